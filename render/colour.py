@@ -1,0 +1,102 @@
+"""Colours, and the spaces that they are mixed in. Arrays hold channels on their last axis."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from render.lazy import Array, np
+
+# OKLab's two matrices, as published by Björn Ottosson (2020).
+_LINEAR_TO_CONES = (
+    (0.4122214708, 0.5363325363, 0.0514459929),
+    (0.2119034982, 0.6806995451, 0.1073969566),
+    (0.0883024619, 0.2817188376, 0.6299787005),
+)
+_CONES_TO_LAB = (
+    (0.2104542553, 0.7936177850, -0.0040720468),
+    (1.9779984951, -2.4285922050, 0.4505937099),
+    (0.0259040371, 0.7827717662, -0.8086757660),
+)
+
+
+class Colour(NamedTuple):
+    """sRGB with straight alpha, each channel 0 to 255."""
+
+    red: int
+    green: int
+    blue: int
+    alpha: int = 255
+
+    @classmethod
+    def from_hex(cls, digits: str) -> Colour:
+        digits = digits.removeprefix("#")
+        return cls(*bytes.fromhex(digits if len(digits) > 4 else "".join(d * 2 for d in digits)))
+
+    @property
+    def hex(self) -> str:
+        return "#" + bytes(self if self.alpha < 255 else self[:3]).hex()
+
+    @property
+    def opaque(self) -> bool:
+        return self.alpha == 255
+
+    def over(self, ground: Colour) -> Colour:
+        """This colour on an opaque ground."""
+        share = self.alpha / 255
+        pairs = zip(self[:3], ground[:3], strict=True)
+        return Colour(*(round(top * share + under * (1 - share)) for top, under in pairs))
+
+
+BLACK, WHITE, TRANSPARENT = Colour(0, 0, 0), Colour(255, 255, 255), Colour(0, 0, 0, 0)
+DARK_INK, LIGHT_INK = Colour(22, 22, 28), Colour(250, 248, 242)
+
+
+def to_linear(srgb: Array) -> Array:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def to_srgb(linear: Array) -> Array:
+    linear = np.clip(linear, 0, 1)
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def to_bytes(channels: Array) -> Array:
+    return np.asarray((channels * 255 + 0.5).astype(np.uint8))
+
+
+def blend(stops: Sequence[Colour], t: Array) -> Array:
+    """RGBA bytes at each t in 0..1 along evenly spaced stops, blended in OKLab."""
+    rgba = np.array(stops) / 255
+    lab = np.cbrt(to_linear(rgba[:, :3]) @ np.transpose(_LINEAR_TO_CONES)) @ np.transpose(
+        _CONES_TO_LAB
+    )
+    # Weighting by alpha keeps the black inside `transparent` out of its neighbours.
+    weight = np.maximum(rgba[:, 3], 1e-9)
+    places = np.linspace(0, 1, len(stops))
+    alpha = np.interp(t, places, weight)
+    mixed = np.stack([np.interp(t, places, axis * weight) / alpha for axis in lab.T], axis=-1)
+    cones = mixed @ np.linalg.inv(_CONES_TO_LAB).T
+    linear = (cones * cones * cones) @ np.linalg.inv(_LINEAR_TO_CONES).T
+    return to_bytes(np.concatenate([to_srgb(linear), alpha[..., None]], axis=-1))
+
+
+def from_hsv(hue: Array, saturation: float, value: float) -> Array:
+    """RGBA bytes for each hue, in turns."""
+    sixths = (hue - np.floor(hue)) * 6
+    rgba = np.full((*hue.shape, 4), 255, np.uint8)
+    ramps = (abs(sixths - 3) - 1, 2 - abs(sixths - 2), 2 - abs(sixths - 4))
+    for channel, ramp in enumerate(ramps):
+        pure = np.minimum(np.maximum(ramp, 0), 1)
+        rgba[..., channel] = pure * (255 * value * saturation) + (
+            255 * value * (1 - saturation) + 0.5
+        )
+    return rgba
+
+
+def ink_for(grounds: Array) -> Array:
+    """For each RGBA ground, the ink with the greater contrast. Clear ground counts as paper."""
+    share = grounds[..., 3:] / 255
+    seen = grounds[..., :3] / 255 * share + (1 - share)
+    luminance = to_linear(seen) @ np.array([0.2126, 0.7152, 0.0722])
+    return np.where(luminance[..., None] > 0.19, DARK_INK, LIGHT_INK).astype(np.uint8)

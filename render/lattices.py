@@ -1,0 +1,106 @@
+"""Where cells are, their shape and their symmetries, apart from how they are numbered."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from render.lazy import Array, np
+
+Cell = tuple[int, int]
+_ROW_HEIGHT = math.sqrt(3) / 2
+
+
+class Box(NamedTuple):
+    """Columns from `left` up to `right`, and rows from `bottom` up to `top`."""
+
+    left: int
+    bottom: int
+    right: int
+    top: int
+
+    @classmethod
+    def around(cls, cells: Array) -> Box:
+        x, y = cells[:, 0], cells[:, 1]
+        return cls(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return max(0, self.top - self.bottom), max(0, self.right - self.left)
+
+    @property
+    def area(self) -> int:
+        return math.prod(self.shape)
+
+    def grown(self, by: int) -> Box:
+        return Box(self.left - by, self.bottom - by, self.right + by, self.top + by)
+
+    def within(self, other: Box) -> Box:
+        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def coarser(self, level: int) -> Box:
+        """The same area, in tiles of 2^level cells."""
+        return Box(*(v >> level for v in self[:2]), *(-(-v >> level) for v in self[2:]))
+
+    def cells(self) -> Array:
+        """Every cell, as rows × columns × 2."""
+        x, y = np.meshgrid(np.arange(self.left, self.right), np.arange(self.bottom, self.top))
+        return np.stack([x, y], axis=-1)
+
+    def slices(self, outer: Box) -> tuple[slice, slice]:
+        rows, columns = self.shape
+        row, column = self.bottom - outer.bottom, self.left - outer.left
+        return slice(row, row + rows), slice(column, column + columns)
+
+
+class Lattice(NamedTuple):
+    """Neighbouring centres are 1 apart. `skew` is 1 where each row sits half a cell further on."""
+
+    skew: int
+    row_height: float
+    corners: tuple[tuple[float, float], ...]
+
+    def images(self, leap: Cell) -> set[Cell]:
+        """A leap with all its turns and mirror images."""
+        a, b = leap
+        found = set()
+        for _ in self.corners:
+            a, b = -b, a + self.skew * b
+            found |= {(a, b), (b, a)}
+        return found
+
+    def to_plane(self, cells: Array) -> Array:
+        points = cells.astype(np.float64)
+        if self.skew:
+            points[..., 0] += points[..., 1] / 2
+            points[..., 1] *= self.row_height
+        return points
+
+    def from_plane(self, points: Array) -> Array:
+        """Fractional cell coordinates."""
+        rows = points[..., 1] / self.row_height
+        return np.stack([points[..., 0] - self.skew * rows / 2, rows], axis=-1)
+
+    def box_over(self, points: Array) -> Box:
+        """The cells that the area enclosed by `points` can touch."""
+        return Box.around(np.floor(self.from_plane(points).reshape(-1, 2) + 0.5)).grown(1)
+
+    def axes(self, cells: Array) -> Array:
+        """How far each cell is along each of the lattice's two or three axes."""
+        a, b = cells[..., 0], cells[..., 1]
+        return np.asarray(np.abs(np.stack([a, b, a + b] if self.skew else [a, b])))
+
+    def chequer(self, cells: Array) -> Array:
+        """Shades from 0, no two neighbours alike: two on squares, three on hexagons."""
+        return np.asarray((cells[..., 0] - cells[..., 1]) % (2 + self.skew))
+
+
+SQUARE = Lattice(0, 1, ((0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5)))
+HEXAGONAL = Lattice(
+    1,
+    _ROW_HEIGHT,
+    tuple(
+        (x / 2, y / (4 * _ROW_HEIGHT))
+        for x, y in ((1, 1), (0, 2), (-1, 1), (-1, -1), (0, -2), (1, -1))
+    ),
+)

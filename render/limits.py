@@ -1,0 +1,39 @@
+"""Every stated limit. The table in the reference is generated from this file."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from render.errors import Place, SceneError
+
+
+class Limit(NamedTuple):
+    most: int
+    what: str
+
+    def enforce(self, amount: float, fix: str, place: Place | None = None) -> None:
+        if amount > self.most:
+            raise SceneError(f"over the limit of {self.most:,} {self.what}", fix, place)
+
+
+FILE_BYTES = Limit(256_000, "bytes in a scene file")
+NESTING = Limit(24, "levels of nesting")
+VALUES = Limit(12_000, "values in a scene, with its aliases expanded")
+EXTENDS = Limit(16, "files in a chain of extends")
+FORMULA_LENGTH = Limit(400, "characters in a formula")
+TEXT_LENGTH = Limit(2_000, "characters in a text")
+FONT_BYTES = Limit(64_000_000, "bytes in a font")
+LAYERS = Limit(64, "layers")
+OUTPUTS = Limit(64, "outputs")
+LEAP = Limit(1_000, "cells in a leap")
+LEAPS = Limit(32, "leaps in a piece")
+LABEL = Limit(10**15, "for a label")
+MOVES = Limit(100_000_000, "moves in a walk")
+FACTIONS = Limit(16, "factions")
+BOARD_SIZE = Limit(200_001, "squares across a board or window")
+SQUARES = Limit(BOARD_SIZE.most**2, "squares or pieces in a game")
+SQUARES_IN_PLAY = Limit(2_000_000_000, "squares between the first and the last faction")
+STILL_SIDE = Limit(200_000, "pixels along a side of a still")
+FILM_SIDE = Limit(8_192, "pixels along a side of a film")
+FRAMES = Limit(1_000_000, "frames in a film")
+VARIANTS = Limit(100_000, "variants in a sweep")
