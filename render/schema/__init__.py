@@ -1,0 +1,1 @@
+"""How settings are declared, and how YAML becomes them. Knows no particular key."""

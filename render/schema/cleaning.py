@@ -1,0 +1,70 @@
+"""Undo what editors and web pages do to a file, keeping every line and column in place."""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+from render.errors import Place, SceneError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ODD_SPACES = "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
+_INVISIBLE = "\ufeff\u200b\u2060\x1a"
+_PLAIN_CHARACTERS = str.maketrans(_ODD_SPACES, " " * len(_ODD_SPACES), _INVISIBLE)
+
+# A quoted value. Straight ones are matched too, so that curly quotes inside them are kept.
+_QUOTED_VALUE = r"""(?x) (?P<before> ^\ * | [:\-]\ + | [\[{,]\ * )
+    (?: "(?:[^"\\]|\\.)*" | '[^']*'
+      | [“”„] (?P<double>[^"]*?) [“”"] (?=\ *(?:$|[:,\]}]|\ \#))
+      | [‘’] (?P<single>[^']*?) [‘’'] (?=\ *(?:$|[:,\]}]|\ \#)) )"""
+
+
+def decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, errors="replace")
+    if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _straighten(match: re.Match[str]) -> str:
+    for group, quote in (("double", '"'), ("single", "'")):
+        if match[group] is not None:
+            return f"{match['before']}{quote}{match[group]}{quote}"
+    return match[0]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def clean_lines(text: str, source: str) -> list[str]:
+    lines = re.split("\r\n|[\n\r\x85\u2028\u2029]", text.translate(_PLAIN_CHARACTERS))
+    is_json = text.lstrip(_INVISIBLE + " \t\r\n").startswith("{")
+    block_indent = None
+    for index, line in enumerate(lines):
+        if block_indent is not None and (_indent(line) > block_indent or not line.strip()):
+            continue  # the lines of a `text: |` block are the user's own words
+        content = line.lstrip(" \t")
+        if line[_indent(line) :].startswith("\t") and content[:1] not in "#" and not is_json:
+            raise SceneError(
+                "this line is indented with a tab",
+                "indent with spaces; YAML cannot tell how deep a tab is",
+                Place(source, index + 1, _indent(line) + 1, 1, line),
+            )
+        line = line.replace("\t", " ")
+        if not line.isascii() and len(line) < 4000:
+            line = re.sub(_QUOTED_VALUE, _straighten, re.sub(r"^( *)[–—•] ", r"\1- ", line))
+        lines[index] = line
+        opens_block = line.rstrip(" +-").endswith((": |", ": >"))
+        block_indent = len(line) - len(line.lstrip(" -")) if opens_block else None
+    return lines

@@ -1,0 +1,279 @@
+"""Kinds that wrap other kinds: optional values, alternatives, lists and maps of paths."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from render import limits
+from render.errors import Place, SceneError, quoted, suggestion
+from render.schema.kind import Edit, Kind, Part, T, inside
+from render.schema.nodes import (
+    Items,
+    Node,
+    Pairs,
+    Plain,
+    Scalar,
+    is_null,
+    normal,
+    to_plain,
+    word_of,
+)
+from render.schema.reading import decimal_comma
+
+
+class Maybe(Kind[T | None]):
+    """A value, or a `word` such as auto that stands for having none."""
+
+    def __init__(self, inner: Kind[T], word: str = "none") -> None:
+        self.inner, self.word = inner, word
+        self.noun = f"{inner.noun}, or {word}" if word else inner.noun
+
+    def is_unset(self, node: Node) -> bool:
+        return is_null(node) or (bool(self.word) and word_of(node) == self.word)
+
+    def read(self, node: Node, where: str) -> T | None:
+        return None if self.is_unset(node) else self.inner.read(node, where)
+
+    def write(self, value: T | None) -> Plain:
+        return self.word or None if value is None else self.inner.write(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [self.inner.schema(), {"enum": [self.word or None]}]}
+
+    def can_blend(self, start: T | None, end: T | None) -> bool:
+        return start is not None and end is not None and self.inner.can_blend(start, end)
+
+    def blend(self, start: Any, end: Any, t: float) -> T:
+        return self.inner.blend(start, end, t)
+
+    def merge(self, base: Node, over: Node) -> Node:
+        return over if self.is_unset(base) or self.is_unset(over) else self.inner.merge(base, over)
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        node = Scalar("", node.place) if self.is_unset(node) else node
+        return self.inner.assign(node, steps, edit, where)
+
+    def part(self, value: T | None, step: str, where: str, place: Place) -> Part:
+        if value is None:
+            cause = f"{where} is not set, so it has no {quoted(step)} to animate"
+            raise SceneError(cause, f"give {where} a value in the scene first", place)
+        return self.inner.part(value, step, where, place)
+
+
+class Either(Kind[Any]):
+    """A `simple` value of the type `holds`, or a `rich` one typed as a `shape` of node."""
+
+    def __init__(self, simple: Kind[Any], holds: type, rich: Kind[Any], shape: type) -> None:
+        self.simple, self.holds, self.rich, self.shape = simple, holds, rich, shape
+        self.noun = f"{simple.noun}, or {rich.noun}"
+
+    def kind_of(self, value: Any) -> Kind[Any]:
+        return self.simple if isinstance(value, self.holds) else self.rich
+
+    def read(self, node: Node, where: str) -> Any:
+        return (self.rich if isinstance(node, self.shape) else self.simple).read(node, where)
+
+    def write(self, value: Any) -> Plain:
+        return self.kind_of(value).write(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [self.simple.schema(), self.rich.schema()]}
+
+    def can_blend(self, start: Any, end: Any) -> bool:
+        kind = self.kind_of(start)
+        return kind is self.kind_of(end) and kind.can_blend(start, end)
+
+    def blend(self, start: Any, end: Any, t: float) -> Any:
+        return self.kind_of(start).blend(start, end, t)
+
+    def merge(self, base: Node, over: Node) -> Node:
+        both_rich = isinstance(base, self.shape) and isinstance(over, self.shape)
+        return self.rich.merge(base, over) if both_rich else over
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        start = node if isinstance(node, self.shape) else Scalar("", node.place)
+        return self.rich.assign(start, steps, edit, where)
+
+    def part(self, value: Any, step: str, where: str, place: Place) -> Part:
+        return self.kind_of(value).part(value, step, where, place)
+
+
+class ListOf(Kind[tuple[T, ...]]):
+    """A list. A lone item stands for a list of one. `naming` holds the keys that name an item."""
+
+    def __init__(
+        self,
+        item: Kind[T],
+        fewest: int = 1,
+        most: limits.Limit = limits.VALUES,
+        naming: Sequence[str] = (),
+    ) -> None:
+        self.item, self.fewest, self.most, self.naming = item, fewest, most, naming
+        self.noun = f"a list, each {item.noun}"
+
+    def items_of(self, node: Node) -> tuple[Node, ...]:
+        return node.items if isinstance(node, Items) else () if is_null(node) else (node,)
+
+    def names_of(self, item: Node) -> list[str]:
+        if not self.naming or isinstance(item, Items):
+            return []
+        if isinstance(item, Pairs):
+            return [word for key in self.naming if (word := word_of(item.get(key)))]
+        return [word_of(item)]
+
+    def read(self, node: Node, where: str) -> tuple[T, ...]:
+        items = self.items_of(node)
+        self.most.enforce(len(items), f"shorten {where}", node.place)
+        if len(items) < self.fewest:
+            raise SceneError(f"{where} is too short", f"list at least {self.fewest}", node.place)
+        refuse_decimal_commas(items)
+        names = [(self.names_of(item) or [str(index)])[0] for index, item in enumerate(items)]
+        return tuple(
+            self.item.read(item, inside(where, name or str(index)))
+            for index, (name, item) in enumerate(zip(names, items, strict=True))
+        )
+
+    def write(self, value: tuple[T, ...]) -> Plain:
+        return [self.item.write(item) for item in value]
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [{"type": "array", "items": self.item.schema()}, self.item.schema()]}
+
+    def can_blend(self, start: tuple[T, ...], end: tuple[T, ...]) -> bool:
+        return len(start) == len(end) and all(map(self.item.can_blend, start, end))
+
+    def blend(self, start: tuple[T, ...], end: tuple[T, ...], t: float) -> tuple[T, ...]:
+        return tuple(self.item.blend(a, b, t) for a, b in zip(start, end, strict=True))
+
+    def find(self, names: list[list[str]], step: str, where: str, place: Place) -> int:
+        """The index that `step` names. An item's own name comes before its mark or format."""
+        for rank in (slice(0, 1), slice(1, None)):
+            found = [index for index, own in enumerate(names) if step in own[rank]]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                fix = f"give each a name, or use its index: {where}.{found[0]}"
+                raise SceneError(f"{len(found)} items of {where} are {quoted(step)}", fix, place)
+        if step.isascii() and step.isdigit() and len(step) < 9 and int(step) < len(names):
+            return int(step)
+        choices = [own[0] if own else str(index) for index, own in enumerate(names)]
+        fix = suggestion(step, choices) or f"set all of {where} instead"
+        raise SceneError(f"{where} has no item {quoted(step)}", fix, place)
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        items = list(self.items_of(node))
+        index = self.find([self.names_of(item) for item in items], steps[0], where, edit.place)
+        items[index] = self.item.assign(items[index], steps[1:], edit, inside(where, steps[0]))
+        return Items(tuple(items), node.place)
+
+    def part(self, value: tuple[T, ...], step: str, where: str, place: Place) -> Part:
+        names = [
+            [normal(name) for key in self.naming if (name := getattr(item, key))] for item in value
+        ]
+        index = self.find(names, step, where, place)
+        return Part(self.item, value[index], lambda new: (*value[:index], new, *value[index + 1 :]))
+
+
+class Pair(ListOf[T]):
+    def __init__(self, item: Kind[T], example: str) -> None:
+        super().__init__(item)
+        self.noun, self.example = f"a pair {example}", example
+
+    def read(self, node: Node, where: str) -> tuple[T, ...]:
+        if not isinstance(node, Items):
+            raise self.mismatch(node, where)
+        if len(node.items) != 2:
+            refuse_decimal_commas(node.items)
+            cause = f"{where} needs 2 values, and has {len(node.items)}"
+            raise SceneError(cause, f"write it like {self.example}", node.place)
+        return super().read(node, where)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "array", "items": self.item.schema(), "minItems": 2, "maxItems": 2}
+
+
+def refuse_decimal_commas(items: Sequence[Node]) -> None:
+    """`[0,5, 1]` spaces some commas and not others, so the bare ones may be decimal."""
+    gaps = {}
+    for left, right in pairwise(items):
+        if left.place.line and left.place.line == right.place.line:
+            around = left.place.text[max(0, right.place.column - 3) : right.place.column]
+            gaps[bool(re.fullmatch(r"\d,\d", around))] = right.place
+    if len(gaps) == 2:
+        raise decimal_comma(gaps[True])
+
+
+class Verbatim:
+    """A value that is read later, as whatever its path turns out to name."""
+
+    def __init__(self, node: Node) -> None:
+        self.node, self.plain = node, to_plain(node)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Verbatim) and str(self.plain) == str(other.plain)
+
+    def __hash__(self) -> int:
+        return hash(str(self.plain))
+
+    def __repr__(self) -> str:
+        return repr(self.plain)
+
+
+class VerbatimKind(Kind[Verbatim]):
+    def read(self, node: Node, where: str) -> Verbatim:
+        return Verbatim(node)
+
+    def write(self, value: Verbatim) -> Plain:
+        return value.plain
+
+    def schema(self) -> dict[str, Any]:
+        return {}
+
+
+class ByPath(Kind[tuple[T, ...]]):
+    """A mapping whose keys are paths, read as one record for each."""
+
+    noun = "a mapping from paths to values"
+
+    def __init__(
+        self,
+        read_entry: Callable[[Scalar, Node, str], T],
+        write_entry: Callable[[T], tuple[str, Plain]],
+        example: str,
+        long_form: Kind[Any] | None = None,
+    ) -> None:
+        self.long_form = long_form
+        self.read_entry, self.write_entry, self.example = read_entry, write_entry, example
+
+    def pairs_of(self, node: Node, where: str) -> Pairs:
+        if is_null(node) or word_of(node) == "none":
+            return Pairs({}, node.place)
+        if not isinstance(node, Pairs):
+            raise self.mismatch(node, where)
+        return node
+
+    def read(self, node: Node, where: str) -> tuple[T, ...]:
+        entries = self.pairs_of(node, where).entries.values()
+        return tuple(
+            self.read_entry(key, value, inside(where, key.text))
+            for key, value in entries
+            if not (is_null(value) and word_of(value))
+        )
+
+    def write(self, value: tuple[T, ...]) -> Plain:
+        return dict(map(self.write_entry, value))
+
+    def schema(self) -> dict[str, Any]:
+        forms = self.long_form and {"anyOf": [{"type": "array"}, self.long_form.schema()]}
+        return {"type": "object", "additionalProperties": forms or True}
+
+    def merge(self, base: Node, over: Node) -> Node:
+        if isinstance(base, Pairs) and isinstance(over, Pairs):
+            return Pairs({**base.entries, **over.entries}, over.place)
+        return over
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        return self.pairs_of(node, where).put(".".join(steps), edit.value, edit.place)

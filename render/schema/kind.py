@@ -1,0 +1,87 @@
+"""What every kind of value can do: be read, written, described, reached into and animated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from render.errors import Place, SceneError, quoted
+from render.schema.nodes import Items, Node, Plain, Scalar
+
+T = TypeVar("T")
+
+
+class Part(NamedTuple):
+    """A value inside another, with the way to rebuild the whole around a new one."""
+
+    kind: Kind[Any]
+    value: Any
+    rebuild: Callable[[Any], Any]
+
+
+class Edit(NamedTuple):
+    """A new value, and where the path to it was typed."""
+
+    value: Node
+    place: Place
+
+
+class Kind(Generic[T]):
+    """`where` is always the dotted path of the value in hand, for messages."""
+
+    noun = "a value"
+    example = ""
+    blends = False
+
+    def read(self, node: Node, where: str) -> T:
+        raise NotImplementedError
+
+    def write(self, value: T) -> Plain:
+        """Data that reads back as `value`."""
+        return value
+
+    def schema(self) -> dict[str, Any]:
+        """JSON Schema for what may be typed."""
+        return {"type": "string"}
+
+    def can_blend(self, start: T, end: T) -> bool:
+        return self.blends
+
+    def blend(self, start: T, end: T, t: float) -> T:
+        raise NotImplementedError
+
+    def merge(self, base: Node, over: Node) -> Node:
+        """What `extends` leaves when both files give this value."""
+        return over
+
+    def assign(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        """`node`, with the value at the end of `steps` replaced."""
+        return self.assign_inside(node, steps, edit, where) if steps else edit.value
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        raise self.no_part(steps[0], where, edit.place)
+
+    def part(self, value: T, step: str, where: str, place: Place) -> Part:
+        """One step of a path through values that are already read."""
+        raise self.no_part(step, where, place)
+
+    def no_part(self, step: str, where: str, place: Place) -> SceneError:
+        cause = f"{where} is {self.noun}, and has no {quoted(step)} inside"
+        return SceneError(cause, f"end the path at {where}", place)
+
+    def mismatch(self, node: Node, where: str, fix: str = "") -> SceneError:
+        if isinstance(node, Scalar):
+            found = quoted(node.text) if node.text else "empty"
+        else:
+            found = "a list" if isinstance(node, Items) else "a mapping"
+        fix = fix or (f"write it like {self.example}" if self.example else "")
+        return SceneError(f"{where or 'a scene'} must be {self.noun}, not {found}", fix, node.place)
+
+    def text_of(self, node: Node, where: str) -> str:
+        if not isinstance(node, Scalar):
+            raise self.mismatch(node, where)
+        return node.text.strip()
+
+
+def inside(where: str, step: str) -> str:
+    return f"{where}.{step}" if where else step

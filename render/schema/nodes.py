@@ -1,0 +1,94 @@
+"""A scene as typed: every scalar still text, and everything with its place in the file."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple, TypeAlias
+
+from render.errors import Place
+
+# What JSON can hold.
+Plain: TypeAlias = Any
+
+
+class Scalar(NamedTuple):
+    text: str
+    place: Place
+    quoted: bool = False
+
+
+class Items(NamedTuple):
+    items: tuple[Node, ...]
+    place: Place
+
+
+class Entry(NamedTuple):
+    key: Scalar
+    value: Node
+
+
+class Pairs(NamedTuple):
+    """A mapping, by `normal` key."""
+
+    entries: dict[str, Entry]
+    place: Place
+
+    def get(self, key: str) -> Node | None:
+        entry = self.entries.get(key)
+        return None if entry is None or is_null(entry.value) else entry.value
+
+    def put(self, key: str, value: Node, place: Place | None = None) -> Pairs:
+        entry = Entry(Scalar(key, place or value.place), value)
+        return Pairs({**self.entries, normal(key): entry}, self.place)
+
+    def without(self, *keys: str) -> Pairs:
+        return Pairs({k: entry for k, entry in self.entries.items() if k not in keys}, self.place)
+
+
+Node: TypeAlias = Scalar | Items | Pairs
+
+
+def normal(word: str) -> str:
+    """Keys, names in paths and fixed words match in any letter case."""
+    return word.strip().lower()
+
+
+def is_null(node: Node) -> bool:
+    return isinstance(node, Scalar) and not node.quoted and normal(node.text) in ("", "~", "null")
+
+
+def word_of(node: Node | None) -> str:
+    return normal(node.text) if isinstance(node, Scalar) else ""
+
+
+def to_node(value: Plain, place: Place) -> Node:
+    if isinstance(value, dict):
+        keys = {str(key): to_node(item, place) for key, item in value.items()}
+        return Pairs({normal(k): Entry(Scalar(k, place), v) for k, v in keys.items()}, place)
+    if isinstance(value, list | tuple):
+        return Items(tuple(to_node(item, place) for item in value), place)
+    if value is None or isinstance(value, bool):
+        return Scalar({None: "null", True: "true", False: "false"}[value], place)
+    return Scalar(str(value), place, quoted=isinstance(value, str))
+
+
+def to_plain(node: Node) -> Plain:
+    if isinstance(node, Pairs):
+        return {entry.key.text: to_plain(entry.value) for entry in node.entries.values()}
+    if isinstance(node, Items):
+        return [to_plain(item) for item in node.items]
+    if is_null(node):
+        return None
+    if not node.quoted and node.text in ("true", "false"):
+        return node.text == "true"
+    if not node.quoted and re.fullmatch(r"-?\d{1,15}(\.\d{1,15})?", node.text):
+        number = float(node.text) if "." in node.text else int(node.text)
+        return number if str(number) == node.text else node.text
+    return node.text
+
+
+def spelled(node: Node) -> str:
+    """On one line, as a person would type it."""
+    if isinstance(node, Pairs):
+        return "{" + ", ".join(f"{k}: {spelled(e.value)}" for k, e in node.entries.items()) + "}"
+    return f"[{', '.join(map(spelled, node.items))}]" if isinstance(node, Items) else node.text

@@ -1,0 +1,193 @@
+"""YAML text to nodes.
+
+This reads the parser's events rather than calling `safe_load`, which guesses types (`no` is
+false, `001100` is 576, `16:9` is 969), keeps the last of two equal keys, and has no limits.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from render import limits
+from render.errors import Place, SceneError, quoted
+from render.schema.cleaning import clean_lines
+from render.schema.nodes import Entry, Items, Node, Pairs, Scalar, is_null, normal
+
+_BARE_COLOUR = r"(?:[:\-\[,] *|^ *)(#(?:[0-9a-fA-F]{3,4}){1,2})(?= *(?:$|[,\]}#]))"
+_HARMLESS_TAGS = ("str", "int", "float", "bool", "null", "map", "seq")
+_SYNTAX_FIXES = {
+    "mapping values are not allowed": "check the indentation, and quote any text that has a colon",
+    "could not find expected ':'": 'write "key: value", with a space after the colon',
+    "expected <block end>": "line this up with the keys or list items beside it",
+    "end of stream": "close the quote",
+    "expected ',' or ']'": "close the list with ], and put commas between its items",
+    "expected ',' or '}'": "close the mapping with }, and put commas between its keys",
+    "escape": "use / in paths, or put the text in single quotes",
+}
+
+
+def read_yaml(text: str, source: str) -> Node | None:
+    """The one document in `text`, or None when it holds nothing."""
+    reader = _Reader(clean_lines(text, source), source)
+    try:
+        return reader.document()
+    except yaml.MarkedYAMLError as error:
+        raise reader.syntax_error(error) from None
+    except yaml.reader.ReaderError as error:
+        before = reader.text[: error.position]
+        place = reader.at(before.count("\n"), len(before) - before.rfind("\n") - 1)
+        cause = f"this is not plain text: it holds the character U+{error.character:04X}"
+        raise SceneError(cause, "save the scene as plain UTF-8 text", place) from None
+    except (ValueError, OverflowError):  # the scanner's own failure on "\UFFFFFFFF"
+        raise SceneError("a \\U escape names no character", "remove it", Place(source)) from None
+
+
+def read_value(text: str, source: str) -> Node:
+    """One value from the command line, where a leading # cannot be meant as a comment."""
+    place = Place(source)
+    if text.strip().startswith("#"):
+        return Scalar(text.strip(), place, quoted=True)
+    return read_yaml(text, source) or Scalar("", place)
+
+
+class _Reader:
+    def __init__(self, lines: list[str], source: str) -> None:
+        self.lines, self.source, self.text = lines, source, "\n".join(lines)
+        self.events: Iterator[Any] = yaml.parse(self.text, yaml.BaseLoader)
+        self.anchors: dict[str, tuple[Node, int]] = {}
+        self.values = 0
+
+    def at(self, line: int, column: int, length: int = 1) -> Place:
+        line = min(line, len(self.lines) - 1)
+        return Place(self.source, line + 1, column + 1, length, self.lines[line])
+
+    def document(self) -> Node | None:
+        found: Node | None = None
+        for event in self.events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                node = self.node(next(self.events), 0)
+                if isinstance(node, Scalar) and not node.text and not node.quoted:
+                    continue
+                if found is not None:
+                    fix = "keep one scene in each file"
+                    raise SceneError('a second scene starts after "---"', fix, node.place)
+                found = node
+        return found
+
+    def node(self, event: Any, depth: int) -> Node:
+        start, end = event.start_mark, event.end_mark
+        length = end.column - start.column if end.line == start.line else 1
+        place = self.at(start.line, start.column, length)
+        limits.NESTING.enforce(depth, "a scene needs only a few", place)
+        if isinstance(event, yaml.AliasEvent):
+            return self.alias(str(event.anchor), place)
+        if event.tag and event.tag.removeprefix("tag:yaml.org,2002:") not in _HARMLESS_TAGS:
+            raise SceneError("a scene is plain data and has no YAML tags", "remove it", place)
+        before = self.values
+        self.count(1, place)
+        node: Node
+        if isinstance(event, yaml.ScalarEvent):
+            node = self.scalar(event, place)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            node = Items(tuple(self.children(event, depth)), place)
+        else:
+            node = self.pairs(list(self.children(event, depth)), place)
+        if event.anchor:
+            self.anchors[event.anchor] = node, self.values - before
+        return node
+
+    def count(self, values: int, place: Place) -> None:
+        self.values += values
+        limits.VALUES.enforce(self.values, "use fewer values and aliases", place)
+
+    def alias(self, name: str, place: Place) -> Node:
+        if name not in self.anchors:
+            raise SceneError(f"*{name} names no anchor", f"define &{name} above this line", place)
+        node, values = self.anchors[name]
+        self.count(values, place)
+        limits.NESTING.enforce(_depth(node), "a scene needs only a few", place)
+        return node
+
+    def scalar(self, event: Any, place: Place) -> Scalar:
+        if not event.value and not event.style:
+            self.refuse_bare_colour(place.line - 1, max(0, place.column - 2))
+        # JSON writes characters beyond the first plane as two escapes.
+        text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return Scalar(text, place, quoted=bool(event.style))
+
+    def children(self, opening: Any, depth: int) -> Iterator[Node]:
+        for event in self.events:
+            last_line = event.start_mark.line
+            if isinstance(event, yaml.CollectionEndEvent):
+                if opening.flow_style:  # `[red, #f00,` would quietly lose the rest of its line
+                    for line in range(opening.start_mark.line, last_line):
+                        self.refuse_bare_colour(line)
+                return
+            yield self.node(event, depth + 1)
+
+    def pairs(self, children: list[Node], place: Place) -> Pairs:
+        own: dict[str, Entry] = {}
+        merged: dict[str, Entry] = {}
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if not isinstance(key, Scalar):
+                raise SceneError(
+                    "a key must be a word", "put text that has { } in quotes", key.place
+                )
+            if key.text == "<<" and not key.quoted:
+                for base in value.items if isinstance(value, Items) else [value]:
+                    if not isinstance(base, Pairs):
+                        raise SceneError("<< merges only mappings", "write <<: *name", key.place)
+                    merged = {**base.entries, **merged}
+            elif earlier := own.get(normal(key.text)):
+                cause = f"{quoted(key.text)} is given twice"
+                fix = f"keep either this one or the one on line {earlier.key.place.line}"
+                raise SceneError(cause, fix, key.place)
+            else:
+                own[normal(key.text)] = Entry(key, value)
+                if key.text[:1].isdigit() and is_null(value) and re.search(r"\d,$", _before(key)):
+                    raise decimal_comma(key.place)
+        return Pairs({**merged, **own}, place)
+
+    def refuse_bare_colour(self, line: int, column: int = 0) -> None:
+        text = self.lines[min(line, len(self.lines) - 1)]
+        match = re.compile(_BARE_COLOUR).search(text, column) if "#" in text else None
+        if match and text[: match.start(1)].count('"') % 2 == 0:
+            raise SceneError(
+                f"the colour {match[1]} needs quotes, because # starts a comment in YAML",
+                f'write "{match[1]}"',
+                self.at(line, match.start(1), len(match[1])),
+            )
+
+    def syntax_error(self, error: yaml.MarkedYAMLError) -> SceneError:
+        problem = str(error.problem)
+        unclosed = any(
+            sign in problem for sign in ("expected ','", "expected ':'", "end of stream")
+        )
+        mark = (error.context_mark if unclosed else None) or error.problem_mark
+        line, column = (mark.line, mark.column) if mark else (0, 0)
+        last = error.problem_mark.line if error.problem_mark else line
+        for suspect in range(max(0, line - 1), last + 1):
+            self.refuse_bare_colour(suspect)
+        fixes = (fix for sign, fix in _SYNTAX_FIXES.items() if sign in problem)
+        fix = next(fixes, "check the brackets here, or put the value in quotes")
+        return SceneError(f"this is not valid YAML: {problem}", fix, self.at(line, column))
+
+
+def decimal_comma(place: Place) -> SceneError:
+    fix = "write decimals with a point (0.5), and thousands as 1000 or 1_000"
+    return SceneError("a comma inside a number could mean two things", fix, place)
+
+
+def _before(node: Node) -> str:
+    return node.place.text[: node.place.column - 1]
+
+
+def _depth(node: Node) -> int:
+    if isinstance(node, Scalar):
+        return 0
+    children = node.items if isinstance(node, Items) else [e.value for e in node.entries.values()]
+    return 1 + max(map(_depth, children), default=0)

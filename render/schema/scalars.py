@@ -1,0 +1,228 @@
+"""Kinds that are typed as one word or number."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from render import limits
+from render.colour import TRANSPARENT, Colour, blend
+from render.errors import SceneError, quoted, suggestion
+from render.lazy import np
+from render.schema.kind import Kind
+from render.schema.nodes import Node, Pairs, Plain, Scalar, normal
+from render.schema.reading import decimal_comma
+
+_HUGE = 1e15
+
+
+def parse_number(text: str) -> float | None:
+    """A finite decimal or fraction, or None."""
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text.replace("−", "-").replace("–", "-"))
+    top, slash, bottom = text.partition("/")
+    try:
+        value = float(top) / float(bottom) if slash else float(top)
+    except (ValueError, ZeroDivisionError):
+        return None
+    return value if math.isfinite(value) else None
+
+
+def tidy(number: float) -> float:
+    """Whole numbers print without a point."""
+    return int(number) if number == int(number) and abs(number) <= _HUGE else number
+
+
+class Number(Kind[float]):
+    """`usual` is the range worth a slider. A `share` may be typed as a percentage."""
+
+    noun = "a number"
+    example = "0.25 or 1/4"
+    blends = True
+
+    def __init__(
+        self,
+        low: float = -_HUGE,
+        high: float | limits.Limit = _HUGE,
+        *,
+        usual: tuple[float, float] | None = None,
+        share: bool = False,
+        geometric: bool = False,
+    ) -> None:
+        self.limit = high if isinstance(high, limits.Limit) else None
+        self.low, self.high = low, high.most if isinstance(high, limits.Limit) else high
+        self.usual, self.share, self.geometric = usual, share, geometric
+
+    def read(self, node: Node, where: str) -> float:
+        text = self.text_of(node, where)
+        percent = self.share and text.endswith("%")
+        value = parse_number(text[:-1] if percent else text)
+        if value is None:
+            if re.fullmatch(r"[-+]?[\d.]+(,[\d.]+)+ ?%?", text):
+                raise decimal_comma(node.place)
+            raise self.mismatch(node, where)
+        value = value / 100 if percent else value
+        if self.limit:
+            self.limit.enforce(value, f"make {where} smaller", node.place)
+        if not self.low <= value <= self.high:
+            word, bound = ("least", self.low) if value < self.low else ("most", self.high)
+            meant_percent = self.share and not percent and self.low <= value / 100 <= self.high
+            fix = f"did you mean {text}%?" if meant_percent else f"use {tidy(bound)} at {word}"
+            raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
+        return value
+
+    def write(self, value: float) -> Plain:
+        return tidy(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["number", "string"], "minimum": self.low, "maximum": self.high}
+
+    def blend(self, start: float, end: float, t: float) -> float:
+        return start * math.pow(end / start, t) if self.geometric else start + (end - start) * t
+
+
+class Whole(Kind[int]):
+    noun = "a whole number"
+
+    def __init__(
+        self, low: int, high: int | limits.Limit, usual: tuple[int, int] | None = None
+    ) -> None:
+        self.number = Number(low, high, usual=usual)
+        self.number.noun, self.number.example = self.noun, "12 or 1e6"
+
+    def read(self, node: Node, where: str) -> int:
+        value = self.number.read(node, where)
+        if value != int(value):
+            raise self.mismatch(node, where, f"use {math.floor(value)} or {math.ceil(value)}")
+        return int(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {**self.number.schema(), "type": ["integer", "string"]}
+
+
+class Flag(Kind[bool]):
+    noun = "true or false"
+
+    def read(self, node: Node, where: str) -> bool:
+        word = normal(self.text_of(node, where))
+        if word in ("true", "yes", "on", "y", "1"):
+            return True
+        if word in ("false", "no", "off", "n", "0"):
+            return False
+        raise self.mismatch(node, where, "write true or false")
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "boolean"}
+
+
+class Word(Kind[str]):
+    """One of a table's names."""
+
+    def __init__(
+        self, what: str, words: Collection[str], aliases: Mapping[str, str] | None = None
+    ) -> None:
+        self.what, self.words, self.aliases = what, words, aliases or {}
+        self.noun = self.example = "one of " + ", ".join(words)
+
+    def read(self, node: Node, where: str) -> str:
+        text = self.text_of(node, where)
+        word = self.aliases.get(normal(text), normal(text))
+        if word not in self.words:
+            cause = f"unknown {self.what} {quoted(text)} in {where}"
+            raise SceneError(cause, suggestion(word, self.words), node.place)
+        return word
+
+    def schema(self) -> dict[str, Any]:
+        return {"enum": list(self.words)}
+
+
+class Text(Kind[str]):
+    noun = "text"
+
+    def read(self, node: Node, where: str) -> str:
+        if not isinstance(node, Scalar):
+            fix = "put text that starts with { or [ in quotes"
+            raise self.mismatch(node, where, fix if isinstance(node, Pairs) else "put it in quotes")
+        limits.TEXT_LENGTH.enforce(len(node.text), "shorten it", node.place)
+        rest = node.place.text[node.place.column - 1 + node.place.length :]
+        if not node.quoted and re.match(r" #\d", rest):
+            cause = f"{where} is cut short, because # starts a comment in YAML"
+            raise SceneError(cause, "put the whole text in quotes", node.place)
+        return node.text
+
+
+class Name(Text):
+    noun = "a name"
+
+    def read(self, node: Node, where: str) -> str:
+        name = super().read(node, where).strip()
+        if not name or len(name.encode()) > 200 or not name.isprintable():
+            raise self.mismatch(node, where, "use one short line of text")
+        return name
+
+
+def named_colour(word: str) -> Colour | None:
+    import webcolors
+
+    extra = {"transparent": TRANSPARENT, "rebeccapurple": Colour(102, 51, 153)}
+    word = normal(word).replace(" ", "")
+    try:
+        return extra.get(word) or Colour.from_hex(webcolors.name_to_hex(word))
+    except ValueError:
+        return None
+
+
+class ColourKind(Kind[Colour]):
+    noun = "a colour"
+    example = '"#ff9a3c" or orange'
+    blends = True
+
+    def read(self, node: Node, where: str) -> Colour:
+        text = self.text_of(node, where)
+        if re.fullmatch(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[0-9a-f]{6}", text.lower()):
+            return Colour.from_hex(text)
+        if colour := named_colour(text):
+            return colour
+        import webcolors
+
+        near = suggestion(text, [*webcolors.names(), "transparent"])
+        raise self.mismatch(node, where, near if near.endswith("?") else "")
+
+    def write(self, value: Colour) -> Plain:
+        return value.hex
+
+    def blend(self, start: Colour, end: Colour, t: float) -> Colour:
+        return Colour(*blend([start, end], np.array([t]))[0].tolist())
+
+
+class Amount(NamedTuple):
+    """So many moves plus a share of them all, so that a track can run from 10 to 100%."""
+
+    number: float
+    share: float = 0
+
+    def of(self, total: int) -> float:
+        # Rounding keeps 29% of 100 from falling short of the 29th move.
+        return min(total, round(self.number + self.share * total, 9))
+
+
+class AmountKind(Kind[Amount]):
+    noun = "a number of moves, or a percentage"
+    blends = True
+
+    def read(self, node: Node, where: str) -> Amount:
+        percent = self.text_of(node, where).endswith("%")
+        number = Number(0, 1 if percent else _HUGE, share=percent)
+        number.noun, number.example = self.noun, "200 or 50%"
+        value = number.read(node, where)
+        return Amount(0, value) if percent else Amount(value)
+
+    def write(self, value: Amount) -> Plain:
+        return f"{value.share * 100:.15g}%" if value.share else tidy(value.number)
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["number", "string"], "minimum": 0}
+
+    def blend(self, start: Amount, end: Amount, t: float) -> Amount:
+        return Amount(*(a + (b - a) * t for a, b in zip(start, end, strict=True)))

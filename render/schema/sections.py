@@ -1,0 +1,262 @@
+"""Sections: frozen groups of keys, each declared once with its kind, default, unit and help."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from render.errors import Place, SceneError, quoted, suggestion
+from render.schema.kind import Edit, Kind, Part, inside
+from render.schema.nodes import Node, Pairs, Plain, Scalar, is_null, to_node, word_of
+from render.schema.scalars import Word
+
+
+class Key(NamedTuple):
+    """`default` is written as a user would, or is a function of the keys beside it."""
+
+    kind: Kind[Any]
+    default: Plain
+    help: str
+    unit: str
+    replaces: str
+
+    def default_node(self, siblings: Pairs) -> Node:
+        plain = self.default(siblings) if callable(self.default) else self.default
+        return to_node(plain, siblings.place)
+
+
+def key(kind: Kind[Any], default: Plain, help: str, unit: str = "", replaces: str = "") -> Any:
+    """Declare a key. Setting it later clears the rival key that it `replaces`."""
+    return Key(kind, default, help, unit, replaces)
+
+
+class Section:
+    """Like a frozen dataclass, whose generated methods would cost `--check` a third of its time."""
+
+    keys: ClassVar[dict[str, Key]] = {}
+    places: Mapping[str, Place]
+
+    def __init_subclass__(cls) -> None:
+        own = {name: value for name, value in vars(cls).items() if isinstance(value, Key)}
+        cls.keys = {**cls.keys, **own}
+
+    def __init__(self, values: Mapping[str, Any], places: Mapping[str, Place]) -> None:
+        vars(self).update(values, places=places)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} is frozen")
+
+    def _values(self) -> tuple[Any, ...]:
+        return tuple(map(vars(self).__getitem__, self.keys))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Section):
+            return NotImplemented
+        return type(other) is type(self) and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash(self._values())
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.keys)
+        return f"{type(self).__name__}({values})"
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)({**vars(self), **changes}, self.places)
+
+    def moved(self, name: str, place: Place) -> Self:
+        """The same, with errors about one key pointing somewhere else."""
+        return type(self)(vars(self), {**self.places, name: place})
+
+    def settled(self) -> Self:
+        """Check the keys against each other, and fill in defaults that depend on others."""
+        return self
+
+    def place(self, name: str = "") -> Place:
+        return self.places.get(name) or self.places[""]
+
+    def error(self, name: str, cause: str, fix: str) -> SceneError:
+        return SceneError(cause, fix, self.place(name))
+
+
+S = TypeVar("S", bound=Section)
+
+
+class Keyed(Kind[S]):
+    """A mapping that is read as a Section. A lone value stands for its `shorthand` key."""
+
+    noun = "a mapping"
+    shorthand = ""
+
+    def section_for(self, pairs: Pairs, where: str) -> type[S]:
+        raise NotImplementedError
+
+    def unknown_key(self, name: str, pairs: Pairs, where: str, place: Place) -> SceneError:
+        keys = self.section_for(pairs, where).keys
+        fix = suggestion(name, keys)
+        if ":" in name or "=" in name:
+            fix = 'write "key: value", with a space after the colon'
+        elif "." in name:
+            fix = "a dotted path belongs under set: or tracks:"
+        elif homes := [home for home, key in keys.items() if _has_key(key.kind, name)]:
+            fix = f"indent it under {' or '.join(homes)}" if not fix.endswith("?") else fix
+        return SceneError(f"unknown key {quoted(name)} in {where or 'the scene'}", fix, place)
+
+    def pairs_of(self, node: Node, where: str) -> Pairs:
+        if isinstance(node, Pairs):
+            return node
+        if is_null(node):
+            return Pairs({}, node.place)
+        if self.shorthand and isinstance(node, Scalar):
+            return Pairs({}, node.place).put(self.shorthand, node)
+        raise self.mismatch(node, where, 'write "key: value" lines, indented under it')
+
+    def read(self, node: Node, where: str) -> S:
+        pairs = self.pairs_of(node, where)
+        section = self.section_for(pairs, where)
+        for name, entry in pairs.entries.items():
+            if name not in section.keys:
+                raise self.unknown_key(name, pairs, where, entry.key.place)
+        values, places = {}, {"": pairs.place}
+        for name, key in section.keys.items():
+            given = pairs.get(name)
+            if given is not None:
+                places[name] = given.place
+            elif name in pairs.entries and not word_of(pairs.entries[name].value):
+                _refuse_blank(key.kind, inside(where, name), pairs.entries[name].key.place)
+            values[name] = key.kind.read(given or key.default_node(pairs), inside(where, name))
+        return section(values, places).settled()
+
+    def write(self, value: Any) -> Plain:
+        return {name: key.kind.write(getattr(value, name)) for name, key in value.keys.items()}
+
+    def merge(self, base: Node, over: Node) -> Node:
+        try:
+            merged, changes = self.pairs_of(base, ""), self.pairs_of(over, "")
+            merged = self.adapted(merged, changes)
+            keys = self.section_for(merged, "").keys
+        except SceneError:
+            return over  # reading reports it, with its full path
+        for name, entry in changes.entries.items():
+            value, under = entry.value, merged.get(name)
+            if name in keys and under is not None and not is_null(value):
+                value = keys[name].kind.merge(under, value)
+            if name in keys and keys[name].replaces not in changes.entries:
+                merged = merged.without(keys[name].replaces)
+            merged = merged.put(entry.key.text, value, entry.key.place)
+        return merged
+
+    def adapted(self, pairs: Pairs, changes: Pairs, where: str = "") -> Pairs:
+        """`pairs`, made ready to take `changes`."""
+        return pairs
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        pairs, name = self.pairs_of(node, where), steps[0]
+        if len(steps) == 1:
+            pairs = self.adapted(pairs, Pairs({}, edit.place).put(name, edit.value), where)
+        key = self.section_for(pairs, where).keys.get(name)
+        if key is None:
+            raise self.unknown_key(name, pairs, where, edit.place)
+        current = pairs.get(name) or key.default_node(pairs)
+        value = key.kind.assign(current, steps[1:], edit, inside(where, name))
+        clears_rival = not is_null(value) and word_of(value) != "none"
+        return pairs.without(key.replaces if clears_rival else "").put(name, value, edit.place)
+
+    def part(self, value: Any, step: str, where: str, place: Place) -> Part:
+        if step not in value.keys:
+            cause = f"unknown key {quoted(step)} in {where or 'the scene'}"
+            raise SceneError(cause, suggestion(step, value.keys), place)
+        key = value.keys[step]
+        cleared = {key.replaces: None} if key.replaces else {}
+        return Part(
+            key.kind, getattr(value, step), lambda new: value.replace(**cleared, **{step: new})
+        )
+
+
+class Record(Keyed[S]):
+    def __init__(self, section: type[S], shorthand: str = "") -> None:
+        self.section, self.shorthand = section, shorthand
+
+    def default(self) -> S:
+        return self.read(Pairs({}, Place("")), "")
+
+    def section_for(self, pairs: Pairs, where: str) -> type[S]:
+        return self.section
+
+    def schema(self) -> dict[str, Any]:
+        whole = _object_schema(self.section)
+        short = self.shorthand and self.section.keys[self.shorthand].kind.schema()
+        return {"anyOf": [whole, short]} if short else whole
+
+
+class OneOf(Keyed[S]):
+    """One of a table of sections, picked by the key `tag`. Each section declares that key."""
+
+    def __init__(
+        self, tag: str, table: Mapping[str, type[S]], aliases: Mapping[str, str] | None = None
+    ) -> None:
+        self.shorthand, self.table = tag, table
+        self.tags = Word(tag, table, aliases)
+
+    def tag_of(self, pairs: Pairs, where: str) -> str:
+        if given := pairs.get(self.shorthand):
+            return self.tags.read(given, inside(where, self.shorthand))
+        fitting = (tag for tag, s in self.table.items() if pairs.entries.keys() <= s.keys.keys())
+        return next(fitting, next(iter(self.table)))
+
+    def section_for(self, pairs: Pairs, where: str) -> type[S]:
+        return self.table[self.tag_of(pairs, where)]
+
+    def read(self, node: Node, where: str) -> S:
+        pairs = self.pairs_of(node, where)
+        place = (pairs.get(self.shorthand) or pairs).place
+        return super().read(
+            pairs.put(self.shorthand, Scalar(self.tag_of(pairs, where), place)), where
+        )
+
+    def adapted(self, pairs: Pairs, changes: Pairs, where: str = "") -> Pairs:
+        """A new tag drops the keys that only the old one had."""
+        if changes.get(self.shorthand) is None:
+            return pairs
+        old, new = self.section_for(pairs, where), self.section_for(changes, where)
+        stale = [name for name in old.keys if name not in new.keys or name in _OWN_MEANING]
+        kept = pairs if old is new else pairs.without(*stale)
+        return kept.put(self.shorthand, changes.entries[self.shorthand].value)
+
+    def unknown_key(self, name: str, pairs: Pairs, where: str, place: Place) -> SceneError:
+        if owners := [tag for tag, section in self.table.items() if name in section.keys]:
+            cause = f"{quoted(name)} means nothing for {self.tag_of(pairs, where)} in {where}"
+            return SceneError(cause, f"remove it: it is for {', '.join(owners)}", place)
+        return super().unknown_key(name, pairs, where, place)
+
+    def schema(self) -> dict[str, Any]:
+        options = [_object_schema(section) for section in self.table.values()]
+        for tag, option in zip(self.table, options, strict=True):
+            option["properties"][self.shorthand] = {"const": tag}
+        return {"anyOf": [*options, self.tags.schema()]}
+
+
+# Keys that several sections share in name only.
+_OWN_MEANING = ("of", "at")
+
+
+def _has_key(kind: Kind[Any], name: str) -> bool:
+    kind = getattr(kind, "inner", kind)
+    if isinstance(kind, OneOf):
+        return any(name in section.keys for section in kind.table.values())
+    return isinstance(kind, Record) and name in kind.section.keys
+
+
+def _refuse_blank(kind: Kind[Any], where: str, place: Place) -> None:
+    """A heading with everything under it commented out is fine; a lost value is not."""
+    if not kind.noun.startswith(("a mapping", "a list, each a mapping")):
+        raise SceneError(f"{where} has no value", f"give it {kind.noun}, or remove the line", place)
+
+
+def _object_schema(section: type[Section]) -> dict[str, Any]:
+    properties = {}
+    for name, key in section.keys.items():
+        about = f"{key.help} In {key.unit}." if key.unit else key.help
+        default = {} if callable(key.default) or key.default is None else {"default": key.default}
+        properties[name] = {**key.kind.schema(), "description": about, **default}
+    return {"type": "object", "properties": properties, "additionalProperties": False}
