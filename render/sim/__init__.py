@@ -1,0 +1,9 @@
+"""The mathematics: boards, pieces and the two games. Knows nothing of colour or pixels."""
+
+from render.schema.sections import OneOf
+from render.sim.factions import Factions
+from render.sim.run import Simulation
+from render.sim.walk import Walk
+
+SIMULATIONS: dict[str, type[Simulation]] = {"walk": Walk, "factions": Factions}
+SIMULATION = OneOf("kind", SIMULATIONS)

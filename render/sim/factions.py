@@ -1,0 +1,186 @@
+"""Factions take turns, each on the lowest free square that no faction it avoids attacks."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from render import limits
+from render.colour import Colour
+from render.errors import quoted, suggestion
+from render.lazy import Array, np
+from render.schema.containers import ListOf, Maybe
+from render.schema.nodes import normal
+from render.schema.scalars import ColourKind, Name, Whole, named_colour
+from render.schema.sections import Record, Section, key
+from render.sim.board import Across, Region
+from render.sim.pieces import Piece, PieceKind
+from render.sim.playing import Side, play
+from render.sim.run import Run, Simulation, Table, require_rows
+from render.sim.territory import Territory
+
+_DEFAULT_SIZE = 499
+# For factions whose names are not colours. Neighbours differ in lightness as well as in hue.
+_SPARE_COLOURS = (
+    "1d1d24 c8402b 1f6f8b d9a441 4d7c4a 6d3f7d e58c8a 16264d "
+    "8fc1b5 8a5a2b b9c24b c2478f 7b8794 5aa0e0 6b1f2a ef7d22"
+)
+
+
+class Faction(Section):
+    """One side of the game."""
+
+    name: str = key(Maybe(Name(), ""), None, "Its name, which is also its colour if it can be.")
+    piece: Piece = key(PieceKind(), "knight", "The piece that it places.")
+    avoids: tuple[str, ...] = key(
+        Maybe(ListOf(Name(), fewest=0), "others"),
+        None,
+        "The factions whose attacks it keeps out of. May include itself, or be [].",
+    )
+    color: Colour = key(Maybe(ColourKind(), "auto"), None, "The colour of its squares.")
+
+
+class Factions(Simulation):
+    """Factions take turns, each on the lowest free square that no faction it avoids attacks."""
+
+    ground = Colour.from_hex("#f4efe4")
+    first_mark = "cells"
+
+    factions: tuple[Faction, ...] = key(
+        ListOf(Record(Faction, "name"), most=limits.FACTIONS, naming=("name",)),
+        ["black", "red"],
+        "The factions, in the order of their turns.",
+    )
+    window: int | None = key(
+        Maybe(Across()),
+        None,
+        "Play on the endless board, and keep this many across once they are final. Odd.",
+        "cells",
+    )
+    limit: int | None = key(
+        Maybe(Whole(1, limits.SQUARES, usual=(1, 20_000))),
+        None,
+        "Stop after this many pieces. With no size, window or limit, the size is 499.",
+    )
+
+    def settled(self) -> Factions:
+        board = self.board.counting_from(0)
+        if board.size and self.window:
+            cause = "a window looks at the endless board, but board.size makes it finite"
+            raise self.error("window", cause, "remove one, or set simulation.board.size to none")
+        if not (board.size or self.window or self.limit):
+            board = board.replace(size=_DEFAULT_SIZE)
+        names: dict[str, str] = {}
+        for index, faction in enumerate(self.factions):
+            name = faction.name or f"faction{index + 1}"
+            if normal(name) in names:
+                raise faction.error("name", f"two factions are named {quoted(name)}", "rename one")
+            names[normal(name)] = name
+        spares = _SPARE_COLOURS.split()
+        factions = tuple(
+            faction.replace(
+                name=name,
+                avoids=_avoided(faction, name, names),
+                color=faction.color or named_colour(name) or Colour.from_hex(spare),
+            )
+            for faction, name, spare in zip(self.factions, names.values(), spares, strict=False)
+        )
+        return self.replace(board=board, factions=factions)
+
+    @property
+    def names(self) -> list[str]:
+        return [faction.name for faction in self.factions]
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [faction.piece for faction in self.factions]
+
+    @property
+    def colours(self) -> list[Colour]:
+        return [faction.color for faction in self.factions]
+
+    @property
+    def fact_names(self) -> list[str]:
+        return ["stop", "pieces", "size", "board", "step", *map(normal, self.names)]
+
+    @property
+    def kept(self) -> Region:
+        return Region.across(self.board.numbering, self.board.size or self.window)
+
+    @property
+    def fewest_steps(self) -> int:
+        """In the end every square is taken or attacked, and a leaper attacks only so many."""
+        lattice = self.board.numbering.lattice
+        rides = any(piece.lines(lattice) for piece in self.pieces)
+        attacks = max(len(piece.leaps(lattice)) for piece in self.pieces)
+        filled = 0 if rides and self.kept.finite else self.kept.squares // (1 + attacks)
+        return min(filled, self.limit or filled)
+
+    def run(self) -> FactionsRun:
+        kept = self.kept
+        sides = [
+            Side(f.name, f.piece, list(map(self.names.index, f.avoids))) for f in self.factions
+        ]
+        territory, at_limit = play(sides, self.board.region, kept, self.limit)
+        return FactionsRun(self, kept, territory, at_limit)
+
+
+def _avoided(faction: Faction, own: str, names: dict[str, str]) -> tuple[str, ...]:
+    if faction.avoids is None:
+        return tuple(name for name in names.values() if name != own)
+    for name in faction.avoids:
+        if normal(name) not in names:
+            cause = f"{own} avoids {quoted(name)}, but there is no such faction"
+            fix = "write [] to avoid nobody" if normal(name) == "none" else suggestion(name, names)
+            raise faction.error("avoids", cause, fix)
+    return tuple(names[normal(name)] for name in faction.avoids)
+
+
+class FactionsRun(Run):
+    simulation: Factions
+
+    def __init__(self, game: Factions, kept: Region, territory: Territory, at_limit: bool) -> None:
+        self.simulation, self.region, self.territory = game, kept, territory
+        self.stop = "limit" if at_limit else "full"
+        self.counts = territory.counts(kept)
+        self.steps = sum(self.counts)
+
+    @cached_property
+    def table(self) -> Table:
+        require_rows(self.steps)
+        each = [self.territory.indices(faction) for faction in range(len(self.counts))]
+        # A faction places in rising order and never resumes after a pass, so its nth is in round n.
+        order = np.argsort(np.concatenate([np.arange(len(own)) for own in each]), kind="stable")
+        indices = np.concatenate(each)[order]
+        factions = np.repeat(np.arange(len(each), dtype=np.uint8), list(map(len, each)))[order]
+        cells = self.region.numbering.cells(indices)
+        kept = slice(None) if self.region.solid else self.region.contains(cells)
+        return Table(indices[kept] + self.simulation.board.first, cells[kept], factions[kept])
+
+    @property
+    def hull(self) -> Array:
+        if self.region.finite:
+            return np.array(self.region.corners)
+        numbering = self.region.numbering
+        return np.asarray(
+            np.array([(0, 0), *numbering.corners]) * numbering.ring_of(self.territory.last)
+        )
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        counts = dict(zip(self.simulation.names, self.counts, strict=True))
+        return {"stop": self.stop, "pieces": self.steps, "counts": counts}
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{name} {count}" for name, count in self.facts["counts"].items())
+        area = "window" if self.simulation.window else "board"
+        ending = "stopped by the limit" if self.stop == "limit" else f"the {area} is full"
+        return f"{ending} at {self.steps} piece{'s' * (self.steps != 1)}: {counts}"
+
+    def captions(self, step: int) -> dict[str, Any]:
+        game = self.simulation
+        counts = {normal(name): count for name, count in self.facts["counts"].items()}
+        size = game.board.size or game.window or "endless"
+        given = {"size": size, "board": game.board.kind, "step": step}
+        return {**counts, "stop": self.stop, "pieces": self.steps, **given}

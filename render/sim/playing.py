@@ -1,0 +1,135 @@
+"""Drives the factions' kernel, keeping only the cells still in play at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from render import limits
+from render.errors import RenderError
+from render.lazy import Array, np
+from render.machine import require_memory
+from render.report import listener
+from render.sim import kernels
+from render.sim.board import Region
+from render.sim.compiling import Kernel
+from render.sim.pieces import Piece
+from render.sim.territory import BLOCK, Territory, region_bits
+
+# Plain Python plays this many squares in about the time that numba takes to load.
+_SQUARES_BEFORE_COMPILING = 300_000
+_TURNS_BETWEEN_REPORTS = 200_000
+_PLAY = Kernel(kernels.play)
+
+
+class Side(NamedTuple):
+    name: str
+    piece: Piece
+    avoids: list[int]
+
+
+def play(
+    sides: Sequence[Side], board: Region, kept: Region, limit: int | None
+) -> tuple[Territory, bool]:
+    """Play until `kept` is final or `limit` pieces are down; the flag tells the latter."""
+    game, territory = _new_game(sides, board, kept, limit), Territory(len(sides))
+    expected = min(game.end, game.limit)
+    cursors = game.players[:, kernels.CURSOR]
+    status = kernels.NEEDS_ROOM
+    while status not in (kernels.FINISHED, kernels.AT_LIMIT):
+        _drop_bystanders(game, sides)
+        if status == kernels.NEEDS_ROOM:
+            _refuse_runaway(game, sides)
+            game = _moved_on(game, board, territory)
+        big = max(expected * len(sides) / 2, game.horizon / 4) > _SQUARES_BEFORE_COMPILING
+        status = _PLAY(game, _TURNS_BETWEEN_REPORTS, big=big)
+        done = max(cursors.min() / game.end, game.counts[kernels.PLACED] / game.limit)
+        listener().progress("playing", min(1, float(done)), 1)
+    territory.finish(game.owned, min(int(cursors.max()), game.end))
+    return territory, status == kernels.AT_LIMIT
+
+
+def _new_game(
+    sides: Sequence[Side], board: Region, kept: Region, limit: int | None
+) -> kernels.Game:
+    numbering, lattice = board.numbering, board.numbering.lattice
+    feared_by = [
+        sum(1 << i for i, s in enumerate(sides) if f in s.avoids) for f in range(len(sides))
+    ]
+    lines = [
+        s.piece.lines(lattice) if fear else [] for s, fear in zip(sides, feared_by, strict=True)
+    ]
+    directions = sorted({line for own in lines for line in own})
+    players = np.zeros((len(sides), kernels.SAFE_END + 1), np.int64)
+    leaps: list[tuple[int, int, int]] = []
+    for player, side, fear, own in zip(players, sides, feared_by, lines, strict=True):
+        player[kernels.FIRST_LEAP] = len(leaps)
+        leaps += [(x, y, 0) for x, y in side.piece.leaps(lattice)]
+        player[kernels.LEAPS_END] = len(leaps)
+        player[kernels.PLAYING], player[kernels.FEARED_BY] = 1, fear
+        player[kernels.RIDES] = sum(1 << directions.index(line) for line in own)
+        player[kernels.FEARS_LINES] = any(lines[other] for other in side.avoids)
+    no_bits = np.zeros((len(sides), 0), np.uint32)
+    # Untouched zeros take no memory, so the lines of the largest game are allowed for at once.
+    widest = max((abs(x) + abs(y) for x, y in directions), default=0)
+    farthest_line = widest * (numbering.ring_of(4 * limits.SQUARES.most) + 2)
+    return kernels.Game(
+        sides=numbering.sides,
+        players=players,
+        leaps=np.array(leaps, np.int64).reshape(-1, 3),
+        margin=2 * max((abs(x) + abs(y) for x, y, _ in leaps), default=0) + 1,
+        directions=np.array(directions, np.int64).reshape(-1, 2),
+        lines=np.zeros((len(directions), 2 * farthest_line + 1), np.uint16),
+        barred=no_bits,
+        owned=no_bits,
+        origin=0,
+        horizon=0,
+        end=kept.end if kept.finite else 2**62,
+        finite=board.finite,
+        limit=limit or 2**62,
+        counts=np.zeros(2, np.int64),
+    )
+
+
+def _drop_bystanders(game: kernels.Game, sides: Sequence[Side]) -> None:
+    """Factions beyond the window may stop once those inside it avoid nobody else."""
+    inside = game.players[:, kernels.CURSOR] < game.end
+    if all(set(side.avoids) <= {index} for index, side in enumerate(sides) if inside[index]):
+        game.players[~inside, kernels.PLAYING] = 0
+
+
+def _refuse_runaway(game: kernels.Game, sides: Sequence[Side]) -> None:
+    cursors = game.players[:, kernels.CURSOR]
+    ahead, behind = sides[cursors.argmax()].name, sides[cursors.argmin()].name
+    if cursors.max() - cursors.min() > limits.SQUARES_IN_PLAY.most:
+        cause = f"{ahead} finds no free square within {limits.SQUARES_IN_PLAY.most:,} of {behind}'s"
+    elif cursors.max() > 2 * limits.SQUARES.most:
+        cause = f"{ahead} finds no free square among the first {2 * limits.SQUARES.most:,}"
+    else:
+        return
+    placed = int(game.counts[kernels.PLACED])
+    fix = f"give the board a size, or a limit of {placed} or fewer"
+    raise RenderError(f"the game cannot go on after {placed:,} pieces: {cause}", fix)
+
+
+def _moved_on(game: kernels.Game, board: Region, territory: Territory) -> kernels.Game:
+    """Hand the final cells to `territory`, and make room beyond the furthest cursor."""
+    cursors, numbering = game.players[:, kernels.CURSOR], board.numbering
+    lowest, highest = int(cursors.min()), int(cursors.max())
+    origin = min(lowest, game.horizon) // BLOCK * BLOCK
+    dropped = (origin - game.origin) // 32
+    territory.extend(game.owned[:, :dropped])
+    horizon = highest + max(min(4 * BLOCK, 2 * highest + 2**16), (highest - lowest) // 4)
+    horizon = min(horizon, game.end) if game.finite else horizon
+    words = (numbering.count(numbering.ring_of(horizon) + game.margin) - origin) // 32 + 4
+    require_memory(8 * words * len(cursors), "this game", "use a smaller window or limit")
+
+    def moved(bits: Array) -> Array:
+        new = np.zeros((len(bits), words), np.uint32)
+        new[:, : bits.shape[1] - dropped] = bits[:, dropped:]
+        return new
+
+    barred, known = moved(game.barred), game.barred.shape[1] - dropped
+    if not board.solid:
+        barred[:, known:] |= ~region_bits(board, origin + 32 * known, words - known)
+    return game._replace(barred=barred, owned=moved(game.owned), origin=origin, horizon=horizon)

@@ -1,0 +1,156 @@
+"""Who owns each cell of a finished game, by index, in two to five bits a cell or fewer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from render.lattices import Box
+from render.lazy import Array, np
+from render.sim.board import Region
+from render.sim.numberings import Stretch
+
+BLOCK = 2**21
+_WORDS = BLOCK // 32
+# Past this, blocks are compressed. Large games are mostly regular, and shrink a hundredfold.
+_PLAIN_BYTES = 64_000_000
+
+
+def _clipped(stretch: Stretch, box: Box) -> Stretch:
+    start, length, x, y, step_x, step_y = stretch
+    first, end = 0, length
+    for at, step, low, high in ((x, step_x, box.left, box.right), (y, step_y, box.bottom, box.top)):
+        if step > 0:
+            first, end = max(first, low - at), min(end, high - at)
+        elif step < 0:
+            first, end = max(first, at - high + 1), min(end, at - low + 1)
+        elif not low <= at < high:
+            end = 0
+    x, y = x + first * step_x, y + first * step_y
+    return Stretch(start + first, max(0, end - first), x, y, step_x, step_y)
+
+
+def region_bits(region: Region, start: int, words: int) -> Array:
+    """A bit for each index from `start` that lies in a square region."""
+    inside, box = np.zeros(32 * words, bool), Box.around(np.array(region.corners))
+    for stretch in region.numbering.stretches(start, start + 32 * words):
+        first, length, *_ = _clipped(stretch, box)
+        inside[first - start : first - start + length] = True
+    return np.packbits(inside, bitorder="little").view(np.uint32)
+
+
+def _unpacked(words: Array) -> Array:
+    return np.unpackbits(words.view(np.uint8), bitorder="little")
+
+
+class Territory:
+    """Each block is the binary digits of (faction + 1), a plane of bits for each digit."""
+
+    def __init__(self, factions: int) -> None:
+        self.factions, self.digits = factions, factions.bit_length()
+        self.blocks: list[bytes] = []
+        self.totals = np.zeros(factions, np.int64)
+        self.last = 0
+
+    def _compressed(self, block: int) -> bool:
+        return block * self.digits * _WORDS * 4 > _PLAIN_BYTES
+
+    def extend(self, owned: Array) -> None:
+        """Add the next cells, as one row of bits for each faction."""
+        from zlib_ng import zlib_ng
+
+        for start in range(0, owned.shape[1], _WORDS):
+            block = owned[:, start : start + _WORDS]
+            planes = np.zeros((self.digits, block.shape[1]), np.uint32)
+            for faction, bits in enumerate(block):
+                for digit, plane in enumerate(planes):
+                    if faction + 1 >> digit & 1:
+                        plane |= bits
+            self.totals += np.bitwise_count(block).sum(axis=1, dtype=np.int64)
+            data = planes.tobytes()
+            self.blocks.append(
+                zlib_ng.compress(data, 2) if self._compressed(len(self.blocks)) else data
+            )
+
+    def finish(self, owned: Array, end: int) -> None:
+        """Add the last cells, and forget those from `end` on."""
+        words, bits = divmod(end - len(self.blocks) * BLOCK, 32)
+        owned[:, words] &= (1 << bits) - 1
+        self.extend(owned[:, : words + 1])
+        for block in reversed(range(len(self.blocks))):
+            taken = np.bitwise_or.reduce(self._planes(block))
+            if taken.any():
+                word = int(np.flatnonzero(taken)[-1])
+                self.last = block * BLOCK + 32 * word + int(taken[word]).bit_length() - 1
+                break
+
+    def _planes(self, block: int) -> Array:
+        from zlib_ng import zlib_ng
+
+        data = self.blocks[block]
+        data = zlib_ng.decompress(data) if self._compressed(block) else data
+        return np.frombuffer(data, np.uint32).reshape(self.digits, -1)
+
+    def _owned(self, block: int) -> Iterator[Array]:
+        planes = self._planes(block)
+        for code in range(1, self.factions + 1):
+            yield np.bitwise_and.reduce([p if code >> d & 1 else ~p for d, p in enumerate(planes)])
+
+    def counts(self, region: Region) -> list[int]:
+        if region.solid:
+            return list(self.totals.tolist())
+        counts = np.zeros(self.factions, np.int64)
+        for block in range(len(self.blocks)):
+            owned = np.array(list(self._owned(block)))
+            inside = region_bits(region, block * BLOCK, owned.shape[1])
+            counts += np.bitwise_count(owned & inside).sum(axis=1, dtype=np.int64)
+        return list(counts.tolist())
+
+    def indices(self, faction: int) -> Array:
+        """One faction's cells, rising."""
+        found = []
+        for block in range(len(self.blocks)):
+            bits = list(self._owned(block))[faction]
+            words = np.flatnonzero(bits)
+            places = np.flatnonzero(_unpacked(bits[words]))
+            found.append(block * BLOCK + 32 * words[places >> 5] + (places & 31))
+        return np.concatenate(found)
+
+    def tally(self, region: Region, box: Box, level: int) -> Array:
+        """Factions × rows × columns: the pieces in each tile of `box`, 2^level cells a side."""
+        tally = np.zeros((self.factions, *box.shape), np.min_scalar_type(4**level))
+        cells = Box(*(v << level for v in box)).within(Box.around(np.array(region.corners)))
+        numbering = region.numbering
+        corners = [(x, y) for x in (cells.left, cells.right) for y in (cells.bottom, cells.top)]
+        end = min(self.last + 1, numbering.count(max(numbering.ring_through(*c) for c in corners)))
+        for start in range(0, end, BLOCK):
+            clipped = (
+                _clipped(s, cells) for s in numbering.stretches(start, min(end, start + BLOCK))
+            )
+            if stretches := [stretch for stretch in clipped if stretch.length]:
+                owned = _unpacked(np.array(list(self._owned(start // BLOCK))))
+                owned = owned.reshape(self.factions, -1)
+                for stretch in stretches:
+                    pieces = owned[:, stretch.start - start :][:, : stretch.length]
+                    _add_stretch(tally, box, level, stretch, pieces)
+        return tally
+
+
+def _add_stretch(tally: Array, box: Box, level: int, stretch: Stretch, pieces: Array) -> None:
+    _, length, x, y, step_x, step_y = stretch
+    side = 1 << level
+    # The steps at which the stretch enters another tile, on either axis.
+    firsts = {
+        (-at if step > 0 else at + 1) % side for at, step in ((x, step_x), (y, step_y)) if step
+    }
+    steps = np.concatenate([[0], *(np.arange(first or side, length, side) for first in firsts)])
+    steps = np.sort(steps) if len(firsts) > 1 else steps
+    rows, columns = (
+        (y + steps * step_y >> level) - box.bottom,
+        (x + steps * step_x >> level) - box.left,
+    )
+    tiles = rows * tally.shape[2] + columns
+    for counts, own in zip(tally.reshape(len(tally), -1), pieces, strict=True):
+        if level:
+            counts[tiles] += np.add.reduceat(own, steps, dtype=tally.dtype)
+        else:
+            counts[tiles] = own
