@@ -1,0 +1,58 @@
+"""A film's frames, redoing for each only what changes.
+
+Fast paths are chosen from a few sample pictures. Each checks every picture that it is given,
+and leaves any that breaks its assumptions to the plain painter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+
+from render.draw.fast_path import FastPath, Job
+from render.draw.raster import Painter
+from render.draw.recolouring import Recolouring
+from render.draw.revealing import Revealing
+from render.draw.shapes import Picture, Strokes, same
+from render.lazy import Array
+from render.machine import in_threads
+
+FAST_PATHS: tuple[type[FastPath], ...] = (Recolouring, Revealing)
+# No two are a simple fraction apart, so that a repeating track does not look still.
+_SAMPLES = (0, 0.137, 0.382, 0.571, 0.809, 1)
+
+
+class Film:
+    """`picture_at` takes a playhead from 0 to 1."""
+
+    def __init__(self, picture_at: Callable[[float], Picture]) -> None:
+        self.picture_at = picture_at
+        self.fast_path = _fast_path([picture_at(playhead) for playhead in _SAMPLES])
+
+    def frames(self, playheads: Iterable[float], threads: int) -> Iterator[Array]:
+        """Frames that are held are one array, repeated: treat them as read-only."""
+        held = ((playhead, sum(1 for _ in run)) for playhead, run in groupby(playheads))
+        jobs = ((self._job(self.picture_at(playhead)), count) for playhead, count in held)
+        for pixels, count in in_threads(lambda job: (job[0](), job[1]), jobs, threads):
+            for _ in range(count):
+                yield pixels
+
+    def _job(self, picture: Picture) -> Job:
+        if self.fast_path and self.fast_path.fits(picture):
+            return self.fast_path.job(picture)
+        return lambda: Painter(picture).paint()
+
+
+def _fast_path(samples: Sequence[Picture]) -> FastPath | None:
+    """Every fast path works on the lowest layer that changes, and needs it to be only strokes."""
+    first = samples[0]
+    for index, group in enumerate(first.groups):
+        if all(same(group, sample.groups[index]) for sample in samples):
+            continue
+        if [type(shape) for shape in group.shapes] != [Strokes]:
+            return None
+        candidates = (kind(first, index) for kind in FAST_PATHS)
+        return next(
+            (c for c in candidates if all(map(c.fits, samples)) and c.prepare(samples)), None
+        )
+    return None

@@ -1,0 +1,85 @@
+"""The plain painter: any tile of a picture, as pixels. Fast paths are held against this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from render.draw import pen
+from render.draw.pixels import flat
+from render.draw.placing import Lines, place_stamps, place_strokes, touching
+from render.draw.sampling import grid_pixels
+from render.draw.shapes import Grid, Picture, Shape, Stamps
+from render.draw.viewport import Tile, Viewport
+from render.lazy import Array, cairo, np
+
+if TYPE_CHECKING:
+    Brush = Callable[[pen.Context, Tile], None]
+
+# cairo stops at 32,767 pixels a side. Grids are sampled in pieces that stay small in memory.
+_WIDEST, _TALLEST = 16_384, 16_384
+_GRID_PIXELS = 1_200_000
+
+
+class Painter:
+    """Lays a picture out once. Tiles may then be painted in any order, on any thread."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+        self.groups = [
+            (group.opacity, [_brush(shape, picture.view) for shape in group.shapes])
+            for group in picture.groups
+        ]
+
+    def paint(self, tile: Tile | None = None) -> Array:
+        tile = tile or self.picture.view.page.whole
+        pixels = flat(self.picture.background, tile.height, tile.width)
+        parts = tile.split(_WIDEST, _TALLEST)
+        for part in parts:
+            piece = np.ascontiguousarray(pixels[part.slices(tile)])
+            self.paint_on(piece, part)
+            if len(parts) > 1:
+                pixels[part.slices(tile)] = piece
+        return pixels
+
+    def paint_on(self, pixels: Array, tile: Tile) -> None:
+        context = pen.new_context(pen.surface_on(pixels))
+        context.translate(-tile.left, -tile.top)
+        for opacity, brushes in self.groups:
+            with pen.faded(context, opacity):
+                for brush in brushes:
+                    brush(context, tile)
+
+
+def lay(context: pen.Context, pixels: Array, tile: Tile, opacity: float = 1) -> None:
+    context.set_source_surface(pen.surface_on(pixels), tile.left, tile.top)
+    context.paint_with_alpha(opacity)
+
+
+def replace_with(context: pen.Context, lines: Lines) -> None:
+    """Each line replaces what it covers, so translucent joints are no darker than the rest."""
+    context.set_operator(cairo.OPERATOR_SOURCE if lines.translucent else cairo.OPERATOR_OVER)
+    pen.draw_lines(context, lines)
+    context.set_operator(cairo.OPERATOR_OVER)
+
+
+def _brush(shape: Shape, view: Viewport) -> Brush:
+    if isinstance(shape, Grid):
+
+        def paint_grid(context: pen.Context, tile: Tile) -> None:
+            for band in tile.split(tile.width, max(1, _GRID_PIXELS // tile.width)):
+                lay(context, grid_pixels(shape, view, band), band)
+
+        return paint_grid
+    if isinstance(shape, Stamps):
+        figures = place_stamps(shape, view)
+        reach = figures.bounds()
+        return lambda context, tile: pen.draw_figures(context, figures.only(touching(reach, tile)))
+    lines = place_strokes(shape, view)
+    bounds, translucent = lines.bounds(), lines.translucent
+
+    def paint_lines(context: pen.Context, tile: Tile) -> None:
+        with pen.faded(context, 1, isolated=translucent):
+            replace_with(context, lines.only(touching(bounds, tile)))
+
+    return paint_lines

@@ -1,0 +1,163 @@
+"""Strokes that hold still while their colours change: a frame is a small table and a gather.
+
+A pixel is the result of a short history of (ink, coverage). Pixels that share a history share an
+entry in the table, so edges and crossings come out as the plain painter draws them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from render.draw.coverage import Touches, visible_touches
+from render.draw.fast_path import FastPath, Job
+from render.draw.pixels import from_words, premultiplied, to_words
+from render.draw.placing import Lines, place_strokes
+from render.draw.shapes import Picture, Strokes
+from render.lazy import Array, np
+
+
+class Blends(NamedTuple):
+    """New entries, each a mix of two earlier ones. Weights are 256ths, one for each channel."""
+
+    over: Array
+    under: Array
+    over_weights: Array
+    under_weights: Array
+
+    @classmethod
+    def of(cls, over: Array, under: Array, weights: Array) -> Blends:
+        each = np.repeat(weights.astype(np.uint16), 4)
+        return cls(over, under, each, 256 - each)
+
+    def mix(self, table: Array, out: Array) -> None:
+        """Tables are entries × 4, in 16 bits, so that an entry moves as one 64-bit word."""
+        words = table.view(np.uint64)[:, 0]
+        over, under = (words.take(rows, mode="wrap").view(np.uint16) for rows in self[:2])
+        over *= self.over_weights
+        under *= self.under_weights
+        over += under
+        over += 128
+        np.right_shift(over, 8, out=out.reshape(-1))
+
+
+class Recolouring(FastPath):
+    ready = False
+
+    def geometry(self, strokes: Strokes) -> tuple[object, ...]:
+        return strokes.starts, strokes.ends, strokes.widths, strokes.shown, strokes.colours.shape
+
+    def _colours(self, picture: Picture) -> Array:
+        strokes = self.strokes(picture)
+        colours = strokes.colours if self.as_given else place_strokes(strokes, self.view).colours
+        return np.ascontiguousarray(colours)
+
+    def fits(self, picture: Picture) -> bool:
+        if not super().fits(picture):
+            return False
+        if not self.ready:
+            return True
+        colours = self._colours(picture)
+        words = to_words(colours)
+        solid = picture.groups[self.index].opacity == 1 and words.min() >> 24 == 255
+        return (
+            (self.apart or solid)
+            and (self.shading is None or _steepest(colours) <= 2 * self.shades)
+            and np.array_equal(words.take(self.twins, axis=0), words)
+        )
+
+    def prepare(self, samples: Sequence[Picture]) -> bool:
+        lines = place_strokes(self.first, self.view)
+        touches = visible_touches(lines, self.tile)
+        if touches is None:
+            return False
+        self.as_given = (
+            lines.colours.shape == self.first.colours.shape and lines.colours.shape[1] == 1
+        )
+        seen = [self._colours(sample) for sample in samples]
+        faded = any(sample.groups[self.index].opacity < 1 for sample in samples)
+        self.apart = faded or bool(self.below.groups) or any((c[..., 3] < 255).any() for c in seen)
+        # Lines that match in every sample are one kind; `fits` checks that they stay so.
+        rows = np.concatenate(seen, axis=1).reshape(len(lines.widths), -1)
+        looks = rows.view(f"V{rows.shape[1]}")[:, 0]
+        _, self.examples, kinds = np.unique(looks, return_index=True, return_inverse=True)
+        self.twins, inks = self.examples[kinds], kinds.take(touches.lines)
+        self.shading: Blends | None = None
+        if lines.colours.shape[1] > 1:
+            self.shades = min(256, 1 + max(map(_steepest, seen)) * 2 // 3)
+            inks = self._shade(lines, touches, inks)
+        self.ink_count = len(self.shading.over) if self.shading else len(self.examples)
+        self._tabulate(touches._replace(lines=inks + 1))
+        self.ready = True
+        return True
+
+    def _shade(self, lines: Lines, touches: Touches, kinds: Array) -> Array:
+        """A gradient becomes inks close enough to be within a level. Gives each touch's ink."""
+        moves = lines.ends - lines.starts
+        moves /= np.maximum((moves**2).sum(axis=1, keepdims=True), 1e-9)
+        offsets = ((0.5 - lines.starts) * moves).sum(axis=1)
+        (y, x), own = np.divmod(touches.pixels, self.tile.width), touches.lines
+        along = np.clip(x * moves[own, 0] + y * moves[own, 1] + offsets[own], 0, 1)
+        stops = lines.colours.shape[1]
+        shades = kinds * stops * self.shades + (along * (stops - 1) * self.shades + 0.5).astype(int)
+        used, inks = np.unique(shades, return_inverse=True)
+        stop, part = np.divmod(used, self.shades)
+        self.shading = Blends.of(stop + (part > 0), stop, np.rint(part * 256 / self.shades))
+        return np.asarray(inks)
+
+    def _tabulate(self, touches: Touches) -> None:
+        """Entry 0 is the ground, the inks come next, and then each round of blends.
+
+        Here a touch's `lines` holds its ink's entry.
+        """
+        entries = np.zeros(self.tile.width * self.tile.height, np.intp)
+        solid, rest = touches.only(touches.coverage == 255), touches.only(touches.coverage < 255)
+        entries[solid.pixels] = solid.lines
+        firsts = np.empty(len(entries), np.int32)
+        self.size = inks = 1 + self.ink_count
+        self.rounds = []
+        while len(rest.pixels):
+            order = np.arange(len(rest.pixels), dtype=np.int32)
+            firsts[rest.pixels[::-1]] = order[::-1]  # where an index repeats, the later value stays
+            is_next = firsts.take(rest.pixels) == order
+            now, rest = rest.only(is_next), rest.only(~is_next)
+            histories = (entries.take(now.pixels) * inks + now.lines) << 8 | now.coverage
+            histories, members = np.unique(histories, return_inverse=True)
+            entries[now.pixels] = self.size + members
+            under, over = np.divmod(histories >> 8, inks)
+            self.rounds.append(Blends.of(over, under, ((histories & 255) * 256 + 127) // 255))
+            self.size += len(histories)
+        self.entries = entries.reshape(self.tile.height, self.tile.width)
+        rows = touches.pixels.min(initial=len(entries)), touches.pixels.max(initial=0)
+        self.rows = slice(rows[0] // self.tile.width, rows[1] // self.tile.width + 1)
+        self.ground = premultiplied(np.array(self.below.background, np.uint8)) * (not self.apart)
+
+    def job(self, picture: Picture) -> Job:
+        stops = self._colours(picture).take(self.examples, axis=0).reshape(-1, 4)
+        return lambda: self.finished(picture, self._gathered(self._table(stops)), self.apart)
+
+    def _table(self, stops: Array) -> Array:
+        table, start = np.empty((self.size, 4), np.uint16), 1 + self.ink_count
+        table[0], inks = self.ground, table[1:start]
+        stops = np.ascontiguousarray(stops[:, [2, 1, 0, 3]], np.uint16)
+        if self.shading:
+            self.shading.mix(stops, out=inks)
+        else:
+            inks[:] = stops
+        if stops[:, 3].min() < 255:  # only now, since cairo blends a gradient before it multiplies
+            inks[:, :3] = (inks[:, :3] * inks[:, 3:] + 127) // 255
+        for blends in self.rounds:
+            blends.mix(table, out=table[start : start + len(blends.over)])
+            start += len(blends.over)
+        return to_words(table.astype(np.uint8))
+
+    def _gathered(self, table: Array) -> Array:
+        words = np.empty(self.entries.shape, np.uint32)
+        words[: self.rows.start] = words[self.rows.stop :] = table[0]
+        table.take(self.entries[self.rows], out=words[self.rows], mode="wrap")
+        return from_words(words)
+
+
+def _steepest(colours: Array) -> int:
+    """The most levels between one stop and the next."""
+    return int(np.abs(np.diff(colours.astype(np.int16), axis=1)).max())

@@ -1,0 +1,48 @@
+"""A path that draws itself: keep the canvas, and add only the new moves."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from render.draw import pen
+from render.draw.fast_path import FastPath, Job
+from render.draw.placing import place_strokes
+from render.draw.raster import replace_with
+from render.draw.shapes import Picture, Strokes
+from render.lazy import Array, np
+
+
+class Revealing(FastPath):
+    apart = True
+
+    def geometry(self, strokes: Strokes) -> tuple[object, ...]:
+        return strokes._replace(shown=(strokes.shown[0], 0))
+
+    def fits(self, picture: Picture) -> bool:
+        return super().fits(picture) and (self.apart or picture.groups[self.index].opacity == 1)
+
+    def prepare(self, samples: Sequence[Picture]) -> bool:
+        faded = any(sample.groups[self.index].opacity < 1 for sample in samples)
+        self.apart = faded or bool((self.first.colours[..., 3] < 255).any())
+        self._start_again()
+        return True
+
+    def _start_again(self) -> None:
+        self.canvas = np.zeros_like(self.backdrop) if self.apart else self.backdrop.copy()
+        self.drawn = self.first.shown[0]
+
+    def _draw(self, pixels: Array, first: float, last: float) -> None:
+        if first < last:
+            lines = place_strokes(self.first._replace(shown=(first, last)), self.view)
+            replace_with(pen.new_context(pen.surface_on(pixels)), lines)
+
+    def job(self, picture: Picture) -> Job:
+        first, last = self.strokes(picture).shown
+        whole = max(first, math.floor(last))
+        if whole < self.drawn:
+            self._start_again()
+        self._draw(self.canvas, self.drawn, whole)
+        self.drawn, pixels = whole, self.canvas.copy()
+        self._draw(pixels, whole, last)
+        return lambda: self.finished(picture, pixels, self.apart)
