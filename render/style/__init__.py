@@ -1,0 +1,1 @@
+"""From a run to shapes: fields, channels, marks and the camera."""

@@ -1,0 +1,207 @@
+"""Channels: a colour, width or opacity that is constant, or follows a field."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple, Self
+
+from render.colour import LIGHT_INK, Colour, blend, from_hsv, ink_for
+from render.lazy import Array, np
+from render.schema.containers import Either, ListOf, Maybe, Pair
+from render.schema.nodes import Items, Pairs
+from render.schema.scalars import ColourKind, Number, Word
+from render.schema.sections import Record, Section, key
+from render.sim.run import Simulation
+from render.style.fields import Probe
+from render.style.formulas import Formula, FormulaKind
+from render.style.palettes import PALETTES
+from render.style.sites import Sites
+
+# The shares of a move at which each `at` reads the field.
+READINGS = {"start": (0.0,), "middle": (0.5,), "along": (0.0, 0.25, 0.5, 0.75, 1.0)}
+SHARE = Number(0, 1, share=True, usual=(0, 1))
+WIDTH = Number(0, 100, usual=(0, 1))
+POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40)), "[x, y]")
+_CHUNK = 100_000
+
+
+class Setting(NamedTuple):
+    """What colours left at auto depend on."""
+
+    background: Colour
+    factions: tuple[Colour, ...]
+
+    @property
+    def ink(self) -> Colour:
+        return Colour(*ink_for(np.array(self.background)).tolist())
+
+
+class Wave(Section):
+    """t = (1 + sin(2π · (phase + value / length))) / 2"""
+
+    length: float | None = key(
+        Maybe(Number(1e-6, usual=(2, 120)), "auto"),
+        None,
+        "From one crest to the next. auto suits the field's range.",
+        "the field's units",
+    )
+    phase: float = key(Number(usual=(0, 1)), 0, "Shifts the wave.", "turns")
+
+
+class FieldMap(Section):
+    """Turns a field into t, from 0 to 1."""
+
+    by: Formula = key(
+        Maybe(FormulaKind(), "auto"),
+        None,
+        "A field or a formula. auto is manhattan for a walk, and faction for factions.",
+    )
+    center: tuple[float, float] = key(POINT, [0, 0], "Where the field is measured from.", "cells")
+    p: float = key(Number(0.05, 1000, usual=(0.3, 6)), 2, "The exponent of minkowski.")
+    wave: Wave | None = key(Maybe(Record(Wave, "length")), None, "Makes t rise and fall.")
+    domain: tuple[float, float] | None = key(
+        Maybe(Pair(Number(-1e300, 1e300), "[from, to]"), "auto"),
+        None,
+        "Without a wave, the values at t = 0 and t = 1. auto is the whole simulation's range.",
+    )
+    at: str = key(Word("place", READINGS), "start", "Where on a move the field is read.")
+
+    def settled(self) -> Self:
+        if self.domain and self.domain[0] == self.domain[1]:
+            raise self.error("domain", "a domain needs two different ends", "write it like [0, 40]")
+        return self
+
+    def fitted_to(self, simulation: Simulation) -> Self:
+        field = "faction" if simulation.colours else "manhattan"
+        return self if self.by else self.replace(by=Formula(field, field))
+
+    def field(self, sites: Sites) -> Array:
+        def read() -> Array:
+            return self.by.values(
+                Probe(sites, sites.points - self.center, self.p), self.place("by")
+            )
+
+        return sites.memory.recall((self.by, self.center, self.p), read)
+
+    def extremes(self, sites: Sites) -> tuple[float, float]:
+        if self.domain:
+            return self.domain
+        values = self.field(sites.whole)
+        return (float(values.min()), float(values.max())) if len(values) else (0, 1)
+
+    def t(self, values: Array, sites: Sites) -> Array:
+        if self.wave and self.wave.length:
+            return _wave(values, self.wave.length, self.wave.phase)
+        low, high = self.extremes(sites)
+        if self.wave:
+            # A wave and a quarter across the trapped knight, and a few more across larger walks.
+            waves = 1.25 * min(3, max(1, len(sites.whole) / 2016) ** 0.125)
+            return _wave(values, max(abs(high - low) / waves, 1e-6), self.wave.phase)
+        with np.errstate(over="ignore"):
+            return np.asarray(np.clip((values - low) / (high - low or 1), 0, 1))
+
+    def values(self, sites: Sites, setting: Setting) -> Array:
+        def make() -> Array:
+            field = self.field(sites)
+            # Fields on a board repeat, and a film maps the same field in every frame.
+            distinct, rows = sites.memory.recall(
+                (self.by, self.center, self.p, "distinct"),
+                lambda: np.unique(field, return_inverse=True),
+            )
+            chunks = (distinct[i : i + _CHUNK] for i in range(0, max(1, len(distinct)), _CHUNK))
+            mapped = np.concatenate([self.mapped(chunk, sites, setting) for chunk in chunks])
+            return mapped.take(rows, axis=0)
+
+        return sites.memory.recall((self, setting), make)
+
+    def mapped(self, values: Array, sites: Sites, setting: Setting) -> Array:
+        raise NotImplementedError
+
+
+def _wave(values: Array, length: float, phase: float) -> Array:
+    return np.asarray((1 + np.sin(math.tau * (phase + values / length))) / 2)
+
+
+class ColourMap(FieldMap):
+    """A colour that follows a field."""
+
+    hue: tuple[float, float] | None = key(
+        Maybe(Pair(Number(-1000, 1000, usual=(0, 1)), "[from, to]")),
+        None,
+        "The HSV hues at t = 0 and t = 1.",
+        "turns",
+        replaces="palette",
+    )
+    saturation: float = key(SHARE, 1, "Goes with hue.")
+    value: float = key(SHARE, 1, "Goes with hue.")
+    palette: str | tuple[Colour, ...] | None = key(
+        Maybe(Either(Word("palette", PALETTES), str, ListOf(ColourKind()), Items), "auto"),
+        None,
+        "A name, or colours to blend in OKLab. auto is the factions' own colours by faction, "
+        "and otherwise night or paper, to suit the background.",
+        replaces="hue",
+    )
+
+    def settled(self) -> Self:
+        if self.hue and self.palette:
+            raise self.error("palette", "a colour takes hue or palette, not both", "remove one")
+        return super().settled()
+
+    def mapped(self, values: Array, sites: Sites, setting: Setting) -> Array:
+        if not (self.hue or self.palette) and self.by.term == "faction" and setting.factions:
+            return np.asarray(np.array(setting.factions, np.uint8)[values.astype(int)])
+        t, hues = self.t(values, sites), self.hue
+        palette = self.palette or ("" if hues else "night" if setting.ink == LIGHT_INK else "paper")
+        if isinstance(palette, tuple):
+            return blend(palette, t)
+        if hues := hues or PALETTES[palette].hues:
+            return from_hsv(hues[0] + t * (hues[1] - hues[0]), self.saturation, self.value)
+        return blend(PALETTES[palette].stops, t)
+
+
+class NumberMap(FieldMap):
+    range: tuple[float, float]
+
+    def mapped(self, values: Array, sites: Sites, setting: Setting) -> Array:
+        return self.range[0] + self.t(values, sites) * (self.range[1] - self.range[0])
+
+
+class WidthMap(NumberMap):
+    """A width that follows a field."""
+
+    range = key(Pair(WIDTH, "[from, to]"), [0.08, 0.4], "The widths at t = 0 and t = 1.", "cells")
+
+
+class OpacityMap(NumberMap):
+    """An opacity that follows a field."""
+
+    range = key(Pair(SHARE, "[from, to]"), [0.1, 1], "The opacities at t = 0 and t = 1.")
+
+
+COLOUR_CHANNEL = Either(ColourKind(), Colour, Record(ColourMap), Pairs)
+WIDTH_CHANNEL = Either(WIDTH, float, Record(WidthMap), Pairs)
+OPACITY_CHANNEL = Either(SHARE, float, Record(OpacityMap), Pairs)
+WAVY: dict[str, Any] = {"wave": {}, "at": "along"}
+
+
+def read(channel: Colour | float | FieldMap, sites: Sites, setting: Setting) -> Array:
+    """A value for each site: RGBA bytes for a colour, or a number."""
+    if isinstance(channel, FieldMap):
+        return channel.values(sites, setting)
+    constant = np.array(channel, np.uint8 if isinstance(channel, Colour) else np.float64)
+    return np.broadcast_to(constant, (len(sites), *constant.shape))
+
+
+def read_on_moves(channel: Colour | float | FieldMap, route: Sites, setting: Setting) -> Array:
+    """Like `read`, as moves × stops."""
+    shares = READINGS[channel.at if isinstance(channel, FieldMap) else "start"]
+    values = read(channel, route.on_moves(shares), setting)
+    return values.reshape(len(route) - 1, len(shares), *values.shape[1:])
+
+
+def faded(colours: Array, opacities: Array) -> Array:
+    colours = np.array(
+        np.broadcast_to(colours, (*np.broadcast(colours[..., 3], opacities).shape, 4))
+    )
+    colours[..., 3] = colours[..., 3] * opacities + 0.5
+    return colours

@@ -1,0 +1,99 @@
+"""Fields: a number for every site."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from render.lazy import Array, np
+from render.style.sites import Sites
+
+
+class Probe(NamedTuple):
+    """`offsets` are the sites' points, seen from the channel's centre."""
+
+    sites: Sites
+    offsets: Array
+    p: float
+
+    @property
+    def axes(self) -> Array:
+        lattice = self.sites.lattice
+        return lattice.axes(lattice.from_plane(self.offsets))
+
+
+def manhattan(probe: Probe) -> Array:
+    """Distance from the centre along the grid, in cells."""
+    # A step on hexagons moves along two of their three axes.
+    return np.asarray(probe.axes.sum(axis=0) / (1 + probe.sites.lattice.skew))
+
+
+def euclidean(probe: Probe) -> Array:
+    """Straight distance from the centre, in cells."""
+    return np.asarray(np.hypot(*probe.offsets.T))
+
+
+def chebyshev(probe: Probe) -> Array:
+    """Distance from the centre along the longest axis, in cells."""
+    return np.asarray(probe.axes.max(axis=0))
+
+
+def minkowski(probe: Probe) -> Array:
+    """Distance with exponent p: 1 is manhattan, 2 is euclidean, and large is chebyshev."""
+    longest = np.maximum(chebyshev(probe), 1e-300)  # dividing by it keeps the powers in range
+    powers = ((probe.axes / longest) ** probe.p).sum(axis=0) / (1 + probe.sites.lattice.skew)
+    return np.asarray(longest * powers ** (1 / probe.p))
+
+
+def angle(probe: Probe) -> Array:
+    """Counter-clockwise from the right of the centre, in turns from 0 to 1."""
+    return np.asarray(np.arctan2(y(probe), x(probe)) / math.tau % 1)
+
+
+def x(probe: Probe) -> Array:
+    """Cells to the right of the centre."""
+    return probe.offsets[:, 0]
+
+
+def y(probe: Probe) -> Array:
+    """Cells above the centre."""
+    return probe.offsets[:, 1]
+
+
+def step(probe: Probe) -> Array:
+    """The moves or pieces that came before."""
+    return probe.sites.steps
+
+
+def label(probe: Probe) -> Array:
+    """The square's number."""
+    return probe.sites.labels
+
+
+def direction(probe: Probe) -> Array:
+    """Which way the move goes, in turns from 0 to 1."""
+    return probe.sites.directions
+
+
+def faction(probe: Probe) -> Array:
+    """The owner's place in the list of factions, from 0."""
+    return probe.sites.factions
+
+
+FIELDS: dict[str, Callable[[Probe], Array]] = {
+    field.__name__: field
+    for field in (
+        manhattan,
+        euclidean,
+        chebyshev,
+        minkowski,
+        angle,
+        x,
+        y,
+        step,
+        label,
+        direction,
+        faction,
+    )
+}

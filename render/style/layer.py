@@ -1,0 +1,94 @@
+"""What every mark has. A mark declares its keys, and turns a Shot into shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Self
+
+from render.colour import Colour
+from render.draw.shapes import Group, Shape
+from render.lazy import Array
+from render.schema.containers import Maybe
+from render.schema.nodes import to_node
+from render.schema.scalars import Amount, AmountKind, Name, Text
+from render.schema.sections import Section, key
+from render.sim.run import Simulation
+from render.style import channels
+from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, FieldMap
+from render.style.shot import Shot
+from render.style.sites import Sites
+
+
+class Layer(Section):
+    mark: str = key(Text(), None, "What the layer draws.")
+    name: str | None = key(Maybe(Name(), ""), None, "Names the layer in paths and in SVG.")
+    opacity: float | FieldMap = key(SHARE, 1, "From 0 to 1, for the layer as a whole.")
+    reveal: Amount | None = key(
+        Maybe(AmountKind(), "auto"), None, "This layer's own reveal; auto follows the scene's."
+    )
+    trail: Amount | None = key(
+        Maybe(AmountKind(), "auto"), None, "This layer's own trail; auto follows the scene's."
+    )
+
+    @property
+    def maps(self) -> dict[str, FieldMap]:
+        """The channels that follow a field."""
+        return {k: v for k in self.keys if isinstance(v := getattr(self, k), FieldMap)}
+
+    @property
+    def shows_board(self) -> bool:
+        """Whether the camera should fit the whole of a finite board."""
+        return False
+
+    def reads_rows(self, in_full: bool) -> bool:
+        """Whether it needs the run's table, which a huge game has no room for."""
+        return False
+
+    @property
+    def whole_opacity(self) -> float:
+        return 1 if isinstance(self.opacity, FieldMap) else self.opacity
+
+    def fitted_to(self, simulation: Simulation) -> Self:
+        """Refuse a simulation that this cannot draw, and fill in what depends on it."""
+        return self.replace(**{k: v.fitted_to(simulation) for k, v in self.maps.items()})
+
+    def needs_a_walk(self, simulation: Simulation, what: str) -> None:
+        if simulation.colours:
+            cause = f"{what} needs a walk, and factions make no moves"
+            raise self.error("mark", cause, "use the marks cells, dots or pieces")
+
+    def shapes(self, shot: Shot) -> Iterator[Shape]:
+        raise NotImplementedError
+
+    def group(self, shot: Shot) -> Group:
+        return Group(self.name or self.mark, tuple(self.shapes(shot)), self.whole_opacity)
+
+
+class DataLayer(Layer):
+    """A mark with one item for each move or square, whose channels can follow fields."""
+
+    opacity = key(OPACITY_CHANNEL, 1, "From 0 to 1. Overlaps within the layer do not darken.")
+    color: Colour | FieldMap | None = key(
+        Maybe(COLOUR_CHANNEL, "auto"),
+        None,
+        "auto is the factions' colours, or a wave over a walk.",
+    )
+
+    def reads_rows(self, in_full: bool) -> bool:
+        return not self.shows_board
+
+    def with_natural_colour(self, simulation: Simulation) -> Self:
+        if self.color is not None:
+            return self
+        natural = to_node({} if simulation.colours else WAVY, self.place())
+        return self.replace(color=COLOUR_CHANNEL.read(natural, "").fitted_to(simulation))
+
+    def colours(
+        self, shot: Shot, sites: Sites, rows: Array | slice, auto: Array | None = None
+    ) -> Array:
+        """The colour of some sites, faded by an opacity that follows a field."""
+        if self.color is not None or auto is None:
+            auto = channels.read(self.color or shot.setting.ink, sites, shot.setting)[rows]
+        if isinstance(self.opacity, FieldMap):
+            return channels.faded(auto, self.opacity.values(sites, shot.setting)[rows])
+        return auto

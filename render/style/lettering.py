@@ -1,0 +1,40 @@
+"""Lines of text as stamps that stay upright, whichever way the camera turns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from render.draw.glyphs import Line
+from render.draw.shapes import Stamps
+from render.draw.viewport import Viewport, turned
+from render.lazy import Array, np
+
+# The height of capitals and digits, in ems. Text is centred on it.
+CAP_HEIGHT = 0.73
+
+
+def lettering(
+    lines: Sequence[Line],
+    anchors: Array,
+    sizes: Any,
+    colours: Any,
+    view: Viewport,
+    align: float = 0.5,
+    turns: float = 0,
+) -> Stamps:
+    """One line at each anchor, which is `align` of the way along it. Sizes are ems, in cells."""
+    outlines = {id(glyph.outline): glyph.outline for line in lines for glyph in line.glyphs}
+    numbers = {identity: number for number, identity in enumerate(outlines)}
+    rows = [
+        (row, numbers[id(glyph.outline)], glyph.x - align * line.width, glyph.y - CAP_HEIGHT / 2)
+        for row, line in enumerate(lines)
+        for glyph in line.glyphs
+        if glyph.outline.commands
+    ]
+    table = np.array(rows, np.float64).reshape(-1, 4)
+    owners, which = table[:, :2].astype(int).T
+    sizes = np.broadcast_to(sizes, len(lines))[owners]
+    colours = np.broadcast_to(np.asarray(colours, np.uint8), (len(lines), 4))[owners]
+    points = anchors[owners] + turned(table[:, 2:] * sizes[:, None], turns - view.turns)
+    return Stamps(list(outlines.values()), which, points, sizes, colours, turns - view.turns)

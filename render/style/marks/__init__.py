@@ -1,0 +1,15 @@
+"""The marks. Each is one file, and one line in this table."""
+
+from render.style.layer import Layer
+from render.style.marks import arrows, axes, cells, dots, labels, path, pieces, text
+
+MARKS: dict[str, type[Layer]] = {
+    "path": path.Path,
+    "cells": cells.Cells,
+    "dots": dots.Dots,
+    "labels": labels.Labels,
+    "pieces": pieces.Pieces,
+    "arrows": arrows.Arrows,
+    "axes": axes.Axes,
+    "text": text.Caption,
+}

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Self
+
+from render.draw.shapes import DISC, Shape, Stamps
+from render.lazy import np
+from render.schema.containers import ListOf, Maybe
+from render.schema.scalars import Word
+from render.schema.sections import key
+from render.sim.run import Simulation
+from render.style import channels
+from render.style.channels import WIDTH_CHANNEL, FieldMap
+from render.style.layer import DataLayer
+from render.style.shot import Shot
+
+
+class Dots(DataLayer):
+    """A disc on each visited or taken square, or only on the first and the last."""
+
+    width: float | FieldMap = key(WIDTH_CHANNEL, 0.7, "Each disc's diameter.", "cells")
+    at: tuple[str, ...] | None = key(
+        Maybe(ListOf(Word("place", ("start", "end"), {"trap": "end"})), "all"),
+        None,
+        "start, end or both. The end shows once it is reached.",
+    )
+
+    def fitted_to(self, simulation: Simulation) -> Self:
+        fitted = super().fitted_to(simulation)
+        return fitted if self.at else fitted.with_natural_colour(simulation)
+
+    def shapes(self, shot: Shot) -> Iterator[Shape]:
+        sites, rows = shot.subject.rows, np.arange(shot.rows.start, shot.rows.stop)
+        if self.at:
+            ends = {0 if end == "start" else len(sites) - 1 for end in self.at}
+            rows = np.array([row for row in sorted(ends) if 0 <= row < shot.rows.stop], int)
+        widths = channels.read(self.width, sites, shot.setting)[rows]
+        yield Stamps.of(DISC, sites.points[rows], widths, self.colours(shot, sites, rows))

@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from render.colour import Colour, ink_for
+from render.draw.glyphs import set_line
+from render.draw.shapes import Shape
+from render.draw.viewport import turned
+from render.lazy import Array, np
+from render.report import listener
+from render.schema.containers import Maybe
+from render.schema.scalars import Number, Word
+from render.schema.sections import key
+from render.style.channels import COLOUR_CHANNEL, FieldMap, faded
+from render.style.fonts import Font, font_key, typeface
+from render.style.layer import DataLayer
+from render.style.lettering import lettering
+from render.style.shot import Shot
+from render.style.sites import Sites
+
+# In pixels. Between these a label fades, so that a zoom has no sudden change.
+_ILLEGIBLE, _LEGIBLE = 4.5, 7
+_MOST = 250_000
+# Where a label is in its cell, its share of `size`, and the widest that it may be.
+_PLACES = {"middle": ((0, 0), 1, 0.8), "corner": ((-0.27, 0.34), 0.55, 0.38)}
+
+
+class Labels(DataLayer):
+    """The squares' numbers. They shrink to fit, and drop out when too small to read."""
+
+    color: Colour | FieldMap | None = key(
+        Maybe(COLOUR_CHANNEL, "auto"), None, "auto is dark or light, to suit what is under each."
+    )
+    of: str = key(
+        Word("set of cells", ("board", "visited"), {"taken": "visited"}),
+        "board",
+        "Every square in view, or the visited or taken ones.",
+    )
+    show: str = key(Word("number", ("label", "step")), "label", "step goes with of: visited.")
+    at: str = key(Word("place", _PLACES), "middle", "corner leaves room for a piece.")
+    size: float = key(Number(0, 10, usual=(0.1, 0.6)), 0.34, "The type's size, at most.", "cells")
+    font: Font | None = font_key()
+
+    @property
+    def shows_board(self) -> bool:
+        return self.of == "board"
+
+    def shapes(self, shot: Shot) -> Iterator[Shape]:
+        view, (offset, share, widest) = shot.view, _PLACES[self.at]
+        if self.size * share * view.scale <= _ILLEGIBLE:
+            return
+        sites, rows = self._in_view(shot)
+        face, numbers = typeface(self.font), sites.labels if self.show == "label" else sites.steps
+        lines = [set_line(str(number), face) for number in numbers[rows].tolist()]
+        widths = np.array([max(line.width, 1e-6) for line in lines])
+        sizes = np.minimum(self.size * share, widest / widths)
+        inset = 0.7 if shot.run.lattice.skew else 1
+        points = sites.points[rows] + turned(np.array(offset) * inset, -view.turns)
+        auto = ink_for(shot.colours_under(points)) if self.color is None else None
+        clarity = np.clip((sizes * view.scale - _ILLEGIBLE) / (_LEGIBLE - _ILLEGIBLE), 0, 1)
+        yield lettering(
+            lines, points, sizes, faded(self.colours(shot, sites, rows, auto), clarity), view
+        )
+
+    def _in_view(self, shot: Shot) -> tuple[Sites, Array]:
+        if not self.shows_board:
+            sites = shot.subject.rows
+            rows = shot.rows.start + np.flatnonzero(shot.view.sees(sites.points[shot.rows], 1))
+            rows = rows[np.unique(sites.labels[rows], return_index=True)[1]]
+            return sites, rows if _few_enough(len(rows)) else rows[:0]
+        box = shot.board_in_view
+        cells = box.cells().reshape(-1, 2) if _few_enough(box.area) else np.zeros((0, 2), int)
+        sites = shot.subject.sites_at(cells[shot.run.region.contains(cells)])
+        return sites, np.flatnonzero(shot.view.sees(sites.points, 1))
+
+
+def _few_enough(count: int) -> bool:
+    if count > _MOST:
+        listener().warn(f"labels are left out, since more than {_MOST:,} squares are in view")
+    return count <= _MOST

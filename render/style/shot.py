@@ -1,0 +1,129 @@
+"""What a mark is given to draw one frame."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+from render import limits
+from render.colour import Colour
+from render.draw.pixels import straight
+from render.draw.raster import Painter
+from render.draw.shapes import Picture
+from render.draw.viewport import Page, Viewport
+from render.lattices import Box
+from render.lazy import Array, np
+from render.machine import require_memory
+from render.schema.scalars import Amount
+from render.sim.run import Run
+from render.style.channels import Setting
+from render.style.sites import Memory, Sites
+
+_BYTES_A_SITE = 200
+_PROBE_SCALE, _PROBE_SIDE = 8, 2048
+
+
+class Subject:
+    """A run, with what is worked out from it once for all frames."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.memory = run, Memory(2 * limits.LAYERS.most)
+
+    @cached_property
+    def rows(self) -> Sites:
+        run = self.run
+        return Sites(run.lattice, run.points, run.table.labels, run.table.factions)
+
+    @cached_property
+    def factions(self) -> Sites:
+        """One stand-in for each faction, for channels that depend on nothing else."""
+        each = np.arange(len(self.run.simulation.pieces))
+        return Sites(self.run.lattice, np.zeros((len(each), 2)), each, each)
+
+    @cached_property
+    def board_cells(self) -> Array:
+        """In order: all of a finite board, or the rings that the run reaches on an endless one."""
+        region = self.run.region
+        numbering = region.numbering
+        end = region.end if region.finite else int(numbering.indices(self.run.hull).max()) + 1
+        end = numbering.count(numbering.ring_of(end - 1))
+        fix = "draw the board only where it is small"
+        require_memory(end * _BYTES_A_SITE, f"drawing each of {end:,} squares", fix)
+        cells = numbering.cells(np.arange(end))
+        return cells if region.solid else cells[region.contains(cells)]
+
+    @cached_property
+    def board(self) -> Sites:
+        return self.sites_at(self.board_cells, whole=True)
+
+    def sites_at(self, cells: Array, whole: bool = False) -> Sites:
+        run = self.run
+        indices, nobody = run.region.numbering.indices(cells), np.zeros(len(cells), np.uint8)
+        labels, points = indices + run.simulation.board.first, run.lattice.to_plane(cells)
+        return Sites(
+            run.lattice, points, labels, nobody, indices, None if whole else lambda: self.board
+        )
+
+
+class Shot(NamedTuple):
+    """`under` is the picture so far. `reveal` and `trail` are this layer's."""
+
+    subject: Subject
+    under: Picture
+    margin: float
+    reveal: Amount
+    trail: Amount | None
+
+    @property
+    def run(self) -> Run:
+        return self.subject.run
+
+    @property
+    def view(self) -> Viewport:
+        return self.under.view
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.under.background, tuple(self.run.simulation.colours))
+
+    @property
+    def ground(self) -> Colour | None:
+        """The one opaque colour underneath, if that is all there is."""
+        bare = self.under.background.opaque and not any(g.shapes for g in self.under.groups)
+        return self.under.background if bare else None
+
+    @property
+    def step(self) -> float:
+        return self.reveal.of(self.run.steps)
+
+    def shown(self, total: int) -> tuple[float, float]:
+        last = self.reveal.of(total)
+        return 0 if self.trail is None else max(0, last - self.trail.of(total)), last
+
+    @property
+    def rows(self) -> slice:
+        """The rows of the run's table that are reached, and not yet left behind."""
+        run = self.run
+        end = math.floor(self.step) + run.rows_before_steps
+        kept = end if self.trail is None else self.trail.of(run.steps + run.rows_before_steps)
+        return slice(max(0, end - math.ceil(kept)), end)
+
+    @property
+    def board_in_view(self) -> Box:
+        region = self.run.region
+        seen = self.run.lattice.box_over(self.view.to_plane(self.view.page.whole.corners))
+        return seen.within(Box.around(np.array(region.corners)))
+
+    def colours_under(self, points: Array) -> Array:
+        """The RGBA at each point of what is drawn so far, from a small picture of it."""
+        view, tile = self.view, self.view.page.whole
+        if not any(group.shapes for group in self.under.groups):
+            return np.broadcast_to(np.array(self.under.background, np.uint8), (len(points), 4))
+        zoom = min(1, _PROBE_SCALE / view.scale, _PROBE_SIDE / max(tile[2:]))
+        page = Page(*(max(4, math.ceil(side * zoom)) for side in tile[2:]))
+        small = Viewport(page, view.center, view.scale * zoom, view.turns)
+        pixels = Painter(self.under._replace(view=small)).paint()
+        x, y = np.clip(small.to_page(points), 1.5, np.array(page[:2]) - 1.5).astype(int).T
+        around = [pixels[y + i, x + j] for i in (-1, 0, 1) for j in (-1, 0, 1)]
+        return straight(np.mean(around, axis=0).astype(np.uint8), alpha=True)

@@ -1,0 +1,76 @@
+"""The places where a channel is read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from render.lattices import Lattice
+from render.lazy import Array, np
+
+T = TypeVar("T")
+
+
+class Memory:
+    """The last few results, so that a frame redoes only what its tracks changed."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.kept: dict[Hashable, Any] = {}
+
+    def recall(self, key: Hashable, make: Callable[[], T]) -> T:
+        value: T = self.kept.pop(key) if key in self.kept else make()
+        self.kept[key] = value
+        if len(self.kept) > self.size:
+            del self.kept[next(iter(self.kept))]
+        return value
+
+
+class Sites:
+    """Points in order, with what is known about each. Default domains span `whole`."""
+
+    def __init__(
+        self,
+        lattice: Lattice,
+        points: Array,
+        labels: Array,
+        factions: Array,
+        steps: Array | None = None,
+        whole: Callable[[], Sites] | None = None,
+    ) -> None:
+        self.lattice, self.points, self.labels, self.factions = lattice, points, labels, factions
+        self.steps = np.arange(len(points)) if steps is None else steps
+        self._whole, self.memory = whole, Memory(12)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @property
+    def whole(self) -> Sites:
+        return self._whole() if self._whole else self
+
+    @cached_property
+    def directions(self) -> Array:
+        """In turns, of the move that leaves each site; the last has the one that reaches it."""
+        moves = np.diff(self.points, axis=0) if len(self) > 1 else np.zeros((1, 2))
+        turns = np.arctan2(moves[:, 1], moves[:, 0]) / math.tau % 1
+        return np.append(turns, turns[-1])[: len(self)]
+
+    def on_moves(self, shares: tuple[float, ...]) -> Sites:
+        """The sites at each of these shares of each move, move by move."""
+
+        def between(values: Array) -> Array:
+            moves = np.diff(values, axis=0)
+            stops = np.stack([values[:-1] + share * moves for share in shares], axis=1)
+            return stops.reshape(-1, *values.shape[1:])
+
+        def make() -> Sites:
+            points, labels, steps = map(between, (self.points, self.labels, self.steps))
+            factions = np.repeat(self.factions[:-1], len(shares))
+            sites = Sites(self.lattice, points, labels, factions, steps, lambda: self.whole)
+            sites.directions = np.repeat(self.directions[:-1], len(shares))
+            return sites
+
+        return self.memory.recall(shares, make)
