@@ -1,0 +1,1 @@
+"""From pictures and frames to files. Only here is ffmpeg run."""

@@ -1,0 +1,101 @@
+"""Runs ffmpeg. imageio-ffmpeg's own writer ignores the exit status, and stretches odd sizes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from render.errors import RenderError
+from render.lazy import Array
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_running: set[Popen[bytes]] = set()
+
+
+def file(path: Path) -> str:
+    """The prefix keeps a folder such as `-x` or `a:b` from being read as an option or protocol."""
+    return f"file:{path}"
+
+
+def stop_all() -> None:
+    for process in list(_running):
+        process.kill()
+
+
+def encode(arguments: Sequence[str], frames: Iterable[Array]) -> None:
+    """Stream frames to ffmpeg's standard input. Any failure of its own becomes an OSError."""
+    import subprocess
+    import threading
+
+    import imageio_ffmpeg
+
+    try:
+        process = subprocess.Popen(
+            [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-xerror", "-y", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C is ours to answer
+        )
+    except (OSError, RuntimeError) as error:
+        fix = "reinstall imageio-ffmpeg, or set IMAGEIO_FFMPEG_EXE to an ffmpeg that runs"
+        raise RenderError(f"cannot start ffmpeg: {error}", fix) from None
+    assert process.stdin is not None and process.stderr is not None
+    complaints: list[bytes] = []
+    reader = threading.Thread(target=complaints.extend, args=(process.stderr,), daemon=True)
+    try:
+        _running.add(process)
+        reader.start()
+        fed = _feed(process.stdin, frames)
+        status = process.wait()
+        reader.join()
+    finally:
+        process.kill()
+        process.wait()
+        _running.discard(process)
+        with suppress(OSError):
+            process.stdin.close()
+    process.stderr.close()
+    said = b"".join(complaints).decode(errors="replace")
+    if status or not fed or "No space left" in said:
+        raise _failure(status, said)
+
+
+def _feed(pipe: IO[bytes], frames: Iterable[Array]) -> bool:
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
+    try:
+        for frame in frames:
+            pipe.write(frame.data)
+        pipe.close()
+    except BrokenPipeError:
+        return False
+    return True
+
+
+def _failure(status: int, said: str) -> OSError:
+    import errno
+    import os
+    import signal
+
+    for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if os.strerror(code) in said:
+            return OSError(code, os.strerror(code))
+    if status < 0:
+        return EncoderError(f"ffmpeg was stopped by a signal ({signal.strsignal(-status)})")
+    detail = said.strip().split("\n")[0].rpartition("] ")[2]
+    return EncoderError(
+        f"ffmpeg stopped early with status {status}" + (f": {detail}" if detail else "")
+    )
+
+
+class EncoderError(OSError):
+    fix = "try again; if it fails again, check free memory and disk, or use a smaller size"

@@ -1,0 +1,38 @@
+"""The formats. Each is one file, and one line in this table."""
+
+from render.export.formats import (
+    apng,
+    data,
+    frames,
+    gif,
+    jpg,
+    mov,
+    mp4,
+    pdf,
+    png,
+    svg,
+    tiff,
+    webm,
+    webp,
+)
+from render.export.output import Output
+from render.schema.sections import OneOf
+
+FORMATS: dict[str, type[Output]] = {
+    "png": png.Png,
+    "jpg": jpg.Jpeg,
+    "tiff": tiff.Tiff,
+    "pdf": pdf.Pdf,
+    "svg": svg.Svg,
+    "mp4": mp4.Mp4,
+    "gif": gif.Gif,
+    "webm": webm.Webm,
+    "webp": webp.Webp,
+    "apng": apng.Apng,
+    "mov": mov.Mov,
+    "frames": frames.Frames,
+    "csv": data.Csv,
+    "json": data.Json,
+}
+ALIASES = {"jpeg": "jpg", "tif": "tiff"}
+OUTPUT = OneOf("format", FORMATS, ALIASES)

@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+from render.export.output import Artwork, Output
+from render.export.spreadsheet import inert
+from render.lazy import np
+
+_ROWS_AT_ONCE = 100_000
+_LEAST_BYTES_A_ROW = 12
+
+
+class Csv(Output):
+    """One row for each step: step, label, x, y, and faction where there are factions."""
+
+    framing = None
+    reads_rows = True
+
+    def least_bytes(self, duration: float, steps: int) -> float:
+        return steps * _LEAST_BYTES_A_ROW
+
+    def write(self, art: Artwork, path: Path) -> None:
+        import csv
+
+        table, names = art.run.table, list(map(inert, art.run.facts.get("counts", ())))
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(["step", "label", "x", "y", *["faction"] * bool(names)])
+            for start in range(0, len(table.labels), _ROWS_AT_ONCE):
+                labels, cells, factions = (
+                    column[start : start + _ROWS_AT_ONCE] for column in table
+                )
+                columns = [start + np.arange(len(labels)), labels, *cells.T]
+                columns += [np.array(names, object)[factions]] if names else []
+                writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
+                art.progress(start + len(labels), len(table.labels))
+
+
+class Json(Output):
+    """The facts: how the simulation stopped, and its counts."""
+
+    framing = None
+
+    def write(self, art: Artwork, path: Path) -> None:
+        import json
+
+        text = json.dumps(art.run.facts, indent=2, ensure_ascii=False)
+        path.write_text(text + "\n", encoding="utf-8", newline="\n")

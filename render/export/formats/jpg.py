@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Self
+
+from render.draw.pixels import straight
+from render.export.motion import quality_key
+from render.export.output import Artwork
+from render.export.recipe import Framing
+from render.export.still import Still, srgb_profile
+from render.lazy import Array
+
+_LONGEST_SIDE = 65_500
+_COMMENTS = Framing(piece=65_000, gap=4)
+_FRAME_HEADER, _SCAN = 0xC0, 0xDA
+_LAST_RESTART, _END = b"\xff\xd7", b"\xff\xd9"
+
+
+class Jpeg(Still):
+    """sRGB with full colour resolution. No transparency."""
+
+    framing = _COMMENTS
+    has_alpha = False
+    # Each row of 8 × 8 blocks ends in one of 8 restart markers, so strips of 64 rows join up.
+    row_multiple = 64
+
+    quality: int = quality_key(95, "The JPEG quality.")
+
+    def settled(self) -> Self:
+        if max(self.page.whole) > _LONGEST_SIDE:
+            cause = f"a JPEG is at most {_LONGEST_SIDE:,} pixels a side"
+            raise self.error("size", cause, "use png or tiff, or a smaller size")
+        return super().settled()
+
+    def write(self, art: Artwork, path: Path) -> None:
+        import imageio.v3 as imageio
+
+        options = {"quality": self.quality, "subsampling": 0, "restart_marker_rows": 1}
+
+        def encode(pixels: Array) -> bytes:
+            rgb, dpi = straight(pixels, alpha=False), (self.dpi, self.dpi)
+            tags: dict[str, Any] = {"dpi": dpi, "icc_profile": srgb_profile(), **options}
+            return imageio.imwrite("<bytes>", rgb, extension=".jpg", plugin="pillow", **tags)
+
+        with path.open("wb") as file:
+            for strip in self.strips(art, self.picture(art), encode):
+                starts = _segment_starts(strip)
+                if file.tell():
+                    file.write(_LAST_RESTART)
+                else:
+                    file.write(self._header(strip, starts, art.recipe))
+                file.write(strip[starts[0] : -len(_END)])
+            file.write(_END)
+
+    def _header(self, strip: bytes, starts: dict[int, int], recipe: str) -> bytes:
+        """The first strip's, with the whole picture's height and the recipe."""
+        at, height = starts[_FRAME_HEADER], self.page.whole.height.to_bytes(2)
+        pieces = _COMMENTS.pieces(recipe)
+        comments = b"".join(b"\xff\xfe" + (len(p) + 2).to_bytes(2) + p for p in pieces)
+        return strip[:at] + comments + strip[at : at + 5] + height + strip[at + 7 : starts[0]]
+
+
+def _segment_starts(jpeg: bytes) -> dict[int, int]:
+    """Where each marker is, and under 0 where the picture's data begins."""
+    starts: dict[int, int] = {}
+    at = 2
+    while _SCAN not in starts:
+        starts[jpeg[at + 1]] = at
+        at += 2 + int.from_bytes(jpeg[at + 2 : at + 4])
+    return {**starts, 0: at}

@@ -1,0 +1,27 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+from render.export.motion import Lossy, frame_count, quality_key
+from render.export.output import Artwork
+
+
+class Mov(Lossy):
+    """ProRes 4444 for video editors, with transparency."""
+
+    fair_quality = 1
+
+    quality = quality_key(92, "Sets the quantiser.")
+
+    def least_bytes(self, duration: float, steps: int) -> float:
+        frames = 0 if self.max_bytes else frame_count(duration, self.fps)
+        return frames * self.page.width * self.page.height / 100
+
+    def write(self, art: Artwork, path: Path) -> None:
+        quantiser = round(32 - self.quality * 0.31)
+        codec = (
+            f"-c:v prores_ks -profile:v 4444 -vendor apl0 -qscale:v {quantiser} "
+            f"-threads {art.threads} -f mov"
+        )
+        pixels = "yuva444p10le" if self.transparent(art) else "yuv444p10le"
+        self.encode_video(art, path, pixels, codec)

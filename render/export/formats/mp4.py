@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Self
+
+from render.export.measures import Size
+from render.export.motion import Lossy, quality_key
+from render.export.output import Artwork
+
+
+class Mp4(Lossy):
+    """H.264 that plays everywhere: yuv420p, BT.709, ready to stream. No transparency."""
+
+    has_alpha = False
+
+    quality = quality_key(90, "90 is x264's CRF 16.")
+
+    def settled(self) -> Self:
+        super().settled()
+        width, height = (int(side) for side in self.page[:2])
+        if width % 2 or height % 2:
+            even = Size.in_pixels(width + width % 2, height + height % 2)
+            cause = f"an mp4 needs even sides, and {self.size.text} has an odd one"
+            raise self.error("size", cause, f"use {even.text}, the nearest that works")
+        return self
+
+    def codec(self, threads: int) -> str:
+        crf = 51 - self.quality * 35 / 90
+        threads = threads * 3 // 2  # as x264 itself would choose for that many cores
+        return (
+            f"-c:v libx264 -preset veryfast -crf {crf:.1f} -threads {threads} -movflags +faststart"
+        )
+
+    def write(self, art: Artwork, path: Path) -> None:
+        self.encode_video(art, path, "yuv420p", self.codec(art.threads) + " -f mp4")

@@ -1,0 +1,20 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+from render.draw.svg import svg_lines
+from render.export.measures import MM_AN_INCH
+from render.export.output import Artwork
+from render.export.still import Still
+
+
+class Svg(Still):
+    """Vectors in real units, with a named group for each layer. Suits a pen plotter."""
+
+    vector = True
+
+    def write(self, art: Artwork, path: Path) -> None:
+        unit, factor = ("mm", MM_AN_INCH / self.dpi) if self.size.physical else ("", 1)
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            lines = svg_lines(self.picture(art), unit, factor, art.recipe)
+            file.writelines(f"{line}\n" for line in lines)

@@ -1,0 +1,171 @@
+"""What the moving formats share: frames that stream to an encoder, and a budget of bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from render import limits
+from render.draw.pixels import straight
+from render.draw.viewport import Page
+from render.errors import RenderError
+from render.export import ffmpeg
+from render.export.measures import ByteCount, Rate, Size, SizeKind, as_fraction, nearest
+from render.export.output import Artwork, Output
+from render.lazy import Array
+from render.machine import in_bytes
+from render.report import listener
+from render.schema.containers import Maybe
+from render.schema.scalars import Flag, Whole
+from render.schema.sections import key
+
+# Left alone, ffmpeg converts with BT.601 and tags nothing, and players show other colours.
+TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int"
+TAG_BT709 = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
+
+_DRAFT_SIDE, _DRAFT_FPS = 360, 12.5
+_SLOWEST_TRADE = 10
+
+
+def size_key(default: int) -> Any:
+    return key(SizeKind(), default, "In pixels.")
+
+
+def fps_key(default: int) -> Any:
+    return key(Rate(), default, "Frames a second; may be a fraction such as 30000/1001.")
+
+
+def quality_key(default: int, meaning: str) -> Any:
+    return key(Whole(1, 100, usual=(1, 100)), default, f"From 1 to 100. {meaning}")
+
+
+def repeat_key() -> Any:
+    return key(Flag(), True, "Play for ever; false plays once.")
+
+
+def frame_count(duration: float, fps: float) -> int:
+    return max(1, nearest(duration * fps))
+
+
+class Motion(Output):
+    has_alpha: ClassVar[bool] = True
+    fastest: ClassVar[float] = 1000
+
+    size: Size = size_key(1080)
+    fps: float = fps_key(30)
+
+    def settled(self) -> Self:
+        if self.size.physical:
+            cause = f"{self.format} has no physical size, such as {self.size.text}"
+            raise self.error("size", cause, "give pixels, like 1080 or 1920x1080")
+        limits.FILM_SIDE.enforce(max(self.page), "use a smaller size", self.place("size"))
+        if self.fps > self.fastest:
+            cause = f"{self.format} cannot play at {self.fps:g} frames a second"
+            raise self.error("fps", cause, f"use fps: {self.fastest:g}, the nearest that works")
+        return super().settled()
+
+    def check_against(self, duration: float | None) -> None:
+        fix = "shorten the animation, or lower fps"
+        limits.FRAMES.enforce((duration or 0) * self.fps, fix, self.place("fps"))
+
+    @property
+    def page(self) -> Page:
+        return Page(int(self.size.width.amount), int(self.size.height.amount))
+
+    def drafted(self) -> Self:
+        zoom = min(1, _DRAFT_SIDE / max(self.page))
+        size = Size.in_pixels(*(2 * max(1, nearest(side * zoom / 2)) for side in self.page[:2]))
+        return self.replace(size=size, fps=min(self.fps, _DRAFT_FPS))
+
+    def memory_bytes(self, threads: int) -> float:
+        return self.page.width * self.page.height * (100 + 12 * threads)
+
+    def transparent(self, art: Artwork) -> bool:
+        return self.has_alpha and not art.background.opaque
+
+    def frames(self, art: Artwork, lap: int = 0, laps: int = 1) -> Iterator[Array]:
+        count = frame_count(art.duration, self.fps)
+        for done, frame in enumerate(art.frames(self.page, self.fps), 1):
+            yield frame
+            art.progress(lap * count + done, laps * count)
+
+    def encode(self, art: Artwork, arguments: Sequence[str], lap: int = 0, laps: int = 1) -> None:
+        """Run ffmpeg with the frames as its first input. `arguments` come after that."""
+        frames, transparent = self.frames(art, lap, laps), self.transparent(art)
+        if not (self.has_alpha or art.background.opaque):
+            listener().warn(f"{self.format} has no transparency, so the background is on black")
+        pixels = "rgba" if transparent else "bgr0"
+        source = (
+            f"-filter_threads {art.threads} -f rawvideo -pix_fmt {pixels} "
+            f"-s {self.page.width}x{self.page.height} -framerate {as_fraction(self.fps)} -i pipe:0"
+        )
+        unmultiplied = (straight(frame, alpha=True) for frame in frames) if transparent else frames
+        ffmpeg.encode([*source.split(), *arguments], unmultiplied)
+
+    def encode_video(self, art: Artwork, path: Path, pixels: str, codec: str) -> None:
+        """A video in BT.709, with the recipe as its comment."""
+        tags = path.with_name("tags.txt")  # a recipe can be too long for a command line
+        escaped = "".join("\\" + c if c in "=;#\\" else c for c in art.recipe)
+        tags.write_text(f";FFMETADATA1\ncomment={escaped}\n")
+        options = f"-map_metadata 1 -vf {TO_BT709},format={pixels},{TAG_BT709} {codec}"
+        inputs = ["-f", "ffmetadata", "-i", ffmpeg.file(tags)]
+        self.encode(art, [*inputs, *options.split(), ffmpeg.file(path)])
+
+
+class Lossy(Motion):
+    """A format that can trade quality, and then frames, for bytes. Never its size."""
+
+    # Below this quality, fewer frames are the smaller loss.
+    fair_quality: ClassVar[int] = 30
+
+    quality: int
+    max_bytes: int | None = key(
+        Maybe(ByteCount()), None, "A budget, such as 8MB. Quality gives way, and then fps."
+    )
+
+    @property
+    def fidelity(self) -> str:
+        return f"quality {self.quality}"
+
+    def drafted(self) -> Self:
+        return super().drafted().replace(max_bytes=None)
+
+    def cheaper(self) -> list[Self]:
+        """Ever smaller versions of this output."""
+        fair = min(self.quality, self.fair_quality)
+        rates = [self.fps * share for share in (4 / 5, 2 / 3, 1 / 2, 2 / 5, 1 / 3)]
+        rates = [rate for rate in rates if rate >= _SLOWEST_TRADE]
+        steps = [
+            *((quality, self.fps) for quality in range(self.quality - 2, fair - 1, -2)),
+            *((fair, rate) for rate in rates),
+            *((quality, min([self.fps, *rates])) for quality in [*range(fair - 3, 1, -3), 1]),
+        ]
+        return [self.replace(quality=quality, fps=fps) for quality, fps in steps]
+
+    def produce(self, art: Artwork, path: Path) -> None:
+        super().produce(art, path)
+        if self.max_bytes is None or path.stat().st_size <= self.max_bytes:
+            return
+        options, trial, best = self.cheaper(), path.with_stem("trial"), None
+        low, high, budget = 0, len(options), in_bytes(self.max_bytes)
+        while low < high:
+            middle = (low + high) // 2
+            Output.produce(options[middle], art, trial)
+            if trial.stat().st_size <= self.max_bytes:
+                best, high = options[middle], middle
+                trial.replace(path)
+            else:
+                low = middle + 1
+        if best is None:
+            cause = f"no {self.format} of this scene fits in {budget}"
+            smallest = f"the smallest, at {options[-1].fidelity} and {options[-1].fps:g} fps"
+            fix = "raise max_bytes, or use a smaller size or a shorter animation"
+            raise RenderError(
+                f"{cause}: {smallest}, is {in_bytes(trial.stat().st_size)}",
+                fix,
+                self.place("max_bytes"),
+            )
+        losses = [f"{best.fidelity} in place of {self.fidelity}"] * (best.quality < self.quality)
+        losses += [f"{best.fps:g} fps in place of {self.fps:g}"] * (best.fps < self.fps)
+        listener().note(f"to fit in {budget}, the {self.format} has {' and '.join(losses)}")

@@ -1,0 +1,90 @@
+"""PNG, written from strips that are deflated apart, on any core, and joined into one stream.
+
+No library streams a PNG. Flat art also deflates best, and soonest, with no row filter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from render.draw.pixels import straight
+from render.export.measures import MM_AN_INCH
+from render.lazy import Array, np
+
+if TYPE_CHECKING:
+    from mmap import mmap
+
+_ADLER_BASE = 65521
+_LEVEL = 6
+_TEXT_HEADER = b"Comment\0"
+
+
+class Deflated(NamedTuple):
+    data: bytes
+    adler: int
+    length: int
+
+
+def deflate(pixels: Array, alpha: bool) -> Deflated:
+    from zlib_ng import zlib_ng
+
+    height, width = pixels.shape[:2]
+    rows = np.empty((height, 1 + width * (3 + alpha)), np.uint8)
+    rows[:, 0] = 0
+    straight(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
+    packer = zlib_ng.compressobj(_LEVEL, wbits=-15)
+    data = packer.compress(rows.data) + packer.flush(zlib_ng.Z_SYNC_FLUSH)
+    return Deflated(data, zlib_ng.adler32(rows.data), rows.size)
+
+
+def _joined_adler(first: int, strip: Deflated) -> int:
+    low = ((first & 0xFFFF) + (strip.adler & 0xFFFF) - 1) % _ADLER_BASE
+    high = (first >> 16) + (strip.adler >> 16) + strip.length * ((first & 0xFFFF) - 1)
+    return high % _ADLER_BASE << 16 | low
+
+
+def _checksum(data: bytes) -> bytes:
+    from zlib_ng import zlib_ng
+
+    return zlib_ng.crc32(data).to_bytes(4)
+
+
+def chunk(name: bytes, data: bytes) -> bytes:
+    return len(data).to_bytes(4) + name + data + _checksum(name + data)
+
+
+def recipe_chunk(recipe: str) -> bytes:
+    return chunk(b"tEXt", _TEXT_HEADER + recipe.encode())
+
+
+def mend_recipe_chunk(data: mmap, start: int, length: int) -> None:
+    end = start + length
+    data[end : end + 4] = _checksum(data[start - len(_TEXT_HEADER) - 4 : end])
+
+
+def write_png(
+    path: Path,
+    size: tuple[int, int],
+    alpha: bool,
+    strips: Iterable[Deflated],
+    dpi: float | None = None,
+    recipe: str = "",
+) -> None:
+    with path.open("wb") as file:
+        sides = size[0].to_bytes(4) + size[1].to_bytes(4)
+        file.write(
+            b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", sides + bytes([8, 6 if alpha else 2, 0, 0, 0]))
+        )
+        file.write(chunk(b"sRGB", b"\0"))
+        if dpi:
+            file.write(chunk(b"pHYs", round(dpi * 1000 / MM_AN_INCH).to_bytes(4) * 2 + b"\1"))
+        if recipe:
+            file.write(recipe_chunk(recipe))
+        adler, opening = 1, b"\x78\x9c"
+        for strip in strips:
+            file.write(chunk(b"IDAT", opening + strip.data))
+            adler, opening = _joined_adler(adler, strip), b""
+        # An empty last block ends the stream.
+        file.write(chunk(b"IDAT", b"\x03\x00" + adler.to_bytes(4)) + chunk(b"IEND", b""))

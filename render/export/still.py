@@ -1,0 +1,107 @@
+"""What the still formats share: a physical size, a bleed, and drawing in strips."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import ClassVar, Self, TypeVar
+
+from render import limits
+from render.colour import WHITE
+from render.draw.raster import Painter
+from render.draw.shapes import Picture
+from render.draw.viewport import Page
+from render.export.measures import Length, LengthKind, Size, SizeKind, nearest
+from render.export.output import Artwork, Output
+from render.lazy import Array
+from render.machine import in_threads
+from render.report import listener
+from render.schema.containers import Maybe
+from render.schema.scalars import Number, tidy
+from render.schema.sections import key
+
+T = TypeVar("T")
+
+_STRIP_PIXELS = 3_000_000
+_DRAFT_SIDE = 720
+
+
+class Still(Output):
+    vector: ClassVar[bool] = False
+    has_alpha: ClassVar[bool] = True
+    # Strips are a multiple of this many rows.
+    row_multiple: ClassVar[int] = 1
+
+    size: Size = key(SizeKind(), 4320, "Pixels or a paper size. With a bleed, the trimmed size.")
+    dpi: float = key(Number(1, 20_000, usual=(72, 600)), 300, "Pixels an inch.")
+    bleed: Length = key(LengthKind(), 0, "More picture on every side, for the printer to trim.")
+    time: float | None = key(
+        Maybe(Number(0, usual=(0, 10))),
+        None,
+        "Show this moment of the animation, not the scene's own values.",
+        "seconds",
+    )
+
+    def settled(self) -> Self:
+        page = self.page
+        if page.shorter < 1:
+            cause = f"{self.size.text} is less than a pixel at {tidy(self.dpi)} dpi"
+            raise self.error("size", cause, "use a larger size or dpi")
+        limits.STILL_SIDE.enforce(max(page.whole), "use a smaller size or dpi", self.place("size"))
+        return super().settled()
+
+    def check_against(self, duration: float | None) -> None:
+        if duration is not None and self.time is not None and self.time > duration:
+            cause = f"the time {tidy(self.time)} is after the animation ends"
+            raise self.error("time", cause, f"use {tidy(duration)} at most")
+
+    @property
+    def page(self) -> Page:
+        lengths = (length.pixels(self.dpi) for length in (*self.size[:2], self.bleed))
+        return Page(*(lengths if self.vector else map(nearest, lengths)))
+
+    def drafted(self) -> Self:
+        page = self.page
+        zoom = min(1, _DRAFT_SIDE / max(page[:2]))
+        size = Size.in_pixels(*(max(1, nearest(side * zoom)) for side in page[:2]))
+        return self.replace(size=size, bleed=Length(nearest(page.bleed * zoom), "px"))
+
+    def memory_bytes(self, threads: int) -> float:
+        return 16 * self.strip_rows * self.page.whole.width * threads
+
+    def least_bytes(self, duration: float, steps: int) -> float:
+        # Deflate cannot do better than about 1,000 to 1.
+        return 0 if self.vector else self.page.width * self.page.height * 3 / 1000
+
+    def picture(self, art: Artwork) -> Picture:
+        picture = art.picture(self.page, self.time)
+        if self.has_alpha or picture.background.opaque:
+            return picture
+        listener().warn(f"{self.format} has no transparency, so the background is on white")
+        return picture._replace(background=picture.background.over(WHITE))
+
+    @property
+    def strip_rows(self) -> int:
+        """Set by the size alone, so that the file does not depend on the number of cores."""
+        tile = self.page.whole
+        rows = min(_STRIP_PIXELS // tile.width, max(256, tile.height // 8))
+        return max(1, rows // self.row_multiple) * self.row_multiple
+
+    def strips(self, art: Artwork, picture: Picture, encode: Callable[[Array], T]) -> Iterator[T]:
+        """Strips from the top down, each drawn and encoded on any core."""
+        painter, whole = Painter(picture), self.page.whole
+        tiles = whole.split(whole.width, self.strip_rows)
+        encoded = in_threads(lambda tile: encode(painter.paint(tile)), tiles, art.threads)
+        for done, strip in enumerate(encoded, 1):
+            yield strip
+            art.progress(done, len(tiles))
+
+
+@cache
+def srgb_profile() -> bytes:
+    from PIL import ImageCms
+
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    # The header holds the time at which it was made, which would make every file differ.
+    profile[24:36] = b"\x07\xd0\x00\x01\x00\x01" + bytes(6)
+    return bytes(profile)
