@@ -1,0 +1,162 @@
+"""The Python API: load a scene, simulate it, take a frame, write its files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from render.batch.planning import Request, plan
+from render.batch.running import run_plan
+from render.batch.workers import Here
+from render.draw.pixels import straight
+from render.draw.raster import Painter
+from render.errors import Place
+from render.export.formats import OUTPUT
+from render.export.still import Still
+from render.lazy import Array, np
+from render.machine import cores, require_memory
+from render.report import Recorder, listening
+from render.scene.loading import Source, find, load_file, load_tree
+from render.scene.printing import to_yaml
+from render.schema.nodes import to_node
+from render.sim import run
+from render.stage import Stage
+
+_PYTHON = Place("")
+
+
+class Scene:
+    """A checked scene. It never changes: `set` gives a new one. Make one with `load`."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._scene = source, source.scene()
+
+    @property
+    def name(self) -> str:
+        return self._source.name
+
+    def set(self, values: Mapping[str, Any]) -> Scene:
+        """A copy with some paths changed, such as {"layers.path.width": 0.2}."""
+        changes = [(path, to_node(value, _PYTHON), _PYTHON) for path, value in values.items()]
+        changed = Scene(self._source.changed(changes))
+        if "_stage" in vars(self) and changed._scene.simulation == self._scene.simulation:
+            changed._stage = Stage(changed._scene, self._stage.run, self._stage.subject)
+        return changed
+
+    def to_yaml(self) -> str:
+        """The whole scene, defaults included."""
+        return to_yaml(self._scene.plain())
+
+    @cached_property
+    def _stage(self) -> Stage:
+        return Stage(self._scene, self._scene.simulation.run())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scene) and self._scene == other._scene
+
+    def __hash__(self) -> int:
+        return hash(self._scene)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scene, (self._source,)
+
+    def __repr__(self) -> str:
+        return f"<render.Scene {self.name}>"
+
+    def _repr_png_(self) -> bytes:
+        """What Jupyter shows."""
+        import imageio.v3 as imageio
+
+        stills = (output for output in self._scene.outputs if isinstance(output, Still))
+        still = next(stills, _still(720, None)).drafted()
+        return imageio.imwrite(
+            "<bytes>", frame(self, still.size.text, still.time), extension=".png"
+        )
+
+
+class Run:
+    """A simulation's result. The arrays have one entry for each step, in order."""
+
+    def __init__(self, result: run.Run) -> None:
+        self._run = result
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What the JSON export holds."""
+        return dict(self._run.facts)
+
+    @property
+    def labels(self) -> Array:
+        return self._run.table.labels.copy()
+
+    @property
+    def cells(self) -> Array:
+        """Steps × 2: x and y."""
+        return self._run.table.cells.copy()
+
+    @property
+    def factions(self) -> Array:
+        """Each step's place in the list of factions; all 0 for a walk."""
+        return self._run.table.factions.copy()
+
+    def __repr__(self) -> str:
+        return f"<render.Run {self._run.summary}>"
+
+
+def load(scene: str | os.PathLike[str] | Mapping[str, Any], set: Mapping[str, Any] = {}) -> Scene:
+    """From a file, a preset's name, an output with a recipe, or a mapping like a scene file's."""
+    if isinstance(scene, Mapping):
+        source = load_tree(to_node(dict(scene), _PYTHON), Path("scene"))
+    else:
+        source = load_file(find(os.fspath(scene)))
+    return Scene(source.changed((k, to_node(v, _PYTHON), _PYTHON) for k, v in set.items()))
+
+
+def simulate(scene: Scene) -> Run:
+    return Run(scene._stage.run)
+
+
+def _still(size: int | str | tuple[int, int], time: float | None) -> Still:
+    still = OUTPUT.read(to_node({"format": "png", "size": size, "time": time}, _PYTHON), "")
+    assert isinstance(still, Still)
+    return still
+
+
+def frame(
+    scene: Scene, size: int | str | tuple[int, int] = 1080, time: float | None = None
+) -> Array:
+    """Height × width × 4 bytes of RGBA, at `time` seconds or else with the scene's own values."""
+    still = _still(size, time)
+    still.check_against(scene._scene.duration)
+    whole = still.page.whole
+    require_memory(4 * whole.width * whole.height, "this frame", "write it to a file instead")
+    painter = Painter(scene._stage.still(still.page, time))
+    rgba = np.empty((whole.height, whole.width, 4), np.uint8)
+    for tile in whole.split(whole.width, still.strip_rows):
+        straight(painter.paint(tile), alpha=True, out=rgba[tile.slices(whole)])
+    return rgba
+
+
+def write(
+    scene: Scene,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    size: int | str | None = None,
+    formats: Iterable[str] = (),
+) -> list[Path]:
+    """Write the scene's files, as the command does with -o, --size and --format."""
+    import warnings
+
+    where = None if output is None else os.fspath(output)
+    formats = (formats,) if isinstance(formats, str) else tuple(formats)
+    request, heard = Request(where, None if size is None else str(size), formats), Recorder()
+    with listening(heard):
+        failures = run_plan(plan([scene._source], request), Here(cores()))
+    for warning in heard.said("warn"):
+        warnings.warn(warning, stacklevel=2)
+    if failures:
+        raise failures[0].error
+    return heard.said("wrote")

@@ -1,0 +1,106 @@
+"""What sits beside a sweep's files: manifest.csv, index.html and the contact sheet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from render.batch.planning import Entry
+from render.batch.sheet import Card, columns_for, write_sheet
+from render.export.atomic import atomic
+from render.export.spreadsheet import inert
+from render.report import listener
+
+_IMAGES = (".png", ".jpg", ".svg", ".gif", ".webp", ".apng")
+_VIDEOS = (".mp4", ".webm")
+_STYLE = """
+body { margin: 0; padding: 3vw; background: #14161d; color: #c9ccd6; font: 14px/1.5 system-ui }
+h1 { font-weight: 400; font-size: 22px; color: #f2f2f5 }
+main { display: grid; gap: 28px 20px; grid-template-columns: repeat(auto-fill, minmax(240px, 1fr)) }
+figure { margin: 0; overflow-wrap: anywhere }
+img, video { display: block; width: 100%; margin-bottom: 8px }
+figcaption a { color: #8fb8ff; margin-right: 1em }
+small { display: block; color: #8b90a0 }
+"""
+
+
+class Variant(NamedTuple):
+    """One that failed has no files."""
+
+    values: tuple[str, ...]
+    files: list[str]
+    preview: str | None
+    facts: dict[str, Any]
+
+    @property
+    def flat_facts(self) -> dict[str, Any]:
+        counts = {f"counts.{name}": n for name, n in self.facts.get("counts", {}).items()}
+        return {**{k: v for k, v in self.facts.items() if k != "counts"}, **counts}
+
+    def captions(self, entry: Entry) -> list[str]:
+        return [f"{key}: {value}" for key, value in zip(entry.keys, self.values, strict=True)]
+
+
+def write_catalogue(entry: Entry, variants: Sequence[Variant]) -> None:
+    writers = (_write_manifest, _write_index, _write_sheet)
+    for path, write in zip(entry.extras, writers, strict=False):
+        with atomic(path) as draft:
+            write(entry, variants, draft)
+        listener().wrote(path)
+
+
+def _write_manifest(entry: Entry, variants: Sequence[Variant], path: Path) -> None:
+    import csv
+
+    facts = list(dict.fromkeys(name for variant in variants for name in variant.flat_facts))
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(inert, ["file", *entry.paths, *facts]))
+        for variant in variants:
+            rest = [
+                *map(inert, variant.values),
+                *(variant.flat_facts.get(name, "") for name in facts),
+            ]
+            writer.writerows([name, *rest] for name in variant.files)
+
+
+def _write_index(entry: Entry, variants: Sequence[Variant], path: Path) -> None:
+    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in _index_lines(entry, variants))
+
+
+def _index_lines(entry: Entry, variants: Sequence[Variant]) -> Iterator[str]:
+    from html import escape
+    from urllib.parse import quote
+
+    def link(name: str) -> str:
+        return quote(name, safe="/=,")
+
+    yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">'
+    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    yield f"<title>{escape(entry.name)}</title>\n<style>{_STYLE}</style>"
+    yield f"<h1>{escape(entry.name)}</h1>\n<main>"
+    for variant in (variant for variant in variants if variant.files):
+        caption = escape(", ".join(variant.captions(entry)))
+        images = [f".previews/{variant.preview}"] if variant.preview else variant.files
+        yield "<figure>"
+        if image := next((name for name in images if name.endswith(_IMAGES)), None):
+            picture = f'<img loading="lazy" src="{link(image)}" alt="{caption}">'
+            yield f'<a href="{link(variant.files[0])}">{picture}</a>'
+        elif video := next((name for name in variant.files if name.endswith(_VIDEOS)), None):
+            yield f'<video controls loop preload="metadata" src="{link(video)}"></video>'
+        facts = escape(", ".join(f"{name} {value}" for name, value in variant.flat_facts.items()))
+        files = "".join(f'<a href="{link(n)}">{n.rpartition(".")[2]}</a>' for n in variant.files)
+        yield f"<figcaption>{caption}<small>{facts}</small>{files}</figcaption></figure>"
+    yield "</main>\n</html>"
+
+
+def _write_sheet(entry: Entry, variants: Sequence[Variant], path: Path) -> None:
+    previews = entry.folder / ".previews"
+    cards = [Card(previews / v.preview if v.preview else None, v.captions(entry)) for v in variants]
+    scene = entry.scene
+    is_table = len(entry.axes) > 1 and scene.sample is None
+    asked = 0 if isinstance(scene.sheet, bool) else scene.sheet.columns
+    columns = asked or columns_for(len(cards), entry.axes[-1].length if is_table else None)
+    write_sheet(path, cards, columns, scene.canvas.background)

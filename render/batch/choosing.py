@@ -1,0 +1,100 @@
+"""Which outputs a command asks of a scene: -o, --format, --size and --draft."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from render.errors import Place, SceneError, quoted
+from render.export.formats import OUTPUT
+from render.export.measures import SizeKind
+from render.export.motion import Motion
+from render.export.output import Output
+from render.export.still import Still
+from render.report import listener
+from render.scene.scene import Scene
+from render.schema.nodes import Scalar
+
+
+class Request(NamedTuple):
+    output: str | None = None
+    size: str | None = None
+    formats: tuple[str, ...] = ()
+    draft: bool = False
+    resume: bool = False
+
+    @property
+    def file(self) -> Path | None:
+        """What -o names, unless that is a folder."""
+        if not self.output or self.output.endswith(("/", os.sep)):
+            return None
+        path = Path(self.output)
+        is_folder = os.path.isdir(path) and path.suffix.lower() != ".frames"  # noqa: PTH112
+        return path if path.suffix and not is_folder else None
+
+    @property
+    def folder(self) -> Path:
+        return self.file.parent if self.file else Path(self.output or "output")
+
+    @property
+    def wanted(self) -> list[str]:
+        """The formats that were asked for, if any."""
+        asked = [_format(name, "--format") for names in self.formats for name in names.split(",")]
+        if self.file is None:
+            return list(dict.fromkeys(asked))
+        own = _format(self.file.suffix, f"-o {self.file}")
+        if set(asked) - {own}:
+            cause = f"-o names a {own} file, but --format asks for {', '.join(asked)}"
+            raise SceneError(cause, "drop --format, or give -o a folder, ending in /")
+        return [own]
+
+
+def _format(name: str, option: str) -> str:
+    return OUTPUT.tags.read(Scalar(name.removeprefix("."), Place("")), option)
+
+
+def chosen_outputs(
+    scene: Scene, request: Request, made_as: int | None
+) -> tuple[Scene, list[Output]]:
+    """The outputs to write, and the scene with those as they will be."""
+    outputs = list(scene.outputs)
+    original = next((output for row, output in enumerate(outputs) if row == made_as), None)
+    rows = [outputs.index(original)] if original else list(range(len(outputs)))
+    if wanted := request.wanted:
+        rows = []
+        for name in wanted:
+            own = [row for row, output in enumerate(outputs) if output.format == name]
+            if not own:
+                own = [len(outputs)]
+                outputs.append(_default_output(name, original))
+            own = [outputs.index(original)] if original and original.format == name else own
+            rows += own[:1] if request.file else own
+    if request.size:
+        _resize(outputs, rows, request.size)
+    for row in rows:
+        output = outputs[row].drafted() if request.draft else outputs[row]
+        output.check_against(scene.duration)
+        outputs[row] = output.replace(name=None) if original else output
+    return scene.replace(outputs=tuple(outputs)), [outputs[row] for row in rows]
+
+
+def _default_output(name: str, original: Output | None) -> Output:
+    output: Output = OUTPUT.read(Scalar(name, Place(f"--format {name}")), name)
+    if isinstance(original, Still) and isinstance(output, Still):
+        # The same artwork in another format keeps its shape and its moment.
+        return output.replace(
+            **{key: getattr(original, key) for key in Still.keys if key != "format"}
+        ).settled()
+    return output
+
+
+def _resize(outputs: list[Output], rows: list[int], text: str) -> None:
+    place = Place(f"--size {text}")
+    size = SizeKind().read(Scalar(text, place), "the size")
+    for row in rows:
+        output = outputs[row]
+        if isinstance(output, Still) or (isinstance(output, Motion) and not size.physical):
+            outputs[row] = output.moved("size", place).replace(size=size).settled()
+        elif isinstance(output, Motion) and not any(isinstance(outputs[r], Still) for r in rows):
+            listener().warn(f"{quoted(text)} is a physical size, which applies only to stills")

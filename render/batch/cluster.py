@@ -1,0 +1,242 @@
+"""The same jobs on a Dask cluster. Workers share no disk: scenes go out, and bytes come back."""
+
+from __future__ import annotations
+
+import logging
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, wait
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from zlib_ng import zlib_ng
+
+from render.batch.jobs import Job, Outcome, perform, perform_quietly
+from render.batch.workers import Spread, Task
+from render.draw.viewport import Page
+from render.errors import RenderError, SceneError
+from render.export.atomic import atomic
+from render.export.motion import Motion
+from render.export.output import Output
+from render.lazy import Array, np
+from render.pipeline import Artwork
+from render.report import Recorder, listener, listening
+from render.scene.scene import Scene
+from render.sim.run import Run, Simulation
+from render.stage import Stage
+from render.version import VERSION
+
+_CONNECT_SECONDS, _FIRST_WORKER_SECONDS, _DESERTED_SECONDS = 4, 8, 60
+_PIXELS_A_TASK = 12_000_000
+
+# A target's bytes, or those of each file in its folder.
+Contents = bytes | dict[str, bytes]
+
+
+class Cluster(Spread):
+    """`spread_frames` is for too few jobs to go round: films are encoded here, drawn there."""
+
+    def __init__(self, address: str, threads: int, jobs: int) -> None:
+        super().__init__(threads)
+        self.address, self.client = address, _connected(address)
+        try:
+            self._check_versions()
+        except BaseException:
+            self.close()
+            raise
+        self.slots = sum(self.client.nthreads().values())
+        self.executor, self.spread_frames = (
+            self.client.get_executor(pure=False),
+            jobs < max(2, self.slots),
+        )
+        self._staffed = time.monotonic()
+
+    def _check_versions(self) -> None:
+        def installed() -> str:  # nested, so that it travels whole to a worker without render
+            try:
+                return str(__import__("render").__version__)
+            except (ImportError, AttributeError):
+                return "none"
+
+        try:
+            self.client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+        except (TimeoutError, OSError):
+            fix = f"start one with: dask worker {self.address}"
+            raise RenderError(f"the scheduler at {self.address} has no workers", fix) from None
+        for worker, version in self.client.run(installed).items():
+            _require_version(worker, version, VERSION)
+
+    def check(self) -> None:
+        if self.client.status != "running":
+            raise RenderError(
+                f"lost the scheduler at {self.address}", "restart it, and use --resume"
+            )
+        if self.client.nthreads():
+            self._staffed = time.monotonic()
+        elif time.monotonic() - self._staffed > _DESERTED_SECONDS:
+            raise RenderError(
+                "the cluster has lost all its workers", "start some, and use --resume"
+            )
+
+    def share(self, simulation: Simulation) -> Any:
+        return self.client.submit(partial(_simulate, simulation), pure=False)
+
+    def outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
+        films: list[Task] = []
+
+        def others() -> Iterator[Task]:
+            for job, run in tasks:
+                if self.spread_frames and any(isinstance(t.output, Motion) for t in job.todo):
+                    films.append((job, run))
+                else:
+                    yield job, run
+
+        yield from super().outcomes(others())
+        for job, run in films:
+            shared = run or self.share(job.scene.simulation)
+            try:
+                result = self.result(self.executor.submit(_itself, shared))
+            except RenderError as error:
+                yield job, Outcome({}, error)
+                continue
+            yield job, perform(job, result, self.threads, partial(_DrawnElsewhere, self, shared))
+
+    def submit(self, job: Job, run: Any) -> Future[Any]:
+        future: Future[Any] = self.executor.submit(partial(_perform_there, job, VERSION), run)
+        return future
+
+    def result(self, future: Future[Any]) -> Any:
+        while not wait([future], timeout=1).done:
+            self.check()
+        try:
+            return future.result()
+        except RenderError:
+            raise
+        except Exception as error:
+            self.check()
+            cause = f"the cluster gave up on it ({type(error).__name__})"
+            raise RenderError(cause, "see the workers' logs: memory may have run out") from None
+
+    def collect(self, job: Job, future: Future[Any]) -> Outcome:
+        heard = Recorder()
+        try:
+            outcome, files = self.result(future)
+            with listening(heard):
+                for target, contents in zip(job.todo, files, strict=False):
+                    new = _save(target.path, contents, keep_equal=job.resuming)
+                    if not target.preview:
+                        (listener().wrote if new else listener().kept)(target.path)
+        except RenderError as error:
+            return Outcome({}, error, heard)
+        remarks = {event: None for event in outcome.heard.events if event[0] in ("note", "warn")}
+        heard.events = remarks | heard.events
+        return Outcome(outcome.facts, outcome.error, heard)
+
+    def close(self) -> None:
+        self.client.close(timeout=_CONNECT_SECONDS)
+
+
+def _connected(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        fix = 'install the cluster extra: in a checkout, run .venv/bin/pip install ".[cluster]"'
+        raise SceneError("--scheduler needs Dask, which is not installed", fix) from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    connect: Any = distributed.Client
+    try:
+        return connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError):
+        raise SceneError(f"{address} is not an address", "write it like tcp://HOST:8786") from None
+    except OSError:
+        fix = "check the address, and that dask scheduler is running there"
+        raise RenderError(f"cannot reach a Dask scheduler at {address}", fix) from None
+
+
+def _require_version(worker: str, theirs: str, ours: str) -> None:
+    if theirs != ours:
+        has = "does not have render" if theirs == "none" else f"has render version {theirs}"
+        fix = "install the same version on every worker"
+        raise RenderError(f"the worker {worker} {has}, and this is version {ours}", fix)
+
+
+def _save(path: Path, contents: Contents, keep_equal: bool) -> bool:
+    if keep_equal and path.is_file() and path.read_bytes() == contents:
+        return False
+    with atomic(path) as draft:
+        if isinstance(contents, bytes):
+            draft.write_bytes(contents)
+            return True
+        draft.mkdir()
+        for name, data in contents.items():
+            (draft / Path(name).name).write_bytes(data)
+    return True
+
+
+class _DrawnElsewhere(Artwork):
+    def __init__(
+        self, cluster: Cluster, shared: Any, stage: Stage, output: Output, task: str, threads: int
+    ) -> None:
+        super().__init__(stage, output, task, threads)
+        self.cluster, self.shared = cluster, shared
+
+    def frames(self, page: Page, fps: float) -> Iterator[Array]:
+        scene, cluster, (width, height) = self.stage.scene, self.cluster, page.whole[2:]
+        playheads, pending = scene.timeline.playheads(fps), deque[Future[Any]]()
+        count = max(1, min(8, _PIXELS_A_TASK // (width * height)))
+        self.stage.picture(page, 0)  # any warning about the scene is heard here
+        while True:
+            while len(pending) < 2 * cluster.slots and (batch := list(islice(playheads, count))):
+                draw = partial(_draw_there, scene, page, batch, VERSION)
+                pending.append(cluster.executor.submit(draw, self.shared))
+            if not pending:
+                return
+            for packed in cluster.result(pending.popleft()):
+                yield np.frombuffer(zlib_ng.decompress(packed), np.uint8).reshape(height, width, 4)
+
+
+# What follows runs on the workers.
+
+_own = threading.local()
+
+
+def _simulate(simulation: Simulation) -> Run:
+    return simulation.run()
+
+
+def _itself(run: Run) -> Run:
+    return run
+
+
+def _perform_there(job: Job, version: str, run: Run | None) -> tuple[Outcome, list[Contents]]:
+    import copy
+
+    _require_version("that joined late", VERSION, version)
+    job = copy.copy(job)
+    with tempfile.TemporaryDirectory() as folder:
+        job.todo = [
+            t._replace(path=Path(folder, str(i), t.path.name)) for i, t in enumerate(job.todo)
+        ]
+        outcome = perform_quietly(job, run, threads=1)
+        made = [target.path for target in job.todo if target.path.exists()]
+        return outcome, [
+            {file.name: file.read_bytes() for file in path.iterdir()}
+            if path.is_dir()
+            else path.read_bytes()
+            for path in made
+        ]
+
+
+def _draw_there(
+    scene: Scene, page: Page, playheads: list[float], version: str, run: Run
+) -> list[bytes]:
+    _require_version("that joined late", VERSION, version)
+    if getattr(_own, "scene", None) != scene:  # each thread prepares a film once
+        _own.stage, _own.scene = Stage(scene, run), scene
+    frames = _own.stage.film(page).frames(playheads, threads=1)
+    return [zlib_ng.compress(frame.data, 1) for frame in frames]

@@ -1,0 +1,173 @@
+"""From scenes and options to jobs. Everything that can be refused is refused here, first."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from render.batch.choosing import Request, chosen_outputs
+from render.batch.jobs import Job, Target
+from render.batch.naming import short_keys, variant_name
+from render.errors import Place, SceneError
+from render.export.formats import ALIASES, OUTPUT
+from render.export.measures import Size, nearest
+from render.export.motion import Motion
+from render.export.output import Output
+from render.export.still import Still
+from render.report import listener
+from render.scene.loading import Source
+from render.scene.scene import SCENE, Scene
+from render.scene.sweep import changes_of, combinations
+from render.schema.nodes import spelled, to_node
+
+__all__ = ["Entry", "Plan", "Request", "plan"]
+
+PREVIEW_SIDE = 480
+# A film's preview is from this far in, where a draw-on has much to show and a loop is under way.
+_PREVIEW_MOMENT = 0.8
+
+
+class Entry:
+    """One scene of a plan. A sweep's jobs are made when asked for, so that memory stays flat."""
+
+    def __init__(self, source: Source, request: Request) -> None:
+        self.source, self.request, self.scene = source, request, source.scene()
+        self.axes = self.scene.sweep
+        self.combinations = combinations(self.axes, self.scene.sample)
+        self.paths = [path for axis in self.axes for path in axis.paths]
+        self.keys = short_keys(self.paths)
+        self.name = source.name + ".draft" * request.draft
+        self.folder = request.folder / self.name if self.axes else request.folder
+        if self.scene.sheet and not self.axes:
+            listener().warn("a sheet needs a sweep, and this scene has none")
+
+    @property
+    def extras(self) -> list[Path]:
+        names = ["manifest.csv", "index.html", *["sheet.png"] * bool(self.scene.sheet)]
+        return [self.folder / name for name in names] if self.axes else []
+
+    def job(self, combination: int) -> Job:
+        changes, scene, stem = changes_of(self.axes, combination), self.scene, ""
+        values = tuple(spelled(value) for _, value, _ in changes)
+        try:
+            if self.axes:
+                stem = variant_name(self.keys, [value for _, value, _ in changes])
+                scene = SCENE.read(self.source.changed(changes).tree, "").replace(sweep=())
+            scene, outputs = chosen_outputs(scene, self.request, self.source.made_as)
+        except SceneError as error:
+            variant = ", ".join(
+                f"{key} {value}" for key, value in zip(self.keys, values, strict=True)
+            )
+            cause = f"{error.cause} (in the variant with {variant})" if variant else error.cause
+            raise SceneError(cause, error.fix, error.place) from None
+        targets = [Target(output, self._path(output, stem)) for output in outputs]
+        if self.axes and self.scene.sheet:
+            preview = _preview(scene, outputs)
+            targets.append(Target(preview, self.folder / ".previews" / f"{stem}.jpg", preview=True))
+        return Job(f"{self.name}/{stem}" if stem else self.name, scene, targets, values)
+
+    def _path(self, output: Output, variant: str) -> Path:
+        if self.request.file:
+            return self.request.file
+        own, dot, ending = (output.name or "").rpartition(".")
+        repeats_ending = dot and ALIASES.get(ending.lower(), ending.lower()) == output.format
+        name = own if repeats_ending else output.name
+        if variant:
+            return self.folder / f"{variant}{f'_{name}' if name else ''}.{output.format}"
+        stem = name + ".draft" * self.request.draft if name else self.name
+        return self.folder / f"{stem}.{output.format}"
+
+
+def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
+    """A small still like the first output that is a picture."""
+    model = next((output for output in outputs if isinstance(output, Still | Motion)), None)
+    sides = model.page[:2] if model else (1, 1)
+    size = Size.in_pixels(*(max(1, nearest(PREVIEW_SIDE * side / max(sides))) for side in sides))
+    timeline = scene.timeline
+    moment = _PREVIEW_MOMENT * (timeline.duration - timeline.hold)
+    time = model.time if isinstance(model, Still) else moment if model else None
+    plain = {"format": "jpg", "size": size.text, "time": time}
+    preview: Output = OUTPUT.read(to_node(plain, Place("")), "preview")
+    return preview
+
+
+class Plan(NamedTuple):
+    """`groups` holds the entry and combination of each job, by the simulation that they share."""
+
+    entries: list[Entry]
+    groups: list[list[tuple[Entry, int]]]
+    folders: set[Path]
+    resume: bool
+
+    @property
+    def jobs(self) -> int:
+        return sum(map(len, self.groups))
+
+
+def plan(sources: Sequence[Source], request: Request) -> Plan:
+    entries = [Entry(source, request) for source in sources]
+    if request.file and (len(entries) > 1 or entries[0].axes):
+        what = "several scenes" if len(entries) > 1 else "a sweep"
+        fix = f"give a folder, like -o {request.file.stem}/ --format {request.file.suffix[1:]}"
+        raise SceneError(f"-o names one file, but there would be many from {what}", fix)
+    groups: dict[object, list[tuple[Entry, int]]] = {}
+    claims, total = _Claims(sources), sum(len(entry.combinations) for entry in entries)
+    for done, (entry, combination) in enumerate(_each(entries), 1):
+        job = entry.job(combination)
+        groups.setdefault(job.scene.simulation, []).append((entry, combination))
+        for target in job.targets:
+            claims.claim(target.path, entry.source, target.output)
+        listener().progress("checking", done, total)
+    for entry in entries:
+        for path in entry.extras:
+            claims.claim(path, entry.source, None)
+    return Plan(entries, list(groups.values()), claims.folders, request.resume)
+
+
+def _each(entries: Sequence[Entry]) -> Iterator[tuple[Entry, int]]:
+    return ((entry, combination) for entry in entries for combination in entry.combinations)
+
+
+class _Claims:
+    """No file is written twice, and nothing is replaced that is not an earlier output."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.inputs = {_identity(path) for source in sources for path in source.files} - {None}
+        self.owners: dict[str, Source] = {}
+        self.folders: set[Path] = set()
+
+    def claim(self, path: Path, source: Source, output: Output | None) -> None:
+        import unicodedata
+
+        # Many disks ignore case, and how an accent is spelled.
+        key = unicodedata.normalize("NFC", str(path)).casefold()
+        if earlier := self.owners.get(key):
+            if earlier is source:
+                cause, fix = "two outputs", "give each a name, like name: small"
+            else:
+                cause, fix = f"{earlier.path} and {source.path}", "rename one, or render them apart"
+            raise SceneError(
+                f"{cause} would both write {path}", fix, output.place() if output else None
+            )
+        self.owners[key] = source
+        self.folders.add(path.parent)
+        if _identity(path) in self.inputs:
+            raise SceneError(f"this would replace its own input, {path}", "choose a name with -o")
+        if output and output.is_folder and os.path.isdir(path):  # noqa: PTH112
+            names = (name for name in os.listdir(path) if not name.startswith("."))  # noqa: PTH208
+            if any(not name.removesuffix(".png").isdigit() for name in names):
+                raise SceneError(f"{path} holds other files than frames", "choose a name with -o")
+        elif os.path.exists(path) and (not os.path.isfile(path) or (output and output.is_folder)):  # noqa: PTH110, PTH113
+            raise SceneError(
+                f"{path} is in the way, and is no earlier output", "choose a name with -o"
+            )
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

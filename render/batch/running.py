@@ -1,0 +1,106 @@
+"""Carries out a plan. One failure does not stop the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from render.batch.catalogue import Variant, write_catalogue
+from render.batch.jobs import Job, Outcome
+from render.batch.planning import Entry, Plan
+from render.batch.workers import Here, Task
+from render.errors import RenderError, explained
+from render.export.atomic import clear_leftovers
+from render.report import Listener, listener, listening
+
+
+class Failure(NamedTuple):
+    name: str
+    error: RenderError
+
+
+class _WithinBatch(Listener):
+    """Shows one job's progress as part of the whole."""
+
+    def __init__(self, outer: Listener, total: int) -> None:
+        self.outer, self.total, self.done = outer, total, 0
+
+    def progress(self, task: str, done: float, total: float) -> None:
+        self.outer.progress(f"{self.total} scenes", self.done, self.total)
+
+    def hear(self, event: str, value: object) -> None:
+        self.outer.hear(event, value)
+
+
+class _Batch:
+    def __init__(self, plan: Plan, workers: Here) -> None:
+        self.plan, self.workers = plan, workers
+        self.failures: list[Failure] = []
+        self.variants: dict[Entry, dict[int, Variant]] = {entry: {} for entry in plan.entries}
+        self.under_way: dict[Job, tuple[Entry, int]] = {}
+        self.overall = _WithinBatch(listener(), plan.jobs)
+
+    def tasks(self) -> Iterator[Task]:
+        for group in self.plan.groups:
+            shared, failure = None, None
+            for entry, combination in group:
+                job = entry.job(combination)
+                self.under_way[job] = entry, combination
+                if self.plan.resume:
+                    job.skip_whole_files()
+                    for target in job.targets:
+                        if target not in job.todo and not target.preview:
+                            listener().kept(target.path)
+                if job.todo and len(group) > 1 and shared is None and failure is None:
+                    try:
+                        with explained():
+                            shared = self.workers.share(job.scene.simulation)
+                    except RenderError as error:
+                        failure = error
+                if job.todo and failure is None:
+                    yield job, shared
+                else:
+                    self.finish(job, Outcome(job.facts, failure if job.todo else None))
+
+    def finish(self, job: Job, outcome: Outcome) -> None:
+        entry, combination = self.under_way.pop(job)
+        if outcome.heard:
+            outcome.heard.replay(listener())
+        if outcome.error:
+            self.failures.append(Failure(job.name, outcome.error))
+        if entry.axes:
+            files = [t.path.name for t in job.targets if not t.preview and not outcome.error]
+            preview = next((t.path.name for t in job.targets if t.preview and files), None)
+            self.variants[entry][combination] = Variant(job.values, files, preview, outcome.facts)
+        self.overall.done += 1
+        if self.plan.jobs > 1:
+            self.overall.progress("", 0, 0)
+
+    def run(self) -> None:
+        with listening(self.overall if self.plan.jobs > 1 else listener()):
+            for job, outcome in self.workers.outcomes(self.tasks()):
+                self.finish(job, outcome)
+        for entry, variants in self.variants.items():
+            if any(variant.files for variant in variants.values()):
+                try:
+                    with explained():
+                        write_catalogue(entry, [variants[key] for key in sorted(variants)])
+                except RenderError as error:
+                    self.failures.append(Failure(entry.name, error))
+
+
+def _tidy(folders: set[Path]) -> None:
+    for folder in folders:
+        clear_leftovers(folder)
+
+
+def run_plan(plan: Plan, workers: Here) -> list[Failure]:
+    batch = _Batch(plan, workers)
+    try:
+        _tidy(plan.folders)
+        batch.run()
+    finally:
+        workers.close()
+        _tidy(plan.folders)
+    return batch.failures

@@ -1,0 +1,105 @@
+"""The contact sheet, drawn a row at a time so that its memory does not grow with the sweep."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from render.batch.planning import PREVIEW_SIDE
+from render.colour import WHITE, Colour, ink_for
+from render.draw.glyphs import Line, built_in, set_line
+from render.draw.raster import Painter
+from render.draw.shapes import Group, Picture
+from render.draw.viewport import Page, Viewport
+from render.export.png_stream import Deflated, deflate, write_png
+from render.lazy import np
+from render.report import listener
+from render.style.lettering import lettering
+
+# Cards shrink to keep a sheet about this wide, down to the smallest whose captions can be read.
+_USUAL_WIDTH, _SMALLEST_CARD = 5000, 120
+_LONGEST_TABLE_ROW = 100
+_LONGEST_CAPTION = 44
+
+
+class Card(NamedTuple):
+    preview: Path | None
+    captions: list[str]
+
+
+def columns_for(count: int, table_row: int | None) -> int:
+    if table_row and 1 < table_row <= _LONGEST_TABLE_ROW:
+        return table_row
+    return count if count <= 5 else math.ceil(math.sqrt(count))
+
+
+class _Layout:
+    def __init__(self, cards: Sequence[Card], columns: int, background: Colour) -> None:
+        from PIL import Image
+
+        self.columns, rows = columns, math.ceil(len(cards) / columns)
+        side = max(_SMALLEST_CARD, min(PREVIEW_SIDE, _USUAL_WIDTH // max(columns, rows // 2)))
+        sizes = set()
+        for card in cards:
+            if card.preview:
+                with Image.open(card.preview) as image:
+                    sizes.add(image.size)
+        self.zoom = side / PREVIEW_SIDE
+        self.width, self.height = (math.ceil(max(s) * self.zoom) for s in zip(*sizes, strict=True))
+        self.width = max(self.width, side // 2)
+        self.gap, self.em = side // 16, max(9, side / 28)
+        self.text = math.ceil(self.em * (1.45 * len(cards[0].captions) + 0.6))
+        self.page = Page(
+            columns * (self.width + self.gap) + self.gap, self.gap + self.height + self.text
+        )
+        ground = background.over(WHITE)
+        self.ink = Colour(*ink_for(np.array(ground)).tolist())
+        # A little off the scene's own background, so that each picture shows its edges.
+        self.ground = self.ink._replace(alpha=18).over(ground)
+
+    def row(self, cards: Sequence[Card], height: int) -> Deflated:
+        from PIL import Image
+
+        lines: list[Line] = []
+        anchors = []
+        for column, card in enumerate(cards):
+            for number, caption in enumerate(card.captions):
+                cut = (
+                    caption[: _LONGEST_CAPTION - 1] + "…" if caption[_LONGEST_CAPTION:] else caption
+                )
+                lines.append(set_line(" ".join(cut.split()), built_in()))
+                down = self.gap + self.height + self.em * (1.45 * number + 1.25)
+                anchors.append((self._left(column) + self.width / 2, down))
+        view = Viewport(self.page._replace(height=height), (0, 0), 1)
+        sizes = [min(self.em, self.width / max(line.width, 1)) for line in lines]
+        text = lettering(lines, view.to_plane(np.array(anchors)), sizes, self.ink, view)
+        pixels = Painter(Picture(self.ground, view, (Group("captions", (text,)),))).paint()
+        for column, card in enumerate(cards):
+            if card.preview:
+                with Image.open(card.preview) as image:
+                    width, tall = (max(1, round(side * self.zoom)) for side in image.size)
+                    rgb = np.asarray(image.resize((width, tall), Image.Resampling.LANCZOS))
+                x, y = (
+                    self._left(column) + (self.width - width) // 2,
+                    self.gap + (self.height - tall) // 2,
+                )
+                pixels[y : y + tall, x : x + width, :3] = rgb[..., ::-1]
+        return deflate(pixels, alpha=False)
+
+    def _left(self, column: int) -> int:
+        return int(self.gap + column * (self.width + self.gap))
+
+
+def write_sheet(path: Path, cards: Sequence[Card], columns: int, background: Colour) -> None:
+    layout = _Layout(cards, min(columns, len(cards)), background)
+    starts, height = range(0, len(cards), layout.columns), int(layout.page.height)
+
+    def row(start: int) -> Deflated:
+        listener().progress("sheet.png", start, len(cards))
+        last = start == starts[-1]
+        return layout.row(cards[start : start + layout.columns], height + layout.gap * last)
+
+    size = int(layout.page.width), height * len(starts) + layout.gap
+    write_png(path, size, False, map(row, starts))

@@ -1,0 +1,135 @@
+"""Who carries out jobs: this process, or a pool of others on this machine."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from render.batch.jobs import Job, Outcome, perform, perform_quietly
+from render.errors import RenderError
+from render.export import ffmpeg
+from render.sim.run import Run, Simulation
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+# A job, and what `share` gave for its simulation, or None if no other job needs that.
+Task = tuple[Job, Any]
+
+
+class Here:
+    """One job at a time, each on all the threads."""
+
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+
+    def share(self, simulation: Simulation) -> Any:
+        return simulation.run()
+
+    def outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
+        for job, run in tasks:
+            yield job, perform(job, run, self.threads)
+
+    def close(self) -> None:
+        pass
+
+
+class Spread(Here):
+    """Keeps `slots` jobs under way elsewhere, and a few more ready."""
+
+    slots: int
+
+    def submit(self, job: Job, run: Any) -> Future[Any]:
+        raise NotImplementedError
+
+    def collect(self, job: Job, future: Future[Any]) -> Outcome:
+        raise NotImplementedError
+
+    def check(self) -> None:
+        """Called while waiting; raises if waiting is hopeless."""
+
+    def outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
+        from concurrent.futures import FIRST_COMPLETED, wait
+        from itertools import islice
+
+        pending: dict[Future[Any], Job] = {}
+        tasks = iter(tasks)
+        while True:
+            for job, run in islice(tasks, 2 * self.slots - len(pending)):
+                pending[self.submit(job, run)] = job
+            if not pending:
+                return
+            done = wait(pending, timeout=1, return_when=FIRST_COMPLETED).done
+            if not done:
+                self.check()
+            for future in [future for future in pending if future in done]:
+                job = pending.pop(future)
+                yield job, self.collect(job, future)
+
+
+class Pool(Spread):
+    """Processes, which share the cores between them rather than each taking all."""
+
+    def __init__(self, processes: int, cores: int) -> None:
+        super().__init__(max(1, cores // processes))
+        self.slots = processes
+        self._pool: ProcessPoolExecutor | None = None
+
+    def submit(self, job: Job, run: Run | None) -> Future[Outcome]:
+        from concurrent.futures.process import BrokenProcessPool
+
+        self._pool = self._pool or self._started()
+        try:
+            return self._pool.submit(perform_quietly, job, run, self.threads)
+        except BrokenProcessPool:
+            self.close()
+            return self.submit(job, run)
+
+    def _started(self) -> ProcessPoolExecutor:
+        import multiprocessing
+        import threading
+        from concurrent.futures import ProcessPoolExecutor
+
+        # A fork starts with everything imported, but is safe only before there are threads.
+        forks = sys.platform == "linux" and threading.active_count() == 1
+        context = multiprocessing.get_context("fork" if forks else "spawn")
+        return ProcessPoolExecutor(self.slots, context, initializer=_start_worker)
+
+    def collect(self, job: Job, future: Future[Outcome]) -> Outcome:
+        if future.exception() is None:
+            return future.result()
+        fix = "memory may have run out: run it again with --resume and fewer --jobs"
+        return Outcome({}, RenderError("a worker process died", fix))
+
+    def close(self) -> None:
+        import multiprocessing
+
+        if self._pool:
+            for worker in multiprocessing.active_children():
+                worker.terminate()
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
+
+
+def _start_worker() -> None:
+    """A worker leaves Ctrl-C to its parent, and never outlives it."""
+    import multiprocessing
+    import signal
+    import threading
+    import time
+
+    def leave(*_: object) -> None:
+        ffmpeg.stop_all()
+        os._exit(1)
+
+    def watch(parent: int) -> None:
+        process = multiprocessing.parent_process()
+        while os.getppid() == parent and process and process.is_alive():
+            time.sleep(0.1)
+        leave()
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, leave)
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

@@ -1,0 +1,94 @@
+"""--list, --schema and --new."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from render.errors import SceneError
+from render.export.atomic import atomic
+from render.export.formats import FORMATS
+from render.scene.loading import SCENE_ENDINGS
+from render.scene.presets import about, presets
+from render.scene.scene import SCENE
+from render.sim.pieces import PIECES, Moves
+from render.style.fields import FIELDS
+from render.style.palettes import PALETTES
+
+_STARTER = """\
+# Render this file with `render FILE`, or tune it live with `render FILE --studio`.
+version: 1
+
+simulation:
+  kind: walk                # or factions
+  piece: knight             # render --list pieces; or any leap, like [1, 4]
+  board: {kind: spiral}     # or diamond, diagonal, hex
+
+canvas:
+  background: "#0b0d17"     # a colour with # needs its quotes
+  margin: 10%
+
+layers:
+  - mark: path
+    width: 0.24             # in cells
+    color:
+      by: euclidean         # render --list fields; or a formula, like "abs(x*y) / 40"
+      wave: {length: 27, phase: 0}
+      palette: night        # render --list palettes; or a list of colours
+      at: along             # the colour flows through each move
+  - mark: dots
+    at: [start, end]
+
+animation:
+  duration: 6               # in seconds
+  loop: true
+  tracks:
+    layers.path.color.wave.phase: [0, 1]
+
+outputs:                    # render --list formats
+  - {format: png, size: 4320}   # or a paper size, like A2
+  - {format: mp4, size: 1080}
+"""
+
+
+def _moves(moves: Moves) -> str:
+    verb, leaps = (
+        ("leaps", moves.leaps) if moves.leaps else ("rides, for factions only,", moves.rides)
+    )
+    return f"{verb} {' and '.join(str(list(leap)) for leap in leaps)}"
+
+
+def _documented(table: Mapping[str, object]) -> dict[str, str]:
+    return {name: item.__doc__ or "" for name, item in table.items()}
+
+
+LISTS: dict[str, Callable[[], dict[str, str]]] = {
+    "presets": lambda: {name: about(path) for name, path in presets().items()},
+    "pieces": lambda: {name: _moves(moves) for name, moves in PIECES.items()},
+    "palettes": lambda: {name: palette.about for name, palette in PALETTES.items()},
+    "fields": lambda: _documented(FIELDS),
+    "formats": lambda: _documented(FORMATS),
+}
+
+
+def answer(options: Namespace) -> str:
+    if options.new:
+        return str(_new_scene(options.new))
+    if options.schema:
+        header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A render scene"}
+        return json.dumps({**header, **SCENE.schema(), "patternProperties": {"^x-": {}}}, indent=1)
+    rows = LISTS[options.list]()
+    width = max(map(len, rows)) + 2
+    return "\n".join(name.ljust(width) + text for name, text in rows.items())
+
+
+def _new_scene(name: str) -> Path:
+    path = Path(name if name.lower().endswith(SCENE_ENDINGS[:2]) else f"{name}.yaml")
+    try:
+        with atomic(path, replace=False) as draft:
+            draft.write_text(_STARTER, encoding="utf-8")
+    except FileExistsError:
+        raise SceneError(f"{path} already exists", "choose another name") from None
+    return path

@@ -1,0 +1,84 @@
+"""The one way through: Scene → Run → Stage → pictures → file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from render.draw.shapes import Picture
+from render.draw.viewport import Page
+from render.export.atomic import atomic
+from render.export.motion import Motion
+from render.export.output import Output
+from render.export.recipe import make_recipe
+from render.export.still import Still
+from render.lazy import Array
+from render.machine import require_disk, require_memory
+from render.report import listener
+from render.scene.scene import Scene
+from render.sim.run import require_rows
+from render.stage import Stage
+from render.style.fonts import by_hash
+from render.version import VERSION
+
+
+def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:
+    """All that decides a file's contents, with no path from this machine."""
+    outputs = scene.outputs if output in scene.outputs else (*scene.outputs, output)
+    token = by_hash.set(True)
+    try:
+        plain = scene.replace(outputs=outputs, sweep=()).plain()
+    finally:
+        by_hash.reset(token)
+    return {"version": VERSION, "output": outputs.index(output), "scene": plain}
+
+
+def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: int) -> None:
+    """Refuse, before anything is simulated, what is sure not to fit in memory or on the disk."""
+    steps, in_full = scene.simulation.fewest_steps, scene.reveal.share == 1 and not scene.trail
+    pictured = any(isinstance(output, Still | Motion) for output, _ in files)
+    if any(output.reads_rows for output, _ in files) or (
+        pictured and any(layer.reads_rows(in_full) for layer in scene.layers)
+    ):
+        require_rows(steps)
+    for output, path in files:
+        require_memory(
+            output.memory_bytes(threads), f"{path}", "use a smaller size or fewer --jobs"
+        )
+        require_disk(output.least_bytes(scene.timeline.duration, steps), path)
+
+
+class Artwork:
+    """A stage, as one output's format sees it."""
+
+    def __init__(self, stage: Stage, output: Output, task: str, threads: int) -> None:
+        self.stage, self.run, self.task, self.threads = stage, stage.run, task, threads
+        self.duration = stage.scene.timeline.duration
+        self.background = stage.film_background
+        self.recipe = make_recipe({**recipe_contents(stage.scene, output), "facts": self.run.facts})
+
+    def picture(self, page: Page, time: float | None) -> Picture:
+        return self.stage.still(page, time)
+
+    def frames(self, page: Page, fps: float) -> Iterator[Array]:
+        playheads = self.stage.scene.timeline.playheads(fps)
+        still = (0.0 for _ in playheads)
+        return self.stage.film(page).frames(playheads if self.stage.tracks else still, self.threads)
+
+    def progress(self, done: float, total: float) -> None:
+        listener().progress(self.task, done, total)
+
+
+def export(art: Artwork, output: Output, path: Path, keep_equal: bool = False) -> bool:
+    """Write one file. With `keep_equal`, an earlier one with the same bytes stays, giving False."""
+    import filecmp
+
+    if isinstance(output, Motion) and not art.stage.tracks:
+        listener().warn("nothing moves in this film: add tracks under animation")
+    with atomic(path) as draft:
+        output.produce(art, draft)
+        if keep_equal and draft.is_file() and path.is_file() and filecmp.cmp(draft, path, False):
+            draft.unlink()
+            return False
+    return True

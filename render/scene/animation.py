@@ -1,0 +1,130 @@
+"""The timeline: tracks, easing, and which moment each frame shows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
+
+from render.errors import SceneError
+from render.export.measures import nearest
+from render.export.motion import frame_count
+from render.schema.containers import ByPath, ListOf, Verbatim, VerbatimKind
+from render.schema.kind import Kind
+from render.schema.nodes import Items, Node, Pairs, Plain, Scalar
+from render.schema.paths import locate, steps_of
+from render.schema.scalars import Flag, Number, Word, tidy
+from render.schema.sections import Record, Section, key
+
+EASES: dict[str, Callable[[float], float]] = {
+    "linear": lambda t: t,
+    "in": lambda t: t**3,
+    "out": lambda t: 1 - (1 - t) ** 3,
+    "in-out": lambda t: (1 - math.cos(math.pi * t)) / 2,
+    # Doubles ten times over: the first moves one by one, and the last in a rush.
+    "exponential": lambda t: (2 ** (10 * t) - 1) / 1023,
+}
+_EASE_NAMES = {
+    spelling: ease
+    for ease in ("in", "out", "in-out")
+    for spelling in (f"ease-{ease}", ease.replace("-", "_"), f"ease-{ease}".replace("-", "_"))
+}
+_MOVABLE = ("layers", "camera", "canvas", "reveal", "trail")
+
+
+class Track(Section):
+    """One value over time. A plain list is short for its values."""
+
+    path: Scalar
+    values: tuple[Verbatim, ...] = key(ListOf(VerbatimKind()), [], "Evenly spaced over the film.")
+    ease: str = key(Word("ease", EASES, _EASE_NAMES), "linear", "From each value to the next.")
+
+    def _values(self) -> tuple[Any, ...]:
+        return self.path.text, *super()._values()
+
+    def bound_to(self, kind: Kind[Any], scene: Section) -> BoundTrack:
+        path, place = self.path.text, self.path.place
+        if steps_of(path, place)[0] in scene.keys.keys() - _MOVABLE:
+            fix = f"use sweep: to vary it; tracks can move {', '.join(_MOVABLE)}"
+            raise SceneError(f"{path} cannot change during a film", fix, place)
+        own = locate(kind, scene, path, place).kind
+        values = [own.read(value.node, path) for value in self.values]
+        if not all(own.can_blend(a, b) for a, b in pairwise([values[0], *values])):
+            fix = "a track moves between numbers, colours, or lists of them of one length"
+            raise SceneError(f"these values of {path} cannot be blended", fix, place)
+        return BoundTrack(kind, self.path, own, values, EASES[self.ease])
+
+
+class BoundTrack(NamedTuple):
+    """A track whose values have been read as what its path names."""
+
+    scene_kind: Kind[Any]
+    path: Scalar
+    kind: Kind[Any]
+    values: list[Any]
+    ease: Callable[[float], float]
+
+    def at(self, playhead: float) -> Any:
+        whole, part = divmod(playhead * (len(self.values) - 1), 1)
+        start = self.values[int(whole)]
+        return (
+            self.kind.blend(start, self.values[int(whole) + 1], self.ease(part)) if part else start
+        )
+
+    def applied(self, scene: Any, playhead: float) -> Any:
+        part = locate(self.scene_kind, scene, self.path.text, self.path.place)
+        return part.rebuild(self.at(playhead))
+
+
+TRACK = Record(Track)
+
+
+def _read_track(path: Scalar, node: Node, where: str) -> Track:
+    if not isinstance(node, Items | Pairs):
+        fix = "write it like [0, 1] or {values: [0, 1], ease: in-out}"
+        raise SceneError(f"the track {path.text} needs a list of values", fix, node.place)
+    pairs = node if isinstance(node, Pairs) else Pairs({}, node.place).put("values", node)
+    track: Track = TRACK.read(pairs, where)
+    return track.replace(path=path._replace(text=".".join(steps_of(path.text, path.place))))
+
+
+def _write_track(track: Track) -> tuple[str, Plain]:
+    return track.path.text, TRACK.write(track)
+
+
+class Animation(Section):
+    """What changes over time. A film has round(duration × fps) frames."""
+
+    duration: float = key(Number(0.001, 1e6, usual=(1, 30)), 6, "The whole film.", "seconds")
+    loop: bool = key(Flag(), False, "The last frame leads into the first, with neither doubled.")
+    hold: float = key(
+        Number(0, 1e6, usual=(0, 5)), 0, "On the last frame, within the duration.", "seconds"
+    )
+    tracks: tuple[Track, ...] = key(
+        ByPath(_read_track, _write_track, "{layers.path.width: [0.1, 0.4]}", TRACK),
+        {},
+        "A path, and the values that it passes through. Spans change geometrically.",
+    )
+
+    def settled(self) -> Self:
+        if self.hold >= self.duration:
+            cause = (
+                f"a hold of {tidy(self.hold)} s leaves none of the {tidy(self.duration)} s duration"
+            )
+            raise self.error("hold", cause, "the hold is part of the duration: lengthen that")
+        return self
+
+    @property
+    def loops(self) -> bool:
+        return self.loop and not self.hold
+
+    def playheads(self, fps: float) -> Iterator[float]:
+        """For each frame, how far the tracks have run, from 0 to 1."""
+        count = frame_count(self.duration, fps)
+        moving = count if self.loops else count - nearest(self.hold * fps) - 1
+        for frame in range(count):
+            yield min(1, frame / moving) if moving > 0 else 1
+
+    def playhead(self, time: float) -> float:
+        return min(1, time / (self.duration - self.hold))

@@ -1,0 +1,146 @@
+"""From a file, a preset or a recipe to a Source: extends, then set, then --set."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from render import limits
+from render.errors import Place, SceneError, printable, quoted, reason, suggestion
+from render.export.formats import ALIASES, FORMATS
+from render.export.recipe import read_recipe
+from render.scene.presets import presets
+from render.scene.scene import CHANGES, SCENE, Scene
+from render.scene.sweep import SWEEP, changes_of
+from render.schema.cleaning import decode
+from render.schema.files import announce, beside, read_file
+from render.schema.nodes import Node, Pairs, normal, to_node, word_of
+from render.schema.paths import assign, steps_of
+from render.schema.reading import read_value, read_yaml
+from render.schema.scalars import Text
+
+SCENE_ENDINGS = (".yaml", ".yml", ".json")
+Change = tuple[str, Node, Place]
+
+
+class Source(NamedTuple):
+    """A scene as typed, before it is checked. A recipe also tells its output and its version."""
+
+    tree: Node
+    name: str
+    files: tuple[Path, ...]
+    made_as: int | None = None
+    made_by: str = ""
+
+    @property
+    def path(self) -> Path:
+        return self.files[0]
+
+    def changed(self, changes: Iterable[Change]) -> Source:
+        tree = self.tree
+        for path, value, place in changes:
+            if steps_of(path, place)[0] in ("extends", "set"):
+                raise SceneError(f"{path} cannot be set this way", "write it in the file", place)
+            tree = assign(SCENE, tree, path, value, place)
+        return self._replace(tree=tree)
+
+    def scene(self) -> Scene:
+        try:
+            return SCENE.read(self.tree, "")
+        except SceneError:
+            # A sweep may supply what the scene is not valid without.
+            sweep = SCENE.pairs_of(self.tree, "").get("sweep")
+            if sweep is None:
+                raise
+            return SCENE.read(self.changed(changes_of(SWEEP.read(sweep, "sweep"), 0)).tree, "")
+
+
+def change_from(text: str) -> Change:
+    """One --set PATH=VALUE."""
+    path, equals, value = text.partition("=")
+    place = Place(f"--set {path if equals else text}")
+    if not equals or not value.strip():
+        raise SceneError("there is no value", "write it like --set layers.path.width=0.2", place)
+    return path, read_value(value, place.source), place
+
+
+def find(name: str, place: Place | None = None, besides: Path | None = None) -> Path:
+    """The file that a name means: as typed, or with .yaml left off, or else a preset."""
+    typed = beside(place, name) if place else Path(name)
+    candidates = [typed, *(Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2])]
+    for path in candidates:
+        if os.path.exists(path) and not os.path.isdir(path) and (path == typed or path != besides):  # noqa: PTH110, PTH112
+            return path
+    if preset := presets().get(normal(name)):
+        return preset
+    try:
+        near = [p.name for p in typed.parent.iterdir() if p.suffix.lower() in SCENE_ENDINGS]
+    except OSError:
+        near = []
+    fix = suggestion(typed.name, near or presets())
+    fix = fix if fix.endswith("?") else suggestion(typed.stem, presets())
+    fix = fix if fix.endswith("?") else "check the path, or see the presets with --list presets"
+    raise SceneError(f"there is no scene file or preset called {quoted(name)}", fix, place)
+
+
+def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
+    announce(path)
+    ending = path.suffix.lower()[1:]
+    try:
+        if (format_ := FORMATS.get(ALIASES.get(ending, ending))) and format_.framing:
+            return _from_recipe(path)
+        text = decode(read_file(path, limits.FILE_BYTES))
+    except OSError as error:
+        fix = "check the path and its permissions"
+        raise SceneError(f"cannot read it: {reason(error)}", fix, Place(str(path))) from None
+    return load_text(text, path, chain)
+
+
+def load_text(text: str, path: Path, chain: tuple[Path, ...] = ()) -> Source:
+    """`path` names the scene, and is where the files that it mentions are looked for."""
+    limits.FILE_BYTES.enforce(len(text), "check that this is the right file", Place(str(path)))
+    return load_tree(read_yaml(text, str(path)), path, chain)
+
+
+def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> Source:
+    place, files = Place(str(path)), [path]
+    if tree is None or (isinstance(tree, Pairs) and not tree.entries):
+        raise SceneError("the scene is empty", 'the smallest scene is "simulation: walk"', place)
+    if not isinstance(tree, Pairs):
+        raise SCENE.mismatch(tree, "", 'write "key: value" lines, such as "simulation: walk"')
+    # Keys that start with x- only hold anchors.
+    own: Node = tree.without("extends", "set", *(k for k in tree.entries if k.startswith("x-")))
+    if (parent := tree.get("extends")) and word_of(parent) != "none":
+        base = _parent(parent, path, chain)
+        own = SCENE.merge(base.tree, own)
+        files += base.files
+    changes = CHANGES.pairs_of(tree.get("set") or Pairs({}, place), "set").entries.values()
+    source = Source(own, path.stem.strip(". ") or "scene", tuple(files))
+    return source.changed((key.text, value, key.place) for key, value in changes)
+
+
+def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:
+    path = find(Text().read(node, "extends"), node.place, besides=child.absolute())
+    chain = (*chain, child.resolve())
+    if path.resolve() in chain:
+        circle = " → ".join(file.name for file in (*chain[chain.index(path.resolve()) :], path))
+        raise SceneError(f"extends goes in a circle: {circle}", "remove this line", node.place)
+    limits.EXTENDS.enforce(len(chain) + 1, "merge some of them", node.place)
+    return load_file(path, chain)
+
+
+def _from_recipe(path: Path) -> Source:
+    import json
+
+    place = Place(str(path))
+    framings = dict.fromkeys(f.framing for f in FORMATS.values() if f.framing)
+    try:
+        recipe = json.loads(read_recipe(path, framings))
+        tree, made_as = to_node(dict(recipe["scene"]), place), int(recipe["output"])
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        raise SceneError(
+            "the recipe in this file is damaged", "use its scene file", place
+        ) from None
+    return Source(tree, path.stem, (path,), made_as, printable(str(recipe.get("version"))))

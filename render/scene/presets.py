@@ -1,0 +1,18 @@
+"""The scenes that come with the program."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+# There is one copy: a wheel has the checkout's configs/ inside the package.
+FOLDER = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "configs"
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(FOLDER.glob("*.yaml"), key=lambda path: path.stem)}
+
+
+def about(path: Path) -> str:
+    """A preset's opening comment."""
+    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")

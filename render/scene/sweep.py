@@ -1,0 +1,132 @@
+"""A sweep's axes, and which combinations of their values are rendered."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from render import limits
+from render.errors import Place, SceneError, quoted
+from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_decimal_commas
+from render.schema.nodes import Items, Node, Pairs, Plain, Scalar, spelled
+from render.schema.paths import steps_of
+from render.schema.scalars import Number, Whole
+from render.schema.sections import Record, Section, key
+
+_FIXED = ("sweep", "sample", "sheet", "extends", "set", "version")
+
+
+class Sample(Section):
+    """Render some of a sweep's combinations, picked at random."""
+
+    count: int = key(Whole(1, limits.VARIANTS, usual=(1, 100)), 24, "How many.")
+    seed: int = key(Whole(0, 10**15, usual=(0, 100)), 0, "The same seed picks the same ones.")
+
+
+class Sheet(Section):
+    """One labelled picture of all the variants, sheet.png."""
+
+    columns: int = key(
+        Whole(0, 1000, usual=(0, 12)), 0, "0 gives the last axis a row, or else a near square."
+    )
+
+
+class Steps(Section):
+    """Evenly spaced numbers, with both ends."""
+
+    vars()["from"] = key(VerbatimKind(), 0, "The first value.")  # a keyword cannot be assigned
+    to: Verbatim = key(VerbatimKind(), 1, "The last value.")
+    steps: int = key(Whole(1, 10**9), 5, "How many values.")
+
+    def value(self, index: int) -> Node:
+        ends = [getattr(self, "from").node, self.to.node]
+        first, last = (Number(share=True).read(end, "a sweep's end") for end in ends)
+        percent = any(spelled(end).endswith("%") for end in ends)
+        step = (last - first) / max(1, self.steps - 1) * (100 if percent else 1)
+        places = max(0, 5 - math.floor(math.log10(abs(step)))) if step else 12
+        number = first * (100 if percent else 1) + index * step
+        text = f"{number:z.{min(places, 30) + 1}f}".rstrip("0").rstrip(".")
+        return Scalar(text + "%" * percent, self.place())
+
+
+STEPS = Record(Steps)
+
+
+class Axis(NamedTuple):
+    """Several paths on one axis change together."""
+
+    paths: tuple[str, ...]
+    values: Steps | tuple[Verbatim, ...]
+    label: Verbatim  # compares by its text alone, so that moving a line changes nothing
+
+    @property
+    def place(self) -> Place:
+        return self.label.node.place
+
+    @property
+    def length(self) -> int:
+        return self.values.steps if isinstance(self.values, Steps) else len(self.values)
+
+    def changes(self, index: int) -> list[tuple[str, Node]]:
+        value = (
+            self.values.value(index) if isinstance(self.values, Steps) else self.values[index].node
+        )
+        if len(self.paths) == 1:
+            return [(self.paths[0], value)]
+        if not isinstance(value, Items) or len(value.items) != len(self.paths):
+            cause = f"each value here needs {len(self.paths)} parts, one for each path"
+            raise SceneError(cause, "write them like [[camel, 0.2], [zebra, 0.1]]", value.place)
+        return list(zip(self.paths, value.items, strict=True))
+
+
+def _read_axis(name: Scalar, node: Node, where: str) -> Axis:
+    steps = [steps_of(path, name.place) for path in name.text.split(",")]
+    paths = tuple(".".join(path) for path in steps)
+    if fixed := [path[0] for path in steps if path[0] in _FIXED]:
+        raise SceneError(f"a sweep cannot vary {fixed[0]}", "remove this line", name.place)
+    label = Verbatim(name._replace(text=", ".join(paths)))
+    if isinstance(node, Pairs):
+        return Axis(paths, STEPS.read(node, where), label)
+    if not isinstance(node, Items) or not node.items:
+        fix = "write it like [knight, camel] or {from: 0.1, to: 0.4, steps: 4}"
+        raise SceneError(f"the sweep of {name.text} needs a list of values", fix, node.place)
+    refuse_decimal_commas(node.items)
+    seen = set()
+    for item in node.items:
+        if spelled(item) in seen:
+            raise SceneError(f"{quoted(spelled(item))} is listed twice", "remove one", item.place)
+        seen.add(spelled(item))
+    return Axis(paths, tuple(map(Verbatim, node.items)), label)
+
+
+def _write_axis(axis: Axis) -> tuple[str, Plain]:
+    values = axis.values
+    plain = STEPS.write(values) if isinstance(values, Steps) else [v.plain for v in values]
+    return ", ".join(axis.paths), plain
+
+
+SWEEP = ByPath(_read_axis, _write_axis, "{simulation.piece: [knight, camel]}", STEPS)
+
+
+def combinations(axes: Sequence[Axis], sample: Sample | None) -> Sequence[int]:
+    """Each as one number, whose digits index the axes; the last axis changes fastest."""
+    import random
+
+    total = math.prod(axis.length for axis in axes)
+    if sample is None or sample.count >= total:
+        fix = "use fewer values, or add sample: 100 to pick some at random"
+        limits.VARIANTS.enforce(total, fix, axes[-1].place if axes else None)
+        return range(total)
+    chance, picked = random.Random(sample.seed), set[int]()
+    while len(picked) < sample.count:
+        picked.add(chance.randrange(total))
+    return sorted(picked)
+
+
+def changes_of(axes: Sequence[Axis], combination: int) -> list[tuple[str, Node, Place]]:
+    changes: list[tuple[str, Node, Place]] = []
+    for axis in reversed(axes):
+        combination, index = divmod(combination, axis.length)
+        changes[:0] = [(path, value, axis.place) for path, value in axis.changes(index)]
+    return changes
