@@ -1,0 +1,176 @@
+"""Each rule written as slowly and plainly as its definition. Shares no code with the product."""
+
+from functools import cache
+from itertools import count
+
+LEAPERS = {
+    "wazir": [(0, 1)],
+    "ferz": [(1, 1)],
+    "dabbaba": [(0, 2)],
+    "knight": [(1, 2)],
+    "alfil": [(2, 2)],
+    "dromedary": [(0, 3)],
+    "camel": [(1, 3)],
+    "zebra": [(2, 3)],
+    "giraffe": [(1, 4)],
+    "antelope": [(3, 4)],
+    "king": [(0, 1), (1, 1)],
+}
+RIDERS = {"rook": [(0, 1)], "bishop": [(1, 1)], "queen": [(0, 1), (1, 1)], "nightrider": [(1, 2)]}
+
+
+def spiral():
+    """Right, up, left, down, in runs of 1, 1, 2, 2, 3, 3 ..."""
+    x, y, dx, dy = 0, 0, 1, 0
+    for run in count(2):
+        for _ in range(run // 2):
+            yield x, y
+            x, y = x + dx, y + dy
+        dx, dy = -dy, dx
+
+
+def diamond():
+    """Rings of equal |x| + |y|, counter-clockwise from (1, 1 - r)."""
+    yield 0, 0
+    for r in count(1):
+        yield from ((i, i - r) for i in range(1, r + 1))
+        yield from ((r - i, i) for i in range(1, r + 1))
+        yield from ((-i, r - i) for i in range(1, r + 1))
+        yield from ((i - r, -i) for i in range(1, r + 1))
+
+
+def diagonal():
+    """Antidiagonal d runs (d, 0), (d - 1, -1), ..., (0, -d)."""
+    for d in count():
+        yield from ((d - i, -i) for i in range(d + 1))
+
+
+def hexagonal():
+    """Ring r runs counter-clockwise from (r, 1 - r) to (r, -r)."""
+    yield 0, 0
+    for r in count(1):
+        a, b = r, -r
+        for da, db in [(0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1), (1, 0)]:
+            for _ in range(r):
+                a, b = a + da, b + db
+                yield a, b
+
+
+class Numbering:
+    """Counts along the board as far as it is asked to."""
+
+    def __init__(self, kind):
+        self.kind, self.cells, self.indices = kind, [], {}
+        self.rest = {"spiral": spiral, "diamond": diamond, "diagonal": diagonal, "hex": hexagonal}[
+            kind
+        ]()
+
+    def cell(self, index):
+        while len(self.cells) <= index:
+            self.cells.append(next(self.rest))
+            self.indices[self.cells[-1]] = len(self.cells) - 1
+        return self.cells[index]
+
+    def index(self, cell):
+        while cell not in self.indices:
+            self.cell(len(self.cells))
+        return self.indices[cell]
+
+    def holds(self, cell, size):
+        x, y = cell
+        if self.kind == "diagonal":
+            return x >= 0 and y <= 0 and (size is None or max(x, -y) < size)
+        return size is None or distance("chebyshev", self.kind, cell) <= size // 2
+
+    def within(self, size):
+        span = range(-size, size + 1)
+        return {self.index((x, y)) for x in span for y in span if self.holds((x, y), size)}
+
+
+numbering = cache(Numbering)
+
+
+def distance(rule, kind, cell):
+    """Euclidean is squared. On hexagons the other two both count steps."""
+    x, y = cell
+    if rule == "euclidean":
+        return x * x + y * y + (x * y if kind == "hex" else 0)
+    if kind == "hex":
+        return (abs(x) + abs(y) + abs(x + y)) // 2
+    return abs(x) + abs(y) if rule == "manhattan" else max(abs(x), abs(y))
+
+
+def moves(piece, kind, table):
+    """A piece's leaps or rides, with their turns and mirror images."""
+    found = set()
+    for part in piece:
+        own = [] if table is RIDERS else [part]
+        for a, b in table.get(part, []) if isinstance(part, str) else own:
+            for _ in range(6):
+                a, b = (-b, a + b) if kind == "hex" else (-b, a)
+                found |= {(a, b), (b, a)}
+    return found
+
+
+def walk(kind, size, piece, start, choose, backtrack, limit):
+    """Move to the best unvisited square until there is none. Gives the cells, and if it was cut off."""
+    board, leaps = numbering(kind), moves(piece, kind, LEAPERS)
+
+    def rank(cell):
+        if choose == "lowest":
+            return board.index(cell)
+        return distance(choose, kind, cell), distance("euclidean", kind, cell), board.index(cell)
+
+    path = [board.cell(start)]
+    visited, way = set(path), list(path)
+    while True:
+        x, y = path[-1]
+        free = [
+            c
+            for c in ((x + a, y + b) for a, b in leaps)
+            if board.holds(c, size) and c not in visited
+        ]
+        if not free and not (backtrack and len(way) > 1):
+            return path, False
+        if len(path) - 1 == limit:
+            return path, True
+        if free:
+            way.append(min(free, key=rank))
+            visited.add(way[-1])
+        else:
+            way.pop()
+        path.append(way[-1])
+
+
+def factions(kind, sides, size=None, window=None, limit=None):
+    """In turn, take the lowest free square that no avoided faction attacks.
+
+    `sides` holds (piece, avoided). Gives (index, faction) for each piece that is kept, in order.
+    """
+    board, placed, taken = numbering(kind), [], set()
+    leaps = [moves(piece, kind, LEAPERS) for piece, _ in sides]
+    rides = [moves(piece, kind, RIDERS) for piece, _ in sides]
+    own = [set() for _ in sides]
+    kept = board.within(size or window) if size or window else None
+    last = max(kept) if kept else float("inf")
+
+    def attacks(faction, x, y):
+        return any((x + a, y + b) in own[faction] for a, b in leaps[faction]) or any(
+            (x - px) * b == (y - py) * a for a, b in rides[faction] for px, py in own[faction]
+        )
+
+    # A square that is closed to a faction stays closed, so each search resumes where it left off.
+    lowest = [0] * len(sides)
+    while min(lowest) <= last and len(placed) != limit:
+        for faction, (_, avoided) in enumerate(sides):
+            while not size or lowest[faction] <= last:
+                cell = board.cell(lowest[faction])
+                is_free = cell not in taken and board.holds(cell, size)
+                if is_free and not any(attacks(other, *cell) for other in avoided):
+                    if len(placed) != limit:
+                        placed.append((lowest[faction], faction))
+                        taken.add(cell)
+                        own[faction].add(cell)
+                    break
+                lowest[faction] += 1
+    return [(index, faction) for index, faction in placed if kept is None or index in kept]

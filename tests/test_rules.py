@@ -1,0 +1,166 @@
+"""The simulations against their literal rules, both as plain Python and compiled."""
+
+import random
+
+import literal
+import numpy as np
+import pytest
+from helpers import run, save
+
+import render
+from render import limits
+from render.sim import playing, territory, walk
+from render.sim.kernels import index_of
+from render.sim.numberings import NUMBERINGS
+
+BOARDS = ["spiral", "diamond", "diagonal", "hex"]
+
+
+@pytest.fixture(params=["plain", "compiled"])
+def engine(request, monkeypatch):
+    compiled = request.param == "compiled"
+    for kernel in (walk._WALK, walk._REHASH, playing._PLAY):
+        monkeypatch.setattr(kernel, "loaded", compiled)
+    monkeypatch.setattr(walk, "_LEAPS_BEFORE_COMPILING", 10**6)
+    monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
+
+
+def random_piece(chance, riders=False):
+    def part():
+        if riders and chance.random() < 0.3:
+            return chance.choice(list(literal.RIDERS))
+        if chance.random() < 0.6:
+            return chance.choice(list(literal.LEAPERS))
+        return chance.randint(-2, 5), chance.randint(1, 6)
+
+    return [part() for _ in range(chance.choice([1, 1, 1, 2]))]
+
+
+def random_sides(chance, count, riders):
+    def avoided(own):
+        others = [i for i in range(count) if i != own]
+        return (
+            others
+            if chance.random() < 0.6
+            else chance.sample(range(count), chance.randint(0, count))
+        )
+
+    return [(random_piece(chance, riders), avoided(own)) for own in range(count)]
+
+
+def play(kind, sides, size=None, window=None, limit=None):
+    factions = [
+        {"name": f"f{i}", "piece": piece, "avoids": [f"f{other}" for other in avoided]}
+        for i, (piece, avoided) in enumerate(sides)
+    ]
+    game = {"kind": "factions", "board": {"kind": kind, "size": size}, "factions": factions}
+    return render.simulate(render.load({"simulation": {**game, "window": window, "limit": limit}}))
+
+
+def assert_same_game(kind, sides, **ending):
+    result, expected = play(kind, sides, **ending), literal.factions(kind, sides, **ending)
+    assert list(zip(result.labels.tolist(), result.factions.tolist(), strict=True)) == expected
+    assert result.cells.tolist() == [list(literal.numbering(kind).cell(i)) for i, _ in expected]
+    counts = [sum(f == own for _, f in expected) for own in range(len(sides))]
+    assert list(result.facts["counts"].values()) == counts
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_walks_follow_the_literal_rule(seed, engine):
+    chance = random.Random(seed)
+    kind, size = BOARDS[seed % 4], chance.choice([None, None, 7, 15, 31])
+    board, first = literal.numbering(kind), chance.choice([0, 1, 1, 100, -5])
+    start = chance.choice(sorted(board.within(size or 21)))
+    rules = {
+        "piece": random_piece(chance),
+        "choose": chance.choice(["lowest", "lowest", "euclidean", "manhattan", "chebyshev"]),
+        "backtrack": chance.random() < 0.4,
+        "limit": chance.choice([0, 40, 900, 5000]),
+    }
+    path, cut_off = literal.walk(kind, size, start=start, **rules)
+    settings = {"board": {"kind": kind, "size": size, "first": first}, "start": start + first}
+    result = render.simulate(render.load({"simulation": {"kind": "walk", **settings, **rules}}))
+    assert list(map(tuple, result.cells.tolist())) == path
+    assert result.labels.tolist() == [board.index(cell) + first for cell in path]
+    assert (result.facts["stop"] == "limit") == cut_off
+    assert result.facts["squares"] == len(set(path))
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_small_games_follow_the_literal_rule(seed, engine):
+    chance = random.Random(seed)
+    sides = random_sides(chance, chance.choice([1, 2, 2, 3, 5, 16]), riders=True)
+    rides = any(part in literal.RIDERS for piece, _ in sides for part in piece)
+    endings = [
+        {"size": chance.choice([1, 3, 9, 21])},
+        {"limit": chance.randint(1, 90)},
+        {"size": 11, "limit": chance.randint(1, 90)},
+        {"window": 5, "limit": 70} if rides else {"window": chance.choice([1, 9, 21])},
+    ]
+    assert_same_game(BOARDS[seed % 4], sides, **endings[seed // 4 % 4])
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_games_large_enough_to_be_played_a_side_at_a_time(seed, engine, monkeypatch):
+    # Tiny blocks, so that these games retire and compress their cells as the largest ones do.
+    for module, name, value in [
+        (playing, "BLOCK", 2048),
+        (territory, "BLOCK", 2048),
+        (territory, "_WORDS", 64),
+        (territory, "_PLAIN_BYTES", 2000),
+    ]:
+        monkeypatch.setattr(module, name, value)
+    chance = random.Random(seed)
+    sides = random_sides(chance, chance.choice([1, 2, 2, 3, 4]), riders=False)
+    ending = [{"size": 171}, {"window": 131}, {"limit": 25_001}, {"size": 151}][seed // 4]
+    assert_same_game(BOARDS[seed % 4], sides, **ending)
+
+
+def test_red_and_black_at_poster_size():
+    assert_same_game("spiral", [(["knight"], [1]), (["knight"], [0])], size=499)
+
+
+@pytest.mark.parametrize(("size", "differing"), [(13, 1), (99, 2)])
+def test_a_finite_board_is_not_a_crop(size, differing):
+    sides = [(["knight"], [1]), (["knight"], [0])]
+    finite, crop = (
+        dict(zip(game.labels.tolist(), game.factions.tolist(), strict=True))
+        for game in (play("spiral", sides, size=size), play("spiral", sides, window=size))
+    )
+    assert sum(finite.get(label) != crop.get(label) for label in range(size**2)) == differing
+
+
+@pytest.mark.parametrize("kind", BOARDS)
+def test_label_to_cell_to_label(kind):
+    numbering, chance = NUMBERINGS[kind], np.random.default_rng(0)
+    near = np.arange(3000)
+    assert numbering.cells(near).tolist() == [list(literal.numbering(kind).cell(i)) for i in near]
+    edges = [numbering.count(ring) + step for ring in (999, 499_999, 1_414_212) for step in (-1, 0)]
+    far = np.concatenate([near, edges, (10 ** chance.uniform(3, 12, 3000)).astype(int), [10**12]])
+    cells = numbering.cells(far)
+    assert (numbering.indices(cells) == far).all()
+    assert [numbering.cell(index) for index in far.tolist()] == list(map(tuple, cells.tolist()))
+    assert [index_of(numbering.sides, x, y) for x, y in cells.tolist()] == far.tolist()
+
+
+def test_a_walk_can_start_a_trillion_squares_out():
+    # Odd squares lie on the spiral's bottom right diagonal.
+    scene = render.load({"simulation": {"start": 1_000_001**2, "limit": 3}})
+    assert render.simulate(scene).cells[0].tolist() == [500_000, -500_000]
+
+
+def test_an_endless_walk_is_never_called_trapped():
+    done = run(save("simulation: {piece: wazir, limit: 500}"), "-o", "out.json")
+    assert "stopped by the limit of 500 moves" in done.stderr
+    assert "trapped" not in done.stderr
+
+
+def test_a_faction_that_falls_ever_further_out_ends_the_game(monkeypatch):
+    monkeypatch.setattr(limits, "SQUARES_IN_PLAY", limits.Limit(10**6, "squares"))
+    with pytest.raises(render.RenderError, match=r"(?s)f1 finds no free square.*give the board"):
+        play("spiral", [(["knight"], []), (["queen"], [1])], limit=10**6)
+
+
+def test_a_runaway_does_not_hold_up_a_window_that_it_cannot_touch():
+    result = play("spiral", [(["knight"], []), (["queen"], [1])], window=999)
+    assert result.facts["pieces"] == 999**2
