@@ -74,7 +74,7 @@ def require_disk(needed: float, path: Path) -> None:
 def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """`map` on several threads: in order, and never more than `threads` items ahead."""
+    """`map` on several threads: in order, and only a few items ahead."""
     if threads <= 1:
         yield from map(work, items)
         return
@@ -85,7 +85,7 @@ def in_threads(
         try:
             for item in items:
                 pending.append(pool.submit(work, item))
-                if len(pending) > threads:
+                if len(pending) > 2 * threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

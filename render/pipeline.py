@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from render.draw.pixels import Indexed
 from render.draw.shapes import Picture
 from render.draw.viewport import Page
 from render.export.atomic import atomic
@@ -65,6 +66,9 @@ class Artwork:
         playheads = self.stage.scene.timeline.playheads(fps)
         still = (0.0 for _ in playheads)
         return self.stage.film(page).frames(playheads if self.stage.tracks else still, self.threads)
+
+    def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None:
+        return self.stage.film(page).indexed_frames(self.stage.scene.timeline.playheads(fps))
 
     def progress(self, done: float, total: float) -> None:
         listener().progress(self.task, done, total)

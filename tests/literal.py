@@ -113,7 +113,7 @@ def moves(piece, kind, table):
 
 
 def walk(kind, size, piece, start, choose, backtrack, limit):
-    """Move to the best unvisited square until there is none. Gives the cells, and if it was cut off."""
+    """Move to the best unvisited square until there is none. Also tells if it was cut off."""
     board, leaps = numbering(kind), moves(piece, kind, LEAPERS)
 
     def rank(cell):

@@ -185,6 +185,9 @@ class _DrawnElsewhere(Artwork):
         super().__init__(stage, output, task, threads)
         self.cluster, self.shared = cluster, shared
 
+    def indexed_frames(self, page: Page, fps: float) -> None:
+        return None
+
     def frames(self, page: Page, fps: float) -> Iterator[Array]:
         scene, cluster, (width, height) = self.stage.scene, self.cluster, page.whole[2:]
         playheads, pending = scene.timeline.playheads(fps), deque[Future[Any]]()

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from render.draw import pen
+from render.draw.pixels import Indexed
 from render.draw.raster import Painter, lay
 from render.draw.shapes import Picture, Strokes, same
 from render.lazy import Array
@@ -51,6 +52,10 @@ class FastPath:
     def job(self, picture: Picture) -> Job:
         """Called in order on one thread. The job that it returns may run on any."""
         raise NotImplementedError
+
+    def indexed(self, picture: Picture) -> Indexed | None:
+        """The frame as a table, if this path has one that is the whole of it."""
+        return None
 
     def finished(self, picture: Picture, pixels: Array, apart: bool) -> Array:
         """The frame, from the strokes' pixels: on the backdrop already, or still `apart`."""

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from render.draw.fast_path import FastPath, Job
+from render.draw.pixels import Indexed
 from render.draw.raster import Painter
 from render.draw.recolouring import Recolouring
 from render.draw.revealing import Revealing
@@ -36,6 +37,14 @@ class Film:
         for pixels, count in in_threads(lambda job: (job[0](), job[1]), jobs, threads):
             for _ in range(count):
                 yield pixels
+
+    def indexed_frames(self, playheads: Iterable[float]) -> Iterator[Indexed] | None:
+        """The frames as tables, if that is how they are made: an encoder can convert just those."""
+        fast_path = self.fast_path
+        if fast_path is None or fast_path.indexed(self.picture_at(0)) is None:
+            return None
+        pictures = map(self.picture_at, playheads)
+        return (fast_path.indexed(p) or Indexed.of(self._job(p)()) for p in pictures)
 
     def _job(self, picture: Picture) -> Job:
         if self.fast_path and self.fast_path.fits(picture):

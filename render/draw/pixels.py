@@ -3,8 +3,21 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import NamedTuple
 
 from render.lazy import Array, np
+
+
+class Indexed(NamedTuple):
+    """A frame as a table of pixels, each one word, and the entry that each place shows."""
+
+    table: Array
+    entries: Array
+
+    @classmethod
+    def of(cls, pixels: Array) -> Indexed:
+        words = to_words(pixels)
+        return cls(words.ravel(), np.arange(words.size).reshape(words.shape))
 
 
 def premultiplied(rgba: Array) -> Array:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from render.draw.coverage import Touches, visible_touches
 from render.draw.fast_path import FastPath, Job
-from render.draw.pixels import from_words, premultiplied, to_words
+from render.draw.pixels import Indexed, from_words, premultiplied, to_words
 from render.draw.placing import Lines, place_strokes
 from render.draw.shapes import Picture, Strokes
 from render.lazy import Array, np
@@ -133,10 +133,16 @@ class Recolouring(FastPath):
         self.ground = premultiplied(np.array(self.below.background, np.uint8)) * (not self.apart)
 
     def job(self, picture: Picture) -> Job:
-        stops = self._colours(picture).take(self.examples, axis=0).reshape(-1, 4)
-        return lambda: self.finished(picture, self._gathered(self._table(stops)), self.apart)
+        # The job is one long call outside the interpreter's lock; many short ones would fight over it.
+        table, words = self._table(picture), np.empty(self.entries.shape, np.uint32)
+        return lambda: self.finished(picture, self._gathered(table, words), self.apart)
 
-    def _table(self, stops: Array) -> Array:
+    def indexed(self, picture: Picture) -> Indexed | None:
+        alone = not self.apart and len(picture.groups) == 1 and self.fits(picture)
+        return Indexed(self._table(picture), self.entries) if alone else None
+
+    def _table(self, picture: Picture) -> Array:
+        stops = self._colours(picture).take(self.examples, axis=0).reshape(-1, 4)
         table, start = np.empty((self.size, 4), np.uint16), 1 + self.ink_count
         table[0], inks = self.ground, table[1:start]
         stops = np.ascontiguousarray(stops[:, [2, 1, 0, 3]], np.uint16)
@@ -151,8 +157,7 @@ class Recolouring(FastPath):
             start += len(blends.over)
         return to_words(table.astype(np.uint8))
 
-    def _gathered(self, table: Array) -> Array:
-        words = np.empty(self.entries.shape, np.uint32)
+    def _gathered(self, table: Array, words: Array) -> Array:
         words[: self.rows.start] = words[self.rows.stop :] = table[0]
         table.take(self.entries[self.rows], out=words[self.rows], mode="wrap")
         return from_words(words)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from render import limits
 from render.draw.pixels import straight
@@ -13,6 +13,7 @@ from render.errors import RenderError
 from render.export import ffmpeg
 from render.export.measures import ByteCount, Rate, Size, SizeKind, as_fraction, nearest
 from render.export.output import Artwork, Output
+from render.export.yuv import YuvConverter
 from render.lazy import Array
 from render.machine import in_bytes
 from render.report import listener
@@ -20,8 +21,10 @@ from render.schema.containers import Maybe
 from render.schema.scalars import Flag, Whole
 from render.schema.sections import key
 
+T = TypeVar("T")
+
 # Left alone, ffmpeg converts with BT.601 and tags nothing, and players show other colours.
-TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int"
+TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=area"
 TAG_BT709 = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 
 _DRAFT_SIDE, _DRAFT_FPS = 360, 12.5
@@ -84,33 +87,51 @@ class Motion(Output):
     def transparent(self, art: Artwork) -> bool:
         return self.has_alpha and not art.background.opaque
 
-    def frames(self, art: Artwork, lap: int = 0, laps: int = 1) -> Iterator[Array]:
+    def counted(
+        self, art: Artwork, frames: Iterable[T], lap: int = 0, laps: int = 1
+    ) -> Iterator[T]:
         count = frame_count(art.duration, self.fps)
-        for done, frame in enumerate(art.frames(self.page, self.fps), 1):
+        for done, frame in enumerate(frames, 1):
             yield frame
             art.progress(lap * count + done, laps * count)
 
-    def encode(self, art: Artwork, arguments: Sequence[str], lap: int = 0, laps: int = 1) -> None:
-        """Run ffmpeg with the frames as its first input. `arguments` come after that."""
-        frames, transparent = self.frames(art, lap, laps), self.transparent(art)
-        if not (self.has_alpha or art.background.opaque):
-            listener().warn(f"{self.format} has no transparency, so the background is on black")
-        pixels = "rgba" if transparent else "bgr0"
-        source = (
-            f"-filter_threads {art.threads} -f rawvideo -pix_fmt {pixels} "
+    def frames(self, art: Artwork) -> Iterator[Array]:
+        return self.counted(art, art.frames(self.page, self.fps))
+
+    def source(self, art: Artwork, pixels: str) -> list[str]:
+        """ffmpeg's arguments for reading the frames."""
+        options = (
+            f"-filter_threads {max(1, art.threads // 4)} -f rawvideo -pix_fmt {pixels} "
             f"-s {self.page.width}x{self.page.height} -framerate {as_fraction(self.fps)} -i pipe:0"
         )
-        unmultiplied = (straight(frame, alpha=True) for frame in frames) if transparent else frames
-        ffmpeg.encode([*source.split(), *arguments], unmultiplied)
+        return options.split()
+
+    def encode(self, art: Artwork, arguments: Sequence[str]) -> None:
+        """Run ffmpeg with the frames as its first input. `arguments` come after that."""
+        frames, pixels = self.frames(art), "bgr0"
+        if self.transparent(art):
+            frames, pixels = (straight(frame, alpha=True) for frame in frames), "rgba"
+        elif not art.background.opaque:
+            listener().warn(f"{self.format} has no transparency, so the background is on black")
+        ffmpeg.encode([*self.source(art, pixels), *arguments], frames)
 
     def encode_video(self, art: Artwork, path: Path, pixels: str, codec: str) -> None:
         """A video in BT.709, with the recipe as its comment."""
         tags = path.with_name("tags.txt")  # a recipe can be too long for a command line
         escaped = "".join("\\" + c if c in "=;#\\" else c for c in art.recipe)
         tags.write_text(f";FFMETADATA1\ncomment={escaped}\n")
-        options = f"-map_metadata 1 -vf {TO_BT709},format={pixels},{TAG_BT709} {codec}"
-        inputs = ["-f", "ffmetadata", "-i", ffmpeg.file(tags)]
-        self.encode(art, [*inputs, *options.split(), ffmpeg.file(path)])
+        even = pixels == "yuv420p" and self.page.width % 2 == self.page.height % 2 == 0
+        indexed = (
+            art.indexed_frames(self.page, self.fps) if even and art.background.opaque else None
+        )
+        filters = TAG_BT709 if indexed else f"{TO_BT709},format={pixels},{TAG_BT709}"
+        options = f"-map_metadata 1 -vf {filters} {codec}".split()
+        arguments = ["-f", "ffmetadata", "-i", ffmpeg.file(tags), *options, ffmpeg.file(path)]
+        if indexed:
+            planes = map(YuvConverter(), self.counted(art, indexed))
+            ffmpeg.encode([*self.source(art, pixels), *arguments], planes)
+        else:
+            self.encode(art, arguments)
 
 
 class Lossy(Motion):

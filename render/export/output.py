@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 
 from render.colour import Colour
+from render.draw.pixels import Indexed
 from render.draw.shapes import Picture
 from render.draw.viewport import Page
 from render.errors import quoted
@@ -33,6 +34,8 @@ class Artwork(Protocol):
     def picture(self, page: Page, time: float | None) -> Picture: ...
 
     def frames(self, page: Page, fps: float) -> Iterator[Array]: ...
+
+    def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None: ...
 
     def progress(self, done: float, total: float) -> None: ...
 

@@ -1,15 +1,22 @@
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 
+from render.draw.pixels import Indexed, from_words, straight, to_words
 from render.export import ffmpeg
 from render.export.measures import nearest
 from render.export.motion import Lossy, fps_key, frame_count, quality_key, repeat_key, size_key
 from render.export.output import Artwork
+from render.export.quantising import CLEAR, Quantiser
 from render.export.recipe import Framing
+from render.lazy import Array, np
 
 _SUB_BLOCKS = Framing(piece=255, gap=1)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers slow down anything quicker
+_SAMPLED_PIXELS = 600_000
 
 
 class Gif(Lossy):
@@ -33,19 +40,50 @@ class Gif(Lossy):
         return f"{self.colours} colours"
 
     def write(self, art: Artwork, path: Path) -> None:
-        # In a single pass, ffmpeg would hold every frame until the palette was known.
-        palette = ffmpeg.file(path.with_name("palette.png"))
-        gather = f"-vf palettegen=max_colors={self.colours} -f image2 -update 1"
-        self.encode(art, [*gather.split(), palette], lap=0, laps=2)
+        # The frames are drawn twice, since holding them until the palette is known costs memory.
+        quantise = Quantiser(self._palette(art, path.with_name("palette")), self.transparent(art))
         before_last = nearest((frame_count(art.duration, self.fps) - 1) * 100 / self.fps)
         last_delay = min(65_535, max(_SHORTEST_DELAY, nearest(art.duration * 100) - before_last))
-        apply = (
-            f"-filter_complex_threads {art.threads} -lavfi paletteuse=dither=none "
-            f"-loop {0 if self.repeat else -1} -final_delay {last_delay} -f gif"
-        )
-        inputs = ["-f", "png_pipe", "-i", palette]
-        self.encode(art, [*inputs, *apply.split(), ffmpeg.file(path)], lap=1, laps=2)
+        options = f"-loop {0 if self.repeat else -1} -final_delay {last_delay} -f gif".split()
+        frames = map(quantise, self._lap(art, 1))
+        ffmpeg.encode([*self.source(art, "pal8"), *options, ffmpeg.file(path)], frames)
         comment = b"".join(bytes([len(p)]) + p for p in _SUB_BLOCKS.pieces(art.recipe))
         with path.open("r+b") as file:
             file.seek(-1, 2)
             file.write(b"\x21\xfe" + comment + b"\0;")
+
+    def _lap(self, art: Artwork, lap: int) -> Iterator[Array | Indexed]:
+        frames = art.indexed_frames(self.page, self.fps) or art.frames(self.page, self.fps)
+        return self.counted(art, frames, lap, laps=2)
+
+    def _palette(self, art: Artwork, path: Path) -> Array:
+        """From an equal sample of every frame, with the background kept exact."""
+        width, height = self.page.whole[2:]
+        each = max(2000, _SAMPLED_PIXELS // frame_count(art.duration, self.fps))
+        stride = max(1, width * height // each)
+        while math.gcd(stride, width) > 1:  # or whole columns would be missed
+            stride += 1
+        count = max(1, width * height // stride)
+
+        def sample(number: int, frame: Array | Indexed) -> Array:
+            places = np.arange(count) * stride + number * 7919 % min(stride, width * height)
+            if isinstance(frame, Indexed):
+                return straight(
+                    from_words(frame.table.take(frame.entries.take(places))), alpha=True
+                )
+            return straight(from_words(to_words(frame).take(places)), alpha=True)
+
+        options = (
+            f"-f rawvideo -pix_fmt rgba -s {count}x1 -i pipe:0 "
+            f"-vf palettegen=max_colors={self.colours} -pix_fmt rgba -f rawvideo"
+        )
+        ffmpeg.encode(
+            [*options.split(), ffmpeg.file(path)], starmap(sample, enumerate(self._lap(art, 0)))
+        )
+        palette = np.fromfile(path, np.uint8).reshape(256, 4)
+        palette[:, 3], palette[CLEAR] = 255, 0
+        if art.background.opaque:
+            misses = np.abs(palette[:CLEAR].astype(int) - art.background).sum(axis=1)
+            if misses.min() <= 12:
+                palette[misses.argmin()] = art.background
+        return palette

@@ -40,7 +40,7 @@ class Jpeg(Still):
         def encode(pixels: Array) -> bytes:
             rgb, dpi = straight(pixels, alpha=False), (self.dpi, self.dpi)
             tags: dict[str, Any] = {"dpi": dpi, "icc_profile": srgb_profile(), **options}
-            return imageio.imwrite("<bytes>", rgb, extension=".jpg", plugin="pillow", **tags)
+            return bytes(imageio.imwrite("<bytes>", rgb, extension=".jpg", **tags))
 
         with path.open("wb") as file:
             for strip in self.strips(art, self.picture(art), encode):

@@ -1,0 +1,76 @@
+"""The time and peak memory of a process, with all the processes that it starts."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+_SAMPLE_SECONDS = 0.1
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    result: float | None = None
+
+    def __str__(self):
+        took = f"{self.seconds:.2f} s" if self.seconds >= 1 else f"{self.seconds * 1000:.3g} ms"
+        return f"{took}, {self.megabytes:.0f} MB"
+
+    def scaled(self, factor):
+        return self._replace(seconds=self.seconds * factor)
+
+
+def _once(command):
+    peak, finished = [0], threading.Event()
+    began = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE)
+
+    def sample():
+        while not finished.wait(_SAMPLE_SECONDS):
+            with suppress(psutil.Error):
+                root = psutil.Process(process.pid)
+                peak.append(
+                    sum(p.memory_info().rss for p in (root, *root.children(recursive=True)))
+                )
+
+    threading.Thread(target=sample).start()
+    printed = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - began
+    finished.set()
+    if status:
+        raise SystemExit(f"this failed: {command}")
+    own_peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(seconds, max(own_peak, *peak) / 1e6), printed
+
+
+def _median(costs):
+    return sorted(costs)[len(costs) // 2]
+
+
+def command(*words, runs=1):
+    return _median([_once(words)[0] for _ in range(runs)])
+
+
+def render(*arguments, runs=1):
+    return command(Path(sys.executable).with_name("render"), "-q", *arguments, runs=runs)
+
+
+def task(name, *arguments, runs=1, whole=False):
+    """`whole` times the process from start to end, even if the task times itself."""
+
+    def once():
+        script = Path(__file__).with_name("tasks.py")
+        cost, printed = _once([sys.executable, script, name, json.dumps(arguments)])
+        result = json.loads(printed)
+        return Cost(cost.seconds if whole or result is None else result, cost.megabytes, result)
+
+    return _median([once() for _ in range(runs)])

@@ -1,0 +1,230 @@
+"""Measures render against its baselines, and prints a Markdown table. Names pick some jobs."""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from measuring import command, render, task
+
+FACTIONS = {"kind": "factions", "board": {"size": 1001}}
+WIDTHS, PHASES = [0.1, 0.2, 0.3, 0.4], [0, 0.15, 0.3, 0.45, 0.6, 0.75]
+
+
+def scene(name, **keys):
+    Path(name).write_text(json.dumps(keys))
+    return name
+
+
+def row(job, ours, against, theirs, figure, target, met):
+    verdict = "" if met is None else "met" if met else "**not met**"
+    print(
+        f"| {job} | {ours} | {against} | {theirs} | {figure} | {target} | {verdict} |", flush=True
+    )
+
+
+def faster(job, ours, against, theirs, least, also="", also_met=True):
+    ratio = theirs.seconds / ours.seconds
+    met = None if least is None else ratio >= least and also_met
+    figure = f"{ratio:,.{0 if ratio >= 100 else 1}f}× faster{also}"
+    row(job, ours, against, theirs, figure, f"{least:,}×" if least else "", met)
+
+
+def within(job, ours, against, theirs, most, of="seconds"):
+    ratio = getattr(ours, of) / getattr(theirs, of)
+    figure = f"{ratio:.2f}× the {'time' if of == 'seconds' else 'memory'}"
+    row(job, ours, against, theirs, figure, f"at most {most}×", ratio <= most)
+
+
+def under(job, ours, megabytes):
+    row(
+        job,
+        ours,
+        "",
+        "",
+        f"{ours.megabytes:.0f} MB",
+        f"under {megabytes:,} MB",
+        ours.megabytes < megabytes,
+    )
+
+
+def sizes(ours, theirs):
+    ratio = Path(ours).stat().st_size / Path(theirs).stat().st_size
+    return f", {ratio:.2f}× the bytes", ratio <= 1
+
+
+def frames():
+    for size, least in ((1080, 20), (2160, 12)):
+        ours, whole = (task("our_frames", "wavy", {}, size, p, runs=5) for p in (False, True))
+        theirs = task("cairo_loop", size, runs=3)
+        faster(f"180 wavy frames at {size}²", ours, "cairo redraw", theirs, least)
+        faster("the same, with preparation", whole, "cairo redraw", theirs, None)
+
+
+def mp4():
+    ours = render("wavy", "-o", "ours.mp4", runs=5)
+    task("raw_frames", "frames.raw", "ours")
+    for kind in ("RGB", "YUV"):
+        alone = task("ffmpeg_alone", "frames.raw", "alone.mp4", kind == "YUV", runs=5)
+        within("wavy MP4", ours, f"ffmpeg alone, from {kind}", alone, 1.25)
+    our_ssim = task("ssim", "ours.mp4", "frames.raw", "bgr0").result
+    theirs = task("matplotlib_film", "theirs.mp4", 1080, 30, runs=3)
+    task("raw_frames", "frames.raw", "theirs")
+    their_ssim = task("ssim", "theirs.mp4", "frames.raw", "rgba").result
+    quality = f", SSIM {our_ssim:.4f} to {their_ssim:.4f}"
+    faster("wavy MP4", ours, "matplotlib", theirs, 4, quality, our_ssim >= their_ssim)
+
+
+def gif():
+    ours, theirs = (
+        render("wavy", "-o", "ours.gif", runs=3),
+        task("matplotlib_film", "theirs.gif", 600, 25, runs=3),
+    )
+    faster("wavy GIF", ours, "matplotlib", theirs, 5, *sizes("ours.gif", "theirs.gif"))
+
+
+def reveal():
+    changes = {
+        "simulation": {"choose": "manhattan", "limit": 100_000},
+        "animation": {"duration": 20, "tracks": {"reveal": [0, "100%"]}},
+    }
+    ours, theirs = (
+        task("our_frames", "wavy", changes, 1080, True, runs=3),
+        task("cairo_reveal", 100_000, 600, 20),
+    )
+    faster("drawing on 100,000 moves, 600 frames", ours, "cairo redraw", theirs, 20)
+
+
+def png():
+    ours = render("wavy", "--size", 10_000, "-o", "ours.png", runs=3)
+    theirs = task("cairo_png", "theirs.png", 10_000, whole=True, runs=3)
+    faster("10,000² PNG", ours, "cairo, write_to_png", theirs, 3, *sizes("ours.png", "theirs.png"))
+
+
+def factions():
+    job, game = "red and black, 10,001²", {**FACTIONS, "board": {"size": 10_001}}
+    ours = task("our_simulation", game, FACTIONS, runs=5)
+    python = task("python_factions", 1001).scaled((10_001 / 1001) ** 2)
+    faster(job, ours, "plain Python, scaled from 1,001²", python, 2000)
+    faster(job, ours, "compiled grid loop", task("grid_factions", 10_001, runs=3), 8)
+
+
+def walk():
+    game, python = {"choose": "manhattan"}, task("python_walk", runs=3)
+    ours = task("our_simulation", game, {**game, "limit": 99_000}, runs=5)
+    faster("Manhattan walk, 1,092,367 squares", ours, "plain Python", python, 20)
+    cold = task("our_simulation", game, None, runs=3)
+    faster("the same, with loading numba", cold, "plain Python", python, None)
+
+
+def huge():
+    for size, name, megabytes in ((31_623, "10⁹", 2000), (100_001, "10¹⁰", 1000)):
+        game = scene("huge.json", simulation={**FACTIONS, "board": {"size": size}})
+        under(
+            f"{name} squares to a 4096² PNG",
+            render(game, "--size", 4096, "-o", "huge.png"),
+            megabytes,
+        )
+
+
+def poster():
+    for ending in ("png", "tiff"):
+        under(
+            f"40,000² {ending.upper()}",
+            render("wavy", "--size", 40_000, "-o", f"big.{ending}"),
+            1000,
+        )
+
+
+def zoom():
+    # These two views have the same number of pyramid tiles under each pixel.
+    near, far = task("zoom_frame", 1251, 1251), task("zoom_frame", 10_001, 10_001)
+    within("a frame of all 10,001² squares", far, "one of all 1,251²", near, 2)
+    close, small = task("zoom_frame", 10_001, 9), task("zoom_frame", 99, 9)
+    within("a frame of 9² of those squares", close, "one of 9² of 99²", small, 2)
+
+
+def startup():
+    yaml = command(sys.executable, "-c", "import yaml", runs=21)
+    within("`--help`", render("--help", runs=21), "`import yaml`", yaml, 3)
+    within("`--check`", render("wavy", "--check", runs=21), "`import yaml`", yaml, 3)
+
+
+def memory():
+    short, long = (
+        render("wavy", "--set", f"animation.duration={s}", "-o", "film.mp4") for s in (6, 60)
+    )
+    within("60 s MP4", long, "6 s MP4", short, 1.1, "megabytes")
+
+
+def _sweep(count, size):
+    phases = {"layers.path.color.wave.phase": {"from": 0, "to": 1, "steps": count}}
+    return scene("many.json", extends="wavy", sweep=phases, sheet=True, outputs=[{"size": size}])
+
+
+def batch():
+    sweep = {"layers.path.width": WIDTHS, "layers.path.color.wave.phase": PHASES}
+    name = scene("sweep.json", extends="wavy", sweep=sweep, sheet=True, outputs=[{"size": 1080}])
+    two, one = (render(name, "--jobs", jobs, runs=3) for jobs in (2, 1))
+    theirs = task("matplotlib_sweep", ".", WIDTHS, PHASES, runs=3)
+    faster("24 variants at 1080² and a sheet", two, "matplotlib", theirs, 4)
+    faster("the same, 2 jobs", two, "1 job", one, 1.7)
+    few, many = (render(_sweep(count, 200)) for count in (100, 1000))
+    within("1,000 variants", many, "100 variants", few, 1.2, "megabytes")
+    within("1,000 variants", many, "100 variants", few, 11)
+
+
+def scaling():
+    def walk_of(moves):
+        return (
+            scene("scale.json", simulation={"choose": "manhattan", "limit": moves}),
+            "--size",
+            2000,
+        )
+
+    def game_of(size):
+        return scene("scale.json", simulation={**FACTIONS, "board": {"size": size}}), "--size", 2000
+
+    def film_of(seconds):
+        return "wavy", "--set", f"animation.duration={seconds}", "--format", "mp4"
+
+    def poster_of(side):
+        return "wavy", "--size", side, "--format", "png"
+
+    for unit, arguments, small, large in (
+        ("moves", walk_of, 100_000, 1_000_000),
+        ("squares across", game_of, 10_001, 31_623),
+        ("pixels across", poster_of, 6325, 20_000),
+        ("seconds of film", film_of, 3, 30),
+    ):
+        base = render(*arguments(small))
+        within(f"{large:,} {unit}", render(*arguments(large)), f"{small:,}", base, 11)
+
+
+JOBS = [
+    frames,
+    mp4,
+    gif,
+    reveal,
+    png,
+    factions,
+    walk,
+    huge,
+    poster,
+    zoom,
+    startup,
+    memory,
+    batch,
+    scaling,
+]
+
+if __name__ == "__main__":
+    known = {job.__name__: job for job in JOBS}
+    if unknown := set(sys.argv[1:]) - known.keys():
+        raise SystemExit(f"no job called {', '.join(unknown)}; there are: {', '.join(known)}")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        print("| job | render | baseline | its cost | result | target | |\n" + "|---" * 7 + "|")
+        for name in sys.argv[1:] or known:
+            known[name]()
