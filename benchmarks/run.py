@@ -170,6 +170,8 @@ def batch():
     theirs = task("matplotlib_sweep", ".", WIDTHS, PHASES, runs=3)
     faster("24 variants at 1080² and a sheet", two, "matplotlib", theirs, 4)
     faster("the same, 2 jobs", two, "1 job", one, 1.7)
+    two, one = (render(_sweep(100, 1080), "--jobs", jobs) for jobs in (2, 1))
+    faster("100 variants at 1080² and a sheet, 2 jobs", two, "1 job", one, 1.7)
     few, many = (render(_sweep(count, 200)) for count in (100, 1000))
     within("1,000 variants", many, "100 variants", few, 1.2, "megabytes")
     within("1,000 variants", many, "100 variants", few, 11)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,8 +43,12 @@ class Variant(NamedTuple):
         return [f"{key}: {value}" for key, value in zip(entry.keys, self.values, strict=True)]
 
 
-def write_catalogue(entry: Entry, variants: Sequence[Variant]) -> None:
-    writers = (_write_manifest, _write_index, _write_sheet)
+def write_catalogue(entry: Entry, variants: Sequence[Variant], threads: int) -> None:
+    writers: tuple[Callable[..., None], ...] = (
+        _write_manifest,
+        _write_index,
+        partial(_write_sheet, threads=threads),
+    )
     for path, write in zip(entry.extras, writers, strict=False):
         with atomic(path) as draft:
             write(entry, variants, draft)
@@ -96,11 +101,11 @@ def _index_lines(entry: Entry, variants: Sequence[Variant]) -> Iterator[str]:
     yield "</main>\n</html>"
 
 
-def _write_sheet(entry: Entry, variants: Sequence[Variant], path: Path) -> None:
+def _write_sheet(entry: Entry, variants: Sequence[Variant], path: Path, threads: int) -> None:
     previews = entry.folder / ".previews"
     cards = [Card(previews / v.preview if v.preview else None, v.captions(entry)) for v in variants]
     scene = entry.scene
     is_table = len(entry.axes) > 1 and scene.sample is None
     asked = 0 if isinstance(scene.sheet, bool) else scene.sheet.columns
     columns = asked or columns_for(len(cards), entry.axes[-1].length if is_table else None)
-    write_sheet(path, cards, columns, scene.canvas.background)
+    write_sheet(path, cards, columns, scene.canvas.background, threads)

@@ -30,7 +30,7 @@ class Request(NamedTuple):
         if not self.output or self.output.endswith(("/", os.sep)):
             return None
         path = Path(self.output)
-        is_folder = os.path.isdir(path) and path.suffix.lower() != ".frames"  # noqa: PTH112
+        is_folder = os.path.isdir(path) and path.suffix.lower() != ".frames"
         return path if path.suffix and not is_folder else None
 
     @property

@@ -155,11 +155,11 @@ class _Claims:
         self.folders.add(path.parent)
         if _identity(path) in self.inputs:
             raise SceneError(f"this would replace its own input, {path}", "choose a name with -o")
-        if output and output.is_folder and os.path.isdir(path):  # noqa: PTH112
+        if output and output.is_folder and os.path.isdir(path):
             names = (name for name in os.listdir(path) if not name.startswith("."))  # noqa: PTH208
             if any(not name.removesuffix(".png").isdigit() for name in names):
                 raise SceneError(f"{path} holds other files than frames", "choose a name with -o")
-        elif os.path.exists(path) and (not os.path.isfile(path) or (output and output.is_folder)):  # noqa: PTH110, PTH113
+        elif os.path.exists(path) and (not os.path.isfile(path) or (output and output.is_folder)):
             raise SceneError(
                 f"{path} is in the way, and is no earlier output", "choose a name with -o"
             )

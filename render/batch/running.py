@@ -85,7 +85,9 @@ class _Batch:
             if any(variant.files for variant in variants.values()):
                 try:
                     with explained():
-                        write_catalogue(entry, [variants[key] for key in sorted(variants)])
+                        write_catalogue(
+                            entry, [variants[key] for key in sorted(variants)], self.workers.threads
+                        )
                 except RenderError as error:
                     self.failures.append(Failure(entry.name, error))
 

@@ -14,7 +14,8 @@ from render.draw.raster import Painter
 from render.draw.shapes import Group, Picture
 from render.draw.viewport import Page, Viewport
 from render.export.png_stream import Deflated, deflate, write_png
-from render.lazy import np
+from render.lazy import Array, np
+from render.machine import in_threads
 from render.report import listener
 from render.style.lettering import lettering
 
@@ -59,9 +60,7 @@ class _Layout:
         # A little off the scene's own background, so that each picture shows its edges.
         self.ground = self.ink._replace(alpha=18).over(ground)
 
-    def row(self, cards: Sequence[Card], height: int) -> Deflated:
-        from PIL import Image
-
+    def captioned(self, cards: Sequence[Card], height: int) -> Array:
         lines: list[Line] = []
         anchors = []
         for column, card in enumerate(cards):
@@ -75,7 +74,11 @@ class _Layout:
         view = Viewport(self.page._replace(height=height), (0, 0), 1)
         sizes = [min(self.em, self.width / max(line.width, 1)) for line in lines]
         text = lettering(lines, view.to_plane(np.array(anchors)), sizes, self.ink, view)
-        pixels = Painter(Picture(self.ground, view, (Group("captions", (text,)),))).paint()
+        return Painter(Picture(self.ground, view, (Group("captions", (text,)),))).paint()
+
+    def filled(self, cards: Sequence[Card], pixels: Array) -> Deflated:
+        from PIL import Image
+
         for column, card in enumerate(cards):
             if card.preview:
                 with Image.open(card.preview) as image:
@@ -86,20 +89,22 @@ class _Layout:
                     self.gap + (self.height - tall) // 2,
                 )
                 pixels[y : y + tall, x : x + width, :3] = rgb[..., ::-1]
-        return deflate(pixels, alpha=False)
+        return deflate(pixels, alpha=False, level=2)  # more effort gains nothing on thumbnails
 
     def _left(self, column: int) -> int:
         return int(self.gap + column * (self.width + self.gap))
 
 
-def write_sheet(path: Path, cards: Sequence[Card], columns: int, background: Colour) -> None:
+def write_sheet(
+    path: Path, cards: Sequence[Card], columns: int, background: Colour, threads: int
+) -> None:
     layout = _Layout(cards, min(columns, len(cards)), background)
     starts, height = range(0, len(cards), layout.columns), int(layout.page.height)
 
-    def row(start: int) -> Deflated:
+    def row(start: int) -> tuple[Sequence[Card], Array]:
         listener().progress("sheet.png", start, len(cards))
-        last = start == starts[-1]
-        return layout.row(cards[start : start + layout.columns], height + layout.gap * last)
+        own, last = cards[start : start + layout.columns], start == starts[-1]
+        return own, layout.captioned(own, height + layout.gap * last)
 
     size = int(layout.page.width), height * len(starts) + layout.gap
-    write_png(path, size, False, map(row, starts))
+    write_png(path, size, False, in_threads(lambda r: layout.filled(*r), map(row, starts), threads))

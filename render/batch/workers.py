@@ -73,7 +73,7 @@ class Pool(Spread):
     """Processes, which share the cores between them rather than each taking all."""
 
     def __init__(self, processes: int, cores: int) -> None:
-        super().__init__(max(1, cores // processes))
+        super().__init__(cores)
         self.slots = processes
         self._pool: ProcessPoolExecutor | None = None
 
@@ -82,7 +82,7 @@ class Pool(Spread):
 
         self._pool = self._pool or self._started()
         try:
-            return self._pool.submit(perform_quietly, job, run, self.threads)
+            return self._pool.submit(perform_quietly, job, run, max(1, self.threads // self.slots))
         except BrokenProcessPool:
             self.close()
             return self.submit(job, run)

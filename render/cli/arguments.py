@@ -94,7 +94,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     for index, word in enumerate(words):
         # A file's name may start with a dash.
         is_output = index > 0 and words[index - 1] in ("-o", "--output", "--new")
-        if word.startswith("-") and "." in word and (is_output or os.path.isfile(word)):  # noqa: PTH113
+        if word.startswith("-") and "." in word and (is_output or os.path.isfile(word)):
             words[index] = f"./{word}"
     options = parser().parse_intermixed_args(words)
     options.scenes += names

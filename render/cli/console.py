@@ -16,6 +16,10 @@ from render.report import Listener
 _BAR_AFTER, _BAR_EVERY, _LINE_EVERY = 0.15, 0.08, 2
 
 
+class _Interrupted(KeyboardInterrupt):
+    """If the plain kind passes through any `exec`, Python ends by the signal, not with our status."""
+
+
 def _clock(seconds: float) -> str:
     minutes, whole = divmod(round(seconds), 60)
     return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes}:{whole:02}"
@@ -55,7 +59,7 @@ class Console(Listener):
         def interrupt(*_: object) -> None:
             if not self.interrupted:  # a second one must not cut the tidying short
                 self.interrupted = True
-                raise KeyboardInterrupt
+                raise _Interrupted
 
         signal.signal(signal.SIGINT, interrupt)
         signal.signal(signal.SIGTERM, interrupt)
@@ -95,7 +99,7 @@ class Console(Listener):
 
     def progress(self, task: str, done: float, total: float) -> None:
         if self.interrupted:  # some libraries swallow the exception that the signal raised
-            raise KeyboardInterrupt
+            raise _Interrupted
         now, share = time.monotonic(), min(1, done / total) if total else 0
         if task != self._task or share < self._first:
             self._task, self._began, self._first = task, now, share

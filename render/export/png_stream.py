@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from mmap import mmap
 
 _ADLER_BASE = 65521
-_LEVEL = 6
 _TEXT_HEADER = b"Comment\0"
 
 
@@ -27,14 +26,14 @@ class Deflated(NamedTuple):
     length: int
 
 
-def deflate(pixels: Array, alpha: bool) -> Deflated:
+def deflate(pixels: Array, alpha: bool, level: int = 6) -> Deflated:
     from zlib_ng import zlib_ng
 
     height, width = pixels.shape[:2]
     rows = np.empty((height, 1 + width * (3 + alpha)), np.uint8)
     rows[:, 0] = 0
     straight(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
-    packer = zlib_ng.compressobj(_LEVEL, wbits=-15)
+    packer = zlib_ng.compressobj(level, wbits=-15)
     data = packer.compress(rows.data) + packer.flush(zlib_ng.Z_SYNC_FLUSH)
     return Deflated(data, zlib_ng.adler32(rows.data), rows.size)
 

@@ -84,7 +84,7 @@ class Still(Output):
     def strip_rows(self) -> int:
         """Set by the size alone, so that the file does not depend on the number of cores."""
         tile = self.page.whole
-        rows = min(_STRIP_PIXELS // tile.width, max(256, tile.height // 8))
+        rows = min(_STRIP_PIXELS // tile.width, max(576, tile.height // 8))
         return max(1, rows // self.row_multiple) * self.row_multiple
 
     def strips(self, art: Artwork, picture: Picture, encode: Callable[[Array], T]) -> Iterator[T]:

@@ -66,15 +66,13 @@ def change_from(text: str) -> Change:
     return path, read_value(value, place.source), place
 
 
-def find(name: str, place: Place | None = None, besides: Path | None = None) -> Path:
-    """The file that a name means: as typed, or with .yaml left off, or else a preset."""
+def find(name: str, place: Place | None = None) -> Path:
+    """The file that a name means: as typed, or else a preset, or else with .yaml left off."""
     typed = beside(place, name) if place else Path(name)
-    candidates = [typed, *(Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2])]
-    for path in candidates:
-        if os.path.exists(path) and not os.path.isdir(path) and (path == typed or path != besides):  # noqa: PTH110, PTH112
+    completed = (Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2])
+    for path in (typed, presets().get(normal(name)), *completed):
+        if path and os.path.exists(path) and not os.path.isdir(path):
             return path
-    if preset := presets().get(normal(name)):
-        return preset
     try:
         near = [p.name for p in typed.parent.iterdir() if p.suffix.lower() in SCENE_ENDINGS]
     except OSError:
@@ -122,7 +120,7 @@ def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> So
 
 
 def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:
-    path = find(Text().read(node, "extends"), node.place, besides=child.absolute())
+    path = find(Text().read(node, "extends"), node.place)
     chain = (*chain, child.resolve())
     if path.resolve() in chain:
         circle = " → ".join(file.name for file in (*chain[chain.index(path.resolve()) :], path))

@@ -24,16 +24,21 @@ _QUOTED_VALUE = r"""(?x) (?P<before> ^\ * | [:\-]\ + | [\[{,]\ * )
       | [‘’] (?P<single>[^']*?) [‘’'] (?=\ *(?:$|[:,\]}]|\ \#)) )"""
 
 
-def decode(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
+            return encoding
     if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
+        return "utf-16-le" if data[0] else "utf-16-be"
     try:
-        return data.decode("utf-8")
+        data.decode("utf-8")
     except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+        return "cp1252"
+    return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), errors="replace")
 
 
 def _straighten(match: re.Match[str]) -> str:

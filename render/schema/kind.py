@@ -20,10 +20,11 @@ class Part(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """A new value, and where the path to it was typed."""
+    """A new value and where its path was typed; or else a way to `rework` the present one."""
 
     value: Node
     place: Place
+    rework: Callable[[Node], Node] | None = None
 
 
 class Kind(Generic[T]):
@@ -56,7 +57,9 @@ class Kind(Generic[T]):
 
     def assign(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
         """`node`, with the value at the end of `steps` replaced."""
-        return self.assign_inside(node, steps, edit, where) if steps else edit.value
+        if steps:
+            return self.assign_inside(node, steps, edit, where)
+        return edit.rework(node) if edit.rework else edit.value
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
         raise self.no_part(steps[0], where, edit.place)
