@@ -29,16 +29,21 @@ def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:
     outputs = scene.outputs if output in scene.outputs else (*scene.outputs, output)
     token = by_hash.set(True)
     try:
-        plain = scene.replace(outputs=outputs, sweep=()).plain()
+        plain = scene.replace(outputs=outputs).unswept().plain()
     finally:
         by_hash.reset(token)
     return {"version": VERSION, "output": outputs.index(output), "scene": plain}
 
 
+def first_picture(outputs: Sequence[Output]) -> Still | Motion | None:
+    """The output whose shape a preview takes."""
+    return next((output for output in outputs if isinstance(output, Still | Motion)), None)
+
+
 def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: int) -> None:
     """Refuse, before anything is simulated, what is sure not to fit in memory or on the disk."""
     steps, in_full = scene.simulation.fewest_steps, scene.reveal.share == 1 and not scene.trail
-    pictured = any(isinstance(output, Still | Motion) for output, _ in files)
+    pictured = not files or first_picture([output for output, _ in files])
     if any(output.reads_rows for output, _ in files) or (
         pictured and any(layer.reads_rows(in_full) for layer in scene.layers)
     ):

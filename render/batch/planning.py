@@ -13,9 +13,9 @@ from render.batch.naming import short_keys, variant_name
 from render.errors import Place, SceneError
 from render.export.formats import ALIASES, OUTPUT
 from render.export.measures import Size, nearest
-from render.export.motion import Motion
 from render.export.output import Output
 from render.export.still import Still
+from render.pipeline import first_picture
 from render.report import listener
 from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene
@@ -54,7 +54,7 @@ class Entry:
         try:
             if self.axes:
                 stem = variant_name(self.keys, [value for _, value, _ in changes])
-                scene = SCENE.read(self.source.changed(changes).tree, "").replace(sweep=())
+                scene = SCENE.read(self.source.changed(changes).tree, "").unswept()
             scene, outputs = chosen_outputs(scene, self.request, self.source.made_as)
         except SceneError as error:
             variant = ", ".join(
@@ -82,7 +82,7 @@ class Entry:
 
 def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
     """A small still like the first output that is a picture."""
-    model = next((output for output in outputs if isinstance(output, Still | Motion)), None)
+    model = first_picture(outputs)
     sides = model.page[:2] if model else (1, 1)
     size = Size.in_pixels(*(max(1, nearest(PREVIEW_SIDE * side / max(sides))) for side in sides))
     timeline = scene.timeline

@@ -13,7 +13,7 @@ from render.draw.glyphs import Line, built_in, set_line
 from render.draw.raster import Painter
 from render.draw.shapes import Group, Picture
 from render.draw.viewport import Page, Viewport
-from render.export.png_stream import Deflated, deflate, write_png
+from render.export.png_stream import Deflated, deflate, png_parts, write_parts
 from render.lazy import Array, np
 from render.machine import in_threads
 from render.report import listener
@@ -107,4 +107,7 @@ def write_sheet(
         return own, layout.captioned(own, height + layout.gap * last)
 
     size = int(layout.page.width), height * len(starts) + layout.gap
-    write_png(path, size, False, in_threads(lambda r: layout.filled(*r), map(row, starts), threads))
+    write_parts(
+        path,
+        png_parts(size, False, in_threads(lambda r: layout.filled(*r), map(row, starts), threads)),
+    )

@@ -68,7 +68,11 @@ def parser() -> argparse.ArgumentParser:
         "-o", "--output", metavar="PATH", help="FILE.ext writes just that file; DIR/ moves them all"
     )
     repeated("--set", "PATH=VALUE", "change one value, in YAML syntax")
-    add("--size", help="of every output: 1080, 1920x1080, A2, 50x70cm (physical: stills only)")
+    add(
+        "--size",
+        metavar="SIZE",
+        help="of every output: 1080, 1920x1080, A2, 50x70cm (physical: stills only)",
+    )
     repeated("--format", "EXT", "only this format")
     flag("--draft", help="small and quick, as NAME.draft.ext")
     flag("--watch", help="render again on each save")

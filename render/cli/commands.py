@@ -24,6 +24,10 @@ def carry_out(options: Namespace, console: Console) -> int:
 
         console.print(reference.answer(options))
         return 0
+    if options.studio:
+        from render.cli.studio import open_studio
+
+        return open_studio(options, console)
     if not options.scenes:
         raise SceneError("name a scene to render", "try: render wavy, or see render --help")
     if options.watch:
@@ -36,7 +40,7 @@ def carry_out(options: Namespace, console: Console) -> int:
 def _scene_files(names: Sequence[str]) -> list[Path]:
     paths = []
     for name in names:
-        inside = sorted(Path(name).glob("*")) if name and os.path.isdir(name) else None  # noqa: PTH112
+        inside = sorted(Path(name).glob("*")) if name and os.path.isdir(name) else None
         scenes = [
             p for p in inside or () if p.suffix.lower() in (".yaml", ".yml") and p.name[0] != "."
         ]

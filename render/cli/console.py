@@ -17,7 +17,7 @@ _BAR_AFTER, _BAR_EVERY, _LINE_EVERY = 0.15, 0.08, 2
 
 
 class _Interrupted(KeyboardInterrupt):
-    """If the plain kind passes through any `exec`, Python ends by the signal, not with our status."""
+    """If the plain kind passes through an `exec`, Python ends by the signal, not by our status."""
 
 
 def _clock(seconds: float) -> str:

@@ -133,7 +133,7 @@ class Recolouring(FastPath):
         self.ground = premultiplied(np.array(self.below.background, np.uint8)) * (not self.apart)
 
     def job(self, picture: Picture) -> Job:
-        # The job is one long call outside the interpreter's lock; many short ones would fight over it.
+        # The job is one long call outside the GIL; many short ones would fight over it.
         table, words = self._table(picture), np.empty(self.entries.shape, np.uint32)
         return lambda: self.finished(picture, self._gathered(table, words), self.apart)
 

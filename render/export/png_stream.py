@@ -5,7 +5,7 @@ No library streams a PNG. Flat art also deflates best, and soonest, with no row 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -63,27 +63,27 @@ def mend_recipe_chunk(data: mmap, start: int, length: int) -> None:
     data[end : end + 4] = _checksum(data[start - len(_TEXT_HEADER) - 4 : end])
 
 
-def write_png(
-    path: Path,
+def png_parts(
     size: tuple[int, int],
     alpha: bool,
     strips: Iterable[Deflated],
     dpi: float | None = None,
     recipe: str = "",
-) -> None:
+) -> Iterator[bytes]:
+    header = size[0].to_bytes(4) + size[1].to_bytes(4) + bytes([8, 6 if alpha else 2, 0, 0, 0])
+    yield b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"sRGB", b"\0")
+    if dpi:
+        yield chunk(b"pHYs", round(dpi * 1000 / MM_AN_INCH).to_bytes(4) * 2 + b"\1")
+    if recipe:
+        yield recipe_chunk(recipe)
+    adler, opening = 1, b"\x78\x9c"
+    for strip in strips:
+        yield chunk(b"IDAT", opening + strip.data)
+        adler, opening = _joined_adler(adler, strip), b""
+    # An empty last block ends the stream.
+    yield chunk(b"IDAT", b"\x03\x00" + adler.to_bytes(4)) + chunk(b"IEND", b"")
+
+
+def write_parts(path: Path, parts: Iterable[bytes]) -> None:
     with path.open("wb") as file:
-        sides = size[0].to_bytes(4) + size[1].to_bytes(4)
-        file.write(
-            b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", sides + bytes([8, 6 if alpha else 2, 0, 0, 0]))
-        )
-        file.write(chunk(b"sRGB", b"\0"))
-        if dpi:
-            file.write(chunk(b"pHYs", round(dpi * 1000 / MM_AN_INCH).to_bytes(4) * 2 + b"\1"))
-        if recipe:
-            file.write(recipe_chunk(recipe))
-        adler, opening = 1, b"\x78\x9c"
-        for strip in strips:
-            file.write(chunk(b"IDAT", opening + strip.data))
-            adler, opening = _joined_adler(adler, strip), b""
-        # An empty last block ends the stream.
-        file.write(chunk(b"IDAT", b"\x03\x00" + adler.to_bytes(4)) + chunk(b"IEND", b""))
+        file.writelines(parts)

@@ -1,4 +1,4 @@
-"""Indexed frames to BT.709 4:2:0. Converting the table costs a fraction of converting the pixels."""
+"""Indexed frames to BT.709 4:2:0. Converting the table costs far less than converting pixels."""
 
 from __future__ import annotations
 

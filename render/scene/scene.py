@@ -117,9 +117,16 @@ class Scene(Section):
     def timeline(self) -> Animation:
         return self.animation or _MOTIONLESS
 
+    def unswept(self) -> Self:
+        return self.replace(sweep=(), sample=None, sheet=False)
+
     def plain(self) -> dict[str, Plain]:
         """Every value, defaults included, as data that loads as the same scene."""
-        unused = ("extends", "set", *(() if self.sweep else ("sweep", "sample", "sheet")))
+        unused = (
+            "extends",
+            "set",
+            *(k for k in ("sweep", "sample", "sheet") if not getattr(self, k)),
+        )
         return {name: value for name, value in SCENE.write(self).items() if name not in unused}
 
 

@@ -36,6 +36,9 @@ class Watcher:
         with opening(self.add):
             yield
 
+    def refresh(self) -> None:
+        self.files = {path: _fingerprint(path) for path in self.files}
+
     def changed(self) -> bool:
         return any(_fingerprint(path) != before for path, before in self.files.items())
 

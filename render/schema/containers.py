@@ -276,4 +276,7 @@ class ByPath(Kind[tuple[T, ...]]):
         return over
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        return self.pairs_of(node, where).put(".".join(steps), edit.value, edit.place)
+        pairs, path = self.pairs_of(node, where), ".".join(steps)
+        return pairs.put(
+            path, self.assign(pairs.get(path) or edit.value, (), edit, where), edit.place
+        )

@@ -84,6 +84,7 @@ class Number(Kind[float]):
 
 class Whole(Kind[int]):
     noun = "a whole number"
+    stride = 1
 
     def __init__(
         self, low: int, high: int | limits.Limit, usual: tuple[int, int] | None = None

@@ -20,6 +20,8 @@ ENDLESS = 2**40
 class Across(Whole):
     """An odd count of cells, so that one is in the middle."""
 
+    stride = 2
+
     def __init__(self) -> None:
         super().__init__(1, limits.BOARD_SIZE, usual=(1, 999))
 

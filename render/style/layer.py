@@ -61,7 +61,8 @@ class Layer(Section):
         raise NotImplementedError
 
     def group(self, shot: Shot) -> Group:
-        return Group(self.name or self.mark, tuple(self.shapes(shot)), self.whole_opacity)
+        shapes = tuple(self.shapes(shot)) if self.whole_opacity else ()
+        return Group(self.name or self.mark, shapes, self.whole_opacity)
 
 
 class DataLayer(Layer):

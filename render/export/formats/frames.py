@@ -4,7 +4,7 @@ from pathlib import Path
 
 from render.export.motion import Motion, frame_count
 from render.export.output import Artwork
-from render.export.png_stream import deflate, mend_recipe_chunk, write_png
+from render.export.png_stream import deflate, mend_recipe_chunk, png_parts, write_parts
 from render.export.recipe import seal
 from render.machine import in_threads
 
@@ -29,7 +29,7 @@ class Frames(Motion):
         for name, frame in zip(
             self._names(frame_count(art.duration, self.fps)), deflated, strict=True
         ):
-            write_png(path / name, size, alpha, [frame], recipe=art.recipe)
+            write_parts(path / name, png_parts(size, alpha, [frame], recipe=art.recipe))
             seal(path / name, mend_recipe_chunk)
 
     def whole_recipe(self, path: Path, duration: float) -> str | None:

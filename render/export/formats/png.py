@@ -3,7 +3,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from render.export.output import Artwork
-from render.export.png_stream import deflate, mend_recipe_chunk, write_png
+from render.export.png_stream import deflate, mend_recipe_chunk, png_parts, write_parts
 from render.export.still import Still
 
 
@@ -16,4 +16,4 @@ class Png(Still):
         picture = self.picture(art)
         alpha = not picture.background.opaque
         strips = self.strips(art, picture, lambda pixels: deflate(pixels, alpha))
-        write_png(path, self.page.whole[2:], alpha, strips, self.dpi, art.recipe)
+        write_parts(path, png_parts(self.page.whole[2:], alpha, strips, self.dpi, art.recipe))

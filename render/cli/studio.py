@@ -1,0 +1,42 @@
+"""--studio."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import webbrowser
+from argparse import Namespace
+
+from render.cli.console import Console
+from render.errors import SceneError
+from render.scene.loading import change_from
+from render.studio.document import Document
+from render.studio.editing import with_value
+from render.studio.routes import Studio
+from render.studio.serving import serve
+
+
+def open_studio(options: Namespace, console: Console) -> int:
+    if len(options.scenes) > 1:
+        raise SceneError(
+            "the studio opens one scene at a time", "name one, or none for the gallery"
+        )
+    document, text = Document(options.scenes[0]) if options.scenes else None, None
+    for path, value, _ in map(change_from, options.set):
+        if document is None:
+            raise SceneError("--set needs a scene", "name one")
+        with document.watcher.recording():
+            text = with_value(text or document.text, document.path, path, value)
+
+    def announce(address: str) -> None:
+        console.print(address)
+        console.note("the studio is at that address; Ctrl-C stops it")
+        # With no screen, Python would start a text browser in this very terminal.
+        if sys.platform != "linux" or any(
+            map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+        ):
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+    serve(Studio(document, text, options.output and f"{options.output}/"), options.port, announce)
+    return 0

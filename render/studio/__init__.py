@@ -1,0 +1,1 @@
+"""The studio: a local page that edits a scene's YAML, and shows what the painter makes of it."""

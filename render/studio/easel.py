@@ -1,0 +1,122 @@
+"""Paints the page's picture with the exports' own painter. The newest request wins."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from render.draw.raster import Painter
+from render.draw.viewport import Page
+from render.errors import explained
+from render.export.measures import nearest
+from render.export.png_stream import deflate, png_parts
+from render.lattices import Box
+from render.lazy import np
+from render.pipeline import first_picture, require_room
+from render.report import Recorder, listening
+from render.scene.scene import Scene
+from render.sim.factions import FactionsRun
+from render.stage import Stage
+
+_STRIP_ITEMS = 20_000
+_MOST_ROWS_SEARCHED = 5_000_000
+
+
+class Cancelled(BaseException):
+    """Not an Exception, so that nothing on the way mistakes it for a failure."""
+
+
+class Cancellable(Recorder):
+    def __init__(self, unwanted: Callable[[], bool]) -> None:
+        super().__init__()
+        self.unwanted, self.share = unwanted, 0.0
+
+    def progress(self, task: str, done: float, total: float) -> None:
+        self.share = done / total if total else 0
+        if self.unwanted():
+            raise Cancelled
+
+
+class Painting(NamedTuple):
+    png: bytes
+    about: dict[str, Any]
+
+
+class Easel:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._newest: list[Scene] = []
+        self.stage: Stage | None = None
+
+    def stop(self) -> None:
+        self._newest = []
+
+    def paint(self, scene: Scene, room: tuple[int, int], time: float | None) -> Painting:
+        """Raises Cancelled once a newer request has come. `room` is the most pixels each way."""
+        self._newest = own = [scene]
+        with self._lock, explained():
+            # A simulation that the newer request needs too is left to finish.
+            other = Cancellable(lambda: [s.simulation for s in self._newest] != [scene.simulation])
+            heard = Cancellable(lambda: self._newest is not own)
+            heard.progress("", 0, 1)
+            with listening(other):
+                stage = self._staged(scene)
+            with listening(heard):
+                return _painted(stage, room, time, heard)
+
+    def _staged(self, scene: Scene) -> Stage:
+        last = self.stage
+        if last is None or last.scene != scene:
+            require_room(scene, [], 1)
+            same = last if last and last.scene.simulation == scene.simulation else None
+            last = (
+                Stage(scene, same.run, same.subject)
+                if same
+                else Stage(scene, scene.simulation.run())
+            )
+            self.stage = last
+        return last
+
+    def square_at(self, x: float, y: float) -> dict[str, Any]:
+        """The label, coordinates, and step or faction of the cell at a point of the plane."""
+        if self.stage is None:
+            return {}
+        run, point = self.stage.run, np.array([x, y])
+        near = run.lattice.box_over(point).cells().reshape(-1, 2)
+        cell = near[np.hypot(*(run.lattice.to_plane(near) - point).T).argmin()]
+        if not run.region.contains(cell):
+            return {}
+        label = int(run.region.numbering.indices(cell)) + run.simulation.board.first
+        found: dict[str, Any] = {"label": label, "x": int(cell[0]), "y": int(cell[1])}
+        if isinstance(run, FactionsRun):
+            owners = run.territory.tally(run.region, Box.around(cell[None]), 0)[:, 0, 0]
+            found |= {"faction": run.simulation.names[owners.argmax()]} if owners.any() else {}
+        if run.steps < _MOST_ROWS_SEARCHED:
+            rows = np.flatnonzero(run.table.labels == label)
+            found |= {"step": int(rows[0])} if len(rows) else {}
+        return found
+
+
+def _painted(
+    stage: Stage, room: tuple[int, int], time: float | None, heard: Cancellable
+) -> Painting:
+    model = first_picture(stage.scene.outputs)
+    sides = model.page[:2] if model else (1, 1)
+    zoom = min(room[0] / sides[0], room[1] / sides[1])
+    page = Page(*(max(1, nearest(side * zoom)) for side in sides))
+    picture = stage.still(page, time)
+    painter, alpha, whole = Painter(picture), not picture.background.opaque, page.whole
+    # A heavy picture is drawn in more strips, so that a newer request need not wait for it.
+    rows = max(16, whole.height // (1 + stage.run.steps // _STRIP_ITEMS))
+    strips = []
+    for tile in whole.split(whole.width, rows):
+        heard.progress("", tile.top, whole.height)
+        strips.append(deflate(painter.paint(tile), alpha, level=1))
+    view = picture.view
+    about = {
+        "facts": stage.run.summary,
+        "warnings": heard.said("warn"),
+        "view": {"center": view.center, "span": page.shorter / view.scale, "turns": view.turns},
+    }
+    return Painting(b"".join(png_parts(whole[2:], alpha, strips)), about)

@@ -1,0 +1,50 @@
+"""Only the page that we printed the address of gets an answer."""
+
+from __future__ import annotations
+
+import secrets
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_LARGEST_REQUEST = 4_000_000
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Guard:
+    """The token is the first step of every path, so the page's relative links all carry it."""
+
+    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
+        self.app, self.token = app, token.encode()
+        self.hosts = [f"{name}:{port}" for name in ("127.0.0.1", "localhost")]
+
+    def _refusal(self, scope: Scope) -> str:
+        headers = Headers(scope=scope)
+        host, length = headers.get("host"), headers.get("content-length", "0")
+        if host not in self.hosts:  # as when another site's name is pointed at this machine
+            return "the studio answers only at its own address"
+        if headers.get("origin", f"http://{host}") != f"http://{host}":
+            return "the studio answers only its own page"
+        if not secrets.compare_digest(scope["raw_path"].split(b"/", 2)[-2:][0], self.token):
+            return "open the whole address that render printed, with its token"
+        if "transfer-encoding" in headers or not length.isdigit() or int(length) > _LARGEST_REQUEST:
+            return "this request is too large for a scene"
+        return ""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = self._refusal(scope)
+        await (PlainTextResponse(refusal, 403) if refusal else self.app)(
+            scope, receive, with_headers
+        )
