@@ -177,6 +177,11 @@ def batch():
     within("1,000 variants", many, "100 variants", few, 11)
 
 
+def studio():
+    theirs = task("cairo_png", "theirs.png", 900, 21)
+    within("slider to picture at 900 px", task("slider_move"), "cairo, write_to_png", theirs, 1)
+
+
 def scaling():
     def walk_of(moves):
         return (
@@ -218,6 +223,7 @@ JOBS = [
     startup,
     memory,
     batch,
+    studio,
     scaling,
 ]
 

@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import baselines
 
@@ -79,9 +80,10 @@ def zoom_frame(size, span):
             "animation": {"tracks": tracks},
         }
     )
-    draw = lambda: drain(
-        Painter(ready.picture(Page(1080, 1080), i / 10)).paint() for i in range(10)
-    )
+
+    def draw():
+        drain(Painter(ready.picture(Page(1080, 1080), i / 10)).paint() for i in range(10))
+
     draw()
     return timed(draw) / 10
 
@@ -119,7 +121,7 @@ def python_walk():
 
 def raw_frames(file, maker):
     """The wavy loop before encoding, as each maker draws it."""
-    with open(file, "wb") as out:  # noqa: PTH123
+    with Path(file).open("wb") as out:
         if maker == "ours":
             from render.draw.viewport import Page
 
@@ -167,6 +169,30 @@ def ssim(file, raw, pixels):
     graph = "[0]format=gbrp[a];[1]format=gbrp[b];[a][b]ssim"
     said = _ffmpeg(f"-i {file} {_raw(raw, pixels)} -lavfi {graph} -f null -")
     return float(re.search(r"All:([\d.]+)", said)[1])
+
+
+def slider_move():
+    """In a real browser: from the slider's event until the new picture is decoded."""
+    sys.path.append(str(Path(__file__).parent.parent / "tests"))
+    from browser import chromium, studio
+
+    move = """async (phase) => {
+        const [slider, image] = ["layers.path.color.wave.phase", "picture"].map(
+            (id) => document.getElementById(id));
+        const loaded = new Promise((resolve) => image.onload = resolve), began = performance.now();
+        slider.value = phase;
+        slider.dispatchEvent(new Event("input"));
+        await loaded;
+        await image.decode();
+        return [(performance.now() - began) / 1000, image.naturalWidth];
+    }"""
+    with studio("wavy") as address, chromium() as browser:
+        page = browser.new_page(viewport={"width": 900 + 412, "height": 1200})
+        page.goto(address)
+        page.wait_for_selector("#picture[src]")
+        moves = [page.wait_for_timeout(150) or page.evaluate(move, i / 22) for i in range(1, 22)]
+    assert {width for _, width in moves} == {900}
+    return sorted(moves)[10][0]
 
 
 matplotlib_film, matplotlib_sweep = baselines.matplotlib_film, baselines.matplotlib_sweep

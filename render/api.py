@@ -36,6 +36,7 @@ class Scene:
 
     @property
     def name(self) -> str:
+        """What its files are called."""
         return self._source.name
 
     def set(self, values: Mapping[str, Any]) -> Scene:
@@ -90,6 +91,7 @@ class Run:
 
     @property
     def labels(self) -> Array:
+        """The number of each square."""
         return self._run.table.labels.copy()
 
     @property
@@ -116,6 +118,7 @@ def load(scene: str | os.PathLike[str] | Mapping[str, Any], set: Mapping[str, An
 
 
 def simulate(scene: Scene) -> Run:
+    """Play the scene's game, once however often it is asked for."""
     return Run(scene._stage.run)
 
 

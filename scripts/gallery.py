@@ -1,0 +1,95 @@
+"""Rebuilds docs/gallery.md and its pictures, the README's picture, and the studio's screenshot."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import render
+from render.colour import to_bytes, to_linear, to_srgb
+from render.scene.presets import about, presets
+
+ROOT = Path(__file__).parent.parent
+IMAGES = ROOT / "docs/images"
+CHAPTERS = {
+    "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
+    "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps",
+    "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom",
+    "Other walks": "antelope long-leaper hex-walk euclidean-walk",
+    "Other factions": "three-factions knight-zebra alfil-dromedary hex-chase",
+    "Sweeps": "explore leapers",
+}
+MOMENTS = {
+    "wavy-draw": 11,
+    "story": 10,
+    "red-black-9": 12,
+    "red-black-corner": 13,
+    "red-black-zoom": 7,
+}
+SHAPES = {"poster": (420, 594), "story": (9, 16)}
+SIDE, COLUMNS, FINER = 440, 3, 3
+
+
+def page():
+    lines = [
+        "# Gallery\n",
+        "Each is a preset: `render NAME` makes it. `scripts/docs` rebuilds this page.",
+    ]
+    for title, chapter in CHAPTERS.items():
+        names = chapter.split()
+        lines += [f"\n## {title}\n", "|" + " |" * COLUMNS, "|" + "---|" * COLUMNS]
+        for start in range(0, len(names), COLUMNS):
+            cells = (
+                f'<img src="images/{name}.webp" width="280" alt=""><br>'
+                f"[`{name}`](../configs/{name}.yaml){' (a film)' * (name in MOMENTS)}<br>"
+                + about(presets()[name])
+                for name in names[start : start + COLUMNS]
+            )
+            lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines) + "\n"
+
+
+def picture(scene, side, shape=(1, 1), time=None):
+    """Drawn finer and averaged in linear light, as the eye sees a print from further off."""
+    width, height = (round(side * part / max(shape)) for part in shape)
+    fine = render.frame(scene, (FINER * width, FINER * height), time)[..., :3]
+    light = to_linear(fine / 255).reshape(height, FINER, width, FINER, 3)
+    return Image.fromarray(to_bytes(to_srgb(np.mean(light, axis=(1, 3)))))
+
+
+def screenshot(path):
+    sys.path.append(str(ROOT / "tests"))
+    from browser import chromium, studio
+
+    with studio("wavy-euclidean") as address, chromium() as browser:
+        tab = browser.new_page(viewport={"width": 1280, "height": 760})
+        tab.goto(address)
+        tab.click('[aria-label="night palette"]')
+        tab.wait_for_timeout(1000)
+        tab.mouse.move(520, 180)
+        tab.wait_for_timeout(500)
+        tab.screenshot(path=path)
+    return Image.open(path)
+
+
+def pictures(folder):
+    for name in presets():
+        scene = render.load(name)
+        if scene._scene.sweep:
+            sheet = Image.open(render.write(scene, f"{folder}/", size=16)[-1])
+            sheet.thumbnail((2 * SIDE, 2 * SIDE), Image.Resampling.LANCZOS)
+            yield name, sheet
+        else:
+            yield name, picture(scene, SIDE, SHAPES.get(name, (1, 1)), MOMENTS.get(name))
+    yield "cover", picture(render.load("wavy", {"canvas.margin": "5%"}), 1280, (16, 10))
+    yield "studio", screenshot(f"{folder}/studio.png")
+
+
+if __name__ == "__main__":
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for title, image in pictures(scratch):
+            image.save(IMAGES / f"{title}.webp", quality=80, method=6, use_sharp_yuv=True)
+    (ROOT / "docs/gallery.md").write_text(page(), encoding="utf-8")

@@ -1,0 +1,180 @@
+"""Prints docs/reference.md, from the same declarations that loading uses."""
+
+import inspect
+import json
+import re
+
+import render
+from render import limits
+from render.cli.arguments import parser
+from render.cli.reference import LISTS
+from render.export.formats import FORMATS
+from render.export.measures import NAMED_SIZES
+from render.scene.animation import Animation, Track
+from render.scene.scene import Scene
+from render.scene.sweep import Sample, Sheet, Steps
+from render.schema.containers import Either, ListOf, Maybe, Pair
+from render.schema.nodes import Pairs
+from render.schema.sections import Keyed
+from render.sim import SIMULATIONS
+from render.sim.board import Board
+from render.sim.factions import Faction
+from render.sim.run import Simulation
+from render.style.camera import Camera, Canvas
+from render.style.channels import ColourMap, FieldMap, OpacityMap, Wave, WidthMap
+from render.style.formulas import CONSTANTS, FUNCTIONS
+from render.style.layer import Layer
+from render.style.marks import MARKS
+
+OPENING = """\
+# Reference
+
+`scripts/docs` writes this page from the program's own declarations.
+
+Lengths are in cells, angles and phases in turns, and time in seconds. x grows to the right and y
+grows up, from the board's first square at (0, 0). A number may be a fraction such as `110/3`. Keys
+and fixed words may be in any letter case. `null` asks for a key's default. A colour is a CSS name,
+`"#rgb"`, `"#rrggbb"`, `"#rrggbbaa"` or `transparent`. A list of one item may be just the item, and
+a simulation, board, faction, layer or output may be just its kind, name, mark or format. A
+top-level key that starts with `x-` is ignored, so it can hold YAML anchors.
+
+A **path** such as `layers.path.width` names one value, even one left at its default. A list item
+goes by its `name`, else its `mark` or `format`, or its index from 0. Values are settled in this
+order: `extends`, `set`, `--set`, `sweep`, checking, `tracks`.
+"""
+
+
+def table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "".join(f"| {' | '.join(str(c).replace('|', '/') for c in line)} |\n" for line in lines)
+
+
+def code(words):
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def takes(kind):
+    match kind:
+        case Maybe():
+            return takes(kind.inner) + (f", or `{kind.word}`" if kind.word else "")
+        case Either() if kind.shape is Pairs and kind.holds is not bool:
+            return f"{takes(kind.simple)}, or a [channel](#channels)"
+        case Either():
+            return f"{takes(kind.simple)}, or {takes(kind.rich)}"
+        case ListOf() if not isinstance(kind, Pair) and isinstance(kind.item, Keyed):
+            return "a list"
+    return kind.noun
+
+
+def default(key):
+    if callable(key.default) or key.default is None:
+        return code([word]) if (word := getattr(key.kind, "word", "")) else ""
+    return code([json.dumps(key.default).replace('"', "") or '""'])
+
+
+def keys(section, besides=None):
+    rows = [
+        [f"`{name}`", takes(key.kind) + f" ({key.unit})" * bool(key.unit), default(key), key.help]
+        for name, key in section.keys.items()
+        if besides is None or besides.keys.get(name) is not key
+    ]
+    return table(["key", "takes", "default", "meaning"], rows)
+
+
+def part(level, title, section, besides=None):
+    about = f"{inspect.cleandoc(section.__doc__)}\n\n" if section.__doc__ else ""
+    return f"{'#' * level} {title}\n\n{about}{keys(section, besides)}"
+
+
+def listed(title, what):
+    rows = [[f"`{name}`", text] for name, text in LISTS[what]().items()]
+    return f"### {title}\n\n{table(['name', 'meaning'], rows)}"
+
+
+def output_keys():
+    """Each key once, with the formats that have it."""
+    uses = {}
+    for name, format_ in FORMATS.items():
+        for key_name, key in format_.keys.items():
+            meaning = takes(key.kind) + f" ({key.unit})" * bool(key.unit), default(key), key.help
+            uses.setdefault((key_name, *meaning), []).append(name)
+    order = list(dict.fromkeys(use[0] for use in uses))
+    rows = [
+        [f"`{name}`", "all" if len(names) == len(FORMATS) else ", ".join(names), *meaning]
+        for (name, *meaning), names in sorted(uses.items(), key=lambda use: order.index(use[0][0]))
+    ]
+    return table(["key", "formats", "takes", "default", "meaning"], rows)
+
+
+def command():
+    rows = [
+        [code([" ".join(filter(None, [", ".join(a.option_strings), a.metavar]))]), a.help]
+        for a in parser()._actions
+    ]
+    return f"## The command\n\n{table(['argument', 'meaning'], rows)}\n{parser().epilog.split(2 * chr(10))[-1]}\n"
+
+
+def api():
+    def entry(name, item):
+        shape = str(inspect.signature(item)) if inspect.isfunction(item) else ""
+        bare = re.sub(r": '[^']*'| -> '[^']*'|self,? ?", "", shape).replace(" = ", "=")
+        return [f"`{name}{bare}`", inspect.getdoc(item).split("\n")[0]]
+
+    rows = []
+    for name in render.__all__:
+        rows.append(entry(f"render.{name}", item := getattr(render, name)))
+        members = vars(item).items() if name in ("Run", "Scene") else ()
+        rows += [entry(f"{name}.{own}", member) for own, member in members if own[0] != "_"]
+    return f"## Python\n\n{table(['name', 'meaning'], rows)}"
+
+
+def parts():
+    yield OPENING
+    yield command()
+    yield part(2, "A scene", Scene)
+    yield part(2, "simulation", Simulation)
+    yield part(3, "board", Board)
+    for name, simulation in SIMULATIONS.items():
+        yield part(3, f"kind: {name}", simulation, Simulation)
+    yield part(3, "A faction", Faction)
+    yield listed("Pieces", "pieces")
+    yield part(2, "canvas", Canvas)
+    yield part(2, "camera", Camera)
+    yield part(2, "layers", Layer)
+    for name, mark in MARKS.items():
+        yield part(3, f"mark: {name}", mark, Layer)
+    walk, game = (render.load({"simulation": kind})._scene.simulation for kind in SIMULATIONS)
+    yield (
+        f"A walk's captions can show {code(walk.fact_names)}. Those of factions can show "
+        f"{code(game.fact_names[:-2])}, and a faction's name for its count. `step` and `label` "
+        "follow the reveal; the rest are of the finished simulation.\n"
+    )
+    yield part(2, "Channels", FieldMap)
+    for title, section in (("color", ColourMap), ("width", WidthMap), ("opacity", OpacityMap)):
+        yield part(3, title, section, FieldMap)
+    yield part(3, "wave", Wave)
+    yield listed("Fields", "fields")
+    yield (
+        f"A formula may use fields, numbers, `+ - * / // % ^`, brackets, {code(CONSTANTS)} and "
+        f"{code(FUNCTIONS)}. Its trigonometry is in radians.\n"
+    )
+    yield listed("Palettes", "palettes")
+    yield part(2, "animation", Animation)
+    yield part(3, "A track", Track)
+    yield f"## outputs\n\n{output_keys()}"
+    names = [name for name in NAMED_SIZES if not re.fullmatch(r"[ab]\d+", name)]
+    yield (
+        "A size is `1080`, `1920x1080`, a length such as `50x70cm` or `18x24in`, `A0` to `A10`, "
+        f"`B0` to `B10`, or one of {code(names)}. `landscape` or `portrait` may follow.\n"
+    )
+    yield listed("Formats", "formats")
+    yield part(2, "sweep", Steps)
+    yield part(3, "sample", Sample)
+    yield part(3, "sheet", Sheet)
+    stated = [v for v in vars(limits).values() if isinstance(v, limits.Limit)]
+    yield f"## Limits\n\n{table(['at most', ''], [[f'{v.most:,}', v.what] for v in stated])}"
+    yield api()
+
+
+if __name__ == "__main__":
+    print("\n".join(parts()), end="")
