@@ -111,7 +111,8 @@ def command():
         [code([" ".join(filter(None, [", ".join(a.option_strings), a.metavar]))]), a.help]
         for a in parser()._actions
     ]
-    return f"## The command\n\n{table(['argument', 'meaning'], rows)}\n{parser().epilog.split(2 * chr(10))[-1]}\n"
+    streams = parser().epilog.split("\n\n")[-1]
+    return f"## The command\n\n{table(['argument', 'meaning'], rows)}\n{streams}\n"
 
 
 def api():

@@ -9,6 +9,7 @@ from helpers import run, save
 
 import render
 from render import limits
+from render.lattices import Box
 from render.sim import playing, territory, walk
 from render.sim.kernels import index_of
 from render.sim.numberings import NUMBERINGS
@@ -164,3 +165,15 @@ def test_a_faction_that_falls_ever_further_out_ends_the_game(monkeypatch):
 def test_a_runaway_does_not_hold_up_a_window_that_it_cannot_touch():
     result = play("spiral", [(["knight"], []), (["queen"], [1])], window=999)
     assert result.facts["pieces"] == 999**2
+
+
+@pytest.mark.parametrize("kind", BOARDS)
+def test_pieces_are_tallied_into_tiles_of_any_size(kind):
+    result = play(kind, random_sides(random.Random(1), 3, riders=False), window=301)._run
+    for level in range(10):
+        box = Box(-97, -150, 131, 44).coarser(level)
+        expected = np.zeros((3, *box.shape), int)
+        x, y = ((result.table.cells >> level) - box[:2]).T
+        inside = (x >= 0) & (x < box.shape[1]) & (y >= 0) & (y < box.shape[0])
+        np.add.at(expected, (result.table.factions[inside], y[inside], x[inside]), 1)
+        assert np.array_equal(result.territory.tally(result.region, box, level), expected)

@@ -38,6 +38,8 @@ SAVED = {
     "curly single quotes": CLEAN.replace("'#112233'", "‘#112233’"),
     "typographic dashes": CLEAN.replace("- ", "– ").replace("-0.25", "−0.25"),
     "document marks": f"%YAML 1.1\n---\n{CLEAN}---\n",
+    "a Markdown fence": f"```yaml\n{CLEAN}```\n",
+    "full-width letters": CLEAN.replace("walk", "ｗａｌｋ").replace("manhattan", "ｍanhattan"),
     "an end mark": CLEAN + "...\n",
     "tabs after colons": CLEAN.replace(": ", ":\t").replace("\n", " \t\n"),
     "all indented": "  " + CLEAN.replace("\n", "\n  "),

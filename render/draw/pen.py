@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from _thread import allocate_lock
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from render.draw.placing import Figures, Lines
 from render.draw.shapes import Outline
-from render.lazy import Array, cairo
+from render.lazy import Array, cairo, np
 
 if TYPE_CHECKING:
     Context = cairo.Context[cairo.Surface]
 
 # Python's own lists are made this many lines at a time, to keep a million-move walk small.
 _BATCH = 20_000
+# cairo lets go of the GIL for each stroke. Under this many pixels, handing it over costs more than
+# the stroke, so threads take turns at those, and compress or encode meanwhile.
+_SHORT = 40
+_short_lines = allocate_lock()
 
 
 def surface_on(pixels: Array) -> cairo.ImageSurface:
@@ -59,6 +64,12 @@ def set_ink(context: Context, stops: Sequence[Sequence[int]], *ends: float) -> N
 
 def draw_lines(context: Context, lines: Lines) -> None:
     """Each line on its own, so that a canvas can be added to and match a whole redraw."""
+    short = np.abs(lines.ends - lines.starts).sum() < _SHORT * len(lines.widths)
+    with _short_lines if short else nullcontext():
+        _stroke_each(context, lines)
+
+
+def _stroke_each(context: Context, lines: Lines) -> None:
     move, line, stroke = context.move_to, context.line_to, context.stroke
     last_stops = last_width = None
     for first in range(0, len(lines.widths), _BATCH):

@@ -66,7 +66,7 @@ def clean_lines(text: str, source: str) -> list[str]:
                 "indent with spaces; YAML cannot tell how deep a tab is",
                 Place(source, index + 1, _indent(line) + 1, 1, line),
             )
-        line = line.replace("\t", " ")
+        line = "" if line.startswith("```") else line.replace("\t", " ")  # a Markdown fence
         if not line.isascii() and len(line) < 4000:
             line = re.sub(_QUOTED_VALUE, _straighten, re.sub(r"^( *)[–—•] ", r"\1- ", line))
         lines[index] = line

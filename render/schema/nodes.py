@@ -49,7 +49,11 @@ Node: TypeAlias = Scalar | Items | Pairs
 
 
 def normal(word: str) -> str:
-    """Keys, names in paths and fixed words match in any letter case."""
+    """Keys, names in paths and fixed words match in any letter case, and at any width."""
+    if not word.isascii():
+        from unicodedata import normalize
+
+        word = normalize("NFKC", word)
     return word.strip().lower()
 
 

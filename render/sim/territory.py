@@ -138,19 +138,39 @@ class Territory:
 def _add_stretch(tally: Array, box: Box, level: int, stretch: Stretch, pieces: Array) -> None:
     _, length, x, y, step_x, step_y = stretch
     side = 1 << level
-    # The steps at which the stretch enters another tile, on either axis.
-    firsts = {
-        (-at if step > 0 else at + 1) % side for at, step in ((x, step_x), (y, step_y)) if step
+    # How far into its first tile the stretch starts, on each axis that it moves along.
+    leads = {
+        (at if step > 0 else -at - 1) % side for at, step in ((x, step_x), (y, step_y)) if step
     }
-    steps = np.concatenate([[0], *(np.arange(first or side, length, side) for first in firsts)])
-    steps = np.sort(steps) if len(firsts) > 1 else steps
+    flat, row, column = (
+        tally.reshape(len(tally), -1),
+        (y >> level) - box.bottom,
+        (x >> level) - box.left,
+    )
+    if len(leads) == 1:  # it crosses whole tiles, evenly spaced in memory
+        counts = _tile_counts(pieces, leads.pop(), side)
+        stride = step_y * tally.shape[2] + step_x or 1
+        for own, more in zip(flat, counts, strict=True):
+            own[row * tally.shape[2] + column :: stride][: len(more)] += more
+        return
+    steps = np.sort(
+        np.concatenate([[0], *(np.arange(side - lead, length, side) for lead in leads)])
+    )
     rows, columns = (
         (y + steps * step_y >> level) - box.bottom,
         (x + steps * step_x >> level) - box.left,
     )
-    tiles = rows * tally.shape[2] + columns
-    for counts, own in zip(tally.reshape(len(tally), -1), pieces, strict=True):
-        if level:
-            counts[tiles] += np.add.reduceat(own, steps, dtype=tally.dtype)
-        else:
-            counts[tiles] = own
+    for own, more in zip(flat, pieces, strict=True):
+        own[rows * tally.shape[2] + columns] += np.add.reduceat(more, steps, dtype=tally.dtype)
+
+
+def _tile_counts(pieces: Array, lead: int, side: int) -> Array:
+    """Sums of every `side` zeros and ones, by counting the bits of up to eight at a time."""
+    if side == 1:
+        return pieces
+    padded = np.zeros((len(pieces), -(-(lead + pieces.shape[1]) // side) * side), np.uint8)
+    padded[:, lead : lead + pieces.shape[1]] = pieces
+    counts = np.bitwise_count(padded.view(f"u{min(side, 8)}"))
+    while counts.shape[1] * side > padded.shape[1]:
+        counts = np.add(counts[:, ::2], counts[:, 1::2], dtype=np.min_scalar_type(side))
+    return np.asarray(counts)

@@ -11,7 +11,7 @@ from render import limits
 from render.errors import Place, SceneError, quoted, suggestion
 from render.lazy import Array, np
 from render.schema.kind import Kind
-from render.schema.nodes import Node, Plain
+from render.schema.nodes import Node, Plain, normal
 from render.style.fields import FIELDS, Probe
 
 CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e}
@@ -86,7 +86,7 @@ class FormulaKind(Kind[Formula]):
     example = 'manhattan or "abs(x*y) / 40"'
 
     def read(self, node: Node, where: str) -> Formula:
-        text = " ".join(self.text_of(node, where).lower().split())
+        text = " ".join(normal(self.text_of(node, where).replace("²", "^2")).split())
         if text in FIELDS:
             return Formula(text, text)
         limits.FORMULA_LENGTH.enforce(len(text), "shorten it", node.place)

@@ -13,7 +13,7 @@ class Mp4(Lossy):
 
     has_alpha = False
 
-    quality = quality_key(90, "90 is x264's CRF 19.")
+    quality = quality_key(80, "80 is x264's CRF 19.")
 
     def settled(self) -> Self:
         super().settled()
@@ -25,7 +25,7 @@ class Mp4(Lossy):
         return self
 
     def codec(self, threads: int) -> str:
-        crf = 51 - self.quality * 32 / 90
+        crf = 51 - self.quality * 0.4
         # On flat art, the quickest preset with these two tools looks as good as slower ones, in a
         # larger file. A budget of bytes is worth the wait for a smaller one.
         effort = "medium" if self.max_bytes else "ultrafast -x264-params deblock=1:aq-mode=1"

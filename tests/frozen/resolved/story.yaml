@@ -92,4 +92,4 @@ outputs:
     size: 1080x1920
     fps: 30
     max_bytes: none
-    quality: 90
+    quality: 80

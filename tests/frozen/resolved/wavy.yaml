@@ -61,7 +61,7 @@ outputs:
     size: 1080
     fps: 30
     max_bytes: none
-    quality: 90
+    quality: 80
   - format: gif
     name: null
     size: 600
