@@ -121,6 +121,7 @@ VALUES = st.recursive(
 
 @given(PATHS, VALUES)
 @example("sheet", True)
+@example("NULL", ["0"])
 def test_paths(path, value):
     loads_or_is_refused("wavy", {path: value})
     loads_or_is_refused({"extends": "wavy", "animation": {"tracks": {path: value}}})

@@ -85,7 +85,7 @@ def _read_axis(name: Scalar, node: Node, where: str) -> Axis:
     paths = tuple(".".join(path) for path in steps)
     if fixed := [path[0] for path in steps if path[0] in _FIXED]:
         raise SceneError(f"a sweep cannot vary {fixed[0]}", "remove this line", name.place)
-    label = Verbatim(name._replace(text=", ".join(paths)))
+    label = Verbatim(name._replace(text=", ".join(paths), quoted=True))
     if isinstance(node, Pairs):
         return Axis(paths, STEPS.read(node, where), label)
     if not isinstance(node, Items) or not node.items:
