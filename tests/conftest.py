@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 _EVERY_PROFILE = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=120, derandomize=True, **_EVERY_PROFILE)
-settings.register_profile("long", max_examples=5000, **_EVERY_PROFILE)
+settings.register_profile("long", max_examples=10_000, **_EVERY_PROFILE)
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 

@@ -156,6 +156,7 @@ FORGED = st.dictionaries(st.sampled_from(["scene", "output", "version"]), VALUES
 
 
 @given(damaged(st.just(RECIPE)) | FORGED.map(make_recipe).map(str.encode))
+@example(make_recipe({"scene": {"extends": "other"}, "output": 0}).encode())
 def test_recipes(data):
     Path("old.png").write_bytes(data)
     loads_or_is_refused("old.png")

@@ -141,4 +141,5 @@ def _from_recipe(path: Path) -> Source:
         raise SceneError(
             "the recipe in this file is damaged", "use its scene file", place
         ) from None
+    tree = SCENE.pairs_of(tree, "").without("extends", "set")  # a recipe names no other file
     return Source(tree, path.stem, (path,), made_as, printable(str(recipe.get("version"))))
