@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from render.batch.planning import Request, plan
+from render.batch.choosing import Request
+from render.batch.planning import plan
 from render.batch.running import run_plan
 from render.batch.workers import Here
 from render.draw.pixels import straight

@@ -10,10 +10,10 @@ from render.draw.pixels import Indexed
 from render.draw.shapes import Picture
 from render.draw.viewport import Page
 from render.export.atomic import atomic
+from render.export.formats import first_picture
 from render.export.motion import Motion
 from render.export.output import Output
 from render.export.recipe import make_recipe
-from render.export.still import Still
 from render.lazy import Array
 from render.machine import require_disk, require_memory
 from render.report import listener
@@ -33,11 +33,6 @@ def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:
     finally:
         by_hash.reset(token)
     return {"version": VERSION, "output": outputs.index(output), "scene": plain}
-
-
-def first_picture(outputs: Sequence[Output]) -> Still | Motion | None:
-    """The output whose shape a preview takes."""
-    return next((output for output in outputs if isinstance(output, Still | Motion)), None)
 
 
 def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: int) -> None:

@@ -12,7 +12,12 @@ import pytest
 from helpers import files, load, pixels, rows, run, save, start, wait_until
 
 import render
+from render.batch.choosing import Request
+from render.batch.planning import plan
+from render.batch.running import run_plan
+from render.batch.workers import Here
 from render.export.formats import FORMATS
+from render.report import Recorder, listening
 from render.sim.walk import Walk
 
 BASE = {"simulation": {"limit": 30}, "outputs": [{"format": "png", "size": 24}]}
@@ -169,11 +174,6 @@ def test_scenes_that_would_write_the_same_file_are_refused_first():
 @pytest.mark.parametrize("ending", FORMATS)
 def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
     def written(scene):
-        from render.batch.planning import Request, plan
-        from render.batch.running import run_plan
-        from render.batch.workers import Here
-        from render.report import Recorder, listening
-
         with listening(heard := Recorder()):
             assert not run_plan(
                 plan([scene._source], Request(None, "32", (ending,), resume=True)), Here(1)

@@ -16,7 +16,8 @@ from typing import Any
 
 from zlib_ng import zlib_ng
 
-from render.batch.jobs import Job, Outcome, perform, perform_quietly
+from render.batch.jobs import Job
+from render.batch.performing import Outcome, perform, perform_quietly
 from render.batch.workers import Spread, Task
 from render.draw.viewport import Page
 from render.errors import RenderError, SceneError

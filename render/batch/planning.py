@@ -11,18 +11,15 @@ from render.batch.choosing import Request, chosen_outputs
 from render.batch.jobs import Job, Target
 from render.batch.naming import short_keys, variant_name
 from render.errors import Place, SceneError
-from render.export.formats import ALIASES, OUTPUT
+from render.export.formats import ALIASES, OUTPUT, first_picture
 from render.export.measures import Size, nearest
 from render.export.output import Output
 from render.export.still import Still
-from render.pipeline import first_picture
 from render.report import listener
 from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import changes_of, combinations
 from render.schema.nodes import spelled, to_node
-
-__all__ = ["Entry", "Plan", "Request", "plan"]
 
 PREVIEW_SIDE = 480
 # A film's preview is from this far in, where a draw-on has much to show and a loop is under way.

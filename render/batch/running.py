@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render.batch.catalogue import Variant, write_catalogue
-from render.batch.jobs import Job, Outcome
+from render.batch.jobs import Job
+from render.batch.performing import Outcome
 from render.batch.planning import Entry, Plan
+from render.batch.resuming import skip_whole_files
 from render.batch.workers import Here, Task
 from render.errors import RenderError, explained
 from render.export.atomic import clear_leftovers
@@ -48,7 +50,7 @@ class _Batch:
                 job = entry.job(combination)
                 self.under_way[job] = entry, combination
                 if self.plan.resume:
-                    job.skip_whole_files()
+                    skip_whole_files(job)
                     for target in job.targets:
                         if target not in job.todo and not target.preview:
                             listener().kept(target.path)

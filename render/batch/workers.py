@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from render.batch.jobs import Job, Outcome, perform, perform_quietly
+from render.batch.jobs import Job
+from render.batch.performing import Outcome, perform, perform_quietly
 from render.errors import RenderError
 from render.export import ffmpeg
 from render.sim.run import Run, Simulation

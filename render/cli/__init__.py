@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Sequence
 
@@ -22,8 +23,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with listening(console), explained():
             options = parse(arguments)
             console.quiet = options.quiet
+            # Importing makes many objects and no garbage; collecting then, or at exit, is waste.
+            gc.disable()
             from render.cli.commands import carry_out
 
+            gc.freeze()
+            gc.enable()
             status = carry_out(options, console)
             console.require_output()
             return status

@@ -15,6 +15,9 @@ Job = Callable[[], Array]
 
 
 class FastPath:
+    # Whether its jobs are too short to be worth other threads.
+    is_quick = False
+
     def __init__(self, first: Picture, index: int) -> None:
         self.index, self.view, self.tile = index, first.view, first.view.page.whole
         self.below = self._below(first)

@@ -34,6 +34,7 @@ class Film:
         """Frames that are held are one array, repeated: treat them as read-only."""
         held = ((playhead, sum(1 for _ in run)) for playhead, run in groupby(playheads))
         jobs = ((self._job(self.picture_at(playhead)), count) for playhead, count in held)
+        threads = 1 if self.fast_path and self.fast_path.is_quick else threads
         for pixels, count in in_threads(lambda job: (job[0](), job[1]), jobs, threads):
             for _ in range(count):
                 yield pixels

@@ -16,6 +16,9 @@ from render.draw.placing import Lines, place_strokes
 from render.draw.shapes import Picture, Strokes
 from render.lazy import Array, np
 
+# Handing a smaller frame's gather to another core costs more than it saves.
+_WORTH_A_THREAD = 2_000_000
+
 
 class Blends(NamedTuple):
     """New entries, each a mix of two earlier ones. Weights are 256ths, one for each channel."""
@@ -88,7 +91,8 @@ class Recolouring(FastPath):
             inks = self._shade(lines, touches, inks)
         self.ink_count = len(self.shading.over) if self.shading else len(self.examples)
         self._tabulate(touches._replace(lines=inks + 1))
-        self.ready = True
+        bare = not self.apart and len(samples[0].groups) == 1
+        self.ready, self.is_quick = True, bare and self.entries.size < _WORTH_A_THREAD
         return True
 
     def _shade(self, lines: Lines, touches: Touches, kinds: Array) -> Array:

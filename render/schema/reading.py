@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -30,6 +31,7 @@ _SYNTAX_FIXES = {
 }
 
 
+@lru_cache(maxsize=16)  # the studio reads one text several times for each move of a slider
 def read_yaml(text: str, source: str) -> Node | None:
     """The one document in `text`, or None when it holds nothing."""
     reader = _Reader(clean_lines(text, source), source)

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from render.draw.raster import Painter
 from render.draw.viewport import Page
 from render.errors import explained
+from render.export.formats import first_picture
 from render.export.measures import nearest
 from render.export.png_stream import deflate, png_parts
 from render.lattices import Box
 from render.lazy import np
-from render.pipeline import first_picture, require_room
+from render.pipeline import require_room
 from render.report import Recorder, listening
 from render.scene.scene import Scene
 from render.sim.factions import FactionsRun

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -42,17 +43,40 @@ def _dumped(yaml: YAML, document: Any) -> list[str]:
     return out.getvalue().split("\n")
 
 
-def rewritten(text: str, old: Node, new: Node) -> list[str]:
+def rewritten(text: str, old: Node, new: Node) -> Iterator[str]:
     """Versions of `text`, which reads as `old`, that should read as `new`; the most faithful first.
 
     Parts that the two trees share, by identity, are left alone.
     """
+    yield from _spliced(text.split("\n"), list(_differences(old, new)))
     clean = "\n".join(clean_lines(text, ""))
     yaml = _yaml(clean)
     document = next(document for document in yaml.load_all(clean) if document)
     before = _dumped(yaml, document)
     after = _dumped(yaml, _synced(document, old, new))
-    return ["\n".join(_patched(text.split("\n"), before, after)), "\n".join(after)]
+    yield "\n".join(_patched(text.split("\n"), before, after))
+    yield "\n".join(after)
+
+
+def _differences(old: Node, new: Node) -> Iterator[tuple[Node, Node]]:
+    if isinstance(old, Pairs) and isinstance(new, Pairs) and list(old.entries) == list(new.entries):
+        for name, entry in old.entries.items():
+            yield from _differences(entry.value, new.entries[name].value)
+    elif isinstance(old, Items) and isinstance(new, Items) and len(old.items) == len(new.items):
+        for pair in zip(old.items, new.items, strict=True):
+            yield from _differences(*pair)
+    elif old is not new:
+        yield old, new
+
+
+def _spliced(lines: list[str], differences: list[tuple[Node, Node]]) -> Iterator[str]:
+    """One word in place of another, as a slider makes, needs no round trip."""
+    match differences:
+        case [(Scalar() as old, Scalar() as new)] if re.fullmatch(_PLAIN_WORD, new.text):
+            _, number, column, length, line = old.place
+            if old.text and lines[number - 1 : number] == [line] and line[column - 1] not in "&!|>":
+                lines[number - 1] = line[: column - 1] + new.text + line[column - 1 + length :]
+                yield "\n".join(lines)
 
 
 def _made(node: Node, flow: bool = False) -> Any:

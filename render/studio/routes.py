@@ -16,7 +16,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from render.batch import planning
+from render.batch import choosing, planning
 from render.errors import RenderError, SceneError
 from render.export.formats import FORMATS
 from render.scene.loading import load_file
@@ -117,7 +117,7 @@ class Studio:
                 raise SceneError("an export is under way", "wait for it, or cancel it")
             source = self.document.load(body["text"])[0]
             formats = (str(body["format"]),) if body.get("format") else ()
-            request = planning.Request(self.output, str(body.get("size") or "") or None, formats)
+            request = choosing.Request(self.output, str(body.get("size") or "") or None, formats)
             with self.document.guarded():
                 self.export = Export(planning.plan([source], request))
             return self.export.status

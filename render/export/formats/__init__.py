@@ -1,5 +1,7 @@
 """The formats. Each is one file, and one line in this table."""
 
+from collections.abc import Sequence
+
 from render.export.formats import (
     apng,
     data,
@@ -15,7 +17,9 @@ from render.export.formats import (
     webm,
     webp,
 )
+from render.export.motion import Motion
 from render.export.output import Output
+from render.export.still import Still
 from render.schema.sections import OneOf
 
 FORMATS: dict[str, type[Output]] = {
@@ -36,3 +40,8 @@ FORMATS: dict[str, type[Output]] = {
 }
 ALIASES = {"jpeg": "jpg", "tif": "tiff"}
 OUTPUT = OneOf("format", FORMATS, ALIASES)
+
+
+def first_picture(outputs: Sequence[Output]) -> Still | Motion | None:
+    """The output whose shape a preview takes."""
+    return next((output for output in outputs if isinstance(output, Still | Motion)), None)

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.draw.pdf import pdf_bytes
 from render.export.output import Artwork
 from render.export.still import Still
 from render.version import VERSION
@@ -20,6 +19,8 @@ class Pdf(Still):
 
         import pypdf
         from pypdf.generic import DecodedStreamObject, NameObject, RectangleObject
+
+        from render.draw.pdf import pdf_bytes
 
         points = _POINTS_AN_INCH / self.dpi
         width, height, bleed = (length * points for length in self.page)

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.draw.svg import svg_lines
 from render.export.measures import MM_AN_INCH
 from render.export.output import Artwork
 from render.export.still import Still
@@ -14,6 +13,8 @@ class Svg(Still):
     vector = True
 
     def write(self, art: Artwork, path: Path) -> None:
+        from render.draw.svg import svg_lines
+
         unit, factor = ("mm", MM_AN_INCH / self.dpi) if self.size.physical else ("", 1)
         with path.open("w", encoding="utf-8", newline="\n") as file:
             lines = svg_lines(self.picture(art), unit, factor, art.recipe)

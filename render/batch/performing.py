@@ -1,0 +1,47 @@
+"""Carrying out one job, wherever that happens."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from render.batch.jobs import Job
+from render.errors import RenderError, explained
+from render.pipeline import Artwork, export, require_room
+from render.report import Listener, Recorder, listener, listening
+from render.sim.run import Run
+from render.stage import Stage
+
+
+class Outcome(NamedTuple):
+    """`heard` is what a worker would have told the user, to be passed on."""
+
+    facts: dict[str, Any]
+    error: RenderError | None = None
+    heard: Recorder | None = None
+
+
+def perform(
+    job: Job, run: Run | None, threads: int, artwork: Callable[..., Artwork] = Artwork
+) -> Outcome:
+    """Make a job's files, stopping at the first that fails."""
+    try:
+        with explained():
+            require_room(job.scene, [(t.output, t.path) for t in job.todo], threads)
+            stage = Stage(job.scene, run or job.scene.simulation.run())
+            if not job.values:
+                listener().note(f"{job.name}: {stage.run.summary}")
+            for output, path, preview in job.todo:
+                with listening(Listener() if preview else listener()):
+                    art = artwork(stage, output, path.name, threads)
+                    new = export(art, output, path, keep_equal=job.resuming)
+                    (listener().wrote if new else listener().kept)(path)
+            return Outcome(stage.run.facts)
+    except RenderError as error:
+        return Outcome({}, error)
+
+
+def perform_quietly(job: Job, run: Run | None, threads: int) -> Outcome:
+    heard = Recorder()
+    with listening(heard):
+        return perform(job, run, threads)._replace(heard=heard)
