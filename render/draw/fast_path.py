@@ -37,7 +37,7 @@ class FastPath:
 
     def fits(self, picture: Picture) -> bool:
         """Whether `job` would give the plain painter's pixels."""
-        shapes = picture.groups[self.index].shapes
+        shapes = picture.groups[self.index].shapes if picture.groups[self.index :] else ()
         return (
             [type(shape) for shape in shapes] == [Strokes]
             and same(self._below(picture), self.below)

@@ -28,7 +28,7 @@ class Film:
 
     def __init__(self, picture_at: Callable[[float], Picture]) -> None:
         self.picture_at = picture_at
-        self.fast_path = _fast_path([picture_at(playhead) for playhead in _SAMPLES])
+        self.fast_path = fast_path_for([picture_at(playhead) for playhead in _SAMPLES])
 
     def frames(self, playheads: Iterable[float], threads: int) -> Iterator[Array]:
         """Frames that are held are one array, repeated: treat them as read-only."""
@@ -53,7 +53,7 @@ class Film:
         return lambda: Painter(picture).paint()
 
 
-def _fast_path(samples: Sequence[Picture]) -> FastPath | None:
+def fast_path_for(samples: Sequence[Picture]) -> FastPath | None:
     """Every fast path works on the lowest layer that changes, and needs it to be only strokes."""
     first = samples[0]
     for index, group in enumerate(first.groups):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import yaml
@@ -105,10 +106,12 @@ def _typed(kind: Kind[Any], value: Any, path: str) -> Control:
     schema = kind.schema()
     options = [word for form in schema.get("anyOf", [schema]) for word in form.get("enum", ())]
     plain = "" if value is None else kind.write(value)
-    line = yaml.safe_dump([plain], default_flow_style=True, width=10**6, sort_keys=False)[1:-2]
-    return {"type": "yaml", "text": plain if isinstance(plain, str) else line, "options": options}
+    if not isinstance(plain, str):
+        plain = yaml.safe_dump([plain], default_flow_style=True, width=10**6, sort_keys=False)[1:-2]
+    return {"type": "yaml", "text": plain, "options": options}
 
 
+@cache
 def _swatches(kind: Kind[Any]) -> Control:
     if getattr(kind, "words", None) is not PALETTES:
         return {}

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from render.draw.fast_path import FastPath
+from render.draw.film import fast_path_for
 from render.draw.raster import Painter
+from render.draw.shapes import Picture
 from render.draw.viewport import Page
 from render.errors import explained
 from render.export.formats import first_picture
 from render.export.measures import nearest
 from render.export.png_stream import deflate, png_parts
 from render.lattices import Box
-from render.lazy import np
+from render.lazy import Array, np
 from render.pipeline import require_room
 from render.report import Recorder, listening
 from render.scene.scene import Scene
@@ -49,12 +52,19 @@ class Easel:
         self._lock = threading.Lock()
         self._newest: list[Scene] = []
         self.stage: Stage | None = None
+        self._last: Picture | None = None
+        self._fast_path: FastPath | None = None
 
     def stop(self) -> None:
         self._newest = []
 
-    def paint(self, scene: Scene, room: tuple[int, int], time: float | None) -> Painting:
-        """Raises Cancelled once a newer request has come. `room` is the most pixels each way."""
+    def paint(
+        self, scene: Scene, room: tuple[int, int], time: float | None, hurry: bool = False
+    ) -> Painting:
+        """Raises Cancelled once a newer request has come. `room` is the most pixels each way.
+
+        In a `hurry`, as during a drag, a film's fast path may be used.
+        """
         self._newest = own = [scene]
         with self._lock, explained():
             # A simulation that the newer request needs too is left to finish.
@@ -64,7 +74,18 @@ class Easel:
             with listening(other):
                 stage = self._staged(scene)
             with listening(heard):
-                return _painted(stage, room, time, heard)
+                picture = stage.still(_page(scene, room), time)
+                pixels = self._hurried(picture) if hurry else None
+                self._last = picture
+                return _painted(stage, picture, pixels, heard)
+
+    def _hurried(self, picture: Picture) -> Array | None:
+        if not (self._fast_path and self._fast_path.fits(picture)):
+            last = self._last
+            alike = last and len(last.groups) == len(picture.groups)
+            light = self.stage and self.stage.run.steps < _STRIP_ITEMS
+            self._fast_path = fast_path_for([last, picture]) if last and alike and light else None
+        return self._fast_path.job(picture)() if self._fast_path else None
 
     def _staged(self, scene: Scene) -> Stage:
         last = self.stage
@@ -99,25 +120,31 @@ class Easel:
         return found
 
 
-def _painted(
-    stage: Stage, room: tuple[int, int], time: float | None, heard: Cancellable
-) -> Painting:
-    model = first_picture(stage.scene.outputs)
+def _page(scene: Scene, room: tuple[int, int]) -> Page:
+    model = first_picture(scene.outputs)
     sides = model.page[:2] if model else (1, 1)
     zoom = min(room[0] / sides[0], room[1] / sides[1])
-    page = Page(*(max(1, nearest(side * zoom)) for side in sides))
-    picture = stage.still(page, time)
-    painter, alpha, whole = Painter(picture), not picture.background.opaque, page.whole
-    # A heavy picture is drawn in more strips, so that a newer request need not wait for it.
-    rows = max(16, whole.height // (1 + stage.run.steps // _STRIP_ITEMS))
-    strips = []
-    for tile in whole.split(whole.width, rows):
+    return Page(*(max(1, nearest(side * zoom)) for side in sides))
+
+
+def _strips(picture: Picture, steps: int, heard: Cancellable) -> Iterator[Array]:
+    """A heavy picture is drawn in more strips, so that a newer request need not wait for it."""
+    painter, whole = Painter(picture), picture.view.page.whole
+    for tile in whole.split(whole.width, max(16, whole.height // (1 + steps // _STRIP_ITEMS))):
         heard.progress("", tile.top, whole.height)
-        strips.append(deflate(painter.paint(tile), alpha, level=1))
+        yield painter.paint(tile)
+
+
+def _painted(stage: Stage, picture: Picture, hurried: Array | None, heard: Cancellable) -> Painting:
+    page, alpha = picture.view.page, not picture.background.opaque
+    strips = _strips(picture, stage.run.steps, heard) if hurried is None else [hurried]
+    png = b"".join(png_parts(page.whole[2:], alpha, (deflate(s, alpha, level=1) for s in strips)))
     view = picture.view
     about = {
         "facts": stage.run.summary,
+        "transparent": alpha,
+        "hurried": hurried is not None,
         "warnings": heard.said("warn"),
         "view": {"center": view.center, "span": page.shorter / view.scale, "turns": view.turns},
     }
-    return Painting(b"".join(png_parts(whole[2:], alpha, strips)), about)
+    return Painting(png, about)

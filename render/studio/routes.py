@@ -91,9 +91,8 @@ class Studio:
     def picture(self, body: Body) -> Response:
         scene, time = self.document.load(body["text"])[1], body.get("time")
         width, height = (max(16, min(_LARGEST_PREVIEW, int(side))) for side in body["room"])
-        painting = self.easel.paint(
-            scene, (width, height), None if time is None else max(0, float(time))
-        )
+        time = None if time is None else max(0, float(time))
+        painting = self.easel.paint(scene, (width, height), time, bool(body.get("hurry")))
         return Response(
             painting.png, media_type="image/png", headers={"X-About": json.dumps(painting.about)}
         )

@@ -47,7 +47,7 @@ const update = coalesced(async () => {
     if (text !== sent.text) return;
     record(scene.text, name);
     complain(null);
-    showScene(text, scene.duration);
+    showScene(text, scene.duration, Boolean(name && sent.edits.length));
     showControls(byId("controls"), scene.controls, edit);
   } catch (refusal) {
     if (text === sent.text) complain(refusal);

@@ -4,16 +4,19 @@ import {ask, byId, coalesced, request} from "./server.js";
 
 // A slow picture is overtaken after this long: the server drops it for the newer one.
 const PATIENCE = 400;
+// A hurried picture can be a level or two off, so after this long a rest the exact one follows.
+const REST = 300;
 const [easel, image, scrub] = ["easel", "picture", "scrub"].map(byId);
 let text = null, time = null, duration = 0, playing = false, view = null, asked = 0, shown = 0;
-let hooks;
+let hooks, hurry = false, resting;
 
 async function fetchPicture() {
   const own = ++asked, ratio = devicePixelRatio;
   const room = [easel.clientWidth * ratio, easel.clientHeight * ratio];
+  clearTimeout(resting);
   easel.classList.add("busy");
   try {
-    const response = await request("picture", {text, time, room});
+    const response = await request("picture", {text, time, room, hurry});
     const blob = await response.blob();
     if (response.status === 204 || own < shown) return;
     const about = JSON.parse(response.headers.get("X-About")), old = image.src;
@@ -22,6 +25,8 @@ async function fetchPicture() {
     URL.revokeObjectURL(old);
     const zoom = Math.min(easel.clientWidth / image.naturalWidth, easel.clientHeight / image.naturalHeight);
     image.style.width = `${image.naturalWidth * zoom}px`;
+    image.classList.toggle("clear", about.transparent);
+    if (about.hurried && own === asked) resting = setTimeout(() => setTime(time), REST);
     image.alt = about.facts;
     byId("facts").textContent = [about.facts, ...about.warnings].join(" · ");
   } catch (refusal) {
@@ -36,16 +41,16 @@ let latest;
 const redraw = coalesced(() =>
   Promise.race([latest = fetchPicture(), new Promise((resolve) => setTimeout(resolve, PATIENCE))]));
 
-export function showScene(newText, newDuration) {
+export function showScene(newText, newDuration, inGesture) {
   [text, duration] = [newText, newDuration || 0];
   byId("timeline").hidden = !duration;
   scrub.max = duration;
   if (!duration) setPlaying(false);
-  return setTime(duration && time !== null ? Math.min(time, duration) : null);
+  return setTime(duration && time !== null ? Math.min(time, duration) : null, inGesture);
 }
 
-function setTime(seconds) {
-  time = seconds;
+function setTime(seconds, inGesture = false) {
+  [time, hurry] = [seconds, inGesture];
   scrub.value = seconds ?? 0;
   byId("clock").value = seconds === null ? "still" : `${seconds.toFixed(1)} s`;
   byId("still").disabled = seconds === null;
@@ -56,7 +61,7 @@ async function setPlaying(wanted) {
   const began = playing = wanted && {at: performance.now() - 1000 * (time ?? 0)};
   byId("play").textContent = wanted ? "Pause" : "Play";
   while (playing && playing === began) {
-    setTime((performance.now() - began.at) / 1000 % duration);
+    setTime((performance.now() - began.at) / 1000 % duration, true);
     await latest;
     await new Promise(requestAnimationFrame);
   }
@@ -110,7 +115,7 @@ export function setUpPicture(given) {
   byId("play").onclick = () => setPlaying(!playing);
   byId("still").onclick = () => (setPlaying(false), setTime(null));
   byId("fit").onclick = fit;
-  scrub.oninput = () => (setPlaying(false), setTime(Number(scrub.value)));
+  scrub.oninput = () => (setPlaying(false), setTime(Number(scrub.value), true));
 
   let held = null;
   easel.onpointerdown = (event) => {
