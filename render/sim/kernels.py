@@ -337,6 +337,8 @@ def take(game: Game, faction: int, pieces: int) -> int:
 
 def bar(game: Game, faction: int, other: int, start: int, last: int, change: int) -> None:
     """Bar `other` from the cells `change` after each piece from bit `start` to word `last`."""
+    if game.players[faction, CURSOR] + change <= game.players[other, CURSOR]:
+        return  # it has passed them all, and never looks back
     barred, owned, words, bits = game.barred, game.owned, change >> 5, change & 31
     carried, wanted = 0, ALL_BITS << (start & 31) & ALL_BITS
     for word in range(start >> 5, last + 1):
