@@ -206,3 +206,39 @@ def test_one_render_leaves_anothers_work_alone():
     assert len(list(Path("out").glob(".render-*"))) == 1
     process.terminate()
     process.communicate()
+
+
+SWEEP = ["--set", "sweep={layers.path.width: [0.1, 0.2]}", "--set", "sheet=true", "--jobs", 2]
+
+
+def test_a_batch_into_a_read_only_folder():
+    run(*QUICK, *SWEEP)
+    before = {name: Path(name).read_bytes() for name in files()}
+    Path("output/wavy").chmod(0o555)
+    done = run(*QUICK, *SWEEP, "--set", "reveal=9", status=1, preexec_fn=obey_permissions)
+    assert "2 failed" in done.stderr
+    assert {name: Path(name).read_bytes() for name in files()} == before
+
+
+def test_a_batch_goes_on_when_one_encoder_dies():
+    durations = "sweep={animation.duration: [3000, 0.2]}"
+    process = start("wavy", "--size", 200, "--set", durations, "--format", "mp4", "--jobs", 2)
+    wait_until(Path("output/wavy/duration=0.2.mp4").exists)
+    (encoder,) = wait_until(lambda: encoders_of(process))
+    encoder.kill()
+    _, error = process.communicate(timeout=60)
+    assert (process.returncode, error.splitlines()[-1]) == (1, "1 failed: wavy/duration=3000")
+    assert files("output/wavy") == ["duration=0.2.mp4", "index.html", "manifest.csv"]
+
+
+def test_a_batch_of_every_format_with_stdout_closed():
+    every = ["--format", ",".join(FORMATS)]
+    run(*QUICK, *SWEEP, *every, status=1, preexec_fn=lambda: os.close(1))
+    assert f"skipped {2 * len(FORMATS)} files" in run(*QUICK, *SWEEP, *every, "--resume").stderr
+
+
+def test_two_batches_into_one_folder():
+    processes = [start(*QUICK, *SWEEP) for _ in range(2)]
+    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
+    assert not list(Path().rglob(".render-*"))
+    assert "skipped 6 files" in run(*QUICK, *SWEEP, "--resume").stderr
