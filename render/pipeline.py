@@ -82,6 +82,7 @@ def export(art: Artwork, output: Output, path: Path, keep_equal: bool = False) -
         listener().warn("nothing moves in this film: add tracks under animation")
     with atomic(path) as draft:
         output.produce(art, draft)
+        art.progress(1, 1)  # the last chance to be cancelled, for formats that report nothing
         if keep_equal and draft.is_file() and path.is_file() and filecmp.cmp(draft, path, False):
             draft.unlink()
             return False

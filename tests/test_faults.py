@@ -242,3 +242,22 @@ def test_two_batches_into_one_folder():
     assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
     assert not list(Path().rglob(".render-*"))
     assert "skipped 6 files" in run(*QUICK, *SWEEP, "--resume").stderr
+
+
+def test_an_interruption_that_lands_in_a_finaliser_is_not_lost():
+    script = """
+import signal, sys
+from render.cli import main
+from render.export.formats.data import Json
+
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+Json.write = lambda self, art, path: (path.write_text("new"), Doomed()) and None
+sys.exit(main(["wavy", "-q", "-o", "out/art.json"]))
+"""
+    earlier = Earlier("json")
+    done = subprocess.run([COMMAND[0], "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "interrupted; earlier files are untouched\n")
+    earlier.assert_whole()

@@ -50,6 +50,7 @@ class Console(Listener):
             except OSError:
                 os.open(os.devnull, os.O_RDWR)
         self.quiet = self.interrupted = self._output_lost = self._bar_shown = False
+        self._raised = False
         self.skipped = 0
         self.warned: set[object] = set()
         self._on_terminal = bool(sys.stderr and sys.stderr.isatty()) and os.getenv("TERM") != "dumb"
@@ -57,10 +58,21 @@ class Console(Listener):
 
     def answer_signals(self) -> None:
         def interrupt(*_: object) -> None:
-            if not self.interrupted:  # a second one must not cut the tidying short
-                self.interrupted = True
+            if not self._raised:  # a second one must not cut the tidying short
+                self.interrupted = self._raised = True
                 raise _Interrupted
 
+        def unraisable(failure: sys.UnraisableHookArgs) -> None:
+            """Python drops an exception that is raised in a finaliser, so ask for it again."""
+            if isinstance(failure.exc_value, _Interrupted):
+                import threading
+
+                self._raised = False
+                threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
+            else:
+                sys.__unraisablehook__(failure)
+
+        sys.unraisablehook = unraisable
         signal.signal(signal.SIGINT, interrupt)
         signal.signal(signal.SIGTERM, interrupt)
         if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
@@ -99,6 +111,7 @@ class Console(Listener):
 
     def progress(self, task: str, done: float, total: float) -> None:
         if self.interrupted:  # some libraries swallow the exception that the signal raised
+            self._raised = True
             raise _Interrupted
         now, share = time.monotonic(), min(1, done / total) if total else 0
         if task != self._task or share < self._first:
