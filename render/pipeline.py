@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from render.colour import Colour
 from render.draw.pixels import Indexed
 from render.draw.shapes import Picture
 from render.draw.viewport import Page
@@ -56,8 +57,11 @@ class Artwork:
     def __init__(self, stage: Stage, output: Output, task: str, threads: int) -> None:
         self.stage, self.run, self.task, self.threads = stage, stage.run, task, threads
         self.duration = stage.scene.timeline.duration
-        self.background = stage.film_background
         self.recipe = make_recipe({**recipe_contents(stage.scene, output), "facts": self.run.facts})
+
+    @property
+    def background(self) -> Colour:
+        return self.stage.film_background
 
     def picture(self, page: Page, time: float | None) -> Picture:
         return self.stage.still(page, time)

@@ -12,7 +12,7 @@ from render.batch.jobs import Job, Target
 from render.batch.naming import short_keys, variant_name
 from render.errors import Place, SceneError
 from render.export.formats import ALIASES, OUTPUT, first_picture
-from render.export.measures import Size, nearest
+from render.export.measures import Size, scaled
 from render.export.output import Output
 from render.export.still import Still
 from render.report import listener
@@ -81,7 +81,7 @@ def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
     """A small still like the first output that is a picture."""
     model = first_picture(outputs)
     sides = model.page[:2] if model else (1, 1)
-    size = Size.in_pixels(*(max(1, nearest(PREVIEW_SIDE * side / max(sides))) for side in sides))
+    size = Size.in_pixels(*scaled(sides, PREVIEW_SIDE / max(sides)))
     timeline = scene.timeline
     moment = _PREVIEW_MOMENT * (timeline.duration - timeline.hold)
     time = model.time if isinstance(model, Still) else moment if model else None

@@ -76,11 +76,11 @@ class _Batch:
             preview = next((t.path.name for t in job.targets if t.preview and files), None)
             self.variants[entry][combination] = Variant(job.values, files, preview, outcome.facts)
         self.overall.done += 1
-        if self.plan.jobs > 1:
+        if self.overall.total > 1:
             self.overall.progress("", 0, 0)
 
     def run(self) -> None:
-        with listening(self.overall if self.plan.jobs > 1 else listener()):
+        with listening(self.overall if self.overall.total > 1 else listener()):
             for job, outcome in self.workers.outcomes(self.tasks()):
                 self.finish(job, outcome)
         for entry, variants in self.variants.items():

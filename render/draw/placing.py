@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from render.draw.shapes import Outline, Stamps, Strokes
@@ -48,7 +49,7 @@ class Lines(NamedTuple):
         joined = (self.starts[1:] == self.ends[:-1]).all(axis=1) & flat[1:]
         joined &= (colours[1:] == colours[:-1]).all(axis=(1, 2)) & (np.diff(self.widths) == 0)
         breaks = [0, *(np.flatnonzero(~joined) + 1).tolist(), len(flat)] if len(flat) else [0]
-        for first, end in zip(breaks, breaks[1:], strict=False):  # noqa: RUF007
+        for first, end in pairwise(breaks):
             points = [self.starts[first].tolist(), *self.ends[first:end].tolist()]
             yield (
                 points,

@@ -6,6 +6,7 @@ fills theirs with a neighbour's colour.
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from render.colour import Colour
@@ -83,7 +84,7 @@ def _hexagons(
     for row, own in enumerate(words):
         edges = [0, *(np.flatnonzero(np.diff(own)) + 1).tolist(), len(own)]
         left, y = lattice.to_plane(np.array([box.left, box.bottom + row])).tolist()
-        for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
+        for start, end in pairwise(edges):
             if own[start]:
                 halves = np.arange(2 * (end - start) + 1)
                 x, rise = left + start - 0.5 + halves / 2, np.where(halves % 2, peak, shoulder)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from render.errors import SceneError, quoted, suggestion
@@ -78,6 +79,11 @@ class Size(NamedTuple):
 def nearest(number: float) -> int:
     """Halves round up, where Python's own `round` takes the even one."""
     return math.floor(number + 0.5 + 1e-9)
+
+
+def scaled(sides: Sequence[float], zoom: float) -> list[int]:
+    """Each side in whole pixels, and never less than one."""
+    return [max(1, nearest(side * zoom)) for side in sides]
 
 
 def _length(number: str, unit: str) -> Length | None:

@@ -11,7 +11,7 @@ from render.draw.pixels import straight
 from render.draw.viewport import Page
 from render.errors import RenderError
 from render.export import ffmpeg
-from render.export.measures import ByteCount, Rate, Size, SizeKind, as_fraction, nearest
+from render.export.measures import ByteCount, Rate, Size, SizeKind, as_fraction, nearest, scaled
 from render.export.output import Artwork, Output
 from render.export.yuv import YuvConverter
 from render.lazy import Array
@@ -78,7 +78,7 @@ class Motion(Output):
 
     def drafted(self) -> Self:
         zoom = min(1, _DRAFT_SIDE / max(self.page))
-        size = Size.in_pixels(*(2 * max(1, nearest(side * zoom / 2)) for side in self.page[:2]))
+        size = Size.in_pixels(*(2 * half for half in scaled(self.page[:2], zoom / 2)))
         return self.replace(size=size, fps=min(self.fps, _DRAFT_FPS))
 
     def memory_bytes(self, threads: int) -> float:

@@ -28,8 +28,10 @@ class Artwork(Protocol):
     run: Run
     recipe: str
     threads: int
-    background: Colour
     duration: float
+
+    @property
+    def background(self) -> Colour: ...
 
     def picture(self, page: Page, time: float | None) -> Picture: ...
 

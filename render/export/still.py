@@ -11,7 +11,7 @@ from render.colour import WHITE
 from render.draw.raster import Painter
 from render.draw.shapes import Picture
 from render.draw.viewport import Page
-from render.export.measures import Length, LengthKind, Size, SizeKind, nearest
+from render.export.measures import Length, LengthKind, Size, SizeKind, nearest, scaled
 from render.export.output import Artwork, Output
 from render.lazy import Array
 from render.machine import in_threads
@@ -63,7 +63,7 @@ class Still(Output):
     def drafted(self) -> Self:
         page = self.page
         zoom = min(1, _DRAFT_SIDE / max(page[:2]))
-        size = Size.in_pixels(*(max(1, nearest(side * zoom)) for side in page[:2]))
+        size = Size.in_pixels(*scaled(page[:2], zoom))
         return self.replace(size=size, bleed=Length(nearest(page.bleed * zoom), "px"))
 
     def memory_bytes(self, threads: int) -> float:

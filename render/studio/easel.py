@@ -13,7 +13,7 @@ from render.draw.shapes import Picture
 from render.draw.viewport import Page
 from render.errors import explained
 from render.export.formats import first_picture
-from render.export.measures import nearest
+from render.export.measures import scaled
 from render.export.png_stream import deflate, png_parts
 from render.lattices import Box
 from render.lazy import Array, np
@@ -124,7 +124,7 @@ def _page(scene: Scene, room: tuple[int, int]) -> Page:
     model = first_picture(scene.outputs)
     sides = model.page[:2] if model else (1, 1)
     zoom = min(room[0] / sides[0], room[1] / sides[1])
-    return Page(*(max(1, nearest(side * zoom)) for side in sides))
+    return Page(*scaled(sides, zoom))
 
 
 def _strips(picture: Picture, steps: int, heard: Cancellable) -> Iterator[Array]:
