@@ -19,19 +19,20 @@ from render.sim.run import Simulation
 from render.style.camera import Camera, Canvas
 from render.style.layer import Layer
 from render.style.marks import MARKS
+from render.version1 import MARK_KEYS
 
-FORMAT_VERSION = 1
-LAYER = OneOf("mark", MARKS)
+NEWEST_VERSION = 1
+LAYER = OneOf("mark", MARKS, MARK_KEYS)
 Change = tuple[Scalar, Node]
 CHANGES = ByPath[Change](lambda path, value, where: (path, value), lambda _: ("", None), "{a.b: 1}")
 
 
 class Version(Whole):
     def read(self, node: Node, where: str) -> int:
-        if (version := super().read(node, where)) > FORMAT_VERSION:
-            cause = f"this scene is version {version}, and this render reads up to {FORMAT_VERSION}"
+        if (version := super().read(node, where)) > NEWEST_VERSION:
+            cause = f"this scene is version {version}, and this render reads up to {NEWEST_VERSION}"
             raise SceneError(
-                cause, f"upgrade render, or write version: {FORMAT_VERSION}", node.place
+                cause, f"upgrade render, or write version: {NEWEST_VERSION}", node.place
             )
         return version
 
@@ -50,7 +51,8 @@ def _first_outputs(scene: Pairs) -> Plain:
 class Scene(Section):
     """Every key has a default, so `simulation: walk` is a whole scene."""
 
-    version: int = key(Version(1, 10**6), FORMAT_VERSION, "The format, and so the defaults.")
+    # A file with no version is version 1 for ever, however many come after it.
+    version: int = key(Version(1, 10**6), 1, "The format, and so the defaults.")
     extends: None = key(
         Maybe(Text()),
         None,

@@ -9,6 +9,7 @@ from render.errors import Place, SceneError, quoted, suggestion
 from render.schema.kind import Edit, Kind, Part, inside
 from render.schema.nodes import Node, Pairs, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Word
+from render.version1 import KeySets
 
 
 class Key(NamedTuple):
@@ -190,19 +191,32 @@ class Record(Keyed[S]):
 
 
 class OneOf(Keyed[S]):
-    """One of a table of sections, picked by the key `tag`. Each section declares that key."""
+    """One of a table of sections, picked by the key `tag`. Each section declares that key.
+
+    `first_keys` are the keys that each section had in version 1. They alone decide what an omitted
+    tag means, and which of them survive a change of tag.
+    """
 
     def __init__(
-        self, tag: str, table: Mapping[str, type[S]], aliases: Mapping[str, str] | None = None
+        self,
+        tag: str,
+        table: Mapping[str, type[S]],
+        first_keys: KeySets,
+        aliases: Mapping[str, str] | None = None,
     ) -> None:
-        self.shorthand, self.table = tag, table
+        self.shorthand = tag
+        self.table = table
+        self.first_keys = first_keys
         self.tags = Word(tag, table, aliases)
 
     def tag_of(self, pairs: Pairs, where: str) -> str:
         if given := pairs.get(self.shorthand):
             return self.tags.read(given, inside(where, self.shorthand))
-        fitting = (tag for tag, s in self.table.items() if pairs.entries.keys() <= s.keys.keys())
-        return next(fitting, next(iter(self.table)))
+        clues = pairs.entries.keys() & frozenset().union(*self.first_keys.values())
+        for tag, keys in self.first_keys.items():
+            if clues <= keys:
+                return tag
+        return next(iter(self.first_keys))
 
     def section_for(self, pairs: Pairs, where: str) -> type[S]:
         return self.table[self.tag_of(pairs, where)]
@@ -218,10 +232,20 @@ class OneOf(Keyed[S]):
         """A new tag drops the keys that only the old one had."""
         if changes.get(self.shorthand) is None:
             return pairs
-        old, new = self.section_for(pairs, where), self.section_for(changes, where)
-        stale = [name for name in old.keys if name not in new.keys or name in _OWN_MEANING]
-        kept = pairs if old is new else pairs.without(*stale)
-        return kept.put(self.shorthand, changes.entries[self.shorthand].value)
+        old_tag = self.tag_of(pairs, where)
+        new_tag = self.tag_of(changes, where)
+        if old_tag != new_tag:
+            old_keys = self.table[old_tag].keys
+            stale = [name for name in old_keys if not self._survives(name, old_tag, new_tag)]
+            pairs = pairs.without(*stale)
+        return pairs.put(self.shorthand, changes.entries[self.shorthand].value)
+
+    def _survives(self, name: str, old_tag: str, new_tag: str) -> bool:
+        if name in _OWN_MEANING:
+            return False
+        if name in self.first_keys.get(old_tag, ()) and new_tag in self.first_keys:
+            return name in self.first_keys[new_tag]
+        return name in self.table[new_tag].keys
 
     def unknown_key(self, name: str, pairs: Pairs, where: str, place: Place) -> SceneError:
         if owners := [tag for tag, section in self.table.items() if name in section.keys]:

@@ -4,6 +4,7 @@ from render.schema.sections import OneOf
 from render.sim.factions import Factions
 from render.sim.run import Simulation
 from render.sim.walk import Walk
+from render.version1 import SIMULATION_KEYS
 
 SIMULATIONS: dict[str, type[Simulation]] = {"walk": Walk, "factions": Factions}
-SIMULATION = OneOf("kind", SIMULATIONS)
+SIMULATION = OneOf("kind", SIMULATIONS, SIMULATION_KEYS)

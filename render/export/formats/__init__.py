@@ -21,6 +21,7 @@ from render.export.motion import Motion
 from render.export.output import Output
 from render.export.still import Still
 from render.schema.sections import OneOf
+from render.version1 import FORMAT_KEYS
 
 FORMATS: dict[str, type[Output]] = {
     "png": png.Png,
@@ -39,7 +40,7 @@ FORMATS: dict[str, type[Output]] = {
     "json": data.Json,
 }
 ALIASES = {"jpeg": "jpg", "tif": "tiff"}
-OUTPUT = OneOf("format", FORMATS, ALIASES)
+OUTPUT = OneOf("format", FORMATS, FORMAT_KEYS, ALIASES)
 
 
 def first_picture(outputs: Sequence[Output]) -> Still | Motion | None:
