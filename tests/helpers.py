@@ -1,6 +1,7 @@
 """Running the command as a user does, and reading back what it wrote."""
 
 import csv
+import io
 import os
 import re
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 import imageio_ffmpeg
 import numpy as np
 import psutil
+import pypdfium2
+import resvg_py
 import yaml
 from PIL import Image
 
@@ -83,6 +86,21 @@ def picture(scene, size=200, time=None):
 def pixels(path, mode="RGB"):
     with Image.open(path) as image:
         return np.asarray(image.convert(mode)).astype(int)
+
+
+def pdf_pixels(path, width):
+    page = pypdfium2.PdfDocument(path)[0]
+    bitmap = page.render(scale=(width - 0.01) / page.get_width(), fill_color=(255, 255, 255, 0))
+    return np.asarray(bitmap.to_pil().convert("RGBA")).astype(int)
+
+
+def svg_pixels(path, width):
+    png = resvg_py.svg_to_bytes(svg_path=str(path), width=width, dpi=96)
+    return pixels(io.BytesIO(bytes(png)), "RGBA")
+
+
+def seen_on_grey(rgba):
+    return rgba[..., :3] * (rgba[..., 3:] / 255) + 128 * (1 - rgba[..., 3:] / 255)
 
 
 def at(image, x, y, span, center=(0, 0)):

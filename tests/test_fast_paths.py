@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import folder_of_frames, pixels, run, save
+from helpers import folder_of_frames, pixels, run, save, seen_on_grey
 
 import render
 from render.draw import mosaic
@@ -46,10 +46,6 @@ def random_scene(chance, tracks):
         "animation": {"duration": 1, "tracks": tracks},
         "outputs": [{"format": "frames", "size": "301x240", "fps": 8}],
     }
-
-
-def seen_on_grey(rgba):
-    return rgba[..., :3] * (rgba[..., 3:] / 255) + 128 * (1 - rgba[..., 3:] / 255)
 
 
 @pytest.mark.parametrize("seed", range(20))

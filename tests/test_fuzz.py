@@ -1,25 +1,27 @@
-"""Whatever is typed, the outcome is a scene or our own error. FUZZ=long tries far more."""
+"""Whatever is typed, the outcome is a scene or our own error. FUZZ=long tries far more.
+
+Refusing everything would pass that, so each fuzzer also counts what was accepted.
+"""
 
 import contextlib
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import yaml
 from helpers import ROOT
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from random_scenes import Generator
 
 import render
 from render.export.formats import FORMATS
 from render.export.recipe import make_recipe
 from render.scene.scene import SCENE
-from render.schema.containers import Either, ListOf, Maybe, Pair
-from render.schema.scalars import AmountKind, ColourKind, Flag, Number, Text, Whole, Word
-from render.schema.sections import OneOf, Record
-from render.sim.pieces import PIECES
+from render.sim import SIMULATIONS
 from render.style.fields import FIELDS
-from render.style.formulas import FUNCTIONS, FormulaKind
+from render.style.formulas import FUNCTIONS
 from render.style.marks import MARKS
 
 PRESETS = [path.read_bytes() for path in sorted((ROOT / "configs").glob("*.yaml"))]
@@ -59,11 +61,37 @@ def joined(*words, most=8):
     )
 
 
-def loads_or_is_refused(*arguments):
-    with contextlib.suppress(render.SceneError):
+def loads(*arguments):
+    """Whether it is accepted. If it is, it must also print as itself."""
+    try:
         scene = render.load(*arguments)
-        Path("printed.yaml").write_text(scene.to_yaml(), encoding="utf-8")
-        return render.load("printed.yaml") == scene or pytest.fail("it prints as another scene")
+    except render.SceneError:
+        return False
+    Path("printed.yaml").write_text(scene.to_yaml(), encoding="utf-8")
+    assert render.load("printed.yaml") == scene
+    return True
+
+
+def fuzzer(*strategies, least, examples=(), effort=1):
+    """The test yields the kind of each case that was accepted. `least` says how many are needed."""
+
+    def decorate(body):
+        def test():
+            accepted = Counter()
+
+            @settings(max_examples=effort * settings().max_examples)
+            @given(st.tuples(*strategies))
+            def attempt(case):
+                accepted.update(body(*case))
+
+            for case in examples:
+                attempt = example(case)(attempt)
+            attempt()
+            assert {kind: accepted[kind] for kind in least if accepted[kind] < least[kind]} == {}
+
+        return test
+
+    return decorate
 
 
 @st.composite
@@ -76,32 +104,48 @@ def damaged(draw, originals):
     return data
 
 
-@given(
+@fuzzer(
     damaged(st.sampled_from(PRESETS))
     | st.binary()
-    | joined(SIGNS, NUMBERS, SCENE.section.keys, most=14).map(str.encode)
+    | joined(SIGNS, NUMBERS, SCENE.section.keys, most=14).map(str.encode),
+    least={"scene": 10},
+    effort=3,
 )
 def test_scene_files(data):
     Path("scene.yaml").write_bytes(data)
-    loads_or_is_refused("scene.yaml")
+    if loads("scene.yaml"):
+        yield "scene"
 
 
-@given(
-    joined(
-        NUMBERS, ["x", "×", " ", "cm", "in", "px", "A", "b", "landscape", ":", "MB", '"'], most=6
-    )
-    | st.text()
+UNITS = ["", "x", "×", " ", "cm", "in", "px", "A", "b", "landscape", ":", "MB", '"']
+MEASURES = {"png": ("size", "bleed", "dpi"), "gif": ("size", "fps", "max_bytes")}
+
+
+@fuzzer(
+    joined(NUMBERS, UNITS, most=6)
+    | st.builds("{}{}".format, st.integers(0, 60), st.sampled_from(UNITS))
+    | st.text(),
+    least={(ending, key): 8 for ending, keys in MEASURES.items() for key in keys},
+    effort=3,
 )
 def test_sizes(text):
-    for key in ("size", "bleed", "dpi"):
-        loads_or_is_refused({"outputs": [{"format": "png", key: text}]})
-    for key in ("size", "fps", "max_bytes"):
-        loads_or_is_refused({"outputs": [{"format": "gif", key: text}]})
+    for ending, keys in MEASURES.items():
+        for key in keys:
+            if loads({"outputs": [{"format": ending, key: text}]}):
+                yield ending, key
 
 
-@given(joined("#0123456789abcdefG ", ["red", "rgb("], most=10) | st.text())
+@fuzzer(
+    joined("#0123456789abcdefG ", ["red", "rgb("], most=10)
+    | st.from_regex("#?[0-9a-fA-F]{3,8}", fullmatch=True)
+    | joined(["Dark", "light", " ", "blue", "GREEN", "transparent"], most=2)
+    | st.text(),
+    least={"digits": 10, "name": 5},
+    effort=2,
+)
 def test_colours(text):
-    loads_or_is_refused({"canvas": {"background": text}})
+    if loads({"canvas": {"background": text}}):
+        yield "name" if text.replace(" ", "").isalpha() else "digits"
 
 
 STEPS = [
@@ -109,7 +153,12 @@ STEPS = [
     *["path", "color", "wave", "phase", "0", "1", "-1", "board", "size", "tracks", "hue", "png"],
     "",
 ]
-PATHS = st.lists(st.sampled_from(STEPS), min_size=1, max_size=5).map(".".join) | st.text()
+REAL_PATHS = ["layers.path.width", "layers.0.color.wave.phase", "camera.span", "reveal", "trail"]
+PATHS = (
+    st.lists(st.sampled_from(STEPS), min_size=1, max_size=5).map(".".join)
+    | st.sampled_from(REAL_PATHS)
+    | st.text()
+)
 VALUES = st.recursive(
     st.sampled_from([*NUMBERS, *STEPS, None, True]),
     lambda inner: (
@@ -119,13 +168,20 @@ VALUES = st.recursive(
 )
 
 
-@given(PATHS, VALUES)
-@example("sheet", True)
-@example("NULL", ["0"])
+@fuzzer(
+    PATHS,
+    VALUES | st.sampled_from(NUMBERS) | st.lists(st.sampled_from(NUMBERS[:6]), max_size=3),
+    least={"set": 10, "track": 10, "sweep": 10},
+    examples=[("sheet", True), ("NULL", ["0"])],
+    effort=3,
+)
 def test_paths(path, value):
-    loads_or_is_refused("wavy", {path: value})
-    loads_or_is_refused({"extends": "wavy", "animation": {"tracks": {path: value}}})
-    loads_or_is_refused({"sweep": {path: value}})
+    if loads("wavy", {path: value}):
+        yield "set"
+    if loads({"extends": "wavy", "animation": {"tracks": {path: value}}}) and value:
+        yield "track"
+    if loads({"sweep": {path: value}}) and value:
+        yield "sweep"
 
 
 FORMULAS = st.recursive(
@@ -138,120 +194,73 @@ FORMULAS = st.recursive(
 )
 
 
-@pytest.mark.filterwarnings("error")
-@given(
+@pytest.mark.filterwarnings("error", "ignore::UserWarning")
+@fuzzer(
     FORMULAS
     | joined(FIELDS, FUNCTIONS, NUMBERS, "()+-*/^,. _", ["if", "lambda", "not "])
     | st.text(),
     st.booleans(),
+    least={"field": 5, "formula": 15},
+    effort=2,
 )
 def test_formulas(text, waves):
     colour = {"by": text, "wave": {"length": 1e-6} if waves else None}
     with contextlib.suppress(render.SceneError):
         render.frame(render.load({"simulation": {"limit": 9}, "layers": [{"color": colour}]}), 8)
+        yield "field" if text in FIELDS else "formula"
 
 
 RECIPE = make_recipe({"version": "1", "output": 0, "scene": yaml.safe_load(PRESETS[1])}).encode()
 FORGED = st.dictionaries(st.sampled_from(["scene", "output", "version"]), VALUES, min_size=1)
 
 
-@given(damaged(st.just(RECIPE)) | FORGED.map(make_recipe).map(str.encode))
-@example(make_recipe({"scene": {"extends": "other"}, "output": 0}).encode())
+@st.composite
+def with_a_damaged_scene(draw):
+    """The checksum is right, so the scene inside is read."""
+    scene = yaml.safe_load(draw(st.sampled_from(PRESETS)))
+    if draw(st.booleans()):
+        scene[draw(st.sampled_from(list(SCENE.section.keys)))] = draw(VALUES)
+    return make_recipe({"version": "1", "output": draw(st.integers(-1, 9)), "scene": scene})
+
+
+@fuzzer(
+    damaged(st.just(RECIPE)) | (FORGED.map(make_recipe) | with_a_damaged_scene()).map(str.encode),
+    least={"recipe": 10},
+    examples=[(make_recipe({"scene": {"extends": "other"}, "output": 0}).encode(),)],
+    effort=2,
+)
 def test_recipes(data):
     Path("old.png").write_bytes(data)
-    loads_or_is_refused("old.png")
+    if loads("old.png"):
+        yield "recipe"
 
 
-def valid(kind):
-    """Values that a kind accepts, its extremes among them."""
-    match kind:
-        case Maybe():
-            return st.none() | valid(kind.inner)
-        case Either():
-            return valid(kind.simple) | valid(kind.rich)
-        case Pair():
-            return st.lists(valid(kind.item), min_size=2, max_size=2)
-        case ListOf():
-            return st.lists(valid(kind.item), min_size=max(1, kind.fewest), max_size=3)
-        case Record():
-            return section(kind.section)
-        case OneOf():
-            return st.one_of([section(MARKS[mark], mark=st.just(mark)) for mark in MARKS])
-        case Whole():
-            return st.integers(kind.number.low, kind.number.high)
-        case Number():
-            return st.sampled_from([kind.low, kind.high]) | st.floats(
-                *(kind.usual or (kind.low, kind.high))
-            )
-        case AmountKind():
-            return st.sampled_from([0, 0.3, 1, 7.5, 1e9, "0%", "50%", "100%"])
-        case Word():
-            return st.sampled_from(list(kind.words))
-        case Flag():
-            return st.booleans()
-        case ColourKind():
-            return st.sampled_from(["red", "#0b0d17", "#ffffff80", "transparent"])
-        case FormulaKind():
-            return st.sampled_from([*FIELDS, "1", "x / y"])
-        case Text():
-            return st.sampled_from(["", " ", "a\nb", "{stop} {step}", "♞馬", "{", "{}"])
-    return st.none()
-
-
-def section(settings, **fixed):
-    free = {
-        name: valid(key.kind) for name, key in settings.keys.items() if name not in (*fixed, "name")
-    }
-    return st.fixed_dictionaries(fixed, optional=free)
-
-
-BOARDS = st.fixed_dictionaries(
-    {
-        "kind": st.sampled_from(["spiral", "diamond", "diagonal", "hex"]),
-        "size": st.sampled_from([None, 1, 5]),
-    }
-)
-LIMITS, NAMES = st.sampled_from([1, 2, 30]), st.sampled_from(list(PIECES))
-WALKS = st.fixed_dictionaries(
-    {"board": BOARDS, "limit": LIMITS | st.just(0), "piece": NAMES, "backtrack": st.booleans()}
-)
-GAMES = st.fixed_dictionaries(
-    {
-        "board": BOARDS,
-        "limit": LIMITS,
-        "factions": st.lists(st.fixed_dictionaries({"piece": NAMES}), min_size=1, max_size=3),
-    }
-)
-TRACKS = [
-    {"reveal": [0, "100%"]},
-    {"camera.span": [0.1, 1e9]},
-    {"camera.rotate": [0, 1]},
-    {"layers.0.opacity": [0, 1]},
-    {"layers.0.color.wave.phase": [0, 1]},
-    {},
-]
-KEYS = SCENE.section.keys
-SCENES = st.fixed_dictionaries(
-    {"simulation": WALKS | GAMES, "layers": valid(KEYS["layers"].kind)},
-    optional={name: valid(KEYS[name].kind) for name in ("canvas", "camera", "reveal", "trail")},
-)
+TRACKED = ["reveal", "camera", "canvas", "opacity", "width", "color", "phase"]
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
-@given(
-    SCENES,
-    st.sampled_from(TRACKS),
-    st.sampled_from(list(FORMATS)),
-    st.sampled_from(["2x2", "60x34", "2x90"]),
+@fuzzer(
+    st.integers(0, 10**9),
+    least={
+        **dict.fromkeys([*FORMATS, *MARKS, *SIMULATIONS], 4),
+        **{f"a track of {name}": 2 for name in TRACKED},
+    },
+    effort=2,
 )
-def test_a_scene_that_is_accepted_renders(scene, tracks, ending, size):
+def test_a_scene_that_is_accepted_renders(seed):
+    generator = Generator(seed, extremes=True)
+    scene = generator.scene()
+    scene["animation"]["duration"] = 0.1
+    ending = generator.chance.choice(list(FORMATS))
+    size = generator.chance.choice(["2x2", "60x34", "2x90"])
     try:
-        loaded = render.load({**scene, "animation": {"duration": 0.1, "tracks": tracks}})
-    except render.SceneError:
-        return
-    try:
-        (path,) = render.write(loaded, formats=[ending], size=size)
+        (path,) = render.write(render.load(scene), formats=[ending], size=size)
     except render.RenderError as error:
         assert "the formula" in error.cause, json.dumps(scene)
-    else:
-        assert path.stat().st_size
+        return
+    assert path.stat().st_size
+    yield ending
+    yield scene["simulation"]["kind"]
+    yield from (layer["mark"] for layer in scene["layers"])
+    for track in scene["animation"]["tracks"]:
+        yield from (f"a track of {step}" for step in track.split("."))

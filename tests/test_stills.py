@@ -8,8 +8,7 @@ import imageio.v3 as imageio
 import numpy as np
 import pypdfium2
 import pytest
-import resvg_py
-from helpers import at, load, pixels, run, save, video
+from helpers import at, load, pdf_pixels, pixels, run, save, svg_pixels, video
 from PIL import Image, ImageCms
 
 import render
@@ -21,17 +20,6 @@ SMALL = {"simulation": {"limit": 60}}
 def write(scene, **output):
     (path,) = render.write(load({**scene, "outputs": [output]}))
     return path
-
-
-def pdf_pixels(path, width):
-    page = pypdfium2.PdfDocument(path)[0]
-    bitmap = page.render(scale=(width - 0.01) / page.get_width(), fill_color=(255, 255, 255, 0))
-    return np.asarray(bitmap.to_pil().convert("RGBA")).astype(int)
-
-
-def svg_pixels(path, width):
-    png = resvg_py.svg_to_bytes(svg_path=str(path), width=width, dpi=96)
-    return pixels(io.BytesIO(bytes(png)), "RGBA")
 
 
 @pytest.mark.parametrize(

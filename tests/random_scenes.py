@@ -1,0 +1,145 @@
+"""Random valid scenes, drawn from the schema, so that a new key is tried with no change here."""
+
+import contextlib
+import random
+import shutil
+
+from helpers import ROOT
+
+import render
+from render.scene.scene import SCENE
+from render.schema.containers import Either, ListOf, Maybe, Pair
+from render.schema.scalars import AmountKind, ColourKind, Flag, Name, Number, Text, Whole, Word
+from render.schema.sections import Keyed, OneOf, Record
+from render.sim.pieces import PIECES, PieceKind
+from render.style.fields import FIELDS
+from render.style.fonts import FontKind
+from render.style.formulas import FormulaKind
+
+# These are about files or time. Every other top-level key is about the picture, and is drawn.
+NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet", "animation"}
+PICTURE_KEYS = [name for name in SCENE.section.keys if name not in NOT_THE_PICTURE]
+# Left to its default, this key would make a scene slow.
+ALWAYS_GIVEN = {"limit", "simulation", "layers"}
+LARGEST_WHOLE = 31
+
+
+class Generator:
+    """With `extremes`, numbers are often at the very ends of their ranges."""
+
+    def __init__(self, seed, extremes=False):
+        self.chance = random.Random(seed)
+        self.extremes = extremes
+
+    def value(self, kind):
+        chance = self.chance
+        match kind:
+            case Maybe():
+                return self.value(kind.inner)
+            case Either():
+                return self.value(chance.choice([kind.simple, kind.rich]))
+            case Pair():
+                return [self.value(kind.item) for _ in range(2)]
+            case ListOf():
+                count = chance.randint(max(1, kind.fewest), 3)
+                return [self.value(kind.item) for _ in range(count)]
+            case Record():
+                return self.section(kind.section.keys)
+            case OneOf():
+                tag = chance.choice(list(kind.table))
+                return {**self.section(kind.table[tag].keys), kind.shorthand: tag}
+            case Whole():
+                low, high = kind.number.usual or (kind.number.low, kind.number.high)
+                return chance.randrange(low, min(high, LARGEST_WHOLE) + 1, kind.stride)
+            case Number():
+                if self.extremes and chance.random() < 0.4:
+                    return chance.choice([kind.low, kind.high])
+                return round(chance.uniform(*(kind.usual or (-9, 9))), 3)
+            case AmountKind():
+                return chance.choice([0, 0.3, 4, 7.5, 1e9, "50%", "80%", "100%"])
+            case Word():
+                return chance.choice(list(kind.words))
+            case Flag():
+                return chance.random() < 0.5
+            case ColourKind():
+                return chance.choice(["red", "#0b0d17", "#27c4c4", "#ffffff80", "transparent"])
+            case FormulaKind():
+                return chance.choice([*FIELDS, "1", "x * y / 9", "x / y"])
+            case PieceKind():
+                return chance.choice([*PIECES, [1, 4], ["knight", [0, 2]]])
+            case FontKind():
+                return str(shutil.copy(ROOT / "render/fonts/DejaVuSans.ttf", "own.ttf"))
+            case Name():
+                return chance.choice(["black", "red", "north"])
+            case Text():
+                return chance.choice(["", " ", "a\nb", "{stop} {step}", "♞馬", "{", "{}"])
+        raise NotImplementedError(f"no random values for {type(kind).__name__}: add some here")
+
+    def section(self, keys):
+        given = [name for name in keys if name in ALWAYS_GIVEN or self.chance.random() < 0.4]
+        return {name: self.value(keys[name].kind) for name in given}
+
+    def scene(self):
+        """A scene that loads, with up to two tracks over one second."""
+        for _ in range(1000):
+            scene = self.section({name: SCENE.section.keys[name] for name in PICTURE_KEYS})
+            with contextlib.suppress(render.SceneError):
+                movable = list(_movable(SCENE, render.load(scene)._scene, ()))
+                break
+        else:
+            raise AssertionError("no random scene was accepted")
+        scene["animation"] = {"duration": 1, "tracks": {}}
+        for _ in range(self.chance.randint(1, 2)):
+            self._add_track(scene, movable)
+        return scene
+
+    def _add_track(self, scene, movable):
+        tracks = scene["animation"]["tracks"]
+        while True:
+            path, kind = self.chance.choice(movable)
+            trial = {**tracks, path: [self.value(kind) for _ in range(self.chance.randint(2, 3))]}
+            with contextlib.suppress(render.SceneError):
+                render.load({**scene, "animation": {"tracks": trial}})
+                tracks.update(trial)
+                return
+
+
+def _movable(kind, value, steps):
+    """The path and kind of each value, whether or not a track can move it."""
+    if steps:
+        yield ".".join(steps), kind
+    if isinstance(kind, Maybe):
+        kind = kind.inner
+    if isinstance(kind, Either) and value is not None:
+        kind = kind.kind_of(value)
+    if isinstance(kind, Keyed) and value is not None:
+        for name, key in value.keys.items():
+            if steps or name in PICTURE_KEYS:
+                yield from _movable(key.kind, getattr(value, name), (*steps, name))
+    elif isinstance(kind, ListOf) and value is not None:
+        for index, item in enumerate(value):
+            yield from _movable(kind.item, item, (*steps, str(index)))
+
+
+def keys_within(kind, plain=None):
+    """(section, key) for every key that `plain` gives, or with no `plain`, that it could."""
+    everything = plain is None
+    match kind:
+        case Maybe():
+            yield from keys_within(kind.inner, plain)
+        case Either():
+            yield from keys_within(kind.rich, plain)
+        case ListOf() if everything or isinstance(plain, list):
+            for item in [None] if everything else plain:
+                yield from keys_within(kind.item, item)
+        case Keyed() if everything or isinstance(plain, dict):
+            sections = kind.table.values() if isinstance(kind, OneOf) else [kind.section]
+            if isinstance(kind, OneOf) and not everything:
+                sections = [kind.table[plain[kind.shorthand]]]
+            for section in sections:
+                for name, key in section.keys.items():
+                    if (everything or name in plain) and (
+                        kind is not SCENE or name in PICTURE_KEYS
+                    ):
+                        yield section.__name__, name
+                        yield from keys_within(key.kind, None if everything else plain[name])

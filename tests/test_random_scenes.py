@@ -1,0 +1,65 @@
+"""Every way of drawing a random valid scene gives the same picture."""
+
+import numpy as np
+import pytest
+from helpers import folder_of_frames, pdf_pixels, pixels, seen_on_grey, svg_pixels
+from random_scenes import Generator, keys_within
+
+import render
+from render.scene.scene import SCENE
+from render.schema.kind import Kind
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
+
+SEEDS = range(120)
+SIDE = 400
+# Rasterisers differ on edges, and PDFium moves a turned image by a pixel or two. So vectors are
+# wrong only where a whole patch this wide is.
+PATCH = 7
+
+
+def drawable_scene(seed):
+    generator = Generator(seed)
+    for _ in range(20):
+        scene = generator.scene()
+        scene["outputs"] = [
+            *({"format": name, "size": SIDE, "time": 0.5} for name in ("png", "svg", "pdf")),
+            {"format": "frames", "size": SIDE, "fps": 3},
+        ]
+        if "x / y" not in str(scene):  # which has no value on the first square
+            return scene
+    raise AssertionError("no scene could be drawn")
+
+
+def worst_patch(difference):
+    patches = np.lib.stride_tricks.sliding_window_view(difference, (PATCH, PATCH))
+    return patches.min(axis=(2, 3)).max()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_png_svg_pdf_film_and_recipe_agree(seed):
+    scene = drawable_scene(seed)
+    png, svg, pdf, frames = render.write(render.load(scene))
+    expected = seen_on_grey(pixels(png, "RGBA"))
+
+    def difference(image):
+        return np.rint(np.abs(seen_on_grey(image) - expected)).max(axis=-1)
+
+    assert worst_patch(difference(svg_pixels(svg, SIDE))) <= 16, scene
+    assert worst_patch(difference(pdf_pixels(pdf, SIDE))) <= 16, scene
+    assert (difference(folder_of_frames(frames)[1]) <= 2).mean() >= 0.999, scene
+    (again,) = render.write(render.load(png), "again.png")
+    assert again.read_bytes() == png.read_bytes()
+
+
+def test_those_scenes_use_every_key_and_most_show_something():
+    scenes = [drawable_scene(seed) for seed in SEEDS]
+    used = {key for scene in scenes for key in keys_within(SCENE, scene)}
+    assert set(keys_within(SCENE)) - used == set()
+    frames = (render.frame(render.load(scene), 100, 0.5) for scene in scenes)
+    assert sum((frame != frame[0, 0]).any() for frame in frames) > len(scenes) / 2
+
+
+def test_a_kind_of_value_that_the_generator_does_not_know_is_not_passed_over():
+    with pytest.raises(NotImplementedError, match="no random values for Kind"):
+        Generator(0).value(Kind())
