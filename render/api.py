@@ -33,7 +33,8 @@ class Scene:
     """A checked scene. It never changes: `set` gives a new one. Make one with `load`."""
 
     def __init__(self, source: Source) -> None:
-        self._source, self._scene = source, source.scene()
+        self._source = source
+        self._scene = source.scene()
 
     @property
     def name(self) -> str:
@@ -156,7 +157,8 @@ def write(
 
     where = None if output is None else os.fspath(output)
     formats = (formats,) if isinstance(formats, str) else tuple(formats)
-    request, heard = Request(where, None if size is None else str(size), formats), Recorder()
+    request = Request(where, None if size is None else str(size), formats)
+    heard = Recorder()
     with listening(heard):
         failures = run_plan(plan([scene._source], request), Here(cores()))
     for warning in heard.said("warn"):

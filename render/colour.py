@@ -48,8 +48,11 @@ class Colour(NamedTuple):
         return Colour(*(round(top * share + under * (1 - share)) for top, under in pairs))
 
 
-BLACK, WHITE, TRANSPARENT = Colour(0, 0, 0), Colour(255, 255, 255), Colour(0, 0, 0, 0)
-DARK_INK, LIGHT_INK = Colour(22, 22, 28), Colour(250, 248, 242)
+BLACK = Colour(0, 0, 0)
+WHITE = Colour(255, 255, 255)
+TRANSPARENT = Colour(0, 0, 0, 0)
+DARK_INK = Colour(22, 22, 28)
+LIGHT_INK = Colour(250, 248, 242)
 
 
 def to_linear(srgb: Array) -> Array:

@@ -27,7 +27,9 @@ class RenderError(Exception):
 
     def __init__(self, cause: str, fix: str = "", place: Place | None = None) -> None:
         super().__init__(cause, fix, place)
-        self.cause, self.fix, self.place = cause, fix, place
+        self.cause = cause
+        self.fix = fix
+        self.place = place
 
     def __str__(self) -> str:
         place = self.place

@@ -21,7 +21,8 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, cells: Array) -> Box:
-        x, y = cells[:, 0], cells[:, 1]
+        x = cells[:, 0]
+        y = cells[:, 1]
         return cls(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
 
     @property
@@ -49,7 +50,8 @@ class Box(NamedTuple):
 
     def slices(self, outer: Box) -> tuple[slice, slice]:
         rows, columns = self.shape
-        row, column = self.bottom - outer.bottom, self.left - outer.left
+        row = self.bottom - outer.bottom
+        column = self.left - outer.left
         return slice(row, row + rows), slice(column, column + columns)
 
 
@@ -87,7 +89,8 @@ class Lattice(NamedTuple):
 
     def axes(self, cells: Array) -> Array:
         """How far each cell is along each of the lattice's two or three axes."""
-        a, b = cells[..., 0], cells[..., 1]
+        a = cells[..., 0]
+        b = cells[..., 1]
         return np.asarray(np.abs(np.stack([a, b, a + b] if self.skew else [a, b])))
 
     def chequer(self, cells: Array) -> Array:

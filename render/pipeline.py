@@ -38,7 +38,8 @@ def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:
 
 def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: int) -> None:
     """Refuse, before anything is simulated, what is sure not to fit in memory or on the disk."""
-    steps, in_full = scene.simulation.fewest_steps, scene.reveal.share == 1 and not scene.trail
+    steps = scene.simulation.fewest_steps
+    in_full = scene.reveal.share == 1 and not scene.trail
     pictured = not files or first_picture([output for output, _ in files])
     if any(output.reads_rows for output, _ in files) or (
         pictured and any(layer.reads_rows(in_full) for layer in scene.layers)
@@ -55,7 +56,10 @@ class Artwork:
     """A stage, as one output's format sees it."""
 
     def __init__(self, stage: Stage, output: Output, task: str, threads: int) -> None:
-        self.stage, self.run, self.task, self.threads = stage, stage.run, task, threads
+        self.stage = stage
+        self.run = stage.run
+        self.task = task
+        self.threads = threads
         self.duration = stage.scene.timeline.duration
         self.recipe = make_recipe({**recipe_contents(stage.scene, output), "facts": self.run.facts})
 

@@ -25,8 +25,11 @@ class Stage:
     """A playhead runs from 0 to 1; None means the scene's own values, with no track applied."""
 
     def __init__(self, scene: Scene, run: Run, subject: Subject | None = None) -> None:
-        self.scene, self.run, self.subject = scene, run, subject or Subject(run)
-        self.tracks, self._films = scene.tracks(), Memory(1)
+        self.scene = scene
+        self.run = run
+        self.subject = subject or Subject(run)
+        self.tracks = scene.tracks()
+        self._films = Memory(1)
         self._own_framing = self._framing([scene])
 
     def _framing(self, moments: list[Scene]) -> Framing:
@@ -94,13 +97,16 @@ class Stage:
         return np.asarray(following.position(self._route, samples)[0])
 
     def picture(self, page: Page, playhead: float | None) -> Picture:
-        scene, framing = self.scene, self._own_framing
+        scene = self.scene
+        framing = self._own_framing
         if playhead is not None:
-            scene, framing = self._moved(self._film_scene, playhead), self._film_framing
+            scene = self._moved(self._film_scene, playhead)
+            framing = self._film_framing
         view = framing.view(page, scene.camera, scene.canvas.margin, self._walker(scene, playhead))
         picture = Picture(scene.canvas.background, view, ())
         for layer in scene.layers:
-            reveal, trail = layer.reveal or scene.reveal, layer.trail or scene.trail
+            reveal = layer.reveal or scene.reveal
+            trail = layer.trail or scene.trail
             group = layer.group(Shot(self.subject, picture, scene.canvas.margin, reveal, trail))
             picture = picture._replace(groups=(*picture.groups, group))
         return picture

@@ -32,7 +32,9 @@ from render.sim.run import Run, Simulation
 from render.stage import Stage
 from render.version import VERSION
 
-_CONNECT_SECONDS, _FIRST_WORKER_SECONDS, _DESERTED_SECONDS = 4, 8, 60
+_CONNECT_SECONDS = 4
+_FIRST_WORKER_SECONDS = 8
+_DESERTED_SECONDS = 60
 _PIXELS_A_TASK = 12_000_000
 
 # A target's bytes, or those of each file in its folder.
@@ -44,17 +46,16 @@ class Cluster(Spread):
 
     def __init__(self, address: str, threads: int, jobs: int) -> None:
         super().__init__(threads)
-        self.address, self.client = address, _connected(address)
+        self.address = address
+        self.client = _connected(address)
         try:
             self._check_versions()
         except BaseException:
             self.close()
             raise
         self.slots = sum(self.client.nthreads().values())
-        self.executor, self.spread_frames = (
-            self.client.get_executor(pure=False),
-            jobs < max(2, self.slots),
-        )
+        self.executor = self.client.get_executor(pure=False)
+        self.spread_frames = jobs < max(2, self.slots)
         self._staffed = time.monotonic()
 
     def _check_versions(self) -> None:
@@ -184,14 +185,18 @@ class _DrawnElsewhere(Artwork):
         self, cluster: Cluster, shared: Any, stage: Stage, output: Output, task: str, threads: int
     ) -> None:
         super().__init__(stage, output, task, threads)
-        self.cluster, self.shared = cluster, shared
+        self.cluster = cluster
+        self.shared = shared
 
     def indexed_frames(self, page: Page, fps: float) -> None:
         return None
 
     def frames(self, page: Page, fps: float) -> Iterator[Array]:
-        scene, cluster, (width, height) = self.stage.scene, self.cluster, page.whole[2:]
-        playheads, pending = scene.timeline.playheads(fps), deque[Future[Any]]()
+        scene = self.stage.scene
+        cluster = self.cluster
+        width, height = page.whole[2:]
+        playheads = scene.timeline.playheads(fps)
+        pending = deque[Future[Any]]()
         count = max(1, min(8, _PIXELS_A_TASK // (width * height)))
         self.stage.picture(page, 0)  # any warning about the scene is heard here
         while True:
@@ -241,6 +246,7 @@ def _draw_there(
 ) -> list[bytes]:
     _require_version("that joined late", VERSION, version)
     if getattr(_own, "scene", None) != scene:  # each thread prepares a film once
-        _own.stage, _own.scene = Stage(scene, run), scene
+        _own.stage = Stage(scene, run)
+        _own.scene = scene
     frames = _own.stage.film(page).frames(playheads, threads=1)
     return [zlib_ng.compress(frame.data, 1) for frame in frames]

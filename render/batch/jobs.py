@@ -23,6 +23,10 @@ class Job:
     def __init__(
         self, name: str, scene: Scene, targets: list[Target], values: tuple[str, ...]
     ) -> None:
-        self.name, self.scene, self.targets, self.values = name, scene, targets, values
-        self.todo, self.resuming = targets, False
+        self.name = name
+        self.scene = scene
+        self.targets = targets
+        self.values = values
+        self.todo = targets
+        self.resuming = False
         self.facts: dict[str, Any] = {}

@@ -13,7 +13,8 @@ _SAFE = r"[a-z0-9.+%#-]{1,40}"
 
 def short_keys(paths: Sequence[str]) -> list[str]:
     """The fewest last steps that tell each path from the rest. An index never stands alone."""
-    all_steps, keys = [path.split(".") for path in paths], []
+    all_steps = [path.split(".") for path in paths]
+    keys = []
     for steps in all_steps:
         count = 1
         while count < len(steps) and (

@@ -30,7 +30,9 @@ class Entry:
     """One scene of a plan. A sweep's jobs are made when asked for, so that memory stays flat."""
 
     def __init__(self, source: Source, request: Request) -> None:
-        self.source, self.request, self.scene = source, request, source.scene()
+        self.source = source
+        self.request = request
+        self.scene = source.scene()
         self.axes = self.scene.sweep
         self.combinations = combinations(self.axes, self.scene.sample)
         self.paths = [path for axis in self.axes for path in axis.paths]
@@ -46,7 +48,9 @@ class Entry:
         return [self.folder / name for name in names] if self.axes else []
 
     def job(self, combination: int) -> Job:
-        changes, scene, stem = changes_of(self.axes, combination), self.scene, ""
+        changes = changes_of(self.axes, combination)
+        scene = self.scene
+        stem = ""
         values = tuple(spelled(value) for _, value, _ in changes)
         try:
             if self.axes:
@@ -110,7 +114,8 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
         fix = f"give a folder, like -o {request.file.stem}/ --format {request.file.suffix[1:]}"
         raise SceneError(f"-o names one file, but there would be many from {what}", fix)
     groups: dict[object, list[tuple[Entry, int]]] = {}
-    claims, total = _Claims(sources), sum(len(entry.combinations) for entry in entries)
+    claims = _Claims(sources)
+    total = sum(len(entry.combinations) for entry in entries)
     for done, (entry, combination) in enumerate(_each(entries), 1):
         job = entry.job(combination)
         groups.setdefault(job.scene.simulation, []).append((entry, combination))
@@ -142,9 +147,11 @@ class _Claims:
         key = unicodedata.normalize("NFC", str(path)).casefold()
         if earlier := self.owners.get(key):
             if earlier is source:
-                cause, fix = "two outputs", "give each a name, like name: small"
+                cause = "two outputs"
+                fix = "give each a name, like name: small"
             else:
-                cause, fix = f"{earlier.path} and {source.path}", "rename one, or render them apart"
+                cause = f"{earlier.path} and {source.path}"
+                fix = "rename one, or render them apart"
             raise SceneError(
                 f"{cause} would both write {path}", fix, output.place() if output else None
             )

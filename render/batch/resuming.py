@@ -11,7 +11,8 @@ from render.pipeline import recipe_contents
 
 
 def skip_whole_files(job: Job) -> None:
-    job.todo, job.resuming = [], True
+    job.todo = []
+    job.resuming = True
     for target in job.targets:
         if recipe := _current_recipe(job, target):
             job.facts = recipe["facts"]

@@ -26,7 +26,9 @@ class _WithinBatch(Listener):
     """Shows one job's progress as part of the whole."""
 
     def __init__(self, outer: Listener, total: int) -> None:
-        self.outer, self.total, self.done = outer, total, 0
+        self.outer = outer
+        self.total = total
+        self.done = 0
 
     def progress(self, task: str, done: float, total: float) -> None:
         self.outer.progress(f"{self.total} scenes", self.done, self.total)
@@ -37,7 +39,8 @@ class _WithinBatch(Listener):
 
 class _Batch:
     def __init__(self, plan: Plan, workers: Here) -> None:
-        self.plan, self.workers = plan, workers
+        self.plan = plan
+        self.workers = workers
         self.failures: list[Failure] = []
         self.variants: dict[Entry, dict[int, Variant]] = {entry: {} for entry in plan.entries}
         self.under_way: dict[Job, tuple[Entry, int]] = {}
@@ -45,7 +48,8 @@ class _Batch:
 
     def tasks(self) -> Iterator[Task]:
         for group in self.plan.groups:
-            shared, failure = None, None
+            shared = None
+            failure = None
             for entry, combination in group:
                 job = entry.job(combination)
                 self.under_way[job] = entry, combination

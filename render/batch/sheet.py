@@ -20,7 +20,8 @@ from render.report import listener
 from render.style.lettering import lettering
 
 # Cards shrink to keep a sheet about this wide, down to the smallest whose captions can be read.
-_USUAL_WIDTH, _SMALLEST_CARD = 5000, 120
+_USUAL_WIDTH = 5000
+_SMALLEST_CARD = 120
 _LONGEST_TABLE_ROW = 100
 _LONGEST_CAPTION = 44
 
@@ -40,7 +41,8 @@ class _Layout:
     def __init__(self, cards: Sequence[Card], columns: int, background: Colour) -> None:
         from PIL import Image
 
-        self.columns, rows = columns, math.ceil(len(cards) / columns)
+        self.columns = columns
+        rows = math.ceil(len(cards) / columns)
         side = max(_SMALLEST_CARD, min(PREVIEW_SIDE, _USUAL_WIDTH // max(columns, rows // 2)))
         sizes = set()
         for card in cards:
@@ -50,7 +52,8 @@ class _Layout:
         self.zoom = side / PREVIEW_SIDE
         self.width, self.height = (math.ceil(max(s) * self.zoom) for s in zip(*sizes, strict=True))
         self.width = max(self.width, side // 2)
-        self.gap, self.em = side // 16, max(9, side / 28)
+        self.gap = side // 16
+        self.em = max(9, side / 28)
         self.text = math.ceil(self.em * (1.45 * len(cards[0].captions) + 0.6))
         self.page = Page(
             columns * (self.width + self.gap) + self.gap, self.gap + self.height + self.text
@@ -84,10 +87,8 @@ class _Layout:
                 with Image.open(card.preview) as image:
                     width, tall = (max(1, round(side * self.zoom)) for side in image.size)
                     rgb = np.asarray(image.resize((width, tall), Image.Resampling.LANCZOS))
-                x, y = (
-                    self._left(column) + (self.width - width) // 2,
-                    self.gap + (self.height - tall) // 2,
-                )
+                x = self._left(column) + (self.width - width) // 2
+                y = self.gap + (self.height - tall) // 2
                 pixels[y : y + tall, x : x + width, :3] = rgb[..., ::-1]
         return deflate(pixels, alpha=False, level=2)  # more effort gains nothing on thumbnails
 
@@ -99,11 +100,13 @@ def write_sheet(
     path: Path, cards: Sequence[Card], columns: int, background: Colour, threads: int
 ) -> None:
     layout = _Layout(cards, min(columns, len(cards)), background)
-    starts, height = range(0, len(cards), layout.columns), int(layout.page.height)
+    starts = range(0, len(cards), layout.columns)
+    height = int(layout.page.height)
 
     def row(start: int) -> tuple[Sequence[Card], Array]:
         listener().progress("sheet.png", start, len(cards))
-        own, last = cards[start : start + layout.columns], start == starts[-1]
+        own = cards[start : start + layout.columns]
+        last = start == starts[-1]
         return own, layout.captioned(own, height + layout.gap * last)
 
     size = int(layout.page.width), height * len(starts) + layout.gap

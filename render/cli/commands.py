@@ -61,7 +61,8 @@ def _once(options: Namespace, console: Console) -> int:
     )
     changes = [change_from(text) for text in options.set]
     paths = _scene_files(options.scenes)
-    sources, refused = [], {}
+    sources = []
+    refused = {}
     for path in paths:
         try:
             source = load_file(path).changed(changes)

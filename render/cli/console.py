@@ -13,7 +13,9 @@ from render.errors import RenderError, printable
 from render.report import Listener
 
 # In seconds: a bar appears once a task is slow enough to notice; plain lines come seldom.
-_BAR_AFTER, _BAR_EVERY, _LINE_EVERY = 0.15, 0.08, 2
+_BAR_AFTER = 0.15
+_BAR_EVERY = 0.08
+_LINE_EVERY = 2
 
 
 class _Interrupted(KeyboardInterrupt):
@@ -54,7 +56,10 @@ class Console(Listener):
         self.skipped = 0
         self.warned: set[object] = set()
         self._on_terminal = bool(sys.stderr and sys.stderr.isatty()) and os.getenv("TERM") != "dumb"
-        self._task, self._began, self._first, self._next = "", 0.0, 0.0, 0.0
+        self._task = ""
+        self._began = 0.0
+        self._first = 0.0
+        self._next = 0.0
 
     def answer_signals(self) -> None:
         def interrupt(*_: object) -> None:
@@ -113,9 +118,12 @@ class Console(Listener):
         if self.interrupted:  # some libraries swallow the exception that the signal raised
             self._raised = True
             raise _Interrupted
-        now, share = time.monotonic(), min(1, done / total) if total else 0
+        now = time.monotonic()
+        share = min(1, done / total) if total else 0
         if task != self._task or share < self._first:
-            self._task, self._began, self._first = task, now, share
+            self._task = task
+            self._began = now
+            self._first = share
             self._next = now + (_BAR_AFTER if self._on_terminal else _LINE_EVERY)
         if self.quiet or now < self._next:
             return

@@ -22,7 +22,8 @@ def open_studio(options: Namespace, console: Console) -> int:
         raise SceneError(
             "the studio opens one scene at a time", "name one, or none for the gallery"
         )
-    document, text = Document(options.scenes[0]) if options.scenes else None, None
+    document = Document(options.scenes[0]) if options.scenes else None
+    text = None
     for path, value, _ in map(change_from, options.set):
         if document is None:
             raise SceneError("--set needs a scene", "name one")

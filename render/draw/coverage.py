@@ -37,18 +37,18 @@ def visible_touches(lines: Lines, tile: Tile) -> Touches | None:
     batches = np.split(seen, np.flatnonzero(np.diff(pages)) + 1)
     found = [_read_atlas(lines, own, corners[own], sizes[own], tile) for own in batches]
     touches = Touches(*map(np.concatenate, zip(*found, strict=True)))
-    solid, topmost = (
-        touches.only(touches.coverage == 255),
-        np.zeros(tile.width * tile.height, np.int32),
-    )
+    solid = touches.only(touches.coverage == 255)
+    topmost = np.zeros(tile.width * tile.height, np.int32)
     topmost[solid.pixels] = solid.lines  # where an index repeats, numpy keeps the later value
     return touches.only(topmost.take(touches.pixels) <= touches.lines)
 
 
 def _read_atlas(lines: Lines, own: Array, corners: Array, sizes: Array, tile: Tile) -> Touches:
     """Draw some lines apart, one below another, and read off what each covers."""
-    heights, stride = sizes[:, 1], int(sizes[:, 0].max() + 3) // 4 * 4
-    tops, atlas = np.cumsum(heights) - heights, np.zeros((heights.sum(), stride), np.uint8)
+    heights = sizes[:, 1]
+    stride = int(sizes[:, 0].max() + 3) // 4 * 4
+    tops = np.cumsum(heights) - heights
+    atlas = np.zeros((heights.sum(), stride), np.uint8)
     shifts = np.stack([np.zeros_like(tops), tops], axis=1) - corners
     context = pen.new_context(pen.surface_on(atlas))
     cut = ((corners == 0) | (corners + sizes == tile[2:])).any(axis=1)
@@ -70,7 +70,8 @@ def _read_atlas(lines: Lines, own: Array, corners: Array, sizes: Array, tile: Ti
         context.stroke()
         if is_cut:
             context.reset_clip()
-    places, rows = np.flatnonzero(atlas.ravel() != 0), np.arange(len(atlas))
+    places = np.flatnonzero(atlas.ravel() != 0)
+    rows = np.arange(len(atlas))
     counts = np.diff(np.searchsorted(places, rows * stride), append=len(places))
     row_shifts = np.repeat(shifts, heights, axis=0)
     moves = (rows - row_shifts[:, 1]) * tile.width - row_shifts[:, 0] - rows * stride

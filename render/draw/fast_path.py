@@ -19,7 +19,9 @@ class FastPath:
     is_quick = False
 
     def __init__(self, first: Picture, index: int) -> None:
-        self.index, self.view, self.tile = index, first.view, first.view.page.whole
+        self.index = index
+        self.view = first.view
+        self.tile = first.view.page.whole
         self.below = self._below(first)
         self.first = self.strokes(first)
 
@@ -63,7 +65,8 @@ class FastPath:
     def finished(self, picture: Picture, pixels: Array, apart: bool) -> Array:
         """The frame, from the strokes' pixels: on the backdrop already, or still `apart`."""
         if apart:
-            layer, pixels = pixels, self.backdrop.copy()
+            layer = pixels
+            pixels = self.backdrop.copy()
             context = pen.new_context(pen.surface_on(pixels))
             lay(context, layer, self.tile, picture.groups[self.index].opacity)
         if above := picture.groups[self.index + 1 :]:

@@ -35,7 +35,9 @@ class Typeface:
         face = uharfbuzz.Face(data)
         if not face.glyph_count:
             raise RenderError(f"the font {name} is damaged", "use another .ttf or .otf file")
-        self.name, self.font, self.em = name, uharfbuzz.Font(face), face.upem
+        self.name = name
+        self.font = uharfbuzz.Font(face)
+        self.em = face.upem
         self._outlines: dict[int, Outline] = {}
 
     def has(self, character: str) -> bool:
@@ -131,8 +133,10 @@ def _warn_missing(character: str, face: Typeface) -> None:
 def symbol(character: str) -> Outline:
     """One built-in glyph, centred on (0, 0) and 1 tall."""
     outline = set_line(character, built_in()).glyphs[0].outline
-    xs, ys = outline.numbers[::2], outline.numbers[1::2]
-    middle, height = ((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2), max(ys) - min(ys)
+    xs = outline.numbers[::2]
+    ys = outline.numbers[1::2]
+    middle = ((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2)
+    height = max(ys) - min(ys)
     return Outline(
         tuple(
             (command, tuple((n - middle[i % 2]) / height for i, n in enumerate(numbers)))

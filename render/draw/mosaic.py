@@ -28,7 +28,9 @@ class Mosaic:
     def __init__(
         self, box: Box, channels: int, source: Source, value_bytes: int = 2, keep: bool = True
     ) -> None:
-        self.box, self.channels, self._source = box, channels, source
+        self.box = box
+        self.channels = channels
+        self._source = source
         self._levels: dict[int, tuple[Box, Array, float]] = {}
         self._lock = RLock()
         self._finest = 0 if keep else 64
@@ -102,9 +104,11 @@ def scattered(cells: Array, inks: Array) -> Mosaic:
 
     def source(level: int, box: Box) -> tuple[Array, float]:
         rows, columns = box.shape
-        x, y = (cells[:, 0] >> level) - box.left, (cells[:, 1] >> level) - box.bottom
+        x = (cells[:, 0] >> level) - box.left
+        y = (cells[:, 1] >> level) - box.bottom
         inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
-        tiles, values = (y * columns + x)[inside], np.zeros((4, rows * columns), np.uint16)
+        tiles = (y * columns + x)[inside]
+        values = np.zeros((4, rows * columns), np.uint16)
         if level:
             tiles, members = np.unique(tiles, return_inverse=True)
         for channel, ink in zip(values, inks[inside].T, strict=True):

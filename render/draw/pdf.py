@@ -17,7 +17,8 @@ _MASK_SIDE = 4096
 
 
 def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
-    page, file = picture.view.page, io.BytesIO()
+    page = picture.view.page
+    file = io.BytesIO()
     sides = ((side + 2 * page.bleed) * points_a_pixel for side in (page.width, page.height))
     surface = cairo.PDFSurface(file, *sides)
     surface.restrict_to_version(cairo.PDF_VERSION_1_4)

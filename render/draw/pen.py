@@ -70,7 +70,9 @@ def draw_lines(context: Context, lines: Lines) -> None:
 
 
 def _stroke_each(context: Context, lines: Lines) -> None:
-    move, line, stroke = context.move_to, context.line_to, context.stroke
+    move = context.move_to
+    line = context.line_to
+    stroke = context.stroke
     last_stops = last_width = None
     for first in range(0, len(lines.widths), _BATCH):
         batch = (column[first : first + _BATCH].tolist() for column in lines)
@@ -110,7 +112,8 @@ def _path(outline: Outline) -> cairo.Path:
 
 
 def draw_figures(context: Context, figures: Figures) -> None:
-    paths, page = [_path(outline) for outline in figures.outlines], context.get_matrix()
+    paths = [_path(outline) for outline in figures.outlines]
+    page = context.get_matrix()
     last_colour = None
     for first in range(0, len(figures.which), _BATCH):
         for which, matrix, colour in figures.only(slice(first, first + _BATCH)).each():

@@ -100,7 +100,8 @@ def colours_at(stops: Array, places: Array) -> Array:
     """For each line, the colours at its `places` in 0..1 along its stops."""
     position = places * (stops.shape[1] - 1)
     below = np.minimum(position.astype(int), max(0, stops.shape[1] - 2))
-    rows, above = np.arange(len(stops))[:, None], np.minimum(below + 1, stops.shape[1] - 1)
+    rows = np.arange(len(stops))[:, None]
+    above = np.minimum(below + 1, stops.shape[1] - 1)
     share = (position - below)[..., None]
     return np.asarray(stops[rows, below] * (1 - share) + stops[rows, above] * share + 0.5, np.uint8)
 
@@ -115,18 +116,23 @@ def _inside_guard(starts: Array, moves: Array, guard: Array, tile: Tile) -> tupl
 def place_strokes(strokes: Strokes, view: Viewport) -> Lines:
     first, last = strokes.shown
     rows = slice(math.floor(first), math.ceil(last))
-    starts, ends = view.to_page(strokes.starts[rows]), view.to_page(strokes.ends[rows])
-    colours, cells = strokes.colours[rows], strokes.widths[rows]
+    starts = view.to_page(strokes.starts[rows])
+    ends = view.to_page(strokes.ends[rows])
+    colours = strokes.colours[rows]
+    cells = strokes.widths[rows]
     widths = np.clip(cells * view.scale, np.minimum(1, cells / _HAIRLINE), _LARGEST)
-    numbers, moves = rows.start + np.arange(len(starts)), ends - starts
+    numbers = rows.start + np.arange(len(starts))
+    moves = ends - starts
     if colours.shape[1] > 1:
         short = np.hypot(*moves.T) < _SHORTEST_GRADIENT
         middle = colours[:, colours.shape[1] // 2, None]
         colours = middle if short.all() else np.where(short[:, None, None], middle, colours)
-    begin, finish = np.maximum(first - numbers, 0), np.minimum(last - numbers, 1)
+    begin = np.maximum(first - numbers, 0)
+    finish = np.minimum(last - numbers, 1)
     if max(np.abs(starts).max(initial=0), np.abs(ends).max(initial=0)) > _GUARD:
         enter, leave = _inside_guard(starts, moves, _GUARD + widths[:, None], view.page.whole)
-        begin, finish = np.maximum(begin, enter), np.minimum(finish, leave)
+        begin = np.maximum(begin, enter)
+        finish = np.minimum(finish, leave)
     kept = (begin < finish) & (widths > 0)
     if len(cut := np.flatnonzero(kept & (finish - begin < 1))):
         ends[cut] = starts[cut] + moves[cut] * finish[cut, None]
@@ -140,7 +146,8 @@ def place_strokes(strokes: Strokes, view: Viewport) -> Lines:
 
 def place_stamps(stamps: Stamps, view: Viewport) -> Figures:
     angle = math.tau * (stamps.turns + view.turns)
-    points, sizes = _snapped(view.to_page(stamps.points)), stamps.sizes * view.scale
+    points = _snapped(view.to_page(stamps.points))
+    sizes = stamps.sizes * view.scale
     axis = round(math.cos(angle), 15), -round(math.sin(angle), 15)
     figures = Figures(
         stamps.outlines, axis, stamps.which, points, np.minimum(sizes, _LARGEST), stamps.colours

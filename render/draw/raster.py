@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     Brush = Callable[[pen.Context, Tile], None]
 
 # cairo stops at 32,767 pixels a side. Grids are sampled in pieces that stay small in memory.
-_WIDEST, _TALLEST = 16_384, 16_384
+_WIDEST = 16_384
+_TALLEST = 16_384
 _GRID_PIXELS = 1_200_000
 
 
@@ -76,7 +77,8 @@ def _brush(shape: Shape, view: Viewport) -> Brush:
         reach = figures.bounds()
         return lambda context, tile: pen.draw_figures(context, figures.only(touching(reach, tile)))
     lines = place_strokes(shape, view)
-    bounds, translucent = lines.bounds(), lines.translucent
+    bounds = lines.bounds()
+    translucent = lines.translucent
 
     def paint_lines(context: pen.Context, tile: Tile) -> None:
         with pen.faded(context, 1, isolated=translucent):

@@ -84,7 +84,8 @@ class Recolouring(FastPath):
         rows = np.concatenate(seen, axis=1).reshape(len(lines.widths), -1)
         looks = rows.view(f"V{rows.shape[1]}")[:, 0]
         _, self.examples, kinds = np.unique(looks, return_index=True, return_inverse=True)
-        self.twins, inks = self.examples[kinds], kinds.take(touches.lines)
+        self.twins = self.examples[kinds]
+        inks = kinds.take(touches.lines)
         self.shading: Blends | None = None
         if lines.colours.shape[1] > 1:
             self.shades = min(256, 1 + max(map(_steepest, seen)) * 2 // 3)
@@ -92,7 +93,8 @@ class Recolouring(FastPath):
         self.ink_count = len(self.shading.over) if self.shading else len(self.examples)
         self._tabulate(touches._replace(lines=inks + 1))
         bare = not self.apart and len(samples[0].groups) == 1
-        self.ready, self.is_quick = True, bare and self.entries.size < _WORTH_A_THREAD
+        self.ready = True
+        self.is_quick = bare and self.entries.size < _WORTH_A_THREAD
         return True
 
     def _shade(self, lines: Lines, touches: Touches, kinds: Array) -> Array:
@@ -100,7 +102,8 @@ class Recolouring(FastPath):
         moves = lines.ends - lines.starts
         moves /= np.maximum((moves**2).sum(axis=1, keepdims=True), 1e-9)
         offsets = ((0.5 - lines.starts) * moves).sum(axis=1)
-        (y, x), own = np.divmod(touches.pixels, self.tile.width), touches.lines
+        y, x = np.divmod(touches.pixels, self.tile.width)
+        own = touches.lines
         along = np.clip(x * moves[own, 0] + y * moves[own, 1] + offsets[own], 0, 1)
         stops = lines.colours.shape[1]
         shades = kinds * stops * self.shades + (along * (stops - 1) * self.shades + 0.5).astype(int)
@@ -115,7 +118,8 @@ class Recolouring(FastPath):
         Here a touch's `lines` holds its ink's entry.
         """
         entries = np.zeros(self.tile.width * self.tile.height, np.intp)
-        solid, rest = touches.only(touches.coverage == 255), touches.only(touches.coverage < 255)
+        solid = touches.only(touches.coverage == 255)
+        rest = touches.only(touches.coverage < 255)
         entries[solid.pixels] = solid.lines
         firsts = np.empty(len(entries), np.int32)
         self.size = inks = 1 + self.ink_count
@@ -124,7 +128,8 @@ class Recolouring(FastPath):
             order = np.arange(len(rest.pixels), dtype=np.int32)
             firsts[rest.pixels[::-1]] = order[::-1]  # where an index repeats, the later value stays
             is_next = firsts.take(rest.pixels) == order
-            now, rest = rest.only(is_next), rest.only(~is_next)
+            now = rest.only(is_next)
+            rest = rest.only(~is_next)
             histories = (entries.take(now.pixels) * inks + now.lines) << 8 | now.coverage
             histories, members = np.unique(histories, return_inverse=True)
             entries[now.pixels] = self.size + members
@@ -138,7 +143,8 @@ class Recolouring(FastPath):
 
     def job(self, picture: Picture) -> Job:
         # The job is one long call outside the GIL; many short ones would fight over it.
-        table, words = self._table(picture), np.empty(self.entries.shape, np.uint32)
+        table = self._table(picture)
+        words = np.empty(self.entries.shape, np.uint32)
         return lambda: self.finished(picture, self._gathered(table, words), self.apart)
 
     def indexed(self, picture: Picture) -> Indexed | None:
@@ -147,8 +153,10 @@ class Recolouring(FastPath):
 
     def _table(self, picture: Picture) -> Array:
         stops = self._colours(picture).take(self.examples, axis=0).reshape(-1, 4)
-        table, start = np.empty((self.size, 4), np.uint16), 1 + self.ink_count
-        table[0], inks = self.ground, table[1:start]
+        table = np.empty((self.size, 4), np.uint16)
+        start = 1 + self.ink_count
+        table[0] = self.ground
+        inks = table[1:start]
         stops = np.ascontiguousarray(stops[:, [2, 1, 0, 3]], np.uint16)
         if self.shading:
             self.shading.mix(stops, out=inks)

@@ -43,6 +43,7 @@ class Revealing(FastPath):
         if whole < self.drawn:
             self._start_again()
         self._draw(self.canvas, self.drawn, whole)
-        self.drawn, pixels = whole, self.canvas.copy()
+        self.drawn = whole
+        pixels = self.canvas.copy()
         self._draw(pixels, whole, last)
         return lambda: self.finished(picture, pixels, self.apart)

@@ -20,7 +20,8 @@ _PATCH = 256
 _WIDEST_TILE = 0.6  # pixels
 _SOFTEST = 1.1  # pixels
 # In pixels a cell. Edges are exact above the first, and soften towards the second against moiré.
-_SHARP_FROM, _SOFT_BELOW = 3.5, 1.5
+_SHARP_FROM = 3.5
+_SOFT_BELOW = 1.5
 
 Taps = list[tuple[Array, Array, Array]]
 
@@ -56,7 +57,8 @@ def _filtered(
     blur = 0 if aligned else math.sqrt(max(0, softness**2 - 2 * (tile**2 - scale**2)))
     lefts, across, same_columns = _weights((x + 0.5) / 2**level, tile, blur)
     bottoms, up, same_rows = _weights((y + 0.5) / 2**level, tile, blur)
-    left, right = int(lefts[0]), int(lefts[-1]) + across.shape[1]
+    left = int(lefts[0])
+    right = int(lefts[-1]) + across.shape[1]
     bands = []
     for bottom, matrix in _matrices(bottoms, up):
         box = Box(left, bottom, right, bottom + matrix.shape[1])
@@ -111,12 +113,15 @@ def _slanted(grid: Grid, view: Viewport, patch: Tile) -> Array:
     if sharp:
         shares = grid.mosaic.shares(0, box)
     else:
-        x, y = np.arange(box.left, box.right) / density, np.arange(box.bottom, box.top) / density
+        x = np.arange(box.left, box.right) / density
+        y = np.arange(box.bottom, box.top) / density
         shares, rows, columns = _filtered(grid.mosaic, x, y, 1.15 * view.scale)
         shares = shares[:, rows][:, :, columns]
     find_taps = _hexagon_taps if sharp and grid.lattice.skew else _square_taps
-    a, b = part[..., 0].astype(np.float32), part[..., 1].astype(np.float32)
-    stride, flat = box.shape[1], shares.reshape(len(shares), -1)
+    a = part[..., 0].astype(np.float32)
+    b = part[..., 1].astype(np.float32)
+    stride = box.shape[1]
+    flat = shares.reshape(len(shares), -1)
     corner = ((whole[..., 1] - box.bottom) * stride + whole[..., 0] - box.left).astype(np.intp)
     total = np.zeros((len(shares), *corner.shape), np.float32)
     for right, up, weight in find_taps(a, b, view.scale if sharp else 1):
@@ -130,7 +135,8 @@ def _covered(distance: Array, scale: float) -> Array:
 
 
 def _square_taps(a: Array, b: Array, scale: float) -> Taps:
-    right, up = _covered(a - 0.5, scale), _covered(b - 0.5, scale)
+    right = _covered(a - 0.5, scale)
+    up = _covered(b - 0.5, scale)
     return [
         (np.array(i), np.array(j), across * along)
         for i, across in enumerate((1 - right, right))
@@ -141,10 +147,13 @@ def _square_taps(a: Array, b: Array, scale: float) -> Taps:
 def _hexagon_taps(a: Array, b: Array, scale: float) -> Taps:
     """A point lies among three centres, and the edges between them bisect that triangle."""
     upper = a + b > 1
-    own, right, above = np.abs(1 - a - b), np.where(upper, 1 - b, a), np.where(upper, 1 - a, b)
+    own = np.abs(1 - a - b)
+    right = np.where(upper, 1 - b, a)
+    above = np.where(upper, 1 - a, b)
     edges = [_covered((p - q) / 2, scale) for p, q in ((own, right), (right, above), (above, own))]
     weights = [edges[i] * (1 - edges[i - 1]) for i in range(3)]
     total = weights[0] + weights[1] + weights[2]
-    zero, one = np.array(0), np.array(1)
+    zero = np.array(0)
+    one = np.array(1)
     cells = ((upper, upper), (one, zero), (zero, one))
     return [(i, j, weight / total) for (i, j), weight in zip(cells, weights, strict=True)]

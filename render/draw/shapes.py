@@ -35,7 +35,8 @@ class Outline(NamedTuple):
 
 
 def _disc() -> Outline:
-    eighth, handle = complex(1, 1) / math.sqrt(2), 4 / 3 * math.tan(math.pi / 16)
+    eighth = complex(1, 1) / math.sqrt(2)
+    handle = 4 / 3 * math.tan(math.pi / 16)
     arc = (complex(1, handle), eighth * complex(1, -handle), eighth)
     curves = [[point * eighth**turn / 2 for point in arc] for turn in range(8)]
     arcs = (("C", tuple(n for point in c for n in (point.real, point.imag))) for c in curves)

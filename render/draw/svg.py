@@ -21,7 +21,8 @@ _NAMESPACES = (
 def svg_lines(picture: Picture, unit: str, units_a_pixel: float, metadata: str) -> Iterator[str]:
     from html import escape
 
-    view, page = picture.view, picture.view.page
+    view = picture.view
+    page = picture.view.page
     width, height = (side + 2 * page.bleed for side in (page.width, page.height))
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield (
@@ -69,7 +70,8 @@ def _path(outline: Outline, places: int) -> str:
 
 
 def _faded_lines(lines: Lines, prefix: str, page_size: str) -> Iterator[str]:
-    alphas, fade = np.unique(lines.colours[..., 3]).tolist(), ""
+    alphas = np.unique(lines.colours[..., 3]).tolist()
+    fade = ""
     if len(alphas) > 1:
         # Opaque lines under a mask have no darker joints, as translucent ones would.
         greys = lines._replace(colours=np.repeat(lines.colours[..., 3:], 4, axis=-1)).opaque()

@@ -70,7 +70,8 @@ def _words(grid: Grid, level: int, box: Box) -> Array:
 
 def _surrounded(words: Array) -> Array:
     """The cells that, with all six neighbours, are opaque."""
-    opaque, (rows, columns) = np.pad(words >> 24 == 255, 1), words.shape
+    opaque = np.pad(words >> 24 == 255, 1)
+    rows, columns = words.shape
     offsets = ((1, 1), (1, 0), (1, 2), (0, 1), (2, 1), (0, 2), (2, 0))
     return np.asarray(np.all([opaque[y : y + rows, x : x + columns] for y, x in offsets], axis=0))
 
@@ -80,14 +81,16 @@ def _hexagons(
 ) -> list[tuple[Colour, Outline]]:
     """One outline for each colour, made of its runs along the rows."""
     runs: dict[int, list[tuple[str, tuple[float, ...]]]] = {}
-    shoulder, peak = lattice.corners[0][1], lattice.corners[1][1]
+    shoulder = lattice.corners[0][1]
+    peak = lattice.corners[1][1]
     for row, own in enumerate(words):
         edges = [0, *(np.flatnonzero(np.diff(own)) + 1).tolist(), len(own)]
         left, y = lattice.to_plane(np.array([box.left, box.bottom + row])).tolist()
         for start, end in pairwise(edges):
             if own[start]:
                 halves = np.arange(2 * (end - start) + 1)
-                x, rise = left + start - 0.5 + halves / 2, np.where(halves % 2, peak, shoulder)
+                x = left + start - 0.5 + halves / 2
+                rise = np.where(halves % 2, peak, shoulder)
                 ring = np.concatenate([np.c_[x, y + rise], np.c_[x, y - rise][::-1]])
                 polygon = Outline.polygon(view.to_page(ring).tolist())
                 runs.setdefault(int(own[start]), []).extend(polygon.commands)

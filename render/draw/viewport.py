@@ -33,7 +33,8 @@ class Tile(NamedTuple):
     height: int
 
     def split(self, width: int, height: int) -> list[Tile]:
-        right, bottom = self.left + self.width, self.top + self.height
+        right = self.left + self.width
+        bottom = self.top + self.height
         return [
             Tile(x, y, min(width, right - x), min(height, bottom - y))
             for y in range(self.top, bottom, height)
@@ -41,12 +42,14 @@ class Tile(NamedTuple):
         ]
 
     def slices(self, outer: Tile) -> tuple[slice, slice]:
-        row, column = self.top - outer.top, self.left - outer.left
+        row = self.top - outer.top
+        column = self.left - outer.left
         return slice(row, row + self.height), slice(column, column + self.width)
 
     @property
     def corners(self) -> Array:
-        xs, ys = (self.left, self.left + self.width), (self.top, self.top + self.height)
+        xs = (self.left, self.left + self.width)
+        ys = (self.top, self.top + self.height)
         return np.array([(x, y) for x in xs for y in ys], np.float64)
 
 
@@ -55,7 +58,8 @@ def turned(points: Array, turns: float) -> Array:
     if turns % 1 == 0:
         return points
     cos, sin = (round(f(math.tau * turns), 15) for f in (math.cos, math.sin))
-    x, y = points[..., 0], points[..., 1]
+    x = points[..., 0]
+    y = points[..., 1]
     return np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1)
 
 

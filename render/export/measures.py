@@ -87,7 +87,8 @@ def scaled(sides: Sequence[float], zoom: float) -> list[int]:
 
 
 def _length(number: str, unit: str) -> Length | None:
-    amount, unit = parse_number(number), _UNIT_NAMES.get(unit, unit)
+    amount = parse_number(number)
+    unit = _UNIT_NAMES.get(unit, unit)
     return (
         Length(amount, unit)
         if amount is not None and amount < 1e12 and unit in _MILLIMETRES

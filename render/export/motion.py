@@ -27,7 +27,8 @@ T = TypeVar("T")
 TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=area"
 TAG_BT709 = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 
-_DRAFT_SIDE, _DRAFT_FPS = 360, 12.5
+_DRAFT_SIDE = 360
+_DRAFT_FPS = 12.5
 _SLOWEST_TRADE = 10
 
 
@@ -108,9 +109,11 @@ class Motion(Output):
 
     def encode(self, art: Artwork, arguments: Sequence[str]) -> None:
         """Run ffmpeg with the frames as its first input. `arguments` come after that."""
-        frames, pixels = self.frames(art), "bgr0"
+        frames = self.frames(art)
+        pixels = "bgr0"
         if self.transparent(art):
-            frames, pixels = (straight(frame, alpha=True) for frame in frames), "rgba"
+            frames = (straight(frame, alpha=True) for frame in frames)
+            pixels = "rgba"
         elif not art.background.opaque:
             listener().warn(f"{self.format} has no transparency, so the background is on black")
         ffmpeg.encode([*self.source(art, pixels), *arguments], frames)
@@ -168,13 +171,18 @@ class Lossy(Motion):
         super().produce(art, path)
         if self.max_bytes is None or path.stat().st_size <= self.max_bytes:
             return
-        options, trial, best = self.cheaper(), path.with_stem("trial"), None
-        low, high, budget = 0, len(options), in_bytes(self.max_bytes)
+        options = self.cheaper()
+        trial = path.with_stem("trial")
+        best = None
+        low = 0
+        high = len(options)
+        budget = in_bytes(self.max_bytes)
         while low < high:
             middle = (low + high) // 2
             Output.produce(options[middle], art, trial)
             if trial.stat().st_size <= self.max_bytes:
-                best, high = options[middle], middle
+                best = options[middle]
+                high = middle
                 trial.replace(path)
             else:
                 low = middle + 1

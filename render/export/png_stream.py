@@ -76,10 +76,12 @@ def png_parts(
         yield chunk(b"pHYs", round(dpi * 1000 / MM_AN_INCH).to_bytes(4) * 2 + b"\1")
     if recipe:
         yield recipe_chunk(recipe)
-    adler, opening = 1, b"\x78\x9c"
+    adler = 1
+    opening = b"\x78\x9c"
     for strip in strips:
         yield chunk(b"IDAT", opening + strip.data)
-        adler, opening = _joined_adler(adler, strip), b""
+        adler = _joined_adler(adler, strip)
+        opening = b""
     # An empty last block ends the stream.
     yield chunk(b"IDAT", b"\x03\x00" + adler.to_bytes(4)) + chunk(b"IEND", b"")
 

@@ -17,7 +17,8 @@ class Quantiser:
         # ffmpeg reads a frame's palette after its indices, as BGRA.
         self.trailer = palette[:, [2, 1, 0, 3]].ravel()
         bgr = palette[:CLEAR, 2::-1].astype(np.float32)
-        self.doubled, self.lengths = -2 * bgr.T, (bgr * bgr).sum(axis=1)
+        self.doubled = -2 * bgr.T
+        self.lengths = (bgr * bgr).sum(axis=1)
         # For each 24-bit colour, 1 + its index, or 0 until it is seen. Unseen pages take no memory.
         self.known = np.zeros(2**24, np.uint8)
 

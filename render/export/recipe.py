@@ -41,7 +41,8 @@ def make_recipe(contents: dict[str, Any]) -> str:
     body = json.dumps(contents, separators=(",", ":"))[1:]
     # Spelled as escapes, these need none of XML's own.
     body = re.sub("[<>&]", lambda match: f"\\u{ord(match[0]):04x}", body)
-    length, check = _HEADER_LENGTH + len(body), zlib.crc32(body.encode())
+    length = _HEADER_LENGTH + len(body)
+    check = zlib.crc32(body.encode())
     return f'{_MARKER.decode()}00000000","length":"{length:08d}","check":"{check:08x}",{body}'
 
 
@@ -67,12 +68,14 @@ def _blocks(path: Path, start: int = 0, stop: float = float("inf")) -> Iterator[
 
 
 def _header(path: Path) -> tuple[int, re.Match[bytes]] | None:
-    passed, tail = 0, b""
+    passed = 0
+    tail = b""
     for block in _blocks(path):
         window = tail + block
         if match := re.search(_HEADER, window):
             return passed - len(tail) + match.start(), match
-        passed, tail = passed + len(block), window[-_HEADER_LENGTH:]
+        passed = passed + len(block)
+        tail = window[-_HEADER_LENGTH:]
     return None
 
 
@@ -90,7 +93,8 @@ def seal(path: Path, mend: Callable[[mmap, int, int], None] | None) -> None:
     found = _header(path)
     if found is None:
         raise OSError("the encoder did not finish the file")
-    start, length = found[0], int(found[1][2])
+    start = found[0]
+    length = int(found[1][2])
     checksum = _checksum(path, start, length)
     with _mapped(path, write=True) as data:
         data[start + len(_MARKER) : start + len(_MARKER) + 8] = checksum
@@ -107,7 +111,8 @@ def read_recipe(path: Path, framings: Iterable[Framing]) -> str:
     """The recipe as it was made, before it was sealed."""
     import zlib
 
-    found, place = _header(path), Place(str(path))
+    found = _header(path)
+    place = Place(str(path))
     if found is None:
         fix = "render from its scene file; an editor or a website may have stripped the recipe"
         raise SceneError("this file holds no recipe", fix, place)

@@ -89,7 +89,8 @@ class Still(Output):
 
     def strips(self, art: Artwork, picture: Picture, encode: Callable[[Array], T]) -> Iterator[T]:
         """Strips from the top down, each drawn and encoded on any core."""
-        painter, whole = Painter(picture), self.page.whole
+        painter = Painter(picture)
+        whole = self.page.whole
         tiles = whole.split(whole.width, self.strip_rows)
         encoded = in_threads(lambda tile: encode(painter.paint(tile)), tiles, art.threads)
         for done, strip in enumerate(encoded, 1):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from render.draw.pixels import Indexed, from_words
 from render.lazy import Array, np
 
-_RED, _BLUE = 0.2126, 0.0722
+_RED = 0.2126
+_BLUE = 0.0722
 # Chroma keeps this many fractional steps until four pixels are averaged.
 _FINE = 64
 
@@ -13,7 +14,8 @@ _FINE = 64
 class YuvConverter:
     def __init__(self) -> None:
         luma = np.array([_BLUE, 1 - _RED - _BLUE, _RED, 0])
-        blue, red = (np.eye(4)[0] - luma) / (1 - _BLUE), (np.eye(4)[2] - luma) / (1 - _RED)
+        blue = (np.eye(4)[0] - luma) / (1 - _BLUE)
+        red = (np.eye(4)[2] - luma) / (1 - _RED)
         self.matrix = (np.stack([219 * luma, 112 * _FINE * blue, 112 * _FINE * red]) / 255).astype(
             "f"
         )
@@ -22,7 +24,8 @@ class YuvConverter:
 
     def _survey(self, entries: Array) -> None:
         corners = [entries[row::2, column::2].ravel() for row in (0, 1) for column in (0, 1)]
-        self.entries, self.first = entries, corners[0]
+        self.entries = entries
+        self.first = corners[0]
         self.mixed = np.flatnonzero(np.any([c != self.first for c in corners[1:]], axis=0))
         self.corners = [corner.take(self.mixed) for corner in corners]
 
@@ -32,7 +35,8 @@ class YuvConverter:
         converted = self.matrix @ from_words(frame.table).astype(np.float32).T
         converted += self.offsets
         y, u, v = converted.astype(np.uint16)
-        both, count = u | v.astype(np.uint32) << 16, frame.entries.size
+        both = u | v.astype(np.uint32) << 16
+        count = frame.entries.size
         planes = np.empty(count * 3 // 2, np.uint8)
         y.astype(np.uint8).take(frame.entries.ravel(), out=planes[:count], mode="wrap")
         sums = (both << 2).take(self.first, mode="wrap")

@@ -44,7 +44,8 @@ class Track(Section):
         return self.path.text, *super()._values()
 
     def bound_to(self, kind: Kind[Any], scene: Section) -> BoundTrack:
-        path, place = self.path.text, self.path.place
+        path = self.path.text
+        place = self.path.place
         if steps_of(path, place)[0] in scene.keys.keys() - _MOVABLE:
             fix = f"use sweep: to vary it; tracks can move {', '.join(_MOVABLE)}"
             raise SceneError(f"{path} cannot change during a film", fix, place)

@@ -103,7 +103,8 @@ def load_text(text: str, path: Path, chain: tuple[Path, ...] = ()) -> Source:
 
 
 def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> Source:
-    place, files = Place(str(path)), [path]
+    place = Place(str(path))
+    files = [path]
     if tree is None or (isinstance(tree, Pairs) and not tree.entries):
         raise SceneError("the scene is empty", 'the smallest scene is "simulation: walk"', place)
     if not isinstance(tree, Pairs):
@@ -136,7 +137,8 @@ def _from_recipe(path: Path) -> Source:
     framings = dict.fromkeys(f.framing for f in FORMATS.values() if f.framing)
     try:
         recipe = json.loads(read_recipe(path, framings))
-        tree, made_as = to_node(dict(recipe["scene"]), place), int(recipe["output"])
+        tree = to_node(dict(recipe["scene"]), place)
+        made_as = int(recipe["output"])
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise SceneError(
             "the recipe in this file is damaged", "use its scene file", place

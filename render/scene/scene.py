@@ -92,7 +92,8 @@ class Scene(Section):
     )
 
     def settled(self) -> Self:
-        simulation, canvas = self.simulation, self.canvas
+        simulation = self.simulation
+        canvas = self.canvas
         if self.camera.center == "follow" and simulation.colours:
             cause = "the camera can follow only a walker, and factions have none"
             raise self.camera.error("center", cause, "give a point, like [0, 0]")

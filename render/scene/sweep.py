@@ -118,7 +118,8 @@ def combinations(axes: Sequence[Axis], sample: Sample | None) -> Sequence[int]:
         fix = "use fewer values, or add sample: 100 to pick some at random"
         limits.VARIANTS.enforce(total, fix, axes[-1].place if axes else None)
         return range(total)
-    chance, picked = random.Random(sample.seed), set[int]()
+    chance = random.Random(sample.seed)
+    picked = set[int]()
     while len(picked) < sample.count:
         picked.add(chance.randrange(total))
     return sorted(picked)

@@ -28,7 +28,8 @@ class Maybe(Kind[T | None]):
     """A value, or a `word` such as auto that stands for having none."""
 
     def __init__(self, inner: Kind[T], word: str = "none") -> None:
-        self.inner, self.word = inner, word
+        self.inner = inner
+        self.word = word
         self.noun = f"{inner.noun}, or {word}" if word else inner.noun
 
     def is_unset(self, node: Node) -> bool:
@@ -67,7 +68,10 @@ class Either(Kind[Any]):
     """A `simple` value of the type `holds`, or a `rich` one typed as a `shape` of node."""
 
     def __init__(self, simple: Kind[Any], holds: type, rich: Kind[Any], shape: type) -> None:
-        self.simple, self.holds, self.rich, self.shape = simple, holds, rich, shape
+        self.simple = simple
+        self.holds = holds
+        self.rich = rich
+        self.shape = shape
         self.noun = f"{simple.noun}, or {rich.noun}"
 
     def kind_of(self, value: Any) -> Kind[Any]:
@@ -111,7 +115,10 @@ class ListOf(Kind[tuple[T, ...]]):
         most: limits.Limit = limits.VALUES,
         naming: Sequence[str] = (),
     ) -> None:
-        self.item, self.fewest, self.most, self.naming = item, fewest, most, naming
+        self.item = item
+        self.fewest = fewest
+        self.most = most
+        self.naming = naming
         self.noun = f"a list, each {item.noun}"
 
     def items_of(self, node: Node) -> tuple[Node, ...]:
@@ -180,7 +187,8 @@ class ListOf(Kind[tuple[T, ...]]):
 class Pair(ListOf[T]):
     def __init__(self, item: Kind[T], example: str) -> None:
         super().__init__(item)
-        self.noun, self.example = f"a pair {example}", example
+        self.noun = f"a pair {example}"
+        self.example = example
 
     def read(self, node: Node, where: str) -> tuple[T, ...]:
         if not isinstance(node, Items):
@@ -210,7 +218,8 @@ class Verbatim:
     """A value that is read later, as whatever its path turns out to name."""
 
     def __init__(self, node: Node) -> None:
-        self.node, self.plain = node, to_plain(node)
+        self.node = node
+        self.plain = to_plain(node)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Verbatim) and str(self.plain) == str(other.plain)
@@ -246,7 +255,9 @@ class ByPath(Kind[tuple[T, ...]]):
         long_form: Kind[Any] | None = None,
     ) -> None:
         self.long_form = long_form
-        self.read_entry, self.write_entry, self.example = read_entry, write_entry, example
+        self.read_entry = read_entry
+        self.write_entry = write_entry
+        self.example = example
 
     def pairs_of(self, node: Node, where: str) -> Pairs:
         if is_null(node) or word_of(node) == "none":
@@ -276,7 +287,8 @@ class ByPath(Kind[tuple[T, ...]]):
         return over
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        pairs, path = self.pairs_of(node, where), ".".join(steps)
+        pairs = self.pairs_of(node, where)
+        path = ".".join(steps)
         return pairs.put(
             path, self.assign(pairs.get(path) or edit.value, (), edit, where), edit.place
         )

@@ -26,7 +26,8 @@ def assign(kind: Kind[Any], tree: Node, path: str, value: Node, place: Place) ->
 
 def locate(kind: Kind[Any], root: Any, path: str, place: Place) -> Part:
     """The value at `path`. Its `rebuild` gives a whole new root."""
-    chain, where = [Part(kind, root, lambda new: new)], ""
+    chain = [Part(kind, root, lambda new: new)]
+    where = ""
     for step in steps_of(path, place):
         chain.append(chain[-1].kind.part(chain[-1].value, step, where, place))
         where = inside(where, step)

@@ -58,7 +58,9 @@ def read_value(text: str, source: str) -> Node:
 
 class _Reader:
     def __init__(self, lines: list[str], source: str) -> None:
-        self.lines, self.source, self.text = lines, source, "\n".join(lines)
+        self.lines = lines
+        self.source = source
+        self.text = "\n".join(lines)
         self.events: Iterator[Any] = yaml.parse(self.text, yaml.BaseLoader)
         self.anchors: dict[str, tuple[Node, int]] = {}
         self.values = 0
@@ -81,7 +83,8 @@ class _Reader:
         return found
 
     def node(self, event: Any, depth: int) -> Node:
-        start, end = event.start_mark, event.end_mark
+        start = event.start_mark
+        end = event.end_mark
         length = end.column - start.column if end.line == start.line else 1
         place = self.at(start.line, start.column, length)
         limits.NESTING.enforce(depth, "a scene needs only a few", place)

@@ -51,8 +51,11 @@ class Number(Kind[float]):
         geometric: bool = False,
     ) -> None:
         self.limit = high if isinstance(high, limits.Limit) else None
-        self.low, self.high = low, high.most if isinstance(high, limits.Limit) else high
-        self.usual, self.share, self.geometric = usual, share, geometric
+        self.low = low
+        self.high = high.most if isinstance(high, limits.Limit) else high
+        self.usual = usual
+        self.share = share
+        self.geometric = geometric
 
     def read(self, node: Node, where: str) -> float:
         text = self.text_of(node, where)
@@ -90,7 +93,8 @@ class Whole(Kind[int]):
         self, low: int, high: int | limits.Limit, usual: tuple[int, int] | None = None
     ) -> None:
         self.number = Number(low, high, usual=usual)
-        self.number.noun, self.number.example = self.noun, "12 or 1e6"
+        self.number.noun = self.noun
+        self.number.example = "12 or 1e6"
 
     def read(self, node: Node, where: str) -> int:
         value = self.number.read(node, where)
@@ -123,7 +127,9 @@ class Word(Kind[str]):
     def __init__(
         self, what: str, words: Collection[str], aliases: Mapping[str, str] | None = None
     ) -> None:
-        self.what, self.words, self.aliases = what, words, aliases or {}
+        self.what = what
+        self.words = words
+        self.aliases = aliases or {}
         self.noun = self.example = "one of " + ", ".join(words)
 
     def read(self, node: Node, where: str) -> str:
@@ -215,7 +221,8 @@ class AmountKind(Kind[Amount]):
     def read(self, node: Node, where: str) -> Amount:
         percent = self.text_of(node, where).endswith("%")
         number = Number(0, 1 if percent else _HUGE, share=percent)
-        number.noun, number.example = self.noun, "200 or 50%"
+        number.noun = self.noun
+        number.example = "200 or 50%"
         value = number.read(node, where)
         return Amount(0, value) if percent else Amount(value)
 

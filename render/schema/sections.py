@@ -118,7 +118,8 @@ class Keyed(Kind[S]):
         for name, entry in pairs.entries.items():
             if name not in section.keys:
                 raise self.unknown_key(name, pairs, where, entry.key.place)
-        values, places = {}, {"": pairs.place}
+        values = {}
+        places = {"": pairs.place}
         for name, key in section.keys.items():
             given = pairs.get(name)
             if given is not None:
@@ -133,13 +134,15 @@ class Keyed(Kind[S]):
 
     def merge(self, base: Node, over: Node) -> Node:
         try:
-            merged, changes = self.pairs_of(base, ""), self.pairs_of(over, "")
+            merged = self.pairs_of(base, "")
+            changes = self.pairs_of(over, "")
             merged = self.adapted(merged, changes)
             keys = self.section_for(merged, "").keys
         except SceneError:
             return over  # reading reports it, with its full path
         for name, entry in changes.entries.items():
-            value, under = entry.value, merged.get(name)
+            value = entry.value
+            under = merged.get(name)
             if name in keys and under is not None and not is_null(value):
                 value = keys[name].kind.merge(under, value)
             if name in keys and keys[name].replaces not in changes.entries:
@@ -152,7 +155,8 @@ class Keyed(Kind[S]):
         return pairs
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        pairs, name = self.pairs_of(node, where), steps[0]
+        pairs = self.pairs_of(node, where)
+        name = steps[0]
         if len(steps) == 1:
             pairs = self.adapted(pairs, Pairs({}, edit.place).put(name, edit.value), where)
         key = self.section_for(pairs, where).keys.get(name)
@@ -176,7 +180,8 @@ class Keyed(Kind[S]):
 
 class Record(Keyed[S]):
     def __init__(self, section: type[S], shorthand: str = "") -> None:
-        self.section, self.shorthand = section, shorthand
+        self.section = section
+        self.shorthand = shorthand
 
     def default(self) -> S:
         return self.read(Pairs({}, Place("")), "")

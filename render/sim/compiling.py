@@ -47,7 +47,8 @@ def _viewed(value: Any) -> Any:
 
 class Kernel:
     def __init__(self, function: Callable[..., int]) -> None:
-        self.function, self.loaded = function, False
+        self.function = function
+        self.loaded = False
 
     def __call__(self, *arguments: Any, big: bool) -> int:
         self.loaded = self.loaded or big

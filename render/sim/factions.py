@@ -140,7 +140,9 @@ class FactionsRun(Run):
     simulation: Factions
 
     def __init__(self, game: Factions, kept: Region, territory: Territory, at_limit: bool) -> None:
-        self.simulation, self.region, self.territory = game, kept, territory
+        self.simulation = game
+        self.region = kept
+        self.territory = territory
         self.stop = "limit" if at_limit else "full"
         self.counts = territory.counts(kept)
         self.steps = sum(self.counts)

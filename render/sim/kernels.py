@@ -38,7 +38,8 @@ def index_of(sides: Buffer, x: int, y: int) -> int:
     for other in range(1, len(sides)):
         reach = sides[other, NORMAL_X] * x + sides[other, NORMAL_Y] * y
         if reach > ring:
-            side, ring = other, reach
+            side = other
+            ring = reach
     position: int = (
         ring * sides[side, BEFORE]
         + (x - ring * sides[side, CORNER_X]) * sides[side, ALONG_X]
@@ -72,7 +73,9 @@ class Walker(NamedTuple):
 
 
 def tile_slot(visited: Buffer, x: int, y: int) -> int:
-    tile_x, tile_y, last = x >> 3, y >> 2, len(visited) - 1
+    tile_x = x >> 3
+    tile_y = y >> 2
+    last = len(visited) - 1
     mixed = tile_x * 73856093 + tile_y * 19349663
     slot = (mixed ^ mixed >> 15) & last
     while visited[slot, 2] and (visited[slot, 0] != tile_x or visited[slot, 1] != tile_y):
@@ -88,7 +91,8 @@ def visit(visited: Buffer, x: int, y: int) -> int:
     """Mark a cell; 1 if that took a new tile."""
     slot = tile_slot(visited, x, y)
     new = 0 if visited[slot, 2] else 1
-    visited[slot, 0], visited[slot, 1] = x >> 3, y >> 2
+    visited[slot, 0] = x >> 3
+    visited[slot, 1] = y >> 2
     visited[slot, 2] |= tile_bit(x, y)
     return new
 
@@ -104,11 +108,15 @@ def rehash(old: Buffer, new: Buffer) -> int:
 
 def best_leap(walker: Walker, from_x: int, from_y: int) -> tuple[int, int, int]:
     """The free cell that the rule prefers, and its index; -1 when there is none."""
-    leaps, visited, skew, rule = walker.leaps, walker.visited, walker.skew, walker.rule
+    leaps = walker.leaps
+    visited = walker.visited
+    skew = walker.skew
+    rule = walker.rule
     best_x = best_y = 0
     best = (1 << 62, 0, -1)
     for leap in range(len(leaps)):
-        x, y = from_x + leaps[leap, 0], from_y + leaps[leap, 1]
+        x = from_x + leaps[leap, 0]
+        y = from_y + leaps[leap, 1]
         if visited[tile_slot(visited, x, y), 2] & tile_bit(x, y):
             continue
         widest = max(abs(x), abs(y), skew * abs(x + y))
@@ -119,14 +127,19 @@ def best_leap(walker: Walker, from_x: int, from_y: int) -> tuple[int, int, int]:
         if widest <= walker.radius and distance <= best[0]:
             rank = (distance, squared, index_of(walker.sides, x, y))
             if rank[2] >= 0 and rank < best:
-                best, best_x, best_y = rank, x, y
+                best = rank
+                best_x = x
+                best_y = y
     return best_x, best_y, best[2]
 
 
 def walk(walker: Walker, pause_at: int) -> int:
-    path, way_back, counts = walker.path, walker.way_back, walker.counts
+    path = walker.path
+    way_back = walker.way_back
+    counts = walker.counts
     while counts[MOVES] < pause_at:
-        moves, depth = counts[MOVES], counts[DEPTH]
+        moves = counts[MOVES]
+        depth = counts[DEPTH]
         if moves + 1 >= len(path) or 2 * counts[TILES] > len(walker.visited):
             return NEEDS_ROOM
         x, y, index = best_leap(walker, path[moves, 0], path[moves, 1])
@@ -137,14 +150,18 @@ def walk(walker: Walker, pause_at: int) -> int:
         if index < 0:
             counts[DEPTH] -= 1
             row = way_back[depth - 1]
-            x, y, index = path[row, 0], path[row, 1], path[row, 2]
+            x = path[row, 0]
+            y = path[row, 1]
+            index = path[row, 2]
         else:
             counts[TILES] += visit(walker.visited, x, y)
             counts[SQUARES] += 1
             if walker.backtrack:
                 way_back[depth] = moves
                 counts[DEPTH] += 1
-        path[moves + 1, 0], path[moves + 1, 1], path[moves + 1, 2] = x, y, index
+        path[moves + 1, 0] = x
+        path[moves + 1, 1] = y
+        path[moves + 1, 2] = index
         counts[MOVES] += 1
     return PAUSED
 
@@ -184,8 +201,11 @@ def bit_count(word: int) -> int:
 
 
 def enter_side(game: Game, faction: int, index: int) -> None:
-    sides, players, leaps = game.sides, game.players, game.leaps
-    perimeter, is_open = sides[0, PERIMETER], sides[0, OPEN]
+    sides = game.sides
+    players = game.players
+    leaps = game.leaps
+    perimeter = sides[0, PERIMETER]
+    is_open = sides[0, OPEN]
     ring = max(0, int(math.sqrt(2 * index / perimeter)) - 2)
     while is_open * ring + perimeter * ring * (ring + 1) // 2 < index:
         ring += 1
@@ -194,15 +214,22 @@ def enter_side(game: Game, faction: int, index: int) -> None:
     while index > ring_start + ring * (sides[side, BEFORE] + sides[side, LENGTH]):
         side += 1
     corner = ring_start + ring * sides[side, BEFORE]
-    step_x, step_y = sides[side, STEP_X], sides[side, STEP_Y]
+    step_x = sides[side, STEP_X]
+    step_y = sides[side, STEP_Y]
     x = ring * sides[side, CORNER_X] - corner * step_x
     y = ring * sides[side, CORNER_Y] - corner * step_y
-    side_end, safe = corner + ring * sides[side, LENGTH] + 1, corner + game.margin
-    players[faction, X], players[faction, Y], players[faction, SIDE_END] = x, y, side_end
-    players[faction, SIDE_STEP_X], players[faction, SIDE_STEP_Y] = step_x, step_y
-    players[faction, SAFE_START], players[faction, SAFE_END] = safe, side_end - game.margin
+    side_end = corner + ring * sides[side, LENGTH] + 1
+    safe = corner + game.margin
+    players[faction, X] = x
+    players[faction, Y] = y
+    players[faction, SIDE_END] = side_end
+    players[faction, SIDE_STEP_X] = step_x
+    players[faction, SIDE_STEP_Y] = step_y
+    players[faction, SAFE_START] = safe
+    players[faction, SAFE_END] = side_end - game.margin
     for leap in range(players[faction, FIRST_LEAP], players[faction, LEAPS_END]):
-        to_x, to_y = x + safe * step_x + leaps[leap, 0], y + safe * step_y + leaps[leap, 1]
+        to_x = x + safe * step_x + leaps[leap, 0]
+        to_y = y + safe * step_y + leaps[leap, 1]
         leaps[leap, 2] = index_of(sides, to_x, to_y) - safe
 
 
@@ -222,7 +249,9 @@ def line_through(game: Game, direction: int, x: int, y: int) -> int:
 def past_lines(game: Game, faction: int, index: int) -> int:
     """The first index from `index` that no rider attacks, or else the end of the side."""
     side_end: int = game.players[faction, SIDE_END]
-    directions, direction, clear = len(game.directions), 0, 0
+    directions = len(game.directions)
+    direction = 0
+    clear = 0
     while clear < directions and index < side_end:
         x, y = cell_at(game, faction, index)
         line = line_through(game, direction, x, y)
@@ -239,7 +268,10 @@ def past_lines(game: Game, faction: int, index: int) -> int:
 
 def seek(game: Game, faction: int) -> int:
     """Move a cursor to its faction's lowest free cell, or to the horizon."""
-    players, barred, origin, horizon = game.players, game.barred, game.origin, game.horizon
+    players = game.players
+    barred = game.barred
+    origin = game.origin
+    horizon = game.horizon
     index: int = players[faction, CURSOR]
     while index < horizon:
         free = (barred[faction, index - origin >> 5] ^ ALL_BITS) >> (index & 31)
@@ -259,8 +291,12 @@ def seek(game: Game, faction: int) -> int:
 
 
 def place(game: Game, faction: int, index: int) -> None:
-    players, leaps, barred, origin = game.players, game.leaps, game.barred, game.origin
-    word, bit = index - origin >> 5, 1 << (index & 31)
+    players = game.players
+    leaps = game.leaps
+    barred = game.barred
+    origin = game.origin
+    word = index - origin >> 5
+    bit = 1 << (index & 31)
     game.owned[faction, word] |= bit
     safe = players[faction, SAFE_START] <= index < players[faction, SAFE_END]
     x, y = cell_at(game, faction, index)
@@ -283,7 +319,8 @@ def place(game: Game, faction: int, index: int) -> None:
 
 def sweep_length(game: Game) -> int:
     """How far every cursor can go without reaching a corner, or any other's pieces or attacks."""
-    players, length = game.players, 1 << 14
+    players = game.players
+    length = 1 << 14
     for faction in range(len(players)):
         if players[faction, PLAYING]:
             cursor = seek(game, faction)
@@ -305,7 +342,9 @@ def sweep_length(game: Game) -> int:
 def free_cells(game: Game, faction: int, length: int, most: int) -> int:
     """The free cells in the next `length`, counted until there are `most`."""
     start = game.players[faction, CURSOR] - game.origin
-    count, wanted, last = 0, ALL_BITS << (start & 31) & ALL_BITS, start + length >> 5
+    count = 0
+    wanted = ALL_BITS << (start & 31) & ALL_BITS
+    last = start + length >> 5
     for word in range(start >> 5, last + 1):
         if word == last:
             wanted &= (1 << (start + length & 31)) - 1
@@ -339,20 +378,26 @@ def bar(game: Game, faction: int, other: int, start: int, last: int, change: int
     """Bar `other` from the cells `change` after each piece from bit `start` to word `last`."""
     if game.players[faction, CURSOR] + change <= game.players[other, CURSOR]:
         return  # it has passed them all, and never looks back
-    barred, owned, words, bits = game.barred, game.owned, change >> 5, change & 31
-    carried, wanted = 0, ALL_BITS << (start & 31) & ALL_BITS
+    barred = game.barred
+    owned = game.owned
+    words = change >> 5
+    bits = change & 31
+    carried = 0
+    wanted = ALL_BITS << (start & 31) & ALL_BITS
     for word in range(start >> 5, last + 1):
         carried |= (owned[faction, word] & wanted) << bits
         if word + words >= 0:
             barred[other, word + words] |= carried & ALL_BITS
-        carried, wanted = carried >> 32, ALL_BITS
+        carried = carried >> 32
+        wanted = ALL_BITS
     if last + words + 1 >= 0:
         barred[other, last + words + 1] |= carried
 
 
 def sweep(game: Game) -> bool:
     """Play many whole rounds at once, a word at a time, where the factions cannot meet."""
-    players, playing = game.players, 0
+    players = game.players
+    playing = 0
     length = sweep_length(game)
     if length < SHORTEST_SWEEP:
         return False
@@ -383,7 +428,9 @@ def is_over(game: Game) -> bool:
 
 
 def play(game: Game, most_turns: int) -> int:
-    players, counts, factions = game.players, game.counts, len(game.players)
+    players = game.players
+    counts = game.counts
+    factions = len(game.players)
     patience = wait = 0
     for _ in range(most_turns):
         faction = counts[TURN]

@@ -32,13 +32,15 @@ class Numbering:
     """Ring r runs through r × each corner. A closed ring starts just after its first corner."""
 
     def __init__(self, lattice: Lattice, *corners: Cell) -> None:
-        self.lattice, self.corners = lattice, corners
+        self.lattice = lattice
+        self.corners = corners
         self.is_open = corners[0] != corners[-1]
         self._rows: list[list[int]] = []
         self.perimeter = 0
         for (x, y), (to_x, to_y) in pairwise(corners):
             length = math.gcd(to_x - x, to_y - y)
-            step_x, step_y = (to_x - x) // length, (to_y - y) // length
+            step_x = (to_x - x) // length
+            step_y = (to_y - y) // length
             outward = step_y * x - step_x * y
             normal = (step_y // outward, -step_x // outward)
             along = (step_x, 0) if step_x else (0, step_y)
@@ -84,7 +86,8 @@ class Numbering:
         return stretch.x, stretch.y
 
     def cells(self, indices: Array) -> Array:
-        perimeter, sides = self.perimeter, self.sides
+        perimeter = self.perimeter
+        sides = self.sides
         ring = np.maximum(np.sqrt(indices * (2 / perimeter)).astype(np.int64) - 2, 0)
         for _ in range(4):
             ring += self.is_open * ring + perimeter * ring * (ring + 1) // 2 < indices
@@ -96,13 +99,17 @@ class Numbering:
 
     def indices(self, cells: Array) -> Array:
         """The index of each cell, or -1 for one that is not numbered."""
-        sides, x, y = self.sides, cells[..., 0], cells[..., 1]
+        sides = self.sides
+        x = cells[..., 0]
+        y = cells[..., 1]
         rings = np.stack([x * row[NORMAL_X] + y * row[NORMAL_Y] for row in sides])
-        side, ring = rings.argmax(axis=0), rings.max(axis=0)
+        side = rings.argmax(axis=0)
+        ring = rings.max(axis=0)
         at_corner = sides[:, ALONG_X] * sides[:, CORNER_X] + sides[:, ALONG_Y] * sides[:, CORNER_Y]
         position = ring * (sides[:, BEFORE] - at_corner)[side]
         position += x * sides[side, ALONG_X] + y * sides[side, ALONG_Y]
-        before, around = self.perimeter * ring * (ring - 1) // 2, self.perimeter * ring
+        before = self.perimeter * ring * (ring - 1) // 2
+        around = self.perimeter * ring
         if self.is_open:
             return np.where((position >= 0) & (position <= around), ring + before + position, -1)
         return np.asarray(before + np.where(position == 0, around, position))

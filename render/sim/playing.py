@@ -32,7 +32,8 @@ def play(
     sides: Sequence[Side], board: Region, kept: Region, limit: int | None
 ) -> tuple[Territory, bool]:
     """Play until `kept` is final or `limit` pieces are down; the flag tells the latter."""
-    game, territory = _new_game(sides, board, kept, limit), Territory(len(sides))
+    game = _new_game(sides, board, kept, limit)
+    territory = Territory(len(sides))
     expected = min(game.end, game.limit)
     cursors = game.players[:, kernels.CURSOR]
     status = kernels.NEEDS_ROOM
@@ -52,7 +53,8 @@ def play(
 def _new_game(
     sides: Sequence[Side], board: Region, kept: Region, limit: int | None
 ) -> kernels.Game:
-    numbering, lattice = board.numbering, board.numbering.lattice
+    numbering = board.numbering
+    lattice = board.numbering.lattice
     feared_by = [
         sum(1 << i for i, s in enumerate(sides) if f in s.avoids) for f in range(len(sides))
     ]
@@ -66,7 +68,8 @@ def _new_game(
         player[kernels.FIRST_LEAP] = len(leaps)
         leaps += [(x, y, 0) for x, y in side.piece.leaps(lattice)]
         player[kernels.LEAPS_END] = len(leaps)
-        player[kernels.PLAYING], player[kernels.FEARED_BY] = 1, fear
+        player[kernels.PLAYING] = 1
+        player[kernels.FEARED_BY] = fear
         player[kernels.RIDES] = sum(1 << directions.index(line) for line in own)
         player[kernels.FEARS_LINES] = any(lines[other] for other in side.avoids)
     no_bits = np.zeros((len(sides), 0), np.uint32)
@@ -100,7 +103,8 @@ def _drop_bystanders(game: kernels.Game, sides: Sequence[Side]) -> None:
 
 def _refuse_runaway(game: kernels.Game, sides: Sequence[Side]) -> None:
     cursors = game.players[:, kernels.CURSOR]
-    ahead, behind = sides[cursors.argmax()].name, sides[cursors.argmin()].name
+    ahead = sides[cursors.argmax()].name
+    behind = sides[cursors.argmin()].name
     if cursors.max() - cursors.min() > limits.SQUARES_IN_PLAY.most:
         cause = f"{ahead} finds no free square within {limits.SQUARES_IN_PLAY.most:,} of {behind}'s"
     elif cursors.max() > 2 * limits.SQUARES.most:
@@ -114,8 +118,10 @@ def _refuse_runaway(game: kernels.Game, sides: Sequence[Side]) -> None:
 
 def _moved_on(game: kernels.Game, board: Region, territory: Territory) -> kernels.Game:
     """Hand the final cells to `territory`, and make room beyond the furthest cursor."""
-    cursors, numbering = game.players[:, kernels.CURSOR], board.numbering
-    lowest, highest = int(cursors.min()), int(cursors.max())
+    cursors = game.players[:, kernels.CURSOR]
+    numbering = board.numbering
+    lowest = int(cursors.min())
+    highest = int(cursors.max())
     origin = min(lowest, game.horizon) // BLOCK * BLOCK
     dropped = (origin - game.origin) // 32
     territory.extend(game.owned[:, :dropped])
@@ -129,7 +135,8 @@ def _moved_on(game: kernels.Game, board: Region, territory: Territory) -> kernel
         new[:, : bits.shape[1] - dropped] = bits[:, dropped:]
         return new
 
-    barred, known = moved(game.barred), game.barred.shape[1] - dropped
+    barred = moved(game.barred)
+    known = game.barred.shape[1] - dropped
     if not board.solid:
         barred[:, known:] |= ~region_bits(board, origin + 32 * known, words - known)
     return game._replace(barred=barred, owned=moved(game.owned), origin=origin, horizon=horizon)

@@ -17,21 +17,26 @@ _PLAIN_BYTES = 64_000_000
 
 def _clipped(stretch: Stretch, box: Box) -> Stretch:
     start, length, x, y, step_x, step_y = stretch
-    first, end = 0, length
+    first = 0
+    end = length
     for at, step, low, high in ((x, step_x, box.left, box.right), (y, step_y, box.bottom, box.top)):
         if step > 0:
-            first, end = max(first, low - at), min(end, high - at)
+            first = max(first, low - at)
+            end = min(end, high - at)
         elif step < 0:
-            first, end = max(first, at - high + 1), min(end, at - low + 1)
+            first = max(first, at - high + 1)
+            end = min(end, at - low + 1)
         elif not low <= at < high:
             end = 0
-    x, y = x + first * step_x, y + first * step_y
+    x = x + first * step_x
+    y = y + first * step_y
     return Stretch(start + first, max(0, end - first), x, y, step_x, step_y)
 
 
 def region_bits(region: Region, start: int, words: int) -> Array:
     """A bit for each index from `start` that lies in a square region."""
-    inside, box = np.zeros(32 * words, bool), Box.around(np.array(region.corners))
+    inside = np.zeros(32 * words, bool)
+    box = Box.around(np.array(region.corners))
     for stretch in region.numbering.stretches(start, start + 32 * words):
         first, length, *_ = _clipped(stretch, box)
         inside[first - start : first - start + length] = True
@@ -46,7 +51,8 @@ class Territory:
     """Each block is the binary digits of (faction + 1), a plane of bits for each digit."""
 
     def __init__(self, factions: int) -> None:
-        self.factions, self.digits = factions, factions.bit_length()
+        self.factions = factions
+        self.digits = factions.bit_length()
         self.blocks: list[bytes] = []
         self.totals = np.zeros(factions, np.int64)
         self.last = 0
@@ -142,11 +148,9 @@ def _add_stretch(tally: Array, box: Box, level: int, stretch: Stretch, pieces: A
     leads = {
         (at if step > 0 else -at - 1) % side for at, step in ((x, step_x), (y, step_y)) if step
     }
-    flat, row, column = (
-        tally.reshape(len(tally), -1),
-        (y >> level) - box.bottom,
-        (x >> level) - box.left,
-    )
+    flat = tally.reshape(len(tally), -1)
+    row = (y >> level) - box.bottom
+    column = (x >> level) - box.left
     if len(leads) == 1:  # it crosses whole tiles, evenly spaced in memory
         counts = _tile_counts(pieces, leads.pop(), side)
         stride = step_y * tally.shape[2] + step_x or 1
@@ -156,10 +160,8 @@ def _add_stretch(tally: Array, box: Box, level: int, stretch: Stretch, pieces: A
     steps = np.sort(
         np.concatenate([[0], *(np.arange(side - lead, length, side) for lead in leads)])
     )
-    rows, columns = (
-        (y + steps * step_y >> level) - box.bottom,
-        (x + steps * step_x >> level) - box.left,
-    )
+    rows = (y + steps * step_y >> level) - box.bottom
+    columns = (x + steps * step_x >> level) - box.left
     for own, more in zip(flat, pieces, strict=True):
         own[rows * tally.shape[2] + columns] += np.add.reduceat(more, steps, dtype=tally.dtype)
 

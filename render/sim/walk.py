@@ -28,7 +28,8 @@ RULES = {
 _LEAPS_BEFORE_COMPILING = 240_000
 _LEAPS_BETWEEN_REPORTS = 8_000_000
 _BYTES_A_MOVE = 64
-_WALK, _REHASH = Kernel(kernels.walk), Kernel(kernels.rehash)
+_WALK = Kernel(kernels.walk)
+_REHASH = Kernel(kernels.rehash)
 
 
 class Walk(Simulation):
@@ -79,7 +80,8 @@ class Walk(Simulation):
 
     def run(self) -> WalkRun:
         walker = _walker(self)
-        leaps, counts = len(walker.leaps), walker.counts
+        leaps = len(walker.leaps)
+        counts = walker.counts
         while True:
             moves = int(counts[kernels.MOVES])
             big = moves * leaps >= _LEAPS_BEFORE_COMPILING
@@ -95,8 +97,10 @@ class Walk(Simulation):
 
 
 def _walker(walk: Walk) -> kernels.Walker:
-    numbering, start = walk.board.numbering, walk.start - walk.board.first
-    path, visited = np.empty((4096, 3), np.int64), np.zeros((1024, 3), np.int64)
+    numbering = walk.board.numbering
+    start = walk.start - walk.board.first
+    path = np.empty((4096, 3), np.int64)
+    visited = np.zeros((1024, 3), np.int64)
     x, y = numbering.cell(start)
     path[0] = x, y, start
     kernels.visit(visited, x, y)
@@ -122,7 +126,8 @@ def _enlarged(walker: kernels.Walker) -> kernels.Walker:
         return walker._replace(visited=visited)
     rows = min(8 * len(walker.path), walker.limit + 2)
     require_memory(rows * _BYTES_A_MOVE, f"a walk of {rows:,} moves", "lower simulation.limit")
-    path, way_back = np.empty((rows, 3), np.int64), np.empty(rows, np.int64)
+    path = np.empty((rows, 3), np.int64)
+    way_back = np.empty(rows, np.int64)
     path[: len(walker.path)] = walker.path
     depth = walker.counts[kernels.DEPTH]
     way_back[:depth] = walker.way_back[:depth]
@@ -134,8 +139,11 @@ class WalkRun(Run):
     rows_before_steps = 1
 
     def __init__(self, walk: Walk, path: Array, squares: int, at_limit: bool) -> None:
-        self.simulation, self.region, self.path = walk, walk.board.region, path
-        self.squares, self.steps = squares, len(path) - 1
+        self.simulation = walk
+        self.region = walk.board.region
+        self.path = path
+        self.squares = squares
+        self.steps = len(path) - 1
         full = walk.backtrack and squares == self.region.squares
         self.stop = "limit" if at_limit else "full" if full else "trapped"
 
@@ -150,13 +158,15 @@ class WalkRun(Run):
 
     @cached_property
     def facts(self) -> dict[str, Any]:
-        labels, (x, y) = self.table.labels, self.table.cells[-1].tolist()
+        labels = self.table.labels
+        x, y = self.table.cells[-1].tolist()
         counts = {"stop": self.stop, "squares": self.squares, "moves": self.steps}
         return {**counts, "last": int(labels[-1]), "x": x, "y": y, "highest": int(labels.max())}
 
     @property
     def summary(self) -> str:
-        last, moves = self.facts["last"], f"{self.steps} move{'s' * (self.steps != 1)}"
+        last = self.facts["last"]
+        moves = f"{self.steps} move{'s' * (self.steps != 1)}"
         return {
             "trapped": f"trapped at {last} after {moves}",
             "limit": f"stopped by the limit of {moves}, at {last}",
@@ -164,6 +174,7 @@ class WalkRun(Run):
         }[self.stop]
 
     def captions(self, step: int) -> dict[str, Any]:
-        walk, label = self.simulation, int(self.table.labels[step])
+        walk = self.simulation
+        label = int(self.table.labels[step])
         given = {"start": walk.start, "piece": walk.piece.name, "board": walk.board.kind}
         return {**self.facts, **given, "step": step, "label": label}

@@ -115,7 +115,8 @@ def _typed(kind: Kind[Any], value: Any, path: str) -> Control:
 def _swatches(kind: Kind[Any]) -> Control:
     if getattr(kind, "words", None) is not PALETTES:
         return {}
-    t, swatches = np.linspace(0, 1, 9), {}
+    t = np.linspace(0, 1, 9)
+    swatches = {}
     for name, (_, _, hues) in PALETTES.items():
         colours = (
             from_hsv(hues[0] + t * (hues[1] - hues[0]), 1, 1)

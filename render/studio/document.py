@@ -27,7 +27,9 @@ class Document:
     """A preset, a recipe or JSON is a copy: it has no file until it is first saved."""
 
     def __init__(self, name: str) -> None:
-        self.watcher, self.revision, self.data = Watcher(), 0, b""
+        self.watcher = Watcher()
+        self.revision = 0
+        self.data = b""
         origin = find(name)
         is_preset = origin == presets().get(name.lower())
         self.is_copy = is_preset or origin.suffix.lower() not in SCENE_ENDINGS[:2]
@@ -105,6 +107,7 @@ class Document:
             draft.write_bytes(data)
             with suppress(OSError):
                 shutil.copymode(path, draft)
-        self.path, self.is_copy = path if self.is_copy else self.path, False
+        self.path = path if self.is_copy else self.path
+        self.is_copy = False
         self._read()
         return True

@@ -34,7 +34,8 @@ class Cancelled(BaseException):
 class Cancellable(Recorder):
     def __init__(self, unwanted: Callable[[], bool]) -> None:
         super().__init__()
-        self.unwanted, self.share = unwanted, 0.0
+        self.unwanted = unwanted
+        self.share = 0.0
 
     def progress(self, task: str, done: float, total: float) -> None:
         self.share = done / total if total else 0
@@ -104,7 +105,8 @@ class Easel:
         """The label, coordinates, and step or faction of the cell at a point of the plane."""
         if self.stage is None:
             return {}
-        run, point = self.stage.run, np.array([x, y])
+        run = self.stage.run
+        point = np.array([x, y])
         near = run.lattice.box_over(point).cells().reshape(-1, 2)
         cell = near[np.hypot(*(run.lattice.to_plane(near) - point).T).argmin()]
         if not run.region.contains(cell):
@@ -129,14 +131,16 @@ def _page(scene: Scene, room: tuple[int, int]) -> Page:
 
 def _strips(picture: Picture, steps: int, heard: Cancellable) -> Iterator[Array]:
     """A heavy picture is drawn in more strips, so that a newer request need not wait for it."""
-    painter, whole = Painter(picture), picture.view.page.whole
+    painter = Painter(picture)
+    whole = picture.view.page.whole
     for tile in whole.split(whole.width, max(16, whole.height // (1 + steps // _STRIP_ITEMS))):
         heard.progress("", tile.top, whole.height)
         yield painter.paint(tile)
 
 
 def _painted(stage: Stage, picture: Picture, hurried: Array | None, heard: Cancellable) -> Painting:
-    page, alpha = picture.view.page, not picture.background.opaque
+    page = picture.view.page
+    alpha = not picture.background.opaque
     strips = _strips(picture, stage.run.steps, heard) if hurried is None else [hurried]
     png = b"".join(png_parts(page.whole[2:], alpha, (deflate(s, alpha, level=1) for s in strips)))
     view = picture.view

@@ -32,7 +32,8 @@ def apply(text: str, file: Path, edit: dict[str, Any]) -> str:
         return with_value(text, file, path, read_value(str(edit["yaml"]).strip() or "null", ""))
     scene = load_text(text, file).scene()
     part = locate(SCENE, scene, path, _CONTROL)
-    kind, names = part.kind, [item.name for item in part.value]
+    kind = part.kind
+    names = [item.name for item in part.value]
     if not isinstance(kind, ListOf):
         raise SceneError(f"{path} is not a list")
     if "remove" in edit:
@@ -77,7 +78,8 @@ def _without_tracks(text: str, file: Path, scene: Scene, path: str, item: object
 
 def _changed(text: str, file: Path, path: str, rework: Callable[[Node], Node]) -> str:
     """Where the change is written depends on extends and set, so each way is tried and checked."""
-    source, made = load_text(text, file), []
+    source = load_text(text, file)
+    made = []
 
     def remembered(node: Node) -> Node:
         made.append(rework(node))

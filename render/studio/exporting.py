@@ -16,7 +16,8 @@ from render.studio.easel import Cancellable, Cancelled
 
 class Export:
     def __init__(self, plan: Plan) -> None:
-        self.cancelled, self.errors = False, list[str]()
+        self.cancelled = False
+        self.errors = list[str]()
         self.heard = Cancellable(lambda: self.cancelled)
         self.thread = threading.Thread(target=self._run, args=(plan,))
         self.thread.start()

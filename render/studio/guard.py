@@ -22,12 +22,14 @@ class Guard:
     """The token is the first step of every path, so the page's relative links all carry it."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
-        self.app, self.token = app, token.encode()
+        self.app = app
+        self.token = token.encode()
         self.hosts = [f"{name}:{port}" for name in ("127.0.0.1", "localhost")]
 
     def _refusal(self, scope: Scope) -> str:
         headers = Headers(scope=scope)
-        host, length = headers.get("host"), headers.get("content-length", "0")
+        host = headers.get("host")
+        length = headers.get("content-length", "0")
         if host not in self.hosts:  # as when another site's name is pointed at this machine
             return "the studio answers only at its own address"
         if headers.get("origin", f"http://{host}") != f"http://{host}":

@@ -30,9 +30,11 @@ class _TextOnly(VersionedResolver):
 def _yaml(text: str) -> YAML:
     yaml = YAML()
     yaml.Resolver = _TextOnly
-    yaml.preserve_quotes, yaml.width = True, 10**6
+    yaml.preserve_quotes = True
+    yaml.width = 10**6
     indent = re.search(r"^( +)[^\s#]", text, re.MULTILINE)
-    step, dashes = len(indent[1]) if indent else 2, not re.search(r"^- ", text, re.MULTILINE)
+    step = len(indent[1]) if indent else 2
+    dashes = not re.search(r"^- ", text, re.MULTILINE)
     yaml.indent(mapping=step, sequence=step * dashes + 2, offset=step * dashes)
     return yaml
 
@@ -126,7 +128,9 @@ def _synced(part: Any, old: Node, new: Node) -> Any:
 
 def _synced_list(part: CommentedSeq, old: Items, new: Items) -> CommentedSeq:
     origins = {id(item): index for index, item in enumerate(old.items)}
-    items, comments, moved = list(part), dict(part.ca.items), []
+    items = list(part)
+    comments = dict(part.ca.items)
+    moved = []
     for index, item in enumerate(new.items):
         in_place = len(new.items) == len(old.items) and id(item) not in origins
         origin = index if in_place else origins.get(id(item))
@@ -145,7 +149,8 @@ def _patched(original: list[str], before: list[str], after: list[str]) -> list[s
         blocks = SequenceMatcher(None, before, other, autojunk=False).get_matching_blocks()
         return {a + i: b + i for a, b, size in blocks for i in range(size)}
 
-    in_original, in_after = matches(original), matches(after)
+    in_original = matches(original)
+    in_after = matches(after)
     for tag, start, end, own_start, own_end in SequenceMatcher(
         None, before, original, False
     ).get_opcodes():
@@ -154,7 +159,8 @@ def _patched(original: list[str], before: list[str], after: list[str]) -> list[s
     anchors = [
         (row, in_original[row], in_after[row]) for row in sorted(in_original) if row in in_after
     ]
-    lines, last = [], (-1, -1, -1)
+    lines = []
+    last = (-1, -1, -1)
     for anchor in [*anchors, (len(before), len(original), len(after))]:
         base, own, changed = (
             side[start + 1 : end]

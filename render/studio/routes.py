@@ -28,7 +28,8 @@ from render.studio.easel import Cancelled, Easel
 from render.studio.exporting import Export
 
 Body = dict[str, Any]
-_LARGEST_PREVIEW, _THUMBNAIL = 2400, 360
+_LARGEST_PREVIEW = 2400
+_THUMBNAIL = 360
 _one_thumbnail = Lock()
 
 
@@ -38,8 +39,11 @@ class Studio:
     def __init__(
         self, document: Document | None, first_text: str | None, output: str | None
     ) -> None:
-        self._document, self.first_text, self.output = document, first_text, output
-        self.easel, self.saving = Easel(), Lock()
+        self._document = document
+        self.first_text = first_text
+        self.output = output
+        self.easel = Easel()
+        self.saving = Lock()
         self.export: Export | None = None
 
     @property
@@ -66,7 +70,8 @@ class Studio:
     def open(self, body: Body) -> Body:
         if body["preset"] not in presets():
             raise SceneError("there is no such preset")
-        self._document, self.first_text = Document(body["preset"]), None
+        self._document = Document(body["preset"])
+        self.first_text = None
         return self.start(body)
 
     def disk(self, body: Body) -> Body:
@@ -89,7 +94,8 @@ class Studio:
         return {"text": text, "controls": controls(scene), "duration": tracked and scene.duration}
 
     def picture(self, body: Body) -> Response:
-        scene, time = self.document.load(body["text"])[1], body.get("time")
+        scene = self.document.load(body["text"])[1]
+        time = body.get("time")
         width, height = (max(16, min(_LARGEST_PREVIEW, int(side))) for side in body["room"])
         time = None if time is None else max(0, float(time))
         painting = self.easel.paint(scene, (width, height), time, bool(body.get("hurry")))

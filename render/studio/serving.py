@@ -50,7 +50,8 @@ def serve(studio: Studio, port: int | None, announce: Callable[[str], None]) -> 
             super().handle_exit(sig, frame)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and break the page
-    port, token = listener.getsockname()[1], secrets.token_urlsafe(18)
+    port = listener.getsockname()[1]
+    token = secrets.token_urlsafe(18)
     app = Guard(application(studio, token), port, token)
     config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", proxy_headers=False)
     try:

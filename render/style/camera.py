@@ -58,11 +58,13 @@ class Framing:
     def __init__(self, run: Run, whole_board: bool, turns: Sequence[float]) -> None:
         lattice = run.lattice
         cells = np.array(run.region.corners) if whole_board and run.region.finite else run.hull
-        points, corners = lattice.to_plane(cells), np.array(lattice.corners)
+        points = lattice.to_plane(cells)
+        corners = np.array(lattice.corners)
         spinning = len(set(turns)) > 1
         turn = 0 if spinning else turns[0]
         low, high = _extent(turned(points, turn)) + _extent(turned(corners, turn))
-        self.center, self.size = turned((low + high) / 2, -turn), high - low
+        self.center = turned((low + high) / 2, -turn)
+        self.size = high - low
         if spinning:
             radius = np.hypot(*(points - self.center).T).max() + np.hypot(*corners.T).max()
             self.size = np.full(2, 2 * radius)

@@ -150,7 +150,8 @@ class ColourMap(FieldMap):
     def mapped(self, values: Array, sites: Sites, setting: Setting) -> Array:
         if not (self.hue or self.palette) and self.by.term == "faction" and setting.factions:
             return np.asarray(np.array(setting.factions, np.uint8)[values.astype(int)])
-        t, hues = self.t(values, sites), self.hue
+        t = self.t(values, sites)
+        hues = self.hue
         palette = self.palette or ("" if hues else "night" if setting.ink == LIGHT_INK else "paper")
         if isinstance(palette, tuple):
             return blend(palette, t)

@@ -25,7 +25,9 @@ class Font:
     def __init__(self, path: Path, data: bytes) -> None:
         import hashlib
 
-        self.path, self.data, self.sha256 = path, data, hashlib.sha256(data).hexdigest()
+        self.path = path
+        self.data = data
+        self.sha256 = hashlib.sha256(data).hexdigest()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Font) and self.sha256 == other.sha256

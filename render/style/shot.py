@@ -21,14 +21,16 @@ from render.style.channels import Setting
 from render.style.sites import Memory, Sites
 
 _BYTES_A_SITE = 200
-_PROBE_SCALE, _PROBE_SIDE = 8, 2048
+_PROBE_SCALE = 8
+_PROBE_SIDE = 2048
 
 
 class Subject:
     """A run, with what is worked out from it once for all frames."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.memory = run, Memory(2 * limits.LAYERS.most)
+        self.run = run
+        self.memory = Memory(2 * limits.LAYERS.most)
 
     @cached_property
     def rows(self) -> Sites:
@@ -59,8 +61,10 @@ class Subject:
 
     def sites_at(self, cells: Array, whole: bool = False) -> Sites:
         run = self.run
-        indices, nobody = run.region.numbering.indices(cells), np.zeros(len(cells), np.uint8)
-        labels, points = indices + run.simulation.board.first, run.lattice.to_plane(cells)
+        indices = run.region.numbering.indices(cells)
+        nobody = np.zeros(len(cells), np.uint8)
+        labels = indices + run.simulation.board.first
+        points = run.lattice.to_plane(cells)
         return Sites(
             run.lattice, points, labels, nobody, indices, None if whole else lambda: self.board
         )
@@ -117,7 +121,8 @@ class Shot(NamedTuple):
 
     def colours_under(self, points: Array) -> Array:
         """The RGBA at each point of what is drawn so far, from a small picture of it."""
-        view, tile = self.view, self.view.page.whole
+        view = self.view
+        tile = self.view.page.whole
         if not any(group.shapes for group in self.under.groups):
             return np.broadcast_to(np.array(self.under.background, np.uint8), (len(points), 4))
         zoom = min(1, _PROBE_SCALE / view.scale, _PROBE_SIDE / max(tile[2:]))

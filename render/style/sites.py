@@ -40,9 +40,13 @@ class Sites:
         steps: Array | None = None,
         whole: Callable[[], Sites] | None = None,
     ) -> None:
-        self.lattice, self.points, self.labels, self.factions = lattice, points, labels, factions
+        self.lattice = lattice
+        self.points = points
+        self.labels = labels
+        self.factions = factions
         self.steps = np.arange(len(points)) if steps is None else steps
-        self._whole, self.memory = whole, Memory(12)
+        self._whole = whole
+        self.memory = Memory(12)
 
     def __len__(self) -> int:
         return len(self.points)

@@ -22,7 +22,8 @@ class Csv(Output):
     def write(self, art: Artwork, path: Path) -> None:
         import csv
 
-        table, names = art.run.table, list(map(inert, art.run.facts.get("counts", ())))
+        table = art.run.table
+        names = list(map(inert, art.run.facts.get("counts", ())))
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(["step", "label", "x", "y", *["faction"] * bool(names)])

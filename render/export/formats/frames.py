@@ -24,7 +24,8 @@ class Frames(Motion):
 
     def produce(self, art: Artwork, path: Path) -> None:
         path.mkdir()
-        alpha, size = self.transparent(art), self.page.whole[2:]
+        alpha = self.transparent(art)
+        size = self.page.whole[2:]
         deflated = in_threads(lambda frame: deflate(frame, alpha), self.frames(art), art.threads)
         for name, frame in zip(
             self._names(frame_count(art.duration, self.fps)), deflated, strict=True

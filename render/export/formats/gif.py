@@ -81,7 +81,8 @@ class Gif(Lossy):
             [*options.split(), ffmpeg.file(path)], starmap(sample, enumerate(self._lap(art, 0)))
         )
         palette = np.fromfile(path, np.uint8).reshape(256, 4)
-        palette[:, 3], palette[CLEAR] = 255, 0
+        palette[:, 3] = 255
+        palette[CLEAR] = 0
         if art.background.opaque:
             misses = np.abs(palette[:CLEAR].astype(int) - art.background).sum(axis=1)
             if misses.min() <= 12:

@@ -12,8 +12,10 @@ from render.lazy import Array
 
 _LONGEST_SIDE = 65_500
 _COMMENTS = Framing(piece=65_000, gap=4)
-_FRAME_HEADER, _SCAN = 0xC0, 0xDA
-_LAST_RESTART, _END = b"\xff\xd7", b"\xff\xd9"
+_FRAME_HEADER = 0xC0
+_SCAN = 0xDA
+_LAST_RESTART = b"\xff\xd7"
+_END = b"\xff\xd9"
 
 
 class Jpeg(Still):
@@ -38,7 +40,8 @@ class Jpeg(Still):
         options = {"quality": self.quality, "subsampling": 0, "restart_marker_rows": 1}
 
         def encode(pixels: Array) -> bytes:
-            rgb, dpi = straight(pixels, alpha=False), (self.dpi, self.dpi)
+            rgb = straight(pixels, alpha=False)
+            dpi = (self.dpi, self.dpi)
             tags: dict[str, Any] = {"dpi": dpi, "icc_profile": srgb_profile(), **options}
             return bytes(imageio.imwrite("<bytes>", rgb, extension=".jpg", **tags))
 
@@ -54,7 +57,8 @@ class Jpeg(Still):
 
     def _header(self, strip: bytes, starts: dict[int, int], recipe: str) -> bytes:
         """The first strip's, with the whole picture's height and the recipe."""
-        at, height = starts[_FRAME_HEADER], self.page.whole.height.to_bytes(2)
+        at = starts[_FRAME_HEADER]
+        height = self.page.whole.height.to_bytes(2)
         pieces = _COMMENTS.pieces(recipe)
         comments = b"".join(b"\xff\xfe" + (len(p) + 2).to_bytes(2) + p for p in pieces)
         return strip[:at] + comments + strip[at : at + 5] + height + strip[at + 7 : starts[0]]

@@ -19,7 +19,8 @@ class Tiff(Still):
         import tifffile
         from zlib_ng import zlib_ng
 
-        picture, tile = self.picture(art), self.page.whole
+        picture = self.picture(art)
+        tile = self.page.whole
         alpha = not picture.background.opaque
 
         def deflate(pixels: Array) -> bytes:

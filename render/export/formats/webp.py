@@ -31,7 +31,9 @@ class Webp(Lossy):
 def _finish(path: Path, milliseconds: int, recipe: bytes) -> None:
     """Add the recipe, and give the last frame the time left: the encoder only guesses at it."""
     with path.open("r+b") as file:
-        at, end, delays = 12, file.seek(0, 2), {}
+        at = 12
+        end = file.seek(0, 2)
+        delays = {}
         while at < end:
             file.seek(at)
             header = file.read(23)

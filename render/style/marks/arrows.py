@@ -31,8 +31,10 @@ class Arrows(Layer):
         return self
 
     def shapes(self, shot: Shot) -> Iterator[Shape]:
-        run, row = shot.run, int(shot.step)
-        cells, ink = run.table.cells, self.color or shot.setting.ink
+        run = shot.run
+        row = int(shot.step)
+        cells = run.table.cells
+        ink = self.color or shot.setting.ink
         leaps = np.array(run.simulation.pieces[0].leaps(run.lattice))
         targets = (cells[row] + leaps)[run.region.contains(cells[row] + leaps)]
         labels = run.region.numbering.indices(targets) + run.simulation.board.first
@@ -49,7 +51,8 @@ def _arrow(start: Array, end: Array, width: float, colour: Colour) -> Stamps:
     """It stops short at both ends, to leave the piece and the label clear."""
     x, y = (end - start).tolist()
     length = math.hypot(x, y)
-    tail, tip = min(0.48, length * 0.35), length - min(0.33, length * 0.25)
+    tail = min(0.48, length * 0.35)
+    tip = length - min(0.33, length * 0.25)
     head = min(0.1 + 2.6 * width, tip - tail)
     side = [(tail, width / 2), (tip - head * 0.85, width / 2), (tip - head, width / 2 + head * 0.3)]
     outline = Outline.polygon([*side, (tip, 0), *((along, -out) for along, out in reversed(side))])

@@ -33,12 +33,16 @@ class Axes(Layer):
     font: Font | None = font_key()
 
     def shapes(self, shot: Shot) -> Iterator[Shape]:
-        view, page, ink = shot.view, shot.view.page, self.color or shot.setting.ink
+        view = shot.view
+        page = shot.view.page
+        ink = self.color or shot.setting.ink
         em = self.size * page.shorter / view.scale
         inset = min(0.4, max(0.85 * shot.margin, 5 * self.size)) * page.shorter
         half = (np.array(page[:2]) / 2 - inset) / view.scale
-        low, high = view.center - half, view.center + half
-        spacing, face = round_step(2 * half.min() / _TICKS_ACROSS), typeface(self.font)
+        low = view.center - half
+        high = view.center + half
+        spacing = round_step(2 * half.min() / _TICKS_ACROSS)
+        face = typeface(self.font)
         spacing = max(spacing, round_step(2 * half.max() / 200))
         line = max(em / 14, 1 / view.scale)
         for axis, outward in enumerate(-np.eye(2)[::-1]):

@@ -49,9 +49,11 @@ class Cells(DataLayer):
         return fitted if self.shows_board else fitted.with_natural_colour(simulation)
 
     def shapes(self, shot: Shot) -> Iterator[Shape]:
-        run, subject = shot.run, shot.subject
+        run = shot.run
+        subject = shot.subject
         if self.shows_board and not self.maps and self.width == 1:
-            box, latest = shot.board_in_view, subject.memory.recall("chequer", lambda: Memory(1))
+            box = shot.board_in_view
+            latest = subject.memory.recall("chequer", lambda: Memory(1))
             mosaic = latest.recall(box, lambda: _chequer(run.region, box))
             yield Grid(
                 run.lattice, mosaic, linear_inks(self._shades(shot), shot.ground), shot.ground
@@ -76,7 +78,8 @@ class Cells(DataLayer):
             yield latest.recall(look, lambda: self._visited(shot))
 
     def _visited(self, shot: Shot) -> Shape:
-        sites, rows = shot.subject.rows, np.arange(shot.rows.start, shot.rows.stop)
+        sites = shot.subject.rows
+        rows = np.arange(shot.rows.start, shot.rows.stop)
         if not shot.run.simulation.colours:  # a walk that backtracks comes to a square again
             rows = rows[np.unique(sites.labels[rows], return_index=True)[1]]
         return self._each(shot, sites, shot.run.table.cells, rows, self.colours(shot, sites, rows))

@@ -30,7 +30,8 @@ class Dots(DataLayer):
         return fitted if self.at else fitted.with_natural_colour(simulation)
 
     def shapes(self, shot: Shot) -> Iterator[Shape]:
-        sites, rows = shot.subject.rows, np.arange(shot.rows.start, shot.rows.stop)
+        sites = shot.subject.rows
+        rows = np.arange(shot.rows.start, shot.rows.stop)
         if self.at:
             ends = {0 if end == "start" else len(sites) - 1 for end in self.at}
             rows = np.array([row for row in sorted(ends) if 0 <= row < shot.rows.stop], int)

@@ -19,7 +19,8 @@ from render.style.shot import Shot
 from render.style.sites import Sites
 
 # In pixels. Between these a label fades, so that a zoom has no sudden change.
-_ILLEGIBLE, _LEGIBLE = 4.5, 7
+_ILLEGIBLE = 4.5
+_LEGIBLE = 7
 _MOST = 250_000
 # Where a label is in its cell, its share of `size`, and the widest that it may be.
 _PLACES = {"middle": ((0, 0), 1, 0.8), "corner": ((-0.27, 0.34), 0.55, 0.38)}
@@ -46,11 +47,13 @@ class Labels(DataLayer):
         return self.of == "board"
 
     def shapes(self, shot: Shot) -> Iterator[Shape]:
-        view, (offset, share, widest) = shot.view, _PLACES[self.at]
+        view = shot.view
+        offset, share, widest = _PLACES[self.at]
         if self.size * share * view.scale <= _ILLEGIBLE:
             return
         sites, rows = self._in_view(shot)
-        face, numbers = typeface(self.font), sites.labels if self.show == "label" else sites.steps
+        face = typeface(self.font)
+        numbers = sites.labels if self.show == "label" else sites.steps
         lines = [set_line(str(number), face) for number in numbers[rows].tolist()]
         widths = np.array([max(line.width, 1e-6) for line in lines])
         sizes = np.minimum(self.size * share, widest / widths)

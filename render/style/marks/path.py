@@ -51,7 +51,8 @@ class Path(DataLayer):
 
     def shapes(self, shot: Shot) -> Iterator[Shape]:
         route = shot.subject.board if self.of == "spiral" else shot.subject.rows
-        moves, opacity = len(route) - 1, self.maps.get("opacity")
+        moves = len(route) - 1
+        opacity = self.maps.get("opacity")
         if moves < 1:
             return
         style = (self.color, self.width, opacity, shot.setting)

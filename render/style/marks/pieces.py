@@ -29,15 +29,18 @@ class Pieces(DataLayer):
     width: float | FieldMap = key(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
 
     def shapes(self, shot: Shot) -> Iterator[Shape]:
-        sites, setting = shot.subject.rows, shot.setting
+        sites = shot.subject.rows
+        setting = shot.setting
         if setting.factions:
             rows = shot.rows.start + np.flatnonzero(shot.view.sees(sites.points[shot.rows], 2))
-            points, under = sites.points[rows], shot.colours_under(sites.points[rows])
+            points = sites.points[rows]
+            under = shot.colours_under(sites.points[rows])
             own = np.array(setting.factions, np.uint8)[sites.factions[rows]]
             hidden = np.abs(own - under.astype(int)).max(axis=1, keepdims=True) < _CAMOUFLAGE
             auto = np.where(hidden, ink_for(under), own)
         else:
-            rows, points = np.array([int(shot.step)]), position(sites.points, np.array([shot.step]))
+            rows = np.array([int(shot.step)])
+            points = position(sites.points, np.array([shot.step]))
             auto = np.array([setting.ink], np.uint8)  # one colour, or it would flicker as it moves
         glyphs = [symbol(piece.glyph) for piece in shot.run.simulation.pieces]
         sizes = channels.read(self.width, sites, setting)[rows]

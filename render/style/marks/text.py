@@ -70,7 +70,9 @@ class Caption(Layer):
         return self
 
     def shapes(self, shot: Shot) -> Iterator[Shape]:
-        view, page, facts = shot.view, shot.view.page, shot.run.captions(int(shot.step))
+        view = shot.view
+        page = shot.view.page
+        facts = shot.run.captions(int(shot.step))
 
         def filled(match: re.Match[str]) -> str:
             return str(facts[normal(match[1])]) if match[1] else "".join(dict.fromkeys(match[0]))
@@ -90,7 +92,8 @@ class Caption(Layer):
     def _anchor(self, shot: Shot, lines: int) -> tuple[float, float, float]:
         if not isinstance(self.position, str):
             return *self.position, _ALIGNMENTS[self.align or "center"]
-        page, (across, up) = shot.view.page, _POSITIONS[self.position]
+        page = shot.view.page
+        across, up = _POSITIONS[self.position]
         side = max(shot.margin, 0.04) * page.shorter / page.width
         edge = (
             max(shot.margin / 2, self.size * (lines * _LEADING + 1) / 2)
