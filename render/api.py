@@ -11,7 +11,7 @@ from typing import Any
 from render.batch.choosing import Request
 from render.batch.planning import plan
 from render.batch.running import run_plan
-from render.batch.workers import Here
+from render.batch.workers import LocalExecutor
 from render.draw.pixels import straight
 from render.draw.raster import Painter
 from render.errors import Place
@@ -160,7 +160,7 @@ def write(
     request = Request(where, None if size is None else str(size), formats)
     heard = Recorder()
     with listening(heard):
-        failures = run_plan(plan([scene._source], request), Here(cores()))
+        failures = run_plan(plan([scene._source], request), LocalExecutor(cores()))
     for warning in heard.said("warn"):
         warnings.warn(warning, stacklevel=2)
     if failures:

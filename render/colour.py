@@ -68,7 +68,7 @@ def to_bytes(channels: Array) -> Array:
     return np.asarray((channels * 255 + 0.5).astype(np.uint8))
 
 
-def blend(stops: Sequence[Colour], t: Array) -> Array:
+def gradient(stops: Sequence[Colour], t: Array) -> Array:
     """RGBA bytes at each t in 0..1 along evenly spaced stops, blended in OKLab."""
     rgba = np.array(stops) / 255
     lab = np.cbrt(to_linear(rgba[:, :3]) @ np.transpose(_LINEAR_TO_CONES)) @ np.transpose(

@@ -13,9 +13,9 @@ from render.scene.scene import Scene
 from render.sim.run import Run
 from render.style import following
 from render.style.camera import Framing
+from render.style.context import MarkContext, Subject
 from render.style.layer import Layer
-from render.style.shot import Shot, Subject
-from render.style.sites import Memory
+from render.style.samples import Cache
 
 _SURVEYED_MOMENTS = 17
 _MOST_ROUTE_SAMPLES = 20_000
@@ -29,14 +29,14 @@ class Stage:
         self.run = run
         self.subject = subject or Subject(run)
         self.tracks = scene.tracks()
-        self._films = Memory(1)
+        self._films = Cache(1)
         self._own_framing = self._framing([scene])
 
     def _framing(self, moments: list[Scene]) -> Framing:
         whole_board = any(layer.shows_board for layer in self.scene.layers)
         turns = tuple(moment.camera.rotate for moment in moments)
         key = ("framing", whole_board, turns[0], len(set(turns)) > 1)
-        return self.subject.memory.recall(key, lambda: Framing(self.run, whole_board, turns))
+        return self.subject.cache.get(key, lambda: Framing(self.run, whole_board, turns))
 
     def _moved(self, scene: Scene, playhead: float) -> Scene:
         for track in self.tracks:
@@ -61,11 +61,11 @@ class Stage:
 
     def _steadied(self, layer: Layer, moments: list[Layer]) -> Layer:
         """A field whose centre or exponent moves keeps one domain: all that it ever reaches."""
-        for name, channel in layer.maps.items():
-            versions = {(m.center, m.p): m for moment in moments if (m := moment.maps.get(name))}
+        for name, channel in layer.scales.items():
+            versions = {(m.center, m.p): m for moment in moments if (m := moment.scales.get(name))}
             if len(versions) > 1 and channel.domain is None:
-                sites = self.subject.board if layer.shows_board else self.subject.rows
-                ends = [end for version in versions.values() for end in version.extremes(sites)]
+                samples = self.subject.board if layer.shows_board else self.subject.rows
+                ends = [end for version in versions.values() for end in version.extremes(samples)]
                 layer = layer.replace(**{name: channel.replace(domain=(min(ends), max(ends)))})
         return layer
 
@@ -107,7 +107,9 @@ class Stage:
         for layer in scene.layers:
             reveal = layer.reveal or scene.reveal
             trail = layer.trail or scene.trail
-            group = layer.group(Shot(self.subject, picture, scene.canvas.margin, reveal, trail))
+            group = layer.group(
+                MarkContext(self.subject, picture, scene.canvas.margin, reveal, trail)
+            )
             picture = picture._replace(groups=(*picture.groups, group))
         return picture
 
@@ -115,4 +117,4 @@ class Stage:
         return self.picture(page, None if time is None else self.scene.timeline.playhead(time))
 
     def film(self, page: Page) -> Film:
-        return self._films.recall(page, lambda: Film(lambda playhead: self.picture(page, playhead)))
+        return self._films.get(page, lambda: Film(lambda playhead: self.picture(page, playhead)))

@@ -12,16 +12,16 @@ from render.export.formats import FORMATS
 from render.export.measures import NAMED_SIZES
 from render.scene.animation import Animation, Track
 from render.scene.scene import Scene
-from render.scene.sweep import Sample, Sheet, Steps
+from render.scene.sweep import Sheet, Steps, SweepSample
 from render.schema.containers import Either, ListOf, Maybe, Pair
-from render.schema.nodes import Pairs
+from render.schema.nodes import MappingNode
 from render.schema.sections import Keyed
 from render.sim import SIMULATIONS
 from render.sim.board import Board
 from render.sim.factions import Faction
 from render.sim.run import Simulation
 from render.style.camera import Camera, Canvas
-from render.style.channels import ColourMap, FieldMap, OpacityMap, Wave, WidthMap
+from render.style.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
 from render.style.formulas import CONSTANTS, FUNCTIONS
 from render.style.layer import Layer
 from render.style.marks import MARKS
@@ -57,7 +57,7 @@ def takes(kind):
     match kind:
         case Maybe():
             return takes(kind.inner) + (f", or `{kind.word}`" if kind.word else "")
-        case Either() if kind.shape is Pairs and kind.holds is not bool:
+        case Either() if kind.shape is MappingNode and kind.holds is not bool:
             return f"{takes(kind.simple)}, or a [channel](#channels)"
         case Either():
             return f"{takes(kind.simple)}, or {takes(kind.rich)}"
@@ -150,9 +150,13 @@ def parts():
         f"{code(game.fact_names[:-2])}, and a faction's name for its count. `step` and `label` "
         "follow the reveal; the rest are of the finished simulation.\n"
     )
-    yield part(2, "Channels", FieldMap)
-    for title, section in (("color", ColourMap), ("width", WidthMap), ("opacity", OpacityMap)):
-        yield part(3, title, section, FieldMap)
+    yield part(2, "Channels", Scale)
+    for title, section in (
+        ("color", ColourScale),
+        ("width", WidthScale),
+        ("opacity", OpacityScale),
+    ):
+        yield part(3, title, section, Scale)
     yield part(3, "wave", Wave)
     yield listed("Fields", "fields")
     yield (
@@ -170,7 +174,7 @@ def parts():
     )
     yield listed("Formats", "formats")
     yield part(2, "sweep", Steps)
-    yield part(3, "sample", Sample)
+    yield part(3, "sample", SweepSample)
     yield part(3, "sheet", Sheet)
     stated = [v for v in vars(limits).values() if isinstance(v, limits.Limit)]
     yield f"## Limits\n\n{table(['at most', ''], [[f'{v.most:,}', v.what] for v in stated])}"

@@ -15,7 +15,7 @@ import render
 from render.batch.choosing import Request
 from render.batch.planning import plan
 from render.batch.running import run_plan
-from render.batch.workers import Here
+from render.batch.workers import LocalExecutor
 from render.export.formats import FORMATS
 from render.report import Recorder, listening
 from render.sim.walk import Walk
@@ -176,7 +176,7 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
     def written(scene):
         with listening(heard := Recorder()):
             assert not run_plan(
-                plan([scene._source], Request(None, "32", (ending,), resume=True)), Here(1)
+                plan([scene._source], Request(None, "32", (ending,), resume=True)), LocalExecutor(1)
             )
         return heard.said("wrote")
 

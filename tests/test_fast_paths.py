@@ -7,7 +7,7 @@ import pytest
 from helpers import folder_of_frames, pixels, run, save, seen_on_grey
 
 import render
-from render.draw import mosaic
+from render.draw import pyramid
 from render.draw.recolouring import Recolouring
 from render.draw.revealing import Revealing
 from render.export import still
@@ -119,7 +119,7 @@ def test_the_number_of_jobs_changes_nothing():
 def test_a_board_too_large_to_hold_is_drawn_the_same(board, span, monkeypatch):
     scene = {"simulation": {"window": 601, "board": board}, "camera": {"span": span}}
     held = render.frame(render.load(scene), 150).astype(int)
-    monkeypatch.setattr(mosaic, "_KEPT_BYTES", 60_000)
+    monkeypatch.setattr(pyramid, "_KEPT_BYTES", 60_000)
     streamed = render.frame(render.load(scene), 150)
     assert np.abs(held - streamed).max() <= (0 if span == 40 else 12)
     assert np.abs(held - streamed).mean() < 0.1

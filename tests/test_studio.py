@@ -109,7 +109,7 @@ def test_another_piece_changes_the_facts_and_a_heavy_one_is_overtaken(page):
     control(page, "simulation.piece").select_option("camel")
     expect(page.locator("#facts")).to_have_text("trapped at 7081 after 3722 moves")
     control(page, "simulation.piece").select_option("wazir")  # two million moves
-    page.wait_for_selector("#easel.busy")
+    page.wait_for_selector("#preview.busy")
     control(page, "simulation.piece").select_option("zebra")
     expect(page.locator("#facts")).to_have_text("trapped at 4698 after 4633 moves")
 
@@ -185,7 +185,7 @@ def test_the_timeline_pointing_panning_and_zooming(page):
         lambda: (c := yaml.safe_load(typed(page)).get("camera")) and c["span"] < 60 and c
     )
     assert camera["center"] == pytest.approx([10, 23], abs=0.3)
-    page.locator("#easel").press("ArrowLeft")
+    page.locator("#preview").press("ArrowLeft")
     wait_until(lambda: yaml.safe_load(typed(page))["camera"]["center"][0] < 8)
     wait_for_picture_of_the_yaml(page)
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render.batch.planning import Entry
+from render.batch.planning import PlannedScene
 from render.batch.sheet import Card, columns_for, write_sheet
 from render.export.atomic import atomic
 from render.export.spreadsheet import inert
@@ -39,29 +39,29 @@ class Variant(NamedTuple):
         counts = {f"counts.{name}": n for name, n in self.facts.get("counts", {}).items()}
         return {**{k: v for k, v in self.facts.items() if k != "counts"}, **counts}
 
-    def captions(self, entry: Entry) -> list[str]:
-        return [f"{key}: {value}" for key, value in zip(entry.keys, self.values, strict=True)]
+    def captions(self, planned: PlannedScene) -> list[str]:
+        return [f"{key}: {value}" for key, value in zip(planned.keys, self.values, strict=True)]
 
 
-def write_catalogue(entry: Entry, variants: Sequence[Variant], threads: int) -> None:
+def write_catalogue(planned: PlannedScene, variants: Sequence[Variant], threads: int) -> None:
     writers: tuple[Callable[..., None], ...] = (
         _write_manifest,
         _write_index,
         partial(_write_sheet, threads=threads),
     )
-    for path, write in zip(entry.extras, writers, strict=False):
+    for path, write in zip(planned.extras, writers, strict=False):
         with atomic(path) as draft:
-            write(entry, variants, draft)
+            write(planned, variants, draft)
         listener().wrote(path)
 
 
-def _write_manifest(entry: Entry, variants: Sequence[Variant], path: Path) -> None:
+def _write_manifest(planned: PlannedScene, variants: Sequence[Variant], path: Path) -> None:
     import csv
 
     facts = list(dict.fromkeys(name for variant in variants for name in variant.flat_facts))
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(inert, ["file", *entry.paths, *facts]))
+        writer.writerow(map(inert, ["file", *planned.paths, *facts]))
         for variant in variants:
             rest = [
                 *map(inert, variant.values),
@@ -70,12 +70,12 @@ def _write_manifest(entry: Entry, variants: Sequence[Variant], path: Path) -> No
             writer.writerows([name, *rest] for name in variant.files)
 
 
-def _write_index(entry: Entry, variants: Sequence[Variant], path: Path) -> None:
+def _write_index(planned: PlannedScene, variants: Sequence[Variant], path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in _index_lines(entry, variants))
+        file.writelines(f"{line}\n" for line in _index_lines(planned, variants))
 
 
-def _index_lines(entry: Entry, variants: Sequence[Variant]) -> Iterator[str]:
+def _index_lines(planned: PlannedScene, variants: Sequence[Variant]) -> Iterator[str]:
     from html import escape
     from urllib.parse import quote
 
@@ -84,10 +84,10 @@ def _index_lines(entry: Entry, variants: Sequence[Variant]) -> Iterator[str]:
 
     yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    yield f"<title>{escape(entry.name)}</title>\n<style>{_STYLE}</style>"
-    yield f"<h1>{escape(entry.name)}</h1>\n<main>"
+    yield f"<title>{escape(planned.name)}</title>\n<style>{_STYLE}</style>"
+    yield f"<h1>{escape(planned.name)}</h1>\n<main>"
     for variant in (variant for variant in variants if variant.files):
-        caption = escape(", ".join(variant.captions(entry)))
+        caption = escape(", ".join(variant.captions(planned)))
         images = [f".previews/{variant.preview}"] if variant.preview else variant.files
         yield "<figure>"
         if image := next((name for name in images if name.endswith(_IMAGES)), None):
@@ -101,11 +101,15 @@ def _index_lines(entry: Entry, variants: Sequence[Variant]) -> Iterator[str]:
     yield "</main>\n</html>"
 
 
-def _write_sheet(entry: Entry, variants: Sequence[Variant], path: Path, threads: int) -> None:
-    previews = entry.folder / ".previews"
-    cards = [Card(previews / v.preview if v.preview else None, v.captions(entry)) for v in variants]
-    scene = entry.scene
-    is_table = len(entry.axes) > 1 and scene.sample is None
+def _write_sheet(
+    planned: PlannedScene, variants: Sequence[Variant], path: Path, threads: int
+) -> None:
+    previews = planned.folder / ".previews"
+    cards = [
+        Card(previews / v.preview if v.preview else None, v.captions(planned)) for v in variants
+    ]
+    scene = planned.scene
+    is_table = len(planned.axes) > 1 and scene.sample is None
     asked = 0 if isinstance(scene.sheet, bool) else scene.sheet.columns
-    columns = asked or columns_for(len(cards), entry.axes[-1].length if is_table else None)
+    columns = asked or columns_for(len(cards), planned.axes[-1].length if is_table else None)
     write_sheet(path, cards, columns, scene.canvas.background, threads)

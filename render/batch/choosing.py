@@ -85,7 +85,7 @@ def _default_output(name: str, original: Output | None) -> Output:
         # The same artwork in another format keeps its shape and its moment.
         return output.replace(
             **{key: getattr(original, key) for key in Still.keys if key != "format"}
-        ).settled()
+        ).resolved()
     return output
 
 
@@ -95,6 +95,6 @@ def _resize(outputs: list[Output], rows: list[int], text: str) -> None:
     for row in rows:
         output = outputs[row]
         if isinstance(output, Still) or (isinstance(output, Motion) and not size.physical):
-            outputs[row] = output.moved("size", place).replace(size=size).settled()
+            outputs[row] = output.moved("size", place).replace(size=size).resolved()
         elif isinstance(output, Motion) and not any(isinstance(outputs[r], Still) for r in rows):
             listener().warn(f"{quoted(text)} is a physical size, which applies only to stills")

@@ -18,7 +18,7 @@ from zlib_ng import zlib_ng
 
 from render.batch.jobs import Job
 from render.batch.performing import Outcome, perform, perform_quietly
-from render.batch.workers import Spread, Task
+from render.batch.workers import RemoteExecutor, Task
 from render.draw.viewport import Page
 from render.errors import RenderError, SceneError
 from render.export.atomic import atomic
@@ -41,7 +41,7 @@ _PIXELS_A_TASK = 12_000_000
 Contents = bytes | dict[str, bytes]
 
 
-class Cluster(Spread):
+class Cluster(RemoteExecutor):
     """`spread_frames` is for too few jobs to go round: films are encoded here, drawn there."""
 
     def __init__(self, address: str, threads: int, jobs: int) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from render.schema.nodes import Items, Node, spelled
+from render.schema.nodes import Node, SequenceNode, spelled
 
 _LONGEST = 120
 _SAFE = r"[a-z0-9.+%#-]{1,40}"
@@ -43,7 +43,7 @@ def _slug(text: str) -> str:
 
 
 def _value_slug(value: Node) -> str:
-    parts = list(map(spelled, value.items)) if isinstance(value, Items) else []
+    parts = list(map(spelled, value.items)) if isinstance(value, SequenceNode) else []
     joined = ",".join(parts)
     if len(parts) > 1 and len(joined) <= 40 and all(re.fullmatch(_SAFE, part) for part in parts):
         return joined

@@ -26,7 +26,7 @@ PREVIEW_SIDE = 480
 _PREVIEW_MOMENT = 0.8
 
 
-class Entry:
+class PlannedScene:
     """One scene of a plan. A sweep's jobs are made when asked for, so that memory stays flat."""
 
     def __init__(self, source: Source, request: Request) -> None:
@@ -95,10 +95,10 @@ def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
 
 
 class Plan(NamedTuple):
-    """`groups` holds the entry and combination of each job, by the simulation that they share."""
+    """`groups` holds the scene and combination of each job, by the simulation that they share."""
 
-    entries: list[Entry]
-    groups: list[list[tuple[Entry, int]]]
+    scenes: list[PlannedScene]
+    groups: list[list[tuple[PlannedScene, int]]]
     folders: set[Path]
     resume: bool
 
@@ -108,28 +108,28 @@ class Plan(NamedTuple):
 
 
 def plan(sources: Sequence[Source], request: Request) -> Plan:
-    entries = [Entry(source, request) for source in sources]
-    if request.file and (len(entries) > 1 or entries[0].axes):
-        what = "several scenes" if len(entries) > 1 else "a sweep"
+    scenes = [PlannedScene(source, request) for source in sources]
+    if request.file and (len(scenes) > 1 or scenes[0].axes):
+        what = "several scenes" if len(scenes) > 1 else "a sweep"
         fix = f"give a folder, like -o {request.file.stem}/ --format {request.file.suffix[1:]}"
         raise SceneError(f"-o names one file, but there would be many from {what}", fix)
-    groups: dict[object, list[tuple[Entry, int]]] = {}
+    groups: dict[object, list[tuple[PlannedScene, int]]] = {}
     claims = _Claims(sources)
-    total = sum(len(entry.combinations) for entry in entries)
-    for done, (entry, combination) in enumerate(_each(entries), 1):
-        job = entry.job(combination)
-        groups.setdefault(job.scene.simulation, []).append((entry, combination))
+    total = sum(len(planned.combinations) for planned in scenes)
+    for done, (planned, combination) in enumerate(_each(scenes), 1):
+        job = planned.job(combination)
+        groups.setdefault(job.scene.simulation, []).append((planned, combination))
         for target in job.targets:
-            claims.claim(target.path, entry.source, target.output)
+            claims.claim(target.path, planned.source, target.output)
         listener().progress("checking", done, total)
-    for entry in entries:
-        for path in entry.extras:
-            claims.claim(path, entry.source, None)
-    return Plan(entries, list(groups.values()), claims.folders, request.resume)
+    for planned in scenes:
+        for path in planned.extras:
+            claims.claim(path, planned.source, None)
+    return Plan(scenes, list(groups.values()), claims.folders, request.resume)
 
 
-def _each(entries: Sequence[Entry]) -> Iterator[tuple[Entry, int]]:
-    return ((entry, combination) for entry in entries for combination in entry.combinations)
+def _each(scenes: Sequence[PlannedScene]) -> Iterator[tuple[PlannedScene, int]]:
+    return ((planned, combination) for planned in scenes for combination in planned.combinations)
 
 
 class _Claims:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from render.batch.catalogue import Variant, write_catalogue
 from render.batch.jobs import Job
 from render.batch.performing import Outcome
-from render.batch.planning import Entry, Plan
+from render.batch.planning import Plan, PlannedScene
 from render.batch.resuming import skip_whole_files
-from render.batch.workers import Here, Task
+from render.batch.workers import LocalExecutor, Task
 from render.errors import RenderError, explained
 from render.export.atomic import clear_leftovers
 from render.report import Listener, listener, listening
@@ -38,21 +38,23 @@ class _WithinBatch(Listener):
 
 
 class _Batch:
-    def __init__(self, plan: Plan, workers: Here) -> None:
+    def __init__(self, plan: Plan, workers: LocalExecutor) -> None:
         self.plan = plan
         self.workers = workers
         self.failures: list[Failure] = []
-        self.variants: dict[Entry, dict[int, Variant]] = {entry: {} for entry in plan.entries}
-        self.under_way: dict[Job, tuple[Entry, int]] = {}
+        self.variants: dict[PlannedScene, dict[int, Variant]] = {
+            planned: {} for planned in plan.scenes
+        }
+        self.under_way: dict[Job, tuple[PlannedScene, int]] = {}
         self.overall = _WithinBatch(listener(), plan.jobs)
 
     def tasks(self) -> Iterator[Task]:
         for group in self.plan.groups:
             shared = None
             failure = None
-            for entry, combination in group:
-                job = entry.job(combination)
-                self.under_way[job] = entry, combination
+            for planned, combination in group:
+                job = planned.job(combination)
+                self.under_way[job] = planned, combination
                 if self.plan.resume:
                     skip_whole_files(job)
                     for target in job.targets:
@@ -70,15 +72,15 @@ class _Batch:
                     self.finish(job, Outcome(job.facts, failure if job.todo else None))
 
     def finish(self, job: Job, outcome: Outcome) -> None:
-        entry, combination = self.under_way.pop(job)
+        planned, combination = self.under_way.pop(job)
         if outcome.heard:
             outcome.heard.replay(listener())
         if outcome.error:
             self.failures.append(Failure(job.name, outcome.error))
-        if entry.axes:
+        if planned.axes:
             files = [t.path.name for t in job.targets if not t.preview and not outcome.error]
             preview = next((t.path.name for t in job.targets if t.preview and files), None)
-            self.variants[entry][combination] = Variant(job.values, files, preview, outcome.facts)
+            self.variants[planned][combination] = Variant(job.values, files, preview, outcome.facts)
         self.overall.done += 1
         if self.overall.total > 1:
             self.overall.progress("", 0, 0)
@@ -87,15 +89,17 @@ class _Batch:
         with listening(self.overall if self.overall.total > 1 else listener()):
             for job, outcome in self.workers.outcomes(self.tasks()):
                 self.finish(job, outcome)
-        for entry, variants in self.variants.items():
+        for planned, variants in self.variants.items():
             if any(variant.files for variant in variants.values()):
                 try:
                     with explained():
                         write_catalogue(
-                            entry, [variants[key] for key in sorted(variants)], self.workers.threads
+                            planned,
+                            [variants[key] for key in sorted(variants)],
+                            self.workers.threads,
                         )
                 except RenderError as error:
-                    self.failures.append(Failure(entry.name, error))
+                    self.failures.append(Failure(planned.name, error))
 
 
 def _tidy(folders: set[Path]) -> None:
@@ -103,7 +107,7 @@ def _tidy(folders: set[Path]) -> None:
         clear_leftovers(folder)
 
 
-def run_plan(plan: Plan, workers: Here) -> list[Failure]:
+def run_plan(plan: Plan, workers: LocalExecutor) -> list[Failure]:
     batch = _Batch(plan, workers)
     try:
         _tidy(plan.folders)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from render.batch.planning import PREVIEW_SIDE
 from render.colour import WHITE, Colour, ink_for
-from render.draw.glyphs import Line, built_in, set_line
+from render.draw.glyphs import TextLine, built_in, set_line
 from render.draw.raster import Painter
 from render.draw.shapes import Group, Picture
 from render.draw.viewport import Page, Viewport
@@ -64,7 +64,7 @@ class _Layout:
         self.ground = self.ink._replace(alpha=18).over(ground)
 
     def captioned(self, cards: Sequence[Card], height: int) -> Array:
-        lines: list[Line] = []
+        lines: list[TextLine] = []
         anchors = []
         for column, card in enumerate(cards):
             for number, caption in enumerate(card.captions):

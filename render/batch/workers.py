@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Task = tuple[Job, Any]
 
 
-class Here:
+class LocalExecutor:
     """One job at a time, each on all the threads."""
 
     def __init__(self, threads: int) -> None:
@@ -37,7 +37,7 @@ class Here:
         pass
 
 
-class Spread(Here):
+class RemoteExecutor(LocalExecutor):
     """Keeps `slots` jobs under way elsewhere, and a few more ready."""
 
     slots: int
@@ -70,7 +70,7 @@ class Spread(Here):
                 yield job, self.collect(job, future)
 
 
-class Pool(Spread):
+class Pool(RemoteExecutor):
     """Processes, which share the cores between them rather than each taking all."""
 
     def __init__(self, processes: int, cores: int) -> None:

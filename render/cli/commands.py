@@ -78,9 +78,9 @@ def _once(options: Namespace, console: Console) -> int:
     failures = []
     if sources and not options.print:
         whole = plan(sources, request)
-        for entry in whole.entries if options.check else ():
-            variants = f", {len(entry.combinations)} variants" if entry.axes else ""
-            console.note(f"{entry.source.path}: ok{variants}")
+        for planned in whole.scenes if options.check else ():
+            variants = f", {len(planned.combinations)} variants" if planned.axes else ""
+            console.note(f"{planned.source.path}: ok{variants}")
         failures = [] if options.check else _render(whole, options, console)
     errors = [*refused.items(), *failures]
     for message in {str(error): error for _, error in errors}.values():
@@ -102,11 +102,13 @@ def _printed(source: Source, request: Request, divided: bool) -> str:
 
 def _render(whole: Plan, options: Namespace, console: Console) -> list[Failure]:
     from render.batch.running import run_plan
-    from render.batch.workers import Here, Pool
+    from render.batch.workers import LocalExecutor, Pool
     from render.machine import cores
 
     jobs = options.jobs or cores()
-    workers = Pool(min(jobs, whole.jobs), jobs) if min(jobs, whole.jobs) > 1 else Here(jobs)
+    workers = (
+        Pool(min(jobs, whole.jobs), jobs) if min(jobs, whole.jobs) > 1 else LocalExecutor(jobs)
+    )
     if options.scheduler:
         from render.batch.cluster import Cluster
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from render.draw import pen
+from render.draw import cairo_drawing
 from render.draw.pixels import Indexed
 from render.draw.raster import Painter, lay
 from render.draw.shapes import Picture, Strokes, same
 from render.lazy import Array
 
-Job = Callable[[], Array]
+PendingFrame = Callable[[], Array]
 
 
 class FastPath:
@@ -54,7 +54,7 @@ class FastPath:
         """Do the work that all frames share, or say that it would not pay."""
         raise NotImplementedError
 
-    def job(self, picture: Picture) -> Job:
+    def job(self, picture: Picture) -> PendingFrame:
         """Called in order on one thread. The job that it returns may run on any."""
         raise NotImplementedError
 
@@ -67,8 +67,8 @@ class FastPath:
         if apart:
             layer = pixels
             pixels = self.backdrop.copy()
-            context = pen.new_context(pen.surface_on(pixels))
-            lay(context, layer, self.tile, picture.groups[self.index].opacity)
+            cr = cairo_drawing.new_context(cairo_drawing.surface_on(pixels))
+            lay(cr, layer, self.tile, picture.groups[self.index].opacity)
         if above := picture.groups[self.index + 1 :]:
             Painter(picture._replace(groups=above)).paint_on(pixels, self.tile)
         return pixels

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from render.draw.fast_path import FastPath, Job
+from render.draw.fast_path import FastPath, PendingFrame
 from render.draw.pixels import Indexed
 from render.draw.raster import Painter
 from render.draw.recolouring import Recolouring
@@ -47,7 +47,7 @@ class Film:
         pictures = map(self.picture_at, playheads)
         return (fast_path.indexed(p) or Indexed.of(self._job(p)()) for p in pictures)
 
-    def _job(self, picture: Picture) -> Job:
+    def _job(self, picture: Picture) -> PendingFrame:
         if self.fast_path and self.fast_path.fits(picture):
             return self.fast_path.job(picture)
         return lambda: Painter(picture).paint()

@@ -21,7 +21,7 @@ class Glyph(NamedTuple):
     y: float
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """In ems, from the left end of the baseline."""
 
     glyphs: tuple[Glyph, ...]
@@ -50,7 +50,7 @@ class Typeface:
             self._outlines[glyph] = Outline(tuple(pen.commands))
         return self._outlines[glyph]
 
-    def shape(self, text: str, x: float, spacing: float) -> Line:
+    def shape(self, text: str, x: float, spacing: float) -> TextLine:
         import uharfbuzz
 
         buffer = uharfbuzz.Buffer()
@@ -63,7 +63,7 @@ class Typeface:
             outline = self.outline(info.codepoint)
             glyphs.append(Glyph(outline, x + at.x_offset / self.em, at.y_offset / self.em))
             x += at.x_advance / self.em + (spacing if at.x_advance else 0)
-        return Line(tuple(glyphs), x)
+        return TextLine(tuple(glyphs), x)
 
 
 class _Pen:
@@ -107,7 +107,7 @@ def typeface(name: str, data: bytes) -> Typeface:
     return Typeface(name, data)
 
 
-def set_line(text: str, face: Typeface, spacing: float = 0) -> Line:
+def set_line(text: str, face: Typeface, spacing: float = 0) -> TextLine:
     """Characters that `face` lacks come from the built-in font, with a warning."""
     glyphs: list[Glyph] = []
     x = 0.0
@@ -118,7 +118,7 @@ def set_line(text: str, face: Typeface, spacing: float = 0) -> Line:
         line = (face if present else built_in()).shape(run, x, spacing)
         glyphs += line.glyphs
         x = line.width
-    return Line(tuple(glyphs), x - spacing if glyphs else 0)
+    return TextLine(tuple(glyphs), x - spacing if glyphs else 0)
 
 
 def _warn_missing(character: str, face: Typeface) -> None:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from render.draw import pen
+from render.draw import cairo_drawing
 from render.draw.pixels import flat
-from render.draw.placing import Lines, place_stamps, place_strokes, touching
+from render.draw.projection import Segments, project_instances, project_strokes, touching
 from render.draw.sampling import grid_pixels
-from render.draw.shapes import Grid, Picture, Shape, Stamps
+from render.draw.shapes import Grid, Instances, Picture, Shape
 from render.draw.viewport import Tile, Viewport
 from render.lazy import Array, cairo, np
 
 if TYPE_CHECKING:
-    Brush = Callable[[pen.Context, Tile], None]
+    Brush = Callable[[cairo_drawing.Context, Tile], None]
 
 # cairo stops at 32,767 pixels a side. Grids are sampled in pieces that stay small in memory.
 _WIDEST = 16_384
@@ -44,44 +44,44 @@ class Painter:
         return pixels
 
     def paint_on(self, pixels: Array, tile: Tile) -> None:
-        context = pen.new_context(pen.surface_on(pixels))
-        context.translate(-tile.left, -tile.top)
+        cr = cairo_drawing.new_context(cairo_drawing.surface_on(pixels))
+        cr.translate(-tile.left, -tile.top)
         for opacity, brushes in self.groups:
-            with pen.faded(context, opacity):
+            with cairo_drawing.faded(cr, opacity):
                 for brush in brushes:
-                    brush(context, tile)
+                    brush(cr, tile)
 
 
-def lay(context: pen.Context, pixels: Array, tile: Tile, opacity: float = 1) -> None:
-    context.set_source_surface(pen.surface_on(pixels), tile.left, tile.top)
-    context.paint_with_alpha(opacity)
+def lay(cr: cairo_drawing.Context, pixels: Array, tile: Tile, opacity: float = 1) -> None:
+    cr.set_source_surface(cairo_drawing.surface_on(pixels), tile.left, tile.top)
+    cr.paint_with_alpha(opacity)
 
 
-def replace_with(context: pen.Context, lines: Lines) -> None:
+def replace_with(cr: cairo_drawing.Context, lines: Segments) -> None:
     """Each line replaces what it covers, so translucent joints are no darker than the rest."""
-    context.set_operator(cairo.OPERATOR_SOURCE if lines.translucent else cairo.OPERATOR_OVER)
-    pen.draw_lines(context, lines)
-    context.set_operator(cairo.OPERATOR_OVER)
+    cr.set_operator(cairo.OPERATOR_SOURCE if lines.translucent else cairo.OPERATOR_OVER)
+    cairo_drawing.draw_lines(cr, lines)
+    cr.set_operator(cairo.OPERATOR_OVER)
 
 
 def _brush(shape: Shape, view: Viewport) -> Brush:
     if isinstance(shape, Grid):
 
-        def paint_grid(context: pen.Context, tile: Tile) -> None:
+        def paint_grid(cr: cairo_drawing.Context, tile: Tile) -> None:
             for band in tile.split(tile.width, max(1, _GRID_PIXELS // tile.width)):
-                lay(context, grid_pixels(shape, view, band), band)
+                lay(cr, grid_pixels(shape, view, band), band)
 
         return paint_grid
-    if isinstance(shape, Stamps):
-        figures = place_stamps(shape, view)
+    if isinstance(shape, Instances):
+        figures = project_instances(shape, view)
         reach = figures.bounds()
-        return lambda context, tile: pen.draw_figures(context, figures.only(touching(reach, tile)))
-    lines = place_strokes(shape, view)
+        return lambda cr, tile: cairo_drawing.draw_figures(cr, figures.only(touching(reach, tile)))
+    lines = project_strokes(shape, view)
     bounds = lines.bounds()
     translucent = lines.translucent
 
-    def paint_lines(context: pen.Context, tile: Tile) -> None:
-        with pen.faded(context, 1, isolated=translucent):
-            replace_with(context, lines.only(touching(bounds, tile)))
+    def paint_lines(cr: cairo_drawing.Context, tile: Tile) -> None:
+        with cairo_drawing.faded(cr, 1, isolated=translucent):
+            replace_with(cr, lines.only(touching(bounds, tile)))
 
     return paint_lines

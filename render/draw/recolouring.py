@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from render.draw.coverage import Touches, visible_touches
-from render.draw.fast_path import FastPath, Job
+from render.draw.coverage import Fragments, visible_fragments
+from render.draw.fast_path import FastPath, PendingFrame
 from render.draw.pixels import Indexed, from_words, premultiplied, to_words
-from render.draw.placing import Lines, place_strokes
+from render.draw.projection import Segments, project_strokes
 from render.draw.shapes import Picture, Strokes
 from render.lazy import Array, np
 
@@ -20,7 +20,7 @@ from render.lazy import Array, np
 _WORTH_A_THREAD = 2_000_000
 
 
-class Blends(NamedTuple):
+class Mixes(NamedTuple):
     """New entries, each a mix of two earlier ones. Weights are 256ths, one for each channel."""
 
     over: Array
@@ -29,7 +29,7 @@ class Blends(NamedTuple):
     under_weights: Array
 
     @classmethod
-    def of(cls, over: Array, under: Array, weights: Array) -> Blends:
+    def of(cls, over: Array, under: Array, weights: Array) -> Mixes:
         each = np.repeat(weights.astype(np.uint16), 4)
         return cls(over, under, each, 256 - each)
 
@@ -52,7 +52,7 @@ class Recolouring(FastPath):
 
     def _colours(self, picture: Picture) -> Array:
         strokes = self.strokes(picture)
-        colours = strokes.colours if self.as_given else place_strokes(strokes, self.view).colours
+        colours = strokes.colours if self.as_given else project_strokes(strokes, self.view).colours
         return np.ascontiguousarray(colours)
 
     def fits(self, picture: Picture) -> bool:
@@ -70,9 +70,9 @@ class Recolouring(FastPath):
         )
 
     def prepare(self, samples: Sequence[Picture]) -> bool:
-        lines = place_strokes(self.first, self.view)
-        touches = visible_touches(lines, self.tile)
-        if touches is None:
+        lines = project_strokes(self.first, self.view)
+        fragments = visible_fragments(lines, self.tile)
+        if fragments is None:
             return False
         self.as_given = (
             lines.colours.shape == self.first.colours.shape and lines.colours.shape[1] == 1
@@ -80,46 +80,46 @@ class Recolouring(FastPath):
         seen = [self._colours(sample) for sample in samples]
         faded = any(sample.groups[self.index].opacity < 1 for sample in samples)
         self.apart = faded or bool(self.below.groups) or any((c[..., 3] < 255).any() for c in seen)
-        # Lines that match in every sample are one kind; `fits` checks that they stay so.
+        # Segments that match in every sample are one kind; `fits` checks that they stay so.
         rows = np.concatenate(seen, axis=1).reshape(len(lines.widths), -1)
         looks = rows.view(f"V{rows.shape[1]}")[:, 0]
         _, self.examples, kinds = np.unique(looks, return_index=True, return_inverse=True)
         self.twins = self.examples[kinds]
-        inks = kinds.take(touches.lines)
-        self.shading: Blends | None = None
+        inks = kinds.take(fragments.lines)
+        self.shading: Mixes | None = None
         if lines.colours.shape[1] > 1:
             self.shades = min(256, 1 + max(map(_steepest, seen)) * 2 // 3)
-            inks = self._shade(lines, touches, inks)
+            inks = self._shade(lines, fragments, inks)
         self.ink_count = len(self.shading.over) if self.shading else len(self.examples)
-        self._tabulate(touches._replace(lines=inks + 1))
+        self._tabulate(fragments._replace(lines=inks + 1))
         bare = not self.apart and len(samples[0].groups) == 1
         self.ready = True
         self.is_quick = bare and self.entries.size < _WORTH_A_THREAD
         return True
 
-    def _shade(self, lines: Lines, touches: Touches, kinds: Array) -> Array:
+    def _shade(self, lines: Segments, fragments: Fragments, kinds: Array) -> Array:
         """A gradient becomes inks close enough to be within a level. Gives each touch's ink."""
         moves = lines.ends - lines.starts
         moves /= np.maximum((moves**2).sum(axis=1, keepdims=True), 1e-9)
         offsets = ((0.5 - lines.starts) * moves).sum(axis=1)
-        y, x = np.divmod(touches.pixels, self.tile.width)
-        own = touches.lines
+        y, x = np.divmod(fragments.pixels, self.tile.width)
+        own = fragments.lines
         along = np.clip(x * moves[own, 0] + y * moves[own, 1] + offsets[own], 0, 1)
         stops = lines.colours.shape[1]
         shades = kinds * stops * self.shades + (along * (stops - 1) * self.shades + 0.5).astype(int)
         used, inks = np.unique(shades, return_inverse=True)
         stop, part = np.divmod(used, self.shades)
-        self.shading = Blends.of(stop + (part > 0), stop, np.rint(part * 256 / self.shades))
+        self.shading = Mixes.of(stop + (part > 0), stop, np.rint(part * 256 / self.shades))
         return np.asarray(inks)
 
-    def _tabulate(self, touches: Touches) -> None:
+    def _tabulate(self, fragments: Fragments) -> None:
         """Entry 0 is the ground, the inks come next, and then each round of blends.
 
         Here a touch's `lines` holds its ink's entry.
         """
         entries = np.zeros(self.tile.width * self.tile.height, np.intp)
-        solid = touches.only(touches.coverage == 255)
-        rest = touches.only(touches.coverage < 255)
+        solid = fragments.only(fragments.coverage == 255)
+        rest = fragments.only(fragments.coverage < 255)
         entries[solid.pixels] = solid.lines
         firsts = np.empty(len(entries), np.int32)
         self.size = inks = 1 + self.ink_count
@@ -134,14 +134,14 @@ class Recolouring(FastPath):
             histories, members = np.unique(histories, return_inverse=True)
             entries[now.pixels] = self.size + members
             under, over = np.divmod(histories >> 8, inks)
-            self.rounds.append(Blends.of(over, under, ((histories & 255) * 256 + 127) // 255))
+            self.rounds.append(Mixes.of(over, under, ((histories & 255) * 256 + 127) // 255))
             self.size += len(histories)
         self.entries = entries.reshape(self.tile.height, self.tile.width)
-        rows = touches.pixels.min(initial=len(entries)), touches.pixels.max(initial=0)
+        rows = fragments.pixels.min(initial=len(entries)), fragments.pixels.max(initial=0)
         self.rows = slice(rows[0] // self.tile.width, rows[1] // self.tile.width + 1)
         self.ground = premultiplied(np.array(self.below.background, np.uint8)) * (not self.apart)
 
-    def job(self, picture: Picture) -> Job:
+    def job(self, picture: Picture) -> PendingFrame:
         # The job is one long call outside the GIL; many short ones would fight over it.
         table = self._table(picture)
         words = np.empty(self.entries.shape, np.uint32)

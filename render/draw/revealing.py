@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from render.draw import pen
-from render.draw.fast_path import FastPath, Job
-from render.draw.placing import place_strokes
+from render.draw import cairo_drawing
+from render.draw.fast_path import FastPath, PendingFrame
+from render.draw.projection import project_strokes
 from render.draw.raster import replace_with
 from render.draw.shapes import Picture, Strokes
 from render.lazy import Array, np
@@ -34,10 +34,10 @@ class Revealing(FastPath):
 
     def _draw(self, pixels: Array, first: float, last: float) -> None:
         if first < last:
-            lines = place_strokes(self.first._replace(shown=(first, last)), self.view)
-            replace_with(pen.new_context(pen.surface_on(pixels)), lines)
+            lines = project_strokes(self.first._replace(shown=(first, last)), self.view)
+            replace_with(cairo_drawing.new_context(cairo_drawing.surface_on(pixels)), lines)
 
-    def job(self, picture: Picture) -> Job:
+    def job(self, picture: Picture) -> PendingFrame:
         first, last = self.strokes(picture).shown
         whole = max(first, math.floor(last))
         if whole < self.drawn:

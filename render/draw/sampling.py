@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import math
 
-from render.draw.mosaic import Mosaic, coloured
 from render.draw.pixels import from_words, to_words
+from render.draw.pyramid import Pyramid, coloured
 from render.draw.shapes import Grid
 from render.draw.viewport import Tile, Viewport
 from render.lattices import Box
@@ -41,13 +41,13 @@ def _upright(grid: Grid, view: Viewport, tile: Tile) -> Array:
     y = view.to_plane(np.stack([rows, rows], axis=-1))[::-1, 1]
     exact = np.array([view.scale, *view.to_page(np.array([0.5, 0.5]))])
     aligned = view.scale > 0.5 and np.allclose(exact, np.rint(exact), rtol=0, atol=1e-6)
-    shares, same_rows, same_columns = _filtered(grid.mosaic, x, y, view.scale, aligned)
+    shares, same_rows, same_columns = _filtered(grid.pyramid, x, y, view.scale, aligned)
     words = to_words(coloured(grid, shares))
     return from_words(words.take(same_columns, axis=1).take(same_rows[::-1], axis=0))
 
 
 def _filtered(
-    mosaic: Mosaic, x: Array, y: Array, scale: float, aligned: bool = False
+    pyramid: Pyramid, x: Array, y: Array, scale: float, aligned: bool = False
 ) -> tuple[Array, Array, Array]:
     """Shares at rising cell coordinates, with repeats left out; and the row and column of each."""
     level = max(0, math.floor(math.log2(_WIDEST_TILE / scale)))
@@ -62,7 +62,7 @@ def _filtered(
     bands = []
     for bottom, matrix in _matrices(bottoms, up):
         box = Box(left, bottom, right, bottom + matrix.shape[1])
-        bands.append(np.rint(matrix @ mosaic.shares(level, box)))
+        bands.append(np.rint(matrix @ pyramid.shares(level, box)))
     rows = np.concatenate(bands, axis=1)
     bands = [
         rows[..., first - left : first - left + matrix.shape[1]] @ matrix.T
@@ -101,8 +101,8 @@ def _matrices(firsts: Array, weights: Array) -> list[tuple[int, Array]]:
 def _slanted(grid: Grid, view: Viewport, patch: Tile) -> Array:
     """Hexagons, and squares under a turned camera."""
     near = grid.lattice.box_over(view.to_plane(patch.corners)).grown(math.ceil(4 / view.scale))
-    if not near.within(grid.mosaic.box).area:
-        return coloured(grid, np.zeros((grid.mosaic.channels, 1, 1), np.float32))
+    if not near.within(grid.pyramid.box).area:
+        return coloured(grid, np.zeros((grid.pyramid.channels, 1, 1), np.float32))
     centres = Box(patch.left, patch.top, patch.left + patch.width, patch.top + patch.height).cells()
     places = grid.lattice.from_plane(view.to_plane(centres + 0.5))
     sharp = view.scale >= _SHARP_FROM
@@ -111,11 +111,11 @@ def _slanted(grid: Grid, view: Viewport, patch: Tile) -> Array:
     whole, part = np.divmod(places * density, 1)
     box = Box.around(whole.reshape(-1, 2)).grown(1)
     if sharp:
-        shares = grid.mosaic.shares(0, box)
+        shares = grid.pyramid.shares(0, box)
     else:
         x = np.arange(box.left, box.right) / density
         y = np.arange(box.bottom, box.top) / density
-        shares, rows, columns = _filtered(grid.mosaic, x, y, 1.15 * view.scale)
+        shares, rows, columns = _filtered(grid.pyramid, x, y, 1.15 * view.scale)
         shares = shares[:, rows][:, :, columns]
     find_taps = _hexagon_taps if sharp and grid.lattice.skew else _square_taps
     a = part[..., 0].astype(np.float32)

@@ -12,7 +12,7 @@ from render.lattices import Lattice
 from render.lazy import Array, np
 
 if TYPE_CHECKING:
-    from render.draw.mosaic import Mosaic
+    from render.draw.pyramid import Pyramid
 
 
 class Outline(NamedTuple):
@@ -66,7 +66,7 @@ class Strokes(NamedTuple):
         return cls(starts, ends, colours, np.full(count, width), (0, count))
 
 
-class Stamps(NamedTuple):
+class Instances(NamedTuple):
     """Copies of outlines: `which` one goes at each point, all turned by `turns`."""
 
     outlines: Sequence[Outline]
@@ -77,26 +77,26 @@ class Stamps(NamedTuple):
     turns: float = 0
 
     @classmethod
-    def of(cls, outline: Outline, points: Array, sizes: Any, colours: Any) -> Stamps:
+    def of(cls, outline: Outline, points: Array, sizes: Any, colours: Any) -> Instances:
         count = len(points)
         colours = np.broadcast_to(np.asarray(colours, np.uint8), (count, 4))
         return cls([outline], np.zeros(count, int), points, np.broadcast_to(sizes, count), colours)
 
 
 class Grid(NamedTuple):
-    """Cells that meet without seams. Each channel of the mosaic is a share of one of the `inks`.
+    """Cells that meet without seams. Each channel of the pyramid is a share of one of the `inks`.
 
     Inks are premultiplied linear RGBA. A `ground` fills the empty cells, so that they too are
     averaged in linear light.
     """
 
     lattice: Lattice
-    mosaic: Mosaic
+    pyramid: Pyramid
     inks: Array
     ground: Colour | None
 
 
-Shape: TypeAlias = Strokes | Stamps | Grid
+Shape: TypeAlias = Strokes | Instances | Grid
 
 
 class Group(NamedTuple):

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from render.colour import Colour
 from render.draw.pixels import straight
-from render.draw.placing import Figures, Lines, place_stamps, place_strokes, touching
-from render.draw.shapes import DISC, Grid, Outline, Picture, Stamps
+from render.draw.projection import Figures, Segments, project_instances, project_strokes, touching
+from render.draw.shapes import DISC, Grid, Instances, Outline, Picture
 from render.draw.vector_cells import VectorCells, vector_cells
 from render.lazy import np
 
@@ -45,11 +45,11 @@ def svg_lines(picture: Picture, unit: str, units_a_pixel: float, metadata: str) 
             prefix = f"s.{number}.{index}."
             if isinstance(shape, Grid):
                 yield from _cells(vector_cells(shape, view))
-            elif isinstance(shape, Stamps):
-                figures = place_stamps(shape, view)
+            elif isinstance(shape, Instances):
+                figures = project_instances(shape, view)
                 yield from _figures(figures.only(touching(figures.bounds(), page.whole)), prefix)
             else:
-                lines = place_strokes(shape, view)
+                lines = project_strokes(shape, view)
                 lines = lines.only(touching(lines.bounds(), page.whole))
                 yield from _faded_lines(lines, prefix, f'width="{width:g}" height="{height:g}"')
         yield "</g>"
@@ -69,7 +69,7 @@ def _path(outline: Outline, places: int) -> str:
     return "".join(name + _numbers(*numbers, places=places) for name, numbers in outline.commands)
 
 
-def _faded_lines(lines: Lines, prefix: str, page_size: str) -> Iterator[str]:
+def _faded_lines(lines: Segments, prefix: str, page_size: str) -> Iterator[str]:
     alphas = np.unique(lines.colours[..., 3]).tolist()
     fade = ""
     if len(alphas) > 1:
@@ -85,7 +85,7 @@ def _faded_lines(lines: Lines, prefix: str, page_size: str) -> Iterator[str]:
     yield from _lines(lines.opaque(), prefix, fade)
 
 
-def _lines(lines: Lines, prefix: str, fade: str) -> Iterator[str]:
+def _lines(lines: Segments, prefix: str, fade: str) -> Iterator[str]:
     yield f'<g fill="none" stroke-linecap="round" stroke-linejoin="round"{fade}>'
     for index, (points, stops, width) in enumerate(lines.polylines()):
         stroke = _paint("stroke", stops[0])

@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from render.colour import Colour
-from render.draw.mosaic import coloured
 from render.draw.pixels import from_words, straight, to_words
+from render.draw.pyramid import coloured
 from render.draw.shapes import Grid, Outline
 from render.draw.viewport import Viewport
 from render.lattices import Box, Lattice
@@ -35,7 +35,7 @@ class VectorCells(NamedTuple):
 
 def vector_cells(grid: Grid, view: Viewport) -> VectorCells | None:
     lattice = grid.lattice
-    seen = lattice.box_over(view.to_plane(view.page.whole.corners)).within(grid.mosaic.box)
+    seen = lattice.box_over(view.to_plane(view.page.whole.corners)).within(grid.pyramid.box)
     if not seen.area:
         return None
     level = 0
@@ -63,7 +63,7 @@ def vector_cells(grid: Grid, view: Viewport) -> VectorCells | None:
 
 
 def _words(grid: Grid, level: int, box: Box) -> Array:
-    shares = grid.mosaic.shares(level, box)
+    shares = grid.pyramid.shares(level, box)
     words = to_words(coloured(grid, shares))
     return np.asarray(words * shares.any(axis=0)) if grid.lattice.skew else words
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from render.errors import SceneError, quoted, suggestion
 from render.schema.kind import Kind
-from render.schema.nodes import Items, Node, Plain, Scalar, spelled
+from render.schema.nodes import Node, Plain, Scalar, SequenceNode, spelled
 from render.schema.reading import decimal_comma
 from render.schema.scalars import Number, parse_number, tidy
 
@@ -101,7 +101,7 @@ class SizeKind(Kind[Size]):
     example = "1080, 1920x1080, A2, A2 landscape, 50x70cm or 18x24in"
 
     def read(self, node: Node, where: str) -> Size:
-        is_pair = isinstance(node, Items) and len(node.items) == 2
+        is_pair = isinstance(node, SequenceNode) and len(node.items) == 2
         typed = spelled(node)[1:-1].replace(", ", "x") if is_pair else self.text_of(node, where)
         words = re.sub("[×✕*]", "x", typed.lower()).split()
         way = next((word for word in words if word in ("landscape", "portrait")), "")

@@ -59,7 +59,7 @@ class Motion(Output):
     size: Size = size_key(1080)
     fps: float = fps_key(30)
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         if self.size.physical:
             cause = f"{self.format} has no physical size, such as {self.size.text}"
             raise self.error("size", cause, "give pixels, like 1080 or 1920x1080")
@@ -67,7 +67,7 @@ class Motion(Output):
         if self.fps > self.fastest:
             cause = f"{self.format} cannot play at {self.fps:g} frames a second"
             raise self.error("fps", cause, f"use fps: {self.fastest:g}, the nearest that works")
-        return super().settled()
+        return super().resolved()
 
     def check_against(self, duration: float | None) -> None:
         fix = "shorten the animation, or lower fps"

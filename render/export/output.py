@@ -11,7 +11,7 @@ from render.draw.pixels import Indexed
 from render.draw.shapes import Picture
 from render.draw.viewport import Page
 from render.errors import quoted
-from render.export.recipe import Framing, is_sealed, read_recipe, seal
+from render.export.recipe import Chunking, is_sealed, read_recipe, seal
 from render.lazy import Array
 from render.schema.containers import Maybe
 from render.schema.scalars import Name, Text
@@ -46,7 +46,7 @@ class Output(Section):
     reads_rows: ClassVar[bool] = False
     is_folder: ClassVar[bool] = False
     # How the recipe is cut up inside the file, if the format holds one.
-    framing: ClassVar[Framing | None] = Framing()
+    chunking: ClassVar[Chunking | None] = Chunking()
     # Mends whatever the format keeps about the recipe's bytes, after they are sealed.
     mend: ClassVar[Callable[[mmap, int, int], None] | None] = None
 
@@ -55,7 +55,7 @@ class Output(Section):
         Maybe(Name(), ""), None, "The file's name without its ending; the scene's, unless given."
     )
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         name = self.name or "-"
         device = name.lower().split(".")[0].rstrip("123456789") in _WINDOWS_DEVICES
         if set(name) & set('/\\:*?"<>|') or name[0] == "." or name[-1] == "." or device:
@@ -84,12 +84,12 @@ class Output(Section):
 
     def produce(self, art: Artwork, path: Path) -> None:
         self.write(art, path)
-        if self.framing:
+        if self.chunking:
             seal(path, type(self).mend)
 
     def whole_recipe(self, path: Path, duration: float) -> str | None:
         """The recipe of an earlier file, if that is still exactly as it was written."""
-        return read_recipe(path, [self.framing]) if self.framing and is_sealed(path) else None
+        return read_recipe(path, [self.chunking]) if self.chunking and is_sealed(path) else None
 
 
 _WINDOWS_DEVICES = ("con", "prn", "aux", "nul", "com", "lpt")

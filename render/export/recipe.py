@@ -24,7 +24,7 @@ _HEADER_LENGTH = len(_MARKER) + 49
 _UNSEALED_AFTER = 4
 
 
-class Framing(NamedTuple):
+class Chunking(NamedTuple):
     """The recipe is stored in pieces of `piece` bytes, with `gap` bytes of the format's between."""
 
     piece: int = 10**8
@@ -107,7 +107,7 @@ def is_sealed(path: Path) -> bool:
     return found is not None and found[1][1] == _checksum(path, found[0], int(found[1][2]))
 
 
-def read_recipe(path: Path, framings: Iterable[Framing]) -> str:
+def read_recipe(path: Path, chunkings: Iterable[Chunking]) -> str:
     """The recipe as it was made, before it was sealed."""
     import zlib
 
@@ -119,7 +119,7 @@ def read_recipe(path: Path, framings: Iterable[Framing]) -> str:
     start, header = found
     length = int(header[2])
     stored = b"".join(_blocks(path, start, start + min(2 * length, 10**7)))
-    for piece, gap in framings:
+    for piece, gap in chunkings:
         recipe = b"".join(stored[i : i + piece] for i in range(0, len(stored), piece + gap))[
             :length
         ]

@@ -42,13 +42,13 @@ class Still(Output):
         "seconds",
     )
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         page = self.page
         if page.shorter < 1:
             cause = f"{self.size.text} is less than a pixel at {tidy(self.dpi)} dpi"
             raise self.error("size", cause, "use a larger size or dpi")
         limits.STILL_SIDE.enforce(max(page.whole), "use a smaller size or dpi", self.place("size"))
-        return super().settled()
+        return super().resolved()
 
     def check_against(self, duration: float | None) -> None:
         if duration is not None and self.time is not None and self.time > duration:

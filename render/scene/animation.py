@@ -12,7 +12,7 @@ from render.export.measures import nearest
 from render.export.motion import frame_count
 from render.schema.containers import ByPath, ListOf, Verbatim, VerbatimKind
 from render.schema.kind import Kind
-from render.schema.nodes import Items, Node, Pairs, Plain, Scalar
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode
 from render.schema.paths import locate, steps_of
 from render.schema.scalars import Flag, Number, Word, tidy
 from render.schema.sections import Record, Section, key
@@ -51,7 +51,7 @@ class Track(Section):
             raise SceneError(f"{path} cannot change during a film", fix, place)
         own = locate(kind, scene, path, place).kind
         values = [own.read(value.node, path) for value in self.values]
-        if not all(own.can_blend(a, b) for a, b in pairwise([values[0], *values])):
+        if not all(own.can_interpolate(a, b) for a, b in pairwise([values[0], *values])):
             fix = "a track moves between numbers, colours, or lists of them of one length"
             raise SceneError(f"these values of {path} cannot be blended", fix, place)
         return BoundTrack(kind, self.path, own, values, EASES[self.ease])
@@ -70,7 +70,9 @@ class BoundTrack(NamedTuple):
         whole, part = divmod(playhead * (len(self.values) - 1), 1)
         start = self.values[int(whole)]
         return (
-            self.kind.blend(start, self.values[int(whole) + 1], self.ease(part)) if part else start
+            self.kind.interpolate(start, self.values[int(whole) + 1], self.ease(part))
+            if part
+            else start
         )
 
     def applied(self, scene: Any, playhead: float) -> Any:
@@ -82,10 +84,12 @@ TRACK = Record(Track)
 
 
 def _read_track(path: Scalar, node: Node, where: str) -> Track:
-    if not isinstance(node, Items | Pairs):
+    if not isinstance(node, SequenceNode | MappingNode):
         fix = "write it like [0, 1] or {values: [0, 1], ease: in-out}"
         raise SceneError(f"the track {path.text} needs a list of values", fix, node.place)
-    pairs = node if isinstance(node, Pairs) else Pairs({}, node.place).put("values", node)
+    pairs = (
+        node if isinstance(node, MappingNode) else MappingNode({}, node.place).put("values", node)
+    )
     track: Track = TRACK.read(pairs, where)
     return track.replace(path=path._replace(text=".".join(steps_of(path.text, path.place))))
 
@@ -108,7 +112,7 @@ class Animation(Section):
         "A path, and the values that it passes through. Spans change geometrically.",
     )
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         if self.hold >= self.duration:
             cause = (
                 f"a hold of {tidy(self.hold)} s leaves none of the {tidy(self.duration)} s duration"

@@ -16,7 +16,7 @@ from render.scene.scene import CHANGES, SCENE, Scene
 from render.scene.sweep import SWEEP, changes_of
 from render.schema.cleaning import decode
 from render.schema.files import announce, beside, read_file
-from render.schema.nodes import Node, Pairs, normal, to_node, word_of
+from render.schema.nodes import MappingNode, Node, normal, to_node, word_of
 from render.schema.paths import assign, steps_of
 from render.schema.reading import read_value, read_yaml
 from render.schema.scalars import Text
@@ -51,7 +51,7 @@ class Source(NamedTuple):
             return SCENE.read(self.tree, "")
         except SceneError:
             # A sweep may supply what the scene is not valid without.
-            sweep = SCENE.pairs_of(self.tree, "").get("sweep")
+            sweep = SCENE.mapping_of(self.tree, "").get("sweep")
             if sweep is None:
                 raise
             return SCENE.read(self.changed(changes_of(SWEEP.read(sweep, "sweep"), 0)).tree, "")
@@ -87,7 +87,7 @@ def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
     announce(path)
     ending = path.suffix.lower()[1:]
     try:
-        if (format_ := FORMATS.get(ALIASES.get(ending, ending))) and format_.framing:
+        if (format_ := FORMATS.get(ALIASES.get(ending, ending))) and format_.chunking:
             return _from_recipe(path)
         text = decode(read_file(path, limits.FILE_BYTES))
     except OSError as error:
@@ -105,9 +105,9 @@ def load_text(text: str, path: Path, chain: tuple[Path, ...] = ()) -> Source:
 def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> Source:
     place = Place(str(path))
     files = [path]
-    if tree is None or (isinstance(tree, Pairs) and not tree.entries):
+    if tree is None or (isinstance(tree, MappingNode) and not tree.entries):
         raise SceneError("the scene is empty", 'the smallest scene is "simulation: walk"', place)
-    if not isinstance(tree, Pairs):
+    if not isinstance(tree, MappingNode):
         raise SCENE.mismatch(tree, "", 'write "key: value" lines, such as "simulation: walk"')
     # Keys that start with x- only hold anchors.
     own: Node = tree.without("extends", "set", *(k for k in tree.entries if k.startswith("x-")))
@@ -115,7 +115,7 @@ def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> So
         base = _parent(parent, path, chain)
         own = SCENE.merge(base.tree, own)
         files += base.files
-    changes = CHANGES.pairs_of(tree.get("set") or Pairs({}, place), "set").entries.values()
+    changes = CHANGES.mapping_of(tree.get("set") or MappingNode({}, place), "set").entries.values()
     source = Source(own, path.stem.strip(". ") or "scene", tuple(files))
     return source.changed((key.text, value, key.place) for key, value in changes)
 
@@ -134,14 +134,14 @@ def _from_recipe(path: Path) -> Source:
     import json
 
     place = Place(str(path))
-    framings = dict.fromkeys(f.framing for f in FORMATS.values() if f.framing)
+    chunkings = dict.fromkeys(f.chunking for f in FORMATS.values() if f.chunking)
     try:
-        recipe = json.loads(read_recipe(path, framings))
+        recipe = json.loads(read_recipe(path, chunkings))
         tree = to_node(dict(recipe["scene"]), place)
         made_as = int(recipe["output"])
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise SceneError(
             "the recipe in this file is damaged", "use its scene file", place
         ) from None
-    tree = SCENE.pairs_of(tree, "").without("extends", "set")  # a recipe names no other file
+    tree = SCENE.mapping_of(tree, "").without("extends", "set")  # a recipe names no other file
     return Source(tree, path.stem, (path,), made_as, printable(str(recipe.get("version"))))

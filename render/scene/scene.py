@@ -9,9 +9,9 @@ from render.errors import SceneError
 from render.export.formats import OUTPUT
 from render.export.output import Output
 from render.scene.animation import Animation, BoundTrack
-from render.scene.sweep import SWEEP, Axis, Sample, Sheet
+from render.scene.sweep import SWEEP, Axis, Sheet, SweepSample
 from render.schema.containers import ByPath, Either, ListOf, Maybe
-from render.schema.nodes import Node, Pairs, Plain, Scalar, word_of
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
 from render.schema.scalars import Amount, AmountKind, Flag, Text, Whole
 from render.schema.sections import OneOf, Record, Section, key
 from render.sim import SIMULATION
@@ -37,12 +37,14 @@ class Version(Whole):
         return version
 
 
-def _first_layers(scene: Pairs) -> Plain:
-    given = SIMULATION.pairs_of(scene.get("simulation") or Pairs({}, scene.place), "simulation")
+def _first_layers(scene: MappingNode) -> Plain:
+    given = SIMULATION.mapping_of(
+        scene.get("simulation") or MappingNode({}, scene.place), "simulation"
+    )
     return [{"mark": SIMULATION.table[SIMULATION.tag_of(given, "simulation")].first_mark}]
 
 
-def _first_outputs(scene: Pairs) -> Plain:
+def _first_outputs(scene: MappingNode) -> Plain:
     animation = scene.get("animation")
     moves = animation is not None and word_of(animation) != "none"
     return [{"format": "png"}, *[{"format": "mp4"}] * moves]
@@ -86,12 +88,14 @@ class Scene(Section):
         "Paths, each with a list of values or {from, to, steps}: every combination is rendered. "
         "Paths joined by commas change together.",
     )
-    sample: Sample | None = key(Maybe(Record(Sample, "count")), None, "Part of a large sweep.")
+    sample: SweepSample | None = key(
+        Maybe(Record(SweepSample, "count")), None, "Part of a large sweep."
+    )
     sheet: bool | Sheet = key(
-        Either(Flag(), bool, Record(Sheet), Pairs), False, "Add a contact sheet to a sweep."
+        Either(Flag(), bool, Record(Sheet), MappingNode), False, "Add a contact sheet to a sweep."
     )
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         simulation = self.simulation
         canvas = self.canvas
         if self.camera.center == "follow" and simulation.colours:

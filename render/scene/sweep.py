@@ -9,7 +9,7 @@ from typing import NamedTuple
 from render import limits
 from render.errors import Place, SceneError, quoted
 from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_decimal_commas
-from render.schema.nodes import Items, Node, Pairs, Plain, Scalar, spelled
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled
 from render.schema.paths import steps_of
 from render.schema.scalars import Number, Whole
 from render.schema.sections import Record, Section, key
@@ -17,7 +17,7 @@ from render.schema.sections import Record, Section, key
 _FIXED = ("sweep", "sample", "sheet", "extends", "set", "version")
 
 
-class Sample(Section):
+class SweepSample(Section):
     """Render some of a sweep's combinations, picked at random."""
 
     count: int = key(Whole(1, limits.VARIANTS, usual=(1, 100)), 24, "How many.")
@@ -74,7 +74,7 @@ class Axis(NamedTuple):
         )
         if len(self.paths) == 1:
             return [(self.paths[0], value)]
-        if not isinstance(value, Items) or len(value.items) != len(self.paths):
+        if not isinstance(value, SequenceNode) or len(value.items) != len(self.paths):
             cause = f"each value here needs {len(self.paths)} parts, one for each path"
             raise SceneError(cause, "write them like [[camel, 0.2], [zebra, 0.1]]", value.place)
         return list(zip(self.paths, value.items, strict=True))
@@ -86,9 +86,9 @@ def _read_axis(name: Scalar, node: Node, where: str) -> Axis:
     if fixed := [path[0] for path in steps if path[0] in _FIXED]:
         raise SceneError(f"a sweep cannot vary {fixed[0]}", "remove this line", name.place)
     label = Verbatim(name._replace(text=", ".join(paths), quoted=True))
-    if isinstance(node, Pairs):
+    if isinstance(node, MappingNode):
         return Axis(paths, STEPS.read(node, where), label)
-    if not isinstance(node, Items) or not node.items:
+    if not isinstance(node, SequenceNode) or not node.items:
         fix = "write it like [knight, camel] or {from: 0.1, to: 0.4, steps: 4}"
         raise SceneError(f"the sweep of {name.text} needs a list of values", fix, node.place)
     refuse_decimal_commas(node.items)
@@ -109,7 +109,7 @@ def _write_axis(axis: Axis) -> tuple[str, Plain]:
 SWEEP = ByPath(_read_axis, _write_axis, "{simulation.piece: [knight, camel]}", STEPS)
 
 
-def combinations(axes: Sequence[Axis], sample: Sample | None) -> Sequence[int]:
+def combinations(axes: Sequence[Axis], sample: SweepSample | None) -> Sequence[int]:
     """Each as one number, whose digits index the axes; the last axis changes fastest."""
     import random
 

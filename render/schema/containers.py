@@ -11,11 +11,11 @@ from render import limits
 from render.errors import Place, SceneError, quoted, suggestion
 from render.schema.kind import Edit, Kind, Part, T, inside
 from render.schema.nodes import (
-    Items,
+    MappingNode,
     Node,
-    Pairs,
     Plain,
     Scalar,
+    SequenceNode,
     is_null,
     normal,
     to_plain,
@@ -44,11 +44,11 @@ class Maybe(Kind[T | None]):
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [self.inner.schema(), {"enum": [self.word or None]}]}
 
-    def can_blend(self, start: T | None, end: T | None) -> bool:
-        return start is not None and end is not None and self.inner.can_blend(start, end)
+    def can_interpolate(self, start: T | None, end: T | None) -> bool:
+        return start is not None and end is not None and self.inner.can_interpolate(start, end)
 
-    def blend(self, start: Any, end: Any, t: float) -> T:
-        return self.inner.blend(start, end, t)
+    def interpolate(self, start: Any, end: Any, t: float) -> T:
+        return self.inner.interpolate(start, end, t)
 
     def merge(self, base: Node, over: Node) -> Node:
         return over if self.is_unset(base) or self.is_unset(over) else self.inner.merge(base, over)
@@ -86,12 +86,12 @@ class Either(Kind[Any]):
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [self.simple.schema(), self.rich.schema()]}
 
-    def can_blend(self, start: Any, end: Any) -> bool:
+    def can_interpolate(self, start: Any, end: Any) -> bool:
         kind = self.kind_of(start)
-        return kind is self.kind_of(end) and kind.can_blend(start, end)
+        return kind is self.kind_of(end) and kind.can_interpolate(start, end)
 
-    def blend(self, start: Any, end: Any, t: float) -> Any:
-        return self.kind_of(start).blend(start, end, t)
+    def interpolate(self, start: Any, end: Any, t: float) -> Any:
+        return self.kind_of(start).interpolate(start, end, t)
 
     def merge(self, base: Node, over: Node) -> Node:
         both_rich = isinstance(base, self.shape) and isinstance(over, self.shape)
@@ -122,12 +122,12 @@ class ListOf(Kind[tuple[T, ...]]):
         self.noun = f"a list, each {item.noun}"
 
     def items_of(self, node: Node) -> tuple[Node, ...]:
-        return node.items if isinstance(node, Items) else () if is_null(node) else (node,)
+        return node.items if isinstance(node, SequenceNode) else () if is_null(node) else (node,)
 
     def names_of(self, item: Node) -> list[str]:
-        if not self.naming or isinstance(item, Items):
+        if not self.naming or isinstance(item, SequenceNode):
             return []
-        if isinstance(item, Pairs):
+        if isinstance(item, MappingNode):
             return [word for key in self.naming if (word := word_of(item.get(key)))]
         return [word_of(item)]
 
@@ -149,11 +149,11 @@ class ListOf(Kind[tuple[T, ...]]):
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [{"type": "array", "items": self.item.schema()}, self.item.schema()]}
 
-    def can_blend(self, start: tuple[T, ...], end: tuple[T, ...]) -> bool:
-        return len(start) == len(end) and all(map(self.item.can_blend, start, end))
+    def can_interpolate(self, start: tuple[T, ...], end: tuple[T, ...]) -> bool:
+        return len(start) == len(end) and all(map(self.item.can_interpolate, start, end))
 
-    def blend(self, start: tuple[T, ...], end: tuple[T, ...], t: float) -> tuple[T, ...]:
-        return tuple(self.item.blend(a, b, t) for a, b in zip(start, end, strict=True))
+    def interpolate(self, start: tuple[T, ...], end: tuple[T, ...], t: float) -> tuple[T, ...]:
+        return tuple(self.item.interpolate(a, b, t) for a, b in zip(start, end, strict=True))
 
     def find(self, names: list[list[str]], step: str, where: str, place: Place) -> int:
         """The index that `step` names. An item's own name comes before its mark or format."""
@@ -174,7 +174,7 @@ class ListOf(Kind[tuple[T, ...]]):
         items = list(self.items_of(node))
         index = self.find([self.names_of(item) for item in items], steps[0], where, edit.place)
         items[index] = self.item.assign(items[index], steps[1:], edit, inside(where, steps[0]))
-        return Items(tuple(items), node.place)
+        return SequenceNode(tuple(items), node.place)
 
     def part(self, value: tuple[T, ...], step: str, where: str, place: Place) -> Part:
         names = [
@@ -191,7 +191,7 @@ class Pair(ListOf[T]):
         self.example = example
 
     def read(self, node: Node, where: str) -> tuple[T, ...]:
-        if not isinstance(node, Items):
+        if not isinstance(node, SequenceNode):
             raise self.mismatch(node, where)
         if len(node.items) != 2:
             refuse_decimal_commas(node.items)
@@ -259,15 +259,15 @@ class ByPath(Kind[tuple[T, ...]]):
         self.write_entry = write_entry
         self.example = example
 
-    def pairs_of(self, node: Node, where: str) -> Pairs:
+    def mapping_of(self, node: Node, where: str) -> MappingNode:
         if is_null(node) or word_of(node) == "none":
-            return Pairs({}, node.place)
-        if not isinstance(node, Pairs):
+            return MappingNode({}, node.place)
+        if not isinstance(node, MappingNode):
             raise self.mismatch(node, where)
         return node
 
     def read(self, node: Node, where: str) -> tuple[T, ...]:
-        entries = self.pairs_of(node, where).entries.values()
+        entries = self.mapping_of(node, where).entries.values()
         return tuple(
             self.read_entry(key, value, inside(where, key.text))
             for key, value in entries
@@ -282,12 +282,12 @@ class ByPath(Kind[tuple[T, ...]]):
         return {"type": "object", "additionalProperties": forms or True}
 
     def merge(self, base: Node, over: Node) -> Node:
-        if isinstance(base, Pairs) and isinstance(over, Pairs):
-            return Pairs({**base.entries, **over.entries}, over.place)
+        if isinstance(base, MappingNode) and isinstance(over, MappingNode):
+            return MappingNode({**base.entries, **over.entries}, over.place)
         return over
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        pairs = self.pairs_of(node, where)
+        pairs = self.mapping_of(node, where)
         path = ".".join(steps)
         return pairs.put(
             path, self.assign(pairs.get(path) or edit.value, (), edit, where), edit.place

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from render.errors import Place, SceneError, quoted
-from render.schema.nodes import Items, Node, Plain, Scalar
+from render.schema.nodes import Node, Plain, Scalar, SequenceNode
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class Kind(Generic[T]):
 
     noun = "a value"
     example = ""
-    blends = False
+    interpolates = False
 
     def read(self, node: Node, where: str) -> T:
         raise NotImplementedError
@@ -45,10 +45,10 @@ class Kind(Generic[T]):
         """JSON Schema for what may be typed."""
         return {"type": "string"}
 
-    def can_blend(self, start: T, end: T) -> bool:
-        return self.blends
+    def can_interpolate(self, start: T, end: T) -> bool:
+        return self.interpolates
 
-    def blend(self, start: T, end: T, t: float) -> T:
+    def interpolate(self, start: T, end: T, t: float) -> T:
         raise NotImplementedError
 
     def merge(self, base: Node, over: Node) -> Node:
@@ -76,7 +76,7 @@ class Kind(Generic[T]):
         if isinstance(node, Scalar):
             found = quoted(node.text) if node.text else "empty"
         else:
-            found = "a list" if isinstance(node, Items) else "a mapping"
+            found = "a list" if isinstance(node, SequenceNode) else "a mapping"
         fix = fix or (f"write it like {self.example}" if self.example else "")
         return SceneError(f"{where or 'a scene'} must be {self.noun}, not {found}", fix, node.place)
 

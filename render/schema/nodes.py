@@ -17,7 +17,7 @@ class Scalar(NamedTuple):
     quoted: bool = False
 
 
-class Items(NamedTuple):
+class SequenceNode(NamedTuple):
     items: tuple[Node, ...]
     place: Place
 
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     value: Node
 
 
-class Pairs(NamedTuple):
+class MappingNode(NamedTuple):
     """A mapping, by `normal` key."""
 
     entries: dict[str, Entry]
@@ -37,15 +37,17 @@ class Pairs(NamedTuple):
         entry = self.entries.get(key)
         return None if entry is None or is_null(entry.value) else entry.value
 
-    def put(self, key: str, value: Node, place: Place | None = None) -> Pairs:
+    def put(self, key: str, value: Node, place: Place | None = None) -> MappingNode:
         entry = Entry(Scalar(key, place or value.place), value)
-        return Pairs({**self.entries, normal(key): entry}, self.place)
+        return MappingNode({**self.entries, normal(key): entry}, self.place)
 
-    def without(self, *keys: str) -> Pairs:
-        return Pairs({k: entry for k, entry in self.entries.items() if k not in keys}, self.place)
+    def without(self, *keys: str) -> MappingNode:
+        return MappingNode(
+            {k: entry for k, entry in self.entries.items() if k not in keys}, self.place
+        )
 
 
-Node: TypeAlias = Scalar | Items | Pairs
+Node: TypeAlias = Scalar | SequenceNode | MappingNode
 
 
 def normal(word: str) -> str:
@@ -68,18 +70,18 @@ def word_of(node: Node | None) -> str:
 def to_node(value: Plain, place: Place) -> Node:
     if isinstance(value, dict):
         keys = {str(key): to_node(item, place) for key, item in value.items()}
-        return Pairs({normal(k): Entry(Scalar(k, place), v) for k, v in keys.items()}, place)
+        return MappingNode({normal(k): Entry(Scalar(k, place), v) for k, v in keys.items()}, place)
     if isinstance(value, list | tuple):
-        return Items(tuple(to_node(item, place) for item in value), place)
+        return SequenceNode(tuple(to_node(item, place) for item in value), place)
     if value is None or isinstance(value, bool):
         return Scalar({None: "null", True: "true", False: "false"}[value], place)
     return Scalar(str(value), place, quoted=isinstance(value, str))
 
 
 def to_plain(node: Node) -> Plain:
-    if isinstance(node, Pairs):
+    if isinstance(node, MappingNode):
         return {entry.key.text: to_plain(entry.value) for entry in node.entries.values()}
-    if isinstance(node, Items):
+    if isinstance(node, SequenceNode):
         return [to_plain(item) for item in node.items]
     if is_null(node):
         return None
@@ -93,6 +95,8 @@ def to_plain(node: Node) -> Plain:
 
 def spelled(node: Node) -> str:
     """On one line, as a person would type it."""
-    if isinstance(node, Pairs):
+    if isinstance(node, MappingNode):
         return "{" + ", ".join(f"{k}: {spelled(e.value)}" for k, e in node.entries.items()) + "}"
-    return f"[{', '.join(map(spelled, node.items))}]" if isinstance(node, Items) else node.text
+    return (
+        f"[{', '.join(map(spelled, node.items))}]" if isinstance(node, SequenceNode) else node.text
+    )

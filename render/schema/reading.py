@@ -16,7 +16,7 @@ import yaml
 from render import limits
 from render.errors import Place, SceneError, quoted
 from render.schema.cleaning import clean_lines
-from render.schema.nodes import Entry, Items, Node, Pairs, Scalar, is_null, normal
+from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, is_null, normal
 
 _BARE_COLOUR = r"(?:[:\-\[,] *|^ *)(#(?:[0-9a-fA-F]{3,4}){1,2})(?= *(?:$|[,\]}#]))"
 _HARMLESS_TAGS = ("str", "int", "float", "bool", "null", "map", "seq")
@@ -98,7 +98,7 @@ class _Reader:
         if isinstance(event, yaml.ScalarEvent):
             node = self.scalar(event, place)
         elif isinstance(event, yaml.SequenceStartEvent):
-            node = Items(tuple(self.children(event, depth)), place)
+            node = SequenceNode(tuple(self.children(event, depth)), place)
         else:
             node = self.pairs(list(self.children(event, depth)), place)
         if event.anchor:
@@ -134,7 +134,7 @@ class _Reader:
                 return
             yield self.node(event, depth + 1)
 
-    def pairs(self, children: list[Node], place: Place) -> Pairs:
+    def pairs(self, children: list[Node], place: Place) -> MappingNode:
         own: dict[str, Entry] = {}
         merged: dict[str, Entry] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
@@ -143,8 +143,8 @@ class _Reader:
                     "a key must be a word", "put text that has { } in quotes", key.place
                 )
             if key.text == "<<" and not key.quoted:
-                for base in value.items if isinstance(value, Items) else [value]:
-                    if not isinstance(base, Pairs):
+                for base in value.items if isinstance(value, SequenceNode) else [value]:
+                    if not isinstance(base, MappingNode):
                         raise SceneError("<< merges only mappings", "write <<: *name", key.place)
                     merged = {**base.entries, **merged}
             elif earlier := own.get(normal(key.text)):
@@ -155,7 +155,7 @@ class _Reader:
                 own[normal(key.text)] = Entry(key, value)
                 if key.text[:1].isdigit() and is_null(value) and re.search(r"\d,$", _before(key)):
                     raise decimal_comma(key.place)
-        return Pairs({**merged, **own}, place)
+        return MappingNode({**merged, **own}, place)
 
     def refuse_bare_colour(self, line: int, column: int = 0) -> None:
         text = self.lines[min(line, len(self.lines) - 1)]
@@ -194,5 +194,7 @@ def _before(node: Node) -> str:
 def _depth(node: Node) -> int:
     if isinstance(node, Scalar):
         return 0
-    children = node.items if isinstance(node, Items) else [e.value for e in node.entries.values()]
+    children = (
+        node.items if isinstance(node, SequenceNode) else [e.value for e in node.entries.values()]
+    )
     return 1 + max(map(_depth, children), default=0)

@@ -8,11 +8,11 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from render import limits
-from render.colour import TRANSPARENT, Colour, blend
+from render.colour import TRANSPARENT, Colour, gradient
 from render.errors import SceneError, quoted, suggestion
 from render.lazy import np
 from render.schema.kind import Kind
-from render.schema.nodes import Node, Pairs, Plain, Scalar, normal
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, normal
 from render.schema.reading import decimal_comma
 
 _HUGE = 1e15
@@ -39,7 +39,7 @@ class Number(Kind[float]):
 
     noun = "a number"
     example = "0.25 or 1/4"
-    blends = True
+    interpolates = True
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class Number(Kind[float]):
     def schema(self) -> dict[str, Any]:
         return {"type": ["number", "string"], "minimum": self.low, "maximum": self.high}
 
-    def blend(self, start: float, end: float, t: float) -> float:
+    def interpolate(self, start: float, end: float, t: float) -> float:
         return start * math.pow(end / start, t) if self.geometric else start + (end - start) * t
 
 
@@ -150,7 +150,9 @@ class Text(Kind[str]):
     def read(self, node: Node, where: str) -> str:
         if not isinstance(node, Scalar):
             fix = "put text that starts with { or [ in quotes"
-            raise self.mismatch(node, where, fix if isinstance(node, Pairs) else "put it in quotes")
+            raise self.mismatch(
+                node, where, fix if isinstance(node, MappingNode) else "put it in quotes"
+            )
         limits.TEXT_LENGTH.enforce(len(node.text), "shorten it", node.place)
         rest = node.place.text[node.place.column - 1 + node.place.length :]
         if not node.quoted and re.match(r" #\d", rest):
@@ -183,7 +185,7 @@ def named_colour(word: str) -> Colour | None:
 class ColourKind(Kind[Colour]):
     noun = "a colour"
     example = '"#ff9a3c" or orange'
-    blends = True
+    interpolates = True
 
     def read(self, node: Node, where: str) -> Colour:
         text = self.text_of(node, where)
@@ -199,8 +201,8 @@ class ColourKind(Kind[Colour]):
     def write(self, value: Colour) -> Plain:
         return value.hex
 
-    def blend(self, start: Colour, end: Colour, t: float) -> Colour:
-        return Colour(*blend([start, end], np.array([t]))[0].tolist())
+    def interpolate(self, start: Colour, end: Colour, t: float) -> Colour:
+        return Colour(*gradient([start, end], np.array([t]))[0].tolist())
 
 
 class Amount(NamedTuple):
@@ -216,7 +218,7 @@ class Amount(NamedTuple):
 
 class AmountKind(Kind[Amount]):
     noun = "a number of moves, or a percentage"
-    blends = True
+    interpolates = True
 
     def read(self, node: Node, where: str) -> Amount:
         percent = self.text_of(node, where).endswith("%")
@@ -232,5 +234,5 @@ class AmountKind(Kind[Amount]):
     def schema(self) -> dict[str, Any]:
         return {"type": ["number", "string"], "minimum": 0}
 
-    def blend(self, start: Amount, end: Amount, t: float) -> Amount:
+    def interpolate(self, start: Amount, end: Amount, t: float) -> Amount:
         return Amount(*(a + (b - a) * t for a, b in zip(start, end, strict=True)))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from render.errors import Place, SceneError, quoted, suggestion
 from render.schema.kind import Edit, Kind, Part, inside
-from render.schema.nodes import Node, Pairs, Plain, Scalar, is_null, to_node, word_of
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Word
 from render.version1 import KeySets
 
@@ -21,7 +21,7 @@ class Key(NamedTuple):
     unit: str
     replaces: str
 
-    def default_node(self, siblings: Pairs) -> Node:
+    def default_node(self, siblings: MappingNode) -> Node:
         plain = self.default(siblings) if callable(self.default) else self.default
         return to_node(plain, siblings.place)
 
@@ -69,7 +69,7 @@ class Section:
         """The same, with errors about one key pointing somewhere else."""
         return type(self)(vars(self), {**self.places, name: place})
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         """Check the keys against each other, and fill in defaults that depend on others."""
         return self
 
@@ -89,10 +89,10 @@ class Keyed(Kind[S]):
     noun = "a mapping"
     shorthand = ""
 
-    def section_for(self, pairs: Pairs, where: str) -> type[S]:
+    def section_for(self, pairs: MappingNode, where: str) -> type[S]:
         raise NotImplementedError
 
-    def unknown_key(self, name: str, pairs: Pairs, where: str, place: Place) -> SceneError:
+    def unknown_key(self, name: str, pairs: MappingNode, where: str, place: Place) -> SceneError:
         keys = self.section_for(pairs, where).keys
         fix = suggestion(name, keys)
         if ":" in name or "=" in name:
@@ -103,17 +103,17 @@ class Keyed(Kind[S]):
             fix = f"indent it under {' or '.join(homes)}" if not fix.endswith("?") else fix
         return SceneError(f"unknown key {quoted(name)} in {where or 'the scene'}", fix, place)
 
-    def pairs_of(self, node: Node, where: str) -> Pairs:
-        if isinstance(node, Pairs):
+    def mapping_of(self, node: Node, where: str) -> MappingNode:
+        if isinstance(node, MappingNode):
             return node
         if is_null(node):
-            return Pairs({}, node.place)
+            return MappingNode({}, node.place)
         if self.shorthand and isinstance(node, Scalar):
-            return Pairs({}, node.place).put(self.shorthand, node)
+            return MappingNode({}, node.place).put(self.shorthand, node)
         raise self.mismatch(node, where, 'write "key: value" lines, indented under it')
 
     def read(self, node: Node, where: str) -> S:
-        pairs = self.pairs_of(node, where)
+        pairs = self.mapping_of(node, where)
         section = self.section_for(pairs, where)
         for name, entry in pairs.entries.items():
             if name not in section.keys:
@@ -127,15 +127,15 @@ class Keyed(Kind[S]):
             elif name in pairs.entries and not word_of(pairs.entries[name].value):
                 _refuse_blank(key.kind, inside(where, name), pairs.entries[name].key.place)
             values[name] = key.kind.read(given or key.default_node(pairs), inside(where, name))
-        return section(values, places).settled()
+        return section(values, places).resolved()
 
     def write(self, value: Any) -> Plain:
         return {name: key.kind.write(getattr(value, name)) for name, key in value.keys.items()}
 
     def merge(self, base: Node, over: Node) -> Node:
         try:
-            merged = self.pairs_of(base, "")
-            changes = self.pairs_of(over, "")
+            merged = self.mapping_of(base, "")
+            changes = self.mapping_of(over, "")
             merged = self.adapted(merged, changes)
             keys = self.section_for(merged, "").keys
         except SceneError:
@@ -150,15 +150,15 @@ class Keyed(Kind[S]):
             merged = merged.put(entry.key.text, value, entry.key.place)
         return merged
 
-    def adapted(self, pairs: Pairs, changes: Pairs, where: str = "") -> Pairs:
+    def adapted(self, pairs: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
         """`pairs`, made ready to take `changes`."""
         return pairs
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        pairs = self.pairs_of(node, where)
+        pairs = self.mapping_of(node, where)
         name = steps[0]
         if len(steps) == 1:
-            pairs = self.adapted(pairs, Pairs({}, edit.place).put(name, edit.value), where)
+            pairs = self.adapted(pairs, MappingNode({}, edit.place).put(name, edit.value), where)
         key = self.section_for(pairs, where).keys.get(name)
         if key is None:
             raise self.unknown_key(name, pairs, where, edit.place)
@@ -184,9 +184,9 @@ class Record(Keyed[S]):
         self.shorthand = shorthand
 
     def default(self) -> S:
-        return self.read(Pairs({}, Place("")), "")
+        return self.read(MappingNode({}, Place("")), "")
 
-    def section_for(self, pairs: Pairs, where: str) -> type[S]:
+    def section_for(self, pairs: MappingNode, where: str) -> type[S]:
         return self.section
 
     def schema(self) -> dict[str, Any]:
@@ -214,7 +214,7 @@ class OneOf(Keyed[S]):
         self.first_keys = first_keys
         self.tags = Word(tag, table, aliases)
 
-    def tag_of(self, pairs: Pairs, where: str) -> str:
+    def tag_of(self, pairs: MappingNode, where: str) -> str:
         if given := pairs.get(self.shorthand):
             return self.tags.read(given, inside(where, self.shorthand))
         clues = pairs.entries.keys() & frozenset().union(*self.first_keys.values())
@@ -223,17 +223,17 @@ class OneOf(Keyed[S]):
                 return tag
         return next(iter(self.first_keys))
 
-    def section_for(self, pairs: Pairs, where: str) -> type[S]:
+    def section_for(self, pairs: MappingNode, where: str) -> type[S]:
         return self.table[self.tag_of(pairs, where)]
 
     def read(self, node: Node, where: str) -> S:
-        pairs = self.pairs_of(node, where)
+        pairs = self.mapping_of(node, where)
         place = (pairs.get(self.shorthand) or pairs).place
         return super().read(
             pairs.put(self.shorthand, Scalar(self.tag_of(pairs, where), place)), where
         )
 
-    def adapted(self, pairs: Pairs, changes: Pairs, where: str = "") -> Pairs:
+    def adapted(self, pairs: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
         """A new tag drops the keys that only the old one had."""
         if changes.get(self.shorthand) is None:
             return pairs
@@ -252,7 +252,7 @@ class OneOf(Keyed[S]):
             return name in self.first_keys[new_tag]
         return name in self.table[new_tag].keys
 
-    def unknown_key(self, name: str, pairs: Pairs, where: str, place: Place) -> SceneError:
+    def unknown_key(self, name: str, pairs: MappingNode, where: str, place: Place) -> SceneError:
         if owners := [tag for tag, section in self.table.items() if name in section.keys]:
             cause = f"{quoted(name)} means nothing for {self.tag_of(pairs, where)} in {where}"
             return SceneError(cause, f"remove it: it is for {', '.join(owners)}", place)

@@ -39,7 +39,7 @@ def _compiled(kernel: Callable[..., int]) -> Callable[..., int]:
 
 
 def _viewed(value: Any) -> Any:
-    """Memory views give Python's own integers, several times faster than numpy's scalars."""
+    """Cache views give Python's own integers, several times faster than numpy's scalars."""
     if isinstance(value, tuple):
         return type(value)(*map(_viewed, value))
     return value.data if isinstance(value, np.ndarray) else value

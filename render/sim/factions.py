@@ -15,7 +15,7 @@ from render.schema.scalars import ColourKind, Name, Whole, named_colour
 from render.schema.sections import Record, Section, key
 from render.sim.board import Across, Region
 from render.sim.pieces import Piece, PieceKind
-from render.sim.playing import Side, play
+from render.sim.playing import Army, play
 from render.sim.run import Run, Simulation, Table, require_rows
 from render.sim.territory import Territory
 
@@ -63,7 +63,7 @@ class Factions(Simulation):
         "Stop after this many pieces. With no size, window or limit, the size is 499.",
     )
 
-    def settled(self) -> Factions:
+    def resolved(self) -> Factions:
         board = self.board.counting_from(0)
         if board.size and self.window:
             cause = "a window looks at the endless board, but board.size makes it finite"
@@ -119,7 +119,7 @@ class Factions(Simulation):
     def run(self) -> FactionsRun:
         kept = self.kept
         sides = [
-            Side(f.name, f.piece, list(map(self.names.index, f.avoids))) for f in self.factions
+            Army(f.name, f.piece, list(map(self.names.index, f.avoids))) for f in self.factions
         ]
         territory, at_limit = play(sides, self.board.region, kept, self.limit)
         return FactionsRun(self, kept, territory, at_limit)

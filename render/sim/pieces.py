@@ -9,7 +9,7 @@ from render.errors import SceneError
 from render.lattices import Cell, Lattice
 from render.schema.containers import Pair
 from render.schema.kind import Kind
-from render.schema.nodes import Items, Node, Plain, Scalar
+from render.schema.nodes import Node, Plain, Scalar, SequenceNode
 from render.schema.scalars import Whole, Word, parse_number
 
 
@@ -71,7 +71,7 @@ class PieceKind(Kind[Piece]):
     leap = Pair(Whole(-limits.LEAP.most, limits.LEAP), "[1, 2]")
 
     def read(self, node: Node, where: str) -> Piece:
-        parts = node.items if isinstance(node, Items) and not _is_leap(node) else (node,)
+        parts = node.items if isinstance(node, SequenceNode) and not _is_leap(node) else (node,)
         if not parts:
             raise self.mismatch(node, where)
         limits.LEAPS.enforce(len(parts), "list fewer", node.place)
@@ -95,5 +95,5 @@ class PieceKind(Kind[Piece]):
         return {"anyOf": [self.names.schema(), {"type": "array"}]}
 
 
-def _is_leap(node: Items) -> bool:
+def _is_leap(node: SequenceNode) -> bool:
     return all(isinstance(i, Scalar) and parse_number(i.text) is not None for i in node.items)

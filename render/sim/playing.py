@@ -22,14 +22,14 @@ _TURNS_BETWEEN_REPORTS = 200_000
 _PLAY = Kernel(kernels.play)
 
 
-class Side(NamedTuple):
+class Army(NamedTuple):
     name: str
     piece: Piece
     avoids: list[int]
 
 
 def play(
-    sides: Sequence[Side], board: Region, kept: Region, limit: int | None
+    sides: Sequence[Army], board: Region, kept: Region, limit: int | None
 ) -> tuple[Territory, bool]:
     """Play until `kept` is final or `limit` pieces are down; the flag tells the latter."""
     game = _new_game(sides, board, kept, limit)
@@ -51,7 +51,7 @@ def play(
 
 
 def _new_game(
-    sides: Sequence[Side], board: Region, kept: Region, limit: int | None
+    sides: Sequence[Army], board: Region, kept: Region, limit: int | None
 ) -> kernels.Game:
     numbering = board.numbering
     lattice = board.numbering.lattice
@@ -94,14 +94,14 @@ def _new_game(
     )
 
 
-def _drop_bystanders(game: kernels.Game, sides: Sequence[Side]) -> None:
+def _drop_bystanders(game: kernels.Game, sides: Sequence[Army]) -> None:
     """Factions beyond the window may stop once those inside it avoid nobody else."""
     inside = game.players[:, kernels.CURSOR] < game.end
     if all(set(side.avoids) <= {index} for index, side in enumerate(sides) if inside[index]):
         game.players[~inside, kernels.PLAYING] = 0
 
 
-def _refuse_runaway(game: kernels.Game, sides: Sequence[Side]) -> None:
+def _refuse_runaway(game: kernels.Game, sides: Sequence[Army]) -> None:
     cursors = game.players[:, kernels.CURSOR]
     ahead = sides[cursors.argmax()].name
     behind = sides[cursors.argmin()].name

@@ -55,7 +55,7 @@ class Walk(Simulation):
     )
     limit: int = key(Whole(0, limits.MOVES, usual=(1, 20_000)), 2_000_000, "The most moves.")
 
-    def settled(self) -> Walk:
+    def resolved(self) -> Walk:
         if any(moves.rides for moves in self.piece.moves):
             cause = f"a {self.piece.name} rides without end, so it cannot walk"
             raise self.error("piece", cause, "use a leaper such as knight, or kind: factions")

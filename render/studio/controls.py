@@ -8,12 +8,12 @@ from typing import Any
 
 import yaml
 
-from render.colour import Colour, blend, from_hsv
+from render.colour import Colour, from_hsv, gradient
 from render.lazy import np
 from render.scene.scene import SCENE, Scene
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.kind import Kind, inside
-from render.schema.nodes import Pairs, normal
+from render.schema.nodes import MappingNode, normal
 from render.schema.scalars import AmountKind, ColourKind, Flag, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf
 from render.style.palettes import PALETTES
@@ -80,7 +80,7 @@ def _maybe(kind: Maybe[Any], value: Any, path: str) -> Control:
 
 
 def _either(kind: Either, value: Any, path: str) -> Control:
-    if kind.shape is not Pairs:  # a word, or a list typed beside it
+    if kind.shape is not MappingNode:  # a word, or a list typed beside it
         return {**_typed(kind, value, path), **_swatches(kind.simple)}
     is_simple = value is None or kind.kind_of(value) is kind.simple
     constant = "#ff9a3c" if isinstance(kind.simple, ColourKind) else 0.3
@@ -121,7 +121,7 @@ def _swatches(kind: Kind[Any]) -> Control:
         colours = (
             from_hsv(hues[0] + t * (hues[1] - hues[0]), 1, 1)
             if hues
-            else blend(PALETTES[name].stops, t)
+            else gradient(PALETTES[name].stops, t)
         )
         swatches[name] = [Colour(*colour).hex for colour in colours.tolist()]
     return {"swatches": swatches}

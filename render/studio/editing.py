@@ -14,7 +14,7 @@ from render.scene.loading import load_text
 from render.scene.scene import CHANGES, SCENE, Scene
 from render.schema.containers import ListOf
 from render.schema.kind import Edit
-from render.schema.nodes import Items, Node, Pairs, to_node
+from render.schema.nodes import MappingNode, Node, SequenceNode, to_node
 from render.schema.paths import locate, steps_of
 from render.schema.reading import read_value, read_yaml
 from render.schema.sections import OneOf
@@ -48,7 +48,7 @@ def apply(text: str, file: Path, edit: dict[str, Any]) -> str:
             del items[edit["remove"]]
         else:
             items.insert(edit["move"][1], items.pop(edit["move"][0]))
-        return Items(tuple(items), node.place)
+        return SequenceNode(tuple(items), node.place)
 
     return _changed(text, file, path, rework)
 
@@ -90,7 +90,7 @@ def _changed(text: str, file: Path, path: str, rework: Callable[[Node], Node]) -
         tree=SCENE.assign(source.tree, steps_of(path, _CONTROL), edit, "")
     ).scene()
     own = read_yaml(text, str(file))
-    assert isinstance(own, Pairs)
+    assert isinstance(own, MappingNode)
     for tree in _ways(own, path, made[-1], rework):
         with suppress(YAMLError, KeyError):
             for candidate in rewritten(text, own, tree):
@@ -100,7 +100,9 @@ def _changed(text: str, file: Path, path: str, rework: Callable[[Node], Node]) -
     raise SceneError(f"cannot find where to write {path}", "change it in the YAML")
 
 
-def _ways(own: Pairs, path: str, value: Node, rework: Callable[[Node], Node]) -> Iterator[Node]:
+def _ways(
+    own: MappingNode, path: str, value: Node, rework: Callable[[Node], Node]
+) -> Iterator[Node]:
     steps = steps_of(path, _CONTROL)
     # Writing into an inherited list would cut the scene off from its parent's.
     inherited = own.get("extends") and not own.get(steps[0]) and steps[0] in ("layers", "outputs")
@@ -110,7 +112,7 @@ def _ways(own: Pairs, path: str, value: Node, rework: Callable[[Node], Node]) ->
     ):
         with suppress(SceneError, IndexError):
             yield SCENE.assign(own, steps, edit, "")
-    changes = CHANGES.pairs_of(own.get("set") or Pairs({}, _CONTROL), "set")
+    changes = CHANGES.mapping_of(own.get("set") or MappingNode({}, _CONTROL), "set")
     yield own.put("set", changes.put(path, value))
     inner = [name for name in changes.entries if f"{name}.".startswith(f"{path}.")]
     yield own.put("set", changes.without(*inner).put(path, value))

@@ -7,11 +7,11 @@ from typing import Any
 
 from render.batch.planning import Plan
 from render.batch.running import run_plan
-from render.batch.workers import Here
+from render.batch.workers import LocalExecutor
 from render.errors import RenderError, explained
 from render.machine import cores
 from render.report import listening
-from render.studio.easel import Cancellable, Cancelled
+from render.studio.preview import Cancellable, Cancelled
 
 
 class Export:
@@ -25,7 +25,9 @@ class Export:
     def _run(self, plan: Plan) -> None:
         try:
             with listening(self.heard), explained():
-                self.errors = [str(failure.error) for failure in run_plan(plan, Here(cores()))]
+                self.errors = [
+                    str(failure.error) for failure in run_plan(plan, LocalExecutor(cores()))
+                ]
         except RenderError as error:
             self.errors = [str(error)]
         except Cancelled:

@@ -14,7 +14,7 @@ from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from render.schema.cleaning import clean_lines
-from render.schema.nodes import Items, Node, Pairs, Scalar, normal
+from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normal
 
 _PLAIN_WORD = r"-?[\w.][\w.%/+*-]*"
 
@@ -61,10 +61,18 @@ def rewritten(text: str, old: Node, new: Node) -> Iterator[str]:
 
 
 def _differences(old: Node, new: Node) -> Iterator[tuple[Node, Node]]:
-    if isinstance(old, Pairs) and isinstance(new, Pairs) and list(old.entries) == list(new.entries):
+    if (
+        isinstance(old, MappingNode)
+        and isinstance(new, MappingNode)
+        and list(old.entries) == list(new.entries)
+    ):
         for name, entry in old.entries.items():
             yield from _differences(entry.value, new.entries[name].value)
-    elif isinstance(old, Items) and isinstance(new, Items) and len(old.items) == len(new.items):
+    elif (
+        isinstance(old, SequenceNode)
+        and isinstance(new, SequenceNode)
+        and len(old.items) == len(new.items)
+    ):
         for pair in zip(old.items, new.items, strict=True):
             yield from _differences(*pair)
     elif old is not new:
@@ -88,8 +96,8 @@ def _made(node: Node, flow: bool = False) -> Any:
         )
         return DoubleQuotedScalarString(node.text) if needs_quotes else node.text
     made: Any
-    if isinstance(node, Items):
-        flow = flow or not any(isinstance(item, Pairs) for item in node.items)
+    if isinstance(node, SequenceNode):
+        flow = flow or not any(isinstance(item, MappingNode) for item in node.items)
         made = CommentedSeq(_made(item, flow) for item in node.items)
     else:
         flow = flow or not node.entries
@@ -102,7 +110,11 @@ def _made(node: Node, flow: bool = False) -> Any:
 def _synced(part: Any, old: Node, new: Node) -> Any:
     if new is old:
         return part
-    if isinstance(part, CommentedMap) and isinstance(old, Pairs) and isinstance(new, Pairs):
+    if (
+        isinstance(part, CommentedMap)
+        and isinstance(old, MappingNode)
+        and isinstance(new, MappingNode)
+    ):
         spelling = {normal(str(key)): key for key in part}
         for name in old.entries.keys() - new.entries.keys():
             del part[spelling[name]]
@@ -121,12 +133,16 @@ def _synced(part: Any, old: Node, new: Node) -> Any:
         ):
             part.move_to_end(spelling[last[0]])  # under set, the last change wins
         return part
-    if isinstance(part, CommentedSeq) and isinstance(old, Items) and isinstance(new, Items):
+    if (
+        isinstance(part, CommentedSeq)
+        and isinstance(old, SequenceNode)
+        and isinstance(new, SequenceNode)
+    ):
         return _synced_list(part, old, new)
     return _made(new)
 
 
-def _synced_list(part: CommentedSeq, old: Items, new: Items) -> CommentedSeq:
+def _synced_list(part: CommentedSeq, old: SequenceNode, new: SequenceNode) -> CommentedSeq:
     origins = {id(item): index for index, item in enumerate(old.items)}
     items = list(part)
     comments = dict(part.ca.items)

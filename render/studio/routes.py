@@ -24,8 +24,8 @@ from render.scene.presets import about, presets
 from render.studio import editing
 from render.studio.controls import controls
 from render.studio.document import Document
-from render.studio.easel import Cancelled, Easel
 from render.studio.exporting import Export
+from render.studio.preview import Cancelled, Preview
 
 Body = dict[str, Any]
 _LARGEST_PREVIEW = 2400
@@ -42,7 +42,7 @@ class Studio:
         self._document = document
         self.first_text = first_text
         self.output = output
-        self.easel = Easel()
+        self.preview = Preview()
         self.saving = Lock()
         self.export: Export | None = None
 
@@ -53,7 +53,7 @@ class Studio:
         return self._document
 
     def close(self) -> None:
-        self.easel.stop()
+        self.preview.stop()
         if self.export:
             self.export.cancel()
 
@@ -98,7 +98,7 @@ class Studio:
         time = body.get("time")
         width, height = (max(16, min(_LARGEST_PREVIEW, int(side))) for side in body["room"])
         time = None if time is None else max(0, float(time))
-        painting = self.easel.paint(scene, (width, height), time, bool(body.get("hurry")))
+        painting = self.preview.paint(scene, (width, height), time, bool(body.get("hurry")))
         return Response(
             painting.png, media_type="image/png", headers={"X-About": json.dumps(painting.about)}
         )
@@ -108,7 +108,7 @@ class Studio:
 
     def square(self, body: Body) -> Body:
         x, y = (max(-1e9, min(1e9, float(value))) for value in body["point"])
-        return self.easel.square_at(x, y)
+        return self.preview.square_at(x, y)
 
     def save(self, body: Body) -> Body:
         with self.saving:
@@ -136,7 +136,7 @@ class Studio:
 @cache
 def _thumbnail(path: Path) -> bytes:
     with _one_thumbnail:
-        return Easel().paint(load_file(path).scene(), (_THUMBNAIL, _THUMBNAIL), None).png
+        return Preview().paint(load_file(path).scene(), (_THUMBNAIL, _THUMBNAIL), None).png
 
 
 def _endpoint(

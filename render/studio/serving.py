@@ -46,7 +46,7 @@ def serve(studio: Studio, port: int | None, announce: Callable[[str], None]) -> 
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-            studio.easel.stop()
+            studio.preview.stop()
             super().handle_exit(sig, frame)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and break the page

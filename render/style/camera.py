@@ -8,7 +8,7 @@ from render.colour import Colour
 from render.draw.viewport import Page, Viewport, turned
 from render.lazy import Array, np
 from render.schema.containers import Either, Maybe
-from render.schema.nodes import Items
+from render.schema.nodes import SequenceNode
 from render.schema.scalars import ColourKind, Number, Word
 from render.schema.sections import Section, key
 from render.sim.run import Run
@@ -36,7 +36,7 @@ class Camera(Section):
     """Which part of the board is seen."""
 
     center: str | tuple[float, float] = key(
-        Either(Word("center", ("auto", "follow")), str, POINT, Items),
+        Either(Word("center", ("auto", "follow")), str, POINT, SequenceNode),
         "auto",
         "The point in the middle of the picture. follow keeps the walker there.",
         "cells",

@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple, Self
 
-from render.colour import LIGHT_INK, Colour, blend, from_hsv, ink_for
+from render.colour import LIGHT_INK, Colour, from_hsv, gradient, ink_for
 from render.lazy import Array, np
 from render.schema.containers import Either, ListOf, Maybe, Pair
-from render.schema.nodes import Items, Pairs
+from render.schema.nodes import MappingNode, SequenceNode
 from render.schema.scalars import ColourKind, Number, Word
 from render.schema.sections import Record, Section, key
 from render.sim.run import Simulation
 from render.style.fields import Probe
 from render.style.formulas import Formula, FormulaKind
 from render.style.palettes import PALETTES
-from render.style.sites import Sites
+from render.style.samples import Samples
 
 # The shares of a move at which each `at` reads the field.
 READINGS = {"start": (0.0,), "middle": (0.5,), "along": (0.0, 0.25, 0.5, 0.75, 1.0)}
@@ -25,7 +25,7 @@ POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40)), "[x, y]")
 _CHUNK = 100_000
 
 
-class Setting(NamedTuple):
+class Theme(NamedTuple):
     """What colours left at auto depend on."""
 
     background: Colour
@@ -48,7 +48,7 @@ class Wave(Section):
     phase: float = key(Number(usual=(0, 1)), 0, "Shifts the wave.", "turns")
 
 
-class FieldMap(Section):
+class Scale(Section):
     """Turns a field into t, from 0 to 1."""
 
     by: Formula = key(
@@ -66,7 +66,7 @@ class FieldMap(Section):
     )
     at: str = key(Word("place", READINGS), "start", "Where on a move the field is read.")
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         if self.domain and self.domain[0] == self.domain[1]:
             raise self.error("domain", "a domain needs two different ends", "write it like [0, 40]")
         return self
@@ -75,46 +75,46 @@ class FieldMap(Section):
         field = "faction" if simulation.colours else "manhattan"
         return self if self.by else self.replace(by=Formula(field, field))
 
-    def field(self, sites: Sites) -> Array:
+    def field(self, samples: Samples) -> Array:
         def read() -> Array:
             return self.by.values(
-                Probe(sites, sites.points - self.center, self.p), self.place("by")
+                Probe(samples, samples.points - self.center, self.p), self.place("by")
             )
 
-        return sites.memory.recall((self.by, self.center, self.p), read)
+        return samples.cache.get((self.by, self.center, self.p), read)
 
-    def extremes(self, sites: Sites) -> tuple[float, float]:
+    def extremes(self, samples: Samples) -> tuple[float, float]:
         if self.domain:
             return self.domain
-        values = self.field(sites.whole)
+        values = self.field(samples.whole)
         return (float(values.min()), float(values.max())) if len(values) else (0, 1)
 
-    def t(self, values: Array, sites: Sites) -> Array:
+    def t(self, values: Array, samples: Samples) -> Array:
         if self.wave and self.wave.length:
             return _wave(values, self.wave.length, self.wave.phase)
-        low, high = self.extremes(sites)
+        low, high = self.extremes(samples)
         if self.wave:
             # A wave and a quarter across the trapped knight, and a few more across larger walks.
-            waves = 1.25 * min(3, max(1, len(sites.whole) / 2016) ** 0.125)
+            waves = 1.25 * min(3, max(1, len(samples.whole) / 2016) ** 0.125)
             return _wave(values, max(abs(high - low) / waves, 1e-6), self.wave.phase)
         with np.errstate(over="ignore"):
             return np.asarray(np.clip((values - low) / (high - low or 1), 0, 1))
 
-    def values(self, sites: Sites, setting: Setting) -> Array:
+    def values(self, samples: Samples, theme: Theme) -> Array:
         def make() -> Array:
-            field = self.field(sites)
-            # Fields on a board repeat, and a film maps the same field in every frame.
-            distinct, rows = sites.memory.recall(
+            field = self.field(samples)
+            # Fields on a board repeat, and a film scales the same field in every frame.
+            distinct, rows = samples.cache.get(
                 (self.by, self.center, self.p, "distinct"),
                 lambda: np.unique(field, return_inverse=True),
             )
             chunks = (distinct[i : i + _CHUNK] for i in range(0, max(1, len(distinct)), _CHUNK))
-            mapped = np.concatenate([self.mapped(chunk, sites, setting) for chunk in chunks])
+            mapped = np.concatenate([self.mapped(chunk, samples, theme) for chunk in chunks])
             return mapped.take(rows, axis=0)
 
-        return sites.memory.recall((self, setting), make)
+        return samples.cache.get((self, theme), make)
 
-    def mapped(self, values: Array, sites: Sites, setting: Setting) -> Array:
+    def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
         raise NotImplementedError
 
 
@@ -122,7 +122,7 @@ def _wave(values: Array, length: float, phase: float) -> Array:
     return np.asarray((1 + np.sin(math.tau * (phase + values / length))) / 2)
 
 
-class ColourMap(FieldMap):
+class ColourScale(Scale):
     """A colour that follows a field."""
 
     hue: tuple[float, float] | None = key(
@@ -135,68 +135,68 @@ class ColourMap(FieldMap):
     saturation: float = key(SHARE, 1, "Goes with hue.")
     value: float = key(SHARE, 1, "Goes with hue.")
     palette: str | tuple[Colour, ...] | None = key(
-        Maybe(Either(Word("palette", PALETTES), str, ListOf(ColourKind()), Items), "auto"),
+        Maybe(Either(Word("palette", PALETTES), str, ListOf(ColourKind()), SequenceNode), "auto"),
         None,
         "A name, or colours to blend in OKLab. auto is the factions' own colours by faction, "
         "and otherwise night or paper, to suit the background.",
         replaces="hue",
     )
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         if self.hue and self.palette:
             raise self.error("palette", "a colour takes hue or palette, not both", "remove one")
-        return super().settled()
+        return super().resolved()
 
-    def mapped(self, values: Array, sites: Sites, setting: Setting) -> Array:
-        if not (self.hue or self.palette) and self.by.term == "faction" and setting.factions:
-            return np.asarray(np.array(setting.factions, np.uint8)[values.astype(int)])
-        t = self.t(values, sites)
+    def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
+        if not (self.hue or self.palette) and self.by.term == "faction" and theme.factions:
+            return np.asarray(np.array(theme.factions, np.uint8)[values.astype(int)])
+        t = self.t(values, samples)
         hues = self.hue
-        palette = self.palette or ("" if hues else "night" if setting.ink == LIGHT_INK else "paper")
+        palette = self.palette or ("" if hues else "night" if theme.ink == LIGHT_INK else "paper")
         if isinstance(palette, tuple):
-            return blend(palette, t)
+            return gradient(palette, t)
         if hues := hues or PALETTES[palette].hues:
             return from_hsv(hues[0] + t * (hues[1] - hues[0]), self.saturation, self.value)
-        return blend(PALETTES[palette].stops, t)
+        return gradient(PALETTES[palette].stops, t)
 
 
-class NumberMap(FieldMap):
+class NumberScale(Scale):
     range: tuple[float, float]
 
-    def mapped(self, values: Array, sites: Sites, setting: Setting) -> Array:
-        return self.range[0] + self.t(values, sites) * (self.range[1] - self.range[0])
+    def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
+        return self.range[0] + self.t(values, samples) * (self.range[1] - self.range[0])
 
 
-class WidthMap(NumberMap):
+class WidthScale(NumberScale):
     """A width that follows a field."""
 
     range = key(Pair(WIDTH, "[from, to]"), [0.08, 0.4], "The widths at t = 0 and t = 1.", "cells")
 
 
-class OpacityMap(NumberMap):
+class OpacityScale(NumberScale):
     """An opacity that follows a field."""
 
     range = key(Pair(SHARE, "[from, to]"), [0.1, 1], "The opacities at t = 0 and t = 1.")
 
 
-COLOUR_CHANNEL = Either(ColourKind(), Colour, Record(ColourMap), Pairs)
-WIDTH_CHANNEL = Either(WIDTH, float, Record(WidthMap), Pairs)
-OPACITY_CHANNEL = Either(SHARE, float, Record(OpacityMap), Pairs)
+COLOUR_CHANNEL = Either(ColourKind(), Colour, Record(ColourScale), MappingNode)
+WIDTH_CHANNEL = Either(WIDTH, float, Record(WidthScale), MappingNode)
+OPACITY_CHANNEL = Either(SHARE, float, Record(OpacityScale), MappingNode)
 WAVY: dict[str, Any] = {"wave": {}, "at": "along"}
 
 
-def read(channel: Colour | float | FieldMap, sites: Sites, setting: Setting) -> Array:
-    """A value for each site: RGBA bytes for a colour, or a number."""
-    if isinstance(channel, FieldMap):
-        return channel.values(sites, setting)
+def read(channel: Colour | float | Scale, samples: Samples, theme: Theme) -> Array:
+    """A value for each sample: RGBA bytes for a colour, or a number."""
+    if isinstance(channel, Scale):
+        return channel.values(samples, theme)
     constant = np.array(channel, np.uint8 if isinstance(channel, Colour) else np.float64)
-    return np.broadcast_to(constant, (len(sites), *constant.shape))
+    return np.broadcast_to(constant, (len(samples), *constant.shape))
 
 
-def read_on_moves(channel: Colour | float | FieldMap, route: Sites, setting: Setting) -> Array:
+def read_on_moves(channel: Colour | float | Scale, route: Samples, theme: Theme) -> Array:
     """Like `read`, as moves × stops."""
-    shares = READINGS[channel.at if isinstance(channel, FieldMap) else "start"]
-    values = read(channel, route.on_moves(shares), setting)
+    shares = READINGS[channel.at if isinstance(channel, Scale) else "start"]
+    values = read(channel, route.on_moves(shares), theme)
     return values.reshape(len(route) - 1, len(shares), *values.shape[1:])
 
 

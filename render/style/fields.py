@@ -1,4 +1,4 @@
-"""Fields: a number for every site."""
+"""Fields: a number for every sample."""
 
 from __future__ import annotations
 
@@ -7,26 +7,26 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from render.lazy import Array, np
-from render.style.sites import Sites
+from render.style.samples import Samples
 
 
 class Probe(NamedTuple):
-    """`offsets` are the sites' points, seen from the channel's centre."""
+    """`offsets` are the samples' points, seen from the channel's centre."""
 
-    sites: Sites
+    samples: Samples
     offsets: Array
     p: float
 
     @property
     def axes(self) -> Array:
-        lattice = self.sites.lattice
+        lattice = self.samples.lattice
         return lattice.axes(lattice.from_plane(self.offsets))
 
 
 def manhattan(probe: Probe) -> Array:
     """Distance from the centre along the grid, in cells."""
     # A step on hexagons moves along two of their three axes.
-    return np.asarray(probe.axes.sum(axis=0) / (1 + probe.sites.lattice.skew))
+    return np.asarray(probe.axes.sum(axis=0) / (1 + probe.samples.lattice.skew))
 
 
 def euclidean(probe: Probe) -> Array:
@@ -42,7 +42,7 @@ def chebyshev(probe: Probe) -> Array:
 def minkowski(probe: Probe) -> Array:
     """Distance with exponent p: 1 is manhattan, 2 is euclidean, and large is chebyshev."""
     longest = np.maximum(chebyshev(probe), 1e-300)  # dividing by it keeps the powers in range
-    powers = ((probe.axes / longest) ** probe.p).sum(axis=0) / (1 + probe.sites.lattice.skew)
+    powers = ((probe.axes / longest) ** probe.p).sum(axis=0) / (1 + probe.samples.lattice.skew)
     return np.asarray(longest * powers ** (1 / probe.p))
 
 
@@ -63,22 +63,22 @@ def y(probe: Probe) -> Array:
 
 def step(probe: Probe) -> Array:
     """The moves or pieces that came before."""
-    return probe.sites.steps
+    return probe.samples.steps
 
 
 def label(probe: Probe) -> Array:
     """The square's number."""
-    return probe.sites.labels
+    return probe.samples.labels
 
 
 def direction(probe: Probe) -> Array:
     """Which way the move goes, in turns from 0 to 1."""
-    return probe.sites.directions
+    return probe.samples.directions
 
 
 def faction(probe: Probe) -> Array:
     """The owner's place in the list of factions, from 0."""
-    return probe.sites.factions
+    return probe.samples.factions
 
 
 FIELDS: dict[str, Callable[[Probe], Array]] = {

@@ -13,7 +13,7 @@ from render.errors import Place, SceneError, quoted, reason
 from render.schema.containers import Maybe
 from render.schema.files import beside, read_file
 from render.schema.kind import Kind
-from render.schema.nodes import Node, Pairs, Plain, spelled
+from render.schema.nodes import MappingNode, Node, Plain, spelled
 from render.schema.sections import key
 
 _SIGNATURES = (b"\0\1\0\0", b"OTTO", b"true", b"ttcf")
@@ -60,7 +60,7 @@ class FontKind(Kind[Font]):
     example = "fonts/Inter.ttf"
 
     def read(self, node: Node, where: str) -> Font:
-        if not isinstance(node, Pairs):
+        if not isinstance(node, MappingNode):
             return _load(beside(node.place, self.text_of(node, where)), node.place)
         name, sha256 = (spelled(node.get(part) or node) for part in ("name", "sha256"))
         for place in (node.place, Place("")):

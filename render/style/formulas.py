@@ -54,7 +54,7 @@ class Formula(NamedTuple):
         if np.abs(values).max(initial=0) > 1e290:
             cause, fix = _explanation("overflow")
             raise SceneError(f"the formula {quoted(self.text)} {cause}", fix, place)
-        return np.broadcast_to(values, len(probe.sites))
+        return np.broadcast_to(values, len(probe.samples))
 
 
 def _explanation(error: str) -> tuple[str, str]:

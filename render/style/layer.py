@@ -1,4 +1,4 @@
-"""What every mark has. A mark declares its keys, and turns a Shot into shapes."""
+"""What every mark has. A mark declares its keys, and turns a MarkContext into shapes."""
 
 from __future__ import annotations
 
@@ -14,15 +14,15 @@ from render.schema.scalars import Amount, AmountKind, Name, Text
 from render.schema.sections import Section, key
 from render.sim.run import Simulation
 from render.style import channels
-from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, FieldMap
-from render.style.shot import Shot
-from render.style.sites import Sites
+from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, Scale
+from render.style.context import MarkContext
+from render.style.samples import Samples
 
 
 class Layer(Section):
     mark: str = key(Text(), None, "What the layer draws.")
     name: str | None = key(Maybe(Name(), ""), None, "Names the layer in paths and in SVG.")
-    opacity: float | FieldMap = key(SHARE, 1, "From 0 to 1, for the layer as a whole.")
+    opacity: float | Scale = key(SHARE, 1, "From 0 to 1, for the layer as a whole.")
     reveal: Amount | None = key(
         Maybe(AmountKind(), "auto"), None, "This layer's own reveal; auto follows the scene's."
     )
@@ -31,9 +31,9 @@ class Layer(Section):
     )
 
     @property
-    def maps(self) -> dict[str, FieldMap]:
+    def scales(self) -> dict[str, Scale]:
         """The channels that follow a field."""
-        return {k: v for k in self.keys if isinstance(v := getattr(self, k), FieldMap)}
+        return {k: v for k in self.keys if isinstance(v := getattr(self, k), Scale)}
 
     @property
     def shows_board(self) -> bool:
@@ -46,22 +46,22 @@ class Layer(Section):
 
     @property
     def whole_opacity(self) -> float:
-        return 1 if isinstance(self.opacity, FieldMap) else self.opacity
+        return 1 if isinstance(self.opacity, Scale) else self.opacity
 
     def fitted_to(self, simulation: Simulation) -> Self:
         """Refuse a simulation that this cannot draw, and fill in what depends on it."""
-        return self.replace(**{k: v.fitted_to(simulation) for k, v in self.maps.items()})
+        return self.replace(**{k: v.fitted_to(simulation) for k, v in self.scales.items()})
 
     def needs_a_walk(self, simulation: Simulation, what: str) -> None:
         if simulation.colours:
             cause = f"{what} needs a walk, and factions make no moves"
             raise self.error("mark", cause, "use the marks cells, dots or pieces")
 
-    def shapes(self, shot: Shot) -> Iterator[Shape]:
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
         raise NotImplementedError
 
-    def group(self, shot: Shot) -> Group:
-        shapes = tuple(self.shapes(shot)) if self.whole_opacity else ()
+    def group(self, context: MarkContext) -> Group:
+        shapes = tuple(self.shapes(context)) if self.whole_opacity else ()
         return Group(self.name or self.mark, shapes, self.whole_opacity)
 
 
@@ -69,7 +69,7 @@ class DataLayer(Layer):
     """A mark with one item for each move or square, whose channels can follow fields."""
 
     opacity = key(OPACITY_CHANNEL, 1, "From 0 to 1. Overlaps within the layer do not darken.")
-    color: Colour | FieldMap | None = key(
+    color: Colour | Scale | None = key(
         Maybe(COLOUR_CHANNEL, "auto"),
         None,
         "auto is the factions' colours, or a wave over a walk.",
@@ -85,11 +85,11 @@ class DataLayer(Layer):
         return self.replace(color=COLOUR_CHANNEL.read(natural, "").fitted_to(simulation))
 
     def colours(
-        self, shot: Shot, sites: Sites, rows: Array | slice, auto: Array | None = None
+        self, context: MarkContext, samples: Samples, rows: Array | slice, auto: Array | None = None
     ) -> Array:
-        """The colour of some sites, faded by an opacity that follows a field."""
+        """The colour of some samples, faded by an opacity that follows a field."""
         if self.color is not None or auto is None:
-            auto = channels.read(self.color or shot.setting.ink, sites, shot.setting)[rows]
-        if isinstance(self.opacity, FieldMap):
-            return channels.faded(auto, self.opacity.values(sites, shot.setting)[rows])
+            auto = channels.read(self.color or context.theme.ink, samples, context.theme)[rows]
+        if isinstance(self.opacity, Scale):
+            return channels.faded(auto, self.opacity.values(samples, context.theme)[rows])
         return auto

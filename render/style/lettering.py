@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from render.draw.glyphs import Line
-from render.draw.shapes import Stamps
+from render.draw.glyphs import TextLine
+from render.draw.shapes import Instances
 from render.draw.viewport import Viewport, turned
 from render.lazy import Array, np
 
@@ -15,14 +15,14 @@ CAP_HEIGHT = 0.73
 
 
 def lettering(
-    lines: Sequence[Line],
+    lines: Sequence[TextLine],
     anchors: Array,
     sizes: Any,
     colours: Any,
     view: Viewport,
     align: float = 0.5,
     turns: float = 0,
-) -> Stamps:
+) -> Instances:
     """One line at each anchor, which is `align` of the way along it. Sizes are ems, in cells."""
     outlines = {id(glyph.outline): glyph.outline for line in lines for glyph in line.glyphs}
     numbers = {identity: number for number, identity in enumerate(outlines)}
@@ -37,4 +37,4 @@ def lettering(
     sizes = np.broadcast_to(sizes, len(lines))[owners]
     colours = np.broadcast_to(np.asarray(colours, np.uint8), (len(lines), 4))[owners]
     points = anchors[owners] + turned(table[:, 2:] * sizes[:, None], turns - view.turns)
-    return Stamps(list(outlines.values()), which, points, sizes, colours, turns - view.turns)
+    return Instances(list(outlines.values()), which, points, sizes, colours, turns - view.turns)

@@ -13,7 +13,7 @@ _LEAST_BYTES_A_ROW = 12
 class Csv(Output):
     """One row for each step: step, label, x, y, and faction where there are factions."""
 
-    framing = None
+    chunking = None
     reads_rows = True
 
     def least_bytes(self, duration: float, steps: int) -> float:
@@ -40,7 +40,7 @@ class Csv(Output):
 class Json(Output):
     """The facts: how the simulation stopped, and its counts."""
 
-    framing = None
+    chunking = None
 
     def write(self, art: Artwork, path: Path) -> None:
         import json

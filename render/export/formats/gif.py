@@ -11,10 +11,10 @@ from render.export.measures import nearest
 from render.export.motion import Lossy, fps_key, frame_count, quality_key, repeat_key, size_key
 from render.export.output import Artwork
 from render.export.quantising import CLEAR, Quantiser
-from render.export.recipe import Framing
+from render.export.recipe import Chunking
 from render.lazy import Array, np
 
-_SUB_BLOCKS = Framing(piece=255, gap=1)
+_SUB_BLOCKS = Chunking(piece=255, gap=1)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers slow down anything quicker
 _SAMPLED_PIXELS = 600_000
 
@@ -22,7 +22,7 @@ _SAMPLED_PIXELS = 600_000
 class Gif(Lossy):
     """One palette for all frames, so that colours do not flicker."""
 
-    framing = _SUB_BLOCKS
+    chunking = _SUB_BLOCKS
     fastest = 100 / _SHORTEST_DELAY
     fair_quality = 50
 

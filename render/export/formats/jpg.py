@@ -6,12 +6,12 @@ from typing import Any, Self
 from render.draw.pixels import straight
 from render.export.motion import quality_key
 from render.export.output import Artwork
-from render.export.recipe import Framing
+from render.export.recipe import Chunking
 from render.export.still import Still, srgb_profile
 from render.lazy import Array
 
 _LONGEST_SIDE = 65_500
-_COMMENTS = Framing(piece=65_000, gap=4)
+_COMMENTS = Chunking(piece=65_000, gap=4)
 _FRAME_HEADER = 0xC0
 _SCAN = 0xDA
 _LAST_RESTART = b"\xff\xd7"
@@ -21,18 +21,18 @@ _END = b"\xff\xd9"
 class Jpeg(Still):
     """sRGB with full colour resolution. No transparency."""
 
-    framing = _COMMENTS
+    chunking = _COMMENTS
     has_alpha = False
     # Each row of 8 × 8 blocks ends in one of 8 restart markers, so strips of 64 rows join up.
     row_multiple = 64
 
     quality: int = quality_key(95, "The JPEG quality.")
 
-    def settled(self) -> Self:
+    def resolved(self) -> Self:
         if max(self.page.whole) > _LONGEST_SIDE:
             cause = f"a JPEG is at most {_LONGEST_SIDE:,} pixels a side"
             raise self.error("size", cause, "use png or tiff, or a smaller size")
-        return super().settled()
+        return super().resolved()
 
     def write(self, art: Artwork, path: Path) -> None:
         import imageio.v3 as imageio

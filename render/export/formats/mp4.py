@@ -15,8 +15,8 @@ class Mp4(Lossy):
 
     quality = quality_key(80, "80 is x264's CRF 19.")
 
-    def settled(self) -> Self:
-        super().settled()
+    def resolved(self) -> Self:
+        super().resolved()
         width, height = (int(side) for side in self.page[:2])
         if width % 2 or height % 2:
             even = Size.in_pixels(width + width % 2, height + height % 2)

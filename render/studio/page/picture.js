@@ -6,15 +6,15 @@ import {ask, byId, coalesced, request} from "./server.js";
 const PATIENCE = 400;
 // A hurried picture can be a level or two off, so after this long a rest the exact one follows.
 const REST = 300;
-const [easel, image, scrub] = ["easel", "picture", "scrub"].map(byId);
+const [preview, image, scrub] = ["preview", "picture", "scrub"].map(byId);
 let text = null, time = null, duration = 0, playing = false, view = null, asked = 0, shown = 0;
 let hooks, hurry = false, resting;
 
 async function fetchPicture() {
   const own = ++asked, ratio = devicePixelRatio;
-  const room = [easel.clientWidth * ratio, easel.clientHeight * ratio];
+  const room = [preview.clientWidth * ratio, preview.clientHeight * ratio];
   clearTimeout(resting);
-  easel.classList.add("busy");
+  preview.classList.add("busy");
   try {
     const response = await request("picture", {text, time, room, hurry});
     const blob = await response.blob();
@@ -23,7 +23,7 @@ async function fetchPicture() {
     [shown, view, image.src] = [own, about.view, URL.createObjectURL(blob)];
     await image.decode().catch(() => {});
     URL.revokeObjectURL(old);
-    const zoom = Math.min(easel.clientWidth / image.naturalWidth, easel.clientHeight / image.naturalHeight);
+    const zoom = Math.min(preview.clientWidth / image.naturalWidth, preview.clientHeight / image.naturalHeight);
     image.style.width = `${image.naturalWidth * zoom}px`;
     image.classList.toggle("clear", about.transparent);
     if (about.hurried && own === asked) resting = setTimeout(() => setTime(time), REST);
@@ -33,7 +33,7 @@ async function fetchPicture() {
     setPlaying(false);
     if (own === asked) hooks.complain(refusal);
   } finally {
-    if (own === asked) easel.classList.remove("busy");
+    if (own === asked) preview.classList.remove("busy");
   }
 }
 
@@ -111,27 +111,27 @@ const describeSquare = coalesced(async () => {
 
 export function setUpPicture(given) {
   hooks = given;
-  new ResizeObserver(() => text && redraw()).observe(easel);
+  new ResizeObserver(() => text && redraw()).observe(preview);
   byId("play").onclick = () => setPlaying(!playing);
   byId("still").onclick = () => (setPlaying(false), setTime(null));
   byId("fit").onclick = fit;
   scrub.oninput = () => (setPlaying(false), setTime(Number(scrub.value), true));
 
   let held = null;
-  easel.onpointerdown = (event) => {
+  preview.onpointerdown = (event) => {
     held = fromMiddle(event);
-    easel.setPointerCapture(event.pointerId);
+    preview.setPointerCapture(event.pointerId);
   };
-  easel.onpointerup = easel.onpointercancel = () => held = null;
-  easel.onpointerleave = () => (pointer = null, describeSquare());
-  easel.onpointermove = (event) => {
+  preview.onpointerup = preview.onpointercancel = () => held = null;
+  preview.onpointerleave = () => (pointer = null, describeSquare());
+  preview.onpointermove = (event) => {
     pointer = fromMiddle(event);
     if (!held) return describeSquare();
     if (Math.hypot(held[0] - pointer[0], held[1] - pointer[1]) < 3) return;
     moveCamera(held[0] - pointer[0], held[1] - pointer[1]);
     held = pointer;
   };
-  easel.addEventListener("wheel", (event) => {
+  preview.addEventListener("wheel", (event) => {
     event.preventDefault();
     const zoom = Math.exp(Math.max(-200, Math.min(200, event.deltaY * (event.deltaMode ? 30 : 1))) / 600);
     moveCamera(...fromMiddle(event).map((pixels) => pixels * (1 - zoom)), zoom);
@@ -140,7 +140,7 @@ export function setUpPicture(given) {
     ArrowLeft: [-40, 0], ArrowRight: [40, 0], ArrowUp: [0, -40], ArrowDown: [0, 40],
     "+": [0, 0, 0.8], "=": [0, 0, 0.8], "-": [0, 0, 1.25],
   };
-  easel.onkeydown = (event) => {
+  preview.onkeydown = (event) => {
     if (event.ctrlKey || event.metaKey) return;
     if (keys[event.key]) moveCamera(...keys[event.key]);
     else if (event.key === "0") fit();

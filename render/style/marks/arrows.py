@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from typing import Self
 
 from render.colour import Colour
-from render.draw.shapes import Outline, Shape, Stamps
+from render.draw.shapes import Instances, Outline, Shape
 from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.scalars import ColourKind
 from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style.channels import WIDTH
+from render.style.context import MarkContext
 from render.style.layer import Layer
-from render.style.shot import Shot
 
 _USED_OPACITY = 0.22
 _CHOSEN_WIDTH = 1.8
@@ -30,11 +30,11 @@ class Arrows(Layer):
         self.needs_a_walk(simulation, "the arrows mark")
         return self
 
-    def shapes(self, shot: Shot) -> Iterator[Shape]:
-        run = shot.run
-        row = int(shot.step)
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        run = context.run
+        row = int(context.step)
         cells = run.table.cells
-        ink = self.color or shot.setting.ink
+        ink = self.color or context.theme.ink
         leaps = np.array(run.simulation.pieces[0].leaps(run.lattice))
         targets = (cells[row] + leaps)[run.region.contains(cells[row] + leaps)]
         labels = run.region.numbering.indices(targets) + run.simulation.board.first
@@ -47,7 +47,7 @@ class Arrows(Layer):
             yield _arrow(run.points[row], run.lattice.to_plane(targets[index]), width, colour)
 
 
-def _arrow(start: Array, end: Array, width: float, colour: Colour) -> Stamps:
+def _arrow(start: Array, end: Array, width: float, colour: Colour) -> Instances:
     """It stops short at both ends, to leave the piece and the label clear."""
     x, y = (end - start).tolist()
     length = math.hypot(x, y)
@@ -56,4 +56,6 @@ def _arrow(start: Array, end: Array, width: float, colour: Colour) -> Stamps:
     head = min(0.1 + 2.6 * width, tip - tail)
     side = [(tail, width / 2), (tip - head * 0.85, width / 2), (tip - head, width / 2 + head * 0.3)]
     outline = Outline.polygon([*side, (tip, 0), *((along, -out) for along, out in reversed(side))])
-    return Stamps.of(outline, start[None], 1.0, colour)._replace(turns=math.atan2(y, x) / math.tau)
+    return Instances.of(outline, start[None], 1.0, colour)._replace(
+        turns=math.atan2(y, x) / math.tau
+    )

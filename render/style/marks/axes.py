@@ -10,10 +10,10 @@ from render.lazy import Array, np
 from render.schema.containers import Maybe, Pair
 from render.schema.scalars import ColourKind, Flag, Number, Text
 from render.schema.sections import key
+from render.style.context import MarkContext
 from render.style.fonts import Font, font_key, typeface
 from render.style.layer import Layer
 from render.style.lettering import lettering
-from render.style.shot import Shot
 
 _TICKS_ACROSS = 8
 _GRID_OPACITY = 0.13
@@ -32,12 +32,12 @@ class Axes(Layer):
     )
     font: Font | None = font_key()
 
-    def shapes(self, shot: Shot) -> Iterator[Shape]:
-        view = shot.view
-        page = shot.view.page
-        ink = self.color or shot.setting.ink
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        view = context.view
+        page = context.view.page
+        ink = self.color or context.theme.ink
         em = self.size * page.shorter / view.scale
-        inset = min(0.4, max(0.85 * shot.margin, 5 * self.size)) * page.shorter
+        inset = min(0.4, max(0.85 * context.margin, 5 * self.size)) * page.shorter
         half = (np.array(page[:2]) / 2 - inset) / view.scale
         low = view.center - half
         high = view.center + half

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Self
 
 from render.colour import Colour
-from render.draw.mosaic import FULL, Mosaic, linear_inks, scattered
-from render.draw.shapes import Grid, Outline, Shape, Stamps
+from render.draw.pyramid import FULL, Pyramid, linear_inks, scattered
+from render.draw.shapes import Grid, Instances, Outline, Shape
 from render.lattices import Box
 from render.lazy import Array, np
 from render.schema.containers import ListOf, Maybe
@@ -15,16 +15,16 @@ from render.sim.board import Region
 from render.sim.factions import FactionsRun
 from render.sim.run import Simulation
 from render.style import channels
-from render.style.channels import WIDTH_CHANNEL, FieldMap
+from render.style.channels import WIDTH_CHANNEL, Scale
+from render.style.context import MarkContext
 from render.style.layer import DataLayer
-from render.style.shot import Shot
-from render.style.sites import Memory, Sites
+from render.style.samples import Cache, Samples
 
 
 class Cells(DataLayer):
     """Filled squares or hexagons: the visited or taken ones, or the board itself."""
 
-    width: float | FieldMap = key(WIDTH_CHANNEL, 1, "Below 1, gaps open between them.", "cells")
+    width: float | Scale = key(WIDTH_CHANNEL, 1, "Below 1, gaps open between them.", "cells")
     of: str = key(
         Word("set of cells", ("visited", "board"), {"taken": "visited"}),
         "visited",
@@ -41,76 +41,88 @@ class Cells(DataLayer):
         return self.of == "board"
 
     def reads_rows(self, in_full: bool) -> bool:
-        by_faction = all(channel.by.term == "faction" for channel in self.maps.values())
+        by_faction = all(channel.by.term == "faction" for channel in self.scales.values())
         return not self.shows_board and not (in_full and by_faction and self.width == 1)
 
     def fitted_to(self, simulation: Simulation) -> Self:
         fitted = super().fitted_to(simulation)
         return fitted if self.shows_board else fitted.with_natural_colour(simulation)
 
-    def shapes(self, shot: Shot) -> Iterator[Shape]:
-        run = shot.run
-        subject = shot.subject
-        if self.shows_board and not self.maps and self.width == 1:
-            box = shot.board_in_view
-            latest = subject.memory.recall("chequer", lambda: Memory(1))
-            mosaic = latest.recall(box, lambda: _chequer(run.region, box))
-            yield Grid(
-                run.lattice, mosaic, linear_inks(self._shades(shot), shot.ground), shot.ground
-            )
-        elif self.shows_board:
-            auto = self._shades(shot)[run.lattice.chequer(subject.board_cells)]
-            layer = self if "color" in self.maps else self.replace(color=None)
-            colours = layer.colours(shot, subject.board, slice(None), auto)
-            yield self._each(shot, subject.board, subject.board_cells, slice(None), colours)
-        elif isinstance(run, FactionsRun) and not self.reads_rows(shot.rows == slice(0, run.steps)):
-            inks = linear_inks(self.colours(shot, subject.factions, slice(None)), shot.ground)
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        run = context.run
+        subject = context.subject
+        if self.shows_board and not self.scales and self.width == 1:
+            box = context.board_in_view
+            latest = subject.cache.get("chequer", lambda: Cache(1))
+            pyramid = latest.get(box, lambda: _chequer(run.region, box))
             yield Grid(
                 run.lattice,
-                subject.memory.recall("owners", lambda: _owners(run)),
-                inks,
-                shot.ground,
+                pyramid,
+                linear_inks(self._shades(context), context.ground),
+                context.ground,
             )
-        elif shot.rows.start < shot.rows.stop:
+        elif self.shows_board:
+            auto = self._shades(context)[run.lattice.chequer(subject.board_cells)]
+            layer = self if "color" in self.scales else self.replace(color=None)
+            colours = layer.colours(context, subject.board, slice(None), auto)
+            yield self._each(context, subject.board, subject.board_cells, slice(None), colours)
+        elif isinstance(run, FactionsRun) and not self.reads_rows(
+            context.rows == slice(0, run.steps)
+        ):
+            inks = linear_inks(self.colours(context, subject.factions, slice(None)), context.ground)
+            yield Grid(
+                run.lattice,
+                subject.cache.get("owners", lambda: _owners(run)),
+                inks,
+                context.ground,
+            )
+        elif context.rows.start < context.rows.stop:
             # Mosaics are large, so each layer keeps only its latest.
-            latest = subject.memory.recall(("cells", len(shot.under.groups)), lambda: Memory(1))
-            look = (self, shot.rows.start, shot.rows.stop, shot.setting, shot.ground)
-            yield latest.recall(look, lambda: self._visited(shot))
+            latest = subject.cache.get(("cells", len(context.under.groups)), lambda: Cache(1))
+            look = (self, context.rows.start, context.rows.stop, context.theme, context.ground)
+            yield latest.get(look, lambda: self._visited(context))
 
-    def _visited(self, shot: Shot) -> Shape:
-        sites = shot.subject.rows
-        rows = np.arange(shot.rows.start, shot.rows.stop)
-        if not shot.run.simulation.colours:  # a walk that backtracks comes to a square again
-            rows = rows[np.unique(sites.labels[rows], return_index=True)[1]]
-        return self._each(shot, sites, shot.run.table.cells, rows, self.colours(shot, sites, rows))
+    def _visited(self, context: MarkContext) -> Shape:
+        samples = context.subject.rows
+        rows = np.arange(context.rows.start, context.rows.stop)
+        if not context.run.simulation.colours:  # a walk that backtracks comes to a square again
+            rows = rows[np.unique(samples.labels[rows], return_index=True)[1]]
+        return self._each(
+            context, samples, context.run.table.cells, rows, self.colours(context, samples, rows)
+        )
 
     def _each(
-        self, shot: Shot, sites: Sites, cells: Array, rows: Array | slice, colours: Array
+        self,
+        context: MarkContext,
+        samples: Samples,
+        cells: Array,
+        rows: Array | slice,
+        colours: Array,
     ) -> Shape:
-        lattice = shot.run.lattice
+        lattice = context.run.lattice
         if self.width == 1:
-            mosaic = scattered(cells[rows], linear_inks(colours, shot.ground))
-            return Grid(lattice, mosaic, np.eye(4), shot.ground)
-        widths = channels.read(self.width, sites, shot.setting)[rows]
-        return Stamps.of(Outline.polygon(lattice.corners), sites.points[rows], widths, colours)
+            pyramid = scattered(cells[rows], linear_inks(colours, context.ground))
+            return Grid(lattice, pyramid, np.eye(4), context.ground)
+        widths = channels.read(self.width, samples, context.theme)[rows]
+        return Instances.of(Outline.polygon(lattice.corners), samples.points[rows], widths, colours)
 
-    def _shades(self, shot: Shot) -> Array:
-        count = 2 + shot.run.lattice.skew
+    def _shades(self, context: MarkContext) -> Array:
+        count = 2 + context.run.lattice.skew
         if self.shades:
             return np.array([self.shades[i % len(self.shades)] for i in range(count)], np.uint8)
         given = isinstance(self.color, Colour)
         tints = np.linspace(0.35, 1, count) if given else np.linspace(0.04, 0.14, count)
-        return channels.faded(np.array(self.color if given else shot.setting.ink, np.uint8), tints)
+        return channels.faded(np.array(self.color if given else context.theme.ink, np.uint8), tints)
 
 
-def _owners(run: FactionsRun) -> Mosaic:
+def _owners(run: FactionsRun) -> Pyramid:
     def source(level: int, box: Box) -> tuple[Array, float]:
         return run.territory.tally(run.region, box, level), 4**level
 
-    return Mosaic(Box.around(run.hull), len(run.counts), source, value_bytes=1)
+    return Pyramid(Box.around(run.hull), len(run.counts), source, value_bytes=1)
 
 
-def _chequer(region: Region, seen: Box) -> Mosaic:
+def _chequer(region: Region, seen: Box) -> Pyramid:
     lattice = region.numbering.lattice
     count = 2 + lattice.skew
 
@@ -121,4 +133,4 @@ def _chequer(region: Region, seen: Box) -> Mosaic:
         return (shares * region.contains(cells)).astype(np.uint16), FULL
 
     # Worked out for each tile that is asked for, since an endless board has no pyramid to keep.
-    return Mosaic(seen.grown(2), count, source, keep=seen.area < 1_000_000)
+    return Pyramid(seen.grown(2), count, source, keep=seen.area < 1_000_000)

@@ -3,22 +3,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Self
 
-from render.draw.shapes import DISC, Shape, Stamps
+from render.draw.shapes import DISC, Instances, Shape
 from render.lazy import np
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Word
 from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style import channels
-from render.style.channels import WIDTH_CHANNEL, FieldMap
+from render.style.channels import WIDTH_CHANNEL, Scale
+from render.style.context import MarkContext
 from render.style.layer import DataLayer
-from render.style.shot import Shot
 
 
 class Dots(DataLayer):
     """A disc on each visited or taken square, or only on the first and the last."""
 
-    width: float | FieldMap = key(WIDTH_CHANNEL, 0.7, "Each disc's diameter.", "cells")
+    width: float | Scale = key(WIDTH_CHANNEL, 0.7, "Each disc's diameter.", "cells")
     at: tuple[str, ...] | None = key(
         Maybe(ListOf(Word("place", ("start", "end"), {"trap": "end"})), "all"),
         None,
@@ -29,11 +29,11 @@ class Dots(DataLayer):
         fitted = super().fitted_to(simulation)
         return fitted if self.at else fitted.with_natural_colour(simulation)
 
-    def shapes(self, shot: Shot) -> Iterator[Shape]:
-        sites = shot.subject.rows
-        rows = np.arange(shot.rows.start, shot.rows.stop)
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        samples = context.subject.rows
+        rows = np.arange(context.rows.start, context.rows.stop)
         if self.at:
-            ends = {0 if end == "start" else len(sites) - 1 for end in self.at}
-            rows = np.array([row for row in sorted(ends) if 0 <= row < shot.rows.stop], int)
-        widths = channels.read(self.width, sites, shot.setting)[rows]
-        yield Stamps.of(DISC, sites.points[rows], widths, self.colours(shot, sites, rows))
+            ends = {0 if end == "start" else len(samples) - 1 for end in self.at}
+            rows = np.array([row for row in sorted(ends) if 0 <= row < context.rows.stop], int)
+        widths = channels.read(self.width, samples, context.theme)[rows]
+        yield Instances.of(DISC, samples.points[rows], widths, self.colours(context, samples, rows))

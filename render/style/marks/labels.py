@@ -11,12 +11,12 @@ from render.report import listener
 from render.schema.containers import Maybe
 from render.schema.scalars import Number, Word
 from render.schema.sections import key
-from render.style.channels import COLOUR_CHANNEL, FieldMap, faded
+from render.style.channels import COLOUR_CHANNEL, Scale, faded
+from render.style.context import MarkContext
 from render.style.fonts import Font, font_key, typeface
 from render.style.layer import DataLayer
 from render.style.lettering import lettering
-from render.style.shot import Shot
-from render.style.sites import Sites
+from render.style.samples import Samples
 
 # In pixels. Between these a label fades, so that a zoom has no sudden change.
 _ILLEGIBLE = 4.5
@@ -29,7 +29,7 @@ _PLACES = {"middle": ((0, 0), 1, 0.8), "corner": ((-0.27, 0.34), 0.55, 0.38)}
 class Labels(DataLayer):
     """The squares' numbers. They shrink to fit, and drop out when too small to read."""
 
-    color: Colour | FieldMap | None = key(
+    color: Colour | Scale | None = key(
         Maybe(COLOUR_CHANNEL, "auto"), None, "auto is dark or light, to suit what is under each."
     )
     of: str = key(
@@ -46,35 +46,37 @@ class Labels(DataLayer):
     def shows_board(self) -> bool:
         return self.of == "board"
 
-    def shapes(self, shot: Shot) -> Iterator[Shape]:
-        view = shot.view
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        view = context.view
         offset, share, widest = _PLACES[self.at]
         if self.size * share * view.scale <= _ILLEGIBLE:
             return
-        sites, rows = self._in_view(shot)
+        samples, rows = self._in_view(context)
         face = typeface(self.font)
-        numbers = sites.labels if self.show == "label" else sites.steps
+        numbers = samples.labels if self.show == "label" else samples.steps
         lines = [set_line(str(number), face) for number in numbers[rows].tolist()]
         widths = np.array([max(line.width, 1e-6) for line in lines])
         sizes = np.minimum(self.size * share, widest / widths)
-        inset = 0.7 if shot.run.lattice.skew else 1
-        points = sites.points[rows] + turned(np.array(offset) * inset, -view.turns)
-        auto = ink_for(shot.colours_under(points)) if self.color is None else None
+        inset = 0.7 if context.run.lattice.skew else 1
+        points = samples.points[rows] + turned(np.array(offset) * inset, -view.turns)
+        auto = ink_for(context.colours_under(points)) if self.color is None else None
         clarity = np.clip((sizes * view.scale - _ILLEGIBLE) / (_LEGIBLE - _ILLEGIBLE), 0, 1)
         yield lettering(
-            lines, points, sizes, faded(self.colours(shot, sites, rows, auto), clarity), view
+            lines, points, sizes, faded(self.colours(context, samples, rows, auto), clarity), view
         )
 
-    def _in_view(self, shot: Shot) -> tuple[Sites, Array]:
+    def _in_view(self, context: MarkContext) -> tuple[Samples, Array]:
         if not self.shows_board:
-            sites = shot.subject.rows
-            rows = shot.rows.start + np.flatnonzero(shot.view.sees(sites.points[shot.rows], 1))
-            rows = rows[np.unique(sites.labels[rows], return_index=True)[1]]
-            return sites, rows if _few_enough(len(rows)) else rows[:0]
-        box = shot.board_in_view
+            samples = context.subject.rows
+            rows = context.rows.start + np.flatnonzero(
+                context.view.sees(samples.points[context.rows], 1)
+            )
+            rows = rows[np.unique(samples.labels[rows], return_index=True)[1]]
+            return samples, rows if _few_enough(len(rows)) else rows[:0]
+        box = context.board_in_view
         cells = box.cells().reshape(-1, 2) if _few_enough(box.area) else np.zeros((0, 2), int)
-        sites = shot.subject.sites_at(cells[shot.run.region.contains(cells)])
-        return sites, np.flatnonzero(shot.view.sees(sites.points, 1))
+        samples = context.subject.samples_at(cells[context.run.region.contains(cells)])
+        return samples, np.flatnonzero(context.view.sees(samples.points, 1))
 
 
 def _few_enough(count: int) -> bool:

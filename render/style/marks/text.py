@@ -11,14 +11,14 @@ from render.draw.viewport import turned
 from render.errors import quoted, suggestion
 from render.lazy import np
 from render.schema.containers import Either, Maybe, Pair
-from render.schema.nodes import Items, normal
+from render.schema.nodes import SequenceNode, normal
 from render.schema.scalars import ColourKind, Number, Text, Word
 from render.schema.sections import key
 from render.sim.run import Simulation
+from render.style.context import MarkContext
 from render.style.fonts import Font, font_key, typeface
 from render.style.layer import Layer
 from render.style.lettering import lettering
-from render.style.shot import Shot
 
 _FACT = r"\{\{|\}\}|\{([^{}]*)\}"
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
@@ -49,7 +49,7 @@ class Caption(Layer):
             Word("position", _POSITIONS, _BRITISH),
             str,
             Pair(Number(-1, 2, share=True, usual=(0, 1)), "[across, up]"),
-            Items,
+            SequenceNode,
         ),
         "bottom",
         "A place in the margin, or shares of the page from its bottom left.",
@@ -69,17 +69,17 @@ class Caption(Layer):
                 raise self.error("text", cause, suggestion(name, simulation.fact_names))
         return self
 
-    def shapes(self, shot: Shot) -> Iterator[Shape]:
-        view = shot.view
-        page = shot.view.page
-        facts = shot.run.captions(int(shot.step))
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        view = context.view
+        page = context.view.page
+        facts = context.run.captions(int(context.step))
 
         def filled(match: re.Match[str]) -> str:
             return str(facts[normal(match[1])]) if match[1] else "".join(dict.fromkeys(match[0]))
 
         words = re.sub(_FACT, filled, self.text).strip("\n").split("\n")
         lines = [set_line(line, typeface(self.font), self.spacing) for line in words]
-        across, up, align = self._anchor(shot, len(lines))
+        across, up, align = self._anchor(context, len(lines))
         sides = ((across, align), (1 - across, 1 - align))
         room = min(side / share for side, share in sides if share) - 0.04
         widest = max(1e-6, *(line.width for line in lines))
@@ -87,16 +87,16 @@ class Caption(Layer):
         em = pixels / view.scale
         heights = ((len(lines) - 1) / 2 - np.arange(len(lines))) * _LEADING * em
         anchors = view.at(across, up) + turned(np.outer(heights, (0, 1)), -view.turns)
-        yield lettering(lines, anchors, em, self.color or shot.setting.ink, view, align)
+        yield lettering(lines, anchors, em, self.color or context.theme.ink, view, align)
 
-    def _anchor(self, shot: Shot, lines: int) -> tuple[float, float, float]:
+    def _anchor(self, context: MarkContext, lines: int) -> tuple[float, float, float]:
         if not isinstance(self.position, str):
             return *self.position, _ALIGNMENTS[self.align or "center"]
-        page = shot.view.page
+        page = context.view.page
         across, up = _POSITIONS[self.position]
-        side = max(shot.margin, 0.04) * page.shorter / page.width
+        side = max(context.margin, 0.04) * page.shorter / page.width
         edge = (
-            max(shot.margin / 2, self.size * (lines * _LEADING + 1) / 2)
+            max(context.margin / 2, self.size * (lines * _LEADING + 1) / 2)
             * page.shorter
             / page.height
         )

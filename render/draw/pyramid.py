@@ -22,7 +22,7 @@ _BAND_TILES = 1_000_000
 Source = Callable[[int, Box], tuple[Array, float]]
 
 
-class Mosaic:
+class Pyramid:
     """A tile on level k is 2^k cells a side. Levels too large to keep come from the source."""
 
     def __init__(
@@ -99,7 +99,7 @@ def linear_inks(colours: Array, ground: Colour | None) -> Array:
     return np.concatenate([_linear()[rgb] * alpha, alpha], axis=1)
 
 
-def scattered(cells: Array, inks: Array) -> Mosaic:
+def scattered(cells: Array, inks: Array) -> Pyramid:
     """Cells with a colour each, as four channels for the identity's inks. No cell comes twice."""
 
     def source(level: int, box: Box) -> tuple[Array, float]:
@@ -115,7 +115,7 @@ def scattered(cells: Array, inks: Array) -> Mosaic:
             channel[tiles] = (np.bincount(members, ink) / 4**level if level else ink) * FULL + 0.5
         return values.reshape(4, rows, columns), FULL
 
-    return Mosaic(Box.around(cells), 4, source)
+    return Pyramid(Box.around(cells), 4, source)
 
 
 def coloured(grid: Grid, shares: Array) -> Array:

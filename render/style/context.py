@@ -17,10 +17,10 @@ from render.lazy import Array, np
 from render.machine import require_memory
 from render.schema.scalars import Amount
 from render.sim.run import Run
-from render.style.channels import Setting
-from render.style.sites import Memory, Sites
+from render.style.channels import Theme
+from render.style.samples import Cache, Samples
 
-_BYTES_A_SITE = 200
+_BYTES_A_SAMPLE = 200
 _PROBE_SCALE = 8
 _PROBE_SIDE = 2048
 
@@ -30,18 +30,18 @@ class Subject:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.memory = Memory(2 * limits.LAYERS.most)
+        self.cache = Cache(2 * limits.LAYERS.most)
 
     @cached_property
-    def rows(self) -> Sites:
+    def rows(self) -> Samples:
         run = self.run
-        return Sites(run.lattice, run.points, run.table.labels, run.table.factions)
+        return Samples(run.lattice, run.points, run.table.labels, run.table.factions)
 
     @cached_property
-    def factions(self) -> Sites:
+    def factions(self) -> Samples:
         """One stand-in for each faction, for channels that depend on nothing else."""
         each = np.arange(len(self.run.simulation.pieces))
-        return Sites(self.run.lattice, np.zeros((len(each), 2)), each, each)
+        return Samples(self.run.lattice, np.zeros((len(each), 2)), each, each)
 
     @cached_property
     def board_cells(self) -> Array:
@@ -51,26 +51,26 @@ class Subject:
         end = region.end if region.finite else int(numbering.indices(self.run.hull).max()) + 1
         end = numbering.count(numbering.ring_of(end - 1))
         fix = "draw the board only where it is small"
-        require_memory(end * _BYTES_A_SITE, f"drawing each of {end:,} squares", fix)
+        require_memory(end * _BYTES_A_SAMPLE, f"drawing each of {end:,} squares", fix)
         cells = numbering.cells(np.arange(end))
         return cells if region.solid else cells[region.contains(cells)]
 
     @cached_property
-    def board(self) -> Sites:
-        return self.sites_at(self.board_cells, whole=True)
+    def board(self) -> Samples:
+        return self.samples_at(self.board_cells, whole=True)
 
-    def sites_at(self, cells: Array, whole: bool = False) -> Sites:
+    def samples_at(self, cells: Array, whole: bool = False) -> Samples:
         run = self.run
         indices = run.region.numbering.indices(cells)
         nobody = np.zeros(len(cells), np.uint8)
         labels = indices + run.simulation.board.first
         points = run.lattice.to_plane(cells)
-        return Sites(
+        return Samples(
             run.lattice, points, labels, nobody, indices, None if whole else lambda: self.board
         )
 
 
-class Shot(NamedTuple):
+class MarkContext(NamedTuple):
     """`under` is the picture so far. `reveal` and `trail` are this layer's."""
 
     subject: Subject
@@ -88,8 +88,8 @@ class Shot(NamedTuple):
         return self.under.view
 
     @property
-    def setting(self) -> Setting:
-        return Setting(self.under.background, tuple(self.run.simulation.colours))
+    def theme(self) -> Theme:
+        return Theme(self.under.background, tuple(self.run.simulation.colours))
 
     @property
     def ground(self) -> Colour | None:

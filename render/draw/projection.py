@@ -1,4 +1,4 @@
-"""Strokes and stamps in page units, cut to what is shown. Every painter starts from these."""
+"""Strokes and instances in page units, cut to what is shown. Every painter starts from these."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from render.draw.shapes import Outline, Stamps, Strokes
+from render.draw.shapes import Instances, Outline, Strokes
 from render.draw.viewport import Tile, Viewport
 from render.lazy import Array, np
 
@@ -20,14 +20,14 @@ _HAIRLINE = 0.25
 _SHORTEST_GRADIENT = 8
 
 
-class Lines(NamedTuple):
+class Segments(NamedTuple):
     starts: Array
     ends: Array
     colours: Array
     widths: Array
 
-    def only(self, rows: Array | slice) -> Lines:
-        return Lines(*(column[rows] for column in self))
+    def only(self, rows: Array | slice) -> Segments:
+        return Segments(*(column[rows] for column in self))
 
     @property
     def translucent(self) -> bool:
@@ -39,7 +39,7 @@ class Lines(NamedTuple):
             self.starts, self.ends
         ) + reach
 
-    def opaque(self) -> Lines:
+    def opaque(self) -> Segments:
         return self._replace(colours=self.colours | np.array([0, 0, 0, 255], np.uint8))
 
     def polylines(self) -> Iterator[tuple[list[list[float]], list[list[int]], float]]:
@@ -113,7 +113,7 @@ def _inside_guard(starts: Array, moves: Array, guard: Array, tile: Tile) -> tupl
     return np.minimum(near, far).max(axis=1), np.maximum(near, far).min(axis=1)
 
 
-def place_strokes(strokes: Strokes, view: Viewport) -> Lines:
+def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
     first, last = strokes.shown
     rows = slice(math.floor(first), math.ceil(last))
     starts = view.to_page(strokes.starts[rows])
@@ -140,16 +140,21 @@ def place_strokes(strokes: Strokes, view: Viewport) -> Lines:
         colours = colours.copy()
         places = np.linspace(begin[cut], finish[cut], colours.shape[1], axis=1)
         colours[cut] = colours_at(colours[cut], places)
-    lines = Lines(_snapped(starts), _snapped(ends), colours, widths)
+    lines = Segments(_snapped(starts), _snapped(ends), colours, widths)
     return lines if kept.all() else lines.only(kept)
 
 
-def place_stamps(stamps: Stamps, view: Viewport) -> Figures:
-    angle = math.tau * (stamps.turns + view.turns)
-    points = _snapped(view.to_page(stamps.points))
-    sizes = stamps.sizes * view.scale
+def project_instances(instances: Instances, view: Viewport) -> Figures:
+    angle = math.tau * (instances.turns + view.turns)
+    points = _snapped(view.to_page(instances.points))
+    sizes = instances.sizes * view.scale
     axis = round(math.cos(angle), 15), -round(math.sin(angle), 15)
     figures = Figures(
-        stamps.outlines, axis, stamps.which, points, np.minimum(sizes, _LARGEST), stamps.colours
+        instances.outlines,
+        axis,
+        instances.which,
+        points,
+        np.minimum(sizes, _LARGEST),
+        instances.colours,
     )
-    return figures.only((sizes > 1e-3) & (stamps.colours[:, 3] > 0))
+    return figures.only((sizes > 1e-3) & (instances.colours[:, 3] > 0))

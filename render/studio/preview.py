@@ -48,7 +48,7 @@ class Painting(NamedTuple):
     about: dict[str, Any]
 
 
-class Easel:
+class Preview:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._newest: list[Scene] = []

@@ -13,14 +13,14 @@ from render.lazy import Array, np
 T = TypeVar("T")
 
 
-class Memory:
+class Cache:
     """The last few results, so that a frame redoes only what its tracks changed."""
 
     def __init__(self, size: int) -> None:
         self.size = size
         self.kept: dict[Hashable, Any] = {}
 
-    def recall(self, key: Hashable, make: Callable[[], T]) -> T:
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
         value: T = self.kept.pop(key) if key in self.kept else make()
         self.kept[key] = value
         if len(self.kept) > self.size:
@@ -28,7 +28,7 @@ class Memory:
         return value
 
 
-class Sites:
+class Samples:
     """Points in order, with what is known about each. Default domains span `whole`."""
 
     def __init__(
@@ -38,7 +38,7 @@ class Sites:
         labels: Array,
         factions: Array,
         steps: Array | None = None,
-        whole: Callable[[], Sites] | None = None,
+        whole: Callable[[], Samples] | None = None,
     ) -> None:
         self.lattice = lattice
         self.points = points
@@ -46,35 +46,35 @@ class Sites:
         self.factions = factions
         self.steps = np.arange(len(points)) if steps is None else steps
         self._whole = whole
-        self.memory = Memory(12)
+        self.cache = Cache(12)
 
     def __len__(self) -> int:
         return len(self.points)
 
     @property
-    def whole(self) -> Sites:
+    def whole(self) -> Samples:
         return self._whole() if self._whole else self
 
     @cached_property
     def directions(self) -> Array:
-        """In turns, of the move that leaves each site; the last has the one that reaches it."""
+        """In turns, of the move that leaves each sample; the last has the one that reaches it."""
         moves = np.diff(self.points, axis=0) if len(self) > 1 else np.zeros((1, 2))
         turns = np.arctan2(moves[:, 1], moves[:, 0]) / math.tau % 1
         return np.append(turns, turns[-1])[: len(self)]
 
-    def on_moves(self, shares: tuple[float, ...]) -> Sites:
-        """The sites at each of these shares of each move, move by move."""
+    def on_moves(self, shares: tuple[float, ...]) -> Samples:
+        """The samples at each of these shares of each move, move by move."""
 
         def between(values: Array) -> Array:
             moves = np.diff(values, axis=0)
             stops = np.stack([values[:-1] + share * moves for share in shares], axis=1)
             return stops.reshape(-1, *values.shape[1:])
 
-        def make() -> Sites:
+        def make() -> Samples:
             points, labels, steps = map(between, (self.points, self.labels, self.steps))
             factions = np.repeat(self.factions[:-1], len(shares))
-            sites = Sites(self.lattice, points, labels, factions, steps, lambda: self.whole)
-            sites.directions = np.repeat(self.directions[:-1], len(shares))
-            return sites
+            samples = Samples(self.lattice, points, labels, factions, steps, lambda: self.whole)
+            samples.directions = np.repeat(self.directions[:-1], len(shares))
+            return samples
 
-        return self.memory.recall(shares, make)
+        return self.cache.get(shares, make)
