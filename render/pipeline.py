@@ -21,18 +21,13 @@ from render.report import listener
 from render.scene.scene import Scene
 from render.sim.run import require_rows
 from render.stage import Stage
-from render.style.fonts import by_hash
 from render.version import VERSION
 
 
 def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:
     """All that decides a file's contents, with no path from this machine."""
     outputs = scene.outputs if output in scene.outputs else (*scene.outputs, output)
-    token = by_hash.set(True)
-    try:
-        plain = scene.replace(outputs=outputs).unswept().plain()
-    finally:
-        by_hash.reset(token)
+    plain = scene.replace(outputs=outputs).unswept().portable()
     return {"version": VERSION, "output": outputs.index(output), "scene": plain}
 
 

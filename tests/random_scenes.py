@@ -9,6 +9,7 @@ from helpers import ROOT
 import render
 from render.scene.scene import SCENE
 from render.schema.containers import Either, ListOf, Maybe, Pair
+from render.schema.paths import walk
 from render.schema.scalars import AmountKind, ColourKind, Flag, Name, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf, Record
 from render.sim.pieces import PIECES, PieceKind
@@ -84,7 +85,8 @@ class Generator:
         for _ in range(1000):
             scene = self.section({name: SCENE.section.keys[name] for name in PICTURE_KEYS})
             with contextlib.suppress(render.SceneError):
-                movable = list(_movable(SCENE, render.load(scene)._scene, ()))
+                visits = walk(SCENE, render.load(scene)._scene)
+                movable = [(v.path, v.kind) for v in visits if v.steps[0] in PICTURE_KEYS]
                 break
         else:
             raise AssertionError("no random scene was accepted")
@@ -102,23 +104,6 @@ class Generator:
                 render.load({**scene, "animation": {"tracks": trial}})
                 tracks.update(trial)
                 return
-
-
-def _movable(kind, value, steps):
-    """The path and kind of each value, whether or not a track can move it."""
-    if steps:
-        yield ".".join(steps), kind
-    if isinstance(kind, Maybe):
-        kind = kind.inner
-    if isinstance(kind, Either) and value is not None:
-        kind = kind.kind_of(value)
-    if isinstance(kind, Keyed) and value is not None:
-        for name, key in value.keys.items():
-            if steps or name in PICTURE_KEYS:
-                yield from _movable(key.kind, getattr(value, name), (*steps, name))
-    elif isinstance(kind, ListOf) and value is not None:
-        for index, item in enumerate(value):
-            yield from _movable(kind.item, item, (*steps, str(index)))
 
 
 def keys_within(kind, plain=None):

@@ -7,12 +7,12 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from zlib_ng import zlib_ng
 
@@ -31,6 +31,8 @@ from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
 from render.stage import Stage
 from render.version import VERSION
+
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 4
 _FIRST_WORKER_SECONDS = 8
@@ -57,6 +59,7 @@ class Cluster(RemoteExecutor):
         self.executor = self.client.get_executor(pure=False)
         self.spread_frames = jobs < max(2, self.slots)
         self._staffed = time.monotonic()
+        self._shipped: dict[str, Any] = {}
 
     def _check_versions(self) -> None:
         def installed() -> str:  # nested, so that it travels whole to a worker without render
@@ -88,6 +91,14 @@ class Cluster(RemoteExecutor):
     def share(self, simulation: Simulation) -> Any:
         return self.client.submit(partial(_simulate, simulation), pure=False)
 
+    def shipped(self, scene: Scene) -> list[Any]:
+        """The bytes of each of a scene's assets, sent to the cluster only once."""
+        for asset in scene.assets():
+            if asset.sha256 not in self._shipped:
+                task = partial(_itself, asset.data)
+                self._shipped[asset.sha256] = self.client.submit(task, pure=False)
+        return [self._shipped[asset.sha256] for asset in scene.assets()]
+
     def outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
         films: list[Task] = []
 
@@ -109,7 +120,8 @@ class Cluster(RemoteExecutor):
             yield job, perform(job, result, self.threads, partial(_DrawnElsewhere, self, shared))
 
     def submit(self, job: Job, run: Any) -> Future[Any]:
-        future: Future[Any] = self.executor.submit(partial(_perform_there, job, VERSION), run)
+        task = partial(_perform_there, job, VERSION)
+        future: Future[Any] = self.executor.submit(task, run, *self.shipped(job.scene))
         return future
 
     def result(self, future: Future[Any]) -> Any:
@@ -202,7 +214,7 @@ class _DrawnElsewhere(Artwork):
         while True:
             while len(pending) < 2 * cluster.slots and (batch := list(islice(playheads, count))):
                 draw = partial(_draw_there, scene, page, batch, VERSION)
-                pending.append(cluster.executor.submit(draw, self.shared))
+                pending.append(cluster.executor.submit(draw, self.shared, *cluster.shipped(scene)))
             if not pending:
                 return
             for packed in cluster.result(pending.popleft()):
@@ -218,14 +230,22 @@ def _simulate(simulation: Simulation) -> Run:
     return simulation.run()
 
 
-def _itself(run: Run) -> Run:
-    return run
+def _itself(value: T) -> T:
+    return value
 
 
-def _perform_there(job: Job, version: str, run: Run | None) -> tuple[Outcome, list[Contents]]:
+def _supply(scene: Scene, assets: Sequence[bytes]) -> None:
+    for asset, data in zip(scene.assets(), assets, strict=True):
+        asset.supply(data)
+
+
+def _perform_there(
+    job: Job, version: str, run: Run | None, *assets: bytes
+) -> tuple[Outcome, list[Contents]]:
     import copy
 
     _require_version("that joined late", VERSION, version)
+    _supply(job.scene, assets)
     job = copy.copy(job)
     with tempfile.TemporaryDirectory() as folder:
         job.todo = [
@@ -242,10 +262,11 @@ def _perform_there(job: Job, version: str, run: Run | None) -> tuple[Outcome, li
 
 
 def _draw_there(
-    scene: Scene, page: Page, playheads: list[float], version: str, run: Run
+    scene: Scene, page: Page, playheads: list[float], version: str, run: Run, *assets: bytes
 ) -> list[bytes]:
     _require_version("that joined late", VERSION, version)
     if getattr(_own, "scene", None) != scene:  # each thread prepares a film once
+        _supply(scene, assets)
         _own.stage = Stage(scene, run)
         _own.scene = scene
     frames = _own.stage.film(page).frames(playheads, threads=1)

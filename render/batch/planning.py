@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -119,6 +119,7 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
     for done, (planned, combination) in enumerate(_each(scenes), 1):
         job = planned.job(combination)
         groups.setdefault(job.scene.simulation, []).append((planned, combination))
+        claims.protect(asset.path for asset in job.scene.assets())
         for target in job.targets:
             claims.claim(target.path, planned.source, target.output)
         listener().progress("checking", done, total)
@@ -139,6 +140,9 @@ class _Claims:
         self.inputs = {_identity(path) for source in sources for path in source.files} - {None}
         self.owners: dict[str, Source] = {}
         self.folders: set[Path] = set()
+
+    def protect(self, inputs: Iterable[Path]) -> None:
+        self.inputs |= set(map(_identity, inputs)) - {None}
 
     def claim(self, path: Path, source: Source, output: Output | None) -> None:
         import unicodedata

@@ -10,6 +10,7 @@ from render.export.formats import OUTPUT
 from render.export.output import Output
 from render.scene.animation import Animation, BoundTrack
 from render.scene.sweep import SWEEP, Axis, Sheet, SweepSample
+from render.schema.assets import Asset, assets_in, name_by_hash
 from render.schema.containers import ByPath, Either, ListOf, Maybe
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
 from render.schema.scalars import Amount, AmountKind, Flag, Text, Whole
@@ -135,6 +136,15 @@ class Scene(Section):
             *(k for k in ("sweep", "sample", "sheet") if not getattr(self, k)),
         )
         return {name: value for name, value in SCENE.write(self).items() if name not in unused}
+
+    def portable(self) -> dict[str, Plain]:
+        """Like `plain`, with no path from this machine."""
+        plain = self.plain()
+        name_by_hash(SCENE, self, plain)
+        return plain
+
+    def assets(self) -> list[Asset]:
+        return assets_in(SCENE, self)
 
 
 SCENE = Record(Scene)

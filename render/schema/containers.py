@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 from render import limits
 from render.errors import Place, SceneError, quoted, suggestion
-from render.schema.kind import Edit, Kind, Part, T, inside
+from render.schema.kind import Child, Edit, Kind, Part, T, inside
 from render.schema.nodes import (
     MappingNode,
     Node,
@@ -39,7 +39,9 @@ class Maybe(Kind[T | None]):
         return None if self.is_unset(node) else self.inner.read(node, where)
 
     def write(self, value: T | None) -> Plain:
-        return self.word or None if value is None else self.inner.write(value)
+        if value is None:
+            return self.word or None
+        return self.inner.write(value)
 
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [self.inner.schema(), {"enum": [self.word or None]}]}
@@ -51,10 +53,13 @@ class Maybe(Kind[T | None]):
         return self.inner.interpolate(start, end, t)
 
     def merge(self, base: Node, over: Node) -> Node:
-        return over if self.is_unset(base) or self.is_unset(over) else self.inner.merge(base, over)
+        if self.is_unset(base) or self.is_unset(over):
+            return over
+        return self.inner.merge(base, over)
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        node = Scalar("", node.place) if self.is_unset(node) else node
+        if self.is_unset(node):
+            node = Scalar("", node.place)
         return self.inner.assign(node, steps, edit, where)
 
     def part(self, value: T | None, step: str, where: str, place: Place) -> Part:
@@ -62,6 +67,10 @@ class Maybe(Kind[T | None]):
             cause = f"{where} is not set, so it has no {quoted(step)} to animate"
             raise SceneError(cause, f"give {where} a value in the scene first", place)
         return self.inner.part(value, step, where, place)
+
+    def children(self, value: T | None) -> Iterator[Child]:
+        if value is not None:
+            yield from self.inner.children(value)
 
 
 class Either(Kind[Any]):
@@ -78,7 +87,9 @@ class Either(Kind[Any]):
         return self.simple if isinstance(value, self.holds) else self.rich
 
     def read(self, node: Node, where: str) -> Any:
-        return (self.rich if isinstance(node, self.shape) else self.simple).read(node, where)
+        if isinstance(node, self.shape):
+            return self.rich.read(node, where)
+        return self.simple.read(node, where)
 
     def write(self, value: Any) -> Plain:
         return self.kind_of(value).write(value)
@@ -94,15 +105,20 @@ class Either(Kind[Any]):
         return self.kind_of(start).interpolate(start, end, t)
 
     def merge(self, base: Node, over: Node) -> Node:
-        both_rich = isinstance(base, self.shape) and isinstance(over, self.shape)
-        return self.rich.merge(base, over) if both_rich else over
+        if isinstance(base, self.shape) and isinstance(over, self.shape):
+            return self.rich.merge(base, over)
+        return over
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        start = node if isinstance(node, self.shape) else Scalar("", node.place)
-        return self.rich.assign(start, steps, edit, where)
+        if not isinstance(node, self.shape):
+            node = Scalar("", node.place)
+        return self.rich.assign(node, steps, edit, where)
 
     def part(self, value: Any, step: str, where: str, place: Place) -> Part:
         return self.kind_of(value).part(value, step, where, place)
+
+    def children(self, value: Any) -> Iterator[Child]:
+        return self.kind_of(value).children(value)
 
 
 class ListOf(Kind[tuple[T, ...]]):
@@ -122,7 +138,11 @@ class ListOf(Kind[tuple[T, ...]]):
         self.noun = f"a list, each {item.noun}"
 
     def items_of(self, node: Node) -> tuple[Node, ...]:
-        return node.items if isinstance(node, SequenceNode) else () if is_null(node) else (node,)
+        if isinstance(node, SequenceNode):
+            return node.items
+        if is_null(node):
+            return ()
+        return (node,)
 
     def names_of(self, item: Node) -> list[str]:
         if not self.naming or isinstance(item, SequenceNode):
@@ -137,11 +157,11 @@ class ListOf(Kind[tuple[T, ...]]):
         if len(items) < self.fewest:
             raise SceneError(f"{where} is too short", f"list at least {self.fewest}", node.place)
         refuse_decimal_commas(items)
-        names = [(self.names_of(item) or [str(index)])[0] for index, item in enumerate(items)]
-        return tuple(
-            self.item.read(item, inside(where, name or str(index)))
-            for index, (name, item) in enumerate(zip(names, items, strict=True))
-        )
+        values = []
+        for index, item in enumerate(items):
+            name = next(iter(self.names_of(item)), "") or str(index)
+            values.append(self.item.read(item, inside(where, name)))
+        return tuple(values)
 
     def write(self, value: tuple[T, ...]) -> Plain:
         return [self.item.write(item) for item in value]
@@ -182,6 +202,10 @@ class ListOf(Kind[tuple[T, ...]]):
         ]
         index = self.find(names, step, where, place)
         return Part(self.item, value[index], lambda new: (*value[:index], new, *value[index + 1 :]))
+
+    def children(self, value: tuple[T, ...]) -> Iterator[Child]:
+        for index, item in enumerate(value):
+            yield Child(index, self.item, item)
 
 
 class Pair(ListOf[T]):
@@ -287,8 +311,8 @@ class ByPath(Kind[tuple[T, ...]]):
         return over
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        pairs = self.mapping_of(node, where)
+        mapping = self.mapping_of(node, where)
         path = ".".join(steps)
-        return pairs.put(
-            path, self.assign(pairs.get(path) or edit.value, (), edit, where), edit.place
+        return mapping.put(
+            path, self.assign(mapping.get(path) or edit.value, (), edit, where), edit.place
         )

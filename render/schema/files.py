@@ -1,4 +1,4 @@
-"""The files that a scene names: other scenes, and fonts."""
+"""The files that a scene names: other scenes, and assets."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from render.errors import Place, SceneError, quoted
@@ -17,6 +17,14 @@ class Part(NamedTuple):
     kind: Kind[Any]
     value: Any
     rebuild: Callable[[Any], Any]
+
+
+class Child(NamedTuple):
+    """A value directly inside another, under a key or at an index."""
+
+    step: str | int
+    kind: Kind[Any]
+    value: Any
 
 
 class Edit(NamedTuple):
@@ -68,22 +76,31 @@ class Kind(Generic[T]):
         """One step of a path through values that are already read."""
         raise self.no_part(step, where, place)
 
+    def children(self, value: T) -> Iterator[Child]:
+        return iter(())
+
     def no_part(self, step: str, where: str, place: Place) -> SceneError:
         cause = f"{where} is {self.noun}, and has no {quoted(step)} inside"
         return SceneError(cause, f"end the path at {where}", place)
 
     def mismatch(self, node: Node, where: str, fix: str = "") -> SceneError:
-        if isinstance(node, Scalar):
-            found = quoted(node.text) if node.text else "empty"
-        else:
-            found = "a list" if isinstance(node, SequenceNode) else "a mapping"
-        fix = fix or (f"write it like {self.example}" if self.example else "")
-        return SceneError(f"{where or 'a scene'} must be {self.noun}, not {found}", fix, node.place)
+        if self.example and not fix:
+            fix = f"write it like {self.example}"
+        cause = f"{where or 'a scene'} must be {self.noun}, not {_described(node)}"
+        return SceneError(cause, fix, node.place)
 
     def text_of(self, node: Node, where: str) -> str:
         if not isinstance(node, Scalar):
             raise self.mismatch(node, where)
         return node.text.strip()
+
+
+def _described(node: Node) -> str:
+    if isinstance(node, SequenceNode):
+        return "a list"
+    if not isinstance(node, Scalar):
+        return "a mapping"
+    return quoted(node.text) if node.text else "empty"
 
 
 def inside(where: str, step: str) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from render import limits
 from render.errors import Place, SceneError, quoted
@@ -38,3 +39,21 @@ def locate(kind: Kind[Any], root: Any, path: str, place: Place) -> Part:
         return new
 
     return chain[-1]._replace(rebuild=rebuild)
+
+
+class Visit(NamedTuple):
+    steps: tuple[str | int, ...]
+    kind: Kind[Any]
+    value: Any
+
+    @property
+    def path(self) -> str:
+        return ".".join(map(str, self.steps))
+
+
+def walk(kind: Kind[Any], value: Any, steps: tuple[str | int, ...] = ()) -> Iterator[Visit]:
+    """Every value inside one that is already read, each before its own children."""
+    for child in kind.children(value):
+        visit = Visit((*steps, child.step), child.kind, child.value)
+        yield visit
+        yield from walk(child.kind, child.value, visit.steps)

@@ -100,7 +100,7 @@ class _Reader:
         elif isinstance(event, yaml.SequenceStartEvent):
             node = SequenceNode(tuple(self.children(event, depth)), place)
         else:
-            node = self.pairs(list(self.children(event, depth)), place)
+            node = self.mapping(list(self.children(event, depth)), place)
         if event.anchor:
             self.anchors[event.anchor] = node, self.values - before
         return node
@@ -134,7 +134,7 @@ class _Reader:
                 return
             yield self.node(event, depth + 1)
 
-    def pairs(self, children: list[Node], place: Place) -> MappingNode:
+    def mapping(self, children: list[Node], place: Place) -> MappingNode:
         own: dict[str, Entry] = {}
         merged: dict[str, Entry] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):

@@ -50,9 +50,12 @@ class Number(Kind[float]):
         share: bool = False,
         geometric: bool = False,
     ) -> None:
-        self.limit = high if isinstance(high, limits.Limit) else None
+        self.limit = None
+        if isinstance(high, limits.Limit):
+            self.limit = high
+            high = high.most
         self.low = low
-        self.high = high.most if isinstance(high, limits.Limit) else high
+        self.high = high
         self.usual = usual
         self.share = share
         self.geometric = geometric
@@ -65,15 +68,19 @@ class Number(Kind[float]):
             if re.fullmatch(r"[-+]?[\d.]+(,[\d.]+)+ ?%?", text):
                 raise decimal_comma(node.place)
             raise self.mismatch(node, where)
-        value = value / 100 if percent else value
+        if percent:
+            value /= 100
         if self.limit:
             self.limit.enforce(value, f"make {where} smaller", node.place)
-        if not self.low <= value <= self.high:
-            word, bound = ("least", self.low) if value < self.low else ("most", self.high)
-            meant_percent = self.share and not percent and self.low <= value / 100 <= self.high
-            fix = f"did you mean {text}%?" if meant_percent else f"use {tidy(bound)} at {word}"
-            raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
-        return value
+        if self.low <= value <= self.high:
+            return value
+        if self.share and not percent and self.low <= value / 100 <= self.high:
+            fix = f"did you mean {text}%?"
+        elif value < self.low:
+            fix = f"use {tidy(self.low)} at least"
+        else:
+            fix = f"use {tidy(self.high)} at most"
+        raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
 
     def write(self, value: float) -> Plain:
         return tidy(value)
@@ -82,7 +89,9 @@ class Number(Kind[float]):
         return {"type": ["number", "string"], "minimum": self.low, "maximum": self.high}
 
     def interpolate(self, start: float, end: float, t: float) -> float:
-        return start * math.pow(end / start, t) if self.geometric else start + (end - start) * t
+        if self.geometric:
+            return start * math.pow(end / start, t)
+        return start + (end - start) * t
 
 
 class Whole(Kind[int]):
@@ -221,12 +230,14 @@ class AmountKind(Kind[Amount]):
     interpolates = True
 
     def read(self, node: Node, where: str) -> Amount:
-        percent = self.text_of(node, where).endswith("%")
-        number = Number(0, 1 if percent else _HUGE, share=percent)
+        if self.text_of(node, where).endswith("%"):
+            return Amount(0, self._read_as(Number(0, 1, share=True), node, where))
+        return Amount(self._read_as(Number(0), node, where))
+
+    def _read_as(self, number: Number, node: Node, where: str) -> float:
         number.noun = self.noun
         number.example = "200 or 50%"
-        value = number.read(node, where)
-        return Amount(0, value) if percent else Amount(value)
+        return number.read(node, where)
 
     def write(self, value: Amount) -> Plain:
         return f"{value.share * 100:.15g}%" if value.share else tidy(value.number)

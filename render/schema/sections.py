@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from render.errors import Place, SceneError, quoted, suggestion
-from render.schema.kind import Edit, Kind, Part, inside
+from render.schema.kind import Child, Edit, Kind, Part, inside
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Word
 from render.version1 import KeySets
@@ -38,8 +38,11 @@ class Section:
     places: Mapping[str, Place]
 
     def __init_subclass__(cls) -> None:
-        own = {name: value for name, value in vars(cls).items() if isinstance(value, Key)}
-        cls.keys = {**cls.keys, **own}
+        keys: dict[str, Key] = {}
+        for base in reversed(cls.__bases__):
+            keys |= getattr(base, "keys", {})
+        keys |= {name: value for name, value in vars(cls).items() if isinstance(value, Key)}
+        cls.keys = keys
 
     def __init__(self, values: Mapping[str, Any], places: Mapping[str, Place]) -> None:
         vars(self).update(values, places=places)
@@ -89,18 +92,19 @@ class Keyed(Kind[S]):
     noun = "a mapping"
     shorthand = ""
 
-    def section_for(self, pairs: MappingNode, where: str) -> type[S]:
+    def section_for(self, mapping: MappingNode, where: str) -> type[S]:
         raise NotImplementedError
 
-    def unknown_key(self, name: str, pairs: MappingNode, where: str, place: Place) -> SceneError:
-        keys = self.section_for(pairs, where).keys
+    def unknown_key(self, name: str, mapping: MappingNode, where: str, place: Place) -> SceneError:
+        keys = self.section_for(mapping, where).keys
+        homes = [home for home, key in keys.items() if _has_key(key.kind, name)]
         fix = suggestion(name, keys)
         if ":" in name or "=" in name:
             fix = 'write "key: value", with a space after the colon'
         elif "." in name:
             fix = "a dotted path belongs under set: or tracks:"
-        elif homes := [home for home, key in keys.items() if _has_key(key.kind, name)]:
-            fix = f"indent it under {' or '.join(homes)}" if not fix.endswith("?") else fix
+        elif homes and not fix.endswith("?"):
+            fix = f"indent it under {' or '.join(homes)}"
         return SceneError(f"unknown key {quoted(name)} in {where or 'the scene'}", fix, place)
 
     def mapping_of(self, node: Node, where: str) -> MappingNode:
@@ -113,20 +117,20 @@ class Keyed(Kind[S]):
         raise self.mismatch(node, where, 'write "key: value" lines, indented under it')
 
     def read(self, node: Node, where: str) -> S:
-        pairs = self.mapping_of(node, where)
-        section = self.section_for(pairs, where)
-        for name, entry in pairs.entries.items():
+        mapping = self.mapping_of(node, where)
+        section = self.section_for(mapping, where)
+        for name, entry in mapping.entries.items():
             if name not in section.keys:
-                raise self.unknown_key(name, pairs, where, entry.key.place)
+                raise self.unknown_key(name, mapping, where, entry.key.place)
         values = {}
-        places = {"": pairs.place}
+        places = {"": mapping.place}
         for name, key in section.keys.items():
-            given = pairs.get(name)
+            given = mapping.get(name)
             if given is not None:
                 places[name] = given.place
-            elif name in pairs.entries and not word_of(pairs.entries[name].value):
-                _refuse_blank(key.kind, inside(where, name), pairs.entries[name].key.place)
-            values[name] = key.kind.read(given or key.default_node(pairs), inside(where, name))
+            elif name in mapping.entries and not word_of(mapping.entries[name].value):
+                _refuse_blank(key.kind, inside(where, name), mapping.entries[name].key.place)
+            values[name] = key.kind.read(given or key.default_node(mapping), inside(where, name))
         return section(values, places).resolved()
 
     def write(self, value: Any) -> Plain:
@@ -150,22 +154,25 @@ class Keyed(Kind[S]):
             merged = merged.put(entry.key.text, value, entry.key.place)
         return merged
 
-    def adapted(self, pairs: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
-        """`pairs`, made ready to take `changes`."""
-        return pairs
+    def adapted(self, mapping: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
+        """`mapping`, made ready to take `changes`."""
+        return mapping
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
-        pairs = self.mapping_of(node, where)
+        mapping = self.mapping_of(node, where)
         name = steps[0]
         if len(steps) == 1:
-            pairs = self.adapted(pairs, MappingNode({}, edit.place).put(name, edit.value), where)
-        key = self.section_for(pairs, where).keys.get(name)
+            mapping = self.adapted(
+                mapping, MappingNode({}, edit.place).put(name, edit.value), where
+            )
+        key = self.section_for(mapping, where).keys.get(name)
         if key is None:
-            raise self.unknown_key(name, pairs, where, edit.place)
-        current = pairs.get(name) or key.default_node(pairs)
+            raise self.unknown_key(name, mapping, where, edit.place)
+        current = mapping.get(name) or key.default_node(mapping)
         value = key.kind.assign(current, steps[1:], edit, inside(where, name))
-        clears_rival = not is_null(value) and word_of(value) != "none"
-        return pairs.without(key.replaces if clears_rival else "").put(name, value, edit.place)
+        if not is_null(value) and word_of(value) != "none":
+            mapping = mapping.without(key.replaces)
+        return mapping.put(name, value, edit.place)
 
     def part(self, value: Any, step: str, where: str, place: Place) -> Part:
         if step not in value.keys:
@@ -177,6 +184,10 @@ class Keyed(Kind[S]):
             key.kind, getattr(value, step), lambda new: value.replace(**cleared, **{step: new})
         )
 
+    def children(self, value: Any) -> Iterator[Child]:
+        for name, key in value.keys.items():
+            yield Child(name, key.kind, getattr(value, name))
+
 
 class Record(Keyed[S]):
     def __init__(self, section: type[S], shorthand: str = "") -> None:
@@ -186,13 +197,14 @@ class Record(Keyed[S]):
     def default(self) -> S:
         return self.read(MappingNode({}, Place("")), "")
 
-    def section_for(self, pairs: MappingNode, where: str) -> type[S]:
+    def section_for(self, mapping: MappingNode, where: str) -> type[S]:
         return self.section
 
     def schema(self) -> dict[str, Any]:
         whole = _object_schema(self.section)
-        short = self.shorthand and self.section.keys[self.shorthand].kind.schema()
-        return {"anyOf": [whole, short]} if short else whole
+        if not self.shorthand:
+            return whole
+        return {"anyOf": [whole, self.section.keys[self.shorthand].kind.schema()]}
 
 
 class OneOf(Keyed[S]):
@@ -214,36 +226,36 @@ class OneOf(Keyed[S]):
         self.first_keys = first_keys
         self.tags = Word(tag, table, aliases)
 
-    def tag_of(self, pairs: MappingNode, where: str) -> str:
-        if given := pairs.get(self.shorthand):
+    def tag_of(self, mapping: MappingNode, where: str) -> str:
+        if given := mapping.get(self.shorthand):
             return self.tags.read(given, inside(where, self.shorthand))
-        clues = pairs.entries.keys() & frozenset().union(*self.first_keys.values())
+        clues = mapping.entries.keys() & frozenset().union(*self.first_keys.values())
         for tag, keys in self.first_keys.items():
             if clues <= keys:
                 return tag
         return next(iter(self.first_keys))
 
-    def section_for(self, pairs: MappingNode, where: str) -> type[S]:
-        return self.table[self.tag_of(pairs, where)]
+    def section_for(self, mapping: MappingNode, where: str) -> type[S]:
+        return self.table[self.tag_of(mapping, where)]
 
     def read(self, node: Node, where: str) -> S:
-        pairs = self.mapping_of(node, where)
-        place = (pairs.get(self.shorthand) or pairs).place
+        mapping = self.mapping_of(node, where)
+        place = (mapping.get(self.shorthand) or mapping).place
         return super().read(
-            pairs.put(self.shorthand, Scalar(self.tag_of(pairs, where), place)), where
+            mapping.put(self.shorthand, Scalar(self.tag_of(mapping, where), place)), where
         )
 
-    def adapted(self, pairs: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
+    def adapted(self, mapping: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
         """A new tag drops the keys that only the old one had."""
         if changes.get(self.shorthand) is None:
-            return pairs
-        old_tag = self.tag_of(pairs, where)
+            return mapping
+        old_tag = self.tag_of(mapping, where)
         new_tag = self.tag_of(changes, where)
         if old_tag != new_tag:
             old_keys = self.table[old_tag].keys
             stale = [name for name in old_keys if not self._survives(name, old_tag, new_tag)]
-            pairs = pairs.without(*stale)
-        return pairs.put(self.shorthand, changes.entries[self.shorthand].value)
+            mapping = mapping.without(*stale)
+        return mapping.put(self.shorthand, changes.entries[self.shorthand].value)
 
     def _survives(self, name: str, old_tag: str, new_tag: str) -> bool:
         if name in _OWN_MEANING:
@@ -252,11 +264,11 @@ class OneOf(Keyed[S]):
             return name in self.first_keys[new_tag]
         return name in self.table[new_tag].keys
 
-    def unknown_key(self, name: str, pairs: MappingNode, where: str, place: Place) -> SceneError:
+    def unknown_key(self, name: str, mapping: MappingNode, where: str, place: Place) -> SceneError:
         if owners := [tag for tag, section in self.table.items() if name in section.keys]:
-            cause = f"{quoted(name)} means nothing for {self.tag_of(pairs, where)} in {where}"
+            cause = f"{quoted(name)} means nothing for {self.tag_of(mapping, where)} in {where}"
             return SceneError(cause, f"remove it: it is for {', '.join(owners)}", place)
-        return super().unknown_key(name, pairs, where, place)
+        return super().unknown_key(name, mapping, where, place)
 
     def schema(self) -> dict[str, Any]:
         options = [_object_schema(section) for section in self.table.values()]
@@ -285,7 +297,10 @@ def _refuse_blank(kind: Kind[Any], where: str, place: Place) -> None:
 def _object_schema(section: type[Section]) -> dict[str, Any]:
     properties = {}
     for name, key in section.keys.items():
-        about = f"{key.help} In {key.unit}." if key.unit else key.help
-        default = {} if callable(key.default) or key.default is None else {"default": key.default}
-        properties[name] = {**key.kind.schema(), "description": about, **default}
+        entry = {**key.kind.schema(), "description": key.help}
+        if key.unit:
+            entry["description"] += f" In {key.unit}."
+        if key.default is not None and not callable(key.default):
+            entry["default"] = key.default
+        properties[name] = entry
     return {"type": "object", "properties": properties, "additionalProperties": False}

@@ -7,11 +7,12 @@ from render.colour import Colour
 from render.draw.glyphs import set_line
 from render.draw.shapes import Shape, Strokes
 from render.lazy import Array, np
+from render.schema.assets import Asset
 from render.schema.containers import Maybe, Pair
 from render.schema.scalars import ColourKind, Flag, Number, Text
 from render.schema.sections import key
 from render.style.context import MarkContext
-from render.style.fonts import Font, font_key, typeface
+from render.style.fonts import font_key, typeface
 from render.style.layer import Layer
 from render.style.lettering import lettering
 
@@ -30,7 +31,7 @@ class Axes(Layer):
         "1.7%",
         "The type's size, as a share of the shorter side.",
     )
-    font: Font | None = font_key()
+    font: Asset | None = font_key()
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view

@@ -8,12 +8,13 @@ from render.draw.shapes import Shape
 from render.draw.viewport import turned
 from render.lazy import Array, np
 from render.report import listener
+from render.schema.assets import Asset
 from render.schema.containers import Maybe
 from render.schema.scalars import Number, Word
 from render.schema.sections import key
 from render.style.channels import COLOUR_CHANNEL, Scale, faded
 from render.style.context import MarkContext
-from render.style.fonts import Font, font_key, typeface
+from render.style.fonts import font_key, typeface
 from render.style.layer import DataLayer
 from render.style.lettering import lettering
 from render.style.samples import Samples
@@ -40,7 +41,7 @@ class Labels(DataLayer):
     show: str = key(Word("number", ("label", "step")), "label", "step goes with of: visited.")
     at: str = key(Word("place", _PLACES), "middle", "corner leaves room for a piece.")
     size: float = key(Number(0, 10, usual=(0.1, 0.6)), 0.34, "The type's size, at most.", "cells")
-    font: Font | None = font_key()
+    font: Asset | None = font_key()
 
     @property
     def shows_board(self) -> bool:

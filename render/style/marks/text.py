@@ -10,13 +10,14 @@ from render.draw.shapes import Shape
 from render.draw.viewport import turned
 from render.errors import quoted, suggestion
 from render.lazy import np
+from render.schema.assets import Asset
 from render.schema.containers import Either, Maybe, Pair
 from render.schema.nodes import SequenceNode, normal
 from render.schema.scalars import ColourKind, Number, Text, Word
 from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style.context import MarkContext
-from render.style.fonts import Font, font_key, typeface
+from render.style.fonts import font_key, typeface
 from render.style.layer import Layer
 from render.style.lettering import lettering
 
@@ -60,7 +61,7 @@ class Caption(Layer):
         "Which part of each line is at the position.",
     )
     spacing: float = key(Number(-0.5, 5, usual=(0, 0.6)), 0, "Added between letters.", "ems")
-    font: Font | None = font_key()
+    font: Asset | None = font_key()
 
     def fitted_to(self, simulation: Simulation) -> Self:
         for name in re.findall(_FACT, self.text):
