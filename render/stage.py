@@ -62,7 +62,7 @@ class Stage:
     def _steadied(self, layer: Layer, moments: list[Layer]) -> Layer:
         """A field whose centre or exponent moves keeps one domain: all that it ever reaches."""
         for name, channel in layer.scales.items():
-            versions = {(m.center, m.p): m for moment in moments if (m := moment.scales.get(name))}
+            versions = {m.field: m for moment in moments if (m := moment.scales.get(name))}
             if len(versions) > 1 and channel.domain is None:
                 samples = self.subject.board if layer.shows_board else self.subject.rows
                 ends = [end for version in versions.values() for end in version.extremes(samples)]

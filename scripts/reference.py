@@ -10,6 +10,7 @@ from render.cli.arguments import parser
 from render.cli.reference import LISTS
 from render.export.formats import FORMATS
 from render.export.measures import NAMED_SIZES
+from render.formulas.operations import CONSTANTS, FUNCTIONS
 from render.scene.animation import Animation, Track
 from render.scene.scene import Scene
 from render.scene.sweep import Sheet, Steps, SweepSample
@@ -22,7 +23,6 @@ from render.sim.factions import Faction
 from render.sim.run import Simulation
 from render.style.camera import Camera, Canvas
 from render.style.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
-from render.style.formulas import CONSTANTS, FUNCTIONS
 from render.style.layer import Layer
 from render.style.marks import MARKS
 

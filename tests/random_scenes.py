@@ -7,6 +7,7 @@ import shutil
 from helpers import ROOT
 
 import render
+from render.formulas.parsing import FormulaKind
 from render.scene.scene import SCENE
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.paths import walk
@@ -15,7 +16,6 @@ from render.schema.sections import Keyed, OneOf, Record
 from render.sim.pieces import PIECES, PieceKind
 from render.style.fields import FIELDS
 from render.style.fonts import FontKind
-from render.style.formulas import FormulaKind
 
 # These are about files or time. Every other top-level key is about the picture, and is drawn.
 NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet", "animation"}

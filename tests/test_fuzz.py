@@ -18,10 +18,10 @@ from random_scenes import Generator
 import render
 from render.export.formats import FORMATS
 from render.export.recipe import make_recipe
+from render.formulas.operations import FUNCTIONS
 from render.scene.scene import SCENE
 from render.sim import SIMULATIONS
 from render.style.fields import FIELDS
-from render.style.formulas import FUNCTIONS
 from render.style.marks import MARKS
 
 PRESETS = [path.read_bytes() for path in sorted((ROOT / "configs").glob("*.yaml"))]

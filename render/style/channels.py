@@ -6,14 +6,14 @@ import math
 from typing import Any, NamedTuple, Self
 
 from render.colour import LIGHT_INK, Colour, from_hsv, gradient, ink_for
+from render.formulas.parsing import Formula, FormulaKind
 from render.lazy import Array, np
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.nodes import MappingNode, SequenceNode
 from render.schema.scalars import ColourKind, Number, Word
 from render.schema.sections import Record, Section, key
 from render.sim.run import Simulation
-from render.style.fields import Probe
-from render.style.formulas import Formula, FormulaKind
+from render.style.fields import FIELDS, Field
 from render.style.palettes import PALETTES
 from render.style.samples import Samples
 
@@ -52,7 +52,7 @@ class Scale(Section):
     """Turns a field into t, from 0 to 1."""
 
     by: Formula = key(
-        Maybe(FormulaKind(), "auto"),
+        Maybe(FormulaKind(FIELDS), "auto"),
         None,
         "A field or a formula. auto is manhattan for a walk, and faction for factions.",
     )
@@ -73,20 +73,16 @@ class Scale(Section):
 
     def fitted_to(self, simulation: Simulation) -> Self:
         field = "faction" if simulation.colours else "manhattan"
-        return self if self.by else self.replace(by=Formula(field, field))
+        return self if self.by else self.replace(by=Formula.named(field))
 
-    def field(self, samples: Samples) -> Array:
-        def read() -> Array:
-            return self.by.values(
-                Probe(samples, samples.points - self.center, self.p), self.place("by")
-            )
-
-        return samples.cache.get((self.by, self.center, self.p), read)
+    @property
+    def field(self) -> Field:
+        return Field(self.by, self.center, self.p)
 
     def extremes(self, samples: Samples) -> tuple[float, float]:
         if self.domain:
             return self.domain
-        values = self.field(samples.whole)
+        values = self.field.values(samples.whole, self.place("by"))
         return (float(values.min()), float(values.max())) if len(values) else (0, 1)
 
     def t(self, values: Array, samples: Samples) -> Array:
@@ -102,12 +98,8 @@ class Scale(Section):
 
     def values(self, samples: Samples, theme: Theme) -> Array:
         def make() -> Array:
-            field = self.field(samples)
-            # Fields on a board repeat, and a film scales the same field in every frame.
-            distinct, rows = samples.cache.get(
-                (self.by, self.center, self.p, "distinct"),
-                lambda: np.unique(field, return_inverse=True),
-            )
+            # Fields on a board repeat, and a film maps the same field in every frame.
+            distinct, rows = self.field.distinct(samples, self.place("by"))
             chunks = (distinct[i : i + _CHUNK] for i in range(0, max(1, len(distinct)), _CHUNK))
             mapped = np.concatenate([self.mapped(chunk, samples, theme) for chunk in chunks])
             return mapped.take(rows, axis=0)

@@ -6,6 +6,9 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from render.errors import Place
+from render.formulas.arrays import evaluate
+from render.formulas.parsing import Formula
 from render.lazy import Array, np
 from render.style.samples import Samples
 
@@ -97,3 +100,26 @@ FIELDS: dict[str, Callable[[Probe], Array]] = {
         faction,
     )
 }
+
+
+class Field(NamedTuple):
+    """A formula with all else that its values depend on. It is the key that they are cached by."""
+
+    formula: Formula
+    center: tuple[float, float]
+    p: float
+
+    def values(self, samples: Samples, place: Place) -> Array:
+        """One number for each sample. `place` is where to point if there is none."""
+
+        def work_out() -> Array:
+            probe = Probe(samples, samples.points - self.center, self.p)
+            values = evaluate(self.formula, lambda name: FIELDS[name](probe), place)
+            return np.broadcast_to(values, len(samples))
+
+        return samples.cache.get(self, work_out)
+
+    def distinct(self, samples: Samples, place: Place) -> tuple[Array, Array]:
+        """Its different values, and which of them each sample has."""
+        values = self.values(samples, place)
+        return samples.cache.get((self, "distinct"), lambda: np.unique(values, return_inverse=True))
