@@ -84,6 +84,10 @@ def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def suggestion(typed: str, choices: Iterable[str]) -> str:
     """The fix for an unknown word: the nearest choice, or else all of them."""
     from difflib import get_close_matches

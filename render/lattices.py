@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from render.lazy import Array, np
 
 Cell = tuple[int, int]
+# ... × 2 whole numbers: x and y on the lattice, which on hexagons are axial coordinates.
+Cells: TypeAlias = Array
+# ... × 2 floats: x and y in the plane, in cells, with y up.
+Points: TypeAlias = Array
+
 _ROW_HEIGHT = math.sqrt(3) / 2
 
 
@@ -20,7 +25,7 @@ class Box(NamedTuple):
     top: int
 
     @classmethod
-    def around(cls, cells: Array) -> Box:
+    def around(cls, cells: Cells) -> Box:
         x = cells[:, 0]
         y = cells[:, 1]
         return cls(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
@@ -37,13 +42,28 @@ class Box(NamedTuple):
         return Box(self.left - by, self.bottom - by, self.right + by, self.top + by)
 
     def within(self, other: Box) -> Box:
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        return Box(
+            max(self.left, other.left),
+            max(self.bottom, other.bottom),
+            min(self.right, other.right),
+            min(self.top, other.top),
+        )
 
     def coarser(self, level: int) -> Box:
-        """The same area, in tiles of 2^level cells."""
-        return Box(*(v >> level for v in self[:2]), *(-(-v >> level) for v in self[2:]))
+        """The same area, in blocks of 2^level cells a side. The far edges round up."""
+        right = -(-self.right >> level)
+        top = -(-self.top >> level)
+        return Box(self.left >> level, self.bottom >> level, right, top)
 
-    def cells(self) -> Array:
+    def finer(self, level: int) -> Box:
+        return Box(*(edge << level for edge in self))
+
+    def bands(self, rows: int) -> list[Box]:
+        """From the bottom up, each at most `rows` tall."""
+        bottoms = range(self.bottom, self.top, rows)
+        return [self._replace(bottom=y, top=min(self.top, y + rows)) for y in bottoms]
+
+    def cells(self) -> Cells:
         """Every cell, as rows × columns × 2."""
         x, y = np.meshgrid(np.arange(self.left, self.right), np.arange(self.bottom, self.top))
         return np.stack([x, y], axis=-1)
@@ -71,19 +91,19 @@ class Lattice(NamedTuple):
             found |= {(a, b), (b, a)}
         return found
 
-    def to_plane(self, cells: Array) -> Array:
+    def to_plane(self, cells: Cells) -> Points:
         points = cells.astype(np.float64)
         if self.skew:
             points[..., 0] += points[..., 1] / 2
             points[..., 1] *= self.row_height
         return points
 
-    def from_plane(self, points: Array) -> Array:
+    def from_plane(self, points: Points) -> Array:
         """Fractional cell coordinates."""
         rows = points[..., 1] / self.row_height
         return np.stack([points[..., 0] - self.skew * rows / 2, rows], axis=-1)
 
-    def box_over(self, points: Array) -> Box:
+    def box_over(self, points: Points) -> Box:
         """The cells that the area enclosed by `points` can touch."""
         return Box.around(np.floor(self.from_plane(points).reshape(-1, 2) + 0.5)).grown(1)
 
@@ -93,7 +113,7 @@ class Lattice(NamedTuple):
         b = cells[..., 1]
         return np.asarray(np.abs(np.stack([a, b, a + b] if self.skew else [a, b])))
 
-    def chequer(self, cells: Array) -> Array:
+    def chequer(self, cells: Cells) -> Array:
         """Shades from 0, no two neighbours alike: two on squares, three on hexagons."""
         return np.asarray((cells[..., 0] - cells[..., 1]) % (2 + self.skew))
 

@@ -1,6 +1,10 @@
 """The simulations against their literal rules, both as plain Python and compiled."""
 
+import os
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import literal
 import numpy as np
@@ -9,9 +13,14 @@ from helpers import run, save
 
 import render
 from render import limits
+from render.errors import Place
+from render.formulas.parsing import FormulaKind
 from render.lattices import Box
+from render.schema.nodes import to_node
 from render.sim import playing, territory, walk
-from render.sim.kernels import index_of
+from render.sim.board import Region
+from render.sim.kernels.candidates import RULE_NAMES
+from render.sim.kernels.indexing import index_of
 from render.sim.numberings import NUMBERINGS
 
 BOARDS = ["spiral", "diamond", "diagonal", "hex"]
@@ -20,7 +29,7 @@ BOARDS = ["spiral", "diamond", "diagonal", "hex"]
 @pytest.fixture(params=["plain", "compiled"])
 def engine(request, monkeypatch):
     compiled = request.param == "compiled"
-    for kernel in (walk._WALK, walk._REHASH, playing._PLAY):
+    for kernel in (walk._WALK, walk._RANKED_WALK, walk._REHASH, playing._PLAY):
         monkeypatch.setattr(kernel, "loaded", compiled)
     monkeypatch.setattr(walk, "_LEAPS_BEFORE_COMPILING", 10**6)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
@@ -168,7 +177,7 @@ def test_a_runaway_does_not_hold_up_a_window_that_it_cannot_touch():
 
 
 @pytest.mark.parametrize("kind", BOARDS)
-def test_pieces_are_tallied_into_tiles_of_any_size(kind):
+def test_pieces_are_tallied_into_bins_of_any_size(kind):
     result = play(kind, random_sides(random.Random(1), 3, riders=False), window=301)._run
     for level in range(10):
         box = Box(-97, -150, 131, 44).coarser(level)
@@ -177,3 +186,57 @@ def test_pieces_are_tallied_into_tiles_of_any_size(kind):
         inside = (x >= 0) & (x < box.shape[1]) & (y >= 0) & (y < box.shape[0])
         np.add.at(expected, (result.table.factions[inside], y[inside], x[inside]), 1)
         assert np.array_equal(result.territory.tally(result.region, box, level), expected)
+
+
+def ranked(*texts, **settings):
+    rank = [FormulaKind(RULE_NAMES).read(to_node(text, Place("")), "rank") for text in texts]
+    return walk.play(
+        render.load({"simulation": {"kind": "walk", **settings}})._scene.simulation, rank
+    )
+
+
+def test_a_rank_reaches_the_kernel_as_a_program(engine):
+    # OEIS A362027, by Scott R. Shannon: the knight goes to the label nearest its own.
+    result = ranked("abs(label - here)")
+    assert result.table.labels[:10].tolist() == [1, 10, 3, 6, 9, 12, 15, 18, 7, 4]
+    assert (result.facts["squares"], result.facts["last"]) == (130, 50)
+
+
+def test_ranks_are_compared_in_order_and_ties_fall_to_choose(engine):
+    assert ranked("0").facts["last"] == 2084
+    assert ranked("-dx", "dy * step", limit=3).table.cells[-1].tolist() == [6, -3]
+    # OEIS A326924: by Euclidean distance, the knight is trapped after 22,325 moves.
+    assert ranked("x * x + y * y").facts["moves"] == 22_325
+
+
+def test_a_rank_with_no_value_names_the_square(engine):
+    with pytest.raises(render.SceneError, match="no value on square 12"):
+        ranked("1 / (label - 12)")
+
+
+def test_an_even_region_is_the_spirals_first_labels():
+    region = Region.across(NUMBERINGS["spiral"], 8)
+    inside = region.contains(np.array([literal.numbering("spiral").cell(i) for i in range(200)]))
+    assert np.flatnonzero(inside).tolist() == list(range(64))
+    assert region.squares == 64
+
+
+def test_compiled_code_is_not_kept_when_a_helper_or_a_constant_elsewhere_changes():
+    Path("own_kernel.py").write_text(
+        "from own_helper import helper\ndef kernel(n):\n    return helper(n)\n"
+    )
+    script = (
+        "from own_kernel import kernel; from render.sim.compiling import Kernel;"
+        "print(Kernel(kernel)(10, big=True))"
+    )
+
+    def result(operator, constant):
+        Path("own_constant.py").write_text(f"N = {constant}\n")
+        Path("own_helper.py").write_text(
+            f"from own_constant import N\ndef helper(n):\n    return n {operator} N\n"
+        )
+        environment = {**os.environ, "NUMBA_CACHE_DIR": "cache"}
+        return int(subprocess.check_output([sys.executable, "-B", "-c", script], env=environment))
+
+    assert [result("+", 2), result("*", 2), result("*", 3)] == [12, 20, 30]
+    assert list(Path("cache").rglob("*.nbc"))

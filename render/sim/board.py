@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from render import limits
 from render.errors import SceneError
-from render.lattices import Cell
+from render.lattices import Box, Cell, Cells
 from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.nodes import Node
@@ -34,49 +34,58 @@ class Across(Whole):
 
 
 class Region(NamedTuple):
-    """The numbered cells within `radius` of (0, 0) on every axis: a square, or a hexagon."""
+    """The cells within `bounds`. On hexagons the third axis, x + y, has the same bounds as x."""
 
     numbering: Numbering
-    radius: int = ENDLESS
+    bounds: Box
 
     @classmethod
     def across(cls, numbering: Numbering, size: int | None) -> Region:
-        if size is None:
-            return cls(numbering)
-        return cls(numbering, size - 1 if numbering.is_open else size // 2)
+        """The middle `size` × `size` cells, or the corner of an open numbering."""
+        size = size or 2 * ENDLESS + 1
+        if numbering.is_open:
+            return cls(numbering, Box(0, 1 - size, size, 1))
+        low = -((size - 1) // 2)
+        return cls(numbering, Box(low, low, low + size, low + size))
 
     @property
     def finite(self) -> bool:
-        return self.radius < ENDLESS
+        return self.bounds.right <= ENDLESS
 
     @property
     def corners(self) -> list[Cell]:
-        r = self.radius
+        left, bottom, right, top = self.bounds
         if self.numbering.lattice.skew:
-            return [(r * x, r * y) for x, y in self.numbering.corners]
-        left = 0 if self.numbering.is_open else -r
-        return [(x, y) for x in (left, r) for y in (-r, -left)]
+            radius = right - 1
+            return [(radius * x, radius * y) for x, y in self.numbering.corners]
+        return [(x, y) for x in (left, right - 1) for y in (bottom, top - 1)]
 
     @property
     def squares(self) -> int:
         if self.numbering.lattice.skew:
-            return self.numbering.count(self.radius)
-        return (self.radius * (1 if self.numbering.is_open else 2) + 1) ** 2
+            return self.numbering.count(self.bounds.right - 1)
+        return self.bounds.area
 
     @property
     def end(self) -> int:
         """An index past all of its cells. Indices below it can be outside, unless it is `solid`."""
-        return self.numbering.count(max(self.numbering.ring_through(*c) for c in self.corners))
+        last_ring = max(self.numbering.ring_through(x, y) for x, y in self.corners)
+        return self.numbering.count(last_ring)
 
     @property
     def solid(self) -> bool:
         return not self.finite or self.end == self.squares
 
-    def contains(self, cells: Array) -> Array:
-        inside = self.numbering.lattice.axes(cells).max(axis=0) <= self.radius
-        if self.numbering.is_open:
-            inside &= self.numbering.indices(cells) >= 0
-        return np.asarray(inside)
+    def holds(self, x: Any, y: Any) -> Any:
+        """For one cell, or for arrays of coordinates."""
+        left, bottom, right, top = self.bounds
+        inside = (left <= x) & (x < right) & (bottom <= y) & (y < top)
+        if self.numbering.lattice.skew:
+            inside &= (left <= x + y) & (x + y < right)
+        return inside
+
+    def contains(self, cells: Cells) -> Array:
+        return np.asarray(self.holds(cells[..., 0], cells[..., 1]))
 
 
 class Board(Section):
@@ -105,4 +114,6 @@ class Board(Section):
         return Region.across(self.numbering, self.size)
 
     def counting_from(self, first: int) -> Board:
-        return self.replace(first=first) if self.first is None else self
+        if self.first is None:
+            return self.replace(first=first)
+        return self

@@ -4,45 +4,75 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 from render.lazy import np
 
-_registered: set[Callable[..., Any]] = set()
+Function = Callable[..., Any]
+_registered: set[Function] = set()
 
 
-def _register_helpers(function: Callable[..., Any]) -> None:
-    from numba.extending import register_jitable
+def _globals_of(function: Function) -> dict[str, Any]:
+    known = function.__globals__
+    return {name: known[name] for name in function.__code__.co_names if name in known}
 
-    for name in function.__code__.co_names:
-        helper = function.__globals__.get(name)
-        if isinstance(helper, FunctionType) and helper not in _registered:
-            _registered.add(helper)
-            # Kernels allocate nothing, and counting references would double their time.
-            register_jitable(_nrt=False, forceinline=True)(helper)
-            _register_helpers(helper)
+
+def _helpers(kernel: Function) -> list[Function]:
+    """Every function that it calls, however indirectly."""
+    found = [kernel]
+    for function in found:
+        for value in _globals_of(function).values():
+            if isinstance(value, FunctionType) and value not in found:
+                found.append(value)
+    return found[1:]
+
+
+def _fingerprint(kernel: Function) -> str:
+    """Of all that is compiled into it: each function's file, and the constants that it reads."""
+    import hashlib
+
+    functions = [kernel, *_helpers(kernel)]
+    digest = hashlib.sha256()
+    for name in dict.fromkeys(function.__code__.co_filename for function in functions):
+        digest.update(Path(name).read_bytes())
+    for function in functions:
+        constants = [
+            v for v in _globals_of(function).values() if isinstance(v, int | float | tuple)
+        ]
+        digest.update(repr(constants).encode())
+    return digest.hexdigest()[:12]
 
 
 @cache
-def _compiled(kernel: Callable[..., int]) -> Callable[..., int]:
+def _compiled(kernel: Function) -> Function:
     import numba
+    from numba.extending import register_jitable
 
-    _register_helpers(kernel)
-    compiled: Callable[..., int]
+    for helper in set(_helpers(kernel)) - _registered:
+        _registered.add(helper)
+        # Kernels allocate nothing, and counting references would double their time.
+        register_jitable(_nrt=False, forceinline=True)(helper)
+    # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
+    named = FunctionType(kernel.__code__, kernel.__globals__)
+    named.__qualname__ = f"{kernel.__name__}_{_fingerprint(kernel)}"
+    compiled: Function
     try:
         # numba falls back to the user's cache folder when the install is read-only.
-        compiled = numba.njit(kernel, cache=True, nogil=True, _nrt=False)
+        compiled = numba.njit(named, cache=True, nogil=True, _nrt=False)
     except RuntimeError:  # nowhere at all to write
-        compiled = numba.njit(kernel, nogil=True, _nrt=False)
+        compiled = numba.njit(named, nogil=True, _nrt=False)
     return compiled
 
 
 def _viewed(value: Any) -> Any:
-    """Cache views give Python's own integers, several times faster than numpy's scalars."""
+    """Memory views give Python's own integers, several times faster than numpy's scalars."""
     if isinstance(value, tuple):
         return type(value)(*map(_viewed, value))
-    return value.data if isinstance(value, np.ndarray) else value
+    if isinstance(value, np.ndarray):
+        return value.data
+    return value
 
 
 class Kernel:
@@ -53,5 +83,5 @@ class Kernel:
     def __call__(self, *arguments: Any, big: bool) -> int:
         self.loaded = self.loaded or big
         if self.loaded:
-            return _compiled(self.function)(*arguments)
+            return int(_compiled(self.function)(*arguments))
         return self.function(*map(_viewed, arguments))

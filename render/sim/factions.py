@@ -7,7 +7,7 @@ from typing import Any
 
 from render import limits
 from render.colour import Colour
-from render.errors import quoted, suggestion
+from render.errors import counted, quoted, suggestion
 from render.lazy import Array, np
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import normal
@@ -118,10 +118,10 @@ class Factions(Simulation):
 
     def run(self) -> FactionsRun:
         kept = self.kept
-        sides = [
+        armies = [
             Army(f.name, f.piece, list(map(self.names.index, f.avoids))) for f in self.factions
         ]
-        territory, at_limit = play(sides, self.board.region, kept, self.limit)
+        territory, at_limit = play(armies, self.board.region, kept, self.limit)
         return FactionsRun(self, kept, territory, at_limit)
 
 
@@ -178,7 +178,7 @@ class FactionsRun(Run):
         counts = ", ".join(f"{name} {count}" for name, count in self.facts["counts"].items())
         area = "window" if self.simulation.window else "board"
         ending = "stopped by the limit" if self.stop == "limit" else f"the {area} is full"
-        return f"{ending} at {self.steps} piece{'s' * (self.steps != 1)}: {counts}"
+        return f"{ending} at {counted(self.steps, 'piece')}: {counts}"
 
     def captions(self, step: int) -> dict[str, Any]:
         game = self.simulation

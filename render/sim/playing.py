@@ -13,70 +13,77 @@ from render.report import listener
 from render.sim import kernels
 from render.sim.board import Region
 from render.sim.compiling import Kernel
+from render.sim.kernels import factions as kernel
 from render.sim.pieces import Piece
 from render.sim.territory import BLOCK, Territory, region_bits
 
 # Plain Python plays this many squares in about the time that numba takes to load.
 _SQUARES_BEFORE_COMPILING = 300_000
 _TURNS_BETWEEN_REPORTS = 200_000
-_PLAY = Kernel(kernels.play)
+_PLAY = Kernel(kernel.play)
 
 
 class Army(NamedTuple):
+    """A faction as the kernel needs it: `avoids` holds places in the list of armies."""
+
     name: str
     piece: Piece
     avoids: list[int]
 
 
 def play(
-    sides: Sequence[Army], board: Region, kept: Region, limit: int | None
+    armies: Sequence[Army], board: Region, kept: Region, limit: int | None
 ) -> tuple[Territory, bool]:
     """Play until `kept` is final or `limit` pieces are down; the flag tells the latter."""
-    game = _new_game(sides, board, kept, limit)
-    territory = Territory(len(sides))
+    game = _new_game(armies, board, kept, limit)
+    territory = Territory(len(armies))
     expected = min(game.end, game.limit)
-    cursors = game.players[:, kernels.CURSOR]
+    cursors = game.players[:, kernel.CURSOR]
     status = kernels.NEEDS_ROOM
     while status not in (kernels.FINISHED, kernels.AT_LIMIT):
-        _drop_bystanders(game, sides)
+        _drop_bystanders(game, armies)
         if status == kernels.NEEDS_ROOM:
-            _refuse_runaway(game, sides)
+            _refuse_runaway(game, armies)
             game = _moved_on(game, board, territory)
-        big = max(expected * len(sides) / 2, game.horizon / 4) > _SQUARES_BEFORE_COMPILING
+        big = max(expected * len(armies) / 2, game.horizon / 4) > _SQUARES_BEFORE_COMPILING
         status = _PLAY(game, _TURNS_BETWEEN_REPORTS, big=big)
-        done = max(cursors.min() / game.end, game.counts[kernels.PLACED] / game.limit)
+        done = max(cursors.min() / game.end, game.counts[kernel.PLACED] / game.limit)
         listener().progress("playing", min(1, float(done)), 1)
     territory.finish(game.owned, min(int(cursors.max()), game.end))
     return territory, status == kernels.AT_LIMIT
 
 
 def _new_game(
-    sides: Sequence[Army], board: Region, kept: Region, limit: int | None
-) -> kernels.Game:
+    armies: Sequence[Army], board: Region, kept: Region, limit: int | None
+) -> kernel.Game:
     numbering = board.numbering
     lattice = board.numbering.lattice
-    feared_by = [
-        sum(1 << i for i, s in enumerate(sides) if f in s.avoids) for f in range(len(sides))
-    ]
+    # For each army, a bit for each army that avoids it.
+    feared_by = [0] * len(armies)
+    for number, army in enumerate(armies):
+        for avoided in army.avoids:
+            feared_by[avoided] |= 1 << number
+    # A rider's lines matter only if someone fears it.
     lines = [
-        s.piece.lines(lattice) if fear else [] for s, fear in zip(sides, feared_by, strict=True)
+        army.piece.lines(lattice) if fear else []
+        for army, fear in zip(armies, feared_by, strict=True)
     ]
     directions = sorted({line for own in lines for line in own})
-    players = np.zeros((len(sides), kernels.SAFE_END + 1), np.int64)
+    players = np.zeros((len(armies), kernel.SAFE_END + 1), np.int64)
     leaps: list[tuple[int, int, int]] = []
-    for player, side, fear, own in zip(players, sides, feared_by, lines, strict=True):
-        player[kernels.FIRST_LEAP] = len(leaps)
-        leaps += [(x, y, 0) for x, y in side.piece.leaps(lattice)]
-        player[kernels.LEAPS_END] = len(leaps)
-        player[kernels.PLAYING] = 1
-        player[kernels.FEARED_BY] = fear
-        player[kernels.RIDES] = sum(1 << directions.index(line) for line in own)
-        player[kernels.FEARS_LINES] = any(lines[other] for other in side.avoids)
-    no_bits = np.zeros((len(sides), 0), np.uint32)
+    for player, army, fear, own in zip(players, armies, feared_by, lines, strict=True):
+        player[kernel.FIRST_LEAP] = len(leaps)
+        leaps += [(x, y, 0) for x, y in army.piece.leaps(lattice)]
+        player[kernel.LEAPS_END] = len(leaps)
+        player[kernel.PLAYING] = 1
+        player[kernel.FEARED_BY] = fear
+        player[kernel.RIDES] = sum(1 << directions.index(line) for line in own)
+        player[kernel.FEARS_LINES] = any(lines[other] for other in army.avoids)
+    no_bits = np.zeros((len(armies), 0), np.uint32)
     # Untouched zeros take no memory, so the lines of the largest game are allowed for at once.
     widest = max((abs(x) + abs(y) for x, y in directions), default=0)
     farthest_line = widest * (numbering.ring_of(4 * limits.SQUARES.most) + 2)
-    return kernels.Game(
+    return kernel.Game(
         sides=numbering.sides,
         players=players,
         leaps=np.array(leaps, np.int64).reshape(-1, 3),
@@ -94,31 +101,31 @@ def _new_game(
     )
 
 
-def _drop_bystanders(game: kernels.Game, sides: Sequence[Army]) -> None:
+def _drop_bystanders(game: kernel.Game, armies: Sequence[Army]) -> None:
     """Factions beyond the window may stop once those inside it avoid nobody else."""
-    inside = game.players[:, kernels.CURSOR] < game.end
-    if all(set(side.avoids) <= {index} for index, side in enumerate(sides) if inside[index]):
-        game.players[~inside, kernels.PLAYING] = 0
+    inside = game.players[:, kernel.CURSOR] < game.end
+    if all(set(army.avoids) <= {index} for index, army in enumerate(armies) if inside[index]):
+        game.players[~inside, kernel.PLAYING] = 0
 
 
-def _refuse_runaway(game: kernels.Game, sides: Sequence[Army]) -> None:
-    cursors = game.players[:, kernels.CURSOR]
-    ahead = sides[cursors.argmax()].name
-    behind = sides[cursors.argmin()].name
+def _refuse_runaway(game: kernel.Game, armies: Sequence[Army]) -> None:
+    cursors = game.players[:, kernel.CURSOR]
+    ahead = armies[cursors.argmax()].name
+    behind = armies[cursors.argmin()].name
     if cursors.max() - cursors.min() > limits.SQUARES_IN_PLAY.most:
         cause = f"{ahead} finds no free square within {limits.SQUARES_IN_PLAY.most:,} of {behind}'s"
     elif cursors.max() > 2 * limits.SQUARES.most:
         cause = f"{ahead} finds no free square among the first {2 * limits.SQUARES.most:,}"
     else:
         return
-    placed = int(game.counts[kernels.PLACED])
+    placed = int(game.counts[kernel.PLACED])
     fix = f"give the board a size, or a limit of {placed} or fewer"
     raise RenderError(f"the game cannot go on after {placed:,} pieces: {cause}", fix)
 
 
-def _moved_on(game: kernels.Game, board: Region, territory: Territory) -> kernels.Game:
+def _moved_on(game: kernel.Game, board: Region, territory: Territory) -> kernel.Game:
     """Hand the final cells to `territory`, and make room beyond the furthest cursor."""
-    cursors = game.players[:, kernels.CURSOR]
+    cursors = game.players[:, kernel.CURSOR]
     numbering = board.numbering
     lowest = int(cursors.min())
     highest = int(cursors.max())
@@ -126,7 +133,8 @@ def _moved_on(game: kernels.Game, board: Region, territory: Territory) -> kernel
     dropped = (origin - game.origin) // 32
     territory.extend(game.owned[:, :dropped])
     horizon = highest + max(min(4 * BLOCK, 2 * highest + 2**16), (highest - lowest) // 4)
-    horizon = min(horizon, game.end) if game.finite else horizon
+    if game.finite:
+        horizon = min(horizon, game.end)
     words = (numbering.count(numbering.ring_of(horizon) + game.margin) - origin) // 32 + 4
     require_memory(8 * words * len(cursors), "this game", "use a smaller window or limit")
 

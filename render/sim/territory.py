@@ -16,6 +16,7 @@ _PLAIN_BYTES = 64_000_000
 
 
 def _clipped(stretch: Stretch, box: Box) -> Stretch:
+    """The part of a stretch that is inside a box of cells."""
     start, length, x, y, step_x, step_y = stretch
     first = 0
     end = length
@@ -36,9 +37,8 @@ def _clipped(stretch: Stretch, box: Box) -> Stretch:
 def region_bits(region: Region, start: int, words: int) -> Array:
     """A bit for each index from `start` that lies in a square region."""
     inside = np.zeros(32 * words, bool)
-    box = Box.around(np.array(region.corners))
     for stretch in region.numbering.stretches(start, start + 32 * words):
-        first, length, *_ = _clipped(stretch, box)
+        first, length, *_ = _clipped(stretch, region.bounds)
         inside[first - start : first - start + length] = True
     return np.packbits(inside, bitorder="little").view(np.uint32)
 
@@ -73,9 +73,9 @@ class Territory:
                         plane |= bits
             self.totals += np.bitwise_count(block).sum(axis=1, dtype=np.int64)
             data = planes.tobytes()
-            self.blocks.append(
-                zlib_ng.compress(data, 2) if self._compressed(len(self.blocks)) else data
-            )
+            if self._compressed(len(self.blocks)):
+                data = zlib_ng.compress(data, 2)
+            self.blocks.append(data)
 
     def finish(self, owned: Array, end: int) -> None:
         """Add the last cells, and forget those from `end` on."""
@@ -93,10 +93,12 @@ class Territory:
         from zlib_ng import zlib_ng
 
         data = self.blocks[block]
-        data = zlib_ng.decompress(data) if self._compressed(block) else data
+        if self._compressed(block):
+            data = zlib_ng.decompress(data)
         return np.frombuffer(data, np.uint32).reshape(self.digits, -1)
 
     def _owned(self, block: int) -> Iterator[Array]:
+        """For each faction, a bit for each cell of the block."""
         planes = self._planes(block)
         for code in range(1, self.factions + 1):
             yield np.bitwise_and.reduce([p if code >> d & 1 else ~p for d, p in enumerate(planes)])
@@ -122,9 +124,9 @@ class Territory:
         return np.concatenate(found)
 
     def tally(self, region: Region, box: Box, level: int) -> Array:
-        """Factions × rows × columns: the pieces in each tile of `box`, 2^level cells a side."""
+        """Factions × rows × columns: the pieces in each bin of `box`, 2^level cells a side."""
         tally = np.zeros((self.factions, *box.shape), np.min_scalar_type(4**level))
-        cells = Box(*(v << level for v in box)).within(Box.around(np.array(region.corners)))
+        cells = box.finer(level).within(region.bounds)
         numbering = region.numbering
         corners = [(x, y) for x in (cells.left, cells.right) for y in (cells.bottom, cells.top)]
         end = min(self.last + 1, numbering.count(max(numbering.ring_through(*c) for c in corners)))
@@ -142,17 +144,18 @@ class Territory:
 
 
 def _add_stretch(tally: Array, box: Box, level: int, stretch: Stretch, pieces: Array) -> None:
+    """`pieces` is factions × the stretch's length, with 1 where a faction has a piece."""
     _, length, x, y, step_x, step_y = stretch
     side = 1 << level
-    # How far into its first tile the stretch starts, on each axis that it moves along.
+    # How far into its first bin the stretch starts, on each axis that it moves along.
     leads = {
         (at if step > 0 else -at - 1) % side for at, step in ((x, step_x), (y, step_y)) if step
     }
     flat = tally.reshape(len(tally), -1)
     row = (y >> level) - box.bottom
     column = (x >> level) - box.left
-    if len(leads) == 1:  # it crosses whole tiles, evenly spaced in memory
-        counts = _tile_counts(pieces, leads.pop(), side)
+    if len(leads) == 1:  # it crosses whole bins, evenly spaced in memory
+        counts = _bin_counts(pieces, leads.pop(), side)
         stride = step_y * tally.shape[2] + step_x or 1
         for own, more in zip(flat, counts, strict=True):
             own[row * tally.shape[2] + column :: stride][: len(more)] += more
@@ -166,7 +169,7 @@ def _add_stretch(tally: Array, box: Box, level: int, stretch: Stretch, pieces: A
         own[rows * tally.shape[2] + columns] += np.add.reduceat(more, steps, dtype=tally.dtype)
 
 
-def _tile_counts(pieces: Array, lead: int, side: int) -> Array:
+def _bin_counts(pieces: Array, lead: int, side: int) -> Array:
     """Sums of every `side` zeros and ones, by counting the bits of up to eight at a time."""
     if side == 1:
         return pieces

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from render import limits
 from render.colour import Colour
+from render.errors import SceneError, counted
+from render.formulas.parsing import Formula
+from render.formulas.programs import compile_formulas
 from render.lazy import Array, np
 from render.machine import require_memory
 from render.report import listener
@@ -15,21 +19,25 @@ from render.schema.scalars import Flag, Whole, Word
 from render.schema.sections import key
 from render.sim import kernels
 from render.sim.compiling import Kernel
+from render.sim.kernels import visited
+from render.sim.kernels import walk as kernel
+from render.sim.kernels.candidates import INDEX, RULE_NAMES
 from render.sim.pieces import Piece, PieceKind
 from render.sim.run import Run, Simulation, Table
 
 RULES = {
-    "lowest": kernels.LOWEST,
-    "euclidean": kernels.EUCLIDEAN,
-    "manhattan": kernels.MANHATTAN,
-    "chebyshev": kernels.CHEBYSHEV,
+    "lowest": kernel.LOWEST,
+    "euclidean": kernel.EUCLIDEAN,
+    "manhattan": kernel.MANHATTAN,
+    "chebyshev": kernel.CHEBYSHEV,
 }
 # Plain Python tries this many leaps in about the time that numba takes to load.
 _LEAPS_BEFORE_COMPILING = 240_000
 _LEAPS_BETWEEN_REPORTS = 8_000_000
 _BYTES_A_MOVE = 64
-_WALK = Kernel(kernels.walk)
-_REHASH = Kernel(kernels.rehash)
+_WALK = Kernel(kernel.walk)
+_RANKED_WALK = Kernel(kernel.ranked_walk)
+_REHASH = Kernel(visited.rehash)
 
 
 class Walk(Simulation):
@@ -65,7 +73,7 @@ class Walk(Simulation):
             cause = f"the start {start} is off the board, whose first label is {board.first}"
             raise self.error("start", cause, f"start on {board.first} or higher")
         x, y = board.numbering.cell(start - board.first)
-        if max(abs(x), abs(y), board.numbering.lattice.skew * abs(x + y)) > board.region.radius:
+        if not board.region.holds(x, y):
             cause = f"the start {start}, at ({x}, {y}), is off a board of size {board.size}"
             raise self.error("start", cause, "use a lower start or a larger board")
         return self.replace(board=board, start=start)
@@ -79,57 +87,71 @@ class Walk(Simulation):
         return "stop squares moves last x y highest start piece board step label".split()  # noqa: SIM905
 
     def run(self) -> WalkRun:
-        walker = _walker(self)
-        leaps = len(walker.leaps)
-        counts = walker.counts
-        while True:
-            moves = int(counts[kernels.MOVES])
-            big = moves * leaps >= _LEAPS_BEFORE_COMPILING
-            budget = _LEAPS_BETWEEN_REPORTS if big or _WALK.loaded else _LEAPS_BEFORE_COMPILING // 8
-            status = _WALK(walker, moves + 1 + budget // leaps, big=big)
-            if status == kernels.NEEDS_ROOM:
-                walker = _enlarged(walker)
-            elif status == kernels.PAUSED:
-                listener().progress("walking", int(counts[kernels.MOVES]), self.limit)
-            else:
-                path = walker.path[: counts[kernels.MOVES] + 1]
-                return WalkRun(self, path, int(counts[kernels.SQUARES]), status == kernels.AT_LIMIT)
+        return play(self, rank=())
 
 
-def _walker(walk: Walk) -> kernels.Walker:
+def play(walk: Walk, rank: Sequence[Formula]) -> WalkRun:
+    """`rank` is formulas of `RULE_NAMES`. The lowest square by those wins, and then `choose`."""
+    walker = _walker(walk)
+    program = compile_formulas(rank, RULE_NAMES)
+    advance = _RANKED_WALK if rank else _WALK
+    extras = (program, np.zeros(len(rank))) if rank else ()
+    leaps = len(walker.leaps)
+    counts = walker.counts
+    while True:
+        moves = int(counts[kernel.MOVES])
+        big = advance.loaded or moves * leaps >= _LEAPS_BEFORE_COMPILING
+        budget = _LEAPS_BETWEEN_REPORTS if big else _LEAPS_BEFORE_COMPILING // 8
+        status = advance(walker, moves + 1 + budget // leaps, *extras, big=big)
+        if status == kernels.NEEDS_ROOM:
+            walker = _enlarged(walker, big)
+        elif status == kernels.PAUSED:
+            listener().progress("walking", int(counts[kernel.MOVES]), walk.limit)
+        elif status == kernels.NO_VALUE:
+            label = int(program.named[RULE_NAMES.index("label")])
+            raise SceneError(f"the rank has no value on square {label}", "keep divisors from 0")
+        else:
+            path = walker.path[: counts[kernel.MOVES] + 1]
+            return WalkRun(walk, path, int(counts[kernel.SQUARES]), status == kernels.AT_LIMIT)
+
+
+def _walker(walk: Walk) -> kernel.Walker:
     numbering = walk.board.numbering
     start = walk.start - walk.board.first
-    path = np.empty((4096, 3), np.int64)
-    visited = np.zeros((1024, 3), np.int64)
     x, y = numbering.cell(start)
+    path = np.empty((4096, 3), np.int64)
     path[0] = x, y, start
-    kernels.visit(visited, x, y)
-    return kernels.Walker(
+    chunks = np.zeros((1024, 3), np.int64)
+    visited.visit(chunks, x, y)
+    counts = np.zeros(4, np.int64)
+    counts[kernel.CHUNKS] = counts[kernel.SQUARES] = 1
+    return kernel.Walker(
         sides=numbering.sides,
         leaps=np.array(walk.piece.leaps(numbering.lattice), np.int64),
         skew=numbering.lattice.skew,
-        radius=walk.board.region.radius,
-        rule=RULES[walk.choose],
+        **walk.board.region.bounds._asdict(),
+        first_label=walk.board.first,
+        choose=RULES[walk.choose],
         backtrack=walk.backtrack,
         limit=walk.limit,
         path=path,
         way_back=np.empty(len(path), np.int64),
-        visited=visited,
-        counts=np.array([0, 0, 1, 1], np.int64),
+        visited=chunks,
+        counts=counts,
     )
 
 
-def _enlarged(walker: kernels.Walker) -> kernels.Walker:
-    if walker.counts[kernels.MOVES] + 1 < len(walker.path):
-        visited = np.zeros((4 * len(walker.visited), 3), np.int64)
-        _REHASH(walker.visited, visited, big=_WALK.loaded)
-        return walker._replace(visited=visited)
+def _enlarged(walker: kernel.Walker, big: bool) -> kernel.Walker:
+    if walker.counts[kernel.MOVES] + 1 < len(walker.path):
+        chunks = np.zeros((4 * len(walker.visited), 3), np.int64)
+        _REHASH(walker.visited, chunks, big=big)
+        return walker._replace(visited=chunks)
     rows = min(8 * len(walker.path), walker.limit + 2)
     require_memory(rows * _BYTES_A_MOVE, f"a walk of {rows:,} moves", "lower simulation.limit")
     path = np.empty((rows, 3), np.int64)
-    way_back = np.empty(rows, np.int64)
     path[: len(walker.path)] = walker.path
-    depth = walker.counts[kernels.DEPTH]
+    depth = walker.counts[kernel.DEPTH]
+    way_back = np.empty(rows, np.int64)
     way_back[:depth] = walker.way_back[:depth]
     return walker._replace(path=path, way_back=way_back)
 
@@ -144,12 +166,16 @@ class WalkRun(Run):
         self.path = path
         self.squares = squares
         self.steps = len(path) - 1
-        full = walk.backtrack and squares == self.region.squares
-        self.stop = "limit" if at_limit else "full" if full else "trapped"
+        if at_limit:
+            self.stop = "limit"
+        elif walk.backtrack and squares == self.region.squares:
+            self.stop = "full"
+        else:
+            self.stop = "trapped"
 
     @cached_property
     def table(self) -> Table:
-        labels = self.path[:, 2] + self.simulation.board.first
+        labels = self.path[:, INDEX] + self.simulation.board.first
         return Table(labels, self.path[:, :2], np.zeros(len(labels), np.uint8))
 
     @property
@@ -166,7 +192,7 @@ class WalkRun(Run):
     @property
     def summary(self) -> str:
         last = self.facts["last"]
-        moves = f"{self.steps} move{'s' * (self.steps != 1)}"
+        moves = counted(self.steps, "move")
         return {
             "trapped": f"trapped at {last} after {moves}",
             "limit": f"stopped by the limit of {moves}, at {last}",

@@ -117,7 +117,7 @@ class MarkContext(NamedTuple):
     def board_in_view(self) -> Box:
         region = self.run.region
         seen = self.run.lattice.box_over(self.view.to_plane(self.view.page.whole.corners))
-        return seen.within(Box.around(np.array(region.corners)))
+        return seen.within(region.bounds)
 
     def colours_under(self, points: Array) -> Array:
         """The RGBA at each point of what is drawn so far, from a small picture of it."""

@@ -1,180 +1,43 @@
-"""The inner loops of both games, in the subset of Python that numba compiles.
+"""The factions' turns.
 
-They share one file because numba's cache notices changes only to a kernel's own file. Bits go
-32 to a word, so that Python's integers and numba's signed ones behave alike.
+Each faction has a cursor, below which it can never place again, and a bit for each cell that is
+barred to it. A turn moves the cursor to the next clear bit, places a piece there, and bars the
+cells that the piece attacks to those who fear it.
+
+Bits are in the order of the labels. Along one side of a ring, a leap is a constant difference of
+labels, so the attacks of a row of pieces are that same row of bits, shifted. While no faction can
+reach the stretch that another is about to fill, the order of their turns makes no difference, and
+many rounds are played in bulk, 32 cells at a time: `bulk_length` finds how far that is safe,
+`take` gives each faction its free cells, and `bar` shifts them into everyone's barred bits. Near
+corners, and in games with riders, pieces go one at a time.
 """
 
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from render.sim.kernels import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer
+from render.sim.kernels.indexing import index_of
 from render.sim.numberings import (
-    ALONG_X,
-    ALONG_Y,
     BEFORE,
     CORNER_X,
     CORNER_Y,
     LENGTH,
-    NORMAL_X,
-    NORMAL_Y,
     OPEN,
     PERIMETER,
     STEP_X,
     STEP_Y,
 )
 
-# An array when compiled, and a memory view when not.
-Buffer = Any
-
-FINISHED, PAUSED, AT_LIMIT, NEEDS_ROOM = range(4)
 ALL_BITS = 0xFFFFFFFF
-
-
-def index_of(sides: Buffer, x: int, y: int) -> int:
-    """`Numbering.indices` for one cell."""
-    side = 0
-    ring = sides[0, NORMAL_X] * x + sides[0, NORMAL_Y] * y
-    for other in range(1, len(sides)):
-        reach = sides[other, NORMAL_X] * x + sides[other, NORMAL_Y] * y
-        if reach > ring:
-            side = other
-            ring = reach
-    position: int = (
-        ring * sides[side, BEFORE]
-        + (x - ring * sides[side, CORNER_X]) * sides[side, ALONG_X]
-        + (y - ring * sides[side, CORNER_Y]) * sides[side, ALONG_Y]
-    )
-    around: int = ring * sides[0, PERIMETER]
-    before: int = around * (ring - 1) >> 1
-    if sides[0, OPEN]:
-        return ring + before + position if 0 <= position <= around else -1
-    return before + (position if position else around)
-
-
-# The walk
-
-LOWEST, EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(4)
-MOVES, DEPTH, TILES, SQUARES = range(4)
-
-
-class Walker(NamedTuple):
-    sides: Buffer
-    leaps: Buffer
-    skew: int
-    radius: int
-    rule: int
-    backtrack: bool
-    limit: int
-    path: Buffer  # x, y and index after each move
-    way_back: Buffer  # the rows of `path` that a retreat follows
-    visited: Buffer  # a hash table of 8 × 4 tiles: x, y and a bit for each cell
-    counts: Buffer  # MOVES, DEPTH, TILES, SQUARES
-
-
-def tile_slot(visited: Buffer, x: int, y: int) -> int:
-    tile_x = x >> 3
-    tile_y = y >> 2
-    last = len(visited) - 1
-    mixed = tile_x * 73856093 + tile_y * 19349663
-    slot = (mixed ^ mixed >> 15) & last
-    while visited[slot, 2] and (visited[slot, 0] != tile_x or visited[slot, 1] != tile_y):
-        slot = slot + 1 & last
-    return slot
-
-
-def tile_bit(x: int, y: int) -> int:
-    return 1 << ((x & 7) + 8 * (y & 3))
-
-
-def visit(visited: Buffer, x: int, y: int) -> int:
-    """Mark a cell; 1 if that took a new tile."""
-    slot = tile_slot(visited, x, y)
-    new = 0 if visited[slot, 2] else 1
-    visited[slot, 0] = x >> 3
-    visited[slot, 1] = y >> 2
-    visited[slot, 2] |= tile_bit(x, y)
-    return new
-
-
-def rehash(old: Buffer, new: Buffer) -> int:
-    for row in range(len(old)):
-        if old[row, 2]:
-            slot = tile_slot(new, old[row, 0] << 3, old[row, 1] << 2)
-            for column in range(3):
-                new[slot, column] = old[row, column]
-    return FINISHED
-
-
-def best_leap(walker: Walker, from_x: int, from_y: int) -> tuple[int, int, int]:
-    """The free cell that the rule prefers, and its index; -1 when there is none."""
-    leaps = walker.leaps
-    visited = walker.visited
-    skew = walker.skew
-    rule = walker.rule
-    best_x = best_y = 0
-    best = (1 << 62, 0, -1)
-    for leap in range(len(leaps)):
-        x = from_x + leaps[leap, 0]
-        y = from_y + leaps[leap, 1]
-        if visited[tile_slot(visited, x, y), 2] & tile_bit(x, y):
-            continue
-        widest = max(abs(x), abs(y), skew * abs(x + y))
-        squared = 0 if rule == LOWEST else x * x + y * y + skew * x * y
-        distance = squared
-        if rule >= MANHATTAN:
-            distance = abs(x) + abs(y) if rule == MANHATTAN and not skew else widest
-        if widest <= walker.radius and distance <= best[0]:
-            rank = (distance, squared, index_of(walker.sides, x, y))
-            if rank[2] >= 0 and rank < best:
-                best = rank
-                best_x = x
-                best_y = y
-    return best_x, best_y, best[2]
-
-
-def walk(walker: Walker, pause_at: int) -> int:
-    path = walker.path
-    way_back = walker.way_back
-    counts = walker.counts
-    while counts[MOVES] < pause_at:
-        moves = counts[MOVES]
-        depth = counts[DEPTH]
-        if moves + 1 >= len(path) or 2 * counts[TILES] > len(walker.visited):
-            return NEEDS_ROOM
-        x, y, index = best_leap(walker, path[moves, 0], path[moves, 1])
-        if index < 0 and depth == 0:
-            return FINISHED
-        if moves == walker.limit:
-            return AT_LIMIT
-        if index < 0:
-            counts[DEPTH] -= 1
-            row = way_back[depth - 1]
-            x = path[row, 0]
-            y = path[row, 1]
-            index = path[row, 2]
-        else:
-            counts[TILES] += visit(walker.visited, x, y)
-            counts[SQUARES] += 1
-            if walker.backtrack:
-                way_back[depth] = moves
-                counts[DEPTH] += 1
-        path[moves + 1, 0] = x
-        path[moves + 1, 1] = y
-        path[moves + 1, 2] = index
-        counts[MOVES] += 1
-    return PAUSED
-
-
-# The factions
-
 # The columns of `Game.players`. CURSOR is the lowest index that the faction might still take. It
 # is on a side that ends before SIDE_END, where index i is at (X, Y) + i × (STEP). From SAFE_START
 # up to SAFE_END, each leap stays on that side of the board and so is a constant change of index.
 CURSOR, PLAYING, FIRST_LEAP, LEAPS_END, FEARED_BY, RIDES, FEARS_LINES = range(7)
 SIDE_END, X, Y, SIDE_STEP_X, SIDE_STEP_Y, SAFE_START, SAFE_END = range(7, 14)
 TURN, PLACED = range(2)
-SHORTEST_SWEEP = 24
+SHORTEST_BULK = 24
 
 
 class Game(NamedTuple):
@@ -195,12 +58,14 @@ class Game(NamedTuple):
 
 
 def bit_count(word: int) -> int:
+    """Sums neighbouring bits, then pairs, then bytes. numba has no `int.bit_count`."""
     word -= word >> 1 & 0x55555555
     word = (word & 0x33333333) + (word >> 2 & 0x33333333)
     return ((word + (word >> 4) & 0x0F0F0F0F) * 0x01010101 & ALL_BITS) >> 24
 
 
 def enter_side(game: Game, faction: int, index: int) -> None:
+    """Note the side that `index` is on, and what each leap adds to an index there."""
     sides = game.sides
     players = game.players
     leaps = game.leaps
@@ -282,7 +147,9 @@ def seek(game: Game, faction: int) -> int:
             index += bit_count((free & -free) - 1)
         if index >= players[faction, SIDE_END]:
             enter_side(game, faction, index)
-        clear = past_lines(game, faction, index) if players[faction, FEARS_LINES] else index
+        if not players[faction, FEARS_LINES]:
+            break
+        clear = past_lines(game, faction, index)
         if clear == index:
             break
         index = clear
@@ -290,7 +157,7 @@ def seek(game: Game, faction: int) -> int:
     return index
 
 
-def place(game: Game, faction: int, index: int) -> None:
+def put_piece(game: Game, faction: int, index: int) -> None:
     players = game.players
     leaps = game.leaps
     barred = game.barred
@@ -311,13 +178,12 @@ def place(game: Game, faction: int, index: int) -> None:
                     barred[other, target - origin >> 5] |= 1 << (target & 31)
     for direction in range(len(game.directions)):
         if players[faction, RIDES] >> direction & 1:
-            game.lines[direction, line_through(game, direction, x, y)] |= players[
-                faction, FEARED_BY
-            ]
+            line = line_through(game, direction, x, y)
+            game.lines[direction, line] |= players[faction, FEARED_BY]
     players[faction, CURSOR] = index + 1
 
 
-def sweep_length(game: Game) -> int:
+def bulk_length(game: Game) -> int:
     """How far every cursor can go without reaching a corner, or any other's pieces or attacks."""
     players = game.players
     length = 1 << 14
@@ -394,12 +260,12 @@ def bar(game: Game, faction: int, other: int, start: int, last: int, change: int
         barred[other, last + words + 1] |= carried
 
 
-def sweep(game: Game) -> bool:
+def play_in_bulk(game: Game) -> bool:
     """Play many whole rounds at once, a word at a time, where the factions cannot meet."""
     players = game.players
     playing = 0
-    length = sweep_length(game)
-    if length < SHORTEST_SWEEP:
+    length = bulk_length(game)
+    if length < SHORTEST_BULK:
         return False
     for faction in range(len(players)):
         playing += players[faction, PLAYING]
@@ -437,7 +303,7 @@ def play(game: Game, most_turns: int) -> int:
         if faction == 0 and is_over(game):
             return FINISHED
         if faction == 0 and wait <= 0 and not len(game.directions):
-            if sweep(game):
+            if play_in_bulk(game):
                 patience = 0
                 continue
             # Cursors that travel together stay together, so ask less and less often.
@@ -451,8 +317,9 @@ def play(game: Game, most_turns: int) -> int:
             elif index >= game.horizon:
                 return NEEDS_ROOM
             else:
-                place(game, faction, index)
+                put_piece(game, faction, index)
                 counts[PLACED] += 1
         counts[TURN] = faction + 1 if faction + 1 < factions else 0
-        wait -= faction == 0
+        if faction == 0:
+            wait -= 1
     return PAUSED

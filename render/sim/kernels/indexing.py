@@ -1,0 +1,37 @@
+"""From a cell to its index, for every kernel."""
+
+from __future__ import annotations
+
+from render.sim.kernels import Buffer
+from render.sim.numberings import (
+    ALONG_X,
+    ALONG_Y,
+    BEFORE,
+    CORNER_X,
+    CORNER_Y,
+    NORMAL_X,
+    NORMAL_Y,
+    OPEN,
+    PERIMETER,
+)
+
+
+def index_of(sides: Buffer, x: int, y: int) -> int:
+    """`Numbering.indices` for one cell."""
+    side = 0
+    ring = sides[0, NORMAL_X] * x + sides[0, NORMAL_Y] * y
+    for other in range(1, len(sides)):
+        reach = sides[other, NORMAL_X] * x + sides[other, NORMAL_Y] * y
+        if reach > ring:
+            side = other
+            ring = reach
+    position: int = (
+        ring * sides[side, BEFORE]
+        + (x - ring * sides[side, CORNER_X]) * sides[side, ALONG_X]
+        + (y - ring * sides[side, CORNER_Y]) * sides[side, ALONG_Y]
+    )
+    around: int = ring * sides[0, PERIMETER]
+    before: int = around * (ring - 1) >> 1
+    if sides[0, OPEN]:
+        return ring + before + position if 0 <= position <= around else -1
+    return before + (position if position else around)
