@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,13 @@ from render.batch.planning import plan
 from render.batch.running import run_plan
 from render.batch.workers import LocalExecutor
 from render.draw.pixels import straight
-from render.draw.raster import Painter
+from render.draw.raster import paint_strips
 from render.errors import Place
 from render.export.formats import OUTPUT
 from render.export.still import Still
 from render.lazy import Array, np
 from render.machine import cores, require_memory
-from render.report import Recorder, listening
+from render.report import Recorder, listener, listening
 from render.scene.loading import Source, find, load_file, load_tree
 from render.scene.printing import to_yaml
 from render.schema.nodes import to_node
@@ -138,10 +138,13 @@ def frame(
     still.check_against(scene._scene.duration)
     whole = still.page.whole
     require_memory(4 * whole.width * whole.height, "this frame", "write it to a file instead")
-    painter = Painter(scene._stage.still(still.page, time))
+    picture = scene._stage.still(still.page, time)
     rgba = np.empty((whole.height, whole.width, 4), np.uint8)
-    for tile in whole.split(whole.width, still.strip_rows):
-        straight(painter.paint(tile), alpha=True, out=rgba[tile.slices(whole)])
+    rows = still.strip_rows
+    progress = partial(listener().progress, "drawing")
+    strips = paint_strips(picture, rows, partial(straight, alpha=True), cores(), progress)
+    for number, strip in enumerate(strips):
+        rgba[number * rows : (number + 1) * rows] = strip
     return rgba
 
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from render.lazy import Array, np
+
+# ... × 4 bytes: red, green, blue and straight alpha, in sRGB.
+Rgba: TypeAlias = Array
 
 # OKLab's two matrices, as published by Björn Ottosson (2020).
 _LINEAR_TO_CONES = (
@@ -31,7 +34,9 @@ class Colour(NamedTuple):
     @classmethod
     def from_hex(cls, digits: str) -> Colour:
         digits = digits.removeprefix("#")
-        return cls(*bytes.fromhex(digits if len(digits) > 4 else "".join(d * 2 for d in digits)))
+        if len(digits) <= 4:
+            digits = "".join(digit * 2 for digit in digits)
+        return cls(*bytes.fromhex(digits))
 
     @property
     def hex(self) -> str:
@@ -68,12 +73,11 @@ def to_bytes(channels: Array) -> Array:
     return np.asarray((channels * 255 + 0.5).astype(np.uint8))
 
 
-def gradient(stops: Sequence[Colour], t: Array) -> Array:
-    """RGBA bytes at each t in 0..1 along evenly spaced stops, blended in OKLab."""
+def gradient(stops: Sequence[Colour], t: Array) -> Rgba:
+    """The colour at each t in 0..1 along evenly spaced stops, mixed in OKLab."""
     rgba = np.array(stops) / 255
-    lab = np.cbrt(to_linear(rgba[:, :3]) @ np.transpose(_LINEAR_TO_CONES)) @ np.transpose(
-        _CONES_TO_LAB
-    )
+    cones = to_linear(rgba[:, :3]) @ np.transpose(_LINEAR_TO_CONES)
+    lab = np.cbrt(cones) @ np.transpose(_CONES_TO_LAB)
     # Weighting by alpha keeps the black inside `transparent` out of its neighbours.
     weight = np.maximum(rgba[:, 3], 1e-9)
     places = np.linspace(0, 1, len(stops))
@@ -84,7 +88,7 @@ def gradient(stops: Sequence[Colour], t: Array) -> Array:
     return to_bytes(np.concatenate([to_srgb(linear), alpha[..., None]], axis=-1))
 
 
-def from_hsv(hue: Array, saturation: float, value: float) -> Array:
+def from_hsv(hue: Array, saturation: float, value: float) -> Rgba:
     """RGBA bytes for each hue, in turns."""
     sixths = (hue - np.floor(hue)) * 6
     rgba = np.full((*hue.shape, 4), 255, np.uint8)
@@ -97,7 +101,7 @@ def from_hsv(hue: Array, saturation: float, value: float) -> Array:
     return rgba
 
 
-def ink_for(grounds: Array) -> Array:
+def ink_for(grounds: Rgba) -> Rgba:
     """For each RGBA ground, the ink with the greater contrast. Clear ground counts as paper."""
     share = grounds[..., 3:] / 255
     seen = grounds[..., :3] / 255 * share + (1 - share)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from render.colour import Colour
+from render.draw.picture import Picture
 from render.draw.pixels import Indexed
-from render.draw.shapes import Picture
 from render.draw.viewport import Page
 from render.export.atomic import atomic
 from render.export.formats import first_picture

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from render.cache import Cache
 from render.colour import Colour
 from render.draw.film import Film
-from render.draw.shapes import Picture
-from render.draw.viewport import Page
+from render.draw.picture import Picture
+from render.draw.viewport import Page, Viewport
 from render.lazy import Array, np
 from render.scene.scene import Scene
 from render.sim.run import Run
@@ -15,7 +16,6 @@ from render.style import following
 from render.style.camera import Framing
 from render.style.context import MarkContext, Subject
 from render.style.layer import Layer
-from render.style.samples import Cache
 
 _SURVEYED_MOMENTS = 17
 _MOST_ROUTE_SAMPLES = 20_000
@@ -96,21 +96,36 @@ class Stage:
         samples = np.array([playhead * (len(self._route) - 1)])
         return np.asarray(following.position(self._route, samples)[0])
 
-    def picture(self, page: Page, playhead: float | None) -> Picture:
+    def _posed(self, page: Page, playhead: float | None) -> tuple[Scene, Viewport]:
         scene = self.scene
         framing = self._own_framing
         if playhead is not None:
             scene = self._moved(self._film_scene, playhead)
             framing = self._film_framing
-        view = framing.view(page, scene.camera, scene.canvas.margin, self._walker(scene, playhead))
-        picture = Picture(scene.canvas.background, view, ())
-        for layer in scene.layers:
+        walker = self._walker(scene, playhead)
+        return scene, framing.view(page, scene.camera, scene.canvas.margin, walker)
+
+    def view(self, page: Page, time: float | None) -> Viewport:
+        return self._posed(page, None if time is None else self.scene.timeline.playhead(time))[1]
+
+    def picture(self, page: Page, playhead: float | None) -> Picture:
+        scene, view = self._posed(page, playhead)
+        picture = Picture(page, scene.canvas.background)
+        for index, layer in enumerate(scene.layers):
             reveal = layer.reveal or scene.reveal
             trail = layer.trail or scene.trail
             group = layer.group(
-                MarkContext(self.subject, picture, scene.canvas.margin, reveal, trail)
+                MarkContext(
+                    self.subject,
+                    f"layers.{index}",
+                    view,
+                    picture,
+                    scene.canvas.margin,
+                    reveal,
+                    trail,
+                )
             )
-            picture = picture._replace(groups=(*picture.groups, group))
+            picture = picture.with_group(group)
         return picture
 
     def still(self, page: Page, time: float | None) -> Picture:

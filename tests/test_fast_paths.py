@@ -51,8 +51,8 @@ def random_scene(chance, tracks):
 @pytest.mark.parametrize("seed", range(20))
 @pytest.mark.parametrize("fast_path", TRACKS)
 def test_frames_match_the_plain_painter(fast_path, seed, monkeypatch):
-    chance, used, job = random.Random(seed), [], fast_path.job
-    monkeypatch.setattr(fast_path, "job", lambda *given: used.append(1) or job(*given))
+    chance, used, begin = random.Random(seed), [], fast_path.begin
+    monkeypatch.setattr(fast_path, "begin", lambda *given: used.append(1) or begin(*given))
     scene = render.load(random_scene(chance, chance.choice(TRACKS[fast_path])))
     frames = folder_of_frames(*render.write(scene))
     assert used

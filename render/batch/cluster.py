@@ -206,7 +206,7 @@ class _DrawnElsewhere(Artwork):
     def frames(self, page: Page, fps: float) -> Iterator[Array]:
         scene = self.stage.scene
         cluster = self.cluster
-        width, height = page.whole[2:]
+        width, height = page.whole.size
         playheads = scene.timeline.playheads(fps)
         pending = deque[Future[Any]]()
         count = max(1, min(8, _PIXELS_A_TASK // (width * height)))

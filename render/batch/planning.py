@@ -84,7 +84,7 @@ class PlannedScene:
 def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
     """A small still like the first output that is a picture."""
     model = first_picture(outputs)
-    sides = model.page[:2] if model else (1, 1)
+    sides = model.page.size if model else (1, 1)
     size = Size.in_pixels(*scaled(sides, PREVIEW_SIDE / max(sides)))
     timeline = scene.timeline
     moment = _PREVIEW_MOMENT * (timeline.duration - timeline.hold)

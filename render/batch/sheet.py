@@ -10,8 +10,8 @@ from typing import NamedTuple
 from render.batch.planning import PREVIEW_SIDE
 from render.colour import WHITE, Colour, ink_for
 from render.draw.glyphs import TextLine, built_in, set_line
+from render.draw.picture import Group, Picture
 from render.draw.raster import Painter
-from render.draw.shapes import Group, Picture
 from render.draw.viewport import Page, Viewport
 from render.export.png_stream import Deflated, deflate, png_parts, write_parts
 from render.lazy import Array, np
@@ -74,10 +74,13 @@ class _Layout:
                 lines.append(set_line(" ".join(cut.split()), built_in()))
                 down = self.gap + self.height + self.em * (1.45 * number + 1.25)
                 anchors.append((self._left(column) + self.width / 2, down))
-        view = Viewport(self.page._replace(height=height), (0, 0), 1)
+        page = self.page._replace(height=height)
+        view = Viewport(page.trimmed, (0, 0), 1)
         sizes = [min(self.em, self.width / max(line.width, 1)) for line in lines]
         text = lettering(lines, view.to_plane(np.array(anchors)), sizes, self.ink, view)
-        return Painter(Picture(self.ground, view, (Group("captions", (text,)),))).paint()
+        return Painter(
+            Picture(page, self.ground, (Group("captions", "captions", view, (text,)),))
+        ).paint()
 
     def filled(self, cards: Sequence[Card], pixels: Array) -> Deflated:
         from PIL import Image

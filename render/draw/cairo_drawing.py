@@ -8,14 +8,16 @@ from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from render.draw.pixels import Pixels
 from render.draw.projection import Figures, Segments
 from render.draw.shapes import Outline
+from render.draw.viewport import Tile
 from render.lazy import Array, cairo, np
 
 if TYPE_CHECKING:
     Context = cairo.Context[cairo.Surface]
 
-# Python's own lists are made this many lines at a time, to keep a million-move walk small.
+# Python's own lists are made this many segments at a time, to keep a million-move walk small.
 _BATCH = 20_000
 # cairo lets go of the GIL for each stroke. Under this many pixels, handing it over costs more than
 # the stroke, so threads take turns at those, and compress or encode meanwhile.
@@ -38,6 +40,27 @@ def new_context(surface: cairo.Surface) -> Context:
     return cr
 
 
+def context_on(pixels: Array) -> Context:
+    return new_context(surface_on(pixels))
+
+
+def lay(cr: Context, pixels: Pixels, tile: Tile, opacity: float = 1) -> None:
+    cr.set_source_surface(surface_on(pixels), tile.left, tile.top)
+    cr.paint_with_alpha(opacity)
+
+
+@contextmanager
+def clipped(cr: Context, outline: Outline | None) -> Iterator[None]:
+    if outline is None:
+        yield
+        return
+    cr.save()
+    trace(cr, outline)
+    cr.clip()
+    yield
+    cr.restore()
+
+
 @contextmanager
 def faded(cr: Context, opacity: float, isolated: bool = False) -> Iterator[None]:
     """Draw apart from what is underneath, then lay the result on it."""
@@ -51,6 +74,7 @@ def faded(cr: Context, opacity: float, isolated: bool = False) -> Iterator[None]
 
 
 def set_ink(cr: Context, stops: Sequence[Sequence[int]], *ends: float) -> None:
+    """One RGBA colour, or a gradient through several between two `ends`."""
     if stops[0] == stops[-1] and stops[0] == stops[len(stops) // 2]:
         red, green, blue, alpha = stops[0]
         cr.set_source_rgba(red / 255, green / 255, blue / 255, alpha / 255)
@@ -62,32 +86,42 @@ def set_ink(cr: Context, stops: Sequence[Sequence[int]], *ends: float) -> None:
     cr.set_source(gradient)
 
 
-def draw_lines(cr: Context, lines: Segments) -> None:
+def draw_segments(cr: Context, segments: Segments) -> None:
     """Each line on its own, so that a canvas can be added to and match a whole redraw."""
-    short = np.abs(lines.ends - lines.starts).sum() < _SHORT * len(lines.widths)
+    short = np.abs(segments.ends - segments.starts).sum() < _SHORT * len(segments.widths)
     with _short_lines if short else nullcontext():
-        _stroke_each(cr, lines)
+        _stroke_each(cr, segments)
 
 
-def _stroke_each(cr: Context, lines: Segments) -> None:
+def replace_with(cr: Context, segments: Segments) -> None:
+    """Each one replaces what it covers, so translucent joints are no darker than the rest."""
+    if segments.translucent:
+        cr.set_operator(cairo.OPERATOR_SOURCE)
+    draw_segments(cr, segments)
+    cr.set_operator(cairo.OPERATOR_OVER)
+
+
+def _stroke_each(cr: Context, segments: Segments) -> None:
     move = cr.move_to
     line = cr.line_to
     stroke = cr.stroke
     last_stops = last_width = None
-    for first in range(0, len(lines.widths), _BATCH):
-        batch = (column[first : first + _BATCH].tolist() for column in lines)
+    for first in range(0, len(segments.widths), _BATCH):
+        batch = (column[first : first + _BATCH].tolist() for column in segments)
         for start, end, stops, width in zip(*batch, strict=True):
             if stops != last_stops or len(stops) > 1:
-                set_ink(cr, last_stops := stops, *start, *end)
+                set_ink(cr, stops, *start, *end)
+                last_stops = stops
             if width != last_width:
-                cr.set_line_width(last_width := width)
+                cr.set_line_width(width)
+                last_width = width
             move(*start)
             line(*end)
             stroke()
 
 
-def draw_polylines(cr: Context, lines: Segments) -> None:
-    for points, stops, width in lines.polylines():
+def draw_polylines(cr: Context, segments: Segments) -> None:
+    for points, stops, width in segments.polylines():
         set_ink(cr, stops, *points[0], *points[-1])
         cr.set_line_width(width)
         for point in points:
@@ -118,7 +152,8 @@ def draw_figures(cr: Context, figures: Figures) -> None:
     for first in range(0, len(figures.which), _BATCH):
         for which, matrix, colour in figures.only(slice(first, first + _BATCH)).each():
             if colour != last_colour:
-                set_ink(cr, [last_colour := colour])
+                set_ink(cr, [colour])
+                last_colour = colour
             cr.set_matrix(cairo.Matrix(*matrix).multiply(page))
             cr.append_path(paths[which])
             cr.fill()

@@ -6,22 +6,30 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from render.draw import cairo_drawing
-from render.draw.pixels import Indexed
-from render.draw.raster import Painter, lay
-from render.draw.shapes import Picture, Strokes, same
-from render.lazy import Array
+from render.draw.picture import Group, Picture, same
+from render.draw.pixels import Indexed, Pixels
+from render.draw.raster import Painter
+from render.draw.shapes import Strokes
 
-PendingFrame = Callable[[], Array]
+# The rest of the work on a frame, which may be done on any thread.
+PendingFrame = Callable[[], Pixels]
+
+
+def is_only_strokes(group: Group) -> bool:
+    kinds = [type(shape) for shape in group.shapes]
+    return kinds == [Strokes] and not group.effects and group.clip is None
 
 
 class FastPath:
-    # Whether its jobs are too short to be worth other threads.
+    """Works on the group at `index`, of pictures that are like `first`."""
+
+    # Whether its pending frames are too quick to be worth other threads.
     is_quick = False
 
     def __init__(self, first: Picture, index: int) -> None:
         self.index = index
-        self.view = first.view
-        self.tile = first.view.page.whole
+        self.view = first.groups[index].view
+        self.tile = first.page.whole
         self.below = self._below(first)
         self.first = self.strokes(first)
 
@@ -34,14 +42,17 @@ class FastPath:
         return strokes
 
     @cached_property
-    def backdrop(self) -> Array:
+    def backdrop(self) -> Pixels:
         return Painter(self.below).paint()
 
     def fits(self, picture: Picture) -> bool:
-        """Whether `job` would give the plain painter's pixels."""
-        shapes = picture.groups[self.index].shapes if picture.groups[self.index :] else ()
+        """Whether `begin` would give the plain painter's pixels."""
+        if picture.effects or len(picture.groups) <= self.index:
+            return False
+        group = picture.groups[self.index]
         return (
-            [type(shape) for shape in shapes] == [Strokes]
+            is_only_strokes(group)
+            and group.view == self.view
             and same(self._below(picture), self.below)
             and same(self.geometry(self.strokes(picture)), self.geometry(self.first))
         )
@@ -54,21 +65,21 @@ class FastPath:
         """Do the work that all frames share, or say that it would not pay."""
         raise NotImplementedError
 
-    def job(self, picture: Picture) -> PendingFrame:
-        """Called in order on one thread. The job that it returns may run on any."""
+    def begin(self, picture: Picture) -> PendingFrame:
+        """Called for each frame in order, on one thread."""
         raise NotImplementedError
 
     def indexed(self, picture: Picture) -> Indexed | None:
         """The frame as a table, if this path has one that is the whole of it."""
         return None
 
-    def finished(self, picture: Picture, pixels: Array, apart: bool) -> Array:
+    def finished(self, picture: Picture, pixels: Pixels, apart: bool) -> Pixels:
         """The frame, from the strokes' pixels: on the backdrop already, or still `apart`."""
         if apart:
             layer = pixels
             pixels = self.backdrop.copy()
-            cr = cairo_drawing.new_context(cairo_drawing.surface_on(pixels))
-            lay(cr, layer, self.tile, picture.groups[self.index].opacity)
-        if above := picture.groups[self.index + 1 :]:
-            Painter(picture._replace(groups=above)).paint_on(pixels, self.tile)
+            opacity = picture.groups[self.index].opacity
+            cairo_drawing.lay(cairo_drawing.context_on(pixels), layer, self.tile, opacity)
+        if len(picture.groups) > self.index + 1:
+            Painter(picture, first=self.index + 1).paint_on(pixels, self.tile)
         return pixels

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from render.draw.fast_path import FastPath, PendingFrame
+from render.draw.fast_path import FastPath, PendingFrame, is_only_strokes
+from render.draw.picture import Picture, same
 from render.draw.pixels import Indexed
 from render.draw.raster import Painter
 from render.draw.recolouring import Recolouring
 from render.draw.revealing import Revealing
-from render.draw.shapes import Picture, Strokes, same
 from render.lazy import Array
 from render.machine import in_threads
 
@@ -49,7 +49,7 @@ class Film:
 
     def _job(self, picture: Picture) -> PendingFrame:
         if self.fast_path and self.fast_path.fits(picture):
-            return self.fast_path.job(picture)
+            return self.fast_path.begin(picture)
         return lambda: Painter(picture).paint()
 
 
@@ -59,10 +59,11 @@ def fast_path_for(samples: Sequence[Picture]) -> FastPath | None:
     for index, group in enumerate(first.groups):
         if all(same(group, sample.groups[index]) for sample in samples):
             continue
-        if [type(shape) for shape in group.shapes] != [Strokes]:
+        if not is_only_strokes(group):
             return None
-        candidates = (kind(first, index) for kind in FAST_PATHS)
-        return next(
-            (c for c in candidates if all(map(c.fits, samples)) and c.prepare(samples)), None
-        )
+        for kind in FAST_PATHS:
+            candidate = kind(first, index)
+            if all(map(candidate.fits, samples)) and candidate.prepare(samples):
+                return candidate
+        return None
     return None

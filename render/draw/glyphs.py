@@ -24,6 +24,7 @@ class Glyph(NamedTuple):
 class TextLine(NamedTuple):
     """In ems, from the left end of the baseline."""
 
+    text: str
     glyphs: tuple[Glyph, ...]
     width: float
 
@@ -63,7 +64,7 @@ class Typeface:
             outline = self.outline(info.codepoint)
             glyphs.append(Glyph(outline, x + at.x_offset / self.em, at.y_offset / self.em))
             x += at.x_advance / self.em + (spacing if at.x_advance else 0)
-        return TextLine(tuple(glyphs), x)
+        return TextLine(text, tuple(glyphs), x)
 
 
 class _Pen:
@@ -118,7 +119,7 @@ def set_line(text: str, face: Typeface, spacing: float = 0) -> TextLine:
         line = (face if present else built_in()).shape(run, x, spacing)
         glyphs += line.glyphs
         x = line.width
-    return TextLine(tuple(glyphs), x - spacing if glyphs else 0)
+    return TextLine(text, tuple(glyphs), x - spacing if glyphs else 0)
 
 
 def _warn_missing(character: str, face: Typeface) -> None:

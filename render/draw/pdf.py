@@ -5,71 +5,86 @@ from __future__ import annotations
 import io
 import math
 
+from render.colour import Colour
 from render.draw import cairo_drawing
-from render.draw.projection import Segments, project_instances, project_strokes, touching
-from render.draw.raster import replace_with
-from render.draw.shapes import Grid, Instances, Picture, Shape
+from render.draw.picture import Picture
+from render.draw.projection import Segments, project_instances, project_strokes
+from render.draw.raster import vectors_only
+from render.draw.shapes import Grid, Image, Instances, Strokes, Text, draw
 from render.draw.vector_cells import vector_cells
-from render.draw.viewport import Tile, Viewport
+from render.draw.viewport import Viewport
 from render.lazy import cairo, np
 
 _MASK_SIDE = 4096
 
 
 def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
-    page = picture.view.page
+    picture = vectors_only(picture)
     file = io.BytesIO()
-    sides = ((side + 2 * page.bleed) * points_a_pixel for side in (page.width, page.height))
-    surface = cairo.PDFSurface(file, *sides)
+    width, height = picture.page.size_with_bleed
+    surface = cairo.PDFSurface(file, width * points_a_pixel, height * points_a_pixel)
     surface.restrict_to_version(cairo.PDF_VERSION_1_4)
     cr = cairo_drawing.new_context(surface)
     cr.scale(points_a_pixel, points_a_pixel)
     if picture.background.alpha:
         cairo_drawing.set_ink(cr, [picture.background])
         cr.paint()
-    for group in picture.groups:
-        with cairo_drawing.faded(cr, group.opacity):
+    for index, group in enumerate(picture.groups):
+        backend = _PdfBackend(cr, group.view, picture.ground_under(index))
+        with cairo_drawing.clipped(cr, group.clip), cairo_drawing.faded(cr, group.opacity):
             for shape in group.shapes:
-                _draw(cr, shape, picture.view)
+                draw(shape, backend)
     surface.finish()
     return file.getvalue()
 
 
-def _draw(cr: cairo_drawing.Context, shape: Shape, view: Viewport) -> None:
-    tile = view.page.whole
-    if isinstance(shape, Grid):
-        _draw_grid(cr, shape, view)
-    elif isinstance(shape, Instances):
-        figures = project_instances(shape, view)
-        cairo_drawing.draw_figures(cr, figures.only(touching(figures.bounds(), tile)))
-    else:
-        lines = project_strokes(shape, view)
-        _draw_lines(cr, lines.only(touching(lines.bounds(), tile)), tile)
+class _PdfBackend:
+    def __init__(self, cr: cairo_drawing.Context, view: Viewport, ground: Colour | None) -> None:
+        self.cr = cr
+        self.view = view
+        self.ground = ground
 
+    def strokes(self, shape: Strokes) -> None:
+        cr = self.cr
+        segments = project_strokes(shape, self.view).within(self.view.visible)
+        alphas = np.unique(segments.colours[..., 3]).tolist()
+        if len(alphas) <= 1:
+            with cairo_drawing.faded(cr, max(alphas, default=255) / 255):
+                cairo_drawing.draw_polylines(cr, segments.opaque())
+            return
+        # PDF has no operator that replaces. The paths stay vectors, and a soft mask fades them.
+        cr.push_group()
+        cairo_drawing.draw_polylines(cr, segments.opaque())
+        cr.pop_group_to_source()
+        cr.mask(self._alpha_mask(segments))
 
-def _draw_lines(cr: cairo_drawing.Context, lines: Segments, tile: Tile) -> None:
-    alphas = np.unique(lines.colours[..., 3]).tolist()
-    if len(alphas) <= 1:
-        with cairo_drawing.faded(cr, max(alphas, default=255) / 255):
-            cairo_drawing.draw_polylines(cr, lines.opaque())
-        return
-    # PDF has no operator that replaces. The paths stay vectors, and a soft mask fades them.
-    cr.push_group()
-    cairo_drawing.draw_polylines(cr, lines.opaque())
-    cr.pop_group_to_source()
-    zoom = min(1, _MASK_SIDE / max(tile.width, tile.height))
-    mask = cairo.ImageSurface(cairo.FORMAT_A8, *(math.ceil(side * zoom) for side in tile[2:]))
-    masking = cairo_drawing.new_context(mask)
-    masking.scale(zoom, zoom)
-    replace_with(masking, lines._replace(widths=lines.widths + 3 / zoom))
-    replace_with(masking, lines)
-    pattern = cairo.SurfacePattern(mask)
-    pattern.set_matrix(cairo.Matrix(xx=zoom, yy=zoom))
-    cr.mask(pattern)
+    def _alpha_mask(self, segments: Segments) -> cairo.SurfacePattern:
+        tile = self.view.visible
+        zoom = min(1, _MASK_SIDE / max(tile.size))
+        width, height = (math.ceil(side * zoom) for side in tile.size)
+        mask = cairo.ImageSurface(cairo.FORMAT_A8, width, height)
+        to_mask = cairo.Matrix(xx=zoom, yy=zoom, x0=-tile.left * zoom, y0=-tile.top * zoom)
+        masking = cairo_drawing.new_context(mask)
+        masking.set_matrix(to_mask)
+        # Wider lines go first, so that the mask's own soft edge is outside the paths.
+        cairo_drawing.replace_with(masking, segments._replace(widths=segments.widths + 3 / zoom))
+        cairo_drawing.replace_with(masking, segments)
+        pattern = cairo.SurfacePattern(mask)
+        pattern.set_matrix(to_mask)
+        return pattern
 
+    def instances(self, shape: Instances) -> None:
+        figures = project_instances(shape, self.view).within(self.view.visible)
+        cairo_drawing.draw_figures(self.cr, figures)
 
-def _draw_grid(cr: cairo_drawing.Context, grid: Grid, view: Viewport) -> None:
-    if cells := vector_cells(grid, view):
+    def text(self, shape: Text) -> None:
+        self.instances(shape.glyphs)
+
+    def grid(self, shape: Grid) -> None:
+        cr = self.cr
+        cells = vector_cells(shape.lattice, shape.colouring.on(self.ground), self.view)
+        if cells is None:
+            return
         cr.save()
         cr.transform(cairo.Matrix(*cells.matrix))
         cr.set_source_surface(cairo_drawing.surface_on(cells.image))
@@ -80,3 +95,6 @@ def _draw_grid(cr: cairo_drawing.Context, grid: Grid, view: Viewport) -> None:
             cairo_drawing.set_ink(cr, [colour])
             cairo_drawing.trace(cr, outline)
             cr.fill()
+
+    def image(self, shape: Image) -> None:
+        cairo_drawing.lay(self.cr, shape.pixels, shape.tile)

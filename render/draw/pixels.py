@@ -3,57 +3,66 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from render.colour import Rgba
 from render.lazy import Array, np
+
+# Rows × columns × 4 bytes, in cairo's order: premultiplied blue, green, red and alpha.
+Pixels: TypeAlias = Array
+# The same memory, with each pixel as one 32-bit word.
+Words: TypeAlias = Array
 
 
 class Indexed(NamedTuple):
     """A frame as a table of pixels, each one word, and the entry that each place shows."""
 
-    table: Array
+    table: Words
     entries: Array
 
     @classmethod
-    def of(cls, pixels: Array) -> Indexed:
+    def of(cls, pixels: Pixels) -> Indexed:
         words = to_words(pixels)
         return cls(words.ravel(), np.arange(words.size).reshape(words.shape))
 
 
-def premultiplied(rgba: Array) -> Array:
+def premultiplied(rgba: Rgba) -> Pixels:
     bgra = rgba[..., [2, 1, 0, 3]].astype(np.uint16)
     bgra[..., :3] = (bgra[..., :3] * bgra[..., 3:] + 127) // 255
     return np.ascontiguousarray(bgra, np.uint8)
 
 
-def flat(rgba: tuple[int, ...], height: int, width: int) -> Array:
+def flat(rgba: tuple[int, ...], height: int, width: int) -> Pixels:
     word = premultiplied(np.array(rgba, np.uint8)).view(np.uint32)[0]
     return from_words(np.full((height, width), word, np.uint32))
 
 
-def from_words(words: Array) -> Array:
+def from_words(words: Words) -> Pixels:
     return words.view(np.uint8).reshape(*words.shape, 4)
 
 
-def to_words(pixels: Array) -> Array:
+def to_words(pixels: Pixels) -> Words:
     return pixels.view(np.uint32)[..., 0]
 
 
 @cache
 def _quotients() -> Array:
+    """At alpha × 256 + value, that value with its alpha divided out."""
     alpha, value = np.ogrid[:256, :256]
-    return np.asarray(
-        np.minimum((value * 255 + alpha // 2) // np.maximum(alpha, 1), 255).astype(np.uint8).ravel()
-    )
+    quotients = (value * 255 + alpha // 2) // np.maximum(alpha, 1)
+    return np.asarray(np.minimum(quotients, 255).astype(np.uint8).ravel())
 
 
-def straight(pixels: Array, alpha: bool, out: Array | None = None) -> Array:
+def straight(pixels: Pixels, alpha: bool, out: Array | None = None) -> Rgba:
     """RGBA that is no longer premultiplied, or RGB for pixels that are known to be opaque."""
-    out = np.empty((*pixels.shape[:-1], 4 if alpha else 3), np.uint8) if out is None else out
-    if alpha:
-        out[..., 3] = pixels[..., 3]
-        rows = pixels[..., 3].astype(np.uint16) << 8
+    if out is None:
+        out = np.empty((*pixels.shape[:-1], 4 if alpha else 3), np.uint8)
+    if not alpha:
+        for channel in range(3):
+            out[..., channel] = pixels[..., 2 - channel]
+        return out
+    out[..., 3] = pixels[..., 3]
+    rows = pixels[..., 3].astype(np.uint16) << 8
     for channel in range(3):
-        value = pixels[..., 2 - channel]
-        out[..., channel] = _quotients()[rows | value] if alpha else value
+        out[..., channel] = _quotients()[rows | pixels[..., 2 - channel]]
     return out

@@ -1,4 +1,4 @@
-"""Strokes and instances in page units, cut to what is shown. Every painter starts from these."""
+"""Strokes and instances in page coordinates, cut to what is shown. Every backend starts here."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from render.colour import Rgba
 from render.draw.shapes import Instances, Outline, Strokes
-from render.draw.viewport import Tile, Viewport
+from render.draw.viewport import PagePoints, Tile, Viewport
 from render.lazy import Array, np
 
 # cairo silently draws nothing from about 10^7 pixels away, so lines are cut off well before.
@@ -20,97 +21,139 @@ _HAIRLINE = 0.25
 _SHORTEST_GRADIENT = 8
 
 
+class Bounds(NamedTuple):
+    """The top left and bottom right corner of a box around each item."""
+
+    low: PagePoints
+    high: PagePoints
+
+
+class Polyline(NamedTuple):
+    """With more than one of `stops`, it is a single straight line with a gradient."""
+
+    points: list[list[float]]
+    stops: list[list[int]]
+    width: float
+
+
 class Segments(NamedTuple):
-    starts: Array
-    ends: Array
-    colours: Array
+    """Strokes on the page. `colours` is segments × stops × 4, and widths are in pixels."""
+
+    starts: PagePoints
+    ends: PagePoints
+    colours: Rgba
     widths: Array
 
     def only(self, rows: Array | slice) -> Segments:
         return Segments(*(column[rows] for column in self))
 
+    def within(self, tile: Tile) -> Segments:
+        return self.only(touching(self.bounds(), tile))
+
     @property
     def translucent(self) -> bool:
         return bool((self.colours[..., 3] < 255).any())
 
-    def bounds(self) -> tuple[Array, Array]:
+    def bounds(self) -> Bounds:
         reach = self.widths[:, None] / 2
-        return np.minimum(self.starts, self.ends) - reach, np.maximum(
-            self.starts, self.ends
-        ) + reach
+        low = np.minimum(self.starts, self.ends) - reach
+        high = np.maximum(self.starts, self.ends) + reach
+        return Bounds(low, high)
 
     def opaque(self) -> Segments:
         return self._replace(colours=self.colours | np.array([0, 0, 0, 255], np.uint8))
 
-    def polylines(self) -> Iterator[tuple[list[list[float]], list[list[int]], float]]:
-        """Points, stops and width, with lines joined wherever they meet in the same style."""
+    def polylines(self) -> Iterator[Polyline]:
+        """The segments, joined wherever they meet in the same flat colour and width."""
         colours = self.colours
-        flat = (colours == colours[:, :1]).all(axis=(1, 2))
-        joined = (self.starts[1:] == self.ends[:-1]).all(axis=1) & flat[1:]
-        joined &= (colours[1:] == colours[:-1]).all(axis=(1, 2)) & (np.diff(self.widths) == 0)
-        breaks = [0, *(np.flatnonzero(~joined) + 1).tolist(), len(flat)] if len(flat) else [0]
-        for first, end in pairwise(breaks):
+        if not len(colours):
+            return
+        is_flat = (colours == colours[:, :1]).all(axis=(1, 2))
+        joins = (self.starts[1:] == self.ends[:-1]).all(axis=1) & is_flat[1:]
+        joins &= (colours[1:] == colours[:-1]).all(axis=(1, 2))
+        joins &= np.diff(self.widths) == 0
+        breaks = (np.flatnonzero(~joins) + 1).tolist()
+        for first, end in pairwise([0, *breaks, len(colours)]):
             points = [self.starts[first].tolist(), *self.ends[first:end].tolist()]
-            yield (
-                points,
-                colours[first, : 1 if flat[first] else None].tolist(),
-                float(self.widths[first]),
-            )
+            stops = colours[first, :1] if is_flat[first] else colours[first]
+            yield Polyline(points, stops.tolist(), float(self.widths[first]))
 
 
 class Figures(NamedTuple):
-    """`axis` is where an outline's x axis points on the page, whose y runs down."""
+    """Instances on the page, with sizes in pixels. `axis` is where an outline's x axis points."""
 
     outlines: Sequence[Outline]
     axis: tuple[float, float]
     which: Array
-    points: Array
+    points: PagePoints
     sizes: Array
-    colours: Array
+    colours: Rgba
+
+    @property
+    def _columns(self) -> tuple[Array, ...]:
+        return self.which, self.points, self.sizes, self.colours
 
     def only(self, rows: Array | slice) -> Figures:
-        return Figures(self.outlines, self.axis, *(column[rows] for column in self[2:]))
+        return Figures(self.outlines, self.axis, *(column[rows] for column in self._columns))
 
-    def bounds(self) -> tuple[Array, Array]:
+    def within(self, tile: Tile) -> Figures:
+        return self.only(touching(self.bounds(), tile))
+
+    def bounds(self) -> Bounds:
         reach = np.array([outline.reach for outline in self.outlines])[self.which] * self.sizes
-        return self.points - reach[:, None], self.points + reach[:, None]
+        return Bounds(self.points - reach[:, None], self.points + reach[:, None])
 
     def each(self) -> Iterator[tuple[int, tuple[float, ...], list[int]]]:
         """Each figure's outline, matrix and colour."""
         cos, sin = self.axis
-        rows = zip(*(column.tolist() for column in self[2:]), strict=True)
+        rows = zip(*(column.tolist() for column in self._columns), strict=True)
         for which, (x, y), size, colour in rows:
             yield which, (size * cos, size * sin, size * sin, -size * cos, x, y), colour
 
 
-def touching(bounds: tuple[Array, Array], tile: Tile) -> Array:
+def touching(bounds: Bounds, tile: Tile) -> Array:
+    """The rows whose boxes come within a pixel of the tile."""
     low, high = bounds
-    rows = np.flatnonzero((high[:, 1] > tile.top - 1) & (low[:, 1] < tile.top + tile.height + 1))
-    return np.asarray(
-        rows[(high[rows, 0] > tile.left - 1) & (low[rows, 0] < tile.left + tile.width + 1)]
-    )
+    rows = np.flatnonzero((high[:, 1] > tile.top - 1) & (low[:, 1] < tile.bottom + 1))
+    across = (high[rows, 0] > tile.left - 1) & (low[rows, 0] < tile.right + 1)
+    return np.asarray(rows[across])
 
 
-def _snapped(pixels: Array) -> Array:
+def _snapped(pixels: PagePoints) -> PagePoints:
     """On cairo's own grid, so that moving by whole pixels cannot round differently."""
     return np.asarray(np.rint(pixels * 256) / 256)
 
 
-def colours_at(stops: Array, places: Array) -> Array:
-    """For each line, the colours at its `places` in 0..1 along its stops."""
-    position = places * (stops.shape[1] - 1)
-    below = np.minimum(position.astype(int), max(0, stops.shape[1] - 2))
+def colours_at(stops: Rgba, shares: Array) -> Rgba:
+    """For each line, the colours at its `shares` of the way along its stops."""
+    last = stops.shape[1] - 1
+    position = shares * last
+    below = np.minimum(position.astype(int), max(0, last - 1))
+    above = np.minimum(below + 1, last)
     rows = np.arange(len(stops))[:, None]
-    above = np.minimum(below + 1, stops.shape[1] - 1)
     share = (position - below)[..., None]
     return np.asarray(stops[rows, below] * (1 - share) + stops[rows, above] * share + 0.5, np.uint8)
 
 
-def _inside_guard(starts: Array, moves: Array, guard: Array, tile: Tile) -> tuple[Array, Array]:
-    """The stretch of each line, in 0..1, that is within `guard` pixels of the tile."""
+def _inside_guard(
+    starts: PagePoints, moves: Array, guard: Array, tile: Tile
+) -> tuple[Array, Array]:
+    """Where each line, from 0 to 1, comes within `guard` pixels of the tile, and leaves."""
     steps = np.where(moves == 0, 1e-9, moves)
-    near, far = (-guard - starts) / steps, (guard + (tile.width, tile.height) - starts) / steps  # noqa: RUF005
+    near = (np.array([tile.left, tile.top]) - guard - starts) / steps
+    far = (np.array([tile.right, tile.bottom]) + guard - starts) / steps
     return np.minimum(near, far).max(axis=1), np.maximum(near, far).min(axis=1)
+
+
+def _without_short_gradients(colours: Rgba, moves: Array) -> Rgba:
+    stops = colours.shape[1]
+    if stops == 1:
+        return colours
+    short = np.hypot(*moves.T) < _SHORTEST_GRADIENT
+    middle = colours[:, stops // 2, None]
+    if short.all():
+        return middle
+    return np.where(short[:, None, None], middle, colours)
 
 
 def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
@@ -118,43 +161,41 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
     rows = slice(math.floor(first), math.ceil(last))
     starts = view.to_page(strokes.starts[rows])
     ends = view.to_page(strokes.ends[rows])
-    colours = strokes.colours[rows]
-    cells = strokes.widths[rows]
-    widths = np.clip(cells * view.scale, np.minimum(1, cells / _HAIRLINE), _LARGEST)
-    numbers = rows.start + np.arange(len(starts))
     moves = ends - starts
-    if colours.shape[1] > 1:
-        short = np.hypot(*moves.T) < _SHORTEST_GRADIENT
-        middle = colours[:, colours.shape[1] // 2, None]
-        colours = middle if short.all() else np.where(short[:, None, None], middle, colours)
+    colours = _without_short_gradients(strokes.colours[rows], moves)
+    cells = strokes.widths[rows]
+    widths = np.clip(cells * view.cell_size, np.minimum(1, cells / _HAIRLINE), _LARGEST)
+
+    # Each line is drawn from `begin` to `finish`, as shares of its length.
+    numbers = rows.start + np.arange(len(starts))
     begin = np.maximum(first - numbers, 0)
     finish = np.minimum(last - numbers, 1)
     if max(np.abs(starts).max(initial=0), np.abs(ends).max(initial=0)) > _GUARD:
-        enter, leave = _inside_guard(starts, moves, _GUARD + widths[:, None], view.page.whole)
+        enter, leave = _inside_guard(starts, moves, _GUARD + widths[:, None], view.visible)
         begin = np.maximum(begin, enter)
         finish = np.minimum(finish, leave)
     kept = (begin < finish) & (widths > 0)
-    if len(cut := np.flatnonzero(kept & (finish - begin < 1))):
+
+    cut = np.flatnonzero(kept & (finish - begin < 1))
+    if len(cut):
         ends[cut] = starts[cut] + moves[cut] * finish[cut, None]
         starts[cut] += moves[cut] * begin[cut, None]
+        shares = np.linspace(begin[cut], finish[cut], colours.shape[1], axis=1)
         colours = colours.copy()
-        places = np.linspace(begin[cut], finish[cut], colours.shape[1], axis=1)
-        colours[cut] = colours_at(colours[cut], places)
-    lines = Segments(_snapped(starts), _snapped(ends), colours, widths)
-    return lines if kept.all() else lines.only(kept)
+        colours[cut] = colours_at(colours[cut], shares)
+    segments = Segments(_snapped(starts), _snapped(ends), colours, widths)
+    return segments if kept.all() else segments.only(kept)
 
 
 def project_instances(instances: Instances, view: Viewport) -> Figures:
     angle = math.tau * (instances.turns + view.turns)
-    points = _snapped(view.to_page(instances.points))
-    sizes = instances.sizes * view.scale
-    axis = round(math.cos(angle), 15), -round(math.sin(angle), 15)
+    sizes = instances.sizes * view.cell_size
     figures = Figures(
-        instances.outlines,
-        axis,
-        instances.which,
-        points,
-        np.minimum(sizes, _LARGEST),
-        instances.colours,
+        outlines=instances.outlines,
+        axis=(round(math.cos(angle), 15), -round(math.sin(angle), 15)),
+        which=instances.which,
+        points=_snapped(view.to_page(instances.points)),
+        sizes=np.minimum(sizes, _LARGEST),
+        colours=instances.colours,
     )
     return figures.only((sizes > 1e-3) & (instances.colours[:, 3] > 0))

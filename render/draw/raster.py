@@ -2,86 +2,174 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
+from render.colour import TRANSPARENT, Colour
 from render.draw import cairo_drawing
-from render.draw.pixels import flat
-from render.draw.projection import Segments, project_instances, project_strokes, touching
+from render.draw.picture import Effect, Group, Picture
+from render.draw.pixels import Pixels, flat
+from render.draw.projection import project_instances, project_strokes, touching
 from render.draw.sampling import grid_pixels
-from render.draw.shapes import Grid, Instances, Picture, Shape
+from render.draw.shapes import Grid, Image, Instances, Strokes, Text, draw
 from render.draw.viewport import Tile, Viewport
-from render.lazy import Array, cairo, np
+from render.lazy import np
+from render.machine import in_threads
 
 if TYPE_CHECKING:
-    Brush = Callable[[cairo_drawing.Context, Tile], None]
+    from render.draw.cairo_drawing import Context
 
-# cairo stops at 32,767 pixels a side. Grids are sampled in pieces that stay small in memory.
-_WIDEST = 16_384
-_TALLEST = 16_384
+    # Draws whatever of one shape touches a tile.
+    Brush = Callable[[Context, Tile], None]
+
+T = TypeVar("T")
+
+# cairo stops at 32,767 pixels a side.
+_LONGEST_SIDE = 16_384
+# Grids are sampled in bands that stay small in memory.
 _GRID_PIXELS = 1_200_000
 
 
 class Painter:
-    """Lays a picture out once. Tiles may then be painted in any order, on any thread."""
+    """Lays a picture out once. Tiles may then be painted in any order, on any thread.
 
-    def __init__(self, picture: Picture) -> None:
+    Groups before `first` are left out, for a caller that has drawn them already.
+    """
+
+    def __init__(self, picture: Picture, first: int = 0) -> None:
         self.picture = picture
-        self.groups = [
-            (group.opacity, [_brush(shape, picture.view) for shape in group.shapes])
-            for group in picture.groups
+        self._brushes = [
+            _group_brush(group, picture.ground_under(index))
+            for index, group in enumerate(picture.groups)
+            if index >= first
         ]
 
-    def paint(self, tile: Tile | None = None) -> Array:
-        tile = tile or self.picture.view.page.whole
-        pixels = flat(self.picture.background, tile.height, tile.width)
-        parts = tile.split(_WIDEST, _TALLEST)
-        for part in parts:
-            piece = np.ascontiguousarray(pixels[part.slices(tile)])
-            self.paint_on(piece, part)
-            if len(parts) > 1:
-                pixels[part.slices(tile)] = piece
-        return pixels
+    def paint(self, tile: Tile | None = None) -> Pixels:
+        plain = partial(_painted, self.picture.background, self._brushes)
+        return _with_effects(plain, self.picture.effects, tile or self.picture.page.whole)
 
-    def paint_on(self, pixels: Array, tile: Tile) -> None:
-        cr = cairo_drawing.new_context(cairo_drawing.surface_on(pixels))
-        cr.translate(-tile.left, -tile.top)
-        for opacity, brushes in self.groups:
-            with cairo_drawing.faded(cr, opacity):
+    def paint_on(self, pixels: Pixels, tile: Tile) -> None:
+        _brush_onto(pixels, self._brushes, tile)
+
+
+def paint_strips(
+    picture: Picture,
+    rows: int,
+    encode: Callable[[Pixels], T],
+    threads: int,
+    progress: Callable[[int, int], None],
+) -> Iterator[T]:
+    """Strips of `rows` rows from the top down, each painted and encoded on any of the threads."""
+    painter = Painter(picture)
+    whole = picture.page.whole
+    strips = whole.split(whole.width, rows)
+    encoded = in_threads(lambda strip: encode(painter.paint(strip)), strips, threads)
+    for done, strip in enumerate(encoded, 1):
+        yield strip
+        progress(done, len(strips))
+
+
+def vectors_only(picture: Picture) -> Picture:
+    """The same picture with no effects: whatever had any is painted, and becomes an image."""
+    whole = picture.page.whole
+    if picture.effects:
+        image = Image(Painter(picture).paint(), whole)
+        view = Viewport(picture.page.trimmed, (0, 0), 1)
+        return Picture(picture.page, TRANSPARENT, (Group("picture", "picture", view, (image,)),))
+    groups = []
+    for group in picture.groups:
+        if group.effects:
+            alone = Picture(picture.page, TRANSPARENT, (group._replace(opacity=1, clip=None),))
+            group = group._replace(shapes=(Image(Painter(alone).paint(), whole),), effects=())
+        groups.append(group)
+    return picture._replace(groups=tuple(groups))
+
+
+def _painted(background: Colour, brushes: Sequence[Brush], tile: Tile) -> Pixels:
+    pixels = flat(background, tile.height, tile.width)
+    parts = tile.split(_LONGEST_SIDE, _LONGEST_SIDE)
+    if len(parts) == 1:
+        _brush_onto(pixels, brushes, tile)
+        return pixels
+    for part in parts:
+        piece = pixels[part.slices(tile)].copy()
+        _brush_onto(piece, brushes, part)
+        pixels[part.slices(tile)] = piece
+    return pixels
+
+
+def _brush_onto(pixels: Pixels, brushes: Sequence[Brush], tile: Tile) -> None:
+    cr = cairo_drawing.context_on(pixels)
+    cr.translate(-tile.left, -tile.top)
+    for brush in brushes:
+        brush(cr, tile)
+
+
+def _with_effects(paint: Callable[[Tile], Pixels], effects: Sequence[Effect], tile: Tile) -> Pixels:
+    """Paint as far beyond the tile as the effects reach, so that no join between tiles shows."""
+    if not effects:
+        return paint(tile)
+    grown = tile.grown(sum(effect.reach for effect in effects))
+    image = paint(grown) / np.float32(255)
+    for effect in effects:
+        image = effect.apply(image, grown)
+    cropped = np.clip(image[tile.slices(grown)], 0, 1)
+    return np.ascontiguousarray(cropped * 255 + 0.5, np.uint8)
+
+
+def _group_brush(group: Group, ground: Colour | None) -> Brush:
+    backend = _PixelBackend(group.view, ground)
+    brushes = [draw(shape, backend) for shape in group.shapes]
+
+    def paint(cr: Context, tile: Tile) -> None:
+        with cairo_drawing.clipped(cr, group.clip), cairo_drawing.faded(cr, group.opacity):
+            if group.effects:
+                apart = partial(_painted, TRANSPARENT, brushes)
+                cairo_drawing.lay(cr, _with_effects(apart, group.effects, tile), tile)
+            else:
                 for brush in brushes:
                     brush(cr, tile)
 
-
-def lay(cr: cairo_drawing.Context, pixels: Array, tile: Tile, opacity: float = 1) -> None:
-    cr.set_source_surface(cairo_drawing.surface_on(pixels), tile.left, tile.top)
-    cr.paint_with_alpha(opacity)
+    return paint
 
 
-def replace_with(cr: cairo_drawing.Context, lines: Segments) -> None:
-    """Each line replaces what it covers, so translucent joints are no darker than the rest."""
-    cr.set_operator(cairo.OPERATOR_SOURCE if lines.translucent else cairo.OPERATOR_OVER)
-    cairo_drawing.draw_lines(cr, lines)
-    cr.set_operator(cairo.OPERATOR_OVER)
+class _PixelBackend:
+    def __init__(self, view: Viewport, ground: Colour | None) -> None:
+        self.view = view
+        self.ground = ground
 
+    def strokes(self, shape: Strokes) -> Brush:
+        segments = project_strokes(shape, self.view)
+        bounds = segments.bounds()
+        translucent = segments.translucent
 
-def _brush(shape: Shape, view: Viewport) -> Brush:
-    if isinstance(shape, Grid):
+        def paint(cr: Context, tile: Tile) -> None:
+            with cairo_drawing.faded(cr, 1, isolated=translucent):
+                cairo_drawing.replace_with(cr, segments.only(touching(bounds, tile)))
 
-        def paint_grid(cr: cairo_drawing.Context, tile: Tile) -> None:
+        return paint
+
+    def instances(self, shape: Instances) -> Brush:
+        figures = project_instances(shape, self.view)
+        bounds = figures.bounds()
+
+        def paint(cr: Context, tile: Tile) -> None:
+            cairo_drawing.draw_figures(cr, figures.only(touching(bounds, tile)))
+
+        return paint
+
+    def text(self, shape: Text) -> Brush:
+        return self.instances(shape.glyphs)
+
+    def grid(self, shape: Grid) -> Brush:
+        inked = shape.colouring.on(self.ground)
+
+        def paint(cr: Context, tile: Tile) -> None:
             for band in tile.split(tile.width, max(1, _GRID_PIXELS // tile.width)):
-                lay(cr, grid_pixels(shape, view, band), band)
+                cairo_drawing.lay(cr, grid_pixels(shape.lattice, inked, self.view, band), band)
 
-        return paint_grid
-    if isinstance(shape, Instances):
-        figures = project_instances(shape, view)
-        reach = figures.bounds()
-        return lambda cr, tile: cairo_drawing.draw_figures(cr, figures.only(touching(reach, tile)))
-    lines = project_strokes(shape, view)
-    bounds = lines.bounds()
-    translucent = lines.translucent
+        return paint
 
-    def paint_lines(cr: cairo_drawing.Context, tile: Tile) -> None:
-        with cairo_drawing.faded(cr, 1, isolated=translucent):
-            replace_with(cr, lines.only(touching(bounds, tile)))
-
-    return paint_lines
+    def image(self, shape: Image) -> Brush:
+        return lambda cr, tile: cairo_drawing.lay(cr, shape.pixels, shape.tile)

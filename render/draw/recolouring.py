@@ -1,7 +1,14 @@
 """Strokes that hold still while their colours change: a frame is a small table and a gather.
 
-A pixel is the result of a short history of (ink, coverage). Pixels that share a history share an
-entry in the table, so edges and crossings come out as the plain painter draws them.
+While the strokes hold still, so does the way in which they cover each pixel. A pixel is then the
+result of a short, fixed history: the ground, perhaps an ink that covers it wholly, and then some
+inks that each cover a part of it. Only the inks' colours change from frame to frame.
+
+Very many pixels share a history, so each distinct history gets one entry in a table. Entry 0 is the
+ground, and the inks come next. Every later entry is a mix of an ink over an earlier entry. They are
+grouped in rounds, so that the first round holds each pixel's first partial cover, the second its
+second, and so on. A frame works out the table a round at a time, and then gathers an entry for each
+pixel. Edges and crossings come out as the plain painter draws them.
 """
 
 from __future__ import annotations
@@ -9,11 +16,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from render.colour import TRANSPARENT, Rgba
 from render.draw.coverage import Fragments, visible_fragments
 from render.draw.fast_path import FastPath, PendingFrame
-from render.draw.pixels import Indexed, from_words, premultiplied, to_words
+from render.draw.picture import Picture
+from render.draw.pixels import Indexed, Pixels, Words, from_words, premultiplied, to_words
 from render.draw.projection import Segments, project_strokes
-from render.draw.shapes import Picture, Strokes
+from render.draw.shapes import Strokes
 from render.lazy import Array, np
 
 # Handing a smaller frame's gather to another core costs more than it saves.
@@ -36,7 +45,8 @@ class Mixes(NamedTuple):
     def mix(self, table: Array, out: Array) -> None:
         """Tables are entries × 4, in 16 bits, so that an entry moves as one 64-bit word."""
         words = table.view(np.uint64)[:, 0]
-        over, under = (words.take(rows, mode="wrap").view(np.uint16) for rows in self[:2])
+        over = words.take(self.over, mode="wrap").view(np.uint16)
+        under = words.take(self.under, mode="wrap").view(np.uint16)
         over *= self.over_weights
         under *= self.under_weights
         over += under
@@ -50,10 +60,12 @@ class Recolouring(FastPath):
     def geometry(self, strokes: Strokes) -> tuple[object, ...]:
         return strokes.starts, strokes.ends, strokes.widths, strokes.shown, strokes.colours.shape
 
-    def _colours(self, picture: Picture) -> Array:
+    def _colours(self, picture: Picture) -> Rgba:
+        """Segments × stops × 4."""
         strokes = self.strokes(picture)
-        colours = strokes.colours if self.as_given else project_strokes(strokes, self.view).colours
-        return np.ascontiguousarray(colours)
+        if self.as_given:
+            return np.ascontiguousarray(strokes.colours)
+        return np.ascontiguousarray(project_strokes(strokes, self.view).colours)
 
     def fits(self, picture: Picture) -> bool:
         if not super().fits(picture):
@@ -70,42 +82,43 @@ class Recolouring(FastPath):
         )
 
     def prepare(self, samples: Sequence[Picture]) -> bool:
-        lines = project_strokes(self.first, self.view)
-        fragments = visible_fragments(lines, self.tile)
+        segments = project_strokes(self.first, self.view)
+        fragments = visible_fragments(segments, self.tile)
         if fragments is None:
             return False
+        # Whether projecting leaves the colours alone, so that a frame need not do it.
         self.as_given = (
-            lines.colours.shape == self.first.colours.shape and lines.colours.shape[1] == 1
+            segments.colours.shape == self.first.colours.shape and segments.colours.shape[1] == 1
         )
         seen = [self._colours(sample) for sample in samples]
         faded = any(sample.groups[self.index].opacity < 1 for sample in samples)
         self.apart = faded or bool(self.below.groups) or any((c[..., 3] < 255).any() for c in seen)
         # Segments that match in every sample are one kind; `fits` checks that they stay so.
-        rows = np.concatenate(seen, axis=1).reshape(len(lines.widths), -1)
+        rows = np.concatenate(seen, axis=1).reshape(len(segments.widths), -1)
         looks = rows.view(f"V{rows.shape[1]}")[:, 0]
         _, self.examples, kinds = np.unique(looks, return_index=True, return_inverse=True)
         self.twins = self.examples[kinds]
-        inks = kinds.take(fragments.lines)
+        inks = kinds.take(fragments.segments)
         self.shading: Mixes | None = None
-        if lines.colours.shape[1] > 1:
+        if segments.colours.shape[1] > 1:
             self.shades = min(256, 1 + max(map(_steepest, seen)) * 2 // 3)
-            inks = self._shade(lines, fragments, inks)
+            inks = self._shade(segments, fragments, inks)
         self.ink_count = len(self.shading.over) if self.shading else len(self.examples)
-        self._tabulate(fragments._replace(lines=inks + 1))
+        self._tabulate(fragments._replace(segments=inks + 1))
         bare = not self.apart and len(samples[0].groups) == 1
         self.ready = True
         self.is_quick = bare and self.entries.size < _WORTH_A_THREAD
         return True
 
-    def _shade(self, lines: Segments, fragments: Fragments, kinds: Array) -> Array:
-        """A gradient becomes inks close enough to be within a level. Gives each touch's ink."""
-        moves = lines.ends - lines.starts
+    def _shade(self, segments: Segments, fragments: Fragments, kinds: Array) -> Array:
+        """A gradient becomes inks close enough to be within a level. Gives each one's ink."""
+        moves = segments.ends - segments.starts
         moves /= np.maximum((moves**2).sum(axis=1, keepdims=True), 1e-9)
-        offsets = ((0.5 - lines.starts) * moves).sum(axis=1)
+        offsets = ((0.5 - segments.starts) * moves).sum(axis=1)
         y, x = np.divmod(fragments.pixels, self.tile.width)
-        own = fragments.lines
+        own = fragments.segments
         along = np.clip(x * moves[own, 0] + y * moves[own, 1] + offsets[own], 0, 1)
-        stops = lines.colours.shape[1]
+        stops = segments.colours.shape[1]
         shades = kinds * stops * self.shades + (along * (stops - 1) * self.shades + 0.5).astype(int)
         used, inks = np.unique(shades, return_inverse=True)
         stop, part = np.divmod(used, self.shades)
@@ -113,14 +126,11 @@ class Recolouring(FastPath):
         return np.asarray(inks)
 
     def _tabulate(self, fragments: Fragments) -> None:
-        """Entry 0 is the ground, the inks come next, and then each round of blends.
-
-        Here a touch's `lines` holds its ink's entry.
-        """
+        """Find the histories. Here a fragment's `segments` holds its ink's entry."""
         entries = np.zeros(self.tile.width * self.tile.height, np.intp)
         solid = fragments.only(fragments.coverage == 255)
         rest = fragments.only(fragments.coverage < 255)
-        entries[solid.pixels] = solid.lines
+        entries[solid.pixels] = solid.segments
         firsts = np.empty(len(entries), np.int32)
         self.size = inks = 1 + self.ink_count
         self.rounds = []
@@ -130,28 +140,31 @@ class Recolouring(FastPath):
             is_next = firsts.take(rest.pixels) == order
             now = rest.only(is_next)
             rest = rest.only(~is_next)
-            histories = (entries.take(now.pixels) * inks + now.lines) << 8 | now.coverage
+            histories = (entries.take(now.pixels) * inks + now.segments) << 8 | now.coverage
             histories, members = np.unique(histories, return_inverse=True)
             entries[now.pixels] = self.size + members
             under, over = np.divmod(histories >> 8, inks)
             self.rounds.append(Mixes.of(over, under, ((histories & 255) * 256 + 127) // 255))
             self.size += len(histories)
         self.entries = entries.reshape(self.tile.height, self.tile.width)
-        rows = fragments.pixels.min(initial=len(entries)), fragments.pixels.max(initial=0)
-        self.rows = slice(rows[0] // self.tile.width, rows[1] // self.tile.width + 1)
-        self.ground = premultiplied(np.array(self.below.background, np.uint8)) * (not self.apart)
+        first_row = fragments.pixels.min(initial=len(entries)) // self.tile.width
+        last_row = fragments.pixels.max(initial=0) // self.tile.width
+        self.rows = slice(first_row, last_row + 1)
+        ground = TRANSPARENT if self.apart else self.below.background
+        self.ground = premultiplied(np.array(ground, np.uint8))
 
-    def job(self, picture: Picture) -> PendingFrame:
-        # The job is one long call outside the GIL; many short ones would fight over it.
+    def begin(self, picture: Picture) -> PendingFrame:
+        # What is left is one long call outside the GIL; many short ones would fight over it.
         table = self._table(picture)
         words = np.empty(self.entries.shape, np.uint32)
         return lambda: self.finished(picture, self._gathered(table, words), self.apart)
 
     def indexed(self, picture: Picture) -> Indexed | None:
-        alone = not self.apart and len(picture.groups) == 1 and self.fits(picture)
-        return Indexed(self._table(picture), self.entries) if alone else None
+        if self.apart or len(picture.groups) > 1 or not self.fits(picture):
+            return None
+        return Indexed(self._table(picture), self.entries)
 
-    def _table(self, picture: Picture) -> Array:
+    def _table(self, picture: Picture) -> Words:
         stops = self._colours(picture).take(self.examples, axis=0).reshape(-1, 4)
         table = np.empty((self.size, 4), np.uint16)
         start = 1 + self.ink_count
@@ -162,19 +175,19 @@ class Recolouring(FastPath):
             self.shading.mix(stops, out=inks)
         else:
             inks[:] = stops
-        if stops[:, 3].min() < 255:  # only now, since cairo blends a gradient before it multiplies
+        if stops[:, 3].min() < 255:  # only now, since cairo mixes a gradient before it multiplies
             inks[:, :3] = (inks[:, :3] * inks[:, 3:] + 127) // 255
-        for blends in self.rounds:
-            blends.mix(table, out=table[start : start + len(blends.over)])
-            start += len(blends.over)
+        for mixes in self.rounds:
+            mixes.mix(table, out=table[start : start + len(mixes.over)])
+            start += len(mixes.over)
         return to_words(table.astype(np.uint8))
 
-    def _gathered(self, table: Array, words: Array) -> Array:
+    def _gathered(self, table: Words, words: Words) -> Pixels:
         words[: self.rows.start] = words[self.rows.stop :] = table[0]
         table.take(self.entries[self.rows], out=words[self.rows], mode="wrap")
         return from_words(words)
 
 
-def _steepest(colours: Array) -> int:
+def _steepest(colours: Rgba) -> int:
     """The most levels between one stop and the next."""
     return int(np.abs(np.diff(colours.astype(np.int16), axis=1)).max())

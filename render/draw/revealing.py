@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from render.draw import cairo_drawing
 from render.draw.fast_path import FastPath, PendingFrame
+from render.draw.picture import Picture
+from render.draw.pixels import Pixels
 from render.draw.projection import project_strokes
-from render.draw.raster import replace_with
-from render.draw.shapes import Picture, Strokes
-from render.lazy import Array, np
+from render.draw.shapes import Strokes
+from render.lazy import np
 
 
 class Revealing(FastPath):
@@ -32,12 +33,12 @@ class Revealing(FastPath):
         self.canvas = np.zeros_like(self.backdrop) if self.apart else self.backdrop.copy()
         self.drawn = self.first.shown[0]
 
-    def _draw(self, pixels: Array, first: float, last: float) -> None:
+    def _draw(self, pixels: Pixels, first: float, last: float) -> None:
         if first < last:
-            lines = project_strokes(self.first._replace(shown=(first, last)), self.view)
-            replace_with(cairo_drawing.new_context(cairo_drawing.surface_on(pixels)), lines)
+            segments = project_strokes(self.first._replace(shown=(first, last)), self.view)
+            cairo_drawing.replace_with(cairo_drawing.context_on(pixels), segments)
 
-    def job(self, picture: Picture) -> PendingFrame:
+    def begin(self, picture: Picture) -> PendingFrame:
         first, last = self.strokes(picture).shown
         whole = max(first, math.floor(last))
         if whole < self.drawn:

@@ -1,159 +1,192 @@
 """A grid's pixels: each is the average, in linear light, of the cells under it.
 
 cairo is no help here: cells filled one by one leave seams, and it averages in sRGB.
+
+Upright squares separate by axis: a matrix of weights takes rows of texels to rows of pixels, and
+another does the columns. Large cells make many rows alike, so those are worked out once. Hexagons
+and turned squares do not separate, so each pixel is mixed from the three or four cells around it.
 """
 
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
-from render.draw.pixels import from_words, to_words
-from render.draw.pyramid import Pyramid, coloured
-from render.draw.shapes import Grid
+from render.draw.grids import Inked
+from render.draw.pixels import Pixels, from_words, to_words
+from render.draw.pyramid import Pyramid, Shares
 from render.draw.viewport import Tile, Viewport
-from render.lattices import Box
+from render.lattices import Box, Lattice
 from render.lazy import Array, np
 
-_WEIGHT = 1024
+_WHOLE_WEIGHT = 1024
 _BAND = 24
 _PATCH = 256
-_WIDEST_TILE = 0.6  # pixels
+_WIDEST_TEXEL = 0.6  # pixels
 _SOFTEST = 1.1  # pixels
 # In pixels a cell. Edges are exact above the first, and soften towards the second against moiré.
 _SHARP_FROM = 3.5
 _SOFT_BELOW = 1.5
 
-Taps = list[tuple[Array, Array, Array]]
+
+class _Filter(NamedTuple):
+    """Along one axis, for each distinct pixel: its first texel, and the weights from there."""
+
+    firsts: Array
+    weights: Array
+    row_of_pixel: Array
+
+    def matrices(self) -> list[tuple[int, Array]]:
+        """The weights as small dense matrices, each with the first texel that it reads."""
+        matrices = []
+        for start in range(0, len(self.firsts), _BAND):
+            own = self.firsts[start : start + _BAND]
+            columns = (own - own[0])[:, None] + np.arange(self.weights.shape[1])
+            matrix = np.zeros((len(own), columns[-1, -1] + 1), np.float32)
+            np.put_along_axis(matrix, columns, self.weights[start : start + _BAND], axis=1)
+            matrices.append((int(own[0]), matrix))
+        return matrices
 
 
-def grid_pixels(grid: Grid, view: Viewport, tile: Tile) -> Array:
-    if not grid.lattice.skew and view.turns % 1 == 0:
-        return _upright(grid, view, tile)
+class _Tap(NamedTuple):
+    """A cell near each pixel, as an offset from the one below and to its left, and its weight."""
+
+    right: Array | int
+    up: Array | int
+    weight: Array
+
+
+def grid_pixels(lattice: Lattice, inked: Inked, view: Viewport, tile: Tile) -> Pixels:
+    if not lattice.skew and view.turns % 1 == 0:
+        return _upright(inked, view, tile)
     pixels = np.empty((tile.height, tile.width, 4), np.uint8)
     for patch in tile.split(_PATCH, _PATCH):
-        pixels[patch.slices(tile)] = _slanted(grid, view, patch)
+        pixels[patch.slices(tile)] = inked.pixels(_slanted(lattice, inked.pyramid, view, patch))
     return pixels
 
 
-def _upright(grid: Grid, view: Viewport, tile: Tile) -> Array:
-    columns, rows = (start + np.arange(count) + 0.5 for start, count in (tile[::2], tile[1::2]))
+def _upright(inked: Inked, view: Viewport, tile: Tile) -> Pixels:
+    columns = np.arange(tile.left, tile.right) + 0.5
+    rows = np.arange(tile.top, tile.bottom) + 0.5
     x = view.to_plane(np.stack([columns, columns], axis=-1))[:, 0]
     y = view.to_plane(np.stack([rows, rows], axis=-1))[::-1, 1]
-    exact = np.array([view.scale, *view.to_page(np.array([0.5, 0.5]))])
-    aligned = view.scale > 0.5 and np.allclose(exact, np.rint(exact), rtol=0, atol=1e-6)
-    shares, same_rows, same_columns = _filtered(grid.pyramid, x, y, view.scale, aligned)
-    words = to_words(coloured(grid, shares))
+    # Where cells' edges fall on pixels' edges there can be no moiré, and so no need to soften.
+    edges = np.array([view.cell_size, *view.to_page(np.array([0.5, 0.5]))])
+    aligned = view.cell_size > 0.5 and np.allclose(edges, np.rint(edges), rtol=0, atol=1e-6)
+    shares, same_rows, same_columns = _filtered(inked.pyramid, x, y, view.cell_size, aligned)
+    words = to_words(inked.pixels(shares))
     return from_words(words.take(same_columns, axis=1).take(same_rows[::-1], axis=0))
 
 
-def _filtered(
-    pyramid: Pyramid, x: Array, y: Array, scale: float, aligned: bool = False
-) -> tuple[Array, Array, Array]:
-    """Shares at rising cell coordinates, with repeats left out; and the row and column of each."""
-    level = max(0, math.floor(math.log2(_WIDEST_TILE / scale)))
-    tile = scale * 2**level
-    softness = _SOFTEST * min(1, max(0, (_SHARP_FROM - scale) / (_SHARP_FROM - _SOFT_BELOW)))
+def _blur(cell_size: float, texel_size: float) -> float:
+    smallness = (_SHARP_FROM - cell_size) / (_SHARP_FROM - _SOFT_BELOW)
+    softness = _SOFTEST * min(1, max(0, smallness))
     # The pyramid has blurred a little already. Allowing for it hides the change of level in a zoom.
-    blur = 0 if aligned else math.sqrt(max(0, softness**2 - 2 * (tile**2 - scale**2)))
-    lefts, across, same_columns = _weights((x + 0.5) / 2**level, tile, blur)
-    bottoms, up, same_rows = _weights((y + 0.5) / 2**level, tile, blur)
-    left = int(lefts[0])
-    right = int(lefts[-1]) + across.shape[1]
+    return math.sqrt(max(0, softness**2 - 2 * (texel_size**2 - cell_size**2)))
+
+
+def _filtered(
+    pyramid: Pyramid, x: Array, y: Array, cell_size: float, aligned: bool = False
+) -> tuple[Shares, Array, Array]:
+    """Shares at rising cell coordinates, with repeats left out; and the row and column of each."""
+    level = max(0, math.floor(math.log2(_WIDEST_TEXEL / cell_size)))
+    texel_size = cell_size * 2**level
+    blur = 0 if aligned else _blur(cell_size, texel_size)
+    across = _filter((x + 0.5) / 2**level, texel_size, blur)
+    up = _filter((y + 0.5) / 2**level, texel_size, blur)
+    left = int(across.firsts[0])
+    right = int(across.firsts[-1]) + across.weights.shape[1]
     bands = []
-    for bottom, matrix in _matrices(bottoms, up):
+    for bottom, matrix in up.matrices():
         box = Box(left, bottom, right, bottom + matrix.shape[1])
         bands.append(np.rint(matrix @ pyramid.shares(level, box)))
     rows = np.concatenate(bands, axis=1)
     bands = [
         rows[..., first - left : first - left + matrix.shape[1]] @ matrix.T
-        for first, matrix in _matrices(lefts, across)
+        for first, matrix in across.matrices()
     ]
-    return np.concatenate(bands, axis=2), same_rows, same_columns
+    return np.concatenate(bands, axis=2), up.row_of_pixel, across.row_of_pixel
 
 
-def _weights(places: Array, tile: float, blur: float) -> tuple[Array, Array, Array]:
-    """For a pixel at each place: its first tile, and the weights from there. Repeats are merged."""
+def _filter(positions: Array, texel_size: float, blur: float) -> _Filter:
+    """For pixels at these positions, in texels. Sizes are in pixels."""
+    # One pixel wide, in 256ths, and then blurred twice.
     kernel = np.ones(256)
     for _ in range(2):
         kernel = np.convolve(kernel, np.ones(1 + round(256 * blur)))
-    reach = len(kernel) / 512 / tile
-    firsts = np.floor(places - reach).astype(np.int64)
-    edges = firsts[:, None] + np.arange(math.ceil(2 * reach) + 2) - places[:, None]
+    reach = len(kernel) / 512 / texel_size
+    firsts = np.floor(positions - reach).astype(np.int64)
+    edges = firsts[:, None] + np.arange(math.ceil(2 * reach) + 2) - positions[:, None]
     below = np.concatenate([[0], np.cumsum(kernel)]) / kernel.sum()
     covered = np.interp(edges, np.linspace(-reach, reach, len(below)), below)
-    weights = (np.diff(np.rint(covered * _WEIGHT)) / _WEIGHT).astype(np.float32)
-    new = np.concatenate([[True], (np.diff(firsts) != 0) | np.diff(weights, axis=0).any(axis=1)])
-    return firsts[new], weights[new], np.cumsum(new) - 1
+    weights = (np.diff(np.rint(covered * _WHOLE_WEIGHT)) / _WHOLE_WEIGHT).astype(np.float32)
+    differs = (np.diff(firsts) != 0) | np.diff(weights, axis=0).any(axis=1)
+    is_new = np.concatenate([[True], differs])
+    return _Filter(firsts[is_new], weights[is_new], np.cumsum(is_new) - 1)
 
 
-def _matrices(firsts: Array, weights: Array) -> list[tuple[int, Array]]:
-    """The weights as small dense matrices, each with the first tile that it reads."""
-    matrices = []
-    for start in range(0, len(firsts), _BAND):
-        own = firsts[start : start + _BAND]
-        columns = (own - own[0])[:, None] + np.arange(weights.shape[1])
-        matrix = np.zeros((len(own), columns[-1, -1] + 1), np.float32)
-        np.put_along_axis(matrix, columns, weights[start : start + _BAND], axis=1)
-        matrices.append((int(own[0]), matrix))
-    return matrices
-
-
-def _slanted(grid: Grid, view: Viewport, patch: Tile) -> Array:
+def _slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile) -> Shares:
     """Hexagons, and squares under a turned camera."""
-    near = grid.lattice.box_over(view.to_plane(patch.corners)).grown(math.ceil(4 / view.scale))
-    if not near.within(grid.pyramid.box).area:
-        return coloured(grid, np.zeros((grid.pyramid.channels, 1, 1), np.float32))
-    centres = Box(patch.left, patch.top, patch.left + patch.width, patch.top + patch.height).cells()
-    places = grid.lattice.from_plane(view.to_plane(centres + 0.5))
-    sharp = view.scale >= _SHARP_FROM
+    near = lattice.box_over(view.to_plane(patch.corners)).grown(math.ceil(4 / view.cell_size))
+    if not near.within(pyramid.box).area:
+        return np.zeros((pyramid.channels, 1, 1), np.float32)
+    centres = Box(patch.left, patch.top, patch.right, patch.bottom).cells() + 0.5
+    positions = lattice.from_plane(view.to_plane(centres))
+    sharp = view.cell_size >= _SHARP_FROM
     # Small cells are first filtered along the lattice, to a little finer than the pixels.
-    density = 1 if sharp else 1.5 * view.scale
-    whole, part = np.divmod(places * density, 1)
+    density = 1 if sharp else 1.5 * view.cell_size
+    whole, part = np.divmod(positions * density, 1)
     box = Box.around(whole.reshape(-1, 2)).grown(1)
+    a = part[..., 0].astype(np.float32)
+    b = part[..., 1].astype(np.float32)
     if sharp:
-        shares = grid.pyramid.shares(0, box)
+        shares = pyramid.shares(0, box)
+        find_taps = _hexagon_taps if lattice.skew else _square_taps
+        taps = find_taps(a, b, view.cell_size)
     else:
         x = np.arange(box.left, box.right) / density
         y = np.arange(box.bottom, box.top) / density
-        shares, rows, columns = _filtered(grid.pyramid, x, y, 1.15 * view.scale)
+        shares, rows, columns = _filtered(pyramid, x, y, 1.15 * view.cell_size)
         shares = shares[:, rows][:, :, columns]
-    find_taps = _hexagon_taps if sharp and grid.lattice.skew else _square_taps
-    a = part[..., 0].astype(np.float32)
-    b = part[..., 1].astype(np.float32)
+        taps = _square_taps(a, b, 1)
     stride = box.shape[1]
     flat = shares.reshape(len(shares), -1)
     corner = ((whole[..., 1] - box.bottom) * stride + whole[..., 0] - box.left).astype(np.intp)
     total = np.zeros((len(shares), *corner.shape), np.float32)
-    for right, up, weight in find_taps(a, b, view.scale if sharp else 1):
+    for right, up, weight in taps:
         total += flat.take(corner + up * stride + right, axis=1) * weight
-    return coloured(grid, total)
+    return total
 
 
-def _covered(distance: Array, scale: float) -> Array:
+def _covered(distance: Array, cell_size: float) -> Array:
     """The share of a pixel on the near side of an edge this many cells away."""
-    return np.asarray(np.clip(0.5 + distance * np.float32(scale), 0, 1))
+    return np.asarray(np.clip(0.5 + distance * np.float32(cell_size), 0, 1))
 
 
-def _square_taps(a: Array, b: Array, scale: float) -> Taps:
-    right = _covered(a - 0.5, scale)
-    up = _covered(b - 0.5, scale)
+def _square_taps(a: Array, b: Array, cell_size: float) -> list[_Tap]:
+    right = _covered(a - 0.5, cell_size)
+    up = _covered(b - 0.5, cell_size)
     return [
-        (np.array(i), np.array(j), across * along)
-        for i, across in enumerate((1 - right, right))
-        for j, along in enumerate((1 - up, up))
+        _Tap(0, 0, (1 - right) * (1 - up)),
+        _Tap(0, 1, (1 - right) * up),
+        _Tap(1, 0, right * (1 - up)),
+        _Tap(1, 1, right * up),
     ]
 
 
-def _hexagon_taps(a: Array, b: Array, scale: float) -> Taps:
+def _hexagon_taps(a: Array, b: Array, cell_size: float) -> list[_Tap]:
     """A point lies among three centres, and the edges between them bisect that triangle."""
     upper = a + b > 1
+    # How near the point is to each of the three.
     own = np.abs(1 - a - b)
     right = np.where(upper, 1 - b, a)
     above = np.where(upper, 1 - a, b)
-    edges = [_covered((p - q) / 2, scale) for p, q in ((own, right), (right, above), (above, own))]
+    rivals = ((own, right), (right, above), (above, own))
+    edges = [_covered((first - second) / 2, cell_size) for first, second in rivals]
     weights = [edges[i] * (1 - edges[i - 1]) for i in range(3)]
     total = weights[0] + weights[1] + weights[2]
-    zero = np.array(0)
-    one = np.array(1)
-    cells = ((upper, upper), (one, zero), (zero, one))
-    return [(i, j, weight / total) for (i, j), weight in zip(cells, weights, strict=True)]
+    return [
+        _Tap(upper, upper, weights[0] / total),
+        _Tap(1, 0, weights[1] / total),
+        _Tap(0, 1, weights[2] / total),
+    ]

@@ -1,18 +1,17 @@
-"""What marks hand to the painters: arrays in cell units, with colours as RGBA bytes."""
+"""What marks hand to the backends. Lengths are in cells, unless a shape says otherwise."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 
-from render.colour import Colour
-from render.draw.viewport import Viewport
-from render.lattices import Lattice
+from render.colour import Colour, Rgba
+from render.draw.grids import Colouring
+from render.draw.pixels import Pixels
+from render.draw.viewport import Tile
+from render.lattices import Lattice, Points
 from render.lazy import Array, np
-
-if TYPE_CHECKING:
-    from render.draw.pyramid import Pyramid
 
 
 class Outline(NamedTuple):
@@ -22,8 +21,8 @@ class Outline(NamedTuple):
 
     @classmethod
     def polygon(cls, corners: Sequence[Sequence[float]]) -> Outline:
-        lines = (("L" if i else "M", (float(x), float(y))) for i, (x, y) in enumerate(corners))
-        return cls((*lines, ("Z", ())))
+        first, *rest = ((float(x), float(y)) for x, y in corners)
+        return cls((("M", first), *(("L", corner) for corner in rest), ("Z", ())))
 
     @property
     def numbers(self) -> list[float]:
@@ -35,6 +34,7 @@ class Outline(NamedTuple):
 
 
 def _disc() -> Outline:
+    """Eight Bézier arcs, 1 across. Multiplying a complex number by `eighth` turns it by 45°."""
     eighth = complex(1, 1) / math.sqrt(2)
     handle = 4 / 3 * math.tan(math.pi / 16)
     arc = (complex(1, handle), eighth * complex(1, -handle), eighth)
@@ -53,14 +53,14 @@ class Strokes(NamedTuple):
     lines, and a fraction draws part of one.
     """
 
-    starts: Array
-    ends: Array
-    colours: Array
+    starts: Points
+    ends: Points
+    colours: Rgba
     widths: Array
     shown: tuple[float, float]
 
     @classmethod
-    def plain(cls, starts: Array, ends: Array, colour: Colour, width: float) -> Strokes:
+    def plain(cls, starts: Points, ends: Points, colour: Colour, width: float) -> Strokes:
         count = len(starts)
         colours = np.broadcast_to(np.array(colour, np.uint8), (count, 1, 4))
         return cls(starts, ends, colours, np.full(count, width), (0, count))
@@ -71,54 +71,69 @@ class Instances(NamedTuple):
 
     outlines: Sequence[Outline]
     which: Array
-    points: Array
+    points: Points
     sizes: Array
-    colours: Array
+    colours: Rgba
     turns: float = 0
 
     @classmethod
-    def of(cls, outline: Outline, points: Array, sizes: Any, colours: Any) -> Instances:
+    def of(cls, outline: Outline, points: Points, sizes: Any, colours: Any) -> Instances:
         count = len(points)
         colours = np.broadcast_to(np.asarray(colours, np.uint8), (count, 4))
         return cls([outline], np.zeros(count, int), points, np.broadcast_to(sizes, count), colours)
 
 
-class Grid(NamedTuple):
-    """Cells that meet without seams. Each channel of the pyramid is a share of one of the `inks`.
+class Text(NamedTuple):
+    """Lines of type: their words, their `glyphs`, and the line that each glyph is part of."""
 
-    Inks are premultiplied linear RGBA. A `ground` fills the empty cells, so that they too are
-    averaged in linear light.
-    """
+    strings: tuple[str, ...]
+    glyphs: Instances
+    line_of_glyph: Array
+
+
+class Grid(NamedTuple):
+    """Cells that meet without seams."""
 
     lattice: Lattice
-    pyramid: Pyramid
-    inks: Array
-    ground: Colour | None
+    colouring: Colouring
 
 
-Shape: TypeAlias = Strokes | Instances | Grid
+class Image(NamedTuple):
+    """Pixels that cover a tile of the page, whatever the viewport."""
+
+    pixels: Pixels
+    tile: Tile
 
 
-class Group(NamedTuple):
-    """One layer. Its opacity applies to the whole, so overlaps inside it do not darken."""
-
-    name: str
-    shapes: tuple[Shape, ...]
-    opacity: float = 1
+Shape: TypeAlias = Strokes | Instances | Text | Grid | Image
+Drawn = TypeVar("Drawn", covariant=True)
 
 
-class Picture(NamedTuple):
-    background: Colour
-    view: Viewport
-    groups: tuple[Group, ...]
+class Backend(Protocol[Drawn]):
+    """Draws the shapes of one group: as pixels, as PDF or as SVG."""
+
+    def strokes(self, shape: Strokes) -> Drawn: ...
+
+    def instances(self, shape: Instances) -> Drawn: ...
+
+    def text(self, shape: Text) -> Drawn: ...
+
+    def grid(self, shape: Grid) -> Drawn: ...
+
+    def image(self, shape: Image) -> Drawn: ...
 
 
-def same(a: Any, b: Any) -> bool:
-    """Whether two pictures, or parts of them, are equal."""
-    if a is b:
-        return True
-    if isinstance(a, np.ndarray):
-        return bool(np.array_equal(a, b))
-    if isinstance(a, tuple) and type(a) is type(b):
-        return len(a) == len(b) and all(map(same, a, b))
-    return type(a) is type(b) and bool(a == b)
+def draw(shape: Shape, backend: Backend[Drawn]) -> Drawn:
+    match shape:
+        case Strokes():
+            return backend.strokes(shape)
+        case Instances():
+            return backend.instances(shape)
+        case Text():
+            return backend.text(shape)
+        case Grid():
+            return backend.grid(shape)
+        case Image():
+            return backend.image(shape)
+        case _:
+            assert_never(shape)

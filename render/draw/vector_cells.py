@@ -10,14 +10,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from render.colour import Colour
-from render.draw.pixels import from_words, straight, to_words
-from render.draw.pyramid import coloured
-from render.draw.shapes import Grid, Outline
+from render.draw.grids import Inked
+from render.draw.pixels import Pixels, Words, from_words, straight, to_words
+from render.draw.shapes import Outline
 from render.draw.viewport import Viewport
 from render.lattices import Box, Lattice
 from render.lazy import Array, np
 
 _MOST_PIXELS = 36_000_000
+_LONGEST_SIDE = 30_000
+_BAND_ROWS = 256
 _MOST_HEXAGONS = 400_000
 # Some viewers smooth an image whatever it asks for. Enlarging it first keeps that blur narrow.
 _ENLARGED_SIDE = 2000
@@ -28,47 +30,45 @@ Matrix = tuple[float, ...]
 class VectorCells(NamedTuple):
     """`matrix` takes the image's pixels to the page. `fills` are already in page units."""
 
-    image: Array
+    image: Pixels
     matrix: Matrix
     fills: list[tuple[Colour, Outline]]
 
 
-def vector_cells(grid: Grid, view: Viewport) -> VectorCells | None:
-    lattice = grid.lattice
-    seen = lattice.box_over(view.to_plane(view.page.whole.corners)).within(grid.pyramid.box)
+def vector_cells(lattice: Lattice, inked: Inked, view: Viewport) -> VectorCells | None:
+    seen = lattice.box_over(view.to_plane(view.visible.corners)).within(inked.pyramid.box)
     if not seen.area:
         return None
     level = 0
-    while seen.coarser(level).area > _MOST_PIXELS or max(seen.coarser(level).shape) > 30_000:
+    while seen.coarser(level).area > _MOST_PIXELS or max(seen.coarser(level).shape) > _LONGEST_SIDE:
         level += 1
     box = seen.coarser(level)
-    bands = (
-        box._replace(bottom=y, top=min(box.top, y + 256)) for y in range(box.bottom, box.top, 256)
-    )
-    words = np.concatenate([_words(grid, level, band) for band in bands])
+    words = np.concatenate([_words(lattice, inked, level, band) for band in box.bands(_BAND_ROWS)])
     fills = []
     if lattice.skew and seen.area <= _MOST_HEXAGONS:
         fills = _hexagons(words, box, lattice, view)
-        words = words * _surrounded(words)
+        words = np.where(_surrounded(words), words, 0)
     zoom = max(1, _ENLARGED_SIDE // max(box.shape))
     image = from_words(np.repeat(np.repeat(words[::-1], zoom, axis=0), zoom, axis=1))
-    side = 2**level
-    corner = np.array([box.left, box.top]) * side - 0.5
-    origin, across, down = view.to_page(
-        lattice.to_plane(corner + np.array([(0, 0), (1, 0), (0, -1)]) * side / zoom)
-    )
-    return VectorCells(
-        image, tuple(np.ravel([across - origin, down - origin, origin]).tolist()), fills
-    )
+
+    # The image's top left corner, and the corners one pixel across and one down from it.
+    texel_side = 2**level
+    corner = np.array([box.left, box.top]) * texel_side - 0.5
+    steps = np.array([(0, 0), (1, 0), (0, -1)]) * texel_side / zoom
+    origin, across, down = view.to_page(lattice.to_plane(corner + steps))
+    matrix = np.ravel([across - origin, down - origin, origin])
+    return VectorCells(image, tuple(matrix.tolist()), fills)
 
 
-def _words(grid: Grid, level: int, box: Box) -> Array:
-    shares = grid.pyramid.shares(level, box)
-    words = to_words(coloured(grid, shares))
-    return np.asarray(words * shares.any(axis=0)) if grid.lattice.skew else words
+def _words(lattice: Lattice, inked: Inked, level: int, box: Box) -> Words:
+    shares = inked.pyramid.shares(level, box)
+    words = to_words(inked.pixels(shares))
+    if lattice.skew:  # empty hexagons need no shapes
+        return np.where(shares.any(axis=0), words, 0)
+    return words
 
 
-def _surrounded(words: Array) -> Array:
+def _surrounded(words: Words) -> Array:
     """The cells that, with all six neighbours, are opaque."""
     opaque = np.pad(words >> 24 == 255, 1)
     rows, columns = words.shape
@@ -77,7 +77,7 @@ def _surrounded(words: Array) -> Array:
 
 
 def _hexagons(
-    words: Array, box: Box, lattice: Lattice, view: Viewport
+    words: Words, box: Box, lattice: Lattice, view: Viewport
 ) -> list[tuple[Colour, Outline]]:
     """One outline for each colour, made of its runs along the rows."""
     runs: dict[int, list[tuple[str, tuple[float, ...]]]] = {}

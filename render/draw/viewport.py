@@ -1,11 +1,81 @@
-"""Where the plane lands on the page."""
+"""Where the plane lands on the page.
+
+Page coordinates are pixels from the top left corner of the bleed, with y down.
+"""
 
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from render.lattices import Points
 from render.lazy import Array, np
+
+# ... × 2 floats, in page coordinates.
+PagePoints: TypeAlias = Array
+
+
+class Rect(NamedTuple):
+    """A part of the page. Only on vector pages does it have fractions."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @property
+    def shorter(self) -> float:
+        return min(self.width, self.height)
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.width, self.height
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return self.left + self.width / 2, self.top + self.height / 2
+
+
+class Tile(NamedTuple):
+    """A rectangle of whole pixels."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
+    def corners(self) -> PagePoints:
+        corners = [(x, y) for x in (self.left, self.right) for y in (self.top, self.bottom)]
+        return np.array(corners, np.float64)
+
+    def grown(self, by: int) -> Tile:
+        return Tile(self.left - by, self.top - by, self.width + 2 * by, self.height + 2 * by)
+
+    def split(self, width: int, height: int) -> list[Tile]:
+        return [
+            Tile(x, y, min(width, self.right - x), min(height, self.bottom - y))
+            for y in range(self.top, self.bottom, height)
+            for x in range(self.left, self.right, width)
+        ]
+
+    def slices(self, outer: Tile) -> tuple[slice, slice]:
+        """Its rows and columns in the pixels of `outer`."""
+        row = self.top - outer.top
+        column = self.left - outer.left
+        return slice(row, row + self.height), slice(column, column + self.width)
 
 
 class Page(NamedTuple):
@@ -16,79 +86,69 @@ class Page(NamedTuple):
     bleed: float = 0
 
     @property
-    def shorter(self) -> float:
-        return min(self.width, self.height)
+    def size(self) -> tuple[float, float]:
+        return self.width, self.height
+
+    @property
+    def size_with_bleed(self) -> tuple[float, float]:
+        return self.width + 2 * self.bleed, self.height + 2 * self.bleed
+
+    @property
+    def trimmed(self) -> Rect:
+        return Rect(self.bleed, self.bleed, self.width, self.height)
 
     @property
     def whole(self) -> Tile:
-        return Tile(0, 0, *(math.ceil(side + 2 * self.bleed) for side in (self.width, self.height)))
+        width, height = self.size_with_bleed
+        return Tile(0, 0, math.ceil(width), math.ceil(height))
 
 
-class Tile(NamedTuple):
-    """Whole pixels, from the top left of the bleed."""
-
-    left: int
-    top: int
-    width: int
-    height: int
-
-    def split(self, width: int, height: int) -> list[Tile]:
-        right = self.left + self.width
-        bottom = self.top + self.height
-        return [
-            Tile(x, y, min(width, right - x), min(height, bottom - y))
-            for y in range(self.top, bottom, height)
-            for x in range(self.left, right, width)
-        ]
-
-    def slices(self, outer: Tile) -> tuple[slice, slice]:
-        row = self.top - outer.top
-        column = self.left - outer.left
-        return slice(row, row + self.height), slice(column, column + self.width)
-
-    @property
-    def corners(self) -> Array:
-        xs = (self.left, self.left + self.width)
-        ys = (self.top, self.top + self.height)
-        return np.array([(x, y) for x in xs for y in ys], np.float64)
-
-
-def turned(points: Array, turns: float) -> Array:
+def turned(points: Points, turns: float) -> Points:
     """Counter-clockwise about (0, 0)."""
     if turns % 1 == 0:
         return points
-    cos, sin = (round(f(math.tau * turns), 15) for f in (math.cos, math.sin))
+    # Rounded, so that a quarter turn is exact.
+    cos = round(math.cos(math.tau * turns), 15)
+    sin = round(math.sin(math.tau * turns), 15)
     x = points[..., 0]
     y = points[..., 1]
     return np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1)
 
 
 class Viewport(NamedTuple):
-    """`center` is in the middle of the page, at `scale` pixels a cell, turned by `turns`."""
+    """The point `center` of the plane is in the middle of `box`. The view goes on into `bleed`."""
 
-    page: Page
+    box: Rect
     center: tuple[float, float]
-    scale: float
+    cell_size: float  # pixels
     turns: float = 0
+    bleed: float = 0
 
     @property
-    def _middle(self) -> tuple[float, float]:
-        return self.page.bleed + self.page.width / 2, self.page.bleed + self.page.height / 2
+    def visible(self) -> Tile:
+        left = self.box.left - self.bleed
+        top = self.box.top - self.bleed
+        width = math.ceil(left % 1 + self.box.width + 2 * self.bleed)
+        height = math.ceil(top % 1 + self.box.height + 2 * self.bleed)
+        return Tile(math.floor(left), math.floor(top), width, height)
 
-    def to_page(self, points: Array) -> Array:
-        scaled = turned(points - self.center, self.turns) * (self.scale, -self.scale)
-        return np.asarray(scaled + self._middle)
+    def to_page(self, points: Points) -> PagePoints:
+        scaled = turned(points - self.center, self.turns) * (self.cell_size, -self.cell_size)
+        return np.asarray(scaled + self.box.middle)
 
-    def to_plane(self, pixels: Array) -> Array:
-        scaled = (pixels - self._middle) / (self.scale, -self.scale)
+    def to_plane(self, pixels: PagePoints) -> Points:
+        scaled = (pixels - self.box.middle) / (self.cell_size, -self.cell_size)
         return np.asarray(turned(scaled, -self.turns) + self.center)
 
-    def at(self, across: float, up: float) -> Array:
-        """The point at these shares of the trimmed page, from its bottom left."""
-        page = self.page
-        return self.to_plane(np.array([across * page.width, (1 - up) * page.height]) + page.bleed)
+    def at(self, across: float, up: float) -> Points:
+        """The point at these shares of the box, from its bottom left."""
+        box = self.box
+        return self.to_plane(
+            np.array([box.left + across * box.width, box.top + (1 - up) * box.height])
+        )
 
-    def sees(self, points: Array, reach: float) -> Array:
-        """Which points are within `reach` cells of the page."""
-        away = np.abs(self.to_page(points) - self._middle) - reach * self.scale
-        return np.asarray((away <= self._middle).all(axis=-1))
+    def sees(self, points: Points, reach: float) -> Array:
+        """Which points are within `reach` cells of the view."""
+        away = np.abs(self.to_page(points) - self.box.middle) - reach * self.cell_size
+        half_size = np.array(self.box.size) / 2 + self.bleed
+        return np.asarray((away <= half_size).all(axis=-1))

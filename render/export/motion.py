@@ -79,7 +79,7 @@ class Motion(Output):
 
     def drafted(self) -> Self:
         zoom = min(1, _DRAFT_SIDE / max(self.page))
-        size = Size.in_pixels(*(2 * half for half in scaled(self.page[:2], zoom / 2)))
+        size = Size.in_pixels(*(2 * half for half in scaled(self.page.size, zoom / 2)))
         return self.replace(size=size, fps=min(self.fps, _DRAFT_FPS))
 
     def memory_bytes(self, threads: int) -> float:

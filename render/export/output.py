@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 
 from render.colour import Colour
+from render.draw.picture import Picture
 from render.draw.pixels import Indexed
-from render.draw.shapes import Picture
 from render.draw.viewport import Page
 from render.errors import quoted
 from render.export.recipe import Chunking, is_sealed, read_recipe, seal

@@ -8,13 +8,12 @@ from typing import ClassVar, Self, TypeVar
 
 from render import limits
 from render.colour import WHITE
-from render.draw.raster import Painter
-from render.draw.shapes import Picture
+from render.draw.picture import Picture
+from render.draw.pixels import Pixels
+from render.draw.raster import paint_strips
 from render.draw.viewport import Page
 from render.export.measures import Length, LengthKind, Size, SizeKind, nearest, scaled
 from render.export.output import Artwork, Output
-from render.lazy import Array
-from render.machine import in_threads
 from render.report import listener
 from render.schema.containers import Maybe
 from render.schema.scalars import Number, tidy
@@ -44,7 +43,7 @@ class Still(Output):
 
     def resolved(self) -> Self:
         page = self.page
-        if page.shorter < 1:
+        if page.trimmed.shorter < 1:
             cause = f"{self.size.text} is less than a pixel at {tidy(self.dpi)} dpi"
             raise self.error("size", cause, "use a larger size or dpi")
         limits.STILL_SIDE.enforce(max(page.whole), "use a smaller size or dpi", self.place("size"))
@@ -62,8 +61,8 @@ class Still(Output):
 
     def drafted(self) -> Self:
         page = self.page
-        zoom = min(1, _DRAFT_SIDE / max(page[:2]))
-        size = Size.in_pixels(*scaled(page[:2], zoom))
+        zoom = min(1, _DRAFT_SIDE / max(page.size))
+        size = Size.in_pixels(*scaled(page.size, zoom))
         return self.replace(size=size, bleed=Length(nearest(page.bleed * zoom), "px"))
 
     def memory_bytes(self, threads: int) -> float:
@@ -87,15 +86,8 @@ class Still(Output):
         rows = min(_STRIP_PIXELS // tile.width, max(576, tile.height // 8))
         return max(1, rows // self.row_multiple) * self.row_multiple
 
-    def strips(self, art: Artwork, picture: Picture, encode: Callable[[Array], T]) -> Iterator[T]:
-        """Strips from the top down, each drawn and encoded on any core."""
-        painter = Painter(picture)
-        whole = self.page.whole
-        tiles = whole.split(whole.width, self.strip_rows)
-        encoded = in_threads(lambda tile: encode(painter.paint(tile)), tiles, art.threads)
-        for done, strip in enumerate(encoded, 1):
-            yield strip
-            art.progress(done, len(tiles))
+    def strips(self, art: Artwork, picture: Picture, encode: Callable[[Pixels], T]) -> Iterator[T]:
+        return paint_strips(picture, self.strip_rows, encode, art.threads, art.progress)
 
 
 @cache

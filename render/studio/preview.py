@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from render.draw.fast_path import FastPath
 from render.draw.film import fast_path_for
-from render.draw.raster import Painter
-from render.draw.shapes import Picture
-from render.draw.viewport import Page
+from render.draw.picture import Picture
+from render.draw.raster import paint_strips
+from render.draw.viewport import Page, Viewport
 from render.errors import explained
 from render.export.formats import first_picture
 from render.export.measures import scaled
-from render.export.png_stream import deflate, png_parts
+from render.export.png_stream import Deflated, deflate, png_parts
 from render.lattices import Box
 from render.lazy import Array, np
 from render.pipeline import require_room
@@ -78,7 +79,7 @@ class Preview:
                 picture = stage.still(_page(scene, room), time)
                 pixels = self._hurried(picture) if hurry else None
                 self._last = picture
-                return _painted(stage, picture, pixels, heard)
+                return _painted(stage, picture, stage.view(picture.page, time), pixels, heard)
 
     def _hurried(self, picture: Picture) -> Array | None:
         if not (self._fast_path and self._fast_path.fits(picture)):
@@ -86,7 +87,7 @@ class Preview:
             alike = last and len(last.groups) == len(picture.groups)
             light = self.stage and self.stage.run.steps < _STRIP_ITEMS
             self._fast_path = fast_path_for([last, picture]) if last and alike and light else None
-        return self._fast_path.job(picture)() if self._fast_path else None
+        return self._fast_path.begin(picture)() if self._fast_path else None
 
     def _staged(self, scene: Scene) -> Stage:
         last = self.stage
@@ -124,31 +125,34 @@ class Preview:
 
 def _page(scene: Scene, room: tuple[int, int]) -> Page:
     model = first_picture(scene.outputs)
-    sides = model.page[:2] if model else (1, 1)
+    sides = model.page.size if model else (1, 1)
     zoom = min(room[0] / sides[0], room[1] / sides[1])
     return Page(*scaled(sides, zoom))
 
 
-def _strips(picture: Picture, steps: int, heard: Cancellable) -> Iterator[Array]:
-    """A heavy picture is drawn in more strips, so that a newer request need not wait for it."""
-    painter = Painter(picture)
-    whole = picture.view.page.whole
-    for tile in whole.split(whole.width, max(16, whole.height // (1 + steps // _STRIP_ITEMS))):
-        heard.progress("", tile.top, whole.height)
-        yield painter.paint(tile)
-
-
-def _painted(stage: Stage, picture: Picture, hurried: Array | None, heard: Cancellable) -> Painting:
-    page = picture.view.page
+def _painted(
+    stage: Stage, picture: Picture, view: Viewport, hurried: Array | None, heard: Cancellable
+) -> Painting:
+    page = picture.page
     alpha = not picture.background.opaque
-    strips = _strips(picture, stage.run.steps, heard) if hurried is None else [hurried]
-    png = b"".join(png_parts(page.whole[2:], alpha, (deflate(s, alpha, level=1) for s in strips)))
-    view = picture.view
+    encode = partial(deflate, alpha=alpha, level=1)
+    strips: Iterable[Deflated]
+    if hurried is None:
+        # A heavy picture is drawn in more strips, so that a newer request need not wait for it.
+        rows = max(16, page.whole.height // (1 + stage.run.steps // _STRIP_ITEMS))
+        strips = paint_strips(picture, rows, encode, 1, partial(heard.progress, ""))
+    else:
+        strips = [encode(hurried)]
+    png = b"".join(png_parts(page.whole.size, alpha, strips))
     about = {
         "facts": stage.run.summary,
         "transparent": alpha,
         "hurried": hurried is not None,
         "warnings": heard.said("warn"),
-        "view": {"center": view.center, "span": page.shorter / view.scale, "turns": view.turns},
+        "view": {
+            "center": view.center,
+            "span": view.box.shorter / view.cell_size,
+            "turns": view.turns,
+        },
     }
     return Painting(png, about)

@@ -73,11 +73,12 @@ class Framing:
 
     def view(self, page: Page, camera: Camera, margin: float, walker: Array | None) -> Viewport:
         span = camera.span or (_FOLLOWING_SPAN if camera.center == "follow" else None)
-        room = 2 * margin * page.shorter
+        room = 2 * margin * page.trimmed.shorter
         fit = min((page.width - room) / self.size[0], (page.height - room) / self.size[1])
         auto = walker if walker is not None else self.close_center if span else self.center
         x, y = auto.tolist() if isinstance(camera.center, str) else camera.center
-        return Viewport(page, (x, y), page.shorter / span if span else float(fit), camera.rotate)
+        cell_size = page.trimmed.shorter / span if span else float(fit)
+        return Viewport(page.trimmed, (x, y), cell_size, camera.rotate, page.bleed)
 
 
 def _extent(points: Array) -> Array:

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from render import limits
-from render.colour import Colour
+from render.cache import Cache
+from render.draw.picture import Picture
 from render.draw.pixels import straight
 from render.draw.raster import Painter
-from render.draw.shapes import Picture
 from render.draw.viewport import Page, Viewport
 from render.lattices import Box
 from render.lazy import Array, np
@@ -18,10 +18,10 @@ from render.machine import require_memory
 from render.schema.scalars import Amount
 from render.sim.run import Run
 from render.style.channels import Theme
-from render.style.samples import Cache, Samples
+from render.style.samples import Samples
 
 _BYTES_A_SAMPLE = 200
-_PROBE_SCALE = 8
+_PROBE_CELL_SIZE = 8
 _PROBE_SIDE = 2048
 
 
@@ -74,6 +74,8 @@ class MarkContext(NamedTuple):
     """`under` is the picture so far. `reveal` and `trail` are this layer's."""
 
     subject: Subject
+    group_id: str
+    view: Viewport
     under: Picture
     margin: float
     reveal: Amount
@@ -84,18 +86,8 @@ class MarkContext(NamedTuple):
         return self.subject.run
 
     @property
-    def view(self) -> Viewport:
-        return self.under.view
-
-    @property
     def theme(self) -> Theme:
         return Theme(self.under.background, tuple(self.run.simulation.colours))
-
-    @property
-    def ground(self) -> Colour | None:
-        """The one opaque colour underneath, if that is all there is."""
-        bare = self.under.background.opaque and not any(g.shapes for g in self.under.groups)
-        return self.under.background if bare else None
 
     @property
     def step(self) -> float:
@@ -116,19 +108,20 @@ class MarkContext(NamedTuple):
     @property
     def board_in_view(self) -> Box:
         region = self.run.region
-        seen = self.run.lattice.box_over(self.view.to_plane(self.view.page.whole.corners))
+        seen = self.run.lattice.box_over(self.view.to_plane(self.view.visible.corners))
         return seen.within(region.bounds)
 
     def colours_under(self, points: Array) -> Array:
         """The RGBA at each point of what is drawn so far, from a small picture of it."""
         view = self.view
-        tile = self.view.page.whole
         if not any(group.shapes for group in self.under.groups):
             return np.broadcast_to(np.array(self.under.background, np.uint8), (len(points), 4))
-        zoom = min(1, _PROBE_SCALE / view.scale, _PROBE_SIDE / max(tile[2:]))
-        page = Page(*(max(4, math.ceil(side * zoom)) for side in tile[2:]))
-        small = Viewport(page, view.center, view.scale * zoom, view.turns)
-        pixels = Painter(self.under._replace(view=small)).paint()
-        x, y = np.clip(small.to_page(points), 1.5, np.array(page[:2]) - 1.5).astype(int).T
+        size = view.visible.size
+        zoom = min(1, _PROBE_CELL_SIZE / view.cell_size, _PROBE_SIDE / max(size))
+        page = Page(*(max(4, math.ceil(side * zoom)) for side in size))
+        small = Viewport(page.trimmed, view.center, view.cell_size * zoom, view.turns)
+        groups = (group._replace(view=small, effects=(), clip=None) for group in self.under.groups)
+        pixels = Painter(Picture(page, self.under.background, tuple(groups))).paint()
+        x, y = np.clip(small.to_page(points), 1.5, np.array(page.size) - 1.5).astype(int).T
         around = [pixels[y + i, x + j] for i in (-1, 0, 1) for j in (-1, 0, 1)]
         return straight(np.mean(around, axis=0).astype(np.uint8), alpha=True)

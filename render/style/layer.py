@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Self
 
 from render.colour import Colour
-from render.draw.shapes import Group, Shape
+from render.draw.picture import Group
+from render.draw.shapes import Shape
 from render.lazy import Array
 from render.schema.containers import Maybe
 from render.schema.nodes import to_node
@@ -62,7 +63,9 @@ class Layer(Section):
 
     def group(self, context: MarkContext) -> Group:
         shapes = tuple(self.shapes(context)) if self.whole_opacity else ()
-        return Group(self.name or self.mark, shapes, self.whole_opacity)
+        return Group(
+            context.group_id, self.name or self.mark, context.view, shapes, self.whole_opacity
+        )
 
 
 class DataLayer(Layer):

@@ -1,4 +1,4 @@
-"""Lines of text as stamps that stay upright, whichever way the camera turns."""
+"""Lines of text that stay upright, whichever way the camera turns."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from render.draw.glyphs import TextLine
-from render.draw.shapes import Instances
+from render.draw.shapes import Instances, Text
 from render.draw.viewport import Viewport, turned
-from render.lazy import Array, np
+from render.lattices import Points
+from render.lazy import np
 
 # The height of capitals and digits, in ems. Text is centred on it.
 CAP_HEIGHT = 0.73
@@ -16,13 +17,13 @@ CAP_HEIGHT = 0.73
 
 def lettering(
     lines: Sequence[TextLine],
-    anchors: Array,
+    anchors: Points,
     sizes: Any,
     colours: Any,
     view: Viewport,
     align: float = 0.5,
     turns: float = 0,
-) -> Instances:
+) -> Text:
     """One line at each anchor, which is `align` of the way along it. Sizes are ems, in cells."""
     outlines = {id(glyph.outline): glyph.outline for line in lines for glyph in line.glyphs}
     numbers = {identity: number for number, identity in enumerate(outlines)}
@@ -37,4 +38,5 @@ def lettering(
     sizes = np.broadcast_to(sizes, len(lines))[owners]
     colours = np.broadcast_to(np.asarray(colours, np.uint8), (len(lines), 4))[owners]
     points = anchors[owners] + turned(table[:, 2:] * sizes[:, None], turns - view.turns)
-    return Instances(list(outlines.values()), which, points, sizes, colours, turns - view.turns)
+    glyphs = Instances(list(outlines.values()), which, points, sizes, colours, turns - view.turns)
+    return Text(tuple(line.text for line in lines), glyphs, owners)

@@ -3,29 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
 
+from render.cache import Cache
 from render.lattices import Lattice
 from render.lazy import Array, np
-
-T = TypeVar("T")
-
-
-class Cache:
-    """The last few results, so that a frame redoes only what its tracks changed."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self.kept: dict[Hashable, Any] = {}
-
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        value: T = self.kept.pop(key) if key in self.kept else make()
-        self.kept[key] = value
-        if len(self.kept) > self.size:
-            del self.kept[next(iter(self.kept))]
-        return value
 
 
 class Samples:

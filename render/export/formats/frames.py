@@ -25,7 +25,7 @@ class Frames(Motion):
     def produce(self, art: Artwork, path: Path) -> None:
         path.mkdir()
         alpha = self.transparent(art)
-        size = self.page.whole[2:]
+        size = self.page.whole.size
         deflated = in_threads(lambda frame: deflate(frame, alpha), self.frames(art), art.threads)
         for name, frame in zip(
             self._names(frame_count(art.duration, self.fps)), deflated, strict=True

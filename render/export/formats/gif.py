@@ -58,7 +58,7 @@ class Gif(Lossy):
 
     def _palette(self, art: Artwork, path: Path) -> Array:
         """From an equal sample of every frame, with the background kept exact."""
-        width, height = self.page.whole[2:]
+        width, height = self.page.whole.size
         each = max(2000, _SAMPLED_PIXELS // frame_count(art.duration, self.fps))
         stride = max(1, width * height // each)
         while math.gcd(stride, width) > 1:  # or whole columns would be missed

@@ -17,7 +17,7 @@ class Mp4(Lossy):
 
     def resolved(self) -> Self:
         super().resolved()
-        width, height = (int(side) for side in self.page[:2])
+        width, height = (int(side) for side in self.page.size)
         if width % 2 or height % 2:
             even = Size.in_pixels(width + width % 2, height + height % 2)
             cause = f"an mp4 needs even sides, and {self.size.text} has an odd one"

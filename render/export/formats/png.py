@@ -16,4 +16,4 @@ class Png(Still):
         picture = self.picture(art)
         alpha = not picture.background.opaque
         strips = self.strips(art, picture, lambda pixels: deflate(pixels, alpha))
-        write_parts(path, png_parts(self.page.whole[2:], alpha, strips, self.dpi, art.recipe))
+        write_parts(path, png_parts(self.page.whole.size, alpha, strips, self.dpi, art.recipe))

@@ -35,17 +35,17 @@ class Axes(Layer):
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
-        page = context.view.page
+        box = context.view.box
         ink = self.color or context.theme.ink
-        em = self.size * page.shorter / view.scale
-        inset = min(0.4, max(0.85 * context.margin, 5 * self.size)) * page.shorter
-        half = (np.array(page[:2]) / 2 - inset) / view.scale
+        em = self.size * box.shorter / view.cell_size
+        inset = min(0.4, max(0.85 * context.margin, 5 * self.size)) * box.shorter
+        half = (np.array(box.size) / 2 - inset) / view.cell_size
         low = view.center - half
         high = view.center + half
         spacing = round_step(2 * half.min() / _TICKS_ACROSS)
         face = typeface(self.font)
         spacing = max(spacing, round_step(2 * half.max() / 200))
-        line = max(em / 14, 1 / view.scale)
+        line = max(em / 14, 1 / view.cell_size)
         for axis, outward in enumerate(-np.eye(2)[::-1]):
             values = np.arange(math.ceil(low[axis] / spacing), high[axis] // spacing + 1) * spacing
             feet = np.tile(low, (len(values), 1))

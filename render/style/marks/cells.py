@@ -3,8 +3,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Self
 
+from render.cache import Cache
 from render.colour import Colour
-from render.draw.pyramid import FULL, Pyramid, linear_inks, scattered
+from render.draw.grids import ByCell, ByChannel
+from render.draw.pyramid import FULL, Pyramid, Texels
 from render.draw.shapes import Grid, Instances, Outline, Shape
 from render.lattices import Box
 from render.lazy import Array, np
@@ -18,7 +20,7 @@ from render.style import channels
 from render.style.channels import WIDTH_CHANNEL, Scale
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
-from render.style.samples import Cache, Samples
+from render.style.samples import Samples
 
 
 class Cells(DataLayer):
@@ -55,12 +57,7 @@ class Cells(DataLayer):
             box = context.board_in_view
             latest = subject.cache.get("chequer", lambda: Cache(1))
             pyramid = latest.get(box, lambda: _chequer(run.region, box))
-            yield Grid(
-                run.lattice,
-                pyramid,
-                linear_inks(self._shades(context), context.ground),
-                context.ground,
-            )
+            yield Grid(run.lattice, ByChannel(pyramid, self._shades(context)))
         elif self.shows_board:
             auto = self._shades(context)[run.lattice.chequer(subject.board_cells)]
             layer = self if "color" in self.scales else self.replace(color=None)
@@ -69,17 +66,15 @@ class Cells(DataLayer):
         elif isinstance(run, FactionsRun) and not self.reads_rows(
             context.rows == slice(0, run.steps)
         ):
-            inks = linear_inks(self.colours(context, subject.factions, slice(None)), context.ground)
+            pyramid = subject.cache.get("owners", lambda: _owners(run))
             yield Grid(
                 run.lattice,
-                subject.cache.get("owners", lambda: _owners(run)),
-                inks,
-                context.ground,
+                ByChannel(pyramid, self.colours(context, subject.factions, slice(None))),
             )
         elif context.rows.start < context.rows.stop:
             # Mosaics are large, so each layer keeps only its latest.
-            latest = subject.cache.get(("cells", len(context.under.groups)), lambda: Cache(1))
-            look = (self, context.rows.start, context.rows.stop, context.theme, context.ground)
+            latest = subject.cache.get(("cells", context.group_id), lambda: Cache(1))
+            look = (self, context.rows.start, context.rows.stop, context.theme)
             yield latest.get(look, lambda: self._visited(context))
 
     def _visited(self, context: MarkContext) -> Shape:
@@ -101,8 +96,7 @@ class Cells(DataLayer):
     ) -> Shape:
         lattice = context.run.lattice
         if self.width == 1:
-            pyramid = scattered(cells[rows], linear_inks(colours, context.ground))
-            return Grid(lattice, pyramid, np.eye(4), context.ground)
+            return Grid(lattice, ByCell(cells[rows], colours))
         widths = channels.read(self.width, samples, context.theme)[rows]
         return Instances.of(Outline.polygon(lattice.corners), samples.points[rows], widths, colours)
 
@@ -116,8 +110,8 @@ class Cells(DataLayer):
 
 
 def _owners(run: FactionsRun) -> Pyramid:
-    def source(level: int, box: Box) -> tuple[Array, float]:
-        return run.territory.tally(run.region, box, level), 4**level
+    def source(level: int, box: Box) -> Texels:
+        return Texels(box, run.territory.tally(run.region, box, level), 4**level)
 
     return Pyramid(Box.around(run.hull), len(run.counts), source, value_bytes=1)
 
@@ -126,11 +120,11 @@ def _chequer(region: Region, seen: Box) -> Pyramid:
     lattice = region.numbering.lattice
     count = 2 + lattice.skew
 
-    def source(level: int, box: Box) -> tuple[Array, float]:
+    def source(level: int, box: Box) -> Texels:
         cells = box.cells() << level
         shades = lattice.chequer(cells) == np.arange(count)[:, None, None]
         shares = np.full(shades.shape, FULL // count) if level else shades * FULL
-        return (shares * region.contains(cells)).astype(np.uint16), FULL
+        return Texels(box, (shares * region.contains(cells)).astype(np.uint16), FULL)
 
     # Worked out for each tile that is asked for, since an endless board has no pyramid to keep.
     return Pyramid(seen.grown(2), count, source, keep=seen.area < 1_000_000)

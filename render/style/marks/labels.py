@@ -50,7 +50,7 @@ class Labels(DataLayer):
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
         offset, share, widest = _PLACES[self.at]
-        if self.size * share * view.scale <= _ILLEGIBLE:
+        if self.size * share * view.cell_size <= _ILLEGIBLE:
             return
         samples, rows = self._in_view(context)
         face = typeface(self.font)
@@ -61,7 +61,7 @@ class Labels(DataLayer):
         inset = 0.7 if context.run.lattice.skew else 1
         points = samples.points[rows] + turned(np.array(offset) * inset, -view.turns)
         auto = ink_for(context.colours_under(points)) if self.color is None else None
-        clarity = np.clip((sizes * view.scale - _ILLEGIBLE) / (_LEGIBLE - _ILLEGIBLE), 0, 1)
+        clarity = np.clip((sizes * view.cell_size - _ILLEGIBLE) / (_LEGIBLE - _ILLEGIBLE), 0, 1)
         yield lettering(
             lines, points, sizes, faded(self.colours(context, samples, rows, auto), clarity), view
         )

@@ -72,7 +72,7 @@ class Caption(Layer):
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
-        page = context.view.page
+        box = context.view.box
         facts = context.run.captions(int(context.step))
 
         def filled(match: re.Match[str]) -> str:
@@ -84,8 +84,8 @@ class Caption(Layer):
         sides = ((across, align), (1 - across, 1 - align))
         room = min(side / share for side, share in sides if share) - 0.04
         widest = max(1e-6, *(line.width for line in lines))
-        pixels = min(self.size * page.shorter, room * page.width / widest if room > 0.1 else np.inf)
-        em = pixels / view.scale
+        pixels = min(self.size * box.shorter, room * box.width / widest if room > 0.1 else np.inf)
+        em = pixels / view.cell_size
         heights = ((len(lines) - 1) / 2 - np.arange(len(lines))) * _LEADING * em
         anchors = view.at(across, up) + turned(np.outer(heights, (0, 1)), -view.turns)
         yield lettering(lines, anchors, em, self.color or context.theme.ink, view, align)
@@ -93,13 +93,13 @@ class Caption(Layer):
     def _anchor(self, context: MarkContext, lines: int) -> tuple[float, float, float]:
         if not isinstance(self.position, str):
             return *self.position, _ALIGNMENTS[self.align or "center"]
-        page = context.view.page
+        box = context.view.box
         across, up = _POSITIONS[self.position]
-        side = max(context.margin, 0.04) * page.shorter / page.width
+        side = max(context.margin, 0.04) * box.shorter / box.width
         edge = (
             max(context.margin / 2, self.size * (lines * _LEADING + 1) / 2)
-            * page.shorter
-            / page.height
+            * box.shorter
+            / box.height
         )
         align = _ALIGNMENTS[self.align] if self.align else across
         return across + side * (1 - 2 * across), up + edge * (1 - 2 * up), align

@@ -1,0 +1,124 @@
+"""The colours of a grid's cells, and how they are mixed in linear light."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import NamedTuple, Protocol
+
+from render.cache import Cache
+from render.colour import Colour, Rgba, to_bytes, to_linear, to_srgb
+from render.draw.pixels import Pixels, premultiplied
+from render.draw.pyramid import FULL, Pyramid, Shares, Texels
+from render.lattices import Box, Cells
+from render.lazy import Array, np
+
+
+class Inked(NamedTuple):
+    """Each channel of the pyramid is a share of one of the `inks`: premultiplied, linear RGBA.
+
+    A `ground` fills the empty cells, so that they too are averaged in linear light.
+    """
+
+    pyramid: Pyramid
+    inks: Array
+    ground: Colour | None
+
+    def pixels(self, shares: Shares) -> Pixels:
+        inks = self.inks.astype(np.float32)
+        pixels = np.full((*shares.shape[1:], 4), 255, np.uint8)
+        if self.ground is not None:
+            for channel in range(3):
+                ground = _linear()[self.ground[channel]]
+                light = _mixed(shares, inks[:, channel] - inks[:, 3] * ground, FULL * ground)
+                pixels[..., 2 - channel] = _to_srgb_bytes(light)
+            return pixels
+        cover = _mixed(shares, inks[:, 3], 0)
+        pixels[..., 3] = np.minimum(cover * (255 / FULL) + 0.5, 255)
+        for channel in range(3):
+            light = _mixed(shares, inks[:, channel], 0)
+            light *= FULL / np.maximum(cover, 1e-3)
+            pixels[..., channel] = _to_srgb_bytes(light)
+        return premultiplied(pixels)
+
+
+class Colouring(Protocol):
+    def on(self, ground: Colour | None) -> Inked:
+        """`ground` is the one opaque colour underneath, where the painter knows of one."""
+
+
+class ByChannel(NamedTuple):
+    """A few colours, each with a channel of the pyramid."""
+
+    pyramid: Pyramid
+    colours: Rgba
+
+    def on(self, ground: Colour | None) -> Inked:
+        return Inked(self.pyramid, _linear_inks(self.colours, ground), ground)
+
+
+class ByCell:
+    """Cells with a colour each. No cell comes twice."""
+
+    def __init__(self, cells: Cells, colours: Rgba) -> None:
+        self.cells = cells
+        self.colours = colours
+        self._latest = Cache(1)
+
+    def on(self, ground: Colour | None) -> Inked:
+        def make() -> Pyramid:
+            return _scattered(self.cells, _linear_inks(self.colours, ground))
+
+        return Inked(self._latest.get(ground, make), np.eye(4), ground)
+
+
+def _scattered(cells: Cells, inks: Array) -> Pyramid:
+    """Its four channels are red, green, blue and alpha themselves."""
+
+    def read(level: int, box: Box) -> Texels:
+        rows, columns = box.shape
+        x = (cells[:, 0] >> level) - box.left
+        y = (cells[:, 1] >> level) - box.bottom
+        inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
+        texels = (y * columns + x)[inside]
+        values = np.zeros((4, rows * columns), np.uint16)
+        if level:
+            texels, members = np.unique(texels, return_inverse=True)
+        for channel, ink in zip(values, inks[inside].T, strict=True):
+            means = np.bincount(members, ink) / 4**level if level else ink
+            channel[texels] = means * FULL + 0.5
+        return Texels(box, values.reshape(4, rows, columns), FULL)
+
+    return Pyramid(Box.around(cells), 4, read)
+
+
+def _linear_inks(colours: Rgba, ground: Colour | None) -> Array:
+    """On a ground, translucent colours become the opaque ones that cairo would make of them."""
+    alpha = colours[:, 3:] / np.float32(255)
+    rgb = colours[:, :3]
+    if ground is not None:
+        under = np.array([ground.red, ground.green, ground.blue], np.float32)
+        rgb = (rgb * alpha + under * (1 - alpha) + 0.5).astype(np.uint8)
+        alpha = np.ceil(alpha)
+    return np.concatenate([_linear()[rgb] * alpha, alpha], axis=1)
+
+
+def _mixed(shares: Shares, weights: Array, start: float) -> Array:
+    total = np.full(shares.shape[1:], start, np.float32)
+    for share, weight in zip(shares, weights, strict=True):
+        if weight:
+            total += share * weight
+    return total
+
+
+def _to_srgb_bytes(light: Array) -> Array:
+    return _encoded().take((light + 0.5).astype(np.intp), mode="clip")
+
+
+@cache
+def _linear() -> Array:
+    return to_linear(np.arange(256) / 255).astype(np.float32)
+
+
+@cache
+def _encoded() -> Array:
+    return to_bytes(to_srgb(np.arange(FULL + 1) / FULL))
