@@ -104,7 +104,7 @@ class Run:
     @property
     def factions(self) -> Array:
         """Each step's place in the list of factions; all 0 for a walk."""
-        return self._run.table.factions.copy()
+        return self._run.table.players.copy()
 
     def __repr__(self) -> str:
         return f"<render.Run {self._run.summary}>"

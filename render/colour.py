@@ -46,6 +46,9 @@ class Colour(NamedTuple):
     def opaque(self) -> bool:
         return self.alpha == 255
 
+    def faded(self, opacity: float) -> Colour:
+        return self._replace(alpha=round(self.alpha * opacity))
+
     def over(self, ground: Colour) -> Colour:
         """This colour on an opaque ground."""
         share = self.alpha / 255

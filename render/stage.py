@@ -6,6 +6,7 @@ from functools import cached_property
 
 from render.cache import Cache
 from render.colour import Colour
+from render.draw.curve import Curve
 from render.draw.film import Film
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
@@ -14,8 +15,9 @@ from render.scene.scene import Scene
 from render.sim.run import Run
 from render.style import following
 from render.style.camera import Framing
-from render.style.context import MarkContext, Subject
+from render.style.context import MarkContext
 from render.style.layer import Layer
+from render.style.subject import Subject
 
 _SURVEYED_MOMENTS = 17
 _MOST_ROUTE_SAMPLES = 20_000
@@ -76,25 +78,24 @@ class Stage:
 
     def _walker_step(self, scene: Scene) -> float:
         own = (layer.reveal for layer in scene.layers if layer.reveal and not layer.shows_board)
-        return next(own, scene.reveal).of(self.run.steps)
+        return self.run.moves_made(0, next(own, scene.reveal).of(self.run.steps))
 
     @cached_property
-    def _route(self) -> Array:
+    def _route(self) -> Curve:
         timeline = self.scene.timeline
         seconds = timeline.duration - timeline.hold
         count = min(_MOST_ROUTE_SAMPLES, 8 + round(seconds * following.SAMPLES_A_SECOND))
         steps = [self._walker_step(self._moved(self.scene, i / (count - 1))) for i in range(count)]
-        return following.smooth_route(self.run.points, np.array(steps), seconds, timeline.loops)
+        return following.camera_path(
+            self.subject.rows.routes[0].curve, np.array(steps), seconds, timeline.loops
+        )
 
     def _walker(self, scene: Scene, playhead: float | None) -> Array | None:
         if scene.camera.center != "follow":
             return None
         if playhead is None:
-            return np.asarray(
-                following.position(self.run.points, np.array([self._walker_step(scene)]))[0]
-            )
-        samples = np.array([playhead * (len(self._route) - 1)])
-        return np.asarray(following.position(self._route, samples)[0])
+            return self.subject.rows.routes[0].curve.point(self._walker_step(scene))
+        return self._route.point(playhead * self._route.moves)
 
     def _posed(self, page: Page, playhead: float | None) -> tuple[Scene, Viewport]:
         scene = self.scene

@@ -184,7 +184,7 @@ def test_pieces_are_tallied_into_bins_of_any_size(kind):
         expected = np.zeros((3, *box.shape), int)
         x, y = ((result.table.cells >> level) - box[:2]).T
         inside = (x >= 0) & (x < box.shape[1]) & (y >= 0) & (y < box.shape[0])
-        np.add.at(expected, (result.table.factions[inside], y[inside], x[inside]), 1)
+        np.add.at(expected, (result.table.players[inside], y[inside], x[inside]), 1)
         assert np.array_equal(result.territory.tally(result.region, box, level), expected)
 
 

@@ -99,7 +99,7 @@ class Scene(Section):
     def resolved(self) -> Self:
         simulation = self.simulation
         canvas = self.canvas
-        if self.camera.center == "follow" and simulation.colours:
+        if self.camera.center == "follow" and not simulation.has_routes:
             cause = "the camera can follow only a walker, and factions have none"
             raise self.camera.error("center", cause, "give a point, like [0, 0]")
         for output in self.outputs:

@@ -16,7 +16,7 @@ from render.schema.sections import Record, Section, key
 from render.sim.board import Across, Region
 from render.sim.pieces import Piece, PieceKind
 from render.sim.playing import Army, play
-from render.sim.run import Run, Simulation, Table, require_rows
+from render.sim.run import Player, Run, Simulation, Table, require_rows
 from render.sim.territory import Territory
 
 _DEFAULT_SIZE = 499
@@ -45,6 +45,7 @@ class Factions(Simulation):
 
     ground = Colour.from_hex("#f4efe4")
     first_mark = "cells"
+    has_routes = False
 
     factions: tuple[Faction, ...] = key(
         ListOf(Record(Faction, "name"), most=limits.FACTIONS, naming=("name",)),
@@ -92,12 +93,8 @@ class Factions(Simulation):
         return [faction.name for faction in self.factions]
 
     @property
-    def pieces(self) -> list[Piece]:
-        return [faction.piece for faction in self.factions]
-
-    @property
-    def colours(self) -> list[Colour]:
-        return [faction.color for faction in self.factions]
+    def players(self) -> list[Player]:
+        return [Player(faction.name, faction.piece, faction.color) for faction in self.factions]
 
     @property
     def fact_names(self) -> list[str]:
@@ -111,8 +108,9 @@ class Factions(Simulation):
     def fewest_steps(self) -> int:
         """In the end every square is taken or attacked, and a leaper attacks only so many."""
         lattice = self.board.numbering.lattice
-        rides = any(piece.lines(lattice) for piece in self.pieces)
-        attacks = max(len(piece.leaps(lattice)) for piece in self.pieces)
+        pieces = [faction.piece for faction in self.factions]
+        rides = any(piece.lines(lattice) for piece in pieces)
+        attacks = max(len(piece.leaps(lattice)) for piece in pieces)
         filled = 0 if rides and self.kept.finite else self.kept.squares // (1 + attacks)
         return min(filled, self.limit or filled)
 
@@ -138,6 +136,7 @@ def _avoided(faction: Faction, own: str, names: dict[str, str]) -> tuple[str, ..
 
 class FactionsRun(Run):
     simulation: Factions
+    territory: Territory
 
     def __init__(self, game: Factions, kept: Region, territory: Territory, at_limit: bool) -> None:
         self.simulation = game

@@ -2,37 +2,47 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from render.colour import Colour
-from render.lattices import Lattice
-from render.lazy import Array
+from render.lattices import Cells, Lattice, Points
+from render.lazy import Array, np
 from render.machine import require_memory
 from render.schema.scalars import Text
 from render.schema.sections import Record, Section, key
 from render.sim.board import Board, Region
 from render.sim.pieces import Piece
+from render.sim.territory import Territory
 
 _BYTES_A_ROW = 140
+
+
+# Some rows of a run's table, in order.
+Rows: TypeAlias = "Array | slice"
+
+
+class Player(NamedTuple):
+    """A walker or a faction. A lone walker has no name or colour of its own."""
+
+    name: str
+    piece: Piece
+    colour: Colour | None
 
 
 class Simulation(Section):
     ground: ClassVar[Colour]
     first_mark: ClassVar[str]
+    # Whether its players move, and leave routes; or else place pieces, and hold a territory.
+    has_routes: ClassVar[bool]
 
     kind: str = key(Text(), None, "Which game is played.")
     board: Board = key(Record(Board, "kind"), None, "The numbered board.")
 
     @property
-    def pieces(self) -> list[Piece]:
-        """The piece of each faction. A walk has one."""
+    def players(self) -> list[Player]:
         raise NotImplementedError
-
-    @property
-    def colours(self) -> list[Colour]:
-        """The colour of each faction, where there are any."""
-        return []
 
     @property
     def fact_names(self) -> list[str]:
@@ -54,11 +64,11 @@ def require_rows(count: int) -> None:
 
 
 class Table(NamedTuple):
-    """One row for each step, in order."""
+    """A row for each walker's start, and then for each step. `players` are places in their list."""
 
     labels: Array
-    cells: Array
-    factions: Array
+    cells: Cells
+    players: Array
 
 
 class Run:
@@ -68,7 +78,24 @@ class Run:
     region: Region
     stop: str
     steps: int
-    rows_before_steps: ClassVar[int] = 0
+    # For each walker, the rows of the table that it stands on, from its start.
+    routes: Sequence[Rows] = ()
+    territory: Territory | None = None
+
+    @property
+    def starts(self) -> int:
+        """The rows of the table that come before the first step."""
+        return len(self.routes)
+
+    def moves_made(self, walker: int, step: float) -> float:
+        """How far one walker has come, once all of them together have made `step` moves."""
+        rows = self.routes[walker]
+        if isinstance(rows, slice):
+            return step
+        own_steps = rows[1:] - self.starts
+        finished = int(np.searchsorted(own_steps, int(step)))
+        is_moving = finished < len(own_steps) and own_steps[finished] == int(step)
+        return finished + step % 1 if is_moving else finished
 
     @property
     def lattice(self) -> Lattice:
@@ -79,12 +106,12 @@ class Run:
         raise NotImplementedError
 
     @cached_property
-    def points(self) -> Array:
+    def points(self) -> Points:
         """Where each row is in the plane."""
         return self.lattice.to_plane(self.table.cells)
 
     @property
-    def hull(self) -> Array:
+    def hull(self) -> Cells:
         """Cells that between them enclose all the rest."""
         raise NotImplementedError
 
@@ -100,3 +127,19 @@ class Run:
     def captions(self, step: int) -> dict[str, Any]:
         """A value for each of the simulation's `fact_names`, with `step` steps shown."""
         raise NotImplementedError
+
+
+class Runs:
+    """A job's runs, by simulation. Each is played when it is first asked for."""
+
+    def __init__(self, *played: Run) -> None:
+        self._played = {run.simulation: run for run in played}
+
+    def of(self, simulation: Simulation) -> Run:
+        if simulation not in self._played:
+            self._played[simulation] = simulation.run()
+        return self._played[simulation]
+
+    def only(self, simulations: Iterable[Simulation]) -> Runs:
+        """Those of these that are already played."""
+        return Runs(*(self._played[own] for own in simulations if own in self._played))

@@ -23,7 +23,7 @@ from render.sim.kernels import visited
 from render.sim.kernels import walk as kernel
 from render.sim.kernels.candidates import INDEX, RULE_NAMES
 from render.sim.pieces import Piece, PieceKind
-from render.sim.run import Run, Simulation, Table
+from render.sim.run import Player, Run, Simulation, Table
 
 RULES = {
     "lowest": kernel.LOWEST,
@@ -45,6 +45,7 @@ class Walk(Simulation):
 
     ground = Colour.from_hex("#0b0d17")
     first_mark = "path"
+    has_routes = True
 
     piece: Piece = key(PieceKind(), "knight", "The piece that walks. Not a rider.")
     start: int = key(
@@ -79,8 +80,8 @@ class Walk(Simulation):
         return self.replace(board=board, start=start)
 
     @property
-    def pieces(self) -> list[Piece]:
-        return [self.piece]
+    def players(self) -> list[Player]:
+        return [Player("", self.piece, None)]
 
     @property
     def fact_names(self) -> list[str]:
@@ -158,7 +159,7 @@ def _enlarged(walker: kernel.Walker, big: bool) -> kernel.Walker:
 
 class WalkRun(Run):
     simulation: Walk
-    rows_before_steps = 1
+    routes = (slice(None),)
 
     def __init__(self, walk: Walk, path: Array, squares: int, at_limit: bool) -> None:
         self.simulation = walk

@@ -21,7 +21,6 @@ from render.lazy import Array, np
 from render.pipeline import require_room
 from render.report import Recorder, listening
 from render.scene.scene import Scene
-from render.sim.factions import FactionsRun
 from render.stage import Stage
 
 _STRIP_ITEMS = 20_000
@@ -114,12 +113,14 @@ class Preview:
             return {}
         label = int(run.region.numbering.indices(cell)) + run.simulation.board.first
         found: dict[str, Any] = {"label": label, "x": int(cell[0]), "y": int(cell[1])}
-        if isinstance(run, FactionsRun):
+        if run.territory:
             owners = run.territory.tally(run.region, Box.around(cell[None]), 0)[:, 0, 0]
-            found |= {"faction": run.simulation.names[owners.argmax()]} if owners.any() else {}
+            if owners.any():
+                found["faction"] = run.simulation.players[owners.argmax()].name
         if run.steps < _MOST_ROWS_SEARCHED:
             rows = np.flatnonzero(run.table.labels == label)
-            found |= {"step": int(rows[0])} if len(rows) else {}
+            if len(rows):
+                found["step"] = int(rows[0])
         return found
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple, Self
 
-from render.colour import LIGHT_INK, Colour, from_hsv, gradient, ink_for
+from render.colour import LIGHT_INK, Colour, Rgba, from_hsv, gradient, ink_for
 from render.formulas.parsing import Formula, FormulaKind
 from render.lazy import Array, np
 from render.schema.containers import Either, ListOf, Maybe, Pair
@@ -29,11 +29,15 @@ class Theme(NamedTuple):
     """What colours left at auto depend on."""
 
     background: Colour
-    factions: tuple[Colour, ...]
+    players: tuple[Colour, ...]
 
     @property
     def ink(self) -> Colour:
         return Colour(*ink_for(np.array(self.background)).tolist())
+
+    @property
+    def palette(self) -> str:
+        return "night" if self.ink == LIGHT_INK else "paper"
 
 
 class Wave(Section):
@@ -72,8 +76,8 @@ class Scale(Section):
         return self
 
     def fitted_to(self, simulation: Simulation) -> Self:
-        field = "faction" if simulation.colours else "manhattan"
-        return self if self.by else self.replace(by=Formula.named(field))
+        field = "manhattan" if simulation.has_routes else "faction"
+        return self.replace(by=self.by or Formula.named(field))
 
     @property
     def field(self) -> Field:
@@ -139,17 +143,21 @@ class ColourScale(Scale):
             raise self.error("palette", "a colour takes hue or palette, not both", "remove one")
         return super().resolved()
 
-    def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
-        if not (self.hue or self.palette) and self.by.term == "faction" and theme.factions:
-            return np.asarray(np.array(theme.factions, np.uint8)[values.astype(int)])
+    def mapped(self, values: Array, samples: Samples, theme: Theme) -> Rgba:
+        is_auto = not (self.hue or self.palette)
+        if is_auto and self.by.term == "faction" and theme.players:
+            return np.asarray(np.array(theme.players, np.uint8)[values.astype(int)])
         t = self.t(values, samples)
-        hues = self.hue
-        palette = self.palette or ("" if hues else "night" if theme.ink == LIGHT_INK else "paper")
-        if isinstance(palette, tuple):
-            return gradient(palette, t)
-        if hues := hues or PALETTES[palette].hues:
-            return from_hsv(hues[0] + t * (hues[1] - hues[0]), self.saturation, self.value)
-        return gradient(PALETTES[palette].stops, t)
+        if isinstance(self.palette, tuple):
+            return gradient(self.palette, t)
+        palette = PALETTES[self.palette or theme.palette]
+        if hues := self.hue or palette.hues:
+            return self._between(hues, t)
+        return gradient(palette.stops, t)
+
+    def _between(self, hues: tuple[float, float], t: Array) -> Rgba:
+        first, last = hues
+        return from_hsv(first + t * (last - first), self.saturation, self.value)
 
 
 class NumberScale(Scale):
@@ -192,9 +200,8 @@ def read_on_moves(channel: Colour | float | Scale, route: Samples, theme: Theme)
     return values.reshape(len(route) - 1, len(shares), *values.shape[1:])
 
 
-def faded(colours: Array, opacities: Array) -> Array:
-    colours = np.array(
-        np.broadcast_to(colours, (*np.broadcast(colours[..., 3], opacities).shape, 4))
-    )
+def faded(colours: Rgba, opacities: Array) -> Rgba:
+    shape = np.broadcast(colours[..., 3], opacities).shape
+    colours = np.array(np.broadcast_to(colours, (*shape, 4)))
     colours[..., 3] = colours[..., 3] * opacities + 0.5
     return colours

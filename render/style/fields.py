@@ -81,7 +81,7 @@ def direction(probe: Probe) -> Array:
 
 def faction(probe: Probe) -> Array:
     """The owner's place in the list of factions, from 0."""
-    return probe.samples.factions
+    return probe.samples.players
 
 
 FIELDS: dict[str, Callable[[Probe], Array]] = {

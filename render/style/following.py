@@ -2,40 +2,48 @@
 
 from __future__ import annotations
 
+from render.draw.curve import Curve
+from render.lattices import Points
 from render.lazy import Array, np
 
 SAMPLES_A_SECOND = 120
 _SMOOTHING_SECONDS = 0.45
 
 
-def position(points: Array, steps: Array) -> Array:
-    """Where the walker is after each number of moves, whole or not."""
-    whole = np.minimum(steps.astype(int), len(points) - 1)
-    moves = points[np.minimum(whole + 1, len(points) - 1)] - points[whole]
-    return np.asarray(points[whole] + moves * (steps - whole)[:, None])
+def camera_path(route: Curve, moves: Array, seconds: float, loops: bool) -> Curve:
+    """The camera's centre when the walker has made each of `moves`, evenly spaced over `seconds`.
 
-
-def smooth_route(points: Array, steps: Array, seconds: float, loops: bool) -> Array:
-    """The camera's centre at each of `steps`, which are evenly spaced over `seconds`.
-
-    Smoothing is in time, since a reveal may speed up. The route starts and ends at rest, on the
+    Smoothing is in time, since a reveal may speed up. The camera starts and ends at rest, on the
     walker, unless it loops.
     """
-    exact = position(points, steps)
+    exact = route.point(moves)
+    pace = np.abs(np.gradient(moves))
     # Where many moves pass between samples, their mean stands for them all.
-    totals = np.concatenate([np.zeros((1, 2)), np.cumsum(points, axis=0)])
-    pace = np.abs(np.gradient(steps))
-    low, high = (np.clip(steps + 0.5 + side * pace / 2, 0, len(points)) for side in (-1, 1))
-    means = (position(totals, high) - position(totals, low)) / np.maximum(high - low, 1e-9)[:, None]
-    route = np.where(pace[:, None] > 1, means, exact)
-    spread = max(1, min(_SMOOTHING_SECONDS / seconds, 1 / 6) * len(steps))
+    rough = np.where(pace[:, None] > 1, _means(route, moves, pace), exact)
+    spread = max(1, min(_SMOOTHING_SECONDS / seconds, 1 / 6) * len(moves))
+    closed = loops and moves[0] == moves[-1]
+    smooth = _blurred(rough, spread, closed)
+    if closed:
+        return Curve(smooth)
+    nearness = np.clip(1 - np.arange(len(moves)) / min(len(moves) - 1, 4 * spread), 0, 1)[:, None]
+    pull = nearness * nearness * (3 - 2 * nearness)
+    to_start = (exact[0] - smooth[0]) * pull
+    to_end = (exact[-1] - smooth[-1]) * pull[::-1]
+    return Curve(smooth + to_start + to_end)
+
+
+def _means(route: Curve, moves: Array, pace: Array) -> Points:
+    """Of the `pace` squares around each of `moves`, as a difference of running totals."""
+    totals = Curve(np.concatenate([np.zeros((1, 2)), np.cumsum(route.points, axis=0)]))
+    low = np.clip(moves + 0.5 - pace / 2, 0, len(route.points))
+    high = np.clip(moves + 0.5 + pace / 2, 0, len(route.points))
+    return np.asarray(
+        (totals.point(high) - totals.point(low)) / np.maximum(high - low, 1e-9)[:, None]
+    )
+
+
+def _blurred(points: Points, spread: float, closed: bool) -> Points:
     reach = int(4 * spread)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / spread) ** 2)
-    closed = loops and steps[0] == steps[-1]
-    padded = np.pad(route, ((reach, reach), (0, 0)), "wrap" if closed else "reflect")
-    route = np.stack([np.convolve(axis, weights / weights.sum(), "valid") for axis in padded.T], 1)
-    if closed:
-        return route
-    near = np.clip(1 - np.arange(len(steps)) / min(len(steps) - 1, 4 * spread), 0, 1)[:, None]
-    pull = near * near * (3 - 2 * near)
-    return np.asarray(route + (exact[0] - route[0]) * pull + (exact[-1] - route[-1]) * pull[::-1])
+    padded = np.pad(points, ((reach, reach), (0, 0)), "wrap" if closed else "reflect")
+    return np.stack([np.convolve(axis, weights / weights.sum(), "valid") for axis in padded.T], 1)

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Self
 
-from render.colour import Colour
+from render.colour import Colour, Rgba
 from render.draw.picture import Group
 from render.draw.shapes import Shape
-from render.lazy import Array
 from render.schema.containers import Maybe
 from render.schema.nodes import to_node
 from render.schema.scalars import Amount, AmountKind, Name, Text
 from render.schema.sections import Section, key
-from render.sim.run import Simulation
+from render.sim.run import Rows, Simulation
 from render.style import channels
 from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, Scale
 from render.style.context import MarkContext
@@ -34,7 +33,8 @@ class Layer(Section):
     @property
     def scales(self) -> dict[str, Scale]:
         """The channels that follow a field."""
-        return {k: v for k in self.keys if isinstance(v := getattr(self, k), Scale)}
+        values = {name: getattr(self, name) for name in self.keys}
+        return {name: value for name, value in values.items() if isinstance(value, Scale)}
 
     @property
     def shows_board(self) -> bool:
@@ -54,7 +54,7 @@ class Layer(Section):
         return self.replace(**{k: v.fitted_to(simulation) for k, v in self.scales.items()})
 
     def needs_a_walk(self, simulation: Simulation, what: str) -> None:
-        if simulation.colours:
+        if not simulation.has_routes:
             cause = f"{what} needs a walk, and factions make no moves"
             raise self.error("mark", cause, "use the marks cells, dots or pieces")
 
@@ -84,15 +84,19 @@ class DataLayer(Layer):
     def with_natural_colour(self, simulation: Simulation) -> Self:
         if self.color is not None:
             return self
-        natural = to_node({} if simulation.colours else WAVY, self.place())
+        natural = to_node(WAVY if simulation.has_routes else {}, self.place())
         return self.replace(color=COLOUR_CHANNEL.read(natural, "").fitted_to(simulation))
 
     def colours(
-        self, context: MarkContext, samples: Samples, rows: Array | slice, auto: Array | None = None
-    ) -> Array:
-        """The colour of some samples, faded by an opacity that follows a field."""
-        if self.color is not None or auto is None:
-            auto = channels.read(self.color or context.theme.ink, samples, context.theme)[rows]
+        self, context: MarkContext, samples: Samples, rows: Rows, auto: Rgba | None = None
+    ) -> Rgba:
+        """The colour of some samples, faded by an opacity that follows a field.
+
+        `auto` is for a layer with no colour of its own, in place of the theme's ink.
+        """
+        colours = auto
+        if self.color is not None or colours is None:
+            colours = channels.read(self.color or context.theme.ink, samples, context.theme)[rows]
         if isinstance(self.opacity, Scale):
-            return channels.faded(auto, self.opacity.values(samples, context.theme)[rows])
-        return auto
+            return channels.faded(colours, self.opacity.values(samples, context.theme)[rows])
+        return colours

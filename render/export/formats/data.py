@@ -23,18 +23,24 @@ class Csv(Output):
         import csv
 
         table = art.run.table
-        names = list(map(inert, art.run.facts.get("counts", ())))
+        names = np.array([inert(player.name) for player in art.run.simulation.players], object)
+        headings = ["step", "label", "x", "y"]
+        if art.run.territory:
+            headings.append("faction")
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(["step", "label", "x", "y", *["faction"] * bool(names)])
+            writer.writerow(headings)
             for start in range(0, len(table.labels), _ROWS_AT_ONCE):
-                labels, cells, factions = (
-                    column[start : start + _ROWS_AT_ONCE] for column in table
-                )
-                columns = [start + np.arange(len(labels)), labels, *cells.T]
-                columns += [np.array(names, object)[factions]] if names else []
+                end = min(start + _ROWS_AT_ONCE, len(table.labels))
+                columns = [
+                    np.arange(start, end),
+                    table.labels[start:end],
+                    *table.cells[start:end].T,
+                ]
+                if art.run.territory:
+                    columns.append(names[table.players[start:end]])
                 writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
-                art.progress(start + len(labels), len(table.labels))
+                art.progress(end, len(table.labels))
 
 
 class Json(Output):

@@ -6,7 +6,8 @@ from typing import Self
 
 from render.colour import Colour
 from render.draw.shapes import Instances, Outline, Shape
-from render.lazy import Array, np
+from render.lattices import Points
+from render.lazy import np
 from render.schema.containers import Maybe
 from render.schema.scalars import ColourKind
 from render.schema.sections import key
@@ -14,6 +15,7 @@ from render.sim.run import Simulation
 from render.style.channels import WIDTH
 from render.style.context import MarkContext
 from render.style.layer import Layer
+from render.style.samples import Samples
 
 _USED_OPACITY = 0.22
 _CHOSEN_WIDTH = 1.8
@@ -31,31 +33,38 @@ class Arrows(Layer):
         return self
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        for walker, route in enumerate(context.subject.rows.routes):
+            yield from self._choices(context, walker, route)
+
+    def _choices(self, context: MarkContext, walker: int, route: Samples) -> Iterator[Shape]:
         run = context.run
-        row = int(context.step)
-        cells = run.table.cells
-        ink = self.color or context.theme.ink
-        leaps = np.array(run.simulation.pieces[0].leaps(run.lattice))
-        targets = (cells[row] + leaps)[run.region.contains(cells[row] + leaps)]
+        moves = int(run.moves_made(walker, context.step))
+        here = run.table.cells[route.steps[moves]]
+        targets = here + np.array(run.simulation.players[walker].piece.leaps(run.lattice))
+        targets = targets[run.region.contains(targets)]
         labels = run.region.numbering.indices(targets) + run.simulation.board.first
-        used = np.isin(labels, run.table.labels[: row + 1])
-        chosen = np.isin(labels, run.table.labels[row + 1 : row + 2])
-        for index in np.argsort(chosen, kind="stable"):
-            faint = ink._replace(alpha=round(ink.alpha * _USED_OPACITY))
-            colour = self.chosen if chosen[index] else faint if used[index] else ink
-            width = self.width * (_CHOSEN_WIDTH if chosen[index] else 1)
-            yield _arrow(run.points[row], run.lattice.to_plane(targets[index]), width, colour)
+        used = np.isin(labels, run.table.labels[: context.rows.stop])
+        chosen = np.isin(labels, route.labels[moves + 1 : moves + 2])
+        ink = self.color or context.theme.ink
+        for index in np.argsort(chosen, kind="stable"):  # the chosen one goes on top
+            width = self.width
+            colour = ink
+            if chosen[index]:
+                width *= _CHOSEN_WIDTH
+                colour = self.chosen
+            elif used[index]:
+                colour = ink.faded(_USED_OPACITY)
+            yield _arrow(route.points[moves], run.lattice.to_plane(targets[index]), width, colour)
 
 
-def _arrow(start: Array, end: Array, width: float, colour: Colour) -> Instances:
+def _arrow(start: Points, end: Points, width: float, colour: Colour) -> Instances:
     """It stops short at both ends, to leave the piece and the label clear."""
     x, y = (end - start).tolist()
     length = math.hypot(x, y)
     tail = min(0.48, length * 0.35)
     tip = length - min(0.33, length * 0.25)
     head = min(0.1 + 2.6 * width, tip - tail)
-    side = [(tail, width / 2), (tip - head * 0.85, width / 2), (tip - head, width / 2 + head * 0.3)]
-    outline = Outline.polygon([*side, (tip, 0), *((along, -out) for along, out in reversed(side))])
-    return Instances.of(outline, start[None], 1.0, colour)._replace(
-        turns=math.atan2(y, x) / math.tau
-    )
+    left = [(tail, width / 2), (tip - head * 0.85, width / 2), (tip - head, width / 2 + head * 0.3)]
+    right = [(along, -out) for along, out in reversed(left)]
+    arrow = Instances.of(Outline.polygon([*left, (tip, 0), *right]), start[None], 1.0, colour)
+    return arrow._replace(turns=math.atan2(y, x) / math.tau)

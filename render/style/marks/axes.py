@@ -2,10 +2,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from render.colour import Colour
 from render.draw.glyphs import set_line
 from render.draw.shapes import Shape, Strokes
+from render.draw.viewport import Viewport
 from render.lazy import Array, np
 from render.schema.assets import Asset
 from render.schema.containers import Maybe, Pair
@@ -17,7 +19,20 @@ from render.style.layer import Layer
 from render.style.lettering import lettering
 
 _TICKS_ACROSS = 8
+_MOST_TICKS = 200
 _GRID_OPACITY = 0.13
+_ACROSS, _UP = range(2)
+
+
+class _Frame(NamedTuple):
+    """In cells. `half` is half its width and height, and `spacing` is from tick to tick."""
+
+    view: Viewport
+    half: Array
+    spacing: int
+    em: float
+    line: float
+    ink: Colour
 
 
 class Axes(Layer):
@@ -35,36 +50,51 @@ class Axes(Layer):
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
-        box = context.view.box
-        ink = self.color or context.theme.ink
-        em = self.size * box.shorter / view.cell_size
+        box = view.box
         inset = min(0.4, max(0.85 * context.margin, 5 * self.size)) * box.shorter
         half = (np.array(box.size) / 2 - inset) / view.cell_size
+        em = self.size * box.shorter / view.cell_size
+        frame = _Frame(
+            view=view,
+            half=half,
+            spacing=round_step(max(2 * half.min() / _TICKS_ACROSS, 2 * half.max() / _MOST_TICKS)),
+            em=em,
+            line=max(em / 14, 1 / view.cell_size),
+            ink=self.color or context.theme.ink,
+        )
+        for axis in (_ACROSS, _UP):
+            yield from self._axis(frame, axis)
+        left, bottom = view.center - half
+        right, top = view.center + half
+        corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+        yield Strokes.plain(corners, np.roll(corners, -1, axis=0), frame.ink, frame.line)
+
+    def _axis(self, frame: _Frame, axis: int) -> Iterator[Shape]:
+        view, half, spacing, em, line, ink = frame
+        face = typeface(self.font)
         low = view.center - half
         high = view.center + half
-        spacing = round_step(2 * half.min() / _TICKS_ACROSS)
-        face = typeface(self.font)
-        spacing = max(spacing, round_step(2 * half.max() / 200))
-        line = max(em / 14, 1 / view.cell_size)
-        for axis, outward in enumerate(-np.eye(2)[::-1]):
-            values = np.arange(math.ceil(low[axis] / spacing), high[axis] // spacing + 1) * spacing
-            feet = np.tile(low, (len(values), 1))
-            feet[:, axis] = values
-            if self.grid:
-                faint = ink._replace(alpha=round(ink.alpha * _GRID_OPACITY))
-                yield Strokes.plain(feet, feet - outward * 2 * half, faint, line)
-            yield Strokes.plain(feet, feet + outward * em * 0.4, ink, line)
-            numbers = [set_line(str(int(value)).replace("-", "−"), face) for value in values]
-            gap, align = ((1.3, 0.5), (0.8, 1))[axis]
-            yield lettering(numbers, feet + outward * em * gap, em, ink, view, align, view.turns)
-            longest = max((number.width for number in numbers), default=0)
-            middle = view.center + outward * (half + em * (2 + longest if axis else 3.1))
-            name = set_line(self.names[axis], face)
-            upright = axis == 0 or len(self.names[axis]) < 3
-            turns = view.turns + (0 if upright else 0.25)
-            yield lettering([name], middle[None], em * 1.15, ink, view, turns=turns)
-        corners: Array = np.array([low, (high[0], low[1]), high, (low[0], high[1]), low])
-        yield Strokes.plain(corners[:-1], corners[1:], ink, line)
+        values = np.arange(math.ceil(low[axis] / spacing), high[axis] // spacing + 1) * spacing
+        feet = np.tile(low, (len(values), 1))
+        feet[:, axis] = values
+        outward = -np.eye(2)[1 - axis]
+        if self.grid:
+            yield Strokes.plain(feet, feet - outward * 2 * half, ink.faded(_GRID_OPACITY), line)
+        yield Strokes.plain(feet, feet + outward * em * 0.4, ink, line)
+
+        numbers = [set_line(str(int(value)).replace("-", "−"), face) for value in values]
+        name_turns = view.turns
+        if axis == _ACROSS:
+            yield lettering(numbers, feet + outward * em * 1.3, em, ink, view, 0.5, view.turns)
+            name_gap = 3.1
+        else:
+            yield lettering(numbers, feet + outward * em * 0.8, em, ink, view, 1, view.turns)
+            name_gap = 2 + max((number.width for number in numbers), default=0)
+            if len(self.names[axis]) >= 3:
+                name_turns += 0.25
+        middle = view.center + outward * (half + em * name_gap)
+        name = set_line(self.names[axis], face)
+        yield lettering([name], middle[None], em * 1.15, ink, view, turns=name_turns)
 
 
 def round_step(least: float) -> int:

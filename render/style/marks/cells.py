@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Self
+from collections.abc import Callable, Hashable, Iterator
+from typing import Self, TypeVar
 
 from render.cache import Cache
-from render.colour import Colour
+from render.colour import Colour, Rgba
 from render.draw.grids import ByCell, ByChannel
 from render.draw.pyramid import FULL, Pyramid, Texels
 from render.draw.shapes import Grid, Instances, Outline, Shape
@@ -14,13 +14,14 @@ from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import ColourKind, Word
 from render.schema.sections import key
 from render.sim.board import Region
-from render.sim.factions import FactionsRun
-from render.sim.run import Simulation
+from render.sim.run import Rows, Run, Simulation
 from render.style import channels
 from render.style.channels import WIDTH_CHANNEL, Scale
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
 from render.style.samples import Samples
+
+T = TypeVar("T")
 
 
 class Cells(DataLayer):
@@ -52,47 +53,42 @@ class Cells(DataLayer):
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         run = context.run
-        subject = context.subject
-        if self.shows_board and not self.scales and self.width == 1:
+        rows = context.rows
+        if self.shows_board:
+            yield self._board(context)
+        elif run.territory and not self.reads_rows(in_full=rows == slice(0, run.steps)):
+            pyramid = context.subject.cache.get("owners", lambda: _owners(run))
+            colours = self.colours(context, context.subject.players, slice(None))
+            yield Grid(run.lattice, ByChannel(pyramid, colours))
+        elif rows.start < rows.stop:
+            look = (self, rows.start, rows.stop, context.theme)
+            yield _latest(context, look, lambda: self._visited(context))
+
+    def _board(self, context: MarkContext) -> Shape:
+        run = context.run
+        shades = self._shades(context)
+        if not self.scales and self.width == 1:
             box = context.board_in_view
-            latest = subject.cache.get("chequer", lambda: Cache(1))
-            pyramid = latest.get(box, lambda: _chequer(run.region, box))
-            yield Grid(run.lattice, ByChannel(pyramid, self._shades(context)))
-        elif self.shows_board:
-            auto = self._shades(context)[run.lattice.chequer(subject.board_cells)]
-            layer = self if "color" in self.scales else self.replace(color=None)
-            colours = layer.colours(context, subject.board, slice(None), auto)
-            yield self._each(context, subject.board, subject.board_cells, slice(None), colours)
-        elif isinstance(run, FactionsRun) and not self.reads_rows(
-            context.rows == slice(0, run.steps)
-        ):
-            pyramid = subject.cache.get("owners", lambda: _owners(run))
-            yield Grid(
-                run.lattice,
-                ByChannel(pyramid, self.colours(context, subject.factions, slice(None))),
-            )
-        elif context.rows.start < context.rows.stop:
-            # Mosaics are large, so each layer keeps only its latest.
-            latest = subject.cache.get(("cells", context.group_id), lambda: Cache(1))
-            look = (self, context.rows.start, context.rows.stop, context.theme)
-            yield latest.get(look, lambda: self._visited(context))
+            pyramid = _latest(context, box, lambda: _chequer(run.region, box))
+            return Grid(run.lattice, ByChannel(pyramid, shades))
+        board = context.subject.board
+        # A constant colour is already in the shades.
+        layer = self if "color" in self.scales else self.replace(color=None)
+        colours = layer.colours(
+            context, board, slice(None), shades[run.lattice.chequer(board.cells)]
+        )
+        return self._each(context, board, board.cells, slice(None), colours)
 
     def _visited(self, context: MarkContext) -> Shape:
         samples = context.subject.rows
         rows = np.arange(context.rows.start, context.rows.stop)
-        if not context.run.simulation.colours:  # a walk that backtracks comes to a square again
-            rows = rows[np.unique(samples.labels[rows], return_index=True)[1]]
-        return self._each(
-            context, samples, context.run.table.cells, rows, self.colours(context, samples, rows)
-        )
+        if context.run.routes:  # a walk that backtracks comes to a square again
+            rows = samples.first_visits(rows)
+        colours = self.colours(context, samples, rows)
+        return self._each(context, samples, context.run.table.cells, rows, colours)
 
     def _each(
-        self,
-        context: MarkContext,
-        samples: Samples,
-        cells: Array,
-        rows: Array | slice,
-        colours: Array,
+        self, context: MarkContext, samples: Samples, cells: Array, rows: Rows, colours: Rgba
     ) -> Shape:
         lattice = context.run.lattice
         if self.width == 1:
@@ -100,31 +96,42 @@ class Cells(DataLayer):
         widths = channels.read(self.width, samples, context.theme)[rows]
         return Instances.of(Outline.polygon(lattice.corners), samples.points[rows], widths, colours)
 
-    def _shades(self, context: MarkContext) -> Array:
+    def _shades(self, context: MarkContext) -> Rgba:
         count = 2 + context.run.lattice.skew
         if self.shades:
             return np.array([self.shades[i % len(self.shades)] for i in range(count)], np.uint8)
-        given = isinstance(self.color, Colour)
-        tints = np.linspace(0.35, 1, count) if given else np.linspace(0.04, 0.14, count)
-        return channels.faded(np.array(self.color if given else context.theme.ink, np.uint8), tints)
+        if isinstance(self.color, Colour):
+            return channels.faded(np.array(self.color, np.uint8), np.linspace(0.35, 1, count))
+        return channels.faded(np.array(context.theme.ink, np.uint8), np.linspace(0.04, 0.14, count))
 
 
-def _owners(run: FactionsRun) -> Pyramid:
-    def source(level: int, box: Box) -> Texels:
-        return Texels(box, run.territory.tally(run.region, box, level), 4**level)
+def _latest(context: MarkContext, look: Hashable, make: Callable[[], T]) -> T:
+    """Pyramids are large, so each layer keeps only its latest."""
+    own = context.subject.cache.get(("cells", context.group_id), lambda: Cache(1))
+    return own.get(look, make)
 
-    return Pyramid(Box.around(run.hull), len(run.counts), source, value_bytes=1)
+
+def _owners(run: Run) -> Pyramid:
+    territory = run.territory
+    assert territory is not None
+
+    def read(level: int, box: Box) -> Texels:
+        return Texels(box, territory.tally(run.region, box, level), 4**level)
+
+    return Pyramid(Box.around(run.hull), territory.factions, read, value_bytes=1)
 
 
 def _chequer(region: Region, seen: Box) -> Pyramid:
     lattice = region.numbering.lattice
     count = 2 + lattice.skew
 
-    def source(level: int, box: Box) -> Texels:
+    def read(level: int, box: Box) -> Texels:
         cells = box.cells() << level
-        shades = lattice.chequer(cells) == np.arange(count)[:, None, None]
-        shares = np.full(shades.shape, FULL // count) if level else shades * FULL
-        return Texels(box, (shares * region.contains(cells)).astype(np.uint16), FULL)
+        if level:
+            shares = np.full((count, *box.shape), FULL // count)
+        else:
+            shares = np.where(lattice.chequer(cells) == np.arange(count)[:, None, None], FULL, 0)
+        return Texels(box, np.where(region.contains(cells), shares, 0).astype(np.uint16), FULL)
 
-    # Worked out for each tile that is asked for, since an endless board has no pyramid to keep.
-    return Pyramid(seen.grown(2), count, source, keep=seen.area < 1_000_000)
+    # Only the part in view, since an endless board has no pyramid to keep.
+    return Pyramid(seen.grown(2), count, read, keep=seen.area < 1_000_000)

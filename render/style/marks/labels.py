@@ -67,17 +67,16 @@ class Labels(DataLayer):
         )
 
     def _in_view(self, context: MarkContext) -> tuple[Samples, Array]:
+        nothing = np.zeros(0, int)
         if not self.shows_board:
-            samples = context.subject.rows
-            rows = context.rows.start + np.flatnonzero(
-                context.view.sees(samples.points[context.rows], 1)
-            )
-            rows = rows[np.unique(samples.labels[rows], return_index=True)[1]]
-            return samples, rows if _few_enough(len(rows)) else rows[:0]
+            table = context.subject.rows
+            seen = context.view.sees(table.points[context.rows], 1)
+            rows = table.first_visits(context.rows.start + np.flatnonzero(seen))
+            return table, rows if _few_enough(len(rows)) else nothing
         box = context.board_in_view
-        cells = box.cells().reshape(-1, 2) if _few_enough(box.area) else np.zeros((0, 2), int)
-        samples = context.subject.samples_at(cells[context.run.region.contains(cells)])
-        return samples, np.flatnonzero(context.view.sees(samples.points, 1))
+        cells = (box.cells() if _few_enough(box.area) else nothing).reshape(-1, 2)
+        squares = context.subject.squares(cells[context.run.region.contains(cells)])
+        return squares, np.flatnonzero(context.view.sees(squares.points, 1))
 
 
 def _few_enough(count: int) -> bool:

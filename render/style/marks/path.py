@@ -2,18 +2,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Self
 
-from render.colour import Colour
+from render.colour import Colour, Rgba
+from render.draw.curve import Curve
 from render.draw.projection import colours_at
 from render.draw.shapes import Instances, Outline, Shape, Strokes
-from render.lazy import np
+from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.scalars import Flag, Word
 from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style import channels
-from render.style.channels import COLOUR_CHANNEL, WAVY, WIDTH_CHANNEL, Scale
+from render.style.channels import COLOUR_CHANNEL, WAVY, WIDTH_CHANNEL, Scale, Theme
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
 from render.style.samples import Samples
@@ -50,46 +52,52 @@ class Path(DataLayer):
         return super().fitted_to(simulation).replace(arrow=arrow)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        route = context.subject.board if self.of == "spiral" else context.subject.rows
-        moves = len(route) - 1
-        opacity = self.scales.get("opacity")
-        if moves < 1:
+        for route, first, last in self._routes(context):
+            if len(route) < 2:
+                continue
+            style = (self.color, self.width, self.scales.get("opacity"), context.theme)
+            colours, widths = route.cache.get(style, partial(self._paint, route, context.theme))
+            shown = route.curve.cut(first, last)
+            pieces = shown.flatten(len(widths) // shown.moves)
+            strokes = Strokes(pieces.starts, pieces.ends, colours, widths, pieces.shown)
+            yield strokes
+            if self.arrow and first < last:
+                yield _arrowhead(shown, strokes)
+
+    def _routes(self, context: MarkContext) -> Iterator[tuple[Samples, float, float]]:
+        """Each line, with the moves of its own at which it begins and ends."""
+        if self.of == "spiral":
+            board = context.subject.board
+            yield board, *context.shown(len(board) - 1)
             return
-        style = (self.color, self.width, opacity, context.theme)
-        strokes = route.cache.get(style, lambda: self._strokes(context, route))
-        first, last = (end * (len(strokes.widths) // moves) for end in context.shown(moves))
-        yield strokes._replace(shown=(first, last))
-        if self.arrow and first < last:
-            yield _arrowhead(strokes, last)
+        run = context.run
+        first, last = context.shown(run.steps)
+        for walker, route in enumerate(context.subject.rows.routes):
+            yield route, run.moves_made(walker, first), run.moves_made(walker, last)
 
-    def _strokes(self, context: MarkContext, route: Samples) -> Strokes:
-        colour = self.color._replace(alpha=255) if isinstance(self.color, Colour) else self.color
-        colours = channels.read_on_moves(colour, route, context.theme)
+    def _paint(self, route: Samples, theme: Theme) -> tuple[Rgba, Array]:
+        """For each straight piece, its colours' stops and its width."""
+        colour = self.color
+        if isinstance(colour, Colour):
+            colour = colour._replace(alpha=255)  # see `whole_opacity`
+        colours = channels.read_on_moves(colour, route, theme)
         if opacity := self.scales.get("opacity"):
-            colours = channels.faded(colours, channels.read_on_moves(opacity, route, context.theme))
-        widths = route.cache.get(
-            ("widths", self.width), lambda: channels.read_on_moves(self.width, route, context.theme)
-        )
-        starts, ends = route.cache.get("ends", lambda: (route.points[:-1], route.points[1:]))
+            colours = channels.faded(colours, channels.read_on_moves(opacity, route, theme))
+        read_widths = partial(channels.read_on_moves, self.width, route, theme)
+        widths = route.cache.get(("widths", self.width), read_widths)
         if widths.shape[1] == 1:
-            return Strokes(starts, ends, colours, widths[:, 0], (0, 0))
-        pieces = np.arange(_TAPER) / _TAPER
-        middles = pieces + 0.5 / _TAPER
-        starts, ends = (
-            route.on_moves(tuple(at.tolist())).points for at in (pieces, pieces + 1 / _TAPER)
-        )
-        mix = [
-            np.interp(middles, channels.READINGS["along"], row) for row in np.eye(widths.shape[1])
-        ]
+            return colours, widths[:, 0]
+        middles = (np.arange(_TAPER) + 0.5) / _TAPER
+        readings = channels.READINGS["along"]
+        weights = [np.interp(middles, readings, reading) for reading in np.eye(len(readings))]
         colours = colours_at(colours, middles[None]).reshape(-1, 1, 4)
-        return Strokes(starts, ends, colours, (widths @ np.array(mix)).ravel(), (0, 0))
+        return colours, (widths @ np.array(weights)).ravel()
 
 
-def _arrowhead(strokes: Strokes, last: float) -> Instances:
-    row = math.ceil(last) - 1
-    move = strokes.ends[row] - strokes.starts[row]
-    tip = strokes.starts[row] + move * (last - row)
-    head = Instances.of(
-        _ARROWHEAD, tip[None], 0.25 + 2.2 * strokes.widths[row], strokes.colours[row, -1]
-    )
-    return head._replace(turns=math.atan2(move[1], move[0]) / math.tau)
+def _arrowhead(curve: Curve, strokes: Strokes) -> Instances:
+    _, end = curve.span
+    x, y = curve.tangent(end, arriving=True)
+    last_piece = math.ceil(strokes.shown[1]) - 1
+    size = 0.25 + 2.2 * strokes.widths[last_piece]
+    head = Instances.of(_ARROWHEAD, curve.point(end)[None], size, strokes.colours[last_piece, -1])
+    return head._replace(turns=math.atan2(y, x) / math.tau)

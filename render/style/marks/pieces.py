@@ -1,17 +1,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from render.colour import Colour, ink_for
+from render.colour import Colour, Rgba, ink_for
 from render.draw.glyphs import symbol
 from render.draw.shapes import Instances, Shape
-from render.lazy import np
+from render.lattices import Points
+from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.sections import key
 from render.style import channels
 from render.style.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
 from render.style.context import MarkContext
-from render.style.following import position
 from render.style.layer import DataLayer
 
 # A piece within this many levels of what is under it would not be seen.
@@ -29,22 +30,44 @@ class Pieces(DataLayer):
     width: float | Scale = key(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        place = _walkers if context.run.routes else _placed
+        rows, points, auto = place(context)
         samples = context.subject.rows
-        theme = context.theme
-        if theme.factions:
-            rows = context.rows.start + np.flatnonzero(
-                context.view.sees(samples.points[context.rows], 2)
-            )
-            points = samples.points[rows]
-            under = context.colours_under(samples.points[rows])
-            own = np.array(theme.factions, np.uint8)[samples.factions[rows]]
-            hidden = np.abs(own - under.astype(int)).max(axis=1, keepdims=True) < _CAMOUFLAGE
-            auto = np.where(hidden, ink_for(under), own)
-        else:
-            rows = np.array([int(context.step)])
-            points = position(samples.points, np.array([context.step]))
-            auto = np.array([theme.ink], np.uint8)  # one colour, or it would flicker as it moves
-        glyphs = [symbol(piece.glyph) for piece in context.run.simulation.pieces]
-        sizes = channels.read(self.width, samples, theme)[rows]
-        colours = self.colours(context, samples, rows, auto)
-        yield Instances(glyphs, samples.factions[rows], points, sizes, colours, -context.view.turns)
+        yield Instances(
+            outlines=[symbol(player.piece.glyph) for player in context.run.simulation.players],
+            which=samples.players[rows],
+            points=points,
+            sizes=channels.read(self.width, samples, context.theme)[rows],
+            colours=self.colours(context, samples, rows, auto),
+            turns=-context.view.turns,
+        )
+
+
+class _Standing(NamedTuple):
+    """For each piece: its row of the table, where it is, and its automatic colour."""
+
+    rows: Array
+    points: Points
+    colours: Rgba
+
+
+def _walkers(context: MarkContext) -> _Standing:
+    rows = []
+    points = []
+    for walker, route in enumerate(context.subject.rows.routes):
+        moves = context.run.moves_made(walker, context.step)
+        rows.append(route.steps[int(moves)])
+        points.append(route.curve.point(moves))
+    # Not chosen by what is underneath, or they would flicker as they move.
+    colours = context.theme.players or [context.theme.ink] * len(rows)
+    return _Standing(np.array(rows), np.array(points), np.array(colours, np.uint8))
+
+
+def _placed(context: MarkContext) -> _Standing:
+    samples = context.subject.rows
+    rows = context.rows.start + np.flatnonzero(context.view.sees(samples.points[context.rows], 2))
+    points = samples.points[rows]
+    under = context.colours_under(points)
+    own = np.array(context.theme.players, np.uint8)[samples.players[rows]]
+    hidden = np.abs(own - under.astype(int)).max(axis=1, keepdims=True) < _CAMOUFLAGE
+    return _Standing(rows, points, np.where(hidden, ink_for(under), own))
