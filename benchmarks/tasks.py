@@ -24,20 +24,27 @@ def drain(frames):
         pass
 
 
-def stage(scene, changes=None):
+def production(scene, changes=None):
+    """With its simulation played."""
     import render
 
-    return render.load(scene, changes or {})._stage
+    loaded = render.load(scene, changes or {})
+    render.simulate(loaded)
+    return loaded._production
+
+
+def film(ready, size, threads, times=None):
+    from render.draw.viewport import Page
+
+    return ready.frames(Page(size, size), 30, times or ready.timeline.frame_times(30), threads)
 
 
 def our_frames(scene, changes, size, with_preparation):
-    from render.draw.viewport import Page
     from render.machine import cores
 
-    ready = stage(scene, changes)
-    ready.film(Page(16, 16) if with_preparation else Page(size, size))
-    playheads = ready.scene.timeline.playheads(30)
-    return timed(lambda: drain(ready.film(Page(size, size)).frames(playheads, cores())))
+    ready = production(scene, changes)
+    drain(film(ready, 16 if with_preparation else size, 1, times=[0]))
+    return timed(lambda: drain(film(ready, size, cores())))
 
 
 def cairo_loop(size):
@@ -74,7 +81,7 @@ def zoom_frame(size, span):
     from render.draw.viewport import Page
 
     tracks = {"camera.span": [span, span * 0.75]}
-    ready = stage(
+    ready = production(
         {
             "simulation": {"board": {"size": size}, "kind": "factions"},
             "animation": {"tracks": tracks},
@@ -82,7 +89,7 @@ def zoom_frame(size, span):
     )
 
     def draw():
-        drain(Painter(ready.picture(Page(1080, 1080), i / 10)).paint() for i in range(10))
+        drain(Painter(ready.still(Page(1080, 1080), i * 0.6)).paint() for i in range(10))
 
     draw()
     return timed(draw) / 10
@@ -91,10 +98,10 @@ def zoom_frame(size, span):
 def our_simulation(simulation, warm_up):
     """The compiled kernel is loaded first, by `warm_up`, as the compiled baseline's is."""
     if warm_up:
-        stage({"simulation": warm_up})
+        production({"simulation": warm_up})
     import numpy  # noqa: F401
 
-    return timed(lambda: stage({"simulation": simulation}))
+    return timed(lambda: production({"simulation": simulation}))
 
 
 def python_factions(size):
@@ -123,14 +130,7 @@ def raw_frames(file, maker):
     """The wavy loop before encoding, as each maker draws it."""
     with Path(file).open("wb") as out:
         if maker == "ours":
-            from render.draw.viewport import Page
-
-            out.writelines(
-                f.data
-                for f in stage("wavy")
-                .film(Page(1080, 1080))
-                .frames((i / 180 for i in range(180)), 1)
-            )
+            out.writelines(frame.data for frame in film(production("wavy"), 1080, 1))
             return
         figure, style = baselines.matplotlib_figure(1080)
         for frame in range(180):

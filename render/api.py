@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +19,12 @@ from render.export.formats import OUTPUT
 from render.export.still import Still
 from render.lazy import Array, np
 from render.machine import cores, require_memory
+from render.production import Production
 from render.report import Recorder, listener, listening
 from render.scene.loading import Source, find, load_file, load_tree
 from render.scene.printing import to_yaml
 from render.schema.nodes import to_node
 from render.sim import run
-from render.stage import Stage
 
 _PYTHON = Place("")
 
@@ -35,6 +35,7 @@ class Scene:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._scene = source.scene()
+        self._production = Production(self._scene)
 
     @property
     def name(self) -> str:
@@ -45,17 +46,12 @@ class Scene:
         """A copy with some paths changed, such as {"layers.path.width": 0.2}."""
         changes = [(path, to_node(value, _PYTHON), _PYTHON) for path, value in values.items()]
         changed = Scene(self._source.changed(changes))
-        if "_stage" in vars(self) and changed._scene.simulation == self._scene.simulation:
-            changed._stage = Stage(changed._scene, self._stage.run, self._stage.subject)
+        changed._production = self._production.changed(changed._scene)
         return changed
 
     def to_yaml(self) -> str:
         """The whole scene, defaults included."""
         return to_yaml(self._scene.plain())
-
-    @cached_property
-    def _stage(self) -> Stage:
-        return Stage(self._scene, self._scene.simulation.run())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scene) and self._scene == other._scene
@@ -121,7 +117,7 @@ def load(scene: str | os.PathLike[str] | Mapping[str, Any], set: Mapping[str, An
 
 def simulate(scene: Scene) -> Run:
     """Play the scene's game, once however often it is asked for."""
-    return Run(scene._stage.run)
+    return Run(scene._production.run)
 
 
 def _still(size: int | str | tuple[int, int], time: float | None) -> Still:
@@ -138,7 +134,7 @@ def frame(
     still.check_against(scene._scene.duration)
     whole = still.page.whole
     require_memory(4 * whole.width * whole.height, "this frame", "write it to a file instead")
-    picture = scene._stage.still(still.page, time)
+    picture = scene._production.still(still.page, time)
     rgba = np.empty((whole.height, whole.width, 4), np.uint8)
     rows = still.strip_rows
     progress = partial(listener().progress, "drawing")

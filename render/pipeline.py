@@ -1,4 +1,4 @@
-"""The one way through: Scene → Run → Stage → pictures → file."""
+"""The one way through: Scene → Production → pictures → file."""
 
 from __future__ import annotations
 
@@ -8,19 +8,18 @@ from typing import Any
 
 from render.colour import Colour
 from render.draw.picture import Picture
-from render.draw.pixels import Indexed
+from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.export.atomic import atomic
 from render.export.formats import first_picture
 from render.export.motion import Motion
 from render.export.output import Output
 from render.export.recipe import make_recipe
-from render.lazy import Array
 from render.machine import require_disk, require_memory
+from render.production import Production
 from render.report import listener
 from render.scene.scene import Scene
 from render.sim.run import require_rows
-from render.stage import Stage
 from render.version import VERSION
 
 
@@ -47,41 +46,41 @@ def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: in
         require_disk(output.least_bytes(scene.timeline.duration, steps), path)
 
 
-class Artwork:
-    """A stage, as one output's format sees it."""
+class LocalArtwork:
+    """An `Artwork` that is drawn in this process."""
 
-    def __init__(self, stage: Stage, output: Output, task: str, threads: int) -> None:
-        self.stage = stage
-        self.run = stage.run
+    def __init__(self, production: Production, output: Output, task: str, threads: int) -> None:
+        self.production = production
+        self.run = production.run
         self.task = task
         self.threads = threads
-        self.duration = stage.scene.timeline.duration
-        self.recipe = make_recipe({**recipe_contents(stage.scene, output), "facts": self.run.facts})
+        self.duration = production.timeline.duration
+        contents = recipe_contents(production.scene, output)
+        self.recipe = make_recipe({**contents, "facts": self.run.facts})
 
     @property
     def background(self) -> Colour:
-        return self.stage.film_background
+        return self.production.film_background
 
     def picture(self, page: Page, time: float | None) -> Picture:
-        return self.stage.still(page, time)
+        return self.production.still(page, time)
 
-    def frames(self, page: Page, fps: float) -> Iterator[Array]:
-        playheads = self.stage.scene.timeline.playheads(fps)
-        still = (0.0 for _ in playheads)
-        return self.stage.film(page).frames(playheads if self.stage.tracks else still, self.threads)
+    def frames(self, page: Page, fps: float) -> Iterator[Pixels]:
+        times = self.production.timeline.frame_times(fps)
+        return self.production.frames(page, fps, times, self.threads)
 
     def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None:
-        return self.stage.film(page).indexed_frames(self.stage.scene.timeline.playheads(fps))
+        return self.production.indexed_frames(page, fps)
 
     def progress(self, done: float, total: float) -> None:
         listener().progress(self.task, done, total)
 
 
-def export(art: Artwork, output: Output, path: Path, keep_equal: bool = False) -> bool:
+def export(art: LocalArtwork, output: Output, path: Path, keep_equal: bool = False) -> bool:
     """Write one file. With `keep_equal`, an earlier one with the same bytes stays, giving False."""
     import filecmp
 
-    if isinstance(output, Motion) and not art.stage.tracks:
+    if isinstance(output, Motion) and not art.production.moves:
         listener().warn("nothing moves in this film: add tracks under animation")
     with atomic(path) as draft:
         output.produce(art, draft)

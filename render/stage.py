@@ -1,18 +1,20 @@
-"""A scene and its run, with what must not change between frames fixed: domains and framing."""
+"""A panel and its run, with what must not change between frames fixed: domains and framing."""
 
 from __future__ import annotations
 
-from functools import cached_property
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
-from render.cache import Cache
-from render.colour import Colour
 from render.draw.curve import Curve
-from render.draw.film import Film
 from render.draw.picture import Picture
-from render.draw.viewport import Page, Viewport
-from render.lazy import Array, np
-from render.scene.scene import Scene
-from render.sim.run import Run
+from render.draw.viewport import PanelPage, Viewport
+from render.lattices import Points
+from render.lazy import np
+from render.scene.animation import Animation
+from render.scene.keyframes import KeyedTrack, values_of
+from render.scene.panel import Panel
 from render.style import following
 from render.style.camera import Framing
 from render.style.context import MarkContext
@@ -20,117 +22,146 @@ from render.style.layer import Layer
 from render.style.subject import Subject
 
 _SURVEYED_MOMENTS = 17
-_MOST_ROUTE_SAMPLES = 20_000
+_SURVEYED_KEYFRAMES = 200
+_MOST_CAMERA_SAMPLES = 20_000
+
+
+class Pose(NamedTuple):
+    """A panel with its tracks applied, and what its camera sees."""
+
+    panel: Panel
+    view: Viewport
 
 
 class Stage:
-    """A playhead runs from 0 to 1; None means the scene's own values, with no track applied."""
+    """Times are in seconds. None means the panel's own values, with no track applied."""
 
-    def __init__(self, scene: Scene, run: Run, subject: Subject | None = None) -> None:
-        self.scene = scene
-        self.run = run
-        self.subject = subject or Subject(run)
-        self.tracks = scene.tracks()
-        self._films = Cache(1)
-        self._own_framing = self._framing([scene])
+    def __init__(
+        self, panel: Panel, subject: Subject, tracks: Sequence[KeyedTrack], timing: Animation
+    ) -> None:
+        self.panel = panel
+        self.subject = subject
+        self.tracks = tracks
+        self.timing = timing
+        self.still_from = max((track.times[-1] for track in tracks), default=0)
 
-    def _framing(self, moments: list[Scene]) -> Framing:
-        whole_board = any(layer.shows_board for layer in self.scene.layers)
-        turns = tuple(moment.camera.rotate for moment in moments)
-        key = ("framing", whole_board, turns[0], len(set(turns)) > 1)
-        return self.subject.cache.get(key, lambda: Framing(self.run, whole_board, turns))
+    def picture(self, place: PanelPage, time: float | None, id_prefix: str) -> Picture:
+        panel, view = self.pose(place, time)
+        picture = Picture(place.page, panel.canvas.background)
+        for index, layer in enumerate(panel.layers):
+            context = MarkContext(
+                subject=self.subject,
+                group_id=f"{id_prefix}.{index}",
+                view=view,
+                under=picture,
+                margin=panel.canvas.margin,
+                reveal=layer.reveal or panel.reveal,
+                trail=layer.trail or panel.trail,
+            )
+            picture = picture.with_group(layer.group(context))
+        return picture
 
-    def _moved(self, scene: Scene, playhead: float) -> Scene:
-        for track in self.tracks:
-            scene = track.applied(scene, playhead)
-        return scene
-
-    @cached_property
-    def _moments(self) -> list[Scene]:
-        """The scene at each track's own values, and at even steps between."""
-        counts = {_SURVEYED_MOMENTS, *(min(len(track.values), 200) for track in self.tracks)}
-        playheads = {step / max(1, count - 1) for count in counts for step in range(count)}
-        return [self._moved(self.scene, playhead) for playhead in sorted(playheads)]
+    def pose(self, place: PanelPage, time: float | None) -> Pose:
+        if time is None:
+            panel = self.panel
+            framing = self._framing([panel.camera.rotate])
+            walker = partial(self._walker, panel)
+        else:
+            panel = self._moved(self._steady_panel, self._tracks(of_camera=False), time)
+            framing = self._film_framing
+            walker = partial(self._followed, time)
+            for track in self._tracks(of_camera=True):
+                resolve = partial(_resolved, track.path, panel, framing, place, walker)
+                panel = panel.with_value(track.path, track.at(time, resolve))
+        camera = panel.camera
+        center = framing.center(camera, walker)
+        cell_size = framing.cell_size(camera, place.box, panel.canvas.margin)
+        return Pose(panel, Viewport(place.box, center, cell_size, camera.rotate, place.bleed))
 
     @cached_property
     def _film_framing(self) -> Framing:
-        return self._framing(self._moments)
+        return self._framing(values_of(self.tracks, "camera.rotate") or [self.panel.camera.rotate])
+
+    def _tracks(self, of_camera: bool) -> list[KeyedTrack]:
+        return [track for track in self.tracks if track.path.startswith("camera.") == of_camera]
+
+    def _moved(self, panel: Panel, tracks: Sequence[KeyedTrack], time: float) -> Panel:
+        for track in tracks:
+            panel = panel.with_value(track.path, track.at(time))
+        return panel
+
+    def _framing(self, turns: Sequence[float]) -> Framing:
+        whole_board = any(layer.shows_board for layer in self.panel.layers)
+        make = partial(Framing, self.subject.run, whole_board, turns)
+        return self.subject.cache.get(("framing", whole_board, turns[0], len(set(turns)) > 1), make)
+
+    # A field whose centre or exponent moves keeps one domain: all that it ever reaches.
 
     @cached_property
-    def _film_scene(self) -> Scene:
-        layers = zip(self.scene.layers, *(moment.layers for moment in self._moments), strict=True)
-        return self.scene.replace(layers=tuple(self._steadied(own, rest) for own, *rest in layers))
+    def _steady_panel(self) -> Panel:
+        tracks = self._tracks(of_camera=False)
+        if not any(
+            track.moves and {"center", "p"} & set(track.path.split(".")) for track in tracks
+        ):
+            return self.panel
+        # A field may peak between keyframes, so even steps are surveyed as well.
+        times = set(np.linspace(0, self.still_from, _SURVEYED_MOMENTS).tolist())
+        for track in tracks:
+            times.update(track.times[:: math.ceil(len(track.times) / _SURVEYED_KEYFRAMES)])
+        moments = [self._moved(self.panel, tracks, time) for time in sorted(times)]
+        layers = (
+            self._steadied(layer, [moment.layers[index] for moment in moments])
+            for index, layer in enumerate(self.panel.layers)
+        )
+        return self.panel.replace(layers=tuple(layers))
 
-    def _steadied(self, layer: Layer, moments: list[Layer]) -> Layer:
-        """A field whose centre or exponent moves keeps one domain: all that it ever reaches."""
-        for name, channel in layer.scales.items():
-            versions = {m.field: m for moment in moments if (m := moment.scales.get(name))}
-            if len(versions) > 1 and channel.domain is None:
+    def _steadied(self, layer: Layer, moments: Sequence[Layer]) -> Layer:
+        for name, own in layer.scales.items():
+            scales = (moment.scales[name] for moment in moments if name in moment.scales)
+            versions = {scale.field: scale for scale in scales}
+            if len(versions) > 1 and own.domain is None:
                 samples = self.subject.board if layer.shows_board else self.subject.rows
-                ends = [end for version in versions.values() for end in version.extremes(samples)]
-                layer = layer.replace(**{name: channel.replace(domain=(min(ends), max(ends)))})
+                ends = [end for scale in versions.values() for end in scale.extremes(samples)]
+                layer = layer.replace(**{name: own.replace(domain=(min(ends), max(ends)))})
         return layer
 
-    @property
-    def film_background(self) -> Colour:
-        """The most transparent that it ever is."""
-        return min((moment.canvas.background for moment in self._moments), key=lambda c: c.alpha)
+    # The camera follows the first walker.
 
-    def _walker_step(self, scene: Scene) -> float:
-        own = (layer.reveal for layer in scene.layers if layer.reveal and not layer.shows_board)
-        return self.run.moves_made(0, next(own, scene.reveal).of(self.run.steps))
+    def _moves_made(self, panel: Panel) -> float:
+        run = self.subject.run
+        own = (layer.reveal for layer in panel.layers if layer.reveal and not layer.shows_board)
+        return run.moves_made(0, next(own, panel.reveal).of(run.steps))
+
+    def _walker(self, panel: Panel) -> Points:
+        return self.subject.rows.routes[0].curve.point(self._moves_made(panel))
 
     @cached_property
-    def _route(self) -> Curve:
-        timeline = self.scene.timeline
-        seconds = timeline.duration - timeline.hold
-        count = min(_MOST_ROUTE_SAMPLES, 8 + round(seconds * following.SAMPLES_A_SECOND))
-        steps = [self._walker_step(self._moved(self.scene, i / (count - 1))) for i in range(count)]
-        return following.camera_path(
-            self.subject.rows.routes[0].curve, np.array(steps), seconds, timeline.loops
-        )
+    def _camera_path(self) -> Curve:
+        seconds = self.timing.moving_seconds()
+        count = min(_MOST_CAMERA_SAMPLES, 8 + round(seconds * following.SAMPLES_A_SECOND))
+        reveals = [track for track in self.tracks if track.path.endswith("reveal")]
+        times = np.linspace(0, self.still_from, count).tolist()
+        moves = [self._moves_made(self._moved(self.panel, reveals, time)) for time in times]
+        route = self.subject.rows.routes[0].curve
+        return following.camera_path(route, np.array(moves), seconds, self.timing.loops)
 
-    def _walker(self, scene: Scene, playhead: float | None) -> Array | None:
-        if scene.camera.center != "follow":
-            return None
-        if playhead is None:
-            return self.subject.rows.routes[0].curve.point(self._walker_step(scene))
-        return self._route.point(playhead * self._route.moves)
+    def _followed(self, time: float) -> Points:
+        share = time / self.still_from if time < self.still_from else 1
+        return self._camera_path.point(share * self._camera_path.moves)
 
-    def _posed(self, page: Page, playhead: float | None) -> tuple[Scene, Viewport]:
-        scene = self.scene
-        framing = self._own_framing
-        if playhead is not None:
-            scene = self._moved(self._film_scene, playhead)
-            framing = self._film_framing
-        walker = self._walker(scene, playhead)
-        return scene, framing.view(page, scene.camera, scene.canvas.margin, walker)
 
-    def view(self, page: Page, time: float | None) -> Viewport:
-        return self._posed(page, None if time is None else self.scene.timeline.playhead(time))[1]
-
-    def picture(self, page: Page, playhead: float | None) -> Picture:
-        scene, view = self._posed(page, playhead)
-        picture = Picture(page, scene.canvas.background)
-        for index, layer in enumerate(scene.layers):
-            reveal = layer.reveal or scene.reveal
-            trail = layer.trail or scene.trail
-            group = layer.group(
-                MarkContext(
-                    self.subject,
-                    f"layers.{index}",
-                    view,
-                    picture,
-                    scene.canvas.margin,
-                    reveal,
-                    trail,
-                )
-            )
-            picture = picture.with_group(group)
-        return picture
-
-    def still(self, page: Page, time: float | None) -> Picture:
-        return self.picture(page, None if time is None else self.scene.timeline.playhead(time))
-
-    def film(self, page: Page) -> Film:
-        return self._films.get(page, lambda: Film(lambda playhead: self.picture(page, playhead)))
+def _resolved(
+    path: str,
+    panel: Panel,
+    framing: Framing,
+    place: PanelPage,
+    walker: Callable[[], Points],
+    value: Any,
+) -> Any:
+    """A camera's keyframe as numbers: a centre becomes a point, and a span of auto, cells."""
+    if path == "camera.center":
+        return framing.center(panel.camera.replace(center=value), walker)
+    if path == "camera.span" and value is None:
+        fitting = panel.camera.replace(span=None)
+        return place.box.shorter / framing.cell_size(fitting, place.box, panel.canvas.margin)
+    return value

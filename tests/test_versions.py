@@ -9,6 +9,7 @@ import render
 from render import version1
 from render.export.formats import FORMATS
 from render.scene import scene as scene_module
+from render.scene.panel import LAYER
 from render.schema.scalars import Number
 from render.schema.sections import key
 from render.sim import SIMULATIONS
@@ -64,7 +65,7 @@ def test_a_new_key_takes_no_part_in_the_guess(add_key):
 
 
 def test_a_new_mark_is_never_guessed(monkeypatch):
-    monkeypatch.setattr(scene_module.LAYER, "table", {"ribbon": MARKS["path"], **MARKS})
+    monkeypatch.setattr(LAYER, "table", {"ribbon": MARKS["path"], **MARKS})
     assert resolved("layers: [{width: 0.3}]")["layers"][0]["mark"] == "path"
 
 

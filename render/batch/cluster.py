@@ -25,11 +25,11 @@ from render.export.atomic import atomic
 from render.export.motion import Motion
 from render.export.output import Output
 from render.lazy import Array, np
-from render.pipeline import Artwork
+from render.pipeline import LocalArtwork
+from render.production import Production
 from render.report import Recorder, listener, listening
 from render.scene.scene import Scene
-from render.sim.run import Run, Simulation
-from render.stage import Stage
+from render.sim.run import Run, Runs, Simulation
 from render.version import VERSION
 
 T = TypeVar("T")
@@ -192,11 +192,17 @@ def _save(path: Path, contents: Contents, keep_equal: bool) -> bool:
     return True
 
 
-class _DrawnElsewhere(Artwork):
+class _DrawnElsewhere(LocalArtwork):
     def __init__(
-        self, cluster: Cluster, shared: Any, stage: Stage, output: Output, task: str, threads: int
+        self,
+        cluster: Cluster,
+        shared: Any,
+        production: Production,
+        output: Output,
+        task: str,
+        threads: int,
     ) -> None:
-        super().__init__(stage, output, task, threads)
+        super().__init__(production, output, task, threads)
         self.cluster = cluster
         self.shared = shared
 
@@ -204,16 +210,16 @@ class _DrawnElsewhere(Artwork):
         return None
 
     def frames(self, page: Page, fps: float) -> Iterator[Array]:
-        scene = self.stage.scene
+        scene = self.production.scene
         cluster = self.cluster
         width, height = page.whole.size
-        playheads = scene.timeline.playheads(fps)
+        times = scene.timeline.frame_times(fps)
         pending = deque[Future[Any]]()
         count = max(1, min(8, _PIXELS_A_TASK // (width * height)))
-        self.stage.picture(page, 0)  # any warning about the scene is heard here
+        self.production.still(page, 0)  # any warning about the scene is heard here
         while True:
-            while len(pending) < 2 * cluster.slots and (batch := list(islice(playheads, count))):
-                draw = partial(_draw_there, scene, page, batch, VERSION)
+            while len(pending) < 2 * cluster.slots and (batch := list(islice(times, count))):
+                draw = partial(_draw_there, scene, page, fps, batch, VERSION)
                 pending.append(cluster.executor.submit(draw, self.shared, *cluster.shipped(scene)))
             if not pending:
                 return
@@ -262,12 +268,12 @@ def _perform_there(
 
 
 def _draw_there(
-    scene: Scene, page: Page, playheads: list[float], version: str, run: Run, *assets: bytes
+    scene: Scene, page: Page, fps: float, times: list[float], version: str, run: Run, *assets: bytes
 ) -> list[bytes]:
     _require_version("that joined late", VERSION, version)
     if getattr(_own, "scene", None) != scene:  # each thread prepares a film once
         _supply(scene, assets)
-        _own.stage = Stage(scene, run)
+        _own.production = Production(scene, Runs(run))
         _own.scene = scene
-    frames = _own.stage.film(page).frames(playheads, threads=1)
+    frames = _own.production.frames(page, fps, times, threads=1)
     return [zlib_ng.compress(frame.data, 1) for frame in frames]

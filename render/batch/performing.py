@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from render.batch.jobs import Job
 from render.errors import RenderError, explained
-from render.pipeline import Artwork, export, require_room
+from render.pipeline import LocalArtwork, export, require_room
+from render.production import Production
 from render.report import Listener, Recorder, listener, listening
-from render.sim.run import Run
-from render.stage import Stage
+from render.sim.run import Run, Runs
 
 
 class Outcome(NamedTuple):
@@ -22,21 +22,22 @@ class Outcome(NamedTuple):
 
 
 def perform(
-    job: Job, run: Run | None, threads: int, artwork: Callable[..., Artwork] = Artwork
+    job: Job, run: Run | None, threads: int, artwork: Callable[..., LocalArtwork] = LocalArtwork
 ) -> Outcome:
     """Make a job's files, stopping at the first that fails."""
     try:
         with explained():
             require_room(job.scene, [(t.output, t.path) for t in job.todo], threads)
-            stage = Stage(job.scene, run or job.scene.simulation.run())
+            production = Production(job.scene, Runs(run) if run else Runs())
+            summary = production.run.summary
             if not job.values:
-                listener().note(f"{job.name}: {stage.run.summary}")
+                listener().note(f"{job.name}: {summary}")
             for output, path, preview in job.todo:
                 with listening(Listener() if preview else listener()):
-                    art = artwork(stage, output, path.name, threads)
+                    art = artwork(production, output, path.name, threads)
                     new = export(art, output, path, keep_equal=job.resuming)
                     (listener().wrote if new else listener().kept)(path)
-            return Outcome(stage.run.facts)
+            return Outcome(production.run.facts)
     except RenderError as error:
         return Outcome({}, error)
 

@@ -86,8 +86,7 @@ def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
     model = first_picture(outputs)
     sides = model.page.size if model else (1, 1)
     size = Size.in_pixels(*scaled(sides, PREVIEW_SIDE / max(sides)))
-    timeline = scene.timeline
-    moment = _PREVIEW_MOMENT * (timeline.duration - timeline.hold)
+    moment = _PREVIEW_MOMENT * scene.timing.moving_seconds()
     time = model.time if isinstance(model, Still) else moment if model else None
     plain = {"format": "jpg", "size": size.text, "time": time}
     preview: Output = OUTPUT.read(to_node(plain, Place("")), "preview")

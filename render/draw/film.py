@@ -7,50 +7,60 @@ and leaves any that breaks its assumptions to the plain painter.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, repeat
+from typing import Generic, TypeVar
 
 from render.draw.fast_path import FastPath, PendingFrame, is_only_strokes
 from render.draw.picture import Picture, same
-from render.draw.pixels import Indexed
+from render.draw.pixels import Indexed, Pixels
 from render.draw.raster import Painter
 from render.draw.recolouring import Recolouring
 from render.draw.revealing import Revealing
-from render.lazy import Array
 from render.machine import in_threads
 
 FAST_PATHS: tuple[type[FastPath], ...] = (Recolouring, Revealing)
 # No two are a simple fraction apart, so that a repeating track does not look still.
-_SAMPLES = (0, 0.137, 0.382, 0.571, 0.809, 1)
+SAMPLED_SHARES = (0, 0.137, 0.382, 0.571, 0.809, 1)
+
+Moment = TypeVar("Moment")
 
 
-class Film:
-    """`picture_at` takes a playhead from 0 to 1."""
+class Film(Generic[Moment]):
+    """`samples` are a few moments from all through it."""
 
-    def __init__(self, picture_at: Callable[[float], Picture]) -> None:
+    def __init__(self, picture_at: Callable[[Moment], Picture], samples: Sequence[Moment]) -> None:
         self.picture_at = picture_at
-        self.fast_path = fast_path_for([picture_at(playhead) for playhead in _SAMPLES])
+        pictures = [picture_at(moment) for moment in samples]
+        self.fast_path = fast_path_for(pictures)
+        self._is_indexed = bool(self.fast_path and self.fast_path.indexed(pictures[0]))
 
-    def frames(self, playheads: Iterable[float], threads: int) -> Iterator[Array]:
+    def frames(self, moments: Iterable[Moment], threads: int) -> Iterator[Pixels]:
         """Frames that are held are one array, repeated: treat them as read-only."""
-        held = ((playhead, sum(1 for _ in run)) for playhead, run in groupby(playheads))
-        jobs = ((self._job(self.picture_at(playhead)), count) for playhead, count in held)
-        threads = 1 if self.fast_path and self.fast_path.is_quick else threads
-        for pixels, count in in_threads(lambda job: (job[0](), job[1]), jobs, threads):
-            for _ in range(count):
-                yield pixels
+        if self.fast_path and self.fast_path.is_quick:
+            threads = 1
+        held = ((self._begin(self.picture_at(at)), len(list(run))) for at, run in groupby(moments))
+        for pixels, count in in_threads(_finished, held, threads):
+            yield from repeat(pixels, count)
 
-    def indexed_frames(self, playheads: Iterable[float]) -> Iterator[Indexed] | None:
+    def indexed_frames(self, moments: Iterable[Moment]) -> Iterator[Indexed] | None:
         """The frames as tables, if that is how they are made: an encoder can convert just those."""
-        fast_path = self.fast_path
-        if fast_path is None or fast_path.indexed(self.picture_at(0)) is None:
+        if not self._is_indexed:
             return None
-        pictures = map(self.picture_at, playheads)
-        return (fast_path.indexed(p) or Indexed.of(self._job(p)()) for p in pictures)
+        return map(self._indexed, map(self.picture_at, moments))
 
-    def _job(self, picture: Picture) -> PendingFrame:
+    def _indexed(self, picture: Picture) -> Indexed:
+        assert self.fast_path is not None
+        return self.fast_path.indexed(picture) or Indexed.of(self._begin(picture)())
+
+    def _begin(self, picture: Picture) -> PendingFrame:
         if self.fast_path and self.fast_path.fits(picture):
             return self.fast_path.begin(picture)
         return lambda: Painter(picture).paint()
+
+
+def _finished(held: tuple[PendingFrame, int]) -> tuple[Pixels, int]:
+    finish, count = held
+    return finish(), count
 
 
 def fast_path_for(samples: Sequence[Picture]) -> FastPath | None:

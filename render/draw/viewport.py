@@ -103,6 +103,14 @@ class Page(NamedTuple):
         return Tile(0, 0, math.ceil(width), math.ceil(height))
 
 
+class PanelPage(NamedTuple):
+    """A panel's box on a page, and how far past the box its picture goes on."""
+
+    page: Page
+    box: Rect
+    bleed: float
+
+
 def turned(points: Points, turns: float) -> Points:
     """Counter-clockwise about (0, 0)."""
     if turns % 1 == 0:

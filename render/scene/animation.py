@@ -1,15 +1,14 @@
-"""The timeline: tracks, easing, and which moment each frame shows."""
+"""The keys under `animation`."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from render.errors import SceneError
 from render.export.measures import nearest
 from render.export.motion import frame_count
+from render.scene.keyframes import EASES, KeyedTrack, evenly_spaced
 from render.schema.containers import ByPath, ListOf, Verbatim, VerbatimKind
 from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode
@@ -17,14 +16,6 @@ from render.schema.paths import locate, steps_of
 from render.schema.scalars import Flag, Number, Word, tidy
 from render.schema.sections import Record, Section, key
 
-EASES: dict[str, Callable[[float], float]] = {
-    "linear": lambda t: t,
-    "in": lambda t: t**3,
-    "out": lambda t: 1 - (1 - t) ** 3,
-    "in-out": lambda t: (1 - math.cos(math.pi * t)) / 2,
-    # Doubles ten times over: the first moves one by one, and the last in a rush.
-    "exponential": lambda t: (2 ** (10 * t) - 1) / 1023,
-}
 _EASE_NAMES = {
     spelling: ease
     for ease in ("in", "out", "in-out")
@@ -43,7 +34,8 @@ class Track(Section):
     def _values(self) -> tuple[Any, ...]:
         return self.path.text, *super()._values()
 
-    def bound_to(self, kind: Kind[Any], scene: Section) -> BoundTrack:
+    def keyed(self, kind: Kind[Any], scene: Section, seconds: float) -> KeyedTrack:
+        """Its values, read as what its path names in `scene`, and spread over `seconds`."""
         path = self.path.text
         place = self.path.place
         if steps_of(path, place)[0] in scene.keys.keys() - _MOVABLE:
@@ -54,30 +46,7 @@ class Track(Section):
         if not all(own.can_interpolate(a, b) for a, b in pairwise([values[0], *values])):
             fix = "a track moves between numbers, colours, or lists of them of one length"
             raise SceneError(f"these values of {path} cannot be blended", fix, place)
-        return BoundTrack(kind, self.path, own, values, EASES[self.ease])
-
-
-class BoundTrack(NamedTuple):
-    """A track whose values have been read as what its path names."""
-
-    scene_kind: Kind[Any]
-    path: Scalar
-    kind: Kind[Any]
-    values: list[Any]
-    ease: Callable[[float], float]
-
-    def at(self, playhead: float) -> Any:
-        whole, part = divmod(playhead * (len(self.values) - 1), 1)
-        start = self.values[int(whole)]
-        return (
-            self.kind.interpolate(start, self.values[int(whole) + 1], self.ease(part))
-            if part
-            else start
-        )
-
-    def applied(self, scene: Any, playhead: float) -> Any:
-        part = locate(self.scene_kind, scene, self.path.text, self.path.place)
-        return part.rebuild(self.at(playhead))
+        return KeyedTrack(path, own, evenly_spaced(values, seconds, self.ease))
 
 
 TRACK = Record(Track)
@@ -124,12 +93,14 @@ class Animation(Section):
     def loops(self) -> bool:
         return self.loop and not self.hold
 
-    def playheads(self, fps: float) -> Iterator[float]:
-        """For each frame, how far the tracks have run, from 0 to 1."""
-        count = frame_count(self.duration, fps)
-        moving = count if self.loops else count - nearest(self.hold * fps) - 1
-        for frame in range(count):
-            yield min(1, frame / moving) if moving > 0 else 1
+    def moving_seconds(self, fps: float | None = None) -> float:
+        """What a list of values is spread over.
 
-    def playhead(self, time: float) -> float:
-        return min(1, time / (self.duration - self.hold))
+        In a film that does not loop, the last value belongs on a frame: the last before the hold.
+        """
+        if fps is None:
+            return self.duration - self.hold
+        frames = frame_count(self.duration, fps)
+        if self.loops:
+            return frames / fps
+        return max(0, frames - nearest(self.hold * fps) - 1) / fps

@@ -5,27 +5,28 @@ from __future__ import annotations
 from typing import Self
 
 from render import limits
+from render.colour import Colour
+from render.draw.viewport import Page, PanelPage
 from render.errors import SceneError
 from render.export.formats import OUTPUT
 from render.export.output import Output
-from render.scene.animation import Animation, BoundTrack
+from render.scene.animation import Animation
+from render.scene.keyframes import KeyedTrack, values_of
+from render.scene.panel import Panel
 from render.scene.sweep import SWEEP, Axis, Sheet, SweepSample
+from render.scene.timeline import Shot, Timeline
 from render.schema.assets import Asset, assets_in, name_by_hash
 from render.schema.containers import ByPath, Either, ListOf, Maybe
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
-from render.schema.scalars import Amount, AmountKind, Flag, Text, Whole
-from render.schema.sections import OneOf, Record, Section, key
-from render.sim import SIMULATION
-from render.sim.run import Simulation
-from render.style.camera import Camera, Canvas
-from render.style.layer import Layer
-from render.style.marks import MARKS
-from render.version1 import MARK_KEYS
+from render.schema.paths import locate
+from render.schema.scalars import Flag, Text, Whole
+from render.schema.sections import Record, Section, key
 
 NEWEST_VERSION = 1
-LAYER = OneOf("mark", MARKS, MARK_KEYS)
-Change = tuple[Scalar, Node]
-CHANGES = ByPath[Change](lambda path, value, where: (path, value), lambda _: ("", None), "{a.b: 1}")
+_SetEntry = tuple[Scalar, Node]
+CHANGES = ByPath[_SetEntry](
+    lambda path, value, where: (path, value), lambda _: ("", None), "{a.b: 1}"
+)
 
 
 class Version(Whole):
@@ -38,21 +39,15 @@ class Version(Whole):
         return version
 
 
-def _first_layers(scene: MappingNode) -> Plain:
-    given = SIMULATION.mapping_of(
-        scene.get("simulation") or MappingNode({}, scene.place), "simulation"
-    )
-    return [{"mark": SIMULATION.table[SIMULATION.tag_of(given, "simulation")].first_mark}]
-
-
 def _first_outputs(scene: MappingNode) -> Plain:
     animation = scene.get("animation")
-    moves = animation is not None and word_of(animation) != "none"
-    return [{"format": "png"}, *[{"format": "mp4"}] * moves]
+    if animation is None or word_of(animation) == "none":
+        return [{"format": "png"}]
+    return [{"format": "png"}, {"format": "mp4"}]
 
 
-class Scene(Section):
-    """Every key has a default, so `simulation: walk` is a whole scene."""
+class _Origin(Section):
+    """The keys that come first in a file, and say how the rest is to be read."""
 
     # A file with no version is version 1 for ever, however many come after it.
     version: int = key(Version(1, 10**6), 1, "The format, and so the defaults.")
@@ -62,21 +57,12 @@ class Scene(Section):
         "Start from another scene: a file beside this one, or a preset. Mappings merge, and "
         "lists replace.",
     )
-    set: tuple[Change, ...] = key(CHANGES, {}, "Paths and values, applied after extends.")
-    simulation: Simulation = key(SIMULATION, "walk", "The game that is drawn.")
-    canvas: Canvas = key(Record(Canvas), None, "The background and the margin.")
-    camera: Camera = key(Record(Camera), None, "Which part of the board is seen.")
-    reveal: Amount = key(
-        AmountKind(),
-        "100%",
-        "Show the first N moves or pieces, or N%. A fraction draws part of one.",
-    )
-    trail: Amount | None = key(Maybe(AmountKind()), None, "Keep only the last N of those shown.")
-    layers: tuple[Layer, ...] = key(
-        ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark")),
-        _first_layers,
-        "Drawn in order. By default, a path for a walk and cells for factions.",
-    )
+    set: tuple[_SetEntry, ...] = key(CHANGES, {}, "Paths and values, applied after extends.")
+
+
+class Scene(Panel, _Origin):
+    """Every key has a default, so `simulation: walk` is a whole scene."""
+
     animation: Animation | None = key(Maybe(Record(Animation)), None, "What changes over time.")
     outputs: tuple[Output, ...] = key(
         ListOf(OUTPUT, most=limits.OUTPUTS, naming=("name", "format")),
@@ -97,44 +83,52 @@ class Scene(Section):
     )
 
     def resolved(self) -> Self:
-        simulation = self.simulation
-        canvas = self.canvas
-        if self.camera.center == "follow" and not simulation.has_routes:
-            cause = "the camera can follow only a walker, and factions have none"
-            raise self.camera.error("center", cause, "give a point, like [0, 0]")
+        scene = super().resolved()
         for output in self.outputs:
             output.check_against(self.duration)
-        scene = self.replace(
-            canvas=canvas.replace(background=canvas.background or simulation.ground),
-            layers=tuple(layer.fitted_to(simulation) for layer in self.layers),
-        )
         # One track can take away the value that another moves.
         moved = scene
-        for track in scene.tracks():
-            moved = track.applied(moved, 0)
+        for typed, track in zip(scene.timing.tracks, scene.tracks(), strict=True):
+            moved = locate(SCENE, moved, track.path, typed.path.place).rebuild(track.values[0])
         return scene
 
-    def tracks(self) -> list[BoundTrack]:
-        return [track.bound_to(SCENE, self) for track in self.timeline.tracks]
+    def tracks(self, fps: float | None = None) -> list[KeyedTrack]:
+        """Timed for a film at `fps`, or else for stills."""
+        seconds = self.timing.moving_seconds(fps)
+        return [track.keyed(SCENE, self, seconds) for track in self.timing.tracks]
+
+    def backgrounds(self) -> list[Colour]:
+        """A film's, at each of their keyframes."""
+        return values_of(self.tracks(), "canvas.background") or [self.canvas.background]
 
     @property
     def duration(self) -> float | None:
         return self.animation.duration if self.animation else None
 
     @property
-    def timeline(self) -> Animation:
+    def timing(self) -> Animation:
         return self.animation or _MOTIONLESS
+
+    @property
+    def timeline(self) -> Timeline:
+        return Timeline([Shot(self)])
+
+    @property
+    def all_panels(self) -> list[Panel]:
+        """A scene is its own one panel."""
+        return [self]
+
+    def panel_pages(self, page: Page) -> list[PanelPage]:
+        """Where each of `all_panels` goes."""
+        return [PanelPage(page, page.trimmed, page.bleed)]
 
     def unswept(self) -> Self:
         return self.replace(sweep=(), sample=None, sheet=False)
 
     def plain(self) -> dict[str, Plain]:
         """Every value, defaults included, as data that loads as the same scene."""
-        unused = (
-            "extends",
-            "set",
-            *(k for k in ("sweep", "sample", "sheet") if not getattr(self, k)),
-        )
+        unused = ["extends", "set"]
+        unused += [name for name in ("sweep", "sample", "sheet") if not getattr(self, name)]
         return {name: value for name, value in SCENE.write(self).items() if name not in unused}
 
     def portable(self) -> dict[str, Plain]:

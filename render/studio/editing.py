@@ -67,7 +67,7 @@ def _new_item(kind: ListOf[Any], tag: str, taken: list[str]) -> Node:
 
 def _without_tracks(text: str, file: Path, scene: Scene, path: str, item: object) -> str:
     """A layer takes its tracks with it."""
-    for track in scene.timeline.tracks:
+    for track in scene.timing.tracks:
         owner = ".".join(track.path.text.split(".")[:2])
         if owner.startswith(f"{path}.") and locate(SCENE, scene, owner, _CONTROL).value is item:
             text = with_value(

@@ -19,9 +19,10 @@ from render.export.png_stream import Deflated, deflate, png_parts
 from render.lattices import Box
 from render.lazy import Array, np
 from render.pipeline import require_room
+from render.production import Production
 from render.report import Recorder, listening
 from render.scene.scene import Scene
-from render.stage import Stage
+from render.sim.run import Run
 
 _STRIP_ITEMS = 20_000
 _MOST_ROWS_SEARCHED = 5_000_000
@@ -52,7 +53,8 @@ class Preview:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._newest: list[Scene] = []
-        self.stage: Stage | None = None
+        self.production: Production | None = None
+        self.run: Run | None = None
         self._last: Picture | None = None
         self._fast_path: FastPath | None = None
 
@@ -73,39 +75,39 @@ class Preview:
             heard = Cancellable(lambda: self._newest is not own)
             heard.progress("", 0, 1)
             with listening(other):
-                stage = self._staged(scene)
+                production = self._produced(scene)
             with listening(heard):
-                picture = stage.still(_page(scene, room), time)
+                picture = production.still(_page(scene, room), time)
                 pixels = self._hurried(picture) if hurry else None
                 self._last = picture
-                return _painted(stage, picture, stage.view(picture.page, time), pixels, heard)
+                return _painted(
+                    production.run, picture, production.view(picture.page, time), pixels, heard
+                )
 
     def _hurried(self, picture: Picture) -> Array | None:
         if not (self._fast_path and self._fast_path.fits(picture)):
             last = self._last
             alike = last and len(last.groups) == len(picture.groups)
-            light = self.stage and self.stage.run.steps < _STRIP_ITEMS
+            light = self.run and self.run.steps < _STRIP_ITEMS
             self._fast_path = fast_path_for([last, picture]) if last and alike and light else None
         return self._fast_path.begin(picture)() if self._fast_path else None
 
-    def _staged(self, scene: Scene) -> Stage:
-        last = self.stage
-        if last is None or last.scene != scene:
-            require_room(scene, [], 1)
-            same = last if last and last.scene.simulation == scene.simulation else None
-            last = (
-                Stage(scene, same.run, same.subject)
-                if same
-                else Stage(scene, scene.simulation.run())
-            )
-            self.stage = last
-        return last
+    def _produced(self, scene: Scene) -> Production:
+        """With its simulation played."""
+        last = self.production
+        if last and last.scene == scene:
+            return last
+        require_room(scene, [], 1)
+        production = last.changed(scene) if last else Production(scene)
+        self.run = production.run
+        self.production = production
+        return production
 
     def square_at(self, x: float, y: float) -> dict[str, Any]:
         """The label, coordinates, and step or faction of the cell at a point of the plane."""
-        if self.stage is None:
+        run = self.run
+        if run is None:
             return {}
-        run = self.stage.run
         point = np.array([x, y])
         near = run.lattice.box_over(point).cells().reshape(-1, 2)
         cell = near[np.hypot(*(run.lattice.to_plane(near) - point).T).argmin()]
@@ -132,7 +134,7 @@ def _page(scene: Scene, room: tuple[int, int]) -> Page:
 
 
 def _painted(
-    stage: Stage, picture: Picture, view: Viewport, hurried: Array | None, heard: Cancellable
+    run: Run, picture: Picture, view: Viewport, hurried: Array | None, heard: Cancellable
 ) -> Painting:
     page = picture.page
     alpha = not picture.background.opaque
@@ -140,13 +142,13 @@ def _painted(
     strips: Iterable[Deflated]
     if hurried is None:
         # A heavy picture is drawn in more strips, so that a newer request need not wait for it.
-        rows = max(16, page.whole.height // (1 + stage.run.steps // _STRIP_ITEMS))
+        rows = max(16, page.whole.height // (1 + run.steps // _STRIP_ITEMS))
         strips = paint_strips(picture, rows, encode, 1, partial(heard.progress, ""))
     else:
         strips = [encode(hurried)]
     png = b"".join(png_parts(page.whole.size, alpha, strips))
     about = {
-        "facts": stage.run.summary,
+        "facts": run.summary,
         "transparent": alpha,
         "hurried": hurried is not None,
         "warnings": heard.said("warn"),

@@ -90,7 +90,7 @@ class Studio:
             for edit in body.get("edits", ()):
                 text = editing.apply(text, self.document.path, edit)
         scene = self.document.load(text)[1]
-        tracked = [track.path.text for track in scene.timeline.tracks]
+        tracked = [track.path.text for track in scene.timing.tracks]
         return {"text": text, "controls": controls(scene), "duration": tracked and scene.duration}
 
     def picture(self, body: Body) -> Response:

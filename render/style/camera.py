@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from render.colour import Colour
-from render.draw.viewport import Page, Viewport, turned
-from render.lazy import Array, np
+from render.draw.viewport import Rect, turned
+from render.lattices import Points
+from render.lazy import np
 from render.schema.containers import Either, Maybe
 from render.schema.nodes import SequenceNode
 from render.schema.scalars import ColourKind, Number, Word
@@ -53,33 +54,47 @@ class Camera(Section):
 
 
 class Framing:
-    """The box that holds the finished run, as the camera sees it at each of `turns`."""
+    """The box that holds the finished run, in cells, as the camera sees it at each of `turns`."""
 
     def __init__(self, run: Run, whole_board: bool, turns: Sequence[float]) -> None:
-        lattice = run.lattice
         cells = np.array(run.region.corners) if whole_board and run.region.finite else run.hull
-        points = lattice.to_plane(cells)
-        corners = np.array(lattice.corners)
+        points = run.lattice.to_plane(cells)
+        cell_corners = np.array(run.lattice.corners)
         spinning = len(set(turns)) > 1
         turn = 0 if spinning else turns[0]
-        low, high = _extent(turned(points, turn)) + _extent(turned(corners, turn))
-        self.center = turned((low + high) / 2, -turn)
-        self.size = high - low
+        low, high = _extent(turned(points, turn)) + _extent(turned(cell_corners, turn))
+        self._middle = turned((low + high) / 2, -turn)
+        self._size = high - low
         if spinning:
-            radius = np.hypot(*(points - self.center).T).max() + np.hypot(*corners.T).max()
-            self.size = np.full(2, 2 * radius)
+            radius = np.hypot(*(points - self._middle).T).max() + np.hypot(*cell_corners.T).max()
+            self._size = np.full(2, 2 * radius)
         # A close-up is wanted on the first square, if the run is about that square at all.
-        self.close_center = self.center * (np.abs(low + high) > self.size / 2).any()
+        is_off_centre = (np.abs(low + high) > self._size / 2).any()
+        self._close_middle = self._middle if is_off_centre else np.zeros(2)
 
-    def view(self, page: Page, camera: Camera, margin: float, walker: Array | None) -> Viewport:
-        span = camera.span or (_FOLLOWING_SPAN if camera.center == "follow" else None)
-        room = 2 * margin * page.trimmed.shorter
-        fit = min((page.width - room) / self.size[0], (page.height - room) / self.size[1])
-        auto = walker if walker is not None else self.close_center if span else self.center
-        x, y = auto.tolist() if isinstance(camera.center, str) else camera.center
-        cell_size = page.trimmed.shorter / span if span else float(fit)
-        return Viewport(page.trimmed, (x, y), cell_size, camera.rotate, page.bleed)
+    def center(self, camera: Camera, walker: Callable[[], Points]) -> tuple[float, float]:
+        """The point in the middle of the picture. `walker` is asked only if it is followed."""
+        if not isinstance(camera.center, str):
+            return camera.center
+        if camera.center == "follow":
+            x, y = walker().tolist()
+        elif camera.span is not None:
+            x, y = self._close_middle.tolist()
+        else:
+            x, y = self._middle.tolist()
+        return x, y
+
+    def cell_size(self, camera: Camera, box: Rect, margin: float) -> float:
+        """In pixels."""
+        if camera.span is not None:
+            return box.shorter / camera.span
+        if camera.center == "follow":
+            return box.shorter / _FOLLOWING_SPAN
+        margins = 2 * margin * box.shorter
+        width, height = self._size
+        return float(min((box.width - margins) / width, (box.height - margins) / height))
 
 
-def _extent(points: Array) -> Array:
+def _extent(points: Points) -> Points:
+    """The lowest x and y, and the highest."""
     return np.array([[axis.min() for axis in points.T], [axis.max() for axis in points.T]])

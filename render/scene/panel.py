@@ -1,0 +1,60 @@
+"""A panel: one simulation, seen through one camera, and drawn as layers."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from render import limits
+from render.schema.containers import ListOf, Maybe
+from render.schema.nodes import MappingNode, Plain
+from render.schema.paths import locate
+from render.schema.scalars import Amount, AmountKind
+from render.schema.sections import OneOf, Record, Section, key
+from render.sim import SIMULATION
+from render.sim.run import Simulation
+from render.style.camera import Camera, Canvas
+from render.style.layer import Layer
+from render.style.marks import MARKS
+from render.version1 import MARK_KEYS
+
+LAYER = OneOf("mark", MARKS, MARK_KEYS)
+
+
+def _first_layers(panel: MappingNode) -> Plain:
+    given = panel.get("simulation") or MappingNode({}, panel.place)
+    simulation = SIMULATION.section_for(SIMULATION.mapping_of(given, "simulation"), "simulation")
+    return [{"mark": simulation.first_mark}]
+
+
+class Panel(Section):
+    simulation: Simulation = key(SIMULATION, "walk", "The game that is drawn.")
+    canvas: Canvas = key(Record(Canvas), None, "The background and the margin.")
+    camera: Camera = key(Record(Camera), None, "Which part of the board is seen.")
+    reveal: Amount = key(
+        AmountKind(),
+        "100%",
+        "Show the first N moves or pieces, or N%. A fraction draws part of one.",
+    )
+    trail: Amount | None = key(Maybe(AmountKind()), None, "Keep only the last N of those shown.")
+    layers: tuple[Layer, ...] = key(
+        ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark")),
+        _first_layers,
+        "Drawn in order. By default, a path for a walk and cells for factions.",
+    )
+
+    def resolved(self) -> Self:
+        simulation = self.simulation
+        if self.camera.center == "follow" and not simulation.has_routes:
+            cause = "the camera can follow only a walker, and factions have none"
+            raise self.camera.error("center", cause, "give a point, like [0, 0]")
+        return self.replace(
+            canvas=self.canvas.replace(background=self.canvas.background or simulation.ground),
+            layers=tuple(layer.fitted_to(simulation) for layer in self.layers),
+        )
+
+    def with_value(self, path: str, value: Any) -> Self:
+        changed: Self = locate(PANEL, self, path, self.place()).rebuild(value)
+        return changed
+
+
+PANEL = Record(Panel)
