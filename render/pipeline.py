@@ -10,7 +10,8 @@ from render.colour import Colour
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
-from render.export.atomic import atomic
+from render.export.atomic import staging
+from render.export.committing import commit
 from render.export.formats import first_picture
 from render.export.motion import Motion
 from render.export.output import Output
@@ -76,16 +77,9 @@ class LocalArtwork:
         listener().progress(self.task, done, total)
 
 
-def export(art: LocalArtwork, output: Output, path: Path, keep_equal: bool = False) -> bool:
-    """Write one file. With `keep_equal`, an earlier one with the same bytes stays, giving False."""
-    import filecmp
-
+def export(art: LocalArtwork, output: Output, path: Path, keep_equal: bool) -> None:
     if isinstance(output, Motion) and not art.production.moves:
         listener().warn("nothing moves in this film: add tracks under animation")
-    with atomic(path) as draft:
-        output.produce(art, draft)
-        art.progress(1, 1)  # the last chance to be cancelled, for formats that report nothing
-        if keep_equal and draft.is_file() and path.is_file() and filecmp.cmp(draft, path, False):
-            draft.unlink()
-            return False
-    return True
+    with staging(path) as staged:
+        output.produce(art, staged)
+        commit(output, art.duration, staged, path, keep_equal)

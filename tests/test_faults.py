@@ -11,12 +11,16 @@ import psutil
 import pytest
 from helpers import COMMAND, files, is_gone, pixels, run, save, start, video, wait_until
 
+import render
 from render.export.formats import FORMATS
 from render.export.motion import Motion
 
 FILMS = [name for name, kind in FORMATS.items() if issubclass(kind, Motion)]
 ENCODED = [name for name in FILMS if name != "frames"]
 QUICK = ["wavy", "--size", 200, "--set", "animation.duration=0.2"]
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:nothing moves")
 
 
 def slow(ending):
@@ -35,10 +39,14 @@ class Earlier:
         self.path = Path(f"out/art.{ending}")
         self.file = self.path / "00000.png" if ending == "frames" else self.path
         self.file.parent.mkdir(parents=True)
-        self.file.write_bytes(b"earlier")
+        self.data = b"earlier"
+        if ending == "frames":  # which are replaced only if render wrote them
+            render.write(render.load({"animation": {"duration": 0.01}}), self.path, size=8)
+            self.data = self.file.read_bytes()
+        self.file.write_bytes(self.data)
 
     def assert_whole(self, alone=True):
-        assert self.file.read_bytes() == b"earlier"
+        assert self.file.read_bytes() == self.data
         assert [name for name in os.listdir("out") if alone or name[0] != "."] == [self.path.name]  # noqa: PTH208
 
 

@@ -50,8 +50,8 @@ def write_catalogue(planned: PlannedScene, variants: Sequence[Variant], threads:
         partial(_write_sheet, threads=threads),
     )
     for path, write in zip(planned.extras, writers, strict=False):
-        with atomic(path) as draft:
-            write(planned, variants, draft)
+        with atomic(path) as staged:
+            write(planned, variants, staged)
         listener().wrote(path)
 
 

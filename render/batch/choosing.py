@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render.errors import Place, SceneError, quoted
-from render.export.formats import OUTPUT
+from render.export.formats import OUTPUT, format_of
 from render.export.measures import SizeKind
 from render.export.motion import Motion
 from render.export.output import Output
@@ -30,8 +30,10 @@ class Request(NamedTuple):
         if not self.output or self.output.endswith(("/", os.sep)):
             return None
         path = Path(self.output)
-        is_folder = os.path.isdir(path) and path.suffix.lower() != ".frames"
-        return path if path.suffix and not is_folder else None
+        own_format = format_of(path)
+        if os.path.isdir(path) and not (own_format and own_format.is_folder):
+            return None
+        return path if path.suffix else None
 
     @property
     def folder(self) -> Path:

@@ -16,18 +16,19 @@ from typing import Any, TypeVar
 
 from zlib_ng import zlib_ng
 
-from render.batch.jobs import Job
+from render.batch.jobs import Job, Target
 from render.batch.performing import Outcome, perform, perform_quietly
 from render.batch.workers import RemoteExecutor, Task
 from render.draw.viewport import Page
 from render.errors import RenderError, SceneError
-from render.export.atomic import atomic
+from render.export.atomic import staging
+from render.export.committing import commit
 from render.export.motion import Motion
 from render.export.output import Output
 from render.lazy import Array, np
 from render.pipeline import LocalArtwork
 from render.production import Production
-from render.report import Recorder, listener, listening
+from render.report import Listener, Recorder, listening
 from render.scene.scene import Scene
 from render.sim.run import Run, Runs, Simulation
 from render.version import VERSION
@@ -39,8 +40,8 @@ _FIRST_WORKER_SECONDS = 8
 _DESERTED_SECONDS = 60
 _PIXELS_A_TASK = 12_000_000
 
-# A target's bytes, or those of each file in its folder.
-Contents = bytes | dict[str, bytes]
+# The bytes of each of a target's files.
+Contents = list[bytes]
 
 
 class Cluster(RemoteExecutor):
@@ -140,11 +141,9 @@ class Cluster(RemoteExecutor):
         heard = Recorder()
         try:
             outcome, files = self.result(future)
-            with listening(heard):
-                for target, contents in zip(job.todo, files, strict=False):
-                    new = _save(target.path, contents, keep_equal=job.resuming)
-                    if not target.preview:
-                        (listener().wrote if new else listener().kept)(target.path)
+            for target, contents in zip(job.todo, files, strict=False):
+                with listening(Listener() if target.preview else heard):
+                    _save(job, target, contents)
         except RenderError as error:
             return Outcome({}, error, heard)
         remarks = {event: None for event in outcome.heard.events if event[0] in ("note", "warn")}
@@ -179,17 +178,14 @@ def _require_version(worker: str, theirs: str, ours: str) -> None:
         raise RenderError(f"the worker {worker} {has}, and this is version {ours}", fix)
 
 
-def _save(path: Path, contents: Contents, keep_equal: bool) -> bool:
-    if keep_equal and path.is_file() and path.read_bytes() == contents:
-        return False
-    with atomic(path) as draft:
-        if isinstance(contents, bytes):
-            draft.write_bytes(contents)
-            return True
-        draft.mkdir()
-        for name, data in contents.items():
-            (draft / Path(name).name).write_bytes(data)
-    return True
+def _save(job: Job, target: Target, contents: Contents) -> None:
+    output, path, _ = target
+    duration = job.scene.timeline.duration
+    with staging(path) as staged:
+        for file, data in zip(output.files(staged, duration), contents, strict=True):
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(data)
+        commit(output, duration, staged, path, keep_equal=job.resuming)
 
 
 class _DrawnElsewhere(LocalArtwork):
@@ -258,13 +254,9 @@ def _perform_there(
             t._replace(path=Path(folder, str(i), t.path.name)) for i, t in enumerate(job.todo)
         ]
         outcome = perform_quietly(job, run, threads=1)
-        made = [target.path for target in job.todo if target.path.exists()]
-        return outcome, [
-            {file.name: file.read_bytes() for file in path.iterdir()}
-            if path.is_dir()
-            else path.read_bytes()
-            for path in made
-        ]
+        duration = job.scene.timeline.duration
+        made = [t.output.files(t.path, duration) for t in job.todo if t.path.exists()]
+        return outcome, [[file.read_bytes() for file in files] for files in made]
 
 
 def _draw_there(

@@ -35,8 +35,7 @@ def perform(
             for output, path, preview in job.todo:
                 with listening(Listener() if preview else listener()):
                     art = artwork(production, output, path.name, threads)
-                    new = export(art, output, path, keep_equal=job.resuming)
-                    (listener().wrote if new else listener().kept)(path)
+                    export(art, output, path, keep_equal=job.resuming)
             return Outcome(production.run.facts)
     except RenderError as error:
         return Outcome({}, error)

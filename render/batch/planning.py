@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from render.batch.choosing import Request, chosen_outputs
+from render.batch.claims import Claims
 from render.batch.jobs import Job, Target
 from render.batch.naming import short_keys, variant_name
 from render.errors import Place, SceneError
@@ -113,68 +114,25 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
         fix = f"give a folder, like -o {request.file.stem}/ --format {request.file.suffix[1:]}"
         raise SceneError(f"-o names one file, but there would be many from {what}", fix)
     groups: dict[object, list[tuple[PlannedScene, int]]] = {}
-    claims = _Claims(sources)
+    claims = Claims()
+    claims.protect(path for source in sources for path in source.files)
     total = sum(len(planned.combinations) for planned in scenes)
     for done, (planned, combination) in enumerate(_each(scenes), 1):
         job = planned.job(combination)
         groups.setdefault(job.scene.simulation, []).append((planned, combination))
         claims.protect(asset.path for asset in job.scene.assets())
         for target in job.targets:
-            claims.claim(target.path, planned.source, target.output)
+            claims.claim_output(target.path, planned.source, target.output, bool(request.file))
         listener().progress("checking", done, total)
     for planned in scenes:
         for path in planned.extras:
-            claims.claim(path, planned.source, None)
+            claims.claim(path, planned.source)
+            if os.path.exists(path) and not os.path.isfile(path):
+                raise SceneError(
+                    f"{path} is in the way, and is no earlier output", "choose a name with -o"
+                )
     return Plan(scenes, list(groups.values()), claims.folders, request.resume)
 
 
 def _each(scenes: Sequence[PlannedScene]) -> Iterator[tuple[PlannedScene, int]]:
     return ((planned, combination) for planned in scenes for combination in planned.combinations)
-
-
-class _Claims:
-    """No file is written twice, and nothing is replaced that is not an earlier output."""
-
-    def __init__(self, sources: Sequence[Source]) -> None:
-        self.inputs = {_identity(path) for source in sources for path in source.files} - {None}
-        self.owners: dict[str, Source] = {}
-        self.folders: set[Path] = set()
-
-    def protect(self, inputs: Iterable[Path]) -> None:
-        self.inputs |= set(map(_identity, inputs)) - {None}
-
-    def claim(self, path: Path, source: Source, output: Output | None) -> None:
-        import unicodedata
-
-        # Many disks ignore case, and how an accent is spelled.
-        key = unicodedata.normalize("NFC", str(path)).casefold()
-        if earlier := self.owners.get(key):
-            if earlier is source:
-                cause = "two outputs"
-                fix = "give each a name, like name: small"
-            else:
-                cause = f"{earlier.path} and {source.path}"
-                fix = "rename one, or render them apart"
-            raise SceneError(
-                f"{cause} would both write {path}", fix, output.place() if output else None
-            )
-        self.owners[key] = source
-        self.folders.add(path.parent)
-        if _identity(path) in self.inputs:
-            raise SceneError(f"this would replace its own input, {path}", "choose a name with -o")
-        if output and output.is_folder and os.path.isdir(path):
-            names = (name for name in os.listdir(path) if not name.startswith("."))  # noqa: PTH208
-            if any(not name.removesuffix(".png").isdigit() for name in names):
-                raise SceneError(f"{path} holds other files than frames", "choose a name with -o")
-        elif os.path.exists(path) and (not os.path.isfile(path) or (output and output.is_folder)):
-            raise SceneError(
-                f"{path} is in the way, and is no earlier output", "choose a name with -o"
-            )
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

@@ -13,7 +13,7 @@ from render.batch.planning import Plan, PlannedScene
 from render.batch.resuming import skip_whole_files
 from render.batch.workers import LocalExecutor, Task
 from render.errors import RenderError, explained
-from render.export.atomic import clear_leftovers
+from render.export.temporary import clear_leftovers
 from render.report import Listener, listener, listening
 
 

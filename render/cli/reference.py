@@ -77,7 +77,7 @@ def answer(options: Namespace) -> str:
     if options.new:
         return str(_new_scene(options.new))
     if options.schema:
-        header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A render scene"}
+        header = {"$schema": "http://json-schema.org/staged-07/schema#", "title": "A render scene"}
         return json.dumps({**header, **SCENE.schema(), "patternProperties": {"^x-": {}}}, indent=1)
     rows = LISTS[options.list]()
     width = max(map(len, rows)) + 2
@@ -87,8 +87,8 @@ def answer(options: Namespace) -> str:
 def _new_scene(name: str) -> Path:
     path = Path(name if name.lower().endswith(SCENE_ENDINGS[:2]) else f"{name}.yaml")
     try:
-        with atomic(path, replace=False) as draft:
-            draft.write_text(_STARTER, encoding="utf-8")
+        with atomic(path, replace=False) as staged:
+            staged.write_text(_STARTER, encoding="utf-8")
     except FileExistsError:
         raise SceneError(f"{path} already exists", "choose another name") from None
     return path

@@ -168,7 +168,7 @@ class Lossy(Motion):
         return [self.replace(quality=quality, fps=fps) for quality, fps in steps]
 
     def produce(self, art: Artwork, path: Path) -> None:
-        super().produce(art, path)
+        self.write(art, path)
         if self.max_bytes is None or path.stat().st_size <= self.max_bytes:
             return
         options = self.cheaper()
@@ -179,7 +179,7 @@ class Lossy(Motion):
         budget = in_bytes(self.max_bytes)
         while low < high:
             middle = (low + high) // 2
-            Output.produce(options[middle], art, trial)
+            options[middle].write(art, trial)
             if trial.stat().st_size <= self.max_bytes:
                 best = options[middle]
                 high = middle
@@ -195,6 +195,9 @@ class Lossy(Motion):
                 fix,
                 self.place("max_bytes"),
             )
-        losses = [f"{best.fidelity} in place of {self.fidelity}"] * (best.quality < self.quality)
-        losses += [f"{best.fps:g} fps in place of {self.fps:g}"] * (best.fps < self.fps)
+        losses = []
+        if best.quality < self.quality:
+            losses.append(f"{best.fidelity} in place of {self.fidelity}")
+        if best.fps < self.fps:
+            losses.append(f"{best.fps:g} fps in place of {self.fps:g}")
         listener().note(f"to fit in {budget}, the {self.format} has {' and '.join(losses)}")

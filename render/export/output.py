@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol, Self
 
 from render.colour import Colour
 from render.draw.picture import Picture
-from render.draw.pixels import Indexed
+from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.errors import quoted
-from render.export.recipe import Chunking, is_sealed, read_recipe, seal
-from render.lazy import Array
+from render.export.recipe import Chunking, is_sealed, read_recipe
 from render.schema.containers import Maybe
 from render.schema.scalars import Name, Text
 from render.schema.sections import Section, key
@@ -35,7 +35,7 @@ class Artwork(Protocol):
 
     def picture(self, page: Page, time: float | None) -> Picture: ...
 
-    def frames(self, page: Page, fps: float) -> Iterator[Array]: ...
+    def frames(self, page: Page, fps: float) -> Iterator[Pixels]: ...
 
     def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None: ...
 
@@ -44,6 +44,7 @@ class Artwork(Protocol):
 
 class Output(Section):
     reads_rows: ClassVar[bool] = False
+    # Whether its files are inside a folder of the output's name.
     is_folder: ClassVar[bool] = False
     # How the recipe is cut up inside the file, if the format holds one.
     chunking: ClassVar[Chunking | None] = Chunking()
@@ -78,18 +79,36 @@ class Output(Section):
         """Disk that the file is sure to need."""
         return 0
 
+    def files(self, path: Path, duration: float) -> list[Path]:
+        """The files that it makes, when it is asked for as `path`."""
+        return [path]
+
+    def obstacle(self, path: Path, is_named: bool) -> str:
+        """Why what is at `path` must stay, if so. `is_named` if the user typed that name."""
+        if os.path.exists(path) and not os.path.isfile(path):
+            return f"{path} is in the way, and is no earlier output"
+        return ""
+
     def write(self, art: Artwork, path: Path) -> None:
         """`path` is in a folder of its own, where other files may be put and left."""
         raise NotImplementedError
 
     def produce(self, art: Artwork, path: Path) -> None:
+        """Like `write`, which it may call several times to meet a budget."""
         self.write(art, path)
-        if self.chunking:
-            seal(path, type(self).mend)
+
+    @classmethod
+    def recipe_file(cls, path: Path) -> Path:
+        """Where the recipe of an earlier output is."""
+        return path
 
     def whole_recipe(self, path: Path, duration: float) -> str | None:
-        """The recipe of an earlier file, if that is still exactly as it was written."""
-        return read_recipe(path, [self.chunking]) if self.chunking and is_sealed(path) else None
+        """The recipe of an earlier output, if all its files are still exactly as written."""
+        files = self.files(path, duration)
+        if self.chunking is None or not all(map(is_sealed, files)):
+            return None
+        recipes = {read_recipe(file, [self.chunking]) for file in files}
+        return recipes.pop() if len(recipes) == 1 else None
 
 
 _WINDOWS_DEVICES = ("con", "prn", "aux", "nul", "com", "lpt")

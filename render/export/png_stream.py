@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from mmap import mmap
 
 _ADLER_BASE = 65521
-_TEXT_HEADER = b"Comment\0"
+TEXT_HEADER = b"Comment\0"
+SRGB_CHUNK = b"\0\0\0\1sRGB\0\xae\xce\x1c\xe9"
+# The signature, the header chunk and the sRGB chunk.
+OPENING_LENGTH = 8 + 25 + len(SRGB_CHUNK)
 
 
 class Deflated(NamedTuple):
@@ -30,7 +33,7 @@ def deflate(pixels: Array, alpha: bool, level: int = 6) -> Deflated:
     from zlib_ng import zlib_ng
 
     height, width = pixels.shape[:2]
-    rows = np.empty((height, 1 + width * (3 + alpha)), np.uint8)
+    rows = np.empty((height, 1 + width * (4 if alpha else 3)), np.uint8)
     rows[:, 0] = 0
     straight(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
     packer = zlib_ng.compressobj(level, wbits=-15)
@@ -39,6 +42,7 @@ def deflate(pixels: Array, alpha: bool, level: int = 6) -> Deflated:
 
 
 def _joined_adler(first: int, strip: Deflated) -> int:
+    """The Adler-32 of two runs of bytes, from that of each."""
     low = ((first & 0xFFFF) + (strip.adler & 0xFFFF) - 1) % _ADLER_BASE
     high = (first >> 16) + (strip.adler >> 16) + strip.length * ((first & 0xFFFF) - 1)
     return high % _ADLER_BASE << 16 | low
@@ -55,12 +59,12 @@ def chunk(name: bytes, data: bytes) -> bytes:
 
 
 def recipe_chunk(recipe: str) -> bytes:
-    return chunk(b"tEXt", _TEXT_HEADER + recipe.encode())
+    return chunk(b"tEXt", TEXT_HEADER + recipe.encode())
 
 
 def mend_recipe_chunk(data: mmap, start: int, length: int) -> None:
     end = start + length
-    data[end : end + 4] = _checksum(data[start - len(_TEXT_HEADER) - 4 : end])
+    data[end : end + 4] = _checksum(data[start - len(TEXT_HEADER) - 4 : end])
 
 
 def png_parts(
@@ -70,8 +74,10 @@ def png_parts(
     dpi: float | None = None,
     recipe: str = "",
 ) -> Iterator[bytes]:
-    header = size[0].to_bytes(4) + size[1].to_bytes(4) + bytes([8, 6 if alpha else 2, 0, 0, 0])
-    yield b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"sRGB", b"\0")
+    width, height = size
+    colour_type = 6 if alpha else 2
+    header = width.to_bytes(4) + height.to_bytes(4) + bytes([8, colour_type, 0, 0, 0])
+    yield b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + SRGB_CHUNK
     if dpi:
         yield chunk(b"pHYs", round(dpi * 1000 / MM_AN_INCH).to_bytes(4) * 2 + b"\1")
     if recipe:

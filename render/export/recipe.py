@@ -17,9 +17,9 @@ from render.errors import Place, SceneError
 if TYPE_CHECKING:
     from mmap import mmap
 
-_MARKER = b'{"generator":"knight-render","seal":"'
-_HEADER = re.escape(_MARKER) + rb'([0-9a-f]{8})","length":"(\d{8})","check":"([0-9a-f]{8})",'
-_HEADER_LENGTH = len(_MARKER) + 49
+MARKER = b'{"generator":"knight-render","seal":"'
+_HEADER = re.escape(MARKER) + rb'([0-9a-f]{8})","length":"(\d{8})","check":"([0-9a-f]{8})",'
+_HEADER_LENGTH = len(MARKER) + 49
 # A PNG chunk's own checksum follows the recipe, and changes with the seal.
 _UNSEALED_AFTER = 4
 
@@ -43,7 +43,7 @@ def make_recipe(contents: dict[str, Any]) -> str:
     body = re.sub("[<>&]", lambda match: f"\\u{ord(match[0]):04x}", body)
     length = _HEADER_LENGTH + len(body)
     check = zlib.crc32(body.encode())
-    return f'{_MARKER.decode()}00000000","length":"{length:08d}","check":"{check:08x}",{body}'
+    return f'{MARKER.decode()}00000000","length":"{length:08d}","check":"{check:08x}",{body}'
 
 
 @contextmanager
@@ -97,7 +97,7 @@ def seal(path: Path, mend: Callable[[mmap, int, int], None] | None) -> None:
     length = int(found[1][2])
     checksum = _checksum(path, start, length)
     with _mapped(path, write=True) as data:
-        data[start + len(_MARKER) : start + len(_MARKER) + 8] = checksum
+        data[start + len(MARKER) : start + len(MARKER) + 8] = checksum
         if mend:
             mend(data, start, length)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from render import limits
 from render.errors import Place, SceneError, printable, quoted, reason, suggestion
-from render.export.formats import ALIASES, FORMATS
+from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
 from render.scene.presets import presets
 from render.scene.scene import CHANGES, SCENE, Scene
@@ -71,7 +71,7 @@ def find(name: str, place: Place | None = None) -> Path:
     typed = beside(place, name) if place else Path(name)
     completed = (Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2])
     for path in (typed, presets().get(normal(name)), *completed):
-        if path and os.path.exists(path) and not os.path.isdir(path):
+        if path and _can_be_a_scene(path):
             return path
     try:
         near = [p.name for p in typed.parent.iterdir() if p.suffix.lower() in SCENE_ENDINGS]
@@ -83,12 +83,19 @@ def find(name: str, place: Place | None = None) -> Path:
     raise SceneError(f"there is no scene file or preset called {quoted(name)}", fix, place)
 
 
+def _can_be_a_scene(path: Path) -> bool:
+    if not os.path.isdir(path):
+        return os.path.exists(path)
+    own_format = format_of(path)
+    return bool(own_format and own_format.is_folder)
+
+
 def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
     announce(path)
-    ending = path.suffix.lower()[1:]
+    own_format = format_of(path)
     try:
-        if (format_ := FORMATS.get(ALIASES.get(ending, ending))) and format_.chunking:
-            return _from_recipe(path)
+        if own_format and own_format.chunking:
+            return _from_recipe(path, own_format.recipe_file(path))
         text = decode(read_file(path, limits.FILE_BYTES))
     except OSError as error:
         fix = "check the path and its permissions"
@@ -130,13 +137,13 @@ def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:
     return load_file(path, chain)
 
 
-def _from_recipe(path: Path) -> Source:
+def _from_recipe(path: Path, file: Path) -> Source:
     import json
 
     place = Place(str(path))
     chunkings = dict.fromkeys(f.chunking for f in FORMATS.values() if f.chunking)
     try:
-        recipe = json.loads(read_recipe(path, chunkings))
+        recipe = json.loads(read_recipe(file, chunkings))
         tree = to_node(dict(recipe["scene"]), place)
         made_as = int(recipe["output"])
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -103,10 +102,8 @@ class Document:
             data = text.encode(encoding_of(self.data))
         except UnicodeEncodeError:
             data = text.encode(errors="replace")
-        with atomic(path, replace=not self.is_copy) as draft:
-            draft.write_bytes(data)
-            with suppress(OSError):
-                shutil.copymode(path, draft)
+        with atomic(path, replace=not self.is_copy) as staged:
+            staged.write_bytes(data)
         self.path = path if self.is_copy else self.path
         self.is_copy = False
         self._read()

@@ -1,6 +1,7 @@
 """The formats. Each is one file, and one line in this table."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from render.export.formats import (
     apng,
@@ -41,6 +42,11 @@ FORMATS: dict[str, type[Output]] = {
 }
 ALIASES = {"jpeg": "jpg", "tif": "tiff"}
 OUTPUT = OneOf("format", FORMATS, FORMAT_KEYS, ALIASES)
+
+
+def format_of(path: Path) -> type[Output] | None:
+    ending = path.suffix.lower().removeprefix(".")
+    return FORMATS.get(ALIASES.get(ending, ending))
 
 
 def first_picture(outputs: Sequence[Output]) -> Still | Motion | None:

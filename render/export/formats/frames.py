@@ -1,11 +1,12 @@
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from render.export.motion import Motion, frame_count
 from render.export.output import Artwork
+from render.export.ownership import is_clutter, is_own_frame
 from render.export.png_stream import deflate, mend_recipe_chunk, png_parts, write_parts
-from render.export.recipe import seal
 from render.machine import in_threads
 
 _BYTES_A_FILE = 4096
@@ -15,25 +16,36 @@ class Frames(Motion):
     """A folder of PNGs, numbered from 00000.png, with transparency."""
 
     is_folder = True
+    mend = mend_recipe_chunk
 
     def least_bytes(self, duration: float, steps: int) -> float:
         return frame_count(duration, self.fps) * _BYTES_A_FILE
 
-    def _names(self, count: int) -> list[str]:
-        return [f"{index:0{max(5, len(str(count - 1)))}d}.png" for index in range(count)]
+    def files(self, path: Path, duration: float) -> list[Path]:
+        count = frame_count(duration, self.fps)
+        digits = max(5, len(str(count - 1)))
+        return [path / f"{index:0{digits}d}.png" for index in range(count)]
 
-    def produce(self, art: Artwork, path: Path) -> None:
+    def obstacle(self, path: Path, is_named: bool) -> str:
+        if not os.path.isdir(path):
+            return f"{path} is in the way, and is no earlier output" if os.path.exists(path) else ""
+        for entry in sorted(path.iterdir()):
+            if not (is_own_frame(entry) or is_clutter(entry)):
+                return (
+                    f"{path} holds other files than frames that render wrote, such as {entry.name}"
+                )
+        return ""
+
+    @classmethod
+    def recipe_file(cls, path: Path) -> Path:
+        frames = (
+            entry for entry in path.glob("*.png") if is_own_frame(entry) and entry.stat().st_size
+        )
+        return next(frames, path / "00000.png")
+
+    def write(self, art: Artwork, path: Path) -> None:
         path.mkdir()
         alpha = self.transparent(art)
-        size = self.page.whole.size
         deflated = in_threads(lambda frame: deflate(frame, alpha), self.frames(art), art.threads)
-        for name, frame in zip(
-            self._names(frame_count(art.duration, self.fps)), deflated, strict=True
-        ):
-            write_parts(path / name, png_parts(size, alpha, [frame], recipe=art.recipe))
-            seal(path / name, mend_recipe_chunk)
-
-    def whole_recipe(self, path: Path, duration: float) -> str | None:
-        names = self._names(frame_count(duration, self.fps))
-        recipes = {super(Frames, self).whole_recipe(path / name, duration) for name in names}
-        return recipes.pop() if len(recipes) == 1 else None
+        for file, frame in zip(self.files(path, art.duration), deflated, strict=True):
+            write_parts(file, png_parts(self.page.whole.size, alpha, [frame], recipe=art.recipe))
