@@ -24,6 +24,7 @@ from render.report import Recorder, listener, listening
 from render.scene.loading import Source, find, load_file, load_tree
 from render.scene.printing import to_yaml
 from render.schema.nodes import to_node
+from render.schema.paths import Change
 from render.sim import run
 
 _PYTHON = Place("")
@@ -44,7 +45,7 @@ class Scene:
 
     def set(self, values: Mapping[str, Any]) -> Scene:
         """A copy with some paths changed, such as {"layers.path.width": 0.2}."""
-        changes = [(path, to_node(value, _PYTHON), _PYTHON) for path, value in values.items()]
+        changes = _changes(values)
         changed = Scene(self._source.changed(changes))
         changed._production = self._production.changed(changed._scene)
         return changed
@@ -106,13 +107,17 @@ class Run:
         return f"<render.Run {self._run.summary}>"
 
 
+def _changes(values: Mapping[str, Any]) -> list[Change]:
+    return [Change(path, to_node(value, _PYTHON), _PYTHON) for path, value in values.items()]
+
+
 def load(scene: str | os.PathLike[str] | Mapping[str, Any], set: Mapping[str, Any] = {}) -> Scene:
     """From a file, a preset's name, an output with a recipe, or a mapping like a scene file's."""
     if isinstance(scene, Mapping):
         source = load_tree(to_node(dict(scene), _PYTHON), Path("scene"))
     else:
         source = load_file(find(os.fspath(scene)))
-    return Scene(source.changed((k, to_node(v, _PYTHON), _PYTHON) for k, v in set.items()))
+    return Scene(source.changed(_changes(set)))
 
 
 def simulate(scene: Scene) -> Run:

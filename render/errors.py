@@ -33,20 +33,24 @@ class RenderError(Exception):
 
     def __str__(self) -> str:
         place = self.place
-        if place is None or not place.line:
-            source = f"{place.source}: " if place and place.source else ""
-            lines = [source + self.cause, *([f"  {self.fix}"] if self.fix else [])]
+        if place and place.line:
+            lines = self._pointing_at(place)
+        elif place and place.source:
+            lines = [f"{place.source}: {self.cause}", f"  {self.fix}"]
         else:
-            skipped = max(0, place.column - _SHOWN_COLUMNS + 20)
-            text = place.text[skipped : skipped + _SHOWN_COLUMNS]
-            indent = place.column - 1 - skipped
-            carets = "^" * max(1, min(place.length, len(text) - indent))
-            lines = [
-                f"{place.source}:{place.line}:{place.column}: {self.cause}",
-                f"  {place.line} | {text}",
-                f"  {' ' * len(str(place.line))} | {' ' * indent}{carets} {self.fix}".rstrip(),
-            ]
-        return "\n".join(map(printable, lines))
+            lines = [self.cause, f"  {self.fix}"]
+        return "\n".join(printable(line) for line in lines if line.strip())
+
+    def _pointing_at(self, place: Place) -> list[str]:
+        skipped = max(0, place.column - _SHOWN_COLUMNS + 20)
+        text = place.text[skipped : skipped + _SHOWN_COLUMNS]
+        indent = place.column - 1 - skipped
+        carets = "^" * max(1, min(place.length, len(text) - indent))
+        return [
+            f"{place.source}:{place.line}:{place.column}: {self.cause}",
+            f"  {place.line} | {text}",
+            f"  {' ' * len(str(place.line))} | {' ' * indent}{carets} {self.fix}".rstrip(),
+        ]
 
 
 class SceneError(RenderError):
@@ -77,7 +81,13 @@ def explained() -> Iterator[None]:
 
 def printable(text: str) -> str:
     """Keep a file's control characters away from the terminal."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+    return "".join(map(_shown, text))
+
+
+def _shown(character: str) -> str:
+    if character.isprintable():
+        return character
+    return " " if character.isspace() else "?"
 
 
 def quoted(text: str) -> str:
@@ -88,14 +98,20 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def suggestion(typed: str, choices: Iterable[str]) -> str:
-    """The fix for an unknown word: the nearest choice, or else all of them."""
+def near_miss(typed: str, choices: Iterable[str]) -> str:
+    """A question that offers the nearest choice; or nothing, if none is near."""
     from difflib import get_close_matches
 
+    nearest = get_close_matches(typed.lower()[:60], list(choices), n=1)
+    return f'did you mean "{nearest[0]}"?' if nearest else ""
+
+
+def suggestion(typed: str, choices: Iterable[str]) -> str:
+    """The fix for an unknown word: the nearest choice, or else all of them."""
     choices = list(choices)
-    if nearest := get_close_matches(typed.lower()[:60], choices, n=1):
-        return f'did you mean "{nearest[0]}"?'
-    return f"use one of: {', '.join(choices)}" if choices else ""
+    if not choices:
+        return ""
+    return near_miss(typed, choices) or f"use one of: {', '.join(choices)}"
 
 
 def reason(error: OSError) -> str:

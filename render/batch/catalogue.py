@@ -109,7 +109,10 @@ def _write_sheet(
         Card(previews / v.preview if v.preview else None, v.captions(planned)) for v in variants
     ]
     scene = planned.scene
-    is_table = len(planned.axes) > 1 and scene.sample is None
-    asked = 0 if isinstance(scene.sheet, bool) else scene.sheet.columns
-    columns = asked or columns_for(len(cards), planned.axes[-1].length if is_table else None)
+    if not isinstance(scene.sheet, bool) and scene.sheet.columns:
+        columns = scene.sheet.columns
+    elif len(planned.axes) > 1 and scene.sample is None:
+        columns = columns_for(len(cards), table_row=planned.axes[-1].length)
+    else:
+        columns = columns_for(len(cards), table_row=None)
     write_sheet(path, cards, columns, scene.canvas.background, threads)

@@ -61,24 +61,37 @@ def chosen_outputs(
 ) -> tuple[Scene, list[Output]]:
     """The outputs to write, and the scene with those as they will be."""
     outputs = list(scene.outputs)
+    # An earlier output, rendered again, makes just what it was made as.
     original = next((output for row, output in enumerate(outputs) if row == made_as), None)
-    rows = [outputs.index(original)] if original else list(range(len(outputs)))
-    if wanted := request.wanted:
+    if request.wanted:
         rows = []
-        for name in wanted:
-            own = [row for row, output in enumerate(outputs) if output.format == name]
-            if not own:
-                own = [len(outputs)]
-                outputs.append(_default_output(name, original))
-            own = [outputs.index(original)] if original and original.format == name else own
-            rows += own[:1] if request.file else own
+        for name in request.wanted:
+            rows += _rows_for(name, outputs, original)
+        if request.file:
+            rows = rows[:1]
+    elif original:
+        rows = [outputs.index(original)]
+    else:
+        rows = list(range(len(outputs)))
     if request.size:
         _resize(outputs, rows, request.size)
     for row in rows:
-        output = outputs[row].drafted() if request.draft else outputs[row]
-        output.check_against(scene.duration)
-        outputs[row] = output.replace(name=None) if original else output
+        if request.draft:
+            outputs[row] = outputs[row].drafted()
+        if original:
+            outputs[row] = outputs[row].replace(name=None)
+        outputs[row].check_against(scene.duration)
     return scene.replace(outputs=tuple(outputs)), [outputs[row] for row in rows]
+
+
+def _rows_for(name: str, outputs: list[Output], original: Output | None) -> list[int]:
+    """Those of one format. If there are none, one is added."""
+    if original and original.format == name:
+        return [outputs.index(original)]
+    if rows := [row for row, output in enumerate(outputs) if output.format == name]:
+        return rows
+    outputs.append(_default_output(name, original))
+    return [len(outputs) - 1]
 
 
 def _default_output(name: str, original: Output | None) -> Output:

@@ -12,7 +12,7 @@ from render.batch.claims import Claims
 from render.batch.jobs import Job, Target
 from render.batch.naming import short_keys, variant_name
 from render.errors import Place, SceneError
-from render.export.formats import ALIASES, OUTPUT, first_picture
+from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.measures import Size, scaled
 from render.export.output import Output
 from render.export.still import Still
@@ -21,6 +21,7 @@ from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import changes_of, combinations
 from render.schema.nodes import spelled, to_node
+from render.schema.paths import Change
 
 PREVIEW_SIDE = 480
 # A film's preview is from this far in, where a draw-on has much to show and a loop is under way.
@@ -38,48 +39,61 @@ class PlannedScene:
         self.combinations = combinations(self.axes, self.scene.sample)
         self.paths = [path for axis in self.axes for path in axis.paths]
         self.keys = short_keys(self.paths)
-        self.name = source.name + ".draft" * request.draft
-        self.folder = request.folder / self.name if self.axes else request.folder
-        if self.scene.sheet and not self.axes:
+        self.draft_suffix = ".draft" if request.draft else ""
+        self.name = source.name + self.draft_suffix
+        self.folder = request.folder
+        if self.axes:
+            self.folder /= self.name
+        elif self.scene.sheet:
             listener().warn("a sheet needs a sweep, and this scene has none")
 
     @property
     def extras(self) -> list[Path]:
-        names = ["manifest.csv", "index.html", *["sheet.png"] * bool(self.scene.sheet)]
-        return [self.folder / name for name in names] if self.axes else []
+        """A sweep's catalogue."""
+        if not self.axes:
+            return []
+        names = ["manifest.csv", "index.html"]
+        if self.scene.sheet:
+            names.append("sheet.png")
+        return [self.folder / name for name in names]
 
     def job(self, combination: int) -> Job:
-        changes = changes_of(self.axes, combination)
-        scene = self.scene
-        stem = ""
-        values = tuple(spelled(value) for _, value, _ in changes)
+        if self.axes:
+            return self._variant(changes_of(self.axes, combination))
+        scene, outputs = chosen_outputs(self.scene, self.request, self.source.made_as)
+        targets = [Target(output, self._own_path(output)) for output in outputs]
+        return Job(self.name, scene, targets, values=())
+
+    def _variant(self, changes: list[Change]) -> Job:
+        values = tuple(spelled(change.value) for change in changes)
         try:
-            if self.axes:
-                stem = variant_name(self.keys, [value for _, value, _ in changes])
-                scene = SCENE.read(self.source.changed(changes).tree, "").unswept()
+            scene = SCENE.read(self.source.changed(changes).tree, "").unswept()
             scene, outputs = chosen_outputs(scene, self.request, self.source.made_as)
         except SceneError as error:
-            variant = ", ".join(
-                f"{key} {value}" for key, value in zip(self.keys, values, strict=True)
-            )
-            cause = f"{error.cause} (in the variant with {variant})" if variant else error.cause
+            which = ", ".join(map(" ".join, zip(self.keys, values, strict=True)))
+            cause = f"{error.cause} (in the variant with {which})"
             raise SceneError(cause, error.fix, error.place) from None
-        targets = [Target(output, self._path(output, stem)) for output in outputs]
-        if self.axes and self.scene.sheet:
-            preview = _preview(scene, outputs)
-            targets.append(Target(preview, self.folder / ".previews" / f"{stem}.jpg", preview=True))
-        return Job(f"{self.name}/{stem}" if stem else self.name, scene, targets, values)
+        stem = variant_name(self.keys, [change.value for change in changes])
+        targets = [Target(output, self._variant_path(output, stem)) for output in outputs]
+        if self.scene.sheet:
+            path = self.folder / ".previews" / f"{stem}.jpg"
+            targets.append(Target(_preview(scene, outputs), path, preview=True))
+        return Job(f"{self.name}/{stem}", scene, targets, values)
 
-    def _path(self, output: Output, variant: str) -> Path:
-        if self.request.file:
-            return self.request.file
-        own, dot, ending = (output.name or "").rpartition(".")
-        repeats_ending = dot and ALIASES.get(ending.lower(), ending.lower()) == output.format
-        name = own if repeats_ending else output.name
-        if variant:
-            return self.folder / f"{variant}{f'_{name}' if name else ''}.{output.format}"
-        stem = name + ".draft" * self.request.draft if name else self.name
+    def _own_path(self, output: Output) -> Path:
+        stem = _stem_of(output) or self.source.name
+        return self.request.file or self.folder / f"{stem}{self.draft_suffix}.{output.format}"
+
+    def _variant_path(self, output: Output, stem: str) -> Path:
+        if own := _stem_of(output):
+            stem += f"_{own}"
         return self.folder / f"{stem}.{output.format}"
+
+
+def _stem_of(output: Output) -> str:
+    """Its name, without the format's ending if that was typed too."""
+    name = Path(output.name or "")
+    return name.stem if format_of(name) is type(output) else name.name
 
 
 def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
@@ -87,8 +101,11 @@ def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
     model = first_picture(outputs)
     sides = model.page.size if model else (1, 1)
     size = Size.in_pixels(*scaled(sides, PREVIEW_SIDE / max(sides)))
-    moment = _PREVIEW_MOMENT * scene.timing.moving_seconds()
-    time = model.time if isinstance(model, Still) else moment if model else None
+    time = None
+    if isinstance(model, Still):
+        time = model.time
+    elif model:
+        time = _PREVIEW_MOMENT * scene.timing.moving_seconds()
     plain = {"format": "jpg", "size": size.text, "time": time}
     preview: Output = OUTPUT.read(to_node(plain, Place("")), "preview")
     return preview

@@ -25,9 +25,13 @@ def _current_recipe(job: Job, target: Target) -> dict[str, Any] | None:
         found = target.output.whole_recipe(target.path, job.scene.timeline.duration)
     except (RenderError, OSError):
         return None
-    earlier: dict[str, Any] | None = json.loads(found) if found else None
+    if found is None:
+        return None
+    earlier: dict[str, Any] = json.loads(found)
     wanted = json.loads(json.dumps(recipe_contents(job.scene, target.output)))
-    return earlier if earlier and _essence(earlier) == _essence(wanted) else None
+    if _essence(earlier) != _essence(wanted):
+        return None
+    return earlier
 
 
 def _essence(recipe: dict[str, Any]) -> tuple[Any, ...]:

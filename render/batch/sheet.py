@@ -68,10 +68,9 @@ class _Layout:
         anchors = []
         for column, card in enumerate(cards):
             for number, caption in enumerate(card.captions):
-                cut = (
-                    caption[: _LONGEST_CAPTION - 1] + "…" if caption[_LONGEST_CAPTION:] else caption
-                )
-                lines.append(set_line(" ".join(cut.split()), built_in()))
+                if len(caption) > _LONGEST_CAPTION:
+                    caption = caption[: _LONGEST_CAPTION - 1] + "…"
+                lines.append(set_line(" ".join(caption.split()), built_in()))
                 down = self.gap + self.height + self.em * (1.45 * number + 1.25)
                 anchors.append((self._left(column) + self.width / 2, down))
         page = self.page._replace(height=height)
@@ -109,8 +108,9 @@ def write_sheet(
     def row(start: int) -> tuple[Sequence[Card], Array]:
         listener().progress("sheet.png", start, len(cards))
         own = cards[start : start + layout.columns]
-        last = start == starts[-1]
-        return own, layout.captioned(own, height + layout.gap * last)
+        if start == starts[-1]:
+            return own, layout.captioned(own, height + layout.gap)
+        return own, layout.captioned(own, height)
 
     size = int(layout.page.width), height * len(starts) + layout.gap
     write_parts(

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from render.errors import SceneError, suggestion
+from render.errors import SceneError, near_miss
 from render.version import VERSION
 
 LISTS = ("presets", "pieces", "palettes", "fields", "formats")
@@ -25,11 +25,10 @@ Exit status: 0 done, 1 a render failed, 2 bad scene or usage, 130 interrupted.""
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        unknown = message.partition("unrecognized arguments: ")[2].split()
-        near = (
-            suggestion(unknown[0].partition("=")[0], self._option_string_actions) if unknown else ""
-        )
-        raise SceneError(message, near if near.endswith("?") else "see render --help")
+        fix = ""
+        if unknown := message.partition("unrecognized arguments: ")[2].split():
+            fix = near_miss(unknown[0].partition("=")[0], self._option_string_actions)
+        raise SceneError(message, fix or "see render --help")
 
 
 def _whole(low: int, high: int) -> Callable[[str], int]:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from render.batch.choosing import Request, chosen_outputs
 from render.batch.planning import Plan, plan
 from render.cli.console import Console
-from render.errors import SceneError
+from render.errors import RenderError, SceneError
 from render.scene.loading import Source, change_from, find, load_file
 
 if TYPE_CHECKING:
     from render.batch.running import Failure
+    from render.batch.workers import LocalExecutor
 
 
 def carry_out(options: Namespace, console: Console) -> int:
@@ -37,22 +37,16 @@ def carry_out(options: Namespace, console: Console) -> int:
     return _once(options, console)
 
 
-def _scene_files(names: Sequence[str]) -> list[Path]:
-    paths = []
-    for name in names:
-        inside = sorted(Path(name).glob("*")) if name and os.path.isdir(name) else None
-        scenes = [
-            p for p in inside or () if p.suffix.lower() in (".yaml", ".yml") and p.name[0] != "."
-        ]
-        try:
-            paths += scenes or [find(name)]
-        except SceneError:
-            if inside is None:
-                raise
-            raise SceneError(
-                f"the folder {name} has no scenes", "they end in .yaml or .yml"
-            ) from None
-    return list(dict.fromkeys(paths))
+def _scene_files(name: str) -> list[Path]:
+    if not name or not os.path.isdir(name):
+        return [find(name)]
+    inside = (path for path in sorted(Path(name).glob("*")) if not path.name.startswith("."))
+    if scenes := [path for path in inside if path.suffix.lower() in (".yaml", ".yml")]:
+        return scenes
+    try:
+        return [find(name)]
+    except SceneError:
+        raise SceneError(f"the folder {name} has no scenes", "they end in .yaml or .yml") from None
 
 
 def _once(options: Namespace, console: Console) -> int:
@@ -60,34 +54,42 @@ def _once(options: Namespace, console: Console) -> int:
         options.output, options.size, tuple(options.format), options.draft, options.resume
     )
     changes = [change_from(text) for text in options.set]
-    paths = _scene_files(options.scenes)
+    paths = list(dict.fromkeys(path for name in options.scenes for path in _scene_files(name)))
+    several = len(paths) > 1
     sources = []
-    refused = {}
+    errors: list[tuple[str, RenderError]] = []
     for path in paths:
         try:
             source = load_file(path).changed(changes)
             if options.print:
-                console.print(_printed(source, request, divided=len(paths) > 1))
-            elif len(paths) > 1:
+                console.print(_printed(source, request, divided=several))
+            elif several:
                 plan([source], request)  # a bad scene is left out, and the rest go on
             sources.append(source)
         except SceneError as error:
-            if len(paths) == 1:
+            if not several:
                 raise
-            refused[str(path)] = error
-    failures = []
+            errors.append((str(path), error))
     if sources and not options.print:
         whole = plan(sources, request)
-        for planned in whole.scenes if options.check else ():
-            variants = f", {len(planned.combinations)} variants" if planned.axes else ""
-            console.note(f"{planned.source.path}: ok{variants}")
-        failures = [] if options.check else _render(whole, options, console)
-    errors = [*refused.items(), *failures]
-    for message in {str(error): error for _, error in errors}.values():
-        console.fail(message)
-    if errors and (len(paths) > 1 or whole.jobs > 1):
+        several = several or whole.jobs > 1
+        if options.check:
+            _report_checked(whole, console)
+        else:
+            errors += _render(whole, options, console)
+    for distinct in {str(error): error for _, error in errors}.values():
+        console.fail(distinct)
+    if errors and several:
         console.say(f"{len(errors)} failed: " + ", ".join(name for name, _ in errors))
     return max((error.exit_status for _, error in errors), default=0)
+
+
+def _report_checked(whole: Plan, console: Console) -> None:
+    for planned in whole.scenes:
+        verdict = f"{planned.source.path}: ok"
+        if planned.axes:
+            verdict += f", {len(planned.combinations)} variants"
+        console.note(verdict)
 
 
 def _printed(source: Source, request: Request, divided: bool) -> str:
@@ -95,26 +97,37 @@ def _printed(source: Source, request: Request, divided: bool) -> str:
 
     scene = source.scene()
     if request.wanted or request.size or request.draft:
-        scene = scene.replace(outputs=tuple(chosen_outputs(scene, request, source.made_as)[1]))
-    made_by = f"# Made by render {source.made_by}\n" if source.made_by else ""
-    return "---\n" * divided + made_by + to_yaml(scene.plain()).removesuffix("\n")
+        _, outputs = chosen_outputs(scene, request, source.made_as)
+        scene = scene.replace(outputs=tuple(outputs))
+    lines = []
+    if divided:
+        lines.append("---")
+    if source.made_by:
+        lines.append(f"# Made by render {source.made_by}")
+    lines.append(to_yaml(scene.plain()).removesuffix("\n"))
+    return "\n".join(lines)
+
+
+def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
+    from render.batch.workers import LocalExecutor, Pool
+    from render.machine import cores
+
+    threads = options.jobs or cores()
+    if options.scheduler:
+        from render.batch.cluster import Cluster
+
+        return Cluster(options.scheduler, threads, whole.jobs)
+    processes = min(threads, whole.jobs)
+    if processes > 1:
+        return Pool(processes, threads)
+    return LocalExecutor(threads)
 
 
 def _render(whole: Plan, options: Namespace, console: Console) -> list[Failure]:
     from render.batch.running import run_plan
-    from render.batch.workers import LocalExecutor, Pool
-    from render.machine import cores
 
-    jobs = options.jobs or cores()
-    workers = (
-        Pool(min(jobs, whole.jobs), jobs) if min(jobs, whole.jobs) > 1 else LocalExecutor(jobs)
-    )
-    if options.scheduler:
-        from render.batch.cluster import Cluster
-
-        workers = Cluster(options.scheduler, jobs, whole.jobs)
     console.skipped = 0
-    failures = run_plan(whole, workers)
+    failures = run_plan(whole, _executor(whole, options))
     if options.resume:
         console.note(f"skipped {console.skipped} files that were whole and up to date")
     return failures

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from render.errors import SceneError, quoted, suggestion
+from render.errors import SceneError, near_miss, quoted
 from render.schema.kind import Kind
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, spelled
 from render.schema.reading import decimal_comma
@@ -58,7 +58,9 @@ class Length(NamedTuple):
         return self.unit != "px"
 
     def pixels(self, dpi: float) -> float:
-        return self.amount * (_MILLIMETRES[self.unit] / MM_AN_INCH * dpi if self.physical else 1)
+        if not self.physical:
+            return self.amount
+        return self.amount * (_MILLIMETRES[self.unit] / MM_AN_INCH * dpi)
 
 
 class Size(NamedTuple):
@@ -89,11 +91,9 @@ def scaled(sides: Sequence[float], zoom: float) -> list[int]:
 def _length(number: str, unit: str) -> Length | None:
     amount = parse_number(number)
     unit = _UNIT_NAMES.get(unit, unit)
-    return (
-        Length(amount, unit)
-        if amount is not None and amount < 1e12 and unit in _MILLIMETRES
-        else None
-    )
+    if amount is None or amount >= 1e12 or unit not in _MILLIMETRES:
+        return None
+    return Length(amount, unit)
 
 
 class SizeKind(Kind[Size]):
@@ -101,8 +101,10 @@ class SizeKind(Kind[Size]):
     example = "1080, 1920x1080, A2, A2 landscape, 50x70cm or 18x24in"
 
     def read(self, node: Node, where: str) -> Size:
-        is_pair = isinstance(node, SequenceNode) and len(node.items) == 2
-        typed = spelled(node)[1:-1].replace(", ", "x") if is_pair else self.text_of(node, where)
+        if isinstance(node, SequenceNode) and len(node.items) == 2:
+            typed = "x".join(map(spelled, node.items))
+        else:
+            typed = self.text_of(node, where)
         words = re.sub("[×✕*]", "x", typed.lower()).split()
         way = next((word for word in words if word in ("landscape", "portrait")), "")
         name = " ".join(word for word in words if word != way)
@@ -114,11 +116,11 @@ class SizeKind(Kind[Size]):
         width, height = sides
         if not width.physical:
             return Size.in_pixels(int(width.amount), int(height.amount))
+        if name in NAMED_SIZES:
+            return Size(width, height, f"{name.title()} {way}".strip())
         first_unit = width.unit if width.unit != height.unit else ""
         plain = f"{tidy(width.amount)}{first_unit}x{tidy(height.amount)}{height.unit}"
-        return Size(
-            width, height, f"{name.title()} {way}".strip() if name in NAMED_SIZES else plain
-        )
+        return Size(width, height, plain)
 
     def _unreadable(self, name: str, node: Node, where: str) -> SceneError:
         if re.search(r"\d,\d", name):
@@ -127,8 +129,9 @@ class SizeKind(Kind[Size]):
             sides = [int(side) for side in ratio.groups()]
             size = "x".join(str(2 * round(540 * side / min(sides))) for side in sides)
             return SceneError(f"{quoted(name)} is a shape, not a size", f"write {size}", node.place)
-        near = suggestion(name, NAMED_SIZES) if name[:1].isalpha() else ""
-        return self.mismatch(node, where, near if near.endswith("?") else "")
+        if name[:1].isalpha():
+            return self.mismatch(node, where, near_miss(name, NAMED_SIZES))
+        return self.mismatch(node, where)
 
     def write(self, value: Size) -> Plain:
         return int(value.text) if value.text.isdigit() else value.text
@@ -146,8 +149,10 @@ def _sides(text: str) -> list[Length] | None:
     height = _length(match[3] or match[1], last_unit)
     if width is None or height is None or width.physical != height.physical:
         return None
-    sides = [width, height]
-    return sides if all(s.amount > 0 and (s.physical or s.amount % 1 == 0) for s in sides) else None
+    for side in (width, height):
+        if side.amount <= 0 or (side.amount % 1 and not side.physical):
+            return None
+    return [width, height]
 
 
 class LengthKind(Kind[Length]):
@@ -156,15 +161,14 @@ class LengthKind(Kind[Length]):
 
     def read(self, node: Node, where: str) -> Length:
         text = self.text_of(node, where).lower()
-        match = re.fullmatch(_LENGTH, text)
-        length = _length(match[1], match[2]) if match else None
-        if match is None or length is None or (length.amount and not match[2]):
-            raise (
-                decimal_comma(node.place)
-                if re.search(r"\d,\d", text)
-                else self.mismatch(node, where)
-            )
-        return length
+        if match := re.fullmatch(_LENGTH, text):
+            number, unit = match.groups()
+            length = _length(number, unit)
+            if length and (unit or not length.amount):  # only 0 needs no unit
+                return length
+        if re.search(r"\d,\d", text):
+            raise decimal_comma(node.place)
+        raise self.mismatch(node, where)
 
     def write(self, value: Length) -> Plain:
         return f"{tidy(value.amount)}{value.unit}" if value.amount or value.physical else 0

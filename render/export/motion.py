@@ -124,9 +124,9 @@ class Motion(Output):
         escaped = "".join("\\" + c if c in "=;#\\" else c for c in art.recipe)
         tags.write_text(f";FFMETADATA1\ncomment={escaped}\n")
         even = pixels == "yuv420p" and self.page.width % 2 == self.page.height % 2 == 0
-        indexed = (
-            art.indexed_frames(self.page, self.fps) if even and art.background.opaque else None
-        )
+        indexed = None
+        if even and art.background.opaque:
+            indexed = art.indexed_frames(self.page, self.fps)
         filters = TAG_BT709 if indexed else f"{TO_BT709},format={pixels},{TAG_BT709}"
         options = f"-map_metadata 1 -vf {filters} {codec}".split()
         arguments = ["-f", "ffmetadata", "-i", ffmpeg.file(tags), *options, ffmpeg.file(path)]

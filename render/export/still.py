@@ -56,8 +56,11 @@ class Still(Output):
 
     @property
     def page(self) -> Page:
-        lengths = (length.pixels(self.dpi) for length in (*self.size[:2], self.bleed))
-        return Page(*(lengths if self.vector else map(nearest, lengths)))
+        lengths = (self.size.width, self.size.height, self.bleed)
+        pixels = [length.pixels(self.dpi) for length in lengths]
+        if self.vector:
+            return Page(*pixels)
+        return Page(*map(nearest, pixels))
 
     def drafted(self) -> Self:
         page = self.page

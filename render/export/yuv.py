@@ -16,13 +16,13 @@ class YuvConverter:
         luma = np.array([_BLUE, 1 - _RED - _BLUE, _RED, 0])
         blue = (np.eye(4)[0] - luma) / (1 - _BLUE)
         red = (np.eye(4)[2] - luma) / (1 - _RED)
-        self.matrix = (np.stack([219 * luma, 112 * _FINE * blue, 112 * _FINE * red]) / 255).astype(
-            "f"
-        )
+        rows = np.stack([219 * luma, 112 * _FINE * blue, 112 * _FINE * red])
+        self.matrix = (rows / 255).astype(np.float32)
         self.offsets = np.array([[16.5], [128 * _FINE + 0.5], [128 * _FINE + 0.5]], np.float32)
         self.entries: Array | None = None
 
     def _survey(self, entries: Array) -> None:
+        """Find the 2 × 2 blocks that show more than one entry: only they need an average."""
         corners = [entries[row::2, column::2].ravel() for row in (0, 1) for column in (0, 1)]
         self.entries = entries
         self.first = corners[0]
@@ -35,6 +35,7 @@ class YuvConverter:
         converted = self.matrix @ from_words(frame.table).astype(np.float32).T
         converted += self.offsets
         y, u, v = converted.astype(np.uint16)
+        # U and V share a word, so that one gather and one sum serve both.
         both = u | v.astype(np.uint32) << 16
         count = frame.entries.size
         planes = np.empty(count * 3 // 2, np.uint8)

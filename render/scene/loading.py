@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render import limits
-from render.errors import Place, SceneError, printable, quoted, reason, suggestion
+from render.errors import Place, SceneError, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
 from render.scene.presets import presets
@@ -17,12 +17,11 @@ from render.scene.sweep import SWEEP, changes_of
 from render.schema.cleaning import decode
 from render.schema.files import announce, beside, read_file
 from render.schema.nodes import MappingNode, Node, normal, to_node, word_of
-from render.schema.paths import assign, steps_of
+from render.schema.paths import Change, assign, steps_of
 from render.schema.reading import read_value, read_yaml
 from render.schema.scalars import Text
 
 SCENE_ENDINGS = (".yaml", ".yml", ".json")
-Change = tuple[str, Node, Place]
 
 
 class Source(NamedTuple):
@@ -63,7 +62,7 @@ def change_from(text: str) -> Change:
     place = Place(f"--set {path if equals else text}")
     if not equals or not value.strip():
         raise SceneError("there is no value", "write it like --set layers.path.width=0.2", place)
-    return path, read_value(value, place.source), place
+    return Change(path, read_value(value, place.source), place)
 
 
 def find(name: str, place: Place | None = None) -> Path:
@@ -77,9 +76,11 @@ def find(name: str, place: Place | None = None) -> Path:
         near = [p.name for p in typed.parent.iterdir() if p.suffix.lower() in SCENE_ENDINGS]
     except OSError:
         near = []
-    fix = suggestion(typed.name, near or presets())
-    fix = fix if fix.endswith("?") else suggestion(typed.stem, presets())
-    fix = fix if fix.endswith("?") else "check the path, or see the presets with --list presets"
+    fix = (
+        near_miss(typed.name, near or presets())
+        or near_miss(typed.stem, presets())
+        or "check the path, or see the presets with --list presets"
+    )
     raise SceneError(f"there is no scene file or preset called {quoted(name)}", fix, place)
 
 
@@ -124,7 +125,7 @@ def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> So
         files += base.files
     changes = CHANGES.mapping_of(tree.get("set") or MappingNode({}, place), "set").entries.values()
     source = Source(own, path.stem.strip(". ") or "scene", tuple(files))
-    return source.changed((key.text, value, key.place) for key, value in changes)
+    return source.changed(Change(key.text, value, key.place) for key, value in changes)
 
 
 def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:

@@ -10,7 +10,7 @@ from render import limits
 from render.errors import Place, SceneError, quoted
 from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_decimal_commas
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled
-from render.schema.paths import steps_of
+from render.schema.paths import Change, steps_of
 from render.schema.scalars import Number, Whole
 from render.schema.sections import Record, Section, key
 
@@ -42,12 +42,17 @@ class Steps(Section):
     def value(self, index: int) -> Node:
         ends = [getattr(self, "from").node, self.to.node]
         first, last = (Number(share=True).read(end, "a sweep's end") for end in ends)
-        percent = any(spelled(end).endswith("%") for end in ends)
-        step = (last - first) / max(1, self.steps - 1) * (100 if percent else 1)
-        places = max(0, 5 - math.floor(math.log10(abs(step)))) if step else 12
-        number = first * (100 if percent else 1) + index * step
-        text = f"{number:z.{min(places, 30) + 1}f}".rstrip("0").rstrip(".")
-        return Scalar(text + "%" * percent, self.place())
+        unit = ""
+        scale = 1
+        if any(spelled(end).endswith("%") for end in ends):
+            unit = "%"
+            scale = 100
+        step = (last - first) / max(1, self.steps - 1) * scale
+        # Enough to show six figures of a step, and so none of the noise of floats.
+        decimals = max(0, 5 - math.floor(math.log10(abs(step)))) if step else 12
+        number = first * scale + index * step
+        text = f"{number:z.{min(decimals, 30) + 1}f}".rstrip("0").rstrip(".")
+        return Scalar(text + unit, self.place())
 
 
 STEPS = Record(Steps)
@@ -69,9 +74,10 @@ class Axis(NamedTuple):
         return self.values.steps if isinstance(self.values, Steps) else len(self.values)
 
     def changes(self, index: int) -> list[tuple[str, Node]]:
-        value = (
-            self.values.value(index) if isinstance(self.values, Steps) else self.values[index].node
-        )
+        if isinstance(self.values, Steps):
+            value = self.values.value(index)
+        else:
+            value = self.values[index].node
         if len(self.paths) == 1:
             return [(self.paths[0], value)]
         if not isinstance(value, SequenceNode) or len(value.items) != len(self.paths):
@@ -125,9 +131,9 @@ def combinations(axes: Sequence[Axis], sample: SweepSample | None) -> Sequence[i
     return sorted(picked)
 
 
-def changes_of(axes: Sequence[Axis], combination: int) -> list[tuple[str, Node, Place]]:
-    changes: list[tuple[str, Node, Place]] = []
+def changes_of(axes: Sequence[Axis], combination: int) -> list[Change]:
+    changes: list[Change] = []
     for axis in reversed(axes):
         combination, index = divmod(combination, axis.length)
-        changes[:0] = [(path, value, axis.place) for path, value in axis.changes(index)]
+        changes[:0] = [Change(path, value, axis.place) for path, value in axis.changes(index)]
     return changes

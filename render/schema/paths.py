@@ -11,6 +11,14 @@ from render.schema.kind import Edit, Kind, Part, inside
 from render.schema.nodes import Node, normal
 
 
+class Change(NamedTuple):
+    """A new value for a path, and where the path was typed."""
+
+    path: str
+    value: Node
+    place: Place
+
+
 def steps_of(path: str, place: Place) -> list[str]:
     steps = [normal(step) for step in path.replace("[", ".").replace("]", "").split(".")]
     limits.NESTING.enforce(len(steps), "shorten the path", place)

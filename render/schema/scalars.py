@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from render import limits
 from render.colour import TRANSPARENT, Colour, gradient
-from render.errors import SceneError, quoted, suggestion
+from render.errors import SceneError, near_miss, quoted, suggestion
 from render.lazy import np
 from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, normal
@@ -204,8 +204,7 @@ class ColourKind(Kind[Colour]):
             return colour
         import webcolors
 
-        near = suggestion(text, [*webcolors.names(), "transparent"])
-        raise self.mismatch(node, where, near if near.endswith("?") else "")
+        raise self.mismatch(node, where, near_miss(text, [*webcolors.names(), "transparent"]))
 
     def write(self, value: Colour) -> Plain:
         return value.hex

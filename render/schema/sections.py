@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
-from render.errors import Place, SceneError, quoted, suggestion
+from render.errors import Place, SceneError, near_miss, quoted, suggestion
 from render.schema.kind import Child, Edit, Kind, Part, inside
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Word
@@ -103,7 +103,7 @@ class Keyed(Kind[S]):
             fix = 'write "key: value", with a space after the colon'
         elif "." in name:
             fix = "a dotted path belongs under set: or tracks:"
-        elif homes and not fix.endswith("?"):
+        elif homes and not near_miss(name, keys):
             fix = f"indent it under {' or '.join(homes)}"
         return SceneError(f"unknown key {quoted(name)} in {where or 'the scene'}", fix, place)
 

@@ -155,8 +155,11 @@ class FactionsRun(Run):
         indices = np.concatenate(each)[order]
         factions = np.repeat(np.arange(len(each), dtype=np.uint8), list(map(len, each)))[order]
         cells = self.region.numbering.cells(indices)
-        kept = slice(None) if self.region.solid else self.region.contains(cells)
-        return Table(indices[kept] + self.simulation.board.first, cells[kept], factions[kept])
+        table = Table(indices + self.simulation.board.first, cells, factions)
+        if self.region.solid:
+            return table
+        inside = self.region.contains(cells)
+        return Table(*(column[inside] for column in table))
 
     @property
     def hull(self) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -82,23 +83,32 @@ def _maybe(kind: Maybe[Any], value: Any, path: str) -> Control:
 def _either(kind: Either, value: Any, path: str) -> Control:
     if kind.shape is not MappingNode:  # a word, or a list typed beside it
         return {**_typed(kind, value, path), **_swatches(kind.simple)}
-    is_simple = value is None or kind.kind_of(value) is kind.simple
-    constant = "#ff9a3c" if isinstance(kind.simple, ColourKind) else 0.3
-    switch = {"label": "vary", "value": {}} if is_simple else {"label": "fix", "value": constant}
-    return {**_control(kind.simple if is_simple else kind.rich, value, path), "switch": switch}
+    if value is not None and kind.kind_of(value) is kind.rich:
+        constant = "#ff9a3c" if isinstance(kind.simple, ColourKind) else 0.3
+        return {**_control(kind.rich, value, path), "switch": {"label": "fix", "value": constant}}
+    return {**_control(kind.simple, value, path), "switch": {"label": "vary", "value": {}}}
 
 
 def _number(kind: Number | Whole, value: Any, path: str) -> Control:
     number = kind.number if isinstance(kind, Whole) else kind
     low, high = number.usual or (max(number.low, 0), min(number.high, 100))
-    step = kind.stride if isinstance(kind, Whole) else 10.0 ** (np.floor(np.log10(high - low)) - 3)
-    shown = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-    return {"type": "number", "text": shown, "value": value, "range": [low, high, float(step)]}
+    step = 10.0 ** (math.floor(math.log10(high - low)) - 3)
+    if isinstance(kind, Whole):
+        step = float(kind.stride)
+    return {"type": "number", "text": _shown(value), "value": value, "range": [low, high, step]}
+
+
+def _shown(number: float | None) -> str:
+    if number is None:
+        return ""
+    return f"{number:.6g}" if isinstance(number, float) else str(number)
 
 
 def _amount(kind: AmountKind, value: Any, path: str) -> Control:
-    text, percent = ("", None) if value is None else (str(kind.write(value)), value.share * 100)
-    return {"type": "number", "text": text, "value": percent, "range": [0, 100, 0.1], "suffix": "%"}
+    control = {"type": "number", "text": "", "value": None, "range": [0, 100, 0.1], "suffix": "%"}
+    if value is None:
+        return control
+    return {**control, "text": str(kind.write(value)), "value": value.share * 100}
 
 
 def _typed(kind: Kind[Any], value: Any, path: str) -> Control:

@@ -59,10 +59,13 @@ def with_value(text: str, file: Path, path: str, value: Node) -> str:
 
 def _new_item(kind: ListOf[Any], tag: str, taken: list[str]) -> Node:
     """Named, if need be, so that paths to the items already there keep their meaning."""
-    name = next(name for n in range(1, 999) if (name := f"{tag}{n if n > 1 else ''}") not in taken)
+    names = [tag, *(f"{tag}{number}" for number in range(2, 999))]
+    name = next(name for name in names if name not in taken)
     if not isinstance(kind.item, OneOf):
         return to_node({"name": name}, _CONTROL)
-    return to_node({kind.item.shorthand: tag, **({"name": name} if name != tag else {})}, _CONTROL)
+    if name == tag:
+        return to_node({kind.item.shorthand: tag}, _CONTROL)
+    return to_node({kind.item.shorthand: tag, "name": name}, _CONTROL)
 
 
 def _without_tracks(text: str, file: Path, scene: Scene, path: str, item: object) -> str:
@@ -106,12 +109,11 @@ def _ways(
     steps = steps_of(path, _CONTROL)
     # Writing into an inherited list would cut the scene off from its parent's.
     inherited = own.get("extends") and not own.get(steps[0]) and steps[0] in ("layers", "outputs")
-    # In place: first from the file's own items, so that they keep their comments.
-    for edit in (
-        () if inherited and steps[1:] else (Edit(value, _CONTROL, rework), Edit(value, _CONTROL))
-    ):
-        with suppress(SceneError, IndexError):
-            yield SCENE.assign(own, steps, edit, "")
+    if not (inherited and steps[1:]):
+        # In place: first from the file's own items, so that they keep their comments.
+        for edit in (Edit(value, _CONTROL, rework), Edit(value, _CONTROL)):
+            with suppress(SceneError, IndexError):
+                yield SCENE.assign(own, steps, edit, "")
     changes = CHANGES.mapping_of(own.get("set") or MappingNode({}, _CONTROL), "set")
     yield own.put("set", changes.put(path, value))
     inner = [name for name in changes.entries if f"{name}.".startswith(f"{path}.")]

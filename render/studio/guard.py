@@ -47,6 +47,7 @@ class Guard:
             await send(message)
 
         refusal = self._refusal(scope)
-        await (PlainTextResponse(refusal, 403) if refusal else self.app)(
-            scope, receive, with_headers
-        )
+        if refusal:
+            await PlainTextResponse(refusal, 403)(scope, receive, with_headers)
+        else:
+            await self.app(scope, receive, with_headers)

@@ -86,11 +86,14 @@ class Preview:
 
     def _hurried(self, picture: Picture) -> Array | None:
         if not (self._fast_path and self._fast_path.fits(picture)):
+            self._fast_path = None
             last = self._last
-            alike = last and len(last.groups) == len(picture.groups)
-            light = self.run and self.run.steps < _STRIP_ITEMS
-            self._fast_path = fast_path_for([last, picture]) if last and alike and light else None
-        return self._fast_path.begin(picture)() if self._fast_path else None
+            is_light = self.run and self.run.steps < _STRIP_ITEMS
+            if last and is_light and len(last.groups) == len(picture.groups):
+                self._fast_path = fast_path_for([last, picture])
+        if self._fast_path is None:
+            return None
+        return self._fast_path.begin(picture)()
 
     def _produced(self, scene: Scene) -> Production:
         """With its simulation played."""

@@ -35,7 +35,8 @@ def _yaml(text: str) -> YAML:
     indent = re.search(r"^( +)[^\s#]", text, re.MULTILINE)
     step = len(indent[1]) if indent else 2
     dashes = not re.search(r"^- ", text, re.MULTILINE)
-    yaml.indent(mapping=step, sequence=step * dashes + 2, offset=step * dashes)
+    offset = step if dashes else 0
+    yaml.indent(mapping=step, sequence=offset + 2, offset=offset)
     return yaml
 
 

@@ -22,6 +22,7 @@ class Tiff(Still):
         picture = self.picture(art)
         tile = self.page.whole
         alpha = not picture.background.opaque
+        channels = 4 if alpha else 3
 
         def deflate(pixels: Array) -> bytes:
             return zlib_ng.compress(straight(pixels, alpha).data, 6)
@@ -29,9 +30,9 @@ class Tiff(Still):
         tifffile.imwrite(
             path,
             self.strips(art, picture, deflate),
-            shape=(tile.height, tile.width, 3 + alpha),
+            shape=(tile.height, tile.width, channels),
             dtype="uint8",
-            bigtiff=tile.height * tile.width * (3 + alpha) > _BIGTIFF_FROM,
+            bigtiff=tile.height * tile.width * channels > _BIGTIFF_FROM,
             photometric="rgb",
             planarconfig="contig",
             extrasamples=["unassalpha"] if alpha else None,
