@@ -6,13 +6,17 @@ cairo's own text calls depend on the machine's fonts, and may draw ♞ as an emp
 from __future__ import annotations
 
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from render.draw.shapes import Outline
+from render.draw.text_runs import TextRun, text_runs
 from render.errors import RenderError
 from render.report import listener
+
+# Their letters are joined, by strokes or by a headline, so a word is never spaced out.
+_JOINED_SCRIPTS = "Arab Syrc Nkoo Mand Mong Phag Adlm Rohg Deva Beng Guru Sylo Tirh".split()  # noqa: SIM905
 
 
 class Glyph(NamedTuple):
@@ -42,7 +46,11 @@ class Typeface:
         self._outlines: dict[int, Outline] = {}
 
     def has(self, character: str) -> bool:
-        return bool(self.font.get_nominal_glyph(ord(character))) or not character.isprintable()
+        """Whether it has an outline for it. A font of colour emoji may have only bitmaps."""
+        if not character.isprintable() or "\ufe00" <= character <= "\ufe0f":
+            return True  # these only steer the shaping
+        glyph = self.font.get_nominal_glyph(ord(character))
+        return bool(glyph) and (character == " " or bool(self.outline(glyph).commands))
 
     def outline(self, glyph: int) -> Outline:
         if glyph not in self._outlines:
@@ -51,20 +59,39 @@ class Typeface:
             self._outlines[glyph] = Outline(tuple(pen.commands))
         return self._outlines[glyph]
 
-    def shape(self, text: str, x: float, spacing: float) -> TextLine:
+    def shape(self, text: str, run: TextRun, x: float, spacing: float) -> tuple[list[Glyph], float]:
+        """The glyphs of one run, set from `x`, and where the next run starts."""
         import uharfbuzz
 
         buffer = uharfbuzz.Buffer()
-        buffer.add_str(text)
+        # With the whole line around it, a word that changes font still joins up.
+        buffer.add_codepoints(list(map(ord, text)), run.start, run.end - run.start)
         buffer.language = "und"  # or it is taken from the machine's locale
+        buffer.direction = "rtl" if run.level % 2 else "ltr"
+        if run.script:
+            buffer.script = run.script
         buffer.guess_segment_properties()
-        uharfbuzz.shape(self.font, buffer, {"liga": not spacing})
+        is_joined = run.script in _JOINED_SCRIPTS
+        uharfbuzz.shape(self.font, buffer, {"liga": is_joined or not spacing})
+        infos = buffer.glyph_infos
         glyphs = []
-        for info, at in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
+        for index, (info, at) in enumerate(zip(infos, buffer.glyph_positions, strict=True)):
             outline = self.outline(info.codepoint)
             glyphs.append(Glyph(outline, x + at.x_offset / self.em, at.y_offset / self.em))
-            x += at.x_advance / self.em + (spacing if at.x_advance else 0)
-        return TextLine(text, tuple(glyphs), x)
+            x += at.x_advance / self.em
+            if spacing and index + 1 < len(infos):
+                neighbours = (info.cluster, infos[index + 1].cluster)
+                if _may_part(text, neighbours, is_joined):
+                    x += spacing
+        return glyphs, x + spacing
+
+
+def _may_part(text: str, clusters: tuple[int, int], is_joined: bool) -> bool:
+    left, right = clusters
+    if left == right or not text[left].isprintable():
+        return False
+    is_inside_word = not any(text[at].isspace() or text[at].isdigit() for at in clusters)
+    return not (is_joined and is_inside_word)
 
 
 class _Pen:
@@ -112,14 +139,18 @@ def set_line(text: str, face: Typeface, spacing: float = 0) -> TextLine:
     """Characters that `face` lacks come from the built-in font, with a warning."""
     glyphs: list[Glyph] = []
     x = 0.0
-    for present, characters in groupby(text.replace("\t", " "), face.has):
-        run = "".join(characters)
-        for character in () if present else run:
-            _warn_missing(character, face)
-        line = (face if present else built_in()).shape(run, x, spacing)
-        glyphs += line.glyphs
-        x = line.width
-    return TextLine(text, tuple(glyphs), x - spacing if glyphs else 0)
+    plain = text.replace("\t", " ")
+    if not plain:
+        return TextLine(text, (), 0)
+    for run in text_runs(plain, face.has):
+        own_face = face
+        if not run.in_font:
+            own_face = built_in()
+            for character in filterfalse(face.has, plain[run.start : run.end]):
+                _warn_missing(character, face)
+        shaped, x = own_face.shape(plain, run, x, spacing)
+        glyphs += shaped
+    return TextLine(text, tuple(glyphs), x - spacing)
 
 
 def _warn_missing(character: str, face: Typeface) -> None:
@@ -138,9 +169,8 @@ def symbol(character: str) -> Outline:
     ys = outline.numbers[1::2]
     middle = ((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2)
     height = max(ys) - min(ys)
-    return Outline(
-        tuple(
-            (command, tuple((n - middle[i % 2]) / height for i, n in enumerate(numbers)))
-            for command, numbers in outline.commands
-        )
-    )
+    commands = [
+        (command, tuple((n - middle[i % 2]) / height for i, n in enumerate(numbers)))
+        for command, numbers in outline.commands
+    ]
+    return Outline(tuple(commands))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from render.scene.loading import SCENE_ENDINGS
 from render.schema.files import opening
+
+_POLL_SECONDS = 0.1
 
 
 def _fingerprint(path: Path) -> object:
@@ -43,14 +46,13 @@ class Watcher:
         return any(_fingerprint(path) != before for path, before in self.files.items())
 
     def wait(self) -> None:
-        import watchfiles
+        """Until a change, and then until the files hold still: an editor may save in steps.
 
-        # Folders, since an editor that saves by renaming replaces the file itself.
-        folders = {path if path.is_dir() else path.resolve().parent for path in self.files}
-        folders = {folder for folder in folders if folder.is_dir()} or {Path()}
-        events = watchfiles.watch(
-            *folders, recursive=False, watch_filter=None, rust_timeout=500, yield_on_timeout=True
-        )
-        for _ in events:
-            if self.changed():
-                return
+        A scene has few files, so they are polled. That works on any disk, and is not upset by
+        whatever else appears beside them.
+        """
+        while not self.changed():
+            time.sleep(_POLL_SECONDS)
+        while self.changed():
+            self.refresh()
+            time.sleep(_POLL_SECONDS)
