@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,12 @@ from render.draw.pixels import straight
 from render.draw.raster import paint_strips
 from render.errors import Place
 from render.export.formats import OUTPUT
+from render.export.measures import SizeKind
 from render.export.still import Still
 from render.lazy import Array, np
 from render.machine import cores, require_memory
 from render.production import Production
-from render.report import Recorder, listener, listening
+from render.report import Recorder, listening
 from render.scene.loading import Source, find, load_file, load_tree
 from render.scene.printing import to_yaml
 from render.schema.nodes import to_node
@@ -28,6 +30,9 @@ from render.schema.paths import Change
 from render.sim import run
 
 _PYTHON = Place("")
+
+Loadable = str | os.PathLike[str] | Mapping[str, Any]
+Size = int | str | tuple[int, int]
 
 
 class Scene:
@@ -111,7 +116,7 @@ def _changes(values: Mapping[str, Any]) -> list[Change]:
     return [Change(path, to_node(value, _PYTHON), _PYTHON) for path, value in values.items()]
 
 
-def load(scene: str | os.PathLike[str] | Mapping[str, Any], set: Mapping[str, Any] = {}) -> Scene:
+def load(scene: Loadable, set: Mapping[str, Any] = {}) -> Scene:
     """From a file, a preset's name, an output with a recipe, or a mapping like a scene file's."""
     if isinstance(scene, Mapping):
         source = load_tree(to_node(dict(scene), _PYTHON), Path("scene"))
@@ -120,53 +125,67 @@ def load(scene: str | os.PathLike[str] | Mapping[str, Any], set: Mapping[str, An
     return Scene(source.changed(_changes(set)))
 
 
-def simulate(scene: Scene) -> Run:
+def _loaded(scene: Scene | Loadable) -> Scene:
+    return scene if isinstance(scene, Scene) else load(scene)
+
+
+@contextmanager
+def _warning() -> Iterator[Recorder]:
+    """Pass on, as Python's warnings, those that the command would print."""
+    import warnings
+
+    heard = Recorder()
+    with listening(heard):
+        yield heard
+    for warning in heard.said("warn"):
+        warnings.warn(warning, stacklevel=4)
+
+
+def simulate(scene: Scene | Loadable) -> Run:
     """Play the scene's game, once however often it is asked for."""
-    return Run(scene._production.run)
+    with _warning():
+        return Run(_loaded(scene)._production.run)
 
 
-def _still(size: int | str | tuple[int, int], time: float | None) -> Still:
+def _still(size: Size, time: float | None) -> Still:
     still = OUTPUT.read(to_node({"format": "png", "size": size, "time": time}, _PYTHON), "")
     assert isinstance(still, Still)
     return still
 
 
-def frame(
-    scene: Scene, size: int | str | tuple[int, int] = 1080, time: float | None = None
-) -> Array:
+def frame(scene: Scene | Loadable, size: Size = 1080, time: float | None = None) -> Array:
     """Height × width × 4 bytes of RGBA, at `time` seconds or else with the scene's own values."""
+    scene = _loaded(scene)
     still = _still(size, time)
     still.check_against(scene._scene.duration)
     whole = still.page.whole
     require_memory(4 * whole.width * whole.height, "this frame", "write it to a file instead")
-    picture = scene._production.still(still.page, time)
     rgba = np.empty((whole.height, whole.width, 4), np.uint8)
     rows = still.strip_rows
-    progress = partial(listener().progress, "drawing")
-    strips = paint_strips(picture, rows, partial(straight, alpha=True), cores(), progress)
-    for number, strip in enumerate(strips):
-        rgba[number * rows : (number + 1) * rows] = strip
+    with _warning() as heard:
+        picture = scene._production.still(still.page, still.time)
+        progress = partial(heard.progress, "drawing")
+        strips = paint_strips(picture, rows, partial(straight, alpha=True), cores(), progress)
+        for number, strip in enumerate(strips):
+            rgba[number * rows : (number + 1) * rows] = strip
     return rgba
 
 
 def write(
-    scene: Scene,
+    scene: Scene | Loadable,
     output: str | os.PathLike[str] | None = None,
     *,
-    size: int | str | None = None,
+    size: Size | None = None,
     formats: Iterable[str] = (),
 ) -> list[Path]:
     """Write the scene's files, as the command does with -o, --size and --format."""
-    import warnings
-
-    where = None if output is None else os.fspath(output)
-    formats = (formats,) if isinstance(formats, str) else tuple(formats)
-    request = Request(where, None if size is None else str(size), formats)
-    heard = Recorder()
-    with listening(heard):
-        failures = run_plan(plan([scene._source], request), LocalExecutor(cores()))
-    for warning in heard.said("warn"):
-        warnings.warn(warning, stacklevel=2)
+    request = Request(formats=(formats,) if isinstance(formats, str) else tuple(formats))
+    if output is not None:
+        request = request._replace(output=os.fspath(output))
+    if size is not None:
+        request = request._replace(size=SizeKind().read(to_node(size, _PYTHON), "the size").text)
+    with _warning() as heard:
+        failures = run_plan(plan([_loaded(scene)._source], request), LocalExecutor(cores()))
     if failures:
         raise failures[0].error
     return heard.said("wrote")

@@ -46,6 +46,10 @@ class Colour(NamedTuple):
     def opaque(self) -> bool:
         return self.alpha == 255
 
+    def difference(self, other: Colour) -> int:
+        """In levels, on the channel that differs most."""
+        return max(abs(own - others) for own, others in zip(self, other, strict=True))
+
     def faded(self, opacity: float) -> Colour:
         return self._replace(alpha=round(self.alpha * opacity))
 

@@ -16,6 +16,16 @@ Points: TypeAlias = Array
 _ROW_HEIGHT = math.sqrt(3) / 2
 
 
+def exact(values: Array, among: Array | float = 0) -> Array:
+    """Values that are only a rounding error from a multiple of 1/1024 become that multiple.
+
+    `among` is the size of the numbers that they were worked out from, if that is larger.
+    """
+    nearest = np.rint(values * 1024) / 1024
+    error = 1e-14 * (1 + np.abs(values) + among)
+    return np.where(np.abs(values - nearest) <= error, nearest, values)
+
+
 class Box(NamedTuple):
     """Columns from `left` up to `right`, and rows from `bottom` up to `top`."""
 
@@ -102,6 +112,13 @@ class Lattice(NamedTuple):
         """Fractional cell coordinates."""
         rows = points[..., 1] / self.row_height
         return np.stack([points[..., 0] - self.skew * rows / 2, rows], axis=-1)
+
+    def heading(self, x: Array, y: Array) -> Array:
+        """Of each vector in the plane, in turns from 0 up to 1."""
+        turns = np.arctan2(y, x) / math.tau
+        if self.skew:
+            return np.asarray(exact(turns * 12) % 12 / 12)
+        return np.asarray(turns % 1)
 
     def box_over(self, points: Points) -> Box:
         """The cells that the area enclosed by `points` can touch."""

@@ -18,7 +18,7 @@ from render.export.output import Output
 from render.export.recipe import make_recipe
 from render.machine import require_disk, require_memory
 from render.production import Production
-from render.report import listener
+from render.report import Drawing, listener, listening
 from render.scene.scene import Scene
 from render.sim.run import require_rows
 from render.version import VERSION
@@ -63,6 +63,9 @@ class LocalArtwork:
     def background(self) -> Colour:
         return self.production.film_background
 
+    def background_at(self, time: float | None) -> Colour:
+        return self.production.background_at(time)
+
     def picture(self, page: Page, time: float | None) -> Picture:
         return self.production.still(page, time)
 
@@ -80,6 +83,9 @@ class LocalArtwork:
 def export(art: LocalArtwork, output: Output, path: Path, keep_equal: bool) -> None:
     if isinstance(output, Motion) and not art.production.moves:
         listener().warn("nothing moves in this film: add tracks under animation")
+    art.progress(0, 1)
+    heard = listener() if isinstance(output, Motion) else Drawing(listener(), art.task)
     with staging(path) as staged:
-        output.produce(art, staged)
+        with listening(heard):
+            output.produce(art, staged)
         commit(output, art.duration, staged, path, keep_equal)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby
 
@@ -13,10 +13,11 @@ from render.draw.film import SAMPLED_SHARES, Film
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page, Viewport
+from render.report import listener
 from render.scene.scene import Scene
 from render.scene.timeline import Cue, Timeline
 from render.sim.run import Run, Runs, Simulation
-from render.stage import Stage
+from render.stage import Pose, Stage
 from render.style.subject import Subject
 
 # What a frame shows: one cue, or two in a dissolve.
@@ -60,16 +61,25 @@ class Production:
     def still(self, page: Page, seconds: float | None) -> Picture:
         """With no `seconds`, the scene's own values."""
         if seconds is None:
-            return _composed(self.scene, self._own_stages(), page, None)
-        return self._picture(page, None, self.timeline.at(seconds))
+            picture = _composed(self.scene, self._own_stages(), page, None)
+        else:
+            picture = self._picture(page, None, self.timeline.at(seconds))
+        _warn_of_notices([picture])
+        return picture
+
+    def background_at(self, seconds: float | None) -> Colour:
+        return self._pose(Page(1, 1), seconds).panel.canvas.background
 
     def view(self, page: Page, seconds: float | None) -> Viewport:
         """What the first panel's camera sees."""
+        return self._pose(page, seconds).view
+
+    def _pose(self, page: Page, seconds: float | None) -> Pose:
         if seconds is None:
-            return self._own_stages()[0].pose(self.scene.panel_pages(page)[0], None).view
+            return self._own_stages()[0].pose(self.scene.panel_pages(page)[0], None)
         cue = self.timeline.at(seconds)[-1]
         place = self.timeline.shots[cue.shot].scene.panel_pages(page)[0]
-        return self._shot(cue.shot, None)[0].pose(place, cue.time).view
+        return self._shot(cue.shot, None)[0].pose(place, cue.time)
 
     def frames(
         self, page: Page, fps: float, times: Iterable[float], threads: int
@@ -98,8 +108,10 @@ class Production:
     def _film(self, shot: int, page: Page, fps: float) -> Film[Moment]:
         def make() -> Film[Moment]:
             end = self._still_from(shot, fps)
-            samples: list[Moment] = [(Cue(shot, share * end),) for share in SAMPLED_SHARES]
-            return Film(partial(self._picture, page, fps), samples)
+            picture_at = partial(self._picture, page, fps)
+            samples = [picture_at((Cue(shot, share * end),)) for share in SAMPLED_SHARES]
+            _warn_of_notices(samples)
+            return Film(picture_at, samples)
 
         return self._films.get((shot, page, fps), make)
 
@@ -131,6 +143,14 @@ class Production:
 
     def _subject(self, simulation: Simulation) -> Subject:
         return self._subjects.get(simulation, lambda: Subject(self._runs.of(simulation)))
+
+
+def _warn_of_notices(pictures: Sequence[Picture]) -> None:
+    """Only of those in every picture: in a film, labels may fade away and text may slide off."""
+    first, *rest = ([text for group in p.groups for text in group.notices] for p in pictures)
+    for text in first:
+        if all(text in others for others in rest):
+            listener().warn(text)
 
 
 def _composed(scene: Scene, stages: list[Stage], page: Page, time: float | None) -> Picture:

@@ -15,6 +15,9 @@ class Listener:
     def progress(self, task: str, done: float, total: float) -> None:
         pass
 
+    def drawn(self, done: float, total: float) -> None:
+        """Progress through one shape, which is worth showing only in a picture of one piece."""
+
     def hear(self, event: str, value: object) -> None:
         """Each of the methods below arrives here, under its own name."""
 
@@ -29,6 +32,23 @@ class Listener:
 
     def kept(self, path: Path) -> None:
         self.hear("kept", path)
+
+
+class Drawing(Listener):
+    """Passes all on, and shows the progress through each shape as that of a `task`."""
+
+    def __init__(self, outer: Listener, task: str) -> None:
+        self.outer = outer
+        self.task = task
+
+    def progress(self, task: str, done: float, total: float) -> None:
+        self.outer.progress(task, done, total)
+
+    def drawn(self, done: float, total: float) -> None:
+        self.outer.progress(self.task, done, total)
+
+    def hear(self, event: str, value: object) -> None:
+        self.outer.hear(event, value)
 
 
 class Recorder(Listener):

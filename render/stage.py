@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
+from render.cache import Cache
 from render.draw.curve import Curve
 from render.draw.picture import Picture
-from render.draw.viewport import PanelPage, Viewport
+from render.draw.viewport import Page, PanelPage, Viewport
 from render.lattices import Points
 from render.lazy import np
 from render.scene.animation import Animation
@@ -17,6 +18,7 @@ from render.scene.keyframes import KeyedTrack, values_of
 from render.scene.panel import Panel
 from render.style import following
 from render.style.camera import Framing
+from render.style.channels import Theme, palette_for
 from render.style.context import MarkContext
 from render.style.layer import Layer
 from render.style.subject import Subject
@@ -44,16 +46,25 @@ class Stage:
         self.tracks = tracks
         self.timing = timing
         self.still_from = max((track.times[-1] for track in tracks), default=0)
+        self._palettes = Cache(2)
 
     def picture(self, place: PanelPage, time: float | None, id_prefix: str) -> Picture:
         panel, view = self.pose(place, time)
-        picture = Picture(place.page, panel.canvas.background)
+        background = place.page.behind(panel.canvas.background)
+        picture = Picture(place.page, background)
+        theme = Theme(
+            background=background,
+            players=tuple(player.colour for player in panel.simulation.players if player.colour),
+            palette=self._palette(place.page, in_film=time is not None),
+        )
         for index, layer in enumerate(panel.layers):
             context = MarkContext(
                 subject=self.subject,
                 group_id=f"{id_prefix}.{index}",
                 view=view,
                 under=picture,
+                theme=theme,
+                notices=[],
                 margin=panel.canvas.margin,
                 reveal=layer.reveal or panel.reveal,
                 trail=layer.trail or panel.trail,
@@ -76,7 +87,29 @@ class Stage:
         camera = panel.camera
         center = framing.center(camera, walker)
         cell_size = framing.cell_size(camera, place.box, panel.canvas.margin)
-        return Pose(panel, Viewport(place.box, center, cell_size, camera.rotate, place.bleed))
+        return Pose(
+            panel,
+            Viewport(
+                place.box, center, cell_size, camera.rotate, place.bleed, place.page.is_vector
+            ),
+        )
+
+    def _palette(self, page: Page, in_film: bool) -> str:
+        """The automatic one. A film has one throughout: that which suits most of it."""
+
+        def choose() -> str:
+            backgrounds = [self.panel.canvas.background]
+            for track in self.tracks:
+                if in_film and track.path == "canvas.background":
+                    backgrounds = [track.at(time) for time in self._even_times]
+            names = [palette_for(page.behind(background)) for background in backgrounds]
+            return max(names, key=names.count)
+
+        return self._palettes.get((page.matte, in_film), choose)
+
+    @property
+    def _even_times(self) -> list[float]:
+        return list(np.linspace(0, self.still_from, _SURVEYED_MOMENTS).tolist())
 
     @cached_property
     def _film_framing(self) -> Framing:
@@ -105,7 +138,7 @@ class Stage:
         ):
             return self.panel
         # A field may peak between keyframes, so even steps are surveyed as well.
-        times = set(np.linspace(0, self.still_from, _SURVEYED_MOMENTS).tolist())
+        times = set(self._even_times)
         for track in tracks:
             times.update(track.times[:: math.ceil(len(track.times) / _SURVEYED_KEYFRAMES)])
         moments = [self._moved(self.panel, tracks, time) for time in sorted(times)]
@@ -120,7 +153,7 @@ class Stage:
             scales = (moment.scales[name] for moment in moments if name in moment.scales)
             versions = {scale.field: scale for scale in scales}
             if len(versions) > 1 and own.domain is None:
-                samples = self.subject.board if layer.shows_board else self.subject.rows
+                samples = layer.samples(self.subject)
                 ends = [end for scale in versions.values() for end in scale.extremes(samples)]
                 layer = layer.replace(**{name: own.replace(domain=(min(ends), max(ends)))})
         return layer
@@ -128,9 +161,13 @@ class Stage:
     # The camera follows the first walker.
 
     def _moves_made(self, panel: Panel) -> float:
+        """Where the layers that show the walker best have it. A whole path may lie under those."""
         run = self.subject.run
-        own = (layer.reveal for layer in panel.layers if layer.reveal and not layer.shows_board)
-        return run.moves_made(0, next(own, panel.reveal).of(run.steps))
+        best = max((layer.shows_walker for layer in panel.layers), default=0)
+        reveals = [
+            layer.reveal or panel.reveal for layer in panel.layers if layer.shows_walker == best > 0
+        ]
+        return run.moves_made(0, min(reveal.of(run.steps) for reveal in reveals or [panel.reveal]))
 
     def _walker(self, panel: Panel) -> Points:
         return self.subject.rows.routes[0].curve.point(self._moves_made(panel))

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -148,3 +149,20 @@ def animated_image(path):
 
 def folder_of_frames(path):
     return np.array([pixels(file, "RGBA") for file in sorted(Path(path).iterdir())])
+
+
+def warnings_of(work):
+    """What a call into the API warns of."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        work()
+    return [str(warning.message) for warning in caught if warning.category is UserWarning]
+
+
+def drawn_as(ending, scene, size=200, **output):
+    """A scene's still as RGBA, by way of a file of that format."""
+    scene = {**scene, "outputs": [{"format": ending, "size": size, **output}]}
+    (path,) = render.write(render.load(scene))
+    if ending in ("pdf", "svg"):
+        return (pdf_pixels if ending == "pdf" else svg_pixels)(path, size)
+    return pixels(path, "RGBA")

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers import folder_of_frames, pdf_pixels, pixels, seen_on_grey, svg_pixels
+from numpy.lib.stride_tricks import sliding_window_view as windows
 from random_scenes import Generator, keys_within
 
 import render
@@ -31,9 +32,12 @@ def drawable_scene(seed):
     raise AssertionError("no scene could be drawn")
 
 
-def worst_patch(difference):
-    patches = np.lib.stride_tricks.sliding_window_view(difference, (PATCH, PATCH))
-    return patches.min(axis=(2, 3)).max()
+def worst_patch(image, expected):
+    """A pixel may be anywhere among its neighbours: half a pixel is much in a steep gradient."""
+    around = windows(np.pad(expected, ((1, 1), (1, 1), (0, 0)), "edge"), (3, 3), axis=(0, 1))
+    low, high = around.min(axis=(3, 4)), around.max(axis=(3, 4))
+    difference = np.maximum(low - image, image - high).max(axis=-1)
+    return windows(difference, (PATCH, PATCH)).min(axis=(2, 3)).max()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -45,8 +49,8 @@ def test_png_svg_pdf_film_and_recipe_agree(seed):
     def difference(image):
         return np.rint(np.abs(seen_on_grey(image) - expected)).max(axis=-1)
 
-    assert worst_patch(difference(svg_pixels(svg, SIDE))) <= 16, scene
-    assert worst_patch(difference(pdf_pixels(pdf, SIDE))) <= 16, scene
+    assert worst_patch(seen_on_grey(svg_pixels(svg, SIDE)), expected) <= 12, scene
+    assert worst_patch(seen_on_grey(pdf_pixels(pdf, SIDE)), expected) <= 12, scene
     assert (difference(folder_of_frames(frames)[1]) <= 2).mean() >= 0.999, scene
     (again,) = render.write(render.load(png), "again.png")
     assert again.read_bytes() == png.read_bytes()

@@ -212,7 +212,7 @@ class _DrawnElsewhere(LocalArtwork):
         times = scene.timeline.frame_times(fps)
         pending = deque[Future[Any]]()
         count = max(1, min(8, _PIXELS_A_TASK // (width * height)))
-        self.production.still(page, 0)  # any warning about the scene is heard here
+        next(self.production.frames(page, fps, [0], 1))  # any warning about the film is heard here
         while True:
             while len(pending) < 2 * cluster.slots and (batch := list(islice(times, count))):
                 draw = partial(_draw_there, scene, page, fps, batch, VERSION)

@@ -9,10 +9,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from render.draw.pixels import Pixels
-from render.draw.projection import Figures, Segments
+from render.draw.projection import Figures, Parts, Segments
 from render.draw.shapes import Outline
 from render.draw.viewport import Tile
 from render.lazy import Array, cairo, np
+from render.report import listener
 
 if TYPE_CHECKING:
     Context = cairo.Context[cairo.Surface]
@@ -28,9 +29,9 @@ _short_lines = allocate_lock()
 def surface_on(pixels: Array) -> cairo.ImageSurface:
     """A surface that shares an array's memory: BGRA, or coverage alone if it has two axes."""
     kind = cairo.FORMAT_ARGB32 if pixels.ndim == 3 else cairo.FORMAT_A8
-    return cairo.ImageSurface.create_for_data(
-        pixels.data, kind, pixels.shape[1], pixels.shape[0], pixels.strides[0]
-    )
+    height, width = pixels.shape[:2]
+    # Not numpy's stride: that of a single row can be left over from a wider array.
+    return cairo.ImageSurface.create_for_data(pixels.data, kind, width, height, pixels[0].nbytes)
 
 
 def new_context(surface: cairo.Surface) -> Context:
@@ -75,7 +76,7 @@ def faded(cr: Context, opacity: float, isolated: bool = False) -> Iterator[None]
 
 def set_ink(cr: Context, stops: Sequence[Sequence[int]], *ends: float) -> None:
     """One RGBA colour, or a gradient through several between two `ends`."""
-    if stops[0] == stops[-1] and stops[0] == stops[len(stops) // 2]:
+    if stops.count(stops[0]) == len(stops):
         red, green, blue, alpha = stops[0]
         cr.set_source_rgba(red / 255, green / 255, blue / 255, alpha / 255)
         return
@@ -93,11 +94,19 @@ def draw_segments(cr: Context, segments: Segments) -> None:
         _stroke_each(cr, segments)
 
 
-def replace_with(cr: Context, segments: Segments) -> None:
-    """Each one replaces what it covers, so translucent joints are no darker than the rest."""
-    if segments.translucent:
+def is_translucent(parts: Parts) -> bool:
+    return any((part.colours[..., 3] < 255).any() for part in parts)
+
+
+def replace_with(cr: Context, parts: Parts) -> None:
+    """Each item replaces what it covers, so translucent overlaps are no darker than the rest."""
+    if is_translucent(parts):
         cr.set_operator(cairo.OPERATOR_SOURCE)
-    draw_segments(cr, segments)
+    for part in parts:
+        if isinstance(part, Segments):
+            draw_segments(cr, part)
+        else:
+            draw_figures(cr, part)
     cr.set_operator(cairo.OPERATOR_OVER)
 
 
@@ -106,8 +115,10 @@ def _stroke_each(cr: Context, segments: Segments) -> None:
     line = cr.line_to
     stroke = cr.stroke
     last_stops = last_width = None
-    for first in range(0, len(segments.widths), _BATCH):
-        batch = (column[first : first + _BATCH].tolist() for column in segments)
+    rows = max(1, _BATCH // segments.colours.shape[1])
+    for first in range(0, len(segments.widths), rows):
+        listener().drawn(first, len(segments.widths))
+        batch = (column[first : first + rows].tolist() for column in segments)
         for start, end, stops, width in zip(*batch, strict=True):
             if stops != last_stops or len(stops) > 1:
                 set_ink(cr, stops, *start, *end)
@@ -149,12 +160,11 @@ def draw_figures(cr: Context, figures: Figures) -> None:
     paths = [_path(outline) for outline in figures.outlines]
     page = cr.get_matrix()
     last_colour = None
-    for first in range(0, len(figures.which), _BATCH):
-        for which, matrix, colour in figures.only(slice(first, first + _BATCH)).each():
-            if colour != last_colour:
-                set_ink(cr, [colour])
-                last_colour = colour
-            cr.set_matrix(cairo.Matrix(*matrix).multiply(page))
-            cr.append_path(paths[which])
-            cr.fill()
+    for which, matrix, colour in figures.each():
+        if colour != last_colour:
+            set_ink(cr, [colour])
+            last_colour = colour
+        cr.set_matrix(cairo.Matrix(*matrix).multiply(page))
+        cr.append_path(paths[which])
+        cr.fill()
     cr.set_matrix(page)

@@ -67,8 +67,11 @@ class Curve:
         return self.on_each_move(shares[:-1]), self.on_each_move(shares[1:])
 
 
-def on_each_move(values: Array, shares: Sequence[float]) -> Array:
+def on_each_move(
+    values: Array, shares: Sequence[float], moves: Array | slice = slice(None)
+) -> Array:
     """From a value at each corner, those in between: moves × shares of them, in a row."""
-    changes = np.diff(values, axis=0)
-    between = np.stack([values[:-1] + share * changes for share in shares], axis=1)
-    return between.reshape(-1, *values.shape[1:])
+    starts = values[:-1][moves]
+    changes = values[1:][moves] - starts
+    along = np.reshape(shares, (-1, *[1] * (values.ndim - 1)))
+    return np.asarray(starts[:, None] + along * changes[:, None]).reshape(-1, *values.shape[1:])

@@ -16,8 +16,10 @@ PendingFrame = Callable[[], Pixels]
 
 
 def is_only_strokes(group: Group) -> bool:
-    kinds = [type(shape) for shape in group.shapes]
-    return kinds == [Strokes] and not group.effects and group.clip is None
+    match group:
+        case Group(shapes=(Strokes(head=None),), effects=(), clip=None):
+            return True
+    return False
 
 
 class FastPath:

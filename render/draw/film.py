@@ -26,13 +26,12 @@ Moment = TypeVar("Moment")
 
 
 class Film(Generic[Moment]):
-    """`samples` are a few moments from all through it."""
+    """`samples` are a few pictures from all through it."""
 
-    def __init__(self, picture_at: Callable[[Moment], Picture], samples: Sequence[Moment]) -> None:
+    def __init__(self, picture_at: Callable[[Moment], Picture], samples: Sequence[Picture]) -> None:
         self.picture_at = picture_at
-        pictures = [picture_at(moment) for moment in samples]
-        self.fast_path = fast_path_for(pictures)
-        self._is_indexed = bool(self.fast_path and self.fast_path.indexed(pictures[0]))
+        self.fast_path = fast_path_for(samples)
+        self._is_indexed = bool(self.fast_path and self.fast_path.indexed(samples[0]))
 
     def frames(self, moments: Iterable[Moment], threads: int) -> Iterator[Pixels]:
         """Frames that are held are one array, repeated: treat them as read-only."""

@@ -8,14 +8,18 @@ import math
 from render.colour import Colour
 from render.draw import cairo_drawing
 from render.draw.picture import Picture
-from render.draw.projection import Segments, project_instances, project_strokes
+from render.draw.projection import Figures, Parts, alphas_of, opaque, parts_of, project_instances
 from render.draw.raster import vectors_only
 from render.draw.shapes import Grid, Image, Instances, Strokes, Text, draw
 from render.draw.vector_cells import vector_cells
 from render.draw.viewport import Viewport
-from render.lazy import cairo, np
+from render.lazy import cairo
+from render.report import Listener, listener, listening
 
 _MASK_SIDE = 4096
+_MASK_CELL_SIZE = 24
+# cairo compares each gradient with all those before it: 8,000 took 11 s.
+_MOST_GRADIENTS = 2500
 
 
 def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
@@ -45,37 +49,55 @@ class _PdfBackend:
         self.ground = ground
 
     def strokes(self, shape: Strokes) -> None:
+        self._replacing([part.within(self.view.visible) for part in parts_of(shape, self.view)])
+
+    def _replacing(self, parts: Parts) -> None:
         cr = self.cr
-        segments = project_strokes(shape, self.view).within(self.view.visible)
-        alphas = np.unique(segments.colours[..., 3]).tolist()
+        alphas = alphas_of(parts)
         if len(alphas) <= 1:
             with cairo_drawing.faded(cr, max(alphas, default=255) / 255):
-                cairo_drawing.draw_polylines(cr, segments.opaque())
+                self._draw_opaque(parts)
             return
         # PDF has no operator that replaces. The paths stay vectors, and a soft mask fades them.
         cr.push_group()
-        cairo_drawing.draw_polylines(cr, segments.opaque())
+        self._draw_opaque(parts)
         cr.pop_group_to_source()
-        cr.mask(self._alpha_mask(segments))
+        cr.mask(self._alpha_mask(parts))
 
-    def _alpha_mask(self, segments: Segments) -> cairo.SurfacePattern:
+    def _draw_opaque(self, parts: Parts) -> None:
+        for part in map(opaque, parts):
+            if isinstance(part, Figures):
+                cairo_drawing.draw_figures(self.cr, part)
+            elif part.colours.shape[1] > 1 and len(part.widths) > _MOST_GRADIENTS:
+                for first in range(0, len(part.widths), _MOST_GRADIENTS):
+                    listener().drawn(first, len(part.widths))
+                    pieces = part.only(slice(first, first + _MOST_GRADIENTS)).in_flat_pieces()
+                    with listening(Listener()):
+                        cairo_drawing.draw_polylines(self.cr, pieces)
+            else:
+                cairo_drawing.draw_polylines(self.cr, part)
+
+    def _alpha_mask(self, parts: Parts) -> cairo.SurfacePattern:
         tile = self.view.visible
-        zoom = min(1, _MASK_SIDE / max(tile.size))
+        zoom = min(max(1, _MASK_CELL_SIZE / self.view.cell_size), _MASK_SIDE / max(tile.size))
         width, height = (math.ceil(side * zoom) for side in tile.size)
         mask = cairo.ImageSurface(cairo.FORMAT_A8, width, height)
         to_mask = cairo.Matrix(xx=zoom, yy=zoom, x0=-tile.left * zoom, y0=-tile.top * zoom)
         masking = cairo_drawing.new_context(mask)
         masking.set_matrix(to_mask)
-        # Wider lines go first, so that the mask's own soft edge is outside the paths.
-        cairo_drawing.replace_with(masking, segments._replace(widths=segments.widths + 3 / zoom))
-        cairo_drawing.replace_with(masking, segments)
+        # Wider copies go first, so that the mask's own soft edge is outside the paths.
+        cairo_drawing.replace_with(masking, [part.widened(3 / zoom) for part in parts])
+        cairo_drawing.replace_with(masking, parts)
         pattern = cairo.SurfacePattern(mask)
         pattern.set_matrix(to_mask)
         return pattern
 
     def instances(self, shape: Instances) -> None:
         figures = project_instances(shape, self.view).within(self.view.visible)
-        cairo_drawing.draw_figures(self.cr, figures)
+        if shape.may_overlap:
+            self._replacing([figures])
+        else:
+            cairo_drawing.draw_figures(self.cr, figures)
 
     def text(self, shape: Text) -> None:
         self.instances(shape.glyphs)

@@ -27,7 +27,8 @@ class Effect(Protocol):
 class Group(NamedTuple):
     """One layer. Its shapes are drawn, and then come its effects, its opacity and its clip.
 
-    `id` stays the same from frame to frame. `clip` is in page coordinates.
+    `id` stays the same from frame to frame. `clip` is in page coordinates. `notices` tell the
+    user of anything that could not be drawn as asked.
     """
 
     id: str
@@ -37,6 +38,7 @@ class Group(NamedTuple):
     opacity: float = 1
     effects: tuple[Effect, ...] = ()
     clip: Outline | None = None
+    notices: tuple[str, ...] = ()
 
 
 class Picture(NamedTuple):

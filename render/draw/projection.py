@@ -11,14 +11,23 @@ from render.colour import Rgba
 from render.draw.shapes import Instances, Outline, Strokes
 from render.draw.viewport import PagePoints, Tile, Viewport
 from render.lazy import Array, np
+from render.report import listener
 
 # cairo silently draws nothing from about 10^7 pixels away, so lines are cut off well before.
 _GUARD = 20_000
 _LARGEST = 500_000
+# Python's own lists are made this many figures at a time, to keep a million of them small.
+_BATCH = 20_000
 # A line of this many cells is never drawn thinner than a pixel, and thinner ones in proportion.
+# Wider ones add their true excess to that pixel.
 _HAIRLINE = 0.25
 # A gradient shorter than this many pixels cannot be told from its middle colour.
 _SHORTEST_GRADIENT = 8
+# In levels; and for each stop of a gradient.
+_UNSEEN_STEP = 3
+_MOST_PIECES = 8
+# XML readers refuse an attribute of 10 MB, and editors and printers crawl long before.
+_LONGEST_POLYLINE = 10_000
 
 
 class Bounds(NamedTuple):
@@ -50,18 +59,27 @@ class Segments(NamedTuple):
     def within(self, tile: Tile) -> Segments:
         return self.only(touching(self.bounds(), tile))
 
-    @property
-    def translucent(self) -> bool:
-        return bool((self.colours[..., 3] < 255).any())
-
     def bounds(self) -> Bounds:
         reach = self.widths[:, None] / 2
         low = np.minimum(self.starts, self.ends) - reach
         high = np.maximum(self.starts, self.ends) + reach
         return Bounds(low, high)
 
-    def opaque(self) -> Segments:
-        return self._replace(colours=self.colours | np.array([0, 0, 0, 255], np.uint8))
+    def widened(self, by: float) -> Segments:
+        return self._replace(widths=self.widths + by)
+
+    def in_flat_pieces(self) -> Segments:
+        """Each gradient as flat pieces, so many that their steps are too small to see."""
+        travel = np.abs(np.diff(self.colours.astype(np.int16), axis=1)).max(axis=2).sum(axis=1)
+        counts = np.clip(-(-travel // _UNSEEN_STEP), 1, _MOST_PIECES * self.colours.shape[1])
+        owners = np.repeat(np.arange(len(counts)), counts)
+        numbers = np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
+        own = self.only(owners)
+        begin = (numbers / counts[owners])[:, None]
+        finish = ((numbers + 1) / counts[owners])[:, None]
+        starts = own.starts * (1 - begin) + own.ends * begin
+        ends = own.starts * (1 - finish) + own.ends * finish
+        return Segments(starts, ends, colours_at(own.colours, (begin + finish) / 2), own.widths)
 
     def polylines(self) -> Iterator[Polyline]:
         """The segments, joined wherever they meet in the same flat colour and width."""
@@ -72,8 +90,11 @@ class Segments(NamedTuple):
         joins = (self.starts[1:] == self.ends[:-1]).all(axis=1) & is_flat[1:]
         joins &= (colours[1:] == colours[:-1]).all(axis=(1, 2))
         joins &= np.diff(self.widths) == 0
+        joins[_LONGEST_POLYLINE::_LONGEST_POLYLINE] = False
         breaks = (np.flatnonzero(~joins) + 1).tolist()
-        for first, end in pairwise([0, *breaks, len(colours)]):
+        for number, (first, end) in enumerate(pairwise([0, *breaks, len(colours)])):
+            if number % 500 == 0:
+                listener().drawn(first, len(colours))
             points = [self.starts[first].tolist(), *self.ends[first:end].tolist()]
             stops = colours[first, :1] if is_flat[first] else colours[first]
             yield Polyline(points, stops.tolist(), float(self.widths[first]))
@@ -103,12 +124,32 @@ class Figures(NamedTuple):
         reach = np.array([outline.reach for outline in self.outlines])[self.which] * self.sizes
         return Bounds(self.points - reach[:, None], self.points + reach[:, None])
 
+    def widened(self, by: float) -> Figures:
+        return self._replace(sizes=self.sizes + by)
+
     def each(self) -> Iterator[tuple[int, tuple[float, ...], list[int]]]:
         """Each figure's outline, matrix and colour."""
         cos, sin = self.axis
-        rows = zip(*(column.tolist() for column in self._columns), strict=True)
-        for which, (x, y), size, colour in rows:
-            yield which, (size * cos, size * sin, size * sin, -size * cos, x, y), colour
+        for first in range(0, len(self.which), _BATCH):
+            listener().drawn(first, len(self.which))
+            columns = (column[first : first + _BATCH].tolist() for column in self._columns)
+            for which, (x, y), size, colour in zip(*columns, strict=True):
+                yield which, (size * cos, size * sin, size * sin, -size * cos, x, y), colour
+
+
+# What a backend draws as one: each part replaces whatever it covers of those before.
+Part = Segments | Figures
+Parts = Sequence[Part]
+
+
+def alphas_of(parts: Parts) -> list[int]:
+    """The different alphas, rising."""
+    counts = sum(np.bincount(part.colours[..., 3].ravel(), minlength=256) for part in parts)
+    return list(np.flatnonzero(counts).tolist())
+
+
+def opaque(part: Part) -> Part:
+    return part._replace(colours=part.colours | np.array([0, 0, 0, 255], np.uint8))
 
 
 def touching(bounds: Bounds, tile: Tile) -> Array:
@@ -119,8 +160,10 @@ def touching(bounds: Bounds, tile: Tile) -> Array:
     return np.asarray(rows[across])
 
 
-def _snapped(pixels: PagePoints) -> PagePoints:
+def _snapped(pixels: PagePoints, view: Viewport) -> PagePoints:
     """On cairo's own grid, so that moving by whole pixels cannot round differently."""
+    if view.is_vector:
+        return pixels
     return np.asarray(np.rint(pixels * 256) / 256)
 
 
@@ -156,15 +199,24 @@ def _without_short_gradients(colours: Rgba, moves: Array) -> Rgba:
     return np.where(short[:, None, None], middle, colours)
 
 
+def _page_widths(cells: Array, view: Viewport, stays_bright: bool) -> Array:
+    widths = cells * view.cell_size
+    if stays_bright and not view.is_vector:
+        excess = np.maximum(cells - _HAIRLINE, 0) * view.cell_size
+        widths = np.maximum(widths, np.minimum(1, cells / _HAIRLINE) + excess)
+    return np.asarray(np.minimum(widths, _LARGEST))
+
+
 def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
     first, last = strokes.shown
     rows = slice(math.floor(first), math.ceil(last))
     starts = view.to_page(strokes.starts[rows])
     ends = view.to_page(strokes.ends[rows])
     moves = ends - starts
-    colours = _without_short_gradients(strokes.colours[rows], moves)
-    cells = strokes.widths[rows]
-    widths = np.clip(cells * view.cell_size, np.minimum(1, cells / _HAIRLINE), _LARGEST)
+    colours = strokes.colours[rows]
+    if not view.is_vector:
+        colours = _without_short_gradients(colours, moves)
+    widths = _page_widths(strokes.widths[rows], view, strokes.stays_bright)
 
     # Each line is drawn from `begin` to `finish`, as shares of its length.
     numbers = rows.start + np.arange(len(starts))
@@ -183,7 +235,7 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
         shares = np.linspace(begin[cut], finish[cut], colours.shape[1], axis=1)
         colours = colours.copy()
         colours[cut] = colours_at(colours[cut], shares)
-    segments = Segments(_snapped(starts), _snapped(ends), colours, widths)
+    segments = Segments(_snapped(starts, view), _snapped(ends, view), colours, widths)
     return segments if kept.all() else segments.only(kept)
 
 
@@ -194,8 +246,15 @@ def project_instances(instances: Instances, view: Viewport) -> Figures:
         outlines=instances.outlines,
         axis=(round(math.cos(angle), 15), -round(math.sin(angle), 15)),
         which=instances.which,
-        points=_snapped(view.to_page(instances.points)),
+        points=_snapped(view.to_page(instances.points), view),
         sizes=np.minimum(sizes, _LARGEST),
         colours=instances.colours,
     )
     return figures.only((sizes > 1e-3) & (instances.colours[:, 3] > 0))
+
+
+def parts_of(strokes: Strokes, view: Viewport) -> Parts:
+    segments = project_strokes(strokes, view)
+    if strokes.head is None:
+        return [segments]
+    return [segments, project_instances(strokes.head, view)]

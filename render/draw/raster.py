@@ -10,12 +10,13 @@ from render.colour import TRANSPARENT, Colour
 from render.draw import cairo_drawing
 from render.draw.picture import Effect, Group, Picture
 from render.draw.pixels import Pixels, flat
-from render.draw.projection import project_instances, project_strokes, touching
+from render.draw.projection import Parts, parts_of, project_instances, touching
 from render.draw.sampling import grid_pixels
 from render.draw.shapes import Grid, Image, Instances, Strokes, Text, draw
 from render.draw.viewport import Tile, Viewport
 from render.lazy import np
 from render.machine import in_threads
+from render.report import Listener, listening
 
 if TYPE_CHECKING:
     from render.draw.cairo_drawing import Context
@@ -64,7 +65,16 @@ def paint_strips(
     painter = Painter(picture)
     whole = picture.page.whole
     strips = whole.split(whole.width, rows)
-    encoded = in_threads(lambda strip: encode(painter.paint(strip)), strips, threads)
+    if len(strips) == 1:  # on this thread, so that its own progress is heard
+        yield encode(painter.paint())
+        progress(1, 1)
+        return
+
+    def encoded_strip(strip: Tile) -> T:
+        with listening(Listener()):
+            return encode(painter.paint(strip))
+
+    encoded = in_threads(encoded_strip, strips, threads)
     for done, strip in enumerate(encoded, 1):
         yield strip
         progress(done, len(strips))
@@ -134,24 +144,30 @@ def _group_brush(group: Group, ground: Colour | None) -> Brush:
     return paint
 
 
+def _replacing(parts: Parts) -> Brush:
+    bounds = [part.bounds() for part in parts]
+    translucent = cairo_drawing.is_translucent(parts)
+
+    def paint(cr: Context, tile: Tile) -> None:
+        near = [part.only(touching(own, tile)) for part, own in zip(parts, bounds, strict=True)]
+        with cairo_drawing.faded(cr, 1, isolated=translucent):
+            cairo_drawing.replace_with(cr, near)
+
+    return paint
+
+
 class _PixelBackend:
     def __init__(self, view: Viewport, ground: Colour | None) -> None:
         self.view = view
         self.ground = ground
 
     def strokes(self, shape: Strokes) -> Brush:
-        segments = project_strokes(shape, self.view)
-        bounds = segments.bounds()
-        translucent = segments.translucent
-
-        def paint(cr: Context, tile: Tile) -> None:
-            with cairo_drawing.faded(cr, 1, isolated=translucent):
-                cairo_drawing.replace_with(cr, segments.only(touching(bounds, tile)))
-
-        return paint
+        return _replacing(parts_of(shape, self.view))
 
     def instances(self, shape: Instances) -> Brush:
         figures = project_instances(shape, self.view)
+        if shape.may_overlap:
+            return _replacing([figures])
         bounds = figures.bounds()
 
         def paint(cr: Context, tile: Tile) -> None:

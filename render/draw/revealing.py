@@ -36,7 +36,7 @@ class Revealing(FastPath):
     def _draw(self, pixels: Pixels, first: float, last: float) -> None:
         if first < last:
             segments = project_strokes(self.first._replace(shown=(first, last)), self.view)
-            cairo_drawing.replace_with(cairo_drawing.context_on(pixels), segments)
+            cairo_drawing.replace_with(cairo_drawing.context_on(pixels), [segments])
 
     def begin(self, picture: Picture) -> PendingFrame:
         first, last = self.strokes(picture).shown

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 
 from render.colour import Colour, Rgba
@@ -23,6 +23,14 @@ class Outline(NamedTuple):
     def polygon(cls, corners: Sequence[Sequence[float]]) -> Outline:
         first, *rest = ((float(x), float(y)) for x, y in corners)
         return cls((("M", first), *(("L", corner) for corner in rest), ("Z", ())))
+
+    def split(self, commands: int) -> Iterator[Outline]:
+        """Into outlines of about this many commands, cut between closed figures."""
+        start = 0
+        for end, (command, _) in enumerate(self.commands, 1):
+            if (command == "Z" and end - start >= commands) or end == len(self.commands):
+                yield Outline(self.commands[start:end])
+                start = end
 
     @property
     def numbers(self) -> list[float]:
@@ -46,28 +54,11 @@ def _disc() -> Outline:
 DISC = _disc()
 
 
-class Strokes(NamedTuple):
-    """Straight lines with round ends. Where they overlap, the later replaces the earlier.
-
-    `colours` is lines × stops × 4, with the stops evenly spaced along each line. `shown` counts
-    lines, and a fraction draws part of one.
-    """
-
-    starts: Points
-    ends: Points
-    colours: Rgba
-    widths: Array
-    shown: tuple[float, float]
-
-    @classmethod
-    def plain(cls, starts: Points, ends: Points, colour: Colour, width: float) -> Strokes:
-        count = len(starts)
-        colours = np.broadcast_to(np.array(colour, np.uint8), (count, 1, 4))
-        return cls(starts, ends, colours, np.full(count, width), (0, count))
-
-
 class Instances(NamedTuple):
-    """Copies of outlines: `which` one goes at each point, all turned by `turns`."""
+    """Copies of outlines: `which` one goes at each point, all turned by `turns`.
+
+    If they `may_overlap`, the later replaces the earlier. That costs a mask in a vector file.
+    """
 
     outlines: Sequence[Outline]
     which: Array
@@ -75,12 +66,36 @@ class Instances(NamedTuple):
     sizes: Array
     colours: Rgba
     turns: float = 0
+    may_overlap: bool = False
 
     @classmethod
     def of(cls, outline: Outline, points: Points, sizes: Any, colours: Any) -> Instances:
         count = len(points)
         colours = np.broadcast_to(np.asarray(colours, np.uint8), (count, 4))
         return cls([outline], np.zeros(count, int), points, np.broadcast_to(sizes, count), colours)
+
+
+class Strokes(NamedTuple):
+    """Straight lines with round ends. Where they overlap, the later replaces the earlier.
+
+    `colours` is lines × stops × 4, with the stops evenly spaced along each line. `shown` counts
+    lines, and a fraction draws part of one. A `head` is drawn last, and replaces them too.
+    With `stays_bright`, they are widened where they would be thinner than a pixel.
+    """
+
+    starts: Points
+    ends: Points
+    colours: Rgba
+    widths: Array
+    shown: tuple[float, float]
+    head: Instances | None = None
+    stays_bright: bool = True
+
+    @classmethod
+    def plain(cls, starts: Points, ends: Points, colour: Colour, width: float) -> Strokes:
+        count = len(starts)
+        colours = np.broadcast_to(np.array(colour, np.uint8), (count, 1, 4))
+        return cls(starts, ends, colours, np.full(count, width), (0, count), stays_bright=False)
 
 
 class Text(NamedTuple):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple, TypeAlias
 
+from render.colour import Colour
 from render.lattices import Points
 from render.lazy import Array, np
 
@@ -79,11 +80,16 @@ class Tile(NamedTuple):
 
 
 class Page(NamedTuple):
-    """The trimmed size, and the bleed around it, in pixels. Only vector pages have fractions."""
+    """The trimmed size, and the bleed around it, in pixels. Only vector pages have fractions.
+
+    `matte` is what shows through a transparent background, in a format that cannot keep one.
+    """
 
     width: float
     height: float
     bleed: float = 0
+    is_vector: bool = False
+    matte: Colour | None = None
 
     @property
     def size(self) -> tuple[float, float]:
@@ -92,6 +98,9 @@ class Page(NamedTuple):
     @property
     def size_with_bleed(self) -> tuple[float, float]:
         return self.width + 2 * self.bleed, self.height + 2 * self.bleed
+
+    def behind(self, background: Colour) -> Colour:
+        return background.over(self.matte) if self.matte else background
 
     @property
     def trimmed(self) -> Rect:
@@ -124,13 +133,17 @@ def turned(points: Points, turns: float) -> Points:
 
 
 class Viewport(NamedTuple):
-    """The point `center` of the plane is in the middle of `box`. The view goes on into `bleed`."""
+    """The point `center` of the plane is in the middle of `box`. The view goes on into `bleed`.
+
+    Vectors can be enlarged, so nothing in them is changed or left out for being few pixels across.
+    """
 
     box: Rect
     center: tuple[float, float]
     cell_size: float  # pixels
     turns: float = 0
     bleed: float = 0
+    is_vector: bool = False
 
     @property
     def visible(self) -> Tile:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 from render import limits
+from render.colour import BLACK
 from render.draw.pixels import straight
 from render.draw.viewport import Page
 from render.errors import RenderError
@@ -63,7 +64,7 @@ class Motion(Output):
         if self.size.physical:
             cause = f"{self.format} has no physical size, such as {self.size.text}"
             raise self.error("size", cause, "give pixels, like 1080 or 1920x1080")
-        limits.FILM_SIDE.enforce(max(self.page), "use a smaller size", self.place("size"))
+        limits.FILM_SIDE.enforce(max(self.page.size), "use a smaller size", self.place("size"))
         if self.fps > self.fastest:
             cause = f"{self.format} cannot play at {self.fps:g} frames a second"
             raise self.error("fps", cause, f"use fps: {self.fastest:g}, the nearest that works")
@@ -75,10 +76,11 @@ class Motion(Output):
 
     @property
     def page(self) -> Page:
-        return Page(int(self.size.width.amount), int(self.size.height.amount))
+        matte = None if self.has_alpha else BLACK
+        return Page(int(self.size.width.amount), int(self.size.height.amount), matte=matte)
 
     def drafted(self) -> Self:
-        zoom = min(1, _DRAFT_SIDE / max(self.page))
+        zoom = min(1, _DRAFT_SIDE / max(self.page.size))
         size = Size.in_pixels(*(2 * half for half in scaled(self.page.size, zoom / 2)))
         return self.replace(size=size, fps=min(self.fps, _DRAFT_FPS))
 

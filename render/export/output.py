@@ -31,7 +31,10 @@ class Artwork(Protocol):
     duration: float
 
     @property
-    def background(self) -> Colour: ...
+    def background(self) -> Colour:
+        """The most transparent that a film's ever is."""
+
+    def background_at(self, time: float | None) -> Colour: ...
 
     def picture(self, page: Page, time: float | None) -> Picture: ...
 

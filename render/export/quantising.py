@@ -9,10 +9,21 @@ CLEAR = 255
 _MATCHED_AT_ONCE = 2048
 
 
-class Quantiser:
-    """`palette` is 256 × RGBA, whose last entry is kept for transparency."""
+def dither_thresholds(width: int, height: int) -> Array:
+    """Bayer's ordered pattern. It holds still from frame to frame, and so compresses well."""
+    pattern = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]])
+    thresholds = (pattern * 16 + 8).astype(np.uint8)
+    return np.asarray(thresholds[np.arange(height)[:, None] % 4, np.arange(width) % 4].ravel())
 
-    def __init__(self, palette: Array, transparent: bool) -> None:
+
+class Quantiser:
+    """`palette` is 256 × RGBA, whose last entry is kept for transparency.
+
+    A pixel is clear where its alpha is below its threshold: one for all, or one for each pixel.
+    """
+
+    def __init__(self, palette: Array, transparent: bool, thresholds: Array | int) -> None:
+        self.thresholds = thresholds
         self.transparent = transparent
         # ffmpeg reads a frame's palette after its indices, as BGRA.
         self.trailer = palette[:, [2, 1, 0, 3]].ravel()
@@ -24,8 +35,10 @@ class Quantiser:
 
     def __call__(self, frame: Array | Indexed) -> Array:
         """A frame as ffmpeg reads it."""
-        if isinstance(frame, Indexed):
+        if isinstance(frame, Indexed) and not self.transparent:
             indices = self._indices(frame.table).take(frame.entries.ravel(), mode="wrap")
+        elif isinstance(frame, Indexed):
+            indices = self._indices(frame.table.take(frame.entries.ravel()))
         else:
             indices = self._indices(to_words(frame).ravel())
         return np.concatenate([indices, self.trailer])
@@ -41,7 +54,7 @@ class Quantiser:
             indices[unseen] = self.known.take(new)
         indices -= 1
         if self.transparent:
-            indices[words < 2**31] = CLEAR
+            indices[words >> 24 < self.thresholds] = CLEAR
         return indices
 
     def _learn(self, colours: Array) -> None:

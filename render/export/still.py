@@ -57,10 +57,11 @@ class Still(Output):
     @property
     def page(self) -> Page:
         lengths = (self.size.width, self.size.height, self.bleed)
-        pixels = [length.pixels(self.dpi) for length in lengths]
+        width, height, bleed = [length.pixels(self.dpi) for length in lengths]
         if self.vector:
-            return Page(*pixels)
-        return Page(*map(nearest, pixels))
+            return Page(width, height, bleed, is_vector=True)
+        matte = None if self.has_alpha else WHITE
+        return Page(nearest(width), nearest(height), nearest(bleed), matte=matte)
 
     def drafted(self) -> Self:
         page = self.page
@@ -76,11 +77,9 @@ class Still(Output):
         return 0 if self.vector else self.page.width * self.page.height * 3 / 1000
 
     def picture(self, art: Artwork) -> Picture:
-        picture = art.picture(self.page, self.time)
-        if self.has_alpha or picture.background.opaque:
-            return picture
-        listener().warn(f"{self.format} has no transparency, so the background is on white")
-        return picture._replace(background=picture.background.over(WHITE))
+        if not self.has_alpha and not art.background_at(self.time).opaque:
+            listener().warn(f"{self.format} has no transparency, so the background is on white")
+        return art.picture(self.page, self.time)
 
     @property
     def strip_rows(self) -> int:

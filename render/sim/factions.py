@@ -25,6 +25,8 @@ _SPARE_COLOURS = (
     "1d1d24 c8402b 1f6f8b d9a441 4d7c4a 6d3f7d e58c8a 16264d "
     "8fc1b5 8a5a2b b9c24b c2478f 7b8794 5aa0e0 6b1f2a ef7d22"
 )
+# Colours whose channels are all within this many levels.
+_ALIKE = 40
 
 
 class Faction(Section):
@@ -77,14 +79,11 @@ class Factions(Simulation):
             if normal(name) in names:
                 raise faction.error("name", f"two factions are named {quoted(name)}", "rename one")
             names[normal(name)] = name
-        spares = _SPARE_COLOURS.split()
+        named = zip(self.factions, names.values(), strict=True)
+        colours = _with_spares([faction.color or named_colour(name) for faction, name in named])
         factions = tuple(
-            faction.replace(
-                name=name,
-                avoids=_avoided(faction, name, names),
-                color=faction.color or named_colour(name) or Colour.from_hex(spare),
-            )
-            for faction, name, spare in zip(self.factions, names.values(), spares, strict=False)
+            faction.replace(name=name, avoids=_avoided(faction, name, names), color=colour)
+            for faction, name, colour in zip(self.factions, names.values(), colours, strict=True)
         )
         return self.replace(board=board, factions=factions)
 
@@ -121,6 +120,24 @@ class Factions(Simulation):
         ]
         territory, at_limit = play(armies, self.board.region, kept, self.limit)
         return FactionsRun(self, kept, territory, at_limit)
+
+
+def _with_spares(given: list[Colour | None]) -> list[Colour]:
+    """A faction with no colour takes the spare at its own place, unless that is like one in use."""
+    spares = [Colour.from_hex(digits) for digits in _SPARE_COLOURS.split()]
+    chosen = [colour for colour in given if colour]
+
+    def distance(spare: Colour) -> int:
+        return min((spare.difference(colour) for colour in chosen), default=255)
+
+    colours = [
+        colour or (spare if distance(spare) > _ALIKE else None)
+        for colour, spare in zip(given, spares, strict=False)
+    ]
+    unused = [spare for spare in spares if spare not in colours]
+    # Those that are distinct keep their order, and go first.
+    unused.sort(key=lambda spare: -min(distance(spare), _ALIKE + 1))
+    return [colour or unused.pop(0) for colour in colours]
 
 
 def _avoided(faction: Faction, own: str, names: dict[str, str]) -> tuple[str, ...]:

@@ -81,6 +81,8 @@ class Run:
     # For each walker, the rows of the table that it stands on, from its start.
     routes: Sequence[Rows] = ()
     territory: Territory | None = None
+    # Whether any square has more than one row.
+    revisits = False
 
     @property
     def starts(self) -> int:

@@ -167,6 +167,7 @@ class WalkRun(Run):
         self.path = path
         self.squares = squares
         self.steps = len(path) - 1
+        self.revisits = squares < len(path)
         if at_limit:
             self.stop = "limit"
         elif walk.backtrack and squares == self.region.squares:

@@ -133,7 +133,8 @@ def _page(scene: Scene, room: tuple[int, int]) -> Page:
     model = first_picture(scene.outputs)
     sides = model.page.size if model else (1, 1)
     zoom = min(room[0] / sides[0], room[1] / sides[1])
-    return Page(*scaled(sides, zoom))
+    width, height = scaled(sides, zoom)
+    return Page(width, height)
 
 
 def _painted(

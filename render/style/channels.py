@@ -17,8 +17,6 @@ from render.style.fields import FIELDS, Field
 from render.style.palettes import PALETTES
 from render.style.samples import Samples
 
-# The shares of a move at which each `at` reads the field.
-READINGS = {"start": (0.0,), "middle": (0.5,), "along": (0.0, 0.25, 0.5, 0.75, 1.0)}
 SHARE = Number(0, 1, share=True, usual=(0, 1))
 WIDTH = Number(0, 100, usual=(0, 1))
 POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40)), "[x, y]")
@@ -30,14 +28,16 @@ class Theme(NamedTuple):
 
     background: Colour
     players: tuple[Colour, ...]
+    palette: str
 
     @property
     def ink(self) -> Colour:
         return Colour(*ink_for(np.array(self.background)).tolist())
 
-    @property
-    def palette(self) -> str:
-        return "night" if self.ink == LIGHT_INK else "paper"
+
+def palette_for(background: Colour) -> str:
+    is_dark = ink_for(np.array(background)).tolist() == list(LIGHT_INK)
+    return "night" if is_dark else "paper"
 
 
 class Wave(Section):
@@ -68,7 +68,9 @@ class Scale(Section):
         None,
         "Without a wave, the values at t = 0 and t = 1. auto is the whole simulation's range.",
     )
-    at: str = key(Word("place", READINGS), "start", "Where on a move the field is read.")
+    at: str = key(
+        Word("place", ("start", "middle", "along")), "start", "Where on a move the field is read."
+    )
 
     def resolved(self) -> Self:
         if self.domain and self.domain[0] == self.domain[1]:
@@ -86,7 +88,7 @@ class Scale(Section):
     def extremes(self, samples: Samples) -> tuple[float, float]:
         if self.domain:
             return self.domain
-        values = self.field.values(samples.whole, self.place("by"))
+        values = self.field.values(samples.spanned_by(self.by.names), self.place("by"))
         return (float(values.min()), float(values.max())) if len(values) else (0, 1)
 
     def t(self, values: Array, samples: Samples) -> Array:
@@ -95,7 +97,9 @@ class Scale(Section):
         low, high = self.extremes(samples)
         if self.wave:
             # A wave and a quarter across the trapped knight, and a few more across larger walks.
-            waves = 1.25 * min(3, max(1, len(samples.whole) / 2016) ** 0.125)
+            waves = 1.25 * min(
+                3, max(1, samples.spanned_by(self.by.names).population / 2016) ** 0.125
+            )
             return _wave(values, max(abs(high - low) / waves, 1e-6), self.wave.phase)
         with np.errstate(over="ignore"):
             return np.asarray(np.clip((values - low) / (high - low or 1), 0, 1))
@@ -109,6 +113,13 @@ class Scale(Section):
             return mapped.take(rows, axis=0)
 
         return samples.cache.get((self, theme), make)
+
+    def t_levels(self, samples: Samples) -> Array:
+        return 255 * self.t(self.field.values(samples, self.place("by")), samples)
+
+    def levels(self, samples: Samples, theme: Theme) -> Array:
+        """Its values, from 0 to 255."""
+        return self.t_levels(samples)
 
     def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
         raise NotImplementedError
@@ -155,6 +166,9 @@ class ColourScale(Scale):
             return self._between(hues, t)
         return gradient(palette.stops, t)
 
+    def levels(self, samples: Samples, theme: Theme) -> Array:
+        return self.values(samples, theme)
+
     def _between(self, hues: tuple[float, float], t: Array) -> Rgba:
         first, last = hues
         return from_hsv(first + t * (last - first), self.saturation, self.value)
@@ -191,13 +205,6 @@ def read(channel: Colour | float | Scale, samples: Samples, theme: Theme) -> Arr
         return channel.values(samples, theme)
     constant = np.array(channel, np.uint8 if isinstance(channel, Colour) else np.float64)
     return np.broadcast_to(constant, (len(samples), *constant.shape))
-
-
-def read_on_moves(channel: Colour | float | Scale, route: Samples, theme: Theme) -> Array:
-    """Like `read`, as moves × stops."""
-    shares = READINGS[channel.at if isinstance(channel, Scale) else "start"]
-    values = read(channel, route.on_moves(shares), theme)
-    return values.reshape(len(route) - 1, len(shares), *values.shape[1:])
 
 
 def faded(colours: Rgba, opacities: Array) -> Rgba:

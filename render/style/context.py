@@ -22,12 +22,17 @@ _PROBE_SIDE = 2048
 
 
 class MarkContext(NamedTuple):
-    """`under` is the picture so far. `reveal` and `trail` are this layer's."""
+    """`under` is the picture so far. `reveal` and `trail` are this layer's.
+
+    A mark adds to `notices` whatever it could not draw as asked.
+    """
 
     subject: Subject
     group_id: str
     view: Viewport
     under: Picture
+    theme: Theme
+    notices: list[str]
     margin: float
     reveal: Amount
     trail: Amount | None
@@ -35,11 +40,6 @@ class MarkContext(NamedTuple):
     @property
     def run(self) -> Run:
         return self.subject.run
-
-    @property
-    def theme(self) -> Theme:
-        colours = (player.colour for player in self.run.simulation.players if player.colour)
-        return Theme(self.under.background, tuple(colours))
 
     @property
     def step(self) -> float:
@@ -75,7 +75,8 @@ class MarkContext(NamedTuple):
             return np.broadcast_to(np.array(self.under.background, np.uint8), (len(points), 4))
         size = view.visible.size
         zoom = min(1, _PROBE_CELL_SIZE / view.cell_size, _PROBE_SIDE / max(size))
-        page = Page(*(max(4, math.ceil(side * zoom)) for side in size))
+        width, height = (max(4, math.ceil(side * zoom)) for side in size)
+        page = Page(width, height)
         small = Viewport(page.trimmed, view.center, view.cell_size * zoom, view.turns)
         groups = (group._replace(view=small, effects=(), clip=None) for group in self.under.groups)
         pixels = Painter(Picture(page, self.under.background, tuple(groups))).paint()

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from render.errors import Place
 from render.formulas.arrays import evaluate
 from render.formulas.parsing import Formula
+from render.lattices import exact
 from render.lazy import Array, np
 from render.style.samples import Samples
 
@@ -22,8 +22,13 @@ class Probe(NamedTuple):
 
     @property
     def axes(self) -> Array:
+        """Axes × samples: how far each is along each of the lattice's two or three axes."""
         lattice = self.samples.lattice
-        return lattice.axes(lattice.from_plane(self.offsets))
+        if not lattice.skew:
+            return lattice.axes(self.offsets)
+        # The height of a row of hexagons is irrational, so whole numbers come back a little off.
+        size = np.abs(self.samples.points).sum(axis=-1, keepdims=True)
+        return lattice.axes(exact(lattice.from_plane(self.offsets), among=size))
 
 
 def manhattan(probe: Probe) -> Array:
@@ -34,6 +39,8 @@ def manhattan(probe: Probe) -> Array:
 
 def euclidean(probe: Probe) -> Array:
     """Straight distance from the centre, in cells."""
+    if probe.samples.lattice.skew:
+        return np.asarray(np.sqrt((probe.axes**2).sum(axis=0) / 2))
     return np.asarray(np.hypot(*probe.offsets.T))
 
 
@@ -46,12 +53,12 @@ def minkowski(probe: Probe) -> Array:
     """Distance with exponent p: 1 is manhattan, 2 is euclidean, and large is chebyshev."""
     longest = np.maximum(chebyshev(probe), 1e-300)  # dividing by it keeps the powers in range
     powers = ((probe.axes / longest) ** probe.p).sum(axis=0) / (1 + probe.samples.lattice.skew)
-    return np.asarray(longest * powers ** (1 / probe.p))
+    return exact(longest * powers ** (1 / probe.p))
 
 
 def angle(probe: Probe) -> Array:
     """Counter-clockwise from the right of the centre, in turns from 0 to 1."""
-    return np.asarray(np.arctan2(y(probe), x(probe)) / math.tau % 1)
+    return probe.samples.lattice.heading(x(probe), y(probe))
 
 
 def x(probe: Probe) -> Array:

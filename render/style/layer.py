@@ -8,6 +8,7 @@ from typing import Self
 from render.colour import Colour, Rgba
 from render.draw.picture import Group
 from render.draw.shapes import Shape
+from render.lazy import Array
 from render.schema.containers import Maybe
 from render.schema.nodes import to_node
 from render.schema.scalars import Amount, AmountKind, Name, Text
@@ -17,6 +18,7 @@ from render.style import channels
 from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, Scale
 from render.style.context import MarkContext
 from render.style.samples import Samples
+from render.style.subject import Subject
 
 
 class Layer(Section):
@@ -31,6 +33,11 @@ class Layer(Section):
     )
 
     @property
+    def title(self) -> str:
+        """For messages."""
+        return f"layers.{self.name or self.mark}"
+
+    @property
     def scales(self) -> dict[str, Scale]:
         """The channels that follow a field."""
         values = {name: getattr(self, name) for name in self.keys}
@@ -40,6 +47,19 @@ class Layer(Section):
     def shows_board(self) -> bool:
         """Whether the camera should fit the whole of a finite board."""
         return False
+
+    @property
+    def shows_walker(self) -> int:
+        """How plainly it shows where the walker is, from 0. The camera follows the plainest."""
+        return 0
+
+    @property
+    def fields(self) -> set[str]:
+        return {name for scale in self.scales.values() for name in scale.by.names}
+
+    def samples(self, subject: Subject) -> Samples:
+        """Samples of the kind that its channels are read on."""
+        return subject.survey if self.shows_board else subject.rows
 
     def reads_rows(self, in_full: bool) -> bool:
         """Whether it needs the run's table, which a huge game has no room for."""
@@ -64,7 +84,12 @@ class Layer(Section):
     def group(self, context: MarkContext) -> Group:
         shapes = tuple(self.shapes(context)) if self.whole_opacity else ()
         return Group(
-            context.group_id, self.name or self.mark, context.view, shapes, self.whole_opacity
+            id=context.group_id,
+            name=self.name or self.mark,
+            view=context.view,
+            shapes=shapes,
+            opacity=self.whole_opacity,
+            notices=tuple(context.notices),
         )
 
 
@@ -79,7 +104,15 @@ class DataLayer(Layer):
     )
 
     def reads_rows(self, in_full: bool) -> bool:
-        return not self.shows_board
+        return not self.shows_board or "step" in self.fields
+
+    @property
+    def shows_walker(self) -> int:
+        return 0 if self.shows_board else 1
+
+    def may_overlap(self, context: MarkContext, widths: Array) -> bool:
+        """Whether items of these widths, one for each row of the table, can cover each other."""
+        return bool(widths.max(initial=0) > 1) or context.run.revisits
 
     def with_natural_colour(self, simulation: Simulation) -> Self:
         if self.color is not None:

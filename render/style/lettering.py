@@ -13,6 +13,8 @@ from render.lazy import np
 
 # The height of capitals and digits, in ems. Text is centred on it.
 CAP_HEIGHT = 0.73
+# Type this many pixels an em cannot be read.
+ILLEGIBLE = 4.5
 
 
 def lettering(

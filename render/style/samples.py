@@ -5,13 +5,12 @@ Every array has one entry for each sample. Most are worked out only when a field
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
+from collections.abc import Collection
 from functools import cached_property
 
 from render.cache import Cache
 from render.draw.curve import Curve, on_each_move
-from render.lattices import Cells, Lattice, Points
+from render.lattices import Lattice, Points
 from render.lazy import Array, np
 from render.sim.run import Rows, Run
 
@@ -27,10 +26,14 @@ class Samples:
     def __len__(self) -> int:
         return len(self.points)
 
-    @property
-    def whole(self) -> Samples:
-        """The samples that an automatic domain spans."""
+    def spanned_by(self, fields: Collection[str]) -> Samples:
+        """The samples that the automatic domain of a formula of these fields spans."""
         return self
+
+    @property
+    def population(self) -> int:
+        """How many samples these stand for."""
+        return len(self)
 
     @cached_property
     def curve(self) -> Curve:
@@ -52,11 +55,14 @@ class Samples:
     def directions(self) -> Array:
         """In turns, of the move that leaves each sample; the last has the one that reaches it."""
         x, y = self.curve.tangent(np.arange(len(self))).T
-        return np.asarray(np.arctan2(y, x) / math.tau % 1)
+        return self.lattice.heading(x, y)
 
     def on_moves(self, shares: tuple[float, ...]) -> Samples:
         """The samples at each of these shares of each move, move by move."""
-        return self.cache.get(shares, lambda: _OnMoves(self, shares))
+        return self.cache.get(shares, lambda: _OnMoves(self, slice(None), shares))
+
+    def on_some_moves(self, moves: Array, shares: tuple[float, ...]) -> Samples:
+        return _OnMoves(self, moves, shares)
 
 
 class TableSamples(Samples):
@@ -89,6 +95,17 @@ class TableSamples(Samples):
         _, firsts = np.unique(self.labels[rows], return_index=True)
         return np.asarray(rows[firsts])
 
+    @cached_property
+    def _by_label(self) -> tuple[Array, Array]:
+        labels, first_rows = np.unique(self.labels, return_index=True)
+        return labels, first_rows
+
+    def first_rows(self, labels: Array) -> Array:
+        """For each label, the first row that is on its square, or -1."""
+        known, rows = self._by_label
+        nearest = np.minimum(np.searchsorted(known, labels), len(known) - 1)
+        return np.where(known[nearest] == labels, rows[nearest], -1)
+
 
 class PlayerSamples(Samples):
     """A stand-in for each player, for channels that depend on nothing else."""
@@ -99,21 +116,6 @@ class PlayerSamples(Samples):
         self.players = np.arange(count)
 
 
-class BoardSamples(Samples):
-    """Squares of the board, whether or not anything stands on them."""
-
-    def __init__(self, run: Run, cells: Cells, whole: Callable[[], Samples]) -> None:
-        super().__init__(run.lattice, run.lattice.to_plane(cells))
-        self.cells = cells
-        self.steps = run.region.numbering.indices(cells)
-        self.labels = self.steps + run.simulation.board.first
-        self._whole = whole
-
-    @property
-    def whole(self) -> Samples:
-        return self._whole()
-
-
 class _Route(Samples):
     def __init__(self, table: TableSamples, rows: Rows) -> None:
         super().__init__(table.lattice, table.points[rows])
@@ -122,33 +124,32 @@ class _Route(Samples):
         self.steps = table.steps[rows]
         self.players = table.players[rows]
 
-    @property
-    def whole(self) -> Samples:
+    def spanned_by(self, fields: Collection[str]) -> Samples:
         return self.table
 
 
 class _OnMoves(Samples):
-    def __init__(self, route: Samples, shares: tuple[float, ...]) -> None:
-        super().__init__(route.lattice, route.curve.on_each_move(shares))
+    def __init__(self, route: Samples, moves: Rows, shares: tuple[float, ...]) -> None:
+        super().__init__(route.lattice, on_each_move(route.points, shares, moves))
         self.route = route
+        self.moves = moves
         self.shares = shares
 
-    @property
-    def whole(self) -> Samples:
-        return self.route.whole
+    def spanned_by(self, fields: Collection[str]) -> Samples:
+        return self.route.spanned_by(fields)
 
     @cached_property
     def labels(self) -> Array:
-        return on_each_move(self.route.labels, self.shares)
+        return on_each_move(self.route.labels, self.shares, self.moves)
 
     @cached_property
     def steps(self) -> Array:
-        return on_each_move(self.route.steps, self.shares)
+        return on_each_move(self.route.steps, self.shares, self.moves)
 
     @cached_property
     def players(self) -> Array:
-        return np.repeat(self.route.players[:-1], len(self.shares))
+        return np.repeat(self.route.players[:-1][self.moves], len(self.shares))
 
     @cached_property
     def directions(self) -> Array:
-        return np.repeat(self.route.directions[:-1], len(self.shares))
+        return np.repeat(self.route.directions[:-1][self.moves], len(self.shares))

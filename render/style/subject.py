@@ -1,24 +1,29 @@
-"""A run, with what is worked out from it once for all frames."""
+"""A run, with what is worked out from it once for all frames; and the squares of its board."""
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cached_property
 
 from render import limits
 from render.cache import Cache
-from render.lattices import Cells
-from render.lazy import np
+from render.lattices import Box, Cells
+from render.lazy import Array, np
 from render.machine import require_memory
 from render.sim.run import Run
-from render.style.samples import BoardSamples, PlayerSamples, TableSamples
+from render.style.samples import PlayerSamples, Samples, TableSamples
 
 _BYTES_A_SAMPLE = 200
+# A larger board's range of values is taken from a lattice of this many squares a side.
+_SURVEYED_SIDE = 701
 
 
 class Subject:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.cache = Cache(2 * limits.LAYERS.most)
+        # The fields that only a square with a piece on it, or one that was visited, has.
+        self.occupied_fields = {"step", "direction"} if run.routes else {"step", "faction"}
 
     @cached_property
     def rows(self) -> TableSamples:
@@ -29,21 +34,122 @@ class Subject:
         return PlayerSamples(self.run)
 
     @cached_property
-    def board(self) -> BoardSamples:
-        """In order: all of a finite board, or the rings that the run reaches on an endless one."""
+    def board_end(self) -> int:
+        """The index past all of a finite board, or past the rings reached on an endless one."""
         region = self.run.region
-        numbering = region.numbering
         if region.finite:
-            end = region.end
-        else:
-            highest = int(numbering.indices(self.run.hull).max())
-            end = numbering.count(numbering.ring_of(highest))
+            return region.end
+        numbering = region.numbering
+        highest = int(numbering.indices(self.run.hull).max())
+        return numbering.count(numbering.ring_of(highest))
+
+    @cached_property
+    def board_cells(self) -> Cells:
+        """In the order of their labels, up to `board_end`."""
+        region = self.run.region
+        end = self.board_end
         fix = "draw the board only where it is small"
         require_memory(end * _BYTES_A_SAMPLE, f"drawing each of {end:,} squares", fix)
-        cells = numbering.cells(np.arange(end))
-        if not region.solid:
-            cells = cells[region.contains(cells)]
-        return self.squares(cells)
+        cells = region.numbering.cells(np.arange(end))
+        return cells if region.solid else cells[region.contains(cells)]
 
-    def squares(self, cells: Cells) -> BoardSamples:
-        return BoardSamples(self.run, cells, lambda: self.board)
+    @cached_property
+    def spiral(self) -> SpiralSamples:
+        return SpiralSamples(self, self.board_cells)
+
+    @cached_property
+    def survey(self) -> BoardSamples:
+        """The board, or enough of it to find the range of a field."""
+        if self.board_end <= _SURVEYED_SIDE**2:
+            return BoardSamples(self, self.board_cells)
+        region = self.run.region
+        numbering = region.numbering
+        ring = numbering.ring_of(self.board_end - 1)
+        left, bottom, right, top = Box(0, 0, 1, 1).grown(ring).within(region.bounds)
+        x = np.linspace(left, right - 1, _SURVEYED_SIDE).round()
+        y = np.linspace(bottom, top - 1, _SURVEYED_SIDE).round()
+        lattice = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2).astype(np.int64)
+        middle = Box(0, 0, 1, 1).grown(100).cells().reshape(-1, 2)
+        cells = np.concatenate([lattice, middle])
+        cells = cells[region.contains(cells)]
+        return _Survey(self, cells[numbering.indices(cells) < self.board_end])
+
+    def squares(self, cells: Cells, fields: Collection[str]) -> BoardSamples:
+        """Those of the cells that are on the board, and on which all the fields have a value."""
+        squares = BoardSamples(self, cells[self.run.region.contains(cells)])
+        if self.occupied_fields.isdisjoint(fields):
+            return squares
+        return BoardSamples(self, squares.cells[squares.occupied])
+
+
+class BoardSamples(Samples):
+    """Squares of the board. What they say of the run is true only where they are `occupied`."""
+
+    def __init__(self, subject: Subject, cells: Cells) -> None:
+        run = subject.run
+        super().__init__(run.lattice, run.lattice.to_plane(cells))
+        self.subject = subject
+        self.run = run
+        self.cells = cells
+        self.labels = run.region.numbering.indices(cells) + run.simulation.board.first
+
+    def spanned_by(self, fields: Collection[str]) -> Samples:
+        if self.subject.occupied_fields.isdisjoint(fields):
+            return self.subject.survey
+        if set(fields) == {"faction"}:
+            return self.subject.players
+        return self.subject.rows
+
+    @cached_property
+    def _owners(self) -> Array:
+        """Each one's faction, or -1. From the territory, since a large game has no table."""
+        territory = self.run.territory
+        if territory is None or not len(self):
+            return np.full(len(self), -1)
+        box = Box.around(self.cells)
+        x, y = (self.cells - (box.left, box.bottom)).T
+        pieces = territory.tally(self.run.region, box, 0)[:, y, x]
+        return np.where(pieces.any(axis=0), pieces.argmax(axis=0), -1)
+
+    @cached_property
+    def occupied(self) -> Array:
+        return self._owners >= 0 if self.run.territory else self.steps >= 0
+
+    @cached_property
+    def steps(self) -> Array:
+        return self.subject.rows.first_rows(self.labels)
+
+    @cached_property
+    def players(self) -> Array:
+        return np.asarray(np.maximum(self._owners, 0))
+
+    @cached_property
+    def directions(self) -> Array:
+        if self.run.routes:
+            return np.asarray(self.subject.rows.directions[self.steps])
+        # Factions make no moves, so this is the way that the numbering goes on.
+        following = self.labels - self.run.simulation.board.first + 1
+        x, y = (self.lattice.to_plane(self.run.region.numbering.cells(following)) - self.points).T
+        return self.lattice.heading(x, y)
+
+
+class _Survey(BoardSamples):
+    @property
+    def population(self) -> int:
+        return self.subject.board_end
+
+
+class SpiralSamples(BoardSamples):
+    """The numbering's own route, whose steps and directions are its own and not the run's."""
+
+    def __init__(self, subject: Subject, cells: Cells) -> None:
+        super().__init__(subject, cells)
+        self.steps = self.labels - self.run.simulation.board.first
+
+    def spanned_by(self, fields: Collection[str]) -> Samples:
+        return self
+
+    @cached_property
+    def directions(self) -> Array:
+        x, y = self.curve.tangent(np.arange(len(self))).T
+        return self.lattice.heading(x, y)

@@ -10,13 +10,16 @@ from render.export import ffmpeg
 from render.export.measures import nearest
 from render.export.motion import Lossy, fps_key, frame_count, quality_key, repeat_key, size_key
 from render.export.output import Artwork
-from render.export.quantising import CLEAR, Quantiser
+from render.export.quantising import CLEAR, Quantiser, dither_thresholds
 from render.export.recipe import Chunking
 from render.lazy import Array, np
+from render.report import listener
 
 _SUB_BLOCKS = Chunking(piece=255, gap=1)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers slow down anything quicker
 _SAMPLED_PIXELS = 600_000
+# As a share of all the ink. The edges of a line three pixels wide come to about 0.2.
+_BEARABLE_ALPHA_ERROR = 0.3
 
 
 class Gif(Lossy):
@@ -41,7 +44,9 @@ class Gif(Lossy):
 
     def write(self, art: Artwork, path: Path) -> None:
         # The frames are drawn twice, since holding them until the palette is known costs memory.
-        quantise = Quantiser(self._palette(art, path.with_name("palette")), self.transparent(art))
+        alphas = np.zeros(256, np.int64)
+        palette = self._palette(art, path.with_name("palette"), alphas)
+        quantise = Quantiser(palette, self.transparent(art), self._thresholds(alphas))
         before_last = nearest((frame_count(art.duration, self.fps) - 1) * 100 / self.fps)
         last_delay = min(65_535, max(_SHORTEST_DELAY, nearest(art.duration * 100) - before_last))
         options = f"-loop {0 if self.repeat else -1} -final_delay {last_delay} -f gif".split()
@@ -52,12 +57,26 @@ class Gif(Lossy):
             file.seek(-1, 2)
             file.write(b"\x21\xfe" + comment + b"\0;")
 
+    def _thresholds(self, alphas: Array) -> Array | int:
+        """Soft edges look best cut at half way, but whole shapes would vanish or turn solid."""
+        levels = np.arange(256)
+        errors = np.minimum(levels, 255 - levels)
+        if alphas @ errors <= _BEARABLE_ALPHA_ERROR * (alphas @ levels):
+            return 128
+        listener().warn(
+            "a gif has no partial transparency, so it is dithered: webp and apng would keep it"
+        )
+        return dither_thresholds(*self.page.whole.size)
+
     def _lap(self, art: Artwork, lap: int) -> Iterator[Array | Indexed]:
         frames = art.indexed_frames(self.page, self.fps) or art.frames(self.page, self.fps)
         return self.counted(art, frames, lap, laps=2)
 
-    def _palette(self, art: Artwork, path: Path) -> Array:
-        """From an equal sample of every frame, with the background kept exact."""
+    def _palette(self, art: Artwork, path: Path, alphas: Array) -> Array:
+        """From an equal sample of every frame, with the background kept exact.
+
+        It also counts, in `alphas`, the sampled pixels that have each alpha.
+        """
         width, height = self.page.whole.size
         each = max(2000, _SAMPLED_PIXELS // frame_count(art.duration, self.fps))
         stride = max(1, width * height // each)
@@ -68,10 +87,14 @@ class Gif(Lossy):
         def sample(number: int, frame: Array | Indexed) -> Array:
             places = np.arange(count) * stride + number * 7919 % min(stride, width * height)
             if isinstance(frame, Indexed):
-                return straight(
-                    from_words(frame.table.take(frame.entries.take(places))), alpha=True
-                )
-            return straight(from_words(to_words(frame).take(places)), alpha=True)
+                words = frame.table.take(frame.entries.take(places))
+            else:
+                words = to_words(frame).take(places)
+            rgba = straight(from_words(words), alpha=True)
+            alphas[:] += np.bincount(rgba[:, 3], minlength=256)
+            # ffmpeg would pass over every colour that is under half opaque.
+            rgba[rgba[:, 3] >= 16, 3] = 255
+            return rgba
 
         options = (
             f"-f rawvideo -pix_fmt rgba -s {count}x1 -i pipe:0 "

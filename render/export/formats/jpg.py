@@ -3,6 +3,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Self
 
+from render import limits
 from render.draw.pixels import straight
 from render.export.motion import quality_key
 from render.export.output import Artwork
@@ -10,7 +11,6 @@ from render.export.recipe import Chunking
 from render.export.still import Still, srgb_profile
 from render.lazy import Array
 
-_LONGEST_SIDE = 65_500
 _COMMENTS = Chunking(piece=65_000, gap=4)
 _FRAME_HEADER = 0xC0
 _SCAN = 0xDA
@@ -29,8 +29,8 @@ class Jpeg(Still):
     quality: int = quality_key(95, "The JPEG quality.")
 
     def resolved(self) -> Self:
-        if max(self.page.whole) > _LONGEST_SIDE:
-            cause = f"a JPEG is at most {_LONGEST_SIDE:,} pixels a side"
+        if max(self.page.whole) > limits.JPEG_SIDE.most:
+            cause = f"a JPEG is at most {limits.JPEG_SIDE.most:,} pixels a side"
             raise self.error("size", cause, "use png or tiff, or a smaller size")
         return super().resolved()
 

@@ -28,6 +28,8 @@ class Arrows(Layer):
     chosen: Colour = key(ColourKind(), "#e0452f", "The colour of the move that it makes next.")
     width: float = key(WIDTH, 0.045, "Of the shafts.", "cells")
 
+    shows_walker = 3
+
     def fitted_to(self, simulation: Simulation) -> Self:
         self.needs_a_walk(simulation, "the arrows mark")
         return self

@@ -59,7 +59,7 @@ class Axes(Layer):
             half=half,
             spacing=round_step(max(2 * half.min() / _TICKS_ACROSS, 2 * half.max() / _MOST_TICKS)),
             em=em,
-            line=max(em / 14, 1 / view.cell_size),
+            line=em / 14 if view.is_vector else max(em / 14, 1 / view.cell_size),
             ink=self.color or context.theme.ink,
         )
         for axis in (_ACROSS, _UP):

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from typing import Self, TypeVar
 
+from render import limits
 from render.cache import Cache
 from render.colour import Colour, Rgba
 from render.draw.grids import ByCell, ByChannel
@@ -16,10 +17,11 @@ from render.schema.sections import key
 from render.sim.board import Region
 from render.sim.run import Rows, Run, Simulation
 from render.style import channels
-from render.style.channels import WIDTH_CHANNEL, Scale
+from render.style.channels import WIDTH_CHANNEL, WidthScale
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
 from render.style.samples import Samples
+from render.style.subject import BoardSamples
 
 T = TypeVar("T")
 
@@ -27,7 +29,7 @@ T = TypeVar("T")
 class Cells(DataLayer):
     """Filled squares or hexagons: the visited or taken ones, or the board itself."""
 
-    width: float | Scale = key(WIDTH_CHANNEL, 1, "Below 1, gaps open between them.", "cells")
+    width: float | WidthScale = key(WIDTH_CHANNEL, 1, "Below 1, gaps open between them.", "cells")
     of: str = key(
         Word("set of cells", ("visited", "board"), {"taken": "visited"}),
         "visited",
@@ -45,7 +47,9 @@ class Cells(DataLayer):
 
     def reads_rows(self, in_full: bool) -> bool:
         by_faction = all(channel.by.term == "faction" for channel in self.scales.values())
-        return not self.shows_board and not (in_full and by_faction and self.width == 1)
+        if self.shows_board:
+            return super().reads_rows(in_full)
+        return not (in_full and by_faction and self.width == 1)
 
     def fitted_to(self, simulation: Simulation) -> Self:
         fitted = super().fitted_to(simulation)
@@ -55,7 +59,8 @@ class Cells(DataLayer):
         run = context.run
         rows = context.rows
         if self.shows_board:
-            yield self._board(context)
+            if board := self._board(context):
+                yield board
         elif run.territory and not self.reads_rows(in_full=rows == slice(0, run.steps)):
             pyramid = context.subject.cache.get("owners", lambda: _owners(run))
             colours = self.colours(context, context.subject.players, slice(None))
@@ -64,20 +69,43 @@ class Cells(DataLayer):
             look = (self, rows.start, rows.stop, context.theme)
             yield _latest(context, look, lambda: self._visited(context))
 
-    def _board(self, context: MarkContext) -> Shape:
+    def _board(self, context: MarkContext) -> Shape | None:
         run = context.run
         shades = self._shades(context)
         if not self.scales and self.width == 1:
             box = context.board_in_view
             pyramid = _latest(context, box, lambda: _chequer(run.region, box))
             return Grid(run.lattice, ByChannel(pyramid, shades))
-        board = context.subject.board
+        box = self._drawn_box(context)
+        fields = frozenset(self.fields)
+
+        def find() -> BoardSamples:
+            return context.subject.squares(box.cells().reshape(-1, 2), fields)
+
+        board = _latest(context, (box, fields), find)
+        if not len(board):
+            return None
+        auto = shades[run.lattice.chequer(board.cells)]
         # A constant colour is already in the shades.
         layer = self if "color" in self.scales else self.replace(color=None)
-        colours = layer.colours(
-            context, board, slice(None), shades[run.lattice.chequer(board.cells)]
-        )
+        colours = layer.colours(context, board, slice(None), auto)
         return self._each(context, board, board.cells, slice(None), colours)
+
+    def _drawn_box(self, context: MarkContext) -> Box:
+        """The squares in view, and enough more that a camera can move a little within them."""
+        run = context.run
+        widest = max(self.width.range) if isinstance(self.width, WidthScale) else self.width
+        box = context.board_in_view.grown(int(widest)).coarser(3).finer(3).within(run.region.bounds)
+        reached = Box.around(run.hull)
+        if not context.subject.occupied_fields.isdisjoint(self.fields):
+            return box.within(reached)
+        if box.area > limits.BOARD_CELLS.most and not run.region.finite:
+            context.notices.append(
+                f"more than {limits.BOARD_CELLS.most:,} squares are in view, so {self.title} "
+                "draws only those near the simulation: use a smaller camera.span"
+            )
+            return box.within(Box(0, 0, 1, 1).grown(max(map(abs, reached))))
+        return box
 
     def _visited(self, context: MarkContext) -> Shape:
         samples = context.subject.rows
@@ -94,7 +122,10 @@ class Cells(DataLayer):
         if self.width == 1:
             return Grid(lattice, ByCell(cells[rows], colours))
         widths = channels.read(self.width, samples, context.theme)[rows]
-        return Instances.of(Outline.polygon(lattice.corners), samples.points[rows], widths, colours)
+        cells_drawn = Instances.of(
+            Outline.polygon(lattice.corners), samples.points[rows], widths, colours
+        )
+        return cells_drawn._replace(may_overlap=bool(widths.max() > 1))
 
     def _shades(self, context: MarkContext) -> Rgba:
         count = 2 + context.run.lattice.skew

@@ -36,4 +36,7 @@ class Dots(DataLayer):
             ends = {0 if end == "start" else len(samples) - 1 for end in self.at}
             rows = np.array([row for row in sorted(ends) if 0 <= row < context.rows.stop], int)
         widths = channels.read(self.width, samples, context.theme)[rows]
-        yield Instances.of(DISC, samples.points[rows], widths, self.colours(context, samples, rows))
+        dots = Instances.of(
+            DISC, samples.points[rows], widths, self.colours(context, samples, rows)
+        )
+        yield dots._replace(may_overlap=self.may_overlap(context, widths))

@@ -2,10 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from render import limits
 from render.colour import Colour, ink_for
 from render.draw.glyphs import set_line
 from render.draw.shapes import Shape
-from render.draw.viewport import turned
+from render.draw.viewport import Viewport, turned
+from render.lattices import Box
 from render.lazy import Array, np
 from render.report import listener
 from render.schema.assets import Asset
@@ -16,13 +18,11 @@ from render.style.channels import COLOUR_CHANNEL, Scale, faded
 from render.style.context import MarkContext
 from render.style.fonts import font_key, typeface
 from render.style.layer import DataLayer
-from render.style.lettering import lettering
+from render.style.lettering import ILLEGIBLE, lettering
 from render.style.samples import Samples
 
-# In pixels. Between these a label fades, so that a zoom has no sudden change.
-_ILLEGIBLE = 4.5
+# In pixels. From this down to ILLEGIBLE a label fades, so that a zoom has no sudden change.
 _LEGIBLE = 7
-_MOST = 250_000
 # Where a label is in its cell, its share of `size`, and the widest that it may be.
 _PLACES = {"middle": ((0, 0), 1, 0.8), "corner": ((-0.27, 0.34), 0.55, 0.38)}
 
@@ -38,7 +38,11 @@ class Labels(DataLayer):
         "board",
         "Every square in view, or the visited or taken ones.",
     )
-    show: str = key(Word("number", ("label", "step")), "label", "step goes with of: visited.")
+    show: str = key(
+        Word("number", ("label", "step")),
+        "label",
+        "step leaves a square blank if nothing came to it.",
+    )
     at: str = key(Word("place", _PLACES), "middle", "corner leaves room for a piece.")
     size: float = key(Number(0, 10, usual=(0.1, 0.6)), 0.34, "The type's size, at most.", "cells")
     font: Asset | None = font_key()
@@ -47,10 +51,15 @@ class Labels(DataLayer):
     def shows_board(self) -> bool:
         return self.of == "board"
 
+    @property
+    def fields(self) -> set[str]:
+        return super().fields | {self.show}
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
         offset, share, widest = _PLACES[self.at]
-        if self.size * share * view.cell_size <= _ILLEGIBLE:
+        if not _clarity(np.array(self.size * share), view).any():
+            self._note_illegible(context)
             return
         samples, rows = self._in_view(context)
         face = typeface(self.font)
@@ -58,28 +67,50 @@ class Labels(DataLayer):
         lines = [set_line(str(number), face) for number in numbers[rows].tolist()]
         widths = np.array([max(line.width, 1e-6) for line in lines])
         sizes = np.minimum(self.size * share, widest / widths)
+        clarity = _clarity(sizes, view)
+        if lines and not clarity.any():
+            self._note_illegible(context)
         inset = 0.7 if context.run.lattice.skew else 1
         points = samples.points[rows] + turned(np.array(offset) * inset, -view.turns)
-        auto = ink_for(context.colours_under(points)) if self.color is None else None
-        clarity = np.clip((sizes * view.cell_size - _ILLEGIBLE) / (_LEGIBLE - _ILLEGIBLE), 0, 1)
-        yield lettering(
-            lines, points, sizes, faded(self.colours(context, samples, rows, auto), clarity), view
-        )
+        auto = None
+        if self.color is None:
+            auto = ink_for(context.colours_under(points))
+        colours = faded(self.colours(context, samples, rows, auto), clarity)
+        yield lettering(lines, points, sizes, colours, view)
+
+    def _note_illegible(self, context: MarkContext) -> None:
+        if self.size:
+            context.notices.append(
+                f"{self.title} is left out, since no label would be large enough to read: "
+                "use a larger size, a smaller camera.span, or pdf or svg"
+            )
 
     def _in_view(self, context: MarkContext) -> tuple[Samples, Array]:
+        subject = context.subject
         nothing = np.zeros(0, int)
-        if not self.shows_board:
-            table = context.subject.rows
-            seen = context.view.sees(table.points[context.rows], 1)
-            rows = table.first_visits(context.rows.start + np.flatnonzero(seen))
-            return table, rows if _few_enough(len(rows)) else nothing
-        box = context.board_in_view
-        cells = (box.cells() if _few_enough(box.area) else nothing).reshape(-1, 2)
-        squares = context.subject.squares(cells[context.run.region.contains(cells)])
+        if self.shows_board and subject.occupied_fields.isdisjoint(self.fields):
+            box = context.board_in_view
+        elif self.shows_board:
+            box = context.board_in_view.within(Box.around(context.run.hull))
+        else:
+            seen = context.view.sees(subject.rows.points[context.rows], 1)
+            rows = subject.rows.first_visits(context.rows.start + np.flatnonzero(seen))
+            return subject.rows, rows if _few_enough(len(rows)) else nothing
+        cells = box.cells() if _few_enough(box.area) else nothing
+        squares = subject.squares(cells.reshape(-1, 2), self.fields)
         return squares, np.flatnonzero(context.view.sees(squares.points, 1))
 
 
+def _clarity(sizes: Array, view: Viewport) -> Array:
+    """How much each label of these sizes, in cells, shows."""
+    if view.is_vector:
+        return np.asarray(np.sign(sizes))
+    pixels = sizes * view.cell_size
+    return np.asarray(np.clip((pixels - ILLEGIBLE) / (_LEGIBLE - ILLEGIBLE), 0, 1))
+
+
 def _few_enough(count: int) -> bool:
-    if count > _MOST:
-        listener().warn(f"labels are left out, since more than {_MOST:,} squares are in view")
-    return count <= _MOST
+    most = limits.LABELS.most
+    if count > most:
+        listener().warn(f"labels are left out, since more than {most:,} squares are in view")
+    return count <= most

@@ -15,13 +15,15 @@ from render.schema.scalars import Flag, Word
 from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style import channels
+from render.style.along import FEWEST_GAPS, between_stops, gaps_needed, read_on_moves
 from render.style.channels import COLOUR_CHANNEL, WAVY, WIDTH_CHANNEL, Scale, Theme
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
 from render.style.samples import Samples
+from render.style.subject import SpiralSamples, Subject
 
 _ARROWHEAD = Outline.polygon([(0.62, 0), (-0.38, 0.5), (-0.38, -0.5)])
-# A move whose width flows is drawn as this many pieces.
+# A move whose width flows is drawn as at least this many pieces.
 _TAPER = 16
 
 
@@ -38,6 +40,16 @@ class Path(DataLayer):
     @property
     def shows_board(self) -> bool:
         return self.of == "spiral"
+
+    @property
+    def shows_walker(self) -> int:
+        return 0 if self.shows_board else 2
+
+    def samples(self, subject: Subject) -> Samples:
+        return subject.spiral if self.shows_board else subject.rows
+
+    def reads_rows(self, in_full: bool) -> bool:
+        return not self.shows_board
 
     @property
     def whole_opacity(self) -> float:
@@ -60,15 +72,15 @@ class Path(DataLayer):
             shown = route.curve.cut(first, last)
             pieces = shown.flatten(len(widths) // shown.moves)
             strokes = Strokes(pieces.starts, pieces.ends, colours, widths, pieces.shown)
-            yield strokes
             if self.arrow and first < last:
-                yield _arrowhead(shown, strokes)
+                strokes = strokes._replace(head=_arrowhead(shown, strokes))
+            yield strokes
 
     def _routes(self, context: MarkContext) -> Iterator[tuple[Samples, float, float]]:
         """Each line, with the moves of its own at which it begins and ends."""
         if self.of == "spiral":
-            board = context.subject.board
-            yield board, *context.shown(len(board) - 1)
+            spiral = context.subject.spiral
+            yield spiral, *context.shown(len(spiral) - 1)
             return
         run = context.run
         first, last = context.shown(run.steps)
@@ -80,18 +92,22 @@ class Path(DataLayer):
         colour = self.color
         if isinstance(colour, Colour):
             colour = colour._replace(alpha=255)  # see `whole_opacity`
-        colours = channels.read_on_moves(colour, route, theme)
-        if opacity := self.scales.get("opacity"):
-            colours = channels.faded(colours, channels.read_on_moves(opacity, route, theme))
-        read_widths = partial(channels.read_on_moves, self.width, route, theme)
+        opacity = self.scales.get("opacity")
+        colour_gaps = max(gaps_needed(colour, route, theme), gaps_needed(opacity, route, theme))
+        colours = read_on_moves(colour, route, theme, colour_gaps)
+        if opacity:
+            colours = channels.faded(colours, read_on_moves(opacity, route, theme, colour_gaps))
+        width_gaps = gaps_needed(self.width, route, theme)
+        read_widths = partial(read_on_moves, self.width, route, theme, width_gaps)
         widths = route.cache.get(("widths", self.width), read_widths)
-        if widths.shape[1] == 1:
+        if isinstance(route, SpiralSamples) and route.run.territory and "faction" in self.fields:
+            widths = np.where(route.occupied[:-1, None], widths, 0)
+        if not width_gaps:
             return colours, widths[:, 0]
-        middles = (np.arange(_TAPER) + 0.5) / _TAPER
-        readings = channels.READINGS["along"]
-        weights = [np.interp(middles, readings, reading) for reading in np.eye(len(readings))]
+        pieces = _TAPER * max(colour_gaps, width_gaps) // FEWEST_GAPS
+        middles = (np.arange(pieces) + 0.5) / pieces
         colours = colours_at(colours, middles[None]).reshape(-1, 1, 4)
-        return colours, (widths @ np.array(weights)).ravel()
+        return colours, between_stops(widths, middles).ravel()
 
 
 def _arrowhead(curve: Curve, strokes: Strokes) -> Instances:

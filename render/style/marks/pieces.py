@@ -29,17 +29,21 @@ class Pieces(DataLayer):
     )
     width: float | Scale = key(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
 
+    shows_walker = 4
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         place = _walkers if context.run.routes else _placed
         rows, points, auto = place(context)
         samples = context.subject.rows
+        sizes = channels.read(self.width, samples, context.theme)[rows]
         yield Instances(
             outlines=[symbol(player.piece.glyph) for player in context.run.simulation.players],
             which=samples.players[rows],
             points=points,
-            sizes=channels.read(self.width, samples, context.theme)[rows],
+            sizes=sizes,
             colours=self.colours(context, samples, rows, auto),
             turns=-context.view.turns,
+            may_overlap=len(rows) > 1 and self.may_overlap(context, sizes),
         )
 
 

@@ -1,13 +1,14 @@
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator
-from typing import Self
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Self
 
 from render.colour import Colour
 from render.draw.glyphs import set_line
 from render.draw.shapes import Shape
-from render.draw.viewport import turned
+from render.draw.viewport import Rect, turned
 from render.errors import quoted, suggestion
 from render.lazy import np
 from render.schema.assets import Asset
@@ -19,7 +20,7 @@ from render.sim.run import Simulation
 from render.style.context import MarkContext
 from render.style.fonts import font_key, typeface
 from render.style.layer import Layer
-from render.style.lettering import lettering
+from render.style.lettering import CAP_HEIGHT, ILLEGIBLE, lettering
 
 _FACT = r"\{\{|\}\}|\{([^{}]*)\}"
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
@@ -33,6 +34,11 @@ _POSITIONS = {
 }
 _BRITISH = {"centre": "center"}
 _LEADING = 1.45
+# As shares of the page's width: kept clear at the edges, and the least that text shrinks into.
+_EDGE = 0.04
+_LEAST_ROOM = 0.1
+# Of the shorter side. On A4 it is type of under 4 points.
+_SMALLEST = 0.006
 
 
 class Caption(Layer):
@@ -43,7 +49,7 @@ class Caption(Layer):
     size: float = key(
         Number(0, 2, share=True, usual=(0.008, 0.1)),
         "2.4%",
-        "As a share of the shorter side. Text too wide for the page shrinks to fit.",
+        "As a share of the shorter side. Text too large for the page shrinks to fit.",
     )
     position: str | tuple[float, float] = key(
         Either(
@@ -72,34 +78,78 @@ class Caption(Layer):
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
-        box = context.view.box
-        facts = context.run.captions(int(context.step))
-
-        def filled(match: re.Match[str]) -> str:
-            return str(facts[normal(match[1])]) if match[1] else "".join(dict.fromkeys(match[0]))
-
-        words = re.sub(_FACT, filled, self.text).strip("\n").split("\n")
-        lines = [set_line(line, typeface(self.font), self.spacing) for line in words]
-        across, up, align = self._anchor(context, len(lines))
-        sides = ((across, align), (1 - across, 1 - align))
-        room = min(side / share for side, share in sides if share) - 0.04
+        words = _filled_in(self.text, context.run.captions(int(context.step)))
+        face = typeface(self.font)
+        lines = [set_line(line, face, self.spacing) for line in words.strip("\n").split("\n")]
         widest = max(1e-6, *(line.width for line in lines))
-        pixels = min(self.size * box.shorter, room * box.width / widest if room > 0.1 else np.inf)
-        em = pixels / view.cell_size
+        anchor = self._anchor(context, len(lines))
+        size = min(anchor.size, _size_that_fits(anchor, widest, view.box))
+        if words.strip() and self.size:
+            self._check_fit(context, anchor._replace(size=size), widest, len(lines))
+        em = size * view.box.shorter / view.cell_size
         heights = ((len(lines) - 1) / 2 - np.arange(len(lines))) * _LEADING * em
-        anchors = view.at(across, up) + turned(np.outer(heights, (0, 1)), -view.turns)
-        yield lettering(lines, anchors, em, self.color or context.theme.ink, view, align)
+        points = view.at(anchor.across, anchor.up) + turned(np.outer(heights, (0, 1)), -view.turns)
+        text = lettering(lines, points, em, self.color or context.theme.ink, view, anchor.align)
+        yield text._replace(glyphs=text.glyphs._replace(may_overlap=True))
 
-    def _anchor(self, context: MarkContext, lines: int) -> tuple[float, float, float]:
+    def _anchor(self, context: MarkContext, lines: int) -> _Anchor:
         if not isinstance(self.position, str):
-            return *self.position, _ALIGNMENTS[self.align or "center"]
+            return _Anchor(*self.position, _ALIGNMENTS[self.align or "center"], self.size)
         box = context.view.box
         across, up = _POSITIONS[self.position]
-        side = max(context.margin, 0.04) * box.shorter / box.width
-        edge = (
-            max(context.margin / 2, self.size * (lines * _LEADING + 1) / 2)
-            * box.shorter
-            / box.height
-        )
+        ems_tall = lines * _LEADING + 1
+        size = self.size
+        if lines > 1:
+            size = min(size, box.height / box.shorter / ems_tall)
+        from_side = max(context.margin, _EDGE) * box.shorter / box.width
+        from_end = max(context.margin, size * ems_tall) / 2 * box.shorter / box.height
         align = _ALIGNMENTS[self.align] if self.align else across
-        return across + side * (1 - 2 * across), up + edge * (1 - 2 * up), align
+        return _Anchor(
+            across + from_side * (1 - 2 * across), up + from_end * (1 - 2 * up), align, size
+        )
+
+    def _check_fit(self, context: MarkContext, anchor: _Anchor, widest: float, lines: int) -> None:
+        view = context.view
+        box = view.box
+        em = anchor.size * box.shorter
+        left = anchor.across * box.width - anchor.align * widest * em
+        half_height = ((lines - 1) * _LEADING + CAP_HEIGHT) * em / 2
+        fits_across = left >= 0 and left + widest * em <= box.width
+        fits_up = half_height <= min(anchor.up, 1 - anchor.up) * box.height
+        too_small = anchor.size < _SMALLEST or (em < ILLEGIBLE and not view.is_vector)
+        if not (fits_across and fits_up):
+            context.notices.append(
+                f"{self.title} is cut off by the edge of the page: "
+                "move it in, break it into lines, or use a smaller size"
+            )
+        elif too_small and anchor.size < self.size:
+            context.notices.append(
+                f"{self.title} shrinks past reading to fit the page: break it into shorter lines"
+            )
+
+
+class _Anchor(NamedTuple):
+    """Shares of the box, the share of each line that is left of there, and the type's size."""
+
+    across: float
+    up: float
+    align: float
+    size: float
+
+
+def _size_that_fits(anchor: _Anchor, ems: float, box: Rect) -> float:
+    """Text at the very edge keeps its size, so that a track can slide it off the page."""
+    sides = ((anchor.across, anchor.align), (1 - anchor.across, 1 - anchor.align))
+    room = min(side / share for side, share in sides if share) - _EDGE
+    if room <= _LEAST_ROOM:
+        return math.inf
+    return room * box.width / ems / box.shorter
+
+
+def _filled_in(text: str, facts: Mapping[str, Any]) -> str:
+    def filled(match: re.Match[str]) -> str:
+        if match[1]:
+            return str(facts[normal(match[1])])
+        return {"{{": "{", "}}": "}"}.get(match[0], match[0])
+
+    return re.sub(_FACT, filled, text)

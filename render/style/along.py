@@ -1,0 +1,90 @@
+"""Reading a channel on each move of a route.
+
+A channel `at: along` is read at evenly spaced stops, and a painter goes straight from each to the
+next. Five stops suit most scenes, but a short wave on a long leap needs more, or it could even meet
+the same value at all five. So a few moves are probed between their stops, at places that no whole
+number of waves can line up with, and the stops are doubled until the probes agree with them.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from render.colour import Colour
+from render.lazy import Array, np
+from render.report import listener
+from render.style.channels import Scale, Theme, read
+from render.style.samples import Samples
+
+FEWEST_GAPS = 4
+_MOST_GAPS = 4096
+_MOST_STOPS = 8_000_000
+_PROBED_MOVES = 400
+_PROBES = tuple((number * (math.sqrt(5) - 1) / 2) % 1 for number in range(1, 25))
+# In levels out of 255, on average along a move. The worst 2% of moves are let off, since no number
+# of stops can follow a field that jumps.
+_TOLERANCE = 2.5
+_PERCENTILE = 98
+# The same, of t: about six stops to a wave. Version 1's pictures have five stops down to there.
+_FIVE_WILL_DO = 12
+
+Channel = Colour | float | Scale
+
+
+def gaps_needed(channel: Channel | None, route: Samples, theme: Theme) -> int:
+    """How many gaps between stops each move needs; 0 unless the channel is `at: along`."""
+    if not isinstance(channel, Scale) or channel.at != "along":
+        return 0
+    if channel.wave:  # so that a film whose phase moves asks only once
+        channel = channel.replace(wave=channel.wave.replace(phase=0))
+    return route.cache.get(("gaps", channel, theme), partial(_search, channel, route, theme))
+
+
+def read_on_moves(channel: Channel, route: Samples, theme: Theme, gaps: int) -> Array:
+    """Moves × stops, and × 4 for a colour. Only a channel `at: along` has more than one stop."""
+    shares: tuple[float, ...] = (0.0,)
+    if isinstance(channel, Scale) and channel.at == "middle":
+        shares = (0.5,)
+    elif isinstance(channel, Scale) and channel.at == "along":
+        shares = _stops(gaps)
+    values = read(channel, route.on_moves(shares), theme)
+    return values.reshape(len(route) - 1, len(shares), *values.shape[1:])
+
+
+def between_stops(values: Array, shares: Array) -> Array:
+    """For moves × stops × ..., what a painter would have at these shares of each move."""
+    position = shares * (values.shape[1] - 1)
+    below = position.astype(int)
+    part = (position - below).reshape(-1, *[1] * (values.ndim - 2))
+    return np.asarray(values[:, below] * (1 - part) + values[:, below + 1] * part)
+
+
+def _stops(gaps: int) -> tuple[float, ...]:
+    return tuple(stop / gaps for stop in range(gaps + 1))
+
+
+def _search(scale: Scale, route: Samples, theme: Theme) -> int:
+    count = len(route) - 1
+    moves = np.unique(np.linspace(0, count - 1, _PROBED_MOVES).astype(int))
+
+    def error(levels: Callable[[Samples], Array], gaps: int) -> float:
+        def read_at(shares: tuple[float, ...]) -> Array:
+            return levels(route.on_some_moves(moves, shares)).reshape(len(moves), len(shares), -1)
+
+        errors = np.abs(between_stops(read_at(_stops(gaps)), np.array(_PROBES)) - read_at(_PROBES))
+        return float(np.percentile(errors.max(axis=2).mean(axis=1), _PERCENTILE))
+
+    gaps = FEWEST_GAPS
+    if error(scale.t_levels, gaps) <= _FIVE_WILL_DO:
+        return gaps
+    while error(partial(scale.levels, theme=theme), gaps) > _TOLERANCE:
+        if gaps >= _MOST_GAPS or 2 * gaps * count > _MOST_STOPS:
+            listener().warn(
+                f'"{scale.by.text}" changes too quickly to be followed along every move: '
+                "use a longer wave, fewer moves, or at: middle"
+            )
+            break
+        gaps *= 2
+    return gaps
