@@ -23,7 +23,8 @@ from render.lazy import Array, np
 from render.machine import cores, require_memory
 from render.production import Production
 from render.report import Recorder, listening
-from render.scene.loading import Source, find, load_file, load_tree
+from render.scene.advice import Advice
+from render.scene.loading import Source, load_named, load_tree
 from render.scene.printing import to_yaml
 from render.schema.nodes import to_node
 from render.schema.paths import Change
@@ -121,7 +122,7 @@ def load(scene: Loadable, set: Mapping[str, Any] = {}) -> Scene:
     if isinstance(scene, Mapping):
         source = load_tree(to_node(dict(scene), _PYTHON), Path("scene"))
     else:
-        source = load_file(find(os.fspath(scene)))
+        source = load_named(os.fspath(scene))
     return Scene(source.changed(_changes(set)))
 
 
@@ -163,6 +164,10 @@ def frame(scene: Scene | Loadable, size: Size = 1080, time: float | None = None)
     rgba = np.empty((whole.height, whole.width, 4), np.uint8)
     rows = still.strip_rows
     with _warning() as heard:
+        advice = Advice()
+        advice.consider(scene._scene.replace(outputs=(still,)), scene._source.overrides)
+        for warning in (*scene._source.warnings, *advice.warnings):
+            heard.warn(warning)
         picture = scene._production.still(still.page, still.time)
         progress = partial(heard.progress, "drawing")
         strips = paint_strips(picture, rows, partial(straight, alpha=True), cores(), progress)

@@ -94,6 +94,13 @@ def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
 
+def located(place: Place, text: str) -> str:
+    """A warning, after the file and line that it is about."""
+    if place.line and not place.source.startswith("--"):
+        return f"{place.source}:{place.line}: {text}"
+    return text
+
+
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 

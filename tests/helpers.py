@@ -118,7 +118,9 @@ def rows(path):
 
 
 def files(folder="."):
-    return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if not p.is_dir())
+    return sorted(
+        p.relative_to(folder).as_posix() for p in Path(folder).rglob("*") if not p.is_dir()
+    )
 
 
 def probe(path):

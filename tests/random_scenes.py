@@ -9,9 +9,10 @@ from helpers import ROOT
 import render
 from render.formulas.parsing import FormulaKind
 from render.scene.scene import SCENE
+from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.paths import walk
-from render.schema.scalars import AmountKind, ColourKind, Flag, Name, Number, Text, Whole, Word
+from render.schema.scalars import AmountKind, Flag, Name, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf, Record
 from render.sim.pieces import PIECES, PieceKind
 from render.style.fields import FIELDS

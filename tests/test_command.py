@@ -77,7 +77,7 @@ def test_a_draft_is_the_same_picture_but_small():
         (["scene.yaml", "-o", "a.png", "--format", "gif"], "drop --format"),
         (["scene.yaml", "wavy", "-o", "a.png"], "names one file"),
         (["scene.yaml", "--set", "reveal"], "there is no value"),
-        (["scene.yaml", "--set", "layers.path.colour=red"], 'did you mean "color"?'),
+        (["scene.yaml", "--set", "layers.path.colr=red"], 'did you mean "color"?'),
         (["scene.yaml", "--set", "outputs=[png, png]"], "give each a name"),
         (["scene.yaml", "--jobs", "0"], "whole number from 1"),
         (["scene.yaml", "--check", "--print"], "do not go together"),
@@ -95,7 +95,7 @@ def test_print_renders_the_same():
     save(run("wavy-euclidean", "--set", "canvas.margin=1/7", "--print").stdout, "printed.yaml")
     run("wavy-euclidean", "--set", "canvas.margin=1/7", "--size", 200, "-o", "a.png")
     run("printed.yaml", "--size", 200, "-o", "b.png")
-    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+    assert np.array_equal(pixels("a.png"), pixels("b.png"))
 
 
 @pytest.mark.parametrize(

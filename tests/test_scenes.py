@@ -36,7 +36,7 @@ def test_an_error_shows_the_file_line_column_cause_and_fix():
 @pytest.mark.parametrize(
     ("text", "place", "words"),
     [
-        ("layers:\n- mark: path\n  colour: red", "3:3", 'did you mean "color"?'),
+        ("layers:\n- mark: path\n  colr: red", "3:3", 'did you mean "color"?'),
         ("canvas:\n  background: #ff0000", "2:15", 'write "#ff0000"'),
         ("canvas: {background: #ff0000}", "1:22", 'write "#ff0000"'),
         ("layers:\n- color:\n    palette: [red, #00f,\n      blue]", "3:20", 'write "#00f"'),

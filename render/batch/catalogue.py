@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from render.batch.catalogue_files import INDEX_SIGNATURE, obstacle
 from render.batch.planning import PlannedScene
 from render.batch.sheet import Card, columns_for, write_sheet
+from render.errors import RenderError
 from render.export.atomic import atomic
+from render.export.formats import format_of
 from render.export.spreadsheet import inert
 from render.report import listener
 
+_STALE_NAMES_SHOWN = 8
 _IMAGES = (".png", ".jpg", ".svg", ".gif", ".webp", ".apng")
 _VIDEOS = (".mp4", ".webm")
 _STYLE = """
-body { margin: 0; padding: 3vw; background: #14161d; color: #c9ccd6; font: 14px/1.5 system-ui }
 h1 { font-weight: 400; font-size: 22px; color: #f2f2f5 }
 main { display: grid; gap: 28px 20px; grid-template-columns: repeat(auto-fill, minmax(240px, 1fr)) }
 figure { margin: 0; overflow-wrap: anywhere }
@@ -50,9 +54,28 @@ def write_catalogue(planned: PlannedScene, variants: Sequence[Variant], threads:
         partial(_write_sheet, threads=threads),
     )
     for path, write in zip(planned.extras, writers, strict=False):
+        if cause := obstacle(path):  # it has come since the plan was made
+            raise RenderError(cause, "move that, and run the sweep again with --resume")
         with atomic(path) as staged:
             write(planned, variants, staged)
         listener().wrote(path)
+    _warn_of_stale_files(planned, variants)
+
+
+def _warn_of_stale_files(planned: PlannedScene, variants: Sequence[Variant]) -> None:
+    listed = {name for variant in variants for name in variant.files}
+    earlier = (path for path in planned.folder.glob("*=*") if format_of(path))
+    stale = sorted(path.name for path in earlier if path.name not in listed)
+    if not planned.scene.sheet and os.path.exists(planned.folder / "sheet.png"):
+        stale.append("sheet.png")
+    if stale:
+        names = ", ".join(stale[:_STALE_NAMES_SHOWN])
+        if len(stale) > _STALE_NAMES_SHOWN:
+            names += f" and {len(stale) - _STALE_NAMES_SHOWN} more"
+        listener().warn(
+            f"{planned.folder} also holds stale files from an earlier sweep, which its manifest "
+            f"and index do not list: {names}"
+        )
 
 
 def _write_manifest(planned: PlannedScene, variants: Sequence[Variant], path: Path) -> None:
@@ -84,7 +107,7 @@ def _index_lines(planned: PlannedScene, variants: Sequence[Variant]) -> Iterator
 
     yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    yield f"<title>{escape(planned.name)}</title>\n<style>{_STYLE}</style>"
+    yield f"<title>{escape(planned.name)}</title>\n<style>\n{INDEX_SIGNATURE}{_STYLE}</style>"
     yield f"<h1>{escape(planned.name)}</h1>\n<main>"
     for variant in (variant for variant in variants if variant.files):
         caption = escape(", ".join(variant.captions(planned)))

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from render.errors import Place, SceneError, quoted
 from render.export.formats import OUTPUT, format_of
-from render.export.measures import SizeKind
+from render.export.measures import Size, SizeKind, scaled
 from render.export.motion import Motion
 from render.export.output import Output
 from render.export.still import Still
 from render.report import listener
 from render.scene.scene import Scene
 from render.schema.nodes import Scalar
+
+# A borrowed shape keeps the format's default as its shorter side, and is at most this many long.
+_LONGEST_DEFAULT = 3
 
 
 class Request(NamedTuple):
@@ -29,7 +34,7 @@ class Request(NamedTuple):
         """What -o names, unless that is a folder."""
         if not self.output or self.output.endswith(("/", os.sep)):
             return None
-        path = Path(self.output)
+        path = Path(os.path.expanduser(self.output))
         own_format = format_of(path)
         if os.path.isdir(path) and not (own_format and own_format.is_folder):
             return None
@@ -37,7 +42,7 @@ class Request(NamedTuple):
 
     @property
     def folder(self) -> Path:
-        return self.file.parent if self.file else Path(self.output or "output")
+        return self.file.parent if self.file else Path(os.path.expanduser(self.output or "output"))
 
     @property
     def wanted(self) -> list[str]:
@@ -90,18 +95,30 @@ def _rows_for(name: str, outputs: list[Output], original: Output | None) -> list
         return [outputs.index(original)]
     if rows := [row for row, output in enumerate(outputs) if output.format == name]:
         return rows
-    outputs.append(_default_output(name, original))
+    outputs.append(_default_output(name, [original] if original else outputs))
     return [len(outputs) - 1]
 
 
-def _default_output(name: str, original: Output | None) -> Output:
+def _default_output(name: str, others: Sequence[Output]) -> Output:
+    """For a format that the scene does not list: the same artwork as its others, in their shape."""
     output: Output = OUTPUT.read(Scalar(name, Place(f"--format {name}")), name)
-    if isinstance(original, Still) and isinstance(output, Still):
-        # The same artwork in another format keeps its shape and its moment.
-        return output.replace(
-            **{key: getattr(original, key) for key in Still.keys if key != "format"}
-        ).resolved()
-    return output
+    if not isinstance(output, Still | Motion):
+        return output
+    stills = [other for other in others if isinstance(other, Still)]
+    films = [other for other in others if isinstance(other, Motion)]
+    if isinstance(output, Still) and stills:
+        model = next((still for still in stills if still.vector == output.vector), stills[0])
+        shared = {key: getattr(model, key) for key in Still.keys if key not in Output.keys}
+        with suppress(SceneError):  # it may be too large for this format
+            return output.replace(**shared).resolved()
+    models: list[Still | Motion] = [*films, *stills]
+    if not models:
+        return output
+    sides = models[0].page.size
+    shorter = output.page.trimmed.shorter
+    zoom = min(shorter / min(sides), _LONGEST_DEFAULT * shorter / max(sides))
+    size = Size.in_pixels(*(2 * half for half in scaled(sides, zoom / 2)))
+    return output.replace(size=size).resolved()
 
 
 def _resize(outputs: list[Output], rows: list[int], text: str) -> None:

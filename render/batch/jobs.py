@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from render.export.output import Output
+from render.scene.loading import Source
 from render.scene.scene import Scene
 
 
@@ -21,12 +22,19 @@ class Job:
     """`values` are what a sweep set, as typed. `todo` leaves out what --resume found whole."""
 
     def __init__(
-        self, name: str, scene: Scene, targets: list[Target], values: tuple[str, ...]
+        self,
+        name: str,
+        scene: Scene,
+        targets: list[Target],
+        values: tuple[str, ...],
+        source: Source,
     ) -> None:
         self.name = name
         self.scene = scene
         self.targets = targets
         self.values = values
+        self.overrides = source.overrides
+        self.warnings = source.warnings
         self.todo = targets
         self.resuming = False
         self.facts: dict[str, Any] = {}

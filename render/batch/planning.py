@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from render.batch.catalogue_files import obstacle
 from render.batch.choosing import Request, chosen_outputs
 from render.batch.claims import Claims
 from render.batch.jobs import Job, Target
@@ -17,6 +18,7 @@ from render.export.measures import Size, scaled
 from render.export.output import Output
 from render.export.still import Still
 from render.report import listener
+from render.scene.advice import Advice
 from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import changes_of, combinations
@@ -35,7 +37,7 @@ class PlannedScene:
         self.source = source
         self.request = request
         self.scene = source.scene()
-        self.axes = self.scene.sweep
+        self.axes = self.scene.axes()
         self.combinations = combinations(self.axes, self.scene.sample)
         self.paths = [path for axis in self.axes for path in axis.paths]
         self.keys = short_keys(self.paths)
@@ -44,8 +46,6 @@ class PlannedScene:
         self.folder = request.folder
         if self.axes:
             self.folder /= self.name
-        elif self.scene.sheet:
-            listener().warn("a sheet needs a sweep, and this scene has none")
 
     @property
     def extras(self) -> list[Path]:
@@ -62,12 +62,13 @@ class PlannedScene:
             return self._variant(changes_of(self.axes, combination))
         scene, outputs = chosen_outputs(self.scene, self.request, self.source.made_as)
         targets = [Target(output, self._own_path(output)) for output in outputs]
-        return Job(self.name, scene, targets, values=())
+        return Job(self.name, scene, targets, (), self.source)
 
     def _variant(self, changes: list[Change]) -> Job:
         values = tuple(spelled(change.value) for change in changes)
         try:
-            scene = SCENE.read(self.source.changed(changes).tree, "").unswept()
+            source = self.source.changed(changes)
+            scene = SCENE.read(source.tree, "").unswept()
             scene, outputs = chosen_outputs(scene, self.request, self.source.made_as)
         except SceneError as error:
             which = ", ".join(map(" ".join, zip(self.keys, values, strict=True)))
@@ -78,7 +79,7 @@ class PlannedScene:
         if self.scene.sheet:
             path = self.folder / ".previews" / f"{stem}.jpg"
             targets.append(Target(_preview(scene, outputs), path, preview=True))
-        return Job(f"{self.name}/{stem}", scene, targets, values)
+        return Job(f"{self.name}/{stem}", scene, targets, values, source)
 
     def _own_path(self, output: Output) -> Path:
         stem = _stem_of(output) or self.source.name
@@ -134,8 +135,13 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
     claims = Claims()
     claims.protect(path for source in sources for path in source.files)
     total = sum(len(planned.combinations) for planned in scenes)
+    advice = {planned: Advice() for planned in scenes}
     for done, (planned, combination) in enumerate(_each(scenes), 1):
         job = planned.job(combination)
+        wanted = tuple(target.output for target in job.targets if not target.preview)
+        advice[planned].consider(job.scene.replace(outputs=wanted), job.overrides)
+        for warning in job.warnings:
+            listener().warn(warning)
         groups.setdefault(job.scene.simulation, []).append((planned, combination))
         claims.protect(asset.path for asset in job.scene.assets())
         for target in job.targets:
@@ -144,10 +150,15 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
     for planned in scenes:
         for path in planned.extras:
             claims.claim(path, planned.source)
-            if os.path.exists(path) and not os.path.isfile(path):
-                raise SceneError(
-                    f"{path} is in the way, and is no earlier output", "choose a name with -o"
-                )
+            if cause := obstacle(path):
+                raise SceneError(cause, "move that, rename the scene, or choose a folder with -o")
+        for warning in advice[planned].warnings:
+            listener().warn(warning)
+    if request.draft and request.file and os.path.exists(request.file):
+        listener().warn(
+            f"the draft replaces {request.file}, since -o names that: "
+            "without -o, or with a folder, a draft has a name of its own"
+        )
     return Plan(scenes, list(groups.values()), claims.folders, request.resume)
 
 

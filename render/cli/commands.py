@@ -11,7 +11,7 @@ from render.batch.choosing import Request, chosen_outputs
 from render.batch.planning import Plan, plan
 from render.cli.console import Console
 from render.errors import RenderError, SceneError
-from render.scene.loading import Source, change_from, find, load_file
+from render.scene.loading import Source, change_from, find, load_named
 
 if TYPE_CHECKING:
     from render.batch.running import Failure
@@ -37,16 +37,23 @@ def carry_out(options: Namespace, console: Console) -> int:
     return _once(options, console)
 
 
-def _scene_files(name: str) -> list[Path]:
+def _scene_names(name: str) -> list[str]:
+    """A pattern or a folder stands for several."""
+    name = os.path.expanduser(name)
+    if set(name) & set("*?[") and not os.path.exists(name):  # Windows shells leave these to us
+        import glob
+
+        return sorted(glob.glob(name)) or [name]  # noqa: PTH207
     if not name or not os.path.isdir(name):
-        return [find(name)]
+        return [name]
     inside = (path for path in sorted(Path(name).glob("*")) if not path.name.startswith("."))
-    if scenes := [path for path in inside if path.suffix.lower() in (".yaml", ".yml")]:
+    if scenes := [str(path) for path in inside if path.suffix.lower() in (".yaml", ".yml")]:
         return scenes
     try:
-        return [find(name)]
+        find(name)
     except SceneError:
         raise SceneError(f"the folder {name} has no scenes", "they end in .yaml or .yml") from None
+    return [name]
 
 
 def _once(options: Namespace, console: Console) -> int:
@@ -54,14 +61,16 @@ def _once(options: Namespace, console: Console) -> int:
         options.output, options.size, tuple(options.format), options.draft, options.resume
     )
     changes = [change_from(text) for text in options.set]
-    paths = list(dict.fromkeys(path for name in options.scenes for path in _scene_files(name)))
+    paths = {find(name): name for typed in options.scenes for name in _scene_names(typed)}
     several = len(paths) > 1
     sources = []
     errors: list[tuple[str, RenderError]] = []
-    for path in paths:
+    for path, name in paths.items():
         try:
-            source = load_file(path).changed(changes)
+            source = load_named(name).changed(changes)
             if options.print:
+                for warning in source.warnings:
+                    console.warn(warning)
                 console.print(_printed(source, request, divided=several))
             elif several:
                 plan([source], request)  # a bad scene is left out, and the rest go on

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -85,6 +86,7 @@ def answer(options: Namespace) -> str:
 
 
 def _new_scene(name: str) -> Path:
+    name = os.path.expanduser(name)
     path = Path(name if name.lower().endswith(SCENE_ENDINGS[:2]) else f"{name}.yaml")
     try:
         with atomic(path, replace=False) as staged:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from render.errors import SceneError, near_miss, quoted
 from render.schema.kind import Kind
-from render.schema.nodes import Node, Plain, Scalar, SequenceNode, spelled
+from render.schema.nodes import Node, Plain, Scalar, SequenceNode, spelled, word_of
 from render.schema.reading import decimal_comma
-from render.schema.scalars import Number, parse_number, tidy
+from render.schema.scalars import Number, parse_number, thousands_doubt, tidy
 
 MM_AN_INCH = 25.4
 _MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000, "in": MM_AN_INCH, "pt": MM_AN_INCH / 72, "px": 0}
@@ -133,6 +133,13 @@ class SizeKind(Kind[Size]):
             return self.mismatch(node, where, near_miss(name, NAMED_SIZES))
         return self.mismatch(node, where)
 
+    def doubt(self, node: Node, in_list: bool = False) -> str:
+        return thousands_doubt(word_of(node))
+
+    def nearest(self, number: float) -> float:
+        """Even, as an MP4 needs, unless it is whole already."""
+        return number if number % 1 == 0 else 2 * nearest(number / 2)
+
     def write(self, value: Size) -> Plain:
         return int(value.text) if value.text.isdigit() else value.text
 
@@ -181,7 +188,7 @@ class Rate(Number):
     """Frames a second. 29.97 and its kin stand for the television rates that they abbreviate."""
 
     def __init__(self) -> None:
-        super().__init__(0.01, 1000, usual=(1, 60))
+        super().__init__(0.01, 1000, usual=(1, 60), unit="frames a second")
 
     def read(self, node: Node, where: str) -> float:
         rate = super().read(node, where)

@@ -32,10 +32,12 @@ class Still(Output):
     row_multiple: ClassVar[int] = 1
 
     size: Size = key(SizeKind(), 4320, "Pixels or a paper size. With a bleed, the trimmed size.")
-    dpi: float = key(Number(1, 20_000, usual=(72, 600)), 300, "Pixels an inch.")
+    dpi: float = key(
+        Number(1, 20_000, usual=(72, 600), unit="pixels an inch"), 300, "Pixels an inch."
+    )
     bleed: Length = key(LengthKind(), 0, "More picture on every side, for the printer to trim.")
     time: float | None = key(
-        Maybe(Number(0, usual=(0, 10))),
+        Maybe(Number(0, usual=(0, 10), unit="seconds")),
         None,
         "Show this moment of the animation, not the scene's own values.",
         "seconds",

@@ -70,10 +70,15 @@ def _write_track(track: Track) -> tuple[str, Plain]:
 class Animation(Section):
     """What changes over time. A film has round(duration × fps) frames."""
 
-    duration: float = key(Number(0.001, 1e6, usual=(1, 30)), 6, "The whole film.", "seconds")
+    duration: float = key(
+        Number(0.001, 1e6, usual=(1, 30), unit="seconds"), 6, "The whole film.", "seconds"
+    )
     loop: bool = key(Flag(), False, "The last frame leads into the first, with neither doubled.")
     hold: float = key(
-        Number(0, 1e6, usual=(0, 5)), 0, "On the last frame, within the duration.", "seconds"
+        Number(0, 1e6, usual=(0, 5), unit="seconds"),
+        0,
+        "On the last frame, within the duration.",
+        "seconds",
     )
     tracks: tuple[Track, ...] = key(
         ByPath(_read_track, _write_track, "{layers.path.width: [0.1, 0.4]}", TRACK),
@@ -88,6 +93,9 @@ class Animation(Section):
             )
             raise self.error("hold", cause, "the hold is part of the duration: lengthen that")
         return self
+
+    def idle_keys(self) -> dict[str, str]:
+        return {"loop": "a film with a hold ends on its last values"} if self.hold else {}
 
     @property
     def loops(self) -> bool:

@@ -11,13 +11,14 @@ from render import limits
 from render.errors import Place, SceneError, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
+from render.scene.changing import Changed, apply, top_key, without_orphans
 from render.scene.presets import presets
 from render.scene.scene import CHANGES, SCENE, Scene
 from render.scene.sweep import SWEEP, changes_of
 from render.schema.cleaning import decode
 from render.schema.files import announce, beside, read_file
 from render.schema.nodes import MappingNode, Node, normal, to_node, word_of
-from render.schema.paths import Change, assign, steps_of
+from render.schema.paths import Change
 from render.schema.reading import read_value, read_yaml
 from render.schema.scalars import Text
 
@@ -32,18 +33,28 @@ class Source(NamedTuple):
     files: tuple[Path, ...]
     made_as: int | None = None
     made_by: str = ""
+    in_defaults: tuple[Change, ...] = ()
+    # The changes that were made from outside the file.
+    overrides: tuple[Change, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def path(self) -> Path:
         return self.files[0]
 
     def changed(self, changes: Iterable[Change]) -> Source:
-        tree = self.tree
-        for path, value, place in changes:
-            if steps_of(path, place)[0] in ("extends", "set"):
-                raise SceneError(f"{path} cannot be set this way", "write it in the file", place)
-            tree = assign(SCENE, tree, path, value, place)
-        return self._replace(tree=tree)
+        changes = tuple(changes)
+        if not changes and not self.in_defaults:
+            return self
+        tree, in_defaults = apply(Changed(self.tree, self.in_defaults), changes)
+        changed = self._replace(
+            tree=tree, in_defaults=in_defaults, overrides=self.overrides + changes
+        )
+        return changed.without_orphans_of(self)
+
+    def without_orphans_of(self, earlier: Source) -> Source:
+        tree, warnings = without_orphans(earlier.tree, self.tree)
+        return self._replace(tree=tree, warnings=(*self.warnings, *warnings))
 
     def scene(self) -> Scene:
         try:
@@ -67,7 +78,7 @@ def change_from(text: str) -> Change:
 
 def find(name: str, place: Place | None = None) -> Path:
     """The file that a name means: as typed, or else a preset, or else with .yaml left off."""
-    typed = beside(place, name) if place else Path(name)
+    typed = beside(place, name) if place else Path(os.path.expanduser(name))
     completed = (Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2])
     for path in (typed, presets().get(normal(name)), *completed):
         if path and _can_be_a_scene(path):
@@ -91,6 +102,21 @@ def _can_be_a_scene(path: Path) -> bool:
     return bool(own_format and own_format.is_folder)
 
 
+def load_named(name: str, place: Place | None = None, chain: tuple[Path, ...] = ()) -> Source:
+    path = find(name, place)
+    source = load_file(path, chain)
+    if path != presets().get(normal(name)):
+        return source
+    folder = Path(place.source).parent if place else Path()
+    for own in (folder / f"{name}{ending}" for ending in SCENE_ENDINGS[:2]):
+        if own.is_file() and own.resolve() not in (path.resolve(), *chain):
+            warning = (
+                f"{name} is a preset, and that is what is used: for your own, write {own.name}"
+            )
+            return source._replace(warnings=(*source.warnings, warning))
+    return source
+
+
 def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
     announce(path)
     own_format = format_of(path)
@@ -112,30 +138,38 @@ def load_text(text: str, path: Path, chain: tuple[Path, ...] = ()) -> Source:
 
 def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> Source:
     place = Place(str(path))
-    files = [path]
     if tree is None or (isinstance(tree, MappingNode) and not tree.entries):
         raise SceneError("the scene is empty", 'the smallest scene is "simulation: walk"', place)
     if not isinstance(tree, MappingNode):
         raise SCENE.mismatch(tree, "", 'write "key: value" lines, such as "simulation: walk"')
     # Keys that start with x- only hold anchors.
-    own: Node = tree.without("extends", "set", *(k for k in tree.entries if k.startswith("x-")))
+    own = tree.without("extends", "set", *(k for k in tree.entries if k.startswith("x-")))
+    source = Source(own, path.stem.strip(". ") or "scene", (path,))
+    base = None
     if (parent := tree.get("extends")) and word_of(parent) != "none":
         base = _parent(parent, path, chain)
-        own = SCENE.merge(base.tree, own)
-        files += base.files
-    changes = CHANGES.mapping_of(tree.get("set") or MappingNode({}, place), "set").entries.values()
-    source = Source(own, path.stem.strip(". ") or "scene", tuple(files))
-    return source.changed(Change(key.text, value, key.place) for key, value in changes)
+        source = source._replace(
+            tree=SCENE.merge(base.tree, own),
+            files=(path, *base.files),
+            in_defaults=tuple(c for c in base.in_defaults if top_key(c) not in own.entries),
+            warnings=base.warnings,
+        )
+    entries = CHANGES.mapping_of(tree.get("set") or MappingNode({}, place), "set").entries
+    source = source.changed(Change(key.text, value, key.place) for key, value in entries.values())
+    if base:
+        source = source.without_orphans_of(base)
+    return source._replace(overrides=())
 
 
 def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:
-    path = find(Text().read(node, "extends"), node.place)
+    name = Text().read(node, "extends")
+    path = find(name, node.place)
     chain = (*chain, child.resolve())
     if path.resolve() in chain:
         circle = " → ".join(file.name for file in (*chain[chain.index(path.resolve()) :], path))
         raise SceneError(f"extends goes in a circle: {circle}", "remove this line", node.place)
     limits.EXTENDS.enforce(len(chain) + 1, "merge some of them", node.place)
-    return load_file(path, chain)
+    return load_named(name, node.place, chain)
 
 
 def _from_recipe(path: Path, file: Path) -> Source:

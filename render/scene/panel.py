@@ -52,6 +52,29 @@ class Panel(Section):
             layers=tuple(layer.fitted_to(simulation) for layer in self.layers),
         )
 
+    def idle_keys(self) -> dict[str, str]:
+        idle: dict[str, str] = {}
+        for index, layer in enumerate(self.layers):
+            own = layer.idle_keys_for(self.simulation)
+            idle |= {f"layers.{index}.{path}": why for path, why in own.items()}
+        follows = self.camera.center == "follow"
+        for name in ("reveal", "trail"):
+            takers = (layer for layer in self.layers if getattr(layer, name) is None)
+            if all(name in layer.ignores(self.simulation) for layer in takers):
+                idle[name] = "no layer follows it"
+        if follows:
+            idle.pop("reveal", None)
+        if (follows or self.camera.span) and not any(layer.uses_margin for layer in self.layers):
+            idle["canvas.margin"] = "the camera's span fills the page, and nothing is in the margin"
+        return idle
+
+    def doubts(self) -> dict[str, str]:
+        return {
+            f"layers.{index}.{path}": doubt
+            for index, layer in enumerate(self.layers)
+            for path, doubt in layer.doubts_for(self.simulation).items()
+        }
+
     def with_value(self, path: str, value: Any) -> Self:
         changed: Self = locate(PANEL, self, path, self.place()).rebuild(value)
         return changed

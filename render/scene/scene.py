@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
 from render import limits
 from render.colour import Colour
 from render.draw.viewport import Page, PanelPage
 from render.errors import SceneError
-from render.export.formats import OUTPUT
+from render.export.formats import OUTPUT, format_of
 from render.export.output import Output
 from render.scene.animation import Animation
 from render.scene.keyframes import KeyedTrack, values_of
@@ -20,7 +22,7 @@ from render.schema.containers import ByPath, Either, ListOf, Maybe
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
 from render.schema.paths import locate
 from render.schema.scalars import Flag, Text, Whole
-from render.schema.sections import Record, Section, key
+from render.schema.sections import Record, Section, key, restore_unset
 
 NEWEST_VERSION = 1
 _SetEntry = tuple[Scalar, Node]
@@ -92,6 +94,25 @@ class Scene(Panel, _Origin):
             moved = locate(SCENE, moved, track.path, typed.path.place).rebuild(track.values[0])
         return scene
 
+    def idle_keys(self) -> dict[str, str]:
+        idle = super().idle_keys()
+        if not self.sweep:
+            idle["sample"] = "it picks from a sweep, and this scene has none"
+            idle["sheet"] = "a sheet needs a sweep, and this scene has none"
+        for index, output in enumerate(self.outputs):
+            if "time" in output.keys and not self.timing.tracks:
+                idle[f"outputs.{index}.time"] = "this scene has no animation with tracks"
+        return idle
+
+    def doubts(self) -> dict[str, str]:
+        doubts = super().doubts()
+        for index, output in enumerate(self.outputs):
+            name = Path(output.name or "")
+            if format_of(name) not in (None, type(output)):
+                fix = f"for that format, add format: {name.suffix[1:]}"
+                doubts[f"outputs.{index}.name"] = f"is written as {name}.{output.format}: {fix}"
+        return doubts
+
     def tracks(self, fps: float | None = None) -> list[KeyedTrack]:
         """Timed for a film at `fps`, or else for stills."""
         seconds = self.timing.moving_seconds(fps)
@@ -122,6 +143,15 @@ class Scene(Panel, _Origin):
         """Where each of `all_panels` goes."""
         return [PanelPage(page, page.trimmed, page.bleed)]
 
+    def axes(self) -> list[Axis]:
+        """The sweep's, with values that their keys take."""
+        axes = []
+        for axis in self.sweep:
+            with suppress(SceneError):  # the path may be there only once a variant sets it
+                axis = axis.rounded_for(locate(SCENE, self, axis.paths[0], axis.place).kind)
+            axes.append(axis)
+        return axes
+
     def unswept(self) -> Self:
         return self.replace(sweep=(), sample=None, sheet=False)
 
@@ -132,8 +162,13 @@ class Scene(Panel, _Origin):
         return {name: value for name, value in SCENE.write(self).items() if name not in unused}
 
     def portable(self) -> dict[str, Plain]:
-        """Like `plain`, with no path from this machine."""
+        """Like `plain`, for a recipe: with no path from this machine, and with `auto` as typed.
+
+        So a change to a recipe does just what the same change to its scene would.
+        """
         plain = self.plain()
+        for name, own in Panel.keys.items():
+            restore_unset(own.kind, getattr(self, name), plain[name])
         name_by_hash(SCENE, self, plain)
         return plain
 

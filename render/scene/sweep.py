@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from render import limits
 from render.errors import Place, SceneError, quoted
 from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_decimal_commas
+from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled
 from render.schema.paths import Change, steps_of
-from render.schema.scalars import Number, Whole
+from render.schema.scalars import Number, Whole, parse_number, tidy
 from render.schema.sections import Record, Section, key
+from render.schema.units import UNITS, split_unit
 
 _FIXED = ("sweep", "sample", "sheet", "extends", "set", "version")
 
@@ -41,12 +43,12 @@ class Steps(Section):
 
     def value(self, index: int) -> Node:
         ends = [getattr(self, "from").node, self.to.node]
-        first, last = (Number(share=True).read(end, "a sweep's end") for end in ends)
-        unit = ""
-        scale = 1
-        if any(spelled(end).endswith("%") for end in ends):
-            unit = "%"
-            scale = 100
+        units = [split_unit(spelled(end))[1] for end in ends]
+        # The values are written in the unit of the ends, for their key to read as it would those.
+        unit = units[0] or units[1]
+        reader = Number(share=unit == "%", unit=UNITS[unit].of if unit else "")
+        first, last = (reader.read(end, "a sweep's end") for end in ends)
+        scale = 1 / reader.read(Scalar(f"1{unit}", self.place()), "a sweep's end")
         step = (last - first) / max(1, self.steps - 1) * scale
         # Enough to show six figures of a step, and so none of the noise of floats.
         decimals = max(0, 5 - math.floor(math.log10(abs(step)))) if step else 12
@@ -72,6 +74,18 @@ class Axis(NamedTuple):
     @property
     def length(self) -> int:
         return self.values.steps if isinstance(self.values, Steps) else len(self.values)
+
+    def rounded_for(self, kind: Kind[Any]) -> Axis:
+        """Even steps become the nearest values that the path takes, each only once."""
+        if not isinstance(self.values, Steps) or self.length > limits.VARIANTS.most:
+            return self
+        nodes = [self.values.value(index) for index in range(self.length)]
+        numbers = [parse_number(spelled(node)) for node in nodes]
+        nearest = [None if number is None else kind.nearest(number) for number in numbers]
+        if nearest == numbers:
+            return self
+        texts = dict.fromkeys(str(tidy(number)) for number in nearest if number is not None)
+        return self._replace(values=tuple(Verbatim(Scalar(text, self.place)) for text in texts))
 
     def changes(self, index: int) -> list[tuple[str, Node]]:
         if isinstance(self.values, Steps):

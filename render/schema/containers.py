@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from render import limits
 from render.errors import Place, SceneError, quoted, suggestion
@@ -22,6 +22,9 @@ from render.schema.nodes import (
     word_of,
 )
 from render.schema.reading import decimal_comma
+
+if TYPE_CHECKING:
+    from render.schema.sections import Record
 
 
 class Maybe(Kind[T | None]):
@@ -43,6 +46,15 @@ class Maybe(Kind[T | None]):
             return self.word or None
         return self.inner.write(value)
 
+    def write_briefly(self, value: T | None) -> Plain:
+        return self.write(None) if value is None else self.inner.write_briefly(value)
+
+    def doubt(self, node: Node, in_list: bool = False) -> str:
+        return self.inner.doubt(node, in_list)
+
+    def nearest(self, number: float) -> float:
+        return self.inner.nearest(number)
+
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [self.inner.schema(), {"enum": [self.word or None]}]}
 
@@ -59,7 +71,7 @@ class Maybe(Kind[T | None]):
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
         if self.is_unset(node):
-            node = Scalar("", node.place)
+            node = edit.resolved(where) or Scalar("", node.place)
         return self.inner.assign(node, steps, edit, where)
 
     def part(self, value: T | None, step: str, where: str, place: Place) -> Part:
@@ -86,13 +98,24 @@ class Either(Kind[Any]):
     def kind_of(self, value: Any) -> Kind[Any]:
         return self.simple if isinstance(value, self.holds) else self.rich
 
+    def expanded(self, node: Node) -> Node:
+        """A subclass may have short ways to write a rich value."""
+        return node
+
     def read(self, node: Node, where: str) -> Any:
+        node = self.expanded(node)
         if isinstance(node, self.shape):
             return self.rich.read(node, where)
         return self.simple.read(node, where)
 
     def write(self, value: Any) -> Plain:
         return self.kind_of(value).write(value)
+
+    def write_briefly(self, value: Any) -> Plain:
+        return self.kind_of(value).write_briefly(value)
+
+    def doubt(self, node: Node, in_list: bool = False) -> str:
+        return self.simple.doubt(node, in_list) or self.rich.doubt(node, in_list)
 
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [self.simple.schema(), self.rich.schema()]}
@@ -110,6 +133,7 @@ class Either(Kind[Any]):
         return over
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        node = self.expanded(node)
         if not isinstance(node, self.shape):
             node = Scalar("", node.place)
         return self.rich.assign(node, steps, edit, where)
@@ -166,6 +190,11 @@ class ListOf(Kind[tuple[T, ...]]):
     def write(self, value: tuple[T, ...]) -> Plain:
         return [self.item.write(item) for item in value]
 
+    def doubt(self, node: Node, in_list: bool = False) -> str:
+        items = node.items if isinstance(node, SequenceNode) else ()
+        doubts = (self.item.doubt(item, in_list=True) for item in items)
+        return next(filter(None, doubts), "")
+
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [{"type": "array", "items": self.item.schema()}, self.item.schema()]}
 
@@ -192,20 +221,31 @@ class ListOf(Kind[tuple[T, ...]]):
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
         items = list(self.items_of(node))
-        index = self.find([self.names_of(item) for item in items], steps[0], where, edit.place)
+        names = [self.names_of(item) for item in items]
+        if not any(steps[0] in own for own in names):  # then it may be a mark that was left out
+            names = [
+                [*own, *self.item.implied_names(item)]
+                for own, item in zip(names, items, strict=True)
+            ]
+        index = self.find(names, steps[0], where, edit.place)
         items[index] = self.item.assign(items[index], steps[1:], edit, inside(where, steps[0]))
         return SequenceNode(tuple(items), node.place)
 
     def part(self, value: tuple[T, ...], step: str, where: str, place: Place) -> Part:
-        names = [
-            [normal(name) for key in self.naming if (name := getattr(item, key))] for item in value
-        ]
-        index = self.find(names, step, where, place)
-        return Part(self.item, value[index], lambda new: (*value[:index], new, *value[index + 1 :]))
+        index = self.find(list(map(self._names_of_value, value)), step, where, place)
+
+        def rebuild(new: T) -> tuple[T, ...]:
+            return (*value[:index], new, *value[index + 1 :])
+
+        return Part(self.item, value[index], rebuild, (index,))
 
     def children(self, value: tuple[T, ...]) -> Iterator[Child]:
-        for index, item in enumerate(value):
-            yield Child(index, self.item, item)
+        names = [next(iter(self._names_of_value(item)), "") for item in value]
+        for index, (name, item) in enumerate(zip(names, value, strict=True)):
+            yield Child(index, self.item, item, name if names.count(name) == 1 else "")
+
+    def _names_of_value(self, item: T) -> list[str]:
+        return [normal(name) for key in self.naming if (name := getattr(item, key))]
 
 
 class Pair(ListOf[T]):
@@ -276,7 +316,7 @@ class ByPath(Kind[tuple[T, ...]]):
         read_entry: Callable[[Scalar, Node, str], T],
         write_entry: Callable[[T], tuple[str, Plain]],
         example: str,
-        long_form: Kind[Any] | None = None,
+        long_form: Record[Any] | None = None,
     ) -> None:
         self.long_form = long_form
         self.read_entry = read_entry
@@ -312,7 +352,21 @@ class ByPath(Kind[tuple[T, ...]]):
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
         mapping = self.mapping_of(node, where)
+        for length in range(1, len(steps)):
+            path = ".".join(steps[:length])
+            entry = mapping.get(path)
+            if entry and self.long_form and steps[length] in self.long_form.section.keys:
+                changed = self.long_form.assign(
+                    self.lengthened(entry), steps[length:], edit, inside(where, path)
+                )
+                return mapping.put(path, changed, edit.place)
         path = ".".join(steps)
-        return mapping.put(
-            path, self.assign(mapping.get(path) or edit.value, (), edit, where), edit.place
-        )
+        value = self.assign(mapping.get(path) or edit.value, (), edit, where)
+        return mapping.put(path, value, edit.place)
+
+    def lengthened(self, entry: Node) -> Node:
+        """A plain list is short for the long form's `values`, if it has that key."""
+        has_values = self.long_form and "values" in self.long_form.section.keys
+        if has_values and isinstance(entry, SequenceNode):
+            return MappingNode({}, entry.place).put("values", entry)
+        return entry

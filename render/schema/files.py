@@ -35,7 +35,7 @@ def beside(place: Place, typed: str) -> Path:
     if not typed.isprintable():
         raise SceneError("this file name holds a control character", "retype it", place)
     folder = Path(place.source).parent if not place.source.startswith("--") else Path()
-    path = (folder / os.path.expanduser(typed.replace("\\", "/"))).absolute()  # noqa: PTH111
+    path = (folder / os.path.expanduser(typed.replace("\\", "/"))).absolute()
     announce(path)
     return path
 

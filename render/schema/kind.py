@@ -17,6 +17,8 @@ class Part(NamedTuple):
     kind: Kind[Any]
     value: Any
     rebuild: Callable[[Any], Any]
+    # Keys and indices: however a path was spelled, these are the same.
+    steps: tuple[str | int, ...] = ()
 
 
 class Child(NamedTuple):
@@ -25,14 +27,20 @@ class Child(NamedTuple):
     step: str | int
     kind: Kind[Any]
     value: Any
+    # What a user would call it, if not by its step.
+    name: str = ""
 
 
 class Edit(NamedTuple):
-    """A new value and where its path was typed; or else a way to `rework` the present one."""
+    """A new value and where its path was typed; or else a way to `rework` the present one.
+
+    `resolved` tells what a value that was left at auto, at a path, stands for.
+    """
 
     value: Node
     place: Place
     rework: Callable[[Node], Node] | None = None
+    resolved: Callable[[str], Node | None] = lambda path: None
 
 
 class Kind(Generic[T]):
@@ -49,6 +57,18 @@ class Kind(Generic[T]):
         """Data that reads back as `value`."""
         return value
 
+    def write_briefly(self, value: T) -> Plain:
+        """Like `write`, without the keys that are at their defaults."""
+        return self.write(value)
+
+    def doubt(self, node: Node, in_list: bool = False) -> str:
+        """Why a value that reads well may still not be what was meant, with the fix."""
+        return ""
+
+    def nearest(self, number: float) -> float:
+        """The closest number that it accepts."""
+        return number
+
     def schema(self) -> dict[str, Any]:
         """JSON Schema for what may be typed."""
         return {"type": "string"}
@@ -58,6 +78,10 @@ class Kind(Generic[T]):
 
     def interpolate(self, start: T, end: T, t: float) -> T:
         raise NotImplementedError
+
+    def implied_names(self, node: Node) -> list[str]:
+        """What an item of a list can be called, though that is not typed in it."""
+        return []
 
     def merge(self, base: Node, over: Node) -> Node:
         """What `extends` leaves when both files give this value."""

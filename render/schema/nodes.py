@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from render import limits
 from render.errors import Place
 
 # What JSON can hold.
 Plain: TypeAlias = Any
+_AMERICAN = {"colour": "color", "centre": "center"}
 
 
 class Scalar(NamedTuple):
@@ -51,12 +54,13 @@ Node: TypeAlias = Scalar | SequenceNode | MappingNode
 
 
 def normal(word: str) -> str:
-    """Keys, names in paths and fixed words match in any letter case, and at any width."""
+    """Keys, names in paths and fixed words match in any letter case, width and spelling."""
     if not word.isascii():
         from unicodedata import normalize
 
         word = normalize("NFKC", word)
-    return word.strip().lower()
+    word = word.strip().lower()
+    return _AMERICAN.get(word, word)
 
 
 def is_null(node: Node) -> bool:
@@ -68,7 +72,11 @@ def word_of(node: Node | None) -> str:
 
 
 def to_node(value: Plain, place: Place) -> Node:
-    if isinstance(value, dict):
+    if isinstance(value, range) or hasattr(value, "tolist"):  # the second is numpy's
+        size = len(value) if isinstance(value, range) else getattr(value, "size", 1)
+        limits.VALUES.enforce(size, "use fewer values", place)
+        value = list(value) if isinstance(value, range) else value.tolist()
+    if isinstance(value, Mapping):
         keys = {str(key): to_node(item, place) for key, item in value.items()}
         return MappingNode({normal(k): Entry(Scalar(k, place), v) for k, v in keys.items()}, place)
     if isinstance(value, list | tuple):

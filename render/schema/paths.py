@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from render import limits
 from render.errors import Place, SceneError, quoted
 from render.schema.kind import Edit, Kind, Part, inside
-from render.schema.nodes import Node, normal
+from render.schema.nodes import Node, normal, to_node
 
 
 class Change(NamedTuple):
@@ -28,9 +28,25 @@ def steps_of(path: str, place: Place) -> list[str]:
     return steps
 
 
-def assign(kind: Kind[Any], tree: Node, path: str, value: Node, place: Place) -> Node:
+def assign(
+    kind: Kind[Any], tree: Node, change: Change, rework: Callable[[Node], Node] | None = None
+) -> Node:
     """`tree` with one value changed, through shorthands and defaults."""
-    return kind.assign(tree, steps_of(path, place), Edit(value, place), "")
+    edit = edit_for(kind, tree, change)._replace(rework=rework)
+    return kind.assign(tree, steps_of(change.path, change.place), edit, "")
+
+
+def edit_for(kind: Kind[Any], tree: Node, change: Change) -> Edit:
+    def resolved(path: str) -> Node | None:
+        try:
+            part = locate(kind, kind.read(tree, ""), path, change.place)
+        except SceneError:  # a later change may yet make the tree valid
+            return None
+        if part.value is None:
+            return None
+        return to_node(part.kind.write_briefly(part.value), change.place)
+
+    return Edit(change.value, change.place, resolved=resolved)
 
 
 def locate(kind: Kind[Any], root: Any, path: str, place: Place) -> Part:
@@ -46,22 +62,29 @@ def locate(kind: Kind[Any], root: Any, path: str, place: Place) -> Part:
             new = part.rebuild(new)
         return new
 
-    return chain[-1]._replace(rebuild=rebuild)
+    return chain[-1]._replace(rebuild=rebuild, steps=sum((part.steps for part in chain), ()))
 
 
 class Visit(NamedTuple):
     steps: tuple[str | int, ...]
     kind: Kind[Any]
     value: Any
+    # The path as a user would write it.
+    where: str = ""
 
     @property
     def path(self) -> str:
         return ".".join(map(str, self.steps))
 
 
-def walk(kind: Kind[Any], value: Any, steps: tuple[str | int, ...] = ()) -> Iterator[Visit]:
+def walk(kind: Kind[Any], value: Any) -> Iterator[Visit]:
     """Every value inside one that is already read, each before its own children."""
-    for child in kind.children(value):
-        visit = Visit((*steps, child.step), child.kind, child.value)
+    return _walk(Visit((), kind, value))
+
+
+def _walk(parent: Visit) -> Iterator[Visit]:
+    for child in parent.kind.children(parent.value):
+        where = inside(parent.where, child.name or str(child.step))
+        visit = Visit((*parent.steps, child.step), child.kind, child.value, where)
         yield visit
-        yield from walk(child.kind, child.value, visit.steps)
+        yield from _walk(visit)

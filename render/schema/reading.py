@@ -16,9 +16,20 @@ import yaml
 from render import limits
 from render.errors import Place, SceneError, quoted
 from render.schema.cleaning import clean_lines
-from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, is_null, normal
+from render.schema.nodes import (
+    Entry,
+    MappingNode,
+    Node,
+    Scalar,
+    SequenceNode,
+    is_null,
+    normal,
+    word_of,
+)
 
 _BARE_COLOUR = r"(?:[:\-\[,] *|^ *)(#(?:[0-9a-fA-F]{3,4}){1,2})(?= *(?:$|[,\]}#]))"
+COLOUR_FUNCTION = r"(rgba?|hsla?|hwb|(ok)?l(ab|ch)|color) ?\("
+_BARE_FACT = r"(?i)\btext: +[^\"'\n]*?\{\w+\}"
 _HARMLESS_TAGS = ("str", "int", "float", "bool", "null", "map", "seq")
 _SYNTAX_FIXES = {
     "mapping values are not allowed": "check the indentation, and quote any text that has a colon",
@@ -98,9 +109,15 @@ class _Reader:
         if isinstance(event, yaml.ScalarEvent):
             node = self.scalar(event, place)
         elif isinstance(event, yaml.SequenceStartEvent):
-            node = SequenceNode(tuple(self.children(event, depth)), place)
+            items = list(self.children(event, depth))
+            if event.flow_style:
+                _refuse_cut_call(items, COLOUR_FUNCTION)
+            node = SequenceNode(tuple(items), place)
         else:
-            node = self.mapping(list(self.children(event, depth)), place)
+            children = list(self.children(event, depth))
+            if event.flow_style:
+                _refuse_cut_call(children, r".*\(", is_mapping=True)
+            node = self.mapping(children, place)
         if event.anchor:
             self.anchors[event.anchor] = node, self.values - before
         return node
@@ -179,12 +196,37 @@ class _Reader:
             self.refuse_bare_colour(suspect)
         fixes = (fix for sign, fix in _SYNTAX_FIXES.items() if sign in problem)
         fix = next(fixes, "check the brackets here, or put the value in quotes")
+        suspects = "\n".join(self.lines[line : last + 1])
+        if re.search(_BARE_FACT, suspects):
+            fix = 'put text that has { } in quotes, like "{last} is the end"'
         return SceneError(f"this is not valid YAML: {problem}", fix, self.at(line, column))
 
 
 def decimal_comma(place: Place) -> SceneError:
     fix = "write decimals with a point (0.5), and thousands as 1000 or 1_000"
     return SceneError("a comma inside a number could mean two things", fix, place)
+
+
+def _refuse_cut_call(children: list[Node], opening: str, is_mapping: bool = False) -> None:
+    """Inside { } or [ ], YAML cuts rgb(255, 128, 0) and max(x, y) at their commas."""
+    for index, first in enumerate(children):
+        if _open_brackets(first) <= 0 or not re.match(opening, word_of(first)):
+            continue
+        # In a mapping, the pieces become keys with no values.
+        later = children[index + 1 :: 2] if is_mapping else children[index + 1 :]
+        last = next((node for node in later if _open_brackets(node) < 0), None)
+        if last and last.place.line == first.place.line:
+            start = first.place.column - 1
+            whole = first.place.text[start : last.place.column - 1 + last.place.length]
+            cause = f"{quoted(whole)} is cut at its commas, since it is inside brackets"
+            place = first.place._replace(length=len(whole))
+            raise SceneError(cause, f'put it in quotes: "{whole}"', place)
+
+
+def _open_brackets(node: Node) -> int:
+    if not isinstance(node, Scalar) or node.quoted:
+        return 0
+    return node.text.count("(") - node.text.count(")")
 
 
 def _before(node: Node) -> str:

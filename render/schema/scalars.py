@@ -8,12 +8,11 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from render import limits
-from render.colour import TRANSPARENT, Colour, gradient
-from render.errors import SceneError, near_miss, quoted, suggestion
-from render.lazy import np
+from render.errors import SceneError, quoted, suggestion
 from render.schema.kind import Kind
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, normal
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, normal, word_of
 from render.schema.reading import decimal_comma
+from render.schema.units import EXAMPLES, UNITS, split_unit
 
 _HUGE = 1e15
 
@@ -34,8 +33,19 @@ def tidy(number: float) -> float:
     return int(number) if number == int(number) and abs(number) <= _HUGE else number
 
 
+def thousands_doubt(text: str) -> str:
+    """Nobody ends a decimal in a third place of 0."""
+    if not re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", text):
+        return ""
+    whole = text.replace(".", "")
+    return f"has {text}, which means {tidy(float(text))}: for thousands, write {whole}"
+
+
 class Number(Kind[float]):
-    """`usual` is the range worth a slider. A `share` may be typed as a percentage."""
+    """`usual` is the range worth a slider. A `share` may be typed as a percentage.
+
+    Any of the `UNITS` of its own `unit` may follow it.
+    """
 
     noun = "a number"
     example = "0.25 or 1/4"
@@ -49,6 +59,7 @@ class Number(Kind[float]):
         usual: tuple[float, float] | None = None,
         share: bool = False,
         geometric: bool = False,
+        unit: str = "",
     ) -> None:
         self.limit = None
         if isinstance(high, limits.Limit):
@@ -59,28 +70,54 @@ class Number(Kind[float]):
         self.usual = usual
         self.share = share
         self.geometric = geometric
+        self.unit = unit
 
     def read(self, node: Node, where: str) -> float:
         text = self.text_of(node, where)
-        percent = self.share and text.endswith("%")
-        value = parse_number(text[:-1] if percent else text)
+        digits, typed_unit = split_unit(text)
+        value = parse_number(digits)
         if value is None:
-            if re.fullmatch(r"[-+]?[\d.]+(,[\d.]+)+ ?%?", text):
+            if re.fullmatch(r"[-+]?[\d.]+(,[\d.]+)+", digits):
                 raise decimal_comma(node.place)
             raise self.mismatch(node, where)
-        if percent:
+        if typed_unit == "%" and self.share:
             value /= 100
+        elif typed_unit and self.unit and UNITS[typed_unit].of == self.unit:
+            value = value * UNITS[typed_unit].times / UNITS[typed_unit].over
+        elif typed_unit:
+            raise self._wrong_unit(typed_unit, node, where)
         if self.limit:
             self.limit.enforce(value, f"make {where} smaller", node.place)
         if self.low <= value <= self.high:
             return value
-        if self.share and not percent and self.low <= value / 100 <= self.high:
+        if self.share and not typed_unit and self.low <= value / 100 <= self.high:
             fix = f"did you mean {text}%?"
         elif value < self.low:
             fix = f"use {tidy(self.low)} at least"
         else:
             fix = f"use {tidy(self.high)} at most"
         raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
+
+    def _wrong_unit(self, typed: str, node: Node, where: str) -> SceneError:
+        if self.share:
+            own = "a share"
+            example = "0.1 or 10%"
+        else:
+            own = f"in {self.unit}" if self.unit else "a plain number"
+            example = EXAMPLES.get(self.unit, self.example)
+        cause = f"{where} is {own}, and cannot be in {typed}"
+        return SceneError(cause, f"write it like {example}", node.place)
+
+    def doubt(self, node: Node, in_list: bool = False) -> str:
+        text = word_of(node)
+        if self.unit == "turns":
+            # A range may go round a few times, but one angle has no reason to.
+            value = parse_number(text)
+            if value and abs(value) >= (10 if in_list else 2):
+                return f"has {text}, which means {text} whole turns: for degrees, write {text}deg"
+        if self.high >= 1000 and (self.usual is None or self.usual[1] >= 100):
+            return thousands_doubt(text)
+        return ""
 
     def write(self, value: float) -> Plain:
         return tidy(value)
@@ -99,9 +136,13 @@ class Whole(Kind[int]):
     stride = 1
 
     def __init__(
-        self, low: int, high: int | limits.Limit, usual: tuple[int, int] | None = None
+        self,
+        low: int,
+        high: int | limits.Limit,
+        usual: tuple[int, int] | None = None,
+        unit: str = "",
     ) -> None:
-        self.number = Number(low, high, usual=usual)
+        self.number = Number(low, high, usual=usual, unit=unit)
         self.number.noun = self.noun
         self.number.example = "12 or 1e6"
 
@@ -110,6 +151,13 @@ class Whole(Kind[int]):
         if value != int(value):
             raise self.mismatch(node, where, f"use {math.floor(value)} or {math.ceil(value)}")
         return int(value)
+
+    def doubt(self, node: Node, in_list: bool = False) -> str:
+        return thousands_doubt(word_of(node))
+
+    def nearest(self, number: float) -> float:
+        offset = self.number.low % self.stride
+        return offset + math.floor((number - offset) / self.stride + 0.5) * self.stride
 
     def schema(self) -> dict[str, Any]:
         return {**self.number.schema(), "type": ["integer", "string"]}
@@ -180,39 +228,6 @@ class Name(Text):
         return name
 
 
-def named_colour(word: str) -> Colour | None:
-    import webcolors
-
-    extra = {"transparent": TRANSPARENT, "rebeccapurple": Colour(102, 51, 153)}
-    word = normal(word).replace(" ", "")
-    try:
-        return extra.get(word) or Colour.from_hex(webcolors.name_to_hex(word))
-    except ValueError:
-        return None
-
-
-class ColourKind(Kind[Colour]):
-    noun = "a colour"
-    example = '"#ff9a3c" or orange'
-    interpolates = True
-
-    def read(self, node: Node, where: str) -> Colour:
-        text = self.text_of(node, where)
-        if re.fullmatch(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[0-9a-f]{6}", text.lower()):
-            return Colour.from_hex(text)
-        if colour := named_colour(text):
-            return colour
-        import webcolors
-
-        raise self.mismatch(node, where, near_miss(text, [*webcolors.names(), "transparent"]))
-
-    def write(self, value: Colour) -> Plain:
-        return value.hex
-
-    def interpolate(self, start: Colour, end: Colour, t: float) -> Colour:
-        return Colour(*gradient([start, end], np.array([t]))[0].tolist())
-
-
 class Amount(NamedTuple):
     """So many moves plus a share of them all, so that a track can run from 10 to 100%."""
 
@@ -231,12 +246,15 @@ class AmountKind(Kind[Amount]):
     def read(self, node: Node, where: str) -> Amount:
         if self.text_of(node, where).endswith("%"):
             return Amount(0, self._read_as(Number(0, 1, share=True), node, where))
-        return Amount(self._read_as(Number(0), node, where))
+        return Amount(self._read_as(Number(0, unit="moves"), node, where))
 
     def _read_as(self, number: Number, node: Node, where: str) -> float:
         number.noun = self.noun
         number.example = "200 or 50%"
         return number.read(node, where)
+
+    def doubt(self, node: Node, in_list: bool = False) -> str:
+        return thousands_doubt(word_of(node))
 
     def write(self, value: Amount) -> Plain:
         return f"{value.share * 100:.15g}%" if value.share else tidy(value.number)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from render.errors import Place, SceneError, near_miss, quoted, suggestion
@@ -36,6 +37,10 @@ class Section:
 
     keys: ClassVar[dict[str, Key]] = {}
     places: Mapping[str, Place]
+    # The keys that were left unset, whatever `resolved` then made of them.
+    unset: Collection[str] = ()
+    # For some keys, why what was typed may not be what was meant.
+    typing_doubts: Mapping[str, str] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
         keys: dict[str, Key] = {}
@@ -75,6 +80,21 @@ class Section:
     def resolved(self) -> Self:
         """Check the keys against each other, and fill in defaults that depend on others."""
         return self
+
+    def is_default(self, name: str) -> bool:
+        key = self.keys[name]
+        if name in self.unset or callable(key.default):
+            return name in self.unset or name not in self.places
+        default = key.kind.read(to_node(key.default, self.place()), name)
+        return bool(getattr(self, name) == default)
+
+    def idle_keys(self) -> dict[str, str]:
+        """Paths from here to keys that would have no effect if they were set, each with why."""
+        return {}
+
+    def doubts(self) -> dict[str, str]:
+        """Paths from here to values that may not be what was meant, each with why and the fix."""
+        return {}
 
     def place(self, name: str = "") -> Place:
         return self.places.get(name) or self.places[""]
@@ -123,18 +143,27 @@ class Keyed(Kind[S]):
             if name not in section.keys:
                 raise self.unknown_key(name, mapping, where, entry.key.place)
         values = {}
+        doubts = {}
         places = {"": mapping.place}
         for name, key in section.keys.items():
             given = mapping.get(name)
             if given is not None:
                 places[name] = given.place
+                if doubt := key.kind.doubt(given):
+                    doubts[name] = doubt
             elif name in mapping.entries and not word_of(mapping.entries[name].value):
                 _refuse_blank(key.kind, inside(where, name), mapping.entries[name].key.place)
             values[name] = key.kind.read(given or key.default_node(mapping), inside(where, name))
+        values["unset"] = [name for name, value in values.items() if value is None]
+        values["typing_doubts"] = doubts
         return section(values, places).resolved()
 
     def write(self, value: Any) -> Plain:
         return {name: key.kind.write(getattr(value, name)) for name, key in value.keys.items()}
+
+    def write_briefly(self, value: Any) -> Plain:
+        given = {name: key for name, key in value.keys.items() if not value.is_default(name)}
+        return {name: key.kind.write_briefly(getattr(value, name)) for name, key in given.items()}
 
     def merge(self, base: Node, over: Node) -> Node:
         try:
@@ -180,9 +209,11 @@ class Keyed(Kind[S]):
             raise SceneError(cause, suggestion(step, value.keys), place)
         key = value.keys[step]
         cleared = {key.replaces: None} if key.replaces else {}
-        return Part(
-            key.kind, getattr(value, step), lambda new: value.replace(**cleared, **{step: new})
-        )
+
+        def rebuild(new: Any) -> Any:
+            return value.replace(**cleared, **{step: new})
+
+        return Part(key.kind, getattr(value, step), rebuild, (step,))
 
     def children(self, value: Any) -> Iterator[Child]:
         for name, key in value.keys.items():
@@ -235,6 +266,11 @@ class OneOf(Keyed[S]):
                 return tag
         return next(iter(self.first_keys))
 
+    def implied_names(self, node: Node) -> list[str]:
+        if isinstance(node, MappingNode) and not node.get(self.shorthand):
+            return [self.tag_of(node, "")]
+        return []
+
     def section_for(self, mapping: MappingNode, where: str) -> type[S]:
         return self.table[self.tag_of(mapping, where)]
 
@@ -275,6 +311,15 @@ class OneOf(Keyed[S]):
         for tag, option in zip(self.table, options, strict=True):
             option["properties"][self.shorthand] = {"const": tag}
         return {"anyOf": [*options, self.tags.schema()]}
+
+
+def restore_unset(kind: Kind[Any], value: Any, plain: Plain) -> None:
+    """In `plain`, which is `value` as written, put `auto` back wherever it was resolved."""
+    for child in kind.children(value):
+        if isinstance(value, Section) and child.step in value.unset:
+            plain[child.step] = child.kind.write(None)
+        else:
+            restore_unset(child.kind, child.value, plain[child.step])
 
 
 # Keys that several sections share in name only.

@@ -23,7 +23,7 @@ class Across(Whole):
     stride = 2
 
     def __init__(self) -> None:
-        super().__init__(1, limits.BOARD_SIZE, usual=(1, 999))
+        super().__init__(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")
 
     def read(self, node: Node, where: str) -> int:
         size = super().read(node, where)

@@ -9,12 +9,13 @@ from render import limits
 from render.colour import Colour
 from render.errors import counted, quoted, suggestion
 from render.lazy import Array, np
+from render.schema.colours import ColourKind, named_colour
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import normal
-from render.schema.scalars import ColourKind, Name, Whole, named_colour
+from render.schema.scalars import Name, Whole
 from render.schema.sections import Record, Section, key
 from render.sim.board import Across, Region
-from render.sim.pieces import Piece, PieceKind
+from render.sim.pieces import PIECES, Piece, PieceKind
 from render.sim.playing import Army, play
 from render.sim.run import Player, Run, Simulation, Table, require_rows
 from render.sim.territory import Territory
@@ -41,6 +42,13 @@ class Faction(Section):
     )
     color: Colour = key(Maybe(ColourKind(), "auto"), None, "The colour of its squares.")
 
+    def doubts(self) -> dict[str, str]:
+        piece = normal(self.name).removesuffix("s")
+        if piece == "knight" or piece not in PIECES or "piece" in self.places:
+            return {}
+        fix = f"to play that piece, write {{name: {self.name}, piece: {piece}}}"
+        return {"name": f"is only a name, so this faction places knights: {fix}"}
+
 
 class Factions(Simulation):
     """Factions take turns, each on the lowest free square that no faction it avoids attacks."""
@@ -61,7 +69,7 @@ class Factions(Simulation):
         "cells",
     )
     limit: int | None = key(
-        Maybe(Whole(1, limits.SQUARES, usual=(1, 20_000))),
+        Maybe(Whole(1, limits.SQUARES, usual=(1, 20_000), unit="moves")),
         None,
         "Stop after this many pieces. With no size, window or limit, the size is 499.",
     )

@@ -62,7 +62,9 @@ class Walk(Simulation):
     backtrack: bool = key(
         Flag(), False, "When trapped, retreat until a move is free. Each retreat is a move."
     )
-    limit: int = key(Whole(0, limits.MOVES, usual=(1, 20_000)), 2_000_000, "The most moves.")
+    limit: int = key(
+        Whole(0, limits.MOVES, usual=(1, 20_000), unit="moves"), 2_000_000, "The most moves."
+    )
 
     def resolved(self) -> Walk:
         if any(moves.rides for moves in self.piece.moves):

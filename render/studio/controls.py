@@ -12,10 +12,11 @@ import yaml
 from render.colour import Colour, from_hsv, gradient
 from render.lazy import np
 from render.scene.scene import SCENE, Scene
+from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.kind import Kind, inside
 from render.schema.nodes import MappingNode, normal
-from render.schema.scalars import AmountKind, ColourKind, Flag, Number, Text, Whole, Word
+from render.schema.scalars import AmountKind, Flag, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf
 from render.style.palettes import PALETTES
 

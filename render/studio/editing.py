@@ -15,7 +15,7 @@ from render.scene.scene import CHANGES, SCENE, Scene
 from render.schema.containers import ListOf
 from render.schema.kind import Edit
 from render.schema.nodes import MappingNode, Node, SequenceNode, to_node
-from render.schema.paths import locate, steps_of
+from render.schema.paths import Change, assign, edit_for, locate, steps_of
 from render.schema.reading import read_value, read_yaml
 from render.schema.sections import OneOf
 from render.studio.rewriting import rewritten
@@ -88,13 +88,13 @@ def _changed(text: str, file: Path, path: str, rework: Callable[[Node], Node]) -
         made.append(rework(node))
         return made[-1]
 
-    edit = Edit(to_node(None, _CONTROL), _CONTROL, remembered)
-    wanted = source._replace(
-        tree=SCENE.assign(source.tree, steps_of(path, _CONTROL), edit, "")
-    ).scene()
+    change = Change(path, to_node(None, _CONTROL), _CONTROL)
+    wanted = source._replace(tree=assign(SCENE, source.tree, change, remembered)).scene()
     own = read_yaml(text, str(file))
     assert isinstance(own, MappingNode)
-    for tree in _ways(own, path, made[-1], rework):
+    for tree in _ways(
+        own, path, edit_for(SCENE, source.tree, change._replace(value=made[-1])), rework
+    ):
         with suppress(YAMLError, KeyError):
             for candidate in rewritten(text, own, tree):
                 with suppress(SceneError):
@@ -104,14 +104,15 @@ def _changed(text: str, file: Path, path: str, rework: Callable[[Node], Node]) -
 
 
 def _ways(
-    own: MappingNode, path: str, value: Node, rework: Callable[[Node], Node]
+    own: MappingNode, path: str, plain: Edit, rework: Callable[[Node], Node]
 ) -> Iterator[Node]:
+    value = plain.value
     steps = steps_of(path, _CONTROL)
     # Writing into an inherited list would cut the scene off from its parent's.
     inherited = own.get("extends") and not own.get(steps[0]) and steps[0] in ("layers", "outputs")
     if not (inherited and steps[1:]):
         # In place: first from the file's own items, so that they keep their comments.
-        for edit in (Edit(value, _CONTROL, rework), Edit(value, _CONTROL)):
+        for edit in (plain._replace(rework=rework), plain):
             with suppress(SceneError, IndexError):
                 yield SCENE.assign(own, steps, edit, "")
     changes = CHANGES.mapping_of(own.get("set") or MappingNode({}, _CONTROL), "set")

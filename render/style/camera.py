@@ -8,9 +8,10 @@ from render.colour import Colour
 from render.draw.viewport import Rect, turned
 from render.lattices import Points
 from render.lazy import np
+from render.schema.colours import ColourKind
 from render.schema.containers import Either, Maybe
 from render.schema.nodes import SequenceNode
-from render.schema.scalars import ColourKind, Number, Word
+from render.schema.scalars import Number, Word
 from render.schema.sections import Section, key
 from render.sim.run import Run
 from render.style.channels import POINT
@@ -43,13 +44,13 @@ class Camera(Section):
         "cells",
     )
     span: float | None = key(
-        Maybe(Number(0.1, 1e9, usual=(3, 200), geometric=True), "auto"),
+        Maybe(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
         None,
         "Across the shorter side, with no margin added. auto fits the finished simulation.",
         "cells",
     )
     rotate: float = key(
-        Number(usual=(-0.5, 0.5)), 0, "Turns the picture counter-clockwise.", "turns"
+        Number(usual=(-0.5, 0.5), unit="turns"), 0, "Turns the picture counter-clockwise.", "turns"
     )
 
 

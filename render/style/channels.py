@@ -8,18 +8,19 @@ from typing import Any, NamedTuple, Self
 from render.colour import LIGHT_INK, Colour, Rgba, from_hsv, gradient, ink_for
 from render.formulas.parsing import Formula, FormulaKind
 from render.lazy import Array, np
+from render.schema.colours import ColourKind, is_channel_list
 from render.schema.containers import Either, ListOf, Maybe, Pair
-from render.schema.nodes import MappingNode, SequenceNode
-from render.schema.scalars import ColourKind, Number, Word
+from render.schema.nodes import MappingNode, Node, SequenceNode, word_of
+from render.schema.scalars import Number, Word
 from render.schema.sections import Record, Section, key
 from render.sim.run import Simulation
-from render.style.fields import FIELDS, Field
+from render.style.fields import CENTRED_FIELDS, FIELDS, Field
 from render.style.palettes import PALETTES
 from render.style.samples import Samples
 
 SHARE = Number(0, 1, share=True, usual=(0, 1))
-WIDTH = Number(0, 100, usual=(0, 1))
-POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40)), "[x, y]")
+WIDTH = Number(0, 100, usual=(0, 1), unit="cells")
+POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40), unit="cells"), "[x, y]")
 _CHUNK = 100_000
 
 
@@ -44,12 +45,12 @@ class Wave(Section):
     """t = (1 + sin(2π · (phase + value / length))) / 2"""
 
     length: float | None = key(
-        Maybe(Number(1e-6, usual=(2, 120)), "auto"),
+        Maybe(Number(1e-6, usual=(2, 120), unit="cells"), "auto"),
         None,
         "From one crest to the next. auto suits the field's range.",
         "the field's units",
     )
-    phase: float = key(Number(usual=(0, 1)), 0, "Shifts the wave.", "turns")
+    phase: float = key(Number(usual=(0, 1), unit="turns"), 0, "Shifts the wave.", "turns")
 
 
 class Scale(Section):
@@ -76,6 +77,16 @@ class Scale(Section):
         if self.domain and self.domain[0] == self.domain[1]:
             raise self.error("domain", "a domain needs two different ends", "write it like [0, 40]")
         return self
+
+    def idle_keys(self) -> dict[str, str]:
+        idle = {}
+        if "minkowski" not in self.by.names:
+            idle["p"] = f"it is the exponent of minkowski, and by is {self.by.text}"
+        if self.by.names.isdisjoint(CENTRED_FIELDS):
+            idle["center"] = f"{self.by.text} is not measured from anywhere"
+        if self.wave and self.wave.length:
+            idle["domain"] = "a wave with a length repeats for ever, and needs no domain"
+        return idle
 
     def fitted_to(self, simulation: Simulation) -> Self:
         field = "manhattan" if simulation.has_routes else "faction"
@@ -133,7 +144,7 @@ class ColourScale(Scale):
     """A colour that follows a field."""
 
     hue: tuple[float, float] | None = key(
-        Maybe(Pair(Number(-1000, 1000, usual=(0, 1)), "[from, to]")),
+        Maybe(Pair(Number(-1000, 1000, usual=(0, 1), unit="turns"), "[from, to]")),
         None,
         "The HSV hues at t = 0 and t = 1.",
         "turns",
@@ -154,9 +165,18 @@ class ColourScale(Scale):
             raise self.error("palette", "a colour takes hue or palette, not both", "remove one")
         return super().resolved()
 
+    @property
+    def takes_players_colours(self) -> bool:
+        return self.by.term == "faction" and not (self.hue or self.palette)
+
+    def idle_keys(self) -> dict[str, str]:
+        idle = super().idle_keys()
+        if not (self.hue or (isinstance(self.palette, str) and PALETTES[self.palette].hues)):
+            idle["saturation"] = idle["value"] = "it goes with hue, and this colour has a palette"
+        return idle
+
     def mapped(self, values: Array, samples: Samples, theme: Theme) -> Rgba:
-        is_auto = not (self.hue or self.palette)
-        if is_auto and self.by.term == "faction" and theme.players:
+        if self.takes_players_colours and theme.players:
             return np.asarray(np.array(theme.players, np.uint8)[values.astype(int)])
         t = self.t(values, samples)
         if isinstance(self.palette, tuple):
@@ -193,7 +213,16 @@ class OpacityScale(NumberScale):
     range = key(Pair(SHARE, "[from, to]"), [0.1, 1], "The opacities at t = 0 and t = 1.")
 
 
-COLOUR_CHANNEL = Either(ColourKind(), Colour, Record(ColourScale), MappingNode)
+class _ColourChannel(Either):
+    def expanded(self, node: Node) -> Node:
+        """A palette's name, or a list of colours, stands for a colour with that palette."""
+        is_list = isinstance(node, SequenceNode) and not is_channel_list(node)
+        if is_list or word_of(node) in PALETTES:
+            return MappingNode({}, node.place).put("palette", node)
+        return node
+
+
+COLOUR_CHANNEL = _ColourChannel(ColourKind(), Colour, Record(ColourScale), MappingNode)
 WIDTH_CHANNEL = Either(WIDTH, float, Record(WidthScale), MappingNode)
 OPACITY_CHANNEL = Either(SHARE, float, Record(OpacityScale), MappingNode)
 WAVY: dict[str, Any] = {"wave": {}, "at": "along"}

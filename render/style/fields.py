@@ -107,6 +107,7 @@ FIELDS: dict[str, Callable[[Probe], Array]] = {
         faction,
     )
 }
+CENTRED_FIELDS = ("manhattan", "euclidean", "chebyshev", "minkowski", "angle", "x", "y")
 
 
 class Field(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Self
+from typing import ClassVar, Self
 
 from render.colour import Colour, Rgba
 from render.draw.picture import Group
@@ -15,13 +15,15 @@ from render.schema.scalars import Amount, AmountKind, Name, Text
 from render.schema.sections import Section, key
 from render.sim.run import Rows, Simulation
 from render.style import channels
-from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, Scale
+from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, ColourScale, Scale
 from render.style.context import MarkContext
 from render.style.samples import Samples
 from render.style.subject import Subject
 
 
 class Layer(Section):
+    reads_on_moves: ClassVar[bool] = False
+
     mark: str = key(Text(), None, "What the layer draws.")
     name: str | None = key(Maybe(Name(), ""), None, "Names the layer in paths and in SVG.")
     opacity: float | Scale = key(SHARE, 1, "From 0 to 1, for the layer as a whole.")
@@ -54,6 +56,11 @@ class Layer(Section):
         return 0
 
     @property
+    def uses_margin(self) -> bool:
+        """Whether anything of it is placed by the canvas's margin."""
+        return False
+
+    @property
     def fields(self) -> set[str]:
         return {name for scale in self.scales.values() for name in scale.by.names}
 
@@ -68,6 +75,39 @@ class Layer(Section):
     @property
     def whole_opacity(self) -> float:
         return 1 if isinstance(self.opacity, Scale) else self.opacity
+
+    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
+        """Which of reveal and trail make no difference to it."""
+        return ()
+
+    def idle_keys_for(self, simulation: Simulation) -> dict[str, str]:
+        """Like `idle_keys`, for those that depend on the simulation."""
+        idle = dict.fromkeys(self.ignores(simulation), "it changes nothing that this layer draws")
+        for name, scale in self.scales.items():
+            # along is what an automatic colour has, so it cannot be held against anyone.
+            if scale.at == "middle" and not self.reads_on_moves:
+                idle[f"{name}.at"] = "only a path is read along its moves"
+            if (
+                isinstance(scale, ColourScale)
+                and scale.takes_players_colours
+                and not simulation.has_routes
+            ):
+                why = "each faction has its own colour, unless there is a palette or a hue"
+                idle[f"{name}.wave"] = idle[f"{name}.domain"] = why
+        return idle
+
+    def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
+        if simulation.has_routes:
+            return {"faction": "in a walk, where it is always 0: try step"}
+        return {"direction": "for factions, which make no moves: try angle"}
+
+    def doubts_for(self, simulation: Simulation) -> dict[str, str]:
+        return {
+            f"{name}.by": f"reads {field}, but {field} has no meaning {why}"
+            for name, scale in self.scales.items()
+            for field, why in self.meaningless_fields(simulation).items()
+            if field in scale.by.names
+        }
 
     def fitted_to(self, simulation: Simulation) -> Self:
         """Refuse a simulation that this cannot draw, and fill in what depends on it."""
@@ -109,6 +149,9 @@ class DataLayer(Layer):
     @property
     def shows_walker(self) -> int:
         return 0 if self.shows_board else 1
+
+    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
+        return ("reveal", "trail") if self.shows_board else ()
 
     def may_overlap(self, context: MarkContext, widths: Array) -> bool:
         """Whether items of these widths, one for each row of the table, can cover each other."""

@@ -1,10 +1,15 @@
 from __future__ import annotations
 
+import os
+import re
 from pathlib import Path
 
+from render import limits
 from render.export.output import Artwork, Output
+from render.export.ownership import head_of
 from render.export.spreadsheet import inert
 from render.lazy import np
+from render.schema.cleaning import decode
 
 _ROWS_AT_ONCE = 100_000
 _LEAST_BYTES_A_ROW = 12
@@ -48,8 +53,20 @@ class Json(Output):
 
     chunking = None
 
+    def obstacle(self, path: Path, is_named: bool) -> str:
+        if not is_named and os.path.isfile(path) and _is_other_data(path):
+            return f"the facts would replace {path}, which render did not write"
+        return super().obstacle(path, is_named)
+
     def write(self, art: Artwork, path: Path) -> None:
         import json
 
         text = json.dumps(art.run.facts, indent=2, ensure_ascii=False)
         path.write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+def _is_other_data(path: Path) -> bool:
+    """Such as a scene, which may be JSON too. Facts always begin with `stop`."""
+    text = decode(head_of(path, limits.FILE_BYTES.most))
+    first_key = re.search(r"""(\w+)["']?\s*:""", text)
+    return first_key is not None and first_key[1] != "stop"

@@ -1,11 +1,16 @@
 from __future__ import annotations
 
+import math
 from pathlib import Path
 from typing import Self
 
 from render.export.measures import Size
 from render.export.motion import Lossy, quality_key
 from render.export.output import Artwork
+
+# What level 5.1 allows, in blocks of 16 × 16 pixels.
+_LEVEL_BLOCKS = 36_864
+_LEVEL_BLOCKS_A_SECOND = 983_040
 
 
 class Mp4(Lossy):
@@ -23,6 +28,15 @@ class Mp4(Lossy):
             cause = f"an mp4 needs even sides, and {self.size.text} has an odd one"
             raise self.error("size", cause, f"use {even.text}, the nearest that works")
         return self
+
+    def doubts(self) -> dict[str, str]:
+        blocks = math.prod(math.ceil(side / 16) for side in self.page.size)
+        past = "needs more than H.264's level 5.1, where most phones and players stop"
+        if blocks > _LEVEL_BLOCKS:
+            return {"size": f"{past}: use 3840x2160 or 2880x2880 at most, or mov for editing"}
+        if blocks * self.fps > _LEVEL_BLOCKS_A_SECOND:
+            return {"fps": f"at this size {past}: use {_LEVEL_BLOCKS_A_SECOND // blocks} at most"}
+        return {}
 
     def codec(self, threads: int) -> str:
         crf = 51 - self.quality * 0.4

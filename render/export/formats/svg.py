@@ -12,6 +12,11 @@ class Svg(Still):
 
     vector = True
 
+    def idle_keys(self) -> dict[str, str]:
+        if self.size.physical or self.bleed.physical:
+            return {}
+        return {"dpi": "an svg that is sized in pixels has no physical size"}
+
     def write(self, art: Artwork, path: Path) -> None:
         from render.draw.svg import svg_lines
 

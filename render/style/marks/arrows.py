@@ -8,8 +8,8 @@ from render.colour import Colour
 from render.draw.shapes import Instances, Outline, Shape
 from render.lattices import Points
 from render.lazy import np
+from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
-from render.schema.scalars import ColourKind
 from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style.channels import WIDTH
@@ -33,6 +33,9 @@ class Arrows(Layer):
     def fitted_to(self, simulation: Simulation) -> Self:
         self.needs_a_walk(simulation, "the arrows mark")
         return self
+
+    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
+        return ("trail",)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         for walker, route in enumerate(context.subject.rows.routes):

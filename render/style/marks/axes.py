@@ -10,9 +10,11 @@ from render.draw.shapes import Shape, Strokes
 from render.draw.viewport import Viewport
 from render.lazy import Array, np
 from render.schema.assets import Asset
+from render.schema.colours import ColourKind
 from render.schema.containers import Maybe, Pair
-from render.schema.scalars import ColourKind, Flag, Number, Text
+from render.schema.scalars import Flag, Number, Text
 from render.schema.sections import key
+from render.sim.run import Simulation
 from render.style.context import MarkContext
 from render.style.fonts import font_key, typeface
 from render.style.layer import Layer
@@ -47,6 +49,11 @@ class Axes(Layer):
         "The type's size, as a share of the shorter side.",
     )
     font: Asset | None = font_key()
+
+    uses_margin = True
+
+    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
+        return ("reveal", "trail")
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view

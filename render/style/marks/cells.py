@@ -11,8 +11,9 @@ from render.draw.pyramid import FULL, Pyramid, Texels
 from render.draw.shapes import Grid, Instances, Outline, Shape
 from render.lattices import Box
 from render.lazy import Array, np
+from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
-from render.schema.scalars import ColourKind, Word
+from render.schema.scalars import Word
 from render.schema.sections import key
 from render.sim.board import Region
 from render.sim.run import Rows, Run, Simulation
@@ -50,6 +51,15 @@ class Cells(DataLayer):
         if self.shows_board:
             return super().reads_rows(in_full)
         return not (in_full and by_faction and self.width == 1)
+
+    def idle_keys(self) -> dict[str, str]:
+        if not self.shows_board:
+            return {"shades": "they are the chequer of the board, which needs of: board"}
+        if "color" in self.scales:
+            return {"shades": "the colour follows a field, and so there is no chequer"}
+        if self.shades:
+            return {"color": "shades are the chequer's colours in its place"}
+        return {}
 
     def fitted_to(self, simulation: Simulation) -> Self:
         fitted = super().fitted_to(simulation)

@@ -29,6 +29,9 @@ class Dots(DataLayer):
         fitted = super().fitted_to(simulation)
         return fitted if self.at else fitted.with_natural_colour(simulation)
 
+    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
+        return ("trail",) if self.at else ()
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         samples = context.subject.rows
         rows = np.arange(context.rows.start, context.rows.stop)

@@ -44,7 +44,9 @@ class Labels(DataLayer):
         "step leaves a square blank if nothing came to it.",
     )
     at: str = key(Word("place", _PLACES), "middle", "corner leaves room for a piece.")
-    size: float = key(Number(0, 10, usual=(0.1, 0.6)), 0.34, "The type's size, at most.", "cells")
+    size: float = key(
+        Number(0, 10, usual=(0.1, 0.6), unit="cells"), 0.34, "The type's size, at most.", "cells"
+    )
     font: Asset | None = font_key()
 
     @property

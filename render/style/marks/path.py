@@ -30,6 +30,8 @@ _TAPER = 16
 class Path(DataLayer):
     """The moves as lines, with round ends and joints."""
 
+    reads_on_moves = True
+
     color: Colour | Scale = key(COLOUR_CHANNEL, WAVY, "By default, a wave that flows along it.")
     width: float | Scale = key(WIDTH_CHANNEL, 0.28, "From 0.45 the lines fuse.", "cells")
     of: str = key(
@@ -62,6 +64,12 @@ class Path(DataLayer):
             self.needs_a_walk(simulation, "a path of moves")
         arrow = self.of == "spiral" if self.arrow is None else self.arrow
         return super().fitted_to(simulation).replace(arrow=arrow)
+
+    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
+        return ()
+
+    def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
+        return super().meaningless_fields(simulation) if simulation.has_routes else {}
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         for route, first, last in self._routes(context):

@@ -10,6 +10,7 @@ from render.lattices import Points
 from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.sections import key
+from render.sim.run import Simulation
 from render.style import channels
 from render.style.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
 from render.style.context import MarkContext
@@ -30,6 +31,9 @@ class Pieces(DataLayer):
     width: float | Scale = key(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
 
     shows_walker = 4
+
+    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
+        return ("trail",) if simulation.has_routes else ()
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         place = _walkers if context.run.routes else _placed

@@ -12,9 +12,10 @@ from render.draw.viewport import Rect, turned
 from render.errors import quoted, suggestion
 from render.lazy import np
 from render.schema.assets import Asset
+from render.schema.colours import ColourKind
 from render.schema.containers import Either, Maybe, Pair
 from render.schema.nodes import SequenceNode, normal
-from render.schema.scalars import ColourKind, Number, Text, Word
+from render.schema.scalars import Number, Text, Word
 from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style.context import MarkContext
@@ -32,7 +33,6 @@ _POSITIONS = {
         for side, across in (("", 0.5), ("-left", 0), ("-right", 1))
     },
 }
-_BRITISH = {"centre": "center"}
 _LEADING = 1.45
 # As shares of the page's width: kept clear at the edges, and the least that text shrinks into.
 _EDGE = 0.04
@@ -53,7 +53,7 @@ class Caption(Layer):
     )
     position: str | tuple[float, float] = key(
         Either(
-            Word("position", _POSITIONS, _BRITISH),
+            Word("position", _POSITIONS),
             str,
             Pair(Number(-1, 2, share=True, usual=(0, 1)), "[across, up]"),
             SequenceNode,
@@ -62,11 +62,13 @@ class Caption(Layer):
         "A place in the margin, or shares of the page from its bottom left.",
     )
     align: str | None = key(
-        Maybe(Word("alignment", _ALIGNMENTS, _BRITISH), "auto"),
+        Maybe(Word("alignment", _ALIGNMENTS), "auto"),
         None,
         "Which part of each line is at the position.",
     )
-    spacing: float = key(Number(-0.5, 5, usual=(0, 0.6)), 0, "Added between letters.", "ems")
+    spacing: float = key(
+        Number(-0.5, 5, usual=(0, 0.6), unit="ems"), 0, "Added between letters.", "ems"
+    )
     font: Asset | None = font_key()
 
     def fitted_to(self, simulation: Simulation) -> Self:
@@ -75,6 +77,14 @@ class Caption(Layer):
                 cause = f"a caption has no fact called {quoted(name)}"
                 raise self.error("text", cause, suggestion(name, simulation.fact_names))
         return self
+
+    @property
+    def uses_margin(self) -> bool:
+        return isinstance(self.position, str) and self.position != "center"
+
+    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
+        facts = set(map(normal, re.findall(_FACT, self.text)))
+        return ("trail",) if facts & {"step", "label"} else ("reveal", "trail")
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view

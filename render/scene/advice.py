@@ -1,0 +1,140 @@
+"""Warnings about what a scene accepts, but was probably not meant.
+
+Nothing here knows any particular key. Each kind of value has its own `doubt` about how it was
+typed, and each section has its `doubts` and its `idle_keys`. This walks the schema and asks them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from render.errors import Place, SceneError, located
+from render.export.motion import Motion
+from render.scene.animation import Track
+from render.scene.keyframes import KeyedTrack
+from render.scene.scene import SCENE, Scene
+from render.schema.containers import Either, Maybe
+from render.schema.kind import Kind, inside
+from render.schema.nodes import Node, word_of
+from render.schema.paths import Change, Visit, locate, walk
+from render.schema.scalars import Number
+from render.schema.sections import Section
+
+Steps = tuple[str | int, ...]
+
+
+class Advice:
+    """Gathered from a scene, or from every variant of a sweep.
+
+    A key is warned of only if it is set somewhere and has an effect nowhere: in no variant, and
+    neither with the scene's own values nor once its tracks have changed them.
+    """
+
+    def __init__(self) -> None:
+        self._doubts: dict[str, None] = {}
+        self._idle_everywhere: set[Steps] | None = None
+        self._idle_and_set: dict[Steps, str] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        everywhere = self._idle_everywhere or set()
+        idle = [text for steps, text in self._idle_and_set.items() if steps in everywhere]
+        return [*self._doubts, *idle]
+
+    def consider(self, scene: Scene, overrides: Sequence[Change]) -> None:
+        """`scene` has just the outputs that are wanted. `overrides` came from --set or a sweep."""
+        tracks = scene.tracks()
+        tracked = {_steps(scene, track.path) for track in tracks}
+        moving = scene
+        for typed, track in zip(scene.timing.tracks, tracks, strict=True):
+            moving = moving.with_value(track.path, track.values[0])
+            if doubt := _track_doubt(typed, track):
+                self._doubt(typed.path.place, f"the track {track.path} {doubt}")
+        idle = self._survey(scene, tracked)
+        if tracks:
+            idle &= self._survey(moving, tracked)
+            self._check_overrides(scene, overrides, tracked)
+        if self._idle_everywhere is None:
+            self._idle_everywhere = idle
+        self._idle_everywhere &= idle
+
+    def _doubt(self, place: Place, text: str) -> None:
+        self._doubts[located(place, text)] = None
+
+    def _survey(self, scene: Scene, tracked: set[Steps]) -> set[Steps]:
+        visits = {visit.steps: visit for visit in [Visit((), SCENE, scene), *walk(SCENE, scene)]}
+        idle = set()
+        for steps, section in _sections(visits):
+            for path, doubt in {**section.typing_doubts, **section.doubts()}.items():
+                owner, name = _owner(visits, steps, path)
+                self._doubt(owner.value.place(name), f"{inside(owner.where, name)} {doubt}")
+            for path, why in section.idle_keys().items():
+                owner, name = _owner(visits, steps, path)
+                own_steps = (*owner.steps, name)
+                idle.add(own_steps)
+                is_tracked = any(track[: len(own_steps)] == own_steps for track in tracked)
+                if is_tracked or not owner.value.is_default(name):
+                    what = "its track" if is_tracked else "it"
+                    text = f"{inside(owner.where, name)} has no effect, since {why}: remove {what}"
+                    self._idle_and_set.setdefault(own_steps, located(owner.value.place(name), text))
+        return idle
+
+    def _check_overrides(
+        self, scene: Scene, overrides: Sequence[Change], tracked: set[Steps]
+    ) -> None:
+        timed = (
+            isinstance(o, Motion) or getattr(o, "time", None) is not None for o in scene.outputs
+        )
+        if not any(timed):
+            return
+        for path, _, place in overrides:
+            with suppress(SceneError):  # a later change has taken the path away
+                steps = _steps(scene, path)
+                if any(steps[: len(track)] == track for track in tracked):
+                    self._doubt(
+                        place,
+                        f"{path} has a track, which overrides it in films and at a time: "
+                        "change the track, under animation.tracks",
+                    )
+
+
+def _steps(scene: Scene, path: str) -> Steps:
+    return locate(SCENE, scene, path, scene.place()).steps
+
+
+def _sections(visits: dict[Steps, Visit]) -> Iterator[tuple[Steps, Section]]:
+    for steps, visit in visits.items():
+        if isinstance(visit.value, Section):
+            yield steps, visit.value
+
+
+def _owner(visits: dict[Steps, Visit], start: Steps, path: str) -> tuple[Visit, str]:
+    """The section that holds the key at the end of a path, and that key."""
+    *outer, name = path.split(".")
+    return visits[(*start, *(int(step) if step.isdigit() else step for step in outer))], name
+
+
+def _track_doubt(typed: Track, track: KeyedTrack) -> str:
+    nodes = [value.node for value in typed.values]
+    doubts = (track.kind.doubt(node, in_list=True) for node in nodes)
+    return next(filter(None, doubts), "") or _decimal_comma_doubt(track.kind, nodes)
+
+
+def _decimal_comma_doubt(kind: Kind[object], nodes: Sequence[Node]) -> str:
+    """[0,1,0,4] may be [0.1, 0.4], if those are usual values and the whole numbers are not."""
+    while isinstance(kind, Maybe | Either):
+        kind = kind.inner if isinstance(kind, Maybe) else kind.simple
+    texts = list(map(word_of, nodes))
+    is_unspaced = ",".join(texts) in nodes[0].place.text
+    if not (isinstance(kind, Number) and kind.usual and is_unspaced):
+        return ""
+    if len(texts) < 4 or len(texts) % 2 or not all(re.fullmatch(r"\d+", text) for text in texts):
+        return ""
+    decimals = [f"{whole}.{part}" for whole, part in zip(texts[::2], texts[1::2], strict=True)]
+    _, most = kind.usual
+    if max(map(float, decimals)) <= most < max(map(float, texts)):
+        fix = f"if those are decimal commas, write [{', '.join(decimals)}]"
+        return f"has {len(texts)} values: {fix}"
+    return ""

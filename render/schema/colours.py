@@ -1,0 +1,98 @@
+"""Colours as people write them."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from render.colour import TRANSPARENT, Colour, gradient
+from render.errors import SceneError, near_miss
+from render.lazy import np
+from render.schema.kind import Kind
+from render.schema.nodes import Node, Plain, SequenceNode, normal, spelled, word_of
+from render.schema.reading import COLOUR_FUNCTION
+
+_HEX = r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[0-9a-f]{6}"
+_CHANNEL = r"\d{1,3}(\.\d+)?|\.\d+"
+
+
+def named_colour(word: str) -> Colour | None:
+    import webcolors
+
+    extra = {"transparent": TRANSPARENT, "rebeccapurple": Colour(102, 51, 153)}
+    word = normal(word).replace(" ", "")
+    try:
+        return extra.get(word) or Colour.from_hex(webcolors.name_to_hex(word))
+    except ValueError:
+        return None
+
+
+def is_channel_list(node: Node) -> bool:
+    """Like [255, 128, 0], and not a list of colours."""
+    if not isinstance(node, SequenceNode) or len(node.items) not in (3, 4):
+        return False
+    return all(re.fullmatch(_CHANNEL, word_of(item)) for item in node.items)
+
+
+class ColourKind(Kind[Colour]):
+    noun = "a colour"
+    example = '"#ff9a3c" or orange'
+    interpolates = True
+
+    def read(self, node: Node, where: str) -> Colour:
+        if isinstance(node, SequenceNode) and is_channel_list(node):
+            return _from_channels(node, where)
+        text = self.text_of(node, where).lower()
+        if re.fullmatch(_HEX, text):
+            return Colour.from_hex(text)
+        if text == "none":
+            return TRANSPARENT
+        if re.match(COLOUR_FUNCTION, text):
+            return self._from_css(text, node, where)
+        if colour := named_colour(text):
+            return colour
+        import webcolors
+
+        raise self.mismatch(node, where, near_miss(text, [*webcolors.names(), "transparent"]))
+
+    def _from_css(self, text: str, node: Node, where: str) -> Colour:
+        import coloraide
+
+        try:
+            colour = coloraide.Color(text[:200].removesuffix(";").replace(" (", "("))
+            # CSS clips its sRGB forms, and brings the wider ones in by lowering their chroma.
+            method = "clip" if colour.space() in ("srgb", "hsl", "hwb") else None
+            srgb = colour.convert("srgb").fit(method=method)
+            return Colour.from_hex(srgb.to_string(hex=True))
+        except (ValueError, ArithmeticError):
+            fix = "write it like rgb(255, 128, 0), hsl(30, 100%, 50%) or oklch(0.7 0.15 60)"
+            raise self.mismatch(node, where, fix) from None
+
+    def write(self, value: Colour) -> Plain:
+        return value.hex
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["string", "array"]}
+
+    def interpolate(self, start: Colour, end: Colour, t: float) -> Colour:
+        return Colour(*gradient([start, end], np.array([t]))[0].tolist())
+
+
+def _from_channels(node: SequenceNode, where: str) -> Colour:
+    """Out of 255; or out of 1, if that is all they reach and one has a point."""
+    texts = [word_of(item) for item in node.items]
+    numbers = list(map(float, texts))
+    rgb = numbers[:3]
+    if max(numbers) > 255:
+        raise SceneError(
+            f"{where} has a channel over 255", "write it like [255, 128, 0]", node.place
+        )
+    if 0 < max(rgb) <= 1:
+        if not any("." in text for text in texts[:3]):
+            cause = f"{spelled(node)} in {where} could be out of 1 or out of 255"
+            raise SceneError(cause, "write it like [1.0, 0, 0] or [255, 0, 0]", node.place)
+        rgb = [255 * channel for channel in rgb]
+    alpha = numbers[3] if len(numbers) == 4 else 255
+    if alpha <= 1:
+        alpha *= 255
+    return Colour(*(int(channel + 0.5) for channel in (*rgb, alpha)))
