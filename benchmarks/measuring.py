@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -74,3 +75,14 @@ def task(name, *arguments, runs=1, whole=False):
         return Cost(cost.seconds if whole or result is None else result, cost.megabytes, result)
 
     return _median([once() for _ in range(runs)])
+
+
+def seconds_to_stop(after, *arguments):
+    """From a Ctrl-C, `after` seconds into a render, until the process has ended."""
+    words = [Path(sys.executable).with_name("render"), "-q", *map(str, arguments)]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    time.sleep(after)
+    began = time.perf_counter()
+    process.send_signal(signal.SIGINT)
+    process.wait()
+    return time.perf_counter() - began

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import command, render, task
+from measuring import command, render, seconds_to_stop, task
 
 FACTIONS = {"kind": "factions", "board": {"size": 1001}}
 WIDTHS, PHASES = [0.1, 0.2, 0.3, 0.4], [0, 0.15, 0.3, 0.45, 0.6, 0.75]
@@ -209,6 +209,63 @@ def scaling():
         within(f"{large:,} {unit}", render(*arguments(large)), f"{small:,}", base, 11)
 
 
+def estimates():
+    def walk_of(moves, **path):
+        return {"simulation": {"choose": "manhattan", "limit": moves}, "layers": [path]}
+
+    def game_of(size, mark):
+        return {
+            "simulation": {**FACTIONS, "board": {"size": size}},
+            "layers": [mark],
+            "canvas": {"margin": 0},
+        }
+
+    for job, keys, size, ending in (
+        ("10⁶ moves", walk_of(10**6), 500, "png"),
+        ("10⁶ moves in one colour", walk_of(10**6, color="red"), 500, "png"),
+        ("200,000 moves, width along", walk_of(200_000, width={"at": "along"}), 500, "png"),
+        ("300,000 moves", walk_of(300_000), 4320, "svg"),
+        ("300,000 moves", walk_of(300_000), 4320, "pdf"),
+        ("dots on 1,501²", game_of(1501, "dots"), 4320, "png"),
+        ("dots on 501²", game_of(501, "dots"), 4320, "pdf"),
+        ("labels on 497²", game_of(497, "labels"), 12_000, "svg"),
+        ("labels on 201²", game_of(201, "labels"), 4320, "pdf"),
+    ):
+        cost = task(
+            "estimate",
+            [scene("estimate.json", **keys), "--size", size, "-o", f"e.{ending}"],
+            whole=True,
+        )
+        ratio = cost.result / cost.megabytes
+        figure = f"{ratio:.2f}× the peak"
+        named = f"{cost.result:.0f} MB"
+        row(
+            f"{job}, {ending.upper()}",
+            cost,
+            "the memory check's estimate",
+            named,
+            figure,
+            "0.5 to 2×",
+            0.5 <= ratio <= 2,
+        )
+
+
+def interrupts():
+    walk = scene("stop.json", simulation={"choose": "manhattan", "limit": 10**6})
+    for ending in ("png", "pdf", "mp4"):
+        arguments = (walk, "--size", 500, "-o", f"stop.{ending}")
+        longest = max(seconds_to_stop(after, *arguments) for after in (1, 2.5, 4, 5.5))
+        row(
+            f"Ctrl-C in 10⁶ moves, {ending.upper()}",
+            f"{longest:.2f} s at worst",
+            "",
+            "",
+            "",
+            "under 1 s",
+            longest < 1,
+        )
+
+
 JOBS = [
     frames,
     mp4,
@@ -225,6 +282,8 @@ JOBS = [
     batch,
     studio,
     scaling,
+    estimates,
+    interrupts,
 ]
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 A task that returns seconds has timed its own core, leaving out imports and set-up.
 """
 
+import contextlib
+import io
 import json
 import re
 import subprocess
@@ -155,7 +157,7 @@ def ffmpeg_alone(raw, file, converted):
     from render.export.motion import TAG_BT709, TO_BT709
     from render.machine import cores
 
-    codec = render.load("wavy")._scene.outputs[1].codec(cores())
+    codec = render.load("wavy")._scene.outputs[1].codec(cores(), loop_frames=180)
     filters = f"-vf {TO_BT709},format=yuv420p,{TAG_BT709}"
     source = f"{_raw(raw, 'bgr0')} {filters}"
     if converted:
@@ -169,6 +171,25 @@ def ssim(file, raw, pixels):
     graph = "[0]format=gbrp[a];[1]format=gbrp[b];[a][b]ssim"
     said = _ffmpeg(f"-i {file} {_raw(raw, pixels)} -lavfi {graph} -f null -")
     return float(re.search(r"All:([\d.]+)", said)[1])
+
+
+def estimate(arguments):
+    """The most that the memory check would name while the command runs, in megabytes."""
+    import psutil
+
+    from render import machine
+
+    named = [0]
+
+    def record(more, task, fix):
+        named.append(psutil.Process().memory_info().rss + more)
+
+    machine.require_memory = record  # before the modules that import it
+    from render.cli import main
+
+    with contextlib.redirect_stdout(io.StringIO()):
+        assert main([*map(str, arguments), "-q"]) == 0
+    return max(named) / 1e6
 
 
 def slider_move():

@@ -21,6 +21,7 @@ from render.export.measures import SizeKind
 from render.export.still import Still
 from render.lazy import Array, np
 from render.machine import cores, require_memory
+from render.pipeline import require_room_to_draw
 from render.production import Production
 from render.report import Recorder, listening
 from render.scene.advice import Advice
@@ -168,6 +169,7 @@ def frame(scene: Scene | Loadable, size: Size = 1080, time: float | None = None)
         advice.consider(scene._scene.replace(outputs=(still,)), scene._source.overrides)
         for warning in (*scene._source.warnings, *advice.warnings):
             heard.warn(warning)
+        require_room_to_draw(scene._production, still, cores(), "this frame")
         picture = scene._production.still(still.page, still.time)
         progress = partial(heard.progress, "drawing")
         strips = paint_strips(picture, rows, partial(straight, alpha=True), cores(), progress)

@@ -16,6 +16,7 @@ from render.export.formats import first_picture
 from render.export.motion import Motion
 from render.export.output import Output
 from render.export.recipe import make_recipe
+from render.export.still import Still
 from render.machine import require_disk, require_memory
 from render.production import Production
 from render.report import Drawing, listener, listening
@@ -47,6 +48,20 @@ def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: in
         require_disk(output.least_bytes(scene.timeline.duration, steps), path)
 
 
+def require_room_to_draw(production: Production, output: Output, threads: int, task: str) -> None:
+    """The same for memory, now that the simulation's size is known."""
+    times: list[float | None]
+    if isinstance(output, Still):
+        times = [output.time]
+    elif isinstance(output, Motion):
+        times = [0, production.timeline.duration]
+    else:
+        return
+    drawing = max(production.memory_bytes(output.page, time, output.is_recorded) for time in times)
+    fix = "draw fewer moves or squares, or use a smaller size or fewer --jobs"
+    require_memory(drawing + output.memory_bytes(threads), task, fix)
+
+
 class LocalArtwork:
     """An `Artwork` that is drawn in this process."""
 
@@ -56,6 +71,7 @@ class LocalArtwork:
         self.task = task
         self.threads = threads
         self.duration = production.timeline.duration
+        self.loops = production.scene.timing.loops and production.moves
         contents = recipe_contents(production.scene, output)
         self.recipe = make_recipe({**contents, "facts": self.run.facts})
 
@@ -84,6 +100,7 @@ def export(art: LocalArtwork, output: Output, path: Path, keep_equal: bool) -> N
     if isinstance(output, Motion) and not art.production.moves:
         listener().warn("nothing moves in this film: add tracks under animation")
     art.progress(0, 1)
+    require_room_to_draw(art.production, output, art.threads, str(path))
     heard = listener() if isinstance(output, Motion) else Drawing(listener(), art.task)
     with staging(path) as staged:
         with listening(heard):

@@ -74,12 +74,22 @@ class Production:
         """What the first panel's camera sees."""
         return self._pose(page, seconds).view
 
+    def memory_bytes(self, page: Page, seconds: float | None, is_recorded: bool) -> float:
+        """About what drawing that still takes. `is_recorded` if all its shapes are held."""
+        scene, stages, time = self._showing(seconds)
+        pairs = zip(stages, scene.panel_pages(page), strict=True)
+        return sum(stage.memory_bytes(place, time, is_recorded) for stage, place in pairs)
+
     def _pose(self, page: Page, seconds: float | None) -> Pose:
+        scene, stages, time = self._showing(seconds)
+        return stages[0].pose(scene.panel_pages(page)[0], time)
+
+    def _showing(self, seconds: float | None) -> tuple[Scene, list[Stage], float | None]:
+        """The scene that a still mostly shows, its stages, and its own time."""
         if seconds is None:
-            return self._own_stages()[0].pose(self.scene.panel_pages(page)[0], None)
+            return self.scene, self._own_stages(), None
         cue = self.timeline.at(seconds)[-1]
-        place = self.timeline.shots[cue.shot].scene.panel_pages(page)[0]
-        return self._shot(cue.shot, None)[0].pose(place, cue.time)
+        return self.timeline.shots[cue.shot].scene, self._shot(cue.shot, None), cue.time
 
     def frames(
         self, page: Page, fps: float, times: Iterable[float], threads: int

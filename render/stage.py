@@ -49,28 +49,42 @@ class Stage:
         self._palettes = Cache(2)
 
     def picture(self, place: PanelPage, time: float | None, id_prefix: str) -> Picture:
-        panel, view = self.pose(place, time)
-        background = place.page.behind(panel.canvas.background)
-        picture = Picture(place.page, background)
-        theme = Theme(
-            background=background,
-            players=tuple(player.colour for player in panel.simulation.players if player.colour),
-            palette=self._palette(place.page, in_film=time is not None),
-        )
-        for index, layer in enumerate(panel.layers):
-            context = MarkContext(
-                subject=self.subject,
-                group_id=f"{id_prefix}.{index}",
-                view=view,
-                under=picture,
-                theme=theme,
-                notices=[],
-                margin=panel.canvas.margin,
-                reveal=layer.reveal or panel.reveal,
-                trail=layer.trail or panel.trail,
+        pose = self.pose(place, time)
+        blank = self._context(place, pose, in_film=time is not None)
+        picture = blank.under
+        for index, layer in enumerate(pose.panel.layers):
+            context = _for_layer(blank, layer)._replace(
+                group_id=f"{id_prefix}.{index}", under=picture
             )
             picture = picture.with_group(layer.group(context))
         return picture
+
+    def memory_bytes(self, place: PanelPage, time: float | None, is_recorded: bool) -> float:
+        """About what drawing that picture takes, found without drawing it."""
+        pose = self.pose(place, time)
+        blank = self._context(place, pose, in_film=time is not None)
+        layers = (layer for layer in pose.panel.layers if layer.whole_opacity)
+        return sum(layer.memory_bytes(_for_layer(blank, layer), is_recorded) for layer in layers)
+
+    def _context(self, place: PanelPage, pose: Pose, in_film: bool) -> MarkContext:
+        panel, view = pose
+        background = place.page.behind(panel.canvas.background)
+        theme = Theme(
+            background=background,
+            players=tuple(player.colour for player in panel.simulation.players if player.colour),
+            palette=self._palette(place.page, in_film),
+        )
+        return MarkContext(
+            subject=self.subject,
+            group_id="",
+            view=view,
+            under=Picture(place.page, background),
+            theme=theme,
+            notices=[],
+            margin=panel.canvas.margin,
+            reveal=panel.reveal,
+            trail=panel.trail,
+        )
 
     def pose(self, place: PanelPage, time: float | None) -> Pose:
         if time is None:
@@ -185,6 +199,11 @@ class Stage:
     def _followed(self, time: float) -> Points:
         share = time / self.still_from if time < self.still_from else 1
         return self._camera_path.point(share * self._camera_path.moves)
+
+
+def _for_layer(panels: MarkContext, layer: Layer) -> MarkContext:
+    reveal = layer.reveal or panels.reveal
+    return panels._replace(notices=[], reveal=reveal, trail=layer.trail or panels.trail)
 
 
 def _resolved(

@@ -14,7 +14,7 @@ import imageio_ffmpeg
 import numpy as np
 import psutil
 import pypdfium2
-import resvg_py
+import pytest
 import yaml
 from PIL import Image
 
@@ -23,6 +23,7 @@ import render
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "render"]
 FFMPEG = imageio_ffmpeg.get_ffmpeg_exe()
+not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX")
 # The trapped knight's first squares, from OEIS A316667.
 FIRST_SQUARES = [(0, 0), (2, -1), (1, 1), (-1, 0), (1, -1), (0, 1), (-1, -1), (1, 0)]
 
@@ -30,7 +31,7 @@ FIRST_SQUARES = [(0, 0), (2, -1), (1, 1), (-1, 0), (1, -1), (0, 1), (-1, -1), (1
 def run(*arguments, status=0, env=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 240, **options}
     command = [*COMMAND, *map(str, arguments)]
-    done = subprocess.run(command, text=True, env={**os.environ, **(env or {})}, **options)
+    done = subprocess.run(command, encoding="utf-8", env={**os.environ, **(env or {})}, **options)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     assert "internal error" not in done.stderr
@@ -42,7 +43,7 @@ def start(*arguments, env=None):
         [*COMMAND, *map(str, arguments)],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        text=True,
+        encoding="utf-8",
         env={**os.environ, **(env or {})},
         start_new_session=True,
     )
@@ -54,6 +55,13 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.01)
     return result
+
+
+def encoders_of(process):
+    try:
+        return [c for c in psutil.Process(process.pid).children(True) if "pipe:0" in c.cmdline()]
+    except psutil.NoSuchProcess:  # ffmpeg is first run for a moment, to see that it works
+        return []
 
 
 def is_gone(process):
@@ -96,6 +104,8 @@ def pdf_pixels(path, width):
 
 
 def svg_pixels(path, width):
+    import resvg_py  # here, since Wine 8 cannot load it
+
     png = resvg_py.svg_to_bytes(svg_path=str(path), width=width, dpi=96)
     return pixels(io.BytesIO(bytes(png)), "RGBA")
 

@@ -135,3 +135,37 @@ def test_without_dask_the_message_says_what_to_install():
     save("raise ImportError", "absent/distributed.py")
     done = run("wavy", "--scheduler", "tcp://127.0.0.1:0", status=2, env={"PYTHONPATH": "absent"})
     assert '".[cluster]"' in done.stderr
+
+
+def test_a_worker_or_a_scheduler_with_another_dask_is_named(cluster):
+    pretence = """
+import distributed.versions as versions
+true = versions.get_package_info
+versions.get_package_info = lambda names: {**true(names), "distributed": "2020.1.1"}
+"""
+    save(pretence, "old/sitecustomize.py")
+    old = {"PYTHONPATH": str(Path("old").absolute())}
+    cluster.add_worker("old", env=old)
+    for env, who in (({}, "the worker"), (old, "the scheduler")):
+        done = run("wavy", "--scheduler", cluster.address, status=1, env=env)
+        cause, _ = done.stderr.splitlines()
+        assert cause.startswith(f"render: {who} ")
+        assert "2020.1.1" in cause
+
+
+@pytest.mark.parametrize(
+    "work", ["animation.duration=600", "sweep={reveal: {to: 999, steps: 500}}"]
+)
+def test_a_scheduler_that_dies_is_named_alone(cluster, work):
+    cluster.add_worker("steady")
+    arguments = ["--set", work, "--format", "mp4", "--size", 200, "-q"]
+    process = start("wavy", *arguments, "--scheduler", cluster.address)
+    wait_until(lambda: cluster.is_busy("steady"))
+    cluster.processes[0].kill()
+    _, error = process.communicate(timeout=30)
+    assert process.returncode == 1
+    assert error.splitlines() == [
+        f"render: lost the scheduler at {cluster.address}",
+        "  restart it, and use --resume",
+    ]
+    assert not list(Path("output").rglob(".render-*"))

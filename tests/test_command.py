@@ -1,7 +1,6 @@
 """The command's options, its streams and its exit statuses."""
 
 import os
-import pty
 import signal
 import subprocess
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from helpers import COMMAND, files, pixels, run, save, start, video, wait_until
+from helpers import COMMAND, files, not_on_windows, pixels, run, save, start, video, wait_until
 
 import render
 from render import machine
@@ -33,7 +32,7 @@ def test_version_and_help():
         (["-o", "art/one.png"], ["art/one.png"]),
         (["-o", "One.JPEG", "--size", "20"], ["One.JPEG"]),
         (["-o", "-x.mp4"], ["-x.mp4"]),
-        (["-o", "a:b.mp4"], ["a:b.mp4"]),
+        pytest.param(["-o", "a:b.mp4"], ["a:b.mp4"], marks=not_on_windows),
         (["-o", "v1.2/"], ["v1.2/scene.png", "v1.2/scene.mp4"]),
         (["--format", "MP4", "--format", "csv"], ["output/scene.mp4", "output/scene.csv"]),
         (["--set", "outputs.png.name=cover"], ["output/cover.png", "output/scene.mp4"]),
@@ -42,7 +41,7 @@ def test_version_and_help():
 )
 def test_which_files_are_written(arguments, written):
     done = run(save(SCENE), *arguments, "-q")
-    assert (done.stdout.splitlines(), done.stderr) == (written, "")
+    assert (done.stdout.replace(os.sep, "/").splitlines(), done.stderr) == (written, "")
     assert files() == sorted(["scene.yaml", *written])
 
 
@@ -124,8 +123,9 @@ def test_new_writes_a_scene_that_works_and_never_overwrites():
 LONG = ["wavy", "--set", "animation.duration=3000", "--size", "200", "-o", "long.mp4"]
 
 
-def test_progress_is_a_bar_on_a_terminal():
-    ours, theirs = pty.openpty()
+@not_on_windows
+def test_progress_is_a_bar_with_no_escape_codes_on_a_terminal():
+    ours, theirs = os.openpty()
     process = subprocess.Popen(
         [*COMMAND, *LONG], stderr=theirs, env={**os.environ, "TERM": "xterm"}
     )
@@ -134,6 +134,7 @@ def test_progress_is_a_bar_on_a_terminal():
     process.terminate()
     process.wait()
     assert b"\rlong.mp4 " in seen
+    assert b"\033" not in seen
     assert seen.count(b"\n") == 1  # the facts
 
 
@@ -164,9 +165,9 @@ def test_watch_follows_saves_of_the_scene_and_its_parent():
         save("canvas: {background: lime}\nlayers: []")
         wait_until(lambda: corner() == [0, 255, 0])
     finally:
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
         process.communicate()
-    assert process.returncode == 130
+    assert process.returncode == (130 if os.name == "posix" else 1)
 
 
 def test_a_small_scene_never_waits_for_a_compiler():
@@ -176,6 +177,7 @@ def test_a_small_scene_never_waits_for_a_compiler():
         assert "numba" not in done.stderr
 
 
+@not_on_windows
 @pytest.mark.parametrize(("quota", "expected"), [("max 100000", 6), ("250000 100000", 3)])
 def test_the_default_jobs_respect_affinity_and_a_containers_quota(quota, expected, monkeypatch):
     save(quota, "cgroup/cpu.max")

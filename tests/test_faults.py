@@ -2,14 +2,24 @@
 
 import ctypes
 import os
-import resource
 import signal
 import subprocess
 from pathlib import Path
 
 import psutil
 import pytest
-from helpers import COMMAND, files, is_gone, pixels, run, save, start, video, wait_until
+from helpers import (
+    COMMAND,
+    encoders_of,
+    files,
+    is_gone,
+    pixels,
+    run,
+    save,
+    start,
+    video,
+    wait_until,
+)
 
 import render
 from render.export.formats import FORMATS
@@ -20,6 +30,7 @@ ENCODED = [name for name in FILMS if name != "frames"]
 QUICK = ["wavy", "--size", 200, "--set", "animation.duration=0.2"]
 
 
+resource = pytest.importorskip("resource", reason="test_windows.py has these for Windows")
 pytestmark = pytest.mark.filterwarnings("ignore:nothing moves")
 
 
@@ -48,13 +59,6 @@ class Earlier:
     def assert_whole(self, alone=True):
         assert self.file.read_bytes() == self.data
         assert [name for name in os.listdir("out") if alone or name[0] != "."] == [self.path.name]  # noqa: PTH208
-
-
-def encoders_of(process):
-    try:
-        return [c for c in psutil.Process(process.pid).children(True) if "pipe:0" in c.cmdline()]
-    except psutil.NoSuchProcess:  # ffmpeg is first run for a moment, to see that it works
-        return []
 
 
 def under_way(ending, target):

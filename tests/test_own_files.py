@@ -2,11 +2,20 @@
 
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
-from helpers import files, folder_of_frames, pixels, rows, run, save, start, wait_until
+from helpers import (
+    files,
+    folder_of_frames,
+    not_on_windows,
+    pixels,
+    rows,
+    run,
+    save,
+    start,
+    wait_until,
+)
 from PIL import Image
 
 import render
@@ -16,7 +25,6 @@ FILM = {
     "animation": {"duration": 0.1, "tracks": {"reveal": [0, "100%"]}},
 }
 SWEEP = {"sweep": {"reveal": [1, 2]}, "sheet": True, "outputs": [{"size": 20}]}
-not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="it has no such links or modes")
 
 
 def contents():

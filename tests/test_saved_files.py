@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import files, load, run, save
+from helpers import files, load, not_on_windows, run, save
 
 import render
 
@@ -72,7 +72,10 @@ def test_curly_quotes_inside_text_are_kept():
         assert scene == render.load({"layers": [{"mark": "text", "text": words}]})
 
 
-@pytest.mark.parametrize("name", ["my scene", "a:b", "100%d", "été", "-x", "a.b", "$(x);'"])
+@pytest.mark.parametrize(
+    "name",
+    ["my scene", pytest.param("a:b", marks=not_on_windows), "100%d", "été", "-x", "a.b", "$(x);'"],
+)
 def test_any_file_name_works(name):
     scene = {
         "simulation": {"limit": 9},

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from render.errors import SceneError
 from render.export.atomic import real_path
+from render.export.long_paths import require_short_enough
 from render.export.output import Output
 from render.scene.loading import Source
 
@@ -37,6 +38,7 @@ class Claims:
     def claim(self, path: Path, source: Source, output: Output | None = None) -> None:
         import unicodedata
 
+        require_short_enough(path)
         real = real_path(path)
         # Many disks ignore case, and how an accent is spelled.
         name = unicodedata.normalize("NFC", os.path.abspath(real)).casefold()  # noqa: PTH100

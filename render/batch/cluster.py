@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 import tempfile
 import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,11 +16,12 @@ from typing import Any, TypeVar
 
 from zlib_ng import zlib_ng
 
+from render.batch.connecting import CONNECT_SECONDS, connected, require_version
 from render.batch.jobs import Job, Target
 from render.batch.performing import Outcome, perform, perform_quietly
 from render.batch.workers import RemoteExecutor, Task
 from render.draw.viewport import Page
-from render.errors import RenderError, SceneError
+from render.errors import RenderError
 from render.export.atomic import staging
 from render.export.committing import commit
 from render.export.motion import Motion
@@ -35,13 +36,15 @@ from render.version import VERSION
 
 T = TypeVar("T")
 
-_CONNECT_SECONDS = 4
-_FIRST_WORKER_SECONDS = 8
 _DESERTED_SECONDS = 60
 _PIXELS_A_TASK = 12_000_000
 
 # The bytes of each of a target's files.
 Contents = list[bytes]
+
+
+class _Lost(BaseException):
+    """Ends the whole batch. It is no Exception, so that no one job takes it for its own failure."""
 
 
 class Cluster(RemoteExecutor):
@@ -50,46 +53,27 @@ class Cluster(RemoteExecutor):
     def __init__(self, address: str, threads: int, jobs: int) -> None:
         super().__init__(threads)
         self.address = address
-        self.client = _connected(address)
-        try:
-            self._check_versions()
-        except BaseException:
-            self.close()
-            raise
+        self.client = connected(address)
         self.slots = sum(self.client.nthreads().values())
         self.executor = self.client.get_executor(pure=False)
         self.spread_frames = jobs < max(2, self.slots)
         self._staffed = time.monotonic()
         self._shipped: dict[str, Any] = {}
 
-    def _check_versions(self) -> None:
-        def installed() -> str:  # nested, so that it travels whole to a worker without render
-            try:
-                return str(__import__("render").__version__)
-            except (ImportError, AttributeError):
-                return "none"
-
-        try:
-            self.client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
-        except (TimeoutError, OSError):
-            fix = f"start one with: dask worker {self.address}"
-            raise RenderError(f"the scheduler at {self.address} has no workers", fix) from None
-        for worker, version in self.client.run(installed).items():
-            _require_version(worker, version, VERSION)
-
     def check(self) -> None:
-        if self.client.status != "running":
-            raise RenderError(
-                f"lost the scheduler at {self.address}", "restart it, and use --resume"
-            )
-        if self.client.nthreads():
+        try:
+            threads = self.client.nthreads() if self.client.status == "running" else None
+        except Exception:  # each layer of the link has errors of its own
+            threads = None
+        if threads is None:
+            raise _Lost(f"lost the scheduler at {self.address}", "restart it, and use --resume")
+        if threads:
             self._staffed = time.monotonic()
         elif time.monotonic() - self._staffed > _DESERTED_SECONDS:
-            raise RenderError(
-                "the cluster has lost all its workers", "start some, and use --resume"
-            )
+            raise _Lost("the cluster has lost all its workers", "start some, and use --resume")
 
     def share(self, simulation: Simulation) -> Any:
+        self.check()
         return self.client.submit(partial(_simulate, simulation), pure=False)
 
     def shipped(self, scene: Scene) -> list[Any]:
@@ -101,6 +85,16 @@ class Cluster(RemoteExecutor):
         return [self._shipped[asset.sha256] for asset in scene.assets()]
 
     def outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
+        try:
+            try:
+                yield from self._outcomes(tasks)
+            except Exception:
+                self.check()
+                raise
+        except _Lost as lost:
+            raise RenderError(*lost.args) from None
+
+    def _outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
         films: list[Task] = []
 
         def others() -> Iterator[Task]:
@@ -126,7 +120,7 @@ class Cluster(RemoteExecutor):
         return future
 
     def result(self, future: Future[Any]) -> Any:
-        while not wait([future], timeout=1).done:
+        while not future.cancelled() and not wait([future], timeout=1).done:
             self.check()
         try:
             return future.result()
@@ -151,31 +145,8 @@ class Cluster(RemoteExecutor):
         return Outcome(outcome.facts, outcome.error, heard)
 
     def close(self) -> None:
-        self.client.close(timeout=_CONNECT_SECONDS)
-
-
-def _connected(address: str) -> Any:
-    try:
-        import distributed
-    except ImportError:
-        fix = 'install the cluster extra: in a checkout, run .venv/bin/pip install ".[cluster]"'
-        raise SceneError("--scheduler needs Dask, which is not installed", fix) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    connect: Any = distributed.Client
-    try:
-        return connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (ValueError, TypeError):
-        raise SceneError(f"{address} is not an address", "write it like tcp://HOST:8786") from None
-    except OSError:
-        fix = "check the address, and that dask scheduler is running there"
-        raise RenderError(f"cannot reach a Dask scheduler at {address}", fix) from None
-
-
-def _require_version(worker: str, theirs: str, ours: str) -> None:
-    if theirs != ours:
-        has = "does not have render" if theirs == "none" else f"has render version {theirs}"
-        fix = "install the same version on every worker"
-        raise RenderError(f"the worker {worker} {has}, and this is version {ours}", fix)
+        with suppress(Exception):  # the link may be gone already
+            self.client.close(timeout=CONNECT_SECONDS if self.client.status == "running" else 0.1)
 
 
 def _save(job: Job, target: Target, contents: Contents) -> None:
@@ -246,7 +217,7 @@ def _perform_there(
 ) -> tuple[Outcome, list[Contents]]:
     import copy
 
-    _require_version("that joined late", VERSION, version)
+    require_version("that joined late", VERSION, version)
     _supply(job.scene, assets)
     job = copy.copy(job)
     with tempfile.TemporaryDirectory() as folder:
@@ -262,7 +233,7 @@ def _perform_there(
 def _draw_there(
     scene: Scene, page: Page, fps: float, times: list[float], version: str, run: Run, *assets: bytes
 ) -> list[bytes]:
-    _require_version("that joined late", VERSION, version)
+    require_version("that joined late", VERSION, version)
     if getattr(_own, "scene", None) != scene:  # each thread prepares a film once
         _supply(scene, assets)
         _own.production = Production(scene, Runs(run))

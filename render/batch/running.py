@@ -86,6 +86,8 @@ class _Batch:
             self.overall.progress("", 0, 0)
 
     def run(self) -> None:
+        if self.overall.total > 1:
+            self.overall.progress("", 0, 0)
         with listening(self.overall if self.overall.total > 1 else listener()):
             for job, outcome in self.workers.outcomes(self.tasks()):
                 self.finish(job, outcome)

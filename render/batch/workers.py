@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from render.batch.jobs import Job
@@ -15,6 +17,10 @@ from render.sim.run import Run, Simulation
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ProcessPoolExecutor
+
+# It cannot wait on more processes than this.
+_MOST_ON_WINDOWS = 61
+_DYING_SECONDS = 0.2
 
 # A job, and what `share` gave for its simulation, or None if no other job needs that.
 Task = tuple[Job, Any]
@@ -75,7 +81,7 @@ class Pool(RemoteExecutor):
 
     def __init__(self, processes: int, cores: int) -> None:
         super().__init__(cores)
-        self.slots = processes
+        self.slots = min(processes, _MOST_ON_WINDOWS) if sys.platform == "win32" else processes
         self._pool: ProcessPoolExecutor | None = None
 
     def submit(self, job: Job, run: Run | None) -> Future[Outcome]:
@@ -105,13 +111,40 @@ class Pool(RemoteExecutor):
         return Outcome({}, RenderError("a worker process died", fix))
 
     def close(self) -> None:
-        import multiprocessing
-
         if self._pool:
-            for worker in multiprocessing.active_children():
-                worker.terminate()
+            stop_children()
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
+
+
+def stop_children() -> None:
+    """The pool's workers and their encoders."""
+    import multiprocessing
+
+    import psutil
+
+    # From outside, since a worker may be too deep in a library to answer, and on Windows cannot.
+    doomed = []
+    for worker in multiprocessing.active_children():
+        with suppress(psutil.Error):
+            process = psutil.Process(worker.pid)
+            process.suspend()  # or it might start an encoder meanwhile
+            doomed += [*process.children(recursive=True), process]
+    for process in doomed:
+        with suppress(psutil.Error):
+            process.kill()
+    deadline = time.monotonic() + _DYING_SECONDS
+    while time.monotonic() < deadline and any(map(_is_alive, doomed)):
+        time.sleep(0.005)
+
+
+def _is_alive(process: Any) -> bool:
+    import psutil
+
+    try:
+        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.Error:
+        return False
 
 
 def _start_worker() -> None:
@@ -119,7 +152,6 @@ def _start_worker() -> None:
     import multiprocessing
     import signal
     import threading
-    import time
 
     def leave(*_: object) -> None:
         ffmpeg.stop_all()
@@ -131,6 +163,7 @@ def _start_worker() -> None:
             time.sleep(0.1)
         leave()
 
+    signal.set_wakeup_fd(-1)  # a fork has its parent's
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, leave)
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

@@ -7,11 +7,9 @@ import os
 from collections.abc import Sequence
 
 from render.cli.arguments import parse
-from render.cli.console import Console
+from render.cli.console import INTERRUPTED, Console
 from render.errors import RenderError, explained
 from render.report import listening
-
-INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,9 +33,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (RenderError, KeyboardInterrupt) as error:
         # An interruption inside an import or a compiler can come out as any other error.
         if console.interrupted or isinstance(error, KeyboardInterrupt):
-            console.say("interrupted; earlier files are untouched")
+            console.say_interrupted()
             return INTERRUPTED
         console.fail(error)
         return error.exit_status
     finally:
-        console.close()
+        console.rest()

@@ -134,9 +134,14 @@ def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
 
 def _render(whole: Plan, options: Namespace, console: Console) -> list[Failure]:
     from render.batch.running import run_plan
+    from render.cli.watchdog import start_watchdog
 
+    start_watchdog(console)
     console.skipped = 0
-    failures = run_plan(whole, _executor(whole, options))
+    try:
+        failures = run_plan(whole, _executor(whole, options))
+    finally:
+        console.rest()
     if options.resume:
         console.note(f"skipped {console.skipped} files that were whole and up to date")
     return failures

@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
+import io
 import os
 import signal
 import sys
-import time
+from _thread import RLock
 from contextlib import suppress
 from typing import TextIO
 
+from render.cli.progress import Progress
 from render.errors import RenderError, printable
 from render.report import Listener
 
-# In seconds: a bar appears once a task is slow enough to notice; plain lines come seldom.
-_BAR_AFTER = 0.15
-_BAR_EVERY = 0.08
-_LINE_EVERY = 2
+INTERRUPTED = 130
 
 
 class _Interrupted(KeyboardInterrupt):
     """If the plain kind passes through an `exec`, Python ends by the signal, not by our status."""
-
-
-def _clock(seconds: float) -> str:
-    minutes, whole = divmod(round(seconds), 60)
-    return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes}:{whole:02}"
 
 
 def _write(stream: TextIO | None, text: str) -> bool:
@@ -51,15 +45,21 @@ class Console(Listener):
                 os.fstat(descriptor)
             except OSError:
                 os.open(os.devnull, os.O_RDWR)
-        self.quiet = self.interrupted = self._output_lost = self._bar_shown = False
-        self._raised = False
+        # Left alone, Windows writes a pipe or a file in a code page that has no ♞.
+        for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
+            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+                stream.reconfigure(encoding="utf-8", errors=errors)
+        self.quiet = False
+        self.interrupted = False
         self.skipped = 0
         self.warned: set[object] = set()
-        self._on_terminal = bool(sys.stderr and sys.stderr.isatty()) and os.getenv("TERM") != "dumb"
-        self._task = ""
-        self._began = 0.0
-        self._first = 0.0
-        self._next = 0.0
+        self._raised = False
+        self._said_interrupted = False
+        self._output_lost = False
+        self._progress = Progress()
+        self._bar_length = 0
+        # The watchdog writes too, from its own thread.
+        self._lock = RLock()
 
     def answer_signals(self) -> None:
         def interrupt(*_: object) -> None:
@@ -84,21 +84,38 @@ class Console(Listener):
             signal.signal(signal.SIGHUP, interrupt)
 
     def close(self) -> None:
-        if self._bar_shown:
-            self._bar_shown = False
-            _write(sys.stderr, "\r\033[K")
+        """Rub out the bar: with spaces, since an older console shows escape codes as they are."""
+        with self._lock:
+            if self._bar_length:
+                _write(sys.stderr, "\r" + " " * self._bar_length + "\r")
+                self._bar_length = 0
+
+    def rest(self) -> None:
+        """No task is under way."""
+        self._progress.update("", 0)
+        self.close()
 
     def print(self, text: str) -> None:
-        self.close()
-        self._output_lost |= not _write(sys.stdout, text + "\n")
+        with self._lock:
+            self.close()
+            if not _write(sys.stdout, text + "\n"):
+                self._output_lost = True
+
+    def say_interrupted(self) -> None:
+        with self._lock:
+            if not self._said_interrupted:
+                self._said_interrupted = True
+                self.say("interrupted; earlier files are untouched")
 
     def require_output(self) -> None:
         if self._output_lost:
             raise RenderError("cannot write to standard output", "any files were still written")
 
     def say(self, text: str) -> None:
-        self.close()
-        _write(sys.stderr, text + "\n")
+        with self._lock:
+            self.close()
+            _write(sys.stderr, text + "\n")
+            self._progress.postpone()
 
     def fail(self, error: RenderError) -> None:
         self.say(str(error) if error.place and error.place.source else f"render: {error}")
@@ -118,30 +135,14 @@ class Console(Listener):
         if self.interrupted:  # some libraries swallow the exception that the signal raised
             self._raised = True
             raise _Interrupted
-        now = time.monotonic()
-        share = min(1, done / total) if total else 0
-        if task != self._task or share < self._first:
-            self._task = task
-            self._began = now
-            self._first = share
-            self._next = now + (_BAR_AFTER if self._on_terminal else _LINE_EVERY)
-        if self.quiet or now < self._next:
-            return
-        self._next = now + (
-            _BAR_EVERY if self._on_terminal else max(_LINE_EVERY, (now - self._began) / 4)
-        )
-        pace = (now - self._began) / (share - self._first) if share > self._first else None
-        status = f"{share:4.0%}" + (f", {_clock(pace * (1 - share))} left" if pace else "")
-        if self._on_terminal:
-            self._bar(printable(task), share, status)
-        else:
-            self.say(f"{printable(task)}: {status.lstrip()}")
+        self._progress.update(task, min(1, done / total) if total else 0)
+        self.show_progress()
 
-    def _bar(self, task: str, share: float, status: str) -> None:
-        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-        width = max(0, min(32, columns - len(task[:28]) - 24))
-        full, empty = "━─" if sys.stderr.encoding.lower().startswith("utf") else "#-"
-        bar = (full * round(share * width)).ljust(width, empty)
-        self._bar_shown = _write(
-            sys.stderr, "\r" + f"{task[:28]} {bar} {status}"[: columns - 1] + "\033[K"
-        )
+    def show_progress(self) -> None:
+        with self._lock:
+            text = "" if self.quiet or self.interrupted else self._progress.due()
+            if text and self._progress.on_terminal:
+                _write(sys.stderr, "\r" + text.ljust(self._bar_length))
+                self._bar_length = max(self._bar_length, len(text))
+            elif text:
+                _write(sys.stderr, text + "\n")

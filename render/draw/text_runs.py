@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 # Spaces, digits, punctuation and accents, which take the script of the letters beside them.
 _SHARED_SCRIPTS = ("Zyyy", "Zinh", "Zzzz")
+_RIGHT_TO_LEFT = ("R", "AL", "AN", "RLE", "RLO", "RLI")
 _JOINER = "\u200d"
 
 
@@ -58,6 +59,8 @@ def _clusters(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _levels(text: str) -> list[int]:
+    if not any(unicodedata.bidirectional(character) in _RIGHT_TO_LEFT for character in text):
+        return [0] * len(text)
     import bidi
 
     # The library gives its levels only in this report, with one for each byte of UTF-8.

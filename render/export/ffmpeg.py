@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -40,7 +40,9 @@ def encode(arguments: Sequence[str], frames: Iterable[Array]) -> None:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is ours to answer
+            # Ctrl-C is ours to answer. Each system ignores the other's way of saying so.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     except (OSError, RuntimeError) as error:
         fix = "reinstall imageio-ffmpeg, or set IMAGEIO_FFMPEG_EXE to an ffmpeg that runs"
@@ -72,11 +74,16 @@ def _feed(pipe: IO[bytes], frames: Iterable[Array]) -> bool:
 
         with suppress(OSError):
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
+    for frame in frames:
+        if not _survives(pipe.write, frame.data):
+            return False
+    return _survives(pipe.close)
+
+
+def _survives(use_pipe: Callable[..., object], *arguments: object) -> bool:
     try:
-        for frame in frames:
-            pipe.write(frame.data)
-        pipe.close()
-    except BrokenPipeError:
+        use_pipe(*arguments)
+    except OSError:  # a dead reader is EPIPE, or on Windows EINVAL
         return False
     return True
 
@@ -87,14 +94,15 @@ def _failure(status: int, said: str) -> OSError:
     import signal
 
     for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        if os.strerror(code) in said:
-            return OSError(code, os.strerror(code))
+        words = os.strerror(code)
+        if words in said and not words.startswith("Unknown error"):  # as Windows calls EDQUOT
+            return OSError(code, words)
     if status < 0:
         return EncoderError(f"ffmpeg was stopped by a signal ({signal.strsignal(-status)})")
-    detail = said.strip().split("\n")[0].rpartition("] ")[2]
-    return EncoderError(
-        f"ffmpeg stopped early with status {status}" + (f": {detail}" if detail else "")
-    )
+    cause = f"ffmpeg stopped early with status {status}"
+    if detail := said.strip().split("\n")[0].rpartition("] ")[2].strip():
+        cause += f": {detail}"
+    return EncoderError(cause)
 
 
 class EncoderError(OSError):

@@ -29,6 +29,7 @@ class Artwork(Protocol):
     recipe: str
     threads: int
     duration: float
+    loops: bool
 
     @property
     def background(self) -> Colour:
@@ -47,6 +48,8 @@ class Artwork(Protocol):
 
 class Output(Section):
     reads_rows: ClassVar[bool] = False
+    # Whether all its shapes are held in memory until the file is written.
+    is_recorded: ClassVar[bool] = False
     # Whether its files are inside a folder of the output's name.
     is_folder: ClassVar[bool] = False
     # How the recipe is cut up inside the file, if the format holds one.

@@ -72,7 +72,10 @@ class Still(Output):
         return self.replace(size=size, bleed=Length(nearest(page.bleed * zoom), "px"))
 
     def memory_bytes(self, threads: int) -> float:
-        return 16 * self.strip_rows * self.page.whole.width * threads
+        if self.vector:
+            return 0
+        whole = self.page.whole
+        return 16 * whole.width * min(whole.height, self.strip_rows * threads)
 
     def least_bytes(self, duration: float, steps: int) -> float:
         # Deflate cannot do better than about 1,000 to 1.

@@ -16,6 +16,8 @@ _NAME = r"\.render-[0-9a-f]{12}\.part"
 # A name alone does not show that a folder is ours.
 _MARKER = "made-by-render"
 _SET_ASIDE = "old"
+_own: set[Path] = set()
+_tidied: set[Path] = set()
 
 
 @contextmanager
@@ -23,6 +25,8 @@ def temporary_folder(parent: Path) -> Iterator[Path]:
     with ExitStack() as stack:
         while True:
             folder = parent / f".render-{os.urandom(6).hex()}.part"
+            _own.add(folder)
+            stack.callback(_own.discard, folder)
             stack.callback(_remove, folder)
             folder.mkdir()
             # Another render's tidying may take it before it is locked.
@@ -32,6 +36,14 @@ def temporary_folder(parent: Path) -> Iterator[Path]:
                 if folder.exists():
                     break
         yield folder
+
+
+def remove_own_folders() -> None:
+    """For a process that is about to end without unwinding, and has stopped its workers."""
+    for folder in list(_own):
+        _remove(folder)
+    for parent in list(_tidied):
+        clear_leftovers(parent)
 
 
 def set_aside(old: Path, temporary: Path) -> None:
@@ -49,6 +61,7 @@ def free_name(path: Path, word: str) -> Path:
 
 def clear_leftovers(parent: Path) -> None:
     """Remove what killed renders left in a folder, and nothing of those still running."""
+    _tidied.add(parent)
     with suppress(OSError):
         for folder in parent.glob(".render-*.part"):
             if re.fullmatch(_NAME, folder.name) and not folder.is_symlink():

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, cast
 
 from render.lazy import np
 
@@ -46,7 +47,7 @@ def _fingerprint(kernel: Function) -> str:
 
 
 @cache
-def _compiled(kernel: Function) -> Function:
+def _compiled(kernel: Function, types: tuple[Any, ...]) -> Function:
     import numba
     from numba.extending import register_jitable
 
@@ -57,13 +58,18 @@ def _compiled(kernel: Function) -> Function:
     # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
     named = FunctionType(kernel.__code__, kernel.__globals__)
     named.__qualname__ = f"{kernel.__name__}_{_fingerprint(kernel)}"
-    compiled: Function
-    try:
-        # numba falls back to the user's cache folder when the install is read-only.
-        compiled = numba.njit(named, cache=True, nogil=True, _nrt=False)
-    except RuntimeError:  # nowhere at all to write
-        compiled = numba.njit(named, nogil=True, _nrt=False)
-    return compiled
+    options = {"nogil": True, "_nrt": False}
+    compiled: Any
+    # numba falls back to the user's cache folder when the install is read-only.
+    with suppress(Exception):  # nowhere at all to write
+        compiled = numba.njit(named, cache=True, **options)
+        with suppress(Exception):  # a damaged cache fails in any way that unpickling can
+            compiled.compile(types)
+            return cast(Function, compiled)
+        compiled.recompile()  # which starts the cache afresh
+        compiled.compile(types)
+        return cast(Function, compiled)
+    return cast(Function, numba.njit(named, **options))
 
 
 def _viewed(value: Any) -> Any:
@@ -79,9 +85,14 @@ class Kernel:
     def __init__(self, function: Callable[..., int]) -> None:
         self.function = function
         self.loaded = False
+        self._compiled: Function | None = None
 
     def __call__(self, *arguments: Any, big: bool) -> int:
         self.loaded = self.loaded or big
-        if self.loaded:
-            return int(_compiled(self.function)(*arguments))
-        return self.function(*map(_viewed, arguments))
+        if not self.loaded:
+            return self.function(*map(_viewed, arguments))
+        if self._compiled is None:
+            import numba
+
+            self._compiled = _compiled(self.function, tuple(map(numba.typeof, arguments)))
+        return int(self._compiled(*arguments))

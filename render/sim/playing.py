@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from render.sim.territory import BLOCK, Territory, region_bits
 
 # Plain Python plays this many squares in about the time that numba takes to load.
 _SQUARES_BEFORE_COMPILING = 300_000
+_FORECAST_FROM = 2_000_000
 _TURNS_BETWEEN_REPORTS = 200_000
 _PLAY = Kernel(kernel.play)
 
@@ -40,10 +42,13 @@ def play(
     expected = min(game.end, game.limit)
     cursors = game.players[:, kernel.CURSOR]
     status = kernels.NEEDS_ROOM
+    forecast = _Forecast()
+    listener().progress("playing", 0, 1)
     while status not in (kernels.FINISHED, kernels.AT_LIMIT):
         _drop_bystanders(game, armies)
         if status == kernels.NEEDS_ROOM:
             _refuse_runaway(game, armies)
+            forecast.update(game)
             game = _moved_on(game, board, territory)
         big = max(expected * len(armies) / 2, game.horizon / 4) > _SQUARES_BEFORE_COMPILING
         status = _PLAY(game, _TURNS_BETWEEN_REPORTS, big=big)
@@ -106,6 +111,43 @@ def _drop_bystanders(game: kernel.Game, armies: Sequence[Army]) -> None:
     inside = game.players[:, kernel.CURSOR] < game.end
     if all(set(army.avoids) <= {index} for index, army in enumerate(armies) if inside[index]):
         game.players[~inside, kernel.PLAYING] = 0
+
+
+class _Forecast:
+    """Warns early of a game that will end in `_refuse_runaway`.
+
+    Riders bar whole lines, so n pieces spread over about n² squares. Two looks at the game give the
+    power by which its cursors really grow, and so the piece at which they will pass their limits.
+    """
+
+    def __init__(self) -> None:
+        self.earlier: tuple[int, int] | None = None
+        self.is_done = False
+
+    def update(self, game: kernel.Game) -> None:
+        cursors = game.players[:, kernel.CURSOR]
+        placed = int(game.counts[kernel.PLACED])
+        highest = int(cursors.max())
+        if self.is_done or game.finite or highest < _FORECAST_FROM:
+            return
+        if self.earlier is None:
+            self.earlier = placed, highest
+        placed_before, highest_before = self.earlier
+        if highest < 16 * highest_before or placed == placed_before:
+            return
+        self.is_done = True
+        power = math.log(highest / highest_before) / math.log(placed / placed_before)
+        gap = max(1, highest - int(cursors.min()))
+        growth = min(2 * limits.SQUARES.most / highest, limits.SQUARES_IN_PLAY.most / gap)
+        lasts = placed * growth ** (1 / power)
+        window_closes_first = game.end < cursors.min() * growth
+        if lasts < game.limit and not window_closes_first:
+            about = int(float(f"{lasts:.2g}"))
+            safe = int(float(f"{lasts / 2:.1g}"))
+            listener().warn(
+                f"the pieces spread so quickly that the game cannot go on past about {about:,}: "
+                f"stop it now, and use limit: {safe}, or give the board a size"
+            )
 
 
 def _refuse_runaway(game: kernel.Game, armies: Sequence[Army]) -> None:

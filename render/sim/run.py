@@ -16,7 +16,7 @@ from render.sim.board import Board, Region
 from render.sim.pieces import Piece
 from render.sim.territory import Territory
 
-_BYTES_A_ROW = 140
+BYTES_A_ROW = 140
 
 
 # Some rows of a run's table, in order.
@@ -60,7 +60,7 @@ class Simulation(Section):
 
 def require_rows(count: int) -> None:
     fix = "on a board this large, draw cells in the factions' colours, with no reveal"
-    require_memory(count * _BYTES_A_ROW, f"a row for each of {count:,} pieces", fix)
+    require_memory(count * BYTES_A_ROW, f"a row for each of {count:,} pieces", fix)
 
 
 class Table(NamedTuple):

@@ -101,6 +101,7 @@ def play(walk: Walk, rank: Sequence[Formula]) -> WalkRun:
     extras = (program, np.zeros(len(rank))) if rank else ()
     leaps = len(walker.leaps)
     counts = walker.counts
+    listener().progress("walking", 0, walk.limit)
     while True:
         moves = int(counts[kernel.MOVES])
         big = advance.loaded or moves * leaps >= _LEAPS_BEFORE_COMPILING

@@ -14,7 +14,7 @@ from render.schema.nodes import to_node
 from render.schema.scalars import Amount, AmountKind, Name, Text
 from render.schema.sections import Section, key
 from render.sim.run import Rows, Simulation
-from render.style import channels
+from render.style import channels, costs
 from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, ColourScale, Scale
 from render.style.context import MarkContext
 from render.style.samples import Samples
@@ -118,6 +118,10 @@ class Layer(Section):
             cause = f"{what} needs a walk, and factions make no moves"
             raise self.error("mark", cause, "use the marks cells, dots or pieces")
 
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        """About what drawing it takes. `is_recorded` if all its shapes are held, as for a PDF."""
+        return 0
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         raise NotImplementedError
 
@@ -152,6 +156,14 @@ class DataLayer(Layer):
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ("reveal", "trail") if self.shows_board else ()
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        rows = context.run.steps + context.run.starts
+        return costs.table(context) + self._items_bytes(rows, is_recorded)
+
+    def _items_bytes(self, count: float, is_recorded: bool) -> float:
+        each = costs.INSTANCE + costs.SAMPLE * len(self.scales) / 2
+        return count * (each + costs.PDF_INSTANCE if is_recorded else each)
 
     def may_overlap(self, context: MarkContext, widths: Array) -> bool:
         """Whether items of these widths, one for each row of the table, can cover each other."""

@@ -16,6 +16,7 @@ class Pdf(Still):
     """Vectors at true size, with a TrimBox and a BleedBox."""
 
     vector = True
+    is_recorded = True
 
     def write(self, art: Artwork, path: Path) -> None:
         import io

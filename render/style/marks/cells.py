@@ -17,7 +17,7 @@ from render.schema.scalars import Word
 from render.schema.sections import key
 from render.sim.board import Region
 from render.sim.run import Rows, Run, Simulation
-from render.style import channels
+from render.style import channels, costs
 from render.style.channels import WIDTH_CHANNEL, WidthScale
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
@@ -64,6 +64,15 @@ class Cells(DataLayer):
     def fitted_to(self, simulation: Simulation) -> Self:
         fitted = super().fitted_to(simulation)
         return fitted if self.shows_board else fitted.with_natural_colour(simulation)
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        is_recorded = is_recorded and self.width != 1  # whole cells are one image
+        if self.shows_board and (self.scales or self.width != 1):
+            squares = self._drawn_box(context).area
+            return costs.SAMPLE * squares + self._items_bytes(squares, is_recorded)
+        if self.reads_rows(in_full=context.rows == slice(0, context.run.steps)):
+            return super().memory_bytes(context, is_recorded)
+        return 0
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         run = context.run

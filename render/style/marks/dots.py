@@ -9,7 +9,7 @@ from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Word
 from render.schema.sections import key
 from render.sim.run import Simulation
-from render.style import channels
+from render.style import channels, costs
 from render.style.channels import WIDTH_CHANNEL, Scale
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
@@ -31,6 +31,9 @@ class Dots(DataLayer):
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ("trail",) if self.at else ()
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        return costs.table(context) if self.at else super().memory_bytes(context, is_recorded)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         samples = context.subject.rows

@@ -14,6 +14,7 @@ from render.schema.assets import Asset
 from render.schema.containers import Maybe
 from render.schema.scalars import Number, Word
 from render.schema.sections import key
+from render.style import costs
 from render.style.channels import COLOUR_CHANNEL, Scale, faded
 from render.style.context import MarkContext
 from render.style.fonts import font_key, typeface
@@ -56,6 +57,16 @@ class Labels(DataLayer):
     @property
     def fields(self) -> set[str]:
         return super().fields | {self.show}
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        _, share, _ = _PLACES[self.at]
+        count = context.board_in_view.area
+        if not self.shows_board:
+            count = min(count, context.rows.stop - context.rows.start)
+        if count > limits.LABELS.most or not _clarity(np.array(self.size * share), context.view):
+            return 0
+        glyphs = count * len(str(count))
+        return glyphs * (costs.GLYPH + costs.PDF_GLYPH if is_recorded else costs.GLYPH)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view

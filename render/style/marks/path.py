@@ -14,7 +14,7 @@ from render.schema.containers import Maybe
 from render.schema.scalars import Flag, Word
 from render.schema.sections import key
 from render.sim.run import Simulation
-from render.style import channels
+from render.style import channels, costs
 from render.style.along import FEWEST_GAPS, between_stops, gaps_needed, read_on_moves
 from render.style.channels import COLOUR_CHANNEL, WAVY, WIDTH_CHANNEL, Scale, Theme
 from render.style.context import MarkContext
@@ -70,6 +70,21 @@ class Path(DataLayer):
 
     def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
         return super().meaningless_fields(simulation) if simulation.has_routes else {}
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        moves = context.subject.board_end if self.shows_board else context.run.steps
+        flowing = [scale for scale in self.scales.values() if scale.at == "along"]
+        # Scales share their samples' points, so each one more costs only half as much.
+        samples = FEWEST_GAPS + 1 if flowing else 1
+        each = costs.SAMPLE * samples * (1 + len(self.scales)) / 2
+        segments = 1
+        if self.width in flowing:
+            segments = _TAPER
+            each += _TAPER * costs.TAPER
+        each += segments * costs.SEGMENT
+        if is_recorded and self.scales:  # lines of one style are joined, and cost little
+            each += segments * costs.PDF_SEGMENT
+        return moves * each
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         for route, first, last in self._routes(context):

@@ -11,7 +11,7 @@ from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.sections import key
 from render.sim.run import Simulation
-from render.style import channels
+from render.style import channels, costs
 from render.style.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
@@ -34,6 +34,12 @@ class Pieces(DataLayer):
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ("trail",) if simulation.has_routes else ()
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        if context.run.routes:
+            return 0
+        shown = min(context.rows.stop, context.board_in_view.area)
+        return costs.table(context) + self._items_bytes(shown, is_recorded)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         place = _walkers if context.run.routes else _placed
