@@ -93,7 +93,13 @@ def reveal():
         task("our_frames", "wavy", changes, 1080, True, runs=3),
         task("cairo_reveal", 100_000, 600, 20),
     )
-    faster("drawing on 100,000 moves, 600 frames", ours, "cairo redraw", theirs, 20)
+    faster(
+        "drawing on 100,000 moves under a fixed camera, 600 frames",
+        ours,
+        "cairo redraw",
+        theirs,
+        20,
+    )
 
 
 def png():
@@ -185,13 +191,17 @@ def studio():
 def scaling():
     def walk_of(moves):
         return (
-            scene("scale.json", simulation={"choose": "manhattan", "limit": moves}),
+            scene(f"{moves}.json", simulation={"choose": "manhattan", "limit": moves}),
             "--size",
             2000,
         )
 
     def game_of(size):
-        return scene("scale.json", simulation={**FACTIONS, "board": {"size": size}}), "--size", 2000
+        return (
+            scene(f"{size}.json", simulation={**FACTIONS, "board": {"size": size}}),
+            "--size",
+            2000,
+        )
 
     def film_of(seconds):
         return "wavy", "--set", f"animation.duration={seconds}", "--format", "mp4"
@@ -205,8 +215,9 @@ def scaling():
         ("pixels across", poster_of, 6325, 20_000),
         ("seconds of film", film_of, 3, 30),
     ):
-        base = render(*arguments(small))
-        within(f"{large:,} {unit}", render(*arguments(large)), f"{small:,}", base, 11)
+        base = task("warm_render", arguments(small), arguments(small))
+        cost = task("warm_render", arguments(small), arguments(large))
+        within(f"{large:,} {unit}", cost, f"{small:,}", base, 11)
 
 
 def estimates():

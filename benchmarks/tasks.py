@@ -173,6 +173,19 @@ def ssim(file, raw, pixels):
     return float(re.search(r"All:([\d.]+)", said)[1])
 
 
+def warm_render(warm_up, arguments):
+    """A whole command, once another has paid for the imports and for loading numba."""
+    _command(warm_up)
+    return timed(lambda: _command(arguments))
+
+
+def _command(arguments):
+    from render.cli import main
+
+    with contextlib.redirect_stdout(io.StringIO()):
+        assert main([*map(str, arguments), "-q"]) == 0
+
+
 def estimate(arguments):
     """The most that the memory check would name while the command runs, in megabytes."""
     import psutil
@@ -185,10 +198,7 @@ def estimate(arguments):
         named.append(psutil.Process().memory_info().rss + more)
 
     machine.require_memory = record  # before the modules that import it
-    from render.cli import main
-
-    with contextlib.redirect_stdout(io.StringIO()):
-        assert main([*map(str, arguments), "-q"]) == 0
+    _command(arguments)
     return max(named) / 1e6
 
 

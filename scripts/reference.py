@@ -32,15 +32,27 @@ OPENING = """\
 `scripts/docs` writes this page from the program's own declarations.
 
 Lengths are in cells, angles and phases in turns, and time in seconds. x grows to the right and y
-grows up, from the board's first square at (0, 0). A number may be a fraction such as `110/3`. Keys
-and fixed words may be in any letter case. `null` asks for a key's default. A colour is a CSS name,
-`"#rgb"`, `"#rrggbb"`, `"#rrggbbaa"` or `transparent`. A list of one item may be just the item, and
-a simulation, board, faction, layer or output may be just its kind, name, mark or format. A
-top-level key that starts with `x-` is ignored, so it can hold YAML anchors.
+grows up, from the board's first square at (0, 0). Keys and fixed words may be in any letter case,
+and `colour` and `centre` work too. `null` asks for a key's default. A list of one item may be just
+the item, and a simulation, board, faction, layer or output may be just its kind, name, mark or
+format. A top-level key that starts with `x-` is ignored, so it can hold YAML anchors.
+
+A **number** may be a fraction such as `110/3`, and may carry a unit that fits it: `3s`, `250ms`,
+`90deg`, `90°`, `30fps`, `300dpi`.
+
+A **colour** is a CSS name, `"#rgb"`, `"#rrggbb"`, `"#rrggbbaa"`, a CSS function such as
+`"rgb(255, 128, 0)"`, `"hsl(30 100% 50%)"` or `"oklch(0.7 0.15 60)"`, a list such as
+`[255, 128, 0]`, or `transparent` (also `none`). Where a colour may follow a field, a palette's name
+or a list of colours is short for `{palette: ...}`.
 
 A **path** such as `layers.path.width` names one value, even one left at its default. A list item
-goes by its `name`, else its `mark` or `format`, or its index from 0. Values are settled in this
-order: `extends`, `set`, `--set`, `sweep`, checking, `tracks`.
+goes by its `name`, else its `mark` or `format`, or its index from 0. A path goes on into a track:
+`animation.tracks.reveal.ease`. Values are settled in this order: `extends`, `set`, `--set`,
+`sweep`, checking, `tracks`. A track whose value a change takes away is dropped, with a warning.
+
+A key that has no effect gets a warning, and so does a value that was probably meant otherwise, such
+as `rotate: 90`. `--check` gives those warnings, but it plays nothing and so does not try a
+formula's values: a division by zero shows only in a render.
 """
 
 
@@ -161,7 +173,11 @@ def parts():
     yield listed("Fields", "fields")
     yield (
         f"A formula may use fields, numbers, `+ - * / // % ^`, brackets, {code(CONSTANTS)} and "
-        f"{code(FUNCTIONS)}. Its trigonometry is in radians.\n"
+        f"{code(FUNCTIONS)}. Its trigonometry is in radians.\n\n"
+        "With `of: board`, `step`, `direction` and `faction` are those of the finished simulation, "
+        "and a square that has none is left undrawn. On a path `of: spiral`, `step` and "
+        "`direction` are the spiral's own. "
+        "`faction` means nothing in a walk, nor `direction` in a game.\n"
     )
     yield listed("Palettes", "palettes")
     yield part(2, "animation", Animation)

@@ -61,7 +61,7 @@ def parser() -> argparse.ArgumentParser:
         "scenes",
         nargs="*",
         metavar="SCENE",
-        help="a file, a folder, a preset, or an earlier output",
+        help="a file, a folder, a pattern, a preset, or an earlier output",
     )
     add(
         "-o", "--output", metavar="PATH", help="FILE.ext writes just that file; DIR/ moves them all"

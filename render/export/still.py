@@ -39,7 +39,8 @@ class Still(Output):
     time: float | None = key(
         Maybe(Number(0, usual=(0, 10), unit="seconds")),
         None,
-        "Show this moment of the animation, not the scene's own values.",
+        "Show this moment of the animation, not the scene's own values. It is exactly a film's "
+        "frame only in a loop: other films run a little ahead, to end on their last values.",
         "seconds",
     )
 

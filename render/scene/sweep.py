@@ -35,7 +35,7 @@ class Sheet(Section):
 
 
 class Steps(Section):
-    """Evenly spaced numbers, with both ends."""
+    """Evenly spaced numbers, with both ends. For a key that takes whole ones, they are rounded."""
 
     vars()["from"] = key(VerbatimKind(), 0, "The first value.")  # a keyword cannot be assigned
     to: Verbatim = key(VerbatimKind(), 1, "The last value.")

@@ -40,13 +40,15 @@ class Camera(Section):
     center: str | tuple[float, float] = key(
         Either(Word("center", ("auto", "follow")), str, POINT, SequenceNode),
         "auto",
-        "The point in the middle of the picture. follow keeps the walker there.",
+        "The point in the middle of the picture. follow keeps the walker there, as the pieces "
+        "layer has it, or else the least revealed path.",
         "cells",
     )
     span: float | None = key(
         Maybe(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
         None,
-        "Across the shorter side, with no margin added. auto fits the finished simulation.",
+        "Across the shorter side, with no margin added. auto fits the finished simulation, or is "
+        f"{_FOLLOWING_SPAN} when the camera follows.",
         "cells",
     )
     rotate: float = key(

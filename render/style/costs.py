@@ -6,14 +6,14 @@ from render.sim.run import BYTES_A_ROW
 from render.style.context import MarkContext
 
 # Of each sample at which a field is read: its point, its value, and sorting those.
-SAMPLE = 110
+SAMPLE = 75
 SEGMENT = 150
 # Of each piece of a tapered line, over and above its segment.
-TAPER = 110
-INSTANCE = 110
+TAPER = 70
+INSTANCE = 70
 GLYPH = 370
 # cairo records all of a PDF's page before it writes any.
-PDF_SEGMENT = 700
+PDF_SEGMENT = 1800
 PDF_INSTANCE = 900
 PDF_GLYPH = 1500
 
