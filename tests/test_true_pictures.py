@@ -76,13 +76,13 @@ def test_a_width_has_every_wave_too():
 
 @pytest.mark.parametrize("field", ["manhattan", "chebyshev", "minkowski", "floor(euclidean)"])
 def test_whole_distances_on_hexagons_are_whole(field):
-    colour = {"by": f"{field} % 2", "domain": [0, 1], "palette": ["black", "white"]}
+    colour = {"by": f"{field} % 2", "palette": ["black", "white"]}
     if field == "minkowski":
         colour["p"] = 1
     layers = [{"mark": "cells", "of": "board", "color": colour}]
     camera = {"span": 30, "center": [0, 0]}
     image = picture(
-        {"simulation": {"board": {"kind": "hex", "size": 25}}, "camera": camera, "layers": layers},
+        {"simulation": {"board": {"kind": "hex", "size": 201}}, "camera": camera, "layers": layers},
         600,
     )
     for a, b in np.ndindex(17, 17):

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from render.errors import RenderError, SceneError
+from render.report import listener
 from render.version import VERSION
 
 CONNECT_SECONDS = 4
@@ -27,6 +28,7 @@ def connected(address: str) -> Any:
         get_address_host_port(address)
     except (ValueError, TypeError, NotImplementedError):
         raise SceneError(f"{address} is not an address", "write it like tcp://HOST:8786") from None
+    listener().progress(f"connecting to {address}", 0, 1)
     connect: Any = distributed.Client
     try:
         _check_dask(address)

@@ -124,14 +124,18 @@ def stop_children() -> None:
     import psutil
 
     # From outside, since a worker may be too deep in a library to answer, and on Windows cannot.
+    workers = multiprocessing.active_children()
     doomed = []
-    for worker in multiprocessing.active_children():
-        with suppress(psutil.Error):
+    for worker in workers:
+        with suppress(psutil.Error, OSError):
             process = psutil.Process(worker.pid)
-            process.suspend()  # or it might start an encoder meanwhile
-            doomed += [*process.children(recursive=True), process]
+            if sys.platform != "win32":
+                process.suspend()  # or it might start an encoder meanwhile
+            doomed += [process, *process.children(recursive=True)]
+    for worker in workers:
+        worker.kill()
     for process in doomed:
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             process.kill()
     deadline = time.monotonic() + _DYING_SECONDS
     while time.monotonic() < deadline and any(map(_is_alive, doomed)):
@@ -143,7 +147,7 @@ def _is_alive(process: Any) -> bool:
 
     try:
         return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return False
 
 

@@ -16,9 +16,11 @@ def commit(output: Output, duration: float, staged: Path, path: Path, keep_equal
 
     moves = list(zip(output.files(staged, duration), output.files(path, duration), strict=True))
     for done, (new, _) in enumerate(moves):
-        listener().progress(f"sealing {path.name}", done, len(moves))
+        if done:  # one file is quick, but a film's frames are not
+            listener().progress(f"sealing {path.name}", done, len(moves))
         if output.chunking:
             seal(new, type(output).mend)
+    listener().progress(path.name, 1, 1)  # the last chance to be cancelled
     if keep_equal and all(old.is_file() and filecmp.cmp(new, old, False) for new, old in moves):
         listener().kept(path)
         return
