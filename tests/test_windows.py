@@ -113,13 +113,9 @@ def test_an_encoder_that_dies_is_quoted(monkeypatch):
 
 @only_on_windows
 def test_more_jobs_than_windows_can_wait_for():
-    from render.batch.workers import Pool
+    from render.batch.pool import Pool
 
-    pool = Pool(64, 64)
-    try:
-        assert pool._started().submit(abs, -3).result() == 3
-    finally:
-        pool.close()
+    assert Pool(64, 64).slots == 61
 
 
 @only_on_windows

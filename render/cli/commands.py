@@ -118,7 +118,7 @@ def _printed(source: Source, request: Request, divided: bool) -> str:
 
 
 def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
-    from render.batch.workers import LocalExecutor, Pool
+    from render.batch.workers import LocalExecutor
     from render.machine import cores
 
     threads = options.jobs or cores()
@@ -128,6 +128,8 @@ def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
         return Cluster(options.scheduler, threads, whole.jobs)
     processes = min(threads, whole.jobs)
     if processes > 1:
+        from render.batch.pool import Pool
+
         return Pool(processes, threads)
     return LocalExecutor(threads)
 

@@ -15,7 +15,7 @@ import socket
 import time
 from functools import cache
 
-from render.batch.workers import stop_children
+from render.batch.pool import stop_children
 from render.cli.console import INTERRUPTED, Console
 from render.export import ffmpeg
 from render.export.temporary import remove_own_folders
