@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from helpers import ROOT, load, pixels, run, save
+from helpers import ROOT, load, not_on_windows, pixels, run, save
 from PIL import Image
 
 import render
@@ -78,6 +78,7 @@ def test_a_font_is_kept_by_name_and_hash_and_asked_for():
     assert Path("new.png").read_bytes() == Path("newer.png").read_bytes() == data
 
 
+@not_on_windows
 def test_a_render_never_replaces_its_input():
     run(save(SCENE))
     Path("link.png").symlink_to("output/scene.png")

@@ -19,7 +19,7 @@ from zlib_ng import zlib_ng
 from render.batch.connecting import CONNECT_SECONDS, connected, require_version
 from render.batch.jobs import Job, Target
 from render.batch.performing import Outcome, perform, perform_quietly
-from render.batch.workers import RemoteExecutor, Task
+from render.batch.workers import WAIT_SECONDS, RemoteExecutor, Task
 from render.draw.viewport import Page
 from render.errors import RenderError
 from render.export.atomic import staging
@@ -120,7 +120,7 @@ class Cluster(RemoteExecutor):
         return future
 
     def result(self, future: Future[Any]) -> Any:
-        while not future.cancelled() and not wait([future], timeout=1).done:
+        while not future.cancelled() and not wait([future], timeout=WAIT_SECONDS).done:
             self.check()
         try:
             return future.result()

@@ -112,33 +112,23 @@ def stop_children() -> None:
     import psutil
 
     # From outside, since a worker may be too deep in a library to answer, and on Windows cannot.
-    doomed = []
+    encoders = []
     for worker in workers:
         with suppress(psutil.Error, OSError):
             process = psutil.Process(worker.pid)
             if sys.platform != "win32":
                 process.suspend()  # or it might start an encoder meanwhile
-            doomed += [process, *process.children(recursive=True)]
-    for worker in workers:
+            encoders += process.children(recursive=True)
         worker.kill()
-    for process in doomed:
+    for encoder in encoders:
         with suppress(psutil.Error, OSError):
-            process.kill()
-    deadline = time.monotonic() + _DYING_SECONDS
-    # Until they are quite gone, they hold their temporary folders.
-    while time.monotonic() < deadline:
-        if not multiprocessing.active_children() and not any(map(_is_alive, doomed)):
-            break
-        time.sleep(0.005)
-
-
-def _is_alive(process: Any) -> bool:
-    import psutil
-
-    try:
-        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
-    except (psutil.Error, OSError):
-        return False
+            encoder.kill()
+    # Until they are quite gone, they hold on to their temporary folders.
+    for worker in workers:
+        worker.join(_DYING_SECONDS)
+    if sys.platform == "win32":
+        with suppress(psutil.Error, OSError):
+            psutil.wait_procs(encoders, _DYING_SECONDS)
 
 
 def _start_worker() -> None:

@@ -12,6 +12,9 @@ from render.sim.run import Simulation
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+# On Windows a signal cannot cut a wait short, so waits are brief.
+WAIT_SECONDS = 0.1
+
 # A job, and what `share` gave for its simulation, or None if no other job needs that.
 Task = tuple[Job, Any]
 
@@ -58,7 +61,7 @@ class RemoteExecutor(LocalExecutor):
                 pending[self.submit(job, run)] = job
             if not pending:
                 return
-            done = wait(pending, timeout=1, return_when=FIRST_COMPLETED).done
+            done = wait(pending, timeout=WAIT_SECONDS, return_when=FIRST_COMPLETED).done
             if not done:
                 self.check()
             for future in [future for future in pending if future in done]:

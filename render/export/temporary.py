@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from _thread import RLock
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
@@ -18,6 +19,8 @@ _MARKER = "made-by-render"
 _SET_ASIDE = "old"
 _own: set[Path] = set()
 _tidied: set[Path] = set()
+# The watchdog may tidy while the main thread does, and must not end the process half way through.
+_tidying = RLock()
 
 
 @contextmanager
@@ -62,7 +65,7 @@ def free_name(path: Path, word: str) -> Path:
 def clear_leftovers(parent: Path) -> None:
     """Remove what killed renders left in a folder, and nothing of those still running."""
     _tidied.add(parent)
-    with suppress(OSError):
+    with _tidying, suppress(OSError):
         for folder in parent.glob(".render-*.part"):
             if re.fullmatch(_NAME, folder.name) and not folder.is_symlink():
                 with suppress(OSError):
@@ -82,7 +85,8 @@ def _clear(folder: Path) -> None:
 def _remove(folder: Path) -> None:
     import shutil
 
-    with suppress(OSError):  # whatever cannot be put back stays here, for the next render to try
+    # Whatever cannot be put back stays here, for the next render to try.
+    with _tidying, suppress(OSError):
         if (folder / _SET_ASIDE).exists():
             for old in (folder / _SET_ASIDE).iterdir():
                 _put_back(old, folder.parent / old.name)
