@@ -140,11 +140,10 @@ def test_progress_is_a_bar_with_no_escape_codes_on_a_terminal():
 
 def test_progress_is_plain_lines_elsewhere():
     process = start(*LONG)
-    lines = [process.stderr.readline() for _ in range(2)]
+    lines = (line for line in process.stderr if line.startswith("long.mp4: "))
+    assert any(line.endswith(" left\n") for line in lines)
     process.terminate()
     process.communicate()
-    assert lines[1].startswith("long.mp4: ")
-    assert lines[1].endswith(" left\n")
 
 
 def test_watch_follows_saves_of_the_scene_and_its_parent():

@@ -110,7 +110,8 @@ def _default_output(name: str, others: Sequence[Output]) -> Output:
         model = next((still for still in stills if still.vector == output.vector), stills[0])
         shared = {key: getattr(model, key) for key in Still.keys if key not in Output.keys}
         with suppress(SceneError):  # it may be too large for this format
-            return output.replace(**shared).resolved()
+            borrowed = output.replace(**shared).resolved()
+            return borrowed.replace(**{key: getattr(output, key) for key in borrowed.idle_keys()})
     models: list[Still | Motion] = [*films, *stills]
     if not models:
         return output

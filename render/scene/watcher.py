@@ -51,6 +51,7 @@ class Watcher:
         A scene has few files, so they are polled. That works on any disk, and is not upset by
         whatever else appears beside them.
         """
+        time.sleep(_POLL_SECONDS)
         while not self.changed():
             time.sleep(_POLL_SECONDS)
         while self.changed():

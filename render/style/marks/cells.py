@@ -11,6 +11,7 @@ from render.draw.pyramid import FULL, Pyramid, Texels
 from render.draw.shapes import Grid, Instances, Outline, Shape
 from render.lattices import Box
 from render.lazy import Array, np
+from render.machine import require_memory
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Word
@@ -99,6 +100,8 @@ class Cells(DataLayer):
         fields = frozenset(self.fields)
 
         def find() -> BoardSamples:
+            task = f"drawing each of {box.area:,} squares"
+            require_memory(self.memory_bytes(context, False), task, "use a smaller camera.span")
             return context.subject.squares(box.cells().reshape(-1, 2), fields)
 
         board = _latest(context, (box, fields), find)
