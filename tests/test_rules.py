@@ -17,7 +17,7 @@ from render.errors import Place
 from render.formulas.parsing import FormulaKind
 from render.lattices import Box
 from render.schema.nodes import to_node
-from render.sim import playing, territory, walk
+from render.sim import playing, territory, walk, walking
 from render.sim.board import Region
 from render.sim.kernels.candidates import RULE_NAMES
 from render.sim.kernels.indexing import index_of
@@ -29,9 +29,9 @@ BOARDS = ["spiral", "diamond", "diagonal", "hex"]
 @pytest.fixture(params=["plain", "compiled"])
 def engine(request, monkeypatch):
     compiled = request.param == "compiled"
-    for kernel in (walk._WALK, walk._RANKED_WALK, walk._REHASH, playing._PLAY):
+    for kernel in (walking._WALK, walking._RANKED_WALK, walking._REHASH, playing._PLAY):
         monkeypatch.setattr(kernel, "loaded", compiled)
-    monkeypatch.setattr(walk, "_LEAPS_BEFORE_COMPILING", 10**6)
+    monkeypatch.setattr(walking, "_LEAPS_BEFORE_COMPILING", 10**6)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
 
 
@@ -190,9 +190,8 @@ def test_pieces_are_tallied_into_bins_of_any_size(kind):
 
 def ranked(*texts, **settings):
     rank = [FormulaKind(RULE_NAMES).read(to_node(text, Place("")), "rank") for text in texts]
-    return walk.play(
-        render.load({"simulation": {"kind": "walk", **settings}})._scene.simulation, rank
-    )
+    simulation = render.load({"simulation": {"kind": "walk", **settings}})._scene.simulation
+    return walk.WalkRun(simulation, *walking.play(simulation, rank))
 
 
 def test_a_rank_reaches_the_kernel_as_a_program(engine):

@@ -49,6 +49,8 @@ class Pool(RemoteExecutor):
 
             for _ in range(self.slots):
                 self._idle.put(_new_worker())
+            # A worker stands idle until its tender gets a turn, which is 5 ms away by default.
+            sys.setswitchinterval(0.0002)
             self._tenders = ThreadPoolExecutor(self.slots)
         return self._tenders.submit(self._perform, job, run)
 
@@ -76,7 +78,7 @@ class Pool(RemoteExecutor):
 
     def close(self) -> None:
         self._is_closed = True
-        stop_children()
+        stop_children(are_idle=self._idle.qsize() == self.slots)
         if self._tenders:
             self._tenders.shutdown(wait=False, cancel_futures=True)
 
@@ -102,12 +104,14 @@ def _serve(pipe: Any) -> None:
             pipe.send(perform_quietly(*pipe.recv()))
 
 
-def stop_children() -> None:
+def stop_children(are_idle: bool = False) -> None:
     """The pool's workers and their encoders."""
     import multiprocessing
 
     workers = multiprocessing.active_children()
-    if not workers:
+    if are_idle or not workers:
+        for worker in workers:
+            worker.kill()
         return
     import psutil
 

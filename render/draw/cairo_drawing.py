@@ -95,7 +95,7 @@ def draw_segments(cr: Context, segments: Segments) -> None:
 
 
 def is_translucent(parts: Parts) -> bool:
-    return any((part.colours[..., 3] < 255).any() for part in parts)
+    return any(part.colours[..., 3].min(initial=255) < 255 for part in parts)
 
 
 def replace_with(cr: Context, parts: Parts) -> None:

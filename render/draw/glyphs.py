@@ -8,12 +8,14 @@ from __future__ import annotations
 from functools import cache, lru_cache
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from render.draw.shapes import Outline
-from render.draw.text_runs import TextRun, text_runs
 from render.errors import RenderError
 from render.report import listener
+
+if TYPE_CHECKING:
+    from render.draw.text_runs import TextRun
 
 # Their letters are joined, by strokes or by a headline, so a word is never spaced out.
 _JOINED_SCRIPTS = "Arab Syrc Nkoo Mand Mong Phag Adlm Rohg Deva Beng Guru Sylo Tirh".split()  # noqa: SIM905
@@ -137,6 +139,8 @@ def typeface(name: str, data: bytes) -> Typeface:
 
 def set_line(text: str, face: Typeface, spacing: float = 0) -> TextLine:
     """Characters that `face` lacks come from the built-in font, with a warning."""
+    from render.draw.text_runs import text_runs
+
     glyphs: list[Glyph] = []
     x = 0.0
     plain = text.replace("\t", " ")

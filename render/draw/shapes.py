@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 
 from render.colour import Colour, Rgba
-from render.draw.grids import Colouring
 from render.draw.pixels import Pixels
 from render.draw.viewport import Tile
 from render.lattices import Lattice, Points
 from render.lazy import Array, np
+
+if TYPE_CHECKING:
+    from render.draw.grids import Colouring
 
 
 class Outline(NamedTuple):

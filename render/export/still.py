@@ -10,7 +10,6 @@ from render import limits
 from render.colour import WHITE
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
-from render.draw.raster import paint_strips
 from render.draw.viewport import Page
 from render.export.measures import Length, LengthKind, Size, SizeKind, nearest, scaled
 from render.export.output import Artwork, Output
@@ -95,6 +94,8 @@ class Still(Output):
         return max(1, rows // self.row_multiple) * self.row_multiple
 
     def strips(self, art: Artwork, picture: Picture, encode: Callable[[Pixels], T]) -> Iterator[T]:
+        from render.draw.raster import paint_strips
+
         return paint_strips(picture, self.strip_rows, encode, art.threads, art.progress)
 
 

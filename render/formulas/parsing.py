@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import ast
 import math
 import re
 from collections.abc import Collection
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from render import limits
 from render.errors import Place, SceneError, quoted, suggestion
 from render.formulas.operations import CONSTANTS, FUNCTIONS, OPERATORS, Operation
 from render.schema.kind import Kind
 from render.schema.nodes import Node, Plain, normal
+
+if TYPE_CHECKING:
+    import ast
 
 _SPELLINGS = str.maketrans({"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "π": "pi"})
 _ALLOWED = "use fields, numbers, + - * / // % ^, brackets and " + ", ".join(FUNCTIONS)
@@ -76,6 +78,8 @@ class FormulaKind(Kind[Formula]):
         text = " ".join(normal(typed).split())
         if text in self.names:
             return Formula.named(text)
+        import ast  # which most scenes, naming only fields, do without
+
         limits.FORMULA_LENGTH.enforce(len(text), "shorten it", node.place)
         source = text.translate(_SPELLINGS)
         unreadable = SceneError(f"cannot read the formula {quoted(text)}", _ALLOWED, node.place)
@@ -94,6 +98,8 @@ class FormulaKind(Kind[Formula]):
         return {"anyOf": [{"enum": list(self.names)}, {"type": ["string", "number"]}]}
 
     def _term(self, node: ast.AST, where: str, place: Place) -> Term:
+        import ast
+
         match node:
             case ast.Constant(int() | float() as number) if math.isfinite(number):
                 return float(number)

@@ -53,8 +53,9 @@ class Advice:
             if doubt := _track_doubt(typed, track):
                 self._doubt(typed.path.place, f"the track {track.path} {doubt}")
         idle = self._survey(scene, tracked)
-        if tracks:
+        if tracks and self._idle_and_set:
             idle &= self._survey(moving, tracked)
+        if tracks:
             self._check_overrides(scene, overrides, tracked)
         if self._idle_everywhere is None:
             self._idle_everywhere = idle

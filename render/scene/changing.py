@@ -12,6 +12,8 @@ from render.schema.paths import Change, assign, locate, steps_of
 
 # The default layers depend on the simulation, and the default outputs on the animation.
 _DEPENDENT = [name for name, key in Scene.keys.items() if callable(key.default)]
+# Keys whose value decides what a layer is called, or which other values it has.
+_RESHAPING = ("name", "mark", "of", "at", "hue", "palette")
 
 
 class Changed(NamedTuple):
@@ -58,6 +60,19 @@ def _defaults_last(before: Changed, changes: Sequence[Change]) -> Changed:
     untyped = {name for name in _DEPENDENT if tree.get(name) is None} - replaced
     in_defaults = tuple(change for change in late if top_key(change) in untyped)
     return Changed(_in_order(tree, early + late), in_defaults)
+
+
+def may_orphan(tree: Node, changes: Sequence[Change]) -> bool:
+    """False is certain, and spares each variant of a sweep a second reading."""
+    tracks = [steps_of(track.text, track.place) for track, _ in _tracks(tree).values()]
+    for change in changes:
+        steps = steps_of(change.path, change.place)
+        if steps[0] == "simulation" or steps[-1] in _RESHAPING:
+            return True
+        # A layer's own step is passed over, since it has several spellings.
+        if any(len(steps) < len(track) and track[2 : len(steps)] == steps[2:] for track in tracks):
+            return True
+    return False
 
 
 def without_orphans(before: Node, after: Node) -> tuple[Node, list[str]]:

@@ -11,7 +11,7 @@ from render import limits
 from render.errors import Place, SceneError, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
-from render.scene.changing import Changed, apply, top_key, without_orphans
+from render.scene.changing import Changed, apply, may_orphan, top_key, without_orphans
 from render.scene.presets import presets
 from render.scene.scene import CHANGES, SCENE, Scene
 from render.scene.sweep import SWEEP, changes_of
@@ -50,7 +50,7 @@ class Source(NamedTuple):
         changed = self._replace(
             tree=tree, in_defaults=in_defaults, overrides=self.overrides + changes
         )
-        return changed.without_orphans_of(self)
+        return changed.without_orphans_of(self) if may_orphan(tree, changes) else changed
 
     def without_orphans_of(self, earlier: Source) -> Source:
         tree, warnings = without_orphans(earlier.tree, self.tree)

@@ -7,6 +7,7 @@ in recipes and sent to a cluster.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
@@ -16,7 +17,6 @@ from render.limits import Limit
 from render.schema.files import beside, read_file
 from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, spelled
-from render.schema.paths import walk
 
 
 class Asset:
@@ -120,16 +120,24 @@ class AssetKind(Kind[Asset]):
         raise SceneError(cause, fix, node.place)
 
 
+def _found(kind: Kind[Any], value: Any) -> Iterator[tuple[tuple[str | int, ...], Asset]]:
+    """Each asset inside a value, with the keys and indices that lead to it."""
+    for child in kind.children(value):
+        if isinstance(child.value, Asset):
+            yield (child.step,), child.value
+        elif not child.is_leaf:
+            for steps, asset in _found(child.kind, child.value):
+                yield (child.step, *steps), asset
+
+
 def assets_in(kind: Kind[Any], value: Any) -> list[Asset]:
-    return [visit.value for visit in walk(kind, value) if isinstance(visit.value, Asset)]
+    return [asset for _, asset in _found(kind, value)]
 
 
 def name_by_hash(kind: Kind[Any], value: Any, plain: Plain) -> None:
     """In `plain`, which is `value` as written, replace this machine's paths by names and hashes."""
-    for visit in walk(kind, value):
-        if isinstance(visit.value, Asset):
-            *outer_steps, last_step = visit.steps
-            holder = plain
-            for step in outer_steps:
-                holder = holder[step]
-            holder[last_step] = {"name": visit.value.name, "sha256": visit.value.sha256}
+    for (*outer_steps, last_step), asset in _found(kind, value):
+        holder = plain
+        for step in outer_steps:
+            holder = holder[step]
+        holder[last_step] = {"name": asset.name, "sha256": asset.sha256}

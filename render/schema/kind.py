@@ -30,6 +30,11 @@ class Child(NamedTuple):
     # What a user would call it, if not by its step.
     name: str = ""
 
+    @property
+    def is_leaf(self) -> bool:
+        """Most are, and asking each one's kind for children would be most of a walk's time."""
+        return self.value is None or isinstance(self.value, str | float | int)
+
 
 class Edit(NamedTuple):
     """A new value and where its path was typed; or else a way to `rework` the present one.

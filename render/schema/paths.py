@@ -87,4 +87,5 @@ def _walk(parent: Visit) -> Iterator[Visit]:
         where = inside(parent.where, child.name or str(child.step))
         visit = Visit((*parent.steps, child.step), child.kind, child.value, where)
         yield visit
-        yield from _walk(visit)
+        if not child.is_leaf:
+            yield from _walk(visit)

@@ -85,8 +85,11 @@ class Section:
         key = self.keys[name]
         if name in self.unset or callable(key.default):
             return name in self.unset or name not in self.places
+        value = getattr(self, name)
+        if value == key.default:  # as most are, with no need to read it
+            return True
         default = key.kind.read(to_node(key.default, self.place()), name)
-        return bool(getattr(self, name) == default)
+        return bool(value == default)
 
     def idle_keys(self) -> dict[str, str]:
         """Paths from here to keys that would have no effect if they were set, each with why."""
@@ -318,7 +321,7 @@ def restore_unset(kind: Kind[Any], value: Any, plain: Plain) -> None:
     for child in kind.children(value):
         if isinstance(value, Section) and child.step in value.unset:
             plain[child.step] = child.kind.write(None)
-        else:
+        elif not child.is_leaf:
             restore_unset(child.kind, child.value, plain[child.step])
 
 

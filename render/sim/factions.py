@@ -16,7 +16,6 @@ from render.schema.scalars import Name, Whole
 from render.schema.sections import Record, Section, key
 from render.sim.board import Across, Region
 from render.sim.pieces import PIECES, Piece, PieceKind
-from render.sim.playing import Army, play
 from render.sim.run import Player, Run, Simulation, Table, require_rows
 from render.sim.territory import Territory
 
@@ -122,6 +121,8 @@ class Factions(Simulation):
         return min(filled, self.limit or filled)
 
     def run(self) -> FactionsRun:
+        from render.sim.playing import Army, play  # which checking a scene need not wait for
+
         kept = self.kept
         armies = [
             Army(f.name, f.piece, list(map(self.names.index, f.avoids))) for f in self.factions

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from render.colour import Rgba
 from render.draw.picture import Picture
 from render.draw.pixels import straight
-from render.draw.raster import Painter
 from render.draw.viewport import Page, Viewport
 from render.lattices import Box, Points
 from render.lazy import np
@@ -70,6 +69,8 @@ class MarkContext(NamedTuple):
 
     def colours_under(self, points: Points) -> Rgba:
         """The RGBA at each point of what is drawn so far, from a small picture of it."""
+        from render.draw.raster import Painter
+
         view = self.view
         if not any(group.shapes for group in self.under.groups):
             return np.broadcast_to(np.array(self.under.background, np.uint8), (len(points), 4))

@@ -6,8 +6,6 @@ from typing import Self, TypeVar
 from render import limits
 from render.cache import Cache
 from render.colour import Colour, Rgba
-from render.draw.grids import ByCell, ByChannel
-from render.draw.pyramid import FULL, Pyramid, Texels
 from render.draw.shapes import Grid, Instances, Outline, Shape
 from render.lattices import Box
 from render.lazy import Array, np
@@ -16,8 +14,7 @@ from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Word
 from render.schema.sections import key
-from render.sim.board import Region
-from render.sim.run import Rows, Run, Simulation
+from render.sim.run import Rows, Simulation
 from render.style import channels, costs
 from render.style.channels import WIDTH_CHANNEL, WidthScale
 from render.style.context import MarkContext
@@ -76,13 +73,16 @@ class Cells(DataLayer):
         return 0
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        from render.draw.grids import ByChannel
+        from render.style.boards import owners
+
         run = context.run
         rows = context.rows
         if self.shows_board:
             if board := self._board(context):
                 yield board
         elif run.territory and not self.reads_rows(in_full=rows == slice(0, run.steps)):
-            pyramid = context.subject.cache.get("owners", lambda: _owners(run))
+            pyramid = context.subject.cache.get("owners", lambda: owners(run))
             colours = self.colours(context, context.subject.players, slice(None))
             yield Grid(run.lattice, ByChannel(pyramid, colours))
         elif rows.start < rows.stop:
@@ -90,11 +90,14 @@ class Cells(DataLayer):
             yield _latest(context, look, lambda: self._visited(context))
 
     def _board(self, context: MarkContext) -> Shape | None:
+        from render.draw.grids import ByChannel
+        from render.style.boards import chequer
+
         run = context.run
         shades = self._shades(context)
         if not self.scales and self.width == 1:
             box = context.board_in_view
-            pyramid = _latest(context, box, lambda: _chequer(run.region, box))
+            pyramid = _latest(context, box, lambda: chequer(run.region, box))
             return Grid(run.lattice, ByChannel(pyramid, shades))
         box = self._drawn_box(context)
         fields = frozenset(self.fields)
@@ -140,6 +143,8 @@ class Cells(DataLayer):
     def _each(
         self, context: MarkContext, samples: Samples, cells: Array, rows: Rows, colours: Rgba
     ) -> Shape:
+        from render.draw.grids import ByCell
+
         lattice = context.run.lattice
         if self.width == 1:
             return Grid(lattice, ByCell(cells[rows], colours))
@@ -162,29 +167,3 @@ def _latest(context: MarkContext, look: Hashable, make: Callable[[], T]) -> T:
     """Pyramids are large, so each layer keeps only its latest."""
     own = context.subject.cache.get(("cells", context.group_id), lambda: Cache(1))
     return own.get(look, make)
-
-
-def _owners(run: Run) -> Pyramid:
-    territory = run.territory
-    assert territory is not None
-
-    def read(level: int, box: Box) -> Texels:
-        return Texels(box, territory.tally(run.region, box, level), 4**level)
-
-    return Pyramid(Box.around(run.hull), territory.factions, read, value_bytes=1)
-
-
-def _chequer(region: Region, seen: Box) -> Pyramid:
-    lattice = region.numbering.lattice
-    count = 2 + lattice.skew
-
-    def read(level: int, box: Box) -> Texels:
-        cells = box.cells() << level
-        if level:
-            shares = np.full((count, *box.shape), FULL // count)
-        else:
-            shares = np.where(lattice.chequer(cells) == np.arange(count)[:, None, None], FULL, 0)
-        return Texels(box, np.where(region.contains(cells), shares, 0).astype(np.uint16), FULL)
-
-    # Only the part in view, since an endless board has no pyramid to keep.
-    return Pyramid(seen.grown(2), count, read, keep=seen.area < 1_000_000)

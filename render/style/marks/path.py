@@ -7,7 +7,6 @@ from typing import Self
 
 from render.colour import Colour, Rgba
 from render.draw.curve import Curve
-from render.draw.projection import colours_at
 from render.draw.shapes import Instances, Outline, Shape, Strokes
 from render.lazy import Array, np
 from render.schema.containers import Maybe
@@ -129,8 +128,14 @@ class Path(DataLayer):
             return colours, widths[:, 0]
         pieces = _TAPER * max(colour_gaps, width_gaps) // FEWEST_GAPS
         middles = (np.arange(pieces) + 0.5) / pieces
-        colours = colours_at(colours, middles[None]).reshape(-1, 1, 4)
+        colours = _flat_colours(colours, middles).reshape(-1, 1, 4)
         return colours, between_stops(widths, middles).ravel()
+
+
+def _flat_colours(stops: Rgba, shares: Array) -> Rgba:
+    if stops.shape[1] == 1:
+        return np.repeat(stops, len(shares), axis=1)
+    return (between_stops(stops, shares) + 0.5).astype(np.uint8)
 
 
 def _arrowhead(curve: Curve, strokes: Strokes) -> Instances:
