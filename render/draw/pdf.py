@@ -28,8 +28,19 @@ def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
     width, height = picture.page.size_with_bleed
     surface = cairo.PDFSurface(file, width * points_a_pixel, height * points_a_pixel)
     surface.restrict_to_version(cairo.PDF_VERSION_1_4)
-    cr = cairo_drawing.new_context(surface)
-    cr.scale(points_a_pixel, points_a_pixel)
+    try:
+        cr = cairo_drawing.new_context(surface)
+        cr.scale(points_a_pixel, points_a_pixel)
+        _draw_page(cr, picture)
+    finally:
+        # The long part, even when interrupted. Unlike `finish`, it lets go of the GIL, and so the
+        # watchdog can run.
+        surface.show_page()
+        surface.finish()
+    return file.getvalue()
+
+
+def _draw_page(cr: cairo_drawing.Context, picture: Picture) -> None:
     if picture.background.alpha:
         cairo_drawing.set_ink(cr, [picture.background])
         cr.paint()
@@ -38,8 +49,6 @@ def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
         with cairo_drawing.clipped(cr, group.clip), cairo_drawing.faded(cr, group.opacity):
             for shape in group.shapes:
                 draw(shape, backend)
-    surface.finish()
-    return file.getvalue()
 
 
 class _PdfBackend:
