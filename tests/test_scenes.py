@@ -215,6 +215,7 @@ def test_check_writes_nothing_and_needs_no_heavy_library():
 
 def test_the_json_schema_accepts_presets_and_refuses_mistakes():
     schema = json.loads(run("--schema").stdout)
+    assert schema["$schema"] == jsonschema.Draft7Validator.META_SCHEMA["$id"]
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)
     for preset in PRESETS:

@@ -78,7 +78,7 @@ def answer(options: Namespace) -> str:
     if options.new:
         return str(_new_scene(options.new))
     if options.schema:
-        header = {"$schema": "http://json-schema.org/staged-07/schema#", "title": "A render scene"}
+        header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A render scene"}
         return json.dumps({**header, **SCENE.schema(), "patternProperties": {"^x-": {}}}, indent=1)
     rows = LISTS[options.list]()
     width = max(map(len, rows)) + 2
