@@ -78,11 +78,12 @@ class Cluster(RemoteExecutor):
 
     def shipped(self, scene: Scene) -> list[Any]:
         """The bytes of each of a scene's assets, sent to the cluster only once."""
-        for asset in scene.assets():
+        assets = scene.assets()
+        for asset in assets:
             if asset.sha256 not in self._shipped:
                 task = partial(_itself, asset.data)
                 self._shipped[asset.sha256] = self.client.submit(task, pure=False)
-        return [self._shipped[asset.sha256] for asset in scene.assets()]
+        return [self._shipped[asset.sha256] for asset in assets]
 
     def outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
         try:

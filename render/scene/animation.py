@@ -9,7 +9,7 @@ from render.errors import SceneError
 from render.export.measures import nearest
 from render.export.motion import frame_count
 from render.scene.keyframes import EASES, KeyedTrack, evenly_spaced
-from render.schema.containers import ByPath, ListOf, Verbatim, VerbatimKind
+from render.schema.containers import ByPath, ListOf, Verbatim, VerbatimKind, in_long_form
 from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode
 from render.schema.paths import locate, steps_of
@@ -56,10 +56,7 @@ def _read_track(path: Scalar, node: Node, where: str) -> Track:
     if not isinstance(node, SequenceNode | MappingNode):
         fix = "write it like [0, 1] or {values: [0, 1], ease: in-out}"
         raise SceneError(f"the track {path.text} needs a list of values", fix, node.place)
-    pairs = (
-        node if isinstance(node, MappingNode) else MappingNode({}, node.place).put("values", node)
-    )
-    track: Track = TRACK.read(pairs, where)
+    track: Track = TRACK.read(in_long_form(node), where)
     return track.replace(path=path._replace(text=".".join(steps_of(path.text, path.place))))
 
 

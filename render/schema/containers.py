@@ -306,6 +306,13 @@ class VerbatimKind(Kind[Verbatim]):
         return {}
 
 
+def in_long_form(node: Node) -> Node:
+    """A plain list is short for `{values: the list}`."""
+    if isinstance(node, SequenceNode):
+        return MappingNode({}, node.place).put("values", node)
+    return node
+
+
 class ByPath(Kind[tuple[T, ...]]):
     """A mapping whose keys are paths, read as one record for each."""
 
@@ -365,8 +372,6 @@ class ByPath(Kind[tuple[T, ...]]):
         return mapping.put(path, value, edit.place)
 
     def lengthened(self, entry: Node) -> Node:
-        """A plain list is short for the long form's `values`, if it has that key."""
+        """An entry in the long form, if that form has the key `values`."""
         has_values = self.long_form and "values" in self.long_form.section.keys
-        if has_values and isinstance(entry, SequenceNode):
-            return MappingNode({}, entry.place).put("values", entry)
-        return entry
+        return in_long_form(entry) if has_values else entry
