@@ -26,7 +26,7 @@ from render.production import Production
 from render.report import Recorder, listening
 from render.scene.advice import Advice
 from render.scene.loading import Source, load_named, load_tree
-from render.scene.printing import to_yaml
+from render.scene.printing import scene_yaml
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.sim import run
@@ -59,7 +59,7 @@ class Scene:
 
     def to_yaml(self) -> str:
         """The whole scene, defaults included."""
-        return to_yaml(self._scene.plain())
+        return scene_yaml(self._scene)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scene) and self._scene == other._scene

@@ -101,6 +101,15 @@ class Lattice(NamedTuple):
             found |= {(a, b), (b, a)}
         return found
 
+    @property
+    def neighbours(self) -> list[Cell]:
+        """The step across each side. Side k runs from corner k to the next, counter-clockwise."""
+        steps = [(0, 1)]
+        for _ in self.corners[1:]:
+            a, b = steps[-1]
+            steps.append((-b, a + self.skew * b))
+        return steps
+
     def to_plane(self, cells: Cells) -> Points:
         points = cells.astype(np.float64)
         if self.skew:

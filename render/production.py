@@ -135,7 +135,7 @@ class Production:
         if len(pictures) == 1:
             return pictures[0]
         earlier, later = pictures
-        return later._replace(effects=(*later.effects, Dissolve(earlier, moment[0].weight)))
+        return later._replace(retouches=(*later.retouches, Dissolve(earlier, moment[0].weight)))
 
     def _own_stages(self) -> list[Stage]:
         return self._stages.get("own", lambda: self._staged(self.scene, None))

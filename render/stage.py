@@ -8,17 +8,17 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from render.cache import Cache
-from render.draw.curve import Curve
+from render.draw.curve import Bend, Curve
 from render.draw.picture import Picture
 from render.draw.viewport import Page, PanelPage, Viewport
 from render.lattices import Points
-from render.lazy import np
+from render.lazy import Array, np
 from render.scene.animation import Animation
 from render.scene.keyframes import KeyedTrack, values_of
 from render.scene.panel import Panel
-from render.style import following
+from render.style import costs, following
 from render.style.camera import Framing
-from render.style.channels import Theme, palette_for
+from render.style.channels import Scale, Theme, palette_for
 from render.style.context import MarkContext
 from render.style.layer import Layer
 from render.style.subject import Subject
@@ -47,6 +47,7 @@ class Stage:
         self.timing = timing
         self.still_from = max((track.times[-1] for track in tracks), default=0)
         self._palettes = Cache(2)
+        self._camera_paths = Cache(1)
 
     def picture(self, place: PanelPage, time: float | None, id_prefix: str) -> Picture:
         pose = self.pose(place, time)
@@ -57,14 +58,24 @@ class Stage:
                 group_id=f"{id_prefix}.{index}", under=picture
             )
             picture = picture.with_group(layer.group(context))
+        if grain := pose.panel.canvas.grain:
+            picture = picture.with_group(
+                grain.group(f"{id_prefix}.grain", pose.view, self.panel.seed)
+            )
         return picture
 
     def memory_bytes(self, place: PanelPage, time: float | None, is_recorded: bool) -> float:
         """About what drawing that picture takes, found without drawing it."""
         pose = self.pose(place, time)
         blank = self._context(place, pose, in_film=time is not None)
-        layers = (layer for layer in pose.panel.layers if layer.whole_opacity)
-        return sum(layer.memory_bytes(_for_layer(blank, layer), is_recorded) for layer in layers)
+        layers = [layer for layer in pose.panel.layers if layer.whole_opacity]
+        total = sum(layer.memory_bytes(_for_layer(blank, layer), is_recorded) for layer in layers)
+        total += sum(layer.glow.memory_bytes(pose.view) for layer in layers if layer.glow)
+        if place.page.is_vector:
+            images = sum(bool(layer.glow) or layer.blend == "add" for layer in layers)
+            images += bool(pose.panel.canvas.grain)
+            total += images * costs.EMBEDDED_PIXEL * place.box.width * place.box.height
+        return total
 
     def _context(self, place: PanelPage, pose: Pose, in_film: bool) -> MarkContext:
         panel, view = pose
@@ -84,6 +95,7 @@ class Stage:
             margin=panel.canvas.margin,
             reveal=panel.reveal,
             trail=panel.trail,
+            bend=panel.bend,
         )
 
     def pose(self, place: PanelPage, time: float | None) -> Pose:
@@ -94,7 +106,7 @@ class Stage:
         else:
             panel = self._moved(self._steady_panel, self._tracks(of_camera=False), time)
             framing = self._film_framing
-            walker = partial(self._followed, time)
+            walker = partial(self._followed, panel.bend, time)
             for track in self._tracks(of_camera=True):
                 resolve = partial(_resolved, track.path, panel, framing, place, walker)
                 panel = panel.with_value(track.path, track.at(time, resolve))
@@ -163,14 +175,16 @@ class Stage:
         return self.panel.replace(layers=tuple(layers))
 
     def _steadied(self, layer: Layer, moments: Sequence[Layer]) -> Layer:
-        for name, own in layer.scales.items():
+        def steadied(name: str, own: Scale) -> Scale:
             scales = (moment.scales[name] for moment in moments if name in moment.scales)
             versions = {scale.field: scale for scale in scales}
-            if len(versions) > 1 and own.domain is None:
-                samples = layer.samples(self.subject)
-                ends = [end for scale in versions.values() for end in scale.extremes(samples)]
-                layer = layer.replace(**{name: own.replace(domain=(min(ends), max(ends)))})
-        return layer
+            if len(versions) <= 1 or own.domain:
+                return own
+            samples = layer.samples(self.subject)
+            ends = [end for scale in versions.values() for end in scale.extremes(samples)]
+            return own.replace(domain=(min(ends), max(ends)))
+
+        return layer.with_scales(steadied)
 
     # The camera follows the first walker.
 
@@ -184,21 +198,26 @@ class Stage:
         return run.moves_made(0, min(reveal.of(run.steps) for reveal in reveals or [panel.reveal]))
 
     def _walker(self, panel: Panel) -> Points:
-        return self.subject.rows.routes[0].curve.point(self._moves_made(panel))
+        return self.subject.rows.routes[0].bent(panel.bend).point(self._moves_made(panel))
 
     @cached_property
-    def _camera_path(self) -> Curve:
+    def _pace(self) -> Array:
+        """The walker's moves, at even steps through the film."""
         seconds = self.timing.moving_seconds()
         count = min(_MOST_CAMERA_SAMPLES, 8 + round(seconds * following.SAMPLES_A_SECOND))
         reveals = [track for track in self.tracks if track.path.endswith("reveal")]
         times = np.linspace(0, self.still_from, count).tolist()
-        moves = [self._moves_made(self._moved(self.panel, reveals, time)) for time in times]
-        route = self.subject.rows.routes[0].curve
-        return following.camera_path(route, np.array(moves), seconds, self.timing.loops)
+        return np.array([self._moves_made(self._moved(self.panel, reveals, at)) for at in times])
 
-    def _followed(self, time: float) -> Points:
+    def _camera_path(self, bend: Bend) -> Curve:
+        route = self.subject.rows.routes[0].bent(bend)
+        seconds = self.timing.moving_seconds()
+        return following.camera_path(route, self._pace, seconds, self.timing.loops)
+
+    def _followed(self, bend: Bend, time: float) -> Points:
+        path = self._camera_paths.get(bend, partial(self._camera_path, bend))
         share = time / self.still_from if time < self.still_from else 1
-        return self._camera_path.point(share * self._camera_path.moves)
+        return path.point(share * path.moves)
 
 
 def _for_layer(panels: MarkContext, layer: Layer) -> MarkContext:

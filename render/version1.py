@@ -47,3 +47,11 @@ FORMAT_KEYS = _key_sets(
     csv="",
     json="",
 )
+# A bare name means one of these before it means a file of the user's. Later presets come after.
+_PRESET_NAMES = """
+alfil-dromedary antelope euclidean-walk explore first-move hex-chase hex-walk knight-zebra
+leapers long-leaper poster red-black red-black-9 red-black-99 red-black-corner red-black-zoom
+second-move spiral-7 spiral-arrow steps story three-factions trapped-plot walk-5 wavy wavy-draw
+wavy-euclidean
+"""
+PRESETS = frozenset(_PRESET_NAMES.split())

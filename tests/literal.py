@@ -174,3 +174,20 @@ def factions(kind, sides, size=None, window=None, limit=None):
                     break
                 lowest[faction] += 1
     return [(index, faction) for index, faction in placed if kept is None or index in kept]
+
+
+def patches(owners, kind):
+    """From {cell: owner}, each cell's patch, as the set of its cells."""
+    sides = moves(["wazir"], kind, LEAPERS)
+    found = {}
+    for first in owners:
+        if first in found:
+            continue
+        patch, frontier = {first}, [first]
+        for x, y in frontier:
+            for near in {(x + dx, y + dy) for dx, dy in sides} - patch:
+                if near in owners and owners[near] == owners[first]:
+                    patch.add(near)
+                    frontier.append(near)
+        found |= dict.fromkeys(patch, patch)
+    return found

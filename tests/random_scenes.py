@@ -24,6 +24,7 @@ PICTURE_KEYS = [name for name in SCENE.section.keys if name not in NOT_THE_PICTU
 # Left to its default, this key would make a scene slow.
 ALWAYS_GIVEN = {"limit", "simulation", "layers"}
 LARGEST_WHOLE = 31
+_FORMULAS = ["noise(x / 5, y / 5)", "not prime(label)", "if(visited, step, 3)", "0 < island < 9"]
 
 
 class Generator:
@@ -66,7 +67,7 @@ class Generator:
             case ColourKind():
                 return chance.choice(["red", "#0b0d17", "#27c4c4", "#ffffff80", "transparent"])
             case FormulaKind():
-                return chance.choice([*FIELDS, "1", "x * y / 9", "x / y"])
+                return chance.choice([*FIELDS, "1", "x * y / 9", "x / y", *_FORMULAS])
             case PieceKind():
                 return chance.choice([*PIECES, [1, 4], ["knight", [0, 2]]])
             case FontKind():

@@ -30,22 +30,14 @@ def square(colour):
     return Grid(SQUARE, ByCell(np.array([[0, 0]]), np.array([colour], np.uint8)))
 
 
-class Shift:
-    """Moves everything down."""
+class Redden:
+    """Turns the page's top 50 rows to full red."""
 
-    reach = 30
+    def prepare(self, group):
+        def retouch(pixels, tile):
+            pixels[: max(0, 50 - tile.top)] = [0, 0, 255, 255]
 
-    def apply(self, image, tile):
-        return np.roll(image, self.reach, axis=0)
-
-
-class Wipe:
-    """Clears the page's top 50 rows."""
-
-    reach = 0
-
-    def apply(self, image, tile):
-        return image * (np.arange(tile.top, tile.bottom) >= 50)[:, None, None]
+        return retouch
 
 
 def as_strips(picture):
@@ -81,19 +73,19 @@ def test_each_group_has_its_own_viewport_and_clip(drawn):
 
 
 @every_backend
-def test_effects_reach_across_strips_and_leave_the_background_alone(drawn):
-    shifted = Group("a", "a", LEFT, (square(RED),), effects=(Shift(),))
-    wiped = Group("b", "b", RIGHT, (square(BLUE),), effects=(Wipe(),))
-    image = drawn(Picture(PAGE, WHITE, (wiped, shifted)))
-    assert extent(image, RED) == [40, 70, 60, 90]
-    assert extent(image, BLUE) == [130, 50, 170, 70]
+def test_an_effect_keeps_to_its_clip_and_its_place_in_the_stack(drawn):
+    clip = Outline.polygon([(120, 20), (180, 20), (180, 100), (120, 100)])
+    reddened = Group("a", "a", LEFT, (), effects=(Redden(),), clip=clip)
+    image = drawn(Picture(PAGE, WHITE, (reddened, Group("b", "b", RIGHT, (square(BLUE),)))))
+    assert extent(image, RED) == [120, 20, 180, 50]
+    assert extent(image, BLUE) == [130, 30, 170, 70]
     assert image[..., 3].min() == 255
 
 
 @every_backend
 def test_a_dissolve_mixes_srgb_values(drawn):
     earlier = Picture(PAGE, Colour(200, 0, 40))
-    image = drawn(Picture(PAGE, Colour(0, 100, 40), effects=(Dissolve(earlier, 0.25),)))
+    image = drawn(Picture(PAGE, Colour(0, 100, 40), retouches=(Dissolve(earlier, 0.25),)))
     assert image[50, 100].tolist() == [50, 75, 40, 255]
 
 

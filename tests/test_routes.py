@@ -61,6 +61,3 @@ def test_a_curves_parameter_counts_moves():
     assert curve.point(np.array([0.5, 1.25, 2])).tolist() == [[1, 0.5], [2, 2], [2, 5]]
     assert curve.tangent(1).tolist() == [0, 4]
     assert curve.tangent(1, arriving=True).tolist() == [2, 1]
-    pieces = curve.cut(0.5, 1.5).flatten(2)
-    assert pieces.shown == (1, 3)
-    assert pieces.ends.tolist() == [[1, 0.5], [2, 1], [2, 3], [2, 5]]

@@ -122,7 +122,7 @@ def test_scalars_mean_what_the_schema_says():
     )
     assert scene["simulation"]["limit"] == 1_000_000
     assert [faction["name"] for faction in scene["simulation"]["factions"]] == ["no", "2024-13-01"]
-    assert scene["canvas"] == {"background": "#001100", "margin": 0.125}
+    assert scene["canvas"].items() >= {"background": "#001100", "margin": 0.125}.items()
     assert scene["outputs"][0]["name"] == "no"
 
 
@@ -147,7 +147,7 @@ def test_extends_merges_mappings_and_replaces_lists():
         "extends: bases/base.yaml\nsimulation: walk\noutputs: [svg]\ncanvas: {background: red}"
     )
     assert scene["simulation"]["piece"] == "camel"
-    assert scene["canvas"] == {"background": "#ff0000", "margin": 0.03}
+    assert scene["canvas"].items() >= {"background": "#ff0000", "margin": 0.03}.items()
     assert [output["format"] for output in scene["outputs"]] == ["svg"]
     assert scene["animation"]["loop"] is True
 
@@ -164,7 +164,7 @@ def test_the_order_is_extends_then_set_then_the_command_line():
     )
     scene = yaml.safe_load(done.stdout)
     assert scene["layers"][0]["width"] == 0.5
-    assert scene["canvas"] == {"background": "#112233", "margin": 0}
+    assert scene["canvas"].items() >= {"background": "#112233", "margin": 0}.items()
 
 
 def test_paths_reach_through_shorthands_and_defaults():

@@ -22,6 +22,7 @@ from render.scene.advice import Advice
 from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import changes_of, combinations
+from render.schema.files import opening
 from render.schema.nodes import spelled, to_node
 from render.schema.paths import Change
 
@@ -126,14 +127,19 @@ class Plan(NamedTuple):
 
 
 def plan(sources: Sequence[Source], request: Request) -> Plan:
+    claims = Claims()
+    claims.protect(path for source in sources for path in source.files)
+    with opening(lambda path: claims.protect([path])):  # every font and palette that is read
+        return _plan(sources, request, claims)
+
+
+def _plan(sources: Sequence[Source], request: Request, claims: Claims) -> Plan:
     scenes = [PlannedScene(source, request) for source in sources]
     if request.file and (len(scenes) > 1 or scenes[0].axes):
         what = "several scenes" if len(scenes) > 1 else "a sweep"
         fix = f"give a folder, like -o {request.file.stem}/ --format {request.file.suffix[1:]}"
         raise SceneError(f"-o names one file, but there would be many from {what}", fix)
     groups: dict[object, list[tuple[PlannedScene, int]]] = {}
-    claims = Claims()
-    claims.protect(path for source in sources for path in source.files)
     total = sum(len(planned.combinations) for planned in scenes)
     advice = {planned: Advice() for planned in scenes}
     for done, (planned, combination) in enumerate(_each(scenes), 1):
@@ -143,7 +149,6 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
         for warning in job.warnings:
             listener().warn(warning)
         groups.setdefault(job.scene.simulation, []).append((planned, combination))
-        claims.protect(asset.path for asset in job.scene.assets())
         for target in job.targets:
             claims.claim_output(target.path, planned.source, target.output, bool(request.file))
         listener().progress("checking", done, total)

@@ -102,7 +102,7 @@ def _report_checked(whole: Plan, console: Console) -> None:
 
 
 def _printed(source: Source, request: Request, divided: bool) -> str:
-    from render.scene.printing import to_yaml
+    from render.scene.printing import scene_yaml
 
     scene = source.scene()
     if request.wanted or request.size or request.draft:
@@ -113,7 +113,7 @@ def _printed(source: Source, request: Request, divided: bool) -> str:
         lines.append("---")
     if source.made_by:
         lines.append(f"# Made by render {source.made_by}")
-    lines.append(to_yaml(scene.plain()).removesuffix("\n"))
+    lines.append(scene_yaml(scene).removesuffix("\n"))
     return "\n".join(lines)
 
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from _thread import allocate_lock
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from render.draw.parts import Parts
+from render.draw.paths import CURVE, LINE, MOVE, Paths
 from render.draw.pixels import Pixels
-from render.draw.projection import Figures, Parts, Segments
-from render.draw.shapes import Outline
+from render.draw.projection import Figures, Segments
+from render.draw.shapes import Image, Outline
+from render.draw.traces import Traces
 from render.draw.viewport import Tile
 from render.lazy import Array, cairo, np
 from render.report import listener
@@ -63,26 +66,33 @@ def clipped(cr: Context, outline: Outline | None) -> Iterator[None]:
 
 
 @contextmanager
-def faded(cr: Context, opacity: float, isolated: bool = False) -> Iterator[None]:
+def faded(
+    cr: Context, opacity: float, isolated: bool = False, blend: str = "normal"
+) -> Iterator[None]:
     """Draw apart from what is underneath, then lay the result on it."""
-    if opacity == 1 and not isolated:
+    if opacity == 1 and not isolated and blend == "normal":
         yield
         return
     cr.push_group()
     yield
     cr.pop_group_to_source()
+    if blend != "normal":
+        cr.set_operator(getattr(cairo.Operator, blend.upper()))
     cr.paint_with_alpha(opacity)
+    cr.set_operator(cairo.OPERATOR_OVER)
 
 
-def set_ink(cr: Context, stops: Sequence[Sequence[int]], *ends: float) -> None:
-    """One RGBA colour, or a gradient through several between two `ends`."""
+def set_ink(
+    cr: Context, stops: Sequence[Sequence[int]], *ends: float, offsets: Sequence[float] = ()
+) -> None:
+    """One RGBA colour, or a gradient between two `ends`, evenly spaced unless at `offsets`."""
     if stops.count(stops[0]) == len(stops):
         red, green, blue, alpha = stops[0]
         cr.set_source_rgba(red / 255, green / 255, blue / 255, alpha / 255)
         return
     gradient = cairo.LinearGradient(*ends)
     for index, (red, green, blue, alpha) in enumerate(stops):
-        place = index / (len(stops) - 1)
+        place = offsets[index] if offsets else index / (len(stops) - 1)
         gradient.add_color_stop_rgba(place, red / 255, green / 255, blue / 255, alpha / 255)
     cr.set_source(gradient)
 
@@ -98,6 +108,10 @@ def is_translucent(parts: Parts) -> bool:
     return any(part.colours[..., 3].min(initial=255) < 255 for part in parts)
 
 
+def has_casing(parts: Parts) -> bool:
+    return any(isinstance(part, Traces) and part.casing for part in parts)
+
+
 def replace_with(cr: Context, parts: Parts) -> None:
     """Each item replaces what it covers, so translucent overlaps are no darker than the rest."""
     if is_translucent(parts):
@@ -105,6 +119,8 @@ def replace_with(cr: Context, parts: Parts) -> None:
     for part in parts:
         if isinstance(part, Segments):
             draw_segments(cr, part)
+        elif isinstance(part, Traces):
+            draw_traces(cr, part)
         else:
             draw_figures(cr, part)
     cr.set_operator(cairo.OPERATOR_OVER)
@@ -168,3 +184,62 @@ def draw_figures(cr: Context, figures: Figures) -> None:
         cr.append_path(paths[which])
         cr.fill()
     cr.set_matrix(page)
+
+
+def trace_paths(cr: Context, paths: Paths, segments: slice = slice(None)) -> None:
+    curve_to = cr.curve_to
+    verbs = paths.verbs[segments].tolist()
+    for verb, numbers in zip(verbs, paths.points[segments].reshape(-1, 6).tolist(), strict=True):
+        if verb == CURVE:
+            curve_to(*numbers)
+        elif verb == LINE:
+            cr.line_to(*numbers[4:])
+        elif verb == MOVE:
+            cr.move_to(*numbers[4:])
+        else:
+            cr.close_path()
+
+
+def draw_traces(
+    cr: Context, traces: Traces, clips: Mapping[int, Paths | None] | None = None
+) -> None:
+    """Casings are erased; or else, where nothing can be, each figure keeps to its `clips`."""
+    operator = cr.get_operator()
+    for figure, ink in traces.each():
+        if ink is None:
+            if clips is None:
+                cr.set_operator(cairo.OPERATOR_CLEAR)
+                _paint_figure(cr, traces, figure, traces.casing)
+                cr.set_operator(operator)
+            continue
+        set_ink(cr, ink.colours, *ink.ends, offsets=ink.offsets)
+        if not clips or figure not in clips:
+            _paint_figure(cr, traces, figure, traces.spread)
+        elif clip := clips[figure]:
+            cr.save()
+            trace_paths(cr, clip)
+            cr.set_fill_rule(cairo.FILL_RULE_EVEN_ODD)
+            cr.clip()
+            _paint_figure(cr, traces, figure, traces.spread)
+            cr.restore()
+    cr.set_fill_rule(cairo.FILL_RULE_WINDING)
+
+
+def _paint_figure(cr: Context, traces: Traces, figure: int, spread: float) -> None:
+    trace_paths(cr, traces.paths, traces.segments(figure))
+    width = traces.widths.item(figure)
+    if not width:
+        cr.set_fill_rule(cairo.FILL_RULE_EVEN_ODD if traces.even_odd else cairo.FILL_RULE_WINDING)
+        cr.fill_preserve()
+    if width or spread:
+        cr.set_line_width(width + 2 * spread)
+        cr.stroke_preserve()
+    cr.new_path()
+
+
+def fill_with_image(cr: Context, traces: Traces, image: Image) -> None:
+    cr.save()
+    cr.set_source_surface(surface_on(image.pixels), image.tile.left, image.tile.top)
+    for figure in traces.figures.tolist():
+        _paint_figure(cr, traces, figure, 0)
+    cr.restore()

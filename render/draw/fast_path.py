@@ -17,7 +17,7 @@ PendingFrame = Callable[[], Pixels]
 
 def is_only_strokes(group: Group) -> bool:
     match group:
-        case Group(shapes=(Strokes(head=None),), effects=(), clip=None):
+        case Group(shapes=(Strokes(head=None),), blend="normal", effects=(), clip=None):
             return True
     return False
 
@@ -49,7 +49,7 @@ class FastPath:
 
     def fits(self, picture: Picture) -> bool:
         """Whether `begin` would give the plain painter's pixels."""
-        if picture.effects or len(picture.groups) <= self.index:
+        if picture.retouches or len(picture.groups) <= self.index:
             return False
         group = picture.groups[self.index]
         return (

@@ -7,10 +7,14 @@ import math
 
 from render.colour import Colour
 from render.draw import cairo_drawing
+from render.draw.casings import casing_clips
+from render.draw.overlays import vectors_only
+from render.draw.parts import Parts, alphas_of, opaque, parts_of, ribbon_parts
 from render.draw.picture import Picture
-from render.draw.projection import Figures, Parts, alphas_of, opaque, parts_of, project_instances
-from render.draw.raster import vectors_only
-from render.draw.shapes import Grid, Image, Instances, Strokes, Text, draw
+from render.draw.projection import Figures, project_instances
+from render.draw.shading import shaded
+from render.draw.shapes import Fills, Grid, Image, Instances, Lines, Ribbon, Strokes, Text, draw
+from render.draw.traces import Traces, project_fills, project_lines
 from render.draw.vector_cells import vector_cells
 from render.draw.viewport import Viewport
 from render.lazy import cairo
@@ -20,6 +24,7 @@ _MASK_SIDE = 4096
 _MASK_CELL_SIZE = 24
 # cairo compares each gradient with all those before it: 8,000 took 11 s.
 _MOST_GRADIENTS = 2500
+_RIBBON_ARCS = 30_000
 
 
 def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
@@ -46,7 +51,8 @@ def _draw_page(cr: cairo_drawing.Context, picture: Picture) -> None:
         cr.paint()
     for index, group in enumerate(picture.groups):
         backend = _PdfBackend(cr, group.view, picture.ground_under(index))
-        with cairo_drawing.clipped(cr, group.clip), cairo_drawing.faded(cr, group.opacity):
+        laid = cairo_drawing.faded(cr, group.opacity, blend=group.blend)
+        with cairo_drawing.clipped(cr, group.clip), laid:
             for shape in group.shapes:
                 draw(shape, backend)
 
@@ -59,6 +65,19 @@ class _PdfBackend:
 
     def strokes(self, shape: Strokes) -> None:
         self._replacing([part.within(self.view.visible) for part in parts_of(shape, self.view)])
+
+    def ribbon(self, shape: Ribbon) -> None:
+        self._replacing(ribbon_parts(shape, self.view, _RIBBON_ARCS, _MOST_GRADIENTS))
+
+    def lines(self, shape: Lines) -> None:
+        self._replacing([project_lines(shape, self.view).within(self.view.visible)])
+
+    def fills(self, shape: Fills) -> None:
+        traces = project_fills(shape, self.view).within(self.view.visible)
+        if not shape.shading:
+            cairo_drawing.draw_traces(self.cr, traces)
+        elif image := shaded(traces, shape.shading, self.view, self.view.visible):
+            cairo_drawing.fill_with_image(self.cr, traces, image)
 
     def _replacing(self, parts: Parts) -> None:
         cr = self.cr
@@ -77,6 +96,8 @@ class _PdfBackend:
         for part in map(opaque, parts):
             if isinstance(part, Figures):
                 cairo_drawing.draw_figures(self.cr, part)
+            elif isinstance(part, Traces):
+                cairo_drawing.draw_traces(self.cr, part, casing_clips(part))
             elif part.colours.shape[1] > 1 and len(part.widths) > _MOST_GRADIENTS:
                 for first in range(0, len(part.widths), _MOST_GRADIENTS):
                     listener().drawn(first, len(part.widths))

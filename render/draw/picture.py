@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from render.colour import Colour
+from render.draw.pixels import Pixels
 from render.draw.shapes import Outline, Shape
 from render.draw.viewport import Page, Tile, Viewport
-from render.lazy import Array, np
+from render.lazy import np
 
-# Rows × columns × 4 floats from 0 to 1: premultiplied blue, green, red and alpha, in sRGB.
-FloatPixels: TypeAlias = Array
+# Changes, in place, the pixels of a tile.
+Retouch: TypeAlias = Callable[[Pixels, Tile], None]
+# As in CSS, where `add` is plus-lighter. The rest are also the names of cairo's operators.
+BLENDS = ("normal", "multiply", "screen", "add", "darken", "lighten", "overlay", "difference")
 
 
 class Effect(Protocol):
-    """Changes pixels that are already drawn. It never needs to know about strips."""
+    """Changes all that is drawn so far, once its group is. No join between tiles may show."""
 
-    @property
-    def reach(self) -> int:
-        """How far, in pixels, one pixel can affect another."""
-
-    def apply(self, image: FloatPixels, tile: Tile) -> FloatPixels:
-        """`image` covers `tile`. The result may be wrong within `reach` of its edges."""
+    def prepare(self, group: Group) -> Retouch: ...
 
 
 class Group(NamedTuple):
-    """One layer. Its shapes are drawn, and then come its effects, its opacity and its clip.
+    """One layer. Its shapes are drawn and laid on the picture, and then come its effects.
 
     `id` stays the same from frame to frame. `clip` is in page coordinates. `notices` tell the
     user of anything that could not be drawn as asked.
@@ -36,27 +35,28 @@ class Group(NamedTuple):
     view: Viewport
     shapes: tuple[Shape, ...]
     opacity: float = 1
+    blend: str = "normal"
     effects: tuple[Effect, ...] = ()
     clip: Outline | None = None
     notices: tuple[str, ...] = ()
 
 
 class Picture(NamedTuple):
-    """Its own effects come last, on everything."""
+    """Its `retouches` come last, on everything."""
 
     page: Page
     background: Colour
     groups: tuple[Group, ...] = ()
-    effects: tuple[Effect, ...] = ()
+    retouches: tuple[Retouch, ...] = ()
 
     def with_group(self, group: Group) -> Picture:
         return self._replace(groups=(*self.groups, group))
 
     def ground_under(self, index: int) -> Colour | None:
         """The one opaque colour that a group is drawn straight onto, if there is only one."""
-        if not self.background.opaque or self.groups[index].effects:
+        if not self.background.opaque or self.groups[index].blend != "normal":
             return None
-        if any(group.shapes for group in self.groups[:index]):
+        if any(group.shapes or group.effects for group in self.groups[:index]):
             return None
         return self.background
 

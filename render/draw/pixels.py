@@ -66,3 +66,9 @@ def straight(pixels: Pixels, alpha: bool, out: Array | None = None) -> Rgba:
     for channel in range(3):
         out[..., channel] = _quotients()[rows | pixels[..., 2 - channel]]
     return out
+
+
+def bayer(left: int, width: int) -> Array:
+    """Four rows of Bayer's ordered pattern, from a column on, as thresholds out of 256."""
+    pattern = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.uint8)
+    return np.asarray(pattern[:, np.arange(left, left + width) % 4] * 16 + 8)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from render.colour import Rgba
+from render.draw.paths import repeated
 from render.draw.shapes import Instances, Outline, Strokes
 from render.draw.viewport import PagePoints, Tile, Viewport
 from render.lazy import Array, np
@@ -24,7 +25,7 @@ _HAIRLINE = 0.25
 # A gradient shorter than this many pixels cannot be told from its middle colour.
 _SHORTEST_GRADIENT = 8
 # In levels; and for each stop of a gradient.
-_UNSEEN_STEP = 3
+UNSEEN_STEP = 3
 _MOST_PIECES = 8
 # XML readers refuse an attribute of 10 MB, and editors and printers crawl long before.
 _LONGEST_POLYLINE = 10_000
@@ -71,9 +72,8 @@ class Segments(NamedTuple):
     def in_flat_pieces(self) -> Segments:
         """Each gradient as flat pieces, so many that their steps are too small to see."""
         travel = np.abs(np.diff(self.colours.astype(np.int16), axis=1)).max(axis=2).sum(axis=1)
-        counts = np.clip(-(-travel // _UNSEEN_STEP), 1, _MOST_PIECES * self.colours.shape[1])
-        owners = np.repeat(np.arange(len(counts)), counts)
-        numbers = np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
+        counts = np.clip(-(-travel // UNSEEN_STEP), 1, _MOST_PIECES * self.colours.shape[1])
+        owners, numbers = repeated(counts)
         own = self.only(owners)
         begin = (numbers / counts[owners])[:, None]
         finish = ((numbers + 1) / counts[owners])[:, None]
@@ -137,21 +137,6 @@ class Figures(NamedTuple):
                 yield which, (size * cos, size * sin, size * sin, -size * cos, x, y), colour
 
 
-# What a backend draws as one: each part replaces whatever it covers of those before.
-Part = Segments | Figures
-Parts = Sequence[Part]
-
-
-def alphas_of(parts: Parts) -> list[int]:
-    """The different alphas, rising."""
-    counts = sum(np.bincount(part.colours[..., 3].ravel(), minlength=256) for part in parts)
-    return list(np.flatnonzero(counts).tolist())
-
-
-def opaque(part: Part) -> Part:
-    return part._replace(colours=part.colours | np.array([0, 0, 0, 255], np.uint8))
-
-
 def touching(bounds: Bounds, tile: Tile) -> Array:
     """The rows whose boxes come within a pixel of the tile."""
     low, high = bounds
@@ -160,7 +145,7 @@ def touching(bounds: Bounds, tile: Tile) -> Array:
     return np.asarray(rows[across])
 
 
-def _snapped(pixels: PagePoints, view: Viewport) -> PagePoints:
+def snapped(pixels: PagePoints, view: Viewport) -> PagePoints:
     """On cairo's own grid, so that moving by whole pixels cannot round differently."""
     if view.is_vector:
         return pixels
@@ -199,7 +184,7 @@ def _without_short_gradients(colours: Rgba, moves: Array) -> Rgba:
     return np.where(short[:, None, None], middle, colours)
 
 
-def _page_widths(cells: Array, view: Viewport, stays_bright: bool) -> Array:
+def page_widths(cells: Array, view: Viewport, stays_bright: bool) -> Array:
     widths = cells * view.cell_size
     if stays_bright and not view.is_vector:
         excess = np.maximum(cells - _HAIRLINE, 0) * view.cell_size
@@ -216,7 +201,7 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
     colours = strokes.colours[rows]
     if not view.is_vector:
         colours = _without_short_gradients(colours, moves)
-    widths = _page_widths(strokes.widths[rows], view, strokes.stays_bright)
+    widths = page_widths(strokes.widths[rows], view, strokes.stays_bright)
 
     # Each line is drawn from `begin` to `finish`, as shares of its length.
     numbers = rows.start + np.arange(len(starts))
@@ -235,7 +220,7 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
         shares = np.linspace(begin[cut], finish[cut], colours.shape[1], axis=1)
         colours = colours.copy()
         colours[cut] = colours_at(colours[cut], shares)
-    segments = Segments(_snapped(starts, view), _snapped(ends, view), colours, widths)
+    segments = Segments(snapped(starts, view), snapped(ends, view), colours, widths)
     return segments if kept.all() else segments.only(kept)
 
 
@@ -246,15 +231,8 @@ def project_instances(instances: Instances, view: Viewport) -> Figures:
         outlines=instances.outlines,
         axis=(round(math.cos(angle), 15), -round(math.sin(angle), 15)),
         which=instances.which,
-        points=_snapped(view.to_page(instances.points), view),
+        points=snapped(view.to_page(instances.points), view),
         sizes=np.minimum(sizes, _LARGEST),
         colours=instances.colours,
     )
     return figures.only((sizes > 1e-3) & (instances.colours[:, 3] > 0))
-
-
-def parts_of(strokes: Strokes, view: Viewport) -> Parts:
-    segments = project_strokes(strokes, view)
-    if strokes.head is None:
-        return [segments]
-    return [segments, project_instances(strokes.head, view)]

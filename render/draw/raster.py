@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
-from render.colour import TRANSPARENT, Colour
+from render.colour import Colour
 from render.draw import cairo_drawing
-from render.draw.picture import Effect, Group, Picture
+from render.draw.parts import Parts, parts_of, ribbon_parts
+from render.draw.picture import Group, Picture
 from render.draw.pixels import Pixels, flat
-from render.draw.projection import Parts, parts_of, project_instances, touching
+from render.draw.projection import project_instances, touching
 from render.draw.sampling import grid_pixels
-from render.draw.shapes import Grid, Image, Instances, Strokes, Text, draw
+from render.draw.shading import shaded
+from render.draw.shapes import Fills, Grid, Image, Instances, Lines, Ribbon, Strokes, Text, draw
+from render.draw.traces import project_fills, project_lines
 from render.draw.viewport import Tile, Viewport
-from render.lazy import np
+from render.lazy import cairo
 from render.machine import in_threads
 from render.report import Listener, listening
 
@@ -27,9 +29,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # cairo stops at 32,767 pixels a side.
-_LONGEST_SIDE = 16_384
+LONGEST_SIDE = 16_384
 # Grids are sampled in bands that stay small in memory.
 _GRID_PIXELS = 1_200_000
+# A ribbon's figures are short, so that a strip can pass over most of them.
+_RIBBON_ARCS = 48
 
 
 class Painter:
@@ -40,18 +44,67 @@ class Painter:
 
     def __init__(self, picture: Picture, first: int = 0) -> None:
         self.picture = picture
-        self._brushes = [
-            _group_brush(group, picture.ground_under(index))
+        self.groups = [
+            GroupPainter(group, picture.ground_under(index))
             for index, group in enumerate(picture.groups)
             if index >= first
         ]
 
     def paint(self, tile: Tile | None = None) -> Pixels:
-        plain = partial(_painted, self.picture.background, self._brushes)
-        return _with_effects(plain, self.picture.effects, tile or self.picture.page.whole)
+        tile = tile or self.picture.page.whole
+        pixels = flat(self.picture.background, tile.height, tile.width)
+        parts = tile.split(LONGEST_SIDE, LONGEST_SIDE)
+        if len(parts) == 1:
+            self.paint_on(pixels, tile)
+            return pixels
+        for part in parts:
+            piece = pixels[part.slices(tile)].copy()
+            self.paint_on(piece, part)
+            pixels[part.slices(tile)] = piece
+        return pixels
 
     def paint_on(self, pixels: Pixels, tile: Tile) -> None:
-        _brush_onto(pixels, self._brushes, tile)
+        for group in self.groups:
+            group.draw(pixels, tile)
+            group.retouch(pixels, tile)
+        for retouch in self.picture.retouches:
+            retouch(pixels, tile)
+
+
+class GroupPainter:
+    def __init__(self, group: Group, ground: Colour | None) -> None:
+        self.group = group
+        backend = _PixelBackend(group.view, ground)
+        self._brushes = [draw(shape, backend) for shape in group.shapes]
+        self._retouches = [effect.prepare(group) for effect in group.effects]
+
+    def draw(self, pixels: Pixels, tile: Tile) -> None:
+        if not self._brushes:
+            return
+        group = self.group
+        cr = _context_over(pixels, tile)
+        laid = cairo_drawing.faded(cr, group.opacity, blend=group.blend)
+        with cairo_drawing.clipped(cr, group.clip), laid:
+            for brush in self._brushes:
+                brush(cr, tile)
+
+    def retouch(self, pixels: Pixels, tile: Tile) -> None:
+        if not self._retouches:
+            return
+        changed = pixels.copy() if self.group.clip else pixels
+        for retouch in self._retouches:
+            retouch(changed, tile)
+        if self.group.clip:
+            cr = _context_over(pixels, tile)
+            cr.set_operator(cairo.OPERATOR_SOURCE)
+            with cairo_drawing.clipped(cr, self.group.clip):
+                cairo_drawing.lay(cr, changed, tile)
+
+
+def _context_over(pixels: Pixels, tile: Tile) -> Context:
+    cr = cairo_drawing.context_on(pixels)
+    cr.translate(-tile.left, -tile.top)
+    return cr
 
 
 def paint_strips(
@@ -80,77 +133,13 @@ def paint_strips(
         progress(done, len(strips))
 
 
-def vectors_only(picture: Picture) -> Picture:
-    """The same picture with no effects: whatever had any is painted, and becomes an image."""
-    whole = picture.page.whole
-    if picture.effects:
-        image = Image(Painter(picture).paint(), whole)
-        view = Viewport(picture.page.trimmed, (0, 0), 1)
-        return Picture(picture.page, TRANSPARENT, (Group("picture", "picture", view, (image,)),))
-    groups = []
-    for group in picture.groups:
-        if group.effects:
-            alone = Picture(picture.page, TRANSPARENT, (group._replace(opacity=1, clip=None),))
-            group = group._replace(shapes=(Image(Painter(alone).paint(), whole),), effects=())
-        groups.append(group)
-    return picture._replace(groups=tuple(groups))
-
-
-def _painted(background: Colour, brushes: Sequence[Brush], tile: Tile) -> Pixels:
-    pixels = flat(background, tile.height, tile.width)
-    parts = tile.split(_LONGEST_SIDE, _LONGEST_SIDE)
-    if len(parts) == 1:
-        _brush_onto(pixels, brushes, tile)
-        return pixels
-    for part in parts:
-        piece = pixels[part.slices(tile)].copy()
-        _brush_onto(piece, brushes, part)
-        pixels[part.slices(tile)] = piece
-    return pixels
-
-
-def _brush_onto(pixels: Pixels, brushes: Sequence[Brush], tile: Tile) -> None:
-    cr = cairo_drawing.context_on(pixels)
-    cr.translate(-tile.left, -tile.top)
-    for brush in brushes:
-        brush(cr, tile)
-
-
-def _with_effects(paint: Callable[[Tile], Pixels], effects: Sequence[Effect], tile: Tile) -> Pixels:
-    """Paint as far beyond the tile as the effects reach, so that no join between tiles shows."""
-    if not effects:
-        return paint(tile)
-    grown = tile.grown(sum(effect.reach for effect in effects))
-    image = paint(grown) / np.float32(255)
-    for effect in effects:
-        image = effect.apply(image, grown)
-    cropped = np.clip(image[tile.slices(grown)], 0, 1)
-    return np.ascontiguousarray(cropped * 255 + 0.5, np.uint8)
-
-
-def _group_brush(group: Group, ground: Colour | None) -> Brush:
-    backend = _PixelBackend(group.view, ground)
-    brushes = [draw(shape, backend) for shape in group.shapes]
-
-    def paint(cr: Context, tile: Tile) -> None:
-        with cairo_drawing.clipped(cr, group.clip), cairo_drawing.faded(cr, group.opacity):
-            if group.effects:
-                apart = partial(_painted, TRANSPARENT, brushes)
-                cairo_drawing.lay(cr, _with_effects(apart, group.effects, tile), tile)
-            else:
-                for brush in brushes:
-                    brush(cr, tile)
-
-    return paint
-
-
 def _replacing(parts: Parts) -> Brush:
     bounds = [part.bounds() for part in parts]
-    translucent = cairo_drawing.is_translucent(parts)
+    erases = cairo_drawing.is_translucent(parts) or cairo_drawing.has_casing(parts)
 
     def paint(cr: Context, tile: Tile) -> None:
         near = [part.only(touching(own, tile)) for part, own in zip(parts, bounds, strict=True)]
-        with cairo_drawing.faded(cr, 1, isolated=translucent):
+        with cairo_drawing.faded(cr, 1, isolated=erases):
             cairo_drawing.replace_with(cr, near)
 
     return paint
@@ -163,6 +152,29 @@ class _PixelBackend:
 
     def strokes(self, shape: Strokes) -> Brush:
         return _replacing(parts_of(shape, self.view))
+
+    def ribbon(self, shape: Ribbon) -> Brush:
+        return _replacing(ribbon_parts(shape, self.view, _RIBBON_ARCS))
+
+    def lines(self, shape: Lines) -> Brush:
+        return _replacing([project_lines(shape, self.view)])
+
+    def fills(self, shape: Fills) -> Brush:
+        traces = project_fills(shape, self.view)
+
+        def paint(cr: Context, tile: Tile) -> None:
+            near = traces.within(tile)
+            if shape.shading:
+                if image := shaded(near, shape.shading, self.view, tile):
+                    cairo_drawing.fill_with_image(cr, near, image)
+                return
+            # Coverages that are added leave no seam where two figures meet.
+            with cairo_drawing.faded(cr, 1, isolated=shape.paths.figures > 1):
+                if shape.paths.figures > 1:
+                    cr.set_operator(cairo.OPERATOR_ADD)
+                cairo_drawing.draw_traces(cr, near)
+
+        return paint
 
     def instances(self, shape: Instances) -> Brush:
         figures = project_instances(shape, self.view)

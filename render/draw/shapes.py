@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 
 from render.colour import Colour, Rgba
+from render.draw.paths import Paths
 from render.draw.pixels import Pixels
 from render.draw.viewport import Tile
 from render.lattices import Lattice, Points
@@ -100,6 +101,57 @@ class Strokes(NamedTuple):
         return cls(starts, ends, colours, np.full(count, width), (0, count), stays_bright=False)
 
 
+class Arcs(NamedTuple):
+    """Quadratic Béziers, each with its start, its control point and its end.
+
+    `colours` and `widths` are at both ends. An arc that `follows` starts where the one before it
+    ends. `steps` count the moves of all the lines together, and so are the order of drawing.
+    """
+
+    points: Array
+    colours: Rgba
+    widths: Array
+    steps: Array
+    follows: Array
+
+    def only(self, kept: Array) -> Arcs:
+        if kept.all():
+            return self
+        arcs = self._replace(follows=self.follows & np.roll(kept, 1))
+        return Arcs(*(column[kept] for column in arcs))
+
+
+class Ribbon(NamedTuple):
+    """Lines that bend and swell, with round ends. The later replaces the earlier.
+
+    Each move first clears `casing` on both its sides, out of the earlier ones.
+    """
+
+    arcs: Arcs
+    casing: float = 0
+    heads: tuple[Instances, ...] = ()
+
+
+class Lines(NamedTuple):
+    """Figures that are stroked, with a colour each. The later replaces the earlier."""
+
+    paths: Paths
+    colours: Rgba
+    width: float
+
+
+class Fills(NamedTuple):
+    """Figures that do not overlap each other, with a colour each.
+
+    A `shading` gives the colour at any points, in place of those.
+    """
+
+    paths: Paths
+    colours: Rgba
+    even_odd: bool = True
+    shading: Callable[[Points], Rgba] | None = None
+
+
 class Text(NamedTuple):
     """Lines of type: their words, their `glyphs`, and the line that each glyph is part of."""
 
@@ -122,7 +174,7 @@ class Image(NamedTuple):
     tile: Tile
 
 
-Shape: TypeAlias = Strokes | Instances | Text | Grid | Image
+Shape: TypeAlias = Strokes | Ribbon | Lines | Fills | Instances | Text | Grid | Image
 Drawn = TypeVar("Drawn", covariant=True)
 
 
@@ -130,6 +182,12 @@ class Backend(Protocol[Drawn]):
     """Draws the shapes of one group: as pixels, as PDF or as SVG."""
 
     def strokes(self, shape: Strokes) -> Drawn: ...
+
+    def ribbon(self, shape: Ribbon) -> Drawn: ...
+
+    def lines(self, shape: Lines) -> Drawn: ...
+
+    def fills(self, shape: Fills) -> Drawn: ...
 
     def instances(self, shape: Instances) -> Drawn: ...
 
@@ -144,6 +202,12 @@ def draw(shape: Shape, backend: Backend[Drawn]) -> Drawn:
     match shape:
         case Strokes():
             return backend.strokes(shape)
+        case Ribbon():
+            return backend.ribbon(shape)
+        case Lines():
+            return backend.lines(shape)
+        case Fills():
+            return backend.fills(shape)
         case Instances():
             return backend.instances(shape)
         case Text():

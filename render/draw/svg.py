@@ -4,29 +4,41 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from render.colour import Colour
+from render.draw.casings import casing_clips
+from render.draw.overlays import vectors_only
+from render.draw.parts import Parts, alphas_of, opaque, parts_of, ribbon_parts
+from render.draw.paths import group_starts
 from render.draw.picture import Group, Picture
-from render.draw.pixels import Pixels, straight
-from render.draw.projection import (
-    Figures,
-    Parts,
-    Segments,
-    alphas_of,
-    opaque,
-    parts_of,
-    project_instances,
+from render.draw.pixels import to_words
+from render.draw.projection import Figures, Segments, project_instances
+from render.draw.shading import shaded
+from render.draw.shapes import (
+    DISC,
+    Fills,
+    Grid,
+    Image,
+    Instances,
+    Lines,
+    Ribbon,
+    Strokes,
+    Text,
+    draw,
 )
-from render.draw.raster import vectors_only
-from render.draw.shapes import DISC, Grid, Image, Instances, Outline, Strokes, Text, draw
-from render.draw.vector_cells import Matrix, vector_cells
+from render.draw.svg_syntax import embedded, numbers, outline_data, paint, path_data
+from render.draw.traces import Traces, project_fills, project_lines
+from render.draw.vector_cells import vector_cells
 from render.draw.viewport import Viewport
 from render.lazy import np
+from render.report import listener
 
-# libxml2, and so Inkscape, refuses an attribute of 10 MB. In commands, and in bytes of PNG:
+# libxml2, and so Inkscape, refuses an attribute of 10 MB. In commands, and in a ribbon's arcs:
 _LONGEST_PATH = 20_000
-_LARGEST_IMAGE = 2_000_000
+_RIBBON_ARCS = 30_000
+_ROUND = 'fill="none" stroke-linecap="round" stroke-linejoin="round"'
 _NAMESPACES = (
     'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
     'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
@@ -40,13 +52,13 @@ def svg_lines(picture: Picture, unit: str, units_a_pixel: float, metadata: str) 
     width, height = picture.page.size_with_bleed
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield (
-        f'<svg {_NAMESPACES} viewBox="0 0 {_numbers(width, height)}" '
-        f'width="{_numbers(width * units_a_pixel)}{unit}" '
-        f'height="{_numbers(height * units_a_pixel)}{unit}">'
+        f'<svg {_NAMESPACES} viewBox="0 0 {numbers(width, height)}" '
+        f'width="{numbers(width * units_a_pixel)}{unit}" '
+        f'height="{numbers(height * units_a_pixel)}{unit}">'
     )
     yield f"<metadata>{escape(metadata, quote=False)}</metadata>"
     if picture.background.alpha:
-        yield f'<rect width="100%" height="100%" {_paint("fill", picture.background)}/>'
+        yield f'<rect width="100%" height="100%" {paint("fill", picture.background)}/>'
     names: set[str] = set()
     for number, group in enumerate(picture.groups):
         name = re.sub(r"^(?![A-Za-z])|[^A-Za-z0-9-]", "_", group.name)
@@ -62,9 +74,11 @@ def _group(group: Group, name: str, prefix: str, ground: Colour | None) -> Itera
 
     attributes = f'id="{name}" inkscape:groupmode="layer" inkscape:label="{escape(group.name)}"'
     if group.opacity < 1:
-        attributes += f' opacity="{_numbers(group.opacity)}"'
+        attributes += f' opacity="{numbers(group.opacity)}"'
+    if group.blend != "normal":
+        attributes += f' style="mix-blend-mode:{group.blend}"'
     if group.clip:
-        yield f'<clipPath id="{prefix}clip"><path d="{_path(group.clip, 3)}"/></clipPath>'
+        yield f'<clipPath id="{prefix}clip"><path d="{outline_data(group.clip, 3)}"/></clipPath>'
         attributes += f' clip-path="url(#{prefix}clip)"'
     yield f"<g {attributes}>"
     for index, shape in enumerate(group.shapes):
@@ -82,12 +96,71 @@ class _SvgBackend:
         # Enough for a ten-thousandth of a cell, however few units that is.
         self.decimals = max(3, 4 - math.floor(math.log10(view.cell_size)))
 
-    def _numbers(self, *numbers: float) -> str:
-        return _numbers(*numbers, decimals=self.decimals)
+    def _numbers(self, *values: float) -> str:
+        return numbers(*values, decimals=self.decimals)
 
     def strokes(self, shape: Strokes) -> Iterator[str]:
         parts = [part.within(self.view.visible) for part in parts_of(shape, self.view)]
         return self._replacing(parts)
+
+    def ribbon(self, shape: Ribbon) -> Iterator[str]:
+        return self._replacing(ribbon_parts(shape, self.view, _RIBBON_ARCS))
+
+    def lines(self, shape: Lines) -> Iterator[str]:
+        return self._replacing([project_lines(shape, self.view).within(self.view.visible)])
+
+    def fills(self, shape: Fills) -> Iterator[str]:
+        """In cells, where the edges of a large board's patches are short whole numbers."""
+        view = self.view
+        traces = project_fills(shape, view).within(view.visible)
+        origin, across, up = view.to_page(np.array([(0, 0), (1, 0), (0, 1)]) + np.rint(view.center))
+        matrix = numbers(*across - origin, *up - origin, *origin, decimals=9)
+        points = view.to_plane(traces.paths.points) - np.rint(view.center)
+        decimals = max(4, 2 + math.ceil(math.log10(view.cell_size)))
+        rule = "evenodd" if shape.even_odd else "nonzero"
+
+        def data(figure: int) -> str:
+            own = traces.segments(figure)
+            return f'd="{path_data(traces.paths.verbs[own], points[own], decimals)}"'
+
+        if not shape.shading:
+            yield f'<g transform="matrix({matrix})" fill-rule="{rule}">'
+            yield from _by_colour(traces, data)
+            yield "</g>"
+        elif image := shaded(traces, shape.shading, view, view.visible):
+            yield f'<clipPath id="{self.prefix}inside">'
+            for figure in traces.figures.tolist():
+                yield f'<path {data(figure)} transform="matrix({matrix})" clip-rule="{rule}"/>'
+            yield f'</clipPath><g clip-path="url(#{self.prefix}inside)">'
+            yield from self.image(image)
+            yield "</g>"
+
+    def _traces(self, traces: Traces, prefix: str) -> Iterator[str]:
+        clips = casing_clips(traces)
+        verbs, points, _ = traces.paths
+        decimals = self.decimals - 1
+        yield f"<g {_ROUND}>"
+        for figure, ink in traces.each():
+            clip = clips.get(figure)
+            if ink is None or (figure in clips and clip is None):
+                continue
+            own = traces.segments(figure)
+            attributes = f'd="{path_data(verbs[own], points[own], decimals)}"'
+            colour = Colour(*ink.colours[0]).hex
+            if len(ink.colours) > 1:
+                yield self._gradient(f"{prefix}{figure}", ink.ends, ink.colours, ink.offsets)
+                colour = f"url(#{prefix}{figure})"
+            if not traces.widths[figure]:
+                attributes += f' fill="{colour}"'
+            if width := traces.widths[figure] + 2 * traces.spread:
+                attributes += f' stroke="{colour}" stroke-width="{self._numbers(width)}"'
+            if clip:
+                data = path_data(clip.verbs, clip.points, decimals)
+                left = f'<path d="{data}" clip-rule="evenodd"/>'
+                yield f'<clipPath id="{prefix}cut{figure}">{left}</clipPath>'
+                attributes += f' clip-path="url(#{prefix}cut{figure})"'
+            yield f"<path {attributes}/>"
+        yield "</g>"
 
     def instances(self, shape: Instances) -> Iterator[str]:
         figures = project_instances(shape, self.view).within(self.view.visible)
@@ -123,13 +196,15 @@ class _SvgBackend:
         for part in map(opaque, parts):
             if isinstance(part, Segments):
                 yield from self._polylines(part, prefix)
+            elif isinstance(part, Traces):
+                yield from self._traces(part, prefix)
             else:
                 yield from self._figures(part, prefix + "figure")
 
     def _polylines(self, segments: Segments, prefix: str) -> Iterator[str]:
-        yield '<g fill="none" stroke-linecap="round" stroke-linejoin="round">'
+        yield f"<g {_ROUND}>"
         for index, (points, stops, width) in enumerate(segments.polylines()):
-            stroke = _paint("stroke", stops[0])
+            stroke = paint("stroke", stops[0])
             if len(stops) > 1:
                 stroke = f'stroke="url(#{prefix}{index})"'
                 yield self._gradient(f"{prefix}{index}", [*points[0], *points[-1]], stops)
@@ -137,12 +212,19 @@ class _SvgBackend:
             yield f'<polyline points="{corners}" {stroke} stroke-width="{self._numbers(width)}"/>'
         yield "</g>"
 
-    def _gradient(self, name: str, ends: Iterable[float], stops: Sequence[Sequence[int]]) -> str:
+    def _gradient(
+        self,
+        name: str,
+        ends: Iterable[float],
+        stops: Sequence[Sequence[int]],
+        offsets: Sequence[float] = (),
+    ) -> str:
+        offsets = offsets or np.linspace(0, 1, len(stops)).tolist()
         pairs = zip(("x1", "y1", "x2", "y2"), ends, strict=True)
         line = " ".join(f'{axis}="{self._numbers(value)}"' for axis, value in pairs)
         colours = "".join(
-            f'<stop offset="{index / (len(stops) - 1):.5g}" {_paint("stop-color", stop)}/>'
-            for index, stop in enumerate(stops)
+            f'<stop offset="{offset:.5g}" {paint("stop-color", stop)}/>'
+            for offset, stop in zip(offsets, stops, strict=True)
         )
         opening = f'<linearGradient id="{name}" gradientUnits="userSpaceOnUse" {line}>'
         return f"{opening}{colours}</linearGradient>"
@@ -150,9 +232,9 @@ class _SvgBackend:
     def _figures(self, figures: Figures, prefix: str) -> Iterator[str]:
         for index, outline in enumerate(figures.outlines):
             if outline is not DISC:
-                yield f'<defs><path id="{prefix}{index}" d="{_path(outline, 5)}"/></defs>'
+                yield f'<defs><path id="{prefix}{index}" d="{outline_data(outline, 5)}"/></defs>'
         for which, matrix, colour in figures.each():
-            fill = _paint("fill", colour)
+            fill = paint("fill", colour)
             if figures.outlines[which] is DISC:
                 across, down, _, _, x, y = matrix
                 radius = math.hypot(across, down) / 2
@@ -169,51 +251,23 @@ class _SvgBackend:
         cells = vector_cells(shape.lattice, shape.colouring.on(self.ground), self.view)
         if cells is None:
             return
-        yield from _embedded(cells.image, cells.matrix)
+        yield from embedded(cells.image, cells.matrix)
         for colour, outline in cells.fills:
             for piece in outline.split(_LONGEST_PATH):
-                yield f'<path d="{_path(piece, self.decimals - 1)}" {_paint("fill", colour)}/>'
+                data = outline_data(piece, self.decimals - 1)
+                yield f'<path d="{data}" {paint("fill", colour)}/>'
 
     def image(self, shape: Image) -> Iterator[str]:
-        return _embedded(shape.pixels, (1, 0, 0, 1, shape.tile.left, shape.tile.top))
+        return embedded(shape.pixels, (1, 0, 0, 1, shape.tile.left, shape.tile.top))
 
 
-def _numbers(*numbers: float, decimals: int = 3) -> str:
-    return " ".join(f"{number:z.{decimals}f}".rstrip("0").rstrip(".") for number in numbers)
-
-
-def _paint(attribute: str, rgba: Sequence[int]) -> str:
-    red, green, blue, alpha = rgba
-    paint = f'{attribute}="{Colour(red, green, blue).hex}"'
-    if alpha < 255:
-        paint += f' {attribute}-opacity="{alpha / 255:.3g}"'
-    return paint
-
-
-def _path(outline: Outline, decimals: int) -> str:
-    return "".join(
-        name + _numbers(*numbers, decimals=decimals) for name, numbers in outline.commands
-    )
-
-
-def _embedded(pixels: Pixels, matrix: Matrix, top: int = 0) -> Iterator[str]:
-    """One image; or, if that would be too long an attribute, its upper and lower halves."""
-    import base64
-
-    import imageio.v3 as imageio
-
-    png = imageio.imwrite("<bytes>", straight(pixels, alpha=True), extension=".png")
-    height, width, _ = pixels.shape
-    if len(png) > _LARGEST_IMAGE:
-        middle = height // 2
-        # Where it hides nothing, an overlap keeps a hairline from showing between them.
-        overlap = 1 if pixels[middle, :, 3].min() == 255 else 0
-        yield from _embedded(pixels[: middle + overlap], matrix, top)
-        yield from _embedded(pixels[middle:], matrix, top + middle)
-        return
-    yield (
-        f'<image y="{top}" width="{width}" height="{height}" preserveAspectRatio="none" '
-        f'transform="matrix({_numbers(*matrix, decimals=7)})" '
-        'image-rendering="optimizeSpeed" style="image-rendering:pixelated" '
-        f'xlink:href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
-    )
+def _by_colour(traces: Traces, data: Callable[[int], str]) -> Iterator[str]:
+    """A group for each colour, which can be selected as one."""
+    colours = np.ascontiguousarray(traces.colours[traces.figures])
+    order = np.argsort(to_words(colours), kind="stable")
+    for first, end in pairwise(group_starts(to_words(colours)[order]).tolist()):
+        listener().drawn(first, len(order))
+        yield f"<g {paint('fill', colours[order[first]].tolist())}>"
+        for figure in traces.figures[order[first:end]].tolist():
+            yield f"<path {data(figure)}/>"
+        yield "</g>"

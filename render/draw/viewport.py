@@ -65,6 +65,12 @@ class Tile(NamedTuple):
     def grown(self, by: int) -> Tile:
         return Tile(self.left - by, self.top - by, self.width + 2 * by, self.height + 2 * by)
 
+    def within(self, other: Tile) -> Tile:
+        left = max(self.left, other.left)
+        top = max(self.top, other.top)
+        width = max(0, min(self.right, other.right) - left)
+        return Tile(left, top, width, max(0, min(self.bottom, other.bottom) - top))
+
     def split(self, width: int, height: int) -> list[Tile]:
         return [
             Tile(x, y, min(width, self.right - x), min(height, self.bottom - y))

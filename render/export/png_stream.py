@@ -1,6 +1,7 @@
 """PNG, written from strips that are deflated apart, on any core, and joined into one stream.
 
-No library streams a PNG. Flat art also deflates best, and soonest, with no row filter.
+No library streams a PNG. Flat art also deflates best, and soonest, with no row filter. Glow and
+grain do so with the Up filter, at a lower level.
 """
 
 from __future__ import annotations
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from mmap import mmap
 
 _ADLER_BASE = 65521
+_UP = 2
+_SOFT_LEVEL = 3
 TEXT_HEADER = b"Comment\0"
 SRGB_CHUNK = b"\0\0\0\1sRGB\0\xae\xce\x1c\xe9"
 # The signature, the header chunk and the sRGB chunk.
@@ -29,13 +32,17 @@ class Deflated(NamedTuple):
     length: int
 
 
-def deflate(pixels: Array, alpha: bool, level: int = 6) -> Deflated:
+def deflate(pixels: Array, alpha: bool, level: int = 6, is_soft: bool = False) -> Deflated:
     from zlib_ng import zlib_ng
 
     height, width = pixels.shape[:2]
     rows = np.empty((height, 1 + width * (4 if alpha else 3)), np.uint8)
     rows[:, 0] = 0
     straight(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
+    if is_soft:
+        rows[1:, 1:] -= rows[:-1, 1:].copy()
+        rows[1:, 0] = _UP
+        level = min(level, _SOFT_LEVEL)
     packer = zlib_ng.compressobj(level, wbits=-15)
     data = packer.compress(rows.data) + packer.flush(zlib_ng.Z_SYNC_FLUSH)
     return Deflated(data, zlib_ng.adler32(rows.data), rows.size)

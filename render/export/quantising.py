@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from render.draw.pixels import Indexed, from_words, straight, to_words
+from render.draw.pixels import Indexed, bayer, from_words, straight, to_words
 from render.lazy import Array, np
 
 CLEAR = 255
@@ -11,9 +11,7 @@ _MATCHED_AT_ONCE = 2048
 
 def dither_thresholds(width: int, height: int) -> Array:
     """Bayer's ordered pattern. It holds still from frame to frame, and so compresses well."""
-    pattern = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]])
-    thresholds = (pattern * 16 + 8).astype(np.uint8)
-    return np.asarray(thresholds[np.arange(height)[:, None] % 4, np.arange(width) % 4].ravel())
+    return np.asarray(bayer(0, width)[np.arange(height) % 4].ravel())
 
 
 class Quantiser:

@@ -7,41 +7,64 @@ from typing import NamedTuple
 
 
 class Operation(NamedTuple):
-    """`ufunc` is numpy's name for it."""
+    """`name` is numpy's, where it has one. The last `optional` arguments are 0 unless given."""
 
-    ufunc: str
-    arguments: int
+    name: str
+    parameters: str
+    optional: int = 0
+
+    @property
+    def arguments(self) -> int:
+        return len(self.parameters.split())
 
 
-CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e}
+IF = Operation("if", "condition a b")
+NOISE = Operation("noise", "a b c", optional=2)
+CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e, "true": 1.0, "false": 0.0}
 FUNCTIONS = {
-    "abs": Operation("abs", 1),
-    "sqrt": Operation("sqrt", 1),
-    "sin": Operation("sin", 1),
-    "cos": Operation("cos", 1),
-    "tan": Operation("tan", 1),
-    "tanh": Operation("tanh", 1),
-    "exp": Operation("exp", 1),
-    "log": Operation("log", 1),
-    "floor": Operation("floor", 1),
-    "ceil": Operation("ceil", 1),
-    "round": Operation("round", 1),
-    "sign": Operation("sign", 1),
-    "min": Operation("minimum", 2),
-    "max": Operation("maximum", 2),
-    "mod": Operation("mod", 2),
-    "hypot": Operation("hypot", 2),
-    "atan2": Operation("arctan2", 2),
+    "abs": Operation("abs", "x"),
+    "sqrt": Operation("sqrt", "x"),
+    "sin": Operation("sin", "x"),
+    "cos": Operation("cos", "x"),
+    "tan": Operation("tan", "x"),
+    "tanh": Operation("tanh", "x"),
+    "exp": Operation("exp", "x"),
+    "log": Operation("log", "x"),
+    "floor": Operation("floor", "x"),
+    "ceil": Operation("ceil", "x"),
+    "round": Operation("round", "x"),
+    "sign": Operation("sign", "x"),
+    "min": Operation("minimum", "x y"),
+    "max": Operation("maximum", "x y"),
+    "mod": Operation("mod", "x y"),
+    "hypot": Operation("hypot", "x y"),
+    "atan2": Operation("arctan2", "y x"),
+    "if": IF,
+    "noise": NOISE,
+    "prime": Operation("prime", "n"),
+    "divisors": Operation("divisors", "n"),
+    "digitsum": Operation("digitsum", "n"),
+    "gcd": Operation("gcd", "a b"),
+    "shared": Operation("shared", "a b base"),
 }
 # By the names of Python's own syntax nodes.
 OPERATORS = {
-    "Add": Operation("add", 2),
-    "Sub": Operation("subtract", 2),
-    "Mult": Operation("multiply", 2),
-    "Div": Operation("divide", 2),
-    "FloorDiv": Operation("floor_divide", 2),
-    "Mod": Operation("mod", 2),
-    "Pow": Operation("power", 2),
-    "USub": Operation("negative", 1),
-    "UAdd": Operation("positive", 1),
+    "Add": Operation("add", "a b"),
+    "Sub": Operation("subtract", "a b"),
+    "Mult": Operation("multiply", "a b"),
+    "Div": Operation("divide", "a b"),
+    "FloorDiv": Operation("floor_divide", "a b"),
+    "Mod": Operation("mod", "a b"),
+    "Pow": Operation("power", "a b"),
+    "USub": Operation("negative", "a"),
+    "UAdd": Operation("positive", "a"),
+    "Not": Operation("logical_not", "a"),
+    "Lt": Operation("less", "a b"),
+    "LtE": Operation("less_equal", "a b"),
+    "Gt": Operation("greater", "a b"),
+    "GtE": Operation("greater_equal", "a b"),
+    "Eq": Operation("equal", "a b"),
+    "NotEq": Operation("not_equal", "a b"),
 }
+# Up to here, a 64-bit float holds every whole number.
+LARGEST_WHOLE = 2.0**53

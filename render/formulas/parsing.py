@@ -4,66 +4,49 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Collection, Sequence
+from itertools import islice, pairwise
+from typing import TYPE_CHECKING, Any
 
 from render import limits
 from render.errors import Place, SceneError, quoted, suggestion
-from render.formulas.operations import CONSTANTS, FUNCTIONS, OPERATORS, Operation
+from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation
+from render.formulas.terms import Call, Formula, Term, terms_in
 from render.schema.kind import Kind
 from render.schema.nodes import Node, Plain, normal
 
 if TYPE_CHECKING:
     import ast
 
-_SPELLINGS = str.maketrans({"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "π": "pi"})
-_ALLOWED = "use fields, numbers, + - * / // % ^, brackets and " + ", ".join(FUNCTIONS)
-_STRAY_CHARACTER = r"[^a-z0-9_ .,+\-*/%()]"
+_SPELLINGS = str.maketrans(
+    {
+        "^": "**",
+        "×": "*",
+        "·": "*",
+        "÷": "/",
+        "−": "-",
+        "–": "-",
+        "π": "pi",
+        "≤": "<=",
+        "≥": ">=",
+        "≠": "!=",
+    }
+)
+_ALLOWED = "use fields, numbers, + - * / // % ^, < <= > >= == !=, not, and, or, brackets and "
+# What other languages write, and what to write here.
+_FOREIGN = {
+    "&": "write and in place of &",
+    r"\|": "write or in place of |, and abs(x) for |x|",
+    "=<|=>|<>": "write <=, >= or !=",
+    "(?<![<>=!])=(?!=)": "write == to compare",
+    "!(?!=)": "write not in place of !",
+    r"\?|\belse\b": "write it like if(x > 0, 1, 2)",
+}
+_STRAY_CHARACTER = r"[^a-z0-9_ .,+\-*/%()<>=!]"
 # Such as 2x, about which Python's parser would print a warning of its own.
-_NUMBER_THEN_NAME = r"(?<![a-z_\d])[\d.]++ ?(?!e[-+]?\d)[a-z(]"
-
-
-class Call(NamedTuple):
-    operation: Operation
-    arguments: tuple[Term, ...]
-
-
-# A number, a name, or an operation on other terms.
-Term: TypeAlias = float | str | Call
-
-
-class Formula:
-    """Known by its text, which is quicker to compare and to hash than a deep tree."""
-
-    def __init__(self, text: str, term: Term) -> None:
-        self.text = text
-        self.term = term
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Formula) and self.text == other.text
-
-    def __hash__(self) -> int:
-        return hash(self.text)
-
-    def __repr__(self) -> str:
-        return f"Formula({self.text!r})"
-
-    @classmethod
-    def named(cls, name: str) -> Formula:
-        return cls(name, name)
-
-    @property
-    def names(self) -> set[str]:
-        """The caller's names that it reads."""
-        found = set()
-        terms = [self.term]
-        while terms:
-            term = terms.pop()
-            if isinstance(term, Call):
-                terms += term.arguments
-            elif isinstance(term, str):
-                found.add(term)
-        return found
+_NUMBER_THEN_NAME = r"(?<![a-z_\d])[\d.]++(?! (and|or)\b) ?(?!e[-+]?\d)[a-z(]"
+# Python keeps the word `if` for itself.
+_IF = "if_"
 
 
 class FormulaKind(Kind[Formula]):
@@ -81,15 +64,17 @@ class FormulaKind(Kind[Formula]):
         import ast  # which most scenes, naming only fields, do without
 
         limits.FORMULA_LENGTH.enforce(len(text), "shorten it", node.place)
-        source = text.translate(_SPELLINGS)
-        unreadable = SceneError(f"cannot read the formula {quoted(text)}", _ALLOWED, node.place)
+        source = re.sub(r"\bif(?= ?\()", _IF, text.translate(_SPELLINGS))
         if re.search(f"{_STRAY_CHARACTER}|{_NUMBER_THEN_NAME}", source):
-            raise unreadable
+            raise _unreadable(text, node.place)
         try:
-            tree = ast.parse(source, mode="eval").body
-            return Formula(text, self._term(tree, where, node.place))
+            term = self._term(ast.parse(source, mode="eval").body, where, node.place)
         except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
-            raise unreadable from None
+            raise _unreadable(text, node.place) from None
+        # The middle of a chain is worked out twice, so chains within chains multiply.
+        steps = sum(1 for _ in islice(terms_in(term), limits.FORMULA_STEPS.most + 1))
+        limits.FORMULA_STEPS.enforce(steps, "write a < b < c as a < b and b < c", node.place)
+        return Formula(text, term)
 
     def write(self, value: Formula) -> Plain:
         return value.text
@@ -108,20 +93,38 @@ class FormulaKind(Kind[Formula]):
                     cause = f"unknown field {quoted(name)} in {where}"
                     raise SceneError(cause, suggestion(name, self.names), place)
                 return CONSTANTS.get(name, name)
-            case ast.UnaryOp(operator, operand):
-                operation = _operator(operator)
+            case ast.UnaryOp(_, operand):
                 operands = [operand]
-            case ast.BinOp(left, operator, right):
-                operation = _operator(operator)
+            case ast.BinOp(left, _, right):
                 operands = [left, right]
-            case ast.Call(ast.Name(name), operands, []):
-                operation = _function(name, len(operands), where, place)
+            case ast.Compare(left, _, others):
+                operands = [left, *others]
+            case ast.BoolOp(_, operands) | ast.Call(ast.Name(), operands, []):
+                pass
             case _:
                 raise ValueError(node)
-        arguments = []
+        terms = []
         for operand in operands:  # a comprehension would double the depth of the stack
-            arguments.append(self._term(operand, where, place))
-        return Call(operation, tuple(arguments))
+            terms.append(self._term(operand, where, place))
+        match node:
+            case ast.Call(ast.Name(name)):
+                return _call("if" if name == _IF else name, terms, where, place)
+            case ast.Compare(_, operators):
+                pairs = zip(operators, pairwise(terms), strict=True)
+                return _all([Call(_operator(operator), pair) for operator, pair in pairs])
+            case ast.BoolOp(ast.And()):
+                return _all([*terms[:-1], _truth(terms[-1])])
+            case ast.BoolOp(ast.Or()):
+                return _any([*terms[:-1], _truth(terms[-1])])
+            case ast.UnaryOp(sign) | ast.BinOp(_, sign):
+                return Call(_operator(sign), tuple(terms))
+        raise ValueError(node)
+
+
+def _unreadable(text: str, place: Place) -> SceneError:
+    fixes = (fix for sign, fix in _FOREIGN.items() if re.search(sign, text))
+    fix = next(fixes, _ALLOWED + ", ".join(FUNCTIONS))
+    return SceneError(f"cannot read the formula {quoted(text)}", fix, place)
 
 
 def _operator(node: ast.AST) -> Operation:
@@ -131,12 +134,37 @@ def _operator(node: ast.AST) -> Operation:
     return OPERATORS[name]
 
 
-def _function(name: str, given: int, where: str, place: Place) -> Operation:
+def _call(name: str, given: Sequence[Term], where: str, place: Place) -> Call:
     if name not in FUNCTIONS:
         cause = f"unknown function {quoted(name)} in {where}"
         raise SceneError(cause, suggestion(name, FUNCTIONS), place)
-    count = FUNCTIONS[name].arguments
-    if given != count:
-        cause = f"{name} takes {count}, and is given {given} values"
-        raise SceneError(cause, f"write {name}({', '.join('xy'[:count])})", place)
-    return FUNCTIONS[name]
+    operation = FUNCTIONS[name]
+    missing = operation.arguments - len(given)
+    if not 0 <= missing <= operation.optional:
+        count = str(operation.arguments)
+        if operation.optional:
+            count = f"{operation.arguments - operation.optional} to {count}"
+        cause = f"{name} takes {count}, and is given {len(given)} values"
+        raise SceneError(cause, f"write {name}({', '.join(operation.parameters.split())})", place)
+    return Call(operation, (*given, *[0.0] * missing))
+
+
+# `and` and `or` become `if`, so that it alone has to leave a side untouched.
+
+
+def _truth(term: Term) -> Term:
+    return Call(OPERATORS["NotEq"], (term, 0.0))
+
+
+def _all(conditions: Sequence[Term]) -> Term:
+    result = conditions[-1]
+    for condition in reversed(conditions[:-1]):
+        result = Call(IF, (condition, result, 0.0))
+    return result
+
+
+def _any(conditions: Sequence[Term]) -> Term:
+    result = conditions[-1]
+    for condition in reversed(conditions[:-1]):
+        result = Call(IF, (condition, 1.0, result))
+    return result

@@ -48,6 +48,11 @@ class Track(Section):
             raise SceneError(f"these values of {path} cannot be blended", fix, place)
         return KeyedTrack(path, own, evenly_spaced(values, seconds, self.ease))
 
+    def self_contained(self, kind: Kind[Any]) -> Track:
+        """For recipes and clusters, which do not have a palette's file."""
+        values = (Verbatim(kind.self_contained(value.node)) for value in self.values)
+        return self.replace(values=tuple(values))
+
 
 TRACK = Record(Track)
 

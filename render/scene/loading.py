@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from render import limits
+from render import limits, version1
 from render.errors import Place, SceneError, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
@@ -77,10 +77,18 @@ def change_from(text: str) -> Change:
 
 
 def find(name: str, place: Place | None = None) -> Path:
-    """The file that a name means: as typed, or else a preset, or else with .yaml left off."""
+    """The file that a name means: as typed, or with .yaml left off, or a preset.
+
+    Version 1's presets come before the user's own files, as they always have. No later one does,
+    or a new release would change what an old command draws.
+    """
     typed = beside(place, name) if place else Path(os.path.expanduser(name))
-    completed = (Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2])
-    for path in (typed, presets().get(normal(name)), *completed):
+    preset = presets().get(normal(name))
+    completed = [Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2]]
+    if preset and place:  # ink.yaml may extend the preset ink
+        completed = [path for path in completed if path.resolve() != Path(place.source).resolve()]
+    first = preset if normal(name) in version1.PRESETS else None
+    for path in (typed, first, *completed, preset):
         if path and _can_be_a_scene(path):
             return path
     try:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any, Self
 
 from render import limits
+from render.draw.curve import STRAIGHT, Bend
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import MappingNode, Plain
 from render.schema.paths import locate
-from render.schema.scalars import Amount, AmountKind
-from render.schema.sections import OneOf, Record, Section, key
+from render.schema.scalars import Amount, AmountKind, Whole
+from render.schema.sections import OneOf, Record, Section, extra, key
 from render.sim import SIMULATION
 from render.sim.run import Simulation
 from render.style.camera import Camera, Canvas
@@ -41,6 +42,9 @@ class Panel(Section):
         _first_layers,
         "Drawn in order. By default, a path for a walk and cells for factions.",
     )
+    seed: int = extra(
+        Whole(0, 10**15, usual=(0, 100)), 0, "Another seed gives other noise, random and grain."
+    )
 
     def resolved(self) -> Self:
         simulation = self.simulation
@@ -49,7 +53,7 @@ class Panel(Section):
             raise self.camera.error("center", cause, "give a point, like [0, 0]")
         return self.replace(
             canvas=self.canvas.replace(background=self.canvas.background or simulation.ground),
-            layers=tuple(layer.fitted_to(simulation) for layer in self.layers),
+            layers=tuple(layer.fitted_to(simulation).seeded(self.seed) for layer in self.layers),
         )
 
     def idle_keys(self) -> dict[str, str]:
@@ -57,6 +61,9 @@ class Panel(Section):
         for index, layer in enumerate(self.layers):
             own = layer.idle_keys_for(self.simulation)
             idle |= {f"layers.{index}.{path}": why for path, why in own.items()}
+        formulas = (formula for layer in self.layers for formula in layer.formulas.values())
+        if not (self.canvas.grain or any(formula.is_random for formula in formulas)):
+            idle["seed"] = "nothing here uses noise, random or grain"
         follows = self.camera.center == "follow"
         for name in ("reveal", "trail"):
             takers = (layer for layer in self.layers if getattr(layer, name) is None)
@@ -74,6 +81,12 @@ class Panel(Section):
             for index, layer in enumerate(self.layers)
             for path, doubt in layer.doubts_for(self.simulation).items()
         }
+
+    @property
+    def bend(self) -> Bend:
+        """That of the first path of moves."""
+        bends = (layer.walkers_bend for layer in self.layers)
+        return next((bend for bend in bends if bend is not None), STRAIGHT)
 
     def with_value(self, path: str, value: Any) -> Self:
         changed: Self = locate(PANEL, self, path, self.place()).rebuild(value)

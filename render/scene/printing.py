@@ -1,12 +1,27 @@
-"""A scene as YAML that loads as the same scene."""
+"""A scene as YAML that loads as the same scene.
+
+Most scenes use few of the keys that add a look. Those that are off share one line, as a YAML merge.
+"""
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import yaml
 
+from render.scene.scene import SCENE, Scene
+from render.schema.kind import Kind
 from render.schema.nodes import Plain
+from render.schema.sections import Section
+
+
+class _Unused(dict[str, Plain]):
+    pass
+
+
+class _Merge:
+    pass
 
 
 class _Dumper(yaml.SafeDumper):
@@ -30,8 +45,34 @@ def _text(dumper: _Dumper, text: str) -> yaml.Node:
 
 _Dumper.add_representer(list, _list)
 _Dumper.add_representer(str, _text)
+_Dumper.add_representer(
+    _Merge, lambda own, _: own.represent_scalar("tag:yaml.org,2002:merge", "<<")
+)
+_Dumper.add_representer(
+    _Unused, lambda own, keys: own.represent_mapping("tag:yaml.org,2002:map", keys, flow_style=True)
+)
+
+
+def _fold_unused(kind: Kind[Any], value: Any, plain: Plain) -> None:
+    for child in kind.children(value):
+        is_written = isinstance(child.step, int) or child.step in plain
+        if is_written and not child.is_leaf:
+            _fold_unused(child.kind, child.value, plain[child.step])
+    if isinstance(value, Section):
+        unused = [
+            name for name, key in value.keys.items() if key.is_extra and value.is_default(name)
+        ]
+        if len(unused) > 1:
+            plain[_Merge()] = _Unused({name: plain.pop(name) for name in unused})
+
+
+def scene_yaml(scene: Scene) -> str:
+    plain = scene.plain()
+    _fold_unused(SCENE, scene, plain)
+    return to_yaml(plain)
 
 
 def to_yaml(plain: Plain) -> str:
     text = yaml.dump(plain, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**6)
+    text = re.sub(r"(?m)^( *<<: \{.*)$", r"\1  # unused", text)
     return "".join(c if c.isprintable() or c == "\n" else f"\\U{ord(c):08x}" for c in text)

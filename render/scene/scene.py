@@ -90,8 +90,12 @@ class Scene(Panel, _Origin):
             output.check_against(self.duration)
         # One track can take away the value that another moves.
         moved = scene
+        tracks = []
         for typed, track in zip(scene.timing.tracks, scene.tracks(), strict=True):
             moved = locate(SCENE, moved, track.path, typed.path.place).rebuild(track.values[0])
+            tracks.append(typed.self_contained(track.kind))
+        if tracks:
+            return scene.replace(animation=scene.timing.replace(tracks=tuple(tracks)))
         return scene
 
     def idle_keys(self) -> dict[str, str]:

@@ -52,6 +52,9 @@ class Maybe(Kind[T | None]):
     def doubt(self, node: Node, in_list: bool = False) -> str:
         return self.inner.doubt(node, in_list)
 
+    def self_contained(self, node: Node) -> Node:
+        return self.inner.self_contained(node)
+
     def nearest(self, number: float) -> float:
         return self.inner.nearest(number)
 

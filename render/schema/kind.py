@@ -66,6 +66,10 @@ class Kind(Generic[T]):
         """Like `write`, without the keys that are at their defaults."""
         return self.write(value)
 
+    def self_contained(self, node: Node) -> Node:
+        """The same value, typed so that reading it opens no file, if it can be."""
+        return node
+
     def doubt(self, node: Node, in_list: bool = False) -> str:
         """Why a value that reads well may still not be what was meant, with the fix."""
         return ""

@@ -163,6 +163,15 @@ class Whole(Kind[int]):
         return {**self.number.schema(), "type": ["integer", "string"]}
 
 
+class Count(Whole):
+    """A whole number that a track can move, in steps."""
+
+    interpolates = True
+
+    def interpolate(self, start: int, end: int, t: float) -> int:
+        return math.floor(start + (end - start) * t + 0.5)
+
+
 class Flag(Kind[bool]):
     noun = "true or false"
 

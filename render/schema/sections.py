@@ -21,6 +21,7 @@ class Key(NamedTuple):
     help: str
     unit: str
     replaces: str
+    is_extra: bool = False
 
     def default_node(self, siblings: MappingNode) -> Node:
         plain = self.default(siblings) if callable(self.default) else self.default
@@ -30,6 +31,11 @@ class Key(NamedTuple):
 def key(kind: Kind[Any], default: Plain, help: str, unit: str = "", replaces: str = "") -> Any:
     """Declare a key. Setting it later clears the rival key that it `replaces`."""
     return Key(kind, default, help, unit, replaces)
+
+
+def extra(kind: Kind[Any], default: Plain, help: str, unit: str = "") -> Any:
+    """Declare a key that does nothing until it is set. Until then, --print folds it away."""
+    return Key(kind, default, help, unit, replaces="", is_extra=True)
 
 
 class Section:
@@ -239,6 +245,24 @@ class Record(Keyed[S]):
         if not self.shorthand:
             return whole
         return {"anyOf": [whole, self.section.keys[self.shorthand].kind.schema()]}
+
+
+class Blendable(Record[S]):
+    """A record that a track can move as a whole, each key for itself."""
+
+    def _differences(self, start: S, end: S) -> Iterator[tuple[str, Kind[Any], Any, Any]]:
+        for name, key in self.section.keys.items():
+            if getattr(start, name) != getattr(end, name):
+                yield name, key.kind, getattr(start, name), getattr(end, name)
+
+    def can_interpolate(self, start: S, end: S) -> bool:
+        return all(kind.can_interpolate(a, b) for _, kind, a, b in self._differences(start, end))
+
+    def interpolate(self, start: S, end: S, t: float) -> S:
+        differences = self._differences(start, end)
+        return start.replace(
+            **{name: kind.interpolate(a, b, t) for name, kind, a, b in differences}
+        )
 
 
 class OneOf(Keyed[S]):

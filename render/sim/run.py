@@ -113,6 +113,12 @@ class Run:
         return self.lattice.to_plane(self.table.cells)
 
     @property
+    def owners(self) -> Array:
+        """Whose patch each row is in. All the squares of a walk have one owner."""
+        players = self.table.players
+        return np.zeros_like(players) if self.routes else players
+
+    @property
     def hull(self) -> Cells:
         """Cells that between them enclose all the rest."""
         raise NotImplementedError

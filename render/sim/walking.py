@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from render.errors import SceneError
-from render.formulas.parsing import Formula
 from render.formulas.programs import compile_formulas
+from render.formulas.terms import Formula
 from render.lazy import Array, np
 from render.machine import require_memory
 from render.report import listener

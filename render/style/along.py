@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import TypeGuard
 
 from render.colour import Colour
 from render.lazy import Array, np
@@ -25,7 +26,7 @@ _PROBED_MOVES = 400
 _PROBES = tuple((number * (math.sqrt(5) - 1) / 2) % 1 for number in range(1, 25))
 # In levels out of 255, on average along a move. The worst 2% of moves are let off, since no number
 # of stops can follow a field that jumps.
-_TOLERANCE = 2.5
+TOLERANCE = 2.5
 _PERCENTILE = 98
 # The same, of t: about six stops to a wave. Version 1's pictures have five stops down to there.
 _FIVE_WILL_DO = 12
@@ -33,10 +34,15 @@ _FIVE_WILL_DO = 12
 Channel = Colour | float | Scale
 
 
+def flows(channel: Channel | None) -> TypeGuard[Scale]:
+    return isinstance(channel, Scale) and channel.at == "along"
+
+
 def gaps_needed(channel: Channel | None, route: Samples, theme: Theme) -> int:
     """How many gaps between stops each move needs; 0 unless the channel is `at: along`."""
-    if not isinstance(channel, Scale) or channel.at != "along":
+    if not flows(channel):
         return 0
+    channel = channel.replace(steps=None)  # whose edges are found, and not approached
     if channel.wave:  # so that a film whose phase moves asks only once
         channel = channel.replace(wave=channel.wave.replace(phase=0))
     return route.cache.get(("gaps", channel, theme), partial(_search, channel, route, theme))
@@ -47,17 +53,17 @@ def read_on_moves(channel: Channel, route: Samples, theme: Theme, gaps: int) -> 
     shares: tuple[float, ...] = (0.0,)
     if isinstance(channel, Scale) and channel.at == "middle":
         shares = (0.5,)
-    elif isinstance(channel, Scale) and channel.at == "along":
+    elif flows(channel):
         shares = _stops(gaps)
     values = read(channel, route.on_moves(shares), theme)
     return values.reshape(len(route) - 1, len(shares), *values.shape[1:])
 
 
-def between_stops(values: Array, shares: Array) -> Array:
-    """For moves × stops × ..., what a painter would have at these shares of each move."""
+def _between_stops(values: Array, shares: Array) -> Array:
+    """For moves × stops × channels, what a painter would have at these shares of each move."""
     position = shares * (values.shape[1] - 1)
     below = position.astype(int)
-    part = (position - below).reshape(-1, *[1] * (values.ndim - 2))
+    part = (position - below)[:, None]
     return np.asarray(values[:, below] * (1 - part) + values[:, below + 1] * part)
 
 
@@ -73,13 +79,13 @@ def _search(scale: Scale, route: Samples, theme: Theme) -> int:
         def read_at(shares: tuple[float, ...]) -> Array:
             return levels(route.on_some_moves(moves, shares)).reshape(len(moves), len(shares), -1)
 
-        errors = np.abs(between_stops(read_at(_stops(gaps)), np.array(_PROBES)) - read_at(_PROBES))
+        errors = np.abs(_between_stops(read_at(_stops(gaps)), np.array(_PROBES)) - read_at(_PROBES))
         return float(np.percentile(errors.max(axis=2).mean(axis=1), _PERCENTILE))
 
     gaps = FEWEST_GAPS
     if error(scale.t_levels, gaps) <= _FIVE_WILL_DO:
         return gaps
-    while error(partial(scale.levels, theme=theme), gaps) > _TOLERANCE:
+    while error(partial(scale.levels, theme=theme), gaps) > TOLERANCE:
         if gaps >= _MOST_GAPS or 2 * gaps * count > _MOST_STOPS:
             listener().warn(
                 f'"{scale.by.text}" changes too quickly to be followed along every move: '

@@ -12,15 +12,16 @@ from render.schema.colours import ColourKind
 from render.schema.containers import Either, Maybe
 from render.schema.nodes import SequenceNode
 from render.schema.scalars import Number, Word
-from render.schema.sections import Section, key
+from render.schema.sections import Blendable, Section, extra, key
 from render.sim.run import Run
 from render.style.channels import POINT
+from render.style.light import Grain
 
 _FOLLOWING_SPAN = 15
 
 
 class Canvas(Section):
-    """What is behind and around the picture."""
+    """What is behind, around and over the picture."""
 
     background: Colour = key(
         Maybe(ColourKind(), "auto"),
@@ -31,6 +32,9 @@ class Canvas(Section):
         Number(0, 0.49, share=True, usual=(0, 0.3)),
         "10%",
         "Space on every side, as a share of the shorter side.",
+    )
+    grain: Grain | None = extra(
+        Maybe(Blendable(Grain, "amount")), None, "Paper's texture: an amount, or {amount, size}."
     )
 
 

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from render.colour import LIGHT_INK, Colour, Rgba, from_hsv, gradient, ink_for
-from render.formulas.parsing import Formula, FormulaKind
+from render.formulas.parsing import FormulaKind
+from render.formulas.terms import Formula
 from render.lazy import Array, np
 from render.schema.colours import ColourKind, is_channel_list
-from render.schema.containers import Either, ListOf, Maybe, Pair
-from render.schema.nodes import MappingNode, Node, SequenceNode, word_of
-from render.schema.scalars import Number, Word
-from render.schema.sections import Record, Section, key
+from render.schema.containers import Either, Maybe, Pair
+from render.schema.nodes import MappingNode, Node, SequenceNode
+from render.schema.scalars import Count, Number, Word
+from render.schema.sections import Record, Section, extra, key
 from render.sim.run import Simulation
 from render.style.fields import CENTRED_FIELDS, FIELDS, Field
-from render.style.palettes import PALETTES
+from render.style.palettes import PaletteKind, is_palette, named_palette
 from render.style.samples import Samples
 
 SHARE = Number(0, 1, share=True, usual=(0, 1))
@@ -56,6 +59,9 @@ class Wave(Section):
 class Scale(Section):
     """Turns a field into t, from 0 to 1."""
 
+    # Its layer's, if that has one.
+    where: Formula | None = None
+
     by: Formula = key(
         Maybe(FormulaKind(FIELDS), "auto"),
         None,
@@ -72,6 +78,14 @@ class Scale(Section):
     at: str = key(
         Word("place", ("start", "middle", "along")), "start", "Where on a move the field is read."
     )
+    steps: int | None = extra(
+        Maybe(Count(2, 1000, usual=(2, 12))),
+        None,
+        "Cuts t into this many equal bands. N colours in N steps are exactly those colours.",
+    )
+
+    def _values(self) -> tuple[Any, ...]:
+        return self.where, *super()._values()
 
     def resolved(self) -> Self:
         if self.domain and self.domain[0] == self.domain[1]:
@@ -94,31 +108,47 @@ class Scale(Section):
 
     @property
     def field(self) -> Field:
-        return Field(self.by, self.center, self.p)
+        return Field(self.by, self.center, self.p, self.where)
 
     def extremes(self, samples: Samples) -> tuple[float, float]:
         if self.domain:
             return self.domain
-        values = self.field.values(samples.spanned_by(self.by.names), self.place("by"))
+        values = self.field.values(self._span(samples), self.place("by"))
+        values = values[~np.isnan(values)]
         return (float(values.min()), float(values.max())) if len(values) else (0, 1)
 
+    def _span(self, samples: Samples) -> Samples:
+        if self.by.needed_names == self.by.names:
+            return samples.spanned_by(self.by.names)
+        return samples.spanned_by(self.by.needed_names - {"faction"})
+
     def t(self, values: Array, samples: Samples) -> Array:
+        return self.to_t(samples)(values)
+
+    def to_t(self, samples: Samples) -> Callable[[Array], Array]:
+        """From the field's values to t. It reads no cache, and so is safe on any thread."""
+        smooth = self._to_smooth_t(samples)
+        steps = self.steps
+        if steps is None:
+            return smooth
+        # A value on the edge of a band may have been rounded to just under it.
+        return lambda values: np.minimum(np.floor(smooth(values) * steps + 1e-9) / (steps - 1), 1)
+
+    def _to_smooth_t(self, samples: Samples) -> Callable[[Array], Array]:
         if self.wave and self.wave.length:
-            return _wave(values, self.wave.length, self.wave.phase)
+            return partial(_wave, self.wave.length, self.wave.phase)
         low, high = self.extremes(samples)
         if self.wave:
             # A wave and a quarter across the trapped knight, and a few more across larger walks.
-            waves = 1.25 * min(
-                3, max(1, samples.spanned_by(self.by.names).population / 2016) ** 0.125
-            )
-            return _wave(values, max(abs(high - low) / waves, 1e-6), self.wave.phase)
-        with np.errstate(over="ignore"):
-            return np.asarray(np.clip((values - low) / (high - low or 1), 0, 1))
+            waves = 1.25 * min(3, max(1, self._span(samples).population / 2016) ** 0.125)
+            return partial(_wave, max(abs(high - low) / waves, 1e-6), self.wave.phase)
+        return partial(_ramp, low, high)
 
     def values(self, samples: Samples, theme: Theme) -> Array:
         def make() -> Array:
             # Fields on a board repeat, and a film maps the same field in every frame.
             distinct, rows = self.field.distinct(samples, self.place("by"))
+            distinct = np.nan_to_num(distinct)  # a sample with no value is not drawn
             chunks = (distinct[i : i + _CHUNK] for i in range(0, max(1, len(distinct)), _CHUNK))
             mapped = np.concatenate([self.mapped(chunk, samples, theme) for chunk in chunks])
             return mapped.take(rows, axis=0)
@@ -126,7 +156,7 @@ class Scale(Section):
         return samples.cache.get((self, theme), make)
 
     def t_levels(self, samples: Samples) -> Array:
-        return 255 * self.t(self.field.values(samples, self.place("by")), samples)
+        return 255 * self.t(np.nan_to_num(self.field.values(samples, self.place("by"))), samples)
 
     def levels(self, samples: Samples, theme: Theme) -> Array:
         """Its values, from 0 to 255."""
@@ -136,7 +166,12 @@ class Scale(Section):
         raise NotImplementedError
 
 
-def _wave(values: Array, length: float, phase: float) -> Array:
+def _ramp(low: float, high: float, values: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return np.asarray(np.clip((values - low) / (high - low or 1), 0, 1))
+
+
+def _wave(length: float, phase: float, values: Array) -> Array:
     return np.asarray((1 + np.sin(math.tau * (phase + values / length))) / 2)
 
 
@@ -153,10 +188,11 @@ class ColourScale(Scale):
     saturation: float = key(SHARE, 1, "Goes with hue.")
     value: float = key(SHARE, 1, "Goes with hue.")
     palette: str | tuple[Colour, ...] | None = key(
-        Maybe(Either(Word("palette", PALETTES), str, ListOf(ColourKind()), SequenceNode), "auto"),
+        Maybe(PaletteKind(), "auto"),
         None,
-        "A name, or colours to blend in OKLab. auto is the factions' own colours by faction, "
-        "and otherwise night or paper, to suit the background.",
+        "A name, with _r for its reverse; colours to blend in OKLab, as a list or joined by "
+        "hyphens; or a .gpl, .ase, .hex, .pal or paint.net .txt file. auto is the factions' own "
+        "colours by faction, and otherwise night or paper, to suit the background.",
         replaces="hue",
     )
 
@@ -171,17 +207,19 @@ class ColourScale(Scale):
 
     def idle_keys(self) -> dict[str, str]:
         idle = super().idle_keys()
-        if not (self.hue or (isinstance(self.palette, str) and PALETTES[self.palette].hues)):
+        if not (self.hue or (isinstance(self.palette, str) and named_palette(self.palette).hues)):
             idle["saturation"] = idle["value"] = "it goes with hue, and this colour has a palette"
         return idle
 
     def mapped(self, values: Array, samples: Samples, theme: Theme) -> Rgba:
         if self.takes_players_colours and theme.players:
             return np.asarray(np.array(theme.players, np.uint8)[values.astype(int)])
-        t = self.t(values, samples)
+        return self.colours_at(self.t(values, samples), theme)
+
+    def colours_at(self, t: Array, theme: Theme) -> Rgba:
         if isinstance(self.palette, tuple):
             return gradient(self.palette, t)
-        palette = PALETTES[self.palette or theme.palette]
+        palette = named_palette(self.palette or theme.palette)
         if hues := self.hue or palette.hues:
             return self._between(hues, t)
         return gradient(palette.stops, t)
@@ -217,7 +255,7 @@ class _ColourChannel(Either):
     def expanded(self, node: Node) -> Node:
         """A palette's name, or a list of colours, stands for a colour with that palette."""
         is_list = isinstance(node, SequenceNode) and not is_channel_list(node)
-        if is_list or word_of(node) in PALETTES:
+        if is_list or is_palette(node):
             return MappingNode({}, node.place).put("palette", node)
         return node
 

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple, TypeVar
 
+from render.cache import Cache
 from render.colour import Rgba
+from render.draw.curve import Bend
 from render.draw.picture import Picture
 from render.draw.pixels import straight
 from render.draw.viewport import Page, Viewport
 from render.lattices import Box, Points
-from render.lazy import np
+from render.lazy import Array, np
 from render.schema.scalars import Amount
 from render.sim.run import Run
 from render.style.channels import Theme
+from render.style.samples import Samples
 from render.style.subject import Subject
+
+T = TypeVar("T")
 
 _PROBE_CELL_SIZE = 8
 _PROBE_SIDE = 2048
@@ -23,6 +29,7 @@ _PROBE_SIDE = 2048
 class MarkContext(NamedTuple):
     """`under` is the picture so far. `reveal` and `trail` are this layer's.
 
+    `bend` is that of the first path of moves, which the walker keeps to.
     A mark adds to `notices` whatever it could not draw as asked.
     """
 
@@ -35,6 +42,7 @@ class MarkContext(NamedTuple):
     margin: float
     reveal: Amount
     trail: Amount | None
+    bend: Bend
 
     @property
     def run(self) -> Run:
@@ -43,6 +51,18 @@ class MarkContext(NamedTuple):
     @property
     def step(self) -> float:
         return self.reveal.of(self.run.steps)
+
+    def latest(self, look: Hashable, make: Callable[[], T]) -> T:
+        """For work that is too large to keep more than one of for each layer."""
+        own = self.subject.cache.get(("latest", self.group_id), lambda: Cache(1))
+        return own.get(look, make)
+
+    def stretches(self) -> Iterator[tuple[Samples, float, float]]:
+        """Each walker's route, with the moves of its own at which it begins and ends."""
+        run = self.run
+        first, last = self.shown(run.steps)
+        for walker, route in enumerate(self.subject.rows.routes):
+            yield route, run.moves_made(walker, first), run.moves_made(walker, last)
 
     def shown(self, total: int) -> tuple[float, float]:
         """The first and the last moment that is shown, out of `total` moves."""
@@ -60,6 +80,11 @@ class MarkContext(NamedTuple):
             return slice(0, end)
         kept = math.ceil(self.trail.of(run.steps + run.starts))
         return slice(max(0, end - kept), end)
+
+    @property
+    def squares_shown(self) -> Array:
+        """Those of `rows` that are the first of them on their squares, by rising label."""
+        return self.subject.rows.first_visits(np.arange(self.rows.start, self.rows.stop))
 
     @property
     def board_in_view(self) -> Box:

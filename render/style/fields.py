@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from render.errors import Place
+from render.errors import Place, SceneError
 from render.formulas.arrays import evaluate
-from render.formulas.parsing import Formula
+from render.formulas.terms import Formula
 from render.lattices import exact
 from render.lazy import Array, np
-from render.style.samples import Samples
+from render.style.samples import Samples, Squares
 
 
 class Probe(NamedTuple):
@@ -19,6 +20,7 @@ class Probe(NamedTuple):
     samples: Samples
     offsets: Array
     p: float
+    seed: int
 
     @property
     def axes(self) -> Array:
@@ -91,6 +93,37 @@ def faction(probe: Probe) -> Array:
     return probe.samples.players
 
 
+def walker(probe: Probe) -> Array:
+    """The walker's place in the list, from 0."""
+    return probe.samples.of_squares(lambda squares: squares.walkers)
+
+
+def random(probe: Probe) -> Array:
+    """Uniform from 0 to 1, and fixed for each square by the scene's seed."""
+    from render.formulas.noise import random_at
+
+    def read(squares: Squares) -> Array:
+        x, y = squares.cells.T
+        return np.asarray(random_at(x, y, probe.seed))
+
+    return probe.samples.of_squares(read)
+
+
+def visited(probe: Probe) -> Array:
+    """How often the finished walk stands on the square. In a game, 1 if it holds a piece."""
+    return probe.samples.of_squares(lambda own: own.census.visits(own.labels, own.cells))
+
+
+def attacked(probe: Probe) -> Array:
+    """How many factions attack the square in the finished game."""
+    return probe.samples.of_squares(lambda squares: squares.census.attackers(squares.cells))
+
+
+def island(probe: Probe) -> Array:
+    """The squares in its patch: those of one owner, joined side to side. 0 on an empty square."""
+    return probe.samples.of_squares(lambda squares: squares.census.islands(squares.labels))
+
+
 FIELDS: dict[str, Callable[[Probe], Array]] = {
     field.__name__: field
     for field in (
@@ -105,29 +138,56 @@ FIELDS: dict[str, Callable[[Probe], Array]] = {
         label,
         direction,
         faction,
+        walker,
+        random,
+        visited,
+        attacked,
+        island,
     )
 }
 CENTRED_FIELDS = ("manhattan", "euclidean", "chebyshev", "minkowski", "angle", "x", "y")
+# These are read from the run's table, which a huge game has no room for.
+TABLE_FIELDS = ("step", "island")
 
 
 class Field(NamedTuple):
-    """A formula with all else that its values depend on. It is the key that they are cached by."""
+    """A formula with all else that its values depend on. It is the key that they are cached by.
+
+    It needs no value on the samples that its layer's `where` leaves undrawn.
+    """
 
     formula: Formula
-    center: tuple[float, float]
-    p: float
+    center: tuple[float, float] = (0, 0)
+    p: float = 2
+    where: Formula | None = None
 
     def values(self, samples: Samples, place: Place) -> Array:
-        """One number for each sample. `place` is where to point if there is none."""
+        """One number for each sample, or NaN. `place` is where to point if the formula fails."""
+        return samples.cache.get(self, lambda: self._work_out(samples, place))
 
-        def work_out() -> Array:
-            probe = Probe(samples, samples.points - self.center, self.p)
-            values = evaluate(self.formula, lambda name: FIELDS[name](probe), place)
-            return np.broadcast_to(values, len(samples))
+    def is_true(self, samples: Samples, place: Place) -> Array:
+        return np.asarray(np.abs(self.values(samples, place)) > 0)
 
-        return samples.cache.get(self, work_out)
+    def _work_out(self, samples: Samples, place: Place) -> Array:
+        probe = Probe(samples, samples.points - self.center, self.p, self.formula.seed)
+        named = {name: _read(name, probe) for name in self.formula.names}
+        try:
+            return np.broadcast_to(evaluate(self.formula, named.__getitem__, place), len(samples))
+        except SceneError:
+            if self.where is None:
+                raise
+        drawn = samples.judged(partial(Field(self.where).is_true, place=place))
+        values = np.full(len(samples), np.nan)
+        values[drawn] = evaluate(self.formula, lambda name: named[name][drawn], place)
+        return values
 
     def distinct(self, samples: Samples, place: Place) -> tuple[Array, Array]:
         """Its different values, and which of them each sample has."""
         values = self.values(samples, place)
         return samples.cache.get((self, "distinct"), lambda: np.unique(values, return_inverse=True))
+
+
+def _read(name: str, probe: Probe) -> Array:
+    values = FIELDS[name](probe)
+    lacking = probe.samples.lacks(name)
+    return values if lacking is None else np.where(lacking, np.nan, values)

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import ClassVar, Self
 
 from render.colour import Colour, Rgba
-from render.draw.picture import Group
+from render.draw.curve import Bend
+from render.draw.picture import BLENDS, Group
 from render.draw.shapes import Shape
-from render.lazy import Array
+from render.formulas.parsing import FormulaKind
+from render.formulas.terms import Formula
+from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.nodes import to_node
-from render.schema.scalars import Amount, AmountKind, Name, Text
-from render.schema.sections import Section, key
+from render.schema.scalars import Amount, AmountKind, Name, Text, Word
+from render.schema.sections import Blendable, Section, extra, key
 from render.sim.run import Rows, Simulation
 from render.style import channels, costs
 from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, ColourScale, Scale
 from render.style.context import MarkContext
+from render.style.fields import FIELDS, TABLE_FIELDS, Field
+from render.style.light import Glow
 from render.style.samples import Samples
 from render.style.subject import Subject
 
@@ -33,6 +38,14 @@ class Layer(Section):
     trail: Amount | None = key(
         Maybe(AmountKind(), "auto"), None, "This layer's own trail; auto follows the scene's."
     )
+    blend: str = extra(
+        Word("blend", BLENDS, {"plus-lighter": "add"}),
+        "normal",
+        "How the whole layer meets what is below it, on sRGB values, as in CSS.",
+    )
+    glow: Glow | None = extra(
+        Maybe(Blendable(Glow, "radius")), None, "A radius in cells, or {radius, strength}."
+    )
 
     @property
     def title(self) -> str:
@@ -41,9 +54,24 @@ class Layer(Section):
 
     @property
     def scales(self) -> dict[str, Scale]:
-        """The channels that follow a field."""
-        values = {name: getattr(self, name) for name in self.keys}
-        return {name: value for name, value in values.items() if isinstance(value, Scale)}
+        """The channels that follow a field, by their paths."""
+        return dict(_scales_in(self))
+
+    def with_scales(self, change: Callable[[str, Scale], Scale]) -> Self:
+        """`change` is given each of `scales`, with its path."""
+        layer = self
+        for path, scale in self.scales.items():
+            name, _, inner = path.partition(".")
+            changed: Section = change(path, scale)
+            if inner:
+                changed = getattr(layer, name).replace(**{inner: changed})
+            layer = layer.replace(**{name: changed})
+        return layer
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        """By their paths."""
+        return {f"{path}.by": scale.by for path, scale in self.scales.items()}
 
     @property
     def shows_board(self) -> bool:
@@ -56,13 +84,19 @@ class Layer(Section):
         return 0
 
     @property
+    def walkers_bend(self) -> Bend | None:
+        """For a line that the walker should keep to."""
+        return None
+
+    @property
     def uses_margin(self) -> bool:
         """Whether anything of it is placed by the canvas's margin."""
         return False
 
     @property
     def fields(self) -> set[str]:
-        return {name for scale in self.scales.values() for name in scale.by.names}
+        """Those without which it draws nothing on a square."""
+        return {name for formula in self.formulas.values() for name in formula.needed_names}
 
     def samples(self, subject: Subject) -> Samples:
         """Samples of the kind that its channels are read on."""
@@ -86,32 +120,41 @@ class Layer(Section):
         for name, scale in self.scales.items():
             # along is what an automatic colour has, so it cannot be held against anyone.
             if scale.at == "middle" and not self.reads_on_moves:
-                idle[f"{name}.at"] = "only a path is read along its moves"
+                idle[f"{name}.at"] = "only paths and links are read along their lines"
             if (
                 isinstance(scale, ColourScale)
                 and scale.takes_players_colours
                 and not simulation.has_routes
             ):
                 why = "each faction has its own colour, unless there is a palette or a hue"
-                idle[f"{name}.wave"] = idle[f"{name}.domain"] = why
+                idle[f"{name}.wave"] = idle[f"{name}.domain"] = idle[f"{name}.steps"] = why
         return idle
 
     def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
         if simulation.has_routes:
-            return {"faction": "in a walk, where it is always 0: try step"}
-        return {"direction": "for factions, which make no moves: try angle"}
+            return {
+                "faction": "in a walk, where it is always 0: try step",
+                "attacked": "in a walk, where it is always 0: try visited",
+            }
+        return {
+            "direction": "for factions, which make no moves: try angle",
+            "walker": "for factions, where it is always 0: try faction",
+        }
 
     def doubts_for(self, simulation: Simulation) -> dict[str, str]:
         return {
-            f"{name}.by": f"reads {field}, but {field} has no meaning {why}"
-            for name, scale in self.scales.items()
+            path: f"reads {field}, but {field} has no meaning {why}"
+            for path, formula in self.formulas.items()
             for field, why in self.meaningless_fields(simulation).items()
-            if field in scale.by.names
+            if field in formula.names
         }
 
     def fitted_to(self, simulation: Simulation) -> Self:
         """Refuse a simulation that this cannot draw, and fill in what depends on it."""
-        return self.replace(**{k: v.fitted_to(simulation) for k, v in self.scales.items()})
+        return self.with_scales(lambda _, scale: scale.fitted_to(simulation))
+
+    def seeded(self, seed: int) -> Self:
+        return self.with_scales(lambda _, scale: scale.replace(by=scale.by.seeded(seed)))
 
     def needs_a_walk(self, simulation: Simulation, what: str) -> None:
         if not simulation.has_routes:
@@ -127,17 +170,63 @@ class Layer(Section):
 
     def group(self, context: MarkContext) -> Group:
         shapes = tuple(self.shapes(context)) if self.whole_opacity else ()
-        return Group(
+        group = Group(
             id=context.group_id,
             name=self.name or self.mark,
             view=context.view,
             shapes=shapes,
             opacity=self.whole_opacity,
+            blend=self.blend,
             notices=tuple(context.notices),
         )
+        return self.glow.added_to(group) if self.glow else group
 
 
-class DataLayer(Layer):
+def _scales_in(section: Section) -> Iterator[tuple[str, Scale]]:
+    for name in section.keys:
+        value = getattr(section, name)
+        if isinstance(value, Scale):
+            yield name, value
+        elif isinstance(value, Section):
+            yield from ((f"{name}.{inner}", scale) for inner, scale in _scales_in(value))
+
+
+class SelectiveLayer(Layer):
+    """A mark that draws something for each square, move or patch, and can leave some out."""
+
+    where: Formula | None = extra(
+        Maybe(FormulaKind(FIELDS), "all"),
+        None,
+        "A formula. Only the squares, moves or patches where it is not 0 are drawn. A move is "
+        "judged at its start.",
+    )
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        return super().formulas | ({"where": self.where} if self.where else {})
+
+    def seeded(self, seed: int) -> Self:
+        layer = super().seeded(seed)
+        if self.where is None:
+            return layer
+        where = self.where.seeded(seed)
+        return layer.replace(where=where).with_scales(lambda _, scale: scale.replace(where=where))
+
+    def is_drawn(self, samples: Samples) -> Array:
+        """Which samples it draws: those where `where` is true, and its channels have values."""
+        chosen = np.ones(len(samples), bool)
+        if self.where:
+            chosen &= Field(self.where).is_true(samples, self.place("where"))
+        for scale in self.scales.values():
+            if any(samples.lacks(name) is not None for name in scale.by.names):
+                chosen &= ~np.isnan(scale.field.values(samples, scale.place("by")))
+        return chosen
+
+    def drawn_rows(self, samples: Samples, rows: Array) -> Array:
+        return np.asarray(rows[self.is_drawn(samples)[rows]])
+
+
+class DataLayer(SelectiveLayer):
     """A mark with one item for each move or square, whose channels can follow fields."""
 
     opacity = key(OPACITY_CHANNEL, 1, "From 0 to 1. Overlaps within the layer do not darken.")
@@ -148,7 +237,8 @@ class DataLayer(Layer):
     )
 
     def reads_rows(self, in_full: bool) -> bool:
-        return not self.shows_board or "step" in self.fields
+        names = (name for formula in self.formulas.values() for name in formula.names)
+        return not self.shows_board or any(name in TABLE_FIELDS for name in names)
 
     @property
     def shows_walker(self) -> int:

@@ -1,10 +1,23 @@
-"""Named palettes. A cyclic one ends where it starts, which suits angle and direction."""
+"""Palettes: named, pasted or from a file. A cyclic one suits angle and direction."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
+from render import limits
 from render.colour import Colour
+from render.errors import SceneError, quoted, reason
+from render.schema.colours import ColourKind
+from render.schema.containers import Either, ListOf
+from render.schema.files import beside, read_file
+from render.schema.nodes import Node, Scalar, SequenceNode, to_node, word_of
+from render.schema.scalars import Word
+
+_REVERSED = "_r"
+_JOINED = r"(?:^|[/=])((?:#?[0-9a-f]{6}-)+#?[0-9a-f]{6})/?(?:\?.*)?$"
+_ADDRESS = r"[a-z]+://|www\."
+_FILE = r".+\.(gpl|ase|hex|pal|txt)"
 
 
 class Palette(NamedTuple):
@@ -52,3 +65,67 @@ PALETTES = {
         "4dbbf0 84adfd b19ef6 d492dc eb8bb5 f38d89",
     ),
 }
+
+
+def named_palette(name: str) -> Palette:
+    if name in PALETTES:
+        return PALETTES[name]
+    about, digits, hues = PALETTES[name.removesuffix(_REVERSED)]
+    return Palette(about, " ".join(reversed(digits.split())), hues and (hues[1], hues[0]))
+
+
+def is_palette(node: Node) -> bool:
+    """Whether one word is meant as a palette, and not as a colour."""
+    word = word_of(node)
+    if word.removesuffix(_REVERSED) in PALETTES:
+        return True
+    return bool(re.search(_JOINED, word) or re.match(_ADDRESS, word) or re.fullmatch(_FILE, word))
+
+
+class _PaletteName(Word):
+    def read(self, node: Node, where: str) -> str:
+        name = word_of(node)
+        if name.removesuffix(_REVERSED) in PALETTES:
+            return name
+        if re.search(r"\.[a-z]\w+$", name):
+            cause = f"{quoted(name)} is not a kind of palette file that render reads"
+            raise SceneError(cause, "use .gpl, .ase, .hex, .pal or paint.net's .txt", node.place)
+        return super().read(node, where)
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [super().schema(), {"type": "string", "pattern": "[-.]|_r$"}]}
+
+
+class PaletteKind(Either):
+    """What is pasted or in a file becomes a list of colours, and so a recipe holds those."""
+
+    def __init__(self) -> None:
+        super().__init__(_PaletteName("palette", PALETTES), str, ListOf(ColourKind()), SequenceNode)
+
+    def expanded(self, node: Node) -> Node:
+        if not isinstance(node, Scalar):
+            return node
+        word = word_of(node)
+        if joined := re.search(_JOINED, word):
+            return to_node(joined[1].split("-"), node.place)
+        if re.match(_ADDRESS, word):
+            cause = "this address does not end in colours, and render never fetches one"
+            fix = "paste one that ends like 264653-2a9d8f-e9c46a, or download a palette file"
+            raise SceneError(cause, fix, node.place)
+        if re.fullmatch(_FILE, word):
+            return to_node([colour.hex for colour in _from_file(node)], node.place)
+        return node
+
+    def self_contained(self, node: Node) -> Node:
+        return self.expanded(node)
+
+
+def _from_file(name: Scalar) -> list[Colour]:
+    from render.style.palette_files import read_palette
+
+    path = beside(name.place, name.text.strip())
+    try:
+        return read_palette(path, read_file(path, limits.PALETTE_BYTES))
+    except OSError as error:
+        cause = f"cannot read the palette {path}: {reason(error)}"
+        raise SceneError(cause, "give its path, relative to the scene", name.place) from None

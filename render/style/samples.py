@@ -5,13 +5,14 @@ Every array has one entry for each sample. Most are worked out only when a field
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from render.cache import Cache
-from render.draw.curve import Curve, on_each_move
-from render.lattices import Lattice, Points
+from render.draw.curve import STRAIGHT, Bend, Curve
+from render.lattices import Cells, Lattice, Points
 from render.lazy import Array, np
+from render.sim.census import Census
 from render.sim.run import Rows, Run
 
 
@@ -22,6 +23,7 @@ class Samples:
         self.lattice = lattice
         self.points = points
         self.cache = Cache(12)
+        self._bent = Cache(3)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -29,6 +31,18 @@ class Samples:
     def spanned_by(self, fields: Collection[str]) -> Samples:
         """The samples that the automatic domain of a formula of these fields spans."""
         return self
+
+    def lacks(self, field: str) -> Array | None:
+        """Which have no value of a field, if any may not."""
+        return None
+
+    def of_squares(self, read: Callable[[Squares], Array]) -> Array:
+        """A value that only whole squares have. Along a move it goes from one to the next."""
+        raise NotImplementedError
+
+    def judged(self, verdict: Callable[[Samples], Array]) -> Array:
+        """A verdict on each. That on a move is the one at its start."""
+        return verdict(self)
 
     @property
     def population(self) -> int:
@@ -38,6 +52,15 @@ class Samples:
     @cached_property
     def curve(self) -> Curve:
         return Curve(self.points)
+
+    @cached_property
+    def move_ends(self) -> tuple[Points, Points]:
+        return self.points[:-1], self.points[1:]
+
+    def bent(self, bend: Bend) -> Curve:
+        if bend == STRAIGHT:
+            return self.curve
+        return self._bent.get(bend, lambda: self.curve.bent(bend))
 
     @cached_property
     def labels(self) -> Array:
@@ -53,6 +76,9 @@ class Samples:
 
     @cached_property
     def directions(self) -> Array:
+        return self.headings()
+
+    def headings(self) -> Array:
         """In turns, of the move that leaves each sample; the last has the one that reaches it."""
         x, y = self.curve.tangent(np.arange(len(self))).T
         return self.lattice.heading(x, y)
@@ -64,13 +90,36 @@ class Samples:
     def on_some_moves(self, moves: Array, shares: tuple[float, ...]) -> Samples:
         return _OnMoves(self, moves, shares)
 
+    def on_curve(self, curve: Curve, moves: Array, t: Array) -> Samples:
+        """At each t of a curve that follows these samples. Each is part of one of `moves`."""
+        return _OnCurve(self, curve, moves, t)
 
-class TableSamples(Samples):
+
+class Squares(Samples):
+    """Samples that are each in the middle of a cell."""
+
+    def __init__(self, census: Census, cells: Cells, points: Points) -> None:
+        super().__init__(census.run.lattice, points)
+        self.census = census
+        self.run = census.run
+        self.cells = cells
+
+    def of_squares(self, read: Callable[[Squares], Array]) -> Array:
+        return read(self)
+
+    @property
+    def walkers(self) -> Array:
+        if not self.run.routes:
+            return np.zeros(len(self))
+        return np.asarray(self.run.table.players[self.steps])
+
+
+class TableSamples(Squares):
     """One for each row of a run's table."""
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(run.lattice, run.points)
-        self.run = run
+    def __init__(self, census: Census) -> None:
+        run = census.run
+        super().__init__(census, run.table.cells, run.points)
         self.labels = run.table.labels
         self.players = run.table.players
 
@@ -79,7 +128,7 @@ class TableSamples(Samples):
         """Each walker's own."""
         if len(self.run.routes) == 1:
             return [self]
-        return [_Route(self, rows) for rows in self.run.routes]
+        return [Route(self, rows) for rows in self.run.routes]
 
     @cached_property
     def directions(self) -> Array:
@@ -95,17 +144,6 @@ class TableSamples(Samples):
         _, firsts = np.unique(self.labels[rows], return_index=True)
         return np.asarray(rows[firsts])
 
-    @cached_property
-    def _by_label(self) -> tuple[Array, Array]:
-        labels, first_rows = np.unique(self.labels, return_index=True)
-        return labels, first_rows
-
-    def first_rows(self, labels: Array) -> Array:
-        """For each label, the first row that is on its square, or -1."""
-        known, rows = self._by_label
-        nearest = np.minimum(np.searchsorted(known, labels), len(known) - 1)
-        return np.where(known[nearest] == labels, rows[nearest], -1)
-
 
 class PlayerSamples(Samples):
     """A stand-in for each player, for channels that depend on nothing else."""
@@ -116,10 +154,13 @@ class PlayerSamples(Samples):
         self.players = np.arange(count)
 
 
-class _Route(Samples):
+class Route(Samples):
+    """A line through some rows of the table."""
+
     def __init__(self, table: TableSamples, rows: Rows) -> None:
         super().__init__(table.lattice, table.points[rows])
         self.table = table
+        self.rows = rows
         self.labels = table.labels[rows]
         self.steps = table.steps[rows]
         self.players = table.players[rows]
@@ -127,29 +168,87 @@ class _Route(Samples):
     def spanned_by(self, fields: Collection[str]) -> Samples:
         return self.table
 
+    def of_squares(self, read: Callable[[Squares], Array]) -> Array:
+        return np.asarray(read(self.table)[self.rows])
 
-class _OnMoves(Samples):
-    def __init__(self, route: Samples, moves: Rows, shares: tuple[float, ...]) -> None:
-        super().__init__(route.lattice, on_each_move(route.points, shares, moves))
+
+class _OnTheWay(Samples):
+    """Samples between the squares of a route."""
+
+    def __init__(self, route: Samples, points: Points) -> None:
+        super().__init__(route.lattice, points)
         self.route = route
-        self.moves = moves
-        self.shares = shares
+
+    def _from_start(self, values: Array) -> Array:
+        """From a value on each square, that of the square which each sample's move leaves."""
+        raise NotImplementedError
+
+    def _between(self, values: Array) -> Array:
+        raise NotImplementedError
 
     def spanned_by(self, fields: Collection[str]) -> Samples:
         return self.route.spanned_by(fields)
 
+    def lacks(self, field: str) -> Array | None:
+        lacking = self.route.lacks(field)
+        return None if lacking is None else self._from_start(lacking)
+
+    def of_squares(self, read: Callable[[Squares], Array]) -> Array:
+        return self._between(self.route.of_squares(read).astype(np.float64))
+
+    def judged(self, verdict: Callable[[Samples], Array]) -> Array:
+        return self._from_start(verdict(self.route))
+
     @cached_property
     def labels(self) -> Array:
-        return on_each_move(self.route.labels, self.shares, self.moves)
+        return self._between(self.route.labels)
 
     @cached_property
     def steps(self) -> Array:
-        return on_each_move(self.route.steps, self.shares, self.moves)
+        return self._between(self.route.steps)
 
     @cached_property
     def players(self) -> Array:
-        return np.repeat(self.route.players[:-1][self.moves], len(self.shares))
+        return self._from_start(self.route.players)
 
     @cached_property
     def directions(self) -> Array:
-        return np.repeat(self.route.directions[:-1][self.moves], len(self.shares))
+        return self._from_start(self.route.directions)
+
+
+class _OnMoves(_OnTheWay):
+    def __init__(self, route: Samples, moves: Rows, shares: tuple[float, ...]) -> None:
+        self.moves = moves
+        self.shares = shares
+        super().__init__(route, self._between(route.points))
+
+    def _from_start(self, values: Array) -> Array:
+        return np.repeat(values[:-1][self.moves], len(self.shares))
+
+    def _between(self, values: Array) -> Array:
+        starts = values[:-1][self.moves]
+        changes = values[1:][self.moves] - starts
+        along = np.reshape(self.shares, (-1, *[1] * (values.ndim - 1)))
+        return np.asarray(starts[:, None] + along * changes[:, None]).reshape(-1, *values.shape[1:])
+
+
+class _OnCurve(_OnTheWay):
+    def __init__(self, route: Samples, curve: Curve, moves: Array, t: Array) -> None:
+        super().__init__(route, curve.point(t))
+        self.along = curve
+        self.moves = moves
+        self.t = t
+
+    def _from_start(self, values: Array) -> Array:
+        return np.asarray(values[self.moves])
+
+    def _between(self, values: Array) -> Array:
+        starts = values[self.moves]
+        return np.asarray(starts + (values[self.moves + 1] - starts) * (self.t - self.moves))
+
+    @cached_property
+    def directions(self) -> Array:
+        if self.along is self.route.curve:
+            return self._from_start(self.route.directions)
+        x, y = self.along.tangent(self.t, arriving=self.t > self.moves).T
+        return self.lattice.heading(x, y)

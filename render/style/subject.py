@@ -10,8 +10,9 @@ from render.cache import Cache
 from render.lattices import Box, Cells
 from render.lazy import Array, np
 from render.machine import require_memory
+from render.sim.census import Census
 from render.sim.run import Run
-from render.style.samples import PlayerSamples, Samples, TableSamples
+from render.style.samples import PlayerSamples, Samples, Squares, TableSamples
 
 _BYTES_A_SAMPLE = 200
 # A larger board's range of values is taken from a lattice of this many squares a side.
@@ -21,13 +22,16 @@ _SURVEYED_SIDE = 701
 class Subject:
     def __init__(self, run: Run) -> None:
         self.run = run
+        self.census = Census(run)
         self.cache = Cache(2 * limits.LAYERS.most)
         # The fields that only a square with a piece on it, or one that was visited, has.
-        self.occupied_fields = {"step", "direction"} if run.routes else {"step", "faction"}
+        self.occupied_fields = {"step", "faction"}
+        if run.routes:
+            self.occupied_fields = {"step", "direction", "walker"}
 
     @cached_property
     def rows(self) -> TableSamples:
-        return TableSamples(self.run)
+        return TableSamples(self.census)
 
     @cached_property
     def players(self) -> PlayerSamples:
@@ -82,15 +86,13 @@ class Subject:
         return BoardSamples(self, squares.cells[squares.occupied])
 
 
-class BoardSamples(Samples):
+class BoardSamples(Squares):
     """Squares of the board. What they say of the run is true only where they are `occupied`."""
 
     def __init__(self, subject: Subject, cells: Cells) -> None:
         run = subject.run
-        super().__init__(run.lattice, run.lattice.to_plane(cells))
+        super().__init__(subject.census, cells, run.lattice.to_plane(cells))
         self.subject = subject
-        self.run = run
-        self.cells = cells
         self.labels = run.region.numbering.indices(cells) + run.simulation.board.first
 
     def spanned_by(self, fields: Collection[str]) -> Samples:
@@ -100,16 +102,12 @@ class BoardSamples(Samples):
             return self.subject.players
         return self.subject.rows
 
+    def lacks(self, field: str) -> Array | None:
+        return ~self.occupied if field in self.subject.occupied_fields else None
+
     @cached_property
     def _owners(self) -> Array:
-        """Each one's faction, or -1. From the territory, since a large game has no table."""
-        territory = self.run.territory
-        if territory is None or not len(self):
-            return np.full(len(self), -1)
-        box = Box.around(self.cells)
-        x, y = (self.cells - (box.left, box.bottom)).T
-        pieces = territory.tally(self.run.region, box, 0)[:, y, x]
-        return np.where(pieces.any(axis=0), pieces.argmax(axis=0), -1)
+        return self.census.owners(self.cells)
 
     @cached_property
     def occupied(self) -> Array:
@@ -117,7 +115,7 @@ class BoardSamples(Samples):
 
     @cached_property
     def steps(self) -> Array:
-        return self.subject.rows.first_rows(self.labels)
+        return self.census.first_rows(self.labels)
 
     @cached_property
     def players(self) -> Array:
@@ -149,7 +147,13 @@ class SpiralSamples(BoardSamples):
     def spanned_by(self, fields: Collection[str]) -> Samples:
         return self
 
+    def lacks(self, field: str) -> Array | None:
+        return super().lacks(field) if field == "faction" else None
+
+    @property
+    def walkers(self) -> Array:
+        return np.zeros(len(self))
+
     @cached_property
     def directions(self) -> Array:
-        x, y = self.curve.tangent(np.arange(len(self))).T
-        return self.lattice.heading(x, y)
+        return self.headings()

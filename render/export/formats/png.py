@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from render.export.output import Artwork
@@ -15,5 +16,6 @@ class Png(Still):
     def write(self, art: Artwork, path: Path) -> None:
         picture = self.picture(art)
         alpha = not picture.background.opaque
-        strips = self.strips(art, picture, lambda pixels: deflate(pixels, alpha))
+        is_soft = any(group.effects for group in picture.groups)
+        strips = self.strips(art, picture, partial(deflate, alpha=alpha, is_soft=is_soft))
         write_parts(path, png_parts(self.page.whole.size, alpha, strips, self.dpi, art.recipe))

@@ -1,12 +1,27 @@
 """The marks. Each is one file, and one line in this table."""
 
 from render.style.layer import Layer
-from render.style.marks import arrows, axes, cells, dots, labels, path, pieces, text
+from render.style.marks import (
+    arrows,
+    axes,
+    cells,
+    dots,
+    fill,
+    labels,
+    links,
+    path,
+    pieces,
+    regions,
+    text,
+)
 
 MARKS: dict[str, type[Layer]] = {
     "path": path.Path,
     "cells": cells.Cells,
     "dots": dots.Dots,
+    "fill": fill.Fill,
+    "regions": regions.Regions,
+    "links": links.Links,
     "labels": labels.Labels,
     "pieces": pieces.Pieces,
     "arrows": arrows.Arrows,

@@ -14,14 +14,14 @@ from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style.channels import WIDTH
 from render.style.context import MarkContext
-from render.style.layer import Layer
+from render.style.layer import SelectiveLayer
 from render.style.samples import Samples
 
 _USED_OPACITY = 0.22
 _CHOSEN_WIDTH = 1.8
 
 
-class Arrows(Layer):
+class Arrows(SelectiveLayer):
     """The walker's moves from where it stands: the chosen one bold, and used squares faint."""
 
     color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
@@ -44,6 +44,8 @@ class Arrows(Layer):
     def _choices(self, context: MarkContext, walker: int, route: Samples) -> Iterator[Shape]:
         run = context.run
         moves = int(run.moves_made(walker, context.step))
+        if not self.is_drawn(route)[moves]:
+            return
         here = run.table.cells[route.steps[moves]]
         targets = here + np.array(run.simulation.players[walker].piece.leaps(run.lattice))
         targets = targets[run.region.contains(targets)]

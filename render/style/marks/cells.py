@@ -1,31 +1,27 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
-from typing import Self, TypeVar
+from collections.abc import Iterator
+from typing import Self
 
 from render import limits
-from render.cache import Cache
 from render.colour import Colour, Rgba
-from render.draw.shapes import Grid, Instances, Outline, Shape
-from render.lattices import Box
+from render.draw.paths import Paths
+from render.draw.shapes import Fills, Grid, Instances, Outline, Shape
+from render.lattices import Lattice
 from render.lazy import Array, np
-from render.machine import require_memory
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
-from render.schema.scalars import Word
-from render.schema.sections import key
-from render.sim.run import Rows, Simulation
-from render.style import channels, costs
+from render.schema.scalars import Flag, Word
+from render.schema.sections import extra, key
+from render.sim.run import Simulation
+from render.style import channels
 from render.style.channels import WIDTH_CHANNEL, WidthScale
 from render.style.context import MarkContext
-from render.style.layer import DataLayer
-from render.style.samples import Samples
-from render.style.subject import BoardSamples
-
-T = TypeVar("T")
+from render.style.samples import Squares
+from render.style.squares import SquaresLayer
 
 
-class Cells(DataLayer):
+class Cells(SquaresLayer):
     """Filled squares or hexagons: the visited or taken ones, or the board itself."""
 
     width: float | WidthScale = key(WIDTH_CHANNEL, 1, "Below 1, gaps open between them.", "cells")
@@ -39,25 +35,25 @@ class Cells(DataLayer):
         None,
         "The chequer's colours: two for squares, three for hexagons. auto is tints of color.",
     )
-
-    @property
-    def shows_board(self) -> bool:
-        return self.of == "board"
+    vector: bool = extra(Flag(), False, "In PDF and SVG, a shape for each colour, and no image.")
 
     def reads_rows(self, in_full: bool) -> bool:
         by_faction = all(channel.by.term == "faction" for channel in self.scales.values())
         if self.shows_board:
             return super().reads_rows(in_full)
-        return not (in_full and by_faction and self.width == 1)
+        return not (in_full and by_faction and self.width == 1 and not self.where)
 
     def idle_keys(self) -> dict[str, str]:
+        idle = {}
         if not self.shows_board:
-            return {"shades": "they are the chequer of the board, which needs of: board"}
-        if "color" in self.scales:
-            return {"shades": "the colour follows a field, and so there is no chequer"}
-        if self.shades:
-            return {"color": "shades are the chequer's colours in its place"}
-        return {}
+            idle["shades"] = "they are the chequer of the board, which needs of: board"
+        elif "color" in self.scales:
+            idle["shades"] = "the colour follows a field, and so there is no chequer"
+        elif self.shades:
+            idle["color"] = "shades are the chequer's colours in its place"
+        if self.width != 1:
+            idle["vector"] = "cells with a width are shapes already"
+        return idle
 
     def fitted_to(self, simulation: Simulation) -> Self:
         fitted = super().fitted_to(simulation)
@@ -65,9 +61,8 @@ class Cells(DataLayer):
 
     def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
         is_recorded = is_recorded and self.width != 1  # whole cells are one image
-        if self.shows_board and (self.scales or self.width != 1):
-            squares = self._drawn_box(context).area
-            return costs.SAMPLE * squares + self._items_bytes(squares, is_recorded)
+        if self.shows_board and not self._is_chequer(context):
+            return self.board_bytes(context, is_recorded)
         if self.reads_rows(in_full=context.rows == slice(0, context.run.steps)):
             return super().memory_bytes(context, is_recorded)
         return 0
@@ -81,13 +76,21 @@ class Cells(DataLayer):
         if self.shows_board:
             if board := self._board(context):
                 yield board
-        elif run.territory and not self.reads_rows(in_full=rows == slice(0, run.steps)):
+            return
+        is_whole = rows == slice(0, run.steps) and not self._as_shapes(context)
+        if self._as_shapes(context) and not self.where:
+            self._refuse_too_many(rows.stop - rows.start)
+        if run.territory and not self.reads_rows(in_full=is_whole):
             pyramid = context.subject.cache.get("owners", lambda: owners(run))
             colours = self.colours(context, context.subject.players, slice(None))
             yield Grid(run.lattice, ByChannel(pyramid, colours))
         elif rows.start < rows.stop:
-            look = (self, rows.start, rows.stop, context.theme)
-            yield _latest(context, look, lambda: self._visited(context))
+            look = (self, rows.start, rows.stop, context.theme, self._as_shapes(context))
+            if visited := context.latest(look, lambda: self._visited(context)):
+                yield visited
+
+    def _is_chequer(self, context: MarkContext) -> bool:
+        return not self.formulas and self.width == 1 and not self._as_shapes(context)
 
     def _board(self, context: MarkContext) -> Shape | None:
         from render.draw.grids import ByChannel
@@ -95,64 +98,51 @@ class Cells(DataLayer):
 
         run = context.run
         shades = self._shades(context)
-        if not self.scales and self.width == 1:
+        if self._is_chequer(context):
             box = context.board_in_view
-            pyramid = _latest(context, box, lambda: chequer(run.region, box))
+            pyramid = context.latest(box, lambda: chequer(run.region, box))
             return Grid(run.lattice, ByChannel(pyramid, shades))
-        box = self._drawn_box(context)
-        fields = frozenset(self.fields)
-
-        def find() -> BoardSamples:
-            task = f"drawing each of {box.area:,} squares"
-            require_memory(self.memory_bytes(context, False), task, "use a smaller camera.span")
-            return context.subject.squares(box.cells().reshape(-1, 2), fields)
-
-        board = _latest(context, (box, fields), find)
-        if not len(board):
+        board = self.board_squares(context)
+        rows = np.flatnonzero(self.is_drawn(board))
+        if not len(rows):
             return None
-        auto = shades[run.lattice.chequer(board.cells)]
+        auto = shades[run.lattice.chequer(board.cells[rows])]
         # A constant colour is already in the shades.
         layer = self if "color" in self.scales else self.replace(color=None)
-        colours = layer.colours(context, board, slice(None), auto)
-        return self._each(context, board, board.cells, slice(None), colours)
+        colours = layer.colours(context, board, rows, auto)
+        return self._each(context, board, rows, colours)
 
-    def _drawn_box(self, context: MarkContext) -> Box:
-        """The squares in view, and enough more that a camera can move a little within them."""
-        run = context.run
-        widest = max(self.width.range) if isinstance(self.width, WidthScale) else self.width
-        box = context.board_in_view.grown(int(widest)).coarser(3).finer(3).within(run.region.bounds)
-        reached = Box.around(run.hull)
-        if not context.subject.occupied_fields.isdisjoint(self.fields):
-            return box.within(reached)
-        if box.area > limits.BOARD_CELLS.most and not run.region.finite:
-            context.notices.append(
-                f"more than {limits.BOARD_CELLS.most:,} squares are in view, so {self.title} "
-                "draws only those near the simulation: use a smaller camera.span"
-            )
-            return box.within(Box(0, 0, 1, 1).grown(max(map(abs, reached))))
-        return box
-
-    def _visited(self, context: MarkContext) -> Shape:
+    def _visited(self, context: MarkContext) -> Shape | None:
         samples = context.subject.rows
         rows = np.arange(context.rows.start, context.rows.stop)
         if context.run.routes:  # a walk that backtracks comes to a square again
             rows = samples.first_visits(rows)
-        colours = self.colours(context, samples, rows)
-        return self._each(context, samples, context.run.table.cells, rows, colours)
+        rows = self.drawn_rows(samples, rows)
+        if not len(rows):
+            return None
+        return self._each(context, samples, rows, self.colours(context, samples, rows))
 
-    def _each(
-        self, context: MarkContext, samples: Samples, cells: Array, rows: Rows, colours: Rgba
-    ) -> Shape:
+    def _each(self, context: MarkContext, samples: Squares, rows: Array, colours: Rgba) -> Shape:
         from render.draw.grids import ByCell
 
         lattice = context.run.lattice
+        if self._as_shapes(context):
+            self._refuse_too_many(len(rows))
+            return _by_colour(samples.cells[rows], colours, lattice)
         if self.width == 1:
-            return Grid(lattice, ByCell(cells[rows], colours))
+            return Grid(lattice, ByCell(samples.cells[rows], colours))
         widths = channels.read(self.width, samples, context.theme)[rows]
         cells_drawn = Instances.of(
             Outline.polygon(lattice.corners), samples.points[rows], widths, colours
         )
         return cells_drawn._replace(may_overlap=bool(widths.max() > 1))
+
+    def _as_shapes(self, context: MarkContext) -> bool:
+        return self.vector and self.width == 1 and context.view.is_vector
+
+    def _refuse_too_many(self, cells: int) -> None:
+        fix = "use a smaller board, or leave out vector: an image of cells is just as crisp"
+        limits.VECTOR_CELLS.enforce(cells, fix, self.place("vector"))
 
     def _shades(self, context: MarkContext) -> Rgba:
         count = 2 + context.run.lattice.skew
@@ -163,7 +153,9 @@ class Cells(DataLayer):
         return channels.faded(np.array(context.theme.ink, np.uint8), np.linspace(0.04, 0.14, count))
 
 
-def _latest(context: MarkContext, look: Hashable, make: Callable[[], T]) -> T:
-    """Pyramids are large, so each layer keeps only its latest."""
-    own = context.subject.cache.get(("cells", context.group_id), lambda: Cache(1))
-    return own.get(look, make)
+def _by_colour(cells: Array, colours: Rgba, lattice: Lattice) -> Fills:
+    """One figure for each colour. Cells that were filled one by one would show seams."""
+    from render.style.outlines import rings_around
+
+    inks, groups = np.unique(colours, axis=0, return_inverse=True)
+    return Fills(Paths.of_lines(rings_around(cells, groups.ravel(), lattice), closed=True), inks)

@@ -1,48 +1,104 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Self
 
-from render.draw.shapes import DISC, Instances, Shape
-from render.lazy import np
+from render.draw.shapes import DISC, Instances, Outline, Shape
+from render.lattices import HEXAGONAL, SQUARE
+from render.lazy import Array, np
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Word
-from render.schema.sections import key
+from render.schema.sections import extra, key
 from render.sim.run import Simulation
 from render.style import channels, costs
-from render.style.channels import WIDTH_CHANNEL, Scale
+from render.style.channels import WIDTH_CHANNEL, WidthScale
 from render.style.context import MarkContext
-from render.style.layer import DataLayer
+from render.style.samples import Samples
+from render.style.squares import SquaresLayer
+
+# As shares of the width.
+_HOLE = 0.6
+_BAR = 0.24
 
 
-class Dots(DataLayer):
-    """A disc on each visited or taken square, or only on the first and the last."""
+def _ring() -> Outline:
+    """The hole is a mirror image, and so winds the other way."""
+    hole = [
+        (command, tuple(n * _HOLE * (-1) ** place for place, n in enumerate(numbers)))
+        for command, numbers in DISC.commands
+    ]
+    return Outline((*DISC.commands, *hole))
 
-    width: float | Scale = key(WIDTH_CHANNEL, 0.7, "Each disc's diameter.", "cells")
+
+def _plus(turn: complex) -> Outline:
+    arm = (complex(1, -_BAR), complex(1, _BAR), complex(_BAR, _BAR))
+    corners = [corner * 1j**quarter * turn for quarter in range(4) for corner in arm]
+    across = 2 * max(corner.real for corner in corners)
+    return Outline.polygon([(corner.real / across, corner.imag / across) for corner in corners])
+
+
+# Each is 1 from left to right.
+SHAPES = {
+    "disc": DISC,
+    "ring": _ring(),
+    "square": Outline.polygon(SQUARE.corners),
+    "diamond": Outline.polygon([(0.5, 0), (0, 0.5), (-0.5, 0), (0, -0.5)]),
+    "hexagon": Outline.polygon(HEXAGONAL.corners),
+    "plus": _plus(1),
+    "cross": _plus(complex(1, 1) / math.sqrt(2)),
+}
+
+
+class Dots(SquaresLayer):
+    """A dot on each visited or taken square, on each of the board's, or on the first and last."""
+
+    width: float | WidthScale = key(WIDTH_CHANNEL, 0.7, "Of each, from left to right.", "cells")
     at: tuple[str, ...] | None = key(
         Maybe(ListOf(Word("place", ("start", "end"), {"trap": "end"})), "all"),
         None,
         "start, end or both. The end shows once it is reached.",
     )
+    of: str = extra(
+        Word("set of cells", ("visited", "board"), {"taken": "visited"}),
+        "visited",
+        "board is every square in view.",
+    )
+    shape: str = extra(Word("shape", SHAPES, {"circle": "disc"}), "disc", "Of each dot.")
+
+    def idle_keys(self) -> dict[str, str]:
+        return {"at": "of: board draws every square"} if self.shows_board else {}
 
     def fitted_to(self, simulation: Simulation) -> Self:
         fitted = super().fitted_to(simulation)
-        return fitted if self.at else fitted.with_natural_colour(simulation)
+        # An empty square has no faction's colour.
+        is_inked = not simulation.has_routes if self.shows_board else bool(self.at)
+        return fitted if is_inked else fitted.with_natural_colour(simulation)
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ("trail",) if self.at else ()
+        return ("trail",) if self.at and not self.shows_board else super().ignores(simulation)
 
     def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        if self.shows_board:
+            return self.board_bytes(context, is_recorded)
         return costs.table(context) if self.at else super().memory_bytes(context, is_recorded)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        samples = context.subject.rows
-        rows = np.arange(context.rows.start, context.rows.stop)
-        if self.at:
-            ends = {0 if end == "start" else len(samples) - 1 for end in self.at}
-            rows = np.array([row for row in sorted(ends) if 0 <= row < context.rows.stop], int)
+        samples, rows = self._squares(context)
+        rows = self.drawn_rows(samples, rows)
         widths = channels.read(self.width, samples, context.theme)[rows]
-        dots = Instances.of(
-            DISC, samples.points[rows], widths, self.colours(context, samples, rows)
-        )
-        yield dots._replace(may_overlap=self.may_overlap(context, widths))
+        colours = self.colours(context, samples, rows)
+        dots = Instances.of(SHAPES[self.shape], samples.points[rows], widths, colours)
+        # Corners reach further than a disc does.
+        reaches = widths if self.shape in ("disc", "ring") else widths * 1.2
+        yield dots._replace(may_overlap=self.may_overlap(context, reaches))
+
+    def _squares(self, context: MarkContext) -> tuple[Samples, Array]:
+        if self.shows_board:
+            board = self.board_squares(context)
+            return board, np.arange(len(board))
+        samples = context.subject.rows
+        if not self.at:
+            return samples, np.arange(context.rows.start, context.rows.stop)
+        ends = {0 if end == "start" else len(samples) - 1 for end in self.at}
+        return samples, np.array([row for row in sorted(ends) if 0 <= row < context.rows.stop], int)

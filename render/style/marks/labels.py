@@ -75,6 +75,7 @@ class Labels(DataLayer):
             self._note_illegible(context)
             return
         samples, rows = self._in_view(context)
+        rows = self.drawn_rows(samples, rows)
         face = typeface(self.font)
         numbers = samples.labels if self.show == "label" else samples.steps
         lines = [set_line(str(number), face) for number in numbers[rows].tolist()]

@@ -2,28 +2,37 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from functools import partial
-from typing import Self
+from typing import Any, Self
 
+from render import limits
 from render.colour import Colour, Rgba
-from render.draw.curve import Curve
-from render.draw.shapes import Instances, Outline, Shape, Strokes
-from render.lazy import Array, np
+from render.draw.curve import Bend
+from render.draw.shapes import Instances, Outline, Ribbon, Shape
 from render.schema.containers import Maybe
-from render.schema.scalars import Flag, Word
-from render.schema.sections import key
+from render.schema.scalars import Flag, Number, Word
+from render.schema.sections import extra, key
 from render.sim.run import Simulation
-from render.style import channels, costs
-from render.style.along import FEWEST_GAPS, between_stops, gaps_needed, read_on_moves
-from render.style.channels import COLOUR_CHANNEL, WAVY, WIDTH_CHANNEL, Scale, Theme
+from render.style.channels import COLOUR_CHANNEL, SHARE, WAVY, WIDTH, WIDTH_CHANNEL, Scale, Theme
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
+from render.style.lines import LineStyle, Stretch, joined
 from render.style.samples import Samples
-from render.style.subject import SpiralSamples, Subject
+from render.style.subject import Subject
 
 _ARROWHEAD = Outline.polygon([(0.62, 0), (-0.38, 0.5), (-0.38, -0.5)])
-# A move whose width flows is drawn as at least this many pieces.
-_TAPER = 16
+# In moves. Anything shorter is no line.
+SHORTEST = 1e-6
+
+
+def smooth_key() -> Any:
+    about = (
+        "Each point becomes a Gaussian mean with this σ. Near 1 it is handwriting, near 6 rings."
+    )
+    return extra(Number(0, 10_000, usual=(0, 8), unit="moves"), 0, about, "moves")
+
+
+def curve_key() -> Any:
+    return extra(SHARE, 0, "From 0 to 1: the share of each move that goes to rounding its corners.")
 
 
 class Path(DataLayer):
@@ -37,6 +46,17 @@ class Path(DataLayer):
         Word("route", ("moves", "spiral")), "moves", "spiral is the numbering's own route."
     )
     arrow: bool = key(Maybe(Flag(), "auto"), None, "An arrowhead at the end. auto: on a spiral.")
+    smooth: float = smooth_key()
+    curve: float = curve_key()
+    taper: float = extra(
+        Number(0, 1e9, usual=(0, 60), unit="moves"),
+        0,
+        "The width rises from 0 over this many moves, at both ends of what is shown.",
+        "moves",
+    )
+    casing: float = extra(
+        WIDTH, 0, "Cleared on each side, so that later moves pass over earlier ones.", "cells"
+    )
 
     @property
     def shows_board(self) -> bool:
@@ -45,6 +65,10 @@ class Path(DataLayer):
     @property
     def shows_walker(self) -> int:
         return 0 if self.shows_board else 2
+
+    @property
+    def walkers_bend(self) -> Bend | None:
+        return None if self.shows_board else self._style.bend
 
     def samples(self, subject: Subject) -> Samples:
         return subject.spiral if self.shows_board else subject.rows
@@ -58,6 +82,15 @@ class Path(DataLayer):
         alpha = self.color.alpha / 255 if isinstance(self.color, Colour) else 1
         return super().whole_opacity * alpha
 
+    @property
+    def _style(self) -> LineStyle:
+        colour = self.color
+        if isinstance(colour, Colour):
+            colour = colour._replace(alpha=255)  # see `whole_opacity`
+        opacity = self.opacity if isinstance(self.opacity, Scale) else None
+        bend = Bend(self.smooth, self.curve)
+        return LineStyle(colour, self.width, opacity, bend, self.taper, self.casing)
+
     def fitted_to(self, simulation: Simulation) -> Self:
         if self.of == "moves":
             self.needs_a_walk(simulation, "a path of moves")
@@ -68,80 +101,64 @@ class Path(DataLayer):
         return ()
 
     def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
-        return super().meaningless_fields(simulation) if simulation.has_routes else {}
+        fields = super().meaningless_fields(simulation)
+        return {name: why for name, why in fields.items() if name != "direction"}
 
     def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
-        moves = context.subject.board_end if self.shows_board else context.run.steps
-        flowing = [scale for scale in self.scales.values() if scale.at == "along"]
-        # Scales share their samples' points, so each one more costs only half as much.
-        samples = FEWEST_GAPS + 1 if flowing else 1
-        each = costs.SAMPLE * samples * (1 + len(self.scales)) / 2
-        segments = 1
-        if self.width in flowing:
-            segments = _TAPER
-            each += _TAPER * costs.TAPER
-        each += segments * costs.SEGMENT
-        if is_recorded and self.scales:  # lines of one style are joined, and cost little
-            each += segments * costs.PDF_SEGMENT
-        return moves * each
+        style = self._style
+        moves: float = context.subject.board_end if self.shows_board else context.run.steps
+        if style.is_ribbon:  # which is made only of what is shown
+            first, last = context.shown(int(moves))
+            moves = last - first
+        return moves * style.bytes_a_move(is_recorded)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        for route, first, last in self._routes(context):
-            if len(route) < 2:
-                continue
-            style = (self.color, self.width, self.scales.get("opacity"), context.theme)
-            colours, widths = route.cache.get(style, partial(self._paint, route, context.theme))
-            shown = route.curve.cut(first, last)
-            pieces = shown.flatten(len(widths) // shown.moves)
-            strokes = Strokes(pieces.starts, pieces.ends, colours, widths, pieces.shown)
-            if self.arrow and first < last:
-                strokes = strokes._replace(head=_arrowhead(shown, strokes))
-            yield strokes
+        style = self._style
+        stretches = list(self._stretches(context))
+        if not style.is_ribbon:
+            for stretch in stretches:
+                head = self._arrowhead(stretch, context.theme)
+                yield style.strokes(stretch, context.theme)._replace(head=head)
+            return
+        stretches = [own for own in stretches if own.last - own.first > SHORTEST]
+        if self.casing and context.view.is_vector:
+            moves = sum(own.last - own.first for own in stretches)
+            limits.VECTOR_MOVES.enforce(moves, "use png or tiff", self.place("casing"))
+        if stretches:
+            look = (self, context.theme, *((own.first, own.last) for own in stretches))
+            yield context.latest(look, lambda: self._ribbon(stretches, context.theme))
 
-    def _routes(self, context: MarkContext) -> Iterator[tuple[Samples, float, float]]:
-        """Each line, with the moves of its own at which it begins and ends."""
+    def _stretches(self, context: MarkContext) -> Iterator[Stretch]:
         if self.of == "spiral":
             spiral = context.subject.spiral
-            yield spiral, *context.shown(len(spiral) - 1)
-            return
-        run = context.run
-        first, last = context.shown(run.steps)
-        for walker, route in enumerate(context.subject.rows.routes):
-            yield route, run.moves_made(walker, first), run.moves_made(walker, last)
+            shown: Any = [(spiral, *context.shown(len(spiral) - 1))]
+        else:
+            shown = context.stretches()
+        for route, first, last in shown:
+            if len(route) > 1:
+                yield Stretch(route, first, last, self.is_drawn(route))
 
-    def _paint(self, route: Samples, theme: Theme) -> tuple[Rgba, Array]:
-        """For each straight piece, its colours' stops and its width."""
-        colour = self.color
-        if isinstance(colour, Colour):
-            colour = colour._replace(alpha=255)  # see `whole_opacity`
-        opacity = self.scales.get("opacity")
-        colour_gaps = max(gaps_needed(colour, route, theme), gaps_needed(opacity, route, theme))
-        colours = read_on_moves(colour, route, theme, colour_gaps)
-        if opacity:
-            colours = channels.faded(colours, read_on_moves(opacity, route, theme, colour_gaps))
-        width_gaps = gaps_needed(self.width, route, theme)
-        read_widths = partial(read_on_moves, self.width, route, theme, width_gaps)
-        widths = route.cache.get(("widths", self.width), read_widths)
-        if isinstance(route, SpiralSamples) and route.run.territory and "faction" in self.fields:
-            widths = np.where(route.occupied[:-1, None], widths, 0)
-        if not width_gaps:
-            return colours, widths[:, 0]
-        pieces = _TAPER * max(colour_gaps, width_gaps) // FEWEST_GAPS
-        middles = (np.arange(pieces) + 0.5) / pieces
-        colours = _flat_colours(colours, middles).reshape(-1, 1, 4)
-        return colours, between_stops(widths, middles).ravel()
+    def _ribbon(self, stretches: list[Stretch], theme: Theme) -> Ribbon:
+        arcs = joined([self._style.arcs(stretch, theme) for stretch in stretches])
+        heads = (self._arrowhead(stretch, theme) for stretch in stretches)
+        return Ribbon(arcs, self.casing, tuple(filter(None, heads)))
 
+    def _arrowhead(self, stretch: Stretch, theme: Theme) -> Instances | None:
+        route, first, last, chosen = stretch
+        if not (self.arrow and first < last and chosen[math.ceil(last) - 1]):
+            return None
+        colour, width = self._at_the_tip(stretch, theme)
+        curve = route.bent(self._style.bend)
+        x, y = curve.tangent(last, arriving=True)
+        head = Instances.of(_ARROWHEAD, curve.point(last)[None], 0.25 + 2.2 * width, colour)
+        return head._replace(turns=math.atan2(y, x) / math.tau)
 
-def _flat_colours(stops: Rgba, shares: Array) -> Rgba:
-    if stops.shape[1] == 1:
-        return np.repeat(stops, len(shares), axis=1)
-    return (between_stops(stops, shares) + 0.5).astype(np.uint8)
-
-
-def _arrowhead(curve: Curve, strokes: Strokes) -> Instances:
-    _, end = curve.span
-    x, y = curve.tangent(end, arriving=True)
-    last_piece = math.ceil(strokes.shown[1]) - 1
-    size = 0.25 + 2.2 * strokes.widths[last_piece]
-    head = Instances.of(_ARROWHEAD, curve.point(end)[None], size, strokes.colours[last_piece, -1])
-    return head._replace(turns=math.atan2(y, x) / math.tau)
+    def _at_the_tip(self, stretch: Stretch, theme: Theme) -> tuple[Rgba, float]:
+        style = self._style
+        move = math.ceil(stretch.last) - 1
+        if not style.is_ribbon:
+            strokes = style.strokes(stretch, theme)
+            return strokes.colours[move, -1], strokes.widths[move]
+        tip = stretch._replace(first=move, last=max(stretch.last, move + SHORTEST))
+        arcs = style._replace(taper=0).arcs(tip, theme)
+        return arcs.colours[-1, 1], arcs.widths[-1, 1]

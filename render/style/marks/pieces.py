@@ -43,8 +43,10 @@ class Pieces(DataLayer):
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         place = _walkers if context.run.routes else _placed
-        rows, points, auto = place(context)
         samples = context.subject.rows
+        standing = place(context)
+        is_chosen = self.is_drawn(samples)[standing.rows]
+        rows, points, auto = (column[is_chosen] for column in standing)
         sizes = channels.read(self.width, samples, context.theme)[rows]
         yield Instances(
             outlines=[symbol(player.piece.glyph) for player in context.run.simulation.players],
@@ -71,7 +73,7 @@ def _walkers(context: MarkContext) -> _Standing:
     for walker, route in enumerate(context.subject.rows.routes):
         moves = context.run.moves_made(walker, context.step)
         rows.append(route.steps[int(moves)])
-        points.append(route.curve.point(moves))
+        points.append(route.bent(context.bend).point(moves))
     # Not chosen by what is underneath, or they would flicker as they move.
     colours = context.theme.players or [context.theme.ink] * len(rows)
     return _Standing(np.array(rows), np.array(points), np.array(colours, np.uint8))

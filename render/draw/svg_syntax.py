@@ -1,0 +1,85 @@
+"""Numbers, paints, paths and images, as SVG spells them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from render.colour import Colour
+from render.draw.paths import CURVE, LINE, MOVE
+from render.draw.pixels import Pixels, straight
+from render.draw.shapes import Outline
+from render.draw.vector_cells import Matrix
+from render.lazy import Array, np
+
+# libxml2, and so Inkscape, refuses an attribute of 10 MB. In bytes of PNG:
+_LARGEST_IMAGE = 2_000_000
+_SAMPLED_PIXELS = 2_000_000
+
+
+def numbers(*values: float, decimals: int = 3) -> str:
+    return " ".join(f"{value:z.{decimals}f}".rstrip("0").rstrip(".") for value in values)
+
+
+def paint(attribute: str, rgba: Sequence[int]) -> str:
+    red, green, blue, alpha = rgba
+    text = f'{attribute}="{Colour(red, green, blue).hex}"'
+    if alpha < 255:
+        text += f' {attribute}-opacity="{alpha / 255:.3g}"'
+    return text
+
+
+def outline_data(outline: Outline, decimals: int) -> str:
+    return "".join(name + numbers(*own, decimals=decimals) for name, own in outline.commands)
+
+
+def path_data(verbs: Array, points: Array, decimals: int) -> str:
+    """Each step is from the rounded point before, which is short to write and cannot drift."""
+    whole = np.rint(points * 10**decimals)
+    whole[1:] -= whole[:-1, 2:].copy()
+    steps = (whole / 10**decimals + 0.0).reshape(-1, 6).tolist()
+    words = []
+    for verb, step in zip(verbs.tolist(), steps, strict=True):
+        *_, x, y = step
+        if verb == CURVE:
+            words.append("c" + numbers(*step, decimals=decimals))
+        elif verb == MOVE or (verb == LINE and x and y):
+            words.append("ml"[verb] + numbers(x, y, decimals=decimals))
+        elif verb == LINE:
+            words.append(("v" if y else "h") + numbers(x or y, decimals=decimals))
+        else:
+            words.append("z")
+    return "M" + "".join(words)[1:].replace(" -", "-")
+
+
+def embedded(pixels: Pixels, matrix: Matrix, top: int = 0) -> Iterator[str]:
+    """One image; or, if that would be too long an attribute, several bands."""
+    import base64
+
+    height, width, _ = pixels.shape
+    # A large image is judged by a few of its rows, so as not to be compressed twice.
+    stride = max(1, height * width // _SAMPLED_PIXELS)
+    png = _png(pixels[::stride])
+    if len(png) * stride > _LARGEST_IMAGE and height > 2:
+        count = min(height, math.ceil(1.3 * len(png) * stride / _LARGEST_IMAGE))
+        edges = np.linspace(0, height, count + 1).astype(int).tolist()
+        for first, end in pairwise(edges):
+            # Where it hides nothing, an overlap keeps a hairline from showing between them.
+            overlap = 1 if end < height and pixels[end, :, 3].min() == 255 else 0
+            yield from embedded(pixels[first : end + overlap], matrix, top + first)
+        return
+    if stride > 1:
+        png = _png(pixels)
+    yield (
+        f'<image y="{top}" width="{width}" height="{height}" preserveAspectRatio="none" '
+        f'transform="matrix({numbers(*matrix, decimals=7)})" '
+        'image-rendering="optimizeSpeed" style="image-rendering:pixelated" '
+        f'xlink:href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
+    )
+
+
+def _png(pixels: Pixels) -> bytes:
+    import imageio.v3 as imageio
+
+    return imageio.imwrite("<bytes>", straight(pixels, alpha=True), extension=".png")

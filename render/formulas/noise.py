@@ -1,0 +1,75 @@
+"""Random numbers and smooth noise that depend only on a place and a seed.
+
+Each function takes numbers or arrays alike, and compiles into a kernel. They use only integers and
+the operations that IEEE 754 rounds exactly, so every machine gets the same values.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+_WORD = 2**32 - 1
+# Spreads the values over most of 0..1.
+_CONTRAST = 5.0
+
+
+def scrambled(word: Any) -> Any:
+    """Each of 32 bits comes to depend on all the others. No product passes 2^63."""
+    word = (word ^ word >> 16) * 0x21F0AAAD & _WORD
+    word = (word ^ word >> 15) * 0x735A2D97 & _WORD
+    return word ^ word >> 15
+
+
+def hashed(word: Any, number: Any) -> Any:
+    return scrambled((word + 0x9E3779B9 ^ number) & _WORD)
+
+
+def seed_word(seed: Any) -> Any:
+    return hashed(scrambled(seed >> 32), seed)
+
+
+def random_at(x: Any, y: Any, seed: Any) -> Any:
+    """Uniform in 0..1, for the cell (x, y)."""
+    return hashed(hashed(seed_word(seed), x), y) / 2.0**32
+
+
+def _fade(t: Any) -> Any:
+    return t * t * t * (t * (t * 6 - 15) + 10)
+
+
+def noise(a: Any, b: Any, c: Any, seed: Any) -> Any:
+    """Ken Perlin's gradient noise, in a lattice that is turned and shifted.
+
+    Upright, it would be 0.5 on every square of the board, and show its grid. Turned so that no
+    axis of it lies along a row of squares, it does neither.
+    """
+    x = 0.6914 * a - 0.4412 * b + 0.5721 * c + 0.3183
+    y = 0.5837 * a + 0.8078 * b - 0.0824 * c + 0.5772
+    z = -0.4258 * a + 0.3909 * b + 0.8160 * c + 0.6931
+    i = np.int64(np.floor(x) % 2.0**32)
+    j = np.int64(np.floor(y) % 2.0**32)
+    k = np.int64(np.floor(z) % 2.0**32)
+    x = x - np.floor(x)
+    y = y - np.floor(y)
+    z = z - np.floor(z)
+    fade_x = _fade(x)
+    fade_y = _fade(y)
+    fade_z = _fade(z)
+    total = 0.0
+    for right in range(2):
+        word_x = hashed(seed_word(seed), i + right)
+        weight_x = fade_x if right else 1 - fade_x
+        for up in range(2):
+            word_y = hashed(word_x, j + up)
+            weight_y = weight_x * (fade_y if up else 1 - fade_y)
+            for back in range(2):
+                word = hashed(word_y, k + back)
+                # Each corner's gradient is three fields of ten bits.
+                rise = ((word & 1023) - 511.5) * (x - right)
+                rise = rise + ((word >> 10 & 1023) - 511.5) * (y - up)
+                rise = rise + ((word >> 20 & 1023) - 511.5) * (z - back)
+                total = total + rise * weight_y * (fade_z if back else 1 - fade_z)
+    value = total * (_CONTRAST / 1024)
+    return 0.5 + 0.5 * value / np.sqrt(1 + value * value)

@@ -1,0 +1,101 @@
+"""What a finished run says about any square: who came, who attacks it, and its patch's size."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+from render import limits
+from render.lattices import Box, Cells
+from render.lazy import Array, np
+from render.machine import require_memory
+from render.sim.patches import NONE, patches_of
+from render.sim.run import Run
+
+
+class _Occupied(NamedTuple):
+    """The squares that have a row in the table, by rising label."""
+
+    labels: Array
+    first_rows: Array
+    visits: Array
+
+
+class Census:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    @cached_property
+    def _occupied(self) -> _Occupied:
+        return _Occupied(*np.unique(self.run.table.labels, return_index=True, return_counts=True))
+
+    def _look_up(self, values: Array, labels: Array, otherwise: int) -> Array:
+        known = self._occupied.labels
+        nearest = np.minimum(np.searchsorted(known, labels), len(known) - 1)
+        return np.where(known[nearest] == labels, values[nearest], otherwise)
+
+    def first_rows(self, labels: Array) -> Array:
+        """For each label, the first row of the table that is on its square, or NONE."""
+        return self._look_up(self._occupied.first_rows, labels, NONE)
+
+    def visits(self, labels: Array, cells: Cells) -> Array:
+        if self.run.territory:
+            return np.asarray(self.owners(cells) != NONE)
+        return self._look_up(self._occupied.visits, labels, 0)
+
+    @cached_property
+    def _patch_sizes(self) -> Array:
+        run = self.run
+        fix = "use a smaller board, or leave out the field island"
+        limits.PATCH_SQUARES.enforce(run.steps, fix)
+        rows = self._occupied.first_rows
+        patches = patches_of(run.table.cells[rows], run.owners[rows], run.lattice)
+        return np.bincount(patches)[patches]
+
+    def islands(self, labels: Array) -> Array:
+        return self._look_up(self._patch_sizes, labels, 0)
+
+    def _pieces(self, box: Box) -> Array:
+        """Factions × rows × columns, from the territory, since a large game has no table."""
+        territory = self.run.territory
+        assert territory is not None
+        task = f"looking at each of {box.area:,} squares"
+        require_memory(territory.factions * box.area, task, "use a smaller board")
+        return territory.tally(self.run.region, box, 0)
+
+    def owners(self, cells: Cells) -> Array:
+        """Each one's faction, or NONE."""
+        if self.run.territory is None or not len(cells):
+            return np.full(len(cells), NONE)
+        box = Box.around(cells)
+        x, y = (cells - (box.left, box.bottom)).T
+        pieces = self._pieces(box)[:, y, x]
+        return np.where(pieces.any(axis=0), pieces.argmax(axis=0), NONE)
+
+    def attackers(self, cells: Cells) -> Array:
+        """How many factions attack each."""
+        run = self.run
+        counts = np.zeros(len(cells), np.uint8)
+        if run.territory is None or not len(cells):
+            return counts
+        pieces = [player.piece for player in run.simulation.players]
+        leaps = [piece.leaps(run.lattice) for piece in pieces]
+        reach = max((abs(step) for own in leaps for leap in own for step in leap), default=0)
+        box = Box.around(cells).grown(reach)
+        x, y = (cells - (box.left, box.bottom)).T
+        for faction, stands in enumerate(self._pieces(box)):
+            attacked = np.zeros(len(cells), bool)
+            for across, up in leaps[faction]:
+                attacked |= stands[y + up, x + across] > 0
+            for line in pieces[faction].lines(run.lattice):
+                attacked |= self._on_the_same_line(faction, line, cells) > stands[y, x]
+            counts += attacked
+        return counts
+
+    def _on_the_same_line(self, faction: int, line: tuple[int, int], cells: Cells) -> Array:
+        """How many of a faction's pieces are on each cell's line. Nothing blocks a rider."""
+        table = self.run.table
+        normal = np.array([line[1], -line[0]])
+        taken = np.sort(table.cells[table.players == faction] @ normal)
+        lines = cells @ normal
+        return np.asarray(np.searchsorted(taken, lines, "right") - np.searchsorted(taken, lines))

@@ -1,0 +1,193 @@
+"""A route with its colour and width, as straight strokes or as the arcs of a ribbon.
+
+A ribbon is cut at knots, and its colour and width go straight from each to the next. There are
+knots where each corner starts and ends, and at the stops that `along.py` asks for. More are added
+wherever a channel still strays between two, as one that follows a tangent does in a tight turn;
+where a taper ends; and on each edge between two steps, so that the edge is crisp.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import NamedTuple
+
+from render.colour import Colour, Rgba
+from render.draw.curve import STRAIGHT, Bend, Curve, with_knots
+from render.draw.paths import repeated
+from render.draw.shapes import Arcs, Strokes
+from render.lazy import Array, np
+from render.style import channels, costs
+from render.style.along import FEWEST_GAPS, TOLERANCE, Channel, flows, gaps_needed, read_on_moves
+from render.style.channels import Scale, Theme
+from render.style.samples import Samples
+
+_MOST_HALVINGS = 5
+_MOST_KNOTS = 4_000_000
+# In levels of t, near enough to find the edge of a step by.
+_STEP_TOLERANCE = 0.5
+# In cells of width a cell of length. A line that swelled faster would be a string of beads; and a
+# width that follows the tangent would leave a blot at every tight turn.
+_STEEPEST_SWELL = 1.8
+_STEEPEST_NIB = 0.6
+
+
+class Stretch(NamedTuple):
+    """A route from its move `first` to its move `last`. Only the `chosen` moves are drawn."""
+
+    route: Samples
+    first: float
+    last: float
+    chosen: Array
+
+
+class LineStyle(NamedTuple):
+    colour: Colour | Scale
+    width: float | Scale
+    opacity: Scale | None
+    bend: Bend = STRAIGHT
+    taper: float = 0
+    casing: float = 0
+
+    @property
+    def flowing(self) -> list[Scale]:
+        return [channel for channel in (self.colour, self.width, self.opacity) if flows(channel)]
+
+    @property
+    def is_ribbon(self) -> bool:
+        if self.bend != STRAIGHT or self.taper or self.casing or flows(self.width):
+            return True
+        return any(scale.steps for scale in self.flowing)
+
+    def bytes_a_move(self, is_recorded: bool) -> float:
+        scales = sum(isinstance(own, Scale) for own in (self.colour, self.width, self.opacity))
+        # Lines of one style are joined, and cost a PDF little.
+        recorded = costs.PDF_SEGMENT if is_recorded and (scales or self.casing) else 0
+        if self.is_ribbon:
+            arcs = (FEWEST_GAPS if self.flowing else 1) + 2 * bool(self.bend.curve)
+            return arcs * (costs.OUTLINED_ARC if scales or self.taper else costs.ARC) + recorded
+        samples = FEWEST_GAPS + 1 if self.flowing else 1
+        # Scales share their samples' points, so each one more costs only half as much.
+        return costs.SAMPLE * samples * (1 + scales) / 2 + costs.SEGMENT + recorded
+
+    def strokes(self, stretch: Stretch, theme: Theme) -> Strokes:
+        """For all the route, so that the frames of a reveal hand the painter the same arrays."""
+        route, first, last, chosen = stretch
+        colours = route.cache.get((self, theme), partial(self._stops, route, theme))
+        read_widths = partial(read_on_moves, self.width, route, theme, 0)
+        widths = route.cache.get(("widths", self.width), lambda: read_widths()[:, 0])
+        if not chosen.all():
+            widths = np.where(chosen[:-1], widths, 0)
+        return Strokes(*route.move_ends, colours, widths, (first, last))
+
+    def _stops(self, route: Samples, theme: Theme) -> Rgba:
+        gaps = max(gaps_needed(self.colour, route, theme), gaps_needed(self.opacity, route, theme))
+        colours = read_on_moves(self.colour, route, theme, gaps)
+        if self.opacity:
+            return channels.faded(colours, read_on_moves(self.opacity, route, theme, gaps))
+        return colours
+
+    def arcs(self, stretch: Stretch, theme: Theme) -> Arcs:
+        route, first, last, chosen = stretch
+        line = _Line(route, route.bent(self.bend), theme)
+        gaps = max((gaps_needed(scale, route, theme) for scale in self.flowing), default=1)
+        knots = line.curve.knots(first, last, gaps)
+        if self.taper:
+            length = min(self.taper, (last - first) / 2)
+            knots = with_knots(knots, np.array([first + length, last - length]))
+        for scale in self.flowing:
+            knots = line.refined(knots, scale)
+        for scale in self.flowing:
+            knots = with_knots(knots, line.step_edges(knots, scale))
+        spans = _spans(knots)
+        colours = line.read(self.colour, spans)
+        if self.opacity:
+            colours = channels.faded(colours, line.read(self.opacity, spans))
+        widths = line.read(self.width, spans)
+        points = line.curve.arcs(knots)
+        if flows(self.width) and not self.width.steps:
+            is_nib = "direction" in self.width.by.names
+            widths = _gradual(widths, points, _STEEPEST_NIB if is_nib else _STEEPEST_SWELL)
+        if self.taper:
+            from_an_end = np.minimum(spans - knots[0], knots[-1] - spans)
+            widths = widths * (np.minimum(from_an_end, self.taper) / self.taper)
+        moves = _moves(spans)
+        follows = np.arange(len(spans)) > 0
+        arcs = Arcs(points, colours, widths, route.steps[moves + 1], follows)
+        return arcs.only(chosen[moves])
+
+
+def _gradual(widths: Array, arcs: Array, steepest: float) -> Array:
+    """Narrowed wherever they would grow by more than `steepest` in a cell along the line."""
+    rises = np.empty_like(widths)
+    rises[:, 1] = steepest * np.hypot(*(arcs[:, 2] - arcs[:, 0]).T)
+    # A width may still jump at a corner, and then neither side knows of the other.
+    jumps = np.abs(widths[:, 0] - np.roll(widths[:, 1], 1)) > 1e-9
+    rises[:, 0] = np.where(jumps, widths.max(initial=0), 0)
+    allowance = np.cumsum(rises)
+    own = widths.ravel()
+    from_behind = np.minimum.accumulate(own - allowance) + allowance
+    from_ahead = np.minimum.accumulate((own + allowance)[::-1])[::-1] - allowance
+    most = np.minimum(from_behind, from_ahead)
+    return np.where(most < own - 1e-6, most, own).reshape(-1, 2)
+
+
+def _spans(knots: Array) -> Array:
+    """Arcs × 2: where each starts and ends."""
+    return np.stack([knots[:-1], knots[1:]], axis=1)
+
+
+def _moves(spans: Array) -> Array:
+    return spans[:, 0].astype(int)
+
+
+class _Line(NamedTuple):
+    route: Samples
+    curve: Curve
+    theme: Theme
+
+    def _samples(self, spans: Array, shares: tuple[float, ...]) -> Samples:
+        t = spans[:, :1] * (1 - np.array(shares)) + spans[:, 1:] * shares
+        return self.route.on_curve(self.curve, np.repeat(_moves(spans), len(shares)), t.ravel())
+
+    def read(self, channel: Channel, spans: Array) -> Array:
+        """Arcs × 2, and × 4 for a colour: at both ends of each."""
+        if not flows(channel):
+            values = read_on_moves(channel, self.route, self.theme, 0)[_moves(spans)]
+            return np.repeat(values, 2, axis=1)
+        shares = (0.5, 0.5) if channel.steps else (0.0, 1.0)
+        values = channel.values(self._samples(spans, shares), self.theme)
+        return values.reshape(len(spans), 2, *values.shape[1:])
+
+    def refined(self, knots: Array, scale: Scale) -> Array:
+        smooth = scale.replace(steps=None)
+        spans = _spans(knots)
+        for _ in range(_MOST_HALVINGS):
+            if not len(spans) or len(knots) > _MOST_KNOTS:
+                break
+            samples = self._samples(spans, (0.0, 0.5, 1.0))
+            levels = smooth.t_levels(samples) if scale.steps else smooth.levels(samples, self.theme)
+            start, middle, end = levels.reshape(len(spans), 3, -1).swapaxes(0, 1)
+            errors = np.abs(start / 2 + end / 2 - middle).max(axis=1)
+            starts, ends = spans[errors > (_STEP_TOLERANCE if scale.steps else TOLERANCE)].T
+            middles = (starts + ends) / 2
+            knots = with_knots(knots, middles)
+            spans = np.stack([np.append(starts, middles), np.append(middles, ends)], axis=1)
+        return knots
+
+    def step_edges(self, knots: Array, scale: Scale) -> Array:
+        if not scale.steps or len(knots) < 2:
+            return np.zeros(0)
+        spans = _spans(knots)
+        levels = scale.replace(steps=None).t_levels(self._samples(spans, (0.0, 1.0)))
+        start, end = (levels.reshape(-1, 2) * (scale.steps / 255)).T
+        lowest = np.floor(np.minimum(start, end)) + 1
+        counts = np.maximum(np.ceil(np.maximum(start, end)) - lowest, 0).astype(int)
+        if counts.sum() > _MOST_KNOTS:  # then they are too close to be seen
+            return np.zeros(0)
+        arcs, numbers = repeated(counts)
+        shares = (lowest[arcs] + numbers - start[arcs]) / (end - start)[arcs]
+        return np.asarray(spans[arcs, 0] + shares * np.diff(spans)[arcs, 0])
+
+
+def joined(lines: list[Arcs]) -> Arcs:
+    return lines[0] if len(lines) == 1 else Arcs(*map(np.concatenate, zip(*lines, strict=True)))

@@ -1,0 +1,94 @@
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Self
+
+from render import limits
+from render.colour import Colour, Rgba
+from render.draw.curve import Bend
+from render.draw.paths import CLOSE, Paths
+from render.draw.shapes import Fills, Shape
+from render.lattices import Points
+from render.lazy import np
+from render.schema.containers import Maybe
+from render.schema.scalars import Word
+from render.schema.sections import key
+from render.sim.run import Simulation
+from render.style import costs
+from render.style.channels import COLOUR_CHANNEL, ColourScale
+from render.style.context import MarkContext
+from render.style.fields import CENTRED_FIELDS
+from render.style.layer import Layer
+from render.style.marks.path import SHORTEST, curve_key, smooth_key
+from render.style.samples import Samples
+
+_SHADES = 4096
+
+
+class Fill(Layer):
+    """The inside of the walk, once a straight line has closed it from its end to its start."""
+
+    color: Colour | ColourScale | None = key(
+        Maybe(COLOUR_CHANNEL, "auto"),
+        None,
+        "auto suits the background. It can follow the fields of a position, such as euclidean.",
+    )
+    inside: str = key(
+        Word("rule", ("even-odd", "winding"), {"evenodd": "even-odd", "nonzero": "winding"}),
+        "even-odd",
+        "even-odd changes at every line. winding is all that the walk goes round.",
+    )
+    smooth: float = smooth_key()
+    curve: float = curve_key()
+
+    shows_walker = 1
+
+    def reads_rows(self, in_full: bool) -> bool:
+        return True
+
+    def fitted_to(self, simulation: Simulation) -> Self:
+        self.needs_a_walk(simulation, "the fill mark")
+        fitted = super().fitted_to(simulation)
+        for scale in fitted.scales.values():
+            for name in sorted(scale.by.names.difference(CENTRED_FIELDS)):
+                cause = f"a fill lies between the squares, where there is no {name}"
+                raise scale.error("by", cause, f"use {', '.join(CENTRED_FIELDS)} or noise of those")
+        return fitted
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        total: float = context.run.steps * costs.ARC * (3 if self.curve else 1)
+        if self.scales and context.view.is_vector:
+            total += costs.EMBEDDED_PIXEL * context.view.box.width * context.view.box.height
+        return total
+
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        colour = self.color if isinstance(self.color, Colour) else context.theme.ink
+        for route, first, last in context.stretches():
+            if last - first <= SHORTEST:
+                continue
+            if context.view.is_vector:
+                limits.VECTOR_MOVES.enforce(last - first, "use png or tiff", self.place("mark"))
+            curve = route.bent(Bend(self.smooth, self.curve))
+            arcs = curve.arcs(curve.knots(first, last))
+            verbs, points, _ = Paths.of_arcs(arcs, np.arange(len(arcs)) == 0)
+            closed = Paths(
+                np.append(verbs, CLOSE),
+                np.concatenate([points, points[:1]]),
+                np.array([0, len(verbs) + 1]),
+            )
+            colours = np.array([colour], np.uint8)
+            yield Fills(closed, colours, self.inside == "even-odd", self._shading(context))
+
+    def _shading(self, context: MarkContext) -> Callable[[Points], Rgba] | None:
+        scale = self.color
+        if not isinstance(scale, ColourScale):
+            return None
+        to_t = scale.to_t(context.subject.rows)
+        last = (scale.steps or _SHADES) - 1
+        shades = scale.colours_at(np.arange(last + 1) / last, context.theme)
+
+        def shading(points: Points) -> Rgba:
+            values = scale.field.values(Samples(context.run.lattice, points), scale.place("by"))
+            return np.asarray(shades.take((to_t(values) * last + 0.5).astype(np.intp), axis=0))
+
+        return shading

@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Self
+
+from render import limits
+from render.draw.shapes import Ribbon, Shape
+from render.lattices import Cell, Cells, Lattice
+from render.lazy import Array, np
+from render.schema.containers import Maybe
+from render.schema.sections import key
+from render.sim.pieces import Piece, PieceKind
+from render.sim.run import Simulation
+from render.style import costs
+from render.style.channels import WIDTH_CHANNEL, Scale
+from render.style.context import MarkContext
+from render.style.layer import DataLayer
+from render.style.lines import LineStyle, Stretch
+from render.style.samples import Route, Samples
+
+
+class Links(DataLayer):
+    """A line between each two squares of one owner that are one piece apart.
+
+    A link starts on the earlier square, and `where` must be true on both. Its `direction` is
+    under half a turn.
+    """
+
+    reads_on_moves = True
+
+    width: float | Scale = key(WIDTH_CHANNEL, 0.12, "Of each line.", "cells")
+    piece: Piece | None = key(
+        Maybe(PieceKind(), "auto"),
+        None,
+        "auto is the owner's. A rider links each square to the next along its lines.",
+    )
+
+    def fitted_to(self, simulation: Simulation) -> Self:
+        self._refuse_too_many(simulation, simulation.fewest_steps)
+        return super().fitted_to(simulation).with_natural_colour(simulation)
+
+    def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
+        fields = super().meaningless_fields(simulation)
+        return {name: why for name, why in fields.items() if name != "direction"}
+
+    def _most_links(self, simulation: Simulation, squares: int) -> float:
+        lattice = simulation.board.numbering.lattice
+        pieces = [self.piece or player.piece for player in simulation.players]
+        return squares * max(
+            len(own.leaps(lattice)) / 2 + len(own.lines(lattice)) for own in pieces
+        )
+
+    def _refuse_too_many(self, simulation: Simulation, squares: int) -> None:
+        fix = "use a smaller board; links read best up to about 100 squares across"
+        limits.LINKS.enforce(self._most_links(simulation, squares), fix, self.place("mark"))
+
+    @property
+    def _style(self) -> LineStyle:
+        assert self.color is not None
+        opacity = self.opacity if isinstance(self.opacity, Scale) else None
+        return LineStyle(self.color, self.width, opacity)
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        run = context.run
+        self._refuse_too_many(run.simulation, run.steps)
+        each = costs.LINK + self._style.bytes_a_move(is_recorded)
+        return costs.table(context) + self._most_links(run.simulation, run.steps) * each
+
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        self._refuse_too_many(context.run.simulation, context.run.steps)
+        first_row = context.rows.start
+        look = (self.piece, self.where, first_row)
+        links = context.latest(look, lambda: self._links(context, first_row))
+        shown = int(np.searchsorted(links.steps[1::2], context.rows.stop))
+        if not shown:
+            return
+        stretch = Stretch(links, 0, 2 * shown - 1, np.arange(len(links)) % 2 == 0)
+        if self._style.is_ribbon:
+            yield Ribbon(self._style.arcs(stretch, context.theme))
+        else:
+            yield self._style.strokes(stretch, context.theme)
+
+    def _links(self, context: MarkContext, first_row: int) -> _Links:
+        """All that there will be from a row on, in the order in which they are completed."""
+        table = context.subject.rows
+        rows = self.drawn_rows(table, table.first_visits(np.arange(first_row, len(table))))
+        pairs = [np.zeros((0, 2), int)]
+        for number, player in enumerate(context.run.simulation.players):
+            own = rows[table.players[rows] == number]
+            found = _pairs(table.cells[own], self.piece or player.piece, table.lattice)
+            pairs += [np.sort(own[pair], axis=1) for pair in found]
+        # A rider's link may also be one of its leaps.
+        codes = np.unique(np.concatenate(pairs) @ np.array([1, len(table)]))
+        later, earlier = np.divmod(codes, len(table))
+        return _Links(table, np.stack([earlier, later], axis=1).ravel())
+
+
+def _pairs(cells: Cells, piece: Piece, lattice: Lattice) -> Iterator[Array]:
+    """Arrays of pairs of places in `cells`."""
+    from render.sim.patches import NONE, CellIndex
+
+    index = CellIndex(cells)
+    for leap in piece.leaps(lattice):
+        if leap > (0, 0):
+            others = index.find(cells + leap)
+            yield np.stack([np.arange(len(cells)), others], axis=1)[others != NONE]
+    for line in piece.lines(lattice):
+        yield _next_along(cells, line)
+
+
+def _next_along(cells: Cells, line: Cell) -> Array:
+    which_line = cells @ np.array([line[1], -line[0]])
+    order = np.lexsort((cells @ np.array(line), which_line))
+    return np.asarray(np.stack([order[:-1], order[1:]], axis=1)[np.diff(which_line[order]) == 0])
+
+
+class _Links(Route):
+    """A route along each link in turn. Its moves from one link to the next are not drawn."""
+
+    def spanned_by(self, fields: Collection[str]) -> Samples:
+        return self if "direction" in fields else self.table
+
+    def on_some_moves(self, moves: Array, shares: tuple[float, ...]) -> Samples:
+        return super().on_some_moves(moves - moves % 2, shares)
+
+    @cached_property
+    def directions(self) -> Array:
+        return np.repeat(np.round(self.headings()[::2], 12) % 0.5, 2)

@@ -1,0 +1,201 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Self
+
+from render import limits
+from render.cache import Cache
+from render.colour import Colour, Rgba
+from render.draw import geometry
+from render.draw.paths import Paths, Polylines, rounded
+from render.draw.shapes import Fills, Lines, Shape
+from render.lazy import Array, np
+from render.schema.containers import Either, Maybe
+from render.schema.nodes import Node, Scalar, word_of
+from render.schema.scalars import Number, Word
+from render.schema.sections import Blendable, Section, key
+from render.sim.run import Run, Simulation
+from render.style import costs
+from render.style.channels import COLOUR_CHANNEL, WIDTH, Scale
+from render.style.context import MarkContext
+from render.style.layer import DataLayer
+
+_CONTOUR = "contour"
+# In cells: how far the lines that stand for a round corner may stray from it.
+_TOLERANCE = 0.002
+_TOO_LARGE = "use a smaller board, or the mark cells"
+
+
+class _HatchAngle(Either):
+    def __init__(self) -> None:
+        angle = Number(usual=(0, 0.5), unit="turns")
+        super().__init__(angle, float, Word("angle", (_CONTOUR,)), Scalar)
+        self.noun = f"an angle, or {_CONTOUR}"
+
+    def read(self, node: Node, where: str) -> float | str:
+        kind = self.rich if word_of(node).isalpha() else self.simple
+        angle: float | str = kind.read(node, where)
+        return angle
+
+
+class Edge(Section):
+    """A line along the edge of each patch."""
+
+    color: Colour | Scale | None = key(
+        Maybe(COLOUR_CHANNEL, "auto"),
+        None,
+        "auto suits the background; or, where the patch has color: none, it is the owner's.",
+    )
+    width: float = key(WIDTH, 0.12, "Half of it lies inside the edge.", "cells")
+
+
+class Hatch(Section):
+    """Lines in the patch's colour, in place of its fill."""
+
+    spacing: float = key(
+        Number(0.01, 10_000, usual=(0.2, 3), unit="cells"), 0.5, "From line to line.", "cells"
+    )
+    width: float | None = key(Maybe(WIDTH, "auto"), None, "auto is 0.4 of the spacing.", "cells")
+    angle: float | str = key(
+        _HatchAngle(), 0.125, "Counter-clockwise from level. contour repeats the edge inwards."
+    )
+
+    @property
+    def line_width(self) -> float:
+        return 0.4 * self.spacing if self.width is None else self.width
+
+
+class Regions(DataLayer):
+    """One shape for each patch, with its holes. Fields are read on its lowest label."""
+
+    outline: Edge | None = key(
+        Maybe(Blendable(Edge, "width")), None, "A width in cells, or {color, width}."
+    )
+    inset: float = key(
+        Number(0, 10_000, usual=(0, 0.45), unit="cells"), 0, "Moves each edge inwards.", "cells"
+    )
+    round: float = key(
+        Number(0, 10_000, usual=(0, 1), unit="cells"),
+        0,
+        "The corners' radius, where their sides are long enough.",
+        "cells",
+    )
+    hatch: Hatch | None = key(
+        Maybe(Blendable(Hatch, "spacing")), None, "A spacing in cells, or {spacing, width, angle}."
+    )
+
+    @property
+    def _is_clear(self) -> bool:
+        return isinstance(self.color, Colour) and not self.color.alpha
+
+    def idle_keys(self) -> dict[str, str]:
+        return {"hatch": "it is drawn in the color, which is none"} if self._is_clear else {}
+
+    def fitted_to(self, simulation: Simulation) -> Self:
+        self._refuse_too_many(simulation.fewest_steps)
+        fitted = super().fitted_to(simulation)
+        if self._is_clear and self.outline and self.outline.color is None:
+            natural = fitted.replace(color=None).with_natural_colour(simulation).color
+            return fitted.replace(outline=self.outline.replace(color=natural))
+        return fitted.with_natural_colour(simulation)
+
+    def _refuse_too_many(self, squares: int) -> None:
+        limits.REGION_SQUARES.enforce(squares, _TOO_LARGE, self.place("mark"))
+        if self.hatch and not self.where:
+            self._refuse_too_much_hatching(self.hatch, squares)
+
+    def _refuse_too_much_hatching(self, hatch: Hatch, squares: int) -> None:
+        fix = "use a wider spacing, or a smaller board"
+        limits.HATCHING.enforce(squares / hatch.spacing, fix, hatch.place("spacing"))
+
+    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+        self._refuse_too_many(context.run.steps)
+        each = costs.TRACED_SQUARE * (3 if self.round or self.inset or self.hatch else 1)
+        return costs.table(context) + context.run.steps * each
+
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        self._refuse_too_many(context.run.steps)
+        look = (context.rows.start, context.rows.stop, self.where)
+        patches = context.latest(look, lambda: self._patches(context))
+        if not len(patches.rows):
+            return
+        shape = patches.shaped(self.inset, self.round)
+        colours = self.colours(context, context.subject.rows, patches.rows)
+        if self.hatch and not self._is_clear:
+            self._refuse_too_much_hatching(self.hatch, patches.squares)
+            lines = shape.hatching(self.hatch)
+            paths = Paths.of_lines(lines, closed=self.hatch.angle == _CONTOUR)
+            yield from _stroked(paths, colours[np.unique(lines.figures)], self.hatch.line_width)
+        elif not self._is_clear and shape.paths.figures:
+            yield Fills(shape.paths, colours[shape.figures])
+        if self.outline:
+            edge = self.replace(color=self.outline.color)
+            colours = edge.colours(context, context.subject.rows, patches.rows[shape.figures])
+            yield from _stroked(shape.paths, colours, self.outline.width)
+
+    def _patches(self, context: MarkContext) -> _Patches:
+        from render.sim.patches import patches_of
+
+        run = context.run
+        rows = context.squares_shown
+        firsts = patches_of(run.table.cells[rows], run.owners[rows], run.lattice)
+        lowest_rows = rows[firsts]
+        is_chosen = self.is_drawn(context.subject.rows)[lowest_rows]
+        return _Patches(run, rows[is_chosen], lowest_rows[is_chosen])
+
+
+def _stroked(paths: Paths, colours: Rgba, width: float) -> Iterator[Shape]:
+    if paths.figures and width:
+        yield Lines(paths, colours, width)
+
+
+class _Patches:
+    """`rows` are the table's, of each patch's lowest label."""
+
+    def __init__(self, run: Run, square_rows: Array, lowest_rows: Array) -> None:
+        from render.style.outlines import rings_around
+
+        self.squares = len(square_rows)
+        self.rows, groups = np.unique(lowest_rows, return_inverse=True)
+        self.rings = rings_around(run.table.cells[square_rows], groups, run.lattice)
+        self._latest = Cache(1)
+
+    @cached_property
+    def _areas(self) -> geometry.Geometries:
+        return geometry.areas_of(self.rings, len(self.rows))
+
+    def shaped(self, inset: float, radius: float) -> _Shaped:
+        def make() -> _Shaped:
+            rings = geometry.rings_of(geometry.shrunk(self._areas, inset)) if inset else self.rings
+            return _Shaped(rings, radius)
+
+        return self._latest.get((inset, radius), make)
+
+
+class _Shaped:
+    """`figures` are the patches of which something is left."""
+
+    def __init__(self, rings: Polylines, radius: float) -> None:
+        self.radius = radius
+        self.figures = np.unique(rings.figures)
+        self.paths = rounded(rings, radius)
+        self._latest = Cache(1)
+
+    @cached_property
+    def _areas(self) -> geometry.Geometries:
+        return geometry.areas_of(self.paths.flattened(_TOLERANCE), self.paths.figures)
+
+    def hatching(self, hatch: Hatch) -> Polylines:
+        """Its lines keep wholly inside."""
+
+        def make() -> Polylines:
+            depth = hatch.line_width / 2
+            if isinstance(hatch.angle, str):
+                lines = geometry.contours(self._areas, depth, hatch.spacing, not self.radius)
+            else:
+                inner = geometry.shrunk(self._areas, depth, not self.radius)
+                lines = geometry.hatched(inner, hatch.spacing, hatch.angle)
+            return lines._replace(figures=self.figures[lines.figures])
+
+        return self._latest.get(hatch, make)
