@@ -1,18 +1,23 @@
 """The time and peak memory of a process, with all the processes that it starts."""
 
+import compileall
+import io
 import json
 import os
 import signal
 import subprocess
 import sys
+import tarfile
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
+FIRST_RELEASE = "7cb2c6c"
 _SAMPLE_SECONDS = 0.1
 
 
@@ -63,6 +68,26 @@ def command(*words, runs=1):
 
 def render(*arguments, runs=1):
     return command(Path(sys.executable).with_name("render"), "-q", *arguments, runs=runs)
+
+
+@cache
+def _first_release():
+    """Its files, from this repository's history."""
+    folder = Path("first-release").absolute()
+    archive = subprocess.check_output(
+        ["git", "-C", Path(__file__).parent.parent, "archive", FIRST_RELEASE]
+    )
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    compileall.compile_dir(folder / "render", quiet=1)
+    return folder
+
+
+def first_release(*arguments, runs=1):
+    """The command as version 0.1 had it."""
+    start = f"import sys; sys.path.insert(0, {str(_first_release())!r}); "
+    start += "from render.cli import main; sys.exit(main())"
+    return command(sys.executable, "-c", start, "-q", *arguments, runs=runs)
 
 
 def task(name, *arguments, runs=1, whole=False):

@@ -6,9 +6,21 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import command, render, seconds_to_stop, task
+from measuring import command, first_release, render, seconds_to_stop, task
 
 FACTIONS = {"kind": "factions", "board": {"size": 1001}}
+LOOKS = [
+    "ink",
+    "ribbons",
+    "neon",
+    "woodcut",
+    "embroidery",
+    "islands",
+    "primes",
+    "contours",
+    "melt",
+    "silk",
+]
 WIDTHS, PHASES = [0.1, 0.2, 0.3, 0.4], [0, 0.15, 0.3, 0.45, 0.6, 0.75]
 
 
@@ -143,6 +155,26 @@ def poster():
         )
 
 
+def looks():
+    poster = first_release("poster", "--format", "png", "-o", "old/", runs=5)
+    for name in LOOKS:
+        ours = render(name, "--format", "png", "-o", "new/", runs=3)
+        within(f"`{name}`, A2 PNG", ours, "0.1's `poster`", poster, 5)
+    lit = render("neon", "--set", "canvas.grain=0.3", "--size", 20_000, "-o", "lit.png")
+    under("20,000² PNG with glow and grain", lit, 1000)
+    cost = render("red-black", "--set", "layers=[regions]", "-o", "regions.svg")
+    megabytes = Path("regions.svg").stat().st_size / 1e6
+    row(
+        "regions of 499², SVG",
+        cost,
+        "",
+        "",
+        f"a file of {megabytes:.2f} MB",
+        "under 3 MB",
+        megabytes < 3,
+    )
+
+
 def zoom():
     # These two views have the same number of pyramid tiles under each pixel.
     near, far = task("zoom_frame", 1251, 1251), task("zoom_frame", 10_001, 10_001)
@@ -235,6 +267,10 @@ def estimates():
         ("10⁶ moves", walk_of(10**6), 500, "png"),
         ("10⁶ moves in one colour", walk_of(10**6, color="red"), 500, "png"),
         ("200,000 moves, width along", walk_of(200_000, width={"at": "along"}), 500, "png"),
+        ("500,000 moves, curved", walk_of(500_000, curve=1, color="red"), 500, "png"),
+        ("regions on 1,501²", game_of(1501, "regions"), 4320, "png"),
+        ("links on 501²", game_of(501, "links"), 4320, "png"),
+        ("grain", {"canvas": {"grain": 0.3}}, 6000, "pdf"),
         ("300,000 moves", walk_of(300_000), 4320, "svg"),
         ("300,000 moves", walk_of(300_000), 4320, "pdf"),
         ("dots on 1,501²", game_of(1501, "dots"), 4320, "png"),
@@ -287,6 +323,7 @@ JOBS = [
     walk,
     huge,
     poster,
+    looks,
     zoom,
     startup,
     memory,

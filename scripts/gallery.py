@@ -1,4 +1,7 @@
-"""Rebuilds docs/gallery.md and its pictures, the README's picture, and the studio's screenshot."""
+"""Rebuilds docs/gallery.md and its pictures, the README's picture, and the studio's screenshot.
+
+Names pick some of the pictures.
+"""
 
 import sys
 import tempfile
@@ -14,6 +17,7 @@ from render.scene.presets import about, presets
 ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs/images"
 CHAPTERS = {
+    "Looks": "ribbons ink neon woodcut contours silk embroidery islands primes melt",
     "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
     "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps",
     "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom",
@@ -29,6 +33,8 @@ MOMENTS = {
     "red-black-zoom": 7,
 }
 SHAPES = {"poster": (420, 594), "story": (9, 16)}
+COVER = ["ribbons", "ink", "neon", "woodcut", "silk", "contours"]
+FILMS = [*MOMENTS, "melt", "silk"]
 SIDE, COLUMNS, FINER = 440, 3, 3
 
 
@@ -43,7 +49,7 @@ def page():
         for start in range(0, len(names), COLUMNS):
             cells = (
                 f'<img src="images/{name}.webp" width="280" alt=""><br>'
-                f"[`{name}`](../configs/{name}.yaml){' (a film)' * (name in MOMENTS)}<br>"
+                f"[`{name}`](../configs/{name}.yaml){' (a film)' * (name in FILMS)}<br>"
                 + about(presets()[name])
                 for name in names[start : start + COLUMNS]
             )
@@ -57,6 +63,12 @@ def picture(scene, side, shape=(1, 1), time=None):
     fine = render.frame(scene, (FINER * width, FINER * height), time)[..., :3]
     light = to_linear(fine / 255).reshape(height, FINER, width, FINER, 3)
     return Image.fromarray(to_bytes(to_srgb(np.mean(light, axis=(1, 3)))))
+
+
+def cover():
+    tiles = [np.asarray(picture(render.load(name), 480)) for name in COVER]
+    rows = [np.concatenate(tiles[start : start + 3], axis=1) for start in (0, 3)]
+    return Image.fromarray(np.concatenate(rows))
 
 
 def screenshot(path):
@@ -74,8 +86,8 @@ def screenshot(path):
     return Image.open(path)
 
 
-def pictures(folder):
-    for name in presets():
+def pictures(folder, names):
+    for name in sorted(presets().keys() & names):
         scene = render.load(name)
         if scene._scene.sweep:
             sheet = Image.open(render.write(scene, f"{folder}/", size=16)[-1])
@@ -83,13 +95,15 @@ def pictures(folder):
             yield name, sheet
         else:
             yield name, picture(scene, SIDE, SHAPES.get(name, (1, 1)), MOMENTS.get(name))
-    yield "cover", picture(render.load("wavy", {"canvas.margin": "5%"}), 1280, (16, 10))
-    yield "studio", screenshot(f"{folder}/studio.png")
+    if "cover" in names:
+        yield "cover", cover()
+    if "studio" in names:
+        yield "studio", screenshot(f"{folder}/studio.png")
 
 
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        for title, image in pictures(scratch):
+        for title, image in pictures(scratch, sys.argv[1:] or [*presets(), "cover", "studio"]):
             image.save(IMAGES / f"{title}.webp", quality=80, method=6, use_sharp_yuv=True)
     (ROOT / "docs/gallery.md").write_text(page(), encoding="utf-8")

@@ -16,15 +16,18 @@ from render.scene.scene import Scene
 from render.scene.sweep import Sheet, Steps, SweepSample
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.nodes import MappingNode
-from render.schema.sections import Keyed
+from render.schema.sections import Blendable, Keyed, Record
 from render.sim import SIMULATIONS
 from render.sim.board import Board
 from render.sim.factions import Faction
 from render.sim.run import Simulation
 from render.style.camera import Camera, Canvas
 from render.style.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
-from render.style.layer import Layer
+from render.style.layer import DataLayer, Layer
+from render.style.light import Glow, Grain
 from render.style.marks import MARKS
+from render.style.marks.regions import Edge, Hatch
+from render.style.palettes import PaletteKind
 
 OPENING = """\
 # Reference
@@ -54,6 +57,20 @@ A key that has no effect gets a warning, and so does a value that was probably m
 as `rotate: 90`. `--check` gives those warnings, but it plays nothing and so does not try a
 formula's values: a division by zero shows only in a render.
 """
+WITHIN_MARKS = {"regions": {"outline": Edge, "hatch": Hatch}}
+FUNCTION_NOTES = {
+    "< <= > >= == !=, not, and, or": "1 or 0, and anything but 0 is true. They bind and chain as "
+    "in Python: `30 < island < 450`.",
+    "if(c, a, b)": "a where c is true, and otherwise b. Here, and in `and` and `or`, the side that "
+    "is not needed cannot fail.",
+    "noise(a), noise(a, b), noise(a, b, c)": "Smooth, from 0 to 1, with features about 1 apart. "
+    "It follows `seed`.",
+    "prime(n)": "1 or 0. This and the next four drop signs and fractions, and stop at 2^53.",
+    "divisors(n)": "How many, with 1 and n; 0 for 0.",
+    "digitsum(n)": "In base 10.",
+    "gcd(a, b)": "The greatest common divisor; gcd(a, 0) is a.",
+    "shared(a, b, base)": "How many different digits are in both. 0 has the digit 0.",
+}
 
 
 def table(headings, rows):
@@ -69,6 +86,10 @@ def takes(kind):
     match kind:
         case Maybe():
             return takes(kind.inner) + (f", or `{kind.word}`" if kind.word else "")
+        case Record() if kind.shorthand and isinstance(kind, Blendable):
+            return f"{takes(kind.section.keys[kind.shorthand].kind)}, or a mapping"
+        case PaletteKind():
+            return "a [palette](#palettes), a file, or colours"
         case Either() if kind.shape is MappingNode and kind.holds is not bool:
             return f"{takes(kind.simple)}, or a [channel](#channels)"
         case Either():
@@ -152,10 +173,16 @@ def parts():
     yield part(3, "A faction", Faction)
     yield listed("Pieces", "pieces")
     yield part(2, "canvas", Canvas)
+    yield part(3, "grain", Grain)
     yield part(2, "camera", Camera)
     yield part(2, "layers", Layer)
+    yield part(3, "glow", Glow)
+    items = [name for name, mark in MARKS.items() if issubclass(mark, DataLayer)]
+    yield f"The marks {code(items)} also have these.\n\n{keys(DataLayer, Layer)}"
     for name, mark in MARKS.items():
-        yield part(3, f"mark: {name}", mark, Layer)
+        yield part(3, f"mark: {name}", mark, DataLayer if name in items else Layer)
+        for title, section in WITHIN_MARKS.get(name, {}).items():
+            yield part(4, title, section)
     walk, game = (render.load({"simulation": kind})._scene.simulation for kind in SIMULATIONS)
     yield (
         f"A walk's captions can show {code(walk.fact_names)}. Those of factions can show "
@@ -173,11 +200,16 @@ def parts():
     yield listed("Fields", "fields")
     yield (
         f"A formula may use fields, numbers, `+ - * / // % ^`, brackets, {code(CONSTANTS)} and "
-        f"{code(FUNCTIONS)}. Its trigonometry is in radians.\n\n"
+        f"{code(FUNCTIONS)}. Its trigonometry is in radians. `//` rounds down, `%` takes the "
+        "divisor's sign, and whole results are exact up to 2^53.\n\n"
+        + table(["", "meaning"], [[f"`{name}`", text] for name, text in FUNCTION_NOTES.items()])
+        + "\n"
         "With `of: board`, `step`, `direction` and `faction` are those of the finished simulation, "
         "and a square that has none is left undrawn. On a path `of: spiral`, `step` and "
         "`direction` are the spiral's own. "
-        "`faction` means nothing in a walk, nor `direction` in a game.\n"
+        "`faction` and `attacked` mean nothing in a walk, nor `direction` and `walker` in a game. "
+        "`attacked` and `island` count only the pieces inside a `window`. Along a move, a field "
+        "that only squares have goes evenly from one to the next.\n"
     )
     yield listed("Palettes", "palettes")
     yield part(2, "animation", Animation)
@@ -198,4 +230,7 @@ def parts():
 
 
 if __name__ == "__main__":
-    print("\n".join(parts()), end="")
+    opening, *rest = parts()
+    titles = re.findall(r"(?m)^## (.*)", "\n".join(rest))
+    contents = " · ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in titles)
+    print("\n".join([opening, f"{contents}\n", *rest]), end="")

@@ -223,3 +223,20 @@ def test_the_json_schema_accepts_presets_and_refuses_mistakes():
         validator.validate(resolved(render.load(preset)))
     assert not validator.is_valid({"layers": [{"mark": "path", "colour": "red"}]})
     assert not validator.is_valid({"simulation": {"choose": "nearest"}})
+
+
+def test_a_newer_preset_takes_no_name_from_a_users_file():
+    save({"extends": "ink", "simulation": {"piece": "camel"}}, "ink.yaml")
+    scene = resolved(render.load("ink"))
+    assert scene["simulation"]["piece"] == "camel"
+    assert scene["layers"][0]["curve"] == 1
+    assert resolved({"extends": "ink"})["simulation"]["piece"] == "camel"
+    assert "warning" not in run("ink", "--check").stderr
+
+
+def test_print_keeps_unused_looks_on_one_line_and_loads_the_same():
+    printed = run("wavy", "--print", "--set", "layers.path.curve=1").stdout
+    assert "    curve: 1\n" in printed
+    (line,) = [line for line in printed.splitlines() if "casing: 0" in line]
+    assert "smooth: 0" in line and "glow: none" in line
+    assert load(printed).to_yaml() == printed

@@ -17,7 +17,7 @@ from render.cache import Cache
 from render.colour import TRANSPARENT, to_linear, to_srgb
 from render.draw import gaussian
 from render.draw.picture import Group, Picture, Retouch
-from render.draw.pixels import Pixels, bayer
+from render.draw.pixels import Pixels, bayer, least_alphas
 from render.draw.raster import Painter
 from render.draw.viewport import Page, Rect, Tile
 from render.lazy import Array, np
@@ -172,17 +172,17 @@ def _blur(plane: Array, source: Tile, wanted: Tile, sigma: float) -> Array:
 
 
 def _add_light(pixels: Pixels, light: Array, dither: Array) -> None:
-    """Where the picture is clear, it comes to look as it would on black."""
+    """Where the picture is clear, the light is the thinnest veil that looks right on black."""
     to_light, to_levels = _tables()
     total = light.astype(np.intp)
     total += to_light.take(pixels, mode="wrap").reshape(total.shape)
     levels = to_levels.take(total, mode="clip")
     levels += dither
+    before = pixels.copy() if pixels[..., 3].min() < 255 else None
     np.right_shift(levels.reshape(pixels.shape), 8, out=pixels, casting="unsafe")
-    alphas = pixels[..., 3]
-    if alphas.min() < 255:
-        for channel in range(3):
-            np.maximum(alphas, pixels[..., channel], out=alphas)
+    if before is not None:
+        veil = least_alphas(before, pixels).astype(np.uint16)
+        pixels[..., 3] += ((255 - before[..., 3]) * veil + 254) // 255
 
 
 @cache

@@ -7,15 +7,13 @@ and show through.
 
 from __future__ import annotations
 
-from functools import cache
-
 from render.colour import TRANSPARENT
 from render.draw.picture import Group, Picture
-from render.draw.pixels import Pixels, flat
+from render.draw.pixels import Pixels, flat, least_alphas
 from render.draw.raster import LONGEST_SIDE, Painter
 from render.draw.shapes import Image
 from render.draw.viewport import Tile, Viewport
-from render.lazy import Array, np
+from render.lazy import np
 from render.limits import EMBEDDED_PIXELS
 from render.report import listener
 
@@ -72,21 +70,11 @@ def _overlays(picture: Picture, needy: list[int]) -> dict[int, Pixels]:
 
 
 def _difference(before: Pixels, after: Pixels) -> Pixels:
-    needed = _least_alphas().take(before.astype(np.uint16) << 8 | after)
-    alphas = np.maximum.reduce([needed[..., channel] for channel in range(4)])[..., None]
+    alphas = least_alphas(before, after)[..., None]
     showing = (before * (255 - alphas.astype(np.uint16)) + 127) // 255
     overlay = np.clip(after - showing.astype(np.int16), 0, alphas).astype(np.uint8)
     overlay[..., 3:] = alphas
     return np.asarray(overlay)
-
-
-@cache
-def _least_alphas() -> Array:
-    """At before × 256 + after: how much white or black it takes to get from one to the other."""
-    before, after = np.ogrid[:256, :256]
-    room = np.where(after > before, 255 - before, before)
-    alphas = np.ceil(255 * np.abs(after - before) / np.maximum(room, 1))
-    return np.asarray(alphas.astype(np.uint8).ravel())
 
 
 def _images(pixels: Pixels, whole: Tile) -> tuple[Image, ...]:

@@ -72,3 +72,18 @@ def bayer(left: int, width: int) -> Array:
     """Four rows of Bayer's ordered pattern, from a column on, as thresholds out of 256."""
     pattern = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.uint8)
     return np.asarray(pattern[:, np.arange(left, left + width) % 4] * 16 + 8)
+
+
+def least_alphas(before: Pixels, after: Pixels) -> Array:
+    """For each pixel, the alpha of the clearest colour that turns the one into the other."""
+    needed = _alphas_needed().take(before.astype(np.uint16) << 8 | after)
+    return np.asarray(np.maximum.reduce([needed[..., channel] for channel in range(4)]))
+
+
+@cache
+def _alphas_needed() -> Array:
+    """At before × 256 + after: how much white or black it takes to get from one to the other."""
+    before, after = np.ogrid[:256, :256]
+    room = np.where(after > before, 255 - before, before)
+    alphas = np.ceil(255 * np.abs(after - before) / np.maximum(room, 1))
+    return np.asarray(alphas.astype(np.uint8).ravel())

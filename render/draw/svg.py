@@ -258,7 +258,8 @@ class _SvgBackend:
                 yield f'<path d="{data}" {paint("fill", colour)}/>'
 
     def image(self, shape: Image) -> Iterator[str]:
-        return embedded(shape.pixels, (1, 0, 0, 1, shape.tile.left, shape.tile.top))
+        # A higher level takes several times as long over grain, and saves little.
+        return embedded(shape.pixels, (1, 0, 0, 1, shape.tile.left, shape.tile.top), level=3)
 
 
 def _by_colour(traces: Traces, data: Callable[[int], str]) -> Iterator[str]:

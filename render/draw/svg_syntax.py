@@ -53,24 +53,24 @@ def path_data(verbs: Array, points: Array, decimals: int) -> str:
     return "M" + "".join(words)[1:].replace(" -", "-")
 
 
-def embedded(pixels: Pixels, matrix: Matrix, top: int = 0) -> Iterator[str]:
-    """One image; or, if that would be too long an attribute, several bands."""
+def embedded(pixels: Pixels, matrix: Matrix, level: int = 6, top: int = 0) -> Iterator[str]:
+    """One image; or, if that would be too long an attribute, several bands. `level` is zlib's."""
     import base64
 
     height, width, _ = pixels.shape
     # A large image is judged by a few of its rows, so as not to be compressed twice.
     stride = max(1, height * width // _SAMPLED_PIXELS)
-    png = _png(pixels[::stride])
+    png = _png(pixels[::stride], level)
     if len(png) * stride > _LARGEST_IMAGE and height > 2:
         count = min(height, math.ceil(1.3 * len(png) * stride / _LARGEST_IMAGE))
         edges = np.linspace(0, height, count + 1).astype(int).tolist()
         for first, end in pairwise(edges):
             # Where it hides nothing, an overlap keeps a hairline from showing between them.
             overlap = 1 if end < height and pixels[end, :, 3].min() == 255 else 0
-            yield from embedded(pixels[first : end + overlap], matrix, top + first)
+            yield from embedded(pixels[first : end + overlap], matrix, level, top + first)
         return
     if stride > 1:
-        png = _png(pixels)
+        png = _png(pixels, level)
     yield (
         f'<image y="{top}" width="{width}" height="{height}" preserveAspectRatio="none" '
         f'transform="matrix({numbers(*matrix, decimals=7)})" '
@@ -79,7 +79,8 @@ def embedded(pixels: Pixels, matrix: Matrix, top: int = 0) -> Iterator[str]:
     )
 
 
-def _png(pixels: Pixels) -> bytes:
+def _png(pixels: Pixels, level: int) -> bytes:
     import imageio.v3 as imageio
 
-    return imageio.imwrite("<bytes>", straight(pixels, alpha=True), extension=".png")
+    rgba = straight(pixels, alpha=True)
+    return imageio.imwrite("<bytes>", rgba, extension=".png", compress_level=level)

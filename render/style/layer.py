@@ -227,7 +227,7 @@ class SelectiveLayer(Layer):
 
 
 class DataLayer(SelectiveLayer):
-    """A mark with one item for each move or square, whose channels can follow fields."""
+    """A mark with one item for each move, square or patch, whose channels can follow fields."""
 
     opacity = key(OPACITY_CHANNEL, 1, "From 0 to 1. Overlaps within the layer do not darken.")
     color: Colour | Scale | None = key(
