@@ -175,6 +175,29 @@ def looks():
     )
 
 
+def page():
+    """Both sides are one process, so that neither gains by starting only once."""
+    pieces = [[1, 2], [1, 3], [1, 4], [1, 5], [1, 6], [2, 3], [2, 5], [2, 7], [3, 4], [3, 5]]
+    pieces += [[4, 5], [5, 6]]
+    layout = {"columns": 4, "gap": 0, "margin": 0}
+    together = scene("together.json", panels={"simulation.piece": pieces}, layout=layout)
+    ours = render(together, "--size", "4000x3000", "--jobs", 1, runs=3)
+    each = [scene(f"alone{n}.json", simulation={"piece": own}) for n, own in enumerate(pieces)]
+    theirs = render(*each, "--size", 1000, "--jobs", 1, runs=3)
+    within("twelve panels of 1000²", ours, "the twelve alone", theirs, 1.2)
+
+
+def shots():
+    def shot(number):
+        simulation = {"choose": "manhattan", "limit": 100_000 + number}
+        return {"simulation": simulation, "duration": 0.5}
+
+    whole = scene("whole.json", shots=list(map(shot, range(20))), outputs="mp4")
+    largest = scene("largest.json", shots=[shot(19)], outputs="mp4")
+    job = "twenty shots, each of 100,000 moves"
+    within(job, render(whole), "the largest alone", render(largest), 1.2, "megabytes")
+
+
 def zoom():
     # These two views have the same number of pyramid tiles under each pixel.
     near, far = task("zoom_frame", 1251, 1251), task("zoom_frame", 10_001, 10_001)
@@ -324,6 +347,8 @@ JOBS = [
     huge,
     poster,
     looks,
+    page,
+    shots,
     zoom,
     startup,
     memory,

@@ -79,9 +79,8 @@ class Scene:
 
         stills = (output for output in self._scene.outputs if isinstance(output, Still))
         still = next(stills, _still(720, None)).drafted()
-        return imageio.imwrite(
-            "<bytes>", frame(self, still.size.text, still.time), extension=".png"
-        )
+        model = _still(still.size.text, still.time).replace(dpi=still.dpi, scale=still.scale)
+        return imageio.imwrite("<bytes>", _frame(self, model), extension=".png")
 
 
 class Run:
@@ -132,7 +131,7 @@ def _loaded(scene: Scene | Loadable) -> Scene:
 
 
 @contextmanager
-def _warning() -> Iterator[Recorder]:
+def _warning(depth: int = 4) -> Iterator[Recorder]:
     """Pass on, as Python's warnings, those that the command would print."""
     import warnings
 
@@ -140,7 +139,7 @@ def _warning() -> Iterator[Recorder]:
     with listening(heard):
         yield heard
     for warning in heard.said("warn"):
-        warnings.warn(warning, stacklevel=4)
+        warnings.warn(warning, stacklevel=depth)
 
 
 def simulate(scene: Scene | Loadable) -> Run:
@@ -157,14 +156,16 @@ def _still(size: Size, time: float | None) -> Still:
 
 def frame(scene: Scene | Loadable, size: Size = 1080, time: float | None = None) -> Array:
     """Height × width × 4 bytes of RGBA, at `time` seconds or else with the scene's own values."""
-    scene = _loaded(scene)
-    still = _still(size, time)
+    return _frame(_loaded(scene), _still(size, time))
+
+
+def _frame(scene: Scene, still: Still) -> Array:
     still.check_against(scene._scene.duration)
     whole = still.page.whole
     require_memory(4 * whole.width * whole.height, "this frame", "write it to a file instead")
     rgba = np.empty((whole.height, whole.width, 4), np.uint8)
     rows = still.strip_rows
-    with _warning() as heard:
+    with _warning(depth=5) as heard:
         advice = Advice()
         advice.consider(scene._scene.replace(outputs=(still,)), scene._source.overrides)
         for warning in (*scene._source.warnings, *advice.warnings):

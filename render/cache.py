@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -21,9 +21,3 @@ class Cache:
         if len(self._kept) > self.size:
             del self._kept[next(iter(self._kept))]
         return value
-
-    def only(self, identities: Collection[Hashable]) -> Cache:
-        """A new cache, with just these of the results."""
-        kept = Cache(self.size)
-        kept._kept = {own: value for own, value in self._kept.items() if own in identities}
-        return kept

@@ -22,6 +22,8 @@ from render.production import Production
 from render.report import Drawing, listener, listening
 from render.scene.scene import Scene
 from render.sim.run import require_rows
+from render.style.facts import filled_in
+from render.style.timing import Instant
 from render.version import VERSION
 
 
@@ -34,18 +36,19 @@ def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:
 
 def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: int) -> None:
     """Refuse, before anything is simulated, what is sure not to fit in memory or on the disk."""
-    steps = scene.simulation.fewest_steps
-    in_full = scene.reveal.share == 1 and not scene.trail
+    panel = scene.lead
+    steps = panel.simulation.fewest_steps
+    in_full = panel.reveal.share == 1 and not panel.trail
     pictured = not files or first_picture([output for output, _ in files])
     if any(output.reads_rows for output, _ in files) or (
-        pictured and any(layer.reads_rows(in_full) for layer in scene.layers)
+        pictured and any(layer.reads_rows(in_full) for layer in panel.layers)
     ):
         require_rows(steps)
     for output, path in files:
         require_memory(
             output.memory_bytes(threads), f"{path}", "use a smaller size or fewer --jobs"
         )
-        require_disk(output.least_bytes(scene.timeline.duration, steps), path)
+        require_disk(output.least_bytes(output.seconds(scene.timeline.duration), steps), path)
 
 
 def require_room_to_draw(production: Production, output: Output, threads: int, task: str) -> None:
@@ -54,7 +57,9 @@ def require_room_to_draw(production: Production, output: Output, threads: int, t
     if isinstance(output, Still):
         times = [output.time]
     elif isinstance(output, Motion):
-        times = [0, production.timeline.duration]
+        # Only the first shot, since each of the others may have a simulation to play.
+        end = production.timeline.span(0).duration
+        times = [0, end - 1e-6 if production.scene.shots else end]
     else:
         return
     drawing = max(production.memory_bytes(output.page, time, output.is_recorded) for time in times)
@@ -65,15 +70,21 @@ def require_room_to_draw(production: Production, output: Output, threads: int, t
 class LocalArtwork:
     """An `Artwork` that is drawn in this process."""
 
-    def __init__(self, production: Production, output: Output, task: str, threads: int) -> None:
+    def __init__(
+        self, production: Production, output: Output, task: str, threads: int, look: str = ""
+    ) -> None:
+        """`look` is for a variant of a sweep, as `likeness` has it."""
         self.production = production
         self.run = production.run
         self.task = task
         self.threads = threads
-        self.duration = production.timeline.duration
-        self.loops = production.scene.timing.loops and production.moves
-        contents = recipe_contents(production.scene, output)
-        self.recipe = make_recipe({**contents, "facts": self.run.facts})
+        self.output = output
+        scene = production.scene
+        self.duration = output.seconds(production.timeline.duration)
+        is_whole = self.duration == production.timeline.duration
+        self.loops = scene.timing.loops and scene.changes_in_time and is_whole
+        contents = {**recipe_contents(scene, output), "facts": self.run.facts}
+        self.recipe = make_recipe({**contents, "look": look} if look else contents)
 
     @property
     def background(self) -> Colour:
@@ -85,19 +96,51 @@ class LocalArtwork:
     def picture(self, page: Page, time: float | None) -> Picture:
         return self.production.still(page, time)
 
+    def _frame_numbers(self, fps: float) -> range:
+        assert isinstance(self.output, Motion)
+        return self.output.replace(fps=fps).frame_numbers(self.production.timeline.duration)
+
+    def frame_times(self, fps: float) -> Iterator[float]:
+        return (frame / fps for frame in self._frame_numbers(fps))
+
     def frames(self, page: Page, fps: float) -> Iterator[Pixels]:
-        times = self.production.timeline.frame_times(fps)
-        return self.production.frames(page, fps, times, self.threads)
+        return self.production.frames(page, fps, self.frame_times(fps), self.threads)
 
     def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None:
-        return self.production.indexed_frames(page, fps)
+        return self.production.indexed_frames(page, fps, self.frame_times(fps))
+
+    def write_sound(self, path: Path, fps: float) -> bool:
+        if self.production.scene.sound:
+            from render.soundtrack import write_sound
+
+            write_sound(self.production, fps, self._frame_numbers(fps), path)
+        return bool(self.production.scene.sound)
+
+    def subtitles(self) -> Iterator[tuple[float, float, str]]:
+        """A caption that goes on through a cut is one subtitle, with the facts of its start."""
+        production = self.production
+        shown: list[tuple[float, float, str]] = []
+        for index, caption, end in production.timeline.caption_spans():
+            words = caption.text
+            if "{" in words or "}" in words:
+                stage = production.shot(index, None).stages[0]
+                step = int(stage.steps_at(Instant.at(caption.time)))
+                words = filled_in(
+                    words, {**stage.edition, **stage.subject.run.captions(step)}
+                ).words
+            offset = production.timeline.span(index).start
+            start = offset + caption.time
+            if shown and shown[-1][2] == words and abs(shown[-1][1] - start) < 1e-6:
+                start, _, _ = shown.pop()
+            shown.append((start, offset + end, words))
+        return iter(shown)
 
     def progress(self, done: float, total: float) -> None:
         listener().progress(self.task, done, total)
 
 
 def export(art: LocalArtwork, output: Output, path: Path, keep_equal: bool) -> None:
-    if isinstance(output, Motion) and not art.production.moves:
+    if isinstance(output, Motion) and not art.production.scene.changes_in_time:
         listener().warn("nothing moves in this film: add tracks under animation")
     art.progress(0, 1)
     require_room_to_draw(art.production, output, art.threads, str(path))

@@ -5,154 +5,185 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby
+from weakref import WeakValueDictionary
 
-from render.cache import Cache
 from render.colour import Colour
+from render.composition import Composition, Timing
 from render.draw.dissolve import Dissolve
 from render.draw.film import SAMPLED_SHARES, Film
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page, Viewport
 from render.report import listener
+from render.scene.keyframes import values_of
 from render.scene.scene import Scene
 from render.scene.timeline import Cue, Timeline
-from render.sim.run import Run, Runs, Simulation
-from render.stage import Pose, Stage
+from render.sim.run import Run, Simulation
 from render.style.subject import Subject
+from render.style.timing import Instant, Span
 
 # What a frame shows: one cue, or two in a dissolve.
 Moment = tuple[Cue, ...]
 
 
 class Production:
-    """A shot is prepared when it is first needed. Only the latest two are kept, for a dissolve."""
+    """A shot is prepared when it is first needed, and dropped once the next has no use for it.
 
-    def __init__(self, scene: Scene, runs: Runs | None = None) -> None:
+    A simulation is played once for all the panels that share it, and is kept while any does.
+    """
+
+    def __init__(self, scene: Scene, run: Run | None = None) -> None:
+        """`run` is that of the scene's first panel, if it is played already."""
         self.scene = scene
         self.timeline: Timeline = scene.timeline
-        self._runs = runs or Runs()
-        self._subjects = Cache(2)
-        self._stages = Cache(2)
-        self._films = Cache(1)
+        self._run = run
+        self._subjects: WeakValueDictionary[Simulation, Subject] = WeakValueDictionary()
+        # Holds on to those that are about to be needed.
+        self._inherited: list[Subject] = []
+        self._own: Composition | None = None
+        self._shots: dict[tuple[int, float | None], Composition] = {}
+        self._films: dict[tuple[int, Page, float], Film[Moment]] = {}
 
     def changed(self, scene: Scene) -> Production:
         """For an edited scene. It keeps the work on any simulation that is still the same."""
-        simulations = [panel.simulation for panel in scene.all_panels]
-        production = Production(scene, self._runs.only(simulations))
-        production._subjects = self._subjects.only(simulations)
+        simulations = {
+            panel.simulation for shot in (scene, *scene.shots) for panel in shot.all_panels
+        }
+        is_same = scene.lead.simulation == self.scene.lead.simulation
+        production = Production(scene, self._run if is_same else None)
+        kept = {own: subject for own, subject in self._subjects.items() if own in simulations}
+        production._subjects.update(kept)
+        production._inherited = list(kept.values())
         return production
 
     @property
     def run(self) -> Run:
         """The one whose facts are the scene's."""
-        return self._runs.of(self.scene.simulation)
-
-    @property
-    def moves(self) -> bool:
-        shots = self.timeline.shots
-        return len(shots) > 1 or bool(shots[0].scene.timing.tracks)
+        if self._run is None:
+            simulation = self.scene.lead.simulation
+            subject = self._subjects.get(simulation)
+            self._run = subject.run if subject else simulation.run()
+        return self._run
 
     @cached_property
     def film_background(self) -> Colour:
         """The most transparent that it ever is."""
-        colours = [colour for shot in self.timeline.shots for colour in shot.scene.backgrounds()]
+        colours: list[Colour] = []
+        for index, shot in enumerate(self.timeline.shots):
+            tracks = self.timeline.tracks(index, None)
+            colours += values_of(tracks, "canvas.background") or [shot.canvas.background]
         return min(colours, key=lambda colour: colour.alpha)
 
     def still(self, page: Page, seconds: float | None) -> Picture:
-        """With no `seconds`, the scene's own values."""
+        """With no `seconds`, the scene's own values, and none of its shots."""
         if seconds is None:
-            picture = _composed(self.scene, self._own_stages(), page, None)
+            picture = self._untimed().picture(page, None)
         else:
             picture = self._picture(page, None, self.timeline.at(seconds))
         _warn_of_notices([picture])
         return picture
 
     def background_at(self, seconds: float | None) -> Colour:
-        return self._pose(Page(1, 1), seconds).panel.canvas.background
+        composition, now = self._showing(seconds)
+        if composition.tableau.panels:
+            return composition.on_page(Page(1, 1), now).canvas.background
+        return composition.stages[0].moved(now).canvas.background
 
     def view(self, page: Page, seconds: float | None) -> Viewport:
         """What the first panel's camera sees."""
-        return self._pose(page, seconds).view
+        composition, now = self._showing(seconds)
+        return composition.view(page, now)
 
     def memory_bytes(self, page: Page, seconds: float | None, is_recorded: bool) -> float:
         """About what drawing that still takes. `is_recorded` if all its shapes are held."""
-        scene, stages, time = self._showing(seconds)
-        pairs = zip(stages, scene.panel_pages(page), strict=True)
-        return sum(stage.memory_bytes(place, time, is_recorded) for stage, place in pairs)
+        composition, now = self._showing(seconds)
+        return composition.memory_bytes(page, now, is_recorded)
 
-    def _pose(self, page: Page, seconds: float | None) -> Pose:
-        scene, stages, time = self._showing(seconds)
-        return stages[0].pose(scene.panel_pages(page)[0], time)
-
-    def _showing(self, seconds: float | None) -> tuple[Scene, list[Stage], float | None]:
-        """The scene that a still mostly shows, its stages, and its own time."""
+    def _showing(self, seconds: float | None) -> tuple[Composition, Instant | None]:
+        """What a still mostly shows, and its own time."""
         if seconds is None:
-            return self.scene, self._own_stages(), None
+            return self._untimed(), None
         cue = self.timeline.at(seconds)[-1]
-        return self.timeline.shots[cue.shot].scene, self._shot(cue.shot, None), cue.time
+        return self.shot(cue.shot, None), cue.now
 
     def frames(
         self, page: Page, fps: float, times: Iterable[float], threads: int
     ) -> Iterator[Pixels]:
         """The film's frames at these of its `frame_times`."""
-        moments = (self._moment(seconds, fps) for seconds in times)
+        moments = (self.timeline.at(seconds, fps) for seconds in times)
         for shot, own in groupby(moments, lambda moment: moment[-1].shot):
-            yield from self._film(shot, page, fps).frames(own, threads)
+            yield from self._film(shot, page, fps).frames(self._settled(own, fps), threads)
 
-    def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None:
+    def indexed_frames(
+        self, page: Page, fps: float, times: Iterable[float]
+    ) -> Iterator[Indexed] | None:
         if len(self.timeline.shots) > 1:
             return None
-        moments = (self._moment(seconds, fps) for seconds in self.timeline.frame_times(fps))
-        return self._film(0, page, fps).indexed_frames(moments)
+        moments = (self.timeline.at(seconds, fps) for seconds in times)
+        return self._film(0, page, fps).indexed_frames(self._settled(moments, fps))
 
-    def _moment(self, seconds: float, fps: float) -> Moment:
-        """Frames after a shot's last keyframe get equal moments, and so are drawn only once."""
-        cues = self.timeline.at(seconds, fps)
-        return tuple(
-            cue._replace(time=min(cue.time, self._still_from(cue.shot, fps))) for cue in cues
-        )
+    def _settled(self, moments: Iterable[Moment], fps: float) -> Iterator[Moment]:
+        """Frames after a shot's last change get equal moments, and so are drawn only once."""
 
-    def _still_from(self, shot: int, fps: float) -> float:
-        return max(stage.still_from for stage in self._shot(shot, fps))
+        def settled(cue: Cue) -> Cue:
+            end = self.shot(cue.shot, fps).still_from
+            return cue._replace(now=Instant(min(cue.now.own, end), min(cue.now.film, end)))
+
+        return (tuple(map(settled, moment)) for moment in moments)
 
     def _film(self, shot: int, page: Page, fps: float) -> Film[Moment]:
-        def make() -> Film[Moment]:
-            end = self._still_from(shot, fps)
+        if (shot, page, fps) not in self._films:
+            self._films.clear()
+            end = min(self.shot(shot, fps).still_from, self.timeline.span(shot).duration)
             picture_at = partial(self._picture, page, fps)
-            samples = [picture_at((Cue(shot, share * end),)) for share in SAMPLED_SHARES]
+            samples = [picture_at((Cue(shot, Instant.at(own * end)),)) for own in SAMPLED_SHARES]
             _warn_of_notices(samples)
-            return Film(picture_at, samples)
-
-        return self._films.get((shot, page, fps), make)
+            self._films[shot, page, fps] = Film(picture_at, samples)
+        return self._films[shot, page, fps]
 
     def _picture(self, page: Page, fps: float | None, moment: Moment) -> Picture:
-        pictures = [
-            _composed(
-                self.timeline.shots[cue.shot].scene, self._shot(cue.shot, fps), page, cue.time
-            )
-            for cue in moment
-        ]
+        pictures = [self.shot(cue.shot, fps).picture(page, cue.now) for cue in moment]
         if len(pictures) == 1:
             return pictures[0]
         earlier, later = pictures
         return later._replace(retouches=(*later.retouches, Dissolve(earlier, moment[0].weight)))
 
-    def _own_stages(self) -> list[Stage]:
-        return self._stages.get("own", lambda: self._staged(self.scene, None))
+    def _untimed(self) -> Composition:
+        if self._own is None:
+            timing = Timing(Span(0, self.timeline.duration, self.timeline.duration))
+            self._own = Composition(self.scene, timing, self.scene.edition_facts, self._subject)
+        return self._own
 
-    def _shot(self, shot: int, fps: float | None) -> list[Stage]:
-        scene = self.timeline.shots[shot].scene
-        return self._stages.get((shot, fps), lambda: self._staged(scene, fps))
+    def shot(self, index: int, fps: float | None) -> Composition:
+        if (index, fps) not in self._shots:
+            timeline = self.timeline
+            tableau = timeline.shots[index]
+            if timeline.has_shots:
+                self._make_way_for(index)
+            tracks = timeline.tracks(index, fps)
+            timing = Timing(timeline.span(index), tracks, timeline.captions(index))
+            edition = self.scene.edition_facts
+            self._shots[index, fps] = Composition(tableau, timing, edition, self._subject)
+        return self._shots[index, fps]
 
-    def _staged(self, scene: Scene, fps: float | None) -> list[Stage]:
-        tracks = scene.tracks(fps)
-        return [
-            Stage(panel, self._subject(panel.simulation), tracks, scene.timing)
-            for panel in scene.all_panels
-        ]
+    def _make_way_for(self, index: int) -> None:
+        """Drop all but what that shot shares, or dissolves with."""
+        import gc
+
+        wanted = {panel.simulation for panel in self.timeline.shots[index].all_panels}
+        self._inherited = [subject for own, subject in self._subjects.items() if own in wanted]
+        partners = self.timeline.dissolves_with(index)
+        self._shots = {own: kept for own, kept in self._shots.items() if own[0] in partners}
+        self._own = None
+        gc.collect()  # a subject and its samples refer to each other
 
     def _subject(self, simulation: Simulation) -> Subject:
-        return self._subjects.get(simulation, lambda: Subject(self._runs.of(simulation)))
+        subject = self._subjects.get(simulation)
+        if subject is None:
+            is_lead = simulation == self.scene.lead.simulation
+            subject = Subject(self.run if is_lead else simulation.run())
+            self._subjects[simulation] = subject
+        return subject
 
 
 def _warn_of_notices(pictures: Sequence[Picture]) -> None:
@@ -161,9 +192,3 @@ def _warn_of_notices(pictures: Sequence[Picture]) -> None:
     for text in first:
         if all(text in others for others in rest):
             listener().warn(text)
-
-
-def _composed(scene: Scene, stages: list[Stage], page: Page, time: float | None) -> Picture:
-    places = scene.panel_pages(page)
-    panels = [stage.picture(places[index], time, str(index)) for index, stage in enumerate(stages)]
-    return panels[0]._replace(groups=tuple(group for panel in panels for group in panel.groups))

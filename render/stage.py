@@ -3,122 +3,167 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
+from render import rig
 from render.cache import Cache
 from render.draw.curve import Bend, Curve
 from render.draw.picture import Picture
-from render.draw.viewport import Page, PanelPage, Viewport
+from render.draw.viewport import Page, Viewport
 from render.lattices import Points
 from render.lazy import Array, np
+from render.measuring import P, measured, measures_in, moves_measures
+from render.rig import Rig
 from render.scene.animation import Animation
 from render.scene.keyframes import KeyedTrack, values_of
 from render.scene.panel import Panel
+from render.schema.scalars import Amount
 from render.style import costs, following
 from render.style.camera import Framing
 from render.style.channels import Scale, Theme, palette_for
 from render.style.context import MarkContext
 from render.style.layer import Layer
+from render.style.margins import Margins, Sides, has_auto, margins_of
 from render.style.subject import Subject
+from render.style.timing import Instant
 
 _SURVEYED_MOMENTS = 17
 _SURVEYED_KEYFRAMES = 200
 _MOST_CAMERA_SAMPLES = 20_000
+_MEASURED_KEYS = ("layers", "canvas")
 
 
 class Pose(NamedTuple):
-    """A panel with its tracks applied, and what its camera sees."""
+    """A panel with its tracks applied and its lengths resolved, and what its camera sees."""
 
     panel: Panel
     view: Viewport
+    margins: Margins
 
 
 class Stage:
-    """Times are in seconds. None means the panel's own values, with no track applied."""
+    """A time of None means the panel's own values, with no track applied."""
 
     def __init__(
-        self, panel: Panel, subject: Subject, tracks: Sequence[KeyedTrack], timing: Animation
+        self,
+        panel: Panel,
+        subject: Subject,
+        tracks: Sequence[KeyedTrack],
+        timing: Animation,
+        edition: Mapping[str, int],
     ) -> None:
         self.panel = panel
         self.subject = subject
         self.tracks = tracks
         self.timing = timing
-        self.still_from = max((track.times[-1] for track in tracks), default=0)
+        self.edition = edition
+        self.still_from = max([0, *(track.times[-1] for track in tracks)])
         self._palettes = Cache(2)
         self._camera_paths = Cache(1)
+        self._plain_tracks = [track for track in tracks if track.path not in rig.PATHS]
+        self._has_measures = bool(measures_in(panel, _MEASURED_KEYS)) or any(
+            map(moves_measures, tracks)
+        )
 
-    def picture(self, place: PanelPage, time: float | None, id_prefix: str) -> Picture:
-        pose = self.pose(place, time)
-        blank = self._context(place, pose, in_film=time is not None)
-        picture = blank.under
-        for index, layer in enumerate(pose.panel.layers):
-            context = _for_layer(blank, layer)._replace(
-                group_id=f"{id_prefix}.{index}", under=picture
-            )
-            picture = picture.with_group(layer.group(context))
-        if grain := pose.panel.canvas.grain:
-            picture = picture.with_group(
-                grain.group(f"{id_prefix}.grain", pose.view, self.panel.seed)
-            )
-        return picture
-
-    def memory_bytes(self, place: PanelPage, time: float | None, is_recorded: bool) -> float:
-        """About what drawing that picture takes, found without drawing it."""
-        pose = self.pose(place, time)
-        blank = self._context(place, pose, in_film=time is not None)
+    def memory_bytes(self, page: Page, now: Instant | None, is_recorded: bool) -> float:
+        """About what drawing its picture takes, found without drawing it."""
+        pose = self.pose(page, now)
+        blank = self.context(page, pose, now)
         layers = [layer for layer in pose.panel.layers if layer.whole_opacity]
-        total = sum(layer.memory_bytes(_for_layer(blank, layer), is_recorded) for layer in layers)
+        total = sum(layer.memory_bytes(for_layer(blank, layer), is_recorded) for layer in layers)
         total += sum(layer.glow.memory_bytes(pose.view) for layer in layers if layer.glow)
-        if place.page.is_vector:
+        if page.is_vector:
             images = sum(bool(layer.glow) or layer.blend == "add" for layer in layers)
             images += bool(pose.panel.canvas.grain)
-            total += images * costs.EMBEDDED_PIXEL * place.box.width * place.box.height
+            total += images * costs.EMBEDDED_PIXEL * page.width * page.height
         return total
 
-    def _context(self, place: PanelPage, pose: Pose, in_film: bool) -> MarkContext:
-        panel, view = pose
-        background = place.page.behind(panel.canvas.background)
+    def context(self, page: Page, pose: Pose, now: Instant | None) -> MarkContext:
+        panel = pose.panel
+        background = page.behind(panel.canvas.background)
         theme = Theme(
             background=background,
             players=tuple(player.colour for player in panel.simulation.players if player.colour),
-            palette=self._palette(place.page, in_film),
+            palette=self._palette(page, in_film=now is not None),
         )
         return MarkContext(
             subject=self.subject,
             group_id="",
-            view=view,
-            under=Picture(place.page, background),
+            view=pose.view,
+            under=Picture(page, background),
             theme=theme,
             notices=[],
-            margin=panel.canvas.margin,
+            margins=pose.margins,
             reveal=panel.reveal,
             trail=panel.trail,
             bend=panel.bend,
+            layers=panel.layers,
+            edition=self.edition,
         )
 
-    def pose(self, place: PanelPage, time: float | None) -> Pose:
-        if time is None:
-            panel = self.panel
+    def moved(self, now: Instant | None) -> Panel:
+        """With every track applied but those of the camera's centre and span."""
+        if now is None:
+            return self.panel
+        return moved(self._steady_panel, self._plain_tracks, now)
+
+    def pose(
+        self,
+        page: Page,
+        now: Instant | None,
+        overlay: Sequence[Layer] = (),
+        cell_size: float | None = None,
+    ) -> Pose:
+        """An auto margin leaves room for `overlay` too. `cell_size` is in place of an auto span."""
+        panel = self.moved(now)
+        if self._has_measures:
+            panel = measured(panel, _MEASURED_KEYS, page)
+        margins = self.margins(page, panel, panel.canvas.margin, [*panel.layers, *overlay])
+        box = page.trimmed
+        inner = margins.inside(box)
+        if inner.shorter <= 0:
+            cause = "the margins leave no room for the picture"
+            raise panel.canvas.error("margin", cause, "make them smaller, or the output larger")
+        if now is None:
             framing = self._framing([panel.camera.rotate])
-            walker = partial(self._walker, panel)
+            camera = Rig(panel.camera, (), framing, box, margins, partial(self._walker, panel))
         else:
-            panel = self._moved(self._steady_panel, self._tracks(of_camera=False), time)
-            framing = self._film_framing
-            walker = partial(self._followed, panel.bend, time)
-            for track in self._tracks(of_camera=True):
-                resolve = partial(_resolved, track.path, panel, framing, place, walker)
-                panel = panel.with_value(track.path, track.at(time, resolve))
-        camera = panel.camera
-        center = framing.center(camera, walker)
-        cell_size = framing.cell_size(camera, place.box, panel.canvas.margin)
-        return Pose(
-            panel,
-            Viewport(
-                place.box, center, cell_size, camera.rotate, place.bleed, place.page.is_vector
-            ),
-        )
+            walker = cache(partial(self._followed, panel.bend, now.own))
+            camera = Rig(panel.camera, self.tracks, self._film_framing, box, margins, walker)
+        center, own_size = camera.view(now or Instant.at(0))
+        if cell_size is None or not self.fits_itself:
+            cell_size = own_size
+        view = Viewport(box, center, cell_size, panel.camera.rotate, page.bleed, page.is_vector)
+        if margins.left != margins.right or margins.top != margins.bottom:
+            view = view.showing(center, inner.middle)
+        if self._has_measures:
+            panel = measured(panel, _MEASURED_KEYS, page, cell_size)
+        return Pose(panel, view, margins)
+
+    @property
+    def fits_itself(self) -> bool:
+        camera = self.panel.camera
+        is_tracked = any(track.path in rig.PATHS for track in self.tracks)
+        return camera.span is None and camera.center != "follow" and not is_tracked
+
+    def margins(
+        self, page: Page, panel: Panel, margin: float | Sides, layers: Sequence[Layer]
+    ) -> Margins:
+        """Room is measured for the finished walk, so that it does not change with a fact."""
+        margins = margins_of(margin, {})
+        if not has_auto(margin):
+            return margins
+        pose = Pose(panel, Viewport(page.trimmed, (0, 0), 1), margins)
+        context = self.context(page, pose, None)
+        overlay = tuple(layer for layer in layers if layer.home == "overlay")
+        context = context._replace(reveal=Amount(0, 1), layers=overlay + panel.layers)
+        room: dict[str, float] = {}
+        for layer in layers:
+            for side, share in layer.room(context).items():
+                room[side] = max(share, room.get(side, 0))
+        return margins_of(margin, room)
 
     def _palette(self, page: Page, in_film: bool) -> str:
         """The automatic one. A film has one throughout: that which suits most of it."""
@@ -141,14 +186,6 @@ class Stage:
     def _film_framing(self) -> Framing:
         return self._framing(values_of(self.tracks, "camera.rotate") or [self.panel.camera.rotate])
 
-    def _tracks(self, of_camera: bool) -> list[KeyedTrack]:
-        return [track for track in self.tracks if track.path.startswith("camera.") == of_camera]
-
-    def _moved(self, panel: Panel, tracks: Sequence[KeyedTrack], time: float) -> Panel:
-        for track in tracks:
-            panel = panel.with_value(track.path, track.at(time))
-        return panel
-
     def _framing(self, turns: Sequence[float]) -> Framing:
         whole_board = any(layer.shows_board for layer in self.panel.layers)
         make = partial(Framing, self.subject.run, whole_board, turns)
@@ -158,7 +195,7 @@ class Stage:
 
     @cached_property
     def _steady_panel(self) -> Panel:
-        tracks = self._tracks(of_camera=False)
+        tracks = [track for track in self.tracks if not track.path.startswith("camera.")]
         if not any(
             track.moves and {"center", "p"} & set(track.path.split(".")) for track in tracks
         ):
@@ -167,7 +204,7 @@ class Stage:
         times = set(self._even_times)
         for track in tracks:
             times.update(track.times[:: math.ceil(len(track.times) / _SURVEYED_KEYFRAMES)])
-        moments = [self._moved(self.panel, tracks, time) for time in sorted(times)]
+        moments = [moved(self.panel, tracks, Instant.at(time)) for time in sorted(times)]
         layers = (
             self._steadied(layer, [moment.layers[index] for moment in moments])
             for index, layer in enumerate(self.panel.layers)
@@ -188,31 +225,38 @@ class Stage:
 
     # The camera follows the first walker.
 
-    def _moves_made(self, panel: Panel) -> float:
+    def steps_shown(self, panel: Panel) -> float:
         """Where the layers that show the walker best have it. A whole path may lie under those."""
-        run = self.subject.run
         best = max((layer.shows_walker for layer in panel.layers), default=0)
         reveals = [
             layer.reveal or panel.reveal for layer in panel.layers if layer.shows_walker == best > 0
         ]
-        return run.moves_made(0, min(reveal.of(run.steps) for reveal in reveals or [panel.reveal]))
+        return min(reveal.of(self.subject.run.steps) for reveal in reveals or [panel.reveal])
+
+    def steps_at(self, now: Instant) -> float:
+        reveals = [track for track in self.tracks if track.path.endswith("reveal")]
+        return self.steps_shown(moved(self.panel, reveals, now))
 
     def _walker(self, panel: Panel) -> Points:
-        return self.subject.rows.routes[0].bent(panel.bend).point(self._moves_made(panel))
+        moves = self.subject.run.moves_made(0, self.steps_shown(panel))
+        return self.subject.rows.routes[0].bent(panel.bend).point(moves)
+
+    @property
+    def _moving_seconds(self) -> float:
+        is_listed = all(track.is_listed and not track.of_film for track in self.tracks)
+        return self.timing.moving_seconds() if is_listed else max(self.still_from, 0.001)
 
     @cached_property
     def _pace(self) -> Array:
         """The walker's moves, at even steps through the film."""
-        seconds = self.timing.moving_seconds()
-        count = min(_MOST_CAMERA_SAMPLES, 8 + round(seconds * following.SAMPLES_A_SECOND))
-        reveals = [track for track in self.tracks if track.path.endswith("reveal")]
-        times = np.linspace(0, self.still_from, count).tolist()
-        return np.array([self._moves_made(self._moved(self.panel, reveals, at)) for at in times])
+        count = 8 + round(self._moving_seconds * following.SAMPLES_A_SECOND)
+        times = np.linspace(0, self.still_from, min(count, _MOST_CAMERA_SAMPLES)).tolist()
+        steps = (self.steps_at(Instant.at(time)) for time in times)
+        return np.array([self.subject.run.moves_made(0, step) for step in steps])
 
     def _camera_path(self, bend: Bend) -> Curve:
         route = self.subject.rows.routes[0].bent(bend)
-        seconds = self.timing.moving_seconds()
-        return following.camera_path(route, self._pace, seconds, self.timing.loops)
+        return following.camera_path(route, self._pace, self._moving_seconds, self.timing.loops)
 
     def _followed(self, bend: Bend, time: float) -> Points:
         path = self._camera_paths.get(bend, partial(self._camera_path, bend))
@@ -220,23 +264,12 @@ class Stage:
         return path.point(share * path.moves)
 
 
-def _for_layer(panels: MarkContext, layer: Layer) -> MarkContext:
+def for_layer(panels: MarkContext, layer: Layer) -> MarkContext:
     reveal = layer.reveal or panels.reveal
     return panels._replace(notices=[], reveal=reveal, trail=layer.trail or panels.trail)
 
 
-def _resolved(
-    path: str,
-    panel: Panel,
-    framing: Framing,
-    place: PanelPage,
-    walker: Callable[[], Points],
-    value: Any,
-) -> Any:
-    """A camera's keyframe as numbers: a centre becomes a point, and a span of auto, cells."""
-    if path == "camera.center":
-        return framing.center(panel.camera.replace(center=value), walker)
-    if path == "camera.span" and value is None:
-        fitting = panel.camera.replace(span=None)
-        return place.box.shorter / framing.cell_size(fitting, place.box, panel.canvas.margin)
-    return value
+def moved(panel: P, tracks: Sequence[KeyedTrack], now: Instant) -> P:
+    for track in tracks:
+        panel = panel.with_value(track.path, track.at(track.seconds(now)))
+    return panel

@@ -18,6 +18,8 @@ ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs/images"
 CHAPTERS = {
     "Looks": "ribbons ink neon woodcut contours silk embroidery islands primes melt",
+    "The page": "triptych atlas riso plotter edition",
+    "Films": "trapped-film red-black-film reel",
     "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
     "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps",
     "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom",
@@ -31,8 +33,17 @@ MOMENTS = {
     "red-black-9": 12,
     "red-black-corner": 13,
     "red-black-zoom": 7,
+    "trapped-film": 46,
+    "red-black-film": 19,
+    "reel": 6.5,
 }
-SHAPES = {"poster": (420, 594), "story": (9, 16)}
+SHAPES = {
+    **dict.fromkeys(["poster", "atlas", "riso"], (420, 594)),
+    **dict.fromkeys(["story", "reel"], (9, 16)),
+    **dict.fromkeys(["trapped-film", "red-black-film"], (16, 9)),
+    "triptych": (2, 1),
+    "plotter": (420, 297),
+}
 COVER = ["ribbons", "ink", "neon", "woodcut", "silk", "contours"]
 FILMS = [*MOMENTS, "melt", "silk"]
 SIDE, COLUMNS, FINER = 440, 3, 3
@@ -90,7 +101,8 @@ def pictures(folder, names):
     for name in sorted(presets().keys() & names):
         scene = render.load(name)
         if scene._scene.sweep:
-            sheet = Image.open(render.write(scene, f"{folder}/", size=16)[-1])
+            small = "105x148" if name == "edition" else 16
+            sheet = Image.open(render.write(scene, f"{folder}/", size=small)[-1])
             sheet.thumbnail((2 * SIDE, 2 * SIDE), Image.Resampling.LANCZOS)
             yield name, sheet
         else:

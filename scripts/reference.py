@@ -12,8 +12,13 @@ from render.export.formats import FORMATS
 from render.export.measures import NAMED_SIZES
 from render.formulas.operations import CONSTANTS, FUNCTIONS
 from render.scene.animation import Animation, Track
-from render.scene.scene import Scene
+from render.scene.layout import Layout, PlacedPanel
+from render.scene.panel import Panel
+from render.scene.scene import Edition, Scene
+from render.scene.shots import Shot
+from render.scene.sound import Notes, Recording
 from render.scene.sweep import Sheet, Steps, SweepSample
+from render.scene.tableau import Tableau
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.nodes import MappingNode
 from render.schema.sections import Blendable, Keyed, Record
@@ -25,6 +30,7 @@ from render.style.camera import Camera, Canvas
 from render.style.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
 from render.style.layer import DataLayer, Layer
 from render.style.light import Glow, Grain
+from render.style.margins import CanvasSides, MarginKind
 from render.style.marks import MARKS
 from render.style.marks.regions import Edge, Hatch
 from render.style.palettes import PaletteKind
@@ -41,7 +47,7 @@ the item, and a simulation, board, faction, layer or output may be just its kind
 format. A top-level key that starts with `x-` is ignored, so it can hold YAML anchors.
 
 A **number** may be a fraction such as `110/3`, and may carry a unit that fits it: `3s`, `250ms`,
-`90deg`, `90°`, `30fps`, `300dpi`.
+`90deg`, `90°`, `30fps`, `300dpi`. A **length** is in `mm`, `cm`, `in`, `pt` or `px`.
 
 A **colour** is a CSS name, `"#rgb"`, `"#rrggbb"`, `"#rrggbbaa"`, a CSS function such as
 `"rgb(255, 128, 0)"`, `"hsl(30 100% 50%)"` or `"oklch(0.7 0.15 60)"`, a list such as
@@ -88,6 +94,10 @@ def takes(kind):
             return takes(kind.inner) + (f", or `{kind.word}`" if kind.word else "")
         case Record() if kind.shorthand and isinstance(kind, Blendable):
             return f"{takes(kind.section.keys[kind.shorthand].kind)}, or a mapping"
+        case MarginKind():
+            return f"{takes(kind.simple)}, `auto`, or [one for each side](#margin)"
+        case Either() if kind.shape is MappingNode and "label" in kind.noun:
+            return kind.noun
         case PaletteKind():
             return "a [palette](#palettes), a file, or colours"
         case Either() if kind.shape is MappingNode and kind.holds is not bool:
@@ -173,6 +183,7 @@ def parts():
     yield part(3, "A faction", Faction)
     yield listed("Pieces", "pieces")
     yield part(2, "canvas", Canvas)
+    yield part(3, "margin", CanvasSides)
     yield part(3, "grain", Grain)
     yield part(2, "camera", Camera)
     yield part(2, "layers", Layer)
@@ -187,7 +198,8 @@ def parts():
     yield (
         f"A walk's captions can show {code(walk.fact_names)}. Those of factions can show "
         f"{code(game.fact_names[:-2])}, and a faction's name for its count. `step` and `label` "
-        "follow the reveal; the rest are of the finished simulation.\n"
+        "follow the reveal; the rest are of the finished simulation. Any text can show an "
+        "[edition's](#edition) `n` and `count`.\n"
     )
     yield part(2, "Channels", Scale)
     for title, section in (
@@ -212,8 +224,13 @@ def parts():
         "that only squares have goes evenly from one to the next.\n"
     )
     yield listed("Palettes", "palettes")
+    yield part(2, "panels", PlacedPanel, Panel)
+    yield part(3, "layout", Layout)
     yield part(2, "animation", Animation)
     yield part(3, "A track", Track)
+    yield part(2, "shots", Shot, Tableau)
+    yield part(2, "sound", Recording)
+    yield part(3, "notes", Notes)
     yield f"## outputs\n\n{output_keys()}"
     names = [name for name in NAMED_SIZES if not re.fullmatch(r"[ab]\d+", name)]
     yield (
@@ -224,6 +241,7 @@ def parts():
     yield part(2, "sweep", Steps)
     yield part(3, "sample", SweepSample)
     yield part(3, "sheet", Sheet)
+    yield part(3, "edition", Edition)
     stated = [v for v in vars(limits).values() if isinstance(v, limits.Limit)]
     yield f"## Limits\n\n{table(['at most', ''], [[f'{v.most:,}', v.what] for v in stated])}"
     yield api()

@@ -5,24 +5,34 @@ import random
 import shutil
 
 from helpers import ROOT
+from PIL import Image
 
 import render
 from render.formulas.parsing import FormulaKind
+from render.scene.layout import PlacedPanel
+from render.scene.parts import Panels
 from render.scene.scene import SCENE
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf, Maybe, Pair
+from render.schema.extents import Extent
 from render.schema.paths import walk
 from render.schema.scalars import AmountKind, Flag, Name, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf, Record
 from render.sim.pieces import PIECES, PieceKind
 from render.style.fields import FIELDS
-from render.style.fonts import FontKind
+from render.style.fonts import FontKind, WeightKind
+from render.style.marks.image import ImageKind
+from render.style.timing import Fade, TimeKind
 
 # These are about files or time. Every other top-level key is about the picture, and is drawn.
-NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet", "animation"}
+NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet"}
+NOT_THE_PICTURE |= {"animation", "shots", "sound"}
 PICTURE_KEYS = [name for name in SCENE.section.keys if name not in NOT_THE_PICTURE]
-# Left to its default, this key would make a scene slow.
-ALWAYS_GIVEN = {"limit", "simulation", "layers"}
+PARTS = {"panels", "layout", "overlay"}
+# Left to their defaults, these would make a scene slow, or empty.
+ALWAYS_GIVEN = {"limit", "simulation", "layers", "file", *PARTS}
+# These often hide a layer, or are refused.
+ODDS = {"from": 0.15, "until": 0.15, "fade": 0.15, "below": 0.1, "weight": 0.2, "italic": 0.2}
 LARGEST_WHOLE = 31
 _FORMULAS = ["noise(x / 5, y / 5)", "not prime(label)", "if(visited, step, 3)", "0 < island < 9"]
 
@@ -39,6 +49,19 @@ class Generator:
         match kind:
             case Maybe():
                 return self.value(kind.inner)
+            case Panels():
+                return [self._panel() for _ in range(chance.randint(1, 3))]
+            case WeightKind():
+                return chance.choice(["regular", "bold"])
+            case TimeKind():
+                return chance.choice([0.1, 0.1, 0.7, 1])
+            case Fade():
+                return chance.choice([0.1, 0.2])
+            case Extent() if chance.random() < 0.1:
+                return chance.choice(["0.4mm", "3pt", "9px"])
+            case ImageKind():
+                Image.radial_gradient("L").resize((48, 32)).save("own.png")
+                return "own.png"
             case Either():
                 return self.value(chance.choice([kind.simple, kind.rich]))
             case Pair():
@@ -71,28 +94,41 @@ class Generator:
             case PieceKind():
                 return chance.choice([*PIECES, [1, 4], ["knight", [0, 2]]])
             case FontKind():
-                return str(shutil.copy(ROOT / "render/fonts/DejaVuSans.ttf", "own.ttf"))
+                own = shutil.copy(ROOT / "render/fonts/DejaVuSans.ttf", "own.ttf")
+                return chance.choice([str(own), "serif", "sans"])
             case Name():
                 return chance.choice(["black", "red", "north"])
             case Text():
                 return chance.choice(["", " ", "a\nb", "{stop} {step}", "♞馬", "{", "{}"])
         raise NotImplementedError(f"no random values for {type(kind).__name__}: add some here")
 
+    def _panel(self):
+        keys = PlacedPanel.keys
+        names = self.chance.sample([name for name in keys if name not in ("set", "box")], 2)
+        panel = {name: self.value(keys[name].kind) for name in names}
+        if self.chance.random() < 0.3:
+            panel |= {"box": [0.5, 0.1, 0.4, 0.3], "set": {"camera.rotate": 0.1}}
+        return panel
+
     def section(self, keys):
-        given = [name for name in keys if name in ALWAYS_GIVEN or self.chance.random() < 0.4]
+        odds = {name: 1 if name in ALWAYS_GIVEN else ODDS.get(name, 0.4) for name in keys}
+        given = [name for name in keys if self.chance.random() < odds[name]]
         return {name: self.value(keys[name].kind) for name in given}
 
     def scene(self):
         """A scene that loads, with up to two tracks over one second."""
-        for _ in range(1000):
-            scene = self.section({name: SCENE.section.keys[name] for name in PICTURE_KEYS})
+        # Chosen once, or the scenes with fewer parts would be accepted first.
+        parts = self.chance.choice([(), (), ("overlay",), ("panels", "layout", "overlay")])
+        wanted = [name for name in PICTURE_KEYS if name in parts or name not in PARTS]
+        for _ in range(5000):
+            scene = self.section({name: SCENE.section.keys[name] for name in wanted})
+            scene["animation"] = {"duration": 1, "tracks": {}}
             with contextlib.suppress(render.SceneError):
                 visits = walk(SCENE, render.load(scene)._scene)
-                movable = [(v.path, v.kind) for v in visits if v.steps[0] in PICTURE_KEYS]
+                movable = [(v.path, v.kind) for v in visits if _is_of_the_picture(v.steps)]
                 break
         else:
             raise AssertionError("no random scene was accepted")
-        scene["animation"] = {"duration": 1, "tracks": {}}
         for _ in range(self.chance.randint(1, 2)):
             self._add_track(scene, movable)
         return scene
@@ -103,9 +139,15 @@ class Generator:
             path, kind = self.chance.choice(movable)
             trial = {**tracks, path: [self.value(kind) for _ in range(self.chance.randint(2, 3))]}
             with contextlib.suppress(render.SceneError):
-                render.load({**scene, "animation": {"tracks": trial}})
+                render.load({**scene, "animation": {"duration": 1, "tracks": trial}})
                 tracks.update(trial)
                 return
+
+
+def _is_of_the_picture(steps):
+    if steps[0] == "panels":
+        return len(steps) > 2 and steps[2] not in ("set", "box")
+    return steps[0] in PICTURE_KEYS
 
 
 def keys_within(kind, plain=None):

@@ -180,7 +180,8 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
             )
         return heard.said("wrote")
 
-    scene = load({**BASE, "animation": {"duration": 0.1, "tracks": {"reveal": [0, 9]}}})
+    animation = {"duration": 0.1, "tracks": {"reveal": [0, 9]}, "captions": {0: "A knight."}}
+    scene = load({**BASE, "animation": animation})
     (path,) = written(scene)
     assert written(scene) == []
     file = path / "00001.png" if path.is_dir() else path
@@ -192,7 +193,7 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
     changed = scene.set({"simulation.limit": 31})
     assert written(changed) == [path]
     monkeypatch.setattr("render.pipeline.VERSION", "9.9")
-    assert written(changed) == ([] if ending in ("csv", "json") else [path])
+    assert written(changed) == ([] if ending in ("csv", "json", "srt") else [path])
 
 
 def test_a_killed_batch_resumes_to_the_same_result():

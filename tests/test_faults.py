@@ -28,6 +28,7 @@ from render.export.motion import Motion
 FILMS = [name for name, kind in FORMATS.items() if issubclass(kind, Motion)]
 ENCODED = [name for name in FILMS if name != "frames"]
 QUICK = ["wavy", "--size", 200, "--set", "animation.duration=0.2"]
+QUICK += ["--set", "animation.captions={0: A knight that is trapped at last.}"]
 
 
 resource = pytest.importorskip("resource", reason="test_windows.py has these for Windows")
@@ -72,7 +73,7 @@ def under_way(ending, target):
 def test_a_disk_that_fills(ending):
     earlier = Earlier(ending)
     # A limit on file size fails a write part way, just as a full disk does, and needs no mount.
-    limit = 50 if ending == "json" else 4000
+    limit = 50 if ending in ("json", "srt") else 4000
     done = run(
         *QUICK,
         "-q",
@@ -127,7 +128,7 @@ def test_an_encoder_that_fails_at_the_end_or_writes_nothing(script):
 @pytest.mark.parametrize(
     "sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
 )
-@pytest.mark.parametrize("ending", [name for name in FORMATS if name != "json"])
+@pytest.mark.parametrize("ending", [name for name in FORMATS if name not in ("json", "srt")])
 def test_a_signal(ending, sent):
     earlier = Earlier(ending)
     process, encoders = under_way(ending, earlier.path)

@@ -15,9 +15,11 @@ from render.errors import RenderError
 from render.export.atomic import atomic
 from render.export.formats import format_of
 from render.export.spreadsheet import inert
+from render.likeness import Looks
 from render.report import listener
 
 _STALE_NAMES_SHOWN = 8
+_TWINS_SHOWN = 3
 _IMAGES = (".png", ".jpg", ".svg", ".gif", ".webp", ".apng")
 _VIDEOS = (".mp4", ".webm")
 _STYLE = """
@@ -37,6 +39,11 @@ class Variant(NamedTuple):
     files: list[str]
     preview: str | None
     facts: dict[str, Any]
+    n: int
+    look: str
+    delivery: int
+    # An earlier variant that looks the same.
+    same_as: Variant | None = None
 
     @property
     def flat_facts(self) -> dict[str, Any]:
@@ -48,6 +55,7 @@ class Variant(NamedTuple):
 
 
 def write_catalogue(planned: PlannedScene, variants: Sequence[Variant], threads: int) -> None:
+    variants = _with_twins(planned, variants)
     writers: tuple[Callable[..., None], ...] = (
         _write_manifest,
         _write_index,
@@ -60,6 +68,30 @@ def write_catalogue(planned: PlannedScene, variants: Sequence[Variant], threads:
             write(planned, variants, staged)
         listener().wrote(path)
     _warn_of_stale_files(planned, variants)
+
+
+def _with_twins(planned: PlannedScene, variants: Sequence[Variant]) -> list[Variant]:
+    looks = Looks()
+    marked = []
+    for index, variant in enumerate(variants):
+        twin = looks.twin(index, variant.look, variant.delivery)
+        marked.append(variant if twin is None else variant._replace(same_as=variants[twin]))
+    pairs = [
+        f"{_described(planned, own)} looks the same as {_described(planned, own.same_as)}"
+        for own in marked
+        if own.same_as
+    ]
+    if pairs:
+        more = len(pairs) - _TWINS_SHOWN
+        text = "; ".join(pairs[:_TWINS_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+        listener().warn(
+            f"{text}. The manifest's same_as lists them, and a distinct sample has none"
+        )
+    return marked
+
+
+def _described(planned: PlannedScene, variant: Variant) -> str:
+    return f"variant {variant.n} ({', '.join(variant.captions(planned))})"
 
 
 def _warn_of_stale_files(planned: PlannedScene, variants: Sequence[Variant]) -> None:
@@ -84,11 +116,13 @@ def _write_manifest(planned: PlannedScene, variants: Sequence[Variant], path: Pa
     facts = list(dict.fromkeys(name for variant in variants for name in variant.flat_facts))
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(inert, ["file", *planned.paths, *facts]))
+        writer.writerow(map(inert, ["file", *planned.paths, *facts, "n", "same_as"]))
         for variant in variants:
             rest = [
                 *map(inert, variant.values),
                 *(variant.flat_facts.get(name, "") for name in facts),
+                variant.n,
+                variant.same_as.n if variant.same_as else "",
             ]
             writer.writerows([name, *rest] for name in variant.files)
 

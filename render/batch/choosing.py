@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,8 @@ from render.export.still import Still
 from render.report import listener
 from render.scene.scene import Scene
 from render.schema.nodes import Scalar
+from render.schema.scalars import tidy
+from render.style.timing import SECONDS
 
 # A borrowed shape keeps the format's default as its shorter side, and is at most this many long.
 _LONGEST_DEFAULT = 3
@@ -28,6 +31,26 @@ class Request(NamedTuple):
     formats: tuple[str, ...] = ()
     draft: bool = False
     resume: bool = False
+    range: str | None = None
+    # Nothing is to be played or drawn.
+    checking: bool = False
+
+    @property
+    def seconds(self) -> tuple[float, float] | None:
+        if self.range is None:
+            return None
+        place = Place(f"--range {self.range}")
+        ends = re.split(r"\.\.|[-–,]", self.range)
+        if len(ends) != 2:
+            raise SceneError("this is not two times", "write it like --range 10-15", place)
+        start, end = (SECONDS.read(Scalar(text, place), "each end of the range") for text in ends)
+        return start, end
+
+    @property
+    def suffix(self) -> str:
+        """Keeps a draft or a part from replacing the real output."""
+        part = ".{}-{}".format(*map(tidy, self.seconds)) if self.seconds else ""
+        return part + (".draft" if self.draft else "")
 
     @property
     def file(self) -> Path | None:
@@ -79,7 +102,16 @@ def chosen_outputs(
     else:
         rows = list(range(len(outputs)))
     if request.size:
-        _resize(outputs, rows, request.size)
+        _resize(outputs, rows, request.size, is_recipe=original is not None)
+    if request.seconds:
+        place = Place(f"--range {request.range}")
+        rows = [row for row in rows if isinstance(outputs[row], Motion)]
+        if not rows or scene.duration is None:
+            raise SceneError(
+                "there is no film to take a part of", "add an animation and an mp4", place
+            )
+        for row in rows:
+            outputs[row] = outputs[row].moved("range", place).replace(range=request.seconds)
     for row in rows:
         if request.draft:
             outputs[row] = outputs[row].drafted()
@@ -122,12 +154,13 @@ def _default_output(name: str, others: Sequence[Output]) -> Output:
     return output.replace(size=size).resolved()
 
 
-def _resize(outputs: list[Output], rows: list[int], text: str) -> None:
+def _resize(outputs: list[Output], rows: list[int], text: str, is_recipe: bool) -> None:
     place = Place(f"--size {text}")
     size = SizeKind().read(Scalar(text, place), "the size")
     for row in rows:
         output = outputs[row]
         if isinstance(output, Still) or (isinstance(output, Motion) and not size.physical):
-            outputs[row] = output.moved("size", place).replace(size=size).resolved()
+            scale = 1 if is_recipe else output.scale  # or a draft's would stay with it
+            outputs[row] = output.moved("size", place).replace(size=size, scale=scale).resolved()
         elif isinstance(output, Motion) and not any(isinstance(outputs[r], Still) for r in rows):
             listener().warn(f"{quoted(text)} is a physical size, which applies only to stills")

@@ -31,7 +31,7 @@ from render.pipeline import LocalArtwork
 from render.production import Production
 from render.report import Listener, Recorder, listening
 from render.scene.scene import Scene
-from render.sim.run import Run, Runs, Simulation
+from render.sim.run import Run, Simulation
 from render.version import VERSION
 
 T = TypeVar("T")
@@ -107,7 +107,7 @@ class Cluster(RemoteExecutor):
 
         yield from super().outcomes(others())
         for job, run in films:
-            shared = run or self.share(job.scene.simulation)
+            shared = run or self.share(job.scene.lead.simulation)
             try:
                 result = self.result(self.executor.submit(_itself, shared))
             except RenderError as error:
@@ -143,7 +143,7 @@ class Cluster(RemoteExecutor):
             return Outcome({}, error, heard)
         remarks = {event: None for event in outcome.heard.events if event[0] in ("note", "warn")}
         heard.events = remarks | heard.events
-        return Outcome(outcome.facts, outcome.error, heard)
+        return Outcome(outcome.facts, outcome.error, heard, outcome.look)
 
     def close(self) -> None:
         with suppress(Exception):  # the link may be gone already
@@ -152,7 +152,7 @@ class Cluster(RemoteExecutor):
 
 def _save(job: Job, target: Target, contents: Contents) -> None:
     output, path, _ = target
-    duration = job.scene.timeline.duration
+    duration = output.seconds(job.scene.timeline.duration)
     with staging(path) as staged:
         for file, data in zip(output.files(staged, duration), contents, strict=True):
             file.parent.mkdir(exist_ok=True)
@@ -169,8 +169,9 @@ class _DrawnElsewhere(LocalArtwork):
         output: Output,
         task: str,
         threads: int,
+        look: str,
     ) -> None:
-        super().__init__(production, output, task, threads)
+        super().__init__(production, output, task, threads, look)
         self.cluster = cluster
         self.shared = shared
 
@@ -181,7 +182,7 @@ class _DrawnElsewhere(LocalArtwork):
         scene = self.production.scene
         cluster = self.cluster
         width, height = page.whole.size
-        times = scene.timeline.frame_times(fps)
+        times = self.frame_times(fps)
         pending = deque[Future[Any]]()
         count = max(1, min(8, _PIXELS_A_TASK // (width * height)))
         next(self.production.frames(page, fps, [0], 1))  # any warning about the film is heard here
@@ -226,8 +227,7 @@ def _perform_there(
             t._replace(path=Path(folder, str(i), t.path.name)) for i, t in enumerate(job.todo)
         ]
         outcome = perform_quietly(job, run, threads=1)
-        duration = job.scene.timeline.duration
-        made = [t.output.files(t.path, duration) for t in job.todo if t.path.exists()]
+        made = [files for files in map(job.files_of, job.todo) if files[0].exists()]
         return outcome, [[file.read_bytes() for file in files] for files in made]
 
 
@@ -237,7 +237,7 @@ def _draw_there(
     require_version("that joined late", VERSION, version)
     if getattr(_own, "scene", None) != scene:  # each thread prepares a film once
         _supply(scene, assets)
-        _own.production = Production(scene, Runs(run))
+        _own.production = Production(scene, run)
         _own.scene = scene
     frames = _own.production.frames(page, fps, times, threads=1)
     return [zlib_ng.compress(frame.data, 1) for frame in frames]

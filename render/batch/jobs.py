@@ -38,3 +38,11 @@ class Job:
         self.todo = targets
         self.resuming = False
         self.facts: dict[str, Any] = {}
+        self.look = ""
+
+    def files_of(self, target: Target) -> list[Path]:
+        return target.output.files(target.path, target.output.seconds(self.scene.timeline.duration))
+
+    def listed(self, target: Target) -> list[Path]:
+        """Its files, or the folder that holds them."""
+        return [target.path] if target.output.is_folder else self.files_of(target)

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from render.batch.jobs import Job
 from render.errors import RenderError, explained
+from render.likeness import look_of
 from render.pipeline import LocalArtwork, export, require_room
 from render.production import Production
 from render.report import Listener, Recorder, listener, listening
-from render.sim.run import Run, Runs
+from render.sim.run import Run
 
 
 class Outcome(NamedTuple):
@@ -19,6 +20,7 @@ class Outcome(NamedTuple):
     facts: dict[str, Any]
     error: RenderError | None = None
     heard: Recorder | None = None
+    look: str = ""
 
 
 def perform(
@@ -28,15 +30,17 @@ def perform(
     try:
         with explained():
             require_room(job.scene, [(t.output, t.path) for t in job.todo], threads)
-            production = Production(job.scene, Runs(run) if run else Runs())
+            production = Production(job.scene, run)
             summary = production.run.summary
             if not job.values:
                 listener().note(f"{job.name}: {summary}")
+            edition = job.scene.edition
+            look = look_of(production) if edition and edition.count > 1 else ""
             for output, path, preview in job.todo:
                 with listening(Listener() if preview else listener()):
-                    art = artwork(production, output, path.name, threads)
+                    art = artwork(production, output, path.name, threads, look)
                     export(art, output, path, keep_equal=job.resuming)
-            return Outcome(production.run.facts)
+            return Outcome(production.run.facts, look=look)
     except RenderError as error:
         return Outcome({}, error)
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from render.batch.choosing import Request, chosen_outputs
 from render.batch.claims import Claims
 from render.batch.jobs import Job, Target
 from render.batch.naming import short_keys, variant_name
+from render.draw.viewport import Page
 from render.errors import Place, SceneError
 from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.measures import Size, scaled
@@ -21,7 +24,7 @@ from render.report import listener
 from render.scene.advice import Advice
 from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene
-from render.scene.sweep import changes_of, combinations
+from render.scene.sweep import SweepSample, at_random, changes_of, combinations
 from render.schema.files import opening
 from render.schema.nodes import spelled, to_node
 from render.schema.paths import Change
@@ -29,6 +32,7 @@ from render.schema.paths import Change
 PREVIEW_SIDE = 480
 # A film's preview is from this far in, where a draw-on has much to show and a loop is under way.
 _PREVIEW_MOMENT = 0.8
+_TRIES_A_PICK = 20
 
 
 class PlannedScene:
@@ -42,11 +46,39 @@ class PlannedScene:
         self.combinations = combinations(self.axes, self.scene.sample)
         self.paths = [path for axis in self.axes for path in axis.paths]
         self.keys = short_keys(self.paths)
-        self.draft_suffix = ".draft" if request.draft else ""
-        self.name = source.name + self.draft_suffix
+        self.suffix = request.suffix
+        self.name = source.name + self.suffix
         self.folder = request.folder
         if self.axes:
             self.folder /= self.name
+        if self.axes and self.scene.sample and self.scene.sample.distinct and not request.checking:
+            self.combinations = self._distinct(self.scene.sample)
+
+    def _distinct(self, sample: SweepSample) -> list[int]:
+        """Each pick is drawn small, and passed over if it looks like an earlier one."""
+        from render.likeness import Looks, delivery, look_of
+        from render.production import Production
+
+        looks = Looks()
+        picked: list[int] = []
+        production = None
+        for combination in islice(at_random(self.axes, sample.seed), _TRIES_A_PICK * sample.count):
+            scene = self._variant(changes_of(self.axes, combination), n=1).scene
+            production = production.changed(scene) if production else Production(scene)
+            if looks.twin(combination, look_of(production), delivery(scene)) is None:
+                picked.append(combination)
+            listener().progress("picking", len(picked), sample.count)
+            if len(picked) == sample.count:
+                break
+        else:
+            listener().warn(
+                f"only {len(picked)} variants that look different were found, of the "
+                f"{sample.count} asked for: sweep more values"
+            )
+        return sorted(picked)
+
+    def number(self, combination: int) -> int:
+        return bisect_left(self.combinations, combination) + 1
 
     @property
     def extras(self) -> list[Path]:
@@ -60,16 +92,16 @@ class PlannedScene:
 
     def job(self, combination: int) -> Job:
         if self.axes:
-            return self._variant(changes_of(self.axes, combination))
+            return self._variant(changes_of(self.axes, combination), self.number(combination))
         scene, outputs = chosen_outputs(self.scene, self.request, self.source.made_as)
         targets = [Target(output, self._own_path(output)) for output in outputs]
         return Job(self.name, scene, targets, (), self.source)
 
-    def _variant(self, changes: list[Change]) -> Job:
+    def _variant(self, changes: list[Change], n: int) -> Job:
         values = tuple(spelled(change.value) for change in changes)
         try:
             source = self.source.changed(changes)
-            scene = SCENE.read(source.tree, "").unswept()
+            scene = SCENE.read(source.tree, "").unswept().numbered(n, len(self.combinations))
             scene, outputs = chosen_outputs(scene, self.request, self.source.made_as)
         except SceneError as error:
             which = ", ".join(map(" ".join, zip(self.keys, values, strict=True)))
@@ -84,7 +116,7 @@ class PlannedScene:
 
     def _own_path(self, output: Output) -> Path:
         stem = _stem_of(output) or self.source.name
-        return self.request.file or self.folder / f"{stem}{self.draft_suffix}.{output.format}"
+        return self.request.file or self.folder / f"{stem}{self.suffix}.{output.format}"
 
     def _variant_path(self, output: Output, stem: str) -> Path:
         if own := _stem_of(output):
@@ -103,12 +135,14 @@ def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
     model = first_picture(outputs)
     sides = model.page.size if model else (1, 1)
     size = Size.in_pixels(*scaled(sides, PREVIEW_SIDE / max(sides)))
+    page = model.page if model else Page(PREVIEW_SIDE, PREVIEW_SIDE)
     time = None
     if isinstance(model, Still):
         time = model.time
     elif model:
         time = _PREVIEW_MOMENT * scene.timing.moving_seconds()
-    plain = {"format": "jpg", "size": size.text, "time": time}
+    plain = {"format": "jpg", "size": size.text, "time": time, "dpi": page.dpi}
+    plain["scale"] = min(1000, page.scale * PREVIEW_SIDE / max(page.size))
     preview: Output = OUTPUT.read(to_node(plain, Place("")), "preview")
     return preview
 
@@ -148,7 +182,7 @@ def _plan(sources: Sequence[Source], request: Request, claims: Claims) -> Plan:
         advice[planned].consider(job.scene.replace(outputs=wanted), job.overrides)
         for warning in job.warnings:
             listener().warn(warning)
-        groups.setdefault(job.scene.simulation, []).append((planned, combination))
+        groups.setdefault(job.scene.lead.simulation, []).append((planned, combination))
         for target in job.targets:
             claims.claim_output(target.path, planned.source, target.output, bool(request.file))
         listener().progress("checking", done, total)
@@ -159,10 +193,11 @@ def _plan(sources: Sequence[Source], request: Request, claims: Claims) -> Plan:
                 raise SceneError(cause, "move that, rename the scene, or choose a folder with -o")
         for warning in advice[planned].warnings:
             listener().warn(warning)
-    if request.draft and request.file and os.path.exists(request.file):
+    if request.suffix and request.file and os.path.exists(request.file):
+        what = "draft" if request.draft else "range"
         listener().warn(
-            f"the draft replaces {request.file}, since -o names that: "
-            "without -o, or with a folder, a draft has a name of its own"
+            f"the {what} replaces {request.file}, since -o names that: "
+            f"without -o, or with a folder, a {what} has a name of its own"
         )
     return Plan(scenes, list(groups.values()), claims.folders, request.resume)
 

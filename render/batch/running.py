@@ -14,6 +14,7 @@ from render.batch.resuming import skip_whole_files
 from render.batch.workers import LocalExecutor, Task
 from render.errors import RenderError, explained
 from render.export.temporary import clear_leftovers
+from render.likeness import delivery
 from render.report import Listener, listener, listening
 
 
@@ -59,17 +60,20 @@ class _Batch:
                     skip_whole_files(job)
                     for target in job.targets:
                         if target not in job.todo and not target.preview:
-                            listener().kept(target.path)
+                            for path in job.listed(target):
+                                listener().kept(path)
                 if job.todo and len(group) > 1 and shared is None and failure is None:
                     try:
                         with explained():
-                            shared = self.workers.share(job.scene.simulation)
+                            shared = self.workers.share(job.scene.lead.simulation)
                     except RenderError as error:
                         failure = error
                 if job.todo and failure is None:
                     yield job, shared
                 else:
-                    self.finish(job, Outcome(job.facts, failure if job.todo else None))
+                    self.finish(
+                        job, Outcome(job.facts, failure if job.todo else None, look=job.look)
+                    )
 
     def finish(self, job: Job, outcome: Outcome) -> None:
         planned, combination = self.under_way.pop(job)
@@ -78,9 +82,18 @@ class _Batch:
         if outcome.error:
             self.failures.append(Failure(job.name, outcome.error))
         if planned.axes:
-            files = [t.path.name for t in job.targets if not t.preview and not outcome.error]
+            targets = [own for own in job.targets if not own.preview and not outcome.error]
+            files = [path.name for target in targets for path in job.listed(target)]
             preview = next((t.path.name for t in job.targets if t.preview and files), None)
-            self.variants[planned][combination] = Variant(job.values, files, preview, outcome.facts)
+            self.variants[planned][combination] = Variant(
+                job.values,
+                files,
+                preview,
+                outcome.facts,
+                planned.number(combination),
+                outcome.look,
+                hash(delivery(job.scene)),
+            )
         self.overall.done += 1
         if self.overall.total > 1:
             self.overall.progress("", 0, 0)

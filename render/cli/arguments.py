@@ -74,6 +74,7 @@ def parser() -> argparse.ArgumentParser:
     )
     repeated("--format", "EXT", "only this format")
     flag("--draft", help="small and quick, as NAME.draft.ext")
+    add("--range", metavar="FROM-TO", help="only these seconds of a film, as NAME.FROM-TO.ext")
     flag("--watch", help="render again on each save")
     flag("--check", help="validate, and write nothing")
     flag("--print", help="print the full scene, defaults included")

@@ -58,7 +58,13 @@ def _scene_names(name: str) -> list[str]:
 
 def _once(options: Namespace, console: Console) -> int:
     request = Request(
-        options.output, options.size, tuple(options.format), options.draft, options.resume
+        options.output,
+        options.size,
+        tuple(options.format),
+        options.draft,
+        options.resume,
+        options.range,
+        options.check,
     )
     changes = [change_from(text) for text in options.set]
     paths = {find(name): name for typed in options.scenes for name in _scene_names(typed)}
@@ -73,7 +79,8 @@ def _once(options: Namespace, console: Console) -> int:
                     console.warn(warning)
                 console.print(_printed(source, request, divided=several))
             elif several:
-                plan([source], request)  # a bad scene is left out, and the rest go on
+                # A bad scene is left out, and the rest go on.
+                plan([source], request._replace(checking=True))
             sources.append(source)
         except SceneError as error:
             if not several:
@@ -105,7 +112,7 @@ def _printed(source: Source, request: Request, divided: bool) -> str:
     from render.scene.printing import scene_yaml
 
     scene = source.scene()
-    if request.wanted or request.size or request.draft:
+    if request.wanted or request.size or request.suffix:
         _, outputs = chosen_outputs(scene, request, source.made_as)
         scene = scene.replace(outputs=tuple(outputs))
     lines = []

@@ -14,7 +14,7 @@ from render.draw.pixels import Pixels
 from render.draw.projection import Figures, Segments
 from render.draw.shapes import Image, Outline
 from render.draw.traces import Traces
-from render.draw.viewport import Tile
+from render.draw.viewport import Rect, Tile
 from render.lazy import Array, cairo, np
 from render.report import listener
 
@@ -242,4 +242,16 @@ def fill_with_image(cr: Context, traces: Traces, image: Image) -> None:
     cr.set_source_surface(surface_on(image.pixels), image.tile.left, image.tile.top)
     for figure in traces.figures.tolist():
         _paint_figure(cr, traces, figure, 0)
+    cr.restore()
+
+
+def lay_scaled(cr: Context, pixels: Pixels, rect: Rect) -> None:
+    rows, columns, _ = pixels.shape
+    cr.save()
+    cr.translate(rect.left, rect.top)
+    cr.scale(rect.width / columns, rect.height / rows)
+    cr.set_source_surface(surface_on(pixels))
+    cr.get_source().set_extend(cairo.EXTEND_PAD)  # or its edges would fade
+    cr.rectangle(0, 0, columns, rows)
+    cr.fill()
     cr.restore()

@@ -20,6 +20,8 @@ def shapely_lines(lines: Polylines) -> Geometries:
     """One for each line, and not for each figure."""
     import shapely
 
+    if not len(lines.figures):
+        return np.zeros(0, object)
     return shapely.linestrings(lines.points, indices=lines.line_of_point)
 
 

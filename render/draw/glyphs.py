@@ -21,6 +21,24 @@ if TYPE_CHECKING:
 _JOINED_SCRIPTS = "Arab Syrc Nkoo Mand Mong Phag Adlm Rohg Deva Beng Guru Sylo Tirh".split()  # noqa: SIM905
 
 
+# The height of capitals and digits, in ems. Text is centred on it.
+CAP_HEIGHT = 0.73
+FONTS = Path(__file__).parent.parent / "fonts"
+# A variable font's settings.
+Axes = tuple[tuple[str, float], ...]
+
+
+class Setting(NamedTuple):
+    """Ems added between letters and to spaces, and the stretches that have tabular figures."""
+
+    spacing: float = 0
+    word_spacing: float = 0
+    tabular: tuple[tuple[int, int], ...] = ()
+
+
+_PLAIN = Setting()
+
+
 class Glyph(NamedTuple):
     outline: Outline
     x: float
@@ -33,17 +51,28 @@ class TextLine(NamedTuple):
     text: str
     glyphs: tuple[Glyph, ...]
     width: float
+    cap_height: float = CAP_HEIGHT
 
 
 class Typeface:
-    def __init__(self, name: str, data: bytes) -> None:
+    def __init__(
+        self,
+        name: str,
+        data: bytes,
+        number: int = 0,
+        axes: Axes = (),
+        cap_height: float = CAP_HEIGHT,
+    ) -> None:
         import uharfbuzz
 
-        face = uharfbuzz.Face(data)
+        face = uharfbuzz.Face(data, number)
         if not face.glyph_count:
             raise RenderError(f"the font {name} is damaged", "use another .ttf or .otf file")
         self.name = name
         self.font = uharfbuzz.Font(face)
+        if axes:
+            self.font.set_variations(dict(axes))
+        self.cap_height = cap_height
         self.em = face.upem
         self._outlines: dict[int, Outline] = {}
 
@@ -61,10 +90,13 @@ class Typeface:
             self._outlines[glyph] = Outline(tuple(pen.commands))
         return self._outlines[glyph]
 
-    def shape(self, text: str, run: TextRun, x: float, spacing: float) -> tuple[list[Glyph], float]:
+    def shape(
+        self, text: str, run: TextRun, x: float, setting: Setting
+    ) -> tuple[list[Glyph], float]:
         """The glyphs of one run, set from `x`, and where the next run starts."""
         import uharfbuzz
 
+        spacing = setting.spacing
         buffer = uharfbuzz.Buffer()
         # With the whole line around it, a word that changes font still joins up.
         buffer.add_codepoints(list(map(ord, text)), run.start, run.end - run.start)
@@ -74,13 +106,18 @@ class Typeface:
             buffer.script = run.script
         buffer.guess_segment_properties()
         is_joined = run.script in _JOINED_SCRIPTS
-        uharfbuzz.shape(self.font, buffer, {"liga": is_joined or not spacing})
+        features: dict[str, Any] = {"liga": is_joined or not spacing}
+        if setting.tabular:
+            features["tnum"] = [(start, end, True) for start, end in setting.tabular]
+        uharfbuzz.shape(self.font, buffer, features)
         infos = buffer.glyph_infos
         glyphs = []
         for index, (info, at) in enumerate(zip(infos, buffer.glyph_positions, strict=True)):
             outline = self.outline(info.codepoint)
             glyphs.append(Glyph(outline, x + at.x_offset / self.em, at.y_offset / self.em))
             x += at.x_advance / self.em
+            if setting.word_spacing and text[info.cluster] == " ":
+                x += setting.word_spacing
             if spacing and index + 1 < len(infos):
                 neighbours = (info.cluster, infos[index + 1].cluster)
                 if _may_part(text, neighbours, is_joined):
@@ -127,17 +164,13 @@ class _Pen:
 
 @cache
 def built_in() -> Typeface:
-    return Typeface(
-        "DejaVu Sans", (Path(__file__).parent.parent / "fonts/DejaVuSans.ttf").read_bytes()
-    )
+    return Typeface("DejaVu Sans", (FONTS / "DejaVuSans.ttf").read_bytes())
 
 
-@lru_cache(maxsize=8)
-def typeface(name: str, data: bytes) -> Typeface:
-    return Typeface(name, data)
+typeface = lru_cache(maxsize=16)(Typeface)
 
 
-def set_line(text: str, face: Typeface, spacing: float = 0) -> TextLine:
+def set_line(text: str, face: Typeface, setting: Setting = _PLAIN) -> TextLine:
     """Characters that `face` lacks come from the built-in font, with a warning."""
     from render.draw.text_runs import text_runs
 
@@ -152,9 +185,9 @@ def set_line(text: str, face: Typeface, spacing: float = 0) -> TextLine:
             own_face = built_in()
             for character in filterfalse(face.has, plain[run.start : run.end]):
                 _warn_missing(character, face)
-        shaped, x = own_face.shape(plain, run, x, spacing)
+        shaped, x = own_face.shape(plain, run, x, setting)
         glyphs += shaped
-    return TextLine(text, tuple(glyphs), x - spacing)
+    return TextLine(text, tuple(glyphs), x - setting.spacing, face.cap_height)
 
 
 def _warn_missing(character: str, face: Typeface) -> None:

@@ -11,9 +11,22 @@ from render.draw.casings import casing_clips
 from render.draw.overlays import vectors_only
 from render.draw.parts import Parts, alphas_of, opaque, parts_of, ribbon_parts
 from render.draw.picture import Picture
+from render.draw.pixels import reduced
 from render.draw.projection import Figures, project_instances
 from render.draw.shading import shaded
-from render.draw.shapes import Fills, Grid, Image, Instances, Lines, Ribbon, Strokes, Text, draw
+from render.draw.shapes import (
+    Fills,
+    Grid,
+    Image,
+    Inset,
+    Instances,
+    Lines,
+    Photo,
+    Ribbon,
+    Strokes,
+    Text,
+    draw,
+)
 from render.draw.traces import Traces, project_fills, project_lines
 from render.draw.vector_cells import vector_cells
 from render.draw.viewport import Viewport
@@ -150,3 +163,17 @@ class _PdfBackend:
 
     def image(self, shape: Image) -> None:
         cairo_drawing.lay(self.cr, shape.pixels, shape.tile)
+
+    def photo(self, shape: Photo) -> None:
+        rect = shape.rect(self.view)
+        cairo_drawing.lay_scaled(self.cr, reduced(shape.pixels, *rect.size), rect)
+
+    def inset(self, shape: Inset) -> None:
+        cr = self.cr
+        cr.save()
+        cr.rectangle(*shape.window)
+        cr.clip()
+        cr.translate(shape.left, shape.top)
+        with cairo_drawing.faded(cr, 1, isolated=not shape.picture.background.opaque):
+            _draw_page(cr, vectors_only(shape.picture))
+        cr.restore()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from render.colour import Colour
 from render.draw.pixels import Pixels
-from render.draw.shapes import Outline, Shape
+from render.draw.shapes import Inset, Outline, Shape
 from render.draw.viewport import Page, Tile, Viewport
 from render.lazy import np
 
@@ -51,6 +51,13 @@ class Picture(NamedTuple):
 
     def with_group(self, group: Group) -> Picture:
         return self._replace(groups=(*self.groups, group))
+
+    @property
+    def has_effects(self) -> bool:
+        insets = (s for group in self.groups for s in group.shapes if isinstance(s, Inset))
+        return any(group.effects for group in self.groups) or any(
+            inset.picture.has_effects for inset in insets
+        )
 
     def ground_under(self, index: int) -> Colour | None:
         """The one opaque colour that a group is drawn straight onto, if there is only one."""

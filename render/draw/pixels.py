@@ -87,3 +87,15 @@ def _alphas_needed() -> Array:
     room = np.where(after > before, 255 - before, before)
     alphas = np.ceil(255 * np.abs(after - before) / np.maximum(room, 1))
     return np.asarray(alphas.astype(np.uint8).ravel())
+
+
+def reduced(pixels: Pixels, width: float, height: float) -> Pixels:
+    """No larger than it is to be shown."""
+    from PIL import Image
+
+    if width >= pixels.shape[1]:
+        return pixels
+    size = (max(1, round(width)), max(1, round(height)))
+    image = Image.frombuffer("RGBa", pixels.shape[1::-1], pixels.tobytes(), "raw", "RGBa", 0, 1)
+    smaller = np.array(image.resize(size, Image.Resampling.LANCZOS))
+    return np.asarray(np.minimum(smaller, smaller[..., 3:]))

@@ -9,11 +9,23 @@ from render.colour import Colour
 from render.draw import cairo_drawing
 from render.draw.parts import Parts, parts_of, ribbon_parts
 from render.draw.picture import Group, Picture
-from render.draw.pixels import Pixels, flat
+from render.draw.pixels import Pixels, flat, reduced
 from render.draw.projection import project_instances, touching
 from render.draw.sampling import grid_pixels
 from render.draw.shading import shaded
-from render.draw.shapes import Fills, Grid, Image, Instances, Lines, Ribbon, Strokes, Text, draw
+from render.draw.shapes import (
+    Fills,
+    Grid,
+    Image,
+    Inset,
+    Instances,
+    Lines,
+    Photo,
+    Ribbon,
+    Strokes,
+    Text,
+    draw,
+)
 from render.draw.traces import project_fills, project_lines
 from render.draw.viewport import Tile, Viewport
 from render.lazy import cairo
@@ -116,19 +128,29 @@ def paint_strips(
 ) -> Iterator[T]:
     """Strips of `rows` rows from the top down, each painted and encoded on any of the threads."""
     painter = Painter(picture)
-    whole = picture.page.whole
+    return in_strips(
+        picture.page.whole, rows, lambda tile: encode(painter.paint(tile)), threads, progress
+    )
+
+
+def in_strips(
+    whole: Tile,
+    rows: int,
+    work: Callable[[Tile], T],
+    threads: int,
+    progress: Callable[[int, int], None],
+) -> Iterator[T]:
     strips = whole.split(whole.width, rows)
     if len(strips) == 1:  # on this thread, so that its own progress is heard
-        yield encode(painter.paint())
+        yield work(whole)
         progress(1, 1)
         return
 
-    def encoded_strip(strip: Tile) -> T:
+    def quietly(strip: Tile) -> T:
         with listening(Listener()):
-            return encode(painter.paint(strip))
+            return work(strip)
 
-    encoded = in_threads(encoded_strip, strips, threads)
-    for done, strip in enumerate(encoded, 1):
+    for done, strip in enumerate(in_threads(quietly, strips, threads), 1):
         yield strip
         progress(done, len(strips))
 
@@ -201,3 +223,22 @@ class _PixelBackend:
 
     def image(self, shape: Image) -> Brush:
         return lambda cr, tile: cairo_drawing.lay(cr, shape.pixels, shape.tile)
+
+    def photo(self, shape: Photo) -> Brush:
+        rect = shape.rect(self.view)
+        pixels = reduced(shape.pixels, *rect.size)
+        return lambda cr, tile: cairo_drawing.lay_scaled(cr, pixels, rect)
+
+    def inset(self, shape: Inset) -> Brush:
+        painter = Painter(shape.picture)
+        window = Tile(*map(round, shape.window))
+
+        def paint(cr: Context, tile: Tile) -> None:
+            part = window.within(tile)
+            if part.width and part.height:
+                own = part._replace(
+                    left=part.left - round(shape.left), top=part.top - round(shape.top)
+                )
+                cairo_drawing.lay(cr, painter.paint(own), part)
+
+        return paint

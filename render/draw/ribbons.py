@@ -29,8 +29,9 @@ class _Cuts(NamedTuple):
 
 
 def project_ribbon(
-    ribbon: Ribbon, view: Viewport, most_arcs: int, most_gradients: float
+    ribbon: Ribbon, view: Viewport, most_arcs: int, most_gradients: float, as_strokes: bool = False
 ) -> Traces | None:
+    """`as_strokes` gives centre lines, even where they swell."""
     casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
     arcs = _in_view(ribbon.arcs, view, casing)
     if not len(arcs.steps):
@@ -41,9 +42,9 @@ def project_ribbon(
         arcs = _in_flat_steps(arcs)
         course = _course(arcs)
         cuts = _cuts(arcs, course, most_arcs, casing)
-    if _is_even(arcs, cuts):
+    if as_strokes or _is_even(arcs, cuts):
         paths = Paths.of_arcs(arcs.points, cuts.opens_figure)
-        widths = arcs.widths[cuts.opens_figure, 0]
+        widths = np.maximum.reduceat(arcs.widths.max(axis=1), np.flatnonzero(cuts.opens_figure))
     else:
         arcs, course = _gently_turning(arcs, course)
         cuts = _cuts(arcs, course, most_arcs, casing)

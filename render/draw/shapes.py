@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar,
 from render.colour import Colour, Rgba
 from render.draw.paths import Paths
 from render.draw.pixels import Pixels
-from render.draw.viewport import Tile
+from render.draw.viewport import Rect, Tile, Viewport
 from render.lattices import Lattice, Points
 from render.lazy import Array, np
 
 if TYPE_CHECKING:
     from render.draw.grids import Colouring
+    from render.draw.picture import Picture
 
 
 class Outline(NamedTuple):
@@ -26,6 +27,23 @@ class Outline(NamedTuple):
     def polygon(cls, corners: Sequence[Sequence[float]]) -> Outline:
         first, *rest = ((float(x), float(y)) for x, y in corners)
         return cls((("M", first), *(("L", corner) for corner in rest), ("Z", ())))
+
+    def paths(self) -> Paths:
+        verbs = []
+        points = []
+        start: tuple[float, ...] = ()
+        for command, numbers in self.commands:
+            start = numbers if command == "M" else start
+            verbs.append("MLCZ".index(command))
+            points.append(numbers if command == "C" else 3 * (numbers or start))
+        return Paths(np.array(verbs), np.reshape(points, (-1, 3, 2)), np.array([0, len(verbs)]))
+
+    def placed(self, center: tuple[float, float], size: float) -> Outline:
+        commands = (
+            (command, tuple(center[axis % 2] + size * n for axis, n in enumerate(numbers)))
+            for command, numbers in self.commands
+        )
+        return Outline(tuple(commands))
 
     def split(self, commands: int) -> Iterator[Outline]:
         """Into outlines of about this many commands, cut between closed figures."""
@@ -138,6 +156,7 @@ class Lines(NamedTuple):
     paths: Paths
     colours: Rgba
     width: float
+    stays_bright: bool = True
 
 
 class Fills(NamedTuple):
@@ -153,11 +172,17 @@ class Fills(NamedTuple):
 
 
 class Text(NamedTuple):
-    """Lines of type: their words, their `glyphs`, and the line that each glyph is part of."""
+    """Lines of type: their words, their `glyphs`, and the line that each glyph is part of.
+
+    Each line's baseline begins at one of the `origins`, and has a length and the size of an em.
+    """
 
     strings: tuple[str, ...]
     glyphs: Instances
     line_of_glyph: Array
+    origins: Points
+    lengths: Array
+    ems: Array
 
 
 class Grid(NamedTuple):
@@ -174,12 +199,41 @@ class Image(NamedTuple):
     tile: Tile
 
 
-Shape: TypeAlias = Strokes | Ribbon | Lines | Fills | Instances | Text | Grid | Image
+class Photo(NamedTuple):
+    """Pixels that stay upright on the page, and are scaled to a width."""
+
+    pixels: Pixels
+    center: tuple[float, float]
+    width: float
+
+    def rect(self, view: Viewport) -> Rect:
+        rows, columns, _ = self.pixels.shape
+        x, y = view.to_page(np.array(self.center)).tolist()
+        width = self.width * view.cell_size
+        height = width * rows / columns
+        return Rect(x - width / 2, y - height / 2, width, height)
+
+
+class Inset(NamedTuple):
+    """A whole picture, drawn just as it would be alone, with its page's corner at `left`, `top`.
+
+    Only what is inside `window` shows. All three are in page coordinates.
+    """
+
+    picture: Picture
+    left: float
+    top: float
+    window: Rect
+
+
+Shape: TypeAlias = (
+    Strokes | Ribbon | Lines | Fills | Instances | Text | Grid | Image | Photo | Inset
+)
 Drawn = TypeVar("Drawn", covariant=True)
 
 
 class Backend(Protocol[Drawn]):
-    """Draws the shapes of one group: as pixels, as PDF or as SVG."""
+    """Draws the shapes of one group: as pixels, as PDF, as SVG or for pens."""
 
     def strokes(self, shape: Strokes) -> Drawn: ...
 
@@ -196,6 +250,10 @@ class Backend(Protocol[Drawn]):
     def grid(self, shape: Grid) -> Drawn: ...
 
     def image(self, shape: Image) -> Drawn: ...
+
+    def photo(self, shape: Photo) -> Drawn: ...
+
+    def inset(self, shape: Inset) -> Drawn: ...
 
 
 def draw(shape: Shape, backend: Backend[Drawn]) -> Drawn:
@@ -216,5 +274,9 @@ def draw(shape: Shape, backend: Backend[Drawn]) -> Drawn:
             return backend.grid(shape)
         case Image():
             return backend.image(shape)
+        case Photo():
+            return backend.photo(shape)
+        case Inset():
+            return backend.inset(shape)
         case _:
             assert_never(shape)

@@ -13,7 +13,7 @@ from render.draw.overlays import vectors_only
 from render.draw.parts import Parts, alphas_of, opaque, parts_of, ribbon_parts
 from render.draw.paths import group_starts
 from render.draw.picture import Group, Picture
-from render.draw.pixels import to_words
+from render.draw.pixels import reduced, to_words
 from render.draw.projection import Figures, Segments, project_instances
 from render.draw.shading import shaded
 from render.draw.shapes import (
@@ -21,14 +21,24 @@ from render.draw.shapes import (
     Fills,
     Grid,
     Image,
+    Inset,
     Instances,
     Lines,
+    Photo,
     Ribbon,
     Strokes,
     Text,
     draw,
 )
-from render.draw.svg_syntax import embedded, numbers, outline_data, paint, path_data
+from render.draw.svg_syntax import (
+    as_text,
+    embedded,
+    numbers,
+    opening,
+    outline_data,
+    paint,
+    path_data,
+)
 from render.draw.traces import Traces, project_fills, project_lines
 from render.draw.vector_cells import vector_cells
 from render.draw.viewport import Viewport
@@ -38,41 +48,31 @@ from render.report import listener
 # libxml2, and so Inkscape, refuses an attribute of 10 MB. In commands, and in a ribbon's arcs:
 _LONGEST_PATH = 20_000
 _RIBBON_ARCS = 30_000
+_LONGEST_TITLE = 5000
 _ROUND = 'fill="none" stroke-linecap="round" stroke-linejoin="round"'
-_NAMESPACES = (
-    'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
-    'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
-)
 
 
 def svg_lines(picture: Picture, unit: str, units_a_pixel: float, metadata: str) -> Iterator[str]:
-    from html import escape
-
-    picture = vectors_only(picture)
-    width, height = picture.page.size_with_bleed
-    yield '<?xml version="1.0" encoding="UTF-8"?>'
-    yield (
-        f'<svg {_NAMESPACES} viewBox="0 0 {numbers(width, height)}" '
-        f'width="{numbers(width * units_a_pixel)}{unit}" '
-        f'height="{numbers(height * units_a_pixel)}{unit}">'
-    )
-    yield f"<metadata>{escape(metadata, quote=False)}</metadata>"
-    if picture.background.alpha:
-        yield f'<rect width="100%" height="100%" {paint("fill", picture.background)}/>'
-    names: set[str] = set()
-    for number, group in enumerate(picture.groups):
-        name = re.sub(r"^(?![A-Za-z])|[^A-Za-z0-9-]", "_", group.name)
-        if name in names:
-            name += f".{number}"
-        names.add(name)
-        yield from _group(group, name, f"s.{number}.", picture.ground_under(number))
+    yield from opening(picture.page, unit, units_a_pixel, metadata)
+    yield from _contents(picture, "", 'width="100%" height="100%"')
     yield "</svg>"
 
 
-def _group(group: Group, name: str, prefix: str, ground: Colour | None) -> Iterator[str]:
-    from html import escape
+def _contents(picture: Picture, prefix: str, extent: str) -> Iterator[str]:
+    picture = vectors_only(picture)
+    if picture.background.alpha:
+        yield f"<rect {extent} {paint('fill', picture.background)}/>"
+    names: set[str] = set()
+    for number, group in enumerate(picture.groups):
+        name = prefix + re.sub(r"^(?![A-Za-z])|[^A-Za-z0-9-]", "_", group.name)
+        if name in names:
+            name += f".{number}"
+        names.add(name)
+        yield from _group(group, name, f"{prefix}s.{number}.", picture.ground_under(number))
 
-    attributes = f'id="{name}" inkscape:groupmode="layer" inkscape:label="{escape(group.name)}"'
+
+def _group(group: Group, name: str, prefix: str, ground: Colour | None) -> Iterator[str]:
+    attributes = f'id="{name}" inkscape:groupmode="layer" inkscape:label="{as_text(group.name)}"'
     if group.opacity < 1:
         attributes += f' opacity="{numbers(group.opacity)}"'
     if group.blend != "normal":
@@ -245,7 +245,27 @@ class _SvgBackend:
                 yield f'<use xlink:href="#{prefix}{which}" {transform} {fill}/>'
 
     def text(self, shape: Text) -> Iterator[str]:
-        return self.instances(shape.glyphs)
+        yield f"<g><title>{as_text(' '.join(shape.strings)[:_LONGEST_TITLE])}</title>"
+        yield from self.instances(shape.glyphs)
+        yield "</g>"
+
+    def photo(self, shape: Photo) -> Iterator[str]:
+        rect = shape.rect(self.view)
+        pixels = reduced(shape.pixels, *rect.size)
+        rows, columns, _ = pixels.shape
+        matrix = (rect.width / columns, 0, 0, rect.height / rows, rect.left, rect.top)
+        return embedded(pixels, matrix, level=3, is_crisp=False)
+
+    def inset(self, shape: Inset) -> Iterator[str]:
+        window = " ".join(numbers(*corner) for corner in shape.window.corners)
+        yield f'<clipPath id="{self.prefix}box"><polygon points="{window}"/></clipPath>'
+        yield f'<g clip-path="url(#{self.prefix}box)" style="isolation:isolate">'
+        yield f'<g transform="translate({numbers(shape.left, shape.top)})">'
+        whole = shape.picture.page.whole
+        yield from _contents(
+            shape.picture, self.prefix, f'width="{whole.width}" height="{whole.height}"'
+        )
+        yield "</g></g>"
 
     def grid(self, shape: Grid) -> Iterator[str]:
         cells = vector_cells(shape.lattice, shape.colouring.on(self.ground), self.view)

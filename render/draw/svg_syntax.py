@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -11,11 +12,37 @@ from render.draw.paths import CURVE, LINE, MOVE
 from render.draw.pixels import Pixels, straight
 from render.draw.shapes import Outline
 from render.draw.vector_cells import Matrix
+from render.draw.viewport import Page
 from render.lazy import Array, np
 
 # libxml2, and so Inkscape, refuses an attribute of 10 MB. In bytes of PNG:
 _LARGEST_IMAGE = 2_000_000
 _SAMPLED_PIXELS = 2_000_000
+_NAMESPACES = (
+    'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+    'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
+)
+_CRISP = 'image-rendering="optimizeSpeed" style="image-rendering:pixelated" '
+
+
+def opening(page: Page, unit: str, units_a_pixel: float, metadata: str) -> Iterator[str]:
+    from html import escape
+
+    width, height = page.size_with_bleed
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield (
+        f'<svg {_NAMESPACES} viewBox="0 0 {numbers(width, height)}" '
+        f'width="{numbers(width * units_a_pixel)}{unit}" '
+        f'height="{numbers(height * units_a_pixel)}{unit}">'
+    )
+    yield f"<metadata>{escape(metadata, quote=False)}</metadata>"
+
+
+def as_text(words: str) -> str:
+    """XML cannot hold a control character, even as an escape."""
+    from html import escape
+
+    return escape(re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", " ", words))
 
 
 def numbers(*values: float, decimals: int = 3) -> str:
@@ -53,7 +80,9 @@ def path_data(verbs: Array, points: Array, decimals: int) -> str:
     return "M" + "".join(words)[1:].replace(" -", "-")
 
 
-def embedded(pixels: Pixels, matrix: Matrix, level: int = 6, top: int = 0) -> Iterator[str]:
+def embedded(
+    pixels: Pixels, matrix: Matrix, level: int = 6, is_crisp: bool = True, top: int = 0
+) -> Iterator[str]:
     """One image; or, if that would be too long an attribute, several bands. `level` is zlib's."""
     import base64
 
@@ -67,15 +96,15 @@ def embedded(pixels: Pixels, matrix: Matrix, level: int = 6, top: int = 0) -> It
         for first, end in pairwise(edges):
             # Where it hides nothing, an overlap keeps a hairline from showing between them.
             overlap = 1 if end < height and pixels[end, :, 3].min() == 255 else 0
-            yield from embedded(pixels[first : end + overlap], matrix, level, top + first)
+            yield from embedded(pixels[first : end + overlap], matrix, level, is_crisp, top + first)
         return
     if stride > 1:
         png = _png(pixels, level)
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
     yield (
         f'<image y="{top}" width="{width}" height="{height}" preserveAspectRatio="none" '
         f'transform="matrix({numbers(*matrix, decimals=7)})" '
-        'image-rendering="optimizeSpeed" style="image-rendering:pixelated" '
-        f'xlink:href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
+        f'{_CRISP if is_crisp else ""}xlink:href="{source}"/>'
     )
 
 

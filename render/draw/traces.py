@@ -110,7 +110,7 @@ def project_fills(fills: Fills, view: Viewport) -> Traces:
 
 def project_lines(lines: Lines, view: Viewport) -> Traces:
     paths = lines.paths._replace(points=view.to_page(lines.paths.points))
-    width = page_widths(np.array(lines.width), view, stays_bright=True)
+    width = page_widths(np.array(lines.width), view, lines.stays_bright)
     traces = Traces.plain(paths, lines.colours, width, view)
     return traces if width > 0 else traces.only(slice(0))
 

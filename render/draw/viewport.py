@@ -33,6 +33,23 @@ class Rect(NamedTuple):
         return self.width, self.height
 
     @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    @property
+    def corners(self) -> list[tuple[float, float]]:
+        """Clockwise from the top left."""
+        left, top, _, _ = self
+        return [(left, top), (self.right, top), (self.right, self.bottom), (left, self.bottom)]
+
+    def grown(self, by: float) -> Rect:
+        return Rect(self.left - by, self.top - by, self.width + 2 * by, self.height + 2 * by)
+
+    @property
     def middle(self) -> tuple[float, float]:
         return self.left + self.width / 2, self.top + self.height / 2
 
@@ -89,6 +106,8 @@ class Page(NamedTuple):
     """The trimmed size, and the bleed around it, in pixels. Only vector pages have fractions.
 
     `matte` is what shows through a transparent background, in a format that cannot keep one.
+    A scene's physical lengths go through `dpi`, and they and its pixels are then multiplied by
+    `scale`, which is under 1 in a draft. `pen` is a plotter's nib, in pixels.
     """
 
     width: float
@@ -96,6 +115,9 @@ class Page(NamedTuple):
     bleed: float = 0
     is_vector: bool = False
     matte: Colour | None = None
+    dpi: float = 300
+    scale: float = 1
+    pen: float = 0
 
     @property
     def size(self) -> tuple[float, float]:
@@ -116,14 +138,6 @@ class Page(NamedTuple):
     def whole(self) -> Tile:
         width, height = self.size_with_bleed
         return Tile(0, 0, math.ceil(width), math.ceil(height))
-
-
-class PanelPage(NamedTuple):
-    """A panel's box on a page, and how far past the box its picture goes on."""
-
-    page: Page
-    box: Rect
-    bleed: float
 
 
 def turned(points: Points, turns: float) -> Points:
@@ -166,6 +180,11 @@ class Viewport(NamedTuple):
     def to_plane(self, pixels: PagePoints) -> Points:
         scaled = (pixels - self.box.middle) / (self.cell_size, -self.cell_size)
         return np.asarray(turned(scaled, -self.turns) + self.center)
+
+    def showing(self, point: Points | tuple[float, float], pixel: tuple[float, float]) -> Viewport:
+        """The same view, moved so that a point of the plane lands on a point of the page."""
+        x, y = (point - self._replace(center=(0, 0)).to_plane(np.array(pixel))).tolist()
+        return self._replace(center=(x, y))
 
     def at(self, across: float, up: float) -> Points:
         """The point at these shares of the box, from its bottom left."""

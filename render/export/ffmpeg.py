@@ -27,19 +27,18 @@ def stop_all() -> None:
         process.kill()
 
 
-def encode(arguments: Sequence[str], frames: Iterable[Array]) -> None:
-    """Stream frames to ffmpeg's standard input. Any failure of its own becomes an OSError."""
+def _start(arguments: Sequence[str], source: IO[bytes] | None = None) -> Popen[bytes]:
+    """It reads from `source`, or else from a pipe."""
     import subprocess
-    import threading
 
     import imageio_ffmpeg
 
     try:
-        process = subprocess.Popen(
-            [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-xerror", "-y", *arguments],
-            stdin=subprocess.PIPE,
+        return subprocess.Popen(
+            [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", *arguments],
+            stdin=source or subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if source else subprocess.PIPE,
             # Ctrl-C is ours to answer. Each system ignores the other's way of saying so.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -47,6 +46,26 @@ def encode(arguments: Sequence[str], frames: Iterable[Array]) -> None:
     except (OSError, RuntimeError) as error:
         fix = "reinstall imageio-ffmpeg, or set IMAGEIO_FFMPEG_EXE to an ffmpeg that runs"
         raise RenderError(f"cannot start ffmpeg: {error}", fix) from None
+
+
+def convert(arguments: Sequence[str], source: Path) -> bool:
+    """Whether it succeeds, with a file as its standard input."""
+    with source.open("rb") as opened:
+        process = _start(["-nostdin", *arguments], opened)
+    try:
+        _running.add(process)
+        return process.wait() == 0
+    finally:
+        process.kill()
+        process.wait()
+        _running.discard(process)
+
+
+def encode(arguments: Sequence[str], frames: Iterable[Array]) -> None:
+    """Stream frames to ffmpeg's standard input. Any failure of its own becomes an OSError."""
+    import threading
+
+    process = _start(["-xerror", *arguments])
     assert process.stdin is not None and process.stderr is not None
     complaints: list[bytes] = []
     reader = threading.Thread(target=complaints.extend, args=(process.stderr,), daemon=True)

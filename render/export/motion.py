@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
@@ -11,16 +13,16 @@ from render.colour import BLACK
 from render.draw.pixels import straight
 from render.draw.viewport import Page
 from render.errors import RenderError
-from render.export import ffmpeg
+from render.export import audio, ffmpeg
 from render.export.measures import ByteCount, Rate, Size, SizeKind, as_fraction, nearest, scaled
-from render.export.output import Artwork, Output
+from render.export.output import Artwork, Output, scale_key
 from render.export.yuv import YuvConverter
 from render.lazy import Array
 from render.machine import in_bytes
 from render.report import listener
-from render.schema.containers import Maybe
-from render.schema.scalars import Flag, Whole
-from render.schema.sections import key
+from render.schema.containers import Maybe, Pair
+from render.schema.scalars import Flag, Number, Whole, tidy
+from render.schema.sections import extra, key
 
 T = TypeVar("T")
 
@@ -55,10 +57,18 @@ def frame_count(duration: float, fps: float) -> int:
 
 class Motion(Output):
     has_alpha: ClassVar[bool] = True
+    has_sound: ClassVar[bool] = False
     fastest: ClassVar[float] = 1000
 
     size: Size = size_key(1080)
     fps: float = fps_key(30)
+    range: tuple[float, float] | None = extra(
+        Maybe(Pair(Number(0, 1e6, unit="seconds"), "[from, to]"), "all"),
+        None,
+        "Only these seconds of the film. --range sets it.",
+        "seconds",
+    )
+    scale: float = scale_key()
 
     def resolved(self) -> Self:
         if self.size.physical:
@@ -73,16 +83,35 @@ class Motion(Output):
     def check_against(self, duration: float | None) -> None:
         fix = "shorten the animation, or lower fps"
         limits.FRAMES.enforce((duration or 0) * self.fps, fix, self.place("fps"))
+        if self.range and duration:
+            start, end = self.range
+            if not start < end <= duration + 1e-9 or not self.frame_numbers(duration):
+                cause = (
+                    f"{tidy(start)} to {tidy(end)} s is no stretch of a film of {tidy(duration)} s"
+                )
+                raise self.error("range", cause, f"use seconds that rise, up to {tidy(duration)}")
+
+    def frame_numbers(self, duration: float) -> builtins.range:
+        """Those of the whole film's frames that it has."""
+        numbers = range(frame_count(duration, self.fps))
+        if self.range is None:
+            return numbers
+        start, end = (math.ceil(time * self.fps - 1e-6) for time in self.range)
+        return numbers[start:end]
+
+    def seconds(self, duration: float) -> float:
+        return len(self.frame_numbers(duration)) / self.fps if self.range else duration
 
     @property
     def page(self) -> Page:
         matte = None if self.has_alpha else BLACK
-        return Page(int(self.size.width.amount), int(self.size.height.amount), matte=matte)
+        width, height = (int(side.amount) for side in (self.size.width, self.size.height))
+        return Page(width, height, matte=matte, scale=self.scale)
 
     def drafted(self) -> Self:
         zoom = min(1, _DRAFT_SIDE / max(self.page.size))
         size = Size.in_pixels(*(2 * half for half in scaled(self.page.size, zoom / 2)))
-        return self.replace(size=size, fps=min(self.fps, _DRAFT_FPS))
+        return self.replace(size=size, fps=min(self.fps, _DRAFT_FPS), scale=self.scale * zoom)
 
     def memory_bytes(self, threads: int) -> float:
         return self.page.width * self.page.height * (100 + 12 * threads)
@@ -120,7 +149,9 @@ class Motion(Output):
             listener().warn(f"{self.format} has no transparency, so the background is on black")
         ffmpeg.encode([*self.source(art, pixels), *arguments], frames)
 
-    def encode_video(self, art: Artwork, path: Path, pixels: str, codec: str) -> None:
+    def encode_video(
+        self, art: Artwork, path: Path, pixels: str, codec: str, sound_codec: str
+    ) -> None:
         """A video in BT.709, with the recipe as its comment."""
         tags = path.with_name("tags.txt")  # a recipe can be too long for a command line
         escaped = "".join("\\" + c if c in "=;#\\" else c for c in art.recipe)
@@ -131,7 +162,11 @@ class Motion(Output):
             indexed = art.indexed_frames(self.page, self.fps)
         filters = TAG_BT709 if indexed else f"{TO_BT709},format={pixels},{TAG_BT709}"
         options = f"-map_metadata 1 -vf {filters} {codec}".split()
-        arguments = ["-f", "ffmetadata", "-i", ffmpeg.file(tags), *options, ffmpeg.file(path)]
+        arguments = ["-f", "ffmetadata", "-i", ffmpeg.file(tags)]
+        sound = path.with_name("sound")
+        if art.write_sound(sound, self.fps):
+            arguments += [*audio.RAW.split(), "-i", ffmpeg.file(sound), *sound_codec.split()]
+        arguments += [*options, ffmpeg.file(path)]
         if indexed:
             planes = map(YuvConverter(), self.counted(art, indexed))
             ffmpeg.encode([*self.source(art, pixels), *arguments], planes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from render.colour import Colour
 from render.draw.picture import Picture
@@ -14,8 +14,8 @@ from render.draw.viewport import Page
 from render.errors import quoted
 from render.export.recipe import Chunking, is_sealed, read_recipe
 from render.schema.containers import Maybe
-from render.schema.scalars import Name, Text
-from render.schema.sections import Section, key
+from render.schema.scalars import Name, Number, Text
+from render.schema.sections import Section, extra, key
 from render.sim.run import Run
 
 if TYPE_CHECKING:
@@ -43,7 +43,18 @@ class Artwork(Protocol):
 
     def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None: ...
 
+    def write_sound(self, path: Path, fps: float) -> bool:
+        """As `audio.RAW`, exactly as long as the frames. False if there is none."""
+
+    def subtitles(self) -> Iterator[tuple[float, float, str]]:
+        """Each caption's start, end and words."""
+
     def progress(self, done: float, total: float) -> None: ...
+
+
+def scale_key() -> Any:
+    about = "Multiplies the scene's lengths in mm, pt and px. --draft sets it."
+    return extra(Number(1e-6, 1000, usual=(0.1, 4)), 1, about)
 
 
 class Output(Section):
@@ -72,6 +83,10 @@ class Output(Section):
 
     def check_against(self, duration: float | None) -> None:
         """Refuse what the scene's animation, or its having none, rules out."""
+
+    def seconds(self, duration: float) -> float:
+        """How long it is, in a scene of that duration."""
+        return duration
 
     def drafted(self) -> Self:
         """A small, quick version."""

@@ -33,12 +33,22 @@ class Deflated(NamedTuple):
 
 
 def deflate(pixels: Array, alpha: bool, level: int = 6, is_soft: bool = False) -> Deflated:
-    from zlib_ng import zlib_ng
-
     height, width = pixels.shape[:2]
     rows = np.empty((height, 1 + width * (4 if alpha else 3)), np.uint8)
-    rows[:, 0] = 0
     straight(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
+    return _deflated(rows, level, is_soft)
+
+
+def deflate_values(values: Array, is_soft: bool) -> Deflated:
+    """Rows × columns × channels, just as they are to be stored."""
+    return _deflated(np.pad(values.reshape(len(values), -1), ((0, 0), (1, 0))), 6, is_soft)
+
+
+def _deflated(rows: Array, level: int, is_soft: bool) -> Deflated:
+    """The first byte of each row is left for its filter."""
+    from zlib_ng import zlib_ng
+
+    rows[:, 0] = 0
     if is_soft:
         rows[1:, 1:] -= rows[:-1, 1:].copy()
         rows[1:, 0] = _UP
@@ -80,23 +90,30 @@ def png_parts(
     strips: Iterable[Deflated],
     dpi: float | None = None,
     recipe: str = "",
+    is_grey: bool = False,
 ) -> Iterator[bytes]:
     width, height = size
-    colour_type = 6 if alpha else 2
+    colour_type = (0 if is_grey else 2) + (4 if alpha else 0)
     header = width.to_bytes(4) + height.to_bytes(4) + bytes([8, colour_type, 0, 0, 0])
     yield b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + SRGB_CHUNK
     if dpi:
         yield chunk(b"pHYs", round(dpi * 1000 / MM_AN_INCH).to_bytes(4) * 2 + b"\1")
     if recipe:
         yield recipe_chunk(recipe)
+    for part in zlib_parts(strips):
+        yield chunk(b"IDAT", part)
+    yield chunk(b"IEND", b"")
+
+
+def zlib_parts(strips: Iterable[Deflated]) -> Iterator[bytes]:
     adler = 1
     opening = b"\x78\x9c"
     for strip in strips:
-        yield chunk(b"IDAT", opening + strip.data)
+        yield opening + strip.data
         adler = _joined_adler(adler, strip)
         opening = b""
     # An empty last block ends the stream.
-    yield chunk(b"IDAT", b"\x03\x00" + adler.to_bytes(4)) + chunk(b"IEND", b"")
+    yield b"\x03\x00" + adler.to_bytes(4)
 
 
 def write_parts(path: Path, parts: Iterable[bytes]) -> None:

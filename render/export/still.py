@@ -7,16 +7,16 @@ from functools import cache
 from typing import ClassVar, Self, TypeVar
 
 from render import limits
-from render.colour import WHITE
+from render.colour import TRANSPARENT, WHITE
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.viewport import Page
 from render.export.measures import Length, LengthKind, Size, SizeKind, nearest, scaled
-from render.export.output import Artwork, Output
+from render.export.output import Artwork, Output, scale_key
 from render.report import listener
 from render.schema.containers import Maybe
-from render.schema.scalars import Number, tidy
-from render.schema.sections import key
+from render.schema.scalars import Flag, Number, tidy
+from render.schema.sections import extra, key
 
 T = TypeVar("T")
 
@@ -42,13 +42,19 @@ class Still(Output):
         "frame only in a loop: other films run a little ahead, to end on their last values.",
         "seconds",
     )
+    crop_marks: bool = extra(
+        Flag(), False, "Outside the bleed, with registration marks on plates. The page grows."
+    )
+    scale: float = scale_key()
 
     def resolved(self) -> Self:
         page = self.page
         if page.trimmed.shorter < 1:
             cause = f"{self.size.text} is less than a pixel at {tidy(self.dpi)} dpi"
             raise self.error("size", cause, "use a larger size or dpi")
-        limits.STILL_SIDE.enforce(max(page.whole), "use a smaller size or dpi", self.place("size"))
+        limits.STILL_SIDE.enforce(
+            max(self.sheet.whole), "use a smaller size or dpi", self.place("size")
+        )
         return super().resolved()
 
     def check_against(self, duration: float | None) -> None:
@@ -60,36 +66,64 @@ class Still(Output):
     def page(self) -> Page:
         lengths = (self.size.width, self.size.height, self.bleed)
         width, height, bleed = [length.pixels(self.dpi) for length in lengths]
-        if self.vector:
-            return Page(width, height, bleed, is_vector=True)
-        matte = None if self.has_alpha else WHITE
-        return Page(nearest(width), nearest(height), nearest(bleed), matte=matte)
+        page = Page(width, height, bleed, self.is_vector, dpi=self.dpi, scale=self.scale)
+        if self.is_vector:
+            return page
+        width, height, bleed = map(nearest, (width, height, bleed))
+        matte = None if self.keeps_alpha else WHITE
+        return page._replace(width=width, height=height, bleed=bleed, matte=matte)
+
+    @property
+    def sheet(self) -> Page:
+        """The file's page, which is larger than the picture's if it has crop marks."""
+        if not self.crop_marks:
+            return self.page
+        from render.draw.crop_marks import grown
+
+        return grown(self.page)
+
+    @property
+    def is_vector(self) -> bool:
+        return self.vector
+
+    @property
+    def keeps_alpha(self) -> bool:
+        return self.has_alpha
 
     def drafted(self) -> Self:
         page = self.page
         zoom = min(1, _DRAFT_SIDE / max(page.size))
         size = Size.in_pixels(*scaled(page.size, zoom))
-        return self.replace(size=size, bleed=Length(nearest(page.bleed * zoom), "px"))
+        bleed = Length(nearest(page.bleed * zoom), "px")
+        return self.replace(size=size, bleed=bleed, scale=self.scale * zoom)
 
     def memory_bytes(self, threads: int) -> float:
-        if self.vector:
+        if self.is_vector:
             return 0
-        whole = self.page.whole
+        whole = self.sheet.whole
         return 16 * whole.width * min(whole.height, self.strip_rows * threads)
 
     def least_bytes(self, duration: float, steps: int) -> float:
         # Deflate cannot do better than about 1,000 to 1.
-        return 0 if self.vector else self.page.width * self.page.height * 3 / 1000
+        return 0 if self.is_vector else self.page.width * self.page.height * 3 / 1000
 
     def picture(self, art: Artwork) -> Picture:
-        if not self.has_alpha and not art.background_at(self.time).opaque:
-            listener().warn(f"{self.format} has no transparency, so the background is on white")
-        return art.picture(self.page, self.time)
+        if not self.keeps_alpha and not art.background_at(self.time).opaque:
+            what = "a press" if self.has_alpha else self.format
+            listener().warn(f"{what} has no transparency, so the background is on white")
+        picture = art.picture(self.page, self.time)
+        return self.marked(picture) if self.crop_marks else picture
+
+    def marked(self, picture: Picture) -> Picture:
+        from render.draw.crop_marks import marks, on_a_larger_page
+
+        ground = WHITE if picture.background.opaque else TRANSPARENT
+        return on_a_larger_page(picture, ground).with_group(marks(picture.page, with_targets=False))
 
     @property
     def strip_rows(self) -> int:
         """Set by the size alone, so that the file does not depend on the number of cores."""
-        tile = self.page.whole
+        tile = self.sheet.whole
         rows = min(_STRIP_PIXELS // tile.width, max(576, tile.height // 8))
         return max(1, rows // self.row_multiple) * self.row_multiple
 

@@ -7,13 +7,14 @@ typed, and each section has its `doubts` and its `idle_keys`. This walks the sch
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 
 from render.errors import Place, SceneError, located
 from render.export.motion import Motion
 from render.scene.animation import Track
 from render.scene.keyframes import KeyedTrack
+from render.scene.panel import Panel
 from render.scene.scene import SCENE, Scene
 from render.schema.containers import Either, Maybe
 from render.schema.kind import Kind, inside
@@ -23,6 +24,8 @@ from render.schema.scalars import Number
 from render.schema.sections import Section
 
 Steps = tuple[str | int, ...]
+# What a warning is about: a key, by its steps or by where it was typed.
+Setting = tuple[Hashable, ...]
 
 
 class Advice:
@@ -33,25 +36,26 @@ class Advice:
     """
 
     def __init__(self) -> None:
-        self._doubts: dict[str, None] = {}
-        self._idle_everywhere: set[Steps] | None = None
-        self._idle_and_set: dict[Steps, str] = {}
+        self._doubts: dict[Hashable, str] = {}
+        self._idle_everywhere: set[Setting] | None = None
+        self._idle_and_set: dict[Setting, str] = {}
 
     @property
     def warnings(self) -> list[str]:
         everywhere = self._idle_everywhere or set()
-        idle = [text for steps, text in self._idle_and_set.items() if steps in everywhere]
-        return [*self._doubts, *idle]
+        idle = [text for setting, text in self._idle_and_set.items() if setting in everywhere]
+        return [*self._doubts.values(), *idle]
 
     def consider(self, scene: Scene, overrides: Sequence[Change]) -> None:
         """`scene` has just the outputs that are wanted. `overrides` came from --set or a sweep."""
-        tracks = scene.tracks()
-        tracked = {_steps(scene, track.path) for track in tracks}
+        tracks = list(_tracks(scene))
+        tracked = {_steps(scene, path) for _, path, _ in tracks}
         moving = scene
-        for typed, track in zip(scene.timing.tracks, tracks, strict=True):
-            moving = moving.with_value(track.path, track.values[0])
+        for typed, path, track in tracks:
+            with suppress(SceneError):  # another track may have taken its value away
+                moving = moving.with_value(path, track.values[0])
             if doubt := _track_doubt(typed, track):
-                self._doubt(typed.path.place, f"the track {track.path} {doubt}")
+                self._doubt(typed.path.place, f"the track {typed.path.text} {doubt}")
         idle = self._survey(scene, tracked)
         if tracks and self._idle_and_set:
             idle &= self._survey(moving, tracked)
@@ -61,26 +65,44 @@ class Advice:
             self._idle_everywhere = idle
         self._idle_everywhere &= idle
 
-    def _doubt(self, place: Place, text: str) -> None:
-        self._doubts[located(place, text)] = None
+    def _doubt(self, place: Place, text: str, once_as: Hashable = None) -> None:
+        self._doubts.setdefault(once_as or located(place, text), located(place, text))
 
-    def _survey(self, scene: Scene, tracked: set[Steps]) -> set[Steps]:
+    def _survey(self, scene: Scene, tracked: set[Steps]) -> set[Setting]:
         visits = {visit.steps: visit for visit in [Visit((), SCENE, scene), *walk(SCENE, scene)]}
-        idle = set()
-        for steps, section in _sections(visits):
+        has_parts = bool(scene.panels or scene.shots)
+
+        def setting(owner: Visit, name: str) -> Setting:
+            # Panels and shots each have a copy of a key that was typed only once.
+            if has_parts and name in owner.value.places:
+                return owner.value.places[name], name
+            return *owner.steps, name
+
+        idle = {}
+        sections = [own for own in _sections(visits) if _is_drawn(own[0], visits)]
+        for steps, section in sections:
             for path, doubt in {**section.typing_doubts, **section.doubts()}.items():
                 owner, name = _owner(visits, steps, path)
-                self._doubt(owner.value.place(name), f"{inside(owner.where, name)} {doubt}")
+                text = f"{inside(owner.where, name)} {doubt}"
+                once_as = (setting(owner, name), doubt) if has_parts else None
+                self._doubt(owner.value.place(name), text, once_as)
             for path, why in section.idle_keys().items():
                 owner, name = _owner(visits, steps, path)
                 own_steps = (*owner.steps, name)
-                idle.add(own_steps)
+                idle[own_steps] = setting(owner, name)
                 is_tracked = any(track[: len(own_steps)] == own_steps for track in tracked)
                 if is_tracked or not owner.value.is_default(name):
                     what = "its track" if is_tracked else "it"
                     text = f"{inside(owner.where, name)} has no effect, since {why}: remove {what}"
-                    self._idle_and_set.setdefault(own_steps, located(owner.value.place(name), text))
-        return idle
+                    warning = located(owner.value.place(name), text)
+                    self._idle_and_set.setdefault(idle[own_steps], warning)
+        in_use = {
+            setting(visits[steps], name)
+            for steps, section in (sections if has_parts else ())
+            for name in section.keys
+            if (*steps, name) not in idle and _is_drawn((*steps, name), visits)
+        }
+        return set(idle.values()) - in_use
 
     def _check_overrides(
         self, scene: Scene, overrides: Sequence[Change], tracked: set[Steps]
@@ -99,6 +121,24 @@ class Advice:
                         f"{path} has a track, which overrides it in films and at a time: "
                         "change the track, under animation.tracks",
                     )
+
+
+def _tracks(scene: Scene) -> Iterator[tuple[Track, str, KeyedTrack]]:
+    """Each as typed, with the full path of a value that it moves, and as read."""
+    for index, shot in enumerate(scene.timeline.shots):
+        prefix = f"shots.{index}." if scene.shots else ""
+        for typed in dict.fromkeys([*scene.timing.tracks, *shot.timing.tracks]):
+            with suppress(SceneError):  # the scene's own need not reach every shot
+                for _, track in list(shot.keyed(shot.timing.replace(tracks=(typed,)), None)):
+                    yield typed, prefix + track.path, track
+
+
+def _is_drawn(steps: Steps, visits: dict[Steps, Visit]) -> bool:
+    """Where there are panels, the keys that they inherit are drawn only by way of them."""
+    start = 2 if steps[:1] == ("shots",) else 0
+    if len(steps) <= start or steps[start] not in Panel.keys:
+        return True
+    return not visits[steps[:start]].value.panels
 
 
 def _steps(scene: Scene, path: str) -> Steps:

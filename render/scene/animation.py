@@ -2,51 +2,82 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection, Iterator
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from render.errors import SceneError
+from render.errors import Place, SceneError
 from render.export.measures import nearest
 from render.export.motion import frame_count
-from render.scene.keyframes import EASES, KeyedTrack, evenly_spaced
-from render.schema.containers import ByPath, ListOf, Verbatim, VerbatimKind, in_long_form
+from render.scene.keyframes import EASES, INSTANT, KeyedTrack, Keyframe, evenly_spaced
+from render.schema.containers import ByPath, ListOf, Maybe, Verbatim, VerbatimKind, in_long_form
 from render.schema.kind import Kind
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode
-from render.schema.paths import locate, steps_of
-from render.schema.scalars import Flag, Number, Word, tidy
-from render.schema.sections import Record, Section, key
+from render.schema.nodes import (
+    MappingNode,
+    Node,
+    Plain,
+    Scalar,
+    SequenceNode,
+    is_null,
+    spelled,
+    word_of,
+)
+from render.schema.paths import steps_of
+from render.schema.scalars import Flag, Number, Text, Word, tidy
+from render.schema.sections import Record, Section, extra, key
+from render.style.timing import SECONDS
 
 _EASE_NAMES = {
     spelling: ease
     for ease in ("in", "out", "in-out")
     for spelling in (f"ease-{ease}", ease.replace("-", "_"), f"ease-{ease}".replace("-", "_"))
 }
-_MOVABLE = ("layers", "camera", "canvas", "reveal", "trail")
+_MOVABLE = ("layers", "camera", "canvas", "reveal", "trail", "overlay", "layout", "panels")
+_EASE = Word("ease", EASES, _EASE_NAMES)
+
+
+class Stop(NamedTuple):
+    """A keyframe's second, as it was typed, and its own ease if it has one."""
+
+    time: float
+    place: Place
+    ease: str | None = None
 
 
 class Track(Section):
-    """One value over time. A plain list is short for its values."""
+    """One value over time: a list, or a mapping from seconds to values or to {value, ease}."""
 
     path: Scalar
+    # One for each value; or none, if they are evenly spaced.
+    stops: tuple[Stop, ...] = ()
     values: tuple[Verbatim, ...] = key(ListOf(VerbatimKind()), [], "Evenly spaced over the film.")
-    ease: str = key(Word("ease", EASES, _EASE_NAMES), "linear", "From each value to the next.")
+    ease: str = key(_EASE, "linear", "From each value to the next. step jumps at the end.")
 
     def _values(self) -> tuple[Any, ...]:
-        return self.path.text, *super()._values()
+        return self.path.text, *((own.time, own.ease) for own in self.stops), *super()._values()
 
-    def keyed(self, kind: Kind[Any], scene: Section, seconds: float) -> KeyedTrack:
-        """Its values, read as what its path names in `scene`, and spread over `seconds`."""
-        path = self.path.text
-        place = self.path.place
-        if steps_of(path, place)[0] in scene.keys.keys() - _MOVABLE:
-            fix = f"use sweep: to vary it; tracks can move {', '.join(_MOVABLE)}"
-            raise SceneError(f"{path} cannot change during a film", fix, place)
-        own = locate(kind, scene, path, place).kind
-        values = [own.read(value.node, path) for value in self.values]
-        if not all(own.can_interpolate(a, b) for a, b in pairwise([values[0], *values])):
+    def check_path(self, scene_keys: Collection[str]) -> None:
+        steps = steps_of(self.path.text, self.path.place)
+        if steps[0] == "panels":
+            steps = steps[2:] or steps
+        is_fixed = steps[0] in scene_keys and steps[0] not in _MOVABLE
+        if is_fixed or steps[-1] in ("from", "until", "fade"):
+            fix = f"use sweep: or shots: to vary it; tracks can move {', '.join(_MOVABLE[:-1])}"
+            raise SceneError(f"{self.path.text} cannot change during a film", fix, self.path.place)
+
+    def keyed(self, path: str, kind: Kind[Any], seconds: float) -> KeyedTrack:
+        """Its values, read as `kind`. A list of them is spread over `seconds`."""
+        values = [kind.read(value.node, self.path.text) for value in self.values]
+        if not all(kind.can_interpolate(a, b) for a, b in pairwise([values[0], *values])):
             fix = "a track moves between numbers, colours, or lists of them of one length"
-            raise SceneError(f"these values of {path} cannot be blended", fix, place)
-        return KeyedTrack(path, own, evenly_spaced(values, seconds, self.ease))
+            cause = f"these values of {self.path.text} cannot be blended"
+            raise SceneError(cause, fix, self.path.place)
+        if not self.stops:
+            return KeyedTrack(path, kind, evenly_spaced(values, seconds, self.ease), is_listed=True)
+        pairs = zip(self.stops, values, strict=True)
+        keyframes = [Keyframe(stop.time, value, stop.ease or self.ease) for stop, value in pairs]
+        return KeyedTrack(path, kind, keyframes)
 
     def self_contained(self, kind: Kind[Any]) -> Track:
         """For recipes and clusters, which do not have a palette's file."""
@@ -57,16 +88,99 @@ class Track(Section):
 TRACK = Record(Track)
 
 
+def _in_order(mapping: MappingNode, where: str) -> Iterator[tuple[Stop, Node]]:
+    """The entries of a mapping from seconds."""
+    before = None
+    for typed, value in mapping.entries.values():
+        time = SECONDS.read(typed, f"each time in {where}")
+        if before is not None and time <= before:
+            cause = (
+                f"the times in {where} are out of order: {tidy(time)} comes after {tidy(before)}"
+            )
+            raise SceneError(cause, "list them from the earliest, each only once", typed.place)
+        before = time
+        yield Stop(time, typed.place), value
+
+
 def _read_track(path: Scalar, node: Node, where: str) -> Track:
     if not isinstance(node, SequenceNode | MappingNode):
-        fix = "write it like [0, 1] or {values: [0, 1], ease: in-out}"
+        fix = "write it like [0, 1], or with seconds, like {0: 0, 2.5: 1}"
         raise SceneError(f"the track {path.text} needs a list of values", fix, node.place)
-    track: Track = TRACK.read(in_long_form(node), where)
-    return track.replace(path=path._replace(text=".".join(steps_of(path.text, path.place))))
+    path = path._replace(text=".".join(steps_of(path.text, path.place)))
+    if isinstance(node, SequenceNode) or not any(re.match(r"[-+.\d]", k) for k in node.entries):
+        return TRACK.read(in_long_form(node), where).replace(path=path)
+    stops = []
+    values = []
+    for stop, value in _in_order(node.without("ease"), where):
+        if isinstance(value, MappingNode) and value.entries.keys() & {"value", "ease"}:
+            keyframe = _KEYFRAME.read(value, f"{where}.{tidy(stop.time)}")
+            stop = stop._replace(ease=keyframe.ease)
+            value = keyframe.value.node
+        if is_null(value) and not word_of(value):
+            raise SceneError(f"a keyframe of {path.text} has no value", "give it one", stop.place)
+        stops.append(stop)
+        values.append(value)
+    listed = node.without(*node.entries.keys() - {"ease"})
+    track = TRACK.read(listed.put("values", SequenceNode(tuple(values), node.place)), where)
+    return track.replace(path=path, stops=tuple(stops))
+
+
+class _TypedKeyframe(Section):
+    value: Verbatim = key(VerbatimKind(), "", "")
+    ease: str | None = key(Maybe(_EASE, ""), None, "")
+
+
+_KEYFRAME = Record(_TypedKeyframe)
 
 
 def _write_track(track: Track) -> tuple[str, Plain]:
-    return track.path.text, TRACK.write(track)
+    if not track.stops:
+        return track.path.text, TRACK.write(track)
+    keyframes = {}
+    for stop, value in zip(track.stops, track.values, strict=True):
+        ease = stop.ease or track.ease
+        plain = value.plain if ease == "linear" else {"value": value.plain, "ease": ease}
+        keyframes[tidy(stop.time)] = plain
+    return track.path.text, keyframes
+
+
+class _Tracks(ByPath[Track]):
+    def schema(self) -> dict[str, Any]:
+        keyed = {"type": "object", "propertyNames": {"pattern": r"^([.\d]|ease$)"}}
+        forms = [{"type": "array"}, TRACK.schema(), keyed]
+        return {"type": "object", "additionalProperties": {"anyOf": forms}}
+
+
+class Subtitle(NamedTuple):
+    time: float
+    words: Verbatim
+
+    @property
+    def text(self) -> str:
+        return "" if is_null(self.words.node) else spelled(self.words.node)
+
+
+class _Subtitles(Kind[tuple[Subtitle, ...]]):
+    noun = "a mapping from seconds to words"
+    example = '{0: Number the squares., 8: ""}'
+
+    def read(self, node: Node, where: str) -> tuple[Subtitle, ...]:
+        if is_null(node) or word_of(node) == "none":
+            return ()
+        if not isinstance(node, MappingNode):
+            raise self.mismatch(node, where)
+        for typed, value in node.entries.values():
+            if is_null(value) and not re.match(r"[-+.\d]", typed.text):
+                cause = "this caption is cut at a comma, since it is inside brackets"
+                raise SceneError(cause, "put its words in quotes", typed.place)
+            Text().read(value, where)
+        return tuple(Subtitle(stop.time, Verbatim(words)) for stop, words in _in_order(node, where))
+
+    def write(self, value: tuple[Subtitle, ...]) -> Plain:
+        return {tidy(subtitle.time): subtitle.text for subtitle in value}
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "object", "additionalProperties": {"type": ["string", "number", "null"]}}
 
 
 class Animation(Section):
@@ -83,18 +197,33 @@ class Animation(Section):
         "seconds",
     )
     tracks: tuple[Track, ...] = key(
-        ByPath(_read_track, _write_track, "{layers.path.width: [0.1, 0.4]}", TRACK),
+        _Tracks(_read_track, _write_track, "{layers.path.width: [0.1, 0.4]}", TRACK),
         {},
         "A path, and the values that it passes through. Spans change geometrically.",
     )
+    captions: tuple[Subtitle, ...] = extra(
+        _Subtitles(), {}, "Seconds, and the words that show from then until the next."
+    )
 
-    def resolved(self) -> Self:
+    def lasting(self, duration: float) -> Self:
+        """With a duration that is decided elsewhere."""
+        return self.replace(duration=duration).checked()
+
+    def checked(self) -> Self:
         if self.hold >= self.duration:
             cause = (
                 f"a hold of {tidy(self.hold)} s leaves none of the {tidy(self.duration)} s duration"
             )
             raise self.error("hold", cause, "the hold is part of the duration: lengthen that")
         return self
+
+    def check_times(self) -> None:
+        typed = [(stop.time, stop.place) for track in self.tracks for stop in track.stops]
+        typed += [(own.time, own.words.node.place) for own in self.captions]
+        for time, place in typed:
+            if time > self.duration + INSTANT:
+                cause = f"the time {tidy(time)} is after the end, at {tidy(self.duration)} s"
+                raise SceneError(cause, "use an earlier time, or a longer duration", place)
 
     def idle_keys(self) -> dict[str, str]:
         return {"loop": "a film with a hold ends on its last values"} if self.hold else {}

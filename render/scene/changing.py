@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from render.errors import SceneError, located
 from render.scene.scene import SCENE, Scene
-from render.schema.nodes import Entry, MappingNode, Node, to_node
-from render.schema.paths import Change, assign, locate, steps_of
+from render.schema.nodes import Entry, MappingNode, Node, Scalar, to_node
+from render.schema.paths import Change, assign, steps_of
 
 # The default layers depend on the simulation, and the default outputs on the animation.
 _DEPENDENT = [name for name, key in Scene.keys.items() if callable(key.default)]
@@ -31,11 +31,15 @@ def top_key(change: Change) -> str:
     return steps_of(change.path, change.place)[0]
 
 
+def refuse_origin(change: Change) -> None:
+    if top_key(change) in ("extends", "set"):
+        cause = f"{change.path} cannot be set this way"
+        raise SceneError(cause, "write it in the file", change.place)
+
+
 def apply(before: Changed, changes: Sequence[Change]) -> Changed:
     for change in changes:
-        if top_key(change) in ("extends", "set"):
-            cause = f"{change.path} cannot be set this way"
-            raise SceneError(cause, "write it in the file", change.place)
+        refuse_origin(change)
     try:
         return _defaults_last(before, changes)
     except SceneError as error:
@@ -113,8 +117,12 @@ def _motionless(tree: Node) -> Scene | None:
 
 
 def _why_unreachable(scene: Scene, path: str) -> str:
-    try:
-        locate(SCENE, scene, path, scene.place())
-    except SceneError as error:
-        return error.cause
-    return ""
+    cause = ""
+    for shot in scene.timeline.shots:
+        try:
+            shot.reached(Scalar(path, scene.place()))
+        except SceneError as error:
+            cause = cause or error.cause
+        else:
+            return ""
+    return cause

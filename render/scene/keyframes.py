@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from render.schema.kind import Kind
+from render.style.timing import Instant
 
 EASES: dict[str, Callable[[float], float]] = {
     "linear": lambda t: t,
@@ -16,6 +17,8 @@ EASES: dict[str, Callable[[float], float]] = {
     "in-out": lambda t: (1 - math.cos(math.pi * t)) / 2,
     # Doubles ten times over: the first moves one by one, and the last in a rush.
     "exponential": lambda t: (2 ** (10 * t) - 1) / 1023,
+    # It holds, and jumps at the end of the gap.
+    "step": lambda t: 0,
 }
 # Times closer than this are the same, so that a value arrives exactly on its frame.
 INSTANT = 1e-10
@@ -34,13 +37,34 @@ def evenly_spaced(values: Sequence[Any], seconds: float, ease: str) -> list[Keyf
     return [Keyframe(seconds * index / gaps, value, ease) for index, value in enumerate(values)]
 
 
-class KeyedTrack:
-    """The keyframes, in order, of the value at `path`. It holds before and after them."""
+class Gap(NamedTuple):
+    """Two keyframes, and the eased share of the way from one to the other."""
 
-    def __init__(self, path: str, kind: Kind[Any], keyframes: Sequence[Keyframe]) -> None:
+    start: Keyframe
+    end: Keyframe
+    share: float = 0
+
+
+class KeyedTrack:
+    """The keyframes, in order, of the value at `path`. It holds before and after them.
+
+    `is_listed` if they were typed as a list, with no times. A track that is `of_film` is the
+    scene's own, and runs on through its shots.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        kind: Kind[Any],
+        keyframes: Sequence[Keyframe],
+        is_listed: bool = False,
+        of_film: bool = False,
+    ) -> None:
         self.path = path
         self.kind = kind
         self.keyframes = keyframes
+        self.is_listed = is_listed
+        self.of_film = of_film
         self.times = [keyframe.time for keyframe in keyframes]
         self.values = [keyframe.value for keyframe in keyframes]
 
@@ -48,17 +72,29 @@ class KeyedTrack:
     def moves(self) -> bool:
         return any(value != self.values[0] for value in self.values)
 
-    def at(self, time: float, resolve: Callable[[Any], Any] = lambda value: value) -> Any:
-        """`resolve` turns a value such as `auto` into one that can be interpolated."""
+    def within(self, prefix: str) -> KeyedTrack:
+        path = self.path.removeprefix(prefix)
+        return KeyedTrack(path, self.kind, self.keyframes, self.is_listed, self.of_film)
+
+    def from_second(self, start: float) -> KeyedTrack:
+        """For a shot that starts then."""
+        keyframes = [own._replace(time=own.time - start) for own in self.keyframes]
+        return KeyedTrack(self.path, self.kind, keyframes, self.is_listed, of_film=True)
+
+    def seconds(self, now: Instant) -> float:
+        return now.film if self.of_film else now.own
+
+    def gap_at(self, time: float) -> Gap:
         passed = bisect_right(self.times, time + INSTANT)
-        if passed == 0:
-            return self.values[0]
-        start = self.keyframes[passed - 1]
+        start = self.keyframes[max(0, passed - 1)]
         if passed == len(self.keyframes) or time < start.time + INSTANT:
-            return start.value
+            return Gap(start, start)
         end = self.keyframes[passed]
-        share = EASES[end.ease]((time - start.time) / (end.time - start.time))
-        return self.kind.interpolate(resolve(start.value), resolve(end.value), share)
+        return Gap(start, end, EASES[end.ease]((time - start.time) / (end.time - start.time)))
+
+    def at(self, time: float) -> Any:
+        start, end, share = self.gap_at(time)
+        return self.kind.interpolate(start.value, end.value, share) if share else start.value
 
 
 def values_of(tracks: Sequence[KeyedTrack], path: str) -> list[Any]:

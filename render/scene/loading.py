@@ -11,9 +11,17 @@ from render import limits, version1
 from render.errors import Place, SceneError, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
-from render.scene.changing import Changed, apply, may_orphan, top_key, without_orphans
+from render.scene.changing import (
+    Changed,
+    apply,
+    may_orphan,
+    refuse_origin,
+    top_key,
+    without_orphans,
+)
+from render.scene.parts import changes_in
 from render.scene.presets import presets
-from render.scene.scene import CHANGES, SCENE, Scene
+from render.scene.scene import SCENE, Scene
 from render.scene.sweep import SWEEP, changes_of
 from render.schema.cleaning import decode
 from render.schema.files import announce, beside, read_file
@@ -43,7 +51,19 @@ class Source(NamedTuple):
         return self.files[0]
 
     def changed(self, changes: Iterable[Change]) -> Source:
+        """From outside the file, and so after each panel's and shot's own changes."""
         changes = tuple(changes)
+        has_parts = SCENE.has_parts(self.tree) or any(top_key(c) in SCENE.parts for c in changes)
+        if not (changes and has_parts):
+            return self._with(changes)
+        tree = self.tree
+        for change in changes:
+            refuse_origin(change)
+            tree = SCENE.changed(tree, change)
+        changed = self._replace(tree=tree, in_defaults=(), overrides=self.overrides + changes)
+        return changed.without_orphans_of(self)
+
+    def _with(self, changes: tuple[Change, ...]) -> Source:
         if not changes and not self.in_defaults:
             return self
         tree, in_defaults = apply(Changed(self.tree, self.in_defaults), changes)
@@ -162,8 +182,7 @@ def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> So
             in_defaults=tuple(c for c in base.in_defaults if top_key(c) not in own.entries),
             warnings=base.warnings,
         )
-    entries = CHANGES.mapping_of(tree.get("set") or MappingNode({}, place), "set").entries
-    source = source.changed(Change(key.text, value, key.place) for key, value in entries.values())
+    source = source._with(tuple(changes_in(tree)))
     if base:
         source = source.without_orphans_of(base)
     return source._replace(overrides=())

@@ -48,12 +48,13 @@ class Panel(Section):
 
     def resolved(self) -> Self:
         simulation = self.simulation
-        if self.camera.center == "follow" and not simulation.has_routes:
-            cause = "the camera can follow only a walker, and factions have none"
-            raise self.camera.error("center", cause, "give a point, like [0, 0]")
+        self.camera.check(simulation)
+        layers = tuple(layer.fitted_to(simulation).seeded(self.seed) for layer in self.layers)
+        for layer in layers:
+            layer.check_among(layers, simulation)
         return self.replace(
             canvas=self.canvas.replace(background=self.canvas.background or simulation.ground),
-            layers=tuple(layer.fitted_to(simulation).seeded(self.seed) for layer in self.layers),
+            layers=layers,
         )
 
     def idle_keys(self) -> dict[str, str]:
@@ -66,12 +67,14 @@ class Panel(Section):
             idle["seed"] = "nothing here uses noise, random or grain"
         follows = self.camera.center == "follow"
         for name in ("reveal", "trail"):
-            takers = (layer for layer in self.layers if getattr(layer, name) is None)
+            takers = (layer for layer in self.drawn_layers if getattr(layer, name) is None)
             if all(name in layer.ignores(self.simulation) for layer in takers):
                 idle[name] = "no layer follows it"
         if follows:
             idle.pop("reveal", None)
-        if (follows or self.camera.span) and not any(layer.uses_margin for layer in self.layers):
+        uses_margin = isinstance(self.canvas.margin, Section) or self.canvas.clip != "none"
+        uses_margin = uses_margin or any(layer.uses_margin for layer in self.drawn_layers)
+        if (follows or self.camera.span) and not uses_margin:
             idle["canvas.margin"] = "the camera's span fills the page, and nothing is in the margin"
         return idle
 
@@ -81,6 +84,11 @@ class Panel(Section):
             for index, layer in enumerate(self.layers)
             for path, doubt in layer.doubts_for(self.simulation).items()
         }
+
+    @property
+    def drawn_layers(self) -> tuple[Layer, ...]:
+        """Its own, and any that are drawn over them on the same page."""
+        return self.layers
 
     @property
     def bend(self) -> Bend:

@@ -55,12 +55,16 @@ _Dumper.add_representer(
 
 def _fold_unused(kind: Kind[Any], value: Any, plain: Plain) -> None:
     for child in kind.children(value):
-        is_written = isinstance(child.step, int) or child.step in plain
+        is_written = isinstance(child.step, int) or (
+            isinstance(plain, dict) and child.step in plain
+        )
         if is_written and not child.is_leaf:
             _fold_unused(child.kind, child.value, plain[child.step])
     if isinstance(value, Section):
         unused = [
-            name for name, key in value.keys.items() if key.is_extra and value.is_default(name)
+            name
+            for name, key in value.keys.items()
+            if key.is_extra and name in plain and value.is_default(name)
         ]
         if len(unused) > 1:
             plain[_Merge()] = _Unused({name: plain.pop(name) for name in unused})

@@ -7,28 +7,25 @@ from pathlib import Path
 from typing import Self
 
 from render import limits
-from render.colour import Colour
-from render.draw.viewport import Page, PanelPage
 from render.errors import SceneError
 from render.export.formats import OUTPUT, format_of
 from render.export.output import Output
-from render.scene.animation import Animation
-from render.scene.keyframes import KeyedTrack, values_of
+from render.scene.animation import Animation, Track
 from render.scene.panel import Panel
+from render.scene.parts import CHANGES, SetEntry, WithParts
+from render.scene.shots import SHOTS, Shot
+from render.scene.sound import SOUNDS, Notes, Recording
 from render.scene.sweep import SWEEP, Axis, Sheet, SweepSample
-from render.scene.timeline import Shot, Timeline
+from render.scene.tableau import Tableau
+from render.scene.timeline import Timeline
 from render.schema.assets import Asset, assets_in, name_by_hash
-from render.schema.containers import ByPath, Either, ListOf, Maybe
+from render.schema.containers import Either, ListOf, Maybe
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
 from render.schema.paths import locate
 from render.schema.scalars import Flag, Text, Whole
-from render.schema.sections import Record, Section, key, restore_unset
+from render.schema.sections import Record, Section, extra, key, restore_unset
 
 NEWEST_VERSION = 1
-_SetEntry = tuple[Scalar, Node]
-CHANGES = ByPath[_SetEntry](
-    lambda path, value, where: (path, value), lambda _: ("", None), "{a.b: 1}"
-)
 
 
 class Version(Whole):
@@ -43,7 +40,8 @@ class Version(Whole):
 
 def _first_outputs(scene: MappingNode) -> Plain:
     animation = scene.get("animation")
-    if animation is None or word_of(animation) == "none":
+    is_still = animation is None or word_of(animation) == "none"
+    if is_still and not SHOTS.items_of(scene.get("shots") or Scalar("", scene.place)):
         return [{"format": "png"}]
     return [{"format": "png"}, {"format": "mp4"}]
 
@@ -59,13 +57,29 @@ class _Origin(Section):
         "Start from another scene: a file beside this one, or a preset. Mappings merge, and "
         "lists replace.",
     )
-    set: tuple[_SetEntry, ...] = key(CHANGES, {}, "Paths and values, applied after extends.")
+    set: tuple[SetEntry, ...] = key(CHANGES, {}, "Paths and values, applied after extends.")
 
 
-class Scene(Panel, _Origin):
+class Edition(Section):
+    """A sweep sets these for each variant, and a text shows them as {n} and {count}."""
+
+    n: int = key(Whole(1, 10**9, usual=(1, 50)), 1, "This one's number.")
+    count: int = key(Whole(1, 10**9, usual=(1, 50)), 1, "How many there are.")
+
+
+class Scene(Tableau, _Origin):
     """Every key has a default, so `simulation: walk` is a whole scene."""
 
-    animation: Animation | None = key(Maybe(Record(Animation)), None, "What changes over time.")
+    # Before shots gave it their duration.
+    typed_animation: Animation | None = None
+
+    shots: tuple[Shot, ...] = extra(
+        SHOTS, [], "Each is this scene with changes. The film lasts the sum of their durations."
+    )
+    sound: tuple[Recording | Notes, ...] = extra(
+        SOUNDS, [], "A file, notes, or a list of those to be mixed. For MP4, WebM and MOV."
+    )
+    edition: Edition | None = extra(Maybe(Record(Edition, "n")), None, "A print's number.")
     outputs: tuple[Output, ...] = key(
         ListOf(OUTPUT, most=limits.OUTPUTS, naming=("name", "format")),
         _first_outputs,
@@ -86,25 +100,50 @@ class Scene(Panel, _Origin):
 
     def resolved(self) -> Self:
         scene = super().resolved()
+        if self.shots:
+            timing = self.timing.lasting(self.timeline.duration)
+            scene = scene.replace(animation=timing, typed_animation=self.animation)
+        scene.timing.checked()
         for output in self.outputs:
-            output.check_against(self.duration)
-        # One track can take away the value that another moves.
-        moved = scene
-        tracks = []
-        for typed, track in zip(scene.timing.tracks, scene.tracks(), strict=True):
-            moved = locate(SCENE, moved, track.path, typed.path.place).rebuild(track.values[0])
-            tracks.append(typed.self_contained(track.kind))
-        if tracks:
-            return scene.replace(animation=scene.timing.replace(tracks=tuple(tracks)))
-        return scene
+            output.check_against(scene.duration)
+        timeline = scene.timeline
+        if scene.animation:
+            scene.timing.check_times()
+            for index, shot in enumerate(timeline.shots):
+                shot.check_times(timeline.span(index))
+        for sound in self.sound:
+            sound.check_against(timeline.duration)
+        return scene._with_checked_tracks() if scene.timing.tracks else scene
+
+    def _with_checked_tracks(self) -> Self:
+        timing = self.timing
+        if not self.shots:
+            tracks = self.checked_tracks(timing)
+            return self.replace(
+                animation=timing.replace(tracks=tuple(map(tracks.get, timing.tracks)))
+            )
+        checked: list[Track] = []
+        for track in timing.tracks:
+            errors = []
+            for shot in self.shots:
+                try:
+                    checked += shot.checked_tracks(timing.replace(tracks=(track,))).values()
+                    break
+                except SceneError as error:
+                    errors.append(error)
+            else:
+                raise errors[0]
+        return self.replace(animation=timing.replace(tracks=tuple(checked)))
 
     def idle_keys(self) -> dict[str, str]:
         idle = super().idle_keys()
+        if any(isinstance(own, Notes) and own.by.is_random for own in self.sound):
+            idle.pop("seed", None)
         if not self.sweep:
             idle["sample"] = "it picks from a sweep, and this scene has none"
             idle["sheet"] = "a sheet needs a sweep, and this scene has none"
         for index, output in enumerate(self.outputs):
-            if "time" in output.keys and not self.timing.tracks:
+            if "time" in output.keys and not self.changes_in_time:
                 idle[f"outputs.{index}.time"] = "this scene has no animation with tracks"
         return idle
 
@@ -115,37 +154,32 @@ class Scene(Panel, _Origin):
             if format_of(name) not in (None, type(output)):
                 fix = f"for that format, add format: {name.suffix[1:]}"
                 doubts[f"outputs.{index}.name"] = f"is written as {name}.{output.format}: {fix}"
+        typed = self.typed_animation
+        if typed and "duration" in typed.places and typed.duration != self.duration:
+            doubts["animation.duration"] = "has no effect, since shots add up their own: remove it"
+        if self.animation is None and any(layer.is_timed for layer in self.every_layer):
+            doubts["animation"] = "is missing, though a layer has a from, until or fade: add one"
         return doubts
 
-    def tracks(self, fps: float | None = None) -> list[KeyedTrack]:
-        """Timed for a film at `fps`, or else for stills."""
-        seconds = self.timing.moving_seconds(fps)
-        return [track.keyed(SCENE, self, seconds) for track in self.timing.tracks]
-
-    def backgrounds(self) -> list[Colour]:
-        """A film's, at each of their keyframes."""
-        return values_of(self.tracks(), "canvas.background") or [self.canvas.background]
+    @property
+    def changes_in_time(self) -> bool:
+        return bool(self.shots) or super().changes_in_time
 
     @property
     def duration(self) -> float | None:
         return self.animation.duration if self.animation else None
 
     @property
-    def timing(self) -> Animation:
-        return self.animation or _MOTIONLESS
-
-    @property
     def timeline(self) -> Timeline:
-        return Timeline([Shot(self)])
+        return Timeline(self, self.shots)
 
     @property
-    def all_panels(self) -> list[Panel]:
-        """A scene is its own one panel."""
-        return [self]
+    def edition_facts(self) -> dict[str, int]:
+        edition = self.edition or Record(Edition).default()
+        return {"n": edition.n, "count": edition.count}
 
-    def panel_pages(self, page: Page) -> list[PanelPage]:
-        """Where each of `all_panels` goes."""
-        return [PanelPage(page, page.trimmed, page.bleed)]
+    def numbered(self, n: int, count: int) -> Self:
+        return self.replace(edition=Edition({"n": n, "count": count}, {"": self.place()}))
 
     def axes(self) -> list[Axis]:
         """The sweep's, with values that their keys take."""
@@ -161,6 +195,12 @@ class Scene(Panel, _Origin):
 
     def plain(self) -> dict[str, Plain]:
         """Every value, defaults included, as data that loads as the same scene."""
+        plain = self.written()
+        SCENE.drop_inherited(plain)
+        return plain
+
+    def written(self) -> dict[str, Plain]:
+        """Like `plain`, with all that each panel and shot inherits."""
         unused = ["extends", "set"]
         unused += [name for name in ("sweep", "sample", "sheet") if not getattr(self, name)]
         return {name: value for name, value in SCENE.write(self).items() if name not in unused}
@@ -170,15 +210,15 @@ class Scene(Panel, _Origin):
 
         So a change to a recipe does just what the same change to its scene would.
         """
-        plain = self.plain()
-        for name, own in Panel.keys.items():
-            restore_unset(own.kind, getattr(self, name), plain[name])
+        plain = self.written()
+        for name in (*Panel.keys, "panels", "overlay", "shots"):
+            restore_unset(self.keys[name].kind, getattr(self, name), plain[name])
         name_by_hash(SCENE, self, plain)
+        SCENE.drop_inherited(plain)
         return plain
 
     def assets(self) -> list[Asset]:
         return assets_in(SCENE, self)
 
 
-SCENE = Record(Scene)
-_MOTIONLESS: Animation = Record(Animation).default()
+SCENE = WithParts(Scene)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from render import limits
@@ -12,11 +13,11 @@ from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_deci
 from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled
 from render.schema.paths import Change, steps_of
-from render.schema.scalars import Number, Whole, parse_number, tidy
-from render.schema.sections import Record, Section, key
+from render.schema.scalars import Flag, Number, Whole, parse_number, tidy
+from render.schema.sections import Record, Section, extra, key
 from render.schema.units import UNITS, split_unit
 
-_FIXED = ("sweep", "sample", "sheet", "extends", "set", "version")
+_FIXED = ("sweep", "sample", "sheet", "extends", "set", "version", "edition")
 
 
 class SweepSample(Section):
@@ -24,6 +25,7 @@ class SweepSample(Section):
 
     count: int = key(Whole(1, limits.VARIANTS, usual=(1, 100)), 24, "How many.")
     seed: int = key(Whole(0, 10**15, usual=(0, 100)), 0, "The same seed picks the same ones.")
+    distinct: bool = extra(Flag(), False, "Pick again in place of one that looks like another.")
 
 
 class Sheet(Section):
@@ -131,18 +133,26 @@ SWEEP = ByPath(_read_axis, _write_axis, "{simulation.piece: [knight, camel]}", S
 
 def combinations(axes: Sequence[Axis], sample: SweepSample | None) -> Sequence[int]:
     """Each as one number, whose digits index the axes; the last axis changes fastest."""
-    import random
-
     total = math.prod(axis.length for axis in axes)
     if sample is None or sample.count >= total:
         fix = "use fewer values, or add sample: 100 to pick some at random"
         limits.VARIANTS.enforce(total, fix, axes[-1].place if axes else None)
         return range(total)
-    chance = random.Random(sample.seed)
+    return sorted(islice(at_random(axes, sample.seed), sample.count))
+
+
+def at_random(axes: Sequence[Axis], seed: int) -> Iterator[int]:
+    """Every combination, each only once."""
+    import random
+
+    total = math.prod(axis.length for axis in axes)
+    chance = random.Random(seed)
     picked = set[int]()
-    while len(picked) < sample.count:
-        picked.add(chance.randrange(total))
-    return sorted(picked)
+    while len(picked) < total:
+        combination = chance.randrange(total)
+        if combination not in picked:
+            picked.add(combination)
+            yield combination
 
 
 def changes_of(axes: Sequence[Axis], combination: int) -> list[Change]:

@@ -30,6 +30,10 @@ class Asset:
         self.limit = limit
         self._data: bytes | None = data
 
+    @staticmethod
+    def read(path: Path, limit: Limit) -> Asset:
+        return _read_version(path, limit, path.stat().st_mtime_ns)
+
     @property
     def data(self) -> bytes:
         if self._data is None:
@@ -38,7 +42,7 @@ class Asset:
 
     def _read_again(self) -> bytes:
         try:
-            found = _read(self.path, self.limit)
+            found = Asset.read(self.path, self.limit)
         except OSError:
             found = None
         if found != self:
@@ -61,10 +65,6 @@ class Asset:
 
     def __repr__(self) -> str:
         return f"Asset({self.name!r})"
-
-
-def _read(path: Path, limit: Limit) -> Asset:
-    return _read_version(path, limit, path.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=8)
@@ -92,7 +92,7 @@ class AssetKind(Kind[Asset]):
 
     def _load(self, path: Path, place: Place) -> Asset:
         try:
-            asset = _read(path, self.limit)
+            asset = Asset.read(path, self.limit)
         except OSError as error:
             cause = f"cannot read the {self.what} {path}: {reason(error)}"
             fix = f"give the path of a {self.endings} file, relative to the scene"
@@ -140,4 +140,6 @@ def name_by_hash(kind: Kind[Any], value: Any, plain: Plain) -> None:
         holder = plain
         for step in outer_steps:
             holder = holder[step]
+        if isinstance(holder, str):  # an installed font is known by its family's name
+            continue
         holder[last_step] = {"name": asset.name, "sha256": asset.sha256}

@@ -52,6 +52,9 @@ class Maybe(Kind[T | None]):
     def doubt(self, node: Node, in_list: bool = False) -> str:
         return self.inner.doubt(node, in_list)
 
+    def kind_of(self, value: T | None) -> Kind[Any]:
+        return self if value is None else self.inner.kind_of(value)
+
     def self_contained(self, node: Node) -> Node:
         return self.inner.self_contained(node)
 
@@ -91,7 +94,7 @@ class Maybe(Kind[T | None]):
 class Either(Kind[Any]):
     """A `simple` value of the type `holds`, or a `rich` one typed as a `shape` of node."""
 
-    def __init__(self, simple: Kind[Any], holds: type, rich: Kind[Any], shape: type) -> None:
+    def __init__(self, simple: Kind[Any], holds: Any, rich: Kind[Any], shape: type) -> None:
         self.simple = simple
         self.holds = holds
         self.rich = rich

@@ -109,6 +109,10 @@ class Kind(Generic[T]):
         """One step of a path through values that are already read."""
         raise self.no_part(step, where, place)
 
+    def kind_of(self, value: T) -> Kind[Any]:
+        """The kind itself, or the one inside it that holds this value."""
+        return self
+
     def children(self, value: T) -> Iterator[Child]:
         return iter(())
 

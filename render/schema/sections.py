@@ -345,7 +345,7 @@ def restore_unset(kind: Kind[Any], value: Any, plain: Plain) -> None:
     for child in kind.children(value):
         if isinstance(value, Section) and child.step in value.unset:
             plain[child.step] = child.kind.write(None)
-        elif not child.is_leaf:
+        elif not child.is_leaf and not isinstance(plain, str):
             restore_unset(child.kind, child.value, plain[child.step])
 
 

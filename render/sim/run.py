@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -135,19 +135,3 @@ class Run:
     def captions(self, step: int) -> dict[str, Any]:
         """A value for each of the simulation's `fact_names`, with `step` steps shown."""
         raise NotImplementedError
-
-
-class Runs:
-    """A job's runs, by simulation. Each is played when it is first asked for."""
-
-    def __init__(self, *played: Run) -> None:
-        self._played = {run.simulation: run for run in played}
-
-    def of(self, simulation: Simulation) -> Run:
-        if simulation not in self._played:
-            self._played[simulation] = simulation.run()
-        return self._played[simulation]
-
-    def only(self, simulations: Iterable[Simulation]) -> Runs:
-        """Those of these that are already played."""
-        return Runs(*(self._played[own] for own in simulations if own in self._played))

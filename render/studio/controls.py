@@ -14,15 +14,18 @@ from render.lazy import np
 from render.scene.scene import SCENE, Scene
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf, Maybe, Pair
+from render.schema.extents import Measure
 from render.schema.kind import Kind, inside
 from render.schema.nodes import MappingNode, normal
 from render.schema.scalars import AmountKind, Flag, Number, Text, Whole, Word
-from render.schema.sections import Keyed, OneOf
+from render.schema.sections import Keyed, OneOf, Record
+from render.style.channels import Scale
+from render.style.margins import MarginKind
 from render.style.palettes import PALETTES
 
 Control = dict[str, Any]
 # These are about files rather than the picture, and are edited in the YAML.
-_LEFT_OUT = ("version", "extends", "set", "sweep", "sample", "sheet")
+_LEFT_OUT = ("version", "extends", "set", "sweep", "sample", "sheet", "edition")
 
 
 def controls(scene: Scene) -> list[Control]:
@@ -46,7 +49,10 @@ def _group(kind: Keyed[Any], value: Any, path: str) -> Control:
 def _list(kind: ListOf[Any], value: Any, path: str) -> Control:
     if not isinstance(kind.item, Keyed):
         return _typed(kind, value, path)
-    names = [next(name for key in kind.naming if (name := getattr(item, key))) for item in value]
+    names = [
+        next((name for key in kind.naming if (name := getattr(item, key))), str(index))
+        for index, item in enumerate(value)
+    ]
     items = []
     for index, (name, item) in enumerate(zip(names, value, strict=True)):
         names_it = (
@@ -82,7 +88,9 @@ def _maybe(kind: Maybe[Any], value: Any, path: str) -> Control:
 
 
 def _either(kind: Either, value: Any, path: str) -> Control:
-    if kind.shape is not MappingNode:  # a word, or a list typed beside it
+    if isinstance(kind, MarginKind):
+        return _control(kind.kind_of(value), value, path)
+    if kind.shape is not MappingNode or not _is_channel(kind):  # a word, or a list typed beside it
         return {**_typed(kind, value, path), **_swatches(kind.simple)}
     if value is not None and kind.kind_of(value) is kind.rich:
         constant = "#ff9a3c" if isinstance(kind.simple, ColourKind) else 0.3
@@ -90,7 +98,13 @@ def _either(kind: Either, value: Any, path: str) -> Control:
     return {**_control(kind.simple, value, path), "switch": {"label": "vary", "value": {}}}
 
 
+def _is_channel(kind: Either) -> bool:
+    return isinstance(kind.rich, Record) and issubclass(kind.rich.section, Scale)
+
+
 def _number(kind: Number | Whole, value: Any, path: str) -> Control:
+    if isinstance(value, Measure):
+        return _typed(kind, value, path)
     number = kind.number if isinstance(kind, Whole) else kind
     low, high = number.usual or (max(number.low, 0), min(number.high, 100))
     step = 10.0 ** (math.floor(math.log10(high - low)) - 3)

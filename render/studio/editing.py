@@ -11,7 +11,8 @@ from ruamel.yaml.error import YAMLError
 
 from render.errors import Place, SceneError
 from render.scene.loading import load_text
-from render.scene.scene import CHANGES, SCENE, Scene
+from render.scene.parts import CHANGES
+from render.scene.scene import SCENE, Scene
 from render.schema.containers import ListOf
 from render.schema.kind import Edit
 from render.schema.nodes import MappingNode, Node, SequenceNode, to_node

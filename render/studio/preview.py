@@ -71,7 +71,9 @@ class Preview:
         self._newest = own = [scene]
         with self._lock, explained():
             # A simulation that the newer request needs too is left to finish.
-            other = Cancellable(lambda: [s.simulation for s in self._newest] != [scene.simulation])
+            other = Cancellable(
+                lambda: [s.lead.simulation for s in self._newest] != [scene.lead.simulation]
+            )
             heard = Cancellable(lambda: self._newest is not own)
             heard.progress("", 0, 1)
             with listening(other):
@@ -134,7 +136,8 @@ def _page(scene: Scene, room: tuple[int, int]) -> Page:
     sides = model.page.size if model else (1, 1)
     zoom = min(room[0] / sides[0], room[1] / sides[1])
     width, height = scaled(sides, zoom)
-    return Page(width, height)
+    page = model.page if model else Page(width, height)
+    return Page(width, height, dpi=page.dpi, scale=page.scale * width / page.width)
 
 
 def _painted(

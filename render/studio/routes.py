@@ -90,8 +90,8 @@ class Studio:
             for edit in body.get("edits", ()):
                 text = editing.apply(text, self.document.path, edit)
         scene = self.document.load(text)[1]
-        tracked = [track.path.text for track in scene.timing.tracks]
-        return {"text": text, "controls": controls(scene), "duration": tracked and scene.duration}
+        duration = scene.duration if scene.changes_in_time else 0
+        return {"text": text, "controls": controls(scene), "duration": duration}
 
     def picture(self, body: Body) -> Response:
         scene = self.document.load(body["text"])[1]

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from render import limits
 from render.colour import Colour
+from render.draw.shapes import DISC, Outline
 from render.draw.viewport import Rect, turned
 from render.lattices import Points
 from render.lazy import np
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, Maybe
-from render.schema.nodes import SequenceNode
-from render.schema.scalars import Number, Word
-from render.schema.sections import Blendable, Section, extra, key
-from render.sim.run import Run
+from render.schema.kind import Edit
+from render.schema.nodes import MappingNode, Node, SequenceNode
+from render.schema.scalars import Number, Whole, Word
+from render.schema.sections import Blendable, Record, Section, extra, key
+from render.sim.run import Run, Simulation
+from render.style.callouts import check_target, target_point
 from render.style.channels import POINT
 from render.style.light import Grain
+from render.style.margins import CanvasSides, MarginKind, Margins, Sides
 
 _FOLLOWING_SPAN = 15
 
@@ -28,28 +33,72 @@ class Canvas(Section):
         None,
         "auto is #0b0d17 for a walk and #f4efe4 for factions. May be transparent.",
     )
-    margin: float = key(
-        Number(0, 0.49, share=True, usual=(0, 0.3)),
+    margin: float | Sides = key(
+        MarginKind(CanvasSides),
         "10%",
-        "Space on every side, as a share of the shorter side.",
+        "Space on every side, as a share of the shorter side; auto; or {top, right, bottom, left}.",
+    )
+    clip: str = extra(
+        Word("clip", ("none", "margin", "circle")),
+        "none",
+        "Cuts the board's layers off at the margins, or at the largest circle inside them.",
     )
     grain: Grain | None = extra(
         Maybe(Blendable(Grain, "amount")), None, "Paper's texture: an amount, or {amount, size}."
     )
 
+    def outline(self, inner: Rect) -> Outline | None:
+        """Of its clip, for the part of the page that is inside the margins."""
+        if self.clip == "margin":
+            return Outline.polygon(inner.corners)
+        if self.clip == "circle":
+            return DISC.placed(inner.middle, inner.shorter)
+        return None
+
+
+class Labelled(Section):
+    label: int = key(Whole(-limits.LABEL.most, limits.LABEL, usual=(1, 200)), 1, "A square's.")
+
+
+Center = str | tuple[float, float] | Labelled
+
+
+class _CenterKind(Either):
+    """Any two blend, since each becomes a point first."""
+
+    def __init__(self) -> None:
+        named = Word("center", ("auto", "follow", "start", "end"))
+        super().__init__(
+            Either(named, str, POINT, SequenceNode), str | tuple, Record(Labelled), MappingNode
+        )
+        self.noun = f"{self.simple.noun}, or {{label: N}}"
+
+    def can_interpolate(self, start: Center, end: Center) -> bool:
+        return True
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        if steps[0] == "label":
+            return super().assign_inside(node, steps, edit, where)
+        return self.simple.assign_inside(node, steps, edit, where)
+
+
+class _SpanKind(Maybe[float]):
+    def can_interpolate(self, start: float | None, end: float | None) -> bool:
+        return True
+
 
 class Camera(Section):
     """Which part of the board is seen."""
 
-    center: str | tuple[float, float] = key(
-        Either(Word("center", ("auto", "follow")), str, POINT, SequenceNode),
+    center: Center = key(
+        _CenterKind(),
         "auto",
         "The point in the middle of the picture. follow keeps the walker there, as the pieces "
-        "layer has it, or else the least revealed path.",
+        "layer has it, or else the least revealed path. start and end are the walk's squares.",
         "cells",
     )
     span: float | None = key(
-        Maybe(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
+        _SpanKind(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
         None,
         "Across the shorter side, with no margin added. auto fits the finished simulation, or is "
         f"{_FOLLOWING_SPAN} when the camera follows.",
@@ -59,11 +108,19 @@ class Camera(Section):
         Number(usual=(-0.5, 0.5), unit="turns"), 0, "Turns the picture counter-clockwise.", "turns"
     )
 
+    def check(self, simulation: Simulation) -> None:
+        if self.center == "follow" and not simulation.has_routes:
+            cause = "the camera can follow only a walker, and factions have none"
+            raise self.error("center", cause, "give a point, like [0, 0]")
+        if isinstance(self.center, Labelled):
+            check_target(self.center.label, simulation, self.center.place("label"))
+
 
 class Framing:
     """The box that holds the finished run, in cells, as the camera sees it at each of `turns`."""
 
     def __init__(self, run: Run, whole_board: bool, turns: Sequence[float]) -> None:
+        self._run = run
         cells = np.array(run.region.corners) if whole_board and run.region.finite else run.hull
         points = run.lattice.to_plane(cells)
         cell_corners = np.array(run.lattice.corners)
@@ -81,9 +138,13 @@ class Framing:
 
     def center(self, camera: Camera, walker: Callable[[], Points]) -> tuple[float, float]:
         """The point in the middle of the picture. `walker` is asked only if it is followed."""
-        if not isinstance(camera.center, str):
+        if isinstance(camera.center, tuple):
             return camera.center
-        if camera.center == "follow":
+        if isinstance(camera.center, Labelled):
+            x, y = target_point(camera.center.label, self._run).tolist()
+        elif camera.center in ("start", "end"):
+            x, y = target_point(camera.center, self._run).tolist()
+        elif camera.center == "follow":
             x, y = walker().tolist()
         elif camera.span is not None:
             x, y = self._close_middle.tolist()
@@ -91,15 +152,15 @@ class Framing:
             x, y = self._middle.tolist()
         return x, y
 
-    def cell_size(self, camera: Camera, box: Rect, margin: float) -> float:
+    def cell_size(self, camera: Camera, box: Rect, margins: Margins) -> float:
         """In pixels."""
         if camera.span is not None:
             return box.shorter / camera.span
         if camera.center == "follow":
             return box.shorter / _FOLLOWING_SPAN
-        margins = 2 * margin * box.shorter
+        inner = margins.inside(box)
         width, height = self._size
-        return float(min((box.width - margins) / width, (box.height - margins) / height))
+        return float(min(inner.width / width, inner.height / height))
 
 
 def _extent(points: Points) -> Points:

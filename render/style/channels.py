@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +13,7 @@ from render.formulas.terms import Formula
 from render.lazy import Array, np
 from render.schema.colours import ColourKind, is_channel_list
 from render.schema.containers import Either, Maybe, Pair
+from render.schema.extents import Extent, Measure
 from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.scalars import Count, Number, Word
 from render.schema.sections import Record, Section, extra, key
@@ -22,7 +23,7 @@ from render.style.palettes import PaletteKind, is_palette, named_palette
 from render.style.samples import Samples
 
 SHARE = Number(0, 1, share=True, usual=(0, 1))
-WIDTH = Number(0, 100, usual=(0, 1), unit="cells")
+WIDTH = Extent(0, 100, usual=(0, 1), unit="cells")
 POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40), unit="cells"), "[x, y]")
 _CHUNK = 100_000
 
@@ -139,10 +140,20 @@ class Scale(Section):
             return partial(_wave, self.wave.length, self.wave.phase)
         low, high = self.extremes(samples)
         if self.wave:
-            # A wave and a quarter across the trapped knight, and a few more across larger walks.
-            waves = 1.25 * min(3, max(1, self._span(samples).population / 2016) ** 0.125)
-            return partial(_wave, max(abs(high - low) / waves, 1e-6), self.wave.phase)
+            length = _natural_length(high - low, self._span(samples).population)
+            return partial(_wave, length, self.wave.phase)
         return partial(_ramp, low, high)
+
+    def spanning(self, uses: Sequence[tuple[Scale, Samples]]) -> Self:
+        """With one domain, and so one length of wave, for scales that are read on other samples."""
+        if self.domain or (self.wave and self.wave.length):
+            return self
+        ends = [end for scale, samples in uses for end in scale.extremes(samples)]
+        if self.wave is None:
+            return self.replace(domain=(min(ends), max(ends)))
+        population = max(scale._span(samples).population for scale, samples in uses)
+        length = _natural_length(max(ends) - min(ends), population)
+        return self.replace(domain=(min(ends), max(ends)), wave=self.wave.replace(length=length))
 
     def values(self, samples: Samples, theme: Theme) -> Array:
         def make() -> Array:
@@ -164,6 +175,12 @@ class Scale(Section):
 
     def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
         raise NotImplementedError
+
+
+def _natural_length(extent: float, population: int) -> float:
+    """A wave and a quarter across the trapped knight, and a few more across larger walks."""
+    waves = 1.25 * min(3, max(1, population / 2016) ** 0.125)
+    return float(max(abs(extent) / waves, 1e-6))
 
 
 def _ramp(low: float, high: float, values: Array) -> Array:
@@ -261,7 +278,7 @@ class _ColourChannel(Either):
 
 
 COLOUR_CHANNEL = _ColourChannel(ColourKind(), Colour, Record(ColourScale), MappingNode)
-WIDTH_CHANNEL = Either(WIDTH, float, Record(WidthScale), MappingNode)
+WIDTH_CHANNEL = Either(WIDTH, float | Measure, Record(WidthScale), MappingNode)
 OPACITY_CHANNEL = Either(SHARE, float, Record(OpacityScale), MappingNode)
 WAVY: dict[str, Any] = {"wave": {}, "at": "along"}
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from render.cache import Cache
 from render.colour import Rgba
@@ -17,8 +17,12 @@ from render.lazy import Array, np
 from render.schema.scalars import Amount
 from render.sim.run import Run
 from render.style.channels import Theme
+from render.style.margins import Margins
 from render.style.samples import Samples
 from render.style.subject import Subject
+
+if TYPE_CHECKING:
+    from render.style.layer import Layer
 
 T = TypeVar("T")
 
@@ -29,7 +33,8 @@ _PROBE_SIDE = 2048
 class MarkContext(NamedTuple):
     """`under` is the picture so far. `reveal` and `trail` are this layer's.
 
-    `bend` is that of the first path of moves, which the walker keeps to.
+    `bend` is that of the first path of moves, which the walker keeps to. `layers` are all
+    that this one may refer to, and `edition` holds the facts `n` and `count`.
     A mark adds to `notices` whatever it could not draw as asked.
     """
 
@@ -39,10 +44,12 @@ class MarkContext(NamedTuple):
     under: Picture
     theme: Theme
     notices: list[str]
-    margin: float
+    margins: Margins
     reveal: Amount
     trail: Amount | None
     bend: Bend
+    layers: tuple[Layer, ...]
+    edition: Mapping[str, int]
 
     @property
     def run(self) -> Run:

@@ -12,7 +12,7 @@ SEGMENT = 150
 ARC = 450
 OUTLINED_ARC = 1100
 # Of each square of a patch that is traced.
-TRACED_SQUARE = 250
+TRACED_SQUARE = 150
 LINK = 300
 INSTANCE = 70
 GLYPH = 370

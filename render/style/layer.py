@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, Self
 
 from render.colour import Colour, Rgba
@@ -14,7 +14,7 @@ from render.formulas.terms import Formula
 from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.nodes import to_node
-from render.schema.scalars import Amount, AmountKind, Name, Text, Word
+from render.schema.scalars import Amount, AmountKind, Name, Text, Word, tidy
 from render.schema.sections import Blendable, Section, extra, key
 from render.sim.run import Rows, Simulation
 from render.style import channels, costs
@@ -24,10 +24,15 @@ from render.style.fields import FIELDS, TABLE_FIELDS, Field
 from render.style.light import Glow
 from render.style.samples import Samples
 from render.style.subject import Subject
+from render.style.timing import Fade, Instant, Span, Time, TimeKind
 
 
 class Layer(Section):
     reads_on_moves: ClassVar[bool] = False
+    # Whether the canvas's clip cuts it off.
+    is_on_board: ClassVar[bool] = True
+    # The list that it is in.
+    home = "layers"
 
     mark: str = key(Text(), None, "What the layer draws.")
     name: str | None = key(Maybe(Name(), ""), None, "Names the layer in paths and in SVG.")
@@ -46,11 +51,69 @@ class Layer(Section):
     glow: Glow | None = extra(
         Maybe(Blendable(Glow, "radius")), None, "A radius in cells, or {radius, strength}."
     )
+    vars()["from"] = extra(  # a keyword cannot be assigned
+        Maybe(TimeKind(), "start"),
+        None,
+        'It shows from this second on. In a shot, "8 of film" counts from the film\'s start.',
+        "seconds",
+    )
+    until: Time | None = extra(
+        Maybe(TimeKind(), "end"),
+        None,
+        "It is gone at this second. A still with no time leaves out a layer that has this.",
+        "seconds",
+    )
+    fade: float = extra(
+        Fade(0, 1e6, usual=(0, 2), unit="seconds"),
+        0,
+        "It fades in for this long, and out again before an until.",
+        "seconds",
+    )
 
     @property
-    def title(self) -> str:
+    def entrance(self) -> Time:
+        """Without a `from`, it is on the same clock as its `until`."""
+        return vars(self)["from"] or Time(0, bool(self.until and self.until.of_film))
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.entrance.seconds or self.until or self.fade)
+
+    def presence(self, now: Instant | None, span: Span) -> float:
+        """How much of it shows, from 0 to 1."""
+        if now is None:
+            return 0 if self.until else 1
+        nearest = span.since(self.entrance, now)
+        if self.until:
+            left = -span.since(self.until, now)
+            if left <= 0 and not span.is_the_end(self.until):
+                return 0
+            nearest = min(nearest, max(left, 0))
+        if nearest < 0:
+            return 0
+        return min(1, nearest / self.fade) if self.fade else 1
+
+    def check_times(self, span: Span) -> None:
+        for name, time in (("from", self.entrance), ("until", self.until)):
+            end = span.film_duration if time and time.of_film else span.duration
+            if time and time.seconds > end + 1e-9:
+                cause = f"{self.called}.{name} is {tidy(time.seconds)} s, which is after the end"
+                raise self.error(name, cause, f"use {tidy(end)} at most, or a longer duration")
+        start = span.local(self.entrance)
+        end = span.film_duration - span.start if self.entrance.of_film else span.duration
+        if self.until:
+            end = span.local(self.until)
+        if self.until and end <= start:
+            cause = f"{self.called} would be gone before it comes"
+            raise self.error("until", cause, "make until later than from")
+        if self.fade > end - start + 1e-9:
+            cause = f"the fade is longer than the {tidy(round(end - start, 6))} s that it shows for"
+            raise self.error("fade", cause, "use a shorter fade")
+
+    @property
+    def called(self) -> str:
         """For messages."""
-        return f"layers.{self.name or self.mark}"
+        return f"{self.home}.{self.name or self.mark}"
 
     @property
     def scales(self) -> dict[str, Scale]:
@@ -92,6 +155,13 @@ class Layer(Section):
     def uses_margin(self) -> bool:
         """Whether anything of it is placed by the canvas's margin."""
         return False
+
+    def room(self, context: MarkContext) -> dict[str, float]:
+        """What it needs of any margins that it is placed in, as shares of the shorter side."""
+        return {}
+
+    def check_among(self, layers: Sequence[Layer], simulation: Simulation) -> None:
+        """Refuse a reference to another layer that leads nowhere."""
 
     @property
     def fields(self) -> set[str]:
@@ -168,14 +238,15 @@ class Layer(Section):
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         raise NotImplementedError
 
-    def group(self, context: MarkContext) -> Group:
-        shapes = tuple(self.shapes(context)) if self.whole_opacity else ()
+    def group(self, context: MarkContext, presence: float = 1) -> Group:
+        opacity = self.whole_opacity * presence
+        shapes = tuple(self.shapes(context)) if opacity else ()
         group = Group(
             id=context.group_id,
             name=self.name or self.mark,
             view=context.view,
             shapes=shapes,
-            opacity=self.whole_opacity,
+            opacity=opacity,
             blend=self.blend,
             notices=tuple(context.notices),
         )

@@ -45,7 +45,7 @@ class SquaresLayer(DataLayer):
             return box.within(reached)
         if box.area > limits.BOARD_CELLS.most and not run.region.finite:
             context.notices.append(
-                f"more than {limits.BOARD_CELLS.most:,} squares are in view, so {self.title} "
+                f"more than {limits.BOARD_CELLS.most:,} squares are in view, so {self.called} "
                 "draws only those near the simulation: use a smaller camera.span"
             )
             return box.within(Box(0, 0, 1, 1).grown(max(map(abs, reached))))

@@ -13,6 +13,7 @@ from render.export.formats import (
     mp4,
     pdf,
     png,
+    srt,
     svg,
     tiff,
     webm,
@@ -37,6 +38,7 @@ FORMATS: dict[str, type[Output]] = {
     "apng": apng.Apng,
     "mov": mov.Mov,
     "frames": frames.Frames,
+    "srt": srt.Srt,
     "csv": data.Csv,
     "json": data.Json,
 }

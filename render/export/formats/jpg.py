@@ -1,14 +1,14 @@
 from __future__ import annotations
 
+import io
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from render import limits
-from render.draw.pixels import straight
 from render.export.motion import quality_key
 from render.export.output import Artwork
+from render.export.printing import Printable, profile_key
 from render.export.recipe import Chunking
-from render.export.still import Still, srgb_profile
 from render.lazy import Array
 
 _COMMENTS = Chunking(piece=65_000, gap=4)
@@ -18,8 +18,8 @@ _LAST_RESTART = b"\xff\xd7"
 _END = b"\xff\xd9"
 
 
-class Jpeg(Still):
-    """sRGB with full colour resolution. No transparency."""
+class Jpeg(Printable):
+    """With full colour resolution. No transparency."""
 
     chunking = _COMMENTS
     has_alpha = False
@@ -27,26 +27,30 @@ class Jpeg(Still):
     row_multiple = 64
 
     quality: int = quality_key(95, "The JPEG quality.")
+    profile = profile_key()
 
     def resolved(self) -> Self:
-        if max(self.page.whole) > limits.JPEG_SIDE.most:
+        if max(self.sheet.whole) > limits.JPEG_SIDE.most:
             cause = f"a JPEG is at most {limits.JPEG_SIDE.most:,} pixels a side"
             raise self.error("size", cause, "use png or tiff, or a smaller size")
         return super().resolved()
 
     def write(self, art: Artwork, path: Path) -> None:
-        import imageio.v3 as imageio
+        from PIL import Image
 
+        (raster,) = self.rasters(self.picture(art), path)
         options = {"quality": self.quality, "subsampling": 0, "restart_marker_rows": 1}
 
-        def encode(pixels: Array) -> bytes:
-            rgb = straight(pixels, alpha=False)
-            dpi = (self.dpi, self.dpi)
-            tags: dict[str, Any] = {"dpi": dpi, "icc_profile": srgb_profile(), **options}
-            return bytes(imageio.imwrite("<bytes>", rgb, extension=".jpg", **tags))
+        def encode(values: Array) -> bytes:
+            file = io.BytesIO()
+            image = Image.frombytes(raster.mode, values.shape[1::-1], values.tobytes())
+            image.save(
+                file, "JPEG", dpi=(self.dpi, self.dpi), icc_profile=raster.profile, **options
+            )
+            return file.getvalue()
 
         with path.open("wb") as file:
-            for strip in self.strips(art, self.picture(art), encode):
+            for strip in self.encoded(art, raster, encode):
                 starts = _segment_starts(strip)
                 if file.tell():
                     file.write(_LAST_RESTART)
@@ -58,7 +62,7 @@ class Jpeg(Still):
     def _header(self, strip: bytes, starts: dict[int, int], recipe: str) -> bytes:
         """The first strip's, with the whole picture's height and the recipe."""
         at = starts[_FRAME_HEADER]
-        height = self.page.whole.height.to_bytes(2)
+        height = self.sheet.whole.height.to_bytes(2)
         pieces = _COMMENTS.pieces(recipe)
         comments = b"".join(b"\xff\xfe" + (len(p) + 2).to_bytes(2) + p for p in pieces)
         return strip[:at] + comments + strip[at : at + 5] + height + strip[at + 7 : starts[0]]

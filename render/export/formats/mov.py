@@ -9,6 +9,7 @@ from render.export.output import Artwork
 class Mov(Lossy):
     """ProRes 4444 for video editors, with transparency."""
 
+    has_sound = True
     fair_quality = 1
 
     quality = quality_key(92, "Sets the quantiser.")
@@ -24,4 +25,4 @@ class Mov(Lossy):
             f"-threads {art.threads} -f mov"
         )
         pixels = "yuva444p10le" if self.transparent(art) else "yuv444p10le"
-        self.encode_video(art, path, pixels, codec)
+        self.encode_video(art, path, pixels, codec, "-c:a pcm_s16le")

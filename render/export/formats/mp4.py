@@ -19,6 +19,7 @@ class Mp4(Lossy):
     """H.264 that plays everywhere: yuv420p, BT.709, ready to stream. No transparency."""
 
     has_alpha = False
+    has_sound = True
 
     quality = quality_key(80, "80 is x264's CRF 19.")
 
@@ -60,7 +61,8 @@ class Mp4(Lossy):
 
     def write(self, art: Artwork, path: Path) -> None:
         loop_frames = frame_count(art.duration, self.fps) if art.loops else 0
-        self.encode_video(art, path, "yuv420p", self.codec(art.threads, loop_frames) + " -f mp4")
+        codec = self.codec(art.threads, loop_frames) + " -f mp4"
+        self.encode_video(art, path, "yuv420p", codec, "-c:a aac -b:a 160k")
 
 
 def _seam_zones(frames: int) -> str:

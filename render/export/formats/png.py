@@ -4,18 +4,34 @@ from functools import partial
 from pathlib import Path
 
 from render.export.output import Artwork
-from render.export.png_stream import deflate, mend_recipe_chunk, png_parts, write_parts
-from render.export.still import Still
+from render.export.png_stream import (
+    deflate,
+    deflate_values,
+    mend_recipe_chunk,
+    png_parts,
+    write_parts,
+)
+from render.export.printing import Printable, plates_key
 
 
-class Png(Still):
+class Png(Printable):
     """Lossless sRGB, with alpha when the background is transparent. Any size."""
 
     mend = mend_recipe_chunk
 
+    plates = plates_key()
+
     def write(self, art: Artwork, path: Path) -> None:
         picture = self.picture(art)
         alpha = not picture.background.opaque
-        is_soft = any(group.effects for group in picture.groups)
-        strips = self.strips(art, picture, partial(deflate, alpha=alpha, is_soft=is_soft))
-        write_parts(path, png_parts(self.page.whole.size, alpha, strips, self.dpi, art.recipe))
+        is_soft = picture.has_effects
+        size = self.sheet.whole.size
+        if not self.plates:
+            strips = self.strips(art, picture, partial(deflate, alpha=alpha, is_soft=is_soft))
+            write_parts(path, png_parts(size, alpha, strips, self.dpi, art.recipe))
+            return
+        for plate in self.rasters(picture, path):
+            strips = self.encoded(art, plate, partial(deflate_values, is_soft=is_soft))
+            write_parts(
+                plate.path, png_parts(size, False, strips, self.dpi, art.recipe, is_grey=True)
+            )

@@ -2,45 +2,50 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.draw.pixels import straight
 from render.export.output import Artwork
-from render.export.still import Still, srgb_profile
-from render.lazy import Array
+from render.export.printing import Printable, Raster, plates_key, profile_key
+from render.lazy import Array, np
 from render.version import VERSION
 
 # Plain TIFF ends at 4 GiB, and how well the strips will compress is not known beforehand.
 _BIGTIFF_FROM = 2**32 - 2**26
+_PHOTOMETRICS = {"L": "minisblack", "RGB": "rgb", "RGBA": "rgb", "CMYK": "separated"}
 
 
-class Tiff(Still):
-    """Lossless sRGB for print shops. Becomes BigTIFF from 4 GB of raw pixels."""
+class Tiff(Printable):
+    """Lossless, for print shops. Becomes BigTIFF from 4 GB of raw pixels."""
+
+    plates = plates_key()
+    profile = profile_key()
 
     def write(self, art: Artwork, path: Path) -> None:
+        for raster in self.rasters(self.picture(art), path):
+            self._write(art, raster)
+
+    def _write(self, art: Artwork, raster: Raster) -> None:
         import tifffile
         from zlib_ng import zlib_ng
 
-        picture = self.picture(art)
-        tile = self.page.whole
-        alpha = not picture.background.opaque
-        channels = 4 if alpha else 3
+        tile = self.sheet.whole
+        channels = len(raster.mode)
 
-        def deflate(pixels: Array) -> bytes:
-            return zlib_ng.compress(straight(pixels, alpha).data, 6)
+        def deflate(values: Array) -> bytes:
+            return zlib_ng.compress(np.ascontiguousarray(values).data, 6)
 
         tifffile.imwrite(
-            path,
-            self.strips(art, picture, deflate),
-            shape=(tile.height, tile.width, channels),
+            raster.path,
+            self.encoded(art, raster, deflate),
+            shape=(tile.height, tile.width, channels)[: 3 if channels > 1 else 2],
             dtype="uint8",
             bigtiff=tile.height * tile.width * channels > _BIGTIFF_FROM,
-            photometric="rgb",
-            planarconfig="contig",
-            extrasamples=["unassalpha"] if alpha else None,
+            photometric=_PHOTOMETRICS[raster.mode],
+            planarconfig="contig" if channels > 1 else None,
+            extrasamples=["unassalpha"] if raster.mode == "RGBA" else None,
             compression="zlib",
             rowsperstrip=self.strip_rows,
             resolution=(self.dpi, self.dpi),
             resolutionunit="inch",
-            iccprofile=srgb_profile(),
+            iccprofile=raster.profile,
             description=art.recipe,
             software=f"knight-render {VERSION}",
             metadata=None,

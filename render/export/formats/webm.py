@@ -9,6 +9,8 @@ from render.export.output import Artwork
 class Webm(Lossy):
     """VP9 for the web, with transparency."""
 
+    has_sound = True
+
     quality = quality_key(75, "75 is VP9's CRF 20.")
 
     def write(self, art: Artwork, path: Path) -> None:
@@ -16,4 +18,5 @@ class Webm(Lossy):
             f"-c:v libvpx-vp9 -b:v 0 -crf {round(63 - self.quality * 0.575)} -cpu-used 4 "
             f"-row-mt 1 -threads {min(16, art.threads)} -fflags +bitexact -f webm"
         )
-        self.encode_video(art, path, "yuva420p" if self.transparent(art) else "yuv420p", codec)
+        pixels = "yuva420p" if self.transparent(art) else "yuv420p"
+        self.encode_video(art, path, pixels, codec, "-c:a libopus -b:a 128k")

@@ -7,13 +7,17 @@ from render.style.marks import (
     cells,
     dots,
     fill,
+    image,
     labels,
+    legend,
     links,
     path,
     pieces,
     regions,
+    rule,
     text,
 )
+from render.style.placing import PageLayer
 
 MARKS: dict[str, type[Layer]] = {
     "path": path.Path,
@@ -27,4 +31,8 @@ MARKS: dict[str, type[Layer]] = {
     "arrows": arrows.Arrows,
     "axes": axes.Axes,
     "text": text.Caption,
+    "legend": legend.Legend,
+    "rule": rule.Rule,
+    "image": image.Image,
 }
+OVERLAY_MARKS = {name: mark for name, mark in MARKS.items() if issubclass(mark, PageLayer)}

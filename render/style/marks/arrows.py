@@ -2,16 +2,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Self
 
 from render.colour import Colour
+from render.draw.glyphs import symbol
 from render.draw.shapes import Instances, Outline, Shape
 from render.lattices import Points
 from render.lazy import np
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
 from render.schema.sections import key
+from render.sim.factions import FactionsRun
 from render.sim.run import Simulation
+from render.sim.turns import passed_over
 from render.style.channels import WIDTH
 from render.style.context import MarkContext
 from render.style.layer import SelectiveLayer
@@ -19,27 +21,65 @@ from render.style.samples import Samples
 
 _USED_OPACITY = 0.22
 _CHOSEN_WIDTH = 1.8
+_GHOST_OPACITY = 0.4
+_RING_CORNERS = 96
+# In cells.
+_RING_RADIUS = 0.33
+_CROSS_ARM = 0.2
+_GHOST_SIZE = 0.42
 
 
 class Arrows(SelectiveLayer):
-    """The walker's moves from where it stands: the chosen one bold, and used squares faint."""
+    """Explains the next step. For a walker, its moves: the chosen one bold, used squares faint, and
+    rings on those that trap it. For factions, a ring for the next piece, and a cross on each square
+    that it passes over, with an arrow from the attacker."""
 
-    color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
-    chosen: Colour = key(ColourKind(), "#e0452f", "The colour of the move that it makes next.")
+    color: Colour | None = key(
+        Maybe(ColourKind(), "auto"), None, "auto suits the background, or is the attacker's."
+    )
+    chosen: Colour = key(ColourKind(), "#e0452f", "Of a walker's next move, and of its trap.")
     width: float = key(WIDTH, 0.045, "Of the shafts.", "cells")
 
     shows_walker = 3
 
-    def fitted_to(self, simulation: Simulation) -> Self:
-        self.needs_a_walk(simulation, "the arrows mark")
-        return self
-
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ("trail",)
 
+    def idle_keys_for(self, simulation: Simulation) -> dict[str, str]:
+        idle = super().idle_keys_for(simulation)
+        if not simulation.has_routes:
+            idle["chosen"] = "the ring has the colour of the faction whose turn it is"
+        return idle
+
+    def reads_rows(self, in_full: bool) -> bool:
+        return not in_full
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        if isinstance(context.run, FactionsRun):
+            yield from self._turn(context, context.run)
+            return
         for walker, route in enumerate(context.subject.rows.routes):
             yield from self._choices(context, walker, route)
+
+    def _turn(self, context: MarkContext, run: FactionsRun) -> Iterator[Shape]:
+        placed = int(context.step)
+        if placed == run.steps or not self.is_drawn(context.subject.rows)[placed]:
+            return
+        players = run.table.players
+        colours = context.theme.players
+        for cell, attacker, is_new in passed_over(run, placed):
+            own = context.theme.ink if attacker is None else colours[players[attacker]]
+            colour = (self.color or own).faded(1 if is_new else _USED_OPACITY)
+            point = run.lattice.to_plane(cell)
+            yield _cross(point, self.width, colour)
+            if attacker is not None:
+                yield _arrow(run.points[attacker], point, self.width, colour)
+        mover = players[placed]
+        here = run.points[placed][None]
+        yield _rings(here, self.width, colours[mover])
+        glyph = symbol(run.simulation.players[mover].piece.glyph)
+        ghost = Instances.of(glyph, here, _GHOST_SIZE, colours[mover].faded(_GHOST_OPACITY))
+        yield ghost._replace(turns=-context.view.turns)
 
     def _choices(self, context: MarkContext, walker: int, route: Samples) -> Iterator[Shape]:
         run = context.run
@@ -62,6 +102,25 @@ class Arrows(SelectiveLayer):
             elif used[index]:
                 colour = ink.faded(_USED_OPACITY)
             yield _arrow(route.points[moves], run.lattice.to_plane(targets[index]), width, colour)
+        if used.all() and not chosen.any():
+            yield _rings(run.lattice.to_plane(targets), self.width, self.chosen)
+
+
+def _rings(points: Points, width: float, colour: Colour) -> Instances:
+    around = np.exp(1j * np.linspace(0, math.tau, _RING_CORNERS, endpoint=False))
+    outer = around * (_RING_RADIUS + width / 2)
+    inner = around[::-1] * max(0, _RING_RADIUS - width / 2)
+    circles = (Outline.polygon([(z.real, z.imag) for z in own]) for own in (outer, inner))
+    ring = Outline(tuple(command for circle in circles for command in circle.commands))
+    return Instances.of(ring, points, 1.0, colour)
+
+
+def _cross(point: Points, width: float, colour: Colour) -> Instances:
+    half = width * 0.75
+    arm = [complex(half, -half), complex(_CROSS_ARM, -half), complex(_CROSS_ARM, half)]
+    corners = [corner * 1j**quarter for quarter in range(4) for corner in arm]
+    plus = Outline.polygon([(corner.real, corner.imag) for corner in corners])
+    return Instances.of(plus, point[None], 1.0, colour)._replace(turns=1 / 8)
 
 
 def _arrow(start: Points, end: Points, width: float, colour: Colour) -> Instances:

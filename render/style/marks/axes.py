@@ -9,16 +9,17 @@ from render.draw.glyphs import set_line
 from render.draw.shapes import Shape, Strokes
 from render.draw.viewport import Viewport
 from render.lazy import Array, np
-from render.schema.assets import Asset
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe, Pair
-from render.schema.scalars import Flag, Number, Text
+from render.schema.extents import Extent
+from render.schema.scalars import Flag, Text
 from render.schema.sections import key
 from render.sim.run import Simulation
 from render.style.context import MarkContext
-from render.style.fonts import font_key, typeface
+from render.style.fonts import Lettered
 from render.style.layer import Layer
 from render.style.lettering import lettering
+from render.style.margins import Margins
 
 _TICKS_ACROSS = 8
 _MOST_TICKS = 200
@@ -30,6 +31,7 @@ class _Frame(NamedTuple):
     """In cells. `half` is half its width and height, and `spacing` is from tick to tick."""
 
     view: Viewport
+    center: Array
     half: Array
     spacing: int
     em: float
@@ -37,20 +39,20 @@ class _Frame(NamedTuple):
     ink: Colour
 
 
-class Axes(Layer):
+class Axes(Lettered, Layer):
     """A frame with round ticks, a grid and the axes' names. Its numbers go in the margin."""
 
     color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
     names: tuple[str, str] = key(Pair(Text(), "[across, up]"), ["x", "y"], "The axes' names.")
     grid: bool = key(Flag(), True, "Lines across the picture at each tick.")
     size: float = key(
-        Number(0.001, 0.2, share=True, usual=(0.008, 0.04)),
+        Extent(0.001, 0.2, share=True, usual=(0.008, 0.04)),
         "1.7%",
         "The type's size, as a share of the shorter side.",
     )
-    font: Asset | None = font_key()
 
     uses_margin = True
+    is_on_board = False
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ("reveal", "trail")
@@ -58,11 +60,14 @@ class Axes(Layer):
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
         box = view.box
-        inset = min(0.4, max(0.85 * context.margin, 5 * self.size)) * box.shorter
-        half = (np.array(box.size) / 2 - inset) / view.cell_size
+        insets = (min(0.4, max(0.85 * side, 5 * self.size)) for side in context.margins)
+        inner = Margins(*insets).inside(box)
+        half = np.array(inner.size) / 2 / view.cell_size
+        center = view.to_plane(np.array(inner.middle))
         em = self.size * box.shorter / view.cell_size
         frame = _Frame(
             view=view,
+            center=center,
             half=half,
             spacing=round_step(max(2 * half.min() / _TICKS_ACROSS, 2 * half.max() / _MOST_TICKS)),
             em=em,
@@ -71,16 +76,16 @@ class Axes(Layer):
         )
         for axis in (_ACROSS, _UP):
             yield from self._axis(frame, axis)
-        left, bottom = view.center - half
-        right, top = view.center + half
+        left, bottom = center - half
+        right, top = center + half
         corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
         yield Strokes.plain(corners, np.roll(corners, -1, axis=0), frame.ink, frame.line)
 
     def _axis(self, frame: _Frame, axis: int) -> Iterator[Shape]:
-        view, half, spacing, em, line, ink = frame
-        face = typeface(self.font)
-        low = view.center - half
-        high = view.center + half
+        view, center, half, spacing, em, line, ink = frame
+        face = self.typeface
+        low = center - half
+        high = center + half
         values = np.arange(math.ceil(low[axis] / spacing), high[axis] // spacing + 1) * spacing
         feet = np.tile(low, (len(values), 1))
         feet[:, axis] = values
@@ -99,7 +104,7 @@ class Axes(Layer):
             name_gap = 2 + max((number.width for number in numbers), default=0)
             if len(self.names[axis]) >= 3:
                 name_turns += 0.25
-        middle = view.center + outward * (half + em * name_gap)
+        middle = center + outward * (half + em * name_gap)
         name = set_line(self.names[axis], face)
         yield lettering([name], middle[None], em * 1.15, ink, view, turns=name_turns)
 

@@ -138,10 +138,13 @@ class Cells(SquaresLayer):
         return cells_drawn._replace(may_overlap=bool(widths.max() > 1))
 
     def _as_shapes(self, context: MarkContext) -> bool:
-        return self.vector and self.width == 1 and context.view.is_vector
+        is_wanted = (self.vector and context.view.is_vector) or context.under.page.pen > 0
+        return is_wanted and self.width == 1
 
     def _refuse_too_many(self, cells: int) -> None:
-        fix = "use a smaller board, or leave out vector: an image of cells is just as crisp"
+        fix = "use a smaller board"
+        if self.vector:
+            fix += ", or leave out vector: an image of cells is just as crisp"
         limits.VECTOR_CELLS.enforce(cells, fix, self.place("vector"))
 
     def _shades(self, context: MarkContext) -> Rgba:

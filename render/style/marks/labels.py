@@ -10,14 +10,14 @@ from render.draw.viewport import Viewport, turned
 from render.lattices import Box
 from render.lazy import Array, np
 from render.report import listener
-from render.schema.assets import Asset
 from render.schema.containers import Maybe
-from render.schema.scalars import Number, Word
+from render.schema.extents import Extent
+from render.schema.scalars import Word
 from render.schema.sections import key
 from render.style import costs
 from render.style.channels import COLOUR_CHANNEL, Scale, faded
 from render.style.context import MarkContext
-from render.style.fonts import font_key, typeface
+from render.style.fonts import Lettered
 from render.style.layer import DataLayer
 from render.style.lettering import ILLEGIBLE, lettering
 from render.style.samples import Samples
@@ -28,7 +28,7 @@ _LEGIBLE = 7
 _PLACES = {"middle": ((0, 0), 1, 0.8), "corner": ((-0.27, 0.34), 0.55, 0.38)}
 
 
-class Labels(DataLayer):
+class Labels(Lettered, DataLayer):
     """The squares' numbers. They shrink to fit, and drop out when too small to read."""
 
     color: Colour | Scale | None = key(
@@ -46,9 +46,8 @@ class Labels(DataLayer):
     )
     at: str = key(Word("place", _PLACES), "middle", "corner leaves room for a piece.")
     size: float = key(
-        Number(0, 10, usual=(0.1, 0.6), unit="cells"), 0.34, "The type's size, at most.", "cells"
+        Extent(0, 10, usual=(0.1, 0.6), unit="cells"), 0.34, "The type's size, at most.", "cells"
     )
-    font: Asset | None = font_key()
 
     @property
     def shows_board(self) -> bool:
@@ -76,7 +75,7 @@ class Labels(DataLayer):
             return
         samples, rows = self._in_view(context)
         rows = self.drawn_rows(samples, rows)
-        face = typeface(self.font)
+        face = self.typeface
         numbers = samples.labels if self.show == "label" else samples.steps
         lines = [set_line(str(number), face) for number in numbers[rows].tolist()]
         widths = np.array([max(line.width, 1e-6) for line in lines])
@@ -95,7 +94,7 @@ class Labels(DataLayer):
     def _note_illegible(self, context: MarkContext) -> None:
         if self.size:
             context.notices.append(
-                f"{self.title} is left out, since no label would be large enough to read: "
+                f"{self.called} is left out, since no label would be large enough to read: "
                 "use a larger size, a smaller camera.span, or pdf or svg"
             )
 

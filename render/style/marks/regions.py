@@ -12,6 +12,7 @@ from render.draw.paths import Paths, Polylines, rounded
 from render.draw.shapes import Fills, Lines, Shape
 from render.lazy import Array, np
 from render.schema.containers import Either, Maybe
+from render.schema.extents import Extent, Measure
 from render.schema.nodes import Node, Scalar, word_of
 from render.schema.scalars import Number, Word
 from render.schema.sections import Blendable, Section, key
@@ -54,7 +55,7 @@ class Hatch(Section):
     """Lines in the patch's colour, in place of its fill."""
 
     spacing: float = key(
-        Number(0.01, 10_000, usual=(0.2, 3), unit="cells"), 0.5, "From line to line.", "cells"
+        Extent(0.01, 10_000, usual=(0.2, 3), unit="cells"), 0.5, "From line to line.", "cells"
     )
     width: float | None = key(Maybe(WIDTH, "auto"), None, "auto is 0.4 of the spacing.", "cells")
     angle: float | str = key(
@@ -73,7 +74,7 @@ class Regions(DataLayer):
         Maybe(Blendable(Edge, "width")), None, "A width in cells, or {color, width}."
     )
     inset: float = key(
-        Number(0, 10_000, usual=(0, 0.45), unit="cells"), 0, "Moves each edge inwards.", "cells"
+        Extent(0, 10_000, usual=(0, 0.45), unit="cells"), 0, "Moves each edge inwards.", "cells"
     )
     round: float = key(
         Number(0, 10_000, usual=(0, 1), unit="cells"),
@@ -102,7 +103,7 @@ class Regions(DataLayer):
 
     def _refuse_too_many(self, squares: int) -> None:
         limits.REGION_SQUARES.enforce(squares, _TOO_LARGE, self.place("mark"))
-        if self.hatch and not self.where:
+        if self.hatch and not self.where and not isinstance(self.hatch.spacing, Measure):
             self._refuse_too_much_hatching(self.hatch, squares)
 
     def _refuse_too_much_hatching(self, hatch: Hatch, squares: int) -> None:

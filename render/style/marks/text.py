@@ -1,165 +1,309 @@
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, NamedTuple, Self
 
-from render.colour import Colour
-from render.draw.glyphs import set_line
+from render.colour import TRANSPARENT, WHITE, Colour
+from render.draw.glyphs import TextLine
 from render.draw.shapes import Shape
-from render.draw.viewport import Rect, turned
+from render.draw.viewport import Rect
 from render.errors import quoted, suggestion
-from render.lazy import np
-from render.schema.assets import Asset
 from render.schema.colours import ColourKind
-from render.schema.containers import Either, Maybe, Pair
-from render.schema.nodes import SequenceNode, normal
-from render.schema.scalars import Number, Text, Word
-from render.schema.sections import key
+from render.schema.containers import Maybe
+from render.schema.extents import Extent
+from render.schema.nodes import normal
+from render.schema.scalars import Name, Number, Text, Word
+from render.schema.sections import extra, key
 from render.sim.run import Simulation
+from render.style import callouts
 from render.style.context import MarkContext
-from render.style.fonts import font_key, typeface
+from render.style.facts import check_facts, filled_in, names_in
+from render.style.fonts import Lettered
 from render.style.layer import Layer
-from render.style.lettering import CAP_HEIGHT, ILLEGIBLE, lettering
+from render.style.lettering import ILLEGIBLE
+from render.style.paragraphs import Paragraphs
+from render.style.placing import EDGE, POSITIONS, PageLayer, page_point, plates, position_key, words
 
-_FACT = r"\{\{|\}\}|\{([^{}]*)\}"
-_ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
-_POSITIONS = {
-    "center": (0.5, 0.5),
-    **{
-        edge + side: (across, up)
-        for edge, up in (("top", 1), ("bottom", 0))
-        for side, across in (("", 0.5), ("-left", 0), ("-right", 1))
-    },
-}
-_LEADING = 1.45
-# As shares of the page's width: kept clear at the edges, and the least that text shrinks into.
-_EDGE = 0.04
+_ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1, "justify": 0}
+# As a share of the page's width: the least that text shrinks into.
 _LEAST_ROOM = 0.1
 # Of the shorter side. On A4 it is type of under 4 points.
 _SMALLEST = 0.006
+# In ems.
+_PADDING = 0.5
+_BETWEEN_TEXTS = 0.3
+_CALLOUT_OPACITY = 0.85
+# Dark and nearly opaque, so that the board's own numbers do not show through the words.
+_SUBTITLE_PLATE = Colour(16, 17, 24, 245)
 
 
-class Caption(Layer):
-    """A title or caption. It stays put on the page while the camera moves."""
+class _Block(NamedTuple):
+    """A text's lines, in pixels. `padding` is 0 unless it has a plate."""
 
-    text: str = key(Text(), "", "The words. Facts such as {last} are filled in; {{ is a brace.")
+    lines: list[TextLine]
+    em: float
+    pitch: float
+    width: float
+    padding: float
+
+    @property
+    def height(self) -> float:
+        return len(self.lines) * self.pitch + 2 * self.padding
+
+
+class Caption(Lettered, PageLayer):
+    """A title, a paragraph or a callout. Only a callout moves with the camera."""
+
+    is_subtitle: ClassVar[bool] = False
+
+    text: str = key(
+        Text(), "", "The words. Facts such as {last} or {highest:,} are filled in; {{ is a brace."
+    )
     color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
     size: float = key(
-        Number(0, 2, share=True, usual=(0.008, 0.1)),
+        Extent(0, 2, share=True, usual=(0.008, 0.1)),
         "2.4%",
-        "As a share of the shorter side. Text too large for the page shrinks to fit.",
+        "As a share of the shorter side. Without a width, text that is too long shrinks to fit.",
     )
-    position: str | tuple[float, float] = key(
-        Either(
-            Word("position", _POSITIONS),
-            str,
-            Pair(Number(-1, 2, share=True, usual=(0, 1)), "[across, up]"),
-            SequenceNode,
-        ),
-        "bottom",
-        "A place in the margin, or shares of the page from its bottom left.",
-    )
+    position = position_key("bottom")
     align: str | None = key(
         Maybe(Word("alignment", _ALIGNMENTS), "auto"),
         None,
-        "Which part of each line is at the position.",
+        "Which part of each line is at the position. justify needs a width.",
     )
     spacing: float = key(
         Number(-0.5, 5, usual=(0, 0.6), unit="ems"), 0, "Added between letters.", "ems"
     )
-    font: Asset | None = font_key()
+    width: float | None = extra(
+        Maybe(Number(0.01, 2, share=True, usual=(0.2, 0.9))),
+        None,
+        "Wraps at this share of the page's width.",
+    )
+    leading: float = extra(
+        Number(0.5, 10, usual=(1, 2), unit="ems"), 1.45, "From one line to the next.", "ems"
+    )
+    below: str | None = extra(
+        Maybe(Name()), None, "The name of another text. The two are placed as one block."
+    )
+    background: Colour | None = extra(
+        Maybe(ColourKind(), "auto"), None, "A plate behind the words. auto: only on a callout."
+    )
+    padding: float | None = extra(
+        Maybe(Extent(0, 1, share=True, usual=(0, 0.05)), "auto"),
+        None,
+        "Around the words, on a plate. A share of the shorter side; auto is half an em.",
+    )
+    at: callouts.Target | None = extra(
+        Maybe(callouts.TARGET), None, "Makes it a callout, which points at this place."
+    )
 
     def fitted_to(self, simulation: Simulation) -> Self:
-        for name in re.findall(_FACT, self.text):
-            if name and normal(name) not in simulation.fact_names:
-                cause = f"a caption has no fact called {quoted(name)}"
-                raise self.error("text", cause, suggestion(name, simulation.fact_names))
+        check_facts(self.text, simulation.fact_names, self.place("text"))
+        callouts.check_target(self.at, simulation, self.place("at"))
         return self
+
+    def check_among(self, layers: Sequence[Layer], simulation: Simulation) -> None:
+        named = _by_name([layer for layer in layers if layer.home == self.home])
+        text = self
+        for _ in layers:
+            if text.below is None:
+                return
+            if normal(text.below) not in named:
+                fix = suggestion(text.below, named) or "give the other text a name"
+                raise text.error("below", f"there is no text called {quoted(text.below)}", fix)
+            text = named[normal(text.below)]
+        raise self.error("below", "these texts are each below the other", "remove one below")
+
+    def idle_keys(self) -> dict[str, str]:
+        idle = {}
+        if self.below:
+            idle["position"] = idle["at"] = f"it goes below {self.below}"
+        elif self.at is not None:
+            idle["position"] = "a callout goes beside what it points at"
+        if self.background is None and self.at is None:
+            idle["padding"] = "there is no background"
+        return idle
+
+    def doubts(self) -> dict[str, str]:
+        if self.align == "justify" and self.width is None:
+            return {"align": "is justify, which needs a width to fill: add width: 60%"}
+        return {}
 
     @property
     def uses_margin(self) -> bool:
-        return isinstance(self.position, str) and self.position != "center"
+        return super().uses_margin and self.at is None and not self.below
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        facts = set(map(normal, re.findall(_FACT, self.text)))
-        return ("trail",) if facts & {"step", "label"} else ("reveal", "trail")
+        return ("trail",) if names_in(self.text) & {"step", "label"} else ("reveal", "trail")
+
+    def room(self, context: MarkContext) -> dict[str, float]:
+        if not self.uses_margin:
+            return {}
+        blocks = [text._block(context, self) for text in self._stack(context)]
+        width = max(block.width + 2 * block.padding for block in blocks)
+        return self.room_for(width, _tops(blocks)[-1], context.view.box)
+
+    def _stack(self, context: MarkContext) -> list[Caption]:
+        """From the top down, the texts that it is placed with."""
+        texts = [
+            own for own in context.layers if isinstance(own, Caption) and own.home == self.home
+        ]
+        named = _by_name(texts)
+        head = self
+        while head.below:
+            head = named[normal(head.below)]
+
+        def and_those_below(text: Caption) -> Iterator[Caption]:
+            yield text
+            for other in texts:
+                if other.below and named[normal(other.below)] is text:
+                    yield from and_those_below(other)
+
+        return list(and_those_below(head))
+
+    @property
+    def _is_over_the_board(self) -> bool:
+        return self.at is not None or self.is_subtitle
+
+    def _plate(self, context: MarkContext) -> Colour:
+        if self.is_subtitle:
+            return _SUBTITLE_PLATE
+        if self.background is None and self.at is not None:
+            return context.theme.background.faded(_CALLOUT_OPACITY)
+        return self.background or TRANSPARENT
+
+    def _block(self, context: MarkContext, head: Caption) -> _Block:
+        box = context.view.box
+        facts = {**context.edition, **context.run.captions(int(context.step))}
+        paragraphs = Paragraphs(filled_in(self.text, facts), self.typeface, self.spacing)
+        em = self.size * box.shorter
+        if self.width is None:
+            lines = paragraphs.lines(None)
+            widest = max(1e-6, *(line.width for line in lines))
+            em = min(em, self._largest_em(context, head, widest, len(lines)))
+            width = widest * em
+        else:
+            width = self.width * box.width
+            lines = paragraphs.lines(width / max(em, 1e-9), self.align == "justify")
+            if self._is_over_the_board:
+                width = em * max(line.width for line in lines)
+        padding = 0.0
+        if self.background is not None or self._is_over_the_board:
+            padding = _PADDING * em if self.padding is None else self.padding * box.shorter
+        return _Block(lines, em, self.leading * em, width, padding)
+
+    def _anchor(self, context: MarkContext) -> tuple[float, float]:
+        """Of a stack's head: a share of the page's width, and the share of the block left of it."""
+        given = _ALIGNMENTS[self.align] if self.align not in (None, "justify") else None
+        if self.at is not None:
+            return 0.5, 0.5
+        if not isinstance(self.position, str):
+            return self.position[0], 0.5 if given is None else given
+        across, up = POSITIONS[self.position]
+        box = context.view.box
+        side = context.margins.right if across else context.margins.left
+        if up == 0.5 and across != 0.5:  # in the middle of a side's margin
+            from_side = side / 2 * box.shorter / box.width
+            return across + from_side * (1 - 2 * across), 0.5
+        from_side = max(side, EDGE) * box.shorter / box.width
+        align = across if given is None or self.width is not None else given
+        return across + from_side * (1 - 2 * across), align
+
+    def _largest_em(self, context: MarkContext, head: Caption, ems: float, lines: int) -> float:
+        """Text at the very edge keeps its size, so that a track can slide it off the page."""
+        box = context.view.box
+        across, align = head._anchor(context)
+        sides = ((across, align), (1 - across, 1 - align))
+        room = min(side / share for side, share in sides if share) - EDGE
+        largest = math.inf if room <= _LEAST_ROOM else room * box.width / ems
+        if lines > 1 and isinstance(head.position, str):
+            return min(largest, box.height / (lines * self.leading + 1))
+        return largest
+
+    def _frame(self, context: MarkContext, blocks: Sequence[_Block]) -> Rect:
+        """Of a stack's head: where all its blocks go, with their padding."""
+        view = context.view
+        width = max(block.width + 2 * block.padding for block in blocks)
+        height = _tops(blocks)[-1]
+        if self.at is not None:
+            point = view.to_page(callouts.target_point(self.at, context.run))
+            return callouts.beside(point, width, height, blocks[0].em, view.box)
+        across, align = self._anchor(context)
+        x, _ = page_point(view.box, (across, 0))
+        if self.is_subtitle and not isinstance(self.position, str):
+            _, bottom = page_point(view.box, self.position)
+            return Rect(x - width / 2, bottom - height, width, height)
+        gap = min(self.size * view.box.shorter, max(0, view.box.height - height)) / 2
+        return self.placed(context, width, height, gap)._replace(left=x - align * width)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
-        words = _filled_in(self.text, context.run.captions(int(context.step)))
-        face = typeface(self.font)
-        lines = [set_line(line, face, self.spacing) for line in words.strip("\n").split("\n")]
-        widest = max(1e-6, *(line.width for line in lines))
-        anchor = self._anchor(context, len(lines))
-        size = min(anchor.size, _size_that_fits(anchor, widest, view.box))
-        if words.strip() and self.size:
-            self._check_fit(context, anchor._replace(size=size), widest, len(lines))
-        em = size * view.box.shorter / view.cell_size
-        heights = ((len(lines) - 1) / 2 - np.arange(len(lines))) * _LEADING * em
-        points = view.at(anchor.across, anchor.up) + turned(np.outer(heights, (0, 1)), -view.turns)
-        text = lettering(lines, points, em, self.color or context.theme.ink, view, anchor.align)
-        yield text._replace(glyphs=text.glyphs._replace(may_overlap=True))
+        stack = self._stack(context)
+        head = stack[0]
+        blocks = [text._block(context, head) for text in stack]
+        frame = head._frame(context, blocks)
+        row = next(row for row, text in enumerate(stack) if text is self)
+        block = blocks[row]
+        if not (block.em and any(line.text.strip() for line in block.lines)):
+            return
+        _, block_align = head._anchor(context)
+        align = _ALIGNMENTS.get(self.align or head.align or "", block_align)
+        width = block.width + 2 * block.padding
+        share = align if self.width is None else block_align
+        left = frame.left + share * (frame.width - width)
+        plate = Rect(left, frame.top + _tops(blocks)[row], width, block.height)
+        inner = plate.grown(-block.padding)
+        self._check_fit(context, block, inner)
 
-    def _anchor(self, context: MarkContext, lines: int) -> _Anchor:
-        if not isinstance(self.position, str):
-            return _Anchor(*self.position, _ALIGNMENTS[self.align or "center"], self.size)
-        box = context.view.box
-        across, up = _POSITIONS[self.position]
-        ems_tall = lines * _LEADING + 1
-        size = self.size
-        if lines > 1:
-            size = min(size, box.height / box.shorter / ems_tall)
-        from_side = max(context.margin, _EDGE) * box.shorter / box.width
-        from_end = max(context.margin, size * ems_tall) / 2 * box.shorter / box.height
-        align = _ALIGNMENTS[self.align] if self.align else across
-        return _Anchor(
-            across + from_side * (1 - 2 * across), up + from_end * (1 - 2 * up), align, size
-        )
+        background = self._plate(context)
+        ink = self.color or _ink_on(background, context)
+        if self.at is not None and self is head:
+            point = view.to_page(callouts.target_point(self.at, context.run))
+            yield from callouts.leader(
+                view, point, frame, block.em, self.color or context.theme.ink
+            )
+        if background.alpha:
+            yield plates(view, [plate], background)
+        x = inner.left + align * inner.width
+        anchors = [(x, inner.top + (line + 0.5) * block.pitch) for line in range(len(block.lines))]
+        yield words(view, block.lines, anchors, block.em, ink, align)
 
-    def _check_fit(self, context: MarkContext, anchor: _Anchor, widest: float, lines: int) -> None:
+    def _check_fit(self, context: MarkContext, block: _Block, inner: Rect) -> None:
         view = context.view
         box = view.box
-        em = anchor.size * box.shorter
-        left = anchor.across * box.width - anchor.align * widest * em
-        half_height = ((lines - 1) * _LEADING + CAP_HEIGHT) * em / 2
-        fits_across = left >= 0 and left + widest * em <= box.width
-        fits_up = half_height <= min(anchor.up, 1 - anchor.up) * box.height
-        too_small = anchor.size < _SMALLEST or (em < ILLEGIBLE and not view.is_vector)
+        slack = (block.pitch - block.lines[0].cap_height * block.em) / 2
+        fits_across = box.left <= inner.left + 1e-6 and inner.right <= box.right + 1e-6
+        fits_up = box.top <= inner.top + slack and inner.bottom - slack <= box.bottom
+        size = block.em / box.shorter
+        too_small = size < _SMALLEST or (block.em < ILLEGIBLE and not view.is_vector)
         if not (fits_across and fits_up):
             context.notices.append(
-                f"{self.title} is cut off by the edge of the page: "
+                f"{self.called} is cut off by the edge of the page: "
                 "move it in, break it into lines, or use a smaller size"
             )
-        elif too_small and anchor.size < self.size:
+        elif too_small and size < self.size * 0.999:
             context.notices.append(
-                f"{self.title} shrinks past reading to fit the page: break it into shorter lines"
+                f"{self.called} shrinks past reading to fit the page: "
+                "break it into shorter lines, or give it a width to wrap at"
             )
 
 
-class _Anchor(NamedTuple):
-    """Shares of the box, the share of each line that is left of there, and the type's size."""
-
-    across: float
-    up: float
-    align: float
-    size: float
+def _by_name(layers: Sequence[Layer]) -> dict[str, Caption]:
+    return {normal(own.name): own for own in layers if isinstance(own, Caption) and own.name}
 
 
-def _size_that_fits(anchor: _Anchor, ems: float, box: Rect) -> float:
-    """Text at the very edge keeps its size, so that a track can slide it off the page."""
-    sides = ((anchor.across, anchor.align), (1 - anchor.across, 1 - anchor.align))
-    room = min(side / share for side, share in sides if share) - _EDGE
-    if room <= _LEAST_ROOM:
-        return math.inf
-    return room * box.width / ems / box.shorter
+def _tops(blocks: Sequence[_Block]) -> list[float]:
+    """Of each block in a stack, and then its bottom."""
+    tops = [0.0]
+    for block, below in zip(blocks, [*blocks[1:], None], strict=True):
+        gap = _BETWEEN_TEXTS * below.em if below else 0
+        tops.append(tops[-1] + block.height + gap)
+    return tops
 
 
-def _filled_in(text: str, facts: Mapping[str, Any]) -> str:
-    def filled(match: re.Match[str]) -> str:
-        if match[1]:
-            return str(facts[normal(match[1])])
-        return {"{{": "{", "}}": "}"}.get(match[0], match[0])
-
-    return re.sub(_FACT, filled, text)
+def _ink_on(plate: Colour, context: MarkContext) -> Colour:
+    theme = context.theme
+    if not plate.alpha:
+        return theme.ink
+    return theme._replace(background=plate.over(theme.background.over(WHITE))).ink

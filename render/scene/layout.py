@@ -1,0 +1,97 @@
+"""Where the panels go on the page."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Self
+
+from render import limits
+from render.draw.viewport import Rect
+from render.scene.panel import Panel
+from render.scene.parts import CHANGES, SetEntry
+from render.schema.containers import ListOf, Maybe
+from render.schema.extents import Extent
+from render.schema.scalars import Name, Number, Whole, Word
+from render.schema.sections import Section, key
+from render.style.margins import LayoutSides, MarginKind, Margins, Sides
+
+
+class PlacedPanel(Panel):
+    """The scene with changes. Its own keys are merged with the scene's, as by extends."""
+
+    name: str | None = key(Maybe(Name(), ""), None, "Names the panel in paths and in SVG.")
+    set: tuple[SetEntry, ...] = key(CHANGES, {}, "Paths and values, for this panel alone.")
+    box: tuple[float, ...] | None = key(
+        Maybe(ListOf(Number(-1, 2, share=True, usual=(0, 1)), fewest=4), "auto"),
+        None,
+        "[left, bottom, width, height], in shares of the page's own sides. auto is the layout's.",
+    )
+
+    def resolved(self) -> Self:
+        if self.box and (len(self.box) != 4 or min(self.box[2:]) <= 0):
+            cause = "a box needs a left, a bottom, and a width and a height above 0"
+            raise self.error("box", cause, "write it like [0.6, 0.1, 0.3, 0.3]")
+        return super().resolved()
+
+
+class Layout(Section):
+    """Equal boxes in reading order, on whole pixels."""
+
+    columns: int | None = key(
+        Maybe(Whole(1, limits.PANELS, usual=(1, 6)), "auto"), None, "auto gives the squarest boxes."
+    )
+    gap: float = key(
+        Extent(0, 1, share=True, usual=(0, 0.1)), "2%", "As a share of the shorter side."
+    )
+    margin: float | Sides = key(MarginKind(LayoutSides), "4%", "Around them all, as for a canvas.")
+    share: tuple[str, ...] = key(
+        ListOf(Word("thing to share", ("scale", "color")), fewest=0),
+        [],
+        "What all have in common: the size of a cell, and the automatic domains of colours.",
+    )
+
+    def boxes(self, panels: Sequence[PlacedPanel], page: Rect, margins: Margins) -> list[Rect]:
+        count = sum(panel.box is None for panel in panels)
+        grid = iter(self._grid(count, page, margins) if count else ())
+        return [_by_hand(panel.box, page) if panel.box else next(grid) for panel in panels]
+
+    def _grid(self, count: int, page: Rect, margins: Margins) -> list[Rect]:
+        inner = margins.inside(page)
+        gap = round(self.gap * page.shorter)
+
+        def size(columns: int) -> tuple[int, int]:
+            rows = math.ceil(count / columns)
+            width = (inner.width - gap * (columns - 1)) / columns
+            return math.floor(width + 1e-6), math.floor(
+                (inner.height - gap * (rows - 1)) / rows + 1e-6
+            )
+
+        def oblongness(columns: int) -> float:
+            shorter, longer = sorted(size(columns))
+            return longer / shorter if shorter > 0 else math.inf
+
+        # A column more that saves no row would only leave holes.
+        choices = sorted({math.ceil(count / rows) for rows in range(1, count + 1)}, reverse=True)
+        columns = self.columns or min(choices, key=oblongness)
+        width, height = size(columns)
+        if min(width, height) < 1:
+            cause = "the margins and gaps leave no room for the panels"
+            raise self.error("margin", cause, "make them smaller, or the output larger")
+        rows = math.ceil(count / columns)
+        x, y = inner.middle
+        left = page.left + round(x - page.left - (columns * (width + gap) - gap) / 2)
+        top = page.top + round(y - page.top - (rows * (height + gap) - gap) / 2)
+        places = (divmod(number, columns) for number in range(count))
+        return [
+            Rect(left + column * (width + gap), top + row * (height + gap), width, height)
+            for row, column in places
+        ]
+
+
+def _by_hand(box: Sequence[float], page: Rect) -> Rect:
+    left, bottom, width, height = box
+    x = round(left * page.width)
+    y = round((1 - bottom - height) * page.height)
+    size = (round((left + width) * page.width) - x, round((1 - bottom) * page.height) - y)
+    return Rect(page.left + x, page.top + y, *(max(1, side) for side in size))

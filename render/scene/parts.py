@@ -1,0 +1,194 @@
+"""Panels and shots: each is the scene with changes.
+
+As typed, a part holds only its changes. Once `extends` and `set` are done, each is made whole: it
+gets its own copy of all that it inherits. From then on a change from outside is made to the scene
+and to every part that has its path.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from render import limits
+from render.errors import SceneError
+from render.scene.sweep import SWEEP, changes_of
+from render.schema.containers import ByPath, ListOf
+from render.schema.kind import Edit
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled, word_of
+from render.schema.paths import Change, assign, steps_of
+from render.schema.sections import Record, S
+
+SetEntry = tuple[Scalar, Node]
+CHANGES = ByPath[SetEntry](
+    lambda path, value, where: (path, value), lambda _: ("", None), "{a.b: 1}"
+)
+# Marks a part that is whole. No scene can have this key at its top.
+_WHOLE = "x-whole"
+
+
+def changes_in(mapping: MappingNode) -> list[Change]:
+    typed = mapping.get("set") or MappingNode({}, mapping.place)
+    entries = CHANGES.mapping_of(typed, "set").entries.values()
+    return [Change(path.text, value, path.place) for path, value in entries]
+
+
+class WithParts(Record[S]):
+    """A mapping that may have parts, or be one."""
+
+    @property
+    def parts(self) -> dict[str, Parts]:
+        """Shots come first, since each makes its own panels whole."""
+        kinds = reversed(self.section.keys.items())
+        return {name: key.kind for name, key in kinds if isinstance(key.kind, Parts)}
+
+    def has_parts(self, node: Node) -> bool:
+        return isinstance(node, MappingNode) and any(map(node.get, self.parts))
+
+    def read(self, node: Node, where: str) -> S:
+        if self.has_parts(node):
+            node = self.with_whole_parts(node)
+        return super().read(self.mapping_of(node, where).without(_WHOLE), where)
+
+    def with_whole_parts(self, node: Node) -> MappingNode:
+        whole = self.mapping_of(node, "")
+        for name, parts in self.parts.items():
+            if typed := whole.get(name):
+                items = (parts.made_whole(item, whole, name) for item in parts.items_of(typed))
+                whole = whole.put(name, SequenceNode(tuple(items), typed.place))
+        return whole
+
+    def changed(self, node: Node, change: Change) -> MappingNode:
+        """The change, made wherever it has a meaning. It is an error only if that is nowhere."""
+        whole = self.with_whole_parts(node)
+        top, *rest = steps_of(change.path, change.place)
+        errors = []
+        reached = False
+        try:
+            whole = self._own_changed(whole, change, top, rest)
+            # With panels, the scene's own layers are only what those start from.
+            reached = not self._listed(whole, "panels") or top not in ("layers", "simulation")
+        except SceneError as error:
+            errors.append(error)
+        for name, parts in self.parts.items():
+            items = list(self._listed(whole, name))
+            if not items or top not in parts.inherited:
+                continue
+            for index, item in enumerate(items):
+                try:
+                    items[index] = parts.record.changed(item, parts.handed_down(change))
+                    reached = True
+                except SceneError as error:
+                    errors.append(error)
+            whole = whole.put(name, SequenceNode(tuple(items), change.place))
+        if not reached:
+            raise errors[0]
+        return whole
+
+    def _listed(self, whole: MappingNode, name: str) -> tuple[Node, ...]:
+        typed = whole.get(name)
+        return self.parts[name].items_of(typed) if typed and name in self.parts else ()
+
+    def _own_changed(
+        self, whole: MappingNode, change: Change, top: str, rest: list[str]
+    ) -> MappingNode:
+        typed = whole.get(top)
+        if top not in self.parts or len(rest) < 2 or not isinstance(typed, SequenceNode):
+            return self.mapping_of(assign(self, whole, change), "")
+        parts = self.parts[top]
+        items = list(typed.items)
+        index = parts.find(list(map(parts.names_of, items)), rest[0], top, change.place)
+        items[index] = parts.record.changed(items[index], change._replace(path=".".join(rest[1:])))
+        return whole.put(top, SequenceNode(tuple(items), typed.place))
+
+    def drop_inherited(self, plain: Plain) -> None:
+        """From this, as written, take whatever its parts would inherit anyway."""
+        for name, parts in reversed(self.parts.items()):
+            for item in plain.get(name, ()):
+                parts.record.drop_inherited(item)
+                del item["set"]
+                for key in parts.inherited:
+                    if key in item and item[key] == plain.get(key):
+                        del item[key]
+
+
+class Parts(ListOf[Any]):
+    """`hand_down` rewrites a value, at a key or a path, as a part inherits it."""
+
+    def __init__(
+        self,
+        record: WithParts[Any],
+        inherited: Sequence[str],
+        most: limits.Limit,
+        hand_down: Callable[[str, Node], Node] = lambda path, node: node,
+    ) -> None:
+        super().__init__(record, fewest=0, most=most, naming=("name",))
+        self.record = record
+        self.inherited = inherited
+        self.hand_down = hand_down
+
+    def items_of(self, node: Node) -> tuple[Node, ...]:
+        items = () if word_of(node) == "none" else super().items_of(node)
+        self.most.enforce(len(items), "use fewer", node.place)
+        return items
+
+    def handed_down(self, change: Change) -> Change:
+        return change._replace(value=self.hand_down(change.path, change.value))
+
+    def made_whole(self, item: Node, outer: MappingNode, where: str) -> MappingNode:
+        own = self.record.mapping_of(item, f"each of {where}")
+        if _WHOLE in own.entries:
+            return own
+        whole = MappingNode({}, own.place)
+        for name in self.inherited:
+            if value := outer.get(name):
+                whole = whole.put(name, self.hand_down(name, value))
+        merged: Node = self.record.merge(whole, own.without("set"))
+        for change in changes_in(own):
+            merged = assign(self.record, merged, change)
+        return self.record.mapping_of(merged, where).put(_WHOLE, Scalar("", own.place))
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+        """A part that is not yet whole may lack the path, so the change goes into its `set`."""
+        items = list(self.items_of(node))
+        index = self.find(list(map(self.names_of, items)), steps[0], where, edit.place)
+        item = self.record.mapping_of(items[index], where)
+        if (
+            len(steps) < 3
+            or steps[1] not in self.inherited
+            or _WHOLE in item.entries
+            or edit.rework
+        ):
+            return super().assign_inside(node, steps, edit, where)
+        path = ".".join(steps[1:])
+        changes = CHANGES.mapping_of(item.get("set") or MappingNode({}, edit.place), "set")
+        items[index] = item.put("set", changes.without(path).put(path, edit.value, edit.place))
+        return SequenceNode(tuple(items), node.place)
+
+
+class Panels(Parts):
+    def items_of(self, node: Node) -> tuple[Node, ...]:
+        """A mapping is written like a sweep. Each panel is named by its values, if it can be."""
+        if not isinstance(node, MappingNode):
+            return super().items_of(node)
+        axes = SWEEP.read(node, "panels")
+        count = 1 if axes else 0
+        for axis in axes:
+            count *= axis.length
+        self.most.enforce(count, "use fewer values", node.place)
+        return tuple(_panel_of(changes_of(axes, number), node) for number in range(count))
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [{"type": "array", "items": self.item.schema()}, SWEEP.schema()]}
+
+
+def _panel_of(changes: Sequence[Change], typed: Node) -> MappingNode:
+    values = MappingNode({}, typed.place)
+    for path, value, place in changes:
+        values = values.put(path, value, place)
+    panel = MappingNode({}, typed.place).put("set", values)
+    name = "-".join(spelled(change.value) for change in changes)
+    if re.fullmatch(r"[A-Za-z][\w-]{0,60}", name):
+        return panel.put("name", Scalar(name, typed.place, quoted=True))
+    return panel

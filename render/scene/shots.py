@@ -1,0 +1,53 @@
+"""A shot: the scene with changes, for so many seconds."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from render import limits
+from render.scene.animation import Subtitle
+from render.scene.panel import Panel
+from render.scene.parts import CHANGES, Parts, SetEntry, WithParts
+from render.scene.tableau import Tableau
+from render.schema.containers import Maybe, Verbatim
+from render.schema.nodes import Scalar
+from render.schema.scalars import Name, Number, Text, tidy
+from render.schema.sections import key
+from render.style.facts import check_facts
+from render.style.timing import SECONDS, on_the_films_clock
+
+
+class Shot(Tableau):
+    """The scene with changes, as a panel is. Its own tracks, captions and times count from its
+    start, and win over the scene's."""
+
+    name: str | None = key(Maybe(Name(), ""), None, "Names the shot in paths.")
+    set: tuple[SetEntry, ...] = key(CHANGES, {}, "Paths and values, for this shot alone.")
+    duration: float = key(
+        Maybe(Number(0.001, 1e6, usual=(1, 30), unit="seconds"), "auto"),
+        None,
+        "auto is that of its own animation, or else 6.",
+        "seconds",
+    )
+    dissolve: float = key(SECONDS, 0, "Its first seconds mix with the shot before.", "seconds")
+    caption: str = key(Text(), "", "One caption for all of it.")
+
+    def resolved(self) -> Self:
+        duration = self.duration or self.timing.duration
+        if self.dissolve > duration:
+            cause = f"the dissolve is longer than its shot, which lasts {tidy(duration)} s"
+            raise self.error("dissolve", cause, f"use {tidy(duration)} at most")
+        timing = self.timing.lasting(duration)
+        shot = super().resolved().replace(duration=duration, animation=timing)
+        check_facts(self.caption, shot.lead.simulation.fact_names, self.place("caption"))
+        tracks = shot.checked_tracks(timing)
+        return shot.replace(animation=timing.replace(tracks=tuple(map(tracks.get, timing.tracks))))
+
+    @property
+    def captions(self) -> tuple[Subtitle, ...]:
+        whole = Subtitle(0, Verbatim(Scalar(self.caption, self.place("caption"), quoted=True)))
+        return (whole, *self.timing.captions) if self.caption else self.timing.captions
+
+
+_INHERITED = [*Panel.keys, "panels", "layout", "overlay"]
+SHOTS = Parts(WithParts(Shot), _INHERITED, limits.SHOTS, on_the_films_clock)

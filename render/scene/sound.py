@@ -1,0 +1,112 @@
+"""The keys under `sound`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, Self
+
+from render import limits
+from render.errors import SceneError
+from render.export.audio import seconds_in
+from render.formulas.parsing import FormulaKind
+from render.formulas.terms import Formula
+from render.schema.assets import Asset, AssetKind
+from render.schema.containers import ListOf, Maybe
+from render.schema.nodes import MappingNode, Node, Scalar, word_of
+from render.schema.scalars import Number, Word, tidy
+from render.schema.sections import Keyed, Record, Section, key
+from render.style.fields import FIELDS
+from render.style.timing import SECONDS
+
+# In semitones.
+SCALES = {
+    "pentatonic": (0, 2, 4, 7, 9),
+    "major": (0, 2, 4, 5, 7, 9, 11),
+    "minor": (0, 2, 3, 5, 7, 8, 10),
+}
+_VOLUME = Number(0, 10, share=True, usual=(0, 1))
+_length = lru_cache(maxsize=8)(seconds_in)
+
+
+class SoundKind(AssetKind):
+    noun = "a sound file"
+    example = "music.mp3"
+    what = "sound that ffmpeg can play"
+    endings = ".wav, .mp3, .m4a, .flac or .ogg"
+    limit = limits.SOUND_BYTES
+
+    def accepts(self, data: bytes) -> bool:
+        return _length(data) > 0
+
+
+class Recording(Section):
+    """A file of your own, in any format that ffmpeg reads."""
+
+    file: Asset = key(Maybe(SoundKind(), ""), None, "Relative to the scene.")
+    vars()["from"] = key(SECONDS, 0, "It enters at this second of the film.", "seconds")
+    skip: float = key(SECONDS, 0, "It starts this far into itself.", "seconds")
+    volume: float = key(_VOLUME, 1, "1 is as it was recorded.")
+    fade: float = key(SECONDS, 0, "It fades in, and out, for this long.", "seconds")
+
+    @property
+    def entrance(self) -> float:
+        return float(vars(self)["from"])
+
+    def resolved(self) -> Self:
+        if self.file is None:
+            raise self.error("", "this sound has no file", "add one, like file: music.mp3")
+        length = _length(self.file.data)
+        if self.skip >= length:
+            cause = f"{self.file.name} lasts only {length:.1f} s, so that would skip all of it"
+            raise self.error("skip", cause, "use a smaller skip")
+        return self
+
+    def check_against(self, duration: float) -> None:
+        if self.entrance >= duration:
+            cause = f"this sound would enter after the film ends, at {tidy(duration)} s"
+            raise self.error("from", cause, "use an earlier time, or a longer duration")
+        if self.fade > duration - self.entrance:
+            cause = "the fade is longer than the rest of the film"
+            raise self.error("fade", cause, f"use {tidy(duration - self.entrance)} at most")
+
+
+class Notes(Section):
+    """A soft note as each move lands or each piece is placed, thinned where they come too fast."""
+
+    notes: str = key(Word("scale", SCALES), "pentatonic", "The scale.")
+    by: Formula = key(FormulaKind(FIELDS), "euclidean", "The pitch rises with this field.")
+    volume: float = key(_VOLUME, 1, "The mix is turned down if it would clip.")
+
+    def check_against(self, duration: float) -> None:
+        pass
+
+
+class _Sound(Keyed[Any]):
+    noun = "a file, notes, or a mapping"
+    forms: Sequence[type[Section]] = (Recording, Notes)
+
+    def mapping_of(self, node: Node, where: str) -> MappingNode:
+        empty = MappingNode({}, node.place)
+        if word_of(node) == "notes":
+            return empty.put("notes", Scalar("pentatonic", node.place))
+        if word_of(node) in SCALES:
+            return empty.put("notes", node)
+        return empty.put("file", node) if word_of(node) else super().mapping_of(node, where)
+
+    def section_for(self, mapping: MappingNode, where: str) -> type[Section]:
+        if {"file", "notes"} <= mapping.entries.keys():
+            cause = "a sound is a file or notes, and this is both"
+            raise SceneError(cause, "list them apart, like [music.mp3, notes]", mapping.place)
+        return Notes if mapping.entries.keys() & {"notes", "by"} else Recording
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [{"type": "string"}, *(Record(form).schema() for form in self.forms)]}
+
+
+class _Sounds(ListOf[Recording | Notes]):
+    def items_of(self, node: Node) -> tuple[Node, ...]:
+        return () if word_of(node) == "none" else super().items_of(node)
+
+
+SOUNDS = _Sounds(_Sound(), fewest=0, most=limits.SOUNDS)

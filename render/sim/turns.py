@@ -1,0 +1,59 @@
+"""Why a faction puts its next piece where it does."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from render.lattices import Cells, Lattice
+from render.lazy import Array, np
+from render.sim.factions import FactionsRun
+from render.sim.pieces import Piece
+
+# Late in a large game, thousands of squares lie empty. Only the latest explain a turn.
+_LOOK_BACK = 200
+
+
+class Passed(NamedTuple):
+    """An empty square below the chosen one, and the row of the nearest piece that attacks it.
+
+    That is None if the piece is outside the window. It `is_new` unless an earlier turn passed it.
+    """
+
+    cell: Cells
+    attacker: int | None
+    is_new: bool
+
+
+def passed_over(run: FactionsRun, placed: int) -> list[Passed]:
+    """By the faction whose turn it is, once so many pieces are down."""
+    labels, cells, players = (column[:placed] for column in run.table)
+    game = run.simulation
+    mover = int(run.table.players[placed])
+    chosen = int(run.table.labels[placed])
+    lower = np.arange(max(game.board.first, chosen - _LOOK_BACK), chosen)
+    empty = lower[~np.isin(lower, labels)]
+    squares = run.region.numbering.cells(empty - game.board.first)
+    previous = labels[players == mover].max(initial=game.board.first - 1)
+    avoided = [game.names.index(name) for name in game.factions[mover].avoids]
+    armies = [(game.factions[own].piece, np.flatnonzero(players == own)) for own in avoided]
+
+    def attacker(square: Cells) -> int | None:
+        found = [own[_attacks(piece, square - cells[own], run.lattice)] for piece, own in armies]
+        rows = np.sort(np.concatenate([np.zeros(0, int), *found]))
+        distances = np.abs(cells[rows] - square).sum(axis=1)
+        return int(rows[distances.argmin()]) if len(rows) else None
+
+    inside = run.region.contains(squares)
+    pairs = zip(empty[inside], squares[inside], strict=True)
+    return [Passed(square, attacker(square), bool(label > previous)) for label, square in pairs]
+
+
+def _attacks(piece: Piece, offsets: Cells, lattice: Lattice) -> Array:
+    x, y = offsets.astype(np.int64).T
+    hits = np.zeros(len(offsets), bool)
+    for dx, dy in piece.leaps(lattice):
+        hits |= (x == dx) & (y == dy)
+    for dx, dy in piece.lines(lattice):
+        is_whole_ride = x % dx == 0 if dx else y % dy == 0
+        hits |= (x * dy == y * dx) & is_whole_ride
+    return hits

@@ -1,0 +1,148 @@
+"""A film's sound: its recordings and its notes, mixed in a file so that memory stays flat."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from render.export import audio
+from render.export.audio import RATE
+from render.export.motion import frame_count
+from render.lazy import Array, np
+from render.production import Production
+from render.report import listener
+from render.scene.sound import SCALES, Notes, Recording
+from render.stage import Stage
+from render.style.fields import Field
+from render.style.timing import Instant
+
+# In seconds.
+_SHORTEST_GAP = 0.085
+_NOTE_LENGTH = 1.6
+_ATTACK = 0.004
+# Even with no fade, a sound that is cut off is eased out over this long, or it would click.
+_EASING = 0.012
+_LOWEST_HERTZ = 196  # the G below middle C
+_OCTAVES = 2.4
+# Each partial's multiple of the pitch, its loudness, and how fast it dies: a soft mallet on wood.
+_PARTIALS = ((1, 1, 4.5), (2, 0.16, 8), (4, 0.07, 22))
+_NOTE_PEAK = 0.26
+# Encoders overshoot a little.
+_LOUDEST = 0.89
+_BLOCK = 10 * RATE
+
+
+class _Note(NamedTuple):
+    time: float
+    # From 0 to 1.
+    height: float
+
+
+def write_sound(production: Production, fps: float, frames: range, path: Path) -> None:
+    """For those of the film's frames."""
+    scene = production.scene
+    seconds = frame_count(production.timeline.duration, fps) / fps
+    whole = path.with_name("mix")
+    mix = np.memmap(whole, np.float32, "w+", shape=(round(seconds * RATE), 2))
+    for sound in scene.sound:
+        if isinstance(sound, Notes):
+            _add_notes(mix, sound, _thinned(_landings(production, sound, fps)), scene.timing.loops)
+        else:
+            _add_recording(mix, sound, path.with_name("recording"))
+    blocks = range(0, len(mix), _BLOCK)
+    peak = max((float(np.abs(mix[start : start + _BLOCK]).max()) for start in blocks), default=0)
+    gain = np.float32(_LOUDEST / max(peak, _LOUDEST))
+    first, end = (round(frame / fps * RATE) for frame in (frames.start, frames.stop))
+    with path.open("wb") as file:
+        for start in range(first, end, _BLOCK):
+            file.write((mix[start : min(end, start + _BLOCK)] * gain).tobytes())
+
+
+def _add_recording(mix: Array, sound: Recording, scratch: Path) -> None:
+    first = round(sound.entrance * RATE)
+    audio.decode(sound.file.data, sound.skip, (len(mix) - first) / RATE, scratch)
+    length = min(scratch.stat().st_size // 4, len(mix) - first)
+    fade = max(sound.fade, _EASING) * RATE
+    for start in range(0, length, _BLOCK):
+        count = min(_BLOCK, length - start)
+        samples = np.fromfile(scratch, "<i2", 2 * count, offset=4 * start).reshape(-1, 2)
+        places = np.arange(start, start + count)
+        gains = np.minimum(1, np.minimum(places, length - 1 - places) / fade) * sound.volume / 2**15
+        mix[first + start : first + start + count] += samples * gains[:, None]
+
+
+def _landings(production: Production, sound: Notes, fps: float) -> Iterator[_Note]:
+    """Where many land between two frames, only the first. A cut to more moves plays nothing."""
+    timeline = production.timeline
+    shot = -1
+    before = 0.0
+    for frame, seconds in enumerate(timeline.frame_times(fps)):
+        cue = timeline.at(seconds, fps)[-1]
+        stage = production.shot(cue.shot, fps).stages[0]
+        steps = stage.steps_at(cue.now)
+        if cue.shot != shot:
+            shot = cue.shot
+            heights = _heights(stage, sound)
+            listener().progress("sound", frame, frame_count(timeline.duration, fps))
+        elif math.floor(steps) > math.floor(before):
+            landed = math.floor(before) + 1
+            early = (steps - landed) / (steps - before) / fps
+            yield _Note(seconds - early, heights[landed + stage.subject.run.starts - 1])
+        before = steps
+    run = stage.subject.run
+    if production.scene.timing.loops and not timeline.has_shots:
+        # A loop's last move lands on its seam.
+        steps = stage.steps_at(Instant.at(timeline.duration))
+        if math.floor(steps) > math.floor(before):
+            yield _Note(timeline.duration, heights[math.floor(steps) + run.starts - 1])
+
+
+def _heights(stage: Stage, sound: Notes) -> Array:
+    """For each row, from 0 to 1. The range is that of the rows which the shot ever shows."""
+    field = Field(sound.by.seeded(stage.panel.seed))
+    values = np.nan_to_num(field.values(stage.subject.rows, sound.place("by")))
+    times = (time for track in stage.tracks for time in track.times)
+    most = max((stage.steps_at(Instant.at(time)) for time in times), default=0)
+    shown = values[: math.ceil(most) + 2]
+    return np.asarray(np.clip((values - shown.min()) / (np.ptp(shown) or 1), 0, 1))
+
+
+def _thinned(notes: Iterator[_Note]) -> Iterator[_Note]:
+    last = -math.inf
+    for note in notes:
+        if note.time - last >= _SHORTEST_GAP:
+            last = note.time
+            yield note
+
+
+@cache
+def _tone(semitones: int) -> Array:
+    hertz = _LOWEST_HERTZ * 2 ** (semitones / 12)
+    t = np.arange(round(_NOTE_LENGTH * RATE)) / RATE
+    wave = sum(
+        loudness * np.sin(math.tau * hertz * multiple * t) * np.exp(-decay * t)
+        for multiple, loudness, decay in _PARTIALS
+    )
+    envelope = np.minimum(1, np.minimum(t / _ATTACK, (t[-1] - t) / 0.2))
+    return np.asarray(wave * envelope * _NOTE_PEAK, np.float32)
+
+
+def _add_notes(mix: Array, sound: Notes, notes: Iterator[_Note], loops: bool) -> None:
+    scale = SCALES[sound.notes]
+    last = -math.inf
+    for time, height in notes:
+        octave, degree = divmod(round(height * _OCTAVES * len(scale)), len(scale))
+        # A run of notes is played more softly than one alone.
+        softness = min(1, 0.5 + (time - last) / 0.8)
+        last = time
+        tone = _tone(12 * octave + scale[degree]) * (softness * sound.volume)
+        start = round(time * RATE)
+        if loops:  # it rings on through the seam
+            np.add.at(mix, (start + np.arange(len(tone))) % len(mix), tone[:, None])
+            continue
+        tone = tone[: max(0, len(mix) - start)]
+        tone *= np.minimum(1, np.arange(len(tone))[::-1] / (4 * _EASING * RATE))
+        mix[start : start + len(tone)] += tone[:, None]

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from render.colour import Colour
+from render.draw.shapes import Shape
+from render.schema.colours import ColourKind
+from render.schema.containers import ListOf, Maybe
+from render.schema.extents import Extent
+from render.schema.sections import key
+from render.style.context import MarkContext
+from render.style.placing import PAGE_POINT, PageLayer, page_point, rules
+
+
+class Rule(PageLayer):
+    """A line on the page, or a frame along its margins."""
+
+    points: tuple[tuple[float, float], ...] | None = key(
+        Maybe(ListOf(PAGE_POINT, fewest=2)),
+        None,
+        "Shares of the page's sides, from its bottom left. With none, it is a frame.",
+    )
+    color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
+    width: float = key(
+        Extent(0, 1, share=True, usual=(0, 0.01)), "0.12%", "As a share of the shorter side."
+    )
+
+    @property
+    def uses_margin(self) -> bool:
+        return self.points is None
+
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        box = context.view.box
+        line = context.margins.inside(box).corners
+        if self.points:
+            line = [page_point(box, shares) for shares in self.points]
+        colour = self.color or context.theme.ink
+        yield rules(context.view, [line], colour, self.width * box.shorter, not self.points)
