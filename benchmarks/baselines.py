@@ -38,6 +38,21 @@ def walk(rank=label, limit=10**7):
     return path
 
 
+def walk_by_seen():
+    """OEIS A329520: the fewest visited neighbours, with up to four counting alike."""
+    visited = {(0, 0)}
+    x = y = 0
+
+    def rank(square):
+        x, y = square
+        return max(4, sum((x + a, y + b) in visited for a, b in KNIGHT)), label(x, y)
+
+    while free := [(x + a, y + b) for a, b in KNIGHT if (x + a, y + b) not in visited]:
+        x, y = square = min(free, key=rank)
+        visited.add(square)
+    return len(visited) - 1
+
+
 def red_black_in_python(size):
     half = size // 2
     span = range(-half, half + 1)

@@ -136,6 +136,23 @@ def walk():
     faster("the same, with loading numba", cold, "plain Python", python, None)
 
 
+def rules():
+    plain = task("plain_ruled_walk")
+    faster(
+        "`rank: max(seen, 4)`, 513,316 moves", task("ruled_walk", runs=3), "plain Python", plain, 20
+    )
+    for job, keys in (("knight", {}), ("Manhattan walk", {"choose": "manhattan"})):
+        walk = scene("plain.json", simulation=keys, outputs="json")
+        ours, theirs = render(walk, runs=9), first_release(walk, runs=9)
+        within(f"the {job}, as JSON", ours, "0.1", theirs, 1)
+    king = {"piece": "king", "rank": ["divisors(label)", "-label"]}
+    under(
+        "A336092, as CSV and PNG",
+        render(scene("king.json", simulation=king, outputs=["csv", "png"])),
+        500,
+    )
+
+
 def huge():
     for size, name, megabytes in ((31_623, "10⁹", 2000), (100_001, "10¹⁰", 1000)):
         game = scene("huge.json", simulation={**FACTIONS, "board": {"size": size}})
@@ -344,6 +361,7 @@ JOBS = [
     png,
     factions,
     walk,
+    rules,
     huge,
     poster,
     looks,

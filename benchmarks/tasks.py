@@ -124,6 +124,16 @@ def grid_factions(size):
     return timed(lambda: play(size))
 
 
+def ruled_walk():
+    simulation = {"rank": "max(seen, 4)"}
+    render.simulate({"simulation": {**simulation, "limit": 50_000}})  # loads numba
+    return timed(lambda: render.simulate({"simulation": simulation}))
+
+
+def plain_ruled_walk():
+    return timed(baselines.walk_by_seen)
+
+
 def python_walk():
     return timed(lambda: baselines.walk(baselines.by_manhattan))
 

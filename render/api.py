@@ -30,6 +30,7 @@ from render.scene.printing import scene_yaml
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.sim import run
+from render.sim.own_numbers import with_tables
 
 _PYTHON = Place("")
 
@@ -106,21 +107,27 @@ class Run:
 
     @property
     def factions(self) -> Array:
-        """Each step's place in the list of factions; all 0 for a walk."""
+        """Each step's place in the list of factions or walkers; all 0 for a lone walker."""
         return self._run.table.players.copy()
+
+    @property
+    def complexity(self) -> float:
+        """From 0 to 1: low for a plain board and for noise, and high for structure."""
+        return self._run.complexity
 
     def __repr__(self) -> str:
         return f"<render.Run {self._run.summary}>"
 
 
 def _changes(values: Mapping[str, Any]) -> list[Change]:
-    return [Change(path, to_node(value, _PYTHON), _PYTHON) for path, value in values.items()]
+    tabulated = with_tables(values)
+    return [Change(path, to_node(value, _PYTHON), _PYTHON) for path, value in tabulated.items()]
 
 
 def load(scene: Loadable, set: Mapping[str, Any] = {}) -> Scene:
     """From a file, a preset's name, an output with a recipe, or a mapping like a scene file's."""
     if isinstance(scene, Mapping):
-        source = load_tree(to_node(dict(scene), _PYTHON), Path("scene"))
+        source = load_tree(to_node(with_tables(scene), _PYTHON), Path("scene"))
     else:
         source = load_named(os.fspath(scene))
     return Scene(source.changed(_changes(set)))

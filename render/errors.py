@@ -59,6 +59,10 @@ class SceneError(RenderError):
     exit_status = 2
 
 
+class MeaninglessError(SceneError):
+    """Values that are each allowed mean nothing together. A sweep leaves such a variant out."""
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     """Turn anything that goes wrong into a RenderError. RENDER_DEBUG=1 lets tracebacks out."""

@@ -22,7 +22,7 @@ from render.production import Production
 from render.report import Drawing, listener, listening
 from render.scene.scene import Scene
 from render.sim.run import require_rows
-from render.style.facts import filled_in
+from render.style.facts import filled_in, names_in
 from render.style.timing import Instant
 from render.version import VERSION
 
@@ -125,9 +125,8 @@ class LocalArtwork:
             if "{" in words or "}" in words:
                 stage = production.shot(index, None).stages[0]
                 step = int(stage.steps_at(Instant.at(caption.time)))
-                words = filled_in(
-                    words, {**stage.edition, **stage.subject.run.captions(step)}
-                ).words
+                facts = stage.subject.run.told(names_in(words), step)
+                words = filled_in(words, {**stage.edition, **facts}).words
             offset = production.timeline.span(index).start
             start = offset + caption.time
             if shown and shown[-1][2] == words and abs(shown[-1][1] - start) < 1e-6:

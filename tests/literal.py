@@ -1,7 +1,8 @@
 """Each rule written as slowly and plainly as its definition. Shares no code with the product."""
 
+from collections import Counter
 from functools import cache
-from itertools import count
+from itertools import count, product
 
 LEAPERS = {
     "wazir": [(0, 1)],
@@ -80,6 +81,8 @@ class Numbering:
         x, y = cell
         if self.kind == "diagonal":
             return x >= 0 and y <= 0 and (size is None or max(x, -y) < size)
+        if size and size % 2 == 0:
+            return 1 - size // 2 <= min(cell) and max(cell) <= size // 2
         return size is None or distance("chebyshev", self.kind, cell) <= size // 2
 
     def within(self, size):
@@ -140,6 +143,95 @@ def walk(kind, size, piece, start, choose, backtrack, limit):
         else:
             way.pop()
         path.append(way[-1])
+
+
+def offered(kind, walker, here, is_free, is_open):
+    """The squares that a walker may choose from, and its single leaps."""
+    piece, reach = walker["piece"], walker["reach"]
+    leaps, rides = moves(piece, kind, LEAPERS), moves(piece, kind, RIDERS)
+    if "anywhere" in piece:
+        around = product(range(-reach, reach + 1), repeat=2)
+        leaps |= {leap for leap in around if 0 < distance("chebyshev", kind, leap) <= reach}
+    x, y = here
+    found = [
+        c for c in ((x + a, y + b) for a, b in leaps) if is_free(c) and is_open(c, leaps | rides)
+    ]
+    for a, b in rides:
+        for cell in ((x + n * a, y + n * b) for n in range(1, reach + 1)):
+            if is_free(cell) and is_open(cell, leaps | rides):
+                found.append(cell)
+                if not walker["jump"]:
+                    break
+            elif not is_free(cell) and not walker["jump"]:
+                break
+    return found, leaps | rides
+
+
+def ruled_walk(kind, size, walkers, visits, blocked, backtrack, limit, data):
+    """Labels count from 1. A walker's allow and ranks are Python, over the contract's names.
+
+    Gives (label, walker) for each row.
+    """
+    board = numbering(kind)
+    routes = [[board.cell(walker["start"] - 1)] for walker in walkers]
+    rows = [(walker["start"], number) for number, walker in enumerate(walkers)]
+    times = Counter(route[0] for route in routes)
+    way = list(routes[0])
+
+    def is_free(cell):
+        return (
+            board.holds(cell, size)
+            and times[cell] < visits
+            and board.index(cell) + 1 not in blocked
+        )
+
+    def names(cell, leaps, route):
+        (x, y), (here_x, here_y), (was_x, was_y) = cell, route[-1], route[-2:][0]
+        near = [(x + a, y + b) for a, b in leaps]
+        return {
+            "label": board.index(cell) + 1, "x": x, "y": y, "step": len(rows),
+            "manhattan": distance("manhattan", kind, cell),
+            "euclidean": distance("euclidean", kind, cell) ** 0.5,
+            "chebyshev": distance("chebyshev", kind, cell),
+            "times": times[cell],
+            "seen": sum(times[other] > 0 for other in near),
+            "exits": sum(map(is_free, near)),
+            "here": board.index(route[-1]) + 1, "dx": x - here_x, "dy": y - here_y,
+            "last_dx": here_x - was_x, "last_dy": here_y - was_y,
+            "data": data.get(board.index(cell) + 1),
+        }  # fmt: skip
+
+    def best(walker, route):
+        def is_open(cell, leaps):
+            known = names(cell, leaps, route)
+            if known["data"] is None and "data" in str([walker["allow"], walker["rank"]]):
+                return False
+            return eval(walker["allow"], known)
+
+        def order(cell):
+            ranks = [eval(text, names(cell, leaps, route)) for text in walker["rank"]]
+            if walker["choose"] != "lowest":
+                ranks += [distance(walker["choose"], kind, cell), distance("euclidean", kind, cell)]
+            return *ranks, board.index(cell)
+
+        cells, leaps = offered(kind, walker, route[-1], is_free, is_open)
+        return min(cells, key=order, default=None)
+
+    moving = list(range(len(walkers)))
+    while moving and len(rows) - len(walkers) < limit:
+        number = moving.pop(0)
+        if cell := best(walkers[number], routes[number]):
+            times[cell] += 1
+            way.append(cell)
+        elif backtrack and len(way) > 1:
+            way.pop()
+            cell = way[-1]
+        else:
+            continue
+        routes[number].append(cell)
+        rows.append((board.index(cell) + 1, number))
+        moving.append(number)
+    return rows
 
 
 def factions(kind, sides, size=None, window=None, limit=None):

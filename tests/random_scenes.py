@@ -18,7 +18,10 @@ from render.schema.extents import Extent
 from render.schema.paths import walk
 from render.schema.scalars import AmountKind, Flag, Name, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf, Record
+from render.sim.own_numbers import NumbersKind
 from render.sim.pieces import PIECES, PieceKind
+from render.sim.rule_names import RULE_NAMES
+from render.sim.walkers import RuleKind
 from render.style.fields import FIELDS
 from render.style.fonts import FontKind, WeightKind
 from render.style.marks.image import ImageKind
@@ -26,13 +29,15 @@ from render.style.timing import Fade, TimeKind
 
 # These are about files or time. Every other top-level key is about the picture, and is drawn.
 NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet"}
-NOT_THE_PICTURE |= {"animation", "shots", "sound"}
+NOT_THE_PICTURE |= {"sort", "top", "animation", "shots", "sound"}
 PICTURE_KEYS = [name for name in SCENE.section.keys if name not in NOT_THE_PICTURE]
 PARTS = {"panels", "layout", "overlay"}
 # Left to their defaults, these would make a scene slow, or empty.
 ALWAYS_GIVEN = {"limit", "simulation", "layers", "file", *PARTS}
 # These often hide a layer, or are refused.
-ODDS = {"from": 0.15, "until": 0.15, "fade": 0.15, "below": 0.1, "weight": 0.2, "italic": 0.2}
+TIMES = ("from", "until", "fade")
+ODDS = {**dict.fromkeys(TIMES, 0.15), "hatch": 0.6, "below": 0.3, "weight": 0.2, "italic": 0.2}
+ODDS |= {"allow": 0.2, "blocked": 0.2, "visits": 0.2, "walkers": 0.3, "backtrack": 0.2}
 LARGEST_WHOLE = 31
 _FORMULAS = ["noise(x / 5, y / 5)", "not prime(label)", "if(visited, step, 3)", "0 < island < 9"]
 
@@ -89,6 +94,10 @@ class Generator:
                 return chance.random() < 0.5
             case ColourKind():
                 return chance.choice(["red", "#0b0d17", "#27c4c4", "#ffffff80", "transparent"])
+            case RuleKind():
+                return chance.choice([*RULE_NAMES, "label % 3", "random < 0.8", "abs(dx) + 1"])
+            case NumbersKind():
+                return chance.sample(range(1, 60), chance.choice([1, 9, 30]))
             case FormulaKind():
                 return chance.choice([*FIELDS, "1", "x * y / 9", "x / y", *_FORMULAS])
             case PieceKind():
@@ -123,6 +132,7 @@ class Generator:
         for _ in range(5000):
             scene = self.section({name: SCENE.section.keys[name] for name in wanted})
             scene["animation"] = {"duration": 1, "tracks": {}}
+            self._mend(scene)
             with contextlib.suppress(render.SceneError):
                 visits = walk(SCENE, render.load(scene)._scene)
                 movable = [(v.path, v.kind) for v in visits if _is_of_the_picture(v.steps)]
@@ -132,6 +142,29 @@ class Generator:
         for _ in range(self.chance.randint(1, 2)):
             self._add_track(scene, movable)
         return scene
+
+    def _mend(self, scene):
+        """Keys that name something else would seldom be accepted if that were left to chance."""
+        simulation = scene["simulation"]
+        if simulation["kind"] == "route":
+            kept = self.chance.choice(["file", "labels", "cells"])
+            labels = simulation.pop("file")
+            simulation.pop("labels", None)
+            simulation.pop("cells", None)
+            simulation[kept] = [divmod(n, 7) for n in labels] if kept == "cells" else labels
+            if "columns" in simulation:
+                simulation["columns"] = ["label"]
+        for faction in simulation.get("factions", ()):
+            if "avoids" in faction:
+                faction["avoids"] = [faction.get("name")] if "name" in faction else []
+        for home in (scene["layers"], scene.get("overlay", [])):
+            for layer in list(home):
+                if "below" in layer:
+                    layer["below"] = f"above{len(home)}"
+                    home.append({"mark": "text", "name": layer["below"], "text": "Above"})
+                if layer["mark"] == "legend":
+                    name = layer.get("of", "keyed")
+                    scene["layers"].append({"mark": "dots", "name": name, "color": {"by": "x"}})
 
     def _add_track(self, scene, movable):
         tracks = scene["animation"]["tracks"]
@@ -170,5 +203,5 @@ def keys_within(kind, plain=None):
                     if (everything or name in plain) and (
                         kind is not SCENE or name in PICTURE_KEYS
                     ):
-                        yield section.__name__, name
+                        yield "Layer" if name in TIMES else section.__name__, name
                         yield from keys_within(key.kind, None if everything else plain[name])

@@ -70,9 +70,9 @@ def test_a_seeded_sample_of_a_huge_space():
 
 
 def test_all_variants_are_checked_before_any_is_drawn():
-    done = run(save({**BASE, "sweep": {"simulation.board.size": [5, 7, 8]}}), status=2)
-    assert "must be odd" in done.stderr
-    assert "in the variant with size 8" in done.stderr
+    done = run(save({**BASE, "sweep": {"simulation.board.size": [5, 7, 0]}}), status=2)
+    assert "board.size" in done.stderr
+    assert "in the variant with size 0" in done.stderr
     assert files() == ["scene.yaml"]
 
 
@@ -191,9 +191,9 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
         assert written(scene) == [path]
         assert file.read_bytes() == whole
     changed = scene.set({"simulation.limit": 31})
-    assert written(changed) == [path]
+    assert written(changed) == ([] if ending == "srt" else [path])
     monkeypatch.setattr("render.pipeline.VERSION", "9.9")
-    assert written(changed) == ([] if ending in ("csv", "json", "srt") else [path])
+    assert written(changed) == ([] if ending in ("csv", "json", "srt", "bfile") else [path])
 
 
 def test_a_killed_batch_resumes_to_the_same_result():

@@ -51,7 +51,7 @@ def test_programs_agree_with_arrays(compiled):
         values = {name: np.array([float(chance.randint(-4, 6))]) for name in NAMES}
         program = programs.compile_formulas([formula], NAMES)
         program.named[:] = [values[name][0] for name in NAMES]
-        has_value = kernel(program, big=compiled)
+        has_value = kernel(program, 0, 1, big=compiled)
         try:
             expected = evaluate(formula, values.get, NOWHERE)
         except SceneError:
@@ -68,7 +68,7 @@ def test_programs_agree_with_arrays(compiled):
 def test_several_formulas_leave_their_results_in_order():
     program = programs.compile_formulas([parsed("a // 2"), parsed("b % -3"), parsed("2^53")], NAMES)
     program.named[:] = [-7, 7]
-    assert programs.run(program)
+    assert programs.run(program, 0, 3)
     assert program.stack[:3].tolist() == [-4, -2, 2**53]
 
 
@@ -87,7 +87,7 @@ def in_a_kernel(compiled):
         results = []
         for pair in np.broadcast(a, b):
             program.named[:] = pair
-            assert kernel(program, big=compiled)
+            assert kernel(program, 0, 1, big=compiled)
             results.append(program.stack[0])
         return np.array(results)
 

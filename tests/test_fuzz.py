@@ -5,6 +5,7 @@ Refusing everything would pass that, so each fuzzer also counts what was accepte
 
 import contextlib
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -250,13 +251,14 @@ TRACKED = ["reveal", "camera", "canvas", "opacity", "width", "color", "phase"]
 def test_a_scene_that_is_accepted_renders(seed):
     generator = Generator(seed, extremes=True)
     scene = generator.scene()
-    scene["animation"]["duration"] = 0.1
     ending = generator.chance.choice(list(FORMATS))
     size = generator.chance.choice(["2x2", "60x34", "2x90"])
+    scene["animation"]["captions"] = {0: "A caption."}
+    scene["outputs"] = {"format": ending, **({"fps": 3} if "fps" in FORMATS[ending].keys else {})}
     try:
-        (path,) = render.write(render.load(scene), formats=[ending], size=size)
+        (path,) = render.write(render.load(scene), size=size)
     except render.RenderError as error:
-        assert "the formula" in error.cause, json.dumps(scene)
+        assert re.search("the formula|leave no room", error.cause), json.dumps(scene)
         return
     assert path.stat().st_size
     yield ending

@@ -13,13 +13,9 @@ from helpers import run, save
 
 import render
 from render import limits
-from render.errors import Place
-from render.formulas.parsing import FormulaKind
 from render.lattices import Box
-from render.schema.nodes import to_node
-from render.sim import playing, territory, walk, walking
+from render.sim import playing, ruled_walking, territory, walking
 from render.sim.board import Region
-from render.sim.kernels.candidates import RULE_NAMES
 from render.sim.kernels.indexing import index_of
 from render.sim.numberings import NUMBERINGS
 
@@ -29,7 +25,7 @@ BOARDS = ["spiral", "diamond", "diagonal", "hex"]
 @pytest.fixture(params=["plain", "compiled"])
 def engine(request, monkeypatch):
     compiled = request.param == "compiled"
-    for kernel in (walking._WALK, walking._RANKED_WALK, walking._REHASH, playing._PLAY):
+    for kernel in (walking._WALK, ruled_walking._WALK, walking._REHASH, playing._PLAY):
         monkeypatch.setattr(kernel, "loaded", compiled)
     monkeypatch.setattr(walking, "_LEAPS_BEFORE_COMPILING", 10**6)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
@@ -188,29 +184,52 @@ def test_pieces_are_tallied_into_bins_of_any_size(kind):
         assert np.array_equal(result.territory.tally(result.region, box, level), expected)
 
 
-def ranked(*texts, **settings):
-    rank = [FormulaKind(RULE_NAMES).read(to_node(text, Place("")), "rank") for text in texts]
-    simulation = render.load({"simulation": {"kind": "walk", **settings}})._scene.simulation
-    return walk.WalkRun(simulation, *walking.play(simulation, rank))
+ALLOWS = ["1", "1", "label % 3", "dx != last_dx or dy != last_dy", "exits > 1", "data < 7"]
+ALLOWS += ["(x + y + step) % 4", "abs(label - here) > 2", "not seen > 5"]
+RANKS = ["exits", "-seen", "times", "euclidean", "manhattan - chebyshev", "label % 5", "data"]
+RANKS += ["abs(dx - last_dy)", "(x * y + step) // 3 % 2", "abs(label - here)"]
 
 
-def test_a_rank_reaches_the_kernel_as_a_program(engine):
-    # OEIS A362027, by Scott R. Shannon: the knight goes to the label nearest its own.
-    result = ranked("abs(label - here)")
-    assert result.table.labels[:10].tolist() == [1, 10, 3, 6, 9, 12, 15, 18, 7, 4]
-    assert (result.facts["squares"], result.facts["last"]) == (130, 50)
+def random_walker(chance):
+    is_anywhere = chance.random() < 0.15
+    return {
+        "piece": random_piece(chance, riders=True) + ["anywhere"] * is_anywhere,
+        "start": chance.randint(1, 4),
+        "choose": chance.choice(["lowest", "lowest", "euclidean", "manhattan", "chebyshev"]),
+        "allow": chance.choice(ALLOWS),
+        "rank": chance.sample(RANKS, chance.randint(0, 2)),
+        "reach": chance.randint(1, 2 if is_anywhere else 4),
+        "jump": chance.random() < 0.5,
+    }
 
 
-def test_ranks_are_compared_in_order_and_ties_fall_to_choose(engine):
-    assert ranked("0").facts["last"] == 2084
-    assert ranked("-dx", "dy * step", limit=3).table.cells[-1].tolist() == [6, -3]
-    # OEIS A326924: by Euclidean distance, the knight is trapped after 22,325 moves.
-    assert ranked("x * x + y * y").facts["moves"] == 22_325
+@pytest.mark.parametrize("seed", range(100))
+def test_walks_with_rules_match_the_literal_rule(engine, seed):
+    chance = random.Random(seed)
+    kind = chance.choice(BOARDS)
+    size = chance.choice([None, 9, 15] if kind == "hex" else [None, 8, 9, 14])
+    walkers = [random_walker(chance) for _ in range(chance.choice([1, 1, 2, 3]))]
+    visits = chance.choice([1, 1, 2, 3])
+    rules = {
+        "visits": visits,
+        "blocked": chance.sample(range(5, 60), chance.choice([0, 9])),
+        "backtrack": len(walkers) == visits == 1 and chance.random() < 0.6,
+        "limit": chance.choice([0, 25, 60, 60]),
+    }
+    data = {label: chance.randint(0, 9) for label in chance.sample(range(1, 400), 330)}
+    # A later walker leaves out whatever it has in common with the walk.
+    own = [{k: v for k, v in w.items() if v != walkers[0][k]} for w in walkers]
+    simulation = {**walkers[0], **rules, "board": {"kind": kind, "size": size}}
+    simulation["walkers"] = own if len(own) > 1 else []
+    result = render.simulate({"simulation": simulation, "data": data})
+    found = list(zip(result.labels.tolist(), result.factions.tolist(), strict=True))
+    assert found == literal.ruled_walk(kind, size, walkers, data=data, **rules)
 
 
-def test_a_rank_with_no_value_names_the_square(engine):
-    with pytest.raises(render.SceneError, match="no value on square 12"):
-        ranked("1 / (label - 12)")
+@pytest.mark.parametrize("kind", ["spiral", "diamond", "diagonal"])
+@pytest.mark.parametrize("size", [2, 8, 70])
+def test_factions_on_an_even_board(engine, kind, size):
+    assert_same_game(kind, [(["knight"], [1]), (["zebra"], [0])], size=size)
 
 
 def test_an_even_region_is_the_spirals_first_labels():

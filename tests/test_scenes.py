@@ -78,7 +78,7 @@ def test_an_error_shows_the_file_line_column_cause_and_fix():
         ("simulation: {window: 9, board: {size: 9}}", "1:22", "remove one"),
         ("simulation: {factions: [a, {name: b, avoids: [c]}]}", "1:46", "no such faction"),
         ("simulation: {factions: [red, Red]}", "1:30", "two factions are named"),
-        ("simulation: factions\nlayers: [arrows]", "2:10", "needs a walk"),
+        ("simulation: factions\nlayers: [fill]", "2:10", "needs a walk"),
         ("simulation: factions\ncamera: {center: follow}", "2:18", "only a walker"),
         ("layers: [{color: {hue: [0, 1], palette: night}}]", "1:41", "not both"),
         ("layers: [{color: oragne}]", "1:18", 'did you mean "orange"?'),
@@ -98,7 +98,7 @@ def test_an_error_shows_the_file_line_column_cause_and_fix():
         ("animation: {tracks: {layers.path.width: [1, -1]}}", "1:45", "out of range"),
         ("animation: {duration: 2}\noutputs: [{time: 3}]", "2:18", "after the animation ends"),
         ("layers: [dots, dots]\nset: {layers.dots.width: 1}", "2:7", "give each a name"),
-        ("set: {canvas.margin.left: 1}", "1:7", "end the path at canvas.margin"),
+        ("set: {camera.rotate.left: 1}", "1:7", "end the path at camera.rotate"),
         ("extends: wavvy", "1:10", 'did you mean "wavy"?'),
         ("extends: scene.yaml", "1:10", "goes in a circle"),
     ],
@@ -192,7 +192,8 @@ def test_a_palette_set_later_replaces_the_hue():
 def test_a_preset_is_short_and_prints_as_itself(preset):
     scene = render.load(preset)
     assert load(scene.to_yaml()) == scene == pickle.loads(pickle.dumps(scene))
-    assert len(preset.read_text().splitlines()) < 30
+    is_composed = scene._scene.shots or scene._scene.panels
+    assert len(preset.read_text().splitlines()) < (80 if is_composed else 30)
 
 
 @pytest.mark.parametrize(

@@ -42,13 +42,21 @@ class Variant(NamedTuple):
     n: int
     look: str
     delivery: int
+    # The fact that the sweep is sorted by.
+    score: float | None
     # An earlier variant that looks the same.
     same_as: Variant | None = None
 
     @property
     def flat_facts(self) -> dict[str, Any]:
         counts = {f"counts.{name}": n for name, n in self.facts.get("counts", {}).items()}
-        return {**{k: v for k, v in self.facts.items() if k != "counts"}, **counts}
+        walkers = {
+            f"walkers.{name}.{fact}": value
+            for name, own in self.facts.get("walkers", {}).items()
+            for fact, value in own.items()
+        }
+        plain = {name: value for name, value in self.facts.items() if not isinstance(value, dict)}
+        return {**plain, **counts, **walkers}
 
     def captions(self, planned: PlannedScene) -> list[str]:
         return [f"{key}: {value}" for key, value in zip(planned.keys, self.values, strict=True)]
@@ -68,6 +76,14 @@ def write_catalogue(planned: PlannedScene, variants: Sequence[Variant], threads:
             write(planned, variants, staged)
         listener().wrote(path)
     _warn_of_stale_files(planned, variants)
+
+
+def _tile_captions(planned: PlannedScene, variant: Variant) -> list[str]:
+    """Sorted tiles are out of order, so each says which it is."""
+    order = planned.scene.sort
+    if order is None or variant.score is None:
+        return variant.captions(planned)
+    return [f"no. {variant.n}, {order.fact} {variant.score}", *variant.captions(planned)]
 
 
 def _with_twins(planned: PlannedScene, variants: Sequence[Variant]) -> list[Variant]:
@@ -114,15 +130,18 @@ def _write_manifest(planned: PlannedScene, variants: Sequence[Variant], path: Pa
     import csv
 
     facts = list(dict.fromkeys(name for variant in variants for name in variant.flat_facts))
+    order = planned.scene.sort
+    scores = [order.fact] if order and order.fact not in facts else []
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(inert, ["file", *planned.paths, *facts, "n", "same_as"]))
+        writer.writerow(map(inert, ["file", *planned.paths, *facts, "n", "same_as", *scores]))
         for variant in variants:
             rest = [
                 *map(inert, variant.values),
                 *(variant.flat_facts.get(name, "") for name in facts),
                 variant.n,
                 variant.same_as.n if variant.same_as else "",
+                *[variant.score] * len(scores),
             ]
             writer.writerows([name, *rest] for name in variant.files)
 
@@ -144,7 +163,7 @@ def _index_lines(planned: PlannedScene, variants: Sequence[Variant]) -> Iterator
     yield f"<title>{escape(planned.name)}</title>\n<style>\n{INDEX_SIGNATURE}{_STYLE}</style>"
     yield f"<h1>{escape(planned.name)}</h1>\n<main>"
     for variant in (variant for variant in variants if variant.files):
-        caption = escape(", ".join(variant.captions(planned)))
+        caption = escape(", ".join(_tile_captions(planned, variant)))
         images = [f".previews/{variant.preview}"] if variant.preview else variant.files
         yield "<figure>"
         if image := next((name for name in images if name.endswith(_IMAGES)), None):
@@ -163,12 +182,13 @@ def _write_sheet(
 ) -> None:
     previews = planned.folder / ".previews"
     cards = [
-        Card(previews / v.preview if v.preview else None, v.captions(planned)) for v in variants
+        Card(previews / v.preview if v.preview else None, _tile_captions(planned, v))
+        for v in variants
     ]
     scene = planned.scene
     if not isinstance(scene.sheet, bool) and scene.sheet.columns:
         columns = scene.sheet.columns
-    elif len(planned.axes) > 1 and scene.sample is None:
+    elif len(planned.axes) > 1 and not (scene.sample or scene.sort or planned.left_out):
         columns = columns_for(len(cards), table_row=planned.axes[-1].length)
     else:
         columns = columns_for(len(cards), table_row=None)

@@ -15,19 +15,20 @@ from render.batch.claims import Claims
 from render.batch.jobs import Job, Target
 from render.batch.naming import short_keys, variant_name
 from render.draw.viewport import Page
-from render.errors import Place, SceneError
+from render.errors import MeaninglessError, Place, RenderError, SceneError, counted
 from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.measures import Size, scaled
 from render.export.output import Output
 from render.export.still import Still
-from render.report import listener
+from render.report import Listener, listener, listening
 from render.scene.advice import Advice
 from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene
-from render.scene.sweep import SweepSample, at_random, changes_of, combinations
+from render.scene.sweep import Order, at_random, changes_of, combinations
 from render.schema.files import opening
 from render.schema.nodes import spelled, to_node
 from render.schema.paths import Change
+from render.sim.run import Simulation
 
 PREVIEW_SIDE = 480
 # A film's preview is from this far in, where a draw-on has much to show and a loop is under way.
@@ -51,34 +52,72 @@ class PlannedScene:
         self.folder = request.folder
         if self.axes:
             self.folder /= self.name
-        if self.axes and self.scene.sample and self.scene.sample.distinct and not request.checking:
-            self.combinations = self._distinct(self.scene.sample)
+        # Those that have an edition's numbers. `top` may leave fewer in `combinations`.
+        self.numbered = self.combinations
+        self.scores: dict[int, float] = {}
+        self.left_out = 0
+        if self.axes:
+            self.numbered = self.combinations = self._picked()
+        if self.axes and self.scene.sort and not request.checking:
+            self.combinations = self._sorted(self.scene.sort)
 
-    def _distinct(self, sample: SweepSample) -> list[int]:
-        """Each pick is drawn small, and passed over if it looks like an earlier one."""
-        from render.likeness import Looks, delivery, look_of
-        from render.production import Production
+    def _picked(self) -> Sequence[int]:
+        sample = self.scene.sample
+        is_distinct = sample and sample.distinct and not self.request.checking
+        if not (is_distinct or any("simulation" in path for path in self.paths)):
+            return self.combinations
+        order = at_random(self.axes, sample.seed) if sample else iter(self.combinations)
+        count = len(self.combinations)
+        meaningful = self._meaningful(islice(order, _TRIES_A_PICK * count))
+        if is_distinct:
+            meaningful = _distinct(meaningful, count)
+        return sorted(combination for combination, _ in self._counted(meaningful, count))
 
-        looks = Looks()
-        picked: list[int] = []
-        production = None
-        for combination in islice(at_random(self.axes, sample.seed), _TRIES_A_PICK * sample.count):
-            scene = self._variant(changes_of(self.axes, combination), n=1).scene
-            production = production.changed(scene) if production else Production(scene)
-            if looks.twin(combination, look_of(production), delivery(scene)) is None:
-                picked.append(combination)
-            listener().progress("picking", len(picked), sample.count)
-            if len(picked) == sample.count:
-                break
-        else:
-            listener().warn(
-                f"only {len(picked)} variants that look different were found, of the "
-                f"{sample.count} asked for: sweep more values"
+    def _meaningful(self, order: Iterator[int]) -> Iterator[tuple[int, Scene]]:
+        for combination in order:
+            try:
+                yield combination, self._variant(changes_of(self.axes, combination), n=1).scene
+            except MeaninglessError as error:
+                self.left_out += 1
+                self._nonsense = error
+
+    def _counted(
+        self, picks: Iterator[tuple[int, Scene]], count: int
+    ) -> Iterator[tuple[int, Scene]]:
+        found = 0
+        for found, pick in enumerate(islice(picks, count), 1):
+            listener().progress("picking", found, count)
+            yield pick
+        if self.left_out and not found:
+            raise self._nonsense
+        if self.left_out:
+            listener().note(
+                f"{self.name}: left out {counted(self.left_out, 'combination')} with no meaning: "
+                f"{self._nonsense.cause}"
             )
-        return sorted(picked)
+
+    def _sorted(self, order: Order) -> list[int]:
+        """Each is played. One that cannot be comes last, and fails again if it is drawn."""
+        known: dict[Simulation, float] = {}
+        for done, combination in enumerate(self.numbered):
+            listener().progress("searching", done, len(self.numbered))
+            job = self.job(combination)
+            simulation = job.scene.lead.simulation
+            try:
+                if simulation not in known:
+                    with listening(Listener()):
+                        run = simulation.run()
+                    known[simulation] = run.told([order.fact], run.steps)[order.fact]
+                self.scores[combination] = known[simulation]
+            except RenderError as error:
+                listener().warn(f"{job.name} comes last, since it cannot be played: {error.cause}")
+        sign = 1 if order.is_rising else -1
+        ranked = sorted(self.scores, key=lambda own: sign * self.scores[own])
+        failed = [own for own in self.numbered if own not in self.scores]
+        return [*ranked, *failed][: self.scene.top]
 
     def number(self, combination: int) -> int:
-        return bisect_left(self.combinations, combination) + 1
+        return bisect_left(self.numbered, combination) + 1
 
     @property
     def extras(self) -> list[Path]:
@@ -101,12 +140,12 @@ class PlannedScene:
         values = tuple(spelled(change.value) for change in changes)
         try:
             source = self.source.changed(changes)
-            scene = SCENE.read(source.tree, "").unswept().numbered(n, len(self.combinations))
+            scene = SCENE.read(source.tree, "").unswept().numbered(n, len(self.numbered))
             scene, outputs = chosen_outputs(scene, self.request, self.source.made_as)
         except SceneError as error:
             which = ", ".join(map(" ".join, zip(self.keys, values, strict=True)))
             cause = f"{error.cause} (in the variant with {which})"
-            raise SceneError(cause, error.fix, error.place) from None
+            raise type(error)(cause, error.fix, error.place) from None
         stem = variant_name(self.keys, [change.value for change in changes])
         targets = [Target(output, self._variant_path(output, stem)) for output in outputs]
         if self.scene.sheet:
@@ -116,12 +155,31 @@ class PlannedScene:
 
     def _own_path(self, output: Output) -> Path:
         stem = _stem_of(output) or self.source.name
-        return self.request.file or self.folder / f"{stem}{self.suffix}.{output.format}"
+        return self.request.file or self.folder / f"{stem}{self.suffix}.{output.ending}"
 
     def _variant_path(self, output: Output, stem: str) -> Path:
         if own := _stem_of(output):
             stem += f"_{own}"
-        return self.folder / f"{stem}.{output.format}"
+        return self.folder / f"{stem}.{output.ending}"
+
+
+def _distinct(picks: Iterator[tuple[int, Scene]], count: int) -> Iterator[tuple[int, Scene]]:
+    """Each pick is drawn small, and passed over if it looks like an earlier one."""
+    from render.likeness import Looks, delivery, look_of
+    from render.production import Production
+
+    looks = Looks()
+    found = 0
+    production = None
+    for combination, scene in picks:
+        production = production.changed(scene) if production else Production(scene)
+        if looks.twin(combination, look_of(production), delivery(scene)) is None:
+            found += 1
+            yield combination, scene
+    listener().warn(
+        f"only {found} variants that look different were found, of the {count} asked for: "
+        "sweep more values"
+    )
 
 
 def _stem_of(output: Output) -> str:

@@ -93,6 +93,7 @@ class _Batch:
                 planned.number(combination),
                 outcome.look,
                 hash(delivery(job.scene)),
+                planned.scores.get(combination),
             )
         self.overall.done += 1
         if self.overall.total > 1:
@@ -110,7 +111,7 @@ class _Batch:
                     with explained():
                         write_catalogue(
                             planned,
-                            [variants[key] for key in sorted(variants)],
+                            [variants[own] for own in planned.combinations],
                             self.workers.threads,
                         )
                 except RenderError as error:

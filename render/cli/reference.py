@@ -55,9 +55,10 @@ outputs:                    # render --list formats
 
 
 def _moves(moves: Moves) -> str:
-    verb, leaps = (
-        ("leaps", moves.leaps) if moves.leaps else ("rides, for factions only,", moves.rides)
-    )
+    if moves.is_anywhere:
+        return "for walks only: leaps to any square within its reach"
+    verb = "leaps" if moves.leaps else "rides"
+    leaps = moves.leaps or moves.rides
     return f"{verb} {' and '.join(str(list(leap)) for leap in leaps)}"
 
 

@@ -16,7 +16,7 @@ from render.export.recipe import Chunking, is_sealed, read_recipe
 from render.schema.containers import Maybe
 from render.schema.scalars import Name, Number, Text
 from render.schema.sections import Section, extra, key
-from render.sim.run import Run
+from render.sim.run import Run, Simulation
 
 if TYPE_CHECKING:
     from mmap import mmap
@@ -83,6 +83,13 @@ class Output(Section):
 
     def check_against(self, duration: float | None) -> None:
         """Refuse what the scene's animation, or its having none, rules out."""
+
+    def check_for(self, simulation: Simulation) -> None:
+        """Refuse what the scene's simulation rules out."""
+
+    @property
+    def ending(self) -> str:
+        return self.format
 
     def seconds(self, duration: float) -> float:
         """How long it is, in a scene of that duration."""

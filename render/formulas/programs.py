@@ -49,19 +49,18 @@ class Program(NamedTuple):
     operands: Any  # for each: its number, its name's place in `named`, its skip, or the seed
     named: Any  # the value of each name, which the kernel fills in
     stack: Any
-    results: int
+    starts: Any  # each formula's first instruction, and then the end of the last
 
 
 def compile_formulas(formulas: Sequence[Formula], names: Sequence[str]) -> Program:
-    instructions = [
-        step for formula in formulas for step in _postfix(formula.term, names, formula.seed)
-    ]
+    each = [_postfix(formula.term, names, formula.seed) for formula in formulas]
+    instructions = [step for steps in each for step in steps]
     return Program(
         codes=np.array([code for code, _ in instructions], np.int64),
         operands=np.array([operand for _, operand in instructions], np.float64),
         named=np.zeros(len(names)),
         stack=np.zeros(len(instructions)),
-        results=len(formulas),
+        starts=np.cumsum([0, *map(len, each)], dtype=np.int64),
     )
 
 
@@ -81,12 +80,13 @@ def _postfix(term: Term, names: Sequence[str], seed: int) -> list[tuple[int, flo
     return [*steps, (_CODES[term.operation.name], seed)]
 
 
-def run(program: Program) -> bool:
-    """Leave the results on the stack; or give False if some step has no finite value."""
+def run(program: Program, first: int, count: int) -> bool:
+    """Leave so many formulas' results on the stack; or give False if one has no finite value."""
     stack = program.stack
     top = -1
-    step = 0
-    while step < len(program.codes):
+    step = program.starts[first]
+    end = program.starts[first + count]
+    while step < end:
         code = program.codes[step]
         operand = program.operands[step]
         step += 1

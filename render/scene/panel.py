@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 from render import limits
 from render.draw.curve import STRAIGHT, Bend
+from render.errors import Place, SceneError
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import MappingNode, Plain
 from render.schema.paths import locate
 from render.schema.scalars import Amount, AmountKind, Whole
 from render.schema.sections import OneOf, Record, Section, extra, key
 from render.sim import SIMULATION
+from render.sim.data import Data, data_on
+from render.sim.own_numbers import Numbers, NumbersKind, within_scene
 from render.sim.run import Simulation
 from render.style.camera import Camera, Canvas
 from render.style.layer import Layer
@@ -45,17 +49,44 @@ class Panel(Section):
     seed: int = extra(
         Whole(0, 10**15, usual=(0, 100)), 0, "Another seed gives other noise, random and grain."
     )
+    data: Numbers | None = extra(
+        Maybe(NumbersKind()),
+        None,
+        "Values for squares, which formulas read as data: a table of label and value, or of x, y "
+        "and value. A list starts at the first label.",
+    )
 
     def resolved(self) -> Self:
-        simulation = self.simulation
+        simulation = self.simulation.given(self._data(), self.seed)
         self.camera.check(simulation)
         layers = tuple(layer.fitted_to(simulation).seeded(self.seed) for layer in self.layers)
         for layer in layers:
             layer.check_among(layers, simulation)
-        return self.replace(
+        panel = self.replace(
+            simulation=simulation,
             canvas=self.canvas.replace(background=self.canvas.background or simulation.ground),
             layers=layers,
         )
+        if self.data is None and (reader := next(panel._readers_of_data(), None)):
+            cause = "this formula reads data, and the scene has none"
+            raise SceneError(cause, "add it at the top level, like data: values.csv", reader)
+        return panel
+
+    def _data(self) -> Data | None:
+        if self.data is None:
+            return None
+        try:
+            return data_on(self.simulation.board.replace(size=None), self.data)
+        except SceneError as error:
+            raise within_scene(error, self.data, self.place("data")) from None
+
+    def _readers_of_data(self) -> Iterator[Place]:
+        if "data" in self.simulation.rule_names:
+            yield self.simulation.place()
+        for layer in self.layers:
+            for path, formula in layer.formulas.items():
+                if "data" in formula.names:
+                    yield layer.place(path.partition(".")[0])
 
     def idle_keys(self) -> dict[str, str]:
         idle: dict[str, str] = {}
@@ -63,7 +94,10 @@ class Panel(Section):
             own = layer.idle_keys_for(self.simulation)
             idle |= {f"layers.{index}.{path}": why for path, why in own.items()}
         formulas = (formula for layer in self.layers for formula in layer.formulas.values())
-        if not (self.canvas.grain or any(formula.is_random for formula in formulas)):
+        is_random = self.simulation.is_random or any(formula.is_random for formula in formulas)
+        if not any(self._readers_of_data()):
+            idle["data"] = "no formula reads it: try color: {by: data}"
+        if not (self.canvas.grain or is_random):
             idle["seed"] = "nothing here uses noise, random or grain"
         follows = self.camera.center == "follow"
         for name in ("reveal", "trail"):

@@ -15,7 +15,7 @@ from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry, WithParts
 from render.scene.shots import SHOTS, Shot
 from render.scene.sound import SOUNDS, Notes, Recording
-from render.scene.sweep import SWEEP, Axis, Sheet, SweepSample
+from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, Order, OrderKind, Sheet, SweepSample
 from render.scene.tableau import Tableau
 from render.scene.timeline import Timeline
 from render.schema.assets import Asset, assets_in, name_by_hash
@@ -98,6 +98,18 @@ class Scene(Tableau, _Origin):
         Either(Flag(), bool, Record(Sheet), MappingNode), False, "Add a contact sheet to a sweep."
     )
 
+    sort: Order | None = extra(
+        Maybe(OrderKind()),
+        None,
+        "A numeric fact, such as complexity. The manifest, index and sheet put the highest first; "
+        "with -moves, the lowest.",
+    )
+    top: int | None = extra(
+        Maybe(Whole(1, limits.VARIANTS, usual=(1, 50)), "all"),
+        None,
+        "With sort: every variant is played, and only this many are drawn.",
+    )
+
     def resolved(self) -> Self:
         scene = super().resolved()
         if self.shots:
@@ -106,6 +118,11 @@ class Scene(Tableau, _Origin):
         scene.timing.checked()
         for output in self.outputs:
             output.check_against(scene.duration)
+            output.check_for(scene.lead.simulation)
+        if self.sort:
+            self.sort.check(scene.lead.simulation, self.place("sort"))
+        if self.top and not self.sort:
+            raise self.error("top", "top needs a fact to sort by", "add one, like sort: complexity")
         timeline = scene.timeline
         if scene.animation:
             scene.timing.check_times()
@@ -137,10 +154,14 @@ class Scene(Tableau, _Origin):
 
     def idle_keys(self) -> dict[str, str]:
         idle = super().idle_keys()
-        if any(isinstance(own, Notes) and own.by.is_random for own in self.sound):
+        pitches = [own.by for own in self.sound if isinstance(own, Notes)]
+        if any(formula.is_random for formula in pitches):
             idle.pop("seed", None)
+        if any("data" in formula.names for formula in pitches):
+            idle.pop("data", None)
         if not self.sweep:
             idle["sample"] = "it picks from a sweep, and this scene has none"
+            idle["sort"] = idle["top"] = "it orders a sweep, and this scene has none"
             idle["sheet"] = "a sheet needs a sweep, and this scene has none"
         for index, output in enumerate(self.outputs):
             if "time" in output.keys and not self.changes_in_time:
@@ -153,7 +174,7 @@ class Scene(Tableau, _Origin):
             name = Path(output.name or "")
             if format_of(name) not in (None, type(output)):
                 fix = f"for that format, add format: {name.suffix[1:]}"
-                doubts[f"outputs.{index}.name"] = f"is written as {name}.{output.format}: {fix}"
+                doubts[f"outputs.{index}.name"] = f"is written as {name}.{output.ending}: {fix}"
         typed = self.typed_animation
         if typed and "duration" in typed.places and typed.duration != self.duration:
             doubts["animation.duration"] = "has no effect, since shots add up their own: remove it"
@@ -191,7 +212,7 @@ class Scene(Tableau, _Origin):
         return axes
 
     def unswept(self) -> Self:
-        return self.replace(sweep=(), sample=None, sheet=False)
+        return self.replace(sweep=(), sample=None, sheet=False, sort=None, top=None)
 
     def plain(self) -> dict[str, Plain]:
         """Every value, defaults included, as data that loads as the same scene."""
@@ -202,7 +223,7 @@ class Scene(Tableau, _Origin):
     def written(self) -> dict[str, Plain]:
         """Like `plain`, with all that each panel and shot inherits."""
         unused = ["extends", "set"]
-        unused += [name for name in ("sweep", "sample", "sheet") if not getattr(self, name)]
+        unused += [name for name in SWEEP_KEYS if not getattr(self, name)]
         return {name: value for name, value in SCENE.write(self).items() if name not in unused}
 
     def portable(self) -> dict[str, Plain]:

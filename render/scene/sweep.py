@@ -8,16 +8,20 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from render import limits
-from render.errors import Place, SceneError, quoted
+from render.errors import Place, SceneError, quoted, suggestion
 from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_decimal_commas
 from render.schema.kind import Kind
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normal, spelled
 from render.schema.paths import Change, steps_of
 from render.schema.scalars import Flag, Number, Whole, parse_number, tidy
 from render.schema.sections import Record, Section, extra, key
 from render.schema.units import UNITS, split_unit
+from render.sim.run import Simulation
 
-_FIXED = ("sweep", "sample", "sheet", "extends", "set", "version", "edition")
+SWEEP_KEYS = ("sweep", "sample", "sheet", "sort", "top")
+_FIXED = (*SWEEP_KEYS, "extends", "set", "version", "edition")
+# The facts that need not be numbers.
+_WORDS = ("stop", "piece", "board", "size")
 
 
 class SweepSample(Section):
@@ -34,6 +38,30 @@ class Sheet(Section):
     columns: int = key(
         Whole(0, 1000, usual=(0, 12)), 0, "0 gives the last axis a row, or else a near square."
     )
+
+
+class Order(NamedTuple):
+    fact: str
+    is_rising: bool
+
+    def check(self, simulation: Simulation, place: Place) -> None:
+        known = [name for name in simulation.fact_names if name not in _WORDS]
+        if self.fact not in known:
+            cause = f"there is no numeric fact called {quoted(self.fact)} to sort by"
+            raise SceneError(cause, suggestion(self.fact, known), place)
+
+
+class OrderKind(Kind[Order]):
+    noun = "a fact's name"
+    example = "complexity or -moves"
+
+    def read(self, node: Node, where: str) -> Order:
+        text = normal(self.text_of(node, where)).replace("−", "-")
+        fact = text.lstrip("- ").removeprefix("counts.").removeprefix("walkers.")
+        return Order(fact, text.startswith("-"))
+
+    def write(self, value: Order) -> Plain:
+        return "-" * value.is_rising + value.fact
 
 
 class Steps(Section):

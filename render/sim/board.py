@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from render import limits
-from render.errors import SceneError
+from render.errors import MeaninglessError, SceneError
 from render.lattices import Box, Cell, Cells
 from render.lazy import Array, np
 from render.schema.containers import Maybe
@@ -93,10 +93,10 @@ class Board(Section):
 
     kind: str = key(Word("board", NUMBERINGS), "spiral", "The numbering.")
     size: int | None = key(
-        Maybe(Across()),
+        Maybe(Whole(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")),
         None,
         "Makes the board finite: a central square this many across (a hexagon on hex, the "
-        "corner on diagonal). Odd.",
+        "corner on diagonal). An even one runs from 1 - size/2 to size/2. Odd on hex.",
         "cells",
     )
     first: int = key(
@@ -104,6 +104,13 @@ class Board(Section):
         None,
         "The label of the first square: 1 for a walk and 0 for factions, unless given.",
     )
+
+    def resolved(self) -> Board:
+        if self.size and self.size % 2 == 0 and self.numbering.lattice.skew:
+            cause = "the size of a board of hexagons must be odd, so that it has a middle cell"
+            fix = f"use {self.size - 1} or {self.size + 1}"
+            raise MeaninglessError(cause, fix, self.place("size"))
+        return self
 
     @property
     def numbering(self) -> Numbering:

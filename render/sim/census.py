@@ -38,6 +38,11 @@ class Census:
         """For each label, the first row of the table that is on its square, or NONE."""
         return self._look_up(self._occupied.first_rows, labels, NONE)
 
+    def data(self, labels: Array) -> Array:
+        """NaN where there is none."""
+        data = self.run.simulation.data
+        return data.at(labels) if data else np.full(len(labels), np.nan)
+
     def visits(self, labels: Array, cells: Cells) -> Array:
         if self.run.territory:
             return np.asarray(self.owners(cells) != NONE)

@@ -16,6 +16,7 @@ from render.schema.scalars import Name, Whole
 from render.schema.sections import Record, Section, key
 from render.sim.board import Across, Region
 from render.sim.pieces import PIECES, Piece, PieceKind
+from render.sim.players import distinct_names, with_spares
 from render.sim.run import Player, Run, Simulation, Table, require_rows
 from render.sim.territory import Territory
 
@@ -25,8 +26,6 @@ _SPARE_COLOURS = (
     "1d1d24 c8402b 1f6f8b d9a441 4d7c4a 6d3f7d e58c8a 16264d "
     "8fc1b5 8a5a2b b9c24b c2478f 7b8794 5aa0e0 6b1f2a ef7d22"
 )
-# Colours whose channels are all within this many levels.
-_ALIKE = 40
 
 
 class Faction(Section):
@@ -43,7 +42,7 @@ class Faction(Section):
 
     def doubts(self) -> dict[str, str]:
         piece = normal(self.name).removesuffix("s")
-        if piece == "knight" or piece not in PIECES or "piece" in self.places:
+        if piece in ("knight", "anywhere") or piece not in PIECES or "piece" in self.places:
             return {}
         fix = f"to play that piece, write {{name: {self.name}, piece: {piece}}}"
         return {"name": f"is only a name, so this faction places knights: {fix}"}
@@ -52,7 +51,6 @@ class Faction(Section):
 class Factions(Simulation):
     """Factions take turns, each on the lowest free square that no faction it avoids attacks."""
 
-    ground = Colour.from_hex("#f4efe4")
     first_mark = "cells"
     has_routes = False
 
@@ -80,19 +78,19 @@ class Factions(Simulation):
             raise self.error("window", cause, "remove one, or set simulation.board.size to none")
         if not (board.size or self.window or self.limit):
             board = board.replace(size=_DEFAULT_SIZE)
-        names: dict[str, str] = {}
-        for index, faction in enumerate(self.factions):
-            name = faction.name or f"faction{index + 1}"
-            if normal(name) in names:
-                raise faction.error("name", f"two factions are named {quoted(name)}", "rename one")
-            names[normal(name)] = name
+        names = distinct_names(self.factions, "faction")
         named = zip(self.factions, names.values(), strict=True)
-        colours = _with_spares([faction.color or named_colour(name) for faction, name in named])
+        given = [faction.color or named_colour(name) for faction, name in named]
+        colours = with_spares(given, _SPARE_COLOURS)
         factions = tuple(
             faction.replace(name=name, avoids=_avoided(faction, name, names), color=colour)
             for faction, name, colour in zip(self.factions, names.values(), colours, strict=True)
         )
         return self.replace(board=board, factions=factions)
+
+    @property
+    def ground(self) -> Colour:
+        return Colour.from_hex("#f4efe4")
 
     @property
     def names(self) -> list[str]:
@@ -104,7 +102,7 @@ class Factions(Simulation):
 
     @property
     def fact_names(self) -> list[str]:
-        return ["stop", "pieces", "size", "board", "step", *map(normal, self.names)]
+        return ["stop", "pieces", "size", "board", "step", "complexity", *map(normal, self.names)]
 
     @property
     def kept(self) -> Region:
@@ -115,7 +113,7 @@ class Factions(Simulation):
         """In the end every square is taken or attacked, and a leaper attacks only so many."""
         lattice = self.board.numbering.lattice
         pieces = [faction.piece for faction in self.factions]
-        rides = any(piece.lines(lattice) for piece in pieces)
+        rides = any(piece.rides for piece in pieces)
         attacks = max(len(piece.leaps(lattice)) for piece in pieces)
         filled = 0 if rides and self.kept.finite else self.kept.squares // (1 + attacks)
         return min(filled, self.limit or filled)
@@ -129,24 +127,6 @@ class Factions(Simulation):
         ]
         territory, at_limit = play(armies, self.board.region, kept, self.limit)
         return FactionsRun(self, kept, territory, at_limit)
-
-
-def _with_spares(given: list[Colour | None]) -> list[Colour]:
-    """A faction with no colour takes the spare at its own place, unless that is like one in use."""
-    spares = [Colour.from_hex(digits) for digits in _SPARE_COLOURS.split()]
-    chosen = [colour for colour in given if colour]
-
-    def distance(spare: Colour) -> int:
-        return min((spare.difference(colour) for colour in chosen), default=255)
-
-    colours = [
-        colour or (spare if distance(spare) > _ALIKE else None)
-        for colour, spare in zip(given, spares, strict=False)
-    ]
-    unused = [spare for spare in spares if spare not in colours]
-    # Those that are distinct keep their order, and go first.
-    unused.sort(key=lambda spare: -min(distance(spare), _ALIKE + 1))
-    return [colour or unused.pop(0) for colour in colours]
 
 
 def _avoided(faction: Faction, own: str, names: dict[str, str]) -> tuple[str, ...]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from render.colour import Colour
 from render.lattices import Cells, Lattice, Points
@@ -13,6 +13,7 @@ from render.machine import require_memory
 from render.schema.scalars import Text
 from render.schema.sections import Record, Section, key
 from render.sim.board import Board, Region
+from render.sim.data import Data
 from render.sim.pieces import Piece
 from render.sim.territory import Territory
 
@@ -32,17 +33,45 @@ class Player(NamedTuple):
 
 
 class Simulation(Section):
-    ground: ClassVar[Colour]
     first_mark: ClassVar[str]
     # Whether its players move, and leave routes; or else place pieces, and hold a territory.
     has_routes: ClassVar[bool]
+    # These two are keys of the scene, which hands them over.
+    data: Data | None = None
+    seed = 0
 
     kind: str = key(Text(), None, "Which game is played.")
     board: Board = key(Record(Board, "kind"), None, "The numbered board.")
 
+    def _values(self) -> tuple[Any, ...]:
+        return *super()._values(), self.data, self.seed
+
+    def given(self, data: Data | None, seed: int) -> Self:
+        """A seed that it has no use for is left out, so that panels can still share one run."""
+        return self.replace(data=data, seed=seed if self.is_random else 0)
+
+    @property
+    def ground(self) -> Colour:
+        """The background, unless one is given."""
+        raise NotImplementedError
+
     @property
     def players(self) -> list[Player]:
         raise NotImplementedError
+
+    @property
+    def has_colours(self) -> bool:
+        """Whether its players have their own names and colours, as all but a lone walker do."""
+        return self.players[0].colour is not None
+
+    @property
+    def rule_names(self) -> set[str]:
+        """Those that its formulas read."""
+        return set()
+
+    @property
+    def is_random(self) -> bool:
+        return False
 
     @property
     def fact_names(self) -> list[str]:
@@ -72,7 +101,7 @@ class Table(NamedTuple):
 
 
 class Run:
-    """A finished simulation. `stop` is trapped, limit or full. `steps` is what reveal counts."""
+    """A finished simulation. `stop` is trapped, limit, full or end. Reveal counts `steps`."""
 
     simulation: Simulation
     region: Region
@@ -88,6 +117,17 @@ class Run:
     def starts(self) -> int:
         """The rows of the table that come before the first step."""
         return len(self.routes)
+
+    @property
+    def end_row(self) -> int:
+        """The first walker's last, or that of the last piece."""
+        if self.starts > 1:
+            return int(np.asarray(self.routes[0])[-1])
+        return self.steps + self.starts - 1
+
+    def is_spent(self, labels: Array, rows: int) -> Array:
+        """Which of these squares no walker may land on, after so many rows."""
+        return np.isin(labels, self.table.labels[:rows])
 
     def moves_made(self, walker: int, step: float) -> float:
         """How far one walker has come, once all of them together have made `step` moves."""
@@ -133,5 +173,16 @@ class Run:
         raise NotImplementedError
 
     def captions(self, step: int) -> dict[str, Any]:
-        """A value for each of the simulation's `fact_names`, with `step` steps shown."""
+        """A value for the simulation's `fact_names` but complexity, with `step` steps shown."""
         raise NotImplementedError
+
+    @cached_property
+    def complexity(self) -> float:
+        from render.sim.complexity import complexity_of
+
+        return complexity_of(self)
+
+    def told(self, names: Collection[str], step: int) -> dict[str, Any]:
+        """Like `captions`, with the complexity too if it is among `names`."""
+        asked = {"complexity": self.complexity} if "complexity" in names else {}
+        return {**asked, **self.captions(step)}

@@ -1,125 +1,126 @@
-"""A walk: one piece moves to the best square that it has not visited, until there is none."""
+"""A walk: a piece moves to the best square that is open to it, until there is none."""
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import Any
+from typing import Self
 
 from render import limits
-from render.colour import Colour
-from render.errors import counted
+from render.errors import MeaninglessError
 from render.lazy import Array, np
-from render.schema.containers import Maybe
-from render.schema.scalars import Flag, Whole, Word
-from render.schema.sections import key
-from render.sim.pieces import Piece, PieceKind
-from render.sim.run import Player, Run, Simulation, Table
+from render.schema.containers import ListOf
+from render.schema.scalars import Flag, Whole
+from render.schema.sections import Record, extra, key
+from render.sim.players import distinct_names
+from render.sim.routes import Moving, RouteRun, walkers_colours
+from render.sim.run import Player
+from render.sim.walkers import LABEL, Mover, Walker
 
-RULES = ("lowest", "euclidean", "manhattan", "chebyshev")
 
+class Walk(Mover, Moving):
+    """A piece moves to the best square that is open to it, until there is none. A square is free if
+    it is on the board, is not blocked and has visits left."""
 
-class Walk(Simulation):
-    """One piece moves to the best square that it has not visited, until there is none."""
-
-    ground = Colour.from_hex("#0b0d17")
-    first_mark = "path"
-    has_routes = True
-
-    piece: Piece = key(PieceKind(), "knight", "The piece that walks. Not a rider.")
-    start: int = key(
-        Maybe(Whole(-limits.LABEL.most, limits.LABEL, usual=(1, 200)), "auto"),
-        None,
-        "The label that it starts on; the first, unless given.",
-    )
-    choose: str = key(
-        Word("rule", RULES),
-        "lowest",
-        "The lowest label, or the square nearest to (0, 0). Ties go to the smaller Euclidean "
-        "distance, then the lower label.",
-    )
     backtrack: bool = key(
-        Flag(), False, "When trapped, retreat until a move is free. Each retreat is a move."
+        Flag(), False, "When trapped, retreat until a move is open. Each retreat is a move."
     )
     limit: int = key(
-        Whole(0, limits.MOVES, usual=(1, 20_000), unit="moves"), 2_000_000, "The most moves."
+        Whole(0, limits.MOVES, usual=(1, 20_000), unit="moves"),
+        2_000_000,
+        "The most moves, of all the walkers together.",
+    )
+    visits: int = extra(
+        Whole(1, limits.VISITS, usual=(1, 4)), 1, "For each square. A start is a visit."
+    )
+    blocked: tuple[int, ...] = extra(ListOf(LABEL, fewest=0), [], "Labels that no piece lands on.")
+    walkers: tuple[Walker, ...] = extra(
+        ListOf(Record(Walker, "name"), fewest=0, most=limits.WALKERS, naming=("name",)),
+        [],
+        "Several pieces, which move in turn. One with no move stops, and the rest go on.",
     )
 
-    def resolved(self) -> Walk:
-        if any(moves.rides for moves in self.piece.moves):
-            cause = f"a {self.piece.name} rides without end, so it cannot walk"
-            raise self.error("piece", cause, "use a leaper such as knight, or kind: factions")
+    def resolved(self) -> Self:
         board = self.board.counting_from(1)
-        start = board.first if self.start is None else self.start
+        walk = self.replace(board=board, start=board.first if self.start is None else self.start)
+        walk = walk.replace(walkers=walk._filled_in())
+        if self.backtrack and (self.walkers or self.visits > 1):
+            other = "walkers" if self.walkers else "more than one visit"
+            raise self.error("backtrack", f"a walk with {other} cannot backtrack", "remove one")
+        if min(self.blocked, default=board.first) < board.first:
+            cause = f"{min(self.blocked)} is off the board, whose first label is {board.first}"
+            raise self.error("blocked", cause, "remove it")
+        for mover in walk.movers:
+            walk._check_start(mover)
+            looks = mover.looks(board.numbering.lattice)
+            limits.LOOKS_AHEAD.enforce(looks, "use a smaller reach", mover.place("reach"))
+        return walk
+
+    def _filled_in(self) -> tuple[Walker, ...]:
+        names = list(distinct_names(self.walkers, "walker").values())
+        colours = walkers_colours(names, [walker.color for walker in self.walkers])
+        walkers = []
+        for walker, name, colour in zip(self.walkers, names, colours, strict=True):
+            inherited = {own: getattr(self, own) for own in walker.unset if own in Mover.keys}
+            walkers.append(walker.replace(name=name, color=colour, **inherited))
+        return tuple(walkers)
+
+    def _check_start(self, mover: Mover) -> None:
+        board = self.board
+        start = mover.start
+        owner = mover if "start" in mover.places else self
         if start < board.first:
             cause = f"the start {start} is off the board, whose first label is {board.first}"
-            raise self.error("start", cause, f"start on {board.first} or higher")
+            raise owner.error("start", cause, f"start on {board.first} or higher")
         x, y = board.numbering.cell(start - board.first)
         if not board.region.holds(x, y):
             cause = f"the start {start}, at ({x}, {y}), is off a board of size {board.size}"
-            raise self.error("start", cause, "use a lower start or a larger board")
-        return self.replace(board=board, start=start)
+            raise owner.error("start", cause, "use a lower start or a larger board")
+        if start in self.blocked:
+            cause = f"the start {start} is blocked"
+            raise MeaninglessError(cause, "unblock it, or start elsewhere", self.place("blocked"))
+
+    def idle_keys(self) -> dict[str, str]:
+        each = [Mover.idle_keys(mover) for mover in self.movers]
+        return {name: why for name, why in each[0].items() if all(name in own for own in each)}
+
+    @property
+    def movers(self) -> tuple[Mover, ...]:
+        return self.walkers or (self,)
+
+    @property
+    def rule_names(self) -> set[str]:
+        return {name for mover in self.movers for name in mover.names}
+
+    @property
+    def is_random(self) -> bool:
+        return any(formula.is_random for mover in self.movers for formula in mover.formulas)
 
     @property
     def players(self) -> list[Player]:
-        return [Player("", self.piece, None)]
-
-    @property
-    def fact_names(self) -> list[str]:
-        return "stop squares moves last x y highest start piece board step label".split()  # noqa: SIM905
+        named = [Player(walker.name, walker.reaching, walker.color) for walker in self.walkers]
+        return named or [Player("", self.reaching, None)]
 
     def run(self) -> WalkRun:
-        from render.sim.walking import play  # which checking a scene need not wait for
-
-        return WalkRun(self, *play(self, rank=()))
-
-
-class WalkRun(Run):
-    simulation: Walk
-    routes = (slice(None),)
-
-    def __init__(self, walk: Walk, path: Array, squares: int, at_limit: bool) -> None:
-        self.simulation = walk
-        self.region = walk.board.region
-        self.path = path
-        self.squares = squares
-        self.steps = len(path) - 1
-        self.revisits = squares < len(path)
-        if at_limit:
-            self.stop = "limit"
-        elif walk.backtrack and squares == self.region.squares:
-            self.stop = "full"
+        # Checking a scene need not wait for these.
+        if self.is_plain and self.visits == 1 and not (self.walkers or self.blocked):
+            from render.sim.walking import play
         else:
-            self.stop = "trapped"
+            from render.sim.ruled_walking import play
 
-    @cached_property
-    def table(self) -> Table:
-        _, _, indices = self.path.T
-        labels = indices + self.simulation.board.first
-        return Table(labels, self.path[:, :2], np.zeros(len(labels), np.uint8))
+        path, squares, at_limit = play(self)
+        stop = "trapped"
+        if at_limit:
+            stop = "limit"
+        elif self.backtrack and squares == self.board.region.squares:
+            stop = "full"
+        return WalkRun(self, path, squares, stop)
 
-    @property
-    def hull(self) -> Array:
-        return self.table.cells
 
-    @cached_property
-    def facts(self) -> dict[str, Any]:
-        labels = self.table.labels
-        x, y = self.table.cells[-1].tolist()
-        counts = {"stop": self.stop, "squares": self.squares, "moves": self.steps}
-        return {**counts, "last": int(labels[-1]), "x": x, "y": y, "highest": int(labels.max())}
+class WalkRun(RouteRun):
+    simulation: Walk
 
-    @property
-    def summary(self) -> str:
-        last = self.facts["last"]
-        moves = counted(self.steps, "move")
-        return {
-            "trapped": f"trapped at {last} after {moves}",
-            "limit": f"stopped by the limit of {moves}, at {last}",
-            "full": f"visited all {self.squares} squares in {moves}",
-        }[self.stop]
-
-    def captions(self, step: int) -> dict[str, Any]:
+    def is_spent(self, labels: Array, rows: int) -> Array:
         walk = self.simulation
-        label = int(self.table.labels[step])
-        given = {"start": walk.start, "piece": walk.piece.name, "board": walk.board.kind}
-        return {**self.facts, **given, "step": step, "label": label}
+        earlier = self.table.labels[:rows]
+        near = np.sort(earlier[np.isin(earlier, labels)])
+        visits = np.searchsorted(near, labels, "right") - np.searchsorted(near, labels)
+        return np.asarray((visits >= walk.visits) | np.isin(labels, walk.blocked))

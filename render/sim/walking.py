@@ -1,13 +1,9 @@
-"""Drives the walk's kernel, making room as the path grows."""
+"""Drives the plain walk's kernel, making room as the path grows."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from render.errors import SceneError
-from render.formulas.programs import compile_formulas
-from render.formulas.terms import Formula
 from render.lazy import Array, np
 from render.machine import require_memory
 from render.report import listener
@@ -15,12 +11,11 @@ from render.sim import kernels
 from render.sim.compiling import Kernel
 from render.sim.kernels import visited
 from render.sim.kernels import walk as kernel
-from render.sim.kernels.candidates import RULE_NAMES
 
 if TYPE_CHECKING:
     from render.sim.walk import Walk
 
-_RULES = {
+CHOICES = {
     "lowest": kernel.LOWEST,
     "euclidean": kernel.EUCLIDEAN,
     "manhattan": kernel.MANHATTAN,
@@ -31,7 +26,6 @@ _LEAPS_BEFORE_COMPILING = 240_000
 _LEAPS_BETWEEN_REPORTS = 8_000_000
 _BYTES_A_MOVE = 64
 _WALK = Kernel(kernel.walk)
-_RANKED_WALK = Kernel(kernel.ranked_walk)
 _REHASH = Kernel(visited.rehash)
 
 
@@ -43,30 +37,46 @@ class Walked(NamedTuple):
     at_limit: bool
 
 
-def play(walk: Walk, rank: Sequence[Formula]) -> Walked:
-    """`rank` is formulas of `RULE_NAMES`. The lowest square by those wins, and then `choose`."""
+def play(walk: Walk) -> Walked:
     walker = _walker(walk)
-    program = compile_formulas(rank, RULE_NAMES)
-    advance = _RANKED_WALK if rank else _WALK
-    extras = (program, np.zeros(len(rank))) if rank else ()
     leaps = len(walker.leaps)
     counts = walker.counts
     listener().progress("walking", 0, walk.limit)
     while True:
         moves = int(counts[kernel.MOVES])
-        big = advance.loaded or moves * leaps >= _LEAPS_BEFORE_COMPILING
-        budget = _LEAPS_BETWEEN_REPORTS if big else _LEAPS_BEFORE_COMPILING // 8
-        status = advance(walker, moves + 1 + budget // leaps, *extras, big=big)
+        big, batch = pace(_WALK, moves, leaps)
+        status = _WALK(walker, moves + batch, big=big)
         if status == kernels.NEEDS_ROOM:
             walker = _enlarged(walker, big)
         elif status == kernels.PAUSED:
             listener().progress("walking", int(counts[kernel.MOVES]), walk.limit)
-        elif status == kernels.NO_VALUE:
-            label = int(program.named[RULE_NAMES.index("label")])
-            raise SceneError(f"the rank has no value on square {label}", "keep divisors from 0")
         else:
             path = walker.path[: counts[kernel.MOVES] + 1]
             return Walked(path, int(counts[kernel.SQUARES]), status == kernels.AT_LIMIT)
+
+
+def pace(advance: Kernel, moves: int, cost: int) -> tuple[bool, int]:
+    """Whether to compile, and the moves to make before reporting. A move costs so many leaps."""
+    big = advance.loaded or (moves + 1) * cost >= _LEAPS_BEFORE_COMPILING
+    budget = _LEAPS_BETWEEN_REPORTS if big else _LEAPS_BEFORE_COMPILING // 8
+    return big, 1 + budget // cost
+
+
+def rehashed(table: Array, big: bool) -> Array:
+    require_memory(4 * table.nbytes, "this walk's visited squares", "lower simulation.limit")
+    larger = np.zeros((4 * len(table), 3), np.int64)
+    _REHASH(table, larger, big=big)
+    return larger
+
+
+def lengthened(path: Array, way_back: Array, depth: int, most: int) -> dict[str, Any]:
+    rows = min(8 * len(path), most)
+    require_memory(rows * _BYTES_A_MOVE, f"a walk of {rows:,} moves", "lower simulation.limit")
+    longer = np.empty((rows, path.shape[1]), np.int64)
+    longer[: len(path)] = path
+    longer_way = np.empty(rows, np.int64)
+    longer_way[:depth] = way_back[:depth]
+    return {"path": longer, "way_back": longer_way}
 
 
 def _walker(walk: Walk) -> kernel.Walker:
@@ -85,7 +95,7 @@ def _walker(walk: Walk) -> kernel.Walker:
         skew=numbering.lattice.skew,
         **walk.board.region.bounds._asdict(),
         first_label=walk.board.first,
-        choose=_RULES[walk.choose],
+        choose=CHOICES[walk.choose],
         backtrack=walk.backtrack,
         limit=walk.limit,
         path=path,
@@ -97,14 +107,6 @@ def _walker(walk: Walk) -> kernel.Walker:
 
 def _enlarged(walker: kernel.Walker, big: bool) -> kernel.Walker:
     if walker.counts[kernel.MOVES] + 1 < len(walker.path):
-        chunks = np.zeros((4 * len(walker.visited), 3), np.int64)
-        _REHASH(walker.visited, chunks, big=big)
-        return walker._replace(visited=chunks)
-    rows = min(8 * len(walker.path), walker.limit + 2)
-    require_memory(rows * _BYTES_A_MOVE, f"a walk of {rows:,} moves", "lower simulation.limit")
-    path = np.empty((rows, 3), np.int64)
-    path[: len(walker.path)] = walker.path
+        return walker._replace(visited=rehashed(walker.visited, big))
     depth = walker.counts[kernel.DEPTH]
-    way_back = np.empty(rows, np.int64)
-    way_back[:depth] = walker.way_back[:depth]
-    return walker._replace(path=path, way_back=way_back)
+    return walker._replace(**lengthened(walker.path, walker.way_back, depth, walker.limit + 2))

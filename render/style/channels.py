@@ -220,7 +220,7 @@ class ColourScale(Scale):
 
     @property
     def takes_players_colours(self) -> bool:
-        return self.by.term == "faction" and not (self.hue or self.palette)
+        return self.by.term in ("faction", "walker") and not (self.hue or self.palette)
 
     def idle_keys(self) -> dict[str, str]:
         idle = super().idle_keys()

@@ -124,6 +124,11 @@ def island(probe: Probe) -> Array:
     return probe.samples.of_squares(lambda squares: squares.census.islands(squares.labels))
 
 
+def data(probe: Probe) -> Array:
+    """The square's value in the scene's data. One with none is left undrawn."""
+    return probe.samples.of_squares(lambda squares: squares.census.data(squares.labels))
+
+
 FIELDS: dict[str, Callable[[Probe], Array]] = {
     field.__name__: field
     for field in (
@@ -143,6 +148,7 @@ FIELDS: dict[str, Callable[[Probe], Array]] = {
         visited,
         attacked,
         island,
+        data,
     )
 }
 CENTRED_FIELDS = ("manhattan", "euclidean", "chebyshev", "minkowski", "angle", "x", "y")

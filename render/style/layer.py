@@ -13,7 +13,7 @@ from render.formulas.parsing import FormulaKind
 from render.formulas.terms import Formula
 from render.lazy import Array, np
 from render.schema.containers import Maybe
-from render.schema.nodes import to_node
+from render.schema.nodes import Plain, to_node
 from render.schema.scalars import Amount, AmountKind, Name, Text, Word, tidy
 from render.schema.sections import Blendable, Section, extra, key
 from render.sim.run import Rows, Simulation
@@ -194,9 +194,9 @@ class Layer(Section):
             if (
                 isinstance(scale, ColourScale)
                 and scale.takes_players_colours
-                and not simulation.has_routes
+                and simulation.has_colours
             ):
-                why = "each faction has its own colour, unless there is a palette or a hue"
+                why = "each has its own colour, unless there is a palette or a hue"
                 idle[f"{name}.wave"] = idle[f"{name}.domain"] = idle[f"{name}.steps"] = why
         return idle
 
@@ -304,7 +304,7 @@ class DataLayer(SelectiveLayer):
     color: Colour | Scale | None = key(
         Maybe(COLOUR_CHANNEL, "auto"),
         None,
-        "auto is the factions' colours, or a wave over a walk.",
+        "auto is the factions' or walkers' colours, or a wave over a lone walk.",
     )
 
     def reads_rows(self, in_full: bool) -> bool:
@@ -333,8 +333,11 @@ class DataLayer(SelectiveLayer):
     def with_natural_colour(self, simulation: Simulation) -> Self:
         if self.color is not None:
             return self
-        natural = to_node(WAVY if simulation.has_routes else {}, self.place())
-        return self.replace(color=COLOUR_CHANNEL.read(natural, "").fitted_to(simulation))
+        natural: Plain = {}
+        if simulation.has_routes:
+            natural = {"by": "walker"} if simulation.has_colours else WAVY
+        scale = COLOUR_CHANNEL.read(to_node(natural, self.place()), "")
+        return self.replace(color=scale.fitted_to(simulation))
 
     def colours(
         self, context: MarkContext, samples: Samples, rows: Rows, auto: Rgba | None = None

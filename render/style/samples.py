@@ -107,6 +107,9 @@ class Squares(Samples):
     def of_squares(self, read: Callable[[Squares], Array]) -> Array:
         return read(self)
 
+    def lacks(self, field: str) -> Array | None:
+        return np.isnan(self.census.data(self.labels)) if field == "data" else None
+
     @property
     def walkers(self) -> Array:
         if not self.run.routes:
@@ -171,6 +174,10 @@ class Route(Samples):
     def of_squares(self, read: Callable[[Squares], Array]) -> Array:
         return np.asarray(read(self.table)[self.rows])
 
+    def lacks(self, field: str) -> Array | None:
+        lacking = self.table.lacks(field)
+        return None if lacking is None else lacking[self.rows]
+
 
 class _OnTheWay(Samples):
     """Samples between the squares of a route."""
@@ -194,7 +201,11 @@ class _OnTheWay(Samples):
         return None if lacking is None else self._from_start(lacking)
 
     def of_squares(self, read: Callable[[Squares], Array]) -> Array:
-        return self._between(self.route.of_squares(read).astype(np.float64))
+        values = self.route.of_squares(read).astype(np.float64)
+        between = self._between(values)
+        if np.isnan(values).any():  # a move to a square with no value keeps that of its start
+            return np.where(np.isnan(between), self._from_start(values), between)
+        return between
 
     def judged(self, verdict: Callable[[Samples], Array]) -> Array:
         return self._from_start(verdict(self.route))

@@ -103,7 +103,7 @@ class BoardSamples(Squares):
         return self.subject.rows
 
     def lacks(self, field: str) -> Array | None:
-        return ~self.occupied if field in self.subject.occupied_fields else None
+        return ~self.occupied if field in self.subject.occupied_fields else super().lacks(field)
 
     @cached_property
     def _owners(self) -> Array:
@@ -148,7 +148,7 @@ class SpiralSamples(BoardSamples):
         return self
 
     def lacks(self, field: str) -> Array | None:
-        return super().lacks(field) if field == "faction" else None
+        return super().lacks(field) if field in ("faction", "data") else None
 
     @property
     def walkers(self) -> Array:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from render.export.formats import (
     apng,
+    bfile,
     data,
     frames,
     gif,
@@ -41,8 +42,9 @@ FORMATS: dict[str, type[Output]] = {
     "srt": srt.Srt,
     "csv": data.Csv,
     "json": data.Json,
+    "bfile": bfile.BFile,
 }
-ALIASES = {"jpeg": "jpg", "tif": "tiff"}
+ALIASES = {"jpeg": "jpg", "tif": "tiff", "txt": "bfile", "b-file": "bfile"}
 OUTPUT = OneOf("format", FORMATS, FORMAT_KEYS, ALIASES)
 
 

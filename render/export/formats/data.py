@@ -16,7 +16,7 @@ _LEAST_BYTES_A_ROW = 12
 
 
 class Csv(Output):
-    """One row for each step: step, label, x, y, and faction where there are factions."""
+    """One row for each step: step, label, x, y, and the faction or walker where there are such."""
 
     chunking = None
     reads_rows = True
@@ -30,8 +30,9 @@ class Csv(Output):
         table = art.run.table
         names = np.array([inert(player.name) for player in art.run.simulation.players], object)
         headings = ["step", "label", "x", "y"]
-        if art.run.territory:
-            headings.append("faction")
+        is_named = art.run.simulation.has_colours
+        if is_named:
+            headings.append("faction" if art.run.territory else "walker")
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(headings)
@@ -42,7 +43,7 @@ class Csv(Output):
                     table.labels[start:end],
                     *table.cells[start:end].T,
                 ]
-                if art.run.territory:
+                if is_named:
                     columns.append(names[table.players[start:end]])
                 writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
                 art.progress(end, len(table.labels))

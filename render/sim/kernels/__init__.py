@@ -9,4 +9,4 @@ from typing import Any
 # An array when compiled, and a memory view when not.
 Buffer = Any
 
-FINISHED, PAUSED, AT_LIMIT, NEEDS_ROOM, NO_VALUE = range(5)
+FINISHED, PAUSED, AT_LIMIT, NEEDS_ROOM, NO_VALUE, TOO_FAR = range(6)

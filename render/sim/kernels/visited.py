@@ -42,6 +42,19 @@ def visit(visited: Buffer, x: int, y: int) -> bool:
     return is_new
 
 
+def count_at(counts: Buffer, x: int, y: int) -> int:
+    """A table of counts has a whole row for each cell, with its count in place of the bits."""
+    return int(counts[chunk_row(counts, x << 3, y << 2), BITS])
+
+
+def add_one(counts: Buffer, x: int, y: int) -> int:
+    row = chunk_row(counts, x << 3, y << 2)
+    counts[row, CHUNK_X] = x
+    counts[row, CHUNK_Y] = y
+    counts[row, BITS] += 1
+    return int(counts[row, BITS])
+
+
 def rehash(old: Buffer, new: Buffer) -> int:
     for old_row in range(len(old)):
         if old[old_row, BITS]:

@@ -1,12 +1,10 @@
-"""A walk's moves."""
+"""The moves of one leaper with no formula. `ruled.py` has every other walk."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.formulas.programs import Program, run
-from render.sim.kernels import AT_LIMIT, FINISHED, NEEDS_ROOM, NO_VALUE, PAUSED, Buffer
-from render.sim.kernels.candidates import INDEX, X, Y, describe
+from render.sim.kernels import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer
 from render.sim.kernels.indexing import index_of
 from render.sim.kernels.visited import is_visited, visit
 
@@ -15,7 +13,8 @@ LOWEST, EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(4)
 MOVES, DEPTH, CHUNKS, SQUARES = range(4)
 # In place of a cell's index.
 NO_MOVE = -1
-UNRANKED = -2
+# The columns of a path, which has a row for each start and each move.
+X, Y, INDEX = range(3)
 
 
 class Walker(NamedTuple):
@@ -45,16 +44,16 @@ def is_free(walker: Walker, x: int, y: int) -> bool:
     return walker.left <= x < walker.right and walker.bottom <= y < walker.top
 
 
-def distances(walker: Walker, x: int, y: int) -> tuple[int, int]:
+def distances(choose: int, skew: int, x: int, y: int) -> tuple[int, int]:
     """From (0, 0): the one that `choose` names, and the squared Euclidean one that breaks ties."""
-    if walker.choose == LOWEST:
+    if choose == LOWEST:
         return 0, 0
-    squared = x * x + y * y + walker.skew * x * y
-    if walker.choose == EUCLIDEAN:
+    squared = x * x + y * y + skew * x * y
+    if choose == EUCLIDEAN:
         return squared, squared
-    if walker.skew:
+    if skew:
         return max(abs(x), abs(y), abs(x + y)), squared
-    if walker.choose == MANHATTAN:
+    if choose == MANHATTAN:
         return abs(x) + abs(y), squared
     return max(abs(x), abs(y)), squared
 
@@ -71,49 +70,13 @@ def best_leap(walker: Walker, moves: int) -> tuple[int, int, int]:
         y = from_y + leaps[leap, 1]
         if not is_free(walker, x, y):
             continue
-        distance, squared = distances(walker, x, y)
+        distance, squared = distances(walker.choose, walker.skew, x, y)
         if distance <= best[0]:  # or the index, which costs the most, is not needed
             order = (distance, squared, index_of(walker.sides, x, y))
             if order < best:
                 best = order
                 best_x = x
                 best_y = y
-    return best_x, best_y, best[2]
-
-
-def compare(first: Buffer, second: Buffer, count: int) -> int:
-    for place in range(count):
-        if first[place] < second[place]:
-            return -1
-        if first[place] > second[place]:
-            return 1
-    return 0
-
-
-def best_ranked_leap(
-    walker: Walker, rank: Program, lowest: Buffer, moves: int
-) -> tuple[int, int, int]:
-    """Like `best_leap`, but the lowest rank comes first. `lowest` is room to keep that in."""
-    best_x = best_y = 0
-    best = (0, 0, NO_MOVE)
-    for leap in range(len(walker.leaps)):
-        x = walker.path[moves, X] + walker.leaps[leap, 0]
-        y = walker.path[moves, Y] + walker.leaps[leap, 1]
-        if not is_free(walker, x, y):
-            continue
-        index = index_of(walker.sides, x, y)
-        describe(rank.named, walker.path, moves, walker.first_label, x, y, index)
-        if not run(rank):
-            return x, y, UNRANKED
-        distance, squared = distances(walker, x, y)
-        order = (distance, squared, index)
-        by_rank = compare(rank.stack, lowest, rank.results)
-        if best[2] == NO_MOVE or by_rank < 0 or (by_rank == 0 and order < best):
-            best = order
-            best_x = x
-            best_y = y
-            for place in range(rank.results):
-                lowest[place] = rank.stack[place]
     return best_x, best_y, best[2]
 
 
@@ -158,18 +121,5 @@ def walk(walker: Walker, pause_at: int) -> int:
         if needs_room(walker):
             return NEEDS_ROOM
         x, y, index = best_leap(walker, walker.counts[MOVES])
-        status = move(walker, x, y, index)
-    return status
-
-
-def ranked_walk(walker: Walker, pause_at: int, rank: Program, lowest: Buffer) -> int:
-    """A kernel of its own, so that a walk with no formula neither compiles nor tests for one."""
-    status = PAUSED
-    while status == PAUSED and walker.counts[MOVES] < pause_at:
-        if needs_room(walker):
-            return NEEDS_ROOM
-        x, y, index = best_ranked_leap(walker, rank, lowest, walker.counts[MOVES])
-        if index == UNRANKED:
-            return NO_VALUE
         status = move(walker, x, y, index)
     return status

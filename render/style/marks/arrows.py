@@ -23,6 +23,8 @@ _USED_OPACITY = 0.22
 _CHOSEN_WIDTH = 1.8
 _GHOST_OPACITY = 0.4
 _RING_CORNERS = 96
+# A piece with more leaps than this shows only the one that it makes.
+_MOST_ARROWS = 400
 # In cells.
 _RING_RADIUS = 0.33
 _CROSS_ARM = 0.2
@@ -87,10 +89,14 @@ class Arrows(SelectiveLayer):
         if not self.is_drawn(route)[moves]:
             return
         here = run.table.cells[route.steps[moves]]
-        targets = here + np.array(run.simulation.players[walker].piece.leaps(run.lattice))
+        steps = run.simulation.players[walker].piece.steps(run.lattice)
+        following = run.table.cells[route.steps[moves + 1 : moves + 2]]
+        near = here + steps[: len(steps) * (len(steps) <= _MOST_ARROWS)]
+        # A rider's next square may be further off.
+        targets = np.concatenate([near, following[~(following[:, None] == near).all(-1).any(-1)]])
         targets = targets[run.region.contains(targets)]
         labels = run.region.numbering.indices(targets) + run.simulation.board.first
-        used = np.isin(labels, run.table.labels[: context.rows.stop])
+        used = run.is_spent(labels, context.rows.stop)
         chosen = np.isin(labels, route.labels[moves + 1 : moves + 2])
         ink = self.color or context.theme.ink
         for index in np.argsort(chosen, kind="stable"):  # the chosen one goes on top
@@ -101,9 +107,11 @@ class Arrows(SelectiveLayer):
                 colour = self.chosen
             elif used[index]:
                 colour = ink.faded(_USED_OPACITY)
-            yield _arrow(route.points[moves], run.lattice.to_plane(targets[index]), width, colour)
-        if used.all() and not chosen.any():
-            yield _rings(run.lattice.to_plane(targets), self.width, self.chosen)
+            if labels[index] != route.labels[moves]:  # a route may stand still
+                end = run.lattice.to_plane(targets[index])
+                yield _arrow(route.points[moves], end, width, colour)
+        if not chosen.any() and (run.stop == "trapped" or used.all()):
+            yield _rings(run.lattice.to_plane(targets[used]), self.width, self.chosen)
 
 
 def _rings(points: Points, width: float, colour: Colour) -> Instances:

@@ -100,5 +100,5 @@ class Dots(SquaresLayer):
         samples = context.subject.rows
         if not self.at:
             return samples, np.arange(context.rows.start, context.rows.stop)
-        ends = {0 if end == "start" else len(samples) - 1 for end in self.at}
+        ends = {0 if end == "start" else context.run.end_row for end in self.at}
         return samples, np.array([row for row in sorted(ends) if 0 <= row < context.rows.stop], int)

@@ -103,7 +103,7 @@ class Legend(Lettered, PageLayer):
             def colours(values: Array) -> Rgba:
                 return scale.colours_at(to_t(values), context.theme)
 
-            if scale.by.term == "faction" and context.theme.players:
+            if scale.by.term in ("faction", "walker") and context.theme.players:
                 names = [player.name for player in context.run.simulation.players]
                 key = pen.swatches(names, colours(np.arange(len(names))), is_upright)
             elif scale.steps and scale.steps <= _MOST_SWATCHES and not scale.wave:

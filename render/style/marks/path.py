@@ -40,7 +40,9 @@ class Path(DataLayer):
 
     reads_on_moves = True
 
-    color: Colour | Scale = key(COLOUR_CHANNEL, WAVY, "By default, a wave that flows along it.")
+    color: Colour | Scale = key(
+        COLOUR_CHANNEL, WAVY, "By default a wave that flows along it, or each walker's own."
+    )
     width: float | Scale = key(WIDTH_CHANNEL, 0.28, "From 0.45 the lines fuse.", "cells")
     of: str = key(
         Word("route", ("moves", "spiral")), "moves", "spiral is the numbering's own route."
@@ -95,7 +97,10 @@ class Path(DataLayer):
         if self.of == "moves":
             self.needs_a_walk(simulation, "a path of moves")
         arrow = self.of == "spiral" if self.arrow is None else self.arrow
-        return super().fitted_to(simulation).replace(arrow=arrow)
+        path = super().fitted_to(simulation).replace(arrow=arrow)
+        if simulation.has_colours and self.of == "moves" and "color" not in self.places:
+            return path.replace(color=None).with_natural_colour(simulation)
+        return path
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ()

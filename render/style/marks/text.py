@@ -175,7 +175,7 @@ class Caption(Lettered, PageLayer):
 
     def _block(self, context: MarkContext, head: Caption) -> _Block:
         box = context.view.box
-        facts = {**context.edition, **context.run.captions(int(context.step))}
+        facts = {**context.edition, **context.run.told(names_in(self.text), int(context.step))}
         paragraphs = Paragraphs(filled_in(self.text, facts), self.typeface, self.spacing)
         em = self.size * box.shorter
         if self.width is None:

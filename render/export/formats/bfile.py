@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from render import limits
+from render.errors import quoted, suggestion
+from render.export.output import Artwork, Output
+from render.export.ownership import head_of
+from render.lazy import Array, np
+from render.schema.containers import Maybe
+from render.schema.nodes import normal
+from render.schema.scalars import Name, Whole
+from render.schema.sections import key
+from render.sim.run import Run, Simulation
+
+_LINES_AT_ONCE = 100_000
+_WHOLES = ("route", "unvisited")
+
+
+class BFile(Output):
+    """NAME.txt: a sequence of labels as the OEIS takes it, with n and a(n) on each line."""
+
+    chunking = None
+    reads_rows = True
+    ending = "txt"
+
+    of: str | None = key(
+        Maybe(Name(), "auto"),
+        None,
+        "route, a faction's or walker's name, or unvisited: those below the highest label used. "
+        "auto is the route of a walk, or the first faction.",
+    )
+    offset: int = key(Whole(-limits.LABEL.most, limits.LABEL, usual=(0, 1)), 1, "The first n.")
+
+    def check_for(self, simulation: Simulation) -> None:
+        known = [*_WHOLES, *(normal(own.name) for own in simulation.players if own.name)]
+        if self.of and normal(self.of) not in known:
+            cause = f"there is no sequence called {quoted(self.of)}"
+            raise self.error("of", cause, suggestion(self.of, known))
+
+    def obstacle(self, path: Path, is_named: bool) -> str:
+        if not is_named and os.path.isfile(path):
+            lines = head_of(path, 4000).split(b"\n")[:-1] or [head_of(path, 4000)]
+            if not all(re.fullmatch(rb"(-?\d+ -?\d+)?", line) for line in lines):
+                return f"the b-file would replace {path}, which render did not write"
+        return super().obstacle(path, is_named)
+
+    def _terms(self, run: Run) -> Iterator[Array]:
+        labels, _, players = run.table
+        names = [normal(player.name) for player in run.simulation.players]
+        of = normal(self.of or ("route" if run.routes else names[0]))
+        if of in names:
+            labels = labels[players == names.index(of)]
+        elif of == "unvisited":
+            yield from _unvisited(run, self)
+            return
+        for start in range(0, len(labels), _LINES_AT_ONCE):
+            yield labels[start : start + _LINES_AT_ONCE]
+
+    def write(self, art: Artwork, path: Path) -> None:
+        n = self.offset
+        with path.open("w", encoding="ascii", newline="\n") as file:
+            for terms in self._terms(art.run):
+                file.writelines(f"{k} {term}\n" for k, term in enumerate(terms.tolist(), n))
+                n += len(terms)
+                art.progress(min(n - self.offset, art.run.steps), art.run.steps + 1)
+
+
+def _unvisited(run: Run, output: Output) -> Iterator[Array]:
+    first = run.simulation.board.first
+    used = np.unique(run.table.labels) - first
+    end = int(used[-1])
+    limits.UNVISITED.enforce(end, "lower simulation.limit", output.place("of"))
+    for start in range(0, end, _LINES_AT_ONCE):
+        indices = np.arange(start, min(end, start + _LINES_AT_ONCE))
+        indices = indices[used[np.searchsorted(used, indices)] != indices]
+        yield indices[run.region.contains(run.region.numbering.cells(indices))] + first

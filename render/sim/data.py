@@ -1,0 +1,90 @@
+"""The scene's `data`: a value for some of the board's squares."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from render import limits
+from render.errors import Place, SceneError
+from render.lattices import Cells
+from render.lazy import Array, np
+from render.sim.board import Board
+from render.sim.own_numbers import Numbers, table_of
+
+if TYPE_CHECKING:
+    from render.sim.tables import NumberTable
+
+# Within this, every board's labels are exact.
+_FARTHEST = 30_000_000
+
+
+class Data:
+    """By rising label. It is known by the numbers that it was read from."""
+
+    def __init__(self, source: Numbers, labels: Array, values: Array) -> None:
+        self.source = source
+        self.labels = labels
+        self.values = values
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Data) and self.source == other.source
+
+    def __hash__(self) -> int:
+        return hash(self.source)
+
+    def at(self, labels: Array) -> Array:
+        """NaN where there is none."""
+        nearest = np.minimum(np.searchsorted(self.labels, labels), len(self.labels) - 1)
+        return np.where(self.labels[nearest] == labels, self.values[nearest], np.nan)
+
+
+def cells_in(table: NumberTable, x: int, y: int) -> Cells:
+    axes = (table.wholes(column, name, _FARTHEST) for column, name in ((x, "x"), (y, "y")))
+    return np.stack(list(axes), axis=-1)
+
+
+def labels_in(table: NumberTable, column: int) -> Array:
+    return table.wholes(column, "a label", limits.LABEL.most)
+
+
+def _roles(table: NumberTable) -> dict[str, int]:
+    """By the header, if it names the squares. The value is then its last other column."""
+    named = {name: column for column, name in enumerate(table.headings)}
+    keys = ["label"] if "label" in named else ["x", "y"]
+    others = [column for name, column in named.items() if name not in ("label", "x", "y")]
+    if others and all(name in named for name in keys):
+        value = named.get("value", named.get("data", others[-1]))
+        return {**{name: named[name] for name in keys}, "value": value}
+    if table.width > 3:
+        cause = f"this table has {table.width} columns, and no header that says which to use"
+        fix = "name them label and value, or x, y and value"
+        raise SceneError(cause, fix, Place(table.source))
+    names = [["value"], ["label", "value"], ["x", "y", "value"]][table.width - 1]
+    return {name: column for column, name in enumerate(names)}
+
+
+@lru_cache(maxsize=2)
+def data_on(board: Board, numbers: Numbers) -> Data:
+    """Rows for squares that the board does not number, such as a b-file's n = 0, are left out."""
+    table = table_of(numbers, "data")
+    roles = _roles(table)
+    values = table.numbers(roles["value"])
+    if "x" in roles:
+        labels = board.numbering.indices(cells_in(table, roles["x"], roles["y"])) + board.first
+    elif "label" in roles:
+        labels = labels_in(table, roles["label"])
+    else:
+        labels = board.first + np.arange(len(table))
+    rows = np.argsort(labels, kind="stable")
+    rows = rows[labels[rows] >= board.first]
+    if not len(rows):
+        cause = f"none of these squares is on the board, whose first label is {board.first}"
+        raise table.error(0, cause, "check the columns, and simulation.board")
+    repeats = np.flatnonzero(np.diff(labels[rows]) == 0)
+    if len(repeats):
+        first = repeats[rows[repeats + 1].argmin()]
+        earlier = table.line_of(rows[first])
+        cause = f"square {labels[rows[first]]} has a value already, on line {earlier}"
+        raise table.error(rows[first + 1], cause, "remove one of the two")
+    return Data(numbers, labels[rows], values[rows])

@@ -1,0 +1,210 @@
+"""A route: a walk that was computed elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from render import limits
+from render.errors import Place, SceneError
+from render.lattices import Cell, Cells, Lattice
+from render.lazy import Array, np
+from render.schema.containers import ListOf, Maybe
+from render.schema.scalars import Word
+from render.schema.sections import key
+from render.sim.board import Board
+from render.sim.data import cells_in, labels_in
+from render.sim.numberings import NUMBERINGS
+from render.sim.own_numbers import Numbers, NumbersKind, table_of, within_scene
+from render.sim.pieces import PIECES, Piece
+from render.sim.routes import Moving, RouteRun, walkers_colours
+from render.sim.run import Player
+
+if TYPE_CHECKING:
+    from render.sim.tables import NumberTable
+
+_SOURCES = {"file": None, "labels": ("label",), "cells": ("x", "y")}
+# A first column that counts up by one at least this often is a b-file's, with a fault.
+_MOSTLY = 0.8
+
+
+class _Loaded(NamedTuple):
+    """`path` is a RouteRun's."""
+
+    board: Board
+    path: Array
+    players: list[Player]
+
+
+class Route(Moving):
+    """A walk that was computed elsewhere, from just one of file, labels and cells. Its piece is
+    whichever makes its moves."""
+
+    loaded: _Loaded
+
+    file: Numbers | None = key(
+        Maybe(NumbersKind()),
+        None,
+        "A b-file, a list of labels, a table of x and y, or our own CSV.",
+    )
+    labels: Numbers | None = key(Maybe(NumbersKind()), None, "Each square's, in order.")
+    cells: Numbers | None = key(Maybe(NumbersKind()), None, "A pair [x, y] for each square.")
+    columns: tuple[str, ...] | None = key(
+        Maybe(ListOf(Word("column", ("label", "x", "y", "walker", "n", "step", "skip"))), "auto"),
+        None,
+        "What each of the file's columns is. n must count up by one. step and skip are ignored.",
+    )
+
+    def resolved(self) -> Self:
+        given = [name for name in _SOURCES if getattr(self, name) is not None]
+        if len(given) != 1:
+            cause = "a route needs just one of file, labels and cells"
+            raise self.error(given[-1] if given else "", cause, "write it like file: route.csv")
+        (name,) = given
+        numbers = getattr(self, name)
+        try:
+            loaded = _load(numbers, name, _SOURCES[name] or self.columns, self._boards())
+        except SceneError as error:
+            raise within_scene(error, numbers, self.place(name)) from None
+        board = self.board.replace(kind=loaded.board.kind, first=loaded.board.first)
+        return self.replace(board=board, loaded=loaded)
+
+    def _boards(self) -> tuple[Board, ...]:
+        """Those that a file which has both labels and cells may be of, as far as none is given."""
+        board = self.board
+        kinds = [board.kind] if "kind" in board.places else NUMBERINGS
+        firsts = [1, 0] if board.first is None else [board.first]
+        return tuple(board.replace(kind=kind, first=first) for kind in kinds for first in firsts)
+
+    def idle_keys(self) -> dict[str, str]:
+        return {} if self.file else {"columns": "it describes a file, and this route has none"}
+
+    @property
+    def players(self) -> list[Player]:
+        return self.loaded.players
+
+    @property
+    def fewest_steps(self) -> int:
+        return len(self.loaded.path) - len(self.players)
+
+    def run(self) -> RouteRun:
+        path = self.loaded.path
+        return RouteRun(self, path, len(np.unique(path[:, 2])), "end")
+
+
+def _names_squares(columns: Sequence[str]) -> bool:
+    return "label" in columns or {"x", "y"} <= set(columns)
+
+
+def _columns_of(table: NumberTable) -> Sequence[str]:
+    if _names_squares(table.headings):
+        return ["skip" if name == "n" else name for name in table.headings]
+    if table.width == 1:
+        return ["label"]
+    if table.width == 2:
+        counts_up = np.diff(table.numbers(0)) == 1
+        is_b_file = counts_up.all() or counts_up.mean() >= _MOSTLY
+        return ["n", "label"] if is_b_file else ["x", "y"]
+    cause = f"this table has {table.width} columns, and no header that says which to use"
+    fix = "add one with label, or x and y; or say so, like columns: [step, x, y]"
+    raise SceneError(cause, fix, Place(table.source))
+
+
+def _check_count(table: NumberTable, column: int) -> None:
+    numbers = labels_in(table, column)
+    faults = np.flatnonzero(np.diff(numbers) != 1)
+    if len(faults):
+        before, after = numbers[faults[0] : faults[0] + 2]
+        cause = f"a b-file counts up by one, but this goes from {before} to {after}"
+        fix = "mend it; or if these are cells, add columns: [x, y]"
+        raise table.error(faults[0] + 1, cause, fix)
+
+
+def _squares(
+    table: NumberTable, columns: Sequence[str], boards: Sequence[Board]
+) -> tuple[Board, Cells, Array]:
+    """With each row's cell and index."""
+    board = boards[0]
+    cells = labels = None
+    if {"x", "y"} <= set(columns):
+        cells = cells_in(table, columns.index("x"), columns.index("y"))
+    if "label" in columns:
+        labels = labels_in(table, columns.index("label"))
+    if cells is None:
+        assert labels is not None
+        indices = labels - board.first
+        cells = board.numbering.cells(np.maximum(indices, 0))
+    else:
+        if labels is not None:
+            board = _board_of(table, labels, cells, boards)
+        indices = board.numbering.indices(cells)
+    is_off = (indices < 0) | ~board.region.contains(cells)
+    if is_off.any():
+        row = int(is_off.argmax())
+        fix = "check the board's kind and size"
+        if labels is not None and indices[row] < 0:
+            fix = f"its first label is {board.first}: add board: {{first: {labels.min()}}}"
+        raise table.error(row, "this square is off the board", fix)
+    return board, cells, indices
+
+
+def _board_of(table: NumberTable, labels: Array, cells: Cells, boards: Sequence[Board]) -> Board:
+    def misfits(board: Board) -> Array:
+        return np.asarray(board.numbering.indices(cells) + board.first != labels)
+
+    if board := next((own for own in boards if not misfits(own).any()), None):
+        return board
+    cause = f"this label is not that of its x and y, on the {boards[0].kind} board"
+    fix = "give the route's board, or say which to use, like columns: [step, skip, x, y]"
+    raise table.error(int(misfits(boards[0]).argmax()), cause, fix)
+
+
+@lru_cache(maxsize=2)
+def _load(
+    numbers: Numbers, name: str, given: tuple[str, ...] | None, boards: tuple[Board, ...]
+) -> _Loaded:
+    table = table_of(numbers, name)
+    columns = given or _columns_of(table)
+    if len(columns) != table.width or not _names_squares(columns):
+        cause = f"a route cannot be read from {table.width} columns as {', '.join(columns)}"
+        raise table.error(0, cause, "it needs a label, or an x and a y, and a name for each column")
+    if "n" in columns:
+        _check_count(table, columns.index("n"))
+    board, cells, indices = _squares(table, columns, boards)
+    lattice = board.numbering.lattice
+    if "walker" not in columns:
+        player = Player("", _piece_making(cells, lattice), None)
+        return _Loaded(board, np.column_stack([cells, indices]), [player])
+    words = [word.removeprefix("'") for word in table.words(columns.index("walker"))]
+    places = {word: place for place, word in enumerate(dict.fromkeys(words))}
+    limits.WALKERS.enforce(len(places), "use fewer", Place(table.source))
+    walkers = np.array([places[word] for word in words])
+    starts = np.unique(walkers, return_index=True)[1]
+    rows = np.concatenate([starts, np.delete(np.arange(len(walkers)), starts)])
+    colours = walkers_colours(list(places), [None] * len(places))
+    players = [
+        Player(word, _piece_making(cells[walkers == place], lattice), colours[place])
+        for word, place in places.items()
+    ]
+    return _Loaded(board, np.column_stack([cells, indices, walkers])[rows], players)
+
+
+def _leaps_in(cells: Cells, lattice: Lattice) -> Iterator[Cell]:
+    """The commonest first, and each only once with its images."""
+    moves = np.diff(cells, axis=0)
+    moves = moves[moves.any(axis=1) & (np.abs(moves) <= limits.LEAP.most).all(axis=1)]
+    distinct, counts = np.unique(moves[:, 0] + 1j * moves[:, 1], return_counts=True)
+    known: set[Cell] = set()
+    for move in distinct[np.argsort(-counts, kind="stable")].tolist():
+        if (leap := (int(move.real), int(move.imag))) not in known:
+            known |= (images := set(lattice.images(leap)))
+            yield min(image for image in images if min(image) >= 0)
+
+
+def _piece_making(cells: Cells, lattice: Lattice) -> Piece:
+    leaps = sorted(islice(_leaps_in(cells, lattice), limits.LEAPS.most))
+    named = (name for name, moves in PIECES.items() if leaps and list(moves.leaps) == leaps)
+    name = next(named, None if leaps else "knight")
+    return Piece((name,) if name else tuple(leaps))

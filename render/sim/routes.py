@@ -1,0 +1,118 @@
+"""The result of anything that moves from square to square: a walk, or a route from elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from render.colour import Colour
+from render.errors import counted
+from render.lazy import Array, np
+from render.schema.colours import named_colour
+from render.schema.nodes import normal
+from render.sim.players import with_spares
+from render.sim.run import Run, Simulation, Table
+
+_FACTS = "stop squares moves last x y highest start piece board step label complexity"
+_SPARE_COLOURS = (
+    "f0b43c 3fb6e8 ef5d4a 7fd08a b58cf0 f2efe6 f08cc0 2f9e8f "
+    "c9d84a 6b83f0 e8873a 9fe0dc c2478f b08d5a 8b96a8 f5e08a"
+)
+# Night, slate and paper. Walkers get the first on which they all show.
+_GROUNDS = ("#0b0d17", "#7d8696", "#f4efe4")
+_LEAST_CONTRAST = 64
+
+
+def walkers_colours(names: Sequence[str], given: Sequence[Colour | None]) -> list[Colour]:
+    chosen = [colour or named_colour(name) for name, colour in zip(names, given, strict=True)]
+    return with_spares(chosen, _SPARE_COLOURS)
+
+
+class Moving(Simulation):
+    first_mark = "path"
+    has_routes = True
+
+    @property
+    def ground(self) -> Colour:
+        colours = [player.colour for player in self.players if player.colour]
+
+        def contrast(ground: Colour) -> int:
+            return min([_LEAST_CONTRAST, *(ground.difference(own) for own in colours)])
+
+        return max(map(Colour.from_hex, _GROUNDS), key=contrast)
+
+    @property
+    def fact_names(self) -> list[str]:
+        names = [normal(player.name) for player in self.players if player.name]
+        return [*_FACTS.split(), *(f"{own}.{fact}" for own in names for fact in ("moves", "last"))]
+
+
+class RouteRun(Run):
+    """`path` has x, y and an index for each row of the table, and with walkers a fourth column."""
+
+    def __init__(self, simulation: Moving, path: Array, squares: int, stop: str) -> None:
+        self.simulation = simulation
+        self.region = simulation.board.region
+        self.path = path
+        self.squares = squares
+        self.stop = stop
+        walkers = len(simulation.players)
+        self.steps = len(path) - walkers
+        self.revisits = squares < len(path)
+        self.routes = [slice(None)]
+        if walkers > 1:
+            self.routes = [np.flatnonzero(path[:, 3] == walker) for walker in range(walkers)]
+
+    @cached_property
+    def table(self) -> Table:
+        labels = self.path[:, 2] + self.simulation.board.first
+        players = np.zeros(len(labels), np.uint8)
+        if self.starts > 1:
+            players[:] = self.path[:, 3]
+        return Table(labels, self.path[:, :2], players)
+
+    @property
+    def hull(self) -> Array:
+        return self.table.cells
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        labels, cells, _ = self.table
+        routes = [labels[rows] for rows in self.routes]
+        x, y = cells[self.end_row].tolist()
+        facts = {"stop": self.stop, "squares": self.squares, "moves": self.steps}
+        facts |= {"last": int(labels[self.end_row]), "x": x, "y": y, "highest": int(labels.max())}
+        if self.simulation.has_colours:
+            facts["walkers"] = {
+                player.name: {"moves": len(route) - 1, "last": int(route[-1])}
+                for player, route in zip(self.simulation.players, routes, strict=True)
+            }
+        return facts
+
+    @property
+    def summary(self) -> str:
+        last = self.facts["last"]
+        moves = counted(self.steps, "move")
+        if walkers := self.facts.get("walkers"):
+            each = (
+                f"{name} on {own['last']} after {own['moves']}" for name, own in walkers.items()
+            )
+            ending = {"trapped": "all trapped after", "limit": "stopped by the limit of"}
+            return f"{ending.get(self.stop, 'routes of')} {moves}: {', '.join(each)}"
+        return {
+            "trapped": f"trapped at {last} after {moves}",
+            "limit": f"stopped by the limit of {moves}, at {last}",
+            "full": f"visited all {self.squares} squares in {moves}",
+            "end": f"a route of {moves}, to {last}",
+        }[self.stop]
+
+    def captions(self, step: int) -> dict[str, Any]:
+        """Those of a square or a piece are the first walker's."""
+        simulation = self.simulation
+        labels = self.table.labels[self.routes[0]]
+        facts = {"start": int(labels[0]), "label": int(labels[int(self.moves_made(0, step))])}
+        for name, own in self.facts.get("walkers", {}).items():
+            facts |= {f"{normal(name)}.{fact}": value for fact, value in own.items()}
+        given = {"piece": simulation.players[0].piece.name, "board": simulation.board.kind}
+        return {**self.facts, **facts, **given, "step": step}

@@ -1,0 +1,149 @@
+"""Tables of numbers, as people save them: b-files, exports from spreadsheets, and pasted lists.
+
+Comments and blank rows are dropped. The last rows tell how cells are separated. Rows of words
+before the first row of numbers are titles, and the last of those is the header if it is as wide.
+"""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from render import limits
+from render.errors import Place, SceneError, quoted
+from render.lazy import Array, np
+from render.schema.nodes import normal
+
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_PLAIN = str.maketrans("−–\u00a0\u202f\u2009", "--   ", "\ufeff\u200b\x1a")
+# With no header, rows that are wider than this are one long list, as the OEIS prints it.
+_WIDEST = 5
+_ROWS_SAMPLED = 50
+
+
+class NumberTable:
+    """Its cells stay text until a column is asked for, since other columns may hold anything."""
+
+    def __init__(self, text: str, source: str) -> None:
+        self.source = source
+        breaks = max(text.count("\n"), text.count("\r"))
+        limits.TABLE_ROWS.enforce(breaks, "use a shorter table", Place(source))
+        self._lines = re.split("\r\r\n|\r\n|[\r\n]", text.translate(_PLAIN))
+        kept = (line.partition("#")[0] for line in self._lines)
+        filled = {n: line for n, line in enumerate(kept, 1) if line.strip(' \t,;"`')}
+        self._separator = _separator_of(list(filled.values())[-_ROWS_SAMPLED:])
+        self.headings: list[str] = []
+        self._numbers: list[int] = []
+        self._columns: list[list[str]] = []
+        rows = ((number, self._split(line)) for number, line in filled.items())
+        self._fill(rows, max(filled, default=0))
+
+    def _split(self, line: str) -> list[str]:
+        if self._separator is None:
+            cells = line.split()
+        elif '"' in line and len(line) < csv.field_size_limit():
+            cells = next(csv.reader([line], delimiter=self._separator, skipinitialspace=True))
+        else:
+            cells = line.split(self._separator)
+        while not cells[-1].strip() and len(cells) > 1:
+            cells.pop()
+        return cells
+
+    def _fill(self, rows: Iterator[tuple[int, list[str]]], last_line: int) -> None:
+        header: list[str] = []
+        for first in rows:
+            if _is_data(first[1], len(header)):
+                break
+            header = first[1]
+        else:
+            fix = "give rows like 1 10, or a CSV with a header"
+            raise SceneError("this table has no rows of numbers", fix, Place(self.source))
+        width = len(first[1])
+        rows = chain([first], rows)
+        if len(header) == width or (len(header) > width and self._separator):
+            self.headings = [normal(cell.strip('" ')) for cell in header]
+            width = len(header)
+        elif width > _WIDEST or (width > 3 and first[0] == last_line):
+            rows = ((number, [cell]) for number, cells in rows for cell in cells)
+            width = 1
+        self._columns = [[] for _ in range(width)]
+        for number, cells in rows:
+            self._numbers.append(number)
+            if len(cells) > width:
+                cause = f"this row has {len(cells)} values, and the table's first has {width}"
+                raise self.error(-1, cause, "with decimal commas, separate values by semicolons")
+            cells += [""] * (width - len(cells))
+            for column, cell in zip(self._columns, cells, strict=True):
+                column.append(cell)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @property
+    def width(self) -> int:
+        return len(self._columns)
+
+    def error(self, row: int, cause: str, fix: str, cell: str = "") -> SceneError:
+        number = self._numbers[row]
+        line = self._lines[number - 1]
+        place = Place(self.source, number, line.find(cell) + 1, len(cell or line), line)
+        return SceneError(cause, fix, place)
+
+    def line_of(self, row: int) -> int:
+        return self._numbers[row]
+
+    def words(self, column: int) -> list[str]:
+        cells = [cell.strip(' \t"') for cell in self._columns[column]]
+        if not all(cells):
+            raise self.error(
+                cells.index(""), "a value is missing here", "add it, or remove the row"
+            )
+        return cells
+
+    def numbers(self, column: int) -> Array:
+        cells = self.words(column)
+        commas = [cell for cell in cells if "," in cell]
+        if commas and self._separator != ";" and all(map(_THOUSANDS.fullmatch, commas)):
+            cause = f"the comma in {commas[0]} could mark thousands or decimals"
+            raise self.error(cells.index(commas[0]), cause, "write 1234 or 1.234", commas[0])
+        values = np.array(
+            [float(own.replace(",", ".")) if _NUMBER.fullmatch(own) else math.nan for own in cells]
+        )
+        if not np.isfinite(values).all():
+            row = int(np.isfinite(values).argmin())
+            what = "not a number" if np.isnan(values[row]) else "too large"
+            cause = f"{quoted(cells[row])} is {what}"
+            raise self.error(row, cause, "correct it, or start the line with #", cells[row])
+        return values
+
+    def wholes(self, column: int, what: str, most: int) -> Array:
+        values = self.numbers(column)
+        is_wrong = (values % 1 != 0) | (np.abs(values) > most)
+        if is_wrong.any():
+            row = int(is_wrong.argmax())
+            cell = self._columns[column][row].strip()
+            cause = f"{what} must be a whole number, at most {most:,}, and not {quoted(cell)}"
+            raise self.error(row, cause, "correct it, or check the order of the columns", cell)
+        return values.astype(np.int64)
+
+
+def _separator_of(lines: Sequence[str]) -> str | None:
+    """None for spaces. Only rows of numbers count, since a title may hold anything."""
+    text = "\n".join([own for own in lines if re.match(r'[\s"]*[-+.\d]', own)] or lines[-1:])
+    for separator in ";\t":
+        if separator in text and not re.search(r"\d +[-+.\d]", text):
+            return separator
+    if "," in text and not re.search(r"\d[ \t]+[-+.\d]", text):
+        return ","
+    return None
+
+
+def _is_data(cells: Sequence[str], header_width: int) -> bool:
+    are_numbers = [bool(_NUMBER.fullmatch(cell.strip(' \t"'))) for cell in cells]
+    if are_numbers[0]:
+        return 2 * sum(are_numbers) >= len(cells)
+    return any(are_numbers) and len(cells) == header_width > 1
