@@ -126,8 +126,8 @@ def grid_factions(size):
 
 def ruled_walk():
     simulation = {"rank": "max(seen, 4)"}
-    render.simulate({"simulation": {**simulation, "limit": 50_000}})  # loads numba
-    return timed(lambda: render.simulate({"simulation": simulation}))
+    production({"simulation": {**simulation, "limit": 50_000}})  # loads numba
+    return timed(lambda: production({"simulation": simulation}))
 
 
 def plain_ruled_walk():
