@@ -207,7 +207,8 @@ def page():
 def shots():
     def shot(number):
         simulation = {"choose": "manhattan", "limit": 100_000 + number}
-        return {"simulation": simulation, "duration": 0.5}
+        # Long enough to fill the encoder's look-ahead, which takes the same memory in any film.
+        return {"simulation": simulation, "duration": 3}
 
     whole = scene("whole.json", shots=list(map(shot, range(20))), outputs="mp4")
     largest = scene("largest.json", shots=[shot(19)], outputs="mp4")

@@ -24,8 +24,9 @@ CHAPTERS = {
     "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps",
     "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom",
     "Other walks": "antelope long-leaper hex-walk euclidean-walk",
-    "Other factions": "three-factions knight-zebra alfil-dromedary hex-chase",
-    "Sweeps": "explore leapers",
+    "Other rules": "rose prime-rook agate labyrinth pinwheel tour",
+    "Other factions": "shards three-factions knight-zebra alfil-dromedary hex-chase",
+    "Sweeps": "explore leapers armies",
 }
 MOMENTS = {
     "wavy-draw": 11,

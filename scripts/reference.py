@@ -25,7 +25,9 @@ from render.schema.sections import Blendable, Keyed, Record
 from render.sim import SIMULATIONS
 from render.sim.board import Board
 from render.sim.factions import Faction
+from render.sim.rule_names import RULE_NAMES
 from render.sim.run import Simulation
+from render.sim.walkers import Walker
 from render.style.camera import Camera, Canvas
 from render.style.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
 from render.style.layer import DataLayer, Layer
@@ -180,6 +182,13 @@ def parts():
     yield part(3, "board", Board)
     for name, simulation in SIMULATIONS.items():
         yield part(3, f"kind: {name}", simulation, Simulation)
+    yield part(3, "A walker", Walker)
+    rows = [[f"`{name}`", text] for name, text in RULE_NAMES.items()]
+    yield (
+        "### Names in rules\n\nIn `allow` and `rank`, these describe a square before the walker "
+        "moves to it. One leap is the walker's own, and for a rider one along each line. Operators "
+        f"and functions are those of [fields](#fields).\n\n{table(['name', 'meaning'], rows)}"
+    )
     yield part(3, "A faction", Faction)
     yield listed("Pieces", "pieces")
     yield part(2, "canvas", Canvas)
@@ -194,9 +203,12 @@ def parts():
         yield part(3, f"mark: {name}", mark, DataLayer if name in items else Layer)
         for title, section in WITHIN_MARKS.get(name, {}).items():
             yield part(4, title, section)
-    walk, game = (render.load({"simulation": kind})._scene.simulation for kind in SIMULATIONS)
+    kinds = ("walk", "factions")
+    walk, game = (render.load({"simulation": kind})._scene.simulation for kind in kinds)
     yield (
-        f"A walk's captions can show {code(walk.fact_names)}. Those of factions can show "
+        f"A walk's captions can show {code(walk.fact_names)}, and a walker's own, such as "
+        "`black.moves` and `black.last`. "
+        f"Those of factions can show "
         f"{code(game.fact_names[:-2])}, and a faction's name for its count. `step` and `label` "
         "follow the reveal; the rest are of the finished simulation. Any text can show an "
         "[edition's](#edition) `n` and `count`.\n"

@@ -27,6 +27,7 @@ def engine(request, monkeypatch):
     compiled = request.param == "compiled"
     for kernel in (walking._WALK, ruled_walking._WALK, walking._REHASH, playing._PLAY):
         monkeypatch.setattr(kernel, "loaded", compiled)
+    monkeypatch.setattr("render.sim.compiling._PLAIN_SECONDS", float("inf"))
     monkeypatch.setattr(walking, "_LEAPS_BEFORE_COMPILING", 10**6)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -12,6 +13,8 @@ from typing import Any, cast
 from render.lazy import np
 
 Function = Callable[..., Any]
+# Many small jobs, as in a sweep, repay it too.
+_PLAIN_SECONDS = 3.0
 _registered: set[Function] = set()
 
 
@@ -85,12 +88,16 @@ class Kernel:
     def __init__(self, function: Callable[..., int]) -> None:
         self.function = function
         self.loaded = False
+        self._plain_seconds = 0.0
         self._compiled: Function | None = None
 
     def __call__(self, *arguments: Any, big: bool) -> int:
-        self.loaded = self.loaded or big
+        self.loaded = self.loaded or big or self._plain_seconds > _PLAIN_SECONDS
         if not self.loaded:
-            return self.function(*map(_viewed, arguments))
+            began = time.perf_counter()
+            status = self.function(*map(_viewed, arguments))
+            self._plain_seconds += time.perf_counter() - began
+            return status
         if self._compiled is None:
             import numba
 

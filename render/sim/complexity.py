@@ -25,6 +25,7 @@ _APART = 2
 # Patterns are counted modulo this. Up to four factions, no two share a count.
 _PATTERNS = 631
 _HEADINGS = 8
+_HELD_WHOLE = 4000**2
 
 
 def complexity_of(run: Run) -> float:
@@ -57,8 +58,10 @@ def complexity_of(run: Run) -> float:
 def _kinds(run: Run, cells: Cells) -> Array:
     """0 on an empty square. Otherwise its faction, or the way that the walk left it, from 1."""
     census = Census(run)
-    if run.territory:  # a row of blocks at a time, since a large board is never held whole
-        owners = [census.owners(row.reshape(-1, 2)) for row in cells]
+    if run.territory:
+        # A large board is never held whole, and so is read a row of blocks at a time.
+        is_large = Box.around(run.hull).area > _HELD_WHOLE
+        owners = [census.owners(part.reshape(-1, 2)) for part in (cells if is_large else [cells])]
         return np.reshape(owners, cells.shape[:-1]).astype(np.int64) + 1
     headings = np.ones(len(run.points) + 1, np.int64)
     headings[-1] = 0  # for the squares that have no row
