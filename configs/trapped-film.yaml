@@ -5,7 +5,7 @@ canvas:   # the board stops above a band for the captions
   background: "#0b0d17"
   margin: {top: 0, left: 0, right: 0, bottom: 19%}
   clip: margin
-camera: {center: start, span: 7.4}
+camera: {center: start, span: 8.64}
 layers:
   - {mark: cells, name: board, of: board, shades: ["#171b2c", "#20263c"]}
   - {mark: labels, size: 0.32, color: "#e8ecf8"}
@@ -24,7 +24,7 @@ shots:
     animation:
       tracks:
         layers.path.reveal: {0.5: 0, 8: {value: 220, ease: in}}
-        camera.span: {0: 4.5, 8: {value: 7.4, ease: in-out}}
+        camera.span: {0: 4.5, 8: {value: 8.64, ease: in-out}}
       captions: {0: Take an endless chessboard., 3.5: Number its squares in a spiral.}
   - name: rule
     duration: 20
@@ -46,7 +46,7 @@ shots:
       tracks:
         reveal: {0: 8, 12: {value: 2008, ease: exponential}}
         camera.center: {0: start, 12: auto}
-        camera.span: {0: 7.4, 12: 78}
+        camera.span: {0: 8.64, 12: 78}
         layers.path.width: {0: 0.06, 12: {value: 0.24, ease: in}}
         layers.labels.opacity: {2: 1, 4: 0}
         layers.visited.opacity: {2: 1, 6: 0}
@@ -55,7 +55,7 @@ shots:
   - name: trap
     duration: 11
     dissolve: 1
-    camera: {center: end, span: 7.4}
+    camera: {center: end, span: 8.64}
     set: {layers.path.opacity: 0.35}
     animation:
       tracks: {reveal: {1: 2013, 3.5: 100%}}
@@ -74,6 +74,6 @@ shots:
     animation:
       tracks:
         camera.center: {1: end, 5: {value: auto, ease: in-out}}
-        camera.span: {1: 7.4, 5: {value: auto, ease: in-out}}
+        camera.span: {1: 8.64, 5: {value: auto, ease: in-out}}
 sound: notes
 outputs: [{format: mp4, size: 1920x1080}, {format: srt}]

@@ -41,6 +41,7 @@ def shades(data):
         "My route, 4 squares\n\nLabel\n1.0\n1e1\n3\n6\n",
         'sep=;\n"X";"Y";note\n0;0;start\n2;−1;\n;;\n1;1;a, b\n-1;0;\n',
         "0,0\n2,-1\n1,1\n-1,0\n",
+        "0,,0\n2,,-1\n1,,1\n-1,,0\n",
         "y , x,,\n0, 0,,\n-1, 2,,\n1, 1,,\n0, -1,,\n",
         "n,a(n)\n1,1\n2,10\n3,3\n4,6\n",
         ",label\n0,1\n1,10\n2,3\n3,6\n",
@@ -72,6 +73,9 @@ def test_columns_say_outright():
         ("1\n10\nthree\n6\n", 3, '"three" is not a number'),
         ("x,y\n0,0\n1,\n", 3, "missing"),
         ("x,y\n0,0\n1,2,3\n", 3, "3 values"),
+        ("1\n#N/A\n3\n", 2, "not a number"),
+        ("y,x\ncm,cm\n1,2\n", 2, '"cm" is not a number'),
+        ("walker,label\na,1\nTotal,1\n", 3, "a total"),
         ("1\n2.5\n", 2, "whole number"),
         ("1 0\n2 9\n", 1, "first: 0"),
         ("label,x,y\n1,0,0\n5,2,-1\n", 3, "not that of its x and y"),
@@ -109,7 +113,7 @@ def test_our_own_csv_reads_back_and_draws_the_same_with_every_mark(simulation):
 
 
 def test_walkers_may_be_listed_one_after_the_other():
-    result = render.simulate(route("walker,label\na,1\na,10\nb,2\nb,3\n"))
+    result = render.simulate(route("walker,label\na,1\nA,10\nb,2\nb.,3\n"))
     assert (result.labels.tolist(), result.factions.tolist()) == ([1, 2, 10, 3], [0, 1, 0, 1])
 
 
@@ -173,6 +177,7 @@ def test_an_array_of_data_starts_at_the_first_label():
         ("1 5\n2 6\n1 7\n", 3, "already, on line 1"),
         ("1\t1,234\n", 1, "thousands or decimals"),
         ("1 5\n2 1e999\n", 2, "too large"),
+        ("1;0,5\n2;1.234\n", 2, "points and commas"),
     ],
 )
 def test_a_fault_in_data_is_named_with_its_line(text, line, words):

@@ -12,6 +12,7 @@ from render.errors import Place, SceneError
 from render.lattices import Cell, Cells, Lattice
 from render.lazy import Array, np
 from render.schema.containers import ListOf, Maybe
+from render.schema.nodes import normal
 from render.schema.scalars import Word
 from render.schema.sections import key
 from render.sim.board import Board
@@ -177,10 +178,7 @@ def _load(
     if "walker" not in columns:
         player = Player("", _piece_making(cells, lattice), None)
         return _Loaded(board, np.column_stack([cells, indices]), [player])
-    words = [word.removeprefix("'") for word in table.words(columns.index("walker"))]
-    places = {word: place for place, word in enumerate(dict.fromkeys(words))}
-    limits.WALKERS.enforce(len(places), "use fewer", Place(table.source))
-    walkers = np.array([places[word] for word in words])
+    places, walkers = _walkers_in(table, columns.index("walker"))
     starts = np.unique(walkers, return_index=True)[1]
     rows = np.concatenate([starts, np.delete(np.arange(len(walkers)), starts)])
     colours = walkers_colours(list(places), [None] * len(places))
@@ -189,6 +187,21 @@ def _load(
         for word, place in places.items()
     ]
     return _Loaded(board, np.column_stack([cells, indices, walkers])[rows], players)
+
+
+def _walkers_in(table: NumberTable, column: int) -> tuple[dict[str, int], Array]:
+    """Each name with its place, and each row's. Letter case and a full stop make no new walker."""
+    words = table.words(column)
+    spellings: dict[str, str] = {}
+    names = {
+        word: spellings.setdefault(normal(word).rstrip("."), word.removeprefix("'"))
+        for word in dict.fromkeys(words)
+    }
+    limits.WALKERS.enforce(len(spellings), "use fewer", Place(table.source))
+    if normal(words[-1]) in ("total", "sum") and words.count(words[-1]) == 1:
+        raise table.error(-1, "this row is a total, and no square", "remove it")
+    places = {name: place for place, name in enumerate(dict.fromkeys(names.values()))}
+    return places, np.array([places[names[word]] for word in words])
 
 
 def _leaps_in(cells: Cells, lattice: Lattice) -> Iterator[Cell]:

@@ -19,6 +19,9 @@ from render.schema.nodes import normal
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+# A spreadsheet's errors, such as #N/A, start like a comment.
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")
+_KNOWN_HEADINGS = {"label", "x", "y"}
 _PLAIN = str.maketrans("−–\u00a0\u202f\u2009", "--   ", "\ufeff\u200b\x1a")
 # With no header, rows that are wider than this are one long list, as the OEIS prints it.
 _WIDEST = 5
@@ -33,7 +36,7 @@ class NumberTable:
         breaks = max(text.count("\n"), text.count("\r"))
         limits.TABLE_ROWS.enforce(breaks, "use a shorter table", Place(source))
         self._lines = re.split("\r\r\n|\r\n|[\r\n]", text.translate(_PLAIN))
-        kept = (line.partition("#")[0] for line in self._lines)
+        kept = (_COMMENT.sub("", line) if "#" in line else line for line in self._lines)
         filled = {n: line for n, line in enumerate(kept, 1) if line.strip(' \t,;"`')}
         self._separator = _separator_of(list(filled.values())[-_ROWS_SAMPLED:])
         self.headings: list[str] = []
@@ -56,7 +59,8 @@ class NumberTable:
     def _fill(self, rows: Iterator[tuple[int, list[str]]], last_line: int) -> None:
         header: list[str] = []
         for first in rows:
-            if _is_data(first[1], len(header)):
+            is_headed = len(header) == len(first[1]) and _KNOWN_HEADINGS & set(_headings(header))
+            if is_headed or _is_data(first[1], len(header)):
                 break
             header = first[1]
         else:
@@ -65,7 +69,7 @@ class NumberTable:
         width = len(first[1])
         rows = chain([first], rows)
         if len(header) == width or (len(header) > width and self._separator):
-            self.headings = [normal(cell.strip('" ')) for cell in header]
+            self.headings = _headings(header)
             width = len(header)
         elif width > _WIDEST or (width > 3 and first[0] == last_line):
             rows = ((number, [cell]) for number, cells in rows for cell in cells)
@@ -79,6 +83,9 @@ class NumberTable:
             cells += [""] * (width - len(cells))
             for column, cell in zip(self._columns, cells, strict=True):
                 column.append(cell)
+        kept = [n for n, cells in enumerate(self._columns) if any(map(str.strip, cells))]
+        self._columns = [self._columns[n] for n in kept]
+        self.headings = [heading for n, heading in enumerate(self.headings) if n in kept]
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -110,6 +117,9 @@ class NumberTable:
         if commas and self._separator != ";" and all(map(_THOUSANDS.fullmatch, commas)):
             cause = f"the comma in {commas[0]} could mark thousands or decimals"
             raise self.error(cells.index(commas[0]), cause, "write 1234 or 1.234", commas[0])
+        if commas and (point := next((cell for cell in cells if "." in cell), None)):
+            cause = "this column has both points and commas, so one of them may mark thousands"
+            raise self.error(cells.index(point), cause, "write numbers like 1234.5", point)
         values = np.array(
             [float(own.replace(",", ".")) if _NUMBER.fullmatch(own) else math.nan for own in cells]
         )
@@ -140,6 +150,10 @@ def _separator_of(lines: Sequence[str]) -> str | None:
     if "," in text and not re.search(r"\d[ \t]+[-+.\d]", text):
         return ","
     return None
+
+
+def _headings(cells: Sequence[str]) -> list[str]:
+    return [normal(cell.strip('" ')) for cell in cells]
 
 
 def _is_data(cells: Sequence[str], header_width: int) -> bool:
