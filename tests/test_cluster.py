@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from distributed import Client
-from helpers import ROOT, files, folder_of_frames, run, save, start, video, wait_until
+from helpers import ROOT, files, folder_of_frames, probe, run, save, start, video, wait_until
 
 
 class Cluster:
@@ -114,6 +114,29 @@ def test_a_sweep_and_a_film_survive_the_loss_of_a_worker(cluster):
     assert np.array_equal(frames, folder_of_frames("there/film.frames"))
     assert np.array_equal(video("here/film.mp4"), video("there/film.mp4"))
     assert [name for name in files("elsewhere") if name.endswith((".png", ".mp4"))] == []
+
+
+def test_workers_draw_shots_and_panels_from_tables_that_they_do_not_have(cluster):
+    for name in "ab":
+        cluster.add_worker(name)
+    save("1 1\n2 10\n3 3\n", "route.txt")
+    save("1 5\n10 6\n", "data.txt")
+    scene = {"simulation": {"kind": "route", "file": "route.txt"}, "data": "data.txt"}
+    scene["layers"] = ["path", {"mark": "dots", "where": "data"}]
+    first = {"duration": 0.5, "animation": {"tracks": {"reveal": [0, 2]}}, "caption": "{last}"}
+    second = {"duration": 0.5, "dissolve": 0.2, "panels": {"camera.span": [5, 9]}}
+    save(
+        {
+            **scene,
+            "shots": [first, second],
+            "sound": "notes",
+            "outputs": {"format": "mp4", "size": 96},
+        }
+    )
+    run("scene.yaml", "-o", "here/")
+    run("scene.yaml", "-o", "there/", "--scheduler", cluster.address)
+    assert np.array_equal(video("here/scene.mp4"), video("there/scene.mp4"))
+    assert "Audio: aac" in probe("there/scene.mp4")
 
 
 def test_a_worker_with_another_version_is_named(cluster):

@@ -50,6 +50,7 @@ OWNERS = {
     "factions": {SPIRAL.cell(index): faction for index, faction in GAME},
 }
 PATCHES = {kind: literal.patches(owners, "spiral") for kind, owners in OWNERS.items()}
+DATA = {cell: index % 7 - 2 for index, cell in enumerate(BOARD) if index % 5 != 3}
 DOMAINS = {
     "angle": [0, 1],
     "direction": [0, 1],
@@ -67,6 +68,8 @@ def true_value(field, cell, kind, route):
         return GAME[PLACED.index(cell)][1] if cell in PLACED else None
     if field in ("step", "direction") and cell not in route:
         return None
+    if field == "data":
+        return DATA.get(cell)
     if field == "walker":
         return 0 if cell in WALK or route is BOARD else None
     if field == "attacked":
@@ -125,6 +128,8 @@ def test_a_field_on_a_mark(kind, layer, field):
     # On black, opacity is linear in the pixels: 55 at t = 0, and 255 at t = 1.
     opacity = {"by": field, "domain": domain, "range": [55 / 255, 1]}
     scene = scene_of(kind, {**layer, "color": "white", "opacity": opacity})
+    if field == "data":
+        scene["data"] = [[*cell, value] for cell, value in DATA.items()]
     of = layer.get("of")
     if of == "board" and layer["mark"] == "cells":
         scene["layers"][0] |= {"shades": ["white", "white"], "color": "auto"}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import FIRST_SQUARES, at, load, resolved, run, save
+from helpers import FIRST_SQUARES, at, load, resolved, run, save, start, wait_until
 
 import render
 from render.style.marks import MARKS
@@ -191,6 +191,22 @@ def test_a_move_is_drawn_if_its_start_has_data():
     image = render.frame(render.load({**scene, "camera": {"span": 6, "center": [0, 0]}}), 300)
     assert at(image, 1, -0.5, 6)[0] == 255
     assert at(image, 1.5, 0, 6)[0] < 30
+
+
+def test_watch_sees_a_table():
+    def csv_ends_with(text):
+        return Path("a.csv").exists() and Path("a.csv").read_text().endswith(text)
+
+    save("1\n10\n", "route.txt")
+    process = start(save("simulation: {kind: route, file: route.txt}"), "-o", "a.csv", "--watch")
+    try:
+        assert any("watching" in line for line in process.stderr)
+        assert csv_ends_with("1,10,2,-1\n")
+        save("1\n10\n3\n", "route.txt")
+        wait_until(lambda: csv_ends_with("2,3,1,1\n"), 20)
+    finally:
+        process.kill()
+        process.communicate()
 
 
 def test_workers_get_the_tables_and_a_changed_file_is_made_again():

@@ -188,7 +188,7 @@ def _write_sheet(
     scene = planned.scene
     if not isinstance(scene.sheet, bool) and scene.sheet.columns:
         columns = scene.sheet.columns
-    elif len(planned.axes) > 1 and not (scene.sample or scene.sort or planned.left_out):
+    elif len(planned.axes) > 1 and scene.sample is None and planned.is_whole_table:
         columns = columns_for(len(cards), table_row=planned.axes[-1].length)
     else:
         columns = columns_for(len(cards), table_row=None)

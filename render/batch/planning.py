@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,26 +14,25 @@ from render.batch.choosing import Request, chosen_outputs
 from render.batch.claims import Claims
 from render.batch.jobs import Job, Target
 from render.batch.naming import short_keys, variant_name
+from render.batch.picking import Picker, scores_of
 from render.draw.viewport import Page
-from render.errors import MeaninglessError, Place, RenderError, SceneError, counted
+from render.errors import Place, SceneError
 from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.measures import Size, scaled
 from render.export.output import Output
 from render.export.still import Still
-from render.report import Listener, listener, listening
+from render.report import listener
 from render.scene.advice import Advice
 from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene
-from render.scene.sweep import Order, at_random, changes_of, combinations
+from render.scene.sweep import changes_of, combinations
 from render.schema.files import opening
 from render.schema.nodes import spelled, to_node
 from render.schema.paths import Change
-from render.sim.run import Simulation
 
 PREVIEW_SIDE = 480
 # A film's preview is from this far in, where a draw-on has much to show and a loop is under way.
 _PREVIEW_MOMENT = 0.8
-_TRIES_A_PICK = 20
 
 
 class PlannedScene:
@@ -50,71 +49,27 @@ class PlannedScene:
         self.suffix = request.suffix
         self.name = source.name + self.suffix
         self.folder = request.folder
-        if self.axes:
-            self.folder /= self.name
         # Those that have an edition's numbers. `top` may leave fewer in `combinations`.
         self.numbered = self.combinations
         self.scores: dict[int, float] = {}
-        self.left_out = 0
         if self.axes:
-            self.numbered = self.combinations = self._picked()
-        if self.axes and self.scene.sort and not request.checking:
-            self.combinations = self._sorted(self.scene.sort)
+            self.folder /= self.name
+            picker = Picker(self.name, self.scene, self.axes, self._unnumbered)
+            self.numbered = self.combinations = picker.picked(may_draw=not request.checking)
+            if self.scene.sort and not request.checking:
+                self.scores = scores_of(self.numbered, self.job, self.scene.sort.fact)
+                ranked = self.scene.sort.ranked(self.numbered, self.scores)
+                self.combinations = ranked[: self.scene.top]
 
-    def _picked(self) -> Sequence[int]:
-        sample = self.scene.sample
-        is_distinct = sample and sample.distinct and not self.request.checking
-        if not (is_distinct or any("simulation" in path for path in self.paths)):
-            return self.combinations
-        order = at_random(self.axes, sample.seed) if sample else iter(self.combinations)
-        count = len(self.combinations)
-        meaningful = self._meaningful(islice(order, _TRIES_A_PICK * count))
-        if is_distinct:
-            meaningful = _distinct(meaningful, count)
-        return sorted(combination for combination, _ in self._counted(meaningful, count))
+    def _unnumbered(self, combination: int) -> Scene:
+        return self._variant(changes_of(self.axes, combination), n=1).scene
 
-    def _meaningful(self, order: Iterator[int]) -> Iterator[tuple[int, Scene]]:
-        for combination in order:
-            try:
-                yield combination, self._variant(changes_of(self.axes, combination), n=1).scene
-            except MeaninglessError as error:
-                self.left_out += 1
-                self._nonsense = error
-
-    def _counted(
-        self, picks: Iterator[tuple[int, Scene]], count: int
-    ) -> Iterator[tuple[int, Scene]]:
-        found = 0
-        for found, pick in enumerate(islice(picks, count), 1):
-            listener().progress("picking", found, count)
-            yield pick
-        if self.left_out and not found:
-            raise self._nonsense
-        if self.left_out:
-            listener().note(
-                f"{self.name}: left out {counted(self.left_out, 'combination')} with no meaning: "
-                f"{self._nonsense.cause}"
-            )
-
-    def _sorted(self, order: Order) -> list[int]:
-        """Each is played. One that cannot be comes last, and fails again if it is drawn."""
-        known: dict[Simulation, float] = {}
-        for done, combination in enumerate(self.numbered):
-            listener().progress("searching", done, len(self.numbered))
-            job = self.job(combination)
-            simulation = job.scene.lead.simulation
-            try:
-                if simulation not in known:
-                    with listening(Listener()):
-                        run = simulation.run()
-                    known[simulation] = run.told([order.fact], run.steps)[order.fact]
-                self.scores[combination] = known[simulation]
-            except RenderError as error:
-                listener().warn(f"{job.name} comes last, since it cannot be played: {error.cause}")
-        sign = 1 if order.is_rising else -1
-        ranked = sorted(self.scores, key=lambda own: sign * self.scores[own])
-        failed = [own for own in self.numbered if own not in self.scores]
-        return [*ranked, *failed][: self.scene.top]
+    @property
+    def is_whole_table(self) -> bool:
+        """Whether it has every combination, in order."""
+        return (
+            len(self.numbered) == math.prod(axis.length for axis in self.axes) and not self.scores
+        )
 
     def number(self, combination: int) -> int:
         return bisect_left(self.numbered, combination) + 1
@@ -161,25 +116,6 @@ class PlannedScene:
         if own := _stem_of(output):
             stem += f"_{own}"
         return self.folder / f"{stem}.{output.ending}"
-
-
-def _distinct(picks: Iterator[tuple[int, Scene]], count: int) -> Iterator[tuple[int, Scene]]:
-    """Each pick is drawn small, and passed over if it looks like an earlier one."""
-    from render.likeness import Looks, delivery, look_of
-    from render.production import Production
-
-    looks = Looks()
-    found = 0
-    production = None
-    for combination, scene in picks:
-        production = production.changed(scene) if production else Production(scene)
-        if looks.twin(combination, look_of(production), delivery(scene)) is None:
-            found += 1
-            yield combination, scene
-    listener().warn(
-        f"only {found} variants that look different were found, of the {count} asked for: "
-        "sweep more values"
-    )
 
 
 def _stem_of(output: Output) -> str:

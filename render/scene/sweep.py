@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -49,6 +49,11 @@ class Order(NamedTuple):
         if self.fact not in known:
             cause = f"there is no numeric fact called {quoted(self.fact)} to sort by"
             raise SceneError(cause, suggestion(self.fact, known), place)
+
+    def ranked(self, combinations: Sequence[int], scores: Mapping[int, float]) -> list[int]:
+        """Those with no score come last."""
+        sign = 1 if self.is_rising else -1
+        return sorted(combinations, key=lambda own: sign * scores.get(own, sign * math.inf))
 
 
 class OrderKind(Kind[Order]):

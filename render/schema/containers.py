@@ -248,7 +248,9 @@ class ListOf(Kind[tuple[T, ...]]):
     def children(self, value: tuple[T, ...]) -> Iterator[Child]:
         names = [next(iter(self._names_of_value(item)), "") for item in value]
         for index, (name, item) in enumerate(zip(names, value, strict=True)):
-            yield Child(index, self.item, item, name if names.count(name) == 1 else "")
+            # A name that was made up, such as walker1, is not in the scene as typed.
+            is_made_up = self.naming == ("name",) and "name" in getattr(item, "unset", ())
+            yield Child(index, self.item, item, "" if is_made_up or names.count(name) > 1 else name)
 
     def _names_of_value(self, item: T) -> list[str]:
         return [normal(name) for key in self.naming if (name := getattr(item, key))]

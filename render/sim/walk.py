@@ -80,7 +80,12 @@ class Walk(Mover, Moving):
 
     def idle_keys(self) -> dict[str, str]:
         each = [Mover.idle_keys(mover) for mover in self.movers]
-        return {name: why for name, why in each[0].items() if all(name in own for own in each)}
+        idle = {name: why for name, why in each[0].items() if all(name in own for own in each)}
+        for index, walker in enumerate(self.walkers):
+            for name, why in each[index].items():
+                if getattr(walker, name) != getattr(self, name):
+                    idle[f"walkers.{index}.{name}"] = why
+        return idle
 
     @property
     def movers(self) -> tuple[Mover, ...]:

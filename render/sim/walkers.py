@@ -113,3 +113,7 @@ class Walker(Mover):
     name: str = key(Maybe(Name(), ""), None, "Its name, which is also its colour if it can be.")
     color: Colour = key(Maybe(ColourKind(), "auto"), None, "Of its line and its piece.")
     vars().update({name: _inherited(name) for name in Mover.keys})
+
+    def idle_keys(self) -> dict[str, str]:
+        """The walk tells of these, since only it knows which are inherited."""
+        return {}

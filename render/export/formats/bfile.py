@@ -17,6 +17,7 @@ from render.schema.sections import key
 from render.sim.run import Run, Simulation
 
 _LINES_AT_ONCE = 100_000
+_OWN_START = rb"-?\d+ -?\d+\n|\Z"
 _WHOLES = ("route", "unvisited")
 
 
@@ -42,10 +43,9 @@ class BFile(Output):
             raise self.error("of", cause, suggestion(self.of, known))
 
     def obstacle(self, path: Path, is_named: bool) -> str:
-        if not is_named and os.path.isfile(path):
-            lines = head_of(path, 4000).split(b"\n")[:-1] or [head_of(path, 4000)]
-            if not all(re.fullmatch(rb"(-?\d+ -?\d+)?", line) for line in lines):
-                return f"the b-file would replace {path}, which render did not write"
+        is_in_the_way = not is_named and os.path.isfile(path)
+        if is_in_the_way and not re.match(_OWN_START, head_of(path, 100)):
+            return f"the b-file would replace {path}, which render did not write"
         return super().obstacle(path, is_named)
 
     def _terms(self, run: Run) -> Iterator[Array]:
