@@ -138,7 +138,7 @@ def test_a_path_reaches_into_a_track_or_a_sweep():
     [
         ("simulation.start", "from: 1, to: 100, steps: 5", "1 26 51 75 100"),
         ("simulation.start", "from: 1, to: 3, steps: 9", "1 2 3"),
-        ("simulation.board.size", "from: 5, to: 15, steps: 4", "5 9 11 15"),
+        ("simulation.board.size", "from: 5, to: 15, steps: 4", "5 8 12 15"),
         ("camera.rotate", "from: 0, to: 90deg, steps: 3", "0deg 45deg 90deg"),
     ],
 )

@@ -2,37 +2,27 @@
 
 import numpy as np
 import pytest
-from helpers import at
+from helpers import at, save
 
 import render
 from render.draw.curve import Curve
-from render.sim.run import Player, Table
-from render.sim.walk import Walk, WalkRun
 
 # Two walkers take turns: one goes right along y = 2, and one goes up along x = -3.
 CELLS = np.array([(0, 2), (-3, -3), (1, 2), (-3, -2), (2, 2), (-3, -1), (3, 2)])
 
 
 @pytest.fixture
-def two_walkers(monkeypatch):
-    def run(walk):
-        labels = walk.board.numbering.indices(CELLS) + 1
-        result = WalkRun(walk, np.c_[CELLS, labels - 1], len(CELLS), at_limit=True)
-        result.steps = 5
-        result.routes = [np.array([0, 2, 4, 6]), np.array([1, 3, 5])]
-        result.table = Table(labels, CELLS, np.arange(len(CELLS)) % 2)
-        return result
-
-    monkeypatch.setattr(Walk, "run", run)
-    monkeypatch.setattr(
-        Walk, "players", property(lambda w: [Player(n, w.piece, None) for n in "ab"])
-    )
+def two_walkers():
+    rows = (f"{'ab'[row % 2]},{x},{y}" for row, (x, y) in enumerate(CELLS))
+    save("\n".join(["walker,x,y", *rows]), "two.csv")
+    scene = {
+        "simulation": {"kind": "route", "file": "two.csv"},
+        "canvas": {"background": "black"},
+        "camera": {"center": [0, 0], "span": 10},
+    }
 
     def drawn(layer, reveal="100%"):
-        scene = {"canvas": {"background": "black"}, "camera": {"center": [0, 0], "span": 10}}
-        return render.frame(render.load({**scene, "layers": [layer], "reveal": reveal}), 400)[
-            ..., :3
-        ]
+        return render.frame({**scene, "layers": [layer], "reveal": reveal}, 400)[..., :3]
 
     return drawn
 
