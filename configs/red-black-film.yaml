@@ -30,7 +30,7 @@ shots:
       tracks:
         reveal: {3: 0, 9: 4, 16: 4, 17: 5, 21: 5, 27: 11}
       captions:
-        0.5: Black and Red take turns to place knights.
+        1: Black and Red take turns to place knights.
         4.5: Each takes the lowest empty square…
         9: …unless an enemy knight attacks it.
         12.5: So Black must pass over square 4.
@@ -57,7 +57,7 @@ shots:
       tracks:
         camera.span: {1: 22, 12: 830, 15.5: {value: auto, ease: in-out}}
       captions:
-        1: Now step back.
+        1.5: Now step back.
         4.5: Stripes and islands appear…
         9: …and then each colour wins whole countries.
         14: ""

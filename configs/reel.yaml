@@ -18,14 +18,12 @@ shots:
       captions: {0: Always jump to the lowest new square., 4.5: "Trapped after {moves:,} moves."}
   - name: zebra
     duration: 4
-    dissolve: 0.4
     simulation: {piece: zebra}
     set: {layers.path.color.palette: ember, layers.path.width: 0.16}
     caption: "Trapped after {moves:,}."
     animation: {tracks: {reveal: {0: 0, 3: {value: 100%, ease: in}}}}
   - name: antelope
     duration: 4
-    dissolve: 0.4
     simulation: {piece: antelope}
     set: {layers.path.color.palette: glacier, layers.path.width: 0.14}
     caption: "Trapped after {moves:,}."

@@ -34,7 +34,7 @@ shots:
       tracks:
         reveal: {10: 0, 11: 1, 14: 1, 15: 2, 16: 2, 20: 8}
       captions:
-        0.5: A knight starts on square 1.
+        1: A knight starts on square 1.
         3.5: It has eight moves to choose from.
         7: It always takes the lowest number…
         11: …but never a square that it has visited.
@@ -60,7 +60,7 @@ shots:
     animation:
       tracks: {reveal: {1: 2013, 3.5: 100%}}
       captions:
-        0.5: "No. After {moves:,} moves, it lands on {last}."
+        1: "No. After {moves:,} moves, it lands on {last}."
         5: All eight of its next squares are used.
         8.5: It is trapped.
   - name: picture

@@ -121,7 +121,7 @@ class Caption(Lettered, PageLayer):
             idle["position"] = idle["at"] = f"it goes below {self.below}"
         elif self.at is not None:
             idle["position"] = "a callout goes beside what it points at"
-        if self.background is None and self.at is None:
+        if self.background is None and not self._is_callout:
             idle["padding"] = "there is no background"
         return idle
 
@@ -163,13 +163,17 @@ class Caption(Lettered, PageLayer):
         return list(and_those_below(head))
 
     @property
+    def _is_callout(self) -> bool:
+        return self.at is not None and not self.below
+
+    @property
     def _is_over_the_board(self) -> bool:
-        return self.at is not None or self.is_subtitle
+        return self._is_callout or self.is_subtitle
 
     def _plate(self, context: MarkContext) -> Colour:
         if self.is_subtitle:
             return _SUBTITLE_PLATE
-        if self.background is None and self.at is not None:
+        if self.background is None and self._is_callout:
             return context.theme.background.faded(_CALLOUT_OPACITY)
         return self.background or TRANSPARENT
 
