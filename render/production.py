@@ -7,13 +7,16 @@ from functools import cached_property, partial
 from itertools import groupby
 from weakref import WeakValueDictionary
 
+from render.cache import Once
 from render.colour import Colour
 from render.composition import Composition, Timing
-from render.draw.dissolve import Dissolve
-from render.draw.film import SAMPLED_SHARES, Film
+from render.draw.compositor import Compositor, PendingFrame
+from render.draw.dissolve import Dissolve, mix_in
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page, Viewport
+from render.draw.workload import repays_compiling
+from render.machine import in_threads
 from render.report import listener
 from render.scene.keyframes import values_of
 from render.scene.scene import Scene
@@ -24,6 +27,8 @@ from render.style.timing import Instant, Span
 
 # What a frame shows: one cue, or two in a dissolve.
 Moment = tuple[Cue, ...]
+# Of a shot. No two are a simple fraction apart, so that a repeating track does not look still.
+_SAMPLED_SHARES = (0, 0.137, 0.382, 0.571, 0.809, 1)
 
 
 class Production:
@@ -42,7 +47,7 @@ class Production:
         self._inherited: list[Subject] = []
         self._own: Composition | None = None
         self._shots: dict[tuple[int, float | None], Composition] = {}
-        self._films: dict[tuple[int, Page, float], Film[Moment]] = {}
+        self._compositors: dict[tuple[int, Page, float], Compositor] = {}
 
     def changed(self, scene: Scene) -> Production:
         """For an edited scene. It keeps the work on any simulation that is still the same."""
@@ -79,7 +84,7 @@ class Production:
         if seconds is None:
             picture = self._untimed().picture(page, None)
         else:
-            picture = self._picture(page, None, self.timeline.at(seconds))
+            picture = self._picture(page, self.timeline.at(seconds))
         _warn_of_notices([picture])
         return picture
 
@@ -109,40 +114,68 @@ class Production:
     def frames(
         self, page: Page, fps: float, times: Iterable[float], threads: int
     ) -> Iterator[Pixels]:
-        """The film's frames at these of its `frame_times`."""
-        moments = (self.timeline.at(seconds, fps) for seconds in times)
-        for shot, own in groupby(moments, lambda moment: moment[-1].shot):
-            yield from self._film(shot, page, fps).frames(self._settled(own, fps), threads)
+        """The film's frames at these of its `frame_times`. One that repeats is the same array."""
+
+        def begun() -> Iterator[PendingFrame]:
+            for moment, run in groupby(self._moments(times, fps)):
+                frame = self._begin(page, fps, moment)
+                yield from (frame for _ in run)
+
+        return in_threads(lambda frame: frame(), begun(), threads)
 
     def indexed_frames(
         self, page: Page, fps: float, times: Iterable[float]
     ) -> Iterator[Indexed] | None:
+        """The frames as tables, if that is how they are made: an encoder can convert just those."""
         if len(self.timeline.shots) > 1:
             return None
-        moments = (self.timeline.at(seconds, fps) for seconds in times)
-        return self._film(0, page, fps).indexed_frames(self._settled(moments, fps))
+        compositor = self._compositor(0, page, fps)
+        picture_at = partial(self.shot(0, fps).picture, page)
+        if compositor.indexed(picture_at(Instant.at(0))) is None:
+            return None
+        pictures = (picture_at(cue.now) for (cue,) in self._moments(times, fps))
+        return (compositor.indexed(own) or Indexed.of(compositor.begin(own)()) for own in pictures)
 
-    def _settled(self, moments: Iterable[Moment], fps: float) -> Iterator[Moment]:
+    def _moments(self, times: Iterable[float], fps: float) -> Iterator[Moment]:
         """Frames after a shot's last change get equal moments, and so are drawn only once."""
 
         def settled(cue: Cue) -> Cue:
             end = self.shot(cue.shot, fps).still_from
             return cue._replace(now=Instant(min(cue.now.own, end), min(cue.now.film, end)))
 
-        return (tuple(map(settled, moment)) for moment in moments)
+        return (tuple(map(settled, self.timeline.at(seconds, fps))) for seconds in times)
 
-    def _film(self, shot: int, page: Page, fps: float) -> Film[Moment]:
-        if (shot, page, fps) not in self._films:
-            self._films.clear()
-            end = min(self.shot(shot, fps).still_from, self.timeline.span(shot).duration)
-            picture_at = partial(self._picture, page, fps)
-            samples = [picture_at((Cue(shot, Instant.at(own * end)),)) for own in SAMPLED_SHARES]
+    def _begin(self, page: Page, fps: float, moment: Moment) -> PendingFrame:
+        frames = []
+        for cue in moment:
+            picture = self.shot(cue.shot, fps).picture(page, cue.now)
+            frames.append(self._compositor(cue.shot, page, fps).begin(picture))
+        if len(frames) == 1:
+            return frames[0]
+        earlier, later = frames
+
+        def dissolved() -> Pixels:
+            pixels = later().copy()
+            mix_in(pixels, earlier(), moment[0].weight)
+            return pixels
+
+        return Once(dissolved)
+
+    def _compositor(self, shot: int, page: Page, fps: float) -> Compositor:
+        if (shot, page, fps) not in self._compositors:
+            composition = self.shot(shot, fps)
+            end = min(composition.still_from, self.timeline.span(shot).duration)
+            samples = [composition.picture(page, Instant.at(own * end)) for own in _SAMPLED_SHARES]
             _warn_of_notices(samples)
-            self._films[shot, page, fps] = Film(picture_at, samples)
-        return self._films[shot, page, fps]
+            is_compiled = repays_compiling(samples, round(self.timeline.duration * fps))
+            self._compositors = {
+                own: kept for own, kept in self._compositors.items() if own[1:] == (page, fps)
+            }
+            self._compositors[shot, page, fps] = Compositor(samples, is_compiled)
+        return self._compositors[shot, page, fps]
 
-    def _picture(self, page: Page, fps: float | None, moment: Moment) -> Picture:
-        pictures = [self.shot(cue.shot, fps).picture(page, cue.now) for cue in moment]
+    def _picture(self, page: Page, moment: Moment) -> Picture:
+        pictures = [self.shot(cue.shot, None).picture(page, cue.now) for cue in moment]
         if len(pictures) == 1:
             return pictures[0]
         earlier, later = pictures
@@ -174,6 +207,9 @@ class Production:
         self._inherited = [subject for own, subject in self._subjects.items() if own in wanted]
         partners = self.timeline.dissolves_with(index)
         self._shots = {own: kept for own, kept in self._shots.items() if own[0] in partners}
+        self._compositors = {
+            own: kept for own, kept in self._compositors.items() if own[0] in partners
+        }
         self._own = None
         gc.collect()  # a subject and its samples refer to each other
 

@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pytest
 from helpers import folder_of_frames, pixels, run, save, seen_on_grey
+from render.draw.revealing import Revealing
 
 import render
 from render.draw import pyramid
 from render.draw.recolouring import Recolouring
-from render.draw.revealing import Revealing
 from render.export import still
 
 TRACKS = {

@@ -6,13 +6,13 @@ import random
 import numpy as np
 import pytest
 
+from render.compiling import Kernel
 from render.errors import Place, SceneError
 from render.formulas import programs
 from render.formulas.arrays import evaluate
 from render.formulas.operations import FUNCTIONS
 from render.formulas.parsing import FormulaKind
 from render.schema.nodes import Scalar
-from render.sim.compiling import Kernel
 
 NAMES = ["a", "b"]
 NOWHERE = Place("")

@@ -27,7 +27,7 @@ def engine(request, monkeypatch):
     compiled = request.param == "compiled"
     for kernel in (walking._WALK, ruled_walking._WALK, walking._REHASH, playing._PLAY):
         monkeypatch.setattr(kernel, "loaded", compiled)
-    monkeypatch.setattr("render.sim.compiling._PLAIN_SECONDS", float("inf"))
+    monkeypatch.setattr("render.compiling._PLAIN_SECONDS", float("inf"))
     monkeypatch.setattr(walking, "_LEAPS_BEFORE_COMPILING", 10**6)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
 
@@ -245,7 +245,7 @@ def test_compiled_code_is_not_kept_when_a_helper_or_a_constant_elsewhere_changes
         "from own_helper import helper\ndef kernel(n):\n    return helper(n)\n"
     )
     script = (
-        "from own_kernel import kernel; from render.sim.compiling import Kernel;"
+        "from own_kernel import kernel; from render.compiling import Kernel;"
         "print(Kernel(kernel)(10, big=True))"
     )
 

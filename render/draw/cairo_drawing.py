@@ -48,6 +48,13 @@ def context_on(pixels: Array) -> Context:
     return new_context(surface_on(pixels))
 
 
+def context_over(pixels: Pixels, tile: Tile) -> Context:
+    """In page coordinates."""
+    cr = context_on(pixels)
+    cr.translate(-tile.left, -tile.top)
+    return cr
+
+
 def lay(cr: Context, pixels: Pixels, tile: Tile, opacity: float = 1) -> None:
     cr.set_source_surface(surface_on(pixels), tile.left, tile.top)
     cr.paint_with_alpha(opacity)
@@ -76,10 +83,14 @@ def faded(
     cr.push_group()
     yield
     cr.pop_group_to_source()
-    if blend != "normal":
-        cr.set_operator(getattr(cairo.Operator, blend.upper()))
+    set_blend(cr, blend)
     cr.paint_with_alpha(opacity)
     cr.set_operator(cairo.OPERATOR_OVER)
+
+
+def set_blend(cr: Context, blend: str) -> None:
+    if blend != "normal":
+        cr.set_operator(getattr(cairo.Operator, blend.upper()))
 
 
 def set_ink(

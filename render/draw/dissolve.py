@@ -1,21 +1,28 @@
-"""One picture giving way to another."""
+"""One picture giving way to another, on sRGB values."""
 
 from __future__ import annotations
 
+from render.draw import cairo_drawing
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.raster import Painter
 from render.draw.viewport import Tile
-from render.lazy import np
+from render.lazy import cairo
+
+
+def mix_in(pixels: Pixels, earlier: Pixels, share: float) -> None:
+    cr = cairo_drawing.context_on(pixels)
+    cr.set_operator(cairo.OPERATOR_SOURCE)
+    cr.set_source_surface(cairo_drawing.surface_on(earlier))
+    cr.paint_with_alpha(share)
 
 
 class Dissolve:
-    """A retouch that mixes in `share` of an `earlier` picture, on sRGB values."""
+    """A retouch that mixes in `share` of an `earlier` picture."""
 
     def __init__(self, earlier: Picture, share: float) -> None:
         self.painter = Painter(earlier)
-        self.share = np.float32(share)
+        self.share = share
 
     def __call__(self, pixels: Pixels, tile: Tile) -> None:
-        earlier = self.painter.paint(tile)
-        pixels[:] = pixels * (1 - self.share) + earlier * self.share + 0.5
+        mix_in(pixels, self.painter.paint(tile), self.share)

@@ -43,12 +43,13 @@ class Glow(NamedTuple):
     radius: float
     strength: float
 
-    def prepare(self, group: Group) -> Retouch:
-        return _Halo(self, group).add_to
+    def prepare(self, group: Group, is_compiled: bool) -> Retouch:
+        return _Halo(self, group, is_compiled).add_to
 
 
 class _Halo:
-    def __init__(self, glow: Glow, group: Group) -> None:
+    def __init__(self, glow: Glow, group: Group, is_compiled: bool) -> None:
+        self.is_compiled = is_compiled
         self.group = group
         self.area = group.view.visible
         self.gain = _WHITE * glow.strength * group.opacity / len(_SIGMAS)
@@ -81,7 +82,7 @@ class _Halo:
             is_vector=view.is_vector or zoom < 1,  # so that no line is widened for being small
         )
         alone = Group(self.group.id, self.group.name, small, self.group.shapes)
-        return Painter(Picture(Page(*small.box.size), TRANSPARENT, (alone,)))
+        return Painter(Picture(Page(*small.box.size), TRANSPARENT, (alone,)), self.is_compiled)
 
     def _light(self, part: Tile) -> Array:
         """Blue, green and red × rows × columns of the layer, on a part of the grid."""

@@ -46,7 +46,7 @@ class Grain(NamedTuple):
     size: float
     seed: int
 
-    def prepare(self, group: Group) -> Retouch:
+    def prepare(self, group: Group, is_compiled: bool) -> Retouch:
         box = group.view.box
         paper = _Paper(box, self.size * box.shorter, self.seed)
         table = _table(self.amount, paper.deviation)

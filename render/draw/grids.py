@@ -13,6 +13,17 @@ from render.lattices import Box, Cells
 from render.lazy import Array, np
 
 
+class Mixing(NamedTuple):
+    """Red, green, blue and, with no ground, cover: each is its start plus the weighted shares.
+
+    `encoded` turns light into sRGB.
+    """
+
+    weights: Array
+    starts: Array
+    encoded: Array
+
+
 class Inked(NamedTuple):
     """Each channel of the pyramid is a share of one of the `inks`: premultiplied, linear RGBA.
 
@@ -23,22 +34,27 @@ class Inked(NamedTuple):
     inks: Array
     ground: Colour | None
 
-    def pixels(self, shares: Shares) -> Pixels:
+    def mixing(self) -> Mixing:
         inks = self.inks.astype(np.float32)
+        if self.ground is None:
+            return Mixing(inks, np.zeros(4, np.float32), _encoded())
+        ground = _linear()[list(self.ground[:3])]
+        return Mixing(inks[:, :3] - inks[:, 3:] * ground, FULL * ground, _encoded())
+
+    def pixels(self, shares: Shares) -> Pixels:
+        weights, starts, _ = self.mixing()
+        lights = [_mixed(shares, own, start) for own, start in zip(weights.T, starts, strict=True)]
         pixels = np.full((*shares.shape[1:], 4), 255, np.uint8)
-        if self.ground is not None:
-            for channel in range(3):
-                ground = _linear()[self.ground[channel]]
-                light = _mixed(shares, inks[:, channel] - inks[:, 3] * ground, FULL * ground)
-                pixels[..., 2 - channel] = _to_srgb_bytes(light)
-            return pixels
-        cover = _mixed(shares, inks[:, 3], 0)
-        pixels[..., 3] = np.minimum(cover * (255 / FULL) + 0.5, 255)
-        for channel in range(3):
-            light = _mixed(shares, inks[:, channel], 0)
-            light *= FULL / np.maximum(cover, 1e-3)
-            pixels[..., channel] = _to_srgb_bytes(light)
-        return premultiplied(pixels)
+        if self.ground is None:
+            cover = lights.pop()
+            pixels[..., 3] = np.minimum(cover * (255 / FULL) + 0.5, 255)
+            gain = FULL / np.maximum(cover, 1e-3)
+            lights = [light * gain for light in lights]
+        for channel, light in enumerate(lights):
+            pixels[..., 2 - channel] = _to_srgb_bytes(light)
+        if self.ground is None:
+            return premultiplied(pixels[..., [2, 1, 0, 3]])
+        return pixels
 
 
 class Colouring(Protocol):

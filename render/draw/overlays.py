@@ -52,11 +52,11 @@ def _needs_image(group: Group) -> bool:
 def _overlays(picture: Picture, needy: list[int]) -> dict[int, Pixels]:
     whole = picture.page.whole
     overlays = {index: np.zeros((whole.height, whole.width, 4), np.uint8) for index in needy}
-    painters = Painter(picture).groups
+    plain = Painter(picture)
     for strip in whole.split(LONGEST_SIDE, _STRIP_PIXELS // min(whole.width, LONGEST_SIDE)):
         listener().drawn(strip.top, whole.height)
         pixels = flat(picture.background, strip.height, strip.width)
-        for index, painter in enumerate(painters):
+        for index, painter in enumerate(plain.groups):
             is_vector = painter.group.blend != "add"
             if is_vector:
                 painter.draw(pixels, strip)
@@ -64,7 +64,7 @@ def _overlays(picture: Picture, needy: list[int]) -> dict[int, Pixels]:
                 before = pixels.copy()
                 if not is_vector:
                     painter.draw(pixels, strip)
-                painter.retouch(pixels, strip)
+                plain.effects[index].retouch(pixels, strip)
                 overlays[index][strip.slices(whole)] = _difference(before, pixels)
     return overlays
 

@@ -20,7 +20,7 @@ BLENDS = ("normal", "multiply", "screen", "add", "darken", "lighten", "overlay",
 class Effect(Protocol):
     """Changes all that is drawn so far, once its group is. No join between tiles may show."""
 
-    def prepare(self, group: Group) -> Retouch: ...
+    def prepare(self, group: Group, is_compiled: bool) -> Retouch: ...
 
 
 class Group(NamedTuple):
@@ -59,21 +59,24 @@ class Picture(NamedTuple):
             inset.picture.has_effects for inset in insets
         )
 
+    def is_lowest(self, index: int) -> bool:
+        """Whether a group is drawn straight onto the background."""
+        return not any(group.shapes or group.effects for group in self.groups[:index])
+
     def ground_under(self, index: int) -> Colour | None:
         """The one opaque colour that a group is drawn straight onto, if there is only one."""
-        if not self.background.opaque or self.groups[index].blend != "normal":
-            return None
-        if any(group.shapes or group.effects for group in self.groups[:index]):
-            return None
-        return self.background
+        is_plain = self.background.opaque and self.groups[index].blend == "normal"
+        return self.background if is_plain and self.is_lowest(index) else None
 
 
 def same(a: Any, b: Any) -> bool:
     """Whether two pictures, or parts of them, are equal."""
     if a is b:
         return True
+    if isinstance(a, Outline):  # which holds no array, and so can be compared at once
+        return bool(a == b)
     if isinstance(a, np.ndarray):
         return bool(np.array_equal(a, b))
-    if isinstance(a, tuple) and type(a) is type(b):
+    if isinstance(a, tuple | list) and type(a) is type(b):
         return len(a) == len(b) and all(map(same, a, b))
     return type(a) is type(b) and bool(a == b)

@@ -58,14 +58,21 @@ class Pyramid:
             if self._finest_kept > 3:  # a count of 4^4 cells no longer fits in a byte
                 value_bytes = 2
 
-    def shares(self, level: int, box: Box) -> Shares:
-        shares = np.zeros((self.channels, *box.shape), np.float32)
+    def texels(self, level: int, box: Box) -> Texels | None:
+        """Over all of the box that has any, and perhaps more."""
         is_kept = level >= self._finest_kept
         held = self._level(level).box if is_kept else self.box.coarser(level)
         both = box.within(held)
         if not both.area:
+            return None
+        return self._level(level) if is_kept else self._read(level, both)
+
+    def shares(self, level: int, box: Box) -> Shares:
+        shares = np.zeros((self.channels, *box.shape), np.float32)
+        texels = self.texels(level, box)
+        if texels is None:
             return shares
-        texels = self._level(level) if is_kept else self._read(level, both)
+        both = box.within(texels.box)
         inner = shares[:, *both.slices(box)]
         values = texels.values[:, *both.slices(texels.box)]
         np.multiply(values, np.float32(FULL / texels.full), out=inner)

@@ -14,19 +14,17 @@ pixel. Edges and crossings come out as the plain painter draws them.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from render.colour import TRANSPARENT, Rgba
+from render.draw import cairo_drawing
 from render.draw.coverage import Fragments, visible_fragments
-from render.draw.fast_path import FastPath, PendingFrame
-from render.draw.picture import Picture
-from render.draw.pixels import Indexed, Pixels, Words, from_words, premultiplied, to_words
-from render.draw.projection import Segments, project_strokes
-from render.draw.shapes import Strokes
+from render.draw.group_cache import GroupCache, Step, lay_group
+from render.draw.picture import Group, Picture, same
+from render.draw.pixels import Indexed, Pixels, Words, premultiplied, to_words
+from render.draw.projection import Segments, project_instances, project_strokes
+from render.draw.shapes import Instances, Strokes
 from render.lazy import Array, np
-
-# Handing a smaller frame's gather to another core costs more than it saves.
-_WORTH_A_THREAD = 2_000_000
 
 
 class Mixes(NamedTuple):
@@ -54,46 +52,77 @@ class Mixes(NamedTuple):
         np.right_shift(over, 8, out=out.reshape(-1))
 
 
-class Recolouring(FastPath):
-    ready = False
+def _strokes(group: Group) -> Strokes | None:
+    match group.shapes:
+        case (Strokes() as strokes,):
+            return strokes
+    return None
 
-    def geometry(self, strokes: Strokes) -> tuple[object, ...]:
-        return strokes.starts, strokes.ends, strokes.widths, strokes.shown, strokes.colours.shape
+
+def _geometry(group: Group) -> tuple[object, ...] | None:
+    own = _strokes(group)
+    return own and (group.view, own.starts, own.ends, own.widths, own.shown, own.colours.shape)
+
+
+def _covers_the_ground(picture: Picture, index: int) -> bool:
+    """Whether the table can hold the background too, and so be the picture so far."""
+    group = picture.groups[index]
+    is_plain = group.opacity == 1 and group.blend == "normal" and not group.clip
+    return is_plain and picture.is_lowest(index)
+
+
+class Recolouring(GroupCache):
+    """If it is `apart`, the table's ground is clear, and the strokes are laid on the picture."""
+
+    @classmethod
+    def chosen(cls, samples: Sequence[Picture], index: int, is_compiled: bool) -> Self | None:
+        drawn = [sample for sample in samples if sample.groups[index].shapes]
+        geometries = [_geometry(sample.groups[index]) for sample in drawn]
+        if len(drawn) < 2 or not all(own and same(own, geometries[0]) for own in geometries):
+            return None
+        cache = cls(drawn[0], index, is_compiled)
+        return cache if cache._prepare(drawn) else None
 
     def _colours(self, picture: Picture) -> Rgba:
         """Segments × stops × 4."""
-        strokes = self.strokes(picture)
+        group = picture.groups[self.index]
+        strokes = _strokes(group)
+        assert strokes is not None
         if self.as_given:
             return np.ascontiguousarray(strokes.colours)
-        return np.ascontiguousarray(project_strokes(strokes, self.view).colours)
+        return np.ascontiguousarray(project_strokes(strokes, group.view).colours)
 
-    def fits(self, picture: Picture) -> bool:
-        if not super().fits(picture):
-            return False
-        if not self.ready:
-            return True
+    def _fitting_colours(self, picture: Picture) -> Rgba | None:
+        """None if the table would not give the plain painter's pixels."""
+        if not same(_geometry(picture.groups[self.index]), self.geometry):
+            return None
         colours = self._colours(picture)
         words = to_words(colours)
-        solid = picture.groups[self.index].opacity == 1 and words.min() >> 24 == 255
-        return (
-            (self.apart or solid)
+        is_solid = words.min() >> 24 == 255 and _covers_the_ground(picture, self.index)
+        fits = (
+            (self.apart or is_solid)
             and (self.shading is None or _steepest(colours) <= 2 * self.shades)
             and np.array_equal(words.take(self.twins, axis=0), words)
         )
+        return colours if fits else None
 
-    def prepare(self, samples: Sequence[Picture]) -> bool:
-        segments = project_strokes(self.first, self.view)
+    def _prepare(self, samples: Sequence[Picture]) -> bool:
+        """Do the work that all frames share, or say that it would not pay."""
+        group = samples[0].groups[self.index]
+        first = _strokes(group)
+        assert first is not None
+        self.geometry = _geometry(group)
+        segments = project_strokes(first, group.view)
         fragments = visible_fragments(segments, self.tile)
         if fragments is None:
             return False
         # Whether projecting leaves the colours alone, so that a frame need not do it.
-        self.as_given = (
-            segments.colours.shape == self.first.colours.shape and segments.colours.shape[1] == 1
-        )
+        self.as_given = segments.colours.shape == first.colours.shape
+        self.as_given &= segments.colours.shape[1] == 1
         seen = [self._colours(sample) for sample in samples]
-        faded = any(sample.groups[self.index].opacity < 1 for sample in samples)
-        self.apart = faded or bool(self.below.groups) or any((c[..., 3] < 255).any() for c in seen)
-        # Segments that match in every sample are one kind; `fits` checks that they stay so.
+        self.apart = not all(_covers_the_ground(sample, self.index) for sample in samples)
+        self.apart |= any((colours[..., 3] < 255).any() for colours in seen)
+        # Segments that match in every sample are one kind; each frame checks that they stay so.
         rows = np.concatenate(seen, axis=1).reshape(len(segments.widths), -1)
         looks = rows.view(f"V{rows.shape[1]}")[:, 0]
         _, self.examples, kinds = np.unique(looks, return_index=True, return_inverse=True)
@@ -105,9 +134,6 @@ class Recolouring(FastPath):
             inks = self._shade(segments, fragments, inks)
         self.ink_count = len(self.shading.over) if self.shading else len(self.examples)
         self._tabulate(fragments._replace(segments=inks + 1))
-        bare = not self.apart and len(samples[0].groups) == 1
-        self.ready = True
-        self.is_quick = bare and self.entries.size < _WORTH_A_THREAD
         return True
 
     def _shade(self, segments: Segments, fragments: Fragments, kinds: Array) -> Array:
@@ -150,25 +176,36 @@ class Recolouring(FastPath):
         first_row = fragments.pixels.min(initial=len(entries)) // self.tile.width
         last_row = fragments.pixels.max(initial=0) // self.tile.width
         self.rows = slice(first_row, last_row + 1)
-        ground = TRANSPARENT if self.apart else self.below.background
-        self.ground = premultiplied(np.array(ground, np.uint8))
 
-    def begin(self, picture: Picture) -> PendingFrame:
+    def begin(self, picture: Picture) -> Step | None:
+        colours = self._fitting_colours(picture)
+        if colours is None:
+            return None
         # What is left is one long call outside the GIL; many short ones would fight over it.
-        table = self._table(picture)
-        words = np.empty(self.entries.shape, np.uint32)
-        return lambda: self.finished(picture, self._gathered(table, words), self.apart)
+        table = self._table(picture, colours)
+        group = picture.groups[self.index]
+
+        def step(pixels: Pixels) -> None:
+            layer = np.zeros_like(pixels) if self.apart else pixels
+            table.take(self.entries[self.rows], out=to_words(layer)[self.rows], mode="wrap")
+            _draw_head(layer, group)
+            if self.apart:
+                lay_group(pixels, layer, self.tile, group)
+
+        return step
 
     def indexed(self, picture: Picture) -> Indexed | None:
-        if self.apart or len(picture.groups) > 1 or not self.fits(picture):
+        colours = None if self.apart else self._fitting_colours(picture)
+        if colours is None or _head(picture.groups[self.index]):
             return None
-        return Indexed(self._table(picture), self.entries)
+        return Indexed(self._table(picture, colours), self.entries)
 
-    def _table(self, picture: Picture) -> Words:
-        stops = self._colours(picture).take(self.examples, axis=0).reshape(-1, 4)
+    def _table(self, picture: Picture, colours: Rgba) -> Words:
+        stops = colours.take(self.examples, axis=0).reshape(-1, 4)
         table = np.empty((self.size, 4), np.uint16)
         start = 1 + self.ink_count
-        table[0] = self.ground
+        ground = TRANSPARENT if self.apart else picture.background
+        table[0] = premultiplied(np.array(ground, np.uint8))
         inks = table[1:start]
         stops = np.ascontiguousarray(stops[:, [2, 1, 0, 3]], np.uint16)
         if self.shading:
@@ -182,10 +219,16 @@ class Recolouring(FastPath):
             start += len(mixes.over)
         return to_words(table.astype(np.uint8))
 
-    def _gathered(self, table: Words, words: Words) -> Pixels:
-        words[: self.rows.start] = words[self.rows.stop :] = table[0]
-        table.take(self.entries[self.rows], out=words[self.rows], mode="wrap")
-        return from_words(words)
+
+def _head(group: Group) -> Instances | None:
+    strokes = _strokes(group)
+    return strokes.head if strokes else None
+
+
+def _draw_head(pixels: Pixels, group: Group) -> None:
+    if head := _head(group):
+        figures = project_instances(head, group.view)
+        cairo_drawing.replace_with(cairo_drawing.context_on(pixels), [figures])
 
 
 def _steepest(colours: Rgba) -> int:

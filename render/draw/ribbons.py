@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from render.colour import Rgba
 from render.draw.envelope import Course, outlines
 from render.draw.paths import Paths, as_points, group_starts, repeated
+from render.draw.pixels import to_words
 from render.draw.projection import UNSEEN_STEP, Bounds, page_widths, touching
 from render.draw.shapes import Arcs, Ribbon
 from render.draw.traces import Traces
@@ -53,9 +55,61 @@ def project_ribbon(
     traces = Traces.plain(paths, arcs.colours[cuts.opens_figure, 0], widths, view)
     if not cuts.is_flat.all():
         traces = _with_gradients(traces, arcs, course, cuts)
-    drawn = np.argsort(np.argsort(arcs.steps[cuts.opens_figure], kind="stable"))
-    cleared = drawn[_first_spared(arcs, course, cuts, casing)]
+    drawn, cleared = _turns(arcs, course, cuts, casing)
     return traces._replace(drawn=drawn, cleared=cleared, casing=casing)
+
+
+class Passes(NamedTuple):
+    """A ribbon on the page, for a painter that follows arcs itself. They are drawn in `order`.
+
+    One that is `joined` is the same pass of the line as the one listed before it.
+    """
+
+    points: Array
+    colours: Rgba
+    widths: Array
+    joined: Array
+    order: Array
+
+
+def passes_of(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
+    """A casing is a second, wider copy of each arc, with no colour."""
+    casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
+    arcs = _in_view(ribbon.arcs, view, casing)
+    if not (casing and len(arcs.steps)):
+        order = np.argsort(arcs.steps, kind="stable")
+        return Passes(arcs.points, arcs.colours, arcs.widths, _joined(arcs), order)
+    course = _course(arcs)
+    cuts = _cuts(arcs, course, most_arcs, casing)
+    figures = np.cumsum(cuts.opens_figure) - 1
+    drawn, cleared = _turns(arcs, course, cuts, casing)
+    return Passes(
+        np.concatenate([arcs.points, arcs.points]),
+        np.concatenate([arcs.colours, np.zeros_like(arcs.colours)]),
+        np.concatenate([arcs.widths, arcs.widths + 2 * casing]),
+        np.tile(cuts.joined, 2),
+        np.argsort(np.concatenate([drawn[figures], cleared[figures] - 0.5]), kind="stable"),
+    )
+
+
+def _joined(arcs: Arcs) -> Array:
+    """Like that of `_cuts`, in much less time: only a new colour looks for a corner."""
+    words = to_words(np.ascontiguousarray(arcs.colours))
+    joined = arcs.follows & _keeps_width(arcs)
+    rows = np.flatnonzero(joined & (words[:, 0] != np.roll(words[:, 1], 1)))
+    pairs = Arcs(*(column[np.stack([rows - 1, rows], axis=1).ravel()] for column in arcs))
+    joined[rows] = ~_course(pairs).has_corner[1::2]
+    return np.asarray(joined)
+
+
+def _keeps_width(arcs: Arcs) -> Array:
+    return np.asarray(np.abs(arcs.widths[:, 0] - np.roll(arcs.widths[:, 1], 1)) < 1e-6)
+
+
+def _turns(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) -> tuple[Array, Array]:
+    """When each figure is drawn, and the one before which its casing is cleared."""
+    drawn = np.argsort(np.argsort(arcs.steps[cuts.opens_figure], kind="stable"))
+    return drawn, drawn[_first_spared(arcs, course, cuts, casing)]
 
 
 def _in_view(arcs: Arcs, view: Viewport, casing: float) -> Arcs:
@@ -86,8 +140,7 @@ def _cuts(arcs: Arcs, course: Course, most_arcs: int, casing: float) -> _Cuts:
     move = np.cumsum(new_move)
     travel = _travel(arcs)
     is_flat = np.bincount(move, travel)[move] == 0
-    same_width = np.abs(arcs.widths[:, 0] - np.roll(arcs.widths[:, 1], 1)) < 1e-6
-    joined = arcs.follows & same_width
+    joined = arcs.follows & _keeps_width(arcs)
 
     opens = ~joined | (words[:, 0] != np.roll(words[:, 1], 1))
     opens |= new_move & ~(is_flat & np.roll(is_flat, 1))

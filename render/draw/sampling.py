@@ -10,10 +10,11 @@ and turned squares do not separate, so each pixel is mixed from the three or fou
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from render.draw.grids import Inked
-from render.draw.pixels import Pixels, from_words, to_words
+from render.draw.pixels import Pixels, to_words
 from render.draw.pyramid import Pyramid, Shares
 from render.draw.viewport import Tile, Viewport
 from render.lattices import Box, Lattice
@@ -21,6 +22,8 @@ from render.lazy import Array, np
 
 _WHOLE_WEIGHT = 1024
 _BAND = 24
+# So many are worked out at a time, which stay in the processor's cache.
+_BAND_SAMPLES = 160_000
 _PATCH = 256
 _WIDEST_TEXEL = 0.6  # pixels
 _SOFTEST = 1.1  # pixels
@@ -28,24 +31,31 @@ _SOFTEST = 1.1  # pixels
 _SHARP_FROM = 3.5
 _SOFT_BELOW = 1.5
 
+# Small dense matrices of weights, each with the first texel that it reads.
+_Matrices = list[tuple[int, Array]]
 
-class _Filter(NamedTuple):
+
+class Filter(NamedTuple):
     """Along one axis, for each distinct pixel: its first texel, and the weights from there."""
 
     firsts: Array
     weights: Array
     row_of_pixel: Array
 
-    def matrices(self) -> list[tuple[int, Array]]:
-        """The weights as small dense matrices, each with the first texel that it reads."""
-        matrices = []
-        for start in range(0, len(self.firsts), _BAND):
-            own = self.firsts[start : start + _BAND]
-            columns = (own - own[0])[:, None] + np.arange(self.weights.shape[1])
-            matrix = np.zeros((len(own), columns[-1, -1] + 1), np.float32)
-            np.put_along_axis(matrix, columns, self.weights[start : start + _BAND], axis=1)
-            matrices.append((int(own[0]), matrix))
-        return matrices
+    def matrices(self) -> _Matrices:
+        rows = np.arange(len(self.firsts))
+        origins = self.firsts[::_BAND]
+        columns = (self.firsts - origins[rows // _BAND])[:, None] + np.arange(self.weights.shape[1])
+        dense = np.zeros((len(rows), columns.max() + 1), np.float32)
+        dense[rows[:, None], columns] = self.weights
+        widths = np.maximum.reduceat(columns[:, -1], rows[::_BAND]) + 1
+        return [
+            (origin, dense[number * _BAND :][:_BAND, :width])
+            for number, (origin, width) in enumerate(zip(origins.tolist(), widths, strict=True))
+        ]
+
+
+RowFilter = Callable[[Pyramid, int, Filter, int, int], Shares]
 
 
 class _Tap(NamedTuple):
@@ -56,16 +66,43 @@ class _Tap(NamedTuple):
     weight: Array
 
 
+class SampledBand(NamedTuple):
+    """The shares of some rows of pixels, with repeats left out; and each one's row and column."""
+
+    tile: Tile
+    shares: Shares
+    rows: Array
+    columns: Array
+
+
+def is_upright(lattice: Lattice, view: Viewport) -> bool:
+    return not lattice.skew and view.turns % 1 == 0
+
+
 def grid_pixels(lattice: Lattice, inked: Inked, view: Viewport, tile: Tile) -> Pixels:
-    if not lattice.skew and view.turns % 1 == 0:
-        return _upright(inked, view, tile)
     pixels = np.empty((tile.height, tile.width, 4), np.uint8)
+    if is_upright(lattice, view):
+        for band, shares, rows, columns in upright_shares(inked.pyramid, view, tile):
+            words = to_words(inked.pixels(shares)).take(columns, axis=1)
+            words.take(rows, axis=0, out=to_words(pixels)[band.slices(tile)], mode="wrap")
+        return pixels
     for patch in tile.split(_PATCH, _PATCH):
         pixels[patch.slices(tile)] = inked.pixels(_slanted(lattice, inked.pyramid, view, patch))
     return pixels
 
 
-def _upright(inked: Inked, view: Viewport, tile: Tile) -> Pixels:
+def filtered_rows(pyramid: Pyramid, level: int, up: Filter, left: int, right: int) -> Shares:
+    """A row for each of the filter's, with texels from `left` up to `right`."""
+    rows = np.empty((pyramid.channels, len(up.firsts), right - left), np.float32)
+    for number, (bottom, matrix) in enumerate(up.matrices()):
+        texels = pyramid.shares(level, Box(left, bottom, right, bottom + matrix.shape[1]))
+        np.matmul(matrix, texels, out=rows[:, number * _BAND : (number + 1) * _BAND])
+    return np.rint(rows, out=rows)
+
+
+def upright_shares(
+    pyramid: Pyramid, view: Viewport, tile: Tile, rows_of: RowFilter = filtered_rows
+) -> Iterator[SampledBand]:
     columns = np.arange(tile.left, tile.right) + 0.5
     rows = np.arange(tile.top, tile.bottom) + 0.5
     x = view.to_plane(np.stack([columns, columns], axis=-1))[:, 0]
@@ -73,9 +110,17 @@ def _upright(inked: Inked, view: Viewport, tile: Tile) -> Pixels:
     # Where cells' edges fall on pixels' edges there can be no moiré, and so no need to soften.
     edges = np.array([view.cell_size, *view.to_page(np.array([0.5, 0.5]))])
     aligned = view.cell_size > 0.5 and np.allclose(edges, np.rint(edges), rtol=0, atol=1e-6)
-    shares, same_rows, same_columns = _filtered(inked.pyramid, x, y, view.cell_size, aligned)
-    words = to_words(inked.pixels(shares))
-    return from_words(words.take(same_columns, axis=1).take(same_rows[::-1], axis=0))
+    level, across, up = _filters(x, y, view.cell_size, aligned)
+    matrices = across.matrices()
+    step = _BAND * max(1, _BAND_SAMPLES // (_BAND * len(across.firsts)))
+    for first in range(0, len(up.firsts), step):
+        own = up._replace(firsts=up.firsts[first:][:step], weights=up.weights[first:][:step])
+        low, high = np.searchsorted(up.row_of_pixel, [first, first + step]).tolist()
+        band = tile._replace(top=tile.bottom - high, height=high - low)
+        shares = _filtered(pyramid, level, matrices, own, rows_of)
+        yield SampledBand(
+            band, shares, up.row_of_pixel[low:high][::-1] - first, across.row_of_pixel
+        )
 
 
 def _blur(cell_size: float, texel_size: float) -> float:
@@ -85,30 +130,32 @@ def _blur(cell_size: float, texel_size: float) -> float:
     return math.sqrt(max(0, softness**2 - 2 * (texel_size**2 - cell_size**2)))
 
 
-def _filtered(
-    pyramid: Pyramid, x: Array, y: Array, cell_size: float, aligned: bool = False
-) -> tuple[Shares, Array, Array]:
-    """Shares at rising cell coordinates, with repeats left out; and the row and column of each."""
+def _filters(
+    x: Array, y: Array, cell_size: float, aligned: bool = False
+) -> tuple[int, Filter, Filter]:
+    """For pixels at rising cell coordinates: the level to read, and how, across and up."""
     level = max(0, math.floor(math.log2(_WIDEST_TEXEL / cell_size)))
     texel_size = cell_size * 2**level
     blur = 0 if aligned else _blur(cell_size, texel_size)
     across = _filter((x + 0.5) / 2**level, texel_size, blur)
     up = _filter((y + 0.5) / 2**level, texel_size, blur)
-    left = int(across.firsts[0])
-    right = int(across.firsts[-1]) + across.weights.shape[1]
-    bands = []
-    for bottom, matrix in up.matrices():
-        box = Box(left, bottom, right, bottom + matrix.shape[1])
-        bands.append(np.rint(matrix @ pyramid.shares(level, box)))
-    rows = np.concatenate(bands, axis=1)
-    bands = [
-        rows[..., first - left : first - left + matrix.shape[1]] @ matrix.T
-        for first, matrix in across.matrices()
-    ]
-    return np.concatenate(bands, axis=2), up.row_of_pixel, across.row_of_pixel
+    return level, across, up
 
 
-def _filter(positions: Array, texel_size: float, blur: float) -> _Filter:
+def _filtered(
+    pyramid: Pyramid, level: int, across: _Matrices, up: Filter, rows_of: RowFilter
+) -> Shares:
+    left = across[0][0]
+    right = across[-1][0] + across[-1][1].shape[1]
+    lines = rows_of(pyramid, level, up, left, right).reshape(-1, right - left)
+    shares = np.empty((len(lines), sum(len(matrix) for _, matrix in across)), np.float32)
+    for number, (first, matrix) in enumerate(across):
+        read = lines[:, first - left : first - left + matrix.shape[1]]
+        np.matmul(read, matrix.T, out=shares[:, number * _BAND : (number + 1) * _BAND])
+    return shares.reshape(pyramid.channels, len(up.firsts), -1)
+
+
+def _filter(positions: Array, texel_size: float, blur: float) -> Filter:
     """For pixels at these positions, in texels. Sizes are in pixels."""
     # One pixel wide, in 256ths, and then blurred twice.
     kernel = np.ones(256)
@@ -122,7 +169,7 @@ def _filter(positions: Array, texel_size: float, blur: float) -> _Filter:
     weights = (np.diff(np.rint(covered * _WHOLE_WEIGHT)) / _WHOLE_WEIGHT).astype(np.float32)
     differs = (np.diff(firsts) != 0) | np.diff(weights, axis=0).any(axis=1)
     is_new = np.concatenate([[True], differs])
-    return _Filter(firsts[is_new], weights[is_new], np.cumsum(is_new) - 1)
+    return Filter(firsts[is_new], weights[is_new], np.cumsum(is_new) - 1)
 
 
 def _slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile) -> Shares:
@@ -146,15 +193,16 @@ def _slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile) ->
     else:
         x = np.arange(box.left, box.right) / density
         y = np.arange(box.bottom, box.top) / density
-        shares, rows, columns = _filtered(pyramid, x, y, 1.15 * view.cell_size)
-        shares = shares[:, rows][:, :, columns]
+        level, across, up = _filters(x, y, 1.15 * view.cell_size)
+        shares = _filtered(pyramid, level, across.matrices(), up, filtered_rows)
+        shares = shares[:, up.row_of_pixel][:, :, across.row_of_pixel]
         taps = _square_taps(a, b, 1)
     stride = box.shape[1]
     flat = shares.reshape(len(shares), -1)
     corner = ((whole[..., 1] - box.bottom) * stride + whole[..., 0] - box.left).astype(np.intp)
     total = np.zeros((len(shares), *corner.shape), np.float32)
-    for right, up, weight in taps:
-        total += flat.take(corner + up * stride + right, axis=1) * weight
+    for tap in taps:
+        total += flat.take(corner + tap.up * stride + tap.right, axis=1) * tap.weight
     return total
 
 

@@ -95,6 +95,14 @@ class Instances(NamedTuple):
         colours = np.broadcast_to(np.asarray(colours, np.uint8), (count, 4))
         return cls([outline], np.zeros(count, int), points, np.broadcast_to(sizes, count), colours)
 
+    def only(self, rows: slice) -> Instances:
+        return self._replace(
+            which=self.which[rows],
+            points=self.points[rows],
+            sizes=self.sizes[rows],
+            colours=self.colours[rows],
+        )
+
 
 class Strokes(NamedTuple):
     """Straight lines with round ends. Where they overlap, the later replaces the earlier.

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from render import limits
+from render.compiling import Kernel
 from render.errors import RenderError
 from render.lazy import Array, np
 from render.machine import require_memory
 from render.report import listener
 from render.sim import kernels
 from render.sim.board import Region
-from render.sim.compiling import Kernel
 from render.sim.kernels import factions as kernel
 from render.sim.pieces import Piece
 from render.sim.territory import BLOCK, Territory, region_bits

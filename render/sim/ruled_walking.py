@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from render.compiling import Kernel
 from render.errors import SceneError
 from render.formulas.programs import compile_formulas
 from render.lattices import Lattice
 from render.lazy import Array, np
 from render.report import listener
 from render.sim import kernels
-from render.sim.compiling import Kernel
 from render.sim.kernels import candidates, ruled, visited
 from render.sim.kernels.candidates import Game
 from render.sim.rule_names import RULE_NAMES

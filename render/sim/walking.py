@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from render.compiling import Kernel
 from render.lazy import Array, np
 from render.machine import require_memory
 from render.report import listener
 from render.sim import kernels
-from render.sim.compiling import Kernel
 from render.sim.kernels import visited
 from render.sim.kernels import walk as kernel
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from render.draw.fast_path import FastPath
-from render.draw.film import fast_path_for
+from render.draw.compositor import Compositor
 from render.draw.picture import Picture
 from render.draw.raster import paint_strips
 from render.draw.viewport import Page, Viewport
@@ -56,7 +55,7 @@ class Preview:
         self.production: Production | None = None
         self.run: Run | None = None
         self._last: Picture | None = None
-        self._fast_path: FastPath | None = None
+        self._compositor: Compositor | None = None
 
     def stop(self) -> None:
         self._newest = []
@@ -66,7 +65,7 @@ class Preview:
     ) -> Painting:
         """Raises Cancelled once a newer request has come. `room` is the most pixels each way.
 
-        In a `hurry`, as during a drag, a film's fast path may be used.
+        In a `hurry`, as during a drag, what did not change is kept, as in a film.
         """
         self._newest = own = [scene]
         with self._lock, explained():
@@ -80,6 +79,7 @@ class Preview:
                 production = self._produced(scene)
             with listening(heard):
                 picture = production.still(_page(scene, room), time)
+                self._compositor = self._compositor if hurry else None
                 pixels = self._hurried(picture) if hurry else None
                 self._last = picture
                 return _painted(
@@ -87,15 +87,14 @@ class Preview:
                 )
 
     def _hurried(self, picture: Picture) -> Array | None:
-        if not (self._fast_path and self._fast_path.fits(picture)):
-            self._fast_path = None
-            last = self._last
-            is_light = self.run and self.run.steps < _STRIP_ITEMS
-            if last and is_light and len(last.groups) == len(picture.groups):
-                self._fast_path = fast_path_for([last, picture])
-        if self._fast_path is None:
+        last = self._last
+        is_light = self.run and self.run.steps < _STRIP_ITEMS
+        if not (last and is_light) or last.page != picture.page or picture.retouches:
+            self._compositor = None
             return None
-        return self._fast_path.begin(picture)()
+        if self._compositor is None or self._compositor.misses:
+            self._compositor = Compositor([last, picture], is_compiled=False)
+        return self._compositor.begin(picture)()
 
     def _produced(self, scene: Scene) -> Production:
         """With its simulation played."""

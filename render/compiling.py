@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from _thread import allocate_lock
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,6 +17,7 @@ Function = Callable[..., Any]
 # Many small jobs, as in a sweep, repay it too.
 _PLAIN_SECONDS = 3.0
 _registered: set[Function] = set()
+_loading = allocate_lock()
 
 
 def _globals_of(function: Function) -> dict[str, Any]:
@@ -50,18 +52,20 @@ def _fingerprint(kernel: Function) -> str:
 
 
 @cache
-def _compiled(kernel: Function, types: tuple[Any, ...]) -> Function:
+def _compiled(kernel: Function, types: tuple[Any, ...], is_loose: bool = False) -> Function:
+    """If it `is_loose`, floats may round as is quickest, and no division is checked."""
     import numba
     from numba.extending import register_jitable
 
+    arithmetic = {"fastmath": True, "error_model": "numpy"} if is_loose else {}
     for helper in set(_helpers(kernel)) - _registered:
         _registered.add(helper)
         # Kernels allocate nothing, and counting references would double their time.
-        register_jitable(_nrt=False, forceinline=True)(helper)
+        register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
     # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
     named = FunctionType(kernel.__code__, kernel.__globals__)
     named.__qualname__ = f"{kernel.__name__}_{_fingerprint(kernel)}"
-    options = {"nogil": True, "_nrt": False}
+    options = {"nogil": True, "_nrt": False, **arithmetic}
     compiled: Any
     # numba falls back to the user's cache folder when the install is read-only.
     with suppress(Exception):  # nowhere at all to write
@@ -73,6 +77,15 @@ def _compiled(kernel: Function, types: tuple[Any, ...]) -> Function:
         compiled.compile(types)
         return cast(Function, compiled)
     return cast(Function, numba.njit(named, **options))
+
+
+def run_compiled(kernel: Function, *arguments: Any) -> None:
+    """For work on pixels, which plain Python could never do in time. It is safe on any thread."""
+    with _loading:
+        import numba
+
+        compiled = _compiled(kernel, tuple(map(numba.typeof, arguments)), is_loose=True)
+    compiled(*arguments)
 
 
 def _viewed(value: Any) -> Any:

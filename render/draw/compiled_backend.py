@@ -1,0 +1,152 @@
+"""The shapes that are slow in cairo, drawn by kernels that hold no GIL. cairo draws the rest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from render.compiling import run_compiled
+from render.draw import cairo_drawing
+from render.draw.canvases import canvas_of
+from render.draw.grids import Inked
+from render.draw.kernels import arcs, cells, lines
+from render.draw.kernels.mixing import Canvas
+from render.draw.kernels.stamps import Columns, Stamps, draw_stamps
+from render.draw.pixel_backend import RIBBON_ARCS, PixelBackend
+from render.draw.pixels import to_words
+from render.draw.projection import Segments, project_instances, project_strokes
+from render.draw.pyramid import FULL, Pyramid, Shares
+from render.draw.ribbons import passes_of
+from render.draw.sampling import Filter, is_upright, upright_shares
+from render.draw.shapes import Grid, Instances, Ribbon, Strokes
+from render.draw.stamps import stamps_of
+from render.draw.viewport import Tile
+from render.lattices import Box
+from render.lazy import Array, np
+from render.report import listener
+
+if TYPE_CHECKING:
+    from render.draw.cairo_drawing import Context
+    from render.draw.pixel_backend import Brush
+
+# Strokes go this many at a time, which keeps memory small and lets Ctrl-C be heard.
+_BATCH = 50_000
+# So that a band's work stays in the processor's cache.
+_RIBBON_PIXELS = 100_000
+
+
+class CompiledBackend(PixelBackend):
+    def _brush(
+        self, work: Callable[[Canvas], None], erases: bool = False, heads: Sequence[Instances] = ()
+    ) -> Brush:
+        figures = [project_instances(head, self.view) for head in heads]
+        erases = erases or cairo_drawing.is_translucent(figures)
+        is_isolated = erases and not self.setup.is_alone
+
+        def paint(cr: Context, tile: Tile) -> None:
+            with cairo_drawing.faded(cr, 1, isolated=is_isolated):
+                # An isolated shape is clipped as it is laid.
+                with canvas_of(cr, None if is_isolated else self.setup.clip) as canvas:
+                    if canvas:
+                        work(canvas)
+                cairo_drawing.replace_with(cr, [own.within(tile) for own in figures])
+
+        return paint
+
+    def strokes(self, shape: Strokes) -> Brush:
+        batches = [_plain(project_strokes(batch, self.view)) for batch in _batches(shape)]
+
+        def work(canvas: Canvas) -> None:
+            for done, (starts, ends, colours, widths) in enumerate(batches):
+                listener().drawn(done, len(batches))
+                run_compiled(lines.draw_strokes, canvas, starts, ends, to_words(colours), widths)
+
+        heads = [shape.head] if shape.head else []
+        return self._brush(work, cairo_drawing.is_translucent(batches), heads)
+
+    def ribbon(self, shape: Ribbon) -> Brush:
+        passes = passes_of(shape, self.view, RIBBON_ARCS)
+        colours = to_words(_array(passes.colours))
+        columns = (_array(passes.points), colours, passes.widths / 2, passes.joined, passes.order)
+
+        def work(canvas: Canvas) -> None:
+            own = arcs.Arcs(*columns, np.empty(len(colours), np.int64), np.zeros((len(colours), 2)))
+            size = max(_RIBBON_PIXELS, canvas.right - canvas.left)
+            room = arcs.Passes(
+                np.zeros(size, np.int64), np.empty(size, np.float32), np.empty(size, np.uint32)
+            )
+            run_compiled(arcs.draw_arcs, canvas, own, room)
+
+        return self._brush(work, bool((passes.colours[..., 3] < 255).any()), shape.heads)
+
+    def instances(self, shape: Instances) -> Brush:
+        # A layer that is kept draws each copy once anyway, and then a few at a time.
+        if self.setup.is_alone:
+            return super().instances(shape)
+        figures = project_instances(shape, self.view).within(self.view.visible)
+        stamps = stamps_of(figures)
+        if stamps is None:
+            return super().instances(shape)
+        replaces = shape.may_overlap and cairo_drawing.is_translucent([figures])
+        return self._brush(partial(_stamp, stamps, replaces), replaces)
+
+    def grid(self, shape: Grid) -> Brush:
+        if not is_upright(shape.lattice, self.view):
+            return super().grid(shape)
+        return self._brush(partial(self._lay_cells, shape.colouring.on(self.setup.ground)))
+
+    def _lay_cells(self, inked: Inked, canvas: Canvas) -> None:
+        area = Tile(canvas.left, canvas.top, canvas.right - canvas.left, canvas.bottom - canvas.top)
+        weights, starts, encoded = inked.mixing()
+        bands = upright_shares(inked.pyramid, self.view, area, _filtered_rows)
+        for band, shares, rows, columns in bands:
+            words = np.empty(shares.shape[1:], np.uint32)
+            lights = np.empty((4, shares.shape[-1]), np.float32)
+            run_compiled(cells.ink_shares, words, shares, _array(weights), starts, encoded, lights)
+            own = canvas._replace(top=band.top)
+            run_compiled(cells.lay_gathered, own, words, _array(rows), columns)
+
+
+def _filtered_rows(pyramid: Pyramid, level: int, up: Filter, left: int, right: int) -> Shares:
+    """As `sampling.filtered_rows`, but straight from the pyramid's own small integers."""
+    taps = up.weights.shape[1]
+    box = Box(left, int(up.firsts[0]), right, int(up.firsts[-1]) + taps)
+    rows = np.zeros((pyramid.channels, len(up.firsts), right - left), np.float32)
+    if texels := pyramid.texels(level, box):
+        both = box.within(texels.box)
+        weights = np.zeros((len(up.firsts), -(-taps // 4) * 4), np.float32)
+        weights[:, :taps] = up.weights
+        run_compiled(
+            cells.filter_rows,
+            rows,
+            both.left - left,
+            _array(texels.values),
+            (both.left - texels.box.left, both.right - texels.box.left),
+            up.firsts - texels.box.bottom,
+            weights * np.float32(FULL / texels.full),
+        )
+    return rows
+
+
+def _stamp(stamps: Stamps, replaces: bool, canvas: Canvas) -> None:
+    edges = canvas.right - canvas.left + 1
+    columns = Columns(np.empty(edges, np.uint32), np.empty(edges), np.zeros(edges))
+    run_compiled(draw_stamps, canvas, stamps, replaces, columns)
+
+
+def _batches(strokes: Strokes) -> Iterator[Strokes]:
+    first, last = strokes.shown
+    cuts = [first, *range(math.floor(first) + _BATCH, math.ceil(last), _BATCH), last]
+    return (strokes._replace(shown=shown) for shown in pairwise(cuts))
+
+
+def _array(values: Array) -> Array:
+    """Laid out the one way, since a kernel is compiled again for each other."""
+    return np.require(values, requirements=["C", "W"])
+
+
+def _plain(segments: Segments) -> Segments:
+    return Segments(*map(_array, segments))
