@@ -2,7 +2,7 @@
 
 import colorsys
 import math
-from itertools import islice, pairwise
+from itertools import pairwise
 
 KNIGHT = [(1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1)]
 BACKGROUND = (0x0B / 255, 0x0D / 255, 0x17 / 255)
@@ -102,7 +102,7 @@ def framing(path):
     return (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2, span
 
 
-def cairo_frame(path, view, size, phase=0.0, moves=None):
+def cairo_frame(path, view, size):
     import cairo
 
     surface = cairo.ImageSurface(cairo.FORMAT_RGB24, size, size)
@@ -115,8 +115,8 @@ def cairo_frame(path, view, size, phase=0.0, moves=None):
     context.translate(-middle_x, -middle_y)
     context.set_line_width(0.28)
     context.set_line_cap(cairo.LINE_CAP_ROUND)
-    for (x, y), end in islice(pairwise(path), moves):
-        hue = 0.35 + 0.3 * math.sin(math.tau * phase + 3 * math.pi * (abs(x) + abs(y)) / 55)
+    for (x, y), end in pairwise(path):
+        hue = 0.35 + 0.3 * math.sin(3 * math.pi * (abs(x) + abs(y)) / 55)
         context.set_source_rgb(*colorsys.hsv_to_rgb(hue, 1, 1))
         context.move_to(x, y)
         context.line_to(*end)

@@ -1,12 +1,13 @@
 """Measures render against its baselines, and prints a Markdown table. Names pick some jobs."""
 
-import json
 import os
 import sys
 import tempfile
 from pathlib import Path
 
+from films import efforts, encoder, films
 from measuring import command, first_release, render, seconds_to_stop, task
+from table import faster, row, scene, under, within
 
 FACTIONS = {"kind": "factions", "board": {"size": 1001}}
 LOOKS = [
@@ -24,68 +25,9 @@ LOOKS = [
 WIDTHS, PHASES = [0.1, 0.2, 0.3, 0.4], [0, 0.15, 0.3, 0.45, 0.6, 0.75]
 
 
-def scene(name, **keys):
-    Path(name).write_text(json.dumps(keys))
-    return name
-
-
-def row(job, ours, against, theirs, figure, target, met):
-    verdict = "" if met is None else "met" if met else "**not met**"
-    print(
-        f"| {job} | {ours} | {against} | {theirs} | {figure} | {target} | {verdict} |", flush=True
-    )
-
-
-def faster(job, ours, against, theirs, least, also="", also_met=True):
-    ratio = theirs.seconds / ours.seconds
-    met = None if least is None else ratio >= least and also_met
-    figure = f"{ratio:,.{0 if ratio >= 100 else 1}f}× faster{also}"
-    row(job, ours, against, theirs, figure, f"{least:,}×" if least else "", met)
-
-
-def within(job, ours, against, theirs, most, of="seconds"):
-    ratio = getattr(ours, of) / getattr(theirs, of)
-    figure = f"{ratio:.2f}× the {'time' if of == 'seconds' else 'memory'}"
-    row(job, ours, against, theirs, figure, f"at most {most}×", ratio <= most)
-
-
-def under(job, ours, megabytes):
-    row(
-        job,
-        ours,
-        "",
-        "",
-        f"{ours.megabytes:.0f} MB",
-        f"under {megabytes:,} MB",
-        ours.megabytes < megabytes,
-    )
-
-
 def sizes(ours, theirs):
     ratio = Path(ours).stat().st_size / Path(theirs).stat().st_size
     return f", {ratio:.2f}× the bytes", ratio <= 1
-
-
-def frames():
-    for size, least in ((1080, 20), (2160, 12)):
-        ours, whole = (task("our_frames", "wavy", {}, size, p, runs=5) for p in (False, True))
-        theirs = task("cairo_loop", size, runs=3)
-        faster(f"180 wavy frames at {size}²", ours, "cairo redraw", theirs, least)
-        faster("the same, with preparation", whole, "cairo redraw", theirs, None)
-
-
-def mp4():
-    ours = render("wavy", "-o", "ours.mp4", runs=5)
-    task("raw_frames", "frames.raw", "ours")
-    for kind in ("RGB", "YUV"):
-        alone = task("ffmpeg_alone", "frames.raw", "alone.mp4", kind == "YUV", runs=5)
-        within("wavy MP4", ours, f"ffmpeg alone, from {kind}", alone, 1.25)
-    our_ssim = task("ssim", "ours.mp4", "frames.raw", "bgr0").result
-    theirs = task("matplotlib_film", "theirs.mp4", 1080, 30, runs=3)
-    task("raw_frames", "frames.raw", "theirs")
-    their_ssim = task("ssim", "theirs.mp4", "frames.raw", "rgba").result
-    quality = f", SSIM {our_ssim:.4f} to {their_ssim:.4f}"
-    faster("wavy MP4", ours, "matplotlib", theirs, 4, quality, our_ssim >= their_ssim)
 
 
 def gif():
@@ -96,22 +38,11 @@ def gif():
     faster("wavy GIF", ours, "matplotlib", theirs, 5, *sizes("ours.gif", "theirs.gif"))
 
 
-def reveal():
-    changes = {
-        "simulation": {"choose": "manhattan", "limit": 100_000},
-        "animation": {"duration": 20, "tracks": {"reveal": [0, "100%"]}},
-    }
-    ours, theirs = (
-        task("our_frames", "wavy", changes, 1080, True, runs=3),
-        task("cairo_reveal", 100_000, 600, 20),
-    )
-    faster(
-        "drawing on 100,000 moves under a fixed camera, 600 frames",
-        ours,
-        "cairo redraw",
-        theirs,
-        20,
-    )
+def million():
+    walk = scene("million.json", simulation={"choose": "manhattan", "limit": 10**6})
+    ours, theirs = render(walk, runs=5), first_release(walk, runs=3)
+    faster("a still of a million moves", ours, "0.1", theirs, 3)
+    within("the same", ours, "0.1", theirs, 0.5, "megabytes")
 
 
 def png():
@@ -355,10 +286,11 @@ def interrupts():
 
 
 JOBS = [
-    frames,
-    mp4,
+    films,
+    efforts,
+    encoder,
     gif,
-    reveal,
+    million,
     png,
     factions,
     walk,

@@ -6,6 +6,7 @@ A task that returns seconds has timed its own core, leaving out imports and set-
 import contextlib
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -33,38 +34,6 @@ def production(scene, changes=None):
     loaded = render.load(scene, changes or {})
     render.simulate(loaded)
     return loaded._production
-
-
-def film(ready, size, threads, times=None):
-    from render.draw.viewport import Page
-
-    return ready.frames(Page(size, size), 30, times or ready.timeline.frame_times(30), threads)
-
-
-def our_frames(scene, changes, size, with_preparation):
-    from render.machine import cores
-
-    ready = production(scene, changes)
-    drain(film(ready, 16 if with_preparation else size, 1, times=[0]))
-    return timed(lambda: drain(film(ready, size, cores())))
-
-
-def cairo_loop(size):
-    path = baselines.walk()
-    view = baselines.framing(path)
-    return timed(
-        lambda: drain(baselines.cairo_frame(path, view, size, i / 180) for i in range(180))
-    )
-
-
-def cairo_reveal(moves, frames, every):
-    """Draws one frame in `every`, and scales the time up."""
-    path = baselines.walk(baselines.by_manhattan, moves)
-    view, shown = baselines.framing(path), range(every // 2, frames, every)
-    counts = (moves * frame // (frames - 1) for frame in shown)
-    return every * timed(
-        lambda: drain(baselines.cairo_frame(path, view, 1080, 0, n) for n in counts)
-    )
 
 
 def cairo_png(file, size, repeats=1):
@@ -138,16 +107,14 @@ def python_walk():
     return timed(lambda: baselines.walk(baselines.by_manhattan))
 
 
-def raw_frames(file, maker):
-    """The wavy loop before encoding, as each maker draws it."""
-    with Path(file).open("wb") as out:
-        if maker == "ours":
-            out.writelines(frame.data for frame in film(production("wavy"), 1080, 1))
-            return
-        figure, style = baselines.matplotlib_figure(1080)
-        for frame in range(180):
-            style(frame / 180)
-            figure.savefig(out, format="rgba")
+def _mp4_of(scene):
+    """Its MP4 output, and the artwork that the command would hand to that."""
+    from render.machine import cores
+    from render.pipeline import LocalArtwork
+
+    ready = production(scene)
+    output = next(own for own in ready.scene.outputs if own.format == "mp4")
+    return output, LocalArtwork(ready, output, "", cores())
 
 
 def _ffmpeg(options):
@@ -157,30 +124,39 @@ def _ffmpeg(options):
     return subprocess.run(command, check=True, capture_output=True, text=True).stderr
 
 
-def _raw(file, pixels):
-    return f"-f rawvideo -pix_fmt {pixels} -s 1080x1080 -framerate 30 -i {file}"
-
-
-def ffmpeg_alone(raw, file, converted):
-    """From ready frames: as they are painted, or already converted as render converts them."""
-    import render
+def _plain_conversion():
     from render.export.motion import TAG_BT709, TO_BT709
-    from render.machine import cores
 
-    codec = render.load("wavy")._scene.outputs[1].codec(cores(), loop_frames=180)
-    filters = f"-vf {TO_BT709},format=yuv420p,{TAG_BT709}"
-    source = f"{_raw(raw, 'bgr0')} {filters}"
-    if converted:
-        _ffmpeg(f"{source} -f rawvideo frames.yuv")
-        source = f"{_raw('frames.yuv', 'yuv420p')} -vf {TAG_BT709}"
-    return timed(lambda: _ffmpeg(f"{source} {codec} {file}"))
+    return f"-vf {TO_BT709},format=yuv420p,{TAG_BT709}"
 
 
-def ssim(file, raw, pixels):
-    """In RGB, against the frames that went into the encoder."""
-    graph = "[0]format=gbrp[a];[1]format=gbrp[b];[a][b]ssim"
-    said = _ffmpeg(f"-i {file} {_raw(raw, pixels)} -lavfi {graph} -f null -")
-    return float(re.search(r"All:([\d.]+)", said)[1])
+def reference(scene):
+    """Its frames as cairo draws them and ffmpeg converts them, with no loss after that."""
+    from render.draw import workload
+
+    workload._LOADING = float("inf")
+    output, art = _mp4_of(scene)
+    output.encode(art, f"{_plain_conversion()} -c:v rawvideo reference.nut".split())
+
+
+def psnr(file):
+    graph = "[0]settb=1/30,setpts=N[a];[1]settb=1/30,setpts=N,setparams=colorspace=bt709[b]"
+    said = _ffmpeg(f"-i {file} -i reference.nut -lavfi {graph};[a][b]psnr -f null -")
+    return float(re.search(r"average:([\d.]+)", said)[1])
+
+
+def raw_frames(scene):
+    output, art = _mp4_of(scene)
+    with Path("frames.raw").open("wb") as out:
+        out.writelines(frame.data for frame in output.frames(art))
+        os.fsync(out)
+
+
+def ffmpeg_alone(scene):
+    """From a file of the frames as they are drawn, with the settings that render chooses."""
+    output, art = _mp4_of(scene)
+    source = " ".join(output.source(art, "bgr0")).replace("pipe:0", "frames.raw")
+    return timed(lambda: _ffmpeg(f"{source} {_plain_conversion()} {output.codec(art)} alone.mp4"))
 
 
 def warm_render(warm_up, arguments):

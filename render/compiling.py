@@ -11,12 +11,13 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
-from render.lazy import np
+from render.lazy import Array, np
 
 Function = Callable[..., Any]
 # Many small jobs, as in a sweep, repay it too.
 _PLAIN_SECONDS = 3.0
 _registered: set[Function] = set()
+_loaded: dict[tuple[Any, ...], Function] = {}
 _loading = allocate_lock()
 
 
@@ -81,11 +82,19 @@ def _compiled(kernel: Function, types: tuple[Any, ...], is_loose: bool = False) 
 
 def run_compiled(kernel: Function, *arguments: Any) -> None:
     """For work on pixels, which plain Python could never do in time. It is safe on any thread."""
+    variant = (kernel, *(getattr(argument, "dtype", None) for argument in arguments))
     with _loading:
-        import numba
+        if variant not in _loaded:
+            import numba
 
-        compiled = _compiled(kernel, tuple(map(numba.typeof, arguments)), is_loose=True)
-    compiled(*arguments)
+            types = tuple(map(numba.typeof, arguments))
+            _loaded[variant] = _compiled(kernel, types, is_loose=True)
+    _loaded[variant](*arguments)
+
+
+def plain_array(values: Array) -> Array:
+    """Laid out the one way, since a kernel is compiled again for each other."""
+    return np.require(values, requirements=["C", "W"])
 
 
 def _viewed(value: Any) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from render.colour import TRANSPARENT
-from render.draw.picture import Group, Picture
+from render.draw.picture import Group, Picture, same
 from render.draw.shapes import Inset, Outline
 from render.draw.viewport import Page, Rect, Viewport
 from render.lazy import np
@@ -63,6 +63,7 @@ class Composition:
         ]
         self._page_tracks = [track for track in timing.tracks if not self._is_a_panels(track)]
         self.still_from = max(self._last_changes())
+        self._latest: dict[str, tuple[object, Group]] = {}
 
     def _is_a_panels(self, track: KeyedTrack) -> bool:
         steps = track.path.split(".")
@@ -171,9 +172,21 @@ class Composition:
     ) -> Picture:
         for index, layer in enumerate(layers):
             own = for_layer(context, layer)._replace(group_id=f"{id_prefix}.{index}", under=picture)
-            group = layer.group(own, layer.presence(now, self.timing.span))
+            group = self._group(layer, own, now)
             picture = picture.with_group(group._replace(clip=clip if layer.is_on_board else None))
         return picture
+
+    def _group(self, layer: Layer, context: MarkContext, now: Instant | None) -> Group:
+        """In a film, the very same one as before, unless something that it depends on changed."""
+        presence = layer.presence(now, self.timing.span)
+        if now is None:
+            return layer.group(context, presence)
+        inputs = (layer, presence, layer.inputs(context)._replace(notices=[]))
+        earlier, group = self._latest.get(context.group_id, (None, None))
+        if group is None or not same(earlier, inputs):
+            group = layer.group(context, presence)
+        self._latest[context.group_id] = inputs, group
+        return group
 
     def _inset(self, index: int, place: _Place, under: Picture, now: Instant | None) -> Group:
         page, box, pose = place

@@ -14,12 +14,13 @@ from render.export.atomic import staging
 from render.export.committing import commit
 from render.export.formats import first_picture
 from render.export.motion import Motion
-from render.export.output import Output
+from render.export.output import Footage, Output
 from render.export.recipe import make_recipe
 from render.export.still import Still
 from render.machine import require_disk, require_memory
 from render.production import Production
 from render.report import Drawing, listener, listening
+from render.scene.footage import footage_of
 from render.scene.scene import Scene
 from render.sim.run import require_rows
 from render.style.facts import filled_in, names_in
@@ -89,6 +90,10 @@ class LocalArtwork:
     @property
     def background(self) -> Colour:
         return self.production.film_background
+
+    @property
+    def footage(self) -> Footage:
+        return footage_of(self.production.timeline)
 
     def background_at(self, time: float | None) -> Colour:
         return self.production.background_at(time)

@@ -1,14 +1,15 @@
-"""A fast path may not change the art. `render.frame` is always the plain painter."""
+"""A fast path may not change the art. `render.frame` is the plain painter, which is cairo."""
 
 import random
 
 import numpy as np
 import pytest
 from helpers import folder_of_frames, pixels, run, save, seen_on_grey
-from render.draw.revealing import Revealing
 
 import render
 from render.draw import pyramid
+from render.draw.growing import Growing
+from render.draw.raster import GroupPainter
 from render.draw.recolouring import Recolouring
 from render.export import still
 
@@ -16,9 +17,9 @@ TRACKS = {
     Recolouring: [
         {"layers.moves.color.wave.phase": [0, 1]},
         {"layers.moves.color.center": [[0, 0], [9, -4]]},
-        {"layers.moves.color.wave.length": [5, 30], "layers.moves.opacity": [1, 0.3]},
+        {"layers.moves.color.wave.length": [20, 40], "layers.moves.opacity": [1, 0.3]},
     ],
-    Revealing: [{"reveal": [0, "100%"]}, {"reveal": [20.5, "80%", 3]}],
+    Growing: [{"reveal": [0, "100%"]}, {"reveal": [20.5, "80%", 3]}],
 }
 
 
@@ -34,13 +35,18 @@ def random_scene(chance, tracks):
         "color": colour,
         "width": chance.choice([0.05, 0.28, 0.7, {"by": "step"}]),
         "opacity": chance.choice([1, 1, 0.6, {"by": "y"}]),
+        "arrow": chance.random() < 0.3,
+        "blend": chance.choice(["normal", "normal", "normal", "multiply"]),
     }
-    below = chance.choice([[], [], [{"mark": "cells", "of": "board"}]])
+    below = chance.choice([[], [], [{"mark": "cells", "of": "board"}], ["dots"]])
     above = chance.choice([[], [{"mark": "dots", "at": ["start", "end"]}, "pieces"]])
     board, piece = chance.choice(["spiral", "hex", "diamond"]), chance.choice(["knight", "zebra"])
     return {
         "simulation": {"board": board, "piece": piece, "limit": chance.choice([60, 500])},
-        "canvas": {"background": chance.choice(["#0b0d17", "white", "transparent"])},
+        "canvas": {
+            "background": chance.choice(["#0b0d17", "white", "transparent"]),
+            "clip": chance.choice(["none", "none", "circle"]),
+        },
         "camera": chance.choice([{}, {"span": 9, "rotate": 0.1}]),
         "layers": [*below, path, *above],
         "animation": {"duration": 1, "tracks": tracks},
@@ -49,17 +55,71 @@ def random_scene(chance, tracks):
 
 
 @pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("fast_path", TRACKS)
-def test_frames_match_the_plain_painter(fast_path, seed, monkeypatch):
-    chance, used, begin = random.Random(seed), [], fast_path.begin
-    monkeypatch.setattr(fast_path, "begin", lambda *given: used.append(1) or begin(*given))
-    scene = render.load(random_scene(chance, chance.choice(TRACKS[fast_path])))
+@pytest.mark.parametrize("cache", TRACKS)
+def test_frames_match_the_plain_painter(cache, seed, monkeypatch):
+    chance, steps, begin = random.Random(seed), [], cache.begin
+    monkeypatch.setattr(cache, "begin", lambda *given: steps.append(begin(*given)) or steps[-1])
+    typed = random_scene(chance, chance.choice(TRACKS[cache]))
+    # On a clip's edge, cairo cuts each stroke, where a film cuts the layer once.
+    least = 0.999 if typed["canvas"]["clip"] == "none" else 0.995
+    scene = render.load(typed)
     frames = folder_of_frames(*render.write(scene))
-    assert used
+    assert any(steps)
     for index, fast in enumerate(frames):
         plain = render.frame(scene, "301x240", index / 7)
         off = np.abs(seen_on_grey(fast) - seen_on_grey(plain)).max(axis=-1)
-        assert (np.rint(off) <= 2).mean() >= 0.999
+        assert (np.rint(off) <= 2).mean() >= least
+
+
+STACK = {
+    "simulation": {"limit": 60},
+    "layers": [
+        {"mark": "cells", "of": "board", "name": "board"},
+        {"mark": "path", "name": "waving", "width": 0.6, "reveal": "100%", "color": {"wave": {}}},
+        {"mark": "path", "name": "growing", "width": 0.2, "color": "white"},
+        {"mark": "labels", "name": "numbers", "color": "black"},
+        {"mark": "dots", "name": "visited", "color": "red"},
+    ],
+    "animation": {
+        "duration": 1,
+        "tracks": {"reveal": [0, "100%"], "layers.waving.color.wave.phase": [0, 1]},
+    },
+    "outputs": [{"format": "frames", "size": 600, "fps": 12}],
+}
+
+
+@pytest.mark.parametrize("in_panels", [False, True])
+def test_nothing_is_drawn_twice_wherever_it_lies_in_the_stack(in_panels, monkeypatch):
+    drawn, draw = [], GroupPainter.draw
+    monkeypatch.setattr(
+        GroupPainter, "draw", lambda own, *given: drawn.append(own.group) or draw(own, *given)
+    )
+    scene = {**STACK, "panels": [{}, {"simulation": {"piece": "zebra"}}]} if in_panels else STACK
+    scene = render.load(scene)
+    frames = folder_of_frames(*render.write(scene))
+    shapes = {layer["name"]: [] for layer in STACK["layers"]}
+    for group in drawn:
+        shapes[group.name] += group.shapes
+    panels = 1 + in_panels
+    assert len(shapes["board"]) <= 2 * panels  # once before it is seen to hold still
+    assert len(shapes["numbers"]) == panels
+    assert not shapes["waving"]
+    # Only the move under way is drawn again.
+    assert sum(np.ptp(own.shown) for own in shapes["growing"]) < (60 + 12) * panels
+    assert sum(len(own.which) for own in shapes["visited"]) == 61 * panels
+    for index in (0, 5, 11):
+        off = np.abs(frames[index] - render.frame(scene, 600, index / 11))
+        assert (off <= 2).mean() >= 0.999
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_frame_does_not_depend_on_those_before_it(seed):
+    chance = random.Random(seed)
+    scene = STACK if seed == 0 else random_scene(chance, {"reveal": [0, 30, 30, 30, "100%"]})
+    whole = folder_of_frames(*render.write(render.load(scene)))
+    part = {"outputs.frames.range": [0.5, 1], "outputs.frames.name": "part"}
+    later = folder_of_frames(*render.write(render.load(scene, part)))
+    assert np.array_equal(whole[len(whole) // 2 :], later)
 
 
 def test_a_change_between_the_sampled_moments_is_not_missed():

@@ -33,7 +33,7 @@ def square(colour):
 class Redden:
     """Turns the page's top 50 rows to full red."""
 
-    def prepare(self, group):
+    def prepare(self, group, is_compiled):
         def retouch(pixels, tile):
             pixels[: max(0, 50 - tile.top)] = [0, 0, 255, 255]
 

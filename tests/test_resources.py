@@ -131,6 +131,8 @@ def test_a_picture_of_one_piece_shows_its_progress(ending):
         "simulation.limit=3e6",
         "--set",
         "simulation.backtrack=true",
+        "--set",
+        "layers.path.width=10",  # too wide for the compiled painter, which would be done too soon
     ]
     process = start(
         save(MILLION), *arguments, "--set", "layers.path.color.at=start", "-o", f"a.{ending}"

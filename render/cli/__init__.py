@@ -39,3 +39,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return error.exit_status
     finally:
         console.rest()
+        gc.freeze()  # numba leaves so many objects that collecting them would delay the exit

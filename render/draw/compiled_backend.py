@@ -8,24 +8,22 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from render.compiling import run_compiled
+from render.compiling import plain_array, run_compiled
 from render.draw import cairo_drawing
 from render.draw.canvases import canvas_of
-from render.draw.grids import Inked
-from render.draw.kernels import arcs, cells, lines
+from render.draw.compiled_cells import lay_cells
+from render.draw.kernels import arcs, lines
 from render.draw.kernels.mixing import Canvas
 from render.draw.kernels.stamps import Columns, Stamps, draw_stamps
 from render.draw.pixel_backend import RIBBON_ARCS, PixelBackend
 from render.draw.pixels import to_words
 from render.draw.projection import Segments, project_instances, project_strokes
-from render.draw.pyramid import FULL, Pyramid, Shares
 from render.draw.ribbons import passes_of
-from render.draw.sampling import Filter, is_upright, upright_shares
+from render.draw.sampling import is_upright
 from render.draw.shapes import Grid, Instances, Ribbon, Strokes
 from render.draw.stamps import stamps_of
 from render.draw.viewport import Tile
-from render.lattices import Box
-from render.lazy import Array, np
+from render.lazy import np
 from render.report import listener
 
 if TYPE_CHECKING:
@@ -69,8 +67,14 @@ class CompiledBackend(PixelBackend):
 
     def ribbon(self, shape: Ribbon) -> Brush:
         passes = passes_of(shape, self.view, RIBBON_ARCS)
-        colours = to_words(_array(passes.colours))
-        columns = (_array(passes.points), colours, passes.widths / 2, passes.joined, passes.order)
+        colours = to_words(plain_array(passes.colours))
+        columns = (
+            plain_array(passes.points),
+            colours,
+            passes.widths / 2,
+            passes.joined,
+            passes.order,
+        )
 
         def work(canvas: Canvas) -> None:
             own = arcs.Arcs(*columns, np.empty(len(colours), np.int64), np.zeros((len(colours), 2)))
@@ -96,39 +100,7 @@ class CompiledBackend(PixelBackend):
     def grid(self, shape: Grid) -> Brush:
         if not is_upright(shape.lattice, self.view):
             return super().grid(shape)
-        return self._brush(partial(self._lay_cells, shape.colouring.on(self.setup.ground)))
-
-    def _lay_cells(self, inked: Inked, canvas: Canvas) -> None:
-        area = Tile(canvas.left, canvas.top, canvas.right - canvas.left, canvas.bottom - canvas.top)
-        weights, starts, encoded = inked.mixing()
-        bands = upright_shares(inked.pyramid, self.view, area, _filtered_rows)
-        for band, shares, rows, columns in bands:
-            words = np.empty(shares.shape[1:], np.uint32)
-            lights = np.empty((4, shares.shape[-1]), np.float32)
-            run_compiled(cells.ink_shares, words, shares, _array(weights), starts, encoded, lights)
-            own = canvas._replace(top=band.top)
-            run_compiled(cells.lay_gathered, own, words, _array(rows), columns)
-
-
-def _filtered_rows(pyramid: Pyramid, level: int, up: Filter, left: int, right: int) -> Shares:
-    """As `sampling.filtered_rows`, but straight from the pyramid's own small integers."""
-    taps = up.weights.shape[1]
-    box = Box(left, int(up.firsts[0]), right, int(up.firsts[-1]) + taps)
-    rows = np.zeros((pyramid.channels, len(up.firsts), right - left), np.float32)
-    if texels := pyramid.texels(level, box):
-        both = box.within(texels.box)
-        weights = np.zeros((len(up.firsts), -(-taps // 4) * 4), np.float32)
-        weights[:, :taps] = up.weights
-        run_compiled(
-            cells.filter_rows,
-            rows,
-            both.left - left,
-            _array(texels.values),
-            (both.left - texels.box.left, both.right - texels.box.left),
-            up.firsts - texels.box.bottom,
-            weights * np.float32(FULL / texels.full),
-        )
-    return rows
+        return self._brush(partial(lay_cells, shape.colouring.on(self.setup.ground), self.view))
 
 
 def _stamp(stamps: Stamps, replaces: bool, canvas: Canvas) -> None:
@@ -143,10 +115,5 @@ def _batches(strokes: Strokes) -> Iterator[Strokes]:
     return (strokes._replace(shown=shown) for shown in pairwise(cuts))
 
 
-def _array(values: Array) -> Array:
-    """Laid out the one way, since a kernel is compiled again for each other."""
-    return np.require(values, requirements=["C", "W"])
-
-
 def _plain(segments: Segments) -> Segments:
-    return Segments(*map(_array, segments))
+    return Segments(*map(plain_array, segments))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from render.draw import cairo_drawing
 from render.draw.picture import Picture
-from render.draw.pixels import Pixels
+from render.draw.pixels import Pixels, is_opaque
 from render.draw.raster import Painter
 from render.draw.viewport import Tile
 from render.lazy import cairo
@@ -12,7 +12,8 @@ from render.lazy import cairo
 
 def mix_in(pixels: Pixels, earlier: Pixels, share: float) -> None:
     cr = cairo_drawing.context_on(pixels)
-    cr.set_operator(cairo.OPERATOR_SOURCE)
+    if not is_opaque(earlier):  # otherwise OVER is the same, and much quicker
+        cr.set_operator(cairo.OPERATOR_SOURCE)
     cr.set_source_surface(cairo_drawing.surface_on(earlier))
     cr.paint_with_alpha(share)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 from render.lazy import Array, np
 
@@ -34,6 +35,12 @@ def down(image: Array, rows: Array, sigma: float) -> Array:
 
 def _weights(places: Array, sigma: float, length: int) -> tuple[slice, Array]:
     """A small dense matrix, which multiplies far faster than a kernel slides."""
+    return _kept_weights(places.astype(np.float64).tobytes(), sigma, length)
+
+
+@lru_cache(maxsize=256)  # each channel needs the same, and so do most frames
+def _kept_weights(packed_places: bytes, sigma: float, length: int) -> tuple[slice, Array]:
+    places = np.frombuffer(packed_places)
     reach = REACH * sigma
     taps = np.arange(math.floor(places[0] - reach), math.ceil(places[-1] + reach) + 1)
     distances = np.abs(taps - places[:, None])

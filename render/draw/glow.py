@@ -15,9 +15,11 @@ from typing import NamedTuple
 
 from render.cache import Cache
 from render.colour import TRANSPARENT, to_linear, to_srgb
+from render.compiling import plain_array, run_compiled
 from render.draw import gaussian
+from render.draw.kernels import effects
 from render.draw.picture import Group, Picture, Retouch
-from render.draw.pixels import Pixels, bayer, least_alphas
+from render.draw.pixels import Pixels, Words, bayer, from_words, is_opaque, least_alphas, to_words
 from render.draw.raster import Painter
 from render.draw.viewport import Page, Rect, Tile
 from render.lazy import Array, np
@@ -87,16 +89,14 @@ class _Halo:
     def _light(self, part: Tile) -> Array:
         """Blue, green and red × rows × columns of the layer, on a part of the grid."""
         fine = self.fineness
-        light = np.empty((3, part.height, part.width), np.float32)
+        light = np.zeros((3, part.height, part.width), np.float32)
         for band in part.split(part.width, max(1, 3_000_000 // (part.width * fine * fine))):
             pixels = self.painter.paint(Tile(*(edge * fine for edge in band)))
-            alphas = pixels[..., 3].astype(np.uint16) << 8
-            for channel, plane in enumerate(light):
-                values = _premultiplied_light().take(alphas | pixels[..., channel])
-                if fine > 1:
-                    values = values.reshape(band.height, fine, -1).mean(axis=1)
-                    values = values.reshape(band.height, -1, fine).mean(axis=2)
-                plane[band.slices(part)] = values
+            arguments = (light, band.top - part.top, to_words(pixels), fine, _premultiplied_light())
+            if self.is_compiled:
+                run_compiled(effects.gather_light, *arguments)
+            else:
+                _gather_light(*arguments)
         return light
 
     def _blurred(self, block: Tile) -> Array:
@@ -124,9 +124,9 @@ class _Halo:
             if part.width and part.height:
                 with self._lock:
                     halo = self._kept.get(block, partial(self._blurred, block))
-                self._add_part(pixels[part.slices(tile)], part, halo, covered)
+                self._add_part(pixels, tile, part, halo, covered)
 
-    def _add_part(self, pixels: Pixels, part: Tile, halo: Array, covered: Tile) -> None:
+    def _add_part(self, pixels: Pixels, tile: Tile, part: Tile, halo: Array, covered: Tile) -> None:
         rows = (np.arange(part.top, part.bottom) - covered.top + 0.5) / self.scale + _RIM - 0.5
         columns = (np.arange(part.left, part.right) - covered.left + 0.5) / self.scale + _RIM - 0.5
         first_row = int(rows[0]) - _RIM + 1
@@ -142,6 +142,7 @@ class _Halo:
         # An ordered dither hides the bands of a dark halo, holds still, and compresses well.
         thresholds = np.repeat(bayer(part.left - self.area.left, part.width), 4, axis=1)
         step = max(1, _BATCH // part.width)
+        by_kernel = self.is_compiled and is_opaque(pixels)
         for start in range(0, part.height, step):
             own_rows = rows[start : start + step] - first_row
             if self.scale > 1:
@@ -150,7 +151,25 @@ class _Halo:
                 light = wide[int(own_rows[0]) : int(own_rows[-1]) + 1]
             top = part.top - self.area.top + start
             dither = thresholds[np.arange(top, top + len(light)) % len(thresholds)]
-            _add_light(pixels[start : start + step], light, dither)
+            if by_kernel:
+                corner = (part.left - tile.left, part.top - tile.top + start)
+                rows_of_bytes = pixels.reshape(len(pixels), -1)
+                light = plain_array(light)
+                run_compiled(effects.add_light, rows_of_bytes, corner, light, dither, _tables())
+            else:
+                _add_light(pixels[part.slices(tile)][start : start + step], light, dither)
+
+
+def _gather_light(light: Array, top: int, words: Words, fineness: int, table: Array) -> None:
+    pixels = from_words(words)
+    rows = len(pixels) // fineness
+    alphas = pixels[..., 3].astype(np.uint16) << 8
+    for channel, plane in enumerate(light):
+        values = table.take(alphas | pixels[..., channel])
+        if fineness > 1:
+            values = values.reshape(rows, fineness, -1).mean(axis=1)
+            values = values.reshape(rows, -1, fineness).mean(axis=2)
+        plane[top : top + rows] = values
 
 
 def _blur(plane: Array, source: Tile, wanted: Tile, sigma: float) -> Array:

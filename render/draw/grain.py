@@ -11,9 +11,11 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
+from render.compiling import run_compiled
 from render.draw import gaussian
+from render.draw.kernels import effects
 from render.draw.picture import Group, Retouch
-from render.draw.pixels import Pixels, premultiplied, straight
+from render.draw.pixels import Pixels, is_opaque, premultiplied, straight, to_words
 from render.draw.viewport import Rect, Tile
 from render.formulas.noise import hashed, seed_word
 from render.lazy import Array, np
@@ -53,7 +55,14 @@ class Grain(NamedTuple):
 
         def retouch(pixels: Pixels, tile: Tile) -> None:
             part = group.view.visible.within(tile)
-            if part.width and part.height:
+            if not (part.width and part.height):
+                return
+            if is_compiled and is_opaque(pixels):
+                corner = (part.left - tile.left, part.top - tile.top)
+                run_compiled(
+                    effects.roughen, to_words(pixels), corner, _texture(paper, part), table
+                )
+            else:
                 _roughen(pixels[part.slices(tile)], _texture(paper, part), table)
 
         return retouch
@@ -142,9 +151,9 @@ def _roughen(pixels: Pixels, texture: Array, table: Array) -> None:
     for start in range(0, len(pixels), step):
         band = pixels[start : start + step]
         rows = texture[start : start + step].astype(np.uint16) << 8
-        is_opaque = band[..., 3].min() == 255
-        colours = band if is_opaque else straight(band, alpha=True)
+        is_solid = is_opaque(band)
+        colours = band if is_solid else straight(band, alpha=True)
         for channel in range(3):
             colours[..., channel] = table.take(rows | colours[..., channel], mode="wrap")
-        if not is_opaque:
+        if not is_solid:
             band[:] = premultiplied(colours)

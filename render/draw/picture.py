@@ -73,10 +73,21 @@ def same(a: Any, b: Any) -> bool:
     """Whether two pictures, or parts of them, are equal."""
     if a is b:
         return True
-    if isinstance(a, Outline):  # which holds no array, and so can be compared at once
-        return bool(a == b)
     if isinstance(a, np.ndarray):
         return bool(np.array_equal(a, b))
     if isinstance(a, tuple | list) and type(a) is type(b):
         return len(a) == len(b) and all(map(same, a, b))
     return type(a) is type(b) and bool(a == b)
+
+
+class Exactly:
+    """A picture as the key of a cache."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+
+    def __hash__(self) -> int:
+        return hash(self.picture.page)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Exactly) and same(self.picture, other.picture)

@@ -45,6 +45,10 @@ def to_words(pixels: Pixels) -> Words:
     return pixels.view(np.uint32)[..., 0]
 
 
+def is_opaque(pixels: Pixels) -> bool:
+    return bool(to_words(pixels).min() >> 24 == 255)
+
+
 @cache
 def _quotients() -> Array:
     """At alpha × 256 + value, that value with its alpha divided out."""

@@ -14,16 +14,19 @@ pixel. Edges and crossings come out as the plain painter draws them.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Self
 
+from render.cache import Cache
 from render.colour import TRANSPARENT, Rgba
 from render.draw import cairo_drawing
 from render.draw.coverage import Fragments, visible_fragments
 from render.draw.group_cache import GroupCache, Step, lay_group
 from render.draw.picture import Group, Picture, same
-from render.draw.pixels import Indexed, Pixels, Words, premultiplied, to_words
+from render.draw.pixels import Indexed, Pixels, Words, from_words, premultiplied, to_words
 from render.draw.projection import Segments, project_instances, project_strokes
 from render.draw.shapes import Instances, Strokes
+from render.draw.viewport import Tile
 from render.lazy import Array, np
 
 
@@ -112,6 +115,7 @@ class Recolouring(GroupCache):
         first = _strokes(group)
         assert first is not None
         self.geometry = _geometry(group)
+        self._patched = Cache(1)
         segments = project_strokes(first, group.view)
         fragments = visible_fragments(segments, self.tile)
         if fragments is None:
@@ -188,7 +192,7 @@ class Recolouring(GroupCache):
         def step(pixels: Pixels) -> None:
             layer = np.zeros_like(pixels) if self.apart else pixels
             table.take(self.entries[self.rows], out=to_words(layer)[self.rows], mode="wrap")
-            _draw_head(layer, group)
+            _draw_head(layer, self.tile, group)
             if self.apart:
                 lay_group(pixels, layer, self.tile, group)
 
@@ -196,9 +200,29 @@ class Recolouring(GroupCache):
 
     def indexed(self, picture: Picture) -> Indexed | None:
         colours = None if self.apart else self._fitting_colours(picture)
-        if colours is None or _head(picture.groups[self.index]):
+        if colours is None:
             return None
-        return Indexed(self._table(picture, colours), self.entries)
+        table = self._table(picture, colours)
+        group = picture.groups[self.index]
+        head = _head(group)
+        if head is None:
+            return Indexed(table, self.entries)
+        # Each pixel around the arrowhead has an entry of its own, at the end of the table.
+        low, high = project_instances(head, group.view).bounds()
+        left, top = np.floor(low.min(axis=0, initial=1e6)).astype(int).tolist()
+        right, bottom = np.ceil(high.max(axis=0, initial=-1e6)).astype(int).tolist()
+        patch = Tile(left, top, right - left, bottom - top).within(self.tile)
+        pixels = from_words(table.take(self.entries[patch.slices(self.tile)]))
+        if pixels.size:
+            _draw_head(pixels, patch, group)
+        entries = self._patched.get(patch, partial(self._with_patch, patch))
+        return Indexed(np.append(table, to_words(pixels)), entries)
+
+    def _with_patch(self, patch: Tile) -> Array:
+        entries = self.entries.copy()
+        own = entries[patch.slices(self.tile)]
+        own[:] = self.size + np.arange(own.size).reshape(own.shape)
+        return entries
 
     def _table(self, picture: Picture, colours: Rgba) -> Words:
         stops = colours.take(self.examples, axis=0).reshape(-1, 4)
@@ -225,10 +249,10 @@ def _head(group: Group) -> Instances | None:
     return strokes.head if strokes else None
 
 
-def _draw_head(pixels: Pixels, group: Group) -> None:
+def _draw_head(pixels: Pixels, tile: Tile, group: Group) -> None:
     if head := _head(group):
         figures = project_instances(head, group.view)
-        cairo_drawing.replace_with(cairo_drawing.context_on(pixels), [figures])
+        cairo_drawing.replace_with(cairo_drawing.context_over(pixels, tile), [figures])
 
 
 def _steepest(colours: Rgba) -> int:

@@ -10,7 +10,8 @@ and turned squares do not separate, so each pixel is mixed from the three or fou
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from render.draw.grids import Inked
@@ -55,9 +56,6 @@ class Filter(NamedTuple):
         ]
 
 
-RowFilter = Callable[[Pyramid, int, Filter, int, int], Shares]
-
-
 class _Tap(NamedTuple):
     """A cell near each pixel, as an offset from the one below and to its left, and its weight."""
 
@@ -91,17 +89,37 @@ def grid_pixels(lattice: Lattice, inked: Inked, view: Viewport, tile: Tile) -> P
     return pixels
 
 
-def filtered_rows(pyramid: Pyramid, level: int, up: Filter, left: int, right: int) -> Shares:
-    """A row for each of the filter's, with texels from `left` up to `right`."""
-    rows = np.empty((pyramid.channels, len(up.firsts), right - left), np.float32)
-    for number, (bottom, matrix) in enumerate(up.matrices()):
-        texels = pyramid.shares(level, Box(left, bottom, right, bottom + matrix.shape[1]))
-        np.matmul(matrix, texels, out=rows[:, number * _BAND : (number + 1) * _BAND])
-    return np.rint(rows, out=rows)
+class Sampler:
+    """Filters one level of a pyramid, for the same columns of any rows."""
+
+    def __init__(self, pyramid: Pyramid, level: int, across: Filter) -> None:
+        self.pyramid = pyramid
+        self.level = level
+        self.across = across
+        self.left = int(across.firsts[0])
+        self.right = int(across.firsts[-1]) + across.weights.shape[1]
+
+    @cached_property
+    def _matrices(self) -> _Matrices:
+        return self.across.matrices()
+
+    def shares(self, up: Filter) -> Shares:
+        channels = self.pyramid.channels
+        rows = np.empty((channels, len(up.firsts), self.right - self.left), np.float32)
+        for number, (bottom, matrix) in enumerate(up.matrices()):
+            box = Box(self.left, bottom, self.right, bottom + matrix.shape[1])
+            band = slice(number * _BAND, (number + 1) * _BAND)
+            np.matmul(matrix, self.pyramid.shares(self.level, box), out=rows[:, band])
+        lines = np.rint(rows, out=rows).reshape(-1, self.right - self.left)
+        shares = np.empty((len(lines), len(self.across.firsts)), np.float32)
+        for number, (first, matrix) in enumerate(self._matrices):
+            read = lines[:, first - self.left :][:, : matrix.shape[1]]
+            np.matmul(read, matrix.T, out=shares[:, number * _BAND : (number + 1) * _BAND])
+        return shares.reshape(channels, len(up.firsts), -1)
 
 
 def upright_shares(
-    pyramid: Pyramid, view: Viewport, tile: Tile, rows_of: RowFilter = filtered_rows
+    pyramid: Pyramid, view: Viewport, tile: Tile, kind: type[Sampler] = Sampler
 ) -> Iterator[SampledBand]:
     columns = np.arange(tile.left, tile.right) + 0.5
     rows = np.arange(tile.top, tile.bottom) + 0.5
@@ -111,13 +129,13 @@ def upright_shares(
     edges = np.array([view.cell_size, *view.to_page(np.array([0.5, 0.5]))])
     aligned = view.cell_size > 0.5 and np.allclose(edges, np.rint(edges), rtol=0, atol=1e-6)
     level, across, up = _filters(x, y, view.cell_size, aligned)
-    matrices = across.matrices()
+    sampler = kind(pyramid, level, across)
     step = _BAND * max(1, _BAND_SAMPLES // (_BAND * len(across.firsts)))
     for first in range(0, len(up.firsts), step):
         own = up._replace(firsts=up.firsts[first:][:step], weights=up.weights[first:][:step])
         low, high = np.searchsorted(up.row_of_pixel, [first, first + step]).tolist()
         band = tile._replace(top=tile.bottom - high, height=high - low)
-        shares = _filtered(pyramid, level, matrices, own, rows_of)
+        shares = sampler.shares(own)
         yield SampledBand(
             band, shares, up.row_of_pixel[low:high][::-1] - first, across.row_of_pixel
         )
@@ -142,29 +160,21 @@ def _filters(
     return level, across, up
 
 
-def _filtered(
-    pyramid: Pyramid, level: int, across: _Matrices, up: Filter, rows_of: RowFilter
-) -> Shares:
-    left = across[0][0]
-    right = across[-1][0] + across[-1][1].shape[1]
-    lines = rows_of(pyramid, level, up, left, right).reshape(-1, right - left)
-    shares = np.empty((len(lines), sum(len(matrix) for _, matrix in across)), np.float32)
-    for number, (first, matrix) in enumerate(across):
-        read = lines[:, first - left : first - left + matrix.shape[1]]
-        np.matmul(read, matrix.T, out=shares[:, number * _BAND : (number + 1) * _BAND])
-    return shares.reshape(pyramid.channels, len(up.firsts), -1)
+@lru_cache(maxsize=4)
+def _cumulative_kernel(blur: int) -> Array:
+    """One pixel wide, and then blurred twice. All is in 256ths of a pixel."""
+    kernel = np.ones(256)
+    for _ in range(2):
+        kernel = np.convolve(kernel, np.ones(1 + blur))
+    return np.asarray(np.concatenate([[0], np.cumsum(kernel)]) / kernel.sum())
 
 
 def _filter(positions: Array, texel_size: float, blur: float) -> Filter:
     """For pixels at these positions, in texels. Sizes are in pixels."""
-    # One pixel wide, in 256ths, and then blurred twice.
-    kernel = np.ones(256)
-    for _ in range(2):
-        kernel = np.convolve(kernel, np.ones(1 + round(256 * blur)))
-    reach = len(kernel) / 512 / texel_size
+    below = _cumulative_kernel(round(256 * blur))
+    reach = (len(below) - 1) / 512 / texel_size
     firsts = np.floor(positions - reach).astype(np.int64)
     edges = firsts[:, None] + np.arange(math.ceil(2 * reach) + 2) - positions[:, None]
-    below = np.concatenate([[0], np.cumsum(kernel)]) / kernel.sum()
     covered = np.interp(edges, np.linspace(-reach, reach, len(below)), below)
     weights = (np.diff(np.rint(covered * _WHOLE_WEIGHT)) / _WHOLE_WEIGHT).astype(np.float32)
     differs = (np.diff(firsts) != 0) | np.diff(weights, axis=0).any(axis=1)
@@ -194,7 +204,7 @@ def _slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile) ->
         x = np.arange(box.left, box.right) / density
         y = np.arange(box.bottom, box.top) / density
         level, across, up = _filters(x, y, 1.15 * view.cell_size)
-        shares = _filtered(pyramid, level, across.matrices(), up, filtered_rows)
+        shares = Sampler(pyramid, level, across).shares(up)
         shares = shares[:, up.row_of_pixel][:, :, across.row_of_pixel]
         taps = _square_taps(a, b, 1)
     stride = box.shape[1]

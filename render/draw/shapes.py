@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 
 from render.colour import Colour, Rgba
@@ -18,10 +19,21 @@ if TYPE_CHECKING:
     from render.draw.picture import Picture
 
 
-class Outline(NamedTuple):
-    """A filled figure with y up, as SVG path commands: M, L, C and Z."""
+class Outline:
+    """A filled figure with y up, as SVG path commands: M, L, C and Z. It never changes."""
 
-    commands: tuple[tuple[str, tuple[float, ...]], ...]
+    def __init__(self, commands: tuple[tuple[str, tuple[float, ...]], ...]) -> None:
+        self.commands = commands
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Outline) and self.commands == other.commands
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(self.numbers))
 
     @classmethod
     def polygon(cls, corners: Sequence[Sequence[float]]) -> Outline:
@@ -57,7 +69,7 @@ class Outline(NamedTuple):
     def numbers(self) -> list[float]:
         return [number for _, numbers in self.commands for number in numbers]
 
-    @property
+    @cached_property
     def reach(self) -> float:
         return math.sqrt(2) * max(map(abs, self.numbers), default=0)
 

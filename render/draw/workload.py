@@ -18,6 +18,7 @@ _STROKE = 12e-6
 _ARC = 10e-6
 _COPY = 20e-6
 _PIXEL = 6e-9
+_EFFECT_PIXEL = 8e-9
 
 
 def repays_compiling(samples: Sequence[Picture], frames: int) -> bool:
@@ -27,8 +28,11 @@ def repays_compiling(samples: Sequence[Picture], frames: int) -> bool:
 
 
 def _change_seconds(earlier: Picture, later: Picture) -> float:
+    if same(earlier, later):
+        return 0
     total = 0.0
     for before, group in zip(earlier.groups, later.groups, strict=False):
+        total += len(group.effects) * later.page.width * later.page.height * _EFFECT_PIXEL
         match before.shapes, group.shapes:
             case (Inset() as inner_before,), (Inset() as inner,):
                 total += _change_seconds(inner_before.picture, inner.picture)
@@ -45,7 +49,7 @@ def _is_kept(before: Group, group: Group) -> bool:
         return same(before.shapes, group.shapes)
     match before.shapes, group.shapes:
         case (Strokes() as a,), (Strokes() as b,):
-            is_recoloured = a.shown == b.shown
+            is_recoloured = a.shown == b.shown and a.colours.shape == b.colours.shape
             is_grown = a.shown[0] == b.shown[0] and same(a.colours, b.colours)
             return (is_recoloured or is_grown) and same(a.widths, b.widths)
         case (Instances() as c,), (Instances() as d,):

@@ -16,12 +16,11 @@ from render.errors import RenderError
 from render.export import audio, ffmpeg
 from render.export.measures import ByteCount, Rate, Size, SizeKind, as_fraction, nearest, scaled
 from render.export.output import Artwork, Output, scale_key
-from render.export.yuv import YuvConverter
 from render.lazy import Array
 from render.machine import in_bytes
 from render.report import listener
 from render.schema.containers import Maybe, Pair
-from render.schema.scalars import Flag, Number, Whole, tidy
+from render.schema.scalars import Flag, Number, Whole, Word, tidy
 from render.schema.sections import extra, key
 
 T = TypeVar("T")
@@ -45,6 +44,11 @@ def fps_key(default: int) -> Any:
 
 def quality_key(default: int, meaning: str) -> Any:
     return key(Whole(1, 100, usual=(1, 100)), default, f"From 1 to 100. {meaning}")
+
+
+def effort_key(more: str = "") -> Any:
+    about = f"Trades time for bytes, at the same quality. {more}".strip()
+    return extra(Word("effort", ("fast", "normal", "small")), "normal", about)
 
 
 def repeat_key() -> Any:
@@ -145,9 +149,16 @@ class Motion(Output):
         if self.transparent(art):
             frames = (straight(frame, alpha=True) for frame in frames)
             pixels = "rgba"
-        elif not art.background.opaque:
-            listener().warn(f"{self.format} has no transparency, so the background is on black")
         ffmpeg.encode([*self.source(art, pixels), *arguments], frames)
+
+    def _planes(self, art: Artwork) -> Iterator[Array]:
+        from render.export.yuv import TableConverter, planes_of
+
+        if indexed := art.indexed_frames(self.page, self.fps):
+            return self.counted(art, map(TableConverter(), indexed))
+        count = frame_count(art.duration, self.fps)
+        frames = art.frames(self.page, self.fps)
+        return self.counted(art, planes_of(frames, count, art.footage, art.threads))
 
     def encode_video(
         self, art: Artwork, path: Path, pixels: str, codec: str, sound_codec: str
@@ -156,20 +167,18 @@ class Motion(Output):
         tags = path.with_name("tags.txt")  # a recipe can be too long for a command line
         escaped = "".join("\\" + c if c in "=;#\\" else c for c in art.recipe)
         tags.write_text(f";FFMETADATA1\ncomment={escaped}\n")
-        even = pixels == "yuv420p" and self.page.width % 2 == self.page.height % 2 == 0
-        indexed = None
-        if even and art.background.opaque:
-            indexed = art.indexed_frames(self.page, self.fps)
-        filters = TAG_BT709 if indexed else f"{TO_BT709},format={pixels},{TAG_BT709}"
+        if not (art.background.opaque or self.has_alpha):
+            listener().warn(f"{self.format} has no transparency, so the background is on black")
+        as_planes = pixels == "yuv420p" and self.page.width % 2 == self.page.height % 2 == 0
+        filters = TAG_BT709 if as_planes else f"{TO_BT709},format={pixels},{TAG_BT709}"
         options = f"-map_metadata 1 -vf {filters} {codec}".split()
         arguments = ["-f", "ffmetadata", "-i", ffmpeg.file(tags)]
         sound = path.with_name("sound")
         if art.write_sound(sound, self.fps):
             arguments += [*audio.RAW.split(), "-i", ffmpeg.file(sound), *sound_codec.split()]
         arguments += [*options, ffmpeg.file(path)]
-        if indexed:
-            planes = map(YuvConverter(), self.counted(art, indexed))
-            ffmpeg.encode([*self.source(art, pixels), *arguments], planes)
+        if as_planes:
+            ffmpeg.encode([*self.source(art, pixels), *arguments], self._planes(art))
         else:
             self.encode(art, arguments)
 

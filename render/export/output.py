@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
 from render.colour import Colour
 from render.draw.picture import Picture
@@ -22,6 +22,16 @@ if TYPE_CHECKING:
     from mmap import mmap
 
 
+class Footage(NamedTuple):
+    """What an encoder should know of a film."""
+
+    # Nothing moves: it is a long cross-fade.
+    only_recolours: bool
+    # Most of each frame moves, as under a camera that does.
+    moves_throughout: bool
+    has_gradients: bool
+
+
 class Artwork(Protocol):
     """A scene that is ready to draw, as an exporter sees it."""
 
@@ -34,6 +44,9 @@ class Artwork(Protocol):
     @property
     def background(self) -> Colour:
         """The most transparent that a film's ever is."""
+
+    @property
+    def footage(self) -> Footage: ...
 
     def background_at(self, time: float | None) -> Colour: ...
 

@@ -1,28 +1,166 @@
-"""Indexed frames to BT.709 4:2:0. Converting the table costs far less than converting pixels."""
+"""Frames as BT.709 4:2:0, in which each 2 × 2 block of pixels shares one chroma.
+
+Nearly all of a red's light is in its chroma, so a plain mean with the ground beside it turns a thin
+red line dull. Here a red pixel counts up to three times in its block's mean.
+
+Video has fewer levels than sRGB, and rounding to them cuts a dark gradient into bands of changing
+hue. Frames with gradients are rounded by an ordered dither, which holds still.
+
+All the arithmetic is exact, so numpy and the kernel give the same bytes.
+"""
 
 from __future__ import annotations
 
-from render.draw.pixels import Indexed, from_words
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import chain
+
+from render.cache import Once
+from render.compiling import plain_array, run_compiled
+from render.draw.pixels import Indexed, Pixels, Words, bayer, from_words, to_words
+from render.export.output import Footage
+from render.export.yuv_kernel import BLUE_CHROMA, LUMA, PLAIN_WEIGHT, RED_CHROMA, convert
 from render.lazy import Array, np
+from render.machine import in_threads
 
-_RED = 0.2126
-_BLUE = 0.0722
-# Chroma keeps this many fractional steps until four pixels are averaged.
-_FINE = 64
+# With so many pixels to convert, the kernel repays its loading.
+_MANY_PIXELS = 20_000_000
+# So that one early change is not taken for the rule.
+_FEWEST_FRAMES = 10
+_BATCH = 10_000
+# A block's weighted blue chroma, its red chroma and its weight share one word, this far apart.
+_FIELD = 22
 
 
-class YuvConverter:
-    def __init__(self) -> None:
-        luma = np.array([_BLUE, 1 - _RED - _BLUE, _RED, 0])
-        blue = (np.eye(4)[0] - luma) / (1 - _BLUE)
-        red = (np.eye(4)[2] - luma) / (1 - _RED)
-        rows = np.stack([219 * luma, 112 * _FINE * blue, 112 * _FINE * red])
-        self.matrix = (rows / 255).astype(np.float32)
-        self.offsets = np.array([[16.5], [128 * _FINE + 0.5], [128 * _FINE + 0.5]], np.float32)
-        self.entries: Array | None = None
+def planes_of(
+    frames: Iterable[Pixels], count: int, footage: Footage, threads: int
+) -> Iterator[Array]:
+    """`count` is how many frames there are. numpy converts only the blocks that change, for as
+    long as that looks quicker than loading the kernel."""
+    frames = iter(frames)
+    changes = _Changes(footage.has_gradients)
+    all_change = footage.moves_throughout or footage.only_recolours
+    for done, frame in enumerate(frames):
+        each = frame.size / 4 if all_change else changes.pixels / max(done, _FEWEST_FRAMES)
+        if each * (count - done) > _MANY_PIXELS:
+            yield from _by_threads(chain([frame], frames), footage.has_gradients, threads)
+            return
+        yield changes.planes(frame)
+
+
+def _by_threads(frames: Iterable[Pixels], is_dithered: bool, threads: int) -> Iterator[Array]:
+    def pending() -> Iterator[Once[Array]]:
+        last = None
+        for frame in frames:
+            if frame is not last:
+                planes = Once(partial(by_kernel, frame, is_dithered))
+                last = frame
+            yield planes
+
+    return in_threads(lambda planes: planes(), pending(), threads)
+
+
+@lru_cache(maxsize=2)
+def _thresholds(width: int, is_dithered: bool) -> Array:
+    """Four rows that repeat down a plane: what is added before rounding down, in 256ths."""
+    if is_dithered:
+        return np.ascontiguousarray(bayer(0, width))
+    return np.full((4, width), 128, np.uint8)
+
+
+def by_kernel(frame: Pixels, is_dithered: bool) -> Array:
+    height, width, _ = frame.shape
+    planes = np.empty(height * width * 3 // 2, np.uint8)
+    room = np.empty((3, width), np.int32)
+    words = plain_array(to_words(frame))
+    run_compiled(convert, words, _thresholds(width, is_dithered), *_split(planes, width), room)
+    return planes
+
+
+def by_numpy(frame: Pixels, is_dithered: bool) -> Array:
+    return _Changes(is_dithered).planes(frame)
+
+
+def _split(planes: Array, width: int) -> tuple[Array, Array]:
+    """Luma, and both chromas."""
+    count = len(planes) * 2 // 3
+    return planes[:count].reshape(-1, width), planes[count:].reshape(2, -1, width // 2)
+
+
+class _Changes:
+    """Converts each frame where it differs from the last, and counts the `pixels` that do."""
+
+    def __init__(self, is_dithered: bool) -> None:
+        self.is_dithered = is_dithered
+        self.pixels = 0
+        self._last: tuple[Pixels, Array] | None = None
+
+    def planes(self, frame: Pixels) -> Array:
+        height, width, _ = frame.shape
+        pairs = frame.reshape(height, -1).view(np.uint64)
+        if self._last is None:
+            planes = np.empty(height * width * 3 // 2, np.uint8)
+            blocks = np.arange(height * width // 4)
+        else:
+            earlier, planes = self._last
+            if frame is earlier:
+                return planes
+            differs = pairs != earlier.reshape(height, -1).view(np.uint64)
+            blocks = np.flatnonzero(differs[::2] | differs[1::2])
+            planes = planes.copy()
+            self.pixels += 4 * len(blocks)
+        for first in range(0, len(blocks), _BATCH):
+            self._convert(to_words(frame), blocks[first : first + _BATCH], planes)
+        self._last = frame, planes
+        return planes
+
+    def _convert(self, words: Words, blocks: Array, planes: Array) -> None:
+        width = words.shape[1]
+        thresholds = _thresholds(width, self.is_dithered)
+        row, column = np.divmod(blocks, width // 2)
+        places = 2 * (row * width + column) + np.array([[0], [1], [width], [width + 1]])
+        pixels = from_words(words.take(places.ravel()))
+        luma, blue, red = _fine_levels(pixels)
+        planes[places.ravel()] = (luma + thresholds.take(places.ravel() % thresholds.size)) >> 8
+        means = _means(_weighted(blue, red, _weights(pixels)).reshape(4, -1).sum(axis=0))
+        chroma = planes[words.size :].reshape(2, -1)
+        chroma[:, blocks] = (8 * means + thresholds[row % 4, column]) >> 8
+
+
+def _fine_levels(pixels: Pixels) -> tuple[Array, Array, Array]:
+    """Luma in 256ths of a level, and the two chromas in 32nds."""
+    matrix = np.array([LUMA, BLUE_CHROMA, RED_CHROMA], np.float32)
+    sums = matrix[:, :3] @ pixels[:, :3].astype(np.float32).T
+    sums += matrix[:, 3:]
+    luma, blue, red = sums.astype(np.uint32)
+    return luma >> 7, blue >> 10, red >> 10
+
+
+def _weights(pixels: Pixels) -> Array:
+    """Crimson and magenta count as red, and orange does not."""
+    blue, green, red = (pixels[:, channel].astype(np.int16) for channel in range(3))
+    redness = red - green - 3 * np.maximum(green - blue, 0)
+    return np.asarray(PLAIN_WEIGHT + (np.maximum(redness, 0) >> 2))
+
+
+def _weighted(blue: Array, red: Array, weights: Array) -> Array:
+    fields = blue | red.astype(np.uint64) << _FIELD | 1 << 2 * _FIELD
+    return np.asarray(fields * weights.astype(np.uint64))
+
+
+def _means(sums: Array) -> Array:
+    """Both chromas, from sums of weighted words."""
+    fields = np.stack([sums, sums >> _FIELD], dtype=np.uint32, casting="unsafe")
+    return np.asarray((fields & (1 << _FIELD) - 1) // (sums >> 2 * _FIELD).astype(np.uint32))
+
+
+class TableConverter:
+    """For indexed frames: converting the table costs far less than converting the pixels."""
+
+    entries: Array | None = None
 
     def _survey(self, entries: Array) -> None:
-        """Find the 2 × 2 blocks that show more than one entry: only they need an average."""
+        """Find the blocks that show more than one entry: only they need a mean."""
         corners = [entries[row::2, column::2].ravel() for row in (0, 1) for column in (0, 1)]
         self.entries = entries
         self.first = corners[0]
@@ -32,16 +170,25 @@ class YuvConverter:
     def __call__(self, frame: Indexed) -> Array:
         if frame.entries is not self.entries:
             self._survey(frame.entries)
-        converted = self.matrix @ from_words(frame.table).astype(np.float32).T
-        converted += self.offsets
-        y, u, v = converted.astype(np.uint16)
-        # U and V share a word, so that one gather and one sum serve both.
-        both = u | v.astype(np.uint32) << 16
+        table = from_words(frame.table)
+        luma, blue, red = _fine_levels(table)
         count = frame.entries.size
         planes = np.empty(count * 3 // 2, np.uint8)
-        y.astype(np.uint8).take(frame.entries.ravel(), out=planes[:count], mode="wrap")
-        sums = (both << 2).take(self.first, mode="wrap")
-        sums[self.mixed] = sum(both.take(corner, mode="wrap") for corner in self.corners)
+        levels = ((luma + 128) >> 8).astype(np.uint8)
+        levels.take(frame.entries.ravel(), out=planes[:count], mode="wrap")
+        # The chromas share a word, so that one gather and one sum serve both.
+        both = blue | red << 16
+        sums = (both << 3).take(self.first, mode="wrap")
+        sums[self.mixed] = self._mixed(both, blue, red, _weights(table)) << 3
         sums += 0x00800080
         planes[count:].reshape(2, -1)[:] = from_words(sums)[:, 1::2].T
         return planes
+
+    def _mixed(self, both: Array, blue: Array, red: Array, weights: Array) -> Array:
+        if weights.max() == PLAIN_WEIGHT:
+            return np.asarray(self._sums(both) >> 2 & 0x3FFF3FFF)
+        blue, red = _means(self._sums(_weighted(blue, red, weights)))
+        return np.asarray(blue | red << 16)
+
+    def _sums(self, table: Array) -> Array:
+        return np.asarray(sum(table.take(corner, mode="wrap") for corner in self.corners))

@@ -155,7 +155,14 @@ class FactionsRun(Run):
     @cached_property
     def table(self) -> Table:
         require_rows(self.steps)
-        each = [self.territory.indices(faction) for faction in range(len(self.counts))]
+        return self._rounds(None)
+
+    def first_rows(self, count: int) -> Table:
+        is_few = count * len(self.counts) < self.steps / 4
+        return self._rounds(count) if is_few and self.region.solid else self.table
+
+    def _rounds(self, most: int | None) -> Table:
+        each = [self.territory.indices(faction, most) for faction in range(len(self.counts))]
         # A faction places in rising order and never resumes after a pass, so its nth is in round n.
         order = np.argsort(np.concatenate([np.arange(len(own)) for own in each]), kind="stable")
         indices = np.concatenate(each)[order]

@@ -147,6 +147,10 @@ class Run:
     def table(self) -> Table:
         raise NotImplementedError
 
+    def first_rows(self, count: int) -> Table:
+        """At least so many of the table's, if it has them. A huge game need not make the rest."""
+        return self.table
+
     @cached_property
     def points(self) -> Points:
         """Where each row is in the plane."""

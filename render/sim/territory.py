@@ -113,15 +113,17 @@ class Territory:
             counts += np.bitwise_count(owned & inside).sum(axis=1, dtype=np.int64)
         return list(counts.tolist())
 
-    def indices(self, faction: int) -> Array:
-        """One faction's cells, rising."""
+    def indices(self, faction: int, most: int | None = None) -> Array:
+        """One faction's cells, rising; or only the first so many."""
         found = []
         for block in range(len(self.blocks)):
             bits = list(self._owned(block))[faction]
             words = np.flatnonzero(bits)
             places = np.flatnonzero(_unpacked(bits[words]))
             found.append(block * BLOCK + 32 * words[places >> 5] + (places & 31))
-        return np.concatenate(found)
+            if most is not None and sum(map(len, found)) >= most:
+                break
+        return np.concatenate(found)[:most]
 
     def tally(self, region: Region, box: Box, level: int) -> Array:
         """Factions × rows × columns: the pieces in each bin of `box`, 2^level cells a side."""

@@ -30,6 +30,9 @@ TOLERANCE = 2.5
 _PERCENTILE = 98
 # The same, of t: about six stops to a wave. Version 1's pictures have five stops down to there.
 _FIVE_WILL_DO = 12
+_SAMPLES_AT_ONCE = 250_000
+# Some fields are worked out for the whole route, again for each part.
+_MOST_PARTS = 20
 
 Channel = Colour | float | Scale
 
@@ -38,13 +41,16 @@ def flows(channel: Channel | None) -> TypeGuard[Scale]:
     return isinstance(channel, Scale) and channel.at == "along"
 
 
+def at_phase(scale: Scale, phase: float) -> Scale:
+    return scale.replace(wave=scale.wave.replace(phase=phase)) if scale.wave else scale
+
+
 def gaps_needed(channel: Channel | None, route: Samples, theme: Theme) -> int:
     """How many gaps between stops each move needs; 0 unless the channel is `at: along`."""
     if not flows(channel):
         return 0
     channel = channel.replace(steps=None)  # whose edges are found, and not approached
-    if channel.wave:  # so that a film whose phase moves asks only once
-        channel = channel.replace(wave=channel.wave.replace(phase=0))
+    channel = at_phase(channel, 0)  # so that a film whose phase moves asks only once
     return route.cache.get(("gaps", channel, theme), partial(_search, channel, route, theme))
 
 
@@ -55,8 +61,25 @@ def read_on_moves(channel: Channel, route: Samples, theme: Theme, gaps: int) -> 
         shares = (0.5,)
     elif flows(channel):
         shares = _stops(gaps)
-    values = read(channel, route.on_moves(shares), theme)
+    if not isinstance(channel, Scale):
+        values = read(channel, route, theme)[:-1]
+    elif len(route) * len(shares) <= _SAMPLES_AT_ONCE:
+        values = channel.values(route.on_moves(shares), theme)
+    else:
+        parts = route.cache.get((channel.field, shares), partial(_parts, channel, route, shares))
+        values = np.concatenate([channel.looked_up(*part, route, theme) for part in parts])
     return values.reshape(len(route) - 1, len(shares), *values.shape[1:])
+
+
+def _parts(scale: Scale, route: Samples, shares: tuple[float, ...]) -> list[tuple[Array, Array]]:
+    """A long route's field, as `Field.distinct` has it, read a part at a time to save memory."""
+    count = min(len(route) * len(shares) // _SAMPLES_AT_ONCE + 1, _MOST_PARTS)
+    parts = []
+    for moves in np.array_split(np.arange(len(route) - 1), count):
+        samples = route.on_some_moves(moves, shares)
+        distinct, rows = scale.field.distinct(samples, scale.place("by"))
+        parts.append((distinct, rows.astype(np.min_scalar_type(len(distinct)))))
+    return parts
 
 
 def _between_stops(values: Array, shares: Array) -> Array:

@@ -158,13 +158,16 @@ class Scale(Section):
     def values(self, samples: Samples, theme: Theme) -> Array:
         def make() -> Array:
             # Fields on a board repeat, and a film maps the same field in every frame.
-            distinct, rows = self.field.distinct(samples, self.place("by"))
-            distinct = np.nan_to_num(distinct)  # a sample with no value is not drawn
-            chunks = (distinct[i : i + _CHUNK] for i in range(0, max(1, len(distinct)), _CHUNK))
-            mapped = np.concatenate([self.mapped(chunk, samples, theme) for chunk in chunks])
-            return mapped.take(rows, axis=0)
+            return self.looked_up(*self.field.distinct(samples, self.place("by")), samples, theme)
 
         return samples.cache.get((self, theme), make)
+
+    def looked_up(self, distinct: Array, rows: Array, samples: Samples, theme: Theme) -> Array:
+        """Its values where the field has these rows of `distinct`."""
+        distinct = np.nan_to_num(distinct)  # a sample with no value is not drawn
+        chunks = (distinct[i : i + _CHUNK] for i in range(0, max(1, len(distinct)), _CHUNK))
+        mapped = np.concatenate([self.mapped(chunk, samples, theme) for chunk in chunks])
+        return mapped.take(rows, axis=0)
 
     def t_levels(self, samples: Samples) -> Array:
         return 255 * self.t(np.nan_to_num(self.field.values(samples, self.place("by"))), samples)

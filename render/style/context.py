@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from render.cache import Cache
 from render.colour import Rgba
 from render.draw.curve import Bend
-from render.draw.picture import Picture
-from render.draw.pixels import straight
+from render.draw.picture import Exactly, Picture
+from render.draw.pixels import from_words, straight, to_words
 from render.draw.viewport import Page, Viewport
 from render.lattices import Box, Points
 from render.lazy import Array, np
@@ -59,9 +59,9 @@ class MarkContext(NamedTuple):
     def step(self) -> float:
         return self.reveal.of(self.run.steps)
 
-    def latest(self, look: Hashable, make: Callable[[], T]) -> T:
+    def latest(self, look: Hashable, make: Callable[[], T], work: str = "shapes") -> T:
         """For work that is too large to keep more than one of for each layer."""
-        own = self.subject.cache.get(("latest", self.group_id), lambda: Cache(1))
+        own = self.subject.cache.get((work, self.group_id), lambda: Cache(1))
         return own.get(look, make)
 
     def stretches(self) -> Iterator[tuple[Samples, float, float]]:
@@ -112,7 +112,9 @@ class MarkContext(NamedTuple):
         page = Page(width, height)
         small = Viewport(page.trimmed, view.center, view.cell_size * zoom, view.turns)
         groups = (group._replace(view=small, effects=(), clip=None) for group in self.under.groups)
-        pixels = Painter(Picture(page, self.under.background, tuple(groups))).paint()
+        probe = Picture(page, self.under.background, tuple(groups))
+        pixels = self.latest(Exactly(probe), lambda: Painter(probe).paint(), "under")
         x, y = np.clip(small.to_page(points), 1.5, np.array(page.size) - 1.5).astype(int).T
-        around = [pixels[y + i, x + j] for i in (-1, 0, 1) for j in (-1, 0, 1)]
-        return straight(np.mean(around, axis=0).astype(np.uint8), alpha=True)
+        places = y * width + x + np.add.outer([-width, 0, width], [-1, 0, 1]).reshape(9, 1)
+        around = from_words(to_words(pixels).take(places))
+        return straight((around.sum(axis=0, dtype=np.uint16) // 9).astype(np.uint8), alpha=True)

@@ -7,6 +7,8 @@ from render.style.context import MarkContext
 
 # Of each sample at which a field is read: its point, its value, and sorting those.
 SAMPLE = 75
+# Of one on a long route, which is read a part at a time.
+SAMPLE_IN_PARTS = 12
 SEGMENT = 150
 # Of each arc of a ribbon that is stroked, and of one that is outlined.
 ARC = 450

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from render.colour import Colour, Rgba
 from render.draw.curve import Bend
@@ -152,6 +152,11 @@ class Layer(Section):
         return None
 
     @property
+    def has_gradients(self) -> bool:
+        """Whether it shades wide areas, which a video must keep from banding."""
+        return self.glow is not None
+
+    @property
     def uses_margin(self) -> bool:
         """Whether anything of it is placed by the canvas's margin."""
         return False
@@ -238,6 +243,11 @@ class Layer(Section):
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         raise NotImplementedError
 
+    def inputs(self, context: MarkContext) -> MarkContext:
+        """The context without what makes no difference to its shapes, so that a film can tell
+        when they need not be made again."""
+        return context
+
     def group(self, context: MarkContext, presence: float = 1) -> Group:
         opacity = self.whole_opacity * presence
         shapes = tuple(self.shapes(context)) if opacity else ()
@@ -317,6 +327,16 @@ class DataLayer(SelectiveLayer):
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ("reveal", "trail") if self.shows_board else ()
+
+    def inputs(self, context: MarkContext) -> MarkContext:
+        ignored: dict[str, Any] = dict.fromkeys(self.ignores(context.run.simulation))
+        under = context.under if self.looks_under else context.under._replace(groups=())
+        return context._replace(layers=(), under=under, **ignored)
+
+    @property
+    def looks_under(self) -> bool:
+        """Whether its colours depend on what is drawn below it."""
+        return False
 
     def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
         rows = context.run.steps + context.run.starts

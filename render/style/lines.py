@@ -8,21 +8,33 @@ where a taper ends; and on each edge between two steps, so that the edge is cris
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
+from render.cache import Cache
 from render.colour import Colour, Rgba
 from render.draw.curve import STRAIGHT, Bend, Curve, with_knots
 from render.draw.paths import repeated
 from render.draw.shapes import Arcs, Strokes
 from render.lazy import Array, np
 from render.style import channels, costs
-from render.style.along import FEWEST_GAPS, TOLERANCE, Channel, flows, gaps_needed, read_on_moves
+from render.style.along import (
+    FEWEST_GAPS,
+    TOLERANCE,
+    Channel,
+    at_phase,
+    flows,
+    gaps_needed,
+    read_on_moves,
+)
 from render.style.channels import Scale, Theme
 from render.style.samples import Samples
 
 _MOST_HALVINGS = 5
 _MOST_KNOTS = 4_000_000
+# A longer line's knots are too large to keep for the next frame.
+_MOST_KEPT_MOVES = 50_000
 # In levels of t, near enough to find the edge of a step by.
 _STEP_TOLERANCE = 0.5
 # In cells of width a cell of length. A line that swelled faster would be a string of beads; and a
@@ -66,8 +78,7 @@ class LineStyle(NamedTuple):
             arcs = (FEWEST_GAPS if self.flowing else 1) + 2 * bool(self.bend.curve)
             return arcs * (costs.OUTLINED_ARC if scales or self.taper else costs.ARC) + recorded
         samples = FEWEST_GAPS + 1 if self.flowing else 1
-        # Scales share their samples' points, so each one more costs only half as much.
-        return costs.SAMPLE * samples * (1 + scales) / 2 + costs.SEGMENT + recorded
+        return costs.SAMPLE_IN_PARTS * samples * scales + costs.SEGMENT + recorded
 
     def strokes(self, stretch: Stretch, theme: Theme) -> Strokes:
         """For all the route, so that the frames of a reveal hand the painter the same arrays."""
@@ -89,31 +100,64 @@ class LineStyle(NamedTuple):
     def arcs(self, stretch: Stretch, theme: Theme) -> Arcs:
         route, first, last, chosen = stretch
         line = _Line(route, route.bent(self.bend), theme)
-        gaps = max((gaps_needed(scale, route, theme) for scale in self.flowing), default=1)
-        knots = line.curve.knots(first, last, gaps)
-        if self.taper:
-            length = min(self.taper, (last - first) / 2)
-            knots = with_knots(knots, np.array([first + length, last - length]))
-        for scale in self.flowing:
-            knots = line.refined(knots, scale)
-        for scale in self.flowing:
-            knots = with_knots(knots, line.step_edges(knots, scale))
-        spans = _spans(knots)
-        colours = line.read(self.colour, spans)
+        # A wave's phase is what most films move, and it need not move the knots.
+        scales = tuple(at_phase(scale, 0) if not scale.steps else scale for scale in self.flowing)
+        cut = partial(_Cut.of, line, scales, first, last, self.taper)
+        if last - first < _MOST_KEPT_MOVES:
+            look = (scales, first, last, self.taper, self.bend, theme)
+            cut = partial(route.cache.get("cuts", lambda: Cache(3)).get, look, cut)
+        arcs = cut()
+        colours = arcs.read(self.colour)
         if self.opacity:
-            colours = channels.faded(colours, line.read(self.opacity, spans))
-        widths = line.read(self.width, spans)
-        points = line.curve.arcs(knots)
+            colours = channels.faded(colours, arcs.read(self.opacity))
+        widths = arcs.read(self.width)
         if flows(self.width) and not self.width.steps:
             is_nib = "direction" in self.width.by.names
-            widths = _gradual(widths, points, _STEEPEST_NIB if is_nib else _STEEPEST_SWELL)
+            widths = _gradual(widths, arcs.points, _STEEPEST_NIB if is_nib else _STEEPEST_SWELL)
+        spans = arcs.spans
         if self.taper:
-            from_an_end = np.minimum(spans - knots[0], knots[-1] - spans)
+            from_an_end = np.minimum(spans - spans[:1, 0], spans[-1:, 1] - spans)
             widths = widths * (np.minimum(from_an_end, self.taper) / self.taper)
         moves = _moves(spans)
         follows = np.arange(len(spans)) > 0
-        arcs = Arcs(points, colours, widths, route.steps[moves + 1], follows)
-        return arcs.only(chosen[moves])
+        return Arcs(arcs.points, colours, widths, route.steps[moves + 1], follows).only(
+            chosen[moves]
+        )
+
+
+class _Cut:
+    """A line, cut into arcs at its knots."""
+
+    def __init__(self, line: _Line, knots: Array) -> None:
+        self.line = line
+        self.spans = _spans(knots)
+        self.points = line.curve.arcs(knots)
+        self._samples = cache(partial(line.samples, self.spans))
+
+    @classmethod
+    def of(
+        cls, line: _Line, scales: Sequence[Scale], first: float, last: float, taper: float
+    ) -> _Cut:
+        gaps = max((gaps_needed(scale, line.route, line.theme) for scale in scales), default=1)
+        knots = line.curve.knots(first, last, gaps)
+        if taper:
+            length = min(taper, (last - first) / 2)
+            knots = with_knots(knots, np.array([first + length, last - length]))
+        for scale in scales:
+            knots = line.refined(knots, scale)
+        for scale in scales:
+            knots = with_knots(knots, line.step_edges(knots, scale))
+        return cls(line, knots)
+
+    def read(self, channel: Channel) -> Array:
+        """Arcs × 2, and × 4 for a colour: at both ends of each."""
+        route, _, theme = self.line
+        if not flows(channel):
+            values = read_on_moves(channel, route, theme, 0).take(_moves(self.spans), axis=0)
+            return np.repeat(values, 2, axis=1)
+        shares = (0.5, 0.5) if channel.steps else (0.0, 1.0)
+        values = channel.values(self._samples(shares), theme)
+        return values.reshape(len(self.spans), 2, *values.shape[1:])
 
 
 def _gradual(widths: Array, arcs: Array, steepest: float) -> Array:
@@ -145,27 +189,23 @@ class _Line(NamedTuple):
     curve: Curve
     theme: Theme
 
-    def _samples(self, spans: Array, shares: tuple[float, ...]) -> Samples:
+    def samples(self, spans: Array, shares: tuple[float, ...]) -> Samples:
         t = spans[:, :1] * (1 - np.array(shares)) + spans[:, 1:] * shares
         return self.route.on_curve(self.curve, np.repeat(_moves(spans), len(shares)), t.ravel())
 
-    def read(self, channel: Channel, spans: Array) -> Array:
-        """Arcs × 2, and × 4 for a colour: at both ends of each."""
-        if not flows(channel):
-            values = read_on_moves(channel, self.route, self.theme, 0)[_moves(spans)]
-            return np.repeat(values, 2, axis=1)
-        shares = (0.5, 0.5) if channel.steps else (0.0, 1.0)
-        values = channel.values(self._samples(spans, shares), self.theme)
-        return values.reshape(len(spans), 2, *values.shape[1:])
-
     def refined(self, knots: Array, scale: Scale) -> Array:
         smooth = scale.replace(steps=None)
+        # Where a wave is straight at one phase, it bends most a quarter turn on.
+        versions = [smooth, at_phase(smooth, 0.25)] if scale.wave and not scale.steps else [smooth]
         spans = _spans(knots)
         for _ in range(_MOST_HALVINGS):
             if not len(spans) or len(knots) > _MOST_KNOTS:
                 break
-            samples = self._samples(spans, (0.0, 0.5, 1.0))
-            levels = smooth.t_levels(samples) if scale.steps else smooth.levels(samples, self.theme)
+            samples = self.samples(spans, (0.0, 0.5, 1.0))
+            if scale.steps:
+                levels = smooth.t_levels(samples)
+            else:
+                levels = np.stack([own.levels(samples, self.theme) for own in versions], axis=1)
             start, middle, end = levels.reshape(len(spans), 3, -1).swapaxes(0, 1)
             errors = np.abs(start / 2 + end / 2 - middle).max(axis=1)
             starts, ends = spans[errors > (_STEP_TOLERANCE if scale.steps else TOLERANCE)].T
@@ -178,7 +218,7 @@ class _Line(NamedTuple):
         if not scale.steps or len(knots) < 2:
             return np.zeros(0)
         spans = _spans(knots)
-        levels = scale.replace(steps=None).t_levels(self._samples(spans, (0.0, 1.0)))
+        levels = scale.replace(steps=None).t_levels(self.samples(spans, (0.0, 1.0)))
         start, end = (levels.reshape(-1, 2) * (scale.steps / 255)).T
         lowest = np.floor(np.minimum(start, end)) + 1
         counts = np.maximum(np.ceil(np.maximum(start, end)) - lowest, 0).astype(int)

@@ -33,6 +33,20 @@ class Subject:
     def rows(self) -> TableSamples:
         return TableSamples(self.census)
 
+    def first_rows(self, count: int) -> Samples:
+        """At least so many of `rows`, with only their points and their players."""
+        count = 1 << count.bit_length()  # so that a reveal seldom asks for more
+
+        def make() -> Samples:
+            table = self.run.first_rows(count)
+            if len(table.players) >= self.run.steps:
+                return self.rows
+            samples = Samples(self.run.lattice, self.run.lattice.to_plane(table.cells))
+            samples.players = table.players
+            return samples
+
+        return self.cache.get("first rows", lambda: Cache(2)).get(count, make)
+
     @cached_property
     def players(self) -> PlayerSamples:
         return PlayerSamples(self.run)

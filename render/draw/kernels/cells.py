@@ -2,36 +2,71 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from render.draw.grids import Mixing
 from render.draw.kernels.mixing import Canvas, over, packed, premultiplied, spread
 from render.draw.pyramid import FULL
 from render.lazy import Array
 
 
-def filter_rows(
-    out: Array, left: int, values: Array, columns: tuple[int, int], firsts: Array, weights: Array
-) -> None:
-    """To each row of `out`, from `left`, add a weighted sum of rows of `values`, in `columns`.
+class Taps(NamedTuple):
+    """For each pixel along an axis: its first texel, and a multiple of four weights from there."""
 
-    `weights` has a multiple of four columns, since four rows at a time are twice as quick as one.
+    firsts: Array
+    weights: Array
+
+
+def filter_texels(
+    shares: Array, texels: Array, span: tuple[int, int, int], up: Taps, across: Taps, lines: Array
+) -> None:
+    """Up, and then across. Either goes several times as fast on four rows as on one.
+
+    `lines` is room for four, and starts at 0. `span` is the first column of texels to read, the
+    end, and where in a line the first goes.
     """
-    start, end = columns
-    for channel in range(len(values)):
-        for y in range(len(firsts)):
-            row = out[channel, y, left : left + end - start]
-            for tap in range(0, weights.shape[1], 4):
-                first = firsts[y] + tap
-                a, a_weight = tapped(values[channel], first, start, weights[y, tap])
-                b, b_weight = tapped(values[channel], first + 1, start, weights[y, tap + 1])
-                c, c_weight = tapped(values[channel], first + 2, start, weights[y, tap + 2])
-                d, d_weight = tapped(values[channel], first + 3, start, weights[y, tap + 3])
-                if a_weight + b_weight + c_weight + d_weight:
-                    for x in range(len(row)):
-                        lower = np.float32(a[x]) * a_weight + np.float32(b[x]) * b_weight
-                        row[x] += lower + np.float32(c[x]) * c_weight + np.float32(d[x]) * d_weight
+    start, end, left = span
+    last = len(up.firsts) - 1
+    for channel in range(len(texels)):
+        for y in range(0, last + 1, 4):
+            for line in range(4):
+                own = min(y + line, last)
+                room = lines[line, left : left + end - start]
+                filter_up(room, texels[channel], start, up.firsts[own], up.weights[own])
+            filter_across(shares[channel], y, lines, across)
+
+
+def filter_up(line: Array, plane: Array, start: int, first: int, weights: Array) -> None:
+    line.fill(0)
+    for tap in range(0, len(weights), 4):
+        a, a_weight = tapped(plane, first + tap, start, weights[tap])
+        b, b_weight = tapped(plane, first + tap + 1, start, weights[tap + 1])
+        c, c_weight = tapped(plane, first + tap + 2, start, weights[tap + 2])
+        d, d_weight = tapped(plane, first + tap + 3, start, weights[tap + 3])
+        if a_weight + b_weight + c_weight + d_weight:
+            for x in range(len(line)):
+                lower = np.float32(a[x]) * a_weight + np.float32(b[x]) * b_weight
+                line[x] += lower + np.float32(c[x]) * c_weight + np.float32(d[x]) * d_weight
+
+
+def filter_across(shares: Array, y: int, lines: Array, across: Taps) -> None:
+    last = len(shares) - 1
+    for x in range(len(across.firsts)):
+        a = b = c = d = np.float32(0)
+        first = np.uint64(across.firsts[x])
+        for tap in range(across.weights.shape[1]):
+            weight = across.weights[x, tap]
+            column = first + np.uint64(tap)
+            a += lines[0, column] * weight
+            b += lines[1, column] * weight
+            c += lines[2, column] * weight
+            d += lines[3, column] * weight
+        shares[y, x] = a
+        shares[min(y + 1, last), x] = b
+        shares[min(y + 2, last), x] = c
+        shares[min(y + 3, last), x] = d
 
 
 def tapped(plane: Array, row: int, start: int, weight: float) -> tuple[Array, Any]:
@@ -40,18 +75,12 @@ def tapped(plane: Array, row: int, start: int, weight: float) -> tuple[Array, An
     return plane[row if is_inside else 0, start:], np.float32(weight if is_inside else 0)
 
 
-def level(light: Any, encoded: Array) -> Any:
-    rounded = min(max(light + np.float32(0.5), np.float32(0)), np.float32(FULL))
-    return encoded[np.uint32(np.int32(rounded))]
-
-
-def ink_shares(
-    words: Array, shares: Array, weights: Array, starts: Array, encoded: Array, lights: Array
-) -> None:
+def ink_shares(words: Array, shares: Array, mixing: Mixing, lights: Array, entries: Array) -> None:
     """Red, green, blue and cover are each a start plus the weighted shares.
 
-    With only three `starts`, it is opaque. `lights` is room for a row of each.
+    With only three `starts`, it is opaque. `lights` and `entries` are room for a row of each.
     """
+    weights, starts, encoded = mixing
     red = lights[0]
     green = lights[1]
     blue = lights[2]
@@ -73,9 +102,13 @@ def ink_shares(
                 red[x] *= gain
                 green[x] *= gain
                 blue[x] *= gain
+        for channel in range(3):
+            for x in range(len(row)):
+                rounded = np.int32(lights[channel, x] + np.float32(0.5))
+                entries[channel, x] = min(max(rounded, np.int32(0)), np.int32(FULL))
         for x in range(len(row)):
-            word = level(red[x], encoded) << 16 | level(green[x], encoded) << 8
-            row[x] = word | level(blue[x], encoded) | 0xFF000000
+            word = encoded[entries[0, x]] << 16 | encoded[entries[1, x]] << 8
+            row[x] = word | encoded[entries[2, x]] | 0xFF000000
         if not is_opaque:
             for x in range(len(row)):
                 alpha = min(int(cover[x] * (255 / FULL) + 0.5), 255)

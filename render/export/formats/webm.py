@@ -2,8 +2,15 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.export.motion import Lossy, quality_key
+from render.export.motion import Lossy, effort_key, quality_key
 from render.export.output import Artwork
+
+# libvpx's speed, and the change of CRF that keeps the PSNR.
+_EFFORTS = {
+    "fast": ("-deadline realtime -cpu-used 7", -2),
+    "normal": ("-cpu-used 4", 0),
+    "small": ("-cpu-used 1", 2),
+}
 
 
 class Webm(Lossy):
@@ -12,11 +19,15 @@ class Webm(Lossy):
     has_sound = True
 
     quality = quality_key(75, "75 is VP9's CRF 20.")
+    effort: str = effort_key()
 
     def write(self, art: Artwork, path: Path) -> None:
+        speed, crf_offset = _EFFORTS[self.effort]
+        crf = min(63, max(1, round(63 - self.quality * 0.575) + crf_offset))
+        threads = min(max(2, art.threads), 16)  # one alone would give other bytes
         codec = (
-            f"-c:v libvpx-vp9 -b:v 0 -crf {round(63 - self.quality * 0.575)} -cpu-used 4 "
-            f"-row-mt 1 -threads {min(16, art.threads)} -fflags +bitexact -f webm"
+            f"-c:v libvpx-vp9 -b:v 0 -crf {crf} {speed} "
+            f"-row-mt 1 -threads {threads} -fflags +bitexact -f webm"
         )
         pixels = "yuva420p" if self.transparent(art) else "yuv420p"
         self.encode_video(art, path, pixels, codec, "-c:a libopus -b:a 128k")

@@ -43,6 +43,10 @@ class Fill(Layer):
 
     shows_walker = 1
 
+    @property
+    def has_gradients(self) -> bool:
+        return super().has_gradients or any(not scale.steps for scale in self.scales.values())
+
     def reads_rows(self, in_full: bool) -> bool:
         return True
 

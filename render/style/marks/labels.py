@@ -54,6 +54,10 @@ class Labels(Lettered, DataLayer):
         return self.of == "board"
 
     @property
+    def looks_under(self) -> bool:
+        return self.color is None
+
+    @property
     def fields(self) -> set[str]:
         return super().fields | {self.show}
 

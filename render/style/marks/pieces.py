@@ -15,6 +15,7 @@ from render.style import channels, costs
 from render.style.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
 from render.style.context import MarkContext
 from render.style.layer import DataLayer
+from render.style.samples import Samples
 
 # A piece within this many levels of what is under it would not be seen.
 _CAMOUFLAGE = 48
@@ -31,6 +32,7 @@ class Pieces(DataLayer):
     width: float | Scale = key(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
 
     shows_walker = 4
+    looks_under = True
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ("trail",) if simulation.has_routes else ()
@@ -39,12 +41,15 @@ class Pieces(DataLayer):
         if context.run.routes:
             return 0
         shown = min(context.rows.stop, context.board_in_view.area)
-        return costs.table(context) + self._items_bytes(shown, is_recorded)
+        is_few = not self.formulas and context.rows.stop < context.run.steps / 32
+        return (0 if is_few else costs.table(context)) + self._items_bytes(shown, is_recorded)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        place = _walkers if context.run.routes else _placed
-        samples = context.subject.rows
-        standing = place(context)
+        if self.formulas or context.run.routes:
+            samples: Samples = context.subject.rows
+        else:
+            samples = context.subject.first_rows(context.rows.stop)
+        standing = _walkers(context) if context.run.routes else _placed(context, samples)
         is_chosen = self.is_drawn(samples)[standing.rows]
         rows, points, auto = (column[is_chosen] for column in standing)
         sizes = channels.read(self.width, samples, context.theme)[rows]
@@ -79,8 +84,7 @@ def _walkers(context: MarkContext) -> _Standing:
     return _Standing(np.array(rows), np.array(points), np.array(colours, np.uint8))
 
 
-def _placed(context: MarkContext) -> _Standing:
-    samples = context.subject.rows
+def _placed(context: MarkContext, samples: Samples) -> _Standing:
     rows = context.rows.start + np.flatnonzero(context.view.sees(samples.points[context.rows], 2))
     points = samples.points[rows]
     under = context.colours_under(points)
