@@ -35,7 +35,7 @@ class Timing(NamedTuple):
     captions: Sequence[Subtitle] = ()
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     """A panel's own page, its box on the whole one, and its pose."""
 
     page: Page
@@ -95,12 +95,12 @@ class Composition:
 
     def _places(
         self, page: Page, now: Instant | None, tableau: Tableau
-    ) -> tuple[Margins, list[_Place]]:
+    ) -> tuple[Margins, list[Place]]:
         lead = self.stages[0]
         layout = tableau.layout
         if not (tableau.panels and layout):
             pose = lead.pose(page, now, tableau.overlay)
-            return pose.margins, [_Place(page, page.trimmed, pose)]
+            return pose.margins, [Place(page, page.trimmed, pose)]
         margins = lead.margins(page, lead.moved(now), layout.margin, tableau.overlay)
         boxes = layout.boxes(tableau.panels, page.trimmed, margins)
         pages = [_page_of(box, page) for box in boxes]
@@ -111,16 +111,17 @@ class Composition:
                 stage.pose(own, now, (), smallest)
                 for stage, own in zip(self.stages, pages, strict=True)
             ]
-        return margins, list(map(_Place, pages, boxes, poses))
+        return margins, list(map(Place, pages, boxes, poses))
+
+    def places(self, page: Page, now: Instant | None) -> list[Place]:
+        return self._places(page, now, self.on_page(page, now))[1]
 
     def view(self, page: Page, now: Instant | None) -> Viewport:
         """The first panel's camera, carried on over the whole page."""
-        _, places = self._places(page, now, self.on_page(page, now))
-        return _over_page(places[0], page)
+        return _over_page(self.places(page, now)[0], page)
 
     def memory_bytes(self, page: Page, now: Instant | None, is_recorded: bool) -> float:
-        _, places = self._places(page, now, self.on_page(page, now))
-        pairs = zip(self.stages, places, strict=True)
+        pairs = zip(self.stages, self.places(page, now), strict=True)
         return sum(stage.memory_bytes(place.page, now, is_recorded) for stage, place in pairs)
 
     def picture(self, page: Page, now: Instant | None) -> Picture:
@@ -149,7 +150,7 @@ class Composition:
         passed = bisect_right([caption.time for caption in captions], now.film + INSTANT)
         return [subtitle_layer(captions[passed - 1].text if passed else "", page.trimmed)]
 
-    def _panel(self, index: int, place: _Place, now: Instant | None) -> Picture:
+    def _panel(self, index: int, place: Place, now: Instant | None) -> Picture:
         panel, view, margins = place.pose
         context = self.stages[index].context(place.page, place.pose, now)
         clip = panel.canvas.outline(margins.inside(view.box))
@@ -188,7 +189,7 @@ class Composition:
         self._latest[context.group_id] = inputs, group
         return group
 
-    def _inset(self, index: int, place: _Place, under: Picture, now: Instant | None) -> Group:
+    def _inset(self, index: int, place: Place, under: Picture, now: Instant | None) -> Group:
         page, box, pose = place
         picture = _grained(self._panel(index, place, now), pose.panel, pose.view, str(index))
         if picture.background == under.background and not picture.background.opaque:
@@ -224,7 +225,7 @@ def _page_of(box: Rect, page: Page) -> Page:
     return page._replace(width=box.width, height=box.height, bleed=bleed)
 
 
-def _over_page(place: _Place, page: Page) -> Viewport:
+def _over_page(place: Place, page: Page) -> Viewport:
     view = place.pose.view
     if place.box == page.trimmed:
         return view

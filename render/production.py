@@ -14,7 +14,7 @@ from render.draw.compositor import Compositor, PendingFrame
 from render.draw.dissolve import Dissolve, mix_in
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
-from render.draw.viewport import Page, Viewport
+from render.draw.viewport import Page
 from render.draw.workload import repays_compiling
 from render.machine import in_threads
 from render.report import listener
@@ -89,22 +89,17 @@ class Production:
         return picture
 
     def background_at(self, seconds: float | None) -> Colour:
-        composition, now = self._showing(seconds)
+        composition, now = self.showing(seconds)
         if composition.tableau.panels:
             return composition.on_page(Page(1, 1), now).canvas.background
         return composition.stages[0].moved(now).canvas.background
 
-    def view(self, page: Page, seconds: float | None) -> Viewport:
-        """What the first panel's camera sees."""
-        composition, now = self._showing(seconds)
-        return composition.view(page, now)
-
     def memory_bytes(self, page: Page, seconds: float | None, is_recorded: bool) -> float:
         """About what drawing that still takes. `is_recorded` if all its shapes are held."""
-        composition, now = self._showing(seconds)
+        composition, now = self.showing(seconds)
         return composition.memory_bytes(page, now, is_recorded)
 
-    def _showing(self, seconds: float | None) -> tuple[Composition, Instant | None]:
+    def showing(self, seconds: float | None) -> tuple[Composition, Instant | None]:
         """What a still mostly shows, and its own time."""
         if seconds is None:
             return self._untimed(), None

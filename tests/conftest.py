@@ -10,6 +10,28 @@ settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 
 @pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
+def in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("RENDER_DEBUG", raising=False)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browser import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def tab(browser, request):
+    """A laptop's, unless the test gives other options. It may reach only the studio."""
+    options = getattr(request, "param", {"viewport": {"width": 1100, "height": 700}})
+    context, problems = browser.new_context(**options), []
+    page = context.new_page()
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("request", lambda r: "//127.0.0.1:" in r.url or problems.append(r.url))
+    yield page
+    context.close()
+    assert problems == []

@@ -4,24 +4,23 @@ import codecs
 import http.client
 import json
 import socket
+import subprocess
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import psutil
 import pytest
 from browser import studio
-from helpers import ROOT, files, run, save
+from helpers import FFMPEG, ROOT, files, run, save, wait_until
+from PIL import Image
 
-import render
-from render.scene.loading import load_text
-from render.studio import editing
-from render.studio.controls import controls
+from render.studio.routes import ROUTES
 
 
 def call(address, route, body=None, headers=None, path=None):
     parts = urlsplit(address)
     connection = http.client.HTTPConnection(parts.netloc, timeout=60)
-    data = None if body is None else json.dumps(body)
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body)
     connection.request(
         "GET" if body is None else "POST", (path or parts.path) + route, data, headers or {}
     )
@@ -34,8 +33,13 @@ def test_only_its_own_page_is_answered():
         parts = urlsplit(address)
         listening = [c.laddr.ip for c in psutil.net_connections() if c.laddr.port == parts.port]
         assert set(listening) == {"127.0.0.1"}
-        for route, body in (("", None), ("main.js", None), ("api/disk", {})):
-            assert call(address, route, body, {"Origin": f"http://{parts.netloc}"})[0] == 200
+        every = [(f"api/{name}", {}) for name in (*ROUTES, "drop")]
+        for route, body in (("", None), ("main.js", None), ("api/download", None), *every):
+            assert call(address, route, body, {"Origin": f"http://{parts.netloc}"})[0] in (
+                200,
+                400,
+                422,
+            )
             assert call(address, route, body, path="/")[0] == 403
             assert call(address, route, body, path="/wrong/")[0] == 403
             assert call(address, route, body, {"Host": f"other.test:{parts.port}"})[0] == 403
@@ -85,65 +89,124 @@ def test_a_port_in_use():
     assert "it is in use" in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("before", "edit", "after"),
-    [
-        (
-            "simulation: walk  # mine\n",
-            {"path": "reveal", "yaml": "50%"},
-            "simulation: walk  # mine\nreveal: 50%\n",
-        ),
-        (
-            "Canvas:\n    Margin: 1%\n",
-            {"path": "canvas.background", "value": "#001100"},
-            'Canvas:\n    Margin: 1%\n    background: "#001100"\n',
-        ),
-        (
-            "canvas: { background: 001100 }\nreveal: 1\n",
-            {"path": "reveal", "value": 2},
-            "canvas: { background: 001100 }\nreveal: 2\n",
-        ),
-        (
-            "extends: wavy\n",
-            {"path": "layers.path.width", "value": 0.1},
-            "extends: wavy\nset:\n  layers.path.width: 0.1\n",
-        ),
-        ("set: {reveal: 1}\n", {"path": "reveal", "value": 2}, "set: {reveal: 2}\n"),
-        (
-            "layers:\n- dots  # a\n- path  # b\n",
-            {"path": "layers", "move": [1, 0]},
-            "layers:\n- path  # b\n- dots  # a\n",
-        ),
-        (
-            "layers: [path]\n",
-            {"path": "layers", "add": "path"},
-            "layers: [path, {mark: path, name: path2}]\n",
-        ),
-    ],
-)
-def test_an_edit_touches_only_its_own_line(before, edit, after):
-    assert editing.apply(before, Path("scene.yaml"), edit) == after
+def ask(address, route, **body):
+    status, answer = call(address, f"api/{route}", body)
+    assert status == 200, answer
+    return json.loads(answer)
 
 
-def flattened(described):
-    return [c for control in described for c in (control, *flattened(control.get("children", [])))]
+def finished(address, **body):
+    wait_until(lambda: not ask(address, "export-status", **body)["running"])
+    return ask(address, "export-status", **body)
 
 
-@pytest.mark.parametrize(
-    "name", ["wavy-euclidean", "wavy-draw", "walk-5", "red-black-zoom", "poster"]
-)
-def test_every_slider_and_remove_button_of_a_preset_works(name):
-    path = ROOT / f"configs/{name}.yaml"
-    text, scene = path.read_text(), render.load(path)
-    described = flattened(controls(scene._scene))
-    for slider in (control for control in described if control["type"] == "number"):
-        value = f"{slider['range'][1]:g}{slider.get('suffix', '')}"
-        try:
-            expected = scene.set({slider["path"]: value})
-        except render.SceneError:  # such as a hold that is longer than the film
-            continue
-        edited = editing.apply(text, path, {"path": slider["path"], "yaml": value})
-        assert load_text(edited, path).scene() == expected._scene
-        assert edited.count("# ") == text.count("# ")
-    shorter = load_text(editing.apply(text, path, {"path": "layers", "remove": 0}), path).scene()
-    assert shorter.layers == scene._scene.layers[1:]
+def test_the_released_routes_answer_as_they_did():
+    with studio() as address:
+        assert ask(address, "start")["disk"] is None
+        disk = ask(address, "open", preset="walk-5")["disk"]
+        assert ask(address, "start")["disk"] == disk == ask(address, "disk")
+        scene = ask(address, "scene", text=disk["text"], edits=[{"path": "reveal", "yaml": "1"}])
+        assert scene["text"].endswith("reveal: 1\n")
+        assert {"path": "reveal", "label": "reveal", "type": "number"}.items() <= scene["controls"][
+            3
+        ].items()
+        assert call(address, "api/picture", {"text": scene["text"], "room": [64, 64]})[
+            1
+        ].startswith(b"\x89PNG")
+        assert call(address, "api/thumbnail", {"preset": "walk-5"})[1].startswith(b"\x89PNG")
+        assert ask(address, "square", point=[2, -1]) == {"label": 10, "x": 2, "y": -1, "step": 1}
+        for _ in range(2):  # with no name and no question
+            ask(address, "export", text=scene["text"], format="jpg", size="32")
+            assert finished(address)["files"] == ["output/walk-5.jpg"]
+        assert ask(address, "save", text=scene["text"], version=disk["version"])["saved"]
+    assert files() == ["output/walk-5.jpg", "walk-5-copy.yaml"]
+
+
+def drop(address, name, data):
+    status, answer = call(address, f"api/drop?{urlencode({'name': name})}", data)
+    return status, json.loads(answer)
+
+
+def test_a_dropped_file_is_checked_and_replaces_nothing():
+    save("simulation: {limit: 9}", "art/scene.yaml")
+    save("ffffff\n000000", "art/sea.hex")
+    with studio("art/scene.yaml") as address:
+        assert drop(address, "sea.hex", b"264653\n2a9d8f") == (200, {"name": "sea-2.hex"})
+        assert drop(address, "sea.hex", b"264653\n2a9d8f") == (200, {"name": "sea-2.hex"})
+        assert drop(address, "../..\\my: #1.CSV", b"1\n10\n3") == (200, {"name": "my-1.csv"})
+        for name, cause in (
+            ("a.ttf", "a.ttf is not a font"),
+            ("a.mp3", "a.mp3 is not a sound"),
+            ("a.png", "a.png is not a"),
+            ("a.yaml", "is not a font, a palette"),
+            ("a.gpl", "is not a colour"),
+        ):
+            status, answer = drop(address, name, b"plain words")
+            assert (status, cause in str(answer["error"])) == (422, True), answer
+        too_large = {"Content-Length": "100000001"}
+        assert call(address, "api/drop?name=a.ttf", b"", too_large)[0] == 403
+        assert call(address, "api/scene", {"text": "layers: [{color: sea.hex}]"})[0] == 422
+        assert call(address, "api/scene", {"text": "layers: [{color: sea-2.hex}]"})[0] == 200
+    assert files() == ["art/my-1.csv", "art/scene.yaml", "art/sea-2.hex", "art/sea.hex"]
+    assert Path("art/sea.hex").read_text() == "ffffff\n000000"
+
+
+def test_each_use_of_each_sort_of_file_draws():
+    subprocess.run(
+        [FFMPEG, "-f", "lavfi", "-i", "sine=d=1", "tone.wav"], capture_output=True, check=True
+    )
+    Image.new("RGB", (4, 4), "red").save("logo.png")
+    given = {
+        "face.ttf": (ROOT / "render/fonts/DejaVuSans-Bold.ttf").read_bytes(),
+        "sea.hex": b"264653\n2a9d8f",
+        "b.txt": b"1 1\n2 10\n3 3\n",
+        "tone.wav": Path("tone.wav").read_bytes(),
+        "logo.png": Path("logo.png").read_bytes(),
+    }
+    with studio(save("simulation: walk", "art/scene.yaml")) as address:
+        for name, data in given.items():
+            assert drop(address, name, data) == (200, {"name": name})
+            for text in ("simulation: {limit: 9}", "simulation: {window: 9}"):
+                uses = ask(address, "uses", name=name, text=text)["uses"]
+                assert len(uses) == 1 + (name == "b.txt")
+                for use in uses:
+                    used = ask(address, "scene", text=text, edits=use["edits"])["text"]
+                    assert name in used
+                    assert call(address, "api/picture", {"text": used, "room": [64, 64]})[0] == 200
+
+
+def test_only_what_an_export_wrote_can_be_downloaded():
+    with studio(save("simulation: {limit: 3}")) as address:
+        document = ask(address, "disk")["id"]
+        assert call(address, "api/export", {"text": "reveal: 1", "name": "../up"})[0] == 422
+        ask(address, "export", text="reveal: 1", format="csv", name="mine")
+        finished(address)
+        download = f"api/download?document={document}&file="
+        assert call(address, download + "0") == (200, Path("output/mine.csv").read_bytes())
+        assert {call(address, download + other)[0] for other in ("1", "-1", "scene.yaml")} == {
+            400,
+            422,
+        }
+        assert call(address, "api/draft", {"text": "a", "version": "", "tab": "../up"})[0] == 422
+    assert files() == ["output/mine.csv", "scene.yaml"]
+
+
+@pytest.mark.parametrize("name", ["wavy", "red-black-9", "triptych"])
+def test_every_choice_has_a_picture_and_variations_differ(name):
+    with studio(name) as address:
+        text = ask(
+            address,
+            "scene",
+            text=ask(address, "disk")["text"],
+            edits=[{"path": "simulation.limit", "value": 60}],
+        )["text"]
+        for kind in ("looks", "palettes", "variations"):
+            choices = ask(address, "choices", text=text, of=kind, seed=1)["choices"]
+            answers = [
+                call(address, "api/thumbnail", {"text": text, "edits": own["edits"]})
+                for own in choices
+            ]
+            assert {status for status, _ in answers} == {200}
+            assert len(set(answers)) == len(choices) >= 6
+        assert len(choices) == 9
+        assert choices != ask(address, "choices", text=text, of="variations", seed=2)["choices"]

@@ -12,9 +12,9 @@ from render.cli.console import Console
 from render.errors import SceneError
 from render.scene.loading import change_from
 from render.studio.document import Document
-from render.studio.editing import with_value
-from render.studio.routes import Studio
+from render.studio.editing import with_changes
 from render.studio.serving import serve
+from render.studio.state import Studio
 
 
 def open_studio(options: Namespace, console: Console) -> int:
@@ -23,12 +23,12 @@ def open_studio(options: Namespace, console: Console) -> int:
             "the studio opens one scene at a time", "name one, or none for the gallery"
         )
     document = Document(options.scenes[0]) if options.scenes else None
-    text = None
-    for path, value, _ in map(change_from, options.set):
-        if document is None:
-            raise SceneError("--set needs a scene", "name one")
+    changes = list(map(change_from, options.set))
+    if changes and document is None:
+        raise SceneError("--set needs a scene", "name one")
+    if changes and document:
         with document.watcher.recording():
-            text = with_value(text or document.text, document.path, path, value)
+            document.first_text = with_changes(document.text, document.path, changes)
 
     def announce(address: str) -> None:
         console.print(address)
@@ -39,5 +39,5 @@ def open_studio(options: Namespace, console: Console) -> int:
         ):
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    serve(Studio(document, text, options.output and f"{options.output}/"), options.port, announce)
+    serve(Studio(document, options.output and f"{options.output}/"), options.port, announce)
     return 0

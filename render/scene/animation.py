@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -37,6 +37,14 @@ _MOVABLE = ("layers", "camera", "canvas", "reveal", "trail", "overlay", "layout"
 _EASE = Word("ease", EASES, _EASE_NAMES)
 
 
+def can_move(steps: Sequence[str], scene_keys: Collection[str]) -> bool:
+    """Whether a track may have this path. One that is no key at all is refused elsewhere."""
+    if steps[0] == "panels":
+        steps = steps[2:] or steps
+    is_fixed = steps[0] in scene_keys and steps[0] not in _MOVABLE
+    return not is_fixed and steps[-1] not in ("from", "until", "fade")
+
+
 class Stop(NamedTuple):
     """A keyframe's second, as it was typed, and its own ease if it has one."""
 
@@ -59,10 +67,7 @@ class Track(Section):
 
     def check_path(self, scene_keys: Collection[str]) -> None:
         steps = steps_of(self.path.text, self.path.place)
-        if steps[0] == "panels":
-            steps = steps[2:] or steps
-        is_fixed = steps[0] in scene_keys and steps[0] not in _MOVABLE
-        if is_fixed or steps[-1] in ("from", "until", "fade"):
+        if not can_move(steps, scene_keys):
             fix = f"use sweep: or shots: to vary it; tracks can move {', '.join(_MOVABLE[:-1])}"
             raise SceneError(f"{self.path.text} cannot change during a film", fix, self.path.place)
 

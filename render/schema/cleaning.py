@@ -14,8 +14,9 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _ODD_SPACES = "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
-_INVISIBLE = "\ufeff\u200b\u2060\x1a"
-_PLAIN_CHARACTERS = str.maketrans(_ODD_SPACES, " " * len(_ODD_SPACES), _INVISIBLE)
+LINE_END = "\r\n|[\n\r\x85\u2028\u2029]"
+INVISIBLE = "\ufeff\u200b\u2060\x1a"
+_PLAIN_CHARACTERS = str.maketrans(_ODD_SPACES, " " * len(_ODD_SPACES), INVISIBLE)
 
 # A quoted value. Straight ones are matched too, so that curly quotes inside them are kept.
 _QUOTED_VALUE = r"""(?x) (?P<before> ^\ * | [:\-]\ + | [\[{,]\ * )
@@ -53,8 +54,8 @@ def _indent(line: str) -> int:
 
 
 def clean_lines(text: str, source: str) -> list[str]:
-    lines = re.split("\r\n|[\n\r\x85\u2028\u2029]", text.translate(_PLAIN_CHARACTERS))
-    is_json = text.lstrip(_INVISIBLE + " \t\r\n").startswith("{")
+    lines = re.split(LINE_END, text.translate(_PLAIN_CHARACTERS))
+    is_json = text.lstrip(INVISIBLE + " \t\r\n").startswith("{")
     block_indent = None
     for index, line in enumerate(lines):
         if block_indent is not None and (_indent(line) > block_indent or not line.strip()):

@@ -3,113 +3,262 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple, cast
 
-import yaml
-
-from render.colour import Colour, from_hsv, gradient
+from render.colour import Colour
+from render.errors import SceneError
 from render.lazy import np
+from render.scene.animation import Animation, can_move
+from render.scene.panel import LAYER, Panel
+from render.scene.parts import Parts
 from render.scene.scene import SCENE, Scene
+from render.scene.shots import Shot
+from render.scene.tableau import Tableau
+from render.schema.assets import Asset, AssetKind
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.extents import Measure
 from render.schema.kind import Kind, inside
-from render.schema.nodes import MappingNode, normal
+from render.schema.nodes import MappingNode, normal, to_node
 from render.schema.scalars import AmountKind, Flag, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf, Record
-from render.style.channels import Scale
+from render.sim.pieces import PieceKind
+from render.studio import keyframing, offers, spelling
+from render.studio.trees import NOWHERE, Steps, begins, is_a_step, joined
+from render.studio.wording import titled
+from render.style.channels import ColourScale, Scale, Theme
+from render.style.layer import Layer
 from render.style.margins import MarginKind
-from render.style.palettes import PALETTES
+from render.style.palettes import PALETTES, PaletteKind
 
 Control = dict[str, Any]
 # These are about files rather than the picture, and are edited in the YAML.
-_LEFT_OUT = ("version", "extends", "set", "sweep", "sample", "sheet", "edition")
+_LEFT_OUT = ("version", "extends", "set", "sweep", "sample", "sheet", "sort", "top", "edition")
 
 
-def controls(scene: Scene) -> list[Control]:
-    return [c for c in _group(SCENE, scene, "")["children"] if c["label"] not in _LEFT_OUT]
+class _Where(NamedTuple):
+    """A value's path, and all around it that decides what its control offers.
+
+    `keys` has, for each value with a track, the index of its key at the playhead, or None.
+    """
+
+    path: str
+    steps: Steps
+    focus: Steps
+    keys: dict[Steps, int | None]
+    panels: Sequence[Panel]
+    layers: Sequence[Layer] = ()
+    mark: str = ""
+    is_in_the_film: bool = True
+
+    def step(self, step: str | int, word: str = "") -> _Where:
+        return self._replace(path=inside(self.path, word or str(step)), steps=(*self.steps, step))
+
+    @property
+    def is_timed_by_shots(self) -> bool:
+        return isinstance(self.panels[0], Shot) or bool(getattr(self.panels[0], "shots", ()))
+
+    @property
+    def key(self) -> str:
+        return next((step for step in reversed(self.steps) if isinstance(step, str)), "scene")
 
 
-def _control(kind: Kind[Any], value: Any, path: str) -> Control:
+def controls(scene: Scene, focus: Steps = (), time: float | None = None) -> list[Control]:
+    """Only the shot or panel in `focus` has controls for all that it inherits.
+
+    At a `time` in the film, a value with a track is shown as it is then.
+    """
+    keys: dict[Steps, int | None] = {}
+    holder = keyframing.holder_of((*focus, ""))
+    tableau: Tableau = scene.shots[int(holder[1])] if holder else scene
+    if time is not None and holder:
+        time -= scene.timeline.span(int(holder[1])).start
+    for steps, typed, track in keyframing.keyed_tracks(tableau):
+        times = [key.time for key in keyframing.keys_of(typed, tableau.timing)]
+        near = (row for row, own in enumerate(times) if abs(own - (time or 0)) < keyframing.NEAR)
+        keys[*holder, *steps] = None if time is None else next(near, None)
+        if time is not None:
+            with suppress(SceneError):
+                scene = scene.with_value(
+                    joined((*holder, *steps)), keyframing.value_at(track, time)
+                )
+    children: list[Control] = _group(SCENE, scene, _Where("", (), focus, keys, ()))["children"]
+    return children
+
+
+def _control(kind: Kind[Any], value: Any, where: _Where) -> Control:
     describe = next((f for base, f in _DESCRIBERS if isinstance(kind, base)), _typed)
-    return {"path": path, **describe(kind, value, path)}
+    control = {"path": where.path, "at": joined(where.steps), **describe(kind, value, where)}
+    if where.steps in where.keys:
+        control["track"] = {"key": where.keys[where.steps]}
+    if control["type"] not in ("group", "list"):
+        control["canKey"] = where.is_in_the_film and _can_have_keys(kind, value, where)
+    return control
 
 
-def _group(kind: Keyed[Any], value: Any, path: str) -> Control:
+def _can_have_keys(kind: Kind[Any], value: Any, where: _Where) -> bool:
+    own = where.steps[len(keyframing.holder_of(where.steps)) :]
+    is_part_of_one = any(own and begins(where.steps[:-1], steps) for steps in where.keys)
+    return (
+        can_move(list(map(str, own)), [*Scene.keys, *Shot.keys])
+        and not is_part_of_one
+        and kind.can_interpolate(value, value)
+    )
+
+
+def _group(kind: Keyed[Any], value: Any, where: _Where) -> Control:
+    if value is None:
+        return {"type": "group", "children": []}
+    names = [name for name in value.keys if name not in _LEFT_OUT or not isinstance(value, Panel)]
+    if isinstance(value, Panel):
+        where = where._replace(panels=_panels_of(value), layers=value.layers)
+        if _all_have_layers(value, "panels"):
+            names.remove("layers")
+        if not begins(where.focus, where.steps):
+            names = [name for name in names if name not in Tableau.keys]
+    if isinstance(value, Animation) and where.is_timed_by_shots:
+        names.remove("duration")
+    if isinstance(value, Layer):
+        others = [layer for layer in where.layers if layer is not value]
+        where = where._replace(mark=value.mark, layers=others)
+    tag = (
+        getattr(value, kind.shorthand) if isinstance(kind, OneOf) else type(value).__name__.lower()
+    )
     children = []
-    for name, key in value.keys.items() if value else ():
-        own = kind.tags if isinstance(kind, OneOf) and name == kind.shorthand else key.kind
-        control = _control(own, getattr(value, name), inside(path, name))
-        children.append({**control, "label": name, "help": key.help, "unit": key.unit})
+    for name in names:
+        key = value.keys[name]
+        own = where.step(name)
+        if name == "layers" and _all_have_layers(value, "shots"):
+            own = own._replace(is_in_the_film=False)
+        if isinstance(kind, OneOf) and name == kind.shorthand:
+            control = _control(kind.tags, tag, own)
+            control["options"] = list(dict.fromkeys([*_tags(kind, where), tag]))
+        else:
+            control = _control(key.kind, getattr(value, name), own)
+        title, rank = titled((tag, "scene" if isinstance(value, Panel) else where.key), name)
+        about = {"label": name, "title": title, "rank": rank, "help": key.help, "unit": key.unit}
+        children.append({**control, **about})
     return {"type": "group", "children": children}
 
 
-def _list(kind: ListOf[Any], value: Any, path: str) -> Control:
+def _all_have_layers(panel: Panel, parts: str) -> bool:
+    """Whether it has such parts, and none of them inherits its layers."""
+    inherited = (None, panel.places.get("layers"))
+    own = [part.places.get("layers") not in inherited for part in getattr(panel, parts, ())]
+    return bool(own) and all(own)
+
+
+def _panels_of(panel: Panel) -> list[Panel]:
+    """All that may inherit from it."""
+    parts = [*getattr(panel, "shots", ()), *getattr(panel, "panels", ())]
+    return [panel, *(inner for part in parts for inner in _panels_of(part))]
+
+
+def _tags(kind: OneOf[Any], where: _Where) -> list[str]:
+    if kind.shorthand != LAYER.shorthand:
+        return list(kind.table)
+    if "overlay" in where.steps:
+        leads = [panel.lead for panel in where.panels if isinstance(panel, Tableau)]
+        each = [offers.marks(kind.table, [lead], lead.layers) for lead in leads]
+        return [mark for mark in kind.table if all(mark in own for own in each)]
+    kinds = {type(panel.simulation): panel for panel in where.panels}
+    return offers.marks(kind.table, list(kinds.values()), where.layers)
+
+
+def _list(kind: ListOf[Any], value: Any, where: _Where) -> Control:
     if not isinstance(kind.item, Keyed):
-        return _typed(kind, value, path)
-    names = [
-        next((name for key in kind.naming if (name := getattr(item, key))), str(index))
-        for index, item in enumerate(value)
-    ]
+        return _typed(kind, value, where)
+    names = [next((n for key in kind.naming if (n := getattr(item, key))), "") for item in value]
+    noun = where.key.removesuffix("s")
     items = []
     for index, (name, item) in enumerate(zip(names, value, strict=True)):
-        names_it = (
-            name.isalnum()
-            and not name.isdigit()
-            and list(map(normal, names)).count(normal(name)) == 1
-        )
-        step = normal(name) if names_it else str(index)
-        items.append({**_control(kind.item, item, inside(path, step)), "label": name})
-    additions = (
-        list(kind.item.table) if isinstance(kind.item, OneOf) else [path.split(".")[-1][:-1]]
-    )
-    return {"type": "list", "children": items, "options": additions}
+        is_its_own = is_a_step(name) and list(map(normal, names)).count(normal(name)) == 1
+        own = where.step(index, normal(name) if is_its_own else "")
+        about = {"label": name or str(index), "title": name or f"{noun} {index + 1}"}
+        items.append({**_control(kind.item, item, own), **about, "isPart": isinstance(kind, Parts)})
+    additions = [noun if kind.naming else "notes"]
+    if isinstance(kind.item, OneOf):
+        additions = _tags(kind.item, where)
+    is_full = len(value) >= kind.most.most
+    return {
+        "type": "list",
+        "children": items,
+        "options": [] if is_full else additions,
+        "fewest": kind.fewest,
+    }
 
 
-def _pair(kind: Pair[Any], value: Any, path: str) -> Control:
+def _pair(kind: Pair[Any], value: Any, where: _Where) -> Control:
     if value is None:
-        return _typed(kind, value, path)
+        return _typed(kind, value, where)
     names = kind.example.strip("[]").split(", ")
     children = [
-        {**_control(kind.item, item, inside(path, str(index))), "label": name}
+        {
+            **_control(kind.item, item, where.step(index)),
+            "label": name,
+            "title": name,
+            "rank": index,
+        }
         for index, (name, item) in enumerate(zip(names, value, strict=True))
     ]
     return {"type": "pair", "children": children}
 
 
-def _maybe(kind: Maybe[Any], value: Any, path: str) -> Control:
-    return {
-        **_control(kind.inner, value, path),
-        "unset": kind.word or "none",
-        "isUnset": value is None,
-    }
+def _maybe(kind: Maybe[Any], value: Any, where: _Where) -> Control:
+    inner = _control(kind.inner, value, where) if value is not None else _unset(kind.inner, where)
+    return {**inner, "unset": kind.word or "none", "isUnset": value is None}
 
 
-def _either(kind: Either, value: Any, path: str) -> Control:
+def _unset(kind: Kind[Any], where: _Where) -> Control:
+    describe = next((f for base, f in _DESCRIBERS if isinstance(kind, base)), _typed)
+    return describe(kind, None, where)
+
+
+def _either(kind: Either, value: Any, where: _Where) -> Control:
     if isinstance(kind, MarginKind):
-        return _control(kind.kind_of(value), value, path)
+        return _margin(kind, value, where)
+    if isinstance(kind, PaletteKind):
+        return {**_typed(kind, value, where), "swatches": _swatches(), "pictures": "palettes"}
     if kind.shape is not MappingNode or not _is_channel(kind):  # a word, or a list typed beside it
-        return {**_typed(kind, value, path), **_swatches(kind.simple)}
+        return _typed(kind, value, where)
     if value is not None and kind.kind_of(value) is kind.rich:
         constant = "#ff9a3c" if isinstance(kind.simple, ColourKind) else 0.3
-        return {**_control(kind.rich, value, path), "switch": {"label": "fix", "value": constant}}
-    return {**_control(kind.simple, value, path), "switch": {"label": "vary", "value": {}}}
+        return {**_control(kind.rich, value, where), "switch": {"label": "fix", "value": constant}}
+    simple = (
+        _control(kind.simple, value, where) if value is not None else _unset(kind.simple, where)
+    )
+    varied = {"by": "euclidean"} if where.mark == "fill" else {}
+    return {**simple, "switch": {"label": "vary", "value": varied}}
+
+
+def _margin(kind: MarginKind, value: Any, where: _Where) -> Control:
+    control = _control(kind.kind_of(value), value, where)
+    if kind.kind_of(value) is kind.rich:
+        return {**control, "switch": {"label": "even", "value": "10%"}}
+    sides = dict.fromkeys(("top", "right", "bottom", "left"), kind.write(value))
+    return {**control, "switch": {"label": "sides", "value": sides}}
 
 
 def _is_channel(kind: Either) -> bool:
     return isinstance(kind.rich, Record) and issubclass(kind.rich.section, Scale)
 
 
-def _number(kind: Number | Whole, value: Any, path: str) -> Control:
-    if isinstance(value, Measure):
-        return _typed(kind, value, path)
+def _number(kind: Number | Whole, value: Any, where: _Where) -> Control:
     number = kind.number if isinstance(kind, Whole) else kind
     low, high = number.usual or (max(number.low, 0), min(number.high, 100))
     step = 10.0 ** (math.floor(math.log10(high - low)) - 3)
     if isinstance(kind, Whole):
         step = float(kind.stride)
+    if isinstance(value, Measure):
+        return {
+            "type": "number",
+            "text": str(kind.write(cast(Any, value))),
+            "value": None,
+            "range": [low, high, step],
+        }
     return {"type": "number", "text": _shown(value), "value": value, "range": [low, high, step]}
 
 
@@ -119,40 +268,56 @@ def _shown(number: float | None) -> str:
     return f"{number:.6g}" if isinstance(number, float) else str(number)
 
 
-def _amount(kind: AmountKind, value: Any, path: str) -> Control:
+def _amount(kind: AmountKind, value: Any, where: _Where) -> Control:
     control = {"type": "number", "text": "", "value": None, "range": [0, 100, 0.1], "suffix": "%"}
     if value is None:
         return control
     return {**control, "text": str(kind.write(value)), "value": value.share * 100}
 
 
-def _typed(kind: Kind[Any], value: Any, path: str) -> Control:
+def _typed(kind: Kind[Any], value: Any, where: _Where) -> Control:
     """A box for one line of YAML, with a menu of whatever words the kind offers."""
-    schema = kind.schema()
-    options = [word for form in schema.get("anyOf", [schema]) for word in form.get("enum", ())]
     plain = "" if value is None else kind.write(value)
+    if isinstance(plain, list) and len(plain) == 1 and isinstance(plain[0], str):
+        plain = plain[0]
     if not isinstance(plain, str):
-        plain = yaml.safe_dump([plain], default_flow_style=True, width=10**6, sort_keys=False)[1:-2]
-    return {"type": "yaml", "text": plain, "options": options}
+        plain = spelling.inline(to_node(plain, NOWHERE))
+    options = offers.words(where.key, _words_of(kind), where.panels, where.mark)
+    control: Control = {"type": "yaml", "text": plain, "options": options}
+    return {**control, "pictures": "pieces"} if isinstance(kind, PieceKind) else control
 
 
 @cache
-def _swatches(kind: Kind[Any]) -> Control:
-    if getattr(kind, "words", None) is not PALETTES:
-        return {}
-    t = np.linspace(0, 1, 9)
-    swatches = {}
-    for name, (_, _, hues) in PALETTES.items():
-        colours = (
-            from_hsv(hues[0] + t * (hues[1] - hues[0]), 1, 1)
-            if hues
-            else gradient(PALETTES[name].stops, t)
-        )
-        swatches[name] = [Colour(*colour).hex for colour in colours.tolist()]
-    return {"swatches": swatches}
+def _words_of(kind: Kind[Any]) -> list[str]:
+    def words(schema: dict[str, Any]) -> list[str]:
+        inner = [word for form in schema.get("anyOf", ()) for word in words(form)]
+        return [word for word in (*schema.get("enum", ()), *inner) if isinstance(word, str)]
+
+    return list(dict.fromkeys(words(kind.schema())))
 
 
-_DESCRIBERS: list[tuple[Any, Callable[[Any, Any, str], Control]]] = [
+def _file(kind: AssetKind, value: Any, where: _Where) -> Control:
+    control = {**_typed(kind, value, where), "takesFile": True}
+    return {**control, "text": value.name} if isinstance(value, Asset) else control
+
+
+def _menu(kind: Word, value: Any, where: _Where) -> Control:
+    options = offers.words(where.key, kind.words, where.panels, where.mark)
+    return {"type": "menu", "text": value, "options": options}
+
+
+@cache
+def _swatches() -> dict[str, list[str]]:
+    plain = Record(ColourScale).default()
+    theme = Theme(Colour(0, 0, 0, 255), (), "")
+    colours = {
+        name: plain.replace(palette=name).colours_at(np.linspace(0, 1, 9), theme)
+        for name in PALETTES
+    }
+    return {name: [Colour(*rgba).hex for rgba in own.tolist()] for name, own in colours.items()}
+
+
+_DESCRIBERS: list[tuple[Any, Callable[[Any, Any, _Where], Control]]] = [
     (Keyed, _group),
     (Pair, _pair),
     (ListOf, _list),
@@ -160,8 +325,9 @@ _DESCRIBERS: list[tuple[Any, Callable[[Any, Any, str], Control]]] = [
     (Either, _either),
     (Number | Whole, _number),
     (AmountKind, _amount),
-    (Flag, lambda kind, value, path: {"type": "flag", "value": value}),
-    (Word, lambda kind, value, path: {"type": "menu", "text": value, "options": list(kind.words)}),
-    (ColourKind, lambda kind, value, path: {"type": "colour", "text": value.hex if value else ""}),
-    (Text, lambda kind, value, path: {"type": "text", "text": value or ""}),
+    (Flag, lambda kind, value, where: {"type": "flag", "value": value}),
+    (Word, _menu),
+    (ColourKind, lambda kind, value, where: {"type": "colour", "text": value.hex if value else ""}),
+    (Text, lambda kind, value, where: {"type": "text", "text": value or ""}),
+    (AssetKind, _file),
 ]

@@ -1,122 +1,222 @@
-"""What a control does to the scene's text."""
+"""What a control does to the scene's text. The result is valid, and says what else changed."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import os
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ruamel.yaml.error import YAMLError
-
-from render.errors import Place, SceneError
-from render.scene.loading import load_text
-from render.scene.parts import CHANGES
-from render.scene.scene import SCENE, Scene
+from render.errors import SceneError
+from render.scene.loading import Source
+from render.scene.panel import PANEL
+from render.scene.scene import Scene
 from render.schema.containers import ListOf
-from render.schema.kind import Edit
-from render.schema.nodes import MappingNode, Node, SequenceNode, to_node
-from render.schema.paths import Change, assign, edit_for, locate, steps_of
-from render.schema.reading import read_value, read_yaml
-from render.schema.sections import OneOf
-from render.studio.rewriting import rewritten
+from render.schema.nodes import MappingNode, Node, SequenceNode, is_null, to_node, to_plain, word_of
+from render.schema.paths import Change, locate
+from render.schema.reading import read_value
+from render.studio import keyframing, looks, shapes, starters
+from render.studio.carrying import carry_name, carry_paths
+from render.studio.mending import mended
+from render.studio.revision import Revision, loaded
+from render.studio.trees import NOWHERE, THINGS, Steps, at, canonical, joined, scope_of
 
-_CONTROL = Place("")
-
-
-def apply(text: str, file: Path, edit: dict[str, Any]) -> str:
-    """An edit has a `path`, and one of `value`, `yaml`, `add`, `remove` or `move`."""
-    path = str(edit["path"])
-    if "value" in edit:
-        return with_value(text, file, path, to_node(edit["value"], _CONTROL))
-    if "yaml" in edit:
-        return with_value(text, file, path, read_value(str(edit["yaml"]).strip() or "null", ""))
-    scene = load_text(text, file).scene()
-    part = locate(SCENE, scene, path, _CONTROL)
-    kind = part.kind
-    names = [item.name for item in part.value]
-    if not isinstance(kind, ListOf):
-        raise SceneError(f"{path} is not a list")
-    if "remove" in edit:
-        text = _without_tracks(text, file, scene, path, part.value[edit["remove"]])
-
-    def rework(node: Node) -> Node:
-        items = list(kind.items_of(node))
-        if "add" in edit:
-            taken = [*names, *(name for item in items for name in kind.names_of(item)[:1])]
-            items.append(_new_item(kind, str(edit["add"]), taken))
-        elif "remove" in edit:
-            del items[edit["remove"]]
-        else:
-            items.insert(edit["move"][1], items.pop(edit["move"][0]))
-        return SequenceNode(tuple(items), node.place)
-
-    return _changed(text, file, path, rework)
+Edit = dict[str, Any]
+Load = Callable[[str], tuple[Source, Scene]]
+_NAMING = ("name", "mark", "format")
 
 
-def with_value(text: str, file: Path, path: str, value: Node) -> str:
-    return _changed(text, file, path, lambda _: value)
+class Edited(NamedTuple):
+    text: str
+    notes: list[str]
 
 
-def _new_item(kind: ListOf[Any], tag: str, taken: list[str]) -> Node:
-    """Named, if need be, so that paths to the items already there keep their meaning."""
-    names = [tag, *(f"{tag}{number}" for number in range(2, 999))]
-    name = next(name for name in names if name not in taken)
-    if not isinstance(kind.item, OneOf):
-        return to_node({"name": name}, _CONTROL)
-    if name == tag:
-        return to_node({kind.item.shorthand: tag}, _CONTROL)
-    return to_node({kind.item.shorthand: tag, "name": name}, _CONTROL)
+def edited(text: str, edits: Iterable[Edit], load: Load) -> Edited:
+    """Each edit has a `path`, and one of the keys of `_OPERATIONS`."""
+    notes = []
+    for edit in edits:
+        source, scene = load(text)
+        steps = canonical(scene, str(edit["path"]))
+        operation = next((_OPERATIONS[name] for name in _OPERATIONS if name in edit), None)
+        if operation is None:
+            raise SceneError("this edit says nothing to do")
+        revision = operation(partial(Revision, text, source, scene), steps, edit)
+        wanted = mended(revision)
+        if wanted != scene:
+            text = revision.written(wanted, load)
+        notes += revision.notes
+    return Edited(text, notes)
 
 
-def _without_tracks(text: str, file: Path, scene: Scene, path: str, item: object) -> str:
-    """A layer takes its tracks with it."""
-    for track in scene.timing.tracks:
-        owner = ".".join(track.path.text.split(".")[:2])
-        if owner.startswith(f"{path}.") and locate(SCENE, scene, owner, _CONTROL).value is item:
-            text = with_value(
-                text, file, f"animation.tracks.{track.path.text}", to_node(None, _CONTROL)
-            )
+def apply(text: str, file: Path, edit: Edit) -> str:
+    return edited(text, [edit], partial(loaded, file=file)).text
+
+
+def with_changes(text: str, file: Path, changes: Iterable[Change]) -> str:
+    """From --set. A file that one names is relative to the current folder, and not the scene's."""
+    for path, value, _ in changes:
+        plain = to_plain(value)
+        if (
+            isinstance(plain, str)
+            and os.path.isfile(plain)
+            and file.absolute().parent != Path.cwd()
+        ):
+            plain = str(Path(plain).absolute())
+        text = apply(text, file, {"path": path, "value": plain})
     return text
 
 
-def _changed(text: str, file: Path, path: str, rework: Callable[[Node], Node]) -> str:
-    """Where the change is written depends on extends and set, so each way is tried and checked."""
-    source = load_text(text, file)
-    made = []
-
-    def remembered(node: Node) -> Node:
-        made.append(rework(node))
-        return made[-1]
-
-    change = Change(path, to_node(None, _CONTROL), _CONTROL)
-    wanted = source._replace(tree=assign(SCENE, source.tree, change, remembered)).scene()
-    own = read_yaml(text, str(file))
-    assert isinstance(own, MappingNode)
-    for tree in _ways(
-        own, path, edit_for(SCENE, source.tree, change._replace(value=made[-1])), rework
-    ):
-        with suppress(YAMLError, KeyError):
-            for candidate in rewritten(text, own, tree):
-                with suppress(SceneError):
-                    if load_text(candidate, file).scene() == wanted:
-                        return candidate
-    raise SceneError(f"cannot find where to write {path}", "change it in the YAML")
+Begin = Callable[[Steps], Revision]
 
 
-def _ways(
-    own: MappingNode, path: str, plain: Edit, rework: Callable[[Node], Node]
-) -> Iterator[Node]:
-    value = plain.value
-    steps = steps_of(path, _CONTROL)
-    # Writing into an inherited list would cut the scene off from its parent's.
-    inherited = own.get("extends") and not own.get(steps[0]) and steps[0] in ("layers", "outputs")
-    if not (inherited and steps[1:]):
-        # In place: first from the file's own items, so that they keep their comments.
-        for edit in (plain._replace(rework=rework), plain):
-            with suppress(SceneError, IndexError):
-                yield SCENE.assign(own, steps, edit, "")
-    changes = CHANGES.mapping_of(own.get("set") or MappingNode({}, _CONTROL), "set")
-    yield own.put("set", changes.put(path, value))
-    inner = [name for name in changes.entries if f"{name}.".startswith(f"{path}.")]
-    yield own.put("set", changes.without(*inner).put(path, value))
+def _value_of(edit: Edit) -> Node:
+    if "yaml" in edit:
+        return read_value(str(edit["yaml"]).strip() or "null", "")
+    return to_node(edit["value"], NOWHERE)
+
+
+def _set(begin: Begin, steps: Steps, edit: Edit) -> Revision:
+    """With `at`, a value that has a track gets a key at that second instead."""
+    value = _value_of(edit)
+    if edit.get("at") is not None:
+        revision = begin(keyframing.holder_of(steps))
+        if keyframing.set_key_if_tracked(revision, steps, float(edit["at"]), value):
+            return revision
+    revision = begin(scope_of(steps))
+    revision.edited = steps
+    before = at(revision.tree, steps[:-1])
+    revision.assign(steps, revision.stamped(value))
+    if is_null(value) and isinstance(steps[-1], str) and at(revision.tree, steps):
+        revision.put(steps, None)
+    _note_lost_keys(revision, steps, before)
+    if steps[-1] in _NAMING and len(steps) > 2 and steps[-3] in THINGS:
+        _renamed(revision, steps, value)
+    elif steps[-2:] == ("simulation", "kind"):
+        starters.suit_the_kind(revision, steps[:-2])
+    elif steps[-1] == "duration" and not is_null(value):
+        keyframing.fit_to_duration(revision, steps, value)
+    return revision
+
+
+def _note_lost_keys(revision: Revision, steps: Steps, before: Node | None) -> None:
+    after = at(revision.tree, steps[:-1])
+    is_tag = steps[-1] in ("mark", "kind", "format")
+    if not (is_tag and isinstance(before, MappingNode) and isinstance(after, MappingNode)):
+        return
+    if lost := [name for name in before.entries if name not in after.entries]:
+        revision.note(f"Removed what the new {steps[-1]} does not have: {', '.join(lost)}.")
+
+
+def _renamed(revision: Revision, steps: Steps, value: Node) -> None:
+    listed = steps[:-2]
+    items = revision.was(listed)
+    carry_paths(revision, listed, _kind_of(revision, listed), range(len(items)))
+    old = items[steps[-2]].name
+    if steps[-1] == "name" and old and word_of(value) and not is_null(value):
+        carry_name(revision, listed, old, getattr(value, "text", ""))
+
+
+def _kind_of(revision: Revision, listed: Steps) -> ListOf[Any]:
+    kind = locate(PANEL, revision.scene, joined(listed), NOWHERE).kind
+    if not isinstance(kind, ListOf):
+        raise SceneError(f"{joined(listed)} is not a list")
+    return kind
+
+
+def _relisted(begin: Begin, listed: Steps) -> tuple[Revision, ListOf[Any], list[Node]]:
+    """With the list written out, even if it was left to its default."""
+    revision = begin(scope_of(listed))
+    kind = _kind_of(revision, listed)
+    if not isinstance(at(revision.tree, listed), SequenceNode):
+
+        def written_out(node: Node) -> Node:
+            return revision.stamped(SequenceNode(kind.items_of(node), node.place))
+
+        revision.assign(listed, revision.node(None), written_out)
+    return revision, kind, list(kind.items_of(at(revision.tree, listed) or revision.node([])))
+
+
+def _reorder(revision: Revision, listed: Steps, items: list[Node], order: list[int | Node]) -> None:
+    """`order` has the index of each item that stays, and the node of each that is new."""
+    typed = at(revision.tree, listed)
+    assert isinstance(typed, SequenceNode)
+    new = tuple(items[own] if isinstance(own, int) else own for own in order)
+    revision.put(listed, typed._replace(items=new))
+    kind = _kind_of(revision, listed)
+    # One that is replaced by its namesake, as a look's path replaces a path, hands on its tracks.
+    heirs = {
+        kind.names_of(own)[0]: row
+        for row, own in enumerate(order)
+        if not isinstance(own, int) and kind.names_of(own)
+    }
+    moves = [
+        order.index(index) if index in order else heirs.get(next(iter(kind.names_of(item)), ""))
+        for index, item in enumerate(items)
+    ]
+    carry_paths(revision, listed, kind, moves)
+
+
+def _add(begin: Begin, listed: Steps, edit: Edit) -> Revision:
+    """`with` has any more keys for the new item."""
+    revision, kind, items = _relisted(begin, listed)
+    new = starters.new_items(revision, listed, kind, str(edit["add"]), dict(edit.get("with", {})))
+    _reorder(revision, listed, items, [*range(len(items)), *map(revision.node, new)])
+    revision.edited = (*listed, len(items) + len(new) - 1)
+    return revision
+
+
+def _remove(begin: Begin, listed: Steps, edit: Edit) -> Revision:
+    revision, _, items = _relisted(begin, listed)
+    order: list[int | Node] = list(range(len(items)))
+    gone = revision.was(listed)[edit["remove"]]
+    del order[edit["remove"]]
+    _reorder(revision, listed, items, order)
+    if listed[-1] == "factions":
+        carry_name(revision, listed, gone.name, None)
+    elif listed[-1] == "shots":
+        keyframing.fit_to_shots(revision, -gone.duration)
+    return revision
+
+
+def _move(begin: Begin, listed: Steps, edit: Edit) -> Revision:
+    revision, _, items = _relisted(begin, listed)
+    order: list[int | Node] = list(range(len(items)))
+    old, new = edit["move"]
+    order.insert(new, order.pop(old))
+    _reorder(revision, listed, items, order)
+    return revision
+
+
+def _look(begin: Begin, listed: Steps, edit: Edit) -> Revision:
+    revision, _, items = _relisted(begin, listed)
+    _reorder(revision, listed, items, looks.dress(revision, listed, str(edit["look"])))
+    return revision
+
+
+def _shape(begin: Begin, steps: Steps, edit: Edit) -> Revision:
+    revision, _, _ = _relisted(begin, ("outputs",))
+    shapes.reshape(revision, str(edit["shape"]))
+    return revision
+
+
+def _in_time(work: Callable[[Revision, Steps, Any], None], name: str) -> Operation:
+    def operation(begin: Begin, steps: Steps, edit: Edit) -> Revision:
+        revision = begin(keyframing.holder_of(steps))
+        work(revision, steps, edit[name])
+        return revision
+
+    return operation
+
+
+Operation = Callable[[Begin, Steps, Edit], Revision]
+_OPERATIONS: dict[str, Operation] = {
+    "value": _set,
+    "yaml": _set,
+    "add": _add,
+    "remove": _remove,
+    "move": _move,
+    "look": _look,
+    "shape": _shape,
+    **{name: _in_time(work, name) for name, work in keyframing.OPERATIONS.items()},
+}

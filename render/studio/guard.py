@@ -8,9 +8,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from render import limits
+
 _LARGEST_REQUEST = 4_000_000
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; media-src blob:; "
     "frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -36,8 +38,10 @@ class Guard:
             return "the studio answers only its own page"
         if not secrets.compare_digest(scope["raw_path"].split(b"/", 2)[-2:][0], self.token):
             return "open the whole address that render printed, with its token"
-        if "transfer-encoding" in headers or not length.isdigit() or int(length) > _LARGEST_REQUEST:
-            return "this request is too large for a scene"
+        is_file = scope["path"].endswith("/api/drop")
+        most = limits.DROPPED_BYTES.most if is_file else _LARGEST_REQUEST
+        if "transfer-encoding" in headers or not length.isdigit() or int(length) > most:
+            return "this request is too large"
         return ""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
+from render.composition import Composition
 from render.draw.compositor import Compositor
 from render.draw.picture import Picture
+from render.draw.pixels import Pixels
 from render.draw.raster import paint_strips
-from render.draw.viewport import Page, Viewport
+from render.draw.viewport import Page
 from render.errors import explained
 from render.export.formats import first_picture
 from render.export.measures import scaled
 from render.export.png_stream import Deflated, deflate, png_parts
-from render.lattices import Box
-from render.lazy import Array, np
 from render.pipeline import require_room
 from render.production import Production
 from render.report import Recorder, listening
 from render.scene.scene import Scene
-from render.sim.run import Run
+from render.studio import handles
+from render.style.timing import Instant
 
 _STRIP_ITEMS = 20_000
-_MOST_ROWS_SEARCHED = 5_000_000
+# A picture that took no longer than this is drawn in one piece the next time.
+_QUICK_SECONDS = 0.25
 
 
 class Cancelled(BaseException):
@@ -39,6 +42,9 @@ class Cancellable(Recorder):
 
     def progress(self, task: str, done: float, total: float) -> None:
         self.share = done / total if total else 0
+        self.drawn(done, total)
+
+    def drawn(self, done: float, total: float) -> None:
         if self.unwanted():
             raise Cancelled
 
@@ -48,20 +54,35 @@ class Painting(NamedTuple):
     about: dict[str, Any]
 
 
+class Shown(NamedTuple):
+    composition: Composition
+    now: Instant | None
+
+
 class Preview:
-    def __init__(self) -> None:
+    """With `patience`, it gives up on a picture after so many seconds."""
+
+    def __init__(self, patience: float = float("inf")) -> None:
+        self.patience = patience
+        self.production: Production | None = None
+        self.shown: Shown | None = None
         self._lock = threading.Lock()
         self._newest: list[Scene] = []
-        self.production: Production | None = None
-        self.run: Run | None = None
+        self._work: tuple[str, Cancellable] | None = None
         self._last: Picture | None = None
+        self._was_quick = False
         self._compositor: Compositor | None = None
 
     def stop(self) -> None:
         self._newest = []
 
+    @property
+    def status(self) -> dict[str, Any]:
+        work = self._work
+        return {"task": work[0], "share": work[1].share} if work else {}
+
     def paint(
-        self, scene: Scene, room: tuple[int, int], time: float | None, hurry: bool = False
+        self, scene: Scene, room: tuple[int, int], seconds: float | None, hurry: bool = False
     ) -> Painting:
         """Raises Cancelled once a newer request has come. `room` is the most pixels each way.
 
@@ -69,32 +90,26 @@ class Preview:
         """
         self._newest = own = [scene]
         with self._lock, explained():
+            deadline = time.monotonic() + self.patience
+            simulation = scene.lead.simulation
             # A simulation that the newer request needs too is left to finish.
-            other = Cancellable(
-                lambda: [s.lead.simulation for s in self._newest] != [scene.lead.simulation]
-            )
-            heard = Cancellable(lambda: self._newest is not own)
-            heard.progress("", 0, 1)
-            with listening(other):
-                production = self._produced(scene)
-            with listening(heard):
-                picture = production.still(_page(scene, room), time)
-                self._compositor = self._compositor if hurry else None
-                pixels = self._hurried(picture) if hurry else None
-                self._last = picture
-                return _painted(
-                    production.run, picture, production.view(picture.page, time), pixels, heard
+            playing = Cancellable(
+                lambda: (
+                    [newest.lead.simulation for newest in self._newest] != [simulation]
+                    or time.monotonic() > deadline
                 )
-
-    def _hurried(self, picture: Picture) -> Array | None:
-        last = self._last
-        is_light = self.run and self.run.steps < _STRIP_ITEMS
-        if not (last and is_light) or last.page != picture.page or picture.retouches:
-            self._compositor = None
-            return None
-        if self._compositor is None or self._compositor.misses:
-            self._compositor = Compositor([last, picture], is_compiled=False)
-        return self._compositor.begin(picture)()
+            )
+            drawing = Cancellable(lambda: self._newest is not own or time.monotonic() > deadline)
+            drawing.drawn(0, 1)
+            try:
+                self._work = "Playing", playing
+                with listening(playing):
+                    production = self._produced(scene)
+                self._work = "Drawing", drawing
+                with listening(drawing):
+                    return self._painted(production, _page(scene, room), seconds, hurry, drawing)
+            finally:
+                self._work = None
 
     def _produced(self, scene: Scene) -> Production:
         """With its simulation played."""
@@ -103,31 +118,51 @@ class Preview:
             return last
         require_room(scene, [], 1)
         production = last.changed(scene) if last else Production(scene)
-        self.run = production.run
+        run = production.run
+        self._was_quick &= last is not None and run is last.run
         self.production = production
         return production
 
-    def square_at(self, x: float, y: float) -> dict[str, Any]:
-        """The label, coordinates, and step or faction of the cell at a point of the plane."""
-        run = self.run
-        if run is None:
-            return {}
-        point = np.array([x, y])
-        near = run.lattice.box_over(point).cells().reshape(-1, 2)
-        cell = near[np.hypot(*(run.lattice.to_plane(near) - point).T).argmin()]
-        if not run.region.contains(cell):
-            return {}
-        label = int(run.region.numbering.indices(cell)) + run.simulation.board.first
-        found: dict[str, Any] = {"label": label, "x": int(cell[0]), "y": int(cell[1])}
-        if run.territory:
-            owners = run.territory.tally(run.region, Box.around(cell[None]), 0)[:, 0, 0]
-            if owners.any():
-                found["faction"] = run.simulation.players[owners.argmax()].name
-        if run.steps < _MOST_ROWS_SEARCHED:
-            rows = np.flatnonzero(run.table.labels == label)
-            if len(rows):
-                found["step"] = int(rows[0])
-        return found
+    def _painted(
+        self,
+        production: Production,
+        page: Page,
+        seconds: float | None,
+        hurry: bool,
+        heard: Cancellable,
+    ) -> Painting:
+        began = time.monotonic()
+        picture = production.still(page, seconds)
+        alpha = not picture.background.opaque
+        encode = partial(deflate, alpha=alpha, level=1)
+        hurried = self._hurried(picture) if hurry else None
+        strips: Iterable[Deflated]
+        if hurried is None:
+            self._compositor = None
+            # A heavy picture is drawn in more strips, which show its progress.
+            count = 1 if self._was_quick else min(1 + production.run.steps // _STRIP_ITEMS, 16)
+            rows = -(-page.whole.height // count)
+            strips = paint_strips(picture, rows, encode, 1, partial(heard.progress, ""))
+        else:
+            strips = [encode(hurried)]
+        png = b"".join(png_parts(page.whole.size, alpha, strips))
+        self._last = picture
+        self._was_quick = time.monotonic() - began < _QUICK_SECONDS
+        self.shown = Shown(*production.showing(seconds))
+        about = {
+            "transparent": alpha,
+            "hurried": hurried is not None,
+            "warnings": heard.said("warn"),
+        }
+        return Painting(png, {**about, **_described(production.scene, picture, *self.shown)})
+
+    def _hurried(self, picture: Picture) -> Pixels | None:
+        last = self._last
+        if not (last and self._was_quick) or last.page != picture.page or picture.retouches:
+            return None
+        if self._compositor is None or self._compositor.misses:
+            self._compositor = Compositor([last, picture], is_compiled=False)
+        return self._compositor.begin(picture)()
 
 
 def _page(scene: Scene, room: tuple[int, int]) -> Page:
@@ -139,29 +174,20 @@ def _page(scene: Scene, room: tuple[int, int]) -> Page:
     return Page(width, height, dpi=page.dpi, scale=page.scale * width / page.width)
 
 
-def _painted(
-    run: Run, picture: Picture, view: Viewport, hurried: Array | None, heard: Cancellable
-) -> Painting:
+def _described(
+    scene: Scene, picture: Picture, composition: Composition, now: Instant | None
+) -> dict[str, Any]:
     page = picture.page
-    alpha = not picture.background.opaque
-    encode = partial(deflate, alpha=alpha, level=1)
-    strips: Iterable[Deflated]
-    if hurried is None:
-        # A heavy picture is drawn in more strips, so that a newer request need not wait for it.
-        rows = max(16, page.whole.height // (1 + run.steps // _STRIP_ITEMS))
-        strips = paint_strips(picture, rows, encode, 1, partial(heard.progress, ""))
-    else:
-        strips = [encode(hurried)]
-    png = b"".join(png_parts(page.whole.size, alpha, strips))
-    about = {
-        "facts": run.summary,
-        "transparent": alpha,
-        "hurried": hurried is not None,
-        "warnings": heard.said("warn"),
+    places = composition.places(page, now)
+    view = composition.view(page, now)
+    found = handles.handles(picture, places, composition.on_page(page, now).overlay)
+    return {
+        "facts": composition.stages[0].subject.run.summary,
         "view": {
             "center": view.center,
             "span": view.box.shorter / view.cell_size,
             "turns": view.turns,
         },
+        "cameras": [handles.camera(place, page) for place in places],
+        "handles": [handles.owned(handle, composition.tableau, scene) for handle in found],
     }
-    return Painting(png, about)

@@ -1,188 +1,311 @@
-"""Changes a scene's text to match a changed tree, keeping its comments, order and layout."""
+"""Changes a scene's text to match a changed tree, and touches nothing else.
+
+Each value's new text is its old text with only its changed children replaced. In a block, an entry
+or an item owns its lines and the comments right above them, which move with it. In brackets, what
+lies between the items stays where it is. No comment is ever lost: one whose line goes is kept on a
+line of its own.
+"""
 
 from __future__ import annotations
 
-import io
 import re
-from collections.abc import Iterator
+from collections import Counter
 from difflib import SequenceMatcher
-from typing import Any
+from typing import NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.resolver import VersionedResolver
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
-from render.schema.cleaning import clean_lines
 from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normal
+from render.studio import spelling
+from render.studio.syntax import Span, comments, line_end, line_start, spans
 
-_PLAIN_WORD = r"-?[\w.][\w.%/+*-]*"
 
+class _Slot(NamedTuple):
+    """An entry or an item in the text, and what it reads as. It starts at its key or its dash."""
 
-class _TextOnly(VersionedResolver):
-    """As in our own reader, a scalar is text: 001100 must not come back as 1100."""
+    start: int
+    key: Span | None
+    span: Span
+    node: Node | None
 
     @property
-    def versioned_resolver(self) -> Any:
-        return {"<": [("tag:yaml.org,2002:merge", re.compile("^<<$"))]}
+    def name(self) -> str | None:
+        return normal(self.key.text) if self.key else None
 
 
-def _yaml(text: str) -> YAML:
-    yaml = YAML()
-    yaml.Resolver = _TextOnly
-    yaml.preserve_quotes = True
-    yaml.width = 10**6
-    indent = re.search(r"^( +)[^\s#]", text, re.MULTILINE)
-    step = len(indent[1]) if indent else 2
-    dashes = not re.search(r"^- ", text, re.MULTILINE)
-    offset = step if dashes else 0
-    yaml.indent(mapping=step, sequence=offset + 2, offset=offset)
-    return yaml
+class _Child(NamedTuple):
+    """A new entry or item, and the slot that it comes from, if any."""
+
+    key: Scalar | None
+    node: Node
+    origin: int | None = None
 
 
-def _dumped(yaml: YAML, document: Any) -> list[str]:
-    out = io.StringIO()
-    yaml.dump(document, out)
-    return out.getvalue().split("\n")
+def rewritten(text: str, old: MappingNode, new: MappingNode, spell_aliases: bool = False) -> str:
+    """`text` reads as `old`. With `spell_aliases`, no value is left depending on an anchor."""
+    root = spans(text)
+    start, end, body = _Rewriter(text, spell_aliases).value(root, old, new)
+    return _with_comments_of(text, text[:start] + body + text[end:])
 
 
-def rewritten(text: str, old: Node, new: Node) -> Iterator[str]:
-    """Versions of `text`, which reads as `old`, that should read as `new`; the most faithful first.
-
-    Parts that the two trees share, by identity, are left alone.
-    """
-    yield from _spliced(text.split("\n"), list(_differences(old, new)))
-    clean = "\n".join(clean_lines(text, ""))
-    yaml = _yaml(clean)
-    document = next(document for document in yaml.load_all(clean) if document)
-    before = _dumped(yaml, document)
-    after = _dumped(yaml, _synced(document, old, new))
-    yield "\n".join(_patched(text.split("\n"), before, after))
-    yield "\n".join(after)
-
-
-def _differences(old: Node, new: Node) -> Iterator[tuple[Node, Node]]:
-    if (
-        isinstance(old, MappingNode)
-        and isinstance(new, MappingNode)
-        and list(old.entries) == list(new.entries)
-    ):
-        for name, entry in old.entries.items():
-            yield from _differences(entry.value, new.entries[name].value)
-    elif (
-        isinstance(old, SequenceNode)
-        and isinstance(new, SequenceNode)
-        and len(old.items) == len(new.items)
-    ):
-        for pair in zip(old.items, new.items, strict=True):
-            yield from _differences(*pair)
-    elif old is not new:
-        yield old, new
+def _with_comments_of(before: str, after: str) -> str:
+    earlier = comments(before)
+    lost = Counter(own.text for own in earlier) - Counter(own.text for own in comments(after))
+    if not lost:
+        return after
+    old_lines = before.split("\n")
+    lines = after.split("\n")
+    hunks = SequenceMatcher(None, old_lines, lines, autojunk=False).get_opcodes()
+    for tag, start, end, row, _ in reversed(hunks):
+        for number, text in reversed(earlier):
+            if tag != "equal" and start <= number < end and lost[text]:
+                lost[text] -= 1
+                lines.insert(row, " " * _indent(old_lines[number]) + text)
+    kept = "\n".join(lines)
+    if len(comments(kept)) == len(earlier):
+        return kept
+    # One of them has become part of a block of text above it.
+    added = Counter(lines) - Counter(after.split("\n"))
+    return "\n".join(line.lstrip() if line in added else line for line in lines)
 
 
-def _spliced(lines: list[str], differences: list[tuple[Node, Node]]) -> Iterator[str]:
-    """One word in place of another, as a slider makes, needs no round trip."""
-    match differences:
-        case [(Scalar() as old, Scalar() as new)] if re.fullmatch(_PLAIN_WORD, new.text):
-            _, number, column, length, line = old.place
-            if old.text and lines[number - 1 : number] == [line] and line[column - 1] not in "&!|>":
-                lines[number - 1] = line[: column - 1] + new.text + line[column - 1 + length :]
-                yield "\n".join(lines)
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
 
 
-def _made(node: Node, flow: bool = False) -> Any:
-    if isinstance(node, Scalar):
-        needs_quotes = not re.fullmatch(_PLAIN_WORD, node.text) or (
-            node.quoted and normal(node.text) == "null"
+class _Rewriter:
+    def __init__(self, text: str, spell_aliases: bool) -> None:
+        self.text = text
+        self.spell_aliases = spell_aliases
+
+    def value(self, span: Span, old: Node | None, new: Node) -> tuple[int, int, str]:
+        """A stretch of the text, and what is to be there."""
+        if self._stays(span, old, new):
+            return span.start, span.end, self.text[span.start : span.end]
+        if not self._can_be_patched(span, new):
+            return span.start, span.end, spelling.inline(new)
+        assert not isinstance(new, Scalar)
+        slots = self._slots(span, old)
+        children = _matched(slots, old, new, self.spell_aliases)
+        if span.is_flow:
+            return span.start, span.end, self._in_brackets(span, slots, children)
+        return self._in_lines(slots, children)
+
+    def _stays(self, span: Span, old: Node | None, new: Node) -> bool:
+        if self.spell_aliases and any(leaf.kind == "alias" for leaf in span.leaves()):
+            return False
+        if new is old or old is None or self._can_be_patched(span, new):
+            return new is old
+        return spelling.inline(old) == spelling.inline(new)
+
+    def _can_be_patched(self, span: Span, new: Node) -> bool:
+        if isinstance(new, MappingNode) and span.kind == "mapping":
+            return self.text[span.end - 1] == "}" if span.is_flow else bool(new.entries)
+        return (
+            isinstance(new, SequenceNode)
+            and span.kind == "list"
+            and bool(span.is_flow or new.items)
         )
-        return DoubleQuotedScalarString(node.text) if needs_quotes else node.text
-    made: Any
-    if isinstance(node, SequenceNode):
-        flow = flow or not any(isinstance(item, MappingNode) for item in node.items)
-        made = CommentedSeq(_made(item, flow) for item in node.items)
+
+    def _slots(self, span: Span, old: Node | None) -> list[_Slot]:
+        if span.kind == "mapping":
+            entries = old.entries if isinstance(old, MappingNode) else {}
+            slots = []
+            for key, value in zip(span.children[::2], span.children[1::2], strict=True):
+                entry = entries.get(normal(key.text))
+                slots.append(_Slot(key.start, key, value, entry.value if entry else None))
+            return slots
+        assert isinstance(old, SequenceNode)
+        starts = [own.start if span.is_flow else self._dash(own) for own in span.children]
+        return list(map(_Slot, starts, [None] * len(starts), span.children, old.items))
+
+    def _dash(self, item: Span) -> int:
+        """It may be on an earlier line."""
+        end = item.start
+        while True:
+            start = line_start(self.text, end)
+            if found := re.fullmatch(r"([\s-]*)[-–—•]\s*(#.*)?", self.text[start:end]):
+                return start + found.end(1)
+            if not start:
+                raise LookupError("a list item has no dash")
+            end = start - 1
+
+    def _changed(self, slot: _Slot, child: _Child, start: int, end: int, indent: int | None) -> str:
+        """The text from `start` to `end`, which holds the slot. `indent` is None in brackets."""
+        first, last, body = self.value(slot.span, slot.node, child.node)
+        is_new = not self._stays(slot.span, slot.node, child.node)
+        if is_new and slot.key and not self._can_be_patched(slot.span, child.node):
+            first = slot.key.end
+            body = f": {body}"
+            if indent is not None:
+                body = ":" + spelling.after_colon(slot.name or "", child.node, indent)
+            # One value in place of another keeps the spaces before it.
+            gap = self.text[first : slot.span.start]
+            if re.fullmatch(" *: +", gap) and body.startswith(": "):
+                body = gap + body[2:]
+        elif is_new and slot.span.start == slot.span.end:
+            body = f" {body}"
+        before = self.text[start:first]
+        if slot.key and child.key and normal(child.key.text) != slot.name:
+            before = self.text[start : slot.key.start] + spelling.inline(child.key)
+            before += self.text[slot.key.end : first]
+        return before + body + self.text[last : max(last, end)]
+
+    def _in_brackets(self, span: Span, slots: list[_Slot], children: list[_Child]) -> str:
+        text = self.text
+        if not slots:
+            return (
+                text[span.start : span.end - 1]
+                + ", ".join(map(_inline, children))
+                + text[span.end - 1]
+            )
+        ends = [span.start, *(slot.span.end for slot in slots)]
+        starts = [*(slot.start for slot in slots), span.end]
+        gaps = [text[end:start] for end, start in zip(ends, starts, strict=True)]
+        origins = {child.origin for child in children}
+        for index in reversed(range(len(slots))):
+            if index not in origins:
+                is_last = index == len(gaps) - 2
+                gaps[index : index + 2] = [_closed(gaps[index], gaps[index + 1], is_last)]
+        if len(gaps) == 1:
+            gaps = [gaps[0][:-1], gaps[0][-1]]
+        pieces = [gaps[0]]
+        between = iter(gaps[1:-1])
+        has_kept = False
+        for number, child in enumerate(children):
+            if child.origin is None:
+                pieces += [", " if number else "", _inline(child)]
+                continue
+            slot = slots[child.origin]
+            pieces.append(next(between) if has_kept else ", " if number else "")
+            pieces.append(self._changed(slot, child, slot.start, slot.span.end, None))
+            has_kept = True
+        return "".join(pieces) + gaps[-1]
+
+    def _in_lines(self, slots: list[_Slot], children: list[_Child]) -> tuple[int, int, str]:
+        text = self.text
+        first_line = line_start(text, slots[0].start)
+        indent = slots[0].start - first_line
+        margin = " " * indent
+        # As in "- mark: path", the first may share its line with what holds it.
+        lead = text[first_line : slots[0].start]
+        is_compact = bool(lead.strip(" \ufeff"))
+        ends = [line_end(text, slot.span.end) for slot in slots]
+        starts = [slots[0].start if is_compact else self._top(slots[0], 0)]
+        starts += [self._top(slot, end) for slot, end in zip(slots[1:], ends, strict=False)]
+        gaps = [text[end:start] for end, start in zip(ends, starts[1:], strict=False)]
+
+        def lines(child: _Child) -> str:
+            if child.origin is None and child.key:
+                return margin + spelling.entry(child.key, child.node, indent)
+            if child.origin is None:
+                return margin + spelling.item(child.node, indent)
+            own = child.origin
+            changed = self._changed(slots[own], child, starts[own], ends[own], indent)
+            return margin + changed if is_compact and own == 0 else changed
+
+        # Blank lines and loose comments stay where they are, whatever moves past them.
+        places = iter(sorted(own.origin for own in children if own.origin is not None))
+        body = ""
+        passed = 0
+        for child in children:
+            if child.origin is not None:
+                place = next(places)
+                body += _loose(gaps[passed:place])
+                passed = place
+            body += "\n" + lines(child)
+        body += _loose(gaps[passed:]).rstrip()
+        if is_compact and re.match(rf"\n{margin}[^\s#]", body):
+            return starts[0], ends[-1], body[1 + indent :]
+        return starts[0], ends[-1], body if is_compact else body[1:]
+
+    def _top(self, slot: _Slot, floor: int) -> int:
+        """The start of its first line, or of an item's own comments above that."""
+        top = line_start(self.text, slot.start)
+        margin = " " * (slot.start - top)
+        while slot.key is None and top - 1 > floor:
+            above = line_start(self.text, top - 1)
+            if not self.text.startswith(f"{margin}#", above):
+                break
+            top = above
+        return top
+
+
+def _loose(gaps: list[str]) -> str:
+    """Each gap is from the end of one slot's lines to the start of the next's."""
+    return "".join(gap[:-1] for gap in gaps)
+
+
+def _inline(child: _Child) -> str:
+    value = spelling.inline(child.node)
+    return f"{spelling.inline(child.key)}: {value}" if child.key else value
+
+
+def _closed(before: str, after: str, is_last: bool) -> str:
+    """What is left of the gaps on both sides of an item in brackets, once it has gone."""
+    after = re.sub(r"^ *,", "", after)
+    if is_last and "\n" not in before:
+        return re.sub(r" *, *$", "", before) + after
+    if re.search(r"\n *$", before) and re.match(r" *\n", after):
+        return before.rstrip(" ")[:-1] + after.lstrip(" ")
+    if re.match(r" *[#\n]", after):
+        return before.rstrip(" ") + after
+    return before + after.lstrip(" ")
+
+
+def _matched(
+    slots: list[_Slot], old: Node | None, new: MappingNode | SequenceNode, spell_aliases: bool
+) -> list[_Child]:
+    if isinstance(new, SequenceNode):
+        children = [_Child(None, item) for item in new.items]
     else:
-        flow = flow or not node.entries
-        made = CommentedMap((key.text, _made(value, flow)) for key, value in node.entries.values())
-    if flow:
-        made.fa.set_flow_style()
-    return made
+        children = _entries(slots, old, new, spell_aliases)
+    free = dict(enumerate(slots))
+
+    def is_itself(slot: _Slot, child: _Child) -> bool:
+        return slot.name == normal(child.key.text) if child.key else slot.node is child.node
+
+    def has_its_place(slot: _Slot, child: _Child) -> bool:
+        return slot.node is not None and slot.node.place == child.node.place
+
+    for test in (is_itself, has_its_place):
+        for number, child in enumerate(children):
+            origin = next((index for index, slot in free.items() if test(slot, child)), None)
+            if child.origin is None and origin is not None:
+                children[number] = child._replace(origin=origin)
+                del free[origin]
+    # One that comes as another goes takes its line, and so its comment: a palette for a hue.
+    new_ones = [number for number, child in enumerate(children) if child.origin is None]
+    if len(new_ones) == len(free):
+        for number, origin in zip(new_ones, free, strict=True):
+            children[number] = children[number]._replace(origin=origin)
+        if isinstance(new, MappingNode) and not _is_ordered(new):
+            children.sort(key=lambda child: child.origin or 0)
+    return children
 
 
-def _synced(part: Any, old: Node, new: Node) -> Any:
-    if new is old:
-        return part
-    if (
-        isinstance(part, CommentedMap)
-        and isinstance(old, MappingNode)
-        and isinstance(new, MappingNode)
-    ):
-        spelling = {normal(str(key)): key for key in part}
-        for name in old.entries.keys() - new.entries.keys():
-            del part[spelling[name]]
-        for name, (key, value) in new.entries.items():
-            if name in old.entries:
-                if value is not old.entries[name].value:
-                    part[spelling[name]] = _synced(
-                        part[spelling[name]], old.entries[name].value, value
-                    )
-            else:
-                part[key.text] = _made(value)
-        if (
-            (last := list(new.entries)[-1:]) != list(old.entries)[-1:]
-            and last
-            and last[0] in spelling
-        ):
-            part.move_to_end(spelling[last[0]])  # under set, the last change wins
-        return part
-    if (
-        isinstance(part, CommentedSeq)
-        and isinstance(old, SequenceNode)
-        and isinstance(new, SequenceNode)
-    ):
-        return _synced_list(part, old, new)
-    return _made(new)
-
-
-def _synced_list(part: CommentedSeq, old: SequenceNode, new: SequenceNode) -> CommentedSeq:
-    origins = {id(item): index for index, item in enumerate(old.items)}
-    items = list(part)
-    comments = dict(part.ca.items)
-    moved = []
-    for index, item in enumerate(new.items):
-        in_place = len(new.items) == len(old.items) and id(item) not in origins
-        origin = index if in_place else origins.get(id(item))
-        value = _made(item) if origin is None else _synced(items[origin], old.items[origin], item)
-        moved.append((value, comments.get(origin)))
-    list.__init__(part, [value for value, _ in moved])
-    part.ca.items.clear()
-    part.ca.items.update({index: comment for index, (_, comment) in enumerate(moved) if comment})
-    return part
-
-
-def _patched(original: list[str], before: list[str], after: list[str]) -> list[str]:
-    """`after`, but with the original's own lines wherever the change left `before` alone."""
-
-    def matches(other: list[str]) -> dict[int, int]:
-        blocks = SequenceMatcher(None, before, other, autojunk=False).get_matching_blocks()
-        return {a + i: b + i for a, b, size in blocks for i in range(size)}
-
-    in_original = matches(original)
-    in_after = matches(after)
-    for tag, start, end, own_start, own_end in SequenceMatcher(
-        None, before, original, False
-    ).get_opcodes():
-        if tag == "replace" and end - start == own_end - own_start:  # the same lines, spaced anew
-            in_original |= dict(zip(range(start, end), range(own_start, own_end), strict=True))
-    anchors = [
-        (row, in_original[row], in_after[row]) for row in sorted(in_original) if row in in_after
+def _entries(
+    slots: list[_Slot], old: Node | None, new: MappingNode, spell_aliases: bool
+) -> list[_Child]:
+    """What a `<<` merges in is left to it, unless it has changed or gone."""
+    children = [_Child(*entry) for entry in new.entries.values()]
+    own = {slot.name for slot in slots}
+    if "<<" not in own or spell_aliases or not isinstance(old, MappingNode):
+        return children
+    merged = {name: entry for name, entry in old.entries.items() if name not in own}
+    null = Scalar("null", new.place)
+    gone = [
+        _Child(entry.key, null) for name, entry in old.entries.items() if name not in new.entries
     ]
-    lines = []
-    last = (-1, -1, -1)
-    for anchor in [*anchors, (len(before), len(original), len(after))]:
-        base, own, changed = (
-            side[start + 1 : end]
-            for side, start, end in zip((before, original, after), last, anchor, strict=True)
-        )
-        lines += [*(own if base == changed else changed), *original[anchor[1] : anchor[1] + 1]]
-        last = anchor
-    return lines
+    changed = [
+        _Child(*entry)
+        for name, entry in new.entries.items()
+        if name not in merged or merged[name].value is not entry.value
+    ]
+    place = next(index for index, slot in enumerate(slots) if slot.name == "<<")
+    slots[place] = slots[place]._replace(node=null)
+    changed.insert(place, _Child(Scalar("<<", new.place), null))
+    return changed + gone
+
+
+def _is_ordered(mapping: MappingNode) -> bool:
+    """Times must rise, and of two paths the later wins."""
+    return any(name[:1].isdigit() or "." in name for name in mapping.entries)

@@ -14,7 +14,8 @@ import uvicorn
 
 from render.errors import RenderError, reason
 from render.studio.guard import Guard
-from render.studio.routes import Studio, application
+from render.studio.routes import application
+from render.studio.state import Studio
 
 USUAL_PORT = 8416
 
@@ -46,7 +47,7 @@ def serve(studio: Studio, port: int | None, announce: Callable[[str], None]) -> 
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-            studio.preview.stop()
+            studio.stop_drawing()
             super().handle_exit(sig, frame)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and break the page

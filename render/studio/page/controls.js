@@ -1,143 +1,176 @@
-// Builds the controls that the server describes. Knows kinds of control, and no particular key.
+// The tree of controls that the server describes. It knows kinds of control, and no particular key.
+// Nothing is built twice: each view is told of its new control, and so stays under the user's hands.
 
-import {element} from "./server.js";
+import {button, byId, element, setChildren} from "./dom.js";
+import {edit, setFocus} from "./editing.js";
+import {keyTool, rowView, switchTool, tool} from "./row.js";
+import {emit, on, state} from "./state.js";
 
-const toggled = new Map();
-let built = "", updaters = new Map();
-
-const flatten = (controls) => controls.flatMap((c) => [c, ...flatten(c.children ?? [])]);
 const isGroup = (control) => ["group", "list", "pair"].includes(control.type);
+const isCommon = (control) => control.rank !== null;
 
-// Rebuilding would drop a slider in mid-drag, so only values change while the layout stands.
-export function showControls(root, controls, edit) {
-  const all = flatten(controls);
-  const layout = JSON.stringify(all.map((c) => [c.path, c.type, c.label, isGroup(c) && c.isUnset]));
-  if (layout !== built) {
-    const focused = document.activeElement?.id, scroll = root.scrollTop;
-    [built, updaters] = [layout, new Map()];
-    root.replaceChildren(...controls.map((control) => build(control, edit)));
-    root.scrollTop = scroll;
-    if (focused) document.getElementById(focused)?.focus({preventScroll: true});
-  }
-  for (const control of all) updaters.get(control.path)?.(control);
-}
+// A view serves any control of the same shape.
+const shapeOf = (control) => JSON.stringify([control.type, control.range, Boolean(control.options?.length) || isGroup(control)]);
 
-function smallButton(text, id, label, onclick) {
-  return element("button", {className: "small", id, ariaLabel: label, title: label, onclick}, text);
-}
-
-function extras({path, switch: other, unset, isUnset}, edit, offerUnset) {
-  const button = (text, value) => smallButton(text, `${path}:${text}`, `${text}: ${path}`, () => edit({path, value}));
-  return [other && button(other.label, other.value), offerUnset && unset && !isUnset && button("clear", null)];
-}
-
-function build(control, edit, tools = []) {
-  return isGroup(control) ? group(control, edit, tools) : row(control, edit);
-}
-
-function group(control, edit, tools) {
-  const {path, children, isUnset} = control;
-  const parts = children.map((child, index) =>
-    build(child, edit, control.type === "list" ? itemTools(control, index, edit) : []));
-  const body = element("div", {className: "body"}, ...parts, control.type === "list" && adder(control, edit));
-  const title = element("button", {className: "title", id: `${path}:title`, title: control.help ?? ""}, control.label);
-  const show = (open) => [body.hidden, title.ariaExpanded] = [!open, open];
-  show(toggled.get(path) ?? (!isUnset && control.type !== "pair" && /^(simulation|layers)/.test(path) && !/board$/.test(path)));
-  title.onclick = () => {
-    toggled.set(path, body.hidden);
-    show(body.hidden);
+// Keeps one view for each of a changing set of controls.
+function viewKeeper(make) {
+  let views = new Map();
+  return (controls, nameOf) => {
+    const earlier = views;
+    views = new Map();
+    return controls.map((control, index) => {
+      const name = `${nameOf(control, index)} ${shapeOf(control)}`;
+      const view = earlier.get(name) ?? make(control, index);
+      views.set(name, view);
+      view.update(control);
+      return view.node;
+    });
   };
-  const add = isUnset && smallButton("add", `${path}:add`, `add: ${path}`, () => {
-    toggled.set(path, true);
-    edit({path, value: {}});
-  });
-  const head = element("div", {className: "head"}, title, add, ...extras(control, edit, true), ...tools);
-  return element("div", {className: "group"}, head, body);
 }
 
-function itemTools({path, children}, index, edit) {
-  const own = children[index];
-  const tool = (sign, name, change) => smallButton(sign, `${own.path}:${name}`, `${name} ${own.label}`, () => edit({path, ...change}));
-  return [
-    index > 0 && tool("↑", "raise", {move: [index, index - 1]}),
-    index < children.length - 1 && tool("↓", "lower", {move: [index, index + 1]}),
-    tool("✕", "remove", {remove: index}),
+function fold(title, body, isOpen) {
+  const show = (open) => {
+    body.hidden = !open;
+    title.ariaExpanded = open;
+  };
+  title.onclick = () => show(body.hidden);
+  show(isOpen);
+  return show;
+}
+
+// A section's keys: the common ones in their order, and then the rest, folded away.
+function keysView() {
+  const views = viewKeeper((control) => (isGroup(control) ? groupView(control) : rowView(control)));
+  const common = element("div");
+  const rest = element("div", {className: "folded"});
+  const more = element("button", {className: "title more"}, "More");
+  fold(more, rest, false);
+
+  function update({path, children}) {
+    const first = children.filter(isCommon).sort((a, b) => a.rank - b.rank);
+    const nodes = views([...first, ...children.filter((child) => !isCommon(child))], ({label}) => label);
+    const shown = first.length || nodes.length;
+    setChildren(common, nodes.slice(0, shown));
+    setChildren(rest, nodes.slice(shown));
+    more.id = `${path}:more`;
+    more.hidden = shown === nodes.length;
+  }
+  return {node: element("div", {}, common, more, rest), update};
+}
+
+function itemTools(list, index) {
+  const change = (what) => () => edit({path: list().at, ...what});
+  const when = (test, text, verb) => (item) => test(list()) && {text, help: `${verb} ${item.title}`};
+  return (current) => [
+    tool("focus", current, (item) => item.isPart && {text: "edit", help: `Edit ${item.title} alone`}, ({at}) => setFocus(at)),
+    tool("raise", current, when(() => index > 0, "↑", "Move up"), change({move: [index, index - 1]})),
+    tool("lower", current, when((own) => index < own.children.length - 1, "↓", "Move down"), change({move: [index, index + 1]})),
+    tool("remove", current, when((own) => own.children.length > own.fewest, "✕", "Remove"), change({remove: index})),
   ];
 }
 
-function adder({path, options}, edit) {
-  const menu = element("select", {id: `${path}:new`, ariaLabel: `What to add to ${path}`}, ...options.map((o) => new Option(o)));
-  const button = element("button", {id: `${path}:add`, onclick: () => edit({path, add: menu.value})}, "Add");
-  return element("div", {className: "row"}, menu, button);
+function itemsView() {
+  let list;
+  const views = viewKeeper((control, index) => groupView(control, itemTools(() => list, index), list.children.length < 3));
+  const items = element("div");
+  const menu = element("select", {ariaLabel: "What to add"});
+  const add = button("Add", () => addTo(list.at, menu.value));
+  const adder = element("div", {className: "row adder"}, menu, add);
+
+  function update(now) {
+    list = now;
+    setChildren(items, views(now.children, (_, index) => index));
+    if ([...menu.options].map(({value}) => value).join() !== now.options.join()) {
+      menu.replaceChildren(...now.options.map((name) => new Option(name)));
+    }
+    menu.id = `${now.path}:new`;
+    menu.hidden = now.options.length < 2;
+    add.id = `${now.path}:add`;
+    add.textContent = menu.hidden ? `Add ${now.options[0]}` : "Add";
+    adder.hidden = !now.options.length;
+  }
+  return {node: element("div", {}, items, adder), update};
 }
 
-// A box keeps what is being typed in it, and follows the scene otherwise.
-function textBox(control, change, tag = "input") {
-  const box = element(tag, {placeholder: control.unset ?? "", spellcheck: false, ariaLabel: control.path});
-  let typing = false;
-  box.oninput = () => typing = true;
-  box.onblur = () => typing = false;
-  box.onchange = () => {
-    typing = false;
-    change(box.value);
+function opensAtFirst({at, type, isUnset}) {
+  return !isUnset && type !== "pair" && /(^|\.)(layers|simulation)(\.|$)/.test(at) && !/board$/.test(at);
+}
+
+function groupView(first, moreTools = () => [], isOpen = opensAtFirst(first)) {
+  let control = first;
+  const current = () => control;
+  const inner = first.type === "list" ? itemsView() : keysView();
+  const body = element("div", {className: "body folded"}, inner.node);
+  const title = element("button", {className: "title"});
+  const show = fold(title, body, isOpen);
+  const turnOn = ({at}) => {
+    show(true);
+    edit({path: at, value: {}});
   };
-  return [box, ({text}) => typing || (box.value = text)];
+  const tools = [
+    tool("add", current, (own) => own.isUnset && {text: "add", help: `Add ${own.title}`}, turnOn),
+    switchTool(current),
+    tool("clear", current, (own) => own.unset && !own.isUnset && !own.switch && {text: "clear", help: `Remove ${own.title}`},
+      ({at}) => edit({path: at, value: null})),
+    keyTool(current),
+    ...moreTools(current),
+  ];
+  const head = element("div", {className: "head"}, title, ...tools.map(({node}) => node));
+  const node = element("div", {className: "group"}, head, body);
+
+  function update(now) {
+    control = now;
+    node.dataset.at = now.at;
+    title.id = `${now.path}:title`;
+    title.textContent = now.title;
+    title.title = now.help ?? "";
+    title.disabled = Boolean(now.isUnset);
+    for (const own of tools) own.update(now);
+    inner.update(now);
+  }
+  return {node, update};
 }
 
-function menu(control, choose, other) {
-  const select = element("select", {ariaLabel: control.path}, ...[other ?? [], control.options].flat().map((o) => new Option(o)));
-  select.onchange = () => select.value === other && other !== control.unset || choose(select.value);
-  return [select, ({text}) => select.value = control.options.includes(text) ? text : other];
+export function findControl(at, controls = state.controls) {
+  const own = controls.find((control) => `${at}.`.startsWith(`${control.at}.`));
+  return own?.at === at || !own ? own : findControl(at, own.children ?? []);
 }
 
-// Each gives its inputs, every one with a function that shows a new value.
-const INPUTS = {
-  number(control, send) {
-    const [min, max, step] = control.range;
-    const slider = element("input", {type: "range", min, max, step, ariaLabel: control.path});
-    let held = false;
-    slider.onpointerdown = slider.onkeydown = () => held = true;
-    slider.onpointerup = slider.onkeyup = slider.onblur = () => held = false;
-    slider.oninput = () => send({yaml: slider.value + (control.suffix ?? "")}, true);
-    return [[slider, ({value}) => held || (slider.value = value ?? min)], textBox(control, (yaml) => send({yaml}))];
-  },
-  colour(control, send) {
-    const picker = element("input", {type: "color", ariaLabel: control.path});
-    picker.oninput = () => send({value: picker.value}, true);
-    const show = ({text}) => picker.value = text.slice(0, 7) || "#808080";
-    return [[picker, show], textBox(control, (text) => send({value: text || null}))];
-  },
-  flag(control, send) {
-    const box = element("input", {type: "checkbox", onchange: () => send({value: box.checked})});
-    return [[box, ({value}) => box.checked = value]];
-  },
-  menu: (control, send) => [menu(control, (value) => send({value}), control.unset)],
-  text: (control, send) => [textBox(control, (text) => send({value: text || null}), control.unset ? "input" : "textarea")],
-  yaml(control, send) {
-    const box = textBox(control, (yaml) => send({yaml}));
-    return control.options.length ? [menu(control, (value) => send({value}), "custom"), box] : [box];
-  },
-};
+// Opens whatever it is folded inside.
+export function reveal(node) {
+  emit("show", "controls");
+  for (let own = node; own; own = own.parentElement) {
+    if (!own.matches(".folded[hidden]")) continue;
+    const before = own.previousElementSibling;
+    (before.querySelector(".title") ?? before).click();
+  }
+  node.scrollIntoView({block: "nearest"});
+}
 
-function swatches(control, send) {
-  return Object.entries(control.swatches ?? {}).map(([name, colours]) => {
-    const button = element("button", {title: name, ariaLabel: `${name} palette`, onclick: () => send({value: name})});
-    button.style.background = `linear-gradient(90deg, ${colours})`;
-    return [button, ({text}) => button.ariaPressed = text === name];
+export function revealGroup(at) {
+  const body = document.querySelector(`[data-at="${at}"] > .body`);
+  if (body) reveal(body);
+  return body;
+}
+
+// A new text is ready to be typed over.
+export async function addTo(at, what) {
+  if (await edit({path: at, add: what})) return;
+  const body = revealGroup(`${at}.${findControl(at).children.length - 1}`);
+  if (what === "text") body?.querySelector("textarea").select();
+}
+
+export function setUpControls() {
+  let root = keysView();
+  let focus = "";
+  on("controls", () => {
+    if (focus !== state.focus) root = keysView();
+    focus = state.focus;
+    const part = focus ? findControl(focus) : null;
+    root.update(part ?? {path: "", children: state.controls});
+    setChildren(byId("controls"), [root.node]);
+    byId("focus").hidden = !part;
+    byId("focus-name").textContent = part ? `Editing only ${part.title}` : "";
   });
-}
-
-function row(control, edit) {
-  const {path, label, help = "", unit} = control;
-  const send = (change, continuous) => edit({path, ...change}, continuous);
-  const inputs = INPUTS[control.type](control, send), palettes = swatches(control, send);
-  inputs.forEach(([input], index) => input.id = index ? `${path}:box` : path);
-  const name = element("label", {htmlFor: path, title: unit ? `${help} In ${unit}.` : help}, label);
-  const line = element("div", {className: "row"}, name, ...inputs.map(([input]) => input), ...extras(control, edit, false));
-  updaters.set(path, (now) => {
-    line.classList.toggle("unset", Boolean(now.isUnset));
-    for (const [, show] of [...inputs, ...palettes]) show(now);
-  });
-  if (!palettes.length) return line;
-  return element("div", {}, line, element("div", {className: "swatches"}, ...palettes.map(([button]) => button)));
+  byId("unfocus").onclick = () => setFocus("");
 }

@@ -1,50 +1,39 @@
-// Requests to the studio, and small helpers for the page.
+// Requests to the studio. Each names this tab and its document, so that tabs never mix.
+
+sessionStorage.tab ??= crypto.randomUUID();
+export const identity = {tab: sessionStorage.tab, document: location.hash.slice(1)};
 
 export class Refusal extends Error {
   constructor({cause, fix, place}) {
     super(cause);
-    Object.assign(this, {fix, place});
+    this.fix = fix;
+    this.place = place;
+  }
+
+  get words() {
+    return [this.message, this.fix].filter(Boolean).join("\n");
   }
 }
 
-export async function request(route, body = {}) {
+async function post(address, body) {
   let response;
   try {
-    response = await fetch(`api/${route}`, {method: "POST", body: JSON.stringify(body)});
+    response = await fetch(address, {method: "POST", body});
   } catch {
-    throw new Refusal({cause: "the studio has stopped", fix: "copy your YAML, and start it again"});
+    throw new Refusal({cause: "the studio has stopped", fix: "start it again: your unsaved work will be offered"});
   }
   if (response.ok) return response;
   const isJson = response.headers.get("Content-Type")?.includes("json");
   throw new Refusal(isJson ? (await response.json()).error : {cause: await response.text()});
 }
 
+export const addressOf = (route, query) => `api/${route}?${new URLSearchParams({...identity, ...query})}`;
+
+export const request = (route, body = {}) => post(`api/${route}`, JSON.stringify({...identity, ...body}));
+
 export const ask = async (route, body) => (await request(route, body)).json();
 
-export const byId = (id) => document.getElementById(id);
+export const upload = async (file) => (await post(addressOf("drop", {name: file.name}), file)).json();
 
-// Children go in as text or elements, never as markup.
-export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
-// Runs `work` one call at a time. Calls made meanwhile collapse into one more.
-export function coalesced(work) {
-  let running = null, again = false;
-  async function drain() {
-    try {
-      while (again) {
-        again = false;
-        await work();
-      }
-    } finally {
-      running = null;
-    }
-  }
-  return () => {
-    again = true;
-    return running ??= drain();
-  };
-}
+// The server answers so when a newer request has overtaken this one.
+export const isOvertaken = (response) => response.status === 204;

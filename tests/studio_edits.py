@@ -1,0 +1,136 @@
+"""Every edit that the page can make of a scene, and what must hold after each."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+import yaml
+
+from render.studio.controls import controls
+from render.studio.editing import edited
+from render.studio.looks import looks_for
+from render.studio.revision import loaded
+from render.studio.shapes import SHAPES
+from render.studio.timeline import timeline
+
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def loader(path):
+    return lru_cache(maxsize=4)(lambda text: loaded(text, path))
+
+
+def flattened(described):
+    return [c for control in described for c in (control, *flattened(control.get("children", [])))]
+
+
+def pressed(control):
+    """The edit of each of its menu options and buttons."""
+    changes = []
+    if control["type"] == "list":
+        count = len(control["children"])
+        changes += [{"add": option} for option in control["options"]]
+        changes += [{"remove": row} for row in range(count) if count > control["fewest"]]
+        changes += [{"move": [row, row + 1]} for row in range(count - 1)]
+    elif control["type"] == "group":
+        if "unset" in control and "switch" not in control:
+            changes.append({"value": {} if control["isUnset"] else None})
+    elif control["type"] == "flag":
+        changes.append({"value": not control["value"]})
+    elif control.get("options"):
+        options = dict.fromkeys(
+            [*control["options"], *control.get("swatches", ()), control.get("unset")]
+        )
+        changes += [{"value": own} for own in options if own and own != control["text"]]
+    if "switch" in control:
+        changes.append({"value": control["switch"]["value"]})
+    if control.get("canKey"):
+        changes.append({"key": 0.5})
+    return [{"path": control["at"], **change} for change in changes]
+
+
+def on_the_timeline(scene):
+    rows = timeline(scene)
+    if rows is None:
+        return []
+    edits = [{"path": "animation.captions", "caption": [0.25, "Words, and # more"]}]
+    for caption in rows["captions"]:
+        path = caption["path"]
+        edits.append({"path": path, "caption": [caption["time"], None]})
+        edits.append({"path": path, "move caption": [caption["index"], 1.05]})
+    for track in rows["tracks"]:
+        last = len(track["keys"]) - 1
+        changes = [{"unkey": 0}, {"move key": [last, 0.35]}, {"ease": [last, "out"]}]
+        edits += [{"path": track["path"], **change} for change in changes]
+    return edits + [
+        {"path": f"shots.{row}.duration", "value": 0.5} for row in range(len(rows["shots"]))
+    ]
+
+
+def presses(scene, focus=()):
+    """With a shot or a panel in `focus`, only that one's."""
+    prefix = "".join(f"{step}." for step in focus)
+    described = [c for c in flattened(controls(scene, focus)) if c["at"].startswith(prefix)]
+    panel = getattr(scene, focus[0])[focus[1]] if focus else scene
+    looks = [{"path": f"{prefix}layers", "look": name} for name in looks_for(panel)]
+    looks += [] if focus else [{"path": "outputs", "shape": name} for name in SHAPES]
+    return [
+        *(edit for own in described for edit in pressed(own)),
+        *looks,
+        *([] if focus else on_the_timeline(scene)),
+    ]
+
+
+def made(text, edit, load, has_aliases=False):
+    """The new text, which is valid, has every comment, and differs in no other line."""
+    after = edited(text, [edit], load).text
+    load(after)
+    comments = [Counter(re.findall(r"(?m)(?<!\S)# (?!more).*$", own)) for own in (text, after)]
+    assert comments[0] == comments[1], after
+    if has_aliases:  # whose lines are elsewhere than their values
+        return after
+    old, new = (yaml.compose(own.replace("\xa0", " "), LOADER) for own in (text, after))
+    lines = text.split("\n")
+    free = set(_lines_of_changes(old, new))
+    free |= {number for number, line in enumerate(lines) if re.search(r": \*\w|-$", line)}
+    kept = Counter(line for number, line in enumerate(lines) if line and number not in free)
+    assert not kept - Counter(after.split("\n")), after
+    return after
+
+
+def _plain(node):
+    if isinstance(node, yaml.MappingNode):
+        return [(key.value, _plain(value)) for key, value in node.value]
+    return tuple(map(_plain, node.value)) if isinstance(node, yaml.SequenceNode) else node.value
+
+
+def _lines(node):
+    if isinstance(node, yaml.ScalarNode) or node.flow_style:
+        return range(node.start_mark.line, node.end_mark.line + bool(node.end_mark.column))
+    last = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    return range(node.start_mark.line, _lines(last).stop)
+
+
+def _lines_of_changes(old, new):
+    if _plain(old) == _plain(new):
+        return
+    if type(old) is not type(new) or isinstance(old, yaml.ScalarNode):
+        yield from _lines(old)
+    elif isinstance(old, yaml.MappingNode):
+        values = {key.value: value for key, value in new.value}
+        if old.flow_style and [key.value for key, _ in old.value] != list(values):
+            yield from _lines(old)
+        for key, value in old.value:
+            other = values.get(key.value)
+            if type(other) is not type(value) or not other.value:
+                yield from range(key.start_mark.line, value.start_mark.line + 1)
+            yield from _lines_of_changes(value, other) if other else _lines(value)
+    else:
+        items = list(map(_plain, new.value))
+        changed = [item for item in old.value if _plain(item) not in items]
+        if old.flow_style and not (changed and len(items) == len(old.value)):
+            yield from _lines(old)
+        elif len(changed) == 1 and len(items) == len(old.value):
+            yield from _lines_of_changes(changed[0], new.value[old.value.index(changed[0])])
+        else:
+            yield from (line for item in changed for line in _lines(item))
