@@ -71,7 +71,7 @@ def render(*arguments, runs=1):
 
 
 @cache
-def _first_release():
+def first_release_folder():
     """Its files, from this repository's history."""
     folder = Path("first-release").absolute()
     archive = subprocess.check_output(
@@ -85,7 +85,7 @@ def _first_release():
 
 def first_release(*arguments, runs=1):
     """The command as version 0.1 had it."""
-    start = f"import sys; sys.path.insert(0, {str(_first_release())!r}); "
+    start = f"import sys; sys.path.insert(0, {str(first_release_folder())!r}); "
     start += "from render.cli import main; sys.exit(main())"
     return command(sys.executable, "-c", start, "-q", *arguments, runs=runs)
 

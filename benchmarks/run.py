@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from films import efforts, encoder, films
-from measuring import command, first_release, render, seconds_to_stop, task
+from measuring import command, first_release, first_release_folder, render, seconds_to_stop, task
 from table import faster, row, scene, under, within
 
 FACTIONS = {"kind": "factions", "board": {"size": 1001}}
@@ -188,8 +188,11 @@ def batch():
 
 
 def studio():
-    theirs = task("cairo_png", "theirs.png", 900, 21)
-    within("slider to picture at 900 px", task("slider_move"), "cairo, write_to_png", theirs, 1)
+    ours, theirs = (
+        task("slider_move", runs=5),
+        task("slider_move", str(first_release_folder()), runs=5),
+    )
+    within("slider to picture at 900 px", ours, "0.1", theirs, 1)
 
 
 def scaling():

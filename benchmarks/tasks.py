@@ -36,14 +36,10 @@ def production(scene, changes=None):
     return loaded._production
 
 
-def cairo_png(file, size, repeats=1):
+def cairo_png(file, size):
     path = baselines.walk()
     view = baselines.framing(path)
-
-    def draw():
-        baselines.cairo_frame(path, view, size).write_to_png(file)
-
-    return sorted(timed(draw) for _ in range(repeats))[repeats // 2]
+    baselines.cairo_frame(path, view, size).write_to_png(file)
 
 
 def zoom_frame(size, span):
@@ -188,8 +184,14 @@ def estimate(arguments):
     return max(named) / 1e6
 
 
-def slider_move():
-    """In a real browser: from the slider's event until the new picture is decoded."""
+def slider_move(source=None):
+    """In a real browser: from the slider's event until the new picture is decoded.
+
+    `source` is the folder of another version.
+    """
+    if source:
+        os.environ["PYTHONPATH"] = source
+    os.environ["XDG_CACHE_HOME"] = str(Path("cache").absolute())
     sys.path.append(str(Path(__file__).parent.parent / "tests"))
     from browser import chromium, studio
 
@@ -207,6 +209,8 @@ def slider_move():
         page = browser.new_page(viewport={"width": 900 + 412, "height": 1200})
         page.goto(address)
         page.wait_for_selector("#picture[src]")
+        page.click("#show-controls")
+        page.wait_for_timeout(1000)
         moves = [page.wait_for_timeout(150) or page.evaluate(move, i / 22) for i in range(1, 22)]
     assert {width for _, width in moves} == {900}
     return sorted(moves)[10][0]

@@ -90,8 +90,8 @@ def screenshot(path):
     with studio("wavy-euclidean") as address, chromium() as browser:
         tab = browser.new_page(viewport={"width": 1280, "height": 760})
         tab.goto(address)
-        tab.click('[aria-label="night palette"]')
-        tab.wait_for_timeout(1000)
+        tab.wait_for_selector("#choices img")
+        tab.wait_for_selector("#choices img:not([src])", state="detached")
         tab.mouse.move(520, 180)
         tab.wait_for_timeout(500)
         tab.screenshot(path=path)

@@ -10,6 +10,7 @@ from helpers import folder_of_frames, pixels, save, seen_on_grey
 
 import render
 from render.draw import pixel_backend, workload
+from render.draw.replaying import Replaying
 from render.export import still
 
 
@@ -76,6 +77,25 @@ def test_frames_are_within_two_levels_of_cairo(seed, compiled):
         # Nothing is missing or misplaced, and a change of painter would not flicker.
         assert (np.abs(errors) > 48).mean() < 0.001
         assert abs(errors.mean()) < 0.5
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_recoloured_ribbon_is_replayed_as_it_would_be_drawn(seed, compiled, monkeypatch):
+    chance, steps, begin = random.Random(seed), [], Replaying.begin
+    path = {**random_path(chance), "curve": 0.5, "color": {"wave": {"length": 30}, "at": "along"}}
+    scene = {
+        "simulation": {"limit": 99},
+        "layers": [{"mark": "cells", "of": "board"}, path],
+        "animation": {"duration": 1, "tracks": {"layers.path.color.wave.phase": [0, 0.7]}},
+        "outputs": [{"format": "frames", "size": "301x240", "fps": 4}],
+    }
+    monkeypatch.setattr(Replaying, "begin", lambda *given: steps.append(begin(*given)) or steps[-1])
+    replayed = folder_of_frames(*render.write(render.load(scene)))
+    assert len(steps) == 4 and all(steps)
+    monkeypatch.setattr(Replaying, "begin", lambda *given: None)
+    drawn = folder_of_frames(*render.write(render.load(scene)))
+    # In a tight turn, where a casing stops depends a little on the colours.
+    assert (np.abs(replayed - drawn) > 3).mean() <= (1e-4 if "casing" in path else 0)
 
 
 @pytest.mark.parametrize("width", [0.02, 0.1, 1])

@@ -172,7 +172,7 @@ def test_every_converter_gives_the_same_planes(seed):
     entries = chance.integers(0, min(3, width), (height, width))
     table = to_words(frames[0])[0]
     expected = yuv.by_kernel(frames[0][0][entries], is_dithered=False)
-    assert np.array_equal(yuv.TableConverter()(Indexed(table, entries)), expected)
+    assert np.array_equal(next(yuv.planes_of_tables([Indexed(table, entries)], 1)), expected)
 
 
 @pytest.mark.parametrize("ending", ["mp4", "gif"])

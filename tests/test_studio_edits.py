@@ -239,6 +239,7 @@ def test_a_walk_becomes_a_game_and_back():
     assert game["layers"] == [{"mark": "cells"}]
     assert game["overlay"] == [{"text": "After … moves"}]
     assert not game["animation"].get("tracks")
+    assert game["canvas"] == {"margin": "10%"}
     for lost in (
         "piece",
         "the layer path",

@@ -12,7 +12,8 @@ from render.compiling import plain_array, run_compiled
 from render.draw import cairo_drawing
 from render.draw.canvases import canvas_of
 from render.draw.compiled_cells import lay_cells
-from render.draw.kernels import arcs, lines
+from render.draw.compiled_ribbons import draw_passes
+from render.draw.kernels import lines
 from render.draw.kernels.mixing import Canvas
 from render.draw.kernels.stamps import Columns, Stamps, draw_stamps
 from render.draw.pixel_backend import RIBBON_ARCS, PixelBackend
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
 
 # Strokes go this many at a time, which keeps memory small and lets Ctrl-C be heard.
 _BATCH = 50_000
-# So that a band's work stays in the processor's cache.
-_RIBBON_PIXELS = 100_000
 
 
 class CompiledBackend(PixelBackend):
@@ -67,24 +66,8 @@ class CompiledBackend(PixelBackend):
 
     def ribbon(self, shape: Ribbon) -> Brush:
         passes = passes_of(shape, self.view, RIBBON_ARCS)
-        colours = to_words(plain_array(passes.colours))
-        columns = (
-            plain_array(passes.points),
-            colours,
-            passes.widths / 2,
-            passes.joined,
-            passes.order,
-        )
-
-        def work(canvas: Canvas) -> None:
-            own = arcs.Arcs(*columns, np.empty(len(colours), np.int64), np.zeros((len(colours), 2)))
-            size = max(_RIBBON_PIXELS, canvas.right - canvas.left)
-            room = arcs.Passes(
-                np.zeros(size, np.int64), np.empty(size, np.float32), np.empty(size, np.uint32)
-            )
-            run_compiled(arcs.draw_arcs, canvas, own, room)
-
-        return self._brush(work, bool((passes.colours[..., 3] < 255).any()), shape.heads)
+        erases = bool((passes.colours[..., 3] < 255).any())
+        return self._brush(partial(draw_passes, passes), erases, shape.heads)
 
     def instances(self, shape: Instances) -> Brush:
         # A layer that is kept draws each copy once anyway, and then a few at a time.

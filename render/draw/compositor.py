@@ -20,6 +20,7 @@ from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Indexed, Pixels, flat
 from render.draw.raster import Effects, GroupPainter
 from render.draw.recolouring import Recolouring
+from render.draw.replaying import Replaying
 from render.draw.shapes import Inset
 from render.draw.viewport import Tile
 from render.lazy import np
@@ -153,7 +154,7 @@ class Nested(GroupCache):
 
 
 # The first that suits a group is its cache.
-CACHES: tuple[type[GroupCache], ...] = (Nested, Growing, Recolouring)
+CACHES: tuple[type[GroupCache], ...] = (Nested, Growing, Recolouring, Replaying)
 
 
 def _inset(group: Group) -> Inset | None:

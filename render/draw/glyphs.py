@@ -172,22 +172,30 @@ typeface = lru_cache(maxsize=16)(Typeface)
 
 def set_line(text: str, face: Typeface, setting: Setting = _PLAIN) -> TextLine:
     """Characters that `face` lacks come from the built-in font, with a warning."""
+    line, missing = _set_line(text, face, setting)
+    for character in missing:
+        _warn_missing(character, face)
+    return line
+
+
+@lru_cache(maxsize=4096)  # a film sets the same words and labels in every frame
+def _set_line(text: str, face: Typeface, setting: Setting) -> tuple[TextLine, list[str]]:
     from render.draw.text_runs import text_runs
 
+    missing: list[str] = []
     glyphs: list[Glyph] = []
     x = 0.0
     plain = text.replace("\t", " ")
     if not plain:
-        return TextLine(text, (), 0)
+        return TextLine(text, (), 0), missing
     for run in text_runs(plain, face.has):
         own_face = face
         if not run.in_font:
             own_face = built_in()
-            for character in filterfalse(face.has, plain[run.start : run.end]):
-                _warn_missing(character, face)
+            missing += filterfalse(face.has, plain[run.start : run.end])
         shaped, x = own_face.shape(plain, run, x, setting)
         glyphs += shaped
-    return TextLine(text, tuple(glyphs), x - setting.spacing, face.cap_height)
+    return TextLine(text, tuple(glyphs), x - setting.spacing, face.cap_height), missing
 
 
 def _warn_missing(character: str, face: Typeface) -> None:

@@ -35,7 +35,7 @@ def project_ribbon(
 ) -> Traces | None:
     """`as_strokes` gives centre lines, even where they swell."""
     casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
-    arcs = _in_view(ribbon.arcs, view, casing)
+    arcs, _ = _in_view(ribbon.arcs, view, casing)
     if not len(arcs.steps):
         return None
     course = _course(arcs)
@@ -62,7 +62,8 @@ def project_ribbon(
 class Passes(NamedTuple):
     """A ribbon on the page, for a painter that follows arcs itself. They are drawn in `order`.
 
-    One that is `joined` is the same pass of the line as the one listed before it.
+    One that is `joined` is the same pass of the line as the one listed before it. `rows` are
+    of the ribbon's own arcs, and for a casing one past its last.
     """
 
     points: Array
@@ -70,15 +71,16 @@ class Passes(NamedTuple):
     widths: Array
     joined: Array
     order: Array
+    rows: Array
 
 
 def passes_of(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
     """A casing is a second, wider copy of each arc, with no colour."""
     casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
-    arcs = _in_view(ribbon.arcs, view, casing)
+    arcs, rows = _in_view(ribbon.arcs, view, casing)
     if not (casing and len(arcs.steps)):
         order = np.argsort(arcs.steps, kind="stable")
-        return Passes(arcs.points, arcs.colours, arcs.widths, _joined(arcs), order)
+        return Passes(arcs.points, arcs.colours, arcs.widths, _joined(arcs), order, rows)
     course = _course(arcs)
     cuts = _cuts(arcs, course, most_arcs, casing)
     figures = np.cumsum(cuts.opens_figure) - 1
@@ -89,6 +91,7 @@ def passes_of(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
         np.concatenate([arcs.widths, arcs.widths + 2 * casing]),
         np.tile(cuts.joined, 2),
         np.argsort(np.concatenate([drawn[figures], cleared[figures] - 0.5]), kind="stable"),
+        np.concatenate([rows, np.full_like(rows, len(ribbon.arcs.steps))]),
     )
 
 
@@ -112,7 +115,8 @@ def _turns(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) -> tuple[Arra
     return drawn, drawn[_first_spared(arcs, course, cuts, casing)]
 
 
-def _in_view(arcs: Arcs, view: Viewport, casing: float) -> Arcs:
+def _in_view(arcs: Arcs, view: Viewport, casing: float) -> tuple[Arcs, Array]:
+    """On the page, with the rows that they had."""
     points = view.to_page(arcs.points)
     widths = page_widths(arcs.widths, view, stays_bright=True)
     start, control, end = points.swapaxes(0, 1)
@@ -121,7 +125,8 @@ def _in_view(arcs: Arcs, view: Viewport, casing: float) -> Arcs:
     high = np.maximum(np.maximum(start, control), end) + reach
     seen = np.zeros(len(points), bool)
     seen[touching(Bounds(low, high), view.visible)] = True
-    return arcs._replace(points=points, widths=widths).only(seen & widths.any(axis=1))
+    seen &= (widths[:, 0] > 0) | (widths[:, 1] > 0)
+    return arcs._replace(points=points, widths=widths).only(seen), np.flatnonzero(seen)
 
 
 def _course(arcs: Arcs) -> Course:

@@ -152,10 +152,10 @@ class Motion(Output):
         ffmpeg.encode([*self.source(art, pixels), *arguments], frames)
 
     def _planes(self, art: Artwork) -> Iterator[Array]:
-        from render.export.yuv import TableConverter, planes_of
+        from render.export.yuv import planes_of, planes_of_tables
 
         if indexed := art.indexed_frames(self.page, self.fps):
-            return self.counted(art, map(TableConverter(), indexed))
+            return self.counted(art, planes_of_tables(indexed, art.threads))
         count = frame_count(art.duration, self.fps)
         frames = art.frames(self.page, self.fps)
         return self.counted(art, planes_of(frames, count, art.footage, art.threads))

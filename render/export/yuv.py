@@ -151,44 +151,52 @@ def _weighted(blue: Array, red: Array, weights: Array) -> Array:
 def _means(sums: Array) -> Array:
     """Both chromas, from sums of weighted words."""
     fields = np.stack([sums, sums >> _FIELD], dtype=np.uint32, casting="unsafe")
-    return np.asarray((fields & (1 << _FIELD) - 1) // (sums >> 2 * _FIELD).astype(np.uint32))
+    fields &= (1 << _FIELD) - 1
+    # Dividing floats is several times as quick, and with so few bits never rounds up to a whole.
+    weights = (sums >> 2 * _FIELD).astype(np.int32).astype(np.float32)
+    return np.asarray((fields.view(np.int32).astype(np.float32) / weights).astype(np.int32))
 
 
-class TableConverter:
-    """For indexed frames: converting the table costs far less than converting the pixels."""
+def planes_of_tables(frames: Iterable[Indexed], threads: int) -> Iterator[Array]:
+    """Converting a frame's table costs far less than converting its pixels."""
 
-    entries: Array | None = None
+    def surveyed() -> Iterator[tuple[_Blocks, Words]]:
+        blocks = None
+        for table, entries in frames:
+            if blocks is None or entries is not blocks.entries:
+                blocks = _Blocks(entries)
+            yield blocks, table
 
-    def _survey(self, entries: Array) -> None:
-        """Find the blocks that show more than one entry: only they need a mean."""
+    return in_threads(lambda frame: frame[0].planes(frame[1]), surveyed(), min(threads, 2))
+
+
+class _Blocks:
+    """Only those that show more than one entry need a mean."""
+
+    def __init__(self, entries: Array) -> None:
         corners = [entries[row::2, column::2].ravel() for row in (0, 1) for column in (0, 1)]
         self.entries = entries
-        self.first = corners[0]
-        self.mixed = np.flatnonzero(np.any([c != self.first for c in corners[1:]], axis=0))
-        self.corners = [corner.take(self.mixed) for corner in corners]
+        first = corners[0]
+        mixed = np.flatnonzero(np.any([corner != first for corner in corners[1:]], axis=0))
+        self.corners = [corner.take(mixed) for corner in corners]
+        # Each block's place in the means, followed by the table.
+        self.places = first + len(mixed)
+        self.places[mixed] = np.arange(len(mixed))
 
-    def __call__(self, frame: Indexed) -> Array:
-        if frame.entries is not self.entries:
-            self._survey(frame.entries)
-        table = from_words(frame.table)
+    def planes(self, words: Words) -> Array:
+        table = from_words(words)
         luma, blue, red = _fine_levels(table)
-        count = frame.entries.size
+        count = self.entries.size
         planes = np.empty(count * 3 // 2, np.uint8)
         levels = ((luma + 128) >> 8).astype(np.uint8)
-        levels.take(frame.entries.ravel(), out=planes[:count], mode="wrap")
-        # The chromas share a word, so that one gather and one sum serve both.
-        both = blue | red << 16
-        sums = (both << 3).take(self.first, mode="wrap")
-        sums[self.mixed] = self._mixed(both, blue, red, _weights(table)) << 3
-        sums += 0x00800080
-        planes[count:].reshape(2, -1)[:] = from_words(sums)[:, 1::2].T
+        levels.take(self.entries.ravel(), out=planes[:count], mode="wrap")
+        weighted = _weighted(blue, red, _weights(table))
+        sums = weighted.take(self.corners[0], mode="wrap")
+        for corner in self.corners[1:]:
+            sums += weighted.take(corner, mode="wrap")
+        for plane, means, own in zip(
+            planes[count:].reshape(2, -1), _means(sums), (blue, red), strict=True
+        ):
+            levels = ((np.concatenate([means, own]) + 16) >> 5).astype(np.uint8)
+            levels.take(self.places, out=plane, mode="wrap")
         return planes
-
-    def _mixed(self, both: Array, blue: Array, red: Array, weights: Array) -> Array:
-        if weights.max() == PLAIN_WEIGHT:
-            return np.asarray(self._sums(both) >> 2 & 0x3FFF3FFF)
-        blue, red = _means(self._sums(_weighted(blue, red, weights)))
-        return np.asarray(blue | red << 16)
-
-    def _sums(self, table: Array) -> Array:
-        return np.asarray(sum(table.take(corner, mode="wrap") for corner in self.corners))

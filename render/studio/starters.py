@@ -14,6 +14,7 @@ from render.schema.sections import OneOf
 from render.studio.mending import mended
 from render.studio.revision import Revision
 from render.studio.trees import NOWHERE, Steps, at, joined
+from render.style.channels import palette_for
 
 _FIRST_KEYS: dict[str, dict[str, Plain]] = {
     "text": {"text": "Your words", "font": "serif", "size": "4%"},
@@ -68,6 +69,11 @@ def suit_the_kind(revision: Revision, panel: Steps) -> None:
         revision.note("This is a sample route: drop a table of your own on the page.")
     scene = mended(revision)
     now = locate(PANEL, scene, joined(panel), NOWHERE).value if panel else scene
+    ground = (*panel, "canvas", "background")
+    is_dark = palette_for(now.canvas.background) == "night"
+    if is_dark and revision.was(simulation).has_routes and not now.simulation.has_routes:
+        revision.put(ground, None)
+        revision.note("Made the ground light, so that Black shows.")
     mark = now.simulation.first_mark
     typed = at(revision.tree, (*panel, "layers"))
     if typed is None or any(own.mark == mark and not own.shows_board for own in now.layers):

@@ -41,6 +41,19 @@ class Passes(NamedTuple):
     unders: Array
 
 
+class Fragments(NamedTuple):
+    """Each pass over a pixel, in order: its arc, how far along that, and how much it covers.
+
+    The last two are in 256ths. `total` holds how many there are, even past the room for them.
+    """
+
+    pixels: Array
+    arcs: Array
+    shares: Array
+    coverages: Array
+    total: Array
+
+
 class Piece(NamedTuple):
     """With a radius and a colour at each end. It goes on from the piece numbered `previous`.
 
@@ -57,10 +70,17 @@ class Piece(NamedTuple):
     end_radius: float
     colour: int
     end_colour: int
+    # Which arc it is of, and from where to where along that.
+    arc: int
+    start: float
+    end: float
 
 
-def draw_piece(canvas: Canvas, top: int, bottom: int, passes: Passes, piece: Piece) -> None:
+def draw_piece(
+    canvas: Canvas, top: int, bottom: int, passes: Passes, piece: Piece, noted: Fragments
+) -> None:
     line = piece.line
+    room = len(noted.pixels)
     per_length = 1 / max(line.length, 1e-6)
     growth = piece.end_radius - piece.radius
     # The nearest disc of a line that swells is a little further on than the nearest point.
@@ -91,11 +111,22 @@ def draw_piece(canvas: Canvas, top: int, bottom: int, passes: Passes, piece: Pie
                 continue
             is_same_pass = pieces[x] == piece.previous
             pieces[x] = piece.number
-            if not is_same_pass:
-                unders[x] = row[x]
-            elif depth <= depths[x]:
+            if is_same_pass and depth <= depths[x]:
                 continue
             depths[x] = depth
+            if room:
+                if not is_same_pass:
+                    unders[x] = min(noted.total[0], room - 1)
+                    noted.total[0] += 1
+                noted.pixels[unders[x]] = (
+                    (y - canvas.y) * canvas.words.shape[1] + column - canvas.x + x
+                )
+                noted.arcs[unders[x]] = piece.arc
+                noted.shares[unders[x]] = in_256ths(piece.start + (piece.end - piece.start) * share)
+                noted.coverages[unders[x]] = coverage(distance, radius, line)
+                continue
+            if not is_same_pass:
+                unders[x] = row[x]
             ink = premultiplied(mixed(piece.colour, piece.end_colour, in_256ths(share)))
             row[x] = packed(mixed(spread(unders[x]), ink, coverage(distance, radius, line)))
 
@@ -120,8 +151,11 @@ def bezier(points: Array, axis: int, t: float) -> Any:
     return (1 - t) * ((1 - t) * points[0, axis] + 2 * t * points[1, axis]) + t * t * points[2, axis]
 
 
-def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes) -> None:
-    """A band at a time, so that `passes` stays small. Its `pieces` must start at 0."""
+def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes, noted: Fragments) -> None:
+    """A band at a time, so that `passes` stays small. Its `pieces` must start at 0.
+
+    If there is room in `noted`, nothing is drawn: it is noted there, and `unders` holds where.
+    """
     band = len(passes.pieces) // (canvas.right - canvas.left)
     number = 0
     for top in range(canvas.top, canvas.bottom, band):
@@ -168,11 +202,25 @@ def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes) -> None:
                     radius + growth * end,
                     mixed(first, last, in_256ths(start)),
                     mixed(first, last, in_256ths(end)),
+                    arc,
+                    start,
+                    end,
                 )
-                draw_piece(canvas, top, bottom, passes, piece)
+                draw_piece(canvas, top, bottom, passes, piece, noted)
                 previous = number
                 heading_x = line.along_x
                 heading_y = line.along_y
             arcs.last_pieces[arc] = number
             arcs.headings[arc, 0] = heading_x
             arcs.headings[arc, 1] = heading_y
+
+
+def replay(words: Array, noted: Fragments, colours: Array) -> None:
+    """`words` are all the pixels in one row, and `colours` the arcs' RGBA words at both ends."""
+    for index in range(len(noted.pixels)):
+        pixel = noted.pixels[index]
+        arc = noted.arcs[index]
+        ink = mixed(spread_rgba(colours[arc, 0]), spread_rgba(colours[arc, 1]), noted.shares[index])
+        words[pixel] = packed(
+            mixed(spread(words[pixel]), premultiplied(ink), noted.coverages[index])
+        )

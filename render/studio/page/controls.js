@@ -160,6 +160,14 @@ export async function addTo(at, what) {
   if (what === "text") body?.querySelector("textarea").select();
 }
 
+function showFocus(part) {
+  const hints = {shots: "Editing all shots. Click one to edit it alone.", panels: "Editing all panels. Click a ✥ to edit one alone."};
+  const parts = Object.keys(hints).find((name) => findControl(name)?.children.length);
+  byId("focus").hidden = !part && !parts;
+  byId("unfocus").hidden = !part;
+  byId("focus-name").textContent = part ? `Editing only ${part.title}` : (hints[parts] ?? "");
+}
+
 export function setUpControls() {
   let root = keysView();
   let focus = "";
@@ -169,8 +177,7 @@ export function setUpControls() {
     const part = focus ? findControl(focus) : null;
     root.update(part ?? {path: "", children: state.controls});
     setChildren(byId("controls"), [root.node]);
-    byId("focus").hidden = !part;
-    byId("focus-name").textContent = part ? `Editing only ${part.title}` : "";
+    showFocus(part);
   });
   byId("unfocus").onclick = () => setFocus("");
 }

@@ -5,6 +5,8 @@ import {button, byId, element, showImage} from "./dom.js";
 import {ask, request} from "./server.js";
 import {emit, state} from "./state.js";
 
+// These show the most of what can be made. The rest follow by name.
+const FIRST = ["wavy", "ink", "ribbons", "neon", "red-black", "poster", "woodcut", "embroidery", "story", "triptych"];
 const gallery = byId("gallery");
 let waiting = [];
 
@@ -47,7 +49,8 @@ export async function showGallery(isShown) {
 }
 
 export function setUpGallery({presets}) {
-  waiting = presets.map(({name, about}) => {
+  const place = ({name}) => [...FIRST, name].indexOf(name);
+  waiting = presets.toSorted((a, b) => place(a) - place(b)).map(({name, about}) => {
     const image = element("img", {alt: ""});
     const tile = button(image, () => open({preset: name}).catch(fail), {name});
     tile.append(name, element("small", {}, about));

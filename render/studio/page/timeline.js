@@ -74,6 +74,7 @@ function shotBlock(shot, index) {
   return draggable(made, {
     select() {
       inspect();
+      if (shotAt(state.time) !== index) setTime(shot.start + shot.duration / 2);
       setFocus(path);
     },
     remove: () => edit({path: "shots", remove: index}),
