@@ -162,6 +162,7 @@ def test_every_converter_gives_the_same_planes(seed):
     height, width = 2 * chance.integers(1, 40, 2)
     frames = [chance.integers(0, 256, (height, width, 4), np.uint8)]
     frames[0][..., 2] *= seed % 2  # half have no red at all
+    frames[0][2 : height // 2] = frames[0][0]  # rows that repeat
     for _ in range(3):
         frames.append(frames[-1].copy())
         frames[-1][chance.random((height, width)) < 0.1, :2] //= 2

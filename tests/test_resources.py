@@ -61,7 +61,7 @@ def test_free_memory_is_a_groups_limit_less_its_use(cgroups, own, numbers):
 @pytest.mark.parametrize(
     ("scene", "name"),
     [
-        (MILLION, "a.png"),
+        (MILLION, "a.pdf"),
         (
             {
                 "simulation": {"choose": "manhattan", "limit": 200_000},

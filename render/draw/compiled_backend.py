@@ -57,9 +57,12 @@ class CompiledBackend(PixelBackend):
         batches = [_plain(project_strokes(batch, self.view)) for batch in _batches(shape)]
 
         def work(canvas: Canvas) -> None:
+            spots = lines.spots_for(canvas)
             for done, (starts, ends, colours, widths) in enumerate(batches):
                 listener().drawn(done, len(batches))
-                run_compiled(lines.draw_strokes, canvas, starts, ends, to_words(colours), widths)
+                run_compiled(
+                    lines.draw_strokes, canvas, starts, ends, to_words(colours), widths, spots
+                )
 
         heads = [shape.head] if shape.head else []
         return self._brush(work, cairo_drawing.is_translucent(batches), heads)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from render.compiling import plain_array, run_compiled
 from render.draw.kernels import arcs
+from render.draw.kernels.lines import spots_for
 from render.draw.kernels.mixing import Canvas
 from render.draw.pixels import to_words
 from render.draw.ribbons import Passes
@@ -46,8 +47,8 @@ def _follow(passes: Passes, canvas: Canvas, noted: arcs.Fragments) -> None:
         last_pieces=np.empty(count, np.int64),
         headings=np.zeros((count, 2)),
     )
-    size = max(_BAND_PIXELS, canvas.right - canvas.left)
+    size = max(_BAND_PIXELS, canvas.words.shape[1])
     band = arcs.Passes(
         np.zeros(size, np.int64), np.empty(size, np.float32), np.empty(size, np.uint32)
     )
-    run_compiled(arcs.draw_arcs, canvas, own, band, noted)
+    run_compiled(arcs.draw_arcs, canvas, own, band, spots_for(canvas), noted)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from numpy import int32, uint8
+from numpy import int32, uint8, uint32
 
 from render.lazy import Array
 
@@ -35,11 +35,39 @@ def weighted_sum(row: tuple[int, int, int, int], upper: Any, lower: Any) -> Any:
     return int32(total + weight_of(lower) * int32(product(row, lower) >> 10))
 
 
+def repeats(words: Array, first: int) -> bool:
+    """Whether two rows are as the two above them."""
+    for y in range(first, first + 2):
+        row = words[y]
+        earlier = words[y - 2]
+        differences = uint32(0)
+        for x in range(len(row)):
+            differences = uint32(differences | row[x] ^ earlier[x])
+        if differences:
+            return False
+    return True
+
+
+def copy_row(plane: Array, source: int, target: int) -> None:
+    earlier = plane[source]
+    row = plane[target]
+    for x in range(len(row)):
+        row[x] = earlier[x]
+
+
 def convert(words: Array, thresholds: Array, luma: Array, chroma: Array, sums: Array) -> None:
     """`sums` is room for the two chromas and the weight of each column of two pixels."""
     height, width = words.shape
     weights = sums[2]
+    is_dithered = thresholds[0, 0] != thresholds[1, 0]
     for block in range(height // 2):
+        # As in a margin, or across a row of large squares.
+        if block and not is_dithered and repeats(words, 2 * block):
+            for y in range(2 * block, 2 * block + 2):
+                copy_row(luma, y - 2, y)
+            for plane in range(2):
+                copy_row(chroma[plane], block - 1, block)
+            continue
         for y in range(2 * block, 2 * block + 2):
             row = words[y]
             levels = luma[y]

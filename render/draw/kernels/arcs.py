@@ -11,10 +11,22 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
-from render.draw.kernels.lines import Line, Patch, columns_in, coverage, line_between, rows_in
+from numpy import float32, int32, int64, uint64
+
+from render.draw.kernels.lines import (
+    Line,
+    Patch,
+    Spots,
+    coverage,
+    in_lanes,
+    line_between,
+    list_pixels,
+    offsets,
+    place_of,
+    rows_in,
+)
 from render.draw.kernels.mixing import (
     Canvas,
-    in_256ths,
     mixed,
     packed,
     premultiplied,
@@ -55,7 +67,7 @@ class Fragments(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """With a radius and a colour at each end. It goes on from the piece numbered `previous`.
+    """With its own two radii, and its arc's colours. It goes on from the piece `previous`.
 
     A round end that another piece hides is left out, but for the wedge that a bend opens: it has
     the share `behind` of its round start, and `ahead` of its round end.
@@ -76,59 +88,70 @@ class Piece(NamedTuple):
     end: float
 
 
-def draw_piece(
-    canvas: Canvas, top: int, bottom: int, passes: Passes, piece: Piece, noted: Fragments
-) -> None:
+def lead_of(piece: Piece) -> float:
+    """The nearest disc of a line that swells is further on than the nearest point, by this share
+    of the distance to it."""
+    slope = (piece.end_radius - piece.radius) / max(piece.line.length, 1e-6)
+    slope = min(max(slope, -_STEEPEST), _STEEPEST)
+    return slope / math.sqrt(1 - slope * slope)
+
+
+def measure_piece(spots: Spots, count: int, piece: Piece, canvas: Canvas) -> None:
+    """Its `shares` are in 256ths of the whole arc."""
     line = piece.line
-    room = len(noted.pixels)
+    lead = float32(lead_of(piece))
     per_length = 1 / max(line.length, 1e-6)
-    growth = piece.end_radius - piece.radius
-    # The nearest disc of a line that swells is a little further on than the nearest point.
-    slope = min(max(growth * per_length, -_STEEPEST), _STEEPEST)
-    lead = slope / math.sqrt(1 - slope * slope)
+    growth = float32((piece.end_radius - piece.radius) * per_length)
+    shares_a_pixel = float32(256 * (piece.end - piece.start) * per_length)
+    for spot in range(in_lanes(count)):
+        along, aside = offsets(spots.codes[spot], line, canvas)
+        nearest = min(max(along + lead * aside, float32(0)), float32(line.length))
+        radius = float32(piece.radius) + growth * nearest
+        distance = math.sqrt(aside * aside + (along - nearest) * (along - nearest))
+        spots.depths[spot] = radius - distance
+        spots.coverages[spot] = coverage(distance, radius, line)
+        spots.shares[spot] = int32(float32(256 * piece.start + 0.5) + nearest * shares_a_pixel)
+
+
+def draw_piece(band: Canvas, passes: Passes, piece: Piece, spots: Spots, noted: Fragments) -> None:
+    line = piece.line
     reach = max(piece.radius, piece.end_radius) + line.fringe
-    behind = reach * min(piece.behind + max(lead, 0.0), 1.0)
-    ahead = reach * min(piece.ahead - min(lead, 0.0), 1.0)
+    behind = reach * min(piece.behind + max(lead_of(piece), 0.0), 1.0)
+    ahead = reach * min(piece.ahead - min(lead_of(piece), 0.0), 1.0)
     patch = Patch(reach, -behind - _OVERLAP, line.length + ahead + _OVERLAP)
-    for y in rows_in(patch, line, top, bottom):
-        down = y + 0.5 - line.y
-        column, count = columns_in(patch, line, down, canvas)
-        row = canvas.words[y - canvas.y, column - canvas.x :]
-        start = (y - top) * (canvas.right - canvas.left) + column - canvas.left
-        pieces = passes.pieces[start:]
-        depths = passes.depths[start:]
-        unders = passes.unders[start:]
-        for x in range(count):
-            right = x + (column + 0.5 - line.x)
-            along = right * line.along_x + down * line.along_y
-            aside = abs(right * line.along_y - down * line.along_x)
-            nearest = min(max(along + lead * aside, 0.0), line.length)
-            share = nearest * per_length
-            radius = piece.radius + growth * share
-            distance = math.sqrt(aside * aside + (along - nearest) ** 2)
-            depth = radius - distance
-            if depth <= -line.fringe:
+    width = band.words.shape[1]
+    y, bottom = rows_in(patch, line, band.top, band.bottom)
+    while y < bottom:
+        count, y = list_pixels(spots.codes, patch, line, band, y, bottom)
+        measure_piece(spots, count, piece, band)
+        for spot in range(count):
+            if not spots.coverages[spot]:
                 continue
-            is_same_pass = pieces[x] == piece.previous
-            pieces[x] = piece.number
-            if is_same_pass and depth <= depths[x]:
+            row, column = place_of(spots.codes[spot])
+            pixel = int64(row) * width + int64(column)
+            own = uint64(pixel - (band.top - band.y) * width)
+            is_same_pass = passes.pieces[own] == piece.previous
+            passes.pieces[own] = piece.number
+            if is_same_pass and spots.depths[spot] <= passes.depths[own]:
                 continue
-            depths[x] = depth
-            if room:
+            passes.depths[own] = spots.depths[spot]
+            if len(noted.pixels):
                 if not is_same_pass:
-                    unders[x] = min(noted.total[0], room - 1)
+                    passes.unders[own] = min(noted.total[0], len(noted.pixels) - 1)
                     noted.total[0] += 1
-                noted.pixels[unders[x]] = (
-                    (y - canvas.y) * canvas.words.shape[1] + column - canvas.x + x
-                )
-                noted.arcs[unders[x]] = piece.arc
-                noted.shares[unders[x]] = in_256ths(piece.start + (piece.end - piece.start) * share)
-                noted.coverages[unders[x]] = coverage(distance, radius, line)
+                note(noted, passes.unders[own], pixel, piece.arc, spots, spot)
                 continue
-            if not is_same_pass:
-                unders[x] = row[x]
-            ink = premultiplied(mixed(piece.colour, piece.end_colour, in_256ths(share)))
-            row[x] = packed(mixed(spread(unders[x]), ink, coverage(distance, radius, line)))
+            under = passes.unders[own] if is_same_pass else band.words[row, column]
+            passes.unders[own] = under
+            ink = premultiplied(mixed(piece.colour, piece.end_colour, spots.shares[spot]))
+            band.words[row, column] = packed(mixed(spread(under), ink, spots.coverages[spot]))
+
+
+def note(noted: Fragments, slot: int, pixel: Any, arc: int, spots: Spots, spot: int) -> None:
+    noted.pixels[slot] = pixel
+    noted.arcs[slot] = arc
+    noted.shares[slot] = spots.shares[spot]
+    noted.coverages[slot] = spots.coverages[spot]
 
 
 class Arcs(NamedTuple):
@@ -151,15 +174,16 @@ def bezier(points: Array, axis: int, t: float) -> Any:
     return (1 - t) * ((1 - t) * points[0, axis] + 2 * t * points[1, axis]) + t * t * points[2, axis]
 
 
-def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes, noted: Fragments) -> None:
+def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes, spots: Spots, noted: Fragments) -> None:
     """A band at a time, so that `passes` stays small. Its `pieces` must start at 0.
 
     If there is room in `noted`, nothing is drawn: it is noted there, and `unders` holds where.
     """
-    band = len(passes.pieces) // (canvas.right - canvas.left)
+    rows = len(passes.pieces) // canvas.words.shape[1]
     number = 0
-    for top in range(canvas.top, canvas.bottom, band):
-        bottom = min(top + band, canvas.bottom)
+    for top in range(canvas.top, canvas.bottom, rows):
+        bottom = min(top + rows, canvas.bottom)
+        band = Canvas(canvas.words, canvas.x, canvas.y, canvas.left, top, canvas.right, bottom)
         for arc in arcs.order:
             points = arcs.points[arc]
             radius = arcs.radii[arc, 0]
@@ -200,13 +224,13 @@ def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes, noted: Fragments) -> N
                     1.0 if is_last and index == count - 1 else 0.0,
                     radius + growth * start,
                     radius + growth * end,
-                    mixed(first, last, in_256ths(start)),
-                    mixed(first, last, in_256ths(end)),
+                    first,
+                    last,
                     arc,
                     start,
                     end,
                 )
-                draw_piece(canvas, top, bottom, passes, piece, noted)
+                draw_piece(band, passes, piece, spots, noted)
                 previous = number
                 heading_x = line.along_x
                 heading_y = line.along_y

@@ -51,10 +51,6 @@ def mixed(first: Any, second: Any, weight: Any) -> Any:
     return ((first << 8) + (second - first) * weight + _HALVES) >> 8 & _LANES
 
 
-def in_256ths(share: Any) -> Any:
-    return np.int64(share * 256 + 0.5)
-
-
 def premultiplied(lanes: Any) -> Any:
     alpha = alpha_of(lanes)
     if alpha == 255:
