@@ -193,6 +193,9 @@ def studio():
         task("slider_move", str(first_release_folder()), runs=5),
     )
     within("slider to picture at 900 px", ours, "0.1", theirs, 1)
+    for job, until in (("a heavy scene, until its progress shows", "shown"), ("Stop", "idle")):
+        seconds = task("studio_waits", until, runs=3).seconds
+        row(job, f"{seconds:.2f} s", "", "", "", "under 1 s", seconds < 1)
 
 
 def scaling():

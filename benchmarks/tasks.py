@@ -216,6 +216,23 @@ def slider_move(source=None):
     return sorted(moves)[10][0]
 
 
+def studio_waits(until):
+    """On a board that takes a minute: until progress is `shown`, or from Stop until `idle`."""
+    os.environ["XDG_CACHE_HOME"] = str(Path("cache").absolute())
+    sys.path.append(str(Path(__file__).parent.parent / "tests"))
+    from browser import chromium, enter, opened
+
+    Path("heavy.yaml").write_text("simulation: {kind: factions, board: {size: 9}}")
+    with chromium() as browser, opened(page := browser.new_page(), "heavy.yaml"):
+        page.click('[id="simulation.board:title"]')
+        enter(page, "simulation.board.size:box", "150001")
+        shown = timed(lambda: page.wait_for_selector("#working:visible"))
+        page.wait_for_timeout(3000)
+        page.click("#stop")
+        idle = timed(lambda: page.wait_for_selector("#preview:not(.busy)"))
+    return shown if until == "shown" else idle
+
+
 matplotlib_film, matplotlib_sweep = baselines.matplotlib_film, baselines.matplotlib_sweep
 
 if __name__ == "__main__":

@@ -128,7 +128,11 @@ def _lines_of_changes(old, new):
     else:
         items = list(map(_plain, new.value))
         changed = [item for item in old.value if _plain(item) not in items]
-        if old.flow_style and not (changed and len(items) == len(old.value)):
+        has_moved = any(
+            _plain(item) in items and items[row : row + 1] != [_plain(item)]
+            for row, item in enumerate(old.value)
+        )
+        if old.flow_style and (has_moved or len(items) != len(old.value)):
             yield from _lines(old)
         elif len(changed) == 1 and len(items) == len(old.value):
             yield from _lines_of_changes(changed[0], new.value[old.value.index(changed[0])])

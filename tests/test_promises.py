@@ -73,5 +73,5 @@ def test_export_columns(kind):
 
 
 def test_studio_routes():
-    (mount,) = application(Studio(None, None, None), "token").routes
+    (mount,) = application(Studio(None, None), "token").routes
     assert {route.path for route in mount.routes} >= {f"/api/{name}" for name in NAMES["routes"]}

@@ -21,9 +21,10 @@ from render.style.layer import DataLayer
 from render.style.palettes import PALETTES
 
 _VARIATIONS = 9
-_VARIED_NUMBERS = ("width", "smooth", "curve", "length", "phase", "round", "radius", "rotate")
+_VARIED_NUMBERS = ("width", "smooth", "curve", "length", "phase", "round", "radius")
 # These make the most varied pictures, and so come first.
 _TRAPPED = ("knight", "camel", "zebra", "giraffe", "antelope")
+_LEAPERS = (*_TRAPPED, "wazir", "ferz", "dabbaba", "alfil", "dromedary")
 _VARIED_FIELDS = ("manhattan", "euclidean", "chebyshev", "angle", "x", "y")
 
 
@@ -85,29 +86,29 @@ def palette_edits(asking: Asking, palette: str) -> list[Edit]:
 
 
 def _pieces(asking: Asking) -> Iterator[Choice]:
-    simulation = asking.panel.simulation
-    paths = [asking.within("simulation", "piece")] if "piece" in simulation.keys else []
-    for name in ("factions", "walkers"):
-        if players := getattr(simulation, name, ()):
-            paths = [asking.within("simulation", name, row, "piece") for row in range(len(players))]
+    paths = [asking.path] if asking.path else _piece_paths(asking)
     for name in dict.fromkeys([*_TRAPPED, *PIECES]):
         if paths and name != "anywhere":
-            yield Choice(
-                name,
-                [
-                    {"path": path, "value": name}
-                    for path in [asking.path] * bool(asking.path) or paths
-                ],
-            )
+            yield Choice(name, [{"path": path, "value": name} for path in paths])
+
+
+def _piece_paths(asking: Asking) -> list[str]:
+    simulation = asking.panel.simulation
+    for name in ("factions", "walkers"):
+        if players := getattr(simulation, name, ()):
+            return [asking.within("simulation", name, row, "piece") for row in range(len(players))]
+    return [asking.within("simulation", "piece")] if "piece" in simulation.keys else []
 
 
 def _variations(asking: Asking) -> Iterator[Choice]:
     """Each differs from the scene in two or three small ways."""
     chance = random.Random(asking.seed)
-    start = asking.within("layers") + "."
-    own = [c for c in _flat(controls(asking.scene, asking.focus)) if c["at"].startswith(start)]
-    on_the_board = [row for row, layer in enumerate(asking.panel.layers) if layer.is_on_board]
-    own = [c for c in own if int(c["at"].removeprefix(start).split(".")[0]) in on_the_board]
+    layers = enumerate(asking.panel.layers)
+    on_the_board = tuple(
+        asking.within("layers", row, "") for row, layer in layers if layer.is_on_board
+    )
+    described = _flat(controls(asking.scene, asking.focus))
+    own = [control for control in described if control["at"].startswith(on_the_board)]
     scenes = [asking.scene]
     for _ in range(6 * _VARIATIONS):
         changes = [
@@ -156,7 +157,7 @@ def _leaps(asking: Asking, chance: random.Random) -> Iterator[Choice]:
         start = {"path": asking.within("simulation", "start"), "value": chance.randint(1, 60)}
         yield Choice("first square", [start])
     for row in range(len(getattr(simulation, "factions", ()))):
-        piece = chance.choice([name for name in PIECES if name != "anywhere"][:10])
+        piece = chance.choice(_LEAPERS)
         path = asking.within("simulation", "factions", row, "piece")
         yield Choice("piece", [{"path": path, "value": piece}])
 

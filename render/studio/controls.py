@@ -90,13 +90,17 @@ def controls(scene: Scene, focus: Steps = (), time: float | None = None) -> list
 
 
 def _control(kind: Kind[Any], value: Any, where: _Where) -> Control:
-    describe = next((f for base, f in _DESCRIBERS if isinstance(kind, base)), _typed)
-    control = {"path": where.path, "at": joined(where.steps), **describe(kind, value, where)}
+    control = {"path": where.path, "at": joined(where.steps), **_described(kind, value, where)}
     if where.steps in where.keys:
         control["track"] = {"key": where.keys[where.steps]}
     if control["type"] not in ("group", "list"):
         control["canKey"] = where.is_in_the_film and _can_have_keys(kind, value, where)
     return control
+
+
+def _described(kind: Kind[Any], value: Any, where: _Where) -> Control:
+    describe = next((own for base, own in _DESCRIBERS if isinstance(kind, base)), _typed)
+    return describe(kind, value, where)
 
 
 def _can_have_keys(kind: Kind[Any], value: Any, where: _Where) -> bool:
@@ -112,15 +116,8 @@ def _can_have_keys(kind: Kind[Any], value: Any, where: _Where) -> bool:
 def _group(kind: Keyed[Any], value: Any, where: _Where) -> Control:
     if value is None:
         return {"type": "group", "children": []}
-    names = [name for name in value.keys if name not in _LEFT_OUT or not isinstance(value, Panel)]
     if isinstance(value, Panel):
         where = where._replace(panels=_panels_of(value), layers=value.layers)
-        if _all_have_layers(value, "panels"):
-            names.remove("layers")
-        if not begins(where.focus, where.steps):
-            names = [name for name in names if name not in Tableau.keys]
-    if isinstance(value, Animation) and where.is_timed_by_shots:
-        names.remove("duration")
     if isinstance(value, Layer):
         others = [layer for layer in where.layers if layer is not value]
         where = where._replace(mark=value.mark, layers=others)
@@ -128,7 +125,7 @@ def _group(kind: Keyed[Any], value: Any, where: _Where) -> Control:
         getattr(value, kind.shorthand) if isinstance(kind, OneOf) else type(value).__name__.lower()
     )
     children = []
-    for name in names:
+    for name in _keys_with_controls(value, where):
         key = value.keys[name]
         own = where.step(name)
         if name == "layers" and _all_have_layers(value, "shots"):
@@ -142,6 +139,19 @@ def _group(kind: Keyed[Any], value: Any, where: _Where) -> Control:
         about = {"label": name, "title": title, "rank": rank, "help": key.help, "unit": key.unit}
         children.append({**control, **about})
     return {"type": "group", "children": children}
+
+
+def _keys_with_controls(section: Any, where: _Where) -> list[str]:
+    left_out: set[str] = set()
+    if isinstance(section, Animation) and where.is_timed_by_shots:
+        left_out.add("duration")
+    if isinstance(section, Panel):
+        left_out.update(_LEFT_OUT)
+        if _all_have_layers(section, "panels"):
+            left_out.add("layers")
+        if not begins(where.focus, where.steps):
+            left_out.update(Tableau.keys)
+    return [name for name in section.keys if name not in left_out]
 
 
 def _all_have_layers(panel: Panel, parts: str) -> bool:
@@ -208,13 +218,8 @@ def _pair(kind: Pair[Any], value: Any, where: _Where) -> Control:
 
 
 def _maybe(kind: Maybe[Any], value: Any, where: _Where) -> Control:
-    inner = _control(kind.inner, value, where) if value is not None else _unset(kind.inner, where)
+    inner = _described(kind.inner, value, where)
     return {**inner, "unset": kind.word or "none", "isUnset": value is None}
-
-
-def _unset(kind: Kind[Any], where: _Where) -> Control:
-    describe = next((f for base, f in _DESCRIBERS if isinstance(kind, base)), _typed)
-    return describe(kind, None, where)
 
 
 def _either(kind: Either, value: Any, where: _Where) -> Control:
@@ -226,16 +231,17 @@ def _either(kind: Either, value: Any, where: _Where) -> Control:
         return _typed(kind, value, where)
     if value is not None and kind.kind_of(value) is kind.rich:
         constant = "#ff9a3c" if isinstance(kind.simple, ColourKind) else 0.3
-        return {**_control(kind.rich, value, where), "switch": {"label": "fix", "value": constant}}
-    simple = (
-        _control(kind.simple, value, where) if value is not None else _unset(kind.simple, where)
-    )
+        return {
+            **_described(kind.rich, value, where),
+            "switch": {"label": "fix", "value": constant},
+        }
+    simple = _described(kind.simple, value, where)
     varied = {"by": "euclidean"} if where.mark == "fill" else {}
     return {**simple, "switch": {"label": "vary", "value": varied}}
 
 
 def _margin(kind: MarginKind, value: Any, where: _Where) -> Control:
-    control = _control(kind.kind_of(value), value, where)
+    control = _described(kind.kind_of(value), value, where)
     if kind.kind_of(value) is kind.rich:
         return {**control, "switch": {"label": "even", "value": "10%"}}
     sides = dict.fromkeys(("top", "right", "bottom", "left"), kind.write(value))

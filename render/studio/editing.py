@@ -134,7 +134,11 @@ def _relisted(begin: Begin, listed: Steps) -> tuple[Revision, ListOf[Any], list[
             return revision.stamped(SequenceNode(kind.items_of(node), node.place))
 
         revision.assign(listed, revision.node(None), written_out)
-    return revision, kind, list(kind.items_of(at(revision.tree, listed) or revision.node([])))
+    return revision, kind, _items(revision, listed, kind)
+
+
+def _items(revision: Revision, listed: Steps, kind: ListOf[Any]) -> list[Node]:
+    return list(kind.items_of(at(revision.tree, listed) or revision.node([])))
 
 
 def _reorder(revision: Revision, listed: Steps, items: list[Node], order: list[int | Node]) -> None:
@@ -189,8 +193,10 @@ def _move(begin: Begin, listed: Steps, edit: Edit) -> Revision:
 
 
 def _look(begin: Begin, listed: Steps, edit: Edit) -> Revision:
-    revision, _, items = _relisted(begin, listed)
-    _reorder(revision, listed, items, looks.dress(revision, listed, str(edit["look"])))
+    revision, kind, _ = _relisted(begin, listed)
+    order = looks.dress(revision, listed, str(edit["look"]))
+    # The words that stay may have lost their colour.
+    _reorder(revision, listed, _items(revision, listed, kind), order)
     return revision
 
 

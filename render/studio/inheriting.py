@@ -41,6 +41,8 @@ def ways(own: MappingNode, before: Node, after: Node, root: Section) -> Iterator
 def _differences(old: Node | None, new: Node | None, steps: Steps) -> Iterator[Steps]:
     if old is new:
         return
+    if isinstance(old, Scalar) and isinstance(new, MappingNode):
+        old = _spelled_out(old, new)
     is_whole = (steps and steps[-1] in _WHOLES) or steps[-2:-1] == ("tracks",)
     if isinstance(old, MappingNode) and isinstance(new, MappingNode) and not is_whole:
         is_same_kind = all(word_of(old.get(tag)) == word_of(new.get(tag)) for tag in _TAGS)
@@ -58,6 +60,12 @@ def _differences(old: Node | None, new: Node | None, steps: Steps) -> Iterator[S
                 yield from _differences(*pair, (*steps, index))
             return
     yield steps
+
+
+def _spelled_out(word: Scalar, new: MappingNode) -> Node:
+    """`path` is short for {mark: path}."""
+    tags = [tag for tag in _TAGS if word_of(new.get(tag)) == word_of(word)]
+    return new._replace(entries={tags[0]: new.entries[tags[0]]}) if tags else word
 
 
 def _written(

@@ -246,11 +246,11 @@ def fit_to_duration(revision: Revision, steps: Steps, value: Node) -> None:
 
 
 def fit_to_shots(revision: Revision, change: float) -> None:
-    _squeeze(
-        revision,
-        (),
-        revision.scene.timeline.duration + change or Animation.keys["duration"].default,
-    )
+    """The film has become longer by so many seconds."""
+    seconds = revision.scene.timeline.duration + change
+    if seconds <= 0:  # its last shot has gone
+        seconds = Animation.keys["duration"].default
+    _squeeze(revision, (), seconds)
 
 
 def _squeeze(revision: Revision, holder: Steps, seconds: float) -> None:

@@ -23,7 +23,8 @@ _FIRST_KEYS: dict[str, dict[str, Plain]] = {
 # One of these alone would look just like none.
 _COME_IN_TWOS = ("shots", "panels", "walkers")
 _SHOT_SECONDS = 3
-_FIRST_ROUTE = [1, 10, 3, 6, 9, 4, 7, 2, 5, 8]
+# A knight's first squares, counted from the board's first label.
+_FIRST_ROUTE = [0, 9, 2, 5, 8, 3, 6, 1, 4, 7]
 
 
 def new_items(
@@ -65,7 +66,10 @@ def suit_the_kind(revision: Revision, panel: Steps) -> None:
     simulation = (*panel, "simulation")
     kind = word_of(at(revision.tree, (*simulation, "kind")))
     if kind == "route" and revision.was(simulation).kind != "route":
-        revision.put((*simulation, "labels"), revision.node(_FIRST_ROUTE))
+        has_own_first = at(revision.tree, (*simulation, "board", "first")) is not None
+        first = revision.was(simulation).board.first if has_own_first else 1
+        labels = [first + rank for rank in _FIRST_ROUTE]
+        revision.put((*simulation, "labels"), revision.node(labels))
         revision.note("This is a sample route: drop a table of your own on the page.")
     scene = mended(revision)
     now = locate(PANEL, scene, joined(panel), NOWHERE).value if panel else scene

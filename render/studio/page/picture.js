@@ -10,7 +10,8 @@ import {emit, on, state} from "./state.js";
 const PATIENCE = 400;
 // A hurried picture can be a level or two off, so after this long a rest the exact one follows.
 const REST = 300;
-const SLOW = 700;
+// After this long, its progress is shown.
+const SLOW = 600;
 
 const preview = byId("preview");
 const image = byId("picture");
