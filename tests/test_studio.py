@@ -344,3 +344,11 @@ def test_unsaved_work_is_offered_after_a_restart(tab, arguments):
             tab.click("#open-gallery")
         assert left.value.json() == {"drafts": []}
     assert Path("scene.yaml").read_text() == edited
+
+
+def test_set_on_the_command_line_is_an_unsaved_edit(page):
+    text = "layers: [{mark: path, width: 0.3}]  # mine\n"
+    with opened(page, save(text), "--set", "layers.path.width=0.1"):
+        assert typed(page) == text.replace("0.3", "0.1")
+        wait_for_picture_of_the_yaml(page)
+        assert Path("scene.yaml").read_text() == text
