@@ -105,8 +105,8 @@ def python_walk():
 
 def _mp4_of(scene):
     """Its MP4 output, and the artwork that the command would hand to that."""
-    from render.machine import cores
-    from render.pipeline import LocalArtwork
+    from render.base.resources import cores
+    from render.engine.export import LocalArtwork
 
     ready = production(scene)
     output = next(own for own in ready.scene.outputs if own.format == "mp4")
@@ -172,14 +172,14 @@ def estimate(arguments):
     """The most that the memory check would name while the command runs, in megabytes."""
     import psutil
 
-    from render import machine
+    from render.base import resources
 
     named = [0]
 
     def record(more, task, fix):
         named.append(psutil.Process().memory_info().rss + more)
 
-    machine.require_memory = record  # before the modules that import it
+    resources.require_memory = record  # before the modules that import it
     _command(arguments)
     return max(named) / 1e6
 

@@ -5,7 +5,7 @@ The names in `__all__` are the API. Everything else is private.
 
 from typing import TYPE_CHECKING, Any
 
-from render.errors import RenderError, SceneError
+from render.base.errors import RenderError, SceneError
 from render.version import VERSION
 
 if TYPE_CHECKING:

@@ -9,21 +9,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from render.base.errors import Place
+from render.base.lazy import Array, np
+from render.base.progress import Recorder, listening
+from render.base.resources import cores, require_memory
 from render.batch.choosing import Request
 from render.batch.planning import plan
 from render.batch.running import run_plan
 from render.batch.workers import LocalExecutor
 from render.draw.pixels import straight
 from render.draw.raster import paint_strips
-from render.errors import Place
+from render.engine.export import require_room_to_draw
+from render.engine.scene import Production
 from render.export.formats import OUTPUT
 from render.export.measures import SizeKind
 from render.export.still import Still
-from render.lazy import Array, np
-from render.machine import cores, require_memory
-from render.pipeline import require_room_to_draw
-from render.production import Production
-from render.report import Recorder, listening
 from render.scene.advice import Advice
 from render.scene.loading import Source, load_named, load_tree
 from render.scene.printing import scene_yaml

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 import render
-from render.colour import to_bytes, to_linear, to_srgb
+from render.base.colour import to_bytes, to_linear, to_srgb
 from render.scene.presets import about, presets
 
 ROOT = Path(__file__).parent.parent

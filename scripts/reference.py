@@ -5,7 +5,7 @@ import json
 import re
 
 import render
-from render import limits
+from render.base import limits
 from render.cli.arguments import parser
 from render.cli.reference import LISTS
 from render.export.formats import FORMATS

@@ -12,12 +12,12 @@ import pytest
 from helpers import files, load, pixels, rows, run, save, start, wait_until
 
 import render
+from render.base.progress import Recorder, listening
 from render.batch.choosing import Request
 from render.batch.planning import plan
 from render.batch.running import run_plan
 from render.batch.workers import LocalExecutor
 from render.export.formats import FORMATS
-from render.report import Recorder, listening
 from render.sim.walk import Walk
 
 BASE = {"simulation": {"limit": 30}, "outputs": [{"format": "png", "size": 24}]}
@@ -192,7 +192,7 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
         assert file.read_bytes() == whole
     changed = scene.set({"simulation.limit": 31})
     assert written(changed) == ([] if ending == "srt" else [path])
-    monkeypatch.setattr("render.pipeline.VERSION", "9.9")
+    monkeypatch.setattr("render.engine.export.VERSION", "9.9")
     assert written(changed) == ([] if ending in ("csv", "json", "srt", "bfile") else [path])
 
 

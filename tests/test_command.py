@@ -11,7 +11,7 @@ import yaml
 from helpers import COMMAND, files, not_on_windows, pixels, run, save, start, video, wait_until
 
 import render
-from render import machine
+from render.base import resources
 
 SCENE = {
     "simulation": {"limit": 20},
@@ -180,6 +180,6 @@ def test_a_small_scene_never_waits_for_a_compiler():
 @pytest.mark.parametrize(("quota", "expected"), [("max 100000", 6), ("250000 100000", 3)])
 def test_the_default_jobs_respect_affinity_and_a_containers_quota(quota, expected, monkeypatch):
     save(quota, "cgroup/cpu.max")
-    monkeypatch.setattr(machine, "_CGROUP", Path("cgroup"))
+    monkeypatch.setattr(resources, "_CGROUP", Path("cgroup"))
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
-    assert machine.cores() == expected
+    assert resources.cores() == expected

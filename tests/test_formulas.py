@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pytest
 
-from render.compiling import Kernel
-from render.errors import Place, SceneError
+from render.base.errors import Place, SceneError
+from render.base.jit import Kernel
 from render.formulas import programs
 from render.formulas.arrays import evaluate
 from render.formulas.operations import FUNCTIONS

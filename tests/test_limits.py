@@ -4,7 +4,7 @@ import pytest
 from helpers import files, load, run, save
 
 import render
-from render import limits
+from render.base import limits
 
 ALIASES = "x-0: &a0 [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
     f"x-{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)

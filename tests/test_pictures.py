@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from helpers import pdf_pixels, svg_pixels
 
-from render.colour import WHITE, Colour
+from render.base.colour import WHITE, Colour
+from render.base.lattices import SQUARE
 from render.draw.dissolve import Dissolve
 from render.draw.glyphs import built_in, set_line
 from render.draw.grids import ByCell
@@ -17,7 +18,6 @@ from render.draw.raster import Painter, paint_strips
 from render.draw.shapes import Grid, Outline, Strokes, draw
 from render.draw.svg import svg_lines
 from render.draw.viewport import Page, Rect, Viewport
-from render.lattices import SQUARE
 from render.style.lettering import lettering
 
 PAGE = Page(200, 100)

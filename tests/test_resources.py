@@ -12,15 +12,15 @@ import pytest
 from helpers import files, pixels, run, save, start, video, wait_until
 
 import render
-from render import limits, machine
+from render.base import limits, resources
 
 MILLION = {"simulation": {"choose": "manhattan", "limit": 1_000_000}}
 
 
 @pytest.fixture
 def cgroups(monkeypatch):
-    monkeypatch.setattr(machine, "_CGROUP", Path("cgroup"))
-    monkeypatch.setattr(machine, "_OWN_CGROUPS", Path("own"), raising=False)
+    monkeypatch.setattr(resources, "_CGROUP", Path("cgroup"))
+    monkeypatch.setattr(resources, "_OWN_CGROUPS", Path("own"), raising=False)
 
     def write(own, numbers):
         save(own, "own")

@@ -12,8 +12,8 @@ import pytest
 from helpers import run, save
 
 import render
-from render import limits
-from render.lattices import Box
+from render.base import limits
+from render.base.lattices import Box
 from render.sim import playing, ruled_walking, territory, walking
 from render.sim.board import Region
 from render.sim.kernels.indexing import index_of
@@ -27,7 +27,7 @@ def engine(request, monkeypatch):
     compiled = request.param == "compiled"
     for kernel in (walking._WALK, ruled_walking._WALK, walking._REHASH, playing._PLAY):
         monkeypatch.setattr(kernel, "loaded", compiled)
-    monkeypatch.setattr("render.compiling._PLAIN_SECONDS", float("inf"))
+    monkeypatch.setattr("render.base.jit._PLAIN_SECONDS", float("inf"))
     monkeypatch.setattr(walking, "_LEAPS_BEFORE_COMPILING", 10**6)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
 

@@ -9,7 +9,7 @@ from helpers import ROOT, save
 from studio_edits import LOADER, flattened, loader, made, presses
 
 import render
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.studio.controls import controls
 from render.studio.editing import apply, edited
 

@@ -6,10 +6,10 @@ import pytest
 from helpers import load, resolved, save
 
 import render
-from render import version1
 from render.export.formats import FORMATS
 from render.scene import scene as scene_module
 from render.scene.panel import LAYER
+from render.schema import version1
 from render.schema.scalars import Number
 from render.schema.sections import key
 from render.sim import SIMULATIONS

@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from render.base.errors import RenderError
+from render.base.progress import listener
 from render.batch.catalogue_files import INDEX_SIGNATURE, obstacle
 from render.batch.planning import PlannedScene
 from render.batch.sheet import Card, columns_for, write_sheet
-from render.errors import RenderError
+from render.engine.fingerprint import Looks
 from render.export.atomic import atomic
 from render.export.formats import format_of
 from render.export.spreadsheet import inert
-from render.likeness import Looks
-from render.report import listener
 
 _STALE_NAMES_SHOWN = 8
 _TWINS_SHOWN = 3

@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from render.errors import Place, SceneError, quoted
+from render.base.errors import Place, SceneError, quoted
+from render.base.progress import listener
 from render.export.formats import OUTPUT, format_of
 from render.export.measures import Size, SizeKind, scaled
 from render.export.motion import Motion
 from render.export.output import Output
 from render.export.still import Still
-from render.report import listener
 from render.scene.scene import Scene
 from render.schema.nodes import Scalar
 from render.schema.scalars import tidy

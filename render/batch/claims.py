@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.export.atomic import real_path
 from render.export.long_paths import require_short_enough
 from render.export.output import Output

@@ -16,20 +16,20 @@ from typing import Any, TypeVar
 
 from zlib_ng import zlib_ng
 
+from render.base.errors import RenderError
+from render.base.lazy import Array, np
+from render.base.progress import Listener, Recorder, listening
 from render.batch.connecting import CONNECT_SECONDS, connected, require_version
 from render.batch.jobs import Job, Target
 from render.batch.performing import Outcome, perform, perform_quietly
 from render.batch.workers import WAIT_SECONDS, RemoteExecutor, Task
 from render.draw.viewport import Page
-from render.errors import RenderError
+from render.engine.export import LocalArtwork
+from render.engine.scene import Production
 from render.export.atomic import staging
 from render.export.committing import commit
 from render.export.motion import Motion
 from render.export.output import Output
-from render.lazy import Array, np
-from render.pipeline import LocalArtwork
-from render.production import Production
-from render.report import Listener, Recorder, listening
 from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
 from render.version import VERSION

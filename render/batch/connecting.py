@@ -7,8 +7,8 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from render.errors import RenderError, SceneError
-from render.report import listener
+from render.base.errors import RenderError, SceneError
+from render.base.progress import listener
 from render.version import VERSION
 
 CONNECT_SECONDS = 4

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from render.base.errors import RenderError, explained
+from render.base.progress import Listener, Recorder, listener, listening
 from render.batch.jobs import Job
-from render.errors import RenderError, explained
-from render.likeness import look_of
-from render.pipeline import LocalArtwork, export, require_room
-from render.production import Production
-from render.report import Listener, Recorder, listener, listening
+from render.engine.export import LocalArtwork, export, require_room
+from render.engine.fingerprint import look_of
+from render.engine.scene import Production
 from render.sim.run import Run
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
+from render.base.errors import MeaninglessError, RenderError, counted, explained
+from render.base.progress import Listener, listener, listening
 from render.batch.jobs import Job
-from render.errors import MeaninglessError, RenderError, counted, explained
-from render.report import Listener, listener, listening
 from render.scene.scene import Scene
 from render.scene.sweep import Axis, at_random, combinations
 from render.sim.run import Simulation
@@ -63,8 +63,8 @@ class Picker:
 
 def _distinct(picks: Picks, count: int) -> Picks:
     """Each pick is drawn small, and passed over if it looks like an earlier one."""
-    from render.likeness import Looks, delivery, look_of
-    from render.production import Production
+    from render.engine.fingerprint import Looks, delivery, look_of
+    from render.engine.scene import Production
 
     looks = Looks()
     found = 0

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from render.base.errors import Place, SceneError
+from render.base.progress import listener
 from render.batch.catalogue_files import obstacle
 from render.batch.choosing import Request, chosen_outputs
 from render.batch.claims import Claims
@@ -16,12 +18,10 @@ from render.batch.jobs import Job, Target
 from render.batch.naming import short_keys, variant_name
 from render.batch.picking import Picker, scores_of
 from render.draw.viewport import Page
-from render.errors import Place, SceneError
 from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.measures import Size, scaled
 from render.export.output import Output
 from render.export.still import Still
-from render.report import listener
 from render.scene.advice import Advice
 from render.scene.loading import Source
 from render.scene.scene import SCENE, Scene

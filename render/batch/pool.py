@@ -12,10 +12,10 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from render.base.errors import RenderError, explained
 from render.batch.jobs import Job
 from render.batch.performing import Outcome, perform_quietly
 from render.batch.workers import RemoteExecutor
-from render.errors import RenderError, explained
 from render.export import ffmpeg
 from render.sim.run import Run
 

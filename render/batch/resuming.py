@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from render.base.errors import RenderError
 from render.batch.jobs import Job, Target
-from render.errors import RenderError
-from render.pipeline import recipe_contents
+from render.engine.export import recipe_contents
 from render.style.facts import EDITION_FACTS, names_in
 
 

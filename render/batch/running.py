@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from render.base.errors import RenderError, explained
+from render.base.progress import Listener, listener, listening
 from render.batch.catalogue import Variant, write_catalogue
 from render.batch.jobs import Job
 from render.batch.performing import Outcome
 from render.batch.planning import Plan, PlannedScene
 from render.batch.resuming import skip_whole_files
 from render.batch.workers import LocalExecutor, Task
-from render.errors import RenderError, explained
+from render.engine.fingerprint import delivery
 from render.export.temporary import clear_leftovers
-from render.likeness import delivery
-from render.report import Listener, listener, listening
 
 
 class Failure(NamedTuple):

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from render.base.colour import WHITE, Colour, ink_for
+from render.base.lazy import Array, np
+from render.base.progress import listener
+from render.base.resources import in_threads
 from render.batch.planning import PREVIEW_SIDE
-from render.colour import WHITE, Colour, ink_for
 from render.draw.glyphs import TextLine, built_in, set_line
 from render.draw.picture import Group, Picture
 from render.draw.raster import Painter
 from render.draw.viewport import Page, Viewport
 from render.export.png_stream import Deflated, deflate, png_parts, write_parts
-from render.lazy import Array, np
-from render.machine import in_threads
-from render.report import listener
 from render.style.lettering import lettering
 
 # Cards shrink to keep a sheet about this wide, down to the smallest whose captions can be read.

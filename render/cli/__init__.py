@@ -6,10 +6,10 @@ import gc
 import os
 from collections.abc import Sequence
 
+from render.base.errors import RenderError, explained
+from render.base.progress import listening
 from render.cli.arguments import parse
 from render.cli.console import INTERRUPTED, Console
-from render.errors import RenderError, explained
-from render.report import listening
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from render.errors import SceneError, near_miss
+from render.base.errors import SceneError, near_miss
 from render.version import VERSION
 
 LISTS = ("presets", "pieces", "palettes", "fields", "formats")

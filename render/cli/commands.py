@@ -7,10 +7,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from render.base.errors import RenderError, SceneError
 from render.batch.choosing import Request, chosen_outputs
 from render.batch.planning import Plan, plan
 from render.cli.console import Console
-from render.errors import RenderError, SceneError
 from render.scene.loading import Source, change_from, find, load_named
 
 if TYPE_CHECKING:
@@ -125,8 +125,8 @@ def _printed(source: Source, request: Request, divided: bool) -> str:
 
 
 def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
+    from render.base.resources import cores
     from render.batch.workers import LocalExecutor
-    from render.machine import cores
 
     threads = options.jobs or cores()
     if options.scheduler:

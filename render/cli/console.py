@@ -10,9 +10,9 @@ from _thread import RLock
 from contextlib import suppress
 from typing import TextIO
 
+from render.base.errors import RenderError, printable
+from render.base.progress import Listener
 from render.cli.progress import Progress
-from render.errors import RenderError, printable
-from render.report import Listener
 
 INTERRUPTED = 130
 

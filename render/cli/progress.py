@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from render.errors import printable
+from render.base.errors import printable
 
 # In seconds: a bar appears once the work is slow enough to notice; plain lines come seldom.
 _BAR_AFTER = 0.15

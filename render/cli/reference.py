@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.export.atomic import atomic
 from render.export.formats import FORMATS
 from render.scene.loading import SCENE_ENDINGS

@@ -8,8 +8,8 @@ import threading
 import webbrowser
 from argparse import Namespace
 
+from render.base.errors import SceneError
 from render.cli.console import Console
-from render.errors import SceneError
 from render.scene.loading import change_from
 from render.studio.document import Document
 from render.studio.editing import with_changes

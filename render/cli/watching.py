@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from render.base.errors import RenderError, explained
 from render.cli.console import Console
-from render.errors import RenderError, explained
 from render.scene.watcher import Watcher
 
 

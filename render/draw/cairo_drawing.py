@@ -8,6 +8,8 @@ from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from render.base.lazy import Array, cairo, np
+from render.base.progress import listener
 from render.draw.parts import Parts
 from render.draw.paths import CURVE, LINE, MOVE, Paths
 from render.draw.pixels import Pixels
@@ -15,8 +17,6 @@ from render.draw.projection import Figures, Segments
 from render.draw.shapes import Image, Outline
 from render.draw.traces import Traces
 from render.draw.viewport import Rect, Tile
-from render.lazy import Array, cairo, np
-from render.report import listener
 
 if TYPE_CHECKING:
     Context = cairo.Context[cairo.Surface]

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from render.base.lazy import Array, cairo, np
 from render.draw import cairo_drawing
 from render.draw.kernels.mixing import Canvas
 from render.draw.pixels import from_words
 from render.draw.shapes import Outline
 from render.draw.viewport import Rect
-from render.lazy import Array, cairo, np
 
 if TYPE_CHECKING:
     from render.draw.cairo_drawing import Context

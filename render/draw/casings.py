@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.draw.geometry import lines_of, shapely_lines
 from render.draw.paths import Paths
 from render.draw.traces import Traces
-from render.lazy import Array, np
-from render.report import listener
 
 # In pixels.
 _TOLERANCE = 0.05

@@ -8,7 +8,9 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from render.compiling import plain_array, run_compiled
+from render.base.jit import plain_array, run_compiled
+from render.base.lazy import np
+from render.base.progress import listener
 from render.draw import cairo_drawing
 from render.draw.canvases import canvas_of
 from render.draw.compiled_cells import lay_cells
@@ -24,8 +26,6 @@ from render.draw.sampling import is_upright
 from render.draw.shapes import Grid, Instances, Ribbon, Strokes
 from render.draw.stamps import stamps_of
 from render.draw.viewport import Tile
-from render.lazy import np
-from render.report import listener
 
 if TYPE_CHECKING:
     from render.draw.cairo_drawing import Context

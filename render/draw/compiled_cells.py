@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from render.compiling import plain_array, run_compiled
+from render.base.jit import plain_array, run_compiled
+from render.base.lattices import Box
+from render.base.lazy import Array, np
 from render.draw.grids import Inked, Mixing
 from render.draw.kernels import cells
 from render.draw.kernels.mixing import Canvas
 from render.draw.pyramid import FULL, Shares
 from render.draw.sampling import Filter, Sampler, upright_shares
 from render.draw.viewport import Tile, Viewport
-from render.lattices import Box
-from render.lazy import Array, np
 
 
 def lay_cells(inked: Inked, view: Viewport, canvas: Canvas) -> None:

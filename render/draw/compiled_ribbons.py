@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from render.compiling import plain_array, run_compiled
+from render.base.jit import plain_array, run_compiled
+from render.base.lazy import np
 from render.draw.kernels import arcs
 from render.draw.kernels.lines import spots_for
 from render.draw.kernels.mixing import Canvas
 from render.draw.pixels import to_words
 from render.draw.ribbons import Passes
 from render.draw.viewport import Tile
-from render.lazy import np
 
 # So that a band's work stays in the processor's cache.
 _BAND_PIXELS = 100_000

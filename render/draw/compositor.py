@@ -13,7 +13,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
-from render.cache import Once
+from render.base.cache import Once
+from render.base.lazy import np
 from render.draw.group_cache import GroupCache, Step, lay_group
 from render.draw.growing import Growing
 from render.draw.picture import Group, Picture, same
@@ -23,7 +24,6 @@ from render.draw.recolouring import Recolouring
 from render.draw.replaying import Replaying
 from render.draw.shapes import Inset
 from render.draw.viewport import Tile
-from render.lazy import np
 
 # Its pixels may be shared with other frames: treat them as read-only.
 PendingFrame = Once[Pixels]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from render.base.lazy import Array, np
 from render.draw import cairo_drawing
 from render.draw.projection import Segments
 from render.draw.viewport import Tile
-from render.lazy import Array, np
 
 _ATLAS_ROWS = 16_384
 _LARGEST_ATLAS = 120_000_000

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
-from render.colour import BLACK, Colour
+from render.base.colour import BLACK, Colour
+from render.base.lazy import np
 from render.draw.paths import Paths, Polylines
 from render.draw.picture import Group, Picture
 from render.draw.shapes import Inset, Lines
 from render.draw.viewport import Page, Viewport
-from render.lazy import np
 
 # In millimetres.
 _CLEARANCE = 2

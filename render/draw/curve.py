@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from render.lattices import Points
-from render.lazy import Array, np
+from render.base.lattices import Points
+from render.base.lazy import Array, np
 
 # A Gaussian is cut off this many σ from its middle.
 _GAUSSIAN_REACH = 6

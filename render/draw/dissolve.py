@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from render.base.lazy import cairo
 from render.draw import cairo_drawing
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels, is_opaque
 from render.draw.raster import Painter
 from render.draw.viewport import Tile
-from render.lazy import cairo
 
 
 def mix_in(pixels: Pixels, earlier: Pixels, share: float) -> None:

@@ -17,8 +17,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from render.base.lazy import Array, np
 from render.draw.paths import CLOSE, CURVE, LINE, MOVE, Paths, as_points, repeated
-from render.lazy import Array, np
 
 # A disc that grows faster than it moves has no outline of its own.
 _STEEPEST = 0.95

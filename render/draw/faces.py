@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render import limits
+from render.base import limits
 
 ENDINGS = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")
 REGULAR = 400

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 
-from render.lazy import Array, np
+from render.base.lazy import Array, np
 
 # In σ.
 REACH = 4

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias
 
+from render.base.lazy import np
+from render.base.progress import listener
 from render.draw.paths import Polylines, group_starts, repeated
 from render.draw.viewport import turned
-from render.lazy import np
-from render.report import listener
 
 # An array of shapely's geometries, one for each figure.
 Geometries: TypeAlias = Any

@@ -13,16 +13,16 @@ from _thread import allocate_lock
 from functools import cache, partial
 from typing import NamedTuple
 
-from render.cache import Cache
-from render.colour import TRANSPARENT, to_linear, to_srgb
-from render.compiling import plain_array, run_compiled
+from render.base.cache import Cache
+from render.base.colour import TRANSPARENT, to_linear, to_srgb
+from render.base.jit import plain_array, run_compiled
+from render.base.lazy import Array, np
 from render.draw import gaussian
 from render.draw.kernels import effects
 from render.draw.picture import Group, Picture, Retouch
 from render.draw.pixels import Pixels, Words, bayer, from_words, is_opaque, least_alphas, to_words
 from render.draw.raster import Painter
 from render.draw.viewport import Page, Rect, Tile
-from render.lazy import Array, np
 
 # As shares of the radius.
 _SIGMAS = (1 / 4, 1, 4)

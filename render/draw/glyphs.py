@@ -10,9 +10,9 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from render.base.errors import RenderError
+from render.base.progress import listener
 from render.draw.shapes import Outline
-from render.errors import RenderError
-from render.report import listener
 
 if TYPE_CHECKING:
     from render.draw.text_runs import TextRun

@@ -11,14 +11,14 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from render.compiling import run_compiled
+from render.base.jit import run_compiled
+from render.base.lazy import Array, np
 from render.draw import gaussian
 from render.draw.kernels import effects
 from render.draw.picture import Group, Retouch
 from render.draw.pixels import Pixels, is_opaque, premultiplied, straight, to_words
 from render.draw.viewport import Rect, Tile
 from render.formulas.noise import hashed, seed_word
-from render.lazy import Array, np
 
 
 class _Octave(NamedTuple):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from render.cache import Cache
-from render.colour import Colour, Rgba, to_bytes, to_linear, to_srgb
+from render.base.cache import Cache
+from render.base.colour import Colour, Rgba, to_bytes, to_linear, to_srgb
+from render.base.lattices import Box, Cells
+from render.base.lazy import Array, np
 from render.draw.pixels import Pixels, premultiplied
 from render.draw.pyramid import FULL, Pyramid, Shares, Texels
-from render.lattices import Box, Cells
-from render.lazy import Array, np
 
 
 class Mixing(NamedTuple):

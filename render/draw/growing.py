@@ -12,14 +12,14 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from render.cache import Once
+from render.base.cache import Once
+from render.base.lazy import np
 from render.draw.group_cache import GroupCache, Step, lay_group
 from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Pixels, to_words
 from render.draw.raster import GroupPainter
 from render.draw.shapes import Instances, Shape, Strokes, Text
 from render.draw.viewport import Tile
-from render.lazy import np
 
 Shapes = tuple[Shape, ...]
 

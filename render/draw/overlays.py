@@ -7,15 +7,15 @@ and show through.
 
 from __future__ import annotations
 
-from render.colour import TRANSPARENT
+from render.base.colour import TRANSPARENT
+from render.base.lazy import np
+from render.base.limits import EMBEDDED_PIXELS
+from render.base.progress import listener
 from render.draw.picture import Group, Picture
 from render.draw.pixels import Pixels, flat, least_alphas
 from render.draw.raster import LONGEST_SIDE, Painter
 from render.draw.shapes import Image
 from render.draw.viewport import Tile, Viewport
-from render.lazy import np
-from render.limits import EMBEDDED_PIXELS
-from render.report import listener
 
 _STRIP_PIXELS = 2_000_000
 

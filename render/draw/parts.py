@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from render.base.lazy import np
 from render.draw.projection import Figures, Segments, project_instances, project_strokes
 from render.draw.ribbons import project_ribbon
 from render.draw.shapes import Ribbon, Strokes
 from render.draw.traces import Traces
 from render.draw.viewport import Viewport
-from render.lazy import np
 
 Part = Segments | Figures | Traces
 Parts = Sequence[Part]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.lattices import Points
-from render.lazy import Array, np
+from render.base.lattices import Points
+from render.base.lazy import Array, np
 
 MOVE, LINE, CURVE, CLOSE = range(4)
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import io
 import math
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import cairo
+from render.base.progress import Listener, listener, listening
 from render.draw import cairo_drawing
 from render.draw.casings import casing_clips
 from render.draw.overlays import vectors_only
@@ -30,8 +32,6 @@ from render.draw.shapes import (
 from render.draw.traces import Traces, project_fills, project_lines
 from render.draw.vector_cells import vector_cells
 from render.draw.viewport import Viewport
-from render.lazy import cairo
-from render.report import Listener, listener, listening
 
 _MASK_SIDE = 4096
 _MASK_CELL_SIZE = 24

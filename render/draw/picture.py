@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import np
 from render.draw.pixels import Pixels
 from render.draw.shapes import Inset, Outline, Shape
 from render.draw.viewport import Page, Tile, Viewport
-from render.lazy import np
 
 # Changes, in place, the pixels of a tile.
 Retouch: TypeAlias = Callable[[Pixels, Tile], None]

@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import cairo
 from render.draw import cairo_drawing
 from render.draw.parts import Parts, parts_of, ribbon_parts
 from render.draw.picture import Picture
@@ -30,7 +31,6 @@ from render.draw.shapes import (
 )
 from render.draw.traces import project_fills, project_lines
 from render.draw.viewport import Tile, Viewport
-from render.lazy import cairo
 
 if TYPE_CHECKING:
     from render.draw.cairo_drawing import Context

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from render.colour import Rgba
-from render.lazy import Array, np
+from render.base.colour import Rgba
+from render.base.lazy import Array, np
 
 # Rows × columns × 4 bytes, in cairo's order: premultiplied blue, green, red and alpha.
 Pixels: TypeAlias = Array

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from render.colour import Rgba
+from render.base.colour import Rgba
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.draw.paths import repeated
 from render.draw.shapes import Instances, Outline, Strokes
 from render.draw.viewport import PagePoints, Tile, Viewport
-from render.lazy import Array, np
-from render.report import listener
 
 # cairo silently draws nothing from about 10^7 pixels away, so lines are cut off well before.
 _GUARD = 20_000

@@ -14,8 +14,8 @@ from _thread import RLock
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from render.lattices import Box
-from render.lazy import Array, np
+from render.base.lattices import Box
+from render.base.lazy import Array, np
 
 # Shares are whole numbers up to this. With 10-bit weights every sum is exact in float32, so
 # pixels cannot depend on the order in which a matrix product adds.

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import cairo
+from render.base.progress import Listener, listening
+from render.base.resources import in_threads
 from render.draw import cairo_drawing
 from render.draw.picture import Group, Picture
 from render.draw.pixel_backend import PixelBackend, Setup, are_countless_hairlines
 from render.draw.pixels import Pixels, flat
 from render.draw.shapes import draw
 from render.draw.viewport import Tile
-from render.lazy import cairo
-from render.machine import in_threads
-from render.report import Listener, listening
 
 T = TypeVar("T")
 

@@ -17,8 +17,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
-from render.cache import Cache
-from render.colour import TRANSPARENT, Rgba
+from render.base.cache import Cache
+from render.base.colour import TRANSPARENT, Rgba
+from render.base.lazy import Array, np
 from render.draw import cairo_drawing
 from render.draw.coverage import Fragments, visible_fragments
 from render.draw.group_cache import GroupCache, Step, lay_group
@@ -27,7 +28,6 @@ from render.draw.pixels import Indexed, Pixels, Words, from_words, premultiplied
 from render.draw.projection import Segments, project_instances, project_strokes
 from render.draw.shapes import Instances, Strokes
 from render.draw.viewport import Tile
-from render.lazy import Array, np
 
 
 class Mixes(NamedTuple):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from render.compiling import run_compiled
+from render.base.jit import run_compiled
+from render.base.lazy import np
 from render.draw import cairo_drawing
 from render.draw.group_cache import GroupCache, Step, lay_group
 from render.draw.picture import Group, Picture, same
@@ -14,7 +15,6 @@ from render.draw.pixels import Pixels, to_words
 from render.draw.projection import project_instances
 from render.draw.ribbons import passes_of
 from render.draw.shapes import Ribbon
-from render.lazy import np
 
 if TYPE_CHECKING:
     from render.draw.kernels.arcs import Fragments

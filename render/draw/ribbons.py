@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.colour import Rgba
+from render.base.colour import Rgba
+from render.base.lazy import Array, np
 from render.draw.envelope import Course, outlines
 from render.draw.paths import Paths, as_points, group_starts, repeated
 from render.draw.pixels import to_words
@@ -12,7 +13,6 @@ from render.draw.projection import UNSEEN_STEP, Bounds, page_widths, touching
 from render.draw.shapes import Arcs, Ribbon
 from render.draw.traces import Traces
 from render.draw.viewport import Viewport
-from render.lazy import Array, np
 
 # An arc is halved while its turn², in radians, times its radius, in pixels, is over this.
 _ROUGHEST = 2.0

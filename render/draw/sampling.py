@@ -14,12 +14,12 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from render.base.lattices import Box, Lattice
+from render.base.lazy import Array, np
 from render.draw.grids import Inked
 from render.draw.pixels import Pixels, to_words
 from render.draw.pyramid import Pyramid, Shares
 from render.draw.viewport import Tile, Viewport
-from render.lattices import Box, Lattice
-from render.lazy import Array, np
 
 _WHOLE_WEIGHT = 1024
 _BAND = 24

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from render.colour import Rgba
+from render.base.colour import Rgba
+from render.base.lattices import Box, Points
+from render.base.lazy import np
 from render.draw.pixels import premultiplied
 from render.draw.shapes import Image
 from render.draw.traces import Traces
 from render.draw.viewport import Tile, Viewport
-from render.lattices import Box, Points
-from render.lazy import np
 
 _BATCH = 100_000
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 
-from render.colour import Colour, Rgba
+from render.base.colour import Colour, Rgba
+from render.base.lattices import Lattice, Points
+from render.base.lazy import Array, np
 from render.draw.paths import Paths
 from render.draw.pixels import Pixels
 from render.draw.viewport import Rect, Tile, Viewport
-from render.lattices import Lattice, Points
-from render.lazy import Array, np
 
 if TYPE_CHECKING:
     from render.draw.grids import Colouring

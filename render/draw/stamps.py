@@ -6,12 +6,12 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
+from render.base.lazy import Array, cairo, np
 from render.draw import cairo_drawing
 from render.draw.kernels.stamps import Stamps
 from render.draw.pixels import to_words
 from render.draw.projection import Figures
 from render.draw.shapes import Outline
-from render.lazy import Array, cairo, np
 
 # A table has at least this many texels to a pixel, and under twice as many.
 _FINENESS = 3

@@ -7,7 +7,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import np
+from render.base.progress import listener
 from render.draw.casings import casing_clips
 from render.draw.overlays import vectors_only
 from render.draw.parts import Parts, alphas_of, opaque, parts_of, ribbon_parts
@@ -42,8 +44,6 @@ from render.draw.svg_syntax import (
 from render.draw.traces import Traces, project_fills, project_lines
 from render.draw.vector_cells import vector_cells
 from render.draw.viewport import Viewport
-from render.lazy import np
-from render.report import listener
 
 # libxml2, and so Inkscape, refuses an attribute of 10 MB. In commands, and in a ribbon's arcs:
 _LONGEST_PATH = 20_000

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import Array, np
 from render.draw.paths import CURVE, LINE, MOVE
 from render.draw.pixels import Pixels, straight
 from render.draw.shapes import Outline
 from render.draw.vector_cells import Matrix
 from render.draw.viewport import Page
-from render.lazy import Array, np
 
 # libxml2, and so Inkscape, refuses an attribute of 10 MB. In bytes of PNG:
 _LARGEST_IMAGE = 2_000_000

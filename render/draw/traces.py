@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from render.colour import Rgba
+from render.base.colour import Rgba
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.draw.paths import CURVE, LINE, Paths
 from render.draw.projection import Bounds, page_widths, snapped, touching
 from render.draw.shapes import Fills, Lines
 from render.draw.viewport import Tile, Viewport
-from render.lazy import Array, np
-from render.report import listener
 
 # cairo silently draws nothing from about 10^7 pixels away. Nothing past the first can be seen.
 _NEAR = 1_000_000

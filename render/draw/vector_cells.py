@@ -9,13 +9,13 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import NamedTuple
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lattices import Box, Lattice
+from render.base.lazy import Array, np
 from render.draw.grids import Inked
 from render.draw.pixels import Pixels, Words, from_words, straight, to_words
 from render.draw.shapes import Outline
 from render.draw.viewport import Viewport
-from render.lattices import Box, Lattice
-from render.lazy import Array, np
 
 _MOST_PIXELS = 36_000_000
 _LONGEST_SIDE = 30_000

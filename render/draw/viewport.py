@@ -8,9 +8,9 @@ from __future__ import annotations
 import math
 from typing import NamedTuple, TypeAlias
 
-from render.colour import Colour
-from render.lattices import Points
-from render.lazy import Array, np
+from render.base.colour import Colour
+from render.base.lattices import Points
+from render.base.lazy import Array, np
 
 # ... × 2 floats, in page coordinates.
 PagePoints: TypeAlias = Array

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from render.errors import RenderError, reason
+from render.base.errors import RenderError, reason
+from render.base.progress import listener
 from render.export.temporary import free_name, set_aside, temporary_folder
-from render.report import listener
 
 _FIXES = {
     "ENOSPC": "free some disk space, or write elsewhere with -o",

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from render.base.progress import listener
 from render.export.atomic import move_into_place
 from render.export.output import Output
 from render.export.recipe import seal
-from render.report import listener
 
 
 def commit(output: Output, duration: float, staged: Path, path: Path, keep_equal: bool) -> None:

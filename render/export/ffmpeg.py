@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from render.errors import RenderError
-from render.lazy import Array
+from render.base.errors import RenderError
+from render.base.lazy import Array
 
 if TYPE_CHECKING:
     from subprocess import Popen

@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 
 _LONGEST = 259
 # What is added to a folder's path while a file is being written there.

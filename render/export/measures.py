@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from render.errors import SceneError, near_miss, quoted
+from render.base.errors import SceneError, near_miss, quoted
 from render.schema.kind import Kind
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, spelled, word_of
 from render.schema.reading import decimal_comma

@@ -8,17 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
-from render import limits
-from render.colour import BLACK
+from render.base import limits
+from render.base.colour import BLACK
+from render.base.errors import RenderError
+from render.base.lazy import Array
+from render.base.progress import listener
+from render.base.resources import in_bytes
 from render.draw.pixels import straight
 from render.draw.viewport import Page
-from render.errors import RenderError
 from render.export import audio, ffmpeg
 from render.export.measures import ByteCount, Rate, Size, SizeKind, as_fraction, nearest, scaled
 from render.export.output import Artwork, Output, scale_key
-from render.lazy import Array
-from render.machine import in_bytes
-from render.report import listener
 from render.schema.containers import Maybe, Pair
 from render.schema.scalars import Flag, Number, Whole, Word, tidy
 from render.schema.sections import extra, key

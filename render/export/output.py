@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.errors import quoted
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
-from render.errors import quoted
 from render.export.recipe import Chunking, is_sealed, read_recipe
 from render.schema.containers import Maybe
 from render.schema.scalars import Name, Number, Text

@@ -19,11 +19,11 @@ from pypdf.generic import (
     StreamObject,
 )
 
+from render.base.lazy import np
 from render.draw.picture import Picture
 from render.draw.shapes import Inset, Text
 from render.draw.viewport import Rect, turned
 from render.export.png_stream import Deflated, zlib_parts
-from render.lazy import np
 
 # A simple font has this many codes, after 0.
 _CODES = 255

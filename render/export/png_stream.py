@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from render.base.lazy import Array, np
 from render.draw.pixels import straight
 from render.export.measures import MM_AN_INCH
-from render.lazy import Array, np
 
 if TYPE_CHECKING:
     from mmap import mmap

@@ -9,15 +9,15 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
-from render import limits
-from render.colour import WHITE, Colour
+from render.base import limits
+from render.base.colour import WHITE, Colour
+from render.base.errors import SceneError, quoted
+from render.base.lazy import Array, np
 from render.draw.picture import Picture
 from render.draw.pixels import straight
 from render.draw.viewport import Tile
-from render.errors import SceneError, quoted
 from render.export.output import Artwork
 from render.export.still import Still, srgb_profile
-from render.lazy import Array, np
 from render.schema.assets import Asset, AssetKind
 from render.schema.colours import ColourKind
 from render.schema.containers import ByPath, Maybe

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from render.base.lazy import Array, np
 from render.draw.pixels import Indexed, bayer, from_words, straight, to_words
-from render.lazy import Array, np
 
 CLEAR = 255
 _MATCHED_AT_ONCE = 2048

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from render.errors import Place, SceneError
+from render.base.errors import Place, SceneError
 
 if TYPE_CHECKING:
     from mmap import mmap

@@ -11,9 +11,9 @@ from __future__ import annotations
 from _thread import allocate_lock
 from collections.abc import Sequence
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import Array, np
 from render.draw.pixels import Pixels, to_words
-from render.lazy import Array, np
 
 _STEPS = 16
 _DAMPING = 1e-4

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import ClassVar, Self, TypeVar
 
-from render import limits
-from render.colour import TRANSPARENT, WHITE
+from render.base import limits
+from render.base.colour import TRANSPARENT, WHITE
+from render.base.progress import listener
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.viewport import Page
 from render.export.measures import Length, LengthKind, Size, SizeKind, nearest, scaled
 from render.export.output import Artwork, Output, scale_key
-from render.report import listener
 from render.schema.containers import Maybe
 from render.schema.scalars import Flag, Number, tidy
 from render.schema.sections import extra, key

@@ -15,13 +15,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
 
-from render.cache import Once
-from render.compiling import plain_array, run_compiled
+from render.base.cache import Once
+from render.base.jit import plain_array, run_compiled
+from render.base.lazy import Array, np
+from render.base.resources import in_threads
 from render.draw.pixels import Indexed, Pixels, Words, bayer, from_words, to_words
 from render.export.output import Footage
 from render.export.yuv_kernel import BLUE_CHROMA, LUMA, PLAIN_WEIGHT, RED_CHROMA, convert
-from render.lazy import Array, np
-from render.machine import in_threads
 
 # With so many pixels to convert, the kernel repays its loading.
 _MANY_PIXELS = 20_000_000

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy import int32, uint8, uint32
 
-from render.lazy import Array
+from render.base.lazy import Array
 
 # BT.709 in limited range: for blue, green and red, and then an offset. All are in 2^15ths.
 LUMA = (2032, 20127, 5983, 16 << 15)

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
 
-from render.errors import Place, SceneError, quoted
+from render.base.errors import Place, SceneError, quoted
+from render.base.lazy import Array, np
 from render.formulas.operations import IF, LARGEST_WHOLE, NOISE, Operation
 from render.formulas.terms import Call, Formula, Term
-from render.lazy import Array, np
 
 # Leaves room for the arithmetic that scales do afterwards.
 _LARGEST = 1e290

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from render.base.lazy import Array
 from render.formulas.integers import is_prime
-from render.lazy import Array
 
 # A sieve takes about as long for this many numbers as testing one of them alone does.
 _SIEVED_FOR_ONE = 2000

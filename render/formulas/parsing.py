@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
-from render import limits
-from render.errors import Place, SceneError, quoted, suggestion
+from render.base import limits
+from render.base.errors import Place, SceneError, quoted, suggestion
 from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation
 from render.formulas.terms import Call, Formula, Term, terms_in
 from render.schema.kind import Kind

@@ -13,6 +13,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from render.base.lazy import np
 from render.formulas.integers import (
     count_divisors,
     digit_sum,
@@ -23,7 +24,6 @@ from render.formulas.integers import (
 from render.formulas.noise import noise
 from render.formulas.operations import IF, LARGEST_WHOLE
 from render.formulas.terms import Call, Formula, Term
-from render.lazy import np
 
 _OPERATIONS = (
     "abs sqrt sin cos tan tanh exp log floor ceil round sign negative positive logical_not "

@@ -10,7 +10,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 
-from render.errors import Place, SceneError, located
+from render.base.errors import Place, SceneError, located
 from render.export.motion import Motion
 from render.scene.animation import Track
 from render.scene.keyframes import KeyedTrack

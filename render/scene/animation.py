@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
-from render.errors import Place, SceneError
+from render.base.errors import Place, SceneError
 from render.export.measures import nearest
 from render.export.motion import frame_count
 from render.scene.keyframes import EASES, INSTANT, KeyedTrack, Keyframe, evenly_spaced

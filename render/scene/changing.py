@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from render.errors import SceneError, located
+from render.base.errors import SceneError, located
 from render.scene.scene import SCENE, Scene
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, to_node
 from render.schema.paths import Change, assign, steps_of

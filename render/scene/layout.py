@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Self
 
-from render import limits
+from render.base import limits
 from render.draw.viewport import Rect
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from render import limits, version1
-from render.errors import Place, SceneError, near_miss, printable, quoted, reason
+from render.base import limits
+from render.base.errors import Place, SceneError, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
 from render.scene.changing import (
@@ -23,6 +23,7 @@ from render.scene.parts import changes_in
 from render.scene.presets import presets
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import SWEEP, changes_of
+from render.schema import version1
 from render.schema.cleaning import decode
 from render.schema.files import announce, beside, read_file
 from render.schema.nodes import MappingNode, Node, normal, to_node, word_of

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Self
 
-from render import limits
+from render.base import limits
+from render.base.errors import Place, SceneError
 from render.draw.curve import STRAIGHT, Bend
-from render.errors import Place, SceneError
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import MappingNode, Plain
 from render.schema.paths import locate
 from render.schema.scalars import Amount, AmountKind, Whole
 from render.schema.sections import OneOf, Record, Section, extra, key
+from render.schema.version1 import MARK_KEYS
 from render.sim import SIMULATION
 from render.sim.data import Data, data_on
 from render.sim.own_numbers import Numbers, NumbersKind, within_scene
@@ -20,7 +21,6 @@ from render.sim.run import Simulation
 from render.style.camera import Camera, Canvas
 from render.style.layer import Layer
 from render.style.marks import MARKS
-from render.version1 import MARK_KEYS
 
 LAYER = OneOf("mark", MARKS, MARK_KEYS)
 

@@ -11,8 +11,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from render import limits
-from render.errors import SceneError
+from render.base import limits
+from render.base.errors import SceneError
 from render.scene.sweep import SWEEP, changes_of
 from render.schema.containers import ByPath, ListOf
 from render.schema.kind import Edit

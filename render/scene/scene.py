@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from render import limits
-from render.errors import SceneError
+from render.base import limits
+from render.base.errors import SceneError
 from render.export.formats import OUTPUT, format_of
 from render.export.output import Output
 from render.scene.animation import Animation, Track

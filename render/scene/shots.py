@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Self
 
-from render import limits
+from render.base import limits
 from render.scene.animation import Subtitle
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, Parts, SetEntry, WithParts

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Self
 
-from render import limits
-from render.errors import SceneError
+from render.base import limits
+from render.base.errors import SceneError
 from render.export.audio import seconds_in
 from render.formulas.parsing import FormulaKind
 from render.formulas.terms import Formula

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from render import limits
-from render.errors import Place, SceneError, quoted, suggestion
+from render.base import limits
+from render.base.errors import Place, SceneError, quoted, suggestion
 from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_decimal_commas
 from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normal, spelled

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-from render import limits
-from render.errors import SceneError
+from render.base import limits
+from render.base.errors import SceneError
 from render.scene.animation import Animation, Track
 from render.scene.keyframes import KeyedTrack
 from render.scene.layout import Layout, PlacedPanel
@@ -17,11 +17,11 @@ from render.schema.kind import Kind
 from render.schema.nodes import Scalar
 from render.schema.paths import locate, steps_of
 from render.schema.sections import OneOf, Record, extra, key
+from render.schema.version1 import MARK_KEYS
 from render.style.facts import check_facts
 from render.style.layer import Layer
 from render.style.marks import OVERLAY_MARKS
 from render.style.timing import Span
-from render.version1 import MARK_KEYS
 
 _OVERLAY = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})
 # With panels, these are the page's as well as theirs.

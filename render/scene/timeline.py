@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.export.measures import nearest
 from render.export.motion import frame_count
 from render.scene.animation import Subtitle

@@ -12,8 +12,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from render.errors import Place, RenderError, SceneError, quoted, reason
-from render.limits import Limit
+from render.base.errors import Place, RenderError, SceneError, quoted, reason
+from render.base.limits import Limit
 from render.schema.files import beside, read_file
 from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, spelled

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 
-from render.errors import Place, SceneError
+from render.base.errors import Place, SceneError
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

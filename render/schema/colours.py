@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from render.colour import TRANSPARENT, Colour, gradient
-from render.errors import SceneError, near_miss
-from render.lazy import np
+from render.base.colour import TRANSPARENT, Colour, gradient
+from render.base.errors import SceneError, near_miss
+from render.base.lazy import np
 from render.schema.kind import Kind
 from render.schema.nodes import Node, Plain, SequenceNode, normal, spelled, word_of
 from render.schema.reading import COLOUR_FUNCTION

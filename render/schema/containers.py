@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from render import limits
-from render.errors import Place, SceneError, quoted, suggestion
+from render.base import limits
+from render.base.errors import Place, SceneError, quoted, suggestion
 from render.schema.kind import Child, Edit, Kind, Part, T, inside
 from render.schema.nodes import (
     MappingNode,

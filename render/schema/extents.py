@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from render.errors import SceneError, quoted
+from render.base.errors import SceneError, quoted
 from render.schema.nodes import Node, Plain
 from render.schema.scalars import Number, parse_number, tidy
 from render.schema.units import split_unit

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from render.errors import Place, SceneError
-from render.limits import Limit
+from render.base.errors import Place, SceneError
+from render.base.limits import Limit
 
 _observers: ContextVar[tuple[Callable[[Path], None], ...]] = ContextVar("observers", default=())
 

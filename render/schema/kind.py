@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from render.errors import Place, SceneError, quoted
+from render.base.errors import Place, SceneError, quoted
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode
 
 T = TypeVar("T")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from render import limits
-from render.errors import Place
+from render.base import limits
+from render.base.errors import Place
 
 # What JSON can hold.
 Plain: TypeAlias = Any

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from render import limits
-from render.errors import Place, SceneError, quoted
+from render.base import limits
+from render.base.errors import Place, SceneError, quoted
 from render.schema.kind import Edit, Kind, Part, inside
 from render.schema.nodes import Node, normal, to_node
 

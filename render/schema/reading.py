@@ -13,8 +13,8 @@ from typing import Any
 
 import yaml
 
-from render import limits
-from render.errors import Place, SceneError, quoted
+from render.base import limits
+from render.base.errors import Place, SceneError, quoted
 from render.schema.cleaning import clean_lines
 from render.schema.nodes import (
     Entry,

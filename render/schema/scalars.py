@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from render import limits
-from render.errors import SceneError, quoted, suggestion
+from render.base import limits
+from render.base.errors import SceneError, quoted, suggestion
 from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, normal, word_of
 from render.schema.reading import decimal_comma

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
-from render.errors import Place, SceneError, near_miss, quoted, suggestion
+from render.base.errors import Place, SceneError, near_miss, quoted, suggestion
 from render.schema.kind import Child, Edit, Kind, Part, inside
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Word
-from render.version1 import KeySets
+from render.schema.version1 import KeySets
 
 
 class Key(NamedTuple):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from render import limits
-from render.errors import MeaninglessError, SceneError
-from render.lattices import Box, Cell, Cells
-from render.lazy import Array, np
+from render.base import limits
+from render.base.errors import MeaninglessError, SceneError
+from render.base.lattices import Box, Cell, Cells
+from render.base.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.nodes import Node
 from render.schema.scalars import Whole, Word

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
-from render import limits
-from render.lattices import Box, Cells
-from render.lazy import Array, np
-from render.machine import require_memory
+from render.base import limits
+from render.base.lattices import Box, Cells
+from render.base.lazy import Array, np
+from render.base.resources import require_memory
 from render.sim.patches import NONE, patches_of
 from render.sim.run import Run
 

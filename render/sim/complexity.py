@@ -13,8 +13,8 @@ from __future__ import annotations
 import math
 from functools import cache
 
-from render.lattices import Box, Cells
-from render.lazy import Array, np
+from render.base.lattices import Box, Cells
+from render.base.lazy import Array, np
 from render.sim.census import Census
 from render.sim.run import Run
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from render import limits
-from render.errors import Place, SceneError
-from render.lattices import Cells
-from render.lazy import Array, np
+from render.base import limits
+from render.base.errors import Place, SceneError
+from render.base.lattices import Cells
+from render.base.lazy import Array, np
 from render.sim.board import Board
 from render.sim.own_numbers import Numbers, table_of
 

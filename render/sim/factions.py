@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
-from render import limits
-from render.colour import Colour
-from render.errors import counted, quoted, suggestion
-from render.lazy import Array, np
+from render.base import limits
+from render.base.colour import Colour
+from render.base.errors import counted, quoted, suggestion
+from render.base.lazy import Array, np
 from render.schema.colours import ColourKind, named_colour
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import normal

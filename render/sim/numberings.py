@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from render.lattices import HEXAGONAL, SQUARE, Cell, Lattice
-from render.lazy import Array, np
+from render.base.lattices import HEXAGONAL, SQUARE, Cell, Lattice
+from render.base.lazy import Array, np
 
 # The columns of `Numbering.sides`. On ring r a side starts at r × CORNER, is r × LENGTH long, and
 # has r × BEFORE cells before it. NORMAL · cell is the ring; ALONG · offset counts steps.

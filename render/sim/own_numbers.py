@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from render import limits
-from render.errors import Place, SceneError
+from render.base import limits
+from render.base.errors import Place, SceneError
 from render.schema.assets import Asset, AssetKind
 from render.schema.cleaning import decode
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled

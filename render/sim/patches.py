@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from render.lattices import Box, Cells, Lattice
-from render.lazy import Array, np
+from render.base.lattices import Box, Cells, Lattice
+from render.base.lazy import Array, np
 
 NONE = -1
 # Up to this many places for each cell, a grid is smaller than it is worth searching.

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from render import limits
-from render.errors import MeaninglessError, Place, SceneError
-from render.lattices import Box, Cell, Cells, Lattice
-from render.lazy import np
+from render.base import limits
+from render.base.errors import MeaninglessError, Place, SceneError
+from render.base.lattices import Box, Cell, Cells, Lattice
+from render.base.lazy import np
 from render.schema.containers import ListOf, Pair
 from render.schema.kind import Edit, Kind, Part, inside
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, to_node

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from render.colour import Colour
-from render.errors import quoted
+from render.base.colour import Colour
+from render.base.errors import quoted
 from render.schema.nodes import normal
 from render.schema.sections import Section
 

@@ -6,12 +6,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from render import limits
-from render.compiling import Kernel
-from render.errors import RenderError
-from render.lazy import Array, np
-from render.machine import require_memory
-from render.report import listener
+from render.base import limits
+from render.base.errors import RenderError
+from render.base.jit import Kernel
+from render.base.lazy import Array, np
+from render.base.progress import listener
+from render.base.resources import require_memory
 from render.sim import kernels
 from render.sim.board import Region
 from render.sim.kernels import factions as kernel

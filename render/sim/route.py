@@ -7,10 +7,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from render import limits
-from render.errors import Place, SceneError
-from render.lattices import Cell, Cells, Lattice
-from render.lazy import Array, np
+from render.base import limits
+from render.base.errors import Place, SceneError
+from render.base.lattices import Cell, Cells, Lattice
+from render.base.lazy import Array, np
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import normal
 from render.schema.scalars import Word

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from render.colour import Colour
-from render.errors import counted
-from render.lazy import Array, np
+from render.base.colour import Colour
+from render.base.errors import counted
+from render.base.lazy import Array, np
 from render.schema.colours import named_colour
 from render.schema.nodes import normal
 from render.sim.players import with_spares

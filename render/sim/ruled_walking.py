@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from render.compiling import Kernel
-from render.errors import SceneError
+from render.base.errors import SceneError
+from render.base.jit import Kernel
+from render.base.lattices import Lattice
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.formulas.programs import compile_formulas
-from render.lattices import Lattice
-from render.lazy import Array, np
-from render.report import listener
 from render.sim import kernels
 from render.sim.kernels import candidates, ruled, visited
 from render.sim.kernels.candidates import Game

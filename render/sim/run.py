@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
-from render.colour import Colour
-from render.lattices import Cells, Lattice, Points
-from render.lazy import Array, np
-from render.machine import require_memory
+from render.base.colour import Colour
+from render.base.lattices import Cells, Lattice, Points
+from render.base.lazy import Array, np
+from render.base.resources import require_memory
 from render.schema.scalars import Text
 from render.schema.sections import Record, Section, key
 from render.sim.board import Board, Region

@@ -12,9 +12,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from render import limits
-from render.errors import Place, SceneError, quoted
-from render.lazy import Array, np
+from render.base import limits
+from render.base.errors import Place, SceneError, quoted
+from render.base.lazy import Array, np
 from render.schema.nodes import normal
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)

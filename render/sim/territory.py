@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from render.lattices import Box
-from render.lazy import Array, np
+from render.base.lattices import Box
+from render.base.lazy import Array, np
 from render.sim.board import Region
 from render.sim.numberings import Stretch
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.lattices import Cells, Lattice
-from render.lazy import Array, np
+from render.base.lattices import Cells, Lattice
+from render.base.lazy import Array, np
 from render.sim.factions import FactionsRun
 from render.sim.pieces import Piece
 

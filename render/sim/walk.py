@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Self
 
-from render import limits
-from render.errors import MeaninglessError
-from render.lazy import Array, np
+from render.base import limits
+from render.base.errors import MeaninglessError
+from render.base.lazy import Array, np
 from render.schema.containers import ListOf
 from render.schema.scalars import Flag, Whole
 from render.schema.sections import Record, extra, key

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from render import limits
-from render.colour import Colour
+from render.base import limits
+from render.base.colour import Colour
+from render.base.lattices import Lattice
 from render.formulas.parsing import FormulaKind
 from render.formulas.terms import Formula
-from render.lattices import Lattice
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Flag, Name, Whole, Word

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from render.compiling import Kernel
-from render.lazy import Array, np
-from render.machine import require_memory
-from render.report import listener
+from render.base.jit import Kernel
+from render.base.lazy import Array, np
+from render.base.progress import listener
+from render.base.resources import require_memory
 from render.sim import kernels
 from render.sim.kernels import visited
 from render.sim.kernels import walk as kernel

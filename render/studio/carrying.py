@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.schema.containers import ListOf
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normal, word_of
 from render.schema.paths import steps_of

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.scene.panel import PANEL, Panel
 from render.scene.scene import Scene
 from render.schema.paths import locate

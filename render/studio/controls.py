@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple, cast
 
-from render.colour import Colour
-from render.errors import SceneError
-from render.lazy import np
+from render.base.colour import Colour
+from render.base.errors import SceneError
+from render.base.lazy import np
 from render.scene.animation import Animation, can_move
 from render.scene.panel import LAYER, Panel
 from render.scene.parts import Parts

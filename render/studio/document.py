@@ -12,9 +12,9 @@ from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
-from render import limits
-from render.cache import Cache
-from render.errors import RenderError, SceneError
+from render.base import limits
+from render.base.cache import Cache
+from render.base.errors import RenderError, SceneError
 from render.export.atomic import atomic
 from render.scene.loading import SCENE_ENDINGS, Source, find, load_file, load_text
 from render.scene.presets import presets

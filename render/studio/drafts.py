@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import platformdirs
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.export.atomic import atomic
 
 _MOST_KEPT = 200

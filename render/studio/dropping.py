@@ -10,8 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render import limits
-from render.errors import Place, SceneError, quoted
+from render.base import limits
+from render.base.errors import Place, SceneError, quoted
 from render.export.atomic import atomic
 from render.export.printing import ProfileKind
 from render.scene.sound import SoundKind

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.scene.loading import Source
 from render.scene.panel import PANEL
 from render.scene.scene import Scene

@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render.batch import choosing, planning
+from render.base.errors import Place, RenderError, SceneError, explained
+from render.base.progress import Recorder, listening
+from render.base.resources import cores
+from render.batch import planning
+from render.batch.choosing import Request, chosen_outputs
 from render.batch.running import run_plan
 from render.batch.workers import LocalExecutor
-from render.errors import Place, RenderError, SceneError, explained
 from render.export.formats import OUTPUT
 from render.export.motion import Motion
 from render.export.output import Output
 from render.export.still import Still
-from render.machine import cores
-from render.report import Recorder, listening
 from render.scene.loading import Source
 from render.scene.scene import Scene
 from render.schema.nodes import to_node
@@ -96,10 +97,8 @@ def prepared(source: Source, order: Order, folder: str | None, checking: bool) -
     heard = Recorder()
     place = Place(str(source.path))
     with listening(heard):
-        request = choosing.Request(
-            size=order.size or None, formats=tuple(filter(None, [order.format]))
-        )
-        scene, outputs = choosing.chosen_outputs(source.scene(), request, None)
+        request = Request(size=order.size or None, formats=tuple(filter(None, [order.format])))
+        scene, outputs = chosen_outputs(source.scene(), request, None)
         if order.format or order.size or order.time is not None:
             typed = [_typed(output, order, scene) for output in outputs]
             source = source.changed([Change("outputs", to_node(typed, place), place)])
@@ -109,7 +108,7 @@ def prepared(source: Source, order: Order, folder: str | None, checking: bool) -
         if order.name:
             OUTPUT.read(to_node({"format": "png", "name": order.name}, Place("")), "the export")
             source = source._replace(name=order.name)
-        plan = planning.plan([source], choosing.Request(folder, checking=checking))
+        plan = planning.plan([source], Request(folder, checking=checking))
     return Prepared(plan, source.scene(), heard.said("warn"))
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from starlette.responses import FileResponse, Response
 
-from render import limits
-from render.errors import SceneError
+from render.base import limits
+from render.base.errors import SceneError
 from render.export.formats import FORMATS
 from render.scene.presets import about, presets
 from render.studio import drafts, dropping

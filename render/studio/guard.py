@@ -8,7 +8,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from render import limits
+from render.base import limits
 
 _LARGEST_REQUEST = 4_000_000
 _HEADERS = {

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from render.composition import Place
+from render.base.lazy import Array, np
 from render.draw.picture import Group, Picture
 from render.draw.shapes import Fills, Inset, Photo, Text
 from render.draw.viewport import Page, Rect
-from render.lazy import Array, np
+from render.engine.page import Place
 from render.scene.scene import Scene
 from render.scene.tableau import Tableau
 from render.schema.nodes import normal

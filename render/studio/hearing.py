@@ -7,14 +7,14 @@ import tempfile
 import wave
 from pathlib import Path
 
-from render import limits
+from render.base import limits
+from render.base.lazy import np
+from render.engine.export import require_room
+from render.engine.scene import Production
+from render.engine.soundtrack import write_sound
 from render.export.audio import RATE
 from render.export.motion import frame_count
-from render.lazy import np
-from render.pipeline import require_room
-from render.production import Production
 from render.scene.scene import Scene
-from render.soundtrack import write_sound
 
 _FPS = 30
 

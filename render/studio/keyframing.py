@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.scene.animation import Animation, Track
 from render.scene.keyframes import KeyedTrack, evenly_spaced
 from render.scene.panel import PANEL

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
-from render.lattices import Box
-from render.lazy import np
-from render.rig import PATHS
+from render.base.lattices import Box
+from render.base.lazy import np
+from render.engine.camera import PATHS
 from render.scene.tableau import Tableau
 from render.studio.preview import Shown
 

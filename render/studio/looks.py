@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.scene.panel import Panel
 from render.schema.colours import ColourKind
 from render.schema.nodes import MappingNode, Node, SequenceNode

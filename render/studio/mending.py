@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from render.errors import SceneError, quoted
+from render.base.errors import SceneError, quoted
 from render.scene.scene import Scene
 from render.scene.sweep import changes_of
 from render.schema.nodes import Node, Scalar

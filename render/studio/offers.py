@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.scene.panel import LAYER, Panel
 from render.schema.nodes import Scalar
 from render.studio.trees import NOWHERE

@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from render.composition import Composition
+from render.base.errors import explained
+from render.base.progress import Recorder, listening
 from render.draw.compositor import Compositor
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.raster import paint_strips
 from render.draw.viewport import Page
-from render.errors import explained
+from render.engine.export import require_room
+from render.engine.page import Composition
+from render.engine.scene import Production
 from render.export.formats import first_picture
 from render.export.measures import scaled
 from render.export.png_stream import Deflated, deflate, png_parts
-from render.pipeline import require_room
-from render.production import Production
-from render.report import Recorder, listening
 from render.scene.scene import Scene
 from render.studio import handles
 from render.style.timing import Instant

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.scene.loading import Source, load_text
 from render.scene.panel import PANEL
 from render.scene.parts import Parts

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from render.errors import RenderError
+from render.base.errors import RenderError
 from render.studio import file_routes, scene_routes
 from render.studio.preview import Cancelled
 from render.studio.state import Body, Studio

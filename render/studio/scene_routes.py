@@ -9,8 +9,8 @@ from threading import Lock
 
 from starlette.responses import Response
 
-from render.errors import explained
-from render.measuring import P
+from render.base.errors import explained
+from render.engine.lengths import P
 from render.scene.loading import load_file
 from render.scene.presets import presets
 from render.scene.scene import Scene

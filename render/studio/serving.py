@@ -12,7 +12,7 @@ from types import FrameType
 
 import uvicorn
 
-from render.errors import RenderError, reason
+from render.base.errors import RenderError, reason
 from render.studio.guard import Guard
 from render.studio.routes import application
 from render.studio.state import Studio

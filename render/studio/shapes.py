@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.export.motion import Motion
 from render.export.still import Still
 from render.studio.revision import Revision

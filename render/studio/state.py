@@ -5,7 +5,7 @@ from __future__ import annotations
 from threading import Lock
 from typing import Any, NamedTuple
 
-from render.errors import SceneError
+from render.base.errors import SceneError
 from render.studio.document import Document
 from render.studio.exporting import Export
 from render.studio.preview import Preview

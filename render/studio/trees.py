@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from render.errors import Place, SceneError
+from render.base.errors import Place, SceneError
 from render.scene.panel import PANEL
 from render.schema.kind import Kind
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normal

@@ -13,9 +13,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeGuard
 
-from render.colour import Colour
-from render.lazy import Array, np
-from render.report import listener
+from render.base.colour import Colour
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.style.channels import Scale, Theme, read
 from render.style.samples import Samples
 

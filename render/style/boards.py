@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from render.base.lattices import Box
+from render.base.lazy import np
 from render.draw.pyramid import FULL, Pyramid, Texels
-from render.lattices import Box
-from render.lazy import np
 from render.sim.board import Region
 from render.sim.run import Run
 

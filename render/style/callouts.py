@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from render import limits
-from render.colour import Colour
+from render.base import limits
+from render.base.colour import Colour
+from render.base.errors import Place, SceneError
+from render.base.lattices import Points
+from render.base.lazy import np
 from render.draw.shapes import Shape
 from render.draw.viewport import Rect, Viewport
-from render.errors import Place, SceneError
-from render.lattices import Points
-from render.lazy import np
 from render.schema.containers import Either
 from render.schema.nodes import Node, Scalar, SequenceNode, word_of
 from render.schema.scalars import Whole, Word

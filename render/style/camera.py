@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from render import limits
-from render.colour import Colour
+from render.base import limits
+from render.base.colour import Colour
+from render.base.lattices import Points
+from render.base.lazy import np
 from render.draw.shapes import DISC, Outline
 from render.draw.viewport import Rect, turned
-from render.lattices import Points
-from render.lazy import np
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, Maybe
 from render.schema.kind import Edit

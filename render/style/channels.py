@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from render.colour import LIGHT_INK, Colour, Rgba, from_hsv, gradient, ink_for
+from render.base.colour import LIGHT_INK, Colour, Rgba, from_hsv, gradient, ink_for
+from render.base.lazy import Array, np
 from render.formulas.parsing import FormulaKind
 from render.formulas.terms import Formula
-from render.lazy import Array, np
 from render.schema.colours import ColourKind, is_channel_list
 from render.schema.containers import Either, Maybe, Pair
 from render.schema.extents import Extent, Measure

@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from render.cache import Cache
-from render.colour import Rgba
+from render.base.cache import Cache
+from render.base.colour import Rgba
+from render.base.lattices import Box, Points
+from render.base.lazy import Array, np
 from render.draw.curve import Bend
 from render.draw.picture import Exactly, Picture
 from render.draw.pixels import from_words, straight, to_words
 from render.draw.viewport import Page, Viewport
-from render.lattices import Box, Points
-from render.lazy import Array, np
 from render.schema.scalars import Amount
 from render.sim.run import Run
 from render.style.channels import Theme

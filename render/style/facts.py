@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from render.errors import Place, SceneError, quoted, suggestion
+from render.base.errors import Place, SceneError, quoted, suggestion
 from render.schema.nodes import normal
 
 EDITION_FACTS = ("n", "count")

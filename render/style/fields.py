@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from render.errors import Place, SceneError
+from render.base.errors import Place, SceneError
+from render.base.lattices import exact
+from render.base.lazy import Array, np
 from render.formulas.arrays import evaluate
 from render.formulas.terms import Formula
-from render.lattices import exact
-from render.lazy import Array, np
 from render.style.samples import Samples, Squares
 
 

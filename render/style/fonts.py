@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from render import limits
+from render.base import limits
+from render.base.errors import Place, SceneError, quoted, reason
 from render.draw import faces, glyphs
 from render.draw.faces import REGULAR, Face
-from render.errors import Place, SceneError, quoted, reason
 from render.schema.assets import Asset, AssetKind
 from render.schema.containers import Maybe
 from render.schema.files import beside

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
-from render.colour import Colour, Rgba
+from render.base.colour import Colour, Rgba
+from render.base.lazy import Array, np
 from render.draw.curve import Bend
 from render.draw.picture import BLENDS, Group
 from render.draw.shapes import Shape
 from render.formulas.parsing import FormulaKind
 from render.formulas.terms import Formula
-from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.nodes import Plain, to_node
 from render.schema.scalars import Amount, AmountKind, Name, Text, Word, tidy

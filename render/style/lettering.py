@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from render.base.lattices import Points
+from render.base.lazy import np
 from render.draw.glyphs import TextLine
 from render.draw.shapes import Instances, Text
 from render.draw.viewport import Viewport, turned
-from render.lattices import Points
-from render.lazy import np
 
 # Type this many pixels an em cannot be read.
 ILLEGIBLE = 4.5

@@ -12,12 +12,12 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from render.cache import Cache
-from render.colour import Colour, Rgba
+from render.base.cache import Cache
+from render.base.colour import Colour, Rgba
+from render.base.lazy import Array, np
 from render.draw.curve import STRAIGHT, Bend, Curve, with_knots
 from render.draw.paths import repeated
 from render.draw.shapes import Arcs, Strokes
-from render.lazy import Array, np
 from render.style import channels, costs
 from render.style.along import (
     FEWEST_GAPS,

@@ -8,9 +8,9 @@ touch at a corner are kept apart.
 
 from __future__ import annotations
 
+from render.base.lattices import Cells, Lattice
+from render.base.lazy import Array, np
 from render.draw.paths import Polylines, group_starts
-from render.lattices import Cells, Lattice
-from render.lazy import Array, np
 from render.sim.patches import NONE, allies
 
 

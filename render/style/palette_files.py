@@ -7,9 +7,9 @@ import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from render import limits
-from render.colour import BLACK, WHITE, Colour
-from render.errors import Place, SceneError, quoted
+from render.base import limits
+from render.base.colour import BLACK, WHITE, Colour
+from render.base.errors import Place, SceneError, quoted
 from render.schema.cleaning import decode
 from render.schema.nodes import normal
 

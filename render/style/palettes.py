@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from render import limits
-from render.colour import Colour
-from render.errors import SceneError, quoted, reason
+from render.base import limits
+from render.base.colour import Colour
+from render.base.errors import SceneError, quoted, reason
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf
 from render.schema.files import beside, read_file

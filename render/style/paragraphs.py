@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
+from render.base.progress import Listener, listening
 from render.draw.glyphs import Setting, TextLine, Typeface, set_line
-from render.report import Listener, listening
 from render.style.facts import Filled
 
 _SOFT_HYPHEN = "\xad"

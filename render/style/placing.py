@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import np
 from render.draw.glyphs import TextLine
 from render.draw.paths import Paths, Polylines
 from render.draw.shapes import Fills, Lines, Text
 from render.draw.viewport import Rect, Viewport
-from render.lazy import np
 from render.schema.containers import Either, Pair
 from render.schema.nodes import SequenceNode
 from render.schema.scalars import Number, Word

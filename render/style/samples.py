@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from functools import cached_property
 
-from render.cache import Cache
+from render.base.cache import Cache
+from render.base.lattices import Cells, Lattice, Points
+from render.base.lazy import Array, np
 from render.draw.curve import STRAIGHT, Bend, Curve
-from render.lattices import Cells, Lattice, Points
-from render.lazy import Array, np
 from render.sim.census import Census
 from render.sim.run import Rows, Run
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from render import limits
-from render.lattices import Box
-from render.machine import require_memory
+from render.base import limits
+from render.base.lattices import Box
+from render.base.resources import require_memory
 from render.style import costs
 from render.style.channels import WidthScale
 from render.style.context import MarkContext

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
-from render import limits
-from render.cache import Cache
-from render.lattices import Box, Cells
-from render.lazy import Array, np
-from render.machine import require_memory
+from render.base import limits
+from render.base.cache import Cache
+from render.base.lattices import Box, Cells
+from render.base.lazy import Array, np
+from render.base.resources import require_memory
 from render.sim.census import Census
 from render.sim.run import Run
 from render.style.samples import PlayerSamples, Samples, Squares, TableSamples

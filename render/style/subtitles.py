@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from render.base.errors import Place
 from render.draw.viewport import Rect
-from render.errors import Place
 from render.schema.nodes import to_node
 from render.schema.sections import Record
 from render.style.marks.text import Caption

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from numpy import float32, int32, int64, uint64
 
+from render.base.lazy import Array
 from render.draw.kernels.lines import (
     Line,
     Patch,
@@ -33,7 +34,6 @@ from render.draw.kernels.mixing import (
     spread,
     spread_rgba,
 )
-from render.lazy import Array
 
 # In pixels: how far a piece may stray from its arc.
 _TOLERANCE = 0.04

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from render.base.lazy import Array
 from render.draw.grids import Mixing
 from render.draw.kernels.mixing import Canvas, over, packed, premultiplied, spread
 from render.draw.pyramid import FULL
-from render.lazy import Array
 
 
 class Taps(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from render.lazy import Array
+from render.base.lazy import Array
 
 
 def gather_light(light: Array, top: int, words: Array, fineness: int, table: Array) -> None:

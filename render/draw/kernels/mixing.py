@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render.lazy import Array
+from render.base.lazy import Array
 
 _LANES = 0x00FF00FF00FF00FF
 _HALVES = 0x0080008000800080

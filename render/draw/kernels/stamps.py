@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from render.base.lazy import Array
 from render.draw.kernels.mixing import (
     Canvas,
     alpha_of,
@@ -21,7 +22,6 @@ from render.draw.kernels.mixing import (
     spread,
     spread_rgba,
 )
-from render.lazy import Array
 
 
 class Stamps(NamedTuple):

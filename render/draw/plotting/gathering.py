@@ -11,8 +11,11 @@ from typing import NamedTuple
 
 import shapely
 
-from render import limits
-from render.colour import Colour, Rgba
+from render.base import limits
+from render.base.colour import Colour, Rgba
+from render.base.lattices import Points
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.draw import geometry
 from render.draw.geometry import Geometries
 from render.draw.paths import Polylines, group_starts
@@ -36,9 +39,6 @@ from render.draw.shapes import (
 )
 from render.draw.traces import Traces, project_fills, project_lines
 from render.draw.viewport import Rect
-from render.lattices import Points
-from render.lazy import Array, np
-from render.report import listener
 
 # In pixels.
 TOLERANCE = 0.1

@@ -6,11 +6,11 @@ import unicodedata
 from functools import cache
 from typing import Any
 
+from render.base.lazy import np
+from render.base.progress import listener
 from render.draw.paths import Polylines
 from render.draw.shapes import Text
 from render.draw.viewport import Viewport, turned
-from render.lazy import np
-from render.report import listener
 
 Stroke = list[tuple[float, float]]
 

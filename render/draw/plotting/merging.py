@@ -6,9 +6,9 @@ that covers it. What is left is a graph, whose edges are walked in as few trails
 
 from __future__ import annotations
 
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.draw.paths import Polylines, group_starts, repeated
-from render.lazy import Array, np
-from render.report import listener
 
 # Closer than these, in radians and in pixels, two things are the same.
 _ANGLE = 1e-5

@@ -11,8 +11,8 @@ import math
 from collections import defaultdict
 from itertools import pairwise, product
 
-from render.lazy import Array, np
-from render.report import listener
+from render.base.lazy import Array, np
+from render.base.progress import listener
 
 # How many squares of the grid are searched, each way, before every end is.
 _NEARBY = 3

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import shapely
 
-from render import limits
+from render.base import limits
+from render.base.lazy import Array, np
 from render.draw import geometry
 from render.draw.picture import Picture
 from render.draw.plotting.gathering import TOLERANCE, Gathering, Items, segments_of, uncovered
 from render.draw.plotting.merging import only_once, trails
 from render.draw.plotting.ordering import ordered, travel
 from render.draw.svg_syntax import numbers
-from render.lazy import Array, np
 
 # XML readers refuse an attribute of 10 MB.
 _LONGEST_LINE = 200_000

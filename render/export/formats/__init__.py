@@ -24,7 +24,7 @@ from render.export.motion import Motion
 from render.export.output import Output
 from render.export.still import Still
 from render.schema.sections import OneOf
-from render.version1 import FORMAT_KEYS
+from render.schema.version1 import FORMAT_KEYS
 
 FORMATS: dict[str, type[Output]] = {
     "png": png.Png,

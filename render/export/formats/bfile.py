@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from render import limits
-from render.errors import quoted, suggestion
+from render.base import limits
+from render.base.errors import quoted, suggestion
+from render.base.lazy import Array, np
 from render.export.output import Artwork, Output
 from render.export.ownership import head_of
-from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.nodes import normal
 from render.schema.scalars import Name, Whole

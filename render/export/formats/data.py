@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from render import limits
+from render.base import limits
+from render.base.lazy import np
 from render.export.output import Artwork, Output
 from render.export.ownership import head_of
 from render.export.spreadsheet import inert
-from render.lazy import np
 from render.schema.cleaning import decode
 
 _ROWS_AT_ONCE = 100_000

@@ -3,11 +3,11 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from render.base.resources import in_threads
 from render.export.motion import Motion, frame_count
 from render.export.output import Artwork
 from render.export.ownership import is_clutter, is_own_frame
 from render.export.png_stream import deflate, mend_recipe_chunk, png_parts, write_parts
-from render.machine import in_threads
 
 _BYTES_A_FILE = 4096
 

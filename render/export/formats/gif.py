@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import starmap
 from pathlib import Path
 
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.draw.pixels import Indexed, from_words, straight, to_words
 from render.export import ffmpeg
 from render.export.measures import nearest
@@ -12,8 +14,6 @@ from render.export.motion import Lossy, fps_key, frame_count, quality_key, repea
 from render.export.output import Artwork
 from render.export.quantising import CLEAR, Quantiser, dither_thresholds
 from render.export.recipe import Chunking
-from render.lazy import Array, np
-from render.report import listener
 
 _SUB_BLOCKS = Chunking(piece=255, gap=1)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers slow down anything quicker

@@ -4,12 +4,12 @@ import io
 from pathlib import Path
 from typing import Self
 
-from render import limits
+from render.base import limits
+from render.base.lazy import Array
 from render.export.motion import quality_key
 from render.export.output import Artwork
 from render.export.printing import Printable, profile_key
 from render.export.recipe import Chunking
-from render.lazy import Array
 
 _COMMENTS = Chunking(piece=65_000, gap=4)
 _FRAME_HEADER = 0xC0

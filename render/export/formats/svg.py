@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
+from render.base.errors import counted
+from render.base.progress import listener
 from render.draw.viewport import Page
-from render.errors import counted
 from render.export.measures import MM_AN_INCH, Length, LengthKind
 from render.export.output import Artwork
 from render.export.still import Still
-from render.report import listener
 from render.schema.scalars import Flag
 from render.schema.sections import extra
 

@@ -3,11 +3,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lattices import Points
+from render.base.lazy import np
 from render.draw.glyphs import symbol
 from render.draw.shapes import Instances, Outline, Shape
-from render.lattices import Points
-from render.lazy import np
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
 from render.schema.sections import key

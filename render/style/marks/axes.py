@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.lazy import Array, np
 from render.draw.glyphs import set_line
 from render.draw.shapes import Shape, Strokes
 from render.draw.viewport import Viewport
-from render.lazy import Array, np
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe, Pair
 from render.schema.extents import Extent

@@ -3,12 +3,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Self
 
-from render import limits
-from render.colour import Colour, Rgba
+from render.base import limits
+from render.base.colour import Colour, Rgba
+from render.base.lattices import Lattice
+from render.base.lazy import Array, np
 from render.draw.paths import Paths
 from render.draw.shapes import Fills, Grid, Instances, Outline, Shape
-from render.lattices import Lattice
-from render.lazy import Array, np
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Flag, Word

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Self
 
+from render.base.lattices import HEXAGONAL, SQUARE
+from render.base.lazy import Array, np
 from render.draw.shapes import DISC, Instances, Outline, Shape
-from render.lattices import HEXAGONAL, SQUARE
-from render.lazy import Array, np
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Word
 from render.schema.sections import extra, key

@@ -3,13 +3,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Self
 
-from render import limits
-from render.colour import Colour, Rgba
+from render.base import limits
+from render.base.colour import Colour, Rgba
+from render.base.lattices import Points
+from render.base.lazy import np
 from render.draw.curve import Bend
 from render.draw.paths import CLOSE, Paths
 from render.draw.shapes import Fills, Shape
-from render.lattices import Points
-from render.lazy import np
 from render.schema.containers import Maybe
 from render.schema.scalars import Word
 from render.schema.sections import key

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Self
 
-from render import limits
+from render.base import limits
+from render.base.lazy import np
 from render.draw.pixels import Pixels, premultiplied
 from render.draw.shapes import Photo, Shape
-from render.lazy import np
 from render.schema.assets import Asset, AssetKind
 from render.schema.containers import Either, Maybe
 from render.schema.extents import Extent, Measure

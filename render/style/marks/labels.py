@@ -2,14 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from render import limits
-from render.colour import Colour, ink_for
+from render.base import limits
+from render.base.colour import Colour, ink_for
+from render.base.lattices import Box
+from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.draw.glyphs import set_line
 from render.draw.shapes import Shape
 from render.draw.viewport import Viewport, turned
-from render.lattices import Box
-from render.lazy import Array, np
-from render.report import listener
 from render.schema.containers import Maybe
 from render.schema.extents import Extent
 from render.schema.scalars import Word

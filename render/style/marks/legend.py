@@ -6,13 +6,13 @@ from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
-from render.colour import Colour, Rgba
+from render.base.colour import Colour, Rgba
+from render.base.errors import quoted, suggestion
+from render.base.lattices import Points
+from render.base.lazy import Array, np
 from render.draw.glyphs import TextLine, set_line
 from render.draw.shapes import Shape
 from render.draw.viewport import Rect, Viewport
-from render.errors import quoted, suggestion
-from render.lattices import Points
-from render.lazy import Array, np
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
 from render.schema.extents import Extent

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Self
 
-from render import limits
+from render.base import limits
+from render.base.lattices import Cell, Cells, Lattice
+from render.base.lazy import Array, np
 from render.draw.shapes import Ribbon, Shape
-from render.lattices import Cell, Cells, Lattice
-from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.sections import key
 from render.sim.pieces import Piece, PieceKind

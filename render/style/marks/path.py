@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any, Self
 
-from render import limits
-from render.colour import Colour, Rgba
+from render.base import limits
+from render.base.colour import Colour, Rgba
 from render.draw.curve import Bend
 from render.draw.shapes import Instances, Outline, Ribbon, Shape
 from render.schema.containers import Maybe

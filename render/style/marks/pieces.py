@@ -3,11 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from render.colour import Colour, Rgba, ink_for
+from render.base.colour import Colour, Rgba, ink_for
+from render.base.lattices import Points
+from render.base.lazy import Array, np
 from render.draw.glyphs import symbol
 from render.draw.shapes import Instances, Shape
-from render.lattices import Points
-from render.lazy import Array, np
 from render.schema.containers import Maybe
 from render.schema.sections import key
 from render.sim.run import Simulation

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
-from render import limits
-from render.cache import Cache
-from render.colour import Colour, Rgba
+from render.base import limits
+from render.base.cache import Cache
+from render.base.colour import Colour, Rgba
+from render.base.lazy import Array, np
 from render.draw import geometry
 from render.draw.paths import Paths, Polylines, rounded
 from render.draw.shapes import Fills, Lines, Shape
-from render.lazy import Array, np
 from render.schema.containers import Either, Maybe
 from render.schema.extents import Extent, Measure
 from render.schema.nodes import Node, Scalar, word_of

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from render.colour import Colour
+from render.base.colour import Colour
 from render.draw.shapes import Shape
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe

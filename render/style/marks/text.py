@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import ClassVar, NamedTuple, Self
 
-from render.colour import TRANSPARENT, WHITE, Colour
+from render.base.colour import TRANSPARENT, WHITE, Colour
+from render.base.errors import quoted, suggestion
 from render.draw.glyphs import TextLine
 from render.draw.shapes import Shape
 from render.draw.viewport import Rect
-from render.errors import quoted, suggestion
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
 from render.schema.extents import Extent

@@ -7,17 +7,17 @@ from functools import cached_property, partial
 from itertools import groupby
 from weakref import WeakValueDictionary
 
-from render.cache import Once
-from render.colour import Colour
-from render.composition import Composition, Timing
+from render.base.cache import Once
+from render.base.colour import Colour
+from render.base.progress import listener
+from render.base.resources import in_threads
 from render.draw.compositor import Compositor, PendingFrame
 from render.draw.dissolve import Dissolve, mix_in
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.draw.workload import repays_compiling
-from render.machine import in_threads
-from render.report import listener
+from render.engine.page import Composition, Timing
 from render.scene.keyframes import values_of
 from render.scene.scene import Scene
 from render.scene.timeline import Cue, Timeline

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from render.lazy import Array, np
+from render.base.lazy import Array, np
 
 # ... × 4 bytes: red, green, blue and straight alpha, in sRGB.
 Rgba: TypeAlias = Array

@@ -7,23 +7,23 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from render import rig
-from render.cache import Cache
+from render.base.cache import Cache
+from render.base.lattices import Points
+from render.base.lazy import Array, np
 from render.draw.curve import Bend, Curve
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
-from render.lattices import Points
-from render.lazy import Array, np
-from render.measuring import P, measured, measures_in, moves_measures
-from render.rig import Rig
+from render.engine.camera import PATHS, Rig
+from render.engine.lengths import P, measured, measures_in, moves_measures
 from render.scene.animation import Animation
 from render.scene.keyframes import KeyedTrack, values_of
 from render.scene.panel import Panel
 from render.schema.scalars import Amount
-from render.style import costs, following
+from render.style import costs
 from render.style.camera import Framing
 from render.style.channels import Scale, Theme, palette_for
 from render.style.context import MarkContext
+from render.style.following import SAMPLES_A_SECOND, camera_path
 from render.style.layer import Layer
 from render.style.margins import Margins, Sides, has_auto, margins_of
 from render.style.subject import Subject
@@ -62,7 +62,7 @@ class Stage:
         self.still_from = max([0, *(track.times[-1] for track in tracks)])
         self._palettes = Cache(2)
         self._camera_paths = Cache(1)
-        self._plain_tracks = [track for track in tracks if track.path not in rig.PATHS]
+        self._plain_tracks = [track for track in tracks if track.path not in PATHS]
         self._has_measures = bool(measures_in(panel, _MEASURED_KEYS)) or any(
             map(moves_measures, tracks)
         )
@@ -145,7 +145,7 @@ class Stage:
     @property
     def fits_itself(self) -> bool:
         camera = self.panel.camera
-        is_tracked = any(track.path in rig.PATHS for track in self.tracks)
+        is_tracked = any(track.path in PATHS for track in self.tracks)
         return camera.span is None and camera.center != "follow" and not is_tracked
 
     def margins(
@@ -249,14 +249,14 @@ class Stage:
     @cached_property
     def _pace(self) -> Array:
         """The walker's moves, at even steps through the film."""
-        count = 8 + round(self._moving_seconds * following.SAMPLES_A_SECOND)
+        count = 8 + round(self._moving_seconds * SAMPLES_A_SECOND)
         times = np.linspace(0, self.still_from, min(count, _MOST_CAMERA_SAMPLES)).tolist()
         steps = (self.steps_at(Instant.at(time)) for time in times)
         return np.array([self.subject.run.moves_made(0, step) for step in steps])
 
     def _camera_path(self, bend: Bend) -> Curve:
         route = self.subject.rows.routes[0].bent(bend)
-        return following.camera_path(route, self._pace, self._moving_seconds, self.timing.loops)
+        return camera_path(route, self._pace, self._moving_seconds, self.timing.loops)
 
     def _followed(self, bend: Bend, time: float) -> Points:
         path = self._camera_paths.get(bend, partial(self._camera_path, bend))

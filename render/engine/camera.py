@@ -11,8 +11,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
+from render.base.lattices import Points
 from render.draw.viewport import Rect
-from render.lattices import Points
 from render.scene.keyframes import EASES, Gap, KeyedTrack, Keyframe
 from render.style.camera import Camera, Framing
 from render.style.channels import POINT

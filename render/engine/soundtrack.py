@@ -8,14 +8,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from render.base.lazy import Array, np
+from render.base.progress import listener
+from render.engine.panel import Stage
+from render.engine.scene import Production
 from render.export import audio
 from render.export.audio import RATE
 from render.export.motion import frame_count
-from render.lazy import Array, np
-from render.production import Production
-from render.report import listener
 from render.scene.sound import SCALES, Notes, Recording
-from render.stage import Stage
 from render.style.fields import Field
 from render.style.timing import Instant
 

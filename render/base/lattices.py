@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple, TypeAlias
 
-from render.lazy import Array, np
+from render.base.lazy import Array, np
 
 Cell = tuple[int, int]
 # ... × 2 whole numbers: x and y on the lattice, which on hexagons are axial coordinates.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.errors import Place, SceneError
+from render.base.errors import Place, SceneError
 
 
 class Limit(NamedTuple):

@@ -9,13 +9,13 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable
 
+from render.base.lazy import Array, np
+from render.base.progress import Listener, listening
 from render.draw.raster import Painter
+from render.engine.scene import Production
 from render.export.formats import first_picture
 from render.export.measures import scaled
 from render.export.still import Still
-from render.lazy import Array, np
-from render.production import Production
-from render.report import Listener, listening
 from render.scene.scene import Scene
 
 _BLOCKS = 20

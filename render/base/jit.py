@@ -11,7 +11,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
-from render.lazy import Array, np
+from render.base.lazy import Array, np
 
 Function = Callable[..., Any]
 # Many small jobs, as in a sweep, repay it too.

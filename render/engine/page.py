@@ -6,18 +6,18 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from render.colour import TRANSPARENT
+from render.base.colour import TRANSPARENT
+from render.base.lazy import np
 from render.draw.picture import Group, Picture, same
 from render.draw.shapes import Inset, Outline
 from render.draw.viewport import Page, Rect, Viewport
-from render.lazy import np
-from render.measuring import measured
+from render.engine.lengths import measured
+from render.engine.panel import Pose, Stage, for_layer, moved
 from render.scene.animation import Subtitle
 from render.scene.keyframes import INSTANT, KeyedTrack
 from render.scene.panel import Panel
 from render.scene.tableau import Tableau
 from render.sim.run import Simulation
-from render.stage import Pose, Stage, for_layer, moved
 from render.style.channels import ColourScale, Scale
 from render.style.context import MarkContext
 from render.style.layer import Layer

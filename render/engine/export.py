@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from render.colour import Colour
+from render.base.colour import Colour
+from render.base.progress import Drawing, listener, listening
+from render.base.resources import require_disk, require_memory
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
+from render.engine.scene import Production
 from render.export.atomic import staging
 from render.export.committing import commit
 from render.export.formats import first_picture
@@ -17,11 +20,8 @@ from render.export.motion import Motion
 from render.export.output import Footage, Output
 from render.export.recipe import make_recipe
 from render.export.still import Still
-from render.machine import require_disk, require_memory
-from render.production import Production
-from render.report import Drawing, listener, listening
-from render.scene.footage import footage_of
 from render.scene.scene import Scene
+from render.scene.timeline import Timeline
 from render.sim.run import require_rows
 from render.style.facts import filled_in, names_in
 from render.style.timing import Instant
@@ -116,7 +116,7 @@ class LocalArtwork:
 
     def write_sound(self, path: Path, fps: float) -> bool:
         if self.production.scene.sound:
-            from render.soundtrack import write_sound
+            from render.engine.soundtrack import write_sound
 
             write_sound(self.production, fps, self._frame_numbers(fps), path)
         return bool(self.production.scene.sound)
@@ -153,3 +153,20 @@ def export(art: LocalArtwork, output: Output, path: Path, keep_equal: bool) -> N
         with listening(heard):
             output.produce(art, staged)
         commit(output, art.duration, staged, path, keep_equal)
+
+
+_COLOURS = {"color", "opacity", "background", "shades", "strength"}
+_ADDITIONS = {"reveal", "trail"}
+
+
+def footage_of(timeline: Timeline) -> Footage:
+    shots = timeline.shots
+    tracks = [track for index in range(len(shots)) for track in timeline.tracks(index, None)]
+    paths = [set(track.path.split(".")) for track in tracks if track.moves]
+    changes = [steps for steps in paths if steps.isdisjoint(_COLOURS)]
+    follows = any(panel.camera.center == "follow" for shot in shots for panel in shot.all_panels)
+    return Footage(
+        only_recolours=bool(paths) and not changes and len(shots) == 1,
+        moves_throughout=any(follows or steps.isdisjoint(_ADDITIONS) for steps in changes),
+        has_gradients=any(layer.has_gradients for shot in shots for layer in shot.every_layer),
+    )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from render.errors import RenderError
+from render.base.errors import RenderError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
