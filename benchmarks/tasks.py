@@ -44,7 +44,7 @@ def cairo_png(file, size):
 
 def zoom_frame(size, span):
     """The mean of ten frames near one span, once the pyramid stands."""
-    from render.draw.raster import Painter
+    from render.draw.raster.painter import Painter
     from render.draw.viewport import Page
 
     tracks = {"camera.span": [span, span * 0.75]}
@@ -128,7 +128,7 @@ def _plain_conversion():
 
 def reference(scene):
     """Its frames as cairo draws them and ffmpeg converts them, with no loss after that."""
-    from render.draw import workload
+    from render.draw.frame_cache import workload
 
     workload._LOADING = float("inf")
     output, art = _mp4_of(scene)

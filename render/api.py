@@ -18,7 +18,7 @@ from render.batch.planning import plan
 from render.batch.running import run_plan
 from render.batch.workers import LocalExecutor
 from render.draw.pixels import straight
-from render.draw.raster import paint_strips
+from render.draw.raster.painter import paint_strips
 from render.engine.export import require_room_to_draw
 from render.engine.scene import Production
 from render.export.formats import OUTPUT

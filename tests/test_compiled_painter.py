@@ -9,8 +9,9 @@ import pytest
 from helpers import folder_of_frames, pixels, save, seen_on_grey
 
 import render
-from render.draw import pixel_backend, workload
-from render.draw.replaying import Replaying
+from render.draw.frame_cache import workload
+from render.draw.frame_cache.ribbon import Replaying
+from render.draw.raster import cairo_backend
 from render.export import still
 
 
@@ -143,7 +144,7 @@ def test_a_still_uses_it_only_for_lines_under_two_pixels(width, is_compiled, mon
         return pixels(*render.write(render.load("wavy", changes), f"{rows}.png", size=300))
 
     plain = drawn(1000)
-    monkeypatch.setattr(pixel_backend, "_COUNTLESS", 2000)
+    monkeypatch.setattr(cairo_backend, "_COUNTLESS", 2000)
     fast = drawn(999)
     assert np.array_equal(fast, drawn(37))
     assert (fast != plain).any() == is_compiled

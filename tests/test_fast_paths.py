@@ -7,10 +7,10 @@ import pytest
 from helpers import folder_of_frames, pixels, run, save, seen_on_grey
 
 import render
-from render.draw import pyramid
-from render.draw.growing import Growing
-from render.draw.raster import GroupPainter
-from render.draw.recolouring import Recolouring
+from render.draw.cells import pyramid
+from render.draw.frame_cache.append import Growing
+from render.draw.frame_cache.recolour import Recolouring
+from render.draw.raster.painter import GroupPainter
 from render.export import still
 
 TRACKS = {

@@ -9,7 +9,7 @@ import pytest
 from helpers import drawn_as, folder_of_frames, picture, seen_on_grey, warnings_of
 
 import render
-from render.draw import glow
+from render.draw.effects import glow
 
 every_format = pytest.mark.parametrize("ending", ["png", "svg", "pdf"])
 BLENDS = {

@@ -8,15 +8,15 @@ from helpers import pdf_pixels, svg_pixels
 
 from render.base.colour import WHITE, Colour
 from render.base.lattices import SQUARE
-from render.draw.dissolve import Dissolve
-from render.draw.glyphs import built_in, set_line
-from render.draw.grids import ByCell
-from render.draw.pdf import pdf_bytes
+from render.draw.cells.colours import ByCell
+from render.draw.effects.dissolve import Dissolve
 from render.draw.picture import Group, Picture
 from render.draw.pixels import straight
-from render.draw.raster import Painter, paint_strips
+from render.draw.raster.painter import Painter, paint_strips
 from render.draw.shapes import Grid, Outline, Strokes, draw
-from render.draw.svg import svg_lines
+from render.draw.text.glyphs import built_in, set_line
+from render.draw.vector.pdf import pdf_bytes
+from render.draw.vector.svg import svg_lines
 from render.draw.viewport import Page, Rect, Viewport
 from render.style.lettering import lettering
 

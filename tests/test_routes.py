@@ -5,7 +5,7 @@ import pytest
 from helpers import at, save
 
 import render
-from render.draw.curve import Curve
+from render.draw.geometry.curve import Curve
 
 # Two walkers take turns: one goes right along y = 2, and one goes up along x = -3.
 CELLS = np.array([(0, 2), (-3, -3), (1, 2), (-3, -2), (2, 2), (-3, -1), (3, 2)])

@@ -12,9 +12,9 @@ from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.base.resources import in_threads
 from render.batch.planning import PREVIEW_SIDE
-from render.draw.glyphs import TextLine, built_in, set_line
 from render.draw.picture import Group, Picture
-from render.draw.raster import Painter
+from render.draw.raster.painter import Painter
+from render.draw.text.glyphs import TextLine, built_in, set_line
 from render.draw.viewport import Page, Viewport
 from render.export.png_stream import Deflated, deflate, png_parts, write_parts
 from render.style.lettering import lettering

@@ -6,7 +6,7 @@ import math
 
 from render.base.colour import BLACK, Colour
 from render.base.lazy import np
-from render.draw.paths import Paths, Polylines
+from render.draw.geometry.paths import Paths, Polylines
 from render.draw.picture import Group, Picture
 from render.draw.shapes import Inset, Lines
 from render.draw.viewport import Page, Viewport

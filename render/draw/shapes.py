@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeVar,
 from render.base.colour import Colour, Rgba
 from render.base.lattices import Lattice, Points
 from render.base.lazy import Array, np
-from render.draw.paths import Paths
+from render.draw.geometry.paths import Paths
 from render.draw.pixels import Pixels
 from render.draw.viewport import Rect, Tile, Viewport
 
 if TYPE_CHECKING:
-    from render.draw.grids import Colouring
+    from render.draw.cells.colours import Colouring
     from render.draw.picture import Picture
 
 

@@ -11,7 +11,7 @@ from collections.abc import Hashable
 
 from render.base.lazy import Array, np
 from render.base.progress import Listener, listening
-from render.draw.raster import Painter
+from render.draw.raster.painter import Painter
 from render.engine.scene import Production
 from render.export.formats import first_picture
 from render.export.measures import scaled

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from render.base.cache import Cache
 from render.base.lattices import Points
 from render.base.lazy import Array, np
-from render.draw.curve import Bend, Curve
+from render.draw.geometry.curve import Bend, Curve
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
 from render.engine.camera import PATHS, Rig

@@ -11,12 +11,12 @@ from render.base.cache import Once
 from render.base.colour import Colour
 from render.base.progress import listener
 from render.base.resources import in_threads
-from render.draw.compositor import Compositor, PendingFrame
-from render.draw.dissolve import Dissolve, mix_in
+from render.draw.effects.dissolve import Dissolve, mix_in
+from render.draw.frame_cache.compositor import Compositor, PendingFrame
+from render.draw.frame_cache.workload import repays_compiling
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
-from render.draw.workload import repays_compiling
 from render.engine.page import Composition, Timing
 from render.scene.keyframes import values_of
 from render.scene.scene import Scene

@@ -142,7 +142,7 @@ class Printable(Still):
         return super().marked(picture)
 
     def rasters(self, picture: Picture, path: Path) -> Iterator[Raster]:
-        from render.draw.raster import Painter
+        from render.draw.raster.painter import Painter
 
         paint = Painter(picture).paint
         if self.plates:
@@ -161,7 +161,7 @@ class Printable(Still):
         self, picture: Picture, paint: Callable[[Tile], Array], path: Path
     ) -> Iterator[Raster]:
         from render.draw import crop_marks
-        from render.draw.raster import Painter
+        from render.draw.raster.painter import Painter
         from render.export.separation import Separation
 
         separation = Separation([ink.colour for ink in self.plates], picture.background)
@@ -177,7 +177,7 @@ class Printable(Still):
             yield Raster(file, "L", None, partial(read, ink))
 
     def encoded(self, art: Artwork, raster: Raster, encode: Callable[[Array], T]) -> Iterator[T]:
-        from render.draw.raster import in_strips
+        from render.draw.raster.painter import in_strips
 
         def work(tile: Tile) -> T:
             return encode(raster.read(tile))

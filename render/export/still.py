@@ -128,7 +128,7 @@ class Still(Output):
         return max(1, rows // self.row_multiple) * self.row_multiple
 
     def strips(self, art: Artwork, picture: Picture, encode: Callable[[Pixels], T]) -> Iterator[T]:
-        from render.draw.raster import paint_strips
+        from render.draw.raster.painter import paint_strips
 
         return paint_strips(picture, self.strip_rows, encode, art.threads, art.progress)
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from render.base import limits
 from render.base.errors import Place, SceneError
-from render.draw.curve import STRAIGHT, Bend
+from render.draw.geometry.curve import STRAIGHT, Bend
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import MappingNode, Plain
 from render.schema.paths import locate

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from render.base.errors import explained
 from render.base.progress import Recorder, listening
-from render.draw.compositor import Compositor
+from render.draw.frame_cache.compositor import Compositor
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
-from render.draw.raster import paint_strips
+from render.draw.raster.painter import paint_strips
 from render.draw.viewport import Page
 from render.engine.export import require_room
 from render.engine.page import Composition

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from render.base.lattices import Box
 from render.base.lazy import np
-from render.draw.pyramid import FULL, Pyramid, Texels
+from render.draw.cells.pyramid import FULL, Pyramid, Texels
 from render.sim.board import Region
 from render.sim.run import Run
 

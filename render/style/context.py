@@ -10,7 +10,7 @@ from render.base.cache import Cache
 from render.base.colour import Rgba
 from render.base.lattices import Box, Points
 from render.base.lazy import Array, np
-from render.draw.curve import Bend
+from render.draw.geometry.curve import Bend
 from render.draw.picture import Exactly, Picture
 from render.draw.pixels import from_words, straight, to_words
 from render.draw.viewport import Page, Viewport
@@ -101,7 +101,7 @@ class MarkContext(NamedTuple):
 
     def colours_under(self, points: Points) -> Rgba:
         """The RGBA at each point of what is drawn so far, from a small picture of it."""
-        from render.draw.raster import Painter
+        from render.draw.raster.painter import Painter
 
         view = self.view
         if not any(group.shapes for group in self.under.groups):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from render.base.lattices import Points
 from render.base.lazy import Array, np
-from render.draw.curve import Curve
+from render.draw.geometry.curve import Curve
 
 SAMPLES_A_SECOND = 120
 _SMOOTHING_SECONDS = 0.45

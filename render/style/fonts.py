@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Self
 
 from render.base import limits
 from render.base.errors import Place, SceneError, quoted, reason
-from render.draw import faces, glyphs
-from render.draw.faces import REGULAR, Face
+from render.draw.text import faces, glyphs
+from render.draw.text.faces import REGULAR, Face
 from render.schema.assets import Asset, AssetKind
 from render.schema.containers import Maybe
 from render.schema.files import beside

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 from render.base.colour import Colour, Rgba
 from render.base.lazy import Array, np
-from render.draw.curve import Bend
+from render.draw.geometry.curve import Bend
 from render.draw.picture import BLENDS, Group
 from render.draw.shapes import Shape
 from render.formulas.parsing import FormulaKind

@@ -7,8 +7,8 @@ from typing import Any
 
 from render.base.lattices import Points
 from render.base.lazy import np
-from render.draw.glyphs import TextLine
 from render.draw.shapes import Instances, Text
+from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Viewport, turned
 
 # Type this many pixels an em cannot be read.

@@ -23,7 +23,7 @@ class Glow(Section):
     )
 
     def added_to(self, group: Group) -> Group:
-        from render.draw import glow
+        from render.draw.effects import glow
 
         if not (self.radius and self.strength and group.shapes):
             return group
@@ -46,7 +46,7 @@ class Grain(Section):
     )
 
     def group(self, group_id: str, view: Viewport, seed: int) -> Group:
-        from render.draw import grain
+        from render.draw.effects import grain
 
         effects = (grain.Grain(self.amount, self.size, seed),) if self.amount else ()
         return Group(group_id, "grain", view, (), effects=effects)

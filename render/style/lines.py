@@ -15,8 +15,8 @@ from typing import NamedTuple
 from render.base.cache import Cache
 from render.base.colour import Colour, Rgba
 from render.base.lazy import Array, np
-from render.draw.curve import STRAIGHT, Bend, Curve, with_knots
-from render.draw.paths import repeated
+from render.draw.geometry.curve import STRAIGHT, Bend, Curve, with_knots
+from render.draw.geometry.paths import repeated
 from render.draw.shapes import Arcs, Strokes
 from render.style import channels, costs
 from render.style.along import (

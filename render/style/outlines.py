@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
-from render.draw.paths import Polylines, group_starts
+from render.draw.geometry.paths import Polylines, group_starts
 from render.sim.patches import NONE, allies
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from render.base.progress import Listener, listening
-from render.draw.glyphs import Setting, TextLine, Typeface, set_line
+from render.draw.text.glyphs import Setting, TextLine, Typeface, set_line
 from render.style.facts import Filled
 
 _SOFT_HYPHEN = "\xad"

@@ -7,9 +7,9 @@ from typing import Any
 
 from render.base.colour import Colour
 from render.base.lazy import np
-from render.draw.glyphs import TextLine
-from render.draw.paths import Paths, Polylines
+from render.draw.geometry.paths import Paths, Polylines
 from render.draw.shapes import Fills, Lines, Text
+from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect, Viewport
 from render.schema.containers import Either, Pair
 from render.schema.nodes import SequenceNode

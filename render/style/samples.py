@@ -11,7 +11,7 @@ from functools import cached_property
 from render.base.cache import Cache
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
-from render.draw.curve import STRAIGHT, Bend, Curve
+from render.draw.geometry.curve import STRAIGHT, Bend, Curve
 from render.sim.census import Census
 from render.sim.run import Rows, Run
 

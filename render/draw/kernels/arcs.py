@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from numpy import float32, int32, int64, uint64
 
 from render.base.lazy import Array
+from render.draw.kernels.blend import Canvas, mixed, packed, premultiplied, spread, spread_rgba
 from render.draw.kernels.lines import (
     Line,
     Patch,
@@ -25,14 +26,6 @@ from render.draw.kernels.lines import (
     offsets,
     place_of,
     rows_in,
-)
-from render.draw.kernels.mixing import (
-    Canvas,
-    mixed,
-    packed,
-    premultiplied,
-    spread,
-    spread_rgba,
 )
 
 # In pixels: how far a piece may stray from its arc.

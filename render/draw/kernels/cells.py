@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from render.base.lazy import Array
-from render.draw.grids import Mixing
-from render.draw.kernels.mixing import Canvas, over, packed, premultiplied, spread
-from render.draw.pyramid import FULL
+from render.draw.cells.colours import Mixing
+from render.draw.cells.pyramid import FULL
+from render.draw.kernels.blend import Canvas, over, packed, premultiplied, spread
 
 
 class Taps(NamedTuple):

@@ -12,14 +12,7 @@ from typing import Any, NamedTuple
 from numpy import float32, int32, uint32, uint64, zeros
 
 from render.base.lazy import Array
-from render.draw.kernels.mixing import (
-    Canvas,
-    mixed,
-    packed,
-    premultiplied,
-    spread,
-    spread_rgba,
-)
+from render.draw.kernels.blend import Canvas, mixed, packed, premultiplied, spread, spread_rgba
 
 LANES = 8
 # So many pixels are listed at a time, and then the rest of their last row.

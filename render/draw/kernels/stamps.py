@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from render.base.lazy import Array
-from render.draw.kernels.mixing import (
+from render.draw.kernels.blend import (
     Canvas,
     alpha_of,
     mixed,

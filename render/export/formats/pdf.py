@@ -48,7 +48,7 @@ class Pdf(Printable):
 
         import pypdf
 
-        from render.draw.pdf import pdf_bytes
+        from render.draw.vector.pdf import pdf_bytes
         from render.export.pdf_objects import add_image
 
         picture = self.picture(art)

@@ -52,7 +52,7 @@ class Svg(Still):
         return draft.replace(pen=Length(self.page.pen * draft.scale / self.scale, "px"))
 
     def write(self, art: Artwork, path: Path) -> None:
-        from render.draw.svg import svg_lines
+        from render.draw.vector.svg import svg_lines
 
         unit, factor = ("mm", MM_AN_INCH / self.dpi) if self.size.physical else ("", 1)
         with path.open("w", encoding="utf-8", newline="\n") as file:
@@ -63,8 +63,8 @@ class Svg(Still):
             file.writelines(f"{line}\n" for line in lines)
 
     def _plotted(self, art: Artwork, unit: str, factor: float) -> Iterator[str]:
-        from render.draw.plotting.plot import pens_for, svg_layers
-        from render.draw.svg_syntax import opening
+        from render.draw.plotter.plot import pens_for, svg_layers
+        from render.draw.vector.svg_syntax import opening
 
         pens = pens_for(self.picture(art))
         metres = MM_AN_INCH / 1000 / (self.dpi if self.size.physical else _CSS_DPI)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from render.base.colour import Colour
 from render.base.lattices import Points
 from render.base.lazy import np
-from render.draw.glyphs import symbol
 from render.draw.shapes import Instances, Outline, Shape
+from render.draw.text.glyphs import symbol
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
 from render.schema.sections import key

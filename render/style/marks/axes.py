@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from render.base.colour import Colour
 from render.base.lazy import Array, np
-from render.draw.glyphs import set_line
 from render.draw.shapes import Shape, Strokes
+from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe, Pair

@@ -7,7 +7,7 @@ from render.base import limits
 from render.base.colour import Colour, Rgba
 from render.base.lattices import Lattice
 from render.base.lazy import Array, np
-from render.draw.paths import Paths
+from render.draw.geometry.paths import Paths
 from render.draw.shapes import Fills, Grid, Instances, Outline, Shape
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
@@ -68,7 +68,7 @@ class Cells(SquaresLayer):
         return 0
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        from render.draw.grids import ByChannel
+        from render.draw.cells.colours import ByChannel
         from render.style.boards import owners
 
         run = context.run
@@ -93,7 +93,7 @@ class Cells(SquaresLayer):
         return not self.formulas and self.width == 1 and not self._as_shapes(context)
 
     def _board(self, context: MarkContext) -> Shape | None:
-        from render.draw.grids import ByChannel
+        from render.draw.cells.colours import ByChannel
         from render.style.boards import chequer
 
         run = context.run
@@ -123,7 +123,7 @@ class Cells(SquaresLayer):
         return self._each(context, samples, rows, self.colours(context, samples, rows))
 
     def _each(self, context: MarkContext, samples: Squares, rows: Array, colours: Rgba) -> Shape:
-        from render.draw.grids import ByCell
+        from render.draw.cells.colours import ByCell
 
         lattice = context.run.lattice
         if self._as_shapes(context):

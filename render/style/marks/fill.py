@@ -7,8 +7,8 @@ from render.base import limits
 from render.base.colour import Colour, Rgba
 from render.base.lattices import Points
 from render.base.lazy import np
-from render.draw.curve import Bend
-from render.draw.paths import CLOSE, Paths
+from render.draw.geometry.curve import Bend
+from render.draw.geometry.paths import CLOSE, Paths
 from render.draw.shapes import Fills, Shape
 from render.schema.containers import Maybe
 from render.schema.scalars import Word

@@ -7,8 +7,8 @@ from render.base.colour import Colour, ink_for
 from render.base.lattices import Box
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.draw.glyphs import set_line
 from render.draw.shapes import Shape
+from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport, turned
 from render.schema.containers import Maybe
 from render.schema.extents import Extent

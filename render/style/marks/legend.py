@@ -10,8 +10,8 @@ from render.base.colour import Colour, Rgba
 from render.base.errors import quoted, suggestion
 from render.base.lattices import Points
 from render.base.lazy import Array, np
-from render.draw.glyphs import TextLine, set_line
 from render.draw.shapes import Shape
+from render.draw.text.glyphs import TextLine, set_line
 from render.draw.viewport import Rect, Viewport
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from render.base import limits
 from render.base.colour import Colour, Rgba
-from render.draw.curve import Bend
+from render.draw.geometry.curve import Bend
 from render.draw.shapes import Instances, Outline, Ribbon, Shape
 from render.schema.containers import Maybe
 from render.schema.scalars import Flag, Number, Word

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from render.base.colour import Colour, Rgba, ink_for
 from render.base.lattices import Points
 from render.base.lazy import Array, np
-from render.draw.glyphs import symbol
 from render.draw.shapes import Instances, Shape
+from render.draw.text.glyphs import symbol
 from render.schema.containers import Maybe
 from render.schema.sections import key
 from render.sim.run import Simulation

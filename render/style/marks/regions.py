@@ -8,8 +8,8 @@ from render.base import limits
 from render.base.cache import Cache
 from render.base.colour import Colour, Rgba
 from render.base.lazy import Array, np
-from render.draw import geometry
-from render.draw.paths import Paths, Polylines, rounded
+from render.draw.geometry import polygons
+from render.draw.geometry.paths import Paths, Polylines, rounded
 from render.draw.shapes import Fills, Lines, Shape
 from render.schema.containers import Either, Maybe
 from render.schema.extents import Extent, Measure
@@ -163,12 +163,12 @@ class _Patches:
         self._latest = Cache(1)
 
     @cached_property
-    def _areas(self) -> geometry.Geometries:
-        return geometry.areas_of(self.rings, len(self.rows))
+    def _areas(self) -> polygons.Geometries:
+        return polygons.areas_of(self.rings, len(self.rows))
 
     def shaped(self, inset: float, radius: float) -> _Shaped:
         def make() -> _Shaped:
-            rings = geometry.rings_of(geometry.shrunk(self._areas, inset)) if inset else self.rings
+            rings = polygons.rings_of(polygons.shrunk(self._areas, inset)) if inset else self.rings
             return _Shaped(rings, radius)
 
         return self._latest.get((inset, radius), make)
@@ -184,8 +184,8 @@ class _Shaped:
         self._latest = Cache(1)
 
     @cached_property
-    def _areas(self) -> geometry.Geometries:
-        return geometry.areas_of(self.paths.flattened(_TOLERANCE), self.paths.figures)
+    def _areas(self) -> polygons.Geometries:
+        return polygons.areas_of(self.paths.flattened(_TOLERANCE), self.paths.figures)
 
     def hatching(self, hatch: Hatch) -> Polylines:
         """Its lines keep wholly inside."""
@@ -193,10 +193,10 @@ class _Shaped:
         def make() -> Polylines:
             depth = hatch.line_width / 2
             if isinstance(hatch.angle, str):
-                lines = geometry.contours(self._areas, depth, hatch.spacing, not self.radius)
+                lines = polygons.contours(self._areas, depth, hatch.spacing, not self.radius)
             else:
-                inner = geometry.shrunk(self._areas, depth, not self.radius)
-                lines = geometry.hatched(inner, hatch.spacing, hatch.angle)
+                inner = polygons.shrunk(self._areas, depth, not self.radius)
+                lines = polygons.hatched(inner, hatch.spacing, hatch.angle)
             return lines._replace(figures=self.figures[lines.figures])
 
         return self._latest.get(hatch, make)

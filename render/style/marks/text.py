@@ -6,8 +6,8 @@ from typing import ClassVar, NamedTuple, Self
 
 from render.base.colour import TRANSPARENT, WHITE, Colour
 from render.base.errors import quoted, suggestion
-from render.draw.glyphs import TextLine
 from render.draw.shapes import Shape
+from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe

@@ -1,0 +1,1 @@
+"""Grids of cells at any zoom."""

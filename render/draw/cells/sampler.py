@@ -1,0 +1,250 @@
+"""A grid's pixels: each is the average, in linear light, of the cells under it.
+
+cairo is no help here: cells filled one by one leave seams, and it averages in sRGB.
+
+Upright squares separate by axis: a matrix of weights takes rows of texels to rows of pixels, and
+another does the columns. Large cells make many rows alike, so those are worked out once. Hexagons
+and turned squares do not separate, so each pixel is mixed from the three or four cells around it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from render.base.lattices import Box, Lattice
+from render.base.lazy import Array, np
+from render.draw.cells.colours import Inked
+from render.draw.cells.pyramid import Pyramid, Shares
+from render.draw.pixels import Pixels, to_words
+from render.draw.viewport import Tile, Viewport
+
+_WHOLE_WEIGHT = 1024
+_BAND = 24
+# So many are worked out at a time, which stay in the processor's cache.
+_BAND_SAMPLES = 160_000
+_PATCH = 256
+_WIDEST_TEXEL = 0.6  # pixels
+_SOFTEST = 1.1  # pixels
+# In pixels a cell. Edges are exact above the first, and soften towards the second against moiré.
+_SHARP_FROM = 3.5
+_SOFT_BELOW = 1.5
+
+# Small dense matrices of weights, each with the first texel that it reads.
+_Matrices = list[tuple[int, Array]]
+
+
+class Filter(NamedTuple):
+    """Along one axis, for each distinct pixel: its first texel, and the weights from there."""
+
+    firsts: Array
+    weights: Array
+    row_of_pixel: Array
+
+    def matrices(self) -> _Matrices:
+        rows = np.arange(len(self.firsts))
+        origins = self.firsts[::_BAND]
+        columns = (self.firsts - origins[rows // _BAND])[:, None] + np.arange(self.weights.shape[1])
+        dense = np.zeros((len(rows), columns.max() + 1), np.float32)
+        dense[rows[:, None], columns] = self.weights
+        widths = np.maximum.reduceat(columns[:, -1], rows[::_BAND]) + 1
+        return [
+            (origin, dense[number * _BAND :][:_BAND, :width])
+            for number, (origin, width) in enumerate(zip(origins.tolist(), widths, strict=True))
+        ]
+
+
+class _Tap(NamedTuple):
+    """A cell near each pixel, as an offset from the one below and to its left, and its weight."""
+
+    right: Array | int
+    up: Array | int
+    weight: Array
+
+
+class SampledBand(NamedTuple):
+    """The shares of some rows of pixels, with repeats left out; and each one's row and column."""
+
+    tile: Tile
+    shares: Shares
+    rows: Array
+    columns: Array
+
+
+def is_upright(lattice: Lattice, view: Viewport) -> bool:
+    return not lattice.skew and view.turns % 1 == 0
+
+
+def grid_pixels(lattice: Lattice, inked: Inked, view: Viewport, tile: Tile) -> Pixels:
+    pixels = np.empty((tile.height, tile.width, 4), np.uint8)
+    if is_upright(lattice, view):
+        for band, shares, rows, columns in upright_shares(inked.pyramid, view, tile):
+            words = to_words(inked.pixels(shares)).take(columns, axis=1)
+            words.take(rows, axis=0, out=to_words(pixels)[band.slices(tile)], mode="wrap")
+        return pixels
+    for patch in tile.split(_PATCH, _PATCH):
+        pixels[patch.slices(tile)] = inked.pixels(_slanted(lattice, inked.pyramid, view, patch))
+    return pixels
+
+
+class Sampler:
+    """Filters one level of a pyramid, for the same columns of any rows."""
+
+    def __init__(self, pyramid: Pyramid, level: int, across: Filter) -> None:
+        self.pyramid = pyramid
+        self.level = level
+        self.across = across
+        self.left = int(across.firsts[0])
+        self.right = int(across.firsts[-1]) + across.weights.shape[1]
+
+    @cached_property
+    def _matrices(self) -> _Matrices:
+        return self.across.matrices()
+
+    def shares(self, up: Filter) -> Shares:
+        channels = self.pyramid.channels
+        rows = np.empty((channels, len(up.firsts), self.right - self.left), np.float32)
+        for number, (bottom, matrix) in enumerate(up.matrices()):
+            box = Box(self.left, bottom, self.right, bottom + matrix.shape[1])
+            band = slice(number * _BAND, (number + 1) * _BAND)
+            np.matmul(matrix, self.pyramid.shares(self.level, box), out=rows[:, band])
+        lines = np.rint(rows, out=rows).reshape(-1, self.right - self.left)
+        shares = np.empty((len(lines), len(self.across.firsts)), np.float32)
+        for number, (first, matrix) in enumerate(self._matrices):
+            read = lines[:, first - self.left :][:, : matrix.shape[1]]
+            np.matmul(read, matrix.T, out=shares[:, number * _BAND : (number + 1) * _BAND])
+        return shares.reshape(channels, len(up.firsts), -1)
+
+
+def upright_shares(
+    pyramid: Pyramid, view: Viewport, tile: Tile, kind: type[Sampler] = Sampler
+) -> Iterator[SampledBand]:
+    columns = np.arange(tile.left, tile.right) + 0.5
+    rows = np.arange(tile.top, tile.bottom) + 0.5
+    x = view.to_plane(np.stack([columns, columns], axis=-1))[:, 0]
+    y = view.to_plane(np.stack([rows, rows], axis=-1))[::-1, 1]
+    # Where cells' edges fall on pixels' edges there can be no moiré, and so no need to soften.
+    edges = np.array([view.cell_size, *view.to_page(np.array([0.5, 0.5]))])
+    aligned = view.cell_size > 0.5 and np.allclose(edges, np.rint(edges), rtol=0, atol=1e-6)
+    level, across, up = _filters(x, y, view.cell_size, aligned)
+    sampler = kind(pyramid, level, across)
+    step = _BAND * max(1, _BAND_SAMPLES // (_BAND * len(across.firsts)))
+    for first in range(0, len(up.firsts), step):
+        own = up._replace(firsts=up.firsts[first:][:step], weights=up.weights[first:][:step])
+        low, high = np.searchsorted(up.row_of_pixel, [first, first + step]).tolist()
+        band = tile._replace(top=tile.bottom - high, height=high - low)
+        shares = sampler.shares(own)
+        yield SampledBand(
+            band, shares, up.row_of_pixel[low:high][::-1] - first, across.row_of_pixel
+        )
+
+
+def _blur(cell_size: float, texel_size: float) -> float:
+    smallness = (_SHARP_FROM - cell_size) / (_SHARP_FROM - _SOFT_BELOW)
+    softness = _SOFTEST * min(1, max(0, smallness))
+    # The pyramid has blurred a little already. Allowing for it hides the change of level in a zoom.
+    return math.sqrt(max(0, softness**2 - 2 * (texel_size**2 - cell_size**2)))
+
+
+def _filters(
+    x: Array, y: Array, cell_size: float, aligned: bool = False
+) -> tuple[int, Filter, Filter]:
+    """For pixels at rising cell coordinates: the level to read, and how, across and up."""
+    level = max(0, math.floor(math.log2(_WIDEST_TEXEL / cell_size)))
+    texel_size = cell_size * 2**level
+    blur = 0 if aligned else _blur(cell_size, texel_size)
+    across = _filter((x + 0.5) / 2**level, texel_size, blur)
+    up = _filter((y + 0.5) / 2**level, texel_size, blur)
+    return level, across, up
+
+
+@lru_cache(maxsize=4)
+def _cumulative_kernel(blur: int) -> Array:
+    """One pixel wide, and then blurred twice. All is in 256ths of a pixel."""
+    kernel = np.ones(256)
+    for _ in range(2):
+        kernel = np.convolve(kernel, np.ones(1 + blur))
+    return np.asarray(np.concatenate([[0], np.cumsum(kernel)]) / kernel.sum())
+
+
+def _filter(positions: Array, texel_size: float, blur: float) -> Filter:
+    """For pixels at these positions, in texels. Sizes are in pixels."""
+    below = _cumulative_kernel(round(256 * blur))
+    reach = (len(below) - 1) / 512 / texel_size
+    firsts = np.floor(positions - reach).astype(np.int64)
+    edges = firsts[:, None] + np.arange(math.ceil(2 * reach) + 2) - positions[:, None]
+    covered = np.interp(edges, np.linspace(-reach, reach, len(below)), below)
+    weights = (np.diff(np.rint(covered * _WHOLE_WEIGHT)) / _WHOLE_WEIGHT).astype(np.float32)
+    differs = (np.diff(firsts) != 0) | np.diff(weights, axis=0).any(axis=1)
+    is_new = np.concatenate([[True], differs])
+    return Filter(firsts[is_new], weights[is_new], np.cumsum(is_new) - 1)
+
+
+def _slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile) -> Shares:
+    """Hexagons, and squares under a turned camera."""
+    near = lattice.box_over(view.to_plane(patch.corners)).grown(math.ceil(4 / view.cell_size))
+    if not near.within(pyramid.box).area:
+        return np.zeros((pyramid.channels, 1, 1), np.float32)
+    centres = Box(patch.left, patch.top, patch.right, patch.bottom).cells() + 0.5
+    positions = lattice.from_plane(view.to_plane(centres))
+    sharp = view.cell_size >= _SHARP_FROM
+    # Small cells are first filtered along the lattice, to a little finer than the pixels.
+    density = 1 if sharp else 1.5 * view.cell_size
+    whole, part = np.divmod(positions * density, 1)
+    box = Box.around(whole.reshape(-1, 2)).grown(1)
+    a = part[..., 0].astype(np.float32)
+    b = part[..., 1].astype(np.float32)
+    if sharp:
+        shares = pyramid.shares(0, box)
+        find_taps = _hexagon_taps if lattice.skew else _square_taps
+        taps = find_taps(a, b, view.cell_size)
+    else:
+        x = np.arange(box.left, box.right) / density
+        y = np.arange(box.bottom, box.top) / density
+        level, across, up = _filters(x, y, 1.15 * view.cell_size)
+        shares = Sampler(pyramid, level, across).shares(up)
+        shares = shares[:, up.row_of_pixel][:, :, across.row_of_pixel]
+        taps = _square_taps(a, b, 1)
+    stride = box.shape[1]
+    flat = shares.reshape(len(shares), -1)
+    corner = ((whole[..., 1] - box.bottom) * stride + whole[..., 0] - box.left).astype(np.intp)
+    total = np.zeros((len(shares), *corner.shape), np.float32)
+    for tap in taps:
+        total += flat.take(corner + tap.up * stride + tap.right, axis=1) * tap.weight
+    return total
+
+
+def _covered(distance: Array, cell_size: float) -> Array:
+    """The share of a pixel on the near side of an edge this many cells away."""
+    return np.asarray(np.clip(0.5 + distance * np.float32(cell_size), 0, 1))
+
+
+def _square_taps(a: Array, b: Array, cell_size: float) -> list[_Tap]:
+    right = _covered(a - 0.5, cell_size)
+    up = _covered(b - 0.5, cell_size)
+    return [
+        _Tap(0, 0, (1 - right) * (1 - up)),
+        _Tap(0, 1, (1 - right) * up),
+        _Tap(1, 0, right * (1 - up)),
+        _Tap(1, 1, right * up),
+    ]
+
+
+def _hexagon_taps(a: Array, b: Array, cell_size: float) -> list[_Tap]:
+    """A point lies among three centres, and the edges between them bisect that triangle."""
+    upper = a + b > 1
+    # How near the point is to each of the three.
+    own = np.abs(1 - a - b)
+    right = np.where(upper, 1 - b, a)
+    above = np.where(upper, 1 - a, b)
+    rivals = ((own, right), (right, above), (above, own))
+    edges = [_covered((first - second) / 2, cell_size) for first, second in rivals]
+    weights = [edges[i] * (1 - edges[i - 1]) for i in range(3)]
+    total = weights[0] + weights[1] + weights[2]
+    return [
+        _Tap(upper, upper, weights[0] / total),
+        _Tap(1, 0, weights[1] / total),
+        _Tap(0, 1, weights[2] / total),
+    ]

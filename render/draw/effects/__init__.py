@@ -1,0 +1,1 @@
+"""Effects on the pixels drawn so far."""

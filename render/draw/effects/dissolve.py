@@ -1,0 +1,29 @@
+"""One picture giving way to another, on sRGB values."""
+
+from __future__ import annotations
+
+from render.base.lazy import cairo
+from render.draw.picture import Picture
+from render.draw.pixels import Pixels, is_opaque
+from render.draw.raster import cairo_context
+from render.draw.raster.painter import Painter
+from render.draw.viewport import Tile
+
+
+def mix_in(pixels: Pixels, earlier: Pixels, share: float) -> None:
+    cr = cairo_context.context_on(pixels)
+    if not is_opaque(earlier):  # otherwise OVER is the same, and much quicker
+        cr.set_operator(cairo.OPERATOR_SOURCE)
+    cr.set_source_surface(cairo_context.surface_on(earlier))
+    cr.paint_with_alpha(share)
+
+
+class Dissolve:
+    """A retouch that mixes in `share` of an `earlier` picture."""
+
+    def __init__(self, earlier: Picture, share: float) -> None:
+        self.painter = Painter(earlier)
+        self.share = share
+
+    def __call__(self, pixels: Pixels, tile: Tile) -> None:
+        mix_in(pixels, self.painter.paint(tile), self.share)

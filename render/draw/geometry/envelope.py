@@ -1,0 +1,171 @@
+"""The outline that a swelling disc leaves as it moves along arcs.
+
+The disc touches its outline at two points: to its left and right, and a little behind while it
+grows. So each side is the centre line plus an offset that turns and changes length, and over a
+short arc one cubic Bézier fits that. A round end or corner is an arc of no length, whose offsets
+alone turn. Such an outline may cross itself, but it winds once round a point for each time that the
+disc passes over it. Filled by the non-zero rule, it has no holes.
+
+A figure that the next one goes on from ends square, with a point that reaches under that next one.
+So no hairline shows between them, and no round end shows in another colour.
+
+Points here are complex numbers, in pixels.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from render.base.lazy import Array, np
+from render.draw.geometry.paths import CLOSE, CURVE, LINE, MOVE, Paths, as_points, repeated
+
+# A disc that grows faster than it moves has no outline of its own.
+_STEEPEST = 0.95
+# In radians.
+_SLIGHTEST_CORNER = 1e-3
+
+
+class Course(NamedTuple):
+    """Of each arc: its three points, its two radii, its heading at both ends, and its length."""
+
+    points: Array
+    radii: Array
+    headings: Array
+    lengths: Array
+
+    @classmethod
+    def of(cls, points: Array, radii: Array) -> Course:
+        legs = np.diff(points, axis=1)
+        chords = legs.sum(axis=1, keepdims=True)
+        # At a cusp one leg has no length.
+        tangents = np.where(np.abs(legs) > 1e-4 * np.abs(chords), legs, chords)
+        first = np.angle(tangents[:, 0])
+        last = first + np.angle(tangents[:, 1] * np.conj(tangents[:, 0]))
+        lengths = (2 * np.abs(chords[:, 0]) + np.abs(legs).sum(axis=1)) / 3
+        return cls(points, radii, np.stack([first, last], axis=1), lengths)
+
+    @property
+    def corner_turns(self) -> Array:
+        """From the end of the arc before to the start of each, from -π to π."""
+        turns = self.headings[:, 0] - np.roll(self.headings[:, 1], 1)
+        return np.asarray((turns + math.pi) % math.tau - math.pi)
+
+    @property
+    def has_corner(self) -> Array:
+        return np.asarray(np.abs(self.corner_turns) > _SLIGHTEST_CORNER)
+
+
+class _Stretches(NamedTuple):
+    """Cubic centre lines. At both ends: the radius, its rate of change, the heading, and the
+    angle from that to each side. `places` put them in order, five to an arc."""
+
+    centres: Array
+    radii: Array
+    growths: Array
+    headings: Array
+    openings: Array
+    places: Array
+
+    def side(self, sign: int) -> Array:
+        angles = self.headings + sign * self.openings
+        normals = np.exp(1j * angles)
+        bow = 4 / 3 * np.tan(np.diff(angles) / 4)
+        ends = self.radii * normals
+        handles = ends + (self.growths / 3 * normals + 1j * bow * ends) * (1, -1)
+        return np.asarray(self.centres + np.concatenate([ends[:, :1], handles, ends[:, 1:]], 1))
+
+
+def outlines(course: Course, joined: Array, opens_figure: Array) -> Paths:
+    """An arc that is `joined` goes on from the one before at the same width."""
+    stretches = _stretches(course, joined)
+    left = stretches.side(1)
+    right = stretches.side(-1)
+    firsts = np.searchsorted(stretches.places, 5 * np.flatnonzero(opens_figure))
+    counts = np.diff(firsts, append=len(left))
+    lasts = firsts + counts - 1
+    figures, numbers = repeated(counts)
+
+    # Each figure goes up its left side, over its point, and back down its right.
+    starts = 2 * firsts + 4 * np.arange(len(firsts))
+    closes = starts + 2 * counts + 3
+    tips = starts + counts + 1
+    verbs = np.full(closes[-1] + 1, CURVE, np.uint8)
+    points = np.empty((len(verbs), 3), complex)
+    points[starts[figures] + 1 + numbers] = left[:, 1:]
+    points[closes[figures] - 1 - numbers] = right[:, 2::-1]
+    ahead = stretches.radii[lasts, 1] * np.exp(1j * stretches.headings[lasts, 1])
+    for rows, verb, point in (
+        (starts, MOVE, left[firsts, 0]),
+        (tips, LINE, stretches.centres[lasts, 3] + ahead),
+        (tips + 1, LINE, right[lasts, 3]),
+        (closes, CLOSE, left[firsts, 0]),
+    ):
+        verbs[rows] = verb
+        points[rows] = point[:, None]
+    return Paths(verbs, as_points(points), np.append(starts, len(verbs)))
+
+
+def _stretches(course: Course, joined: Array) -> _Stretches:
+    points, radii, headings, _ = course
+    corners = joined & course.has_corner
+    slopes = _slopes(course, joined & ~corners)
+    start, control, end = points.T
+    arcs = _Stretches(
+        centres=np.stack([start, (start + 2 * control) / 3, (end + 2 * control) / 3, end], axis=1),
+        radii=radii,
+        growths=slopes * 2 * np.abs(np.diff(points, axis=1)),
+        headings=headings,
+        openings=math.pi / 2 + np.arcsin(slopes),
+        places=5 * np.arange(len(points)) + 2,
+    )
+    # A round start opens out from straight behind, and a corner from the arc before it.
+    turned = np.flatnonzero(corners | ~joined)
+    from_heading = headings[:, 0] - np.where(corners, course.corner_turns, 0)
+    from_opening = np.where(corners, np.roll(arcs.openings[:, 1], 1), math.pi)
+    before = _pivots(
+        start[turned],
+        radii[turned, 0],
+        np.linspace(from_heading[turned], headings[turned, 0], 3),
+        np.linspace(from_opening[turned], arcs.openings[turned, 0], 3),
+        5 * turned,
+    )
+    ended = np.flatnonzero(~np.append(joined[1:], False))
+    after = _pivots(
+        end[ended],
+        radii[ended, 1],
+        np.tile(headings[ended, 1], (3, 1)),
+        np.linspace(arcs.openings[ended, 1], 0, 3),
+        5 * ended + 3,
+    )
+    together = _Stretches(*map(np.concatenate, zip(arcs, *before, *after, strict=True)))
+    order = np.argsort(together.places, kind="stable")
+    return _Stretches(*(column[order] for column in together))
+
+
+def _pivots(
+    points: Array, radii: Array, headings: Array, openings: Array, places: Array
+) -> list[_Stretches]:
+    """Two halves of a turn on the spot, since one Bézier cannot go round far enough."""
+    return [
+        _Stretches(
+            centres=np.repeat(points[:, None], 4, axis=1),
+            radii=np.repeat(radii[:, None], 2, axis=1),
+            growths=np.zeros((len(points), 2)),
+            headings=headings[half : half + 2].T,
+            openings=openings[half : half + 2].T,
+            places=places + half,
+        )
+        for half in range(2)
+    ]
+
+
+def _slopes(course: Course, is_smooth: Array) -> Array:
+    """The radius's growth along each arc, at both ends. A harmonic mean never overshoots."""
+    own = (np.diff(course.radii)[:, 0] / np.maximum(course.lengths, 1e-9)).clip(-1e6, 1e6)
+    earlier = np.roll(own, 1)
+    agree = own * earlier > 0
+    shared = np.where(agree, 2 * own * earlier / np.where(agree, own + earlier, 1), 0)
+    at_start = np.where(is_smooth, shared, own)
+    at_end = np.where(np.roll(is_smooth, -1), np.roll(shared, -1), own)
+    return np.asarray(np.stack([at_start, at_end], axis=1).clip(-_STEEPEST, _STEEPEST))

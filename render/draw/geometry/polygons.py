@@ -1,0 +1,113 @@
+"""Offsets and hatching, by shapely. It is slow to load, so only this work asks for it."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+from render.base.lazy import np
+from render.base.progress import listener
+from render.draw.geometry.paths import Polylines, group_starts, repeated
+from render.draw.viewport import turned
+
+# An array of shapely's geometries, one for each figure.
+Geometries: TypeAlias = Any
+
+_LINE_TYPES = (1, 2)  # shapely's numbers for a line and a ring
+_BATCH = 2000
+
+
+def shapely_lines(lines: Polylines) -> Geometries:
+    """One for each line, and not for each figure."""
+    import shapely
+
+    if not len(lines.figures):
+        return np.zeros(0, object)
+    return shapely.linestrings(lines.points, indices=lines.line_of_point)
+
+
+def areas_of(rings: Polylines, figures: int) -> Geometries:
+    """Each figure's shells go counter-clockwise, and each is followed by its holes."""
+    import shapely
+
+    areas = np.full(figures, shapely.MultiPolygon(), object)
+    if not len(rings.figures):
+        return areas
+    closed = shapely.linearrings(rings.points, indices=rings.line_of_point)
+    is_shell = shapely.is_ccw(closed)
+    is_shell[group_starts(rings.figures)[:-1]] = True
+    polygons = shapely.polygons(closed, indices=np.cumsum(is_shell) - 1)
+    shapely.multipolygons(polygons, indices=rings.figures[is_shell], out=areas)
+    # A patch may touch itself at a corner.
+    invalid = ~shapely.is_valid(areas)
+    areas[invalid] = shapely.make_valid(areas[invalid], method="structure", keep_collapsed=False)
+    return areas
+
+
+def lines_of(geometries: Geometries) -> Polylines:
+    """Whatever in them is a line."""
+    import shapely
+
+    parts, figures = shapely.get_parts(geometries, return_index=True)
+    is_line = np.isin(shapely.get_type_id(parts), _LINE_TYPES) & ~shapely.is_empty(parts)
+    points, lines = shapely.get_coordinates(parts[is_line], return_index=True)
+    return Polylines(points, group_starts(lines), figures[is_line])
+
+
+def rings_of(areas: Geometries) -> Polylines:
+    import shapely
+
+    return lines_of(shapely.boundary(shapely.orient_polygons(areas)))
+
+
+def shrunk(areas: Geometries, by: float, keeps_corners: bool = True) -> Geometries:
+    import shapely
+
+    join = "mitre" if keeps_corners else "round"
+    smaller = np.empty_like(areas)
+    for start in range(0, len(areas), _BATCH):
+        listener().drawn(start, len(areas))
+        batch = slice(start, start + _BATCH)
+        smaller[batch] = shapely.buffer(areas[batch], -by, join_style=join)
+    return smaller
+
+
+def hatched(areas: Geometries, spacing: float, turns: float) -> Polylines:
+    """Parallel lines, in step across all the areas. They lie half a spacing off (0, 0)."""
+    import shapely
+
+    figures = np.flatnonzero(~shapely.is_empty(areas))
+    level = shapely.transform(areas[figures], lambda points: turned(points, -turns))
+    left, bottom, right, top = shapely.bounds(level).T
+    lowest = np.ceil(bottom / spacing - 0.5)
+    counts = (np.floor(top / spacing - 0.5) - lowest + 1).astype(int)
+    owners, numbers = repeated(counts)
+    y = (lowest[owners] + numbers + 0.5) * spacing
+    ends = np.stack([left[owners] - 1, y, right[owners] + 1, y], axis=1).reshape(-1, 2, 2)
+    rulings = np.full(len(level), shapely.MultiLineString(), object)
+    if len(owners):
+        shapely.multilinestrings(shapely.linestrings(ends), indices=owners, out=rulings)
+    lines = lines_of(shapely.intersection(level, rulings))
+    return Polylines(turned(lines.points, turns), lines.firsts, figures[lines.figures])
+
+
+def contours(areas: Geometries, first: float, spacing: float, keeps_corners: bool) -> Polylines:
+    """Each area's edge, moved inwards by `first`, and then by `spacing` until nothing is left."""
+    import shapely
+
+    figures = np.arange(len(areas))
+    found = []
+    owners = []
+    depth = first
+    while len(figures):
+        inner = shrunk(areas[figures], depth, keeps_corners)
+        is_left = ~shapely.is_empty(inner)
+        figures = figures[is_left]
+        found.append(inner[is_left])
+        owners.append(figures)
+        depth += spacing
+    if not found:
+        return rings_of(areas)
+    figures = np.concatenate(owners)
+    order = np.argsort(figures, kind="stable")
+    rings = rings_of(np.concatenate(found)[order])
+    return rings._replace(figures=figures[order][rings.figures])

@@ -1,0 +1,1 @@
+"""Shapes in page coordinates."""

@@ -1,0 +1,179 @@
+"""A picture as one PDF page."""
+
+from __future__ import annotations
+
+import io
+import math
+
+from render.base.colour import Colour
+from render.base.lazy import cairo
+from render.base.progress import Listener, listener, listening
+from render.draw.picture import Picture
+from render.draw.pixels import reduced
+from render.draw.projection.gradients import shaded
+from render.draw.projection.parts import Parts, alphas_of, opaque, parts_of, ribbon_parts
+from render.draw.projection.segments import Figures, project_instances
+from render.draw.projection.traces import Traces, project_fills, project_lines
+from render.draw.raster import cairo_context
+from render.draw.shapes import (
+    Fills,
+    Grid,
+    Image,
+    Inset,
+    Instances,
+    Lines,
+    Photo,
+    Ribbon,
+    Strokes,
+    Text,
+    draw,
+)
+from render.draw.vector.casings import casing_clips
+from render.draw.vector.cells import vector_cells
+from render.draw.vector.effect_images import vectors_only
+from render.draw.viewport import Viewport
+
+_MASK_SIDE = 4096
+_MASK_CELL_SIZE = 24
+# cairo compares each gradient with all those before it: 8,000 took 11 s.
+_MOST_GRADIENTS = 2500
+_RIBBON_ARCS = 30_000
+
+
+def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
+    picture = vectors_only(picture)
+    file = io.BytesIO()
+    width, height = picture.page.size_with_bleed
+    surface = cairo.PDFSurface(file, width * points_a_pixel, height * points_a_pixel)
+    surface.restrict_to_version(cairo.PDF_VERSION_1_4)
+    try:
+        cr = cairo_context.new_context(surface)
+        cr.scale(points_a_pixel, points_a_pixel)
+        _draw_page(cr, picture)
+    finally:
+        # The long part, even when interrupted. Unlike `finish`, it lets go of the GIL, and so the
+        # watchdog can run.
+        surface.show_page()
+        surface.finish()
+    return file.getvalue()
+
+
+def _draw_page(cr: cairo_context.Context, picture: Picture) -> None:
+    if picture.background.alpha:
+        cairo_context.set_ink(cr, [picture.background])
+        cr.paint()
+    for index, group in enumerate(picture.groups):
+        backend = _PdfBackend(cr, group.view, picture.ground_under(index))
+        laid = cairo_context.faded(cr, group.opacity, blend=group.blend)
+        with cairo_context.clipped(cr, group.clip), laid:
+            for shape in group.shapes:
+                draw(shape, backend)
+
+
+class _PdfBackend:
+    def __init__(self, cr: cairo_context.Context, view: Viewport, ground: Colour | None) -> None:
+        self.cr = cr
+        self.view = view
+        self.ground = ground
+
+    def strokes(self, shape: Strokes) -> None:
+        self._replacing([part.within(self.view.visible) for part in parts_of(shape, self.view)])
+
+    def ribbon(self, shape: Ribbon) -> None:
+        self._replacing(ribbon_parts(shape, self.view, _RIBBON_ARCS, _MOST_GRADIENTS))
+
+    def lines(self, shape: Lines) -> None:
+        self._replacing([project_lines(shape, self.view).within(self.view.visible)])
+
+    def fills(self, shape: Fills) -> None:
+        traces = project_fills(shape, self.view).within(self.view.visible)
+        if not shape.shading:
+            cairo_context.draw_traces(self.cr, traces)
+        elif image := shaded(traces, shape.shading, self.view, self.view.visible):
+            cairo_context.fill_with_image(self.cr, traces, image)
+
+    def _replacing(self, parts: Parts) -> None:
+        cr = self.cr
+        alphas = alphas_of(parts)
+        if len(alphas) <= 1:
+            with cairo_context.faded(cr, max(alphas, default=255) / 255):
+                self._draw_opaque(parts)
+            return
+        # PDF has no operator that replaces. The paths stay vectors, and a soft mask fades them.
+        cr.push_group()
+        self._draw_opaque(parts)
+        cr.pop_group_to_source()
+        cr.mask(self._alpha_mask(parts))
+
+    def _draw_opaque(self, parts: Parts) -> None:
+        for part in map(opaque, parts):
+            if isinstance(part, Figures):
+                cairo_context.draw_figures(self.cr, part)
+            elif isinstance(part, Traces):
+                cairo_context.draw_traces(self.cr, part, casing_clips(part))
+            elif part.colours.shape[1] > 1 and len(part.widths) > _MOST_GRADIENTS:
+                for first in range(0, len(part.widths), _MOST_GRADIENTS):
+                    listener().drawn(first, len(part.widths))
+                    pieces = part.only(slice(first, first + _MOST_GRADIENTS)).in_flat_pieces()
+                    with listening(Listener()):
+                        cairo_context.draw_polylines(self.cr, pieces)
+            else:
+                cairo_context.draw_polylines(self.cr, part)
+
+    def _alpha_mask(self, parts: Parts) -> cairo.SurfacePattern:
+        tile = self.view.visible
+        zoom = min(max(1, _MASK_CELL_SIZE / self.view.cell_size), _MASK_SIDE / max(tile.size))
+        width, height = (math.ceil(side * zoom) for side in tile.size)
+        mask = cairo.ImageSurface(cairo.FORMAT_A8, width, height)
+        to_mask = cairo.Matrix(xx=zoom, yy=zoom, x0=-tile.left * zoom, y0=-tile.top * zoom)
+        masking = cairo_context.new_context(mask)
+        masking.set_matrix(to_mask)
+        # Wider copies go first, so that the mask's own soft edge is outside the paths.
+        cairo_context.replace_with(masking, [part.widened(3 / zoom) for part in parts])
+        cairo_context.replace_with(masking, parts)
+        pattern = cairo.SurfacePattern(mask)
+        pattern.set_matrix(to_mask)
+        return pattern
+
+    def instances(self, shape: Instances) -> None:
+        figures = project_instances(shape, self.view).within(self.view.visible)
+        if shape.may_overlap:
+            self._replacing([figures])
+        else:
+            cairo_context.draw_figures(self.cr, figures)
+
+    def text(self, shape: Text) -> None:
+        self.instances(shape.glyphs)
+
+    def grid(self, shape: Grid) -> None:
+        cr = self.cr
+        cells = vector_cells(shape.lattice, shape.colouring.on(self.ground), self.view)
+        if cells is None:
+            return
+        cr.save()
+        cr.transform(cairo.Matrix(*cells.matrix))
+        cr.set_source_surface(cairo_context.surface_on(cells.image))
+        cr.get_source().set_filter(cairo.FILTER_NEAREST)
+        cr.paint()
+        cr.restore()
+        for colour, outline in cells.fills:
+            cairo_context.set_ink(cr, [colour])
+            cairo_context.trace(cr, outline)
+            cr.fill()
+
+    def image(self, shape: Image) -> None:
+        cairo_context.lay(self.cr, shape.pixels, shape.tile)
+
+    def photo(self, shape: Photo) -> None:
+        rect = shape.rect(self.view)
+        cairo_context.lay_scaled(self.cr, reduced(shape.pixels, *rect.size), rect)
+
+    def inset(self, shape: Inset) -> None:
+        cr = self.cr
+        cr.save()
+        cr.rectangle(*shape.window)
+        cr.clip()
+        cr.translate(shape.left, shape.top)
+        with cairo_context.faded(cr, 1, isolated=not shape.picture.background.opaque):
+            _draw_page(cr, vectors_only(shape.picture))
+        cr.restore()
