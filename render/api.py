@@ -30,7 +30,7 @@ from render.scene.printing import scene_yaml
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.sim import run
-from render.sim.own_numbers import with_tables
+from render.sim.tables.numbers import with_tables
 
 _PYTHON = Place("")
 

@@ -22,12 +22,12 @@ from render.scene.tableau import Tableau
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.nodes import MappingNode
 from render.schema.sections import Blendable, Keyed, Record
-from render.sim import SIMULATIONS
 from render.sim.board import Board
-from render.sim.factions import Faction
-from render.sim.rule_names import RULE_NAMES
+from render.sim.factions.simulation import Faction
+from render.sim.games import SIMULATIONS
 from render.sim.run import Simulation
-from render.sim.walkers import Walker
+from render.sim.walk.rule_variables import RULE_NAMES
+from render.sim.walk.walkers import Walker
 from render.style.camera import Camera, Canvas
 from render.style.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
 from render.style.layer import DataLayer, Layer

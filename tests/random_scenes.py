@@ -8,20 +8,20 @@ from helpers import ROOT
 from PIL import Image
 
 import render
-from render.formulas.parsing import FormulaKind
+from render.formulas.parser import FormulaKind
 from render.scene.layout import PlacedPanel
 from render.scene.parts import Panels
 from render.scene.scene import SCENE
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf, Maybe, Pair
-from render.schema.extents import Extent
+from render.schema.lengths import Extent
 from render.schema.paths import walk
 from render.schema.scalars import AmountKind, Flag, Name, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf, Record
-from render.sim.own_numbers import NumbersKind
 from render.sim.pieces import PIECES, PieceKind
-from render.sim.rule_names import RULE_NAMES
-from render.sim.walkers import RuleKind
+from render.sim.tables.numbers import NumbersKind
+from render.sim.walk.rule_variables import RULE_NAMES
+from render.sim.walk.walkers import RuleKind
 from render.style.fields import FIELDS
 from render.style.fonts import FontKind, WeightKind
 from render.style.marks.image import ImageKind

@@ -18,7 +18,7 @@ from render.batch.planning import plan
 from render.batch.running import run_plan
 from render.batch.workers import LocalExecutor
 from render.export.formats import FORMATS
-from render.sim.walk import Walk
+from render.sim.walk.simulation import Walk
 
 BASE = {"simulation": {"limit": 30}, "outputs": [{"format": "png", "size": 24}]}
 

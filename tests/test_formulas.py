@@ -11,7 +11,7 @@ from render.base.jit import Kernel
 from render.formulas import programs
 from render.formulas.arrays import evaluate
 from render.formulas.operations import FUNCTIONS
-from render.formulas.parsing import FormulaKind
+from render.formulas.parser import FormulaKind
 from render.schema.nodes import Scalar
 
 NAMES = ["a", "b"]

@@ -21,7 +21,7 @@ from render.export.formats import FORMATS
 from render.export.recipe import make_recipe
 from render.formulas.operations import FUNCTIONS
 from render.scene.scene import SCENE
-from render.sim import SIMULATIONS
+from render.sim.games import SIMULATIONS
 from render.style.fields import FIELDS
 from render.style.marks import MARKS
 

@@ -10,7 +10,7 @@ from helpers import drawn_as, files, folder_of_frames, load, pixels, resolved, r
 from PIL import Image, ImageCms
 
 import render
-from render.sim.walk import Walk
+from render.sim.walk.simulation import Walk
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

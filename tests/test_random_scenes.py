@@ -8,7 +8,7 @@ from random_scenes import Generator, keys_within
 
 import render
 from render.scene.scene import SCENE
-from render.schema.kind import Kind
+from render.schema.value_type import Kind
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
 

@@ -14,10 +14,12 @@ from helpers import run, save
 import render
 from render.base import limits
 from render.base.lattices import Box
-from render.sim import playing, ruled_walking, territory, walking
+from render.sim import territory
 from render.sim.board import Region
-from render.sim.kernels.indexing import index_of
+from render.sim.factions import driver
+from render.sim.kernel_support import index_of
 from render.sim.numberings import NUMBERINGS
+from render.sim.walk import plain_driver, rule_driver
 
 BOARDS = ["spiral", "diamond", "diagonal", "hex"]
 
@@ -25,11 +27,11 @@ BOARDS = ["spiral", "diamond", "diagonal", "hex"]
 @pytest.fixture(params=["plain", "compiled"])
 def engine(request, monkeypatch):
     compiled = request.param == "compiled"
-    for kernel in (walking._WALK, ruled_walking._WALK, walking._REHASH, playing._PLAY):
+    for kernel in (plain_driver._WALK, rule_driver._WALK, plain_driver._REHASH, driver._PLAY):
         monkeypatch.setattr(kernel, "loaded", compiled)
     monkeypatch.setattr("render.base.jit._PLAIN_SECONDS", float("inf"))
-    monkeypatch.setattr(walking, "_LEAPS_BEFORE_COMPILING", 10**6)
-    monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
+    monkeypatch.setattr(plain_driver, "_LEAPS_BEFORE_COMPILING", 10**6)
+    monkeypatch.setattr(driver, "_SQUARES_BEFORE_COMPILING", 10**9)
 
 
 def random_piece(chance, riders=False):
@@ -111,7 +113,7 @@ def test_small_games_follow_the_literal_rule(seed, engine):
 def test_games_large_enough_to_be_played_a_side_at_a_time(seed, engine, monkeypatch):
     # Tiny blocks, so that these games retire and compress their cells as the largest ones do.
     for module, name, value in [
-        (playing, "BLOCK", 2048),
+        (driver, "BLOCK", 2048),
         (territory, "BLOCK", 2048),
         (territory, "_WORDS", 64),
         (territory, "_PLAIN_BYTES", 2000),

@@ -9,7 +9,7 @@ import pytest
 from helpers import files, load, resolved, rows, run, save
 
 import render
-from render.sim import complexity
+from render.sim.analysis import complexity
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

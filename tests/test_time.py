@@ -10,7 +10,7 @@ import pytest
 from helpers import at, files, folder_of_frames, load, resolved, run, save, video
 
 import render
-from render.sim.walk import Walk
+from render.sim.walk.simulation import Walk
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -12,7 +12,7 @@ from render.scene.panel import LAYER
 from render.schema import version1
 from render.schema.scalars import Number
 from render.schema.sections import key
-from render.sim import SIMULATIONS
+from render.sim.games import SIMULATIONS
 from render.style.marks import MARKS
 
 RELEASED_PRESETS = sorted(Path(__file__).with_name("frozen").glob("presets/*.yaml"))

@@ -9,7 +9,7 @@ from typing import TypeVar
 from render.draw.viewport import Page
 from render.scene.keyframes import KeyedTrack
 from render.scene.panel import PANEL, Panel
-from render.schema.extents import Extent, Measure
+from render.schema.lengths import Extent, Measure
 from render.schema.paths import Visit, locate, walk
 
 P = TypeVar("P", bound=Panel)

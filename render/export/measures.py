@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError, near_miss, quoted
-from render.schema.kind import Kind
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, spelled, word_of
-from render.schema.reading import decimal_comma
 from render.schema.scalars import Number, parse_number, thousands_doubt, tidy
+from render.schema.value_type import Kind
+from render.schema.yaml_reader import decimal_comma
 
 MM_AN_INCH = 25.4
 _MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000, "in": MM_AN_INCH, "pt": MM_AN_INCH / 72, "px": 0}

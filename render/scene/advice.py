@@ -17,11 +17,11 @@ from render.scene.keyframes import KeyedTrack
 from render.scene.panel import Panel
 from render.scene.scene import SCENE, Scene
 from render.schema.containers import Either, Maybe
-from render.schema.kind import Kind, inside
 from render.schema.nodes import Node, word_of
 from render.schema.paths import Change, Visit, locate, walk
 from render.schema.scalars import Number
 from render.schema.sections import Section
+from render.schema.value_type import Kind, inside
 
 Steps = tuple[str | int, ...]
 # What a warning is about: a key, by its steps or by where it was typed.

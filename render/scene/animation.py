@@ -12,7 +12,6 @@ from render.export.measures import nearest
 from render.export.motion import frame_count
 from render.scene.keyframes import EASES, INSTANT, KeyedTrack, Keyframe, evenly_spaced
 from render.schema.containers import ByPath, ListOf, Maybe, Verbatim, VerbatimKind, in_long_form
-from render.schema.kind import Kind
 from render.schema.nodes import (
     MappingNode,
     Node,
@@ -26,6 +25,7 @@ from render.schema.nodes import (
 from render.schema.paths import steps_of
 from render.schema.scalars import Flag, Number, Text, Word, tidy
 from render.schema.sections import Record, Section, extra, key
+from render.schema.value_type import Kind
 from render.style.timing import SECONDS
 
 _EASE_NAMES = {

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from render.schema.kind import Kind
+from render.schema.value_type import Kind
 from render.style.timing import Instant
 
 EASES: dict[str, Callable[[float], float]] = {

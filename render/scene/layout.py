@@ -11,7 +11,7 @@ from render.draw.viewport import Rect
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry
 from render.schema.containers import ListOf, Maybe
-from render.schema.extents import Extent
+from render.schema.lengths import Extent
 from render.schema.scalars import Name, Number, Whole, Word
 from render.schema.sections import Section, key
 from render.style.margins import LayoutSides, MarginKind, Margins, Sides

@@ -24,12 +24,12 @@ from render.scene.presets import presets
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import SWEEP, changes_of
 from render.schema import version1
-from render.schema.cleaning import decode
 from render.schema.files import announce, beside, read_file
 from render.schema.nodes import MappingNode, Node, normal, to_node, word_of
 from render.schema.paths import Change
-from render.schema.reading import read_value, read_yaml
 from render.schema.scalars import Text
+from render.schema.text_cleanup import decode
+from render.schema.yaml_reader import read_value, read_yaml
 
 SCENE_ENDINGS = (".yaml", ".yml", ".json")
 

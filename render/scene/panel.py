@@ -14,10 +14,10 @@ from render.schema.paths import locate
 from render.schema.scalars import Amount, AmountKind, Whole
 from render.schema.sections import OneOf, Record, Section, extra, key
 from render.schema.version1 import MARK_KEYS
-from render.sim import SIMULATION
-from render.sim.data import Data, data_on
-from render.sim.own_numbers import Numbers, NumbersKind, within_scene
+from render.sim.games import SIMULATION
 from render.sim.run import Simulation
+from render.sim.tables.data import Data, data_on
+from render.sim.tables.numbers import Numbers, NumbersKind, within_scene
 from render.style.camera import Camera, Canvas
 from render.style.layer import Layer
 from render.style.marks import MARKS

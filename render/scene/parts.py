@@ -15,10 +15,10 @@ from render.base import limits
 from render.base.errors import SceneError
 from render.scene.sweep import SWEEP, changes_of
 from render.schema.containers import ByPath, ListOf
-from render.schema.kind import Edit
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled, word_of
 from render.schema.paths import Change, assign, steps_of
 from render.schema.sections import Record, S
+from render.schema.value_type import Edit
 
 SetEntry = tuple[Scalar, Node]
 CHANGES = ByPath[SetEntry](

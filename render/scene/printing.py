@@ -11,9 +11,9 @@ from typing import Any
 import yaml
 
 from render.scene.scene import SCENE, Scene
-from render.schema.kind import Kind
 from render.schema.nodes import Plain
 from render.schema.sections import Section
+from render.schema.value_type import Kind
 
 
 class _Unused(dict[str, Plain]):

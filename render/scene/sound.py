@@ -9,7 +9,7 @@ from typing import Any, Self
 from render.base import limits
 from render.base.errors import SceneError
 from render.export.audio import seconds_in
-from render.formulas.parsing import FormulaKind
+from render.formulas.parser import FormulaKind
 from render.formulas.terms import Formula
 from render.schema.assets import Asset, AssetKind
 from render.schema.containers import ListOf, Maybe

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 from render.base import limits
 from render.base.errors import Place, SceneError, quoted, suggestion
 from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_decimal_commas
-from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normal, spelled
 from render.schema.paths import Change, steps_of
-from render.schema.scalars import Flag, Number, Whole, parse_number, tidy
+from render.schema.scalars import UNITS, Flag, Number, Whole, parse_number, split_unit, tidy
 from render.schema.sections import Record, Section, extra, key
-from render.schema.units import UNITS, split_unit
+from render.schema.value_type import Kind
 from render.sim.run import Simulation
 
 SWEEP_KEYS = ("sweep", "sample", "sheet", "sort", "top")

@@ -13,10 +13,10 @@ from render.scene.layout import Layout, PlacedPanel
 from render.scene.panel import PANEL, Panel
 from render.scene.parts import Panels, WithParts
 from render.schema.containers import ListOf, Maybe
-from render.schema.kind import Kind
 from render.schema.nodes import Scalar
 from render.schema.paths import locate, steps_of
 from render.schema.sections import OneOf, Record, extra, key
+from render.schema.value_type import Kind
 from render.schema.version1 import MARK_KEYS
 from render.style.facts import check_facts
 from render.style.layer import Layer

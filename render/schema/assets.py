@@ -15,8 +15,8 @@ from typing import Any, ClassVar
 from render.base.errors import Place, RenderError, SceneError, quoted, reason
 from render.base.limits import Limit
 from render.schema.files import beside, read_file
-from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, spelled
+from render.schema.value_type import Kind
 
 
 class Asset:

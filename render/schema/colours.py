@@ -8,9 +8,9 @@ from typing import Any
 from render.base.colour import TRANSPARENT, Colour, gradient
 from render.base.errors import SceneError, near_miss
 from render.base.lazy import np
-from render.schema.kind import Kind
 from render.schema.nodes import Node, Plain, SequenceNode, normal, spelled, word_of
-from render.schema.reading import COLOUR_FUNCTION
+from render.schema.value_type import Kind
+from render.schema.yaml_reader import COLOUR_FUNCTION
 
 _HEX = r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[0-9a-f]{6}"
 _CHANNEL = r"\d{1,3}(\.\d+)?|\.\d+"

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from render.base import limits
 from render.base.errors import Place, SceneError, quoted, suggestion
-from render.schema.kind import Child, Edit, Kind, Part, T, inside
 from render.schema.nodes import (
     MappingNode,
     Node,
@@ -21,7 +20,8 @@ from render.schema.nodes import (
     to_plain,
     word_of,
 )
-from render.schema.reading import decimal_comma
+from render.schema.value_type import Child, Edit, Kind, Part, T, inside
+from render.schema.yaml_reader import decimal_comma
 
 if TYPE_CHECKING:
     from render.schema.sections import Record

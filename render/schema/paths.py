@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import Place, SceneError, quoted
-from render.schema.kind import Edit, Kind, Part, inside
 from render.schema.nodes import Node, normal, to_node
+from render.schema.value_type import Edit, Kind, Part, inside
 
 
 class Change(NamedTuple):

@@ -7,9 +7,9 @@ from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from render.base.errors import Place, SceneError, near_miss, quoted, suggestion
-from render.schema.kind import Child, Edit, Kind, Part, inside
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Word
+from render.schema.value_type import Child, Edit, Kind, Part, inside
 from render.schema.version1 import KeySets
 
 

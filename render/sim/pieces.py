@@ -10,9 +10,9 @@ from render.base.errors import MeaninglessError, Place, SceneError
 from render.base.lattices import Box, Cell, Cells, Lattice
 from render.base.lazy import np
 from render.schema.containers import ListOf, Pair
-from render.schema.kind import Edit, Kind, Part, inside
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, to_node
 from render.schema.scalars import Whole, Word, parse_number
+from render.schema.value_type import Edit, Kind, Part, inside
 
 
 class Moves(NamedTuple):

@@ -13,8 +13,8 @@ from render.base.resources import require_memory
 from render.schema.scalars import Text
 from render.schema.sections import Record, Section, key
 from render.sim.board import Board, Region
-from render.sim.data import Data
 from render.sim.pieces import Piece
+from render.sim.tables.data import Data
 from render.sim.territory import Territory
 
 BYTES_A_ROW = 140
@@ -182,7 +182,7 @@ class Run:
 
     @cached_property
     def complexity(self) -> float:
-        from render.sim.complexity import complexity_of
+        from render.sim.analysis.complexity import complexity_of
 
         return complexity_of(self)
 

@@ -20,11 +20,11 @@ from render.scene.tableau import Tableau
 from render.schema.assets import Asset, AssetKind
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf, Maybe, Pair
-from render.schema.extents import Measure
-from render.schema.kind import Kind, inside
+from render.schema.lengths import Measure
 from render.schema.nodes import MappingNode, normal, to_node
 from render.schema.scalars import AmountKind, Flag, Number, Text, Whole, Word
 from render.schema.sections import Keyed, OneOf, Record
+from render.schema.value_type import Kind, inside
 from render.sim.pieces import PieceKind
 from render.studio import keyframing, offers, spelling
 from render.studio.trees import NOWHERE, Steps, begins, is_a_step, joined

@@ -21,9 +21,9 @@ from render.scene.presets import presets
 from render.scene.printing import to_yaml
 from render.scene.scene import Scene
 from render.scene.watcher import Watcher
-from render.schema.cleaning import decode, encoding_of
 from render.schema.files import opening, read_file
 from render.schema.nodes import to_plain
+from render.schema.text_cleanup import decode, encoding_of
 from render.studio.revision import loaded
 
 # An edit reads the text before and after it, and the picture then asks for the same.

@@ -15,9 +15,9 @@ from render.base.errors import Place, SceneError, quoted
 from render.export.atomic import atomic
 from render.export.printing import ProfileKind
 from render.scene.sound import SoundKind
-from render.schema.kind import Kind
 from render.schema.nodes import Scalar
-from render.sim.own_numbers import NumbersKind, table_of
+from render.schema.value_type import Kind
+from render.sim.tables.numbers import NumbersKind, table_of
 from render.studio.choices import Asking, Choice, palette_edits
 from render.studio.editing import Edit
 from render.style.fonts import FontKind

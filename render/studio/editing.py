@@ -15,7 +15,7 @@ from render.scene.scene import Scene
 from render.schema.containers import ListOf
 from render.schema.nodes import MappingNode, Node, SequenceNode, is_null, to_node, to_plain, word_of
 from render.schema.paths import Change, locate
-from render.schema.reading import read_value
+from render.schema.yaml_reader import read_value
 from render.studio import keyframing, looks, shapes, starters
 from render.studio.carrying import carry_name, carry_paths
 from render.studio.mending import mended

@@ -9,7 +9,7 @@ from render.base.errors import SceneError
 from render.scene.panel import Panel
 from render.schema.colours import ColourKind
 from render.schema.nodes import MappingNode, Node, SequenceNode
-from render.schema.reading import read_yaml
+from render.schema.yaml_reader import read_yaml
 from render.studio.revision import Revision
 from render.studio.trees import Steps, at
 from render.style.channels import palette_for

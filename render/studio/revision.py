@@ -16,7 +16,7 @@ from render.scene.parts import Parts
 from render.scene.scene import SCENE, Scene
 from render.schema.nodes import MappingNode, Node, Plain, SequenceNode, to_node
 from render.schema.paths import Change, assign, locate
-from render.schema.reading import read_yaml
+from render.schema.yaml_reader import read_yaml
 from render.studio.inheriting import ways
 from render.studio.rewriting import rewritten
 from render.studio.trees import NOWHERE, Steps, at, joined, replaced, stamped

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from render.schema.cleaning import INVISIBLE, LINE_END, clean_lines
+from render.schema.text_cleanup import INVISIBLE, LINE_END, clean_lines
 
 
 class Span(NamedTuple):

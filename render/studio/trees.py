@@ -9,10 +9,10 @@ from typing import Any
 
 from render.base.errors import Place, SceneError
 from render.scene.panel import PANEL
-from render.schema.kind import Kind
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normal
 from render.schema.paths import steps_of
 from render.schema.sections import Section
+from render.schema.value_type import Kind
 
 Steps = tuple[str | int, ...]
 # The lists whose items are things of their own, and not parts of one value.

@@ -12,10 +12,10 @@ from render.draw.shapes import DISC, Outline
 from render.draw.viewport import Rect, turned
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, Maybe
-from render.schema.kind import Edit
 from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.scalars import Number, Whole, Word
 from render.schema.sections import Blendable, Record, Section, extra, key
+from render.schema.value_type import Edit
 from render.sim.run import Run, Simulation
 from render.style.callouts import check_target, target_point
 from render.style.channels import POINT

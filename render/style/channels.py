@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, Self
 
 from render.base.colour import LIGHT_INK, Colour, Rgba, from_hsv, gradient, ink_for
 from render.base.lazy import Array, np
-from render.formulas.parsing import FormulaKind
+from render.formulas.parser import FormulaKind
 from render.formulas.terms import Formula
 from render.schema.colours import ColourKind, is_channel_list
 from render.schema.containers import Either, Maybe, Pair
-from render.schema.extents import Extent, Measure
+from render.schema.lengths import Extent, Measure
 from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.scalars import Count, Number, Word
 from render.schema.sections import Record, Section, extra, key

@@ -15,10 +15,10 @@ from render.draw.text.faces import REGULAR, Face
 from render.schema.assets import Asset, AssetKind
 from render.schema.containers import Maybe
 from render.schema.files import beside
-from render.schema.kind import Child
 from render.schema.nodes import Node, Plain, Scalar, normal, word_of
 from render.schema.scalars import Flag, Number, tidy
 from render.schema.sections import Section, extra, key
+from render.schema.value_type import Child
 
 _BOLD = 700
 

@@ -10,7 +10,7 @@ from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend
 from render.draw.picture import BLENDS, Group
 from render.draw.shapes import Shape
-from render.formulas.parsing import FormulaKind
+from render.formulas.parser import FormulaKind
 from render.formulas.terms import Formula
 from render.schema.containers import Maybe
 from render.schema.nodes import Plain, to_node

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from render.draw.viewport import Rect
 from render.schema.containers import Either, Maybe
-from render.schema.extents import Extent, Measure
+from render.schema.lengths import Extent, Measure
 from render.schema.nodes import MappingNode, Node, word_of
 from render.schema.sections import Blendable, Section, key
 

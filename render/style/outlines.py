@@ -11,7 +11,7 @@ from __future__ import annotations
 from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
 from render.draw.geometry.paths import Polylines, group_starts
-from render.sim.patches import NONE, allies
+from render.sim.analysis.patches import NONE, allies
 
 
 def rings_around(cells: Cells, groups: Array, lattice: Lattice) -> Polylines:

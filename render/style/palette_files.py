@@ -10,8 +10,8 @@ from pathlib import Path
 from render.base import limits
 from render.base.colour import BLACK, WHITE, Colour
 from render.base.errors import Place, SceneError, quoted
-from render.schema.cleaning import decode
 from render.schema.nodes import normal
+from render.schema.text_cleanup import decode
 
 _ASE_COLOUR_BLOCK = 1
 _ASE_CHANNELS = {b"RGB ": 3, b"CMYK": 4, b"LAB ": 3, b"GRAY": 1}

@@ -12,7 +12,7 @@ from render.base.cache import Cache
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import STRAIGHT, Bend, Curve
-from render.sim.census import Census
+from render.sim.analysis.lookup import Census
 from render.sim.run import Rows, Run
 
 

@@ -10,7 +10,7 @@ from render.base.cache import Cache
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
-from render.sim.census import Census
+from render.sim.analysis.lookup import Census
 from render.sim.run import Run
 from render.style.samples import PlayerSamples, Samples, Squares, TableSamples
 

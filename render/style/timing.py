@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from render.schema.kind import Kind
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normal, word_of
 from render.schema.scalars import Number, tidy
+from render.schema.value_type import Kind
 
 SECONDS = Number(0, 1e6, usual=(0, 10), unit="seconds")
 _OF_FILM = " of film"

@@ -9,7 +9,7 @@ from render.base.lazy import np
 from render.export.output import Artwork, Output
 from render.export.ownership import head_of
 from render.export.spreadsheet import inert
-from render.schema.cleaning import decode
+from render.schema.text_cleanup import decode
 
 _ROWS_AT_ONCE = 100_000
 _LEAST_BYTES_A_ROW = 12

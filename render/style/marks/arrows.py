@@ -11,9 +11,9 @@ from render.draw.text.glyphs import symbol
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
 from render.schema.sections import key
-from render.sim.factions import FactionsRun
+from render.sim.factions.simulation import FactionsRun
+from render.sim.factions.turns import passed_over
 from render.sim.run import Simulation
-from render.sim.turns import passed_over
 from render.style.channels import WIDTH
 from render.style.context import MarkContext
 from render.style.layer import SelectiveLayer

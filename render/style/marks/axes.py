@@ -11,7 +11,7 @@ from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe, Pair
-from render.schema.extents import Extent
+from render.schema.lengths import Extent
 from render.schema.scalars import Flag, Text
 from render.schema.sections import key
 from render.sim.run import Simulation

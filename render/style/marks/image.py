@@ -12,7 +12,7 @@ from render.draw.pixels import Pixels, premultiplied
 from render.draw.shapes import Photo, Shape
 from render.schema.assets import Asset, AssetKind
 from render.schema.containers import Either, Maybe
-from render.schema.extents import Extent, Measure
+from render.schema.lengths import Extent, Measure
 from render.schema.nodes import Node, Scalar, word_of
 from render.schema.scalars import Word
 from render.schema.sections import key

@@ -11,7 +11,7 @@ from render.draw.shapes import Shape
 from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport, turned
 from render.schema.containers import Maybe
-from render.schema.extents import Extent
+from render.schema.lengths import Extent
 from render.schema.scalars import Word
 from render.schema.sections import key
 from render.style import costs

@@ -15,7 +15,7 @@ from render.draw.text.glyphs import TextLine, set_line
 from render.draw.viewport import Rect, Viewport
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
-from render.schema.extents import Extent
+from render.schema.lengths import Extent
 from render.schema.nodes import normal
 from render.schema.scalars import Name, Text
 from render.schema.sections import key

@@ -98,7 +98,7 @@ class Links(DataLayer):
 
 def _pairs(cells: Cells, piece: Piece, lattice: Lattice) -> Iterator[Array]:
     """Arrays of pairs of places in `cells`."""
-    from render.sim.patches import NONE, CellIndex
+    from render.sim.analysis.patches import NONE, CellIndex
 
     index = CellIndex(cells)
     for leap in piece.leaps(lattice):

@@ -12,7 +12,7 @@ from render.draw.geometry import polygons
 from render.draw.geometry.paths import Paths, Polylines, rounded
 from render.draw.shapes import Fills, Lines, Shape
 from render.schema.containers import Either, Maybe
-from render.schema.extents import Extent, Measure
+from render.schema.lengths import Extent, Measure
 from render.schema.nodes import Node, Scalar, word_of
 from render.schema.scalars import Number, Word
 from render.schema.sections import Blendable, Section, key
@@ -136,7 +136,7 @@ class Regions(DataLayer):
             yield from _stroked(shape.paths, colours, self.outline.width)
 
     def _patches(self, context: MarkContext) -> _Patches:
-        from render.sim.patches import patches_of
+        from render.sim.analysis.patches import patches_of
 
         run = context.run
         rows = context.squares_shown

@@ -6,7 +6,7 @@ from render.base.colour import Colour
 from render.draw.shapes import Shape
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
-from render.schema.extents import Extent
+from render.schema.lengths import Extent
 from render.schema.sections import key
 from render.style.context import MarkContext
 from render.style.placing import PAGE_POINT, PageLayer, page_point, rules

@@ -11,7 +11,7 @@ from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect
 from render.schema.colours import ColourKind
 from render.schema.containers import Maybe
-from render.schema.extents import Extent
+from render.schema.lengths import Extent
 from render.schema.nodes import normal
 from render.schema.scalars import Name, Number, Text, Word
 from render.schema.sections import extra, key

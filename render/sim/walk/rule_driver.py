@@ -10,17 +10,17 @@ from render.base.lattices import Lattice
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.formulas.programs import compile_formulas
-from render.sim import kernels
-from render.sim.kernels import candidates, ruled, visited
-from render.sim.kernels.candidates import Game
-from render.sim.rule_names import RULE_NAMES
-from render.sim.walkers import Mover
-from render.sim.walking import CHOICES, Walked, lengthened, pace, rehashed
+from render.sim import kernel_support
+from render.sim.walk import candidates, rule_kernel, visited
+from render.sim.walk.candidates import Game
+from render.sim.walk.plain_driver import CHOICES, Walked, lengthened, pace, rehashed
+from render.sim.walk.rule_variables import RULE_NAMES
+from render.sim.walk.walkers import Mover
 
 if TYPE_CHECKING:
-    from render.sim.walk import Walk
+    from render.sim.walk.simulation import Walk
 
-_WALK = Kernel(ruled.walk)
+_WALK = Kernel(rule_kernel.walk)
 # In plain leaps: what it costs to describe a square and try a formula on it.
 _CANDIDATE_COST = 4
 _TABLES = {
@@ -43,22 +43,22 @@ def play(walk: Walk) -> Walked:
         big, batch = pace(_WALK, rows, cost)
         status = _WALK(game, rows + batch, rules, big=big)
         path = game.path[: counts[candidates.ROWS]]
-        if status == kernels.NEEDS_ROOM:
+        if status == kernel_support.NEEDS_ROOM:
             game = _enlarged(game, big)
-        elif status == kernels.NO_VALUE:
+        elif status == kernel_support.NO_VALUE:
             raise _no_value(walk, path[-1])
-        elif status == kernels.TOO_FAR:
+        elif status == kernel_support.TOO_FAR:
             moves = len(path) - len(game.walkers)
             cause = f"after {moves:,} moves, this walk has gone too far out for exact labels"
             raise walk.error("limit", cause, f"use a limit below {moves}")
-        elif status != kernels.PAUSED:
-            return Walked(path, int(counts[candidates.SQUARES]), status == kernels.AT_LIMIT)
+        elif status != kernel_support.PAUSED:
+            return Walked(path, int(counts[candidates.SQUARES]), status == kernel_support.AT_LIMIT)
 
 
 def _no_value(walk: Walk, row: Array) -> SceneError:
     x, y, failure, walker = row.tolist()
     label = int(walk.board.numbering.indices(row[None, :2])[0]) + walk.board.first
-    name = "allow" if failure == ruled.NO_ALLOW else "rank"
+    name = "allow" if failure == rule_kernel.NO_ALLOW else "rank"
     mover = walk.movers[walker]
     owner = mover if name in mover.places else walk
     cause = f"{name} has no value on square {label}, at ({x}, {y})"
@@ -124,8 +124,8 @@ def _game(walk: Walk) -> Game:
         game.counts[candidates.CLOSED] += visited.visit(game.closed, x, y)
     for walker, mover in enumerate(walk.movers):
         x, y = numbering.cell(mover.start - board.first)
-        ruled.note_visit(game, x, y)
-        ruled.stand(game, walker, x, y, mover.start - board.first)
+        rule_kernel.note_visit(game, x, y)
+        rule_kernel.stand(game, walker, x, y, mover.start - board.first)
     return game
 
 

@@ -12,8 +12,8 @@ from render.base import limits
 from render.base.errors import Place, SceneError, quoted, suggestion
 from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation
 from render.formulas.terms import Call, Formula, Term, terms_in
-from render.schema.kind import Kind
 from render.schema.nodes import Node, Plain, normal
+from render.schema.value_type import Kind
 
 if TYPE_CHECKING:
     import ast

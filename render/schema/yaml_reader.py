@@ -15,7 +15,6 @@ import yaml
 
 from render.base import limits
 from render.base.errors import Place, SceneError, quoted
-from render.schema.cleaning import clean_lines
 from render.schema.nodes import (
     Entry,
     MappingNode,
@@ -26,6 +25,7 @@ from render.schema.nodes import (
     normal,
     word_of,
 )
+from render.schema.text_cleanup import clean_lines
 
 _BARE_COLOUR = r"(?:[:\-\[,] *|^ *)(#(?:[0-9a-fA-F]{3,4}){1,2})(?= *(?:$|[,\]}#]))"
 COLOUR_FUNCTION = r"(rgba?|hsla?|hwb|(ok)?l(ab|ch)|color) ?\("

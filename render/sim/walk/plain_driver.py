@@ -8,12 +8,12 @@ from render.base.jit import Kernel
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.base.resources import require_memory
-from render.sim import kernels
-from render.sim.kernels import visited
-from render.sim.kernels import walk as kernel
+from render.sim import kernel_support
+from render.sim.walk import plain_kernel as kernel
+from render.sim.walk import visited
 
 if TYPE_CHECKING:
-    from render.sim.walk import Walk
+    from render.sim.walk.simulation import Walk
 
 CHOICES = {
     "lowest": kernel.LOWEST,
@@ -46,13 +46,13 @@ def play(walk: Walk) -> Walked:
         moves = int(counts[kernel.MOVES])
         big, batch = pace(_WALK, moves, leaps)
         status = _WALK(walker, moves + batch, big=big)
-        if status == kernels.NEEDS_ROOM:
+        if status == kernel_support.NEEDS_ROOM:
             walker = _enlarged(walker, big)
-        elif status == kernels.PAUSED:
+        elif status == kernel_support.PAUSED:
             listener().progress("walking", int(counts[kernel.MOVES]), walk.limit)
         else:
             path = walker.path[: counts[kernel.MOVES] + 1]
-            return Walked(path, int(counts[kernel.SQUARES]), status == kernels.AT_LIMIT)
+            return Walked(path, int(counts[kernel.SQUARES]), status == kernel_support.AT_LIMIT)
 
 
 def pace(advance: Kernel, moves: int, cost: int) -> tuple[bool, int]:

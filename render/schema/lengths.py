@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from render.base.errors import SceneError, quoted
 from render.schema.nodes import Node, Plain
-from render.schema.scalars import Number, parse_number, tidy
-from render.schema.units import split_unit
+from render.schema.scalars import Number, parse_number, split_unit, tidy
 
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1, "pt": 1 / 72}
 _PIXELS = ("px", "pixel", "pixels")

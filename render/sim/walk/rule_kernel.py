@@ -7,8 +7,17 @@ from __future__ import annotations
 
 from render.formulas.operations import LARGEST_WHOLE
 from render.formulas.programs import Program, run
-from render.sim.kernels import AT_LIMIT, FINISHED, NEEDS_ROOM, NO_VALUE, PAUSED, TOO_FAR, Buffer
-from render.sim.kernels.candidates import (
+from render.sim.kernel_support import (
+    AT_LIMIT,
+    FINISHED,
+    NEEDS_ROOM,
+    NO_VALUE,
+    PAUSED,
+    TOO_FAR,
+    Buffer,
+    index_of,
+)
+from render.sim.walk.candidates import (
     ALLOWS,
     CHOOSE,
     CLOSED,
@@ -35,9 +44,8 @@ from render.sim.kernels.candidates import (
     describe,
     is_free,
 )
-from render.sim.kernels.indexing import index_of
-from render.sim.kernels.visited import add_one, is_visited, visit
-from render.sim.kernels.walk import INDEX, NO_MOVE, X, Y, distances
+from render.sim.walk.plain_kernel import INDEX, NO_MOVE, X, Y, distances
+from render.sim.walk.visited import add_one, is_visited, visit
 
 # In place of a cell's index: that formula had no value on the cell.
 NO_ALLOW = -2

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.sim.kernels import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer
-from render.sim.kernels.indexing import index_of
-from render.sim.kernels.visited import is_visited, visit
+from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
+from render.sim.walk.visited import is_visited, visit
 
 LOWEST, EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(4)
 # The entries of `Walker.counts`. DEPTH is the length of the way back.

@@ -1,8 +1,14 @@
-"""From a cell to its index, for every kernel."""
+"""What the games' kernels share: their statuses, and the way from a cell to its index.
+
+A kernel is an inner loop in the subset of Python that numba compiles. It allocates nothing: it
+returns a status, and its driver makes room and calls it again. Bits go 32 to a word, so that
+Python's integers and numba's signed ones behave alike.
+"""
 
 from __future__ import annotations
 
-from render.sim.kernels import Buffer
+from typing import Any
+
 from render.sim.numberings import (
     ALONG_X,
     ALONG_Y,
@@ -14,6 +20,11 @@ from render.sim.numberings import (
     OPEN,
     PERIMETER,
 )
+
+# An array when compiled, and a memory view when not.
+Buffer = Any
+
+FINISHED, PAUSED, AT_LIMIT, NEEDS_ROOM, NO_VALUE, TOO_FAR = range(6)
 
 
 def index_of(sides: Buffer, x: int, y: int) -> int:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from render.base import limits
 from render.base.errors import Place, SceneError
 from render.schema.assets import Asset, AssetKind
-from render.schema.cleaning import decode
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled
+from render.schema.text_cleanup import decode
 
 if TYPE_CHECKING:
-    from render.sim.tables import NumberTable
+    from render.sim.tables.reader import NumberTable
 
 # Spreadsheets' own formats: zip for .xlsx and .ods, and the older .xls. And numpy's.
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY")
@@ -61,7 +61,7 @@ class NumbersKind(AssetKind):
 @lru_cache(maxsize=1)
 def table_of(numbers: Numbers, name: str) -> NumberTable:
     """`name` is what errors call it, if it is no file."""
-    from render.sim.tables import NumberTable
+    from render.sim.tables.reader import NumberTable
 
     if isinstance(numbers, Typed):
         return NumberTable(numbers.text, name)

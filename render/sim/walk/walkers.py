@@ -7,14 +7,14 @@ from typing import Any
 from render.base import limits
 from render.base.colour import Colour
 from render.base.lattices import Lattice
-from render.formulas.parsing import FormulaKind
+from render.formulas.parser import FormulaKind
 from render.formulas.terms import Formula
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Flag, Name, Whole, Word
 from render.schema.sections import Section, extra, key
 from render.sim.pieces import Piece, PieceKind
-from render.sim.rule_names import RULE_NAMES
+from render.sim.walk.rule_variables import RULE_NAMES
 
 LABEL = Whole(-limits.LABEL.most, limits.LABEL, usual=(1, 200))
 

@@ -16,15 +16,15 @@ from render.schema.nodes import normal
 from render.schema.scalars import Word
 from render.schema.sections import key
 from render.sim.board import Board
-from render.sim.data import cells_in, labels_in
 from render.sim.numberings import NUMBERINGS
-from render.sim.own_numbers import Numbers, NumbersKind, table_of, within_scene
 from render.sim.pieces import PIECES, Piece
-from render.sim.routes import Moving, RouteRun, walkers_colours
 from render.sim.run import Player
+from render.sim.tables.data import cells_in, labels_in
+from render.sim.tables.numbers import Numbers, NumbersKind, table_of, within_scene
+from render.sim.walk.routes import Moving, RouteRun, walkers_colours
 
 if TYPE_CHECKING:
-    from render.sim.tables import NumberTable
+    from render.sim.tables.reader import NumberTable
 
 _SOURCES = {"file": None, "labels": ("label",), "cells": ("x", "y")}
 # A first column that counts up by one at least this often is a b-file's, with a fault.

@@ -11,9 +11,9 @@ from render.schema.containers import ListOf
 from render.schema.scalars import Flag, Whole
 from render.schema.sections import Record, extra, key
 from render.sim.players import distinct_names
-from render.sim.routes import Moving, RouteRun, walkers_colours
 from render.sim.run import Player
-from render.sim.walkers import LABEL, Mover, Walker
+from render.sim.walk.routes import Moving, RouteRun, walkers_colours
+from render.sim.walk.walkers import LABEL, Mover, Walker
 
 
 class Walk(Mover, Moving):
@@ -107,9 +107,9 @@ class Walk(Mover, Moving):
     def run(self) -> WalkRun:
         # Checking a scene need not wait for these.
         if self.is_plain and self.visits == 1 and not (self.walkers or self.blocked):
-            from render.sim.walking import play
+            from render.sim.walk.plain_driver import play
         else:
-            from render.sim.ruled_walking import play
+            from render.sim.walk.rule_driver import play
 
         path, squares, at_limit = play(self)
         stop = "trapped"

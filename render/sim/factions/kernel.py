@@ -17,8 +17,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from render.sim.kernels import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer
-from render.sim.kernels.indexing import index_of
+from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
 from render.sim.numberings import (
     BEFORE,
     CORNER_X,

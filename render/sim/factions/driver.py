@@ -12,9 +12,9 @@ from render.base.jit import Kernel
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.base.resources import require_memory
-from render.sim import kernels
+from render.sim import kernel_support
 from render.sim.board import Region
-from render.sim.kernels import factions as kernel
+from render.sim.factions import kernel as kernel
 from render.sim.pieces import Piece
 from render.sim.territory import BLOCK, Territory, region_bits
 
@@ -41,12 +41,12 @@ def play(
     territory = Territory(len(armies))
     expected = min(game.end, game.limit)
     cursors = game.players[:, kernel.CURSOR]
-    status = kernels.NEEDS_ROOM
+    status = kernel_support.NEEDS_ROOM
     forecast = _Forecast()
     listener().progress("playing", 0, 1)
-    while status not in (kernels.FINISHED, kernels.AT_LIMIT):
+    while status not in (kernel_support.FINISHED, kernel_support.AT_LIMIT):
         _drop_bystanders(game, armies)
-        if status == kernels.NEEDS_ROOM:
+        if status == kernel_support.NEEDS_ROOM:
             _refuse_runaway(game, armies)
             forecast.update(game)
             game = _moved_on(game, board, territory)
@@ -55,7 +55,7 @@ def play(
         done = max(cursors.min() / game.end, game.counts[kernel.PLACED] / game.limit)
         listener().progress("playing", min(1, float(done)), 1)
     territory.finish(game.owned, min(int(cursors.max()), game.end))
-    return territory, status == kernels.AT_LIMIT
+    return territory, status == kernel_support.AT_LIMIT
 
 
 def _new_game(

@@ -9,7 +9,7 @@ from render.base import limits
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
-from render.sim.patches import NONE, patches_of
+from render.sim.analysis.patches import NONE, patches_of
 from render.sim.run import Run
 
 

@@ -6,7 +6,7 @@ cells. A row with no bits is free, and a collision moves on to the next row.
 
 from __future__ import annotations
 
-from render.sim.kernels import FINISHED, Buffer
+from render.sim.kernel_support import FINISHED, Buffer
 
 CHUNK_X, CHUNK_Y, BITS = range(3)
 

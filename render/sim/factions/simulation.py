@@ -119,7 +119,7 @@ class Factions(Simulation):
         return min(filled, self.limit or filled)
 
     def run(self) -> FactionsRun:
-        from render.sim.playing import Army, play  # which checking a scene need not wait for
+        from render.sim.factions.driver import Army, play
 
         kept = self.kept
         armies = [

@@ -6,10 +6,10 @@ import math
 from typing import NamedTuple
 
 from render.formulas.noise import random_at
-from render.sim.kernels import Buffer
-from render.sim.kernels.visited import count_at, is_visited
-from render.sim.kernels.walk import CHEBYSHEV, EUCLIDEAN, INDEX, MANHATTAN, X, Y, distances
-from render.sim.rule_names import RULE_NAMES
+from render.sim.kernel_support import Buffer
+from render.sim.walk.plain_kernel import CHEBYSHEV, EUCLIDEAN, INDEX, MANHATTAN, X, Y, distances
+from render.sim.walk.rule_variables import RULE_NAMES
+from render.sim.walk.visited import count_at, is_visited
 
 # The columns of `Game.walkers`. Leaps run from FIRST_LEAP up to END_LEAP. Formulas start at
 # FORMULA, with ALLOWS (0 or 1) for allow and then RANKS for rank. ASKS has a bit for each name.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
-from render.sim.factions import FactionsRun
+from render.sim.factions.simulation import FactionsRun
 from render.sim.pieces import Piece
 
 # Late in a large game, thousands of squares lie empty. Only the latest explain a turn.

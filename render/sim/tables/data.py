@@ -10,10 +10,10 @@ from render.base.errors import Place, SceneError
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
 from render.sim.board import Board
-from render.sim.own_numbers import Numbers, table_of
+from render.sim.tables.numbers import Numbers, table_of
 
 if TYPE_CHECKING:
-    from render.sim.tables import NumberTable
+    from render.sim.tables.reader import NumberTable
 
 # Within this, every board's labels are exact.
 _FARTHEST = 30_000_000

@@ -15,7 +15,7 @@ from functools import cache
 
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
-from render.sim.census import Census
+from render.sim.analysis.lookup import Census
 from render.sim.run import Run
 
 _BLOCK = 12

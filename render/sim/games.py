@@ -1,0 +1,11 @@
+"""The table of the kinds of simulation."""
+
+from render.schema.sections import OneOf
+from render.schema.version1 import SIMULATION_KEYS
+from render.sim.factions.simulation import Factions
+from render.sim.run import Simulation
+from render.sim.walk.imported_route import Route
+from render.sim.walk.simulation import Walk
+
+SIMULATIONS: dict[str, type[Simulation]] = {"walk": Walk, "factions": Factions, "route": Route}
+SIMULATION = OneOf("kind", SIMULATIONS, SIMULATION_KEYS)

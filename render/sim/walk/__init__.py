@@ -1,0 +1,1 @@
+"""Walks, and routes that were computed elsewhere."""
