@@ -121,7 +121,7 @@ def _ffmpeg(options):
 
 
 def _plain_conversion():
-    from render.export.motion import TAG_BT709, TO_BT709
+    from render.export.video.film import TAG_BT709, TO_BT709
 
     return f"-vf {TO_BT709},format=yuv420p,{TAG_BT709}"
 

@@ -22,11 +22,11 @@ from render.draw.raster.painter import paint_strips
 from render.engine.export import require_room_to_draw
 from render.engine.scene import Production
 from render.export.formats import OUTPUT
-from render.export.measures import SizeKind
+from render.export.sizes import SizeKind
 from render.export.still import Still
-from render.scene.advice import Advice
-from render.scene.loading import Source, load_named, load_tree
-from render.scene.printing import scene_yaml
+from render.scene.dump import scene_yaml
+from render.scene.lint import Advice
+from render.scene.loader import Source, load_named, load_tree
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.sim import run

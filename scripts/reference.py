@@ -9,16 +9,17 @@ from render.base import limits
 from render.cli.arguments import parser
 from render.cli.reference import LISTS
 from render.export.formats import FORMATS
-from render.export.measures import NAMED_SIZES
+from render.export.sizes import NAMED_SIZES
 from render.formulas.operations import CONSTANTS, FUNCTIONS
 from render.scene.animation import Animation, Track
+from render.scene.camera import Camera, Canvas
 from render.scene.layout import Layout, PlacedPanel
+from render.scene.page import Tableau
 from render.scene.panel import Panel
 from render.scene.scene import Edition, Scene
 from render.scene.shots import Shot
 from render.scene.sound import Notes, Recording
 from render.scene.sweep import Sheet, Steps, SweepSample
-from render.scene.tableau import Tableau
 from render.schema.containers import Either, ListOf, Maybe, Pair
 from render.schema.nodes import MappingNode
 from render.schema.sections import Blendable, Keyed, Record
@@ -28,14 +29,13 @@ from render.sim.games import SIMULATIONS
 from render.sim.run import Simulation
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import Walker
-from render.style.camera import Camera, Canvas
-from render.style.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
-from render.style.layer import DataLayer, Layer
-from render.style.light import Glow, Grain
+from render.style.layers.effects import Glow, Grain
+from render.style.layers.layer import DataLayer, Layer
 from render.style.margins import CanvasSides, MarginKind
 from render.style.marks import MARKS
 from render.style.marks.regions import Edge, Hatch
-from render.style.palettes import PaletteKind
+from render.style.scales.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
+from render.style.scales.palettes import PaletteKind
 
 OPENING = """\
 # Reference

@@ -22,10 +22,10 @@ from render.sim.pieces import PIECES, PieceKind
 from render.sim.tables.numbers import NumbersKind
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import RuleKind
-from render.style.fields import FIELDS
-from render.style.fonts import FontKind, WeightKind
+from render.style.layers.visibility import Fade, TimeKind
 from render.style.marks.image import ImageKind
-from render.style.timing import Fade, TimeKind
+from render.style.scales.fields import FIELDS
+from render.style.text.fonts import FontKind, WeightKind
 
 # These are about files or time. Every other top-level key is about the picture, and is drawn.
 NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet"}

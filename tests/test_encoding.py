@@ -10,8 +10,8 @@ from helpers import FFMPEG, folder_of_frames, run, save, video
 
 import render
 from render.draw.pixels import Indexed, to_words
-from render.export import yuv
 from render.export.output import Footage
+from render.export.video import yuv
 
 FILMS = {
     "recolouring": {"layers.path.color.wave.phase": [0, 0.2]},

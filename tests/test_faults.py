@@ -23,7 +23,7 @@ from helpers import (
 
 import render
 from render.export.formats import FORMATS
-from render.export.motion import Motion
+from render.export.video.film import Motion
 
 FILMS = [name for name, kind in FORMATS.items() if issubclass(kind, Motion)]
 ENCODED = [name for name in FILMS if name != "frames"]

@@ -10,9 +10,9 @@ from helpers import picture, warnings_of
 
 import render
 from render.formulas.noise import random_at
-from render.style.fields import FIELDS
-from render.style.layer import DataLayer
+from render.style.layers.layer import DataLayer
 from render.style.marks import MARKS
+from render.style.scales.fields import FIELDS
 
 SIZE, SPAN, SIDE = 7, 7, 490
 SPIRAL = literal.numbering("spiral")

@@ -22,8 +22,8 @@ from render.export.recipe import make_recipe
 from render.formulas.operations import FUNCTIONS
 from render.scene.scene import SCENE
 from render.sim.games import SIMULATIONS
-from render.style.fields import FIELDS
 from render.style.marks import MARKS
+from render.style.scales.fields import FIELDS
 
 PRESETS = [path.read_bytes() for path in sorted((ROOT / "configs").glob("*.yaml"))]
 SIGNS = [

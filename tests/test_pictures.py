@@ -18,7 +18,7 @@ from render.draw.text.glyphs import built_in, set_line
 from render.draw.vector.pdf import pdf_bytes
 from render.draw.vector.svg import svg_lines
 from render.draw.viewport import Page, Rect, Viewport
-from render.style.lettering import lettering
+from render.style.text.upright import lettering
 
 PAGE = Page(200, 100)
 LEFT = Viewport(Rect(0, 0, 100, 100), (0, 0), 20)

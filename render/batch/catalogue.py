@@ -14,9 +14,9 @@ from render.batch.catalogue_files import INDEX_SIGNATURE, obstacle
 from render.batch.planning import PlannedScene
 from render.batch.sheet import Card, columns_for, write_sheet
 from render.engine.fingerprint import Looks
-from render.export.atomic import atomic
+from render.export.files.atomic import atomic
 from render.export.formats import format_of
-from render.export.spreadsheet import inert
+from render.export.formats.data import inert
 
 _STALE_NAMES_SHOWN = 8
 _TWINS_SHOWN = 3

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from render.export.ownership import head_of
+from render.export.files.ownership import head_of
 from render.export.png_stream import OPENING_LENGTH, SRGB_CHUNK
 
 # Every index that render has ever written has this line, which is how its own are known.

@@ -12,14 +12,14 @@ from typing import NamedTuple
 from render.base.errors import Place, SceneError, quoted
 from render.base.progress import listener
 from render.export.formats import OUTPUT, format_of
-from render.export.measures import Size, SizeKind, scaled
-from render.export.motion import Motion
 from render.export.output import Output
+from render.export.sizes import Size, SizeKind, scaled
 from render.export.still import Still
+from render.export.video.film import Motion
 from render.scene.scene import Scene
 from render.schema.nodes import Scalar
 from render.schema.scalars import tidy
-from render.style.timing import SECONDS
+from render.style.layers.visibility import SECONDS
 
 # A borrowed shape keeps the format's default as its shorter side, and is at most this many long.
 _LONGEST_DEFAULT = 3

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from render.base.errors import SceneError
-from render.export.atomic import real_path
-from render.export.long_paths import require_short_enough
+from render.export.files.atomic import real_path
+from render.export.files.long_paths import require_short_enough
 from render.export.output import Output
-from render.scene.loading import Source
+from render.scene.loader import Source
 
 _ELSEWHERE = "move that, or choose another name with -o"
 

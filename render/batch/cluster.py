@@ -26,10 +26,9 @@ from render.batch.workers import WAIT_SECONDS, RemoteExecutor, Task
 from render.draw.viewport import Page
 from render.engine.export import LocalArtwork
 from render.engine.scene import Production
-from render.export.atomic import staging
-from render.export.committing import commit
-from render.export.motion import Motion
+from render.export.files.atomic import commit, staging
 from render.export.output import Output
+from render.export.video.film import Motion
 from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
 from render.version import VERSION

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from render.export.output import Output
-from render.scene.loading import Source
+from render.scene.loader import Source
 from render.scene.scene import Scene
 
 

@@ -19,11 +19,11 @@ from render.batch.naming import short_keys, variant_name
 from render.batch.picking import Picker, scores_of
 from render.draw.viewport import Page
 from render.export.formats import OUTPUT, first_picture, format_of
-from render.export.measures import Size, scaled
 from render.export.output import Output
+from render.export.sizes import Size, scaled
 from render.export.still import Still
-from render.scene.advice import Advice
-from render.scene.loading import Source
+from render.scene.lint import Advice
+from render.scene.loader import Source
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import changes_of, combinations
 from render.schema.files import opening

@@ -16,7 +16,7 @@ from render.base.errors import RenderError, explained
 from render.batch.jobs import Job
 from render.batch.performing import Outcome, perform_quietly
 from render.batch.workers import RemoteExecutor
-from render.export import ffmpeg
+from render.export.video import ffmpeg
 from render.sim.run import Run
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 from render.base.errors import RenderError
 from render.batch.jobs import Job, Target
 from render.engine.export import recipe_contents
-from render.style.facts import EDITION_FACTS, names_in
+from render.style.text.facts import EDITION_FACTS, names_in
 
 
 def skip_whole_files(job: Job) -> None:

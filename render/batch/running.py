@@ -15,7 +15,7 @@ from render.batch.planning import Plan, PlannedScene
 from render.batch.resuming import skip_whole_files
 from render.batch.workers import LocalExecutor, Task
 from render.engine.fingerprint import delivery
-from render.export.temporary import clear_leftovers
+from render.export.files.temporary import clear_leftovers
 
 
 class Failure(NamedTuple):

@@ -17,7 +17,7 @@ from render.draw.raster.painter import Painter
 from render.draw.text.glyphs import TextLine, built_in, set_line
 from render.draw.viewport import Page, Viewport
 from render.export.png_stream import Deflated, deflate, png_parts, write_parts
-from render.style.lettering import lettering
+from render.style.text.upright import lettering
 
 # Cards shrink to keep a sheet about this wide, down to the smallest whose captions can be read.
 _USUAL_WIDTH = 5000

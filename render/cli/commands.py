@@ -11,7 +11,7 @@ from render.base.errors import RenderError, SceneError
 from render.batch.choosing import Request, chosen_outputs
 from render.batch.planning import Plan, plan
 from render.cli.console import Console
-from render.scene.loading import Source, change_from, find, load_named
+from render.scene.loader import Source, change_from, find, load_named
 
 if TYPE_CHECKING:
     from render.batch.running import Failure
@@ -109,7 +109,7 @@ def _report_checked(whole: Plan, console: Console) -> None:
 
 
 def _printed(source: Source, request: Request, divided: bool) -> str:
-    from render.scene.printing import scene_yaml
+    from render.scene.dump import scene_yaml
 
     scene = source.scene()
     if request.wanted or request.size or request.suffix:

@@ -9,14 +9,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from render.base.errors import SceneError
-from render.export.atomic import atomic
+from render.export.files.atomic import atomic
 from render.export.formats import FORMATS
-from render.scene.loading import SCENE_ENDINGS
+from render.scene.loader import SCENE_ENDINGS
 from render.scene.presets import about, presets
 from render.scene.scene import SCENE
 from render.sim.pieces import PIECES, Moves
-from render.style.fields import FIELDS
-from render.style.palettes import PALETTES
+from render.style.scales.fields import FIELDS
+from render.style.scales.palettes import PALETTES
 
 _STARTER = """\
 # Render this file with `render FILE`, or tune it live with `render FILE --studio`.

@@ -10,7 +10,7 @@ from argparse import Namespace
 
 from render.base.errors import SceneError
 from render.cli.console import Console
-from render.scene.loading import change_from
+from render.scene.loader import change_from
 from render.studio.document import Document
 from render.studio.editing import with_changes
 from render.studio.serving import serve

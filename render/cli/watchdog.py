@@ -17,8 +17,8 @@ from functools import cache
 
 from render.batch.pool import stop_children
 from render.cli.console import INTERRUPTED, Console
-from render.export import ffmpeg
-from render.export.temporary import remove_own_folders
+from render.export.files.temporary import remove_own_folders
+from render.export.video import ffmpeg
 
 _TICK_SECONDS = 0.2
 _GRACE_SECONDS = 0.5

@@ -13,18 +13,17 @@ from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.engine.scene import Production
-from render.export.atomic import staging
-from render.export.committing import commit
+from render.export.files.atomic import commit, staging
 from render.export.formats import first_picture
-from render.export.motion import Motion
 from render.export.output import Footage, Output
 from render.export.recipe import make_recipe
 from render.export.still import Still
+from render.export.video.film import Motion
 from render.scene.scene import Scene
 from render.scene.timeline import Timeline
 from render.sim.run import require_rows
-from render.style.facts import filled_in, names_in
-from render.style.timing import Instant
+from render.style.layers.visibility import Instant
+from render.style.text.facts import filled_in, names_in
 from render.version import VERSION
 
 

@@ -14,7 +14,7 @@ from render.base.progress import Listener, listening
 from render.draw.raster.painter import Painter
 from render.engine.scene import Production
 from render.export.formats import first_picture
-from render.export.measures import scaled
+from render.export.sizes import scaled
 from render.export.still import Still
 from render.scene.scene import Scene
 

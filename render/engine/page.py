@@ -15,16 +15,16 @@ from render.engine.lengths import measured
 from render.engine.panel import Pose, Stage, for_layer, moved
 from render.scene.animation import Subtitle
 from render.scene.keyframes import INSTANT, KeyedTrack
+from render.scene.page import Tableau
 from render.scene.panel import Panel
-from render.scene.tableau import Tableau
 from render.sim.run import Simulation
-from render.style.channels import ColourScale, Scale
-from render.style.context import MarkContext
-from render.style.layer import Layer
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import Layer
+from render.style.layers.visibility import Instant, Span
 from render.style.margins import Margins
-from render.style.subject import Subject
-from render.style.subtitles import subtitle_layer
-from render.style.timing import Instant, Span
+from render.style.marks.caption import subtitle_layer
+from render.style.run_samples import Subject
+from render.style.scales.channels import ColourScale, Scale
 
 
 class Timing(NamedTuple):

@@ -13,21 +13,20 @@ from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend, Curve
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
-from render.engine.camera import PATHS, Rig
+from render.engine.camera import PATHS, SAMPLES_A_SECOND, Rig, camera_path
 from render.engine.lengths import P, measured, measures_in, moves_measures
 from render.scene.animation import Animation
+from render.scene.camera import Framing
 from render.scene.keyframes import KeyedTrack, values_of
 from render.scene.panel import Panel
 from render.schema.scalars import Amount
-from render.style import costs
-from render.style.camera import Framing
-from render.style.channels import Scale, Theme, palette_for
-from render.style.context import MarkContext
-from render.style.following import SAMPLES_A_SECOND, camera_path
-from render.style.layer import Layer
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import Layer
+from render.style.layers.visibility import Instant
 from render.style.margins import Margins, Sides, has_auto, margins_of
-from render.style.subject import Subject
-from render.style.timing import Instant
+from render.style.run_samples import Subject
+from render.style.scales.channels import Scale, Theme, palette_for
 
 _SURVEYED_MOMENTS = 17
 _SURVEYED_KEYFRAMES = 200

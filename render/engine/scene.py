@@ -22,8 +22,8 @@ from render.scene.keyframes import values_of
 from render.scene.scene import Scene
 from render.scene.timeline import Cue, Timeline
 from render.sim.run import Run, Simulation
-from render.style.subject import Subject
-from render.style.timing import Instant, Span
+from render.style.layers.visibility import Instant, Span
+from render.style.run_samples import Subject
 
 # What a frame shows: one cue, or two in a dissolve.
 Moment = tuple[Cue, ...]

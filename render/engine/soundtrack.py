@@ -12,12 +12,12 @@ from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.engine.panel import Stage
 from render.engine.scene import Production
-from render.export import audio
-from render.export.audio import RATE
-from render.export.motion import frame_count
+from render.export.video import audio
+from render.export.video.audio import RATE
+from render.export.video.film import frame_count
 from render.scene.sound import SCALES, Notes, Recording
-from render.style.fields import Field
-from render.style.timing import Instant
+from render.style.layers.visibility import Instant
+from render.style.scales.fields import Field
 
 # In seconds.
 _SHORTEST_GAP = 0.085

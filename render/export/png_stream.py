@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from render.base.lazy import Array, np
 from render.draw.pixels import straight
-from render.export.measures import MM_AN_INCH
+from render.export.sizes import MM_AN_INCH
 
 if TYPE_CHECKING:
     from mmap import mmap

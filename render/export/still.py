@@ -12,8 +12,8 @@ from render.base.progress import listener
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.viewport import Page
-from render.export.measures import Length, LengthKind, Size, SizeKind, nearest, scaled
 from render.export.output import Artwork, Output, scale_key
+from render.export.sizes import Length, LengthKind, Size, SizeKind, nearest, scaled
 from render.schema.containers import Maybe
 from render.schema.scalars import Flag, Number, tidy
 from render.schema.sections import extra, key

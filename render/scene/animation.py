@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 from render.base.errors import Place, SceneError
-from render.export.measures import nearest
-from render.export.motion import frame_count
+from render.export.sizes import nearest
+from render.export.video.film import frame_count
 from render.scene.keyframes import EASES, INSTANT, KeyedTrack, Keyframe, evenly_spaced
 from render.schema.containers import ByPath, ListOf, Maybe, Verbatim, VerbatimKind, in_long_form
 from render.schema.nodes import (
@@ -26,7 +26,7 @@ from render.schema.paths import steps_of
 from render.schema.scalars import Flag, Number, Text, Word, tidy
 from render.schema.sections import Record, Section, extra, key
 from render.schema.value_type import Kind
-from render.style.timing import SECONDS
+from render.style.layers.visibility import SECONDS
 
 _EASE_NAMES = {
     spelling: ease

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from render.schema.value_type import Kind
-from render.style.timing import Instant
+from render.style.layers.visibility import Instant
 
 EASES: dict[str, Callable[[float], float]] = {
     "linear": lambda t: t,

@@ -8,6 +8,7 @@ from typing import Any, Self
 from render.base import limits
 from render.base.errors import Place, SceneError
 from render.draw.geometry.curve import STRAIGHT, Bend
+from render.scene.camera import Camera, Canvas
 from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import MappingNode, Plain
 from render.schema.paths import locate
@@ -18,8 +19,7 @@ from render.sim.games import SIMULATION
 from render.sim.run import Simulation
 from render.sim.tables.data import Data, data_on
 from render.sim.tables.numbers import Numbers, NumbersKind, within_scene
-from render.style.camera import Camera, Canvas
-from render.style.layer import Layer
+from render.style.layers.layer import Layer
 from render.style.marks import MARKS
 
 LAYER = OneOf("mark", MARKS, MARK_KEYS)

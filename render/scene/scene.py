@@ -11,12 +11,12 @@ from render.base.errors import SceneError
 from render.export.formats import OUTPUT, format_of
 from render.export.output import Output
 from render.scene.animation import Animation, Track
+from render.scene.page import Tableau
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry, WithParts
 from render.scene.shots import SHOTS, Shot
 from render.scene.sound import SOUNDS, Notes, Recording
 from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, Order, OrderKind, Sheet, SweepSample
-from render.scene.tableau import Tableau
 from render.scene.timeline import Timeline
 from render.schema.assets import Asset, assets_in, name_by_hash
 from render.schema.containers import Either, ListOf, Maybe

@@ -6,15 +6,15 @@ from typing import Self
 
 from render.base import limits
 from render.scene.animation import Subtitle
+from render.scene.page import Tableau
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, Parts, SetEntry, WithParts
-from render.scene.tableau import Tableau
 from render.schema.containers import Maybe, Verbatim
 from render.schema.nodes import Scalar
 from render.schema.scalars import Name, Number, Text, tidy
 from render.schema.sections import key
-from render.style.facts import check_facts
-from render.style.timing import SECONDS, on_the_films_clock
+from render.style.layers.visibility import SECONDS, on_the_films_clock
+from render.style.text.facts import check_facts
 
 
 class Shot(Tableau):

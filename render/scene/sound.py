@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from render.base import limits
 from render.base.errors import SceneError
-from render.export.audio import seconds_in
+from render.export.video.audio import seconds_in
 from render.formulas.parser import FormulaKind
 from render.formulas.terms import Formula
 from render.schema.assets import Asset, AssetKind
@@ -16,8 +16,8 @@ from render.schema.containers import ListOf, Maybe
 from render.schema.nodes import MappingNode, Node, Scalar, word_of
 from render.schema.scalars import Number, Word, tidy
 from render.schema.sections import Keyed, Record, Section, key
-from render.style.fields import FIELDS
-from render.style.timing import SECONDS
+from render.style.layers.visibility import SECONDS
+from render.style.scales.fields import FIELDS
 
 # In semitones.
 SCALES = {

@@ -10,13 +10,13 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from render.base.errors import SceneError
-from render.export.measures import nearest
-from render.export.motion import frame_count
+from render.export.sizes import nearest
+from render.export.video.film import frame_count
 from render.scene.animation import Subtitle
 from render.scene.keyframes import INSTANT, KeyedTrack
+from render.scene.page import Tableau
 from render.scene.shots import Shot
-from render.scene.tableau import Tableau
-from render.style.timing import Instant, Span
+from render.style.layers.visibility import Instant, Span
 
 
 class Cue(NamedTuple):

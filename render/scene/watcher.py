@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from render.scene.loading import SCENE_ENDINGS
+from render.scene.loader import SCENE_ENDINGS
 from render.schema.files import opening
 
 _POLL_SECONDS = 0.1

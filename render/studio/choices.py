@@ -16,9 +16,9 @@ from render.studio.controls import Control, controls
 from render.studio.editing import Edit, Load, edited
 from render.studio.looks import looks_for
 from render.studio.trees import NOWHERE, Steps, joined
-from render.style.channels import ColourScale
-from render.style.layer import DataLayer
-from render.style.palettes import PALETTES
+from render.style.layers.layer import DataLayer
+from render.style.scales.channels import ColourScale
+from render.style.scales.palettes import PALETTES
 
 _VARIATIONS = 9
 _VARIED_NUMBERS = ("width", "smooth", "curve", "length", "phase", "round", "radius")

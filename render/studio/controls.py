@@ -12,11 +12,11 @@ from render.base.colour import Colour
 from render.base.errors import SceneError
 from render.base.lazy import np
 from render.scene.animation import Animation, can_move
+from render.scene.page import Tableau
 from render.scene.panel import LAYER, Panel
 from render.scene.parts import Parts
 from render.scene.scene import SCENE, Scene
 from render.scene.shots import Shot
-from render.scene.tableau import Tableau
 from render.schema.assets import Asset, AssetKind
 from render.schema.colours import ColourKind
 from render.schema.containers import Either, ListOf, Maybe, Pair
@@ -29,10 +29,10 @@ from render.sim.pieces import PieceKind
 from render.studio import keyframing, offers, spelling
 from render.studio.trees import NOWHERE, Steps, begins, is_a_step, joined
 from render.studio.wording import titled
-from render.style.channels import ColourScale, Scale, Theme
-from render.style.layer import Layer
+from render.style.layers.layer import Layer
 from render.style.margins import MarginKind
-from render.style.palettes import PALETTES, PaletteKind
+from render.style.scales.channels import ColourScale, Scale, Theme
+from render.style.scales.palettes import PALETTES, PaletteKind
 
 Control = dict[str, Any]
 # These are about files rather than the picture, and are edited in the YAML.

@@ -15,10 +15,10 @@ from pathlib import Path
 from render.base import limits
 from render.base.cache import Cache
 from render.base.errors import RenderError, SceneError
-from render.export.atomic import atomic
-from render.scene.loading import SCENE_ENDINGS, Source, find, load_file, load_text
+from render.export.files.atomic import atomic
+from render.scene.dump import to_yaml
+from render.scene.loader import SCENE_ENDINGS, Source, find, load_file, load_text
 from render.scene.presets import presets
-from render.scene.printing import to_yaml
 from render.scene.scene import Scene
 from render.scene.watcher import Watcher
 from render.schema.files import opening, read_file

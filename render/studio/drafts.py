@@ -12,7 +12,7 @@ from typing import NamedTuple
 import platformdirs
 
 from render.base.errors import SceneError
-from render.export.atomic import atomic
+from render.export.files.atomic import atomic
 
 _MOST_KEPT = 200
 

@@ -12,17 +12,17 @@ from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import Place, SceneError, quoted
-from render.export.atomic import atomic
-from render.export.printing import ProfileKind
+from render.export.files.atomic import atomic
+from render.export.prepress import ProfileKind
 from render.scene.sound import SoundKind
 from render.schema.nodes import Scalar
 from render.schema.value_type import Kind
 from render.sim.tables.numbers import NumbersKind, table_of
 from render.studio.choices import Asking, Choice, palette_edits
 from render.studio.editing import Edit
-from render.style.fonts import FontKind
 from render.style.marks.image import ImageKind
-from render.style.palettes import PaletteKind
+from render.style.scales.palettes import PaletteKind
+from render.style.text.fonts import FontKind
 
 
 def _as_font(asking: Asking, name: str) -> list[Choice]:

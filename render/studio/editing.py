@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
-from render.scene.loading import Source
+from render.scene.loader import Source
 from render.scene.panel import PANEL
 from render.scene.scene import Scene
 from render.schema.containers import ListOf

@@ -16,15 +16,15 @@ from render.batch.choosing import Request, chosen_outputs
 from render.batch.running import run_plan
 from render.batch.workers import LocalExecutor
 from render.export.formats import OUTPUT
-from render.export.motion import Motion
 from render.export.output import Output
 from render.export.still import Still
-from render.scene.loading import Source
+from render.export.video.film import Motion
+from render.scene.loader import Source
 from render.scene.scene import Scene
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.studio.preview import Cancellable, Cancelled
-from render.style.channels import ColourScale
+from render.style.scales.channels import ColourScale
 
 _PENS = 4
 

@@ -10,11 +10,11 @@ from render.draw.picture import Group, Picture
 from render.draw.shapes import Fills, Inset, Photo, Text
 from render.draw.viewport import Page, Rect
 from render.engine.page import Place
+from render.scene.page import Tableau
 from render.scene.scene import Scene
-from render.scene.tableau import Tableau
 from render.schema.nodes import normal
-from render.style.layer import Layer
-from render.style.placing import POSITIONS
+from render.style.layers.layer import Layer
+from render.style.layers.page_layer import POSITIONS
 
 Handle = dict[str, Any]
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}

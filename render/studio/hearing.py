@@ -12,8 +12,8 @@ from render.base.lazy import np
 from render.engine.export import require_room
 from render.engine.scene import Production
 from render.engine.soundtrack import write_sound
-from render.export.audio import RATE
-from render.export.motion import frame_count
+from render.export.video.audio import RATE
+from render.export.video.film import frame_count
 from render.scene.scene import Scene
 
 _FPS = 30

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from render.base.errors import SceneError
 from render.scene.animation import Animation, Track
 from render.scene.keyframes import KeyedTrack, evenly_spaced
+from render.scene.page import Tableau
 from render.scene.panel import PANEL
 from render.scene.shots import Shot
-from render.scene.tableau import Tableau
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, is_null
 from render.schema.paths import locate
 from render.schema.scalars import tidy

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from render.base.lattices import Box
 from render.base.lazy import np
 from render.engine.camera import PATHS
-from render.scene.tableau import Tableau
+from render.scene.page import Tableau
 from render.studio.preview import Shown
 
 T = TypeVar("T", bound=Tableau)

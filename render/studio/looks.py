@@ -12,7 +12,7 @@ from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.yaml_reader import read_yaml
 from render.studio.revision import Revision
 from render.studio.trees import Steps, at
-from render.style.channels import palette_for
+from render.style.scales.channels import palette_for
 
 
 @cache

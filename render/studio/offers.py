@@ -9,8 +9,8 @@ from render.base.errors import SceneError
 from render.scene.panel import LAYER, Panel
 from render.schema.nodes import Scalar
 from render.studio.trees import NOWHERE
-from render.style.fields import CENTRED_FIELDS, FIELDS
-from render.style.layer import Layer
+from render.style.layers.layer import Layer
+from render.style.scales.fields import CENTRED_FIELDS, FIELDS
 
 # For keys that take any formula.
 _EXAMPLES = {

@@ -19,11 +19,11 @@ from render.engine.export import require_room
 from render.engine.page import Composition
 from render.engine.scene import Production
 from render.export.formats import first_picture
-from render.export.measures import scaled
 from render.export.png_stream import Deflated, deflate, png_parts
+from render.export.sizes import scaled
 from render.scene.scene import Scene
 from render.studio import handles
-from render.style.timing import Instant
+from render.style.layers.visibility import Instant
 
 _STRIP_ITEMS = 20_000
 # A picture that took no longer than this is drawn in one piece the next time.

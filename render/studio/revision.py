@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from render.base.errors import SceneError
-from render.scene.loading import Source, load_text
+from render.scene.loader import Source, load_text
 from render.scene.panel import PANEL
 from render.scene.parts import Parts
 from render.scene.scene import SCENE, Scene

@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from render.base.errors import explained
 from render.engine.lengths import P
-from render.scene.loading import load_file
+from render.scene.loader import load_file
 from render.scene.presets import presets
 from render.scene.scene import Scene
 from render.studio.choices import CHOICES, Asking

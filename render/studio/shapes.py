@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from render.base.errors import SceneError
-from render.export.motion import Motion
 from render.export.still import Still
+from render.export.video.film import Motion
 from render.studio.revision import Revision
 
 

@@ -14,7 +14,7 @@ from render.schema.sections import OneOf
 from render.studio.mending import mended
 from render.studio.revision import Revision
 from render.studio.trees import NOWHERE, Steps, at, joined
-from render.style.channels import palette_for
+from render.style.scales.channels import palette_for
 
 _FIRST_KEYS: dict[str, dict[str, Plain]] = {
     "text": {"text": "Your words", "font": "serif", "size": "4%"},

@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 from render.scene.keyframes import EASES
+from render.scene.page import Tableau
 from render.scene.scene import Scene
-from render.scene.tableau import Tableau
 from render.studio.keyframing import keys_of
 from render.studio.trees import canonical, spoken
 from render.studio.wording import titled

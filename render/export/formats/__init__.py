@@ -20,9 +20,9 @@ from render.export.formats import (
     webm,
     webp,
 )
-from render.export.motion import Motion
 from render.export.output import Output
 from render.export.still import Still
+from render.export.video.film import Motion
 from render.schema.sections import OneOf
 from render.schema.version1 import FORMAT_KEYS
 

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.export import ffmpeg
-from render.export.motion import Motion, repeat_key, size_key
 from render.export.output import Artwork
 from render.export.png_stream import chunk, mend_recipe_chunk, recipe_chunk
+from render.export.video import ffmpeg
+from render.export.video.film import Motion, repeat_key, size_key
 
 
 class Apng(Motion):

@@ -8,8 +8,8 @@ from pathlib import Path
 from render.base import limits
 from render.base.errors import quoted, suggestion
 from render.base.lazy import Array, np
+from render.export.files.ownership import head_of
 from render.export.output import Artwork, Output
-from render.export.ownership import head_of
 from render.schema.containers import Maybe
 from render.schema.nodes import normal
 from render.schema.scalars import Name, Whole

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from render.base import limits
 from render.base.lazy import np
+from render.export.files.ownership import head_of
 from render.export.output import Artwork, Output
-from render.export.ownership import head_of
-from render.export.spreadsheet import inert
+from render.schema.scalars import parse_number
 from render.schema.text_cleanup import decode
 
 _ROWS_AT_ONCE = 100_000
@@ -71,3 +71,9 @@ def _is_other_data(path: Path) -> bool:
     text = decode(head_of(path, limits.FILE_BYTES.most))
     first_key = re.search(r"""(\w+)["']?\s*:""", text)
     return first_key is not None and first_key[1] != "stop"
+
+
+def inert(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    is_formula = text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{text}" if is_formula and ("/" in text or parse_number(text) is None) else text

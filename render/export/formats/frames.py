@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from render.base.resources import in_threads
-from render.export.motion import Motion, frame_count
+from render.export.files.ownership import is_clutter, is_own_frame
 from render.export.output import Artwork
-from render.export.ownership import is_clutter, is_own_frame
 from render.export.png_stream import deflate, mend_recipe_chunk, png_parts, write_parts
+from render.export.video.film import Motion, frame_count
 
 _BYTES_A_FILE = 4096
 

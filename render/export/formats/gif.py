@@ -8,12 +8,12 @@ from pathlib import Path
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.draw.pixels import Indexed, from_words, straight, to_words
-from render.export import ffmpeg
-from render.export.measures import nearest
-from render.export.motion import Lossy, fps_key, frame_count, quality_key, repeat_key, size_key
 from render.export.output import Artwork
-from render.export.quantising import CLEAR, Quantiser, dither_thresholds
 from render.export.recipe import Chunking
+from render.export.sizes import nearest
+from render.export.video import ffmpeg
+from render.export.video.film import Lossy, fps_key, frame_count, quality_key, repeat_key, size_key
+from render.export.video.quantiser import CLEAR, Quantiser, dither_thresholds
 
 _SUB_BLOCKS = Chunking(piece=255, gap=1)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers slow down anything quicker

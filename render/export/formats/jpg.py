@@ -6,10 +6,10 @@ from typing import Self
 
 from render.base import limits
 from render.base.lazy import Array
-from render.export.motion import quality_key
 from render.export.output import Artwork
-from render.export.printing import Printable, profile_key
+from render.export.prepress import Printable, profile_key
 from render.export.recipe import Chunking
+from render.export.video.film import quality_key
 
 _COMMENTS = Chunking(piece=65_000, gap=4)
 _FRAME_HEADER = 0xC0

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.export.motion import Lossy, frame_count, quality_key
 from render.export.output import Artwork
+from render.export.video.film import Lossy, frame_count, quality_key
 
 
 class Mov(Lossy):

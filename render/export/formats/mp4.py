@@ -4,9 +4,9 @@ import math
 from pathlib import Path
 from typing import Self
 
-from render.export.measures import Size
-from render.export.motion import Lossy, effort_key, frame_count, quality_key
 from render.export.output import Artwork
+from render.export.sizes import Size
+from render.export.video.film import Lossy, effort_key, frame_count, quality_key
 
 # What level 5.1 allows, in blocks of 16 × 16 pixels.
 _LEVEL_BLOCKS = 36_864
@@ -41,7 +41,7 @@ class Mp4(Lossy):
         return {}
 
     def codec(self, art: Artwork) -> str:
-        from render.export import x264
+        from render.export.video import x264
 
         # A budget of bytes is worth the wait for a better picture.
         effort = "small" if self.max_bytes and self.effort == "normal" else self.effort

@@ -9,7 +9,7 @@ from render.draw.picture import Picture
 from render.draw.viewport import Rect
 from render.export.output import Artwork
 from render.export.png_stream import deflate_values
-from render.export.printing import Printable, plates_key, profile_key
+from render.export.prepress import Printable, plates_key, profile_key
 from render.version import VERSION
 
 if TYPE_CHECKING:

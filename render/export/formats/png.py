@@ -11,7 +11,7 @@ from render.export.png_stream import (
     png_parts,
     write_parts,
 )
-from render.export.printing import Printable, plates_key
+from render.export.prepress import Printable, plates_key
 
 
 class Png(Printable):

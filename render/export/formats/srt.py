@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from render.base.progress import listener
-from render.export.measures import nearest
 from render.export.output import Artwork, Output
+from render.export.sizes import nearest
 
 # Players take <i> and {\\an8} for styling, and an arrow for a new subtitle's times. SubRip has no
 # escapes, so a character of no width breaks each of those up.

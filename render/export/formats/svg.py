@@ -7,8 +7,8 @@ from typing import Self
 from render.base.errors import counted
 from render.base.progress import listener
 from render.draw.viewport import Page
-from render.export.measures import MM_AN_INCH, Length, LengthKind
 from render.export.output import Artwork
+from render.export.sizes import MM_AN_INCH, Length, LengthKind
 from render.export.still import Still
 from render.schema.scalars import Flag
 from render.schema.sections import extra

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from render.base.lazy import Array, np
 from render.export.output import Artwork
-from render.export.printing import Printable, Raster, plates_key, profile_key
+from render.export.prepress import Printable, Raster, plates_key, profile_key
 from render.version import VERSION
 
 # Plain TIFF ends at 4 GiB, and how well the strips will compress is not known beforehand.

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.export.motion import Lossy, effort_key, quality_key
 from render.export.output import Artwork
+from render.export.video.film import Lossy, effort_key, quality_key
 
 # libvpx's speed, and the change of CRF that keeps the PSNR.
 _EFFORTS = {

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.export import ffmpeg
-from render.export.measures import nearest
-from render.export.motion import Lossy, frame_count, quality_key, repeat_key, size_key
 from render.export.output import Artwork
+from render.export.sizes import nearest
+from render.export.video import ffmpeg
+from render.export.video.film import Lossy, frame_count, quality_key, repeat_key, size_key
 
 
 class Webp(Lossy):

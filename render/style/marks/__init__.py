@@ -1,6 +1,7 @@
 """The marks. Each is one file, and one line in this table."""
 
-from render.style.layer import Layer
+from render.style.layers.layer import Layer
+from render.style.layers.page_layer import PageLayer
 from render.style.marks import (
     arrows,
     axes,
@@ -17,7 +18,6 @@ from render.style.marks import (
     rule,
     text,
 )
-from render.style.placing import PageLayer
 
 MARKS: dict[str, type[Layer]] = {
     "path": path.Path,

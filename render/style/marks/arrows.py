@@ -14,10 +14,10 @@ from render.schema.sections import key
 from render.sim.factions.simulation import FactionsRun
 from render.sim.factions.turns import passed_over
 from render.sim.run import Simulation
-from render.style.channels import WIDTH
-from render.style.context import MarkContext
-from render.style.layer import SelectiveLayer
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import SelectiveLayer
 from render.style.samples import Samples
+from render.style.scales.channels import WIDTH
 
 _USED_OPACITY = 0.22
 _CHOSEN_WIDTH = 1.8

@@ -15,11 +15,11 @@ from render.schema.lengths import Extent
 from render.schema.scalars import Flag, Text
 from render.schema.sections import key
 from render.sim.run import Simulation
-from render.style.context import MarkContext
-from render.style.fonts import Lettered
-from render.style.layer import Layer
-from render.style.lettering import lettering
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import Layer
 from render.style.margins import Margins
+from render.style.text.fonts import Lettered
+from render.style.text.upright import lettering
 
 _TICKS_ACROSS = 8
 _MOST_TICKS = 200

@@ -5,20 +5,22 @@ from typing import Self
 
 from render.base import limits
 from render.base.colour import Colour, Rgba
-from render.base.lattices import Lattice
+from render.base.lattices import Box, Lattice
 from render.base.lazy import Array, np
+from render.draw.cells.pyramid import FULL, Pyramid, Texels
 from render.draw.geometry.paths import Paths
 from render.draw.shapes import Fills, Grid, Instances, Outline, Shape
 from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Flag, Word
 from render.schema.sections import extra, key
-from render.sim.run import Simulation
-from render.style import channels
-from render.style.channels import WIDTH_CHANNEL, WidthScale
-from render.style.context import MarkContext
+from render.sim.board import Region
+from render.sim.run import Run, Simulation
+from render.style.layers.context import MarkContext
+from render.style.layers.squares import SquaresLayer
 from render.style.samples import Squares
-from render.style.squares import SquaresLayer
+from render.style.scales import channels
+from render.style.scales.channels import WIDTH_CHANNEL, WidthScale
 
 
 class Cells(SquaresLayer):
@@ -69,7 +71,6 @@ class Cells(SquaresLayer):
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         from render.draw.cells.colours import ByChannel
-        from render.style.boards import owners
 
         run = context.run
         rows = context.rows
@@ -94,7 +95,6 @@ class Cells(SquaresLayer):
 
     def _board(self, context: MarkContext) -> Shape | None:
         from render.draw.cells.colours import ByChannel
-        from render.style.boards import chequer
 
         run = context.run
         shades = self._shades(context)
@@ -158,7 +158,33 @@ class Cells(SquaresLayer):
 
 def _by_colour(cells: Array, colours: Rgba, lattice: Lattice) -> Fills:
     """One figure for each colour. Cells that were filled one by one would show seams."""
-    from render.style.outlines import rings_around
+    from render.style.layers.outlines import rings_around
 
     inks, groups = np.unique(colours, axis=0, return_inverse=True)
     return Fills(Paths.of_lines(rings_around(cells, groups.ravel(), lattice), closed=True), inks)
+
+
+def owners(run: Run) -> Pyramid:
+    territory = run.territory
+    assert territory is not None
+
+    def read(level: int, box: Box) -> Texels:
+        return Texels(box, territory.tally(run.region, box, level), 4**level)
+
+    return Pyramid(Box.around(run.hull), territory.factions, read, value_bytes=1)
+
+
+def chequer(region: Region, seen: Box) -> Pyramid:
+    lattice = region.numbering.lattice
+    count = 2 + lattice.skew
+
+    def read(level: int, box: Box) -> Texels:
+        cells = box.cells() << level
+        if level:
+            shares = np.full((count, *box.shape), FULL // count)
+        else:
+            shares = np.where(lattice.chequer(cells) == np.arange(count)[:, None, None], FULL, 0)
+        return Texels(box, np.where(region.contains(cells), shares, 0).astype(np.uint16), FULL)
+
+    # Only the part in view, since an endless board has no pyramid to keep.
+    return Pyramid(seen.grown(2), count, read, keep=seen.area < 1_000_000)

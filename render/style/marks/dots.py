@@ -11,11 +11,12 @@ from render.schema.containers import ListOf, Maybe
 from render.schema.scalars import Word
 from render.schema.sections import extra, key
 from render.sim.run import Simulation
-from render.style import channels, costs
-from render.style.channels import WIDTH_CHANNEL, WidthScale
-from render.style.context import MarkContext
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.squares import SquaresLayer
 from render.style.samples import Samples
-from render.style.squares import SquaresLayer
+from render.style.scales import channels
+from render.style.scales.channels import WIDTH_CHANNEL, WidthScale
 
 # As shares of the width.
 _HOLE = 0.6

@@ -14,13 +14,13 @@ from render.schema.containers import Maybe
 from render.schema.scalars import Word
 from render.schema.sections import key
 from render.sim.run import Simulation
-from render.style import costs
-from render.style.channels import COLOUR_CHANNEL, ColourScale
-from render.style.context import MarkContext
-from render.style.fields import CENTRED_FIELDS
-from render.style.layer import Layer
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import Layer
 from render.style.marks.path import SHORTEST, curve_key, smooth_key
 from render.style.samples import Samples
+from render.style.scales.channels import COLOUR_CHANNEL, ColourScale
+from render.style.scales.fields import CENTRED_FIELDS
 
 _SHADES = 4096
 

@@ -16,8 +16,8 @@ from render.schema.lengths import Extent, Measure
 from render.schema.nodes import Node, Scalar, word_of
 from render.schema.scalars import Word
 from render.schema.sections import key
-from render.style.context import MarkContext
-from render.style.placing import EDGE, PageLayer, position_key
+from render.style.layers.context import MarkContext
+from render.style.layers.page_layer import EDGE, PageLayer, position_key
 
 
 class ImageKind(AssetKind):

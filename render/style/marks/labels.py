@@ -14,13 +14,13 @@ from render.schema.containers import Maybe
 from render.schema.lengths import Extent
 from render.schema.scalars import Word
 from render.schema.sections import key
-from render.style import costs
-from render.style.channels import COLOUR_CHANNEL, Scale, faded
-from render.style.context import MarkContext
-from render.style.fonts import Lettered
-from render.style.layer import DataLayer
-from render.style.lettering import ILLEGIBLE, lettering
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import DataLayer
 from render.style.samples import Samples
+from render.style.scales.channels import COLOUR_CHANNEL, Scale, faded
+from render.style.text.fonts import Lettered
+from render.style.text.upright import ILLEGIBLE, lettering
 
 # In pixels. From this down to ILLEGIBLE a label fades, so that a zoom has no sudden change.
 _LEGIBLE = 7

@@ -20,11 +20,11 @@ from render.schema.nodes import normal
 from render.schema.scalars import Name, Text
 from render.schema.sections import key
 from render.sim.run import Simulation
-from render.style.channels import ColourScale
-from render.style.context import MarkContext
-from render.style.fonts import Lettered
-from render.style.layer import Layer
-from render.style.placing import PageLayer, plates, position_key, rules, words
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import Layer
+from render.style.layers.page_layer import PageLayer, plates, position_key, rules, words
+from render.style.scales.channels import ColourScale
+from render.style.text.fonts import Lettered
 
 # In ems.
 _BAR_LENGTH = 22

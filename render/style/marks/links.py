@@ -12,12 +12,12 @@ from render.schema.containers import Maybe
 from render.schema.sections import key
 from render.sim.pieces import Piece, PieceKind
 from render.sim.run import Simulation
-from render.style import costs
-from render.style.channels import WIDTH_CHANNEL, Scale
-from render.style.context import MarkContext
-from render.style.layer import DataLayer
-from render.style.lines import LineStyle, Stretch
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import DataLayer
+from render.style.layers.lines import LineStyle, Stretch
 from render.style.samples import Route, Samples
+from render.style.scales.channels import WIDTH_CHANNEL, Scale
 
 
 class Links(DataLayer):

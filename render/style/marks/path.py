@@ -12,12 +12,20 @@ from render.schema.containers import Maybe
 from render.schema.scalars import Flag, Number, Word
 from render.schema.sections import extra, key
 from render.sim.run import Simulation
-from render.style.channels import COLOUR_CHANNEL, SHARE, WAVY, WIDTH, WIDTH_CHANNEL, Scale, Theme
-from render.style.context import MarkContext
-from render.style.layer import DataLayer
-from render.style.lines import LineStyle, Stretch, joined
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import DataLayer
+from render.style.layers.lines import LineStyle, Stretch, joined
+from render.style.run_samples import Subject
 from render.style.samples import Samples
-from render.style.subject import Subject
+from render.style.scales.channels import (
+    COLOUR_CHANNEL,
+    SHARE,
+    WAVY,
+    WIDTH,
+    WIDTH_CHANNEL,
+    Scale,
+    Theme,
+)
 
 _ARROWHEAD = Outline.polygon([(0.62, 0), (-0.38, 0.5), (-0.38, -0.5)])
 # In moves. Anything shorter is no line.

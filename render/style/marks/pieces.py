@@ -11,11 +11,12 @@ from render.draw.text.glyphs import symbol
 from render.schema.containers import Maybe
 from render.schema.sections import key
 from render.sim.run import Simulation
-from render.style import channels, costs
-from render.style.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
-from render.style.context import MarkContext
-from render.style.layer import DataLayer
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import DataLayer
 from render.style.samples import Samples
+from render.style.scales import channels
+from render.style.scales.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
 
 # A piece within this many levels of what is under it would not be seen.
 _CAMOUFLAGE = 48

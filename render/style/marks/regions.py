@@ -17,10 +17,10 @@ from render.schema.nodes import Node, Scalar, word_of
 from render.schema.scalars import Number, Word
 from render.schema.sections import Blendable, Section, key
 from render.sim.run import Run, Simulation
-from render.style import costs
-from render.style.channels import COLOUR_CHANNEL, WIDTH, Scale
-from render.style.context import MarkContext
-from render.style.layer import DataLayer
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import DataLayer
+from render.style.scales.channels import COLOUR_CHANNEL, WIDTH, Scale
 
 _CONTOUR = "contour"
 # In cells: how far the lines that stand for a round corner may stray from it.
@@ -155,7 +155,7 @@ class _Patches:
     """`rows` are the table's, of each patch's lowest label."""
 
     def __init__(self, run: Run, square_rows: Array, lowest_rows: Array) -> None:
-        from render.style.outlines import rings_around
+        from render.style.layers.outlines import rings_around
 
         self.squares = len(square_rows)
         self.rows, groups = np.unique(lowest_rows, return_inverse=True)

@@ -8,8 +8,8 @@ from render.schema.colours import ColourKind
 from render.schema.containers import ListOf, Maybe
 from render.schema.lengths import Extent
 from render.schema.sections import key
-from render.style.context import MarkContext
-from render.style.placing import PAGE_POINT, PageLayer, page_point, rules
+from render.style.layers.context import MarkContext
+from render.style.layers.page_layer import PAGE_POINT, PageLayer, page_point, rules
 
 
 class Rule(PageLayer):

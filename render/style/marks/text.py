@@ -16,14 +16,22 @@ from render.schema.nodes import normal
 from render.schema.scalars import Name, Number, Text, Word
 from render.schema.sections import extra, key
 from render.sim.run import Simulation
-from render.style import callouts
-from render.style.context import MarkContext
-from render.style.facts import check_facts, filled_in, names_in
-from render.style.fonts import Lettered
-from render.style.layer import Layer
-from render.style.lettering import ILLEGIBLE
-from render.style.paragraphs import Paragraphs
-from render.style.placing import EDGE, POSITIONS, PageLayer, page_point, plates, position_key, words
+from render.style.layers import callouts
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import Layer
+from render.style.layers.page_layer import (
+    EDGE,
+    POSITIONS,
+    PageLayer,
+    page_point,
+    plates,
+    position_key,
+    words,
+)
+from render.style.text.facts import check_facts, filled_in, names_in
+from render.style.text.fonts import Lettered
+from render.style.text.paragraphs import Paragraphs
+from render.style.text.upright import ILLEGIBLE
 
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1, "justify": 0}
 # As a share of the page's width: the least that text shrinks into.

@@ -11,14 +11,7 @@ from render.base import limits
 from render.base.errors import Place, SceneError, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
-from render.scene.changing import (
-    Changed,
-    apply,
-    may_orphan,
-    refuse_origin,
-    top_key,
-    without_orphans,
-)
+from render.scene.changes import Changed, apply, may_orphan, refuse_origin, top_key, without_orphans
 from render.scene.parts import changes_in
 from render.scene.presets import presets
 from render.scene.scene import SCENE, Scene

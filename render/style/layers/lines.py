@@ -18,8 +18,11 @@ from render.base.lazy import Array, np
 from render.draw.geometry.curve import STRAIGHT, Bend, Curve, with_knots
 from render.draw.geometry.paths import repeated
 from render.draw.shapes import Arcs, Strokes
-from render.style import channels, costs
-from render.style.along import (
+from render.style.layers import costs
+from render.style.samples import Samples
+from render.style.scales import channels
+from render.style.scales.channels import Scale, Theme
+from render.style.scales.stops import (
     FEWEST_GAPS,
     TOLERANCE,
     Channel,
@@ -28,8 +31,6 @@ from render.style.along import (
     gaps_needed,
     read_on_moves,
 )
-from render.style.channels import Scale, Theme
-from render.style.samples import Samples
 
 _MOST_HALVINGS = 5
 _MOST_KNOTS = 4_000_000

@@ -16,9 +16,9 @@ from render.schema.nodes import SequenceNode
 from render.schema.scalars import Number, Word
 from render.schema.sections import key
 from render.sim.run import Simulation
-from render.style.context import MarkContext
-from render.style.layer import Layer
-from render.style.lettering import lettering
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import Layer
+from render.style.text.upright import lettering
 
 # Shares of the page: across, and up.
 POSITIONS = {

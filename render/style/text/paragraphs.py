@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 from render.base.progress import Listener, listening
 from render.draw.text.glyphs import Setting, TextLine, Typeface, set_line
-from render.style.facts import Filled
+from render.style.text.facts import Filled
 
 _SOFT_HYPHEN = "\xad"
 

@@ -18,9 +18,9 @@ from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.scalars import Count, Number, Word
 from render.schema.sections import Record, Section, extra, key
 from render.sim.run import Simulation
-from render.style.fields import CENTRED_FIELDS, FIELDS, Field
-from render.style.palettes import PaletteKind, is_palette, named_palette
 from render.style.samples import Samples
+from render.style.scales.fields import CENTRED_FIELDS, FIELDS, Field
+from render.style.scales.palettes import PaletteKind, is_palette, named_palette
 
 SHARE = Number(0, 1, share=True, usual=(0, 1))
 WIDTH = Extent(0, 100, usual=(0, 1), unit="cells")

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 
 from render.base.errors import Place, SceneError, located
-from render.export.motion import Motion
+from render.export.video.film import Motion
 from render.scene.animation import Track
 from render.scene.keyframes import KeyedTrack
 from render.scene.panel import Panel

@@ -121,7 +121,7 @@ class PaletteKind(Either):
 
 
 def _from_file(name: Scalar) -> list[Colour]:
-    from render.style.palette_files import read_palette
+    from render.style.scales.palette_files import read_palette
 
     path = beside(name.place, name.text.strip())
     try:

@@ -17,10 +17,10 @@ from render.schema.scalars import Number, Whole, Word
 from render.schema.sections import Blendable, Record, Section, extra, key
 from render.schema.value_type import Edit
 from render.sim.run import Run, Simulation
-from render.style.callouts import check_target, target_point
-from render.style.channels import POINT
-from render.style.light import Grain
+from render.style.layers.callouts import check_target, target_point
+from render.style.layers.effects import Grain
 from render.style.margins import CanvasSides, MarginKind, Margins, Sides
+from render.style.scales.channels import POINT
 
 _FOLLOWING_SPAN = 15
 

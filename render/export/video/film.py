@@ -16,9 +16,9 @@ from render.base.progress import listener
 from render.base.resources import in_bytes
 from render.draw.pixels import straight
 from render.draw.viewport import Page
-from render.export import audio, ffmpeg
-from render.export.measures import ByteCount, Rate, Size, SizeKind, as_fraction, nearest, scaled
 from render.export.output import Artwork, Output, scale_key
+from render.export.sizes import ByteCount, Rate, Size, SizeKind, as_fraction, nearest, scaled
+from render.export.video import audio, ffmpeg
 from render.schema.containers import Maybe, Pair
 from render.schema.scalars import Flag, Number, Whole, Word, tidy
 from render.schema.sections import extra, key
@@ -152,7 +152,7 @@ class Motion(Output):
         ffmpeg.encode([*self.source(art, pixels), *arguments], frames)
 
     def _planes(self, art: Artwork) -> Iterator[Array]:
-        from render.export.yuv import planes_of, planes_of_tables
+        from render.export.video.yuv import planes_of, planes_of_tables
 
         if indexed := art.indexed_frames(self.page, self.fps):
             return self.counted(art, planes_of_tables(indexed, art.threads))

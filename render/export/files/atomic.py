@@ -10,7 +10,9 @@ from pathlib import Path
 
 from render.base.errors import RenderError, reason
 from render.base.progress import listener
-from render.export.temporary import free_name, set_aside, temporary_folder
+from render.export.files.temporary import free_name, set_aside, temporary_folder
+from render.export.output import Output
+from render.export.recipe import seal
 
 _FIXES = {
     "ENOSPC": "free some disk space, or write elsewhere with -o",
@@ -75,3 +77,23 @@ def move_into_place(staged: Path, path: Path) -> Path:
     staged.replace(other)
     listener().warn(f"{path} is open in another program or protected, so the new one is {other}")
     return other
+
+
+def commit(output: Output, duration: float, staged: Path, path: Path, keep_equal: bool) -> None:
+    """With `keep_equal`, earlier files that have the same bytes stay as they are."""
+    import filecmp
+
+    moves = list(zip(output.files(staged, duration), output.files(path, duration), strict=True))
+    for done, (new, _) in enumerate(moves):
+        if done:  # one file is quick, but a film's frames are not
+            listener().progress(f"sealing {path.name}", done, len(moves))
+        if output.chunking:
+            seal(new, type(output).mend)
+    listener().progress(path.name, 1, 1)  # the last chance to be cancelled
+    if keep_equal and all(old.is_file() and filecmp.cmp(new, old, False) for new, old in moves):
+        listener().kept(path)
+        return
+    if output.is_folder:
+        moves = [(staged, path)]
+    for new, old in moves:
+        listener().wrote(move_into_place(new, old))

@@ -17,14 +17,22 @@ from render.schema.nodes import Plain, to_node
 from render.schema.scalars import Amount, AmountKind, Name, Text, Word, tidy
 from render.schema.sections import Blendable, Section, extra, key
 from render.sim.run import Rows, Simulation
-from render.style import channels, costs
-from render.style.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, SHARE, WAVY, ColourScale, Scale
-from render.style.context import MarkContext
-from render.style.fields import FIELDS, TABLE_FIELDS, Field
-from render.style.light import Glow
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.effects import Glow
+from render.style.layers.visibility import Fade, Instant, Span, Time, TimeKind
+from render.style.run_samples import Subject
 from render.style.samples import Samples
-from render.style.subject import Subject
-from render.style.timing import Fade, Instant, Span, Time, TimeKind
+from render.style.scales import channels
+from render.style.scales.channels import (
+    COLOUR_CHANNEL,
+    OPACITY_CHANNEL,
+    SHARE,
+    WAVY,
+    ColourScale,
+    Scale,
+)
+from render.style.scales.fields import FIELDS, TABLE_FIELDS, Field
 
 
 class Layer(Section):

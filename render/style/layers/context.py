@@ -16,13 +16,13 @@ from render.draw.pixels import from_words, straight, to_words
 from render.draw.viewport import Page, Viewport
 from render.schema.scalars import Amount
 from render.sim.run import Run
-from render.style.channels import Theme
 from render.style.margins import Margins
+from render.style.run_samples import Subject
 from render.style.samples import Samples
-from render.style.subject import Subject
+from render.style.scales.channels import Theme
 
 if TYPE_CHECKING:
-    from render.style.layer import Layer
+    from render.style.layers.layer import Layer
 
 T = TypeVar("T")
 

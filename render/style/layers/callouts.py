@@ -17,8 +17,8 @@ from render.schema.containers import Either
 from render.schema.nodes import Node, Scalar, SequenceNode, word_of
 from render.schema.scalars import Whole, Word
 from render.sim.run import Run, Simulation
-from render.style.channels import POINT
-from render.style.placing import rules
+from render.style.layers.page_layer import rules
+from render.style.scales.channels import POINT
 
 # start, end, a label, or a point in cells.
 Target = str | int | tuple[float, float]

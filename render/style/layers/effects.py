@@ -6,7 +6,7 @@ from render.draw.picture import Group
 from render.draw.viewport import Viewport
 from render.schema.scalars import Number
 from render.schema.sections import Section, key
-from render.style import costs
+from render.style.layers import costs
 
 
 class Glow(Section):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.export import ffmpeg
+from render.export.video import ffmpeg
 
 RATE = 48_000
 # How a mix is handed to an encoder.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from render.sim.run import BYTES_A_ROW
-from render.style.context import MarkContext
+from render.style.layers.context import MarkContext
 
 # Of each sample at which a field is read: its point, its value, and sorting those.
 SAMPLE = 75

@@ -5,11 +5,11 @@ from __future__ import annotations
 from render.base import limits
 from render.base.lattices import Box
 from render.base.resources import require_memory
-from render.style import costs
-from render.style.channels import WidthScale
-from render.style.context import MarkContext
-from render.style.layer import DataLayer
-from render.style.subject import BoardSamples
+from render.style.layers import costs
+from render.style.layers.context import MarkContext
+from render.style.layers.layer import DataLayer
+from render.style.run_samples import BoardSamples
+from render.style.scales.channels import WidthScale
 
 
 class SquaresLayer(DataLayer):

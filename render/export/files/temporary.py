@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from render.export.ownership import is_own_frame
+from render.export.files.ownership import is_own_frame
 
 _NAME = r"\.render-[0-9a-f]{12}\.part"
 # A name alone does not show that a folder is ours.

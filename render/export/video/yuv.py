@@ -21,7 +21,7 @@ from render.base.lazy import Array, np
 from render.base.resources import in_threads
 from render.draw.pixels import Indexed, Pixels, Words, bayer, from_words, to_words
 from render.export.output import Footage
-from render.export.yuv_kernel import BLUE_CHROMA, LUMA, PLAIN_WEIGHT, RED_CHROMA, convert
+from render.export.video.yuv_kernel import BLUE_CHROMA, LUMA, PLAIN_WEIGHT, RED_CHROMA, convert
 
 # With so many pixels to convert, the kernel repays its loading.
 _MANY_PIXELS = 20_000_000

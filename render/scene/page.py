@@ -18,10 +18,10 @@ from render.schema.paths import locate, steps_of
 from render.schema.sections import OneOf, Record, extra, key
 from render.schema.value_type import Kind
 from render.schema.version1 import MARK_KEYS
-from render.style.facts import check_facts
-from render.style.layer import Layer
+from render.style.layers.layer import Layer
+from render.style.layers.visibility import Span
 from render.style.marks import OVERLAY_MARKS
-from render.style.timing import Span
+from render.style.text.facts import check_facts
 
 _OVERLAY = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})
 # With panels, these are the page's as well as theirs.

@@ -16,8 +16,8 @@ from typing import TypeGuard
 from render.base.colour import Colour
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.style.channels import Scale, Theme, read
 from render.style.samples import Samples
+from render.style.scales.channels import Scale, Theme, read
 
 FEWEST_GAPS = 4
 _MOST_GAPS = 4096

@@ -1,0 +1,1 @@
+"""What the marks are built from."""

@@ -1,0 +1,1 @@
+"""From fields to colours, widths and opacities."""

@@ -1,0 +1,1 @@
+"""Fonts, facts and paragraphs."""
