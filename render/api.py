@@ -13,10 +13,10 @@ from render.base.errors import Place
 from render.base.lazy import Array, np
 from render.base.progress import Recorder, listening
 from render.base.resources import cores, require_memory
-from render.batch.choosing import Request
-from render.batch.planning import plan
-from render.batch.running import run_plan
-from render.batch.workers import LocalExecutor
+from render.batch.executors.local import LocalExecutor
+from render.batch.plan.outputs import Request
+from render.batch.plan.planner import plan
+from render.batch.run_plan import run_plan
 from render.draw.pixels import straight
 from render.draw.raster.painter import paint_strips
 from render.engine.export import require_room_to_draw

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import yaml
 
-from render.studio.controls import controls
-from render.studio.editing import edited
-from render.studio.looks import looks_for
-from render.studio.revision import loaded
-from render.studio.shapes import SHAPES
-from render.studio.timeline import timeline
+from render.studio.controls.form import controls
+from render.studio.controls.timeline import timeline
+from render.studio.edit.looks import looks_for
+from render.studio.edit.operations import edited
+from render.studio.edit.page_shape import SHAPES
+from render.studio.edit.revision import loaded
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 

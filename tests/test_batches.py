@@ -13,10 +13,10 @@ from helpers import files, load, pixels, rows, run, save, start, wait_until
 
 import render
 from render.base.progress import Recorder, listening
-from render.batch.choosing import Request
-from render.batch.planning import plan
-from render.batch.running import run_plan
-from render.batch.workers import LocalExecutor
+from render.batch.executors.local import LocalExecutor
+from render.batch.plan.outputs import Request
+from render.batch.plan.planner import plan
+from render.batch.run_plan import run_plan
 from render.export.formats import FORMATS
 from render.sim.walk.simulation import Walk
 

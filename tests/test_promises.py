@@ -11,7 +11,7 @@ import yaml
 from helpers import pixels, resolved, run
 
 import render
-from render.studio.routes import Studio, application
+from render.studio.server.app import Studio, application
 
 FROZEN = Path(__file__).with_name("frozen")
 NAMES = yaml.safe_load((FROZEN / "names.yaml").read_text())

@@ -10,8 +10,8 @@ from studio_edits import LOADER, flattened, loader, made, presses
 
 import render
 from render.base.errors import SceneError
-from render.studio.controls import controls
-from render.studio.editing import apply, edited
+from render.studio.controls.form import controls
+from render.studio.edit.operations import apply, edited
 
 PRESETS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 FILE = Path("scene.yaml")

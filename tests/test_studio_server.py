@@ -14,7 +14,7 @@ from browser import studio
 from helpers import FFMPEG, ROOT, files, run, save, wait_until
 from PIL import Image
 
-from render.studio.routes import ROUTES
+from render.studio.server.app import ROUTES
 
 
 def call(address, route, body=None, headers=None, path=None):

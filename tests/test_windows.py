@@ -113,7 +113,7 @@ def test_an_encoder_that_dies_is_quoted(monkeypatch):
 
 @only_on_windows
 def test_more_jobs_than_windows_can_wait_for():
-    from render.batch.pool import Pool
+    from render.batch.executors.pool import Pool
 
     assert Pool(64, 64).slots == 61
 

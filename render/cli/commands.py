@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from render.base.errors import RenderError, SceneError
-from render.batch.choosing import Request, chosen_outputs
-from render.batch.planning import Plan, plan
+from render.base.errors import RenderError, SceneError, explained
+from render.batch.plan.outputs import Request, chosen_outputs
+from render.batch.plan.planner import Plan, plan
 from render.cli.console import Console
 from render.scene.loader import Source, change_from, find, load_named
+from render.scene.watcher import Watcher
 
 if TYPE_CHECKING:
-    from render.batch.running import Failure
-    from render.batch.workers import LocalExecutor
+    from render.batch.executors.local import LocalExecutor
+    from render.batch.run_plan import Failure
 
 
 def carry_out(options: Namespace, console: Console) -> int:
@@ -31,8 +33,6 @@ def carry_out(options: Namespace, console: Console) -> int:
     if not options.scenes:
         raise SceneError("name a scene to render", "try: render wavy, or see render --help")
     if options.watch:
-        from render.cli.watching import watch
-
         return watch(lambda: _once(options, console), options.scenes, console)
     return _once(options, console)
 
@@ -126,23 +126,23 @@ def _printed(source: Source, request: Request, divided: bool) -> str:
 
 def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
     from render.base.resources import cores
-    from render.batch.workers import LocalExecutor
+    from render.batch.executors.local import LocalExecutor
 
     threads = options.jobs or cores()
     if options.scheduler:
-        from render.batch.cluster import Cluster
+        from render.batch.executors.cluster import Cluster
 
         return Cluster(options.scheduler, threads, whole.jobs)
     processes = min(threads, whole.jobs)
     if processes > 1:
-        from render.batch.pool import Pool
+        from render.batch.executors.pool import Pool
 
         return Pool(processes, threads)
     return LocalExecutor(threads)
 
 
 def _render(whole: Plan, options: Namespace, console: Console) -> list[Failure]:
-    from render.batch.running import run_plan
+    from render.batch.run_plan import run_plan
     from render.cli.watchdog import start_watchdog
 
     start_watchdog(console)
@@ -154,3 +154,20 @@ def _render(whole: Plan, options: Namespace, console: Console) -> list[Failure]:
     if options.resume:
         console.note(f"skipped {console.skipped} files that were whole and up to date")
     return failures
+
+
+def watch(render: Callable[[], int], names: Sequence[str], console: Console) -> int:
+    while True:
+        watcher = Watcher()
+        console.warned.clear()
+        try:
+            with watcher.recording(), explained():
+                for name in names:
+                    watcher.add(Path(name).absolute())
+                render()
+        except RenderError as error:
+            if console.interrupted:
+                raise
+            console.fail(error)
+        console.note("watching for changes; Ctrl-C stops")
+        watcher.wait()

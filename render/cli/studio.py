@@ -11,10 +11,10 @@ from argparse import Namespace
 from render.base.errors import SceneError
 from render.cli.console import Console
 from render.scene.loader import change_from
-from render.studio.document import Document
-from render.studio.editing import with_changes
-from render.studio.serving import serve
-from render.studio.state import Studio
+from render.studio.edit.operations import with_changes
+from render.studio.server.document import Document
+from render.studio.server.listener import serve
+from render.studio.server.state import Studio
 
 
 def open_studio(options: Namespace, console: Console) -> int:

@@ -15,7 +15,7 @@ import socket
 import time
 from functools import cache
 
-from render.batch.pool import stop_children
+from render.batch.executors.pool import stop_children
 from render.cli.console import INTERRUPTED, Console
 from render.export.files.temporary import remove_own_folders
 from render.export.video import ffmpeg

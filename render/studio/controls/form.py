@@ -1,0 +1,338 @@
+"""The page's controls, described from the schema. A kind that has none here gets a YAML box."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+from render.base.colour import Colour
+from render.base.errors import SceneError
+from render.base.lazy import np
+from render.scene.animation import Animation, can_move
+from render.scene.page import Tableau
+from render.scene.panel import LAYER, Panel
+from render.scene.parts import Parts
+from render.scene.scene import SCENE, Scene
+from render.scene.shots import Shot
+from render.schema.assets import Asset, AssetKind
+from render.schema.colours import ColourKind
+from render.schema.containers import Either, ListOf, Maybe, Pair
+from render.schema.lengths import Measure
+from render.schema.nodes import MappingNode, normal, to_node
+from render.schema.scalars import AmountKind, Flag, Number, Text, Whole, Word
+from render.schema.sections import Keyed, OneOf, Record
+from render.schema.value_type import Kind, inside
+from render.sim.pieces import PieceKind
+from render.studio.controls import menus
+from render.studio.edit import keyframes, yaml_format
+from render.studio.labels import titled
+from render.studio.trees import NOWHERE, Steps, begins, is_a_step, joined
+from render.style.layers.layer import Layer
+from render.style.margins import MarginKind
+from render.style.scales.channels import ColourScale, Scale, Theme
+from render.style.scales.palettes import PALETTES, PaletteKind
+
+Control = dict[str, Any]
+# These are about files rather than the picture, and are edited in the YAML.
+_LEFT_OUT = ("version", "extends", "set", "sweep", "sample", "sheet", "sort", "top", "edition")
+
+
+class _Where(NamedTuple):
+    """A value's path, and all around it that decides what its control offers.
+
+    `keys` has, for each value with a track, the index of its key at the playhead, or None.
+    """
+
+    path: str
+    steps: Steps
+    focus: Steps
+    keys: dict[Steps, int | None]
+    panels: Sequence[Panel]
+    layers: Sequence[Layer] = ()
+    mark: str = ""
+    is_in_the_film: bool = True
+
+    def step(self, step: str | int, word: str = "") -> _Where:
+        return self._replace(path=inside(self.path, word or str(step)), steps=(*self.steps, step))
+
+    @property
+    def is_timed_by_shots(self) -> bool:
+        return isinstance(self.panels[0], Shot) or bool(getattr(self.panels[0], "shots", ()))
+
+    @property
+    def key(self) -> str:
+        return next((step for step in reversed(self.steps) if isinstance(step, str)), "scene")
+
+
+def controls(scene: Scene, focus: Steps = (), time: float | None = None) -> list[Control]:
+    """Only the shot or panel in `focus` has controls for all that it inherits.
+
+    At a `time` in the film, a value with a track is shown as it is then.
+    """
+    keys: dict[Steps, int | None] = {}
+    holder = keyframes.holder_of((*focus, ""))
+    tableau: Tableau = scene.shots[int(holder[1])] if holder else scene
+    if time is not None and holder:
+        time -= scene.timeline.span(int(holder[1])).start
+    for steps, typed, track in keyframes.keyed_tracks(tableau):
+        times = [key.time for key in keyframes.keys_of(typed, tableau.timing)]
+        near = (row for row, own in enumerate(times) if abs(own - (time or 0)) < keyframes.NEAR)
+        keys[*holder, *steps] = None if time is None else next(near, None)
+        if time is not None:
+            with suppress(SceneError):
+                scene = scene.with_value(joined((*holder, *steps)), keyframes.value_at(track, time))
+    children: list[Control] = _group(SCENE, scene, _Where("", (), focus, keys, ()))["children"]
+    return children
+
+
+def _control(kind: Kind[Any], value: Any, where: _Where) -> Control:
+    control = {"path": where.path, "at": joined(where.steps), **_described(kind, value, where)}
+    if where.steps in where.keys:
+        control["track"] = {"key": where.keys[where.steps]}
+    if control["type"] not in ("group", "list"):
+        control["canKey"] = where.is_in_the_film and _can_have_keys(kind, value, where)
+    return control
+
+
+def _described(kind: Kind[Any], value: Any, where: _Where) -> Control:
+    describe = next((own for base, own in _DESCRIBERS if isinstance(kind, base)), _typed)
+    return describe(kind, value, where)
+
+
+def _can_have_keys(kind: Kind[Any], value: Any, where: _Where) -> bool:
+    own = where.steps[len(keyframes.holder_of(where.steps)) :]
+    is_part_of_one = any(own and begins(where.steps[:-1], steps) for steps in where.keys)
+    return (
+        can_move(list(map(str, own)), [*Scene.keys, *Shot.keys])
+        and not is_part_of_one
+        and kind.can_interpolate(value, value)
+    )
+
+
+def _group(kind: Keyed[Any], value: Any, where: _Where) -> Control:
+    if value is None:
+        return {"type": "group", "children": []}
+    if isinstance(value, Panel):
+        where = where._replace(panels=_panels_of(value), layers=value.layers)
+    if isinstance(value, Layer):
+        others = [layer for layer in where.layers if layer is not value]
+        where = where._replace(mark=value.mark, layers=others)
+    tag = (
+        getattr(value, kind.shorthand) if isinstance(kind, OneOf) else type(value).__name__.lower()
+    )
+    children = []
+    for name in _keys_with_controls(value, where):
+        key = value.keys[name]
+        own = where.step(name)
+        if name == "layers" and _all_have_layers(value, "shots"):
+            own = own._replace(is_in_the_film=False)
+        if isinstance(kind, OneOf) and name == kind.shorthand:
+            control = _control(kind.tags, tag, own)
+            control["options"] = list(dict.fromkeys([*_tags(kind, where), tag]))
+        else:
+            control = _control(key.kind, getattr(value, name), own)
+        title, rank = titled((tag, "scene" if isinstance(value, Panel) else where.key), name)
+        about = {"label": name, "title": title, "rank": rank, "help": key.help, "unit": key.unit}
+        children.append({**control, **about})
+    return {"type": "group", "children": children}
+
+
+def _keys_with_controls(section: Any, where: _Where) -> list[str]:
+    left_out: set[str] = set()
+    if isinstance(section, Animation) and where.is_timed_by_shots:
+        left_out.add("duration")
+    if isinstance(section, Panel):
+        left_out.update(_LEFT_OUT)
+        if _all_have_layers(section, "panels"):
+            left_out.add("layers")
+        if not begins(where.focus, where.steps):
+            left_out.update(Tableau.keys)
+    return [name for name in section.keys if name not in left_out]
+
+
+def _all_have_layers(panel: Panel, parts: str) -> bool:
+    """Whether it has such parts, and none of them inherits its layers."""
+    inherited = (None, panel.places.get("layers"))
+    own = [part.places.get("layers") not in inherited for part in getattr(panel, parts, ())]
+    return bool(own) and all(own)
+
+
+def _panels_of(panel: Panel) -> list[Panel]:
+    """All that may inherit from it."""
+    parts = [*getattr(panel, "shots", ()), *getattr(panel, "panels", ())]
+    return [panel, *(inner for part in parts for inner in _panels_of(part))]
+
+
+def _tags(kind: OneOf[Any], where: _Where) -> list[str]:
+    if kind.shorthand != LAYER.shorthand:
+        return list(kind.table)
+    if "overlay" in where.steps:
+        leads = [panel.lead for panel in where.panels if isinstance(panel, Tableau)]
+        each = [menus.marks(kind.table, [lead], lead.layers) for lead in leads]
+        return [mark for mark in kind.table if all(mark in own for own in each)]
+    kinds = {type(panel.simulation): panel for panel in where.panels}
+    return menus.marks(kind.table, list(kinds.values()), where.layers)
+
+
+def _list(kind: ListOf[Any], value: Any, where: _Where) -> Control:
+    if not isinstance(kind.item, Keyed):
+        return _typed(kind, value, where)
+    names = [next((n for key in kind.naming if (n := getattr(item, key))), "") for item in value]
+    noun = where.key.removesuffix("s")
+    items = []
+    for index, (name, item) in enumerate(zip(names, value, strict=True)):
+        is_its_own = is_a_step(name) and list(map(normal, names)).count(normal(name)) == 1
+        own = where.step(index, normal(name) if is_its_own else "")
+        about = {"label": name or str(index), "title": name or f"{noun} {index + 1}"}
+        items.append({**_control(kind.item, item, own), **about, "isPart": isinstance(kind, Parts)})
+    additions = [noun if kind.naming else "notes"]
+    if isinstance(kind.item, OneOf):
+        additions = _tags(kind.item, where)
+    is_full = len(value) >= kind.most.most
+    return {
+        "type": "list",
+        "children": items,
+        "options": [] if is_full else additions,
+        "fewest": kind.fewest,
+    }
+
+
+def _pair(kind: Pair[Any], value: Any, where: _Where) -> Control:
+    if value is None:
+        return _typed(kind, value, where)
+    names = kind.example.strip("[]").split(", ")
+    children = [
+        {
+            **_control(kind.item, item, where.step(index)),
+            "label": name,
+            "title": name,
+            "rank": index,
+        }
+        for index, (name, item) in enumerate(zip(names, value, strict=True))
+    ]
+    return {"type": "pair", "children": children}
+
+
+def _maybe(kind: Maybe[Any], value: Any, where: _Where) -> Control:
+    inner = _described(kind.inner, value, where)
+    return {**inner, "unset": kind.word or "none", "isUnset": value is None}
+
+
+def _either(kind: Either, value: Any, where: _Where) -> Control:
+    if isinstance(kind, MarginKind):
+        return _margin(kind, value, where)
+    if isinstance(kind, PaletteKind):
+        return {**_typed(kind, value, where), "swatches": _swatches(), "pictures": "palettes"}
+    if kind.shape is not MappingNode or not _is_channel(kind):  # a word, or a list typed beside it
+        return _typed(kind, value, where)
+    if value is not None and kind.kind_of(value) is kind.rich:
+        constant = "#ff9a3c" if isinstance(kind.simple, ColourKind) else 0.3
+        return {
+            **_described(kind.rich, value, where),
+            "switch": {"label": "fix", "value": constant},
+        }
+    simple = _described(kind.simple, value, where)
+    varied = {"by": "euclidean"} if where.mark == "fill" else {}
+    return {**simple, "switch": {"label": "vary", "value": varied}}
+
+
+def _margin(kind: MarginKind, value: Any, where: _Where) -> Control:
+    control = _described(kind.kind_of(value), value, where)
+    if kind.kind_of(value) is kind.rich:
+        return {**control, "switch": {"label": "even", "value": "10%"}}
+    sides = dict.fromkeys(("top", "right", "bottom", "left"), kind.write(value))
+    return {**control, "switch": {"label": "sides", "value": sides}}
+
+
+def _is_channel(kind: Either) -> bool:
+    return isinstance(kind.rich, Record) and issubclass(kind.rich.section, Scale)
+
+
+def _number(kind: Number | Whole, value: Any, where: _Where) -> Control:
+    number = kind.number if isinstance(kind, Whole) else kind
+    low, high = number.usual or (max(number.low, 0), min(number.high, 100))
+    step = 10.0 ** (math.floor(math.log10(high - low)) - 3)
+    if isinstance(kind, Whole):
+        step = float(kind.stride)
+    if isinstance(value, Measure):
+        return {
+            "type": "number",
+            "text": str(kind.write(cast(Any, value))),
+            "value": None,
+            "range": [low, high, step],
+        }
+    return {"type": "number", "text": _shown(value), "value": value, "range": [low, high, step]}
+
+
+def _shown(number: float | None) -> str:
+    if number is None:
+        return ""
+    return f"{number:.6g}" if isinstance(number, float) else str(number)
+
+
+def _amount(kind: AmountKind, value: Any, where: _Where) -> Control:
+    control = {"type": "number", "text": "", "value": None, "range": [0, 100, 0.1], "suffix": "%"}
+    if value is None:
+        return control
+    return {**control, "text": str(kind.write(value)), "value": value.share * 100}
+
+
+def _typed(kind: Kind[Any], value: Any, where: _Where) -> Control:
+    """A box for one line of YAML, with a menu of whatever words the kind offers."""
+    plain = "" if value is None else kind.write(value)
+    if isinstance(plain, list) and len(plain) == 1 and isinstance(plain[0], str):
+        plain = plain[0]
+    if not isinstance(plain, str):
+        plain = yaml_format.inline(to_node(plain, NOWHERE))
+    options = menus.words(where.key, _words_of(kind), where.panels, where.mark)
+    control: Control = {"type": "yaml", "text": plain, "options": options}
+    return {**control, "pictures": "pieces"} if isinstance(kind, PieceKind) else control
+
+
+@cache
+def _words_of(kind: Kind[Any]) -> list[str]:
+    def words(schema: dict[str, Any]) -> list[str]:
+        inner = [word for form in schema.get("anyOf", ()) for word in words(form)]
+        return [word for word in (*schema.get("enum", ()), *inner) if isinstance(word, str)]
+
+    return list(dict.fromkeys(words(kind.schema())))
+
+
+def _file(kind: AssetKind, value: Any, where: _Where) -> Control:
+    control = {**_typed(kind, value, where), "takesFile": True}
+    return {**control, "text": value.name} if isinstance(value, Asset) else control
+
+
+def _menu(kind: Word, value: Any, where: _Where) -> Control:
+    options = menus.words(where.key, kind.words, where.panels, where.mark)
+    return {"type": "menu", "text": value, "options": options}
+
+
+@cache
+def _swatches() -> dict[str, list[str]]:
+    plain = Record(ColourScale).default()
+    theme = Theme(Colour(0, 0, 0, 255), (), "")
+    colours = {
+        name: plain.replace(palette=name).colours_at(np.linspace(0, 1, 9), theme)
+        for name in PALETTES
+    }
+    return {name: [Colour(*rgba).hex for rgba in own.tolist()] for name, own in colours.items()}
+
+
+_DESCRIBERS: list[tuple[Any, Callable[[Any, Any, _Where], Control]]] = [
+    (Keyed, _group),
+    (Pair, _pair),
+    (ListOf, _list),
+    (Maybe, _maybe),
+    (Either, _either),
+    (Number | Whole, _number),
+    (AmountKind, _amount),
+    (Flag, lambda kind, value, where: {"type": "flag", "value": value}),
+    (Word, _menu),
+    (ColourKind, lambda kind, value, where: {"type": "colour", "text": value.hex if value else ""}),
+    (Text, lambda kind, value, where: {"type": "text", "text": value or ""}),
+    (AssetKind, _file),
+]
