@@ -33,7 +33,7 @@ def production(scene, changes=None):
 
     loaded = render.load(scene, changes or {})
     render.simulate(loaded)
-    return loaded._production
+    return loaded._renderer
 
 
 def cairo_png(file, size):
@@ -106,11 +106,11 @@ def python_walk():
 def _mp4_of(scene):
     """Its MP4 output, and the artwork that the command would hand to that."""
     from render.base.resources import cores
-    from render.engine.export import LocalArtwork
+    from render.engine.export import LocalExportContext
 
     ready = production(scene)
     output = next(own for own in ready.scene.outputs if own.format == "mp4")
-    return output, LocalArtwork(ready, output, "", cores())
+    return output, LocalExportContext(ready, output, "", cores())
 
 
 def _ffmpeg(options):

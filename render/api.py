@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from render.base.errors import Place
+from render.base.errors import SourceLocation
 from render.base.lazy import Array, np
 from render.base.progress import Recorder, listening
 from render.base.resources import cores, require_memory
@@ -17,25 +17,25 @@ from render.batch.executors.local import LocalExecutor
 from render.batch.plan.outputs import Request
 from render.batch.plan.planner import plan
 from render.batch.run_plan import run_plan
-from render.draw.pixels import straight
+from render.draw.pixels import unpremultiply
 from render.draw.raster.painter import paint_strips
 from render.engine.export import require_room_to_draw
-from render.engine.scene import Production
+from render.engine.scene import SceneRenderer
 from render.export.formats import OUTPUT
-from render.export.sizes import SizeKind
+from render.export.sizes import SizeType
 from render.export.still import Still
 from render.scene.dump import scene_yaml
-from render.scene.lint import Advice
+from render.scene.lint import Linter
 from render.scene.loader import Source, load_named, load_tree
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.sim import run
 from render.sim.tables.numbers import with_tables
 
-_PYTHON = Place("")
+_PYTHON = SourceLocation("")
 
 Loadable = str | os.PathLike[str] | Mapping[str, Any]
-Size = int | str | tuple[int, int]
+SizeLike = int | str | tuple[int, int]
 
 
 class Scene:
@@ -44,7 +44,7 @@ class Scene:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._scene = source.scene()
-        self._production = Production(self._scene)
+        self._renderer = SceneRenderer(self._scene)
 
     @property
     def name(self) -> str:
@@ -55,7 +55,7 @@ class Scene:
         """A copy with some paths changed, such as {"layers.path.width": 0.2}."""
         changes = _changes(values)
         changed = Scene(self._source.changed(changes))
-        changed._production = self._production.changed(changed._scene)
+        changed._renderer = self._renderer.changed(changed._scene)
         return changed
 
     def to_yaml(self) -> str:
@@ -152,16 +152,16 @@ def _warning(depth: int = 4) -> Iterator[Recorder]:
 def simulate(scene: Scene | Loadable) -> Run:
     """Play the scene's game, once however often it is asked for."""
     with _warning():
-        return Run(_loaded(scene)._production.run)
+        return Run(_loaded(scene)._renderer.run)
 
 
-def _still(size: Size, time: float | None) -> Still:
+def _still(size: SizeLike, time: float | None) -> Still:
     still = OUTPUT.read(to_node({"format": "png", "size": size, "time": time}, _PYTHON), "")
     assert isinstance(still, Still)
     return still
 
 
-def frame(scene: Scene | Loadable, size: Size = 1080, time: float | None = None) -> Array:
+def frame(scene: Scene | Loadable, size: SizeLike = 1080, time: float | None = None) -> Array:
     """Height × width × 4 bytes of RGBA, at `time` seconds or else with the scene's own values."""
     return _frame(_loaded(scene), _still(size, time))
 
@@ -173,14 +173,14 @@ def _frame(scene: Scene, still: Still) -> Array:
     rgba = np.empty((whole.height, whole.width, 4), np.uint8)
     rows = still.strip_rows
     with _warning(depth=5) as heard:
-        advice = Advice()
+        advice = Linter()
         advice.consider(scene._scene.replace(outputs=(still,)), scene._source.overrides)
         for warning in (*scene._source.warnings, *advice.warnings):
             heard.warn(warning)
-        require_room_to_draw(scene._production, still, cores(), "this frame")
-        picture = scene._production.still(still.page, still.time)
+        require_room_to_draw(scene._renderer, still, cores(), "this frame")
+        picture = scene._renderer.still(still.page, still.time)
         progress = partial(heard.progress, "drawing")
-        strips = paint_strips(picture, rows, partial(straight, alpha=True), cores(), progress)
+        strips = paint_strips(picture, rows, partial(unpremultiply, alpha=True), cores(), progress)
         for number, strip in enumerate(strips):
             rgba[number * rows : (number + 1) * rows] = strip
     return rgba
@@ -190,7 +190,7 @@ def write(
     scene: Scene | Loadable,
     output: str | os.PathLike[str] | None = None,
     *,
-    size: Size | None = None,
+    size: SizeLike | None = None,
     formats: Iterable[str] = (),
 ) -> list[Path]:
     """Write the scene's files, as the command does with -o, --size and --format."""
@@ -198,7 +198,7 @@ def write(
     if output is not None:
         request = request._replace(output=os.fspath(output))
     if size is not None:
-        request = request._replace(size=SizeKind().read(to_node(size, _PYTHON), "the size").text)
+        request = request._replace(size=SizeType().read(to_node(size, _PYTHON), "the size").text)
     with _warning() as heard:
         failures = run_plan(plan([_loaded(scene)._source], request), LocalExecutor(cores()))
     if failures:

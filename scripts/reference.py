@@ -14,15 +14,15 @@ from render.formulas.operations import CONSTANTS, FUNCTIONS
 from render.scene.animation import Animation, Track
 from render.scene.camera import Camera, Canvas
 from render.scene.layout import Layout, PlacedPanel
-from render.scene.page import Tableau
+from render.scene.page import PageSettings
 from render.scene.panel import Panel
 from render.scene.scene import Edition, Scene
 from render.scene.shots import Shot
 from render.scene.sound import Notes, Recording
-from render.scene.sweep import Sheet, Steps, SweepSample
-from render.schema.containers import Either, ListOf, Maybe, Pair
+from render.scene.sweep import EvenSteps, Sheet, SweepSample
+from render.schema.containers import Either, ListOf, Nullable, Pair
 from render.schema.nodes import MappingNode
-from render.schema.sections import Blendable, Keyed, Record
+from render.schema.sections import InterpolatedRecord, Record, SectionType
 from render.sim.board import Board
 from render.sim.factions.simulation import Faction
 from render.sim.games import SIMULATIONS
@@ -31,11 +31,11 @@ from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import Walker
 from render.style.layers.effects import Glow, Grain
 from render.style.layers.layer import DataLayer, Layer
-from render.style.margins import CanvasSides, MarginKind
+from render.style.margins import CanvasSides, MarginType
 from render.style.marks import MARKS
 from render.style.marks.regions import Edge, Hatch
 from render.style.scales.channels import ColourScale, OpacityScale, Scale, Wave, WidthScale
-from render.style.scales.palettes import PaletteKind
+from render.style.scales.palettes import PaletteType
 
 OPENING = """\
 # Reference
@@ -92,36 +92,41 @@ def code(words):
 
 def takes(kind):
     match kind:
-        case Maybe():
+        case Nullable():
             return takes(kind.inner) + (f", or `{kind.word}`" if kind.word else "")
-        case Record() if kind.shorthand and isinstance(kind, Blendable):
-            return f"{takes(kind.section.keys[kind.shorthand].kind)}, or a mapping"
-        case MarginKind():
+        case Record() if kind.shorthand and isinstance(kind, InterpolatedRecord):
+            return f"{takes(kind.section.settings[kind.shorthand].value_type)}, or a mapping"
+        case MarginType():
             return f"{takes(kind.simple)}, `auto`, or [one for each side](#margin)"
         case Either() if kind.shape is MappingNode and "label" in kind.noun:
             return kind.noun
-        case PaletteKind():
+        case PaletteType():
             return "a [palette](#palettes), a file, or colours"
         case Either() if kind.shape is MappingNode and kind.holds is not bool:
             return f"{takes(kind.simple)}, or a [channel](#channels)"
         case Either():
             return f"{takes(kind.simple)}, or {takes(kind.rich)}"
-        case ListOf() if not isinstance(kind, Pair) and isinstance(kind.item, Keyed):
+        case ListOf() if not isinstance(kind, Pair) and isinstance(kind.item, SectionType):
             return "a list"
     return kind.noun
 
 
 def default(key):
     if callable(key.default) or key.default is None:
-        return code([word]) if (word := getattr(key.kind, "word", "")) else ""
+        return code([word]) if (word := getattr(key.value_type, "word", "")) else ""
     return code([json.dumps(key.default).replace('"', "") or '""'])
 
 
 def keys(section, besides=None):
     rows = [
-        [f"`{name}`", takes(key.kind) + f" ({key.unit})" * bool(key.unit), default(key), key.help]
-        for name, key in section.keys.items()
-        if besides is None or besides.keys.get(name) is not key
+        [
+            f"`{name}`",
+            takes(key.value_type) + f" ({key.unit})" * bool(key.unit),
+            default(key),
+            key.help,
+        ]
+        for name, key in section.settings.items()
+        if besides is None or besides.settings.get(name) is not key
     ]
     return table(["key", "takes", "default", "meaning"], rows)
 
@@ -140,8 +145,12 @@ def output_keys():
     """Each key once, with the formats that have it."""
     uses = {}
     for name, format_ in FORMATS.items():
-        for key_name, key in format_.keys.items():
-            meaning = takes(key.kind) + f" ({key.unit})" * bool(key.unit), default(key), key.help
+        for key_name, key in format_.settings.items():
+            meaning = (
+                takes(key.value_type) + f" ({key.unit})" * bool(key.unit),
+                default(key),
+                key.help,
+            )
             uses.setdefault((key_name, *meaning), []).append(name)
     order = list(dict.fromkeys(use[0] for use in uses))
     rows = [
@@ -240,7 +249,7 @@ def parts():
     yield part(3, "layout", Layout)
     yield part(2, "animation", Animation)
     yield part(3, "A track", Track)
-    yield part(2, "shots", Shot, Tableau)
+    yield part(2, "shots", Shot, PageSettings)
     yield part(2, "sound", Recording)
     yield part(3, "notes", Notes)
     yield f"## outputs\n\n{output_keys()}"
@@ -250,7 +259,7 @@ def parts():
         f"`B0` to `B10`, or one of {code(names)}. `landscape` or `portrait` may follow.\n"
     )
     yield listed("Formats", "formats")
-    yield part(2, "sweep", Steps)
+    yield part(2, "sweep", EvenSteps)
     yield part(3, "sample", SweepSample)
     yield part(3, "sheet", Sheet)
     yield part(3, "edition", Edition)

@@ -8,29 +8,29 @@ from helpers import ROOT
 from PIL import Image
 
 import render
-from render.formulas.parser import FormulaKind
+from render.formulas.parser import FormulaType
 from render.scene.layout import PlacedPanel
 from render.scene.parts import Panels
 from render.scene.scene import SCENE
-from render.schema.colours import ColourKind
-from render.schema.containers import Either, ListOf, Maybe, Pair
-from render.schema.lengths import Extent
+from render.schema.colours import ColourType
+from render.schema.containers import Either, ListOf, Nullable, Pair
+from render.schema.lengths import LengthType
 from render.schema.paths import walk
-from render.schema.scalars import AmountKind, Flag, Name, Number, Text, Whole, Word
-from render.schema.sections import Keyed, OneOf, Record
-from render.sim.pieces import PIECES, PieceKind
-from render.sim.tables.numbers import NumbersKind
+from render.schema.scalars import AmountType, Choice, Flag, Integer, Name, Number, String
+from render.schema.sections import OneOf, Record, SectionType
+from render.sim.pieces import PIECES, PieceType
+from render.sim.tables.numbers import NumbersType
 from render.sim.walk.rule_variables import RULE_NAMES
-from render.sim.walk.walkers import RuleKind
-from render.style.layers.visibility import Fade, TimeKind
-from render.style.marks.image import ImageKind
+from render.sim.walk.walkers import RuleType
+from render.style.layers.visibility import Fade, TimeType
+from render.style.marks.image import ImageType
 from render.style.scales.fields import FIELDS
-from render.style.text.fonts import FontKind, WeightKind
+from render.style.text.fonts import FontType, WeightType
 
 # These are about files or time. Every other top-level key is about the picture, and is drawn.
 NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet"}
 NOT_THE_PICTURE |= {"sort", "top", "animation", "shots", "sound"}
-PICTURE_KEYS = [name for name in SCENE.section.keys if name not in NOT_THE_PICTURE]
+PICTURE_KEYS = [name for name in SCENE.section.settings if name not in NOT_THE_PICTURE]
 PARTS = {"panels", "layout", "overlay"}
 # Left to their defaults, these would make a scene slow, or empty.
 ALWAYS_GIVEN = {"limit", "simulation", "layers", "file", *PARTS}
@@ -52,19 +52,19 @@ class Generator:
     def value(self, kind):
         chance = self.chance
         match kind:
-            case Maybe():
+            case Nullable():
                 return self.value(kind.inner)
             case Panels():
                 return [self._panel() for _ in range(chance.randint(1, 3))]
-            case WeightKind():
+            case WeightType():
                 return chance.choice(["regular", "bold"])
-            case TimeKind():
+            case TimeType():
                 return chance.choice([0.1, 0.1, 0.7, 1])
             case Fade():
                 return chance.choice([0.1, 0.2])
-            case Extent() if chance.random() < 0.1:
+            case LengthType() if chance.random() < 0.1:
                 return chance.choice(["0.4mm", "3pt", "9px"])
-            case ImageKind():
+            case ImageType():
                 Image.radial_gradient("L").resize((48, 32)).save("own.png")
                 return "own.png"
             case Either():
@@ -75,46 +75,46 @@ class Generator:
                 count = chance.randint(max(1, kind.fewest), 3)
                 return [self.value(kind.item) for _ in range(count)]
             case Record():
-                return self.section(kind.section.keys)
+                return self.section(kind.section.settings)
             case OneOf():
                 tag = chance.choice(list(kind.table))
-                return {**self.section(kind.table[tag].keys), kind.shorthand: tag}
-            case Whole():
+                return {**self.section(kind.table[tag].settings), kind.shorthand: tag}
+            case Integer():
                 low, high = kind.number.usual or (kind.number.low, kind.number.high)
                 return chance.randrange(low, min(high, LARGEST_WHOLE) + 1, kind.stride)
             case Number():
                 if self.extremes and chance.random() < 0.4:
                     return chance.choice([kind.low, kind.high])
                 return round(chance.uniform(*(kind.usual or (-9, 9))), 3)
-            case AmountKind():
+            case AmountType():
                 return chance.choice([0, 0.3, 4, 7.5, 1e9, "50%", "80%", "100%"])
-            case Word():
+            case Choice():
                 return chance.choice(list(kind.words))
             case Flag():
                 return chance.random() < 0.5
-            case ColourKind():
+            case ColourType():
                 return chance.choice(["red", "#0b0d17", "#27c4c4", "#ffffff80", "transparent"])
-            case RuleKind():
+            case RuleType():
                 return chance.choice([*RULE_NAMES, "label % 3", "random < 0.8", "abs(dx) + 1"])
-            case NumbersKind():
+            case NumbersType():
                 return chance.sample(range(1, 60), chance.choice([1, 9, 30]))
-            case FormulaKind():
+            case FormulaType():
                 return chance.choice([*FIELDS, "1", "x * y / 9", "x / y", *_FORMULAS])
-            case PieceKind():
+            case PieceType():
                 return chance.choice([*PIECES, [1, 4], ["knight", [0, 2]]])
-            case FontKind():
+            case FontType():
                 own = shutil.copy(ROOT / "render/fonts/DejaVuSans.ttf", "own.ttf")
                 return chance.choice([str(own), "serif", "sans"])
             case Name():
                 return chance.choice(["black", "red", "north"])
-            case Text():
+            case String():
                 return chance.choice(["", " ", "a\nb", "{stop} {step}", "♞馬", "{", "{}"])
         raise NotImplementedError(f"no random values for {type(kind).__name__}: add some here")
 
     def _panel(self):
-        keys = PlacedPanel.keys
+        keys = PlacedPanel.settings
         names = self.chance.sample([name for name in keys if name not in ("set", "box")], 2)
-        panel = {name: self.value(keys[name].kind) for name in names}
+        panel = {name: self.value(keys[name].value_type) for name in names}
         if self.chance.random() < 0.3:
             panel |= {"box": [0.5, 0.1, 0.4, 0.3], "set": {"camera.rotate": 0.1}}
         return panel
@@ -122,7 +122,7 @@ class Generator:
     def section(self, keys):
         odds = {name: 1 if name in ALWAYS_GIVEN else ODDS.get(name, 0.4) for name in keys}
         given = [name for name in keys if self.chance.random() < odds[name]]
-        return {name: self.value(keys[name].kind) for name in given}
+        return {name: self.value(keys[name].value_type) for name in given}
 
     def scene(self):
         """A scene that loads, with up to two tracks over one second."""
@@ -130,12 +130,12 @@ class Generator:
         parts = self.chance.choice([(), (), ("overlay",), ("panels", "layout", "overlay")])
         wanted = [name for name in PICTURE_KEYS if name in parts or name not in PARTS]
         for _ in range(5000):
-            scene = self.section({name: SCENE.section.keys[name] for name in wanted})
+            scene = self.section({name: SCENE.section.settings[name] for name in wanted})
             scene["animation"] = {"duration": 1, "tracks": {}}
             self._mend(scene)
             with contextlib.suppress(render.SceneError):
                 visits = walk(SCENE, render.load(scene)._scene)
-                movable = [(v.path, v.kind) for v in visits if _is_of_the_picture(v.steps)]
+                movable = [(v.path, v.value_type) for v in visits if _is_of_the_picture(v.steps)]
                 break
         else:
             raise AssertionError("no random scene was accepted")
@@ -187,21 +187,21 @@ def keys_within(kind, plain=None):
     """(section, key) for every key that `plain` gives, or with no `plain`, that it could."""
     everything = plain is None
     match kind:
-        case Maybe():
+        case Nullable():
             yield from keys_within(kind.inner, plain)
         case Either():
             yield from keys_within(kind.rich, plain)
         case ListOf() if everything or isinstance(plain, list):
             for item in [None] if everything else plain:
                 yield from keys_within(kind.item, item)
-        case Keyed() if everything or isinstance(plain, dict):
+        case SectionType() if everything or isinstance(plain, dict):
             sections = kind.table.values() if isinstance(kind, OneOf) else [kind.section]
             if isinstance(kind, OneOf) and not everything:
                 sections = [kind.table[plain[kind.shorthand]]]
             for section in sections:
-                for name, key in section.keys.items():
+                for name, key in section.settings.items():
                     if (everything or name in plain) and (
                         kind is not SCENE or name in PICTURE_KEYS
                     ):
                         yield "Layer" if name in TIMES else section.__name__, name
-                        yield from keys_within(key.kind, None if everything else plain[name])
+                        yield from keys_within(key.value_type, None if everything else plain[name])

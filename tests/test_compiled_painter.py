@@ -10,7 +10,7 @@ from helpers import folder_of_frames, pixels, save, seen_on_grey
 
 import render
 from render.draw.frame_cache import workload
-from render.draw.frame_cache.ribbon import Replaying
+from render.draw.frame_cache.ribbon import RibbonCache
 from render.draw.raster import cairo_backend
 from render.export import still
 
@@ -82,7 +82,7 @@ def test_frames_are_within_two_levels_of_cairo(seed, compiled):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_recoloured_ribbon_is_replayed_as_it_would_be_drawn(seed, compiled, monkeypatch):
-    chance, steps, begin = random.Random(seed), [], Replaying.begin
+    chance, steps, begin = random.Random(seed), [], RibbonCache.begin
     path = {**random_path(chance), "curve": 0.5, "color": {"wave": {"length": 30}, "at": "along"}}
     scene = {
         "simulation": {"limit": 99},
@@ -90,10 +90,12 @@ def test_a_recoloured_ribbon_is_replayed_as_it_would_be_drawn(seed, compiled, mo
         "animation": {"duration": 1, "tracks": {"layers.path.color.wave.phase": [0, 0.7]}},
         "outputs": [{"format": "frames", "size": "301x240", "fps": 4}],
     }
-    monkeypatch.setattr(Replaying, "begin", lambda *given: steps.append(begin(*given)) or steps[-1])
+    monkeypatch.setattr(
+        RibbonCache, "begin", lambda *given: steps.append(begin(*given)) or steps[-1]
+    )
     replayed = folder_of_frames(*render.write(render.load(scene)))
     assert len(steps) == 4 and all(steps)
-    monkeypatch.setattr(Replaying, "begin", lambda *given: None)
+    monkeypatch.setattr(RibbonCache, "begin", lambda *given: None)
     drawn = folder_of_frames(*render.write(render.load(scene)))
     # In a tight turn, where a casing stops depends a little on the colours.
     assert (np.abs(replayed - drawn) > 3).mean() <= (1e-4 if "casing" in path else 0)

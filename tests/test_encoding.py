@@ -10,7 +10,7 @@ from helpers import FFMPEG, folder_of_frames, run, save, video
 
 import render
 from render.draw.pixels import Indexed, to_words
-from render.export.output import Footage
+from render.export.output import EncoderHints
 from render.export.video import yuv
 
 FILMS = {
@@ -167,7 +167,9 @@ def test_every_converter_gives_the_same_planes(seed):
         frames.append(frames[-1].copy())
         frames[-1][chance.random((height, width)) < 0.1, :2] //= 2
     for is_dithered in (False, True):
-        planes = yuv.planes_of(frames, len(frames), Footage(False, False, is_dithered), threads=1)
+        planes = yuv.planes_of(
+            frames, len(frames), EncoderHints(False, False, is_dithered), threads=1
+        )
         for frame, own in zip(frames, planes, strict=True):
             assert np.array_equal(own, yuv.by_kernel(frame, is_dithered))
     entries = chance.integers(0, min(3, width), (height, width))

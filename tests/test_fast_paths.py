@@ -8,18 +8,18 @@ from helpers import folder_of_frames, pixels, run, save, seen_on_grey
 
 import render
 from render.draw.cells import pyramid
-from render.draw.frame_cache.append import Growing
-from render.draw.frame_cache.recolour import Recolouring
+from render.draw.frame_cache.append import AppendCache
+from render.draw.frame_cache.recolour import RecolourCache
 from render.draw.raster.painter import GroupPainter
 from render.export import still
 
 TRACKS = {
-    Recolouring: [
+    RecolourCache: [
         {"layers.moves.color.wave.phase": [0, 1]},
         {"layers.moves.color.center": [[0, 0], [9, -4]]},
         {"layers.moves.color.wave.length": [20, 40], "layers.moves.opacity": [1, 0.3]},
     ],
-    Growing: [{"reveal": [0, "100%"]}, {"reveal": [20.5, "80%", 3]}],
+    AppendCache: [{"reveal": [0, "100%"]}, {"reveal": [20.5, "80%", 3]}],
 }
 
 

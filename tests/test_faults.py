@@ -23,9 +23,9 @@ from helpers import (
 
 import render
 from render.export.formats import FORMATS
-from render.export.video.film import Motion
+from render.export.video.film import Film
 
-FILMS = [name for name, kind in FORMATS.items() if issubclass(kind, Motion)]
+FILMS = [name for name, kind in FORMATS.items() if issubclass(kind, Film)]
 ENCODED = [name for name in FILMS if name != "frames"]
 QUICK = ["wavy", "--size", 200, "--set", "animation.duration=0.2"]
 QUICK += ["--set", "animation.captions={0: A knight that is trapped at last.}"]

@@ -115,7 +115,7 @@ def test_the_table_has_every_mark_that_reads_fields_and_every_of():
     every = {
         (name, of)
         for name, mark in reading.items()
-        for of in (mark.keys["of"].kind.words if "of" in mark.keys else [None])
+        for of in (mark.settings["of"].value_type.words if "of" in mark.settings else [None])
     }
     assert every == {(layer["mark"], layer.get("of")) for layer in LAYERS} | {("links", None)}
 

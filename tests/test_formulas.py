@@ -6,20 +6,20 @@ import random
 import numpy as np
 import pytest
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.base.jit import Kernel
 from render.formulas import programs
 from render.formulas.arrays import evaluate
 from render.formulas.operations import FUNCTIONS
-from render.formulas.parser import FormulaKind
+from render.formulas.parser import FormulaType
 from render.schema.nodes import Scalar
 
 NAMES = ["a", "b"]
-NOWHERE = Place("")
+NOWHERE = SourceLocation("")
 
 
 def parsed(text):
-    return FormulaKind(NAMES).read(Scalar(text, NOWHERE), "test")
+    return FormulaType(NAMES).read(Scalar(text, NOWHERE), "test")
 
 
 def random_text(chance, depth):

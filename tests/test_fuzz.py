@@ -108,7 +108,7 @@ def damaged(draw, originals):
 @fuzzer(
     damaged(st.sampled_from(PRESETS))
     | st.binary()
-    | joined(SIGNS, NUMBERS, SCENE.section.keys, most=14).map(str.encode),
+    | joined(SIGNS, NUMBERS, SCENE.section.settings, most=14).map(str.encode),
     least={"scene": 10},
     effort=3,
 )
@@ -150,7 +150,7 @@ def test_colours(text):
 
 
 STEPS = [
-    *SCENE.section.keys,
+    *SCENE.section.settings,
     *["path", "color", "wave", "phase", "0", "1", "-1", "board", "size", "tracks", "hue", "png"],
     "",
 ]
@@ -220,7 +220,7 @@ def with_a_damaged_scene(draw):
     """The checksum is right, so the scene inside is read."""
     scene = yaml.safe_load(draw(st.sampled_from(PRESETS)))
     if draw(st.booleans()):
-        scene[draw(st.sampled_from(list(SCENE.section.keys)))] = draw(VALUES)
+        scene[draw(st.sampled_from(list(SCENE.section.settings)))] = draw(VALUES)
     return make_recipe({"version": "1", "output": draw(st.integers(-1, 9)), "scene": scene})
 
 
@@ -254,7 +254,10 @@ def test_a_scene_that_is_accepted_renders(seed):
     ending = generator.chance.choice(list(FORMATS))
     size = generator.chance.choice(["2x2", "60x34", "2x90"])
     scene["animation"]["captions"] = {0: "A caption."}
-    scene["outputs"] = {"format": ending, **({"fps": 3} if "fps" in FORMATS[ending].keys else {})}
+    scene["outputs"] = {
+        "format": ending,
+        **({"fps": 3} if "fps" in FORMATS[ending].settings else {}),
+    }
     try:
         (path,) = render.write(render.load(scene), size=size)
     except render.RenderError as error:

@@ -11,7 +11,7 @@ from render.base.lattices import SQUARE
 from render.draw.cells.colours import ByCell
 from render.draw.effects.dissolve import Dissolve
 from render.draw.picture import Group, Picture
-from render.draw.pixels import straight
+from render.draw.pixels import unpremultiply
 from render.draw.raster.painter import Painter, paint_strips
 from render.draw.shapes import Grid, Outline, Strokes, draw
 from render.draw.text.glyphs import built_in, set_line
@@ -34,14 +34,14 @@ class Redden:
     """Turns the page's top 50 rows to full red."""
 
     def prepare(self, group, is_compiled):
-        def retouch(pixels, tile):
+        def post_effect(pixels, tile):
             pixels[: max(0, 50 - tile.top)] = [0, 0, 255, 255]
 
-        return retouch
+        return post_effect
 
 
 def as_strips(picture):
-    return np.concatenate(list(paint_strips(picture, 7, lambda p: straight(p, True), 2, max)))
+    return np.concatenate(list(paint_strips(picture, 7, lambda p: unpremultiply(p, True), 2, max)))
 
 
 def as_pdf(picture):
@@ -85,14 +85,14 @@ def test_an_effect_keeps_to_its_clip_and_its_place_in_the_stack(drawn):
 @every_backend
 def test_a_dissolve_mixes_srgb_values(drawn):
     earlier = Picture(PAGE, Colour(200, 0, 40))
-    image = drawn(Picture(PAGE, Colour(0, 100, 40), retouches=(Dissolve(earlier, 0.25),)))
+    image = drawn(Picture(PAGE, Colour(0, 100, 40), post_effects=(Dissolve(earlier, 0.25),)))
     assert image[50, 100].tolist() == [50, 75, 40, 255]
 
 
 def test_the_same_cells_can_be_drawn_on_any_ground():
     group = Group("a", "a", LEFT, (square(RED._replace(alpha=128)),))
     for ground, expected in ((WHITE, [255, 127, 127]), (BLUE, [128, 0, 127])):
-        image = straight(Painter(Picture(PAGE, ground, (group,))).paint(), alpha=False)
+        image = unpremultiply(Painter(Picture(PAGE, ground, (group,))).paint(), alpha=False)
         assert image[50, 50].tolist() == expected
         assert image[5, 5].tolist() == list(ground[:3])
 

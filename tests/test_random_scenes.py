@@ -8,7 +8,7 @@ from random_scenes import Generator, keys_within
 
 import render
 from render.scene.scene import SCENE
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
 
@@ -68,4 +68,4 @@ def test_those_scenes_use_every_key_and_most_show_something():
 
 def test_a_kind_of_value_that_the_generator_does_not_know_is_not_passed_over():
     with pytest.raises(NotImplementedError, match="no random values for Kind"):
-        Generator(0).value(Kind())
+        Generator(0).value(ValueType())

@@ -11,7 +11,7 @@ from render.scene import scene as scene_module
 from render.scene.panel import LAYER
 from render.schema import version1
 from render.schema.scalars import Number
-from render.schema.sections import key
+from render.schema.sections import setting
 from render.sim.games import SIMULATIONS
 from render.style.marks import MARKS
 
@@ -23,7 +23,9 @@ def add_key(monkeypatch):
     """Gives a section one more key, as a later release might."""
 
     def add(section, name):
-        monkeypatch.setattr(section, "keys", {**section.keys, name: key(Number(), 7, "New.")})
+        monkeypatch.setattr(
+            section, "keys", {**section.settings, name: setting(Number(), 7, "New.")}
+        )
 
     return add
 
@@ -79,7 +81,7 @@ def test_a_new_mark_is_never_guessed(monkeypatch):
 )
 def test_every_key_of_version_1_is_still_there(table, first_keys):
     for tag, keys in first_keys.items():
-        assert keys <= table[tag].keys.keys()
+        assert keys <= table[tag].settings.keys()
 
 
 @pytest.mark.parametrize("frozen", RELEASED_PRESETS, ids=lambda path: path.stem)

@@ -55,9 +55,9 @@ class Colour(NamedTuple):
 
     def over(self, ground: Colour) -> Colour:
         """This colour on an opaque ground."""
-        share = self.alpha / 255
+        fraction = self.alpha / 255
         pairs = zip(self[:3], ground[:3], strict=True)
-        return Colour(*(round(top * share + under * (1 - share)) for top, under in pairs))
+        return Colour(*(round(top * fraction + under * (1 - fraction)) for top, under in pairs))
 
 
 BLACK = Colour(0, 0, 0)
@@ -110,7 +110,7 @@ def from_hsv(hue: Array, saturation: float, value: float) -> Rgba:
 
 def ink_for(grounds: Rgba) -> Rgba:
     """For each RGBA ground, the ink with the greater contrast. Clear ground counts as paper."""
-    share = grounds[..., 3:] / 255
-    seen = grounds[..., :3] / 255 * share + (1 - share)
+    fraction = grounds[..., 3:] / 255
+    seen = grounds[..., :3] / 255 * fraction + (1 - fraction)
     luminance = to_linear(seen) @ np.array([0.2126, 0.7152, 0.0722])
     return np.where(luminance[..., None] > 0.19, DARK_INK, LIGHT_INK).astype(np.uint8)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 _SHOWN_COLUMNS = 100
 
 
-class Place(NamedTuple):
+class SourceLocation(NamedTuple):
     """A stretch of one line. Lines and columns count from 1; line 0 means the whole source."""
 
     source: str
@@ -25,7 +25,7 @@ class RenderError(Exception):
 
     exit_status = 1
 
-    def __init__(self, cause: str, fix: str = "", place: Place | None = None) -> None:
+    def __init__(self, cause: str, fix: str = "", place: SourceLocation | None = None) -> None:
         super().__init__(cause, fix, place)
         self.cause = cause
         self.fix = fix
@@ -41,7 +41,7 @@ class RenderError(Exception):
             lines = [self.cause, f"  {self.fix}"]
         return "\n".join(printable(line) for line in lines if line.strip())
 
-    def _pointing_at(self, place: Place) -> list[str]:
+    def _pointing_at(self, place: SourceLocation) -> list[str]:
         skipped = max(0, place.column - _SHOWN_COLUMNS + 20)
         text = place.text[skipped : skipped + _SHOWN_COLUMNS]
         indent = place.column - 1 - skipped
@@ -98,7 +98,7 @@ def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
 
-def located(place: Place, text: str) -> str:
+def located(place: SourceLocation, text: str) -> str:
     """A warning, after the file and line that it is about."""
     if place.line and not place.source.startswith("--"):
         return f"{place.source}:{place.line}: {text}"

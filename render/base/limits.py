@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 
 
 class Limit(NamedTuple):
     most: int
     what: str
 
-    def enforce(self, amount: float, fix: str, place: Place | None = None) -> None:
+    def enforce(self, amount: float, fix: str, place: SourceLocation | None = None) -> None:
         if amount > self.most:
             raise SceneError(f"over the limit of {self.most:,} {self.what}", fix, place)
 

@@ -34,7 +34,7 @@ class Listener:
         self.hear("kept", path)
 
 
-class Drawing(Listener):
+class ShapeProgress(Listener):
     """Passes all on, and shows the progress through each shape as that of a `task`."""
 
     def __init__(self, outer: Listener, task: str) -> None:

@@ -10,7 +10,7 @@ from render.scene.loader import Source
 from render.scene.scene import Scene
 
 
-class Target(NamedTuple):
+class OutputFile(NamedTuple):
     """A `preview` is for the contact sheet, and is not announced."""
 
     output: Output
@@ -25,7 +25,7 @@ class Job:
         self,
         name: str,
         scene: Scene,
-        targets: list[Target],
+        targets: list[OutputFile],
         values: tuple[str, ...],
         source: Source,
     ) -> None:
@@ -40,9 +40,9 @@ class Job:
         self.facts: dict[str, Any] = {}
         self.look = ""
 
-    def files_of(self, target: Target) -> list[Path]:
+    def files_of(self, target: OutputFile) -> list[Path]:
         return target.output.files(target.path, target.output.seconds(self.scene.timeline.duration))
 
-    def listed(self, target: Target) -> list[Path]:
+    def listed(self, target: OutputFile) -> list[Path]:
         """Its files, or the folder that holds them."""
         return [target.path] if target.output.is_folder else self.files_of(target)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from render.base.errors import RenderError, explained
 from render.base.progress import Listener, Recorder, listener, listening
 from render.batch.jobs import Job
-from render.engine.export import LocalArtwork, export, require_room
-from render.engine.fingerprint import look_of
-from render.engine.scene import Production
+from render.engine.export import LocalExportContext, export, require_room
+from render.engine.fingerprint import fingerprint_of
+from render.engine.scene import SceneRenderer
 from render.sim.run import Run
 
 
@@ -24,23 +24,26 @@ class Outcome(NamedTuple):
 
 
 def perform(
-    job: Job, run: Run | None, threads: int, artwork: Callable[..., LocalArtwork] = LocalArtwork
+    job: Job,
+    run: Run | None,
+    threads: int,
+    artwork: Callable[..., LocalExportContext] = LocalExportContext,
 ) -> Outcome:
     """Make a job's files, stopping at the first that fails."""
     try:
         with explained():
             require_room(job.scene, [(t.output, t.path) for t in job.todo], threads)
-            production = Production(job.scene, run)
-            summary = production.run.summary
+            renderer = SceneRenderer(job.scene, run)
+            summary = renderer.run.summary
             if not job.values:
                 listener().note(f"{job.name}: {summary}")
             edition = job.scene.edition
-            look = look_of(production) if edition and edition.count > 1 else ""
+            look = fingerprint_of(renderer) if edition and edition.count > 1 else ""
             for output, path, preview in job.todo:
                 with listening(Listener() if preview else listener()):
-                    art = artwork(production, output, path.name, threads, look)
-                    export(art, output, path, keep_equal=job.resuming)
-            return Outcome(production.run.facts, look=look)
+                    context = artwork(renderer, output, path.name, threads, look)
+                    export(context, output, path, keep_equal=job.resuming)
+            return Outcome(renderer.run.facts, look=look)
     except RenderError as error:
         return Outcome({}, error)
 

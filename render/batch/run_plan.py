@@ -11,7 +11,7 @@ from render.base.errors import RenderError, explained
 from render.base.progress import Listener, listener, listening
 from render.batch.catalogue.manifest import Variant, write_catalogue
 from render.batch.executors.local import LocalExecutor, Task
-from render.batch.jobs import Job, Target
+from render.batch.jobs import Job, OutputFile
 from render.batch.plan.planner import Plan, PlannedScene
 from render.batch.run_job import Outcome
 from render.engine.export import recipe_contents
@@ -147,7 +147,7 @@ def skip_whole_files(job: Job) -> None:
             job.todo.append(target)
 
 
-def _current_recipe(job: Job, target: Target) -> dict[str, Any] | None:
+def _current_recipe(job: Job, target: OutputFile) -> dict[str, Any] | None:
     try:
         seconds = target.output.seconds(job.scene.timeline.duration)
         found = target.output.whole_recipe(target.path, seconds)

@@ -47,15 +47,15 @@ class Progress:
     def postpone(self) -> None:
         self._due = time.monotonic() + (_BAR_AFTER if self.on_terminal else _LINE_EVERY)
 
-    def update(self, task: str, share: float) -> None:
+    def update(self, task: str, fraction: float) -> None:
         now = time.monotonic()
-        if task != self.task or share < self._share:
+        if task != self.task or fraction < self._share:
             self.task = task
             self._began = self._advanced = now
-            self._first_share = share
-        elif share > self._share:
+            self._first_share = fraction
+        elif fraction > self._share:
             self._advanced = now
-        self._share = share
+        self._share = fraction
 
     def due(self) -> str:
         """The bar or line to show now, if it is time for one."""

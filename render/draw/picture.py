@@ -12,7 +12,7 @@ from render.draw.shapes import Inset, Outline, Shape
 from render.draw.viewport import Page, Tile, Viewport
 
 # Changes, in place, the pixels of a tile.
-Retouch: TypeAlias = Callable[[Pixels, Tile], None]
+PostEffect: TypeAlias = Callable[[Pixels, Tile], None]
 # As in CSS, where `add` is plus-lighter. The rest are also the names of cairo's operators.
 BLENDS = ("normal", "multiply", "screen", "add", "darken", "lighten", "overlay", "difference")
 
@@ -20,7 +20,7 @@ BLENDS = ("normal", "multiply", "screen", "add", "darken", "lighten", "overlay",
 class Effect(Protocol):
     """Changes all that is drawn so far, once its group is. No join between tiles may show."""
 
-    def prepare(self, group: Group, is_compiled: bool) -> Retouch: ...
+    def prepare(self, group: Group, is_compiled: bool) -> PostEffect: ...
 
 
 class Group(NamedTuple):
@@ -42,12 +42,12 @@ class Group(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """Its `retouches` come last, on everything."""
+    """Its `post_effects` come last, on everything."""
 
     page: Page
     background: Colour
     groups: tuple[Group, ...] = ()
-    retouches: tuple[Retouch, ...] = ()
+    post_effects: tuple[PostEffect, ...] = ()
 
     def with_group(self, group: Group) -> Picture:
         return self._replace(groups=(*self.groups, group))

@@ -26,14 +26,14 @@ class Indexed(NamedTuple):
         return cls(words.ravel(), np.arange(words.size).reshape(words.shape))
 
 
-def premultiplied(rgba: Rgba) -> Pixels:
+def premultiply(rgba: Rgba) -> Pixels:
     bgra = rgba[..., [2, 1, 0, 3]].astype(np.uint16)
     bgra[..., :3] = (bgra[..., :3] * bgra[..., 3:] + 127) // 255
     return np.ascontiguousarray(bgra, np.uint8)
 
 
 def flat(rgba: tuple[int, ...], height: int, width: int) -> Pixels:
-    word = premultiplied(np.array(rgba, np.uint8)).view(np.uint32)[0]
+    word = premultiply(np.array(rgba, np.uint8)).view(np.uint32)[0]
     return from_words(np.full((height, width), word, np.uint32))
 
 
@@ -57,7 +57,7 @@ def _quotients() -> Array:
     return np.asarray(np.minimum(quotients, 255).astype(np.uint8).ravel())
 
 
-def straight(pixels: Pixels, alpha: bool, out: Array | None = None) -> Rgba:
+def unpremultiply(pixels: Pixels, alpha: bool, out: Array | None = None) -> Rgba:
     """RGBA that is no longer premultiplied, or RGB for pixels that are known to be opaque."""
     if out is None:
         out = np.empty((*pixels.shape[:-1], 4 if alpha else 3), np.uint8)

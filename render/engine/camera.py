@@ -16,7 +16,7 @@ from render.base.lazy import Array, np
 from render.draw.geometry.curve import Curve
 from render.draw.viewport import Rect
 from render.scene.camera import Camera, Framing
-from render.scene.keyframes import EASES, Gap, KeyedTrack, Keyframe
+from render.scene.keyframes import EASES, Gap, Keyframe, KeyframeTrack
 from render.style.layers.visibility import Instant
 from render.style.margins import Margins
 from render.style.scales.channels import POINT
@@ -25,13 +25,13 @@ PATHS = ("camera.center", "camera.span")
 _PAN_STEPS = 48
 
 
-class Rig:
+class CameraRig:
     """`walker` is where a camera that follows is at this moment."""
 
     def __init__(
         self,
         camera: Camera,
-        tracks: Sequence[KeyedTrack],
+        tracks: Sequence[KeyframeTrack],
         framing: Framing,
         box: Rect,
         margins: Margins,
@@ -55,22 +55,22 @@ class Rig:
         camera = self.camera
         for name, track in (("center", self.centers), ("span", self.spans)):
             if track:
-                start, end, share = track.gap_at(time)
-                camera = camera.replace(**{name: (start if share < 0.5 else end).value})
+                start, end, fraction = track.gap_at(time)
+                camera = camera.replace(**{name: (start if fraction < 0.5 else end).value})
         return camera
 
     def _cell_size(self, now: Instant) -> float:
         track = self.spans or self.centers
         if track is None:
             return self.framing.cell_size(self.camera, self.box, self.margins)
-        start, end, share = track.gap_at(track.seconds(now))
+        start, end, fraction = track.gap_at(track.seconds(now))
         first, last = (self._camera_at(keyframe.time) for keyframe in (start, end))
         sizes = [self.framing.cell_size(own, self.box, self.margins) for own in (first, last)]
-        if not share or sizes[0] == sizes[1]:
+        if not fraction or sizes[0] == sizes[1]:
             return sizes[0]
         near = first.span or self.box.shorter / sizes[0]
         far = last.span or self.box.shorter / sizes[1]
-        return float(self.box.shorter / (near * (far / near) ** share))
+        return float(self.box.shorter / (near * (far / near) ** fraction))
 
     def _center(self, now: Instant) -> tuple[float, float]:
         # Even a centre with no track can move, since auto depends on whether there is a span.
@@ -80,11 +80,11 @@ class Rig:
         time = track.seconds(now)
         gap = track.gap_at(time)
         first, last = (self._point(keyframe) for keyframe in (gap.start, gap.end))
-        if not gap.share or first == last:
+        if not gap.fraction or first == last:
             return first
         # Lists of points keep the timing that they have always had.
         is_plain = track.is_listed and all(isinstance(own, tuple) for own in track.values)
-        x, y = POINT.interpolate(first, last, gap.share if is_plain else self._panned(gap, time))
+        x, y = POINT.interpolate(first, last, gap.fraction if is_plain else self._panned(gap, time))
         return x, y
 
     def _point(self, keyframe: Keyframe) -> tuple[float, float]:
@@ -94,16 +94,16 @@ class Rig:
         """The share of the way that the centre has come."""
         seconds = gap.end.time - gap.start.time
         ease = EASES[gap.end.ease]
-        shares = [step / _PAN_STEPS for step in range(_PAN_STEPS + 1)]
+        fractions = [step / _PAN_STEPS for step in range(_PAN_STEPS + 1)]
 
         def covered(before: float, after: float) -> float:
             middle = Instant.at(gap.start.time + seconds * (before + after) / 2)
             return (ease(after) - ease(before)) / self._cell_size(middle)
 
-        totals = list(accumulate((covered(*step) for step in pairwise(shares)), initial=0.0))
+        totals = list(accumulate((covered(*step) for step in pairwise(fractions)), initial=0.0))
         now = (time - gap.start.time) / seconds
         step = min(int(now * _PAN_STEPS), _PAN_STEPS - 1)
-        return (totals[step] + covered(shares[step], now)) / totals[-1]
+        return (totals[step] + covered(fractions[step], now)) / totals[-1]
 
 
 SAMPLES_A_SECOND = 120

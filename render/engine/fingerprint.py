@@ -12,7 +12,7 @@ from collections.abc import Hashable
 from render.base.lazy import Array, np
 from render.base.progress import Listener, listening
 from render.draw.raster.painter import Painter
-from render.engine.scene import Production
+from render.engine.scene import SceneRenderer
 from render.export.formats import first_picture
 from render.export.sizes import scaled
 from render.export.still import Still
@@ -26,13 +26,13 @@ _MEAN_DIFFERENCE = 0.12
 _MOST_DIFFERENCE = 16
 
 
-def look_of(production: Production) -> str:
+def fingerprint_of(renderer: SceneRenderer) -> str:
     """Empty if the scene makes no picture. Every variant is drawn as the same number."""
     import base64
 
     from PIL import Image
 
-    scene = production.scene
+    scene = renderer.scene
     model = first_picture(scene.outputs)
     if model is None:
         return ""
@@ -41,8 +41,8 @@ def look_of(production: Production) -> str:
     width, height = scaled(page.size, zoom)
     page = page._replace(width=width, height=height, bleed=0, is_vector=False, pen=0)
     page = page._replace(scale=page.scale * zoom)
-    times = [share * production.timeline.duration for share in _FILM_SHARES]
-    unnumbered = production.changed(scene.replace(edition=None))
+    times = [fraction * renderer.timeline.duration for fraction in _FILM_SHARES]
+    unnumbered = renderer.changed(scene.replace(edition=None))
     blocks = b""
     for time in [model.time] if isinstance(model, Still) else times:
         with listening(Listener()):
@@ -58,13 +58,13 @@ def delivery(scene: Scene) -> Hashable:
     return scene.outputs, scene.duration, scene.sound
 
 
-class Looks:
+class SeenFingerprints:
     """Those seen so far that were like none before them."""
 
     def __init__(self) -> None:
         self._seen: dict[Hashable, _Kind] = {}
 
-    def twin(self, number: int, look: str, delivered: Hashable) -> int | None:
+    def duplicate_of(self, number: int, look: str, delivered: Hashable) -> int | None:
         """The number of an earlier one that looks the same; or nothing, and this one is noted."""
         import base64
 

@@ -13,11 +13,11 @@ from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend, Curve
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
-from render.engine.camera import PATHS, SAMPLES_A_SECOND, Rig, camera_path
+from render.engine.camera import PATHS, SAMPLES_A_SECOND, CameraRig, camera_path
 from render.engine.lengths import P, measured, measures_in, moves_measures
 from render.scene.animation import Animation
 from render.scene.camera import Framing
-from render.scene.keyframes import KeyedTrack, values_of
+from render.scene.keyframes import KeyframeTrack, values_of
 from render.scene.panel import Panel
 from render.schema.scalars import Amount
 from render.style.layers import costs
@@ -25,7 +25,7 @@ from render.style.layers.context import MarkContext
 from render.style.layers.layer import Layer
 from render.style.layers.visibility import Instant
 from render.style.margins import Margins, Sides, has_auto, margins_of
-from render.style.run_samples import Subject
+from render.style.run_samples import RunSamples
 from render.style.scales.channels import Scale, Theme, palette_for
 
 _SURVEYED_MOMENTS = 17
@@ -42,19 +42,19 @@ class Pose(NamedTuple):
     margins: Margins
 
 
-class Stage:
+class PanelRenderer:
     """A time of None means the panel's own values, with no track applied."""
 
     def __init__(
         self,
         panel: Panel,
-        subject: Subject,
-        tracks: Sequence[KeyedTrack],
+        run_samples: RunSamples,
+        tracks: Sequence[KeyframeTrack],
         timing: Animation,
         edition: Mapping[str, int],
     ) -> None:
         self.panel = panel
-        self.subject = subject
+        self.run_samples = run_samples
         self.tracks = tracks
         self.timing = timing
         self.edition = edition
@@ -88,7 +88,7 @@ class Stage:
             palette=self._palette(page, in_film=now is not None),
         )
         return MarkContext(
-            subject=self.subject,
+            run_samples=self.run_samples,
             group_id="",
             view=pose.view,
             under=Picture(page, background),
@@ -127,10 +127,12 @@ class Stage:
             raise panel.canvas.error("margin", cause, "make them smaller, or the output larger")
         if now is None:
             framing = self._framing([panel.camera.rotate])
-            camera = Rig(panel.camera, (), framing, box, margins, partial(self._walker, panel))
+            camera = CameraRig(
+                panel.camera, (), framing, box, margins, partial(self._walker, panel)
+            )
         else:
             walker = cache(partial(self._followed, panel.bend, now.own))
-            camera = Rig(panel.camera, self.tracks, self._film_framing, box, margins, walker)
+            camera = CameraRig(panel.camera, self.tracks, self._film_framing, box, margins, walker)
         center, own_size = camera.view(now or Instant.at(0))
         if cell_size is None or not self.fits_itself:
             cell_size = own_size
@@ -160,8 +162,8 @@ class Stage:
         context = context._replace(reveal=Amount(0, 1), layers=overlay + panel.layers)
         room: dict[str, float] = {}
         for layer in layers:
-            for side, share in layer.room(context).items():
-                room[side] = max(share, room.get(side, 0))
+            for side, fraction in layer.room(context).items():
+                room[side] = max(fraction, room.get(side, 0))
         return margins_of(margin, room)
 
     def _palette(self, page: Page, in_film: bool) -> str:
@@ -187,8 +189,10 @@ class Stage:
 
     def _framing(self, turns: Sequence[float]) -> Framing:
         whole_board = any(layer.shows_board for layer in self.panel.layers)
-        make = partial(Framing, self.subject.run, whole_board, turns)
-        return self.subject.cache.get(("framing", whole_board, turns[0], len(set(turns)) > 1), make)
+        make = partial(Framing, self.run_samples.run, whole_board, turns)
+        return self.run_samples.cache.get(
+            ("framing", whole_board, turns[0], len(set(turns)) > 1), make
+        )
 
     # A field whose centre or exponent moves keeps one domain: all that it ever reaches.
 
@@ -216,7 +220,7 @@ class Stage:
             versions = {scale.field: scale for scale in scales}
             if len(versions) <= 1 or own.domain:
                 return own
-            samples = layer.samples(self.subject)
+            samples = layer.samples(self.run_samples)
             ends = [end for scale in versions.values() for end in scale.extremes(samples)]
             return own.replace(domain=(min(ends), max(ends)))
 
@@ -230,15 +234,15 @@ class Stage:
         reveals = [
             layer.reveal or panel.reveal for layer in panel.layers if layer.shows_walker == best > 0
         ]
-        return min(reveal.of(self.subject.run.steps) for reveal in reveals or [panel.reveal])
+        return min(reveal.of(self.run_samples.run.steps) for reveal in reveals or [panel.reveal])
 
     def steps_at(self, now: Instant) -> float:
         reveals = [track for track in self.tracks if track.path.endswith("reveal")]
         return self.steps_shown(moved(self.panel, reveals, now))
 
     def _walker(self, panel: Panel) -> Points:
-        moves = self.subject.run.moves_made(0, self.steps_shown(panel))
-        return self.subject.rows.routes[0].bent(panel.bend).point(moves)
+        moves = self.run_samples.run.moves_made(0, self.steps_shown(panel))
+        return self.run_samples.rows.routes[0].bent(panel.bend).point(moves)
 
     @property
     def _moving_seconds(self) -> float:
@@ -251,16 +255,16 @@ class Stage:
         count = 8 + round(self._moving_seconds * SAMPLES_A_SECOND)
         times = np.linspace(0, self.still_from, min(count, _MOST_CAMERA_SAMPLES)).tolist()
         steps = (self.steps_at(Instant.at(time)) for time in times)
-        return np.array([self.subject.run.moves_made(0, step) for step in steps])
+        return np.array([self.run_samples.run.moves_made(0, step) for step in steps])
 
     def _camera_path(self, bend: Bend) -> Curve:
-        route = self.subject.rows.routes[0].bent(bend)
+        route = self.run_samples.rows.routes[0].bent(bend)
         return camera_path(route, self._pace, self._moving_seconds, self.timing.loops)
 
     def _followed(self, bend: Bend, time: float) -> Points:
         path = self._camera_paths.get(bend, partial(self._camera_path, bend))
-        share = time / self.still_from if time < self.still_from else 1
-        return path.point(share * path.moves)
+        fraction = time / self.still_from if time < self.still_from else 1
+        return path.point(fraction * path.moves)
 
 
 def for_layer(panels: MarkContext, layer: Layer) -> MarkContext:
@@ -268,7 +272,7 @@ def for_layer(panels: MarkContext, layer: Layer) -> MarkContext:
     return panels._replace(notices=[], reveal=reveal, trail=layer.trail or panels.trail)
 
 
-def moved(panel: P, tracks: Sequence[KeyedTrack], now: Instant) -> P:
+def moved(panel: P, tracks: Sequence[KeyframeTrack], now: Instant) -> P:
     for track in tracks:
         panel = panel.with_value(track.path, track.at(track.seconds(now)))
     return panel

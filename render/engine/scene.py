@@ -17,13 +17,13 @@ from render.draw.frame_cache.workload import repays_compiling
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
-from render.engine.page import Composition, Timing
+from render.engine.page import PageRenderer, Timing
 from render.scene.keyframes import values_of
 from render.scene.scene import Scene
 from render.scene.timeline import Cue, Timeline
 from render.sim.run import Run, Simulation
-from render.style.layers.visibility import Instant, Span
-from render.style.run_samples import Subject
+from render.style.layers.visibility import Instant, ShotSpan
+from render.style.run_samples import RunSamples
 
 # What a frame shows: one cue, or two in a dissolve.
 Moment = tuple[Cue, ...]
@@ -31,7 +31,7 @@ Moment = tuple[Cue, ...]
 _SAMPLED_SHARES = (0, 0.137, 0.382, 0.571, 0.809, 1)
 
 
-class Production:
+class SceneRenderer:
     """A shot is prepared when it is first needed, and dropped once the next has no use for it.
 
     A simulation is played once for all the panels that share it, and is kept while any does.
@@ -42,32 +42,34 @@ class Production:
         self.scene = scene
         self.timeline: Timeline = scene.timeline
         self._run = run
-        self._subjects: WeakValueDictionary[Simulation, Subject] = WeakValueDictionary()
+        self._subjects: WeakValueDictionary[Simulation, RunSamples] = WeakValueDictionary()
         # Holds on to those that are about to be needed.
-        self._inherited: list[Subject] = []
-        self._own: Composition | None = None
-        self._shots: dict[tuple[int, float | None], Composition] = {}
+        self._inherited: list[RunSamples] = []
+        self._own: PageRenderer | None = None
+        self._shots: dict[tuple[int, float | None], PageRenderer] = {}
         self._compositors: dict[tuple[int, Page, float], Compositor] = {}
 
-    def changed(self, scene: Scene) -> Production:
+    def changed(self, scene: Scene) -> SceneRenderer:
         """For an edited scene. It keeps the work on any simulation that is still the same."""
         simulations = {
             panel.simulation for shot in (scene, *scene.shots) for panel in shot.all_panels
         }
         is_same = scene.lead.simulation == self.scene.lead.simulation
-        production = Production(scene, self._run if is_same else None)
-        kept = {own: subject for own, subject in self._subjects.items() if own in simulations}
-        production._subjects.update(kept)
-        production._inherited = list(kept.values())
-        return production
+        renderer = SceneRenderer(scene, self._run if is_same else None)
+        kept = {
+            own: run_samples for own, run_samples in self._subjects.items() if own in simulations
+        }
+        renderer._subjects.update(kept)
+        renderer._inherited = list(kept.values())
+        return renderer
 
     @property
     def run(self) -> Run:
         """The one whose facts are the scene's."""
         if self._run is None:
             simulation = self.scene.lead.simulation
-            subject = self._subjects.get(simulation)
-            self._run = subject.run if subject else simulation.run()
+            run_samples = self._subjects.get(simulation)
+            self._run = run_samples.run if run_samples else simulation.run()
         return self._run
 
     @cached_property
@@ -89,17 +91,17 @@ class Production:
         return picture
 
     def background_at(self, seconds: float | None) -> Colour:
-        composition, now = self.showing(seconds)
-        if composition.tableau.panels:
-            return composition.on_page(Page(1, 1), now).canvas.background
-        return composition.stages[0].moved(now).canvas.background
+        page_renderer, now = self.showing(seconds)
+        if page_renderer.page_settings.panels:
+            return page_renderer.on_page(Page(1, 1), now).canvas.background
+        return page_renderer.panel_renderers[0].moved(now).canvas.background
 
     def memory_bytes(self, page: Page, seconds: float | None, is_recorded: bool) -> float:
         """About what drawing that still takes. `is_recorded` if all its shapes are held."""
-        composition, now = self.showing(seconds)
-        return composition.memory_bytes(page, now, is_recorded)
+        page_renderer, now = self.showing(seconds)
+        return page_renderer.memory_bytes(page, now, is_recorded)
 
-    def showing(self, seconds: float | None) -> tuple[Composition, Instant | None]:
+    def showing(self, seconds: float | None) -> tuple[PageRenderer, Instant | None]:
         """What a still mostly shows, and its own time."""
         if seconds is None:
             return self._untimed(), None
@@ -158,9 +160,11 @@ class Production:
 
     def _compositor(self, shot: int, page: Page, fps: float) -> Compositor:
         if (shot, page, fps) not in self._compositors:
-            composition = self.shot(shot, fps)
-            end = min(composition.still_from, self.timeline.span(shot).duration)
-            samples = [composition.picture(page, Instant.at(own * end)) for own in _SAMPLED_SHARES]
+            page_renderer = self.shot(shot, fps)
+            end = min(page_renderer.still_from, self.timeline.span(shot).duration)
+            samples = [
+                page_renderer.picture(page, Instant.at(own * end)) for own in _SAMPLED_SHARES
+            ]
             _warn_of_notices(samples)
             is_compiled = repays_compiling(samples, round(self.timeline.duration * fps))
             self._compositors = {
@@ -174,24 +178,26 @@ class Production:
         if len(pictures) == 1:
             return pictures[0]
         earlier, later = pictures
-        return later._replace(retouches=(*later.retouches, Dissolve(earlier, moment[0].weight)))
+        return later._replace(
+            post_effects=(*later.post_effects, Dissolve(earlier, moment[0].weight))
+        )
 
-    def _untimed(self) -> Composition:
+    def _untimed(self) -> PageRenderer:
         if self._own is None:
-            timing = Timing(Span(0, self.timeline.duration, self.timeline.duration))
-            self._own = Composition(self.scene, timing, self.scene.edition_facts, self._subject)
+            timing = Timing(ShotSpan(0, self.timeline.duration, self.timeline.duration))
+            self._own = PageRenderer(self.scene, timing, self.scene.edition_facts, self._subject)
         return self._own
 
-    def shot(self, index: int, fps: float | None) -> Composition:
+    def shot(self, index: int, fps: float | None) -> PageRenderer:
         if (index, fps) not in self._shots:
             timeline = self.timeline
-            tableau = timeline.shots[index]
+            page_settings = timeline.shots[index]
             if timeline.has_shots:
                 self._make_way_for(index)
             tracks = timeline.tracks(index, fps)
             timing = Timing(timeline.span(index), tracks, timeline.captions(index))
             edition = self.scene.edition_facts
-            self._shots[index, fps] = Composition(tableau, timing, edition, self._subject)
+            self._shots[index, fps] = PageRenderer(page_settings, timing, edition, self._subject)
         return self._shots[index, fps]
 
     def _make_way_for(self, index: int) -> None:
@@ -199,7 +205,9 @@ class Production:
         import gc
 
         wanted = {panel.simulation for panel in self.timeline.shots[index].all_panels}
-        self._inherited = [subject for own, subject in self._subjects.items() if own in wanted]
+        self._inherited = [
+            run_samples for own, run_samples in self._subjects.items() if own in wanted
+        ]
         partners = self.timeline.dissolves_with(index)
         self._shots = {own: kept for own, kept in self._shots.items() if own[0] in partners}
         self._compositors = {
@@ -208,13 +216,13 @@ class Production:
         self._own = None
         gc.collect()  # a subject and its samples refer to each other
 
-    def _subject(self, simulation: Simulation) -> Subject:
-        subject = self._subjects.get(simulation)
-        if subject is None:
+    def _subject(self, simulation: Simulation) -> RunSamples:
+        run_samples = self._subjects.get(simulation)
+        if run_samples is None:
             is_lead = simulation == self.scene.lead.simulation
-            subject = Subject(self.run if is_lead else simulation.run())
-            self._subjects[simulation] = subject
-        return subject
+            run_samples = RunSamples(self.run if is_lead else simulation.run())
+            self._subjects[simulation] = run_samples
+        return run_samples
 
 
 def _warn_of_notices(pictures: Sequence[Picture]) -> None:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.engine.panel import Stage
-from render.engine.scene import Production
+from render.engine.panel import PanelRenderer
+from render.engine.scene import SceneRenderer
 from render.export.video import audio
 from render.export.video.audio import RATE
 from render.export.video.film import frame_count
@@ -41,15 +41,15 @@ class _Note(NamedTuple):
     height: float
 
 
-def write_sound(production: Production, fps: float, frames: range, path: Path) -> None:
+def write_sound(renderer: SceneRenderer, fps: float, frames: range, path: Path) -> None:
     """For those of the film's frames."""
-    scene = production.scene
-    seconds = frame_count(production.timeline.duration, fps) / fps
+    scene = renderer.scene
+    seconds = frame_count(renderer.timeline.duration, fps) / fps
     whole = path.with_name("mix")
     mix = np.memmap(whole, np.float32, "w+", shape=(round(seconds * RATE), 2))
     for sound in scene.sound:
         if isinstance(sound, Notes):
-            _add_notes(mix, sound, _thinned(_landings(production, sound, fps)), scene.timing.loops)
+            _add_notes(mix, sound, _thinned(_landings(renderer, sound, fps)), scene.timing.loops)
         else:
             _add_recording(mix, sound, path.with_name("recording"))
     blocks = range(0, len(mix), _BLOCK)
@@ -74,38 +74,40 @@ def _add_recording(mix: Array, sound: Recording, scratch: Path) -> None:
         mix[first + start : first + start + count] += samples * gains[:, None]
 
 
-def _landings(production: Production, sound: Notes, fps: float) -> Iterator[_Note]:
+def _landings(renderer: SceneRenderer, sound: Notes, fps: float) -> Iterator[_Note]:
     """Where many land between two frames, only the first. A cut to more moves plays nothing."""
-    timeline = production.timeline
+    timeline = renderer.timeline
     shot = -1
     before = 0.0
     for frame, seconds in enumerate(timeline.frame_times(fps)):
         cue = timeline.at(seconds, fps)[-1]
-        stage = production.shot(cue.shot, fps).stages[0]
-        steps = stage.steps_at(cue.now)
+        panel_renderer = renderer.shot(cue.shot, fps).panel_renderers[0]
+        steps = panel_renderer.steps_at(cue.now)
         if cue.shot != shot:
             shot = cue.shot
-            heights = _heights(stage, sound)
+            heights = _heights(panel_renderer, sound)
             listener().progress("sound", frame, frame_count(timeline.duration, fps))
         elif math.floor(steps) > math.floor(before):
             landed = math.floor(before) + 1
             early = (steps - landed) / (steps - before) / fps
-            yield _Note(seconds - early, heights[landed + stage.subject.run.starts - 1])
+            yield _Note(
+                seconds - early, heights[landed + panel_renderer.run_samples.run.starts - 1]
+            )
         before = steps
-    run = stage.subject.run
-    if production.scene.timing.loops and not timeline.has_shots:
+    run = panel_renderer.run_samples.run
+    if renderer.scene.timing.loops and not timeline.has_shots:
         # A loop's last move lands on its seam.
-        steps = stage.steps_at(Instant.at(timeline.duration))
+        steps = panel_renderer.steps_at(Instant.at(timeline.duration))
         if math.floor(steps) > math.floor(before):
             yield _Note(timeline.duration, heights[math.floor(steps) + run.starts - 1])
 
 
-def _heights(stage: Stage, sound: Notes) -> Array:
+def _heights(panel_renderer: PanelRenderer, sound: Notes) -> Array:
     """For each row, from 0 to 1. The range is that of the rows which the shot ever shows."""
-    field = Field(sound.by.seeded(stage.panel.seed))
-    values = np.nan_to_num(field.values(stage.subject.rows, sound.place("by")))
-    times = (time for track in stage.tracks for time in track.times)
-    most = max((stage.steps_at(Instant.at(time)) for time in times), default=0)
+    field = Field(sound.by.seeded(panel_renderer.panel.seed))
+    values = np.nan_to_num(field.values(panel_renderer.run_samples.rows, sound.place("by")))
+    times = (time for track in panel_renderer.tracks for time in track.times)
+    most = max((panel_renderer.steps_at(Instant.at(time)) for time in times), default=0)
     shown = values[: math.ceil(most) + 2]
     return np.asarray(np.clip((values - shown.min()) / (np.ptp(shown) or 1), 0, 1))
 

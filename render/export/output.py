@@ -13,16 +13,16 @@ from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.export.recipe import Chunking, is_sealed, read_recipe
-from render.schema.containers import Maybe
-from render.schema.scalars import Name, Number, Text
-from render.schema.sections import Section, extra, key
+from render.schema.containers import Nullable
+from render.schema.scalars import Name, Number, String
+from render.schema.sections import Section, optional_setting, setting
 from render.sim.run import Run, Simulation
 
 if TYPE_CHECKING:
     from mmap import mmap
 
 
-class Footage(NamedTuple):
+class EncoderHints(NamedTuple):
     """What an encoder should know of a film."""
 
     # Nothing moves: it is a long cross-fade.
@@ -32,7 +32,7 @@ class Footage(NamedTuple):
     has_gradients: bool
 
 
-class Artwork(Protocol):
+class ExportContext(Protocol):
     """A scene that is ready to draw, as an exporter sees it."""
 
     run: Run
@@ -46,7 +46,7 @@ class Artwork(Protocol):
         """The most transparent that a film's ever is."""
 
     @property
-    def footage(self) -> Footage: ...
+    def encoder_hints(self) -> EncoderHints: ...
 
     def background_at(self, time: float | None) -> Colour: ...
 
@@ -65,9 +65,9 @@ class Artwork(Protocol):
     def progress(self, done: float, total: float) -> None: ...
 
 
-def scale_key() -> Any:
+def scale_setting() -> Any:
     about = "Multiplies the scene's lengths in mm, pt and px. --draft sets it."
-    return extra(Number(1e-6, 1000, usual=(0.1, 4)), 1, about)
+    return optional_setting(Number(1e-6, 1000, usual=(0.1, 4)), 1, about)
 
 
 class Output(Section):
@@ -81,9 +81,9 @@ class Output(Section):
     # Mends whatever the format keeps about the recipe's bytes, after they are sealed.
     mend: ClassVar[Callable[[mmap, int, int], None] | None] = None
 
-    format: str = key(Text(), None, "The kind of file.")
-    name: str | None = key(
-        Maybe(Name(), ""), None, "The file's name without its ending; the scene's, unless given."
+    format: str = setting(String(), None, "The kind of file.")
+    name: str | None = setting(
+        Nullable(Name(), ""), None, "The file's name without its ending; the scene's, unless given."
     )
 
     def resolved(self) -> Self:
@@ -130,13 +130,13 @@ class Output(Section):
             return f"{path} is in the way, and is no earlier output"
         return ""
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         """`path` is in a folder of its own, where other files may be put and left."""
         raise NotImplementedError
 
-    def produce(self, art: Artwork, path: Path) -> None:
+    def produce(self, context: ExportContext, path: Path) -> None:
         """Like `write`, which it may call several times to meet a budget."""
-        self.write(art, path)
+        self.write(context, path)
 
     @classmethod
     def recipe_file(cls, path: Path) -> Path:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from render.base.lazy import Array, np
-from render.draw.pixels import straight
+from render.draw.pixels import unpremultiply
 from render.export.sizes import MM_AN_INCH
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Deflated(NamedTuple):
 def deflate(pixels: Array, alpha: bool, level: int = 6, is_soft: bool = False) -> Deflated:
     height, width = pixels.shape[:2]
     rows = np.empty((height, 1 + width * (4 if alpha else 3)), np.uint8)
-    straight(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
+    unpremultiply(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
     return _deflated(rows, level, is_soft)
 
 

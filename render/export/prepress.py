@@ -14,15 +14,15 @@ from render.base.colour import WHITE, Colour
 from render.base.errors import SceneError, quoted
 from render.base.lazy import Array, np
 from render.draw.picture import Picture
-from render.draw.pixels import straight
+from render.draw.pixels import unpremultiply
 from render.draw.viewport import Tile
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.still import Still, srgb_profile
-from render.schema.assets import Asset, AssetKind
-from render.schema.colours import ColourKind
-from render.schema.containers import ByPath, Maybe
+from render.schema.assets import Asset, AssetType
+from render.schema.colours import ColourType
+from render.schema.containers import ByPath, Nullable
 from render.schema.nodes import Node, Scalar
-from render.schema.sections import extra
+from render.schema.sections import optional_setting
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ def _read_ink(name: Scalar, node: Node, where: str) -> Ink:
     if not re.fullmatch(r"\w[\w -]{0,40}", name.text):
         cause = f"an ink's name is part of a file's, and {quoted(name.text)} cannot be"
         raise SceneError(cause, "use letters, digits and dashes", name.place)
-    return Ink(name.text, ColourKind().read(node, where))
+    return Ink(name.text, ColourType().read(node, where))
 
 
 class _Inks(ByPath[Ink]):
@@ -50,7 +50,7 @@ class _Inks(ByPath[Ink]):
         super().__init__(_read_ink, lambda ink: (ink.name, ink.colour.hex), example)
 
 
-class ProfileKind(AssetKind):
+class ProfileType(AssetType):
     noun = "an ICC output profile"
     example = "ISOcoated_v2.icc"
     what = "printer's (output) profile"
@@ -89,12 +89,12 @@ def plates_key() -> Any:
         "Writes NAME.INK.EXT for each, in grey, with black for full ink. Multiplied on the "
         "background, which is the paper, they come as near to the picture as they can."
     )
-    return extra(_Inks(), {}, about)
+    return optional_setting(_Inks(), {}, about)
 
 
 def profile_key() -> Any:
     about = "Converts to this profile, usually CMYK, and embeds it. A PDF then holds an image."
-    return extra(Maybe(ProfileKind()), None, about)
+    return optional_setting(Nullable(ProfileType()), None, about)
 
 
 class Raster(NamedTuple):
@@ -155,7 +155,7 @@ class Printable(Still):
         else:
             alpha = not picture.background.opaque
             mode = "RGBA" if alpha else "RGB"
-            yield Raster(path, mode, srgb_profile(), lambda tile: straight(paint(tile), alpha))
+            yield Raster(path, mode, srgb_profile(), lambda tile: unpremultiply(paint(tile), alpha))
 
     def _plates(
         self, picture: Picture, paint: Callable[[Tile], Array], path: Path
@@ -176,17 +176,19 @@ class Printable(Still):
         for ink, file in enumerate(self.files(path, 0)):
             yield Raster(file, "L", None, partial(read, ink))
 
-    def encoded(self, art: Artwork, raster: Raster, encode: Callable[[Array], T]) -> Iterator[T]:
+    def encoded(
+        self, context: ExportContext, raster: Raster, encode: Callable[[Array], T]
+    ) -> Iterator[T]:
         from render.draw.raster.painter import in_strips
 
         def work(tile: Tile) -> T:
             return encode(raster.read(tile))
 
-        return in_strips(self.sheet.whole, self.strip_rows, work, art.threads, art.progress)
+        return in_strips(self.sheet.whole, self.strip_rows, work, context.threads, context.progress)
 
 
 def _converted(pixels: Array, profile: bytes) -> Array:
     from PIL import Image
 
-    converted = _transform(profile).apply(Image.fromarray(straight(pixels, alpha=False)))
+    converted = _transform(profile).apply(Image.fromarray(unpremultiply(pixels, alpha=False)))
     return np.atleast_3d(np.asarray(converted))

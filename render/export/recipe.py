@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 
 if TYPE_CHECKING:
     from mmap import mmap
@@ -112,7 +112,7 @@ def read_recipe(path: Path, chunkings: Iterable[Chunking]) -> str:
     import zlib
 
     found = _header(path)
-    place = Place(str(path))
+    place = SourceLocation(str(path))
     if found is None:
         fix = "render from its scene file; an editor or a website may have stripped the recipe"
         raise SceneError("this file holds no recipe", fix, place)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from render.base.errors import SceneError, near_miss, quoted
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, spelled, word_of
-from render.schema.scalars import Number, parse_number, thousands_doubt, tidy
-from render.schema.value_type import Kind
+from render.schema.scalars import Number, parse_number, thousands_warning, tidy
+from render.schema.value_type import ValueType
 from render.schema.yaml_reader import decimal_comma
 
 MM_AN_INCH = 25.4
@@ -96,7 +96,7 @@ def _length(number: str, unit: str) -> Length | None:
     return Length(amount, unit)
 
 
-class SizeKind(Kind[Size]):
+class SizeType(ValueType[Size]):
     noun = "a size"
     example = "1080, 1920x1080, A2, A2 landscape, 50x70cm or 18x24in"
 
@@ -133,8 +133,8 @@ class SizeKind(Kind[Size]):
             return self.mismatch(node, where, near_miss(name, NAMED_SIZES))
         return self.mismatch(node, where)
 
-    def doubt(self, node: Node, in_list: bool = False) -> str:
-        return thousands_doubt(word_of(node))
+    def warning(self, node: Node, in_list: bool = False) -> str:
+        return thousands_warning(word_of(node))
 
     def nearest(self, number: float) -> float:
         """Even, as an MP4 needs, unless it is whole already."""
@@ -162,7 +162,7 @@ def _sides(text: str) -> list[Length] | None:
     return [width, height]
 
 
-class LengthKind(Kind[Length]):
+class PrintLengthType(ValueType[Length]):
     noun = "a length with its unit"
     example = "3mm, 0.125in or 36px"
 
@@ -205,7 +205,7 @@ def as_fraction(rate: float) -> str:
     return str(Fraction(rate).limit_denominator(10_000))
 
 
-class ByteCount(Kind[int]):
+class ByteCount(ValueType[int]):
     noun = "a file size"
     example = "8MB, 500kB or 2MiB"
 

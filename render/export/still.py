@@ -12,11 +12,11 @@ from render.base.progress import listener
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.viewport import Page
-from render.export.output import Artwork, Output, scale_key
-from render.export.sizes import Length, LengthKind, Size, SizeKind, nearest, scaled
-from render.schema.containers import Maybe
+from render.export.output import ExportContext, Output, scale_setting
+from render.export.sizes import Length, PrintLengthType, Size, SizeType, nearest, scaled
+from render.schema.containers import Nullable
 from render.schema.scalars import Flag, Number, tidy
-from render.schema.sections import extra, key
+from render.schema.sections import optional_setting, setting
 
 T = TypeVar("T")
 
@@ -30,22 +30,26 @@ class Still(Output):
     # Strips are a multiple of this many rows.
     row_multiple: ClassVar[int] = 1
 
-    size: Size = key(SizeKind(), 4320, "Pixels or a paper size. With a bleed, the trimmed size.")
-    dpi: float = key(
+    size: Size = setting(
+        SizeType(), 4320, "Pixels or a paper size. With a bleed, the trimmed size."
+    )
+    dpi: float = setting(
         Number(1, 20_000, usual=(72, 600), unit="pixels an inch"), 300, "Pixels an inch."
     )
-    bleed: Length = key(LengthKind(), 0, "More picture on every side, for the printer to trim.")
-    time: float | None = key(
-        Maybe(Number(0, usual=(0, 10), unit="seconds")),
+    bleed: Length = setting(
+        PrintLengthType(), 0, "More picture on every side, for the printer to trim."
+    )
+    time: float | None = setting(
+        Nullable(Number(0, usual=(0, 10), unit="seconds")),
         None,
         "Show this moment of the animation, not the scene's own values. It is exactly a film's "
         "frame only in a loop: other films run a little ahead, to end on their last values.",
         "seconds",
     )
-    crop_marks: bool = extra(
+    crop_marks: bool = optional_setting(
         Flag(), False, "Outside the bleed, with registration marks on plates. The page grows."
     )
-    scale: float = scale_key()
+    scale: float = scale_setting()
 
     def resolved(self) -> Self:
         page = self.page
@@ -107,11 +111,11 @@ class Still(Output):
         # Deflate cannot do better than about 1,000 to 1.
         return 0 if self.is_vector else self.page.width * self.page.height * 3 / 1000
 
-    def picture(self, art: Artwork) -> Picture:
-        if not self.keeps_alpha and not art.background_at(self.time).opaque:
+    def picture(self, context: ExportContext) -> Picture:
+        if not self.keeps_alpha and not context.background_at(self.time).opaque:
             what = "a press" if self.has_alpha else self.format
             listener().warn(f"{what} has no transparency, so the background is on white")
-        picture = art.picture(self.page, self.time)
+        picture = context.picture(self.page, self.time)
         return self.marked(picture) if self.crop_marks else picture
 
     def marked(self, picture: Picture) -> Picture:
@@ -127,10 +131,12 @@ class Still(Output):
         rows = min(_STRIP_PIXELS // tile.width, max(576, tile.height // 8))
         return max(1, rows // self.row_multiple) * self.row_multiple
 
-    def strips(self, art: Artwork, picture: Picture, encode: Callable[[Pixels], T]) -> Iterator[T]:
+    def strips(
+        self, context: ExportContext, picture: Picture, encode: Callable[[Pixels], T]
+    ) -> Iterator[T]:
         from render.draw.raster.painter import paint_strips
 
-        return paint_strips(picture, self.strip_rows, encode, art.threads, art.progress)
+        return paint_strips(picture, self.strip_rows, encode, context.threads, context.progress)
 
 
 @cache

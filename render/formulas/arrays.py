@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
 
-from render.base.errors import Place, SceneError, quoted
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lazy import Array, np
 from render.formulas.operations import IF, LARGEST_WHOLE, NOISE, Operation
 from render.formulas.terms import Call, Formula, Term
@@ -23,7 +23,7 @@ _OF_WHOLE_NUMBERS = ("prime", "divisors", "digitsum", "gcd", "shared")
 _NOISE_BATCH = 16_384
 
 
-def evaluate(formula: Formula, values_of: Callable[[str], Array], place: Place) -> Array:
+def evaluate(formula: Formula, values_of: Callable[[str], Array], place: SourceLocation) -> Array:
     """`values_of` gives a name's array. A formula with no names gives an array of one number."""
     named = {name: values_of(name).astype(np.float64, copy=False) for name in formula.names}
     has_gaps = any(np.isnan(values).any() for values in named.values())
@@ -111,7 +111,7 @@ def _of_whole_numbers(name: str, *arguments: Array) -> Array:
     return np.asarray(function(*(np.abs(argument).astype(np.int64) for argument in arguments)))
 
 
-def _no_value(formula: Formula, complaint: str, place: Place) -> SceneError:
+def _no_value(formula: Formula, complaint: str, place: SourceLocation) -> SceneError:
     if "overflow" in complaint:
         cause = "overflows"
         fix = "use smaller powers, or divide first"

@@ -9,11 +9,11 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
 from render.base import limits
-from render.base.errors import Place, SceneError, quoted, suggestion
+from render.base.errors import SceneError, SourceLocation, quoted, suggestion
 from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation
 from render.formulas.terms import Call, Formula, Term, terms_in
 from render.schema.nodes import Node, Plain, normal
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 
 if TYPE_CHECKING:
     import ast
@@ -49,7 +49,7 @@ _NUMBER_THEN_NAME = r"(?<![a-z_\d])[\d.]++(?! (and|or)\b) ?(?!e[-+]?\d)[a-z(]"
 _IF = "if_"
 
 
-class FormulaKind(Kind[Formula]):
+class FormulaType(ValueType[Formula]):
     noun = "a field, or a formula of fields"
     example = 'manhattan or "abs(x*y) / 40"'
 
@@ -82,7 +82,7 @@ class FormulaKind(Kind[Formula]):
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [{"enum": list(self.names)}, {"type": ["string", "number"]}]}
 
-    def _term(self, node: ast.AST, where: str, place: Place) -> Term:
+    def _term(self, node: ast.AST, where: str, place: SourceLocation) -> Term:
         import ast
 
         match node:
@@ -121,7 +121,7 @@ class FormulaKind(Kind[Formula]):
         raise ValueError(node)
 
 
-def _unreadable(text: str, place: Place) -> SceneError:
+def _unreadable(text: str, place: SourceLocation) -> SceneError:
     fixes = (fix for sign, fix in _FOREIGN.items() if re.search(sign, text))
     fix = next(fixes, _ALLOWED + ", ".join(FUNCTIONS))
     return SceneError(f"cannot read the formula {quoted(text)}", fix, place)
@@ -134,7 +134,7 @@ def _operator(node: ast.AST) -> Operation:
     return OPERATORS[name]
 
 
-def _call(name: str, given: Sequence[Term], where: str, place: Place) -> Call:
+def _call(name: str, given: Sequence[Term], where: str, place: SourceLocation) -> Call:
     if name not in FUNCTIONS:
         cause = f"unknown function {quoted(name)} in {where}"
         raise SceneError(cause, suggestion(name, FUNCTIONS), place)

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.export.sizes import nearest
 from render.export.video.film import frame_count
-from render.scene.keyframes import EASES, INSTANT, KeyedTrack, Keyframe, evenly_spaced
-from render.schema.containers import ByPath, ListOf, Maybe, Verbatim, VerbatimKind, in_long_form
+from render.scene.keyframes import EASES, INSTANT, Keyframe, KeyframeTrack, evenly_spaced
+from render.schema.containers import ByPath, ListOf, Nullable, Verbatim, VerbatimType, in_long_form
 from render.schema.nodes import (
     MappingNode,
     Node,
@@ -23,9 +23,9 @@ from render.schema.nodes import (
     word_of,
 )
 from render.schema.paths import steps_of
-from render.schema.scalars import Flag, Number, Text, Word, tidy
-from render.schema.sections import Record, Section, extra, key
-from render.schema.value_type import Kind
+from render.schema.scalars import Choice, Flag, Number, String, tidy
+from render.schema.sections import Record, Section, optional_setting, setting
+from render.schema.value_type import ValueType
 from render.style.layers.visibility import SECONDS
 
 _EASE_NAMES = {
@@ -34,7 +34,7 @@ _EASE_NAMES = {
     for spelling in (f"ease-{ease}", ease.replace("-", "_"), f"ease-{ease}".replace("-", "_"))
 }
 _MOVABLE = ("layers", "camera", "canvas", "reveal", "trail", "overlay", "layout", "panels")
-_EASE = Word("ease", EASES, _EASE_NAMES)
+_EASE = Choice("ease", EASES, _EASE_NAMES)
 
 
 def can_move(steps: Sequence[str], scene_keys: Collection[str]) -> bool:
@@ -49,7 +49,7 @@ class Stop(NamedTuple):
     """A keyframe's second, as it was typed, and its own ease if it has one."""
 
     time: float
-    place: Place
+    place: SourceLocation
     ease: str | None = None
 
 
@@ -59,8 +59,10 @@ class Track(Section):
     path: Scalar
     # One for each value; or none, if they are evenly spaced.
     stops: tuple[Stop, ...] = ()
-    values: tuple[Verbatim, ...] = key(ListOf(VerbatimKind()), [], "Evenly spaced over the film.")
-    ease: str = key(_EASE, "linear", "From each value to the next. step jumps at the end.")
+    values: tuple[Verbatim, ...] = setting(
+        ListOf(VerbatimType()), [], "Evenly spaced over the film."
+    )
+    ease: str = setting(_EASE, "linear", "From each value to the next. step jumps at the end.")
 
     def _values(self) -> tuple[Any, ...]:
         return self.path.text, *((own.time, own.ease) for own in self.stops), *super()._values()
@@ -71,22 +73,24 @@ class Track(Section):
             fix = f"use sweep: or shots: to vary it; tracks can move {', '.join(_MOVABLE[:-1])}"
             raise SceneError(f"{self.path.text} cannot change during a film", fix, self.path.place)
 
-    def keyed(self, path: str, kind: Kind[Any], seconds: float) -> KeyedTrack:
+    def keyed(self, path: str, value_type: ValueType[Any], seconds: float) -> KeyframeTrack:
         """Its values, read as `kind`. A list of them is spread over `seconds`."""
-        values = [kind.read(value.node, self.path.text) for value in self.values]
-        if not all(kind.can_interpolate(a, b) for a, b in pairwise([values[0], *values])):
+        values = [value_type.read(value.node, self.path.text) for value in self.values]
+        if not all(value_type.can_interpolate(a, b) for a, b in pairwise([values[0], *values])):
             fix = "a track moves between numbers, colours, or lists of them of one length"
             cause = f"these values of {self.path.text} cannot be blended"
             raise SceneError(cause, fix, self.path.place)
         if not self.stops:
-            return KeyedTrack(path, kind, evenly_spaced(values, seconds, self.ease), is_listed=True)
+            return KeyframeTrack(
+                path, value_type, evenly_spaced(values, seconds, self.ease), is_listed=True
+            )
         pairs = zip(self.stops, values, strict=True)
         keyframes = [Keyframe(stop.time, value, stop.ease or self.ease) for stop, value in pairs]
-        return KeyedTrack(path, kind, keyframes)
+        return KeyframeTrack(path, value_type, keyframes)
 
-    def self_contained(self, kind: Kind[Any]) -> Track:
+    def self_contained(self, value_type: ValueType[Any]) -> Track:
         """For recipes and clusters, which do not have a palette's file."""
-        values = (Verbatim(kind.self_contained(value.node)) for value in self.values)
+        values = (Verbatim(value_type.self_contained(value.node)) for value in self.values)
         return self.replace(values=tuple(values))
 
 
@@ -131,8 +135,8 @@ def _read_track(path: Scalar, node: Node, where: str) -> Track:
 
 
 class _TypedKeyframe(Section):
-    value: Verbatim = key(VerbatimKind(), "", "")
-    ease: str | None = key(Maybe(_EASE, ""), None, "")
+    value: Verbatim = setting(VerbatimType(), "", "")
+    ease: str | None = setting(Nullable(_EASE, ""), None, "")
 
 
 _KEYFRAME = Record(_TypedKeyframe)
@@ -156,7 +160,7 @@ class _Tracks(ByPath[Track]):
         return {"type": "object", "additionalProperties": {"anyOf": forms}}
 
 
-class Subtitle(NamedTuple):
+class Caption(NamedTuple):
     time: float
     words: Verbatim
 
@@ -165,11 +169,11 @@ class Subtitle(NamedTuple):
         return "" if is_null(self.words.node) else spelled(self.words.node)
 
 
-class _Subtitles(Kind[tuple[Subtitle, ...]]):
+class _Subtitles(ValueType[tuple[Caption, ...]]):
     noun = "a mapping from seconds to words"
     example = '{0: Number the squares., 8: ""}'
 
-    def read(self, node: Node, where: str) -> tuple[Subtitle, ...]:
+    def read(self, node: Node, where: str) -> tuple[Caption, ...]:
         if is_null(node) or word_of(node) == "none":
             return ()
         if not isinstance(node, MappingNode):
@@ -178,10 +182,10 @@ class _Subtitles(Kind[tuple[Subtitle, ...]]):
             if is_null(value) and not re.match(r"[-+.\d]", typed.text):
                 cause = "this caption is cut at a comma, since it is inside brackets"
                 raise SceneError(cause, "put its words in quotes", typed.place)
-            Text().read(value, where)
-        return tuple(Subtitle(stop.time, Verbatim(words)) for stop, words in _in_order(node, where))
+            String().read(value, where)
+        return tuple(Caption(stop.time, Verbatim(words)) for stop, words in _in_order(node, where))
 
-    def write(self, value: tuple[Subtitle, ...]) -> Plain:
+    def write(self, value: tuple[Caption, ...]) -> Plain:
         return {tidy(subtitle.time): subtitle.text for subtitle in value}
 
     def schema(self) -> dict[str, Any]:
@@ -191,22 +195,24 @@ class _Subtitles(Kind[tuple[Subtitle, ...]]):
 class Animation(Section):
     """What changes over time. A film has round(duration × fps) frames."""
 
-    duration: float = key(
+    duration: float = setting(
         Number(0.001, 1e6, usual=(1, 30), unit="seconds"), 6, "The whole film.", "seconds"
     )
-    loop: bool = key(Flag(), False, "The last frame leads into the first, with neither doubled.")
-    hold: float = key(
+    loop: bool = setting(
+        Flag(), False, "The last frame leads into the first, with neither doubled."
+    )
+    hold: float = setting(
         Number(0, 1e6, usual=(0, 5), unit="seconds"),
         0,
         "On the last frame, within the duration.",
         "seconds",
     )
-    tracks: tuple[Track, ...] = key(
+    tracks: tuple[Track, ...] = setting(
         _Tracks(_read_track, _write_track, "{layers.path.width: [0.1, 0.4]}", TRACK),
         {},
         "A path, and the values that it passes through. Spans change geometrically.",
     )
-    captions: tuple[Subtitle, ...] = extra(
+    captions: tuple[Caption, ...] = optional_setting(
         _Subtitles(), {}, "Seconds, and the words that show from then until the next."
     )
 
@@ -230,7 +236,7 @@ class Animation(Section):
                 cause = f"the time {tidy(time)} is after the end, at {tidy(self.duration)} s"
                 raise SceneError(cause, "use an earlier time, or a longer duration", place)
 
-    def idle_keys(self) -> dict[str, str]:
+    def unused_settings(self) -> dict[str, str]:
         return {"loop": "a film with a hold ends on its last values"} if self.hold else {}
 
     @property

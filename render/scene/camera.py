@@ -10,16 +10,16 @@ from render.base.lattices import Points
 from render.base.lazy import np
 from render.draw.shapes import DISC, Outline
 from render.draw.viewport import Rect, turned
-from render.schema.colours import ColourKind
-from render.schema.containers import Either, Maybe
+from render.schema.colours import ColourType
+from render.schema.containers import Either, Nullable
 from render.schema.nodes import MappingNode, Node, SequenceNode
-from render.schema.scalars import Number, Whole, Word
-from render.schema.sections import Blendable, Record, Section, extra, key
-from render.schema.value_type import Edit
+from render.schema.scalars import Choice, Integer, Number
+from render.schema.sections import InterpolatedRecord, Record, Section, optional_setting, setting
+from render.schema.value_type import Assignment
 from render.sim.run import Run, Simulation
 from render.style.layers.callouts import check_target, target_point
 from render.style.layers.effects import Grain
-from render.style.margins import CanvasSides, MarginKind, Margins, Sides
+from render.style.margins import CanvasSides, Margins, MarginType, Sides
 from render.style.scales.channels import POINT
 
 _FOLLOWING_SPAN = 15
@@ -28,23 +28,25 @@ _FOLLOWING_SPAN = 15
 class Canvas(Section):
     """What is behind, around and over the picture."""
 
-    background: Colour = key(
-        Maybe(ColourKind(), "auto"),
+    background: Colour = setting(
+        Nullable(ColourType(), "auto"),
         None,
         "auto is #0b0d17 for a walk and #f4efe4 for factions. May be transparent.",
     )
-    margin: float | Sides = key(
-        MarginKind(CanvasSides),
+    margin: float | Sides = setting(
+        MarginType(CanvasSides),
         "10%",
         "Space on every side, as a share of the shorter side; auto; or {top, right, bottom, left}.",
     )
-    clip: str = extra(
-        Word("clip", ("none", "margin", "circle")),
+    clip: str = optional_setting(
+        Choice("clip", ("none", "margin", "circle")),
         "none",
         "Cuts the board's layers off at the margins, or at the largest circle inside them.",
     )
-    grain: Grain | None = extra(
-        Maybe(Blendable(Grain, "amount")), None, "Paper's texture: an amount, or {amount, size}."
+    grain: Grain | None = optional_setting(
+        Nullable(InterpolatedRecord(Grain, "amount")),
+        None,
+        "Paper's texture: an amount, or {amount, size}.",
     )
 
     def outline(self, inner: Rect) -> Outline | None:
@@ -57,17 +59,19 @@ class Canvas(Section):
 
 
 class Labelled(Section):
-    label: int = key(Whole(-limits.LABEL.most, limits.LABEL, usual=(1, 200)), 1, "A square's.")
+    label: int = setting(
+        Integer(-limits.LABEL.most, limits.LABEL, usual=(1, 200)), 1, "A square's."
+    )
 
 
 Center = str | tuple[float, float] | Labelled
 
 
-class _CenterKind(Either):
+class _CenterType(Either):
     """Any two blend, since each becomes a point first."""
 
     def __init__(self) -> None:
-        named = Word("center", ("auto", "follow", "start", "end"))
+        named = Choice("center", ("auto", "follow", "start", "end"))
         super().__init__(
             Either(named, str, POINT, SequenceNode), str | tuple, Record(Labelled), MappingNode
         )
@@ -76,13 +80,13 @@ class _CenterKind(Either):
     def can_interpolate(self, start: Center, end: Center) -> bool:
         return True
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         if steps[0] == "label":
             return super().assign_inside(node, steps, edit, where)
         return self.simple.assign_inside(node, steps, edit, where)
 
 
-class _SpanKind(Maybe[float]):
+class _SpanType(Nullable[float]):
     def can_interpolate(self, start: float | None, end: float | None) -> bool:
         return True
 
@@ -90,21 +94,21 @@ class _SpanKind(Maybe[float]):
 class Camera(Section):
     """Which part of the board is seen."""
 
-    center: Center = key(
-        _CenterKind(),
+    center: Center = setting(
+        _CenterType(),
         "auto",
         "The point in the middle of the picture. follow keeps the walker there, as the pieces "
         "layer has it, or else the least revealed path. start and end are the walk's squares.",
         "cells",
     )
-    span: float | None = key(
-        _SpanKind(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
+    span: float | None = setting(
+        _SpanType(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
         None,
         "Across the shorter side, with no margin added. auto fits the finished simulation, or is "
         f"{_FOLLOWING_SPAN} when the camera follows.",
         "cells",
     )
-    rotate: float = key(
+    rotate: float = setting(
         Number(usual=(-0.5, 0.5), unit="turns"), 0, "Turns the picture counter-clockwise.", "turns"
     )
 

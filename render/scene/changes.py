@@ -11,7 +11,7 @@ from render.schema.nodes import Entry, MappingNode, Node, Scalar, to_node
 from render.schema.paths import Change, assign, steps_of
 
 # The default layers depend on the simulation, and the default outputs on the animation.
-_DEPENDENT = [name for name, key in Scene.keys.items() if callable(key.default)]
+_DEPENDENT = [name for name, key in Scene.settings.items() if callable(key.default)]
 # Keys whose value decides what a layer is called, or which other values it has.
 _RESHAPING = ("name", "mark", "of", "at", "hue", "palette")
 

@@ -13,7 +13,7 @@ import yaml
 from render.scene.scene import SCENE, Scene
 from render.schema.nodes import Plain
 from render.schema.sections import Section
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 
 
 class _Unused(dict[str, Plain]):
@@ -53,18 +53,18 @@ _Dumper.add_representer(
 )
 
 
-def _fold_unused(kind: Kind[Any], value: Any, plain: Plain) -> None:
-    for child in kind.children(value):
+def _fold_unused(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
+    for child in value_type.children(value):
         is_written = isinstance(child.step, int) or (
             isinstance(plain, dict) and child.step in plain
         )
         if is_written and not child.is_leaf:
-            _fold_unused(child.kind, child.value, plain[child.step])
+            _fold_unused(child.value_type, child.value, plain[child.step])
     if isinstance(value, Section):
         unused = [
             name
-            for name, key in value.keys.items()
-            if key.is_extra and name in plain and value.is_default(name)
+            for name, key in value.settings.items()
+            if key.is_optional and name in plain and value.is_default(name)
         ]
         if len(unused) > 1:
             plain[_Merge()] = _Unused({name: plain.pop(name) for name in unused})

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 from render.style.layers.visibility import Instant
 
 EASES: dict[str, Callable[[float], float]] = {
@@ -42,10 +42,10 @@ class Gap(NamedTuple):
 
     start: Keyframe
     end: Keyframe
-    share: float = 0
+    fraction: float = 0
 
 
-class KeyedTrack:
+class KeyframeTrack:
     """The keyframes, in order, of the value at `path`. It holds before and after them.
 
     `is_listed` if they were typed as a list, with no times. A track that is `of_film` is the
@@ -55,13 +55,13 @@ class KeyedTrack:
     def __init__(
         self,
         path: str,
-        kind: Kind[Any],
+        value_type: ValueType[Any],
         keyframes: Sequence[Keyframe],
         is_listed: bool = False,
         of_film: bool = False,
     ) -> None:
         self.path = path
-        self.kind = kind
+        self.value_type = value_type
         self.keyframes = keyframes
         self.is_listed = is_listed
         self.of_film = of_film
@@ -72,14 +72,14 @@ class KeyedTrack:
     def moves(self) -> bool:
         return any(value != self.values[0] for value in self.values)
 
-    def within(self, prefix: str) -> KeyedTrack:
+    def within(self, prefix: str) -> KeyframeTrack:
         path = self.path.removeprefix(prefix)
-        return KeyedTrack(path, self.kind, self.keyframes, self.is_listed, self.of_film)
+        return KeyframeTrack(path, self.value_type, self.keyframes, self.is_listed, self.of_film)
 
-    def from_second(self, start: float) -> KeyedTrack:
+    def from_second(self, start: float) -> KeyframeTrack:
         """For a shot that starts then."""
         keyframes = [own._replace(time=own.time - start) for own in self.keyframes]
-        return KeyedTrack(self.path, self.kind, keyframes, self.is_listed, of_film=True)
+        return KeyframeTrack(self.path, self.value_type, keyframes, self.is_listed, of_film=True)
 
     def seconds(self, now: Instant) -> float:
         return now.film if self.of_film else now.own
@@ -93,10 +93,14 @@ class KeyedTrack:
         return Gap(start, end, EASES[end.ease]((time - start.time) / (end.time - start.time)))
 
     def at(self, time: float) -> Any:
-        start, end, share = self.gap_at(time)
-        return self.kind.interpolate(start.value, end.value, share) if share else start.value
+        start, end, fraction = self.gap_at(time)
+        return (
+            self.value_type.interpolate(start.value, end.value, fraction)
+            if fraction
+            else start.value
+        )
 
 
-def values_of(tracks: Sequence[KeyedTrack], path: str) -> list[Any]:
+def values_of(tracks: Sequence[KeyframeTrack], path: str) -> list[Any]:
     """Each keyframe's value; none where the path has no track."""
     return next((track.values for track in reversed(tracks) if track.path == path), [])

@@ -10,20 +10,20 @@ from render.base import limits
 from render.draw.viewport import Rect
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry
-from render.schema.containers import ListOf, Maybe
-from render.schema.lengths import Extent
-from render.schema.scalars import Name, Number, Whole, Word
-from render.schema.sections import Section, key
-from render.style.margins import LayoutSides, MarginKind, Margins, Sides
+from render.schema.containers import ListOf, Nullable
+from render.schema.lengths import LengthType
+from render.schema.scalars import Choice, Integer, Name, Number
+from render.schema.sections import Section, setting
+from render.style.margins import LayoutSides, Margins, MarginType, Sides
 
 
 class PlacedPanel(Panel):
     """The scene with changes. Its own keys are merged with the scene's, as by extends."""
 
-    name: str | None = key(Maybe(Name(), ""), None, "Names the panel in paths and in SVG.")
-    set: tuple[SetEntry, ...] = key(CHANGES, {}, "Paths and values, for this panel alone.")
-    box: tuple[float, ...] | None = key(
-        Maybe(ListOf(Number(-1, 2, share=True, usual=(0, 1)), fewest=4), "auto"),
+    name: str | None = setting(Nullable(Name(), ""), None, "Names the panel in paths and in SVG.")
+    set: tuple[SetEntry, ...] = setting(CHANGES, {}, "Paths and values, for this panel alone.")
+    box: tuple[float, ...] | None = setting(
+        Nullable(ListOf(Number(-1, 2, fraction=True, usual=(0, 1)), fewest=4), "auto"),
         None,
         "[left, bottom, width, height], in shares of the page's own sides. auto is the layout's.",
     )
@@ -38,15 +38,19 @@ class PlacedPanel(Panel):
 class Layout(Section):
     """Equal boxes in reading order, on whole pixels."""
 
-    columns: int | None = key(
-        Maybe(Whole(1, limits.PANELS, usual=(1, 6)), "auto"), None, "auto gives the squarest boxes."
+    columns: int | None = setting(
+        Nullable(Integer(1, limits.PANELS, usual=(1, 6)), "auto"),
+        None,
+        "auto gives the squarest boxes.",
     )
-    gap: float = key(
-        Extent(0, 1, share=True, usual=(0, 0.1)), "2%", "As a share of the shorter side."
+    gap: float = setting(
+        LengthType(0, 1, fraction=True, usual=(0, 0.1)), "2%", "As a share of the shorter side."
     )
-    margin: float | Sides = key(MarginKind(LayoutSides), "4%", "Around them all, as for a canvas.")
-    share: tuple[str, ...] = key(
-        ListOf(Word("thing to share", ("scale", "color")), fewest=0),
+    margin: float | Sides = setting(
+        MarginType(LayoutSides), "4%", "Around them all, as for a canvas."
+    )
+    share: tuple[str, ...] = setting(
+        ListOf(Choice("thing to share", ("scale", "color")), fewest=0),
         [],
         "What all have in common: the size of a cell, and the automatic domains of colours.",
     )

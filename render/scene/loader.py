@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render.base import limits
-from render.base.errors import Place, SceneError, near_miss, printable, quoted, reason
+from render.base.errors import SceneError, SourceLocation, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
 from render.scene.changes import Changed, apply, may_orphan, refuse_origin, top_key, without_orphans
@@ -20,7 +20,7 @@ from render.schema import version1
 from render.schema.files import announce, beside, read_file
 from render.schema.nodes import MappingNode, Node, normal, to_node, word_of
 from render.schema.paths import Change
-from render.schema.scalars import Text
+from render.schema.scalars import String
 from render.schema.text_cleanup import decode
 from render.schema.yaml_reader import read_value, read_yaml
 
@@ -84,13 +84,13 @@ class Source(NamedTuple):
 def change_from(text: str) -> Change:
     """One --set PATH=VALUE."""
     path, equals, value = text.partition("=")
-    place = Place(f"--set {path if equals else text}")
+    place = SourceLocation(f"--set {path if equals else text}")
     if not equals or not value.strip():
         raise SceneError("there is no value", "write it like --set layers.path.width=0.2", place)
     return Change(path, read_value(value, place.source), place)
 
 
-def find(name: str, place: Place | None = None) -> Path:
+def find(name: str, place: SourceLocation | None = None) -> Path:
     """The file that a name means: as typed, or with .yaml left off, or a preset.
 
     Version 1's presets come before the user's own files, as they always have. No later one does,
@@ -124,7 +124,9 @@ def _can_be_a_scene(path: Path) -> bool:
     return bool(own_format and own_format.is_folder)
 
 
-def load_named(name: str, place: Place | None = None, chain: tuple[Path, ...] = ()) -> Source:
+def load_named(
+    name: str, place: SourceLocation | None = None, chain: tuple[Path, ...] = ()
+) -> Source:
     path = find(name, place)
     source = load_file(path, chain)
     if path != presets().get(normal(name)):
@@ -148,18 +150,22 @@ def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
         text = decode(read_file(path, limits.FILE_BYTES))
     except OSError as error:
         fix = "check the path and its permissions"
-        raise SceneError(f"cannot read it: {reason(error)}", fix, Place(str(path))) from None
+        raise SceneError(
+            f"cannot read it: {reason(error)}", fix, SourceLocation(str(path))
+        ) from None
     return load_text(text, path, chain)
 
 
 def load_text(text: str, path: Path, chain: tuple[Path, ...] = ()) -> Source:
     """`path` names the scene, and is where the files that it mentions are looked for."""
-    limits.FILE_BYTES.enforce(len(text), "check that this is the right file", Place(str(path)))
+    limits.FILE_BYTES.enforce(
+        len(text), "check that this is the right file", SourceLocation(str(path))
+    )
     return load_tree(read_yaml(text, str(path)), path, chain)
 
 
 def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> Source:
-    place = Place(str(path))
+    place = SourceLocation(str(path))
     if tree is None or (isinstance(tree, MappingNode) and not tree.entries):
         raise SceneError("the scene is empty", 'the smallest scene is "simulation: walk"', place)
     if not isinstance(tree, MappingNode):
@@ -183,7 +189,7 @@ def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> So
 
 
 def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:
-    name = Text().read(node, "extends")
+    name = String().read(node, "extends")
     path = find(name, node.place)
     chain = (*chain, child.resolve())
     if path.resolve() in chain:
@@ -196,7 +202,7 @@ def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:
 def _from_recipe(path: Path, file: Path) -> Source:
     import json
 
-    place = Place(str(path))
+    place = SourceLocation(str(path))
     chunkings = dict.fromkeys(f.chunking for f in FORMATS.values() if f.chunking)
     try:
         recipe = json.loads(read_recipe(file, chunkings))

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from render.base import limits
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.draw.geometry.curve import STRAIGHT, Bend
 from render.scene.camera import Camera, Canvas
-from render.schema.containers import ListOf, Maybe
+from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import MappingNode, Plain
 from render.schema.paths import locate
-from render.schema.scalars import Amount, AmountKind, Whole
-from render.schema.sections import OneOf, Record, Section, extra, key
+from render.schema.scalars import Amount, AmountType, Integer
+from render.schema.sections import OneOf, Record, Section, optional_setting, setting
 from render.schema.version1 import MARK_KEYS
 from render.sim.games import SIMULATION
 from render.sim.run import Simulation
 from render.sim.tables.data import Data, data_on
-from render.sim.tables.numbers import Numbers, NumbersKind, within_scene
+from render.sim.tables.numbers import Numbers, NumbersType, within_scene
 from render.style.layers.layer import Layer
 from render.style.marks import MARKS
 
@@ -32,25 +32,27 @@ def _first_layers(panel: MappingNode) -> Plain:
 
 
 class Panel(Section):
-    simulation: Simulation = key(SIMULATION, "walk", "The game that is drawn.")
-    canvas: Canvas = key(Record(Canvas), None, "The background and the margin.")
-    camera: Camera = key(Record(Camera), None, "Which part of the board is seen.")
-    reveal: Amount = key(
-        AmountKind(),
+    simulation: Simulation = setting(SIMULATION, "walk", "The game that is drawn.")
+    canvas: Canvas = setting(Record(Canvas), None, "The background and the margin.")
+    camera: Camera = setting(Record(Camera), None, "Which part of the board is seen.")
+    reveal: Amount = setting(
+        AmountType(),
         "100%",
         "Show the first N moves or pieces, or N%. A fraction draws part of one.",
     )
-    trail: Amount | None = key(Maybe(AmountKind()), None, "Keep only the last N of those shown.")
-    layers: tuple[Layer, ...] = key(
+    trail: Amount | None = setting(
+        Nullable(AmountType()), None, "Keep only the last N of those shown."
+    )
+    layers: tuple[Layer, ...] = setting(
         ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark")),
         _first_layers,
         "Drawn in order. By default, a path for a walk and cells for factions.",
     )
-    seed: int = extra(
-        Whole(0, 10**15, usual=(0, 100)), 0, "Another seed gives other noise, random and grain."
+    seed: int = optional_setting(
+        Integer(0, 10**15, usual=(0, 100)), 0, "Another seed gives other noise, random and grain."
     )
-    data: Numbers | None = extra(
-        Maybe(NumbersKind()),
+    data: Numbers | None = optional_setting(
+        Nullable(NumbersType()),
         None,
         "Values for squares, which formulas read as data: a table of label and value, or of x, y "
         "and value. A list starts at the first label.",
@@ -80,7 +82,7 @@ class Panel(Section):
         except SceneError as error:
             raise within_scene(error, self.data, self.place("data")) from None
 
-    def _readers_of_data(self) -> Iterator[Place]:
+    def _readers_of_data(self) -> Iterator[SourceLocation]:
         if "data" in self.simulation.rule_names:
             yield self.simulation.place()
         for layer in self.layers:
@@ -88,35 +90,37 @@ class Panel(Section):
                 if "data" in formula.names:
                     yield layer.place(path.partition(".")[0])
 
-    def idle_keys(self) -> dict[str, str]:
-        idle: dict[str, str] = {}
+    def unused_settings(self) -> dict[str, str]:
+        unused: dict[str, str] = {}
         for index, layer in enumerate(self.layers):
-            own = layer.idle_keys_for(self.simulation)
-            idle |= {f"layers.{index}.{path}": why for path, why in own.items()}
+            own = layer.unused_settings_for(self.simulation)
+            unused |= {f"layers.{index}.{path}": why for path, why in own.items()}
         formulas = (formula for layer in self.layers for formula in layer.formulas.values())
         is_random = self.simulation.is_random or any(formula.is_random for formula in formulas)
         if not any(self._readers_of_data()):
-            idle["data"] = "no formula reads it: try color: {by: data}"
+            unused["data"] = "no formula reads it: try color: {by: data}"
         if not (self.canvas.grain or is_random):
-            idle["seed"] = "nothing here uses noise, random or grain"
+            unused["seed"] = "nothing here uses noise, random or grain"
         follows = self.camera.center == "follow"
         for name in ("reveal", "trail"):
             takers = (layer for layer in self.drawn_layers if getattr(layer, name) is None)
             if all(name in layer.ignores(self.simulation) for layer in takers):
-                idle[name] = "no layer follows it"
+                unused[name] = "no layer follows it"
         if follows:
-            idle.pop("reveal", None)
+            unused.pop("reveal", None)
         uses_margin = isinstance(self.canvas.margin, Section) or self.canvas.clip != "none"
         uses_margin = uses_margin or any(layer.uses_margin for layer in self.drawn_layers)
         if (follows or self.camera.span) and not uses_margin:
-            idle["canvas.margin"] = "the camera's span fills the page, and nothing is in the margin"
-        return idle
+            unused["canvas.margin"] = (
+                "the camera's span fills the page, and nothing is in the margin"
+            )
+        return unused
 
-    def doubts(self) -> dict[str, str]:
+    def warnings(self) -> dict[str, str]:
         return {
-            f"layers.{index}.{path}": doubt
+            f"layers.{index}.{path}": warning
             for index, layer in enumerate(self.layers)
-            for path, doubt in layer.doubts_for(self.simulation).items()
+            for path, warning in layer.warnings_for(self.simulation).items()
         }
 
     @property

@@ -18,7 +18,7 @@ from render.schema.containers import ByPath, ListOf
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled, word_of
 from render.schema.paths import Change, assign, steps_of
 from render.schema.sections import Record, S
-from render.schema.value_type import Edit
+from render.schema.value_type import Assignment
 
 SetEntry = tuple[Scalar, Node]
 CHANGES = ByPath[SetEntry](
@@ -38,10 +38,10 @@ class WithParts(Record[S]):
     """A mapping that may have parts, or be one."""
 
     @property
-    def parts(self) -> dict[str, Parts]:
+    def parts(self) -> dict[str, PartList]:
         """Shots come first, since each makes its own panels whole."""
-        kinds = reversed(self.section.keys.items())
-        return {name: key.kind for name, key in kinds if isinstance(key.kind, Parts)}
+        kinds = reversed(self.section.settings.items())
+        return {name: key.value_type for name, key in kinds if isinstance(key.value_type, PartList)}
 
     def has_parts(self, node: Node) -> bool:
         return isinstance(node, MappingNode) and any(map(node.get, self.parts))
@@ -113,7 +113,7 @@ class WithParts(Record[S]):
                         del item[key]
 
 
-class Parts(ListOf[Any]):
+class PartList(ListOf[Any]):
     """`hand_down` rewrites a value, at a key or a path, as a part inherits it."""
 
     def __init__(
@@ -149,7 +149,7 @@ class Parts(ListOf[Any]):
             merged = assign(self.record, merged, change)
         return self.record.mapping_of(merged, where).put(_WHOLE, Scalar("", own.place))
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         """A part that is not yet whole may lack the path, so the change goes into its `set`."""
         items = list(self.items_of(node))
         index = self.find(list(map(self.names_of, items)), steps[0], where, edit.place)
@@ -167,7 +167,7 @@ class Parts(ListOf[Any]):
         return SequenceNode(tuple(items), node.place)
 
 
-class Panels(Parts):
+class Panels(PartList):
     def items_of(self, node: Node) -> tuple[Node, ...]:
         """A mapping is written like a sweep. Each panel is named by its values, if it can be."""
         if not isinstance(node, MappingNode):

@@ -11,24 +11,24 @@ from render.base.errors import SceneError
 from render.export.formats import OUTPUT, format_of
 from render.export.output import Output
 from render.scene.animation import Animation, Track
-from render.scene.page import Tableau
+from render.scene.page import PageSettings
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry, WithParts
 from render.scene.shots import SHOTS, Shot
 from render.scene.sound import SOUNDS, Notes, Recording
-from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, Order, OrderKind, Sheet, SweepSample
+from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, OrderType, Sheet, SortOrder, SweepSample
 from render.scene.timeline import Timeline
 from render.schema.assets import Asset, assets_in, name_by_hash
-from render.schema.containers import Either, ListOf, Maybe
+from render.schema.containers import Either, ListOf, Nullable
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
 from render.schema.paths import locate
-from render.schema.scalars import Flag, Text, Whole
-from render.schema.sections import Record, Section, extra, key, restore_unset
+from render.schema.scalars import Flag, Integer, String
+from render.schema.sections import Record, Section, optional_setting, restore_unset, setting
 
 NEWEST_VERSION = 1
 
 
-class Version(Whole):
+class Version(Integer):
     def read(self, node: Node, where: str) -> int:
         if (version := super().read(node, where)) > NEWEST_VERSION:
             cause = f"this scene is version {version}, and this render reads up to {NEWEST_VERSION}"
@@ -50,62 +50,64 @@ class _Origin(Section):
     """The keys that come first in a file, and say how the rest is to be read."""
 
     # A file with no version is version 1 for ever, however many come after it.
-    version: int = key(Version(1, 10**6), 1, "The format, and so the defaults.")
-    extends: None = key(
-        Maybe(Text()),
+    version: int = setting(Version(1, 10**6), 1, "The format, and so the defaults.")
+    extends: None = setting(
+        Nullable(String()),
         None,
         "Start from another scene: a file beside this one, or a preset. Mappings merge, and "
         "lists replace.",
     )
-    set: tuple[SetEntry, ...] = key(CHANGES, {}, "Paths and values, applied after extends.")
+    set: tuple[SetEntry, ...] = setting(CHANGES, {}, "Paths and values, applied after extends.")
 
 
 class Edition(Section):
     """A sweep sets these for each variant, and a text shows them as {n} and {count}."""
 
-    n: int = key(Whole(1, 10**9, usual=(1, 50)), 1, "This one's number.")
-    count: int = key(Whole(1, 10**9, usual=(1, 50)), 1, "How many there are.")
+    n: int = setting(Integer(1, 10**9, usual=(1, 50)), 1, "This one's number.")
+    count: int = setting(Integer(1, 10**9, usual=(1, 50)), 1, "How many there are.")
 
 
-class Scene(Tableau, _Origin):
+class Scene(PageSettings, _Origin):
     """Every key has a default, so `simulation: walk` is a whole scene."""
 
     # Before shots gave it their duration.
     typed_animation: Animation | None = None
 
-    shots: tuple[Shot, ...] = extra(
+    shots: tuple[Shot, ...] = optional_setting(
         SHOTS, [], "Each is this scene with changes. The film lasts the sum of their durations."
     )
-    sound: tuple[Recording | Notes, ...] = extra(
+    sound: tuple[Recording | Notes, ...] = optional_setting(
         SOUNDS, [], "A file, notes, or a list of those to be mixed. For MP4, WebM and MOV."
     )
-    edition: Edition | None = extra(Maybe(Record(Edition, "n")), None, "A print's number.")
-    outputs: tuple[Output, ...] = key(
+    edition: Edition | None = optional_setting(
+        Nullable(Record(Edition, "n")), None, "A print's number."
+    )
+    outputs: tuple[Output, ...] = setting(
         ListOf(OUTPUT, most=limits.OUTPUTS, naming=("name", "format")),
         _first_outputs,
         "The files. By default a PNG, and an MP4 too where there is an animation.",
     )
-    sweep: tuple[Axis, ...] = key(
+    sweep: tuple[Axis, ...] = setting(
         SWEEP,
         {},
         "Paths, each with a list of values or {from, to, steps}: every combination is rendered. "
         "Paths joined by commas change together.",
     )
-    sample: SweepSample | None = key(
-        Maybe(Record(SweepSample, "count")), None, "Part of a large sweep."
+    sample: SweepSample | None = setting(
+        Nullable(Record(SweepSample, "count")), None, "Part of a large sweep."
     )
-    sheet: bool | Sheet = key(
+    sheet: bool | Sheet = setting(
         Either(Flag(), bool, Record(Sheet), MappingNode), False, "Add a contact sheet to a sweep."
     )
 
-    sort: Order | None = extra(
-        Maybe(OrderKind()),
+    sort: SortOrder | None = optional_setting(
+        Nullable(OrderType()),
         None,
         "A numeric fact, such as complexity. The manifest, index and sheet put the highest first; "
         "with -moves, the lowest.",
     )
-    top: int | None = extra(
-        Maybe(Whole(1, limits.VARIANTS, usual=(1, 50)), "all"),
+    top: int | None = optional_setting(
+        Nullable(Integer(1, limits.VARIANTS, usual=(1, 50)), "all"),
         None,
         "With sort: every variant is played, and only this many are drawn.",
     )
@@ -152,35 +154,37 @@ class Scene(Tableau, _Origin):
                 raise errors[0]
         return self.replace(animation=timing.replace(tracks=tuple(checked)))
 
-    def idle_keys(self) -> dict[str, str]:
-        idle = super().idle_keys()
+    def unused_settings(self) -> dict[str, str]:
+        unused = super().unused_settings()
         pitches = [own.by for own in self.sound if isinstance(own, Notes)]
         if any(formula.is_random for formula in pitches):
-            idle.pop("seed", None)
+            unused.pop("seed", None)
         if any("data" in formula.names for formula in pitches):
-            idle.pop("data", None)
+            unused.pop("data", None)
         if not self.sweep:
-            idle["sample"] = "it picks from a sweep, and this scene has none"
-            idle["sort"] = idle["top"] = "it orders a sweep, and this scene has none"
-            idle["sheet"] = "a sheet needs a sweep, and this scene has none"
+            unused["sample"] = "it picks from a sweep, and this scene has none"
+            unused["sort"] = unused["top"] = "it orders a sweep, and this scene has none"
+            unused["sheet"] = "a sheet needs a sweep, and this scene has none"
         for index, output in enumerate(self.outputs):
-            if "time" in output.keys and not self.changes_in_time:
-                idle[f"outputs.{index}.time"] = "this scene has no animation with tracks"
-        return idle
+            if "time" in output.settings and not self.changes_in_time:
+                unused[f"outputs.{index}.time"] = "this scene has no animation with tracks"
+        return unused
 
-    def doubts(self) -> dict[str, str]:
-        doubts = super().doubts()
+    def warnings(self) -> dict[str, str]:
+        warnings = super().warnings()
         for index, output in enumerate(self.outputs):
             name = Path(output.name or "")
             if format_of(name) not in (None, type(output)):
                 fix = f"for that format, add format: {name.suffix[1:]}"
-                doubts[f"outputs.{index}.name"] = f"is written as {name}.{output.ending}: {fix}"
+                warnings[f"outputs.{index}.name"] = f"is written as {name}.{output.ending}: {fix}"
         typed = self.typed_animation
         if typed and "duration" in typed.places and typed.duration != self.duration:
-            doubts["animation.duration"] = "has no effect, since shots add up their own: remove it"
+            warnings["animation.duration"] = (
+                "has no effect, since shots add up their own: remove it"
+            )
         if self.animation is None and any(layer.is_timed for layer in self.every_layer):
-            doubts["animation"] = "is missing, though a layer has a from, until or fade: add one"
-        return doubts
+            warnings["animation"] = "is missing, though a layer has a from, until or fade: add one"
+        return warnings
 
     @property
     def changes_in_time(self) -> bool:
@@ -207,7 +211,7 @@ class Scene(Tableau, _Origin):
         axes = []
         for axis in self.sweep:
             with suppress(SceneError):  # the path may be there only once a variant sets it
-                axis = axis.rounded_for(locate(SCENE, self, axis.paths[0], axis.place).kind)
+                axis = axis.rounded_for(locate(SCENE, self, axis.paths[0], axis.place).value_type)
             axes.append(axis)
         return axes
 
@@ -232,8 +236,8 @@ class Scene(Tableau, _Origin):
         So a change to a recipe does just what the same change to its scene would.
         """
         plain = self.written()
-        for name in (*Panel.keys, "panels", "overlay", "shots"):
-            restore_unset(self.keys[name].kind, getattr(self, name), plain[name])
+        for name in (*Panel.settings, "panels", "overlay", "shots"):
+            restore_unset(self.settings[name].value_type, getattr(self, name), plain[name])
         name_by_hash(SCENE, self, plain)
         SCENE.drop_inherited(plain)
         return plain

@@ -9,13 +9,13 @@ from typing import Any, Self
 from render.base import limits
 from render.base.errors import SceneError
 from render.export.video.audio import seconds_in
-from render.formulas.parser import FormulaKind
+from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
-from render.schema.assets import Asset, AssetKind
-from render.schema.containers import ListOf, Maybe
+from render.schema.assets import Asset, AssetType
+from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import MappingNode, Node, Scalar, word_of
-from render.schema.scalars import Number, Word, tidy
-from render.schema.sections import Keyed, Record, Section, key
+from render.schema.scalars import Choice, Number, tidy
+from render.schema.sections import Record, Section, SectionType, setting
 from render.style.layers.visibility import SECONDS
 from render.style.scales.fields import FIELDS
 
@@ -25,11 +25,11 @@ SCALES = {
     "major": (0, 2, 4, 5, 7, 9, 11),
     "minor": (0, 2, 3, 5, 7, 8, 10),
 }
-_VOLUME = Number(0, 10, share=True, usual=(0, 1))
+_VOLUME = Number(0, 10, fraction=True, usual=(0, 1))
 _length = lru_cache(maxsize=8)(seconds_in)
 
 
-class SoundKind(AssetKind):
+class SoundType(AssetType):
     noun = "a sound file"
     example = "music.mp3"
     what = "sound that ffmpeg can play"
@@ -43,11 +43,11 @@ class SoundKind(AssetKind):
 class Recording(Section):
     """A file of your own, in any format that ffmpeg reads."""
 
-    file: Asset = key(Maybe(SoundKind(), ""), None, "Relative to the scene.")
-    vars()["from"] = key(SECONDS, 0, "It enters at this second of the film.", "seconds")
-    skip: float = key(SECONDS, 0, "It starts this far into itself.", "seconds")
-    volume: float = key(_VOLUME, 1, "1 is as it was recorded.")
-    fade: float = key(SECONDS, 0, "It fades in, and out, for this long.", "seconds")
+    file: Asset = setting(Nullable(SoundType(), ""), None, "Relative to the scene.")
+    vars()["from"] = setting(SECONDS, 0, "It enters at this second of the film.", "seconds")
+    skip: float = setting(SECONDS, 0, "It starts this far into itself.", "seconds")
+    volume: float = setting(_VOLUME, 1, "1 is as it was recorded.")
+    fade: float = setting(SECONDS, 0, "It fades in, and out, for this long.", "seconds")
 
     @property
     def entrance(self) -> float:
@@ -74,15 +74,15 @@ class Recording(Section):
 class Notes(Section):
     """A soft note as each move lands or each piece is placed, thinned where they come too fast."""
 
-    notes: str = key(Word("scale", SCALES), "pentatonic", "The scale.")
-    by: Formula = key(FormulaKind(FIELDS), "euclidean", "The pitch rises with this field.")
-    volume: float = key(_VOLUME, 1, "The mix is turned down if it would clip.")
+    notes: str = setting(Choice("scale", SCALES), "pentatonic", "The scale.")
+    by: Formula = setting(FormulaType(FIELDS), "euclidean", "The pitch rises with this field.")
+    volume: float = setting(_VOLUME, 1, "The mix is turned down if it would clip.")
 
     def check_against(self, duration: float) -> None:
         pass
 
 
-class _Sound(Keyed[Any]):
+class _Sound(SectionType[Any]):
     noun = "a file, notes, or a mapping"
     forms: Sequence[type[Section]] = (Recording, Notes)
 

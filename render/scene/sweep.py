@@ -8,13 +8,13 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from render.base import limits
-from render.base.errors import Place, SceneError, quoted, suggestion
-from render.schema.containers import ByPath, Verbatim, VerbatimKind, refuse_decimal_commas
+from render.base.errors import SceneError, SourceLocation, quoted, suggestion
+from render.schema.containers import ByPath, Verbatim, VerbatimType, refuse_decimal_commas
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normal, spelled
 from render.schema.paths import Change, steps_of
-from render.schema.scalars import UNITS, Flag, Number, Whole, parse_number, split_unit, tidy
-from render.schema.sections import Record, Section, extra, key
-from render.schema.value_type import Kind
+from render.schema.scalars import UNITS, Flag, Integer, Number, parse_number, split_unit, tidy
+from render.schema.sections import Record, Section, optional_setting, setting
+from render.schema.value_type import ValueType
 from render.sim.run import Simulation
 
 SWEEP_KEYS = ("sweep", "sample", "sheet", "sort", "top")
@@ -26,24 +26,26 @@ _WORDS = ("stop", "piece", "board", "size")
 class SweepSample(Section):
     """Render some of a sweep's combinations, picked at random."""
 
-    count: int = key(Whole(1, limits.VARIANTS, usual=(1, 100)), 24, "How many.")
-    seed: int = key(Whole(0, 10**15, usual=(0, 100)), 0, "The same seed picks the same ones.")
-    distinct: bool = extra(Flag(), False, "Pick again in place of one that looks like another.")
+    count: int = setting(Integer(1, limits.VARIANTS, usual=(1, 100)), 24, "How many.")
+    seed: int = setting(Integer(0, 10**15, usual=(0, 100)), 0, "The same seed picks the same ones.")
+    distinct: bool = optional_setting(
+        Flag(), False, "Pick again in place of one that looks like another."
+    )
 
 
 class Sheet(Section):
     """One labelled picture of all the variants, sheet.png."""
 
-    columns: int = key(
-        Whole(0, 1000, usual=(0, 12)), 0, "0 gives the last axis a row, or else a near square."
+    columns: int = setting(
+        Integer(0, 1000, usual=(0, 12)), 0, "0 gives the last axis a row, or else a near square."
     )
 
 
-class Order(NamedTuple):
+class SortOrder(NamedTuple):
     fact: str
     is_rising: bool
 
-    def check(self, simulation: Simulation, place: Place) -> None:
+    def check(self, simulation: Simulation, place: SourceLocation) -> None:
         known = [name for name in simulation.fact_names if name not in _WORDS]
         if self.fact not in known:
             cause = f"there is no numeric fact called {quoted(self.fact)} to sort by"
@@ -55,32 +57,32 @@ class Order(NamedTuple):
         return sorted(combinations, key=lambda own: sign * scores.get(own, sign * math.inf))
 
 
-class OrderKind(Kind[Order]):
+class OrderType(ValueType[SortOrder]):
     noun = "a fact's name"
     example = "complexity or -moves"
 
-    def read(self, node: Node, where: str) -> Order:
+    def read(self, node: Node, where: str) -> SortOrder:
         text = normal(self.text_of(node, where)).replace("−", "-")
         fact = text.lstrip("- ").removeprefix("counts.").removeprefix("walkers.")
-        return Order(fact, text.startswith("-"))
+        return SortOrder(fact, text.startswith("-"))
 
-    def write(self, value: Order) -> Plain:
+    def write(self, value: SortOrder) -> Plain:
         return "-" * value.is_rising + value.fact
 
 
-class Steps(Section):
+class EvenSteps(Section):
     """Evenly spaced numbers, with both ends. For a key that takes whole ones, they are rounded."""
 
-    vars()["from"] = key(VerbatimKind(), 0, "The first value.")  # a keyword cannot be assigned
-    to: Verbatim = key(VerbatimKind(), 1, "The last value.")
-    steps: int = key(Whole(1, 10**9), 5, "How many values.")
+    vars()["from"] = setting(VerbatimType(), 0, "The first value.")  # a keyword cannot be assigned
+    to: Verbatim = setting(VerbatimType(), 1, "The last value.")
+    steps: int = setting(Integer(1, 10**9), 5, "How many values.")
 
     def value(self, index: int) -> Node:
         ends = [getattr(self, "from").node, self.to.node]
         units = [split_unit(spelled(end))[1] for end in ends]
         # The values are written in the unit of the ends, for their key to read as it would those.
         unit = units[0] or units[1]
-        reader = Number(share=unit == "%", unit=UNITS[unit].of if unit else "")
+        reader = Number(fraction=unit == "%", unit=UNITS[unit].of if unit else "")
         first, last = (reader.read(end, "a sweep's end") for end in ends)
         scale = 1 / reader.read(Scalar(f"1{unit}", self.place()), "a sweep's end")
         step = (last - first) / max(1, self.steps - 1) * scale
@@ -91,38 +93,38 @@ class Steps(Section):
         return Scalar(text + unit, self.place())
 
 
-STEPS = Record(Steps)
+STEPS = Record(EvenSteps)
 
 
 class Axis(NamedTuple):
     """Several paths on one axis change together."""
 
     paths: tuple[str, ...]
-    values: Steps | tuple[Verbatim, ...]
+    values: EvenSteps | tuple[Verbatim, ...]
     label: Verbatim  # compares by its text alone, so that moving a line changes nothing
 
     @property
-    def place(self) -> Place:
+    def place(self) -> SourceLocation:
         return self.label.node.place
 
     @property
     def length(self) -> int:
-        return self.values.steps if isinstance(self.values, Steps) else len(self.values)
+        return self.values.steps if isinstance(self.values, EvenSteps) else len(self.values)
 
-    def rounded_for(self, kind: Kind[Any]) -> Axis:
+    def rounded_for(self, value_type: ValueType[Any]) -> Axis:
         """Even steps become the nearest values that the path takes, each only once."""
-        if not isinstance(self.values, Steps) or self.length > limits.VARIANTS.most:
+        if not isinstance(self.values, EvenSteps) or self.length > limits.VARIANTS.most:
             return self
         nodes = [self.values.value(index) for index in range(self.length)]
         numbers = [parse_number(spelled(node)) for node in nodes]
-        nearest = [None if number is None else kind.nearest(number) for number in numbers]
+        nearest = [None if number is None else value_type.nearest(number) for number in numbers]
         if nearest == numbers:
             return self
         texts = dict.fromkeys(str(tidy(number)) for number in nearest if number is not None)
         return self._replace(values=tuple(Verbatim(Scalar(text, self.place)) for text in texts))
 
     def changes(self, index: int) -> list[tuple[str, Node]]:
-        if isinstance(self.values, Steps):
+        if isinstance(self.values, EvenSteps):
             value = self.values.value(index)
         else:
             value = self.values[index].node
@@ -156,7 +158,7 @@ def _read_axis(name: Scalar, node: Node, where: str) -> Axis:
 
 def _write_axis(axis: Axis) -> tuple[str, Plain]:
     values = axis.values
-    plain = STEPS.write(values) if isinstance(values, Steps) else [v.plain for v in values]
+    plain = STEPS.write(values) if isinstance(values, EvenSteps) else [v.plain for v in values]
     return ", ".join(axis.paths), plain
 
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from render.base.errors import SceneError
 from render.export.sizes import nearest
 from render.export.video.film import frame_count
-from render.scene.animation import Subtitle
-from render.scene.keyframes import INSTANT, KeyedTrack
-from render.scene.page import Tableau
+from render.scene.animation import Caption
+from render.scene.keyframes import INSTANT, KeyframeTrack
+from render.scene.page import PageSettings
 from render.scene.shots import Shot
-from render.style.layers.visibility import Instant, Span
+from render.style.layers.visibility import Instant, ShotSpan
 
 
 class Cue(NamedTuple):
@@ -30,21 +30,21 @@ class Cue(NamedTuple):
 class Timeline:
     """A scene without shots is its own one shot."""
 
-    def __init__(self, scene: Tableau, shots: Sequence[Shot]) -> None:
+    def __init__(self, scene: PageSettings, shots: Sequence[Shot]) -> None:
         self.scene = scene
         self.has_shots = bool(shots)
-        self.shots: Sequence[Tableau] = shots or [scene]
+        self.shots: Sequence[PageSettings] = shots or [scene]
         self._dissolves = [shot.dissolve for shot in shots]
         self._starts = [0, *accumulate(shot.timing.duration for shot in self.shots)]
         self.duration = self._starts.pop()
 
-    def span(self, index: int) -> Span:
-        return Span(self._starts[index], self.shots[index].timing.duration, self.duration)
+    def span(self, index: int) -> ShotSpan:
+        return ShotSpan(self._starts[index], self.shots[index].timing.duration, self.duration)
 
-    def tracks(self, index: int, fps: float | None) -> list[KeyedTrack]:
+    def tracks(self, index: int, fps: float | None) -> list[KeyframeTrack]:
         """The scene's own, where the shot has their paths; and then the shot's, which win."""
         shot = self.shots[index]
-        tracks: list[KeyedTrack] = []
+        tracks: list[KeyframeTrack] = []
         for typed in self.scene.timing.tracks if self.has_shots else ():
             with suppress(SceneError):
                 alone = shot.keyed(self.scene.timing.replace(tracks=(typed,)), fps)
@@ -53,7 +53,7 @@ class Timeline:
         replaced = {track.path for track in own}
         return [track for track in tracks if track.path not in replaced] + own
 
-    def captions(self, index: int) -> list[Subtitle]:
+    def captions(self, index: int) -> list[Caption]:
         """In the shot's own time. The scene's last until the shot's first."""
         shot = self.shots[index]
         if not isinstance(shot, Shot):
@@ -66,7 +66,7 @@ class Timeline:
         earlier = [own._replace(time=0) for own in films if own.time <= 0 < end]
         return [*earlier[-1:], *(own for own in films if 0 < own.time < end), *shot.captions]
 
-    def caption_spans(self) -> Iterator[tuple[int, Subtitle, float]]:
+    def caption_spans(self) -> Iterator[tuple[int, Caption, float]]:
         """Each caption, with its shot and the time in that at which it ends."""
         for index, shot in enumerate(self.shots):
             captions = self.captions(index)

@@ -1,7 +1,7 @@
 """Assets: the files, other than scenes, that a scene names.
 
 An asset is read once, when the scene is, and is known from then on by its SHA-256. Declaring a key
-with an `AssetKind` is all that it takes to be watched, guarded, kept from being overwritten, named
+with an `AssetType` is all that it takes to be watched, guarded, kept from being overwritten, named
 in recipes and sent to a cluster.
 """
 
@@ -12,11 +12,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from render.base.errors import Place, RenderError, SceneError, quoted, reason
+from render.base.errors import RenderError, SceneError, SourceLocation, quoted, reason
 from render.base.limits import Limit
 from render.schema.files import beside, read_file
 from render.schema.nodes import MappingNode, Node, Plain, spelled
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 
 
 class Asset:
@@ -72,7 +72,7 @@ def _read_version(path: Path, limit: Limit, changed: int) -> Asset:
     return Asset(path, read_file(path, limit), limit)
 
 
-class AssetKind(Kind[Asset]):
+class AssetType(ValueType[Asset]):
     """A path relative to the scene; or, in a recipe, a name and a hash."""
 
     what: ClassVar[str]
@@ -90,7 +90,7 @@ class AssetKind(Kind[Asset]):
     def write(self, value: Asset) -> Plain:
         return str(value.path)
 
-    def _load(self, path: Path, place: Place) -> Asset:
+    def _load(self, path: Path, place: SourceLocation) -> Asset:
         try:
             asset = Asset.read(path, self.limit)
         except OSError as error:
@@ -107,7 +107,7 @@ class AssetKind(Kind[Asset]):
         """Look beside the file that holds the recipe, and then in the current folder."""
         name = spelled(node.get("name") or node)
         sha256 = spelled(node.get("sha256") or node)
-        for place in (node.place, Place("")):
+        for place in (node.place, SourceLocation("")):
             path = beside(place, Path(name).name)
             try:
                 asset = self._load(path, place)
@@ -120,23 +120,23 @@ class AssetKind(Kind[Asset]):
         raise SceneError(cause, fix, node.place)
 
 
-def _found(kind: Kind[Any], value: Any) -> Iterator[tuple[tuple[str | int, ...], Asset]]:
+def _found(value_type: ValueType[Any], value: Any) -> Iterator[tuple[tuple[str | int, ...], Asset]]:
     """Each asset inside a value, with the keys and indices that lead to it."""
-    for child in kind.children(value):
+    for child in value_type.children(value):
         if isinstance(child.value, Asset):
             yield (child.step,), child.value
         elif not child.is_leaf:
-            for steps, asset in _found(child.kind, child.value):
+            for steps, asset in _found(child.value_type, child.value):
                 yield (child.step, *steps), asset
 
 
-def assets_in(kind: Kind[Any], value: Any) -> list[Asset]:
-    return [asset for _, asset in _found(kind, value)]
+def assets_in(value_type: ValueType[Any], value: Any) -> list[Asset]:
+    return [asset for _, asset in _found(value_type, value)]
 
 
-def name_by_hash(kind: Kind[Any], value: Any, plain: Plain) -> None:
+def name_by_hash(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
     """In `plain`, which is `value` as written, replace this machine's paths by names and hashes."""
-    for (*outer_steps, last_step), asset in _found(kind, value):
+    for (*outer_steps, last_step), asset in _found(value_type, value):
         holder = plain
         for step in outer_steps:
             holder = holder[step]

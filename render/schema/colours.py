@@ -9,7 +9,7 @@ from render.base.colour import TRANSPARENT, Colour, gradient
 from render.base.errors import SceneError, near_miss
 from render.base.lazy import np
 from render.schema.nodes import Node, Plain, SequenceNode, normal, spelled, word_of
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 from render.schema.yaml_reader import COLOUR_FUNCTION
 
 _HEX = r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[0-9a-f]{6}"
@@ -34,7 +34,7 @@ def is_channel_list(node: Node) -> bool:
     return all(re.fullmatch(_CHANNEL, word_of(item)) for item in node.items)
 
 
-class ColourKind(Kind[Colour]):
+class ColourType(ValueType[Colour]):
     noun = "a colour"
     example = '"#ff9a3c" or orange'
     interpolates = True

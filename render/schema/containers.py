@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from render.base import limits
-from render.base.errors import Place, SceneError, quoted, suggestion
+from render.base.errors import SceneError, SourceLocation, quoted, suggestion
 from render.schema.nodes import (
     MappingNode,
     Node,
@@ -20,17 +20,17 @@ from render.schema.nodes import (
     to_plain,
     word_of,
 )
-from render.schema.value_type import Child, Edit, Kind, Part, T, inside
+from render.schema.value_type import Assignment, Child, T, ValueRef, ValueType, inside
 from render.schema.yaml_reader import decimal_comma
 
 if TYPE_CHECKING:
     from render.schema.sections import Record
 
 
-class Maybe(Kind[T | None]):
+class Nullable(ValueType[T | None]):
     """A value, or a `word` such as auto that stands for having none."""
 
-    def __init__(self, inner: Kind[T], word: str = "none") -> None:
+    def __init__(self, inner: ValueType[T], word: str = "none") -> None:
         self.inner = inner
         self.word = word
         self.noun = f"{inner.noun}, or {word}" if word else inner.noun
@@ -49,11 +49,11 @@ class Maybe(Kind[T | None]):
     def write_briefly(self, value: T | None) -> Plain:
         return self.write(None) if value is None else self.inner.write_briefly(value)
 
-    def doubt(self, node: Node, in_list: bool = False) -> str:
-        return self.inner.doubt(node, in_list)
+    def warning(self, node: Node, in_list: bool = False) -> str:
+        return self.inner.warning(node, in_list)
 
-    def kind_of(self, value: T | None) -> Kind[Any]:
-        return self if value is None else self.inner.kind_of(value)
+    def type_of(self, value: T | None) -> ValueType[Any]:
+        return self if value is None else self.inner.type_of(value)
 
     def self_contained(self, node: Node) -> Node:
         return self.inner.self_contained(node)
@@ -75,12 +75,12 @@ class Maybe(Kind[T | None]):
             return over
         return self.inner.merge(base, over)
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         if self.is_unset(node):
             node = edit.resolved(where) or Scalar("", node.place)
         return self.inner.assign(node, steps, edit, where)
 
-    def part(self, value: T | None, step: str, where: str, place: Place) -> Part:
+    def part(self, value: T | None, step: str, where: str, place: SourceLocation) -> ValueRef:
         if value is None:
             cause = f"{where} is not set, so it has no {quoted(step)} to animate"
             raise SceneError(cause, f"give {where} a value in the scene first", place)
@@ -91,17 +91,19 @@ class Maybe(Kind[T | None]):
             yield from self.inner.children(value)
 
 
-class Either(Kind[Any]):
+class Either(ValueType[Any]):
     """A `simple` value of the type `holds`, or a `rich` one typed as a `shape` of node."""
 
-    def __init__(self, simple: Kind[Any], holds: Any, rich: Kind[Any], shape: type) -> None:
+    def __init__(
+        self, simple: ValueType[Any], holds: Any, rich: ValueType[Any], shape: type
+    ) -> None:
         self.simple = simple
         self.holds = holds
         self.rich = rich
         self.shape = shape
         self.noun = f"{simple.noun}, or {rich.noun}"
 
-    def kind_of(self, value: Any) -> Kind[Any]:
+    def type_of(self, value: Any) -> ValueType[Any]:
         return self.simple if isinstance(value, self.holds) else self.rich
 
     def expanded(self, node: Node) -> Node:
@@ -115,48 +117,48 @@ class Either(Kind[Any]):
         return self.simple.read(node, where)
 
     def write(self, value: Any) -> Plain:
-        return self.kind_of(value).write(value)
+        return self.type_of(value).write(value)
 
     def write_briefly(self, value: Any) -> Plain:
-        return self.kind_of(value).write_briefly(value)
+        return self.type_of(value).write_briefly(value)
 
-    def doubt(self, node: Node, in_list: bool = False) -> str:
-        return self.simple.doubt(node, in_list) or self.rich.doubt(node, in_list)
+    def warning(self, node: Node, in_list: bool = False) -> str:
+        return self.simple.warning(node, in_list) or self.rich.warning(node, in_list)
 
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [self.simple.schema(), self.rich.schema()]}
 
     def can_interpolate(self, start: Any, end: Any) -> bool:
-        kind = self.kind_of(start)
-        return kind is self.kind_of(end) and kind.can_interpolate(start, end)
+        value_type = self.type_of(start)
+        return value_type is self.type_of(end) and value_type.can_interpolate(start, end)
 
     def interpolate(self, start: Any, end: Any, t: float) -> Any:
-        return self.kind_of(start).interpolate(start, end, t)
+        return self.type_of(start).interpolate(start, end, t)
 
     def merge(self, base: Node, over: Node) -> Node:
         if isinstance(base, self.shape) and isinstance(over, self.shape):
             return self.rich.merge(base, over)
         return over
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         node = self.expanded(node)
         if not isinstance(node, self.shape):
             node = Scalar("", node.place)
         return self.rich.assign(node, steps, edit, where)
 
-    def part(self, value: Any, step: str, where: str, place: Place) -> Part:
-        return self.kind_of(value).part(value, step, where, place)
+    def part(self, value: Any, step: str, where: str, place: SourceLocation) -> ValueRef:
+        return self.type_of(value).part(value, step, where, place)
 
     def children(self, value: Any) -> Iterator[Child]:
-        return self.kind_of(value).children(value)
+        return self.type_of(value).children(value)
 
 
-class ListOf(Kind[tuple[T, ...]]):
+class ListOf(ValueType[tuple[T, ...]]):
     """A list. A lone item stands for a list of one. `naming` holds the keys that name an item."""
 
     def __init__(
         self,
-        item: Kind[T],
+        item: ValueType[T],
         fewest: int = 1,
         most: limits.Limit = limits.VALUES,
         naming: Sequence[str] = (),
@@ -196,10 +198,10 @@ class ListOf(Kind[tuple[T, ...]]):
     def write(self, value: tuple[T, ...]) -> Plain:
         return [self.item.write(item) for item in value]
 
-    def doubt(self, node: Node, in_list: bool = False) -> str:
+    def warning(self, node: Node, in_list: bool = False) -> str:
         items = node.items if isinstance(node, SequenceNode) else ()
-        doubts = (self.item.doubt(item, in_list=True) for item in items)
-        return next(filter(None, doubts), "")
+        warnings = (self.item.warning(item, in_list=True) for item in items)
+        return next(filter(None, warnings), "")
 
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [{"type": "array", "items": self.item.schema()}, self.item.schema()]}
@@ -210,7 +212,7 @@ class ListOf(Kind[tuple[T, ...]]):
     def interpolate(self, start: tuple[T, ...], end: tuple[T, ...], t: float) -> tuple[T, ...]:
         return tuple(self.item.interpolate(a, b, t) for a, b in zip(start, end, strict=True))
 
-    def find(self, names: list[list[str]], step: str, where: str, place: Place) -> int:
+    def find(self, names: list[list[str]], step: str, where: str, place: SourceLocation) -> int:
         """The index that `step` names. An item's own name comes before its mark or format."""
         for rank in (slice(0, 1), slice(1, None)):
             found = [index for index, own in enumerate(names) if step in own[rank]]
@@ -225,7 +227,7 @@ class ListOf(Kind[tuple[T, ...]]):
         fix = suggestion(step, choices) or f"set all of {where} instead"
         raise SceneError(f"{where} has no item {quoted(step)}", fix, place)
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         items = list(self.items_of(node))
         names = [self.names_of(item) for item in items]
         if not any(steps[0] in own for own in names):  # then it may be a mark that was left out
@@ -237,13 +239,13 @@ class ListOf(Kind[tuple[T, ...]]):
         items[index] = self.item.assign(items[index], steps[1:], edit, inside(where, steps[0]))
         return SequenceNode(tuple(items), node.place)
 
-    def part(self, value: tuple[T, ...], step: str, where: str, place: Place) -> Part:
+    def part(self, value: tuple[T, ...], step: str, where: str, place: SourceLocation) -> ValueRef:
         index = self.find(list(map(self._names_of_value, value)), step, where, place)
 
         def rebuild(new: T) -> tuple[T, ...]:
             return (*value[:index], new, *value[index + 1 :])
 
-        return Part(self.item, value[index], rebuild, (index,))
+        return ValueRef(self.item, value[index], rebuild, (index,))
 
     def children(self, value: tuple[T, ...]) -> Iterator[Child]:
         names = [next(iter(self._names_of_value(item)), "") for item in value]
@@ -257,7 +259,7 @@ class ListOf(Kind[tuple[T, ...]]):
 
 
 class Pair(ListOf[T]):
-    def __init__(self, item: Kind[T], example: str) -> None:
+    def __init__(self, item: ValueType[T], example: str) -> None:
         super().__init__(item)
         self.noun = f"a pair {example}"
         self.example = example
@@ -303,7 +305,7 @@ class Verbatim:
         return repr(self.plain)
 
 
-class VerbatimKind(Kind[Verbatim]):
+class VerbatimType(ValueType[Verbatim]):
     def read(self, node: Node, where: str) -> Verbatim:
         return Verbatim(node)
 
@@ -321,7 +323,7 @@ def in_long_form(node: Node) -> Node:
     return node
 
 
-class ByPath(Kind[tuple[T, ...]]):
+class ByPath(ValueType[tuple[T, ...]]):
     """A mapping whose keys are paths, read as one record for each."""
 
     noun = "a mapping from paths to values"
@@ -365,12 +367,12 @@ class ByPath(Kind[tuple[T, ...]]):
             return MappingNode({**base.entries, **over.entries}, over.place)
         return over
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         mapping = self.mapping_of(node, where)
         for length in range(1, len(steps)):
             path = ".".join(steps[:length])
             entry = mapping.get(path)
-            if entry and self.long_form and steps[length] in self.long_form.section.keys:
+            if entry and self.long_form and steps[length] in self.long_form.section.settings:
                 changed = self.long_form.assign(
                     self.lengthened(entry), steps[length:], edit, inside(where, path)
                 )
@@ -381,5 +383,5 @@ class ByPath(Kind[tuple[T, ...]]):
 
     def lengthened(self, entry: Node) -> Node:
         """An entry in the long form, if that form has the key `values`."""
-        has_values = self.long_form and "values" in self.long_form.section.keys
+        has_values = self.long_form and "values" in self.long_form.section.settings
         return in_long_form(entry) if has_values else entry

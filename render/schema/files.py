@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.base.limits import Limit
 
 _observers: ContextVar[tuple[Callable[[Path], None], ...]] = ContextVar("observers", default=())
@@ -30,7 +30,7 @@ def announce(path: Path) -> None:
         observer(path.absolute())
 
 
-def beside(place: Place, typed: str) -> Path:
+def beside(place: SourceLocation, typed: str) -> Path:
     """A path as typed at `place`: relative to that file, or else to the current folder."""
     if not typed.isprintable():
         raise SceneError("this file name holds a control character", "retype it", place)
@@ -45,5 +45,5 @@ def read_file(path: Path, limit: Limit) -> bytes:
         raise OSError(errno.EISDIR, "It is a folder")
     with path.open("rb") as file:
         data = file.read(limit.most + 1)
-    limit.enforce(len(data), "check that this is the right file", Place(str(path)))
+    limit.enforce(len(data), "check that this is the right file", SourceLocation(str(path)))
     return data

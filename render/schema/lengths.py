@@ -16,7 +16,7 @@ _PIXELS = ("px", "pixel", "pixels")
 _LONGEST = 1e6
 
 
-class Measure(NamedTuple):
+class PageLength(NamedTuple):
     """A sum of three units, so that a track can run from any one of them to another."""
 
     own: float = 0
@@ -25,8 +25,8 @@ class Measure(NamedTuple):
     text: str = ""
 
 
-class Extent(Number):
-    """A share of the shorter side, if it is a `share`, and otherwise in cells."""
+class LengthType(Number):
+    """A share of the shorter side, if it is a `fraction`, and otherwise in cells."""
 
     noun = "a number or a length"
 
@@ -40,19 +40,21 @@ class Extent(Number):
             fix = "use a length such as 0.3mm, 11pt or 2px"
             raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
         if unit in _PIXELS:
-            return Measure(pixels=amount, text=f"{tidy(amount)}px")
-        return Measure(inches=amount * _INCHES[unit], text=f"{tidy(amount)}{unit}")
+            return PageLength(pixels=amount, text=f"{tidy(amount)}px")
+        return PageLength(inches=amount * _INCHES[unit], text=f"{tidy(amount)}{unit}")
 
     def write(self, value: Any) -> Plain:
-        return value.text if isinstance(value, Measure) else super().write(value)
+        return value.text if isinstance(value, PageLength) else super().write(value)
 
     def interpolate(self, start: Any, end: Any, t: float) -> Any:
-        if not (isinstance(start, Measure) or isinstance(end, Measure)):
+        if not (isinstance(start, PageLength) or isinstance(end, PageLength)):
             return super().interpolate(start, end, t)
-        start, end = (own if isinstance(own, Measure) else Measure(own) for own in (start, end))
+        start, end = (
+            own if isinstance(own, PageLength) else PageLength(own) for own in (start, end)
+        )
         own, inches, pixels = (a + (b - a) * t for a, b in zip(start[:3], end[:3], strict=True))
-        return Measure(own, inches, pixels)
+        return PageLength(own, inches, pixels)
 
-    def in_own_unit(self, measure: Measure, pixels: float, unit: float) -> float:
+    def in_own_unit(self, measure: PageLength, pixels: float, unit: float) -> float:
         """`pixels` is its inches and pixels together, and `unit` is its own unit, in pixels."""
         return min(max(measure.own + pixels / unit, self.low), self.high)

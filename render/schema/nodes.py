@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from render.base import limits
-from render.base.errors import Place
+from render.base.errors import SourceLocation
 
 # What JSON can hold.
 Plain: TypeAlias = Any
@@ -16,13 +16,13 @@ _AMERICAN = {"colour": "color", "centre": "center"}
 
 class Scalar(NamedTuple):
     text: str
-    place: Place
+    place: SourceLocation
     quoted: bool = False
 
 
 class SequenceNode(NamedTuple):
     items: tuple[Node, ...]
-    place: Place
+    place: SourceLocation
 
 
 class Entry(NamedTuple):
@@ -34,13 +34,13 @@ class MappingNode(NamedTuple):
     """A mapping, by `normal` key."""
 
     entries: dict[str, Entry]
-    place: Place
+    place: SourceLocation
 
     def get(self, key: str) -> Node | None:
         entry = self.entries.get(key)
         return None if entry is None or is_null(entry.value) else entry.value
 
-    def put(self, key: str, value: Node, place: Place | None = None) -> MappingNode:
+    def put(self, key: str, value: Node, place: SourceLocation | None = None) -> MappingNode:
         entry = Entry(Scalar(key, place or value.place), value)
         return MappingNode({**self.entries, normal(key): entry}, self.place)
 
@@ -71,7 +71,7 @@ def word_of(node: Node | None) -> str:
     return normal(node.text) if isinstance(node, Scalar) else ""
 
 
-def to_node(value: Plain, place: Place) -> Node:
+def to_node(value: Plain, place: SourceLocation) -> Node:
     if isinstance(value, range) or hasattr(value, "tolist"):  # the second is numpy's
         size = len(value) if isinstance(value, range) else getattr(value, "size", 1)
         limits.VALUES.enforce(size, "use fewer values", place)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from render.base import limits
-from render.base.errors import Place, SceneError, quoted
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.schema.nodes import Node, normal, to_node
-from render.schema.value_type import Edit, Kind, Part, inside
+from render.schema.value_type import Assignment, ValueRef, ValueType, inside
 
 
 class Change(NamedTuple):
@@ -16,10 +16,10 @@ class Change(NamedTuple):
 
     path: str
     value: Node
-    place: Place
+    place: SourceLocation
 
 
-def steps_of(path: str, place: Place) -> list[str]:
+def steps_of(path: str, place: SourceLocation) -> list[str]:
     steps = [normal(step) for step in path.replace("[", ".").replace("]", "").split(".")]
     limits.NESTING.enforce(len(steps), "shorten the path", place)
     if not all(steps):
@@ -29,32 +29,35 @@ def steps_of(path: str, place: Place) -> list[str]:
 
 
 def assign(
-    kind: Kind[Any], tree: Node, change: Change, rework: Callable[[Node], Node] | None = None
+    value_type: ValueType[Any],
+    tree: Node,
+    change: Change,
+    rework: Callable[[Node], Node] | None = None,
 ) -> Node:
     """`tree` with one value changed, through shorthands and defaults."""
-    edit = edit_for(kind, tree, change)._replace(rework=rework)
-    return kind.assign(tree, steps_of(change.path, change.place), edit, "")
+    edit = edit_for(value_type, tree, change)._replace(rework=rework)
+    return value_type.assign(tree, steps_of(change.path, change.place), edit, "")
 
 
-def edit_for(kind: Kind[Any], tree: Node, change: Change) -> Edit:
+def edit_for(value_type: ValueType[Any], tree: Node, change: Change) -> Assignment:
     def resolved(path: str) -> Node | None:
         try:
-            part = locate(kind, kind.read(tree, ""), path, change.place)
+            part = locate(value_type, value_type.read(tree, ""), path, change.place)
         except SceneError:  # a later change may yet make the tree valid
             return None
         if part.value is None:
             return None
-        return to_node(part.kind.write_briefly(part.value), change.place)
+        return to_node(part.value_type.write_briefly(part.value), change.place)
 
-    return Edit(change.value, change.place, resolved=resolved)
+    return Assignment(change.value, change.place, resolved=resolved)
 
 
-def locate(kind: Kind[Any], root: Any, path: str, place: Place) -> Part:
+def locate(value_type: ValueType[Any], root: Any, path: str, place: SourceLocation) -> ValueRef:
     """The value at `path`. Its `rebuild` gives a whole new root."""
-    chain = [Part(kind, root, lambda new: new)]
+    chain = [ValueRef(value_type, root, lambda new: new)]
     where = ""
     for step in steps_of(path, place):
-        chain.append(chain[-1].kind.part(chain[-1].value, step, where, place))
+        chain.append(chain[-1].value_type.part(chain[-1].value, step, where, place))
         where = inside(where, step)
 
     def rebuild(new: Any) -> Any:
@@ -67,7 +70,7 @@ def locate(kind: Kind[Any], root: Any, path: str, place: Place) -> Part:
 
 class Visit(NamedTuple):
     steps: tuple[str | int, ...]
-    kind: Kind[Any]
+    value_type: ValueType[Any]
     value: Any
     # The path as a user would write it.
     where: str = ""
@@ -77,15 +80,15 @@ class Visit(NamedTuple):
         return ".".join(map(str, self.steps))
 
 
-def walk(kind: Kind[Any], value: Any) -> Iterator[Visit]:
+def walk(value_type: ValueType[Any], value: Any) -> Iterator[Visit]:
     """Every value inside one that is already read, each before its own children."""
-    return _walk(Visit((), kind, value))
+    return _walk(Visit((), value_type, value))
 
 
 def _walk(parent: Visit) -> Iterator[Visit]:
-    for child in parent.kind.children(parent.value):
+    for child in parent.value_type.children(parent.value):
         where = inside(parent.where, child.name or str(child.step))
-        visit = Visit((*parent.steps, child.step), child.kind, child.value, where)
+        visit = Visit((*parent.steps, child.step), child.value_type, child.value, where)
         yield visit
         if not child.is_leaf:
             yield from _walk(visit)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from render.base import limits
 from render.base.errors import SceneError, quoted, suggestion
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, normal, word_of
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 from render.schema.yaml_reader import decimal_comma
 
 
@@ -76,7 +76,7 @@ def tidy(number: float) -> float:
     return int(number) if number == int(number) and abs(number) <= _HUGE else number
 
 
-def thousands_doubt(text: str) -> str:
+def thousands_warning(text: str) -> str:
     """Nobody ends a decimal in a third place of 0."""
     if not re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", text):
         return ""
@@ -84,8 +84,8 @@ def thousands_doubt(text: str) -> str:
     return f"has {text}, which means {tidy(float(text))}: for thousands, write {whole}"
 
 
-class Number(Kind[float]):
-    """`usual` is the range worth a slider. A `share` may be typed as a percentage.
+class Number(ValueType[float]):
+    """`usual` is the range worth a slider. A `fraction` may be typed as a percentage.
 
     Any of the `UNITS` of its own `unit` may follow it.
     """
@@ -100,7 +100,7 @@ class Number(Kind[float]):
         high: float | limits.Limit = _HUGE,
         *,
         usual: tuple[float, float] | None = None,
-        share: bool = False,
+        fraction: bool = False,
         geometric: bool = False,
         unit: str = "",
     ) -> None:
@@ -111,7 +111,7 @@ class Number(Kind[float]):
         self.low = low
         self.high = high
         self.usual = usual
-        self.share = share
+        self.fraction = fraction
         self.geometric = geometric
         self.unit = unit
 
@@ -123,7 +123,7 @@ class Number(Kind[float]):
             if re.fullmatch(r"[-+]?[\d.]+(,[\d.]+)+", digits):
                 raise decimal_comma(node.place)
             raise self.mismatch(node, where)
-        if typed_unit == "%" and self.share:
+        if typed_unit == "%" and self.fraction:
             value /= 100
         elif typed_unit and self.unit and UNITS[typed_unit].of == self.unit:
             value = value * UNITS[typed_unit].times / UNITS[typed_unit].over
@@ -133,7 +133,7 @@ class Number(Kind[float]):
             self.limit.enforce(value, f"make {where} smaller", node.place)
         if self.low <= value <= self.high:
             return value
-        if self.share and not typed_unit and self.low <= value / 100 <= self.high:
+        if self.fraction and not typed_unit and self.low <= value / 100 <= self.high:
             fix = f"did you mean {text}%?"
         elif value < self.low:
             fix = f"use {tidy(self.low)} at least"
@@ -142,7 +142,7 @@ class Number(Kind[float]):
         raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
 
     def _wrong_unit(self, typed: str, node: Node, where: str) -> SceneError:
-        if self.share:
+        if self.fraction:
             own = "a share"
             example = "0.1 or 10%"
         else:
@@ -151,7 +151,7 @@ class Number(Kind[float]):
         cause = f"{where} is {own}, and cannot be in {typed}"
         return SceneError(cause, f"write it like {example}", node.place)
 
-    def doubt(self, node: Node, in_list: bool = False) -> str:
+    def warning(self, node: Node, in_list: bool = False) -> str:
         text = word_of(node)
         if self.unit == "turns":
             # A range may go round a few times, but one angle has no reason to.
@@ -159,7 +159,7 @@ class Number(Kind[float]):
             if value and abs(value) >= (10 if in_list else 2):
                 return f"has {text}, which means {text} whole turns: for degrees, write {text}deg"
         if self.high >= 1000 and (self.usual is None or self.usual[1] >= 100):
-            return thousands_doubt(text)
+            return thousands_warning(text)
         return ""
 
     def write(self, value: float) -> Plain:
@@ -174,7 +174,7 @@ class Number(Kind[float]):
         return start + (end - start) * t
 
 
-class Whole(Kind[int]):
+class Integer(ValueType[int]):
     noun = "a whole number"
     stride = 1
 
@@ -195,8 +195,8 @@ class Whole(Kind[int]):
             raise self.mismatch(node, where, f"use {math.floor(value)} or {math.ceil(value)}")
         return int(value)
 
-    def doubt(self, node: Node, in_list: bool = False) -> str:
-        return thousands_doubt(word_of(node))
+    def warning(self, node: Node, in_list: bool = False) -> str:
+        return thousands_warning(word_of(node))
 
     def nearest(self, number: float) -> float:
         offset = self.number.low % self.stride
@@ -206,7 +206,7 @@ class Whole(Kind[int]):
         return {**self.number.schema(), "type": ["integer", "string"]}
 
 
-class Count(Whole):
+class SteppedInteger(Integer):
     """A whole number that a track can move, in steps."""
 
     interpolates = True
@@ -215,7 +215,7 @@ class Count(Whole):
         return math.floor(start + (end - start) * t + 0.5)
 
 
-class Flag(Kind[bool]):
+class Flag(ValueType[bool]):
     noun = "true or false"
 
     def read(self, node: Node, where: str) -> bool:
@@ -230,7 +230,7 @@ class Flag(Kind[bool]):
         return {"type": "boolean"}
 
 
-class Word(Kind[str]):
+class Choice(ValueType[str]):
     """One of a table's names."""
 
     def __init__(
@@ -253,7 +253,7 @@ class Word(Kind[str]):
         return {"enum": list(self.words)}
 
 
-class Text(Kind[str]):
+class String(ValueType[str]):
     noun = "text"
 
     def read(self, node: Node, where: str) -> str:
@@ -270,7 +270,7 @@ class Text(Kind[str]):
         return node.text
 
 
-class Name(Text):
+class Name(String):
     noun = "a name"
 
     def read(self, node: Node, where: str) -> str:
@@ -284,20 +284,20 @@ class Amount(NamedTuple):
     """So many moves plus a share of them all, so that a track can run from 10 to 100%."""
 
     number: float
-    share: float = 0
+    fraction: float = 0
 
     def of(self, total: int) -> float:
         # Rounding keeps 29% of 100 from falling short of the 29th move.
-        return min(total, round(self.number + self.share * total, 9))
+        return min(total, round(self.number + self.fraction * total, 9))
 
 
-class AmountKind(Kind[Amount]):
+class AmountType(ValueType[Amount]):
     noun = "a number of moves, or a percentage"
     interpolates = True
 
     def read(self, node: Node, where: str) -> Amount:
         if self.text_of(node, where).endswith("%"):
-            return Amount(0, self._read_as(Number(0, 1, share=True), node, where))
+            return Amount(0, self._read_as(Number(0, 1, fraction=True), node, where))
         return Amount(self._read_as(Number(0, unit="moves"), node, where))
 
     def _read_as(self, number: Number, node: Node, where: str) -> float:
@@ -305,11 +305,11 @@ class AmountKind(Kind[Amount]):
         number.example = "200 or 50%"
         return number.read(node, where)
 
-    def doubt(self, node: Node, in_list: bool = False) -> str:
-        return thousands_doubt(word_of(node))
+    def warning(self, node: Node, in_list: bool = False) -> str:
+        return thousands_warning(word_of(node))
 
     def write(self, value: Amount) -> Plain:
-        return f"{value.share * 100:.15g}%" if value.share else tidy(value.number)
+        return f"{value.fraction * 100:.15g}%" if value.fraction else tidy(value.number)
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["number", "string"], "minimum": 0}

@@ -6,63 +6,65 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
-from render.base.errors import Place, SceneError, near_miss, quoted, suggestion
+from render.base.errors import SceneError, SourceLocation, near_miss, quoted, suggestion
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
-from render.schema.scalars import Word
-from render.schema.value_type import Child, Edit, Kind, Part, inside
+from render.schema.scalars import Choice
+from render.schema.value_type import Assignment, Child, ValueRef, ValueType, inside
 from render.schema.version1 import KeySets
 
 
-class Key(NamedTuple):
+class Setting(NamedTuple):
     """`default` is written as a user would, or is a function of the keys beside it."""
 
-    kind: Kind[Any]
+    value_type: ValueType[Any]
     default: Plain
     help: str
     unit: str
     replaces: str
-    is_extra: bool = False
+    is_optional: bool = False
 
     def default_node(self, siblings: MappingNode) -> Node:
         plain = self.default(siblings) if callable(self.default) else self.default
         return to_node(plain, siblings.place)
 
 
-def key(kind: Kind[Any], default: Plain, help: str, unit: str = "", replaces: str = "") -> Any:
+def setting(
+    value_type: ValueType[Any], default: Plain, help: str, unit: str = "", replaces: str = ""
+) -> Any:
     """Declare a key. Setting it later clears the rival key that it `replaces`."""
-    return Key(kind, default, help, unit, replaces)
+    return Setting(value_type, default, help, unit, replaces)
 
 
-def extra(kind: Kind[Any], default: Plain, help: str, unit: str = "") -> Any:
+def optional_setting(value_type: ValueType[Any], default: Plain, help: str, unit: str = "") -> Any:
     """Declare a key that does nothing until it is set. Until then, --print folds it away."""
-    return Key(kind, default, help, unit, replaces="", is_extra=True)
+    return Setting(value_type, default, help, unit, replaces="", is_optional=True)
 
 
 class Section:
     """Like a frozen dataclass, whose generated methods would cost `--check` a third of its time."""
 
-    keys: ClassVar[dict[str, Key]] = {}
-    places: Mapping[str, Place]
+    settings: ClassVar[dict[str, Setting]] = {}
+    places: Mapping[str, SourceLocation]
     # The keys that were left unset, whatever `resolved` then made of them.
     unset: Collection[str] = ()
     # For some keys, why what was typed may not be what was meant.
-    typing_doubts: Mapping[str, str] = MappingProxyType({})
+    typing_warnings: Mapping[str, str] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
-        keys: dict[str, Key] = {}
+        keys: dict[str, Setting] = {}
         for base in reversed(cls.__bases__):
-            keys |= getattr(base, "keys", {})
-        keys |= {name: value for name, value in vars(cls).items() if isinstance(value, Key)}
-        cls.keys = keys
+            keys |= getattr(base, "settings", {})
+        keys |= {name: value for name, value in vars(cls).items() if isinstance(value, Setting)}
+        cls.settings = keys
 
-    def __init__(self, values: Mapping[str, Any], places: Mapping[str, Place]) -> None:
+    def __init__(self, values: Mapping[str, Any], places: Mapping[str, SourceLocation]) -> None:
         vars(self).update(values, places=places)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a {type(self).__name__} is frozen")
 
     def _values(self) -> tuple[Any, ...]:
-        return tuple(map(vars(self).__getitem__, self.keys))
+        return tuple(map(vars(self).__getitem__, self.settings))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Section):
@@ -73,13 +75,13 @@ class Section:
         return hash(self._values())
 
     def __repr__(self) -> str:
-        values = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.keys)
+        values = ", ".join(f"{name}={getattr(self, name)!r}" for name in self.settings)
         return f"{type(self).__name__}({values})"
 
     def replace(self, **changes: Any) -> Self:
         return type(self)({**vars(self), **changes}, self.places)
 
-    def moved(self, name: str, place: Place) -> Self:
+    def moved(self, name: str, place: SourceLocation) -> Self:
         """The same, with errors about one key pointing somewhere else."""
         return type(self)(vars(self), {**self.places, name: place})
 
@@ -88,24 +90,24 @@ class Section:
         return self
 
     def is_default(self, name: str) -> bool:
-        key = self.keys[name]
+        key = self.settings[name]
         if name in self.unset or callable(key.default):
             return name in self.unset or name not in self.places
         value = getattr(self, name)
         if value == key.default:  # as most are, with no need to read it
             return True
-        default = key.kind.read(to_node(key.default, self.place()), name)
+        default = key.value_type.read(to_node(key.default, self.place()), name)
         return bool(value == default)
 
-    def idle_keys(self) -> dict[str, str]:
+    def unused_settings(self) -> dict[str, str]:
         """Paths from here to keys that would have no effect if they were set, each with why."""
         return {}
 
-    def doubts(self) -> dict[str, str]:
+    def warnings(self) -> dict[str, str]:
         """Paths from here to values that may not be what was meant, each with why and the fix."""
         return {}
 
-    def place(self, name: str = "") -> Place:
+    def place(self, name: str = "") -> SourceLocation:
         return self.places.get(name) or self.places[""]
 
     def error(self, name: str, cause: str, fix: str) -> SceneError:
@@ -115,7 +117,7 @@ class Section:
 S = TypeVar("S", bound=Section)
 
 
-class Keyed(Kind[S]):
+class SectionType(ValueType[S]):
     """A mapping that is read as a Section. A lone value stands for its `shorthand` key."""
 
     noun = "a mapping"
@@ -124,9 +126,11 @@ class Keyed(Kind[S]):
     def section_for(self, mapping: MappingNode, where: str) -> type[S]:
         raise NotImplementedError
 
-    def unknown_key(self, name: str, mapping: MappingNode, where: str, place: Place) -> SceneError:
-        keys = self.section_for(mapping, where).keys
-        homes = [home for home, key in keys.items() if _has_key(key.kind, name)]
+    def unknown_key(
+        self, name: str, mapping: MappingNode, where: str, place: SourceLocation
+    ) -> SceneError:
+        keys = self.section_for(mapping, where).settings
+        homes = [home for home, key in keys.items() if _has_key(key.value_type, name)]
         fix = suggestion(name, keys)
         if ":" in name or "=" in name:
             fix = 'write "key: value", with a space after the colon'
@@ -149,44 +153,50 @@ class Keyed(Kind[S]):
         mapping = self.mapping_of(node, where)
         section = self.section_for(mapping, where)
         for name, entry in mapping.entries.items():
-            if name not in section.keys:
+            if name not in section.settings:
                 raise self.unknown_key(name, mapping, where, entry.key.place)
         values = {}
-        doubts = {}
+        warnings = {}
         places = {"": mapping.place}
-        for name, key in section.keys.items():
+        for name, key in section.settings.items():
             given = mapping.get(name)
             if given is not None:
                 places[name] = given.place
-                if doubt := key.kind.doubt(given):
-                    doubts[name] = doubt
+                if warning := key.value_type.warning(given):
+                    warnings[name] = warning
             elif name in mapping.entries and not word_of(mapping.entries[name].value):
-                _refuse_blank(key.kind, inside(where, name), mapping.entries[name].key.place)
-            values[name] = key.kind.read(given or key.default_node(mapping), inside(where, name))
+                _refuse_blank(key.value_type, inside(where, name), mapping.entries[name].key.place)
+            values[name] = key.value_type.read(
+                given or key.default_node(mapping), inside(where, name)
+            )
         values["unset"] = [name for name, value in values.items() if value is None]
-        values["typing_doubts"] = doubts
+        values["typing_doubts"] = warnings
         return section(values, places).resolved()
 
     def write(self, value: Any) -> Plain:
-        return {name: key.kind.write(getattr(value, name)) for name, key in value.keys.items()}
+        return {
+            name: key.value_type.write(getattr(value, name)) for name, key in value.settings.items()
+        }
 
     def write_briefly(self, value: Any) -> Plain:
-        given = {name: key for name, key in value.keys.items() if not value.is_default(name)}
-        return {name: key.kind.write_briefly(getattr(value, name)) for name, key in given.items()}
+        given = {name: key for name, key in value.settings.items() if not value.is_default(name)}
+        return {
+            name: key.value_type.write_briefly(getattr(value, name)) for name, key in given.items()
+        }
 
     def merge(self, base: Node, over: Node) -> Node:
         try:
             merged = self.mapping_of(base, "")
             changes = self.mapping_of(over, "")
             merged = self.adapted(merged, changes)
-            keys = self.section_for(merged, "").keys
+            keys = self.section_for(merged, "").settings
         except SceneError:
             return over  # reading reports it, with its full path
         for name, entry in changes.entries.items():
             value = entry.value
             under = merged.get(name)
             if name in keys and under is not None and not is_null(value):
-                value = keys[name].kind.merge(under, value)
+                value = keys[name].value_type.merge(under, value)
             if name in keys and keys[name].replaces not in changes.entries:
                 merged = merged.without(keys[name].replaces)
             merged = merged.put(entry.key.text, value, entry.key.place)
@@ -196,46 +206,46 @@ class Keyed(Kind[S]):
         """`mapping`, made ready to take `changes`."""
         return mapping
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         mapping = self.mapping_of(node, where)
         name = steps[0]
         if len(steps) == 1:
             mapping = self.adapted(
                 mapping, MappingNode({}, edit.place).put(name, edit.value), where
             )
-        key = self.section_for(mapping, where).keys.get(name)
+        key = self.section_for(mapping, where).settings.get(name)
         if key is None:
             raise self.unknown_key(name, mapping, where, edit.place)
         current = mapping.get(name) or key.default_node(mapping)
-        value = key.kind.assign(current, steps[1:], edit, inside(where, name))
+        value = key.value_type.assign(current, steps[1:], edit, inside(where, name))
         if not is_null(value) and word_of(value) != "none":
             mapping = mapping.without(key.replaces)
         return mapping.put(name, value, edit.place)
 
-    def part(self, value: Any, step: str, where: str, place: Place) -> Part:
-        if step not in value.keys:
+    def part(self, value: Any, step: str, where: str, place: SourceLocation) -> ValueRef:
+        if step not in value.settings:
             cause = f"unknown key {quoted(step)} in {where or 'the scene'}"
-            raise SceneError(cause, suggestion(step, value.keys), place)
-        key = value.keys[step]
+            raise SceneError(cause, suggestion(step, value.settings), place)
+        key = value.settings[step]
         cleared = {key.replaces: None} if key.replaces else {}
 
         def rebuild(new: Any) -> Any:
             return value.replace(**cleared, **{step: new})
 
-        return Part(key.kind, getattr(value, step), rebuild, (step,))
+        return ValueRef(key.value_type, getattr(value, step), rebuild, (step,))
 
     def children(self, value: Any) -> Iterator[Child]:
-        for name, key in value.keys.items():
-            yield Child(name, key.kind, getattr(value, name))
+        for name, key in value.settings.items():
+            yield Child(name, key.value_type, getattr(value, name))
 
 
-class Record(Keyed[S]):
+class Record(SectionType[S]):
     def __init__(self, section: type[S], shorthand: str = "") -> None:
         self.section = section
         self.shorthand = shorthand
 
     def default(self) -> S:
-        return self.read(MappingNode({}, Place("")), "")
+        return self.read(MappingNode({}, SourceLocation("")), "")
 
     def section_for(self, mapping: MappingNode, where: str) -> type[S]:
         return self.section
@@ -244,28 +254,31 @@ class Record(Keyed[S]):
         whole = _object_schema(self.section)
         if not self.shorthand:
             return whole
-        return {"anyOf": [whole, self.section.keys[self.shorthand].kind.schema()]}
+        return {"anyOf": [whole, self.section.settings[self.shorthand].value_type.schema()]}
 
 
-class Blendable(Record[S]):
+class InterpolatedRecord(Record[S]):
     """A record that a track can move as a whole, each key for itself."""
 
-    def _differences(self, start: S, end: S) -> Iterator[tuple[str, Kind[Any], Any, Any]]:
-        for name, key in self.section.keys.items():
+    def _differences(self, start: S, end: S) -> Iterator[tuple[str, ValueType[Any], Any, Any]]:
+        for name, key in self.section.settings.items():
             if getattr(start, name) != getattr(end, name):
-                yield name, key.kind, getattr(start, name), getattr(end, name)
+                yield name, key.value_type, getattr(start, name), getattr(end, name)
 
     def can_interpolate(self, start: S, end: S) -> bool:
-        return all(kind.can_interpolate(a, b) for _, kind, a, b in self._differences(start, end))
+        return all(
+            value_type.can_interpolate(a, b)
+            for _, value_type, a, b in self._differences(start, end)
+        )
 
     def interpolate(self, start: S, end: S, t: float) -> S:
         differences = self._differences(start, end)
         return start.replace(
-            **{name: kind.interpolate(a, b, t) for name, kind, a, b in differences}
+            **{name: value_type.interpolate(a, b, t) for name, value_type, a, b in differences}
         )
 
 
-class OneOf(Keyed[S]):
+class OneOf(SectionType[S]):
     """One of a table of sections, picked by the key `tag`. Each section declares that key.
 
     `first_keys` are the keys that each section had in version 1. They alone decide what an omitted
@@ -282,7 +295,7 @@ class OneOf(Keyed[S]):
         self.shorthand = tag
         self.table = table
         self.first_keys = first_keys
-        self.tags = Word(tag, table, aliases)
+        self.tags = Choice(tag, table, aliases)
 
     def tag_of(self, mapping: MappingNode, where: str) -> str:
         if given := mapping.get(self.shorthand):
@@ -315,7 +328,7 @@ class OneOf(Keyed[S]):
         old_tag = self.tag_of(mapping, where)
         new_tag = self.tag_of(changes, where)
         if old_tag != new_tag:
-            old_keys = self.table[old_tag].keys
+            old_keys = self.table[old_tag].settings
             stale = [name for name in old_keys if not self._survives(name, old_tag, new_tag)]
             mapping = mapping.without(*stale)
         return mapping.put(self.shorthand, changes.entries[self.shorthand].value)
@@ -325,10 +338,12 @@ class OneOf(Keyed[S]):
             return False
         if name in self.first_keys.get(old_tag, ()) and new_tag in self.first_keys:
             return name in self.first_keys[new_tag]
-        return name in self.table[new_tag].keys
+        return name in self.table[new_tag].settings
 
-    def unknown_key(self, name: str, mapping: MappingNode, where: str, place: Place) -> SceneError:
-        if owners := [tag for tag, section in self.table.items() if name in section.keys]:
+    def unknown_key(
+        self, name: str, mapping: MappingNode, where: str, place: SourceLocation
+    ) -> SceneError:
+        if owners := [tag for tag, section in self.table.items() if name in section.settings]:
             cause = f"{quoted(name)} means nothing for {self.tag_of(mapping, where)} in {where}"
             return SceneError(cause, f"remove it: it is for {', '.join(owners)}", place)
         return super().unknown_key(name, mapping, where, place)
@@ -340,36 +355,38 @@ class OneOf(Keyed[S]):
         return {"anyOf": [*options, self.tags.schema()]}
 
 
-def restore_unset(kind: Kind[Any], value: Any, plain: Plain) -> None:
+def restore_unset(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
     """In `plain`, which is `value` as written, put `auto` back wherever it was resolved."""
-    for child in kind.children(value):
+    for child in value_type.children(value):
         if isinstance(value, Section) and child.step in value.unset:
-            plain[child.step] = child.kind.write(None)
+            plain[child.step] = child.value_type.write(None)
         elif not child.is_leaf and not isinstance(plain, str):
-            restore_unset(child.kind, child.value, plain[child.step])
+            restore_unset(child.value_type, child.value, plain[child.step])
 
 
 # Keys that several sections share in name only.
 _OWN_MEANING = ("of", "at")
 
 
-def _has_key(kind: Kind[Any], name: str) -> bool:
-    kind = getattr(kind, "inner", kind)
-    if isinstance(kind, OneOf):
-        return any(name in section.keys for section in kind.table.values())
-    return isinstance(kind, Record) and name in kind.section.keys
+def _has_key(value_type: ValueType[Any], name: str) -> bool:
+    value_type = getattr(value_type, "inner", value_type)
+    if isinstance(value_type, OneOf):
+        return any(name in section.settings for section in value_type.table.values())
+    return isinstance(value_type, Record) and name in value_type.section.settings
 
 
-def _refuse_blank(kind: Kind[Any], where: str, place: Place) -> None:
+def _refuse_blank(value_type: ValueType[Any], where: str, place: SourceLocation) -> None:
     """A heading with everything under it commented out is fine; a lost value is not."""
-    if not kind.noun.startswith(("a mapping", "a list, each a mapping")):
-        raise SceneError(f"{where} has no value", f"give it {kind.noun}, or remove the line", place)
+    if not value_type.noun.startswith(("a mapping", "a list, each a mapping")):
+        raise SceneError(
+            f"{where} has no value", f"give it {value_type.noun}, or remove the line", place
+        )
 
 
 def _object_schema(section: type[Section]) -> dict[str, Any]:
     properties = {}
-    for name, key in section.keys.items():
-        entry = {**key.kind.schema(), "description": key.help}
+    for name, key in section.settings.items():
+        entry = {**key.value_type.schema(), "description": key.help}
         if key.unit:
             entry["description"] += f" In {key.unit}."
         if key.default is not None and not callable(key.default):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -65,7 +65,7 @@ def clean_lines(text: str, source: str) -> list[str]:
             raise SceneError(
                 "this line is indented with a tab",
                 "indent with spaces; YAML cannot tell how deep a tab is",
-                Place(source, index + 1, _indent(line) + 1, 1, line),
+                SourceLocation(source, index + 1, _indent(line) + 1, 1, line),
             )
         line = "" if line.startswith("```") else line.replace("\t", " ")  # a Markdown fence
         if not line.isascii() and len(line) < 4000:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from render.base.errors import Place, SceneError, quoted
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode
 
 T = TypeVar("T")
 
 
-class Part(NamedTuple):
+class ValueRef(NamedTuple):
     """A value inside another, with the way to rebuild the whole around a new one."""
 
-    kind: Kind[Any]
+    value_type: ValueType[Any]
     value: Any
     rebuild: Callable[[Any], Any]
     # Keys and indices: however a path was spelled, these are the same.
@@ -25,7 +25,7 @@ class Child(NamedTuple):
     """A value directly inside another, under a key or at an index."""
 
     step: str | int
-    kind: Kind[Any]
+    value_type: ValueType[Any]
     value: Any
     # What a user would call it, if not by its step.
     name: str = ""
@@ -36,19 +36,19 @@ class Child(NamedTuple):
         return self.value is None or isinstance(self.value, str | float | int)
 
 
-class Edit(NamedTuple):
+class Assignment(NamedTuple):
     """A new value and where its path was typed; or else a way to `rework` the present one.
 
     `resolved` tells what a value that was left at auto, at a path, stands for.
     """
 
     value: Node
-    place: Place
+    place: SourceLocation
     rework: Callable[[Node], Node] | None = None
     resolved: Callable[[str], Node | None] = lambda path: None
 
 
-class Kind(Generic[T]):
+class ValueType(Generic[T]):
     """`where` is always the dotted path of the value in hand, for messages."""
 
     noun = "a value"
@@ -70,7 +70,7 @@ class Kind(Generic[T]):
         """The same value, typed so that reading it opens no file, if it can be."""
         return node
 
-    def doubt(self, node: Node, in_list: bool = False) -> str:
+    def warning(self, node: Node, in_list: bool = False) -> str:
         """Why a value that reads well may still not be what was meant, with the fix."""
         return ""
 
@@ -96,27 +96,27 @@ class Kind(Generic[T]):
         """What `extends` leaves when both files give this value."""
         return over
 
-    def assign(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         """`node`, with the value at the end of `steps` replaced."""
         if steps:
             return self.assign_inside(node, steps, edit, where)
         return edit.rework(node) if edit.rework else edit.value
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         raise self.no_part(steps[0], where, edit.place)
 
-    def part(self, value: T, step: str, where: str, place: Place) -> Part:
+    def part(self, value: T, step: str, where: str, place: SourceLocation) -> ValueRef:
         """One step of a path through values that are already read."""
         raise self.no_part(step, where, place)
 
-    def kind_of(self, value: T) -> Kind[Any]:
+    def type_of(self, value: T) -> ValueType[Any]:
         """The kind itself, or the one inside it that holds this value."""
         return self
 
     def children(self, value: T) -> Iterator[Child]:
         return iter(())
 
-    def no_part(self, step: str, where: str, place: Place) -> SceneError:
+    def no_part(self, step: str, where: str, place: SourceLocation) -> SceneError:
         cause = f"{where} is {self.noun}, and has no {quoted(step)} inside"
         return SceneError(cause, f"end the path at {where}", place)
 

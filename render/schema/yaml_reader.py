@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 
 from render.base import limits
-from render.base.errors import Place, SceneError, quoted
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.schema.nodes import (
     Entry,
     MappingNode,
@@ -56,12 +56,14 @@ def read_yaml(text: str, source: str) -> Node | None:
         cause = f"this is not plain text: it holds the character U+{error.character:04X}"
         raise SceneError(cause, "save the scene as plain UTF-8 text", place) from None
     except (ValueError, OverflowError):  # the scanner's own failure on "\UFFFFFFFF"
-        raise SceneError("a \\U escape names no character", "remove it", Place(source)) from None
+        raise SceneError(
+            "a \\U escape names no character", "remove it", SourceLocation(source)
+        ) from None
 
 
 def read_value(text: str, source: str) -> Node:
     """One value from the command line, where a leading # cannot be meant as a comment."""
-    place = Place(source)
+    place = SourceLocation(source)
     if text.strip().startswith("#"):
         return Scalar(text.strip(), place, quoted=True)
     return read_yaml(text, source) or Scalar("", place)
@@ -76,9 +78,9 @@ class _Reader:
         self.anchors: dict[str, tuple[Node, int]] = {}
         self.values = 0
 
-    def at(self, line: int, column: int, length: int = 1) -> Place:
+    def at(self, line: int, column: int, length: int = 1) -> SourceLocation:
         line = min(line, len(self.lines) - 1)
-        return Place(self.source, line + 1, column + 1, length, self.lines[line])
+        return SourceLocation(self.source, line + 1, column + 1, length, self.lines[line])
 
     def document(self) -> Node | None:
         found: Node | None = None
@@ -122,11 +124,11 @@ class _Reader:
             self.anchors[event.anchor] = node, self.values - before
         return node
 
-    def count(self, values: int, place: Place) -> None:
+    def count(self, values: int, place: SourceLocation) -> None:
         self.values += values
         limits.VALUES.enforce(self.values, "use fewer values and aliases", place)
 
-    def alias(self, name: str, place: Place) -> Node:
+    def alias(self, name: str, place: SourceLocation) -> Node:
         if name not in self.anchors:
             raise SceneError(f"*{name} names no anchor", f"define &{name} above this line", place)
         node, values = self.anchors[name]
@@ -134,7 +136,7 @@ class _Reader:
         limits.NESTING.enforce(_depth(node), "a scene needs only a few", place)
         return node
 
-    def scalar(self, event: Any, place: Place) -> Scalar:
+    def scalar(self, event: Any, place: SourceLocation) -> Scalar:
         if not event.value and not event.style:
             self.refuse_bare_colour(place.line - 1, max(0, place.column - 2))
         # JSON writes characters beyond the first plane as two escapes.
@@ -151,7 +153,7 @@ class _Reader:
                 return
             yield self.node(event, depth + 1)
 
-    def mapping(self, children: list[Node], place: Place) -> MappingNode:
+    def mapping(self, children: list[Node], place: SourceLocation) -> MappingNode:
         own: dict[str, Entry] = {}
         merged: dict[str, Entry] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
@@ -202,7 +204,7 @@ class _Reader:
         return SceneError(f"this is not valid YAML: {problem}", fix, self.at(line, column))
 
 
-def decimal_comma(place: Place) -> SceneError:
+def decimal_comma(place: SourceLocation) -> SceneError:
     fix = "write decimals with a point (0.5), and thousands as 1000 or 1_000"
     return SceneError("a comma inside a number could mean two things", fix, place)
 

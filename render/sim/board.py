@@ -8,16 +8,16 @@ from render.base import limits
 from render.base.errors import MeaninglessError, SceneError
 from render.base.lattices import Box, Cell, Cells
 from render.base.lazy import Array, np
-from render.schema.containers import Maybe
+from render.schema.containers import Nullable
 from render.schema.nodes import Node
-from render.schema.scalars import Whole, Word
-from render.schema.sections import Section, key
+from render.schema.scalars import Choice, Integer
+from render.schema.sections import Section, setting
 from render.sim.numberings import NUMBERINGS, Numbering
 
 ENDLESS = 2**40
 
 
-class Across(Whole):
+class Across(Integer):
     """An odd count of cells, so that one is in the middle."""
 
     stride = 2
@@ -91,16 +91,16 @@ class Region(NamedTuple):
 class Board(Section):
     """How the cells are numbered, and how many there are."""
 
-    kind: str = key(Word("board", NUMBERINGS), "spiral", "The numbering.")
-    size: int | None = key(
-        Maybe(Whole(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")),
+    kind: str = setting(Choice("board", NUMBERINGS), "spiral", "The numbering.")
+    size: int | None = setting(
+        Nullable(Integer(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")),
         None,
         "Makes the board finite: a central square this many across (a hexagon on hex, the "
         "corner on diagonal). An even one runs from 1 - size/2 to size/2. Odd on hex.",
         "cells",
     )
-    first: int = key(
-        Maybe(Whole(-limits.LABEL.most, limits.LABEL, usual=(0, 1)), "auto"),
+    first: int = setting(
+        Nullable(Integer(-limits.LABEL.most, limits.LABEL, usual=(0, 1)), "auto"),
         None,
         "The label of the first square: 1 for a walk and 0 for factions, unless given.",
     )

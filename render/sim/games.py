@@ -4,8 +4,12 @@ from render.schema.sections import OneOf
 from render.schema.version1 import SIMULATION_KEYS
 from render.sim.factions.simulation import Factions
 from render.sim.run import Simulation
-from render.sim.walk.imported_route import Route
+from render.sim.walk.imported_route import ImportedRoute
 from render.sim.walk.simulation import Walk
 
-SIMULATIONS: dict[str, type[Simulation]] = {"walk": Walk, "factions": Factions, "route": Route}
+SIMULATIONS: dict[str, type[Simulation]] = {
+    "walk": Walk,
+    "factions": Factions,
+    "route": ImportedRoute,
+}
 SIMULATION = OneOf("kind", SIMULATIONS, SIMULATION_KEYS)

@@ -17,7 +17,7 @@ CORNER_X, CORNER_Y, STEP_X, STEP_Y, LENGTH, BEFORE = range(6)
 NORMAL_X, NORMAL_Y, ALONG_X, ALONG_Y, PERIMETER, OPEN = range(6, 12)
 
 
-class Stretch(NamedTuple):
+class RingSide(NamedTuple):
     """Consecutive indices in a straight line."""
 
     start: int
@@ -64,11 +64,11 @@ class Numbering:
     def ring_through(self, x: int, y: int) -> int:
         return max(row[NORMAL_X] * x + row[NORMAL_Y] * y for row in self._rows)
 
-    def stretches(self, start: int, stop: int) -> Iterator[Stretch]:
+    def stretches(self, start: int, stop: int) -> Iterator[RingSide]:
         """The indices from `start` up to `stop`, side by side."""
         ring = self.ring_of(start)
         if ring == 0 < stop:
-            yield Stretch(0, 1, 0, 0, 1, 0)
+            yield RingSide(0, 1, 0, 0, 1, 0)
             start = ring = 1
         while start < stop:
             for x, y, step_x, step_y, length, before, *_ in self._rows:
@@ -77,7 +77,7 @@ class Numbering:
                 if start < end:
                     steps = start - corner
                     at = ring * x + steps * step_x, ring * y + steps * step_y
-                    yield Stretch(start, end - start, *at, step_x, step_y)
+                    yield RingSide(start, end - start, *at, step_x, step_y)
                     start = end
             ring += 1
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from render.base import limits
-from render.base.errors import MeaninglessError, Place, SceneError
+from render.base.errors import MeaninglessError, SceneError, SourceLocation
 from render.base.lattices import Box, Cell, Cells, Lattice
 from render.base.lazy import np
 from render.schema.containers import ListOf, Pair
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, to_node
-from render.schema.scalars import Whole, Word, parse_number
-from render.schema.value_type import Edit, Kind, Part, inside
+from render.schema.scalars import Choice, Integer, parse_number
+from render.schema.value_type import Assignment, ValueRef, ValueType, inside
 
 
 class Moves(NamedTuple):
@@ -95,15 +95,15 @@ class Piece(NamedTuple):
         return sorted(ride for ride in rides if ride > (0, 0))
 
 
-class PieceKind(Kind[Piece]):
+class PieceType(ValueType[Piece]):
     noun = "a piece's name, a leap [m, n], or a list of those"
     example = "knight, [1, 3] or [knight, [0, 2]]"
-    names = Word("piece", PIECES)
-    leap = Pair(Whole(-limits.LEAP.most, limits.LEAP), "[1, 2]")
+    names = Choice("piece", PIECES)
+    leap = Pair(Integer(-limits.LEAP.most, limits.LEAP), "[1, 2]")
 
     def __init__(self, walks: bool = False) -> None:
         if not walks:
-            self.names = Word("piece", [name for name in PIECES if not PIECES[name].is_anywhere])
+            self.names = Choice("piece", [name for name in PIECES if not PIECES[name].is_anywhere])
 
     def read(self, node: Node, where: str) -> Piece:
         parts = node.items if isinstance(node, SequenceNode) and not _is_leap(node) else (node,)
@@ -123,7 +123,7 @@ class PieceKind(Kind[Piece]):
             raise MeaninglessError("the leap [0, 0] goes nowhere", fix, node.place)
         return m, n
 
-    def assign_inside(self, node: Node, steps: Sequence[str], edit: Edit, where: str) -> Node:
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         """piece.0 is a number of a single leap, and otherwise an item of the list."""
         if isinstance(node, Scalar):
             moves = PIECES[self.names.read(node, where)]
@@ -138,7 +138,7 @@ class PieceKind(Kind[Piece]):
         items[index] = self.assign(items[index], steps[1:], edit, inside(where, steps[0]))
         return SequenceNode(tuple(items), node.place)
 
-    def part(self, value: Piece, step: str, where: str, place: Place) -> Part:
+    def part(self, value: Piece, step: str, where: str, place: SourceLocation) -> ValueRef:
         if len(value.parts) > 1:
             parts = ListOf(self).part(
                 tuple(Piece((own,)) for own in value.parts), step, where, place

@@ -10,8 +10,8 @@ from render.base.colour import Colour
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
-from render.schema.scalars import Text
-from render.schema.sections import Record, Section, key
+from render.schema.scalars import String
+from render.schema.sections import Record, Section, setting
 from render.sim.board import Board, Region
 from render.sim.pieces import Piece
 from render.sim.tables.data import Data
@@ -40,8 +40,8 @@ class Simulation(Section):
     data: Data | None = None
     seed = 0
 
-    kind: str = key(Text(), None, "Which game is played.")
-    board: Board = key(Record(Board, "kind"), None, "The numbered board.")
+    kind: str = setting(String(), None, "Which game is played.")
+    board: Board = setting(Record(Board, "kind"), None, "The numbered board.")
 
     def _values(self) -> tuple[Any, ...]:
         return *super()._values(), self.data, self.seed

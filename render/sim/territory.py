@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from render.base.lattices import Box
 from render.base.lazy import Array, np
 from render.sim.board import Region
-from render.sim.numberings import Stretch
+from render.sim.numberings import RingSide
 
 BLOCK = 2**21
 _WORDS = BLOCK // 32
@@ -15,7 +15,7 @@ _WORDS = BLOCK // 32
 _PLAIN_BYTES = 64_000_000
 
 
-def _clipped(stretch: Stretch, box: Box) -> Stretch:
+def _clipped(stretch: RingSide, box: Box) -> RingSide:
     """The part of a stretch that is inside a box of cells."""
     start, length, x, y, step_x, step_y = stretch
     first = 0
@@ -31,7 +31,7 @@ def _clipped(stretch: Stretch, box: Box) -> Stretch:
             end = 0
     x = x + first * step_x
     y = y + first * step_y
-    return Stretch(start + first, max(0, end - first), x, y, step_x, step_y)
+    return RingSide(start + first, max(0, end - first), x, y, step_x, step_y)
 
 
 def region_bits(region: Region, start: int, words: int) -> Array:
@@ -145,7 +145,7 @@ class Territory:
         return tally
 
 
-def _add_stretch(tally: Array, box: Box, level: int, stretch: Stretch, pieces: Array) -> None:
+def _add_stretch(tally: Array, box: Box, level: int, stretch: RingSide, pieces: Array) -> None:
     """`pieces` is factions × the stretch's length, with 1 where a faction has a piece."""
     _, length, x, y, step_x, step_y = stretch
     side = 1 << level

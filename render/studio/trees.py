@@ -7,18 +7,18 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.scene.panel import PANEL
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normal
 from render.schema.paths import steps_of
 from render.schema.sections import Section
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 
 Steps = tuple[str | int, ...]
 # The lists whose items are things of their own, and not parts of one value.
 THINGS = ("layers", "overlay", "outputs", "factions", "walkers", "panels", "shots", "sound")
 PARTS = ("shots", "panels")
-NOWHERE = Place("")
+NOWHERE = SourceLocation("")
 _serials = count(1)
 
 
@@ -49,7 +49,7 @@ def replaced(node: Node, steps: Steps, value: Node | None) -> Node:
     return mapping.put(str(step), value)
 
 
-def mapping_of(entries: list[Entry], place: Place) -> MappingNode:
+def mapping_of(entries: list[Entry], place: SourceLocation) -> MappingNode:
     return MappingNode({normal(entry.key.text): entry for entry in entries}, place)
 
 
@@ -67,7 +67,7 @@ def descendants(node: Node, steps: Steps = ()) -> Iterator[tuple[Steps, Scalar |
 
 def stamped(node: Node, file: Path) -> Node:
     """With a place of its own for each value, so that an error can be traced back to it."""
-    place = Place(str(file), 0, next(_serials))
+    place = SourceLocation(str(file), 0, next(_serials))
     if isinstance(node, MappingNode):
         entries = [
             Entry(key._replace(place=place._replace(column=next(_serials))), stamped(value, file))
@@ -97,13 +97,13 @@ def scope_of(steps: Steps) -> Steps:
 
 def canonical(root: Section, path: str) -> Steps:
     """However a path is spelled, these are the same. Once it leads nowhere, it is as typed."""
-    kind: Kind[Any] = PANEL
+    value_type: ValueType[Any] = PANEL
     value: Any = root
     steps: Steps = ()
     typed = steps_of(path, NOWHERE)
     for done, step in enumerate(typed):
         try:
-            kind, value, _, own = kind.part(value, step, "", NOWHERE)
+            value_type, value, _, own = value_type.part(value, step, "", NOWHERE)
         except SceneError:
             return (*steps, *typed[done:])
         steps += own
@@ -112,15 +112,15 @@ def canonical(root: Section, path: str) -> Steps:
 
 def spoken(root: Section, steps: Steps) -> str:
     """As a person would type it: with each item's name, where that tells it from the others."""
-    kind: Kind[Any] = PANEL
+    value_type: ValueType[Any] = PANEL
     value: Any = root
     words: list[str | int] = []
     for done, step in enumerate(steps):
-        child = next((own for own in kind.children(value) if own.step == step), None)
+        child = next((own for own in value_type.children(value) if own.step == step), None)
         if child is None:
             return joined((*words, *steps[done:]))
         words.append(child.name if is_a_step(child.name) else step)
-        kind = child.kind
+        value_type = child.value_type
         value = child.value
     return joined(tuple(words))
 

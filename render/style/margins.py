@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from render.draw.viewport import Rect
-from render.schema.containers import Either, Maybe
-from render.schema.lengths import Extent, Measure
+from render.schema.containers import Either, Nullable
+from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import MappingNode, Node, word_of
-from render.schema.sections import Blendable, Section, key
+from render.schema.sections import InterpolatedRecord, Section, setting
 
 SIDES = ("top", "right", "bottom", "left")
 
@@ -30,7 +30,9 @@ class Margins(NamedTuple):
 
 def _side_key(default: str) -> Any:
     about = "auto leaves room for the text, legend or image that is placed there."
-    return key(Maybe(Extent(0, 5, share=True, usual=(0, 0.3)), "auto"), default, about)
+    return setting(
+        Nullable(LengthType(0, 5, fraction=True, usual=(0, 0.3)), "auto"), default, about
+    )
 
 
 class CanvasSides(Section):
@@ -48,10 +50,10 @@ class LayoutSides(Section):
 Sides = CanvasSides | LayoutSides
 
 
-class MarginKind(Either):
+class MarginType(Either):
     def __init__(self, sides: type[Sides]) -> None:
-        everywhere = Extent(0, 0.49, share=True, usual=(0, 0.3))
-        super().__init__(everywhere, float | Measure, Blendable(sides), MappingNode)
+        everywhere = LengthType(0, 0.49, fraction=True, usual=(0, 0.3))
+        super().__init__(everywhere, float | PageLength, InterpolatedRecord(sides), MappingNode)
 
     def expanded(self, node: Node) -> Node:
         if word_of(node) == "auto":

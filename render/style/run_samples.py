@@ -10,19 +10,19 @@ from render.base.cache import Cache
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
-from render.sim.analysis.lookup import Census
+from render.sim.analysis.lookup import BoardLookup
 from render.sim.run import Run
-from render.style.samples import PlayerSamples, Samples, Squares, TableSamples
+from render.style.samples import PlayerSamples, Samples, SquareSamples, TableSamples
 
 _BYTES_A_SAMPLE = 200
 # A larger board's range of values is taken from a lattice of this many squares a side.
 _SURVEYED_SIDE = 701
 
 
-class Subject:
+class RunSamples:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.census = Census(run)
+        self.lookup = BoardLookup(run)
         self.cache = Cache(2 * limits.LAYERS.most)
         # The fields that only a square with a piece on it, or one that was visited, has.
         self.occupied_fields = {"step", "faction"}
@@ -31,7 +31,7 @@ class Subject:
 
     @cached_property
     def rows(self) -> TableSamples:
-        return TableSamples(self.census)
+        return TableSamples(self.lookup)
 
     def first_rows(self, count: int) -> Samples:
         """At least so many of `rows`, with only their points and their players."""
@@ -100,28 +100,28 @@ class Subject:
         return BoardSamples(self, squares.cells[squares.occupied])
 
 
-class BoardSamples(Squares):
+class BoardSamples(SquareSamples):
     """Squares of the board. What they say of the run is true only where they are `occupied`."""
 
-    def __init__(self, subject: Subject, cells: Cells) -> None:
-        run = subject.run
-        super().__init__(subject.census, cells, run.lattice.to_plane(cells))
-        self.subject = subject
+    def __init__(self, run_samples: RunSamples, cells: Cells) -> None:
+        run = run_samples.run
+        super().__init__(run_samples.lookup, cells, run.lattice.to_plane(cells))
+        self.run_samples = run_samples
         self.labels = run.region.numbering.indices(cells) + run.simulation.board.first
 
     def spanned_by(self, fields: Collection[str]) -> Samples:
-        if self.subject.occupied_fields.isdisjoint(fields):
-            return self.subject.survey
+        if self.run_samples.occupied_fields.isdisjoint(fields):
+            return self.run_samples.survey
         if set(fields) == {"faction"}:
-            return self.subject.players
-        return self.subject.rows
+            return self.run_samples.players
+        return self.run_samples.rows
 
     def lacks(self, field: str) -> Array | None:
-        return ~self.occupied if field in self.subject.occupied_fields else super().lacks(field)
+        return ~self.occupied if field in self.run_samples.occupied_fields else super().lacks(field)
 
     @cached_property
     def _owners(self) -> Array:
-        return self.census.owners(self.cells)
+        return self.lookup.owners(self.cells)
 
     @cached_property
     def occupied(self) -> Array:
@@ -129,7 +129,7 @@ class BoardSamples(Squares):
 
     @cached_property
     def steps(self) -> Array:
-        return self.census.first_rows(self.labels)
+        return self.lookup.first_rows(self.labels)
 
     @cached_property
     def players(self) -> Array:
@@ -138,7 +138,7 @@ class BoardSamples(Squares):
     @cached_property
     def directions(self) -> Array:
         if self.run.routes:
-            return np.asarray(self.subject.rows.directions[self.steps])
+            return np.asarray(self.run_samples.rows.directions[self.steps])
         # Factions make no moves, so this is the way that the numbering goes on.
         following = self.labels - self.run.simulation.board.first + 1
         x, y = (self.lattice.to_plane(self.run.region.numbering.cells(following)) - self.points).T
@@ -148,14 +148,14 @@ class BoardSamples(Squares):
 class _Survey(BoardSamples):
     @property
     def population(self) -> int:
-        return self.subject.board_end
+        return self.run_samples.board_end
 
 
 class SpiralSamples(BoardSamples):
     """The numbering's own route, whose steps and directions are its own and not the run's."""
 
-    def __init__(self, subject: Subject, cells: Cells) -> None:
-        super().__init__(subject, cells)
+    def __init__(self, run_samples: RunSamples, cells: Cells) -> None:
+        super().__init__(run_samples, cells)
         self.steps = self.labels - self.run.simulation.board.first
 
     def spanned_by(self, fields: Collection[str]) -> Samples:

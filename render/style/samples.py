@@ -12,7 +12,7 @@ from render.base.cache import Cache
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import STRAIGHT, Bend, Curve
-from render.sim.analysis.lookup import Census
+from render.sim.analysis.lookup import BoardLookup
 from render.sim.run import Rows, Run
 
 
@@ -36,7 +36,7 @@ class Samples:
         """Which have no value of a field, if any may not."""
         return None
 
-    def of_squares(self, read: Callable[[Squares], Array]) -> Array:
+    def of_squares(self, read: Callable[[SquareSamples], Array]) -> Array:
         """A value that only whole squares have. Along a move it goes from one to the next."""
         raise NotImplementedError
 
@@ -83,32 +83,32 @@ class Samples:
         x, y = self.curve.tangent(np.arange(len(self))).T
         return self.lattice.heading(x, y)
 
-    def on_moves(self, shares: tuple[float, ...]) -> Samples:
+    def on_moves(self, fractions: tuple[float, ...]) -> Samples:
         """The samples at each of these shares of each move, move by move."""
-        return self.cache.get(shares, lambda: _OnMoves(self, slice(None), shares))
+        return self.cache.get(fractions, lambda: _OnMoves(self, slice(None), fractions))
 
-    def on_some_moves(self, moves: Array, shares: tuple[float, ...]) -> Samples:
-        return _OnMoves(self, moves, shares)
+    def on_some_moves(self, moves: Array, fractions: tuple[float, ...]) -> Samples:
+        return _OnMoves(self, moves, fractions)
 
     def on_curve(self, curve: Curve, moves: Array, t: Array) -> Samples:
         """At each t of a curve that follows these samples. Each is part of one of `moves`."""
         return _OnCurve(self, curve, moves, t)
 
 
-class Squares(Samples):
+class SquareSamples(Samples):
     """Samples that are each in the middle of a cell."""
 
-    def __init__(self, census: Census, cells: Cells, points: Points) -> None:
-        super().__init__(census.run.lattice, points)
-        self.census = census
-        self.run = census.run
+    def __init__(self, lookup: BoardLookup, cells: Cells, points: Points) -> None:
+        super().__init__(lookup.run.lattice, points)
+        self.lookup = lookup
+        self.run = lookup.run
         self.cells = cells
 
-    def of_squares(self, read: Callable[[Squares], Array]) -> Array:
+    def of_squares(self, read: Callable[[SquareSamples], Array]) -> Array:
         return read(self)
 
     def lacks(self, field: str) -> Array | None:
-        return np.isnan(self.census.data(self.labels)) if field == "data" else None
+        return np.isnan(self.lookup.data(self.labels)) if field == "data" else None
 
     @property
     def walkers(self) -> Array:
@@ -117,12 +117,12 @@ class Squares(Samples):
         return np.asarray(self.run.table.players[self.steps])
 
 
-class TableSamples(Squares):
+class TableSamples(SquareSamples):
     """One for each row of a run's table."""
 
-    def __init__(self, census: Census) -> None:
-        run = census.run
-        super().__init__(census, run.table.cells, run.points)
+    def __init__(self, lookup: BoardLookup) -> None:
+        run = lookup.run
+        super().__init__(lookup, run.table.cells, run.points)
         self.labels = run.table.labels
         self.players = run.table.players
 
@@ -131,7 +131,7 @@ class TableSamples(Squares):
         """Each walker's own."""
         if len(self.run.routes) == 1:
             return [self]
-        return [Route(self, rows) for rows in self.run.routes]
+        return [RouteSamples(self, rows) for rows in self.run.routes]
 
     @cached_property
     def directions(self) -> Array:
@@ -157,7 +157,7 @@ class PlayerSamples(Samples):
         self.players = np.arange(count)
 
 
-class Route(Samples):
+class RouteSamples(Samples):
     """A line through some rows of the table."""
 
     def __init__(self, table: TableSamples, rows: Rows) -> None:
@@ -171,7 +171,7 @@ class Route(Samples):
     def spanned_by(self, fields: Collection[str]) -> Samples:
         return self.table
 
-    def of_squares(self, read: Callable[[Squares], Array]) -> Array:
+    def of_squares(self, read: Callable[[SquareSamples], Array]) -> Array:
         return np.asarray(read(self.table)[self.rows])
 
     def lacks(self, field: str) -> Array | None:
@@ -200,7 +200,7 @@ class _OnTheWay(Samples):
         lacking = self.route.lacks(field)
         return None if lacking is None else self._from_start(lacking)
 
-    def of_squares(self, read: Callable[[Squares], Array]) -> Array:
+    def of_squares(self, read: Callable[[SquareSamples], Array]) -> Array:
         values = self.route.of_squares(read).astype(np.float64)
         between = self._between(values)
         if np.isnan(values).any():  # a move to a square with no value keeps that of its start
@@ -228,18 +228,18 @@ class _OnTheWay(Samples):
 
 
 class _OnMoves(_OnTheWay):
-    def __init__(self, route: Samples, moves: Rows, shares: tuple[float, ...]) -> None:
+    def __init__(self, route: Samples, moves: Rows, fractions: tuple[float, ...]) -> None:
         self.moves = moves
-        self.shares = shares
+        self.fractions = fractions
         super().__init__(route, self._between(route.points))
 
     def _from_start(self, values: Array) -> Array:
-        return np.repeat(values[:-1][self.moves], len(self.shares))
+        return np.repeat(values[:-1][self.moves], len(self.fractions))
 
     def _between(self, values: Array) -> Array:
         starts = values[:-1][self.moves]
         changes = values[1:][self.moves] - starts
-        along = np.reshape(self.shares, (-1, *[1] * (values.ndim - 1)))
+        along = np.reshape(self.fractions, (-1, *[1] * (values.ndim - 1)))
         return np.asarray(starts[:, None] + along * changes[:, None]).reshape(-1, *values.shape[1:])
 
 

@@ -13,7 +13,7 @@ from render.base.progress import listener
 from render.batch.catalogue.sheet import Card, columns_for, write_sheet
 from render.batch.plan.catalogue_files import INDEX_SIGNATURE, obstacle
 from render.batch.plan.planner import PlannedScene
-from render.engine.fingerprint import Looks
+from render.engine.fingerprint import SeenFingerprints
 from render.export.files.atomic import atomic
 from render.export.formats import format_of
 from render.export.formats.data import inert
@@ -87,11 +87,13 @@ def _tile_captions(planned: PlannedScene, variant: Variant) -> list[str]:
 
 
 def _with_twins(planned: PlannedScene, variants: Sequence[Variant]) -> list[Variant]:
-    looks = Looks()
+    looks = SeenFingerprints()
     marked = []
     for index, variant in enumerate(variants):
-        twin = looks.twin(index, variant.look, variant.delivery)
-        marked.append(variant if twin is None else variant._replace(same_as=variants[twin]))
+        duplicate_of = looks.duplicate_of(index, variant.look, variant.delivery)
+        marked.append(
+            variant if duplicate_of is None else variant._replace(same_as=variants[duplicate_of])
+        )
     pairs = [
         f"{_described(planned, own)} looks the same as {_described(planned, own.same_as)}"
         for own in marked

@@ -21,14 +21,14 @@ from render.base.lazy import Array, np
 from render.base.progress import Listener, Recorder, listening
 from render.batch.executors.connection import CONNECT_SECONDS, connected, require_version
 from render.batch.executors.local import WAIT_SECONDS, RemoteExecutor, Task
-from render.batch.jobs import Job, Target
+from render.batch.jobs import Job, OutputFile
 from render.batch.run_job import Outcome, perform, perform_quietly
 from render.draw.viewport import Page
-from render.engine.export import LocalArtwork
-from render.engine.scene import Production
+from render.engine.export import LocalExportContext
+from render.engine.scene import SceneRenderer
 from render.export.files.atomic import commit, staging
 from render.export.output import Output
-from render.export.video.film import Motion
+from render.export.video.film import Film
 from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
 from render.version import VERSION
@@ -99,7 +99,7 @@ class Cluster(RemoteExecutor):
 
         def others() -> Iterator[Task]:
             for job, run in tasks:
-                if self.spread_frames and any(isinstance(t.output, Motion) for t in job.todo):
+                if self.spread_frames and any(isinstance(t.output, Film) for t in job.todo):
                     films.append((job, run))
                 else:
                     yield job, run
@@ -149,7 +149,7 @@ class Cluster(RemoteExecutor):
             self.client.close(timeout=CONNECT_SECONDS if self.client.status == "running" else 0.1)
 
 
-def _save(job: Job, target: Target, contents: Contents) -> None:
+def _save(job: Job, target: OutputFile, contents: Contents) -> None:
     output, path, _ = target
     duration = output.seconds(job.scene.timeline.duration)
     with staging(path) as staged:
@@ -159,18 +159,18 @@ def _save(job: Job, target: Target, contents: Contents) -> None:
         commit(output, duration, staged, path, keep_equal=job.resuming)
 
 
-class _DrawnElsewhere(LocalArtwork):
+class _DrawnElsewhere(LocalExportContext):
     def __init__(
         self,
         cluster: Cluster,
         shared: Any,
-        production: Production,
+        renderer: SceneRenderer,
         output: Output,
         task: str,
         threads: int,
         look: str,
     ) -> None:
-        super().__init__(production, output, task, threads, look)
+        super().__init__(renderer, output, task, threads, look)
         self.cluster = cluster
         self.shared = shared
 
@@ -178,13 +178,13 @@ class _DrawnElsewhere(LocalArtwork):
         return None
 
     def frames(self, page: Page, fps: float) -> Iterator[Array]:
-        scene = self.production.scene
+        scene = self.renderer.scene
         cluster = self.cluster
         width, height = page.whole.size
         times = self.frame_times(fps)
         pending = deque[Future[Any]]()
         count = max(1, min(8, _PIXELS_A_TASK // (width * height)))
-        next(self.production.frames(page, fps, [0], 1))  # any warning about the film is heard here
+        next(self.renderer.frames(page, fps, [0], 1))  # any warning about the film is heard here
         while True:
             while len(pending) < 2 * cluster.slots and (batch := list(islice(times, count))):
                 draw = partial(_draw_there, scene, page, fps, batch, VERSION)
@@ -236,7 +236,7 @@ def _draw_there(
     require_version("that joined late", VERSION, version)
     if getattr(_own, "scene", None) != scene:  # each thread prepares a film once
         _supply(scene, assets)
-        _own.production = Production(scene, run)
+        _own.renderer = SceneRenderer(scene, run)
         _own.scene = scene
-    frames = _own.production.frames(page, fps, times, threads=1)
+    frames = _own.renderer.frames(page, fps, times, threads=1)
     return [zlib_ng.compress(frame.data, 1) for frame in frames]

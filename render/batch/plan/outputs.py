@@ -9,13 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from render.base.errors import Place, SceneError, quoted
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.progress import listener
 from render.export.formats import OUTPUT, format_of
 from render.export.output import Output
-from render.export.sizes import Size, SizeKind, scaled
+from render.export.sizes import Size, SizeType, scaled
 from render.export.still import Still
-from render.export.video.film import Motion
+from render.export.video.film import Film
 from render.scene.scene import Scene
 from render.schema.nodes import Scalar
 from render.schema.scalars import tidy
@@ -39,7 +39,7 @@ class Request(NamedTuple):
     def seconds(self) -> tuple[float, float] | None:
         if self.range is None:
             return None
-        place = Place(f"--range {self.range}")
+        place = SourceLocation(f"--range {self.range}")
         ends = re.split(r"\.\.|[-–,]", self.range)
         if len(ends) != 2:
             raise SceneError("this is not two times", "write it like --range 10-15", place)
@@ -81,7 +81,7 @@ class Request(NamedTuple):
 
 
 def _format(name: str, option: str) -> str:
-    return OUTPUT.tags.read(Scalar(name.removeprefix("."), Place("")), option)
+    return OUTPUT.tags.read(Scalar(name.removeprefix("."), SourceLocation("")), option)
 
 
 def chosen_outputs(
@@ -104,8 +104,8 @@ def chosen_outputs(
     if request.size:
         _resize(outputs, rows, request.size, is_recipe=original is not None)
     if request.seconds:
-        place = Place(f"--range {request.range}")
-        rows = [row for row in rows if isinstance(outputs[row], Motion)]
+        place = SourceLocation(f"--range {request.range}")
+        rows = [row for row in rows if isinstance(outputs[row], Film)]
         if not rows or scene.duration is None:
             raise SceneError(
                 "there is no film to take a part of", "add an animation and an mp4", place
@@ -133,18 +133,20 @@ def _rows_for(name: str, outputs: list[Output], original: Output | None) -> list
 
 def _default_output(name: str, others: Sequence[Output]) -> Output:
     """For a format that the scene does not list: the same artwork as its others, in their shape."""
-    output: Output = OUTPUT.read(Scalar(name, Place(f"--format {name}")), name)
-    if not isinstance(output, Still | Motion):
+    output: Output = OUTPUT.read(Scalar(name, SourceLocation(f"--format {name}")), name)
+    if not isinstance(output, Still | Film):
         return output
     stills = [other for other in others if isinstance(other, Still)]
-    films = [other for other in others if isinstance(other, Motion)]
+    films = [other for other in others if isinstance(other, Film)]
     if isinstance(output, Still) and stills:
         model = next((still for still in stills if still.vector == output.vector), stills[0])
-        shared = {key: getattr(model, key) for key in Still.keys if key not in Output.keys}
+        shared = {key: getattr(model, key) for key in Still.settings if key not in Output.settings}
         with suppress(SceneError):  # it may be too large for this format
             borrowed = output.replace(**shared).resolved()
-            return borrowed.replace(**{key: getattr(output, key) for key in borrowed.idle_keys()})
-    models: list[Still | Motion] = [*films, *stills]
+            return borrowed.replace(
+                **{key: getattr(output, key) for key in borrowed.unused_settings()}
+            )
+    models: list[Still | Film] = [*films, *stills]
     if not models:
         return output
     sides = models[0].page.size
@@ -155,12 +157,12 @@ def _default_output(name: str, others: Sequence[Output]) -> Output:
 
 
 def _resize(outputs: list[Output], rows: list[int], text: str, is_recipe: bool) -> None:
-    place = Place(f"--size {text}")
-    size = SizeKind().read(Scalar(text, place), "the size")
+    place = SourceLocation(f"--size {text}")
+    size = SizeType().read(Scalar(text, place), "the size")
     for row in rows:
         output = outputs[row]
-        if isinstance(output, Still) or (isinstance(output, Motion) and not size.physical):
+        if isinstance(output, Still) or (isinstance(output, Film) and not size.physical):
             scale = 1 if is_recipe else output.scale  # or a draft's would stay with it
             outputs[row] = output.moved("size", place).replace(size=size, scale=scale).resolved()
-        elif isinstance(output, Motion) and not any(isinstance(outputs[r], Still) for r in rows):
+        elif isinstance(output, Film) and not any(isinstance(outputs[r], Still) for r in rows):
             listener().warn(f"{quoted(text)} is a physical size, which applies only to stills")

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.base.progress import listener
-from render.batch.jobs import Job, Target
+from render.batch.jobs import Job, OutputFile
 from render.batch.plan.catalogue_files import obstacle
 from render.batch.plan.collisions import Claims
 from render.batch.plan.names import short_keys, variant_name
@@ -22,7 +22,7 @@ from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.output import Output
 from render.export.sizes import Size, scaled
 from render.export.still import Still
-from render.scene.lint import Advice
+from render.scene.lint import Linter
 from render.scene.loader import Source
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import changes_of, combinations
@@ -88,7 +88,7 @@ class PlannedScene:
         if self.axes:
             return self._variant(changes_of(self.axes, combination), self.number(combination))
         scene, outputs = chosen_outputs(self.scene, self.request, self.source.made_as)
-        targets = [Target(output, self._own_path(output)) for output in outputs]
+        targets = [OutputFile(output, self._own_path(output)) for output in outputs]
         return Job(self.name, scene, targets, (), self.source)
 
     def _variant(self, changes: list[Change], n: int) -> Job:
@@ -102,10 +102,10 @@ class PlannedScene:
             cause = f"{error.cause} (in the variant with {which})"
             raise type(error)(cause, error.fix, error.place) from None
         stem = variant_name(self.keys, [change.value for change in changes])
-        targets = [Target(output, self._variant_path(output, stem)) for output in outputs]
+        targets = [OutputFile(output, self._variant_path(output, stem)) for output in outputs]
         if self.scene.sheet:
             path = self.folder / ".previews" / f"{stem}.jpg"
-            targets.append(Target(_preview(scene, outputs), path, preview=True))
+            targets.append(OutputFile(_preview(scene, outputs), path, preview=True))
         return Job(f"{self.name}/{stem}", scene, targets, values, source)
 
     def _own_path(self, output: Output) -> Path:
@@ -137,7 +137,7 @@ def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
         time = _PREVIEW_MOMENT * scene.timing.moving_seconds()
     plain = {"format": "jpg", "size": size.text, "time": time, "dpi": page.dpi}
     plain["scale"] = min(1000, page.scale * PREVIEW_SIDE / max(page.size))
-    preview: Output = OUTPUT.read(to_node(plain, Place("")), "preview")
+    preview: Output = OUTPUT.read(to_node(plain, SourceLocation("")), "preview")
     return preview
 
 
@@ -169,7 +169,7 @@ def _plan(sources: Sequence[Source], request: Request, claims: Claims) -> Plan:
         raise SceneError(f"-o names one file, but there would be many from {what}", fix)
     groups: dict[object, list[tuple[PlannedScene, int]]] = {}
     total = sum(len(planned.combinations) for planned in scenes)
-    advice = {planned: Advice() for planned in scenes}
+    advice = {planned: Linter() for planned in scenes}
     for done, (planned, combination) in enumerate(_each(scenes), 1):
         job = planned.job(combination)
         wanted = tuple(target.output for target in job.targets if not target.preview)

@@ -63,15 +63,15 @@ class Picker:
 
 def _distinct(picks: Picks, count: int) -> Picks:
     """Each pick is drawn small, and passed over if it looks like an earlier one."""
-    from render.engine.fingerprint import Looks, delivery, look_of
-    from render.engine.scene import Production
+    from render.engine.fingerprint import SeenFingerprints, delivery, fingerprint_of
+    from render.engine.scene import SceneRenderer
 
-    looks = Looks()
+    looks = SeenFingerprints()
     found = 0
-    production = None
+    renderer = None
     for combination, scene in picks:
-        production = production.changed(scene) if production else Production(scene)
-        if looks.twin(combination, look_of(production), delivery(scene)) is None:
+        renderer = renderer.changed(scene) if renderer else SceneRenderer(scene)
+        if looks.duplicate_of(combination, fingerprint_of(renderer), delivery(scene)) is None:
             found += 1
             yield combination, scene
     listener().warn(

@@ -10,7 +10,7 @@ from render.base.colour import Colour, Rgba, to_bytes, to_linear, to_srgb
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
 from render.draw.cells.pyramid import FULL, Pyramid, Shares, Texels
-from render.draw.pixels import Pixels, premultiplied
+from render.draw.pixels import Pixels, premultiply
 
 
 class Mixing(NamedTuple):
@@ -41,10 +41,12 @@ class Inked(NamedTuple):
         ground = _linear()[list(self.ground[:3])]
         return Mixing(inks[:, :3] - inks[:, 3:] * ground, FULL * ground, _encoded())
 
-    def pixels(self, shares: Shares) -> Pixels:
+    def pixels(self, fractions: Shares) -> Pixels:
         weights, starts, _ = self.mixing()
-        lights = [_mixed(shares, own, start) for own, start in zip(weights.T, starts, strict=True)]
-        pixels = np.full((*shares.shape[1:], 4), 255, np.uint8)
+        lights = [
+            _mixed(fractions, own, start) for own, start in zip(weights.T, starts, strict=True)
+        ]
+        pixels = np.full((*fractions.shape[1:], 4), 255, np.uint8)
         if self.ground is None:
             cover = lights.pop()
             pixels[..., 3] = np.minimum(cover * (255 / FULL) + 0.5, 255)
@@ -53,7 +55,7 @@ class Inked(NamedTuple):
         for channel, light in enumerate(lights):
             pixels[..., 2 - channel] = _to_srgb_bytes(light)
         if self.ground is None:
-            return premultiplied(pixels[..., [2, 1, 0, 3]])
+            return premultiply(pixels[..., [2, 1, 0, 3]])
         return pixels
 
 
@@ -118,11 +120,11 @@ def _linear_inks(colours: Rgba, ground: Colour | None) -> Array:
     return np.concatenate([_linear()[rgb] * alpha, alpha], axis=1)
 
 
-def _mixed(shares: Shares, weights: Array, start: float) -> Array:
-    total = np.full(shares.shape[1:], start, np.float32)
-    for share, weight in zip(shares, weights, strict=True):
+def _mixed(fractions: Shares, weights: Array, start: float) -> Array:
+    total = np.full(fractions.shape[1:], start, np.float32)
+    for fraction, weight in zip(fractions, weights, strict=True):
         if weight:
-            total += share * weight
+            total += fraction * weight
     return total
 
 

@@ -67,18 +67,18 @@ class Pyramid:
             return None
         return self._level(level) if is_kept else self._read(level, both)
 
-    def shares(self, level: int, box: Box) -> Shares:
-        shares = np.zeros((self.channels, *box.shape), np.float32)
+    def fractions(self, level: int, box: Box) -> Shares:
+        fractions = np.zeros((self.channels, *box.shape), np.float32)
         texels = self.texels(level, box)
         if texels is None:
-            return shares
+            return fractions
         both = box.within(texels.box)
-        inner = shares[:, *both.slices(box)]
+        inner = fractions[:, *both.slices(box)]
         values = texels.values[:, *both.slices(texels.box)]
         np.multiply(values, np.float32(FULL / texels.full), out=inner)
         if FULL % texels.full:
             np.rint(inner, out=inner)
-        return shares
+        return fractions
 
     def _level(self, level: int) -> Texels:
         with self._lock:
@@ -96,7 +96,7 @@ class Pyramid:
         values = np.empty((self.channels, *box.shape), np.uint16)
         rows = max(1, _BAND_TEXELS // (4 * box.shape[1]))
         for band in box.bands(rows):
-            fine = self.shares(level - 1, band.finer(1).grown(1))
+            fine = self.fractions(level - 1, band.finer(1).grown(1))
             tall = fine[:, :-3:2] + fine[:, 3::2] + 3 * (fine[:, 1:-2:2] + fine[:, 2:-1:2])
             sums = tall[..., :-3:2] + tall[..., 3::2] + 3 * (tall[..., 1:-2:2] + tall[..., 2:-1:2])
             values[:, *band.slices(box)] = sums / 64 + 0.5

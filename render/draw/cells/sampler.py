@@ -68,7 +68,7 @@ class SampledBand(NamedTuple):
     """The shares of some rows of pixels, with repeats left out; and each one's row and column."""
 
     tile: Tile
-    shares: Shares
+    fractions: Shares
     rows: Array
     columns: Array
 
@@ -80,8 +80,8 @@ def is_upright(lattice: Lattice, view: Viewport) -> bool:
 def grid_pixels(lattice: Lattice, inked: Inked, view: Viewport, tile: Tile) -> Pixels:
     pixels = np.empty((tile.height, tile.width, 4), np.uint8)
     if is_upright(lattice, view):
-        for band, shares, rows, columns in upright_shares(inked.pyramid, view, tile):
-            words = to_words(inked.pixels(shares)).take(columns, axis=1)
+        for band, fractions, rows, columns in upright_shares(inked.pyramid, view, tile):
+            words = to_words(inked.pixels(fractions)).take(columns, axis=1)
             words.take(rows, axis=0, out=to_words(pixels)[band.slices(tile)], mode="wrap")
         return pixels
     for patch in tile.split(_PATCH, _PATCH):
@@ -103,19 +103,19 @@ class Sampler:
     def _matrices(self) -> _Matrices:
         return self.across.matrices()
 
-    def shares(self, up: Filter) -> Shares:
+    def fractions(self, up: Filter) -> Shares:
         channels = self.pyramid.channels
         rows = np.empty((channels, len(up.firsts), self.right - self.left), np.float32)
         for number, (bottom, matrix) in enumerate(up.matrices()):
             box = Box(self.left, bottom, self.right, bottom + matrix.shape[1])
             band = slice(number * _BAND, (number + 1) * _BAND)
-            np.matmul(matrix, self.pyramid.shares(self.level, box), out=rows[:, band])
+            np.matmul(matrix, self.pyramid.fractions(self.level, box), out=rows[:, band])
         lines = np.rint(rows, out=rows).reshape(-1, self.right - self.left)
-        shares = np.empty((len(lines), len(self.across.firsts)), np.float32)
+        fractions = np.empty((len(lines), len(self.across.firsts)), np.float32)
         for number, (first, matrix) in enumerate(self._matrices):
             read = lines[:, first - self.left :][:, : matrix.shape[1]]
-            np.matmul(read, matrix.T, out=shares[:, number * _BAND : (number + 1) * _BAND])
-        return shares.reshape(channels, len(up.firsts), -1)
+            np.matmul(read, matrix.T, out=fractions[:, number * _BAND : (number + 1) * _BAND])
+        return fractions.reshape(channels, len(up.firsts), -1)
 
 
 def upright_shares(
@@ -135,9 +135,9 @@ def upright_shares(
         own = up._replace(firsts=up.firsts[first:][:step], weights=up.weights[first:][:step])
         low, high = np.searchsorted(up.row_of_pixel, [first, first + step]).tolist()
         band = tile._replace(top=tile.bottom - high, height=high - low)
-        shares = sampler.shares(own)
+        fractions = sampler.fractions(own)
         yield SampledBand(
-            band, shares, up.row_of_pixel[low:high][::-1] - first, across.row_of_pixel
+            band, fractions, up.row_of_pixel[low:high][::-1] - first, across.row_of_pixel
         )
 
 
@@ -197,20 +197,20 @@ def _slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile) ->
     a = part[..., 0].astype(np.float32)
     b = part[..., 1].astype(np.float32)
     if sharp:
-        shares = pyramid.shares(0, box)
+        fractions = pyramid.fractions(0, box)
         find_taps = _hexagon_taps if lattice.skew else _square_taps
         taps = find_taps(a, b, view.cell_size)
     else:
         x = np.arange(box.left, box.right) / density
         y = np.arange(box.bottom, box.top) / density
         level, across, up = _filters(x, y, 1.15 * view.cell_size)
-        shares = Sampler(pyramid, level, across).shares(up)
-        shares = shares[:, up.row_of_pixel][:, :, across.row_of_pixel]
+        fractions = Sampler(pyramid, level, across).fractions(up)
+        fractions = fractions[:, up.row_of_pixel][:, :, across.row_of_pixel]
         taps = _square_taps(a, b, 1)
     stride = box.shape[1]
-    flat = shares.reshape(len(shares), -1)
+    flat = fractions.reshape(len(fractions), -1)
     corner = ((whole[..., 1] - box.bottom) * stride + whole[..., 0] - box.left).astype(np.intp)
-    total = np.zeros((len(shares), *corner.shape), np.float32)
+    total = np.zeros((len(fractions), *corner.shape), np.float32)
     for tap in taps:
         total += flat.take(corner + tap.up * stride + tap.right, axis=1) * tap.weight
     return total

@@ -10,20 +10,20 @@ from render.draw.raster.painter import Painter
 from render.draw.viewport import Tile
 
 
-def mix_in(pixels: Pixels, earlier: Pixels, share: float) -> None:
+def mix_in(pixels: Pixels, earlier: Pixels, fraction: float) -> None:
     cr = cairo_context.context_on(pixels)
     if not is_opaque(earlier):  # otherwise OVER is the same, and much quicker
         cr.set_operator(cairo.OPERATOR_SOURCE)
     cr.set_source_surface(cairo_context.surface_on(earlier))
-    cr.paint_with_alpha(share)
+    cr.paint_with_alpha(fraction)
 
 
 class Dissolve:
-    """A retouch that mixes in `share` of an `earlier` picture."""
+    """A retouch that mixes in `fraction` of an `earlier` picture."""
 
-    def __init__(self, earlier: Picture, share: float) -> None:
+    def __init__(self, earlier: Picture, fraction: float) -> None:
         self.painter = Painter(earlier)
-        self.share = share
+        self.fraction = fraction
 
     def __call__(self, pixels: Pixels, tile: Tile) -> None:
-        mix_in(pixels, self.painter.paint(tile), self.share)
+        mix_in(pixels, self.painter.paint(tile), self.fraction)

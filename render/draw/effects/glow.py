@@ -19,7 +19,7 @@ from render.base.jit import plain_array, run_compiled
 from render.base.lazy import Array, np
 from render.draw.effects import gaussian
 from render.draw.kernels import effects
-from render.draw.picture import Group, Picture, Retouch
+from render.draw.picture import Group, Picture, PostEffect
 from render.draw.pixels import Pixels, Words, bayer, from_words, is_opaque, least_alphas, to_words
 from render.draw.raster.painter import Painter
 from render.draw.viewport import Page, Rect, Tile
@@ -39,18 +39,18 @@ _RIM = 4
 _BATCH = 40_000
 
 
-class Glow(NamedTuple):
+class GlowEffect(NamedTuple):
     """`radius` is in cells."""
 
     radius: float
     strength: float
 
-    def prepare(self, group: Group, is_compiled: bool) -> Retouch:
+    def prepare(self, group: Group, is_compiled: bool) -> PostEffect:
         return _Halo(self, group, is_compiled).add_to
 
 
 class _Halo:
-    def __init__(self, glow: Glow, group: Group, is_compiled: bool) -> None:
+    def __init__(self, glow: GlowEffect, group: Group, is_compiled: bool) -> None:
         self.is_compiled = is_compiled
         self.group = group
         self.area = group.view.visible
@@ -59,7 +59,7 @@ class _Halo:
         longest = max(self.area.size)
         # Page pixels to one of the grid's.
         self.scale = 1 << max(0, int(min(radius * _SIGMAS[0] / 2, longest / 8)).bit_length() - 1)
-        self.sigmas = [radius * share / self.scale for share in _SIGMAS]
+        self.sigmas = [radius * fraction / self.scale for fraction in _SIGMAS]
         self.margin = math.ceil(min(3.5 * self.sigmas[-1], longest / self.scale)) + _RIM
         grid = Tile(0, 0, *(math.ceil(side / self.scale) for side in self.area.size))
         self.blocks = grid.split(_BLOCK_WIDTH, max(_FEWEST_BLOCK_ROWS, _BLOCK_PIXELS // grid.width))

@@ -15,8 +15,8 @@ from render.base.jit import run_compiled
 from render.base.lazy import Array, np
 from render.draw.effects import gaussian
 from render.draw.kernels import effects
-from render.draw.picture import Group, Retouch
-from render.draw.pixels import Pixels, is_opaque, premultiplied, straight, to_words
+from render.draw.picture import Group, PostEffect
+from render.draw.pixels import Pixels, is_opaque, premultiply, to_words, unpremultiply
 from render.draw.viewport import Rect, Tile
 from render.formulas.noise import hashed, seed_word
 
@@ -41,19 +41,19 @@ _HEADROOM = 0.75
 _BATCH = 250_000
 
 
-class Grain(NamedTuple):
+class GrainEffect(NamedTuple):
     """`size` is a share of the shorter side."""
 
     amount: float
     size: float
     seed: int
 
-    def prepare(self, group: Group, is_compiled: bool) -> Retouch:
+    def prepare(self, group: Group, is_compiled: bool) -> PostEffect:
         box = group.view.box
         paper = _Paper(box, self.size * box.shorter, self.seed)
         table = _table(self.amount, paper.deviation)
 
-        def retouch(pixels: Pixels, tile: Tile) -> None:
+        def post_effect(pixels: Pixels, tile: Tile) -> None:
             part = group.view.visible.within(tile)
             if not (part.width and part.height):
                 return
@@ -65,7 +65,7 @@ class Grain(NamedTuple):
             else:
                 _roughen(pixels[part.slices(tile)], _texture(paper, part), table)
 
-        return retouch
+        return post_effect
 
 
 class _Paper(NamedTuple):
@@ -152,8 +152,8 @@ def _roughen(pixels: Pixels, texture: Array, table: Array) -> None:
         band = pixels[start : start + step]
         rows = texture[start : start + step].astype(np.uint16) << 8
         is_solid = is_opaque(band)
-        colours = band if is_solid else straight(band, alpha=True)
+        colours = band if is_solid else unpremultiply(band, alpha=True)
         for channel in range(3):
             colours[..., channel] = table.take(rows | colours[..., channel], mode="wrap")
         if not is_solid:
-            band[:] = premultiplied(colours)
+            band[:] = premultiply(colours)

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 from render.base.cache import Once
 from render.base.lazy import np
-from render.draw.frame_cache.group_cache import GroupCache, Step, lay_group
+from render.draw.frame_cache.group_cache import GroupCache, Step, composite_group
 from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Pixels, to_words
 from render.draw.raster.painter import GroupPainter
@@ -31,7 +31,7 @@ class _Layer(NamedTuple):
     pixels: Once[Pixels]
 
 
-class Growing(GroupCache):
+class AppendCache(GroupCache):
     _settled: _Layer | None = None
     _shown: _Layer | None = None
 
@@ -56,7 +56,7 @@ class Growing(GroupCache):
             self._settled = self._grown(group._replace(shapes=settled))
             self._shown = self._added(self._settled, group, tip)
         layer = self._shown.pixels
-        return lambda pixels: lay_group(pixels, *_inked_rows(layer(), self.tile), group)
+        return lambda pixels: composite_group(pixels, *_inked_rows(layer(), self.tile), group)
 
     def _grown(self, group: Group) -> _Layer:
         earlier = self._settled

@@ -15,10 +15,10 @@ from typing import NamedTuple, Self
 
 from render.base.cache import Once
 from render.base.lazy import np
-from render.draw.frame_cache.append import Growing
-from render.draw.frame_cache.group_cache import GroupCache, Step, lay_group
-from render.draw.frame_cache.recolour import Recolouring
-from render.draw.frame_cache.ribbon import Replaying
+from render.draw.frame_cache.append import AppendCache
+from render.draw.frame_cache.group_cache import GroupCache, Step, composite_group
+from render.draw.frame_cache.recolour import RecolourCache
+from render.draw.frame_cache.ribbon import RibbonCache
 from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Indexed, Pixels, flat
 from render.draw.raster.painter import Effects, GroupPainter
@@ -118,12 +118,12 @@ class Compositor:
                 cached(pixels)
             else:
                 painter().draw(pixels, self.tile)
-            effects().retouch(pixels, self.tile)
+            effects().post_effect(pixels, self.tile)
 
         return step
 
 
-class Nested(GroupCache):
+class PanelCache(GroupCache):
     """A panel, which is a film of its own."""
 
     compositor: Compositor
@@ -148,18 +148,20 @@ class Nested(GroupCache):
         frame = self.compositor.begin(inset.picture)
 
         def step(pixels: Pixels) -> None:
-            lay_group(pixels, np.ascontiguousarray(frame()[window.slices(placed)]), window, group)
+            composite_group(
+                pixels, np.ascontiguousarray(frame()[window.slices(placed)]), window, group
+            )
 
         return step if window.width and window.height else None
 
 
 # The first that suits a group is its cache.
-CACHES: tuple[type[GroupCache], ...] = (Nested, Growing, Recolouring, Replaying)
+CACHES: tuple[type[GroupCache], ...] = (PanelCache, AppendCache, RecolourCache, RibbonCache)
 
 
 def _inset(group: Group) -> Inset | None:
     match group.shapes:
-        case (Inset() as inset,) if not inset.picture.retouches:
+        case (Inset() as inset,) if not inset.picture.post_effects:
             return inset
     return None
 

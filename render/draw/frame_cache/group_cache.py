@@ -36,9 +36,9 @@ class GroupCache:
         return None
 
 
-def lay_group(pixels: Pixels, layer: Pixels, tile: Tile, group: Group) -> None:
+def composite_group(pixels: Pixels, layer: Pixels, tile: Tile, group: Group) -> None:
     """`layer` is the group's shapes, drawn apart, on a tile of the page."""
     cr = cairo_context.context_on(pixels)
     with cairo_context.clipped(cr, group.clip):
         cairo_context.set_blend(cr, group.blend)
-        cairo_context.lay(cr, layer, tile, group.opacity)
+        cairo_context.composite(cr, layer, tile, group.opacity)

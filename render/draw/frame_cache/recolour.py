@@ -21,9 +21,9 @@ from render.base.cache import Cache
 from render.base.colour import TRANSPARENT, Rgba
 from render.base.lazy import Array, np
 from render.draw.frame_cache.coverage import Fragments, visible_fragments
-from render.draw.frame_cache.group_cache import GroupCache, Step, lay_group
+from render.draw.frame_cache.group_cache import GroupCache, Step, composite_group
 from render.draw.picture import Group, Picture, same
-from render.draw.pixels import Indexed, Pixels, Words, from_words, premultiplied, to_words
+from render.draw.pixels import Indexed, Pixels, Words, from_words, premultiply, to_words
 from render.draw.projection.segments import Segments, project_instances, project_strokes
 from render.draw.raster import cairo_context
 from render.draw.shapes import Instances, Strokes
@@ -74,7 +74,7 @@ def _covers_the_ground(picture: Picture, index: int) -> bool:
     return is_plain and picture.is_lowest(index)
 
 
-class Recolouring(GroupCache):
+class RecolourCache(GroupCache):
     """If it is `apart`, the table's ground is clear, and the strokes are laid on the picture."""
 
     @classmethod
@@ -194,7 +194,7 @@ class Recolouring(GroupCache):
             table.take(self.entries[self.rows], out=to_words(layer)[self.rows], mode="wrap")
             _draw_head(layer, self.tile, group)
             if self.apart:
-                lay_group(pixels, layer, self.tile, group)
+                composite_group(pixels, layer, self.tile, group)
 
         return step
 
@@ -229,7 +229,7 @@ class Recolouring(GroupCache):
         table = np.empty((self.size, 4), np.uint16)
         start = 1 + self.ink_count
         ground = TRANSPARENT if self.apart else picture.background
-        table[0] = premultiplied(np.array(ground, np.uint8))
+        table[0] = premultiply(np.array(ground, np.uint8))
         inks = table[1:start]
         stops = np.ascontiguousarray(stops[:, [2, 1, 0, 3]], np.uint16)
         if self.shading:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from render.base.jit import run_compiled
 from render.base.lazy import np
-from render.draw.frame_cache.group_cache import GroupCache, Step, lay_group
+from render.draw.frame_cache.group_cache import GroupCache, Step, composite_group
 from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Pixels, to_words
 from render.draw.projection.ribbons import passes_of
@@ -17,7 +17,7 @@ from render.draw.raster.cairo_backend import RIBBON_ARCS
 from render.draw.shapes import Ribbon
 
 if TYPE_CHECKING:
-    from render.draw.kernels.arcs import Fragments
+    from render.draw.kernels.arcs import ArcFragments
 
 # For each pixel of the page. With more, drawing afresh is as quick, and takes no memory.
 _MOST_FRAGMENTS = 3
@@ -35,9 +35,9 @@ def _geometry(group: Group) -> tuple[object, ...] | None:
     return own and (group.view, own.casing, own.arcs._replace(colours=np.zeros(0)))
 
 
-class Replaying(GroupCache):
+class RibbonCache(GroupCache):
     geometry: object
-    fragments: Fragments
+    fragments: ArcFragments
 
     @classmethod
     def chosen(cls, samples: Sequence[Picture], index: int, is_compiled: bool) -> Self | None:
@@ -80,6 +80,6 @@ class Replaying(GroupCache):
             run_compiled(replay, to_words(layer).reshape(-1), self.fragments, to_words(colours))
             cairo_context.replace_with(cairo_context.context_on(layer), heads)
             if layer is not pixels:
-                lay_group(pixels, layer, self.tile, group)
+                composite_group(pixels, layer, self.tile, group)
 
         return step

@@ -76,9 +76,9 @@ class Curve:
 
     def knots(self, first: float, last: float, gaps: int = 1) -> Array:
         """Rising values of t, with one Bézier between each two, and `gaps` or more in a move."""
-        shares = np.unique([*np.arange(gaps) / gaps, self.rounding / 2, -self.rounding / 2 % 1])
+        fractions = np.unique([*np.arange(gaps) / gaps, self.rounding / 2, -self.rounding / 2 % 1])
         moves = np.arange(math.floor(first), math.ceil(last))
-        return with_knots(np.array([first, last]), (moves[:, None] + shares).ravel())
+        return with_knots(np.array([first, last]), (moves[:, None] + fractions).ravel())
 
     def arcs(self, knots: Array) -> Array:
         """Arcs × 3 × 2: the start, control point and end of the Bézier between each two knots."""

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from numpy import float32, int32, int64, uint64
 
 from render.base.lazy import Array
-from render.draw.kernels.blend import Canvas, mixed, packed, premultiplied, spread, spread_rgba
+from render.draw.kernels.blend import PixelBuffer, mixed, packed, premultiplied, spread, spread_rgba
 from render.draw.kernels.lines import (
     Line,
     Patch,
@@ -37,7 +37,7 @@ _STEEPEST = 0.95
 _NO_PIECE = -1
 
 
-class Passes(NamedTuple):
+class PassBuffer(NamedTuple):
     """For each pixel of a band of rows: the last piece that touched it, the deepest that it has
     lain in that pass, and the pixel as it was before the pass."""
 
@@ -46,7 +46,7 @@ class Passes(NamedTuple):
     unders: Array
 
 
-class Fragments(NamedTuple):
+class ArcFragments(NamedTuple):
     """Each pass over a pixel, in order: its arc, how far along that, and how much it covers.
 
     The last two are in 256ths. `total` holds how many there are, even past the room for them.
@@ -54,12 +54,12 @@ class Fragments(NamedTuple):
 
     pixels: Array
     arcs: Array
-    shares: Array
+    fractions: Array
     coverages: Array
     total: Array
 
 
-class Piece(NamedTuple):
+class ArcSegment(NamedTuple):
     """With its own two radii, and its arc's colours. It goes on from the piece `previous`.
 
     A round end that another piece hides is left out, but for the wedge that a bend opens: it has
@@ -81,7 +81,7 @@ class Piece(NamedTuple):
     end: float
 
 
-def lead_of(piece: Piece) -> float:
+def lead_of(piece: ArcSegment) -> float:
     """The nearest disc of a line that swells is further on than the nearest point, by this share
     of the distance to it."""
     slope = (piece.end_radius - piece.radius) / max(piece.line.length, 1e-6)
@@ -89,8 +89,8 @@ def lead_of(piece: Piece) -> float:
     return slope / math.sqrt(1 - slope * slope)
 
 
-def measure_piece(spots: Spots, count: int, piece: Piece, canvas: Canvas) -> None:
-    """Its `shares` are in 256ths of the whole arc."""
+def measure_piece(spots: Spots, count: int, piece: ArcSegment, canvas: PixelBuffer) -> None:
+    """Its `fractions` are in 256ths of the whole arc."""
     line = piece.line
     lead = float32(lead_of(piece))
     per_length = 1 / max(line.length, 1e-6)
@@ -103,10 +103,12 @@ def measure_piece(spots: Spots, count: int, piece: Piece, canvas: Canvas) -> Non
         distance = math.sqrt(aside * aside + (along - nearest) * (along - nearest))
         spots.depths[spot] = radius - distance
         spots.coverages[spot] = coverage(distance, radius, line)
-        spots.shares[spot] = int32(float32(256 * piece.start + 0.5) + nearest * shares_a_pixel)
+        spots.fractions[spot] = int32(float32(256 * piece.start + 0.5) + nearest * shares_a_pixel)
 
 
-def draw_piece(band: Canvas, passes: Passes, piece: Piece, spots: Spots, noted: Fragments) -> None:
+def draw_piece(
+    band: PixelBuffer, passes: PassBuffer, piece: ArcSegment, spots: Spots, noted: ArcFragments
+) -> None:
     line = piece.line
     reach = max(piece.radius, piece.end_radius) + line.fringe
     behind = reach * min(piece.behind + max(lead_of(piece), 0.0), 1.0)
@@ -136,18 +138,18 @@ def draw_piece(band: Canvas, passes: Passes, piece: Piece, spots: Spots, noted: 
                 continue
             under = passes.unders[own] if is_same_pass else band.words[row, column]
             passes.unders[own] = under
-            ink = premultiplied(mixed(piece.colour, piece.end_colour, spots.shares[spot]))
+            ink = premultiplied(mixed(piece.colour, piece.end_colour, spots.fractions[spot]))
             band.words[row, column] = packed(mixed(spread(under), ink, spots.coverages[spot]))
 
 
-def note(noted: Fragments, slot: int, pixel: Any, arc: int, spots: Spots, spot: int) -> None:
+def note(noted: ArcFragments, slot: int, pixel: Any, arc: int, spots: Spots, spot: int) -> None:
     noted.pixels[slot] = pixel
     noted.arcs[slot] = arc
-    noted.shares[slot] = spots.shares[spot]
+    noted.fractions[slot] = spots.fractions[spot]
     noted.coverages[slot] = spots.coverages[spot]
 
 
-class Arcs(NamedTuple):
+class ArcArrays(NamedTuple):
     """Quadratic Béziers, with RGBA words and radii at both ends, drawn in `order`.
 
     One that is `joined` goes on from the one listed before it. The last two are room for work:
@@ -167,7 +169,9 @@ def bezier(points: Array, axis: int, t: float) -> Any:
     return (1 - t) * ((1 - t) * points[0, axis] + 2 * t * points[1, axis]) + t * t * points[2, axis]
 
 
-def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes, spots: Spots, noted: Fragments) -> None:
+def draw_arcs(
+    canvas: PixelBuffer, arcs: ArcArrays, passes: PassBuffer, spots: Spots, noted: ArcFragments
+) -> None:
     """A band at a time, so that `passes` stays small. Its `pieces` must start at 0.
 
     If there is room in `noted`, nothing is drawn: it is noted there, and `unders` holds where.
@@ -176,7 +180,7 @@ def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes, spots: Spots, noted: F
     number = 0
     for top in range(canvas.top, canvas.bottom, rows):
         bottom = min(top + rows, canvas.bottom)
-        band = Canvas(canvas.words, canvas.x, canvas.y, canvas.left, top, canvas.right, bottom)
+        band = PixelBuffer(canvas.words, canvas.x, canvas.y, canvas.left, top, canvas.right, bottom)
         for arc in arcs.order:
             points = arcs.points[arc]
             radius = arcs.radii[arc, 0]
@@ -209,7 +213,7 @@ def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes, spots: Spots, noted: F
                 if previous == _NO_PIECE or heading_x * line.along_x + heading_y * line.along_y < 0:
                     behind = 1.0
                 number += 1
-                piece = Piece(
+                piece = ArcSegment(
                     number,
                     previous,
                     line,
@@ -232,12 +236,14 @@ def draw_arcs(canvas: Canvas, arcs: Arcs, passes: Passes, spots: Spots, noted: F
             arcs.headings[arc, 1] = heading_y
 
 
-def replay(words: Array, noted: Fragments, colours: Array) -> None:
+def replay(words: Array, noted: ArcFragments, colours: Array) -> None:
     """`words` are all the pixels in one row, and `colours` the arcs' RGBA words at both ends."""
     for index in range(len(noted.pixels)):
         pixel = noted.pixels[index]
         arc = noted.arcs[index]
-        ink = mixed(spread_rgba(colours[arc, 0]), spread_rgba(colours[arc, 1]), noted.shares[index])
+        ink = mixed(
+            spread_rgba(colours[arc, 0]), spread_rgba(colours[arc, 1]), noted.fractions[index]
+        )
         words[pixel] = packed(
             mixed(spread(words[pixel]), premultiplied(ink), noted.coverages[index])
         )

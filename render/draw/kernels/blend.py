@@ -12,7 +12,7 @@ _LANES = 0x00FF00FF00FF00FF
 _HALVES = 0x0080008000800080
 
 
-class Canvas(NamedTuple):
+class PixelBuffer(NamedTuple):
     """Rows × columns of words, whose first is at `x`, `y` on the page.
 
     Only from `left` and `top`, up to `right` and `bottom`, may the page be drawn on.

@@ -9,7 +9,7 @@ import numpy as np
 from render.base.lazy import Array
 from render.draw.cells.colours import Mixing
 from render.draw.cells.pyramid import FULL
-from render.draw.kernels.blend import Canvas, over, packed, premultiplied, spread
+from render.draw.kernels.blend import PixelBuffer, over, packed, premultiplied, spread
 
 
 class Taps(NamedTuple):
@@ -20,7 +20,12 @@ class Taps(NamedTuple):
 
 
 def filter_texels(
-    shares: Array, texels: Array, span: tuple[int, int, int], up: Taps, across: Taps, lines: Array
+    fractions: Array,
+    texels: Array,
+    span: tuple[int, int, int],
+    up: Taps,
+    across: Taps,
+    lines: Array,
 ) -> None:
     """Up, and then across. Either goes several times as fast on four rows as on one.
 
@@ -35,7 +40,7 @@ def filter_texels(
                 own = min(y + line, last)
                 room = lines[line, left : left + end - start]
                 filter_up(room, texels[channel], start, up.firsts[own], up.weights[own])
-            filter_across(shares[channel], y, lines, across)
+            filter_across(fractions[channel], y, lines, across)
 
 
 def filter_up(line: Array, plane: Array, start: int, first: int, weights: Array) -> None:
@@ -51,8 +56,8 @@ def filter_up(line: Array, plane: Array, start: int, first: int, weights: Array)
                 line[x] += lower + np.float32(c[x]) * c_weight + np.float32(d[x]) * d_weight
 
 
-def filter_across(shares: Array, y: int, lines: Array, across: Taps) -> None:
-    last = len(shares) - 1
+def filter_across(fractions: Array, y: int, lines: Array, across: Taps) -> None:
+    last = len(fractions) - 1
     for x in range(len(across.firsts)):
         a = b = c = d = np.float32(0)
         first = np.uint64(across.firsts[x])
@@ -63,10 +68,10 @@ def filter_across(shares: Array, y: int, lines: Array, across: Taps) -> None:
             b += lines[1, column] * weight
             c += lines[2, column] * weight
             d += lines[3, column] * weight
-        shares[y, x] = a
-        shares[min(y + 1, last), x] = b
-        shares[min(y + 2, last), x] = c
-        shares[min(y + 3, last), x] = d
+        fractions[y, x] = a
+        fractions[min(y + 1, last), x] = b
+        fractions[min(y + 2, last), x] = c
+        fractions[min(y + 3, last), x] = d
 
 
 def tapped(plane: Array, row: int, start: int, weight: float) -> tuple[Array, Any]:
@@ -75,7 +80,9 @@ def tapped(plane: Array, row: int, start: int, weight: float) -> tuple[Array, An
     return plane[row if is_inside else 0, start:], np.float32(weight if is_inside else 0)
 
 
-def ink_shares(words: Array, shares: Array, mixing: Mixing, lights: Array, entries: Array) -> None:
+def ink_shares(
+    words: Array, fractions: Array, mixing: Mixing, lights: Array, entries: Array
+) -> None:
     """Red, green, blue and cover are each a start plus the weighted shares.
 
     With only three `starts`, it is opaque. `lights` and `entries` are room for a row of each.
@@ -89,11 +96,11 @@ def ink_shares(words: Array, shares: Array, mixing: Mixing, lights: Array, entri
         for channel in range(len(starts)):
             light = lights[channel]
             light.fill(starts[channel])
-            for ink in range(len(shares)):
-                share = shares[ink, y]
+            for ink in range(len(fractions)):
+                fraction = fractions[ink, y]
                 weight = weights[ink, channel]
                 for x in range(len(light)):
-                    light[x] += share[x] * weight
+                    light[x] += fraction[x] * weight
         row = words[y]
         is_opaque = len(starts) == 3
         if not is_opaque:
@@ -115,7 +122,7 @@ def ink_shares(words: Array, shares: Array, mixing: Mixing, lights: Array, entri
                 row[x] = packed(premultiplied(spread(row[x] & 0xFFFFFF | alpha << 24)))
 
 
-def lay_gathered(canvas: Canvas, words: Array, rows: Array, columns: Array) -> None:
+def lay_gathered(canvas: PixelBuffer, words: Array, rows: Array, columns: Array) -> None:
     """Each pixel that may be drawn on has its own of the `rows` and `columns` of `words`."""
     is_opaque = False
     is_clear = False

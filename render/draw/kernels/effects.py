@@ -9,7 +9,7 @@ from render.base.lazy import Array
 
 def gather_light(light: Array, top: int, words: Array, fineness: int, table: Array) -> None:
     """Add to each of light's pixels, from row `top`, the mean of fineness² words."""
-    share = np.float32(1 / (fineness * fineness))
+    fraction = np.float32(1 / (fineness * fineness))
     for y in range(len(words)):
         row = words[y]
         for x in range(len(row)):
@@ -18,7 +18,7 @@ def gather_light(light: Array, top: int, words: Array, fineness: int, table: Arr
                 alpha = word >> 24 << 8
                 for channel in range(3):
                     value = table[alpha | word >> 8 * channel & 255]
-                    light[channel, top + y // fineness, x // fineness] += value * share
+                    light[channel, top + y // fineness, x // fineness] += value * fraction
 
 
 def add_light(

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from numpy import float32, int32, uint32, uint64, zeros
 
 from render.base.lazy import Array
-from render.draw.kernels.blend import Canvas, mixed, packed, premultiplied, spread, spread_rgba
+from render.draw.kernels.blend import PixelBuffer, mixed, packed, premultiplied, spread, spread_rgba
 
 LANES = 8
 # So many pixels are listed at a time, and then the rest of their last row.
@@ -68,13 +68,13 @@ class Spots(NamedTuple):
     """
 
     codes: Array
-    shares: Array
+    fractions: Array
     coverages: Array
     depths: Array
 
 
 def list_pixels(
-    codes: Array, patch: Patch, line: Line, canvas: Canvas, y: int, bottom: int
+    codes: Array, patch: Patch, line: Line, canvas: PixelBuffer, y: int, bottom: int
 ) -> tuple[int, int]:
     """From row `y`, until there are enough. Gives how many, and the next row."""
     per_x = 1 / math.copysign(max(abs(line.along_x), 1e-9), line.along_x)
@@ -104,7 +104,7 @@ def in_lanes(count: int) -> int:
     return (count + LANES - 1) // LANES * LANES
 
 
-def offsets(code: Any, line: Line, canvas: Canvas) -> tuple[Any, Any]:
+def offsets(code: Any, line: Line, canvas: PixelBuffer) -> tuple[Any, Any]:
     """How far a pixel's centre is along the line, and how far to one side."""
     x = math.floor(line.x)
     y = math.floor(line.y)
@@ -127,8 +127,8 @@ def share_beyond(depth: Any, line: Line) -> Any:
 def coverage(distance: Any, radius: Any, line: Line) -> Any:
     """In 256ths. The far edge of a thin line may cut the pixel too."""
     beyond = share_beyond(abs(radius - distance), line)
-    share = float32(1) - beyond if distance < radius else beyond
-    return int32((share - share_beyond(radius + distance, line)) * float32(256) + float32(0.5))
+    fraction = float32(1) - beyond if distance < radius else beyond
+    return int32((fraction - share_beyond(radius + distance, line)) * float32(256) + float32(0.5))
 
 
 def end_excess(radius: float) -> float:
@@ -139,9 +139,9 @@ def end_excess(radius: float) -> float:
 
 
 def measure_stroke(
-    spots: Spots, count: int, line: Line, radius: float, gaps: int, canvas: Canvas
+    spots: Spots, count: int, line: Line, radius: float, gaps: int, canvas: PixelBuffer
 ) -> None:
-    """Its `shares` are in 256ths of a gap between stops."""
+    """Its `fractions` are in 256ths of a gap between stops."""
     trim = min(end_excess(radius), line.length / 2)
     shares_a_pixel = float32(gaps * 256 / max(line.length, 1e-6))
     for spot in range(in_lanes(count)):
@@ -149,12 +149,12 @@ def measure_stroke(
         past_end = max(float32(trim) - along, along - float32(line.length - trim), float32(0))
         distance = math.sqrt(aside * aside + past_end * past_end)
         spots.coverages[spot] = coverage(distance, float32(radius), line)
-        share = min(max(along * shares_a_pixel, float32(0)), float32(gaps * 256))
-        spots.shares[spot] = int32(share + float32(0.5))
+        fraction = min(max(along * shares_a_pixel, float32(0)), float32(gaps * 256))
+        spots.fractions[spot] = int32(fraction + float32(0.5))
 
 
 def draw_strokes(
-    canvas: Canvas, starts: Array, ends: Array, stops: Array, widths: Array, spots: Spots
+    canvas: PixelBuffer, starts: Array, ends: Array, stops: Array, widths: Array, spots: Spots
 ) -> None:
     """`stops` is strokes × stops of RGBA words. Each stroke replaces what it covers."""
     gaps = stops.shape[1] - 1
@@ -174,11 +174,11 @@ def draw_strokes(
             measure_stroke(spots, count, line, radius, gaps, canvas)
             for spot in range(count):
                 if gaps:
-                    share = spots.shares[spot]
-                    stop = uint64(min(share >> 8, gaps - 1))
+                    fraction = spots.fractions[spot]
+                    stop = uint64(min(fraction >> 8, gaps - 1))
                     earlier = spread_rgba(stops[stroke, stop])
                     later = spread_rgba(stops[stroke, stop + uint64(1)])
-                    ink = premultiplied(mixed(earlier, later, share - 256 * int32(stop)))
+                    ink = premultiplied(mixed(earlier, later, fraction - 256 * int32(stop)))
                 pixel = place_of(spots.codes[spot])
                 under = spread(canvas.words[pixel])
                 canvas.words[pixel] = packed(mixed(under, ink, spots.coverages[spot]))
@@ -188,7 +188,7 @@ def place_of(code: Any) -> tuple[Any, Any]:
     return uint64(code >> 16), uint64(code & 0xFFFF)
 
 
-def spots_for(canvas: Canvas) -> Spots:
+def spots_for(canvas: PixelBuffer) -> Spots:
     """This alone runs as plain Python."""
     size = ENOUGH + canvas.words.shape[1] + 2 * LANES
     return Spots(*(zeros(size, kind) for kind in (uint32, int32, int32, float32)))

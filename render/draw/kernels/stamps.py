@@ -13,7 +13,7 @@ import numpy as np
 
 from render.base.lazy import Array
 from render.draw.kernels.blend import (
-    Canvas,
+    PixelBuffer,
     alpha_of,
     mixed,
     over,
@@ -50,11 +50,11 @@ class Columns(NamedTuple):
     """Room for work: for each edge between pixels, its place on the table, and the sum above."""
 
     entries: Array
-    shares: Array
+    fractions: Array
     above: Array
 
 
-def draw_stamps(canvas: Canvas, stamps: Stamps, replaces: bool, columns: Columns) -> None:
+def draw_stamps(canvas: PixelBuffer, stamps: Stamps, replaces: bool, columns: Columns) -> None:
     for copy in range(len(stamps.tables)):
         start, width, height = stamps.layouts[stamps.tables[copy]]
         corner_x, corner_y = stamps.corners[copy]
@@ -67,7 +67,7 @@ def draw_stamps(canvas: Canvas, stamps: Stamps, replaces: bool, columns: Columns
         hides = replaces or alpha_of(ink) == 255
         to_256ths = size * size * 256 / 255
         for x in range(edges):
-            columns.entries[x], columns.shares[x] = on_table((left + x - corner_x) / size, width)
+            columns.entries[x], columns.fractions[x] = on_table((left + x - corner_x) / size, width)
         # Each step finds the sum at a pixel's bottom right corner.
         for y in range(top, bottom + 1):
             table_row, down = on_table((y - corner_y) / size, height)
@@ -77,8 +77,8 @@ def draw_stamps(canvas: Canvas, stamps: Stamps, replaces: bool, columns: Columns
             strip_before = 0.0
             for x in range(edges):
                 entry = columns.entries[x]
-                total = between(upper, entry, columns.shares[x]) * (1 - down)
-                total += between(lower, entry, columns.shares[x]) * down
+                total = between(upper, entry, columns.fractions[x]) * (1 - down)
+                total += between(lower, entry, columns.fractions[x]) * down
                 strip = total - columns.above[x]
                 columns.above[x] = total
                 covered = int((strip - strip_before) * to_256ths + 0.5)
@@ -89,5 +89,5 @@ def draw_stamps(canvas: Canvas, stamps: Stamps, replaces: bool, columns: Columns
                     row[x - 1] = packed(mixed(under, whole, min(covered, 256)))
 
 
-def between(sums: Array, entry: Any, share: float) -> Any:
-    return sums[entry] + (sums[entry + np.uint32(1)] - sums[entry]) * share
+def between(sums: Array, entry: Any, fraction: float) -> Any:
+    return sums[entry] + (sums[entry + np.uint32(1)] - sums[entry]) * fraction

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from render.base.colour import Rgba
 from render.base.lattices import Box, Points
 from render.base.lazy import np
-from render.draw.pixels import premultiplied
+from render.draw.pixels import premultiply
 from render.draw.projection.traces import Traces
 from render.draw.shapes import Image
 from render.draw.viewport import Tile, Viewport
@@ -29,5 +29,5 @@ def shaded(
     for band in part.split(part.width, max(1, _BATCH // part.width)):
         centres = Box(band.left, band.top, band.right, band.bottom).cells().reshape(-1, 2) + 0.5
         colours = shading(view.to_plane(centres))
-        pixels[band.slices(part)] = premultiplied(colours).reshape(band.height, band.width, 4)
+        pixels[band.slices(part)] = premultiply(colours).reshape(band.height, band.width, 4)
     return Image(pixels, part)

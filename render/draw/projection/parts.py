@@ -11,11 +11,11 @@ from render.draw.projection.traces import Traces
 from render.draw.shapes import Ribbon, Strokes
 from render.draw.viewport import Viewport
 
-Part = Segments | Figures | Traces
-Parts = Sequence[Part]
+ProjectedPart = Segments | Figures | Traces
+ProjectedParts = Sequence[ProjectedPart]
 
 
-def parts_of(strokes: Strokes, view: Viewport) -> Parts:
+def parts_of(strokes: Strokes, view: Viewport) -> ProjectedParts:
     segments = project_strokes(strokes, view)
     if strokes.head is None:
         return [segments]
@@ -24,18 +24,18 @@ def parts_of(strokes: Strokes, view: Viewport) -> Parts:
 
 def ribbon_parts(
     ribbon: Ribbon, view: Viewport, most_arcs: int, most_gradients: float = float("inf")
-) -> Parts:
+) -> ProjectedParts:
     """A figure has `most_arcs` at most. Past `most_gradients`, colours flow in flat steps."""
     heads = [project_instances(head, view) for head in ribbon.heads]
     traces = project_ribbon(ribbon, view, most_arcs, most_gradients)
     return heads if traces is None else [traces, *heads]
 
 
-def alphas_of(parts: Parts) -> list[int]:
+def alphas_of(parts: ProjectedParts) -> list[int]:
     """The different alphas, rising."""
     counts = sum(np.bincount(part.colours[..., 3].ravel(), minlength=256) for part in parts)
     return list(np.flatnonzero(counts).tolist())
 
 
-def opaque(part: Part) -> Part:
+def opaque(part: ProjectedPart) -> ProjectedPart:
     return part._replace(colours=part.colours | np.array([0, 0, 0, 255], np.uint8))

@@ -170,16 +170,16 @@ def _is_even(arcs: Arcs, cuts: _Cuts) -> bool:
 def _split(arcs: Arcs, counts: Array) -> Arcs:
     """Each arc in so many equal parts."""
     owners, numbers = repeated(counts)
-    shares = np.stack([numbers, numbers + 1], axis=1) / counts[owners, None]
+    fractions = np.stack([numbers, numbers + 1], axis=1) / counts[owners, None]
     start, control, end = arcs.points[owners].swapaxes(0, 1)[:, :, None]
     # The blossom of a Bézier at (u, u), (u, v) and (v, v) is its part from u to v.
-    u = shares[:, [0, 0, 1], None]
-    v = shares[:, [0, 1, 1], None]
+    u = fractions[:, [0, 0, 1], None]
+    v = fractions[:, [0, 1, 1], None]
     points = (1 - u) * ((1 - v) * start + v * control) + u * ((1 - v) * control + v * end)
     colours = arcs.colours[owners]
-    colours = colours[:, :1] * (1 - shares[..., None]) + colours[:, 1:] * shares[..., None]
+    colours = colours[:, :1] * (1 - fractions[..., None]) + colours[:, 1:] * fractions[..., None]
     widths = arcs.widths[owners]
-    widths = widths[:, :1] + np.diff(widths) * shares
+    widths = widths[:, :1] + np.diff(widths) * fractions
     follows = arcs.follows[owners] | (numbers > 0)
     return Arcs(points, (colours + 0.5).astype(np.uint8), widths, arcs.steps[owners], follows)
 

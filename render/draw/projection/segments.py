@@ -152,15 +152,17 @@ def snapped(pixels: PagePoints, view: Viewport) -> PagePoints:
     return np.asarray(np.rint(pixels * 256) / 256)
 
 
-def colours_at(stops: Rgba, shares: Array) -> Rgba:
-    """For each line, the colours at its `shares` of the way along its stops."""
+def colours_at(stops: Rgba, fractions: Array) -> Rgba:
+    """For each line, the colours at its `fractions` of the way along its stops."""
     last = stops.shape[1] - 1
-    position = shares * last
+    position = fractions * last
     below = np.minimum(position.astype(int), max(0, last - 1))
     above = np.minimum(below + 1, last)
     rows = np.arange(len(stops))[:, None]
-    share = (position - below)[..., None]
-    return np.asarray(stops[rows, below] * (1 - share) + stops[rows, above] * share + 0.5, np.uint8)
+    fraction = (position - below)[..., None]
+    return np.asarray(
+        stops[rows, below] * (1 - fraction) + stops[rows, above] * fraction + 0.5, np.uint8
+    )
 
 
 def _inside_guard(
@@ -217,9 +219,9 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
     if len(cut):
         ends[cut] = starts[cut] + moves[cut] * finish[cut, None]
         starts[cut] += moves[cut] * begin[cut, None]
-        shares = np.linspace(begin[cut], finish[cut], colours.shape[1], axis=1)
+        fractions = np.linspace(begin[cut], finish[cut], colours.shape[1], axis=1)
         colours = colours.copy()
-        colours[cut] = colours_at(colours[cut], shares)
+        colours[cut] = colours_at(colours[cut], fractions)
     segments = Segments(snapped(starts, view), snapped(ends, view), colours, widths)
     return segments if kept.all() else segments.only(kept)
 

@@ -18,7 +18,7 @@ _NEAR = 1_000_000
 _FAR = 3_000_000
 
 
-class Ink(NamedTuple):
+class Paint(NamedTuple):
     """One colour; or several, at `offsets` along the line between two `ends`."""
 
     colours: list[list[int]]
@@ -81,7 +81,7 @@ class Traces(NamedTuple):
     def widened(self, by: float) -> Traces:
         return self._replace(spread=self.spread + by / 2, casing=0)
 
-    def each(self) -> Iterator[tuple[int, Ink | None]]:
+    def each(self) -> Iterator[tuple[int, Paint | None]]:
         """Each figure in its turn, with its ink; or with None, when its casing is cleared."""
         figures = self.figures
         times = self.drawn[figures]
@@ -93,9 +93,9 @@ class Traces(NamedTuple):
             figure = figures.item(event % len(figures))
             yield figure, self._ink(figure) if event < len(figures) else None
 
-    def _ink(self, figure: int) -> Ink:
+    def _ink(self, figure: int) -> Paint:
         own = slice(self.stops.item(figure), self.stops.item(figure + 1))
-        return Ink(
+        return Paint(
             self.colours[own].tolist(), self.offsets[own].tolist(), self.ends[figure].tolist()
         )
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from render.base.lazy import Array, cairo, np
-from render.draw.kernels.blend import Canvas
+from render.draw.kernels.blend import PixelBuffer
 from render.draw.pixels import from_words
 from render.draw.raster import cairo_context
 from render.draw.shapes import Outline
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def canvas_of(cr: Context, clip: Outline | None) -> Iterator[Canvas | None]:
+def canvas_of(cr: Context, clip: Outline | None) -> Iterator[PixelBuffer | None]:
     """None if nothing can be drawn. `clip` is the context's, which a kernel cannot see."""
     left, top, right, bottom = map(round, cr.clip_extents())
     if left >= right or top >= bottom:
@@ -32,11 +32,11 @@ def canvas_of(cr: Context, clip: Outline | None) -> Iterator[Canvas | None]:
         surface.flush()
         words = np.frombuffer(surface.get_data(), np.uint32).reshape(surface.get_height(), -1)
         x, y = np.add(cr.user_to_device(0, 0), surface.get_device_offset()).tolist()
-        canvas = Canvas(words, -round(x), -round(y), left, top, right, bottom)
-        edges = [(line, line.copy(), share) for line, share in _cut_edges(canvas, rect)]
+        canvas = PixelBuffer(words, -round(x), -round(y), left, top, right, bottom)
+        edges = [(line, line.copy(), fraction) for line, fraction in _cut_edges(canvas, rect)]
         yield canvas
-        for line, before, share in edges:
-            line[:] = line * share + before * (1 - share) + 0.5
+        for line, before, fraction in edges:
+            line[:] = line * fraction + before * (1 - fraction) + 0.5
         surface.mark_dirty()
 
 
@@ -49,7 +49,7 @@ def _as_rect(outline: Outline) -> Rect | None:
     return Rect(across[0], down[0], across[1] - across[0], down[1] - down[0])
 
 
-def _cut_edges(canvas: Canvas, clip: Rect | None) -> Iterator[tuple[Array, float]]:
+def _cut_edges(canvas: PixelBuffer, clip: Rect | None) -> Iterator[tuple[Array, float]]:
     """Each row and column of pixels that is only partly inside the clip, and that share."""
     if clip is None:
         return
@@ -59,6 +59,6 @@ def _cut_edges(canvas: Canvas, clip: Rect | None) -> Iterator[tuple[Array, float
         (pixels.swapaxes(0, 1), canvas.x, range(canvas.left, canvas.right), clip.left, clip.right),
     ):
         for place in {math.floor(low), math.floor(high)}:
-            share = min(high, place + 1) - max(low, place)
-            if place in drawn and share < 1:
-                yield lines[place - origin], share
+            fraction = min(high, place + 1) - max(low, place)
+            if place in drawn and fraction < 1:
+                yield lines[place - origin], fraction

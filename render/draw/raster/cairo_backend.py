@@ -12,7 +12,7 @@ from render.draw.cells.sampler import grid_pixels
 from render.draw.picture import Picture
 from render.draw.pixels import reduced
 from render.draw.projection.gradients import shaded
-from render.draw.projection.parts import Parts, parts_of, ribbon_parts
+from render.draw.projection.parts import ProjectedParts, parts_of, ribbon_parts
 from render.draw.projection.segments import page_widths, project_instances, touching
 from render.draw.projection.traces import project_fills, project_lines
 from render.draw.raster import cairo_context
@@ -75,7 +75,7 @@ class PixelBackend:
         self.setup = setup
         self.view = setup.view
 
-    def _replacing(self, parts: Parts) -> Brush:
+    def _replacing(self, parts: ProjectedParts) -> Brush:
         bounds = [part.bounds() for part in parts]
         erases = cairo_context.is_translucent(parts) or cairo_context.has_casing(parts)
 
@@ -131,17 +131,19 @@ class PixelBackend:
 
         def paint(cr: Context, tile: Tile) -> None:
             for band in tile.split(tile.width, max(1, _GRID_PIXELS // tile.width)):
-                cairo_context.lay(cr, grid_pixels(shape.lattice, inked, self.view, band), band)
+                cairo_context.composite(
+                    cr, grid_pixels(shape.lattice, inked, self.view, band), band
+                )
 
         return paint
 
     def image(self, shape: Image) -> Brush:
-        return lambda cr, tile: cairo_context.lay(cr, shape.pixels, shape.tile)
+        return lambda cr, tile: cairo_context.composite(cr, shape.pixels, shape.tile)
 
     def photo(self, shape: Photo) -> Brush:
         rect = shape.rect(self.view)
         pixels = reduced(shape.pixels, *rect.size)
-        return lambda cr, tile: cairo_context.lay_scaled(cr, pixels, rect)
+        return lambda cr, tile: cairo_context.composite_scaled(cr, pixels, rect)
 
     def inset(self, shape: Inset) -> Brush:
         painter = self.setup.painter_of(shape.picture)
@@ -153,6 +155,6 @@ class PixelBackend:
                 own = part._replace(
                     left=part.left - round(shape.left), top=part.top - round(shape.top)
                 )
-                cairo_context.lay(cr, painter.paint(own), part)
+                cairo_context.composite(cr, painter.paint(own), part)
 
         return paint

@@ -12,7 +12,7 @@ from render.base.lazy import Array, cairo, np
 from render.base.progress import listener
 from render.draw.geometry.paths import CURVE, LINE, MOVE, Paths
 from render.draw.pixels import Pixels
-from render.draw.projection.parts import Parts
+from render.draw.projection.parts import ProjectedParts
 from render.draw.projection.segments import Figures, Segments
 from render.draw.projection.traces import Traces
 from render.draw.shapes import Image, Outline
@@ -55,7 +55,7 @@ def context_over(pixels: Pixels, tile: Tile) -> Context:
     return cr
 
 
-def lay(cr: Context, pixels: Pixels, tile: Tile, opacity: float = 1) -> None:
+def composite(cr: Context, pixels: Pixels, tile: Tile, opacity: float = 1) -> None:
     cr.set_source_surface(surface_on(pixels), tile.left, tile.top)
     cr.paint_with_alpha(opacity)
 
@@ -115,15 +115,15 @@ def draw_segments(cr: Context, segments: Segments) -> None:
         _stroke_each(cr, segments)
 
 
-def is_translucent(parts: Parts) -> bool:
+def is_translucent(parts: ProjectedParts) -> bool:
     return any(part.colours[..., 3].min(initial=255) < 255 for part in parts)
 
 
-def has_casing(parts: Parts) -> bool:
+def has_casing(parts: ProjectedParts) -> bool:
     return any(isinstance(part, Traces) and part.casing for part in parts)
 
 
-def replace_with(cr: Context, parts: Parts) -> None:
+def replace_with(cr: Context, parts: ProjectedParts) -> None:
     """Each item replaces what it covers, so translucent overlaps are no darker than the rest."""
     if is_translucent(parts):
         cr.set_operator(cairo.OPERATOR_SOURCE)
@@ -256,7 +256,7 @@ def fill_with_image(cr: Context, traces: Traces, image: Image) -> None:
     cr.restore()
 
 
-def lay_scaled(cr: Context, pixels: Pixels, rect: Rect) -> None:
+def composite_scaled(cr: Context, pixels: Pixels, rect: Rect) -> None:
     rows, columns, _ = pixels.shape
     cr.save()
     cr.translate(rect.left, rect.top)

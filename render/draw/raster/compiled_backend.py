@@ -13,7 +13,7 @@ from render.base.lazy import np
 from render.base.progress import listener
 from render.draw.cells.sampler import is_upright
 from render.draw.kernels import lines
-from render.draw.kernels.blend import Canvas
+from render.draw.kernels.blend import PixelBuffer
 from render.draw.kernels.stamps import Columns, Stamps, draw_stamps
 from render.draw.pixels import to_words
 from render.draw.projection.ribbons import passes_of
@@ -37,7 +37,10 @@ _BATCH = 50_000
 
 class CompiledBackend(PixelBackend):
     def _brush(
-        self, work: Callable[[Canvas], None], erases: bool = False, heads: Sequence[Instances] = ()
+        self,
+        work: Callable[[PixelBuffer], None],
+        erases: bool = False,
+        heads: Sequence[Instances] = (),
     ) -> Brush:
         figures = [project_instances(head, self.view) for head in heads]
         erases = erases or cairo_context.is_translucent(figures)
@@ -56,7 +59,7 @@ class CompiledBackend(PixelBackend):
     def strokes(self, shape: Strokes) -> Brush:
         batches = [_plain(project_strokes(batch, self.view)) for batch in _batches(shape)]
 
-        def work(canvas: Canvas) -> None:
+        def work(canvas: PixelBuffer) -> None:
             spots = lines.spots_for(canvas)
             for done, (starts, ends, colours, widths) in enumerate(batches):
                 listener().drawn(done, len(batches))
@@ -89,7 +92,7 @@ class CompiledBackend(PixelBackend):
         return self._brush(partial(lay_cells, shape.colouring.on(self.setup.ground), self.view))
 
 
-def _stamp(stamps: Stamps, replaces: bool, canvas: Canvas) -> None:
+def _stamp(stamps: Stamps, replaces: bool, canvas: PixelBuffer) -> None:
     edges = canvas.right - canvas.left + 1
     columns = Columns(np.empty(edges, np.uint32), np.empty(edges), np.zeros(edges))
     run_compiled(draw_stamps, canvas, stamps, replaces, columns)

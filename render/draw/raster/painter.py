@@ -50,9 +50,9 @@ class Painter:
     def paint_on(self, pixels: Pixels, tile: Tile) -> None:
         for group, effects in zip(self.groups, self.effects, strict=True):
             group.draw(pixels, tile)
-            effects.retouch(pixels, tile)
-        for retouch in self.picture.retouches:
-            retouch(pixels, tile)
+            effects.post_effect(pixels, tile)
+        for post_effect in self.picture.post_effects:
+            post_effect(pixels, tile)
 
 
 class GroupPainter:
@@ -92,19 +92,19 @@ class Effects:
 
     def __init__(self, group: Group, is_compiled: bool) -> None:
         self._clip = group.clip
-        self._retouches = [effect.prepare(group, is_compiled) for effect in group.effects]
+        self._post_effects = [effect.prepare(group, is_compiled) for effect in group.effects]
 
-    def retouch(self, pixels: Pixels, tile: Tile) -> None:
-        if not self._retouches:
+    def post_effect(self, pixels: Pixels, tile: Tile) -> None:
+        if not self._post_effects:
             return
         changed = pixels.copy() if self._clip else pixels
-        for retouch in self._retouches:
-            retouch(changed, tile)
+        for post_effect in self._post_effects:
+            post_effect(changed, tile)
         if self._clip:
             cr = cairo_context.context_over(pixels, tile)
             cr.set_operator(cairo.OPERATOR_SOURCE)
             with cairo_context.clipped(cr, self._clip):
-                cairo_context.lay(cr, changed, tile)
+                cairo_context.composite(cr, changed, tile)
 
 
 def paint_strips(

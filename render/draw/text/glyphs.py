@@ -25,10 +25,10 @@ _JOINED_SCRIPTS = "Arab Syrc Nkoo Mand Mong Phag Adlm Rohg Deva Beng Guru Sylo T
 CAP_HEIGHT = 0.73
 FONTS = Path(__file__).parents[2] / "fonts"
 # A variable font's settings.
-Axes = tuple[tuple[str, float], ...]
+FontAxes = tuple[tuple[str, float], ...]
 
 
-class Setting(NamedTuple):
+class TextSpacing(NamedTuple):
     """Ems added between letters and to spaces, and the stretches that have tabular figures."""
 
     spacing: float = 0
@@ -36,7 +36,7 @@ class Setting(NamedTuple):
     tabular: tuple[tuple[int, int], ...] = ()
 
 
-_PLAIN = Setting()
+_PLAIN = TextSpacing()
 
 
 class Glyph(NamedTuple):
@@ -60,7 +60,7 @@ class Typeface:
         name: str,
         data: bytes,
         number: int = 0,
-        axes: Axes = (),
+        axes: FontAxes = (),
         cap_height: float = CAP_HEIGHT,
     ) -> None:
         import uharfbuzz
@@ -91,7 +91,7 @@ class Typeface:
         return self._outlines[glyph]
 
     def shape(
-        self, text: str, run: TextRun, x: float, setting: Setting
+        self, text: str, run: TextRun, x: float, setting: TextSpacing
     ) -> tuple[list[Glyph], float]:
         """The glyphs of one run, set from `x`, and where the next run starts."""
         import uharfbuzz
@@ -170,7 +170,7 @@ def built_in() -> Typeface:
 typeface = lru_cache(maxsize=16)(Typeface)
 
 
-def set_line(text: str, face: Typeface, setting: Setting = _PLAIN) -> TextLine:
+def set_line(text: str, face: Typeface, setting: TextSpacing = _PLAIN) -> TextLine:
     """Characters that `face` lacks come from the built-in font, with a warning."""
     line, missing = _set_line(text, face, setting)
     for character in missing:
@@ -179,7 +179,7 @@ def set_line(text: str, face: Typeface, setting: Setting = _PLAIN) -> TextLine:
 
 
 @lru_cache(maxsize=4096)  # a film sets the same words and labels in every frame
-def _set_line(text: str, face: Typeface, setting: Setting) -> tuple[TextLine, list[str]]:
+def _set_line(text: str, face: Typeface, setting: TextSpacing) -> tuple[TextLine, list[str]]:
     from render.draw.text.runs import text_runs
 
     missing: list[str] = []

@@ -13,7 +13,7 @@ from render.base.colour import Colour
 from render.base.lattices import Box, Lattice
 from render.base.lazy import Array, np
 from render.draw.cells.colours import Inked
-from render.draw.pixels import Pixels, Words, from_words, straight, to_words
+from render.draw.pixels import Pixels, Words, from_words, to_words, unpremultiply
 from render.draw.shapes import Outline
 from render.draw.viewport import Viewport
 
@@ -61,10 +61,10 @@ def vector_cells(lattice: Lattice, inked: Inked, view: Viewport) -> VectorCells 
 
 
 def _words(lattice: Lattice, inked: Inked, level: int, box: Box) -> Words:
-    shares = inked.pyramid.shares(level, box)
-    words = to_words(inked.pixels(shares))
+    fractions = inked.pyramid.fractions(level, box)
+    words = to_words(inked.pixels(fractions))
     if lattice.skew:  # empty hexagons need no shapes
-        return np.where(shares.any(axis=0), words, 0)
+        return np.where(fractions.any(axis=0), words, 0)
     return words
 
 
@@ -94,7 +94,7 @@ def _hexagons(
                 ring = np.concatenate([np.c_[x, y + rise], np.c_[x, y - rise][::-1]])
                 polygon = Outline.polygon(view.to_page(ring).tolist())
                 runs.setdefault(int(own[start]), []).extend(polygon.commands)
-    colours = straight(from_words(np.array(list(runs), np.uint32)), alpha=True).tolist()
+    colours = unpremultiply(from_words(np.array(list(runs), np.uint32)), alpha=True).tolist()
     return [
         (Colour(*c), Outline(tuple(run))) for c, run in zip(colours, runs.values(), strict=True)
     ]

@@ -25,10 +25,10 @@ def vectors_only(picture: Picture) -> Picture:
     whole = picture.page.whole
     view = Viewport(picture.page.trimmed, (0, 0), 1)
     needy = [index for index, group in enumerate(picture.groups) if _needs_image(group)]
-    if needy or picture.retouches:
+    if needy or picture.post_effects:
         fix = "lower the output's dpi, or use png or tiff"
         EMBEDDED_PIXELS.enforce(whole.width * whole.height, fix)
-    if picture.retouches:
+    if picture.post_effects:
         images = _images(Painter(picture).paint(), whole)
         return Picture(picture.page, TRANSPARENT, (Group("picture", "picture", view, images),))
     if not needy:
@@ -64,7 +64,7 @@ def _overlays(picture: Picture, needy: list[int]) -> dict[int, Pixels]:
                 before = pixels.copy()
                 if not is_vector:
                     painter.draw(pixels, strip)
-                plain.effects[index].retouch(pixels, strip)
+                plain.effects[index].post_effect(pixels, strip)
                 overlays[index][strip.slices(whole)] = _difference(before, pixels)
     return overlays
 

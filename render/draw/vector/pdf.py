@@ -11,7 +11,7 @@ from render.base.progress import Listener, listener, listening
 from render.draw.picture import Picture
 from render.draw.pixels import reduced
 from render.draw.projection.gradients import shaded
-from render.draw.projection.parts import Parts, alphas_of, opaque, parts_of, ribbon_parts
+from render.draw.projection.parts import ProjectedParts, alphas_of, opaque, parts_of, ribbon_parts
 from render.draw.projection.segments import Figures, project_instances
 from render.draw.projection.traces import Traces, project_fills, project_lines
 from render.draw.raster import cairo_context
@@ -92,7 +92,7 @@ class _PdfBackend:
         elif image := shaded(traces, shape.shading, self.view, self.view.visible):
             cairo_context.fill_with_image(self.cr, traces, image)
 
-    def _replacing(self, parts: Parts) -> None:
+    def _replacing(self, parts: ProjectedParts) -> None:
         cr = self.cr
         alphas = alphas_of(parts)
         if len(alphas) <= 1:
@@ -105,7 +105,7 @@ class _PdfBackend:
         cr.pop_group_to_source()
         cr.mask(self._alpha_mask(parts))
 
-    def _draw_opaque(self, parts: Parts) -> None:
+    def _draw_opaque(self, parts: ProjectedParts) -> None:
         for part in map(opaque, parts):
             if isinstance(part, Figures):
                 cairo_context.draw_figures(self.cr, part)
@@ -120,7 +120,7 @@ class _PdfBackend:
             else:
                 cairo_context.draw_polylines(self.cr, part)
 
-    def _alpha_mask(self, parts: Parts) -> cairo.SurfacePattern:
+    def _alpha_mask(self, parts: ProjectedParts) -> cairo.SurfacePattern:
         tile = self.view.visible
         zoom = min(max(1, _MASK_CELL_SIZE / self.view.cell_size), _MASK_SIDE / max(tile.size))
         width, height = (math.ceil(side * zoom) for side in tile.size)
@@ -162,11 +162,11 @@ class _PdfBackend:
             cr.fill()
 
     def image(self, shape: Image) -> None:
-        cairo_context.lay(self.cr, shape.pixels, shape.tile)
+        cairo_context.composite(self.cr, shape.pixels, shape.tile)
 
     def photo(self, shape: Photo) -> None:
         rect = shape.rect(self.view)
-        cairo_context.lay_scaled(self.cr, reduced(shape.pixels, *rect.size), rect)
+        cairo_context.composite_scaled(self.cr, reduced(shape.pixels, *rect.size), rect)
 
     def inset(self, shape: Inset) -> None:
         cr = self.cr

@@ -14,7 +14,7 @@ from render.draw.geometry.paths import group_starts
 from render.draw.picture import Group, Picture
 from render.draw.pixels import reduced, to_words
 from render.draw.projection.gradients import shaded
-from render.draw.projection.parts import Parts, alphas_of, opaque, parts_of, ribbon_parts
+from render.draw.projection.parts import ProjectedParts, alphas_of, opaque, parts_of, ribbon_parts
 from render.draw.projection.segments import Figures, Segments, project_instances
 from render.draw.projection.traces import Traces, project_fills, project_lines
 from render.draw.shapes import (
@@ -168,7 +168,7 @@ class _SvgBackend:
             return self._replacing([figures])
         return self._figures(figures, self.prefix)
 
-    def _replacing(self, parts: Parts) -> Iterator[str]:
+    def _replacing(self, parts: ProjectedParts) -> Iterator[str]:
         """Opaque parts that are faded as one have no darker overlaps, as translucent ones would."""
         alphas = alphas_of(parts)
         if alphas in ([], [255]):
@@ -182,7 +182,7 @@ class _SvgBackend:
         yield from self._opaque(parts, self.prefix)
         yield "</g>"
 
-    def _alpha_mask(self, parts: Parts) -> Iterator[str]:
+    def _alpha_mask(self, parts: ProjectedParts) -> Iterator[str]:
         greys = [part._replace(colours=np.repeat(part.colours[..., 3:], 4, -1)) for part in parts]
         tile = self.view.visible
         area = f'x="{tile.left}" y="{tile.top}" width="{tile.width}" height="{tile.height}"'
@@ -192,7 +192,7 @@ class _SvgBackend:
         yield from self._opaque(greys, self.prefix + "grey")
         yield "</mask>"
 
-    def _opaque(self, parts: Parts, prefix: str) -> Iterator[str]:
+    def _opaque(self, parts: ProjectedParts, prefix: str) -> Iterator[str]:
         for part in map(opaque, parts):
             if isinstance(part, Segments):
                 yield from self._polylines(part, prefix)

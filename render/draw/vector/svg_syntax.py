@@ -10,7 +10,7 @@ from itertools import pairwise
 from render.base.colour import Colour
 from render.base.lazy import Array, np
 from render.draw.geometry.paths import CURVE, LINE, MOVE
-from render.draw.pixels import Pixels, straight
+from render.draw.pixels import Pixels, unpremultiply
 from render.draw.shapes import Outline
 from render.draw.vector.cells import Matrix
 from render.draw.viewport import Page
@@ -111,5 +111,5 @@ def embedded(
 def _png(pixels: Pixels, level: int) -> bytes:
     import imageio.v3 as imageio
 
-    rgba = straight(pixels, alpha=True)
+    rgba = unpremultiply(pixels, alpha=True)
     return imageio.imwrite("<bytes>", rgba, extension=".png", compress_level=level)

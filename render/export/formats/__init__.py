@@ -22,7 +22,7 @@ from render.export.formats import (
 )
 from render.export.output import Output
 from render.export.still import Still
-from render.export.video.film import Motion
+from render.export.video.film import Film
 from render.schema.sections import OneOf
 from render.schema.version1 import FORMAT_KEYS
 
@@ -53,6 +53,6 @@ def format_of(path: Path) -> type[Output] | None:
     return FORMATS.get(ALIASES.get(ending, ending))
 
 
-def first_picture(outputs: Sequence[Output]) -> Still | Motion | None:
+def first_picture(outputs: Sequence[Output]) -> Still | Film | None:
     """The output whose shape a preview takes."""
-    return next((output for output in outputs if isinstance(output, Still | Motion)), None)
+    return next((output for output in outputs if isinstance(output, Still | Film)), None)

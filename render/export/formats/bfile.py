@@ -9,11 +9,11 @@ from render.base import limits
 from render.base.errors import quoted, suggestion
 from render.base.lazy import Array, np
 from render.export.files.ownership import head_of
-from render.export.output import Artwork, Output
-from render.schema.containers import Maybe
+from render.export.output import ExportContext, Output
+from render.schema.containers import Nullable
 from render.schema.nodes import normal
-from render.schema.scalars import Name, Whole
-from render.schema.sections import key
+from render.schema.scalars import Integer, Name
+from render.schema.sections import setting
 from render.sim.run import Run, Simulation
 
 _LINES_AT_ONCE = 100_000
@@ -28,13 +28,15 @@ class BFile(Output):
     reads_rows = True
     ending = "txt"
 
-    of: str | None = key(
-        Maybe(Name(), "auto"),
+    of: str | None = setting(
+        Nullable(Name(), "auto"),
         None,
         "route, a faction's or walker's name, or unvisited: those below the highest label used. "
         "auto is the route of a walk, or the first faction.",
     )
-    offset: int = key(Whole(-limits.LABEL.most, limits.LABEL, usual=(0, 1)), 1, "The first n.")
+    offset: int = setting(
+        Integer(-limits.LABEL.most, limits.LABEL, usual=(0, 1)), 1, "The first n."
+    )
 
     def check_for(self, simulation: Simulation) -> None:
         known = [*_WHOLES, *(normal(own.name) for own in simulation.players if own.name)]
@@ -60,13 +62,13 @@ class BFile(Output):
         for start in range(0, len(labels), _LINES_AT_ONCE):
             yield labels[start : start + _LINES_AT_ONCE]
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         n = self.offset
         with path.open("w", encoding="ascii", newline="\n") as file:
-            for terms in self._terms(art.run):
+            for terms in self._terms(context.run):
                 file.writelines(f"{k} {term}\n" for k, term in enumerate(terms.tolist(), n))
                 n += len(terms)
-                art.progress(min(n - self.offset, art.run.steps), art.run.steps + 1)
+                context.progress(min(n - self.offset, context.run.steps), context.run.steps + 1)
 
 
 def _unvisited(run: Run, output: Output) -> Iterator[Array]:

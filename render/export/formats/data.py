@@ -7,7 +7,7 @@ from pathlib import Path
 from render.base import limits
 from render.base.lazy import np
 from render.export.files.ownership import head_of
-from render.export.output import Artwork, Output
+from render.export.output import ExportContext, Output
 from render.schema.scalars import parse_number
 from render.schema.text_cleanup import decode
 
@@ -24,15 +24,15 @@ class Csv(Output):
     def least_bytes(self, duration: float, steps: int) -> float:
         return steps * _LEAST_BYTES_A_ROW
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         import csv
 
-        table = art.run.table
-        names = np.array([inert(player.name) for player in art.run.simulation.players], object)
+        table = context.run.table
+        names = np.array([inert(player.name) for player in context.run.simulation.players], object)
         headings = ["step", "label", "x", "y"]
-        is_named = art.run.simulation.has_colours
+        is_named = context.run.simulation.has_colours
         if is_named:
-            headings.append("faction" if art.run.territory else "walker")
+            headings.append("faction" if context.run.territory else "walker")
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(headings)
@@ -46,7 +46,7 @@ class Csv(Output):
                 if is_named:
                     columns.append(names[table.players[start:end]])
                 writer.writerows(zip(*(column.tolist() for column in columns), strict=True))
-                art.progress(end, len(table.labels))
+                context.progress(end, len(table.labels))
 
 
 class Json(Output):
@@ -59,10 +59,10 @@ class Json(Output):
             return f"the facts would replace {path}, which render did not write"
         return super().obstacle(path, is_named)
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         import json
 
-        text = json.dumps(art.run.facts, indent=2, ensure_ascii=False)
+        text = json.dumps(context.run.facts, indent=2, ensure_ascii=False)
         path.write_text(text + "\n", encoding="utf-8", newline="\n")
 
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from render.base.resources import in_threads
 from render.export.files.ownership import is_clutter, is_own_frame
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.png_stream import deflate, mend_recipe_chunk, png_parts, write_parts
-from render.export.video.film import Motion, frame_count
+from render.export.video.film import Film, frame_count
 
 _BYTES_A_FILE = 4096
 
 
-class Frames(Motion):
+class Frames(Film):
     """A folder of PNGs, numbered from 00000.png, with transparency."""
 
     is_folder = True
@@ -43,9 +43,13 @@ class Frames(Motion):
         )
         return next(frames, path / "00000.png")
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         path.mkdir()
-        alpha = self.transparent(art)
-        deflated = in_threads(lambda frame: deflate(frame, alpha), self.frames(art), art.threads)
-        for file, frame in zip(self.files(path, art.duration), deflated, strict=True):
-            write_parts(file, png_parts(self.page.whole.size, alpha, [frame], recipe=art.recipe))
+        alpha = self.transparent(context)
+        deflated = in_threads(
+            lambda frame: deflate(frame, alpha), self.frames(context), context.threads
+        )
+        for file, frame in zip(self.files(path, context.duration), deflated, strict=True):
+            write_parts(
+                file, png_parts(self.page.whole.size, alpha, [frame], recipe=context.recipe)
+            )

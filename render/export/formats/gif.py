@@ -7,8 +7,8 @@ from pathlib import Path
 
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.draw.pixels import Indexed, from_words, straight, to_words
-from render.export.output import Artwork
+from render.draw.pixels import Indexed, from_words, to_words, unpremultiply
+from render.export.output import ExportContext
 from render.export.recipe import Chunking
 from render.export.sizes import nearest
 from render.export.video import ffmpeg
@@ -42,17 +42,19 @@ class Gif(Lossy):
     def fidelity(self) -> str:
         return f"{self.colours} colours"
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         # The frames are drawn twice, since holding them until the palette is known costs memory.
         alphas = np.zeros(256, np.int64)
-        palette = self._palette(art, path.with_name("palette"), alphas)
-        quantise = Quantiser(palette, self.transparent(art), self._thresholds(alphas))
-        before_last = nearest((frame_count(art.duration, self.fps) - 1) * 100 / self.fps)
-        last_delay = min(65_535, max(_SHORTEST_DELAY, nearest(art.duration * 100) - before_last))
+        palette = self._palette(context, path.with_name("palette"), alphas)
+        quantise = Quantiser(palette, self.transparent(context), self._thresholds(alphas))
+        before_last = nearest((frame_count(context.duration, self.fps) - 1) * 100 / self.fps)
+        last_delay = min(
+            65_535, max(_SHORTEST_DELAY, nearest(context.duration * 100) - before_last)
+        )
         options = f"-loop {0 if self.repeat else -1} -final_delay {last_delay} -f gif".split()
-        frames = map(quantise, self._lap(art, 1))
-        ffmpeg.encode([*self.source(art, "pal8"), *options, ffmpeg.file(path)], frames)
-        comment = b"".join(bytes([len(p)]) + p for p in _SUB_BLOCKS.pieces(art.recipe))
+        frames = map(quantise, self._lap(context, 1))
+        ffmpeg.encode([*self.source(context, "pal8"), *options, ffmpeg.file(path)], frames)
+        comment = b"".join(bytes([len(p)]) + p for p in _SUB_BLOCKS.pieces(context.recipe))
         with path.open("r+b") as file:
             file.seek(-1, 2)
             file.write(b"\x21\xfe" + comment + b"\0;")
@@ -68,17 +70,17 @@ class Gif(Lossy):
         )
         return dither_thresholds(*self.page.whole.size)
 
-    def _lap(self, art: Artwork, lap: int) -> Iterator[Array | Indexed]:
-        frames = art.indexed_frames(self.page, self.fps) or art.frames(self.page, self.fps)
-        return self.counted(art, frames, lap, laps=2)
+    def _lap(self, context: ExportContext, lap: int) -> Iterator[Array | Indexed]:
+        frames = context.indexed_frames(self.page, self.fps) or context.frames(self.page, self.fps)
+        return self.counted(context, frames, lap, laps=2)
 
-    def _palette(self, art: Artwork, path: Path, alphas: Array) -> Array:
+    def _palette(self, context: ExportContext, path: Path, alphas: Array) -> Array:
         """From an equal sample of every frame, with the background kept exact.
 
         It also counts, in `alphas`, the sampled pixels that have each alpha.
         """
         width, height = self.page.whole.size
-        each = max(2000, _SAMPLED_PIXELS // frame_count(art.duration, self.fps))
+        each = max(2000, _SAMPLED_PIXELS // frame_count(context.duration, self.fps))
         stride = max(1, width * height // each)
         while math.gcd(stride, width) > 1:  # or whole columns would be missed
             stride += 1
@@ -90,7 +92,7 @@ class Gif(Lossy):
                 words = frame.table.take(frame.entries.take(places))
             else:
                 words = to_words(frame).take(places)
-            rgba = straight(from_words(words), alpha=True)
+            rgba = unpremultiply(from_words(words), alpha=True)
             alphas[:] += np.bincount(rgba[:, 3], minlength=256)
             # ffmpeg would pass over every colour that is under half opaque.
             rgba[rgba[:, 3] >= 16, 3] = 255
@@ -101,13 +103,13 @@ class Gif(Lossy):
             f"-vf palettegen=max_colors={self.colours} -pix_fmt rgba -f rawvideo"
         )
         ffmpeg.encode(
-            [*options.split(), ffmpeg.file(path)], starmap(sample, enumerate(self._lap(art, 0)))
+            [*options.split(), ffmpeg.file(path)], starmap(sample, enumerate(self._lap(context, 0)))
         )
         palette = np.fromfile(path, np.uint8).reshape(256, 4)
         palette[:, 3] = 255
         palette[CLEAR] = 0
-        if art.background.opaque:
-            misses = np.abs(palette[:CLEAR].astype(int) - art.background).sum(axis=1)
+        if context.background.opaque:
+            misses = np.abs(palette[:CLEAR].astype(int) - context.background).sum(axis=1)
             if misses.min() <= 12:
-                palette[misses.argmin()] = art.background
+                palette[misses.argmin()] = context.background
         return palette

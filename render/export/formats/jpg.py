@@ -6,7 +6,7 @@ from typing import Self
 
 from render.base import limits
 from render.base.lazy import Array
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.prepress import Printable, profile_key
 from render.export.recipe import Chunking
 from render.export.video.film import quality_key
@@ -35,10 +35,10 @@ class Jpeg(Printable):
             raise self.error("size", cause, "use png or tiff, or a smaller size")
         return super().resolved()
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         from PIL import Image
 
-        (raster,) = self.rasters(self.picture(art), path)
+        (raster,) = self.rasters(self.picture(context), path)
         options = {"quality": self.quality, "subsampling": 0, "restart_marker_rows": 1}
 
         def encode(values: Array) -> bytes:
@@ -50,12 +50,12 @@ class Jpeg(Printable):
             return file.getvalue()
 
         with path.open("wb") as file:
-            for strip in self.encoded(art, raster, encode):
+            for strip in self.encoded(context, raster, encode):
                 starts = _segment_starts(strip)
                 if file.tell():
                     file.write(_LAST_RESTART)
                 else:
-                    file.write(self._header(strip, starts, art.recipe))
+                    file.write(self._header(strip, starts, context.recipe))
                 file.write(strip[starts[0] : -len(_END)])
             file.write(_END)
 

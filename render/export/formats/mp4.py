@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Self
 
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.sizes import Size
 from render.export.video.film import Lossy, effort_key, frame_count, quality_key
 
@@ -31,7 +31,7 @@ class Mp4(Lossy):
             raise self.error("size", cause, f"use {even.text}, the nearest that works")
         return self
 
-    def doubts(self) -> dict[str, str]:
+    def warnings(self) -> dict[str, str]:
         blocks = math.prod(math.ceil(side / 16) for side in self.page.size)
         past = "needs more than H.264's level 5.1, where most phones and players stop"
         if blocks > _LEVEL_BLOCKS:
@@ -40,14 +40,16 @@ class Mp4(Lossy):
             return {"fps": f"at this size {past}: use {_LEVEL_BLOCKS_A_SECOND // blocks} at most"}
         return {}
 
-    def codec(self, art: Artwork) -> str:
+    def codec(self, context: ExportContext) -> str:
         from render.export.video import x264
 
         # A budget of bytes is worth the wait for a better picture.
         effort = "small" if self.max_bytes and self.effort == "normal" else self.effort
-        loop_frames = frame_count(art.duration, self.fps) if art.loops else 0
-        options = x264.options(self.quality, effort, art.footage, art.threads, loop_frames)
+        loop_frames = frame_count(context.duration, self.fps) if context.loops else 0
+        options = x264.options(
+            self.quality, effort, context.encoder_hints, context.threads, loop_frames
+        )
         return f"{options} -movflags +faststart -f mp4"
 
-    def write(self, art: Artwork, path: Path) -> None:
-        self.encode_video(art, path, "yuv420p", self.codec(art), "-c:a aac -b:a 160k")
+    def write(self, context: ExportContext, path: Path) -> None:
+        self.encode_video(context, path, "yuv420p", self.codec(context), "-c:a aac -b:a 160k")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from render.draw.picture import Picture
 from render.draw.viewport import Rect
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.png_stream import deflate_values
 from render.export.prepress import Printable, plates_key, profile_key
 from render.version import VERSION
@@ -43,7 +43,7 @@ class Pdf(Printable):
     def _units_a_pixel(self) -> float:
         return _POINTS_AN_INCH / self.dpi / self._unit
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         import io
 
         import pypdf
@@ -51,21 +51,23 @@ class Pdf(Printable):
         from render.draw.vector.pdf import pdf_bytes
         from render.export.pdf_objects import add_image
 
-        picture = self.picture(art)
+        picture = self.picture(context)
         if self.is_vector:
             drawn = pypdf.PdfReader(io.BytesIO(pdf_bytes(picture, self._units_a_pixel)))
             # Only the page is taken over, so cairo's creation date cannot make two files differ.
             writer = pypdf.PdfWriter()
             writer.add_page(drawn.pages[0])
-            self._finish(writer, picture, art.recipe, path)
+            self._finish(writer, picture, context.recipe, path)
             return
         width, height = self.sheet.whole.size
         for raster in self.rasters(picture, path):
             writer = pypdf.PdfWriter()
             page = writer.add_blank_page(width * self._units_a_pixel, height * self._units_a_pixel)
-            strips = self.encoded(art, raster, partial(deflate_values, is_soft=picture.has_effects))
+            strips = self.encoded(
+                context, raster, partial(deflate_values, is_soft=picture.has_effects)
+            )
             add_image(writer, page, strips, (height, width, len(raster.mode)), raster.profile)
-            self._finish(writer, picture, art.recipe, raster.path)
+            self._finish(writer, picture, context.recipe, raster.path)
 
     def _finish(self, writer: PdfWriter, picture: Picture, recipe: str, path: Path) -> None:
         from pypdf.generic import DecodedStreamObject, NameObject, NumberObject, RectangleObject

@@ -3,7 +3,7 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.png_stream import (
     deflate,
     deflate_values,
@@ -21,17 +21,17 @@ class Png(Printable):
 
     plates = plates_key()
 
-    def write(self, art: Artwork, path: Path) -> None:
-        picture = self.picture(art)
+    def write(self, context: ExportContext, path: Path) -> None:
+        picture = self.picture(context)
         alpha = not picture.background.opaque
         is_soft = picture.has_effects
         size = self.sheet.whole.size
         if not self.plates:
-            strips = self.strips(art, picture, partial(deflate, alpha=alpha, is_soft=is_soft))
-            write_parts(path, png_parts(size, alpha, strips, self.dpi, art.recipe))
+            strips = self.strips(context, picture, partial(deflate, alpha=alpha, is_soft=is_soft))
+            write_parts(path, png_parts(size, alpha, strips, self.dpi, context.recipe))
             return
         for plate in self.rasters(picture, path):
-            strips = self.encoded(art, plate, partial(deflate_values, is_soft=is_soft))
+            strips = self.encoded(context, plate, partial(deflate_values, is_soft=is_soft))
             write_parts(
-                plate.path, png_parts(size, False, strips, self.dpi, art.recipe, is_grey=True)
+                plate.path, png_parts(size, False, strips, self.dpi, context.recipe, is_grey=True)
             )

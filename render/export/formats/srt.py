@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from render.base.progress import listener
-from render.export.output import Artwork, Output
+from render.export.output import ExportContext, Output
 from render.export.sizes import nearest
 
 # Players take <i> and {\\an8} for styling, and an arrow for a new subtitle's times. SubRip has no
@@ -18,10 +18,10 @@ class Srt(Output):
 
     chunking = None
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         entries = [
             f"{number}\n{_clock(start)} --> {_clock(end)}\n{_inert(words)}\n\n"
-            for number, (start, end, words) in enumerate(art.subtitles(), 1)
+            for number, (start, end, words) in enumerate(context.subtitles(), 1)
         ]
         if not entries:
             listener().warn("the srt is empty, since there are no captions: add animation.captions")

@@ -3,7 +3,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from render.base.lazy import Array, np
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.prepress import Printable, Raster, plates_key, profile_key
 from render.version import VERSION
 
@@ -18,11 +18,11 @@ class Tiff(Printable):
     plates = plates_key()
     profile = profile_key()
 
-    def write(self, art: Artwork, path: Path) -> None:
-        for raster in self.rasters(self.picture(art), path):
-            self._write(art, raster)
+    def write(self, context: ExportContext, path: Path) -> None:
+        for raster in self.rasters(self.picture(context), path):
+            self._write(context, raster)
 
-    def _write(self, art: Artwork, raster: Raster) -> None:
+    def _write(self, context: ExportContext, raster: Raster) -> None:
         import tifffile
         from zlib_ng import zlib_ng
 
@@ -34,7 +34,7 @@ class Tiff(Printable):
 
         tifffile.imwrite(
             raster.path,
-            self.encoded(art, raster, deflate),
+            self.encoded(context, raster, deflate),
             shape=(tile.height, tile.width, channels)[: 3 if channels > 1 else 2],
             dtype="uint8",
             bigtiff=tile.height * tile.width * channels > _BIGTIFF_FROM,
@@ -46,7 +46,7 @@ class Tiff(Printable):
             resolution=(self.dpi, self.dpi),
             resolutionunit="inch",
             iccprofile=raster.profile,
-            description=art.recipe,
+            description=context.recipe,
             software=f"knight-render {VERSION}",
             metadata=None,
         )

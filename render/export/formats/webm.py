@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.video.film import Lossy, effort_key, quality_key
 
 # libvpx's speed, and the change of CRF that keeps the PSNR.
@@ -21,13 +21,13 @@ class Webm(Lossy):
     quality = quality_key(75, "75 is VP9's CRF 20.")
     effort: str = effort_key()
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         speed, crf_offset = _EFFORTS[self.effort]
         crf = min(63, max(1, round(63 - self.quality * 0.575) + crf_offset))
-        threads = min(max(2, art.threads), 16)  # one alone would give other bytes
+        threads = min(max(2, context.threads), 16)  # one alone would give other bytes
         codec = (
             f"-c:v libvpx-vp9 -b:v 0 -crf {crf} {speed} "
             f"-row-mt 1 -threads {threads} -fflags +bitexact -f webm"
         )
-        pixels = "yuva420p" if self.transparent(art) else "yuv420p"
-        self.encode_video(art, path, pixels, codec, "-c:a libopus -b:a 128k")
+        pixels = "yuva420p" if self.transparent(context) else "yuv420p"
+        self.encode_video(context, path, pixels, codec, "-c:a libopus -b:a 128k")

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from render.export.output import Artwork
+from render.export.output import ExportContext
 from render.export.sizes import nearest
 from render.export.video import ffmpeg
 from render.export.video.film import Lossy, frame_count, quality_key, repeat_key, size_key
@@ -17,15 +17,15 @@ class Webp(Lossy):
     quality = quality_key(90, "100 is lossless.")
     repeat: bool = repeat_key()
 
-    def write(self, art: Artwork, path: Path) -> None:
+    def write(self, context: ExportContext, path: Path) -> None:
         options = (
             f"-c:v libwebp_anim -pix_fmt bgra -lossless {int(self.quality == 100)} "
             f"-quality {50 if self.quality == 100 else self.quality} "
             f"-loop {0 if self.repeat else 1} -enc_time_base 1/1000 -f webp"
         )
-        self.encode(art, [*options.split(), ffmpeg.file(path)])
-        length = nearest(frame_count(art.duration, self.fps) * 1000 / self.fps)
-        _finish(path, length, art.recipe.encode())
+        self.encode(context, [*options.split(), ffmpeg.file(path)])
+        length = nearest(frame_count(context.duration, self.fps) * 1000 / self.fps)
+        _finish(path, length, context.recipe.encode())
 
 
 def _finish(path: Path, milliseconds: int, recipe: bytes) -> None:

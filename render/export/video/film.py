@@ -14,14 +14,14 @@ from render.base.errors import RenderError
 from render.base.lazy import Array
 from render.base.progress import listener
 from render.base.resources import in_bytes
-from render.draw.pixels import straight
+from render.draw.pixels import unpremultiply
 from render.draw.viewport import Page
-from render.export.output import Artwork, Output, scale_key
-from render.export.sizes import ByteCount, Rate, Size, SizeKind, as_fraction, nearest, scaled
+from render.export.output import ExportContext, Output, scale_setting
+from render.export.sizes import ByteCount, Rate, Size, SizeType, as_fraction, nearest, scaled
 from render.export.video import audio, ffmpeg
-from render.schema.containers import Maybe, Pair
-from render.schema.scalars import Flag, Number, Whole, Word, tidy
-from render.schema.sections import extra, key
+from render.schema.containers import Nullable, Pair
+from render.schema.scalars import Choice, Flag, Integer, Number, tidy
+from render.schema.sections import optional_setting, setting
 
 T = TypeVar("T")
 
@@ -35,44 +35,44 @@ _SLOWEST_TRADE = 10
 
 
 def size_key(default: int) -> Any:
-    return key(SizeKind(), default, "In pixels.")
+    return setting(SizeType(), default, "In pixels.")
 
 
 def fps_key(default: int) -> Any:
-    return key(Rate(), default, "Frames a second; may be a fraction such as 30000/1001.")
+    return setting(Rate(), default, "Frames a second; may be a fraction such as 30000/1001.")
 
 
 def quality_key(default: int, meaning: str) -> Any:
-    return key(Whole(1, 100, usual=(1, 100)), default, f"From 1 to 100. {meaning}")
+    return setting(Integer(1, 100, usual=(1, 100)), default, f"From 1 to 100. {meaning}")
 
 
 def effort_key(more: str = "") -> Any:
     about = f"Trades time for bytes, at the same quality. {more}".strip()
-    return extra(Word("effort", ("fast", "normal", "small")), "normal", about)
+    return optional_setting(Choice("effort", ("fast", "normal", "small")), "normal", about)
 
 
 def repeat_key() -> Any:
-    return key(Flag(), True, "Play for ever; false plays once.")
+    return setting(Flag(), True, "Play for ever; false plays once.")
 
 
 def frame_count(duration: float, fps: float) -> int:
     return max(1, nearest(duration * fps))
 
 
-class Motion(Output):
+class Film(Output):
     has_alpha: ClassVar[bool] = True
     has_sound: ClassVar[bool] = False
     fastest: ClassVar[float] = 1000
 
     size: Size = size_key(1080)
     fps: float = fps_key(30)
-    range: tuple[float, float] | None = extra(
-        Maybe(Pair(Number(0, 1e6, unit="seconds"), "[from, to]"), "all"),
+    range: tuple[float, float] | None = optional_setting(
+        Nullable(Pair(Number(0, 1e6, unit="seconds"), "[from, to]"), "all"),
         None,
         "Only these seconds of the film. --range sets it.",
         "seconds",
     )
-    scale: float = scale_key()
+    scale: float = scale_setting()
 
     def resolved(self) -> Self:
         if self.size.physical:
@@ -120,78 +120,80 @@ class Motion(Output):
     def memory_bytes(self, threads: int) -> float:
         return self.page.width * self.page.height * (100 + 12 * threads)
 
-    def transparent(self, art: Artwork) -> bool:
-        return self.has_alpha and not art.background.opaque
+    def transparent(self, context: ExportContext) -> bool:
+        return self.has_alpha and not context.background.opaque
 
     def counted(
-        self, art: Artwork, frames: Iterable[T], lap: int = 0, laps: int = 1
+        self, context: ExportContext, frames: Iterable[T], lap: int = 0, laps: int = 1
     ) -> Iterator[T]:
-        count = frame_count(art.duration, self.fps)
+        count = frame_count(context.duration, self.fps)
         for done, frame in enumerate(frames, 1):
             yield frame
-            art.progress(lap * count + done, laps * count)
+            context.progress(lap * count + done, laps * count)
 
-    def frames(self, art: Artwork) -> Iterator[Array]:
-        return self.counted(art, art.frames(self.page, self.fps))
+    def frames(self, context: ExportContext) -> Iterator[Array]:
+        return self.counted(context, context.frames(self.page, self.fps))
 
-    def source(self, art: Artwork, pixels: str) -> list[str]:
+    def source(self, context: ExportContext, pixels: str) -> list[str]:
         """ffmpeg's arguments for reading the frames."""
         options = (
-            f"-filter_threads {max(1, art.threads // 4)} -f rawvideo -pix_fmt {pixels} "
+            f"-filter_threads {max(1, context.threads // 4)} -f rawvideo -pix_fmt {pixels} "
             f"-s {self.page.width}x{self.page.height} -framerate {as_fraction(self.fps)} -i pipe:0"
         )
         return options.split()
 
-    def encode(self, art: Artwork, arguments: Sequence[str]) -> None:
+    def encode(self, context: ExportContext, arguments: Sequence[str]) -> None:
         """Run ffmpeg with the frames as its first input. `arguments` come after that."""
-        frames = self.frames(art)
+        frames = self.frames(context)
         pixels = "bgr0"
-        if self.transparent(art):
-            frames = (straight(frame, alpha=True) for frame in frames)
+        if self.transparent(context):
+            frames = (unpremultiply(frame, alpha=True) for frame in frames)
             pixels = "rgba"
-        ffmpeg.encode([*self.source(art, pixels), *arguments], frames)
+        ffmpeg.encode([*self.source(context, pixels), *arguments], frames)
 
-    def _planes(self, art: Artwork) -> Iterator[Array]:
+    def _planes(self, context: ExportContext) -> Iterator[Array]:
         from render.export.video.yuv import planes_of, planes_of_tables
 
-        if indexed := art.indexed_frames(self.page, self.fps):
-            return self.counted(art, planes_of_tables(indexed, art.threads))
-        count = frame_count(art.duration, self.fps)
-        frames = art.frames(self.page, self.fps)
-        return self.counted(art, planes_of(frames, count, art.footage, art.threads))
+        if indexed := context.indexed_frames(self.page, self.fps):
+            return self.counted(context, planes_of_tables(indexed, context.threads))
+        count = frame_count(context.duration, self.fps)
+        frames = context.frames(self.page, self.fps)
+        return self.counted(
+            context, planes_of(frames, count, context.encoder_hints, context.threads)
+        )
 
     def encode_video(
-        self, art: Artwork, path: Path, pixels: str, codec: str, sound_codec: str
+        self, context: ExportContext, path: Path, pixels: str, codec: str, sound_codec: str
     ) -> None:
         """A video in BT.709, with the recipe as its comment."""
         tags = path.with_name("tags.txt")  # a recipe can be too long for a command line
-        escaped = "".join("\\" + c if c in "=;#\\" else c for c in art.recipe)
+        escaped = "".join("\\" + c if c in "=;#\\" else c for c in context.recipe)
         tags.write_text(f";FFMETADATA1\ncomment={escaped}\n")
-        if not (art.background.opaque or self.has_alpha):
+        if not (context.background.opaque or self.has_alpha):
             listener().warn(f"{self.format} has no transparency, so the background is on black")
         as_planes = pixels == "yuv420p" and self.page.width % 2 == self.page.height % 2 == 0
         filters = TAG_BT709 if as_planes else f"{TO_BT709},format={pixels},{TAG_BT709}"
         options = f"-map_metadata 1 -vf {filters} {codec}".split()
         arguments = ["-f", "ffmetadata", "-i", ffmpeg.file(tags)]
         sound = path.with_name("sound")
-        if art.write_sound(sound, self.fps):
+        if context.write_sound(sound, self.fps):
             arguments += [*audio.RAW.split(), "-i", ffmpeg.file(sound), *sound_codec.split()]
         arguments += [*options, ffmpeg.file(path)]
         if as_planes:
-            ffmpeg.encode([*self.source(art, pixels), *arguments], self._planes(art))
+            ffmpeg.encode([*self.source(context, pixels), *arguments], self._planes(context))
         else:
-            self.encode(art, arguments)
+            self.encode(context, arguments)
 
 
-class Lossy(Motion):
+class Lossy(Film):
     """A format that can trade quality, and then frames, for bytes. Never its size."""
 
     # Below this quality, fewer frames are the smaller loss.
     fair_quality: ClassVar[int] = 30
 
     quality: int
-    max_bytes: int | None = key(
-        Maybe(ByteCount()), None, "A budget, such as 8MB. Quality gives way, and then fps."
+    max_bytes: int | None = setting(
+        Nullable(ByteCount()), None, "A budget, such as 8MB. Quality gives way, and then fps."
     )
 
     @property
@@ -204,7 +206,7 @@ class Lossy(Motion):
     def cheaper(self) -> list[Self]:
         """Ever smaller versions of this output."""
         fair = min(self.quality, self.fair_quality)
-        rates = [self.fps * share for share in (4 / 5, 2 / 3, 1 / 2, 2 / 5, 1 / 3)]
+        rates = [self.fps * fraction for fraction in (4 / 5, 2 / 3, 1 / 2, 2 / 5, 1 / 3)]
         rates = [rate for rate in rates if rate >= _SLOWEST_TRADE]
         steps = [
             *((quality, self.fps) for quality in range(self.quality - 2, fair - 1, -2)),
@@ -213,8 +215,8 @@ class Lossy(Motion):
         ]
         return [self.replace(quality=quality, fps=fps) for quality, fps in steps]
 
-    def produce(self, art: Artwork, path: Path) -> None:
-        self.write(art, path)
+    def produce(self, context: ExportContext, path: Path) -> None:
+        self.write(context, path)
         if self.max_bytes is None or path.stat().st_size <= self.max_bytes:
             return
         options = self.cheaper()
@@ -225,7 +227,7 @@ class Lossy(Motion):
         budget = in_bytes(self.max_bytes)
         while low < high:
             middle = (low + high) // 2
-            options[middle].write(art, trial)
+            options[middle].write(context, trial)
             if trial.stat().st_size <= self.max_bytes:
                 best = options[middle]
                 high = middle

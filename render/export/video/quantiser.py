@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from render.base.lazy import Array, np
-from render.draw.pixels import Indexed, bayer, from_words, straight, to_words
+from render.draw.pixels import Indexed, bayer, from_words, to_words, unpremultiply
 
 CLEAR = 255
 _MATCHED_AT_ONCE = 2048
@@ -43,7 +43,7 @@ class Quantiser:
 
     def _indices(self, words: Array) -> Array:
         if self.transparent:
-            words = to_words(straight(from_words(words), True).take([2, 1, 0, 3], axis=1))
+            words = to_words(unpremultiply(from_words(words), True).take([2, 1, 0, 3], axis=1))
         colours = np.bitwise_and(words, 0xFFFFFF, dtype=np.intp)
         indices = self.known.take(colours, mode="wrap")
         if len(unseen := np.flatnonzero(indices == 0)):

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.export.output import Footage
+from render.export.output import EncoderHints
 
 _WORST_CRF = 51
 _SEAM_FRAMES = 8
@@ -53,16 +53,18 @@ _ANY_THREADS = "mvrange=120:mvrange-thread=120:lookahead-threads=1"
 _NO_NOTE = "-bsf:v filter_units=remove_types=6"
 
 
-def options(quality: int, effort: str, footage: Footage, threads: int, loop_frames: int) -> str:
+def options(
+    quality: int, effort: str, encoder_hints: EncoderHints, threads: int, loop_frames: int
+) -> str:
     """For ffmpeg. `loop_frames` is the length of a film that loops, or else 0."""
     tunings = _ADDING
-    if footage.only_recolours:
+    if encoder_hints.only_recolours:
         tunings = _RECOLOURING
-    elif footage.moves_throughout:
+    elif encoder_hints.moves_throughout:
         tunings = _MOVING
     preset, crf_offset, own = tunings[effort]
     settings = [own, _ANY_THREADS]
-    if footage.has_gradients:
+    if encoder_hints.has_gradients:
         settings.append(_GRADIENTS)
         crf_offset += _GRADIENTS_CRF_OFFSET
     if loop_frames > 1:

@@ -20,7 +20,7 @@ from render.base.jit import plain_array, run_compiled
 from render.base.lazy import Array, np
 from render.base.resources import in_threads
 from render.draw.pixels import Indexed, Pixels, Words, bayer, from_words, to_words
-from render.export.output import Footage
+from render.export.output import EncoderHints
 from render.export.video.yuv_kernel import BLUE_CHROMA, LUMA, PLAIN_WEIGHT, RED_CHROMA, convert
 
 # With so many pixels to convert, the kernel repays its loading.
@@ -33,17 +33,17 @@ _FIELD = 22
 
 
 def planes_of(
-    frames: Iterable[Pixels], count: int, footage: Footage, threads: int
+    frames: Iterable[Pixels], count: int, encoder_hints: EncoderHints, threads: int
 ) -> Iterator[Array]:
     """`count` is how many frames there are. numpy converts only the blocks that change, for as
     long as that looks quicker than loading the kernel."""
     frames = iter(frames)
-    changes = _Changes(footage.has_gradients)
-    all_change = footage.moves_throughout or footage.only_recolours
+    changes = _Changes(encoder_hints.has_gradients)
+    all_change = encoder_hints.moves_throughout or encoder_hints.only_recolours
     for done, frame in enumerate(frames):
         each = frame.size / 4 if all_change else changes.pixels / max(done, _FEWEST_FRAMES)
         if each * (count - done) > _MANY_PIXELS:
-            yield from _by_threads(chain([frame], frames), footage.has_gradients, threads)
+            yield from _by_threads(chain([frame], frames), encoder_hints.has_gradients, threads)
             return
         yield changes.planes(frame)
 

@@ -15,7 +15,7 @@ from functools import cache
 
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
-from render.sim.analysis.lookup import Census
+from render.sim.analysis.lookup import BoardLookup
 from render.sim.run import Run
 
 _BLOCK = 12
@@ -57,11 +57,11 @@ def complexity_of(run: Run) -> float:
 
 def _kinds(run: Run, cells: Cells) -> Array:
     """0 on an empty square. Otherwise its faction, or the way that the walk left it, from 1."""
-    census = Census(run)
+    lookup = BoardLookup(run)
     if run.territory:
         # A large board is never held whole, and so is read a row of blocks at a time.
         is_large = Box.around(run.hull).area > _HELD_WHOLE
-        owners = [census.owners(part.reshape(-1, 2)) for part in (cells if is_large else [cells])]
+        owners = [lookup.owners(part.reshape(-1, 2)) for part in (cells if is_large else [cells])]
         return np.reshape(owners, cells.shape[:-1]).astype(np.int64) + 1
     headings = np.ones(len(run.points) + 1, np.int64)
     headings[-1] = 0  # for the squares that have no row
@@ -71,7 +71,7 @@ def _kinds(run: Run, cells: Cells) -> Array:
             np.floor(np.arctan2(y, x) / math.tau * _HEADINGS).astype(int) % _HEADINGS
         )
     labels = run.region.numbering.indices(cells) + run.simulation.board.first
-    return np.asarray(headings[census.first_rows(labels)])
+    return np.asarray(headings[lookup.first_rows(labels)])
 
 
 def _pattern_counts(kinds: Array) -> Array:

@@ -21,7 +21,7 @@ class _Occupied(NamedTuple):
     visits: Array
 
 
-class Census:
+class BoardLookup:
     def __init__(self, run: Run) -> None:
         self.run = run
 

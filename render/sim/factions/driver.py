@@ -60,7 +60,7 @@ def play(
 
 def _new_game(
     armies: Sequence[Army], board: Region, kept: Region, limit: int | None
-) -> kernel.Game:
+) -> kernel.FactionsState:
     numbering = board.numbering
     lattice = board.numbering.lattice
     # For each army, a bit for each army that avoids it.
@@ -88,7 +88,7 @@ def _new_game(
     # Untouched zeros take no memory, so the lines of the largest game are allowed for at once.
     widest = max((abs(x) + abs(y) for x, y in directions), default=0)
     farthest_line = widest * (numbering.ring_of(4 * limits.SQUARES.most) + 2)
-    return kernel.Game(
+    return kernel.FactionsState(
         sides=numbering.sides,
         players=players,
         leaps=np.array(leaps, np.int64).reshape(-1, 3),
@@ -106,7 +106,7 @@ def _new_game(
     )
 
 
-def _drop_bystanders(game: kernel.Game, armies: Sequence[Army]) -> None:
+def _drop_bystanders(game: kernel.FactionsState, armies: Sequence[Army]) -> None:
     """Factions beyond the window may stop once those inside it avoid nobody else."""
     inside = game.players[:, kernel.CURSOR] < game.end
     if all(set(army.avoids) <= {index} for index, army in enumerate(armies) if inside[index]):
@@ -124,7 +124,7 @@ class _Forecast:
         self.earlier: tuple[int, int] | None = None
         self.is_done = False
 
-    def update(self, game: kernel.Game) -> None:
+    def update(self, game: kernel.FactionsState) -> None:
         cursors = game.players[:, kernel.CURSOR]
         placed = int(game.counts[kernel.PLACED])
         highest = int(cursors.max())
@@ -150,7 +150,7 @@ class _Forecast:
             )
 
 
-def _refuse_runaway(game: kernel.Game, armies: Sequence[Army]) -> None:
+def _refuse_runaway(game: kernel.FactionsState, armies: Sequence[Army]) -> None:
     cursors = game.players[:, kernel.CURSOR]
     ahead = armies[cursors.argmax()].name
     behind = armies[cursors.argmin()].name
@@ -165,7 +165,9 @@ def _refuse_runaway(game: kernel.Game, armies: Sequence[Army]) -> None:
     raise RenderError(f"the game cannot go on after {placed:,} pieces: {cause}", fix)
 
 
-def _moved_on(game: kernel.Game, board: Region, territory: Territory) -> kernel.Game:
+def _moved_on(
+    game: kernel.FactionsState, board: Region, territory: Territory
+) -> kernel.FactionsState:
     """Hand the final cells to `territory`, and make room beyond the furthest cursor."""
     cursors = game.players[:, kernel.CURSOR]
     numbering = board.numbering

@@ -30,7 +30,7 @@ from render.sim.numberings import (
 )
 
 ALL_BITS = 0xFFFFFFFF
-# The columns of `Game.players`. CURSOR is the lowest index that the faction might still take. It
+# The columns of `players`. CURSOR is the lowest index that the faction might still take. It
 # is on a side that ends before SIDE_END, where index i is at (X, Y) + i × (STEP). From SAFE_START
 # up to SAFE_END, each leap stays on that side of the board and so is a constant change of index.
 CURSOR, PLAYING, FIRST_LEAP, LEAPS_END, FEARED_BY, RIDES, FEARS_LINES = range(7)
@@ -39,7 +39,7 @@ TURN, PLACED = range(2)
 SHORTEST_BULK = 24
 
 
-class Game(NamedTuple):
+class FactionsState(NamedTuple):
     sides: Buffer
     players: Buffer
     leaps: Buffer  # x, y and the change of index on the faction's current side
@@ -63,7 +63,7 @@ def bit_count(word: int) -> int:
     return ((word + (word >> 4) & 0x0F0F0F0F) * 0x01010101 & ALL_BITS) >> 24
 
 
-def enter_side(game: Game, faction: int, index: int) -> None:
+def enter_side(game: FactionsState, faction: int, index: int) -> None:
     """Note the side that `index` is on, and what each leap adds to an index there."""
     sides = game.sides
     players = game.players
@@ -97,7 +97,7 @@ def enter_side(game: Game, faction: int, index: int) -> None:
         leaps[leap, 2] = index_of(sides, to_x, to_y) - safe
 
 
-def cell_at(game: Game, faction: int, index: int) -> tuple[int, int]:
+def cell_at(game: FactionsState, faction: int, index: int) -> tuple[int, int]:
     players = game.players
     return (
         players[faction, X] + index * players[faction, SIDE_STEP_X],
@@ -105,12 +105,12 @@ def cell_at(game: Game, faction: int, index: int) -> tuple[int, int]:
     )
 
 
-def line_through(game: Game, direction: int, x: int, y: int) -> int:
+def line_through(game: FactionsState, direction: int, x: int, y: int) -> int:
     across: int = game.directions[direction, 1] * x - game.directions[direction, 0] * y
     return across + int(game.lines.shape[1] >> 1)
 
 
-def past_lines(game: Game, faction: int, index: int) -> int:
+def past_lines(game: FactionsState, faction: int, index: int) -> int:
     """The first index from `index` that no rider attacks, or else the end of the side."""
     side_end: int = game.players[faction, SIDE_END]
     directions = len(game.directions)
@@ -130,7 +130,7 @@ def past_lines(game: Game, faction: int, index: int) -> int:
     return index
 
 
-def seek(game: Game, faction: int) -> int:
+def seek(game: FactionsState, faction: int) -> int:
     """Move a cursor to its faction's lowest free cell, or to the horizon."""
     players = game.players
     barred = game.barred
@@ -156,7 +156,7 @@ def seek(game: Game, faction: int) -> int:
     return index
 
 
-def put_piece(game: Game, faction: int, index: int) -> None:
+def put_piece(game: FactionsState, faction: int, index: int) -> None:
     players = game.players
     leaps = game.leaps
     barred = game.barred
@@ -182,7 +182,7 @@ def put_piece(game: Game, faction: int, index: int) -> None:
     players[faction, CURSOR] = index + 1
 
 
-def bulk_length(game: Game) -> int:
+def bulk_length(game: FactionsState) -> int:
     """How far every cursor can go without reaching a corner, or any other's pieces or attacks."""
     players = game.players
     length = 1 << 14
@@ -204,7 +204,7 @@ def bulk_length(game: Game) -> int:
     return length
 
 
-def free_cells(game: Game, faction: int, length: int, most: int) -> int:
+def free_cells(game: FactionsState, faction: int, length: int, most: int) -> int:
     """The free cells in the next `length`, counted until there are `most`."""
     start = game.players[faction, CURSOR] - game.origin
     count = 0
@@ -220,7 +220,7 @@ def free_cells(game: Game, faction: int, length: int, most: int) -> int:
     return count
 
 
-def take(game: Game, faction: int, pieces: int) -> int:
+def take(game: FactionsState, faction: int, pieces: int) -> int:
     """Give a faction its next free cells, and return the word that holds the last."""
     start = game.players[faction, CURSOR] - game.origin
     word: int = start >> 5
@@ -239,7 +239,7 @@ def take(game: Game, faction: int, pieces: int) -> int:
     return word
 
 
-def bar(game: Game, faction: int, other: int, start: int, last: int, change: int) -> None:
+def bar(game: FactionsState, faction: int, other: int, start: int, last: int, change: int) -> None:
     """Bar `other` from the cells `change` after each piece from bit `start` to word `last`."""
     if game.players[faction, CURSOR] + change <= game.players[other, CURSOR]:
         return  # it has passed them all, and never looks back
@@ -259,7 +259,7 @@ def bar(game: Game, faction: int, other: int, start: int, last: int, change: int
         barred[other, last + words + 1] |= carried
 
 
-def play_in_bulk(game: Game) -> bool:
+def play_in_bulk(game: FactionsState) -> bool:
     """Play many whole rounds at once, a word at a time, where the factions cannot meet."""
     players = game.players
     playing = 0
@@ -285,14 +285,14 @@ def play_in_bulk(game: Game) -> bool:
     return bool(rounds)
 
 
-def is_over(game: Game) -> bool:
+def is_over(game: FactionsState) -> bool:
     lowest = game.end
     for faction in range(len(game.players)):
         lowest = min(lowest, game.players[faction, CURSOR])
     return lowest == game.end
 
 
-def play(game: Game, most_turns: int) -> int:
+def play(game: FactionsState, most_turns: int) -> int:
     players = game.players
     counts = game.counts
     factions = len(game.players)

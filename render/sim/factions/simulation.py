@@ -9,13 +9,13 @@ from render.base import limits
 from render.base.colour import Colour
 from render.base.errors import counted, quoted, suggestion
 from render.base.lazy import Array, np
-from render.schema.colours import ColourKind, named_colour
-from render.schema.containers import ListOf, Maybe
+from render.schema.colours import ColourType, named_colour
+from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import normal
-from render.schema.scalars import Name, Whole
-from render.schema.sections import Record, Section, key
+from render.schema.scalars import Integer, Name
+from render.schema.sections import Record, Section, setting
 from render.sim.board import Across, Region
-from render.sim.pieces import PIECES, Piece, PieceKind
+from render.sim.pieces import PIECES, Piece, PieceType
 from render.sim.players import distinct_names, with_spares
 from render.sim.run import Player, Run, Simulation, Table, require_rows
 from render.sim.territory import Territory
@@ -31,16 +31,18 @@ _SPARE_COLOURS = (
 class Faction(Section):
     """One side of the game."""
 
-    name: str = key(Maybe(Name(), ""), None, "Its name, which is also its colour if it can be.")
-    piece: Piece = key(PieceKind(), "knight", "The piece that it places.")
-    avoids: tuple[str, ...] = key(
-        Maybe(ListOf(Name(), fewest=0), "others"),
+    name: str = setting(
+        Nullable(Name(), ""), None, "Its name, which is also its colour if it can be."
+    )
+    piece: Piece = setting(PieceType(), "knight", "The piece that it places.")
+    avoids: tuple[str, ...] = setting(
+        Nullable(ListOf(Name(), fewest=0), "others"),
         None,
         "The factions whose attacks it keeps out of. May include itself, or be [].",
     )
-    color: Colour = key(Maybe(ColourKind(), "auto"), None, "The colour of its squares.")
+    color: Colour = setting(Nullable(ColourType(), "auto"), None, "The colour of its squares.")
 
-    def doubts(self) -> dict[str, str]:
+    def warnings(self) -> dict[str, str]:
         piece = normal(self.name).removesuffix("s")
         if piece in ("knight", "anywhere") or piece not in PIECES or "piece" in self.places:
             return {}
@@ -54,19 +56,19 @@ class Factions(Simulation):
     first_mark = "cells"
     has_routes = False
 
-    factions: tuple[Faction, ...] = key(
+    factions: tuple[Faction, ...] = setting(
         ListOf(Record(Faction, "name"), most=limits.FACTIONS, naming=("name",)),
         ["black", "red"],
         "The factions, in the order of their turns.",
     )
-    window: int | None = key(
-        Maybe(Across()),
+    window: int | None = setting(
+        Nullable(Across()),
         None,
         "Play on the endless board, and keep this many across once they are final. Odd.",
         "cells",
     )
-    limit: int | None = key(
-        Maybe(Whole(1, limits.SQUARES, usual=(1, 20_000), unit="moves")),
+    limit: int | None = setting(
+        Nullable(Integer(1, limits.SQUARES, usual=(1, 20_000), unit="moves")),
         None,
         "Stop after this many pieces. With no size, window or limit, the size is 499.",
     )

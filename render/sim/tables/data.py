@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from render.base import limits
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
 from render.sim.board import Board
@@ -59,7 +59,7 @@ def _roles(table: NumberTable) -> dict[str, int]:
     if table.width > 3:
         cause = f"this table has {table.width} columns, and no header that says which to use"
         fix = "name them label and value, or x, y and value"
-        raise SceneError(cause, fix, Place(table.source))
+        raise SceneError(cause, fix, SourceLocation(table.source))
     names = [["value"], ["label", "value"], ["x", "y", "value"]][table.width - 1]
     return {name: column for column, name in enumerate(names)}
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from render.base import limits
-from render.base.errors import Place, SceneError
-from render.schema.assets import Asset, AssetKind
+from render.base.errors import SceneError, SourceLocation
+from render.schema.assets import Asset, AssetType
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled
 from render.schema.text_cleanup import decode
 
@@ -29,7 +29,7 @@ class Typed(NamedTuple):
 Numbers = Asset | Typed
 
 
-class NumbersKind(AssetKind):
+class NumbersType(AssetType):
     noun = "a table's file, or a list"
     example = "b316667.txt or [1, 10, 3]"
     what = "table of text"
@@ -68,7 +68,7 @@ def table_of(numbers: Numbers, name: str) -> NumberTable:
     return NumberTable(decode(numbers.data), str(numbers.path))
 
 
-def within_scene(error: SceneError, numbers: Numbers, place: Place) -> SceneError:
+def within_scene(error: SceneError, numbers: Numbers, place: SourceLocation) -> SceneError:
     """An error in numbers that have no file points at their key."""
     if isinstance(numbers, Asset) or error.place is None:
         return error

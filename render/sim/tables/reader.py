@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from render.base import limits
-from render.base.errors import Place, SceneError, quoted
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lazy import Array, np
 from render.schema.nodes import normal
 
@@ -34,7 +34,7 @@ class NumberTable:
     def __init__(self, text: str, source: str) -> None:
         self.source = source
         breaks = max(text.count("\n"), text.count("\r"))
-        limits.TABLE_ROWS.enforce(breaks, "use a shorter table", Place(source))
+        limits.TABLE_ROWS.enforce(breaks, "use a shorter table", SourceLocation(source))
         self._lines = re.split("\r\r\n|\r\n|[\r\n]", text.translate(_PLAIN))
         kept = (_COMMENT.sub("", line) if "#" in line else line for line in self._lines)
         filled = {n: line for n, line in enumerate(kept, 1) if line.strip(' \t,;"`')}
@@ -65,7 +65,7 @@ class NumberTable:
             header = first[1]
         else:
             fix = "give rows like 1 10, or a CSV with a header"
-            raise SceneError("this table has no rows of numbers", fix, Place(self.source))
+            raise SceneError("this table has no rows of numbers", fix, SourceLocation(self.source))
         width = len(first[1])
         rows = chain([first], rows)
         if len(header) == width or (len(header) > width and self._separator):
@@ -97,7 +97,7 @@ class NumberTable:
     def error(self, row: int, cause: str, fix: str, cell: str = "") -> SceneError:
         number = self._numbers[row]
         line = self._lines[number - 1]
-        place = Place(self.source, number, line.find(cell) + 1, len(cell or line), line)
+        place = SourceLocation(self.source, number, line.find(cell) + 1, len(cell or line), line)
         return SceneError(cause, fix, place)
 
     def line_of(self, row: int) -> int:

@@ -11,13 +11,13 @@ from render.sim.walk.plain_kernel import CHEBYSHEV, EUCLIDEAN, INDEX, MANHATTAN,
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.visited import count_at, is_visited
 
-# The columns of `Game.walkers`. Leaps run from FIRST_LEAP up to END_LEAP. Formulas start at
+# The columns of `walkers`. Leaps run from FIRST_LEAP up to END_LEAP. Formulas start at
 # FORMULA, with ALLOWS (0 or 1) for allow and then RANKS for rank. ASKS has a bit for each name.
 FIRST_LEAP, END_LEAP, JUMP, CHOOSE, FORMULA, ALLOWS, RANKS, ASKS = range(8)
 ROW, LAST_DX, LAST_DY, IS_MOVING = range(8, 12)
-# The columns of `Game.leaps`. A leaper's MOST is 1, and a rider's is its reach.
+# The columns of `RuleWalkState.leaps`. A leaper's MOST is 1, and a rider's is its reach.
 DX, DY, MOST = range(3)
-# The entries of `Game.counts`. The last three count the rows in use in those tables.
+# The entries of `RuleWalkState.counts`. The last three count the rows in use in those tables.
 ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED = range(7)
 # The column of a path after X, Y and INDEX.
 WALKER = 3
@@ -31,7 +31,7 @@ ASKS_RANDOM = BITS["random"]
 ASKS_DATA = BITS["data"]
 
 
-class Game(NamedTuple):
+class RuleWalkState(NamedTuple):
     sides: Buffer
     skew: int
     # The board: columns from left up to right, and rows from bottom up to top.
@@ -57,7 +57,7 @@ class Game(NamedTuple):
     lowest: Buffer  # the rank of the best candidate so far
 
 
-def is_free(game: Game, x: int, y: int) -> bool:
+def is_free(game: RuleWalkState, x: int, y: int) -> bool:
     if is_visited(game.closed, x, y):
         return False
     if game.skew and not game.left <= x + y < game.right:
@@ -65,21 +65,21 @@ def is_free(game: Game, x: int, y: int) -> bool:
     return game.left <= x < game.right and game.bottom <= y < game.top
 
 
-def seen_from(game: Game, walker: int, x: int, y: int) -> int:
+def seen_from(game: RuleWalkState, walker: int, x: int, y: int) -> int:
     count = 0
     for leap in range(game.walkers[walker, FIRST_LEAP], game.walkers[walker, END_LEAP]):
         count += is_visited(game.visited, x + game.leaps[leap, DX], y + game.leaps[leap, DY])
     return count
 
 
-def exits_from(game: Game, walker: int, x: int, y: int) -> int:
+def exits_from(game: RuleWalkState, walker: int, x: int, y: int) -> int:
     count = 0
     for leap in range(game.walkers[walker, FIRST_LEAP], game.walkers[walker, END_LEAP]):
         count += is_free(game, x + game.leaps[leap, DX], y + game.leaps[leap, DY])
     return count
 
 
-def datum(game: Game, label: int) -> float:
+def datum(game: RuleWalkState, label: int) -> float:
     """By bisection. NaN if it has none."""
     low = 0
     high = len(game.data_labels)
@@ -94,7 +94,7 @@ def datum(game: Game, label: int) -> float:
     return math.nan
 
 
-def describe(named: Buffer, game: Game, walker: int, x: int, y: int, index: int) -> bool:
+def describe(named: Buffer, game: RuleWalkState, walker: int, x: int, y: int, index: int) -> bool:
     """Fill in `RULE_NAMES`, leaving out the costly ones that the walker's rule does not name.
 
     False if it names data, and the square has none.

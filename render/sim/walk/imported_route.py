@@ -8,20 +8,20 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from render.base import limits
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import Cell, Cells, Lattice
 from render.base.lazy import Array, np
-from render.schema.containers import ListOf, Maybe
+from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import normal
-from render.schema.scalars import Word
-from render.schema.sections import key
+from render.schema.scalars import Choice
+from render.schema.sections import setting
 from render.sim.board import Board
 from render.sim.numberings import NUMBERINGS
 from render.sim.pieces import PIECES, Piece
 from render.sim.run import Player
 from render.sim.tables.data import cells_in, labels_in
-from render.sim.tables.numbers import Numbers, NumbersKind, table_of, within_scene
-from render.sim.walk.routes import Moving, RouteRun, walkers_colours
+from render.sim.tables.numbers import Numbers, NumbersType, table_of, within_scene
+from render.sim.walk.routes import MovingSimulation, RouteRun, walkers_colours
 
 if TYPE_CHECKING:
     from render.sim.tables.reader import NumberTable
@@ -39,21 +39,23 @@ class _Loaded(NamedTuple):
     players: list[Player]
 
 
-class Route(Moving):
+class ImportedRoute(MovingSimulation):
     """A walk that was computed elsewhere, from just one of file, labels and cells. Its piece is
     whichever makes its moves."""
 
     loaded: _Loaded
 
-    file: Numbers | None = key(
-        Maybe(NumbersKind()),
+    file: Numbers | None = setting(
+        Nullable(NumbersType()),
         None,
         "A b-file, a list of labels, a table of x and y, or our own CSV.",
     )
-    labels: Numbers | None = key(Maybe(NumbersKind()), None, "Each square's, in order.")
-    cells: Numbers | None = key(Maybe(NumbersKind()), None, "A pair [x, y] for each square.")
-    columns: tuple[str, ...] | None = key(
-        Maybe(ListOf(Word("column", ("label", "x", "y", "walker", "n", "step", "skip"))), "auto"),
+    labels: Numbers | None = setting(Nullable(NumbersType()), None, "Each square's, in order.")
+    cells: Numbers | None = setting(Nullable(NumbersType()), None, "A pair [x, y] for each square.")
+    columns: tuple[str, ...] | None = setting(
+        Nullable(
+            ListOf(Choice("column", ("label", "x", "y", "walker", "n", "step", "skip"))), "auto"
+        ),
         None,
         "What each of the file's columns is. n must count up by one. step and skip are ignored.",
     )
@@ -79,7 +81,7 @@ class Route(Moving):
         firsts = [1, 0] if board.first is None else [board.first]
         return tuple(board.replace(kind=kind, first=first) for kind in kinds for first in firsts)
 
-    def idle_keys(self) -> dict[str, str]:
+    def unused_settings(self) -> dict[str, str]:
         return {} if self.file else {"columns": "it describes a file, and this route has none"}
 
     @property
@@ -110,7 +112,7 @@ def _columns_of(table: NumberTable) -> Sequence[str]:
         return ["n", "label"] if is_b_file else ["x", "y"]
     cause = f"this table has {table.width} columns, and no header that says which to use"
     fix = "add one with label, or x and y; or say so, like columns: [step, x, y]"
-    raise SceneError(cause, fix, Place(table.source))
+    raise SceneError(cause, fix, SourceLocation(table.source))
 
 
 def _check_count(table: NumberTable, column: int) -> None:
@@ -197,7 +199,7 @@ def _walkers_in(table: NumberTable, column: int) -> tuple[dict[str, int], Array]
         word: spellings.setdefault(normal(word).rstrip("."), word.removeprefix("'"))
         for word in dict.fromkeys(words)
     }
-    limits.WALKERS.enforce(len(spellings), "use fewer", Place(table.source))
+    limits.WALKERS.enforce(len(spellings), "use fewer", SourceLocation(table.source))
     if normal(words[-1]) in ("total", "sum") and words.count(words[-1]) == 1:
         raise table.error(-1, "this row is a total, and no square", "remove it")
     places = {name: place for place, name in enumerate(dict.fromkeys(names.values()))}

@@ -79,7 +79,7 @@ def lengthened(path: Array, way_back: Array, depth: int, most: int) -> dict[str,
     return {"path": longer, "way_back": longer_way}
 
 
-def _walker(walk: Walk) -> kernel.Walker:
+def _walker(walk: Walk) -> kernel.PlainWalkState:
     numbering = walk.board.numbering
     start = walk.start - walk.board.first
     x, y = numbering.cell(start)
@@ -89,7 +89,7 @@ def _walker(walk: Walk) -> kernel.Walker:
     visited.visit(chunks, x, y)
     counts = np.zeros(4, np.int64)
     counts[kernel.CHUNKS] = counts[kernel.SQUARES] = 1
-    return kernel.Walker(
+    return kernel.PlainWalkState(
         sides=numbering.sides,
         leaps=np.array(walk.piece.leaps(numbering.lattice), np.int64),
         skew=numbering.lattice.skew,
@@ -105,7 +105,7 @@ def _walker(walk: Walk) -> kernel.Walker:
     )
 
 
-def _enlarged(walker: kernel.Walker, big: bool) -> kernel.Walker:
+def _enlarged(walker: kernel.PlainWalkState, big: bool) -> kernel.PlainWalkState:
     if walker.counts[kernel.MOVES] + 1 < len(walker.path):
         return walker._replace(visited=rehashed(walker.visited, big))
     depth = walker.counts[kernel.DEPTH]

@@ -8,7 +8,7 @@ from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Bu
 from render.sim.walk.visited import is_visited, visit
 
 LOWEST, EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(4)
-# The entries of `Walker.counts`. DEPTH is the length of the way back.
+# The entries of `PlainWalkState.counts`. DEPTH is the length of the way back.
 MOVES, DEPTH, CHUNKS, SQUARES = range(4)
 # In place of a cell's index.
 NO_MOVE = -1
@@ -16,7 +16,7 @@ NO_MOVE = -1
 X, Y, INDEX = range(3)
 
 
-class Walker(NamedTuple):
+class PlainWalkState(NamedTuple):
     sides: Buffer
     leaps: Buffer
     skew: int
@@ -35,7 +35,7 @@ class Walker(NamedTuple):
     counts: Buffer
 
 
-def is_free(walker: Walker, x: int, y: int) -> bool:
+def is_free(walker: PlainWalkState, x: int, y: int) -> bool:
     if is_visited(walker.visited, x, y):
         return False
     if walker.skew and not walker.left <= x + y < walker.right:
@@ -57,7 +57,7 @@ def distances(choose: int, skew: int, x: int, y: int) -> tuple[int, int]:
     return max(abs(x), abs(y)), squared
 
 
-def best_leap(walker: Walker, moves: int) -> tuple[int, int, int]:
+def best_leap(walker: PlainWalkState, moves: int) -> tuple[int, int, int]:
     """The x, y and index of the free cell that `choose` prefers."""
     leaps = walker.leaps
     from_x = walker.path[moves, X]
@@ -79,12 +79,12 @@ def best_leap(walker: Walker, moves: int) -> tuple[int, int, int]:
     return best_x, best_y, best[2]
 
 
-def needs_room(walker: Walker) -> bool:
+def needs_room(walker: PlainWalkState) -> bool:
     path_is_full = walker.counts[MOVES] + 1 >= len(walker.path)
     return bool(path_is_full or 2 * walker.counts[CHUNKS] > len(walker.visited))
 
 
-def move(walker: Walker, x: int, y: int, index: int) -> int:
+def move(walker: PlainWalkState, x: int, y: int, index: int) -> int:
     """Go to a cell, or retreat if there is none. PAUSED means that the walk can go on."""
     path = walker.path
     counts = walker.counts
@@ -114,7 +114,7 @@ def move(walker: Walker, x: int, y: int, index: int) -> int:
     return PAUSED
 
 
-def walk(walker: Walker, pause_at: int) -> int:
+def walk(walker: PlainWalkState, pause_at: int) -> int:
     status = PAUSED
     while status == PAUSED and walker.counts[MOVES] < pause_at:
         if needs_room(walker):

@@ -29,7 +29,7 @@ def walkers_colours(names: Sequence[str], given: Sequence[Colour | None]) -> lis
     return with_spares(chosen, _SPARE_COLOURS)
 
 
-class Moving(Simulation):
+class MovingSimulation(Simulation):
     first_mark = "path"
     has_routes = True
 
@@ -51,7 +51,7 @@ class Moving(Simulation):
 class RouteRun(Run):
     """`path` has x, y and an index for each row of the table, and with walkers a fourth column."""
 
-    def __init__(self, simulation: Moving, path: Array, squares: int, stop: str) -> None:
+    def __init__(self, simulation: MovingSimulation, path: Array, squares: int, stop: str) -> None:
         self.simulation = simulation
         self.region = simulation.board.region
         self.path = path

@@ -12,7 +12,7 @@ from render.base.progress import listener
 from render.formulas.programs import compile_formulas
 from render.sim import kernel_support
 from render.sim.walk import candidates, rule_kernel, visited
-from render.sim.walk.candidates import Game
+from render.sim.walk.candidates import RuleWalkState
 from render.sim.walk.plain_driver import CHOICES, Walked, lengthened, pace, rehashed
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import Mover
@@ -93,12 +93,12 @@ def _walkers(movers: tuple[Mover, ...], leaps: list[Array]) -> Array:
     return walkers
 
 
-def _game(walk: Walk) -> Game:
+def _game(walk: Walk) -> RuleWalkState:
     board = walk.board
     numbering = board.numbering
     leaps = [_leaps(mover, numbering.lattice) for mover in walk.movers]
     data = walk.data
-    game = Game(
+    game = RuleWalkState(
         sides=numbering.sides,
         skew=numbering.lattice.skew,
         **board.region.bounds._asdict(),
@@ -129,7 +129,7 @@ def _game(walk: Walk) -> Game:
     return game
 
 
-def _enlarged(game: Game, big: bool) -> Game:
+def _enlarged(game: RuleWalkState, big: bool) -> RuleWalkState:
     for name, used in _TABLES.items():
         table = getattr(game, name)
         if 2 * game.counts[used] > len(table):

@@ -40,7 +40,7 @@ from render.sim.walk.candidates import (
     TURN,
     VISITED,
     WALKER,
-    Game,
+    RuleWalkState,
     describe,
     is_free,
 )
@@ -61,7 +61,7 @@ def compare(first: Buffer, second: Buffer, count: int) -> int:
     return 0
 
 
-def best_move(game: Game, rules: Program, walker: int) -> tuple[int, int, int]:
+def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, int, int]:
     """The x, y and index of the open cell with the lowest rank. Ties fall to `choose`."""
     formula = game.walkers[walker, FORMULA]
     allows = game.walkers[walker, ALLOWS]
@@ -102,7 +102,7 @@ def best_move(game: Game, rules: Program, walker: int) -> tuple[int, int, int]:
     return best_x, best_y, best[2]
 
 
-def note_visit(game: Game, x: int, y: int) -> None:
+def note_visit(game: RuleWalkState, x: int, y: int) -> None:
     if not is_visited(game.visited, x, y):
         game.counts[SQUARES] += 1
         game.counts[VISITED] += visit(game.visited, x, y)
@@ -114,7 +114,7 @@ def note_visit(game: Game, x: int, y: int) -> None:
         game.counts[CLOSED] += visit(game.closed, x, y)
 
 
-def stand(game: Game, walker: int, x: int, y: int, index: int) -> None:
+def stand(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
     row = game.counts[ROWS]
     game.path[row, X] = x
     game.path[row, Y] = y
@@ -124,7 +124,7 @@ def stand(game: Game, walker: int, x: int, y: int, index: int) -> None:
     game.counts[ROWS] += 1
 
 
-def move(game: Game, walker: int, x: int, y: int, index: int) -> None:
+def move(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
     """Go to a cell, or retreat if there is none."""
     row = game.walkers[walker, ROW]
     if index == NO_MOVE:
@@ -143,7 +143,7 @@ def move(game: Game, walker: int, x: int, y: int, index: int) -> None:
     stand(game, walker, x, y, index)
 
 
-def needs_room(game: Game) -> bool:
+def needs_room(game: RuleWalkState) -> bool:
     counts = game.counts
     return bool(
         counts[ROWS] == len(game.path)
@@ -153,7 +153,7 @@ def needs_room(game: Game) -> bool:
     )
 
 
-def next_mover(game: Game) -> int:
+def next_mover(game: RuleWalkState) -> int:
     """Whose turn it is, of those that have not stopped; or -1."""
     count = len(game.walkers)
     for later in range(count):
@@ -163,7 +163,7 @@ def next_mover(game: Game) -> int:
     return -1
 
 
-def walk(game: Game, pause_at: int, rules: Program) -> int:
+def walk(game: RuleWalkState, pause_at: int, rules: Program) -> int:
     """With NO_VALUE, the path's last row has the cell, and NO_ALLOW or NO_RANK as its index."""
     while game.counts[ROWS] < pause_at:
         if needs_room(game):

@@ -8,31 +8,33 @@ from render.base import limits
 from render.base.errors import MeaninglessError
 from render.base.lazy import Array, np
 from render.schema.containers import ListOf
-from render.schema.scalars import Flag, Whole
-from render.schema.sections import Record, extra, key
+from render.schema.scalars import Flag, Integer
+from render.schema.sections import Record, optional_setting, setting
 from render.sim.players import distinct_names
 from render.sim.run import Player
-from render.sim.walk.routes import Moving, RouteRun, walkers_colours
+from render.sim.walk.routes import MovingSimulation, RouteRun, walkers_colours
 from render.sim.walk.walkers import LABEL, Mover, Walker
 
 
-class Walk(Mover, Moving):
+class Walk(Mover, MovingSimulation):
     """A piece moves to the best square that is open to it, until there is none. A square is free if
     it is on the board, is not blocked and has visits left."""
 
-    backtrack: bool = key(
+    backtrack: bool = setting(
         Flag(), False, "When trapped, retreat until a move is open. Each retreat is a move."
     )
-    limit: int = key(
-        Whole(0, limits.MOVES, usual=(1, 20_000), unit="moves"),
+    limit: int = setting(
+        Integer(0, limits.MOVES, usual=(1, 20_000), unit="moves"),
         2_000_000,
         "The most moves, of all the walkers together.",
     )
-    visits: int = extra(
-        Whole(1, limits.VISITS, usual=(1, 4)), 1, "For each square. A start is a visit."
+    visits: int = optional_setting(
+        Integer(1, limits.VISITS, usual=(1, 4)), 1, "For each square. A start is a visit."
     )
-    blocked: tuple[int, ...] = extra(ListOf(LABEL, fewest=0), [], "Labels that no piece lands on.")
-    walkers: tuple[Walker, ...] = extra(
+    blocked: tuple[int, ...] = optional_setting(
+        ListOf(LABEL, fewest=0), [], "Labels that no piece lands on."
+    )
+    walkers: tuple[Walker, ...] = optional_setting(
         ListOf(Record(Walker, "name"), fewest=0, most=limits.WALKERS, naming=("name",)),
         [],
         "Several pieces, which move in turn. One with no move stops, and the rest go on.",
@@ -59,7 +61,7 @@ class Walk(Mover, Moving):
         colours = walkers_colours(names, [walker.color for walker in self.walkers])
         walkers = []
         for walker, name, colour in zip(self.walkers, names, colours, strict=True):
-            inherited = {own: getattr(self, own) for own in walker.unset if own in Mover.keys}
+            inherited = {own: getattr(self, own) for own in walker.unset if own in Mover.settings}
             walkers.append(walker.replace(name=name, color=colour, **inherited))
         return tuple(walkers)
 
@@ -78,14 +80,14 @@ class Walk(Mover, Moving):
             cause = f"the start {start} is blocked"
             raise MeaninglessError(cause, "unblock it, or start elsewhere", self.place("blocked"))
 
-    def idle_keys(self) -> dict[str, str]:
-        each = [Mover.idle_keys(mover) for mover in self.movers]
-        idle = {name: why for name, why in each[0].items() if all(name in own for own in each)}
+    def unused_settings(self) -> dict[str, str]:
+        each = [Mover.unused_settings(mover) for mover in self.movers]
+        unused = {name: why for name, why in each[0].items() if all(name in own for own in each)}
         for index, walker in enumerate(self.walkers):
             for name, why in each[index].items():
                 if getattr(walker, name) != getattr(self, name):
-                    idle[f"walkers.{index}.{name}"] = why
-        return idle
+                    unused[f"walkers.{index}.{name}"] = why
+        return unused
 
     @property
     def movers(self) -> tuple[Mover, ...]:

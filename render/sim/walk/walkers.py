@@ -7,19 +7,19 @@ from typing import Any
 from render.base import limits
 from render.base.colour import Colour
 from render.base.lattices import Lattice
-from render.formulas.parser import FormulaKind
+from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
-from render.schema.colours import ColourKind
-from render.schema.containers import ListOf, Maybe
-from render.schema.scalars import Flag, Name, Whole, Word
-from render.schema.sections import Section, extra, key
-from render.sim.pieces import Piece, PieceKind
+from render.schema.colours import ColourType
+from render.schema.containers import ListOf, Nullable
+from render.schema.scalars import Choice, Flag, Integer, Name
+from render.schema.sections import Section, optional_setting, setting
+from render.sim.pieces import Piece, PieceType
 from render.sim.walk.rule_variables import RULE_NAMES
 
-LABEL = Whole(-limits.LABEL.most, limits.LABEL, usual=(1, 200))
+LABEL = Integer(-limits.LABEL.most, limits.LABEL, usual=(1, 200))
 
 
-class RuleKind(FormulaKind):
+class RuleType(FormulaType):
     noun = "a formula of the names in rules"
     example = '"not prime(label)"'
 
@@ -28,32 +28,32 @@ class RuleKind(FormulaKind):
 
 
 class Mover(Section):
-    piece: Piece = key(
-        PieceKind(walks=True), "knight", "The piece that walks: a leaper, a rider, or anywhere."
+    piece: Piece = setting(
+        PieceType(walks=True), "knight", "The piece that walks: a leaper, a rider, or anywhere."
     )
-    start: int = key(
-        Maybe(LABEL, "auto"), None, "The label that it starts on; the first, unless given."
+    start: int = setting(
+        Nullable(LABEL, "auto"), None, "The label that it starts on; the first, unless given."
     )
-    choose: str = key(
-        Word("rule", ("lowest", "euclidean", "manhattan", "chebyshev")),
+    choose: str = setting(
+        Choice("rule", ("lowest", "euclidean", "manhattan", "chebyshev")),
         "lowest",
         "The lowest label, or the square nearest to (0, 0). Ties go to the smaller Euclidean "
         "distance, then the lower label.",
     )
-    allow: Formula = extra(
-        RuleKind(), 1, "A free square is open only where this is not 0. A start is not tested."
+    allow: Formula = optional_setting(
+        RuleType(), 1, "A free square is open only where this is not 0. A start is not tested."
     )
-    rank: tuple[Formula, ...] = extra(
-        ListOf(RuleKind(), fewest=0, most=limits.RANKS),
+    rank: tuple[Formula, ...] = optional_setting(
+        ListOf(RuleType(), fewest=0, most=limits.RANKS),
         [],
         "The lowest open square wins, by each formula in turn. Ties fall to choose.",
     )
-    reach: int = extra(
-        Whole(1, limits.REACH, usual=(1, 30)),
+    reach: int = optional_setting(
+        Integer(1, limits.REACH, usual=(1, 30)),
         100,
         "The most leaps in a rider's move, and the Chebyshev distance that anywhere covers.",
     )
-    jump: bool = extra(
+    jump: bool = optional_setting(
         Flag(),
         False,
         "A rider may go to any open square of a line, over anything. Otherwise a line offers only "
@@ -91,29 +91,33 @@ class Mover(Section):
         askers = len(self.names & {"seen", "exits"})
         return self.candidates(lattice) * self._steps(lattice) * askers
 
-    def idle_keys(self) -> dict[str, str]:
-        idle = {}
+    def unused_settings(self) -> dict[str, str]:
+        unused = {}
         if not self.piece.rides:
-            idle["jump"] = "only a rider has lines to jump along"
+            unused["jump"] = "only a rider has lines to jump along"
         if not (self.piece.rides or self.piece.is_anywhere):
-            idle["reach"] = "it is for a rider, or for the piece anywhere"
-        return idle
+            unused["reach"] = "it is for a rider, or for the piece anywhere"
+        return unused
 
 
 def _inherited(name: str) -> Any:
-    kind = Mover.keys[name].kind
-    return key(
-        kind if isinstance(kind, Maybe) else Maybe(kind, "auto"), None, "auto is the walk's."
+    value_type = Mover.settings[name].value_type
+    return setting(
+        value_type if isinstance(value_type, Nullable) else Nullable(value_type, "auto"),
+        None,
+        "auto is the walk's.",
     )
 
 
 class Walker(Mover):
     """One of several that move in turn, and share the count of visits."""
 
-    name: str = key(Maybe(Name(), ""), None, "Its name, which is also its colour if it can be.")
-    color: Colour = key(Maybe(ColourKind(), "auto"), None, "Of its line and its piece.")
-    vars().update({name: _inherited(name) for name in Mover.keys})
+    name: str = setting(
+        Nullable(Name(), ""), None, "Its name, which is also its colour if it can be."
+    )
+    color: Colour = setting(Nullable(ColourType(), "auto"), None, "Of its line and its piece.")
+    vars().update({name: _inherited(name) for name in Mover.settings})
 
-    def idle_keys(self) -> dict[str, str]:
+    def unused_settings(self) -> dict[str, str]:
         """The walk tells of these, since only it knows which are inherited."""
         return {}

@@ -14,7 +14,7 @@ from render.schema.paths import locate
 from render.sim.pieces import PIECES
 from render.studio.controls.form import Control, controls
 from render.studio.edit.looks import looks_for
-from render.studio.edit.operations import Edit, Load, edited
+from render.studio.edit.operations import EditRequest, Load, edited
 from render.studio.trees import NOWHERE, Steps, joined
 from render.style.layers.layer import DataLayer
 from render.style.scales.channels import ColourScale
@@ -28,9 +28,9 @@ _LEAPERS = (*_TRAPPED, "wazir", "ferz", "dabbaba", "alfil", "dromedary")
 _VARIED_FIELDS = ("manhattan", "euclidean", "chebyshev", "angle", "x", "y")
 
 
-class Choice(NamedTuple):
+class PictureChoice(NamedTuple):
     name: str
-    edits: list[Edit]
+    edits: list[EditRequest]
 
 
 class Asking(NamedTuple):
@@ -55,21 +55,21 @@ class Asking(NamedTuple):
         return joined((*self.focus, *steps))
 
 
-def _looks(asking: Asking) -> Iterator[Choice]:
+def _looks(asking: Asking) -> Iterator[PictureChoice]:
     for name in looks_for(asking.panel):
-        yield Choice(name, [{"path": asking.within("layers"), "look": name}])
+        yield PictureChoice(name, [{"path": asking.within("layers"), "look": name}])
 
 
-def _palettes(asking: Asking) -> Iterator[Choice]:
+def _palettes(asking: Asking) -> Iterator[PictureChoice]:
     for name in PALETTES:
         edits = (
             [{"path": asking.path, "value": name}] if asking.path else palette_edits(asking, name)
         )
         if edits:
-            yield Choice(name, edits)
+            yield PictureChoice(name, edits)
 
 
-def palette_edits(asking: Asking, palette: str) -> list[Edit]:
+def palette_edits(asking: Asking, palette: str) -> list[EditRequest]:
     """For each layer whose colour varies; or, if none does, for the main one."""
     layers = {row: own for row, own in enumerate(asking.panel.layers) if isinstance(own, DataLayer)}
     varied = [row for row, own in layers.items() if isinstance(own.color, ColourScale)]
@@ -85,11 +85,11 @@ def palette_edits(asking: Asking, palette: str) -> list[Edit]:
     ]
 
 
-def _pieces(asking: Asking) -> Iterator[Choice]:
+def _pieces(asking: Asking) -> Iterator[PictureChoice]:
     paths = [asking.path] if asking.path else _piece_paths(asking)
     for name in dict.fromkeys([*_TRAPPED, *PIECES]):
         if paths and name != "anywhere":
-            yield Choice(name, [{"path": path, "value": name} for path in paths])
+            yield PictureChoice(name, [{"path": path, "value": name} for path in paths])
 
 
 def _piece_paths(asking: Asking) -> list[str]:
@@ -97,10 +97,10 @@ def _piece_paths(asking: Asking) -> list[str]:
     for name in ("factions", "walkers"):
         if players := getattr(simulation, name, ()):
             return [asking.within("simulation", name, row, "piece") for row in range(len(players))]
-    return [asking.within("simulation", "piece")] if "piece" in simulation.keys else []
+    return [asking.within("simulation", "piece")] if "piece" in simulation.settings else []
 
 
-def _variations(asking: Asking) -> Iterator[Choice]:
+def _variations(asking: Asking) -> Iterator[PictureChoice]:
     """Each differs from the scene in two or three small ways."""
     chance = random.Random(asking.seed)
     layers = enumerate(asking.panel.layers)
@@ -121,7 +121,9 @@ def _variations(asking: Asking) -> Iterator[Choice]:
             scene = asking.load(edited(asking.text, edits, asking.load).text)[1]
             if scene not in scenes:
                 scenes.append(scene)
-                yield Choice(", ".join(dict.fromkeys(change.name for change in chosen)), edits)
+                yield PictureChoice(
+                    ", ".join(dict.fromkeys(change.name for change in chosen)), edits
+                )
         if len(scenes) > _VARIATIONS:
             return
 
@@ -132,7 +134,7 @@ def _flat(described: list[Control]) -> Iterator[Control]:
         yield from _flat(control.get("children", []))
 
 
-def _nudged(control: Control, chance: random.Random) -> Choice | None:
+def _nudged(control: Control, chance: random.Random) -> PictureChoice | None:
     value: Any = control.get("value")
     if control["label"] == "by" and control["text"] not in ("faction", "walker", "direction"):
         value = chance.choice(_VARIED_FIELDS)
@@ -145,24 +147,24 @@ def _nudged(control: Control, chance: random.Random) -> Choice | None:
         value = float(f"{min(value, max(high, control['value'])):.3g}")
     else:
         return None
-    return Choice(control["title"].lower(), [{"path": control["at"], "value": value}])
+    return PictureChoice(control["title"].lower(), [{"path": control["at"], "value": value}])
 
 
-def _leaps(asking: Asking, chance: random.Random) -> Iterator[Choice]:
+def _leaps(asking: Asking, chance: random.Random) -> Iterator[PictureChoice]:
     """Changes that no slider makes."""
     if edits := palette_edits(asking, chance.choice(list(PALETTES)) + chance.choice(("", "_r"))):
-        yield Choice("palette", edits)
+        yield PictureChoice("palette", edits)
     simulation = asking.panel.simulation
-    if "start" in simulation.keys:
+    if "start" in simulation.settings:
         start = {"path": asking.within("simulation", "start"), "value": chance.randint(1, 60)}
-        yield Choice("first square", [start])
+        yield PictureChoice("first square", [start])
     for row in range(len(getattr(simulation, "factions", ()))):
         piece = chance.choice(_LEAPERS)
         path = asking.within("simulation", "factions", row, "piece")
-        yield Choice("piece", [{"path": path, "value": piece}])
+        yield PictureChoice("piece", [{"path": path, "value": piece}])
 
 
-CHOICES: dict[str, Callable[[Asking], Iterator[Choice]]] = {
+CHOICES: dict[str, Callable[[Asking], Iterator[PictureChoice]]] = {
     "looks": _looks,
     "palettes": _palettes,
     "pieces": _pieces,

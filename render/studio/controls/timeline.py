@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from render.scene.keyframes import EASES
-from render.scene.page import Tableau
+from render.scene.page import PageSettings
 from render.scene.scene import Scene
 from render.studio.edit.keyframes import keys_of
 from render.studio.labels import titled
@@ -28,7 +28,7 @@ def timeline(scene: Scene) -> Row | None:
         }
         for index, shot in enumerate(scene.shots)
     ]
-    holders: list[tuple[str, Tableau, float]] = [("", scene, 0)]
+    holders: list[tuple[str, PageSettings, float]] = [("", scene, 0)]
     holders += [
         (f"shots.{n}.", own, scene.timeline.span(n).start) for n, own in enumerate(scene.shots)
     ]
@@ -42,9 +42,9 @@ def timeline(scene: Scene) -> Row | None:
     }
 
 
-def _captions(prefix: str, tableau: Tableau, start: float) -> list[Row]:
-    captions = tableau.timing.captions
-    ends = [*(caption.time for caption in captions[1:]), tableau.timing.duration]
+def _captions(prefix: str, page_settings: PageSettings, start: float) -> list[Row]:
+    captions = page_settings.timing.captions
+    ends = [*(caption.time for caption in captions[1:]), page_settings.timing.duration]
     path = f"{prefix}animation.captions"
     return [
         {
@@ -59,12 +59,12 @@ def _captions(prefix: str, tableau: Tableau, start: float) -> list[Row]:
     ]
 
 
-def _tracks(prefix: str, tableau: Tableau, start: float) -> list[Row]:
-    timing = tableau.timing
+def _tracks(prefix: str, page_settings: PageSettings, start: float) -> list[Row]:
+    timing = page_settings.timing
     return [
         {
             "path": prefix + track.path.text,
-            "title": _title(tableau, track.path.text),
+            "title": _title(page_settings, track.path.text),
             "start": start,
             "duration": timing.duration,
             "keys": [key._asdict() for key in keys_of(track, timing)],
@@ -73,9 +73,9 @@ def _tracks(prefix: str, tableau: Tableau, start: float) -> list[Row]:
     ]
 
 
-def _title(tableau: Tableau, path: str) -> str:
+def _title(page_settings: PageSettings, path: str) -> str:
     """Such as "path · Shift"."""
-    *owners, key = spoken(tableau, canonical(tableau, path)).split(".")
+    *owners, key = spoken(page_settings, canonical(page_settings, path)).split(".")
     title, _ = titled(tuple(owners[-1:]), key)
     names = [name for held, name in pairwise(owners) if held in ("layers", "overlay", "panels")]
     return " · ".join([*names, f"{owners[-1]} {key}" if key.isdigit() else title])

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
 from render.scene.animation import Animation, Track
-from render.scene.keyframes import KeyedTrack, evenly_spaced
-from render.scene.page import Tableau
+from render.scene.keyframes import KeyframeTrack, evenly_spaced
+from render.scene.page import PageSettings
 from render.scene.panel import PANEL
 from render.scene.shots import Shot
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, is_null
@@ -24,7 +24,7 @@ NEAR = 0.005
 Timed = list[tuple[float, Entry]]
 
 
-class Key(NamedTuple):
+class TypedKeyframe(NamedTuple):
     time: float
     ease: str
 
@@ -34,37 +34,39 @@ def holder_of(steps: Steps) -> Steps:
     return steps[:2] if steps[0] == "shots" and len(steps) > 2 else ()
 
 
-def keys_of(track: Track, timing: Animation) -> list[Key]:
+def keys_of(track: Track, timing: Animation) -> list[TypedKeyframe]:
     if track.stops:
-        return [Key(stop.time, stop.ease or track.ease) for stop in track.stops]
+        return [TypedKeyframe(stop.time, stop.ease or track.ease) for stop in track.stops]
     spaced = evenly_spaced(track.values, timing.moving_seconds(), track.ease)
-    return [Key(round(own.time, 3), own.ease) for own in spaced]
+    return [TypedKeyframe(round(own.time, 3), own.ease) for own in spaced]
 
 
-def keyed_tracks(tableau: Tableau) -> Iterator[tuple[Steps, Track, KeyedTrack]]:
+def keyed_tracks(page_settings: PageSettings) -> Iterator[tuple[Steps, Track, KeyframeTrack]]:
     """Those of its own tracks that lead to a value of its own."""
-    for track in tableau.timing.tracks:
+    for track in page_settings.timing.tracks:
         try:
-            kind = locate(PANEL, tableau, track.path.text, NOWHERE).kind
-            keyed = track.keyed(track.path.text, kind, tableau.timing.moving_seconds())
+            value_type = locate(PANEL, page_settings, track.path.text, NOWHERE).value_type
+            keyed = track.keyed(track.path.text, value_type, page_settings.timing.moving_seconds())
         except SceneError:
             continue
-        yield canonical(tableau, track.path.text), track, keyed
+        yield canonical(page_settings, track.path.text), track, keyed
 
 
-def value_at(track: KeyedTrack, time: float) -> Any:
-    start, end, share = track.gap_at(time)
+def value_at(track: KeyframeTrack, time: float) -> Any:
+    start, end, fraction = track.gap_at(time)
     is_named = any(not isinstance(own.value, tuple | float | int) for own in (start, end))
     if "camera." in track.path and is_named:  # only the camera itself can blend those
-        return (start if share < 0.5 else end).value
+        return (start if fraction < 0.5 else end).value
     return track.at(time)
 
 
 def _find(revision: Revision, steps: Steps) -> Track | None:
-    tableau = revision.was(revision.scope)
+    page_settings = revision.was(revision.scope)
     own = steps[len(revision.scope) :]
-    tracks = tableau.timing.tracks
-    return next((track for track in tracks if canonical(tableau, track.path.text) == own), None)
+    tracks = page_settings.timing.tracks
+    return next(
+        (track for track in tracks if canonical(page_settings, track.path.text) == own), None
+    )
 
 
 def _tracks(revision: Revision) -> Steps:
@@ -125,7 +127,7 @@ def _value_now(revision: Revision, steps: Steps, track: Track | None, time: floa
     for _, typed, keyed in keyed_tracks(revision.was(revision.scope)):
         if typed is track:
             value = value_at(keyed, time)
-    return revision.node(_rounded(part.kind.write_briefly(value)))
+    return revision.node(_rounded(part.value_type.write_briefly(value)))
 
 
 def _rounded(plain: Any) -> Any:
@@ -237,19 +239,19 @@ def _move_caption(revision: Revision, steps: Steps, move: tuple[int, float]) -> 
 
 
 def fit_to_duration(revision: Revision, steps: Steps, value: Node) -> None:
-    seconds = Animation.keys["duration"].kind.read(revision.stamped(value), joined(steps))
+    seconds = Animation.settings["duration"].value_type.read(revision.stamped(value), joined(steps))
     holder = holder_of(steps)
-    tableau = revision.was(holder)
+    page_settings = revision.was(holder)
     _squeeze(revision, holder, seconds)
-    if isinstance(tableau, Shot):
-        fit_to_shots(revision, seconds - tableau.duration)
+    if isinstance(page_settings, Shot):
+        fit_to_shots(revision, seconds - page_settings.duration)
 
 
 def fit_to_shots(revision: Revision, change: float) -> None:
     """The film has become longer by so many seconds."""
     seconds = revision.scene.timeline.duration + change
     if seconds <= 0:  # its last shot has gone
-        seconds = Animation.keys["duration"].default
+        seconds = Animation.settings["duration"].default
     _squeeze(revision, (), seconds)
 
 
@@ -267,8 +269,10 @@ def _squeeze(revision: Revision, holder: Steps, seconds: float) -> None:
     for steps, times in listings.items():
         listing = at(revision.tree, steps)
         if times and isinstance(listing, MappingNode):
-            shares = (math.floor(1000 * time * seconds / timing.duration) / 1000 for time in times)
-            pairs = zip(shares, listing.without("ease").entries.values(), strict=True)
+            fractions = (
+                math.floor(1000 * time * seconds / timing.duration) / 1000 for time in times
+            )
+            pairs = zip(fractions, listing.without("ease").entries.values(), strict=True)
             entries = [_entry(revision, time, entry.value)[1] for time, entry in pairs]
             ease = [entry for name, entry in listing.entries.items() if name == "ease"]
             revision.put(steps, mapping_of(entries + ease, listing.place))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from render.base.errors import SceneError
 from render.scene.panel import Panel
-from render.schema.colours import ColourKind
+from render.schema.colours import ColourType
 from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.yaml_reader import read_yaml
 from render.studio.edit.revision import Revision
@@ -47,7 +47,7 @@ def dress(revision: Revision, listed: Steps, name: str) -> list[int | Node]:
 def _keep_words_legible(revision: Revision, holder: Steps, ground: Node | None) -> None:
     assert ground is not None
     panel = revision.was(holder)
-    if palette_for(ColourKind().read(ground, "")) == palette_for(panel.canvas.background):
+    if palette_for(ColourType().read(ground, "")) == palette_for(panel.canvas.background):
         return
     for name in ("layers", "overlay"):
         for row, layer in enumerate(getattr(panel, name, ())):

@@ -22,7 +22,7 @@ from render.studio.edit.repair import mended
 from render.studio.edit.revision import Revision, loaded
 from render.studio.trees import NOWHERE, THINGS, Steps, at, canonical, joined, scope_of
 
-Edit = dict[str, Any]
+EditRequest = dict[str, Any]
 Load = Callable[[str], tuple[Source, Scene]]
 _NAMING = ("name", "mark", "format")
 
@@ -32,7 +32,7 @@ class Edited(NamedTuple):
     notes: list[str]
 
 
-def edited(text: str, edits: Iterable[Edit], load: Load) -> Edited:
+def edited(text: str, edits: Iterable[EditRequest], load: Load) -> Edited:
     """Each edit has a `path`, and one of the keys of `_OPERATIONS`."""
     notes = []
     for edit in edits:
@@ -49,7 +49,7 @@ def edited(text: str, edits: Iterable[Edit], load: Load) -> Edited:
     return Edited(text, notes)
 
 
-def apply(text: str, file: Path, edit: Edit) -> str:
+def apply(text: str, file: Path, edit: EditRequest) -> str:
     return edited(text, [edit], partial(loaded, file=file)).text
 
 
@@ -70,13 +70,13 @@ def with_changes(text: str, file: Path, changes: Iterable[Change]) -> str:
 Begin = Callable[[Steps], Revision]
 
 
-def _value_of(edit: Edit) -> Node:
+def _value_of(edit: EditRequest) -> Node:
     if "yaml" in edit:
         return read_value(str(edit["yaml"]).strip() or "null", "")
     return to_node(edit["value"], NOWHERE)
 
 
-def _set(begin: Begin, steps: Steps, edit: Edit) -> Revision:
+def _set(begin: Begin, steps: Steps, edit: EditRequest) -> Revision:
     """With `at`, a value that has a track gets a key at that second instead."""
     value = _value_of(edit)
     if edit.get("at") is not None:
@@ -118,27 +118,27 @@ def _renamed(revision: Revision, steps: Steps, value: Node) -> None:
 
 
 def _kind_of(revision: Revision, listed: Steps) -> ListOf[Any]:
-    kind = locate(PANEL, revision.scene, joined(listed), NOWHERE).kind
-    if not isinstance(kind, ListOf):
+    value_type = locate(PANEL, revision.scene, joined(listed), NOWHERE).value_type
+    if not isinstance(value_type, ListOf):
         raise SceneError(f"{joined(listed)} is not a list")
-    return kind
+    return value_type
 
 
 def _relisted(begin: Begin, listed: Steps) -> tuple[Revision, ListOf[Any], list[Node]]:
     """With the list written out, even if it was left to its default."""
     revision = begin(scope_of(listed))
-    kind = _kind_of(revision, listed)
+    value_type = _kind_of(revision, listed)
     if not isinstance(at(revision.tree, listed), SequenceNode):
 
         def written_out(node: Node) -> Node:
-            return revision.stamped(SequenceNode(kind.items_of(node), node.place))
+            return revision.stamped(SequenceNode(value_type.items_of(node), node.place))
 
         revision.assign(listed, revision.node(None), written_out)
-    return revision, kind, _items(revision, listed, kind)
+    return revision, value_type, _items(revision, listed, value_type)
 
 
-def _items(revision: Revision, listed: Steps, kind: ListOf[Any]) -> list[Node]:
-    return list(kind.items_of(at(revision.tree, listed) or revision.node([])))
+def _items(revision: Revision, listed: Steps, value_type: ListOf[Any]) -> list[Node]:
+    return list(value_type.items_of(at(revision.tree, listed) or revision.node([])))
 
 
 def _reorder(revision: Revision, listed: Steps, items: list[Node], order: list[int | Node]) -> None:
@@ -147,30 +147,34 @@ def _reorder(revision: Revision, listed: Steps, items: list[Node], order: list[i
     assert isinstance(typed, SequenceNode)
     new = tuple(items[own] if isinstance(own, int) else own for own in order)
     revision.put(listed, typed._replace(items=new))
-    kind = _kind_of(revision, listed)
+    value_type = _kind_of(revision, listed)
     # One that is replaced by its namesake, as a look's path replaces a path, hands on its tracks.
     heirs = {
-        kind.names_of(own)[0]: row
+        value_type.names_of(own)[0]: row
         for row, own in enumerate(order)
-        if not isinstance(own, int) and kind.names_of(own)
+        if not isinstance(own, int) and value_type.names_of(own)
     }
     moves = [
-        order.index(index) if index in order else heirs.get(next(iter(kind.names_of(item)), ""))
+        order.index(index)
+        if index in order
+        else heirs.get(next(iter(value_type.names_of(item)), ""))
         for index, item in enumerate(items)
     ]
-    carry_paths(revision, listed, kind, moves)
+    carry_paths(revision, listed, value_type, moves)
 
 
-def _add(begin: Begin, listed: Steps, edit: Edit) -> Revision:
+def _add(begin: Begin, listed: Steps, edit: EditRequest) -> Revision:
     """`with` has any more keys for the new item."""
-    revision, kind, items = _relisted(begin, listed)
-    new = starters.new_items(revision, listed, kind, str(edit["add"]), dict(edit.get("with", {})))
+    revision, value_type, items = _relisted(begin, listed)
+    new = starters.new_items(
+        revision, listed, value_type, str(edit["add"]), dict(edit.get("with", {}))
+    )
     _reorder(revision, listed, items, [*range(len(items)), *map(revision.node, new)])
     revision.edited = (*listed, len(items) + len(new) - 1)
     return revision
 
 
-def _remove(begin: Begin, listed: Steps, edit: Edit) -> Revision:
+def _remove(begin: Begin, listed: Steps, edit: EditRequest) -> Revision:
     revision, _, items = _relisted(begin, listed)
     order: list[int | Node] = list(range(len(items)))
     gone = revision.was(listed)[edit["remove"]]
@@ -183,7 +187,7 @@ def _remove(begin: Begin, listed: Steps, edit: Edit) -> Revision:
     return revision
 
 
-def _move(begin: Begin, listed: Steps, edit: Edit) -> Revision:
+def _move(begin: Begin, listed: Steps, edit: EditRequest) -> Revision:
     revision, _, items = _relisted(begin, listed)
     order: list[int | Node] = list(range(len(items)))
     old, new = edit["move"]
@@ -192,22 +196,22 @@ def _move(begin: Begin, listed: Steps, edit: Edit) -> Revision:
     return revision
 
 
-def _look(begin: Begin, listed: Steps, edit: Edit) -> Revision:
-    revision, kind, _ = _relisted(begin, listed)
+def _look(begin: Begin, listed: Steps, edit: EditRequest) -> Revision:
+    revision, value_type, _ = _relisted(begin, listed)
     order = looks.dress(revision, listed, str(edit["look"]))
     # The words that stay may have lost their colour.
-    _reorder(revision, listed, _items(revision, listed, kind), order)
+    _reorder(revision, listed, _items(revision, listed, value_type), order)
     return revision
 
 
-def _shape(begin: Begin, steps: Steps, edit: Edit) -> Revision:
+def _shape(begin: Begin, steps: Steps, edit: EditRequest) -> Revision:
     revision, _, _ = _relisted(begin, ("outputs",))
     page_shape.reshape(revision, str(edit["shape"]))
     return revision
 
 
-def _in_time(work: Callable[[Revision, Steps, Any], None], name: str) -> Operation:
-    def operation(begin: Begin, steps: Steps, edit: Edit) -> Revision:
+def _in_time(work: Callable[[Revision, Steps, Any], None], name: str) -> EditFunction:
+    def operation(begin: Begin, steps: Steps, edit: EditRequest) -> Revision:
         revision = begin(keyframes.holder_of(steps))
         work(revision, steps, edit[name])
         return revision
@@ -215,8 +219,8 @@ def _in_time(work: Callable[[Revision, Steps, Any], None], name: str) -> Operati
     return operation
 
 
-Operation = Callable[[Begin, Steps, Edit], Revision]
-_OPERATIONS: dict[str, Operation] = {
+EditFunction = Callable[[Begin, Steps, EditRequest], Revision]
+_OPERATIONS: dict[str, EditFunction] = {
     "value": _set,
     "yaml": _set,
     "add": _add,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from render.base.errors import SceneError
 from render.export.still import Still
-from render.export.video.film import Motion
+from render.export.video.film import Film
 from render.studio.edit.revision import Revision
 
 
@@ -29,7 +29,7 @@ def reshape(revision: Revision, name: str) -> None:
     if name not in SHAPES:
         raise SceneError("there is no such shape")
     for row, output in enumerate(revision.scene.outputs):
-        if isinstance(output, Still | Motion):
+        if isinstance(output, Still | Film):
             size = SHAPES[name].still if isinstance(output, Still) else SHAPES[name].film
             revision.assign(("outputs", row, "size"), revision.node(size))
             revision.note(f"The {output.format} is now {size}.")

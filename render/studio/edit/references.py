@@ -30,12 +30,12 @@ _BY_PATH: tuple[Steps, ...] = (("animation", "tracks"), ("set",), ("sweep",), ("
 
 
 def carry_paths(
-    revision: Revision, listed: Steps, kind: ListOf[Any], moves: Sequence[int | None]
+    revision: Revision, listed: Steps, value_type: ListOf[Any], moves: Sequence[int | None]
 ) -> None:
     """`moves` has the new index of each item that the list had, or None if it has gone."""
     typed = at(revision.tree, listed)
-    items = kind.items_of(typed) if typed else ()
-    names = [[*kind.names_of(item), *kind.item.implied_names(item)] for item in items]
+    items = value_type.items_of(typed) if typed else ()
+    names = [[*value_type.names_of(item), *value_type.item.implied_names(item)] for item in items]
     for root, steps in list(_path_mappings(revision.tree, (), listed)):
         mapping = at(revision.tree, steps)
         assert isinstance(mapping, MappingNode)
@@ -51,7 +51,7 @@ def carry_paths(
             words = steps_of(path, NOWHERE)
             for step in (words[len(relative)], *filter(is_a_step, names[index]), str(index)):
                 with suppress(SceneError):
-                    if kind.find(names, step, "", NOWHERE) == index:
+                    if value_type.find(names, step, "", NOWHERE) == index:
                         break
             if step == words[len(relative)]:
                 return path

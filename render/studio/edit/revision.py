@@ -12,7 +12,7 @@ import yaml
 from render.base.errors import SceneError
 from render.scene.loader import Source, load_text
 from render.scene.panel import PANEL
-from render.scene.parts import Parts
+from render.scene.parts import PartList
 from render.scene.scene import SCENE, Scene
 from render.schema.nodes import MappingNode, Node, Plain, SequenceNode, to_node
 from render.schema.paths import Change, assign, locate
@@ -43,16 +43,16 @@ class Revision:
             self._make_whole(scope[:length], str(scope[length]), int(scope[length + 1]))
 
     def _make_whole(self, holder: Steps, name: str, index: int) -> None:
-        kind = Scene.keys[name].kind
+        value_type = Scene.settings[name].value_type
         outer = at(self.tree, holder)
-        assert isinstance(kind, Parts) and isinstance(outer, MappingNode)
+        assert isinstance(value_type, PartList) and isinstance(outer, MappingNode)
         typed = outer.entries[name].value
         if not isinstance(typed, SequenceNode):
-            typed = SequenceNode(kind.items_of(typed), typed.place)
+            typed = SequenceNode(value_type.items_of(typed), typed.place)
             self.put((*holder, name), self.stamped(typed))
         steps = (*holder, name, index)
-        own = kind.record.mapping_of(at(self.tree, steps) or typed, name)
-        whole = kind.made_whole(own, outer, name)
+        own = value_type.record.mapping_of(at(self.tree, steps) or typed, name)
+        whole = value_type.made_whole(own, outer, name)
         self._parts.append((steps, own, whole))
         self.put(steps, whole)
 

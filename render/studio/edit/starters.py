@@ -28,19 +28,19 @@ _FIRST_ROUTE = [0, 9, 2, 5, 8, 3, 6, 1, 4, 7]
 
 
 def new_items(
-    revision: Revision, listed: Steps, kind: ListOf[Any], tag: str, keys: dict[str, Plain]
+    revision: Revision, listed: Steps, value_type: ListOf[Any], tag: str, keys: dict[str, Plain]
 ) -> list[Plain]:
     """Named, if need be, so that paths to the items already there keep their meaning."""
     items = revision.was(listed)
-    taken = {normal(getattr(item, key) or "") for item in items for key in kind.naming}
+    taken = {normal(getattr(item, key) or "") for item in items for key in value_type.naming}
     first = f"{tag}1" if listed[-1] in _COME_IN_TWOS else tag
     names = (first if number == 1 else f"{tag}{number}" for number in count(1))
     free = (name for name in names if name not in taken)
-    if isinstance(kind.item, OneOf):
+    if isinstance(value_type.item, OneOf):
         name = next(free)
         naming = {} if name == tag else {"name": name}
-        return [{kind.item.shorthand: tag, **naming, **_FIRST_KEYS.get(tag, {}), **keys}]
-    if not kind.naming:
+        return [{value_type.item.shorthand: tag, **naming, **_FIRST_KEYS.get(tag, {}), **keys}]
+    if not value_type.naming:
         return [keys or _FIRST_KEYS.get(tag, {})]
     new: list[Plain] = [{"name": next(free), **keys}]
     if listed[-1] in _COME_IN_TWOS and not items:

@@ -15,15 +15,15 @@ from typing import NamedTuple
 
 from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normal
 from render.studio.edit import yaml_format
-from render.studio.edit.yaml_syntax import Span, comments, line_end, line_start, spans
+from render.studio.edit.yaml_syntax import TextSpan, comments, line_end, line_start, spans
 
 
 class _Slot(NamedTuple):
     """An entry or an item in the text, and what it reads as. It starts at its key or its dash."""
 
     start: int
-    key: Span | None
-    span: Span
+    key: TextSpan | None
+    span: TextSpan
     node: Node | None
 
     @property
@@ -76,7 +76,7 @@ class _Rewriter:
         self.text = text
         self.spell_aliases = spell_aliases
 
-    def value(self, span: Span, old: Node | None, new: Node) -> tuple[int, int, str]:
+    def value(self, span: TextSpan, old: Node | None, new: Node) -> tuple[int, int, str]:
         """A stretch of the text, and what is to be there."""
         if self._stays(span, old, new):
             return span.start, span.end, self.text[span.start : span.end]
@@ -89,14 +89,14 @@ class _Rewriter:
             return span.start, span.end, self._in_brackets(span, slots, children)
         return self._in_lines(slots, children)
 
-    def _stays(self, span: Span, old: Node | None, new: Node) -> bool:
+    def _stays(self, span: TextSpan, old: Node | None, new: Node) -> bool:
         if self.spell_aliases and any(leaf.kind == "alias" for leaf in span.leaves()):
             return False
         if new is old or old is None or self._can_be_patched(span, new):
             return new is old
         return yaml_format.inline(old) == yaml_format.inline(new)
 
-    def _can_be_patched(self, span: Span, new: Node) -> bool:
+    def _can_be_patched(self, span: TextSpan, new: Node) -> bool:
         if isinstance(new, MappingNode) and span.kind == "mapping":
             return self.text[span.end - 1] == "}" if span.is_flow else bool(new.entries)
         return (
@@ -105,7 +105,7 @@ class _Rewriter:
             and bool(span.is_flow or new.items)
         )
 
-    def _slots(self, span: Span, old: Node | None) -> list[_Slot]:
+    def _slots(self, span: TextSpan, old: Node | None) -> list[_Slot]:
         if span.kind == "mapping":
             entries = old.entries if isinstance(old, MappingNode) else {}
             slots = []
@@ -117,7 +117,7 @@ class _Rewriter:
         starts = [own.start if span.is_flow else self._dash(own) for own in span.children]
         return list(map(_Slot, starts, [None] * len(starts), span.children, old.items))
 
-    def _dash(self, item: Span) -> int:
+    def _dash(self, item: TextSpan) -> int:
         """It may be on an earlier line."""
         end = item.start
         while True:
@@ -149,7 +149,7 @@ class _Rewriter:
             before += self.text[slot.key.end : first]
         return before + body + self.text[last : max(last, end)]
 
-    def _in_brackets(self, span: Span, slots: list[_Slot], children: list[_Child]) -> str:
+    def _in_brackets(self, span: TextSpan, slots: list[_Slot], children: list[_Child]) -> str:
         text = self.text
         if not slots:
             return (

@@ -13,7 +13,7 @@ import yaml
 from render.schema.text_cleanup import INVISIBLE, LINE_END, clean_lines
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     """`kind` is scalar, alias, list or mapping. In a mapping, keys and values take turns."""
 
     kind: str
@@ -21,9 +21,9 @@ class Span(NamedTuple):
     end: int
     text: str = ""
     is_flow: bool = False
-    children: tuple[Span, ...] = ()
+    children: tuple[TextSpan, ...] = ()
 
-    def leaves(self) -> Iterator[Span]:
+    def leaves(self) -> Iterator[TextSpan]:
         if self.kind in ("scalar", "alias"):
             yield self
         for child in self.children:
@@ -31,7 +31,7 @@ class Span(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def spans(text: str) -> Span:
+def spans(text: str) -> TextSpan:
     """Of its one document."""
     parser = _Parser(text)
     documents = (
@@ -93,13 +93,15 @@ class _Parser:
             column = [*seen, len(line)][min(column, len(seen))]
         return int(self.starts[mark.line] + column)
 
-    def span(self, event: Any) -> Span:
+    def span(self, event: Any) -> TextSpan:
         start = self._offset(event.start_mark)
         end = self._offset(event.end_mark)
         if isinstance(event, yaml.AliasEvent):
-            return Span("alias", start, end)
+            return TextSpan("alias", start, end)
         if isinstance(event, yaml.ScalarEvent):
-            return Span("scalar", start, start + len(self.text[start:end].rstrip()), event.value)
+            return TextSpan(
+                "scalar", start, start + len(self.text[start:end].rstrip()), event.value
+            )
         children = []
         for inner in self.events:
             if isinstance(inner, yaml.CollectionEndEvent):
@@ -107,4 +109,4 @@ class _Parser:
             children.append(self.span(inner))
         end = self._offset(inner.end_mark) if event.flow_style else children[-1].end
         kind = "list" if isinstance(event, yaml.SequenceStartEvent) else "mapping"
-        return Span(kind, start, end, "", bool(event.flow_style), tuple(children))
+        return TextSpan(kind, start, end, "", bool(event.flow_style), tuple(children))

@@ -10,7 +10,7 @@ from pathlib import Path
 from render.base import limits
 from render.base.lazy import np
 from render.engine.export import require_room
-from render.engine.scene import Production
+from render.engine.scene import SceneRenderer
 from render.engine.soundtrack import write_sound
 from render.export.video.audio import RATE
 from render.export.video.film import frame_count
@@ -26,7 +26,7 @@ def soundtrack(scene: Scene) -> bytes:
     require_room(scene, [], 1)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "sound")
-        write_sound(Production(scene), _FPS, range(frame_count(seconds, _FPS)), path)
+        write_sound(SceneRenderer(scene), _FPS, range(frame_count(seconds, _FPS)), path)
         samples = (np.fromfile(path, np.float32) * 32767).astype("<i2")
     data = io.BytesIO()
     with wave.open(data, "wb") as file:

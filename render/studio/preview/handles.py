@@ -9,8 +9,8 @@ from render.base.lazy import Array, np
 from render.draw.picture import Group, Picture
 from render.draw.shapes import Fills, Inset, Photo, Text
 from render.draw.viewport import Page, Rect
-from render.engine.page import Place
-from render.scene.page import Tableau
+from render.engine.page import PanelPlacement
+from render.scene.page import PageSettings
 from render.scene.scene import Scene
 from render.schema.nodes import normal
 from render.style.layers.layer import Layer
@@ -20,17 +20,17 @@ Handle = dict[str, Any]
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
 
 
-def shares(rect: Rect, page: Page) -> list[float]:
+def fractions(rect: Rect, page: Page) -> list[float]:
     """Left, top, width and height."""
     return [own / side for own, side in zip(rect, page.size * 2, strict=True)]
 
 
-def camera(place: Place, page: Page) -> Handle:
+def camera(place: PanelPlacement, page: Page) -> Handle:
     """Its `center` is the point of the plane at `anchor`. `cell` is a share of the page's width."""
     _, view, margins = place.pose
     x, y = margins.inside(view.box).middle
     return {
-        "box": shares(place.box, page),
+        "box": fractions(place.box, page),
         "center": view.to_plane(np.array([x, y])).tolist(),
         "anchor": [(place.box.left + x) / page.width, (place.box.top + y) / page.height],
         "cell": view.cell_size / page.width,
@@ -39,7 +39,9 @@ def camera(place: Place, page: Page) -> Handle:
     }
 
 
-def handles(picture: Picture, places: Sequence[Place], overlay: Sequence[Layer]) -> list[Handle]:
+def handles(
+    picture: Picture, places: Sequence[PanelPlacement], overlay: Sequence[Layer]
+) -> list[Handle]:
     page = picture.page
     groups = {group.id: group for group in picture.groups}
     found = []
@@ -52,7 +54,7 @@ def handles(picture: Picture, places: Sequence[Place], overlay: Sequence[Layer])
                     {
                         "kind": "panel",
                         "path": f"{prefix}box",
-                        "box": shares(place.box, page),
+                        "box": fractions(place.box, page),
                         "title": f"panel {index + 1}",
                         "isPinned": getattr(place.pose.panel, "box", None) is not None,
                     }
@@ -73,7 +75,11 @@ def _of_layers(
     corners: dict[int, list[Array]] = {}
     for row, group in enumerate(groups):
         head = _head(layers, row)
-        if group and "position" in layers[head].keys and getattr(layers[head], "at", None) is None:
+        if (
+            group
+            and "position" in layers[head].settings
+            and getattr(layers[head], "at", None) is None
+        ):
             corners.setdefault(head, []).extend(_corners(group))
     for row, own in corners.items():
         if not own or getattr(layers[row], "size", 0) == "cover":
@@ -85,8 +91,8 @@ def _of_layers(
             "kind": "layer",
             "path": f"{path}.{row}",
             "title": layers[row].name or layers[row].mark,
-            "box": shares(rect._replace(left=left + frame.left, top=top + frame.top), page),
-            "frame": shares(frame, page),
+            "box": fractions(rect._replace(left=left + frame.left, top=top + frame.top), page),
+            "frame": fractions(frame, page),
             **_position(layers[row], rect, frame),
         }
 
@@ -117,18 +123,18 @@ def _position(layer: Any, rect: Rect, frame: Rect) -> Handle:
     if not isinstance(layer.position, str):
         return {"position": layer.position}
     across, up = POSITIONS[layer.position]
-    share = 0.5
+    fraction = 0.5
     more = {}
-    if "align" in layer.keys and layer.align in _ALIGNMENTS:
-        share = _ALIGNMENTS[layer.align]
-    elif "align" in layer.keys and across != 0.5 and up != 0.5 and not layer.align:
-        share = across
+    if "align" in layer.settings and layer.align in _ALIGNMENTS:
+        fraction = _ALIGNMENTS[layer.align]
+    elif "align" in layer.settings and across != 0.5 and up != 0.5 and not layer.align:
+        fraction = across
         more = {"align": "right" if across else "left"}
-    x = (rect.left + share * rect.width) / frame.width
+    x = (rect.left + fraction * rect.width) / frame.width
     return {"position": [x, 1 - rect.middle[1] / frame.height], **more}
 
 
-def owned(handle: Handle, shown: Tableau, scene: Scene) -> Handle:
+def owned(handle: Handle, shown: PageSettings, scene: Scene) -> Handle:
     """Says whether the shot that is `shown` has this as its own, and not from the scene."""
     name, row, *_ = handle["path"].split(".")
     inherited = getattr(scene, name)[int(row) :][:1]

@@ -7,30 +7,32 @@ from typing import Any, TypeVar
 from render.base.lattices import Box
 from render.base.lazy import np
 from render.engine.camera import PATHS
-from render.scene.page import Tableau
+from render.scene.page import PageSettings
 from render.studio.preview.painter import Shown
 
-T = TypeVar("T", bound=Tableau)
+T = TypeVar("T", bound=PageSettings)
 
 _MOST_ROWS_SEARCHED = 5_000_000
 
 
-def looked_at(tableau: T, panel: int, center: tuple[float, float], span: float) -> T:
+def looked_at(page_settings: T, panel: int, center: tuple[float, float], span: float) -> T:
     """With that panel's camera held there, in every shot."""
     changes: dict[str, Any] = {}
-    if shots := getattr(tableau, "shots", ()):
+    if shots := getattr(page_settings, "shots", ()):
         changes["shots"] = tuple(looked_at(shot, panel, center, span) for shot in shots)
-    if tableau.animation:
-        tracks = [own for own in tableau.timing.tracks if not _moves_a_camera(own.path.text)]
-        changes["animation"] = tableau.timing.replace(tracks=tuple(tracks))
-    if tableau.panels:
+    if page_settings.animation:
+        tracks = [own for own in page_settings.timing.tracks if not _moves_a_camera(own.path.text)]
+        changes["animation"] = page_settings.timing.replace(tracks=tuple(tracks))
+    if page_settings.panels:
         changes["panels"] = tuple(
             own.replace(camera=own.camera.replace(center=center, span=span))
             if row == panel
             else own
-            for row, own in enumerate(tableau.panels)
+            for row, own in enumerate(page_settings.panels)
         )
-    return tableau.replace(**changes, camera=tableau.camera.replace(center=center, span=span))
+    return page_settings.replace(
+        **changes, camera=page_settings.camera.replace(center=center, span=span)
+    )
 
 
 def _moves_a_camera(path: str) -> bool:
@@ -39,9 +41,9 @@ def _moves_a_camera(path: str) -> bool:
 
 def square_at(shown: Shown, panel: int, x: float, y: float) -> dict[str, Any]:
     """The label and coordinates of the cell at a point, and its step and owner at that moment."""
-    composition, now = shown
-    stage = composition.stages[panel]
-    run = stage.subject.run
+    page_renderer, now = shown
+    panel_renderer = page_renderer.panel_renderers[panel]
+    run = panel_renderer.run_samples.run
     point = np.array([x, y])
     near = run.lattice.box_over(point).cells().reshape(-1, 2)
     cell = near[np.hypot(*(run.lattice.to_plane(near) - point).T).argmin()]
@@ -49,7 +51,14 @@ def square_at(shown: Shown, panel: int, x: float, y: float) -> dict[str, Any]:
         return {}
     label = int(run.region.numbering.indices(cell)) + run.simulation.board.first
     found: dict[str, Any] = {"label": label, "x": int(cell[0]), "y": int(cell[1])}
-    reached = int(stage.steps_at(now) if now else stage.steps_shown(stage.panel)) + run.starts
+    reached = (
+        int(
+            panel_renderer.steps_at(now)
+            if now
+            else panel_renderer.steps_shown(panel_renderer.panel)
+        )
+        + run.starts
+    )
     if reached < _MOST_ROWS_SEARCHED:
         table = run.first_rows(reached)
         for row in np.flatnonzero(table.labels[:reached] == label)[:1].tolist():

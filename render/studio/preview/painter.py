@@ -16,8 +16,8 @@ from render.draw.pixels import Pixels
 from render.draw.raster.painter import paint_strips
 from render.draw.viewport import Page
 from render.engine.export import require_room
-from render.engine.page import Composition
-from render.engine.scene import Production
+from render.engine.page import PageRenderer
+from render.engine.scene import SceneRenderer
 from render.export.formats import first_picture
 from render.export.png_stream import Deflated, deflate, png_parts
 from render.export.sizes import scaled
@@ -38,10 +38,10 @@ class Cancellable(Recorder):
     def __init__(self, unwanted: Callable[[], bool]) -> None:
         super().__init__()
         self.unwanted = unwanted
-        self.share = 0.0
+        self.fraction = 0.0
 
     def progress(self, task: str, done: float, total: float) -> None:
-        self.share = done / total if total else 0
+        self.fraction = done / total if total else 0
         self.drawn(done, total)
 
     def drawn(self, done: float, total: float) -> None:
@@ -55,7 +55,7 @@ class Painting(NamedTuple):
 
 
 class Shown(NamedTuple):
-    composition: Composition
+    page_renderer: PageRenderer
     now: Instant | None
 
 
@@ -64,7 +64,7 @@ class Preview:
 
     def __init__(self, patience: float = float("inf")) -> None:
         self.patience = patience
-        self.production: Production | None = None
+        self.renderer: SceneRenderer | None = None
         self.shown: Shown | None = None
         self._lock = threading.Lock()
         self._newest: list[Scene] = []
@@ -79,7 +79,7 @@ class Preview:
     @property
     def status(self) -> dict[str, Any]:
         work = self._work
-        return {"task": work[0], "share": work[1].share} if work else {}
+        return {"task": work[0], "share": work[1].fraction} if work else {}
 
     def paint(
         self, scene: Scene, room: tuple[int, int], seconds: float | None, hurry: bool = False
@@ -104,35 +104,35 @@ class Preview:
             try:
                 self._work = "Playing", playing
                 with listening(playing):
-                    production = self._produced(scene)
+                    renderer = self._produced(scene)
                 self._work = "Drawing", drawing
                 with listening(drawing):
-                    return self._painted(production, _page(scene, room), seconds, hurry, drawing)
+                    return self._painted(renderer, _page(scene, room), seconds, hurry, drawing)
             finally:
                 self._work = None
 
-    def _produced(self, scene: Scene) -> Production:
+    def _produced(self, scene: Scene) -> SceneRenderer:
         """With its simulation played."""
-        last = self.production
+        last = self.renderer
         if last and last.scene == scene:
             return last
         require_room(scene, [], 1)
-        production = last.changed(scene) if last else Production(scene)
-        run = production.run
+        renderer = last.changed(scene) if last else SceneRenderer(scene)
+        run = renderer.run
         self._was_quick &= last is not None and run is last.run
-        self.production = production
-        return production
+        self.renderer = renderer
+        return renderer
 
     def _painted(
         self,
-        production: Production,
+        renderer: SceneRenderer,
         page: Page,
         seconds: float | None,
         hurry: bool,
         heard: Cancellable,
     ) -> Painting:
         began = time.monotonic()
-        picture = production.still(page, seconds)
+        picture = renderer.still(page, seconds)
         alpha = not picture.background.opaque
         encode = partial(deflate, alpha=alpha, level=1)
         hurried = self._hurried(picture) if hurry else None
@@ -140,7 +140,7 @@ class Preview:
         if hurried is None:
             self._compositor = None
             # A heavy picture is drawn in more strips, which show its progress.
-            count = 1 if self._was_quick else min(1 + production.run.steps // _STRIP_ITEMS, 16)
+            count = 1 if self._was_quick else min(1 + renderer.run.steps // _STRIP_ITEMS, 16)
             rows = -(-page.whole.height // count)
             strips = paint_strips(picture, rows, encode, 1, partial(heard.progress, ""))
         else:
@@ -148,17 +148,17 @@ class Preview:
         png = b"".join(png_parts(page.whole.size, alpha, strips))
         self._last = picture
         self._was_quick = time.monotonic() - began < _QUICK_SECONDS
-        self.shown = Shown(*production.showing(seconds))
+        self.shown = Shown(*renderer.showing(seconds))
         about = {
             "transparent": alpha,
             "hurried": hurried is not None,
             "warnings": heard.said("warn"),
         }
-        return Painting(png, {**about, **_described(production.scene, picture, *self.shown)})
+        return Painting(png, {**about, **_described(renderer.scene, picture, *self.shown)})
 
     def _hurried(self, picture: Picture) -> Pixels | None:
         last = self._last
-        if not (last and self._was_quick) or last.page != picture.page or picture.retouches:
+        if not (last and self._was_quick) or last.page != picture.page or picture.post_effects:
             return None
         if self._compositor is None or self._compositor.misses:
             self._compositor = Compositor([last, picture], is_compiled=False)
@@ -175,19 +175,19 @@ def _page(scene: Scene, room: tuple[int, int]) -> Page:
 
 
 def _described(
-    scene: Scene, picture: Picture, composition: Composition, now: Instant | None
+    scene: Scene, picture: Picture, page_renderer: PageRenderer, now: Instant | None
 ) -> dict[str, Any]:
     page = picture.page
-    places = composition.places(page, now)
-    view = composition.view(page, now)
-    found = handles.handles(picture, places, composition.on_page(page, now).overlay)
+    places = page_renderer.places(page, now)
+    view = page_renderer.view(page, now)
+    found = handles.handles(picture, places, page_renderer.on_page(page, now).overlay)
     return {
-        "facts": composition.stages[0].subject.run.summary,
+        "facts": page_renderer.panel_renderers[0].run_samples.run.summary,
         "view": {
             "center": view.center,
             "span": view.box.shorter / view.cell_size,
             "turns": view.turns,
         },
         "cameras": [handles.camera(place, page) for place in places],
-        "handles": [handles.owned(handle, composition.tableau, scene) for handle in found],
+        "handles": [handles.owned(handle, page_renderer.page_settings, scene) for handle in found],
     }

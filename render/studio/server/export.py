@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render.base.errors import Place, RenderError, SceneError, explained
+from render.base.errors import RenderError, SceneError, SourceLocation, explained
 from render.base.progress import Recorder, listening
 from render.base.resources import cores
 from render.batch.executors.local import LocalExecutor
@@ -18,7 +18,7 @@ from render.batch.run_plan import run_plan
 from render.export.formats import OUTPUT
 from render.export.output import Output
 from render.export.still import Still
-from render.export.video.film import Motion
+from render.export.video.film import Film
 from render.scene.loader import Source
 from render.scene.scene import Scene
 from render.schema.nodes import to_node
@@ -47,7 +47,7 @@ DESTINATIONS = (
 )
 
 
-class Order(NamedTuple):
+class ExportRequest(NamedTuple):
     """What is left empty is the scene's own. `time` is the moment on screen, for stills."""
 
     format: str = ""
@@ -84,7 +84,7 @@ class Prepared(NamedTuple):
 
 
 def _size(output: Output) -> str:
-    if not isinstance(output, Still | Motion):
+    if not isinstance(output, Still | Film):
         return ""
     pixels = "{} × {} pixels".format(*output.page.whole.size)
     if not output.size.physical:
@@ -92,10 +92,10 @@ def _size(output: Output) -> str:
     return output.size.text if output.page.is_vector else f"{output.size.text}, {pixels}"
 
 
-def prepared(source: Source, order: Order, folder: str | None, checking: bool) -> Prepared:
+def prepared(source: Source, order: ExportRequest, folder: str | None, checking: bool) -> Prepared:
     """While `checking`, a sweep's variants are not played or drawn, and so may be too many."""
     heard = Recorder()
-    place = Place(str(source.path))
+    place = SourceLocation(str(source.path))
     with listening(heard):
         request = Request(size=order.size or None, formats=tuple(filter(None, [order.format])))
         scene, outputs = chosen_outputs(source.scene(), request, None)
@@ -106,13 +106,15 @@ def prepared(source: Source, order: Order, folder: str | None, checking: bool) -
             source = source.changed(changes)
             heard.warn(f"each colour that flows is cut into {_PENS} pens: set its Bands to choose")
         if order.name:
-            OUTPUT.read(to_node({"format": "png", "name": order.name}, Place("")), "the export")
+            OUTPUT.read(
+                to_node({"format": "png", "name": order.name}, SourceLocation("")), "the export"
+            )
             source = source._replace(name=order.name)
         plan = planner.plan([source], Request(folder, checking=checking))
     return Prepared(plan, source.scene(), heard.said("warn"))
 
 
-def _in_pens(scene: Scene, place: Place) -> Iterator[Change]:
+def _in_pens(scene: Scene, place: SourceLocation) -> Iterator[Change]:
     for row, panel in enumerate(scene.all_panels):
         prefix = f"panels.{row}." if scene.panels else ""
         for index, layer in enumerate(panel.layers):
@@ -125,7 +127,7 @@ def _in_pens(scene: Scene, place: Place) -> Iterator[Change]:
                     )
 
 
-def _typed(output: Output, order: Order, scene: Scene) -> dict[str, Any]:
+def _typed(output: Output, order: ExportRequest, scene: Scene) -> dict[str, Any]:
     plain: dict[str, Any] = {**OUTPUT.write_briefly(output), "format": output.format}
     if (
         order.format
@@ -134,7 +136,7 @@ def _typed(output: Output, order: Order, scene: Scene) -> dict[str, Any]:
         and scene.changes_in_time
     ):
         plain["time"] = min(order.time, scene.timeline.duration)
-    if order.pens and "pens" in output.keys:
+    if order.pens and "pens" in output.settings:
         plain["pens"] = True
     return plain
 
@@ -180,7 +182,7 @@ class Export:
         files = [] if running else self.files
         return {
             "running": running,
-            "share": self.heard.share,
+            "share": self.heard.fraction,
             "cancelled": self.cancelled,
             "errors": self.errors,
             "warnings": [] if running else self.heard.said("warn"),

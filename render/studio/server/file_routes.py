@@ -13,7 +13,7 @@ from render.scene.presets import about, presets
 from render.studio.edit.page_shape import SHAPES
 from render.studio.server import drafts, uploads
 from render.studio.server.document import Document
-from render.studio.server.export import DESTINATIONS, Export, Order, Prepared, prepared
+from render.studio.server.export import DESTINATIONS, Export, ExportRequest, Prepared, prepared
 from render.studio.server.scene_routes import asking, time_of
 from render.studio.server.state import Body, Studio
 
@@ -158,7 +158,7 @@ def uses(studio: Studio, body: Body) -> Body:
 def _prepared(studio: Studio, body: Body, checking: bool) -> Prepared:
     document = studio.document(body)
     ending, size, name = (str(body.get(key) or "").strip() for key in ("format", "size", "name"))
-    order = Order(ending, size, name, time_of(body), bool(body.get("pens")))
+    order = ExportRequest(ending, size, name, time_of(body), bool(body.get("pens")))
     with document.guarded():
         return prepared(document.load(body["text"])[0], order, studio.output, checking)
 

@@ -115,7 +115,7 @@ def thumbnail(studio: Studio, body: Body) -> Response:
 
 def _shortened(panel: P) -> P:
     """A piece that is never trapped would walk for millions of moves."""
-    names = [name for name in PARTS if name in panel.keys]
+    names = [name for name in PARTS if name in panel.settings]
     changes: Body = {name: tuple(map(_shortened, getattr(panel, name))) for name in names}
     walk = panel.simulation
     if walk.kind == "walk" and walk.is_default("limit"):

@@ -11,21 +11,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from render.base import limits
-from render.base.errors import Place, SceneError, quoted
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.export.files.atomic import atomic
-from render.export.prepress import ProfileKind
-from render.scene.sound import SoundKind
+from render.export.prepress import ProfileType
+from render.scene.sound import SoundType
 from render.schema.nodes import Scalar
-from render.schema.value_type import Kind
-from render.sim.tables.numbers import NumbersKind, table_of
-from render.studio.controls.choices import Asking, Choice, palette_edits
-from render.studio.edit.operations import Edit
-from render.style.marks.image import ImageKind
-from render.style.scales.palettes import PaletteKind
-from render.style.text.fonts import FontKind
+from render.schema.value_type import ValueType
+from render.sim.tables.numbers import NumbersType, table_of
+from render.studio.controls.choices import Asking, PictureChoice, palette_edits
+from render.studio.edit.operations import EditRequest
+from render.style.marks.image import ImageType
+from render.style.scales.palettes import PaletteType
+from render.style.text.fonts import FontType
 
 
-def _as_font(asking: Asking, name: str) -> list[Choice]:
+def _as_font(asking: Asking, name: str) -> list[PictureChoice]:
     lists = {own: getattr(asking.panel, own, ()) for own in ("layers", "overlay")}
     edits = [
         {"path": asking.within(own, row, "font"), "value": name}
@@ -34,19 +34,19 @@ def _as_font(asking: Asking, name: str) -> list[Choice]:
         if layer.mark in ("text", "legend")
     ]
     text = {"path": asking.within("layers"), "add": "text", "with": {"font": name}}
-    return [Choice("Set the words in it", edits or [text])]
+    return [PictureChoice("Set the words in it", edits or [text])]
 
 
-def _as_palette(asking: Asking, name: str) -> list[Choice]:
-    return [Choice("Colour with it", palette_edits(asking, name))]
+def _as_palette(asking: Asking, name: str) -> list[PictureChoice]:
+    return [PictureChoice("Colour with it", palette_edits(asking, name))]
 
 
-def _as_table(asking: Asking, name: str) -> list[Choice]:
-    route: list[Edit] = [
+def _as_table(asking: Asking, name: str) -> list[PictureChoice]:
+    route: list[EditRequest] = [
         {"path": asking.within("simulation", "kind"), "value": "route"},
         {"path": asking.within("simulation"), "value": {"kind": "route", "file": name}},
     ]
-    values: list[Edit] = [
+    values: list[EditRequest] = [
         {"path": asking.within("data"), "value": name},
         {
             "path": asking.within("layers"),
@@ -54,34 +54,41 @@ def _as_table(asking: Asking, name: str) -> list[Choice]:
             "with": {"of": "board", "color": {"by": "data"}},
         },
     ]
-    return [Choice("Draw it as a walk", route), Choice("Show it as values on the squares", values)]
-
-
-def _as_sound(asking: Asking, name: str) -> list[Choice]:
-    film = [] if asking.scene.animation else [{"path": "animation", "value": {}}]
-    return [Choice("Play it", [*film, {"path": "sound", "add": "file", "with": {"file": name}}])]
-
-
-def _as_image(asking: Asking, name: str) -> list[Choice]:
-    path = "overlay" if "overlay" in asking.panel.keys else "layers"
     return [
-        Choice("Place it", [{"path": asking.within(path), "add": "image", "with": {"file": name}}])
+        PictureChoice("Draw it as a walk", route),
+        PictureChoice("Show it as values on the squares", values),
+    ]
+
+
+def _as_sound(asking: Asking, name: str) -> list[PictureChoice]:
+    film = [] if asking.scene.animation else [{"path": "animation", "value": {}}]
+    return [
+        PictureChoice("Play it", [*film, {"path": "sound", "add": "file", "with": {"file": name}}])
+    ]
+
+
+def _as_image(asking: Asking, name: str) -> list[PictureChoice]:
+    path = "overlay" if "overlay" in asking.panel.settings else "layers"
+    return [
+        PictureChoice(
+            "Place it", [{"path": asking.within(path), "add": "image", "with": {"file": name}}]
+        )
     ]
 
 
 class _Sort(NamedTuple):
     endings: tuple[str, ...]
-    kind: Kind[Any]
-    uses: Callable[[Asking, str], list[Choice]]
+    value_type: ValueType[Any]
+    uses: Callable[[Asking, str], list[PictureChoice]]
 
 
 _SORTS = (
-    _Sort((".ttf", ".otf", ".ttc", ".woff2"), FontKind(), _as_font),
-    _Sort((".gpl", ".ase", ".hex", ".pal", ".txt"), PaletteKind(), _as_palette),
-    _Sort((".csv", ".tsv", ".txt"), NumbersKind(), _as_table),
-    _Sort((".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus", ".aac"), SoundKind(), _as_sound),
-    _Sort((".png", ".jpg", ".jpeg"), ImageKind(), _as_image),
-    _Sort((".icc", ".icm"), ProfileKind(), lambda asking, name: []),
+    _Sort((".ttf", ".otf", ".ttc", ".woff2"), FontType(), _as_font),
+    _Sort((".gpl", ".ase", ".hex", ".pal", ".txt"), PaletteType(), _as_palette),
+    _Sort((".csv", ".tsv", ".txt"), NumbersType(), _as_table),
+    _Sort((".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus", ".aac"), SoundType(), _as_sound),
+    _Sort((".png", ".jpg", ".jpeg"), ImageType(), _as_image),
+    _Sort((".icc", ".icm"), ProfileType(), lambda asking, name: []),
 )
 
 
@@ -124,8 +131,8 @@ def sort_of(path: Path) -> _Sort:
     failure = None
     for sort in (own for own in _SORTS if path.suffix in own.endings):
         try:
-            value = sort.kind.read(Scalar(path.name, Place(str(path))), path.name)
-            if isinstance(sort.kind, NumbersKind):
+            value = sort.value_type.read(Scalar(path.name, SourceLocation(str(path))), path.name)
+            if isinstance(sort.value_type, NumbersType):
                 table_of(value, path.name)
             return sort
         except SceneError as error:

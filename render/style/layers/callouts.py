@@ -8,20 +8,20 @@ from typing import Any
 
 from render.base import limits
 from render.base.colour import Colour
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import Points
 from render.base.lazy import np
 from render.draw.shapes import Shape
 from render.draw.viewport import Rect, Viewport
 from render.schema.containers import Either
 from render.schema.nodes import Node, Scalar, SequenceNode, word_of
-from render.schema.scalars import Whole, Word
+from render.schema.scalars import Choice, Integer
 from render.sim.run import Run, Simulation
 from render.style.layers.page_layer import rules
 from render.style.scales.channels import POINT
 
 # start, end, a label, or a point in cells.
-Target = str | int | tuple[float, float]
+CalloutTarget = str | int | tuple[float, float]
 
 # In ems.
 _LEADER = 3
@@ -31,8 +31,8 @@ _LINE = 0.07
 
 class _EndOrLabel(Either):
     def __init__(self) -> None:
-        ends = Word("place", ("start", "end"), {"trap": "end"})
-        super().__init__(ends, str, Whole(-limits.LABEL.most, limits.LABEL, usual=(1, 9)), Scalar)
+        ends = Choice("place", ("start", "end"), {"trap": "end"})
+        super().__init__(ends, str, Integer(-limits.LABEL.most, limits.LABEL, usual=(1, 9)), Scalar)
         self.noun = "start, end, a label"
 
     def read(self, node: Node, where: str) -> Any:
@@ -42,14 +42,16 @@ class _EndOrLabel(Either):
 TARGET = Either(_EndOrLabel(), str | int, POINT, SequenceNode)
 
 
-def check_target(target: Target | None, simulation: Simulation, place: Place) -> None:
+def check_target(
+    target: CalloutTarget | None, simulation: Simulation, place: SourceLocation
+) -> None:
     first = simulation.board.first
     if isinstance(target, int) and target < first:
         cause = f"the label {target} is off the board, whose first is {first}"
         raise SceneError(cause, f"use {first} or higher", place)
 
 
-def target_point(target: Target, run: Run) -> Points:
+def target_point(target: CalloutTarget, run: Run) -> Points:
     if isinstance(target, tuple):
         return np.array(target)
     if isinstance(target, str):

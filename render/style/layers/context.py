@@ -12,12 +12,12 @@ from render.base.lattices import Box, Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend
 from render.draw.picture import Exactly, Picture
-from render.draw.pixels import from_words, straight, to_words
+from render.draw.pixels import from_words, to_words, unpremultiply
 from render.draw.viewport import Page, Viewport
 from render.schema.scalars import Amount
 from render.sim.run import Run
 from render.style.margins import Margins
-from render.style.run_samples import Subject
+from render.style.run_samples import RunSamples
 from render.style.samples import Samples
 from render.style.scales.channels import Theme
 
@@ -38,7 +38,7 @@ class MarkContext(NamedTuple):
     A mark adds to `notices` whatever it could not draw as asked.
     """
 
-    subject: Subject
+    run_samples: RunSamples
     group_id: str
     view: Viewport
     under: Picture
@@ -53,7 +53,7 @@ class MarkContext(NamedTuple):
 
     @property
     def run(self) -> Run:
-        return self.subject.run
+        return self.run_samples.run
 
     @property
     def step(self) -> float:
@@ -61,14 +61,14 @@ class MarkContext(NamedTuple):
 
     def latest(self, look: Hashable, make: Callable[[], T], work: str = "shapes") -> T:
         """For work that is too large to keep more than one of for each layer."""
-        own = self.subject.cache.get((work, self.group_id), lambda: Cache(1))
+        own = self.run_samples.cache.get((work, self.group_id), lambda: Cache(1))
         return own.get(look, make)
 
     def stretches(self) -> Iterator[tuple[Samples, float, float]]:
         """Each walker's route, with the moves of its own at which it begins and ends."""
         run = self.run
         first, last = self.shown(run.steps)
-        for walker, route in enumerate(self.subject.rows.routes):
+        for walker, route in enumerate(self.run_samples.rows.routes):
             yield route, run.moves_made(walker, first), run.moves_made(walker, last)
 
     def shown(self, total: int) -> tuple[float, float]:
@@ -91,7 +91,7 @@ class MarkContext(NamedTuple):
     @property
     def squares_shown(self) -> Array:
         """Those of `rows` that are the first of them on their squares, by rising label."""
-        return self.subject.rows.first_visits(np.arange(self.rows.start, self.rows.stop))
+        return self.run_samples.rows.first_visits(np.arange(self.rows.start, self.rows.stop))
 
     @property
     def board_in_view(self) -> Box:
@@ -117,4 +117,6 @@ class MarkContext(NamedTuple):
         x, y = np.clip(small.to_page(points), 1.5, np.array(page.size) - 1.5).astype(int).T
         places = y * width + x + np.add.outer([-width, 0, width], [-1, 0, 1]).reshape(9, 1)
         around = from_words(to_words(pixels).take(places))
-        return straight((around.sum(axis=0, dtype=np.uint16) // 9).astype(np.uint8), alpha=True)
+        return unpremultiply(
+            (around.sum(axis=0, dtype=np.uint16) // 9).astype(np.uint8), alpha=True
+        )

@@ -10,24 +10,24 @@ from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend
 from render.draw.picture import BLENDS, Group
 from render.draw.shapes import Shape
-from render.formulas.parser import FormulaKind
+from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
-from render.schema.containers import Maybe
+from render.schema.containers import Nullable
 from render.schema.nodes import Plain, to_node
-from render.schema.scalars import Amount, AmountKind, Name, Text, Word, tidy
-from render.schema.sections import Blendable, Section, extra, key
+from render.schema.scalars import Amount, AmountType, Choice, Name, String, tidy
+from render.schema.sections import InterpolatedRecord, Section, optional_setting, setting
 from render.sim.run import Rows, Simulation
 from render.style.layers import costs
 from render.style.layers.context import MarkContext
 from render.style.layers.effects import Glow
-from render.style.layers.visibility import Fade, Instant, Span, Time, TimeKind
-from render.style.run_samples import Subject
+from render.style.layers.visibility import Fade, Instant, ShotSpan, Time, TimeType
+from render.style.run_samples import RunSamples
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import (
     COLOUR_CHANNEL,
+    FRACTION,
     OPACITY_CHANNEL,
-    SHARE,
     WAVY,
     ColourScale,
     Scale,
@@ -42,36 +42,38 @@ class Layer(Section):
     # The list that it is in.
     home = "layers"
 
-    mark: str = key(Text(), None, "What the layer draws.")
-    name: str | None = key(Maybe(Name(), ""), None, "Names the layer in paths and in SVG.")
-    opacity: float | Scale = key(SHARE, 1, "From 0 to 1, for the layer as a whole.")
-    reveal: Amount | None = key(
-        Maybe(AmountKind(), "auto"), None, "This layer's own reveal; auto follows the scene's."
+    mark: str = setting(String(), None, "What the layer draws.")
+    name: str | None = setting(Nullable(Name(), ""), None, "Names the layer in paths and in SVG.")
+    opacity: float | Scale = setting(FRACTION, 1, "From 0 to 1, for the layer as a whole.")
+    reveal: Amount | None = setting(
+        Nullable(AmountType(), "auto"), None, "This layer's own reveal; auto follows the scene's."
     )
-    trail: Amount | None = key(
-        Maybe(AmountKind(), "auto"), None, "This layer's own trail; auto follows the scene's."
+    trail: Amount | None = setting(
+        Nullable(AmountType(), "auto"), None, "This layer's own trail; auto follows the scene's."
     )
-    blend: str = extra(
-        Word("blend", BLENDS, {"plus-lighter": "add"}),
+    blend: str = optional_setting(
+        Choice("blend", BLENDS, {"plus-lighter": "add"}),
         "normal",
         "How the whole layer meets what is below it, on sRGB values, as in CSS.",
     )
-    glow: Glow | None = extra(
-        Maybe(Blendable(Glow, "radius")), None, "A radius in cells, or {radius, strength}."
+    glow: Glow | None = optional_setting(
+        Nullable(InterpolatedRecord(Glow, "radius")),
+        None,
+        "A radius in cells, or {radius, strength}.",
     )
-    vars()["from"] = extra(  # a keyword cannot be assigned
-        Maybe(TimeKind(), "start"),
+    vars()["from"] = optional_setting(  # a keyword cannot be assigned
+        Nullable(TimeType(), "start"),
         None,
         'It shows from this second on. In a shot, "8 of film" counts from the film\'s start.',
         "seconds",
     )
-    until: Time | None = extra(
-        Maybe(TimeKind(), "end"),
+    until: Time | None = optional_setting(
+        Nullable(TimeType(), "end"),
         None,
         "It is gone at this second. A still with no time leaves out a layer that has this.",
         "seconds",
     )
-    fade: float = extra(
+    fade: float = optional_setting(
         Fade(0, 1e6, usual=(0, 2), unit="seconds"),
         0,
         "It fades in for this long, and out again before an until.",
@@ -87,7 +89,7 @@ class Layer(Section):
     def is_timed(self) -> bool:
         return bool(self.entrance.seconds or self.until or self.fade)
 
-    def presence(self, now: Instant | None, span: Span) -> float:
+    def presence(self, now: Instant | None, span: ShotSpan) -> float:
         """How much of it shows, from 0 to 1."""
         if now is None:
             return 0 if self.until else 1
@@ -101,7 +103,7 @@ class Layer(Section):
             return 0
         return min(1, nearest / self.fade) if self.fade else 1
 
-    def check_times(self, span: Span) -> None:
+    def check_times(self, span: ShotSpan) -> None:
         for name, time in (("from", self.entrance), ("until", self.until)):
             end = span.film_duration if time and time.of_film else span.duration
             if time and time.seconds > end + 1e-9:
@@ -181,9 +183,9 @@ class Layer(Section):
         """Those without which it draws nothing on a square."""
         return {name for formula in self.formulas.values() for name in formula.needed_names}
 
-    def samples(self, subject: Subject) -> Samples:
+    def samples(self, run_samples: RunSamples) -> Samples:
         """Samples of the kind that its channels are read on."""
-        return subject.survey if self.shows_board else subject.rows
+        return run_samples.survey if self.shows_board else run_samples.rows
 
     def reads_rows(self, in_full: bool) -> bool:
         """Whether it needs the run's table, which a huge game has no room for."""
@@ -197,21 +199,21 @@ class Layer(Section):
         """Which of reveal and trail make no difference to it."""
         return ()
 
-    def idle_keys_for(self, simulation: Simulation) -> dict[str, str]:
-        """Like `idle_keys`, for those that depend on the simulation."""
-        idle = dict.fromkeys(self.ignores(simulation), "it changes nothing that this layer draws")
+    def unused_settings_for(self, simulation: Simulation) -> dict[str, str]:
+        """Like `unused_settings`, for those that depend on the simulation."""
+        unused = dict.fromkeys(self.ignores(simulation), "it changes nothing that this layer draws")
         for name, scale in self.scales.items():
             # along is what an automatic colour has, so it cannot be held against anyone.
             if scale.at == "middle" and not self.reads_on_moves:
-                idle[f"{name}.at"] = "only paths and links are read along their lines"
+                unused[f"{name}.at"] = "only paths and links are read along their lines"
             if (
                 isinstance(scale, ColourScale)
                 and scale.takes_players_colours
                 and simulation.has_colours
             ):
                 why = "each has its own colour, unless there is a palette or a hue"
-                idle[f"{name}.wave"] = idle[f"{name}.domain"] = idle[f"{name}.steps"] = why
-        return idle
+                unused[f"{name}.wave"] = unused[f"{name}.domain"] = unused[f"{name}.steps"] = why
+        return unused
 
     def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
         if simulation.has_routes:
@@ -224,7 +226,7 @@ class Layer(Section):
             "walker": "for factions, where it is always 0: try faction",
         }
 
-    def doubts_for(self, simulation: Simulation) -> dict[str, str]:
+    def warnings_for(self, simulation: Simulation) -> dict[str, str]:
         return {
             path: f"reads {field}, but {field} has no meaning {why}"
             for path, formula in self.formulas.items()
@@ -272,7 +274,7 @@ class Layer(Section):
 
 
 def _scales_in(section: Section) -> Iterator[tuple[str, Scale]]:
-    for name in section.keys:
+    for name in section.settings:
         value = getattr(section, name)
         if isinstance(value, Scale):
             yield name, value
@@ -283,8 +285,8 @@ def _scales_in(section: Section) -> Iterator[tuple[str, Scale]]:
 class SelectiveLayer(Layer):
     """A mark that draws something for each square, move or patch, and can leave some out."""
 
-    where: Formula | None = extra(
-        Maybe(FormulaKind(FIELDS), "all"),
+    where: Formula | None = optional_setting(
+        Nullable(FormulaType(FIELDS), "all"),
         None,
         "A formula. Only the squares, moves or patches where it is not 0 are drawn. A move is "
         "judged at its start.",
@@ -318,9 +320,9 @@ class SelectiveLayer(Layer):
 class DataLayer(SelectiveLayer):
     """A mark with one item for each move, square or patch, whose channels can follow fields."""
 
-    opacity = key(OPACITY_CHANNEL, 1, "From 0 to 1. Overlaps within the layer do not darken.")
-    color: Colour | Scale | None = key(
-        Maybe(COLOUR_CHANNEL, "auto"),
+    opacity = setting(OPACITY_CHANNEL, 1, "From 0 to 1. Overlaps within the layer do not darken.")
+    color: Colour | Scale | None = setting(
+        Nullable(COLOUR_CHANNEL, "auto"),
         None,
         "auto is the factions' or walkers' colours, or a wave over a lone walk.",
     )

@@ -44,7 +44,7 @@ _STEEPEST_SWELL = 1.8
 _STEEPEST_NIB = 0.6
 
 
-class Stretch(NamedTuple):
+class RouteSection(NamedTuple):
     """A route from its move `first` to its move `last`. Only the `chosen` moves are drawn."""
 
     route: Samples
@@ -81,7 +81,7 @@ class LineStyle(NamedTuple):
         samples = FEWEST_GAPS + 1 if self.flowing else 1
         return costs.SAMPLE_IN_PARTS * samples * scales + costs.SEGMENT + recorded
 
-    def strokes(self, stretch: Stretch, theme: Theme) -> Strokes:
+    def strokes(self, stretch: RouteSection, theme: Theme) -> Strokes:
         """For all the route, so that the frames of a reveal hand the painter the same arrays."""
         route, first, last, chosen = stretch
         colours = route.cache.get((self, theme), partial(self._stops, route, theme))
@@ -98,7 +98,7 @@ class LineStyle(NamedTuple):
             return channels.faded(colours, read_on_moves(self.opacity, route, theme, gaps))
         return colours
 
-    def arcs(self, stretch: Stretch, theme: Theme) -> Arcs:
+    def arcs(self, stretch: RouteSection, theme: Theme) -> Arcs:
         route, first, last, chosen = stretch
         line = _Line(route, route.bent(self.bend), theme)
         # A wave's phase is what most films move, and it need not move the knots.
@@ -156,8 +156,8 @@ class _Cut:
         if not flows(channel):
             values = read_on_moves(channel, route, theme, 0).take(_moves(self.spans), axis=0)
             return np.repeat(values, 2, axis=1)
-        shares = (0.5, 0.5) if channel.steps else (0.0, 1.0)
-        values = channel.values(self._samples(shares), theme)
+        fractions = (0.5, 0.5) if channel.steps else (0.0, 1.0)
+        values = channel.values(self._samples(fractions), theme)
         return values.reshape(len(self.spans), 2, *values.shape[1:])
 
 
@@ -190,9 +190,9 @@ class _Line(NamedTuple):
     curve: Curve
     theme: Theme
 
-    def samples(self, spans: Array, shares: tuple[float, ...]) -> Samples:
-        t = spans[:, :1] * (1 - np.array(shares)) + spans[:, 1:] * shares
-        return self.route.on_curve(self.curve, np.repeat(_moves(spans), len(shares)), t.ravel())
+    def samples(self, spans: Array, fractions: tuple[float, ...]) -> Samples:
+        t = spans[:, :1] * (1 - np.array(fractions)) + spans[:, 1:] * fractions
+        return self.route.on_curve(self.curve, np.repeat(_moves(spans), len(fractions)), t.ravel())
 
     def refined(self, knots: Array, scale: Scale) -> Array:
         smooth = scale.replace(steps=None)
@@ -226,8 +226,8 @@ class _Line(NamedTuple):
         if counts.sum() > _MOST_KNOTS:  # then they are too close to be seen
             return np.zeros(0)
         arcs, numbers = repeated(counts)
-        shares = (lowest[arcs] + numbers - start[arcs]) / (end - start)[arcs]
-        return np.asarray(spans[arcs, 0] + shares * np.diff(spans)[arcs, 0])
+        fractions = (lowest[arcs] + numbers - start[arcs]) / (end - start)[arcs]
+        return np.asarray(spans[arcs, 0] + fractions * np.diff(spans)[arcs, 0])
 
 
 def joined(lines: list[Arcs]) -> Arcs:

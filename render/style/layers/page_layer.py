@@ -13,8 +13,8 @@ from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect, Viewport
 from render.schema.containers import Either, Pair
 from render.schema.nodes import SequenceNode
-from render.schema.scalars import Number, Word
-from render.schema.sections import key
+from render.schema.scalars import Choice, Number
+from render.schema.sections import setting
 from render.sim.run import Simulation
 from render.style.layers.context import MarkContext
 from render.style.layers.layer import Layer
@@ -31,15 +31,17 @@ POSITIONS = {
     "left": (0, 0.5),
     "right": (1, 0.5),
 }
-PAGE_POINT = Pair(Number(-1, 2, share=True, usual=(0, 1)), "[across, up]")
+PAGE_POINT = Pair(Number(-1, 2, fraction=True, usual=(0, 1)), "[across, up]")
 # As shares of the shorter side: kept clear at the edges, and on each side of what is in a margin.
 EDGE = 0.04
 _BREATH = 0.04
 
 
-def position_key(default: str) -> Any:
-    kind = Either(Word("position", POSITIONS), str, PAGE_POINT, SequenceNode)
-    return key(kind, default, "A place in the margin, or shares of the page from its bottom left.")
+def position_setting(default: str) -> Any:
+    value_type = Either(Choice("position", POSITIONS), str, PAGE_POINT, SequenceNode)
+    return setting(
+        value_type, default, "A place in the margin, or shares of the page from its bottom left."
+    )
 
 
 class PageLayer(Layer):
@@ -79,8 +81,8 @@ class PageLayer(Layer):
         return Rect(box.left + x, box.top + y, width, height)
 
 
-def page_point(box: Rect, shares: tuple[float, float]) -> tuple[float, float]:
-    across, up = shares
+def page_point(box: Rect, fractions: tuple[float, float]) -> tuple[float, float]:
+    across, up = fractions
     return box.left + across * box.width, box.top + (1 - up) * box.height
 
 

@@ -31,7 +31,7 @@ class SquaresLayer(DataLayer):
         def find() -> BoardSamples:
             task = f"drawing each of {box.area:,} squares"
             require_memory(self.memory_bytes(context, False), task, "use a smaller camera.span")
-            return context.subject.squares(box.cells().reshape(-1, 2), fields)
+            return context.run_samples.squares(box.cells().reshape(-1, 2), fields)
 
         return context.latest((box, fields), find)
 
@@ -41,7 +41,7 @@ class SquaresLayer(DataLayer):
         widest = max(self.width.range) if isinstance(self.width, WidthScale) else self.width
         box = context.board_in_view.grown(int(widest)).coarser(3).finer(3).within(run.region.bounds)
         reached = Box.around(run.hull)
-        if not context.subject.occupied_fields.isdisjoint(self.fields):
+        if not context.run_samples.occupied_fields.isdisjoint(self.fields):
             return box.within(reached)
         if box.area > limits.BOARD_CELLS.most and not run.region.finite:
             context.notices.append(

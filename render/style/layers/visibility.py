@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normal, word_of
 from render.schema.scalars import Number, tidy
-from render.schema.value_type import Kind
+from render.schema.value_type import ValueType
 
 SECONDS = Number(0, 1e6, usual=(0, 10), unit="seconds")
 _OF_FILM = " of film"
@@ -19,7 +19,7 @@ class Time(NamedTuple):
     of_film: bool = False
 
 
-class TimeKind(Kind[Time]):
+class TimeType(ValueType[Time]):
     noun = "a time"
     example = "3 or 2.5s"
 
@@ -67,7 +67,7 @@ class Instant(NamedTuple):
         return cls(seconds, seconds)
 
 
-class Span(NamedTuple):
+class ShotSpan(NamedTuple):
     """A shot's start in the film, its length, and the film's."""
 
     start: float

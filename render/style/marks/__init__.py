@@ -20,19 +20,19 @@ from render.style.marks import (
 )
 
 MARKS: dict[str, type[Layer]] = {
-    "path": path.Path,
-    "cells": cells.Cells,
-    "dots": dots.Dots,
-    "fill": fill.Fill,
-    "regions": regions.Regions,
-    "links": links.Links,
-    "labels": labels.Labels,
-    "pieces": pieces.Pieces,
-    "arrows": arrows.Arrows,
-    "axes": axes.Axes,
-    "text": text.Caption,
-    "legend": legend.Legend,
-    "rule": rule.Rule,
-    "image": image.Image,
+    "path": path.PathMark,
+    "cells": cells.CellsMark,
+    "dots": dots.DotsMark,
+    "fill": fill.FillMark,
+    "regions": regions.RegionsMark,
+    "links": links.LinksMark,
+    "labels": labels.LabelsMark,
+    "pieces": pieces.PiecesMark,
+    "arrows": arrows.ArrowsMark,
+    "axes": axes.AxesMark,
+    "text": text.TextMark,
+    "legend": legend.LegendMark,
+    "rule": rule.RuleMark,
+    "image": image.ImageMark,
 }
 OVERLAY_MARKS = {name: mark for name, mark in MARKS.items() if issubclass(mark, PageLayer)}

@@ -8,9 +8,9 @@ from render.base.lattices import Points
 from render.base.lazy import np
 from render.draw.shapes import Instances, Outline, Shape
 from render.draw.text.glyphs import symbol
-from render.schema.colours import ColourKind
-from render.schema.containers import Maybe
-from render.schema.sections import key
+from render.schema.colours import ColourType
+from render.schema.containers import Nullable
+from render.schema.sections import setting
 from render.sim.factions.simulation import FactionsRun
 from render.sim.factions.turns import passed_over
 from render.sim.run import Simulation
@@ -31,27 +31,27 @@ _CROSS_ARM = 0.2
 _GHOST_SIZE = 0.42
 
 
-class Arrows(SelectiveLayer):
+class ArrowsMark(SelectiveLayer):
     """Explains the next step. For a walker, its moves: the chosen one bold, used squares faint, and
     rings on those that trap it. For factions, a ring for the next piece, and a cross on each square
     that it passes over, with an arrow from the attacker."""
 
-    color: Colour | None = key(
-        Maybe(ColourKind(), "auto"), None, "auto suits the background, or is the attacker's."
+    color: Colour | None = setting(
+        Nullable(ColourType(), "auto"), None, "auto suits the background, or is the attacker's."
     )
-    chosen: Colour = key(ColourKind(), "#e0452f", "Of a walker's next move, and of its trap.")
-    width: float = key(WIDTH, 0.045, "Of the shafts.", "cells")
+    chosen: Colour = setting(ColourType(), "#e0452f", "Of a walker's next move, and of its trap.")
+    width: float = setting(WIDTH, 0.045, "Of the shafts.", "cells")
 
     shows_walker = 3
 
     def ignores(self, simulation: Simulation) -> tuple[str, ...]:
         return ("trail",)
 
-    def idle_keys_for(self, simulation: Simulation) -> dict[str, str]:
-        idle = super().idle_keys_for(simulation)
+    def unused_settings_for(self, simulation: Simulation) -> dict[str, str]:
+        unused = super().unused_settings_for(simulation)
         if not simulation.has_routes:
-            idle["chosen"] = "the ring has the colour of the faction whose turn it is"
-        return idle
+            unused["chosen"] = "the ring has the colour of the faction whose turn it is"
+        return unused
 
     def reads_rows(self, in_full: bool) -> bool:
         return not in_full
@@ -60,12 +60,12 @@ class Arrows(SelectiveLayer):
         if isinstance(context.run, FactionsRun):
             yield from self._turn(context, context.run)
             return
-        for walker, route in enumerate(context.subject.rows.routes):
+        for walker, route in enumerate(context.run_samples.rows.routes):
             yield from self._choices(context, walker, route)
 
     def _turn(self, context: MarkContext, run: FactionsRun) -> Iterator[Shape]:
         placed = int(context.step)
-        if placed == run.steps or not self.is_drawn(context.subject.rows)[placed]:
+        if placed == run.steps or not self.is_drawn(context.run_samples.rows)[placed]:
             return
         players = run.table.players
         colours = context.theme.players

@@ -9,11 +9,11 @@ from render.base.lazy import Array, np
 from render.draw.shapes import Shape, Strokes
 from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport
-from render.schema.colours import ColourKind
-from render.schema.containers import Maybe, Pair
-from render.schema.lengths import Extent
-from render.schema.scalars import Flag, Text
-from render.schema.sections import key
+from render.schema.colours import ColourType
+from render.schema.containers import Nullable, Pair
+from render.schema.lengths import LengthType
+from render.schema.scalars import Flag, String
+from render.schema.sections import setting
 from render.sim.run import Simulation
 from render.style.layers.context import MarkContext
 from render.style.layers.layer import Layer
@@ -39,14 +39,16 @@ class _Frame(NamedTuple):
     ink: Colour
 
 
-class Axes(Lettered, Layer):
+class AxesMark(Lettered, Layer):
     """A frame with round ticks, a grid and the axes' names. Its numbers go in the margin."""
 
-    color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
-    names: tuple[str, str] = key(Pair(Text(), "[across, up]"), ["x", "y"], "The axes' names.")
-    grid: bool = key(Flag(), True, "Lines across the picture at each tick.")
-    size: float = key(
-        Extent(0.001, 0.2, share=True, usual=(0.008, 0.04)),
+    color: Colour | None = setting(
+        Nullable(ColourType(), "auto"), None, "auto suits the background."
+    )
+    names: tuple[str, str] = setting(Pair(String(), "[across, up]"), ["x", "y"], "The axes' names.")
+    grid: bool = setting(Flag(), True, "Lines across the picture at each tick.")
+    size: float = setting(
+        LengthType(0.001, 0.2, fraction=True, usual=(0.008, 0.04)),
         "1.7%",
         "The type's size, as a share of the shorter side.",
     )

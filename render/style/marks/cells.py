@@ -10,34 +10,38 @@ from render.base.lazy import Array, np
 from render.draw.cells.pyramid import FULL, Pyramid, Texels
 from render.draw.geometry.paths import Paths
 from render.draw.shapes import Fills, Grid, Instances, Outline, Shape
-from render.schema.colours import ColourKind
-from render.schema.containers import ListOf, Maybe
-from render.schema.scalars import Flag, Word
-from render.schema.sections import extra, key
+from render.schema.colours import ColourType
+from render.schema.containers import ListOf, Nullable
+from render.schema.scalars import Choice, Flag
+from render.schema.sections import optional_setting, setting
 from render.sim.board import Region
 from render.sim.run import Run, Simulation
 from render.style.layers.context import MarkContext
 from render.style.layers.squares import SquaresLayer
-from render.style.samples import Squares
+from render.style.samples import SquareSamples
 from render.style.scales import channels
 from render.style.scales.channels import WIDTH_CHANNEL, WidthScale
 
 
-class Cells(SquaresLayer):
+class CellsMark(SquaresLayer):
     """Filled squares or hexagons: the visited or taken ones, or the board itself."""
 
-    width: float | WidthScale = key(WIDTH_CHANNEL, 1, "Below 1, gaps open between them.", "cells")
-    of: str = key(
-        Word("set of cells", ("visited", "board"), {"taken": "visited"}),
+    width: float | WidthScale = setting(
+        WIDTH_CHANNEL, 1, "Below 1, gaps open between them.", "cells"
+    )
+    of: str = setting(
+        Choice("set of cells", ("visited", "board"), {"taken": "visited"}),
         "visited",
         "board is every cell, chequered unless color follows a field.",
     )
-    shades: tuple[Colour, ...] | None = key(
-        Maybe(ListOf(ColourKind(), fewest=2), "auto"),
+    shades: tuple[Colour, ...] | None = setting(
+        Nullable(ListOf(ColourType(), fewest=2), "auto"),
         None,
         "The chequer's colours: two for squares, three for hexagons. auto is tints of color.",
     )
-    vector: bool = extra(Flag(), False, "In PDF and SVG, a shape for each colour, and no image.")
+    vector: bool = optional_setting(
+        Flag(), False, "In PDF and SVG, a shape for each colour, and no image."
+    )
 
     def reads_rows(self, in_full: bool) -> bool:
         by_faction = all(channel.by.term == "faction" for channel in self.scales.values())
@@ -45,17 +49,17 @@ class Cells(SquaresLayer):
             return super().reads_rows(in_full)
         return not (in_full and by_faction and self.width == 1 and not self.where)
 
-    def idle_keys(self) -> dict[str, str]:
-        idle = {}
+    def unused_settings(self) -> dict[str, str]:
+        unused = {}
         if not self.shows_board:
-            idle["shades"] = "they are the chequer of the board, which needs of: board"
+            unused["shades"] = "they are the chequer of the board, which needs of: board"
         elif "color" in self.scales:
-            idle["shades"] = "the colour follows a field, and so there is no chequer"
+            unused["shades"] = "the colour follows a field, and so there is no chequer"
         elif self.shades:
-            idle["color"] = "shades are the chequer's colours in its place"
+            unused["color"] = "shades are the chequer's colours in its place"
         if self.width != 1:
-            idle["vector"] = "cells with a width are shapes already"
-        return idle
+            unused["vector"] = "cells with a width are shapes already"
+        return unused
 
     def fitted_to(self, simulation: Simulation) -> Self:
         fitted = super().fitted_to(simulation)
@@ -82,8 +86,8 @@ class Cells(SquaresLayer):
         if self._as_shapes(context) and not self.where:
             self._refuse_too_many(rows.stop - rows.start)
         if run.territory and not self.reads_rows(in_full=is_whole):
-            pyramid = context.subject.cache.get("owners", lambda: owners(run))
-            colours = self.colours(context, context.subject.players, slice(None))
+            pyramid = context.run_samples.cache.get("owners", lambda: owners(run))
+            colours = self.colours(context, context.run_samples.players, slice(None))
             yield Grid(run.lattice, ByChannel(pyramid, colours))
         elif rows.start < rows.stop:
             look = (self, rows.start, rows.stop, context.theme, self._as_shapes(context))
@@ -113,7 +117,7 @@ class Cells(SquaresLayer):
         return self._each(context, board, rows, colours)
 
     def _visited(self, context: MarkContext) -> Shape | None:
-        samples = context.subject.rows
+        samples = context.run_samples.rows
         rows = np.arange(context.rows.start, context.rows.stop)
         if context.run.routes:  # a walk that backtracks comes to a square again
             rows = samples.first_visits(rows)
@@ -122,7 +126,9 @@ class Cells(SquaresLayer):
             return None
         return self._each(context, samples, rows, self.colours(context, samples, rows))
 
-    def _each(self, context: MarkContext, samples: Squares, rows: Array, colours: Rgba) -> Shape:
+    def _each(
+        self, context: MarkContext, samples: SquareSamples, rows: Array, colours: Rgba
+    ) -> Shape:
         from render.draw.cells.colours import ByCell
 
         lattice = context.run.lattice
@@ -181,10 +187,10 @@ def chequer(region: Region, seen: Box) -> Pyramid:
     def read(level: int, box: Box) -> Texels:
         cells = box.cells() << level
         if level:
-            shares = np.full((count, *box.shape), FULL // count)
+            fractions = np.full((count, *box.shape), FULL // count)
         else:
-            shares = np.where(lattice.chequer(cells) == np.arange(count)[:, None, None], FULL, 0)
-        return Texels(box, np.where(region.contains(cells), shares, 0).astype(np.uint16), FULL)
+            fractions = np.where(lattice.chequer(cells) == np.arange(count)[:, None, None], FULL, 0)
+        return Texels(box, np.where(region.contains(cells), fractions, 0).astype(np.uint16), FULL)
 
     # Only the part in view, since an endless board has no pyramid to keep.
     return Pyramid(seen.grown(2), count, read, keep=seen.area < 1_000_000)

@@ -7,9 +7,9 @@ from typing import Self
 from render.base.lattices import HEXAGONAL, SQUARE
 from render.base.lazy import Array, np
 from render.draw.shapes import DISC, Instances, Outline, Shape
-from render.schema.containers import ListOf, Maybe
-from render.schema.scalars import Word
-from render.schema.sections import extra, key
+from render.schema.containers import ListOf, Nullable
+from render.schema.scalars import Choice
+from render.schema.sections import optional_setting, setting
 from render.sim.run import Simulation
 from render.style.layers import costs
 from render.style.layers.context import MarkContext
@@ -51,23 +51,25 @@ SHAPES = {
 }
 
 
-class Dots(SquaresLayer):
+class DotsMark(SquaresLayer):
     """A dot on each visited or taken square, on each of the board's, or on the first and last."""
 
-    width: float | WidthScale = key(WIDTH_CHANNEL, 0.7, "Of each, from left to right.", "cells")
-    at: tuple[str, ...] | None = key(
-        Maybe(ListOf(Word("place", ("start", "end"), {"trap": "end"})), "all"),
+    width: float | WidthScale = setting(WIDTH_CHANNEL, 0.7, "Of each, from left to right.", "cells")
+    at: tuple[str, ...] | None = setting(
+        Nullable(ListOf(Choice("place", ("start", "end"), {"trap": "end"})), "all"),
         None,
         "start, end or both. The end shows once it is reached.",
     )
-    of: str = extra(
-        Word("set of cells", ("visited", "board"), {"taken": "visited"}),
+    of: str = optional_setting(
+        Choice("set of cells", ("visited", "board"), {"taken": "visited"}),
         "visited",
         "board is every square in view.",
     )
-    shape: str = extra(Word("shape", SHAPES, {"circle": "disc"}), "disc", "Of each dot.")
+    shape: str = optional_setting(
+        Choice("shape", SHAPES, {"circle": "disc"}), "disc", "Of each dot."
+    )
 
-    def idle_keys(self) -> dict[str, str]:
+    def unused_settings(self) -> dict[str, str]:
         return {"at": "of: board draws every square"} if self.shows_board else {}
 
     def fitted_to(self, simulation: Simulation) -> Self:
@@ -98,7 +100,7 @@ class Dots(SquaresLayer):
         if self.shows_board:
             board = self.board_squares(context)
             return board, np.arange(len(board))
-        samples = context.subject.rows
+        samples = context.run_samples.rows
         if not self.at:
             return samples, np.arange(context.rows.start, context.rows.stop)
         ends = {0 if end == "start" else context.run.end_row for end in self.at}

@@ -10,14 +10,14 @@ from render.base.lazy import np
 from render.draw.geometry.curve import Bend
 from render.draw.geometry.paths import CLOSE, Paths
 from render.draw.shapes import Fills, Shape
-from render.schema.containers import Maybe
-from render.schema.scalars import Word
-from render.schema.sections import key
+from render.schema.containers import Nullable
+from render.schema.scalars import Choice
+from render.schema.sections import setting
 from render.sim.run import Simulation
 from render.style.layers import costs
 from render.style.layers.context import MarkContext
 from render.style.layers.layer import Layer
-from render.style.marks.path import SHORTEST, curve_key, smooth_key
+from render.style.marks.path import SHORTEST, curve_setting, smooth_setting
 from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, ColourScale
 from render.style.scales.fields import CENTRED_FIELDS
@@ -25,21 +25,21 @@ from render.style.scales.fields import CENTRED_FIELDS
 _SHADES = 4096
 
 
-class Fill(Layer):
+class FillMark(Layer):
     """The inside of the walk, once a straight line has closed it from its end to its start."""
 
-    color: Colour | ColourScale | None = key(
-        Maybe(COLOUR_CHANNEL, "auto"),
+    color: Colour | ColourScale | None = setting(
+        Nullable(COLOUR_CHANNEL, "auto"),
         None,
         "auto suits the background. It can follow the fields of a position, such as euclidean.",
     )
-    inside: str = key(
-        Word("rule", ("even-odd", "winding"), {"evenodd": "even-odd", "nonzero": "winding"}),
+    inside: str = setting(
+        Choice("rule", ("even-odd", "winding"), {"evenodd": "even-odd", "nonzero": "winding"}),
         "even-odd",
         "even-odd changes at every line. winding is all that the walk goes round.",
     )
-    smooth: float = smooth_key()
-    curve: float = curve_key()
+    smooth: float = smooth_setting()
+    curve: float = curve_setting()
 
     shows_walker = 1
 
@@ -87,7 +87,7 @@ class Fill(Layer):
         scale = self.color
         if not isinstance(scale, ColourScale):
             return None
-        to_t = scale.to_t(context.subject.rows)
+        to_t = scale.to_t(context.run_samples.rows)
         last = (scale.steps or _SHADES) - 1
         shades = scale.colours_at(np.arange(last + 1) / last, context.theme)
 

@@ -8,19 +8,19 @@ from typing import Any, Self
 
 from render.base import limits
 from render.base.lazy import np
-from render.draw.pixels import Pixels, premultiplied
+from render.draw.pixels import Pixels, premultiply
 from render.draw.shapes import Photo, Shape
-from render.schema.assets import Asset, AssetKind
-from render.schema.containers import Either, Maybe
-from render.schema.lengths import Extent, Measure
+from render.schema.assets import Asset, AssetType
+from render.schema.containers import Either, Nullable
+from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import Node, Scalar, word_of
-from render.schema.scalars import Word
-from render.schema.sections import key
+from render.schema.scalars import Choice
+from render.schema.sections import setting
 from render.style.layers.context import MarkContext
-from render.style.layers.page_layer import EDGE, PageLayer, position_key
+from render.style.layers.page_layer import EDGE, PageLayer, position_setting
 
 
-class ImageKind(AssetKind):
+class ImageType(AssetType):
     noun = "a PNG or JPEG file"
     example = "signature.png"
     what = "picture"
@@ -33,20 +33,20 @@ class ImageKind(AssetKind):
 
 class _ImageSize(Either):
     def __init__(self) -> None:
-        width = Extent(0, 10, share=True, usual=(0.02, 0.6))
-        super().__init__(width, float | Measure, Word("size", ("cover",)), Scalar)
+        width = LengthType(0, 10, fraction=True, usual=(0.02, 0.6))
+        super().__init__(width, float | PageLength, Choice("size", ("cover",)), Scalar)
         self.noun = "a share, a length, or cover"
 
     def read(self, node: Node, where: str) -> Any:
         return (self.rich if word_of(node).isalpha() else self.simple).read(node, where)
 
 
-class Image(PageLayer):
+class ImageMark(PageLayer):
     """A logo, a signature or a scan, with its own orientation and colour profile applied."""
 
-    file: Asset | None = key(Maybe(ImageKind(), ""), None, "Relative to the scene.")
-    position = position_key("bottom-right")
-    size: float | str = key(
+    file: Asset | None = setting(Nullable(ImageType(), ""), None, "Relative to the scene.")
+    position = position_setting("bottom-right")
+    size: float | str = setting(
         _ImageSize(), "12%", "Its width, as a share of the shorter side. cover fills the page."
     )
 
@@ -55,7 +55,7 @@ class Image(PageLayer):
             raise self.error("mark", "an image needs a file", "add one, like file: signature.png")
         return self
 
-    def idle_keys(self) -> dict[str, str]:
+    def unused_settings(self) -> dict[str, str]:
         return {"position": "it covers the page"} if self.size == "cover" else {}
 
     @property
@@ -128,4 +128,4 @@ def _decoded(file: Asset) -> Pixels:
             srgb = ImageCms.createProfile("sRGB")
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             rgba[..., :3] = ImageCms.profileToProfile(own, source, srgb, outputMode="RGB")
-    return premultiplied(rgba)
+    return premultiply(rgba)

@@ -10,10 +10,10 @@ from render.base.progress import listener
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport, turned
-from render.schema.containers import Maybe
-from render.schema.lengths import Extent
-from render.schema.scalars import Word
-from render.schema.sections import key
+from render.schema.containers import Nullable
+from render.schema.lengths import LengthType
+from render.schema.scalars import Choice
+from render.schema.sections import setting
 from render.style.layers import costs
 from render.style.layers.context import MarkContext
 from render.style.layers.layer import DataLayer
@@ -28,25 +28,28 @@ _LEGIBLE = 7
 _PLACES = {"middle": ((0, 0), 1, 0.8), "corner": ((-0.27, 0.34), 0.55, 0.38)}
 
 
-class Labels(Lettered, DataLayer):
+class LabelsMark(Lettered, DataLayer):
     """The squares' numbers. They shrink to fit, and drop out when too small to read."""
 
-    color: Colour | Scale | None = key(
-        Maybe(COLOUR_CHANNEL, "auto"), None, "auto is dark or light, to suit what is under each."
+    color: Colour | Scale | None = setting(
+        Nullable(COLOUR_CHANNEL, "auto"), None, "auto is dark or light, to suit what is under each."
     )
-    of: str = key(
-        Word("set of cells", ("board", "visited"), {"taken": "visited"}),
+    of: str = setting(
+        Choice("set of cells", ("board", "visited"), {"taken": "visited"}),
         "board",
         "Every square in view, or the visited or taken ones.",
     )
-    show: str = key(
-        Word("number", ("label", "step")),
+    show: str = setting(
+        Choice("number", ("label", "step")),
         "label",
         "step leaves a square blank if nothing came to it.",
     )
-    at: str = key(Word("place", _PLACES), "middle", "corner leaves room for a piece.")
-    size: float = key(
-        Extent(0, 10, usual=(0.1, 0.6), unit="cells"), 0.34, "The type's size, at most.", "cells"
+    at: str = setting(Choice("place", _PLACES), "middle", "corner leaves room for a piece.")
+    size: float = setting(
+        LengthType(0, 10, usual=(0.1, 0.6), unit="cells"),
+        0.34,
+        "The type's size, at most.",
+        "cells",
     )
 
     @property
@@ -62,19 +65,19 @@ class Labels(Lettered, DataLayer):
         return super().fields | {self.show}
 
     def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
-        _, share, _ = _PLACES[self.at]
+        _, fraction, _ = _PLACES[self.at]
         count = context.board_in_view.area
         if not self.shows_board:
             count = min(count, context.rows.stop - context.rows.start)
-        if count > limits.LABELS.most or not _clarity(np.array(self.size * share), context.view):
+        if count > limits.LABELS.most or not _clarity(np.array(self.size * fraction), context.view):
             return 0
         glyphs = count * len(str(count))
         return glyphs * (costs.GLYPH + costs.PDF_GLYPH if is_recorded else costs.GLYPH)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
-        offset, share, widest = _PLACES[self.at]
-        if not _clarity(np.array(self.size * share), view).any():
+        offset, fraction, widest = _PLACES[self.at]
+        if not _clarity(np.array(self.size * fraction), view).any():
             self._note_illegible(context)
             return
         samples, rows = self._in_view(context)
@@ -83,7 +86,7 @@ class Labels(Lettered, DataLayer):
         numbers = samples.labels if self.show == "label" else samples.steps
         lines = [set_line(str(number), face) for number in numbers[rows].tolist()]
         widths = np.array([max(line.width, 1e-6) for line in lines])
-        sizes = np.minimum(self.size * share, widest / widths)
+        sizes = np.minimum(self.size * fraction, widest / widths)
         clarity = _clarity(sizes, view)
         if lines and not clarity.any():
             self._note_illegible(context)
@@ -103,18 +106,18 @@ class Labels(Lettered, DataLayer):
             )
 
     def _in_view(self, context: MarkContext) -> tuple[Samples, Array]:
-        subject = context.subject
+        run_samples = context.run_samples
         nothing = np.zeros(0, int)
-        if self.shows_board and subject.occupied_fields.isdisjoint(self.fields):
+        if self.shows_board and run_samples.occupied_fields.isdisjoint(self.fields):
             box = context.board_in_view
         elif self.shows_board:
             box = context.board_in_view.within(Box.around(context.run.hull))
         else:
-            seen = context.view.sees(subject.rows.points[context.rows], 1)
-            rows = subject.rows.first_visits(context.rows.start + np.flatnonzero(seen))
-            return subject.rows, rows if _few_enough(len(rows)) else nothing
+            seen = context.view.sees(run_samples.rows.points[context.rows], 1)
+            rows = run_samples.rows.first_visits(context.rows.start + np.flatnonzero(seen))
+            return run_samples.rows, rows if _few_enough(len(rows)) else nothing
         cells = box.cells() if _few_enough(box.area) else nothing
-        squares = subject.squares(cells.reshape(-1, 2), self.fields)
+        squares = run_samples.squares(cells.reshape(-1, 2), self.fields)
         return squares, np.flatnonzero(context.view.sees(squares.points, 1))
 
 

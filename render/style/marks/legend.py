@@ -13,16 +13,16 @@ from render.base.lazy import Array, np
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import TextLine, set_line
 from render.draw.viewport import Rect, Viewport
-from render.schema.colours import ColourKind
-from render.schema.containers import Maybe
-from render.schema.lengths import Extent
+from render.schema.colours import ColourType
+from render.schema.containers import Nullable
+from render.schema.lengths import LengthType
 from render.schema.nodes import normal
-from render.schema.scalars import Name, Text
-from render.schema.sections import key
+from render.schema.scalars import Name, String
+from render.schema.sections import setting
 from render.sim.run import Simulation
 from render.style.layers.context import MarkContext
 from render.style.layers.layer import Layer
-from render.style.layers.page_layer import PageLayer, plates, position_key, rules, words
+from render.style.layers.page_layer import PageLayer, plates, position_setting, rules, words
 from render.style.scales.channels import ColourScale
 from render.style.text.fonts import Lettered
 
@@ -46,20 +46,24 @@ class _Key(NamedTuple):
     draw: Callable[[Rect], Iterator[Shape]]
 
 
-class Legend(Lettered, PageLayer):
+class LegendMark(Lettered, PageLayer):
     """The key to a layer's colours: a bar with round ticks, or swatches."""
 
-    of: str | None = key(
-        Maybe(Name(), "auto"), None, "A layer's name or mark. auto is the first that needs a key."
+    of: str | None = setting(
+        Nullable(Name(), "auto"),
+        None,
+        "A layer's name or mark. auto is the first that needs a key.",
     )
-    title: str = key(Text(), "", "Words above it.")
-    position = position_key("bottom")
-    size: float = key(
-        Extent(0, 0.5, share=True, usual=(0.008, 0.03)),
+    title: str = setting(String(), "", "Words above it.")
+    position = position_setting("bottom")
+    size: float = setting(
+        LengthType(0, 0.5, fraction=True, usual=(0.008, 0.03)),
         "1.6%",
         "The type's size, as a share of the shorter side. The rest is in proportion.",
     )
-    color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
+    color: Colour | None = setting(
+        Nullable(ColourType(), "auto"), None, "auto suits the background."
+    )
 
     def check_among(self, layers: Sequence[Layer], simulation: Simulation) -> None:
         self._explained(layers)
@@ -96,7 +100,7 @@ class Legend(Lettered, PageLayer):
             names = [player.name for player in context.run.simulation.players]
             key = pen.swatches(names, np.array(context.theme.players), is_upright)
         else:
-            samples = layer.samples(context.subject)
+            samples = layer.samples(context.run_samples)
             low, high = scale.extremes(samples)
             to_t = scale.to_t(samples)
 
@@ -172,8 +176,8 @@ class _Pen(NamedTuple):
 
     def bar(self, low: float, high: float, colours: Callable[[Array], Rgba]) -> _Key:
         def shading(bar: Rect, points: Points) -> Rgba:
-            shares = np.clip((self.view.to_page(points)[:, 0] - bar.left) / bar.width, 0, 1)
-            return colours(low + shares * (high - low))
+            fractions = np.clip((self.view.to_page(points)[:, 0] - bar.left) / bar.width, 0, 1)
+            return colours(low + fractions * (high - low))
 
         def fill(bar: Rect) -> Shape:
             return plates(self.view, [bar], self.ink)._replace(shading=partial(shading, bar))
@@ -188,7 +192,7 @@ class _Pen(NamedTuple):
         return self._scale(fill, (ticks - low) / (high - low), ticks, max(0, -power))
 
     def _scale(
-        self, fill: Callable[[Rect], Shape], shares: Array, values: Array, decimals: int
+        self, fill: Callable[[Rect], Shape], fractions: Array, values: Array, decimals: int
     ) -> _Key:
         em = self.em
         lines = [self.line(_written(value, decimals)) for value in values.tolist()]
@@ -198,7 +202,7 @@ class _Pen(NamedTuple):
         def draw(rect: Rect) -> Iterator[Shape]:
             bar = rect._replace(height=_BAR_HEIGHT * em)
             yield fill(bar)
-            places = (bar.left + shares * bar.width).tolist()
+            places = (bar.left + fractions * bar.width).tolist()
             foot = bar.bottom + _TICK * em
             yield rules(
                 self.view, [[(x, bar.bottom), (x, foot)] for x in places], self.ink, em / 16

@@ -8,19 +8,19 @@ from render.base import limits
 from render.base.lattices import Cell, Cells, Lattice
 from render.base.lazy import Array, np
 from render.draw.shapes import Ribbon, Shape
-from render.schema.containers import Maybe
-from render.schema.sections import key
-from render.sim.pieces import Piece, PieceKind
+from render.schema.containers import Nullable
+from render.schema.sections import setting
+from render.sim.pieces import Piece, PieceType
 from render.sim.run import Simulation
 from render.style.layers import costs
 from render.style.layers.context import MarkContext
 from render.style.layers.layer import DataLayer
-from render.style.layers.lines import LineStyle, Stretch
-from render.style.samples import Route, Samples
+from render.style.layers.lines import LineStyle, RouteSection
+from render.style.samples import RouteSamples, Samples
 from render.style.scales.channels import WIDTH_CHANNEL, Scale
 
 
-class Links(DataLayer):
+class LinksMark(DataLayer):
     """A line between each two squares of one owner that are one piece apart.
 
     A link starts on the earlier square, and `where` must be true on both. Its `direction` is
@@ -29,9 +29,9 @@ class Links(DataLayer):
 
     reads_on_moves = True
 
-    width: float | Scale = key(WIDTH_CHANNEL, 0.12, "Of each line.", "cells")
-    piece: Piece | None = key(
-        Maybe(PieceKind(), "auto"),
+    width: float | Scale = setting(WIDTH_CHANNEL, 0.12, "Of each line.", "cells")
+    piece: Piece | None = setting(
+        Nullable(PieceType(), "auto"),
         None,
         "auto is the owner's. A rider links each square to the next along its lines.",
     )
@@ -75,7 +75,7 @@ class Links(DataLayer):
         shown = int(np.searchsorted(links.steps[1::2], context.rows.stop))
         if not shown:
             return
-        stretch = Stretch(links, 0, 2 * shown - 1, np.arange(len(links)) % 2 == 0)
+        stretch = RouteSection(links, 0, 2 * shown - 1, np.arange(len(links)) % 2 == 0)
         if self._style.is_ribbon:
             yield Ribbon(self._style.arcs(stretch, context.theme))
         else:
@@ -83,7 +83,7 @@ class Links(DataLayer):
 
     def _links(self, context: MarkContext, first_row: int) -> _Links:
         """All that there will be from a row on, in the order in which they are completed."""
-        table = context.subject.rows
+        table = context.run_samples.rows
         rows = self.drawn_rows(table, table.first_visits(np.arange(first_row, len(table))))
         pairs = [np.zeros((0, 2), int)]
         for number, player in enumerate(context.run.simulation.players):
@@ -115,14 +115,14 @@ def _next_along(cells: Cells, line: Cell) -> Array:
     return np.asarray(np.stack([order[:-1], order[1:]], axis=1)[np.diff(which_line[order]) == 0])
 
 
-class _Links(Route):
+class _Links(RouteSamples):
     """A route along each link in turn. Its moves from one link to the next are not drawn."""
 
     def spanned_by(self, fields: Collection[str]) -> Samples:
         return self if "direction" in fields else self.table
 
-    def on_some_moves(self, moves: Array, shares: tuple[float, ...]) -> Samples:
-        return super().on_some_moves(moves - moves % 2, shares)
+    def on_some_moves(self, moves: Array, fractions: tuple[float, ...]) -> Samples:
+        return super().on_some_moves(moves - moves % 2, fractions)
 
     @cached_property
     def directions(self) -> Array:

@@ -8,18 +8,18 @@ from render.base import limits
 from render.base.colour import Colour, Rgba
 from render.draw.geometry.curve import Bend
 from render.draw.shapes import Instances, Outline, Ribbon, Shape
-from render.schema.containers import Maybe
-from render.schema.scalars import Flag, Number, Word
-from render.schema.sections import extra, key
+from render.schema.containers import Nullable
+from render.schema.scalars import Choice, Flag, Number
+from render.schema.sections import optional_setting, setting
 from render.sim.run import Simulation
 from render.style.layers.context import MarkContext
 from render.style.layers.layer import DataLayer
-from render.style.layers.lines import LineStyle, Stretch, joined
-from render.style.run_samples import Subject
+from render.style.layers.lines import LineStyle, RouteSection, joined
+from render.style.run_samples import RunSamples
 from render.style.samples import Samples
 from render.style.scales.channels import (
     COLOUR_CHANNEL,
-    SHARE,
+    FRACTION,
     WAVY,
     WIDTH,
     WIDTH_CHANNEL,
@@ -32,39 +32,43 @@ _ARROWHEAD = Outline.polygon([(0.62, 0), (-0.38, 0.5), (-0.38, -0.5)])
 SHORTEST = 1e-6
 
 
-def smooth_key() -> Any:
+def smooth_setting() -> Any:
     about = (
         "Each point becomes a Gaussian mean with this σ. Near 1 it is handwriting, near 6 rings."
     )
-    return extra(Number(0, 10_000, usual=(0, 8), unit="moves"), 0, about, "moves")
+    return optional_setting(Number(0, 10_000, usual=(0, 8), unit="moves"), 0, about, "moves")
 
 
-def curve_key() -> Any:
-    return extra(SHARE, 0, "From 0 to 1: the share of each move that goes to rounding its corners.")
+def curve_setting() -> Any:
+    return optional_setting(
+        FRACTION, 0, "From 0 to 1: the share of each move that goes to rounding its corners."
+    )
 
 
-class Path(DataLayer):
+class PathMark(DataLayer):
     """The moves as lines, with round ends and joints."""
 
     reads_on_moves = True
 
-    color: Colour | Scale = key(
+    color: Colour | Scale = setting(
         COLOUR_CHANNEL, WAVY, "By default a wave that flows along it, or each walker's own."
     )
-    width: float | Scale = key(WIDTH_CHANNEL, 0.28, "From 0.45 the lines fuse.", "cells")
-    of: str = key(
-        Word("route", ("moves", "spiral")), "moves", "spiral is the numbering's own route."
+    width: float | Scale = setting(WIDTH_CHANNEL, 0.28, "From 0.45 the lines fuse.", "cells")
+    of: str = setting(
+        Choice("route", ("moves", "spiral")), "moves", "spiral is the numbering's own route."
     )
-    arrow: bool = key(Maybe(Flag(), "auto"), None, "An arrowhead at the end. auto: on a spiral.")
-    smooth: float = smooth_key()
-    curve: float = curve_key()
-    taper: float = extra(
+    arrow: bool = setting(
+        Nullable(Flag(), "auto"), None, "An arrowhead at the end. auto: on a spiral."
+    )
+    smooth: float = smooth_setting()
+    curve: float = curve_setting()
+    taper: float = optional_setting(
         Number(0, 1e9, usual=(0, 60), unit="moves"),
         0,
         "The width rises from 0 over this many moves, at both ends of what is shown.",
         "moves",
     )
-    casing: float = extra(
+    casing: float = optional_setting(
         WIDTH, 0, "Cleared on each side, so that later moves pass over earlier ones.", "cells"
     )
 
@@ -80,8 +84,8 @@ class Path(DataLayer):
     def walkers_bend(self) -> Bend | None:
         return None if self.shows_board else self._style.bend
 
-    def samples(self, subject: Subject) -> Samples:
-        return subject.spiral if self.shows_board else subject.rows
+    def samples(self, run_samples: RunSamples) -> Samples:
+        return run_samples.spiral if self.shows_board else run_samples.rows
 
     def reads_rows(self, in_full: bool) -> bool:
         return not self.shows_board
@@ -119,7 +123,7 @@ class Path(DataLayer):
 
     def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
         style = self._style
-        moves: float = context.subject.board_end if self.shows_board else context.run.steps
+        moves: float = context.run_samples.board_end if self.shows_board else context.run.steps
         if style.is_ribbon:  # which is made only of what is shown
             first, last = context.shown(int(moves))
             moves = last - first
@@ -141,22 +145,22 @@ class Path(DataLayer):
             look = (self, context.theme, *((own.first, own.last) for own in stretches))
             yield context.latest(look, lambda: self._ribbon(stretches, context.theme))
 
-    def _stretches(self, context: MarkContext) -> Iterator[Stretch]:
+    def _stretches(self, context: MarkContext) -> Iterator[RouteSection]:
         if self.of == "spiral":
-            spiral = context.subject.spiral
+            spiral = context.run_samples.spiral
             shown: Any = [(spiral, *context.shown(len(spiral) - 1))]
         else:
             shown = context.stretches()
         for route, first, last in shown:
             if len(route) > 1:
-                yield Stretch(route, first, last, self.is_drawn(route))
+                yield RouteSection(route, first, last, self.is_drawn(route))
 
-    def _ribbon(self, stretches: list[Stretch], theme: Theme) -> Ribbon:
+    def _ribbon(self, stretches: list[RouteSection], theme: Theme) -> Ribbon:
         arcs = joined([self._style.arcs(stretch, theme) for stretch in stretches])
         heads = (self._arrowhead(stretch, theme) for stretch in stretches)
         return Ribbon(arcs, self.casing, tuple(filter(None, heads)))
 
-    def _arrowhead(self, stretch: Stretch, theme: Theme) -> Instances | None:
+    def _arrowhead(self, stretch: RouteSection, theme: Theme) -> Instances | None:
         route, first, last, chosen = stretch
         if not (self.arrow and first < last and chosen[math.ceil(last) - 1]):
             return None
@@ -166,7 +170,7 @@ class Path(DataLayer):
         head = Instances.of(_ARROWHEAD, curve.point(last)[None], 0.25 + 2.2 * width, colour)
         return head._replace(turns=math.atan2(y, x) / math.tau)
 
-    def _at_the_tip(self, stretch: Stretch, theme: Theme) -> tuple[Rgba, float]:
+    def _at_the_tip(self, stretch: RouteSection, theme: Theme) -> tuple[Rgba, float]:
         style = self._style
         move = math.ceil(stretch.last) - 1
         if not style.is_ribbon:

@@ -8,8 +8,8 @@ from render.base.lattices import Points
 from render.base.lazy import Array, np
 from render.draw.shapes import Instances, Shape
 from render.draw.text.glyphs import symbol
-from render.schema.containers import Maybe
-from render.schema.sections import key
+from render.schema.containers import Nullable
+from render.schema.sections import setting
 from render.sim.run import Simulation
 from render.style.layers import costs
 from render.style.layers.context import MarkContext
@@ -22,15 +22,15 @@ from render.style.scales.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
 _CAMOUFLAGE = 48
 
 
-class Pieces(DataLayer):
+class PiecesMark(DataLayer):
     """Chess glyphs: the walker, gliding from square to square, or each placed piece."""
 
-    color: Colour | Scale | None = key(
-        Maybe(COLOUR_CHANNEL, "auto"),
+    color: Colour | Scale | None = setting(
+        Nullable(COLOUR_CHANNEL, "auto"),
         None,
         "auto is the faction's colour, or dark or light where that would not show.",
     )
-    width: float | Scale = key(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
+    width: float | Scale = setting(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
 
     shows_walker = 4
     looks_under = True
@@ -47,9 +47,9 @@ class Pieces(DataLayer):
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         if self.formulas or context.run.routes:
-            samples: Samples = context.subject.rows
+            samples: Samples = context.run_samples.rows
         else:
-            samples = context.subject.first_rows(context.rows.stop)
+            samples = context.run_samples.first_rows(context.rows.stop)
         standing = _walkers(context) if context.run.routes else _placed(context, samples)
         is_chosen = self.is_drawn(samples)[standing.rows]
         rows, points, auto = (column[is_chosen] for column in standing)
@@ -76,7 +76,7 @@ class _Standing(NamedTuple):
 def _walkers(context: MarkContext) -> _Standing:
     rows = []
     points = []
-    for walker, route in enumerate(context.subject.rows.routes):
+    for walker, route in enumerate(context.run_samples.rows.routes):
         moves = context.run.moves_made(walker, context.step)
         rows.append(route.steps[int(moves)])
         points.append(route.bent(context.bend).point(moves))

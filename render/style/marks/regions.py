@@ -11,11 +11,11 @@ from render.base.lazy import Array, np
 from render.draw.geometry import polygons
 from render.draw.geometry.paths import Paths, Polylines, rounded
 from render.draw.shapes import Fills, Lines, Shape
-from render.schema.containers import Either, Maybe
-from render.schema.lengths import Extent, Measure
+from render.schema.containers import Either, Nullable
+from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import Node, Scalar, word_of
-from render.schema.scalars import Number, Word
-from render.schema.sections import Blendable, Section, key
+from render.schema.scalars import Choice, Number
+from render.schema.sections import InterpolatedRecord, Section, setting
 from render.sim.run import Run, Simulation
 from render.style.layers import costs
 from render.style.layers.context import MarkContext
@@ -31,34 +31,36 @@ _TOO_LARGE = "use a smaller board, or the mark cells"
 class _HatchAngle(Either):
     def __init__(self) -> None:
         angle = Number(usual=(0, 0.5), unit="turns")
-        super().__init__(angle, float, Word("angle", (_CONTOUR,)), Scalar)
+        super().__init__(angle, float, Choice("angle", (_CONTOUR,)), Scalar)
         self.noun = f"an angle, or {_CONTOUR}"
 
     def read(self, node: Node, where: str) -> float | str:
-        kind = self.rich if word_of(node).isalpha() else self.simple
-        angle: float | str = kind.read(node, where)
+        value_type = self.rich if word_of(node).isalpha() else self.simple
+        angle: float | str = value_type.read(node, where)
         return angle
 
 
 class Edge(Section):
     """A line along the edge of each patch."""
 
-    color: Colour | Scale | None = key(
-        Maybe(COLOUR_CHANNEL, "auto"),
+    color: Colour | Scale | None = setting(
+        Nullable(COLOUR_CHANNEL, "auto"),
         None,
         "auto suits the background; or, where the patch has color: none, it is the owner's.",
     )
-    width: float = key(WIDTH, 0.12, "Half of it lies inside the edge.", "cells")
+    width: float = setting(WIDTH, 0.12, "Half of it lies inside the edge.", "cells")
 
 
 class Hatch(Section):
     """Lines in the patch's colour, in place of its fill."""
 
-    spacing: float = key(
-        Extent(0.01, 10_000, usual=(0.2, 3), unit="cells"), 0.5, "From line to line.", "cells"
+    spacing: float = setting(
+        LengthType(0.01, 10_000, usual=(0.2, 3), unit="cells"), 0.5, "From line to line.", "cells"
     )
-    width: float | None = key(Maybe(WIDTH, "auto"), None, "auto is 0.4 of the spacing.", "cells")
-    angle: float | str = key(
+    width: float | None = setting(
+        Nullable(WIDTH, "auto"), None, "auto is 0.4 of the spacing.", "cells"
+    )
+    angle: float | str = setting(
         _HatchAngle(), 0.125, "Counter-clockwise from level. contour repeats the edge inwards."
     )
 
@@ -67,30 +69,32 @@ class Hatch(Section):
         return 0.4 * self.spacing if self.width is None else self.width
 
 
-class Regions(DataLayer):
+class RegionsMark(DataLayer):
     """One shape for each patch, with its holes. Fields are read on its lowest label."""
 
-    outline: Edge | None = key(
-        Maybe(Blendable(Edge, "width")), None, "A width in cells, or {color, width}."
+    outline: Edge | None = setting(
+        Nullable(InterpolatedRecord(Edge, "width")), None, "A width in cells, or {color, width}."
     )
-    inset: float = key(
-        Extent(0, 10_000, usual=(0, 0.45), unit="cells"), 0, "Moves each edge inwards.", "cells"
+    inset: float = setting(
+        LengthType(0, 10_000, usual=(0, 0.45), unit="cells"), 0, "Moves each edge inwards.", "cells"
     )
-    round: float = key(
+    round: float = setting(
         Number(0, 10_000, usual=(0, 1), unit="cells"),
         0,
         "The corners' radius, where their sides are long enough.",
         "cells",
     )
-    hatch: Hatch | None = key(
-        Maybe(Blendable(Hatch, "spacing")), None, "A spacing in cells, or {spacing, width, angle}."
+    hatch: Hatch | None = setting(
+        Nullable(InterpolatedRecord(Hatch, "spacing")),
+        None,
+        "A spacing in cells, or {spacing, width, angle}.",
     )
 
     @property
     def _is_clear(self) -> bool:
         return isinstance(self.color, Colour) and not self.color.alpha
 
-    def idle_keys(self) -> dict[str, str]:
+    def unused_settings(self) -> dict[str, str]:
         return {"hatch": "it is drawn in the color, which is none"} if self._is_clear else {}
 
     def fitted_to(self, simulation: Simulation) -> Self:
@@ -103,7 +107,7 @@ class Regions(DataLayer):
 
     def _refuse_too_many(self, squares: int) -> None:
         limits.REGION_SQUARES.enforce(squares, _TOO_LARGE, self.place("mark"))
-        if self.hatch and not self.where and not isinstance(self.hatch.spacing, Measure):
+        if self.hatch and not self.where and not isinstance(self.hatch.spacing, PageLength):
             self._refuse_too_much_hatching(self.hatch, squares)
 
     def _refuse_too_much_hatching(self, hatch: Hatch, squares: int) -> None:
@@ -122,7 +126,7 @@ class Regions(DataLayer):
         if not len(patches.rows):
             return
         shape = patches.shaped(self.inset, self.round)
-        colours = self.colours(context, context.subject.rows, patches.rows)
+        colours = self.colours(context, context.run_samples.rows, patches.rows)
         if self.hatch and not self._is_clear:
             self._refuse_too_much_hatching(self.hatch, patches.squares)
             lines = shape.hatching(self.hatch)
@@ -132,7 +136,7 @@ class Regions(DataLayer):
             yield Fills(shape.paths, colours[shape.figures])
         if self.outline:
             edge = self.replace(color=self.outline.color)
-            colours = edge.colours(context, context.subject.rows, patches.rows[shape.figures])
+            colours = edge.colours(context, context.run_samples.rows, patches.rows[shape.figures])
             yield from _stroked(shape.paths, colours, self.outline.width)
 
     def _patches(self, context: MarkContext) -> _Patches:
@@ -142,7 +146,7 @@ class Regions(DataLayer):
         rows = context.squares_shown
         firsts = patches_of(run.table.cells[rows], run.owners[rows], run.lattice)
         lowest_rows = rows[firsts]
-        is_chosen = self.is_drawn(context.subject.rows)[lowest_rows]
+        is_chosen = self.is_drawn(context.run_samples.rows)[lowest_rows]
         return _Patches(run, rows[is_chosen], lowest_rows[is_chosen])
 
 

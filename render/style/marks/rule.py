@@ -4,25 +4,27 @@ from collections.abc import Iterator
 
 from render.base.colour import Colour
 from render.draw.shapes import Shape
-from render.schema.colours import ColourKind
-from render.schema.containers import ListOf, Maybe
-from render.schema.lengths import Extent
-from render.schema.sections import key
+from render.schema.colours import ColourType
+from render.schema.containers import ListOf, Nullable
+from render.schema.lengths import LengthType
+from render.schema.sections import setting
 from render.style.layers.context import MarkContext
 from render.style.layers.page_layer import PAGE_POINT, PageLayer, page_point, rules
 
 
-class Rule(PageLayer):
+class RuleMark(PageLayer):
     """A line on the page, or a frame along its margins."""
 
-    points: tuple[tuple[float, float], ...] | None = key(
-        Maybe(ListOf(PAGE_POINT, fewest=2)),
+    points: tuple[tuple[float, float], ...] | None = setting(
+        Nullable(ListOf(PAGE_POINT, fewest=2)),
         None,
         "Shares of the page's sides, from its bottom left. With none, it is a frame.",
     )
-    color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
-    width: float = key(
-        Extent(0, 1, share=True, usual=(0, 0.01)), "0.12%", "As a share of the shorter side."
+    color: Colour | None = setting(
+        Nullable(ColourType(), "auto"), None, "auto suits the background."
+    )
+    width: float = setting(
+        LengthType(0, 1, fraction=True, usual=(0, 0.01)), "0.12%", "As a share of the shorter side."
     )
 
     @property
@@ -33,6 +35,6 @@ class Rule(PageLayer):
         box = context.view.box
         line = context.margins.inside(box).corners
         if self.points:
-            line = [page_point(box, shares) for shares in self.points]
+            line = [page_point(box, fractions) for fractions in self.points]
         colour = self.color or context.theme.ink
         yield rules(context.view, [line], colour, self.width * box.shorter, not self.points)

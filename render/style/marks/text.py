@@ -9,12 +9,12 @@ from render.base.errors import quoted, suggestion
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect
-from render.schema.colours import ColourKind
-from render.schema.containers import Maybe
-from render.schema.lengths import Extent
+from render.schema.colours import ColourType
+from render.schema.containers import Nullable
+from render.schema.lengths import LengthType
 from render.schema.nodes import normal
-from render.schema.scalars import Name, Number, Text, Word
-from render.schema.sections import extra, key
+from render.schema.scalars import Choice, Name, Number, String
+from render.schema.sections import optional_setting, setting
 from render.sim.run import Simulation
 from render.style.layers import callouts
 from render.style.layers.context import MarkContext
@@ -25,7 +25,7 @@ from render.style.layers.page_layer import (
     PageLayer,
     page_point,
     plates,
-    position_key,
+    position_setting,
     words,
 )
 from render.style.text.facts import check_facts, filled_in, names_in
@@ -60,50 +60,52 @@ class _Block(NamedTuple):
         return len(self.lines) * self.pitch + 2 * self.padding
 
 
-class Caption(Lettered, PageLayer):
+class TextMark(Lettered, PageLayer):
     """A title, a paragraph or a callout. Only a callout moves with the camera."""
 
     is_subtitle: ClassVar[bool] = False
 
-    text: str = key(
-        Text(), "", "The words. Facts such as {last} or {highest:,} are filled in; {{ is a brace."
+    text: str = setting(
+        String(), "", "The words. Facts such as {last} or {highest:,} are filled in; {{ is a brace."
     )
-    color: Colour | None = key(Maybe(ColourKind(), "auto"), None, "auto suits the background.")
-    size: float = key(
-        Extent(0, 2, share=True, usual=(0.008, 0.1)),
+    color: Colour | None = setting(
+        Nullable(ColourType(), "auto"), None, "auto suits the background."
+    )
+    size: float = setting(
+        LengthType(0, 2, fraction=True, usual=(0.008, 0.1)),
         "2.4%",
         "As a share of the shorter side. Without a width, text that is too long shrinks to fit.",
     )
-    position = position_key("bottom")
-    align: str | None = key(
-        Maybe(Word("alignment", _ALIGNMENTS), "auto"),
+    position = position_setting("bottom")
+    align: str | None = setting(
+        Nullable(Choice("alignment", _ALIGNMENTS), "auto"),
         None,
         "Which part of each line is at the position. justify needs a width.",
     )
-    spacing: float = key(
+    spacing: float = setting(
         Number(-0.5, 5, usual=(0, 0.6), unit="ems"), 0, "Added between letters.", "ems"
     )
-    width: float | None = extra(
-        Maybe(Number(0.01, 2, share=True, usual=(0.2, 0.9))),
+    width: float | None = optional_setting(
+        Nullable(Number(0.01, 2, fraction=True, usual=(0.2, 0.9))),
         None,
         "Wraps at this share of the page's width.",
     )
-    leading: float = extra(
+    leading: float = optional_setting(
         Number(0.5, 10, usual=(1, 2), unit="ems"), 1.45, "From one line to the next.", "ems"
     )
-    below: str | None = extra(
-        Maybe(Name()), None, "The name of another text. The two are placed as one block."
+    below: str | None = optional_setting(
+        Nullable(Name()), None, "The name of another text. The two are placed as one block."
     )
-    background: Colour | None = extra(
-        Maybe(ColourKind(), "auto"), None, "A plate behind the words. auto: only on a callout."
+    background: Colour | None = optional_setting(
+        Nullable(ColourType(), "auto"), None, "A plate behind the words. auto: only on a callout."
     )
-    padding: float | None = extra(
-        Maybe(Extent(0, 1, share=True, usual=(0, 0.05)), "auto"),
+    padding: float | None = optional_setting(
+        Nullable(LengthType(0, 1, fraction=True, usual=(0, 0.05)), "auto"),
         None,
         "Around the words, on a plate. A share of the shorter side; auto is half an em.",
     )
-    at: callouts.Target | None = extra(
-        Maybe(callouts.TARGET), None, "Makes it a callout, which points at this place."
+    at: callouts.CalloutTarget | None = optional_setting(
+        Nullable(callouts.TARGET), None, "Makes it a callout, which points at this place."
     )
 
     def fitted_to(self, simulation: Simulation) -> Self:
@@ -123,17 +125,17 @@ class Caption(Lettered, PageLayer):
             text = named[normal(text.below)]
         raise self.error("below", "these texts are each below the other", "remove one below")
 
-    def idle_keys(self) -> dict[str, str]:
-        idle = {}
+    def unused_settings(self) -> dict[str, str]:
+        unused = {}
         if self.below:
-            idle["position"] = idle["at"] = f"it goes below {self.below}"
+            unused["position"] = unused["at"] = f"it goes below {self.below}"
         elif self.at is not None:
-            idle["position"] = "a callout goes beside what it points at"
+            unused["position"] = "a callout goes beside what it points at"
         if self.background is None and not self._is_callout:
-            idle["padding"] = "there is no background"
-        return idle
+            unused["padding"] = "there is no background"
+        return unused
 
-    def doubts(self) -> dict[str, str]:
+    def warnings(self) -> dict[str, str]:
         if self.align == "justify" and self.width is None:
             return {"align": "is justify, which needs a width to fill: add width: 60%"}
         return {}
@@ -152,17 +154,17 @@ class Caption(Lettered, PageLayer):
         width = max(block.width + 2 * block.padding for block in blocks)
         return self.room_for(width, _tops(blocks)[-1], context.view.box)
 
-    def _stack(self, context: MarkContext) -> list[Caption]:
+    def _stack(self, context: MarkContext) -> list[TextMark]:
         """From the top down, the texts that it is placed with."""
         texts = [
-            own for own in context.layers if isinstance(own, Caption) and own.home == self.home
+            own for own in context.layers if isinstance(own, TextMark) and own.home == self.home
         ]
         named = _by_name(texts)
         head = self
         while head.below:
             head = named[normal(head.below)]
 
-        def and_those_below(text: Caption) -> Iterator[Caption]:
+        def and_those_below(text: TextMark) -> Iterator[TextMark]:
             yield text
             for other in texts:
                 if other.below and named[normal(other.below)] is text:
@@ -185,7 +187,7 @@ class Caption(Lettered, PageLayer):
             return context.theme.background.faded(_CALLOUT_OPACITY)
         return self.background or TRANSPARENT
 
-    def _block(self, context: MarkContext, head: Caption) -> _Block:
+    def _block(self, context: MarkContext, head: TextMark) -> _Block:
         box = context.view.box
         facts = {**context.edition, **context.run.told(names_in(self.text), int(context.step))}
         paragraphs = Paragraphs(filled_in(self.text, facts), self.typeface, self.spacing)
@@ -222,12 +224,12 @@ class Caption(Lettered, PageLayer):
         align = across if given is None or self.width is not None else given
         return across + from_side * (1 - 2 * across), align
 
-    def _largest_em(self, context: MarkContext, head: Caption, ems: float, lines: int) -> float:
+    def _largest_em(self, context: MarkContext, head: TextMark, ems: float, lines: int) -> float:
         """Text at the very edge keeps its size, so that a track can slide it off the page."""
         box = context.view.box
         across, align = head._anchor(context)
         sides = ((across, align), (1 - across, 1 - align))
-        room = min(side / share for side, share in sides if share) - EDGE
+        room = min(side / fraction for side, fraction in sides if fraction) - EDGE
         largest = math.inf if room <= _LEAST_ROOM else room * box.width / ems
         if lines > 1 and isinstance(head.position, str):
             return min(largest, box.height / (lines * self.leading + 1))
@@ -262,8 +264,8 @@ class Caption(Lettered, PageLayer):
         _, block_align = head._anchor(context)
         align = _ALIGNMENTS.get(self.align or head.align or "", block_align)
         width = block.width + 2 * block.padding
-        share = align if self.width is None else block_align
-        left = frame.left + share * (frame.width - width)
+        fraction = align if self.width is None else block_align
+        left = frame.left + fraction * (frame.width - width)
         plate = Rect(left, frame.top + _tops(blocks)[row], width, block.height)
         inner = plate.grown(-block.padding)
         self._check_fit(context, block, inner)
@@ -301,8 +303,8 @@ class Caption(Lettered, PageLayer):
             )
 
 
-def _by_name(layers: Sequence[Layer]) -> dict[str, Caption]:
-    return {normal(own.name): own for own in layers if isinstance(own, Caption) and own.name}
+def _by_name(layers: Sequence[Layer]) -> dict[str, TextMark]:
+    return {normal(own.name): own for own in layers if isinstance(own, TextMark) and own.name}
 
 
 def _tops(blocks: Sequence[_Block]) -> list[float]:

@@ -9,21 +9,21 @@ from typing import Any, NamedTuple, Self
 
 from render.base.colour import LIGHT_INK, Colour, Rgba, from_hsv, gradient, ink_for
 from render.base.lazy import Array, np
-from render.formulas.parser import FormulaKind
+from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
-from render.schema.colours import ColourKind, is_channel_list
-from render.schema.containers import Either, Maybe, Pair
-from render.schema.lengths import Extent, Measure
+from render.schema.colours import ColourType, is_channel_list
+from render.schema.containers import Either, Nullable, Pair
+from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import MappingNode, Node, SequenceNode
-from render.schema.scalars import Count, Number, Word
-from render.schema.sections import Record, Section, extra, key
+from render.schema.scalars import Choice, Number, SteppedInteger
+from render.schema.sections import Record, Section, optional_setting, setting
 from render.sim.run import Simulation
 from render.style.samples import Samples
 from render.style.scales.fields import CENTRED_FIELDS, FIELDS, Field
-from render.style.scales.palettes import PaletteKind, is_palette, named_palette
+from render.style.scales.palettes import PaletteType, is_palette, named_palette
 
-SHARE = Number(0, 1, share=True, usual=(0, 1))
-WIDTH = Extent(0, 100, usual=(0, 1), unit="cells")
+FRACTION = Number(0, 1, fraction=True, usual=(0, 1))
+WIDTH = LengthType(0, 100, usual=(0, 1), unit="cells")
 POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40), unit="cells"), "[x, y]")
 _CHUNK = 100_000
 
@@ -48,13 +48,13 @@ def palette_for(background: Colour) -> str:
 class Wave(Section):
     """t = (1 + sin(2π · (phase + value / length))) / 2"""
 
-    length: float | None = key(
-        Maybe(Number(1e-6, usual=(2, 120), unit="cells"), "auto"),
+    length: float | None = setting(
+        Nullable(Number(1e-6, usual=(2, 120), unit="cells"), "auto"),
         None,
         "From one crest to the next. auto suits the field's range.",
         "the field's units",
     )
-    phase: float = key(Number(usual=(0, 1), unit="turns"), 0, "Shifts the wave.", "turns")
+    phase: float = setting(Number(usual=(0, 1), unit="turns"), 0, "Shifts the wave.", "turns")
 
 
 class Scale(Section):
@@ -63,24 +63,26 @@ class Scale(Section):
     # Its layer's, if that has one.
     where: Formula | None = None
 
-    by: Formula = key(
-        Maybe(FormulaKind(FIELDS), "auto"),
+    by: Formula = setting(
+        Nullable(FormulaType(FIELDS), "auto"),
         None,
         "A field or a formula. auto is manhattan for a walk, and faction for factions.",
     )
-    center: tuple[float, float] = key(POINT, [0, 0], "Where the field is measured from.", "cells")
-    p: float = key(Number(0.05, 1000, usual=(0.3, 6)), 2, "The exponent of minkowski.")
-    wave: Wave | None = key(Maybe(Record(Wave, "length")), None, "Makes t rise and fall.")
-    domain: tuple[float, float] | None = key(
-        Maybe(Pair(Number(-1e300, 1e300), "[from, to]"), "auto"),
+    center: tuple[float, float] = setting(
+        POINT, [0, 0], "Where the field is measured from.", "cells"
+    )
+    p: float = setting(Number(0.05, 1000, usual=(0.3, 6)), 2, "The exponent of minkowski.")
+    wave: Wave | None = setting(Nullable(Record(Wave, "length")), None, "Makes t rise and fall.")
+    domain: tuple[float, float] | None = setting(
+        Nullable(Pair(Number(-1e300, 1e300), "[from, to]"), "auto"),
         None,
         "Without a wave, the values at t = 0 and t = 1. auto is the whole simulation's range.",
     )
-    at: str = key(
-        Word("place", ("start", "middle", "along")), "start", "Where on a move the field is read."
+    at: str = setting(
+        Choice("place", ("start", "middle", "along")), "start", "Where on a move the field is read."
     )
-    steps: int | None = extra(
-        Maybe(Count(2, 1000, usual=(2, 12))),
+    steps: int | None = optional_setting(
+        Nullable(SteppedInteger(2, 1000, usual=(2, 12))),
         None,
         "Cuts t into this many equal bands. N colours in N steps are exactly those colours.",
     )
@@ -93,15 +95,15 @@ class Scale(Section):
             raise self.error("domain", "a domain needs two different ends", "write it like [0, 40]")
         return self
 
-    def idle_keys(self) -> dict[str, str]:
-        idle = {}
+    def unused_settings(self) -> dict[str, str]:
+        unused = {}
         if "minkowski" not in self.by.names:
-            idle["p"] = f"it is the exponent of minkowski, and by is {self.by.text}"
+            unused["p"] = f"it is the exponent of minkowski, and by is {self.by.text}"
         if self.by.names.isdisjoint(CENTRED_FIELDS):
-            idle["center"] = f"{self.by.text} is not measured from anywhere"
+            unused["center"] = f"{self.by.text} is not measured from anywhere"
         if self.wave and self.wave.length:
-            idle["domain"] = "a wave with a length repeats for ever, and needs no domain"
-        return idle
+            unused["domain"] = "a wave with a length repeats for ever, and needs no domain"
+        return unused
 
     def fitted_to(self, simulation: Simulation) -> Self:
         field = "manhattan" if simulation.has_routes else "faction"
@@ -198,17 +200,17 @@ def _wave(length: float, phase: float, values: Array) -> Array:
 class ColourScale(Scale):
     """A colour that follows a field."""
 
-    hue: tuple[float, float] | None = key(
-        Maybe(Pair(Number(-1000, 1000, usual=(0, 1), unit="turns"), "[from, to]")),
+    hue: tuple[float, float] | None = setting(
+        Nullable(Pair(Number(-1000, 1000, usual=(0, 1), unit="turns"), "[from, to]")),
         None,
         "The HSV hues at t = 0 and t = 1.",
         "turns",
         replaces="palette",
     )
-    saturation: float = key(SHARE, 1, "Goes with hue.")
-    value: float = key(SHARE, 1, "Goes with hue.")
-    palette: str | tuple[Colour, ...] | None = key(
-        Maybe(PaletteKind(), "auto"),
+    saturation: float = setting(FRACTION, 1, "Goes with hue.")
+    value: float = setting(FRACTION, 1, "Goes with hue.")
+    palette: str | tuple[Colour, ...] | None = setting(
+        Nullable(PaletteType(), "auto"),
         None,
         "A name, with _r for its reverse; colours to blend in OKLab, as a list or joined by "
         "hyphens; or a .gpl, .ase, .hex, .pal or paint.net .txt file. auto is the factions' own "
@@ -225,11 +227,13 @@ class ColourScale(Scale):
     def takes_players_colours(self) -> bool:
         return self.by.term in ("faction", "walker") and not (self.hue or self.palette)
 
-    def idle_keys(self) -> dict[str, str]:
-        idle = super().idle_keys()
+    def unused_settings(self) -> dict[str, str]:
+        unused = super().unused_settings()
         if not (self.hue or (isinstance(self.palette, str) and named_palette(self.palette).hues)):
-            idle["saturation"] = idle["value"] = "it goes with hue, and this colour has a palette"
-        return idle
+            unused["saturation"] = unused["value"] = (
+                "it goes with hue, and this colour has a palette"
+            )
+        return unused
 
     def mapped(self, values: Array, samples: Samples, theme: Theme) -> Rgba:
         if self.takes_players_colours and theme.players:
@@ -262,13 +266,15 @@ class NumberScale(Scale):
 class WidthScale(NumberScale):
     """A width that follows a field."""
 
-    range = key(Pair(WIDTH, "[from, to]"), [0.08, 0.4], "The widths at t = 0 and t = 1.", "cells")
+    range = setting(
+        Pair(WIDTH, "[from, to]"), [0.08, 0.4], "The widths at t = 0 and t = 1.", "cells"
+    )
 
 
 class OpacityScale(NumberScale):
     """An opacity that follows a field."""
 
-    range = key(Pair(SHARE, "[from, to]"), [0.1, 1], "The opacities at t = 0 and t = 1.")
+    range = setting(Pair(FRACTION, "[from, to]"), [0.1, 1], "The opacities at t = 0 and t = 1.")
 
 
 class _ColourChannel(Either):
@@ -280,9 +286,9 @@ class _ColourChannel(Either):
         return node
 
 
-COLOUR_CHANNEL = _ColourChannel(ColourKind(), Colour, Record(ColourScale), MappingNode)
-WIDTH_CHANNEL = Either(WIDTH, float | Measure, Record(WidthScale), MappingNode)
-OPACITY_CHANNEL = Either(SHARE, float, Record(OpacityScale), MappingNode)
+COLOUR_CHANNEL = _ColourChannel(ColourType(), Colour, Record(ColourScale), MappingNode)
+WIDTH_CHANNEL = Either(WIDTH, float | PageLength, Record(WidthScale), MappingNode)
+OPACITY_CHANNEL = Either(FRACTION, float, Record(OpacityScale), MappingNode)
 WAVY: dict[str, Any] = {"wave": {}, "at": "along"}
 
 

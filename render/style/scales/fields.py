@@ -6,12 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from render.base.errors import Place, SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import exact
 from render.base.lazy import Array, np
 from render.formulas.arrays import evaluate
 from render.formulas.terms import Formula
-from render.style.samples import Samples, Squares
+from render.style.samples import Samples, SquareSamples
 
 
 class Probe(NamedTuple):
@@ -102,7 +102,7 @@ def random(probe: Probe) -> Array:
     """Uniform from 0 to 1, and fixed for each square by the scene's seed."""
     from render.formulas.noise import random_at
 
-    def read(squares: Squares) -> Array:
+    def read(squares: SquareSamples) -> Array:
         x, y = squares.cells.T
         return np.asarray(random_at(x, y, probe.seed))
 
@@ -111,22 +111,22 @@ def random(probe: Probe) -> Array:
 
 def visited(probe: Probe) -> Array:
     """How often the finished walk stands on the square. In a game, 1 if it holds a piece."""
-    return probe.samples.of_squares(lambda own: own.census.visits(own.labels, own.cells))
+    return probe.samples.of_squares(lambda own: own.lookup.visits(own.labels, own.cells))
 
 
 def attacked(probe: Probe) -> Array:
     """How many factions attack the square in the finished game."""
-    return probe.samples.of_squares(lambda squares: squares.census.attackers(squares.cells))
+    return probe.samples.of_squares(lambda squares: squares.lookup.attackers(squares.cells))
 
 
 def island(probe: Probe) -> Array:
     """The squares in its patch: those of one owner, joined side to side. 0 on an empty square."""
-    return probe.samples.of_squares(lambda squares: squares.census.islands(squares.labels))
+    return probe.samples.of_squares(lambda squares: squares.lookup.islands(squares.labels))
 
 
 def data(probe: Probe) -> Array:
     """The square's value in the scene's data. One with none is left undrawn."""
-    return probe.samples.of_squares(lambda squares: squares.census.data(squares.labels))
+    return probe.samples.of_squares(lambda squares: squares.lookup.data(squares.labels))
 
 
 FIELDS: dict[str, Callable[[Probe], Array]] = {
@@ -167,14 +167,14 @@ class Field(NamedTuple):
     p: float = 2
     where: Formula | None = None
 
-    def values(self, samples: Samples, place: Place) -> Array:
+    def values(self, samples: Samples, place: SourceLocation) -> Array:
         """One number for each sample, or NaN. `place` is where to point if the formula fails."""
         return samples.cache.get(self, lambda: self._work_out(samples, place))
 
-    def is_true(self, samples: Samples, place: Place) -> Array:
+    def is_true(self, samples: Samples, place: SourceLocation) -> Array:
         return np.asarray(np.abs(self.values(samples, place)) > 0)
 
-    def _work_out(self, samples: Samples, place: Place) -> Array:
+    def _work_out(self, samples: Samples, place: SourceLocation) -> Array:
         probe = Probe(samples, samples.points - self.center, self.p, self.formula.seed)
         named = {name: _read(name, probe) for name in self.formula.names}
         try:
@@ -187,7 +187,7 @@ class Field(NamedTuple):
         values[drawn] = evaluate(self.formula, lambda name: named[name][drawn], place)
         return values
 
-    def distinct(self, samples: Samples, place: Place) -> tuple[Array, Array]:
+    def distinct(self, samples: Samples, place: SourceLocation) -> tuple[Array, Array]:
         """Its different values, and which of them each sample has."""
         values = self.values(samples, place)
         return samples.cache.get((self, "distinct"), lambda: np.unique(values, return_inverse=True))

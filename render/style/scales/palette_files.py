@@ -9,7 +9,7 @@ from pathlib import Path
 
 from render.base import limits
 from render.base.colour import BLACK, WHITE, Colour
-from render.base.errors import Place, SceneError, quoted
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.schema.nodes import normal
 from render.schema.text_cleanup import decode
 
@@ -22,7 +22,7 @@ def read_palette(path: Path, data: bytes) -> list[Colour]:
     """A header decides how it is read, since one ending can stand for several formats."""
     by_header = (read for header, read in _BY_HEADER.items() if _opening(data).startswith(header))
     read = next(by_header, _BY_ENDING[normal(path.name).rpartition(".")[2]])
-    place = Place(str(path))
+    place = SourceLocation(str(path))
     try:
         colours = _without_padding(list(read(data, place)), BLACK)
     except (struct.error, ValueError, ArithmeticError):
@@ -45,14 +45,14 @@ def _without_padding(colours: list[Colour], padding: Colour) -> list[Colour]:
     return colours[: max(1, end)] if len(colours) - end > 1 else colours
 
 
-def _lines(data: bytes, file: Place) -> Iterator[tuple[str, Place]]:
+def _lines(data: bytes, file: SourceLocation) -> Iterator[tuple[str, SourceLocation]]:
     """Those that are not blank."""
     for number, line in enumerate(decode(data).splitlines(), 1):
         if text := line.strip().strip("\ufeff\x1a\u200b"):
             yield text, file._replace(line=number, length=len(line), text=line)
 
 
-def _decimal(text: str, channels: int, place: Place) -> Colour:
+def _decimal(text: str, channels: int, place: SourceLocation) -> Colour:
     words = re.split(r"[\s,;]+", text)[:channels]
     if len(words) < channels or not all(re.fullmatch(r"[0-9]{1,3}", word) for word in words):
         raise SceneError(f"{quoted(text)} is not a colour", "write it like 255 128 0", place)
@@ -61,7 +61,7 @@ def _decimal(text: str, channels: int, place: Place) -> Colour:
     return Colour(*map(int, words))
 
 
-def _gimp(data: bytes, file: Place) -> Iterator[Colour]:
+def _gimp(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     channels = 3
     for text, place in _lines(data, file):
         if re.match(r"(?i)channels:\s*rgba", text):
@@ -70,7 +70,7 @@ def _gimp(data: bytes, file: Place) -> Iterator[Colour]:
             yield _decimal(text, channels, place)
 
 
-def _jasc(data: bytes, file: Place) -> Iterator[Colour]:
+def _jasc(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     _, _, (count, place), *lines = _lines(data, file)
     if count != str(len(lines)):
         cause = f"this palette says that it has {quoted(count)} colours, and has {len(lines)}"
@@ -79,7 +79,7 @@ def _jasc(data: bytes, file: Place) -> Iterator[Colour]:
         yield _decimal(text, 3, place)
 
 
-def _riff(data: bytes, file: Place) -> Iterator[Colour]:
+def _riff(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     if data[8:16] != b"PAL data":
         raise SceneError("this RIFF file is not a palette", "use a .gpl or .hex file", file)
     (count,) = struct.unpack_from("<H", data, 22)
@@ -87,12 +87,12 @@ def _riff(data: bytes, file: Place) -> Iterator[Colour]:
         yield Colour(*struct.unpack_from("BBBx", data, 24 + 4 * number))
 
 
-def _headless_pal(data: bytes, file: Place) -> Iterator[Colour]:
+def _headless_pal(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     cause = "this .pal file has no JASC-PAL or RIFF header, so its bytes could mean anything"
     raise SceneError(cause, "save it as JASC-PAL, .gpl or .hex", file)
 
 
-def _hex_digits(data: bytes, file: Place) -> Iterator[str]:
+def _hex_digits(data: bytes, file: SourceLocation) -> Iterator[str]:
     for line, place in _lines(data, file):
         text = line.partition(";")[0].strip()
         match = re.fullmatch(r"(?i)(?:#|0x)?([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8}),?", text)
@@ -103,17 +103,17 @@ def _hex_digits(data: bytes, file: Place) -> Iterator[str]:
             raise SceneError(f"{quoted(text)} is not a colour", fix, place)
 
 
-def _hex(data: bytes, file: Place) -> Iterator[Colour]:
+def _hex(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     return map(Colour.from_hex, _hex_digits(data, file))
 
 
-def _paint_net(data: bytes, file: Place) -> Iterator[Colour]:
+def _paint_net(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     """Alpha comes first, and unused entries are white."""
     digits = (own[2:] + own[:2] if len(own) == 8 else own for own in _hex_digits(data, file))
     return iter(_without_padding(list(map(Colour.from_hex, digits)), WHITE))
 
 
-def _adobe(data: bytes, file: Place) -> Iterator[Colour]:
+def _adobe(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     """Blocks, each with a type and a length. Those that open and close groups count too."""
     if not data.startswith(b"ASEF"):
         raise SceneError("this is not an Adobe Swatch Exchange file", _SAVE_AGAIN, file)
@@ -149,7 +149,7 @@ def _swatch(data: bytes) -> Colour:
     return Colour(*(int(255 * min(1, max(0, channel)) + 0.5) for channel in rgb))
 
 
-_Reader = Callable[[bytes, Place], Iterator[Colour]]
+_Reader = Callable[[bytes, SourceLocation], Iterator[Colour]]
 _BY_ENDING: dict[str, _Reader] = {
     "gpl": _gimp,
     "ase": _adobe,

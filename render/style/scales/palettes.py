@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from render.base import limits
 from render.base.colour import Colour
 from render.base.errors import SceneError, quoted, reason
-from render.schema.colours import ColourKind
+from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf
 from render.schema.files import beside, read_file
 from render.schema.nodes import Node, Scalar, SequenceNode, to_node, word_of
-from render.schema.scalars import Word
+from render.schema.scalars import Choice
 
 _REVERSED = "_r"
 _JOINED = r"(?:^|[/=])((?:#?[0-9a-f]{6}-)+#?[0-9a-f]{6})/?(?:\?.*)?$"
@@ -82,7 +82,7 @@ def is_palette(node: Node) -> bool:
     return bool(re.search(_JOINED, word) or re.match(_ADDRESS, word) or re.fullmatch(_FILE, word))
 
 
-class _PaletteName(Word):
+class _PaletteName(Choice):
     def read(self, node: Node, where: str) -> str:
         name = word_of(node)
         if name.removesuffix(_REVERSED) in PALETTES:
@@ -96,11 +96,11 @@ class _PaletteName(Word):
         return {"anyOf": [super().schema(), {"type": "string", "pattern": "[-.]|_r$"}]}
 
 
-class PaletteKind(Either):
+class PaletteType(Either):
     """What is pasted or in a file becomes a list of colours, and so a recipe holds those."""
 
     def __init__(self) -> None:
-        super().__init__(_PaletteName("palette", PALETTES), str, ListOf(ColourKind()), SequenceNode)
+        super().__init__(_PaletteName("palette", PALETTES), str, ListOf(ColourType()), SequenceNode)
 
     def expanded(self, node: Node) -> Node:
         if not isinstance(node, Scalar):

@@ -56,35 +56,37 @@ def gaps_needed(channel: Channel | None, route: Samples, theme: Theme) -> int:
 
 def read_on_moves(channel: Channel, route: Samples, theme: Theme, gaps: int) -> Array:
     """Moves × stops, and × 4 for a colour. Only a channel `at: along` has more than one stop."""
-    shares: tuple[float, ...] = (0.0,)
+    fractions: tuple[float, ...] = (0.0,)
     if isinstance(channel, Scale) and channel.at == "middle":
-        shares = (0.5,)
+        fractions = (0.5,)
     elif flows(channel):
-        shares = _stops(gaps)
+        fractions = _stops(gaps)
     if not isinstance(channel, Scale):
         values = read(channel, route, theme)[:-1]
-    elif len(route) * len(shares) <= _SAMPLES_AT_ONCE:
-        values = channel.values(route.on_moves(shares), theme)
+    elif len(route) * len(fractions) <= _SAMPLES_AT_ONCE:
+        values = channel.values(route.on_moves(fractions), theme)
     else:
-        parts = route.cache.get((channel.field, shares), partial(_parts, channel, route, shares))
+        parts = route.cache.get(
+            (channel.field, fractions), partial(_parts, channel, route, fractions)
+        )
         values = np.concatenate([channel.looked_up(*part, route, theme) for part in parts])
-    return values.reshape(len(route) - 1, len(shares), *values.shape[1:])
+    return values.reshape(len(route) - 1, len(fractions), *values.shape[1:])
 
 
-def _parts(scale: Scale, route: Samples, shares: tuple[float, ...]) -> list[tuple[Array, Array]]:
+def _parts(scale: Scale, route: Samples, fractions: tuple[float, ...]) -> list[tuple[Array, Array]]:
     """A long route's field, as `Field.distinct` has it, read a part at a time to save memory."""
-    count = min(len(route) * len(shares) // _SAMPLES_AT_ONCE + 1, _MOST_PARTS)
+    count = min(len(route) * len(fractions) // _SAMPLES_AT_ONCE + 1, _MOST_PARTS)
     parts = []
     for moves in np.array_split(np.arange(len(route) - 1), count):
-        samples = route.on_some_moves(moves, shares)
+        samples = route.on_some_moves(moves, fractions)
         distinct, rows = scale.field.distinct(samples, scale.place("by"))
         parts.append((distinct, rows.astype(np.min_scalar_type(len(distinct)))))
     return parts
 
 
-def _between_stops(values: Array, shares: Array) -> Array:
+def _between_stops(values: Array, fractions: Array) -> Array:
     """For moves × stops × channels, what a painter would have at these shares of each move."""
-    position = shares * (values.shape[1] - 1)
+    position = fractions * (values.shape[1] - 1)
     below = position.astype(int)
     part = (position - below)[:, None]
     return np.asarray(values[:, below] * (1 - part) + values[:, below + 1] * part)
@@ -99,8 +101,10 @@ def _search(scale: Scale, route: Samples, theme: Theme) -> int:
     moves = np.unique(np.linspace(0, count - 1, _PROBED_MOVES).astype(int))
 
     def error(levels: Callable[[Samples], Array], gaps: int) -> float:
-        def read_at(shares: tuple[float, ...]) -> Array:
-            return levels(route.on_some_moves(moves, shares)).reshape(len(moves), len(shares), -1)
+        def read_at(fractions: tuple[float, ...]) -> Array:
+            return levels(route.on_some_moves(moves, fractions)).reshape(
+                len(moves), len(fractions), -1
+            )
 
         errors = np.abs(_between_stops(read_at(_stops(gaps)), np.array(_PROBES)) - read_at(_PROBES))
         return float(np.percentile(errors.max(axis=2).mean(axis=1), _PERCENTILE))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from render.base.errors import Place, SceneError, quoted, suggestion
+from render.base.errors import SceneError, SourceLocation, quoted, suggestion
 from render.schema.nodes import normal
 
 EDITION_FACTS = ("n", "count")
@@ -33,7 +33,7 @@ def names_in(text: str) -> set[str]:
     return {_parted(typed, ())[0] for typed in re.findall(_FACT, text) if typed}
 
 
-def check_facts(text: str, own: Collection[str], place: Place) -> None:
+def check_facts(text: str, own: Collection[str], place: SourceLocation) -> None:
     known = [*own, *EDITION_FACTS]
     for typed in filter(None, re.findall(_FACT, text)):
         name, form = _parted(typed, known)

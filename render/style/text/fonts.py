@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from render.base import limits
-from render.base.errors import Place, SceneError, quoted, reason
+from render.base.errors import SceneError, SourceLocation, quoted, reason
 from render.draw.text import faces, glyphs
 from render.draw.text.faces import REGULAR, Face
-from render.schema.assets import Asset, AssetKind
-from render.schema.containers import Maybe
+from render.schema.assets import Asset, AssetType
+from render.schema.containers import Nullable
 from render.schema.files import beside
 from render.schema.nodes import Node, Plain, Scalar, normal, word_of
 from render.schema.scalars import Flag, Number, tidy
-from render.schema.sections import Section, extra, key
+from render.schema.sections import Section, optional_setting, setting
 from render.schema.value_type import Child
 
 _BOLD = 700
@@ -63,7 +63,7 @@ class Installed(NamedTuple):
 Font = str | Asset | Installed
 
 
-class FontKind(AssetKind):
+class FontType(AssetType):
     noun = "sans, serif, an installed family, or a font file"
     example = "serif, Georgia or fonts/Inter.ttf"
     what = "font"
@@ -89,7 +89,7 @@ class FontKind(AssetKind):
 
     def children(self, value: Any) -> Iterator[Child]:
         if isinstance(value, Installed):
-            yield Child("file", AssetKind(), value.file)
+            yield Child("file", AssetType(), value.file)
 
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [{"enum": list(BUILT_IN)}, {"type": "string"}]}
@@ -106,7 +106,7 @@ def _names_a_file(node: Scalar) -> bool:
     return os.path.isfile(beside(node.place, text))
 
 
-class WeightKind(Number):
+class WeightType(Number):
     noun = "a weight from 100 to 900, regular or bold"
     example = "300 or bold"
 
@@ -121,16 +121,18 @@ class WeightKind(Number):
 class Lettered(Section):
     """What has type."""
 
-    font: Font | None = key(
-        Maybe(FontKind(), "auto"),
+    font: Font | None = setting(
+        Nullable(FontType(), "auto"),
         None,
         "auto is sans, which is DejaVu Sans; serif is Source Serif 4. A file is TTF, OTF, TTC or "
         "WOFF2, relative to the scene.",
     )
-    weight: float | None = extra(
-        Maybe(WeightKind(), "auto"), None, "auto is regular, or a file's own."
+    weight: float | None = optional_setting(
+        Nullable(WeightType(), "auto"), None, "auto is regular, or a file's own."
     )
-    italic: bool | None = extra(Maybe(Flag(), "auto"), None, "auto is upright, or a file's own.")
+    italic: bool | None = optional_setting(
+        Nullable(Flag(), "auto"), None, "auto is upright, or a file's own."
+    )
 
     def resolved(self) -> Self:
         font = self.font or "sans"
@@ -211,7 +213,7 @@ def _squeezed(name: str) -> str:
     return "".join(filter(str.isalnum, normal(name)))
 
 
-def _members(family: str, place: Place) -> list[tuple[Path, Face]]:
+def _members(family: str, place: SourceLocation) -> list[tuple[Path, Face]]:
     """Files that are named like the family are read first, since reading them all can be slow."""
     from difflib import get_close_matches
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from render.base.progress import Listener, listening
-from render.draw.text.glyphs import Setting, TextLine, Typeface, set_line
+from render.draw.text.glyphs import TextLine, TextSpacing, Typeface, set_line
 from render.style.text.facts import Filled
 
 _SOFT_HYPHEN = "\xad"
@@ -56,7 +56,7 @@ class Paragraphs:
             for first, last in self.text.facts
             if last > start and first < end
         )
-        setting = Setting(self.spacing, word_spacing, tabular)
+        setting = TextSpacing(self.spacing, word_spacing, tabular)
         return set_line(self.text.words[start:end] + tail, self.face, setting)
 
 
