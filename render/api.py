@@ -30,6 +30,7 @@ from render.scene.loader import Source, load_named, load_tree
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.sim import run
+from render.sim.analysis.complexity import complexity_of
 from render.sim.tables.numbers import with_tables
 
 _PYTHON = SourceLocation("")
@@ -55,7 +56,7 @@ class Scene:
         """A copy with some paths changed, such as {"layers.path.width": 0.2}."""
         changes = _changes(values)
         changed = Scene(self._source.changed(changes))
-        changed._renderer = self._renderer.changed(changed._scene)
+        changed._renderer = self._renderer.for_edited(changed._scene)
         return changed
 
     def to_yaml(self) -> str:
@@ -113,7 +114,7 @@ class Run:
     @property
     def complexity(self) -> float:
         """From 0 to 1: low for a plain board and for noise, and high for structure."""
-        return self._run.complexity
+        return complexity_of(self._run)
 
     def __repr__(self) -> str:
         return f"<render.Run {self._run.summary}>"

@@ -12,12 +12,10 @@ from render.export.formats import FORMATS
 from render.export.sizes import NAMED_SIZES
 from render.formulas.operations import CONSTANTS, FUNCTIONS
 from render.scene.animation import Animation, Track
-from render.scene.camera import Camera, Canvas
 from render.scene.layout import Layout, PlacedPanel
-from render.scene.page import PageSettings
-from render.scene.panel import Panel
+from render.scene.page import PageSettings, ShotSettings
+from render.scene.panel import Camera, Canvas, Panel
 from render.scene.scene import Edition, Scene
-from render.scene.shots import Shot
 from render.scene.sound import Notes, Recording
 from render.scene.sweep import EvenSteps, Sheet, SweepSample
 from render.schema.containers import Either, ListOf, Nullable, Pair
@@ -29,8 +27,9 @@ from render.sim.games import SIMULATIONS
 from render.sim.run import Simulation
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import Walker
+from render.style.layers.data_layer import DataLayer
 from render.style.layers.effects import Glow, Grain
-from render.style.layers.layer import DataLayer, Layer
+from render.style.layers.layer import Layer
 from render.style.margins import CanvasSides, MarginType
 from render.style.marks import MARKS
 from render.style.marks.regions import Edge, Hatch
@@ -249,7 +248,7 @@ def parts():
     yield part(3, "layout", Layout)
     yield part(2, "animation", Animation)
     yield part(3, "A track", Track)
-    yield part(2, "shots", Shot, PageSettings)
+    yield part(2, "shots", ShotSettings, PageSettings)
     yield part(2, "sound", Recording)
     yield part(3, "notes", Notes)
     yield f"## outputs\n\n{output_keys()}"

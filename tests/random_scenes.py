@@ -10,7 +10,7 @@ from PIL import Image
 import render
 from render.formulas.parser import FormulaType
 from render.scene.layout import PlacedPanel
-from render.scene.parts import Panels
+from render.scene.parts import PanelList
 from render.scene.scene import SCENE
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable, Pair
@@ -54,7 +54,7 @@ class Generator:
         match kind:
             case Nullable():
                 return self.value(kind.inner)
-            case Panels():
+            case PanelList():
                 return [self._panel() for _ in range(chance.randint(1, 3))]
             case WeightType():
                 return chance.choice(["regular", "bold"])

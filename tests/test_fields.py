@@ -10,7 +10,7 @@ from helpers import picture, warnings_of
 
 import render
 from render.formulas.noise import random_at
-from render.style.layers.layer import DataLayer
+from render.style.layers.data_layer import DataLayer
 from render.style.marks import MARKS
 from render.style.scales.fields import FIELDS
 

@@ -27,7 +27,7 @@ def test_the_wheel_carries_the_presets_the_font_and_the_studio():
     names = set(zipfile.ZipFile(wheel).namelist())
     assert {
         "render/fonts/LICENSE",
-        "render/studio/looks.yaml",
+        "render/studio/edit/looks.yaml",
         *(f"render/studio/page/{p.name}" for p in (ROOT / "render/studio/page").iterdir()),
     } <= names
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "env"], check=True)

@@ -24,7 +24,7 @@ def add_key(monkeypatch):
 
     def add(section, name):
         monkeypatch.setattr(
-            section, "keys", {**section.settings, name: setting(Number(), 7, "New.")}
+            section, "settings", {**section.settings, name: setting(Number(), 7, "New.")}
         )
 
     return add

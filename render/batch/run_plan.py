@@ -67,7 +67,7 @@ class _Batch:
                 if job.todo and len(group) > 1 and shared is None and failure is None:
                     try:
                         with explained():
-                            shared = self.workers.share(job.scene.lead.simulation)
+                            shared = self.workers.share(job.scene.main_simulation)
                     except RenderError as error:
                         failure = error
                 if job.todo and failure is None:

@@ -70,7 +70,7 @@ LISTS: dict[str, Callable[[], dict[str, str]]] = {
     "presets": lambda: {name: about(path) for name, path in presets().items()},
     "pieces": lambda: {name: _moves(moves) for name, moves in PIECES.items()},
     "palettes": lambda: {name: palette.about for name, palette in PALETTES.items()},
-    "fields": lambda: _documented(FIELDS),
+    "fields": lambda: _documented({name: field.read for name, field in FIELDS.items()}),
     "formats": lambda: _documented(FORMATS),
 }
 

@@ -80,14 +80,17 @@ def same(a: Any, b: Any) -> bool:
     return type(a) is type(b) and bool(a == b)
 
 
-class Exactly:
-    """A picture as the key of a cache."""
+class ByValue:
+    """Wraps a value that holds arrays, such as a picture, so that it can be in a cache key.
 
-    def __init__(self, picture: Picture) -> None:
-        self.picture = picture
+    All of them have one hash, so use it only in a cache of a few entries.
+    """
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
 
     def __hash__(self) -> int:
-        return hash(self.picture.page)
+        return 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Exactly) and same(self.picture, other.picture)
+        return isinstance(other, ByValue) and same(self.value, other.value)

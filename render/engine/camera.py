@@ -1,149 +1,361 @@
-"""Where a camera is at any moment of its tracks.
+"""The camera: what part of the board a panel shows, at any moment of a film.
 
-Each keyframe becomes a point and a span before any two are blended. A zoom changes the span
-geometrically, so at an even rate a pan would fly off at its close end. Instead the centre moves at
-a speed in proportion to the span. That is an even speed on the screen, and it keeps the subject of
-the close view in sight all the way out.
+Three things decide the view, and each has a section below.
+
+Framing. With `center` and `span` left at auto, the camera fits the finished run. That box is fixed
+for the whole film, so the picture does not breathe as more is revealed.
+
+Following. With `center: follow`, the camera rides on a smoothed copy of the walker's route.
+
+Keyframes. Each keyframe of `camera.center` and `camera.span` becomes a point and a span before any
+two are blended. A zoom changes the span geometrically, so a pan at an even rate would fly across
+the screen at its close end. Instead the centre moves at a speed in proportion to the span. That is
+an even speed on the screen, and it keeps the subject of the close view in sight all the way out.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from itertools import accumulate, pairwise
 
+from render.base.cache import cached_method
 from render.base.lattices import Points
 from render.base.lazy import Array, np
-from render.draw.geometry.curve import Curve
-from render.draw.viewport import Rect
-from render.scene.camera import Camera, Framing
-from render.scene.keyframes import EASES, Gap, Keyframe, KeyframeTrack
+from render.draw.geometry.curve import Bend, Curve
+from render.draw.viewport import Page, Rect, Viewport, turned
+from render.scene.animation import Animation
+from render.scene.keyframes import EASES, Gap, Keyframe, KeyframeTrack, apply_tracks, track_of
+from render.scene.panel import FOLLOWING_SPAN, Camera, LabelledSquare, Panel
+from render.scene.shot import ShotPanel
+from render.schema.value_type import Affects
+from render.sim.run import Run
+from render.style.layers.callouts import target_point
 from render.style.layers.visibility import Instant
 from render.style.margins import Margins
+from render.style.run_samples import RunSamples
 from render.style.scales.channels import POINT
 
-PATHS = ("camera.center", "camera.span")
+_CENTER = ("camera", "center")
+_SPAN = ("camera", "span")
+_ROTATE = ("camera", "rotate")
+# The camera blends these tracks itself, since their values may be words such as auto.
+CAMERA_TRACKS = (_CENTER, _SPAN)
+
+# How often a followed walker's position is sampled, and the σ of the smoothing.
+_SAMPLES_A_SECOND = 120
+_MOST_SAMPLES = 20_000
+_SMOOTHING_SECONDS = 0.45
+# The steps in which a pan's speed is integrated.
 _PAN_STEPS = 48
 
 
 class CameraRig:
-    """`walker` is where a camera that follows is at this moment."""
+    """The camera of one panel, for the length of one shot."""
 
-    def __init__(
+    def __init__(self, panel: ShotPanel, run_samples: RunSamples, timing: Animation) -> None:
+        self._panel = panel.settings
+        self._tracks = panel.tracks
+        self._run_samples = run_samples
+        self._timing = timing
+        self._reveal_tracks = [track for track in panel.tracks if Affects.REVEAL in track.affects]
+        self._last_keyframe = max([0, *(track.times[-1] for track in panel.tracks)])
+
+    def view(
         self,
-        camera: Camera,
-        tracks: Sequence[KeyframeTrack],
-        framing: Framing,
-        box: Rect,
+        panel: Panel,
+        now: Instant | None,
+        page: Page,
         margins: Margins,
-        walker: Callable[[], Points],
-    ) -> None:
-        self.camera = camera
-        self.framing = framing
-        self.box = box
-        self.margins = margins
-        self.walker = walker
-        by_path = {track.path: track for track in tracks}
-        self.centers = by_path.get("camera.center")
-        self.spans = by_path.get("camera.span")
+        shared_cell_size: float | None = None,
+    ) -> Viewport:
+        """Return what the camera sees.
 
-    def view(self, now: Instant) -> tuple[tuple[float, float], float]:
-        """The centre, and a cell's size in pixels."""
-        return self._center(now), self._cell_size(now)
+        Args:
+            panel: The panel's settings, with all its tracks applied but `CAMERA_TRACKS`.
+            now: The time, or None for a still that ignores the tracks.
+            page: The panel's own page.
+            margins: The margins that an automatic span leaves clear.
+            shared_cell_size: A cell's size in pixels, which replaces an automatic span.
+        """
+        box = page.trimmed
+        if now is None:
+            framing = self._framing([panel.camera.rotate])
+            move = _Move(panel.camera, (), framing, box, margins, partial(self._walker, panel))
+        else:
+            walker = cache(partial(self._followed_point, panel.walker_bend, now))
+            move = _Move(panel.camera, self._tracks, self._film_framing, box, margins, walker)
+        now = now or Instant.at(0)
+        center = move.center(now)
+        cell_size = move.cell_size(now)
+        if shared_cell_size is not None and self._fits_the_run:
+            cell_size = shared_cell_size
+        view = Viewport(box, center, cell_size, panel.camera.rotate, page.bleed, page.is_vector)
+        if margins.left != margins.right or margins.top != margins.bottom:
+            return view.showing(center, margins.inside(box).middle)
+        return view
 
-    def _camera_at(self, time: float) -> Camera:
-        """With the values of the keyframes that are nearest."""
-        camera = self.camera
-        for name, track in (("center", self.centers), ("span", self.spans)):
-            if track:
-                start, end, fraction = track.gap_at(time)
-                camera = camera.replace(**{name: (start if fraction < 0.5 else end).value})
-        return camera
+    def steps_shown(self, now: Instant | None) -> float:
+        """Return how many moves or pieces are revealed, as the viewer sees it."""
+        panel = self._panel
+        if now is not None:
+            panel = apply_tracks(panel, self._reveal_tracks, now)
+        return _steps_shown(panel, self._run_samples.run)
 
-    def _cell_size(self, now: Instant) -> float:
-        track = self.spans or self.centers
-        if track is None:
-            return self.framing.cell_size(self.camera, self.box, self.margins)
-        start, end, fraction = track.gap_at(track.seconds(now))
-        first, last = (self._camera_at(keyframe.time) for keyframe in (start, end))
-        sizes = [self.framing.cell_size(own, self.box, self.margins) for own in (first, last)]
-        if not fraction or sizes[0] == sizes[1]:
-            return sizes[0]
-        near = first.span or self.box.shorter / sizes[0]
-        far = last.span or self.box.shorter / sizes[1]
-        return float(self.box.shorter / (near * (far / near) ** fraction))
+    @property
+    def _fits_the_run(self) -> bool:
+        camera = self._panel.camera
+        has_track = any(track.steps in CAMERA_TRACKS for track in self._tracks)
+        return camera.span is None and camera.center != "follow" and not has_track
 
-    def _center(self, now: Instant) -> tuple[float, float]:
-        # Even a centre with no track can move, since auto depends on whether there is a span.
-        track = self.centers or self.spans
-        if track is None:
-            return self.framing.center(self.camera, self.walker)
-        time = track.seconds(now)
-        gap = track.gap_at(time)
-        first, last = (self._point(keyframe) for keyframe in (gap.start, gap.end))
-        if not gap.fraction or first == last:
-            return first
-        # Lists of points keep the timing that they have always had.
-        is_plain = track.is_listed and all(isinstance(own, tuple) for own in track.values)
-        x, y = POINT.interpolate(first, last, gap.fraction if is_plain else self._panned(gap, time))
+    @cached_property
+    def _film_framing(self) -> _Framing:
+        track = track_of(self._tracks, _ROTATE)
+        return self._framing(track.values if track else [self._panel.camera.rotate])
+
+    def _framing(self, rotations: Sequence[float]) -> _Framing:
+        whole_board = any(layer.traits.shows_board for layer in self._panel.visible_layers)
+        rotation = rotations[0] if len(set(rotations)) == 1 else None
+        return self._run_samples.cache.call(self._run_samples.run, _frame, whole_board, rotation)
+
+    def _walker(self, panel: Panel) -> Points:
+        """Return exactly where the first walker is, for a still."""
+        run = self._run_samples.run
+        moves = run.moves_made(0, _steps_shown(panel, run))
+        return self._run_samples.rows.routes[0].bent(panel.walker_bend).point(moves)
+
+    def _followed_point(self, bend: Bend, now: Instant) -> Points:
+        """Return where a camera that follows the first walker is, in a film."""
+        # The camera must read the clock that moves the walker. The shot's clock and the film's
+        # differ on the shot's last frame.
+        is_moved_by_shot = any(track.moves and not track.of_film for track in self._reveal_tracks)
+        seconds = now.shot if is_moved_by_shot else now.film
+        path = self._following_path(bend)
+        fraction = seconds / self._last_keyframe if seconds < self._last_keyframe else 1
+        return path.point(fraction * path.moves)
+
+    @cached_method(1)
+    def _following_path(self, bend: Bend) -> Curve:
+        route = self._run_samples.rows.routes[0].bent(bend)
+        return _smoothed_path(route, self._walker_moves, self._moving_seconds, self._timing.loops)
+
+    @property
+    def _moving_seconds(self) -> float:
+        if all(track.is_listed and not track.of_film for track in self._tracks):
+            return self._timing.moving_seconds()
+        return max(self._last_keyframe, 0.001)
+
+    @cached_property
+    def _walker_moves(self) -> Array:
+        """How many moves the first walker has made, at even times up to the last keyframe."""
+        count = min(8 + round(self._moving_seconds * _SAMPLES_A_SECOND), _MOST_SAMPLES)
+        times = np.linspace(0, self._last_keyframe, count).tolist()
+        steps = (self.steps_shown(Instant.at(time)) for time in times)
+        return np.array([self._run_samples.run.moves_made(0, step) for step in steps])
+
+
+def _steps_shown(panel: Panel, run: Run) -> float:
+    """Return the reveal of the layers that show the walker most plainly, in moves or pieces.
+
+    The panel's own reveal will not do, since a whole faint path may lie under a growing one.
+    """
+    layers = panel.visible_layers
+    ranks = [layer.traits.walker_rank for layer in layers]
+    best = max(ranks, default=0)
+    plainest = [layer for layer, rank in zip(layers, ranks, strict=True) if rank == best > 0]
+    reveals = [layer.reveal or panel.reveal for layer in plainest] or [panel.reveal]
+    return min(reveal.of(run.steps) for reveal in reveals)
+
+
+# Framing
+
+
+class _Framing:
+    """The box that holds the finished run, in cells, as the camera sees it.
+
+    `rotation` is in turns. It is None for a camera that turns, which needs room at every angle.
+    """
+
+    def __init__(self, run: Run, whole_board: bool, rotation: float | None) -> None:
+        self._run = run
+        cells = np.array(run.region.corners) if whole_board and run.region.finite else run.hull
+        points = run.lattice.to_plane(cells)
+        cell_corners = np.array(run.lattice.corners)
+        turn = rotation or 0
+        low, high = _extent(turned(points, turn)) + _extent(turned(cell_corners, turn))
+        self._middle = turned((low + high) / 2, -turn)
+        self._size = high - low
+        if rotation is None:
+            radius = np.hypot(*(points - self._middle).T).max() + np.hypot(*cell_corners.T).max()
+            self._size = np.full(2, 2 * radius)
+        # A close-up is centred on the first square, unless the run lies well to one side of it.
+        is_off_centre = (np.abs(low + high) > self._size / 2).any()
+        self._close_up_middle = self._middle if is_off_centre else np.zeros(2)
+
+    def center(self, camera: Camera, walker: Callable[[], Points]) -> tuple[float, float]:
+        """Return the point in the middle of the picture. `walker` is called only to follow it."""
+        if isinstance(camera.center, tuple):
+            return camera.center
+        if isinstance(camera.center, LabelledSquare):
+            point = target_point(camera.center.label, self._run)
+        elif camera.center in ("start", "end"):
+            point = target_point(camera.center, self._run)
+        elif camera.center == "follow":
+            point = walker()
+        elif camera.span is not None:
+            point = self._close_up_middle
+        else:
+            point = self._middle
+        x, y = point.tolist()
         return x, y
 
-    def _point(self, keyframe: Keyframe) -> tuple[float, float]:
-        return self.framing.center(self._camera_at(keyframe.time), self.walker)
-
-    def _panned(self, gap: Gap, time: float) -> float:
-        """The share of the way that the centre has come."""
-        seconds = gap.end.time - gap.start.time
-        ease = EASES[gap.end.ease]
-        fractions = [step / _PAN_STEPS for step in range(_PAN_STEPS + 1)]
-
-        def covered(before: float, after: float) -> float:
-            middle = Instant.at(gap.start.time + seconds * (before + after) / 2)
-            return (ease(after) - ease(before)) / self._cell_size(middle)
-
-        totals = list(accumulate((covered(*step) for step in pairwise(fractions)), initial=0.0))
-        now = (time - gap.start.time) / seconds
-        step = min(int(now * _PAN_STEPS), _PAN_STEPS - 1)
-        return (totals[step] + covered(fractions[step], now)) / totals[-1]
+    def cell_size(self, camera: Camera, box: Rect, margins: Margins) -> float:
+        """Return the size of a cell, in pixels."""
+        if camera.span is not None:
+            return box.shorter / camera.span
+        if camera.center == "follow":
+            return box.shorter / FOLLOWING_SPAN
+        inner = margins.inside(box)
+        width, height = self._size
+        return float(min(inner.width / width, inner.height / height))
 
 
-SAMPLES_A_SECOND = 120
-_SMOOTHING_SECONDS = 0.45
+def _frame(run: Run, whole_board: bool, rotation: float | None) -> _Framing:
+    return _Framing(run, whole_board, rotation)
 
 
-def camera_path(route: Curve, moves: Array, seconds: float, loops: bool) -> Curve:
-    """The camera's centre when the walker has made each of `moves`, evenly spaced over `seconds`.
+def _extent(points: Points) -> Points:
+    """Return 2 × 2: the lowest x and y, and the highest."""
+    return np.array([[axis.min() for axis in points.T], [axis.max() for axis in points.T]])
 
-    Smoothing is in time, since a reveal may speed up. The camera starts and ends at rest, on the
-    walker, unless it loops.
+
+# Following
+
+
+def _smoothed_path(route: Curve, moves: Array, seconds: float, loops: bool) -> Curve:
+    """Return the camera's centre at each of `moves`, which are evenly spaced over `seconds`.
+
+    The route is smoothed in time and not in moves, since a reveal may speed up. Unless the film
+    loops, the ends are then pulled onto the walker, so that the camera starts and stops on it.
     """
     exact = route.point(moves)
     pace = np.abs(np.gradient(moves))
-    # Where many moves pass between samples, their mean stands for them all.
-    rough = np.where(pace[:, None] > 1, _means(route, moves, pace), exact)
-    spread = max(1, min(_SMOOTHING_SECONDS / seconds, 1 / 6) * len(moves))
-    closed = loops and moves[0] == moves[-1]
-    smooth = _blurred(rough, spread, closed)
-    if closed:
+    # Where many moves pass between two samples, their mean stands for them all.
+    rough = np.where(pace[:, None] > 1, _running_means(route, moves, pace), exact)
+    sigma = max(1, min(_SMOOTHING_SECONDS / seconds, 1 / 6) * len(moves))
+    is_closed = loops and moves[0] == moves[-1]
+    smooth = _blurred(rough, sigma, is_closed)
+    if is_closed:
         return Curve(smooth)
-    nearness = np.clip(1 - np.arange(len(moves)) / min(len(moves) - 1, 4 * spread), 0, 1)[:, None]
-    pull = nearness * nearness * (3 - 2 * nearness)
+    nearness = np.clip(1 - np.arange(len(moves)) / min(len(moves) - 1, 4 * sigma), 0, 1)[:, None]
+    pull = nearness * nearness * (3 - 2 * nearness)  # smoothstep
     to_start = (exact[0] - smooth[0]) * pull
     to_end = (exact[-1] - smooth[-1]) * pull[::-1]
     return Curve(smooth + to_start + to_end)
 
 
-def _means(route: Curve, moves: Array, pace: Array) -> Points:
-    """Of the `pace` squares around each of `moves`, as a difference of running totals."""
+def _running_means(route: Curve, moves: Array, pace: Array) -> Points:
+    """Return the mean of the `pace` squares around each of `moves`, from running totals."""
     totals = Curve(np.concatenate([np.zeros((1, 2)), np.cumsum(route.points, axis=0)]))
     low = np.clip(moves + 0.5 - pace / 2, 0, len(route.points))
     high = np.clip(moves + 0.5 + pace / 2, 0, len(route.points))
-    return np.asarray(
-        (totals.point(high) - totals.point(low)) / np.maximum(high - low, 1e-9)[:, None]
-    )
+    sums = totals.point(high) - totals.point(low)
+    return np.asarray(sums / np.maximum(high - low, 1e-9)[:, None])
 
 
-def _blurred(points: Points, spread: float, closed: bool) -> Points:
-    reach = int(4 * spread)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / spread) ** 2)
-    padded = np.pad(points, ((reach, reach), (0, 0)), "wrap" if closed else "reflect")
+def _blurred(points: Points, sigma: float, is_closed: bool) -> Points:
+    """Blur a sequence of points with a Gaussian whose σ is in samples."""
+    reach = int(4 * sigma)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    padded = np.pad(points, ((reach, reach), (0, 0)), "wrap" if is_closed else "reflect")
     return np.stack([np.convolve(axis, weights / weights.sum(), "valid") for axis in padded.T], 1)
+
+
+# Keyframes
+
+
+class _Move:
+    """Blends the keyframes of a camera's centre and span, for one frame.
+
+    `walker` gives the point that a keyframe of `follow` stands for in this frame.
+    """
+
+    def __init__(
+        self,
+        camera: Camera,
+        tracks: Sequence[KeyframeTrack],
+        framing: _Framing,
+        box: Rect,
+        margins: Margins,
+        walker: Callable[[], Points],
+    ) -> None:
+        self._camera = camera
+        self._framing = framing
+        self._box = box
+        self._margins = margins
+        self._walker = walker
+        self._centers = track_of(tracks, _CENTER)
+        self._spans = track_of(tracks, _SPAN)
+
+    def cell_size(self, now: Instant) -> float:
+        """Return the size of a cell, in pixels."""
+        size_for = partial(self._framing.cell_size, box=self._box, margins=self._margins)
+        track = self._spans or self._centers
+        if track is None:
+            return size_for(self._camera)
+        gap = track.gap_at(track.seconds(now))
+        first = self._camera_at(gap.start.time)
+        last = self._camera_at(gap.end.time)
+        first_size = size_for(first)
+        last_size = size_for(last)
+        if not gap.fraction or first_size == last_size:
+            return first_size
+        first_span = first.span or self._box.shorter / first_size
+        last_span = last.span or self._box.shorter / last_size
+        span = first_span * (last_span / first_span) ** gap.fraction
+        return float(self._box.shorter / span)
+
+    def center(self, now: Instant) -> tuple[float, float]:
+        """Return the point in the middle of the picture, in cells."""
+        # Even a centre with no track can move, since auto depends on whether there is a span.
+        track = self._centers or self._spans
+        if track is None:
+            return self._framing.center(self._camera, self._walker)
+        time = track.seconds(now)
+        gap = track.gap_at(time)
+        first = self._point(gap.start)
+        last = self._point(gap.end)
+        if not gap.fraction or first == last:
+            return first
+        # A plain list of points pans at an even rate in cells, as version 1 scenes expect.
+        is_list_of_points = track.is_listed and all(isinstance(v, tuple) for v in track.values)
+        fraction = gap.fraction if is_list_of_points else self._fraction_panned(gap, time)
+        x, y = POINT.interpolate(first, last, fraction)
+        return x, y
+
+    def _camera_at(self, time: float) -> Camera:
+        """Return the camera with the values of the keyframes that are nearest to a time."""
+        camera = self._camera
+        if self._centers:
+            camera = camera.replace(center=self._centers.nearest_value(time))
+        if self._spans:
+            camera = camera.replace(span=self._spans.nearest_value(time))
+        return camera
+
+    def _point(self, keyframe: Keyframe) -> tuple[float, float]:
+        return self._framing.center(self._camera_at(keyframe.time), self._walker)
+
+    def _fraction_panned(self, gap: Gap, time: float) -> float:
+        """Return how far the centre has come, if its speed is in proportion to the span."""
+        seconds = gap.end.time - gap.start.time
+        ease = EASES[gap.end.ease]
+        fractions = [step / _PAN_STEPS for step in range(_PAN_STEPS + 1)]
+
+        def distance(before: float, after: float) -> float:
+            middle = Instant.at(gap.start.time + seconds * (before + after) / 2)
+            return (ease(after) - ease(before)) / self.cell_size(middle)
+
+        totals = list(accumulate((distance(*step) for step in pairwise(fractions)), initial=0.0))
+        elapsed = (time - gap.start.time) / seconds
+        step = min(int(elapsed * _PAN_STEPS), _PAN_STEPS - 1)
+        return (totals[step] + distance(fractions[step], elapsed)) / totals[-1]

@@ -1,4 +1,4 @@
-"""The one way through: Scene → Production → pictures → file."""
+"""Writes one output of a scene: checks that it fits, draws it, and moves it into place."""
 
 from __future__ import annotations
 
@@ -14,77 +14,134 @@ from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.engine.scene import SceneRenderer
 from render.export.files.atomic import commit, staging
-from render.export.formats import first_picture
 from render.export.output import EncoderHints, Output
 from render.export.recipe import make_recipe
 from render.export.still import Still
 from render.export.video.film import Film
+from render.scene.panel import Panel
 from render.scene.scene import Scene
 from render.scene.timeline import Timeline
+from render.schema.value_type import Affects
+from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import require_rows
+from render.style.layers import costs
+from render.style.layers.layer import TableUse
 from render.style.layers.visibility import Instant
 from render.style.text.facts import filled_in, names_in
 from render.version import VERSION
 
 
+def export(context: LocalExportContext, output: Output, path: Path, keep_equal: bool) -> None:
+    """Write one output to `path`. With `keep_equal`, a file that would not change is left alone."""
+    is_film = isinstance(output, Film)
+    if is_film and not context.renderer.scene.changes_in_time:
+        listener().warn("nothing moves in this film: add tracks under animation")
+    context.progress(0, 1)
+    require_room_to_draw(context.renderer, output, context.threads, str(path))
+    # A film's progress is in frames. A still's is in how much of each shape is drawn.
+    progress = listener() if is_film else ShapeProgress(listener(), context.task)
+    with staging(path) as staged:
+        with listening(progress):
+            output.produce(context, staged)
+        commit(output, context.duration, staged, path, keep_equal)
+
+
 def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:
-    """All that decides a file's contents, with no path from this machine."""
+    """Return all that decides a file's contents, with no path from this machine."""
     outputs = scene.outputs if output in scene.outputs else (*scene.outputs, output)
     plain = scene.replace(outputs=outputs).unswept().portable()
     return {"version": VERSION, "output": outputs.index(output), "scene": plain}
 
 
 def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: int) -> None:
-    """Refuse, before anything is simulated, what is sure not to fit in memory or on the disk."""
-    panel = scene.lead
-    steps = panel.simulation.fewest_steps
-    in_full = panel.reveal.fraction == 1 and not panel.trail
-    pictured = not files or first_picture([output for output, _ in files])
-    if any(output.reads_rows for output, _ in files) or (
-        pictured and any(layer.reads_rows(in_full) for layer in panel.layers)
-    ):
-        require_rows(steps)
+    """Refuse, before anything is simulated, the files that cannot fit in memory or on the disk."""
+    timeline = scene.timeline
+    steps = scene.main_simulation.fewest_steps
     for output, path in files:
+        if output.reads_rows:
+            require_rows(steps)
+        elif isinstance(output, Still):
+            require_room_for_table(timeline.page_at(output.time).first_panel)
+        elif isinstance(output, Film):
+            require_room_for_table(timeline.page_at(0).first_panel)
         require_memory(
             output.memory_bytes(threads), f"{path}", "use a smaller size or fewer --jobs"
         )
-        require_disk(output.least_bytes(output.seconds(scene.timeline.duration), steps), path)
+        require_disk(output.least_bytes(output.seconds(timeline.duration), steps), path)
+
+
+def require_room_for_table(panel: Panel) -> None:
+    """Refuse a panel whose layers need a table of more steps than memory can hold."""
+    uses = {layer.traits.table_use for layer in panel.visible_layers}
+    is_partly_shown = panel.reveal.fraction != 1 or panel.trail is not None
+    if TableUse.ALWAYS in uses or (TableUse.IF_PARTLY_SHOWN in uses and is_partly_shown):
+        require_rows(panel.simulation.fewest_steps)
 
 
 def require_room_to_draw(renderer: SceneRenderer, output: Output, threads: int, task: str) -> None:
-    """The same for memory, now that the simulation's size is known."""
+    """Refuse a picture that is too large for memory, now that its simulation's size is known."""
     times: list[float | None]
     if isinstance(output, Still):
         times = [output.time]
     elif isinstance(output, Film):
-        # Only the first shot, since each of the others may have a simulation to play.
+        # Only the first shot is measured, since each of the others may have a game to play.
         end = renderer.timeline.span(0).duration
-        times = [0, end - 1e-6 if renderer.scene.shots else end]
+        times = [0, end - 1e-6 if renderer.timeline.has_shots else end]
     else:
         return
-    drawing = max(renderer.memory_bytes(output.page, time, output.is_recorded) for time in times)
+    drawing = 0.0
+    for time in times:
+        page_renderer, now = renderer.showing(time)
+        workload = page_renderer.workload(output.page, now)
+        drawing = max(drawing, costs.memory_bytes(workload, output.is_recorded))
     fix = "draw fewer moves or squares, or use a smaller size or fewer --jobs"
     require_memory(drawing + output.memory_bytes(threads), task, fix)
 
 
+def encoder_hints_for(timeline: Timeline) -> EncoderHints:
+    """Say what kind of film a timeline makes, from its settings alone, with no game played."""
+    shots = [timeline.shot(index) for index in range(len(timeline))]
+    tracks = [track for shot in shots for track in shot.all_tracks if track.moves]
+    reshaping = [track for track in tracks if Affects.COLOUR not in track.affects]
+    only_adds = all(track.affects & (Affects.REVEAL | Affects.TRAIL) for track in reshaping)
+    cameras = (panel.settings.camera for shot in shots for panel in shot.panels)
+    follows = any(camera.center == "follow" for camera in cameras)
+    layers = (layer for shot in shots for layer in shot.visible_layers)
+    return EncoderHints(
+        only_recolours=bool(tracks) and not reshaping and len(shots) == 1,
+        moves_throughout=bool(reshaping) and (follows or not only_adds),
+        has_gradients=any(layer.glow or layer.traits.has_gradients for layer in layers),
+    )
+
+
 class LocalExportContext:
-    """An `Artwork` that is drawn in this process."""
+    """An `ExportContext` that draws in this process. That class documents each method.
+
+    `task` names the work in progress reports. `fingerprint` is that of a sweep's variant, and goes
+    in the recipe.
+    """
 
     def __init__(
-        self, renderer: SceneRenderer, output: Output, task: str, threads: int, look: str = ""
+        self,
+        renderer: SceneRenderer,
+        output: Output,
+        task: str,
+        threads: int,
+        fingerprint: str = "",
     ) -> None:
-        """`look` is for a variant of a sweep, as `likeness` has it."""
         self.renderer = renderer
         self.run = renderer.run
         self.task = task
         self.threads = threads
         self.output = output
-        scene = renderer.scene
-        self.duration = output.seconds(renderer.timeline.duration)
-        is_whole = self.duration == renderer.timeline.duration
-        self.loops = scene.timing.loops and scene.changes_in_time and is_whole
-        contents = {**recipe_contents(scene, output), "facts": self.run.facts}
-        self.recipe = make_recipe({**contents, "look": look} if look else contents)
+        timeline = renderer.timeline
+        self.duration = output.seconds(timeline.duration)
+        is_whole_film = self.duration == timeline.duration
+        self.loops = timeline.loops and renderer.scene.changes_in_time and is_whole_film
+        contents = {**recipe_contents(renderer.scene, output), "facts": self.run.facts}
+        if fingerprint:
+            contents["look"] = fingerprint
+        self.recipe = make_recipe(contents)
 
     @property
     def background(self) -> Colour:
@@ -100,11 +157,8 @@ class LocalExportContext:
     def picture(self, page: Page, time: float | None) -> Picture:
         return self.renderer.still(page, time)
 
-    def _frame_numbers(self, fps: float) -> range:
-        assert isinstance(self.output, Film)
-        return self.output.replace(fps=fps).frame_numbers(self.renderer.timeline.duration)
-
     def frame_times(self, fps: float) -> Iterator[float]:
+        """Yield the second of each frame that the output holds."""
         return (frame / fps for frame in self._frame_numbers(fps))
 
     def frames(self, page: Page, fps: float) -> Iterator[Pixels]:
@@ -114,58 +168,40 @@ class LocalExportContext:
         return self.renderer.indexed_frames(page, fps, self.frame_times(fps))
 
     def write_sound(self, path: Path, fps: float) -> bool:
-        if self.renderer.scene.sound:
-            from render.engine.soundtrack import write_sound
+        if not self.renderer.scene.sound:
+            return False
+        from render.engine.soundtrack import write_sound
 
-            write_sound(self.renderer, fps, self._frame_numbers(fps), path)
-        return bool(self.renderer.scene.sound)
+        write_sound(self.renderer, fps, self._frame_numbers(fps), path)
+        return True
 
     def subtitles(self) -> Iterator[tuple[float, float, str]]:
-        """A caption that goes on through a cut is one subtitle, with the facts of its start."""
-        renderer = self.renderer
-        shown: list[tuple[float, float, str]] = []
-        for index, caption, end in renderer.timeline.caption_spans():
-            words = caption.text
-            if "{" in words or "}" in words:
-                panel_renderer = renderer.shot(index, None).panel_renderers[0]
-                step = int(panel_renderer.steps_at(Instant.at(caption.time)))
-                facts = panel_renderer.run_samples.run.told(names_in(words), step)
-                words = filled_in(words, {**panel_renderer.edition, **facts}).words
-            offset = renderer.timeline.span(index).start
+        timeline = self.renderer.timeline
+        subtitles: list[tuple[float, float, str]] = []
+        for index, caption, end in timeline.caption_spans():
+            words = self._with_facts(caption.text, index, caption.time)
+            offset = timeline.span(index).start
             start = offset + caption.time
-            if shown and shown[-1][2] == words and abs(shown[-1][1] - start) < 1e-6:
-                start, _, _ = shown.pop()
-            shown.append((start, offset + end, words))
-        return iter(shown)
+            if subtitles:
+                # A caption that goes on through a cut is one subtitle.
+                _, earlier_end, earlier_words = subtitles[-1]
+                if earlier_words == words and abs(earlier_end - start) < 1e-6:
+                    start, _, _ = subtitles.pop()
+            subtitles.append((start, offset + end, words))
+        return iter(subtitles)
 
     def progress(self, done: float, total: float) -> None:
         listener().progress(self.task, done, total)
 
+    def _frame_numbers(self, fps: float) -> range:
+        assert isinstance(self.output, Film)
+        return self.output.replace(fps=fps).frame_numbers(self.renderer.timeline.duration)
 
-def export(context: LocalExportContext, output: Output, path: Path, keep_equal: bool) -> None:
-    if isinstance(output, Film) and not context.renderer.scene.changes_in_time:
-        listener().warn("nothing moves in this film: add tracks under animation")
-    context.progress(0, 1)
-    require_room_to_draw(context.renderer, output, context.threads, str(path))
-    heard = listener() if isinstance(output, Film) else ShapeProgress(listener(), context.task)
-    with staging(path) as staged:
-        with listening(heard):
-            output.produce(context, staged)
-        commit(output, context.duration, staged, path, keep_equal)
-
-
-_COLOURS = {"color", "opacity", "background", "shades", "strength"}
-_ADDITIONS = {"reveal", "trail"}
-
-
-def encoder_hints_for(timeline: Timeline) -> EncoderHints:
-    shots = timeline.shots
-    tracks = [track for index in range(len(shots)) for track in timeline.tracks(index, None)]
-    paths = [set(track.path.split(".")) for track in tracks if track.moves]
-    changes = [steps for steps in paths if steps.isdisjoint(_COLOURS)]
-    follows = any(panel.camera.center == "follow" for shot in shots for panel in shot.all_panels)
-    return EncoderHints(
-        only_recolours=bool(paths) and not changes and len(shots) == 1,
-        moves_throughout=any(follows or steps.isdisjoint(_ADDITIONS) for steps in changes),
-        has_gradients=any(layer.has_gradients for shot in shots for layer in shot.every_layer),
-    )
+    def _with_facts(self, text: str, shot: int, seconds: float) -> str:
+        """Fill in a caption's facts, as they are at a time in a shot."""
+        if "{" not in text and "}" not in text:
+            return text  # So its shot's game need not be played.
+        panel = self.renderer.shot(shot, None).panels[0]
+        step = int(panel.camera.steps_shown(Instant.at(seconds)))
+        facts = facts_with_complexity(panel.run_samples.run, names_in(text), step)
+        return filled_in(text, {**panel.edition, **facts}).words

@@ -42,7 +42,7 @@ def fingerprint_of(renderer: SceneRenderer) -> str:
     page = page._replace(width=width, height=height, bleed=0, is_vector=False, pen=0)
     page = page._replace(scale=page.scale * zoom)
     times = [fraction * renderer.timeline.duration for fraction in _FILM_SHARES]
-    unnumbered = renderer.changed(scene.replace(edition=None))
+    unnumbered = renderer.for_edited(scene.replace(edition=None))
     blocks = b""
     for time in [model.time] if isinstance(model, Still) else times:
         with listening(Listener()):

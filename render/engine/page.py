@@ -1,227 +1,207 @@
-"""A tableau that is ready to draw: a stage for each panel, and all that lies over them."""
+"""Draws the whole page of one shot: its panels, its overlay and its caption."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from render.base.colour import TRANSPARENT
 from render.base.lazy import np
-from render.draw.picture import Group, Picture, same
-from render.draw.shapes import Inset, Outline
+from render.draw.picture import Group, Picture
+from render.draw.shapes import Inset
 from render.draw.viewport import Page, Rect, Viewport
-from render.engine.lengths import measured
-from render.engine.panel import PanelRenderer, Pose, for_layer, moved
-from render.scene.animation import Caption
-from render.scene.keyframes import INSTANT, KeyframeTrack
-from render.scene.page import PageSettings
+from render.engine.layers import LayerRenderer
+from render.engine.panel import PanelRenderer, PanelState, resolve_lengths
+from render.scene.keyframes import INSTANT, apply_tracks
 from render.scene.panel import Panel
+from render.scene.shot import PageStyle, Shot, ShotPanel
 from render.sim.run import Simulation
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import Layer
-from render.style.layers.visibility import Instant, ShotSpan
+from render.style.layers.costs import Workload
+from render.style.layers.layer import Layer, MarkContext, domain_samples, map_scales
+from render.style.layers.visibility import Instant
 from render.style.margins import Margins
 from render.style.marks.caption import caption_layer
 from render.style.run_samples import RunSamples
 from render.style.scales.channels import ColourScale, Scale
 
 
-class Timing(NamedTuple):
-    """A shot's place in its film, with all its tracks and captions in its own time."""
-
-    span: ShotSpan
-    tracks: Sequence[KeyframeTrack] = ()
-    captions: Sequence[Caption] = ()
-
-
 class PanelPlacement(NamedTuple):
-    """A panel's own page, its box on the whole one, and its pose."""
+    """Where a panel is in one frame. It is drawn on its own `page`, which goes in `box`."""
 
     page: Page
     box: Rect
-    pose: Pose
+    state: PanelState
 
 
 class PageRenderer:
+    """Makes the picture of one shot at a given time. A time of None applies no track.
+
+    Get one from `prepare_shot`. Its two subclasses differ in how the panels share the page.
+    """
+
     def __init__(
-        self,
-        page_settings: PageSettings,
-        timing: Timing,
-        edition: Mapping[str, int],
-        subject_of: Callable[[Simulation], RunSamples],
+        self, shot: Shot, run_samples: Sequence[RunSamples], edition: Mapping[str, int]
     ) -> None:
-        self.page_settings = page_settings
-        self.timing = timing
-        panels = list(page_settings.all_panels)
-        subjects = [subject_of(panel.simulation) for panel in panels]
-        if page_settings.panels and page_settings.layout and "color" in page_settings.layout.share:
-            panels = _sharing_colours(panels, subjects)
-        self.panel_renderers = [
-            PanelRenderer(panel, run_samples, self._tracks_of(index), page_settings.timing, edition)
-            for index, (panel, run_samples) in enumerate(zip(panels, subjects, strict=True))
+        self.shot = shot
+        self.panels = [
+            PanelRenderer(panel, samples, shot.timing, edition)
+            for panel, samples in zip(shot.panels, run_samples, strict=True)
         ]
-        self._page_tracks = [track for track in timing.tracks if not self._is_a_panels(track)]
-        self.still_from = max(self._last_changes())
-        self._latest: dict[str, tuple[object, Group]] = {}
-
-    def _is_a_panels(self, track: KeyframeTrack) -> bool:
-        steps = track.path.split(".")
-        if self.page_settings.panels:
-            return steps[0] == "panels" and steps[2] in Panel.settings
-        return steps[0] in Panel.settings
-
-    def _tracks_of(self, index: int) -> list[KeyframeTrack]:
-        prefix = f"panels.{index}." if self.page_settings.panels else ""
-        tracks = filter(self._is_a_panels, self.timing.tracks)
-        return [track.within(prefix) for track in tracks if track.path.startswith(prefix)]
-
-    def _last_changes(self) -> Iterator[float]:
-        span, tracks, captions = self.timing
-        yield 0
-        yield from (track.times[-1] for track in tracks)
-        yield from (caption.time for caption in captions)
-        for layer in self.page_settings.every_layer:
-            yield (
-                span.local(layer.until) if layer.until else span.local(layer.entrance) + layer.fade
-            )
-
-    def on_page(self, page: Page, now: Instant | None) -> PageSettings:
-        """With the tracks and lengths that are the page's own resolved."""
-        page_settings = (
-            moved(self.page_settings, self._page_tracks, now) if now else self.page_settings
-        )
-        if page_settings.panels or page_settings.overlay:
-            return measured(page_settings, ("overlay", "layout"), page)
-        return page_settings
-
-    def _places(
-        self, page: Page, now: Instant | None, page_settings: PageSettings
-    ) -> tuple[Margins, list[PanelPlacement]]:
-        lead = self.panel_renderers[0]
-        layout = page_settings.layout
-        if not (page_settings.panels and layout):
-            pose = lead.pose(page, now, page_settings.overlay)
-            return pose.margins, [PanelPlacement(page, page.trimmed, pose)]
-        margins = lead.margins(page, lead.moved(now), layout.margin, page_settings.overlay)
-        boxes = layout.boxes(page_settings.panels, page.trimmed, margins)
-        pages = [_page_of(box, page) for box in boxes]
-        poses = [
-            panel_renderer.pose(own, now)
-            for panel_renderer, own in zip(self.panel_renderers, pages, strict=True)
-        ]
-        if "scale" in layout.share:
-            smallest = min(pose.view.cell_size for pose in poses)
-            poses = [
-                panel_renderer.pose(own, now, (), smallest)
-                for panel_renderer, own in zip(self.panel_renderers, pages, strict=True)
-            ]
-        return margins, list(map(PanelPlacement, pages, boxes, poses))
-
-    def places(self, page: Page, now: Instant | None) -> list[PanelPlacement]:
-        return self._places(page, now, self.on_page(page, now))[1]
-
-    def view(self, page: Page, now: Instant | None) -> Viewport:
-        """The first panel's camera, carried on over the whole page."""
-        return _over_page(self.places(page, now)[0], page)
-
-    def memory_bytes(self, page: Page, now: Instant | None, is_recorded: bool) -> float:
-        pairs = zip(self.panel_renderers, self.places(page, now), strict=True)
-        return sum(
-            panel_renderer.memory_bytes(place.page, now, is_recorded)
-            for panel_renderer, place in pairs
-        )
+        # The second after which the picture stays the same.
+        self.last_change = shot.last_change
+        self._layers = LayerRenderer(shot.span)
 
     def picture(self, page: Page, now: Instant | None) -> Picture:
-        page_settings = self.on_page(page, now)
-        margins, places = self._places(page, now, page_settings)
-        lead = places[0]
-        overlay = [*page_settings.overlay, *self._caption(page, now)]
-        context = self.panel_renderers[0].context(lead.page, lead.pose, now)
-        if not page_settings.panels:
-            picture = self._panel(0, lead, now)
-            picture = self._overlaid(picture, context, overlay, now)
-            return _grained(picture, lead.pose.panel, lead.pose.view, "0")
-        view = _over_page(lead, page)
-        background = page.behind(page_settings.canvas.background)
-        picture = _grained(Picture(page, background), page_settings, view, "page")
-        for index, place in enumerate(places):
-            picture = picture.with_group(self._inset(index, place, picture, now))
-        theme = context.theme._replace(background=background)
-        context = context._replace(view=view, theme=theme, margins=margins)
-        return self._overlaid(picture, context, overlay, now)
+        """Return everything that is on the page at a time."""
+        raise NotImplementedError
+
+    def placements(self, page: Page, now: Instant | None) -> list[PanelPlacement]:
+        """Return where each panel is, and what its camera sees."""
+        raise NotImplementedError
+
+    def style_at(self, page: Page, now: Instant | None) -> PageStyle:
+        """Return the page's own settings, with their tracks applied and their lengths resolved."""
+        style = self.shot.style
+        if now is not None:
+            style = apply_tracks(style, self.shot.style_tracks, now)
+        return resolve_lengths(style, ("overlay", "layout"), page)
+
+    def view(self, page: Page, now: Instant | None) -> Viewport:
+        """Return the first panel's view, extended over the whole page."""
+        return _view_over_page(self.placements(page, now)[0], page)
+
+    def workload(self, page: Page, now: Instant | None) -> Workload:
+        """Count what drawing all the panels holds in memory, without drawing them."""
+        for panel, placement in zip(self.panels, self.placements(page, now), strict=True):
+            yield from panel.workload(placement.page, now)
+
+    def _context(self, index: int, placement: PanelPlacement, now: Instant | None) -> MarkContext:
+        return self.panels[index].context(placement.page, placement.state, now)
+
+    def _draw_panel(self, index: int, placement: PanelPlacement, now: Instant | None) -> Picture:
+        """Return one panel's background and layers, on its own page."""
+        panel, view, margins = placement.state
+        context = self._context(index, placement, now)
+        clip = panel.canvas.clip_outline(margins.inside(view.box))
+        return self._layers.draw(context.under, panel.layers, context, now, str(index), clip)
+
+    def _draw_overlay(
+        self, picture: Picture, style: PageStyle, context: MarkContext, now: Instant | None
+    ) -> Picture:
+        """Return `picture` with the overlay and the caption on top."""
+        layers = [*style.overlay, *self._caption(picture.page, now)]
+        context = context._replace(layers=(*layers, *context.layers))
+        return self._layers.draw(picture, layers, context, now, "overlay")
 
     def _caption(self, page: Page, now: Instant | None) -> list[Layer]:
-        captions = self.timing.captions
+        """Return a layer for the caption, if the shot has any. It is blank between captions."""
+        captions = self.shot.captions
         if now is None or not captions:
             return []
-        passed = bisect_right([caption.time for caption in captions], now.film + INSTANT)
-        return [caption_layer(captions[passed - 1].text if passed else "", page.trimmed)]
+        begun = bisect_right([caption.time for caption in captions], now.film + INSTANT)
+        words = captions[begun - 1].text if begun else ""
+        return [caption_layer(words, page.trimmed)]
 
-    def _panel(self, index: int, place: PanelPlacement, now: Instant | None) -> Picture:
-        panel, view, margins = place.pose
-        context = self.panel_renderers[index].context(place.page, place.pose, now)
-        clip = panel.canvas.outline(margins.inside(view.box))
-        return self._layered(context.under, context, panel.layers, now, str(index), clip)
 
-    def _overlaid(
-        self, picture: Picture, context: MarkContext, overlay: Sequence[Layer], now: Instant | None
-    ) -> Picture:
-        context = context._replace(layers=(*overlay, *context.layers))
-        return self._layered(picture, context, overlay, now, "overlay", None)
+def prepare_shot(
+    shot: Shot, edition: Mapping[str, int], samples_of: Callable[[Simulation], RunSamples]
+) -> PageRenderer:
+    """Return the renderer of a shot. `samples_of` plays a simulation, or finds it played."""
+    run_samples = [samples_of(panel.settings.simulation) for panel in shot.panels]
+    layout = shot.style.layout
+    if layout is None:
+        return _SinglePanel(shot, run_samples, edition)
+    if "color" in layout.share:
+        shot = shot._replace(panels=_with_shared_domains(shot.panels, run_samples))
+    return _PanelGrid(shot, run_samples, edition)
 
-    def _layered(
-        self,
-        picture: Picture,
-        context: MarkContext,
-        layers: Sequence[Layer],
-        now: Instant | None,
-        id_prefix: str,
-        clip: Outline | None,
-    ) -> Picture:
-        for index, layer in enumerate(layers):
-            own = for_layer(context, layer)._replace(group_id=f"{id_prefix}.{index}", under=picture)
-            group = self._group(layer, own, now)
-            picture = picture.with_group(group._replace(clip=clip if layer.is_on_board else None))
-        return picture
 
-    def _group(self, layer: Layer, context: MarkContext, now: Instant | None) -> Group:
-        """In a film, the very same one as before, unless something that it depends on changed."""
-        presence = layer.presence(now, self.timing.span)
-        if now is None:
-            return layer.group(context, presence)
-        inputs = (layer, presence, layer.inputs(context)._replace(notices=[]))
-        earlier, group = self._latest.get(context.group_id, (None, None))
-        if group is None or not same(earlier, inputs):
-            group = layer.group(context, presence)
-        self._latest[context.group_id] = inputs, group
-        return group
+class _SinglePanel(PageRenderer):
+    """A page that one panel fills. The overlay is inside that panel's margins and grain."""
+
+    def placements(self, page: Page, now: Instant | None) -> list[PanelPlacement]:
+        return [self._placement(page, now, self.style_at(page, now))]
+
+    def picture(self, page: Page, now: Instant | None) -> Picture:
+        style = self.style_at(page, now)
+        placement = self._placement(page, now, style)
+        picture = self._draw_panel(0, placement, now)
+        picture = self._draw_overlay(picture, style, self._context(0, placement, now), now)
+        return _with_grain(picture, placement.state.panel, placement.state.view, "0")
+
+    def _placement(self, page: Page, now: Instant | None, style: PageStyle) -> PanelPlacement:
+        state = self.panels[0].state_at(page, now, style.overlay)
+        return PanelPlacement(page, page.trimmed, state)
+
+
+class _PanelGrid(PageRenderer):
+    """A page with a `layout`. Each panel is a whole picture, set into the page's own background."""
+
+    def placements(self, page: Page, now: Instant | None) -> list[PanelPlacement]:
+        _, placements = self._lay_out(page, now, self.style_at(page, now))
+        return placements
+
+    def picture(self, page: Page, now: Instant | None) -> Picture:
+        style = self.style_at(page, now)
+        margins, placements = self._lay_out(page, now, style)
+        view = _view_over_page(placements[0], page)
+        background = page.behind(style.canvas.background)
+        picture = _with_grain(Picture(page, background), style, view, "page")
+        for index, placement in enumerate(placements):
+            picture = picture.with_group(self._inset(index, placement, picture, now))
+
+        context = self._context(0, placements[0], now)
+        theme = context.theme._replace(background=background)
+        context = context._replace(view=view, theme=theme, margins=margins)
+        return self._draw_overlay(picture, style, context, now)
+
+    def _lay_out(
+        self, page: Page, now: Instant | None, style: PageStyle
+    ) -> tuple[Margins, list[PanelPlacement]]:
+        """Return the page's margins, and where each panel goes."""
+        layout = style.layout
+        assert layout is not None
+        first = self.panels[0]
+        margins = first.margins(page, first.settings_at(now), layout.margin, style.overlay)
+        boxes = layout.boxes(style.boxes, page.trimmed, margins)
+        pages = [_page_for(box, page) for box in boxes]
+        pairs = list(zip(self.panels, pages, strict=True))
+        states = [panel.state_at(panel_page, now) for panel, panel_page in pairs]
+        if "scale" in layout.share:
+            smallest = min(state.view.cell_size for state in states)
+            states = [panel.state_at(panel_page, now, (), smallest) for panel, panel_page in pairs]
+        return margins, list(map(PanelPlacement, pages, boxes, states))
 
     def _inset(
-        self, index: int, place: PanelPlacement, under: Picture, now: Instant | None
+        self, index: int, placement: PanelPlacement, under: Picture, now: Instant | None
     ) -> Group:
-        page, box, pose = place
-        picture = _grained(self._panel(index, place, now), pose.panel, pose.view, str(index))
+        """Return one panel's whole picture, as a group of the page's picture."""
+        page, box, state = placement
+        picture = self._draw_panel(index, placement, now)
+        picture = _with_grain(picture, state.panel, state.view, str(index))
         if picture.background == under.background and not picture.background.opaque:
-            picture = picture._replace(background=TRANSPARENT)  # or it would be laid twice
-        inset = Inset(picture, box.left - page.bleed, box.top - page.bleed, _bled(box, under.page))
-        name = self.page_settings.panels[index].name or f"panel-{index + 1}"
+            # A translucent background would otherwise be applied twice.
+            picture = picture._replace(background=TRANSPARENT)
+        window = _with_bleed(box, under.page)
+        inset = Inset(picture, box.left - page.bleed, box.top - page.bleed, window)
+        name = self.shot.panels[index].name
         notices = tuple(f"in {name}, {text}" for group in picture.groups for text in group.notices)
         view = Viewport(under.page.trimmed, (0, 0), 1, is_vector=page.is_vector)
         return Group(f"panel.{index}", name, view, (inset,), notices=notices)
 
 
-def _grained(picture: Picture, panel: Panel, view: Viewport, id_prefix: str) -> Picture:
-    grain = panel.canvas.grain
-    return (
-        picture.with_group(grain.group(f"{id_prefix}.grain", view, panel.seed))
-        if grain
-        else picture
-    )
+def _with_grain(
+    picture: Picture, settings: Panel | PageStyle, view: Viewport, id_prefix: str
+) -> Picture:
+    grain = settings.canvas.grain
+    if grain is None:
+        return picture
+    return picture.with_group(grain.group(f"{id_prefix}.grain", view, settings.seed))
 
 
-def _bled(box: Rect, page: Page) -> Rect:
-    """A side that is on the edge of the page goes on into the bleed."""
+def _with_bleed(box: Rect, page: Page) -> Rect:
+    """Extend a box into the bleed, on each side where it touches the edge of the page."""
     trimmed = page.trimmed
     left = 0 if box.left <= trimmed.left else box.left
     top = 0 if box.top <= trimmed.top else box.top
@@ -230,25 +210,28 @@ def _bled(box: Rect, page: Page) -> Rect:
     return Rect(left, top, right - left, bottom - top)
 
 
-def _page_of(box: Rect, page: Page) -> Page:
-    bleed = page.bleed if _bled(box, page) != box else 0
+def _page_for(box: Rect, page: Page) -> Page:
+    """Return the page of the panel in `box`. It has a bleed only if it touches the edge."""
+    bleed = page.bleed if _with_bleed(box, page) != box else 0
     return page._replace(width=box.width, height=box.height, bleed=bleed)
 
 
-def _over_page(place: PanelPlacement, page: Page) -> Viewport:
-    view = place.pose.view
-    if place.box == page.trimmed:
+def _view_over_page(placement: PanelPlacement, page: Page) -> Viewport:
+    view = placement.state.view
+    if placement.box == page.trimmed:
         return view
     whole = view._replace(box=page.trimmed, bleed=page.bleed)
-    return whole.showing(np.array(view.center), place.box.middle)
+    return whole.showing(np.array(view.center), placement.box.middle)
 
 
-def _sharing_colours(panels: Sequence[Panel], subjects: Sequence[RunSamples]) -> list[Panel]:
-    """Each colour spans all that its formula reaches, in any of the panels."""
+def _with_shared_domains(
+    panels: Sequence[ShotPanel], run_samples: Sequence[RunSamples]
+) -> list[ShotPanel]:
+    """Give each automatic colour domain all that its formula reaches, in any of the panels."""
     uses = [
-        (scale, layer.samples(run_samples))
-        for panel, run_samples in zip(panels, subjects, strict=True)
-        for layer in panel.layers
+        (scale, domain_samples(layer, samples))
+        for panel, samples in zip(panels, run_samples, strict=True)
+        for layer in panel.settings.visible_layers
         for scale in layer.scales.values()
         if isinstance(scale, ColourScale) and scale.domain is None
     ]
@@ -256,9 +239,11 @@ def _sharing_colours(panels: Sequence[Panel], subjects: Sequence[RunSamples]) ->
     def shared(path: str, scale: Scale) -> Scale:
         if not isinstance(scale, ColourScale) or scale.takes_players_colours:
             return scale
-        return scale.spanning([use for use in uses if use[0].by == scale.by])
+        same_formula = [(other, samples) for other, samples in uses if other.by == scale.by]
+        return scale.spanning(same_formula) if same_formula else scale
 
-    return [
-        panel.replace(layers=tuple(layer.with_scales(shared) for layer in panel.layers))
-        for panel in panels
-    ]
+    shared_panels = []
+    for panel in panels:
+        layers = tuple(map_scales(layer, shared) for layer in panel.settings.layers)
+        shared_panels.append(panel._replace(settings=panel.settings.replace(layers=layers)))
+    return shared_panels

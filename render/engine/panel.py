@@ -1,41 +1,49 @@
-"""A panel and its run, with what must not change between frames fixed: domains and framing."""
+"""Prepares one panel for drawing at any time: its settings, its margins and its view."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property, partial
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
-from render.base.cache import Cache
-from render.base.lattices import Points
-from render.base.lazy import Array, np
-from render.draw.geometry.curve import Bend, Curve
+from render.base.cache import cached_method
+from render.base.colour import Colour
+from render.base.lazy import np
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
-from render.engine.camera import PATHS, SAMPLES_A_SECOND, CameraRig, camera_path
-from render.engine.lengths import P, measured, measures_in, moves_measures
+from render.engine.camera import CAMERA_TRACKS, CameraRig
+from render.engine.layers import context_for, layer_workload
 from render.scene.animation import Animation
-from render.scene.camera import Framing
-from render.scene.keyframes import KeyframeTrack, values_of
+from render.scene.keyframes import KeyframeTrack, apply_tracks, track_of
 from render.scene.panel import Panel
+from render.scene.shot import ShotPanel
+from render.schema.lengths import LengthType, PageLength
+from render.schema.paths import Visit, walk, with_value
 from render.schema.scalars import Amount
+from render.schema.sections import Section
+from render.schema.value_type import Affects
 from render.style.layers import costs
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import Layer
+from render.style.layers.costs import Workload
+from render.style.layers.layer import Layer, MarkContext, domain_samples, map_scales
 from render.style.layers.visibility import Instant
 from render.style.margins import Margins, Sides, has_auto, margins_of
 from render.style.run_samples import RunSamples
 from render.style.scales.channels import Scale, Theme, palette_for
 
-_SURVEYED_MOMENTS = 17
+S = TypeVar("S", bound=Section)
+
+BACKGROUND = ("canvas", "background")
+# How many even times, and how many keyframes of each track, stand for a whole shot.
+_SURVEYED_TIMES = 17
 _SURVEYED_KEYFRAMES = 200
-_MOST_CAMERA_SAMPLES = 20_000
-_MEASURED_KEYS = ("layers", "canvas")
+# The settings of a panel that may hold lengths such as 3mm.
+_SETTINGS_WITH_LENGTHS = ("layers", "canvas")
 
 
-class Pose(NamedTuple):
-    """A panel with its tracks applied and its lengths resolved, and what its camera sees."""
+class PanelState(NamedTuple):
+    """A panel at one time: its settings with tracks applied and lengths resolved, and its view."""
 
     panel: Panel
     view: Viewport
@@ -43,236 +51,189 @@ class Pose(NamedTuple):
 
 
 class PanelRenderer:
-    """A time of None means the panel's own values, with no track applied."""
+    """Works out how one panel looks at a given time, and what its layers are given to draw.
+
+    It fixes for the whole shot whatever would flicker if each frame chose it afresh: the automatic
+    palette, the automatic domains and the framing. Wherever a time is asked for, None means the
+    panel's own values, with no track applied.
+    """
 
     def __init__(
         self,
-        panel: Panel,
+        panel: ShotPanel,
         run_samples: RunSamples,
-        tracks: Sequence[KeyframeTrack],
         timing: Animation,
         edition: Mapping[str, int],
     ) -> None:
-        self.panel = panel
+        self.panel = panel.settings
+        self.tracks = panel.tracks
         self.run_samples = run_samples
-        self.tracks = tracks
-        self.timing = timing
         self.edition = edition
-        self.still_from = max([0, *(track.times[-1] for track in tracks)])
-        self._palettes = Cache(2)
-        self._camera_paths = Cache(1)
-        self._plain_tracks = [track for track in tracks if track.path not in PATHS]
-        self._has_measures = bool(measures_in(panel, _MEASURED_KEYS)) or any(
-            map(moves_measures, tracks)
-        )
+        self.camera = CameraRig(panel, run_samples, timing)
+        self._plain_tracks = [track for track in self.tracks if track.steps not in CAMERA_TRACKS]
+        has_typed_lengths = bool(_page_lengths_in(self.panel, _SETTINGS_WITH_LENGTHS))
+        self._has_lengths = has_typed_lengths or any(map(_has_page_lengths, self.tracks))
 
-    def memory_bytes(self, page: Page, now: Instant | None, is_recorded: bool) -> float:
-        """About what drawing its picture takes, found without drawing it."""
-        pose = self.pose(page, now)
-        blank = self.context(page, pose, now)
-        layers = [layer for layer in pose.panel.layers if layer.whole_opacity]
-        total = sum(layer.memory_bytes(for_layer(blank, layer), is_recorded) for layer in layers)
-        total += sum(layer.glow.memory_bytes(pose.view) for layer in layers if layer.glow)
-        if page.is_vector:
-            images = sum(bool(layer.glow) or layer.blend == "add" for layer in layers)
-            images += bool(pose.panel.canvas.grain)
-            total += images * costs.EMBEDDED_PIXEL * page.width * page.height
-        return total
-
-    def context(self, page: Page, pose: Pose, now: Instant | None) -> MarkContext:
-        panel = pose.panel
-        background = page.behind(panel.canvas.background)
-        theme = Theme(
-            background=background,
-            players=tuple(player.colour for player in panel.simulation.players if player.colour),
-            palette=self._palette(page, in_film=now is not None),
-        )
-        return MarkContext(
-            run_samples=self.run_samples,
-            group_id="",
-            view=pose.view,
-            under=Picture(page, background),
-            theme=theme,
-            notices=[],
-            margins=pose.margins,
-            reveal=panel.reveal,
-            trail=panel.trail,
-            bend=panel.bend,
-            layers=panel.layers,
-            edition=self.edition,
-        )
-
-    def moved(self, now: Instant | None) -> Panel:
-        """With every track applied but those of the camera's centre and span."""
+    def settings_at(self, now: Instant | None) -> Panel:
+        """Return the panel with its tracks applied, except for those that the camera blends."""
         if now is None:
             return self.panel
-        return moved(self._steady_panel, self._plain_tracks, now)
+        return apply_tracks(self._panel_with_fixed_domains, self._plain_tracks, now)
 
-    def pose(
+    def state_at(
         self,
         page: Page,
         now: Instant | None,
         overlay: Sequence[Layer] = (),
-        cell_size: float | None = None,
-    ) -> Pose:
-        """An auto margin leaves room for `overlay` too. `cell_size` is in place of an auto span."""
-        panel = self.moved(now)
-        if self._has_measures:
-            panel = measured(panel, _MEASURED_KEYS, page)
+        shared_cell_size: float | None = None,
+    ) -> PanelState:
+        """Return the panel's settings, view and margins on a page of its own.
+
+        An automatic margin leaves room for `overlay` too. `shared_cell_size` is in pixels, and
+        replaces an automatic span.
+        """
+        panel = self.settings_at(now)
+        if self._has_lengths:
+            panel = resolve_lengths(panel, _SETTINGS_WITH_LENGTHS, page)
         margins = self.margins(page, panel, panel.canvas.margin, [*panel.layers, *overlay])
-        box = page.trimmed
-        inner = margins.inside(box)
-        if inner.shorter <= 0:
+        if margins.inside(page.trimmed).shorter <= 0:
             cause = "the margins leave no room for the picture"
             raise panel.canvas.error("margin", cause, "make them smaller, or the output larger")
-        if now is None:
-            framing = self._framing([panel.camera.rotate])
-            camera = CameraRig(
-                panel.camera, (), framing, box, margins, partial(self._walker, panel)
-            )
-        else:
-            walker = cache(partial(self._followed, panel.bend, now.own))
-            camera = CameraRig(panel.camera, self.tracks, self._film_framing, box, margins, walker)
-        center, own_size = camera.view(now or Instant.at(0))
-        if cell_size is None or not self.fits_itself:
-            cell_size = own_size
-        view = Viewport(box, center, cell_size, panel.camera.rotate, page.bleed, page.is_vector)
-        if margins.left != margins.right or margins.top != margins.bottom:
-            view = view.showing(center, inner.middle)
-        if self._has_measures:
-            panel = measured(panel, _MEASURED_KEYS, page, cell_size)
-        return Pose(panel, view, margins)
+        view = self.camera.view(panel, now, page, margins, shared_cell_size)
+        if self._has_lengths:
+            # Lengths that are kept in cells had to wait for the camera.
+            panel = resolve_lengths(panel, _SETTINGS_WITH_LENGTHS, page, view.cell_size)
+        return PanelState(panel, view, margins)
 
-    @property
-    def fits_itself(self) -> bool:
-        camera = self.panel.camera
-        is_tracked = any(track.path in PATHS for track in self.tracks)
-        return camera.span is None and camera.center != "follow" and not is_tracked
+    def context(self, page: Page, state: PanelState, now: Instant | None) -> MarkContext:
+        """Return what the panel's layers are given, before any of them has drawn."""
+        panel = state.panel
+        background = page.behind(panel.canvas.background)
+        theme = Theme(
+            background=background,
+            players=tuple(player.colour for player in panel.simulation.players if player.colour),
+            palette=self._automatic_palette(page.matte, now is not None),
+        )
+        return MarkContext(
+            run_samples=self.run_samples,
+            group_id="",
+            view=state.view,
+            under=Picture(page, background),
+            theme=theme,
+            notices=[],
+            margins=state.margins,
+            reveal=panel.reveal,
+            trail=panel.trail,
+            bend=panel.walker_bend,
+            layers=panel.layers,
+            edition=self.edition,
+        )
+
+    def workload(self, page: Page, now: Instant | None) -> Workload:
+        """Count what drawing the panel holds in memory, without drawing it."""
+        state = self.state_at(page, now)
+        context = self.context(page, state, now)
+        for layer in state.panel.visible_layers:
+            yield from layer_workload(layer, context_for(layer, context))
+        if page.is_vector and state.panel.canvas.grain:
+            yield costs.EMBEDDED_PIXEL, page.width * page.height
 
     def margins(
         self, page: Page, panel: Panel, margin: float | Sides, layers: Sequence[Layer]
     ) -> Margins:
-        """Room is measured for the finished walk, so that it does not change with a fact."""
+        """Return the margins, with each side that is auto made wide enough for `layers`."""
         margins = margins_of(margin, {})
         if not has_auto(margin):
             return margins
-        pose = Pose(panel, Viewport(page.trimmed, (0, 0), 1), margins)
-        context = self.context(page, pose, None)
+        state = PanelState(panel, Viewport(page.trimmed, (0, 0), 1), margins)
         overlay = tuple(layer for layer in layers if layer.home == "overlay")
+        # Room is measured for the finished run, so that it holds still while a text counts up.
+        context = self.context(page, state, None)
         context = context._replace(reveal=Amount(0, 1), layers=overlay + panel.layers)
         room: dict[str, float] = {}
         for layer in layers:
+            if layer.hidden:
+                continue
             for side, fraction in layer.room(context).items():
                 room[side] = max(fraction, room.get(side, 0))
         return margins_of(margin, room)
 
-    def _palette(self, page: Page, in_film: bool) -> str:
-        """The automatic one. A film has one throughout: that which suits most of it."""
-
-        def choose() -> str:
-            backgrounds = [self.panel.canvas.background]
-            for track in self.tracks:
-                if in_film and track.path == "canvas.background":
-                    backgrounds = [track.at(time) for time in self._even_times]
-            names = [palette_for(page.behind(background)) for background in backgrounds]
-            return max(names, key=names.count)
-
-        return self._palettes.get((page.matte, in_film), choose)
+    @cached_method(2)
+    def _automatic_palette(self, matte: Colour | None, in_film: bool) -> str:
+        """Return the palette that suits the background, or in a film suits most of its frames."""
+        backgrounds = [self.panel.canvas.background]
+        if in_film and (track := track_of(self.tracks, BACKGROUND)):
+            backgrounds = [track.at(time) for time in self._even_times]
+        page = Page(1, 1, matte=matte)
+        names = [palette_for(page.behind(background)) for background in backgrounds]
+        return max(names, key=names.count)
 
     @property
     def _even_times(self) -> list[float]:
-        return list(np.linspace(0, self.still_from, _SURVEYED_MOMENTS).tolist())
+        last_keyframe = max([0, *(track.times[-1] for track in self.tracks)])
+        return list(np.linspace(0, last_keyframe, _SURVEYED_TIMES).tolist())
 
     @cached_property
-    def _film_framing(self) -> Framing:
-        return self._framing(values_of(self.tracks, "camera.rotate") or [self.panel.camera.rotate])
-
-    def _framing(self, turns: Sequence[float]) -> Framing:
-        whole_board = any(layer.shows_board for layer in self.panel.layers)
-        make = partial(Framing, self.run_samples.run, whole_board, turns)
-        return self.run_samples.cache.get(
-            ("framing", whole_board, turns[0], len(set(turns)) > 1), make
-        )
-
-    # A field whose centre or exponent moves keeps one domain: all that it ever reaches.
-
-    @cached_property
-    def _steady_panel(self) -> Panel:
-        tracks = [track for track in self.tracks if not track.path.startswith("camera.")]
-        if not any(
-            track.moves and {"center", "p"} & set(track.path.split(".")) for track in tracks
-        ):
+    def _panel_with_fixed_domains(self) -> Panel:
+        """The panel, with one domain for each field that a track changes: all that it reaches."""
+        tracks = [track for track in self.tracks if Affects.VIEW not in track.affects]
+        if not any(track.moves and Affects.FIELD in track.affects for track in tracks):
             return self.panel
-        # A field may peak between keyframes, so even steps are surveyed as well.
+        # A field may peak between keyframes, so even times are surveyed as well.
         times = set(self._even_times)
         for track in tracks:
             times.update(track.times[:: math.ceil(len(track.times) / _SURVEYED_KEYFRAMES)])
-        moments = [moved(self.panel, tracks, Instant.at(time)) for time in sorted(times)]
-        layers = (
-            self._steadied(layer, [moment.layers[index] for moment in moments])
-            for index, layer in enumerate(self.panel.layers)
-        )
+        moments = [apply_tracks(self.panel, tracks, Instant.at(time)) for time in sorted(times)]
+        layers = list(self.panel.layers)
+        for index, layer in enumerate(layers):
+            if not layer.hidden:
+                versions = [moment.layers[index] for moment in moments]
+                layers[index] = self._with_fixed_domains(layer, versions)
         return self.panel.replace(layers=tuple(layers))
 
-    def _steadied(self, layer: Layer, moments: Sequence[Layer]) -> Layer:
-        def steadied(name: str, own: Scale) -> Scale:
-            scales = (moment.scales[name] for moment in moments if name in moment.scales)
-            versions = {scale.field: scale for scale in scales}
-            if len(versions) <= 1 or own.domain:
-                return own
-            samples = layer.samples(self.run_samples)
-            ends = [end for scale in versions.values() for end in scale.extremes(samples)]
-            return own.replace(domain=(min(ends), max(ends)))
+    def _with_fixed_domains(self, layer: Layer, versions: Sequence[Layer]) -> Layer:
+        """Give each of a layer's automatic domains the range of all these versions of it."""
 
-        return layer.with_scales(steadied)
+        def with_fixed_domain(path: str, scale: Scale) -> Scale:
+            scales = (version.scales[path] for version in versions if path in version.scales)
+            by_field = {version.field: version for version in scales}
+            if len(by_field) <= 1 or scale.domain:
+                return scale
+            samples = domain_samples(layer, self.run_samples)
+            ends = [end for version in by_field.values() for end in version.extremes(samples)]
+            return scale.replace(domain=(min(ends), max(ends)))
 
-    # The camera follows the first walker.
-
-    def steps_shown(self, panel: Panel) -> float:
-        """Where the layers that show the walker best have it. A whole path may lie under those."""
-        best = max((layer.shows_walker for layer in panel.layers), default=0)
-        reveals = [
-            layer.reveal or panel.reveal for layer in panel.layers if layer.shows_walker == best > 0
-        ]
-        return min(reveal.of(self.run_samples.run.steps) for reveal in reveals or [panel.reveal])
-
-    def steps_at(self, now: Instant) -> float:
-        reveals = [track for track in self.tracks if track.path.endswith("reveal")]
-        return self.steps_shown(moved(self.panel, reveals, now))
-
-    def _walker(self, panel: Panel) -> Points:
-        moves = self.run_samples.run.moves_made(0, self.steps_shown(panel))
-        return self.run_samples.rows.routes[0].bent(panel.bend).point(moves)
-
-    @property
-    def _moving_seconds(self) -> float:
-        is_listed = all(track.is_listed and not track.of_film for track in self.tracks)
-        return self.timing.moving_seconds() if is_listed else max(self.still_from, 0.001)
-
-    @cached_property
-    def _pace(self) -> Array:
-        """The walker's moves, at even steps through the film."""
-        count = 8 + round(self._moving_seconds * SAMPLES_A_SECOND)
-        times = np.linspace(0, self.still_from, min(count, _MOST_CAMERA_SAMPLES)).tolist()
-        steps = (self.steps_at(Instant.at(time)) for time in times)
-        return np.array([self.run_samples.run.moves_made(0, step) for step in steps])
-
-    def _camera_path(self, bend: Bend) -> Curve:
-        route = self.run_samples.rows.routes[0].bent(bend)
-        return camera_path(route, self._pace, self._moving_seconds, self.timing.loops)
-
-    def _followed(self, bend: Bend, time: float) -> Points:
-        path = self._camera_paths.get(bend, partial(self._camera_path, bend))
-        fraction = time / self.still_from if time < self.still_from else 1
-        return path.point(fraction * path.moves)
+        return map_scales(layer, with_fixed_domain)
 
 
-def for_layer(panels: MarkContext, layer: Layer) -> MarkContext:
-    reveal = layer.reveal or panels.reveal
-    return panels._replace(notices=[], reveal=reveal, trail=layer.trail or panels.trail)
+def resolve_lengths(
+    section: S, names: Sequence[str], page: Page, cell_size: float | None = None
+) -> S:
+    """Turn lengths such as 3mm, inside the named settings, into each setting's own unit.
+
+    That unit is a fraction of the page's shorter side, or else cells. Lengths of the second kind
+    are left alone until `cell_size`, in pixels, is given.
+    """
+    for visit in _page_lengths_in(section, names):
+        length_type = visit.value_type.type_of(visit.value)
+        assert isinstance(length_type, LengthType)
+        unit = page.trimmed.shorter if length_type.fraction else cell_size
+        if unit:
+            pixels = (visit.value.inches * page.dpi + visit.value.pixels) * page.scale
+            value = length_type.in_own_unit(visit.value, pixels, unit)
+            section = with_value(section, visit.steps, value, section.place())
+    return section
 
 
-def moved(panel: P, tracks: Sequence[KeyframeTrack], now: Instant) -> P:
-    for track in tracks:
-        panel = panel.with_value(track.path, track.at(track.seconds(now)))
-    return panel
+def _page_lengths_in(section: Section, names: Sequence[str]) -> list[Visit]:
+    visits = []
+    for name in names:
+        for visit in walk(section.settings[name].value_type, getattr(section, name)):
+            if isinstance(visit.value, PageLength):
+                visits.append(visit._replace(steps=(name, *visit.steps)))
+    return visits
+
+
+def _has_page_lengths(track: KeyframeTrack) -> bool:
+    inner = (visit.value for value in track.values for visit in walk(track.value_type, value))
+    return any(isinstance(value, PageLength) for value in chain(track.values, inner))

@@ -1,10 +1,11 @@
-"""A scene's pictures, at any second. Stills, films, the cluster and the studio all ask here."""
+"""A scene's pictures and frames. Stills, films, the cluster and the studio all get theirs here."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from render.base.cache import Once
@@ -17,136 +18,168 @@ from render.draw.frame_cache.workload import repays_compiling
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
-from render.engine.page import PageRenderer, Timing
-from render.scene.keyframes import values_of
+from render.engine.page import PageRenderer, prepare_shot
+from render.engine.panel import BACKGROUND
+from render.scene.keyframes import track_of
 from render.scene.scene import Scene
-from render.scene.timeline import Cue, Timeline
+from render.scene.timeline import Cue
 from render.sim.run import Run, Simulation
-from render.style.layers.visibility import Instant, ShotSpan
+from render.style.layers.visibility import Instant
 from render.style.run_samples import RunSamples
 
 # What a frame shows: one cue, or two in a dissolve.
 Moment = tuple[Cue, ...]
-# Of a shot. No two are a simple fraction apart, so that a repeating track does not look still.
-_SAMPLED_SHARES = (0, 0.137, 0.382, 0.571, 0.809, 1)
+
+# The fractions of a shot at which it is sampled, to choose its caches. No two are a simple fraction
+# apart, so that a track which repeats does not seem to hold still.
+_SAMPLED_FRACTIONS = (0, 0.137, 0.382, 0.571, 0.809, 1)
+
+
+class _FilmShot(NamedTuple):
+    """All that a shot's compositor depends on."""
+
+    shot: int
+    page: Page
+    fps: float
 
 
 class SceneRenderer:
-    """A shot is prepared when it is first needed, and dropped once the next has no use for it.
+    """Gives a scene's picture at any second, and its frames at any rate.
 
-    A simulation is played once for all the panels that share it, and is kept while any does.
+    A shot is prepared when it is first needed, and dropped once another takes its place, so a long
+    film needs no more memory than a short one. Panels and shots with equal simulations share one
+    run. Whatever has been asked of it before, it draws the same picture as a new renderer would.
     """
 
     def __init__(self, scene: Scene, run: Run | None = None) -> None:
-        """`run` is that of the scene's first panel, if it is played already."""
+        """`run` is the result of `scene.main_simulation`, if that has been played already."""
         self.scene = scene
-        self.timeline: Timeline = scene.timeline
+        self.timeline = scene.timeline
         self._run = run
-        self._subjects: WeakValueDictionary[Simulation, RunSamples] = WeakValueDictionary()
-        # Holds on to those that are about to be needed.
-        self._inherited: list[RunSamples] = []
-        self._own: PageRenderer | None = None
+        self._run_samples: WeakValueDictionary[Simulation, RunSamples] = WeakValueDictionary()
+        # Keeps alive those of `_run_samples` that no prepared shot holds, but that one will need.
+        self._reserved: list[RunSamples] = []
+        self._untimed: PageRenderer | None = None
         self._shots: dict[tuple[int, float | None], PageRenderer] = {}
-        self._compositors: dict[tuple[int, Page, float], Compositor] = {}
+        self._compositors: dict[_FilmShot, Compositor] = {}
 
-    def changed(self, scene: Scene) -> SceneRenderer:
-        """For an edited scene. It keeps the work on any simulation that is still the same."""
-        simulations = {
-            panel.simulation for shot in (scene, *scene.shots) for panel in shot.all_panels
-        }
-        is_same = scene.lead.simulation == self.scene.lead.simulation
-        renderer = SceneRenderer(scene, self._run if is_same else None)
-        kept = {
-            own: run_samples for own, run_samples in self._subjects.items() if own in simulations
-        }
-        renderer._subjects.update(kept)
-        renderer._inherited = list(kept.values())
+    def for_edited(self, scene: Scene) -> SceneRenderer:
+        """Return a renderer for an edited scene, which keeps the runs that are still the same."""
+        has_same_run = scene.main_simulation == self.scene.main_simulation
+        renderer = SceneRenderer(scene, self._run if has_same_run else None)
+        wanted = scene.simulations
+        for simulation, samples in self._run_samples.items():
+            if simulation in wanted:
+                renderer._run_samples[simulation] = samples
+                renderer._reserved.append(samples)
         return renderer
 
     @property
     def run(self) -> Run:
-        """The one whose facts are the scene's."""
+        """The result of the first shot's first simulation, whose facts are the scene's."""
         if self._run is None:
-            simulation = self.scene.lead.simulation
-            run_samples = self._subjects.get(simulation)
-            self._run = run_samples.run if run_samples else simulation.run()
+            simulation = self.scene.main_simulation
+            samples = self._run_samples.get(simulation)
+            self._run = samples.run if samples else simulation.run()
         return self._run
 
-    @cached_property
-    def film_background(self) -> Colour:
-        """The most transparent that it ever is."""
-        colours: list[Colour] = []
-        for index, shot in enumerate(self.timeline.shots):
-            tracks = self.timeline.tracks(index, None)
-            colours += values_of(tracks, "canvas.background") or [shot.canvas.background]
-        return min(colours, key=lambda colour: colour.alpha)
+    # Stills
 
     def still(self, page: Page, seconds: float | None) -> Picture:
-        """With no `seconds`, the scene's own values, and none of its shots."""
+        """Return the picture at a time. With None, it has the scene's own values, and no shot."""
         if seconds is None:
-            picture = self._untimed().picture(page, None)
+            picture = self._untimed_page().picture(page, None)
         else:
             picture = self._picture(page, self.timeline.at(seconds))
         _warn_of_notices([picture])
         return picture
 
-    def background_at(self, seconds: float | None) -> Colour:
-        page_renderer, now = self.showing(seconds)
-        if page_renderer.page_settings.panels:
-            return page_renderer.on_page(Page(1, 1), now).canvas.background
-        return page_renderer.panel_renderers[0].moved(now).canvas.background
-
-    def memory_bytes(self, page: Page, seconds: float | None, is_recorded: bool) -> float:
-        """About what drawing that still takes. `is_recorded` if all its shapes are held."""
-        page_renderer, now = self.showing(seconds)
-        return page_renderer.memory_bytes(page, now, is_recorded)
-
     def showing(self, seconds: float | None) -> tuple[PageRenderer, Instant | None]:
-        """What a still mostly shows, and its own time."""
+        """Return the shot that a still shows, and the time in it. Of two, it is the later."""
         if seconds is None:
-            return self._untimed(), None
+            return self._untimed_page(), None
         cue = self.timeline.at(seconds)[-1]
         return self.shot(cue.shot, None), cue.now
+
+    def background_at(self, seconds: float | None) -> Colour:
+        """Return the colour behind the whole page of a still."""
+        renderer, now = self.showing(seconds)
+        settings, tracks = renderer.shot.canvas_owner
+        if now is not None and (track := track_of(tracks, BACKGROUND)):
+            background: Colour = track.at(track.seconds(now))
+            return background
+        return settings.canvas.background
+
+    def _picture(self, page: Page, moment: Moment) -> Picture:
+        pictures = [self.shot(cue.shot, None).picture(page, cue.now) for cue in moment]
+        if len(pictures) == 1:
+            return pictures[0]
+        earlier, later = pictures
+        dissolve = Dissolve(earlier, moment[0].weight)
+        return later._replace(post_effects=(*later.post_effects, dissolve))
+
+    # Films
+
+    @cached_property
+    def film_background(self) -> Colour:
+        """The most transparent background of any frame, which decides if the film needs alpha."""
+        colours: list[Colour] = []
+        for index in range(len(self.timeline)):
+            settings, tracks = self.timeline.shot(index).canvas_owner
+            track = track_of(tracks, BACKGROUND)
+            colours += track.values if track else [settings.canvas.background]
+        return min(colours, key=lambda colour: colour.alpha)
 
     def frames(
         self, page: Page, fps: float, times: Iterable[float], threads: int
     ) -> Iterator[Pixels]:
-        """The film's frames at these of its `frame_times`. One that repeats is the same array."""
+        """Yield the frames at `times`, which are some of the timeline's `frame_times`.
 
-        def begun() -> Iterator[PendingFrame]:
-            for moment, run in groupby(self._moments(times, fps)):
-                frame = self._begin(page, fps, moment)
-                yield from (frame for _ in run)
+        A frame that repeats is the same array again, so treat them as read-only.
+        """
 
-        return in_threads(lambda frame: frame(), begun(), threads)
+        def planned() -> Iterator[PendingFrame]:
+            for moment, repeats in groupby(self._moments(times, fps)):
+                frame = self._plan_frame(page, fps, moment)
+                yield from (frame for _ in repeats)
+
+        return in_threads(lambda frame: frame(), planned(), threads)
 
     def indexed_frames(
         self, page: Page, fps: float, times: Iterable[float]
     ) -> Iterator[Indexed] | None:
-        """The frames as tables, if that is how they are made: an encoder can convert just those."""
-        if len(self.timeline.shots) > 1:
+        """Return the frames as colour tables, or None if the film is not drawn in that way.
+
+        An encoder can then convert each small table, and not every pixel.
+        """
+        if len(self.timeline) > 1:
             return None
-        compositor = self._compositor(0, page, fps)
+        compositor = self._compositor(_FilmShot(0, page, fps))
         picture_at = partial(self.shot(0, fps).picture, page)
         if compositor.indexed(picture_at(Instant.at(0))) is None:
             return None
-        pictures = (picture_at(cue.now) for (cue,) in self._moments(times, fps))
-        return (compositor.indexed(own) or Indexed.of(compositor.begin(own)()) for own in pictures)
+
+        def indexed(picture: Picture) -> Indexed:
+            return compositor.indexed(picture) or Indexed.of(compositor.begin(picture)())
+
+        return (indexed(picture_at(cue.now)) for (cue,) in self._moments(times, fps))
 
     def _moments(self, times: Iterable[float], fps: float) -> Iterator[Moment]:
-        """Frames after a shot's last change get equal moments, and so are drawn only once."""
+        """Yield what each frame shows. After a shot's last change, its moments are all equal."""
 
-        def settled(cue: Cue) -> Cue:
-            end = self.shot(cue.shot, fps).still_from
-            return cue._replace(now=Instant(min(cue.now.own, end), min(cue.now.film, end)))
+        def clamped(cue: Cue) -> Cue:
+            end = self.shot(cue.shot, fps).last_change
+            return cue._replace(now=Instant(min(cue.now.shot, end), min(cue.now.film, end)))
 
-        return (tuple(map(settled, self.timeline.at(seconds, fps))) for seconds in times)
+        for seconds in times:
+            yield tuple(map(clamped, self.timeline.at(seconds, fps)))
 
-    def _begin(self, page: Page, fps: float, moment: Moment) -> PendingFrame:
+    def _plan_frame(self, page: Page, fps: float, moment: Moment) -> PendingFrame:
+        """Make a frame's shapes now, and return the work of painting them, for any thread."""
         frames = []
         for cue in moment:
             picture = self.shot(cue.shot, fps).picture(page, cue.now)
-            frames.append(self._compositor(cue.shot, page, fps).begin(picture))
+            frames.append(self._compositor(_FilmShot(cue.shot, page, fps)).begin(picture))
         if len(frames) == 1:
             return frames[0]
         earlier, later = frames
@@ -158,76 +191,78 @@ class SceneRenderer:
 
         return Once(dissolved)
 
-    def _compositor(self, shot: int, page: Page, fps: float) -> Compositor:
-        if (shot, page, fps) not in self._compositors:
-            page_renderer = self.shot(shot, fps)
-            end = min(page_renderer.still_from, self.timeline.span(shot).duration)
-            samples = [
-                page_renderer.picture(page, Instant.at(own * end)) for own in _SAMPLED_SHARES
-            ]
-            _warn_of_notices(samples)
-            is_compiled = repays_compiling(samples, round(self.timeline.duration * fps))
+    def _compositor(self, wanted: _FilmShot) -> Compositor:
+        if wanted not in self._compositors:
+            compositor = self._new_compositor(*wanted)
+            # Only one film is made at a time, so those for another size or rate can go.
             self._compositors = {
-                own: kept for own, kept in self._compositors.items() if own[1:] == (page, fps)
+                other: kept
+                for other, kept in self._compositors.items()
+                if (other.page, other.fps) == (wanted.page, wanted.fps)
             }
-            self._compositors[shot, page, fps] = Compositor(samples, is_compiled)
-        return self._compositors[shot, page, fps]
+            self._compositors[wanted] = compositor
+        return self._compositors[wanted]
 
-    def _picture(self, page: Page, moment: Moment) -> Picture:
-        pictures = [self.shot(cue.shot, None).picture(page, cue.now) for cue in moment]
-        if len(pictures) == 1:
-            return pictures[0]
-        earlier, later = pictures
-        return later._replace(
-            post_effects=(*later.post_effects, Dissolve(earlier, moment[0].weight))
-        )
+    def _new_compositor(self, index: int, page: Page, fps: float) -> Compositor:
+        renderer = self.shot(index, fps)
+        end = min(renderer.last_change, self.timeline.span(index).duration)
+        times = (Instant.at(fraction * end) for fraction in _SAMPLED_FRACTIONS)
+        samples = [renderer.picture(page, now) for now in times]
+        _warn_of_notices(samples)
+        is_compiled = repays_compiling(samples, round(self.timeline.duration * fps))
+        return Compositor(samples, is_compiled)
 
-    def _untimed(self) -> PageRenderer:
-        if self._own is None:
-            timing = Timing(ShotSpan(0, self.timeline.duration, self.timeline.duration))
-            self._own = PageRenderer(self.scene, timing, self.scene.edition_facts, self._subject)
-        return self._own
+    # Preparing shots
 
     def shot(self, index: int, fps: float | None) -> PageRenderer:
+        """Return a shot's renderer, for a film at `fps` or else for stills. It plays its games."""
         if (index, fps) not in self._shots:
-            timeline = self.timeline
-            page_settings = timeline.shots[index]
-            if timeline.has_shots:
-                self._make_way_for(index)
-            tracks = timeline.tracks(index, fps)
-            timing = Timing(timeline.span(index), tracks, timeline.captions(index))
-            edition = self.scene.edition_facts
-            self._shots[index, fps] = PageRenderer(page_settings, timing, edition, self._subject)
+            shot = self.timeline.shot(index, fps)
+            if self.timeline.has_shots:
+                self._drop_all_but(index, {panel.settings.simulation for panel in shot.panels})
+            self._shots[index, fps] = prepare_shot(shot, self.scene.edition_facts, self._samples_of)
         return self._shots[index, fps]
 
-    def _make_way_for(self, index: int) -> None:
-        """Drop all but what that shot shares, or dissolves with."""
+    def _untimed_page(self) -> PageRenderer:
+        if self._untimed is None:
+            shot = self.timeline.untimed_shot()
+            self._untimed = prepare_shot(shot, self.scene.edition_facts, self._samples_of)
+        return self._untimed
+
+    def _drop_all_but(self, index: int, simulations: set[Simulation]) -> None:
+        """Free everything but a shot's `simulations`, and the shots that it dissolves with."""
         import gc
 
-        wanted = {panel.simulation for panel in self.timeline.shots[index].all_panels}
-        self._inherited = [
-            run_samples for own, run_samples in self._subjects.items() if own in wanted
+        self._reserved = [
+            samples
+            for simulation, samples in self._run_samples.items()
+            if simulation in simulations
         ]
-        partners = self.timeline.dissolves_with(index)
-        self._shots = {own: kept for own, kept in self._shots.items() if own[0] in partners}
+        kept = self.timeline.shown_with(index)
+        self._shots = {(n, fps): shot for (n, fps), shot in self._shots.items() if n in kept}
         self._compositors = {
-            own: kept for own, kept in self._compositors.items() if own[0] in partners
+            key: compositor for key, compositor in self._compositors.items() if key.shot in kept
         }
-        self._own = None
-        gc.collect()  # a subject and its samples refer to each other
+        self._untimed = None
+        gc.collect()  # A run's samples refer to each other, so counting references frees none.
 
-    def _subject(self, simulation: Simulation) -> RunSamples:
-        run_samples = self._subjects.get(simulation)
-        if run_samples is None:
-            is_lead = simulation == self.scene.lead.simulation
-            run_samples = RunSamples(self.run if is_lead else simulation.run())
-            self._subjects[simulation] = run_samples
-        return run_samples
+    def _samples_of(self, simulation: Simulation) -> RunSamples:
+        samples = self._run_samples.get(simulation)
+        if samples is None:
+            is_main = simulation == self.scene.main_simulation
+            samples = RunSamples(self.run if is_main else simulation.run())
+            self._run_samples[simulation] = samples
+        return samples
 
 
 def _warn_of_notices(pictures: Sequence[Picture]) -> None:
-    """Only of those in every picture: in a film, labels may fade away and text may slide off."""
-    first, *rest = ([text for group in p.groups for text in group.notices] for p in pictures)
+    """Warn of the notices that all the pictures have.
+
+    In a film, labels may fade away and a text may slide off the page on purpose.
+    """
+    first, *rest = (
+        [text for group in picture.groups for text in group.notices] for picture in pictures
+    )
     for text in first:
         if all(text in others for others in rest):
             listener().warn(text)

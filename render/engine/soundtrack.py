@@ -81,8 +81,8 @@ def _landings(renderer: SceneRenderer, sound: Notes, fps: float) -> Iterator[_No
     before = 0.0
     for frame, seconds in enumerate(timeline.frame_times(fps)):
         cue = timeline.at(seconds, fps)[-1]
-        panel_renderer = renderer.shot(cue.shot, fps).panel_renderers[0]
-        steps = panel_renderer.steps_at(cue.now)
+        panel_renderer = renderer.shot(cue.shot, fps).panels[0]
+        steps = panel_renderer.camera.steps_shown(cue.now)
         if cue.shot != shot:
             shot = cue.shot
             heights = _heights(panel_renderer, sound)
@@ -97,7 +97,7 @@ def _landings(renderer: SceneRenderer, sound: Notes, fps: float) -> Iterator[_No
     run = panel_renderer.run_samples.run
     if renderer.scene.timing.loops and not timeline.has_shots:
         # A loop's last move lands on its seam.
-        steps = panel_renderer.steps_at(Instant.at(timeline.duration))
+        steps = panel_renderer.camera.steps_shown(Instant.at(timeline.duration))
         if math.floor(steps) > math.floor(before):
             yield _Note(timeline.duration, heights[math.floor(steps) + run.starts - 1])
 
@@ -107,7 +107,7 @@ def _heights(panel_renderer: PanelRenderer, sound: Notes) -> Array:
     field = Field(sound.by.seeded(panel_renderer.panel.seed))
     values = np.nan_to_num(field.values(panel_renderer.run_samples.rows, sound.place("by")))
     times = (time for track in panel_renderer.tracks for time in track.times)
-    most = max((panel_renderer.steps_at(Instant.at(time)) for time in times), default=0)
+    most = max((panel_renderer.camera.steps_shown(Instant.at(time)) for time in times), default=0)
     shown = values[: math.ceil(most) + 2]
     return np.asarray(np.clip((values - shown.min()) / (np.ptp(shown) or 1), 0, 1))
 

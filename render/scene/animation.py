@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -25,7 +25,7 @@ from render.schema.nodes import (
 from render.schema.paths import steps_of
 from render.schema.scalars import Choice, Flag, Number, String, tidy
 from render.schema.sections import Record, Section, optional_setting, setting
-from render.schema.value_type import ValueType
+from render.schema.value_type import ValueRef, ValueType
 from render.style.layers.visibility import SECONDS
 
 _EASE_NAMES = {
@@ -33,16 +33,7 @@ _EASE_NAMES = {
     for ease in ("in", "out", "in-out")
     for spelling in (f"ease-{ease}", ease.replace("-", "_"), f"ease-{ease}".replace("-", "_"))
 }
-_MOVABLE = ("layers", "camera", "canvas", "reveal", "trail", "overlay", "layout", "panels")
 _EASE = Choice("ease", EASES, _EASE_NAMES)
-
-
-def can_move(steps: Sequence[str], scene_keys: Collection[str]) -> bool:
-    """Whether a track may have this path. One that is no key at all is refused elsewhere."""
-    if steps[0] == "panels":
-        steps = steps[2:] or steps
-    is_fixed = steps[0] in scene_keys and steps[0] not in _MOVABLE
-    return not is_fixed and steps[-1] not in ("from", "until", "fade")
 
 
 class Stop(NamedTuple):
@@ -67,26 +58,19 @@ class Track(Section):
     def _values(self) -> tuple[Any, ...]:
         return self.path.text, *((own.time, own.ease) for own in self.stops), *super()._values()
 
-    def check_path(self, scene_keys: Collection[str]) -> None:
-        steps = steps_of(self.path.text, self.path.place)
-        if not can_move(steps, scene_keys):
-            fix = f"use sweep: or shots: to vary it; tracks can move {', '.join(_MOVABLE[:-1])}"
-            raise SceneError(f"{self.path.text} cannot change during a film", fix, self.path.place)
-
-    def keyed(self, path: str, value_type: ValueType[Any], seconds: float) -> KeyframeTrack:
-        """Its values, read as `kind`. A list of them is spread over `seconds`."""
+    def for_target(self, target: ValueRef, seconds: float) -> KeyframeTrack:
+        """Read its values as the target's type. A plain list of them is spread over `seconds`."""
+        value_type = target.value_type
         values = [value_type.read(value.node, self.path.text) for value in self.values]
         if not all(value_type.can_interpolate(a, b) for a, b in pairwise([values[0], *values])):
             fix = "a track moves between numbers, colours, or lists of them of one length"
             cause = f"these values of {self.path.text} cannot be blended"
             raise SceneError(cause, fix, self.path.place)
         if not self.stops:
-            return KeyframeTrack(
-                path, value_type, evenly_spaced(values, seconds, self.ease), is_listed=True
-            )
+            return KeyframeTrack(target, evenly_spaced(values, seconds, self.ease), is_listed=True)
         pairs = zip(self.stops, values, strict=True)
         keyframes = [Keyframe(stop.time, value, stop.ease or self.ease) for stop, value in pairs]
-        return KeyframeTrack(path, value_type, keyframes)
+        return KeyframeTrack(target, keyframes)
 
     def self_contained(self, value_type: ValueType[Any]) -> Track:
         """For recipes and clusters, which do not have a palette's file."""

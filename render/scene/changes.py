@@ -9,11 +9,12 @@ from render.base.errors import SceneError, located
 from render.scene.scene import SCENE, Scene
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, to_node
 from render.schema.paths import Change, assign, steps_of
+from render.schema.sections import names_that_affect
+from render.schema.value_type import Affects
 
 # The default layers depend on the simulation, and the default outputs on the animation.
 _DEPENDENT = [name for name, key in Scene.settings.items() if callable(key.default)]
-# Keys whose value decides what a layer is called, or which other values it has.
-_RESHAPING = ("name", "mark", "of", "at", "hue", "palette")
+_RESHAPING = names_that_affect(Affects.PATHS)
 
 
 class Changed(NamedTuple):
@@ -118,9 +119,9 @@ def _motionless(tree: Node) -> Scene | None:
 
 def _why_unreachable(scene: Scene, path: str) -> str:
     cause = ""
-    for shot in scene.timeline.shots:
+    for shot in scene.timeline.pages:
         try:
-            shot.reached(Scalar(path, scene.place()))
+            shot.targets(Scalar(path, scene.place()))
         except SceneError as error:
             cause = cause or error.cause
         else:

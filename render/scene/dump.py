@@ -55,9 +55,10 @@ _Dumper.add_representer(
 
 def _fold_unused(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
     for child in value_type.children(value):
-        is_written = isinstance(child.step, int) or (
-            isinstance(plain, dict) and child.step in plain
-        )
+        if isinstance(child.step, int):
+            is_written = child.step < len(plain)
+        else:
+            is_written = isinstance(plain, dict) and child.step in plain
         if is_written and not child.is_leaf:
             _fold_unused(child.value_type, child.value, plain[child.step])
     if isinstance(value, Section):

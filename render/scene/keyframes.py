@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
-from render.schema.value_type import ValueType
+from render.schema.paths import with_value
+from render.schema.sections import S
+from render.schema.value_type import Steps, ValueRef
 from render.style.layers.visibility import Instant
 
 EASES: dict[str, Callable[[float], float]] = {
@@ -46,45 +49,50 @@ class Gap(NamedTuple):
 
 
 class KeyframeTrack:
-    """The keyframes, in order, of the value at `path`. It holds before and after them.
+    """The keyframes of one value, in order. The value holds still before and after them.
 
-    `is_listed` if they were typed as a list, with no times. A track that is `of_film` is the
-    scene's own, and runs on through its shots.
+    `target` is the value that it moves. `is_listed` is true if the user typed a plain list of
+    values, with no times.
     """
 
     def __init__(
-        self,
-        path: str,
-        value_type: ValueType[Any],
-        keyframes: Sequence[Keyframe],
-        is_listed: bool = False,
-        of_film: bool = False,
+        self, target: ValueRef, keyframes: Sequence[Keyframe], is_listed: bool = False
     ) -> None:
-        self.path = path
-        self.value_type = value_type
+        self.steps = target.steps
+        self.value_type = target.value_type
+        self.affects = target.affects
         self.keyframes = keyframes
         self.is_listed = is_listed
-        self.of_film = of_film
+        # True for a track of the scene that runs on through its shots.
+        self.of_film = False
         self.times = [keyframe.time for keyframe in keyframes]
         self.values = [keyframe.value for keyframe in keyframes]
 
     @property
     def moves(self) -> bool:
+        """Whether its value ever changes."""
         return any(value != self.values[0] for value in self.values)
 
-    def within(self, prefix: str) -> KeyframeTrack:
-        path = self.path.removeprefix(prefix)
-        return KeyframeTrack(path, self.value_type, self.keyframes, self.is_listed, self.of_film)
+    def at_steps(self, steps: Steps) -> KeyframeTrack:
+        """Return the same track, for a value that is now found by another path."""
+        track = copy(self)
+        track.steps = steps
+        return track
 
-    def from_second(self, start: float) -> KeyframeTrack:
-        """For a shot that starts then."""
-        keyframes = [own._replace(time=own.time - start) for own in self.keyframes]
-        return KeyframeTrack(self.path, self.value_type, keyframes, self.is_listed, of_film=True)
+    def in_shot_from(self, start: float) -> KeyframeTrack:
+        """Return a track of the whole film, timed from a shot that starts at this second."""
+        track = copy(self)
+        track.of_film = True
+        track.keyframes = [frame._replace(time=frame.time - start) for frame in self.keyframes]
+        track.times = [keyframe.time for keyframe in track.keyframes]
+        return track
 
     def seconds(self, now: Instant) -> float:
-        return now.film if self.of_film else now.own
+        """Return the time on the clock that this track follows: the film's, or the shot's."""
+        return now.film if self.of_film else now.shot
 
     def gap_at(self, time: float) -> Gap:
+        """Return the two keyframes around a time. On or outside a keyframe, both are that one."""
         passed = bisect_right(self.times, time + INSTANT)
         start = self.keyframes[max(0, passed - 1)]
         if passed == len(self.keyframes) or time < start.time + INSTANT:
@@ -93,14 +101,25 @@ class KeyframeTrack:
         return Gap(start, end, EASES[end.ease]((time - start.time) / (end.time - start.time)))
 
     def at(self, time: float) -> Any:
+        """Return its value at a time."""
         start, end, fraction = self.gap_at(time)
-        return (
-            self.value_type.interpolate(start.value, end.value, fraction)
-            if fraction
-            else start.value
-        )
+        if not fraction:
+            return start.value
+        return self.value_type.interpolate(start.value, end.value, fraction)
+
+    def nearest_value(self, time: float) -> Any:
+        """Return the value of whichever keyframe the eased track is nearer to."""
+        start, end, fraction = self.gap_at(time)
+        return start.value if fraction < 0.5 else end.value
 
 
-def values_of(tracks: Sequence[KeyframeTrack], path: str) -> list[Any]:
-    """Each keyframe's value; none where the path has no track."""
-    return next((track.values for track in reversed(tracks) if track.path == path), [])
+def track_of(tracks: Sequence[KeyframeTrack], steps: Steps) -> KeyframeTrack | None:
+    """Return the track that moves the value at `steps`, if any. Of two, the later one wins."""
+    return next((track for track in reversed(tracks) if track.steps == steps), None)
+
+
+def apply_tracks(section: S, tracks: Sequence[KeyframeTrack], now: Instant) -> S:
+    """Return a copy of some settings with the value that each track has at a time."""
+    for track in tracks:
+        section = with_value(section, track.steps, track.at(track.seconds(now)), section.place())
+    return section

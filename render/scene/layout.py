@@ -8,13 +8,17 @@ from typing import Self
 
 from render.base import limits
 from render.draw.viewport import Rect
-from render.scene.panel import Panel
+from render.scene.panel import Panel, add_layers_setting
 from render.scene.parts import CHANGES, SetEntry
 from render.schema.containers import ListOf, Nullable
 from render.schema.lengths import LengthType
 from render.schema.scalars import Choice, Integer, Name, Number
 from render.schema.sections import Section, setting
+from render.schema.value_type import Affects
 from render.style.margins import LayoutSides, Margins, MarginType, Sides
+
+# Left, bottom, width and height, as fractions of the page's own sides.
+PanelBox = tuple[float, ...]
 
 
 class PlacedPanel(Panel):
@@ -22,10 +26,14 @@ class PlacedPanel(Panel):
 
     name: str | None = setting(Nullable(Name(), ""), None, "Names the panel in paths and in SVG.")
     set: tuple[SetEntry, ...] = setting(CHANGES, {}, "Paths and values, for this panel alone.")
-    box: tuple[float, ...] | None = setting(
+    add_layers = add_layers_setting(
+        "More layers for this panel, drawn after those that it inherits."
+    )
+    box: PanelBox | None = setting(
         Nullable(ListOf(Number(-1, 2, fraction=True, usual=(0, 1)), fewest=4), "auto"),
         None,
         "[left, bottom, width, height], in shares of the page's own sides. auto is the layout's.",
+        affects=Affects.PICTURE,
     )
 
     def resolved(self) -> Self:
@@ -55,10 +63,11 @@ class Layout(Section):
         "What all have in common: the size of a cell, and the automatic domains of colours.",
     )
 
-    def boxes(self, panels: Sequence[PlacedPanel], page: Rect, margins: Margins) -> list[Rect]:
-        count = sum(panel.box is None for panel in panels)
+    def boxes(self, given: Sequence[PanelBox | None], page: Rect, margins: Margins) -> list[Rect]:
+        """Return each panel's place in pixels: its `given` box, or else the next of the grid."""
+        count = given.count(None)
         grid = iter(self._grid(count, page, margins) if count else ())
-        return [_by_hand(panel.box, page) if panel.box else next(grid) for panel in panels]
+        return [_by_hand(box, page) if box else next(grid) for box in given]
 
     def _grid(self, count: int, page: Rect, margins: Margins) -> list[Rect]:
         inner = margins.inside(page)

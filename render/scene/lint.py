@@ -15,16 +15,15 @@ from render.base.errors import SceneError, SourceLocation, located
 from render.export.video.film import Film
 from render.scene.animation import Track
 from render.scene.keyframes import KeyframeTrack
-from render.scene.panel import Panel
+from render.scene.page import PANEL_SETTINGS
 from render.scene.scene import SCENE, Scene
 from render.schema.containers import Either, Nullable
 from render.schema.nodes import Node, word_of
-from render.schema.paths import Change, Visit, locate, walk
+from render.schema.paths import Change, Visit, locate, walk, with_value
 from render.schema.scalars import Number
 from render.schema.sections import Section
-from render.schema.value_type import ValueType, inside
+from render.schema.value_type import Steps, ValueType, inside
 
-Steps = tuple[str | int, ...]
 # What a warning is about: a key, by its steps or by where it was typed.
 SettingId = tuple[Hashable, ...]
 
@@ -50,11 +49,11 @@ class Linter:
     def consider(self, scene: Scene, overrides: Sequence[Change]) -> None:
         """`scene` has just the outputs that are wanted. `overrides` came from --set or a sweep."""
         tracks = list(_tracks(scene))
-        tracked = {_steps(scene, path) for _, path, _ in tracks}
+        tracked = {steps for _, steps, _ in tracks}
         moving = scene
-        for typed, path, track in tracks:
+        for typed, steps, track in tracks:
             with suppress(SceneError):  # another track may have taken its value away
-                moving = moving.with_value(path, track.values[0])
+                moving = with_value(moving, steps, track.values[0], typed.path.place)
             if warning := _track_doubt(typed, track):
                 self._doubt(typed.path.place, f"the track {typed.path.text} {warning}")
         unused = self._survey(scene, tracked)
@@ -122,20 +121,21 @@ class Linter:
                     )
 
 
-def _tracks(scene: Scene) -> Iterator[tuple[Track, str, KeyframeTrack]]:
-    """Each as typed, with the full path of a value that it moves, and as read."""
-    for index, shot in enumerate(scene.timeline.shots):
-        prefix = f"shots.{index}." if scene.shots else ""
-        for typed in dict.fromkeys([*scene.timing.tracks, *shot.timing.tracks]):
-            with suppress(SceneError):  # the scene's own need not reach every shot
-                for _, track in list(shot.keyed(shot.timing.replace(tracks=(typed,)), None)):
-                    yield typed, prefix + track.path, track
+def _tracks(scene: Scene) -> Iterator[tuple[Track, Steps, KeyframeTrack]]:
+    """Yield each track as typed, the full path of a value that it moves, and its keyframes."""
+    for index, page in enumerate(scene.timeline.pages):
+        prefix: Steps = ("shots", index) if scene.shots else ()
+        for typed in dict.fromkeys([*scene.timing.tracks, *page.timing.tracks]):
+            with suppress(SceneError):  # A track of the scene need not reach every shot.
+                alone = page.timing.replace(tracks=(typed,))
+                for _, track in list(page.keyframe_tracks(alone, None)):
+                    yield typed, (*prefix, *track.steps), track
 
 
 def _is_drawn(steps: Steps, visits: dict[Steps, Visit]) -> bool:
     """Where there are panels, the keys that they inherit are drawn only by way of them."""
     start = 2 if steps[:1] == ("shots",) else 0
-    if len(steps) <= start or steps[start] not in Panel.settings:
+    if len(steps) <= start or steps[start] not in PANEL_SETTINGS:
         return True
     return not visits[steps[:start]].value.panels
 

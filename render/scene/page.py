@@ -1,175 +1,316 @@
-"""All that is on the page at once: one panel or several, and what lies over them."""
+"""The settings of all that is on the page at once, and of a shot, which is a page with a duration.
+
+A scene is a page too. These classes mirror what the user types, where a page with no `panels` is
+its own panel. `scene/shot.py` turns them into the one form that the engine draws.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import Self
 
 from render.base import limits
-from render.base.errors import SceneError
-from render.scene.animation import Animation, Track
+from render.base.errors import SceneError, SourceLocation
+from render.scene.animation import Animation, Caption, Track
 from render.scene.keyframes import KeyframeTrack
 from render.scene.layout import Layout, PlacedPanel
-from render.scene.panel import PANEL, Panel
-from render.scene.parts import Panels, WithParts
-from render.schema.containers import ListOf, Nullable
-from render.schema.nodes import Scalar
-from render.schema.paths import locate, steps_of
+from render.scene.panel import PANEL, Panel, add_layers_setting
+from render.scene.parts import CHANGES, PanelList, PartList, SetEntry, WithParts
+from render.schema.containers import ListOf, Nullable, Verbatim
+from render.schema.nodes import Scalar, normal
+from render.schema.paths import locate, steps_of, with_value
+from render.schema.scalars import Name, Number, String, tidy
 from render.schema.sections import OneOf, Record, optional_setting, setting
-from render.schema.value_type import ValueType
+from render.schema.value_type import Affects, ValueRef
 from render.schema.version1 import MARK_KEYS
-from render.style.layers.layer import Layer
-from render.style.layers.visibility import ShotSpan
+from render.sim.run import Simulation
+from render.style.layers.layer import Layer, attach, bind
+from render.style.layers.visibility import SECONDS, ShotSpan, on_the_films_clock
 from render.style.marks import OVERLAY_MARKS
 from render.style.text.facts import check_facts
 
-_OVERLAY = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})
-# With panels, these are the page's as well as theirs.
-_PAGES_OWN = ("canvas.background", "canvas.grain")
+_OVERLAY_LAYER = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})
+_NO_ANIMATION: Animation = Record(Animation).default()
+# The settings that a page hands to its panels.
+PANEL_SETTINGS = (*Panel.settings, "add_layers")
+# With panels, these paths belong to the page behind them as well as to each panel.
+_SHARED_WITH_PAGE = ("canvas.background", "canvas.grain")
+_TRACK_FIX = (
+    "use sweep: or shots: to vary it; "
+    "tracks can move layers, camera, canvas, reveal, trail, overlay, layout"
+)
 
 
 class PageSettings(Panel):
-    """Without `panels`, it is its own one panel."""
+    """One panel or several, the overlay that lies over them, and their animation."""
 
     panels: tuple[PlacedPanel, ...] = optional_setting(
-        Panels(WithParts(PlacedPanel), list(Panel.settings), limits.PANELS),
+        PanelList(WithParts(PlacedPanel), list(Panel.settings), limits.PANELS),
         [],
-        "Each is this scene with changes. A mapping written like a sweep makes one of each "
-        "combination.",
+        "Several pictures on one page. Each is this scene with changes. A mapping written like a "
+        "sweep makes one panel for each combination.",
     )
     layout: Layout | None = optional_setting(
-        Nullable(Record(Layout), "auto"), None, "Where the panels go."
+        Nullable(Record(Layout), "auto"), None, "Where the panels go.", affects=Affects.PICTURE
     )
     overlay: tuple[Layer, ...] = optional_setting(
-        ListOf(_OVERLAY, fewest=0, most=limits.LAYERS, naming=("name", "mark")),
+        ListOf(_OVERLAY_LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark")),
         [],
-        "Text, legends, rules and images over the whole page. Their facts are the first panel's.",
+        "Text, legends, rules and images over the whole page. They show the first panel's facts.",
+        affects=Affects.PICTURE,
     )
     animation: Animation | None = setting(
         Nullable(Record(Animation)), None, "What changes over time."
     )
 
     def resolved(self) -> Self:
-        page_settings = self._page() if self.panels else super().resolved()
-        lead = page_settings.lead
-        overlay = [
-            layer.fitted_to(lead.simulation).replace(home="overlay") for layer in self.overlay
-        ]
+        page = self._resolved_with_panels() if self.panels else super().resolved()
+        first = page.first_panel
+        overlay = tuple(
+            bind(layer, first.simulation, first.seed).replace(home="overlay")
+            for layer in self.overlay
+        )
         for layer in overlay:
-            layer.check_among([*overlay, *lead.layers], lead.simulation)
-        for caption in self.timing.captions:
-            check_facts(caption.text, lead.simulation.fact_names, caption.words.node.place)
-        return page_settings.replace(overlay=tuple(overlay))
+            layer.check_references([*overlay, *first.all_layers])
+        return page.replace(overlay=overlay)
 
-    def _page(self) -> Self:
-        """Its own layers are only what the panels start from, and need not suit its simulation."""
+    def _resolved_with_panels(self) -> Self:
+        """Resolve a page whose own layers are only what its panels start from."""
         background = self.canvas.background or self.panels[0].canvas.background
-        layers = tuple(_fitted_if_it_can_be(layer, self) for layer in self.layers)
         return self.replace(
             canvas=self.canvas.replace(background=background),
-            layers=layers,
+            layers=_fitted_if_possible(self.layers, self.simulation),
+            add_layers=_fitted_if_possible(self.add_layers, self.simulation),
             layout=self.layout or Record(Layout).default(),
         )
 
     @property
     def all_panels(self) -> Sequence[Panel]:
+        """Its `panels`, or itself if it has none."""
         return self.panels or [self]
 
     @property
-    def lead(self) -> Panel:
-        """The panel whose facts are the page's."""
+    def first_panel(self) -> Panel:
+        """The panel whose facts the overlay and the captions show."""
         return self.all_panels[0]
 
     @property
-    def drawn_layers(self) -> tuple[Layer, ...]:
-        return self.layers + self.overlay
+    def every_layer(self) -> list[Layer]:
+        """The layers of all its panels, and then its overlay."""
+        return [*(layer for panel in self.all_panels for layer in panel.all_layers), *self.overlay]
 
     @property
-    def every_layer(self) -> list[Layer]:
-        return [*(layer for panel in self.all_panels for layer in panel.layers), *self.overlay]
+    def _layers_on_page(self) -> tuple[Layer, ...]:
+        return self.all_layers + self.overlay
 
     @property
     def timing(self) -> Animation:
-        return self.animation or _MOTIONLESS
+        """Its `animation`, or the default one if it has none."""
+        return self.animation or _NO_ANIMATION
+
+    @property
+    def own_captions(self) -> tuple[Caption, ...]:
+        """The captions that are typed on this page, by rising time."""
+        return self.timing.captions
+
+    @property
+    def has_timed_layers(self) -> bool:
+        """Whether any layer has a `from`, an `until` or a `fade`."""
+        return any(layer.visibility.is_timed for layer in self.every_layer)
 
     @property
     def changes_in_time(self) -> bool:
-        timing = self.timing
-        return bool(
-            timing.tracks or timing.captions or any(own.is_timed for own in self.every_layer)
-        )
+        """Whether a film of it would show anything but one still picture."""
+        return bool(self.timing.tracks or self.timing.captions or self.has_timed_layers)
 
     def unused_settings(self) -> dict[str, str]:
         if self.panels:
-            return {}
+            return {}  # Each panel answers for the settings that it inherits.
         return {**super().unused_settings(), "layout": "there are no panels"}
 
-    def warnings(self) -> dict[str, str]:
-        return {} if self.panels else super().warnings()
-
     def check_times(self, span: ShotSpan) -> None:
+        """Refuse a keyframe, a caption or a layer whose time is outside the shot."""
         self.timing.check_times()
         for layer in self.every_layer:
-            layer.check_times(span)
+            _check_layer_times(layer, span)
 
-    def reached(self, typed: Scalar) -> list[tuple[str, ValueType[Any]]]:
-        """The full path and the kind of each value that a track moves. There must be one."""
-        path, place, _ = typed
-        top, *rest = steps_of(path, place)
-        if not self.panels or top not in Panel.settings:
-            part = locate(PANEL, self, path, place)
-            if top == "panels":
-                path = ".".join([top, *map(str, part.steps[1:2]), *rest[1:]])
-            return [(path, part.value_type)]
-        found = []
+    def check_captions(self, captions: Sequence[Caption]) -> None:
+        """Refuse a caption that asks for a fact which the first panel's simulation lacks."""
+        known = self.first_panel.simulation.fact_names
+        for caption in captions:
+            check_facts(caption.text, known, caption.words.node.place)
+
+    def targets(self, typed_path: Scalar) -> list[ValueRef]:
+        """Return the values that a track's path leads to, or raise if there are none.
+
+        A path that a panel has, such as `reveal`, leads to that value in every panel that has it.
+        """
+        path, place, _ = typed_path
+        words = steps_of(path, place)
+        if not self.panels or words[0] not in PANEL_SETTINGS:
+            return [self._locate(words, place)]
+
+        targets = []
         errors = []
-        paths = [f"panels.{index}.{path}" for index in range(len(self.panels))]
-        for own in [*paths, path] if path.startswith(_PAGES_OWN) else paths:
+        for index in range(len(self.panels)):
             try:
-                found.append((own, locate(PANEL, self, own, place).value_type))
+                targets.append(self._locate_in_panel(index, words, place))
             except SceneError as error:
                 errors.append(error)
-        if not found:
+        if path.startswith(_SHARED_WITH_PAGE):
+            try:
+                targets.append(self._locate(words, place))
+            except SceneError as error:
+                errors.append(error)
+        if not targets:
             raise errors[0]
-        return found
+        return targets
 
-    def keyed(self, timing: Animation, fps: float | None) -> Iterator[tuple[Track, KeyframeTrack]]:
-        """Timed for a film at `fps`, or else for stills. One that aims at a panel comes later."""
+    def _locate(self, words: Sequence[str], place: SourceLocation) -> ValueRef:
+        if words[0] == "panels" and len(words) > 2:
+            _, index = locate(PANEL, self, words[:2], place).steps
+            assert isinstance(index, int)
+            inner = _allowing_added_layers(self.panels[index], words[2:])
+            return locate(PANEL, self, [*words[:2], *inner], place)
+        return locate(PANEL, self, _allowing_added_layers(self, words), place)
+
+    def _locate_in_panel(self, index: int, words: Sequence[str], place: SourceLocation) -> ValueRef:
+        panel = self.panels[index]
+        steps: list[str | int] = list(_allowing_added_layers(panel, words))
+        if words[0] == "add_layers" and len(words) > 1 and self.add_layers:
+            # The shot's own added layers come after the panel's, so their indices are higher there.
+            _, row = locate(PANEL, self, words[:2], place).steps
+            steps[1] = int(row) + len(panel.add_layers) - len(self.add_layers)
+        return locate(PANEL, self, ["panels", index, *steps], place)
+
+    def keyframe_tracks(
+        self, timing: Animation, fps: float | None
+    ) -> Iterator[tuple[Track, KeyframeTrack]]:
+        """Yield each of `timing`'s tracks as typed, with its keyframes for each of its targets.
+
+        The times suit a film at `fps`, or stills if that is None. A track that names a panel comes
+        after those that reach every panel, so that it wins.
+        """
         seconds = timing.moving_seconds(fps)
-        for track in sorted(timing.tracks, key=lambda own: own.path.text.startswith("panels.")):
-            for path, value_type in self.reached(track.path):
-                yield track, track.keyed(path, value_type, seconds)
+        for track in sorted(timing.tracks, key=lambda track: track.path.text.startswith("panels.")):
+            for target in self.targets(track.path):
+                yield track, track.for_target(target, seconds)
 
-    def tracks(self, fps: float | None = None) -> list[KeyframeTrack]:
-        return [keyed for _, keyed in self.keyed(self.timing, fps)]
-
-    def checked_tracks(self, timing: Animation) -> dict[Track, Track]:
-        """Each as it was typed, and with no file left to read."""
+    def checked_tracks(self, timing: Animation) -> tuple[Track, ...]:
+        """Check `timing`'s tracks on this page, and return them with no file left to read."""
         for typed in timing.tracks:
-            typed.check_path(self.settings)
+            self._check_animatable(typed)
         checked = {}
-        moved = self
-        for typed, track in self.keyed(timing, None):
-            # One track can take away the value that another moves.
-            moved = locate(PANEL, moved, track.path, typed.path.place).rebuild(track.values[0])
-            self._check_camera(typed, track)
+        page = self
+        for typed, track in self.keyframe_tracks(timing, None):
+            # This fails if an earlier track has taken away the value that this one moves.
+            page = with_value(page, track.steps, track.values[0], typed.path.place)
+            if track.steps[-2:] == ("camera", "center"):
+                self._check_centers(typed, track)
             checked[typed] = typed.self_contained(track.value_type)
-        return checked
+        return tuple(checked[typed] for typed in timing.tracks)
 
-    def _check_camera(self, typed: Track, track: KeyframeTrack) -> None:
-        owner, _, name = track.path.rpartition("camera.")
-        if name == "center":
-            panel = self.panels[int(owner.split(".")[1])] if owner else self
-            for center in track.values:
-                camera = panel.camera.moved("center", typed.path.place)
-                camera.replace(center=center).check(panel.simulation)
+    def _check_animatable(self, typed: Track) -> None:
+        path, place, _ = typed.path
+        top = steps_of(path, place)[0]
+        is_fixed = top in self.settings and top != "panels"
+        is_fixed = is_fixed and not can_animate(self.settings[top].affects)
+        if is_fixed or not all(can_animate(target.affects) for target in self.targets(typed.path)):
+            raise SceneError(f"{path} cannot change during a film", _TRACK_FIX, place)
+
+    def _check_centers(self, typed: Track, track: KeyframeTrack) -> None:
+        panel: Panel = locate(PANEL, self, track.steps[:-2], typed.path.place).value
+        camera = panel.camera.moved("center", typed.path.place)
+        for center in track.values:
+            camera.replace(center=center).check(panel.simulation)
 
 
-def _fitted_if_it_can_be(layer: Layer, panel: Panel) -> Layer:
-    try:
-        return layer.fitted_to(panel.simulation)
-    except SceneError:
-        return layer.with_scales(lambda _, scale: scale.fitted_to(panel.simulation))
+def can_animate(affects: Affects) -> bool:
+    """Return whether a track may change a value whose path declares `affects`."""
+    return Affects.PICTURE in affects and Affects.TIMING not in affects
 
 
-_MOTIONLESS: Animation = Record(Animation).default()
+def _allowing_added_layers(panel: Panel, words: Sequence[str]) -> Sequence[str]:
+    """Turn `layers.NAME` into `add_layers.NAME`, if only an added layer has that name or mark."""
+    if words[0] != "layers" or len(words) < 2:
+        return words
+
+    def has_it(layers: Sequence[Layer]) -> bool:
+        return any(words[1] in (normal(layer.name or ""), layer.mark) for layer in layers)
+
+    if has_it(panel.add_layers) and not has_it(panel.layers):
+        return ["add_layers", *words[1:]]
+    return words
+
+
+def _fitted_if_possible(layers: Sequence[Layer], simulation: Simulation) -> tuple[Layer, ...]:
+    """Fill in the defaults of layers that only panels draw, and so need not suit `simulation`."""
+    fitted = []
+    for layer in layers:
+        attached = attach(layer, simulation)
+        try:
+            fitted.append(attached.fitted_to(simulation))
+        except SceneError:
+            fitted.append(attached)
+    return tuple(fitted)
+
+
+def _check_layer_times(layer: Layer, span: ShotSpan) -> None:
+    start, until, fade = layer.visibility
+    for name, time in (("from", start), ("until", until)):
+        if time and time.seconds > span.length_for(time) + 1e-9:
+            cause = f"{layer.path}.{name} is {tidy(time.seconds)} s, which is after the end"
+            fix = f"use {tidy(span.length_for(time))} at most, or a longer duration"
+            raise layer.error(name, cause, fix)
+
+    end = until or start._replace(seconds=span.length_for(start))
+    shown = span.local(end) - span.local(start)
+    if until and shown <= 0:
+        cause = f"{layer.path} would be gone before it comes"
+        raise layer.error("until", cause, "make until later than from")
+    if fade > shown + 1e-9:
+        cause = f"the fade is longer than the {tidy(round(shown, 6))} s that it shows for"
+        raise layer.error("fade", cause, "use a shorter fade")
+
+
+class ShotSettings(PageSettings):
+    """A stretch of the film. It is the scene with changes, as a panel is. Its own tracks, captions
+    and times count from its start, and win over the scene's."""
+
+    name: str | None = setting(Nullable(Name(), ""), None, "A name for the shot, in paths.")
+    set: tuple[SetEntry, ...] = setting(CHANGES, {}, "Paths and new values, for this shot alone.")
+    add_layers = add_layers_setting(
+        "More layers for this shot, drawn after those that it inherits. With panels, every panel "
+        "gets them."
+    )
+    duration: float = setting(
+        Nullable(Number(0.001, 1e6, usual=(1, 30), unit="seconds"), "auto"),
+        None,
+        "How long the shot lasts. auto is the duration of its own animation, or else 6.",
+        "seconds",
+    )
+    dissolve: float = setting(
+        SECONDS, 0, "For this long, the start of the shot is mixed with the shot before.", "seconds"
+    )
+    caption: str = setting(String(), "", "One caption for the whole shot.")
+
+    def resolved(self) -> Self:
+        duration = self.duration or self.timing.duration
+        if self.dissolve > duration:
+            cause = f"the dissolve is longer than its shot, which lasts {tidy(duration)} s"
+            raise self.error("dissolve", cause, f"use {tidy(duration)} at most")
+        timing = self.timing.lasting(duration)
+        shot = super().resolved().replace(duration=duration, animation=timing)
+        shot.check_captions(shot.own_captions)
+        return shot.replace(animation=timing.replace(tracks=shot.checked_tracks(timing)))
+
+    @property
+    def own_captions(self) -> tuple[Caption, ...]:
+        if not self.caption:
+            return self.timing.captions
+        words = Verbatim(Scalar(self.caption, self.place("caption"), quoted=True))
+        return Caption(0, words), *self.timing.captions
+
+
+_INHERITED_BY_SHOTS = [*Panel.settings, "panels", "layout", "overlay"]
+SHOTS = PartList(WithParts(ShotSettings), _INHERITED_BY_SHOTS, limits.SHOTS, on_the_films_clock)

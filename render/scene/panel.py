@@ -1,52 +1,198 @@
-"""A panel: one simulation, seen through one camera, and drawn as layers."""
+"""The settings of a panel: one simulation, seen through one camera, and drawn as layers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from render.base import limits
+from render.base.colour import Colour
 from render.base.errors import SceneError, SourceLocation
 from render.draw.geometry.curve import STRAIGHT, Bend
-from render.scene.camera import Camera, Canvas
-from render.schema.containers import ListOf, Nullable
-from render.schema.nodes import MappingNode, Plain
-from render.schema.paths import locate
-from render.schema.scalars import Amount, AmountType, Integer
-from render.schema.sections import OneOf, Record, Section, optional_setting, setting
+from render.draw.shapes import DISC, Outline
+from render.draw.viewport import Rect
+from render.schema.colours import ColourType
+from render.schema.containers import Either, ListOf, Nullable
+from render.schema.nodes import MappingNode, Node, Plain, SequenceNode
+from render.schema.scalars import Amount, AmountType, Choice, Integer, Number
+from render.schema.sections import (
+    InterpolatedRecord,
+    OneOf,
+    Record,
+    Section,
+    optional_setting,
+    setting,
+)
+from render.schema.value_type import Affects, Assignment
 from render.schema.version1 import MARK_KEYS
 from render.sim.games import SIMULATION
-from render.sim.run import Simulation
+from render.sim.run import Feature, Simulation
 from render.sim.tables.data import Data, data_on
 from render.sim.tables.numbers import Numbers, NumbersType, within_scene
-from render.style.layers.layer import Layer
+from render.style.layers.callouts import check_target
+from render.style.layers.effects import Grain
+from render.style.layers.layer import Layer, bind
+from render.style.margins import CanvasSides, MarginType, Sides
 from render.style.marks import MARKS
+from render.style.scales.channels import POINT
 
 LAYER = OneOf("mark", MARKS, MARK_KEYS)
+LAYERS = ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
+
+# The span, in cells, of a camera that follows the walker and has no span of its own.
+FOLLOWING_SPAN = 15
 
 
-def _first_layers(panel: MappingNode) -> Plain:
-    given = panel.get("simulation") or MappingNode({}, panel.place)
-    simulation = SIMULATION.section_for(SIMULATION.mapping_of(given, "simulation"), "simulation")
-    return [{"mark": simulation.first_mark}]
+class Canvas(Section):
+    """What is behind, around and over the picture."""
+
+    background: Colour = setting(
+        Nullable(ColourType(), "auto"),
+        None,
+        "The background's colour, which may be transparent. auto is #0b0d17 for a walk and #f4efe4 "
+        "for factions.",
+        affects=Affects.COLOUR,
+    )
+    margin: float | Sides = setting(
+        MarginType(CanvasSides),
+        "10%",
+        "The space on every side, as a fraction of the shorter side. It may also be auto, or "
+        "{top, right, bottom, left}.",
+    )
+    clip: str = optional_setting(
+        Choice("clip", ("none", "margin", "circle")),
+        "none",
+        "Cuts the board's layers off at the margins, or at the largest circle inside them.",
+    )
+    grain: Grain | None = optional_setting(
+        Nullable(InterpolatedRecord(Grain, "amount")),
+        None,
+        "A paper texture over the picture: an amount, or {amount, size}.",
+    )
+
+    def clip_outline(self, inner: Rect) -> Outline | None:
+        """Return the outline that `clip` cuts at. `inner` is the page inside its margins."""
+        if self.clip == "margin":
+            return Outline.polygon(inner.corners)
+        if self.clip == "circle":
+            return DISC.placed(inner.middle, inner.shorter)
+        return None
+
+
+class LabelledSquare(Section):
+    """A camera's centre, given as a square's label."""
+
+    label: int = setting(
+        Integer(-limits.LABEL.most, limits.LABEL, usual=(1, 200)), 1, "The square's label."
+    )
+
+
+Center = str | tuple[float, float] | LabelledSquare
+
+
+class _CenterType(Either):
+    """A camera's centre: a word such as follow, a point, or {label: N}."""
+
+    def __init__(self) -> None:
+        named = Choice("center", ("auto", "follow", "start", "end"))
+        word_or_point = Either(named, str, POINT, SequenceNode)
+        super().__init__(word_or_point, str | tuple, Record(LabelledSquare), MappingNode)
+        self.noun = f"{self.simple.noun}, or {{label: N}}"
+
+    def can_interpolate(self, start: Center, end: Center) -> bool:
+        return True  # The camera turns each of them into a point before it blends them.
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
+        if steps[0] == "label":
+            return super().assign_inside(node, steps, edit, where)
+        return self.simple.assign_inside(node, steps, edit, where)
+
+
+class _SpanType(Nullable[float]):
+    """A camera's span: a number of cells, or auto."""
+
+    def can_interpolate(self, start: float | None, end: float | None) -> bool:
+        return True  # The camera turns auto into a number before it blends them.
+
+
+class Camera(Section):
+    """Which part of the board is seen."""
+
+    center: Center = setting(
+        _CenterType(),
+        "auto",
+        "The point in the middle of the picture. start and end are the walk's first and last "
+        "squares. follow keeps the walker in the middle: where the pieces layer shows it, or else "
+        "at the tip of the least revealed path.",
+        "cells",
+    )
+    span: float | None = setting(
+        _SpanType(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
+        None,
+        "How much of the board fits across the page's shorter side, with no margin added. auto "
+        f"fits the finished simulation, or is {FOLLOWING_SPAN} when the camera follows.",
+        "cells",
+    )
+    rotate: float = setting(
+        Number(usual=(-0.5, 0.5), unit="turns"), 0, "Turns the picture counter-clockwise.", "turns"
+    )
+
+    def check(self, simulation: Simulation) -> None:
+        """Refuse a centre that this simulation does not have."""
+        if self.center == "follow" and not simulation.offers(Feature.MOVES):
+            cause = f"the camera can follow only a walker, and {simulation.why_no_moves}"
+            raise self.error("center", cause, "give a point, like [0, 0]")
+        if isinstance(self.center, LabelledSquare):
+            check_target(self.center.label, simulation, self.center.place("label"))
+
+
+def _default_layers(panel: MappingNode) -> Plain:
+    """Return the layers of a panel that has none typed: its simulation's default mark."""
+    typed = panel.get("simulation") or MappingNode({}, panel.place)
+    simulation = SIMULATION.section_for(SIMULATION.mapping_of(typed, "simulation"), "simulation")
+    return [{"mark": simulation.default_mark}]
+
+
+def add_layers_setting(about: str) -> Any:
+    """Declare `add_layers`, which an item of `panels` or `shots` has, and the scene does not."""
+    return optional_setting(LAYERS, [], about, affects=Affects.PICTURE)
 
 
 class Panel(Section):
+    """The settings that decide one picture of one simulation."""
+
+    # Only an item of `panels` or `shots` declares this as a setting.
+    add_layers: tuple[Layer, ...] = ()
+
     simulation: Simulation = setting(SIMULATION, "walk", "The game that is drawn.")
-    canvas: Canvas = setting(Record(Canvas), None, "The background and the margin.")
-    camera: Camera = setting(Record(Camera), None, "Which part of the board is seen.")
+    canvas: Canvas = setting(
+        Record(Canvas), None, "The background and the margin.", affects=Affects.PICTURE
+    )
+    camera: Camera = setting(
+        Record(Camera),
+        None,
+        "Which part of the board is seen.",
+        affects=Affects.PICTURE | Affects.VIEW,
+    )
     reveal: Amount = setting(
         AmountType(),
         "100%",
-        "Show the first N moves or pieces, or N%. A fraction draws part of one.",
+        "Shows only the first N moves or pieces, or the first N%. "
+        "A value of 2.5 draws half of the third move.",
+        affects=Affects.PICTURE | Affects.REVEAL,
     )
     trail: Amount | None = setting(
-        Nullable(AmountType()), None, "Keep only the last N of those shown."
+        Nullable(AmountType()),
+        None,
+        "Keeps only the last N of the moves or pieces that are revealed.",
+        affects=Affects.PICTURE | Affects.TRAIL,
     )
     layers: tuple[Layer, ...] = setting(
-        ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark")),
-        _first_layers,
-        "Drawn in order. By default, a path for a walk and cells for factions.",
+        LAYERS,
+        _default_layers,
+        "What is drawn, from the bottom up. The default is a path for a walk, and cells for "
+        "factions.",
+        affects=Affects.PICTURE,
     )
     seed: int = optional_setting(
         Integer(0, 10**15, usual=(0, 100)), 0, "Another seed gives other noise, random and grain."
@@ -54,25 +200,43 @@ class Panel(Section):
     data: Numbers | None = optional_setting(
         Nullable(NumbersType()),
         None,
-        "Values for squares, which formulas read as data: a table of label and value, or of x, y "
-        "and value. A list starts at the first label.",
+        "Your own values for squares, which formulas read as data. Give a table of label and "
+        "value, a table of x, y and value, or a list that starts at the first label.",
     )
 
     def resolved(self) -> Self:
         simulation = self.simulation.given(self._data(), self.seed)
         self.camera.check(simulation)
-        layers = tuple(layer.fitted_to(simulation).seeded(self.seed) for layer in self.layers)
-        for layer in layers:
-            layer.check_among(layers, simulation)
+        limits.LAYERS.enforce(len(self.all_layers), "shorten add_layers", self.place("add_layers"))
+        background = self.canvas.background or simulation.default_background
         panel = self.replace(
             simulation=simulation,
-            canvas=self.canvas.replace(background=self.canvas.background or simulation.ground),
-            layers=layers,
+            canvas=self.canvas.replace(background=background),
+            layers=tuple(bind(layer, simulation, self.seed) for layer in self.layers),
+            add_layers=tuple(bind(layer, simulation, self.seed) for layer in self.add_layers),
         )
+        for layer in panel.all_layers:
+            layer.check_references(panel.all_layers)
         if self.data is None and (reader := next(panel._readers_of_data(), None)):
             cause = "this formula reads data, and the scene has none"
             raise SceneError(cause, "add it at the top level, like data: values.csv", reader)
         return panel
+
+    @property
+    def all_layers(self) -> tuple[Layer, ...]:
+        """Its `layers`, and then its `add_layers`."""
+        return self.layers + self.add_layers
+
+    @property
+    def visible_layers(self) -> list[Layer]:
+        """Those of `all_layers` that are not hidden."""
+        return [layer for layer in self.all_layers if not layer.hidden]
+
+    @property
+    def walker_bend(self) -> Bend:
+        """The smoothing and rounding of its first path of moves, which the walker keeps to."""
+        bends = (layer.traits.walker_bend for layer in self.visible_layers)
+        return next((bend for bend in bends if bend is not None), STRAIGHT)
 
     def _data(self) -> Data | None:
         if self.data is None:
@@ -83,60 +247,47 @@ class Panel(Section):
             raise within_scene(error, self.data, self.place("data")) from None
 
     def _readers_of_data(self) -> Iterator[SourceLocation]:
+        """Yield the location of each rule or formula that reads `data`."""
         if "data" in self.simulation.rule_names:
             yield self.simulation.place()
-        for layer in self.layers:
+        for layer in self.all_layers:
             for path, formula in layer.formulas.items():
                 if "data" in formula.names:
                     yield layer.place(path.partition(".")[0])
 
+    @property
+    def _layers_on_page(self) -> tuple[Layer, ...]:
+        """Its layers, and any others that share its page and so its reveal and its margin."""
+        return self.all_layers
+
     def unused_settings(self) -> dict[str, str]:
         unused: dict[str, str] = {}
-        for index, layer in enumerate(self.layers):
-            own = layer.unused_settings_for(self.simulation)
-            unused |= {f"layers.{index}.{path}": why for path, why in own.items()}
-        formulas = (formula for layer in self.layers for formula in layer.formulas.values())
-        is_random = self.simulation.is_random or any(formula.is_random for formula in formulas)
         if not any(self._readers_of_data()):
             unused["data"] = "no formula reads it: try color: {by: data}"
+
+        formulas = (formula for layer in self.all_layers for formula in layer.formulas.values())
+        is_random = self.simulation.is_random or any(formula.is_random for formula in formulas)
         if not (self.canvas.grain or is_random):
             unused["seed"] = "nothing here uses noise, random or grain"
-        follows = self.camera.center == "follow"
+
+        layers = self._layers_on_page
         for name in ("reveal", "trail"):
-            takers = (layer for layer in self.drawn_layers if getattr(layer, name) is None)
-            if all(name in layer.ignores(self.simulation) for layer in takers):
+            inheritors = (layer for layer in layers if getattr(layer, name) is None)
+            if all(name in layer.traits.ignored_settings for layer in inheritors):
                 unused[name] = "no layer follows it"
-        if follows:
+        camera_follows = self.camera.center == "follow"
+        if camera_follows:
             unused.pop("reveal", None)
-        uses_margin = isinstance(self.canvas.margin, Section) or self.canvas.clip != "none"
-        uses_margin = uses_margin or any(layer.uses_margin for layer in self.drawn_layers)
-        if (follows or self.camera.span) and not uses_margin:
-            unused["canvas.margin"] = (
-                "the camera's span fills the page, and nothing is in the margin"
-            )
+
+        uses_margin = (
+            isinstance(self.canvas.margin, Section)
+            or self.canvas.clip != "none"
+            or any(layer.traits.uses_margin for layer in layers)
+        )
+        if (camera_follows or self.camera.span) and not uses_margin:
+            why = "the camera's span fills the page, and nothing is in the margin"
+            unused["canvas.margin"] = why
         return unused
-
-    def warnings(self) -> dict[str, str]:
-        return {
-            f"layers.{index}.{path}": warning
-            for index, layer in enumerate(self.layers)
-            for path, warning in layer.warnings_for(self.simulation).items()
-        }
-
-    @property
-    def drawn_layers(self) -> tuple[Layer, ...]:
-        """Its own, and any that are drawn over them on the same page."""
-        return self.layers
-
-    @property
-    def bend(self) -> Bend:
-        """That of the first path of moves."""
-        bends = (layer.walkers_bend for layer in self.layers)
-        return next((bend for bend in bends if bend is not None), STRAIGHT)
-
-    def with_value(self, path: str, value: Any) -> Self:
-        changed: Self = locate(PANEL, self, path, self.place()).rebuild(value)
-        return changed
 
 
 PANEL = Record(Panel)

@@ -13,6 +13,7 @@ from typing import Any
 
 from render.base import limits
 from render.base.errors import SceneError
+from render.scene.panel import LAYERS
 from render.scene.sweep import SWEEP, changes_of
 from render.schema.containers import ByPath, ListOf
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled, word_of
@@ -48,8 +49,39 @@ class WithParts(Record[S]):
 
     def read(self, node: Node, where: str) -> S:
         if self.has_parts(node):
-            node = self.with_whole_parts(node)
+            node = self._with_added_layers_in_panels(self.with_whole_parts(node))
         return super().read(self.mapping_of(node, where).without(_WHOLE), where)
+
+    def _with_added_layers_in_panels(self, shot: MappingNode) -> MappingNode:
+        """Append a shot's `add_layers` to those of each of its panels.
+
+        This is left until the scene is read, so that changes can still tell the two lists apart.
+        """
+        added = shot.get("add_layers")
+        panels = self._listed(shot, "panels")
+        if added is None or not panels:
+            return shot
+        extended = []
+        for panel in panels:
+            mapping = self.mapping_of(panel, "panels")
+            panels_own = mapping.get("add_layers") or SequenceNode((), added.place)
+            layers = (*LAYERS.items_of(panels_own), *LAYERS.items_of(added))
+            extended.append(mapping.put("add_layers", SequenceNode(layers, panels_own.place)))
+        return shot.put("panels", SequenceNode(tuple(extended), shot.entries["panels"].value.place))
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
+        steps = self._allowing_added_layers(self.mapping_of(node, where), steps)
+        return super().assign_inside(node, steps, edit, where)
+
+    def _allowing_added_layers(self, mapping: MappingNode, steps: Sequence[str]) -> Sequence[str]:
+        """Turn `layers.NAME` into `add_layers.NAME`, if only an added layer is called that."""
+        added = mapping.get("add_layers")
+        if added is None or steps[0] != "layers" or len(steps) < 2:
+            return steps
+        inherited = mapping.get("layers") or self.section.settings["layers"].default_node(mapping)
+        if LAYERS.has_item(added, steps[1]) and not LAYERS.has_item(inherited, steps[1]):
+            return ["add_layers", *steps[1:]]
+        return steps
 
     def with_whole_parts(self, node: Node) -> MappingNode:
         whole = self.mapping_of(node, "")
@@ -62,7 +94,7 @@ class WithParts(Record[S]):
     def changed(self, node: Node, change: Change) -> MappingNode:
         """The change, made wherever it has a meaning. It is an error only if that is nowhere."""
         whole = self.with_whole_parts(node)
-        top, *rest = steps_of(change.path, change.place)
+        top, *rest = self._allowing_added_layers(whole, steps_of(change.path, change.place))
         errors = []
         reached = False
         try:
@@ -104,6 +136,8 @@ class WithParts(Record[S]):
 
     def drop_inherited(self, plain: Plain) -> None:
         """From this, as written, take whatever its parts would inherit anyway."""
+        if plain.get("add_layers") and plain.get("panels"):
+            _write_added_layers_once(plain)
         for name, parts in reversed(self.parts.items()):
             for item in plain.get(name, ()):
                 parts.record.drop_inherited(item)
@@ -111,6 +145,19 @@ class WithParts(Record[S]):
                 for key in parts.inherited:
                     if key in item and item[key] == plain.get(key):
                         del item[key]
+
+
+def _write_added_layers_once(shot: Plain) -> None:
+    """Leave a shot's `add_layers` in the shot or in its panels, so that none is added twice.
+
+    They stay in the panels only if their automatic values came out differently there.
+    """
+    added = shot["add_layers"]
+    if all(panel["add_layers"][-len(added) :] == added for panel in shot["panels"]):
+        for panel in shot["panels"]:
+            del panel["add_layers"][-len(added) :]
+    else:
+        shot["add_layers"] = []
 
 
 class PartList(ListOf[Any]):
@@ -167,7 +214,7 @@ class PartList(ListOf[Any]):
         return SequenceNode(tuple(items), node.place)
 
 
-class Panels(PartList):
+class PanelList(PartList):
     def items_of(self, node: Node) -> tuple[Node, ...]:
         """A mapping is written like a sweep. Each panel is named by its values, if it can be."""
         if not isinstance(node, MappingNode):

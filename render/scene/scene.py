@@ -11,10 +11,9 @@ from render.base.errors import SceneError
 from render.export.formats import OUTPUT, format_of
 from render.export.output import Output
 from render.scene.animation import Animation, Track
-from render.scene.page import PageSettings
+from render.scene.page import SHOTS, PageSettings, ShotSettings
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry, WithParts
-from render.scene.shots import SHOTS, Shot
 from render.scene.sound import SOUNDS, Notes, Recording
 from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, OrderType, Sheet, SortOrder, SweepSample
 from render.scene.timeline import Timeline
@@ -24,6 +23,7 @@ from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
 from render.schema.paths import locate
 from render.schema.scalars import Flag, Integer, String
 from render.schema.sections import Record, Section, optional_setting, restore_unset, setting
+from render.sim.run import Simulation
 
 NEWEST_VERSION = 1
 
@@ -73,7 +73,7 @@ class Scene(PageSettings, _Origin):
     # Before shots gave it their duration.
     typed_animation: Animation | None = None
 
-    shots: tuple[Shot, ...] = optional_setting(
+    shots: tuple[ShotSettings, ...] = optional_setting(
         SHOTS, [], "Each is this scene with changes. The film lasts the sum of their durations."
     )
     sound: tuple[Recording | Notes, ...] = optional_setting(
@@ -120,16 +120,18 @@ class Scene(PageSettings, _Origin):
         scene.timing.checked()
         for output in self.outputs:
             output.check_against(scene.duration)
-            output.check_for(scene.lead.simulation)
+            output.check_for(scene.main_simulation)
         if self.sort:
-            self.sort.check(scene.lead.simulation, self.place("sort"))
+            self.sort.check(scene.main_simulation, self.place("sort"))
         if self.top and not self.sort:
             raise self.error("top", "top needs a fact to sort by", "add one, like sort: complexity")
         timeline = scene.timeline
+        for index, page in enumerate(timeline.pages):
+            page.check_captions(timeline.captions(index))
         if scene.animation:
             scene.timing.check_times()
-            for index, shot in enumerate(timeline.shots):
-                shot.check_times(timeline.span(index))
+            for index, page in enumerate(timeline.pages):
+                page.check_times(timeline.span(index))
         for sound in self.sound:
             sound.check_against(timeline.duration)
         return scene._with_checked_tracks() if scene.timing.tracks else scene
@@ -137,16 +139,13 @@ class Scene(PageSettings, _Origin):
     def _with_checked_tracks(self) -> Self:
         timing = self.timing
         if not self.shots:
-            tracks = self.checked_tracks(timing)
-            return self.replace(
-                animation=timing.replace(tracks=tuple(map(tracks.get, timing.tracks)))
-            )
+            return self.replace(animation=timing.replace(tracks=self.checked_tracks(timing)))
         checked: list[Track] = []
         for track in timing.tracks:
             errors = []
             for shot in self.shots:
                 try:
-                    checked += shot.checked_tracks(timing.replace(tracks=(track,))).values()
+                    checked += shot.checked_tracks(timing.replace(tracks=(track,)))
                     break
                 except SceneError as error:
                     errors.append(error)
@@ -182,13 +181,24 @@ class Scene(PageSettings, _Origin):
             warnings["animation.duration"] = (
                 "has no effect, since shots add up their own: remove it"
             )
-        if self.animation is None and any(layer.is_timed for layer in self.every_layer):
+        if self.animation is None and self.has_timed_layers:
             warnings["animation"] = "is missing, though a layer has a from, until or fade: add one"
         return warnings
 
     @property
     def changes_in_time(self) -> bool:
         return bool(self.shots) or super().changes_in_time
+
+    @property
+    def main_simulation(self) -> Simulation:
+        """The simulation whose facts are the scene's: that of the first shot's first panel."""
+        first_page = self.shots[0] if self.shots else self
+        return first_page.first_panel.simulation
+
+    @property
+    def simulations(self) -> set[Simulation]:
+        """The simulations of every panel, in the untimed still and in each shot."""
+        return {panel.simulation for page in (self, *self.shots) for panel in page.all_panels}
 
     @property
     def duration(self) -> float | None:

@@ -1,4 +1,4 @@
-"""Which shot a moment of the film shows, and at what time of its own."""
+"""The film's timeline: its shots in order, and which of them is on the screen at any second."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ from render.export.sizes import nearest
 from render.export.video.film import frame_count
 from render.scene.animation import Caption
 from render.scene.keyframes import INSTANT, KeyframeTrack
-from render.scene.page import PageSettings
-from render.scene.shots import Shot
+from render.scene.page import PageSettings, ShotSettings
+from render.scene.shot import Shot, normalise
 from render.style.layers.visibility import Instant, ShotSpan
 
 
 class Cue(NamedTuple):
-    """A shot by its place in the timeline, its own time, and its share of the mix."""
+    """A shot that is on the screen: its index, the time within it, and its weight in a dissolve."""
 
     shot: int
     now: Instant
@@ -28,87 +28,122 @@ class Cue(NamedTuple):
 
 
 class Timeline:
-    """A scene without shots is its own one shot."""
+    """A scene's shots, end to end. A scene with no `shots` is its own only shot."""
 
-    def __init__(self, scene: PageSettings, shots: Sequence[Shot]) -> None:
-        self.scene = scene
+    def __init__(self, scene: PageSettings, shots: Sequence[ShotSettings]) -> None:
+        self._scene = scene
         self.has_shots = bool(shots)
-        self.shots: Sequence[PageSettings] = shots or [scene]
+        # The settings of each shot, as the user typed them.
+        self.pages: Sequence[PageSettings] = shots or [scene]
         self._dissolves = [shot.dissolve for shot in shots]
-        self._starts = [0, *accumulate(shot.timing.duration for shot in self.shots)]
+        self._starts = [0, *accumulate(page.timing.duration for page in self.pages)]
+        # The length of the whole film, in seconds.
         self.duration = self._starts.pop()
+        self.loops = scene.timing.loops
+
+    def __len__(self) -> int:
+        return len(self.pages)
+
+    def shot(self, index: int, fps: float | None = None) -> Shot:
+        """Return a shot, with keyframes that suit a film at `fps`, or stills if that is None."""
+        tracks = self._tracks(index, fps)
+        return normalise(self.pages[index], self.span(index), tracks, self.captions(index))
+
+    def untimed_shot(self) -> Shot:
+        """Return what a still with no `time` shows: the scene's own values, with no track."""
+        return normalise(self._scene, ShotSpan(0, self.duration, self.duration))
+
+    def page_at(self, seconds: float | None) -> PageSettings:
+        """Return the settings of what a still shows. In a dissolve, that is the later shot."""
+        if seconds is None:
+            return self._scene
+        return self.pages[self.at(seconds)[-1].shot]
 
     def span(self, index: int) -> ShotSpan:
-        return ShotSpan(self._starts[index], self.shots[index].timing.duration, self.duration)
+        """Return where a shot lies in the film."""
+        return ShotSpan(self._starts[index], self.pages[index].timing.duration, self.duration)
 
-    def tracks(self, index: int, fps: float | None) -> list[KeyframeTrack]:
-        """The scene's own, where the shot has their paths; and then the shot's, which win."""
-        shot = self.shots[index]
-        tracks: list[KeyframeTrack] = []
-        for typed in self.scene.timing.tracks if self.has_shots else ():
-            with suppress(SceneError):
-                alone = shot.keyed(self.scene.timing.replace(tracks=(typed,)), fps)
-                tracks += [track.from_second(self._starts[index]) for _, track in alone]
-        own = shot.tracks(fps)
-        replaced = {track.path for track in own}
-        return [track for track in tracks if track.path not in replaced] + own
+    def _tracks(self, index: int, fps: float | None) -> list[KeyframeTrack]:
+        """Return the scene's tracks that reach a shot, and then the shot's own, which win."""
+        page = self.pages[index]
+        shot_tracks = [track for _, track in page.keyframe_tracks(page.timing, fps)]
+        if not self.has_shots:
+            return shot_tracks
+        film = self._scene.timing
+        film_tracks: list[KeyframeTrack] = []
+        for typed in film.tracks:
+            with suppress(SceneError):  # A track of the scene need not reach every shot.
+                reached = page.keyframe_tracks(film.replace(tracks=(typed,)), fps)
+                film_tracks += [track.in_shot_from(self._starts[index]) for _, track in reached]
+        overridden = {track.steps for track in shot_tracks}
+        return [track for track in film_tracks if track.steps not in overridden] + shot_tracks
 
     def captions(self, index: int) -> list[Caption]:
-        """In the shot's own time. The scene's last until the shot's first."""
-        shot = self.shots[index]
-        if not isinstance(shot, Shot):
-            return list(shot.timing.captions)
+        """Return a shot's captions, timed from its start.
+
+        The scene's captions show until the shot's own first caption, if it has any.
+        """
+        shot_captions = self.pages[index].own_captions
+        if not self.has_shots:
+            return list(shot_captions)
         start, duration, _ = self.span(index)
-        end = shot.captions[0].time if shot.captions else duration
-        films = [
-            own._replace(time=round(own.time - start, 9)) for own in self.scene.timing.captions
+        end = shot_captions[0].time if shot_captions else duration
+        film_captions = [
+            caption._replace(time=round(caption.time - start, 9))
+            for caption in self._scene.own_captions
         ]
-        earlier = [own._replace(time=0) for own in films if own.time <= 0 < end]
-        return [*earlier[-1:], *(own for own in films if 0 < own.time < end), *shot.captions]
+        begun = [caption._replace(time=0) for caption in film_captions if caption.time <= 0 < end]
+        during = [caption for caption in film_captions if 0 < caption.time < end]
+        return [*begun[-1:], *during, *shot_captions]
 
     def caption_spans(self) -> Iterator[tuple[int, Caption, float]]:
-        """Each caption, with its shot and the time in that at which it ends."""
-        for index, shot in enumerate(self.shots):
+        """Yield each caption that has words: its shot's index, itself, and its end in that shot."""
+        for index, page in enumerate(self.pages):
             captions = self.captions(index)
-            times = [*(own.time for own in captions), shot.timing.duration]
+            times = [*(caption.time for caption in captions), page.timing.duration]
             for caption, (start, end) in zip(captions, pairwise(times), strict=True):
                 if caption.text.strip() and start < end:
                     yield index, caption, end
 
-    def dissolves_with(self, index: int) -> set[int]:
-        """It, and the shots beside it that are ever on the screen with it."""
-        later = (own for own in (index, index + 1) if 0 < own < len(self._dissolves))
-        return {index, *(shot for own in later if self._dissolves[own] for shot in (own - 1, own))}
+    def shown_with(self, index: int) -> set[int]:
+        """Return a shot's index, and those of the shots that dissolve into it or out of it."""
+        shots = {index}
+        for later in (index, index + 1):
+            if 0 < later < len(self._dissolves) and self._dissolves[later]:
+                shots |= {later - 1, later}
+        return shots
 
     def frame_times(self, fps: float) -> Iterator[float]:
+        """Yield the second of each frame of the film."""
         return (frame / fps for frame in range(frame_count(self.duration, fps)))
 
     def at(self, seconds: float, fps: float | None = None) -> tuple[Cue, ...]:
-        """One cue; or in a dissolve two, with the earlier shot's first.
+        """Return what is on the screen: one cue, or in a dissolve the earlier and then the later.
 
-        With `fps`, `seconds` is a frame's. The last frame of a shot that does not loop shows its
-        very end.
+        Give `fps` if `seconds` is the time of a frame. The last frame of a shot that does not loop
+        then shows the very end of that shot, so that its tracks reach their last values.
         """
         index = bisect_right(self._starts, seconds + INSTANT) - 1
-        timing = self.shots[index].timing
+        timing = self.pages[index].timing
         elapsed = max(0, seconds - self._starts[index])
         now = Instant.at(elapsed)
         if fps and nearest(seconds * fps) == self._last_frame(index, fps):
-            ends_film = index == len(self.shots) - 1 and not self.scene.timing.loops
-            now = Instant(
-                elapsed if timing.loops else timing.duration,
-                timing.duration if ends_film else elapsed,
-            )
+            if not timing.loops:
+                now = now._replace(shot=timing.duration)
+            if index == len(self) - 1 and not self.loops:
+                now = now._replace(film=timing.duration)
         if index == 0 or elapsed >= self._dissolves[index] - INSTANT:
             return (Cue(index, now),)
+
+        # In a dissolve, the earlier shot holds its last frame, or goes on looping.
         weight = elapsed / self._dissolves[index]
-        before = self.shots[index - 1].timing
-        then = Instant.at(before.duration)
-        if before.loops:
-            then = Instant(elapsed % before.duration, before.duration + elapsed)
+        earlier = self.pages[index - 1].timing
+        then = Instant.at(earlier.duration)
+        if earlier.loops:
+            then = Instant(elapsed % earlier.duration, earlier.duration + elapsed)
         return Cue(index - 1, then, 1 - weight), Cue(index, now, weight)
 
     def _last_frame(self, index: int, fps: float) -> int:
-        if index == len(self.shots) - 1:
+        if index == len(self) - 1:
             return frame_count(self.duration, fps) - 1
         return math.ceil((self._starts[index + 1] - INSTANT) * fps) - 1

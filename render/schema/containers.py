@@ -80,9 +80,9 @@ class Nullable(ValueType[T | None]):
             node = edit.resolved(where) or Scalar("", node.place)
         return self.inner.assign(node, steps, edit, where)
 
-    def part(self, value: T | None, step: str, where: str, place: SourceLocation) -> ValueRef:
+    def part(self, value: T | None, step: str | int, where: str, place: SourceLocation) -> ValueRef:
         if value is None:
-            cause = f"{where} is not set, so it has no {quoted(step)} to animate"
+            cause = f"{where} is not set, so it has no {quoted(str(step))} to animate"
             raise SceneError(cause, f"give {where} a value in the scene first", place)
         return self.inner.part(value, step, where, place)
 
@@ -146,7 +146,7 @@ class Either(ValueType[Any]):
             node = Scalar("", node.place)
         return self.rich.assign(node, steps, edit, where)
 
-    def part(self, value: Any, step: str, where: str, place: SourceLocation) -> ValueRef:
+    def part(self, value: Any, step: str | int, where: str, place: SourceLocation) -> ValueRef:
         return self.type_of(value).part(value, step, where, place)
 
     def children(self, value: Any) -> Iterator[Child]:
@@ -182,6 +182,11 @@ class ListOf(ValueType[tuple[T, ...]]):
         if isinstance(item, MappingNode):
             return [word for key in self.naming if (word := word_of(item.get(key)))]
         return [word_of(item)]
+
+    def has_item(self, node: Node, step: str) -> bool:
+        """Return whether a list, as typed, has an item that a path may call `step`."""
+        items = self.items_of(node)
+        return any(step in (*self.names_of(item), *self.item.implied_names(item)) for item in items)
 
     def read(self, node: Node, where: str) -> tuple[T, ...]:
         items = self.items_of(node)
@@ -239,8 +244,13 @@ class ListOf(ValueType[tuple[T, ...]]):
         items[index] = self.item.assign(items[index], steps[1:], edit, inside(where, steps[0]))
         return SequenceNode(tuple(items), node.place)
 
-    def part(self, value: tuple[T, ...], step: str, where: str, place: SourceLocation) -> ValueRef:
-        index = self.find(list(map(self._names_of_value, value)), step, where, place)
+    def part(
+        self, value: tuple[T, ...], step: str | int, where: str, place: SourceLocation
+    ) -> ValueRef:
+        if isinstance(step, int) and step < len(value):
+            index = step
+        else:
+            index = self.find(list(map(self._names_of_value, value)), str(step), where, place)
 
         def rebuild(new: T) -> tuple[T, ...]:
             return (*value[:index], new, *value[index + 1 :])

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.schema.nodes import Node, normal, to_node
-from render.schema.value_type import Assignment, ValueRef, ValueType, inside
+from render.schema.sections import Record, S
+from render.schema.value_type import Affects, Assignment, Steps, ValueRef, ValueType, inside
 
 
 class Change(NamedTuple):
@@ -52,24 +53,37 @@ def edit_for(value_type: ValueType[Any], tree: Node, change: Change) -> Assignme
     return Assignment(change.value, change.place, resolved=resolved)
 
 
-def locate(value_type: ValueType[Any], root: Any, path: str, place: SourceLocation) -> ValueRef:
-    """The value at `path`. Its `rebuild` gives a whole new root."""
+def locate(
+    value_type: ValueType[Any], root: Any, path: str | Sequence[str | int], place: SourceLocation
+) -> ValueRef:
+    """Return the value at `path`, which is dotted text or steps. Its `rebuild` gives a new root."""
     chain = [ValueRef(value_type, root, lambda new: new)]
     where = ""
-    for step in steps_of(path, place):
+    for step in steps_of(path, place) if isinstance(path, str) else path:
         chain.append(chain[-1].value_type.part(chain[-1].value, step, where, place))
-        where = inside(where, step)
+        where = inside(where, str(step))
 
     def rebuild(new: Any) -> Any:
         for part in reversed(chain):
             new = part.rebuild(new)
         return new
 
-    return chain[-1]._replace(rebuild=rebuild, steps=sum((part.steps for part in chain), ()))
+    steps: Steps = ()
+    affects = Affects.NOTHING
+    for part in chain:
+        steps += part.steps
+        affects |= part.affects
+    return chain[-1]._replace(rebuild=rebuild, steps=steps, affects=affects)
+
+
+def with_value(section: S, path: str | Steps, value: Any, place: SourceLocation) -> S:
+    """Return a copy of a section with the value at `path` replaced. An error points at `place`."""
+    changed: S = locate(Record(type(section)), section, path, place).rebuild(value)
+    return changed
 
 
 class Visit(NamedTuple):
-    steps: tuple[str | int, ...]
+    steps: Steps
     value_type: ValueType[Any]
     value: Any
     # The path as a user would write it.

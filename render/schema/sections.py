@@ -9,35 +9,64 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 from render.base.errors import SceneError, SourceLocation, near_miss, quoted, suggestion
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Choice
-from render.schema.value_type import Assignment, Child, ValueRef, ValueType, inside
+from render.schema.value_type import Affects, Assignment, Child, ValueRef, ValueType, inside
 from render.schema.version1 import KeySets
 
 
 class Setting(NamedTuple):
-    """`default` is written as a user would, or is a function of the keys beside it."""
+    """The declaration of one setting. Make one with `setting` or `optional_setting`."""
 
     value_type: ValueType[Any]
     default: Plain
     help: str
     unit: str
     replaces: str
+    affects: Affects
+    refers_to: str
     is_optional: bool = False
 
     def default_node(self, siblings: MappingNode) -> Node:
+        """Return the default as if it had been typed in the mapping `siblings`."""
         plain = self.default(siblings) if callable(self.default) else self.default
         return to_node(plain, siblings.place)
 
 
 def setting(
-    value_type: ValueType[Any], default: Plain, help: str, unit: str = "", replaces: str = ""
+    value_type: ValueType[Any],
+    default: Plain,
+    help: str,
+    unit: str = "",
+    *,
+    replaces: str = "",
+    affects: Affects = Affects.NOTHING,
+    refers_to: str = "",
 ) -> Any:
-    """Declare a key. Setting it later clears the rival key that it `replaces`."""
-    return Setting(value_type, default, help, unit, replaces)
+    """Declare a setting, as a class attribute of a `Section`.
+
+    Args:
+        value_type: How its value is read, written and animated.
+        default: A value as a user would type it, or a function from the mapping around it to one.
+        help: The description that the reference, the JSON Schema and the studio show.
+        unit: The unit to show beside the description, such as "cells".
+        replaces: A rival setting, which is cleared when this one is set later.
+        affects: What changes when its value does.
+        refers_to: The list whose items its value names, such as "layers". The studio keeps such
+            a value in step when an item is renamed.
+    """
+    return Setting(value_type, default, help, unit, replaces, affects, refers_to)
 
 
-def optional_setting(value_type: ValueType[Any], default: Plain, help: str, unit: str = "") -> Any:
-    """Declare a key that does nothing until it is set. Until then, --print folds it away."""
-    return Setting(value_type, default, help, unit, replaces="", is_optional=True)
+def optional_setting(
+    value_type: ValueType[Any],
+    default: Plain,
+    help: str,
+    unit: str = "",
+    *,
+    affects: Affects = Affects.NOTHING,
+    refers_to: str = "",
+) -> Any:
+    """Declare a setting that does nothing until it is set. Until then, --print folds it away."""
+    return Setting(value_type, default, help, unit, "", affects, refers_to, is_optional=True)
 
 
 class Section:
@@ -117,6 +146,14 @@ class Section:
 S = TypeVar("S", bound=Section)
 
 
+def names_that_affect(affects: Affects, section: type[Section] = Section) -> set[str]:
+    """Return the names of the settings that declare `affects`, in a section or its subclasses."""
+    names = {name for name, declared in section.settings.items() if affects in declared.affects}
+    for subclass in section.__subclasses__():
+        names |= names_that_affect(affects, subclass)
+    return names
+
+
 class SectionType(ValueType[S]):
     """A mapping that is read as a Section. A lone value stands for its `shorthand` key."""
 
@@ -170,7 +207,7 @@ class SectionType(ValueType[S]):
                 given or key.default_node(mapping), inside(where, name)
             )
         values["unset"] = [name for name, value in values.items() if value is None]
-        values["typing_doubts"] = warnings
+        values["typing_warnings"] = warnings
         return section(values, places).resolved()
 
     def write(self, value: Any) -> Plain:
@@ -222,7 +259,8 @@ class SectionType(ValueType[S]):
             mapping = mapping.without(key.replaces)
         return mapping.put(name, value, edit.place)
 
-    def part(self, value: Any, step: str, where: str, place: SourceLocation) -> ValueRef:
+    def part(self, value: Any, step: str | int, where: str, place: SourceLocation) -> ValueRef:
+        step = str(step)
         if step not in value.settings:
             cause = f"unknown key {quoted(step)} in {where or 'the scene'}"
             raise SceneError(cause, suggestion(step, value.settings), place)
@@ -232,7 +270,7 @@ class SectionType(ValueType[S]):
         def rebuild(new: Any) -> Any:
             return value.replace(**cleared, **{step: new})
 
-        return ValueRef(key.value_type, getattr(value, step), rebuild, (step,))
+        return ValueRef(key.value_type, getattr(value, step), rebuild, (step,), key.affects)
 
     def children(self, value: Any) -> Iterator[Child]:
         for name, key in value.settings.items():

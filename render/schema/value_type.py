@@ -3,12 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import Flag, auto
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode
 
 T = TypeVar("T")
+# A path as setting names and list indices, such as ("layers", 0, "width").
+Steps = tuple[str | int, ...]
+
+
+class Affects(Flag):
+    """What changes when a setting does. A path affects all that the settings along it declare.
+
+    A setting inside the picture that declares nothing more is taken to move shapes about, which is
+    the safe assumption.
+    """
+
+    NOTHING = 0
+    # It is part of what is drawn, so a track may change it during a film.
+    PICTURE = auto()
+    # It changes colours only, and moves nothing.
+    COLOUR = auto()
+    # It changes how many of the moves or pieces show, at the newest end or at the oldest.
+    REVEAL = auto()
+    TRAIL = auto()
+    # It changes the values of a field, and so the range that they cover.
+    FIELD = auto()
+    # It changes what the camera sees.
+    VIEW = auto()
+    # It says when something shows, so a track cannot change it.
+    TIMING = auto()
+    # It decides what something is called, or which other settings it has. Changing it can leave a
+    # path with nothing at its end.
+    PATHS = auto()
 
 
 class ValueRef(NamedTuple):
@@ -18,7 +47,8 @@ class ValueRef(NamedTuple):
     value: Any
     rebuild: Callable[[Any], Any]
     # Keys and indices: however a path was spelled, these are the same.
-    steps: tuple[str | int, ...] = ()
+    steps: Steps = ()
+    affects: Affects = Affects.NOTHING
 
 
 class Child(NamedTuple):
@@ -105,9 +135,9 @@ class ValueType(Generic[T]):
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         raise self.no_part(steps[0], where, edit.place)
 
-    def part(self, value: T, step: str, where: str, place: SourceLocation) -> ValueRef:
+    def part(self, value: T, step: str | int, where: str, place: SourceLocation) -> ValueRef:
         """One step of a path through values that are already read."""
-        raise self.no_part(step, where, place)
+        raise self.no_part(str(step), where, place)
 
     def type_of(self, value: T) -> ValueType[Any]:
         """The kind itself, or the one inside it that holds this value."""

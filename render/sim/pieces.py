@@ -138,7 +138,7 @@ class PieceType(ValueType[Piece]):
         items[index] = self.assign(items[index], steps[1:], edit, inside(where, steps[0]))
         return SequenceNode(tuple(items), node.place)
 
-    def part(self, value: Piece, step: str, where: str, place: SourceLocation) -> ValueRef:
+    def part(self, value: Piece, step: str | int, where: str, place: SourceLocation) -> ValueRef:
         if len(value.parts) > 1:
             parts = ListOf(self).part(
                 tuple(Piece((own,)) for own in value.parts), step, where, place
@@ -147,7 +147,7 @@ class PieceType(ValueType[Piece]):
                 rebuild=lambda new: Piece(sum((own.parts for own in parts.rebuild(new)), ()))
             )
         if len(value.moves[0].leaps) != 1:
-            raise self.no_part(step, where, place)
+            raise self.no_part(str(step), where, place)
         number = self.leap.part(value.moves[0].leaps[0], step, where, place)
         return number._replace(rebuild=lambda new: Piece((number.rebuild(new),)))
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from enum import Enum
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
@@ -10,6 +11,7 @@ from render.base.colour import Colour
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
+from render.schema.nodes import Plain
 from render.schema.scalars import String
 from render.schema.sections import Record, Section, setting
 from render.sim.board import Board, Region
@@ -32,10 +34,34 @@ class Player(NamedTuple):
     colour: Colour | None
 
 
+class Feature(Enum):
+    """Something that a kind of simulation may offer. Code outside `sim` asks for these."""
+
+    # Its players move from square to square, and its run has `routes`.
+    MOVES = "moves"
+    # Its players own the squares that they take, and attack others.
+    FACTIONS = "factions"
+
+
 class Simulation(Section):
-    first_mark: ClassVar[str]
-    # Whether its players move, and leave routes; or else place pieces, and hold a territory.
-    has_routes: ClassVar[bool]
+    """The settings of a game. A subclass declares its rules, and plays them in `run`.
+
+    A subclass also describes itself with the class attributes below, so that no mark, format or
+    control has to know which kinds of game there are.
+    """
+
+    features: ClassVar[frozenset[Feature]] = frozenset()
+    # The mark that draws it when a scene has no layers.
+    default_mark: ClassVar[str]
+    # The field that a colour follows when it names none.
+    default_field: ClassVar[str]
+    # What one of its players is called, in the heading of a CSV column.
+    player_noun: ClassVar[str] = "player"
+    # For messages, as in "direction has no meaning for factions".
+    in_this_game: ClassVar[str] = "in this game"
+    # For messages, as in "the fill mark needs a walk, and factions make no moves".
+    why_no_moves: ClassVar[str] = "this game makes no moves"
+
     # These two are keys of the scene, which hands them over.
     data: Data | None = None
     seed = 0
@@ -50,9 +76,23 @@ class Simulation(Section):
         """A seed that it has no use for is left out, so that panels can still share one run."""
         return self.replace(data=data, seed=seed if self.is_random else 0)
 
+    def offers(self, feature: Feature) -> bool:
+        """Return whether it has a feature."""
+        return feature in self.features
+
     @property
-    def ground(self) -> Colour:
-        """The background, unless one is given."""
+    def default_colour(self) -> Plain:
+        """The `color` of a layer that gives none, as a user would type it."""
+        return {"by": self.default_field}
+
+    @property
+    def default_sequence(self) -> str:
+        """What a b-file lists when it is not told: "route", or a player's name."""
+        return "route"
+
+    @property
+    def default_background(self) -> Colour:
+        """The canvas's background when the scene gives none."""
         raise NotImplementedError
 
     @property
@@ -100,6 +140,16 @@ class Table(NamedTuple):
     players: Array
 
 
+class SkippedSquare(NamedTuple):
+    """An empty square that a player passed over on the way to the square that it chose."""
+
+    cell: Cells
+    # The row of the nearest piece that attacks it, or None if that piece is outside the window.
+    attacker: int | None
+    # False if an earlier turn had already passed over it.
+    is_new: bool
+
+
 class Run:
     """A finished simulation. `stop` is trapped, limit, full or end. Reveal counts `steps`."""
 
@@ -124,6 +174,22 @@ class Run:
         if self.starts > 1:
             return int(np.asarray(self.routes[0])[-1])
         return self.steps + self.starts - 1
+
+    @property
+    def unbuilt_rows(self) -> int:
+        """How many rows of the table would have to be built, if the table were read now."""
+        return 0 if "table" in vars(self) else self.steps
+
+    def distinct_rows(self, rows: Array) -> Array:
+        """Return some rows of the table, without those that repeat the square of an earlier one."""
+        return rows
+
+    def skipped_squares(self, step: int) -> list[SkippedSquare] | None:
+        """Return the squares passed over to place the piece that comes after `step` pieces.
+
+        Returns None if no piece is placed then, or if this kind of game places none.
+        """
+        return None
 
     def is_spent(self, labels: Array, rows: int) -> Array:
         """Which of these squares no walker may land on, after so many rows."""
@@ -176,17 +242,9 @@ class Run:
     def summary(self) -> str:
         raise NotImplementedError
 
-    def captions(self, step: int) -> dict[str, Any]:
-        """A value for the simulation's `fact_names` but complexity, with `step` steps shown."""
+    def facts_at(self, step: int) -> dict[str, Any]:
+        """Return the facts that a text can show once `step` steps are revealed.
+
+        These are all of the simulation's `fact_names` but complexity, which is costly to measure.
+        """
         raise NotImplementedError
-
-    @cached_property
-    def complexity(self) -> float:
-        from render.sim.analysis.complexity import complexity_of
-
-        return complexity_of(self)
-
-    def told(self, names: Collection[str], step: int) -> dict[str, Any]:
-        """Like `captions`, with the complexity too if it is among `names`."""
-        asked = {"complexity": self.complexity} if "complexity" in names else {}
-        return {**asked, **self.captions(step)}

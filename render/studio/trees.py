@@ -103,10 +103,12 @@ def canonical(root: Section, path: str) -> Steps:
     typed = steps_of(path, NOWHERE)
     for done, step in enumerate(typed):
         try:
-            value_type, value, _, own = value_type.part(value, step, "", NOWHERE)
+            part = value_type.part(value, step, "", NOWHERE)
         except SceneError:
             return (*steps, *typed[done:])
-        steps += own
+        value_type = part.value_type
+        value = part.value
+        steps += part.steps
     return steps
 
 

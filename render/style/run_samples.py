@@ -6,13 +6,14 @@ from collections.abc import Collection
 from functools import cached_property
 
 from render.base import limits
-from render.base.cache import Cache
+from render.base.cache import Cache, cached_method
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
 from render.sim.analysis.lookup import BoardLookup
-from render.sim.run import Run
+from render.sim.run import Feature, Run
 from render.style.samples import PlayerSamples, Samples, SquareSamples, TableSamples
+from render.style.scales.fields import occupant_fields
 
 _BYTES_A_SAMPLE = 200
 # A larger board's range of values is taken from a lattice of this many squares a side.
@@ -25,9 +26,7 @@ class RunSamples:
         self.lookup = BoardLookup(run)
         self.cache = Cache(2 * limits.LAYERS.most)
         # The fields that only a square with a piece on it, or one that was visited, has.
-        self.occupied_fields = {"step", "faction"}
-        if run.routes:
-            self.occupied_fields = {"step", "direction", "walker"}
+        self.occupied_fields = occupant_fields(run.simulation)
 
     @cached_property
     def rows(self) -> TableSamples:
@@ -35,17 +34,17 @@ class RunSamples:
 
     def first_rows(self, count: int) -> Samples:
         """At least so many of `rows`, with only their points and their players."""
-        count = 1 << count.bit_length()  # so that a reveal seldom asks for more
+        # Rounded up to a power of two, so that a reveal seldom asks for more.
+        return self._first_rows(1 << count.bit_length())
 
-        def make() -> Samples:
-            table = self.run.first_rows(count)
-            if len(table.players) >= self.run.steps:
-                return self.rows
-            samples = Samples(self.run.lattice, self.run.lattice.to_plane(table.cells))
-            samples.players = table.players
-            return samples
-
-        return self.cache.get("first rows", lambda: Cache(2)).get(count, make)
+    @cached_method(2)
+    def _first_rows(self, count: int) -> Samples:
+        table = self.run.first_rows(count)
+        if len(table.players) >= self.run.steps:
+            return self.rows
+        samples = Samples(self.run.lattice, self.run.lattice.to_plane(table.cells))
+        samples.players = table.players
+        return samples
 
     @cached_property
     def players(self) -> PlayerSamples:
@@ -120,12 +119,8 @@ class BoardSamples(SquareSamples):
         return ~self.occupied if field in self.run_samples.occupied_fields else super().lacks(field)
 
     @cached_property
-    def _owners(self) -> Array:
-        return self.lookup.owners(self.cells)
-
-    @cached_property
     def occupied(self) -> Array:
-        return self._owners >= 0 if self.run.territory else self.steps >= 0
+        return self.lookup.is_occupied(self.labels, self.cells)
 
     @cached_property
     def steps(self) -> Array:
@@ -133,13 +128,13 @@ class BoardSamples(SquareSamples):
 
     @cached_property
     def players(self) -> Array:
-        return np.asarray(np.maximum(self._owners, 0))
+        return np.asarray(np.maximum(self.lookup.owners(self.cells), 0))
 
     @cached_property
     def directions(self) -> Array:
-        if self.run.routes:
+        if self.run.simulation.offers(Feature.MOVES):
             return np.asarray(self.run_samples.rows.directions[self.steps])
-        # Factions make no moves, so this is the way that the numbering goes on.
+        # With no moves, this is the way that the numbering goes on.
         following = self.labels - self.run.simulation.board.first + 1
         x, y = (self.lattice.to_plane(self.run.region.numbering.cells(following)) - self.points).T
         return self.lattice.heading(x, y)

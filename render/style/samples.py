@@ -7,13 +7,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from functools import cached_property
+from typing import TypeVar, TypeVarTuple
 
-from render.base.cache import Cache
+from render.base.cache import Cache, cached_method
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import STRAIGHT, Bend, Curve
 from render.sim.analysis.lookup import BoardLookup
-from render.sim.run import Rows, Run
+from render.sim.run import Feature, Rows, Run
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 
 class Samples:
@@ -23,10 +27,13 @@ class Samples:
         self.lattice = lattice
         self.points = points
         self.cache = Cache(12)
-        self._bent = Cache(3)
 
     def __len__(self) -> int:
         return len(self.points)
+
+    def cached(self, function: Callable[[Samples, *Arguments], T], *arguments: *Arguments) -> T:
+        """Return `function(self, *arguments)`, which is computed once for recent arguments."""
+        return self.cache.call(self, function, *arguments)
 
     def spanned_by(self, fields: Collection[str]) -> Samples:
         """The samples that the automatic domain of a formula of these fields spans."""
@@ -60,7 +67,11 @@ class Samples:
     def bent(self, bend: Bend) -> Curve:
         if bend == STRAIGHT:
             return self.curve
-        return self._bent.get(bend, lambda: self.curve.bent(bend))
+        return self._bent(bend)
+
+    @cached_method(3)
+    def _bent(self, bend: Bend) -> Curve:
+        return self.curve.bent(bend)
 
     @cached_property
     def labels(self) -> Array:
@@ -85,7 +96,7 @@ class Samples:
 
     def on_moves(self, fractions: tuple[float, ...]) -> Samples:
         """The samples at each of these shares of each move, move by move."""
-        return self.cache.get(fractions, lambda: _OnMoves(self, slice(None), fractions))
+        return self.cached(_on_every_move, fractions)
 
     def on_some_moves(self, moves: Array, fractions: tuple[float, ...]) -> Samples:
         return _OnMoves(self, moves, fractions)
@@ -93,6 +104,10 @@ class Samples:
     def on_curve(self, curve: Curve, moves: Array, t: Array) -> Samples:
         """At each t of a curve that follows these samples. Each is part of one of `moves`."""
         return _OnCurve(self, curve, moves, t)
+
+
+def _on_every_move(route: Samples, fractions: tuple[float, ...]) -> Samples:
+    return _OnMoves(route, slice(None), fractions)
 
 
 class SquareSamples(Samples):
@@ -112,7 +127,7 @@ class SquareSamples(Samples):
 
     @property
     def walkers(self) -> Array:
-        if not self.run.routes:
+        if not self.run.simulation.offers(Feature.MOVES):
             return np.zeros(len(self))
         return np.asarray(self.run.table.players[self.steps])
 

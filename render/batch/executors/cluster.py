@@ -106,7 +106,7 @@ class Cluster(RemoteExecutor):
 
         yield from super().outcomes(others())
         for job, run in films:
-            shared = run or self.share(job.scene.lead.simulation)
+            shared = run or self.share(job.scene.main_simulation)
             try:
                 result = self.result(self.executor.submit(_itself, shared))
             except RenderError as error:

@@ -176,7 +176,7 @@ def _plan(sources: Sequence[Source], request: Request, claims: Claims) -> Plan:
         advice[planned].consider(job.scene.replace(outputs=wanted), job.overrides)
         for warning in job.warnings:
             listener().warn(warning)
-        groups.setdefault(job.scene.lead.simulation, []).append((planned, combination))
+        groups.setdefault(job.scene.main_simulation, []).append((planned, combination))
         for target in job.targets:
             claims.claim_output(target.path, planned.source, target.output, bool(request.file))
         listener().progress("checking", done, total)

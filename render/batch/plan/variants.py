@@ -10,6 +10,7 @@ from render.base.progress import Listener, listener, listening
 from render.batch.jobs import Job
 from render.scene.scene import Scene
 from render.scene.sweep import Axis, at_random, combinations
+from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import Simulation
 
 # Combinations, each with its scene.
@@ -70,7 +71,7 @@ def _distinct(picks: Picks, count: int) -> Picks:
     found = 0
     renderer = None
     for combination, scene in picks:
-        renderer = renderer.changed(scene) if renderer else SceneRenderer(scene)
+        renderer = renderer.for_edited(scene) if renderer else SceneRenderer(scene)
         if looks.duplicate_of(combination, fingerprint_of(renderer), delivery(scene)) is None:
             found += 1
             yield combination, scene
@@ -87,12 +88,12 @@ def scores_of(picked: Sequence[int], job_of: Callable[[int], Job], fact: str) ->
     for done, combination in enumerate(picked):
         listener().progress("searching", done, len(picked))
         job = job_of(combination)
-        simulation = job.scene.lead.simulation
+        simulation = job.scene.main_simulation
         try:
             if simulation not in known:
                 with explained(), listening(Listener()):
                     run = simulation.run()
-                    known[simulation] = run.told([fact], run.steps)[fact]
+                    known[simulation] = facts_with_complexity(run, [fact], run.steps)[fact]
             scores[combination] = known[simulation]
         except RenderError as error:
             listener().warn(f"{job.name} comes last, since it cannot be played: {error.cause}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from render.base.cache import Cache
+from render.base.cache import cached_method
 from render.base.colour import Colour, Rgba, to_bytes, to_linear, to_srgb
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
@@ -80,13 +80,13 @@ class ByCell:
     def __init__(self, cells: Cells, colours: Rgba) -> None:
         self.cells = cells
         self.colours = colours
-        self._latest = Cache(1)
 
     def on(self, ground: Colour | None) -> Inked:
-        def make() -> Pyramid:
-            return _scattered(self.cells, _linear_inks(self.colours, ground))
+        return Inked(self._pyramid_on(ground), np.eye(4), ground)
 
-        return Inked(self._latest.get(ground, make), np.eye(4), ground)
+    @cached_method(1)
+    def _pyramid_on(self, ground: Colour | None) -> Pyramid:
+        return _scattered(self.cells, _linear_inks(self.colours, ground))
 
 
 def _scattered(cells: Cells, inks: Array) -> Pyramid:

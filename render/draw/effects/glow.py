@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import math
 from _thread import allocate_lock
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from render.base.cache import Cache
@@ -123,7 +123,7 @@ class _Halo:
             part = covered.within(self.area).within(tile)
             if part.width and part.height:
                 with self._lock:
-                    halo = self._kept.get(block, partial(self._blurred, block))
+                    halo = self._kept.call(self, _Halo._blurred, block)
                 self._add_part(pixels, tile, part, halo, covered)
 
     def _add_part(self, pixels: Pixels, tile: Tile, part: Tile, halo: Array, covered: Tile) -> None:

@@ -14,10 +14,9 @@ pixel. Edges and crossings come out as the plain painter draws them.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple, Self
 
-from render.base.cache import Cache
+from render.base.cache import cached_method
 from render.base.colour import TRANSPARENT, Rgba
 from render.base.lazy import Array, np
 from render.draw.frame_cache.coverage import Fragments, visible_fragments
@@ -115,7 +114,6 @@ class RecolourCache(GroupCache):
         first = _strokes(group)
         assert first is not None
         self.geometry = _geometry(group)
-        self._patched = Cache(1)
         segments = project_strokes(first, group.view)
         fragments = visible_fragments(segments, self.tile)
         if fragments is None:
@@ -215,9 +213,10 @@ class RecolourCache(GroupCache):
         pixels = from_words(table.take(self.entries[patch.slices(self.tile)]))
         if pixels.size:
             _draw_head(pixels, patch, group)
-        entries = self._patched.get(patch, partial(self._with_patch, patch))
+        entries = self._with_patch(patch)
         return Indexed(np.append(table, to_words(pixels)), entries)
 
+    @cached_method(1)
     def _with_patch(self, patch: Tile) -> Array:
         entries = self.entries.copy()
         own = entries[patch.slices(self.tile)]

@@ -53,7 +53,7 @@ class BFile(Output):
     def _terms(self, run: Run) -> Iterator[Array]:
         labels, _, players = run.table
         names = [normal(player.name) for player in run.simulation.players]
-        of = normal(self.of or ("route" if run.routes else names[0]))
+        of = normal(self.of or run.simulation.default_sequence)
         if of in names:
             labels = labels[players == names.index(of)]
         elif of == "unvisited":

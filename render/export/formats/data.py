@@ -32,7 +32,7 @@ class Csv(Output):
         headings = ["step", "label", "x", "y"]
         is_named = context.run.simulation.has_colours
         if is_named:
-            headings.append("faction" if context.run.territory else "walker")
+            headings.append(context.run.simulation.player_noun)
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(headings)

@@ -11,7 +11,10 @@ pattern's occurrences fell to either block by the toss of a coin, is taken off.
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
@@ -28,7 +31,25 @@ _HEADINGS = 8
 _HELD_WHOLE = 4000**2
 
 
+_measured: WeakKeyDictionary[Run, float] = WeakKeyDictionary()
+
+
+def facts_with_complexity(run: Run, names: Collection[str], step: int) -> dict[str, Any]:
+    """Return `run.facts_at(step)`, with the complexity too if it is among `names`."""
+    facts = run.facts_at(step)
+    if "complexity" in names:
+        return {"complexity": complexity_of(run), **facts}
+    return facts
+
+
 def complexity_of(run: Run) -> float:
+    """Return a run's complexity, from 0 to 1. Each run is measured only once."""
+    if run not in _measured:
+        _measured[run] = _measure(run)
+    return _measured[run]
+
+
+def _measure(run: Run) -> float:
     box = Box.around(run.hull)
     side = min(box.shape) - 1
     block = min(_BLOCK, side // _FEWEST_BLOCKS)

@@ -43,6 +43,10 @@ class BoardLookup:
         data = self.run.simulation.data
         return data.at(labels) if data else np.full(len(labels), np.nan)
 
+    def is_occupied(self, labels: Array, cells: Cells) -> Array:
+        """Return whether each square was visited or holds a piece."""
+        return self.visits(labels, cells) > 0
+
     def visits(self, labels: Array, cells: Cells) -> Array:
         if self.run.territory:
             return np.asarray(self.owners(cells) != NONE)

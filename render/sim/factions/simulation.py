@@ -15,9 +15,10 @@ from render.schema.nodes import normal
 from render.schema.scalars import Integer, Name
 from render.schema.sections import Record, Section, setting
 from render.sim.board import Across, Region
+from render.sim.factions.turns import skipped_squares
 from render.sim.pieces import PIECES, Piece, PieceType
 from render.sim.players import distinct_names, with_spares
-from render.sim.run import Player, Run, Simulation, Table, require_rows
+from render.sim.run import Feature, Player, Run, Simulation, SkippedSquare, Table, require_rows
 from render.sim.territory import Territory
 
 _DEFAULT_SIZE = 499
@@ -39,6 +40,7 @@ class Faction(Section):
         Nullable(ListOf(Name(), fewest=0), "others"),
         None,
         "The factions whose attacks it keeps out of. May include itself, or be [].",
+        refers_to="factions",
     )
     color: Colour = setting(Nullable(ColourType(), "auto"), None, "The colour of its squares.")
 
@@ -53,8 +55,12 @@ class Faction(Section):
 class Factions(Simulation):
     """Factions take turns, each on the lowest free square that no faction it avoids attacks."""
 
-    first_mark = "cells"
-    has_routes = False
+    features = frozenset({Feature.FACTIONS})
+    default_mark = "cells"
+    default_field = "faction"
+    player_noun = "faction"
+    in_this_game = "for factions"
+    why_no_moves = "factions make no moves"
 
     factions: tuple[Faction, ...] = setting(
         ListOf(Record(Faction, "name"), most=limits.FACTIONS, naming=("name",)),
@@ -91,7 +97,11 @@ class Factions(Simulation):
         return self.replace(board=board, factions=factions)
 
     @property
-    def ground(self) -> Colour:
+    def default_sequence(self) -> str:
+        return self.names[0]
+
+    @property
+    def default_background(self) -> Colour:
         return Colour.from_hex("#f4efe4")
 
     @property
@@ -176,6 +186,13 @@ class FactionsRun(Run):
         inside = self.region.contains(cells)
         return Table(*(column[inside] for column in table))
 
+    def skipped_squares(self, step: int) -> list[SkippedSquare] | None:
+        if step >= self.steps:
+            return None
+        game = self.simulation
+        mover = game.factions[self.table.players[step]]
+        return skipped_squares(self, step, [game.names.index(name) for name in mover.avoids])
+
     @property
     def hull(self) -> Array:
         if self.region.finite:
@@ -197,7 +214,7 @@ class FactionsRun(Run):
         ending = "stopped by the limit" if self.stop == "limit" else f"the {area} is full"
         return f"{ending} at {counted(self.steps, 'piece')}: {counts}"
 
-    def captions(self, step: int) -> dict[str, Any]:
+    def facts_at(self, step: int) -> dict[str, Any]:
         game = self.simulation
         counts = {normal(name): count for name, count in self.facts["counts"].items()}
         size = game.board.size or game.window or "endless"

@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
-from render.sim.factions.simulation import FactionsRun
 from render.sim.pieces import Piece
+from render.sim.run import Run, SkippedSquare
 
 # Late in a large game, thousands of squares lie empty. Only the latest explain a turn.
 _LOOK_BACK = 200
 
 
-class Passed(NamedTuple):
-    """An empty square below the chosen one, and the row of the nearest piece that attacks it.
+def skipped_squares(run: Run, placed: int, avoided: Sequence[int]) -> list[SkippedSquare]:
+    """Return the empty squares that the next piece passes over, once `placed` pieces are down.
 
-    That is None if the piece is outside the window. It `is_new` unless an earlier turn passed it.
+    `avoided` are the indices of the factions whose attacks that piece keeps out of.
     """
-
-    cell: Cells
-    attacker: int | None
-    is_new: bool
-
-
-def passed_over(run: FactionsRun, placed: int) -> list[Passed]:
-    """By the faction whose turn it is, once so many pieces are down."""
     labels, cells, players = (column[:placed] for column in run.table)
     game = run.simulation
     mover = int(run.table.players[placed])
@@ -34,8 +26,7 @@ def passed_over(run: FactionsRun, placed: int) -> list[Passed]:
     empty = lower[~np.isin(lower, labels)]
     squares = run.region.numbering.cells(empty - game.board.first)
     previous = labels[players == mover].max(initial=game.board.first - 1)
-    avoided = [game.names.index(name) for name in game.factions[mover].avoids]
-    armies = [(game.factions[own].piece, np.flatnonzero(players == own)) for own in avoided]
+    armies = [(game.players[own].piece, np.flatnonzero(players == own)) for own in avoided]
 
     def attacker(square: Cells) -> int | None:
         found = [own[_attacks(piece, square - cells[own], run.lattice)] for piece, own in armies]
@@ -45,7 +36,9 @@ def passed_over(run: FactionsRun, placed: int) -> list[Passed]:
 
     inside = run.region.contains(squares)
     pairs = zip(empty[inside], squares[inside], strict=True)
-    return [Passed(square, attacker(square), bool(label > previous)) for label, square in pairs]
+    return [
+        SkippedSquare(square, attacker(square), bool(label > previous)) for label, square in pairs
+    ]
 
 
 def _attacks(piece: Piece, offsets: Cells, lattice: Lattice) -> Array:

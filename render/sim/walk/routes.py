@@ -10,9 +10,9 @@ from render.base.colour import Colour
 from render.base.errors import counted
 from render.base.lazy import Array, np
 from render.schema.colours import named_colour
-from render.schema.nodes import normal
+from render.schema.nodes import Plain, normal
 from render.sim.players import with_spares
-from render.sim.run import Run, Simulation, Table
+from render.sim.run import Feature, Run, Simulation, Table
 
 _FACTS = "stop squares moves last x y highest start piece board step label complexity"
 _SPARE_COLOURS = (
@@ -30,11 +30,20 @@ def walkers_colours(names: Sequence[str], given: Sequence[Colour | None]) -> lis
 
 
 class MovingSimulation(Simulation):
-    first_mark = "path"
-    has_routes = True
+    features = frozenset({Feature.MOVES})
+    default_mark = "path"
+    default_field = "manhattan"
+    player_noun = "walker"
+    in_this_game = "in a walk"
 
     @property
-    def ground(self) -> Colour:
+    def default_colour(self) -> Plain:
+        if self.has_colours:
+            return {"by": "walker"}
+        return {"wave": {}, "at": "along"}
+
+    @property
+    def default_background(self) -> Colour:
         colours = [player.colour for player in self.players if player.colour]
 
         def contrast(ground: Colour) -> int:
@@ -73,6 +82,14 @@ class RouteRun(Run):
         return Table(labels, self.path[:, :2], players)
 
     @property
+    def unbuilt_rows(self) -> int:
+        return 0  # The table is only a view of the path.
+
+    def distinct_rows(self, rows: Array) -> Array:
+        _, firsts = np.unique(self.table.labels[rows], return_index=True)
+        return np.asarray(rows[firsts])
+
+    @property
     def hull(self) -> Array:
         return self.table.cells
 
@@ -107,7 +124,7 @@ class RouteRun(Run):
             "end": f"a route of {moves}, to {last}",
         }[self.stop]
 
-    def captions(self, step: int) -> dict[str, Any]:
+    def facts_at(self, step: int) -> dict[str, Any]:
         """Those of a square or a piece are the first walker's."""
         simulation = self.simulation
         labels = self.table.labels[self.routes[0]]

@@ -16,7 +16,7 @@ from render.studio.controls.form import Control, controls
 from render.studio.edit.looks import looks_for
 from render.studio.edit.operations import EditRequest, Load, edited
 from render.studio.trees import NOWHERE, Steps, joined
-from render.style.layers.layer import DataLayer
+from render.style.layers.data_layer import DataLayer
 from render.style.scales.channels import ColourScale
 from render.style.scales.palettes import PALETTES
 
@@ -78,7 +78,9 @@ def palette_edits(asking: Asking, palette: str) -> list[EditRequest]:
             {"path": asking.within("layers", row, "color", "palette"), "value": palette}
             for row in varied
         ]
-    main = sorted(layers, key=lambda row: (layers[row].shows_board, layers[row].mark != "path"))
+    main = sorted(
+        layers, key=lambda row: (layers[row].traits.shows_board, layers[row].mark != "path")
+    )
     return [
         {"path": asking.within("layers", row, "color"), "value": {"palette": palette}}
         for row in main[:1]
@@ -105,7 +107,7 @@ def _variations(asking: Asking) -> Iterator[PictureChoice]:
     chance = random.Random(asking.seed)
     layers = enumerate(asking.panel.layers)
     on_the_board = tuple(
-        asking.within("layers", row, "") for row, layer in layers if layer.is_on_board
+        asking.within("layers", row, "") for row, layer in layers if layer.traits.is_on_board
     )
     described = _flat(controls(asking.scene, asking.focus))
     own = [control for control in described if control["at"].startswith(on_the_board)]

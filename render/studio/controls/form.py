@@ -11,20 +11,20 @@ from typing import Any, NamedTuple, cast
 from render.base.colour import Colour
 from render.base.errors import SceneError
 from render.base.lazy import np
-from render.scene.animation import Animation, can_move
-from render.scene.page import PageSettings
+from render.scene.animation import Animation
+from render.scene.page import PageSettings, ShotSettings, can_animate
 from render.scene.panel import LAYER, Panel
 from render.scene.parts import PartList
 from render.scene.scene import SCENE, Scene
-from render.scene.shots import Shot
 from render.schema.assets import Asset, AssetType
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable, Pair
 from render.schema.lengths import PageLength
 from render.schema.nodes import MappingNode, normal, to_node
+from render.schema.paths import with_value
 from render.schema.scalars import AmountType, Choice, Flag, Integer, Number, String
 from render.schema.sections import OneOf, Record, SectionType
-from render.schema.value_type import ValueType, inside
+from render.schema.value_type import Affects, ValueType, inside
 from render.sim.pieces import PieceType
 from render.studio.controls import menus
 from render.studio.edit import keyframes, yaml_format
@@ -54,13 +54,16 @@ class _Where(NamedTuple):
     layers: Sequence[Layer] = ()
     mark: str = ""
     is_in_the_film: bool = True
+    affects: Affects = Affects.NOTHING
 
     def step(self, step: str | int, word: str = "") -> _Where:
         return self._replace(path=inside(self.path, word or str(step)), steps=(*self.steps, step))
 
     @property
     def is_timed_by_shots(self) -> bool:
-        return isinstance(self.panels[0], Shot) or bool(getattr(self.panels[0], "shots", ()))
+        return isinstance(self.panels[0], ShotSettings) or bool(
+            getattr(self.panels[0], "shots", ())
+        )
 
     @property
     def key(self) -> str:
@@ -83,7 +86,9 @@ def controls(scene: Scene, focus: Steps = (), time: float | None = None) -> list
         keys[*holder, *steps] = None if time is None else next(near, None)
         if time is not None:
             with suppress(SceneError):
-                scene = scene.with_value(joined((*holder, *steps)), keyframes.value_at(track, time))
+                scene = with_value(
+                    scene, (*holder, *steps), keyframes.value_at(track, time), scene.place()
+                )
     children: list[Control] = _group(SCENE, scene, _Where("", (), focus, keys, ()))["children"]
     return children
 
@@ -110,7 +115,7 @@ def _can_have_keys(value_type: ValueType[Any], value: Any, where: _Where) -> boo
     own = where.steps[len(keyframes.holder_of(where.steps)) :]
     is_part_of_one = any(own and begins(where.steps[:-1], steps) for steps in where.keys)
     return (
-        can_move(list(map(str, own)), [*Scene.settings, *Shot.settings])
+        can_animate(where.affects)
         and not is_part_of_one
         and value_type.can_interpolate(value, value)
     )
@@ -132,7 +137,7 @@ def _group(value_type: SectionType[Any], value: Any, where: _Where) -> Control:
     children = []
     for name in _keys_with_controls(value, where):
         key = value.settings[name]
-        own = where.step(name)
+        own = where.step(name)._replace(affects=where.affects | key.affects)
         if name == "layers" and _all_have_layers(value, "shots"):
             own = own._replace(is_in_the_film=False)
         if isinstance(value_type, OneOf) and name == value_type.shorthand:
@@ -176,7 +181,7 @@ def _tags(value_type: OneOf[Any], where: _Where) -> list[str]:
     if value_type.shorthand != LAYER.shorthand:
         return list(value_type.table)
     if "overlay" in where.steps:
-        leads = [panel.lead for panel in where.panels if isinstance(panel, PageSettings)]
+        leads = [panel.first_panel for panel in where.panels if isinstance(panel, PageSettings)]
         each = [menus.marks(value_type.table, [lead], lead.layers) for lead in leads]
         return [mark for mark in value_type.table if all(mark in own for own in each)]
     kinds = {type(panel.simulation): panel for panel in where.panels}

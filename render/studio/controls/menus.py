@@ -8,9 +8,10 @@ from functools import cache
 from render.base.errors import SceneError
 from render.scene.panel import LAYER, Panel
 from render.schema.nodes import Scalar
+from render.sim.run import Feature
 from render.studio.trees import NOWHERE
-from render.style.layers.layer import Layer
-from render.style.scales.fields import CENTRED_FIELDS, FIELDS
+from render.style.layers.layer import Layer, bind
+from render.style.scales.fields import FIELDS, positional_fields
 
 # For keys that take any formula.
 _EXAMPLES = {
@@ -19,8 +20,6 @@ _EXAMPLES = {
     "rank": ["exits", "seen", "-seen", "max(seen, 4)", "divisors(label)", "random"],
     "font": ["sans", "serif"],
 }
-_ONLY_IN_WALKS = ("direction", "walker", "follow")
-_ONLY_IN_GAMES = ("faction", "attacked")
 
 
 def marks(names: Iterable[str], panels: Sequence[Panel], beside: Sequence[Layer]) -> list[str]:
@@ -32,7 +31,7 @@ def _suits(mark: str, panel: Panel, beside: Sequence[Layer]) -> bool:
     try:
         layer = _plain_layer(mark)
         if layer:
-            layer.fitted_to(panel.simulation).check_among(beside, panel.simulation)
+            bind(layer, panel.simulation, panel.seed).check_references(beside)
     except SceneError:
         return False
     return layer is not None
@@ -51,15 +50,18 @@ def _plain_layer(mark: str) -> Layer | None:
 def words(key: str, listed: Iterable[str], panels: Sequence[Panel], mark: str) -> list[str]:
     """`listed` are those that the key's kind knows. `mark` is its layer's, if it is in one."""
     if key == "by":
-        listed = [*(CENTRED_FIELDS if mark == "fill" else FIELDS), "noise(x / 16, y / 16)"]
+        listed = [*(positional_fields() if mark == "fill" else FIELDS), "noise(x / 16, y / 16)"]
     unfit: list[str] = []
     for panel in panels:
         simulation = panel.simulation
-        unfit += _ONLY_IN_GAMES if simulation.has_routes else _ONLY_IN_WALKS
+        has_moves = simulation.offers(Feature.MOVES)
+        unfit += [name for name, field in FIELDS.items() if not field.has_meaning_in(simulation)]
+        if not has_moves:
+            unfit.append("follow")
         if panel.data is None:
             unfit.append("data")
-        if not simulation.has_routes and (key, mark) == ("of", "path"):
+        if not has_moves and (key, mark) == ("of", "path"):
             unfit.append("moves")
-        if key == "piece" and (mark or not simulation.has_routes):
+        if key == "piece" and (mark or not has_moves):
             unfit.append("anywhere")
     return [word for word in (*_EXAMPLES.get(key, ()), *listed) if word not in unfit]

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from render.base.errors import SceneError
 from render.scene.animation import Animation, Track
 from render.scene.keyframes import KeyframeTrack, evenly_spaced
-from render.scene.page import PageSettings
+from render.scene.page import PageSettings, ShotSettings
 from render.scene.panel import PANEL
-from render.scene.shots import Shot
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, is_null
 from render.schema.paths import locate
 from render.schema.scalars import tidy
+from render.schema.value_type import Affects
 from render.studio.edit.revision import Revision
 from render.studio.trees import NOWHERE, Steps, at, canonical, joined, mapping_of, replaced, spoken
 
@@ -45,18 +45,18 @@ def keyed_tracks(page_settings: PageSettings) -> Iterator[tuple[Steps, Track, Ke
     """Those of its own tracks that lead to a value of its own."""
     for track in page_settings.timing.tracks:
         try:
-            value_type = locate(PANEL, page_settings, track.path.text, NOWHERE).value_type
-            keyed = track.keyed(track.path.text, value_type, page_settings.timing.moving_seconds())
+            target = locate(PANEL, page_settings, track.path.text, NOWHERE)
+            keyed = track.for_target(target, page_settings.timing.moving_seconds())
         except SceneError:
             continue
         yield canonical(page_settings, track.path.text), track, keyed
 
 
 def value_at(track: KeyframeTrack, time: float) -> Any:
-    start, end, fraction = track.gap_at(time)
+    start, end, _ = track.gap_at(time)
     is_named = any(not isinstance(own.value, tuple | float | int) for own in (start, end))
-    if "camera." in track.path and is_named:  # only the camera itself can blend those
-        return (start if fraction < 0.5 else end).value
+    if Affects.VIEW in track.affects and is_named:  # only the camera itself can blend those
+        return track.nearest_value(time)
     return track.at(time)
 
 
@@ -243,7 +243,7 @@ def fit_to_duration(revision: Revision, steps: Steps, value: Node) -> None:
     holder = holder_of(steps)
     page_settings = revision.was(holder)
     _squeeze(revision, holder, seconds)
-    if isinstance(page_settings, Shot):
+    if isinstance(page_settings, ShotSettings):
         fit_to_shots(revision, seconds - page_settings.duration)
 
 

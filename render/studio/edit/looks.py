@@ -10,6 +10,7 @@ from render.scene.panel import Panel
 from render.schema.colours import ColourType
 from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.yaml_reader import read_yaml
+from render.sim.run import Feature
 from render.studio.edit.revision import Revision
 from render.studio.trees import Steps, at
 from render.style.scales.channels import palette_for
@@ -22,7 +23,7 @@ def _looks() -> Node | None:
 
 
 def looks_for(panel: Panel) -> dict[str, Node]:
-    own = at(_looks(), ("walk" if panel.simulation.has_routes else "game",))
+    own = at(_looks(), ("walk" if panel.simulation.offers(Feature.MOVES) else "game",))
     assert isinstance(own, MappingNode)
     return {key.text: look for key, look in own.entries.values()}
 
@@ -41,7 +42,10 @@ def dress(revision: Revision, listed: Steps, name: str) -> list[int | Node]:
     _keep_words_legible(revision, holder, at(look, ("canvas", "background")))
     layers = at(look, ("layers",))
     assert isinstance(layers, SequenceNode)
-    return [*layers.items, *(row for row, own in enumerate(panel.layers) if not own.is_on_board)]
+    return [
+        *layers.items,
+        *(row for row, own in enumerate(panel.layers) if not own.traits.is_on_board),
+    ]
 
 
 def _keep_words_legible(revision: Revision, holder: Steps, ground: Node | None) -> None:
@@ -52,6 +56,6 @@ def _keep_words_legible(revision: Revision, holder: Steps, ground: Node | None) 
     for name in ("layers", "overlay"):
         for row, layer in enumerate(getattr(panel, name, ())):
             steps = (*holder, name, row, "color")
-            if not layer.is_on_board and at(revision.tree, steps):
+            if not layer.traits.is_on_board and at(revision.tree, steps):
                 revision.put(steps, None)
                 revision.note("The words take their colour from the new ground.")

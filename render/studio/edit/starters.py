@@ -11,6 +11,7 @@ from render.schema.nodes import Node, Plain, SequenceNode, normal, word_of
 from render.schema.paths import locate
 from render.schema.scalars import tidy
 from render.schema.sections import OneOf
+from render.sim.run import Feature, Simulation
 from render.studio.edit.repair import mended
 from render.studio.edit.revision import Revision
 from render.studio.trees import NOWHERE, Steps, at, joined
@@ -75,12 +76,12 @@ def suit_the_kind(revision: Revision, panel: Steps) -> None:
     now = locate(PANEL, scene, joined(panel), NOWHERE).value if panel else scene
     ground = (*panel, "canvas", "background")
     is_dark = palette_for(now.canvas.background) == "night"
-    if is_dark and revision.was(simulation).has_routes and not now.simulation.has_routes:
+    if is_dark and _gains_factions(revision.was(simulation), now.simulation):
         revision.put(ground, None)
         revision.note("Made the ground light, so that Black shows.")
-    mark = now.simulation.first_mark
+    mark = now.simulation.default_mark
     typed = at(revision.tree, (*panel, "layers"))
-    if typed is None or any(own.mark == mark and not own.shows_board for own in now.layers):
+    if typed is None or any(own.mark == mark and not own.traits.shows_board for own in now.layers):
         return
     items: list[Node] = list(typed.items) if isinstance(typed, SequenceNode) else [typed]
     naming = {"name": "game"} if any(own.mark == mark for own in now.layers) else {}
@@ -89,3 +90,7 @@ def suit_the_kind(revision: Revision, panel: Steps) -> None:
     items.insert(place, new)
     revision.put((*panel, "layers"), SequenceNode(tuple(items), typed.place))
     revision.note(f"Added a layer of {mark}, to draw it.")
+
+
+def _gains_factions(before: Simulation, after: Simulation) -> bool:
+    return after.offers(Feature.FACTIONS) and not before.offers(Feature.FACTIONS)

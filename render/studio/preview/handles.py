@@ -12,6 +12,7 @@ from render.draw.viewport import Page, Rect
 from render.engine.page import PanelPlacement
 from render.scene.page import PageSettings
 from render.scene.scene import Scene
+from render.scene.shot import PageStyle
 from render.schema.nodes import normal
 from render.style.layers.layer import Layer
 from render.style.layers.page_layer import POSITIONS
@@ -27,7 +28,7 @@ def fractions(rect: Rect, page: Page) -> list[float]:
 
 def camera(place: PanelPlacement, page: Page) -> Handle:
     """Its `center` is the point of the plane at `anchor`. `cell` is a share of the page's width."""
-    _, view, margins = place.pose
+    _, view, margins = place.state
     x, y = margins.inside(view.box).middle
     return {
         "box": fractions(place.box, page),
@@ -40,7 +41,10 @@ def camera(place: PanelPlacement, page: Page) -> Handle:
 
 
 def handles(
-    picture: Picture, places: Sequence[PanelPlacement], overlay: Sequence[Layer]
+    picture: Picture,
+    places: Sequence[PanelPlacement],
+    style: PageStyle,
+    page_settings: PageSettings,
 ) -> list[Handle]:
     page = picture.page
     groups = {group.id: group for group in picture.groups}
@@ -56,20 +60,29 @@ def handles(
                         "path": f"{prefix}box",
                         "box": fractions(place.box, page),
                         "title": f"panel {index + 1}",
-                        "isPinned": getattr(place.pose.panel, "box", None) is not None,
+                        "isPinned": style.boxes[index] is not None,
                     }
                 )
             case _:
                 prefix = ""
                 own = groups
-        drawn = [own.get(f"{index}.{row}") for row in range(len(place.pose.panel.layers))]
-        found += _of_layers(f"{prefix}layers", place.pose.panel.layers, drawn, place.box, page)
-    drawn = [groups.get(f"overlay.{row}") for row in range(len(overlay))]
-    return [*found, *_of_layers("overlay", overlay, drawn, page.trimmed, page)]
+        drawn = [own.get(f"{index}.{row}") for row in range(len(place.state.panel.layers))]
+        typed = page_settings.all_panels[index]
+        paths = [f"{prefix}layers.{row}" for row in range(len(typed.layers))]
+        paths += [f"{prefix}add_layers.{row}" for row in range(len(typed.add_layers))]
+        found += _of_layers(paths, place.state.panel.layers, drawn, place.box, page)
+    rows = range(len(style.overlay))
+    drawn = [groups.get(f"overlay.{row}") for row in rows]
+    paths = [f"overlay.{row}" for row in rows]
+    return [*found, *_of_layers(paths, style.overlay, drawn, page.trimmed, page)]
 
 
 def _of_layers(
-    path: str, layers: Sequence[Layer], groups: Sequence[Group | None], frame: Rect, page: Page
+    paths: Sequence[str],
+    layers: Sequence[Layer],
+    groups: Sequence[Group | None],
+    frame: Rect,
+    page: Page,
 ) -> Iterator[Handle]:
     """A text that is below another is dragged with that, and a callout is not dragged at all."""
     corners: dict[int, list[Array]] = {}
@@ -89,7 +102,7 @@ def _of_layers(
         rect = Rect(left, top, *np.ptp(points, axis=0).tolist())
         yield {
             "kind": "layer",
-            "path": f"{path}.{row}",
+            "path": paths[row],
             "title": layers[row].name or layers[row].mark,
             "box": fractions(rect._replace(left=left + frame.left, top=top + frame.top), page),
             "frame": fractions(frame, page),

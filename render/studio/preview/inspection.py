@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 from render.base.lattices import Box
 from render.base.lazy import np
-from render.engine.camera import PATHS
+from render.engine.camera import CAMERA_TRACKS
 from render.scene.page import PageSettings
+from render.sim.run import Feature
 from render.studio.preview.painter import Shown
 
 T = TypeVar("T", bound=PageSettings)
@@ -36,13 +37,13 @@ def looked_at(page_settings: T, panel: int, center: tuple[float, float], span: f
 
 
 def _moves_a_camera(path: str) -> bool:
-    return any(f".{own}." in f".{path}." for own in PATHS)
+    return any(f".{owner}.{name}." in f".{path}." for owner, name in CAMERA_TRACKS)
 
 
 def square_at(shown: Shown, panel: int, x: float, y: float) -> dict[str, Any]:
     """The label and coordinates of the cell at a point, and its step and owner at that moment."""
     page_renderer, now = shown
-    panel_renderer = page_renderer.panel_renderers[panel]
+    panel_renderer = page_renderer.panels[panel]
     run = panel_renderer.run_samples.run
     point = np.array([x, y])
     near = run.lattice.box_over(point).cells().reshape(-1, 2)
@@ -51,19 +52,12 @@ def square_at(shown: Shown, panel: int, x: float, y: float) -> dict[str, Any]:
         return {}
     label = int(run.region.numbering.indices(cell)) + run.simulation.board.first
     found: dict[str, Any] = {"label": label, "x": int(cell[0]), "y": int(cell[1])}
-    reached = (
-        int(
-            panel_renderer.steps_at(now)
-            if now
-            else panel_renderer.steps_shown(panel_renderer.panel)
-        )
-        + run.starts
-    )
+    reached = int(panel_renderer.camera.steps_shown(now)) + run.starts
     if reached < _MOST_ROWS_SEARCHED:
         table = run.first_rows(reached)
         for row in np.flatnonzero(table.labels[:reached] == label)[:1].tolist():
             found["step"] = row
-            if run.territory:
+            if run.simulation.offers(Feature.FACTIONS):
                 found["faction"] = run.simulation.players[table.players[row]].name
     elif run.territory and reached >= run.steps:
         owners = run.territory.tally(run.region, Box.around(cell[None]), 0)[:, 0, 0]

@@ -15,13 +15,14 @@ from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.raster.painter import paint_strips
 from render.draw.viewport import Page
-from render.engine.export import require_room
+from render.engine.export import require_room_for_table
 from render.engine.page import PageRenderer
 from render.engine.scene import SceneRenderer
 from render.export.formats import first_picture
 from render.export.png_stream import Deflated, deflate, png_parts
 from render.export.sizes import scaled
 from render.scene.scene import Scene
+from render.sim.run import Run, Simulation
 from render.studio.preview import handles
 from render.style.layers.visibility import Instant
 
@@ -66,8 +67,9 @@ class Preview:
         self.patience = patience
         self.renderer: SceneRenderer | None = None
         self.shown: Shown | None = None
+        self._run: Run | None = None
         self._lock = threading.Lock()
-        self._newest: list[Scene] = []
+        self._newest: list[Simulation] = []
         self._work: tuple[str, Cancellable] | None = None
         self._last: Picture | None = None
         self._was_quick = False
@@ -88,38 +90,36 @@ class Preview:
 
         In a `hurry`, as during a drag, what did not change is kept, as in a film.
         """
-        self._newest = own = [scene]
+        simulation = scene.timeline.page_at(seconds).first_panel.simulation
+        self._newest = own = [simulation]
         with self._lock, explained():
             deadline = time.monotonic() + self.patience
-            simulation = scene.lead.simulation
             # A simulation that the newer request needs too is left to finish.
             playing = Cancellable(
-                lambda: (
-                    [newest.lead.simulation for newest in self._newest] != [simulation]
-                    or time.monotonic() > deadline
-                )
+                lambda: self._newest != [simulation] or time.monotonic() > deadline
             )
             drawing = Cancellable(lambda: self._newest is not own or time.monotonic() > deadline)
             drawing.drawn(0, 1)
             try:
                 self._work = "Playing", playing
                 with listening(playing):
-                    renderer = self._produced(scene)
+                    renderer = self._played(scene, seconds)
                 self._work = "Drawing", drawing
                 with listening(drawing):
                     return self._painted(renderer, _page(scene, room), seconds, hurry, drawing)
             finally:
                 self._work = None
 
-    def _produced(self, scene: Scene) -> SceneRenderer:
-        """With its simulation played."""
-        last = self.renderer
-        if last and last.scene == scene:
-            return last
-        require_room(scene, [], 1)
-        renderer = last.changed(scene) if last else SceneRenderer(scene)
-        run = renderer.run
-        self._was_quick &= last is not None and run is last.run
+    def _played(self, scene: Scene, seconds: float | None) -> SceneRenderer:
+        """Return the scene's renderer, once it has played the simulations shown at this time."""
+        require_room_for_table(scene.timeline.page_at(seconds).first_panel)
+        renderer = self.renderer or SceneRenderer(scene)
+        if renderer.scene != scene:
+            renderer = renderer.for_edited(scene)
+        page_renderer, _ = renderer.showing(seconds)
+        run = page_renderer.panels[0].run_samples.run
+        self._was_quick &= run is self._run
+        self._run = run
         self.renderer = renderer
         return renderer
 
@@ -140,7 +140,8 @@ class Preview:
         if hurried is None:
             self._compositor = None
             # A heavy picture is drawn in more strips, which show its progress.
-            count = 1 if self._was_quick else min(1 + renderer.run.steps // _STRIP_ITEMS, 16)
+            steps = self._run.steps if self._run else 0
+            count = 1 if self._was_quick else min(1 + steps // _STRIP_ITEMS, 16)
             rows = -(-page.whole.height // count)
             strips = paint_strips(picture, rows, encode, 1, partial(heard.progress, ""))
         else:
@@ -154,7 +155,7 @@ class Preview:
             "hurried": hurried is not None,
             "warnings": heard.said("warn"),
         }
-        return Painting(png, {**about, **_described(renderer.scene, picture, *self.shown)})
+        return Painting(png, {**about, **_described(renderer.scene, seconds, picture, self.shown)})
 
     def _hurried(self, picture: Picture) -> Pixels | None:
         last = self._last
@@ -175,19 +176,21 @@ def _page(scene: Scene, room: tuple[int, int]) -> Page:
 
 
 def _described(
-    scene: Scene, picture: Picture, page_renderer: PageRenderer, now: Instant | None
+    scene: Scene, seconds: float | None, picture: Picture, shown: Shown
 ) -> dict[str, Any]:
+    page_renderer, now = shown
     page = picture.page
-    places = page_renderer.places(page, now)
+    page_settings = scene.timeline.page_at(seconds)
+    places = page_renderer.placements(page, now)
     view = page_renderer.view(page, now)
-    found = handles.handles(picture, places, page_renderer.on_page(page, now).overlay)
+    found = handles.handles(picture, places, page_renderer.style_at(page, now), page_settings)
     return {
-        "facts": page_renderer.panel_renderers[0].run_samples.run.summary,
+        "facts": page_renderer.panels[0].run_samples.run.summary,
         "view": {
             "center": view.center,
             "span": view.box.shorter / view.cell_size,
             "turns": view.turns,
         },
         "cameras": [handles.camera(place, page) for place in places],
-        "handles": [handles.owned(handle, page_renderer.page_settings, scene) for handle in found],
+        "handles": [handles.owned(handle, page_settings, scene) for handle in found],
     }

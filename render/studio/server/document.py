@@ -8,12 +8,11 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
 from render.base import limits
-from render.base.cache import Cache
+from render.base.cache import cached_method
 from render.base.errors import RenderError, SceneError
 from render.export.files.atomic import atomic
 from render.scene.dump import to_yaml
@@ -43,7 +42,6 @@ class Document:
         # What the page starts with, where that is not what the file holds.
         self.first_text: str | None = None
         self.dropped: list[Path] = []
-        self._loaded = Cache(_KEPT_TEXTS)
         origin = Path(name) if is_new else find(name)
         is_preset = origin == presets().get(name.lower())
         self.origin = origin.stem if is_preset else str(origin.absolute())
@@ -111,7 +109,12 @@ class Document:
 
     def load(self, text: str) -> tuple[Source, Scene]:
         with self.guarded():
-            return self._loaded.get((text, self.revision), partial(loaded, text, self.path))
+            return self._loaded(text, self.path, self.revision)
+
+    @cached_method(_KEPT_TEXTS)
+    def _loaded(self, text: str, path: Path, revision: object) -> tuple[Source, Scene]:
+        """Load a text. `revision` stands for the files that it names, which may have changed."""
+        return loaded(text, path)
 
     def admit(self, path: Path) -> None:
         """A file that the user dropped on the page may be read from now on."""

@@ -6,12 +6,13 @@ import json
 from functools import cache
 from pathlib import Path
 from threading import Lock
+from typing import TypeVar
 
 from starlette.responses import Response
 
 from render.base.errors import explained
-from render.engine.lengths import P
 from render.scene.loader import load_file
+from render.scene.panel import Panel
 from render.scene.presets import presets
 from render.scene.scene import Scene
 from render.studio.controls.choices import CHOICES, Asking
@@ -23,6 +24,8 @@ from render.studio.preview.inspection import looked_at, square_at
 from render.studio.preview.painter import Preview
 from render.studio.server.state import Body, Studio
 from render.studio.trees import PARTS, Steps, canonical, joined, scope_of
+
+P = TypeVar("P", bound=Panel)
 
 _LARGEST_PREVIEW = 2400
 _THUMBNAIL = 360

@@ -55,8 +55,7 @@ def target_point(target: CalloutTarget, run: Run) -> Points:
     if isinstance(target, tuple):
         return np.array(target)
     if isinstance(target, str):
-        points = run.points[run.routes[0]] if run.routes else run.points
-        return np.asarray(points[0 if target == "start" else -1])
+        return np.asarray(run.points[0 if target == "start" else run.end_row])
     cell = run.region.numbering.cell(target - run.simulation.board.first)
     return run.lattice.to_plane(np.array(cell))
 

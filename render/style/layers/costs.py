@@ -1,35 +1,63 @@
-"""What drawing takes in memory, in bytes. `scripts/bench estimates` checks it against peaks."""
+"""The cost model: how much memory drawing takes, so that a job too large is refused at once.
+
+A mark only counts the things that it will draw. This module knows what each thing costs, and that
+a PDF costs more. `scripts/bench estimates` checks the totals against measured peaks.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
 from render.sim.run import BYTES_A_ROW
-from render.style.layers.context import MarkContext
-
-# Of each sample at which a field is read: its point, its value, and sorting those.
-SAMPLE = 75
-# Of one on a long route, which is read a part at a time.
-SAMPLE_IN_PARTS = 12
-SEGMENT = 150
-# Of each arc of a ribbon that is stroked, and of one that is outlined.
-ARC = 450
-OUTLINED_ARC = 1100
-# Of each square of a patch that is traced.
-TRACED_SQUARE = 150
-LINK = 300
-INSTANCE = 70
-GLYPH = 370
-# cairo records all of a PDF's page before it writes any.
-PDF_SEGMENT = 1800
-PDF_INSTANCE = 900
-PDF_GLYPH = 1500
-# Of each pixel of a page, for an image in a vector file.
-EMBEDDED_PIXEL = 14
-# Of each pixel of the grid that a glow is worked out on, and the most of those that it holds.
-HALO_PIXEL = 45
-HALO_PIXELS = 6_000_000
 
 
-def table(context: MarkContext) -> float:
-    """Of a game's table of rows, unless that is made already."""
-    run = context.run
-    return 0 if "table" in vars(run) or run.routes else BYTES_A_ROW * run.steps
+class Cost(NamedTuple):
+    """The bytes that one thing takes while it is drawn.
+
+    `recorded` are the further bytes that it takes in a PDF, since cairo records the whole page
+    before it writes any of it.
+    """
+
+    drawing: float
+    recorded: float = 0
+
+
+# Things to be drawn, each with how many of it there are.
+Workload: TypeAlias = Iterator[tuple[Cost, float]]
+
+# A row of the run's table that has not been built yet.
+TABLE_ROW = Cost(BYTES_A_ROW)
+# A sample at which a field is read: its point, its value, and room to sort those.
+SAMPLE = Cost(75)
+# A sample on a long route, which is read a part at a time.
+SAMPLE_IN_PARTS = Cost(12)
+# A straight stroke, and what it adds to a PDF if its style differs from its neighbours'.
+SEGMENT = Cost(150)
+STYLED_SEGMENT = Cost(0, recorded=1800)
+# An arc of a ribbon that is stroked, and one whose outline is filled.
+ARC = Cost(450)
+OUTLINED_ARC = Cost(1100)
+# A square of a patch whose edge is traced.
+TRACED_SQUARE = Cost(150)
+LINK = Cost(300)
+# A copy of an outline, such as a dot.
+INSTANCE = Cost(70, recorded=900)
+# A whole cell. In a PDF they all become one image.
+CELL = Cost(70)
+GLYPH = Cost(370, recorded=1500)
+# A pixel of an image that is embedded in a vector file.
+EMBEDDED_PIXEL = Cost(14)
+# A pixel of the grid that a glow is blurred on, and the most of those that are held at once.
+HALO_PIXEL = Cost(45)
+MOST_HALO_PIXELS = 6_000_000
+
+
+def memory_bytes(workload: Workload, is_recorded: bool = False) -> float:
+    """Estimate a workload's memory. `is_recorded` is for a format that holds every shape."""
+    total = 0.0
+    for cost, count in workload:
+        total += count * cost.drawing
+        if is_recorded:
+            total += count * cost.recorded
+    return total

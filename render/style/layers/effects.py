@@ -6,7 +6,9 @@ from render.draw.picture import Group
 from render.draw.viewport import Viewport
 from render.schema.scalars import Number
 from render.schema.sections import Section, setting
+from render.schema.value_type import Affects
 from render.style.layers import costs
+from render.style.layers.costs import Workload
 
 
 class Glow(Section):
@@ -19,7 +21,10 @@ class Glow(Section):
         "cells",
     )
     strength: float = setting(
-        Number(0, 100, usual=(0, 4)), 1, "This times their mean is added, in linear light."
+        Number(0, 100, usual=(0, 4)),
+        1,
+        "This times their mean is added, in linear light.",
+        affects=Affects.COLOUR,
     )
 
     def added_to(self, group: Group) -> Group:
@@ -29,10 +34,11 @@ class Glow(Section):
             return group
         return group._replace(effects=(glow.GlowEffect(self.radius, self.strength),))
 
-    def memory_bytes(self, view: Viewport) -> float:
+    def workload(self, view: Viewport) -> Workload:
+        """Count the pixels of the coarse grid that the glow is blurred on."""
         coarseness = max(1, self.radius * view.cell_size / 12)
         pixels = view.box.width * view.box.height / coarseness**2
-        return costs.HALO_PIXEL * min(pixels, costs.HALO_PIXELS)
+        yield costs.HALO_PIXEL, min(pixels, costs.MOST_HALO_PIXELS)
 
 
 class Grain(Section):

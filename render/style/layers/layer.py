@@ -1,276 +1,260 @@
-"""What every mark has. A mark declares its keys, and turns a MarkContext into shapes."""
+"""The interface between a mark and the rest of the program.
+
+A *mark* is a way of drawing, such as `path` or `dots`, and is a subclass of `Layer`. A *layer* is
+one use of a mark in a scene. For each frame, a layer is given a `MarkContext` and yields shapes.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar, Self
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from typing import Any, NamedTuple, Self, TypeVar, TypeVarTuple
 
-from render.base.colour import Colour, Rgba
-from render.base.lazy import Array, np
+from render.base.cache import require_plain_function
+from render.base.colour import Rgba
+from render.base.lattices import Box, Points
+from render.base.lazy import np
 from render.draw.geometry.curve import Bend
-from render.draw.picture import BLENDS, Group
+from render.draw.picture import BLENDS, ByValue, Picture
+from render.draw.pixels import Pixels, from_words, to_words, unpremultiply
 from render.draw.shapes import Shape
-from render.formulas.parser import FormulaType
+from render.draw.viewport import Page, Viewport
 from render.formulas.terms import Formula
 from render.schema.containers import Nullable
-from render.schema.nodes import Plain, to_node
-from render.schema.scalars import Amount, AmountType, Choice, Name, String, tidy
+from render.schema.scalars import Amount, AmountType, Choice, Flag, Name, String
 from render.schema.sections import InterpolatedRecord, Section, optional_setting, setting
-from render.sim.run import Rows, Simulation
-from render.style.layers import costs
-from render.style.layers.context import MarkContext
+from render.schema.value_type import Affects
+from render.sim.run import Feature, Run, Simulation
+from render.style.layers.costs import Workload
 from render.style.layers.effects import Glow
-from render.style.layers.visibility import Fade, Instant, ShotSpan, Time, TimeType
+from render.style.layers.visibility import Fade, Time, TimeType, Visibility
+from render.style.margins import Margins
 from render.style.run_samples import RunSamples
 from render.style.samples import Samples
-from render.style.scales import channels
-from render.style.scales.channels import (
-    COLOUR_CHANNEL,
-    FRACTION,
-    OPACITY_CHANNEL,
-    WAVY,
-    ColourScale,
-    Scale,
-)
-from render.style.scales.fields import FIELDS, TABLE_FIELDS, Field
+from render.style.scales.channels import FRACTION, ColourScale, Scale, Theme
+from render.style.scales.fields import FIELDS
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+# The largest that a cell, and the whole picture, are drawn in `colours_under`, in pixels.
+_PROBE_CELL_SIZE = 8
+_PROBE_SIDE = 2048
+
+
+class DrawnOn(Enum):
+    """The squares that a layer draws on, and that its automatic domains cover."""
+
+    # The squares that were visited or taken.
+    RUN = auto()
+    # Every square of the board.
+    BOARD = auto()
+    # Every square of the board, as one route in the order of the labels.
+    SPIRAL = auto()
+
+
+class TableUse(Enum):
+    """When a layer reads the run's table of steps, which a huge game has no room for."""
+
+    NEVER = auto()
+    # Only when `reveal` or `trail` leaves out part of the run.
+    IF_PARTLY_SHOWN = auto()
+    ALWAYS = auto()
+
+
+class Traits(NamedTuple):
+    """What the rest of the program may assume about a layer. The defaults are always safe."""
+
+    drawn_on: DrawnOn = DrawnOn.RUN
+    # False for what is fixed to the page, such as a title. The canvas's clip leaves that alone.
+    is_on_board: bool = True
+    # It draws lines, so it can read a field along them, and `direction` always has a meaning.
+    draws_lines: bool = False
+    # A user who sets `reveal` or `trail` on a layer that does not follow it gets a warning.
+    follows_reveal: bool = True
+    follows_trail: bool = True
+    # The canvas's margin decides where some of it goes.
+    uses_margin: bool = False
+    # How plainly it shows where the walker is. A camera follows the layers of the highest rank.
+    walker_rank: int = 0
+    # The smoothing and rounding of a line that the walker should keep to.
+    walker_bend: Bend | None = None
+    table_use: TableUse = TableUse.NEVER
+    # It shades wide areas smoothly, so a video must keep them from banding.
+    has_gradients: bool = False
+    # A further opacity for the whole layer, from 0 to 1.
+    alpha: float = 1
+    # It reads `context.layers`, or `context.under`. A film redraws it whenever those change.
+    reads_other_layers: bool = True
+    reads_picture_under: bool = True
+
+    @property
+    def shows_board(self) -> bool:
+        """Whether it covers the board, so that the camera should fit all of a finite one."""
+        return self.drawn_on is not DrawnOn.RUN
+
+    @property
+    def ignored_settings(self) -> list[str]:
+        """Those of "reveal" and "trail" that make no difference to it."""
+        follows = {"reveal": self.follows_reveal, "trail": self.follows_trail}
+        return [name for name, is_followed in follows.items() if not is_followed]
 
 
 class Layer(Section):
-    reads_on_moves: ClassVar[bool] = False
-    # Whether the canvas's clip cuts it off.
-    is_on_board: ClassVar[bool] = True
-    # The list that it is in.
+    """The settings that every layer has, and the base class of the marks.
+
+    To write a mark, declare its settings and implement `shapes`. The other five methods that a mark
+    may override all have defaults: `traits`, `fitted_to`, `check_references`, `room` and
+    `workload`. docs/architecture.md has a worked example.
+    """
+
+    # The simulation that it draws. `bind` sets this.
+    simulation: Simulation
+    # The scene's list that it is drawn with: "layers" or "overlay".
     home = "layers"
 
-    mark: str = setting(String(), None, "What the layer draws.")
-    name: str | None = setting(Nullable(Name(), ""), None, "Names the layer in paths and in SVG.")
-    opacity: float | Scale = setting(FRACTION, 1, "From 0 to 1, for the layer as a whole.")
+    mark: str = setting(String(), None, "What the layer draws.", affects=Affects.PATHS)
+    name: str | None = setting(
+        Nullable(Name(), ""),
+        None,
+        "A name for the layer, in paths and in SVG.",
+        affects=Affects.PATHS,
+    )
+    opacity: float | Scale = setting(
+        FRACTION, 1, "The opacity of the whole layer, from 0 to 1.", affects=Affects.COLOUR
+    )
     reveal: Amount | None = setting(
-        Nullable(AmountType(), "auto"), None, "This layer's own reveal; auto follows the scene's."
+        Nullable(AmountType(), "auto"),
+        None,
+        "This layer's own reveal. auto follows the scene's.",
+        affects=Affects.REVEAL,
     )
     trail: Amount | None = setting(
-        Nullable(AmountType(), "auto"), None, "This layer's own trail; auto follows the scene's."
+        Nullable(AmountType(), "auto"),
+        None,
+        "This layer's own trail. auto follows the scene's.",
+        affects=Affects.TRAIL,
+    )
+    hidden: bool = optional_setting(
+        Flag(), False, "A hidden layer is checked for mistakes, but is not drawn."
     )
     blend: str = optional_setting(
         Choice("blend", BLENDS, {"plus-lighter": "add"}),
         "normal",
-        "How the whole layer meets what is below it, on sRGB values, as in CSS.",
+        "How the layer is mixed with what is below it. The modes work on sRGB values, as in CSS.",
     )
     glow: Glow | None = optional_setting(
         Nullable(InterpolatedRecord(Glow, "radius")),
         None,
-        "A radius in cells, or {radius, strength}.",
+        "Light that spreads from the layer: a radius in cells, or {radius, strength}.",
     )
-    vars()["from"] = optional_setting(  # a keyword cannot be assigned
+    # `from` is a Python keyword, so it cannot be assigned in the usual way.
+    vars()["from"] = optional_setting(
         Nullable(TimeType(), "start"),
         None,
-        'It shows from this second on. In a shot, "8 of film" counts from the film\'s start.',
+        'The time at which the layer appears. In a shot, "8 of film" counts from the start of the '
+        "film.",
         "seconds",
+        affects=Affects.TIMING,
     )
     until: Time | None = optional_setting(
         Nullable(TimeType(), "end"),
         None,
-        "It is gone at this second. A still with no time leaves out a layer that has this.",
+        "The time at which the layer is gone. A still with no time leaves out such a layer.",
         "seconds",
+        affects=Affects.TIMING,
     )
     fade: float = optional_setting(
         Fade(0, 1e6, usual=(0, 2), unit="seconds"),
         0,
-        "It fades in for this long, and out again before an until.",
+        "How long the layer takes to fade in, and to fade out before its until.",
         "seconds",
+        affects=Affects.TIMING,
     )
 
-    @property
-    def entrance(self) -> Time:
-        """Without a `from`, it is on the same clock as its `until`."""
-        return vars(self)["from"] or Time(0, bool(self.until and self.until.of_film))
+    # What a mark overrides.
+
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        """Yield what the layer draws in one frame, from the bottom up. Lengths are in cells."""
+        raise NotImplementedError
 
     @property
-    def is_timed(self) -> bool:
-        return bool(self.entrance.seconds or self.until or self.fade)
+    def traits(self) -> Traits:
+        """What the camera, the caches and the warnings may assume about this layer."""
+        return Traits()
 
-    def presence(self, now: Instant | None, span: ShotSpan) -> float:
-        """How much of it shows, from 0 to 1."""
-        if now is None:
-            return 0 if self.until else 1
-        nearest = span.since(self.entrance, now)
-        if self.until:
-            left = -span.since(self.until, now)
-            if left <= 0 and not span.is_the_end(self.until):
-                return 0
-            nearest = min(nearest, max(left, 0))
-        if nearest < 0:
-            return 0
-        return min(1, nearest / self.fade) if self.fade else 1
+    def fitted_to(self, simulation: Simulation) -> Self:
+        """Return the layer with the defaults that depend on the simulation filled in.
 
-    def check_times(self, span: ShotSpan) -> None:
-        for name, time in (("from", self.entrance), ("until", self.until)):
-            end = span.film_duration if time and time.of_film else span.duration
-            if time and time.seconds > end + 1e-9:
-                cause = f"{self.called}.{name} is {tidy(time.seconds)} s, which is after the end"
-                raise self.error(name, cause, f"use {tidy(end)} at most, or a longer duration")
-        start = span.local(self.entrance)
-        end = span.film_duration - span.start if self.entrance.of_film else span.duration
-        if self.until:
-            end = span.local(self.until)
-        if self.until and end <= start:
-            cause = f"{self.called} would be gone before it comes"
-            raise self.error("until", cause, "make until later than from")
-        if self.fade > end - start + 1e-9:
-            cause = f"the fade is longer than the {tidy(round(end - start, 6))} s that it shows for"
-            raise self.error("fade", cause, "use a shorter fade")
+        This is called once, as the scene is read. Raise `self.error` if the mark cannot draw this
+        simulation.
+        """
+        return self
+
+    def check_references(self, layers: Sequence[Layer]) -> None:
+        """Raise `self.error` if a setting names a layer that is not among `layers`."""
+
+    def room(self, context: MarkContext) -> dict[str, float]:
+        """Return the space that it needs in an automatic margin, such as {"top": 0.1}.
+
+        The values are fractions of the page's shorter side.
+        """
+        return {}
+
+    def workload(self, context: MarkContext) -> Workload:
+        """Count what `shapes` would draw, without drawing it. Only a large mark needs to."""
+        yield from ()
+
+    # What follows from its settings.
 
     @property
-    def called(self) -> str:
-        """For messages."""
+    def path(self) -> str:
+        """What messages call it, such as "layers.path"."""
         return f"{self.home}.{self.name or self.mark}"
 
     @property
     def scales(self) -> dict[str, Scale]:
-        """The channels that follow a field, by their paths."""
+        """Its settings that follow a field, by their paths, such as "outline.color"."""
         return dict(_scales_in(self))
-
-    def with_scales(self, change: Callable[[str, Scale], Scale]) -> Self:
-        """`change` is given each of `scales`, with its path."""
-        layer = self
-        for path, scale in self.scales.items():
-            name, _, inner = path.partition(".")
-            changed: Section = change(path, scale)
-            if inner:
-                changed = getattr(layer, name).replace(**{inner: changed})
-            layer = layer.replace(**{name: changed})
-        return layer
 
     @property
     def formulas(self) -> dict[str, Formula]:
-        """By their paths."""
+        """All the formulas that it reads, by their paths."""
         return {f"{path}.by": scale.by for path, scale in self.scales.items()}
 
     @property
-    def shows_board(self) -> bool:
-        """Whether the camera should fit the whole of a finite board."""
-        return False
+    def visibility(self) -> Visibility:
+        """When it shows. With no `from`, it starts on the same clock as its `until`."""
+        start = vars(self)["from"] or Time(0, bool(self.until and self.until.of_film))
+        return Visibility(start, self.until, self.fade)
 
-    @property
-    def shows_walker(self) -> int:
-        """How plainly it shows where the walker is, from 0. The camera follows the plainest."""
-        return 0
-
-    @property
-    def walkers_bend(self) -> Bend | None:
-        """For a line that the walker should keep to."""
-        return None
-
-    @property
-    def has_gradients(self) -> bool:
-        """Whether it shades wide areas, which a video must keep from banding."""
-        return self.glow is not None
-
-    @property
-    def uses_margin(self) -> bool:
-        """Whether anything of it is placed by the canvas's margin."""
-        return False
-
-    def room(self, context: MarkContext) -> dict[str, float]:
-        """What it needs of any margins that it is placed in, as shares of the shorter side."""
-        return {}
-
-    def check_among(self, layers: Sequence[Layer], simulation: Simulation) -> None:
-        """Refuse a reference to another layer that leads nowhere."""
-
-    @property
-    def fields(self) -> set[str]:
-        """Those without which it draws nothing on a square."""
-        return {name for formula in self.formulas.values() for name in formula.needed_names}
-
-    def samples(self, run_samples: RunSamples) -> Samples:
-        """Samples of the kind that its channels are read on."""
-        return run_samples.survey if self.shows_board else run_samples.rows
-
-    def reads_rows(self, in_full: bool) -> bool:
-        """Whether it needs the run's table, which a huge game has no room for."""
-        return False
-
-    @property
-    def whole_opacity(self) -> float:
-        return 1 if isinstance(self.opacity, Scale) else self.opacity
-
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        """Which of reveal and trail make no difference to it."""
-        return ()
-
-    def unused_settings_for(self, simulation: Simulation) -> dict[str, str]:
-        """Like `unused_settings`, for those that depend on the simulation."""
-        unused = dict.fromkeys(self.ignores(simulation), "it changes nothing that this layer draws")
-        for name, scale in self.scales.items():
-            # along is what an automatic colour has, so it cannot be held against anyone.
-            if scale.at == "middle" and not self.reads_on_moves:
-                unused[f"{name}.at"] = "only paths and links are read along their lines"
-            if (
-                isinstance(scale, ColourScale)
-                and scale.takes_players_colours
-                and simulation.has_colours
-            ):
+    def unused_settings(self) -> dict[str, str]:
+        traits = self.traits
+        unused = dict.fromkeys(traits.ignored_settings, "it changes nothing that this layer draws")
+        for path, scale in self.scales.items():
+            # Automatic colours have `at: along`, so only `middle` is surely the user's choice.
+            if scale.at == "middle" and not traits.draws_lines:
+                unused[f"{path}.at"] = "only paths and links are read along their lines"
+            is_by_player = isinstance(scale, ColourScale) and scale.takes_players_colours
+            if is_by_player and self.simulation.has_colours:
                 why = "each has its own colour, unless there is a palette or a hue"
-                unused[f"{name}.wave"] = unused[f"{name}.domain"] = unused[f"{name}.steps"] = why
+                unused |= {f"{path}.{name}": why for name in ("wave", "domain", "steps")}
         return unused
 
-    def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
-        if simulation.has_routes:
-            return {
-                "faction": "in a walk, where it is always 0: try step",
-                "attacked": "in a walk, where it is always 0: try visited",
-            }
-        return {
-            "direction": "for factions, which make no moves: try angle",
-            "walker": "for factions, where it is always 0: try faction",
-        }
+    def warnings(self) -> dict[str, str]:
+        warnings = {}
+        for path, formula in self.formulas.items():
+            for name in sorted(formula.names):
+                field = FIELDS[name]
+                is_along_own_line = name == "direction" and self.traits.draws_lines
+                if not (field.has_meaning_in(self.simulation) or is_along_own_line):
+                    why = f"{self.simulation.in_this_game}, {field.without_feature}"
+                    warnings[path] = f"reads {name}, but {name} has no meaning {why}"
+        return warnings
 
-    def warnings_for(self, simulation: Simulation) -> dict[str, str]:
-        return {
-            path: f"reads {field}, but {field} has no meaning {why}"
-            for path, formula in self.formulas.items()
-            for field, why in self.meaningless_fields(simulation).items()
-            if field in formula.names
-        }
 
-    def fitted_to(self, simulation: Simulation) -> Self:
-        """Refuse a simulation that this cannot draw, and fill in what depends on it."""
-        return self.with_scales(lambda _, scale: scale.fitted_to(simulation))
-
-    def seeded(self, seed: int) -> Self:
-        return self.with_scales(lambda _, scale: scale.replace(by=scale.by.seeded(seed)))
-
-    def needs_a_walk(self, simulation: Simulation, what: str) -> None:
-        if not simulation.has_routes:
-            cause = f"{what} needs a walk, and factions make no moves"
-            raise self.error("mark", cause, "use the marks cells, dots or pieces")
-
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
-        """About what drawing it takes. `is_recorded` if all its shapes are held, as for a PDF."""
-        return 0
-
-    def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        raise NotImplementedError
-
-    def inputs(self, context: MarkContext) -> MarkContext:
-        """The context without what makes no difference to its shapes, so that a film can tell
-        when they need not be made again."""
-        return context
-
-    def group(self, context: MarkContext, presence: float = 1) -> Group:
-        opacity = self.whole_opacity * presence
-        shapes = tuple(self.shapes(context)) if opacity else ()
-        group = Group(
-            id=context.group_id,
-            name=self.name or self.mark,
-            view=context.view,
-            shapes=shapes,
-            opacity=opacity,
-            blend=self.blend,
-            notices=tuple(context.notices),
-        )
-        return self.glow.added_to(group) if self.glow else group
+AnyLayer = TypeVar("AnyLayer", bound=Layer)
 
 
 def _scales_in(section: Section) -> Iterator[tuple[str, Scale]]:
@@ -279,106 +263,157 @@ def _scales_in(section: Section) -> Iterator[tuple[str, Scale]]:
         if isinstance(value, Scale):
             yield name, value
         elif isinstance(value, Section):
-            yield from ((f"{name}.{inner}", scale) for inner, scale in _scales_in(value))
+            for inner, scale in _scales_in(value):
+                yield f"{name}.{inner}", scale
 
 
-class SelectiveLayer(Layer):
-    """A mark that draws something for each square, move or patch, and can leave some out."""
+def map_scales(layer: AnyLayer, change: Callable[[str, Scale], Scale]) -> AnyLayer:
+    """Return the layer with each of its scales replaced by `change(path, scale)`."""
+    for path, scale in layer.scales.items():
+        name, _, inner = path.partition(".")
+        changed: Section = change(path, scale)
+        if inner:
+            changed = getattr(layer, name).replace(**{inner: changed})
+        layer = layer.replace(**{name: changed})
+    return layer
 
-    where: Formula | None = optional_setting(
-        Nullable(FormulaType(FIELDS), "all"),
-        None,
-        "A formula. Only the squares, moves or patches where it is not 0 are drawn. A move is "
-        "judged at its start.",
-    )
+
+def attach(layer: Layer, simulation: Simulation) -> Layer:
+    """Return the layer with its simulation set, and each `by: auto` filled in."""
+    attached = layer.replace(simulation=simulation)
+    return map_scales(attached, lambda _, scale: scale.fitted_to(simulation))
+
+
+def bind(layer: Layer, simulation: Simulation, seed: int) -> Layer:
+    """Make a layer that was just read ready to draw, in a panel with this simulation and seed."""
+    layer = attach(layer, simulation).fitted_to(simulation)
+    layer = map_scales(layer, lambda _, scale: scale.replace(by=scale.by.seeded(seed)))
+    if where := getattr(layer, "where", None):
+        # Each scale is told, since its formula need have no value where nothing is drawn.
+        where = where.seeded(seed)
+        layer = map_scales(layer.replace(where=where), lambda _, scale: scale.replace(where=where))
+    return layer
+
+
+def require_moves(layer: Layer, what: str) -> None:
+    """Refuse a layer whose simulation makes no moves. `what` names the thing that needs them."""
+    if not layer.simulation.offers(Feature.MOVES):
+        cause = f"{what} needs a walk, and {layer.simulation.why_no_moves}"
+        raise layer.error("mark", cause, "use the marks cells, dots or pieces")
+
+
+def domain_samples(layer: Layer, run_samples: RunSamples) -> Samples:
+    """Return the samples that the automatic domains of a layer's scales cover."""
+    match layer.traits.drawn_on:
+        case DrawnOn.RUN:
+            return run_samples.rows
+        case DrawnOn.BOARD:
+            return run_samples.survey
+        case DrawnOn.SPIRAL:
+            return run_samples.spiral
+
+
+class MarkContext(NamedTuple):
+    """Everything that a layer is given to draw one frame."""
+
+    run_samples: RunSamples
+    # Identifies this layer from one frame to the next.
+    group_id: str
+    view: Viewport
+    # The picture that is drawn so far.
+    under: Picture
+    theme: Theme
+    # A mark appends a sentence here for anything that it could not draw as asked.
+    notices: list[str]
+    margins: Margins
+    # This layer's own reveal and trail, or else its panel's.
+    reveal: Amount
+    trail: Amount | None
+    # The smoothing and rounding of the first path of moves, which the walker keeps to.
+    bend: Bend
+    # All the layers that this one may refer to, hidden ones included.
+    layers: tuple[Layer, ...]
+    # The facts `n` and `count` of a numbered print.
+    edition: Mapping[str, int]
 
     @property
-    def formulas(self) -> dict[str, Formula]:
-        return super().formulas | ({"where": self.where} if self.where else {})
-
-    def seeded(self, seed: int) -> Self:
-        layer = super().seeded(seed)
-        if self.where is None:
-            return layer
-        where = self.where.seeded(seed)
-        return layer.replace(where=where).with_scales(lambda _, scale: scale.replace(where=where))
-
-    def is_drawn(self, samples: Samples) -> Array:
-        """Which samples it draws: those where `where` is true, and its channels have values."""
-        chosen = np.ones(len(samples), bool)
-        if self.where:
-            chosen &= Field(self.where).is_true(samples, self.place("where"))
-        for scale in self.scales.values():
-            if any(samples.lacks(name) is not None for name in scale.by.names):
-                chosen &= ~np.isnan(scale.field.values(samples, scale.place("by")))
-        return chosen
-
-    def drawn_rows(self, samples: Samples, rows: Array) -> Array:
-        return np.asarray(rows[self.is_drawn(samples)[rows]])
-
-
-class DataLayer(SelectiveLayer):
-    """A mark with one item for each move, square or patch, whose channels can follow fields."""
-
-    opacity = setting(OPACITY_CHANNEL, 1, "From 0 to 1. Overlaps within the layer do not darken.")
-    color: Colour | Scale | None = setting(
-        Nullable(COLOUR_CHANNEL, "auto"),
-        None,
-        "auto is the factions' or walkers' colours, or a wave over a lone walk.",
-    )
-
-    def reads_rows(self, in_full: bool) -> bool:
-        names = (name for formula in self.formulas.values() for name in formula.names)
-        return not self.shows_board or any(name in TABLE_FIELDS for name in names)
+    def run(self) -> Run:
+        """The finished simulation."""
+        return self.run_samples.run
 
     @property
-    def shows_walker(self) -> int:
-        return 0 if self.shows_board else 1
-
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ("reveal", "trail") if self.shows_board else ()
-
-    def inputs(self, context: MarkContext) -> MarkContext:
-        ignored: dict[str, Any] = dict.fromkeys(self.ignores(context.run.simulation))
-        under = context.under if self.looks_under else context.under._replace(groups=())
-        return context._replace(layers=(), under=under, **ignored)
+    def step(self) -> float:
+        """How many moves or pieces are revealed. The fractional part is a move in progress."""
+        return self.reveal.of(self.run.steps)
 
     @property
-    def looks_under(self) -> bool:
-        """Whether its colours depend on what is drawn below it."""
-        return False
+    def rows(self) -> slice:
+        """The rows of the run's table that `reveal` has reached, and that `trail` still keeps."""
+        run = self.run
+        end = math.floor(self.step) + run.starts
+        if self.trail is None:
+            return slice(0, end)
+        kept = math.ceil(self.trail.of(run.steps + run.starts))
+        return slice(max(0, end - kept), end)
 
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
-        rows = context.run.steps + context.run.starts
-        return costs.table(context) + self._items_bytes(rows, is_recorded)
+    @property
+    def board_in_view(self) -> Box:
+        """The cells of the board that the camera can see."""
+        corners = self.view.to_plane(self.view.visible.corners)
+        return self.run.lattice.box_over(corners).within(self.run.region.bounds)
 
-    def _items_bytes(self, count: float, is_recorded: bool) -> float:
-        each = costs.INSTANCE + costs.SAMPLE * len(self.scales) / 2
-        return count * (each + costs.PDF_INSTANCE if is_recorded else each)
+    def shown(self, total: int) -> tuple[float, float]:
+        """Return where the shown part starts and ends, in moves, on a route of `total` moves."""
+        last = self.reveal.of(total)
+        if self.trail is None:
+            return 0, last
+        return max(0, last - self.trail.of(total)), last
 
-    def may_overlap(self, context: MarkContext, widths: Array) -> bool:
-        """Whether items of these widths, one for each row of the table, can cover each other."""
-        return bool(widths.max(initial=0) > 1) or context.run.revisits
+    def shown_routes(self) -> Iterator[tuple[Samples, float, float]]:
+        """Yield each walker's route, with the start and end of its shown part, in moves."""
+        run = self.run
+        first, last = self.shown(run.steps)
+        for walker, route in enumerate(self.run_samples.rows.routes):
+            yield route, run.moves_made(walker, first), run.moves_made(walker, last)
 
-    def with_natural_colour(self, simulation: Simulation) -> Self:
-        if self.color is not None:
-            return self
-        natural: Plain = {}
-        if simulation.has_routes:
-            natural = {"by": "walker"} if simulation.has_colours else WAVY
-        scale = COLOUR_CHANNEL.read(to_node(natural, self.place()), "")
-        return self.replace(color=scale.fitted_to(simulation))
+    def cached(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Return `function(*arguments)`, reusing this layer's last result if they are the same.
 
-    def colours(
-        self, context: MarkContext, samples: Samples, rows: Rows, auto: Rgba | None = None
-    ) -> Rgba:
-        """The colour of some samples, faded by an opacity that follows a field.
-
-        `auto` is for a layer with no colour of its own, in place of the theme's ink.
+        This is for costly work that most frames of a film share. The function must take all that
+        it reads as arguments. Arrays are compared by value.
         """
-        colours = auto
-        if self.color is not None or colours is None:
-            colours = channels.read(self.color or context.theme.ink, samples, context.theme)[rows]
-        if isinstance(self.opacity, Scale):
-            return channels.faded(colours, self.opacity.values(samples, context.theme)[rows])
-        return colours
+        require_plain_function(function)
+        latest = self.run_samples.cache.section((self.group_id, function), 1)
+        return latest.call(function, _call_with, ByValue(arguments))  # type: ignore[no-any-return]
+
+    def colours_under(self, points: Points) -> Rgba:
+        """Return N × 4 bytes: the colour that is drawn so far at each of N points of the plane.
+
+        The picture is drawn small, and each colour is the mean of 3 × 3 of its pixels.
+        """
+        view = self.view
+        if not any(group.shapes for group in self.under.groups):
+            return np.broadcast_to(np.array(self.under.background, np.uint8), (len(points), 4))
+        size = view.visible.size
+        zoom = min(1, _PROBE_CELL_SIZE / view.cell_size, _PROBE_SIDE / max(size))
+        width, height = (max(4, math.ceil(side * zoom)) for side in size)
+        page = Page(width, height)
+        small = Viewport(page.trimmed, view.center, view.cell_size * zoom, view.turns)
+        groups = (group._replace(view=small, effects=(), clip=None) for group in self.under.groups)
+        pixels = self.cached(_painted, Picture(page, self.under.background, tuple(groups)))
+
+        x, y = np.clip(small.to_page(points), 1.5, np.array(page.size) - 1.5).astype(int).T
+        neighbours = np.add.outer([-width, 0, width], [-1, 0, 1]).reshape(9, 1)
+        around = from_words(to_words(pixels).take(y * width + x + neighbours))
+        means = (around.sum(axis=0, dtype=np.uint16) // 9).astype(np.uint8)
+        return unpremultiply(means, alpha=True)
+
+
+def _call_with(function: Callable[..., Any], arguments: ByValue) -> Any:
+    return function(*arguments.value)
+
+
+def _painted(picture: Picture) -> Pixels:
+    from render.draw.raster.painter import Painter
+
+    return Painter(picture).paint()

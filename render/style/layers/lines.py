@@ -12,13 +12,13 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from render.base.cache import Cache
-from render.base.colour import Colour, Rgba
+from render.base.colour import BLACK, Colour, Rgba
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import STRAIGHT, Bend, Curve, with_knots
 from render.draw.geometry.paths import repeated
 from render.draw.shapes import Arcs, Strokes
 from render.style.layers import costs
+from render.style.layers.costs import Workload
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import Scale, Theme
@@ -42,6 +42,7 @@ _STEP_TOLERANCE = 0.5
 # width that follows the tangent would leave a blot at every tight turn.
 _STEEPEST_SWELL = 1.8
 _STEEPEST_NIB = 0.6
+_ANY_THEME = Theme(BLACK, (), "night")
 
 
 class RouteSection(NamedTuple):
@@ -71,43 +72,40 @@ class LineStyle(NamedTuple):
             return True
         return any(scale.steps for scale in self.flowing)
 
-    def bytes_a_move(self, is_recorded: bool) -> float:
-        scales = sum(isinstance(own, Scale) for own in (self.colour, self.width, self.opacity))
+    def workload(self, moves: float) -> Workload:
+        """Count what drawing so many moves in this style holds in memory."""
+        channels = (self.colour, self.width, self.opacity)
+        scales = sum(isinstance(channel, Scale) for channel in channels)
         # Lines of one style are joined, and cost a PDF little.
-        recorded = costs.PDF_SEGMENT if is_recorded and (scales or self.casing) else 0
+        if scales or self.casing:
+            yield costs.STYLED_SEGMENT, moves
         if self.is_ribbon:
             arcs = (FEWEST_GAPS if self.flowing else 1) + 2 * bool(self.bend.curve)
-            return arcs * (costs.OUTLINED_ARC if scales or self.taper else costs.ARC) + recorded
-        samples = FEWEST_GAPS + 1 if self.flowing else 1
-        return costs.SAMPLE_IN_PARTS * samples * scales + costs.SEGMENT + recorded
+            yield (costs.OUTLINED_ARC if scales or self.taper else costs.ARC), moves * arcs
+        else:
+            stops = FEWEST_GAPS + 1 if self.flowing else 1
+            yield costs.SAMPLE_IN_PARTS, moves * stops * scales
+            yield costs.SEGMENT, moves
 
     def strokes(self, stretch: RouteSection, theme: Theme) -> Strokes:
         """For all the route, so that the frames of a reveal hand the painter the same arrays."""
         route, first, last, chosen = stretch
-        colours = route.cache.get((self, theme), partial(self._stops, route, theme))
-        read_widths = partial(read_on_moves, self.width, route, theme, 0)
-        widths = route.cache.get(("widths", self.width), lambda: read_widths()[:, 0])
+        colours = route.cached(_colour_stops, self.colour, self.opacity, theme)
+        # A width is a number, which no theme changes, so a changing background keeps the array.
+        widths = route.cached(_move_widths, self.width)
         if not chosen.all():
             widths = np.where(chosen[:-1], widths, 0)
         return Strokes(*route.move_ends, colours, widths, (first, last))
 
-    def _stops(self, route: Samples, theme: Theme) -> Rgba:
-        gaps = max(gaps_needed(self.colour, route, theme), gaps_needed(self.opacity, route, theme))
-        colours = read_on_moves(self.colour, route, theme, gaps)
-        if self.opacity:
-            return channels.faded(colours, read_on_moves(self.opacity, route, theme, gaps))
-        return colours
-
     def arcs(self, stretch: RouteSection, theme: Theme) -> Arcs:
         route, first, last, chosen = stretch
-        line = _Line(route, route.bent(self.bend), theme)
         # A wave's phase is what most films move, and it need not move the knots.
         scales = tuple(at_phase(scale, 0) if not scale.steps else scale for scale in self.flowing)
-        cut = partial(_Cut.of, line, scales, first, last, self.taper)
+        settings = (self.bend, theme, scales, (first, last), self.taper)
         if last - first < _MOST_KEPT_MOVES:
-            look = (scales, first, last, self.taper, self.bend, theme)
-            cut = partial(route.cache.get("cuts", lambda: Cache(3)).get, look, cut)
-        arcs = cut()
+            arcs = route.cache.section("cuts", 3).call(route, _cut_into_arcs, *settings)
+        else:
+            arcs = _cut_into_arcs(route, *settings)
         colours = arcs.read(self.colour)
         if self.opacity:
             colours = channels.faded(colours, arcs.read(self.opacity))
@@ -126,6 +124,44 @@ class LineStyle(NamedTuple):
         )
 
 
+def _colour_stops(
+    route: Samples, colour: Colour | Scale, opacity: Scale | None, theme: Theme
+) -> Rgba:
+    """Return moves × stops × 4: the colours along each move, faded by `opacity`."""
+    gaps = max(gaps_needed(colour, route, theme), gaps_needed(opacity, route, theme))
+    colours = read_on_moves(colour, route, theme, gaps)
+    if opacity:
+        return channels.faded(colours, read_on_moves(opacity, route, theme, gaps))
+    return colours
+
+
+def _move_widths(route: Samples, width: float | Scale) -> Array:
+    return read_on_moves(width, route, _ANY_THEME, 0)[:, 0]
+
+
+def _cut_into_arcs(
+    route: Samples,
+    bend: Bend,
+    theme: Theme,
+    scales: Sequence[Scale],
+    shown: tuple[float, float],
+    taper: float,
+) -> _Cut:
+    """Cut the `shown` moves of a route at enough knots to follow each of `scales`."""
+    first, last = shown
+    line = _Line(route, route.bent(bend), theme)
+    gaps = max((gaps_needed(scale, route, theme) for scale in scales), default=1)
+    knots = line.curve.knots(first, last, gaps)
+    if taper:
+        length = min(taper, (last - first) / 2)
+        knots = with_knots(knots, np.array([first + length, last - length]))
+    for scale in scales:
+        knots = line.refined(knots, scale)
+    for scale in scales:
+        knots = with_knots(knots, line.step_edges(knots, scale))
+    return _Cut(line, knots)
+
+
 class _Cut:
     """A line, cut into arcs at its knots."""
 
@@ -134,21 +170,6 @@ class _Cut:
         self.spans = _spans(knots)
         self.points = line.curve.arcs(knots)
         self._samples = cache(partial(line.samples, self.spans))
-
-    @classmethod
-    def of(
-        cls, line: _Line, scales: Sequence[Scale], first: float, last: float, taper: float
-    ) -> _Cut:
-        gaps = max((gaps_needed(scale, line.route, line.theme) for scale in scales), default=1)
-        knots = line.curve.knots(first, last, gaps)
-        if taper:
-            length = min(taper, (last - first) / 2)
-            knots = with_knots(knots, np.array([first + length, last - length]))
-        for scale in scales:
-            knots = line.refined(knots, scale)
-        for scale in scales:
-            knots = with_knots(knots, line.step_edges(knots, scale))
-        return cls(line, knots)
 
     def read(self, channel: Channel) -> Array:
         """Arcs × 2, and × 4 for a colour: at both ends of each."""

@@ -15,9 +15,11 @@ from render.schema.containers import Either, Pair
 from render.schema.nodes import SequenceNode
 from render.schema.scalars import Choice, Number
 from render.schema.sections import setting
-from render.sim.run import Simulation
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import Layer
+from render.style.layers.layer import (
+    Layer,
+    MarkContext,
+    Traits,
+)
 from render.style.text.upright import lettering
 
 # Shares of the page: across, and up.
@@ -45,16 +47,22 @@ def position_setting(default: str) -> Any:
 
 
 class PageLayer(Layer):
-    is_on_board = False
+    """The base class of the marks that stay put on the page, however the camera moves."""
 
     position: str | tuple[float, float]
 
     @property
-    def uses_margin(self) -> bool:
-        return isinstance(self.position, str) and self.position != "center"
+    def traits(self) -> Traits:
+        return Traits(
+            is_on_board=False,
+            follows_reveal=False,
+            follows_trail=False,
+            uses_margin=self._is_in_margin,
+        )
 
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ("reveal", "trail")
+    @property
+    def _is_in_margin(self) -> bool:
+        return isinstance(self.position, str) and self.position != "center"
 
     def room_for(self, width: float, height: float, box: Rect) -> dict[str, float]:
         if not isinstance(self.position, str) or self.position == "center":

@@ -59,7 +59,7 @@ class Instant(NamedTuple):
     """Seconds into a shot. The two differ only on its last frame, which shows its very end while
     the film's clock goes on evenly."""
 
-    own: float
+    shot: float
     film: float
 
     @classmethod
@@ -74,12 +74,49 @@ class ShotSpan(NamedTuple):
     duration: float
     film_duration: float
 
+    def length_for(self, time: Time) -> float:
+        """Return the duration of what a time counts through: the film, or this shot."""
+        return self.film_duration if time.of_film else self.duration
+
     def local(self, time: Time) -> float:
         return time.seconds - self.start if time.of_film else time.seconds
 
     def since(self, time: Time, now: Instant) -> float:
         """Rounded, so that what is due on a frame comes on it."""
-        return round((now.film if time.of_film else now.own) - self.local(time), 9)
+        return round((now.film if time.of_film else now.shot) - self.local(time), 9)
 
     def is_the_end(self, time: Time) -> bool:
-        return time.seconds >= (self.film_duration if time.of_film else self.duration) - 1e-9
+        return time.seconds >= self.length_for(time) - 1e-9
+
+
+class Visibility(NamedTuple):
+    """A layer's `from`, `until` and `fade`. The fade is in seconds."""
+
+    start: Time
+    until: Time | None
+    fade: float
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the layer ever comes, goes or fades."""
+        return bool(self.start.seconds or self.until or self.fade)
+
+    def last_change(self, span: ShotSpan) -> float:
+        """Return the second of the shot after which the layer's presence stays the same."""
+        if self.until:
+            return span.local(self.until)
+        return span.local(self.start) + self.fade
+
+    def presence(self, now: Instant | None, span: ShotSpan) -> float:
+        """Return how much of the layer shows, from 0 to 1. `now` is None in an untimed still."""
+        if now is None:
+            return 0 if self.until else 1
+        to_nearest_end = span.since(self.start, now)
+        if self.until:
+            remaining = -span.since(self.until, now)
+            if remaining <= 0 and not span.is_the_end(self.until):
+                return 0
+            to_nearest_end = min(to_nearest_end, max(remaining, 0))
+        if to_nearest_end < 0:
+            return 0
+        return min(1, to_nearest_end / self.fade) if self.fade else 1

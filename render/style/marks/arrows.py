@@ -11,11 +11,14 @@ from render.draw.text.glyphs import symbol
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.sections import setting
-from render.sim.factions.simulation import FactionsRun
-from render.sim.factions.turns import passed_over
-from render.sim.run import Simulation
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import SelectiveLayer
+from render.schema.value_type import Affects
+from render.sim.run import Feature, SkippedSquare
+from render.style.layers.data_layer import SelectiveLayer
+from render.style.layers.layer import (
+    MarkContext,
+    TableUse,
+    Traits,
+)
 from render.style.samples import Samples
 from render.style.scales.channels import WIDTH
 
@@ -37,39 +40,42 @@ class ArrowsMark(SelectiveLayer):
     that it passes over, with an arrow from the attacker."""
 
     color: Colour | None = setting(
-        Nullable(ColourType(), "auto"), None, "auto suits the background, or is the attacker's."
+        Nullable(ColourType(), "auto"),
+        None,
+        "auto suits the background, or is the attacker's.",
+        affects=Affects.COLOUR,
     )
-    chosen: Colour = setting(ColourType(), "#e0452f", "Of a walker's next move, and of its trap.")
+    chosen: Colour = setting(
+        ColourType(), "#e0452f", "Of a walker's next move, and of its trap.", affects=Affects.COLOUR
+    )
     width: float = setting(WIDTH, 0.045, "Of the shafts.", "cells")
 
-    shows_walker = 3
+    @property
+    def traits(self) -> Traits:
+        return Traits(follows_trail=False, walker_rank=3, table_use=TableUse.IF_PARTLY_SHOWN)
 
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ("trail",)
-
-    def unused_settings_for(self, simulation: Simulation) -> dict[str, str]:
-        unused = super().unused_settings_for(simulation)
-        if not simulation.has_routes:
+    def unused_settings(self) -> dict[str, str]:
+        unused = super().unused_settings()
+        if not self.simulation.offers(Feature.MOVES):
             unused["chosen"] = "the ring has the colour of the faction whose turn it is"
         return unused
 
-    def reads_rows(self, in_full: bool) -> bool:
-        return not in_full
-
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        if isinstance(context.run, FactionsRun):
-            yield from self._turn(context, context.run)
-            return
-        for walker, route in enumerate(context.run_samples.rows.routes):
-            yield from self._choices(context, walker, route)
+        run = context.run
+        for walker in range(len(run.routes)):
+            yield from self._choices(context, walker, context.run_samples.rows.routes[walker])
+        skipped = run.skipped_squares(int(context.step))
+        if skipped is not None:
+            yield from self._turn(context, skipped)
 
-    def _turn(self, context: MarkContext, run: FactionsRun) -> Iterator[Shape]:
+    def _turn(self, context: MarkContext, skipped: list[SkippedSquare]) -> Iterator[Shape]:
+        run = context.run
         placed = int(context.step)
-        if placed == run.steps or not self.is_drawn(context.run_samples.rows)[placed]:
+        if not self.is_drawn(context.run_samples.rows)[placed]:
             return
         players = run.table.players
         colours = context.theme.players
-        for cell, attacker, is_new in passed_over(run, placed):
+        for cell, attacker, is_new in skipped:
             own = context.theme.ink if attacker is None else colours[players[attacker]]
             colour = (self.color or own).faded(1 if is_new else _USED_OPACITY)
             point = run.lattice.to_plane(cell)

@@ -14,9 +14,12 @@ from render.schema.containers import Nullable, Pair
 from render.schema.lengths import LengthType
 from render.schema.scalars import Flag, String
 from render.schema.sections import setting
-from render.sim.run import Simulation
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import Layer
+from render.schema.value_type import Affects
+from render.style.layers.layer import (
+    Layer,
+    MarkContext,
+    Traits,
+)
 from render.style.margins import Margins
 from render.style.text.fonts import Lettered
 from render.style.text.upright import lettering
@@ -43,7 +46,7 @@ class AxesMark(Lettered, Layer):
     """A frame with round ticks, a grid and the axes' names. Its numbers go in the margin."""
 
     color: Colour | None = setting(
-        Nullable(ColourType(), "auto"), None, "auto suits the background."
+        Nullable(ColourType(), "auto"), None, "auto suits the background.", affects=Affects.COLOUR
     )
     names: tuple[str, str] = setting(Pair(String(), "[across, up]"), ["x", "y"], "The axes' names.")
     grid: bool = setting(Flag(), True, "Lines across the picture at each tick.")
@@ -53,11 +56,7 @@ class AxesMark(Lettered, Layer):
         "The type's size, as a share of the shorter side.",
     )
 
-    uses_margin = True
-    is_on_board = False
-
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ("reveal", "trail")
+    traits = Traits(is_on_board=False, follows_reveal=False, follows_trail=False, uses_margin=True)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view

@@ -14,13 +14,21 @@ from render.schema.colours import ColourType
 from render.schema.containers import ListOf, Nullable
 from render.schema.scalars import Choice, Flag
 from render.schema.sections import optional_setting, setting
+from render.schema.value_type import Affects
 from render.sim.board import Region
 from render.sim.run import Run, Simulation
-from render.style.layers.context import MarkContext
-from render.style.layers.squares import SquaresLayer
+from render.style.layers import costs
+from render.style.layers.costs import Cost, Workload
+from render.style.layers.data_layer import SquaresLayer
+from render.style.layers.layer import (
+    MarkContext,
+    TableUse,
+    Traits,
+)
+from render.style.run_samples import RunSamples
 from render.style.samples import SquareSamples
 from render.style.scales import channels
-from render.style.scales.channels import WIDTH_CHANNEL, WidthScale
+from render.style.scales.channels import WIDTH_CHANNEL, Theme, WidthScale
 
 
 class CellsMark(SquaresLayer):
@@ -33,25 +41,38 @@ class CellsMark(SquaresLayer):
         Choice("set of cells", ("visited", "board"), {"taken": "visited"}),
         "visited",
         "board is every cell, chequered unless color follows a field.",
+        affects=Affects.PATHS,
     )
     shades: tuple[Colour, ...] | None = setting(
         Nullable(ListOf(ColourType(), fewest=2), "auto"),
         None,
         "The chequer's colours: two for squares, three for hexagons. auto is tints of color.",
+        affects=Affects.COLOUR,
     )
     vector: bool = optional_setting(
         Flag(), False, "In PDF and SVG, a shape for each colour, and no image."
     )
 
-    def reads_rows(self, in_full: bool) -> bool:
-        by_faction = all(channel.by.term == "faction" for channel in self.scales.values())
-        if self.shows_board:
-            return super().reads_rows(in_full)
-        return not (in_full and by_faction and self.width == 1 and not self.where)
+    @property
+    def traits(self) -> Traits:
+        traits = super().traits
+        if self.of != "board" and self._is_whole_cells_by_faction:
+            return traits._replace(table_use=TableUse.IF_PARTLY_SHOWN)
+        return traits
+
+    @property
+    def _is_whole_cells_by_faction(self) -> bool:
+        """Whether a finished game can be drawn straight from its territory, with no table."""
+        by_faction = all(scale.by.term == "faction" for scale in self.scales.values())
+        return by_faction and self.width == 1 and not self.where
+
+    @property
+    def _item_cost(self) -> Cost:
+        return costs.CELL if self.width == 1 else costs.INSTANCE
 
     def unused_settings(self) -> dict[str, str]:
-        unused = {}
-        if not self.shows_board:
+        unused = super().unused_settings()
+        if self.of != "board":
             unused["shades"] = "they are the chequer of the board, which needs of: board"
         elif "color" in self.scales:
             unused["shades"] = "the colour follows a field, and so there is no chequer"
@@ -62,36 +83,41 @@ class CellsMark(SquaresLayer):
         return unused
 
     def fitted_to(self, simulation: Simulation) -> Self:
-        fitted = super().fitted_to(simulation)
-        return fitted if self.shows_board else fitted.with_natural_colour(simulation)
+        return self if self.of == "board" else self.with_default_colour()
 
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
-        is_recorded = is_recorded and self.width != 1  # whole cells are one image
-        if self.shows_board and not self._is_chequer(context):
-            return self.board_bytes(context, is_recorded)
-        if self.reads_rows(in_full=context.rows == slice(0, context.run.steps)):
-            return super().memory_bytes(context, is_recorded)
-        return 0
+    def workload(self, context: MarkContext) -> Workload:
+        if self.of == "board" and not self._is_chequer(context):
+            yield from self._board_workload(context)
+        elif self.of != "board" and not self._reads_territory(context):
+            yield from super().workload(context)
+
+    def _reads_territory(self, context: MarkContext) -> bool:
+        run = context.run
+        is_finished = context.rows == slice(0, run.steps)
+        return run.territory is not None and is_finished and self._is_whole_cells_by_faction
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         from render.draw.cells.colours import ByChannel
 
         run = context.run
         rows = context.rows
-        if self.shows_board:
+        if self.of == "board":
             if board := self._board(context):
                 yield board
             return
-        is_whole = rows == slice(0, run.steps) and not self._as_shapes(context)
-        if self._as_shapes(context) and not self.where:
+        as_shapes = self._as_shapes(context)
+        if as_shapes and not self.where:
             self._refuse_too_many(rows.stop - rows.start)
-        if run.territory and not self.reads_rows(in_full=is_whole):
-            pyramid = context.run_samples.cache.get("owners", lambda: owners(run))
-            colours = self.colours(context, context.run_samples.players, slice(None))
+        run_samples = context.run_samples
+        if self._reads_territory(context) and not as_shapes:
+            pyramid = run_samples.cache.call(run, owners)
+            colours = self.colours(context.theme, run_samples.players, slice(None))
             yield Grid(run.lattice, ByChannel(pyramid, colours))
         elif rows.start < rows.stop:
-            look = (self, rows.start, rows.stop, context.theme, self._as_shapes(context))
-            if visited := context.latest(look, lambda: self._visited(context)):
+            shown = range(rows.start, rows.stop)
+            theme = context.theme
+            visited = context.cached(CellsMark._visited, self, run_samples, shown, theme, as_shapes)
+            if visited:
                 yield visited
 
     def _is_chequer(self, context: MarkContext) -> bool:
@@ -104,40 +130,40 @@ class CellsMark(SquaresLayer):
         shades = self._shades(context)
         if self._is_chequer(context):
             box = context.board_in_view
-            pyramid = context.latest(box, lambda: chequer(run.region, box))
+            pyramid = context.cached(chequer, run.region, box)
             return Grid(run.lattice, ByChannel(pyramid, shades))
-        board = self.board_squares(context)
+        board = self._board_squares(context)
         rows = np.flatnonzero(self.is_drawn(board))
         if not len(rows):
             return None
         auto = shades[run.lattice.chequer(board.cells[rows])]
         # A constant colour is already in the shades.
         layer = self if "color" in self.scales else self.replace(color=None)
-        colours = layer.colours(context, board, rows, auto)
-        return self._each(context, board, rows, colours)
+        colours = layer.colours(context.theme, board, rows, auto)
+        return self._each(board, rows, colours, context.theme, self._as_shapes(context))
 
-    def _visited(self, context: MarkContext) -> Shape | None:
-        samples = context.run_samples.rows
-        rows = np.arange(context.rows.start, context.rows.stop)
-        if context.run.routes:  # a walk that backtracks comes to a square again
-            rows = samples.first_visits(rows)
+    def _visited(
+        self, run_samples: RunSamples, shown: range, theme: Theme, as_shapes: bool
+    ) -> Shape | None:
+        samples = run_samples.rows
+        rows = run_samples.run.distinct_rows(np.arange(shown.start, shown.stop))
         rows = self.drawn_rows(samples, rows)
         if not len(rows):
             return None
-        return self._each(context, samples, rows, self.colours(context, samples, rows))
+        return self._each(samples, rows, self.colours(theme, samples, rows), theme, as_shapes)
 
     def _each(
-        self, context: MarkContext, samples: SquareSamples, rows: Array, colours: Rgba
+        self, samples: SquareSamples, rows: Array, colours: Rgba, theme: Theme, as_shapes: bool
     ) -> Shape:
         from render.draw.cells.colours import ByCell
 
-        lattice = context.run.lattice
-        if self._as_shapes(context):
+        lattice = samples.lattice
+        if as_shapes:
             self._refuse_too_many(len(rows))
             return _by_colour(samples.cells[rows], colours, lattice)
         if self.width == 1:
             return Grid(lattice, ByCell(samples.cells[rows], colours))
-        widths = channels.read(self.width, samples, context.theme)[rows]
+        widths = channels.read(self.width, samples, theme)[rows]
         cells_drawn = Instances.of(
             Outline.polygon(lattice.corners), samples.points[rows], widths, colours
         )

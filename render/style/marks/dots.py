@@ -10,13 +10,19 @@ from render.draw.shapes import DISC, Instances, Outline, Shape
 from render.schema.containers import ListOf, Nullable
 from render.schema.scalars import Choice
 from render.schema.sections import optional_setting, setting
+from render.schema.value_type import Affects
 from render.sim.run import Simulation
 from render.style.layers import costs
-from render.style.layers.context import MarkContext
-from render.style.layers.squares import SquaresLayer
+from render.style.layers.costs import Workload
+from render.style.layers.data_layer import SquaresLayer, may_overlap
+from render.style.layers.layer import (
+    MarkContext,
+    Traits,
+)
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import WIDTH_CHANNEL, WidthScale
+from render.style.scales.fields import FIELDS
 
 # As shares of the width.
 _HOLE = 0.6
@@ -59,46 +65,58 @@ class DotsMark(SquaresLayer):
         Nullable(ListOf(Choice("place", ("start", "end"), {"trap": "end"})), "all"),
         None,
         "start, end or both. The end shows once it is reached.",
+        affects=Affects.PATHS,
     )
     of: str = optional_setting(
         Choice("set of cells", ("visited", "board"), {"taken": "visited"}),
         "visited",
         "board is every square in view.",
+        affects=Affects.PATHS,
     )
     shape: str = optional_setting(
         Choice("shape", SHAPES, {"circle": "disc"}), "disc", "Of each dot."
     )
 
+    @property
+    def traits(self) -> Traits:
+        traits = super().traits
+        return traits._replace(follows_trail=False) if self.at else traits
+
     def unused_settings(self) -> dict[str, str]:
-        return {"at": "of: board draws every square"} if self.shows_board else {}
+        unused = super().unused_settings()
+        if self.of == "board":
+            unused["at"] = "of: board draws every square"
+        return unused
 
     def fitted_to(self, simulation: Simulation) -> Self:
-        fitted = super().fitted_to(simulation)
-        # An empty square has no faction's colour.
-        is_inked = not simulation.has_routes if self.shows_board else bool(self.at)
-        return fitted if is_inked else fitted.with_natural_colour(simulation)
+        if self.of == "board":
+            # An empty square has no faction, for example, to take its colour from.
+            uses_ink = FIELDS[simulation.default_field].needs_occupant
+        else:
+            uses_ink = bool(self.at)
+        return self if uses_ink else self.with_default_colour()
 
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ("trail",) if self.at and not self.shows_board else super().ignores(simulation)
-
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
-        if self.shows_board:
-            return self.board_bytes(context, is_recorded)
-        return costs.table(context) if self.at else super().memory_bytes(context, is_recorded)
+    def workload(self, context: MarkContext) -> Workload:
+        if self.of == "board":
+            yield from self._board_workload(context)
+        elif self.at:
+            yield costs.TABLE_ROW, context.run.unbuilt_rows
+        else:
+            yield from super().workload(context)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         samples, rows = self._squares(context)
         rows = self.drawn_rows(samples, rows)
         widths = channels.read(self.width, samples, context.theme)[rows]
-        colours = self.colours(context, samples, rows)
+        colours = self.colours(context.theme, samples, rows)
         dots = Instances.of(SHAPES[self.shape], samples.points[rows], widths, colours)
         # Corners reach further than a disc does.
         reaches = widths if self.shape in ("disc", "ring") else widths * 1.2
-        yield dots._replace(may_overlap=self.may_overlap(context, reaches))
+        yield dots._replace(may_overlap=may_overlap(context.run, reaches))
 
     def _squares(self, context: MarkContext) -> tuple[Samples, Array]:
-        if self.shows_board:
-            board = self.board_squares(context)
+        if self.of == "board":
+            board = self._board_squares(context)
             return board, np.arange(len(board))
         samples = context.run_samples.rows
         if not self.at:

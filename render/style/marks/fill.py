@@ -13,14 +13,21 @@ from render.draw.shapes import Fills, Shape
 from render.schema.containers import Nullable
 from render.schema.scalars import Choice
 from render.schema.sections import setting
+from render.schema.value_type import Affects
 from render.sim.run import Simulation
 from render.style.layers import costs
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import Layer
+from render.style.layers.costs import Workload
+from render.style.layers.layer import (
+    Layer,
+    MarkContext,
+    TableUse,
+    Traits,
+    require_moves,
+)
 from render.style.marks.path import SHORTEST, curve_setting, smooth_setting
 from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, ColourScale
-from render.style.scales.fields import CENTRED_FIELDS
+from render.style.scales.fields import positional_fields
 
 _SHADES = 4096
 
@@ -32,6 +39,7 @@ class FillMark(Layer):
         Nullable(COLOUR_CHANNEL, "auto"),
         None,
         "auto suits the background. It can follow the fields of a position, such as euclidean.",
+        affects=Affects.COLOUR,
     )
     inside: str = setting(
         Choice("rule", ("even-odd", "winding"), {"evenodd": "even-odd", "nonzero": "winding"}),
@@ -41,33 +49,28 @@ class FillMark(Layer):
     smooth: float = smooth_setting()
     curve: float = curve_setting()
 
-    shows_walker = 1
-
     @property
-    def has_gradients(self) -> bool:
-        return super().has_gradients or any(not scale.steps for scale in self.scales.values())
-
-    def reads_rows(self, in_full: bool) -> bool:
-        return True
+    def traits(self) -> Traits:
+        is_shaded = any(not scale.steps for scale in self.scales.values())
+        return Traits(walker_rank=1, table_use=TableUse.ALWAYS, has_gradients=is_shaded)
 
     def fitted_to(self, simulation: Simulation) -> Self:
-        self.needs_a_walk(simulation, "the fill mark")
-        fitted = super().fitted_to(simulation)
-        for scale in fitted.scales.values():
-            for name in sorted(scale.by.names.difference(CENTRED_FIELDS)):
+        require_moves(self, "the fill mark")
+        allowed = positional_fields()
+        for scale in self.scales.values():
+            for name in sorted(scale.by.names.difference(allowed)):
                 cause = f"a fill lies between the squares, where there is no {name}"
-                raise scale.error("by", cause, f"use {', '.join(CENTRED_FIELDS)} or noise of those")
-        return fitted
+                raise scale.error("by", cause, f"use {', '.join(allowed)} or noise of those")
+        return self
 
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
-        total: float = context.run.steps * costs.ARC * (3 if self.curve else 1)
+    def workload(self, context: MarkContext) -> Workload:
+        yield costs.ARC, context.run.steps * (3 if self.curve else 1)
         if self.scales and context.view.is_vector:
-            total += costs.EMBEDDED_PIXEL * context.view.box.width * context.view.box.height
-        return total
+            yield costs.EMBEDDED_PIXEL, context.view.box.width * context.view.box.height
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         colour = self.color if isinstance(self.color, Colour) else context.theme.ink
-        for route, first, last in context.stretches():
+        for route, first, last in context.shown_routes():
             if last - first <= SHORTEST:
                 continue
             if context.view.is_vector:

@@ -16,7 +16,9 @@ from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import Node, Scalar, word_of
 from render.schema.scalars import Choice
 from render.schema.sections import setting
-from render.style.layers.context import MarkContext
+from render.style.layers.layer import (
+    MarkContext,
+)
 from render.style.layers.page_layer import EDGE, PageLayer, position_setting
 
 
@@ -56,7 +58,10 @@ class ImageMark(PageLayer):
         return self
 
     def unused_settings(self) -> dict[str, str]:
-        return {"position": "it covers the page"} if self.size == "cover" else {}
+        unused = super().unused_settings()
+        if self.size == "cover":
+            unused["position"] = "it covers the page"
+        return unused
 
     @property
     def _pixels(self) -> Pixels:

@@ -14,9 +14,15 @@ from render.schema.containers import Nullable
 from render.schema.lengths import LengthType
 from render.schema.scalars import Choice
 from render.schema.sections import setting
+from render.schema.value_type import Affects
 from render.style.layers import costs
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import DataLayer
+from render.style.layers.costs import Workload
+from render.style.layers.data_layer import DataLayer, needed_fields
+from render.style.layers.layer import (
+    DrawnOn,
+    MarkContext,
+    Traits,
+)
 from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, Scale, faded
 from render.style.text.fonts import Lettered
@@ -32,19 +38,25 @@ class LabelsMark(Lettered, DataLayer):
     """The squares' numbers. They shrink to fit, and drop out when too small to read."""
 
     color: Colour | Scale | None = setting(
-        Nullable(COLOUR_CHANNEL, "auto"), None, "auto is dark or light, to suit what is under each."
+        Nullable(COLOUR_CHANNEL, "auto"),
+        None,
+        "auto is dark or light, to suit what is under each.",
+        affects=Affects.COLOUR,
     )
     of: str = setting(
         Choice("set of cells", ("board", "visited"), {"taken": "visited"}),
         "board",
         "Every square in view, or the visited or taken ones.",
+        affects=Affects.PATHS,
     )
     show: str = setting(
         Choice("number", ("label", "step")),
         "label",
         "step leaves a square blank if nothing came to it.",
     )
-    at: str = setting(Choice("place", _PLACES), "middle", "corner leaves room for a piece.")
+    at: str = setting(
+        Choice("place", _PLACES), "middle", "corner leaves room for a piece.", affects=Affects.PATHS
+    )
     size: float = setting(
         LengthType(0, 10, usual=(0.1, 0.6), unit="cells"),
         0.34,
@@ -53,26 +65,21 @@ class LabelsMark(Lettered, DataLayer):
     )
 
     @property
-    def shows_board(self) -> bool:
-        return self.of == "board"
+    def _drawn_on(self) -> DrawnOn:
+        return DrawnOn.BOARD if self.of == "board" else DrawnOn.RUN
 
     @property
-    def looks_under(self) -> bool:
-        return self.color is None
+    def traits(self) -> Traits:
+        return super().traits._replace(reads_picture_under=self.color is None)
 
-    @property
-    def fields(self) -> set[str]:
-        return super().fields | {self.show}
-
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+    def workload(self, context: MarkContext) -> Workload:
         _, fraction, _ = _PLACES[self.at]
         count = context.board_in_view.area
-        if not self.shows_board:
+        if self.of != "board":
             count = min(count, context.rows.stop - context.rows.start)
         if count > limits.LABELS.most or not _clarity(np.array(self.size * fraction), context.view):
-            return 0
-        glyphs = count * len(str(count))
-        return glyphs * (costs.GLYPH + costs.PDF_GLYPH if is_recorded else costs.GLYPH)
+            return
+        yield costs.GLYPH, count * len(str(count))
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
@@ -95,29 +102,30 @@ class LabelsMark(Lettered, DataLayer):
         auto = None
         if self.color is None:
             auto = ink_for(context.colours_under(points))
-        colours = faded(self.colours(context, samples, rows, auto), clarity)
+        colours = faded(self.colours(context.theme, samples, rows, auto), clarity)
         yield lettering(lines, points, sizes, colours, view)
 
     def _note_illegible(self, context: MarkContext) -> None:
         if self.size:
             context.notices.append(
-                f"{self.called} is left out, since no label would be large enough to read: "
+                f"{self.path} is left out, since no label would be large enough to read: "
                 "use a larger size, a smaller camera.span, or pdf or svg"
             )
 
     def _in_view(self, context: MarkContext) -> tuple[Samples, Array]:
         run_samples = context.run_samples
         nothing = np.zeros(0, int)
-        if self.shows_board and run_samples.occupied_fields.isdisjoint(self.fields):
+        fields = needed_fields(self) | {self.show}
+        if self.of == "board" and run_samples.occupied_fields.isdisjoint(fields):
             box = context.board_in_view
-        elif self.shows_board:
+        elif self.of == "board":
             box = context.board_in_view.within(Box.around(context.run.hull))
         else:
             seen = context.view.sees(run_samples.rows.points[context.rows], 1)
             rows = run_samples.rows.first_visits(context.rows.start + np.flatnonzero(seen))
             return run_samples.rows, rows if _few_enough(len(rows)) else nothing
         cells = box.cells() if _few_enough(box.area) else nothing
-        squares = run_samples.squares(cells.reshape(-1, 2), self.fields)
+        squares = run_samples.squares(cells.reshape(-1, 2), fields)
         return squares, np.flatnonzero(context.view.sees(squares.points, 1))
 
 

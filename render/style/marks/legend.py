@@ -19,9 +19,12 @@ from render.schema.lengths import LengthType
 from render.schema.nodes import normal
 from render.schema.scalars import Name, String
 from render.schema.sections import setting
-from render.sim.run import Simulation
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import Layer
+from render.schema.value_type import Affects
+from render.style.layers.layer import (
+    Layer,
+    MarkContext,
+    domain_samples,
+)
 from render.style.layers.page_layer import PageLayer, plates, position_setting, rules, words
 from render.style.scales.channels import ColourScale
 from render.style.text.fonts import Lettered
@@ -53,6 +56,8 @@ class LegendMark(Lettered, PageLayer):
         Nullable(Name(), "auto"),
         None,
         "A layer's name or mark. auto is the first that needs a key.",
+        affects=Affects.PATHS,
+        refers_to="layers",
     )
     title: str = setting(String(), "", "Words above it.")
     position = position_setting("bottom")
@@ -62,13 +67,15 @@ class LegendMark(Lettered, PageLayer):
         "The type's size, as a share of the shorter side. The rest is in proportion.",
     )
     color: Colour | None = setting(
-        Nullable(ColourType(), "auto"), None, "auto suits the background."
+        Nullable(ColourType(), "auto"), None, "auto suits the background.", affects=Affects.COLOUR
     )
 
-    def check_among(self, layers: Sequence[Layer], simulation: Simulation) -> None:
+    def check_references(self, layers: Sequence[Layer]) -> None:
         self._explained(layers)
 
     def _explained(self, layers: Sequence[Layer]) -> tuple[Layer, ColourScale]:
+        # A hidden layer is explained only if no visible one fits.
+        layers = sorted(layers, key=lambda layer: layer.hidden)
         keyed = [(layer, scale) for layer in layers if (scale := _colour_scale(layer))]
         names = [normal(layer.name or layer.mark) for layer, _ in keyed]
         for (layer, scale), name in zip(keyed, names, strict=True):
@@ -100,14 +107,14 @@ class LegendMark(Lettered, PageLayer):
             names = [player.name for player in context.run.simulation.players]
             key = pen.swatches(names, np.array(context.theme.players), is_upright)
         else:
-            samples = layer.samples(context.run_samples)
+            samples = domain_samples(layer, context.run_samples)
             low, high = scale.extremes(samples)
             to_t = scale.to_t(samples)
 
             def colours(values: Array) -> Rgba:
                 return scale.colours_at(to_t(values), context.theme)
 
-            if scale.by.term in ("faction", "walker") and context.theme.players:
+            if scale.follows_players and context.theme.players:
                 names = [player.name for player in context.run.simulation.players]
                 key = pen.swatches(names, colours(np.arange(len(names))), is_upright)
             elif scale.steps and scale.steps <= _MOST_SWATCHES and not scale.wave:

@@ -13,10 +13,14 @@ from render.schema.sections import setting
 from render.sim.pieces import Piece, PieceType
 from render.sim.run import Simulation
 from render.style.layers import costs
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import DataLayer
+from render.style.layers.costs import Workload
+from render.style.layers.data_layer import DataLayer
+from render.style.layers.layer import (
+    MarkContext,
+    Traits,
+)
 from render.style.layers.lines import LineStyle, RouteSection
-from render.style.samples import RouteSamples, Samples
+from render.style.samples import RouteSamples, Samples, TableSamples
 from render.style.scales.channels import WIDTH_CHANNEL, Scale
 
 
@@ -27,8 +31,6 @@ class LinksMark(DataLayer):
     under half a turn.
     """
 
-    reads_on_moves = True
-
     width: float | Scale = setting(WIDTH_CHANNEL, 0.12, "Of each line.", "cells")
     piece: Piece | None = setting(
         Nullable(PieceType(), "auto"),
@@ -38,11 +40,11 @@ class LinksMark(DataLayer):
 
     def fitted_to(self, simulation: Simulation) -> Self:
         self._refuse_too_many(simulation, simulation.fewest_steps)
-        return super().fitted_to(simulation).with_natural_colour(simulation)
+        return self.with_default_colour()
 
-    def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
-        fields = super().meaningless_fields(simulation)
-        return {name: why for name, why in fields.items() if name != "direction"}
+    @property
+    def traits(self) -> Traits:
+        return super().traits._replace(draws_lines=True)
 
     def _most_links(self, simulation: Simulation, squares: int) -> float:
         lattice = simulation.board.numbering.lattice
@@ -61,17 +63,19 @@ class LinksMark(DataLayer):
         opacity = self.opacity if isinstance(self.opacity, Scale) else None
         return LineStyle(self.color, self.width, opacity)
 
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+    def workload(self, context: MarkContext) -> Workload:
         run = context.run
         self._refuse_too_many(run.simulation, run.steps)
-        each = costs.LINK + self._style.bytes_a_move(is_recorded)
-        return costs.table(context) + self._most_links(run.simulation, run.steps) * each
+        links = self._most_links(run.simulation, run.steps)
+        yield costs.TABLE_ROW, run.unbuilt_rows
+        yield costs.LINK, links
+        yield from self._style.workload(links)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         self._refuse_too_many(context.run.simulation, context.run.steps)
-        first_row = context.rows.start
-        look = (self.piece, self.where, first_row)
-        links = context.latest(look, lambda: self._links(context, first_row))
+        table = context.run_samples.rows
+        is_drawn = self.is_drawn(table)
+        links = context.cached(_find_links, table, is_drawn, context.rows.start, self.piece)
         shown = int(np.searchsorted(links.steps[1::2], context.rows.stop))
         if not shown:
             return
@@ -81,19 +85,25 @@ class LinksMark(DataLayer):
         else:
             yield self._style.strokes(stretch, context.theme)
 
-    def _links(self, context: MarkContext, first_row: int) -> _Links:
-        """All that there will be from a row on, in the order in which they are completed."""
-        table = context.run_samples.rows
-        rows = self.drawn_rows(table, table.first_visits(np.arange(first_row, len(table))))
-        pairs = [np.zeros((0, 2), int)]
-        for number, player in enumerate(context.run.simulation.players):
-            own = rows[table.players[rows] == number]
-            found = _pairs(table.cells[own], self.piece or player.piece, table.lattice)
-            pairs += [np.sort(own[pair], axis=1) for pair in found]
-        # A rider's link may also be one of its leaps.
-        codes = np.unique(np.concatenate(pairs) @ np.array([1, len(table)]))
-        later, earlier = np.divmod(codes, len(table))
-        return _Links(table, np.stack([earlier, later], axis=1).ravel())
+
+def _find_links(
+    table: TableSamples, is_drawn: Array, first_row: int, piece: Piece | None
+) -> _Links:
+    """Find every link from `first_row` on, in the order in which the links are completed.
+
+    `is_drawn` has an entry for each row. With no `piece`, each player's own piece is used.
+    """
+    rows = table.first_visits(np.arange(first_row, len(table)))
+    rows = rows[is_drawn[rows]]
+    pairs = [np.zeros((0, 2), int)]
+    for number, player in enumerate(table.run.simulation.players):
+        players_rows = rows[table.players[rows] == number]
+        found = _pairs(table.cells[players_rows], piece or player.piece, table.lattice)
+        pairs += [np.sort(players_rows[pair], axis=1) for pair in found]
+    # A rider's link may also be one of its leaps, so repeats are removed.
+    codes = np.unique(np.concatenate(pairs) @ np.array([1, len(table)]))
+    later, earlier = np.divmod(codes, len(table))
+    return _Links(table, np.stack([earlier, later], axis=1).ravel())
 
 
 def _pairs(cells: Cells, piece: Piece, lattice: Lattice) -> Iterator[Array]:

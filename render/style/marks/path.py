@@ -11,12 +11,18 @@ from render.draw.shapes import Instances, Outline, Ribbon, Shape
 from render.schema.containers import Nullable
 from render.schema.scalars import Choice, Flag, Number
 from render.schema.sections import optional_setting, setting
+from render.schema.value_type import Affects
 from render.sim.run import Simulation
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import DataLayer
+from render.style.layers.costs import Workload
+from render.style.layers.data_layer import DataLayer
+from render.style.layers.layer import (
+    DrawnOn,
+    MarkContext,
+    TableUse,
+    Traits,
+    require_moves,
+)
 from render.style.layers.lines import LineStyle, RouteSection, joined
-from render.style.run_samples import RunSamples
-from render.style.samples import Samples
 from render.style.scales.channels import (
     COLOUR_CHANNEL,
     FRACTION,
@@ -48,14 +54,18 @@ def curve_setting() -> Any:
 class PathMark(DataLayer):
     """The moves as lines, with round ends and joints."""
 
-    reads_on_moves = True
-
     color: Colour | Scale = setting(
-        COLOUR_CHANNEL, WAVY, "By default a wave that flows along it, or each walker's own."
+        COLOUR_CHANNEL,
+        WAVY,
+        "By default a wave that flows along it, or each walker's own.",
+        affects=Affects.COLOUR,
     )
     width: float | Scale = setting(WIDTH_CHANNEL, 0.28, "From 0.45 the lines fuse.", "cells")
     of: str = setting(
-        Choice("route", ("moves", "spiral")), "moves", "spiral is the numbering's own route."
+        Choice("route", ("moves", "spiral")),
+        "moves",
+        "spiral is the numbering's own route.",
+        affects=Affects.PATHS,
     )
     arrow: bool = setting(
         Nullable(Flag(), "auto"), None, "An arrowhead at the end. auto: on a spiral."
@@ -73,61 +83,42 @@ class PathMark(DataLayer):
     )
 
     @property
-    def shows_board(self) -> bool:
-        return self.of == "spiral"
-
-    @property
-    def shows_walker(self) -> int:
-        return 0 if self.shows_board else 2
-
-    @property
-    def walkers_bend(self) -> Bend | None:
-        return None if self.shows_board else self._style.bend
-
-    def samples(self, run_samples: RunSamples) -> Samples:
-        return run_samples.spiral if self.shows_board else run_samples.rows
-
-    def reads_rows(self, in_full: bool) -> bool:
-        return not self.shows_board
-
-    @property
-    def whole_opacity(self) -> float:
-        # A constant alpha fades the layer as one, so the arrowhead does not darken the line.
+    def traits(self) -> Traits:
+        # A constant alpha fades the layer as one, so that the arrowhead does not darken the line.
         alpha = self.color.alpha / 255 if isinstance(self.color, Colour) else 1
-        return super().whole_opacity * alpha
+        traits = Traits(
+            draws_lines=True, alpha=alpha, reads_other_layers=False, reads_picture_under=False
+        )
+        if self.of == "spiral":
+            return traits._replace(drawn_on=DrawnOn.SPIRAL)
+        bend = Bend(self.smooth, self.curve)
+        return traits._replace(walker_rank=2, walker_bend=bend, table_use=TableUse.ALWAYS)
 
     @property
     def _style(self) -> LineStyle:
         colour = self.color
         if isinstance(colour, Colour):
-            colour = colour._replace(alpha=255)  # see `whole_opacity`
+            colour = colour._replace(alpha=255)  # Its alpha is applied by `traits`.
         opacity = self.opacity if isinstance(self.opacity, Scale) else None
         bend = Bend(self.smooth, self.curve)
         return LineStyle(colour, self.width, opacity, bend, self.taper, self.casing)
 
     def fitted_to(self, simulation: Simulation) -> Self:
         if self.of == "moves":
-            self.needs_a_walk(simulation, "a path of moves")
+            require_moves(self, "a path of moves")
         arrow = self.of == "spiral" if self.arrow is None else self.arrow
-        path = super().fitted_to(simulation).replace(arrow=arrow)
+        path = self.replace(arrow=arrow)
         if simulation.has_colours and self.of == "moves" and "color" not in self.places:
-            return path.replace(color=None).with_natural_colour(simulation)
+            return path.replace(color=None).with_default_colour()
         return path
 
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ()
-
-    def meaningless_fields(self, simulation: Simulation) -> dict[str, str]:
-        fields = super().meaningless_fields(simulation)
-        return {name: why for name, why in fields.items() if name != "direction"}
-
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+    def workload(self, context: MarkContext) -> Workload:
         style = self._style
-        moves: float = context.run_samples.board_end if self.shows_board else context.run.steps
-        if style.is_ribbon:  # which is made only of what is shown
+        moves: float = context.run_samples.board_end if self.of == "spiral" else context.run.steps
+        if style.is_ribbon:  # A ribbon is made only of the moves that are shown.
             first, last = context.shown(int(moves))
             moves = last - first
-        return moves * style.bytes_a_move(is_recorded)
+        yield from style.workload(moves)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         style = self._style
@@ -142,15 +133,14 @@ class PathMark(DataLayer):
             moves = sum(own.last - own.first for own in stretches)
             limits.VECTOR_MOVES.enforce(moves, "use png or tiff", self.place("casing"))
         if stretches:
-            look = (self, context.theme, *((own.first, own.last) for own in stretches))
-            yield context.latest(look, lambda: self._ribbon(stretches, context.theme))
+            yield context.cached(PathMark._ribbon, self, stretches, context.theme)
 
     def _stretches(self, context: MarkContext) -> Iterator[RouteSection]:
         if self.of == "spiral":
             spiral = context.run_samples.spiral
             shown: Any = [(spiral, *context.shown(len(spiral) - 1))]
         else:
-            shown = context.stretches()
+            shown = context.shown_routes()
         for route, first, last in shown:
             if len(route) > 1:
                 yield RouteSection(route, first, last, self.is_drawn(route))

@@ -10,10 +10,15 @@ from render.draw.shapes import Instances, Shape
 from render.draw.text.glyphs import symbol
 from render.schema.containers import Nullable
 from render.schema.sections import setting
-from render.sim.run import Simulation
+from render.schema.value_type import Affects
+from render.sim.run import Feature
 from render.style.layers import costs
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import DataLayer
+from render.style.layers.costs import Workload
+from render.style.layers.data_layer import DataLayer, may_overlap
+from render.style.layers.layer import (
+    MarkContext,
+    Traits,
+)
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
@@ -29,28 +34,35 @@ class PiecesMark(DataLayer):
         Nullable(COLOUR_CHANNEL, "auto"),
         None,
         "auto is the faction's colour, or dark or light where that would not show.",
+        affects=Affects.COLOUR,
     )
     width: float | Scale = setting(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
 
-    shows_walker = 4
-    looks_under = True
+    @property
+    def _is_walking(self) -> bool:
+        """Whether there is one moving piece for each player, and not one piece for each step."""
+        return self.simulation.offers(Feature.MOVES)
 
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ("trail",) if simulation.has_routes else ()
+    @property
+    def traits(self) -> Traits:
+        return super().traits._replace(
+            follows_trail=not self._is_walking, walker_rank=4, reads_picture_under=True
+        )
 
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
-        if context.run.routes:
-            return 0
-        shown = min(context.rows.stop, context.board_in_view.area)
-        is_few = not self.formulas and context.rows.stop < context.run.steps / 32
-        return (0 if is_few else costs.table(context)) + self._items_bytes(shown, is_recorded)
+    def workload(self, context: MarkContext) -> Workload:
+        if self._is_walking:
+            return
+        needs_only_first_rows = not self.formulas and context.rows.stop < context.run.steps / 32
+        if not needs_only_first_rows:
+            yield costs.TABLE_ROW, context.run.unbuilt_rows
+        yield from self._items(costs.INSTANCE, min(context.rows.stop, context.board_in_view.area))
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        if self.formulas or context.run.routes:
+        if self.formulas or self._is_walking:
             samples: Samples = context.run_samples.rows
         else:
             samples = context.run_samples.first_rows(context.rows.stop)
-        standing = _walkers(context) if context.run.routes else _placed(context, samples)
+        standing = _walkers(context) if self._is_walking else _placed(context, samples)
         is_chosen = self.is_drawn(samples)[standing.rows]
         rows, points, auto = (column[is_chosen] for column in standing)
         sizes = channels.read(self.width, samples, context.theme)[rows]
@@ -59,9 +71,9 @@ class PiecesMark(DataLayer):
             which=samples.players[rows],
             points=points,
             sizes=sizes,
-            colours=self.colours(context, samples, rows, auto),
+            colours=self.colours(context.theme, samples, rows, auto),
             turns=-context.view.turns,
-            may_overlap=len(rows) > 1 and self.may_overlap(context, sizes),
+            may_overlap=len(rows) > 1 and may_overlap(context.run, sizes),
         )
 
 
@@ -89,6 +101,6 @@ def _placed(context: MarkContext, samples: Samples) -> _Standing:
     rows = context.rows.start + np.flatnonzero(context.view.sees(samples.points[context.rows], 2))
     points = samples.points[rows]
     under = context.colours_under(points)
-    own = np.array(context.theme.players, np.uint8)[samples.players[rows]]
+    own = np.array(context.theme.players or [context.theme.ink], np.uint8)[samples.players[rows]]
     hidden = np.abs(own - under.astype(int)).max(axis=1, keepdims=True) < _CAMOUFLAGE
     return _Standing(rows, points, np.where(hidden, ink_for(under), own))

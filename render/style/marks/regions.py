@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from render.base import limits
-from render.base.cache import Cache
+from render.base.cache import cached_method
 from render.base.colour import Colour, Rgba
 from render.base.lazy import Array, np
 from render.draw.geometry import polygons
@@ -16,10 +16,15 @@ from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import Node, Scalar, word_of
 from render.schema.scalars import Choice, Number
 from render.schema.sections import InterpolatedRecord, Section, setting
+from render.schema.value_type import Affects
 from render.sim.run import Run, Simulation
 from render.style.layers import costs
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import DataLayer
+from render.style.layers.costs import Workload
+from render.style.layers.data_layer import DataLayer
+from render.style.layers.layer import (
+    MarkContext,
+)
+from render.style.samples import TableSamples
 from render.style.scales.channels import COLOUR_CHANNEL, WIDTH, Scale
 
 _CONTOUR = "contour"
@@ -47,6 +52,7 @@ class Edge(Section):
         Nullable(COLOUR_CHANNEL, "auto"),
         None,
         "auto suits the background; or, where the patch has color: none, it is the owner's.",
+        affects=Affects.COLOUR,
     )
     width: float = setting(WIDTH, 0.12, "Half of it lies inside the edge.", "cells")
 
@@ -95,15 +101,17 @@ class RegionsMark(DataLayer):
         return isinstance(self.color, Colour) and not self.color.alpha
 
     def unused_settings(self) -> dict[str, str]:
-        return {"hatch": "it is drawn in the color, which is none"} if self._is_clear else {}
+        unused = super().unused_settings()
+        if self._is_clear:
+            unused["hatch"] = "it is drawn in the color, which is none"
+        return unused
 
     def fitted_to(self, simulation: Simulation) -> Self:
         self._refuse_too_many(simulation.fewest_steps)
-        fitted = super().fitted_to(simulation)
         if self._is_clear and self.outline and self.outline.color is None:
-            natural = fitted.replace(color=None).with_natural_colour(simulation).color
-            return fitted.replace(outline=self.outline.replace(color=natural))
-        return fitted.with_natural_colour(simulation)
+            natural = self.replace(color=None).with_default_colour().color
+            return self.replace(outline=self.outline.replace(color=natural))
+        return self.with_default_colour()
 
     def _refuse_too_many(self, squares: int) -> None:
         limits.REGION_SQUARES.enforce(squares, _TOO_LARGE, self.place("mark"))
@@ -114,19 +122,21 @@ class RegionsMark(DataLayer):
         fix = "use a wider spacing, or a smaller board"
         limits.HATCHING.enforce(squares / hatch.spacing, fix, hatch.place("spacing"))
 
-    def memory_bytes(self, context: MarkContext, is_recorded: bool) -> float:
+    def workload(self, context: MarkContext) -> Workload:
         self._refuse_too_many(context.run.steps)
-        each = costs.TRACED_SQUARE * (3 if self.round or self.inset or self.hatch else 1)
-        return costs.table(context) + context.run.steps * each
+        copies = 3 if self.round or self.inset or self.hatch else 1
+        yield costs.TABLE_ROW, context.run.unbuilt_rows
+        yield costs.TRACED_SQUARE, context.run.steps * copies
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         self._refuse_too_many(context.run.steps)
-        look = (context.rows.start, context.rows.stop, self.where)
-        patches = context.latest(look, lambda: self._patches(context))
+        table = context.run_samples.rows
+        shown = range(context.rows.start, context.rows.stop)
+        patches = context.cached(_find_patches, table, shown, self.is_drawn(table))
         if not len(patches.rows):
             return
         shape = patches.shaped(self.inset, self.round)
-        colours = self.colours(context, context.run_samples.rows, patches.rows)
+        colours = self.colours(context.theme, context.run_samples.rows, patches.rows)
         if self.hatch and not self._is_clear:
             self._refuse_too_much_hatching(self.hatch, patches.squares)
             lines = shape.hatching(self.hatch)
@@ -136,18 +146,22 @@ class RegionsMark(DataLayer):
             yield Fills(shape.paths, colours[shape.figures])
         if self.outline:
             edge = self.replace(color=self.outline.color)
-            colours = edge.colours(context, context.run_samples.rows, patches.rows[shape.figures])
+            colours = edge.colours(
+                context.theme, context.run_samples.rows, patches.rows[shape.figures]
+            )
             yield from _stroked(shape.paths, colours, self.outline.width)
 
-    def _patches(self, context: MarkContext) -> _Patches:
-        from render.sim.analysis.patches import patches_of
 
-        run = context.run
-        rows = context.squares_shown
-        firsts = patches_of(run.table.cells[rows], run.owners[rows], run.lattice)
-        lowest_rows = rows[firsts]
-        is_chosen = self.is_drawn(context.run_samples.rows)[lowest_rows]
-        return _Patches(run, rows[is_chosen], lowest_rows[is_chosen])
+def _find_patches(table: TableSamples, shown: range, is_drawn: Array) -> _Patches:
+    """Find the patches among the `shown` rows. A patch is kept if its lowest label `is_drawn`."""
+    from render.sim.analysis.patches import patches_of
+
+    run = table.run
+    rows = table.first_visits(np.arange(shown.start, shown.stop))
+    firsts = patches_of(run.table.cells[rows], run.owners[rows], run.lattice)
+    lowest_rows = rows[firsts]
+    is_chosen = is_drawn[lowest_rows]
+    return _Patches(run, rows[is_chosen], lowest_rows[is_chosen])
 
 
 def _stroked(paths: Paths, colours: Rgba, width: float) -> Iterator[Shape]:
@@ -164,18 +178,15 @@ class _Patches:
         self.squares = len(square_rows)
         self.rows, groups = np.unique(lowest_rows, return_inverse=True)
         self.rings = rings_around(run.table.cells[square_rows], groups, run.lattice)
-        self._latest = Cache(1)
 
     @cached_property
     def _areas(self) -> polygons.Geometries:
         return polygons.areas_of(self.rings, len(self.rows))
 
+    @cached_method(1)
     def shaped(self, inset: float, radius: float) -> _Shaped:
-        def make() -> _Shaped:
-            rings = polygons.rings_of(polygons.shrunk(self._areas, inset)) if inset else self.rings
-            return _Shaped(rings, radius)
-
-        return self._latest.get((inset, radius), make)
+        rings = polygons.rings_of(polygons.shrunk(self._areas, inset)) if inset else self.rings
+        return _Shaped(rings, radius)
 
 
 class _Shaped:
@@ -185,22 +196,18 @@ class _Shaped:
         self.radius = radius
         self.figures = np.unique(rings.figures)
         self.paths = rounded(rings, radius)
-        self._latest = Cache(1)
 
     @cached_property
     def _areas(self) -> polygons.Geometries:
         return polygons.areas_of(self.paths.flattened(_TOLERANCE), self.paths.figures)
 
+    @cached_method(1)
     def hatching(self, hatch: Hatch) -> Polylines:
-        """Its lines keep wholly inside."""
-
-        def make() -> Polylines:
-            depth = hatch.line_width / 2
-            if isinstance(hatch.angle, str):
-                lines = polygons.contours(self._areas, depth, hatch.spacing, not self.radius)
-            else:
-                inner = polygons.shrunk(self._areas, depth, not self.radius)
-                lines = polygons.hatched(inner, hatch.spacing, hatch.angle)
-            return lines._replace(figures=self.figures[lines.figures])
-
-        return self._latest.get(hatch, make)
+        """Return the lines of a hatch, which keep wholly inside the patches."""
+        depth = hatch.line_width / 2
+        if isinstance(hatch.angle, str):
+            lines = polygons.contours(self._areas, depth, hatch.spacing, not self.radius)
+        else:
+            inner = polygons.shrunk(self._areas, depth, not self.radius)
+            lines = polygons.hatched(inner, hatch.spacing, hatch.angle)
+        return lines._replace(figures=self.figures[lines.figures])

@@ -8,7 +8,10 @@ from render.schema.colours import ColourType
 from render.schema.containers import ListOf, Nullable
 from render.schema.lengths import LengthType
 from render.schema.sections import setting
-from render.style.layers.context import MarkContext
+from render.schema.value_type import Affects
+from render.style.layers.layer import (
+    MarkContext,
+)
 from render.style.layers.page_layer import PAGE_POINT, PageLayer, page_point, rules
 
 
@@ -21,14 +24,14 @@ class RuleMark(PageLayer):
         "Shares of the page's sides, from its bottom left. With none, it is a frame.",
     )
     color: Colour | None = setting(
-        Nullable(ColourType(), "auto"), None, "auto suits the background."
+        Nullable(ColourType(), "auto"), None, "auto suits the background.", affects=Affects.COLOUR
     )
     width: float = setting(
         LengthType(0, 1, fraction=True, usual=(0, 0.01)), "0.12%", "As a share of the shorter side."
     )
 
     @property
-    def uses_margin(self) -> bool:
+    def _is_in_margin(self) -> bool:
         return self.points is None
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:

@@ -15,10 +15,15 @@ from render.schema.lengths import LengthType
 from render.schema.nodes import normal
 from render.schema.scalars import Choice, Name, Number, String
 from render.schema.sections import optional_setting, setting
+from render.schema.value_type import Affects
+from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import Simulation
 from render.style.layers import callouts
-from render.style.layers.context import MarkContext
-from render.style.layers.layer import Layer
+from render.style.layers.layer import (
+    Layer,
+    MarkContext,
+    Traits,
+)
 from render.style.layers.page_layer import (
     EDGE,
     POSITIONS,
@@ -69,7 +74,7 @@ class TextMark(Lettered, PageLayer):
         String(), "", "The words. Facts such as {last} or {highest:,} are filled in; {{ is a brace."
     )
     color: Colour | None = setting(
-        Nullable(ColourType(), "auto"), None, "auto suits the background."
+        Nullable(ColourType(), "auto"), None, "auto suits the background.", affects=Affects.COLOUR
     )
     size: float = setting(
         LengthType(0, 2, fraction=True, usual=(0.008, 0.1)),
@@ -94,10 +99,16 @@ class TextMark(Lettered, PageLayer):
         Number(0.5, 10, usual=(1, 2), unit="ems"), 1.45, "From one line to the next.", "ems"
     )
     below: str | None = optional_setting(
-        Nullable(Name()), None, "The name of another text. The two are placed as one block."
+        Nullable(Name()),
+        None,
+        "The name of another text. The two are placed as one block.",
+        refers_to="layers",
     )
     background: Colour | None = optional_setting(
-        Nullable(ColourType(), "auto"), None, "A plate behind the words. auto: only on a callout."
+        Nullable(ColourType(), "auto"),
+        None,
+        "A plate behind the words. auto: only on a callout.",
+        affects=Affects.COLOUR,
     )
     padding: float | None = optional_setting(
         Nullable(LengthType(0, 1, fraction=True, usual=(0, 0.05)), "auto"),
@@ -105,7 +116,10 @@ class TextMark(Lettered, PageLayer):
         "Around the words, on a plate. A share of the shorter side; auto is half an em.",
     )
     at: callouts.CalloutTarget | None = optional_setting(
-        Nullable(callouts.TARGET), None, "Makes it a callout, which points at this place."
+        Nullable(callouts.TARGET),
+        None,
+        "Makes it a callout, which points at this place.",
+        affects=Affects.PATHS,
     )
 
     def fitted_to(self, simulation: Simulation) -> Self:
@@ -113,7 +127,7 @@ class TextMark(Lettered, PageLayer):
         callouts.check_target(self.at, simulation, self.place("at"))
         return self
 
-    def check_among(self, layers: Sequence[Layer], simulation: Simulation) -> None:
+    def check_references(self, layers: Sequence[Layer]) -> None:
         named = _by_name([layer for layer in layers if layer.home == self.home])
         text = self
         for _ in layers:
@@ -126,7 +140,7 @@ class TextMark(Lettered, PageLayer):
         raise self.error("below", "these texts are each below the other", "remove one below")
 
     def unused_settings(self) -> dict[str, str]:
-        unused = {}
+        unused = super().unused_settings()
         if self.below:
             unused["position"] = unused["at"] = f"it goes below {self.below}"
         elif self.at is not None:
@@ -141,28 +155,39 @@ class TextMark(Lettered, PageLayer):
         return {}
 
     @property
-    def uses_margin(self) -> bool:
-        return super().uses_margin and self.at is None and not self.below
+    def traits(self) -> Traits:
+        counts_along = bool(names_in(self.text) & {"step", "label"})
+        return super().traits._replace(follows_reveal=counts_along)
 
-    def ignores(self, simulation: Simulation) -> tuple[str, ...]:
-        return ("trail",) if names_in(self.text) & {"step", "label"} else ("reveal", "trail")
+    @property
+    def _is_in_margin(self) -> bool:
+        return super()._is_in_margin and self.at is None and not self.below
 
     def room(self, context: MarkContext) -> dict[str, float]:
-        if not self.uses_margin:
+        head = self._head(context)
+        if not head._is_in_margin:
             return {}
-        blocks = [text._block(context, self) for text in self._stack(context)]
+        blocks = [text._block(context, head) for text in self._stack(context)]
         width = max(block.width + 2 * block.padding for block in blocks)
-        return self.room_for(width, _tops(blocks)[-1], context.view.box)
+        return head.room_for(width, _tops(blocks)[-1], context.view.box)
 
-    def _stack(self, context: MarkContext) -> list[TextMark]:
-        """From the top down, the texts that it is placed with."""
-        texts = [
-            own for own in context.layers if isinstance(own, TextMark) and own.home == self.home
-        ]
-        named = _by_name(texts)
+    def _texts(self, context: MarkContext) -> list[TextMark]:
+        """Return the texts that it may be below, or that may be below it."""
+        texts = (layer for layer in context.layers if isinstance(layer, TextMark))
+        return [text for text in texts if text.home == self.home]
+
+    def _head(self, context: MarkContext) -> TextMark:
+        """Return the top text of its stack, whose position counts even if that text is hidden."""
+        named = _by_name(self._texts(context))
         head = self
         while head.below:
             head = named[normal(head.below)]
+        return head
+
+    def _stack(self, context: MarkContext) -> list[TextMark]:
+        """Return the visible texts that are placed as one block with it, from the top down."""
+        texts = self._texts(context)
+        named = _by_name(texts)
 
         def and_those_below(text: TextMark) -> Iterator[TextMark]:
             yield text
@@ -170,7 +195,7 @@ class TextMark(Lettered, PageLayer):
                 if other.below and named[normal(other.below)] is text:
                     yield from and_those_below(other)
 
-        return list(and_those_below(head))
+        return [text for text in and_those_below(self._head(context)) if not text.hidden]
 
     @property
     def _is_callout(self) -> bool:
@@ -189,7 +214,8 @@ class TextMark(Lettered, PageLayer):
 
     def _block(self, context: MarkContext, head: TextMark) -> _Block:
         box = context.view.box
-        facts = {**context.edition, **context.run.told(names_in(self.text), int(context.step))}
+        run_facts = facts_with_complexity(context.run, names_in(self.text), int(context.step))
+        facts = {**context.edition, **run_facts}
         paragraphs = Paragraphs(filled_in(self.text, facts), self.typeface, self.spacing)
         em = self.size * box.shorter
         if self.width is None:
@@ -254,7 +280,7 @@ class TextMark(Lettered, PageLayer):
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
         stack = self._stack(context)
-        head = stack[0]
+        head = self._head(context)
         blocks = [text._block(context, head) for text in stack]
         frame = head._frame(context, blocks)
         row = next(row for row, text in enumerate(stack) if text is self)
@@ -293,12 +319,12 @@ class TextMark(Lettered, PageLayer):
         too_small = size < _SMALLEST or (block.em < ILLEGIBLE and not view.is_vector)
         if not (fits_across and fits_up):
             context.notices.append(
-                f"{self.called} is cut off by the edge of the page: "
+                f"{self.path} is cut off by the edge of the page: "
                 "move it in, break it into lines, or use a smaller size"
             )
         elif too_small and size < self.size * 0.999:
             context.notices.append(
-                f"{self.called} shrinks past reading to fit the page: "
+                f"{self.path} shrinks past reading to fit the page: "
                 "break it into shorter lines, or give it a width to wrap at"
             )
 

@@ -17,9 +17,10 @@ from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.scalars import Choice, Number, SteppedInteger
 from render.schema.sections import Record, Section, optional_setting, setting
+from render.schema.value_type import Affects
 from render.sim.run import Simulation
 from render.style.samples import Samples
-from render.style.scales.fields import CENTRED_FIELDS, FIELDS, Field
+from render.style.scales.fields import FIELDS, Field, positional_fields
 from render.style.scales.palettes import PaletteType, is_palette, named_palette
 
 FRACTION = Number(0, 1, fraction=True, usual=(0, 1))
@@ -69,9 +70,11 @@ class Scale(Section):
         "A field or a formula. auto is manhattan for a walk, and faction for factions.",
     )
     center: tuple[float, float] = setting(
-        POINT, [0, 0], "Where the field is measured from.", "cells"
+        POINT, [0, 0], "Where the field is measured from.", "cells", affects=Affects.FIELD
     )
-    p: float = setting(Number(0.05, 1000, usual=(0.3, 6)), 2, "The exponent of minkowski.")
+    p: float = setting(
+        Number(0.05, 1000, usual=(0.3, 6)), 2, "The exponent of minkowski.", affects=Affects.FIELD
+    )
     wave: Wave | None = setting(Nullable(Record(Wave, "length")), None, "Makes t rise and fall.")
     domain: tuple[float, float] | None = setting(
         Nullable(Pair(Number(-1e300, 1e300), "[from, to]"), "auto"),
@@ -79,7 +82,10 @@ class Scale(Section):
         "Without a wave, the values at t = 0 and t = 1. auto is the whole simulation's range.",
     )
     at: str = setting(
-        Choice("place", ("start", "middle", "along")), "start", "Where on a move the field is read."
+        Choice("place", ("start", "middle", "along")),
+        "start",
+        "Where on a move the field is read.",
+        affects=Affects.PATHS,
     )
     steps: int | None = optional_setting(
         Nullable(SteppedInteger(2, 1000, usual=(2, 12))),
@@ -99,15 +105,15 @@ class Scale(Section):
         unused = {}
         if "minkowski" not in self.by.names:
             unused["p"] = f"it is the exponent of minkowski, and by is {self.by.text}"
-        if self.by.names.isdisjoint(CENTRED_FIELDS):
+        if self.by.names.isdisjoint(positional_fields()):
             unused["center"] = f"{self.by.text} is not measured from anywhere"
         if self.wave and self.wave.length:
             unused["domain"] = "a wave with a length repeats for ever, and needs no domain"
         return unused
 
     def fitted_to(self, simulation: Simulation) -> Self:
-        field = "manhattan" if simulation.has_routes else "faction"
-        return self.replace(by=self.by or Formula.named(field))
+        """Return the scale with `by: auto` replaced by the simulation's default field."""
+        return self.replace(by=self.by or Formula.named(simulation.default_field))
 
     @property
     def field(self) -> Field:
@@ -158,11 +164,8 @@ class Scale(Section):
         return self.replace(domain=(min(ends), max(ends)), wave=self.wave.replace(length=length))
 
     def values(self, samples: Samples, theme: Theme) -> Array:
-        def make() -> Array:
-            # Fields on a board repeat, and a film maps the same field in every frame.
-            return self.looked_up(*self.field.distinct(samples, self.place("by")), samples, theme)
-
-        return samples.cache.get((self, theme), make)
+        """Return a colour or a number for each sample."""
+        return samples.cached(_scale_values, self, theme)
 
     def looked_up(self, distinct: Array, rows: Array, samples: Samples, theme: Theme) -> Array:
         """Its values where the field has these rows of `distinct`."""
@@ -180,6 +183,12 @@ class Scale(Section):
 
     def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
         raise NotImplementedError
+
+
+def _scale_values(samples: Samples, scale: Scale, theme: Theme) -> Array:
+    # Fields on a board repeat, and a film maps the same field in every frame.
+    distinct, rows = scale.field.distinct(samples, scale.place("by"))
+    return scale.looked_up(distinct, rows, samples, theme)
 
 
 def _natural_length(extent: float, population: int) -> float:
@@ -206,6 +215,7 @@ class ColourScale(Scale):
         "The HSV hues at t = 0 and t = 1.",
         "turns",
         replaces="palette",
+        affects=Affects.PATHS,
     )
     saturation: float = setting(FRACTION, 1, "Goes with hue.")
     value: float = setting(FRACTION, 1, "Goes with hue.")
@@ -216,6 +226,7 @@ class ColourScale(Scale):
         "hyphens; or a .gpl, .ase, .hex, .pal or paint.net .txt file. auto is the factions' own "
         "colours by faction, and otherwise night or paper, to suit the background.",
         replaces="hue",
+        affects=Affects.PATHS,
     )
 
     def resolved(self) -> Self:
@@ -224,8 +235,15 @@ class ColourScale(Scale):
         return super().resolved()
 
     @property
+    def follows_players(self) -> bool:
+        """Whether its field is just the index of a faction or a walker."""
+        term = self.by.term
+        return isinstance(term, str) and FIELDS[term].is_player
+
+    @property
     def takes_players_colours(self) -> bool:
-        return self.by.term in ("faction", "walker") and not (self.hue or self.palette)
+        """Whether each faction or walker is drawn in its own colour, in place of a palette's."""
+        return self.follows_players and not (self.hue or self.palette)
 
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()

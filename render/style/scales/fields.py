@@ -11,6 +11,7 @@ from render.base.lattices import exact
 from render.base.lazy import Array, np
 from render.formulas.arrays import evaluate
 from render.formulas.terms import Formula
+from render.sim.run import Feature, Simulation
 from render.style.samples import Samples, SquareSamples
 
 
@@ -129,37 +130,86 @@ def data(probe: Probe) -> Array:
     return probe.samples.of_squares(lambda squares: squares.lookup.data(squares.labels))
 
 
-FIELDS: dict[str, Callable[[Probe], Array]] = {
-    field.__name__: field
-    for field in (
-        manhattan,
-        euclidean,
-        chebyshev,
-        minkowski,
-        angle,
-        x,
-        y,
-        step,
-        label,
+class FieldDefinition(NamedTuple):
+    """All that the program knows about one field. Its function's docstring is its help text."""
+
+    read: Callable[[Probe], Array]
+    # It is measured from a centre, and so has a value at any point, even between the squares.
+    is_positional: bool = False
+    # Only a square that was visited, or that holds a piece, has a value.
+    needs_occupant: bool = False
+    # It is read from the run's table, which a huge game has no room for.
+    needs_table: bool = False
+    # Its value is a player's index, so by default it is drawn in the players' own colours.
+    is_player: bool = False
+    # The feature without which it means nothing, and how to end a warning that says so.
+    feature: Feature | None = None
+    without_feature: str = ""
+
+    def has_meaning_in(self, simulation: Simulation) -> bool:
+        """Return whether the simulation offers what this field measures."""
+        return self.feature is None or simulation.offers(self.feature)
+
+
+FIELDS: dict[str, FieldDefinition] = {
+    "manhattan": FieldDefinition(manhattan, is_positional=True),
+    "euclidean": FieldDefinition(euclidean, is_positional=True),
+    "chebyshev": FieldDefinition(chebyshev, is_positional=True),
+    "minkowski": FieldDefinition(minkowski, is_positional=True),
+    "angle": FieldDefinition(angle, is_positional=True),
+    "x": FieldDefinition(x, is_positional=True),
+    "y": FieldDefinition(y, is_positional=True),
+    "step": FieldDefinition(step, needs_occupant=True, needs_table=True),
+    "label": FieldDefinition(label),
+    "direction": FieldDefinition(
         direction,
+        needs_occupant=True,
+        feature=Feature.MOVES,
+        without_feature="which make no moves: try angle",
+    ),
+    "faction": FieldDefinition(
         faction,
+        needs_occupant=True,
+        is_player=True,
+        feature=Feature.FACTIONS,
+        without_feature="where it is always 0: try step",
+    ),
+    "walker": FieldDefinition(
         walker,
-        random,
-        visited,
-        attacked,
-        island,
-        data,
-    )
+        needs_occupant=True,
+        is_player=True,
+        feature=Feature.MOVES,
+        without_feature="where it is always 0: try faction",
+    ),
+    "random": FieldDefinition(random),
+    "visited": FieldDefinition(visited),
+    "attacked": FieldDefinition(
+        attacked, feature=Feature.FACTIONS, without_feature="where it is always 0: try visited"
+    ),
+    "island": FieldDefinition(island, needs_table=True),
+    "data": FieldDefinition(data),
 }
-CENTRED_FIELDS = ("manhattan", "euclidean", "chebyshev", "minkowski", "angle", "x", "y")
-# These are read from the run's table, which a huge game has no room for.
-TABLE_FIELDS = ("step", "island")
+
+
+def positional_fields() -> list[str]:
+    """Return the names of the fields that have a value at any point of the plane."""
+    return [name for name, field in FIELDS.items() if field.is_positional]
+
+
+def occupant_fields(simulation: Simulation) -> set[str]:
+    """Return the names of the fields that an empty square of this simulation has no value of."""
+    return {
+        name
+        for name, field in FIELDS.items()
+        if field.needs_occupant and field.has_meaning_in(simulation)
+    }
 
 
 class Field(NamedTuple):
-    """A formula with all else that its values depend on. It is the key that they are cached by.
+    """A formula of fields, with all the other settings that its values depend on.
 
-    It needs no value on the samples that its layer's `where` leaves undrawn.
+    `center` is in cells, and `p` is the exponent of minkowski. `where` is its layer's: the formula
+    need not have a value on the samples that `where` leaves undrawn.
     """
 
     formula: Formula
@@ -168,32 +218,51 @@ class Field(NamedTuple):
     where: Formula | None = None
 
     def values(self, samples: Samples, place: SourceLocation) -> Array:
-        """One number for each sample, or NaN. `place` is where to point if the formula fails."""
-        return samples.cache.get(self, lambda: self._work_out(samples, place))
+        """Return a number or NaN for each sample. An error in the formula points at `place`."""
+        try:
+            return samples.cached(_evaluate, self)
+        except SceneError as error:
+            if error.place != _NOWHERE:
+                raise
+            raise SceneError(error.cause, error.fix, place) from None
 
     def is_true(self, samples: Samples, place: SourceLocation) -> Array:
+        """Return, for each sample, whether the formula has a value other than 0."""
         return np.asarray(np.abs(self.values(samples, place)) > 0)
 
-    def _work_out(self, samples: Samples, place: SourceLocation) -> Array:
-        probe = Probe(samples, samples.points - self.center, self.p, self.formula.seed)
-        named = {name: _read(name, probe) for name in self.formula.names}
-        try:
-            return np.broadcast_to(evaluate(self.formula, named.__getitem__, place), len(samples))
-        except SceneError:
-            if self.where is None:
-                raise
-        drawn = samples.judged(partial(Field(self.where).is_true, place=place))
-        values = np.full(len(samples), np.nan)
-        values[drawn] = evaluate(self.formula, lambda name: named[name][drawn], place)
-        return values
-
     def distinct(self, samples: Samples, place: SourceLocation) -> tuple[Array, Array]:
-        """Its different values, and which of them each sample has."""
-        values = self.values(samples, place)
-        return samples.cache.get((self, "distinct"), lambda: np.unique(values, return_inverse=True))
+        """Return its different values, and for each sample the index of its value among them."""
+        self.values(samples, place)  # Any error is raised here, where it can point at `place`.
+        return samples.cached(_distinct, self)
+
+
+# Cached values are shared between all the places where a formula is typed.
+_NOWHERE = SourceLocation("")
+
+
+def _evaluate(samples: Samples, field: Field) -> Array:
+    formula = field.formula
+    probe = Probe(samples, samples.points - field.center, field.p, formula.seed)
+    named = {name: _read(name, probe) for name in formula.names}
+    try:
+        return np.broadcast_to(evaluate(formula, named.__getitem__, _NOWHERE), len(samples))
+    except SceneError:
+        if field.where is None:
+            raise
+    # The formula failed somewhere, which is allowed on samples that are not drawn.
+    drawn = samples.judged(partial(Field(field.where).is_true, place=_NOWHERE))
+    values = np.full(len(samples), np.nan)
+    values[drawn] = evaluate(formula, lambda name: named[name][drawn], _NOWHERE)
+    return values
+
+
+def _distinct(samples: Samples, field: Field) -> tuple[Array, Array]:
+    return np.unique(field.values(samples, _NOWHERE), return_inverse=True)
 
 
 def _read(name: str, probe: Probe) -> Array:
-    values = FIELDS[name](probe)
+    values = FIELDS[name].read(probe)
     lacking = probe.samples.lacks(name)
-    return values if lacking is None else np.where(lacking, np.nan, values)
+    if lacking is None:
+        return values
+    return np.where(lacking, np.nan, values)

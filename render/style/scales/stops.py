@@ -14,10 +14,12 @@ from functools import partial
 from typing import TypeGuard
 
 from render.base.colour import Colour
+from render.base.errors import SourceLocation
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.style.samples import Samples
 from render.style.scales.channels import Scale, Theme, read
+from render.style.scales.fields import Field
 
 FEWEST_GAPS = 4
 _MOST_GAPS = 4096
@@ -51,7 +53,7 @@ def gaps_needed(channel: Channel | None, route: Samples, theme: Theme) -> int:
         return 0
     channel = channel.replace(steps=None)  # whose edges are found, and not approached
     channel = at_phase(channel, 0)  # so that a film whose phase moves asks only once
-    return route.cache.get(("gaps", channel, theme), partial(_search, channel, route, theme))
+    return route.cached(_search, channel, theme)
 
 
 def read_on_moves(channel: Channel, route: Samples, theme: Theme, gaps: int) -> Array:
@@ -66,20 +68,20 @@ def read_on_moves(channel: Channel, route: Samples, theme: Theme, gaps: int) -> 
     elif len(route) * len(fractions) <= _SAMPLES_AT_ONCE:
         values = channel.values(route.on_moves(fractions), theme)
     else:
-        parts = route.cache.get(
-            (channel.field, fractions), partial(_parts, channel, route, fractions)
-        )
+        parts = route.cached(_parts, channel.field, fractions, channel.place("by"))
         values = np.concatenate([channel.looked_up(*part, route, theme) for part in parts])
     return values.reshape(len(route) - 1, len(fractions), *values.shape[1:])
 
 
-def _parts(scale: Scale, route: Samples, fractions: tuple[float, ...]) -> list[tuple[Array, Array]]:
+def _parts(
+    route: Samples, field: Field, fractions: tuple[float, ...], place: SourceLocation
+) -> list[tuple[Array, Array]]:
     """A long route's field, as `Field.distinct` has it, read a part at a time to save memory."""
     count = min(len(route) * len(fractions) // _SAMPLES_AT_ONCE + 1, _MOST_PARTS)
     parts = []
     for moves in np.array_split(np.arange(len(route) - 1), count):
         samples = route.on_some_moves(moves, fractions)
-        distinct, rows = scale.field.distinct(samples, scale.place("by"))
+        distinct, rows = field.distinct(samples, place)
         parts.append((distinct, rows.astype(np.min_scalar_type(len(distinct)))))
     return parts
 
@@ -96,7 +98,7 @@ def _stops(gaps: int) -> tuple[float, ...]:
     return tuple(stop / gaps for stop in range(gaps + 1))
 
 
-def _search(scale: Scale, route: Samples, theme: Theme) -> int:
+def _search(route: Samples, scale: Scale, theme: Theme) -> int:
     count = len(route) - 1
     moves = np.unique(np.linspace(0, count - 1, _PROBED_MOVES).astype(int))
 

@@ -1,0 +1,112 @@
+"""Turns layers into the groups of a picture, and reuses a film's groups while they hold still."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from render.draw.picture import Group, Picture, same
+from render.draw.shapes import Outline
+from render.style.layers import costs
+from render.style.layers.costs import Workload
+from render.style.layers.layer import Layer, MarkContext
+from render.style.layers.visibility import Instant, ShotSpan
+from render.style.scales.channels import Scale
+
+
+class LayerRenderer:
+    """Asks the layers of one shot for their shapes, frame after frame."""
+
+    def __init__(self, span: ShotSpan) -> None:
+        self._span = span
+        # For each group's id: all that its last group was made from, and that group.
+        self._latest: dict[str, tuple[object, Group]] = {}
+
+    def draw(
+        self,
+        picture: Picture,
+        layers: Sequence[Layer],
+        context: MarkContext,
+        now: Instant | None,
+        id_prefix: str,
+        clip: Outline | None = None,
+    ) -> Picture:
+        """Return `picture` with a group on top for each layer that is not hidden.
+
+        A group's id is `id_prefix` and the layer's index. `clip` cuts the layers on the board.
+        """
+        for index, layer in enumerate(layers):
+            if layer.hidden:
+                continue
+            layer_context = context_for(layer, context)
+            layer_context = layer_context._replace(group_id=f"{id_prefix}.{index}", under=picture)
+            group = self._group(layer, layer_context, now)
+            if clip and layer.traits.is_on_board:
+                group = group._replace(clip=clip)
+            picture = picture.with_group(group)
+        return picture
+
+    def _group(self, layer: Layer, context: MarkContext, now: Instant | None) -> Group:
+        presence = layer.visibility.presence(now, self._span)
+        if now is None:
+            return _new_group(layer, context, presence)
+        inputs = (layer, presence, _what_it_reads(layer, context))
+        earlier_inputs, group = self._latest.get(context.group_id, (None, None))
+        if group is None or not same(earlier_inputs, inputs):
+            group = _new_group(layer, context, presence)
+        self._latest[context.group_id] = inputs, group
+        return group
+
+
+def context_for(layer: Layer, panel_context: MarkContext) -> MarkContext:
+    """Return a panel's context with one layer's own reveal and trail, and no notices yet."""
+    return panel_context._replace(
+        notices=[],
+        reveal=layer.reveal or panel_context.reveal,
+        trail=layer.trail or panel_context.trail,
+    )
+
+
+def layer_workload(layer: Layer, context: MarkContext) -> Workload:
+    """Count what drawing a layer holds in memory, with its glow and its blend."""
+    if not _opacity(layer):
+        return
+    yield from layer.workload(context)
+    if layer.glow:
+        yield from layer.glow.workload(context.view)
+    page = context.under.page
+    if page.is_vector and (layer.glow or layer.blend == "add"):
+        yield costs.EMBEDDED_PIXEL, page.width * page.height
+
+
+def _opacity(layer: Layer) -> float:
+    """Return the opacity of a layer as a whole. One that follows a field is in its colours."""
+    opacity = 1 if isinstance(layer.opacity, Scale) else layer.opacity
+    return opacity * layer.traits.alpha
+
+
+def _new_group(layer: Layer, context: MarkContext, presence: float) -> Group:
+    opacity = _opacity(layer) * presence
+    shapes = tuple(layer.shapes(context)) if opacity else ()
+    group = Group(
+        id=context.group_id,
+        name=layer.name or layer.mark,
+        view=context.view,
+        shapes=shapes,
+        opacity=opacity,
+        blend=layer.blend,
+        notices=tuple(context.notices),
+    )
+    return layer.glow.added_to(group) if layer.glow else group
+
+
+def _what_it_reads(layer: Layer, context: MarkContext) -> MarkContext:
+    """Return the whole context, less only what the layer's traits say that it never reads."""
+    traits = layer.traits
+    unread: dict[str, Any] = {"notices": []}
+    if not traits.reads_other_layers:
+        # A layer that reads others may depend on their reveal, even if it ignores its own.
+        unread |= {"layers": (), **dict.fromkeys(traits.ignored_settings)}
+    if not traits.reads_picture_under:
+        unread["under"] = context.under._replace(groups=())
+    return context._replace(**unread)

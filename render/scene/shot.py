@@ -1,0 +1,135 @@
+"""A shot, in the one form that the engine draws: a page that contains panels.
+
+Users may leave out `shots` and `panels`, add layers in two lists, and aim one track at many panels.
+`normalise` removes all of that variety. After it, there is always at least one panel, each panel
+has a single list of layers, and each track belongs either to one panel or to the page.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from render.scene.animation import Animation, Caption
+from render.scene.keyframes import KeyframeTrack
+from render.scene.layout import Layout, PanelBox, PlacedPanel
+from render.scene.page import PANEL_SETTINGS, PageSettings
+from render.scene.panel import Canvas, Panel
+from render.schema.containers import ListOf
+from render.schema.sections import Section, setting
+from render.schema.value_type import Steps
+from render.style.layers.layer import Layer
+from render.style.layers.visibility import ShotSpan
+
+
+class ShotPanel(NamedTuple):
+    """One panel of a shot. The paths of its tracks start at its `settings`."""
+
+    name: str
+    settings: Panel
+    tracks: Sequence[KeyframeTrack]
+
+
+class PageStyle(Section):
+    """The settings of a shot that belong to the whole page, and to no one panel.
+
+    With no `layout`, the shot's only panel fills the page, and that panel's canvas is used.
+    """
+
+    canvas: Canvas = Panel.settings["canvas"]  # type: ignore[assignment]
+    seed: int = Panel.settings["seed"]  # type: ignore[assignment]
+    layout: Layout | None = PageSettings.settings["layout"]  # type: ignore[assignment]
+    overlay: tuple[Layer, ...] = PageSettings.settings["overlay"]  # type: ignore[assignment]
+    boxes: tuple[PanelBox | None, ...] = setting(
+        ListOf(PlacedPanel.settings["box"].value_type), [], "Each panel's own box, if it has one."
+    )
+
+
+class Shot(NamedTuple):
+    """All that is needed to draw one shot. Every time counts from the shot's start."""
+
+    panels: Sequence[ShotPanel]
+    style: PageStyle
+    style_tracks: Sequence[KeyframeTrack]
+    captions: Sequence[Caption]
+    span: ShotSpan
+    # Its duration, its hold, and whether it loops.
+    timing: Animation
+
+    @property
+    def all_tracks(self) -> list[KeyframeTrack]:
+        """The tracks of its panels, and then those of its page."""
+        return [*(track for panel in self.panels for track in panel.tracks), *self.style_tracks]
+
+    @property
+    def visible_layers(self) -> Iterator[Layer]:
+        """The layers of its panels and its overlay that are not hidden."""
+        for panel in self.panels:
+            yield from panel.settings.visible_layers
+        yield from (layer for layer in self.style.overlay if not layer.hidden)
+
+    @property
+    def canvas_owner(self) -> tuple[PageStyle | Panel, Sequence[KeyframeTrack]]:
+        """The settings whose canvas is behind the whole page, with their tracks."""
+        if self.style.layout:
+            return self.style, self.style_tracks
+        return self.panels[0].settings, self.panels[0].tracks
+
+    @property
+    def last_change(self) -> float:
+        """The second after which its picture stays the same."""
+        times = [0.0]
+        times += [track.times[-1] for track in self.all_tracks]
+        times += [caption.time for caption in self.captions]
+        times += [layer.visibility.last_change(self.span) for layer in self.visible_layers]
+        return max(times)
+
+
+def normalise(
+    page: PageSettings,
+    span: ShotSpan,
+    tracks: Sequence[KeyframeTrack] = (),
+    captions: Sequence[Caption] = (),
+) -> Shot:
+    """Turn a checked page, with the tracks and captions that apply to it, into a `Shot`."""
+    panels = page.all_panels
+    panel_tracks: list[list[KeyframeTrack]] = [[] for _ in panels]
+    style_tracks = []
+    for track in tracks:
+        match track.steps:
+            case ("panels", int(index), "box", *inner):
+                style_tracks.append(track.at_steps(("boxes", index, *inner)))
+            case ("panels", int(index), *inner):
+                panel_tracks[index].append(track.at_steps(_flat_steps(panels[index], inner)))
+            case (top, *_) if top in PANEL_SETTINGS and not page.panels:
+                panel_tracks[0].append(track.at_steps(_flat_steps(page, track.steps)))
+            case ("layout", *_) if not page.panels:
+                pass  # It has no effect, and the user has been warned.
+            case _:
+                style_tracks.append(track)
+
+    shot_panels = []
+    for index, panel in enumerate(panels):
+        name = getattr(panel, "name", None) or f"panel-{index + 1}"
+        values = {name: getattr(panel, name) for name in Panel.settings}
+        settings = Panel({**values, "layers": panel.all_layers}, panel.places)
+        shot_panels.append(ShotPanel(name, settings, panel_tracks[index]))
+
+    style = {
+        "canvas": page.canvas,
+        "seed": page.seed,
+        "layout": page.layout if page.panels else None,
+        "overlay": page.overlay,
+        "boxes": tuple(panel.box for panel in page.panels),
+    }
+    return Shot(
+        shot_panels, PageStyle(style, page.places), style_tracks, captions, span, page.timing
+    )
+
+
+def _flat_steps(panel: Panel, steps: Sequence[str | int]) -> Steps:
+    """Rewrite a path into a panel for when its added layers have joined its `layers`."""
+    match steps:
+        case ("add_layers", int(row), *inner):
+            return "layers", len(panel.layers) + row, *inner
+    return tuple(steps)
