@@ -18,7 +18,7 @@ def in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    from browser import chromium
+    from tests.support.browser import chromium
 
     with chromium() as browser:
         yield browser

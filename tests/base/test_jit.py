@@ -1,0 +1,54 @@
+"""Kernels are compiled only when that pays, and their cache is never stale or in the way."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.helpers import (
+    run,
+    save,
+)
+
+
+def test_a_small_scene_never_waits_for_a_compiler():
+    for scene in ("wavy", "red-black"):
+        done = run(scene, "--size", 50, "-o", "a.png", env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert "numpy" in done.stderr
+        assert "numba" not in done.stderr
+
+
+@pytest.mark.parametrize("damage", ["emptied", "a folder"])
+def test_a_damaged_cache_of_compiled_code_is_no_obstacle(damage):
+    arguments = [save("simulation: {choose: manhattan, limit: 50000}"), "-o", "a.json"]
+    environment = {"NUMBA_CACHE_DIR": "cache"}
+    run(*arguments, env=environment)
+    cached = list(Path("cache").rglob("*.nb?"))
+    assert cached
+    for path in cached:
+        path.unlink()
+        path.mkdir() if damage == "a folder" else path.touch()
+    assert "limit of 50000 moves" in run(*arguments, env=environment).stderr
+
+
+def test_compiled_code_is_not_kept_when_a_helper_or_a_constant_elsewhere_changes():
+    Path("own_kernel.py").write_text(
+        "from own_helper import helper\ndef kernel(n):\n    return helper(n)\n"
+    )
+    script = (
+        "from own_kernel import kernel; from render.compiling import Kernel;"
+        "print(Kernel(kernel)(10, big=True))"
+    )
+
+    def result(operator, constant):
+        Path("own_constant.py").write_text(f"N = {constant}\n")
+        Path("own_helper.py").write_text(
+            f"from own_constant import N\ndef helper(n):\n    return n {operator} N\n"
+        )
+        environment = {**os.environ, "NUMBA_CACHE_DIR": "cache"}
+        return int(subprocess.check_output([sys.executable, "-B", "-c", script], env=environment))
+
+    assert [result("+", 2), result("*", 2), result("*", 3)] == [12, 20, 30]
+    assert list(Path("cache").rglob("*.nbc"))

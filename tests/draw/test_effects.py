@@ -1,0 +1,156 @@
+"""Blends, glow and grain, against their formulas."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pypdf
+import pytest
+
+import render
+from render.draw.effects import glow
+from tests.support.helpers import drawn_as, folder_of_frames, picture, seen_on_grey, warnings_of
+
+every_format = pytest.mark.parametrize("ending", ["png", "svg", "pdf"])
+BLENDS = {
+    "normal": lambda below, own: own,
+    "multiply": lambda below, own: below * own,
+    "screen": lambda below, own: below + own - below * own,
+    "add": lambda below, own: below + own,
+    "darken": np.minimum,
+    "lighten": np.maximum,
+    "overlay": lambda below, own: np.where(
+        below <= 0.5, 2 * below * own, 1 - 2 * (1 - below) * (1 - own)
+    ),
+    "difference": lambda below, own: abs(below - own),
+}
+
+
+def scene(*layers, span=8, **canvas):
+    return {
+        "simulation": {"limit": 12},
+        "canvas": {"background": "#030208", **canvas},
+        "camera": {"center": [0, 0], "span": span},
+        "layers": list(layers),
+    }
+
+
+def linear(levels):
+    srgb = levels / 255
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def levels(light):
+    light = np.minimum(light, 1)
+    return 255 * np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+@every_format
+@pytest.mark.parametrize("blend", BLENDS)
+@pytest.mark.parametrize("mark", [{"mark": "dots", "width": 3}, {"mark": "cells"}], ids=str)
+def test_the_whole_layer_blends_as_in_css(ending, blend, mark):
+    below, own = np.array([200, 60, 130]), np.array([90, 160, 220])
+    layer = {**mark, "color": own.tolist(), "blend": blend, "opacity": 0.8}
+    image = drawn_as(ending, scene(layer, background=below.tolist()))
+    expected = 0.8 * 255 * BLENDS[blend](below / 255, own / 255) + 0.2 * below
+    assert image[100, 100, :3] == pytest.approx(np.minimum(expected, 255), abs=2)
+    assert image[1, 1, :3].tolist() == below.tolist()
+    if ending != "png" and mark["mark"] == "dots":
+        data = Path(f"output/scene.{ending}").read_bytes()
+        assert (b"<image" in data or b"/Subtype /Image" in data) == (blend == "add")
+
+
+def halo(layer, side, span, radius, margin):
+    """The mean of the three blurs, from the layer alone on a larger page."""
+    wide = side + 2 * margin
+    alone = picture(scene(layer, span=span * wide / side, background="transparent"), wide)
+    light = linear(alone[..., :3]) * alone[..., 3:] / 255
+    places = np.arange(wide)
+    total = 0
+    for sigma in np.array([0.25, 1, 4]) * radius * side / span:
+        weights = np.exp(-0.5 * ((places[margin:-margin, None] - places) / sigma) ** 2)
+        weights /= sigma * math.sqrt(math.tau)
+        total = total + np.stack([weights @ light[..., c] @ weights.T for c in range(3)], axis=-1)
+    return total / 3
+
+
+@pytest.mark.parametrize(
+    ("ending", "radius", "span"),
+    [("png", 0.15, 8), ("png", 0.9, 8), ("png", 0.3, 3), ("svg", 0.5, 8), ("pdf", 0.5, 8)],
+)
+def test_glow_adds_the_mean_of_three_blurs_in_linear_light(ending, radius, span):
+    line = {"mark": "path", "width": 0.1, "color": {"by": "step", "palette": "night"}}
+    plain = drawn_as(ending, scene(line, span=span), 400)[..., :3]
+    lit = scene({**line, "glow": {"radius": radius, "strength": 1.5}}, span=span)
+    expected = levels(linear(plain) + 1.5 * halo(line, 400, span, radius, margin=200))
+    errors = np.abs(drawn_as(ending, lit, 400)[..., :3] - expected)
+    assert errors.mean() < (0.7 if ending == "png" else 1.2)
+    assert np.percentile(errors, 99.9 if ending == "png" else 95) < 2.5
+
+
+def test_no_seam_shows_between_strips_or_blocks_and_a_dark_glow_has_no_bands(monkeypatch):
+    lit = scene({"mark": "dots", "at": "start", "width": 0.3, "glow": 0.4}, background="black")
+    image = picture(lit, 1400)[..., 0]
+    monkeypatch.setattr(glow, "_BLOCK_WIDTH", 70)
+    monkeypatch.setattr(glow, "_BLOCK_PIXELS", 0)
+    monkeypatch.setattr(glow, "_FEWEST_BLOCK_ROWS", 60)
+    assert np.abs(picture(lit, 1400)[..., 0] - image).max() <= 1
+    # Bands would be long runs of one level. Blocks of the dither follow the slope between them.
+    means = image[:400, 696:704].reshape(-1, 4, 8).mean(axis=(1, 2))
+    assert 1 < means[-1] < 20
+    assert np.abs(np.diff(means)).max() < 0.45
+    blocks = image.reshape(350, 4, 350, 4).mean(axis=(1, 3))
+    assert np.abs(blocks - blocks.T).max() < 1  # strips run one way only
+
+
+def test_glow_on_a_clear_ground_looks_on_black_as_it_does_there():
+    line = {"mark": "path", "width": 0.1, "color": "night", "glow": 0.5}
+    clear = picture(scene(line, background="transparent"))
+    on_black = picture(scene(line, background="black"))
+    assert np.abs(clear[..., :3] * clear[..., 3:] / 255 - on_black[..., :3]).max() < 2
+    assert clear[0, 0, 3] < 40
+
+
+@pytest.mark.parametrize("ground", ["#f4efe4", "#0b0d17", "#808080", "#ffffff", "#c22f27"])
+def test_grain_shows_and_keeps_the_mean_colour(ground):
+    image = picture(scene(background=ground, grain=0.5), 600)[..., :3]
+    assert image.mean(axis=(0, 1)) == pytest.approx(list(bytes.fromhex(ground[1:])), abs=1)
+    assert image.std(axis=(0, 1)).min() > (1.5 if ground == "#ffffff" else 4)
+
+
+def test_grain_is_the_same_paper_at_every_size_in_every_frame_and_not_for_every_seed():
+    paper = scene(background="gray", grain={"amount": 0.8, "size": "0.5%"})
+    draft = picture(paper, 400)[..., 0]
+    reduced = picture(paper, 1600)[..., 0].reshape(400, 4, 400, 4).mean(axis=(1, 3))
+    assert np.corrcoef(draft.ravel(), reduced.ravel())[0, 1] > 0.95
+    assert draft.std() == pytest.approx(reduced.std(), rel=0.1)
+    other = picture({**paper, "seed": 1}, 400)[..., 0]
+    assert abs(np.corrcoef(draft.ravel(), other.ravel())[0, 1]) < 0.05
+    paper["animation"] = {"duration": 0.1, "tracks": {"camera.rotate": [0, 0.1]}}
+    (frames,) = render.write(render.load(paper), "a.frames", size=400)
+    assert (folder_of_frames(frames)[..., 0] == draft).all()
+
+
+@pytest.mark.parametrize("ending", ["svg", "pdf"])
+def test_vectors_stay_vectors_under_glow_and_grain(ending):
+    layers = [{"mark": "dots", "glow": 0.3, "width": 0.3}, {"mark": "path", "color": "red"}]
+    lit = scene(*layers, grain={"amount": 0.6, "size": "1%"})
+    image = seen_on_grey(drawn_as(ending, lit, 300))
+    assert np.abs(image - picture(lit, 300)[..., :3]).mean() < 1.5
+    if ending == "svg":
+        text = Path("output/scene.svg").read_text()
+        marks = [
+            text.index("<circle"),
+            text.index("<image"),
+            text.index("<polyline"),
+            text.rindex("<image"),
+        ]
+        assert marks == sorted(marks)
+    else:
+        sizes = [own.image.size for own in pypdf.PdfReader("output/scene.pdf").pages[0].images]
+        assert len(sizes) == 2 and (300, 300) in sizes
+
+
+def test_a_seed_that_nothing_uses_is_warned_of():
+    (warning,) = warnings_of(lambda: picture({**scene("path"), "seed": 2}))
+    assert "seed has no effect" in warning

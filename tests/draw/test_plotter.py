@@ -1,0 +1,92 @@
+"""An SVG for a pen plotter holds only lines, each drawn once and in a good order."""
+
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import shapely
+import vpype
+import vpype_cli
+from PIL import Image
+
+import render
+from tests.support.helpers import files, run, save, svg_pixels
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
+
+PENS = {"format": "svg", "size": "200x200mm", "pens": True}
+MM = 96 / 25.4
+WALK = {"layers": [{"mark": "path", "width": "0.3mm", "color": {"by": "manhattan", "steps": 3}}]}
+GAME = {"simulation": {"kind": "factions", "board": {"size": 21}}}
+
+
+def plotted(scene, **output):
+    (path,) = render.write(render.load({**scene, "outputs": [{**PENS, **output}]}))
+    return path
+
+
+def lines_of(path):
+    """In millimetres, for each pen."""
+    layers = vpype.read_multilayer_svg(str(path), 0.1, crop=False).layers.values()
+    return [
+        shapely.MultiLineString([np.c_[line.real, line.imag] / MM for line in layer])
+        for layer in layers
+    ]
+
+
+@pytest.mark.parametrize(("scene", "pens"), [(WALK, 3), (GAME, 2), ({**GAME, "layers": "dots"}, 2)])
+def test_vpype_reads_each_pen_and_finds_little_travel_to_save(scene, pens):
+    path = plotted(scene)
+    ours = vpype_cli.execute(f"read {path.as_posix()}")
+    assert sorted(ours.layers) == list(range(1, pens + 1))
+    theirs = vpype_cli.execute(f"read {path.as_posix()} linemerge linesort")
+    assert theirs.pen_up_length() > 0.8 * ours.pen_up_length()
+
+
+def test_the_metres_reported_are_those_in_the_file():
+    save({**GAME, "outputs": [PENS]})
+    said = run("scene.yaml").stderr
+    ink, travel = map(
+        float, re.search(r"([\d.]+) m of ink, and ([\d.]+) m of travel", said).groups()
+    )
+    document = vpype.read_multilayer_svg("output/scene.svg", 0.1)
+    assert ink == pytest.approx(document.length() / MM / 1000, rel=0.01)
+    assert travel == pytest.approx(document.pen_up_length() / MM / 1000, abs=0.01)
+
+
+def test_a_plot_is_only_lines_on_the_page_each_drawn_once():
+    Image.new("RGB", (4, 4), "red").save("a.png")
+    path = {"mark": "path", "width": "0.3mm", "color": "black"}
+    layers = [{"mark": "image", "file": "a.png"}, path, path, {"mark": "text", "text": "Hi"}]
+    file = plotted({"camera": {"span": 20}, "layers": layers, "canvas": {"background": "white"}})
+    tags = {element.tag.split("}")[1] for element in ElementTree.parse(file).iter()}
+    assert not tags & {"image", "rect", "use", "text", "clipPath"}
+    lines = shapely.union_all(lines_of(file))
+    assert sum(own.length for own in lines_of(file)) == pytest.approx(lines.length, rel=0.002)
+    assert lines.bounds == pytest.approx((0, 0, 200, 200), abs=0.01)
+
+
+def test_a_walk_is_one_line_as_long_as_its_moves():
+    path = {"mark": "path", "width": "0.3mm", "color": "black"}
+    (lines,) = lines_of(plotted({"camera": {"span": 100}, "layers": [path]}))
+    assert lines.length == pytest.approx(2015 * 5**0.5 * 2, rel=0.001)
+    assert len(lines.geoms) == 1
+
+
+def test_a_hidden_line_is_left_out_and_a_fill_is_hatched_at_the_nib():
+    layers = [
+        {"mark": "path", "width": "0.3mm", "color": "black"},
+        {"mark": "dots", "at": "start", "width": 10, "color": "red"},
+    ]
+    path = plotted({"camera": {"span": 100, "center": [0, 0]}, "layers": layers}, pen="0.5mm")
+    walk, disc = lines_of(path)
+    assert walk.distance(shapely.Point(100, 100)) > 9.7
+    assert disc.length == pytest.approx(np.pi * 10**2 / 0.5, rel=0.15)
+    assert (svg_pixels(path, 800)[380:420, 380:420, 3] > 150).all()
+
+
+def test_too_many_colours_are_refused_with_advice():
+    save({"outputs": [PENS]})
+    assert re.search(r"(?s)16.*steps", run("scene.yaml", status=2).stderr)
+    assert files() == ["scene.yaml"]

@@ -1,0 +1,276 @@
+"""No fault damages an earlier output, leaves a half file or ffmpeg running, or reports success."""
+
+import ctypes
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+import render
+from render.export.formats import FORMATS
+from render.export.video.film import Film
+from tests.support.helpers import (
+    COMMAND,
+    encoders_of,
+    files,
+    is_gone,
+    pixels,
+    run,
+    save,
+    start,
+    video,
+    wait_until,
+)
+
+FILMS = [name for name, kind in FORMATS.items() if issubclass(kind, Film)]
+ENCODED = [name for name in FILMS if name != "frames"]
+QUICK = ["wavy", "--size", 200, "--set", "animation.duration=0.2"]
+QUICK += ["--set", "animation.captions={0: A knight that is trapped at last.}"]
+
+
+resource = pytest.importorskip("resource", reason="test_windows.py has these for Windows")
+pytestmark = pytest.mark.filterwarnings("ignore:nothing moves")
+
+
+def slow(ending):
+    """Arguments for a render that spends a long time writing."""
+    if ending in FILMS:
+        return ["wavy", "--size", 300, "--set", "animation.duration=3000"]
+    if ending in ("png", "jpg", "tiff"):
+        return ["wavy", "--size", 60_000]
+    return ["wavy", "--set", "simulation={piece: wazir, limit: 3e6}"]
+
+
+class Earlier:
+    """An output from before, to be found untouched and alone."""
+
+    def __init__(self, ending):
+        self.path = Path(f"out/art.{ending}")
+        self.file = self.path / "00000.png" if ending == "frames" else self.path
+        self.file.parent.mkdir(parents=True)
+        self.data = b"earlier"
+        if ending == "frames":  # which are replaced only if render wrote them
+            render.write(render.load({"animation": {"duration": 0.01}}), self.path, size=8)
+            self.data = self.file.read_bytes()
+        self.file.write_bytes(self.data)
+
+    def assert_whole(self, alone=True):
+        assert self.file.read_bytes() == self.data
+        assert [name for name in os.listdir("out") if alone or name[0] != "."] == [self.path.name]  # noqa: PTH208
+
+
+def under_way(ending, target):
+    """The process once it is writing, and any ffmpeg that it runs."""
+    process = start(*slow(ending), "-q", "-o", target)
+    wait_until(lambda: list(Path("out").glob(".render-*")))
+    return process, wait_until(lambda: encoders_of(process)) if ending in ENCODED else []
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_a_disk_that_fills(ending):
+    earlier = Earlier(ending)
+    # A limit on file size fails a write part way, just as a full disk does, and needs no mount.
+    limit = 50 if ending in ("json", "srt") else 4000
+    done = run(
+        *QUICK,
+        "-q",
+        "-o",
+        earlier.path,
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    assert done.stderr.startswith(f"render: cannot write {earlier.path}: ")
+    assert (done.stdout, len(done.stderr.splitlines())) == ("", 2)
+    earlier.assert_whole()
+
+
+def obey_permissions():
+    """Root gives up its power to write anywhere, for the program that it is about to run."""
+    if os.geteuid() == 0:
+        drop_capability, override_permissions = 24, 1
+        assert ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) == 0
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_a_read_only_folder(ending):
+    earlier = Earlier(ending)
+    Path("out").chmod(0o555)
+    done = run(*QUICK, "-o", earlier.path, status=1, preexec_fn=obey_permissions)
+    assert "permission denied" in done.stderr
+    earlier.assert_whole()
+
+
+@pytest.mark.parametrize("ending", ENCODED)
+def test_a_killed_encoder(ending):
+    earlier = Earlier(ending)
+    process, (encoder,) = under_way(ending, earlier.path)
+    encoder.kill()
+    out, error = process.communicate(timeout=60)
+    assert (process.returncode, out) == (1, "")
+    assert "ffmpeg was stopped" in error
+    earlier.assert_whole()
+
+
+@pytest.mark.parametrize(
+    "script", ["cat >/dev/null; echo broken >&2; exit 3", "cat >/dev/null", "exit 0"]
+)
+def test_an_encoder_that_fails_at_the_end_or_writes_nothing(script):
+    earlier = Earlier("mp4")
+    save(f"#!/bin/sh\n{script}\n", "encoder").chmod(0o755)
+    done = run(*QUICK, "-o", earlier.path, status=1, env={"IMAGEIO_FFMPEG_EXE": "./encoder"})
+    assert "cannot write" in done.stderr
+    earlier.assert_whole()
+
+
+@pytest.mark.parametrize(
+    "sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
+)
+@pytest.mark.parametrize("ending", [name for name in FORMATS if name not in ("json", "srt")])
+def test_a_signal(ending, sent):
+    earlier = Earlier(ending)
+    process, encoders = under_way(ending, earlier.path)
+    os.killpg(process.pid, sent)
+    out, error = process.communicate(timeout=60)
+    if sent == signal.SIGKILL:
+        wait_until(lambda: all(map(is_gone, encoders)))
+        earlier.assert_whole(alone=False)
+        run("wavy", "-o", "out/next.json")
+        Path("out/next.json").unlink()
+    else:
+        assert (process.returncode, out, error) == (
+            130,
+            "",
+            "interrupted; earlier files are untouched\n",
+        )
+        assert all(map(is_gone, encoders))
+    earlier.assert_whole()
+
+
+def test_a_long_simulation_shows_progress_and_can_be_interrupted():
+    process = start(save("simulation: {kind: factions, window: 150001}"), "-o", "out.json")
+    assert process.stderr.readline().startswith("playing: ")
+    process.send_signal(signal.SIGINT)
+    process.communicate(timeout=20)
+    assert (process.returncode, files()) == (130, ["scene.yaml"])
+
+
+@pytest.mark.parametrize(
+    "sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
+)
+def test_a_signal_to_a_batch_stops_its_workers_and_their_encoders(sent):
+    sweep = ["--set", "sweep={layers.path.width: [0.1, 0.2, 0.3]}", "--format", "mp4", "--jobs", 2]
+    process = start(*slow("mp4"), *sweep)
+    wait_until(lambda: len(encoders_of(process)) == 2)
+    children = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(sent)
+    process.communicate(timeout=60)
+    wait_until(lambda: all(map(is_gone, children)))
+    assert process.returncode == (-9 if sent == signal.SIGKILL else 130)
+    assert [name for name in files() if sent != signal.SIGKILL or "/.render-" not in name] == []
+
+
+def test_a_batch_on_a_disk_that_fills():
+    sweep = ["--set", "sweep={outputs.png.size: [8, 900]}", "--format", "png", "--jobs", 2]
+    limit = (20_000, 20_000)
+    done = run(
+        "wavy",
+        *sweep,
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
+    )
+    assert "1 failed: wavy/size=900" in done.stderr
+    assert files("output/wavy") == ["index.html", "manifest.csv", "size=8.png"]
+
+
+@pytest.mark.parametrize("how", ["a closed pipe", "no descriptor"])
+def test_a_closed_stdout(how):
+    reading, writing = os.pipe()
+    os.close(reading)
+    options = {"stdout": writing} if how == "a closed pipe" else {"preexec_fn": lambda: os.close(1)}
+    done = run(*QUICK, status=1, **options)
+    os.close(writing)
+    assert "cannot write to standard output" in done.stderr
+    assert len(video("output/wavy.mp4")) == 6
+    assert len(files()) == 3
+
+
+def test_two_renders_into_one_folder():
+    formats = ["--format", ",".join(FORMATS)]
+    commands = [
+        [*COMMAND, *map(str, QUICK), *formats, "--set", f"canvas.background={c}"]
+        for c in ("red", "blue")
+    ]
+    processes = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for command in commands]
+    assert [process.wait() for process in processes] == [0, 0]
+    assert sorted(path.name for path in Path("output").iterdir()) == sorted(
+        "wavy.txt" if e == "bfile" else f"wavy.{e}" for e in FORMATS
+    )
+    assert pixels("output/wavy.png")[0, 0].tolist() in ([255, 0, 0], [0, 0, 255])
+    assert len(video("output/wavy.mp4")) == len(files("output/wavy.frames")) == 6
+
+
+def test_one_render_leaves_anothers_work_alone():
+    Path("out").mkdir()
+    process, _ = under_way("mp4", "out/long.mp4")
+    run("wavy", "-o", "out/quick.json")
+    assert len(list(Path("out").glob(".render-*"))) == 1
+    process.terminate()
+    process.communicate()
+
+
+SWEEP = ["--set", "sweep={layers.path.width: [0.1, 0.2]}", "--set", "sheet=true", "--jobs", 2]
+
+
+def test_a_batch_into_a_read_only_folder():
+    run(*QUICK, *SWEEP)
+    before = {name: Path(name).read_bytes() for name in files()}
+    Path("output/wavy").chmod(0o555)
+    done = run(*QUICK, *SWEEP, "--set", "reveal=9", status=1, preexec_fn=obey_permissions)
+    assert "2 failed" in done.stderr
+    assert {name: Path(name).read_bytes() for name in files()} == before
+
+
+def test_a_batch_goes_on_when_one_encoder_dies():
+    durations = "sweep={animation.duration: [3000, 0.2]}"
+    process = start("wavy", "--size", 200, "--set", durations, "--format", "mp4", "--jobs", 2)
+    wait_until(Path("output/wavy/duration=0.2.mp4").exists)
+    (encoder,) = wait_until(lambda: encoders_of(process))
+    encoder.kill()
+    _, error = process.communicate(timeout=60)
+    assert (process.returncode, error.splitlines()[-1]) == (1, "1 failed: wavy/duration=3000")
+    assert files("output/wavy") == ["duration=0.2.mp4", "index.html", "manifest.csv"]
+
+
+def test_a_batch_of_every_format_with_stdout_closed():
+    every = ["--format", ",".join(FORMATS)]
+    run(*QUICK, *SWEEP, *every, status=1, preexec_fn=lambda: os.close(1))
+    assert f"skipped {2 * len(FORMATS)} files" in run(*QUICK, *SWEEP, *every, "--resume").stderr
+
+
+def test_two_batches_into_one_folder():
+    processes = [start(*QUICK, *SWEEP) for _ in range(2)]
+    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0, 0]
+    assert not list(Path().rglob(".render-*"))
+    assert "skipped 6 files" in run(*QUICK, *SWEEP, "--resume").stderr
+
+
+def test_an_interruption_that_lands_in_a_finaliser_is_not_lost():
+    script = """
+import signal, sys
+from render.cli import main
+from render.export.formats.data import Json
+
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+Json.write = lambda self, art, path: (path.write_text("new"), Doomed()) and None
+sys.exit(main(["wavy", "-q", "-o", "out/art.json"]))
+"""
+    earlier = Earlier("json")
+    done = subprocess.run([COMMAND[0], "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "interrupted; earlier files are untouched\n")
+    earlier.assert_whole()

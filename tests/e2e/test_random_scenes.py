@@ -1,0 +1,71 @@
+"""Every way of drawing a random valid scene gives the same picture."""
+
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view as windows
+
+import render
+from render.scene.scene import SCENE
+from render.schema.value_type import ValueType
+from tests.support.helpers import folder_of_frames, pdf_pixels, pixels, seen_on_grey, svg_pixels
+from tests.support.random_scenes import Generator, keys_within
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
+
+SEEDS = range(120)
+SIDE = 400
+# Rasterisers differ on edges, and PDFium moves a turned image by a pixel or two. So vectors are
+# wrong only where a whole patch this wide is.
+PATCH = 7
+
+
+def drawable_scene(seed):
+    generator = Generator(seed)
+    for _ in range(20):
+        scene = generator.scene()
+        scene["outputs"] = [
+            *({"format": name, "size": SIDE, "time": 0.5} for name in ("png", "svg", "pdf")),
+            {"format": "frames", "size": SIDE, "fps": 3},
+        ]
+        if "x / y" not in str(scene):  # which has no value on the first square
+            return scene
+    raise AssertionError("no scene could be drawn")
+
+
+def worst_patch(image, expected):
+    """A pixel may be anywhere among its neighbours: half a pixel is much in a steep gradient."""
+    around = windows(np.pad(expected, ((1, 1), (1, 1), (0, 0)), "edge"), (3, 3), axis=(0, 1))
+    low, high = around.min(axis=(3, 4)), around.max(axis=(3, 4))
+    difference = np.maximum(low - image, image - high).max(axis=-1)
+    return windows(difference, (PATCH, PATCH)).min(axis=(2, 3)).max()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_png_svg_pdf_film_and_recipe_agree(seed):
+    scene = drawable_scene(seed)
+    png, svg, pdf, frames = render.write(render.load(scene))
+    expected = seen_on_grey(pixels(png, "RGBA"))
+
+    def difference(image):
+        return np.rint(np.abs(seen_on_grey(image) - expected)).max(axis=-1)
+
+    # A line that pixels widen gives more light than its true width does in a vector file.
+    levels = 20 if "glow" in str(scene) else 12
+    assert worst_patch(seen_on_grey(svg_pixels(svg, SIDE)), expected) <= levels, scene
+    assert worst_patch(seen_on_grey(pdf_pixels(pdf, SIDE)), expected) <= levels, scene
+    assert (difference(folder_of_frames(frames)[1]) <= 2).mean() >= 0.999, scene
+    (again,) = render.write(render.load(png), "again.png")
+    assert again.read_bytes() == png.read_bytes()
+
+
+def test_those_scenes_use_every_key_and_most_show_something():
+    scenes = [drawable_scene(seed) for seed in SEEDS]
+    used = {key for scene in scenes for key in keys_within(SCENE, scene)}
+    assert set(keys_within(SCENE)) - used == set()
+    frames = (render.frame(render.load(scene), 100, 0.5) for scene in scenes)
+    assert sum((frame != frame[0, 0]).any() for frame in frames) > len(scenes) / 2
+
+
+def test_a_kind_of_value_that_the_generator_does_not_know_is_not_passed_over():
+    with pytest.raises(NotImplementedError, match="no random values for Kind"):
+        Generator(0).value(ValueType())

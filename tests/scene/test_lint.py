@@ -1,0 +1,135 @@
+"""What is accepted, and probably not what was meant, keeps its picture and gains a warning."""
+
+import numpy as np
+import pytest
+import yaml
+
+import render
+from render.scene.presets import presets
+from tests.support.helpers import load, run, save, warnings_of
+from tests.support.random_scenes import Generator
+
+WAVE = "layers.path.color.wave.phase"
+
+
+def colour(keys, mark="path"):
+    return f"layers: [{{mark: {mark}, color: {{{keys}}}}}]"
+
+
+def track(path, values):
+    return f"animation: {{tracks: {{{path}: {values}}}}}"
+
+
+def warned(text):
+    """At a time, so that tracks count too."""
+    scene = load(text)
+    return warnings_of(lambda: render.frame(scene, 300, 0 if "tracks" in text else None))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "camera: {rotate: 90}",
+            "camera.rotate has 90, which means 90 whole turns: for degrees, write 90deg",
+        ),
+        ("camera: {rotate: -3}", "write -3deg"),
+        (colour("hue: [20, 220]"), "layers.path.color.hue has 20"),
+        (colour("wave: {phase: 180}"), "write 180deg"),
+        (track("camera.rotate", "[0, 360]"), "the track camera.rotate has 360"),
+        ("simulation: {factions: [zebra, b], window: 9}", "write {name: zebra, piece: zebra}"),
+        ("simulation: {factions: [Camels], window: 9}", "places knights"),
+        (colour("palette: magma, saturation: 0.1"), "color.saturation has no effect"),
+        (colour("value: 0.1"), "color.value has no effect"),
+        (colour("by: euclidean, p: 3"), "color.p has no effect, since it is the exponent"),
+        ("layers: [{width: {by: euclidean, p: 3}}]", "width.p has no effect"),
+        (colour("by: step, center: [1, 1]"), "color.center has no effect"),
+        (colour("wave: 9, domain: [0, 5]"), "color.domain has no effect"),
+        (colour("at: middle", "dots"), "color.at has no effect"),
+        ("simulation: {window: 9}\n" + colour("wave: 3", "cells"), "color.wave has no effect"),
+        ("layers: [{mark: cells, of: board, reveal: 3}]", "layers.cells.reveal has no effect"),
+        ("layers: [{mark: axes, trail: 3}]", "layers.axes.trail has no effect"),
+        ("layers: [{mark: pieces, name: horse, trail: 3}]", "layers.horse.trail has no effect"),
+        ("layers: [{mark: text, text: a, reveal: 3}]", "reveal has no effect"),
+        ("layers: [{mark: cells, shades: [red, blue]}]", "shades has no effect"),
+        (
+            "layers: [{mark: cells, of: board, color: red, shades: [red, blue]}]",
+            "color has no effect",
+        ),
+        ("reveal: 3\nlayers: [{reveal: 9}]", "reveal has no effect, since no layer follows it"),
+        ("canvas: {margin: 20%}\ncamera: {span: 9}", "canvas.margin has no effect"),
+        ("sample: 3", "sample has no effect"),
+        ("animation: {loop: true, hold: 1}", "animation.loop has no effect"),
+        (track("layers.path.color.p", "[2, 5]"), "color.p has no effect, since"),
+        (colour("by: faction"), "faction has no meaning in a walk"),
+        (
+            "simulation: {window: 9}\n" + colour('by: "direction + x"', "dots"),
+            "direction has no meaning",
+        ),
+        (
+            "simulation: {limit: 10.000}",
+            "limit has 10.000, which means 10: for thousands, write 10000",
+        ),
+        ("reveal: 1.500", "write 1500"),
+        (track("layers.path.width", "[0,1,0,4]"), "write [0.1, 0.4]"),
+    ],
+)
+def test_a_trap_in_the_picture(text, words):
+    (warning,) = warned(text)
+    assert words in warning
+    assert warning.startswith("scene.yaml:")
+    scene = load(text)
+    assert warning in warnings_of(lambda: render.write(scene, formats="json"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "camera: {rotate: 720deg}",
+        colour("hue: [0, 3]"),
+        track(WAVE, "[0, 4]"),
+        "simulation: {factions: [{name: zebra, piece: knight}, knights], window: 9}",
+        colour("palette: classic, saturation: 0.5"),
+        colour('by: "minkowski + x", p: 3'),
+        colour("wave: {}, domain: [0, 5]"),
+        colour("saturation: 0.5") + "\n" + track("layers.path.color.hue", "[[0, 1], [1, 2]]"),
+        "layers: [{mark: path, of: spiral, reveal: 3}]",
+        'layers: [{mark: text, text: "{step}", reveal: 3}]',
+        "canvas: {margin: 20%}\ncamera: {span: 9}\nlayers: [{mark: text, text: a}]",
+        "canvas: {margin: 20%}\n" + track("camera.span", "[9, 30]"),
+        "layers: [{width: 0.250}]",
+        track("layers.path.opacity", "[0,1,0,1]"),
+        track("layers.path.width", "[0, 1, 0, 4]"),
+    ],
+)
+def test_what_has_an_effect_is_not_warned_of(text):
+    assert warned(text) == []
+
+
+def test_no_preset_warns_and_nor_does_it_when_printed_or_in_a_recipe():
+    for name in presets():
+        save(render.load(name).to_yaml(), f"printed/{name}.yaml")
+    assert run(*presets(), "--check", "-q").stderr == ""
+    assert run("printed", "--check", "-q").stderr == ""
+    for name in ("poster", "red-black-9", "walk-5", "first-move"):
+        (path,) = render.write(render.load(name), "a.png", size=600)
+        assert warnings_of(lambda: render.frame(render.load(path), 600)) == []  # noqa: B023
+
+
+def test_a_key_that_is_said_to_have_no_effect_has_none():
+    tried = 0
+    for seed in range(150):
+        plain = Generator(seed).scene()
+        del plain["animation"]
+        if "x / y" in str(plain):
+            continue
+        scene = render.load(plain)
+        images = []
+        said = warnings_of(lambda: images.append(render.frame(scene, 90)))  # noqa: B023
+        idle = [text.split()[0] for text in said if "has no effect" in text]
+        # The innermost first, since an outer one takes them with it.
+        reset = scene.set(dict.fromkeys(sorted(idle, key=len, reverse=True)))
+        warnings_of(lambda: images.append(render.frame(reset, 90)))  # noqa: B023
+        assert np.array_equal(*images), (idle, yaml.safe_dump(plain))
+        tried += len(idle)
+    assert tried > 100

@@ -1,0 +1,238 @@
+"""The simulations against their literal rules, both as plain Python and compiled."""
+
+import random
+
+import numpy as np
+import pytest
+
+import render
+from render.base import limits
+from render.base.lattices import Box
+from render.sim import territory
+from render.sim.board import Region
+from render.sim.factions import driver
+from render.sim.kernel_support import index_of
+from render.sim.numberings import NUMBERINGS
+from render.sim.walk import plain_driver, rule_driver
+from tests.support import literal
+from tests.support.helpers import run, save
+
+BOARDS = ["spiral", "diamond", "diagonal", "hex"]
+
+
+@pytest.fixture(params=["plain", "compiled"])
+def engine(request, monkeypatch):
+    compiled = request.param == "compiled"
+    for kernel in (plain_driver._WALK, rule_driver._WALK, plain_driver._REHASH, driver._PLAY):
+        monkeypatch.setattr(kernel, "loaded", compiled)
+    monkeypatch.setattr("render.base.jit._PLAIN_SECONDS", float("inf"))
+    monkeypatch.setattr(plain_driver, "_LEAPS_BEFORE_COMPILING", 10**6)
+    monkeypatch.setattr(driver, "_SQUARES_BEFORE_COMPILING", 10**9)
+
+
+def random_piece(chance, riders=False):
+    def part():
+        if riders and chance.random() < 0.3:
+            return chance.choice(list(literal.RIDERS))
+        if chance.random() < 0.6:
+            return chance.choice(list(literal.LEAPERS))
+        return chance.randint(-2, 5), chance.randint(1, 6)
+
+    return [part() for _ in range(chance.choice([1, 1, 1, 2]))]
+
+
+def random_sides(chance, count, riders):
+    def avoided(own):
+        others = [i for i in range(count) if i != own]
+        return (
+            others
+            if chance.random() < 0.6
+            else chance.sample(range(count), chance.randint(0, count))
+        )
+
+    return [(random_piece(chance, riders), avoided(own)) for own in range(count)]
+
+
+def play(kind, sides, size=None, window=None, limit=None):
+    factions = [
+        {"name": f"f{i}", "piece": piece, "avoids": [f"f{other}" for other in avoided]}
+        for i, (piece, avoided) in enumerate(sides)
+    ]
+    game = {"kind": "factions", "board": {"kind": kind, "size": size}, "factions": factions}
+    return render.simulate(render.load({"simulation": {**game, "window": window, "limit": limit}}))
+
+
+def assert_same_game(kind, sides, **ending):
+    result, expected = play(kind, sides, **ending), literal.factions(kind, sides, **ending)
+    assert list(zip(result.labels.tolist(), result.factions.tolist(), strict=True)) == expected
+    assert result.cells.tolist() == [list(literal.numbering(kind).cell(i)) for i, _ in expected]
+    counts = [sum(f == own for _, f in expected) for own in range(len(sides))]
+    assert list(result.facts["counts"].values()) == counts
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_walks_follow_the_literal_rule(seed, engine):
+    chance = random.Random(seed)
+    kind, size = BOARDS[seed % 4], chance.choice([None, None, 7, 15, 31])
+    board, first = literal.numbering(kind), chance.choice([0, 1, 1, 100, -5])
+    start = chance.choice(sorted(board.within(size or 21)))
+    rules = {
+        "piece": random_piece(chance),
+        "choose": chance.choice(["lowest", "lowest", "euclidean", "manhattan", "chebyshev"]),
+        "backtrack": chance.random() < 0.4,
+        "limit": chance.choice([0, 40, 900, 5000]),
+    }
+    path, cut_off = literal.walk(kind, size, start=start, **rules)
+    settings = {"board": {"kind": kind, "size": size, "first": first}, "start": start + first}
+    result = render.simulate(render.load({"simulation": {"kind": "walk", **settings, **rules}}))
+    assert list(map(tuple, result.cells.tolist())) == path
+    assert result.labels.tolist() == [board.index(cell) + first for cell in path]
+    assert (result.facts["stop"] == "limit") == cut_off
+    assert result.facts["squares"] == len(set(path))
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_small_games_follow_the_literal_rule(seed, engine):
+    chance = random.Random(seed)
+    sides = random_sides(chance, chance.choice([1, 2, 2, 3, 5, 16]), riders=True)
+    rides = any(part in literal.RIDERS for piece, _ in sides for part in piece)
+    endings = [
+        {"size": chance.choice([1, 3, 9, 21])},
+        {"limit": chance.randint(1, 90)},
+        {"size": 11, "limit": chance.randint(1, 90)},
+        {"window": 5, "limit": 70} if rides else {"window": chance.choice([1, 9, 21])},
+    ]
+    assert_same_game(BOARDS[seed % 4], sides, **endings[seed // 4 % 4])
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_games_large_enough_to_be_played_a_side_at_a_time(seed, engine, monkeypatch):
+    # Tiny blocks, so that these games retire and compress their cells as the largest ones do.
+    for module, name, value in [
+        (driver, "BLOCK", 2048),
+        (territory, "BLOCK", 2048),
+        (territory, "_WORDS", 64),
+        (territory, "_PLAIN_BYTES", 2000),
+    ]:
+        monkeypatch.setattr(module, name, value)
+    chance = random.Random(seed)
+    sides = random_sides(chance, chance.choice([1, 2, 2, 3, 4]), riders=False)
+    ending = [{"size": 171}, {"window": 131}, {"limit": 25_001}, {"size": 151}][seed // 4]
+    assert_same_game(BOARDS[seed % 4], sides, **ending)
+
+
+def test_red_and_black_at_poster_size():
+    assert_same_game("spiral", [(["knight"], [1]), (["knight"], [0])], size=499)
+
+
+@pytest.mark.parametrize(("size", "differing"), [(13, 1), (99, 2)])
+def test_a_finite_board_is_not_a_crop(size, differing):
+    sides = [(["knight"], [1]), (["knight"], [0])]
+    finite, crop = (
+        dict(zip(game.labels.tolist(), game.factions.tolist(), strict=True))
+        for game in (play("spiral", sides, size=size), play("spiral", sides, window=size))
+    )
+    assert sum(finite.get(label) != crop.get(label) for label in range(size**2)) == differing
+
+
+@pytest.mark.parametrize("kind", BOARDS)
+def test_label_to_cell_to_label(kind):
+    numbering, chance = NUMBERINGS[kind], np.random.default_rng(0)
+    near = np.arange(3000)
+    assert numbering.cells(near).tolist() == [list(literal.numbering(kind).cell(i)) for i in near]
+    edges = [numbering.count(ring) + step for ring in (999, 499_999, 1_414_212) for step in (-1, 0)]
+    far = np.concatenate([near, edges, (10 ** chance.uniform(3, 12, 3000)).astype(int), [10**12]])
+    cells = numbering.cells(far)
+    assert (numbering.indices(cells) == far).all()
+    assert [numbering.cell(index) for index in far.tolist()] == list(map(tuple, cells.tolist()))
+    assert [index_of(numbering.sides, x, y) for x, y in cells.tolist()] == far.tolist()
+
+
+def test_a_walk_can_start_a_trillion_squares_out():
+    # Odd squares lie on the spiral's bottom right diagonal.
+    scene = render.load({"simulation": {"start": 1_000_001**2, "limit": 3}})
+    assert render.simulate(scene).cells[0].tolist() == [500_000, -500_000]
+
+
+def test_an_endless_walk_is_never_called_trapped():
+    done = run(save("simulation: {piece: wazir, limit: 500}"), "-o", "out.json")
+    assert "stopped by the limit of 500 moves" in done.stderr
+    assert "trapped" not in done.stderr
+
+
+def test_a_faction_that_falls_ever_further_out_ends_the_game(monkeypatch):
+    monkeypatch.setattr(limits, "SQUARES_IN_PLAY", limits.Limit(10**6, "squares"))
+    with pytest.raises(render.RenderError, match=r"(?s)f1 finds no free square.*give the board"):
+        play("spiral", [(["knight"], []), (["queen"], [1])], limit=10**6)
+
+
+def test_a_runaway_does_not_hold_up_a_window_that_it_cannot_touch():
+    result = play("spiral", [(["knight"], []), (["queen"], [1])], window=999)
+    assert result.facts["pieces"] == 999**2
+
+
+@pytest.mark.parametrize("kind", BOARDS)
+def test_pieces_are_tallied_into_bins_of_any_size(kind):
+    result = play(kind, random_sides(random.Random(1), 3, riders=False), window=301)._run
+    for level in range(10):
+        box = Box(-97, -150, 131, 44).coarser(level)
+        expected = np.zeros((3, *box.shape), int)
+        x, y = ((result.table.cells >> level) - box[:2]).T
+        inside = (x >= 0) & (x < box.shape[1]) & (y >= 0) & (y < box.shape[0])
+        np.add.at(expected, (result.table.players[inside], y[inside], x[inside]), 1)
+        assert np.array_equal(result.territory.tally(result.region, box, level), expected)
+
+
+ALLOWS = ["1", "1", "label % 3", "dx != last_dx or dy != last_dy", "exits > 1", "data < 7"]
+ALLOWS += ["(x + y + step) % 4", "abs(label - here) > 2", "not seen > 5"]
+RANKS = ["exits", "-seen", "times", "euclidean", "manhattan - chebyshev", "label % 5", "data"]
+RANKS += ["abs(dx - last_dy)", "(x * y + step) // 3 % 2", "abs(label - here)"]
+
+
+def random_walker(chance):
+    is_anywhere = chance.random() < 0.15
+    return {
+        "piece": random_piece(chance, riders=True) + ["anywhere"] * is_anywhere,
+        "start": chance.randint(1, 4),
+        "choose": chance.choice(["lowest", "lowest", "euclidean", "manhattan", "chebyshev"]),
+        "allow": chance.choice(ALLOWS),
+        "rank": chance.sample(RANKS, chance.randint(0, 2)),
+        "reach": chance.randint(1, 2 if is_anywhere else 4),
+        "jump": chance.random() < 0.5,
+    }
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_walks_with_rules_match_the_literal_rule(engine, seed):
+    chance = random.Random(seed)
+    kind = chance.choice(BOARDS)
+    size = chance.choice([None, 9, 15] if kind == "hex" else [None, 8, 9, 14])
+    walkers = [random_walker(chance) for _ in range(chance.choice([1, 1, 2, 3]))]
+    visits = chance.choice([1, 1, 2, 3])
+    rules = {
+        "visits": visits,
+        "blocked": chance.sample(range(5, 60), chance.choice([0, 9])),
+        "backtrack": len(walkers) == visits == 1 and chance.random() < 0.6,
+        "limit": chance.choice([0, 25, 60, 60]),
+    }
+    data = {label: chance.randint(0, 9) for label in chance.sample(range(1, 400), 330)}
+    # A later walker leaves out whatever it has in common with the walk.
+    own = [{k: v for k, v in w.items() if v != walkers[0][k]} for w in walkers]
+    simulation = {**walkers[0], **rules, "board": {"kind": kind, "size": size}}
+    simulation["walkers"] = own if len(own) > 1 else []
+    result = render.simulate({"simulation": simulation, "data": data})
+    found = list(zip(result.labels.tolist(), result.factions.tolist(), strict=True))
+    assert found == literal.ruled_walk(kind, size, walkers, data=data, **rules)
+
+
+@pytest.mark.parametrize("kind", ["spiral", "diamond", "diagonal"])
+@pytest.mark.parametrize("size", [2, 8, 70])
+def test_factions_on_an_even_board(engine, kind, size):
+    assert_same_game(kind, [(["knight"], [1]), (["zebra"], [0])], size=size)
+
+
+def test_an_even_region_is_the_spirals_first_labels():
+    region = Region.across(NUMBERINGS["spiral"], 8)
+    inside = region.contains(np.array([literal.numbering("spiral").cell(i) for i in range(200)]))
+    assert np.flatnonzero(inside).tolist() == list(range(64))
+    assert region.squares == 64

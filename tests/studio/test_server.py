@@ -1,0 +1,212 @@
+"""The studio's routes and guards, against a studio that each test starts itself."""
+
+import codecs
+import http.client
+import json
+import socket
+import subprocess
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import psutil
+import pytest
+from PIL import Image
+
+from render.studio.server.app import ROUTES
+from tests.support.browser import studio
+from tests.support.helpers import FFMPEG, ROOT, files, run, save, wait_until
+
+
+def call(address, route, body=None, headers=None, path=None):
+    parts = urlsplit(address)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=60)
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body)
+    connection.request(
+        "GET" if body is None else "POST", (path or parts.path) + route, data, headers or {}
+    )
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+def test_only_its_own_page_is_answered():
+    with studio(save("simulation: walk")) as address:
+        parts = urlsplit(address)
+        listening = [c.laddr.ip for c in psutil.net_connections() if c.laddr.port == parts.port]
+        assert set(listening) == {"127.0.0.1"}
+        every = [(f"api/{name}", {}) for name in (*ROUTES, "drop")]
+        for route, body in (("", None), ("main.js", None), ("api/download", None), *every):
+            assert call(address, route, body, {"Origin": f"http://{parts.netloc}"})[0] in (
+                200,
+                400,
+                422,
+            )
+            assert call(address, route, body, path="/")[0] == 403
+            assert call(address, route, body, path="/wrong/")[0] == 403
+            assert call(address, route, body, {"Host": f"other.test:{parts.port}"})[0] == 403
+            assert call(address, route, body, {"Origin": "http://other.test"})[0] == 403
+        assert call(address, "../routes.py")[0] == 404
+        assert call(address, "api/scene", [1])[0] == 400
+
+
+def test_it_reads_and_writes_only_the_scenes_files_and_the_output_folder():
+    save("canvas: {background: teal}", "art/base.yaml")
+    save("private: words", "art/notes.yaml")
+    with studio(save("extends: base.yaml", "art/scene.yaml")) as address:
+        version = json.loads(call(address, "api/disk", {})[1])["version"]
+        for text in ("extends: base.yaml", "extends: wavy"):
+            assert call(address, "api/scene", {"text": text})[0] == 200
+        for text in (
+            "extends: notes.yaml",
+            "extends: notes",
+            "layers: [{mark: text, font: notes.yaml}]",
+        ):
+            for route in ("scene", "picture", "save", "export"):
+                status, answer = call(address, f"api/{route}", {"text": text, "version": version})
+                assert (status, b"only the scene's own files" in answer) == (422, True)
+        assert call(address, "api/export", {"text": "outputs: [{name: ../up}]"})[0] == 422
+        assert call(address, "api/open", {"preset": "art/notes.yaml"})[0] == 422
+    assert files() == ["art/base.yaml", "art/notes.yaml", "art/scene.yaml"]
+
+
+def test_save_keeps_the_files_encoding_line_ends_and_link():
+    Path("real.yaml").write_bytes(codecs.BOM_UTF8 + "# é\r\nreveal: 5\r\n".encode())
+    Path("scene.yaml").symlink_to("real.yaml")
+    with studio("scene.yaml") as address:
+        disk = json.loads(call(address, "api/disk", {})[1])
+        call(
+            address,
+            "api/save",
+            {"text": disk["text"].replace("5", "6"), "version": disk["version"]},
+        )
+        stale = call(address, "api/save", {"text": "reveal: 7", "version": disk["version"]})
+    assert json.loads(stale[1])["saved"] is False
+    assert Path("real.yaml").read_bytes() == codecs.BOM_UTF8 + "# é\r\nreveal: 6\r\n".encode()
+
+
+def test_a_port_in_use():
+    with socket.create_server(("127.0.0.1", 0)) as ours:
+        done = run("wavy", "--studio", "--port", ours.getsockname()[1], status=1)
+    assert "it is in use" in done.stderr
+
+
+def ask(address, route, **body):
+    status, answer = call(address, f"api/{route}", body)
+    assert status == 200, answer
+    return json.loads(answer)
+
+
+def finished(address, **body):
+    wait_until(lambda: not ask(address, "export-status", **body)["running"])
+    return ask(address, "export-status", **body)
+
+
+def test_the_released_routes_answer_as_they_did():
+    with studio() as address:
+        assert ask(address, "start")["disk"] is None
+        disk = ask(address, "open", preset="walk-5")["disk"]
+        assert ask(address, "start")["disk"] == disk == ask(address, "disk")
+        scene = ask(address, "scene", text=disk["text"], edits=[{"path": "reveal", "yaml": "1"}])
+        assert scene["text"].endswith("reveal: 1\n")
+        assert {"path": "reveal", "label": "reveal", "type": "number"}.items() <= scene["controls"][
+            3
+        ].items()
+        assert call(address, "api/picture", {"text": scene["text"], "room": [64, 64]})[
+            1
+        ].startswith(b"\x89PNG")
+        assert call(address, "api/thumbnail", {"preset": "walk-5"})[1].startswith(b"\x89PNG")
+        assert ask(address, "square", point=[2, -1]) == {"label": 10, "x": 2, "y": -1, "step": 1}
+        for _ in range(2):  # with no name and no question
+            ask(address, "export", text=scene["text"], format="jpg", size="32")
+            assert finished(address)["files"] == ["output/walk-5.jpg"]
+        assert ask(address, "save", text=scene["text"], version=disk["version"])["saved"]
+    assert files() == ["output/walk-5.jpg", "walk-5-copy.yaml"]
+
+
+def drop(address, name, data):
+    status, answer = call(address, f"api/drop?{urlencode({'name': name})}", data)
+    return status, json.loads(answer)
+
+
+def test_a_dropped_file_is_checked_and_replaces_nothing():
+    save("simulation: {limit: 9}", "art/scene.yaml")
+    save("ffffff\n000000", "art/sea.hex")
+    with studio("art/scene.yaml") as address:
+        assert drop(address, "sea.hex", b"264653\n2a9d8f") == (200, {"name": "sea-2.hex"})
+        assert drop(address, "sea.hex", b"264653\n2a9d8f") == (200, {"name": "sea-2.hex"})
+        assert drop(address, "../..\\my: #1.CSV", b"1\n10\n3") == (200, {"name": "my-1.csv"})
+        for name, cause in (
+            ("a.ttf", "a.ttf is not a font"),
+            ("a.mp3", "a.mp3 is not a sound"),
+            ("a.png", "a.png is not a"),
+            ("a.yaml", "is not a font, a palette"),
+            ("a.gpl", "is not a colour"),
+        ):
+            status, answer = drop(address, name, b"plain words")
+            assert (status, cause in str(answer["error"])) == (422, True), answer
+        too_large = {"Content-Length": "100000001"}
+        assert call(address, "api/drop?name=a.ttf", b"", too_large)[0] == 403
+        assert call(address, "api/scene", {"text": "layers: [{color: sea.hex}]"})[0] == 422
+        assert call(address, "api/scene", {"text": "layers: [{color: sea-2.hex}]"})[0] == 200
+    assert files() == ["art/my-1.csv", "art/scene.yaml", "art/sea-2.hex", "art/sea.hex"]
+    assert Path("art/sea.hex").read_text() == "ffffff\n000000"
+
+
+def test_each_use_of_each_sort_of_file_draws():
+    subprocess.run(
+        [FFMPEG, "-f", "lavfi", "-i", "sine=d=1", "tone.wav"], capture_output=True, check=True
+    )
+    Image.new("RGB", (4, 4), "red").save("logo.png")
+    given = {
+        "face.ttf": (ROOT / "render/fonts/DejaVuSans-Bold.ttf").read_bytes(),
+        "sea.hex": b"264653\n2a9d8f",
+        "b.txt": b"1 1\n2 10\n3 3\n",
+        "tone.wav": Path("tone.wav").read_bytes(),
+        "logo.png": Path("logo.png").read_bytes(),
+    }
+    with studio(save("simulation: walk", "art/scene.yaml")) as address:
+        for name, data in given.items():
+            assert drop(address, name, data) == (200, {"name": name})
+            for text in ("simulation: {limit: 9}", "simulation: {window: 9}"):
+                uses = ask(address, "uses", name=name, text=text)["uses"]
+                assert len(uses) == 1 + (name == "b.txt")
+                for use in uses:
+                    used = ask(address, "scene", text=text, edits=use["edits"])["text"]
+                    assert name in used
+                    assert call(address, "api/picture", {"text": used, "room": [64, 64]})[0] == 200
+
+
+def test_only_what_an_export_wrote_can_be_downloaded():
+    with studio(save("simulation: {limit: 3}")) as address:
+        document = ask(address, "disk")["id"]
+        assert call(address, "api/export", {"text": "reveal: 1", "name": "../up"})[0] == 422
+        ask(address, "export", text="reveal: 1", format="csv", name="mine")
+        finished(address)
+        download = f"api/download?document={document}&file="
+        assert call(address, download + "0") == (200, Path("output/mine.csv").read_bytes())
+        assert {call(address, download + other)[0] for other in ("1", "-1", "scene.yaml")} == {
+            400,
+            422,
+        }
+        assert call(address, "api/draft", {"text": "a", "version": "", "tab": "../up"})[0] == 422
+    assert files() == ["output/mine.csv", "scene.yaml"]
+
+
+@pytest.mark.parametrize("name", ["wavy", "red-black-9", "triptych"])
+def test_every_choice_has_a_picture_and_variations_differ(name):
+    with studio(name) as address:
+        text = ask(
+            address,
+            "scene",
+            text=ask(address, "disk")["text"],
+            edits=[{"path": "simulation.limit", "value": 60}],
+        )["text"]
+        for kind in ("looks", "palettes", "variations"):
+            choices = ask(address, "choices", text=text, of=kind, seed=1)["choices"]
+            answers = [
+                call(address, "api/thumbnail", {"text": text, "edits": own["edits"]})
+                for own in choices
+            ]
+            assert {status for status, _ in answers} == {200}
+            assert len(set(answers)) == len(choices) >= 6
+        assert len(choices) == 9
+        assert choices != ask(address, "choices", text=text, of="variations", seed=2)["choices"]

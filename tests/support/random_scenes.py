@@ -1,0 +1,207 @@
+"""Random valid scenes, drawn from the schema, so that a new key is tried with no change here."""
+
+import contextlib
+import random
+import shutil
+
+from PIL import Image
+
+import render
+from render.formulas.parser import FormulaType
+from render.scene.layout import PlacedPanel
+from render.scene.parts import PanelList
+from render.scene.scene import SCENE
+from render.schema.colours import ColourType
+from render.schema.containers import Either, ListOf, Nullable, Pair
+from render.schema.lengths import LengthType
+from render.schema.paths import walk
+from render.schema.scalars import AmountType, Choice, Flag, Integer, Name, Number, String
+from render.schema.sections import OneOf, Record, SectionType
+from render.sim.pieces import PIECES, PieceType
+from render.sim.tables.numbers import NumbersType
+from render.sim.walk.rule_variables import RULE_NAMES
+from render.sim.walk.walkers import RuleType
+from render.style.layers.visibility import Fade, TimeType
+from render.style.marks.image import ImageType
+from render.style.scales.fields import FIELDS
+from render.style.text.fonts import FontType, WeightType
+from tests.support.helpers import ROOT
+
+# These are about files or time. Every other top-level key is about the picture, and is drawn.
+NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet"}
+NOT_THE_PICTURE |= {"sort", "top", "animation", "shots", "sound"}
+PICTURE_KEYS = [name for name in SCENE.section.settings if name not in NOT_THE_PICTURE]
+PARTS = {"panels", "layout", "overlay"}
+# Left to their defaults, these would make a scene slow, or empty.
+ALWAYS_GIVEN = {"limit", "simulation", "layers", "file", *PARTS}
+# These often hide a layer, or are refused.
+TIMES = ("from", "until", "fade")
+ODDS = {**dict.fromkeys(TIMES, 0.15), "hatch": 0.6, "below": 0.3, "weight": 0.2, "italic": 0.2}
+ODDS |= {"allow": 0.2, "blocked": 0.2, "visits": 0.2, "walkers": 0.3, "backtrack": 0.2}
+LARGEST_WHOLE = 31
+_FORMULAS = ["noise(x / 5, y / 5)", "not prime(label)", "if(visited, step, 3)", "0 < island < 9"]
+
+
+class Generator:
+    """With `extremes`, numbers are often at the very ends of their ranges."""
+
+    def __init__(self, seed, extremes=False):
+        self.chance = random.Random(seed)
+        self.extremes = extremes
+
+    def value(self, kind):
+        chance = self.chance
+        match kind:
+            case Nullable():
+                return self.value(kind.inner)
+            case PanelList():
+                return [self._panel() for _ in range(chance.randint(1, 3))]
+            case WeightType():
+                return chance.choice(["regular", "bold"])
+            case TimeType():
+                return chance.choice([0.1, 0.1, 0.7, 1])
+            case Fade():
+                return chance.choice([0.1, 0.2])
+            case LengthType() if chance.random() < 0.1:
+                return chance.choice(["0.4mm", "3pt", "9px"])
+            case ImageType():
+                Image.radial_gradient("L").resize((48, 32)).save("own.png")
+                return "own.png"
+            case Either():
+                return self.value(chance.choice([kind.simple, kind.rich]))
+            case Pair():
+                return [self.value(kind.item) for _ in range(2)]
+            case ListOf():
+                count = chance.randint(max(1, kind.fewest), 3)
+                return [self.value(kind.item) for _ in range(count)]
+            case Record():
+                return self.section(kind.section.settings)
+            case OneOf():
+                tag = chance.choice(list(kind.table))
+                return {**self.section(kind.table[tag].settings), kind.shorthand: tag}
+            case Integer():
+                low, high = kind.number.usual or (kind.number.low, kind.number.high)
+                return chance.randrange(low, min(high, LARGEST_WHOLE) + 1, kind.stride)
+            case Number():
+                if self.extremes and chance.random() < 0.4:
+                    return chance.choice([kind.low, kind.high])
+                return round(chance.uniform(*(kind.usual or (-9, 9))), 3)
+            case AmountType():
+                return chance.choice([0, 0.3, 4, 7.5, 1e9, "50%", "80%", "100%"])
+            case Choice():
+                return chance.choice(list(kind.words))
+            case Flag():
+                return chance.random() < 0.5
+            case ColourType():
+                return chance.choice(["red", "#0b0d17", "#27c4c4", "#ffffff80", "transparent"])
+            case RuleType():
+                return chance.choice([*RULE_NAMES, "label % 3", "random < 0.8", "abs(dx) + 1"])
+            case NumbersType():
+                return chance.sample(range(1, 60), chance.choice([1, 9, 30]))
+            case FormulaType():
+                return chance.choice([*FIELDS, "1", "x * y / 9", "x / y", *_FORMULAS])
+            case PieceType():
+                return chance.choice([*PIECES, [1, 4], ["knight", [0, 2]]])
+            case FontType():
+                own = shutil.copy(ROOT / "render/fonts/DejaVuSans.ttf", "own.ttf")
+                return chance.choice([str(own), "serif", "sans"])
+            case Name():
+                return chance.choice(["black", "red", "north"])
+            case String():
+                return chance.choice(["", " ", "a\nb", "{stop} {step}", "♞馬", "{", "{}"])
+        raise NotImplementedError(f"no random values for {type(kind).__name__}: add some here")
+
+    def _panel(self):
+        keys = PlacedPanel.settings
+        names = self.chance.sample([name for name in keys if name not in ("set", "box")], 2)
+        panel = {name: self.value(keys[name].value_type) for name in names}
+        if self.chance.random() < 0.3:
+            panel |= {"box": [0.5, 0.1, 0.4, 0.3], "set": {"camera.rotate": 0.1}}
+        return panel
+
+    def section(self, keys):
+        odds = {name: 1 if name in ALWAYS_GIVEN else ODDS.get(name, 0.4) for name in keys}
+        given = [name for name in keys if self.chance.random() < odds[name]]
+        return {name: self.value(keys[name].value_type) for name in given}
+
+    def scene(self):
+        """A scene that loads, with up to two tracks over one second."""
+        # Chosen once, or the scenes with fewer parts would be accepted first.
+        parts = self.chance.choice([(), (), ("overlay",), ("panels", "layout", "overlay")])
+        wanted = [name for name in PICTURE_KEYS if name in parts or name not in PARTS]
+        for _ in range(5000):
+            scene = self.section({name: SCENE.section.settings[name] for name in wanted})
+            scene["animation"] = {"duration": 1, "tracks": {}}
+            self._mend(scene)
+            with contextlib.suppress(render.SceneError):
+                visits = walk(SCENE, render.load(scene)._scene)
+                movable = [(v.path, v.value_type) for v in visits if _is_of_the_picture(v.steps)]
+                break
+        else:
+            raise AssertionError("no random scene was accepted")
+        for _ in range(self.chance.randint(1, 2)):
+            self._add_track(scene, movable)
+        return scene
+
+    def _mend(self, scene):
+        """Keys that name something else would seldom be accepted if that were left to chance."""
+        simulation = scene["simulation"]
+        if simulation["kind"] == "route":
+            kept = self.chance.choice(["file", "labels", "cells"])
+            labels = simulation.pop("file")
+            simulation.pop("labels", None)
+            simulation.pop("cells", None)
+            simulation[kept] = [divmod(n, 7) for n in labels] if kept == "cells" else labels
+            if "columns" in simulation:
+                simulation["columns"] = ["label"]
+        for faction in simulation.get("factions", ()):
+            if "avoids" in faction:
+                faction["avoids"] = [faction.get("name")] if "name" in faction else []
+        for home in (scene["layers"], scene.get("overlay", [])):
+            for layer in list(home):
+                if "below" in layer:
+                    layer["below"] = f"above{len(home)}"
+                    home.append({"mark": "text", "name": layer["below"], "text": "Above"})
+                if layer["mark"] == "legend":
+                    name = layer.get("of", "keyed")
+                    scene["layers"].append({"mark": "dots", "name": name, "color": {"by": "x"}})
+
+    def _add_track(self, scene, movable):
+        tracks = scene["animation"]["tracks"]
+        while True:
+            path, kind = self.chance.choice(movable)
+            trial = {**tracks, path: [self.value(kind) for _ in range(self.chance.randint(2, 3))]}
+            with contextlib.suppress(render.SceneError):
+                render.load({**scene, "animation": {"duration": 1, "tracks": trial}})
+                tracks.update(trial)
+                return
+
+
+def _is_of_the_picture(steps):
+    if steps[0] == "panels":
+        return len(steps) > 2 and steps[2] not in ("set", "box")
+    return steps[0] in PICTURE_KEYS
+
+
+def keys_within(kind, plain=None):
+    """(section, key) for every key that `plain` gives, or with no `plain`, that it could."""
+    everything = plain is None
+    match kind:
+        case Nullable():
+            yield from keys_within(kind.inner, plain)
+        case Either():
+            yield from keys_within(kind.rich, plain)
+        case ListOf() if everything or isinstance(plain, list):
+            for item in [None] if everything else plain:
+                yield from keys_within(kind.item, item)
+        case SectionType() if everything or isinstance(plain, dict):
+            sections = kind.table.values() if isinstance(kind, OneOf) else [kind.section]
+            if isinstance(kind, OneOf) and not everything:
+                sections = [kind.table[plain[kind.shorthand]]]
+            for section in sections:
+                for name, key in section.settings.items():
+                    if (everything or name in plain) and (
+                        kind is not SCENE or name in PICTURE_KEYS
+                    ):
+                        yield "Layer" if name in TIMES else section.__name__, name
+                        yield from keys_within(key.value_type, None if everything else plain[name])
