@@ -1,3 +1,5 @@
+"""Runs the command, for `python -m render`."""
+
 import sys
 
 from render.cli import main

@@ -40,7 +40,7 @@ SizeLike = int | str | tuple[int, int]
 
 
 class Scene:
-    """A checked scene. It never changes: `set` gives a new one. Make one with `load`."""
+    """A checked scene, which `load` makes. It never changes: `set` gives a new one."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -49,18 +49,18 @@ class Scene:
 
     @property
     def name(self) -> str:
-        """What its files are called."""
+        """The name that its files get, without an ending."""
         return self._source.name
 
     def set(self, values: Mapping[str, Any]) -> Scene:
-        """A copy with some paths changed, such as {"layers.path.width": 0.2}."""
+        """Return a copy with some settings changed, such as {"layers.path.width": 0.2}."""
         changes = _changes(values)
         changed = Scene(self._source.changed(changes))
         changed._renderer = self._renderer.for_edited(changed._scene)
         return changed
 
     def to_yaml(self) -> str:
-        """The whole scene, defaults included."""
+        """Return the whole scene as YAML, defaults included."""
         return scene_yaml(self._scene)
 
     def __eq__(self, other: object) -> bool:
@@ -76,7 +76,7 @@ class Scene:
         return f"<render.Scene {self.name}>"
 
     def _repr_png_(self) -> bytes:
-        """What Jupyter shows."""
+        """Return a small PNG of it, which Jupyter shows."""
         import imageio.v3 as imageio
 
         stills = (output for output in self._scene.outputs if isinstance(output, Still))
@@ -86,34 +86,36 @@ class Scene:
 
 
 class Run:
-    """A simulation's result. The arrays have one entry for each step, in order."""
+    """A simulation's result, which `simulate` makes. Its arrays have one entry for each step, in
+    order.
+    """
 
     def __init__(self, result: run.Run) -> None:
         self._run = result
 
     @property
     def facts(self) -> dict[str, Any]:
-        """What the JSON export holds."""
+        """The facts that the JSON export holds, such as how the simulation stopped."""
         return dict(self._run.facts)
 
     @property
     def labels(self) -> Array:
-        """The number of each square."""
+        """The label of each step's square."""
         return self._run.table.labels.copy()
 
     @property
     def cells(self) -> Array:
-        """Steps × 2: x and y."""
+        """The x and y of each step's square, as an array of steps × 2."""
         return self._run.table.cells.copy()
 
     @property
     def factions(self) -> Array:
-        """Each step's place in the list of factions or walkers; all 0 for a lone walker."""
+        """The index of each step's faction or walker. For a lone walker they are all 0."""
         return self._run.table.players.copy()
 
     @property
     def complexity(self) -> float:
-        """From 0 to 1: low for a plain board and for noise, and high for structure."""
+        """A score from 0 to 1. Plain boards and noise score low, and structure scores high."""
         return complexity_of(self._run)
 
     def __repr__(self) -> str:
@@ -126,7 +128,10 @@ def _changes(values: Mapping[str, Any]) -> list[Change]:
 
 
 def load(scene: Loadable, set: Mapping[str, Any] = {}) -> Scene:
-    """From a file, a preset's name, an output with a recipe, or a mapping like a scene file's."""
+    """Load a scene from a file, a preset's name, an output with a recipe, or a mapping.
+
+    `set` holds paths and new values, as `--set` does.
+    """
     if isinstance(scene, Mapping):
         source = load_tree(to_node(with_tables(scene), _PYTHON), Path("scene"))
     else:
@@ -139,20 +144,23 @@ def _loaded(scene: Scene | Loadable) -> Scene:
 
 
 @contextmanager
-def _warning(depth: int = 4) -> Iterator[Recorder]:
-    """Pass on, as Python's warnings, those that the command would print."""
+def _issuing_warnings(depth: int = 4) -> Iterator[Recorder]:
+    """Collect the warnings that the command would print, and issue them as Python warnings."""
     import warnings
 
-    heard = Recorder()
-    with listening(heard):
-        yield heard
-    for warning in heard.said("warn"):
+    recorder = Recorder()
+    with listening(recorder):
+        yield recorder
+    for warning in recorder.said("warn"):
         warnings.warn(warning, stacklevel=depth)
 
 
 def simulate(scene: Scene | Loadable) -> Run:
-    """Play the scene's game, once however often it is asked for."""
-    with _warning():
+    """Play the scene's simulation, and return its result. A scene plays it only once.
+
+    With shots or panels, it is the simulation of the first shot's first panel.
+    """
+    with _issuing_warnings():
         return Run(_loaded(scene)._renderer.run)
 
 
@@ -163,7 +171,10 @@ def _still(size: SizeLike, time: float | None) -> Still:
 
 
 def frame(scene: Scene | Loadable, size: SizeLike = 1080, time: float | None = None) -> Array:
-    """Height × width × 4 bytes of RGBA, at `time` seconds or else with the scene's own values."""
+    """Draw a picture, and return it as an array of height × width × 4 bytes of RGBA.
+
+    `time` is in seconds. Without it, the picture has the scene's own values, with no track applied.
+    """
     return _frame(_loaded(scene), _still(size, time))
 
 
@@ -173,14 +184,14 @@ def _frame(scene: Scene, still: Still) -> Array:
     require_memory(4 * whole.width * whole.height, "this frame", "write it to a file instead")
     rgba = np.empty((whole.height, whole.width, 4), np.uint8)
     rows = still.strip_rows
-    with _warning(depth=5) as heard:
-        advice = Linter()
-        advice.consider(scene._scene.replace(outputs=(still,)), scene._source.overrides)
-        for warning in (*scene._source.warnings, *advice.warnings):
-            heard.warn(warning)
+    with _issuing_warnings(depth=5) as recorder:
+        linter = Linter()
+        linter.consider(scene._scene.replace(outputs=(still,)), scene._source.overrides)
+        for warning in (*scene._source.warnings, *linter.warnings):
+            recorder.warn(warning)
         require_room_to_draw(scene._renderer, still, cores(), "this frame")
         picture = scene._renderer.still(still.page, still.time)
-        progress = partial(heard.progress, "drawing")
+        progress = partial(recorder.progress, "drawing")
         strips = paint_strips(picture, rows, partial(unpremultiply, alpha=True), cores(), progress)
         for number, strip in enumerate(strips):
             rgba[number * rows : (number + 1) * rows] = strip
@@ -194,14 +205,16 @@ def write(
     size: SizeLike | None = None,
     formats: Iterable[str] = (),
 ) -> list[Path]:
-    """Write the scene's files, as the command does with -o, --size and --format."""
+    """Write the scene's files and return their paths, as the command does with -o, --size and
+    --format.
+    """
     request = Request(formats=(formats,) if isinstance(formats, str) else tuple(formats))
     if output is not None:
         request = request._replace(output=os.fspath(output))
     if size is not None:
         request = request._replace(size=SizeType().read(to_node(size, _PYTHON), "the size").text)
-    with _warning() as heard:
+    with _issuing_warnings() as recorder:
         failures = run_plan(plan([_loaded(scene)._source], request), LocalExecutor(cores()))
     if failures:
         raise failures[0].error
-    return heard.said("wrote")
+    return recorder.said("wrote")

@@ -1,7 +1,8 @@
-"""Whether two variants of a sweep look the same.
+"""Tells whether two variants of a sweep look the same.
 
-A look is a picture's mean colour in each of a few hundred blocks, or a film's at two moments. It
-is small enough to travel in a recipe, so that --resume need not draw anything to compare it.
+A fingerprint is a picture's mean colour in each of 20 × 20 blocks, as base64. A film's has those of
+two moments. It is small enough to travel in a recipe, so `--resume` can compare variants without
+drawing them.
 """
 
 from __future__ import annotations
@@ -20,14 +21,18 @@ from render.scene.scene import Scene
 
 _BLOCKS = 20
 _DRAWN_SIDE = 160
-_FILM_SHARES = (0.37, 0.8)
-# In levels: on average over the blocks, and in the one that differs most.
+# The moments of a film that stand for it, as fractions of its duration.
+_FILM_FRACTIONS = (0.37, 0.8)
+# How far two of the same may differ, in levels out of 255: on average, and in any one block.
 _MEAN_DIFFERENCE = 0.12
 _MOST_DIFFERENCE = 16
 
 
 def fingerprint_of(renderer: SceneRenderer) -> str:
-    """Empty if the scene makes no picture. Every variant is drawn as the same number."""
+    """Return a scene's fingerprint, or "" if it has no picture among its outputs.
+
+    Its edition number is left out, since every variant has another.
+    """
     import base64
 
     from PIL import Image
@@ -41,7 +46,7 @@ def fingerprint_of(renderer: SceneRenderer) -> str:
     width, height = scaled(page.size, zoom)
     page = page._replace(width=width, height=height, bleed=0, is_vector=False, pen=0)
     page = page._replace(scale=page.scale * zoom)
-    times = [fraction * renderer.timeline.duration for fraction in _FILM_SHARES]
+    times = [fraction * renderer.timeline.duration for fraction in _FILM_FRACTIONS]
     unnumbered = renderer.for_edited(scene.replace(edition=None))
     blocks = b""
     for time in [model.time] if isinstance(model, Still) else times:
@@ -54,43 +59,46 @@ def fingerprint_of(renderer: SceneRenderer) -> str:
 
 
 def delivery(scene: Scene) -> Hashable:
-    """Variants that differ in this are different files, however alike they look."""
+    """Return the settings that make two variants different files, however alike they look."""
     return scene.outputs, scene.duration, scene.sound
 
 
 class SeenFingerprints:
-    """Those seen so far that were like none before them."""
+    """The fingerprints so far that were unlike all those before them."""
 
     def __init__(self) -> None:
-        self._seen: dict[Hashable, _Kind] = {}
+        self._seen: dict[Hashable, _SortedFingerprints] = {}
 
-    def duplicate_of(self, number: int, look: str, delivered: Hashable) -> int | None:
-        """The number of an earlier one that looks the same; or nothing, and this one is noted."""
+    def duplicate_of(self, number: int, fingerprint: str, delivered: Hashable) -> int | None:
+        """Return the number of an earlier variant that looks the same, or else note this one.
+
+        `delivered` is the variant's `delivery`. Only variants that agree on it are compared.
+        """
         import base64
 
-        if not look:
+        if not fingerprint:
             return None
-        blocks = np.frombuffer(base64.b64decode(look), np.uint8)
-        kind = self._seen.setdefault(delivered, _Kind())
+        blocks = np.frombuffer(base64.b64decode(fingerprint), np.uint8)
+        seen = self._seen.setdefault(delivered, _SortedFingerprints())
         # Two means cannot be further apart than the blocks are on average.
         mean = float(blocks.mean())
-        first = bisect_left(kind.means, mean - _MEAN_DIFFERENCE)
-        end = bisect_right(kind.means, mean + _MEAN_DIFFERENCE)
+        first = bisect_left(seen.means, mean - _MEAN_DIFFERENCE)
+        end = bisect_right(seen.means, mean + _MEAN_DIFFERENCE)
         if first < end:
-            differences = np.abs(np.array(kind.blocks[first:end], np.int16) - blocks)
+            differences = np.abs(np.array(seen.blocks[first:end], np.int16) - blocks)
             is_same = differences.mean(axis=1) <= _MEAN_DIFFERENCE
             is_same &= differences.max(axis=1) <= _MOST_DIFFERENCE
             if is_same.any():
-                return kind.numbers[first + int(is_same.argmax())]
-        place = bisect_left(kind.means, mean)
-        kind.means.insert(place, mean)
-        kind.blocks.insert(place, blocks)
-        kind.numbers.insert(place, number)
+                return seen.numbers[first + int(is_same.argmax())]
+        index = bisect_left(seen.means, mean)
+        seen.means.insert(index, mean)
+        seen.blocks.insert(index, blocks)
+        seen.numbers.insert(index, number)
         return None
 
 
-class _Kind:
-    """By rising mean."""
+class _SortedFingerprints:
+    """The variants of one `delivery`, in order of rising mean level, to allow bisection."""
 
     def __init__(self) -> None:
         self.means: list[float] = []

@@ -1,4 +1,8 @@
-"""A film's sound: its recordings and its notes, mixed in a file so that memory stays flat."""
+"""Mixes a film's sound from its recordings and its notes.
+
+The mix is a samples × 2 array of floats, mapped to a file so that a long film needs no more memory
+than a short one.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +23,7 @@ from render.scene.sound import SCALES, Notes, Recording
 from render.style.layers.visibility import Instant
 from render.style.scales.fields import Field
 
-# In seconds.
+# The least time between two notes, a note's length, and its rise, in seconds.
 _SHORTEST_GAP = 0.085
 _NOTE_LENGTH = 1.6
 _ATTACK = 0.004
@@ -30,19 +34,24 @@ _OCTAVES = 2.4
 # Each partial's multiple of the pitch, its loudness, and how fast it dies: a soft mallet on wood.
 _PARTIALS = ((1, 1, 4.5), (2, 0.16, 8), (4, 0.07, 22))
 _NOTE_PEAK = 0.26
-# Encoders overshoot a little.
+# The highest peak of the mix. It is under 1 because encoders overshoot a little.
 _LOUDEST = 0.89
+# How many samples are worked on at once.
 _BLOCK = 10 * RATE
 
 
 class _Note(NamedTuple):
+    """A note to play, at a `time` in seconds. Its `height` runs from 0 (lowest) to 1 (highest)."""
+
     time: float
-    # From 0 to 1.
     height: float
 
 
 def write_sound(renderer: SceneRenderer, fps: float, frames: range, path: Path) -> None:
-    """For those of the film's frames."""
+    """Write the sound of some of the film's frames to `path`, as `audio.RAW`.
+
+    The whole film is mixed, so that a part is as loud as it would be within the whole.
+    """
     scene = renderer.scene
     seconds = frame_count(renderer.timeline.duration, fps) / fps
     whole = path.with_name("mix")
@@ -62,6 +71,7 @@ def write_sound(renderer: SceneRenderer, fps: float, frames: range, path: Path) 
 
 
 def _add_recording(mix: Array, sound: Recording, scratch: Path) -> None:
+    """Add a sound file to the mix, with its volume and its fades. `scratch` is a temporary file."""
     first = round(sound.entrance * RATE)
     audio.decode(sound.file.data, sound.skip, (len(mix) - first) / RATE, scratch)
     length = min(scratch.stat().st_size // 4, len(mix) - first)
@@ -75,7 +85,10 @@ def _add_recording(mix: Array, sound: Recording, scratch: Path) -> None:
 
 
 def _landings(renderer: SceneRenderer, sound: Notes, fps: float) -> Iterator[_Note]:
-    """Where many land between two frames, only the first. A cut to more moves plays nothing."""
+    """Yield a note for each move that lands, or each piece that is placed.
+
+    Where many land between two frames, only the first is played. A cut to a later move plays none.
+    """
     timeline = renderer.timeline
     shot = -1
     before = 0.0
@@ -103,7 +116,7 @@ def _landings(renderer: SceneRenderer, sound: Notes, fps: float) -> Iterator[_No
 
 
 def _heights(panel_renderer: PanelRenderer, sound: Notes) -> Array:
-    """For each row, from 0 to 1. The range is that of the rows which the shot ever shows."""
+    """Return each row's pitch from 0 to 1, scaled to the range of the rows that the shot shows."""
     field = Field(sound.by.seeded(panel_renderer.panel.seed))
     values = np.nan_to_num(field.values(panel_renderer.run_samples.rows, sound.place("by")))
     times = (time for track in panel_renderer.tracks for time in track.times)
@@ -113,6 +126,7 @@ def _heights(panel_renderer: PanelRenderer, sound: Notes) -> Array:
 
 
 def _thinned(notes: Iterator[_Note]) -> Iterator[_Note]:
+    """Leave out each note that comes too soon after the one before."""
     last = -math.inf
     for note in notes:
         if note.time - last >= _SHORTEST_GAP:
@@ -122,6 +136,7 @@ def _thinned(notes: Iterator[_Note]) -> Iterator[_Note]:
 
 @cache
 def _tone(semitones: int) -> Array:
+    """Return the samples of one note, this many semitones above the lowest."""
     hertz = _LOWEST_HERTZ * 2 ** (semitones / 12)
     t = np.arange(round(_NOTE_LENGTH * RATE)) / RATE
     wave = sum(
@@ -133,6 +148,7 @@ def _tone(semitones: int) -> Array:
 
 
 def _add_notes(mix: Array, sound: Notes, notes: Iterator[_Note], loops: bool) -> None:
+    """Add notes to the mix, each rounded to the nearest pitch of the sound's scale."""
     scale = SCALES[sound.notes]
     last = -math.inf
     for time, height in notes:

@@ -1,4 +1,4 @@
-"""The keys under `animation`."""
+"""The settings under `animation`: the duration, the tracks and the captions."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import ValueRef, ValueType
 from render.style.layers.visibility import SECONDS
 
+# Other spellings that people use, such as ease-in and in_out.
 _EASE_NAMES = {
     spelling: ease
     for ease in ("in", "out", "in-out")
@@ -37,7 +38,7 @@ _EASE = Choice("ease", EASES, _EASE_NAMES)
 
 
 class Stop(NamedTuple):
-    """A keyframe's second, as it was typed, and its own ease if it has one."""
+    """The time of one keyframe as it was typed, in seconds, with its own ease if it has one."""
 
     time: float
     place: SourceLocation
@@ -45,18 +46,27 @@ class Stop(NamedTuple):
 
 
 class Track(Section):
-    """One value over time: a list, or a mapping from seconds to values or to {value, ease}."""
+    """How one setting changes over time. A track is a list of values, or a mapping from seconds to
+    values. A value in a mapping may be written as {value, ease}.
+    """
 
+    # The path of the setting that it moves.
     path: Scalar
-    # One for each value; or none, if they are evenly spaced.
+    # The time of each value. This is empty if the values are evenly spaced.
     stops: tuple[Stop, ...] = ()
     values: tuple[Verbatim, ...] = setting(
-        ListOf(VerbatimType()), [], "Evenly spaced over the film."
+        ListOf(VerbatimType()),
+        [],
+        "The values that it passes through, evenly spaced over the film.",
     )
-    ease: str = setting(_EASE, "linear", "From each value to the next. step jumps at the end.")
+    ease: str = setting(
+        _EASE,
+        "linear",
+        "How it moves from each value to the next. step holds a value, and then jumps.",
+    )
 
     def _values(self) -> tuple[Any, ...]:
-        return self.path.text, *((own.time, own.ease) for own in self.stops), *super()._values()
+        return self.path.text, *((stop.time, stop.ease) for stop in self.stops), *super()._values()
 
     def for_target(self, target: ValueRef, seconds: float) -> KeyframeTrack:
         """Read its values as the target's type. A plain list of them is spread over `seconds`."""
@@ -73,7 +83,7 @@ class Track(Section):
         return KeyframeTrack(target, keyframes)
 
     def self_contained(self, value_type: ValueType[Any]) -> Track:
-        """For recipes and clusters, which do not have a palette's file."""
+        """Return the track with any palette file read in, since a recipe cannot rely on one."""
         values = (Verbatim(value_type.self_contained(value.node)) for value in self.values)
         return self.replace(values=tuple(values))
 
@@ -81,8 +91,12 @@ class Track(Section):
 TRACK = Record(Track)
 
 
+def _starts_like_a_number(text: str) -> bool:
+    return bool(re.match(r"[-+.\d]", text))
+
+
 def _in_order(mapping: MappingNode, where: str) -> Iterator[tuple[Stop, Node]]:
-    """The entries of a mapping from seconds."""
+    """Yield the entries of a mapping whose keys are seconds. Refuse times that do not rise."""
     before = None
     for typed, value in mapping.entries.values():
         time = SECONDS.read(typed, f"each time in {where}")
@@ -96,11 +110,12 @@ def _in_order(mapping: MappingNode, where: str) -> Iterator[tuple[Stop, Node]]:
 
 
 def _read_track(path: Scalar, node: Node, where: str) -> Track:
+    """Read a track that is a list, a mapping of `values` and `ease`, or a mapping from seconds."""
     if not isinstance(node, SequenceNode | MappingNode):
         fix = "write it like [0, 1], or with seconds, like {0: 0, 2.5: 1}"
         raise SceneError(f"the track {path.text} needs a list of values", fix, node.place)
     path = path._replace(text=".".join(steps_of(path.text, path.place)))
-    if isinstance(node, SequenceNode) or not any(re.match(r"[-+.\d]", k) for k in node.entries):
+    if isinstance(node, SequenceNode) or not any(map(_starts_like_a_number, node.entries)):
         return TRACK.read(in_long_form(node), where).replace(path=path)
     stops = []
     values = []
@@ -119,6 +134,8 @@ def _read_track(path: Scalar, node: Node, where: str) -> Track:
 
 
 class _TypedKeyframe(Section):
+    """A keyframe in its long form, {value, ease}."""
+
     value: Verbatim = setting(VerbatimType(), "", "")
     ease: str | None = setting(Nullable(_EASE, ""), None, "")
 
@@ -127,6 +144,7 @@ _KEYFRAME = Record(_TypedKeyframe)
 
 
 def _write_track(track: Track) -> tuple[str, Plain]:
+    """Return a track's path, and data that reads back as the same track."""
     if not track.stops:
         return track.path.text, TRACK.write(track)
     keyframes = {}
@@ -137,7 +155,9 @@ def _write_track(track: Track) -> tuple[str, Plain]:
     return track.path.text, keyframes
 
 
-class _Tracks(ByPath[Track]):
+class _TracksType(ByPath[Track]):
+    """The value type of `animation.tracks`."""
+
     def schema(self) -> dict[str, Any]:
         keyed = {"type": "object", "propertyNames": {"pattern": r"^([.\d]|ease$)"}}
         forms = [{"type": "array"}, TRACK.schema(), keyed]
@@ -145,15 +165,20 @@ class _Tracks(ByPath[Track]):
 
 
 class Caption(NamedTuple):
+    """Words that show from `time`, in seconds, until the next caption."""
+
     time: float
     words: Verbatim
 
     @property
     def text(self) -> str:
+        """Its words, with their facts not yet filled in. An empty text clears the caption."""
         return "" if is_null(self.words.node) else spelled(self.words.node)
 
 
-class _Subtitles(ValueType[tuple[Caption, ...]]):
+class _CaptionsType(ValueType[tuple[Caption, ...]]):
+    """The value type of `animation.captions`."""
+
     noun = "a mapping from seconds to words"
     example = '{0: Number the squares., 8: ""}'
 
@@ -163,14 +188,14 @@ class _Subtitles(ValueType[tuple[Caption, ...]]):
         if not isinstance(node, MappingNode):
             raise self.mismatch(node, where)
         for typed, value in node.entries.values():
-            if is_null(value) and not re.match(r"[-+.\d]", typed.text):
+            if is_null(value) and not _starts_like_a_number(typed.text):
                 cause = "this caption is cut at a comma, since it is inside brackets"
                 raise SceneError(cause, "put its words in quotes", typed.place)
             String().read(value, where)
         return tuple(Caption(stop.time, Verbatim(words)) for stop, words in _in_order(node, where))
 
     def write(self, value: tuple[Caption, ...]) -> Plain:
-        return {tidy(subtitle.time): subtitle.text for subtitle in value}
+        return {tidy(caption.time): caption.text for caption in value}
 
     def schema(self) -> dict[str, Any]:
         return {"type": "object", "additionalProperties": {"type": ["string", "number", "null"]}}
@@ -180,31 +205,41 @@ class Animation(Section):
     """What changes over time. A film has round(duration × fps) frames."""
 
     duration: float = setting(
-        Number(0.001, 1e6, usual=(1, 30), unit="seconds"), 6, "The whole film.", "seconds"
+        Number(0.001, 1e6, usual=(1, 30), unit="seconds"),
+        6,
+        "How long the whole film lasts.",
+        "seconds",
     )
     loop: bool = setting(
-        Flag(), False, "The last frame leads into the first, with neither doubled."
+        Flag(),
+        False,
+        "Makes a seamless loop: the last frame leads into the first, and neither is repeated.",
     )
     hold: float = setting(
         Number(0, 1e6, usual=(0, 5), unit="seconds"),
         0,
-        "On the last frame, within the duration.",
+        "How long the film stays on its last frame. This is part of the duration.",
         "seconds",
     )
     tracks: tuple[Track, ...] = setting(
-        _Tracks(_read_track, _write_track, "{layers.path.width: [0.1, 0.4]}", TRACK),
+        _TracksType(_read_track, _write_track, "{layers.path.width: [0.1, 0.4]}", TRACK),
         {},
-        "A path, and the values that it passes through. Spans change geometrically.",
+        "The settings that change. Each entry is a setting's path, with the values that it "
+        "passes through. A camera's span changes by a constant factor, so that a zoom looks "
+        "even.",
     )
     captions: tuple[Caption, ...] = optional_setting(
-        _Subtitles(), {}, "Seconds, and the words that show from then until the next."
+        _CaptionsType(),
+        {},
+        "Captions, as a mapping from seconds to words. Each shows until the next one.",
     )
 
     def lasting(self, duration: float) -> Self:
-        """With a duration that is decided elsewhere."""
+        """Return the animation with another duration, such as that of its shot."""
         return self.replace(duration=duration).checked()
 
     def checked(self) -> Self:
+        """Return the animation, after refusing a hold that leaves no time to move."""
         if self.hold >= self.duration:
             cause = (
                 f"a hold of {tidy(self.hold)} s leaves none of the {tidy(self.duration)} s duration"
@@ -213,8 +248,9 @@ class Animation(Section):
         return self
 
     def check_times(self) -> None:
+        """Refuse a keyframe or a caption that comes after the end."""
         typed = [(stop.time, stop.place) for track in self.tracks for stop in track.stops]
-        typed += [(own.time, own.words.node.place) for own in self.captions]
+        typed += [(caption.time, caption.words.node.place) for caption in self.captions]
         for time, place in typed:
             if time > self.duration + INSTANT:
                 cause = f"the time {tidy(time)} is after the end, at {tidy(self.duration)} s"
@@ -225,12 +261,14 @@ class Animation(Section):
 
     @property
     def loops(self) -> bool:
+        """Whether the last frame leads into the first. A film with a hold does not loop."""
         return self.loop and not self.hold
 
     def moving_seconds(self, fps: float | None = None) -> float:
-        """What a list of values is spread over.
+        """Return the seconds that a plain list of values is spread over.
 
-        In a film that does not loop, the last value belongs on a frame: the last before the hold.
+        In a film at `fps` that does not loop, the last value must fall on a frame, which is the
+        last one before the hold. With no `fps`, this is for stills.
         """
         if fps is None:
             return self.duration - self.hold

@@ -1,4 +1,9 @@
-"""Changes to a scene as typed: `set`, --set and sweeps."""
+"""Applies changes to a scene as it was typed. They come from `set`, `--set` and sweeps.
+
+Two things make this more than assignment. Some defaults depend on other settings, so the result
+must not depend on the order of the changes. And a change can remove a value that an inherited track
+moves. That track is then an orphan, and is dropped with a warning.
+"""
 
 from __future__ import annotations
 
@@ -13,32 +18,37 @@ from render.schema.sections import names_that_affect
 from render.schema.value_type import Affects
 
 # The default layers depend on the simulation, and the default outputs on the animation.
-_DEPENDENT = [name for name, key in Scene.settings.items() if callable(key.default)]
+_DEPENDENT = [name for name, declared in Scene.settings.items() if callable(declared.default)]
+# The settings that decide what a layer is called, or which other settings it has.
 _RESHAPING = names_that_affect(Affects.PATHS)
 
 
 class Changed(NamedTuple):
-    """`in_defaults` are the changes so far that reach into a list which nobody typed.
+    """A scene's tree, with the changes so far that reached into a default list.
 
-    Making one writes that list out. So they are made again after any later change, to the list
-    that is the default by then, and the order of the changes does not matter.
+    Changing `layers.0.width` in a scene with no `layers` writes the default layers out. If a later
+    change picks another simulation, the default is another list. So the changes in `in_defaults`
+    are made again after each later change.
     """
 
     tree: Node
     in_defaults: tuple[Change, ...] = ()
 
 
-def top_key(change: Change) -> str:
+def top_setting(change: Change) -> str:
+    """Return the first step of a change's path, such as "layers"."""
     return steps_of(change.path, change.place)[0]
 
 
 def refuse_origin(change: Change) -> None:
-    if top_key(change) in ("extends", "set"):
+    """Refuse a change to `extends` or `set`, which have been applied by now."""
+    if top_setting(change) in ("extends", "set"):
         cause = f"{change.path} cannot be set this way"
         raise SceneError(cause, "write it in the file", change.place)
 
 
 def apply(before: Changed, changes: Sequence[Change]) -> Changed:
+    """Return a scene's tree with more changes made to it."""
     for change in changes:
         refuse_origin(change)
     try:
@@ -57,31 +67,39 @@ def _in_order(tree: Node, changes: Sequence[Change]) -> Node:
 
 
 def _defaults_last(before: Changed, changes: Sequence[Change]) -> Changed:
-    tree = SCENE.mapping_of(before.tree, "").without(*map(top_key, before.in_defaults))
-    early = [change for change in changes if top_key(change) not in _DEPENDENT]
-    late = [change for change in changes if top_key(change) in _DEPENDENT]
-    replaced = {top_key(c) for c in late if len(steps_of(c.path, c.place)) == 1}
-    late[:0] = [change for change in before.in_defaults if top_key(change) not in replaced]
+    """Make the changes to settings with dependent defaults after all the others."""
+    tree = SCENE.mapping_of(before.tree, "").without(*map(top_setting, before.in_defaults))
+    early = [change for change in changes if top_setting(change) not in _DEPENDENT]
+    late = [change for change in changes if top_setting(change) in _DEPENDENT]
+    # A change to a whole list makes the earlier changes inside its default obsolete.
+    whole_lists = (change for change in late if len(steps_of(change.path, change.place)) == 1)
+    replaced = set(map(top_setting, whole_lists))
+    repeated = [change for change in before.in_defaults if top_setting(change) not in replaced]
+    late = repeated + late
     untyped = {name for name in _DEPENDENT if tree.get(name) is None} - replaced
-    in_defaults = tuple(change for change in late if top_key(change) in untyped)
+    in_defaults = tuple(change for change in late if top_setting(change) in untyped)
     return Changed(_in_order(tree, early + late), in_defaults)
 
 
 def may_orphan(tree: Node, changes: Sequence[Change]) -> bool:
-    """False is certain, and spares each variant of a sweep a second reading."""
+    """Return whether the changes might take away a value that a track moves.
+
+    This is a quick, cautious test. When it is false, a sweep need not read each variant twice.
+    """
     tracks = [steps_of(track.text, track.place) for track, _ in _tracks(tree).values()]
     for change in changes:
         steps = steps_of(change.path, change.place)
         if steps[0] == "simulation" or steps[-1] in _RESHAPING:
             return True
-        # A layer's own step is passed over, since it has several spellings.
+        # The change may replace something that holds a track's value. The first two steps are not
+        # compared, since a layer can be named by its name, its mark or its index.
         if any(len(steps) < len(track) and track[2 : len(steps)] == steps[2:] for track in tracks):
             return True
     return False
 
 
 def without_orphans(before: Node, after: Node) -> tuple[Node, list[str]]:
-    """Drop the tracks whose values a change has taken away, with a warning for each."""
+    """Return `after` without the tracks whose values it has lost since `before`, and warnings."""
     earlier = _tracks(before)
     kept = [entry for name, entry in _tracks(after).items() if earlier.get(name) is entry]
     now = _motionless(after) if kept else None
@@ -102,6 +120,7 @@ def without_orphans(before: Node, after: Node) -> tuple[Node, list[str]]:
 
 
 def _tracks(tree: Node) -> dict[str, Entry]:
+    """Return the entries of a tree's `animation.tracks`, by their paths."""
     node: Node | None = tree
     for name in ("animation", "tracks"):
         node = node.get(name) if isinstance(node, MappingNode) else None
@@ -111,6 +130,7 @@ def _tracks(tree: Node) -> dict[str, Entry]:
 
 
 def _motionless(tree: Node) -> Scene | None:
+    """Read a tree without its animation, outputs and sweep. Return None if it is not valid."""
     try:
         return SCENE.read(SCENE.mapping_of(tree, "").without("animation", "outputs", "sweep"), "")
     except SceneError:
@@ -118,6 +138,7 @@ def _motionless(tree: Node) -> Scene | None:
 
 
 def _why_unreachable(scene: Scene, path: str) -> str:
+    """Return why a track's path leads nowhere, or "" if any shot has its value."""
     cause = ""
     for shot in scene.timeline.pages:
         try:

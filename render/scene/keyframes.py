@@ -1,4 +1,4 @@
-"""A value over time, as keyframes."""
+"""Keyframes: how a value changes over time, once a track has been read for its target."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from render.schema.sections import S
 from render.schema.value_type import Steps, ValueRef
 from render.style.layers.visibility import Instant
 
+# Each maps the fraction of the time that has passed to the fraction of the way that is covered.
 EASES: dict[str, Callable[[float], float]] = {
     "linear": lambda t: t,
     "in": lambda t: t**3,
@@ -28,7 +29,7 @@ INSTANT = 1e-10
 
 
 class Keyframe(NamedTuple):
-    """`time` is in seconds. `ease` shapes the gap that ends here."""
+    """A value at a `time` in seconds. Its `ease` shapes the motion that ends here."""
 
     time: float
     value: Any
@@ -36,12 +37,13 @@ class Keyframe(NamedTuple):
 
 
 def evenly_spaced(values: Sequence[Any], seconds: float, ease: str) -> list[Keyframe]:
+    """Return keyframes for a list of values, from second 0 to `seconds`."""
     gaps = max(1, len(values) - 1)
     return [Keyframe(seconds * index / gaps, value, ease) for index, value in enumerate(values)]
 
 
 class Gap(NamedTuple):
-    """Two keyframes, and the eased share of the way from one to the other."""
+    """Two neighbouring keyframes, and the eased fraction of the way from one to the other."""
 
     start: Keyframe
     end: Keyframe

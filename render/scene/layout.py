@@ -1,4 +1,4 @@
-"""Where the panels go on the page."""
+"""The settings of an item of `panels`, and of the `layout` that places the panels on the page."""
 
 from __future__ import annotations
 
@@ -22,17 +22,22 @@ PanelBox = tuple[float, ...]
 
 
 class PlacedPanel(Panel):
-    """The scene with changes. Its own keys are merged with the scene's, as by extends."""
+    """One picture among several on a page. It is the scene with changes: its own settings are
+    merged with the scene's, as they are by extends.
+    """
 
-    name: str | None = setting(Nullable(Name(), ""), None, "Names the panel in paths and in SVG.")
-    set: tuple[SetEntry, ...] = setting(CHANGES, {}, "Paths and values, for this panel alone.")
+    name: str | None = setting(
+        Nullable(Name(), ""), None, "A name for the panel, in paths and in SVG."
+    )
+    set: tuple[SetEntry, ...] = setting(CHANGES, {}, "Paths and new values, for this panel alone.")
     add_layers = add_layers_setting(
         "More layers for this panel, drawn after those that it inherits."
     )
     box: PanelBox | None = setting(
         Nullable(ListOf(Number(-1, 2, fraction=True, usual=(0, 1)), fewest=4), "auto"),
         None,
-        "[left, bottom, width, height], in shares of the page's own sides. auto is the layout's.",
+        "Where the panel goes: [left, bottom, width, height], as fractions of the page's width "
+        "and height. With auto, the layout places it.",
         affects=Affects.PICTURE,
     )
 
@@ -44,23 +49,28 @@ class PlacedPanel(Panel):
 
 
 class Layout(Section):
-    """Equal boxes in reading order, on whole pixels."""
+    """Places the panels in a grid of equal boxes, in reading order and on whole pixels."""
 
     columns: int | None = setting(
         Nullable(Integer(1, limits.PANELS, usual=(1, 6)), "auto"),
         None,
-        "auto gives the squarest boxes.",
+        "The number of columns. auto chooses the one that gives the squarest boxes.",
     )
     gap: float = setting(
-        LengthType(0, 1, fraction=True, usual=(0, 0.1)), "2%", "As a share of the shorter side."
+        LengthType(0, 1, fraction=True, usual=(0, 0.1)),
+        "2%",
+        "The space between panels, as a fraction of the page's shorter side.",
     )
     margin: float | Sides = setting(
-        MarginType(LayoutSides), "4%", "Around them all, as for a canvas."
+        MarginType(LayoutSides),
+        "4%",
+        "The space around all the panels. It is written like a canvas's margin.",
     )
     share: tuple[str, ...] = setting(
         ListOf(Choice("thing to share", ("scale", "color")), fewest=0),
         [],
-        "What all have in common: the size of a cell, and the automatic domains of colours.",
+        "What the panels have in common. scale gives them one size of cell, and color gives "
+        "their automatic colours one domain.",
     )
 
     def boxes(self, given: Sequence[PanelBox | None], page: Rect, margins: Margins) -> list[Rect]:
@@ -70,23 +80,23 @@ class Layout(Section):
         return [_by_hand(box, page) if box else next(grid) for box in given]
 
     def _grid(self, count: int, page: Rect, margins: Margins) -> list[Rect]:
+        """Return `count` equal boxes, centred inside the page's margins."""
         inner = margins.inside(page)
         gap = round(self.gap * page.shorter)
 
         def size(columns: int) -> tuple[int, int]:
             rows = math.ceil(count / columns)
             width = (inner.width - gap * (columns - 1)) / columns
-            return math.floor(width + 1e-6), math.floor(
-                (inner.height - gap * (rows - 1)) / rows + 1e-6
-            )
+            height = (inner.height - gap * (rows - 1)) / rows
+            return math.floor(width + 1e-6), math.floor(height + 1e-6)
 
-        def oblongness(columns: int) -> float:
+        def aspect_ratio(columns: int) -> float:
             shorter, longer = sorted(size(columns))
             return longer / shorter if shorter > 0 else math.inf
 
         # A column more that saves no row would only leave holes.
         choices = sorted({math.ceil(count / rows) for rows in range(1, count + 1)}, reverse=True)
-        columns = self.columns or min(choices, key=oblongness)
+        columns = self.columns or min(choices, key=aspect_ratio)
         width, height = size(columns)
         if min(width, height) < 1:
             cause = "the margins and gaps leave no room for the panels"
@@ -103,6 +113,7 @@ class Layout(Section):
 
 
 def _by_hand(box: Sequence[float], page: Rect) -> Rect:
+    """Turn a panel's own box into whole pixels, so that boxes which touch leave no gap."""
     left, bottom, width, height = box
     x = round(left * page.width)
     y = round((1 - bottom - height) * page.height)

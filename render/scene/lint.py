@@ -1,8 +1,8 @@
-"""Warnings about what a scene accepts, but was probably not meant.
+"""Finds what a scene accepts, but was probably not meant, and words it as warnings.
 
-Nothing here knows any particular key. Each kind of value has its own `warning` about how it was
-typed, and each section has its `warnings` and its `unused_settings`.
-This walks the schema and asks them.
+Nothing here knows any particular setting. Each value type has a `warning` about how it was typed,
+and each section has its `warnings` and its `unused_settings`. This module walks the scene and
+collects them.
 """
 
 from __future__ import annotations
@@ -24,80 +24,93 @@ from render.schema.scalars import Number
 from render.schema.sections import Section
 from render.schema.value_type import Steps, ValueType, inside
 
-# What a warning is about: a key, by its steps or by where it was typed.
+# Identifies a setting: by its path, or by where it was typed if panels or shots have copies of it.
 SettingId = tuple[Hashable, ...]
 
 
 class Linter:
-    """Gathered from a scene, or from every variant of a sweep.
+    """Collects the warnings of a scene, or of every variant of a sweep.
 
-    A key is warned of only if it is set somewhere and has an effect nowhere: in no variant, and
-    neither with the scene's own values nor once its tracks have changed them.
+    A setting is reported as unused only if it is set somewhere and has an effect nowhere: in no
+    variant, no panel and no shot, either before or after the tracks have changed the scene.
     """
 
     def __init__(self) -> None:
-        self._doubts: dict[Hashable, str] = {}
-        self._idle_everywhere: set[SettingId] | None = None
-        self._idle_and_set: dict[SettingId, str] = {}
+        self._warnings: dict[Hashable, str] = {}
+        # The settings that have had no effect in any variant so far.
+        self._unused_everywhere: set[SettingId] | None = None
+        # The warning for each setting that is set, and has no effect, in some variant.
+        self._unused_but_set: dict[SettingId, str] = {}
 
     @property
     def warnings(self) -> list[str]:
-        everywhere = self._idle_everywhere or set()
-        unused = [text for setting, text in self._idle_and_set.items() if setting in everywhere]
-        return [*self._doubts.values(), *unused]
+        """The warnings so far, each with its file and line."""
+        everywhere = self._unused_everywhere or set()
+        unused = [text for identity, text in self._unused_but_set.items() if identity in everywhere]
+        return [*self._warnings.values(), *unused]
 
     def consider(self, scene: Scene, overrides: Sequence[Change]) -> None:
-        """`scene` has just the outputs that are wanted. `overrides` came from --set or a sweep."""
+        """Add the warnings of one scene or variant.
+
+        `scene` has only the outputs that are wanted. `overrides` came from `--set` or a sweep.
+        """
         tracks = list(_tracks(scene))
         tracked = {steps for _, steps, _ in tracks}
         moving = scene
         for typed, steps, track in tracks:
             with suppress(SceneError):  # another track may have taken its value away
                 moving = with_value(moving, steps, track.values[0], typed.path.place)
-            if warning := _track_doubt(typed, track):
-                self._doubt(typed.path.place, f"the track {typed.path.text} {warning}")
+            if warning := _track_warning(typed, track):
+                self._warn(typed.path.place, f"the track {typed.path.text} {warning}")
         unused = self._survey(scene, tracked)
-        if tracks and self._idle_and_set:
+        if tracks and self._unused_but_set:
             unused &= self._survey(moving, tracked)
         if tracks:
             self._check_overrides(scene, overrides, tracked)
-        if self._idle_everywhere is None:
-            self._idle_everywhere = unused
-        self._idle_everywhere &= unused
+        if self._unused_everywhere is None:
+            self._unused_everywhere = unused
+        self._unused_everywhere &= unused
 
-    def _doubt(self, place: SourceLocation, text: str, once_as: Hashable = None) -> None:
-        self._doubts.setdefault(once_as or located(place, text), located(place, text))
+    def _warn(self, place: SourceLocation, text: str, once_as: Hashable = None) -> None:
+        """Add a warning, unless there is one already with the same text or the same `once_as`."""
+        self._warnings.setdefault(once_as or located(place, text), located(place, text))
 
     def _survey(self, scene: Scene, tracked: set[Steps]) -> set[SettingId]:
+        """Add the warnings of every section, and return the settings that have no effect.
+
+        `tracked` are the paths of the values that tracks move.
+        """
         visits = {visit.steps: visit for visit in [Visit((), SCENE, scene), *walk(SCENE, scene)]}
         has_parts = bool(scene.panels or scene.shots)
 
-        def setting(owner: Visit, name: str) -> SettingId:
-            # Panels and shots each have a copy of a key that was typed only once.
+        def identity(owner: Visit, name: str) -> SettingId:
+            # Panels and shots each have a copy of a setting that was typed only once.
             if has_parts and name in owner.value.places:
                 return owner.value.places[name], name
             return *owner.steps, name
 
         unused = {}
-        sections = [own for own in _sections(visits) if _is_drawn(own[0], visits)]
+        sections = [
+            (steps, section) for steps, section in _sections(visits) if _is_drawn(steps, visits)
+        ]
         for steps, section in sections:
             for path, warning in {**section.typing_warnings, **section.warnings()}.items():
                 owner, name = _owner(visits, steps, path)
                 text = f"{inside(owner.where, name)} {warning}"
-                once_as = (setting(owner, name), warning) if has_parts else None
-                self._doubt(owner.value.place(name), text, once_as)
+                once_as = (identity(owner, name), warning) if has_parts else None
+                self._warn(owner.value.place(name), text, once_as)
             for path, why in section.unused_settings().items():
                 owner, name = _owner(visits, steps, path)
-                own_steps = (*owner.steps, name)
-                unused[own_steps] = setting(owner, name)
-                is_tracked = any(track[: len(own_steps)] == own_steps for track in tracked)
+                setting_steps = (*owner.steps, name)
+                unused[setting_steps] = identity(owner, name)
+                is_tracked = any(track[: len(setting_steps)] == setting_steps for track in tracked)
                 if is_tracked or not owner.value.is_default(name):
                     what = "its track" if is_tracked else "it"
                     text = f"{inside(owner.where, name)} has no effect, since {why}: remove {what}"
                     message = located(owner.value.place(name), text)
-                    self._idle_and_set.setdefault(unused[own_steps], message)
+                    self._unused_but_set.setdefault(unused[setting_steps], message)
         in_use = {
-            setting(visits[steps], name)
+            identity(visits[steps], name)
             for steps, section in (sections if has_parts else ())
             for name in section.settings
             if (*steps, name) not in unused and _is_drawn((*steps, name), visits)
@@ -107,14 +120,18 @@ class Linter:
     def _check_overrides(
         self, scene: Scene, overrides: Sequence[Change], tracked: set[Steps]
     ) -> None:
-        timed = (isinstance(o, Film) or getattr(o, "time", None) is not None for o in scene.outputs)
+        """Warn of a change from outside that a track will override."""
+        timed = (
+            isinstance(output, Film) or getattr(output, "time", None) is not None
+            for output in scene.outputs
+        )
         if not any(timed):
             return
         for path, _, place in overrides:
             with suppress(SceneError):  # a later change has taken the path away
                 steps = _steps(scene, path)
                 if any(steps[: len(track)] == track for track in tracked):
-                    self._doubt(
+                    self._warn(
                         place,
                         f"{path} has a track, which overrides it in films and at a time: "
                         "change the track, under animation.tracks",
@@ -133,7 +150,7 @@ def _tracks(scene: Scene) -> Iterator[tuple[Track, Steps, KeyframeTrack]]:
 
 
 def _is_drawn(steps: Steps, visits: dict[Steps, Visit]) -> bool:
-    """Where there are panels, the keys that they inherit are drawn only by way of them."""
+    """Return whether a path is drawn itself, and is not just inherited by panels."""
     start = 2 if steps[:1] == ("shots",) else 0
     if len(steps) <= start or steps[start] not in PANEL_SETTINGS:
         return True
@@ -151,19 +168,20 @@ def _sections(visits: dict[Steps, Visit]) -> Iterator[tuple[Steps, Section]]:
 
 
 def _owner(visits: dict[Steps, Visit], start: Steps, path: str) -> tuple[Visit, str]:
-    """The section that holds the key at the end of a path, and that key."""
+    """Follow a dotted path from `start`. Return its last section, and its setting's name."""
     *outer, name = path.split(".")
     return visits[(*start, *(int(step) if step.isdigit() else step for step in outer))], name
 
 
-def _track_doubt(typed: Track, track: KeyframeTrack) -> str:
+def _track_warning(typed: Track, track: KeyframeTrack) -> str:
+    """Return why a track's values may have been mistyped, or ""."""
     nodes = [value.node for value in typed.values]
     warnings = (track.value_type.warning(node, in_list=True) for node in nodes)
-    return next(filter(None, warnings), "") or _decimal_comma_doubt(track.value_type, nodes)
+    return next(filter(None, warnings), "") or _decimal_comma_warning(track.value_type, nodes)
 
 
-def _decimal_comma_doubt(value_type: ValueType[object], nodes: Sequence[Node]) -> str:
-    """[0,1,0,4] may be [0.1, 0.4], if those are usual values and the whole numbers are not."""
+def _decimal_comma_warning(value_type: ValueType[object], nodes: Sequence[Node]) -> str:
+    """Warn that [0,1,0,4] may mean [0.1, 0.4], if only the decimals are usual values."""
     while isinstance(value_type, Nullable | Either):
         value_type = value_type.inner if isinstance(value_type, Nullable) else value_type.simple
     texts = list(map(word_of, nodes))

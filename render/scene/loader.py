@@ -1,4 +1,8 @@
-"""From a file, a preset or a recipe to a Source: extends, then set, then --set."""
+"""Loads a scene from a file, a preset or an output's recipe.
+
+The result is a `Source`: the file's tree, merged with what it `extends`, and with its `set`
+applied. Changes from outside, such as `--set`, come after that.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,14 @@ from render.base import limits
 from render.base.errors import SceneError, SourceLocation, near_miss, printable, quoted, reason
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
-from render.scene.changes import Changed, apply, may_orphan, refuse_origin, top_key, without_orphans
+from render.scene.changes import (
+    Changed,
+    apply,
+    may_orphan,
+    refuse_origin,
+    top_setting,
+    without_orphans,
+)
 from render.scene.parts import changes_in
 from render.scene.presets import presets
 from render.scene.scene import SCENE, Scene
@@ -28,13 +39,17 @@ SCENE_ENDINGS = (".yaml", ".yml", ".json")
 
 
 class Source(NamedTuple):
-    """A scene as typed, before it is checked. A recipe also tells its output and its version."""
+    """A scene as it was typed, before it is checked."""
 
     tree: Node
+    # What its outputs are called.
     name: str
+    # Its own file, and then each that it extends.
     files: tuple[Path, ...]
+    # For a recipe: the index of the output that held it, and the version that wrote it.
     made_as: int | None = None
     made_by: str = ""
+    # See `Changed`.
     in_defaults: tuple[Change, ...] = ()
     # The changes that were made from outside the file.
     overrides: tuple[Change, ...] = ()
@@ -42,12 +57,18 @@ class Source(NamedTuple):
 
     @property
     def path(self) -> Path:
+        """The file that it was loaded from."""
         return self.files[0]
 
     def changed(self, changes: Iterable[Change]) -> Source:
-        """From outside the file, and so after each panel's and shot's own changes."""
+        """Return the source with changes from outside the file, such as those of `--set`.
+
+        They are made after each panel's and shot's own changes, and so win over those.
+        """
         changes = tuple(changes)
-        has_parts = SCENE.has_parts(self.tree) or any(top_key(c) in SCENE.parts for c in changes)
+        has_parts = SCENE.has_parts(self.tree) or any(
+            top_setting(c) in SCENE.parts for c in changes
+        )
         if not (changes and has_parts):
             return self._with(changes)
         tree = self.tree
@@ -58,6 +79,7 @@ class Source(NamedTuple):
         return changed.without_orphans_of(self)
 
     def _with(self, changes: tuple[Change, ...]) -> Source:
+        """Make changes to the tree as it stands, without expanding its panels or shots."""
         if not changes and not self.in_defaults:
             return self
         tree, in_defaults = apply(Changed(self.tree, self.in_defaults), changes)
@@ -67,10 +89,12 @@ class Source(NamedTuple):
         return changed.without_orphans_of(self) if may_orphan(tree, changes) else changed
 
     def without_orphans_of(self, earlier: Source) -> Source:
+        """Drop the tracks whose values `earlier` had and this lacks, with a warning for each."""
         tree, warnings = without_orphans(earlier.tree, self.tree)
         return self._replace(tree=tree, warnings=(*self.warnings, *warnings))
 
     def scene(self) -> Scene:
+        """Check the source, and return the scene that it describes."""
         try:
             return SCENE.read(self.tree, "")
         except SceneError:
@@ -82,7 +106,7 @@ class Source(NamedTuple):
 
 
 def change_from(text: str) -> Change:
-    """One --set PATH=VALUE."""
+    """Read the argument of one `--set PATH=VALUE`."""
     path, equals, value = text.partition("=")
     place = SourceLocation(f"--set {path if equals else text}")
     if not equals or not value.strip():
@@ -91,10 +115,11 @@ def change_from(text: str) -> Change:
 
 
 def find(name: str, place: SourceLocation | None = None) -> Path:
-    """The file that a name means: as typed, or with .yaml left off, or a preset.
+    """Return the file that a name means: the path as typed, the path with .yaml, or a preset.
 
-    Version 1's presets come before the user's own files, as they always have. No later one does,
-    or a new release would change what an old command draws.
+    `place` is where the name was typed, if that was in a file. Version 1's presets come before the
+    user's own files, as they always have. No later preset does, or a new release would change what
+    an old command draws.
     """
     typed = beside(place, name) if place else Path(os.path.expanduser(name))
     preset = presets().get(normal(name))
@@ -118,35 +143,40 @@ def find(name: str, place: SourceLocation | None = None) -> Path:
 
 
 def _can_be_a_scene(path: Path) -> bool:
+    """Return whether a path is a file, or a folder of frames, which holds a recipe."""
     if not os.path.isdir(path):
         return os.path.exists(path)
-    own_format = format_of(path)
-    return bool(own_format and own_format.is_folder)
+    output_format = format_of(path)
+    return bool(output_format and output_format.is_folder)
 
 
 def load_named(
     name: str, place: SourceLocation | None = None, chain: tuple[Path, ...] = ()
 ) -> Source:
+    """Load what a name means, and warn if a preset hides a file of the user's.
+
+    `chain` holds the files that are being loaded and extend this one.
+    """
     path = find(name, place)
     source = load_file(path, chain)
     if path != presets().get(normal(name)):
         return source
     folder = Path(place.source).parent if place else Path()
-    for own in (folder / f"{name}{ending}" for ending in SCENE_ENDINGS[:2]):
-        if own.is_file() and own.resolve() not in (path.resolve(), *chain):
-            warning = (
-                f"{name} is a preset, and that is what is used: for your own, write {own.name}"
-            )
+    for users_file in (folder / f"{name}{ending}" for ending in SCENE_ENDINGS[:2]):
+        if users_file.is_file() and users_file.resolve() not in (path.resolve(), *chain):
+            fix = f"for your own, write {users_file.name}"
+            warning = f"{name} is a preset, and that is what is used: {fix}"
             return source._replace(warnings=(*source.warnings, warning))
     return source
 
 
 def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
+    """Load a scene file, or the recipe inside an output."""
     announce(path)
-    own_format = format_of(path)
+    output_format = format_of(path)
     try:
-        if own_format and own_format.chunking:
-            return _from_recipe(path, own_format.recipe_file(path))
+        if output_format and output_format.chunking:
+            return _from_recipe(path, output_format.recipe_file(path))
         text = decode(read_file(path, limits.FILE_BYTES))
     except OSError as error:
         fix = "check the path and its permissions"
@@ -157,7 +187,7 @@ def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
 
 
 def load_text(text: str, path: Path, chain: tuple[Path, ...] = ()) -> Source:
-    """`path` names the scene, and is where the files that it mentions are looked for."""
+    """Load a scene from YAML. `path` names it, and the files that it names are beside that."""
     limits.FILE_BYTES.enforce(
         len(text), "check that this is the right file", SourceLocation(str(path))
     )
@@ -165,21 +195,24 @@ def load_text(text: str, path: Path, chain: tuple[Path, ...] = ()) -> Source:
 
 
 def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> Source:
+    """Load a scene from its nodes: merge it over what it `extends`, and then apply its `set`."""
     place = SourceLocation(str(path))
     if tree is None or (isinstance(tree, MappingNode) and not tree.entries):
         raise SceneError("the scene is empty", 'the smallest scene is "simulation: walk"', place)
     if not isinstance(tree, MappingNode):
         raise SCENE.mismatch(tree, "", 'write "key: value" lines, such as "simulation: walk"')
     # Keys that start with x- only hold anchors.
-    own = tree.without("extends", "set", *(k for k in tree.entries if k.startswith("x-")))
-    source = Source(own, path.stem.strip(". ") or "scene", (path,))
+    settings = tree.without("extends", "set", *(k for k in tree.entries if k.startswith("x-")))
+    source = Source(settings, path.stem.strip(". ") or "scene", (path,))
     base = None
     if (parent := tree.get("extends")) and word_of(parent) != "none":
         base = _parent(parent, path, chain)
         source = source._replace(
-            tree=SCENE.merge(base.tree, own),
+            tree=SCENE.merge(base.tree, settings),
             files=(path, *base.files),
-            in_defaults=tuple(c for c in base.in_defaults if top_key(c) not in own.entries),
+            in_defaults=tuple(
+                c for c in base.in_defaults if top_setting(c) not in settings.entries
+            ),
             warnings=base.warnings,
         )
     source = source._with(tuple(changes_in(tree)))
@@ -189,6 +222,7 @@ def load_tree(tree: Node | None, path: Path, chain: tuple[Path, ...] = ()) -> So
 
 
 def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:
+    """Load the scene that `child` extends, and refuse a circle."""
     name = String().read(node, "extends")
     path = find(name, node.place)
     chain = (*chain, child.resolve())
@@ -200,6 +234,7 @@ def _parent(node: Node, child: Path, chain: tuple[Path, ...]) -> Source:
 
 
 def _from_recipe(path: Path, file: Path) -> Source:
+    """Load the scene inside an output. `file` is the output, or one file of its folder."""
     import json
 
     place = SourceLocation(str(path))

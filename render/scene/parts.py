@@ -1,8 +1,8 @@
-"""Panels and shots: each is the scene with changes.
+"""How panels and shots inherit from the scene. Here, a "part" is a panel or a shot.
 
-As typed, a part holds only its changes. Once `extends` and `set` are done, each is made whole: it
-gets its own copy of all that it inherits. From then on a change from outside is made to the scene
-and to every part that has its path.
+As it is typed, a part holds only its changes. Once `extends` and `set` are done, each part is
+expanded: it gets its own copy of all that it inherits. From then on, a change from outside is made
+to the scene and to every part that has the change's path.
 """
 
 from __future__ import annotations
@@ -21,36 +21,42 @@ from render.schema.paths import Change, assign, steps_of
 from render.schema.sections import Record, S
 from render.schema.value_type import Assignment
 
+# A path and its new value. `set` has been applied before a scene is read, so none is written back.
 SetEntry = tuple[Scalar, Node]
 CHANGES = ByPath[SetEntry](
     lambda path, value, where: (path, value), lambda _: ("", None), "{a.b: 1}"
 )
-# Marks a part that is whole. No scene can have this key at its top.
-_WHOLE = "x-whole"
+# Marks a part that is expanded. Loading removes keys that start with x-, so no scene has this one.
+_EXPANDED = "x-whole"
 
 
 def changes_in(mapping: MappingNode) -> list[Change]:
+    """Return the changes under a mapping's `set`."""
     typed = mapping.get("set") or MappingNode({}, mapping.place)
     entries = CHANGES.mapping_of(typed, "set").entries.values()
     return [Change(path.text, value, path.place) for path, value in entries]
 
 
 class WithParts(Record[S]):
-    """A mapping that may have parts, or be one."""
+    """The value type of a scene, a shot or a panel: a mapping that may have parts, or be one."""
 
     @property
     def parts(self) -> dict[str, PartList]:
-        """Shots come first, since each makes its own panels whole."""
-        kinds = reversed(self.section.settings.items())
-        return {name: key.value_type for name, key in kinds if isinstance(key.value_type, PartList)}
+        """Its lists of parts, by name. Shots come first, since they inherit unexpanded panels."""
+        parts = {}
+        for name, declared in reversed(self.section.settings.items()):
+            if isinstance(declared.value_type, PartList):
+                parts[name] = declared.value_type
+        return parts
 
     def has_parts(self, node: Node) -> bool:
+        """Return whether a mapping has any `panels` or `shots`."""
         return isinstance(node, MappingNode) and any(map(node.get, self.parts))
 
     def read(self, node: Node, where: str) -> S:
         if self.has_parts(node):
-            node = self._with_added_layers_in_panels(self.with_whole_parts(node))
-        return super().read(self.mapping_of(node, where).without(_WHOLE), where)
+            node = self._with_added_layers_in_panels(self.with_expanded_parts(node))
+        return super().read(self.mapping_of(node, where).without(_EXPANDED), where)
 
     def _with_added_layers_in_panels(self, shot: MappingNode) -> MappingNode:
         """Append a shot's `add_layers` to those of each of its panels.
@@ -83,68 +89,74 @@ class WithParts(Record[S]):
             return ["add_layers", *steps[1:]]
         return steps
 
-    def with_whole_parts(self, node: Node) -> MappingNode:
-        whole = self.mapping_of(node, "")
+    def with_expanded_parts(self, node: Node) -> MappingNode:
+        """Return a mapping in which each part has its own copy of all that it inherits."""
+        mapping = self.mapping_of(node, "")
         for name, parts in self.parts.items():
-            if typed := whole.get(name):
-                items = (parts.made_whole(item, whole, name) for item in parts.items_of(typed))
-                whole = whole.put(name, SequenceNode(tuple(items), typed.place))
-        return whole
+            if typed := mapping.get(name):
+                items = (parts.expanded(item, mapping, name) for item in parts.items_of(typed))
+                mapping = mapping.put(name, SequenceNode(tuple(items), typed.place))
+        return mapping
 
     def changed(self, node: Node, change: Change) -> MappingNode:
-        """The change, made wherever it has a meaning. It is an error only if that is nowhere."""
-        whole = self.with_whole_parts(node)
-        top, *rest = self._allowing_added_layers(whole, steps_of(change.path, change.place))
+        """Make a change from outside, here and in every part that has its path.
+
+        It is an error only if the path leads nowhere at all.
+        """
+        mapping = self.with_expanded_parts(node)
+        top, *rest = self._allowing_added_layers(mapping, steps_of(change.path, change.place))
         errors = []
         reached = False
         try:
-            whole = self._own_changed(whole, change, top, rest)
+            mapping = self._changed_here(mapping, change, top, rest)
             # With panels, the scene's own layers are only what those start from.
-            reached = not self._listed(whole, "panels") or top not in ("layers", "simulation")
+            reached = not self._listed(mapping, "panels") or top not in ("layers", "simulation")
         except SceneError as error:
             errors.append(error)
         for name, parts in self.parts.items():
-            items = list(self._listed(whole, name))
+            items = list(self._listed(mapping, name))
             if not items or top not in parts.inherited:
                 continue
             for index, item in enumerate(items):
                 try:
-                    items[index] = parts.record.changed(item, parts.handed_down(change))
+                    items[index] = parts.record.changed(item, parts.as_inherited(change))
                     reached = True
                 except SceneError as error:
                     errors.append(error)
-            whole = whole.put(name, SequenceNode(tuple(items), change.place))
+            mapping = mapping.put(name, SequenceNode(tuple(items), change.place))
         if not reached:
             raise errors[0]
-        return whole
+        return mapping
 
-    def _listed(self, whole: MappingNode, name: str) -> tuple[Node, ...]:
-        typed = whole.get(name)
+    def _listed(self, mapping: MappingNode, name: str) -> tuple[Node, ...]:
+        """Return the typed items of "panels" or "shots"."""
+        typed = mapping.get(name)
         return self.parts[name].items_of(typed) if typed and name in self.parts else ()
 
-    def _own_changed(
-        self, whole: MappingNode, change: Change, top: str, rest: list[str]
+    def _changed_here(
+        self, mapping: MappingNode, change: Change, top: str, rest: list[str]
     ) -> MappingNode:
-        typed = whole.get(top)
+        """Make a change to the mapping itself, or to the one part that its path names."""
+        typed = mapping.get(top)
         if top not in self.parts or len(rest) < 2 or not isinstance(typed, SequenceNode):
-            return self.mapping_of(assign(self, whole, change), "")
+            return self.mapping_of(assign(self, mapping, change), "")
         parts = self.parts[top]
         items = list(typed.items)
         index = parts.find(list(map(parts.names_of, items)), rest[0], top, change.place)
         items[index] = parts.record.changed(items[index], change._replace(path=".".join(rest[1:])))
-        return whole.put(top, SequenceNode(tuple(items), typed.place))
+        return mapping.put(top, SequenceNode(tuple(items), typed.place))
 
     def drop_inherited(self, plain: Plain) -> None:
-        """From this, as written, take whatever its parts would inherit anyway."""
+        """Remove from each part of `plain`, in place, whatever it would inherit anyway."""
         if plain.get("add_layers") and plain.get("panels"):
             _write_added_layers_once(plain)
         for name, parts in reversed(self.parts.items()):
             for item in plain.get(name, ()):
                 parts.record.drop_inherited(item)
                 del item["set"]
-                for key in parts.inherited:
-                    if key in item and item[key] == plain.get(key):
-                        del item[key]
+                for inherited in parts.inherited:
+                    if inherited in item and item[inherited] == plain.get(inherited):
+                        del item[inherited]
 
 
 def _write_added_layers_once(shot: Plain) -> None:
@@ -161,50 +173,59 @@ def _write_added_layers_once(shot: Plain) -> None:
 
 
 class PartList(ListOf[Any]):
-    """`hand_down` rewrites a value, at a key or a path, as a part inherits it."""
+    """The value type of `panels` or `shots`.
+
+    `inherited` names the settings that each part takes from the mapping around it. `inherit` is
+    given a setting's name or path and its value, and returns the value that the part gets.
+    """
 
     def __init__(
         self,
         record: WithParts[Any],
         inherited: Sequence[str],
         most: limits.Limit,
-        hand_down: Callable[[str, Node], Node] = lambda path, node: node,
+        inherit: Callable[[str, Node], Node] = lambda path, node: node,
     ) -> None:
         super().__init__(record, fewest=0, most=most, naming=("name",))
         self.record = record
         self.inherited = inherited
-        self.hand_down = hand_down
+        self.inherit = inherit
 
     def items_of(self, node: Node) -> tuple[Node, ...]:
         items = () if word_of(node) == "none" else super().items_of(node)
         self.most.enforce(len(items), "use fewer", node.place)
         return items
 
-    def handed_down(self, change: Change) -> Change:
-        return change._replace(value=self.hand_down(change.path, change.value))
+    def as_inherited(self, change: Change) -> Change:
+        """Return a change to the scene as it applies to one of these parts."""
+        return change._replace(value=self.inherit(change.path, change.value))
 
-    def made_whole(self, item: Node, outer: MappingNode, where: str) -> MappingNode:
-        own = self.record.mapping_of(item, f"each of {where}")
-        if _WHOLE in own.entries:
-            return own
-        whole = MappingNode({}, own.place)
+    def expanded(self, item: Node, outer: MappingNode, where: str) -> MappingNode:
+        """Return a part merged over what it inherits from `outer`, with its `set` applied."""
+        part = self.record.mapping_of(item, f"each of {where}")
+        if _EXPANDED in part.entries:
+            return part
+        inherited = MappingNode({}, part.place)
         for name in self.inherited:
             if value := outer.get(name):
-                whole = whole.put(name, self.hand_down(name, value))
-        merged: Node = self.record.merge(whole, own.without("set"))
-        for change in changes_in(own):
+                inherited = inherited.put(name, self.inherit(name, value))
+        merged: Node = self.record.merge(inherited, part.without("set"))
+        for change in changes_in(part):
             merged = assign(self.record, merged, change)
-        return self.record.mapping_of(merged, where).put(_WHOLE, Scalar("", own.place))
+        return self.record.mapping_of(merged, where).put(_EXPANDED, Scalar("", part.place))
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
-        """A part that is not yet whole may lack the path, so the change goes into its `set`."""
+        """Change a value inside one part.
+
+        A part that is not yet expanded may lack the path, so the change goes into its `set`.
+        """
         items = list(self.items_of(node))
         index = self.find(list(map(self.names_of, items)), steps[0], where, edit.place)
         item = self.record.mapping_of(items[index], where)
         if (
             len(steps) < 3
             or steps[1] not in self.inherited
-            or _WHOLE in item.entries
+            or _EXPANDED in item.entries
             or edit.rework
         ):
             return super().assign_inside(node, steps, edit, where)
@@ -215,8 +236,10 @@ class PartList(ListOf[Any]):
 
 
 class PanelList(PartList):
+    """The value type of `panels`, which may also be written like a sweep."""
+
     def items_of(self, node: Node) -> tuple[Node, ...]:
-        """A mapping is written like a sweep. Each panel is named by its values, if it can be."""
+        """Return the panels. A mapping gives one panel for each combination of its values."""
         if not isinstance(node, MappingNode):
             return super().items_of(node)
         axes = SWEEP.read(node, "panels")
@@ -231,6 +254,7 @@ class PanelList(PartList):
 
 
 def _panel_of(changes: Sequence[Change], typed: Node) -> MappingNode:
+    """Return a panel that makes these changes. It is named after their values, if it can be."""
     values = MappingNode({}, typed.place)
     for path, value, place in changes:
         values = values.put(path, value, place)

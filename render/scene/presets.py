@@ -1,4 +1,4 @@
-"""The scenes that come with the program."""
+"""The presets: the scenes that come with the program."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ FOLDER = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.p
 
 
 def presets() -> dict[str, Path]:
+    """Return each preset's file, by its name, in alphabetical order."""
     return {path.stem: path for path in sorted(FOLDER.glob("*.yaml"), key=lambda path: path.stem)}
 
 
 def about(path: Path) -> str:
-    """A preset's opening comment."""
+    """Return a preset's one-line description, which is its opening comment."""
     return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")

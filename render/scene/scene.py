@@ -1,4 +1,4 @@
-"""The top-level keys, and the checks that span several of them."""
+"""The scene: its top-level settings, and the checks that span several of them."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from render.scene.page import SHOTS, PageSettings, ShotSettings
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry, WithParts
 from render.scene.sound import SOUNDS, Notes, Recording
-from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, OrderType, Sheet, SortOrder, SweepSample
+from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, Sheet, SortOrder, SortOrderType, SweepSample
 from render.scene.timeline import Timeline
 from render.schema.assets import Asset, assets_in, name_by_hash
 from render.schema.containers import Either, ListOf, Nullable
@@ -29,6 +29,8 @@ NEWEST_VERSION = 1
 
 
 class Version(Integer):
+    """The value type of `version`, which refuses a scene from a later release."""
+
     def read(self, node: Node, where: str) -> int:
         if (version := super().read(node, where)) > NEWEST_VERSION:
             cause = f"this scene is version {version}, and this render reads up to {NEWEST_VERSION}"
@@ -38,7 +40,8 @@ class Version(Integer):
         return version
 
 
-def _first_outputs(scene: MappingNode) -> Plain:
+def _default_outputs(scene: MappingNode) -> Plain:
+    """Return the outputs of a scene that has none typed: a PNG, and an MP4 if it is a film."""
     animation = scene.get("animation")
     is_still = animation is None or word_of(animation) == "none"
     if is_still and not SHOTS.items_of(scene.get("shots") or Scalar("", scene.place)):
@@ -47,69 +50,85 @@ def _first_outputs(scene: MappingNode) -> Plain:
 
 
 class _Origin(Section):
-    """The keys that come first in a file, and say how the rest is to be read."""
+    """The settings that come first in a file, and say how the rest is to be read."""
 
     # A file with no version is version 1 for ever, however many come after it.
-    version: int = setting(Version(1, 10**6), 1, "The format, and so the defaults.")
+    version: int = setting(
+        Version(1, 10**6), 1, "The version of the scene format, which decides the defaults."
+    )
     extends: None = setting(
         Nullable(String()),
         None,
-        "Start from another scene: a file beside this one, or a preset. Mappings merge, and "
-        "lists replace.",
+        "Another scene to start from: a file beside this one, or a preset. Mappings are merged, "
+        "and lists are replaced.",
     )
-    set: tuple[SetEntry, ...] = setting(CHANGES, {}, "Paths and values, applied after extends.")
+    set: tuple[SetEntry, ...] = setting(
+        CHANGES, {}, "Paths and new values, which are applied after extends."
+    )
 
 
 class Edition(Section):
-    """A sweep sets these for each variant, and a text shows them as {n} and {count}."""
+    """The number of one print in a series. A sweep sets this for each variant, and a text shows it
+    with {n} and {count}.
+    """
 
-    n: int = setting(Integer(1, 10**9, usual=(1, 50)), 1, "This one's number.")
-    count: int = setting(Integer(1, 10**9, usual=(1, 50)), 1, "How many there are.")
+    n: int = setting(Integer(1, 10**9, usual=(1, 50)), 1, "This print's number.")
+    count: int = setting(Integer(1, 10**9, usual=(1, 50)), 1, "How many prints there are.")
 
 
 class Scene(PageSettings, _Origin):
-    """Every key has a default, so `simulation: walk` is a whole scene."""
+    """Every setting has a default, so `simulation: walk` is a whole scene."""
 
-    # Before shots gave it their duration.
+    # The animation as it was typed, before its duration became that of all the shots.
     typed_animation: Animation | None = None
 
     shots: tuple[ShotSettings, ...] = optional_setting(
-        SHOTS, [], "Each is this scene with changes. The film lasts the sum of their durations."
+        SHOTS,
+        [],
+        "The parts of a film, in order. Each is this scene with changes. The film lasts as long "
+        "as all of them together.",
     )
     sound: tuple[Recording | Notes, ...] = optional_setting(
-        SOUNDS, [], "A file, notes, or a list of those to be mixed. For MP4, WebM and MOV."
+        SOUNDS,
+        [],
+        "The sound of an MP4, WebM or MOV: a file, notes, or a list of those to be mixed.",
     )
     edition: Edition | None = optional_setting(
-        Nullable(Record(Edition, "n")), None, "A print's number."
+        Nullable(Record(Edition, "n")), None, "The number of a print in a series."
     )
     outputs: tuple[Output, ...] = setting(
         ListOf(OUTPUT, most=limits.OUTPUTS, naming=("name", "format")),
-        _first_outputs,
-        "The files. By default a PNG, and an MP4 too where there is an animation.",
+        _default_outputs,
+        "The files to write. The default is a PNG, with an MP4 too if there is an animation.",
     )
     sweep: tuple[Axis, ...] = setting(
         SWEEP,
         {},
-        "Paths, each with a list of values or {from, to, steps}: every combination is rendered. "
-        "Paths joined by commas change together.",
+        "Renders variants of the scene. Each entry is a path with a list of values, or with "
+        "{from, to, steps}, and every combination is rendered. Paths joined by commas change "
+        "together.",
     )
     sample: SweepSample | None = setting(
-        Nullable(Record(SweepSample, "count")), None, "Part of a large sweep."
+        Nullable(Record(SweepSample, "count")),
+        None,
+        "Renders only a random sample of a large sweep.",
     )
     sheet: bool | Sheet = setting(
-        Either(Flag(), bool, Record(Sheet), MappingNode), False, "Add a contact sheet to a sweep."
+        Either(Flag(), bool, Record(Sheet), MappingNode),
+        False,
+        "Adds a contact sheet of all the variants to a sweep.",
     )
 
     sort: SortOrder | None = optional_setting(
-        Nullable(OrderType()),
+        Nullable(SortOrderType()),
         None,
-        "A numeric fact, such as complexity. The manifest, index and sheet put the highest first; "
-        "with -moves, the lowest.",
+        "A numeric fact to order a sweep by, such as complexity. The manifest, index and sheet "
+        "put the highest first. A minus sign, as in -moves, puts the lowest first.",
     )
     top: int | None = optional_setting(
         Nullable(Integer(1, limits.VARIANTS, usual=(1, 50)), "all"),
         None,
-        "With sort: every variant is played, and only this many are drawn.",
+        "Draws only the first N variants in the order of sort. Every variant is still played.",
     )
 
     def resolved(self) -> Self:
@@ -137,6 +156,7 @@ class Scene(PageSettings, _Origin):
         return scene._with_checked_tracks() if scene.timing.tracks else scene
 
     def _with_checked_tracks(self) -> Self:
+        """Check the scene's own tracks. With shots, each must suit at least one of them."""
         timing = self.timing
         if not self.shots:
             return self.replace(animation=timing.replace(tracks=self.checked_tracks(timing)))
@@ -155,7 +175,7 @@ class Scene(PageSettings, _Origin):
 
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()
-        pitches = [own.by for own in self.sound if isinstance(own, Notes)]
+        pitches = [sound.by for sound in self.sound if isinstance(sound, Notes)]
         if any(formula.is_random for formula in pitches):
             unused.pop("seed", None)
         if any("data" in formula.names for formula in pitches):
@@ -202,22 +222,26 @@ class Scene(PageSettings, _Origin):
 
     @property
     def duration(self) -> float | None:
+        """The film's length in seconds, or None if the scene has no animation."""
         return self.animation.duration if self.animation else None
 
     @property
     def timeline(self) -> Timeline:
+        """Its shots, in the form that the engine draws."""
         return Timeline(self, self.shots)
 
     @property
     def edition_facts(self) -> dict[str, int]:
+        """The facts `n` and `count`, which any text can show."""
         edition = self.edition or Record(Edition).default()
         return {"n": edition.n, "count": edition.count}
 
     def numbered(self, n: int, count: int) -> Self:
+        """Return the scene as print `n` of an edition of `count`."""
         return self.replace(edition=Edition({"n": n, "count": count}, {"": self.place()}))
 
     def axes(self) -> list[Axis]:
-        """The sweep's, with values that their keys take."""
+        """Return the sweep's axes, with even steps rounded to values that their settings take."""
         axes = []
         for axis in self.sweep:
             with suppress(SceneError):  # the path may be there only once a variant sets it
@@ -226,24 +250,26 @@ class Scene(PageSettings, _Origin):
         return axes
 
     def unswept(self) -> Self:
+        """Return the scene without the settings that make it a sweep."""
         return self.replace(sweep=(), sample=None, sheet=False, sort=None, top=None)
 
     def plain(self) -> dict[str, Plain]:
-        """Every value, defaults included, as data that loads as the same scene."""
+        """Return every value, defaults included, as data that loads as the same scene."""
         plain = self.written()
         SCENE.drop_inherited(plain)
         return plain
 
     def written(self) -> dict[str, Plain]:
-        """Like `plain`, with all that each panel and shot inherits."""
+        """Return the sweep's axes, with even steps rounded to values that their paths take."""
         unused = ["extends", "set"]
         unused += [name for name in SWEEP_KEYS if not getattr(self, name)]
         return {name: value for name, value in SCENE.write(self).items() if name not in unused}
 
     def portable(self) -> dict[str, Plain]:
-        """Like `plain`, for a recipe: with no path from this machine, and with `auto` as typed.
+        """Return the scene as data for a recipe.
 
-        So a change to a recipe does just what the same change to its scene would.
+        Files are named by their hashes, and not by paths on this machine. Automatic values stay
+        `auto`, so that a change to a recipe does just what the same change to its scene would.
         """
         plain = self.written()
         for name in (*Panel.settings, "panels", "overlay", "shots"):
@@ -253,6 +279,7 @@ class Scene(PageSettings, _Origin):
         return plain
 
     def assets(self) -> list[Asset]:
+        """Return every file that the scene names, such as fonts, images and sounds."""
         return assets_in(SCENE, self)
 
 

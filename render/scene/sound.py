@@ -1,4 +1,4 @@
-"""The keys under `sound`."""
+"""The settings under `sound`. `engine/soundtrack.py` mixes what they describe."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from render.schema.sections import Record, Section, SectionType, setting
 from render.style.layers.visibility import SECONDS
 from render.style.scales.fields import FIELDS
 
-# In semitones.
+# The notes of one octave of each scale, in semitones above its first.
 SCALES = {
     "pentatonic": (0, 2, 4, 7, 9),
     "major": (0, 2, 4, 5, 7, 9, 11),
@@ -30,6 +30,8 @@ _length = lru_cache(maxsize=8)(seconds_in)
 
 
 class SoundType(AssetType):
+    """The value type of a sound file, which ffmpeg must be able to read."""
+
     noun = "a sound file"
     example = "music.mp3"
     what = "sound that ffmpeg can play"
@@ -41,16 +43,23 @@ class SoundType(AssetType):
 
 
 class Recording(Section):
-    """A file of your own, in any format that ffmpeg reads."""
+    """A sound file of your own, in any format that ffmpeg reads."""
 
-    file: Asset = setting(Nullable(SoundType(), ""), None, "Relative to the scene.")
-    vars()["from"] = setting(SECONDS, 0, "It enters at this second of the film.", "seconds")
-    skip: float = setting(SECONDS, 0, "It starts this far into itself.", "seconds")
-    volume: float = setting(_VOLUME, 1, "1 is as it was recorded.")
-    fade: float = setting(SECONDS, 0, "It fades in, and out, for this long.", "seconds")
+    file: Asset = setting(
+        Nullable(SoundType(), ""), None, "The file's path, relative to the scene."
+    )
+    vars()["from"] = setting(
+        SECONDS, 0, "The time in the film at which the sound starts.", "seconds"
+    )
+    skip: float = setting(SECONDS, 0, "How much of the start of the file to leave out.", "seconds")
+    volume: float = setting(
+        _VOLUME, 1, "A factor for its loudness. At 1 it plays as it was recorded."
+    )
+    fade: float = setting(SECONDS, 0, "How long it takes to fade in, and to fade out.", "seconds")
 
     @property
     def entrance(self) -> float:
+        """The second of the film at which it starts. This is its `from`."""
         return float(vars(self)["from"])
 
     def resolved(self) -> Self:
@@ -63,6 +72,7 @@ class Recording(Section):
         return self
 
     def check_against(self, duration: float) -> None:
+        """Refuse a start or a fade that does not fit a film of this many seconds."""
         if self.entrance >= duration:
             cause = f"this sound would enter after the film ends, at {tidy(duration)} s"
             raise self.error("from", cause, "use an earlier time, or a longer duration")
@@ -72,17 +82,27 @@ class Recording(Section):
 
 
 class Notes(Section):
-    """A soft note as each move lands or each piece is placed, thinned where they come too fast."""
+    """Plays a soft note as each move lands or each piece is placed. Where those come too fast, some
+    are left out.
+    """
 
-    notes: str = setting(Choice("scale", SCALES), "pentatonic", "The scale.")
-    by: Formula = setting(FormulaType(FIELDS), "euclidean", "The pitch rises with this field.")
-    volume: float = setting(_VOLUME, 1, "The mix is turned down if it would clip.")
+    notes: str = setting(
+        Choice("scale", SCALES), "pentatonic", "The musical scale that the notes are taken from."
+    )
+    by: Formula = setting(
+        FormulaType(FIELDS), "euclidean", "A field or a formula. The pitch rises with its value."
+    )
+    volume: float = setting(
+        _VOLUME, 1, "A factor for their loudness. The whole mix is turned down if it would clip."
+    )
 
     def check_against(self, duration: float) -> None:
-        pass
+        """Do nothing, since notes suit a film of any length."""
 
 
 class _Sound(SectionType[Any]):
+    """The value type of one sound: a `Recording` or `Notes`, told apart by their settings."""
+
     noun = "a file, notes, or a mapping"
     forms: Sequence[type[Section]] = (Recording, Notes)
 
@@ -105,6 +125,8 @@ class _Sound(SectionType[Any]):
 
 
 class _Sounds(ListOf[Recording | Notes]):
+    """The value type of `sound`: one sound, a list of them, or none."""
+
     def items_of(self, node: Node) -> tuple[Node, ...]:
         return () if word_of(node) == "none" else super().items_of(node)
 

@@ -1,4 +1,7 @@
-"""A sweep's axes, and which combinations of their values are rendered."""
+"""The settings of a sweep: its axes, and which combinations of their values are rendered.
+
+A combination is known by one number, whose digits index the axes. The last axis changes fastest.
+"""
 
 from __future__ import annotations
 
@@ -24,40 +27,52 @@ _WORDS = ("stop", "piece", "board", "size")
 
 
 class SweepSample(Section):
-    """Render some of a sweep's combinations, picked at random."""
+    """Renders only some of a sweep's combinations, picked at random."""
 
-    count: int = setting(Integer(1, limits.VARIANTS, usual=(1, 100)), 24, "How many.")
-    seed: int = setting(Integer(0, 10**15, usual=(0, 100)), 0, "The same seed picks the same ones.")
+    count: int = setting(
+        Integer(1, limits.VARIANTS, usual=(1, 100)), 24, "How many combinations to render."
+    )
+    seed: int = setting(
+        Integer(0, 10**15, usual=(0, 100)), 0, "The same seed always picks the same combinations."
+    )
     distinct: bool = optional_setting(
-        Flag(), False, "Pick again in place of one that looks like another."
+        Flag(), False, "Replaces any variant that looks like an earlier one with a new pick."
     )
 
 
 class Sheet(Section):
-    """One labelled picture of all the variants, sheet.png."""
+    """A contact sheet, sheet.png, which shows all the variants with their values."""
 
     columns: int = setting(
-        Integer(0, 1000, usual=(0, 12)), 0, "0 gives the last axis a row, or else a near square."
+        Integer(0, 1000, usual=(0, 12)),
+        0,
+        "The number of columns. With 0, each row holds the values of the last axis, or else the "
+        "sheet is nearly square.",
     )
 
 
 class SortOrder(NamedTuple):
+    """The value of `sort`: a fact's name, and whether its lowest values come first."""
+
     fact: str
     is_rising: bool
 
     def check(self, simulation: Simulation, place: SourceLocation) -> None:
+        """Refuse a fact that the simulation lacks, or that is not a number."""
         known = [name for name in simulation.fact_names if name not in _WORDS]
         if self.fact not in known:
             cause = f"there is no numeric fact called {quoted(self.fact)} to sort by"
             raise SceneError(cause, suggestion(self.fact, known), place)
 
     def ranked(self, combinations: Sequence[int], scores: Mapping[int, float]) -> list[int]:
-        """Those with no score come last."""
+        """Return the combinations in order of their scores. Those with no score come last."""
         sign = 1 if self.is_rising else -1
-        return sorted(combinations, key=lambda own: sign * scores.get(own, sign * math.inf))
+        return sorted(combinations, key=lambda number: sign * scores.get(number, sign * math.inf))
 
 
-class OrderType(ValueType[SortOrder]):
+class SortOrderType(ValueType[SortOrder]):
+    """The value type of `sort`."""
+
     noun = "a fact's name"
     example = "complexity or -moves"
 
@@ -67,20 +82,23 @@ class OrderType(ValueType[SortOrder]):
         return SortOrder(fact, text.startswith("-"))
 
     def write(self, value: SortOrder) -> Plain:
-        return "-" * value.is_rising + value.fact
+        return f"-{value.fact}" if value.is_rising else value.fact
 
 
 class EvenSteps(Section):
-    """Evenly spaced numbers, with both ends. For a key that takes whole ones, they are rounded."""
+    """Evenly spaced numbers, with both ends included. They are rounded for a setting that takes
+    whole numbers.
+    """
 
     vars()["from"] = setting(VerbatimType(), 0, "The first value.")  # a keyword cannot be assigned
     to: Verbatim = setting(VerbatimType(), 1, "The last value.")
-    steps: int = setting(Integer(1, 10**9), 5, "How many values.")
+    steps: int = setting(Integer(1, 10**9), 5, "How many values there are.")
 
     def value(self, index: int) -> Node:
+        """Return one of the values, as if the user had typed it."""
         ends = [getattr(self, "from").node, self.to.node]
         units = [split_unit(spelled(end))[1] for end in ends]
-        # The values are written in the unit of the ends, for their key to read as it would those.
+        # The values are written in the unit of the ends, so their setting reads them in the same way.
         unit = units[0] or units[1]
         reader = Number(fraction=unit == "%", unit=UNITS[unit].of if unit else "")
         first, last = (reader.read(end, "a sweep's end") for end in ends)
@@ -97,7 +115,7 @@ STEPS = Record(EvenSteps)
 
 
 class Axis(NamedTuple):
-    """Several paths on one axis change together."""
+    """One entry of `sweep`: a path, or several that change together, and their values."""
 
     paths: tuple[str, ...]
     values: EvenSteps | tuple[Verbatim, ...]
@@ -105,14 +123,16 @@ class Axis(NamedTuple):
 
     @property
     def place(self) -> SourceLocation:
+        """Where its paths were typed."""
         return self.label.node.place
 
     @property
     def length(self) -> int:
+        """How many values it has."""
         return self.values.steps if isinstance(self.values, EvenSteps) else len(self.values)
 
     def rounded_for(self, value_type: ValueType[Any]) -> Axis:
-        """Even steps become the nearest values that the path takes, each only once."""
+        """Return the axis with even steps rounded to values of this type, and none repeated."""
         if not isinstance(self.values, EvenSteps) or self.length > limits.VARIANTS.most:
             return self
         nodes = [self.values.value(index) for index in range(self.length)]
@@ -124,6 +144,7 @@ class Axis(NamedTuple):
         return self._replace(values=tuple(Verbatim(Scalar(text, self.place)) for text in texts))
 
     def changes(self, index: int) -> list[tuple[str, Node]]:
+        """Return each of its paths, with the value that the path has at `index`."""
         if isinstance(self.values, EvenSteps):
             value = self.values.value(index)
         else:
@@ -166,7 +187,7 @@ SWEEP = ByPath(_read_axis, _write_axis, "{simulation.piece: [knight, camel]}", S
 
 
 def combinations(axes: Sequence[Axis], sample: SweepSample | None) -> Sequence[int]:
-    """Each as one number, whose digits index the axes; the last axis changes fastest."""
+    """Return the numbers of the combinations to render, in rising order."""
     total = math.prod(axis.length for axis in axes)
     if sample is None or sample.count >= total:
         fix = "use fewer values, or add sample: 100 to pick some at random"
@@ -176,7 +197,7 @@ def combinations(axes: Sequence[Axis], sample: SweepSample | None) -> Sequence[i
 
 
 def at_random(axes: Sequence[Axis], seed: int) -> Iterator[int]:
-    """Every combination, each only once."""
+    """Yield the number of every combination once, in an order that `seed` decides."""
     import random
 
     total = math.prod(axis.length for axis in axes)
@@ -190,8 +211,10 @@ def at_random(axes: Sequence[Axis], seed: int) -> Iterator[int]:
 
 
 def changes_of(axes: Sequence[Axis], combination: int) -> list[Change]:
+    """Return the changes that turn the scene into one combination's variant."""
     changes: list[Change] = []
     for axis in reversed(axes):
         combination, index = divmod(combination, axis.length)
-        changes[:0] = [Change(path, value, axis.place) for path, value in axis.changes(index)]
+        axis_changes = [Change(path, value, axis.place) for path, value in axis.changes(index)]
+        changes = axis_changes + changes
     return changes

@@ -1,4 +1,4 @@
-"""Notices when the files that a scene was loaded from change."""
+"""Notices when the files that a scene was loaded from change, for `--watch` and the studio."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ _POLL_SECONDS = 0.1
 
 
 def _fingerprint(path: Path) -> object:
+    """Return a value that changes when a file does, or when the scenes in a folder do."""
     try:
         if path.is_dir():
             return {
@@ -26,27 +27,35 @@ def _fingerprint(path: Path) -> object:
 
 
 class Watcher:
-    """Files are noted before they are read, so a save during a render is not missed."""
+    """A set of files, each with its state when it was last seen.
+
+    A file is noted before it is read, so a save during a render is not missed.
+    """
 
     def __init__(self) -> None:
         self.files: dict[Path, object] = {}
 
     def add(self, path: Path) -> None:
+        """Start watching a file, which need not exist yet."""
         self.files.setdefault(path, _fingerprint(path))
 
     @contextmanager
     def recording(self) -> Iterator[None]:
+        """Watch every file that a scene opens inside this block."""
         with opening(self.add):
             yield
 
     def refresh(self) -> None:
+        """Take the present state of each file as its unchanged one."""
         self.files = {path: _fingerprint(path) for path in self.files}
 
     def changed(self) -> bool:
+        """Return whether any file has changed."""
         return any(_fingerprint(path) != before for path, before in self.files.items())
 
     def wait(self) -> None:
-        """Until a change, and then until the files hold still: an editor may save in steps.
+        """Wait for a change, and then until the files hold still, since an editor may save in
+        steps.
 
         A scene has few files, so they are polled. That works on any disk, and is not upset by
         whatever else appears beside them.

@@ -52,7 +52,7 @@ class Revision:
             self.put((*holder, name), self.stamped(typed))
         steps = (*holder, name, index)
         own = value_type.record.mapping_of(at(self.tree, steps) or typed, name)
-        whole = value_type.made_whole(own, outer, name)
+        whole = value_type.expanded(own, outer, name)
         self._parts.append((steps, own, whole))
         self.put(steps, whole)
 
