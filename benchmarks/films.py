@@ -1,8 +1,14 @@
-"""Films as whole commands: against version 0.1, against the encoder alone, and by effort."""
+"""Measures films as whole commands: against version 0.1, against the encoder alone, and by effort.
+
+Quality is PSNR in YUV, against cairo's frames as ffmpeg converts them by default. So the compiled
+rasteriser's differences count as errors, and so does the extra weight that we give to red in the
+chroma. "ffmpeg alone" has our encoder settings, and reads the frames as RGB from a file, which
+needs up to 15 GB of disk.
+"""
 
 from pathlib import Path
 
-from measuring import first_release, render, task
+from processes import first_release, render, task
 from table import faster, row, scene, within
 
 MP4_PRESETS = [
@@ -29,7 +35,7 @@ def _described(cost, file):
 
 
 def _against_the_release(name):
-    """Each side's cost, and its description."""
+    """Return our cost and version 0.1's, and then a description of each MP4."""
     task("reference", name)
     ours = render(name, "-o", "ours.mp4", runs=5)
     theirs = first_release(name, "-o", "theirs.mp4", runs=3)
@@ -37,6 +43,7 @@ def _against_the_release(name):
 
 
 def films():
+    """Films that move in different ways, against version 0.1."""
     turning = scene(
         "turning.json",
         extends="euclidean-walk",
@@ -56,7 +63,10 @@ def films():
         ("`euclidean-walk`, flowing and turning for 3 s", turning, 5),
         ("`wavy` with an arrowhead", arrow, 3),
         ("20,000 moves drawn on over a wider copy", cased, 3),
-        *((f"`{own}`", own, 2) for own in ("red-black-9", "red-black-corner", "red-black-zoom")),
+        *(
+            (f"`{preset}`", preset, 2)
+            for preset in ("red-black-9", "red-black-corner", "red-black-zoom")
+        ),
     ):
         ours, theirs, *described = _against_the_release(name)
         faster(job, ours, "0.1", theirs, least, shown=described)
@@ -70,6 +80,7 @@ def films():
 
 
 def efforts():
+    """The time, size and quality that each `effort` gives."""
     for name, ending in (("wavy", "mp4"), ("story", "mp4"), ("wavy", "webm")):
         task("reference", name)
         for effort in ("fast", "normal", "small"):
@@ -81,6 +92,7 @@ def efforts():
 
 
 def encoder():
+    """Each preset's film, against ffmpeg encoding frames that are already drawn."""
     for name in MP4_PRESETS:
         ours = render(name, "-o", "ours.mp4", runs=3)
         task("raw_frames", name)

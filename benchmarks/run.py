@@ -1,4 +1,8 @@
-"""Measures render against its baselines, and prints a Markdown table. Names pick some jobs."""
+"""Measures render against its baselines and targets, and prints a Markdown table.
+
+Each function in `JOBS` prints a few rows. Give their names as arguments to run only those. Both
+sides of a row are measured in the same run, since only their ratio carries over to another machine.
+"""
 
 import os
 import sys
@@ -6,7 +10,16 @@ import tempfile
 from pathlib import Path
 
 from films import efforts, encoder, films
-from measuring import command, first_release, first_release_folder, render, seconds_to_stop, task
+from processes import (
+    FIRST_RELEASE,
+    command,
+    first_release,
+    release_folder,
+    render,
+    seconds_to_stop,
+    task,
+)
+from releases import last_release
 from table import faster, row, scene, under, within
 
 FACTIONS = {"kind": "factions", "board": {"size": 1001}}
@@ -26,11 +39,13 @@ WIDTHS, PHASES = [0.1, 0.2, 0.3, 0.4], [0, 0.15, 0.3, 0.45, 0.6, 0.75]
 
 
 def sizes(ours, theirs):
+    """Return words on two files' sizes, and whether ours is no larger."""
     ratio = Path(ours).stat().st_size / Path(theirs).stat().st_size
     return f", {ratio:.2f}× the bytes", ratio <= 1
 
 
 def gif():
+    """The wavy GIF, against matplotlib."""
     ours, theirs = (
         render("wavy", "-o", "ours.gif", runs=3),
         task("matplotlib_film", "theirs.gif", 600, 25, runs=3),
@@ -39,6 +54,7 @@ def gif():
 
 
 def million():
+    """A still of a million moves, against version 0.1."""
     walk = scene("million.json", simulation={"choose": "manhattan", "limit": 10**6})
     ours, theirs = render(walk, runs=5), first_release(walk, runs=3)
     faster("a still of a million moves", ours, "0.1", theirs, 3)
@@ -46,12 +62,14 @@ def million():
 
 
 def png():
+    """A large PNG, against cairo's own writer."""
     ours = render("wavy", "--size", 10_000, "-o", "ours.png", runs=3)
     theirs = task("cairo_png", "theirs.png", 10_000, whole=True, runs=3)
     faster("10,000² PNG", ours, "cairo, write_to_png", theirs, 3, *sizes("ours.png", "theirs.png"))
 
 
 def factions():
+    """Playing red and black, against plain Python and a compiled loop over a grid."""
     job, game = "red and black, 10,001²", {**FACTIONS, "board": {"size": 10_001}}
     ours = task("our_simulation", game, FACTIONS, runs=5)
     python = task("python_factions", 1001).scaled((10_001 / 1001) ** 2)
@@ -60,6 +78,7 @@ def factions():
 
 
 def walk():
+    """Playing a long walk, against plain Python."""
     game, python = {"choose": "manhattan"}, task("python_walk", runs=3)
     ours = task("our_simulation", game, {**game, "limit": 99_000}, runs=5)
     faster("Manhattan walk, 1,092,367 squares", ours, "plain Python", python, 20)
@@ -68,12 +87,13 @@ def walk():
 
 
 def rules():
+    """Playing walks with rules, and what having rules costs a walk with none."""
     plain = task("plain_ruled_walk")
     faster(
         "`rank: max(seen, 4)`, 513,316 moves", task("ruled_walk", runs=3), "plain Python", plain, 20
     )
-    for job, keys in (("knight", {}), ("Manhattan walk", {"choose": "manhattan"})):
-        walk = scene("plain.json", simulation=keys, outputs="json")
+    for job, settings in (("knight", {}), ("Manhattan walk", {"choose": "manhattan"})):
+        walk = scene("plain.json", simulation=settings, outputs="json")
         ours, theirs = render(walk, runs=9), first_release(walk, runs=9)
         within(f"the {job}, as JSON", ours, "0.1", theirs, 1)
     king = {"piece": "king", "rank": ["divisors(label)", "-label"]}
@@ -85,6 +105,7 @@ def rules():
 
 
 def huge():
+    """The memory that the largest boards take."""
     for size, name, megabytes in ((31_623, "10⁹", 2000), (100_001, "10¹⁰", 1000)):
         game = scene("huge.json", simulation={**FACTIONS, "board": {"size": size}})
         under(
@@ -95,6 +116,7 @@ def huge():
 
 
 def poster():
+    """The memory that the largest stills take."""
     for ending in ("png", "tiff"):
         under(
             f"40,000² {ending.upper()}",
@@ -104,6 +126,7 @@ def poster():
 
 
 def looks():
+    """The presets with curves, regions, glow and grain, against a plain poster."""
     poster = first_release("poster", "--format", "png", "-o", "old/", runs=5)
     for name in LOOKS:
         ours = render(name, "--format", "png", "-o", "new/", runs=3)
@@ -124,18 +147,20 @@ def looks():
 
 
 def page():
-    """Both sides are one process, so that neither gains by starting only once."""
+    """Twelve panels, against twelve scenes. Each side is one process, so both start only once."""
     pieces = [[1, 2], [1, 3], [1, 4], [1, 5], [1, 6], [2, 3], [2, 5], [2, 7], [3, 4], [3, 5]]
     pieces += [[4, 5], [5, 6]]
     layout = {"columns": 4, "gap": 0, "margin": 0}
     together = scene("together.json", panels={"simulation.piece": pieces}, layout=layout)
     ours = render(together, "--size", "4000x3000", "--jobs", 1, runs=3)
-    each = [scene(f"alone{n}.json", simulation={"piece": own}) for n, own in enumerate(pieces)]
+    each = [scene(f"alone{n}.json", simulation={"piece": piece}) for n, piece in enumerate(pieces)]
     theirs = render(*each, "--size", 1000, "--jobs", 1, runs=3)
     within("twelve panels of 1000²", ours, "the twelve alone", theirs, 1.2)
 
 
 def shots():
+    """The memory of a film of many shots, against its largest shot alone."""
+
     def shot(number):
         simulation = {"choose": "manhattan", "limit": 100_000 + number}
         # Long enough to fill the encoder's look-ahead, which takes the same memory in any film.
@@ -148,6 +173,7 @@ def shots():
 
 
 def zoom():
+    """A frame of a large board, against the same view of a small one."""
     # These two views have the same number of pyramid tiles under each pixel.
     near, far = task("zoom_frame", 1251, 1251), task("zoom_frame", 10_001, 10_001)
     within("a frame of all 10,001² squares", far, "one of all 1,251²", near, 2)
@@ -156,12 +182,14 @@ def zoom():
 
 
 def startup():
+    """How long the command takes to start."""
     yaml = command(sys.executable, "-c", "import yaml", runs=21)
     within("`--help`", render("--help", runs=21), "`import yaml`", yaml, 3)
     within("`--check`", render("wavy", "--check", runs=21), "`import yaml`", yaml, 3)
 
 
 def memory():
+    """The memory of a long film, against a short one."""
     short, long = (
         render("wavy", "--set", f"animation.duration={s}", "-o", "film.mp4") for s in (6, 60)
     )
@@ -174,6 +202,7 @@ def _sweep(count, size):
 
 
 def batch():
+    """Sweeps, against matplotlib, and on two cores against one."""
     sweep = {"layers.path.width": WIDTHS, "layers.path.color.wave.phase": PHASES}
     name = scene("sweep.json", extends="wavy", sweep=sweep, sheet=True, outputs=[{"size": 1080}])
     two, one = (render(name, "--jobs", jobs, runs=3) for jobs in (2, 1))
@@ -188,9 +217,10 @@ def batch():
 
 
 def studio():
+    """How quickly the studio responds, in a real browser."""
     ours, theirs = (
         task("slider_move", runs=5),
-        task("slider_move", str(first_release_folder()), runs=5),
+        task("slider_move", str(release_folder(FIRST_RELEASE)), runs=5),
     )
     within("slider to picture at 900 px", ours, "0.1", theirs, 1)
     for job, until in (("a heavy scene, until its progress shows", "shown"), ("Stop", "idle")):
@@ -199,6 +229,8 @@ def studio():
 
 
 def scaling():
+    """Ten times the work should take about ten times as long."""
+
     def walk_of(moves):
         return (
             scene(f"{moves}.json", simulation={"choose": "manhattan", "limit": moves}),
@@ -231,6 +263,8 @@ def scaling():
 
 
 def estimates():
+    """The memory check's estimates, against the peaks that are really reached."""
+
     def walk_of(moves, **path):
         return {"simulation": {"choose": "manhattan", "limit": moves}, "layers": [path]}
 
@@ -241,7 +275,7 @@ def estimates():
             "canvas": {"margin": 0},
         }
 
-    for job, keys, size, ending in (
+    for job, settings, size, ending in (
         ("10⁶ moves", walk_of(10**6), 500, "png"),
         ("10⁶ moves in one colour", walk_of(10**6, color="red"), 500, "png"),
         ("200,000 moves, width along", walk_of(200_000, width={"at": "along"}), 500, "png"),
@@ -258,7 +292,7 @@ def estimates():
     ):
         cost = task(
             "estimate",
-            [scene("estimate.json", **keys), "--size", size, "-o", f"e.{ending}"],
+            [scene("estimate.json", **settings), "--size", size, "-o", f"e.{ending}"],
             whole=True,
         )
         ratio = cost.result / cost.megabytes
@@ -276,6 +310,7 @@ def estimates():
 
 
 def interrupts():
+    """How quickly Ctrl-C stops a heavy render."""
     walk = scene("stop.json", simulation={"choose": "manhattan", "limit": 10**6})
     for ending in ("png", "pdf", "mp4"):
         arguments = (walk, "--size", 500, "-o", f"stop.{ending}")
@@ -292,6 +327,7 @@ def interrupts():
 
 
 JOBS = [
+    last_release,
     films,
     efforts,
     encoder,

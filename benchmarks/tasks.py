@@ -27,8 +27,8 @@ def drain(frames):
         pass
 
 
-def production(scene, changes=None):
-    """With its simulation played."""
+def played_renderer(scene, changes=None):
+    """Return a scene's renderer, with its simulation already played."""
     import render
 
     loaded = render.load(scene, changes or {})
@@ -48,7 +48,7 @@ def zoom_frame(size, span):
     from render.draw.viewport import Page
 
     tracks = {"camera.span": [span, span * 0.75]}
-    ready = production(
+    renderer = played_renderer(
         {
             "simulation": {"board": {"size": size}, "kind": "factions"},
             "animation": {"tracks": tracks},
@@ -56,7 +56,7 @@ def zoom_frame(size, span):
     )
 
     def draw():
-        drain(Painter(ready.still(Page(1080, 1080), i * 0.6)).paint() for i in range(10))
+        drain(Painter(renderer.still(Page(1080, 1080), i * 0.6)).paint() for i in range(10))
 
     draw()
     return timed(draw) / 10
@@ -65,10 +65,10 @@ def zoom_frame(size, span):
 def our_simulation(simulation, warm_up):
     """The compiled kernel is loaded first, by `warm_up`, as the compiled baseline's is."""
     if warm_up:
-        production({"simulation": warm_up})
+        played_renderer({"simulation": warm_up})
     import numpy  # noqa: F401
 
-    return timed(lambda: production({"simulation": simulation}))
+    return timed(lambda: played_renderer({"simulation": simulation}))
 
 
 def python_factions(size):
@@ -91,8 +91,8 @@ def grid_factions(size):
 
 def ruled_walk():
     simulation = {"rank": "max(seen, 4)"}
-    production({"simulation": {**simulation, "limit": 50_000}})  # loads numba
-    return timed(lambda: production({"simulation": simulation}))
+    played_renderer({"simulation": {**simulation, "limit": 50_000}})  # loads numba
+    return timed(lambda: played_renderer({"simulation": simulation}))
 
 
 def plain_ruled_walk():
@@ -104,13 +104,13 @@ def python_walk():
 
 
 def _mp4_of(scene):
-    """Its MP4 output, and the artwork that the command would hand to that."""
+    """Return a scene's MP4 output, and the context that the command would hand to it."""
     from render.base.resources import cores
     from render.engine.export import LocalExportContext
 
-    ready = production(scene)
-    output = next(own for own in ready.scene.outputs if own.format == "mp4")
-    return output, LocalExportContext(ready, output, "", cores())
+    renderer = played_renderer(scene)
+    output = next(output for output in renderer.scene.outputs if output.format == "mp4")
+    return output, LocalExportContext(renderer, output, "", cores())
 
 
 def _ffmpeg(options):
@@ -131,8 +131,8 @@ def reference(scene):
     from render.draw.frame_cache import workload
 
     workload._LOADING = float("inf")
-    output, art = _mp4_of(scene)
-    output.encode(art, f"{_plain_conversion()} -c:v rawvideo reference.nut".split())
+    output, context = _mp4_of(scene)
+    output.encode(context, f"{_plain_conversion()} -c:v rawvideo reference.nut".split())
 
 
 def psnr(file):
@@ -142,17 +142,19 @@ def psnr(file):
 
 
 def raw_frames(scene):
-    output, art = _mp4_of(scene)
+    output, context = _mp4_of(scene)
     with Path("frames.raw").open("wb") as out:
-        out.writelines(frame.data for frame in output.frames(art))
+        out.writelines(frame.data for frame in output.frames(context))
         os.fsync(out)
 
 
 def ffmpeg_alone(scene):
     """From a file of the frames as they are drawn, with the settings that render chooses."""
-    output, art = _mp4_of(scene)
-    source = " ".join(output.source(art, "bgr0")).replace("pipe:0", "frames.raw")
-    return timed(lambda: _ffmpeg(f"{source} {_plain_conversion()} {output.codec(art)} alone.mp4"))
+    output, context = _mp4_of(scene)
+    source = " ".join(output.source(context, "bgr0")).replace("pipe:0", "frames.raw")
+    return timed(
+        lambda: _ffmpeg(f"{source} {_plain_conversion()} {output.codec(context)} alone.mp4")
+    )
 
 
 def warm_render(warm_up, arguments):
@@ -192,8 +194,8 @@ def slider_move(source=None):
     if source:
         os.environ["PYTHONPATH"] = source
     os.environ["XDG_CACHE_HOME"] = str(Path("cache").absolute())
-    sys.path.append(str(Path(__file__).parent.parent / "tests"))
-    from browser import chromium, studio
+    sys.path.append(str(Path(__file__).parent.parent))
+    from tests.support.browser import chromium, studio
 
     move = """async (phase) => {
         const [slider, image] = ["layers.path.color.wave.phase", "picture"].map(
@@ -219,8 +221,8 @@ def slider_move(source=None):
 def studio_waits(until):
     """On a board that takes a minute: until progress is `shown`, or from Stop until `idle`."""
     os.environ["XDG_CACHE_HOME"] = str(Path("cache").absolute())
-    sys.path.append(str(Path(__file__).parent.parent / "tests"))
-    from browser import chromium, enter, opened
+    sys.path.append(str(Path(__file__).parent.parent))
+    from tests.support.browser import chromium, enter, opened
 
     Path("heavy.yaml").write_text("simulation: {kind: factions, board: {size: 9}}")
     with chromium() as browser, opened(page := browser.new_page(), "heavy.yaml"):

@@ -260,7 +260,7 @@ class Scene(PageSettings, _Origin):
         return plain
 
     def written(self) -> dict[str, Plain]:
-        """Return the sweep's axes, with even steps rounded to values that their paths take."""
+        """Return what `plain` does, with all that each panel and shot inherits written out."""
         unused = ["extends", "set"]
         unused += [name for name in SWEEP_KEYS if not getattr(self, name)]
         return {name: value for name, value in SCENE.write(self).items() if name not in unused}

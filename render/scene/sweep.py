@@ -86,9 +86,7 @@ class SortOrderType(ValueType[SortOrder]):
 
 
 class EvenSteps(Section):
-    """Evenly spaced numbers, with both ends included. They are rounded for a setting that takes
-    whole numbers.
-    """
+    """Evenly spaced numbers, with both ends. A setting of whole numbers gets them rounded."""
 
     vars()["from"] = setting(VerbatimType(), 0, "The first value.")  # a keyword cannot be assigned
     to: Verbatim = setting(VerbatimType(), 1, "The last value.")
@@ -98,7 +96,7 @@ class EvenSteps(Section):
         """Return one of the values, as if the user had typed it."""
         ends = [getattr(self, "from").node, self.to.node]
         units = [split_unit(spelled(end))[1] for end in ends]
-        # The values are written in the unit of the ends, so their setting reads them in the same way.
+        # Each value is written in the unit of the ends, so that it is read as they would be.
         unit = units[0] or units[1]
         reader = Number(fraction=unit == "%", unit=UNITS[unit].of if unit else "")
         first, last = (reader.read(end, "a sweep's end") for end in ends)

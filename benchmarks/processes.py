@@ -1,4 +1,4 @@
-"""The time and peak memory of a process, with all the processes that it starts."""
+"""Measures the time and the peak memory of a process, with all the processes that it starts."""
 
 import compileall
 import io
@@ -18,10 +18,14 @@ from typing import NamedTuple
 import psutil
 
 FIRST_RELEASE = "7cb2c6c"
+LAST_RELEASE = "e9c9ca1"
+CHECKOUT = Path(__file__).absolute().parent.parent
 _SAMPLE_SECONDS = 0.1
 
 
 class Cost(NamedTuple):
+    """What one run took. `result` is what its task returned, if it was one."""
+
     seconds: float
     megabytes: float
     result: float | None = None
@@ -31,10 +35,12 @@ class Cost(NamedTuple):
         return f"{took}, {self.megabytes:.0f} MB"
 
     def scaled(self, factor):
+        """Return the cost of `factor` times as much work, in the same memory."""
         return self._replace(seconds=self.seconds * factor)
 
 
 def _once(command):
+    """Run a command once, and return its cost and what it printed."""
     peak, finished = [0], threading.Event()
     began = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE)
@@ -63,35 +69,40 @@ def _median(costs):
 
 
 def command(*words, runs=1):
+    """Measure any command, as the median of some runs."""
     return _median([_once(words)[0] for _ in range(runs)])
 
 
 def render(*arguments, runs=1):
+    """Measure the `render` command of this checkout."""
     return command(Path(sys.executable).with_name("render"), "-q", *arguments, runs=runs)
 
 
 @cache
-def first_release_folder():
-    """Its files, from this repository's history."""
-    folder = Path("first-release").absolute()
-    archive = subprocess.check_output(
-        ["git", "-C", Path(__file__).parent.parent, "archive", FIRST_RELEASE]
-    )
+def release_folder(commit):
+    """Unpack a release from this repository's history, and return its folder."""
+    folder = Path(f"release-{commit}").absolute()
+    archive = subprocess.check_output(["git", "-C", CHECKOUT, "archive", commit])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
     compileall.compile_dir(folder / "render", quiet=1)
     return folder
 
 
-def first_release(*arguments, runs=1):
-    """The command as version 0.1 had it."""
-    start = f"import sys; sys.path.insert(0, {str(first_release_folder())!r}); "
+def render_from(folder, *arguments, runs=1):
+    """Measure the command as the source in `folder` has it."""
+    start = f"import sys; sys.path.insert(0, {str(folder)!r}); "
     start += "from render.cli import main; sys.exit(main())"
     return command(sys.executable, "-c", start, "-q", *arguments, runs=runs)
 
 
+def first_release(*arguments, runs=1):
+    """Measure the command as version 0.1 had it."""
+    return render_from(release_folder(FIRST_RELEASE), *arguments, runs=runs)
+
+
 def task(name, *arguments, runs=1, whole=False):
-    """`whole` times the process from start to end, even if the task times itself."""
+    """Measure a function of tasks.py. With `whole`, its own timing is ignored for the process's."""
 
     def once():
         script = Path(__file__).with_name("tasks.py")
@@ -103,7 +114,7 @@ def task(name, *arguments, runs=1, whole=False):
 
 
 def seconds_to_stop(after, *arguments):
-    """From a Ctrl-C, `after` seconds into a render, until the process has ended."""
+    """Send Ctrl-C `after` seconds into a render, and return how long it takes to end."""
     words = [Path(sys.executable).with_name("render"), "-q", *map(str, arguments)]
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     time.sleep(after)

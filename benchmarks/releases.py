@@ -1,0 +1,42 @@
+"""Measures a wide range of whole commands against the last release, to catch any slowing down."""
+
+from processes import CHECKOUT, LAST_RELEASE, release_folder, render_from
+from table import scene, within
+
+# Two runs of one command can differ by this much on a shared machine.
+NOISE = 1.1
+
+
+def _jobs():
+    """Yield each job's name, its arguments, and how many times to run it."""
+    long_walk = {"choose": "manhattan", "limit": 10**6}
+    large_game = {"kind": "factions", "board": {"size": 20_001}}
+    ruled = scene("ruled.json", simulation={"rank": "max(seen, 4)"}, outputs="json")
+    phases = {"layers.path.color.wave.phase": {"from": 0, "to": 1, "steps": 24}}
+    sweep = scene("sweep.json", extends="wavy", sweep=phases, sheet=True, outputs=[{"size": 1080}])
+
+    yield "`--help`", ["--help"], 15
+    yield "`--check`", ["wavy", "--check"], 15
+    yield "the knight, as JSON", ["wavy", "-o", "knight.json"], 11
+    yield "the main job, `wavy`", ["wavy"], 3
+    yield "a walk with a rule, as JSON", [ruled], 3
+    yield "a still of a million moves", [scene("million.json", simulation=long_walk)], 3
+    yield "red and black, 20,001²", [scene("game.json", simulation=large_game)], 3
+    yield "10,000² PNG", ["wavy", "--size", 10_000, "-o", "large.png"], 3
+    yield "24 variants and a sheet", [sweep], 3
+    for name in ("poster", "ink", "neon", "islands", "atlas"):
+        yield f"`{name}` as PNG", [name, "-o", "still.png"], 3
+    for ending in ("pdf", "svg"):
+        yield f"`ribbons` as {ending.upper()}", ["ribbons", "-o", f"vector.{ending}"], 3
+    yield "`plotter`", ["plotter"], 3
+    for name in ("wavy-draw", "silk", "melt", "red-black-9", "red-black-zoom", "story", "reel"):
+        yield f"`{name}` as MP4", [name, "-o", "film.mp4"], 3
+
+
+def last_release():
+    """Whole commands, against the last release. The two take turns, and each keeps its best run."""
+    folders = (CHECKOUT, release_folder(LAST_RELEASE))
+    for job, arguments, runs in _jobs():
+        turns = [[render_from(folder, *arguments) for folder in folders] for _ in range(runs)]
+        ours, theirs = map(min, zip(*turns, strict=True))
+        within(job, ours, "0.2", theirs, NOISE)
