@@ -1,4 +1,7 @@
-"""Colours, and the spaces that they are mixed in. Arrays hold channels on their last axis."""
+"""Colours, and conversions between the spaces that they are mixed in.
+
+An array of colours holds its channels on its last axis.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ _CONES_TO_LAB = (
 
 
 class Colour(NamedTuple):
-    """sRGB with straight alpha, each channel 0 to 255."""
+    """An sRGB colour with straight (not premultiplied) alpha. Each channel is 0 to 255."""
 
     red: int
     green: int
@@ -33,6 +36,7 @@ class Colour(NamedTuple):
 
     @classmethod
     def from_hex(cls, digits: str) -> Colour:
+        """Read 3, 4, 6 or 8 hexadecimal digits, with or without a leading #."""
         digits = digits.removeprefix("#")
         if len(digits) <= 4:
             digits = "".join(digit * 2 for digit in digits)
@@ -40,77 +44,88 @@ class Colour(NamedTuple):
 
     @property
     def hex(self) -> str:
-        return "#" + bytes(self if self.alpha < 255 else self[:3]).hex()
+        """The colour as "#rrggbb", or as "#rrggbbaa" if it is not opaque."""
+        channels = self if self.alpha < 255 else self[:3]
+        return "#" + bytes(channels).hex()
 
     @property
     def opaque(self) -> bool:
+        """Whether it completely hides what is behind it."""
         return self.alpha == 255
 
     def difference(self, other: Colour) -> int:
-        """In levels, on the channel that differs most."""
-        return max(abs(own - others) for own, others in zip(self, other, strict=True))
+        """Return the largest difference in any one channel, from 0 to 255."""
+        return max(abs(first - second) for first, second in zip(self, other, strict=True))
 
     def faded(self, opacity: float) -> Colour:
+        """Return the colour with its alpha multiplied by `opacity`."""
         return self._replace(alpha=round(self.alpha * opacity))
 
-    def over(self, ground: Colour) -> Colour:
-        """This colour on an opaque ground."""
+    def over(self, background: Colour) -> Colour:
+        """Return this colour composited over an opaque background."""
         fraction = self.alpha / 255
-        pairs = zip(self[:3], ground[:3], strict=True)
+        pairs = zip(self[:3], background[:3], strict=True)
         return Colour(*(round(top * fraction + under * (1 - fraction)) for top, under in pairs))
 
 
 BLACK = Colour(0, 0, 0)
 WHITE = Colour(255, 255, 255)
 TRANSPARENT = Colour(0, 0, 0, 0)
+# The two colours that `ink_for` chooses between.
 DARK_INK = Colour(22, 22, 28)
 LIGHT_INK = Colour(250, 248, 242)
 
 
 def to_linear(srgb: Array) -> Array:
+    """Convert sRGB values to linear light. Both run from 0 to 1."""
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
 def to_srgb(linear: Array) -> Array:
+    """Convert linear light to sRGB values, clipping it to the range 0 to 1."""
     linear = np.clip(linear, 0, 1)
     return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
 def to_bytes(channels: Array) -> Array:
+    """Round channels that run from 0 to 1 to bytes."""
     return np.asarray((channels * 255 + 0.5).astype(np.uint8))
 
 
 def gradient(stops: Sequence[Colour], t: Array) -> Rgba:
-    """The colour at each t in 0..1 along evenly spaced stops, mixed in OKLab."""
+    """Return the colour at each `t`, from 0 to 1, along evenly spaced stops mixed in OKLab."""
     rgba = np.array(stops) / 255
     cones = to_linear(rgba[:, :3]) @ np.transpose(_LINEAR_TO_CONES)
     lab = np.cbrt(cones) @ np.transpose(_CONES_TO_LAB)
     # Weighting by alpha keeps the black inside `transparent` out of its neighbours.
     weight = np.maximum(rgba[:, 3], 1e-9)
-    places = np.linspace(0, 1, len(stops))
-    alpha = np.interp(t, places, weight)
-    mixed = np.stack([np.interp(t, places, axis * weight) / alpha for axis in lab.T], axis=-1)
+    positions = np.linspace(0, 1, len(stops))
+    alpha = np.interp(t, positions, weight)
+    mixed = np.stack([np.interp(t, positions, axis * weight) / alpha for axis in lab.T], axis=-1)
     cones = mixed @ np.linalg.inv(_CONES_TO_LAB).T
     linear = (cones * cones * cones) @ np.linalg.inv(_LINEAR_TO_CONES).T
     return to_bytes(np.concatenate([to_srgb(linear), alpha[..., None]], axis=-1))
 
 
 def from_hsv(hue: Array, saturation: float, value: float) -> Rgba:
-    """RGBA bytes for each hue, in turns."""
+    """Convert HSV to opaque RGBA bytes. Hues are in turns, and the rest run from 0 to 1."""
     sixths = (hue - np.floor(hue)) * 6
     rgba = np.full((*hue.shape, 4), 255, np.uint8)
+    chroma = 255 * value * saturation
+    grey = 255 * value * (1 - saturation) + 0.5  # The half rounds to the nearest byte.
     ramps = (abs(sixths - 3) - 1, 2 - abs(sixths - 2), 2 - abs(sixths - 4))
     for channel, ramp in enumerate(ramps):
         pure = np.minimum(np.maximum(ramp, 0), 1)
-        rgba[..., channel] = pure * (255 * value * saturation) + (
-            255 * value * (1 - saturation) + 0.5
-        )
+        rgba[..., channel] = pure * chroma + grey
     return rgba
 
 
-def ink_for(grounds: Rgba) -> Rgba:
-    """For each RGBA ground, the ink with the greater contrast. Clear ground counts as paper."""
-    fraction = grounds[..., 3:] / 255
-    seen = grounds[..., :3] / 255 * fraction + (1 - fraction)
-    luminance = to_linear(seen) @ np.array([0.2126, 0.7152, 0.0722])
+def ink_for(backgrounds: Rgba) -> Rgba:
+    """Return the dark or the light ink for each background, whichever has more contrast.
+
+    A background that is not opaque is taken to lie on white paper.
+    """
+    alpha = backgrounds[..., 3:] / 255
+    on_paper = backgrounds[..., :3] / 255 * alpha + (1 - alpha)
+    luminance = to_linear(on_paper) @ np.array([0.2126, 0.7152, 0.0722])
     return np.where(luminance[..., None] > 0.19, DARK_INK, LIGHT_INK).astype(np.uint8)

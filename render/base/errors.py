@@ -1,4 +1,4 @@
-"""The two errors that users see, and the places in their files that they point at."""
+"""The errors that users see, the source locations that they point at, and helpers for wording."""
 
 from __future__ import annotations
 
@@ -7,21 +7,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+# The most characters of a source line that an error quotes.
 _SHOWN_COLUMNS = 100
 
 
 class SourceLocation(NamedTuple):
-    """A stretch of one line. Lines and columns count from 1; line 0 means the whole source."""
+    """A span of one line of the user's input. Lines and columns count from 1."""
 
+    # A file's path, or a command-line flag such as "--set".
     source: str
+    # Line 0 means the source as a whole.
     line: int = 0
     column: int = 1
     length: int = 1
+    # The whole line, for an error to quote.
     text: str = ""
 
 
 class RenderError(Exception):
-    """Something went wrong that the user can act on: `cause` says what, `fix` what to do."""
+    """An error that the user can act on. `cause` says what is wrong, and `fix` what to do."""
 
     exit_status = 1
 
@@ -42,6 +46,7 @@ class RenderError(Exception):
         return "\n".join(printable(line) for line in lines if line.strip())
 
     def _pointing_at(self, place: SourceLocation) -> list[str]:
+        """Return the lines of a message that quotes the source, with carets under the fault."""
         skipped = max(0, place.column - _SHOWN_COLUMNS + 20)
         text = place.text[skipped : skipped + _SHOWN_COLUMNS]
         indent = place.column - 1 - skipped
@@ -54,18 +59,24 @@ class RenderError(Exception):
 
 
 class SceneError(RenderError):
-    """The scene, or the way it was asked for, is at fault."""
+    """An error in the scene, or in the arguments that it was rendered with."""
 
     exit_status = 2
 
 
 class MeaninglessError(SceneError):
-    """Values that are each allowed mean nothing together. A sweep leaves such a variant out."""
+    """An error for values that are each allowed, but that mean nothing together.
+
+    A sweep leaves such a variant out, and goes on.
+    """
 
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Turn anything that goes wrong into a RenderError. RENDER_DEBUG=1 lets tracebacks out."""
+    """Turn any exception inside the block into a `RenderError`.
+
+    With RENDER_DEBUG=1, an unexpected exception is left alone, so that its traceback shows.
+    """
     try:
         yield
     except RenderError:
@@ -84,33 +95,35 @@ def explained() -> Iterator[None]:
 
 
 def printable(text: str) -> str:
-    """Keep a file's control characters away from the terminal."""
-    return "".join(map(_shown, text))
+    """Replace the control characters in `text`, so that a file cannot control the terminal."""
+    return "".join(map(_printable_character, text))
 
 
-def _shown(character: str) -> str:
+def _printable_character(character: str) -> str:
     if character.isprintable():
         return character
     return " " if character.isspace() else "?"
 
 
 def quoted(text: str) -> str:
+    """Put text in double quotes for a message, cut to at most 60 characters."""
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
 
 def located(place: SourceLocation, text: str) -> str:
-    """A warning, after the file and line that it is about."""
+    """Prefix a warning with the file and line that it is about, if it came from a file."""
     if place.line and not place.source.startswith("--"):
         return f"{place.source}:{place.line}: {text}"
     return text
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 move" or "2 moves"."""
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def near_miss(typed: str, choices: Iterable[str]) -> str:
-    """A question that offers the nearest choice; or nothing, if none is near."""
+    """Return a "did you mean" question for the nearest choice, or "" if none is near."""
     from difflib import get_close_matches
 
     nearest = get_close_matches(typed.lower()[:60], list(choices), n=1)
@@ -118,7 +131,7 @@ def near_miss(typed: str, choices: Iterable[str]) -> str:
 
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:
-    """The fix for an unknown word: the nearest choice, or else all of them."""
+    """Return the fix for an unknown word: the nearest choice, or else a list of them all."""
     choices = list(choices)
     if not choices:
         return ""
@@ -126,6 +139,6 @@ def suggestion(typed: str, choices: Iterable[str]) -> str:
 
 
 def reason(error: OSError) -> str:
-    """An operating system error in lower-case words, without its number."""
+    """Describe an operating system error for use inside a sentence, without its number."""
     text = error.strerror or str(error)
     return text[:1].lower() + text[1:]

@@ -1,4 +1,10 @@
-"""Kernels run as plain Python on small jobs, and through numba once a job repays its import."""
+"""Just-in-time compilation of kernels with numba.
+
+A *kernel* is an inner loop, written in the subset of Python that numba compiles. It needs no
+decorator, and nor do the functions that it calls, so its module can be imported without numba. A
+`Kernel` runs as plain Python until a job is large enough to repay the time that numba takes to
+load. `run_compiled` always compiles.
+"""
 
 from __future__ import annotations
 
@@ -14,20 +20,24 @@ from typing import Any, cast
 from render.base.lazy import Array, np
 
 Function = Callable[..., Any]
-# Many small jobs, as in a sweep, repay it too.
+# A kernel is compiled once it has spent this long as plain Python, since many small jobs, as in a
+# sweep, also repay the loading of numba.
 _PLAIN_SECONDS = 3.0
+# The helper functions that numba has been told about.
 _registered: set[Function] = set()
+# The compiled kernels of `run_compiled`, by the kernel and its arguments' dtypes.
 _loaded: dict[tuple[Any, ...], Function] = {}
 _loading = allocate_lock()
 
 
 def _globals_of(function: Function) -> dict[str, Any]:
+    """Return the global variables that a function refers to, by name."""
     known = function.__globals__
     return {name: known[name] for name in function.__code__.co_names if name in known}
 
 
 def _helpers(kernel: Function) -> list[Function]:
-    """Every function that it calls, however indirectly."""
+    """Return every function that a kernel calls, directly or indirectly."""
     found = [kernel]
     for function in found:
         for value in _globals_of(function).values():
@@ -37,7 +47,7 @@ def _helpers(kernel: Function) -> list[Function]:
 
 
 def _fingerprint(kernel: Function) -> str:
-    """Of all that is compiled into it: each function's file, and the constants that it reads."""
+    """Return a hash of all that is compiled into a kernel: its files and its constants."""
     import hashlib
 
     functions = [kernel, *_helpers(kernel)]
@@ -45,79 +55,98 @@ def _fingerprint(kernel: Function) -> str:
     for name in dict.fromkeys(function.__code__.co_filename for function in functions):
         digest.update(Path(name).read_bytes())
     for function in functions:
-        constants = [
-            v for v in _globals_of(function).values() if isinstance(v, int | float | tuple)
-        ]
+        values = _globals_of(function).values()
+        constants = [value for value in values if isinstance(value, int | float | tuple)]
         digest.update(repr(constants).encode())
     return digest.hexdigest()[:12]
 
 
 @cache
-def _compiled(kernel: Function, types: tuple[Any, ...], is_loose: bool = False) -> Function:
-    """If it `is_loose`, floats may round as is quickest, and no division is checked."""
+def _compiled(kernel: Function, types: tuple[Any, ...], fast_math: bool = False) -> Function:
+    """Compile a kernel for arguments of the numba `types`, or load it from the disk cache.
+
+    With `fast_math`, floats may round in whichever way is quickest, and no division is checked.
+    """
     import numba
     from numba.extending import register_jitable
 
-    arithmetic = {"fastmath": True, "error_model": "numpy"} if is_loose else {}
+    arithmetic = {"fastmath": True, "error_model": "numpy"} if fast_math else {}
     for helper in set(_helpers(kernel)) - _registered:
         _registered.add(helper)
         # Kernels allocate nothing, and counting references would double their time.
         register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
     # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
-    named = FunctionType(kernel.__code__, kernel.__globals__)
-    named.__qualname__ = f"{kernel.__name__}_{_fingerprint(kernel)}"
+    renamed = FunctionType(kernel.__code__, kernel.__globals__)
+    renamed.__qualname__ = f"{kernel.__name__}_{_fingerprint(kernel)}"
     options = {"nogil": True, "_nrt": False, **arithmetic}
     compiled: Any
     # numba falls back to the user's cache folder when the install is read-only.
     with suppress(Exception):  # nowhere at all to write
-        compiled = numba.njit(named, cache=True, **options)
+        compiled = numba.njit(renamed, cache=True, **options)
         with suppress(Exception):  # a damaged cache fails in any way that unpickling can
             compiled.compile(types)
             return cast(Function, compiled)
         compiled.recompile()  # which starts the cache afresh
         compiled.compile(types)
         return cast(Function, compiled)
-    return cast(Function, numba.njit(named, **options))
+    return cast(Function, numba.njit(renamed, **options))
 
 
 def run_compiled(kernel: Function, *arguments: Any) -> None:
-    """For work on pixels, which plain Python could never do in time. It is safe on any thread."""
+    """Compile a kernel if necessary, and run it. This is safe on any thread.
+
+    It is for work on pixels, which plain Python could never do in time.
+    """
     variant = (kernel, *(getattr(argument, "dtype", None) for argument in arguments))
     with _loading:
         if variant not in _loaded:
             import numba
 
             types = tuple(map(numba.typeof, arguments))
-            _loaded[variant] = _compiled(kernel, types, is_loose=True)
+            _loaded[variant] = _compiled(kernel, types, fast_math=True)
     _loaded[variant](*arguments)
 
 
 def plain_array(values: Array) -> Array:
-    """Laid out the one way, since a kernel is compiled again for each other."""
+    """Return the values as a writable C-contiguous array, copying them only if necessary.
+
+    numba would compile a kernel again for each other layout.
+    """
     return np.require(values, requirements=["C", "W"])
 
 
-def _viewed(value: Any) -> Any:
-    """Memory views give Python's own integers, several times faster than numpy's scalars."""
+def _as_memory_views(value: Any) -> Any:
+    """Replace an array, or the arrays in a named tuple, by memory views.
+
+    Indexing a view gives Python's own integers, which are several times faster than numpy's
+    scalars.
+    """
     if isinstance(value, tuple):
-        return type(value)(*map(_viewed, value))
+        return type(value)(*map(_as_memory_views, value))
     if isinstance(value, np.ndarray):
         return value.data
     return value
 
 
 class Kernel:
+    """A kernel that runs as plain Python at first, and is compiled once that is worth while.
+
+    Every call must pass arguments of the same types.
+    """
+
     def __init__(self, function: Callable[..., int]) -> None:
         self.function = function
+        # Whether it has switched to compiled code. It never switches back.
         self.loaded = False
         self._plain_seconds = 0.0
         self._compiled: Function | None = None
 
     def __call__(self, *arguments: Any, big: bool) -> int:
+        """Run the kernel and return its status. `big` says that the job is worth compiling."""
         self.loaded = self.loaded or big or self._plain_seconds > _PLAIN_SECONDS
         if not self.loaded:
             began = time.perf_counter()
-            status = self.function(*map(_viewed, arguments))
+            status = self.function(*map(_as_memory_views, arguments))
             self._plain_seconds += time.perf_counter() - began
             return status
         if self._compiled is None:

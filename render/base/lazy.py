@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 __all__ = ["Array", "cairo", "np"]
 
 
-class _Deferred:
+class _LazyModule:
+    """Stands in for a module, and imports it when one of its attributes is first read."""
+
     def __init__(self, name: str) -> None:
         self._module_name = name
 
@@ -29,6 +31,6 @@ if TYPE_CHECKING:
 
     Array = NDArray[Any]
 else:
-    cairo = _Deferred("cairo")
-    np = _Deferred("numpy")
+    cairo = _LazyModule("cairo")
+    np = _LazyModule("numpy")
     Array = Any

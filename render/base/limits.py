@@ -1,4 +1,7 @@
-"""Every stated limit. The table in the reference is generated from this file."""
+"""Every stated limit on the size of a scene, its files and its outputs.
+
+The table in the reference is generated from this file, in this order.
+"""
 
 from __future__ import annotations
 
@@ -8,14 +11,19 @@ from render.base.errors import SceneError, SourceLocation
 
 
 class Limit(NamedTuple):
+    """The largest amount of something that is allowed."""
+
     most: int
+    # What is counted. It completes the message "over the limit of 16 ...".
     what: str
 
     def enforce(self, amount: float, fix: str, place: SourceLocation | None = None) -> None:
+        """Raise a `SceneError` that suggests `fix`, if `amount` is over the limit."""
         if amount > self.most:
             raise SceneError(f"over the limit of {self.most:,} {self.what}", fix, place)
 
 
+# The text of a scene.
 FILE_BYTES = Limit(256_000, "bytes in a scene file")
 NESTING = Limit(24, "levels of nesting")
 VALUES = Limit(12_000, "values in a scene, with its aliases expanded")
@@ -23,6 +31,8 @@ EXTENDS = Limit(16, "files in a chain of extends")
 FORMULA_LENGTH = Limit(400, "characters in a formula")
 FORMULA_STEPS = Limit(2_000, "steps in working out a formula")
 TEXT_LENGTH = Limit(2_000, "characters in a text")
+
+# The files and arrays that a scene reads.
 FONT_BYTES = Limit(64_000_000, "bytes in a font")
 PALETTE_BYTES = Limit(1_000_000, "bytes in a palette file")
 PALETTE_COLOURS = Limit(1_024, "colours in a palette file")
@@ -33,20 +43,32 @@ PROFILE_BYTES = Limit(32_000_000, "bytes in a colour profile")
 TABLE_BYTES = Limit(200_000_000, "bytes in a table's file")
 TABLE_ROWS = Limit(5_000_000, "lines in a table")
 ARRAY_BYTES = Limit(2_000_000, "characters in an array from Python, once it is written out")
+
+# Panels, shots and sounds.
 PANELS = Limit(144, "panels")
 SHOTS = Limit(200, "shots")
 SOUNDS = Limit(32, "sounds")
 SOUND_BYTES = Limit(500_000_000, "bytes in a sound file")
+
+# The studio.
 DROPPED_BYTES = Limit(100_000_000, "bytes in a file that is dropped on the studio")
 HEARD_SECONDS = Limit(600, "seconds of sound that the studio plays")
+
+# Plotters and printing plates.
 PENS = Limit(16, "colours for a plotter's pens")
 PEN_LINES = Limit(3_000_000, "straight pieces for a plotter to draw")
 PLATES = Limit(8, "plates")
+
+# A scene's lists of layers and outputs.
 LAYERS = Limit(64, "layers")
 OUTPUTS = Limit(64, "outputs")
+
+# Pieces and labels.
 LEAP = Limit(1_000, "cells in a leap")
 LEAPS = Limit(32, "leaps in a piece")
 LABEL = Limit(10**15, "for a label")
+
+# Walks.
 MOVES = Limit(100_000_000, "moves in a walk")
 WALKERS = Limit(16, "walkers")
 VISITS = Limit(1_000_000, "visits to a square")
@@ -54,10 +76,14 @@ REACH = Limit(1_000, "for a reach")
 RANKS = Limit(16, "formulas in a rank")
 LOOKS_AHEAD = Limit(20_000_000, "squares that seen and exits look at in one move")
 UNVISITED = Limit(100_000_000, "labels, for a b-file of the unvisited ones")
+
+# Boards, and games of factions.
 FACTIONS = Limit(16, "factions")
 BOARD_SIZE = Limit(200_001, "squares across a board or window")
 SQUARES = Limit(BOARD_SIZE.most**2, "squares or pieces in a game")
 SQUARES_IN_PLAY = Limit(2_000_000_000, "squares between the first and the last faction")
+
+# What the marks draw.
 LABELS = Limit(250_000, "squares in view for labels; past it they are left out")
 BOARD_CELLS = Limit(4_000_000, "squares of an endless board drawn one by one, as with a width")
 PATCH_SQUARES = Limit(20_000_000, "visited or taken squares, for the field island")
@@ -66,6 +92,8 @@ HATCHING = Limit(2_000_000, "cells of hatching, which is the squares divided by 
 LINKS = Limit(8_000_000, "possible links, which is the squares times half the piece's leaps")
 VECTOR_CELLS = Limit(260_000, "cells drawn as shapes")
 VECTOR_MOVES = Limit(100_000, "moves of a fill, or of a path with a casing, in PDF or SVG")
+
+# Stills, films and sweeps.
 STILL_SIDE = Limit(200_000, "pixels along a side of a still")
 EMBEDDED_PIXELS = Limit(200_000_000, "pixels in a PDF or SVG with glow, grain or blend: add")
 JPEG_SIDE = Limit(65_500, "pixels along a side of a JPEG")

@@ -1,4 +1,8 @@
-"""How long work tells whoever started it what is happening. Nothing here prints."""
+"""How long-running work reports its progress, warnings and files to whoever started it.
+
+The work calls the methods of `listener()`. The command line, the studio and the Python API each
+install a `Listener` of their own with `listening`. Nothing here prints.
+"""
 
 from __future__ import annotations
 
@@ -10,32 +14,40 @@ from typing import Any
 
 
 class Listener:
-    """Hears nothing; subclasses show it. `progress` may raise, to cancel the work."""
+    """Receives reports from running work. This base class ignores them all.
+
+    A subclass overrides `progress` and `drawn` to show progress, and `hear` to get all other
+    events.
+    """
 
     def progress(self, task: str, done: float, total: float) -> None:
-        pass
+        """Report how much of a task is done. An override may raise, to cancel the work."""
 
     def drawn(self, done: float, total: float) -> None:
-        """Progress through one shape, which is worth showing only in a picture of one piece."""
+        """Report progress through one shape. It is worth showing only in an untiled picture."""
 
     def hear(self, event: str, value: object) -> None:
-        """Each of the methods below arrives here, under its own name."""
+        """Receive an event from one of the methods below. `event` is that method's name."""
 
     def note(self, text: str) -> None:
+        """Report something that the user may like to know."""
         self.hear("note", text)
 
     def warn(self, text: str) -> None:
+        """Report something that may not be what the user meant."""
         self.hear("warn", text)
 
     def wrote(self, path: Path) -> None:
+        """Report that a file was written."""
         self.hear("wrote", path)
 
     def kept(self, path: Path) -> None:
+        """Report that an existing file was left as it was."""
         self.hear("kept", path)
 
 
 class ShapeProgress(Listener):
-    """Passes all on, and shows the progress through each shape as that of a `task`."""
+    """Forwards every report, and shows the progress through each shape as that of `task`."""
 
     def __init__(self, outer: Listener, task: str) -> None:
         self.outer = outer
@@ -52,7 +64,7 @@ class ShapeProgress(Listener):
 
 
 class Recorder(Listener):
-    """Keeps what it hears, to be passed on from another process."""
+    """Records each distinct event in order, so that another process can replay them."""
 
     def __init__(self) -> None:
         self.events: dict[tuple[str, Any], None] = {}
@@ -61,9 +73,11 @@ class Recorder(Listener):
         self.events[event, value] = None
 
     def said(self, wanted: str) -> list[Any]:
+        """Return the values of the events of one kind, such as "warn"."""
         return [value for event, value in self.events if event == wanted]
 
     def replay(self, to: Listener) -> None:
+        """Send the recorded events to another listener."""
         for event, value in self.events:
             to.hear(event, value)
 
@@ -73,11 +87,13 @@ _current: ContextVar[Listener] = ContextVar("listener", default=_SILENT)
 
 
 def listener() -> Listener:
+    """Return the listener of the current thread or context."""
     return _current.get()
 
 
 @contextmanager
 def listening(new: Listener) -> Iterator[None]:
+    """Send all reports to the listener `new` inside the block."""
     token = _current.set(new)
     try:
         yield

@@ -1,4 +1,7 @@
-"""What this machine has to give: cores, memory and disk."""
+"""The cores, memory and disk that this process may use, and a parallel `map` over threads.
+
+On Linux, the limits of a container are read from its control groups (cgroups, version 1 or 2).
+"""
 
 from __future__ import annotations
 
@@ -16,16 +19,19 @@ Result = TypeVar("Result")
 
 _CGROUP = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
-# Below this, asking costs more than it could save.
+# For less memory than this, checking what is free costs more than it could save.
 _SMALL_BYTES = 90_000_000
 
 
 class _MemoryFiles(NamedTuple):
-    """What a version of cgroups calls a limit, the use, and the part of that which is cache."""
+    """The names under which one version of cgroups reports on memory."""
 
+    # The controller's folder, which is "" in version 2.
     controller: str
+    # The files that hold the limit and the present use, in bytes.
     limit: str
     use: str
+    # The entry of memory.stat for the part of the use that is reclaimable file cache.
     cache: str
 
 
@@ -35,45 +41,49 @@ _MEMORY_FILES = (
 )
 
 
-def _words(path: Path) -> list[str]:
+def _read_words(path: Path) -> list[str]:
+    """Return the words of a file, or none if it cannot be read."""
     try:
         return path.read_text().split()
     except (OSError, ValueError):
         return []
 
 
-def _numbers(*paths: Path) -> list[int]:
-    """Those in some limit files; none where there is no limit."""
-    words = [word for path in paths for word in _words(path)]
+def _read_limits(*paths: Path) -> list[int]:
+    """Return the numbers in some cgroup files, or none if a file says there is no limit."""
+    words = [word for path in paths for word in _read_words(path)]
     if not all(word.isdigit() for word in words):
         return []
     return list(map(int, words))
 
 
-def _groups(controller: str) -> list[Path]:
-    """This process's control group and all those around it, any of which may have a limit."""
+def _control_groups(controller: str) -> list[Path]:
+    """Return this process's control group and its ancestors, which may each set a limit."""
     root = _CGROUP / controller
-    for line in _words(_OWN_CGROUPS):
-        controllers, _, own = line.partition(":")[2].partition(":")
+    for line in _read_words(_OWN_CGROUPS):
+        # A line is "id:controllers:path".
+        controllers, _, path = line.partition(":")[2].partition(":")
         if controller in controllers.split(","):
-            inner = Path(own.lstrip("/"))
+            inner = Path(path.lstrip("/"))
             return [root / group for group in (inner, *inner.parents)]
     return [root]
 
 
 def cores() -> int:
-    """The cores that this process may use, by its affinity and its container's quota."""
+    """Return how many cores this process may use, by its affinity and its container's quota."""
     count = os.cpu_count() or 1
     if hasattr(os, "sched_getaffinity"):
         count = len(os.sched_getaffinity(0))
-    quotas = [_numbers(group / "cpu.max") for group in _groups("")]
-    quotas += [_numbers(g / "cpu.cfs_quota_us", g / "cpu.cfs_period_us") for g in _groups("cpu")]
+    quotas = [_read_limits(group / "cpu.max") for group in _control_groups("")]
+    for group in _control_groups("cpu"):
+        quotas.append(_read_limits(group / "cpu.cfs_quota_us", group / "cpu.cfs_period_us"))
     for quota, period in (pair for pair in quotas if len(pair) == 2):
         count = min(count, math.ceil(quota / period))
     return max(1, count)
 
 
 def in_bytes(count: float) -> str:
+    """Format a number of bytes for a message, such as "1.5 GB"."""
     for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if count >= 999 * size:
             return f"{count / size:.0f} {unit}"
@@ -83,23 +93,26 @@ def in_bytes(count: float) -> str:
 
 
 def free_memory() -> int:
+    """Return how many more bytes this process can use, within its container's limits."""
     import psutil
 
     free = int(psutil.virtual_memory().available)
     for files in _MEMORY_FILES:
-        for group in _groups(files.controller):
-            for limit in _numbers(group / files.limit):
-                statistics = _words(group / "memory.stat")
-                cache = dict(zip(statistics[::2], statistics[1::2], strict=False)).get(
-                    files.cache, 0
-                )
-                used = sum(_numbers(group / files.use)) - int(cache)
+        for group in _control_groups(files.controller):
+            for limit in _read_limits(group / files.limit):
+                words = _read_words(group / "memory.stat")
+                statistics = dict(zip(words[::2], words[1::2], strict=False))
+                cache = statistics.get(files.cache, 0)
+                used = sum(_read_limits(group / files.use)) - int(cache)
                 free = min(free, limit - max(0, used))
     return max(0, free)
 
 
 def require_memory(more: float, task: str, fix: str) -> None:
-    """`more` is beyond what this process holds already. The user is told of the whole."""
+    """Raise a `RenderError` unless `more` bytes are free for `task`.
+
+    `more` is beyond what this process holds already. The message gives the sum of the two.
+    """
     if more < _SMALL_BYTES:
         return
     import psutil
@@ -112,6 +125,7 @@ def require_memory(more: float, task: str, fix: str) -> None:
 
 
 def require_disk(needed: float, path: Path) -> None:
+    """Raise a `RenderError` unless the disk that `path` is on has `needed` bytes free."""
     import shutil
 
     absolute = path.absolute()
@@ -130,7 +144,10 @@ def require_disk(needed: float, path: Path) -> None:
 def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """`map` on several threads: in order, and only a few items ahead."""
+    """Yield `work(item)` for each item in order, computed on several threads.
+
+    The threads run only a few items ahead of the caller, which bounds the memory in use.
+    """
     if threads <= 1:
         yield from map(work, items)
         return
