@@ -1,5 +1,7 @@
 """One small language for fields and rules. A formula is data: it is never executed as Python.
 
-`parsing` checks a formula against the names that its caller knows. `arrays` works it out for many
-squares at once, and `programs` for one square at a time, inside a kernel.
+`operations` declares the functions and operators. `parser` checks a formula's text against the
+names that its caller knows, and builds the tree of `terms`. There are two evaluators, which must
+agree: `arrays` works on many squares at once with numpy, and `programs` on one square at a time
+inside a kernel. `integers` and `noise` hold the number theory and the random functions.
 """

@@ -7,18 +7,23 @@ import math
 # As bases of the Miller-Rabin test, these decide every number below 3.8 × 10^18 (OEIS A014233).
 WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23)
 # Below this, trying each divisor is quicker than that test.
-_SMALL = 250_000
+_TRIAL_DIVISION_BELOW = 250_000
 # And below this, the first four witnesses are enough.
-_FOUR_WILL_DO = 3_215_031_751
+_FOUR_WITNESSES_BELOW = 3_215_031_751
 
 
 def product_mod(a: int, b: int, modulus: int) -> int:
-    """The product may overflow 64 bits, but what is left after a rough quotient cannot."""
+    """Return a × b modulo `modulus`.
+
+    The product may overflow 64 bits. But a quotient estimated with floats is nearly right, so what
+    is left after subtracting that multiple of the modulus is small, and the overflows cancel.
+    """
     quotient = int(float(a) * float(b) / modulus)
     return (a * b - quotient * modulus) % modulus
 
 
 def power_mod(base: int, exponent: int, modulus: int) -> int:
+    """Return base ^ exponent modulo `modulus`, by repeated squaring."""
     result = 1
     while exponent:
         if exponent & 1:
@@ -29,7 +34,7 @@ def power_mod(base: int, exponent: int, modulus: int) -> int:
 
 
 def is_witness(base: int, n: int) -> bool:
-    """Whether `base` proves that the odd number n is composite."""
+    """Return whether `base` proves the odd number n composite, in the Miller-Rabin test."""
     odd = n - 1
     while odd % 2 == 0:
         odd >>= 1
@@ -45,18 +50,19 @@ def is_witness(base: int, n: int) -> bool:
 
 
 def is_prime(n: int) -> bool:
+    """Return whether n is prime, by trial division or a deterministic Miller-Rabin test."""
     if n < 2:
         return False
     for prime in WITNESSES:
         if n % prime == 0:
             return n == prime
-    if n < _SMALL:
+    if n < _TRIAL_DIVISION_BELOW:
         divisor = 29
         while divisor * divisor <= n and n % divisor:
             divisor += 2
         return divisor * divisor > n
     for base in WITNESSES:
-        if base > 7 and n < _FOUR_WILL_DO:
+        if base > 7 and n < _FOUR_WITNESSES_BELOW:
             break
         if is_witness(base, n):
             return False
@@ -64,7 +70,12 @@ def is_prime(n: int) -> bool:
 
 
 def count_divisors(n: int) -> int:
-    """Past its cube root, what is left is 1, a prime, a prime's square, or two primes."""
+    """Return the number of divisors of n, or 0 for 0.
+
+    The count is the product of (exponent + 1) over the prime factors. Trial division goes only as
+    far as the cube root, since what is then left is 1, a prime, a prime's square, or a product of
+    two primes.
+    """
     if n == 0:
         return 0
     count = 1
@@ -75,7 +86,7 @@ def count_divisors(n: int) -> int:
             n //= divisor
             choices += 1
         count *= choices
-        divisor += 1 + divisor % 2
+        divisor += 1 + divisor % 2  # 2, and then the odd numbers
     if n == 1:
         return count
     if is_prime(n):
@@ -85,6 +96,7 @@ def count_divisors(n: int) -> int:
 
 
 def digit_sum(n: int) -> int:
+    """Return the sum of the decimal digits of n."""
     total = 0
     while n:
         total += n % 10
@@ -93,19 +105,24 @@ def digit_sum(n: int) -> int:
 
 
 def greatest_common_divisor(a: int, b: int) -> int:
+    """Return the greatest common divisor, by Euclid's algorithm."""
     while b:
         a, b = b, a % b
     return a
 
 
 def has_digit(n: int, digit: int, base: int) -> bool:
+    """Return whether n, written in `base`, contains `digit`."""
     while n >= base and n % base != digit:
         n //= base
     return n % base == digit
 
 
 def shared_digits(a: int, b: int, base: int) -> int:
-    """Each digit of a is counted at its highest place, and so only once."""
+    """Return how many distinct digits a and b have in common, when written in `base`.
+
+    A digit that a repeats is counted only at its most significant position.
+    """
     count = 0
     while True:
         digit = a % base

@@ -1,7 +1,7 @@
-"""Random numbers and smooth noise that depend only on a place and a seed.
+"""Random numbers and smooth noise that depend only on a position and a seed.
 
-Each function takes numbers or arrays alike, and compiles into a kernel. They use only integers and
-the operations that IEEE 754 rounds exactly, so every machine gets the same values.
+Each function takes numbers or arrays alike, and can be compiled into a kernel. They use only
+integers and the operations that IEEE 754 rounds exactly, so every machine gets the same values.
 """
 
 from __future__ import annotations
@@ -16,34 +16,42 @@ _CONTRAST = 5.0
 
 
 def scrambled(word: Any) -> Any:
-    """Each of 32 bits comes to depend on all the others. No product passes 2^63."""
+    """Mix a 32-bit word, so that each bit of the result depends on every bit of the input.
+
+    This is a xorshift-multiply hash. No product passes 2^63, so signed 64-bit integers hold it.
+    """
     word = (word ^ word >> 16) * 0x21F0AAAD & _WORD
     word = (word ^ word >> 15) * 0x735A2D97 & _WORD
     return word ^ word >> 15
 
 
 def hashed(word: Any, number: Any) -> Any:
+    """Combine a 32-bit hash with the low 32 bits of one more number."""
     return scrambled((word + 0x9E3779B9 ^ number) & _WORD)
 
 
 def seed_word(seed: Any) -> Any:
+    """Reduce a seed of up to 64 bits to a 32-bit hash."""
     return hashed(scrambled(seed >> 32), seed)
 
 
 def random_at(x: Any, y: Any, seed: Any) -> Any:
-    """Uniform in 0..1, for the cell (x, y)."""
+    """Return the random number of the cell (x, y), uniform from 0 up to 1."""
     return hashed(hashed(seed_word(seed), x), y) / 2.0**32
 
 
 def _fade(t: Any) -> Any:
+    """Perlin's quintic easing, whose first two derivatives are zero at 0 and at 1."""
     return t * t * t * (t * (t * 6 - 15) + 10)
 
 
 def noise(a: Any, b: Any, c: Any, seed: Any) -> Any:
-    """Ken Perlin's gradient noise, in a lattice that is turned and shifted.
+    """Return Ken Perlin's gradient noise at the point (a, b, c), from 0 to 1.
 
-    Upright, it would be 0.5 on every square of the board, and show its grid. Turned so that no
-    axis of it lies along a row of squares, it does neither.
+    Each corner of the cube around the point has a random gradient, and their contributions are
+    blended. The lattice of cubes is rotated and shifted. Upright, the noise would be 0.5 on every
+    square of the board, and would show its grid. Rotated so that none of its axes lies along a row
+    of squares, it does neither.
     """
     x = 0.6914 * a - 0.4412 * b + 0.5721 * c + 0.3183
     y = 0.5837 * a + 0.8078 * b - 0.0824 * c + 0.5772
@@ -71,5 +79,6 @@ def noise(a: Any, b: Any, c: Any, seed: Any) -> Any:
                 rise = rise + ((word >> 10 & 1023) - 511.5) * (y - up)
                 rise = rise + ((word >> 20 & 1023) - 511.5) * (z - back)
                 total = total + rise * weight_y * (fade_z if back else 1 - fade_z)
+    # The last line squeezes this value smoothly into the range 0 to 1.
     value = total * (_CONTRAST / 1024)
     return 0.5 + 0.5 * value / np.sqrt(1 + value * value)

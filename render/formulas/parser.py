@@ -1,4 +1,8 @@
-"""A formula's text, checked and turned into a tree."""
+"""Reads a formula's text into a tree of terms.
+
+The text is respelled as a Python expression and parsed by the `ast` module. Only a few kinds of
+syntax node are accepted, and nothing is ever executed.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +22,7 @@ from render.schema.value_type import ValueType
 if TYPE_CHECKING:
     import ast
 
+# Mathematical signs, and how Python writes them.
 _SPELLINGS = str.maketrans(
     {
         "^": "**",
@@ -34,7 +39,7 @@ _SPELLINGS = str.maketrans(
 )
 _ALLOWED = "use fields, numbers, + - * / // % ^, < <= > >= == !=, not, and, or, brackets and "
 # What other languages write, and what to write here.
-_FOREIGN = {
+_FOREIGN_SYNTAX = {
     "&": "write and in place of &",
     r"\|": "write or in place of |, and abs(x) for |x|",
     "=<|=>|<>": "write <=, >= or !=",
@@ -50,6 +55,8 @@ _IF = "if_"
 
 
 class FormulaType(ValueType[Formula]):
+    """The value type of a formula that may read the given `names`."""
+
     noun = "a field, or a formula of fields"
     example = 'manhattan or "abs(x*y) / 40"'
 
@@ -71,7 +78,7 @@ class FormulaType(ValueType[Formula]):
             term = self._term(ast.parse(source, mode="eval").body, where, node.place)
         except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
             raise _unreadable(text, node.place) from None
-        # The middle of a chain is worked out twice, so chains within chains multiply.
+        # The middle of a chain such as a < b < c is evaluated twice, so nested chains multiply.
         steps = sum(1 for _ in islice(terms_in(term), limits.FORMULA_STEPS.most + 1))
         limits.FORMULA_STEPS.enforce(steps, "write a < b < c as a < b and b < c", node.place)
         return Formula(text, term)
@@ -83,6 +90,7 @@ class FormulaType(ValueType[Formula]):
         return {"anyOf": [{"enum": list(self.names)}, {"type": ["string", "number"]}]}
 
     def _term(self, node: ast.AST, where: str, place: SourceLocation) -> Term:
+        """Convert a syntax node to a term. Raises ValueError for syntax that is not allowed."""
         import ast
 
         match node:
@@ -111,23 +119,25 @@ class FormulaType(ValueType[Formula]):
                 return _call("if" if name == _IF else name, terms, where, place)
             case ast.Compare(_, operators):
                 pairs = zip(operators, pairwise(terms), strict=True)
-                return _all([Call(_operator(operator), pair) for operator, pair in pairs])
+                return _conjunction([Call(_operator(operator), pair) for operator, pair in pairs])
             case ast.BoolOp(ast.And()):
-                return _all([*terms[:-1], _truth(terms[-1])])
+                return _conjunction([*terms[:-1], _as_boolean(terms[-1])])
             case ast.BoolOp(ast.Or()):
-                return _any([*terms[:-1], _truth(terms[-1])])
+                return _disjunction([*terms[:-1], _as_boolean(terms[-1])])
             case ast.UnaryOp(sign) | ast.BinOp(_, sign):
                 return Call(_operator(sign), tuple(terms))
         raise ValueError(node)
 
 
 def _unreadable(text: str, place: SourceLocation) -> SceneError:
-    fixes = (fix for sign, fix in _FOREIGN.items() if re.search(sign, text))
+    """Return the error for bad syntax, with a hint if it looks like another language's."""
+    fixes = (fix for sign, fix in _FOREIGN_SYNTAX.items() if re.search(sign, text))
     fix = next(fixes, _ALLOWED + ", ".join(FUNCTIONS))
     return SceneError(f"cannot read the formula {quoted(text)}", fix, place)
 
 
 def _operator(node: ast.AST) -> Operation:
+    """Return the operation for an operator's syntax node. Raises ValueError if it has none."""
     name = type(node).__name__
     if name not in OPERATORS:
         raise ValueError(node)
@@ -135,6 +145,7 @@ def _operator(node: ast.AST) -> Operation:
 
 
 def _call(name: str, given: Sequence[Term], where: str, place: SourceLocation) -> Call:
+    """Check a function's name and number of arguments, and fill in the optional ones with 0."""
     if name not in FUNCTIONS:
         cause = f"unknown function {quoted(name)} in {where}"
         raise SceneError(cause, suggestion(name, FUNCTIONS), place)
@@ -149,21 +160,24 @@ def _call(name: str, given: Sequence[Term], where: str, place: SourceLocation) -
     return Call(operation, (*given, *[0.0] * missing))
 
 
-# `and` and `or` become `if`, so that it alone has to leave a side untouched.
+# `and` and `or` are rewritten with `if`, so that only `if` has to short-circuit.
 
 
-def _truth(term: Term) -> Term:
+def _as_boolean(term: Term) -> Term:
+    """Return a term that is 1 where `term` is not 0, and otherwise 0."""
     return Call(OPERATORS["NotEq"], (term, 0.0))
 
 
-def _all(conditions: Sequence[Term]) -> Term:
+def _conjunction(conditions: Sequence[Term]) -> Term:
+    """Join conditions by `and`: `a and b` is `if(a, b, 0)`."""
     result = conditions[-1]
     for condition in reversed(conditions[:-1]):
         result = Call(IF, (condition, result, 0.0))
     return result
 
 
-def _any(conditions: Sequence[Term]) -> Term:
+def _disjunction(conditions: Sequence[Term]) -> Term:
+    """Join conditions by `or`: `a or b` is `if(a, 1, b)`."""
     result = conditions[-1]
     for condition in reversed(conditions[:-1]):
         result = Call(IF, (condition, 1.0, result))

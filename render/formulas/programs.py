@@ -1,10 +1,12 @@
-"""Formulas as programs, for a kernel to run on one square at a time.
+"""Compiles formulas to programs, for a kernel to run on one square at a time.
 
-A program is a list of instructions for a stack machine, in postfix order: `abs(x - 3)` is
-NAME x, NUMBER 3, SUBTRACT, ABS. A number or a name pushes its value, and an operation replaces its
+A program is a list of instructions for a stack machine, in postfix order: `abs(x - 3)` is NAME x,
+NUMBER 3, SUBTRACT, ABS. A number or a name pushes its value, and an operation replaces its
 arguments by its result. Several formulas run one after another, so their results end up as the
-stack's first entries. An `if` jumps over the side that it does not need. `run` keeps to the subset
-of Python that numba compiles.
+stack's first entries. An `if` jumps over the branch that it does not need.
+
+`run`, and all that it calls, keep to the subset of Python that numba compiles. An operation returns
+NaN where it has no value.
 """
 
 from __future__ import annotations
@@ -22,49 +24,93 @@ from render.formulas.integers import (
     shared_digits,
 )
 from render.formulas.noise import noise
-from render.formulas.operations import IF, LARGEST_WHOLE
+from render.formulas.operations import IF, LARGEST_WHOLE, OPERATIONS
 from render.formulas.terms import Call, Formula, Term
 
-_OPERATIONS = (
-    "abs sqrt sin cos tan tanh exp log floor ceil round sign negative positive logical_not "
-    "prime divisors digitsum "
-    "add subtract multiply divide floor_divide mod power minimum maximum hypot arctan2 gcd "
-    "less less_equal greater greater_equal equal not_equal "
-    "noise shared"
-)
-_CODES = {name: code for code, name in enumerate(_OPERATIONS.split())}
-ABS, SQRT, SIN, COS, TAN, TANH, EXP, LOG, FLOOR, CEIL, ROUND, SIGN, NEGATIVE, POSITIVE = range(14)
-NOT, PRIME, DIVISORS, DIGITSUM = range(14, 18)
-ADD, SUBTRACT, MULTIPLY, DIVIDE, FLOOR_DIVIDE, MOD, POWER = range(18, 25)
-MINIMUM, MAXIMUM, HYPOT, ARCTAN2, GCD = range(25, 30)
-LESS, LESS_EQUAL, GREATER, GREATER_EQUAL, EQUAL, NOT_EQUAL = range(30, 36)
-NOISE, SHARED, NUMBER, NAME, SKIP, SKIP_IF_FALSE = range(36, 42)
-# Plain Python raises where compiled code gives infinity, so both are kept from getting that far.
+# The opcodes, as plain integers, which numba compiles in as constants.
+ABS = OPERATIONS["abs"].opcode
+SQRT = OPERATIONS["sqrt"].opcode
+SIN = OPERATIONS["sin"].opcode
+COS = OPERATIONS["cos"].opcode
+TAN = OPERATIONS["tan"].opcode
+TANH = OPERATIONS["tanh"].opcode
+EXP = OPERATIONS["exp"].opcode
+LOG = OPERATIONS["log"].opcode
+FLOOR = OPERATIONS["floor"].opcode
+CEIL = OPERATIONS["ceil"].opcode
+ROUND = OPERATIONS["round"].opcode
+SIGN = OPERATIONS["sign"].opcode
+NEGATIVE = OPERATIONS["negative"].opcode
+POSITIVE = OPERATIONS["positive"].opcode
+NOT = OPERATIONS["logical_not"].opcode
+PRIME = OPERATIONS["prime"].opcode
+DIVISORS = OPERATIONS["divisors"].opcode
+DIGITSUM = OPERATIONS["digitsum"].opcode
+ADD = OPERATIONS["add"].opcode
+SUBTRACT = OPERATIONS["subtract"].opcode
+MULTIPLY = OPERATIONS["multiply"].opcode
+DIVIDE = OPERATIONS["divide"].opcode
+FLOOR_DIVIDE = OPERATIONS["floor_divide"].opcode
+MOD = OPERATIONS["mod"].opcode
+POWER = OPERATIONS["power"].opcode
+MINIMUM = OPERATIONS["minimum"].opcode
+MAXIMUM = OPERATIONS["maximum"].opcode
+HYPOT = OPERATIONS["hypot"].opcode
+ARCTAN2 = OPERATIONS["arctan2"].opcode
+GCD = OPERATIONS["gcd"].opcode
+LESS = OPERATIONS["less"].opcode
+LESS_EQUAL = OPERATIONS["less_equal"].opcode
+GREATER = OPERATIONS["greater"].opcode
+GREATER_EQUAL = OPERATIONS["greater_equal"].opcode
+EQUAL = OPERATIONS["equal"].opcode
+NOISE = OPERATIONS["noise"].opcode
+SHARED = OPERATIONS["shared"].opcode
+# The instructions that are not operations. The two jumps must have the highest opcodes.
+NUMBER, NAME, SKIP, SKIP_IF_FALSE = range(len(OPERATIONS), len(OPERATIONS) + 4)
+
+# Where each group of consecutive opcodes starts.
+_RECORDS = OPERATIONS.values()
+FIRST_INTEGER_UNARY = min(record.opcode for record in _RECORDS if record.takes_integers)
+FIRST_BINARY = min(record.opcode for record in _RECORDS if record.arguments == 2)
+FIRST_COMPARISON = min(record.opcode for record in _RECORDS if record.is_comparison)
+FIRST_TERNARY = min(record.opcode for record in _RECORDS if record.arguments == 3)
+
+# The largest power of e that is computed. Past it, plain Python would raise an exception where
+# compiled code gives infinity.
 _LARGEST_EXPONENT = 709.0
+# Every float of at least this size is a whole number.
 _ALL_WHOLE_FROM = 2.0**52
 
 
 class Program(NamedTuple):
-    codes: Any  # an instruction each
-    operands: Any  # for each: its number, its name's place in `named`, its skip, or the seed
-    named: Any  # the value of each name, which the kernel fills in
+    """Some compiled formulas, and the memory to run them in. Every field is a 1-D array."""
+
+    # The opcode of each instruction.
+    codes: Any
+    # The operand of each: a number, an index into `named`, a distance to skip, or the seed.
+    operands: Any
+    # The value of each name, which the kernel fills in before it calls `run`.
+    named: Any
     stack: Any
-    starts: Any  # each formula's first instruction, and then the end of the last
+    # The index of each formula's first instruction, and then the end of the last formula.
+    starts: Any
 
 
 def compile_formulas(formulas: Sequence[Formula], names: Sequence[str]) -> Program:
-    each = [_postfix(formula.term, names, formula.seed) for formula in formulas]
-    instructions = [step for steps in each for step in steps]
+    """Compile formulas into one program, whose `named` has a slot for each of `names`."""
+    compiled = [_postfix(formula.term, names, formula.seed) for formula in formulas]
+    instructions = [step for steps in compiled for step in steps]
     return Program(
         codes=np.array([code for code, _ in instructions], np.int64),
         operands=np.array([operand for _, operand in instructions], np.float64),
         named=np.zeros(len(names)),
         stack=np.zeros(len(instructions)),
-        starts=np.cumsum([0, *map(len, each)], dtype=np.int64),
+        starts=np.cumsum([0, *map(len, compiled)], dtype=np.int64),
     )
 
 
 def _postfix(term: Term, names: Sequence[str], seed: int) -> list[tuple[int, float]]:
+    """Return the (opcode, operand) instructions that push a term's value."""
     if isinstance(term, str):
         return [(NAME, names.index(term))]
     if not isinstance(term, Call):
@@ -77,11 +123,14 @@ def _postfix(term: Term, names: Sequence[str], seed: int) -> list[tuple[int, flo
         if_true.append((SKIP, len(if_false)))
         return [*condition, (SKIP_IF_FALSE, len(if_true)), *if_true, *if_false]
     steps = [step for argument in arguments for step in argument]
-    return [*steps, (_CODES[term.operation.name], seed)]
+    return [*steps, (term.operation.opcode, seed)]
 
 
 def run(program: Program, first: int, count: int) -> bool:
-    """Leave so many formulas' results on the stack; or give False if one has no finite value."""
+    """Run `count` formulas from the index `first`, and leave their results on the stack.
+
+    Returns False as soon as a step has no finite value.
+    """
     stack = program.stack
     top = -1
     step = program.starts[first]
@@ -96,9 +145,9 @@ def run(program: Program, first: int, count: int) -> bool:
         elif code == NAME:
             top += 1
             stack[top] = program.named[int(operand)]
-        elif code < ADD:
+        elif code < FIRST_BINARY:
             stack[top] = unary(code, stack[top])
-        elif code < NOISE:
+        elif code < FIRST_TERNARY:
             top -= 1
             stack[top] = binary(code, stack[top], stack[top + 1])
         elif code == NOISE:
@@ -107,6 +156,8 @@ def run(program: Program, first: int, count: int) -> bool:
         elif code == SHARED:
             top -= 2
             stack[top] = shared(stack[top], stack[top + 1], stack[top + 2])
+        elif code < SKIP:  # an operation that has no implementation here
+            return False
         else:
             if code == SKIP or stack[top] == 0:
                 step += int(operand)
@@ -119,6 +170,7 @@ def run(program: Program, first: int, count: int) -> bool:
 
 
 def unary(code: int, a: float) -> float:
+    """Apply an operation of one argument."""
     if code == ABS:
         return abs(a)
     if code == NEGATIVE:
@@ -127,8 +179,8 @@ def unary(code: int, a: float) -> float:
         return a
     if code == NOT:
         return 0.0 if a else 1.0
-    if code > NOT:
-        return of_whole_number(code, abs(a))
+    if code >= FIRST_INTEGER_UNARY:
+        return integer_unary(code, abs(a))
     if code == FLOOR:
         return a // 1.0
     if code == CEIL:
@@ -154,23 +206,28 @@ def unary(code: int, a: float) -> float:
     return math.nan
 
 
-def of_whole_number(code: int, n: float) -> float:
+def integer_unary(code: int, n: float) -> float:
+    """Apply an operation of one integer to n, which is not negative."""
     if n > LARGEST_WHOLE:
         return math.nan
     if code == PRIME:
         return 1.0 if is_prime(int(n)) else 0.0
     if code == DIVISORS:
         return count_divisors(int(n))
-    return digit_sum(int(n))
+    if code == DIGITSUM:
+        return digit_sum(int(n))
+    return math.nan
 
 
 def shared(a: float, b: float, base: float) -> float:
+    """Count the digits that a and b have in common, with signs and fractions dropped."""
     if abs(base) < 2 or max(abs(a), abs(b), abs(base)) > LARGEST_WHOLE:
         return math.nan
     return shared_digits(int(abs(a)), int(abs(b)), int(abs(base)))
 
 
 def compare(code: int, a: float, b: float) -> bool:
+    """Apply one of the six comparisons."""
     if code == LESS:
         return a < b
     if code == LESS_EQUAL:
@@ -185,7 +242,8 @@ def compare(code: int, a: float, b: float) -> bool:
 
 
 def binary(code: int, a: float, b: float) -> float:
-    if code >= LESS:
+    """Apply an operation of two arguments."""
+    if code >= FIRST_COMPARISON:
         return 1.0 if compare(code, a, b) else 0.0
     if code == ADD:
         return a + b
@@ -213,10 +271,13 @@ def binary(code: int, a: float, b: float) -> float:
         return a / b
     if code == FLOOR_DIVIDE:
         return a // b
-    return a % b
+    if code == MOD:
+        return a % b
+    return math.nan
 
 
 def power(base: float, exponent: float) -> float:
+    """Raise to a power, exactly where the operands and the result are whole numbers."""
     if base == 0 and exponent < 0:
         return math.nan
     if base < 0 and exponent % 1.0:
@@ -226,7 +287,7 @@ def power(base: float, exponent: float) -> float:
     value = math.pow(base, exponent)
     if base % 1.0 or exponent % 1.0 or not 0 <= exponent <= 53 or abs(value) >= 2 * LARGEST_WHOLE:
         return value
-    # Not every system's pow is right in the last place, which would change a whole result.
+    # Not every system's pow is right in the last bit, which would change a whole result.
     value = 1.0
     for _ in range(int(exponent)):
         value *= base

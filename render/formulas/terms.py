@@ -1,4 +1,4 @@
-"""A formula as a tree."""
+"""A parsed formula, as a tree of terms."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from render.formulas.operations import IF, NOISE, Operation
+from render.formulas.operations import IF, Operation
 
 
 class Call(NamedTuple):
+    """An operation applied to other terms."""
+
     operation: Operation
     arguments: tuple[Term, ...]
 
@@ -19,17 +21,28 @@ Term: TypeAlias = float | str | Call
 
 
 def terms_in(whole: Term, with_branches: bool = True) -> Iterator[Term]:
-    """Itself, and all that are inside it; or only those that are always worked out."""
+    """Yield a term and all the terms inside it.
+
+    Without `with_branches`, the two branches of each `if` are skipped, which leaves only the terms
+    that are always evaluated.
+    """
     terms = [whole]
     while terms:
         term = terms.pop()
         yield term
-        if isinstance(term, Call):
-            terms += term.arguments if with_branches or term.operation != IF else term.arguments[:1]
+        if not isinstance(term, Call):
+            continue
+        if term.operation == IF and not with_branches:
+            terms.append(term.arguments[0])
+        else:
+            terms += term.arguments
 
 
 class Formula:
-    """Known by its text and seed, which are quicker to compare and to hash than a deep tree."""
+    """A formula's text, its tree of terms, and the seed of its random values.
+
+    Formulas are compared and hashed by their text and seed, which is quicker than by a deep tree.
+    """
 
     def __init__(self, text: str, term: Term, seed: int = 0) -> None:
         self.text = text
@@ -47,23 +60,28 @@ class Formula:
 
     @classmethod
     def named(cls, name: str) -> Formula:
+        """Return the formula that is just one name."""
         return cls(name, name)
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """The caller's names that it reads."""
+        """The names that it reads, not counting constants and functions."""
         return frozenset(term for term in terms_in(self.term) if isinstance(term, str))
 
     @cached_property
     def needed_names(self) -> frozenset[str]:
-        """Those that it reads on every square, whichever way its conditions go."""
+        """The names that it reads on every square, whichever way its conditions go."""
         terms = terms_in(self.term, with_branches=False)
         return frozenset(term for term in terms if isinstance(term, str))
 
     @property
     def is_random(self) -> bool:
+        """Whether its value depends on the seed."""
         calls = (term for term in terms_in(self.term) if isinstance(term, Call))
-        return "random" in self.names or any(call.operation == NOISE for call in calls)
+        return "random" in self.names or any(call.operation.is_random for call in calls)
 
     def seeded(self, seed: int) -> Formula:
-        return Formula(self.text, self.term, seed) if seed and self.is_random else self
+        """Return the formula with a seed. One that is not random stays equal to what it was."""
+        if seed and self.is_random:
+            return Formula(self.text, self.term, seed)
+        return self
