@@ -14,11 +14,12 @@ from render.schema.scalars import Choice, Integer
 from render.schema.sections import Section, setting
 from render.sim.numberings import NUMBERINGS, Numbering
 
+# How far an endless board reaches from (0, 0), in cells. No game gets this far.
 ENDLESS = 2**40
 
 
-class Across(Integer):
-    """An odd count of cells, so that one is in the middle."""
+class OddSize(Integer):
+    """The value type of an odd number of cells across, so that one cell is in the middle."""
 
     stride = 2
 
@@ -34,14 +35,20 @@ class Across(Integer):
 
 
 class Region(NamedTuple):
-    """The cells within `bounds`. On hexagons the third axis, x + y, has the same bounds as x."""
+    """A finite or endless area of a numbered board: the cells within `bounds`.
+
+    On hexagons the third axis, x + y, has the same bounds as x, which makes the area a hexagon.
+    """
 
     numbering: Numbering
     bounds: Box
 
     @classmethod
     def across(cls, numbering: Numbering, size: int | None) -> Region:
-        """The middle `size` × `size` cells, or the corner of an open numbering."""
+        """Return the middle `size` × `size` cells, or the corner of an open numbering.
+
+        A size of None gives the endless board.
+        """
         size = size or 2 * ENDLESS + 1
         if numbering.is_open:
             return cls(numbering, Box(0, 1 - size, size, 1))
@@ -50,10 +57,12 @@ class Region(NamedTuple):
 
     @property
     def finite(self) -> bool:
+        """Whether it has edges."""
         return self.bounds.right <= ENDLESS
 
     @property
     def corners(self) -> list[Cell]:
+        """The cells at its corners."""
         left, bottom, right, top = self.bounds
         if self.numbering.lattice.skew:
             radius = right - 1
@@ -62,22 +71,24 @@ class Region(NamedTuple):
 
     @property
     def squares(self) -> int:
+        """Its number of cells."""
         if self.numbering.lattice.skew:
             return self.numbering.count(self.bounds.right - 1)
         return self.bounds.area
 
     @property
     def end(self) -> int:
-        """An index past all of its cells. Indices below it can be outside, unless it is `solid`."""
+        """An index past all of its cells. Lower indices can be outside it, unless it is `solid`."""
         last_ring = max(self.numbering.ring_through(x, y) for x, y in self.corners)
         return self.numbering.count(last_ring)
 
     @property
     def solid(self) -> bool:
+        """Whether its cells are exactly the indices below `end`, with no gaps."""
         return not self.finite or self.end == self.squares
 
     def holds(self, x: Any, y: Any) -> Any:
-        """For one cell, or for arrays of coordinates."""
+        """Return whether (x, y) is inside it. The coordinates may be numbers or arrays."""
         left, bottom, right, top = self.bounds
         inside = (left <= x) & (x < right) & (bottom <= y) & (y < top)
         if self.numbering.lattice.skew:
@@ -85,24 +96,26 @@ class Region(NamedTuple):
         return inside
 
     def contains(self, cells: Cells) -> Array:
+        """Return whether each of an array of cells is inside it."""
         return np.asarray(self.holds(cells[..., 0], cells[..., 1]))
 
 
 class Board(Section):
-    """How the cells are numbered, and how many there are."""
+    """The board: how its squares are numbered, and how many there are."""
 
-    kind: str = setting(Choice("board", NUMBERINGS), "spiral", "The numbering.")
+    kind: str = setting(Choice("board", NUMBERINGS), "spiral", "How the squares are numbered.")
     size: int | None = setting(
         Nullable(Integer(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")),
         None,
-        "Makes the board finite: a central square this many across (a hexagon on hex, the "
-        "corner on diagonal). An even one runs from 1 - size/2 to size/2. Odd on hex.",
+        "The number of squares across a finite board. The board is a central square, or a hexagon "
+        "on hex, or the corner on diagonal. An even size runs from 1 - size/2 to size/2. On hex "
+        "the size must be odd.",
         "cells",
     )
     first: int = setting(
         Nullable(Integer(-limits.LABEL.most, limits.LABEL, usual=(0, 1)), "auto"),
         None,
-        "The label of the first square: 1 for a walk and 0 for factions, unless given.",
+        "The label of the first square. auto is 1 for a walk, and 0 for factions.",
     )
 
     def resolved(self) -> Board:
@@ -114,13 +127,16 @@ class Board(Section):
 
     @property
     def numbering(self) -> Numbering:
+        """The numbering that `kind` names."""
         return NUMBERINGS[self.kind]
 
     @property
     def region(self) -> Region:
+        """The cells that are on the board."""
         return Region.across(self.numbering, self.size)
 
     def counting_from(self, first: int) -> Board:
+        """Return the board with `first` as its first label, unless it has one already."""
         if self.first is None:
             return self.replace(first=first)
         return self

@@ -1,4 +1,4 @@
-"""The table of the kinds of simulation."""
+"""The kinds of simulation, by the names that a scene gives as `simulation.kind`."""
 
 from render.schema.sections import OneOf
 from render.schema.version1 import SIMULATION_KEYS
@@ -12,4 +12,5 @@ SIMULATIONS: dict[str, type[Simulation]] = {
     "factions": Factions,
     "route": ImportedRoute,
 }
+# The value type of the setting `simulation`.
 SIMULATION = OneOf("kind", SIMULATIONS, SIMULATION_KEYS)

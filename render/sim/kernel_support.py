@@ -1,8 +1,8 @@
-"""What the games' kernels share: their statuses, and the way from a cell to its index.
+"""What the games' kernels have in common: their statuses, and the way from a cell to its index.
 
 A kernel is an inner loop in the subset of Python that numba compiles. It allocates nothing: it
-returns a status, and its driver makes room and calls it again. Bits go 32 to a word, so that
-Python's integers and numba's signed ones behave alike.
+returns a status, and its *driver* makes room and calls it again. Bits are packed 32 to a word, so
+that Python's integers and numba's signed ones behave alike.
 """
 
 from __future__ import annotations
@@ -24,18 +24,24 @@ from render.sim.numberings import (
 # An array when compiled, and a memory view when not.
 Buffer = Any
 
-FINISHED, PAUSED, AT_LIMIT, NEEDS_ROOM, NO_VALUE, TOO_FAR = range(6)
+# The statuses that a kernel returns.
+FINISHED = 0  # The game is over.
+PAUSED = 1  # It stopped so that the driver can report progress.
+AT_LIMIT = 2  # It made as many moves as the scene allows.
+NEEDS_ROOM = 3  # One of its arrays is full.
+NO_VALUE = 4  # A formula had no value.
+TOO_FAR = 5  # A label is too large for a float to hold exactly.
 
 
 def index_of(sides: Buffer, x: int, y: int) -> int:
-    """`Numbering.indices` for one cell."""
+    """Return the index of one cell, or -1. This is `Numbering.indices` for kernels."""
     side = 0
     ring = sides[0, NORMAL_X] * x + sides[0, NORMAL_Y] * y
     for other in range(1, len(sides)):
-        reach = sides[other, NORMAL_X] * x + sides[other, NORMAL_Y] * y
-        if reach > ring:
+        other_ring = sides[other, NORMAL_X] * x + sides[other, NORMAL_Y] * y
+        if other_ring > ring:
             side = other
-            ring = reach
+            ring = other_ring
     position: int = (
         ring * sides[side, BEFORE]
         + (x - ring * sides[side, CORNER_X]) * sides[side, ALONG_X]

@@ -1,4 +1,9 @@
-"""Numberings: rings of straight sides around (0, 0). An index is a label counted from 0."""
+"""Numberings: the orders in which a board's cells are counted, such as the square spiral.
+
+Every numbering is a series of rings around (0, 0), and every ring is a polygon of straight sides.
+Ring r is ring 1 scaled by r, so closed formulas convert between a cell and its index. An index is a
+label counted from 0.
+"""
 
 from __future__ import annotations
 
@@ -11,31 +16,42 @@ from typing import NamedTuple
 from render.base.lattices import HEXAGONAL, SQUARE, Cell, Lattice
 from render.base.lazy import Array, np
 
-# The columns of `Numbering.sides`. On ring r a side starts at r × CORNER, is r × LENGTH long, and
-# has r × BEFORE cells before it. NORMAL · cell is the ring; ALONG · offset counts steps.
+# The columns of `Numbering.sides`, which has a row for each side of a ring. On ring r, a side
+# starts at r × CORNER, advances by STEP, is r × LENGTH cells long, and has r × BEFORE cells before
+# it.
 CORNER_X, CORNER_Y, STEP_X, STEP_Y, LENGTH, BEFORE = range(6)
+# For a cell on that side, NORMAL · cell is its ring, and ALONG · (its offset from the corner) is
+# its number of steps. PERIMETER and OPEN are the numbering's, and are the same in every row.
 NORMAL_X, NORMAL_Y, ALONG_X, ALONG_Y, PERIMETER, OPEN = range(6, 12)
 
 
 class RingSide(NamedTuple):
-    """Consecutive indices in a straight line."""
+    """A stretch of consecutive indices in a straight line: all or part of one side of a ring."""
 
+    # The index of its first cell, which is at (x, y).
     start: int
     length: int
     x: int
     y: int
+    # The offset from each cell to the next.
     step_x: int
     step_y: int
 
 
 class Numbering:
-    """Ring r runs through r × each corner. A closed ring starts just after its first corner."""
+    """One way to number the cells, given by the corners of ring 1.
+
+    Ring r runs through r × each corner. A ring is *closed* if its last corner is its first, and it
+    then starts just after that corner. An *open* numbering covers only a sector of the plane, and
+    each of its rings includes both ends.
+    """
 
     def __init__(self, lattice: Lattice, *corners: Cell) -> None:
         self.lattice = lattice
         self.corners = corners
         self.is_open = corners[0] != corners[-1]
         self._rows: list[list[int]] = []
+        # The number of steps along ring 1.
         self.perimeter = 0
         for (x, y), (to_x, to_y) in pairwise(corners):
             length = math.gcd(to_x - x, to_y - y)
@@ -49,59 +65,72 @@ class Numbering:
 
     @cached_property
     def sides(self) -> Array:
+        """The sides of a ring as an array for the kernels, with the columns listed above."""
         return np.array([[*row, self.perimeter, self.is_open] for row in self._rows], np.int64)
 
     def count(self, ring: int) -> int:
-        """The cells in rings 0 to `ring`."""
-        return 1 + self.is_open * ring + self.perimeter * ring * (ring + 1) // 2
+        """Return the number of cells in rings 0 to `ring`."""
+        extra_ends = ring if self.is_open else 0
+        return 1 + extra_ends + self.perimeter * ring * (ring + 1) // 2
 
     def ring_of(self, index: int) -> int:
+        """Return the ring that an index is on."""
         ring = max(0, math.isqrt(2 * index // self.perimeter) - 2)
         while self.count(ring) <= index:
             ring += 1
         return ring
 
     def ring_through(self, x: int, y: int) -> int:
+        """Return the ring that the cell (x, y) is on."""
         return max(row[NORMAL_X] * x + row[NORMAL_Y] * y for row in self._rows)
 
     def stretches(self, start: int, stop: int) -> Iterator[RingSide]:
-        """The indices from `start` up to `stop`, side by side."""
+        """Split the indices from `start` up to `stop` into straight stretches, in order."""
         ring = self.ring_of(start)
-        if ring == 0 < stop:
+        if ring == 0 and stop > 0:
             yield RingSide(0, 1, 0, 0, 1, 0)
             start = ring = 1
         while start < stop:
+            first_corner = self.count(ring - 1)
+            if not self.is_open:
+                first_corner -= 1  # A closed ring starts one step after its first corner.
             for x, y, step_x, step_y, length, before, *_ in self._rows:
-                corner = self.count(ring - 1) - (not self.is_open) + ring * before
+                corner = first_corner + ring * before
                 end = min(stop, corner + ring * length + 1)
                 if start < end:
                     steps = start - corner
-                    at = ring * x + steps * step_x, ring * y + steps * step_y
-                    yield RingSide(start, end - start, *at, step_x, step_y)
+                    cell = ring * x + steps * step_x, ring * y + steps * step_y
+                    yield RingSide(start, end - start, *cell, step_x, step_y)
                     start = end
             ring += 1
 
     def cell(self, index: int) -> Cell:
+        """Return the coordinates of one index."""
         stretch = next(self.stretches(index, index + 1))
         return stretch.x, stretch.y
 
     def cells(self, indices: Array) -> Array:
+        """Return the coordinates of each index, on a new last axis of length 2."""
         perimeter = self.perimeter
         sides = self.sides
+        # Estimate each ring from below with a square root, and then step up to the true one.
         ring = np.maximum(np.sqrt(indices * (2 / perimeter)).astype(np.int64) - 2, 0)
         for _ in range(4):
             ring += self.is_open * ring + perimeter * ring * (ring + 1) // 2 < indices
         position = indices - self.is_open * ring - perimeter * ring * (ring - 1) // 2
+        # A cell's side is the number of later corners that it has passed.
         side = sum((position > ring * before for before in sides[1:, BEFORE]), np.zeros_like(ring))
         steps = position - ring * sides[side, BEFORE]
-        axes = ((CORNER_X, STEP_X), (CORNER_Y, STEP_Y))
-        return np.stack([ring * sides[side, c] + steps * sides[side, s] for c, s in axes], axis=-1)
+        x = ring * sides[side, CORNER_X] + steps * sides[side, STEP_X]
+        y = ring * sides[side, CORNER_Y] + steps * sides[side, STEP_Y]
+        return np.stack([x, y], axis=-1)
 
     def indices(self, cells: Array) -> Array:
-        """The index of each cell, or -1 for one that is not numbered."""
+        """Return the index of each cell, or -1 for one that is not numbered."""
         sides = self.sides
         x = cells[..., 0]
         y = cells[..., 1]
+        # A ring is convex, so a cell is on the side whose normal gives it the highest ring.
         rings = np.stack([x * row[NORMAL_X] + y * row[NORMAL_Y] for row in sides])
         side = rings.argmax(axis=0)
         ring = rings.max(axis=0)

@@ -1,8 +1,12 @@
-"""Pieces: the leaps that they make once, and the ones that they ride without end."""
+"""Chess pieces and their moves, and the value type that reads a piece from a scene.
+
+A *leap* (m, n) is a jump by that offset, or by any rotation or mirror image of it. A *ride* is a
+leap that may be repeated along a straight line, as a rook repeats (0, 1).
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from render.base import limits
@@ -16,8 +20,11 @@ from render.schema.value_type import Assignment, ValueRef, ValueType, inside
 
 
 class Moves(NamedTuple):
+    """The moves of one named piece. Each leap or ride stands for all its images."""
+
     leaps: tuple[Cell, ...] = ()
     rides: tuple[Cell, ...] = ()
+    # The chess symbol that is drawn for it.
     glyph: str = "♞"
     # Whether it leaps to every square within a walker's reach.
     is_anywhere: bool = False
@@ -44,58 +51,77 @@ PIECES = {
 
 
 class Piece(NamedTuple):
-    """The union of named pieces and leaps, as they were typed."""
+    """A piece that has the moves of all its `parts`: names and leaps, as they were typed."""
 
     parts: tuple[str | Cell, ...]
-    # That of `anywhere`, which only a walker has.
+    # The Chebyshev distance that `anywhere` covers. Only a walker's piece has one.
     reach: int = 0
 
     @property
     def moves(self) -> list[Moves]:
+        """The moves of each part."""
         return [PIECES[part] if isinstance(part, str) else Moves((part,)) for part in self.parts]
 
     @property
     def name(self) -> str:
-        return " + ".join(p if isinstance(p, str) else f"({p[0]}, {p[1]})" for p in self.parts)
+        """Its name in a text, such as "knight + (0, 2)"."""
+        names = [
+            part if isinstance(part, str) else f"({part[0]}, {part[1]})" for part in self.parts
+        ]
+        return " + ".join(names)
 
     @property
     def glyph(self) -> str:
+        """The chess symbol of its first part."""
         return self.moves[0].glyph
 
     def leaps(self, lattice: Lattice) -> list[Cell]:
+        """Return every offset that it can leap by, not counting its rides."""
         if self.is_anywhere:
             return [(x, y) for x, y in self.steps(lattice).tolist()]
-        return sorted({i for m in self.moves for leap in m.leaps for i in lattice.images(leap)})
+        leaps = (leap for moves in self.moves for leap in moves.leaps)
+        return sorted(_all_images(leaps, lattice))
 
     @property
     def is_anywhere(self) -> bool:
+        """Whether it can leap to every square within its reach."""
         return any(moves.is_anywhere for moves in self.moves)
 
     @property
     def rides(self) -> bool:
+        """Whether it can repeat any leap along a line."""
         return any(moves.rides for moves in self.moves)
 
     def listed_steps(self, lattice: Lattice) -> list[Cell]:
-        """Like `steps`, without those that `anywhere` makes."""
-        own = (leap for moves in self.moves for leap in moves.leaps + moves.rides)
-        steps = sorted({image for leap in own for image in lattice.images(leap)})
-        reach = self.reach * self.is_anywhere
+        """Return the offsets of `steps`, without those that `anywhere` covers."""
+        leaps = (leap for moves in self.moves for leap in moves.leaps + moves.rides)
+        steps = sorted(_all_images(leaps, lattice))
+        reach = self.reach if self.is_anywhere else 0
         return [(x, y) for x, y in steps if max(abs(x), abs(y), lattice.skew * abs(x + y)) > reach]
 
     def steps(self, lattice: Lattice) -> Cells:
-        """Every square that is one leap away, along a rider's lines too."""
-        near = Box(0, 0, 1, 1).grown(self.reach * self.is_anywhere).cells().reshape(-1, 2)
-        near = near[near.any(axis=1) & (lattice.skew * np.abs(near.sum(axis=1)) <= self.reach)]
+        """Return N × 2 offsets: all of its leaps, and the first leap of each of its rides."""
+        reach = self.reach if self.is_anywhere else 0
+        near = Box(0, 0, 1, 1).grown(reach).cells().reshape(-1, 2)
+        is_move = near.any(axis=1)
+        is_within_third_axis = lattice.skew * np.abs(near.sum(axis=1)) <= reach
+        near = near[is_move & is_within_third_axis]
         listed = np.array(self.listed_steps(lattice), np.int64).reshape(-1, 2)
         return np.concatenate([near, listed])
 
     def lines(self, lattice: Lattice) -> list[Cell]:
-        """One direction for each line that it rides along."""
-        rides = {i for m in self.moves for ride in m.rides for i in lattice.images(ride)}
-        return sorted(ride for ride in rides if ride > (0, 0))
+        """Return one of the two directions of each line that it rides along."""
+        rides = (ride for moves in self.moves for ride in moves.rides)
+        return sorted(ride for ride in _all_images(rides, lattice) if ride > (0, 0))
+
+
+def _all_images(leaps: Iterable[Cell], lattice: Lattice) -> set[Cell]:
+    return {image for leap in leaps for image in lattice.images(leap)}
 
 
 class PieceType(ValueType[Piece]):
+    """The value type of a piece. Only a piece that `walks` may be `anywhere`."""
+
     noun = "a piece's name, a leap [m, n], or a list of those"
     example = "knight, [1, 3] or [knight, [0, 2]]"
     names = Choice("piece", PIECES)
@@ -106,7 +132,9 @@ class PieceType(ValueType[Piece]):
             self.names = Choice("piece", [name for name in PIECES if not PIECES[name].is_anywhere])
 
     def read(self, node: Node, where: str) -> Piece:
-        parts = node.items if isinstance(node, SequenceNode) and not _is_leap(node) else (node,)
+        parts: tuple[Node, ...] = (node,)
+        if isinstance(node, SequenceNode) and not _is_leap(node):
+            parts = node.items
         if not parts:
             raise self.mismatch(node, where)
         limits.LEAPS.enforce(len(parts), "list fewer", node.place)
@@ -124,7 +152,7 @@ class PieceType(ValueType[Piece]):
         return m, n
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
-        """piece.0 is a number of a single leap, and otherwise an item of the list."""
+        """Set `piece.0`, which is a number of a single leap, or else an item of the list."""
         if isinstance(node, Scalar):
             moves = PIECES[self.names.read(node, where)]
             if len(moves.leaps) != 1:
@@ -140,12 +168,13 @@ class PieceType(ValueType[Piece]):
 
     def part(self, value: Piece, step: str | int, where: str, place: SourceLocation) -> ValueRef:
         if len(value.parts) > 1:
-            parts = ListOf(self).part(
-                tuple(Piece((own,)) for own in value.parts), step, where, place
-            )
-            return parts._replace(
-                rebuild=lambda new: Piece(sum((own.parts for own in parts.rebuild(new)), ()))
-            )
+            singles = tuple(Piece((part,)) for part in value.parts)
+            item = ListOf(self).part(singles, step, where, place)
+
+            def rebuild(new: Piece) -> Piece:
+                return Piece(tuple(part for piece in item.rebuild(new) for part in piece.parts))
+
+            return item._replace(rebuild=rebuild)
         if len(value.moves[0].leaps) != 1:
             raise self.no_part(str(step), where, place)
         number = self.leap.part(value.moves[0].leaps[0], step, where, place)
@@ -160,4 +189,7 @@ class PieceType(ValueType[Piece]):
 
 
 def _is_leap(node: SequenceNode) -> bool:
-    return all(isinstance(i, Scalar) and parse_number(i.text) is not None for i in node.items)
+    """Return whether a list holds only numbers, and so is one leap and not a list of parts."""
+    return all(
+        isinstance(item, Scalar) and parse_number(item.text) is not None for item in node.items
+    )

@@ -1,4 +1,7 @@
-"""What every simulation has, and what it gives back."""
+"""The base classes of every game: a `Simulation` is its settings, and a `Run` is its result.
+
+The helpers that name and colour a game's players are here too.
+"""
 
 from __future__ import annotations
 
@@ -8,10 +11,11 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from render.base.colour import Colour
+from render.base.errors import quoted
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
-from render.schema.nodes import Plain
+from render.schema.nodes import Plain, normal
 from render.schema.scalars import String
 from render.schema.sections import Record, Section, setting
 from render.sim.board import Board, Region
@@ -19,8 +23,10 @@ from render.sim.pieces import Piece
 from render.sim.tables.data import Data
 from render.sim.territory import Territory
 
+# About how much memory a row of a run's table takes, with what is derived from it.
 BYTES_A_ROW = 140
-
+# Two colours look alike if no channel differs by more than this, out of 255.
+_ALIKE_LEVELS = 40
 
 # Some rows of a run's table, in order.
 Rows: TypeAlias = "Array | slice"
@@ -34,6 +40,42 @@ class Player(NamedTuple):
     colour: Colour | None
 
 
+def distinct_names(players: Sequence[Section], noun: str) -> dict[str, str]:
+    """Return each player's name, keyed by its `normal` form. Two equal names are an error.
+
+    A player with no name is called after `noun` and its number, such as "walker2".
+    """
+    names: dict[str, str] = {}
+    for number, player in enumerate(players, 1):
+        name = vars(player)["name"] or f"{noun}{number}"
+        if normal(name) in names:
+            raise player.error("name", f"two {noun}s are named {quoted(name)}", "rename one")
+        names[normal(name)] = name
+    return names
+
+
+def with_spare_colours(given: Sequence[Colour | None], spare_digits: str) -> list[Colour]:
+    """Fill in the players' missing colours, from hexadecimal colours separated by spaces.
+
+    A player takes the spare at its own index, unless that looks like a colour that was given. It
+    then takes one of the spares that are left over.
+    """
+    spares = [Colour.from_hex(digits) for digits in spare_digits.split()]
+    chosen = [colour for colour in given if colour]
+
+    def distance(spare: Colour) -> int:
+        return min((spare.difference(colour) for colour in chosen), default=255)
+
+    colours = list(given)
+    for index, spare in enumerate(spares[: len(colours)]):
+        if colours[index] is None and distance(spare) > _ALIKE_LEVELS:
+            colours[index] = spare
+    unused = [spare for spare in spares if spare not in colours]
+    # The spares that look distinct go first, and keep their order.
+    unused.sort(key=lambda spare: -min(distance(spare), _ALIKE_LEVELS + 1))
+    return [colour or unused.pop(0) for colour in colours]
+
+
 class Feature(Enum):
     """Something that a kind of simulation may offer. Code outside `sim` asks for these."""
 
@@ -44,10 +86,18 @@ class Feature(Enum):
 
 
 class Simulation(Section):
-    """The settings of a game. A subclass declares its rules, and plays them in `run`.
+    """The settings of a game, and the base class of every kind of game.
 
-    A subclass also describes itself with the class attributes below, so that no mark, format or
-    control has to know which kinds of game there are.
+    To add a kind, subclass this class and `Run`, and list the subclass in `games.SIMULATIONS`.
+    Declare its rules as settings, and describe it with the class attributes below, so that no mark,
+    format or control has to know which kinds there are. Its members are used in this order:
+
+    1. `resolved` is called as the scene is read. Check the rules there, and fill in `board.first`.
+    2. `given` hands it the scene's data and seed.
+    3. The properties are read while the scene is checked, so they must not play the game. A
+    subclass must implement `players`, `fact_names` and `default_background`.
+    4. `run` plays the game, when a picture or a fact is first needed. Equal simulations may use one
+    run, so the result must depend only on the settings, the data and the seed.
     """
 
     features: ClassVar[frozenset[Feature]] = frozenset()
@@ -62,18 +112,24 @@ class Simulation(Section):
     # For messages, as in "the fill mark needs a walk, and factions make no moves".
     why_no_moves: ClassVar[str] = "this game makes no moves"
 
-    # These two are keys of the scene, which hands them over.
+    # These two are settings of the scene, which hands them over with `given`.
     data: Data | None = None
     seed = 0
 
-    kind: str = setting(String(), None, "Which game is played.")
-    board: Board = setting(Record(Board, "kind"), None, "The numbered board.")
+    kind: str = setting(String(), None, "The kind of game that is played.")
+    board: Board = setting(
+        Record(Board, "kind"), None, "The numbered board that the game is played on."
+    )
 
     def _values(self) -> tuple[Any, ...]:
         return *super()._values(), self.data, self.seed
 
     def given(self, data: Data | None, seed: int) -> Self:
-        """A seed that it has no use for is left out, so that panels can still share one run."""
+        """Return the simulation with the scene's data and seed.
+
+        A seed that it has no use for is left out, so that panels with different seeds can still use
+        the same run.
+        """
         return self.replace(data=data, seed=seed if self.is_random else 0)
 
     def offers(self, feature: Feature) -> bool:
@@ -97,6 +153,7 @@ class Simulation(Section):
 
     @property
     def players(self) -> list[Player]:
+        """Its walkers or factions, in the order of their turns."""
         raise NotImplementedError
 
     @property
@@ -106,37 +163,43 @@ class Simulation(Section):
 
     @property
     def rule_names(self) -> set[str]:
-        """Those that its formulas read."""
+        """The rule variables that its formulas read, such as "data"."""
         return set()
 
     @property
     def is_random(self) -> bool:
+        """Whether its result depends on the seed."""
         return False
 
     @property
     def fact_names(self) -> list[str]:
-        """What a caption may ask for."""
+        """The facts that a text or a caption may ask for, such as "moves"."""
         raise NotImplementedError
 
     @property
     def fewest_steps(self) -> int:
-        """What it is sure to reach, known without running it."""
+        """A number of steps that it is sure to reach, known without running it."""
         return 0
 
     def run(self) -> Run:
+        """Play the game to its end. Import numpy and the kernels here, and no earlier."""
         raise NotImplementedError
 
 
 def require_rows(count: int) -> None:
+    """Raise a `RenderError` unless there is memory for a table of `count` rows."""
     fix = "on a board this large, draw cells in the factions' colours, with no reveal"
     require_memory(count * BYTES_A_ROW, f"a row for each of {count:,} pieces", fix)
 
 
 class Table(NamedTuple):
-    """A row for each walker's start, and then for each step. `players` are places in their list."""
+    """A run's history: a row for each walker's start, and then a row for each step."""
 
+    # The label of each row's square.
     labels: Array
+    # Rows × 2: the coordinates of that square.
     cells: Cells
+    # The index of the player that moved or placed a piece there.
     players: Array
 
 
@@ -151,26 +214,41 @@ class SkippedSquare(NamedTuple):
 
 
 class Run:
-    """A finished simulation. `stop` is trapped, limit, full or end. Reveal counts `steps`."""
+    """The result of a simulation, and the base class of every kind of result.
+
+    `Simulation.run` makes one, and every panel and frame that shows the game then reads it, so it
+    must not change. A subclass sets the attributes below in its constructor, and implements:
+
+    - `summary` and `facts`, which are read for the report on the terminal and for the JSON export;
+    - `facts_at`, which is called for each frame in which a text shows a fact;
+    - `hull`, which tells the camera and the marks how far the game reaches;
+    - `table`, which is built only when something first needs the individual steps.
+
+    The other members have defaults. Override `first_rows` if the whole table may be too large.
+    """
 
     simulation: Simulation
+    # The part of the board that the result covers.
     region: Region
+    # Why it ended: "trapped", "limit", "full" or "end".
     stop: str
+    # The number of moves made or pieces placed. This is what `reveal` counts.
     steps: int
     # For each walker, the rows of the table that it stands on, from its start.
     routes: Sequence[Rows] = ()
+    # The owner of each cell, in a game of factions.
     territory: Territory | None = None
     # Whether any square has more than one row.
     revisits = False
 
     @property
     def starts(self) -> int:
-        """The rows of the table that come before the first step."""
+        """The number of rows before the first step, which is one for each walker."""
         return len(self.routes)
 
     @property
     def end_row(self) -> int:
-        """The first walker's last, or that of the last piece."""
+        """The first walker's last row, or the row of the last piece that was placed."""
         if self.starts > 1:
             return int(np.asarray(self.routes[0])[-1])
         return self.steps + self.starts - 1
@@ -192,54 +270,65 @@ class Run:
         return None
 
     def is_spent(self, labels: Array, rows: int) -> Array:
-        """Which of these squares no walker may land on, after so many rows."""
+        """Return whether each label is closed to walkers, after the table's first `rows` rows."""
         return np.isin(labels, self.table.labels[:rows])
 
     def moves_made(self, walker: int, step: float) -> float:
-        """How far one walker has come, once all of them together have made `step` moves."""
+        """Return one walker's number of moves, once all together have made `step` moves.
+
+        A fraction of a step counts only for the walker that is moving.
+        """
         rows = self.routes[walker]
         if isinstance(rows, slice):
             return step
-        own_steps = rows[1:] - self.starts
-        finished = int(np.searchsorted(own_steps, int(step)))
-        is_moving = finished < len(own_steps) and own_steps[finished] == int(step)
-        return finished + step % 1 if is_moving else finished
+        its_steps = rows[1:] - self.starts
+        finished = int(np.searchsorted(its_steps, int(step)))
+        is_moving = finished < len(its_steps) and its_steps[finished] == int(step)
+        if is_moving:
+            return finished + step % 1
+        return finished
 
     @property
     def lattice(self) -> Lattice:
+        """The lattice of its board."""
         return self.region.numbering.lattice
 
     @cached_property
     def table(self) -> Table:
+        """The square and the player of every start and step."""
         raise NotImplementedError
 
     def first_rows(self, count: int) -> Table:
-        """At least so many of the table's, if it has them. A huge game need not make the rest."""
+        """Return at least the first `count` rows of the table, or all if it has fewer.
+
+        A huge game need not build the rest.
+        """
         return self.table
 
     @cached_property
     def points(self) -> Points:
-        """Where each row is in the plane."""
+        """Rows × 2: the position of each row's square in the plane."""
         return self.lattice.to_plane(self.table.cells)
 
     @property
     def owners(self) -> Array:
-        """Whose patch each row is in. All the squares of a walk have one owner."""
+        """The owner of each row's square, for finding patches. A walk has just one owner."""
         players = self.table.players
         return np.zeros_like(players) if self.routes else players
 
     @property
     def hull(self) -> Cells:
-        """Cells that between them enclose all the rest."""
+        """N × 2 cells whose convex hull encloses every square of the run."""
         raise NotImplementedError
 
     @property
     def facts(self) -> dict[str, Any]:
-        """What the JSON export holds."""
+        """The facts about the whole run, as the JSON export holds them."""
         raise NotImplementedError
 
     @property
     def summary(self) -> str:
+        """One line on how it ended, such as "trapped at 2084 after 2015 moves"."""
         raise NotImplementedError
 
     def facts_at(self, step: int) -> dict[str, Any]:

@@ -1,4 +1,9 @@
-"""Who owns each cell of a finished game, by index, in two to five bits a cell or fewer."""
+"""Compact storage for which faction owns each cell of a finished game.
+
+Cells are stored in the order of their indices, in blocks. A cell's code is 0 if it is empty, and
+otherwise its faction + 1. A block holds one *bit plane* for each binary digit of the codes, so a
+cell takes one to five bits before compression. Bits are packed into 32-bit words, lowest first.
+"""
 
 from __future__ import annotations
 
@@ -9,25 +14,30 @@ from render.base.lazy import Array, np
 from render.sim.board import Region
 from render.sim.numberings import RingSide
 
+# The number of cells in a block, and the number of words in each of its planes.
 BLOCK = 2**21
 _WORDS = BLOCK // 32
-# Past this, blocks are compressed. Large games are mostly regular, and shrink a hundredfold.
+# Blocks after this many bytes are compressed. Large games are mostly regular, and shrink a
+# hundredfold.
 _PLAIN_BYTES = 64_000_000
 
 
 def _clipped(stretch: RingSide, box: Box) -> RingSide:
-    """The part of a stretch that is inside a box of cells."""
+    """Return the part of a stretch that is inside a box of cells. Its length may be 0."""
     start, length, x, y, step_x, step_y = stretch
     first = 0
     end = length
-    for at, step, low, high in ((x, step_x, box.left, box.right), (y, step_y, box.bottom, box.top)):
+    for coordinate, step, low, high in (
+        (x, step_x, box.left, box.right),
+        (y, step_y, box.bottom, box.top),
+    ):
         if step > 0:
-            first = max(first, low - at)
-            end = min(end, high - at)
+            first = max(first, low - coordinate)
+            end = min(end, high - coordinate)
         elif step < 0:
-            first = max(first, at - high + 1)
-            end = min(end, at - low + 1)
-        elif not low <= at < high:
+            first = max(first, coordinate - high + 1)
+            end = min(end, coordinate - low + 1)
+        elif not low <= coordinate < high:
             end = 0
     x = x + first * step_x
     y = y + first * step_y
@@ -35,7 +45,7 @@ def _clipped(stretch: RingSide, box: Box) -> RingSide:
 
 
 def region_bits(region: Region, start: int, words: int) -> Array:
-    """A bit for each index from `start` that lies in a square region."""
+    """Return `words` words of bits from the index `start`, set for the cells in a square region."""
     inside = np.zeros(32 * words, bool)
     for stretch in region.numbering.stretches(start, start + 32 * words):
         first, length, *_ = _clipped(stretch, region.bounds)
@@ -44,24 +54,28 @@ def region_bits(region: Region, start: int, words: int) -> Array:
 
 
 def _unpacked(words: Array) -> Array:
+    """Unpack words into a flat array with a byte, 0 or 1, for each bit."""
     return np.unpackbits(words.view(np.uint8), bitorder="little")
 
 
 class Territory:
-    """Each block is the binary digits of (faction + 1), a plane of bits for each digit."""
+    """The owner of every cell. A game builds it with `extend`, and completes it with `finish`."""
 
     def __init__(self, factions: int) -> None:
         self.factions = factions
+        # The number of bit planes in a block.
         self.digits = factions.bit_length()
         self.blocks: list[bytes] = []
+        # Each faction's number of pieces.
         self.totals = np.zeros(factions, np.int64)
+        # The highest index that has a piece.
         self.last = 0
 
-    def _compressed(self, block: int) -> bool:
+    def _is_compressed(self, block: int) -> bool:
         return block * self.digits * _WORDS * 4 > _PLAIN_BYTES
 
     def extend(self, owned: Array) -> None:
-        """Add the next cells, as one row of bits for each faction."""
+        """Append whole blocks of cells. `owned` is factions × words, with a bit for each piece."""
         from zlib_ng import zlib_ng
 
         for start in range(0, owned.shape[1], _WORDS):
@@ -69,16 +83,16 @@ class Territory:
             planes = np.zeros((self.digits, block.shape[1]), np.uint32)
             for faction, bits in enumerate(block):
                 for digit, plane in enumerate(planes):
-                    if faction + 1 >> digit & 1:
+                    if ((faction + 1) >> digit) & 1:
                         plane |= bits
             self.totals += np.bitwise_count(block).sum(axis=1, dtype=np.int64)
             data = planes.tobytes()
-            if self._compressed(len(self.blocks)):
+            if self._is_compressed(len(self.blocks)):
                 data = zlib_ng.compress(data, 2)
             self.blocks.append(data)
 
     def finish(self, owned: Array, end: int) -> None:
-        """Add the last cells, and forget those from `end` on."""
+        """Append the last cells, dropping those from the index `end` on."""
         words, bits = divmod(end - len(self.blocks) * BLOCK, 32)
         owned[:, words] &= (1 << bits) - 1
         self.extend(owned[:, : words + 1])
@@ -90,54 +104,63 @@ class Territory:
                 break
 
     def _planes(self, block: int) -> Array:
+        """Return a block as digits × words."""
         from zlib_ng import zlib_ng
 
         data = self.blocks[block]
-        if self._compressed(block):
+        if self._is_compressed(block):
             data = zlib_ng.decompress(data)
         return np.frombuffer(data, np.uint32).reshape(self.digits, -1)
 
-    def _owned(self, block: int) -> Iterator[Array]:
-        """For each faction, a bit for each cell of the block."""
+    def _faction_bits(self, block: int) -> Iterator[Array]:
+        """Yield each faction's words for a block, with a bit set for each of its pieces."""
         planes = self._planes(block)
         for code in range(1, self.factions + 1):
-            yield np.bitwise_and.reduce([p if code >> d & 1 else ~p for d, p in enumerate(planes)])
+            matches = [
+                plane if (code >> digit) & 1 else ~plane for digit, plane in enumerate(planes)
+            ]
+            yield np.bitwise_and.reduce(matches)
 
     def counts(self, region: Region) -> list[int]:
+        """Return each faction's number of pieces inside a region."""
         if region.solid:
             return list(self.totals.tolist())
         counts = np.zeros(self.factions, np.int64)
         for block in range(len(self.blocks)):
-            owned = np.array(list(self._owned(block)))
+            owned = np.array(list(self._faction_bits(block)))
             inside = region_bits(region, block * BLOCK, owned.shape[1])
             counts += np.bitwise_count(owned & inside).sum(axis=1, dtype=np.int64)
         return list(counts.tolist())
 
     def indices(self, faction: int, most: int | None = None) -> Array:
-        """One faction's cells, rising; or only the first so many."""
+        """Return the indices of a faction's pieces in rising order, or only the first `most`."""
         found = []
         for block in range(len(self.blocks)):
-            bits = list(self._owned(block))[faction]
+            bits = list(self._faction_bits(block))[faction]
             words = np.flatnonzero(bits)
-            places = np.flatnonzero(_unpacked(bits[words]))
-            found.append(block * BLOCK + 32 * words[places >> 5] + (places & 31))
+            set_bits = np.flatnonzero(_unpacked(bits[words]))
+            found.append(block * BLOCK + 32 * words[set_bits >> 5] + (set_bits & 31))
             if most is not None and sum(map(len, found)) >= most:
                 break
         return np.concatenate(found)[:most]
 
     def tally(self, region: Region, box: Box, level: int) -> Array:
-        """Factions × rows × columns: the pieces in each bin of `box`, 2^level cells a side."""
+        """Count each faction's pieces in square bins, 2^level cells a side.
+
+        `box` is in bins, and the result is factions × rows × columns. The rings are scanned from
+        the centre outwards, and each straight stretch that crosses the box is added to the bins.
+        """
         tally = np.zeros((self.factions, *box.shape), np.min_scalar_type(4**level))
         cells = box.finer(level).within(region.bounds)
         numbering = region.numbering
         corners = [(x, y) for x in (cells.left, cells.right) for y in (cells.bottom, cells.top)]
-        end = min(self.last + 1, numbering.count(max(numbering.ring_through(*c) for c in corners)))
+        last_ring = max(numbering.ring_through(x, y) for x, y in corners)
+        end = min(self.last + 1, numbering.count(last_ring))
         for start in range(0, end, BLOCK):
-            clipped = (
-                _clipped(s, cells) for s in numbering.stretches(start, min(end, start + BLOCK))
-            )
+            in_block = numbering.stretches(start, min(end, start + BLOCK))
+            clipped = (_clipped(stretch, cells) for stretch in in_block)
             if stretches := [stretch for stretch in clipped if stretch.length]:
-                owned = _unpacked(np.array(list(self._owned(start // BLOCK))))
+                owned = _unpacked(np.array(list(self._faction_bits(start // BLOCK))))
                 owned = owned.reshape(self.factions, -1)
                 for stretch in stretches:
                     pieces = owned[:, stretch.start - start :][:, : stretch.length]
@@ -146,36 +169,47 @@ class Territory:
 
 
 def _add_stretch(tally: Array, box: Box, level: int, stretch: RingSide, pieces: Array) -> None:
-    """`pieces` is factions × the stretch's length, with 1 where a faction has a piece."""
+    """Add the pieces of one stretch to the bins that it crosses.
+
+    `pieces` is factions × the stretch's length, with 1 where a faction has a piece.
+    """
     _, length, x, y, step_x, step_y = stretch
     side = 1 << level
     # How far into its first bin the stretch starts, on each axis that it moves along.
-    leads = {
-        (at if step > 0 else -at - 1) % side for at, step in ((x, step_x), (y, step_y)) if step
-    }
+    leads = set()
+    for coordinate, step in ((x, step_x), (y, step_y)):
+        if step > 0:
+            leads.add(coordinate % side)
+        elif step < 0:
+            leads.add((-coordinate - 1) % side)
     flat = tally.reshape(len(tally), -1)
     row = (y >> level) - box.bottom
     column = (x >> level) - box.left
     if len(leads) == 1:  # it crosses whole bins, evenly spaced in memory
         counts = _bin_counts(pieces, leads.pop(), side)
         stride = step_y * tally.shape[2] + step_x or 1
-        for own, more in zip(flat, counts, strict=True):
-            own[row * tally.shape[2] + column :: stride][: len(more)] += more
+        for bins, added in zip(flat, counts, strict=True):
+            bins[row * tally.shape[2] + column :: stride][: len(added)] += added
         return
+    # A diagonal stretch enters a new bin whenever it crosses a boundary on either axis.
     steps = np.sort(
         np.concatenate([[0], *(np.arange(side - lead, length, side) for lead in leads)])
     )
     rows = (y + steps * step_y >> level) - box.bottom
     columns = (x + steps * step_x >> level) - box.left
-    for own, more in zip(flat, pieces, strict=True):
-        own[rows * tally.shape[2] + columns] += np.add.reduceat(more, steps, dtype=tally.dtype)
+    for bins, added in zip(flat, pieces, strict=True):
+        bins[rows * tally.shape[2] + columns] += np.add.reduceat(added, steps, dtype=tally.dtype)
 
 
 def _bin_counts(pieces: Array, lead: int, side: int) -> Array:
-    """Sums of every `side` zeros and ones, by counting the bits of up to eight at a time."""
+    """Sum each row of zeros and ones in groups of `side`, after `lead` zeros of padding.
+
+    Up to eight bytes are summed at once, by counting the bits of the integer that they make.
+    """
     if side == 1:
         return pieces
-    padded = np.zeros((len(pieces), -(-(lead + pieces.shape[1]) // side) * side), np.uint8)
+    bins = (lead + pieces.shape[1] + side - 1) // side
+    padded = np.zeros((len(pieces), bins * side), np.uint8)
     padded[:, lead : lead + pieces.shape[1]] = pieces
     counts = np.bitwise_count(padded.view(f"u{min(side, 8)}"))
     while counts.shape[1] * side > padded.shape[1]:

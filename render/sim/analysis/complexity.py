@@ -21,13 +21,18 @@ from render.base.lazy import Array, np
 from render.sim.analysis.lookup import BoardLookup
 from render.sim.run import Run
 
+# The largest side of a block, in squares.
 _BLOCK = 12
+# The most and the fewest blocks that are sampled along each side of the board.
 _BLOCKS = 32
 _FEWEST_BLOCKS = 8
+# The distance between the blocks that are compared, in blocks.
 _APART = 2
-# Patterns are counted modulo this. Up to four factions, no two share a count.
+# Patterns are counted modulo this. With up to four factions, each pattern has its own count.
 _PATTERNS = 631
+# The number of directions that a walk's moves are sorted into.
 _HEADINGS = 8
+# The most squares of a board that are held in memory at once.
 _HELD_WHOLE = 4000**2
 
 
@@ -50,6 +55,7 @@ def complexity_of(run: Run) -> float:
 
 
 def _measure(run: Run) -> float:
+    """Compute the complexity, by the method at the top of this module."""
     box = Box.around(run.hull)
     side = min(box.shape) - 1
     block = min(_BLOCK, side // _FEWEST_BLOCKS)
@@ -58,6 +64,7 @@ def _measure(run: Run) -> float:
     blocks = min(_BLOCKS, side // block)
 
     def sampled(low: int, high: int) -> Array:
+        """Return blocks × (block + 1) coordinates, for blocks spread evenly along one axis."""
         starts = np.linspace(low, high - block - 1, blocks).astype(np.int64)
         return starts[:, None] + np.arange(block + 1)
 
@@ -77,37 +84,44 @@ def _measure(run: Run) -> float:
 
 
 def _kinds(run: Run, cells: Cells) -> Array:
-    """0 on an empty square. Otherwise its faction, or the way that the walk left it, from 1."""
+    """Classify each cell: 0 if it is empty, or else its faction or its heading, counted from 1.
+
+    A cell's heading is the direction in which the walk left it.
+    """
     lookup = BoardLookup(run)
     if run.territory:
         # A large board is never held whole, and so is read a row of blocks at a time.
         is_large = Box.around(run.hull).area > _HELD_WHOLE
-        owners = [lookup.owners(part.reshape(-1, 2)) for part in (cells if is_large else [cells])]
+        parts = cells if is_large else [cells]
+        owners = [lookup.owners(part.reshape(-1, 2)) for part in parts]
         return np.reshape(owners, cells.shape[:-1]).astype(np.int64) + 1
     headings = np.ones(len(run.points) + 1, np.int64)
     headings[-1] = 0  # for the squares that have no row
     for rows in run.routes:
-        x, y = np.diff(run.points[rows], axis=0, append=run.points[rows][-1:]).T
-        headings[:-1][rows] += (
-            np.floor(np.arctan2(y, x) / math.tau * _HEADINGS).astype(int) % _HEADINGS
-        )
+        points = run.points[rows]
+        dx, dy = np.diff(points, axis=0, append=points[-1:]).T
+        turns = np.arctan2(dy, dx) / math.tau
+        headings[:-1][rows] += np.floor(turns * _HEADINGS).astype(int) % _HEADINGS
     labels = run.region.numbering.indices(cells) + run.simulation.board.first
     return np.asarray(headings[lookup.first_rows(labels)])
 
 
 def _pattern_counts(kinds: Array) -> Array:
-    """From rows × columns of blocks, to rows × columns × patterns."""
+    """Count the 2 × 2 patterns in each block.
+
+    `kinds` is rows × columns of blocks, and the result is rows × columns × patterns.
+    """
     base = int(kinds.max()) + 1
     pairs = kinds[..., 1:] * base + kinds[..., :-1]
     patterns = (pairs[..., 1:, :] * base**2 + pairs[..., :-1, :]) % _PATTERNS
     count = min(_PATTERNS, base**4)
     rows, columns = kinds.shape[:2]
-    keys = np.arange(rows * columns).reshape(rows, columns, 1, 1) * count + patterns
-    return np.bincount(keys.ravel(), minlength=rows * columns * count).reshape(rows, columns, -1)
+    bins = np.arange(rows * columns).reshape(rows, columns, 1, 1) * count + patterns
+    return np.bincount(bins.ravel(), minlength=rows * columns * count).reshape(rows, columns, -1)
 
 
 @cache
 def _mean_leads() -> Array:
-    """For each number of tosses, the mean of |heads - tails|."""
-    tosses = range(2 * _BLOCK**2 + 1)
-    return np.array([n and n * math.comb(n - 1, (n - 1) // 2) / 2 ** (n - 1) for n in tosses])
+    """Return the mean of |heads - tails| for each number of tosses of a fair coin."""
+    tosses = range(1, 2 * _BLOCK**2 + 1)
+    return np.array([0, *(n * math.comb(n - 1, (n - 1) // 2) / 2 ** (n - 1) for n in tosses)])

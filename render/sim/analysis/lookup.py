@@ -1,4 +1,4 @@
-"""What a finished run says about any square: who came, who attacks it, and its patch's size."""
+"""What a finished run says about any square: its visits, owner, attackers and patch."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ from render.base.lazy import Array, np
 from render.base.resources import require_memory
 from render.sim.analysis.patches import NONE, patches_of
 from render.sim.run import Run
+from render.sim.tables.data import look_up_sorted
 
 
 class _Occupied(NamedTuple):
-    """The squares that have a row in the table, by rising label."""
+    """The squares that have a row in the table, in rising order of their labels."""
 
     labels: Array
     first_rows: Array
@@ -22,6 +23,8 @@ class _Occupied(NamedTuple):
 
 
 class BoardLookup:
+    """Answers questions about N squares of a run at once, given their labels or their cells."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
 
@@ -30,16 +33,15 @@ class BoardLookup:
         return _Occupied(*np.unique(self.run.table.labels, return_index=True, return_counts=True))
 
     def _look_up(self, values: Array, labels: Array, otherwise: int) -> Array:
-        known = self._occupied.labels
-        nearest = np.minimum(np.searchsorted(known, labels), len(known) - 1)
-        return np.where(known[nearest] == labels, values[nearest], otherwise)
+        """Return each label's entry of `values`, which has one for each occupied square."""
+        return look_up_sorted(self._occupied.labels, values, labels, otherwise)
 
     def first_rows(self, labels: Array) -> Array:
-        """For each label, the first row of the table that is on its square, or NONE."""
+        """Return the first row of the table that is on each label's square, or NONE."""
         return self._look_up(self._occupied.first_rows, labels, NONE)
 
     def data(self, labels: Array) -> Array:
-        """NaN where there is none."""
+        """Return each label's value in the scene's data, or NaN where it has none."""
         data = self.run.simulation.data
         return data.at(labels) if data else np.full(len(labels), np.nan)
 
@@ -48,12 +50,14 @@ class BoardLookup:
         return self.visits(labels, cells) > 0
 
     def visits(self, labels: Array, cells: Cells) -> Array:
+        """Return each square's number of visits. A faction's piece counts as one."""
         if self.run.territory:
             return np.asarray(self.owners(cells) != NONE)
         return self._look_up(self._occupied.visits, labels, 0)
 
     @cached_property
     def _patch_sizes(self) -> Array:
+        """The size of the patch that each occupied square is in."""
         run = self.run
         fix = "use a smaller board, or leave out the field island"
         limits.PATCH_SQUARES.enforce(run.steps, fix)
@@ -62,10 +66,14 @@ class BoardLookup:
         return np.bincount(patches)[patches]
 
     def islands(self, labels: Array) -> Array:
+        """Return the number of squares in each label's patch, or 0 for an empty square."""
         return self._look_up(self._patch_sizes, labels, 0)
 
     def _pieces(self, box: Box) -> Array:
-        """Factions × rows × columns, from the territory, since a large game has no table."""
+        """Return factions × rows × columns, with 1 for each piece in a box.
+
+        This reads the territory, since a large game has no table.
+        """
         territory = self.run.territory
         assert territory is not None
         task = f"looking at each of {box.area:,} squares"
@@ -73,7 +81,7 @@ class BoardLookup:
         return territory.tally(self.run.region, box, 0)
 
     def owners(self, cells: Cells) -> Array:
-        """Each one's faction, or NONE."""
+        """Return the index of the faction that has a piece on each cell, or NONE."""
         if self.run.territory is None or not len(cells):
             return np.full(len(cells), NONE)
         box = Box.around(cells)
@@ -82,27 +90,30 @@ class BoardLookup:
         return np.where(pieces.any(axis=0), pieces.argmax(axis=0), NONE)
 
     def attackers(self, cells: Cells) -> Array:
-        """How many factions attack each."""
+        """Return how many factions attack each cell."""
         run = self.run
         counts = np.zeros(len(cells), np.uint8)
         if run.territory is None or not len(cells):
             return counts
         pieces = [player.piece for player in run.simulation.players]
         leaps = [piece.leaps(run.lattice) for piece in pieces]
-        reach = max((abs(step) for own in leaps for leap in own for step in leap), default=0)
+        reach = max(
+            (abs(step) for its_leaps in leaps for leap in its_leaps for step in leap), default=0
+        )
         box = Box.around(cells).grown(reach)
         x, y = (cells - (box.left, box.bottom)).T
-        for faction, stands in enumerate(self._pieces(box)):
+        for faction, has_piece in enumerate(self._pieces(box)):
             attacked = np.zeros(len(cells), bool)
-            for across, up in leaps[faction]:
-                attacked |= stands[y + up, x + across] > 0
+            for dx, dy in leaps[faction]:
+                attacked |= has_piece[y + dy, x + dx] > 0
             for line in pieces[faction].lines(run.lattice):
-                attacked |= self._on_the_same_line(faction, line, cells) > stands[y, x]
+                # A piece is on its own line, but does not attack its own cell.
+                attacked |= self._count_on_line(faction, line, cells) > has_piece[y, x]
             counts += attacked
         return counts
 
-    def _on_the_same_line(self, faction: int, line: tuple[int, int], cells: Cells) -> Array:
-        """How many of a faction's pieces are on each cell's line. Nothing blocks a rider."""
+    def _count_on_line(self, faction: int, line: tuple[int, int], cells: Cells) -> Array:
+        """Count a faction's pieces on the line through each cell. Nothing blocks a rider."""
         table = self.run.table
         normal = np.array([line[1], -line[0]])
         taken = np.sort(table.cells[table.players == faction] @ normal)

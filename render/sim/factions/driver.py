@@ -1,4 +1,8 @@
-"""Drives the factions' kernel, keeping only the cells still in play at hand."""
+"""Drives the factions' kernel, keeping in memory only the cells that are still in play.
+
+The kernel sees a sliding window of indices. Whenever it needs room, the cells below every cursor
+are final and move into the `Territory`, and the window is extended beyond the furthest cursor.
+"""
 
 from __future__ import annotations
 
@@ -20,13 +24,14 @@ from render.sim.territory import BLOCK, Territory, region_bits
 
 # Plain Python plays this many squares in about the time that numba takes to load.
 _SQUARES_BEFORE_COMPILING = 300_000
+# The index that a cursor must pass before the game's growth is measured.
 _FORECAST_FROM = 2_000_000
 _TURNS_BETWEEN_REPORTS = 200_000
 _PLAY = Kernel(kernel.play)
 
 
-class Army(NamedTuple):
-    """A faction as the kernel needs it: `avoids` holds places in the list of armies."""
+class FactionRules(NamedTuple):
+    """A faction as the kernel needs it. `avoids` holds indices into the list of factions."""
 
     name: str
     piece: Piece
@@ -34,23 +39,26 @@ class Army(NamedTuple):
 
 
 def play(
-    armies: Sequence[Army], board: Region, kept: Region, limit: int | None
+    factions: Sequence[FactionRules], board: Region, kept: Region, limit: int | None
 ) -> tuple[Territory, bool]:
-    """Play until `kept` is final or `limit` pieces are down; the flag tells the latter."""
-    game = _new_game(armies, board, kept, limit)
-    territory = Territory(len(armies))
+    """Play until every cell of `kept` is final, or `limit` pieces are placed.
+
+    Returns the territory, and whether it was the limit that ended the game.
+    """
+    game = _new_game(factions, board, kept, limit)
+    territory = Territory(len(factions))
     expected = min(game.end, game.limit)
     cursors = game.players[:, kernel.CURSOR]
     status = kernel_support.NEEDS_ROOM
-    forecast = _Forecast()
+    forecast = _RunawayForecast()
     listener().progress("playing", 0, 1)
     while status not in (kernel_support.FINISHED, kernel_support.AT_LIMIT):
-        _drop_bystanders(game, armies)
+        _stop_bystanders(game, factions)
         if status == kernel_support.NEEDS_ROOM:
-            _refuse_runaway(game, armies)
+            _refuse_runaway(game, factions)
             forecast.update(game)
-            game = _moved_on(game, board, territory)
-        big = max(expected * len(armies) / 2, game.horizon / 4) > _SQUARES_BEFORE_COMPILING
+            game = _slide_window(game, board, territory)
+        big = max(expected * len(factions) / 2, game.horizon / 4) > _SQUARES_BEFORE_COMPILING
         status = _PLAY(game, _TURNS_BETWEEN_REPORTS, big=big)
         done = max(cursors.min() / game.end, game.counts[kernel.PLACED] / game.limit)
         listener().progress("playing", min(1, float(done)), 1)
@@ -59,32 +67,35 @@ def play(
 
 
 def _new_game(
-    armies: Sequence[Army], board: Region, kept: Region, limit: int | None
+    factions: Sequence[FactionRules], board: Region, kept: Region, limit: int | None
 ) -> kernel.FactionsState:
+    """Return the kernel's state before the first turn, with no room for any cells yet."""
     numbering = board.numbering
     lattice = board.numbering.lattice
-    # For each army, a bit for each army that avoids it.
-    feared_by = [0] * len(armies)
-    for number, army in enumerate(armies):
-        for avoided in army.avoids:
+    # For each faction, a bit for each faction that avoids it.
+    feared_by = [0] * len(factions)
+    for number, faction in enumerate(factions):
+        for avoided in faction.avoids:
             feared_by[avoided] |= 1 << number
     # A rider's lines matter only if someone fears it.
     lines = [
-        army.piece.lines(lattice) if fear else []
-        for army, fear in zip(armies, feared_by, strict=True)
+        faction.piece.lines(lattice) if fearers else []
+        for faction, fearers in zip(factions, feared_by, strict=True)
     ]
-    directions = sorted({line for own in lines for line in own})
-    players = np.zeros((len(armies), kernel.SAFE_END + 1), np.int64)
+    directions = sorted({line for its_lines in lines for line in its_lines})
+    players = np.zeros((len(factions), kernel.SAFE_END + 1), np.int64)
     leaps: list[tuple[int, int, int]] = []
-    for player, army, fear, own in zip(players, armies, feared_by, lines, strict=True):
+    for player, faction, fearers, its_lines in zip(
+        players, factions, feared_by, lines, strict=True
+    ):
         player[kernel.FIRST_LEAP] = len(leaps)
-        leaps += [(x, y, 0) for x, y in army.piece.leaps(lattice)]
+        leaps += [(x, y, 0) for x, y in faction.piece.leaps(lattice)]
         player[kernel.LEAPS_END] = len(leaps)
         player[kernel.PLAYING] = 1
-        player[kernel.FEARED_BY] = fear
-        player[kernel.RIDES] = sum(1 << directions.index(line) for line in own)
-        player[kernel.FEARS_LINES] = any(lines[other] for other in army.avoids)
-    no_bits = np.zeros((len(armies), 0), np.uint32)
+        player[kernel.FEARED_BY] = fearers
+        player[kernel.RIDES] = sum(1 << directions.index(line) for line in its_lines)
+        player[kernel.FEARS_LINES] = any(lines[other] for other in faction.avoids)
+    no_bits = np.zeros((len(factions), 0), np.uint32)
     # Untouched zeros take no memory, so the lines of the largest game are allowed for at once.
     widest = max((abs(x) + abs(y) for x, y in directions), default=0)
     farthest_line = widest * (numbering.ring_of(4 * limits.SQUARES.most) + 2)
@@ -106,25 +117,30 @@ def _new_game(
     )
 
 
-def _drop_bystanders(game: kernel.FactionsState, armies: Sequence[Army]) -> None:
-    """Factions beyond the window may stop once those inside it avoid nobody else."""
+def _stop_bystanders(game: kernel.FactionsState, factions: Sequence[FactionRules]) -> None:
+    """Stop the factions that have left the kept region, if those inside it avoid no others."""
     inside = game.players[:, kernel.CURSOR] < game.end
-    if all(set(army.avoids) <= {index} for index, army in enumerate(armies) if inside[index]):
+    if all(
+        set(faction.avoids) <= {index} for index, faction in enumerate(factions) if inside[index]
+    ):
         game.players[~inside, kernel.PLAYING] = 0
 
 
-class _Forecast:
+class _RunawayForecast:
     """Warns early of a game that will end in `_refuse_runaway`.
 
     Riders bar whole lines, so n pieces spread over about n² squares. Two looks at the game give the
-    power by which its cursors really grow, and so the piece at which they will pass their limits.
+    exponent by which its cursors really grow, and so the piece at which they will pass their
+    limits.
     """
 
     def __init__(self) -> None:
+        # The number of pieces and the highest cursor, at the first look.
         self.earlier: tuple[int, int] | None = None
         self.is_done = False
 
     def update(self, game: kernel.FactionsState) -> None:
+        """Look at the game, and give the warning once there is enough to go on."""
         cursors = game.players[:, kernel.CURSOR]
         placed = int(game.counts[kernel.PLACED])
         highest = int(cursors.max())
@@ -139,21 +155,22 @@ class _Forecast:
         power = math.log(highest / highest_before) / math.log(placed / placed_before)
         gap = max(1, highest - int(cursors.min()))
         growth = min(2 * limits.SQUARES.most / highest, limits.SQUARES_IN_PLAY.most / gap)
-        lasts = placed * growth ** (1 / power)
+        last_piece = placed * growth ** (1 / power)
         window_closes_first = game.end < cursors.min() * growth
-        if lasts < game.limit and not window_closes_first:
-            about = int(float(f"{lasts:.2g}"))
-            safe = int(float(f"{lasts / 2:.1g}"))
+        if last_piece < game.limit and not window_closes_first:
+            about = int(float(f"{last_piece:.2g}"))
+            safe = int(float(f"{last_piece / 2:.1g}"))
             listener().warn(
                 f"the pieces spread so quickly that the game cannot go on past about {about:,}: "
                 f"stop it now, and use limit: {safe}, or give the board a size"
             )
 
 
-def _refuse_runaway(game: kernel.FactionsState, armies: Sequence[Army]) -> None:
+def _refuse_runaway(game: kernel.FactionsState, factions: Sequence[FactionRules]) -> None:
+    """Raise an error if the cursors are too far apart, or too far out, to go on."""
     cursors = game.players[:, kernel.CURSOR]
-    ahead = armies[cursors.argmax()].name
-    behind = armies[cursors.argmin()].name
+    ahead = factions[cursors.argmax()].name
+    behind = factions[cursors.argmin()].name
     if cursors.max() - cursors.min() > limits.SQUARES_IN_PLAY.most:
         cause = f"{ahead} finds no free square within {limits.SQUARES_IN_PLAY.most:,} of {behind}'s"
     elif cursors.max() > 2 * limits.SQUARES.most:
@@ -165,7 +182,7 @@ def _refuse_runaway(game: kernel.FactionsState, armies: Sequence[Army]) -> None:
     raise RenderError(f"the game cannot go on after {placed:,} pieces: {cause}", fix)
 
 
-def _moved_on(
+def _slide_window(
     game: kernel.FactionsState, board: Region, territory: Territory
 ) -> kernel.FactionsState:
     """Hand the final cells to `territory`, and make room beyond the furthest cursor."""

@@ -1,15 +1,15 @@
-"""The factions' turns.
+"""The kernel that plays the factions' turns.
 
-Each faction has a cursor, below which it can never place again, and a bit for each cell that is
-barred to it. A turn moves the cursor to the next clear bit, places a piece there, and bars the
-cells that the piece attacks to those who fear it.
+Each faction has a *cursor*, an index below which it can never place again, and a bit for each cell
+that is *barred* to it. A turn moves the cursor to the next clear bit, places a piece there, and
+bars the cells that the piece attacks to the factions that *fear* (avoid) it.
 
 Bits are in the order of the labels. Along one side of a ring, a leap is a constant difference of
 labels, so the attacks of a row of pieces are that same row of bits, shifted. While no faction can
 reach the stretch that another is about to fill, the order of their turns makes no difference, and
-many rounds are played in bulk, 32 cells at a time: `bulk_length` finds how far that is safe,
-`take` gives each faction its free cells, and `bar` shifts them into everyone's barred bits. Near
-corners, and in games with riders, pieces go one at a time.
+many rounds are played in bulk, 32 cells at a time: `bulk_length` finds how far that is safe, `take`
+gives each faction its free cells, and `bar` shifts them into everyone's barred bits. Near corners,
+and in games with riders, pieces go one at a time.
 """
 
 from __future__ import annotations
@@ -30,21 +30,29 @@ from render.sim.numberings import (
 )
 
 ALL_BITS = 0xFFFFFFFF
-# The columns of `players`. CURSOR is the lowest index that the faction might still take. It
-# is on a side that ends before SIDE_END, where index i is at (X, Y) + i × (STEP). From SAFE_START
-# up to SAFE_END, each leap stays on that side of the board and so is a constant change of index.
+# The columns of `players`. CURSOR is the lowest index that the faction might still take, and
+# PLAYING is 1 until it has finished. Its leaps run from FIRST_LEAP up to LEAPS_END. FEARED_BY has a
+# bit for each faction that avoids it, and RIDES a bit for each direction that it rides in.
+# FEARS_LINES is 1 if it avoids a rider.
 CURSOR, PLAYING, FIRST_LEAP, LEAPS_END, FEARED_BY, RIDES, FEARS_LINES = range(7)
+# The cursor is on a side that ends before SIDE_END, where index i is at (X, Y) + i × SIDE_STEP.
+# From SAFE_START up to SAFE_END, each leap stays on that side of the board, and so is a constant
+# change of index.
 SIDE_END, X, Y, SIDE_STEP_X, SIDE_STEP_Y, SAFE_START, SAFE_END = range(7, 14)
+# The entries of `counts`: the faction whose turn it is, and the number of pieces placed.
 TURN, PLACED = range(2)
+# A stretch of fewer cells than this is played one piece at a time.
 SHORTEST_BULK = 24
 
 
 class FactionsState(NamedTuple):
-    sides: Buffer
-    players: Buffer
+    """The rules and the memory of a game. The kernel changes its arrays in place."""
+
+    sides: Buffer  # `Numbering.sides`
+    players: Buffer  # a row for each faction
     leaps: Buffer  # x, y and the change of index on the faction's current side
     margin: int  # leaps from this near a corner may turn it
-    directions: Buffer  # of the lines that any faction rides
+    directions: Buffer  # N × 2: the directions of the lines that any faction rides
     lines: Buffer  # for each direction and line, a bit for each faction that must keep off it
     barred: Buffer  # for each faction, a bit for each cell that is taken or attacked
     owned: Buffer  # for each faction, a bit for each of its pieces
@@ -52,19 +60,22 @@ class FactionsState(NamedTuple):
     horizon: int  # pieces below this index attack only cells that have a bit
     end: int  # the game is over when every cursor is here
     finite: bool  # whether a cursor stops at `end`
-    limit: int
+    limit: int  # the most pieces to place
     counts: Buffer  # TURN, PLACED
 
 
 def bit_count(word: int) -> int:
-    """Sums neighbouring bits, then pairs, then bytes. numba has no `int.bit_count`."""
+    """Count the set bits of a 32-bit word, since numba has no `int.bit_count`.
+
+    This is the usual parallel count: it sums neighbouring bits, then pairs, and then bytes.
+    """
     word -= word >> 1 & 0x55555555
     word = (word & 0x33333333) + (word >> 2 & 0x33333333)
     return ((word + (word >> 4) & 0x0F0F0F0F) * 0x01010101 & ALL_BITS) >> 24
 
 
 def enter_side(game: FactionsState, faction: int, index: int) -> None:
-    """Note the side that `index` is on, and what each leap adds to an index there."""
+    """Record the side that `index` is on, and what each leap adds to an index there."""
     sides = game.sides
     players = game.players
     leaps = game.leaps
@@ -98,6 +109,7 @@ def enter_side(game: FactionsState, faction: int, index: int) -> None:
 
 
 def cell_at(game: FactionsState, faction: int, index: int) -> tuple[int, int]:
+    """Return the coordinates of an index on the side that a faction's cursor is on."""
     players = game.players
     return (
         players[faction, X] + index * players[faction, SIDE_STEP_X],
@@ -106,12 +118,16 @@ def cell_at(game: FactionsState, faction: int, index: int) -> tuple[int, int]:
 
 
 def line_through(game: FactionsState, direction: int, x: int, y: int) -> int:
+    """Return the column of `lines` for the line through (x, y) in a direction."""
     across: int = game.directions[direction, 1] * x - game.directions[direction, 0] * y
     return across + int(game.lines.shape[1] >> 1)
 
 
 def past_lines(game: FactionsState, faction: int, index: int) -> int:
-    """The first index from `index` that no rider attacks, or else the end of the side."""
+    """Return the first index from `index` that no rider attacks, or else the end of the side.
+
+    The directions take turns to push the index forward, until all of them in a row find it clear.
+    """
     side_end: int = game.players[faction, SIDE_END]
     directions = len(game.directions)
     direction = 0
@@ -131,19 +147,19 @@ def past_lines(game: FactionsState, faction: int, index: int) -> int:
 
 
 def seek(game: FactionsState, faction: int) -> int:
-    """Move a cursor to its faction's lowest free cell, or to the horizon."""
+    """Move a cursor to its faction's lowest free cell, or to the horizon, and return it."""
     players = game.players
     barred = game.barred
     origin = game.origin
     horizon = game.horizon
     index: int = players[faction, CURSOR]
     while index < horizon:
-        free = (barred[faction, index - origin >> 5] ^ ALL_BITS) >> (index & 31)
+        free = (barred[faction, (index - origin) >> 5] ^ ALL_BITS) >> (index & 31)
         if not free:
             index = (index | 31) + 1
             continue
         if not free & 1:
-            index += bit_count((free & -free) - 1)
+            index += bit_count((free & -free) - 1)  # the number of trailing zeros
         if index >= players[faction, SIDE_END]:
             enter_side(game, faction, index)
         if not players[faction, FEARS_LINES]:
@@ -157,11 +173,12 @@ def seek(game: FactionsState, faction: int) -> int:
 
 
 def put_piece(game: FactionsState, faction: int, index: int) -> None:
+    """Place one piece, and bar its cell and the cells and lines that it attacks."""
     players = game.players
     leaps = game.leaps
     barred = game.barred
     origin = game.origin
-    word = index - origin >> 5
+    word = (index - origin) >> 5
     bit = 1 << (index & 31)
     game.owned[faction, word] |= bit
     safe = players[faction, SAFE_START] <= index < players[faction, SAFE_END]
@@ -174,7 +191,7 @@ def put_piece(game: FactionsState, faction: int, index: int) -> None:
                 if not safe:
                     target = index_of(game.sides, x + leaps[leap, 0], y + leaps[leap, 1])
                 if target >= origin:
-                    barred[other, target - origin >> 5] |= 1 << (target & 31)
+                    barred[other, (target - origin) >> 5] |= 1 << (target & 31)
     for direction in range(len(game.directions)):
         if players[faction, RIDES] >> direction & 1:
             line = line_through(game, direction, x, y)
@@ -183,7 +200,7 @@ def put_piece(game: FactionsState, faction: int, index: int) -> None:
 
 
 def bulk_length(game: FactionsState) -> int:
-    """How far every cursor can go without reaching a corner, or any other's pieces or attacks."""
+    """Return how far every cursor can go and meet no corner, and no other's pieces or attacks."""
     players = game.players
     length = 1 << 14
     for faction in range(len(players)):
@@ -204,15 +221,15 @@ def bulk_length(game: FactionsState) -> int:
     return length
 
 
-def free_cells(game: FactionsState, faction: int, length: int, most: int) -> int:
-    """The free cells in the next `length`, counted until there are `most`."""
+def count_free_cells(game: FactionsState, faction: int, length: int, most: int) -> int:
+    """Count a faction's free cells among the next `length`, stopping at `most`."""
     start = game.players[faction, CURSOR] - game.origin
     count = 0
     wanted = ALL_BITS << (start & 31) & ALL_BITS
-    last = start + length >> 5
+    last = (start + length) >> 5
     for word in range(start >> 5, last + 1):
         if word == last:
-            wanted &= (1 << (start + length & 31)) - 1
+            wanted &= (1 << ((start + length) & 31)) - 1
         count += bit_count((game.barred[faction, word] ^ ALL_BITS) & wanted)
         if count >= most:
             return most
@@ -221,7 +238,7 @@ def free_cells(game: FactionsState, faction: int, length: int, most: int) -> int
 
 
 def take(game: FactionsState, faction: int, pieces: int) -> int:
-    """Give a faction its next free cells, and return the word that holds the last."""
+    """Give a faction its next `pieces` free cells, and return the word that holds the last."""
     start = game.players[faction, CURSOR] - game.origin
     word: int = start >> 5
     free = (game.barred[faction, word] ^ ALL_BITS) >> (start & 31) << (start & 31)
@@ -240,7 +257,10 @@ def take(game: FactionsState, faction: int, pieces: int) -> int:
 
 
 def bar(game: FactionsState, faction: int, other: int, start: int, last: int, change: int) -> None:
-    """Bar `other` from the cells `change` after each piece from bit `start` to word `last`."""
+    """Bar `other` from the cell `change` indices after each of a faction's new pieces.
+
+    The new pieces are those from the bit `start` to the end of the word `last`.
+    """
     if game.players[faction, CURSOR] + change <= game.players[other, CURSOR]:
         return  # it has passed them all, and never looks back
     barred = game.barred
@@ -260,7 +280,7 @@ def bar(game: FactionsState, faction: int, other: int, start: int, last: int, ch
 
 
 def play_in_bulk(game: FactionsState) -> bool:
-    """Play many whole rounds at once, a word at a time, where the factions cannot meet."""
+    """Play many whole rounds at once, where the factions cannot meet. Returns whether it did."""
     players = game.players
     playing = 0
     length = bulk_length(game)
@@ -271,7 +291,7 @@ def play_in_bulk(game: FactionsState) -> bool:
     rounds = (game.limit - game.counts[PLACED]) // playing
     for faction in range(len(players)):
         if players[faction, PLAYING] and rounds:
-            rounds = free_cells(game, faction, length, rounds)
+            rounds = count_free_cells(game, faction, length, rounds)
     for faction in range(len(players)):
         if players[faction, PLAYING] and rounds:
             start = players[faction, CURSOR] - game.origin
@@ -286,6 +306,7 @@ def play_in_bulk(game: FactionsState) -> bool:
 
 
 def is_over(game: FactionsState) -> bool:
+    """Return whether every cursor has reached the end."""
     lowest = game.end
     for faction in range(len(game.players)):
         lowest = min(lowest, game.players[faction, CURSOR])
@@ -293,6 +314,10 @@ def is_over(game: FactionsState) -> bool:
 
 
 def play(game: FactionsState, most_turns: int) -> int:
+    """Play until the game ends, needs room or has had `most_turns`, and return the status.
+
+    A batch of rounds played in bulk counts as one turn.
+    """
     players = game.players
     counts = game.counts
     factions = len(game.players)

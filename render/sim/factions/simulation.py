@@ -1,27 +1,40 @@
-"""Factions take turns, each on the lowest free square that no faction it avoids attacks."""
+"""The settings and the result of a game of factions."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from render.base import limits
 from render.base.colour import Colour
 from render.base.errors import counted, quoted, suggestion
+from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
 from render.schema.colours import ColourType, named_colour
 from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import normal
 from render.schema.scalars import Integer, Name
 from render.schema.sections import Record, Section, setting
-from render.sim.board import Across, Region
-from render.sim.factions.turns import skipped_squares
+from render.sim.board import OddSize, Region
 from render.sim.pieces import PIECES, Piece, PieceType
-from render.sim.players import distinct_names, with_spares
-from render.sim.run import Feature, Player, Run, Simulation, SkippedSquare, Table, require_rows
+from render.sim.run import (
+    Feature,
+    Player,
+    Run,
+    Simulation,
+    SkippedSquare,
+    Table,
+    distinct_names,
+    require_rows,
+    with_spare_colours,
+)
 from render.sim.territory import Territory
 
 _DEFAULT_SIZE = 499
+# How many labels below a new piece are searched for skipped squares. Late in a large game,
+# thousands of squares lie empty, and only the latest explain a turn.
+_LOOK_BACK = 200
 # For factions whose names are not colours. Neighbours differ in lightness as well as in hue.
 _SPARE_COLOURS = (
     "1d1d24 c8402b 1f6f8b d9a441 4d7c4a 6d3f7d e58c8a 16264d "
@@ -33,16 +46,21 @@ class Faction(Section):
     """One side of the game."""
 
     name: str = setting(
-        Nullable(Name(), ""), None, "Its name, which is also its colour if it can be."
+        Nullable(Name(), ""),
+        None,
+        "The faction's name. A colour's name, such as red, also sets its colour.",
     )
-    piece: Piece = setting(PieceType(), "knight", "The piece that it places.")
+    piece: Piece = setting(PieceType(), "knight", "The piece that the faction places.")
     avoids: tuple[str, ...] = setting(
         Nullable(ListOf(Name(), fewest=0), "others"),
         None,
-        "The factions whose attacks it keeps out of. May include itself, or be [].",
+        "The factions whose attacks this faction keeps out of. The list may include the faction "
+        "itself, or be [].",
         refers_to="factions",
     )
-    color: Colour = setting(Nullable(ColourType(), "auto"), None, "The colour of its squares.")
+    color: Colour = setting(
+        Nullable(ColourType(), "auto"), None, "The colour of the faction's squares."
+    )
 
     def warnings(self) -> dict[str, str]:
         piece = normal(self.name).removesuffix("s")
@@ -68,15 +86,16 @@ class Factions(Simulation):
         "The factions, in the order of their turns.",
     )
     window: int | None = setting(
-        Nullable(Across()),
+        Nullable(OddSize()),
         None,
-        "Play on the endless board, and keep this many across once they are final. Odd.",
+        "The width of a central area to keep from a game on the endless board. The game goes on "
+        "until every square in that area is final. It must be odd.",
         "cells",
     )
     limit: int | None = setting(
         Nullable(Integer(1, limits.SQUARES, usual=(1, 20_000), unit="moves")),
         None,
-        "Stop after this many pieces. With no size, window or limit, the size is 499.",
+        "The most pieces that are placed. With no size, window or limit, the board's size is 499.",
     )
 
     def resolved(self) -> Factions:
@@ -89,7 +108,7 @@ class Factions(Simulation):
         names = distinct_names(self.factions, "faction")
         named = zip(self.factions, names.values(), strict=True)
         given = [faction.color or named_colour(name) for faction, name in named]
-        colours = with_spares(given, _SPARE_COLOURS)
+        colours = with_spare_colours(given, _SPARE_COLOURS)
         factions = tuple(
             faction.replace(name=name, avoids=_avoided(faction, name, names), color=colour)
             for faction, name, colour in zip(self.factions, names.values(), colours, strict=True)
@@ -106,6 +125,7 @@ class Factions(Simulation):
 
     @property
     def names(self) -> list[str]:
+        """The factions' names, in the order of their turns."""
         return [faction.name for faction in self.factions]
 
     @property
@@ -117,42 +137,53 @@ class Factions(Simulation):
         return ["stop", "pieces", "size", "board", "step", "complexity", *map(normal, self.names)]
 
     @property
-    def kept(self) -> Region:
+    def kept_region(self) -> Region:
+        """The cells that the result covers: the board, or the window on an endless board."""
         return Region.across(self.board.numbering, self.board.size or self.window)
 
     @property
     def fewest_steps(self) -> int:
-        """In the end every square is taken or attacked, and a leaper attacks only so many."""
+        """A lower bound on the number of pieces.
+
+        In the end every square is taken or attacked, and a leaper attacks a fixed number of
+        squares.
+        """
         lattice = self.board.numbering.lattice
         pieces = [faction.piece for faction in self.factions]
         rides = any(piece.rides for piece in pieces)
         attacks = max(len(piece.leaps(lattice)) for piece in pieces)
-        filled = 0 if rides and self.kept.finite else self.kept.squares // (1 + attacks)
+        filled = (
+            0 if rides and self.kept_region.finite else self.kept_region.squares // (1 + attacks)
+        )
         return min(filled, self.limit or filled)
 
     def run(self) -> FactionsRun:
-        from render.sim.factions.driver import Army, play
+        from render.sim.factions.driver import FactionRules, play
 
-        kept = self.kept
-        armies = [
-            Army(f.name, f.piece, list(map(self.names.index, f.avoids))) for f in self.factions
+        kept = self.kept_region
+        rules = [
+            FactionRules(faction.name, faction.piece, list(map(self.names.index, faction.avoids)))
+            for faction in self.factions
         ]
-        territory, at_limit = play(armies, self.board.region, kept, self.limit)
+        territory, at_limit = play(rules, self.board.region, kept, self.limit)
         return FactionsRun(self, kept, territory, at_limit)
 
 
-def _avoided(faction: Faction, own: str, names: dict[str, str]) -> tuple[str, ...]:
+def _avoided(faction: Faction, faction_name: str, names: dict[str, str]) -> tuple[str, ...]:
+    """Return the names of the factions that one avoids, spelled as they were declared."""
     if faction.avoids is None:
-        return tuple(name for name in names.values() if name != own)
+        return tuple(name for name in names.values() if name != faction_name)
     for name in faction.avoids:
         if normal(name) not in names:
-            cause = f"{own} avoids {quoted(name)}, but there is no such faction"
+            cause = f"{faction_name} avoids {quoted(name)}, but there is no such faction"
             fix = "write [] to avoid nobody" if normal(name) == "none" else suggestion(name, names)
             raise faction.error("avoids", cause, fix)
     return tuple(names[normal(name)] for name in faction.avoids)
 
 
 class FactionsRun(Run):
+    """The result of a game of factions. It holds a territory, and builds a table on demand."""
+
     simulation: Factions
     territory: Territory
 
@@ -161,24 +192,31 @@ class FactionsRun(Run):
         self.region = kept
         self.territory = territory
         self.stop = "limit" if at_limit else "full"
+        # Each faction's number of pieces.
         self.counts = territory.counts(kept)
         self.steps = sum(self.counts)
 
     @cached_property
     def table(self) -> Table:
         require_rows(self.steps)
-        return self._rounds(None)
+        return self._build_table(None)
 
     def first_rows(self, count: int) -> Table:
         is_few = count * len(self.counts) < self.steps / 4
-        return self._rounds(count) if is_few and self.region.solid else self.table
+        if is_few and self.region.solid:
+            return self._build_table(count)
+        return self.table
 
-    def _rounds(self, most: int | None) -> Table:
-        each = [self.territory.indices(faction, most) for faction in range(len(self.counts))]
+    def _build_table(self, most: int | None) -> Table:
+        """Recover the order of play from the territory, for at most `most` rounds."""
+        by_faction = [self.territory.indices(faction, most) for faction in range(len(self.counts))]
         # A faction places in rising order and never resumes after a pass, so its nth is in round n.
-        order = np.argsort(np.concatenate([np.arange(len(own)) for own in each]), kind="stable")
-        indices = np.concatenate(each)[order]
-        factions = np.repeat(np.arange(len(each), dtype=np.uint8), list(map(len, each)))[order]
+        rounds = np.concatenate([np.arange(len(pieces)) for pieces in by_faction])
+        order = np.argsort(rounds, kind="stable")
+        del rounds  # It is as large as a column of the table.
+        indices = np.concatenate(by_faction)[order]
+        counts = list(map(len, by_faction))
+        factions = np.repeat(np.arange(len(counts), dtype=np.uint8), counts)[order]
         cells = self.region.numbering.cells(indices)
         table = Table(indices + self.simulation.board.first, cells, factions)
         if self.region.solid:
@@ -191,16 +229,15 @@ class FactionsRun(Run):
             return None
         game = self.simulation
         mover = game.factions[self.table.players[step]]
-        return skipped_squares(self, step, [game.names.index(name) for name in mover.avoids])
+        return _skipped_squares(self, step, [game.names.index(name) for name in mover.avoids])
 
     @property
     def hull(self) -> Array:
         if self.region.finite:
             return np.array(self.region.corners)
         numbering = self.region.numbering
-        return np.asarray(
-            np.array([(0, 0), *numbering.corners]) * numbering.ring_of(self.territory.last)
-        )
+        last_ring = numbering.ring_of(self.territory.last)
+        return np.asarray(np.array([(0, 0), *numbering.corners]) * last_ring)
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -220,3 +257,44 @@ class FactionsRun(Run):
         size = game.board.size or game.window or "endless"
         given = {"size": size, "board": game.board.kind, "step": step}
         return {**counts, "stop": self.stop, "pieces": self.steps, **given}
+
+
+def _skipped_squares(run: Run, placed: int, avoided: Sequence[int]) -> list[SkippedSquare]:
+    """Return the empty squares that the next piece passes over, once `placed` pieces are down.
+
+    `avoided` are the indices of the factions whose attacks that piece keeps out of.
+    """
+    labels, cells, players = (column[:placed] for column in run.table)
+    game = run.simulation
+    mover = int(run.table.players[placed])
+    chosen = int(run.table.labels[placed])
+    lower = np.arange(max(game.board.first, chosen - _LOOK_BACK), chosen)
+    empty = lower[~np.isin(lower, labels)]
+    squares = run.region.numbering.cells(empty - game.board.first)
+    previous = labels[players == mover].max(initial=game.board.first - 1)
+    rivals = [(game.players[rival].piece, np.flatnonzero(players == rival)) for rival in avoided]
+
+    def attacker(square: Cells) -> int | None:
+        """Return the row of the nearest piece that attacks a square, if any in the table does."""
+        found = [rows[_attacks(piece, square - cells[rows], run.lattice)] for piece, rows in rivals]
+        rows = np.sort(np.concatenate([np.zeros(0, int), *found]))
+        distances = np.abs(cells[rows] - square).sum(axis=1)
+        return int(rows[distances.argmin()]) if len(rows) else None
+
+    inside = run.region.contains(squares)
+    pairs = zip(empty[inside], squares[inside], strict=True)
+    return [
+        SkippedSquare(square, attacker(square), bool(label > previous)) for label, square in pairs
+    ]
+
+
+def _attacks(piece: Piece, offsets: Cells, lattice: Lattice) -> Array:
+    """Return whether a piece attacks each of N × 2 offsets from its own square."""
+    x, y = offsets.astype(np.int64).T
+    hits = np.zeros(len(offsets), bool)
+    for dx, dy in piece.leaps(lattice):
+        hits |= (x == dx) & (y == dy)
+    for dx, dy in piece.lines(lattice):
+        is_whole_ride = x % dx == 0 if dx else y % dy == 0
+        hits |= (x * dy == y * dx) & is_whole_ride
+    return hits

@@ -1,4 +1,4 @@
-"""The kind of value that holds a user's own numbers: a file, a list, or a table typed as text."""
+"""The value type that holds a user's own numbers: a file, a list, or a table typed as text."""
 
 from __future__ import annotations
 
@@ -15,21 +15,25 @@ from render.schema.text_cleanup import decode
 if TYPE_CHECKING:
     from render.sim.tables.reader import NumberTable
 
-# Spreadsheets' own formats: zip for .xlsx and .ods, and the older .xls. And numpy's.
+# The first bytes of binary formats: zip (for .xlsx and .ods), the older .xls, and numpy's .npy.
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY")
-_TABLE_KEYS = ("data", "labels", "cells")
+# The settings whose values are tables.
+_TABLE_SETTINGS = ("data", "labels", "cells")
 
 
-class Typed(NamedTuple):
-    """Numbers that are in the scene itself, with a line for each row."""
+class InlineTable(NamedTuple):
+    """Numbers that are written in the scene itself, as text with a line for each row."""
 
     text: str
 
 
-Numbers = Asset | Typed
+# A table that has not been split into columns yet.
+Numbers = Asset | InlineTable
 
 
 class NumbersType(AssetType):
+    """The value type of a table. A list or a mapping is turned into text, and read like a file."""
+
     noun = "a table's file, or a list"
     example = "b316667.txt or [1, 10, 3]"
     what = "table of text"
@@ -42,17 +46,18 @@ class NumbersType(AssetType):
     def read(self, node: Node, where: str) -> Any:
         rows: list[Sequence[Node]]
         if isinstance(node, SequenceNode):
-            rows = [own.items if isinstance(own, SequenceNode) else [own] for own in node.items]
+            rows = [item.items if isinstance(item, SequenceNode) else [item] for item in node.items]
         elif isinstance(node, MappingNode) and "sha256" not in node.entries:
             rows = [[entry.key, entry.value] for entry in node.entries.values()]
         elif isinstance(node, Scalar) and "\n" in node.text:
-            return Typed(node.text)
+            return InlineTable(node.text)
         else:
             return super().read(node, where)
-        return Typed("".join(";".join(map(spelled, row)) + ";\n" for row in rows))
+        lines = [";".join(map(spelled, row)) + ";\n" for row in rows]
+        return InlineTable("".join(lines))
 
     def write(self, value: Any) -> Plain:
-        return value.text if isinstance(value, Typed) else super().write(value)
+        return value.text if isinstance(value, InlineTable) else super().write(value)
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["string", "array", "object"]}
@@ -60,16 +65,16 @@ class NumbersType(AssetType):
 
 @lru_cache(maxsize=1)
 def table_of(numbers: Numbers, name: str) -> NumberTable:
-    """`name` is what errors call it, if it is no file."""
+    """Split numbers into columns. `name` is what errors call them, if they are not in a file."""
     from render.sim.tables.reader import NumberTable
 
-    if isinstance(numbers, Typed):
+    if isinstance(numbers, InlineTable):
         return NumberTable(numbers.text, name)
     return NumberTable(decode(numbers.data), str(numbers.path))
 
 
 def within_scene(error: SceneError, numbers: Numbers, place: SourceLocation) -> SceneError:
-    """An error in numbers that have no file points at their key."""
+    """Point an error in an inline table at its setting. An error in a file is left as it is."""
     if isinstance(numbers, Asset) or error.place is None:
         return error
     which = f", at item {error.place.line}" if error.place.line else ""
@@ -77,18 +82,22 @@ def within_scene(error: SceneError, numbers: Numbers, place: SourceLocation) -> 
 
 
 def with_tables(value: Any, name: str = "") -> Any:
-    """A scene from Python, with its own numbers as text. They may be far more than a list holds."""
-    if name in _TABLE_KEYS and (text := _as_text(value)):
+    """Return a scene given from Python, with each table of numbers turned into text.
+
+    A table may hold far more values than a list in a scene is allowed to. `name` is the setting
+    that `value` belongs to.
+    """
+    if name in _TABLE_SETTINGS and (text := _as_text(value)):
         return text
     if isinstance(value, Mapping):
-        return {own: with_tables(item, str(own).rpartition(".")[2]) for own, item in value.items()}
+        return {key: with_tables(item, str(key).rpartition(".")[2]) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [with_tables(item) for item in value]
     return value
 
 
 def _as_text(value: Any) -> str:
-    """Nothing, unless it is rows of numbers."""
+    """Return rows of numbers as text, or "" if `value` is anything else."""
     from numbers import Real
 
     fix = "save it as a file, such as with numpy.savetxt, and name that"
@@ -96,7 +105,7 @@ def _as_text(value: Any) -> str:
         limits.ARRAY_BYTES.enforce(2 * len(value), fix)
         value = list(value) if isinstance(value, range) else value.tolist()
     if isinstance(value, Mapping):
-        rows = [[*_row(own), item] for own, item in value.items()]
+        rows = [[*_row(key), item] for key, item in value.items()]
     elif isinstance(value, list | tuple):
         rows = list(map(_row, value))
     else:
@@ -109,5 +118,6 @@ def _as_text(value: Any) -> str:
 
 
 def _row(item: Any) -> list[Any]:
+    """Return a number, a sequence or an array as a list."""
     item = item.tolist() if hasattr(item, "tolist") else item
     return list(item) if isinstance(item, list | tuple) else [item]

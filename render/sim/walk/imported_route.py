@@ -1,4 +1,4 @@
-"""A route: a walk that was computed elsewhere."""
+"""A walk that was computed elsewhere, and is read from the user's table of labels or cells."""
 
 from __future__ import annotations
 
@@ -21,18 +21,20 @@ from render.sim.pieces import PIECES, Piece
 from render.sim.run import Player
 from render.sim.tables.data import cells_in, labels_in
 from render.sim.tables.numbers import Numbers, NumbersType, table_of, within_scene
-from render.sim.walk.routes import MovingSimulation, RouteRun, walkers_colours
+from render.sim.walk.routes import MovingSimulation, RouteRun, walker_colours
 
 if TYPE_CHECKING:
     from render.sim.tables.reader import NumberTable
 
+# The settings that can hold the route, each with its columns if those are fixed.
 _SOURCES = {"file": None, "labels": ("label",), "cells": ("x", "y")}
-# A first column that counts up by one at least this often is a b-file's, with a fault.
-_MOSTLY = 0.8
+# If a first column counts up by one in this fraction of its rows, the table is taken for an OEIS
+# b-file with a mistake in it, and not for a list of cells.
+_B_FILE_FRACTION = 0.8
 
 
-class _Loaded(NamedTuple):
-    """`path` is a RouteRun's."""
+class _LoadedRoute(NamedTuple):
+    """A route as read from its table. `path` is laid out as in `RouteRun`."""
 
     board: Board
     path: Array
@@ -40,24 +42,33 @@ class _Loaded(NamedTuple):
 
 
 class ImportedRoute(MovingSimulation):
-    """A walk that was computed elsewhere, from just one of file, labels and cells. Its piece is
-    whichever makes its moves."""
+    """A walk that was computed elsewhere, given by exactly one of file, labels and cells.
 
-    loaded: _Loaded
+    Its piece is inferred from its moves.
+    """
+
+    # `resolved` sets this.
+    loaded: _LoadedRoute
 
     file: Numbers | None = setting(
         Nullable(NumbersType()),
         None,
-        "A b-file, a list of labels, a table of x and y, or our own CSV.",
+        "A file that holds the route: a b-file, a list of labels, a table of x and y, or a CSV "
+        "that this program wrote.",
     )
-    labels: Numbers | None = setting(Nullable(NumbersType()), None, "Each square's, in order.")
-    cells: Numbers | None = setting(Nullable(NumbersType()), None, "A pair [x, y] for each square.")
+    labels: Numbers | None = setting(
+        Nullable(NumbersType()), None, "The label of each square of the route, in order."
+    )
+    cells: Numbers | None = setting(
+        Nullable(NumbersType()), None, "The pair [x, y] of each square of the route, in order."
+    )
     columns: tuple[str, ...] | None = setting(
         Nullable(
             ListOf(Choice("column", ("label", "x", "y", "walker", "n", "step", "skip"))), "auto"
         ),
         None,
-        "What each of the file's columns is. n must count up by one. step and skip are ignored.",
+        "What each of the file's columns holds. A column n must count up by one. Columns called "
+        "step or skip are ignored.",
     )
 
     def resolved(self) -> Self:
@@ -68,14 +79,17 @@ class ImportedRoute(MovingSimulation):
         (name,) = given
         numbers = getattr(self, name)
         try:
-            loaded = _load(numbers, name, _SOURCES[name] or self.columns, self._boards())
+            loaded = _load(numbers, name, _SOURCES[name] or self.columns, self._possible_boards())
         except SceneError as error:
             raise within_scene(error, numbers, self.place(name)) from None
         board = self.board.replace(kind=loaded.board.kind, first=loaded.board.first)
         return self.replace(board=board, loaded=loaded)
 
-    def _boards(self) -> tuple[Board, ...]:
-        """Those that a file which has both labels and cells may be of, as far as none is given."""
+    def _possible_boards(self) -> tuple[Board, ...]:
+        """Return the boards to try on a file that has both labels and cells, likeliest first.
+
+        They differ only in the settings that the scene leaves out.
+        """
         board = self.board
         kinds = [board.kind] if "kind" in board.places else NUMBERINGS
         firsts = [1, 0] if board.first is None else [board.first]
@@ -98,24 +112,27 @@ class ImportedRoute(MovingSimulation):
 
 
 def _names_squares(columns: Sequence[str]) -> bool:
+    """Return whether these columns are enough to identify each row's square."""
     return "label" in columns or {"x", "y"} <= set(columns)
 
 
 def _columns_of(table: NumberTable) -> Sequence[str]:
+    """Guess what each column holds, from the table's header or else from its shape."""
     if _names_squares(table.headings):
         return ["skip" if name == "n" else name for name in table.headings]
     if table.width == 1:
         return ["label"]
     if table.width == 2:
         counts_up = np.diff(table.numbers(0)) == 1
-        is_b_file = counts_up.all() or counts_up.mean() >= _MOSTLY
+        is_b_file = counts_up.all() or counts_up.mean() >= _B_FILE_FRACTION
         return ["n", "label"] if is_b_file else ["x", "y"]
     cause = f"this table has {table.width} columns, and no header that says which to use"
     fix = "add one with label, or x and y; or say so, like columns: [step, x, y]"
     raise SceneError(cause, fix, SourceLocation(table.source))
 
 
-def _check_count(table: NumberTable, column: int) -> None:
+def _check_counts_up(table: NumberTable, column: int) -> None:
+    """Raise an error unless a column counts up by one, as the first of a b-file does."""
     numbers = labels_in(table, column)
     faults = np.flatnonzero(np.diff(numbers) != 1)
     if len(faults):
@@ -125,10 +142,10 @@ def _check_count(table: NumberTable, column: int) -> None:
         raise table.error(faults[0] + 1, cause, fix)
 
 
-def _squares(
+def _read_squares(
     table: NumberTable, columns: Sequence[str], boards: Sequence[Board]
 ) -> tuple[Board, Cells, Array]:
-    """With each row's cell and index."""
+    """Return the table's board, and each row's cell and index. All must be on the board."""
     board = boards[0]
     cells = labels = None
     if {"x", "y"} <= set(columns):
@@ -141,7 +158,7 @@ def _squares(
         cells = board.numbering.cells(np.maximum(indices, 0))
     else:
         if labels is not None:
-            board = _board_of(table, labels, cells, boards)
+            board = _matching_board(table, labels, cells, boards)
         indices = board.numbering.indices(cells)
     is_off = (indices < 0) | ~board.region.contains(cells)
     if is_off.any():
@@ -153,12 +170,17 @@ def _squares(
     return board, cells, indices
 
 
-def _board_of(table: NumberTable, labels: Array, cells: Cells, boards: Sequence[Board]) -> Board:
+def _matching_board(
+    table: NumberTable, labels: Array, cells: Cells, boards: Sequence[Board]
+) -> Board:
+    """Return the first of `boards` on which every row's label is the label of its cell."""
+
     def misfits(board: Board) -> Array:
         return np.asarray(board.numbering.indices(cells) + board.first != labels)
 
-    if board := next((own for own in boards if not misfits(own).any()), None):
-        return board
+    for board in boards:
+        if not misfits(board).any():
+            return board
     cause = f"this label is not that of its x and y, on the {boards[0].kind} board"
     fix = "give the route's board, or say which to use, like columns: [step, skip, x, y]"
     raise table.error(int(misfits(boards[0]).argmax()), cause, fix)
@@ -167,32 +189,37 @@ def _board_of(table: NumberTable, labels: Array, cells: Cells, boards: Sequence[
 @lru_cache(maxsize=2)
 def _load(
     numbers: Numbers, name: str, given: tuple[str, ...] | None, boards: tuple[Board, ...]
-) -> _Loaded:
+) -> _LoadedRoute:
+    """Read a route from the setting `name`. `given` names its columns, if they are known."""
     table = table_of(numbers, name)
     columns = given or _columns_of(table)
     if len(columns) != table.width or not _names_squares(columns):
         cause = f"a route cannot be read from {table.width} columns as {', '.join(columns)}"
         raise table.error(0, cause, "it needs a label, or an x and a y, and a name for each column")
     if "n" in columns:
-        _check_count(table, columns.index("n"))
-    board, cells, indices = _squares(table, columns, boards)
+        _check_counts_up(table, columns.index("n"))
+    board, cells, indices = _read_squares(table, columns, boards)
     lattice = board.numbering.lattice
     if "walker" not in columns:
         player = Player("", _piece_making(cells, lattice), None)
-        return _Loaded(board, np.column_stack([cells, indices]), [player])
-    places, walkers = _walkers_in(table, columns.index("walker"))
+        return _LoadedRoute(board, np.column_stack([cells, indices]), [player])
+    index_by_name, walkers = _read_walkers(table, columns.index("walker"))
+    # A run's table begins with every walker's start, so those rows move to the front.
     starts = np.unique(walkers, return_index=True)[1]
     rows = np.concatenate([starts, np.delete(np.arange(len(walkers)), starts)])
-    colours = walkers_colours(list(places), [None] * len(places))
+    colours = walker_colours(list(index_by_name), [None] * len(index_by_name))
     players = [
-        Player(word, _piece_making(cells[walkers == place], lattice), colours[place])
-        for word, place in places.items()
+        Player(word, _piece_making(cells[walkers == index], lattice), colours[index])
+        for word, index in index_by_name.items()
     ]
-    return _Loaded(board, np.column_stack([cells, indices, walkers])[rows], players)
+    return _LoadedRoute(board, np.column_stack([cells, indices, walkers])[rows], players)
 
 
-def _walkers_in(table: NumberTable, column: int) -> tuple[dict[str, int], Array]:
-    """Each name with its place, and each row's. Letter case and a full stop make no new walker."""
+def _read_walkers(table: NumberTable, column: int) -> tuple[dict[str, int], Array]:
+    """Return each walker's index by its name, and the index of each row's walker.
+
+    Names that differ only in letter case or in a final full stop are the same walker.
+    """
     words = table.words(column)
     spellings: dict[str, str] = {}
     names = {
@@ -202,24 +229,31 @@ def _walkers_in(table: NumberTable, column: int) -> tuple[dict[str, int], Array]
     limits.WALKERS.enforce(len(spellings), "use fewer", SourceLocation(table.source))
     if normal(words[-1]) in ("total", "sum") and words.count(words[-1]) == 1:
         raise table.error(-1, "this row is a total, and no square", "remove it")
-    places = {name: place for place, name in enumerate(dict.fromkeys(names.values()))}
-    return places, np.array([places[names[word]] for word in words])
+    index_by_name = {name: index for index, name in enumerate(dict.fromkeys(names.values()))}
+    return index_by_name, np.array([index_by_name[names[word]] for word in words])
 
 
 def _leaps_in(cells: Cells, lattice: Lattice) -> Iterator[Cell]:
-    """The commonest first, and each only once with its images."""
+    """Yield the leaps that a route makes, the commonest first, with one image of each."""
     moves = np.diff(cells, axis=0)
     moves = moves[moves.any(axis=1) & (np.abs(moves) <= limits.LEAP.most).all(axis=1)]
+    # A move is packed into a complex number, so that `unique` can count pairs.
     distinct, counts = np.unique(moves[:, 0] + 1j * moves[:, 1], return_counts=True)
     known: set[Cell] = set()
     for move in distinct[np.argsort(-counts, kind="stable")].tolist():
-        if (leap := (int(move.real), int(move.imag))) not in known:
-            known |= (images := set(lattice.images(leap)))
+        leap = (int(move.real), int(move.imag))
+        if leap not in known:
+            images = lattice.images(leap)
+            known |= images
             yield min(image for image in images if min(image) >= 0)
 
 
 def _piece_making(cells: Cells, lattice: Lattice) -> Piece:
+    """Return the piece that makes a route's moves, by its name if it has one."""
     leaps = sorted(islice(_leaps_in(cells, lattice), limits.LEAPS.most))
-    named = (name for name, moves in PIECES.items() if leaps and list(moves.leaps) == leaps)
-    name = next(named, None if leaps else "knight")
-    return Piece((name,) if name else tuple(leaps))
+    if not leaps:
+        return Piece(("knight",))
+    for name, moves in PIECES.items():
+        if list(moves.leaps) == leaps:
+            return Piece((name,))
+    return Piece(tuple(leaps))

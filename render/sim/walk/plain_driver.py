@@ -1,8 +1,11 @@
-"""Drives the plain walk's kernel, making room as the path grows."""
+"""Drives the plain walk's kernel, making room as the path grows.
+
+The helpers that pace a kernel and enlarge its arrays also serve `rule_driver`.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from render.base.jit import Kernel
 from render.base.lazy import Array, np
@@ -11,16 +14,8 @@ from render.base.resources import require_memory
 from render.sim import kernel_support
 from render.sim.walk import plain_kernel as kernel
 from render.sim.walk import visited
+from render.sim.walk.walkers import CHOICES, WalkRules
 
-if TYPE_CHECKING:
-    from render.sim.walk.simulation import Walk
-
-CHOICES = {
-    "lowest": kernel.LOWEST,
-    "euclidean": kernel.EUCLIDEAN,
-    "manhattan": kernel.MANHATTAN,
-    "chebyshev": kernel.CHEBYSHEV,
-}
 # Plain Python tries this many leaps in about the time that numba takes to load.
 _LEAPS_BEFORE_COMPILING = 240_000
 _LEAPS_BETWEEN_REPORTS = 8_000_000
@@ -29,40 +24,48 @@ _WALK = Kernel(kernel.walk)
 _REHASH = Kernel(visited.rehash)
 
 
-class Walked(NamedTuple):
-    """`path` has x, y and the index of the start and each move. `squares` counts distinct ones."""
+class WalkResult(NamedTuple):
+    """What a driver hands back when its walk has ended."""
 
+    # A row for each start and each move: x, y, the index and, from `rule_driver`, the walker.
     path: Array
+    # The number of distinct squares that were visited.
     squares: int
+    # Whether it was `limit` that ended the walk.
     at_limit: bool
 
 
-def play(walk: Walk) -> Walked:
-    walker = _walker(walk)
-    leaps = len(walker.leaps)
-    counts = walker.counts
+def play(walk: WalkRules) -> WalkResult:
+    """Play a plain walk to its end."""
+    game = _new_game(walk)
+    leaps = len(game.leaps)
+    counts = game.counts
     listener().progress("walking", 0, walk.limit)
     while True:
         moves = int(counts[kernel.MOVES])
         big, batch = pace(_WALK, moves, leaps)
-        status = _WALK(walker, moves + batch, big=big)
+        status = _WALK(game, moves + batch, big=big)
         if status == kernel_support.NEEDS_ROOM:
-            walker = _enlarged(walker, big)
+            game = _enlarged(game, big)
         elif status == kernel_support.PAUSED:
             listener().progress("walking", int(counts[kernel.MOVES]), walk.limit)
         else:
-            path = walker.path[: counts[kernel.MOVES] + 1]
-            return Walked(path, int(counts[kernel.SQUARES]), status == kernel_support.AT_LIMIT)
+            path = game.path[: counts[kernel.MOVES] + 1]
+            return WalkResult(path, int(counts[kernel.SQUARES]), status == kernel_support.AT_LIMIT)
 
 
-def pace(advance: Kernel, moves: int, cost: int) -> tuple[bool, int]:
-    """Whether to compile, and the moves to make before reporting. A move costs so many leaps."""
-    big = advance.loaded or (moves + 1) * cost >= _LEAPS_BEFORE_COMPILING
+def pace(walk_kernel: Kernel, moves: int, cost: int) -> tuple[bool, int]:
+    """Return whether to compile a kernel, and how many moves to make before the next report.
+
+    `moves` have been made so far, and each move takes about as long as trying `cost` leaps.
+    """
+    big = walk_kernel.loaded or (moves + 1) * cost >= _LEAPS_BEFORE_COMPILING
     budget = _LEAPS_BETWEEN_REPORTS if big else _LEAPS_BEFORE_COMPILING // 8
     return big, 1 + budget // cost
 
 
 def rehashed(table: Array, big: bool) -> Array:
+    """Return a hash table of cells with four times the rows. `big` is passed to the kernel."""
     require_memory(4 * table.nbytes, "this walk's visited squares", "lower simulation.limit")
     larger = np.zeros((4 * len(table), 3), np.int64)
     _REHASH(table, larger, big=big)
@@ -70,6 +73,10 @@ def rehashed(table: Array, big: bool) -> Array:
 
 
 def lengthened(path: Array, way_back: Array, depth: int, most: int) -> dict[str, Any]:
+    """Return longer copies of a state's `path` and `way_back`, by those names.
+
+    They get at most `most` rows. `depth` is how much of `way_back` is in use.
+    """
     rows = min(8 * len(path), most)
     require_memory(rows * _BYTES_A_MOVE, f"a walk of {rows:,} moves", "lower simulation.limit")
     longer = np.empty((rows, path.shape[1]), np.int64)
@@ -79,7 +86,8 @@ def lengthened(path: Array, way_back: Array, depth: int, most: int) -> dict[str,
     return {"path": longer, "way_back": longer_way}
 
 
-def _walker(walk: Walk) -> kernel.PlainWalkState:
+def _new_game(walk: WalkRules) -> kernel.PlainWalkState:
+    """Return the kernel's state, with the piece on its start."""
     numbering = walk.board.numbering
     start = walk.start - walk.board.first
     x, y = numbering.cell(start)
@@ -95,7 +103,7 @@ def _walker(walk: Walk) -> kernel.PlainWalkState:
         skew=numbering.lattice.skew,
         **walk.board.region.bounds._asdict(),
         first_label=walk.board.first,
-        choose=CHOICES[walk.choose],
+        choose=CHOICES.index(walk.choose),
         backtrack=walk.backtrack,
         limit=walk.limit,
         path=path,
@@ -105,8 +113,9 @@ def _walker(walk: Walk) -> kernel.PlainWalkState:
     )
 
 
-def _enlarged(walker: kernel.PlainWalkState, big: bool) -> kernel.PlainWalkState:
-    if walker.counts[kernel.MOVES] + 1 < len(walker.path):
-        return walker._replace(visited=rehashed(walker.visited, big))
-    depth = walker.counts[kernel.DEPTH]
-    return walker._replace(**lengthened(walker.path, walker.way_back, depth, walker.limit + 2))
+def _enlarged(game: kernel.PlainWalkState, big: bool) -> kernel.PlainWalkState:
+    """Return the state with more room in the array that was full."""
+    if game.counts[kernel.MOVES] + 1 < len(game.path):
+        return game._replace(visited=rehashed(game.visited, big))
+    depth = game.counts[kernel.DEPTH]
+    return game._replace(**lengthened(game.path, game.way_back, depth, game.limit + 2))

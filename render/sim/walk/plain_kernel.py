@@ -1,4 +1,7 @@
-"""The moves of one leaper with no formula. `ruled.py` has every other walk."""
+"""The kernel of the plain walk: one leaper with no formulas, visiting each square once.
+
+`rule_kernel` plays every other walk.
+"""
 
 from __future__ import annotations
 
@@ -6,45 +9,58 @@ from typing import NamedTuple
 
 from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
 from render.sim.walk.visited import is_visited, visit
+from render.sim.walk.walkers import CHOICES
 
-LOWEST, EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(4)
-# The entries of `PlainWalkState.counts`. DEPTH is the length of the way back.
+# The values of `choose`.
+LOWEST = CHOICES.index("lowest")
+EUCLIDEAN = CHOICES.index("euclidean")
+MANHATTAN = CHOICES.index("manhattan")
+CHEBYSHEV = CHOICES.index("chebyshev")
+# The entries of `PlainWalkState.counts`: the moves made, the length of `way_back`, the rows in use
+# in `visited`, and the distinct squares visited.
 MOVES, DEPTH, CHUNKS, SQUARES = range(4)
-# In place of a cell's index.
+# Stands in for a cell's index when no move is open.
 NO_MOVE = -1
 # The columns of a path, which has a row for each start and each move.
 X, Y, INDEX = range(3)
 
 
 class PlainWalkState(NamedTuple):
-    sides: Buffer
-    leaps: Buffer
-    skew: int
+    """The rules and the memory of a plain walk. The kernel changes its arrays in place."""
+
+    sides: Buffer  # `Numbering.sides`
+    leaps: Buffer  # N × 2 offsets
+    skew: int  # 1 on hexagons
     # The board: columns from left up to right, and rows from bottom up to top.
     left: int
     bottom: int
     right: int
     top: int
     first_label: int
-    choose: int
+    choose: int  # an index into CHOICES
     backtrack: bool
     limit: int
     path: Buffer  # X, Y and INDEX after each move
     way_back: Buffer  # the rows of `path` that a retreat follows
-    visited: Buffer
-    counts: Buffer
+    visited: Buffer  # a table of the module `visited`
+    counts: Buffer  # MOVES, DEPTH, CHUNKS and SQUARES
 
 
-def is_free(walker: PlainWalkState, x: int, y: int) -> bool:
-    if is_visited(walker.visited, x, y):
+def is_free(game: PlainWalkState, x: int, y: int) -> bool:
+    """Return whether a cell is on the board and not yet visited."""
+    if is_visited(game.visited, x, y):
         return False
-    if walker.skew and not walker.left <= x + y < walker.right:
+    if game.skew and not game.left <= x + y < game.right:
         return False
-    return walker.left <= x < walker.right and walker.bottom <= y < walker.top
+    return game.left <= x < game.right and game.bottom <= y < game.top
 
 
 def distances(choose: int, skew: int, x: int, y: int) -> tuple[int, int]:
-    """From (0, 0): the one that `choose` names, and the squared Euclidean one that breaks ties."""
+    """Return two distances of a cell from (0, 0), to sort the open cells by.
+
+    The first is the one that `choose` names, and the second is the squared Euclidean distance,
+    which breaks ties. On hexagons, the Manhattan and Chebyshev distances are the same.
+    """
     if choose == LOWEST:
         return 0, 0
     squared = x * x + y * y + skew * x * y
@@ -57,21 +73,21 @@ def distances(choose: int, skew: int, x: int, y: int) -> tuple[int, int]:
     return max(abs(x), abs(y)), squared
 
 
-def best_leap(walker: PlainWalkState, moves: int) -> tuple[int, int, int]:
-    """The x, y and index of the free cell that `choose` prefers."""
-    leaps = walker.leaps
-    from_x = walker.path[moves, X]
-    from_y = walker.path[moves, Y]
+def best_leap(game: PlainWalkState, moves: int) -> tuple[int, int, int]:
+    """Return the x, y and index of the free cell that `choose` prefers, or NO_MOVE as the index."""
+    leaps = game.leaps
+    from_x = game.path[moves, X]
+    from_y = game.path[moves, Y]
     best_x = best_y = 0
     best = (1 << 62, 0, NO_MOVE)
     for leap in range(len(leaps)):
         x = from_x + leaps[leap, 0]
         y = from_y + leaps[leap, 1]
-        if not is_free(walker, x, y):
+        if not is_free(game, x, y):
             continue
-        distance, squared = distances(walker.choose, walker.skew, x, y)
-        if distance <= best[0]:  # or the index, which costs the most, is not needed
-            order = (distance, squared, index_of(walker.sides, x, y))
+        distance, squared = distances(game.choose, game.skew, x, y)
+        if distance <= best[0]:  # Otherwise the index, which costs the most, is not needed.
+            order = (distance, squared, index_of(game.sides, x, y))
             if order < best:
                 best = order
                 best_x = x
@@ -79,33 +95,34 @@ def best_leap(walker: PlainWalkState, moves: int) -> tuple[int, int, int]:
     return best_x, best_y, best[2]
 
 
-def needs_room(walker: PlainWalkState) -> bool:
-    path_is_full = walker.counts[MOVES] + 1 >= len(walker.path)
-    return bool(path_is_full or 2 * walker.counts[CHUNKS] > len(walker.visited))
+def needs_room(game: PlainWalkState) -> bool:
+    """Return whether the path is full, or the table of visited cells is over half full."""
+    path_is_full = game.counts[MOVES] + 1 >= len(game.path)
+    return bool(path_is_full or 2 * game.counts[CHUNKS] > len(game.visited))
 
 
-def move(walker: PlainWalkState, x: int, y: int, index: int) -> int:
-    """Go to a cell, or retreat if there is none. PAUSED means that the walk can go on."""
-    path = walker.path
-    counts = walker.counts
+def move(game: PlainWalkState, x: int, y: int, index: int) -> int:
+    """Move to a cell, or retreat if `index` is NO_MOVE. Returns PAUSED if the walk can go on."""
+    path = game.path
+    counts = game.counts
     moves = counts[MOVES]
     depth = counts[DEPTH]
     if index == NO_MOVE and depth == 0:
         return FINISHED
-    if moves == walker.limit:
+    if moves == game.limit:
         return AT_LIMIT
     if index == NO_MOVE:
         counts[DEPTH] -= 1
-        row = walker.way_back[depth - 1]
+        row = game.way_back[depth - 1]
         x = path[row, X]
         y = path[row, Y]
         index = path[row, INDEX]
     else:
-        if visit(walker.visited, x, y):
+        if visit(game.visited, x, y):
             counts[CHUNKS] += 1
         counts[SQUARES] += 1
-        if walker.backtrack:
-            walker.way_back[depth] = moves
+        if game.backtrack:
+            game.way_back[depth] = moves
             counts[DEPTH] += 1
     path[moves + 1, X] = x
     path[moves + 1, Y] = y
@@ -114,11 +131,12 @@ def move(walker: PlainWalkState, x: int, y: int, index: int) -> int:
     return PAUSED
 
 
-def walk(walker: PlainWalkState, pause_at: int) -> int:
+def walk(game: PlainWalkState, pause_at: int) -> int:
+    """Move until the walk ends, needs room or has made `pause_at` moves, and return the status."""
     status = PAUSED
-    while status == PAUSED and walker.counts[MOVES] < pause_at:
-        if needs_room(walker):
+    while status == PAUSED and game.counts[MOVES] < pause_at:
+        if needs_room(game):
             return NEEDS_ROOM
-        x, y, index = best_leap(walker, walker.counts[MOVES])
-        status = move(walker, x, y, index)
+        x, y, index = best_leap(game, game.counts[MOVES])
+        status = move(game, x, y, index)
     return status

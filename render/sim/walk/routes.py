@@ -1,4 +1,4 @@
-"""The result of anything that moves from square to square: a walk, or a route from elsewhere."""
+"""What walks and imported routes have in common: players that move from square to square."""
 
 from __future__ import annotations
 
@@ -11,25 +11,29 @@ from render.base.errors import counted
 from render.base.lazy import Array, np
 from render.schema.colours import named_colour
 from render.schema.nodes import Plain, normal
-from render.sim.players import with_spares
-from render.sim.run import Feature, Run, Simulation, Table
+from render.sim.run import Feature, Run, Simulation, Table, with_spare_colours
 
 _FACTS = "stop squares moves last x y highest start piece board step label complexity"
+# For walkers whose names are not colours.
 _SPARE_COLOURS = (
     "f0b43c 3fb6e8 ef5d4a 7fd08a b58cf0 f2efe6 f08cc0 2f9e8f "
     "c9d84a 6b83f0 e8873a 9fe0dc c2478f b08d5a 8b96a8 f5e08a"
 )
-# Night, slate and paper. Walkers get the first on which they all show.
-_GROUNDS = ("#0b0d17", "#7d8696", "#f4efe4")
-_LEAST_CONTRAST = 64
+# Night, slate and paper. The default background is the first on which every walker shows.
+_BACKGROUNDS = ("#0b0d17", "#7d8696", "#f4efe4")
+# A walker shows if one of its channels differs from the background's by this much, out of 255.
+_ENOUGH_CONTRAST = 64
 
 
-def walkers_colours(names: Sequence[str], given: Sequence[Colour | None]) -> list[Colour]:
+def walker_colours(names: Sequence[str], given: Sequence[Colour | None]) -> list[Colour]:
+    """Return each walker's colour: the one given, or else its name's, or else a spare one."""
     chosen = [colour or named_colour(name) for name, colour in zip(names, given, strict=True)]
-    return with_spares(chosen, _SPARE_COLOURS)
+    return with_spare_colours(chosen, _SPARE_COLOURS)
 
 
 class MovingSimulation(Simulation):
+    """The base class of the simulations whose result is a `RouteRun`."""
+
     features = frozenset({Feature.MOVES})
     default_mark = "path"
     default_field = "manhattan"
@@ -46,19 +50,24 @@ class MovingSimulation(Simulation):
     def default_background(self) -> Colour:
         colours = [player.colour for player in self.players if player.colour]
 
-        def contrast(ground: Colour) -> int:
-            return min([_LEAST_CONTRAST, *(ground.difference(own) for own in colours)])
+        def contrast(background: Colour) -> int:
+            return min([_ENOUGH_CONTRAST, *(background.difference(colour) for colour in colours)])
 
-        return max(map(Colour.from_hex, _GROUNDS), key=contrast)
+        return max(map(Colour.from_hex, _BACKGROUNDS), key=contrast)
 
     @property
     def fact_names(self) -> list[str]:
         names = [normal(player.name) for player in self.players if player.name]
-        return [*_FACTS.split(), *(f"{own}.{fact}" for own in names for fact in ("moves", "last"))]
+        walker_facts = [f"{name}.{fact}" for name in names for fact in ("moves", "last")]
+        return [*_FACTS.split(), *walker_facts]
 
 
 class RouteRun(Run):
-    """`path` has x, y and an index for each row of the table, and with walkers a fourth column."""
+    """The result of a walk or of an imported route.
+
+    `path` has the x, y and index of each row of the table. With several walkers, a fourth column
+    holds the walker's index. `squares` is the number of distinct squares.
+    """
 
     def __init__(self, simulation: MovingSimulation, path: Array, squares: int, stop: str) -> None:
         self.simulation = simulation
@@ -113,7 +122,8 @@ class RouteRun(Run):
         moves = counted(self.steps, "move")
         if walkers := self.facts.get("walkers"):
             each = (
-                f"{name} on {own['last']} after {own['moves']}" for name, own in walkers.items()
+                f"{name} on {facts['last']} after {facts['moves']}"
+                for name, facts in walkers.items()
             )
             ending = {"trapped": "all trapped after", "limit": "stopped by the limit of"}
             return f"{ending.get(self.stop, 'routes of')} {moves}: {', '.join(each)}"
@@ -125,11 +135,11 @@ class RouteRun(Run):
         }[self.stop]
 
     def facts_at(self, step: int) -> dict[str, Any]:
-        """Those of a square or a piece are the first walker's."""
+        """Return the facts at a step. `start`, `label` and `piece` are the first walker's."""
         simulation = self.simulation
         labels = self.table.labels[self.routes[0]]
         facts = {"start": int(labels[0]), "label": int(labels[int(self.moves_made(0, step))])}
-        for name, own in self.facts.get("walkers", {}).items():
-            facts |= {f"{normal(name)}.{fact}": value for fact, value in own.items()}
+        for name, walker_facts in self.facts.get("walkers", {}).items():
+            facts |= {f"{normal(name)}.{fact}": value for fact, value in walker_facts.items()}
         given = {"piece": simulation.players[0].piece.name, "board": simulation.board.kind}
         return {**self.facts, **facts, **given, "step": step}

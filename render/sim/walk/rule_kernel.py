@@ -1,10 +1,17 @@
-"""The moves of walkers that follow formulas, ride, come back or take turns.
+"""The kernel of walks that follow formulas, ride, revisit squares or have several walkers.
 
-It is a kernel of its own, so that the plain walk neither compiles nor tests for any of that.
+For each move, `best_move` tries every cell that the walker can reach. It fills in the cell's rule
+variables, runs the compiled `allow` and `rank` on them, and keeps the best cell so far.
+
+This is a separate kernel so that the plain walk neither compiles nor tests for any of that.
 """
 
 from __future__ import annotations
 
+import math
+from typing import NamedTuple
+
+from render.formulas.noise import random_at
 from render.formulas.operations import LARGEST_WHOLE
 from render.formulas.programs import Program, run
 from render.sim.kernel_support import (
@@ -17,52 +24,186 @@ from render.sim.kernel_support import (
     Buffer,
     index_of,
 )
-from render.sim.walk.candidates import (
-    ALLOWS,
-    CHOOSE,
-    CLOSED,
-    COUNTED,
-    DEPTH,
-    DX,
-    DY,
-    END_LEAP,
-    FIRST_LEAP,
-    FORMULA,
-    IS_MOVING,
-    JUMP,
-    LAST_DX,
-    LAST_DY,
-    MOST,
-    RANKS,
-    ROW,
-    ROWS,
-    SQUARES,
-    TURN,
-    VISITED,
-    WALKER,
-    RuleWalkState,
-    describe,
-    is_free,
+from render.sim.walk.plain_kernel import (
+    CHEBYSHEV,
+    EUCLIDEAN,
+    INDEX,
+    MANHATTAN,
+    NO_MOVE,
+    X,
+    Y,
+    distances,
 )
-from render.sim.walk.plain_kernel import INDEX, NO_MOVE, X, Y, distances
-from render.sim.walk.visited import add_one, is_visited, visit
+from render.sim.walk.rule_variables import RULE_VARIABLES, mask_of
+from render.sim.walk.visited import add_one, count_at, is_visited, visit
 
-# In place of a cell's index: that formula had no value on the cell.
+# The columns of `RuleWalkState.walkers`, first those that never change. A walker's leaps run from
+# FIRST_LEAP up to END_LEAP. Its formulas start at the index FORMULA, with ALLOWS (0 or 1) for
+# `allow` and then RANKS for `rank`. ASKS has the bit of each rule variable that they read.
+FIRST_LEAP, END_LEAP, JUMP, CHOOSE, FORMULA, ALLOWS, RANKS, ASKS = range(8)
+# The row of the path that the walker stands on, its last move, and 1 until it is trapped.
+ROW, LAST_DX, LAST_DY, IS_MOVING = range(8, 12)
+# The columns of `RuleWalkState.leaps`. A leaper's MOST is 1, and a rider's is its reach.
+DX, DY, MOST = range(3)
+# The entries of `RuleWalkState.counts`: the rows of the path, the walker whose turn is next, the
+# length of `way_back`, the distinct squares visited, and the rows in use in each of the three hash
+# tables.
+ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED = range(7)
+# The column of a path after X, Y and INDEX.
+WALKER = 3
+# These stand in for a cell's index when `allow` or `rank` has no value on the cell.
 NO_ALLOW = -2
 NO_RANK = -3
 
+# Where each rule variable goes in `Program.named`. numba compiles these in as constants.
+LABEL_SLOT = RULE_VARIABLES["label"].slot
+X_SLOT = RULE_VARIABLES["x"].slot
+Y_SLOT = RULE_VARIABLES["y"].slot
+STEP_SLOT = RULE_VARIABLES["step"].slot
+HERE_SLOT = RULE_VARIABLES["here"].slot
+DX_SLOT = RULE_VARIABLES["dx"].slot
+DY_SLOT = RULE_VARIABLES["dy"].slot
+LAST_DX_SLOT = RULE_VARIABLES["last_dx"].slot
+LAST_DY_SLOT = RULE_VARIABLES["last_dy"].slot
+MANHATTAN_SLOT = RULE_VARIABLES["manhattan"].slot
+EUCLIDEAN_SLOT = RULE_VARIABLES["euclidean"].slot
+CHEBYSHEV_SLOT = RULE_VARIABLES["chebyshev"].slot
+TIMES_SLOT = RULE_VARIABLES["times"].slot
+SEEN_SLOT = RULE_VARIABLES["seen"].slot
+EXITS_SLOT = RULE_VARIABLES["exits"].slot
+RANDOM_SLOT = RULE_VARIABLES["random"].slot
+DATA_SLOT = RULE_VARIABLES["data"].slot
 
-def compare(first: Buffer, second: Buffer, count: int) -> int:
-    for place in range(count):
-        if first[place] < second[place]:
+# The bits of ASKS for the variables that are too costly to fill in unless they are read.
+ASKS_DISTANCE = mask_of(["manhattan", "euclidean", "chebyshev"])
+ASKS_TIMES = mask_of(["times"])
+ASKS_SEEN = mask_of(["seen"])
+ASKS_EXITS = mask_of(["exits"])
+ASKS_RANDOM = mask_of(["random"])
+ASKS_DATA = mask_of(["data"])
+
+
+class RuleWalkState(NamedTuple):
+    """The rules and the memory of a walk. The kernel changes its arrays in place."""
+
+    sides: Buffer  # `Numbering.sides`
+    skew: int  # 1 on hexagons
+    # The board: columns from left up to right, and rows from bottom up to top.
+    left: int
+    bottom: int
+    right: int
+    top: int
+    first_label: int
+    visits: int
+    backtrack: bool
+    limit: int
+    seed: int
+    walkers: Buffer  # a row for each walker
+    leaps: Buffer  # a row for each leap of each walker
+    data_labels: Buffer  # the labels that have a value in the scene's data, in rising order
+    data_values: Buffer
+    path: Buffer  # X, Y, INDEX and WALKER for each start and each move
+    way_back: Buffer  # the rows of `path` that a retreat follows
+    visited: Buffer  # the cells that have had a visit
+    closed: Buffer  # the cells that are blocked, or have no visits left
+    counted: Buffer  # each cell's visits, if it may have more than one
+    counts: Buffer
+    lowest: Buffer  # the rank of the best candidate so far
+
+
+def is_free(game: RuleWalkState, x: int, y: int) -> bool:
+    """Return whether a cell is on the board, is not blocked and has visits left."""
+    if is_visited(game.closed, x, y):
+        return False
+    if game.skew and not game.left <= x + y < game.right:
+        return False
+    return game.left <= x < game.right and game.bottom <= y < game.top
+
+
+def count_seen(game: RuleWalkState, walker: int, x: int, y: int) -> int:
+    """Count the visited cells that are one leap from (x, y)."""
+    count = 0
+    for leap in range(game.walkers[walker, FIRST_LEAP], game.walkers[walker, END_LEAP]):
+        count += is_visited(game.visited, x + game.leaps[leap, DX], y + game.leaps[leap, DY])
+    return count
+
+
+def count_exits(game: RuleWalkState, walker: int, x: int, y: int) -> int:
+    """Count the free cells that are one leap from (x, y)."""
+    count = 0
+    for leap in range(game.walkers[walker, FIRST_LEAP], game.walkers[walker, END_LEAP]):
+        count += is_free(game, x + game.leaps[leap, DX], y + game.leaps[leap, DY])
+    return count
+
+
+def data_at(game: RuleWalkState, label: int) -> float:
+    """Return a label's value in the scene's data, by binary search, or NaN if it has none."""
+    low = 0
+    high = len(game.data_labels)
+    while low < high:
+        middle = (low + high) >> 1
+        if game.data_labels[middle] < label:
+            low = middle + 1
+        else:
+            high = middle
+    if low < len(game.data_labels) and game.data_labels[low] == label:
+        return float(game.data_values[low])
+    return math.nan
+
+
+def fill_variables(
+    named: Buffer, game: RuleWalkState, walker: int, x: int, y: int, index: int
+) -> bool:
+    """Fill `named` with the rule variables of a cell that a walker might move to.
+
+    The costly ones are skipped unless the walker's formulas read them. Returns False if they read
+    `data` and the cell has none.
+    """
+    row = game.walkers[walker, ROW]
+    asks = game.walkers[walker, ASKS]
+    named[LABEL_SLOT] = game.first_label + index
+    named[X_SLOT] = x
+    named[Y_SLOT] = y
+    named[STEP_SLOT] = game.counts[ROWS]
+    named[HERE_SLOT] = game.first_label + game.path[row, INDEX]
+    named[DX_SLOT] = x - game.path[row, X]
+    named[DY_SLOT] = y - game.path[row, Y]
+    named[LAST_DX_SLOT] = game.walkers[walker, LAST_DX]
+    named[LAST_DY_SLOT] = game.walkers[walker, LAST_DY]
+    if asks & ASKS_DISTANCE:
+        named[MANHATTAN_SLOT] = distances(MANHATTAN, game.skew, x, y)[0]
+        named[EUCLIDEAN_SLOT] = math.sqrt(distances(EUCLIDEAN, game.skew, x, y)[0])
+        named[CHEBYSHEV_SLOT] = distances(CHEBYSHEV, game.skew, x, y)[0]
+    if asks & ASKS_TIMES:
+        named[TIMES_SLOT] = count_at(game.counted, x, y)
+    if asks & ASKS_SEEN:
+        named[SEEN_SLOT] = count_seen(game, walker, x, y)
+    if asks & ASKS_EXITS:
+        named[EXITS_SLOT] = count_exits(game, walker, x, y)
+    if asks & ASKS_RANDOM:
+        named[RANDOM_SLOT] = random_at(x, y, game.seed)
+    if asks & ASKS_DATA:
+        named[DATA_SLOT] = data_at(game, game.first_label + index)
+        return not math.isnan(named[DATA_SLOT])
+    return True
+
+
+def compare_ranks(first: Buffer, second: Buffer, count: int) -> int:
+    """Compare the first `count` values lexicographically, and return -1, 0 or 1."""
+    for rank in range(count):
+        if first[rank] < second[rank]:
             return -1
-        if first[place] > second[place]:
+        if first[rank] > second[rank]:
             return 1
     return 0
 
 
 def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, int, int]:
-    """The x, y and index of the open cell with the lowest rank. Ties fall to `choose`."""
+    """Return the x, y and index of the open cell with the lowest rank. `choose` settles ties.
+
+    The index is NO_MOVE if no cell is open. It is NO_ALLOW or NO_RANK if that formula has no value
+    on the cell (x, y).
+    """
     formula = game.walkers[walker, FORMULA]
     allows = game.walkers[walker, ALLOWS]
     ranks = game.walkers[walker, RANKS]
@@ -80,7 +221,7 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
                     continue
                 break
             index = index_of(game.sides, x, y)
-            if not describe(rules.named, game, walker, x, y, index):
+            if not fill_variables(rules.named, game, walker, x, y, index):
                 continue
             if allows and not run(rules, formula, 1):
                 return x, y, NO_ALLOW
@@ -90,19 +231,20 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
                 return x, y, NO_RANK
             distance, squared = distances(game.walkers[walker, CHOOSE], game.skew, x, y)
             order = (distance, squared, index)
-            by_rank = compare(rules.stack, game.lowest, ranks)
+            by_rank = compare_ranks(rules.stack, game.lowest, ranks)
             if best[2] == NO_MOVE or by_rank < 0 or (by_rank == 0 and order < best):
                 best = order
                 best_x = x
                 best_y = y
-                for place in range(ranks):
-                    game.lowest[place] = rules.stack[place]
+                for rank in range(ranks):
+                    game.lowest[rank] = rules.stack[rank]
             if not jumps:
                 break
     return best_x, best_y, best[2]
 
 
-def note_visit(game: RuleWalkState, x: int, y: int) -> None:
+def record_visit(game: RuleWalkState, x: int, y: int) -> None:
+    """Count a visit to a cell, and close the cell if it has no visits left."""
     if not is_visited(game.visited, x, y):
         game.counts[SQUARES] += 1
         game.counts[VISITED] += visit(game.visited, x, y)
@@ -114,7 +256,8 @@ def note_visit(game: RuleWalkState, x: int, y: int) -> None:
         game.counts[CLOSED] += visit(game.closed, x, y)
 
 
-def stand(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
+def append_row(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
+    """Put a walker on a cell, by adding a row to the path."""
     row = game.counts[ROWS]
     game.path[row, X] = x
     game.path[row, Y] = y
@@ -125,7 +268,7 @@ def stand(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
 
 
 def move(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
-    """Go to a cell, or retreat if there is none."""
+    """Move a walker to a cell, or retreat if `index` is NO_MOVE."""
     row = game.walkers[walker, ROW]
     if index == NO_MOVE:
         game.counts[DEPTH] -= 1
@@ -134,16 +277,17 @@ def move(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
         y = game.path[earlier, Y]
         index = game.path[earlier, INDEX]
     else:
-        note_visit(game, x, y)
+        record_visit(game, x, y)
         if game.backtrack:
             game.way_back[game.counts[DEPTH]] = row
             game.counts[DEPTH] += 1
     game.walkers[walker, LAST_DX] = x - game.path[row, X]
     game.walkers[walker, LAST_DY] = y - game.path[row, Y]
-    stand(game, walker, x, y, index)
+    append_row(game, walker, x, y, index)
 
 
 def needs_room(game: RuleWalkState) -> bool:
+    """Return whether the path is full, or a hash table is over half full."""
     counts = game.counts
     return bool(
         counts[ROWS] == len(game.path)
@@ -154,7 +298,7 @@ def needs_room(game: RuleWalkState) -> bool:
 
 
 def next_mover(game: RuleWalkState) -> int:
-    """Whose turn it is, of those that have not stopped; or -1."""
+    """Return the next walker in turn that has not stopped, or -1 if they all have."""
     count = len(game.walkers)
     for later in range(count):
         walker: int = (game.counts[TURN] + later) % count
@@ -164,7 +308,11 @@ def next_mover(game: RuleWalkState) -> int:
 
 
 def walk(game: RuleWalkState, pause_at: int, rules: Program) -> int:
-    """With NO_VALUE, the path's last row has the cell, and NO_ALLOW or NO_RANK as its index."""
+    """Move until the walk ends, needs room or has `pause_at` rows, and return the status.
+
+    With NO_VALUE, the path's last row holds the cell at fault, with NO_ALLOW or NO_RANK as its
+    index.
+    """
     while game.counts[ROWS] < pause_at:
         if needs_room(game):
             return NEEDS_ROOM
@@ -173,7 +321,7 @@ def walk(game: RuleWalkState, pause_at: int, rules: Program) -> int:
             return FINISHED
         x, y, index = best_move(game, rules, walker)
         if index < NO_MOVE:
-            stand(game, walker, x, y, index)
+            append_row(game, walker, x, y, index)
             return NO_VALUE
         if game.first_label + index > LARGEST_WHOLE:
             return TOO_FAR

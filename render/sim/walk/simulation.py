@@ -7,43 +7,21 @@ from typing import Self
 from render.base import limits
 from render.base.errors import MeaninglessError
 from render.base.lazy import Array, np
-from render.schema.containers import ListOf
-from render.schema.scalars import Flag, Integer
-from render.schema.sections import Record, optional_setting, setting
-from render.sim.players import distinct_names
-from render.sim.run import Player
-from render.sim.walk.routes import MovingSimulation, RouteRun, walkers_colours
-from render.sim.walk.walkers import LABEL, Mover, Walker
+from render.sim.run import Player, distinct_names
+from render.sim.walk.routes import RouteRun, walker_colours
+from render.sim.walk.walkers import Mover, Walker, WalkRules
 
 
-class Walk(Mover, MovingSimulation):
-    """A piece moves to the best square that is open to it, until there is none. A square is free if
-    it is on the board, is not blocked and has visits left."""
+class Walk(WalkRules):
+    """A piece moves to the best square that is open to it, until there is none.
 
-    backtrack: bool = setting(
-        Flag(), False, "When trapped, retreat until a move is open. Each retreat is a move."
-    )
-    limit: int = setting(
-        Integer(0, limits.MOVES, usual=(1, 20_000), unit="moves"),
-        2_000_000,
-        "The most moves, of all the walkers together.",
-    )
-    visits: int = optional_setting(
-        Integer(1, limits.VISITS, usual=(1, 4)), 1, "For each square. A start is a visit."
-    )
-    blocked: tuple[int, ...] = optional_setting(
-        ListOf(LABEL, fewest=0), [], "Labels that no piece lands on."
-    )
-    walkers: tuple[Walker, ...] = optional_setting(
-        ListOf(Record(Walker, "name"), fewest=0, most=limits.WALKERS, naming=("name",)),
-        [],
-        "Several pieces, which move in turn. One with no move stops, and the rest go on.",
-    )
+    A square is free if it is on the board, is not blocked and has visits left.
+    """
 
     def resolved(self) -> Self:
         board = self.board.counting_from(1)
         walk = self.replace(board=board, start=board.first if self.start is None else self.start)
-        walk = walk.replace(walkers=walk._filled_in())
+        walk = walk.replace(walkers=walk._resolved_walkers())
         if self.backtrack and (self.walkers or self.visits > 1):
             other = "walkers" if self.walkers else "more than one visit"
             raise self.error("backtrack", f"a walk with {other} cannot backtrack", "remove one")
@@ -52,20 +30,24 @@ class Walk(Mover, MovingSimulation):
             raise self.error("blocked", cause, "remove it")
         for mover in walk.movers:
             walk._check_start(mover)
-            looks = mover.looks(board.numbering.lattice)
+            looks = mover.count_looks_ahead(board.numbering.lattice)
             limits.LOOKS_AHEAD.enforce(looks, "use a smaller reach", mover.place("reach"))
         return walk
 
-    def _filled_in(self) -> tuple[Walker, ...]:
+    def _resolved_walkers(self) -> tuple[Walker, ...]:
+        """Return the walkers with their names, colours and inherited settings filled in."""
         names = list(distinct_names(self.walkers, "walker").values())
-        colours = walkers_colours(names, [walker.color for walker in self.walkers])
+        colours = walker_colours(names, [walker.color for walker in self.walkers])
         walkers = []
         for walker, name, colour in zip(self.walkers, names, colours, strict=True):
-            inherited = {own: getattr(self, own) for own in walker.unset if own in Mover.settings}
+            inherited = {
+                unset: getattr(self, unset) for unset in walker.unset if unset in Mover.settings
+            }
             walkers.append(walker.replace(name=name, color=colour, **inherited))
         return tuple(walkers)
 
     def _check_start(self, mover: Mover) -> None:
+        """Raise an error if a mover starts off the board, or on a blocked square."""
         board = self.board
         start = mover.start
         owner = mover if "start" in mover.places else self
@@ -81,17 +63,18 @@ class Walk(Mover, MovingSimulation):
             raise MeaninglessError(cause, "unblock it, or start elsewhere", self.place("blocked"))
 
     def unused_settings(self) -> dict[str, str]:
-        each = [Mover.unused_settings(mover) for mover in self.movers]
-        unused = {name: why for name, why in each[0].items() if all(name in own for own in each)}
+        by_mover = [Mover.unused_settings(mover) for mover in self.movers]
+        # The walk's own setting is unused only if no mover has a use for it.
+        unused = {
+            name: why
+            for name, why in by_mover[0].items()
+            if all(name in reasons for reasons in by_mover)
+        }
         for index, walker in enumerate(self.walkers):
-            for name, why in each[index].items():
+            for name, why in by_mover[index].items():
                 if getattr(walker, name) != getattr(self, name):
                     unused[f"walkers.{index}.{name}"] = why
         return unused
-
-    @property
-    def movers(self) -> tuple[Mover, ...]:
-        return self.walkers or (self,)
 
     @property
     def rule_names(self) -> set[str]:
@@ -103,11 +86,13 @@ class Walk(Mover, MovingSimulation):
 
     @property
     def players(self) -> list[Player]:
-        named = [Player(walker.name, walker.reaching, walker.color) for walker in self.walkers]
-        return named or [Player("", self.reaching, None)]
+        named = [
+            Player(walker.name, walker.piece_with_reach, walker.color) for walker in self.walkers
+        ]
+        return named or [Player("", self.piece_with_reach, None)]
 
     def run(self) -> WalkRun:
-        # Checking a scene need not wait for these.
+        # The drivers are imported late, so that checking a scene does not wait for numpy.
         if self.is_plain and self.visits == 1 and not (self.walkers or self.blocked):
             from render.sim.walk.plain_driver import play
         else:
@@ -123,11 +108,13 @@ class Walk(Mover, MovingSimulation):
 
 
 class WalkRun(RouteRun):
+    """The result of a walk, whose squares may be blocked or allow several visits."""
+
     simulation: Walk
 
     def is_spent(self, labels: Array, rows: int) -> Array:
         walk = self.simulation
         earlier = self.table.labels[:rows]
-        near = np.sort(earlier[np.isin(earlier, labels)])
-        visits = np.searchsorted(near, labels, "right") - np.searchsorted(near, labels)
+        matches = np.sort(earlier[np.isin(earlier, labels)])
+        visits = np.searchsorted(matches, labels, "right") - np.searchsorted(matches, labels)
         return np.asarray((visits >= walk.visits) | np.isin(labels, walk.blocked))

@@ -1,39 +1,48 @@
-"""The cells that a walk has visited: a hash table of chunks, so that it can wander anywhere.
+"""A set of cells for the kernels: a hash table of chunks, so that a walk can wander anywhere.
 
 A chunk is 8 × 4 cells. Each row of the table holds a chunk's x and y, and a bit for each of its
-cells. A row with no bits is free, and a collision moves on to the next row.
+cells. The table uses open addressing with linear probing: a row with no bits is free, and a
+collision moves on to the next row. Its length must be a power of two, and the drivers enlarge it
+when it is half full.
+
+The same layout serves as a table of counts. That has a whole row for each cell, with the cell's
+count in place of the bits.
 """
 
 from __future__ import annotations
 
 from render.sim.kernel_support import FINISHED, Buffer
 
+# The columns of a table.
 CHUNK_X, CHUNK_Y, BITS = range(3)
 
 
 def chunk_row(visited: Buffer, x: int, y: int) -> int:
+    """Return the row that holds the chunk of the cell (x, y), or the free row where it would go."""
     chunk_x = x >> 3
     chunk_y = y >> 2
     last = len(visited) - 1
     mixed = chunk_x * 73856093 + chunk_y * 19349663
-    row = (mixed ^ mixed >> 15) & last
+    row = (mixed ^ (mixed >> 15)) & last
     while visited[row, BITS] and (
         visited[row, CHUNK_X] != chunk_x or visited[row, CHUNK_Y] != chunk_y
     ):
-        row = row + 1 & last
+        row = (row + 1) & last
     return row
 
 
 def cell_bit(x: int, y: int) -> int:
+    """Return the mask of a cell's bit within its chunk."""
     return 1 << ((x & 7) + 8 * (y & 3))
 
 
 def is_visited(visited: Buffer, x: int, y: int) -> bool:
+    """Return whether a cell is in the set."""
     return bool(visited[chunk_row(visited, x, y), BITS] & cell_bit(x, y))
 
 
 def visit(visited: Buffer, x: int, y: int) -> bool:
-    """Mark a cell, and tell whether that took a new chunk."""
+    """Add a cell to the set, and return whether that took a new row."""
     row = chunk_row(visited, x, y)
     is_new = not visited[row, BITS]
     visited[row, CHUNK_X] = x >> 3
@@ -43,11 +52,12 @@ def visit(visited: Buffer, x: int, y: int) -> bool:
 
 
 def count_at(counts: Buffer, x: int, y: int) -> int:
-    """A table of counts has a whole row for each cell, with its count in place of the bits."""
+    """Return a cell's count in a table of counts."""
     return int(counts[chunk_row(counts, x << 3, y << 2), BITS])
 
 
 def add_one(counts: Buffer, x: int, y: int) -> int:
+    """Add 1 to a cell's count in a table of counts, and return the new count."""
     row = chunk_row(counts, x << 3, y << 2)
     counts[row, CHUNK_X] = x
     counts[row, CHUNK_Y] = y
@@ -56,6 +66,7 @@ def add_one(counts: Buffer, x: int, y: int) -> int:
 
 
 def rehash(old: Buffer, new: Buffer) -> int:
+    """Copy every row of a table into a larger, empty one. This is a kernel."""
     for old_row in range(len(old)):
         if old[old_row, BITS]:
             row = chunk_row(new, old[old_row, CHUNK_X] << 3, old[old_row, CHUNK_Y] << 2)

@@ -1,4 +1,8 @@
-"""How a walker moves. A walk has these keys, and each of its `walkers` may have its own."""
+"""The settings of a walk and of its walkers.
+
+`Mover` has the settings that say how one piece moves. A walk has them all, and each of its
+`walkers` may override them.
+"""
 
 from __future__ import annotations
 
@@ -12,14 +16,20 @@ from render.formulas.terms import Formula
 from render.schema.colours import ColourType
 from render.schema.containers import ListOf, Nullable
 from render.schema.scalars import Choice, Flag, Integer, Name
-from render.schema.sections import Section, optional_setting, setting
+from render.schema.sections import Record, Section, optional_setting, setting
 from render.sim.pieces import Piece, PieceType
-from render.sim.walk.rule_variables import RULE_NAMES
+from render.sim.walk.routes import MovingSimulation
+from render.sim.walk.rule_variables import RULE_NAMES, RULE_VARIABLES
 
+# The values of the setting `choose`. A kernel knows each one by its index here.
+CHOICES = ("lowest", "euclidean", "manhattan", "chebyshev")
+# The value type of a square's label.
 LABEL = Integer(-limits.LABEL.most, limits.LABEL, usual=(1, 200))
 
 
 class RuleType(FormulaType):
+    """The value type of `allow` and `rank`: a formula of the rule variables."""
+
     noun = "a formula of the names in rules"
     example = '"not prime(label)"'
 
@@ -28,25 +38,34 @@ class RuleType(FormulaType):
 
 
 class Mover(Section):
+    """How one piece moves: where it starts, which squares are open to it, and which it prefers."""
+
     piece: Piece = setting(
         PieceType(walks=True), "knight", "The piece that walks: a leaper, a rider, or anywhere."
     )
     start: int = setting(
-        Nullable(LABEL, "auto"), None, "The label that it starts on; the first, unless given."
+        Nullable(LABEL, "auto"),
+        None,
+        "The label of the square that the piece starts on. auto is the board's first label.",
     )
     choose: str = setting(
-        Choice("rule", ("lowest", "euclidean", "manhattan", "chebyshev")),
+        Choice("rule", CHOICES),
         "lowest",
-        "The lowest label, or the square nearest to (0, 0). Ties go to the smaller Euclidean "
-        "distance, then the lower label.",
+        "Which open square the piece moves to: the one with the lowest label, or the nearest to "
+        "(0, 0) by one of three distances. Ties go to the smaller Euclidean distance, and then to "
+        "the lower label.",
     )
     allow: Formula = optional_setting(
-        RuleType(), 1, "A free square is open only where this is not 0. A start is not tested."
+        RuleType(),
+        1,
+        "A formula that says where the piece may land. A free square is open only where it is not "
+        "0. The start is not tested.",
     )
     rank: tuple[Formula, ...] = optional_setting(
         ListOf(RuleType(), fewest=0, most=limits.RANKS),
         [],
-        "The lowest open square wins, by each formula in turn. Ties fall to choose.",
+        "Formulas that order the open squares. The lowest value wins, and each formula breaks the "
+        "ties of the one before. Any tie that remains is settled by choose.",
     )
     reach: int = optional_setting(
         Integer(1, limits.REACH, usual=(1, 30)),
@@ -56,40 +75,50 @@ class Mover(Section):
     jump: bool = optional_setting(
         Flag(),
         False,
-        "A rider may go to any open square of a line, over anything. Otherwise a line offers only "
-        "its first open square, and ends at one that is not free.",
+        "Whether a rider may pass over anything, to any open square of a line. Otherwise a line "
+        "offers only its first open square, and ends at a square that is not free.",
     )
 
     @property
     def formulas(self) -> tuple[Formula, ...]:
-        """In the kernel's order. An allow of 1 is no formula."""
-        return self.rank if self.allow.term == 1 else (self.allow, *self.rank)
+        """Its `allow`, unless that is just 1, and then its `rank`. This is the kernel's order."""
+        if self.allow.term == 1:
+            return self.rank
+        return (self.allow, *self.rank)
 
     @property
     def names(self) -> set[str]:
+        """The rule variables that its formulas read."""
         return {name for formula in self.formulas for name in formula.names}
 
     @property
-    def reaching(self) -> Piece:
-        return self.piece._replace(reach=self.reach * self.piece.is_anywhere)
+    def piece_with_reach(self) -> Piece:
+        """Its piece, with `reach` filled in if the piece is `anywhere`."""
+        return self.piece._replace(reach=self.reach if self.piece.is_anywhere else 0)
 
     @property
     def is_plain(self) -> bool:
+        """Whether it is a simple leaper with no formulas."""
         return not (self.formulas or self.piece.rides or self.piece.is_anywhere)
 
-    def _steps(self, lattice: Lattice) -> int:
-        piece = self.reaching
+    def _count_steps(self, lattice: Lattice) -> int:
+        """Estimate the length of `Piece.steps` from above, without numpy."""
+        piece = self.piece_with_reach
         return len(piece.listed_steps(lattice)) + (2 * piece.reach + 1) ** 2 - 1
 
-    def candidates(self, lattice: Lattice) -> int:
-        """About the most squares that it considers for one move."""
-        passes_on = self.jump or len(self.formulas) > len(self.rank) or "data" in self.names
-        return self._steps(lattice) + 2 * len(self.piece.lines(lattice)) * self.reach * passes_on
+    def count_candidates(self, lattice: Lattice) -> int:
+        """Estimate the most squares that it considers for one move."""
+        count = self._count_steps(lattice)
+        has_allow = len(self.formulas) > len(self.rank)
+        needs_value = any(RULE_VARIABLES[name].may_be_missing for name in self.names)
+        if self.jump or has_allow or needs_value:  # A ride may then go on past its first square.
+            count += 2 * len(self.piece.lines(lattice)) * self.reach
+        return count
 
-    def looks(self, lattice: Lattice) -> int:
-        """And the most that it looks at from those."""
-        askers = len(self.names & {"seen", "exits"})
-        return self.candidates(lattice) * self._steps(lattice) * askers
+    def count_looks_ahead(self, lattice: Lattice) -> int:
+        """Estimate the most squares that `seen` and `exits` look at for one move."""
+        variables = [name for name in self.names if RULE_VARIABLES[name].looks_ahead]
+        return self.count_candidates(lattice) * self._count_steps(lattice) * len(variables)
 
     def unused_settings(self) -> dict[str, str]:
         unused = {}
@@ -101,23 +130,59 @@ class Mover(Section):
 
 
 def _inherited(name: str) -> Any:
+    """Declare a walker's version of a `Mover` setting, which defaults to the walk's value."""
     value_type = Mover.settings[name].value_type
-    return setting(
-        value_type if isinstance(value_type, Nullable) else Nullable(value_type, "auto"),
-        None,
-        "auto is the walk's.",
-    )
+    if not isinstance(value_type, Nullable):
+        value_type = Nullable(value_type, "auto")
+    return setting(value_type, None, f"This walker's own {name}. auto follows the walk's.")
 
 
 class Walker(Mover):
-    """One of several that move in turn, and share the count of visits."""
+    """One of several pieces that move in turn. A visit by any walker counts for them all."""
 
     name: str = setting(
-        Nullable(Name(), ""), None, "Its name, which is also its colour if it can be."
+        Nullable(Name(), ""),
+        None,
+        "The walker's name. A colour's name, such as red, also sets its colour.",
     )
-    color: Colour = setting(Nullable(ColourType(), "auto"), None, "Of its line and its piece.")
+    color: Colour = setting(
+        Nullable(ColourType(), "auto"), None, "The colour of the walker's line and piece."
+    )
     vars().update({name: _inherited(name) for name in Mover.settings})
 
     def unused_settings(self) -> dict[str, str]:
-        """The walk tells of these, since only it knows which are inherited."""
+        """Report none. The walk reports them, since only it knows which are inherited."""
         return {}
+
+
+class WalkRules(Mover, MovingSimulation):
+    """All the settings of a walk, as the drivers read them. `Walk` checks and plays them."""
+
+    backtrack: bool = setting(
+        Flag(),
+        False,
+        "Whether a trapped piece retreats until a move is open. Each retreat counts as a move.",
+    )
+    limit: int = setting(
+        Integer(0, limits.MOVES, usual=(1, 20_000), unit="moves"),
+        2_000_000,
+        "The most moves that all the walkers together may make.",
+    )
+    visits: int = optional_setting(
+        Integer(1, limits.VISITS, usual=(1, 4)),
+        1,
+        "How many times each square may be visited. A start counts as a visit.",
+    )
+    blocked: tuple[int, ...] = optional_setting(
+        ListOf(LABEL, fewest=0), [], "The labels of squares that no piece may land on."
+    )
+    walkers: tuple[Walker, ...] = optional_setting(
+        ListOf(Record(Walker, "name"), fewest=0, most=limits.WALKERS, naming=("name",)),
+        [],
+        "Several pieces, which move in turn. A piece with no move stops, and the rest go on.",
+    )
+
+    @property
+    def movers(self) -> tuple[Mover, ...]:
+        """Its walkers, or the walk itself if it has just the one piece."""
+        return self.walkers or (self,)
