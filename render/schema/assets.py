@@ -1,8 +1,8 @@
 """Assets: the files, other than scenes, that a scene names.
 
-An asset is read once, when the scene is, and is known from then on by its SHA-256. Declaring a key
-with an `AssetType` is all that it takes to be watched, guarded, kept from being overwritten, named
-in recipes and sent to a cluster.
+An asset is read once, when the scene is, and is identified from then on by its SHA-256. Declaring a
+setting with an `AssetType` is all that it takes for its file to be watched, guarded, kept from
+being overwritten, named in recipes and sent to a cluster.
 """
 
 from __future__ import annotations
@@ -16,10 +16,12 @@ from render.base.errors import RenderError, SceneError, SourceLocation, quoted, 
 from render.base.limits import Limit
 from render.schema.files import beside, read_file
 from render.schema.nodes import MappingNode, Node, Plain, spelled
-from render.schema.value_type import ValueType
+from render.schema.value_type import Steps, ValueType
 
 
 class Asset:
+    """A file's path and contents. Two assets are equal if their contents are."""
+
     def __init__(self, path: Path, data: bytes, limit: Limit) -> None:
         import hashlib
 
@@ -32,10 +34,12 @@ class Asset:
 
     @staticmethod
     def read(path: Path, limit: Limit) -> Asset:
+        """Read a file, or reuse a recent reading if it has not been modified since."""
         return _read_version(path, limit, path.stat().st_mtime_ns)
 
     @property
     def data(self) -> bytes:
+        """The file's bytes. After unpickling, they are read again and must not have changed."""
         if self._data is None:
             self._data = self._read_again()
         return self._data
@@ -50,11 +54,11 @@ class Asset:
         return found.data
 
     def supply(self, data: bytes) -> None:
-        """Hand over its bytes, on a machine that does not have the file."""
+        """Give the asset its bytes, on a machine that does not have the file."""
         self._data = data
 
     def __getstate__(self) -> dict[str, Any]:
-        """A scene is pickled for every task, so the bytes stay behind."""
+        """Leave the bytes out, since a scene is pickled for every task."""
         return {**vars(self), "_data": None}
 
     def __eq__(self, other: object) -> bool:
@@ -68,18 +72,26 @@ class Asset:
 
 
 @lru_cache(maxsize=8)
-def _read_version(path: Path, limit: Limit, changed: int) -> Asset:
+def _read_version(path: Path, limit: Limit, modified_at: int) -> Asset:
+    """Read an asset. `modified_at` is there only to be part of the cache's key."""
     return Asset(path, read_file(path, limit), limit)
 
 
 class AssetType(ValueType[Asset]):
-    """A path relative to the scene; or, in a recipe, a name and a hash."""
+    """The base class of the value types that name a file.
 
+    The file is typed as a path relative to the scene or, in a recipe, as a name and a hash. A
+    subclass sets the three class attributes and implements `accepts`.
+    """
+
+    # For messages: what the file is, such as "font", and the endings that it may have.
     what: ClassVar[str]
     endings: ClassVar[str]
+    # The most bytes that the file may have.
     limit: ClassVar[Limit]
 
     def accepts(self, data: bytes) -> bool:
+        """Return whether a file's bytes look like this type of asset."""
         raise NotImplementedError
 
     def read(self, node: Node, where: str) -> Asset:
@@ -104,7 +116,7 @@ class AssetType(ValueType[Asset]):
         return asset
 
     def _find(self, node: MappingNode, where: str) -> Asset:
-        """Look beside the file that holds the recipe, and then in the current folder."""
+        """Find the file with a recipe's name and hash, beside it or in the current folder."""
         name = spelled(node.get("name") or node)
         sha256 = spelled(node.get("sha256") or node)
         for place in (node.place, SourceLocation("")):
@@ -120,23 +132,24 @@ class AssetType(ValueType[Asset]):
         raise SceneError(cause, fix, node.place)
 
 
-def _found(value_type: ValueType[Any], value: Any) -> Iterator[tuple[tuple[str | int, ...], Asset]]:
-    """Each asset inside a value, with the keys and indices that lead to it."""
+def _assets_with_steps(value_type: ValueType[Any], value: Any) -> Iterator[tuple[Steps, Asset]]:
+    """Yield each asset inside a value, with the setting names and indices that lead to it."""
     for child in value_type.children(value):
         if isinstance(child.value, Asset):
             yield (child.step,), child.value
         elif not child.is_leaf:
-            for steps, asset in _found(child.value_type, child.value):
+            for steps, asset in _assets_with_steps(child.value_type, child.value):
                 yield (child.step, *steps), asset
 
 
 def assets_in(value_type: ValueType[Any], value: Any) -> list[Asset]:
-    return [asset for _, asset in _found(value_type, value)]
+    """Return every asset inside a value that is already read."""
+    return [asset for _, asset in _assets_with_steps(value_type, value)]
 
 
 def name_by_hash(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
-    """In `plain`, which is `value` as written, replace this machine's paths by names and hashes."""
-    for (*outer_steps, last_step), asset in _found(value_type, value):
+    """Replace the assets' paths in `plain`, which is `value` as written, by names and hashes."""
+    for (*outer_steps, last_step), asset in _assets_with_steps(value_type, value):
         holder = plain
         for step in outer_steps:
             holder = holder[step]

@@ -1,4 +1,4 @@
-"""Colours as people write them."""
+"""The value type of a colour, in all the ways that people write one."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ _CHANNEL = r"\d{1,3}(\.\d+)?|\.\d+"
 
 
 def named_colour(word: str) -> Colour | None:
+    """Return the colour with a CSS name, or None if `word` is not one."""
     import webcolors
 
     extra = {"transparent": TRANSPARENT, "rebeccapurple": Colour(102, 51, 153)}
@@ -28,13 +29,15 @@ def named_colour(word: str) -> Colour | None:
 
 
 def is_channel_list(node: Node) -> bool:
-    """Like [255, 128, 0], and not a list of colours."""
+    """Return whether a node is one colour such as [255, 128, 0], and not a list of colours."""
     if not isinstance(node, SequenceNode) or len(node.items) not in (3, 4):
         return False
     return all(re.fullmatch(_CHANNEL, word_of(item)) for item in node.items)
 
 
 class ColourType(ValueType[Colour]):
+    """A colour, typed as hexadecimal digits, a CSS name or function, or a list of channels."""
+
     noun = "a colour"
     example = '"#ff9a3c" or orange'
     interpolates = True
@@ -56,6 +59,7 @@ class ColourType(ValueType[Colour]):
         raise self.mismatch(node, where, near_miss(text, [*webcolors.names(), "transparent"]))
 
     def _from_css(self, text: str, node: Node, where: str) -> Colour:
+        """Read a CSS colour function, and bring the colour into the sRGB gamut."""
         import coloraide
 
         try:
@@ -79,7 +83,11 @@ class ColourType(ValueType[Colour]):
 
 
 def _from_channels(node: SequenceNode, where: str) -> Colour:
-    """Out of 255; or out of 1, if that is all they reach and one has a point."""
+    """Read a list of three or four channels.
+
+    Red, green and blue are out of 255, or out of 1 if none is higher and one has a decimal point.
+    An alpha of at most 1 is out of 1.
+    """
     texts = [word_of(item) for item in node.items]
     numbers = list(map(float, texts))
     rgb = numbers[:3]

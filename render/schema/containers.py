@@ -1,4 +1,4 @@
-"""Kinds that wrap other kinds: optional values, alternatives, lists and maps of paths."""
+"""Value types that wrap others: optional values, alternatives, lists and mappings of paths."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class Nullable(ValueType[T | None]):
-    """A value, or a `word` such as auto that stands for having none."""
+    """A value of the type `inner`, or None, which is typed as a `word` such as auto."""
 
     def __init__(self, inner: ValueType[T], word: str = "none") -> None:
         self.inner = inner
@@ -36,6 +36,7 @@ class Nullable(ValueType[T | None]):
         self.noun = f"{inner.noun}, or {word}" if word else inner.noun
 
     def is_unset(self, node: Node) -> bool:
+        """Return whether a node stands for None."""
         return is_null(node) or (bool(self.word) and word_of(node) == self.word)
 
     def read(self, node: Node, where: str) -> T | None:
@@ -92,7 +93,11 @@ class Nullable(ValueType[T | None]):
 
 
 class Either(ValueType[Any]):
-    """A `simple` value of the type `holds`, or a `rich` one typed as a `shape` of node."""
+    """A value of one of two types, such as a plain number or a scale.
+
+    A node is read by `rich` if it is an instance of the node class `shape`, and otherwise by
+    `simple`. A value that has been read belongs to `simple` if it is an instance of `holds`.
+    """
 
     def __init__(
         self, simple: ValueType[Any], holds: Any, rich: ValueType[Any], shape: type
@@ -107,7 +112,7 @@ class Either(ValueType[Any]):
         return self.simple if isinstance(value, self.holds) else self.rich
 
     def expanded(self, node: Node) -> Node:
-        """A subclass may have short ways to write a rich value."""
+        """Expand any shorthand for a rich value. A subclass that has one overrides this."""
         return node
 
     def read(self, node: Node, where: str) -> Any:
@@ -154,7 +159,11 @@ class Either(ValueType[Any]):
 
 
 class ListOf(ValueType[tuple[T, ...]]):
-    """A list. A lone item stands for a list of one. `naming` holds the keys that name an item."""
+    """A list of values of one type, read as a tuple. A lone item stands for a list of one.
+
+    `naming` lists the settings by whose values a path may refer to an item, such as its name and
+    then its mark.
+    """
 
     def __init__(
         self,
@@ -170,6 +179,7 @@ class ListOf(ValueType[tuple[T, ...]]):
         self.noun = f"a list, each {item.noun}"
 
     def items_of(self, node: Node) -> tuple[Node, ...]:
+        """Return the items of a list as typed. A null has none."""
         if isinstance(node, SequenceNode):
             return node.items
         if is_null(node):
@@ -177,10 +187,13 @@ class ListOf(ValueType[tuple[T, ...]]):
         return (node,)
 
     def names_of(self, item: Node) -> list[str]:
+        """Return the names by which a path may refer to an item as typed, the best first."""
         if not self.naming or isinstance(item, SequenceNode):
             return []
         if isinstance(item, MappingNode):
-            return [word for key in self.naming if (word := word_of(item.get(key)))]
+            return [
+                word for setting_name in self.naming if (word := word_of(item.get(setting_name)))
+            ]
         return [word_of(item)]
 
     def has_item(self, node: Node, step: str) -> bool:
@@ -218,9 +231,13 @@ class ListOf(ValueType[tuple[T, ...]]):
         return tuple(self.item.interpolate(a, b, t) for a, b in zip(start, end, strict=True))
 
     def find(self, names: list[list[str]], step: str, where: str, place: SourceLocation) -> int:
-        """The index that `step` names. An item's own name comes before its mark or format."""
+        """Return the index of the item that one step of a path refers to.
+
+        `names` holds each item's names. The step is matched against first names, then against the
+        others (such as a mark or a format), and only then read as an index.
+        """
         for rank in (slice(0, 1), slice(1, None)):
-            found = [index for index, own in enumerate(names) if step in own[rank]]
+            found = [index for index, item_names in enumerate(names) if step in item_names[rank]]
             if len(found) == 1:
                 return found[0]
             if found:
@@ -228,17 +245,20 @@ class ListOf(ValueType[tuple[T, ...]]):
                 raise SceneError(f"{len(found)} items of {where} are {quoted(step)}", fix, place)
         if step.isascii() and step.isdigit() and len(step) < 9 and int(step) < len(names):
             return int(step)
-        choices = [own[0] if own else str(index) for index, own in enumerate(names)]
+        choices = [
+            item_names[0] if item_names else str(index) for index, item_names in enumerate(names)
+        ]
         fix = suggestion(step, choices) or f"set all of {where} instead"
         raise SceneError(f"{where} has no item {quoted(step)}", fix, place)
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         items = list(self.items_of(node))
         names = [self.names_of(item) for item in items]
-        if not any(steps[0] in own for own in names):  # then it may be a mark that was left out
+        if not any(steps[0] in item_names for item_names in names):
+            # The step may name a mark that was left out, and is only implied.
             names = [
-                [*own, *self.item.implied_names(item)]
-                for own, item in zip(names, items, strict=True)
+                [*item_names, *self.item.implied_names(item)]
+                for item_names, item in zip(names, items, strict=True)
             ]
         index = self.find(names, steps[0], where, edit.place)
         items[index] = self.item.assign(items[index], steps[1:], edit, inside(where, steps[0]))
@@ -262,13 +282,19 @@ class ListOf(ValueType[tuple[T, ...]]):
         for index, (name, item) in enumerate(zip(names, value, strict=True)):
             # A name that was made up, such as walker1, is not in the scene as typed.
             is_made_up = self.naming == ("name",) and "name" in getattr(item, "unset", ())
-            yield Child(index, self.item, item, "" if is_made_up or names.count(name) > 1 else name)
+            is_usable = not is_made_up and names.count(name) == 1
+            yield Child(index, self.item, item, name if is_usable else "")
 
     def _names_of_value(self, item: T) -> list[str]:
-        return [normal(name) for key in self.naming if (name := getattr(item, key))]
+        """Like `names_of`, for an item that is already read."""
+        return [
+            normal(name) for setting_name in self.naming if (name := getattr(item, setting_name))
+        ]
 
 
 class Pair(ListOf[T]):
+    """A list of exactly two values."""
+
     def __init__(self, item: ValueType[T], example: str) -> None:
         super().__init__(item)
         self.noun = f"a pair {example}"
@@ -288,18 +314,25 @@ class Pair(ListOf[T]):
 
 
 def refuse_decimal_commas(items: Sequence[Node]) -> None:
-    """`[0,5, 1]` spaces some commas and not others, so the bare ones may be decimal."""
-    gaps = {}
+    """Raise an error for a list such as `[0,5, 1]`, which may hold a decimal comma.
+
+    The sign is that some of its commas lie directly between two digits, and others do not.
+    """
+    after_tight_comma = None
+    has_other_comma = False
     for left, right in pairwise(items):
         if left.place.line and left.place.line == right.place.line:
             around = left.place.text[max(0, right.place.column - 3) : right.place.column]
-            gaps[bool(re.fullmatch(r"\d,\d", around))] = right.place
-    if len(gaps) == 2:
-        raise decimal_comma(gaps[True])
+            if re.fullmatch(r"\d,\d", around):
+                after_tight_comma = right.place
+            else:
+                has_other_comma = True
+    if after_tight_comma and has_other_comma:
+        raise decimal_comma(after_tight_comma)
 
 
 class Verbatim:
-    """A value that is read later, as whatever its path turns out to name."""
+    """A value that is kept as typed, and read later by the type of the setting that it is for."""
 
     def __init__(self, node: Node) -> None:
         self.node = node
@@ -316,6 +349,8 @@ class Verbatim:
 
 
 class VerbatimType(ValueType[Verbatim]):
+    """The value type that accepts anything, and keeps it as a `Verbatim`."""
+
     def read(self, node: Node, where: str) -> Verbatim:
         return Verbatim(node)
 
@@ -327,14 +362,19 @@ class VerbatimType(ValueType[Verbatim]):
 
 
 def in_long_form(node: Node) -> Node:
-    """A plain list is short for `{values: the list}`."""
+    """Expand a plain list to `{values: the list}`, for which it is short."""
     if isinstance(node, SequenceNode):
         return MappingNode({}, node.place).put("values", node)
     return node
 
 
 class ByPath(ValueType[tuple[T, ...]]):
-    """A mapping whose keys are paths, read as one record for each."""
+    """A mapping whose keys are paths, such as `tracks`, read as a tuple with a value for each.
+
+    `read_entry` makes a value from a key, its node and its `where`, and `write_entry` turns it back
+    into a key and plain data. `long_form` is the record that an entry may be typed as, if there is
+    one.
+    """
 
     noun = "a mapping from paths to values"
 
@@ -351,6 +391,7 @@ class ByPath(ValueType[tuple[T, ...]]):
         self.example = example
 
     def mapping_of(self, node: Node, where: str) -> MappingNode:
+        """Return a node as a mapping. A null or `none` is an empty one."""
         if is_null(node) or word_of(node) == "none":
             return MappingNode({}, node.place)
         if not isinstance(node, MappingNode):
@@ -369,8 +410,10 @@ class ByPath(ValueType[tuple[T, ...]]):
         return dict(map(self.write_entry, value))
 
     def schema(self) -> dict[str, Any]:
-        forms = self.long_form and {"anyOf": [{"type": "array"}, self.long_form.schema()]}
-        return {"type": "object", "additionalProperties": forms or True}
+        entry: dict[str, Any] | bool = True
+        if self.long_form:
+            entry = {"anyOf": [{"type": "array"}, self.long_form.schema()]}
+        return {"type": "object", "additionalProperties": entry}
 
     def merge(self, base: Node, over: Node) -> Node:
         if isinstance(base, MappingNode) and isinstance(over, MappingNode):
@@ -379,6 +422,8 @@ class ByPath(ValueType[tuple[T, ...]]):
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         mapping = self.mapping_of(node, where)
+        # The keys have dots of their own. So the steps are either an existing key followed by a
+        # setting of its long form, or else they are all one key.
         for length in range(1, len(steps)):
             path = ".".join(steps[:length])
             entry = mapping.get(path)
@@ -392,6 +437,6 @@ class ByPath(ValueType[tuple[T, ...]]):
         return mapping.put(path, value, edit.place)
 
     def lengthened(self, entry: Node) -> Node:
-        """An entry in the long form, if that form has the key `values`."""
+        """Return an entry in the long form, if that form has the setting `values`."""
         has_values = self.long_form and "values" in self.long_form.section.settings
         return in_long_form(entry) if has_values else entry

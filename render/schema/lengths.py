@@ -1,6 +1,7 @@
-"""Lengths that may be typed in a page's units, such as 0.3mm, in place of their own.
+"""Lengths that may be typed in a page's units, such as 0.3mm, in place of their setting's own.
 
-A stage turns each into its key's own unit before anything is drawn, once it knows the page.
+The panel's renderer converts each to its setting's unit before anything is drawn, once it knows the
+size of the page.
 """
 
 from __future__ import annotations
@@ -11,22 +12,31 @@ from render.base.errors import SceneError, quoted
 from render.schema.nodes import Node, Plain
 from render.schema.scalars import Number, parse_number, split_unit, tidy
 
+# The size of each physical unit, in inches.
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1, "pt": 1 / 72}
 _PIXELS = ("px", "pixel", "pixels")
 _LONGEST = 1e6
 
 
 class PageLength(NamedTuple):
-    """A sum of three units, so that a track can run from any one of them to another."""
+    """A length that was typed in a page's units, and has not been converted yet.
 
-    own: float = 0
+    It is a sum of three parts, so that a track can run from any one unit to another.
+    """
+
+    # The part that is in the setting's own unit.
+    native: float = 0
     inches: float = 0
     pixels: float = 0
+    # How it is written. A length that a track has interpolated has no text.
     text: str = ""
 
 
 class LengthType(Number):
-    """A share of the shorter side, if it is a `fraction`, and otherwise in cells."""
+    """A `Number`, or a `PageLength` if it is typed with a unit such as mm or px.
+
+    A plain number is in cells, or is a fraction of the page's shorter side if `fraction` is set.
+    """
 
     noun = "a number or a length"
 
@@ -49,12 +59,17 @@ class LengthType(Number):
     def interpolate(self, start: Any, end: Any, t: float) -> Any:
         if not (isinstance(start, PageLength) or isinstance(end, PageLength)):
             return super().interpolate(start, end, t)
-        start, end = (
-            own if isinstance(own, PageLength) else PageLength(own) for own in (start, end)
-        )
-        own, inches, pixels = (a + (b - a) * t for a, b in zip(start[:3], end[:3], strict=True))
-        return PageLength(own, inches, pixels)
+        if not isinstance(start, PageLength):
+            start = PageLength(start)
+        if not isinstance(end, PageLength):
+            end = PageLength(end)
+        native, inches, pixels = (a + (b - a) * t for a, b in zip(start[:3], end[:3], strict=True))
+        return PageLength(native, inches, pixels)
 
-    def in_own_unit(self, measure: PageLength, pixels: float, unit: float) -> float:
-        """`pixels` is its inches and pixels together, and `unit` is its own unit, in pixels."""
-        return min(max(measure.own + pixels / unit, self.low), self.high)
+    def in_own_unit(self, length: PageLength, pixels: float, unit: float) -> float:
+        """Convert a length to the setting's own unit, and clamp it to the allowed range.
+
+        `pixels` is the length's inches and pixels together, and `unit` is the size of the setting's
+        unit. Both are in pixels.
+        """
+        return min(max(length.native + pixels / unit, self.low), self.high)

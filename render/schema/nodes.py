@@ -1,4 +1,4 @@
-"""A scene as typed: every scalar still text, and everything with its place in the file."""
+"""The tree of a scene as typed: every scalar is still text, and every node knows its source."""
 
 from __future__ import annotations
 
@@ -11,50 +11,64 @@ from render.base.errors import SourceLocation
 
 # What JSON can hold.
 Plain: TypeAlias = Any
+# British spellings that are accepted, and the spelling that settings use.
 _AMERICAN = {"colour": "color", "centre": "center"}
 
 
 class Scalar(NamedTuple):
+    """One word, number or text. If it was `quoted`, it is never taken for a null."""
+
     text: str
     place: SourceLocation
     quoted: bool = False
 
 
 class SequenceNode(NamedTuple):
+    """A YAML list."""
+
     items: tuple[Node, ...]
     place: SourceLocation
 
 
 class Entry(NamedTuple):
+    """One key of a mapping, as it was spelled, and its value."""
+
     key: Scalar
     value: Node
 
 
 class MappingNode(NamedTuple):
-    """A mapping, by `normal` key."""
+    """A YAML mapping. Its entries are stored under the `normal` form of their keys."""
 
     entries: dict[str, Entry]
     place: SourceLocation
 
     def get(self, key: str) -> Node | None:
+        """Return the value of a key, or None if it is missing or null."""
         entry = self.entries.get(key)
-        return None if entry is None or is_null(entry.value) else entry.value
+        if entry is None or is_null(entry.value):
+            return None
+        return entry.value
 
     def put(self, key: str, value: Node, place: SourceLocation | None = None) -> MappingNode:
+        """Return a copy with one key set. `place` is where the key was typed."""
         entry = Entry(Scalar(key, place or value.place), value)
         return MappingNode({**self.entries, normal(key): entry}, self.place)
 
     def without(self, *keys: str) -> MappingNode:
-        return MappingNode(
-            {k: entry for k, entry in self.entries.items() if k not in keys}, self.place
-        )
+        """Return a copy without some keys."""
+        entries = {key: entry for key, entry in self.entries.items() if key not in keys}
+        return MappingNode(entries, self.place)
 
 
 Node: TypeAlias = Scalar | SequenceNode | MappingNode
 
 
 def normal(word: str) -> str:
-    """Keys, names in paths and fixed words match in any letter case, width and spelling."""
+    """Return the form of a word in which keys, names and choices are compared.
+
+    It ignores letter case, surrounding space, full-width characters and British spelling.
+    """
     if not word.isascii():
         from unicodedata import normalize
 
@@ -64,21 +78,25 @@ def normal(word: str) -> str:
 
 
 def is_null(node: Node) -> bool:
+    """Return whether a node is YAML's null: nothing, ~ or null, without quotes."""
     return isinstance(node, Scalar) and not node.quoted and normal(node.text) in ("", "~", "null")
 
 
 def word_of(node: Node | None) -> str:
+    """Return a scalar's text in its `normal` form, or "" for anything else."""
     return normal(node.text) if isinstance(node, Scalar) else ""
 
 
 def to_node(value: Plain, place: SourceLocation) -> Node:
+    """Convert plain data, a range or a numpy array to nodes, as if it were typed at `place`."""
     if isinstance(value, range) or hasattr(value, "tolist"):  # the second is numpy's
         size = len(value) if isinstance(value, range) else getattr(value, "size", 1)
         limits.VALUES.enforce(size, "use fewer values", place)
         value = list(value) if isinstance(value, range) else value.tolist()
     if isinstance(value, Mapping):
-        keys = {str(key): to_node(item, place) for key, item in value.items()}
-        return MappingNode({normal(k): Entry(Scalar(k, place), v) for k, v in keys.items()}, place)
+        nodes = {str(key): to_node(item, place) for key, item in value.items()}
+        entries = {normal(key): Entry(Scalar(key, place), node) for key, node in nodes.items()}
+        return MappingNode(entries, place)
     if isinstance(value, list | tuple):
         return SequenceNode(tuple(to_node(item, place) for item in value), place)
     if value is None or isinstance(value, bool):
@@ -87,6 +105,7 @@ def to_node(value: Plain, place: SourceLocation) -> Node:
 
 
 def to_plain(node: Node) -> Plain:
+    """Convert nodes to plain data. Text becomes a number only if that would print the same."""
     if isinstance(node, MappingNode):
         return {entry.key.text: to_plain(entry.value) for entry in node.entries.values()}
     if isinstance(node, SequenceNode):
@@ -102,9 +121,10 @@ def to_plain(node: Node) -> Plain:
 
 
 def spelled(node: Node) -> str:
-    """On one line, as a person would type it."""
+    """Return a node as text on one line, as a person would type it."""
     if isinstance(node, MappingNode):
-        return "{" + ", ".join(f"{k}: {spelled(e.value)}" for k, e in node.entries.items()) + "}"
-    return (
-        f"[{', '.join(map(spelled, node.items))}]" if isinstance(node, SequenceNode) else node.text
-    )
+        entries = (f"{key}: {spelled(entry.value)}" for key, entry in node.entries.items())
+        return "{" + ", ".join(entries) + "}"
+    if isinstance(node, SequenceNode):
+        return "[" + ", ".join(map(spelled, node.items)) + "]"
+    return node.text

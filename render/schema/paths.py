@@ -21,6 +21,7 @@ class Change(NamedTuple):
 
 
 def steps_of(path: str, place: SourceLocation) -> list[str]:
+    """Split a path into its steps, in their `normal` form. `layers[0]` means `layers.0`."""
     steps = [normal(step) for step in path.replace("[", ".").replace("]", "").split(".")]
     limits.NESTING.enforce(len(steps), "shorten the path", place)
     if not all(steps):
@@ -35,12 +36,17 @@ def assign(
     change: Change,
     rework: Callable[[Node], Node] | None = None,
 ) -> Node:
-    """`tree` with one value changed, through shorthands and defaults."""
-    edit = edit_for(value_type, tree, change)._replace(rework=rework)
+    """Return a scene as typed with one value changed, expanding shorthands and defaults on the way.
+
+    If `rework` is given, it computes the new value from the present one.
+    """
+    edit = _assignment_for(value_type, tree, change)._replace(rework=rework)
     return value_type.assign(tree, steps_of(change.path, change.place), edit, "")
 
 
-def edit_for(value_type: ValueType[Any], tree: Node, change: Change) -> Assignment:
+def _assignment_for(value_type: ValueType[Any], tree: Node, change: Change) -> Assignment:
+    """Return a change as an `Assignment`, which can look up what an `auto` in `tree` stands for."""
+
     def resolved(path: str) -> Node | None:
         try:
             part = locate(value_type, value_type.read(tree, ""), path, change.place)
@@ -83,6 +89,8 @@ def with_value(section: S, path: str | Steps, value: Any, place: SourceLocation)
 
 
 class Visit(NamedTuple):
+    """One value that `walk` found, with its path from the root."""
+
     steps: Steps
     value_type: ValueType[Any]
     value: Any
@@ -91,11 +99,12 @@ class Visit(NamedTuple):
 
     @property
     def path(self) -> str:
+        """Its dotted path, with an index for each item of a list."""
         return ".".join(map(str, self.steps))
 
 
 def walk(value_type: ValueType[Any], value: Any) -> Iterator[Visit]:
-    """Every value inside one that is already read, each before its own children."""
+    """Yield every value inside one that is already read, each before its own children."""
     return _walk(Visit((), value_type, value))
 
 

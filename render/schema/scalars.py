@@ -1,4 +1,4 @@
-"""Kinds that are typed as one word or number."""
+"""Value types that are typed as one word or number, and the units that a number may have."""
 
 from __future__ import annotations
 
@@ -15,69 +15,80 @@ from render.schema.yaml_reader import decimal_comma
 
 
 class Unit(NamedTuple):
-    """It is `times` / `over` of the unit `of`. Apart, so that 90deg is exactly a quarter."""
+    """A unit that may be typed after a number. It is `times` / `over` of the base unit `of`.
+
+    The two factors are kept apart so that 90deg is exactly a quarter of a turn.
+    """
 
     of: str
     times: float = 1
     over: float = 1
 
 
-def _spelled(spellings: str, of: str, times: float = 1, over: float = 1) -> dict[str, Unit]:
+def _spellings(spellings: str, of: str, times: float = 1, over: float = 1) -> dict[str, Unit]:
+    """Return one unit under each of its spellings, which are separated by spaces."""
     return dict.fromkeys(spellings.split(), Unit(of, times, over))
 
 
 UNITS = {
-    **_spelled("s sec secs second seconds", "seconds"),
-    **_spelled("ms", "seconds", over=1000),
-    **_spelled("min mins minute minutes", "seconds", times=60),
-    **_spelled("turn turns", "turns"),
-    **_spelled("deg degree degrees ° º ˚", "turns", over=360),
-    **_spelled("rad radian radians", "turns", over=math.tau),
-    **_spelled("fps hz", "frames a second"),
-    **_spelled("dpi ppi", "pixels an inch"),
-    **_spelled("cell cells square squares", "cells"),
-    **_spelled("em ems", "ems"),
-    **_spelled("move moves piece pieces step steps", "moves"),
-    # No number takes these, but they get a better answer than other words do.
-    **_spelled("px pixel pixels mm cm in pt frame frames %", ""),
+    **_spellings("s sec secs second seconds", "seconds"),
+    **_spellings("ms", "seconds", over=1000),
+    **_spellings("min mins minute minutes", "seconds", times=60),
+    **_spellings("turn turns", "turns"),
+    **_spellings("deg degree degrees ° º ˚", "turns", over=360),
+    **_spellings("rad radian radians", "turns", over=math.tau),
+    **_spellings("fps hz", "frames a second"),
+    **_spellings("dpi ppi", "pixels an inch"),
+    **_spellings("cell cells square squares", "cells"),
+    **_spellings("em ems", "ems"),
+    **_spellings("move moves piece pieces step steps", "moves"),
+    # A plain `Number` takes none of these, but they get a better error than other words do.
+    **_spellings("px pixel pixels mm cm in pt frame frames %", ""),
 }
-EXAMPLES = {
+# How to write a number in each base unit, for messages.
+_UNIT_EXAMPLES = {
     "seconds": "3, 3s or 250ms",
     "turns": "0.25 or 90deg",
     "frames a second": "30 or 30fps",
     "pixels an inch": "300 or 300dpi",
 }
+# The default bound on a number. A float holds every whole number up to here.
+_HUGE = 1e15
 
 
 def split_unit(text: str) -> tuple[str, str]:
-    """The number's text, and a known unit after it, or else nothing."""
+    """Split text into its number and its unit. The unit is "" unless it is one of `UNITS`."""
     match = re.fullmatch(r"(.*[\d.]) ?([^\d. ]+)", text.lower())
     if match and match[2] in UNITS:
         return match[1], match[2]
     return text, ""
 
 
-_HUGE = 1e15
-
-
 def parse_number(text: str) -> float | None:
-    """A finite decimal or fraction, or None."""
-    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text.replace("−", "-").replace("–", "-"))
-    top, slash, bottom = text.partition("/")
+    """Parse a finite decimal, or a fraction such as 1/4. Returns None for anything else.
+
+    Thousands may be separated by spaces or apostrophes, and a dash is taken for a minus sign.
+    """
+    text = text.replace("−", "-").replace("–", "-")
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text)
+    numerator, slash, denominator = text.partition("/")
     try:
-        value = float(top) / float(bottom) if slash else float(top)
+        value = float(numerator) / float(denominator) if slash else float(numerator)
     except (ValueError, ZeroDivisionError):
         return None
     return value if math.isfinite(value) else None
 
 
 def tidy(number: float) -> float:
-    """Whole numbers print without a point."""
+    """Return a whole number as an int, so that it prints without a point."""
     return int(number) if number == int(number) and abs(number) <= _HUGE else number
 
 
 def thousands_warning(text: str) -> str:
-    """Nobody ends a decimal in a third place of 0."""
+    """Return a warning for text such as 1.500, whose point may mark thousands; or else "".
+
+    The sign is a third decimal place of 0, which nobody writes in a decimal.
+    """
     if not re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", text):
         return ""
     whole = text.replace(".", "")
@@ -85,9 +96,15 @@ def thousands_warning(text: str) -> str:
 
 
 class Number(ValueType[float]):
-    """`usual` is the range worth a slider. A `fraction` may be typed as a percentage.
+    """A real number from `low` to `high`.
 
-    Any of the `UNITS` of its own `unit` may follow it.
+    Args:
+        low: The lowest value allowed.
+        high: The highest value allowed, or a stated limit.
+        usual: The range that a slider should cover.
+        fraction: Whether it may be typed as a percentage.
+        geometric: Whether a track changes it by equal ratios, and not by equal differences.
+        unit: Its base unit, such as "seconds". Any of the `UNITS` of that base may follow it.
     """
 
     noun = "a number"
@@ -143,12 +160,12 @@ class Number(ValueType[float]):
 
     def _wrong_unit(self, typed: str, node: Node, where: str) -> SceneError:
         if self.fraction:
-            own = "a share"
+            expected = "a share"
             example = "0.1 or 10%"
         else:
-            own = f"in {self.unit}" if self.unit else "a plain number"
-            example = EXAMPLES.get(self.unit, self.example)
-        cause = f"{where} is {own}, and cannot be in {typed}"
+            expected = f"in {self.unit}" if self.unit else "a plain number"
+            example = _UNIT_EXAMPLES.get(self.unit, self.example)
+        cause = f"{where} is {expected}, and cannot be in {typed}"
         return SceneError(cause, f"write it like {example}", node.place)
 
     def warning(self, node: Node, in_list: bool = False) -> str:
@@ -175,7 +192,10 @@ class Number(ValueType[float]):
 
 
 class Integer(ValueType[int]):
+    """A whole number from `low` to `high`. The other arguments are as for `Number`."""
+
     noun = "a whole number"
+    # The gap between the values that it accepts, counted from `low`.
     stride = 1
 
     def __init__(
@@ -207,7 +227,7 @@ class Integer(ValueType[int]):
 
 
 class SteppedInteger(Integer):
-    """A whole number that a track can move, in steps."""
+    """A whole number that a track can animate, by rounding to the nearest."""
 
     interpolates = True
 
@@ -216,6 +236,8 @@ class SteppedInteger(Integer):
 
 
 class Flag(ValueType[bool]):
+    """True or false, which may also be typed as yes or no, on or off, y or n, and 1 or 0."""
+
     noun = "true or false"
 
     def read(self, node: Node, where: str) -> bool:
@@ -231,7 +253,10 @@ class Flag(ValueType[bool]):
 
 
 class Choice(ValueType[str]):
-    """One of a table's names."""
+    """One of a fixed set of `words`. Messages call it a `what`, such as "board".
+
+    `aliases` maps other accepted spellings to words.
+    """
 
     def __init__(
         self, what: str, words: Collection[str], aliases: Mapping[str, str] | None = None
@@ -254,14 +279,16 @@ class Choice(ValueType[str]):
 
 
 class String(ValueType[str]):
+    """Any text."""
+
     noun = "text"
 
     def read(self, node: Node, where: str) -> str:
         if not isinstance(node, Scalar):
-            fix = "put text that starts with { or [ in quotes"
-            raise self.mismatch(
-                node, where, fix if isinstance(node, MappingNode) else "put it in quotes"
-            )
+            fix = "put it in quotes"
+            if isinstance(node, MappingNode):
+                fix = "put text that starts with { or [ in quotes"
+            raise self.mismatch(node, where, fix)
         limits.TEXT_LENGTH.enforce(len(node.text), "shorten it", node.place)
         rest = node.place.text[node.place.column - 1 + node.place.length :]
         if not node.quoted and re.match(r" #\d", rest):
@@ -271,6 +298,8 @@ class String(ValueType[str]):
 
 
 class Name(String):
+    """One short line of printable text, which is not empty."""
+
     noun = "a name"
 
     def read(self, node: Node, where: str) -> str:
@@ -281,17 +310,23 @@ class Name(String):
 
 
 class Amount(NamedTuple):
-    """So many moves plus a share of them all, so that a track can run from 10 to 100%."""
+    """A number of moves plus a fraction of all the moves.
+
+    It has both parts so that a track can run from 10 moves to 100%.
+    """
 
     number: float
     fraction: float = 0
 
     def of(self, total: int) -> float:
+        """Return the number of moves that it stands for, in a run of `total` moves."""
         # Rounding keeps 29% of 100 from falling short of the 29th move.
         return min(total, round(self.number + self.fraction * total, 9))
 
 
 class AmountType(ValueType[Amount]):
+    """The value type of an `Amount`, which is typed as either a number or a percentage."""
+
     noun = "a number of moves, or a percentage"
     interpolates = True
 
@@ -301,6 +336,7 @@ class AmountType(ValueType[Amount]):
         return Amount(self._read_as(Number(0, unit="moves"), node, where))
 
     def _read_as(self, number: Number, node: Node, where: str) -> float:
+        """Read a node as a `Number`, but with this type's wording in any error."""
         number.noun = self.noun
         number.example = "200 or 50%"
         return number.read(node, where)

@@ -1,4 +1,8 @@
-"""Sections: frozen groups of keys, each declared once with its kind, default, unit and help."""
+"""Sections, which are frozen groups of settings, and the value types that read them.
+
+Each setting is declared once, with its value type, default, unit and help. Reading, checking,
+printing, the reference, the JSON Schema and the studio's controls all follow from that declaration.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ from render.base.errors import SceneError, SourceLocation, near_miss, quoted, su
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Choice
 from render.schema.value_type import Affects, Assignment, Child, ValueRef, ValueType, inside
-from render.schema.version1 import KeySets
+from render.schema.version1 import SettingsByTag
 
 
 class Setting(NamedTuple):
@@ -27,7 +31,9 @@ class Setting(NamedTuple):
 
     def default_node(self, siblings: MappingNode) -> Node:
         """Return the default as if it had been typed in the mapping `siblings`."""
-        plain = self.default(siblings) if callable(self.default) else self.default
+        plain = self.default
+        if callable(plain):
+            plain = plain(siblings)
         return to_node(plain, siblings.place)
 
 
@@ -70,21 +76,39 @@ def optional_setting(
 
 
 class Section:
-    """Like a frozen dataclass, whose generated methods would cost `--check` a third of its time."""
+    """A frozen group of settings, read from one YAML mapping.
 
+    To write a section, subclass this class and declare each setting as a class attribute, with
+    `setting` or `optional_setting`. Settings are inherited. On an instance, the same attribute
+    holds the value. Wrap the class in `Record` or `OneOf` to use it as a value type. The subclass's
+    docstring is shown to users in the reference.
+
+    A subclass does not define `__init__`. It may override three methods:
+
+    - `resolved` is called once every setting has been read, with inner sections resolved first. It
+      is not called again when a track changes a value with `replace`.
+    - `unused_settings` and `warnings` are called on the resolved section, when a scene is checked
+      for likely mistakes.
+
+    Two sections are equal if their types and settings are, wherever they were typed. This is like a
+    frozen dataclass, whose generated methods would cost `--check` a third of its time.
+    """
+
+    # The declarations of its settings, including the inherited ones.
     settings: ClassVar[dict[str, Setting]] = {}
+    # Where each setting that was given was typed. The key "" is for the section itself.
     places: Mapping[str, SourceLocation]
-    # The keys that were left unset, whatever `resolved` then made of them.
+    # The settings that were read as None, whatever `resolved` then made of them.
     unset: Collection[str] = ()
-    # For some keys, why what was typed may not be what was meant.
+    # For some settings, why what was typed may not be what was meant.
     typing_warnings: Mapping[str, str] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
-        keys: dict[str, Setting] = {}
+        settings: dict[str, Setting] = {}
         for base in reversed(cls.__bases__):
-            keys |= getattr(base, "settings", {})
-        keys |= {name: value for name, value in vars(cls).items() if isinstance(value, Setting)}
-        cls.settings = keys
+            settings |= getattr(base, "settings", {})
+        settings |= {name: value for name, value in vars(cls).items() if isinstance(value, Setting)}
+        cls.settings = settings
 
     def __init__(self, values: Mapping[str, Any], places: Mapping[str, SourceLocation]) -> None:
         vars(self).update(values, places=places)
@@ -93,6 +117,7 @@ class Section:
         raise AttributeError(f"a {type(self).__name__} is frozen")
 
     def _values(self) -> tuple[Any, ...]:
+        """Return all that it is compared and hashed by."""
         return tuple(map(vars(self).__getitem__, self.settings))
 
     def __eq__(self, other: object) -> bool:
@@ -108,38 +133,53 @@ class Section:
         return f"{type(self).__name__}({values})"
 
     def replace(self, **changes: Any) -> Self:
+        """Return a copy with some attributes changed. The new values are not checked."""
         return type(self)({**vars(self), **changes}, self.places)
 
     def moved(self, name: str, place: SourceLocation) -> Self:
-        """The same, with errors about one key pointing somewhere else."""
+        """Return a copy whose errors about the setting `name` point at `place`."""
         return type(self)(vars(self), {**self.places, name: place})
 
     def resolved(self) -> Self:
-        """Check the keys against each other, and fill in defaults that depend on others."""
+        """Check the settings against each other, and fill in defaults that depend on others.
+
+        An override raises `self.error(...)`, or returns the section or a copy made with `replace`.
+        """
         return self
 
     def is_default(self, name: str) -> bool:
-        key = self.settings[name]
-        if name in self.unset or callable(key.default):
-            return name in self.unset or name not in self.places
-        value = getattr(self, name)
-        if value == key.default:  # as most are, with no need to read it
+        """Return whether a setting was left unset, or has its default value."""
+        if name in self.unset:
             return True
-        default = key.value_type.read(to_node(key.default, self.place()), name)
+        declared = self.settings[name]
+        if callable(declared.default):
+            return name not in self.places
+        value = getattr(self, name)
+        if value == declared.default:  # This is the usual case, and saves reading the default.
+            return True
+        default = declared.value_type.read(to_node(declared.default, self.place()), name)
         return bool(value == default)
 
     def unused_settings(self) -> dict[str, str]:
-        """Paths from here to keys that would have no effect if they were set, each with why."""
+        """Return the settings that would have no effect if they were set, each with the reason.
+
+        The keys are paths from this section.
+        """
         return {}
 
     def warnings(self) -> dict[str, str]:
-        """Paths from here to values that may not be what was meant, each with why and the fix."""
+        """Return the values that may not be what was meant, each with the reason and the fix.
+
+        The keys are paths from this section.
+        """
         return {}
 
     def place(self, name: str = "") -> SourceLocation:
+        """Return where a setting was typed, or where the section was if it was not given."""
         return self.places.get(name) or self.places[""]
 
     def error(self, name: str, cause: str, fix: str) -> SceneError:
+        """Return an error that points at the setting `name`."""
         return SceneError(cause, fix, self.place(name))
 
 
@@ -155,29 +195,40 @@ def names_that_affect(affects: Affects, section: type[Section] = Section) -> set
 
 
 class SectionType(ValueType[S]):
-    """A mapping that is read as a Section. A lone value stands for its `shorthand` key."""
+    """The base class of the value types that read a mapping as a `Section`.
+
+    A subclass implements `section_for`.
+    """
 
     noun = "a mapping"
+    # The setting that a lone scalar stands for, so that `hex` can mean `{kind: hex}`.
     shorthand = ""
 
     def section_for(self, mapping: MappingNode, where: str) -> type[S]:
+        """Return the class of section that a mapping should be read as."""
         raise NotImplementedError
 
     def unknown_key(
         self, name: str, mapping: MappingNode, where: str, place: SourceLocation
     ) -> SceneError:
-        keys = self.section_for(mapping, where).settings
-        homes = [home for home, key in keys.items() if _has_key(key.value_type, name)]
-        fix = suggestion(name, keys)
+        """Return the error for a key that names no setting, with the likeliest fix."""
+        settings = self.section_for(mapping, where).settings
+        parents = [
+            parent
+            for parent, declared in settings.items()
+            if _has_setting(declared.value_type, name)
+        ]
+        fix = suggestion(name, settings)
         if ":" in name or "=" in name:
             fix = 'write "key: value", with a space after the colon'
         elif "." in name:
             fix = "a dotted path belongs under set: or tracks:"
-        elif homes and not near_miss(name, keys):
-            fix = f"indent it under {' or '.join(homes)}"
+        elif parents and not near_miss(name, settings):
+            fix = f"indent it under {' or '.join(parents)}"
         return SceneError(f"unknown key {quoted(name)} in {where or 'the scene'}", fix, place)
 
     def mapping_of(self, node: Node, where: str) -> MappingNode:
+        """Return a node as a mapping, expanding the shorthand. A null is an empty mapping."""
         if isinstance(node, MappingNode):
             return node
         if is_null(node):
@@ -195,30 +246,32 @@ class SectionType(ValueType[S]):
         values = {}
         warnings = {}
         places = {"": mapping.place}
-        for name, key in section.settings.items():
+        for name, declared in section.settings.items():
             given = mapping.get(name)
             if given is not None:
                 places[name] = given.place
-                if warning := key.value_type.warning(given):
+                if warning := declared.value_type.warning(given):
                     warnings[name] = warning
             elif name in mapping.entries and not word_of(mapping.entries[name].value):
-                _refuse_blank(key.value_type, inside(where, name), mapping.entries[name].key.place)
-            values[name] = key.value_type.read(
-                given or key.default_node(mapping), inside(where, name)
-            )
+                key_place = mapping.entries[name].key.place
+                _refuse_blank(declared.value_type, inside(where, name), key_place)
+            value_node = given or declared.default_node(mapping)
+            values[name] = declared.value_type.read(value_node, inside(where, name))
         values["unset"] = [name for name, value in values.items() if value is None]
         values["typing_warnings"] = warnings
         return section(values, places).resolved()
 
     def write(self, value: Any) -> Plain:
         return {
-            name: key.value_type.write(getattr(value, name)) for name, key in value.settings.items()
+            name: declared.value_type.write(getattr(value, name))
+            for name, declared in value.settings.items()
         }
 
     def write_briefly(self, value: Any) -> Plain:
-        given = {name: key for name, key in value.settings.items() if not value.is_default(name)}
         return {
-            name: key.value_type.write_briefly(getattr(value, name)) for name, key in given.items()
+            name: declared.value_type.write_briefly(getattr(value, name))
+            for name, declared in value.settings.items()
+            if not value.is_default(name)
         }
 
     def merge(self, base: Node, over: Node) -> Node:
@@ -226,37 +279,36 @@ class SectionType(ValueType[S]):
             merged = self.mapping_of(base, "")
             changes = self.mapping_of(over, "")
             merged = self.adapted(merged, changes)
-            keys = self.section_for(merged, "").settings
+            settings = self.section_for(merged, "").settings
         except SceneError:
             return over  # reading reports it, with its full path
         for name, entry in changes.entries.items():
             value = entry.value
-            under = merged.get(name)
-            if name in keys and under is not None and not is_null(value):
-                value = keys[name].value_type.merge(under, value)
-            if name in keys and keys[name].replaces not in changes.entries:
-                merged = merged.without(keys[name].replaces)
+            inherited = merged.get(name)
+            if name in settings and inherited is not None and not is_null(value):
+                value = settings[name].value_type.merge(inherited, value)
+            if name in settings and settings[name].replaces not in changes.entries:
+                merged = merged.without(settings[name].replaces)
             merged = merged.put(entry.key.text, value, entry.key.place)
         return merged
 
     def adapted(self, mapping: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
-        """`mapping`, made ready to take `changes`."""
+        """Return `mapping`, made ready to take `changes` from a merge or an assignment."""
         return mapping
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         mapping = self.mapping_of(node, where)
         name = steps[0]
         if len(steps) == 1:
-            mapping = self.adapted(
-                mapping, MappingNode({}, edit.place).put(name, edit.value), where
-            )
-        key = self.section_for(mapping, where).settings.get(name)
-        if key is None:
+            changes = MappingNode({}, edit.place).put(name, edit.value)
+            mapping = self.adapted(mapping, changes, where)
+        declared = self.section_for(mapping, where).settings.get(name)
+        if declared is None:
             raise self.unknown_key(name, mapping, where, edit.place)
-        current = mapping.get(name) or key.default_node(mapping)
-        value = key.value_type.assign(current, steps[1:], edit, inside(where, name))
+        current = mapping.get(name) or declared.default_node(mapping)
+        value = declared.value_type.assign(current, steps[1:], edit, inside(where, name))
         if not is_null(value) and word_of(value) != "none":
-            mapping = mapping.without(key.replaces)
+            mapping = mapping.without(declared.replaces)
         return mapping.put(name, value, edit.place)
 
     def part(self, value: Any, step: str | int, where: str, place: SourceLocation) -> ValueRef:
@@ -264,25 +316,30 @@ class SectionType(ValueType[S]):
         if step not in value.settings:
             cause = f"unknown key {quoted(step)} in {where or 'the scene'}"
             raise SceneError(cause, suggestion(step, value.settings), place)
-        key = value.settings[step]
-        cleared = {key.replaces: None} if key.replaces else {}
+        declared = value.settings[step]
+        cleared = {declared.replaces: None} if declared.replaces else {}
 
         def rebuild(new: Any) -> Any:
             return value.replace(**cleared, **{step: new})
 
-        return ValueRef(key.value_type, getattr(value, step), rebuild, (step,), key.affects)
+        return ValueRef(
+            declared.value_type, getattr(value, step), rebuild, (step,), declared.affects
+        )
 
     def children(self, value: Any) -> Iterator[Child]:
-        for name, key in value.settings.items():
-            yield Child(name, key.value_type, getattr(value, name))
+        for name, declared in value.settings.items():
+            yield Child(name, declared.value_type, getattr(value, name))
 
 
 class Record(SectionType[S]):
+    """The value type of one class of section."""
+
     def __init__(self, section: type[S], shorthand: str = "") -> None:
         self.section = section
         self.shorthand = shorthand
 
     def default(self) -> S:
+        """Return the section with every setting at its default."""
         return self.read(MappingNode({}, SourceLocation("")), "")
 
     def section_for(self, mapping: MappingNode, where: str) -> type[S]:
@@ -296,12 +353,13 @@ class Record(SectionType[S]):
 
 
 class InterpolatedRecord(Record[S]):
-    """A record that a track can move as a whole, each key for itself."""
+    """A record that a track can animate as a whole, by interpolating each of its settings."""
 
     def _differences(self, start: S, end: S) -> Iterator[tuple[str, ValueType[Any], Any, Any]]:
-        for name, key in self.section.settings.items():
+        """Yield the name, the value type and the two values of each setting that differs."""
+        for name, declared in self.section.settings.items():
             if getattr(start, name) != getattr(end, name):
-                yield name, key.value_type, getattr(start, name), getattr(end, name)
+                yield name, declared.value_type, getattr(start, name), getattr(end, name)
 
     def can_interpolate(self, start: S, end: S) -> bool:
         return all(
@@ -317,32 +375,34 @@ class InterpolatedRecord(Record[S]):
 
 
 class OneOf(SectionType[S]):
-    """One of a table of sections, picked by the key `tag`. Each section declares that key.
+    """The value type of a tagged union: one of a `table` of sections, picked by the setting `tag`.
 
-    `first_keys` are the keys that each section had in version 1. They alone decide what an omitted
-    tag means, and which of them survive a change of tag.
+    Every section in the table declares that setting, which is also the shorthand.
+    `version1_settings` names the settings that each section had in version 1. They alone decide
+    what an omitted tag means, and which of them survive a change of tag.
     """
 
     def __init__(
         self,
         tag: str,
         table: Mapping[str, type[S]],
-        first_keys: KeySets,
+        version1_settings: SettingsByTag,
         aliases: Mapping[str, str] | None = None,
     ) -> None:
         self.shorthand = tag
         self.table = table
-        self.first_keys = first_keys
+        self.version1_settings = version1_settings
         self.tags = Choice(tag, table, aliases)
 
     def tag_of(self, mapping: MappingNode, where: str) -> str:
+        """Return a mapping's tag. If it has none, guess from the settings that it has."""
         if given := mapping.get(self.shorthand):
             return self.tags.read(given, inside(where, self.shorthand))
-        clues = mapping.entries.keys() & frozenset().union(*self.first_keys.values())
-        for tag, keys in self.first_keys.items():
-            if clues <= keys:
+        clues = mapping.entries.keys() & frozenset().union(*self.version1_settings.values())
+        for tag, names in self.version1_settings.items():
+            if clues <= names:
                 return tag
-        return next(iter(self.first_keys))
+        return next(iter(self.version1_settings))
 
     def implied_names(self, node: Node) -> list[str]:
         if isinstance(node, MappingNode) and not node.get(self.shorthand):
@@ -355,27 +415,27 @@ class OneOf(SectionType[S]):
     def read(self, node: Node, where: str) -> S:
         mapping = self.mapping_of(node, where)
         place = (mapping.get(self.shorthand) or mapping).place
-        return super().read(
-            mapping.put(self.shorthand, Scalar(self.tag_of(mapping, where), place)), where
-        )
+        tag = Scalar(self.tag_of(mapping, where), place)
+        return super().read(mapping.put(self.shorthand, tag), where)
 
     def adapted(self, mapping: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
-        """A new tag drops the keys that only the old one had."""
+        """If `changes` has a new tag, drop the settings that belong only to the old one."""
         if changes.get(self.shorthand) is None:
             return mapping
         old_tag = self.tag_of(mapping, where)
         new_tag = self.tag_of(changes, where)
         if old_tag != new_tag:
-            old_keys = self.table[old_tag].settings
-            stale = [name for name in old_keys if not self._survives(name, old_tag, new_tag)]
+            old_settings = self.table[old_tag].settings
+            stale = [name for name in old_settings if not self._survives(name, old_tag, new_tag)]
             mapping = mapping.without(*stale)
         return mapping.put(self.shorthand, changes.entries[self.shorthand].value)
 
     def _survives(self, name: str, old_tag: str, new_tag: str) -> bool:
-        if name in _OWN_MEANING:
+        """Return whether a setting is kept when the tag changes."""
+        if name in _NEVER_CARRIED_OVER:
             return False
-        if name in self.first_keys.get(old_tag, ()) and new_tag in self.first_keys:
-            return name in self.first_keys[new_tag]
+        if name in self.version1_settings.get(old_tag, ()) and new_tag in self.version1_settings:
+            return name in self.version1_settings[new_tag]
         return name in self.table[new_tag].settings
 
     def unknown_key(
@@ -394,7 +454,7 @@ class OneOf(SectionType[S]):
 
 
 def restore_unset(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
-    """In `plain`, which is `value` as written, put `auto` back wherever it was resolved."""
+    """Put `auto` back in `plain`, which is `value` as written, wherever it was resolved."""
     for child in value_type.children(value):
         if isinstance(value, Section) and child.step in value.unset:
             plain[child.step] = child.value_type.write(None)
@@ -402,11 +462,12 @@ def restore_unset(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
             restore_unset(child.value_type, child.value, plain[child.step])
 
 
-# Keys that several sections share in name only.
-_OWN_MEANING = ("of", "at")
+# Settings that several sections have, but with a different meaning in each.
+_NEVER_CARRIED_OVER = ("of", "at")
 
 
-def _has_key(value_type: ValueType[Any], name: str) -> bool:
+def _has_setting(value_type: ValueType[Any], name: str) -> bool:
+    """Return whether a value type reads a section that has the setting `name`."""
     value_type = getattr(value_type, "inner", value_type)
     if isinstance(value_type, OneOf):
         return any(name in section.settings for section in value_type.table.values())
@@ -414,7 +475,10 @@ def _has_key(value_type: ValueType[Any], name: str) -> bool:
 
 
 def _refuse_blank(value_type: ValueType[Any], where: str, place: SourceLocation) -> None:
-    """A heading with everything under it commented out is fine; a lost value is not."""
+    """Raise an error for a key with nothing after it, unless it is the heading of a section.
+
+    A heading with everything under it commented out is fine, but a lost value is not.
+    """
     if not value_type.noun.startswith(("a mapping", "a list, each a mapping")):
         raise SceneError(
             f"{where} has no value", f"give it {value_type.noun}, or remove the line", place
@@ -422,12 +486,13 @@ def _refuse_blank(value_type: ValueType[Any], where: str, place: SourceLocation)
 
 
 def _object_schema(section: type[Section]) -> dict[str, Any]:
+    """Return the JSON Schema of a section that is typed as a mapping."""
     properties = {}
-    for name, key in section.settings.items():
-        entry = {**key.value_type.schema(), "description": key.help}
-        if key.unit:
-            entry["description"] += f" In {key.unit}."
-        if key.default is not None and not callable(key.default):
-            entry["default"] = key.default
+    for name, declared in section.settings.items():
+        entry = {**declared.value_type.schema(), "description": declared.help}
+        if declared.unit:
+            entry["description"] += f" In {declared.unit}."
+        if declared.default is not None and not callable(declared.default):
+            entry["default"] = declared.default
         properties[name] = entry
     return {"type": "object", "properties": properties, "additionalProperties": False}

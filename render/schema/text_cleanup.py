@@ -1,4 +1,7 @@
-"""Undo what editors and web pages do to a file, keeping every line and column in place."""
+"""Decodes a text file, and undoes what editors and web pages do to pasted YAML.
+
+Lines and columns stay in place, so that errors point where the user sees the fault.
+"""
 
 from __future__ import annotations
 
@@ -7,14 +10,16 @@ import re
 
 from render.base.errors import SceneError, SourceLocation
 
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _ODD_SPACES = "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
+# A pattern for every line ending that YAML knows.
 LINE_END = "\r\n|[\n\r\x85\u2028\u2029]"
+# Characters with no width, which are deleted.
 INVISIBLE = "\ufeff\u200b\u2060\x1a"
 _PLAIN_CHARACTERS = str.maketrans(_ODD_SPACES, " " * len(_ODD_SPACES), INVISIBLE)
 
@@ -26,9 +31,11 @@ _QUOTED_VALUE = r"""(?x) (?P<before> ^\ * | [:\-]\ + | [\[{,]\ * )
 
 
 def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
+    """Guess a file's encoding, from its byte order mark or else from its bytes."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding
+    # In UTF-16, one byte of an ASCII character is 0.
     if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
         return "utf-16-le" if data[0] else "utf-16-be"
     try:
@@ -39,10 +46,12 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
+    """Decode a text file in whichever encoding it seems to have. This never fails."""
     return data.decode(encoding_of(data), errors="replace")
 
 
 def _straighten(match: re.Match[str]) -> str:
+    """Replace the curly quotes around a match of `_QUOTED_VALUE` by straight ones."""
     for group, quote in (("double", '"'), ("single", "'")):
         if match[group] is not None:
             return f"{match['before']}{quote}{match[group]}{quote}"
@@ -54,6 +63,10 @@ def _indent(line: str) -> int:
 
 
 def clean_lines(text: str, source: str) -> list[str]:
+    """Split YAML into lines, with plain spaces, quotes and list dashes, and no Markdown fences.
+
+    A line that is indented with a tab is an error, which names `source`.
+    """
     lines = re.split(LINE_END, text.translate(_PLAIN_CHARACTERS))
     is_json = text.lstrip(INVISIBLE + " \t\r\n").startswith("{")
     block_indent = None
@@ -67,9 +80,12 @@ def clean_lines(text: str, source: str) -> list[str]:
                 "indent with spaces; YAML cannot tell how deep a tab is",
                 SourceLocation(source, index + 1, _indent(line) + 1, 1, line),
             )
-        line = "" if line.startswith("```") else line.replace("\t", " ")  # a Markdown fence
+        if line.startswith("```"):  # a Markdown fence
+            line = ""
+        line = line.replace("\t", " ")
         if not line.isascii() and len(line) < 4000:
-            line = re.sub(_QUOTED_VALUE, _straighten, re.sub(r"^( *)[–—•] ", r"\1- ", line))
+            line = re.sub(r"^( *)[–—•] ", r"\1- ", line)
+            line = re.sub(_QUOTED_VALUE, _straighten, line)
         lines[index] = line
         opens_block = line.rstrip(" +-").endswith((": |", ": >"))
         block_indent = len(line) - len(line.lstrip(" -")) if opens_block else None

@@ -1,4 +1,4 @@
-"""What every kind of value can do: be read, written, described, reached into and animated."""
+"""The base class of value types, which read, write, edit and animate a setting's value."""
 
 from __future__ import annotations
 
@@ -41,128 +41,166 @@ class Affects(Flag):
 
 
 class ValueRef(NamedTuple):
-    """A value inside another, with the way to rebuild the whole around a new one."""
+    """A reference to a value inside another, as the end of a path."""
 
     value_type: ValueType[Any]
     value: Any
+    # Returns a copy of the outer value, with a new value in place of this one.
     rebuild: Callable[[Any], Any]
-    # Keys and indices: however a path was spelled, these are the same.
+    # The path as setting names and indices, which are the same however the path was spelled.
     steps: Steps = ()
     affects: Affects = Affects.NOTHING
 
 
 class Child(NamedTuple):
-    """A value directly inside another, under a key or at an index."""
+    """A value directly inside another, under a setting's name or at an index."""
 
     step: str | int
     value_type: ValueType[Any]
     value: Any
-    # What a user would call it, if not by its step.
+    # What a user would call it in a path, if not by its step.
     name: str = ""
 
     @property
     def is_leaf(self) -> bool:
-        """Most are, and asking each one's kind for children would be most of a walk's time."""
+        """Whether it is plainly a value with nothing inside it.
+
+        Most values are, and asking each one's type for children would take most of a traversal's
+        time.
+        """
         return self.value is None or isinstance(self.value, str | float | int)
 
 
 class Assignment(NamedTuple):
-    """A new value and where its path was typed; or else a way to `rework` the present one.
+    """An edit to the value at the end of a path, in a scene as typed."""
 
-    `resolved` tells what a value that was left at auto, at a path, stands for.
-    """
-
+    # The new value.
     value: Node
+    # Where the path was typed.
     place: SourceLocation
+    # If given, this computes the new value from the present one, in place of `value`.
     rework: Callable[[Node], Node] | None = None
+    # Returns what a value that was left at auto stands for, given its path.
     resolved: Callable[[str], Node | None] = lambda path: None
 
 
 class ValueType(Generic[T]):
-    """`where` is always the dotted path of the value in hand, for messages."""
+    """How one type of value is read, written, described, edited and animated.
 
+    To write a value type, set `noun` and `example`, and implement `read`. One instance serves every
+    scene, so it must keep no state. The values that it returns must be immutable and hashable,
+    since they become parts of cache keys. Everything else has a default. The methods are called in
+    this order:
+
+    1. On the scene as typed, `merge` applies `extends`, and `assign` applies each `--set`, variant
+    of a sweep and edit in the studio. A type with values inside it overrides `assign_inside`.
+    2. `warning` and `read` are called once for each setting, whenever a scene is read.
+    3. On the scene as read, `part` follows a path and `children` lists what is inside. A type with
+    values inside it overrides both.
+    4. For a track, `can_interpolate` says whether two keyframes can be blended, and `interpolate`
+    blends them for each frame. To allow that, set `interpolates` and implement `interpolate`.
+    5. `write` is called for `--print`, recipes and the studio, and `schema` for `--schema`.
+    Override `write` unless the value is already plain data.
+
+    In every method, `where` is the dotted path of the value in hand, for use in messages.
+    """
+
+    # For messages, as in "width must be a number" and "write it like 0.25".
     noun = "a value"
     example = ""
+    # Whether a track can blend any two of its values.
     interpolates = False
 
     def read(self, node: Node, where: str) -> T:
+        """Convert a node to a value, or raise a `SceneError` such as `self.mismatch(...)`."""
         raise NotImplementedError
 
     def write(self, value: T) -> Plain:
-        """Data that reads back as `value`."""
+        """Return plain data that reads back as `value`."""
         return value
 
     def write_briefly(self, value: T) -> Plain:
-        """Like `write`, without the keys that are at their defaults."""
+        """Like `write`, but leave out the settings that are at their defaults."""
         return self.write(value)
 
     def self_contained(self, node: Node) -> Node:
-        """The same value, typed so that reading it opens no file, if it can be."""
+        """Return the same value, typed so that reading it opens no file, if that is possible."""
         return node
 
     def warning(self, node: Node, in_list: bool = False) -> str:
-        """Why a value that reads well may still not be what was meant, with the fix."""
+        """Return why a valid value may still not be what was meant, with the fix; or else "".
+
+        `in_list` says that the node is one of several, as in a range or a track.
+        """
         return ""
 
     def nearest(self, number: float) -> float:
-        """The closest number that it accepts."""
+        """Round a number to the closest one that it accepts, for the ranges of a sweep."""
         return number
 
     def schema(self) -> dict[str, Any]:
-        """JSON Schema for what may be typed."""
+        """Return the JSON Schema of what may be typed."""
         return {"type": "string"}
 
     def can_interpolate(self, start: T, end: T) -> bool:
+        """Return whether `interpolate` can blend these two values."""
         return self.interpolates
 
     def interpolate(self, start: T, end: T, t: float) -> T:
+        """Return the value that is a fraction `t` of the way from `start` to `end`."""
         raise NotImplementedError
 
     def implied_names(self, node: Node) -> list[str]:
-        """What an item of a list can be called, though that is not typed in it."""
+        """Return names that a path may use for an item of a list, though they are not typed."""
         return []
 
     def merge(self, base: Node, over: Node) -> Node:
-        """What `extends` leaves when both files give this value."""
+        """Combine a value from an extended file, `base`, with the one that overrides it."""
         return over
 
     def assign(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
-        """`node`, with the value at the end of `steps` replaced."""
+        """Return `node` with the value at the end of the path `steps` replaced."""
         if steps:
             return self.assign_inside(node, steps, edit, where)
         return edit.rework(node) if edit.rework else edit.value
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
+        """Do the work of `assign` when there is at least one step."""
         raise self.no_part(steps[0], where, edit.place)
 
     def part(self, value: T, step: str | int, where: str, place: SourceLocation) -> ValueRef:
-        """One step of a path through values that are already read."""
+        """Follow one step of a path into a value that is already read."""
         raise self.no_part(str(step), where, place)
 
     def type_of(self, value: T) -> ValueType[Any]:
-        """The kind itself, or the one inside it that holds this value."""
+        """Return the value type that really holds `value`: this one, or one that it wraps."""
         return self
 
     def children(self, value: T) -> Iterator[Child]:
+        """Yield the values that are directly inside `value`."""
         return iter(())
 
     def no_part(self, step: str, where: str, place: SourceLocation) -> SceneError:
+        """Return the error for a path that goes on into a value with nothing inside."""
         cause = f"{where} is {self.noun}, and has no {quoted(step)} inside"
         return SceneError(cause, f"end the path at {where}", place)
 
     def mismatch(self, node: Node, where: str, fix: str = "") -> SceneError:
+        """Return the error for a node that is not of this type. The default fix is `example`."""
         if self.example and not fix:
             fix = f"write it like {self.example}"
         cause = f"{where or 'a scene'} must be {self.noun}, not {_described(node)}"
         return SceneError(cause, fix, node.place)
 
     def text_of(self, node: Node, where: str) -> str:
+        """Return a scalar's text without surrounding space. Any other node is an error."""
         if not isinstance(node, Scalar):
             raise self.mismatch(node, where)
         return node.text.strip()
 
 
 def _described(node: Node) -> str:
+    """Describe a node for a message."""
     if isinstance(node, SequenceNode):
         return "a list"
     if not isinstance(node, Scalar):
@@ -171,4 +209,5 @@ def _described(node: Node) -> str:
 
 
 def inside(where: str, step: str) -> str:
+    """Return the dotted path that is one step further than `where`."""
     return f"{where}.{step}" if where else step

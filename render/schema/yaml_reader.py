@@ -1,7 +1,7 @@
-"""YAML text to nodes.
+"""Reads YAML text into nodes, and explains the mistakes that people often make in it.
 
-This reads the parser's events rather than calling `safe_load`, which guesses types (`no` is
-false, `001100` is 576, `16:9` is 969), keeps the last of two equal keys, and has no limits.
+This reads the parser's events rather than calling `safe_load`, which guesses types (`no` is false,
+`001100` is 576, `16:9` is 969), keeps the last of two equal keys, and has no limits.
 """
 
 from __future__ import annotations
@@ -27,10 +27,14 @@ from render.schema.nodes import (
 )
 from render.schema.text_cleanup import clean_lines
 
+# A colour such as #f00 without quotes, which YAML takes for a comment.
 _BARE_COLOUR = r"(?:[:\-\[,] *|^ *)(#(?:[0-9a-fA-F]{3,4}){1,2})(?= *(?:$|[,\]}#]))"
+# The start of a CSS colour function, such as "rgb(".
 COLOUR_FUNCTION = r"(rgba?|hsla?|hwb|(ok)?l(ab|ch)|color) ?\("
+# A text with a fact such as {last} and no quotes, which YAML may take for a mapping.
 _BARE_FACT = r"(?i)\btext: +[^\"'\n]*?\{\w+\}"
 _HARMLESS_TAGS = ("str", "int", "float", "bool", "null", "map", "seq")
+# Phrases of PyYAML's errors, and the fix to suggest for each.
 _SYNTAX_FIXES = {
     "mapping values are not allowed": "check the indentation, and quote any text that has a colon",
     "could not find expected ':'": 'write "key: value", with a space after the colon',
@@ -44,7 +48,7 @@ _SYNTAX_FIXES = {
 
 @lru_cache(maxsize=16)  # the studio reads one text several times for each move of a slider
 def read_yaml(text: str, source: str) -> Node | None:
-    """The one document in `text`, or None when it holds nothing."""
+    """Return the one document in `text`, or None if it is empty. Errors call the text `source`."""
     reader = _Reader(clean_lines(text, source), source)
     try:
         return reader.document()
@@ -62,7 +66,7 @@ def read_yaml(text: str, source: str) -> Node | None:
 
 
 def read_value(text: str, source: str) -> Node:
-    """One value from the command line, where a leading # cannot be meant as a comment."""
+    """Read one value from the command line, where a leading # cannot be meant as a comment."""
     place = SourceLocation(source)
     if text.strip().startswith("#"):
         return Scalar(text.strip(), place, quoted=True)
@@ -70,19 +74,25 @@ def read_value(text: str, source: str) -> Node:
 
 
 class _Reader:
+    """Builds the nodes of one text from PyYAML's events, by recursive descent."""
+
     def __init__(self, lines: list[str], source: str) -> None:
         self.lines = lines
         self.source = source
         self.text = "\n".join(lines)
         self.events: Iterator[Any] = yaml.parse(self.text, yaml.BaseLoader)
+        # Each anchor's node, and the number of values in it.
         self.anchors: dict[str, tuple[Node, int]] = {}
+        # The number of values so far, with aliases expanded. Limiting it stops a "billion laughs".
         self.values = 0
 
     def at(self, line: int, column: int, length: int = 1) -> SourceLocation:
+        """Return the location of a line and a column that count from 0, as PyYAML's do."""
         line = min(line, len(self.lines) - 1)
         return SourceLocation(self.source, line + 1, column + 1, length, self.lines[line])
 
     def document(self) -> Node | None:
+        """Read the only document that is not empty, if there is one."""
         found: Node | None = None
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
@@ -96,6 +106,7 @@ class _Reader:
         return found
 
     def node(self, event: Any, depth: int) -> Node:
+        """Read the node that starts with `event`, inside `depth` lists and mappings."""
         start = event.start_mark
         end = event.end_mark
         length = end.column - start.column if end.line == start.line else 1
@@ -125,10 +136,12 @@ class _Reader:
         return node
 
     def count(self, values: int, place: SourceLocation) -> None:
+        """Add to the number of values, and enforce its limit."""
         self.values += values
         limits.VALUES.enforce(self.values, "use fewer values and aliases", place)
 
     def alias(self, name: str, place: SourceLocation) -> Node:
+        """Return the node that `*name` refers to."""
         if name not in self.anchors:
             raise SceneError(f"*{name} names no anchor", f"define &{name} above this line", place)
         node, values = self.anchors[name]
@@ -137,6 +150,7 @@ class _Reader:
         return node
 
     def scalar(self, event: Any, place: SourceLocation) -> Scalar:
+        """Read a scalar. An empty one may be a colour that was taken for a comment."""
         if not event.value and not event.style:
             self.refuse_bare_colour(place.line - 1, max(0, place.column - 2))
         # JSON writes characters beyond the first plane as two escapes.
@@ -144,6 +158,7 @@ class _Reader:
         return Scalar(text, place, quoted=bool(event.style))
 
     def children(self, opening: Any, depth: int) -> Iterator[Node]:
+        """Yield the nodes in the list or mapping that the event `opening` started."""
         for event in self.events:
             last_line = event.start_mark.line
             if isinstance(event, yaml.CollectionEndEvent):
@@ -154,7 +169,8 @@ class _Reader:
             yield self.node(event, depth + 1)
 
     def mapping(self, children: list[Node], place: SourceLocation) -> MappingNode:
-        own: dict[str, Entry] = {}
+        """Build a mapping from alternating keys and values, applying `<<` and refusing repeats."""
+        entries: dict[str, Entry] = {}
         merged: dict[str, Entry] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Scalar):
@@ -166,17 +182,23 @@ class _Reader:
                     if not isinstance(base, MappingNode):
                         raise SceneError("<< merges only mappings", "write <<: *name", key.place)
                     merged = {**base.entries, **merged}
-            elif earlier := own.get(normal(key.text)):
+            elif earlier := entries.get(normal(key.text)):
                 cause = f"{quoted(key.text)} is given twice"
                 fix = f"keep either this one or the one on line {earlier.key.place.line}"
                 raise SceneError(cause, fix, key.place)
             else:
-                own[normal(key.text)] = Entry(key, value)
-                if key.text[:1].isdigit() and is_null(value) and re.search(r"\d,$", _before(key)):
+                entries[normal(key.text)] = Entry(key, value)
+                # YAML reads {width: 0,5} as a width of 0, and a key 5 with no value.
+                if (
+                    key.text[:1].isdigit()
+                    and is_null(value)
+                    and re.search(r"\d,$", _text_before(key))
+                ):
                     raise decimal_comma(key.place)
-        return MappingNode({**merged, **own}, place)
+        return MappingNode({**merged, **entries}, place)
 
     def refuse_bare_colour(self, line: int, column: int = 0) -> None:
+        """Raise an error if a line has a #colour without quotes, at or after `column`."""
         text = self.lines[min(line, len(self.lines) - 1)]
         match = re.compile(_BARE_COLOUR).search(text, column) if "#" in text else None
         if match and text[: match.start(1)].count('"') % 2 == 0:
@@ -187,6 +209,7 @@ class _Reader:
             )
 
     def syntax_error(self, error: yaml.MarkedYAMLError) -> SceneError:
+        """Translate PyYAML's error into one with a location and a likely fix."""
         problem = str(error.problem)
         unclosed = any(
             sign in problem for sign in ("expected ','", "expected ':'", "end of stream")
@@ -205,12 +228,16 @@ class _Reader:
 
 
 def decimal_comma(place: SourceLocation) -> SceneError:
+    """Return the error for a comma inside a number."""
     fix = "write decimals with a point (0.5), and thousands as 1000 or 1_000"
     return SceneError("a comma inside a number could mean two things", fix, place)
 
 
 def _refuse_cut_call(children: list[Node], opening: str, is_mapping: bool = False) -> None:
-    """Inside { } or [ ], YAML cuts rgb(255, 128, 0) and max(x, y) at their commas."""
+    """Raise an error if YAML has cut a call such as rgb(255, 128, 0) or max(x, y) at its commas.
+
+    That happens inside { } or [ ]. `opening` is the pattern that the start of the call must match.
+    """
     for index, first in enumerate(children):
         if _open_brackets(first) <= 0 or not re.match(opening, word_of(first)):
             continue
@@ -226,19 +253,22 @@ def _refuse_cut_call(children: list[Node], opening: str, is_mapping: bool = Fals
 
 
 def _open_brackets(node: Node) -> int:
+    """Return how many more round brackets an unquoted scalar opens than it closes."""
     if not isinstance(node, Scalar) or node.quoted:
         return 0
     return node.text.count("(") - node.text.count(")")
 
 
-def _before(node: Node) -> str:
+def _text_before(node: Node) -> str:
     return node.place.text[: node.place.column - 1]
 
 
 def _depth(node: Node) -> int:
+    """Return how many lists and mappings deep a node goes."""
     if isinstance(node, Scalar):
         return 0
-    children = (
-        node.items if isinstance(node, SequenceNode) else [e.value for e in node.entries.values()]
-    )
+    if isinstance(node, SequenceNode):
+        children = node.items
+    else:
+        children = tuple(entry.value for entry in node.entries.values())
     return 1 + max(map(_depth, children), default=0)
