@@ -92,15 +92,16 @@ class ValueType(Generic[T]):
     since they become parts of cache keys. Everything else has a default. The methods are called in
     this order:
 
-    1. On the scene as typed, `merge` applies `extends`, and `assign` applies each `--set`, variant
-    of a sweep and edit in the studio. A type with values inside it overrides `assign_inside`.
-    2. `warning` and `read` are called once for each setting, whenever a scene is read.
-    3. On the scene as read, `part` follows a path and `children` lists what is inside. A type with
-    values inside it overrides both.
-    4. For a track, `can_interpolate` says whether two keyframes can be blended, and `interpolate`
-    blends them for each frame. To allow that, set `interpolates` and implement `interpolate`.
-    5. `write` is called for `--print`, recipes and the studio, and `schema` for `--schema`.
-    Override `write` unless the value is already plain data.
+    - On the scene as typed, `merge` applies `extends`, and `assign` applies each `--set`, variant
+      of a sweep and edit in the studio. A type with values inside it overrides `assign_inside`.
+    - Whenever a scene is read, `warning` is called for each setting that was given, and `read` for
+      every setting.
+    - On the scene as read, `part` follows a path and `children` lists what is inside. A type with
+      values inside it overrides both.
+    - For a track, `can_interpolate` says whether two keyframes can be blended, and `interpolate`
+      blends them for each frame. To allow that, set `interpolates` and implement `interpolate`.
+    - `write` is called for `--print`, recipes and the studio, and `schema` for `--schema`. Override
+      `write` unless the value is already plain data.
 
     In every method, `where` is the dotted path of the value in hand, for use in messages.
     """

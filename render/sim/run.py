@@ -92,12 +92,12 @@ class Simulation(Section):
     Declare its rules as settings, and describe it with the class attributes below, so that no mark,
     format or control has to know which kinds there are. Its members are used in this order:
 
-    1. `resolved` is called as the scene is read. Check the rules there, and fill in `board.first`.
-    2. `given` hands it the scene's data and seed.
-    3. The properties are read while the scene is checked, so they must not play the game. A
-    subclass must implement `players`, `fact_names` and `default_background`.
-    4. `run` plays the game, when a picture or a fact is first needed. Equal simulations may use one
-    run, so the result must depend only on the settings, the data and the seed.
+    - `resolved` is called as the scene is read. Check the rules there, and fill in `board.first`.
+    - `given` hands it the scene's data and seed.
+    - The properties are read while the scene is checked, so they must not play the game. A subclass
+      must implement `players`, `fact_names` and `default_background`.
+    - `run` plays the game, when a picture or a fact is first needed. Equal simulations may use one
+      run, so the result must depend only on the settings, the data and the seed.
     """
 
     features: ClassVar[frozenset[Feature]] = frozenset()
