@@ -1,4 +1,4 @@
-# Three leapers side by side, under one title and one key.
+# Three leapers side by side, under one title and one legend.
 version: 1
 canvas: {background: "#f4efe4", margin: {top: 1%, left: 1%, right: 1%, bottom: 12%}}
 layers:

@@ -51,6 +51,7 @@ SIDE, COLUMNS, FINER = 440, 3, 3
 
 
 def page():
+    """Return the text of docs/gallery.md."""
     lines = [
         "# Gallery\n",
         "Each is a preset: `render NAME` makes it. `scripts/docs` rebuilds this page.",
@@ -70,7 +71,7 @@ def page():
 
 
 def picture(scene, side, shape=(1, 1), time=None):
-    """Drawn finer and averaged in linear light, as the eye sees a print from further off."""
+    """Draw a scene finer than `side` and average it in linear light, as the eye sees a print."""
     width, height = (round(side * part / max(shape)) for part in shape)
     fine = render.frame(scene, (FINER * width, FINER * height), time)[..., :3]
     light = to_linear(fine / 255).reshape(height, FINER, width, FINER, 3)
@@ -78,14 +79,16 @@ def picture(scene, side, shape=(1, 1), time=None):
 
 
 def cover():
+    """Return the README's picture of six presets."""
     tiles = [np.asarray(picture(render.load(name), 480)) for name in COVER]
     rows = [np.concatenate(tiles[start : start + 3], axis=1) for start in (0, 3)]
     return Image.fromarray(np.concatenate(rows))
 
 
 def screenshot(path):
-    sys.path.append(str(ROOT / "tests"))
-    from browser import chromium, studio
+    """Open the studio in a browser, and return a picture of it."""
+    sys.path.append(str(ROOT))
+    from tests.support.browser import chromium, studio
 
     with studio("wavy-euclidean") as address, chromium() as browser:
         tab = browser.new_page(viewport={"width": 1280, "height": 760})
@@ -99,6 +102,7 @@ def screenshot(path):
 
 
 def pictures(folder, names):
+    """Yield the name and the picture of each of `names`. `folder` is for temporary files."""
     for name in sorted(presets().keys() & names):
         scene = render.load(name)
         if scene._scene.sweep:

@@ -41,125 +41,149 @@ OPENING = """\
 
 `scripts/docs` writes this page from the program's own declarations.
 
-Lengths are in cells, angles and phases in turns, and time in seconds. x grows to the right and y
-grows up, from the board's first square at (0, 0). Keys and fixed words may be in any letter case,
-and `colour` and `centre` work too. `null` asks for a key's default. A list of one item may be just
-the item, and a simulation, board, faction, layer or output may be just its kind, name, mark or
-format. A top-level key that starts with `x-` is ignored, so it can hold YAML anchors.
+Unless a setting says otherwise, lengths are in cells, angles and phases are in turns, and times
+are in seconds. A cell is one square or hexagon of the board, and a turn is 360 degrees. The
+board's first square is at (0, 0), with x growing to the right and y growing upwards.
 
-A **number** may be a fraction such as `110/3`, and may carry a unit that fits it: `3s`, `250ms`,
-`90deg`, `90°`, `30fps`, `300dpi`. A **length** is in `mm`, `cm`, `in`, `pt` or `px`.
+The names of settings, and fixed words such as `auto`, may be in any letter case. `colour` and
+`centre` work too. `null` asks for a setting's default. A list of one item may be written as
+just that item. A simulation, board, faction, layer or output may be written as just its kind,
+name, mark or format, as in `layers: [path, dots]`. A top-level name that starts with `x-` is
+ignored, so it can hold YAML anchors.
+
+A **number** may be a fraction such as `110/3`, and may have a unit that fits it: `3s`, `250ms`,
+`90deg`, `90°`, `30fps` or `300dpi`. A **length** is in `mm`, `cm`, `in`, `pt` or `px`.
 
 A **colour** is a CSS name, `"#rgb"`, `"#rrggbb"`, `"#rrggbbaa"`, a CSS function such as
-`"rgb(255, 128, 0)"`, `"hsl(30 100% 50%)"` or `"oklch(0.7 0.15 60)"`, a list such as
-`[255, 128, 0]`, or `transparent` (also `none`). Where a colour may follow a field, a palette's name
-or a list of colours is short for `{palette: ...}`.
+`"rgb(255, 128, 0)"`, `"hsl(30 100% 50%)"` or `"oklch(0.7 0.15 60)"`, a list such as `[255, 128,
+0]`, or `transparent` (also `none`). Where a colour may follow a field, a palette's name or a
+list of colours is short for `{palette: ...}`.
 
-A **path** such as `layers.path.width` names one value, even one left at its default. A list item
-goes by its `name`, else its `mark` or `format`, or its index from 0. A path goes on into a track:
-`animation.tracks.reveal.ease`. Values are settled in this order: `extends`, `set`, `--set`,
-`sweep`, checking, `tracks`. A track whose value a change takes away is dropped, with a warning.
+A **path** such as `layers.path.width` names one setting, even one that is left at its default.
+In a path, an item of a list is named by its `name`, by its `mark` or `format`, or by its index
+from 0. A path can also reach inside a track, as in `animation.tracks.reveal.ease`.
 
-A key that has no effect gets a warning, and so does a value that was probably meant otherwise, such
-as `rotate: 90`. `--check` gives those warnings, but it plays nothing and so does not try a
-formula's values: a division by zero shows only in a render.
+A scene's values are decided in this order: `extends`, then `set`, then `--set`, then `sweep`.
+The scene is then checked, and last of all its `tracks` are applied. If one of those changes
+removes a value that a track moves, the track is dropped with a warning.
+
+A setting that has no effect gets a warning. So does a value that was probably mistyped, such as
+`rotate: 90`, which means 90 whole turns. `--check` gives those warnings without playing the
+simulation. It does not evaluate formulas, so a division by zero shows only in a real render.
 """
+CHANNELS = """\
+A **channel** is a colour, a width or an opacity that follows a field, as in `color: {by:
+step}`. A **field** is a number for each square or point. The channel turns that number into t,
+which runs from 0 to 1, and then turns t into a colour, a width or an opacity. Every channel has
+these settings."""
 WITHIN_MARKS = {"regions": {"outline": Edge, "hatch": Hatch}}
 FUNCTION_NOTES = {
-    "< <= > >= == !=, not, and, or": "1 or 0, and anything but 0 is true. They bind and chain as "
-    "in Python: `30 < island < 450`.",
-    "if(c, a, b)": "a where c is true, and otherwise b. Here, and in `and` and `or`, the side that "
-    "is not needed cannot fail.",
-    "noise(a), noise(a, b), noise(a, b, c)": "Smooth, from 0 to 1, with features about 1 apart. "
-    "It follows `seed`.",
-    "prime(n)": "1 or 0. This and the next four drop signs and fractions, and stop at 2^53.",
-    "divisors(n)": "How many, with 1 and n; 0 for 0.",
-    "digitsum(n)": "In base 10.",
-    "gcd(a, b)": "The greatest common divisor; gcd(a, 0) is a.",
-    "shared(a, b, base)": "How many different digits are in both. 0 has the digit 0.",
+    "< <= > >= == !=, not, and, or": "These give 1 for true and 0 for false, and any value but 0 "
+    "counts as true. They combine and chain as in Python: `30 < island < 450`.",
+    "if(c, a, b)": "Gives a where c is true, and otherwise b. Here, and in `and` and `or`, an "
+    "error in the side that is not needed is ignored.",
+    "noise(a), noise(a, b), noise(a, b, c)": "Smooth random noise from 0 to 1, with features about "
+    "1 apart. It depends on `seed`.",
+    "prime(n)": "1 if n is prime, and otherwise 0. This function and the next four ignore the sign "
+    "and the fractional part of their arguments, and work up to 2^53.",
+    "divisors(n)": "How many divisors n has, counting 1 and n. For 0 it gives 0.",
+    "digitsum(n)": "The sum of the digits of n, in base 10.",
+    "gcd(a, b)": "The greatest common divisor. gcd(a, 0) is a.",
+    "shared(a, b, base)": "How many different digits appear in both a and b, in that base. The "
+    "number 0 has the digit 0.",
 }
 
 
 def table(headings, rows):
+    """Return a Markdown table."""
     lines = [headings, ["---"] * len(headings), *rows]
     return "".join(f"| {' | '.join(str(c).replace('|', '/') for c in line)} |\n" for line in lines)
 
 
 def code(words):
+    """Return some words as Markdown code, joined by commas."""
     return ", ".join(f"`{word}`" for word in words)
 
 
-def takes(kind):
-    match kind:
+def takes(value_type):
+    """Return, in words, what a value type accepts."""
+    match value_type:
         case Nullable():
-            return takes(kind.inner) + (f", or `{kind.word}`" if kind.word else "")
-        case Record() if kind.shorthand and isinstance(kind, InterpolatedRecord):
-            return f"{takes(kind.section.settings[kind.shorthand].value_type)}, or a mapping"
+            return takes(value_type.inner) + (
+                f", or `{value_type.word}`" if value_type.word else ""
+            )
+        case Record() if value_type.shorthand and isinstance(value_type, InterpolatedRecord):
+            shorthand = value_type.section.settings[value_type.shorthand]
+            return f"{takes(shorthand.value_type)}, or a mapping"
         case MarginType():
-            return f"{takes(kind.simple)}, `auto`, or [one for each side](#margin)"
-        case Either() if kind.shape is MappingNode and "label" in kind.noun:
-            return kind.noun
+            return f"{takes(value_type.simple)}, `auto`, or [one for each side](#margin)"
+        case Either() if value_type.shape is MappingNode and "label" in value_type.noun:
+            return value_type.noun
         case PaletteType():
             return "a [palette](#palettes), a file, or colours"
-        case Either() if kind.shape is MappingNode and kind.holds is not bool:
-            return f"{takes(kind.simple)}, or a [channel](#channels)"
+        case Either() if value_type.shape is MappingNode and value_type.holds is not bool:
+            return f"{takes(value_type.simple)}, or a [channel](#channels)"
         case Either():
-            return f"{takes(kind.simple)}, or {takes(kind.rich)}"
-        case ListOf() if not isinstance(kind, Pair) and isinstance(kind.item, SectionType):
+            return f"{takes(value_type.simple)}, or {takes(value_type.rich)}"
+        case ListOf() if not isinstance(value_type, Pair) and isinstance(
+            value_type.item, SectionType
+        ):
             return "a list"
-    return kind.noun
+    return value_type.noun
 
 
-def default(key):
-    if callable(key.default) or key.default is None:
-        return code([word]) if (word := getattr(key.value_type, "word", "")) else ""
-    return code([json.dumps(key.default).replace('"', "") or '""'])
+def default(declared):
+    """Return a setting's default as code, or "" if it has none that can be written down."""
+    if callable(declared.default) or declared.default is None:
+        word = getattr(declared.value_type, "word", "")
+        return code([word]) if word else ""
+    return code([json.dumps(declared.default).replace('"', "") or '""'])
 
 
-def keys(section, besides=None):
+def described(declared):
+    """Return a setting's cells in a table: what it takes, its default, and its meaning."""
+    unit = f" ({declared.unit})" if declared.unit else ""
+    return takes(declared.value_type) + unit, default(declared), declared.help
+
+
+def settings_table(section, besides=None):
+    """Return a table of a section's settings, without those that it inherits from `besides`."""
     rows = [
-        [
-            f"`{name}`",
-            takes(key.value_type) + f" ({key.unit})" * bool(key.unit),
-            default(key),
-            key.help,
-        ]
-        for name, key in section.settings.items()
-        if besides is None or besides.settings.get(name) is not key
+        [f"`{name}`", *described(declared)]
+        for name, declared in section.settings.items()
+        if besides is None or besides.settings.get(name) is not declared
     ]
-    return table(["key", "takes", "default", "meaning"], rows)
+    return table(["setting", "takes", "default", "meaning"], rows)
 
 
-def part(level, title, section, besides=None):
-    about = f"{inspect.cleandoc(section.__doc__)}\n\n" if section.__doc__ else ""
-    return f"{'#' * level} {title}\n\n{about}{keys(section, besides)}"
+def part(level, title, section, besides=None, about=""):
+    """Return a heading, then `about` or else the section's docstring, and then its settings."""
+    opening = f"{about or inspect.cleandoc(section.__doc__)}\n\n"
+    return f"{'#' * level} {title}\n\n{opening}{settings_table(section, besides)}"
 
 
 def listed(title, what):
+    """Return a table of the names that `--list WHAT` prints."""
     rows = [[f"`{name}`", text] for name, text in LISTS[what]().items()]
     return f"### {title}\n\n{table(['name', 'meaning'], rows)}"
 
 
-def output_keys():
-    """Each key once, with the formats that have it."""
+def output_settings():
+    """Return a table with each setting of the outputs once, and the formats that have it."""
     uses = {}
     for name, format_ in FORMATS.items():
-        for key_name, key in format_.settings.items():
-            meaning = (
-                takes(key.value_type) + f" ({key.unit})" * bool(key.unit),
-                default(key),
-                key.help,
-            )
-            uses.setdefault((key_name, *meaning), []).append(name)
+        for setting, declared in format_.settings.items():
+            uses.setdefault((setting, *described(declared)), []).append(name)
     order = list(dict.fromkeys(use[0] for use in uses))
     rows = [
         [f"`{name}`", "all" if len(names) == len(FORMATS) else ", ".join(names), *meaning]
         for (name, *meaning), names in sorted(uses.items(), key=lambda use: order.index(use[0][0]))
     ]
-    return table(["key", "formats", "takes", "default", "meaning"], rows)
+    return table(["setting", "formats", "takes", "default", "meaning"], rows)
 
 
 def command():
+    """Return the part about the command line."""
     rows = [
         [code([" ".join(filter(None, [", ".join(a.option_strings), a.metavar]))]), a.help]
         for a in parser()._actions
@@ -169,33 +193,41 @@ def command():
 
 
 def api():
+    """Return the part about the Python API."""
+
     def entry(name, item):
         shape = str(inspect.signature(item)) if inspect.isfunction(item) else ""
         bare = re.sub(r": '[^']*'| -> '[^']*'|self,? ?", "", shape).replace(" = ", "=")
-        return [f"`{name}{bare}`", inspect.getdoc(item).split("\n")[0]]
+        return [f"`{name}{bare}`", " ".join(inspect.getdoc(item).split())]
 
     rows = []
     for name in render.__all__:
         rows.append(entry(f"render.{name}", item := getattr(render, name)))
         members = vars(item).items() if name in ("Run", "Scene") else ()
-        rows += [entry(f"{name}.{own}", member) for own, member in members if own[0] != "_"]
+        rows += [
+            entry(f"{name}.{attribute}", member)
+            for attribute, member in members
+            if attribute[0] != "_"
+        ]
     return f"## Python\n\n{table(['name', 'meaning'], rows)}"
 
 
 def parts():
+    """Yield the page's parts, in order."""
     yield OPENING
     yield command()
     yield part(2, "A scene", Scene)
-    yield part(2, "simulation", Simulation)
+    yield part(2, "simulation", Simulation, about="Every kind of simulation has these settings.")
     yield part(3, "board", Board)
     for name, simulation in SIMULATIONS.items():
         yield part(3, f"kind: {name}", simulation, Simulation)
     yield part(3, "A walker", Walker)
     rows = [[f"`{name}`", text] for name, text in RULE_NAMES.items()]
     yield (
-        "### Names in rules\n\nIn `allow` and `rank`, these describe a square before the walker "
-        "moves to it. One leap is the walker's own, and for a rider one along each line. Operators "
-        f"and functions are those of [fields](#fields).\n\n{table(['name', 'meaning'], rows)}"
+        "### Names in rules\n\nThe formulas `allow` and `rank` can use these names. Each describes "
+        'a square that the walker might move to, before it moves. "One leap" means the walker\'s '
+        "own leap, or for a rider one step along each of its lines. The operators and functions "
+        f"are the same as for [fields](#fields).\n\n{table(['name', 'meaning'], rows)}"
     )
     yield part(3, "A faction", Faction)
     yield listed("Pieces", "pieces")
@@ -203,10 +235,10 @@ def parts():
     yield part(3, "margin", CanvasSides)
     yield part(3, "grain", Grain)
     yield part(2, "camera", Camera)
-    yield part(2, "layers", Layer)
+    yield part(2, "layers", Layer, about="Every layer has these settings, whatever its mark.")
     yield part(3, "glow", Glow)
     items = [name for name, mark in MARKS.items() if issubclass(mark, DataLayer)]
-    yield f"The marks {code(items)} also have these.\n\n{keys(DataLayer, Layer)}"
+    yield f"The marks {code(items)} also have these settings.\n\n{settings_table(DataLayer, Layer)}"
     for name, mark in MARKS.items():
         yield part(3, f"mark: {name}", mark, DataLayer if name in items else Layer)
         for title, section in WITHIN_MARKS.get(name, {}).items():
@@ -214,14 +246,14 @@ def parts():
     kinds = ("walk", "factions")
     walk, game = (render.load({"simulation": kind})._scene.simulation for kind in kinds)
     yield (
-        f"A walk's captions can show {code(walk.fact_names)}, and a walker's own, such as "
-        "`black.moves` and `black.last`. "
-        f"Those of factions can show "
-        f"{code(game.fact_names[:-2])}, and a faction's name for its count. `step` and `label` "
-        "follow the reveal; the rest are of the finished simulation. Any text can show an "
-        "[edition's](#edition) `n` and `count`.\n"
+        "### Facts\n\nA text or a caption shows a fact when you write its name in braces, as in "
+        f"`{{last}}`. A walk has the facts {code(walk.fact_names)}, and each named walker has its "
+        "own, such as `black.moves` and `black.last`. A game of factions has "
+        f"{code(game.fact_names[:-2])}, and each faction's name gives its number of pieces. `step` "
+        "and `label` change with the reveal, and the others describe the finished simulation. Any "
+        "text can also show an [edition's](#edition) `n` and `count`.\n"
     )
-    yield part(2, "Channels", Scale)
+    yield part(2, "Channels", Scale, about=CHANNELS)
     for title, section in (
         ("color", ColourScale),
         ("width", WidthScale),
@@ -234,14 +266,16 @@ def parts():
         f"A formula may use fields, numbers, `+ - * / // % ^`, brackets, {code(CONSTANTS)} and "
         f"{code(FUNCTIONS)}. Its trigonometry is in radians. `//` rounds down, `%` takes the "
         "divisor's sign, and whole results are exact up to 2^53.\n\n"
-        + table(["", "meaning"], [[f"`{name}`", text] for name, text in FUNCTION_NOTES.items()])
+        + table(
+            ["function", "meaning"], [[f"`{name}`", text] for name, text in FUNCTION_NOTES.items()]
+        )
         + "\n"
-        "With `of: board`, `step`, `direction` and `faction` are those of the finished simulation, "
-        "and a square that has none is left undrawn. On a path `of: spiral`, `step` and "
-        "`direction` are the spiral's own. "
-        "`faction` and `attacked` mean nothing in a walk, nor `direction` and `walker` in a game. "
-        "`attacked` and `island` count only the pieces inside a `window`. Along a move, a field "
-        "that only squares have goes evenly from one to the next.\n"
+        "With `of: board`, the fields `step`, `direction` and `faction` come from the finished "
+        "simulation, and a square that has no value is left undrawn. On a path with `of: spiral`, "
+        "`step` and `direction` describe the spiral itself. `faction` and `attacked` mean nothing "
+        "in a walk, and `direction` and `walker` mean nothing for factions. `attacked` and "
+        "`island` count only the pieces inside a `window`. If only whole squares have a field, "
+        "then along a move it changes evenly from one square's value to the next's.\n"
     )
     yield listed("Palettes", "palettes")
     yield part(2, "panels", PlacedPanel, Panel)
@@ -251,7 +285,7 @@ def parts():
     yield part(2, "shots", ShotSettings, PageSettings)
     yield part(2, "sound", Recording)
     yield part(3, "notes", Notes)
-    yield f"## outputs\n\n{output_keys()}"
+    yield f"## outputs\n\n{output_settings()}"
     names = [name for name in NAMED_SIZES if not re.fullmatch(r"[ab]\d+", name)]
     yield (
         "A size is `1080`, `1920x1080`, a length such as `50x70cm` or `18x24in`, `A0` to `A10`, "
@@ -263,7 +297,7 @@ def parts():
     yield part(3, "sheet", Sheet)
     yield part(3, "edition", Edition)
     stated = [v for v in vars(limits).values() if isinstance(v, limits.Limit)]
-    yield f"## Limits\n\n{table(['at most', ''], [[f'{v.most:,}', v.what] for v in stated])}"
+    yield f"## Limits\n\n{table(['at most', 'of what'], [[f'{v.most:,}', v.what] for v in stated])}"
     yield api()
 
 
