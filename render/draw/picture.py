@@ -1,76 +1,131 @@
-"""A picture: groups of shapes on a page, each seen through a viewport of its own."""
+"""The picture: everything to be drawn on one page, as plain values.
+
+A picture is a stack of groups. A group holds shapes, and may hold whole pictures as insets. `draw`
+passes each of these to the matching method of a `Backend`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 
 from render.base.colour import Colour
 from render.base.lazy import np
 from render.draw.pixels import Pixels
-from render.draw.shapes import Inset, Outline, Shape
-from render.draw.viewport import Page, Tile, Viewport
+from render.draw.primitives import (
+    Fills,
+    Grid,
+    Image,
+    Instances,
+    Lines,
+    Outline,
+    Photo,
+    Ribbon,
+    Shape,
+    Strokes,
+    Text,
+)
+from render.draw.viewport import Page, Rect, Tile, Viewport
 
-# Changes, in place, the pixels of a tile.
+# A function that changes the pixels of a tile in place.
 PostEffect: TypeAlias = Callable[[Pixels, Tile], None]
-# As in CSS, where `add` is plus-lighter. The rest are also the names of cairo's operators.
+# The blend modes, as in CSS, where `add` is called plus-lighter. All but `normal` are also the
+# names of cairo's operators.
 BLENDS = ("normal", "multiply", "screen", "add", "darken", "lighten", "overlay", "difference")
 
 
 class Effect(Protocol):
-    """Changes all that is drawn so far, once its group is. No join between tiles may show."""
+    """A change to everything drawn so far, which is applied once its group has been drawn."""
 
-    def prepare(self, group: Group, is_compiled: bool) -> PostEffect: ...
+    # The rasteriser is a `raster.rasteriser.Rasteriser`. That module is built on this one, so its
+    # type cannot be named here.
+    def prepare(self, group: Group, rasteriser: Any) -> PostEffect:
+        """Return the function that applies the effect. No seam may show between its tiles."""
+
+
+class Inset(NamedTuple):
+    """A whole picture inside another, such as a panel. It is drawn just as it would be alone."""
+
+    picture: Picture
+    # The position of the inner page's top left corner, in the outer page's coordinates.
+    left: float
+    top: float
+    # The part of the outer page in which the picture shows.
+    window: Rect
+
+
+# Anything that a group can hold.
+Drawable: TypeAlias = Shape | Inset
+SomeDrawable = TypeVar("SomeDrawable", bound=Drawable)
 
 
 class Group(NamedTuple):
-    """One layer. Its shapes are drawn and laid on the picture, and then come its effects.
+    """The shapes of one layer. They are composited onto the picture, and then the effects apply."""
 
-    `id` stays the same from frame to frame. `clip` is in page coordinates. `notices` tell the
-    user of anything that could not be drawn as asked.
-    """
-
+    # Identifies the group from one frame to the next.
     id: str
+    # The name that users see, as on a layer of an SVG file.
     name: str
     view: Viewport
-    shapes: tuple[Shape, ...]
+    shapes: tuple[Drawable, ...]
     opacity: float = 1
     blend: str = "normal"
     effects: tuple[Effect, ...] = ()
+    # In page coordinates.
     clip: Outline | None = None
+    # Warnings for the user about anything that could not be drawn as asked.
     notices: tuple[str, ...] = ()
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the group has full opacity, the normal blend mode and no clip."""
+        return self.opacity == 1 and self.blend == "normal" and not self.clip
+
+    def only_shape(self, shape_type: type[SomeDrawable]) -> SomeDrawable | None:
+        """Return the group's shape, if it has exactly one and that is of this type."""
+        if len(self.shapes) == 1 and isinstance(self.shapes[0], shape_type):
+            return self.shapes[0]
+        return None
 
 
 class Picture(NamedTuple):
-    """Its `post_effects` come last, on everything."""
+    """A page with a background colour, and groups of shapes from the lowest to the highest."""
 
     page: Page
     background: Colour
     groups: tuple[Group, ...] = ()
+    # These are applied last, to the whole picture.
     post_effects: tuple[PostEffect, ...] = ()
 
     def with_group(self, group: Group) -> Picture:
+        """Return the picture with another group on top."""
         return self._replace(groups=(*self.groups, group))
 
     @property
     def has_effects(self) -> bool:
-        insets = (s for group in self.groups for s in group.shapes if isinstance(s, Inset))
-        return any(group.effects for group in self.groups) or any(
-            inset.picture.has_effects for inset in insets
-        )
+        """Whether any group has an effect, here or in an inset."""
+        for group in self.groups:
+            insets = (shape for shape in group.shapes if isinstance(shape, Inset))
+            if group.effects or any(inset.picture.has_effects for inset in insets):
+                return True
+        return False
 
     def is_lowest(self, index: int) -> bool:
-        """Whether a group is drawn straight onto the background."""
+        """Return whether the group at `index` is drawn directly onto the background."""
         return not any(group.shapes or group.effects for group in self.groups[:index])
 
     def ground_under(self, index: int) -> Colour | None:
-        """The one opaque colour that a group is drawn straight onto, if there is only one."""
+        """Return the background, if it is opaque and the group at `index` goes directly onto it.
+
+        The group must also have the normal blend mode. Cells can then be mixed with this colour in
+        linear light.
+        """
         is_plain = self.background.opaque and self.groups[index].blend == "normal"
         return self.background if is_plain and self.is_lowest(index) else None
 
 
 def same(a: Any, b: Any) -> bool:
-    """Whether two pictures, or parts of them, are equal."""
+    """Return whether two pictures, or parts of pictures, are equal, comparing arrays by value."""
     if a is b:
         return True
     if isinstance(a, np.ndarray):
@@ -94,3 +149,70 @@ class ByValue:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ByValue) and same(self.value, other.value)
+
+
+Drawn = TypeVar("Drawn", covariant=True)
+
+
+class Backend(Protocol[Drawn]):
+    """Draws the shapes of one group: as pixels, as PDF, as SVG or for a pen plotter.
+
+    `Drawn` is what a backend returns for each shape, such as lines of SVG.
+    """
+
+    def strokes(self, shape: Strokes) -> Drawn:
+        """Draw straight lines, and then their arrowhead."""
+
+    def ribbon(self, shape: Ribbon) -> Drawn:
+        """Draw curved lines of varying width, and then their arrowheads."""
+
+    def lines(self, shape: Lines) -> Drawn:
+        """Draw stroked figures."""
+
+    def fills(self, shape: Fills) -> Drawn:
+        """Draw filled figures."""
+
+    def instances(self, shape: Instances) -> Drawn:
+        """Draw copies of outlines."""
+
+    def text(self, shape: Text) -> Drawn:
+        """Draw lines of text."""
+
+    def grid(self, shape: Grid) -> Drawn:
+        """Draw the cells of a lattice."""
+
+    def image(self, shape: Image) -> Drawn:
+        """Draw pixels that are aligned with the page."""
+
+    def photo(self, shape: Photo) -> Drawn:
+        """Draw a scaled image."""
+
+    def inset(self, shape: Inset) -> Drawn:
+        """Draw a whole picture inside this one."""
+
+
+def draw(shape: Drawable, backend: Backend[Drawn]) -> Drawn:
+    """Call the backend's method for this type of shape, and return its result."""
+    match shape:
+        case Strokes():
+            return backend.strokes(shape)
+        case Ribbon():
+            return backend.ribbon(shape)
+        case Lines():
+            return backend.lines(shape)
+        case Fills():
+            return backend.fills(shape)
+        case Instances():
+            return backend.instances(shape)
+        case Text():
+            return backend.text(shape)
+        case Grid():
+            return backend.grid(shape)
+        case Image():
+            return backend.image(shape)
+        case Photo():
+            return backend.photo(shape)
+        case Inset():
+            return backend.inset(shape)
+        case _:
+            assert_never(shape)

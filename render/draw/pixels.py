@@ -1,4 +1,4 @@
-"""Between cairo's premultiplied BGRA and everyone else's RGB(A)."""
+"""Pixel arrays, and conversions between cairo's premultiplied BGRA and ordinary RGB or RGBA."""
 
 from __future__ import annotations
 
@@ -15,50 +15,57 @@ Words: TypeAlias = Array
 
 
 class Indexed(NamedTuple):
-    """A frame as a table of pixels, each one word, and the entry that each place shows."""
+    """A frame in indexed colour: a table of pixel values, and an index into it for each pixel."""
 
     table: Words
+    # Rows × columns of indices into `table`.
     entries: Array
 
     @classmethod
     def of(cls, pixels: Pixels) -> Indexed:
+        """Wrap ordinary pixels, giving each one its own entry in the table."""
         words = to_words(pixels)
         return cls(words.ravel(), np.arange(words.size).reshape(words.shape))
 
 
 def premultiply(rgba: Rgba) -> Pixels:
+    """Convert RGBA bytes to cairo's premultiplied BGRA."""
     bgra = rgba[..., [2, 1, 0, 3]].astype(np.uint16)
     bgra[..., :3] = (bgra[..., :3] * bgra[..., 3:] + 127) // 255
     return np.ascontiguousarray(bgra, np.uint8)
 
 
-def flat(rgba: tuple[int, ...], height: int, width: int) -> Pixels:
+def solid_pixels(rgba: tuple[int, ...], height: int, width: int) -> Pixels:
+    """Return an image that is filled with one colour."""
     word = premultiply(np.array(rgba, np.uint8)).view(np.uint32)[0]
     return from_words(np.full((height, width), word, np.uint32))
 
 
 def from_words(words: Words) -> Pixels:
+    """View 32-bit words as pixels of four bytes, without copying."""
     return words.view(np.uint8).reshape(*words.shape, 4)
 
 
 def to_words(pixels: Pixels) -> Words:
+    """View pixels, or any contiguous colours of four bytes, as 32-bit words, without copying."""
     return pixels.view(np.uint32)[..., 0]
 
 
 def is_opaque(pixels: Pixels) -> bool:
+    """Return whether every pixel has full alpha."""
     return bool(to_words(pixels).min() >> 24 == 255)
 
 
 @cache
 def _quotients() -> Array:
-    """At alpha × 256 + value, that value with its alpha divided out."""
+    """Return a lookup table whose entry at alpha × 256 + value is that value, unpremultiplied."""
     alpha, value = np.ogrid[:256, :256]
     quotients = (value * 255 + alpha // 2) // np.maximum(alpha, 1)
     return np.asarray(np.minimum(quotients, 255).astype(np.uint8).ravel())
 
 
 def unpremultiply(pixels: Pixels, alpha: bool, out: Array | None = None) -> Rgba:
-    """RGBA that is no longer premultiplied, or RGB for pixels that are known to be opaque."""
+    """Convert cairo's pixels to ordinary RGBA. Without `alpha`, opaque pixels become RGB."""
     if out is None:
         out = np.empty((*pixels.shape[:-1], 4 if alpha else 3), np.uint8)
     if not alpha:
@@ -73,28 +80,31 @@ def unpremultiply(pixels: Pixels, alpha: bool, out: Array | None = None) -> Rgba
 
 
 def bayer(left: int, width: int) -> Array:
-    """Four rows of Bayer's ordered pattern, from a column on, as thresholds out of 256."""
+    """Return four rows of Bayer's ordered dither, from column `left`, as thresholds out of 256."""
     pattern = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.uint8)
     return np.asarray(pattern[:, np.arange(left, left + width) % 4] * 16 + 8)
 
 
 def least_alphas(before: Pixels, after: Pixels) -> Array:
-    """For each pixel, the alpha of the clearest colour that turns the one into the other."""
+    """Return, for each pixel, the lowest alpha of an overlay that turns `before` into `after`."""
     needed = _alphas_needed().take(before.astype(np.uint16) << 8 | after)
     return np.asarray(np.maximum.reduce([needed[..., channel] for channel in range(4)]))
 
 
 @cache
 def _alphas_needed() -> Array:
-    """At before × 256 + after: how much white or black it takes to get from one to the other."""
+    """Return a lookup table of the alpha of white or black that turns one level into another.
+
+    Its index is before × 256 + after.
+    """
     before, after = np.ogrid[:256, :256]
     room = np.where(after > before, 255 - before, before)
     alphas = np.ceil(255 * np.abs(after - before) / np.maximum(room, 1))
     return np.asarray(alphas.astype(np.uint8).ravel())
 
 
-def reduced(pixels: Pixels, width: float, height: float) -> Pixels:
-    """No larger than it is to be shown."""
+def downscaled(pixels: Pixels, width: float, height: float) -> Pixels:
+    """Shrink an image to the size at which it will be shown. It is never enlarged."""
     from PIL import Image
 
     if width >= pixels.shape[1]:
@@ -102,4 +112,5 @@ def reduced(pixels: Pixels, width: float, height: float) -> Pixels:
     size = (max(1, round(width)), max(1, round(height)))
     image = Image.frombuffer("RGBa", pixels.shape[1::-1], pixels.tobytes(), "raw", "RGBa", 0, 1)
     smaller = np.array(image.resize(size, Image.Resampling.LANCZOS))
+    # The Lanczos filter can overshoot, but a premultiplied colour must not exceed its alpha.
     return np.asarray(np.minimum(smaller, smaller[..., 3:]))

@@ -1,1 +1,5 @@
-"""Grids of cells at any zoom."""
+"""Grids of cells, drawn without seams or moiré at any zoom.
+
+`pyramid` stores how much of each area every channel covers, as a mipmap. `sampler` filters those
+fractions down to pixels, and `colours` turns them into colours in linear light.
+"""

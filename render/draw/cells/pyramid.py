@@ -1,11 +1,11 @@
-"""A board's cells at every zoom.
+"""A board's cells at every zoom, as an image pyramid (a mipmap).
 
 A picture of a large board averages many cells in each pixel. Doing that afresh for each frame would
-cost as much as the board is large, so the cells are reduced once, into levels. A texel on level k
-stands for 2^k × 2^k cells, and holds, for each channel, the share of them that the channel covers.
-A frame reads only the level whose texels are a little smaller than its pixels, and so costs the
-same at any zoom. Each level is made from the one below when it is first asked for. Levels too large
-to keep are never made whole: the parts in view come straight from the board.
+take time in proportion to the board, so the cells are reduced once, into levels. A texel on level k
+stands for 2^k × 2^k cells, and holds, for each channel, the fraction of them that the channel
+covers. A frame reads only the level whose texels are a little smaller than its pixels, and so costs
+the same at any zoom. Each level is made from the one below when it is first asked for. Levels too
+large to keep are never made whole: the parts in view come straight from the board.
 """
 
 from __future__ import annotations
@@ -17,27 +17,32 @@ from typing import NamedTuple, TypeAlias
 from render.base.lattices import Box
 from render.base.lazy import Array, np
 
-# Shares are whole numbers up to this. With 10-bit weights every sum is exact in float32, so
-# pixels cannot depend on the order in which a matrix product adds.
+# Fractions are held as whole numbers up to this. With 10-bit weights every sum is exact in float32,
+# so pixels cannot depend on the order in which a matrix product adds.
 FULL = 2**14 - 1
+# The size of the largest level that is stored.
 _KEPT_BYTES = 260_000_000
+# A level is made from this many texels of the finer level at a time.
 _BAND_TEXELS = 1_000_000
+# A level coarser than any that is asked for, which is used to store none.
 _NO_LEVEL = 64
 
 # Channels × rows × columns, from 0 to FULL, with row 0 at the bottom.
-Shares: TypeAlias = Array
+Fractions: TypeAlias = Array
 
 
 class Texels(NamedTuple):
-    """`values` are channels × rows × columns over `box`, and `full` is that of a covered texel."""
+    """A rectangle of texels from one level of a pyramid."""
 
     box: Box
+    # Channels × rows × columns, covering `box`.
     values: Array
+    # The value of a texel that is completely covered.
     full: float
 
 
 class Pyramid:
-    """`read` takes a level and a box of its texels. `box` is in cells."""
+    """The levels of one board, which are computed on demand. It is safe on any thread."""
 
     def __init__(
         self,
@@ -47,6 +52,11 @@ class Pyramid:
         value_bytes: int = 2,
         keep: bool = True,
     ) -> None:
+        """`box` bounds the cells, and `read` returns the texels for a level and a box on it.
+
+        `value_bytes` is the size of one value from `read` on the finest levels. Without `keep`, no
+        level is stored.
+        """
         self.box = box
         self.channels = channels
         self._read = read
@@ -55,32 +65,34 @@ class Pyramid:
         self._finest_kept = 0 if keep else _NO_LEVEL
         while box.coarser(self._finest_kept).area * channels * value_bytes > _KEPT_BYTES:
             self._finest_kept += 1
-            if self._finest_kept > 3:  # a count of 4^4 cells no longer fits in a byte
+            if self._finest_kept > 3:  # A count of 4^4 cells does not fit in a byte.
                 value_bytes = 2
 
     def texels(self, level: int, box: Box) -> Texels | None:
-        """Over all of the box that has any, and perhaps more."""
+        """Return texels that cover at least the occupied part of `box`, or None if none is."""
         is_kept = level >= self._finest_kept
         held = self._level(level).box if is_kept else self.box.coarser(level)
-        both = box.within(held)
-        if not both.area:
+        overlap = box.within(held)
+        if not overlap.area:
             return None
-        return self._level(level) if is_kept else self._read(level, both)
+        return self._level(level) if is_kept else self._read(level, overlap)
 
-    def fractions(self, level: int, box: Box) -> Shares:
+    def fractions(self, level: int, box: Box) -> Fractions:
+        """Return the fractions on exactly this box of a level, with zeros beyond the board."""
         fractions = np.zeros((self.channels, *box.shape), np.float32)
         texels = self.texels(level, box)
         if texels is None:
             return fractions
-        both = box.within(texels.box)
-        inner = fractions[:, *both.slices(box)]
-        values = texels.values[:, *both.slices(texels.box)]
+        overlap = box.within(texels.box)
+        inner = fractions[:, *overlap.slices(box)]
+        values = texels.values[:, *overlap.slices(texels.box)]
         np.multiply(values, np.float32(FULL / texels.full), out=inner)
         if FULL % texels.full:
             np.rint(inner, out=inner)
         return fractions
 
     def _level(self, level: int) -> Texels:
+        """Return a whole stored level, computing it first if necessary."""
         with self._lock:
             if level in self._levels:
                 return self._levels[level]
@@ -91,7 +103,10 @@ class Pyramid:
             return self._levels[level]
 
     def _halved(self, level: int) -> Texels:
-        """Weights of 1, 3, 3, 1: a plain mean would turn fine stripes into broad false ones."""
+        """Compute a level from the next finer one, with the binomial filter 1, 3, 3, 1.
+
+        A plain mean would alias, turning fine stripes into broad false ones.
+        """
         box = self._level(level - 1).box.grown(1).coarser(1)
         values = np.empty((self.channels, *box.shape), np.uint16)
         rows = max(1, _BAND_TEXELS // (4 * box.shape[1]))

@@ -1,10 +1,11 @@
-"""A grid's pixels: each is the average, in linear light, of the cells under it.
+"""Samples a grid's pixels. Each is the average, in linear light, of the cells under it.
 
-cairo is no help here: cells filled one by one leave seams, and it averages in sRGB.
+cairo is no help here: cells that are filled one by one leave seams, and it averages in sRGB.
 
-Upright squares separate by axis: a matrix of weights takes rows of texels to rows of pixels, and
-another does the columns. Large cells make many rows alike, so those are worked out once. Hexagons
-and turned squares do not separate, so each pixel is mixed from the three or four cells around it.
+For upright squares the filter is separable: one matrix of weights takes rows of texels to rows of
+pixels, and another does the columns. Large cells make many rows alike, so those are worked out
+once. Hexagons and rotated squares are not separable, so each pixel is mixed from the three or four
+cells around it.
 """
 
 from __future__ import annotations
@@ -16,19 +17,24 @@ from typing import NamedTuple
 
 from render.base.lattices import Box, Lattice
 from render.base.lazy import Array, np
-from render.draw.cells.colours import Inked
-from render.draw.cells.pyramid import Pyramid, Shares
+from render.draw.cells.colours import ColouredPyramid
+from render.draw.cells.pyramid import Fractions, Pyramid
 from render.draw.pixels import Pixels, to_words
 from render.draw.viewport import Tile, Viewport
 
+# Weights are rounded to multiples of one over this. See `pyramid.FULL` for the reason.
 _WHOLE_WEIGHT = 1024
+# The number of rows or columns of pixels that one matrix of weights produces.
 _BAND = 24
-# So many are worked out at a time, which stay in the processor's cache.
+# This many pixels are sampled at a time, so that they stay in the processor's cache.
 _BAND_SAMPLES = 160_000
+# A grid that is not upright is sampled in squares of this many pixels a side.
 _PATCH = 256
-_WIDEST_TEXEL = 0.6  # pixels
-_SOFTEST = 1.1  # pixels
-# In pixels a cell. Edges are exact above the first, and soften towards the second against moiré.
+# The coarsest level whose texels are at most this many pixels wide is the one that is read.
+_WIDEST_TEXEL = 0.6
+# The widest blur against moiré, in pixels.
+_SOFTEST = 1.1
+# Cell sizes in pixels. Edges are exact above the first, and soften gradually towards the second.
 _SHARP_FROM = 3.5
 _SOFT_BELOW = 1.5
 
@@ -36,63 +42,74 @@ _SOFT_BELOW = 1.5
 _Matrices = list[tuple[int, Array]]
 
 
-class Filter(NamedTuple):
-    """Along one axis, for each distinct pixel: its first texel, and the weights from there."""
+class AxisFilter(NamedTuple):
+    """The weights that turn texels into pixels along one axis. Equal neighbours use one row."""
 
+    # For each row of weights, the first texel that it reads.
     firsts: Array
+    # Rows × taps.
     weights: Array
+    # For each pixel, its row of weights.
     row_of_pixel: Array
 
     def matrices(self) -> _Matrices:
+        """Return the filter as a small dense matrix for each band of rows."""
         rows = np.arange(len(self.firsts))
         origins = self.firsts[::_BAND]
-        columns = (self.firsts - origins[rows // _BAND])[:, None] + np.arange(self.weights.shape[1])
+        first_columns = self.firsts - origins[rows // _BAND]
+        columns = first_columns[:, None] + np.arange(self.weights.shape[1])
         dense = np.zeros((len(rows), columns.max() + 1), np.float32)
         dense[rows[:, None], columns] = self.weights
         widths = np.maximum.reduceat(columns[:, -1], rows[::_BAND]) + 1
         return [
-            (origin, dense[number * _BAND :][:_BAND, :width])
+            (origin, dense[number * _BAND : (number + 1) * _BAND, :width])
             for number, (origin, width) in enumerate(zip(origins.tolist(), widths, strict=True))
         ]
 
 
 class _Tap(NamedTuple):
-    """A cell near each pixel, as an offset from the one below and to its left, and its weight."""
+    """One of the cells near each pixel, and its weight in that pixel."""
 
+    # The cell's offset from the cell that is below and to the left of the pixel.
     right: Array | int
     up: Array | int
     weight: Array
 
 
 class SampledBand(NamedTuple):
-    """The shares of some rows of pixels, with repeats left out; and each one's row and column."""
+    """The fractions for some rows of pixels, with repeated rows and columns stored once."""
 
     tile: Tile
-    fractions: Shares
+    fractions: Fractions
+    # For each row and each column of the tile, its index in `fractions`.
     rows: Array
     columns: Array
 
 
 def is_upright(lattice: Lattice, view: Viewport) -> bool:
+    """Return whether the cells are squares that are aligned with the page."""
     return not lattice.skew and view.turns % 1 == 0
 
 
-def grid_pixels(lattice: Lattice, inked: Inked, view: Viewport, tile: Tile) -> Pixels:
+def grid_pixels(lattice: Lattice, coloured: ColouredPyramid, view: Viewport, tile: Tile) -> Pixels:
+    """Return the pixels of a grid on one tile."""
     pixels = np.empty((tile.height, tile.width, 4), np.uint8)
     if is_upright(lattice, view):
-        for band, fractions, rows, columns in upright_shares(inked.pyramid, view, tile):
-            words = to_words(inked.pixels(fractions)).take(columns, axis=1)
+        for band, fractions, rows, columns in sample_upright(coloured.pyramid, view, tile):
+            words = to_words(coloured.pixels(fractions)).take(columns, axis=1)
             words.take(rows, axis=0, out=to_words(pixels)[band.slices(tile)], mode="wrap")
         return pixels
     for patch in tile.split(_PATCH, _PATCH):
-        pixels[patch.slices(tile)] = inked.pixels(_slanted(lattice, inked.pyramid, view, patch))
+        pixels[patch.slices(tile)] = coloured.pixels(
+            _slanted_fractions(lattice, coloured.pyramid, view, patch)
+        )
     return pixels
 
 
-class Sampler:
-    """Filters one level of a pyramid, for the same columns of any rows."""
+class LevelSampler:
+    """Filters one level of a pyramid, with one horizontal filter and any vertical ones."""
 
-    def __init__(self, pyramid: Pyramid, level: int, across: Filter) -> None:
+    def __init__(self, pyramid: Pyramid, level: int, across: AxisFilter) -> None:
         self.pyramid = pyramid
         self.level = level
         self.across = across
@@ -103,7 +120,8 @@ class Sampler:
     def _matrices(self) -> _Matrices:
         return self.across.matrices()
 
-    def fractions(self, up: Filter) -> Shares:
+    def fractions(self, up: AxisFilter) -> Fractions:
+        """Return the filtered fractions, with a row for each row of `up`."""
         channels = self.pyramid.channels
         rows = np.empty((channels, len(up.firsts), self.right - self.left), np.float32)
         for number, (bottom, matrix) in enumerate(up.matrices()):
@@ -118,9 +136,10 @@ class Sampler:
         return fractions.reshape(channels, len(up.firsts), -1)
 
 
-def upright_shares(
-    pyramid: Pyramid, view: Viewport, tile: Tile, kind: type[Sampler] = Sampler
+def sample_upright(
+    pyramid: Pyramid, view: Viewport, tile: Tile, sampler_type: type[LevelSampler] = LevelSampler
 ) -> Iterator[SampledBand]:
+    """Sample a grid of upright squares on a tile, yielding bands from the bottom up."""
     columns = np.arange(tile.left, tile.right) + 0.5
     rows = np.arange(tile.top, tile.bottom) + 0.5
     x = view.to_plane(np.stack([columns, columns], axis=-1))[:, 0]
@@ -129,19 +148,21 @@ def upright_shares(
     edges = np.array([view.cell_size, *view.to_page(np.array([0.5, 0.5]))])
     aligned = view.cell_size > 0.5 and np.allclose(edges, np.rint(edges), rtol=0, atol=1e-6)
     level, across, up = _filters(x, y, view.cell_size, aligned)
-    sampler = kind(pyramid, level, across)
+    sampler = sampler_type(pyramid, level, across)
     step = _BAND * max(1, _BAND_SAMPLES // (_BAND * len(across.firsts)))
     for first in range(0, len(up.firsts), step):
-        own = up._replace(firsts=up.firsts[first:][:step], weights=up.weights[first:][:step])
+        chosen = slice(first, first + step)
+        band_filter = up._replace(firsts=up.firsts[chosen], weights=up.weights[chosen])
         low, high = np.searchsorted(up.row_of_pixel, [first, first + step]).tolist()
         band = tile._replace(top=tile.bottom - high, height=high - low)
-        fractions = sampler.fractions(own)
+        fractions = sampler.fractions(band_filter)
         yield SampledBand(
             band, fractions, up.row_of_pixel[low:high][::-1] - first, across.row_of_pixel
         )
 
 
-def _blur(cell_size: float, texel_size: float) -> float:
+def _blur_width(cell_size: float, texel_size: float) -> float:
+    """Return the width of the blur that prevents moiré. All the sizes are in pixels."""
     smallness = (_SHARP_FROM - cell_size) / (_SHARP_FROM - _SOFT_BELOW)
     softness = _SOFTEST * min(1, max(0, smallness))
     # The pyramid has blurred a little already. Allowing for it hides the change of level in a zoom.
@@ -150,11 +171,15 @@ def _blur(cell_size: float, texel_size: float) -> float:
 
 def _filters(
     x: Array, y: Array, cell_size: float, aligned: bool = False
-) -> tuple[int, Filter, Filter]:
-    """For pixels at rising cell coordinates: the level to read, and how, across and up."""
+) -> tuple[int, AxisFilter, AxisFilter]:
+    """Return the level to read, and the horizontal and vertical filters.
+
+    `x` and `y` are the pixels' centres in cell coordinates, and must rise. If the cells' edges are
+    `aligned` with the pixels', nothing is blurred.
+    """
     level = max(0, math.floor(math.log2(_WIDEST_TEXEL / cell_size)))
     texel_size = cell_size * 2**level
-    blur = 0 if aligned else _blur(cell_size, texel_size)
+    blur = 0 if aligned else _blur_width(cell_size, texel_size)
     across = _filter((x + 0.5) / 2**level, texel_size, blur)
     up = _filter((y + 0.5) / 2**level, texel_size, blur)
     return level, across, up
@@ -162,15 +187,18 @@ def _filters(
 
 @lru_cache(maxsize=4)
 def _cumulative_kernel(blur: int) -> Array:
-    """One pixel wide, and then blurred twice. All is in 256ths of a pixel."""
+    """Return the running integral of a box filter one pixel wide, convolved twice with a blur.
+
+    Both `blur` and the steps of the result are in 256ths of a pixel.
+    """
     kernel = np.ones(256)
     for _ in range(2):
         kernel = np.convolve(kernel, np.ones(1 + blur))
     return np.asarray(np.concatenate([[0], np.cumsum(kernel)]) / kernel.sum())
 
 
-def _filter(positions: Array, texel_size: float, blur: float) -> Filter:
-    """For pixels at these positions, in texels. Sizes are in pixels."""
+def _filter(positions: Array, texel_size: float, blur: float) -> AxisFilter:
+    """Return the filter for pixels at `positions`, which are in texels. The sizes are in pixels."""
     below = _cumulative_kernel(round(256 * blur))
     reach = (len(below) - 1) / 512 / texel_size
     firsts = np.floor(positions - reach).astype(np.int64)
@@ -179,24 +207,26 @@ def _filter(positions: Array, texel_size: float, blur: float) -> Filter:
     weights = (np.diff(np.rint(covered * _WHOLE_WEIGHT)) / _WHOLE_WEIGHT).astype(np.float32)
     differs = (np.diff(firsts) != 0) | np.diff(weights, axis=0).any(axis=1)
     is_new = np.concatenate([[True], differs])
-    return Filter(firsts[is_new], weights[is_new], np.cumsum(is_new) - 1)
+    return AxisFilter(firsts[is_new], weights[is_new], np.cumsum(is_new) - 1)
 
 
-def _slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile) -> Shares:
-    """Hexagons, and squares under a turned camera."""
+def _slanted_fractions(
+    lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile
+) -> Fractions:
+    """Sample hexagons, or squares under a rotated camera, on one patch of the page."""
     near = lattice.box_over(view.to_plane(patch.corners)).grown(math.ceil(4 / view.cell_size))
     if not near.within(pyramid.box).area:
         return np.zeros((pyramid.channels, 1, 1), np.float32)
     centres = Box(patch.left, patch.top, patch.right, patch.bottom).cells() + 0.5
     positions = lattice.from_plane(view.to_plane(centres))
-    sharp = view.cell_size >= _SHARP_FROM
+    is_sharp = view.cell_size >= _SHARP_FROM
     # Small cells are first filtered along the lattice, to a little finer than the pixels.
-    density = 1 if sharp else 1.5 * view.cell_size
+    density = 1 if is_sharp else 1.5 * view.cell_size
     whole, part = np.divmod(positions * density, 1)
     box = Box.around(whole.reshape(-1, 2)).grown(1)
     a = part[..., 0].astype(np.float32)
     b = part[..., 1].astype(np.float32)
-    if sharp:
+    if is_sharp:
         fractions = pyramid.fractions(0, box)
         find_taps = _hexagon_taps if lattice.skew else _square_taps
         taps = find_taps(a, b, view.cell_size)
@@ -204,24 +234,29 @@ def _slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile) ->
         x = np.arange(box.left, box.right) / density
         y = np.arange(box.bottom, box.top) / density
         level, across, up = _filters(x, y, 1.15 * view.cell_size)
-        fractions = Sampler(pyramid, level, across).fractions(up)
+        fractions = LevelSampler(pyramid, level, across).fractions(up)
         fractions = fractions[:, up.row_of_pixel][:, :, across.row_of_pixel]
         taps = _square_taps(a, b, 1)
     stride = box.shape[1]
-    flat = fractions.reshape(len(fractions), -1)
+    flattened = fractions.reshape(len(fractions), -1)
     corner = ((whole[..., 1] - box.bottom) * stride + whole[..., 0] - box.left).astype(np.intp)
     total = np.zeros((len(fractions), *corner.shape), np.float32)
     for tap in taps:
-        total += flat.take(corner + tap.up * stride + tap.right, axis=1) * tap.weight
+        total += flattened.take(corner + tap.up * stride + tap.right, axis=1) * tap.weight
     return total
 
 
 def _covered(distance: Array, cell_size: float) -> Array:
-    """The share of a pixel on the near side of an edge this many cells away."""
+    """Return the fraction of a pixel past an edge, when its centre is `distance` cells past it."""
     return np.asarray(np.clip(0.5 + distance * np.float32(cell_size), 0, 1))
 
 
 def _square_taps(a: Array, b: Array, cell_size: float) -> list[_Tap]:
+    """Return the four squares around each pixel.
+
+    `a` and `b` are the pixel's position among their centres, from 0 to 1 along each axis of the
+    lattice.
+    """
     right = _covered(a - 0.5, cell_size)
     up = _covered(b - 0.5, cell_size)
     return [
@@ -233,14 +268,17 @@ def _square_taps(a: Array, b: Array, cell_size: float) -> list[_Tap]:
 
 
 def _hexagon_taps(a: Array, b: Array, cell_size: float) -> list[_Tap]:
-    """A point lies among three centres, and the edges between them bisect that triangle."""
+    """Return the three hexagons around each pixel, for positions as in `_square_taps`.
+
+    A point lies in a triangle of three centres, whose sides the hexagons' edges bisect.
+    """
     upper = a + b > 1
-    # How near the point is to each of the three.
-    own = np.abs(1 - a - b)
+    # The point's barycentric coordinates, which say how near it is to each of the three centres.
+    diagonal = np.abs(1 - a - b)
     right = np.where(upper, 1 - b, a)
     above = np.where(upper, 1 - a, b)
-    rivals = ((own, right), (right, above), (above, own))
-    edges = [_covered((first - second) / 2, cell_size) for first, second in rivals]
+    neighbours = ((diagonal, right), (right, above), (above, diagonal))
+    edges = [_covered((first - second) / 2, cell_size) for first, second in neighbours]
     weights = [edges[i] * (1 - edges[i - 1]) for i in range(3)]
     total = weights[0] + weights[1] + weights[2]
     return [

@@ -1,4 +1,4 @@
-"""One picture giving way to another, on sRGB values."""
+"""The dissolve: a cross-fade from one picture to another, mixed on sRGB values."""
 
 from __future__ import annotations
 
@@ -11,15 +11,16 @@ from render.draw.viewport import Tile
 
 
 def mix_in(pixels: Pixels, earlier: Pixels, fraction: float) -> None:
+    """Mix a `fraction` of the `earlier` image into `pixels`, in place."""
     cr = cairo_context.context_on(pixels)
-    if not is_opaque(earlier):  # otherwise OVER is the same, and much quicker
+    if not is_opaque(earlier):  # For an opaque image, OVER gives the same and is much quicker.
         cr.set_operator(cairo.OPERATOR_SOURCE)
     cr.set_source_surface(cairo_context.surface_on(earlier))
     cr.paint_with_alpha(fraction)
 
 
 class Dissolve:
-    """A retouch that mixes in `fraction` of an `earlier` picture."""
+    """A post-effect that mixes in a `fraction` of an `earlier` picture."""
 
     def __init__(self, earlier: Picture, fraction: float) -> None:
         self.painter = Painter(earlier)

@@ -1,10 +1,9 @@
-"""A film's frames, redoing for each only what changes.
+"""Makes a film's frames, redoing for each one only the work that changed.
 
-The lowest groups that are as they were in the frame before come from a backdrop. Each group above
-those is left to a cache of its own, or else redrawn. The caches are chosen from a few sample
-pictures, and nothing that depends on the frames before changes a pixel.
-
-`begin` only plans a frame, in order. The drawing may then be done on any thread.
+The lowest groups, as far as they are unchanged since the previous frame, come from a stored
+backdrop. Each group above those is drawn by its own cache if it has one, or else in full. The
+caches are chosen from a few sample pictures, and a frame's pixels never depend on the frames before
+it.
 """
 
 from __future__ import annotations
@@ -16,54 +15,75 @@ from typing import NamedTuple, Self
 from render.base.cache import Once
 from render.base.lazy import np
 from render.draw.frame_cache.append import AppendCache
-from render.draw.frame_cache.group_cache import GroupCache, Step, composite_group
+from render.draw.frame_cache.group_cache import DrawStep, GroupCache, composite_group
 from render.draw.frame_cache.recolour import RecolourCache
 from render.draw.frame_cache.ribbon import RibbonCache
-from render.draw.picture import Group, Picture, same
-from render.draw.pixels import Indexed, Pixels, flat
-from render.draw.raster.painter import Effects, GroupPainter
-from render.draw.shapes import Inset
+from render.draw.picture import Group, Inset, Picture, same
+from render.draw.pixels import Indexed, Pixels, solid_pixels
+from render.draw.raster.painter import EffectsPainter, GroupPainter
+from render.draw.raster.rasteriser import COMPILED, PLAIN, Rasteriser
 from render.draw.viewport import Tile
 
-# Its pixels may be shared with other frames: treat them as read-only.
+# A frame that is painted when it is first called for. Other frames may use the same pixels, so
+# treat them as read-only.
 PendingFrame = Once[Pixels]
 
 _MOST_BACKDROPS = 3
-# Each cache holds about a page of pixels.
+# The limit for all the caches of one compositor. Each cache holds about a page of pixels.
 _CACHED_PIXELS = 60_000_000
 
 
 class _Backdrop(NamedTuple):
-    """The background, with the lowest `groups` on it."""
+    """The background with the lowest groups drawn on it. `groups` is how many."""
 
     groups: int
     pixels: PendingFrame
 
 
 class Compositor:
-    """`samples` are a few pictures from all through a shot."""
+    """Renders a shot's frames, and reuses the layers that did not change.
 
-    def __init__(self, samples: Sequence[Picture], is_compiled: bool) -> None:
-        self.is_compiled = is_compiled
+    Every picture must have the same page as the first sample. A picture's `post_effects` are not
+    applied.
+    """
+
+    def __init__(
+        self,
+        samples: Sequence[Picture],
+        rasteriser: Rasteriser | bool = PLAIN,
+        *,
+        is_compiled: bool = False,
+    ) -> None:
+        """`samples` are a few pictures from all through the shot, used to choose the caches."""
+        if not isinstance(rasteriser, Rasteriser):
+            rasteriser = COMPILED if rasteriser else PLAIN
+        self.rasteriser = COMPILED if is_compiled else rasteriser
         self.tile = samples[0].page.whole
-        self.caches = _caches(samples, is_compiled)
+        self.caches = _choose_caches(samples, self.rasteriser)
         self._last: Picture | None = None
-        self._steps: list[Step] = []
+        self._steps: list[DrawStep] = []
         self._backdrops: list[_Backdrop] = []
         self._frame: PendingFrame | None = None
         # How many groups of the latest frame changed in a way that no cache foresaw.
         self.misses = 0
 
     def indexed(self, picture: Picture) -> Indexed | None:
-        """The frame as a table, if one is the whole of it."""
-        drawn = [n for n, group in enumerate(picture.groups) if group.shapes or group.effects]
+        """Return the frame in indexed colour, if its only visible group has a cache that can."""
+        drawn = [
+            index for index, group in enumerate(picture.groups) if group.shapes or group.effects
+        ]
         if len(drawn) != 1 or drawn[0] not in self.caches or picture.groups[drawn[0]].effects:
             return None
         return self.caches[drawn[0]].indexed(picture)
 
     def begin(self, picture: Picture) -> PendingFrame:
-        kept = self._kept(picture)
-        if self._frame and all(kept) and len(kept) == len(self._steps) > 0:
+        """Plan a frame, and return the work of painting it.
+
+        Call this in the order of the frames. The painting may then be done on any thread.
+        """
+        kept = self._unchanged_groups(picture)
+        has_same_groups = bool(kept) and len(kept) == len(self._steps)
+        if self._frame and has_same_groups and all(kept):
             return self._frame
         self.misses = 0
         self._steps = [
@@ -71,16 +91,17 @@ class Compositor:
             for index, is_kept in enumerate(kept)
         ]
         self._last = picture
+        # The number of groups, from the lowest up, before the first one that changed.
         steady = [*kept, False].index(False)
-        self._backdrops = [own for own in self._backdrops if own.groups <= steady]
-        frame = self._on_backdrop(picture, steady)
-        if steady and not any(own.groups == steady for own in self._backdrops):
-            self._backdrops = [*self._backdrops[1 - _MOST_BACKDROPS :], _Backdrop(steady, frame)]
+        self._backdrops = [backdrop for backdrop in self._backdrops if backdrop.groups <= steady]
+        if steady and not any(backdrop.groups == steady for backdrop in self._backdrops):
+            self._backdrops.append(_Backdrop(steady, self._on_backdrop(picture, steady)))
+            self._backdrops = self._backdrops[-_MOST_BACKDROPS:]
         self._frame = self._on_backdrop(picture, len(kept))
         return self._frame
 
-    def _kept(self, picture: Picture) -> list[bool]:
-        """For each group, whether it is drawn just as it was in the frame before."""
+    def _unchanged_groups(self, picture: Picture) -> list[bool]:
+        """Return, for each group, whether it is drawn exactly as in the previous frame."""
         last = self._last
         groups = picture.groups
         if not last or last.background != picture.background or len(last.groups) != len(groups):
@@ -91,56 +112,59 @@ class Compositor:
         ]
 
     def _on_backdrop(self, picture: Picture, groups: int) -> PendingFrame:
-        """The background, with so many groups on it."""
+        """Plan the background with its lowest `groups` groups, from the highest backdrop."""
         backdrop = self._backdrops[-1] if self._backdrops else None
-        steps = self._steps[backdrop.groups if backdrop else 0 : groups]
+        already_drawn = backdrop.groups if backdrop else 0
+        steps = self._steps[already_drawn:groups]
 
         def paint() -> Pixels:
             if backdrop:
                 pixels = backdrop.pixels().copy()
             else:
-                pixels = flat(picture.background, self.tile.height, self.tile.width)
+                pixels = solid_pixels(picture.background, self.tile.height, self.tile.width)
             for step in steps:
                 step(pixels)
             return pixels
 
         return Once(paint)
 
-    def _step(self, picture: Picture, index: int) -> Step:
+    def _step(self, picture: Picture, index: int) -> DrawStep:
+        """Return the step that draws one group and applies its effects."""
         group = picture.groups[index]
         cached = self.caches[index].begin(picture) if index in self.caches else None
-        self.misses += bool(self._last and group.shapes and not cached)
-        painter = Once(partial(GroupPainter, group, picture.ground_under(index), self.is_compiled))
-        effects = Once(partial(Effects, group, self.is_compiled))
+        if self._last and group.shapes and not cached:
+            self.misses += 1
+        painter = Once(partial(GroupPainter, group, picture.ground_under(index), self.rasteriser))
+        effects = Once(partial(EffectsPainter, group, self.rasteriser))
 
         def step(pixels: Pixels) -> None:
             if cached:
                 cached(pixels)
             else:
                 painter().draw(pixels, self.tile)
-            effects().post_effect(pixels, self.tile)
+            effects().apply(pixels, self.tile)
 
         return step
 
 
 class PanelCache(GroupCache):
-    """A panel, which is a film of its own."""
+    """Draws a panel with a compositor of its own, as if it were a separate film."""
 
     compositor: Compositor
 
     @classmethod
-    def chosen(cls, samples: Sequence[Picture], index: int, is_compiled: bool) -> Self | None:
-        insets = [_inset(sample.groups[index]) for sample in samples]
+    def chosen(cls, samples: Sequence[Picture], index: int, rasteriser: Rasteriser) -> Self | None:
+        insets = [_cacheable_inset(sample.groups[index]) for sample in samples]
         pictures = [inset.picture for inset in insets if inset]
         if len(pictures) < len(samples):
             return None
-        cache = cls(pictures[0], index, is_compiled)
-        cache.compositor = Compositor(pictures, is_compiled)
+        cache = cls(pictures[0], index, rasteriser)
+        cache.compositor = Compositor(pictures, rasteriser)
         return cache
 
-    def begin(self, picture: Picture) -> Step | None:
+    def begin(self, picture: Picture) -> DrawStep | None:
         group = picture.groups[self.index]
-        inset = _inset(group)
+        inset = _cacheable_inset(group)
         if inset is None or inset.picture.page.whole != self.tile:
             return None
         placed = self.tile._replace(left=round(inset.left), top=round(inset.top))
@@ -148,37 +172,40 @@ class PanelCache(GroupCache):
         frame = self.compositor.begin(inset.picture)
 
         def step(pixels: Pixels) -> None:
-            composite_group(
-                pixels, np.ascontiguousarray(frame()[window.slices(placed)]), window, group
-            )
+            shown = np.ascontiguousarray(frame()[window.slices(placed)])
+            composite_group(pixels, shown, window, group)
 
         return step if window.width and window.height else None
 
 
-# The first that suits a group is its cache.
+# A group gets the first of these that suits it.
 CACHES: tuple[type[GroupCache], ...] = (PanelCache, AppendCache, RecolourCache, RibbonCache)
 
 
-def _inset(group: Group) -> Inset | None:
-    match group.shapes:
-        case (Inset() as inset,) if not inset.picture.post_effects:
-            return inset
-    return None
+def _cacheable_inset(group: Group) -> Inset | None:
+    """Return the group's only shape, if that is an inset which a compositor can draw."""
+    inset = group.only_shape(Inset)
+    if inset is None or inset.picture.post_effects:
+        return None
+    return inset
 
 
-def _caches(samples: Sequence[Picture], is_compiled: bool) -> dict[int, GroupCache]:
-    """The lowest groups need none if they hold still, since the backdrop has them."""
+def _choose_caches(samples: Sequence[Picture], rasteriser: Rasteriser) -> dict[int, GroupCache]:
+    """Return the caches for a shot, by the index of their group.
+
+    The lowest groups need no cache if they hold still, since the backdrop has them.
+    """
     first = samples[0]
     samples = [sample for sample in samples if sample.page == first.page]
     caches: dict[int, GroupCache] = {}
     is_backdrop = all(sample.background == first.background for sample in samples)
-    room = _CACHED_PIXELS
+    pixels_left = _CACHED_PIXELS
     for index in range(min(len(sample.groups) for sample in samples)):
         is_backdrop &= all(same(first.groups[index], sample.groups[index]) for sample in samples)
-        if is_backdrop or room <= 0:
+        if is_backdrop or pixels_left <= 0:
             continue
-        candidates = (kind.chosen(samples, index, is_compiled) for kind in CACHES)
+        candidates = (cache_type.chosen(samples, index, rasteriser) for cache_type in CACHES)
         if cache := next(filter(None, candidates), None):
             caches[index] = cache
-            room -= cache.tile.width * cache.tile.height
+            pixels_left -= cache.tile.width * cache.tile.height
     return caches

@@ -1,85 +1,100 @@
-"""A ribbon that holds still while its colours change: its fragments are found only once."""
+"""The cache for a ribbon that holds still while its colours change.
+
+Finding which pixels each arc covers is most of the work of drawing a ribbon. That is recorded once,
+and each frame replays the recording with its own colours.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from render.base.jit import run_compiled
 from render.base.lazy import np
-from render.draw.frame_cache.group_cache import GroupCache, Step, composite_group
+from render.draw.frame_cache.group_cache import (
+    DrawStep,
+    Geometry,
+    GroupCache,
+    common_geometry,
+    composite_group,
+)
 from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Pixels, to_words
-from render.draw.projection.ribbons import passes_of
+from render.draw.primitives import Ribbon
+from render.draw.projection.ribbons import ribbon_passes
 from render.draw.projection.segments import project_instances
 from render.draw.raster import cairo_context
 from render.draw.raster.cairo_backend import RIBBON_ARCS
-from render.draw.shapes import Ribbon
+from render.draw.raster.rasteriser import Rasteriser
 
 if TYPE_CHECKING:
-    from render.draw.kernels.arcs import ArcFragments
+    from render.draw.raster.compiled_backend import RibbonRecording
 
-# For each pixel of the page. With more, drawing afresh is as quick, and takes no memory.
+# The most fragments for each pixel of the page. With more, drawing afresh is as quick, and takes
+# no memory.
 _MOST_FRAGMENTS = 3
 
 
-def _ribbon(group: Group) -> Ribbon | None:
-    match group.shapes:
-        case (Ribbon() as ribbon,):
-            return ribbon
-    return None
-
-
-def _geometry(group: Group) -> tuple[object, ...] | None:
-    own = _ribbon(group)
-    return own and (group.view, own.casing, own.arcs._replace(colours=np.zeros(0)))
-
-
 class RibbonCache(GroupCache):
-    geometry: object
-    fragments: ArcFragments
+    """Draws a ribbon of fixed geometry by replaying the pixels that it covers in new colours.
+
+    Colours have a slight effect on coverage: where the colour changes at a corner, both arcs get
+    round ends, and in a tight turn a casing may stop elsewhere. Every frame takes these details
+    from the sample with the most colours.
+    """
+
+    geometry: Geometry
+    recording: RibbonRecording
 
     @classmethod
-    def chosen(cls, samples: Sequence[Picture], index: int, is_compiled: bool) -> Self | None:
+    def chosen(cls, samples: Sequence[Picture], index: int, rasteriser: Rasteriser) -> Self | None:
+        record = rasteriser.ribbon_recorder()
+        if record is None:
+            return None
         groups = [sample.groups[index] for sample in samples if sample.groups[index].shapes]
-        geometries = list(map(_geometry, groups))
-        if len(groups) < 2 or not all(own and same(own, geometries[0]) for own in geometries):
+        geometry = common_geometry(groups, _geometry)
+        if geometry is None:
             return None
-        if not is_compiled:
+        ribbons = [ribbon for group in groups if (ribbon := group.only_shape(Ribbon))]
+        passes = ribbon_passes(max(ribbons, key=_count_colours), groups[0].view, RIBBON_ARCS)
+        cache = cls(samples[0], index, rasteriser)
+        tile = cache.tile
+        recording = record(passes, tile, _MOST_FRAGMENTS * tile.width * tile.height)
+        if recording is None:
             return None
-        from render.draw.raster.compiled_ribbons import fragments_of
-
-        # Where the colour changes at a corner, its two ends are round.
-        ribbons = filter(None, map(_ribbon, groups))
-        ribbon = max(ribbons, key=lambda own: len(np.unique(to_words(own.arcs.colours.copy()))))
-        passes = passes_of(ribbon, groups[0].view, RIBBON_ARCS)
-        cache = cls(samples[0], index, is_compiled)
-        found = fragments_of(
-            passes, cache.tile, _MOST_FRAGMENTS * cache.tile.width * cache.tile.height
-        )
-        if found is None:
-            return None
-        cache.geometry = geometries[0]
-        cache.fragments = found._replace(arcs=passes.rows.astype(np.uint32)[found.arcs])
+        cache.geometry = geometry
+        cache.recording = recording
         return cache
 
-    def begin(self, picture: Picture) -> Step | None:
-        from render.draw.kernels.arcs import replay
-
+    def begin(self, picture: Picture) -> DrawStep | None:
         group = picture.groups[self.index]
-        ribbon = _ribbon(group)
+        ribbon = group.only_shape(Ribbon)
         if ribbon is None or not same(_geometry(group), self.geometry):
             return None
-        colours = np.concatenate([ribbon.arcs.colours, np.zeros((1, 2, 4), np.uint8)])
+        colours = ribbon.arcs.colours
         heads = [project_instances(head, group.view) for head in ribbon.heads]
-        is_solid = not ribbon.casing and colours[:-1, :, 3].min(initial=255) == 255
-        is_plain = group.opacity == 1 and group.blend == "normal" and not group.clip
+        # Casings and translucent items replace what they cover, so they need a layer of their own.
+        is_translucent = colours[..., 3].min(initial=255) < 255 or cairo_context.is_translucent(
+            heads
+        )
+        needs_layer = bool(ribbon.casing or is_translucent or not group.is_plain)
 
         def step(pixels: Pixels) -> None:
-            layer = pixels if is_solid and is_plain else np.zeros_like(pixels)
-            run_compiled(replay, to_words(layer).reshape(-1), self.fragments, to_words(colours))
-            cairo_context.replace_with(cairo_context.context_on(layer), heads)
-            if layer is not pixels:
+            layer = np.zeros_like(pixels) if needs_layer else pixels
+            self.recording.replay(layer, colours)
+            cairo_context.draw_replacing(cairo_context.context_on(layer), heads)
+            if needs_layer:
                 composite_group(pixels, layer, self.tile, group)
 
         return step
+
+
+def _geometry(group: Group) -> Geometry | None:
+    """Return the view and the whole of the group's ribbon, apart from colours and arrowheads."""
+    ribbon = group.only_shape(Ribbon)
+    if ribbon is None:
+        return None
+    return group.view, ribbon._replace(arcs=ribbon.arcs._replace(colours=np.zeros(0)), heads=())
+
+
+def _count_colours(ribbon: Ribbon) -> int:
+    return len(np.unique(to_words(ribbon.arcs.colours.copy())))

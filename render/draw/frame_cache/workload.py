@@ -1,4 +1,4 @@
-"""Whether a film has enough drawing to repay loading the compiled painter.
+"""Estimates whether a film has enough drawing to repay loading the compiled rasteriser.
 
 The choice is made from the scene alone, and never from a clock, so that it is the same every time.
 """
@@ -8,12 +8,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from render.draw.picture import Group, Picture, same
-from render.draw.shapes import Grid, Inset, Instances, Ribbon, Shape, Strokes, Text
+from render.draw.picture import Drawable, Group, Inset, Picture, same
+from render.draw.primitives import Grid, Instances, Ribbon, Strokes, Text
+from render.draw.raster.rasteriser import COMPILED, PLAIN, Rasteriser
 from render.draw.viewport import Viewport
 
-# About what numba takes to load, and what it saves on each thing, in seconds.
+# Roughly how long numba takes to load, in seconds.
 _LOADING = 0.8
+# The seconds that the kernels save on each stroke, arc, copy of an outline, pixel of a grid and
+# pixel of an effect.
 _STROKE = 12e-6
 _ARC = 10e-6
 _COPY = 20e-6
@@ -21,13 +24,22 @@ _PIXEL = 6e-9
 _EFFECT_PIXEL = 8e-9
 
 
+def choose_rasteriser(samples: Sequence[Picture], frames: int) -> Rasteriser:
+    """Return the faster rasteriser for a shot.
+
+    `samples` are pictures from all through the shot, and `frames` counts the whole film's frames.
+    """
+    return COMPILED if repays_compiling(samples, frames) else PLAIN
+
+
 def repays_compiling(samples: Sequence[Picture], frames: int) -> bool:
-    """`samples` are from all through a shot, and `frames` are those of its whole film."""
-    costs = [_change_seconds(*pair) for pair in pairwise(samples)]
-    return frames * sum(costs) > _LOADING * len(costs)
+    """Return whether the kernels would save more time over a film than they take to load."""
+    savings = [_seconds_saved_on_frame(*pair) for pair in pairwise(samples)]
+    return frames * sum(savings) > _LOADING * len(savings)
 
 
-def _change_seconds(earlier: Picture, later: Picture) -> float:
+def _seconds_saved_on_frame(earlier: Picture, later: Picture) -> float:
+    """Estimate what the kernels save on drawing `later`, when `earlier` was the previous frame."""
     if same(earlier, later):
         return 0
     total = 0.0
@@ -35,30 +47,30 @@ def _change_seconds(earlier: Picture, later: Picture) -> float:
         total += len(group.effects) * later.page.width * later.page.height * _EFFECT_PIXEL
         match before.shapes, group.shapes:
             case (Inset() as inner_before,), (Inset() as inner,):
-                total += _change_seconds(inner_before.picture, inner.picture)
-            case _ if not _is_kept(before, group):
-                total += sum(_seconds(shape, group.view) for shape in group.shapes)
+                total += _seconds_saved_on_frame(inner_before.picture, inner.picture)
+            case _ if not _is_likely_cached(before, group):
+                total += sum(_seconds_saved_on_shape(shape, group.view) for shape in group.shapes)
     return total
 
 
-def _is_kept(before: Group, group: Group) -> bool:
-    """Whether a cache is likely to spare it from being redrawn."""
+def _is_likely_cached(before: Group, group: Group) -> bool:
+    """Return whether a cache is likely to spare the group from being redrawn."""
     if before.view != group.view:
         return False
     if group.effects:
         return same(before.shapes, group.shapes)
     match before.shapes, group.shapes:
-        case (Strokes() as a,), (Strokes() as b,):
-            is_recoloured = a.shown == b.shown and a.colours.shape == b.colours.shape
-            is_grown = a.shown[0] == b.shown[0] and same(a.colours, b.colours)
-            return (is_recoloured or is_grown) and same(a.widths, b.widths)
-        case (Instances() as c,), (Instances() as d,):
-            shared = slice(min(len(c.which), len(d.which)))
-            return same(c.only(shared), d.only(shared))
+        case (Strokes() as old,), (Strokes() as new,):
+            is_recoloured = old.shown == new.shown and old.colours.shape == new.colours.shape
+            is_grown = old.shown[0] == new.shown[0] and same(old.colours, new.colours)
+            return (is_recoloured or is_grown) and same(old.widths, new.widths)
+        case (Instances() as old_copies,), (Instances() as new_copies,):
+            common = slice(min(len(old_copies.which), len(new_copies.which)))
+            return same(old_copies.only(common), new_copies.only(common))
     return same(before.shapes, group.shapes)
 
 
-def _seconds(shape: Shape, view: Viewport) -> float:
+def _seconds_saved_on_shape(shape: Drawable, view: Viewport) -> float:
     match shape:
         case Strokes(shown=(first, last)):
             return (last - first) * _STROKE

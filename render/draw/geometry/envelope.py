@@ -1,4 +1,4 @@
-"""The outline that a swelling disc leaves as it moves along arcs.
+"""The outline of a line of varying width: the envelope of a disc that moves along arcs.
 
 The disc touches its outline at two points: to its left and right, and a little behind while it
 grows. So each side is the centre line plus an offset that turns and changes length, and over a
@@ -6,8 +6,8 @@ short arc one cubic Bézier fits that. A round end or corner is an arc of no len
 alone turn. Such an outline may cross itself, but it winds once round a point for each time that the
 disc passes over it. Filled by the non-zero rule, it has no holes.
 
-A figure that the next one goes on from ends square, with a point that reaches under that next one.
-So no hairline shows between them, and no round end shows in another colour.
+Where one figure is continued by the next, it ends square, with a pointed tip that reaches under the
+next figure. So no hairline shows between them, and no round end shows in another colour.
 
 Points here are complex numbers, in pixels.
 """
@@ -20,22 +20,28 @@ from typing import NamedTuple
 from render.base.lazy import Array, np
 from render.draw.geometry.paths import CLOSE, CURVE, LINE, MOVE, Paths, as_points, repeated
 
-# A disc that grows faster than it moves has no outline of its own.
+# The limit on the change of radius per unit of length. A disc that grows faster than it moves has
+# no envelope.
 _STEEPEST = 0.95
-# In radians.
+# A smaller change of direction than this, in radians, does not count as a corner.
 _SLIGHTEST_CORNER = 1e-3
 
 
 class Course(NamedTuple):
-    """Of each arc: its three points, its two radii, its heading at both ends, and its length."""
+    """The path of the disc, as quadratic Béziers."""
 
+    # Arcs × 3: the start, the control point and the end.
     points: Array
+    # Arcs × 2, at the start and the end.
     radii: Array
+    # Arcs × 2: the direction at the start and the end, in radians.
     headings: Array
+    # The approximate length of each arc.
     lengths: Array
 
     @classmethod
     def of(cls, points: Array, radii: Array) -> Course:
+        """Measure the headings and lengths of arcs."""
         legs = np.diff(points, axis=1)
         chords = legs.sum(axis=1, keepdims=True)
         # At a cusp one leg has no length.
@@ -47,27 +53,33 @@ class Course(NamedTuple):
 
     @property
     def corner_turns(self) -> Array:
-        """From the end of the arc before to the start of each, from -π to π."""
+        """The change of heading from the end of the previous arc to each start, from -π to π."""
         turns = self.headings[:, 0] - np.roll(self.headings[:, 1], 1)
         return np.asarray((turns + math.pi) % math.tau - math.pi)
 
     @property
     def has_corner(self) -> Array:
+        """Whether the line changes direction where each arc starts."""
         return np.asarray(np.abs(self.corner_turns) > _SLIGHTEST_CORNER)
 
 
 class _Stretches(NamedTuple):
-    """Cubic centre lines. At both ends: the radius, its rate of change, the heading, and the
-    angle from that to each side. `places` put them in order, five to an arc."""
+    """Pieces of the line, each of which has one cubic Bézier for each side."""
 
+    # Stretches × 4: the cubic centre line.
     centres: Array
+    # The next four are stretches × 2, for the two ends: the radius, its rate of change, the
+    # heading, and the angle from the heading to each side.
     radii: Array
     growths: Array
     headings: Array
     openings: Array
-    places: Array
+    # These put the stretches in order. Each arc has five: two for a round start or corner, one for
+    # the arc itself, and two for a round end.
+    sort_keys: Array
 
     def side(self, sign: int) -> Array:
+        """Return the cubics of the left side if `sign` is 1, or of the right side if it is -1."""
         angles = self.headings + sign * self.openings
         normals = np.exp(1j * angles)
         bow = 4 / 3 * np.tan(np.diff(angles) / 4)
@@ -77,16 +89,20 @@ class _Stretches(NamedTuple):
 
 
 def outlines(course: Course, joined: Array, opens_figure: Array) -> Paths:
-    """An arc that is `joined` goes on from the one before at the same width."""
+    """Return the closed outlines of a line, to be filled by the non-zero rule.
+
+    An arc that is `joined` continues the previous one at the same width. A new figure starts at
+    each arc where `opens_figure` is true.
+    """
     stretches = _stretches(course, joined)
     left = stretches.side(1)
     right = stretches.side(-1)
-    firsts = np.searchsorted(stretches.places, 5 * np.flatnonzero(opens_figure))
+    firsts = np.searchsorted(stretches.sort_keys, 5 * np.flatnonzero(opens_figure))
     counts = np.diff(firsts, append=len(left))
     lasts = firsts + counts - 1
     figures, numbers = repeated(counts)
 
-    # Each figure goes up its left side, over its point, and back down its right.
+    # Each figure goes up its left side, over its tip, and back down its right.
     starts = 2 * firsts + 4 * np.arange(len(firsts))
     closes = starts + 2 * counts + 3
     tips = starts + counts + 1
@@ -107,6 +123,7 @@ def outlines(course: Course, joined: Array, opens_figure: Array) -> Paths:
 
 
 def _stretches(course: Course, joined: Array) -> _Stretches:
+    """Return the arcs in order, with the round starts, corners and ends between them."""
     points, radii, headings, _ = course
     corners = joined & course.has_corner
     slopes = _slopes(course, joined & ~corners)
@@ -117,7 +134,7 @@ def _stretches(course: Course, joined: Array) -> _Stretches:
         growths=slopes * 2 * np.abs(np.diff(points, axis=1)),
         headings=headings,
         openings=math.pi / 2 + np.arcsin(slopes),
-        places=5 * np.arange(len(points)) + 2,
+        sort_keys=5 * np.arange(len(points)) + 2,
     )
     # A round start opens out from straight behind, and a corner from the arc before it.
     turned = np.flatnonzero(corners | ~joined)
@@ -139,14 +156,14 @@ def _stretches(course: Course, joined: Array) -> _Stretches:
         5 * ended + 3,
     )
     together = _Stretches(*map(np.concatenate, zip(arcs, *before, *after, strict=True)))
-    order = np.argsort(together.places, kind="stable")
+    order = np.argsort(together.sort_keys, kind="stable")
     return _Stretches(*(column[order] for column in together))
 
 
 def _pivots(
-    points: Array, radii: Array, headings: Array, openings: Array, places: Array
+    points: Array, radii: Array, headings: Array, openings: Array, sort_keys: Array
 ) -> list[_Stretches]:
-    """Two halves of a turn on the spot, since one Bézier cannot go round far enough."""
+    """Return a turn on the spot as two halves, since one Bézier cannot go round far enough."""
     return [
         _Stretches(
             centres=np.repeat(points[:, None], 4, axis=1),
@@ -154,18 +171,23 @@ def _pivots(
             growths=np.zeros((len(points), 2)),
             headings=headings[half : half + 2].T,
             openings=openings[half : half + 2].T,
-            places=places + half,
+            sort_keys=sort_keys + half,
         )
         for half in range(2)
     ]
 
 
 def _slopes(course: Course, is_smooth: Array) -> Array:
-    """The radius's growth along each arc, at both ends. A harmonic mean never overshoots."""
-    own = (np.diff(course.radii)[:, 0] / np.maximum(course.lengths, 1e-9)).clip(-1e6, 1e6)
-    earlier = np.roll(own, 1)
-    agree = own * earlier > 0
-    shared = np.where(agree, 2 * own * earlier / np.where(agree, own + earlier, 1), 0)
-    at_start = np.where(is_smooth, shared, own)
-    at_end = np.where(np.roll(is_smooth, -1), np.roll(shared, -1), own)
+    """Return the growth of the radius per unit of length, at both ends of each arc.
+
+    At a smooth join, both arcs take the harmonic mean of their slopes, which never overshoots. This
+    is as in monotone cubic interpolation.
+    """
+    slope = (np.diff(course.radii)[:, 0] / np.maximum(course.lengths, 1e-9)).clip(-1e6, 1e6)
+    earlier = np.roll(slope, 1)
+    agree = slope * earlier > 0
+    safe_sum = np.where(agree, slope + earlier, 1)
+    mean = np.where(agree, 2 * slope * earlier / safe_sum, 0)
+    at_start = np.where(is_smooth, mean, slope)
+    at_end = np.where(np.roll(is_smooth, -1), np.roll(mean, -1), slope)
     return np.asarray(np.stack([at_start, at_end], axis=1).clip(-_STEEPEST, _STEEPEST))

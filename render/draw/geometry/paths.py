@@ -1,4 +1,4 @@
-"""Many figures of lines and cubic Béziers, held in three arrays."""
+"""Figures made of lines and cubic Béziers, held in flat arrays so that numpy can process them."""
 
 from __future__ import annotations
 
@@ -7,27 +7,29 @@ from typing import NamedTuple
 from render.base.lattices import Points
 from render.base.lazy import Array, np
 
+# The verbs of a path's segments, as in SVG's M, L, C and Z.
 MOVE, LINE, CURVE, CLOSE = range(4)
 
 
 class Paths(NamedTuple):
-    """A verb and three points for each segment, and each figure's first segment.
+    """Many figures. A figure is one or more subpaths that are stroked or filled together."""
 
-    A curve's points are its two handles and its end. Any other segment has its end three times.
-    `firsts` has one more entry, for the end of the last figure.
-    """
-
+    # The verb of each segment.
     verbs: Array
+    # Segments × 3 × 2. A curve has its two handles and its end. Any other segment has its end three
+    # times.
     points: Array
+    # The index of each figure's first segment, followed by the total number of segments.
     firsts: Array
 
     @property
     def figures(self) -> int:
+        """The number of figures."""
         return len(self.firsts) - 1
 
     @classmethod
     def of_lines(cls, lines: Polylines, closed: bool) -> Paths:
-        """A closed line ends on the point that it starts from."""
+        """Convert polylines. If they are `closed`, each must end on its starting point."""
         verbs = np.full(len(lines.points), LINE, np.uint8)
         verbs[lines.firsts[:-1]] = MOVE
         if closed:
@@ -37,7 +39,7 @@ class Paths(NamedTuple):
 
     @classmethod
     def of_arcs(cls, arcs: Array, opens_figure: Array) -> Paths:
-        """From quadratic Béziers that each go on from the last, unless they open a figure."""
+        """Convert quadratic Béziers, each of which continues the last unless it opens a figure."""
         starts, controls, ends = arcs.swapaxes(0, 1)
         points = np.stack([(starts + 2 * controls) / 3, (ends + 2 * controls) / 3, ends], axis=1)
         bow = np.abs(2 * controls - starts - ends).sum(axis=1)
@@ -50,7 +52,10 @@ class Paths(NamedTuple):
         return cls(np.insert(verbs, openers, MOVE), points, firsts)
 
     def cubics(self) -> Array:
-        """Segments × 4 × 2: each with its start, and a line with its handles at its thirds."""
+        """Return every segment as a cubic with its start point, as segments × 4 × 2.
+
+        A straight line gets handles at a third and two thirds of its length.
+        """
         ends = self.points[:, 2]
         starts = np.where((self.verbs == MOVE)[:, None], ends, np.roll(ends, 1, axis=0))
         cubics = starts[:, None] + (ends - starts)[:, None] * np.linspace(0, 1, 4)[:, None]
@@ -60,7 +65,10 @@ class Paths(NamedTuple):
         return np.asarray(cubics)
 
     def flattened(self, tolerance: float) -> Polylines:
-        """Straight lines that stray no further than `tolerance`."""
+        """Return polylines that stray no further than `tolerance` from the paths.
+
+        Each segment is cut into equal steps of its parameter, counted by Wang's formula, up to 64.
+        """
         cubics = self.cubics()
         bend = np.linalg.norm(np.diff(cubics, 2, axis=1), axis=2).max(axis=1)
         counts = np.clip(np.ceil(np.sqrt(0.75 * bend / tolerance)), 1, 64).astype(int)
@@ -74,38 +82,48 @@ class Paths(NamedTuple):
 
 
 class Polylines(NamedTuple):
-    """Lines of points: each one's first, and the figure that it is part of, which never falls."""
+    """Many polylines, with their points joined end to end."""
 
     points: Points
+    # The index of each line's first point, followed by the total number of points.
     firsts: Array
+    # The figure that each line belongs to. These never decrease.
     figures: Array
 
     @property
     def line_of_point(self) -> Array:
+        """The index of the line that each point belongs to."""
         return np.repeat(np.arange(len(self.figures)), np.diff(self.firsts))
 
 
 def repeated(counts: Array) -> tuple[Array, Array]:
-    """For so many copies of each item: which item each copy is of, and its number from 0."""
+    """Repeat item i `counts[i]` times, and return each copy's item and its number within that item.
+
+    For example, the counts [2, 1] give the items [0, 0, 1] and the numbers [0, 1, 0].
+    """
     items = np.repeat(np.arange(len(counts)), counts)
     return items, np.arange(len(items)) - (np.cumsum(counts) - counts)[items]
 
 
 def group_starts(keys: Array) -> Array:
-    """Where each run of equal keys starts, and then where the last one ends."""
+    """Return the index at which each run of equal keys starts, followed by the number of keys."""
     is_first = np.ones(len(keys) + 1, bool)
     is_first[1:-1] = keys[1:] != keys[:-1]
     return np.flatnonzero(is_first)
 
 
 def rounded(rings: Polylines, radius: float) -> Paths:
-    """Closed lines with a circular arc at each corner, as large as its two sides have room for."""
+    """Round each corner of closed polylines with a circular arc of `radius`.
+
+    The arc is smaller where it would take up more than half of either side.
+    """
     if not radius:
         return Paths.of_lines(rings, closed=True)
     is_repeat = np.zeros(len(rings.points), bool)
     is_repeat[rings.firsts[1:] - 1] = True
     corners = rings.points[~is_repeat] @ np.array([1, 1j])
     firsts = rings.firsts - np.arange(len(rings.firsts))
+    # The index of the next corner around each ring.
     following = np.arange(1, len(corners) + 1)
     following[firsts[1:] - 1] = firsts[:-1]
     leaving = corners[following] - corners
@@ -116,7 +134,7 @@ def rounded(rings: Polylines, radius: float) -> Paths:
     reach = np.minimum(radius * np.tan(turn / 2), room)
     before = reach * np.exp(1j * np.angle(arriving))
     after = reach * np.exp(1j * np.angle(leaving))
-    # The share of the way from the corner to the arc's end at which a handle lies.
+    # The fraction of the way from the corner to the arc's end at which a handle lies.
     handle = 1 - 4 / 3 * np.tan(turn / 4) / np.tan(turn / 2)
     offsets = np.stack([-before, -before, -before, -before * handle, after * handle, after], axis=1)
     points = as_points(corners[:, None] + offsets).reshape(-1, 3, 2)
@@ -129,5 +147,5 @@ def rounded(rings: Polylines, radius: float) -> Paths:
 
 
 def as_points(numbers: Array) -> Points:
-    """From complex numbers, in which turning is a product."""
+    """Convert complex numbers, which are convenient for rotating, to points with an x and a y."""
     return np.stack([numbers.real, numbers.imag], axis=-1)

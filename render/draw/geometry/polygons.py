@@ -1,4 +1,4 @@
-"""Offsets and hatching, by shapely. It is slow to load, so only this work asks for it."""
+"""Offsetting and hatching of areas, with shapely. It is slow to load, so it is imported on use."""
 
 from __future__ import annotations
 
@@ -12,12 +12,14 @@ from render.draw.viewport import turned
 # An array of shapely's geometries, one for each figure.
 Geometries: TypeAlias = Any
 
-_LINE_TYPES = (1, 2)  # shapely's numbers for a line and a ring
+# shapely's type ids for a line string and a linear ring.
+_LINE_TYPES = (1, 2)
+# Areas are offset this many at a time, so that progress can be reported.
 _BATCH = 2000
 
 
 def shapely_lines(lines: Polylines) -> Geometries:
-    """One for each line, and not for each figure."""
+    """Return a shapely line string for each polyline, whatever figure it belongs to."""
     import shapely
 
     if not len(lines.figures):
@@ -26,7 +28,10 @@ def shapely_lines(lines: Polylines) -> Geometries:
 
 
 def areas_of(rings: Polylines, figures: int) -> Geometries:
-    """Each figure's shells go counter-clockwise, and each is followed by its holes."""
+    """Return a multipolygon for each of `figures` figures.
+
+    A figure's outer rings must run counter-clockwise, and each must be followed by its holes.
+    """
     import shapely
 
     areas = np.full(figures, shapely.MultiPolygon(), object)
@@ -44,7 +49,7 @@ def areas_of(rings: Polylines, figures: int) -> Geometries:
 
 
 def lines_of(geometries: Geometries) -> Polylines:
-    """Whatever in them is a line."""
+    """Return the lines and rings among the geometries, with one figure for each geometry."""
     import shapely
 
     parts, figures = shapely.get_parts(geometries, return_index=True)
@@ -54,12 +59,14 @@ def lines_of(geometries: Geometries) -> Polylines:
 
 
 def rings_of(areas: Geometries) -> Polylines:
+    """Return the boundaries of areas, with outer rings counter-clockwise and holes clockwise."""
     import shapely
 
     return lines_of(shapely.boundary(shapely.orient_polygons(areas)))
 
 
 def shrunk(areas: Geometries, by: float, keeps_corners: bool = True) -> Geometries:
+    """Move each area's edge inwards by a distance, with mitred or else rounded corners."""
     import shapely
 
     join = "mitre" if keeps_corners else "round"
@@ -72,26 +79,29 @@ def shrunk(areas: Geometries, by: float, keeps_corners: bool = True) -> Geometri
 
 
 def hatched(areas: Geometries, spacing: float, turns: float) -> Polylines:
-    """Parallel lines, in step across all the areas. They lie half a spacing off (0, 0)."""
+    """Fill areas with parallel lines, at an angle of `turns`.
+
+    The lines are aligned across all the areas, and lie half a spacing away from (0, 0).
+    """
     import shapely
 
     figures = np.flatnonzero(~shapely.is_empty(areas))
-    level = shapely.transform(areas[figures], lambda points: turned(points, -turns))
-    left, bottom, right, top = shapely.bounds(level).T
+    rotated = shapely.transform(areas[figures], lambda points: turned(points, -turns))
+    left, bottom, right, top = shapely.bounds(rotated).T
     lowest = np.ceil(bottom / spacing - 0.5)
     counts = (np.floor(top / spacing - 0.5) - lowest + 1).astype(int)
     owners, numbers = repeated(counts)
     y = (lowest[owners] + numbers + 0.5) * spacing
     ends = np.stack([left[owners] - 1, y, right[owners] + 1, y], axis=1).reshape(-1, 2, 2)
-    rulings = np.full(len(level), shapely.MultiLineString(), object)
+    rulings = np.full(len(rotated), shapely.MultiLineString(), object)
     if len(owners):
         shapely.multilinestrings(shapely.linestrings(ends), indices=owners, out=rulings)
-    lines = lines_of(shapely.intersection(level, rulings))
+    lines = lines_of(shapely.intersection(rotated, rulings))
     return Polylines(turned(lines.points, turns), lines.firsts, figures[lines.figures])
 
 
 def contours(areas: Geometries, first: float, spacing: float, keeps_corners: bool) -> Polylines:
-    """Each area's edge, moved inwards by `first`, and then by `spacing` until nothing is left."""
+    """Return each area's edge, inset by `first` and then by `spacing` until nothing is left."""
     import shapely
 
     figures = np.arange(len(areas))
@@ -100,9 +110,9 @@ def contours(areas: Geometries, first: float, spacing: float, keeps_corners: boo
     depth = first
     while len(figures):
         inner = shrunk(areas[figures], depth, keeps_corners)
-        is_left = ~shapely.is_empty(inner)
-        figures = figures[is_left]
-        found.append(inner[is_left])
+        remains = ~shapely.is_empty(inner)
+        figures = figures[remains]
+        found.append(inner[remains])
         owners.append(figures)
         depth += spacing
     if not found:

@@ -1,9 +1,9 @@
-"""Ribbons: lines that bend and swell.
+"""The kernels for ribbons: curved lines of varying width.
 
-A ribbon's arcs are cut into straight pieces, whose round ends overlap. Laid one over another they
-would thicken the edge, and smear each colour back over the one before. So a pixel remembers the
-last piece that touched it. While each piece follows from that one, they are all one pass of the
-line, and only the piece that the pixel lies deepest in counts.
+A ribbon's arcs are flattened into straight pieces, whose round ends overlap. Composited one over
+another, they would thicken the edge and smear each colour back over the one before. So each pixel
+remembers the last piece that touched it. Pieces that follow on from each other count as one pass of
+the line over that pixel, and only the piece that the pixel lies deepest in is drawn.
 """
 
 from __future__ import annotations
@@ -16,165 +16,187 @@ from numpy import float32, int32, int64, uint64
 from render.base.lazy import Array
 from render.draw.kernels.blend import PixelBuffer, mixed, packed, premultiplied, spread, spread_rgba
 from render.draw.kernels.lines import (
-    Line,
-    Patch,
-    Spots,
+    LinePatch,
+    MeasuredLine,
+    PixelBatch,
     coverage,
-    in_lanes,
     line_between,
     list_pixels,
     offsets,
-    place_of,
+    round_up_to_lanes,
+    row_and_column,
     rows_in,
 )
 
-# In pixels: how far a piece may stray from its arc.
+# How far a piece may stray from its arc, in pixels.
 _TOLERANCE = 0.04
-# So that rounding leaves no crack between two pieces.
+# Pieces overlap by this many pixels, so that rounding leaves no crack between them.
 _OVERLAP = 0.02
+# The most pieces in one arc.
 _MOST_PIECES = 256
+# The limit on the change of radius per unit of length.
 _STEEPEST = 0.95
 _NO_PIECE = -1
 
 
 class PassBuffer(NamedTuple):
-    """For each pixel of a band of rows: the last piece that touched it, the deepest that it has
-    lain in that pass, and the pixel as it was before the pass."""
+    """The state of the current pass over each pixel, for one band of rows."""
 
+    # The number of the last piece that touched the pixel.
     pieces: Array
+    # The deepest that the pixel has been inside the line during this pass.
     depths: Array
+    # The pixel's value before this pass. When recording, it is the index of the pass's fragment.
     unders: Array
 
 
 class ArcFragments(NamedTuple):
-    """Each pass over a pixel, in order: its arc, how far along that, and how much it covers.
+    """A recording of each pass of a ribbon over a pixel, in drawing order."""
 
-    The last two are in 256ths. `total` holds how many there are, even past the room for them.
-    """
-
+    # Indices into the flattened page.
     pixels: Array
     arcs: Array
+    # How far along its arc each fragment is, and how much of its pixel it covers, both in 256ths.
     fractions: Array
     coverages: Array
+    # One number, which counts the fragments, including any that did not fit.
     total: Array
 
 
 class ArcSegment(NamedTuple):
-    """With its own two radii, and its arc's colours. It goes on from the piece `previous`.
-
-    A round end that another piece hides is left out, but for the wedge that a bend opens: it has
-    the share `behind` of its round start, and `ahead` of its round end.
-    """
+    """One straight piece of an arc."""
 
     number: int
+    # The number of the piece that this one continues.
     previous: int
-    line: Line
+    line: MeasuredLine
+    # The fractions of the round start and the round end that are drawn. An end that another piece
+    # hides is left out, except for the wedge that a bend opens.
     behind: float
     ahead: float
     radius: float
     end_radius: float
+    # The spread colours at the two ends of the whole arc.
     colour: int
     end_colour: int
-    # Which arc it is of, and from where to where along that.
+    # The index of the arc, and the range of its parameter that this piece covers.
     arc: int
     start: float
     end: float
 
 
-def lead_of(piece: ArcSegment) -> float:
-    """The nearest disc of a line that swells is further on than the nearest point, by this share
-    of the distance to it."""
+def nearest_disc_lead(piece: ArcSegment) -> float:
+    """Return how far ahead of a pixel the nearest disc of a widening line is centred.
+
+    The result is a multiple of the pixel's distance from the centre line.
+    """
     slope = (piece.end_radius - piece.radius) / max(piece.line.length, 1e-6)
     slope = min(max(slope, -_STEEPEST), _STEEPEST)
     return slope / math.sqrt(1 - slope * slope)
 
 
-def measure_piece(spots: Spots, count: int, piece: ArcSegment, canvas: PixelBuffer) -> None:
-    """Its `fractions` are in 256ths of the whole arc."""
+def measure_piece(batch: PixelBatch, count: int, piece: ArcSegment, canvas: PixelBuffer) -> None:
+    """Fill in a batch's depths, coverages and fractions, which are in 256ths of the arc."""
     line = piece.line
-    lead = float32(lead_of(piece))
+    lead = float32(nearest_disc_lead(piece))
     per_length = 1 / max(line.length, 1e-6)
     growth = float32((piece.end_radius - piece.radius) * per_length)
-    shares_a_pixel = float32(256 * (piece.end - piece.start) * per_length)
-    for spot in range(in_lanes(count)):
-        along, aside = offsets(spots.codes[spot], line, canvas)
+    fraction_per_pixel = float32(256 * (piece.end - piece.start) * per_length)
+    for member in range(round_up_to_lanes(count)):
+        along, aside = offsets(batch.codes[member], line, canvas)
         nearest = min(max(along + lead * aside, float32(0)), float32(line.length))
         radius = float32(piece.radius) + growth * nearest
         distance = math.sqrt(aside * aside + (along - nearest) * (along - nearest))
-        spots.depths[spot] = radius - distance
-        spots.coverages[spot] = coverage(distance, radius, line)
-        spots.fractions[spot] = int32(float32(256 * piece.start + 0.5) + nearest * shares_a_pixel)
+        batch.depths[member] = radius - distance
+        batch.coverages[member] = coverage(distance, radius, line)
+        batch.fractions[member] = int32(
+            float32(256 * piece.start + 0.5) + nearest * fraction_per_pixel
+        )
 
 
 def draw_piece(
-    band: PixelBuffer, passes: PassBuffer, piece: ArcSegment, spots: Spots, noted: ArcFragments
+    band: PixelBuffer,
+    passes: PassBuffer,
+    piece: ArcSegment,
+    batch: PixelBatch,
+    recorded: ArcFragments,
 ) -> None:
+    """Draw one piece on a band of rows, or record its fragments if `recorded` has any room."""
     line = piece.line
     reach = max(piece.radius, piece.end_radius) + line.fringe
-    behind = reach * min(piece.behind + max(lead_of(piece), 0.0), 1.0)
-    ahead = reach * min(piece.ahead - min(lead_of(piece), 0.0), 1.0)
-    patch = Patch(reach, -behind - _OVERLAP, line.length + ahead + _OVERLAP)
+    behind = reach * min(piece.behind + max(nearest_disc_lead(piece), 0.0), 1.0)
+    ahead = reach * min(piece.ahead - min(nearest_disc_lead(piece), 0.0), 1.0)
+    patch = LinePatch(reach, -behind - _OVERLAP, line.length + ahead + _OVERLAP)
     width = band.words.shape[1]
     y, bottom = rows_in(patch, line, band.top, band.bottom)
     while y < bottom:
-        count, y = list_pixels(spots.codes, patch, line, band, y, bottom)
-        measure_piece(spots, count, piece, band)
-        for spot in range(count):
-            if not spots.coverages[spot]:
+        count, y = list_pixels(batch.codes, patch, line, band, y, bottom)
+        measure_piece(batch, count, piece, band)
+        for member in range(count):
+            if not batch.coverages[member]:
                 continue
-            row, column = place_of(spots.codes[spot])
+            row, column = row_and_column(batch.codes[member])
             pixel = int64(row) * width + int64(column)
-            own = uint64(pixel - (band.top - band.y) * width)
-            is_same_pass = passes.pieces[own] == piece.previous
-            passes.pieces[own] = piece.number
-            if is_same_pass and spots.depths[spot] <= passes.depths[own]:
+            in_band = uint64(pixel - (band.top - band.y) * width)
+            is_same_pass = passes.pieces[in_band] == piece.previous
+            passes.pieces[in_band] = piece.number
+            if is_same_pass and batch.depths[member] <= passes.depths[in_band]:
                 continue
-            passes.depths[own] = spots.depths[spot]
-            if len(noted.pixels):
+            passes.depths[in_band] = batch.depths[member]
+            if len(recorded.pixels):
                 if not is_same_pass:
-                    passes.unders[own] = min(noted.total[0], len(noted.pixels) - 1)
-                    noted.total[0] += 1
-                note(noted, passes.unders[own], pixel, piece.arc, spots, spot)
+                    passes.unders[in_band] = min(recorded.total[0], len(recorded.pixels) - 1)
+                    recorded.total[0] += 1
+                record_fragment(recorded, passes.unders[in_band], pixel, piece.arc, batch, member)
                 continue
-            under = passes.unders[own] if is_same_pass else band.words[row, column]
-            passes.unders[own] = under
-            ink = premultiplied(mixed(piece.colour, piece.end_colour, spots.fractions[spot]))
-            band.words[row, column] = packed(mixed(spread(under), ink, spots.coverages[spot]))
+            under = passes.unders[in_band] if is_same_pass else band.words[row, column]
+            passes.unders[in_band] = under
+            ink = premultiplied(mixed(piece.colour, piece.end_colour, batch.fractions[member]))
+            band.words[row, column] = packed(mixed(spread(under), ink, batch.coverages[member]))
 
 
-def note(noted: ArcFragments, slot: int, pixel: Any, arc: int, spots: Spots, spot: int) -> None:
-    noted.pixels[slot] = pixel
-    noted.arcs[slot] = arc
-    noted.fractions[slot] = spots.fractions[spot]
-    noted.coverages[slot] = spots.coverages[spot]
+def record_fragment(
+    recorded: ArcFragments, slot: int, pixel: Any, arc: int, batch: PixelBatch, member: int
+) -> None:
+    """Store one measured pixel of a batch as the fragment at index `slot`."""
+    recorded.pixels[slot] = pixel
+    recorded.arcs[slot] = arc
+    recorded.fractions[slot] = batch.fractions[member]
+    recorded.coverages[slot] = batch.coverages[member]
 
 
 class ArcArrays(NamedTuple):
-    """Quadratic Béziers, with RGBA words and radii at both ends, drawn in `order`.
-
-    One that is `joined` goes on from the one listed before it. The last two are room for work:
-    the number of each arc's last piece, and the way that it heads.
-    """
+    """A ribbon's quadratic Béziers, in the form that the kernel reads."""
 
     points: Array
+    # Arcs × 2 RGBA words, for the two ends. `radii` has the same shape.
     colours: Array
     radii: Array
+    # Whether each arc continues the one that is listed before it.
     joined: Array
+    # The indices of the arcs, in drawing order.
     order: Array
+    # Scratch space for the number and the direction of each arc's last piece.
     last_pieces: Array
     headings: Array
 
 
 def bezier(points: Array, axis: int, t: float) -> Any:
+    """Return one coordinate of a quadratic Bézier at the parameter `t`."""
     return (1 - t) * ((1 - t) * points[0, axis] + 2 * t * points[1, axis]) + t * t * points[2, axis]
 
 
 def draw_arcs(
-    canvas: PixelBuffer, arcs: ArcArrays, passes: PassBuffer, spots: Spots, noted: ArcFragments
+    canvas: PixelBuffer,
+    arcs: ArcArrays,
+    passes: PassBuffer,
+    batch: PixelBatch,
+    recorded: ArcFragments,
 ) -> None:
-    """A band at a time, so that `passes` stays small. Its `pieces` must start at 0.
+    """Draw a ribbon, one band of rows at a time so that `passes` stays small.
 
-    If there is room in `noted`, nothing is drawn: it is noted there, and `unders` holds where.
+    `passes.pieces` must start at 0. If `recorded` has any room, nothing is drawn, and the fragments
+    are stored there instead.
     """
     rows = len(passes.pieces) // canvas.words.shape[1]
     number = 0
@@ -191,6 +213,7 @@ def draw_arcs(
                 continue
             if min(points[0, 1], points[1, 1], points[2, 1]) - reach > bottom:
                 continue
+            # The bow is how far the arc strays from its chord. Each of n pieces strays 1/n² as far.
             bow_x = points[0, 0] - 2 * points[1, 0] + points[2, 0]
             bow_y = points[0, 1] - 2 * points[1, 1] + points[2, 1]
             bow = math.sqrt(bow_x * bow_x + bow_y * bow_y) / 4
@@ -227,7 +250,7 @@ def draw_arcs(
                     start,
                     end,
                 )
-                draw_piece(band, passes, piece, spots, noted)
+                draw_piece(band, passes, piece, batch, recorded)
                 previous = number
                 heading_x = line.along_x
                 heading_y = line.along_y
@@ -236,14 +259,14 @@ def draw_arcs(
             arcs.headings[arc, 1] = heading_y
 
 
-def replay(words: Array, noted: ArcFragments, colours: Array) -> None:
-    """`words` are all the pixels in one row, and `colours` the arcs' RGBA words at both ends."""
-    for index in range(len(noted.pixels)):
-        pixel = noted.pixels[index]
-        arc = noted.arcs[index]
+def replay(words: Array, recorded: ArcFragments, colours: Array) -> None:
+    """Draw recorded fragments on the flattened page. `colours` is arcs × 2 RGBA words."""
+    for index in range(len(recorded.pixels)):
+        pixel = recorded.pixels[index]
+        arc = recorded.arcs[index]
         ink = mixed(
-            spread_rgba(colours[arc, 0]), spread_rgba(colours[arc, 1]), noted.fractions[index]
+            spread_rgba(colours[arc, 0]), spread_rgba(colours[arc, 1]), recorded.fractions[index]
         )
         words[pixel] = packed(
-            mixed(spread(words[pixel]), premultiplied(ink), noted.coverages[index])
+            mixed(spread(words[pixel]), premultiplied(ink), recorded.coverages[index])
         )

@@ -1,4 +1,8 @@
-"""Arithmetic on pixels. Spread over 64 bits, all four channels take one multiplication."""
+"""Arithmetic on pixels, on all four channels at once.
+
+A pixel is spread over 64 bits, with each channel in a lane of 16 bits, so that one multiplication
+scales every channel. The technique is known as SWAR: SIMD within a register.
+"""
 
 from __future__ import annotations
 
@@ -8,19 +12,21 @@ import numpy as np
 
 from render.base.lazy import Array
 
+# A mask of the low byte of each lane.
 _LANES = 0x00FF00FF00FF00FF
+# 128 in each lane, for rounding before a division by 256.
 _HALVES = 0x0080008000800080
 
 
 class PixelBuffer(NamedTuple):
-    """Rows × columns of words, whose first is at `x`, `y` on the page.
+    """The pixels that a kernel draws on. All the coordinates are on the page."""
 
-    Only from `left` and `top`, up to `right` and `bottom`, may the page be drawn on.
-    """
-
+    # Rows × columns.
     words: Array
+    # The position of the first word.
     x: int
     y: int
+    # The rectangle that may be drawn on, excluding `right` and `bottom`.
     left: int
     top: int
     right: int
@@ -28,30 +34,34 @@ class PixelBuffer(NamedTuple):
 
 
 def spread(word: Any) -> Any:
-    """Blue, red, green and alpha, from the lowest bits up, in 16 bits each."""
+    """Spread a BGRA word into lanes: blue, red, green and alpha, from the lowest bits up."""
     wide = np.int64(word)
     return (wide | wide << 24) & _LANES
 
 
 def spread_rgba(word: Any) -> Any:
+    """Spread an RGBA word into the same lanes as `spread` gives."""
     wide = np.int64(word)
     return spread(wide & 0xFF00FF00 | (wide & 0xFF) << 16 | wide >> 16 & 0xFF)
 
 
 def packed(lanes: Any) -> Any:
+    """Pack lanes back into a BGRA word."""
     return np.uint32(lanes | lanes >> 24)
 
 
 def alpha_of(lanes: Any) -> Any:
+    """Return the alpha lane, from 0 to 255."""
     return lanes >> 48
 
 
 def mixed(first: Any, second: Any, weight: Any) -> Any:
-    """`weight` is the second's share, in 256ths."""
+    """Interpolate between two spread pixels. `weight` is the fraction of `second`, in 256ths."""
     return ((first << 8) + (second - first) * weight + _HALVES) >> 8 & _LANES
 
 
 def premultiplied(lanes: Any) -> Any:
+    """Multiply the colour lanes by the alpha lane."""
     alpha = alpha_of(lanes)
     if alpha == 255:
         return lanes
@@ -59,6 +69,7 @@ def premultiplied(lanes: Any) -> Any:
 
 
 def over(upper: Any, lower: Any) -> Any:
+    """Composite one spread, premultiplied pixel over another, with Porter and Duff's OVER."""
     alpha = alpha_of(upper)
     products = lower * (255 - alpha) + _HALVES
     return upper + ((products + (products >> 8 & _LANES)) >> 8 & _LANES)

@@ -1,4 +1,4 @@
-"""A grid's pixels from its shares, as `grids.Inked` makes them."""
+"""The kernels for upright square cells, which match `cells.sampler` and `cells.colours`."""
 
 from __future__ import annotations
 
@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from render.base.lazy import Array
-from render.draw.cells.colours import Mixing
+from render.draw.cells.colours import MixWeights
 from render.draw.cells.pyramid import FULL
 from render.draw.kernels.blend import PixelBuffer, over, packed, premultiplied, spread
 
 
 class Taps(NamedTuple):
-    """For each pixel along an axis: its first texel, and a multiple of four weights from there."""
+    """A filter along one axis."""
 
+    # For each pixel, the first texel that it reads.
     firsts: Array
+    # Pixels × taps, where the number of taps is a multiple of four.
     weights: Array
 
 
@@ -27,29 +29,31 @@ def filter_texels(
     across: Taps,
     lines: Array,
 ) -> None:
-    """Up, and then across. Either goes several times as fast on four rows as on one.
+    """Filter `texels` vertically and then horizontally, into `fractions`.
 
-    `lines` is room for four, and starts at 0. `span` is the first column of texels to read, the
-    end, and where in a line the first goes.
+    Both passes run several times as fast on four rows as on one. `lines` is scratch space for four
+    rows, and must start at 0. `span` is the first column of texels to read, the end of those
+    columns, and the index in a line at which the first one goes.
     """
     start, end, left = span
     last = len(up.firsts) - 1
     for channel in range(len(texels)):
         for y in range(0, last + 1, 4):
             for line in range(4):
-                own = min(y + line, last)
-                room = lines[line, left : left + end - start]
-                filter_up(room, texels[channel], start, up.firsts[own], up.weights[own])
+                row = min(y + line, last)
+                scratch = lines[line, left : left + end - start]
+                filter_up(scratch, texels[channel], start, up.firsts[row], up.weights[row])
             filter_across(fractions[channel], y, lines, across)
 
 
 def filter_up(line: Array, plane: Array, start: int, first: int, weights: Array) -> None:
+    """Set `line` to a weighted sum of the rows of `plane`, from row `first` and column `start`."""
     line.fill(0)
     for tap in range(0, len(weights), 4):
-        a, a_weight = tapped(plane, first + tap, start, weights[tap])
-        b, b_weight = tapped(plane, first + tap + 1, start, weights[tap + 1])
-        c, c_weight = tapped(plane, first + tap + 2, start, weights[tap + 2])
-        d, d_weight = tapped(plane, first + tap + 3, start, weights[tap + 3])
+        a, a_weight = tap_row(plane, first + tap, start, weights[tap])
+        b, b_weight = tap_row(plane, first + tap + 1, start, weights[tap + 1])
+        c, c_weight = tap_row(plane, first + tap + 2, start, weights[tap + 2])
+        d, d_weight = tap_row(plane, first + tap + 3, start, weights[tap + 3])
         if a_weight + b_weight + c_weight + d_weight:
             for x in range(len(line)):
                 lower = np.float32(a[x]) * a_weight + np.float32(b[x]) * b_weight
@@ -57,6 +61,7 @@ def filter_up(line: Array, plane: Array, start: int, first: int, weights: Array)
 
 
 def filter_across(fractions: Array, y: int, lines: Array, across: Taps) -> None:
+    """Filter four `lines` horizontally, into the rows of `fractions` from `y`."""
     last = len(fractions) - 1
     for x in range(len(across.firsts)):
         a = b = c = d = np.float32(0)
@@ -74,18 +79,19 @@ def filter_across(fractions: Array, y: int, lines: Array, across: Taps) -> None:
         fractions[min(y + 3, last), x] = d
 
 
-def tapped(plane: Array, row: int, start: int, weight: float) -> tuple[Array, Any]:
-    """A row beyond the edge has no weight."""
+def tap_row(plane: Array, row: int, start: int, weight: float) -> tuple[Array, Any]:
+    """Return a row of texels from column `start`, and its weight, which is 0 beyond the edge."""
     is_inside = 0 <= row < len(plane)
     return plane[row if is_inside else 0, start:], np.float32(weight if is_inside else 0)
 
 
-def ink_shares(
-    words: Array, fractions: Array, mixing: Mixing, lights: Array, entries: Array
+def colour_fractions(
+    words: Array, fractions: Array, mixing: MixWeights, lights: Array, entries: Array
 ) -> None:
-    """Red, green, blue and cover are each a start plus the weighted shares.
+    """Convert fractions to pixels in `words`, as `ColouredPyramid.pixels` does.
 
-    With only three `starts`, it is opaque. `lights` and `entries` are room for a row of each.
+    With only three `starts` in the mixing, the pixels are opaque. `lights` and `entries` are
+    scratch space for one row of each of the four outputs.
     """
     weights, starts, encoded = mixing
     red = lights[0]
@@ -122,8 +128,11 @@ def ink_shares(
                 row[x] = packed(premultiplied(spread(row[x] & 0xFFFFFF | alpha << 24)))
 
 
-def lay_gathered(canvas: PixelBuffer, words: Array, rows: Array, columns: Array) -> None:
-    """Each pixel that may be drawn on has its own of the `rows` and `columns` of `words`."""
+def composite_gathered(canvas: PixelBuffer, words: Array, rows: Array, columns: Array) -> None:
+    """Composite `words` onto the canvas, repeating their rows and columns as needed.
+
+    `rows` and `columns` have an index into `words` for each row and column that is drawn.
+    """
     is_opaque = False
     is_clear = False
     for y in range(len(rows)):

@@ -1,4 +1,4 @@
-"""The steps of glow and grain that visit every pixel."""
+"""The steps of glow and grain that visit every pixel. `Rasteriser` describes their arguments."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ import numpy as np
 from render.base.lazy import Array
 
 
-def gather_light(light: Array, top: int, words: Array, fineness: int, table: Array) -> None:
-    """Add to each of light's pixels, from row `top`, the mean of fineness² words."""
-    fraction = np.float32(1 / (fineness * fineness))
+def gather_light(light: Array, top: int, words: Array, oversampling: int, table: Array) -> None:
+    """Add the mean light of each square of `oversampling`² words to `light`, from row `top`."""
+    fraction = np.float32(1 / (oversampling * oversampling))
     for y in range(len(words)):
         row = words[y]
         for x in range(len(row)):
@@ -18,13 +18,13 @@ def gather_light(light: Array, top: int, words: Array, fineness: int, table: Arr
                 alpha = word >> 24 << 8
                 for channel in range(3):
                     value = table[alpha | word >> 8 * channel & 255]
-                    light[channel, top + y // fineness, x // fineness] += value * fraction
+                    light[channel, top + y // oversampling, x // oversampling] += value * fraction
 
 
 def add_light(
     pixels: Array, corner: tuple[int, int], light: Array, dither: Array, tables: tuple[Array, Array]
 ) -> None:
-    """To opaque pixels. Here each row is of bytes, four to a pixel."""
+    """Add linear light to opaque pixels, from `corner`. Each row of `pixels` is a row of bytes."""
     to_light, to_levels = tables
     left, top = corner
     brightest = np.uint32(len(to_levels) - 1)
@@ -35,8 +35,8 @@ def add_light(
             row[x] = (to_levels[min(total, brightest)] + dither[y, x]) >> 8
 
 
-def roughen(words: Array, corner: tuple[int, int], texture: Array, table: Array) -> None:
-    """Opaque pixels."""
+def add_grain(words: Array, corner: tuple[int, int], texture: Array, table: Array) -> None:
+    """Apply a texture to opaque pixels, from `corner`."""
     left, top = corner
     for y in range(len(texture)):
         row = words[top + y, left:]

@@ -1,4 +1,4 @@
-"""Copies of one outline, read from a table of its summed areas.
+"""The kernel that draws copies of outlines from summed-area tables.
 
 An entry of the table is how much of the outline lies above and to the left of that point. A pixel's
 coverage is then the difference of the sums at its four corners, wherever it falls on the table.
@@ -25,36 +25,39 @@ from render.draw.kernels.blend import (
 
 
 class Stamps(NamedTuple):
-    """`sums` is all the tables, end to end. For each of those, `layouts` has where it starts, its
-    columns and its rows.
+    """Summed-area tables, and the copies that are to be drawn from them."""
 
-    Each copy has a table, the place of that table's corner, a texel's size, and an RGBA word.
-    """
-
+    # All the tables, flattened and joined end to end.
     sums: Array
+    # For each table: its start in `sums`, its number of columns and its number of rows.
     layouts: Array
+    # For each copy: the index of its table, the position of that table's corner on the page, the
+    # size of a texel in pixels, and an RGBA word.
     tables: Array
     corners: Array
     texel_sizes: Array
     colours: Array
 
 
-def on_table(texels: float, count: int) -> tuple[int, float]:
-    """The entry before a place, and the share of the way to the next."""
-    place = min(max(texels, 0.0), count - 1.0)
-    entry = min(int(place), count - 2)
-    return entry, place - entry
+def table_position(texels: float, count: int) -> tuple[int, float]:
+    """Return the entry before a position on one axis, and the fraction of the way to the next."""
+    position = min(max(texels, 0.0), count - 1.0)
+    entry = min(int(position), count - 2)
+    return entry, position - entry
 
 
-class Columns(NamedTuple):
-    """Room for work: for each edge between pixels, its place on the table, and the sum above."""
+class StampColumns(NamedTuple):
+    """Scratch space, with one value for each vertical edge between pixels."""
 
+    # The edge's position on the table, from `table_position`.
     entries: Array
     fractions: Array
+    # The summed area at this edge on the previous row.
     above: Array
 
 
-def draw_stamps(canvas: PixelBuffer, stamps: Stamps, replaces: bool, columns: Columns) -> None:
+def draw_stamps(canvas: PixelBuffer, stamps: Stamps, replaces: bool, columns: StampColumns) -> None:
+    """Draw each copy. It overwrites what it covers if `replaces`, and is otherwise composited."""
     for copy in range(len(stamps.tables)):
         start, width, height = stamps.layouts[stamps.tables[copy]]
         corner_x, corner_y = stamps.corners[copy]
@@ -67,18 +70,20 @@ def draw_stamps(canvas: PixelBuffer, stamps: Stamps, replaces: bool, columns: Co
         hides = replaces or alpha_of(ink) == 255
         to_256ths = size * size * 256 / 255
         for x in range(edges):
-            columns.entries[x], columns.fractions[x] = on_table((left + x - corner_x) / size, width)
+            columns.entries[x], columns.fractions[x] = table_position(
+                (left + x - corner_x) / size, width
+            )
         # Each step finds the sum at a pixel's bottom right corner.
         for y in range(top, bottom + 1):
-            table_row, down = on_table((y - corner_y) / size, height)
+            table_row, down = table_position((y - corner_y) / size, height)
             upper = stamps.sums[start + table_row * width :]
             lower = upper[width:]
             row = canvas.words[max(y - 1 - canvas.y, 0), left - canvas.x :]
             strip_before = 0.0
             for x in range(edges):
                 entry = columns.entries[x]
-                total = between(upper, entry, columns.fractions[x]) * (1 - down)
-                total += between(lower, entry, columns.fractions[x]) * down
+                total = interpolate(upper, entry, columns.fractions[x]) * (1 - down)
+                total += interpolate(lower, entry, columns.fractions[x]) * down
                 strip = total - columns.above[x]
                 columns.above[x] = total
                 covered = int((strip - strip_before) * to_256ths + 0.5)
@@ -89,5 +94,6 @@ def draw_stamps(canvas: PixelBuffer, stamps: Stamps, replaces: bool, columns: Co
                     row[x - 1] = packed(mixed(under, whole, min(covered, 256)))
 
 
-def between(sums: Array, entry: Any, fraction: float) -> Any:
+def interpolate(sums: Array, entry: Any, fraction: float) -> Any:
+    """Return the value that is a `fraction` of the way from one entry of a table to the next."""
     return sums[entry] + (sums[entry + np.uint32(1)] - sums[entry]) * fraction

@@ -1,1 +1,6 @@
-"""A picture as the lines that a pen plotter draws: gathered, uncovered, merged and ordered."""
+"""Pictures as the lines that a pen plotter draws.
+
+`plot.pens_for` runs the steps. `backend` turns every shape into lines and removes the hidden ones,
+with `stroke_font` for text. `routing` merges the lines and orders them to keep the pen's travel
+short.
+"""

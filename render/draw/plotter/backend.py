@@ -1,7 +1,10 @@
-"""Every shape as lines, and as the areas in which it hides the lines before it.
+"""Converts every shape to pen lines, and to the areas in which it hides earlier lines.
 
-A stroke is its centre line, whatever its width. A fill is its outline and hatching. Whatever has
-the paper's own colour is not drawn, but still hides what is under it.
+A stroke becomes its centre line, whatever its width. A fill becomes its outline and hatching.
+Anything in the paper's own colour is not drawn, but still hides what is under it.
+
+Each line and each cover has a time, which is its position in the order of drawing. A cover hides
+the lines whose times are earlier.
 """
 
 from __future__ import annotations
@@ -19,16 +22,12 @@ from render.base.progress import listener
 from render.draw.geometry import polygons
 from render.draw.geometry.paths import Polylines, group_starts
 from render.draw.geometry.polygons import Geometries
-from render.draw.picture import Group, Picture
+from render.draw.picture import Backend, Group, Inset, Picture, draw
 from render.draw.plotter.stroke_font import single_strokes
-from render.draw.projection.ribbons import project_ribbon
-from render.draw.projection.segments import project_instances, project_strokes
-from render.draw.projection.traces import Traces, project_fills, project_lines
-from render.draw.shapes import (
+from render.draw.primitives import (
     Fills,
     Grid,
     Image,
-    Inset,
     Instances,
     Lines,
     Outline,
@@ -36,71 +35,84 @@ from render.draw.shapes import (
     Ribbon,
     Strokes,
     Text,
-    draw,
 )
+from render.draw.projection.page_paths import PagePaths, project_fills, project_lines
+from render.draw.projection.ribbons import project_ribbon
+from render.draw.projection.segments import project_instances, project_strokes
 from render.draw.viewport import Rect
 
-# In pixels.
+# How far a flattened curve may stray from the true one, in pixels.
 TOLERANCE = 0.1
+# The angle of hatching, where one turn is 360°.
 _HATCH_TURNS = -0.125
+# Fills with a lower opacity are hatched as if they had this one.
 _FAINTEST = 0.02
-TOO_MANY_COLOURS = "give each colour a few steps, like color: {by: step, steps: 4}"
+_TOO_MANY_COLOURS = "give each colour a few steps, like color: {by: step, steps: 4}"
 
 
-class Items(NamedTuple):
-    """Geometries, the turn in which each is drawn, and its pen as 0xRRGGBB."""
+class PenItems(NamedTuple):
+    """Lines or covers, in parallel arrays."""
 
     geometries: Geometries
-    turns: Array
+    times: Array
+    # The colour of each line, as 0xRRGGBB. It has no meaning for a cover.
     pens: Array
 
     @classmethod
-    def joined(cls, several: list[Items]) -> Items:
+    def joined(cls, several: list[PenItems]) -> PenItems:
+        """Concatenate any number of batches."""
         nothing = cls(np.zeros(0, object), np.zeros(0), np.zeros(0, int))
         return cls(*map(np.concatenate, zip(nothing, *several, strict=True)))
 
 
-def _pens(colours: Rgba) -> Array:
+def _pen_codes(colours: Rgba) -> Array:
+    """Return the colours as numbers of the form 0xRRGGBB."""
     return np.asarray(colours[..., :3] @ np.array([1 << 16, 1 << 8, 1]))
 
 
-class Gathering:
+class LineCollector:
+    """Collects the lines and the covers of a whole picture."""
+
     def __init__(self, picture: Picture) -> None:
         self.nib = picture.page.pen
-        self.lines: list[Items] = []
-        self.covers: list[Items] = []
+        self.lines: list[PenItems] = []
+        self.covers: list[PenItems] = []
         self.pens: set[int] = set()
-        self.turn = 0.0
+        self.time = 0.0
         self.add(picture, 0, 0, _box(picture.page.trimmed.grown(picture.page.bleed)))
 
     def add(self, picture: Picture, left: float, top: float, window: shapely.Polygon) -> None:
+        """Collect a picture whose page has its corner at `left`, `top`, clipped to `window`."""
         for group in picture.groups:
             if group.effects:
                 listener().warn("a pen can draw neither glow nor grain, so they are left out")
             clip = window
             if group.clip:
                 outline = shapely.transform(
-                    _area_of(group.clip, 1), lambda own: own + np.array([left, top])
+                    _area_of(group.clip, 1), lambda points: points + np.array([left, top])
                 )
                 clip = shapely.intersection(window, outline)
             backend = _PenBackend(self, group, (left, top), clip, picture.background)
             for shape in group.shapes:
                 draw(shape, backend)
-                self.turn += 2
+                self.time += 2
 
 
-class _PenBackend:
-    """Within one shape, turns run from 0 up to 1."""
+class _PenBackend(Backend[None]):
+    """A `Backend` that adds the shapes of one group to a collector.
+
+    The times of a shape's items run from 0 up to 1, and are added to the collector's current time.
+    """
 
     def __init__(
         self,
-        gathering: Gathering,
+        collector: LineCollector,
         group: Group,
         offset: tuple[float, float],
         clip: shapely.Polygon,
         paper: Colour,
     ) -> None:
-        self.gathering = gathering
+        self.collector = collector
         self.group = group
         self.offset = offset
         box = group.view.box
@@ -108,136 +120,148 @@ class _PenBackend:
             box=box._replace(left=box.left + offset[0], top=box.top + offset[1])
         )
         self.clip = clip
-        self.paper = int(_pens(np.array(paper))) if paper.alpha else None
+        self.paper = int(_pen_codes(np.array(paper))) if paper.alpha else None
         shapely.prepare(clip)
 
-    def _kept(self, geometries: Geometries, turns: Array, pens: Array) -> Items:
+    def _clipped(self, geometries: Geometries, times: Array, pens: Array) -> PenItems:
+        """Return geometries cut to the clip, with their times counted from the picture's start."""
         geometries = geometries.copy()
         crossing = ~shapely.contains(self.clip, geometries)
         geometries[crossing] = shapely.intersection(geometries[crossing], self.clip)
-        return Items(geometries, self.gathering.turn + turns, pens)
+        return PenItems(geometries, self.collector.time + times, pens)
 
-    def _require_pens(self, colours: Rgba) -> None:
-        used = _pens(colours)[colours[..., 3] > 0]
-        self.gathering.pens |= set(np.unique(used).tolist()) - {self.paper}
-        limits.PENS.enforce(len(self.gathering.pens), TOO_MANY_COLOURS)
+    def _count_pens(self, colours: Rgba) -> None:
+        """Note the pens that these colours need, and refuse a picture that needs too many."""
+        used = _pen_codes(colours)[colours[..., 3] > 0]
+        self.collector.pens |= set(np.unique(used).tolist()) - {self.paper}
+        limits.PENS.enforce(len(self.collector.pens), _TOO_MANY_COLOURS)
 
-    def _ink(self, lines: Geometries, turns: Array, colours: Rgba) -> None:
-        self._require_pens(colours)
-        pens = _pens(colours)
+    def _add_lines(self, lines: Geometries, times: Array, colours: Rgba) -> None:
+        """Add the lines that are neither transparent nor in the paper's colour."""
+        self._count_pens(colours)
+        pens = _pen_codes(colours)
         inked = (colours[:, 3] > 0) & (pens != self.paper)
-        self.gathering.lines.append(self._kept(lines[inked], turns[inked], pens[inked]))
+        self.collector.lines.append(self._clipped(lines[inked], times[inked], pens[inked]))
 
-    def _cover(self, areas: Geometries, turns: Array) -> None:
-        self.gathering.covers.append(self._kept(areas, turns, np.zeros(len(turns), int)))
+    def _add_covers(self, areas: Geometries, times: Array) -> None:
+        self.collector.covers.append(self._clipped(areas, times, np.zeros(len(times), int)))
 
     def _hides(self, colours: Rgba) -> Array:
+        """Return a mask of the colours that completely hide what is under them."""
         is_solid = self.group.opacity == 1 and self.group.blend == "normal"
         return np.asarray((colours[:, 3] == 255) & is_solid)
 
-    def _stroked(self, lines: Geometries, turns: Array, colours: Rgba, widths: Array) -> None:
-        self._ink(lines, turns, colours)
-        erases = self._hides(colours) & (_pens(colours) == self.paper)
-        self._cover(shapely.buffer(lines[erases], widths[erases] / 2), turns[erases])
+    def _add_strokes(self, lines: Geometries, times: Array, colours: Rgba, widths: Array) -> None:
+        """Add centre lines. A stroke in the paper's colour becomes a cover of its full width."""
+        self._add_lines(lines, times, colours)
+        erases = self._hides(colours) & (_pen_codes(colours) == self.paper)
+        self._add_covers(shapely.buffer(lines[erases], widths[erases] / 2), times[erases])
 
-    def _filled(self, areas: Geometries, colours: Rgba) -> None:
-        self._require_pens(colours)
-        turns = _in_turn(len(areas))
+    def _add_fills(self, areas: Geometries, colours: Rgba) -> None:
+        """Add each area's outline and hatching, and a cover if it is opaque."""
+        self._count_pens(colours)
+        times = _sequential_times(len(areas))
         hides = self._hides(colours)
-        self._cover(areas[hides], turns[hides])
-        self._ink(shapely.boundary(areas), turns, colours)
+        self._add_covers(areas[hides], times[hides])
+        self._add_lines(shapely.boundary(areas), times, colours)
         for alpha in np.unique(colours[:, 3]).tolist():
-            own = np.flatnonzero((colours[:, 3] == alpha) & (_pens(colours) != self.paper))
-            hatching = self._hatching(areas[own], alpha / 255)
-            rows = own[hatching.figures]
-            self._ink(polygons.shapely_lines(hatching), turns[rows], colours[rows])
+            matching = np.flatnonzero(
+                (colours[:, 3] == alpha) & (_pen_codes(colours) != self.paper)
+            )
+            hatching = self._hatching(areas[matching], alpha / 255)
+            rows = matching[hatching.figures]
+            self._add_lines(polygons.shapely_lines(hatching), times[rows], colours[rows])
 
     def _hatching(self, areas: Geometries, alpha: float) -> Polylines:
-        """Its lines touch where the fill is solid, and open up as it fades."""
-        nib = self.gathering.nib
+        """Return hatching whose lines touch for a solid fill, and spread out as it fades."""
+        nib = self.collector.nib
         spacing = nib / max(alpha * self.group.opacity, _FAINTEST)
         inner = polygons.shrunk(shapely.intersection(areas, self.clip.buffer(nib)), nib / 2)
         limits.PEN_LINES.enforce(shapely.length(inner).sum() / spacing / 3, "use a wider pen")
         return polygons.hatched(inner, spacing, _HATCH_TURNS)
 
     def strokes(self, shape: Strokes) -> None:
+        """Add each stroke's centre line, in the first colour of its gradient."""
         segments = project_strokes(shape, self.view).within(self.view.visible)
-        self._require_pens(segments.colours)
+        self._count_pens(segments.colours)
         limits.PEN_LINES.enforce(len(segments.widths), "draw fewer moves")
         lines = shapely.linestrings(np.stack([segments.starts, segments.ends], axis=1))
-        self._stroked(lines, _in_turn(len(lines)), segments.colours[:, 0], segments.widths)
+        self._add_strokes(
+            lines, _sequential_times(len(lines)), segments.colours[:, 0], segments.widths
+        )
         if shape.head:
-            self.gathering.turn += 1
+            self.collector.time += 1
             self.instances(shape.head)
 
     def ribbon(self, shape: Ribbon) -> None:
-        if traces := project_ribbon(shape, self.view, 48, float("inf"), as_strokes=True):
-            self._require_pens(traces.colours)
-            self._traced(traces)
+        """Add the ribbon's centre lines, and then its arrowheads."""
+        if page_paths := project_ribbon(shape, self.view, 48, float("inf"), as_strokes=True):
+            self._count_pens(page_paths.colours)
+            self._add_paths(page_paths)
         for head in shape.heads:
-            self.gathering.turn += 1
+            self.collector.time += 1
             self.instances(head)
 
     def lines(self, shape: Lines) -> None:
-        self._traced(project_lines(shape, self.view))
+        self._add_paths(project_lines(shape, self.view))
 
-    def _traced(self, traces: Traces) -> None:
-        if not len(traces.figures):
+    def _add_paths(self, page_paths: PagePaths) -> None:
+        """Add stroked figures, cut by their own casings."""
+        if not len(page_paths.figures):
             return
-        flat = traces.paths.flattened(TOLERANCE)
-        lines = polygons.shapely_lines(flat)
-        count = traces.paths.figures
-        widths = traces.widths[flat.figures]
-        colours = traces.colours[traces.stops[flat.figures]]
-        self._stroked(lines, traces.drawn[flat.figures] / count, colours, widths)
-        if traces.casing:
-            # It clears only its own layer, which starts at turn 0.
-            casings = shapely.buffer(lines, widths / 2 + traces.casing, quad_segs=4)
-            own = self.gathering.lines.pop()
-            times = (traces.cleared[flat.figures] - 0.5) / count + self.gathering.turn
-            self.gathering.lines.append(uncovered(own, Items(casings, times, times)))
+        polylines = page_paths.paths.flattened(TOLERANCE)
+        lines = polygons.shapely_lines(polylines)
+        count = page_paths.paths.figures
+        widths = page_paths.widths[polylines.figures]
+        colours = page_paths.colours[page_paths.stops[polylines.figures]]
+        self._add_strokes(lines, page_paths.drawn[polylines.figures] / count, colours, widths)
+        if page_paths.casing:
+            # A casing erases only its own shape's lines, so it is applied at once.
+            casings = shapely.buffer(lines, widths / 2 + page_paths.casing, quad_segs=4)
+            added = self.collector.lines.pop()
+            times = (page_paths.cleared[polylines.figures] - 0.5) / count + self.collector.time
+            self.collector.lines.append(uncovered(added, PenItems(casings, times, times)))
 
     def fills(self, shape: Fills) -> None:
-        traces = project_fills(shape, self.view).within(self.view.visible)
-        areas = _areas(traces.paths.flattened(TOLERANCE), shape.even_odd)[traces.figures]
+        page_paths = project_fills(shape, self.view).within(self.view.visible)
+        areas = _areas(page_paths.paths.flattened(TOLERANCE), shape.even_odd)[page_paths.figures]
         if shape.shading:
-            self._shaded(areas, shape.shading)
+            self._add_shaded_fills(areas, shape.shading)
         else:
-            self._filled(areas, traces.colours[traces.figures])
+            self._add_fills(areas, page_paths.colours[page_paths.figures])
 
-    def _shaded(self, areas: Geometries, shading: Callable[[Points], Rgba]) -> None:
-        """Its lines are cut into short pieces, and each takes the colour at its middle."""
-        self._cover(areas, np.zeros(len(areas)))
+    def _add_shaded_fills(self, areas: Geometries, shading: Callable[[Points], Rgba]) -> None:
+        """Add fills whose lines are cut into short pieces, each in the colour at its middle."""
+        self._add_covers(areas, np.zeros(len(areas)))
         lines = np.append(shapely.boundary(areas), polygons.shapely_lines(self._hatching(areas, 1)))
-        pieces = segments_of(polygons.lines_of(shapely.segmentize(lines, 2 * self.gathering.nib)))[
-            0
-        ]
+        short_lines = shapely.segmentize(lines, 2 * self.collector.nib)
+        pieces, _ = segments_of(polygons.lines_of(short_lines))
         colours = shading(self.view.to_plane(pieces.mean(axis=1)))
-        self._require_pens(colours)
-        self._ink(shapely.linestrings(pieces), np.zeros(len(pieces)), colours)
+        self._count_pens(colours)
+        self._add_lines(shapely.linestrings(pieces), np.zeros(len(pieces)), colours)
 
     def instances(self, shape: Instances) -> None:
         figures = project_instances(shape, self.view).within(self.view.visible)
-        self._require_pens(figures.colours)
+        self._count_pens(figures.colours)
         limits.PEN_LINES.enforce(20 * len(figures.which), "draw fewer squares")
         largest = figures.sizes.max(initial=1)
-        areas = np.array([_area_of(outline, largest) for outline in figures.outlines], object)[
-            figures.which
-        ]
+        outline_areas = [_area_of(outline, largest) for outline in figures.outlines]
+        areas = np.array(outline_areas, object)[figures.which]
         points, owners = shapely.get_coordinates(areas, return_index=True)
         cos, sin = figures.axis
         points = points @ np.array([[cos, sin], [sin, -cos]]) * figures.sizes[owners, None]
-        self._filled(
+        self._add_fills(
             shapely.set_coordinates(areas, points + figures.points[owners]), figures.colours
         )
 
     def text(self, shape: Text) -> None:
+        """Add the text in a single-stroke font, in place of its glyphs' outlines."""
         strokes = single_strokes(shape, self.view)
         colours = np.zeros((len(shape.strings), 4), np.uint8)
         colours[shape.line_of_glyph] = shape.glyphs.colours
         lines = polygons.shapely_lines(strokes)
-        widths = np.full(len(lines), 2 * self.gathering.nib)
-        self._stroked(lines, _in_turn(len(lines)), colours[strokes.figures], widths)
+        widths = np.full(len(lines), 2 * self.collector.nib)
+        self._add_strokes(lines, _sequential_times(len(lines)), colours[strokes.figures], widths)
 
     def grid(self, shape: Grid) -> None:
         raise AssertionError("cells are shapes on a plotter's page")
@@ -252,13 +276,14 @@ class _PenBackend:
         left, top = self.offset
         window = shapely.transform(_box(shape.window), lambda points: points + self.offset)
         if shape.picture.background.opaque:
-            self._cover(np.array([window]), np.zeros(1))
-        self.gathering.turn += 1
+            self._add_covers(np.array([window]), np.zeros(1))
+        self.collector.time += 1
         window = shapely.intersection(window, self.clip)
-        self.gathering.add(shape.picture, left + shape.left, top + shape.top, window)
+        self.collector.add(shape.picture, left + shape.left, top + shape.top, window)
 
 
-def _in_turn(count: int) -> Array:
+def _sequential_times(count: int) -> Array:
+    """Return `count` evenly spaced times from 0 up to 1."""
     return np.arange(count) / max(count, 1)
 
 
@@ -267,42 +292,42 @@ def _box(rect: Rect) -> shapely.Polygon:
 
 
 def _area_of(outline: Outline, size: float) -> Geometries:
-    """Fine enough to be drawn at that size."""
+    """Return an outline as a shapely area, flattened finely enough to be drawn at `size` pixels."""
     return _areas(outline.paths().flattened(TOLERANCE / size), even_odd=True)[0]
 
 
 def _areas(rings: Polylines, even_odd: bool) -> Geometries:
-    """One for each figure, whose rings may cross."""
+    """Return a valid shapely area for each figure, even if its rings cross."""
     areas = np.full(rings.figures.max(initial=0) + 1, shapely.Polygon(), object)
-    polygons = shapely.polygons(shapely.linearrings(rings.points, indices=rings.line_of_point))
+    ring_areas = shapely.polygons(shapely.linearrings(rings.points, indices=rings.line_of_point))
     is_alone = np.diff(group_starts(rings.figures)) == 1
-    shapely.multipolygons(polygons, indices=rings.figures, out=areas)
+    shapely.multipolygons(ring_areas, indices=rings.figures, out=areas)
     alone = np.unique(rings.figures)[is_alone]
     is_tangled = np.ones(len(areas), bool)
     is_tangled[alone] = ~shapely.is_valid(areas[alone])
     mended = shapely.make_valid(areas[is_tangled], method="linework" if even_odd else "structure")
-    areas[is_tangled] = shapely.buffer(mended, 0)  # which drops any loose lines
+    areas[is_tangled] = shapely.buffer(mended, 0)  # A buffer of 0 drops any loose lines.
     return areas
 
 
-def uncovered(lines: Items, covers: Items) -> Items:
-    """What is left of each line once the later covers are taken from it."""
+def uncovered(lines: PenItems, covers: PenItems) -> PenItems:
+    """Return what is left of each line once the later covers are subtracted from it."""
     hidden, hiding = shapely.STRtree(covers.geometries).query(lines.geometries, "intersects")
-    is_later = covers.turns[hiding] > lines.turns[hidden]
+    is_later = covers.times[hiding] > lines.times[hidden]
     hidden = hidden[is_later]
     used, hiding = np.unique(hiding[is_later], return_inverse=True)
     # A line along a cover's very edge stays, to be merged with that cover's own outline.
     areas = polygons.shrunk(covers.geometries[used], TOLERANCE / 10)
-    left = lines.geometries.copy()
+    remainders = lines.geometries.copy()
     rows, firsts = np.unique(hidden, return_index=True)
-    for row, own in zip(rows.tolist(), np.split(hiding, firsts[1:]), strict=False):
-        listener().drawn(row, len(left))
-        left[row] = shapely.difference(left[row], shapely.union_all(areas[own]))
-    return lines._replace(geometries=left)
+    for row, its_covers in zip(rows.tolist(), np.split(hiding, firsts[1:]), strict=False):
+        listener().drawn(row, len(remainders))
+        remainders[row] = shapely.difference(remainders[row], shapely.union_all(areas[its_covers]))
+    return lines._replace(geometries=remainders)
 
 
 def segments_of(lines: Polylines) -> tuple[Array, Array]:
-    """Segments × 2 × 2, and the figure of each."""
+    """Split polylines into segments × 2 × 2, and return those with each segment's figure."""
     line = lines.line_of_point
     is_within = line[1:] == line[:-1]
     ends = np.stack([lines.points[:-1], lines.points[1:]], axis=1)[is_within]

@@ -1,4 +1,4 @@
-"""A picture's lines, pen by pen, and their SVG."""
+"""Sorts a picture's lines by pen, and writes them as layers of SVG."""
 
 from __future__ import annotations
 
@@ -11,51 +11,56 @@ from render.base import limits
 from render.base.lazy import Array, np
 from render.draw.geometry import polygons
 from render.draw.picture import Picture
-from render.draw.plotter.backend import TOLERANCE, Gathering, Items, segments_of, uncovered
-from render.draw.plotter.line_merge import only_once, trails
-from render.draw.plotter.line_order import ordered, travel
+from render.draw.plotter.backend import TOLERANCE, LineCollector, PenItems, segments_of, uncovered
+from render.draw.plotter.routing import order_lines, trails, travel, without_overlaps
 from render.draw.vector.svg_syntax import numbers
 
-# XML readers refuse an attribute of 10 MB.
+# The most segments in one polyline, because XML readers refuse an attribute of 10 MB.
 _LONGEST_LINE = 200_000
 
 
 class Pen(NamedTuple):
-    """Its lines are in the order of drawing, with complex numbers for points."""
+    """The lines of one colour, in drawing order, with complex numbers for their points."""
 
     colour: str
     lines: list[Array]
 
     @property
     def ink(self) -> float:
+        """The total length of the lines, in pixels."""
         return float(sum(np.abs(np.diff(line)).sum() for line in self.lines))
 
     @property
     def travel(self) -> float:
+        """The distance that the pen moves while it is lifted, in pixels."""
         return travel(self.lines)
 
 
 def pens_for(picture: Picture) -> list[Pen]:
-    """In the order in which their colours first come."""
-    gathering = Gathering(picture)
-    lines = uncovered(Items.joined(gathering.lines), Items.joined(gathering.covers))
+    """Return the pens that draw a picture, in the order in which their colours first appear."""
+    collector = LineCollector(picture)
+    lines = uncovered(PenItems.joined(collector.lines), PenItems.joined(collector.covers))
     segments, owners = segments_of(polygons.lines_of(lines.geometries))
     limits.PEN_LINES.enforce(len(segments), "draw less, or use a wider pen")
     if not len(segments):
         return []
-    in_turn = np.argsort(lines.turns[owners], kind="stable")
-    segments, sources = only_once(segments[in_turn])
-    colours = lines.pens[owners[in_turn]]
+    order = np.argsort(lines.times[owners], kind="stable")
+    segments, sources = without_overlaps(segments[order])
+    colours = lines.pens[owners[order]]
     pens = []
     for colour in dict.fromkeys(colours.tolist()):
-        if len(own := segments[colours[sources] == colour]):
-            joined = shapely.simplify(polygons.shapely_lines(trails(own)), TOLERANCE / 10)
-            points, firsts, _ = polygons.lines_of(joined)
-            pens.append(Pen(f"#{colour:06x}", ordered(np.split(points @ (1, 1j), firsts[1:-1]))))
+        pen_segments = segments[colours[sources] == colour]
+        if not len(pen_segments):
+            continue
+        joined = shapely.simplify(polygons.shapely_lines(trails(pen_segments)), TOLERANCE / 10)
+        points, firsts, _ = polygons.lines_of(joined)
+        complex_lines = np.split(points @ (1, 1j), firsts[1:-1])
+        pens.append(Pen(f"#{colour:06x}", order_lines(complex_lines)))
     return pens
 
 
 def svg_layers(pens: list[Pen], nib: float) -> Iterator[str]:
+    """Yield a numbered Inkscape layer for each pen, with lines that are `nib` pixels wide."""
     for number, pen in enumerate(pens, 1):
         yield (
             f'<g id="layer{number}" inkscape:groupmode="layer" '
@@ -64,7 +69,7 @@ def svg_layers(pens: list[Pen], nib: float) -> Iterator[str]:
         )
         for line in pen.lines:
             for start in range(0, len(line) - 1, _LONGEST_LINE):
-                own = line[start : start + _LONGEST_LINE + 1].tolist()
-                points = " ".join(f"{point.real:z.2f},{point.imag:z.2f}" for point in own)
+                piece = line[start : start + _LONGEST_LINE + 1].tolist()
+                points = " ".join(f"{point.real:z.2f},{point.imag:z.2f}" for point in piece)
                 yield f'<polyline points="{points}"/>'
         yield "</g>"

@@ -9,18 +9,20 @@ from typing import Any
 from render.base.lazy import np
 from render.base.progress import listener
 from render.draw.geometry.paths import Polylines
-from render.draw.shapes import Text
+from render.draw.primitives import Text
 from render.draw.viewport import Viewport, turned
 
-Stroke = list[tuple[float, float]]
+PenStroke = list[tuple[float, float]]
 
-# Hershey's units run down the page. A capital is 21 tall, and stands on 9.
+# Hershey's y coordinates run down the page. A capital is 21 units tall, and stands on y = 9.
 _BASELINE = 9
 _EM = 30
-_WIDEST = 1.1
+# The most that a letter is widened, as a factor.
+_MOST_STRETCH = 1.1
+# Replacements for common punctuation that the font lacks.
 _LOOK_ALIKES = str.maketrans("“”„‘’–—−×·•", '"""\'\'---x..')
-# From the middle of a letter's top.
-_ACCENTS: dict[str, list[Stroke]] = {
+# The strokes of combining accents, measured from the middle of a letter's top.
+_ACCENTS: dict[str, list[PenStroke]] = {
     "\u0300": [[(-3, -7), (1, -3)]],
     "\u0301": [[(-1, -3), (3, -7)]],
     "\u0302": [[(-4, -3), (0, -7), (4, -3)]],
@@ -33,6 +35,7 @@ _ACCENTS: dict[str, list[Stroke]] = {
 
 @cache
 def _glyphs() -> dict[str, Any]:
+    """Load the font's glyphs, by character."""
     from HersheyFonts import HersheyFonts
 
     font = HersheyFonts()
@@ -40,8 +43,8 @@ def _glyphs() -> dict[str, Any]:
     return dict(font.all_glyphs)
 
 
-def _letter(character: str) -> tuple[list[Stroke], float]:
-    """Its strokes from its left edge, and its width."""
+def _letter(character: str) -> tuple[list[PenStroke], float]:
+    """Return a character's strokes, from its left edge, and its width, in Hershey's units."""
     if not character.isprintable() and not character.isspace():
         return [], 0
     base, *marks = list(unicodedata.normalize("NFKD", character.translate(_LOOK_ALIKES)))
@@ -53,11 +56,12 @@ def _letter(character: str) -> tuple[list[Stroke], float]:
     glyph = _glyphs()[base]
     strokes = [[(x - glyph.left_offset, y) for x, y in stroke] for stroke in glyph.strokes]
     if base == "i" and marks:
-        strokes = strokes[-1:]  # without its dot
+        strokes = strokes[-1:]  # An accent replaces the dot.
     top = min((y for stroke in strokes for _, y in stroke), default=0)
     for mark in marks:
         strokes += [
-            [(glyph.char_width / 2 + x, top + y) for x, y in own] for own in _ACCENTS.get(mark, [])
+            [(glyph.char_width / 2 + x, top + y) for x, y in accent]
+            for accent in _ACCENTS.get(mark, [])
         ]
     if character in "·•":
         strokes = [[(x, y - 8) for x, y in stroke] for stroke in strokes]
@@ -65,25 +69,25 @@ def _letter(character: str) -> tuple[list[Stroke], float]:
 
 
 def single_strokes(text: Text, view: Viewport) -> Polylines:
-    """On the page. Each line of the text is a figure."""
+    """Return a text as pen strokes in page coordinates, with one figure for each of its lines."""
     points = [np.zeros((0, 2))]
     lengths = []
     figures = []
     for number in np.unique(text.line_of_glyph).tolist():
         letters = list(map(_letter, unicodedata.normalize("NFC", text.strings[number])))
         unit = text.ems[number] / _EM
-        natural = sum(width for _, width in letters)
-        if not (natural and unit):
+        natural_width = sum(width for _, width in letters)
+        if not (natural_width and unit):
             continue
-        # Its letters are stretched only a little, and the rest is taken up between them.
-        wanted = text.lengths[number] / unit
-        stretch = min(wanted / natural, _WIDEST)
-        spacing = (wanted - natural * stretch) / len(letters)
+        # Letters are stretched only a little. Any remaining width goes into the gaps between them.
+        wanted_width = text.lengths[number] / unit
+        stretch = min(wanted_width / natural_width, _MOST_STRETCH)
+        spacing = (wanted_width - natural_width * stretch) / len(letters)
         x = spacing / 2
         for strokes, width in letters:
             for stroke in strokes:
-                own = np.array(stroke) * (stretch, -1) + (x, _BASELINE)
-                points.append(text.origins[number] + turned(own * unit, text.glyphs.turns))
+                placed = np.array(stroke) * (stretch, -1) + (x, _BASELINE)
+                points.append(text.origins[number] + turned(placed * unit, text.glyphs.turns))
                 lengths.append(len(stroke))
                 figures.append(number)
             x += width * stretch + spacing

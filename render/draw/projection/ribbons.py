@@ -1,4 +1,9 @@
-"""A ribbon on the page, cut into figures that each take one colour or one straight gradient."""
+"""Ribbons in page coordinates.
+
+cairo and the vector formats can give a figure only one colour or one linear gradient, so
+`project_ribbon` cuts a ribbon into such figures. The compiled kernel follows the arcs itself, and
+takes them from `ribbon_passes`.
+"""
 
 from __future__ import annotations
 
@@ -9,33 +14,42 @@ from render.base.lazy import Array, np
 from render.draw.geometry.envelope import Course, outlines
 from render.draw.geometry.paths import Paths, as_points, group_starts, repeated
 from render.draw.pixels import to_words
-from render.draw.projection.segments import UNSEEN_STEP, Bounds, page_widths, touching
-from render.draw.projection.traces import Traces
-from render.draw.shapes import Arcs, Ribbon
+from render.draw.primitives import Arcs, Ribbon
+from render.draw.projection.page_paths import PagePaths
+from render.draw.projection.segments import Bounds, count_flat_steps, page_widths, touching
 from render.draw.viewport import Viewport
 
-# An arc is halved while its turn², in radians, times its radius, in pixels, is over this.
+# An arc is halved while the square of its turn, in radians, times the line's radius, in pixels, is
+# above this.
 _ROUGHEST = 2.0
 _MOST_HALVINGS = 5
+# The most pieces of flat colour that stand in for one arc's gradient.
 _MOST_FLAT_STEPS = 16
-# A gradient is straight, so across a bent line it is off by up to this many levels.
+# A gradient is straight, so across a bent line it is wrong by up to this many levels.
 _GRADIENT_ERROR = 4
 
 
 class _Cuts(NamedTuple):
-    """For each arc: whether one outline goes on into it, and whether a new figure opens there."""
+    """Where a ribbon is cut into figures, as three masks with a value for each arc."""
 
+    # Whether the outline continues into the arc from the previous one, with no round ends between.
     joined: Array
     opens_figure: Array
+    # Whether the arc's colour, and that of every other arc in its move, is the same at both ends.
     is_flat: Array
 
 
 def project_ribbon(
     ribbon: Ribbon, view: Viewport, most_arcs: int, most_gradients: float, as_strokes: bool = False
-) -> Traces | None:
-    """`as_strokes` gives centre lines, even where they swell."""
+) -> PagePaths | None:
+    """Project a ribbon as stroked centre lines or filled outlines, or None if it is unseen.
+
+    A figure has at most `most_arcs` arcs. If more than `most_gradients` figures would need a
+    gradient, the colours change in small flat steps instead. `as_strokes` asks for centre lines
+    even where the width varies.
+    """
     casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
-    arcs, _ = _in_view(ribbon.arcs, view, casing)
+    arcs, _ = _visible_arcs(ribbon.arcs, view, casing)
     if not len(arcs.steps):
         return None
     course = _course(arcs)
@@ -44,7 +58,7 @@ def project_ribbon(
         arcs = _in_flat_steps(arcs)
         course = _course(arcs)
         cuts = _cuts(arcs, course, most_arcs, casing)
-    if as_strokes or _is_even(arcs, cuts):
+    if as_strokes or _can_be_stroked(arcs, cuts):
         paths = Paths.of_arcs(arcs.points, cuts.opens_figure)
         widths = np.maximum.reduceat(arcs.widths.max(axis=1), np.flatnonzero(cuts.opens_figure))
     else:
@@ -52,39 +66,41 @@ def project_ribbon(
         cuts = _cuts(arcs, course, most_arcs, casing)
         paths = outlines(course, cuts.joined, cuts.opens_figure)
         widths = np.zeros(paths.figures)
-    traces = Traces.plain(paths, arcs.colours[cuts.opens_figure, 0], widths, view)
+    page_paths = PagePaths.plain(paths, arcs.colours[cuts.opens_figure, 0], widths, view)
     if not cuts.is_flat.all():
-        traces = _with_gradients(traces, arcs, course, cuts)
-    drawn, cleared = _turns(arcs, course, cuts, casing)
-    return traces._replace(drawn=drawn, cleared=cleared, casing=casing)
+        page_paths = _with_gradients(page_paths, arcs, course, cuts)
+    drawn, cleared = _drawing_times(arcs, course, cuts, casing)
+    return page_paths._replace(drawn=drawn, cleared=cleared, casing=casing)
 
 
 class Passes(NamedTuple):
-    """A ribbon on the page, for a painter that follows arcs itself. They are drawn in `order`.
+    """A ribbon's arcs on the page, for the kernel that follows arcs itself.
 
-    One that is `joined` is the same pass of the line as the one listed before it. `rows` are
-    of the ribbon's own arcs, and for a casing one past its last.
+    `points`, `colours` and `widths` are as in `Arcs`, but in pixels.
     """
 
     points: Array
     colours: Rgba
     widths: Array
+    # Whether each arc is in the same pass of the line as the one that is listed before it.
     joined: Array
+    # The indices of the arcs, in drawing order.
     order: Array
+    # Each arc's index in the original ribbon. A casing has the index past the ribbon's last arc.
     rows: Array
 
 
-def passes_of(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
-    """A casing is a second, wider copy of each arc, with no colour."""
+def ribbon_passes(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
+    """Project a ribbon for the kernel. A casing becomes a wider, transparent copy of each arc."""
     casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
-    arcs, rows = _in_view(ribbon.arcs, view, casing)
+    arcs, rows = _visible_arcs(ribbon.arcs, view, casing)
     if not (casing and len(arcs.steps)):
         order = np.argsort(arcs.steps, kind="stable")
-        return Passes(arcs.points, arcs.colours, arcs.widths, _joined(arcs), order, rows)
+        return Passes(arcs.points, arcs.colours, arcs.widths, _joined_arcs(arcs), order, rows)
     course = _course(arcs)
     cuts = _cuts(arcs, course, most_arcs, casing)
     figures = np.cumsum(cuts.opens_figure) - 1
-    drawn, cleared = _turns(arcs, course, cuts, casing)
+    drawn, cleared = _drawing_times(arcs, course, cuts, casing)
     return Passes(
         np.concatenate([arcs.points, arcs.points]),
         np.concatenate([arcs.colours, np.zeros_like(arcs.colours)]),
@@ -95,28 +111,30 @@ def passes_of(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
     )
 
 
-def _joined(arcs: Arcs) -> Array:
-    """Like that of `_cuts`, in much less time: only a new colour looks for a corner."""
+def _joined_arcs(arcs: Arcs) -> Array:
+    """Return a quick form of `_Cuts.joined`, which seeks corners only at changes of colour."""
     words = to_words(np.ascontiguousarray(arcs.colours))
     joined = arcs.follows & _keeps_width(arcs)
     rows = np.flatnonzero(joined & (words[:, 0] != np.roll(words[:, 1], 1)))
-    pairs = Arcs(*(column[np.stack([rows - 1, rows], axis=1).ravel()] for column in arcs))
+    pair_rows = np.stack([rows - 1, rows], axis=1).ravel()
+    pairs = Arcs(*(column[pair_rows] for column in arcs))
     joined[rows] = ~_course(pairs).has_corner[1::2]
     return np.asarray(joined)
 
 
 def _keeps_width(arcs: Arcs) -> Array:
+    """Return whether each arc starts at the width at which the previous one ends."""
     return np.asarray(np.abs(arcs.widths[:, 0] - np.roll(arcs.widths[:, 1], 1)) < 1e-6)
 
 
-def _turns(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) -> tuple[Array, Array]:
-    """When each figure is drawn, and the one before which its casing is cleared."""
+def _drawing_times(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) -> tuple[Array, Array]:
+    """Return `PagePaths.drawn` and `PagePaths.cleared` for the figures."""
     drawn = np.argsort(np.argsort(arcs.steps[cuts.opens_figure], kind="stable"))
-    return drawn, drawn[_first_spared(arcs, course, cuts, casing)]
+    return drawn, drawn[_first_uncut_figure(arcs, course, cuts, casing)]
 
 
-def _in_view(arcs: Arcs, view: Viewport, casing: float) -> tuple[Arcs, Array]:
-    """On the page, with the rows that they had."""
+def _visible_arcs(arcs: Arcs, view: Viewport, casing: float) -> tuple[Arcs, Array]:
+    """Return the arcs that may be visible, in page coordinates, and their original indices."""
     points = view.to_page(arcs.points)
     widths = page_widths(arcs.widths, view, stays_bright=True)
     start, control, end = points.swapaxes(0, 1)
@@ -130,27 +148,34 @@ def _in_view(arcs: Arcs, view: Viewport, casing: float) -> tuple[Arcs, Array]:
 
 
 def _course(arcs: Arcs) -> Course:
+    """Measure the arcs, with their points as complex numbers."""
     return Course.of(np.ascontiguousarray(arcs.points).view(complex)[..., 0], arcs.widths / 2)
 
 
-def _travel(arcs: Arcs) -> Array:
-    """How many levels each arc's colour changes by."""
+def _colour_change(arcs: Arcs) -> Array:
+    """Return the most levels by which any channel changes along each arc."""
     change = np.abs(arcs.colours[:, 1].astype(np.int16) - arcs.colours[:, 0])
     return np.asarray(np.maximum.reduce(list(change.T)))
 
 
 def _cuts(arcs: Arcs, course: Course, most_arcs: int, casing: float) -> _Cuts:
+    """Decide where figures start, so that one colour or one linear gradient suits each of them.
+
+    A figure starts at a break in the line or a jump in its colour, around each move that has a
+    gradient, and around each arc whose gradient is too steep to follow a bend. With a casing, every
+    move starts a figure.
+    """
     words = np.ascontiguousarray(arcs.colours).view(np.uint32)[..., 0]
     new_move = arcs.steps != np.roll(arcs.steps, 1)
     move = np.cumsum(new_move)
-    travel = _travel(arcs)
-    is_flat = np.bincount(move, travel)[move] == 0
+    colour_change = _colour_change(arcs)
+    is_flat = np.bincount(move, colour_change)[move] == 0
     joined = arcs.follows & _keeps_width(arcs)
 
     opens = ~joined | (words[:, 0] != np.roll(words[:, 1], 1))
     opens |= new_move & ~(is_flat & np.roll(is_flat, 1))
-    is_steep = travel * np.minimum(course.radii[:, 0], course.lengths)
-    is_steep = is_steep > _GRADIENT_ERROR * course.lengths
+    change_across = colour_change * np.minimum(course.radii[:, 0], course.lengths)
+    is_steep = change_across > _GRADIENT_ERROR * course.lengths
     is_bent = np.bincount(move, np.abs(np.diff(course.headings)[:, 0]))[move] > 0.1
     opens |= is_bent & (is_steep | np.roll(is_steep, 1))
     if casing:
@@ -160,15 +185,15 @@ def _cuts(arcs: Arcs, course: Course, most_arcs: int, casing: float) -> _Cuts:
     return _Cuts(joined & ~(opens & course.has_corner), opens, is_flat)
 
 
-def _is_even(arcs: Arcs, cuts: _Cuts) -> bool:
-    """Whether it can be plain strokes, which a plotter can follow and an editor can restyle."""
+def _can_be_stroked(arcs: Arcs, cuts: _Cuts) -> bool:
+    """Return whether plain strokes will do, which plotters can follow and editors restyle."""
     recoloured = (arcs.colours[:, 0] != np.roll(arcs.colours[:, 1], 1, axis=0)).any(axis=1)
     swells = np.diff(arcs.widths).any()
     return bool(cuts.is_flat.all() and not swells and not (recoloured & cuts.joined).any())
 
 
 def _split(arcs: Arcs, counts: Array) -> Arcs:
-    """Each arc in so many equal parts."""
+    """Split arc i into `counts[i]` equal parts."""
     owners, numbers = repeated(counts)
     fractions = np.stack([numbers, numbers + 1], axis=1) / counts[owners, None]
     start, control, end = arcs.points[owners].swapaxes(0, 1)[:, :, None]
@@ -185,24 +210,26 @@ def _split(arcs: Arcs, counts: Array) -> Arcs:
 
 
 def _gently_turning(arcs: Arcs, course: Course) -> tuple[Arcs, Course]:
+    """Halve the arcs that turn too sharply for one cubic to fit each side of their outline."""
     for _ in range(_MOST_HALVINGS):
         turns = np.diff(course.headings)[:, 0]
         is_rough = turns**2 * np.maximum(*course.radii.T).clip(1, 200) > _ROUGHEST
         if not is_rough.any():
             break
-        arcs = _split(arcs, 1 + is_rough)
+        arcs = _split(arcs, np.where(is_rough, 2, 1))
         course = _course(arcs)
     return arcs, course
 
 
 def _in_flat_steps(arcs: Arcs) -> Arcs:
-    arcs = _split(arcs, np.clip(-(-_travel(arcs) // UNSEEN_STEP), 1, _MOST_FLAT_STEPS))
+    """Replace each gradient with short arcs of flat colour."""
+    arcs = _split(arcs, count_flat_steps(_colour_change(arcs), _MOST_FLAT_STEPS))
     middles = (arcs.colours.mean(axis=1, keepdims=True) + 0.5).astype(np.uint8)
     return arcs._replace(colours=np.repeat(middles, 2, axis=1))
 
 
-def _with_gradients(traces: Traces, arcs: Arcs, course: Course, cuts: _Cuts) -> Traces:
-    """Each runs along its figure's chord, with a stop level with the end of each arc."""
+def _with_gradients(page_paths: PagePaths, arcs: Arcs, course: Course, cuts: _Cuts) -> PagePaths:
+    """Give each figure a gradient along its chord, with a stop level with the end of each arc."""
     firsts = np.flatnonzero(cuts.opens_figure)
     counts = np.diff(firsts, append=len(cuts.is_flat))
     starts = course.points[firsts, 0]
@@ -213,9 +240,9 @@ def _with_gradients(traces: Traces, arcs: Arcs, course: Course, cuts: _Cuts) -> 
     which_end = np.minimum(numbers, 1)
     offsets = (course.points[rows, 2 * which_end] - starts[figures]) * np.conj(chords[figures])
     offsets = offsets.real / np.maximum(np.abs(chords[figures]) ** 2, 1e-12)
-    # A stop may never come before the one ahead of it.
+    # Offsets must not fall within a figure. Adding 2 for each figure keeps the figures apart.
     offsets = np.maximum.accumulate(offsets.clip(0, 1) + 2 * figures) - 2 * figures
-    return traces._replace(
+    return page_paths._replace(
         colours=arcs.colours[rows, which_end],
         stops=np.append(0, np.cumsum(counts + 1)),
         offsets=offsets,
@@ -223,11 +250,11 @@ def _with_gradients(traces: Traces, arcs: Arcs, course: Course, cuts: _Cuts) -> 
     )
 
 
-def _first_spared(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) -> Array:
-    """For each figure, the earliest that is so close behind it on its line as to be its joint.
+def _first_uncut_figure(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) -> Array:
+    """Return, for each figure, the earliest figure on its line that its casing must not cut.
 
-    That is all of the move before, and more where moves are short. Its casing is cleared before
-    that one is drawn, and so a line never cuts itself at a bend.
+    The casing spares all of the previous move, and more where moves are short. It is erased before
+    that earliest figure is drawn, so a line never cuts itself at a bend.
     """
     firsts = np.flatnonzero(cuts.opens_figure)
     distances = (np.cumsum(course.lengths) - course.lengths)[firsts]

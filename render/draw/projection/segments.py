@@ -1,4 +1,4 @@
-"""Strokes and instances in page coordinates, cut to what is shown. Every backend starts here."""
+"""Strokes and instances in page coordinates, cut down to what is shown."""
 
 from __future__ import annotations
 
@@ -11,23 +11,27 @@ from render.base.colour import Rgba
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.draw.geometry.paths import repeated
-from render.draw.shapes import Instances, Outline, Strokes
+from render.draw.primitives import Instances, Outline, Strokes
 from render.draw.viewport import PagePoints, Tile, Viewport
 
-# cairo silently draws nothing from about 10^7 pixels away, so lines are cut off well before.
+# cairo silently draws nothing from about 10^7 pixels away, so lines are cut off this many pixels
+# outside the view.
 _GUARD = 20_000
+# The limit on the width of a line and the size of a copy, in pixels.
 _LARGEST = 500_000
-# Python's own lists are made this many figures at a time, to keep a million of them small.
+# Arrays become Python lists this many copies at a time, so that a million of them fit in memory.
 _BATCH = 20_000
-# A line of this many cells is never drawn thinner than a pixel, and thinner ones in proportion.
-# Wider ones add their true excess to that pixel.
+# A line this many cells wide is never drawn thinner than a pixel. Thinner lines are scaled down
+# from that minimum, and wider lines grow from it at their true rate.
 _HAIRLINE = 0.25
 # A gradient shorter than this many pixels cannot be told from its middle colour.
 _SHORTEST_GRADIENT = 8
-# In levels; and for each stop of a gradient.
-UNSEEN_STEP = 3
+# A step in colour of this many levels is too small to see.
+_UNSEEN_STEP = 3
+# The most flat pieces that stand in for a gradient, for each of its stops.
 _MOST_PIECES = 8
-# XML readers refuse an attribute of 10 MB, and editors and printers crawl long before.
+# In segments. XML readers refuse an attribute of 10 MB, and editors and printers slow down long
+# before that.
 _LONGEST_POLYLINE = 10_000
 
 
@@ -39,7 +43,7 @@ class Bounds(NamedTuple):
 
 
 class Polyline(NamedTuple):
-    """With more than one of `stops`, it is a single straight line with a gradient."""
+    """A connected line of one width. With several colour `stops`, it is a single segment."""
 
     points: list[list[float]]
     stops: list[list[int]]
@@ -55,34 +59,42 @@ class Segments(NamedTuple):
     widths: Array
 
     def only(self, rows: Array | slice) -> Segments:
+        """Return the segments that `rows` selects."""
         return Segments(*(column[rows] for column in self))
 
     def within(self, tile: Tile) -> Segments:
+        """Return the segments that may touch a tile."""
         return self.only(touching(self.bounds(), tile))
 
     def bounds(self) -> Bounds:
+        """Return each segment's bounding box, including its width."""
         reach = self.widths[:, None] / 2
         low = np.minimum(self.starts, self.ends) - reach
         high = np.maximum(self.starts, self.ends) + reach
         return Bounds(low, high)
 
     def widened(self, by: float) -> Segments:
+        """Return the segments made wider by `by` pixels."""
         return self._replace(widths=self.widths + by)
 
     def in_flat_pieces(self) -> Segments:
-        """Each gradient as flat pieces, so many that their steps are too small to see."""
-        travel = np.abs(np.diff(self.colours.astype(np.int16), axis=1)).max(axis=2).sum(axis=1)
-        counts = np.clip(-(-travel // UNSEEN_STEP), 1, _MOST_PIECES * self.colours.shape[1])
+        """Replace each gradient with pieces of flat colour, whose steps are too small to see."""
+        colour_change = (
+            np.abs(np.diff(self.colours.astype(np.int16), axis=1)).max(axis=2).sum(axis=1)
+        )
+        counts = count_flat_steps(colour_change, _MOST_PIECES * self.colours.shape[1])
         owners, numbers = repeated(counts)
-        own = self.only(owners)
+        sources = self.only(owners)
         begin = (numbers / counts[owners])[:, None]
         finish = ((numbers + 1) / counts[owners])[:, None]
-        starts = own.starts * (1 - begin) + own.ends * begin
-        ends = own.starts * (1 - finish) + own.ends * finish
-        return Segments(starts, ends, colours_at(own.colours, (begin + finish) / 2), own.widths)
+        starts = sources.starts * (1 - begin) + sources.ends * begin
+        ends = sources.starts * (1 - finish) + sources.ends * finish
+        return Segments(
+            starts, ends, colours_at(sources.colours, (begin + finish) / 2), sources.widths
+        )
 
     def polylines(self) -> Iterator[Polyline]:
-        """The segments, joined wherever they meet in the same flat colour and width."""
+        """Yield the segments, joined wherever they meet with the same flat colour and width."""
         colours = self.colours
         if not len(colours):
             return
@@ -100,10 +112,11 @@ class Segments(NamedTuple):
             yield Polyline(points, stops.tolist(), float(self.widths[first]))
 
 
-class Figures(NamedTuple):
-    """Instances on the page, with sizes in pixels. `axis` is where an outline's x axis points."""
+class PageInstances(NamedTuple):
+    """Copies of outlines on the page. The fields are as in `Instances`, but in pixels."""
 
     outlines: Sequence[Outline]
+    # The direction of each outline's x axis on the page, as a unit vector.
     axis: tuple[float, float]
     which: Array
     points: PagePoints
@@ -111,34 +124,38 @@ class Figures(NamedTuple):
     colours: Rgba
 
     @property
-    def _columns(self) -> tuple[Array, ...]:
+    def _arrays(self) -> tuple[Array, ...]:
         return self.which, self.points, self.sizes, self.colours
 
-    def only(self, rows: Array | slice) -> Figures:
-        return Figures(self.outlines, self.axis, *(column[rows] for column in self._columns))
+    def only(self, rows: Array | slice) -> PageInstances:
+        """Return the copies that `rows` selects."""
+        return PageInstances(self.outlines, self.axis, *(column[rows] for column in self._arrays))
 
-    def within(self, tile: Tile) -> Figures:
+    def within(self, tile: Tile) -> PageInstances:
+        """Return the copies that may touch a tile."""
         return self.only(touching(self.bounds(), tile))
 
     def bounds(self) -> Bounds:
+        """Return a box around each copy."""
         reach = np.array([outline.reach for outline in self.outlines])[self.which] * self.sizes
         return Bounds(self.points - reach[:, None], self.points + reach[:, None])
 
-    def widened(self, by: float) -> Figures:
+    def widened(self, by: float) -> PageInstances:
+        """Return the copies with `by` pixels added to their sizes."""
         return self._replace(sizes=self.sizes + by)
 
     def each(self) -> Iterator[tuple[int, tuple[float, ...], list[int]]]:
-        """Each figure's outline, matrix and colour."""
+        """Yield each copy's outline index, affine matrix in cairo's order, and colour."""
         cos, sin = self.axis
         for first in range(0, len(self.which), _BATCH):
             listener().drawn(first, len(self.which))
-            columns = (column[first : first + _BATCH].tolist() for column in self._columns)
+            columns = (column[first : first + _BATCH].tolist() for column in self._arrays)
             for which, (x, y), size, colour in zip(*columns, strict=True):
                 yield which, (size * cos, size * sin, size * sin, -size * cos, x, y), colour
 
 
 def touching(bounds: Bounds, tile: Tile) -> Array:
-    """The rows whose boxes come within a pixel of the tile."""
+    """Return the indices of the boxes that come within a pixel of the tile."""
     low, high = bounds
     rows = np.flatnonzero((high[:, 1] > tile.top - 1) & (low[:, 1] < tile.bottom + 1))
     across = (high[rows, 0] > tile.left - 1) & (low[rows, 0] < tile.right + 1)
@@ -146,14 +163,23 @@ def touching(bounds: Bounds, tile: Tile) -> Array:
 
 
 def snapped(pixels: PagePoints, view: Viewport) -> PagePoints:
-    """On cairo's own grid, so that moving by whole pixels cannot round differently."""
+    """Round points to cairo's 256ths of a pixel, so that every tile rounds them in the same way.
+
+    Points for a vector file are left exact.
+    """
     if view.is_vector:
         return pixels
     return np.asarray(np.rint(pixels * 256) / 256)
 
 
+def count_flat_steps(colour_change: Array, most: int) -> Array:
+    """Return how many flat colours, from 1 to `most`, pass for gradients over this many levels."""
+    rounded_up = -(-colour_change // _UNSEEN_STEP)
+    return np.asarray(np.clip(rounded_up, 1, most))
+
+
 def colours_at(stops: Rgba, fractions: Array) -> Rgba:
-    """For each line, the colours at its `fractions` of the way along its stops."""
+    """Interpolate each line's gradient `stops` at its own `fractions` of the way along it."""
     last = stops.shape[1] - 1
     position = fractions * last
     below = np.minimum(position.astype(int), max(0, last - 1))
@@ -168,7 +194,10 @@ def colours_at(stops: Rgba, fractions: Array) -> Rgba:
 def _inside_guard(
     starts: PagePoints, moves: Array, guard: Array, tile: Tile
 ) -> tuple[Array, Array]:
-    """Where each line, from 0 to 1, comes within `guard` pixels of the tile, and leaves."""
+    """Return the fractions of each line at which it enters and leaves the tile grown by `guard`.
+
+    This is Liang–Barsky clipping.
+    """
     steps = np.where(moves == 0, 1e-9, moves)
     near = (np.array([tile.left, tile.top]) - guard - starts) / steps
     far = (np.array([tile.right, tile.bottom]) + guard - starts) / steps
@@ -176,6 +205,7 @@ def _inside_guard(
 
 
 def _without_short_gradients(colours: Rgba, moves: Array) -> Rgba:
+    """Replace the gradients that are too short to see with their middle colours."""
     stops = colours.shape[1]
     if stops == 1:
         return colours
@@ -187,6 +217,7 @@ def _without_short_gradients(colours: Rgba, moves: Array) -> Rgba:
 
 
 def page_widths(cells: Array, view: Viewport, stays_bright: bool) -> Array:
+    """Convert line widths from cells to pixels. With `stays_bright`, hairlines are widened."""
     widths = cells * view.cell_size
     if stays_bright and not view.is_vector:
         excess = np.maximum(cells - _HAIRLINE, 0) * view.cell_size
@@ -195,6 +226,7 @@ def page_widths(cells: Array, view: Viewport, stays_bright: bool) -> Array:
 
 
 def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
+    """Project the strokes that are shown, without their arrowhead, cutting any partial ones."""
     first, last = strokes.shown
     rows = slice(math.floor(first), math.ceil(last))
     starts = view.to_page(strokes.starts[rows])
@@ -205,7 +237,7 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
         colours = _without_short_gradients(colours, moves)
     widths = page_widths(strokes.widths[rows], view, strokes.stays_bright)
 
-    # Each line is drawn from `begin` to `finish`, as shares of its length.
+    # Each line is drawn from `begin` to `finish`, as fractions of its length.
     numbers = rows.start + np.arange(len(starts))
     begin = np.maximum(first - numbers, 0)
     finish = np.minimum(last - numbers, 1)
@@ -226,10 +258,11 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
     return segments if kept.all() else segments.only(kept)
 
 
-def project_instances(instances: Instances, view: Viewport) -> Figures:
+def project_instances(instances: Instances, view: Viewport) -> PageInstances:
+    """Project copies of outlines, leaving out those that are transparent or vanishingly small."""
     angle = math.tau * (instances.turns + view.turns)
     sizes = instances.sizes * view.cell_size
-    figures = Figures(
+    figures = PageInstances(
         outlines=instances.outlines,
         axis=(round(math.cos(angle), 15), -round(math.sin(angle), 15)),
         which=instances.which,

@@ -1,66 +1,69 @@
-"""Each shape as a brush, which draws whatever of it touches a tile, with cairo."""
+"""The backend that draws shapes as pixels with cairo.
+
+It projects each shape once and returns a brush: a function that draws the part of the shape that
+touches a given tile.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from render.base.colour import Colour
 from render.base.lazy import cairo
 from render.draw.cells.sampler import grid_pixels
-from render.draw.picture import Picture
-from render.draw.pixels import reduced
-from render.draw.projection.gradients import shaded
-from render.draw.projection.parts import ProjectedParts, parts_of, ribbon_parts
-from render.draw.projection.segments import page_widths, project_instances, touching
-from render.draw.projection.traces import project_fills, project_lines
-from render.draw.raster import cairo_context
-from render.draw.shapes import (
+from render.draw.picture import Backend, Drawable, Inset, Picture
+from render.draw.pixels import Pixels, downscaled
+from render.draw.primitives import (
     Fills,
     Grid,
     Image,
-    Inset,
     Instances,
     Lines,
     Outline,
     Photo,
     Ribbon,
-    Shape,
     Strokes,
     Text,
 )
+from render.draw.projection.page_paths import project_fills, project_lines, shading_image
+from render.draw.projection.parts import ProjectedParts, ribbon_parts, stroke_parts
+from render.draw.projection.segments import page_widths, project_instances, touching
+from render.draw.raster import cairo_context
 from render.draw.viewport import Tile, Viewport
 
 if TYPE_CHECKING:
     from render.draw.raster.cairo_context import Context
-    from render.draw.raster.painter import Painter
 
-    Brush = Callable[[Context, Tile], None]
+# Draws the part of one shape that touches a tile, on a context in page coordinates.
+Brush: TypeAlias = Callable[["Context", Tile], None]
 
-# Grids are laid in bands that stay small in memory.
+# A grid is composited in bands of this many pixels, to keep memory small.
 _GRID_PIXELS = 1_200_000
-# A ribbon's figures are short, so that a strip can pass over most of them.
+# The most arcs in one figure of a ribbon. Short figures let a strip skip most of them.
 RIBBON_ARCS = 48
-# cairo takes over a second on this many strokes. Under so many pixels wide, no eye can tell
-# which painter drew them.
+# cairo takes over a second to draw this many strokes.
 _COUNTLESS = 150_000
+# In lines thinner than this, the eye cannot tell cairo's pixels from the kernels'.
 _HAIRLINE_PIXELS = 2
 
 
-class Setup(NamedTuple):
-    """`ground` is the one opaque colour under a group, if there is one. A shape that `is_alone`
-    has the pixels to itself, and so may erase. `painter_of` is for insets."""
+class BrushSetup(NamedTuple):
+    """What a raster backend needs to know about the group whose shapes it draws."""
 
     view: Viewport
-    ground: Colour | None
+    # The one opaque colour under the group, if there is one.
+    background: Colour | None
     clip: Outline | None
+    # Whether the shape has a transparent layer to itself, on which it may erase.
     is_alone: bool
-    painter_of: Callable[[Picture], Painter]
+    # Given an inset's picture, this returns the function that paints any tile of it.
+    prepare_inset: Callable[[Picture], Callable[[Tile], Pixels]]
 
 
-def are_countless_hairlines(shape: Shape, view: Viewport) -> bool:
-    """Whether even a still leaves this shape to the compiled painter."""
+def are_countless_hairlines(shape: Drawable, view: Viewport) -> bool:
+    """Return whether a shape has so many thin strokes that even a still should use the kernels."""
     if not isinstance(shape, Strokes):
         return False
     first, last = shape.shown
@@ -70,24 +73,29 @@ def are_countless_hairlines(shape: Shape, view: Viewport) -> bool:
     return bool(page_widths(widest, view, shape.stays_bright) < _HAIRLINE_PIXELS)
 
 
-class PixelBackend:
-    def __init__(self, setup: Setup) -> None:
+class CairoBackend(Backend[Brush]):
+    """A `Backend` that returns a cairo brush for each shape."""
+
+    def __init__(self, setup: BrushSetup) -> None:
         self.setup = setup
         self.view = setup.view
 
     def _replacing(self, parts: ProjectedParts) -> Brush:
+        """Return a brush for parts whose items replace whatever they cover of each other."""
         bounds = [part.bounds() for part in parts]
         erases = cairo_context.is_translucent(parts) or cairo_context.has_casing(parts)
 
         def paint(cr: Context, tile: Tile) -> None:
-            near = [part.only(touching(own, tile)) for part, own in zip(parts, bounds, strict=True)]
+            near = [
+                part.only(touching(boxes, tile)) for part, boxes in zip(parts, bounds, strict=True)
+            ]
             with cairo_context.faded(cr, 1, isolated=erases and not self.setup.is_alone):
-                cairo_context.replace_with(cr, near)
+                cairo_context.draw_replacing(cr, near)
 
         return paint
 
     def strokes(self, shape: Strokes) -> Brush:
-        return self._replacing(parts_of(shape, self.view))
+        return self._replacing(stroke_parts(shape, self.view))
 
     def ribbon(self, shape: Ribbon) -> Brush:
         return self._replacing(ribbon_parts(shape, self.view, RIBBON_ARCS))
@@ -96,19 +104,19 @@ class PixelBackend:
         return self._replacing([project_lines(shape, self.view)])
 
     def fills(self, shape: Fills) -> Brush:
-        traces = project_fills(shape, self.view)
+        page_paths = project_fills(shape, self.view)
 
         def paint(cr: Context, tile: Tile) -> None:
-            near = traces.within(tile)
+            near = page_paths.within(tile)
             if shape.shading:
-                if image := shaded(near, shape.shading, self.view, tile):
+                if image := shading_image(near, shape.shading, self.view, tile):
                     cairo_context.fill_with_image(cr, near, image)
                 return
-            # Coverages that are added leave no seam where two figures meet.
+            # Adding the coverages of two figures leaves no seam where they meet.
             with cairo_context.faded(cr, 1, isolated=shape.paths.figures > 1):
                 if shape.paths.figures > 1:
                     cr.set_operator(cairo.OPERATOR_ADD)
-                cairo_context.draw_traces(cr, near)
+                cairo_context.draw_page_paths(cr, near)
 
         return paint
 
@@ -119,7 +127,7 @@ class PixelBackend:
         bounds = figures.bounds()
 
         def paint(cr: Context, tile: Tile) -> None:
-            cairo_context.draw_figures(cr, figures.only(touching(bounds, tile)))
+            cairo_context.draw_instances(cr, figures.only(touching(bounds, tile)))
 
         return paint
 
@@ -127,12 +135,12 @@ class PixelBackend:
         return self.instances(shape.glyphs)
 
     def grid(self, shape: Grid) -> Brush:
-        inked = shape.colouring.on(self.setup.ground)
+        coloured = shape.colouring.on(self.setup.background)
 
         def paint(cr: Context, tile: Tile) -> None:
             for band in tile.split(tile.width, max(1, _GRID_PIXELS // tile.width)):
                 cairo_context.composite(
-                    cr, grid_pixels(shape.lattice, inked, self.view, band), band
+                    cr, grid_pixels(shape.lattice, coloured, self.view, band), band
                 )
 
         return paint
@@ -142,19 +150,19 @@ class PixelBackend:
 
     def photo(self, shape: Photo) -> Brush:
         rect = shape.rect(self.view)
-        pixels = reduced(shape.pixels, *rect.size)
+        pixels = downscaled(shape.pixels, *rect.size)
         return lambda cr, tile: cairo_context.composite_scaled(cr, pixels, rect)
 
     def inset(self, shape: Inset) -> Brush:
-        painter = self.setup.painter_of(shape.picture)
+        paint_inset = self.setup.prepare_inset(shape.picture)
         window = Tile(*map(round, shape.window))
 
         def paint(cr: Context, tile: Tile) -> None:
             part = window.within(tile)
             if part.width and part.height:
-                own = part._replace(
+                inner_tile = part._replace(
                     left=part.left - round(shape.left), top=part.top - round(shape.top)
                 )
-                cairo_context.composite(cr, painter.paint(own), part)
+                cairo_context.composite(cr, paint_inset(inner_tile), part)
 
         return paint

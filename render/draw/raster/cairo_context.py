@@ -1,4 +1,4 @@
-"""Segments and figures drawn on a cairo context, for pixels and PDF alike."""
+"""Helpers that draw projected shapes on a cairo context, for both pixels and PDF."""
 
 from __future__ import annotations
 
@@ -12,32 +12,36 @@ from render.base.lazy import Array, cairo, np
 from render.base.progress import listener
 from render.draw.geometry.paths import CURVE, LINE, MOVE, Paths
 from render.draw.pixels import Pixels
+from render.draw.primitives import Image, Outline
+from render.draw.projection.page_paths import PagePaths
 from render.draw.projection.parts import ProjectedParts
-from render.draw.projection.segments import Figures, Segments
-from render.draw.projection.traces import Traces
-from render.draw.shapes import Image, Outline
+from render.draw.projection.segments import PageInstances, Segments
 from render.draw.viewport import Rect, Tile
 
 if TYPE_CHECKING:
     Context = cairo.Context[cairo.Surface]
 
-# Python's own lists are made this many segments at a time, to keep a million-move walk small.
+# Arrays become Python lists this many segments at a time, so that a million moves fit in memory.
 _BATCH = 20_000
-# cairo lets go of the GIL for each stroke. Under this many pixels, handing it over costs more than
-# the stroke, so threads take turns at those, and compress or encode meanwhile.
-_SHORT = 40
-_short_lines = allocate_lock()
+# cairo releases the GIL for each stroke. For strokes shorter than this many pixels, handing it over
+# costs more than the stroke does. So only one thread at a time draws such strokes, while the others
+# compress or encode.
+_SHORT_STROKE = 40
+_short_strokes_lock = allocate_lock()
 
 
 def surface_on(pixels: Array) -> cairo.ImageSurface:
-    """A surface that shares an array's memory: BGRA, or coverage alone if it has two axes."""
-    kind = cairo.FORMAT_ARGB32 if pixels.ndim == 3 else cairo.FORMAT_A8
+    """Return a surface that draws into an array: BGRA, or alpha alone if the array has two axes."""
+    pixel_format = cairo.FORMAT_ARGB32 if pixels.ndim == 3 else cairo.FORMAT_A8
     height, width = pixels.shape[:2]
-    # Not numpy's stride: that of a single row can be left over from a wider array.
-    return cairo.ImageSurface.create_for_data(pixels.data, kind, width, height, pixels[0].nbytes)
+    # numpy's stride is not used, because a single row can keep the stride of a wider array.
+    return cairo.ImageSurface.create_for_data(
+        pixels.data, pixel_format, width, height, pixels[0].nbytes
+    )
 
 
 def new_context(surface: cairo.Surface) -> Context:
+    """Return a context whose lines have round ends and round joins."""
     cr = cairo.Context(surface)
     cr.set_line_cap(cairo.LINE_CAP_ROUND)
     cr.set_line_join(cairo.LINE_JOIN_ROUND)
@@ -45,23 +49,26 @@ def new_context(surface: cairo.Surface) -> Context:
 
 
 def context_on(pixels: Array) -> Context:
+    """Return a context that draws into an array, with (0, 0) at its first pixel."""
     return new_context(surface_on(pixels))
 
 
 def context_over(pixels: Pixels, tile: Tile) -> Context:
-    """In page coordinates."""
+    """Return a context in page coordinates, for `pixels` that cover `tile`."""
     cr = context_on(pixels)
     cr.translate(-tile.left, -tile.top)
     return cr
 
 
 def composite(cr: Context, pixels: Pixels, tile: Tile, opacity: float = 1) -> None:
+    """Composite `pixels` onto the context at `tile`, with the current operator."""
     cr.set_source_surface(surface_on(pixels), tile.left, tile.top)
     cr.paint_with_alpha(opacity)
 
 
 @contextmanager
 def clipped(cr: Context, outline: Outline | None) -> Iterator[None]:
+    """Clip whatever is drawn inside the `with` block to an outline, if there is one."""
     if outline is None:
         yield
         return
@@ -76,7 +83,11 @@ def clipped(cr: Context, outline: Outline | None) -> Iterator[None]:
 def faded(
     cr: Context, opacity: float, isolated: bool = False, blend: str = "normal"
 ) -> Iterator[None]:
-    """Draw apart from what is underneath, then lay the result on it."""
+    """Draw the `with` block on a temporary layer, and composite it with an opacity and blend mode.
+
+    The layer is skipped when neither has any effect, unless the drawing must be `isolated` from
+    what is underneath.
+    """
     if opacity == 1 and not isolated and blend == "normal":
         yield
         return
@@ -89,55 +100,63 @@ def faded(
 
 
 def set_blend(cr: Context, blend: str) -> None:
+    """Select cairo's operator for a blend mode. The normal mode leaves the operator as it is."""
     if blend != "normal":
         cr.set_operator(getattr(cairo.Operator, blend.upper()))
 
 
-def set_ink(
+def set_paint(
     cr: Context, stops: Sequence[Sequence[int]], *ends: float, offsets: Sequence[float] = ()
 ) -> None:
-    """One RGBA colour, or a gradient between two `ends`, evenly spaced unless at `offsets`."""
+    """Set the source to one RGBA colour, or to a linear gradient if the `stops` differ.
+
+    `ends` are the gradient's x1, y1, x2 and y2. The stops are evenly spaced, unless `offsets` gives
+    their positions from 0 to 1.
+    """
     if stops.count(stops[0]) == len(stops):
         red, green, blue, alpha = stops[0]
         cr.set_source_rgba(red / 255, green / 255, blue / 255, alpha / 255)
         return
     gradient = cairo.LinearGradient(*ends)
     for index, (red, green, blue, alpha) in enumerate(stops):
-        place = offsets[index] if offsets else index / (len(stops) - 1)
-        gradient.add_color_stop_rgba(place, red / 255, green / 255, blue / 255, alpha / 255)
+        offset = offsets[index] if offsets else index / (len(stops) - 1)
+        gradient.add_color_stop_rgba(offset, red / 255, green / 255, blue / 255, alpha / 255)
     cr.set_source(gradient)
 
 
 def draw_segments(cr: Context, segments: Segments) -> None:
-    """Each line on its own, so that a canvas can be added to and match a whole redraw."""
-    short = np.abs(segments.ends - segments.starts).sum() < _SHORT * len(segments.widths)
-    with _short_lines if short else nullcontext():
+    """Stroke each segment separately, so that adding to a drawing matches redrawing all of it."""
+    are_short = np.abs(segments.ends - segments.starts).sum() < _SHORT_STROKE * len(segments.widths)
+    with _short_strokes_lock if are_short else nullcontext():
         _stroke_each(cr, segments)
 
 
 def is_translucent(parts: ProjectedParts) -> bool:
+    """Return whether any colour in the parts is less than opaque."""
     return any(part.colours[..., 3].min(initial=255) < 255 for part in parts)
 
 
 def has_casing(parts: ProjectedParts) -> bool:
-    return any(isinstance(part, Traces) and part.casing for part in parts)
+    """Return whether any of the parts erases a casing around its lines."""
+    return any(isinstance(part, PagePaths) and part.casing for part in parts)
 
 
-def replace_with(cr: Context, parts: ProjectedParts) -> None:
-    """Each item replaces what it covers, so translucent overlaps are no darker than the rest."""
+def draw_replacing(cr: Context, parts: ProjectedParts) -> None:
+    """Draw parts so that each item replaces what it covers, and translucent overlaps stay even."""
     if is_translucent(parts):
         cr.set_operator(cairo.OPERATOR_SOURCE)
     for part in parts:
         if isinstance(part, Segments):
             draw_segments(cr, part)
-        elif isinstance(part, Traces):
-            draw_traces(cr, part)
+        elif isinstance(part, PagePaths):
+            draw_page_paths(cr, part)
         else:
-            draw_figures(cr, part)
+            draw_instances(cr, part)
     cr.set_operator(cairo.OPERATOR_OVER)
 
 
 def _stroke_each(cr: Context, segments: Segments) -> None:
+    """Stroke the segments in order, setting the colour and width only when they change."""
     move = cr.move_to
     line = cr.line_to
     stroke = cr.stroke
@@ -148,7 +167,7 @@ def _stroke_each(cr: Context, segments: Segments) -> None:
         batch = (column[first : first + rows].tolist() for column in segments)
         for start, end, stops, width in zip(*batch, strict=True):
             if stops != last_stops or len(stops) > 1:
-                set_ink(cr, stops, *start, *end)
+                set_paint(cr, stops, *start, *end)
                 last_stops = stops
             if width != last_width:
                 cr.set_line_width(width)
@@ -159,8 +178,9 @@ def _stroke_each(cr: Context, segments: Segments) -> None:
 
 
 def draw_polylines(cr: Context, segments: Segments) -> None:
+    """Stroke segments joined into polylines, which keeps a vector file small."""
     for points, stops, width in segments.polylines():
-        set_ink(cr, stops, *points[0], *points[-1])
+        set_paint(cr, stops, *points[0], *points[-1])
         cr.set_line_width(width)
         for point in points:
             cr.line_to(*point)
@@ -168,28 +188,31 @@ def draw_polylines(cr: Context, segments: Segments) -> None:
 
 
 def trace(cr: Context, outline: Outline) -> None:
-    pens = {"M": "move_to", "L": "line_to", "C": "curve_to", "Z": "close_path"}
+    """Add an outline to the context's current path."""
+    methods = {"M": "move_to", "L": "line_to", "C": "curve_to", "Z": "close_path"}
     for command, numbers in outline.commands:
-        getattr(cr, pens[command])(*numbers)
+        getattr(cr, methods[command])(*numbers)
 
 
 @lru_cache(maxsize=4096)
-def _path(outline: Outline) -> cairo.Path:
+def _cairo_path(outline: Outline) -> cairo.Path:
+    """Return an outline as a cairo path, which can be appended in one call."""
     cr = new_context(cairo.ImageSurface(cairo.FORMAT_A8, 1, 1))
-    # Paths are stored in 256ths of a pixel, so trace this one large.
+    # cairo rounds paths to 256ths of a pixel, so the outline is traced at a large scale.
     zoom = 100_000 / max(outline.reach, 1e-3)
     cr.scale(zoom, zoom)
     trace(cr, outline)
     return cr.copy_path()
 
 
-def draw_figures(cr: Context, figures: Figures) -> None:
-    paths = [_path(outline) for outline in figures.outlines]
+def draw_instances(cr: Context, figures: PageInstances) -> None:
+    """Fill each copy of an outline with its colour."""
+    paths = [_cairo_path(outline) for outline in figures.outlines]
     page = cr.get_matrix()
     last_colour = None
     for which, matrix, colour in figures.each():
         if colour != last_colour:
-            set_ink(cr, [colour])
+            set_paint(cr, [colour])
             last_colour = colour
         cr.set_matrix(cairo.Matrix(*matrix).multiply(page))
         cr.append_path(paths[which])
@@ -198,6 +221,7 @@ def draw_figures(cr: Context, figures: Figures) -> None:
 
 
 def trace_paths(cr: Context, paths: Paths, segments: slice = slice(None)) -> None:
+    """Add a range of the segments of `paths` to the context's current path."""
     curve_to = cr.curve_to
     verbs = paths.verbs[segments].tolist()
     for verb, numbers in zip(verbs, paths.points[segments].reshape(-1, 6).tolist(), strict=True):
@@ -211,36 +235,43 @@ def trace_paths(cr: Context, paths: Paths, segments: slice = slice(None)) -> Non
             cr.close_path()
 
 
-def draw_traces(
-    cr: Context, traces: Traces, clips: Mapping[int, Paths | None] | None = None
+def draw_page_paths(
+    cr: Context, page_paths: PagePaths, clips: Mapping[int, Paths | None] | None = None
 ) -> None:
-    """Casings are erased; or else, where nothing can be, each figure keeps to its `clips`."""
+    """Stroke or fill each figure in its order, and erase its casing if it has one.
+
+    PDF cannot erase, so it passes `clips` instead: the region that is left of each figure that a
+    casing cuts, or None where nothing is left.
+    """
     operator = cr.get_operator()
-    for figure, ink in traces.each():
+    for figure, ink in page_paths.each():
         if ink is None:
             if clips is None:
                 cr.set_operator(cairo.OPERATOR_CLEAR)
-                _paint_figure(cr, traces, figure, traces.casing)
+                _paint_figure(cr, page_paths, figure, page_paths.casing)
                 cr.set_operator(operator)
             continue
-        set_ink(cr, ink.colours, *ink.ends, offsets=ink.offsets)
+        set_paint(cr, ink.colours, *ink.ends, offsets=ink.offsets)
         if not clips or figure not in clips:
-            _paint_figure(cr, traces, figure, traces.spread)
+            _paint_figure(cr, page_paths, figure, page_paths.spread)
         elif clip := clips[figure]:
             cr.save()
             trace_paths(cr, clip)
             cr.set_fill_rule(cairo.FILL_RULE_EVEN_ODD)
             cr.clip()
-            _paint_figure(cr, traces, figure, traces.spread)
+            _paint_figure(cr, page_paths, figure, page_paths.spread)
             cr.restore()
     cr.set_fill_rule(cairo.FILL_RULE_WINDING)
 
 
-def _paint_figure(cr: Context, traces: Traces, figure: int, spread: float) -> None:
-    trace_paths(cr, traces.paths, traces.segments(figure))
-    width = traces.widths.item(figure)
+def _paint_figure(cr: Context, page_paths: PagePaths, figure: int, spread: float) -> None:
+    """Stroke one figure, or fill it if it has no width, grown by `spread` pixels on each side."""
+    trace_paths(cr, page_paths.paths, page_paths.segments(figure))
+    width = page_paths.widths.item(figure)
     if not width:
-        cr.set_fill_rule(cairo.FILL_RULE_EVEN_ODD if traces.even_odd else cairo.FILL_RULE_WINDING)
+        cr.set_fill_rule(
+            cairo.FILL_RULE_EVEN_ODD if page_paths.even_odd else cairo.FILL_RULE_WINDING
+        )
         cr.fill_preserve()
     if width or spread:
         cr.set_line_width(width + 2 * spread)
@@ -248,21 +279,23 @@ def _paint_figure(cr: Context, traces: Traces, figure: int, spread: float) -> No
     cr.new_path()
 
 
-def fill_with_image(cr: Context, traces: Traces, image: Image) -> None:
+def fill_with_image(cr: Context, page_paths: PagePaths, image: Image) -> None:
+    """Fill the figures with an image, in place of their colours."""
     cr.save()
     cr.set_source_surface(surface_on(image.pixels), image.tile.left, image.tile.top)
-    for figure in traces.figures.tolist():
-        _paint_figure(cr, traces, figure, 0)
+    for figure in page_paths.figures.tolist():
+        _paint_figure(cr, page_paths, figure, 0)
     cr.restore()
 
 
 def composite_scaled(cr: Context, pixels: Pixels, rect: Rect) -> None:
+    """Composite an image, stretched to cover `rect`."""
     rows, columns, _ = pixels.shape
     cr.save()
     cr.translate(rect.left, rect.top)
     cr.scale(rect.width / columns, rect.height / rows)
     cr.set_source_surface(surface_on(pixels))
-    cr.get_source().set_extend(cairo.EXTEND_PAD)  # or its edges would fade
+    cr.get_source().set_extend(cairo.EXTEND_PAD)  # Otherwise the edges would fade.
     cr.rectangle(0, 0, columns, rows)
     cr.fill()
     cr.restore()

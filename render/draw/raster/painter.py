@@ -1,9 +1,8 @@
-"""The plain painter: any tile of a picture, as pixels. A film's frames are held against this."""
+"""Paints any tile of a picture from scratch. A film's cached frames are tested against this."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import TypeVar
 
 from render.base.colour import Colour
@@ -11,32 +10,33 @@ from render.base.lazy import cairo
 from render.base.progress import Listener, listening
 from render.base.resources import in_threads
 from render.draw.picture import Group, Picture
-from render.draw.pixels import Pixels, flat
+from render.draw.pixels import Pixels, solid_pixels
 from render.draw.raster import cairo_context
-from render.draw.raster.cairo_backend import PixelBackend, Setup, are_countless_hairlines
-from render.draw.shapes import draw
+from render.draw.raster.cairo_backend import BrushSetup
+from render.draw.raster.rasteriser import PLAIN, Rasteriser
 from render.draw.viewport import Tile
 
 T = TypeVar("T")
 
-# cairo stops at 32,767 pixels a side.
+# The largest tile that is given to cairo, whose own limit is 32,767 pixels a side.
 LONGEST_SIDE = 16_384
 
 
 class Painter:
-    """Lays a picture out once. Tiles may then be painted in any order, on any thread."""
+    """Paints a picture. Shapes are projected once, and tiles can be painted on any thread."""
 
-    def __init__(self, picture: Picture, is_compiled: bool = False) -> None:
+    def __init__(self, picture: Picture, rasteriser: Rasteriser = PLAIN) -> None:
         self.picture = picture
         self.groups = [
-            GroupPainter(group, picture.ground_under(index), is_compiled)
+            GroupPainter(group, picture.ground_under(index), rasteriser)
             for index, group in enumerate(picture.groups)
         ]
-        self.effects = [Effects(group, is_compiled) for group in picture.groups]
+        self.effects = [EffectsPainter(group, rasteriser) for group in picture.groups]
 
     def paint(self, tile: Tile | None = None) -> Pixels:
+        """Return new pixels for a tile, or by default for the whole page."""
         tile = tile or self.picture.page.whole
-        pixels = flat(self.picture.background, tile.height, tile.width)
+        pixels = solid_pixels(self.picture.background, tile.height, tile.width)
         parts = tile.split(LONGEST_SIDE, LONGEST_SIDE)
         if len(parts) == 1:
             self.paint_on(pixels, tile)
@@ -48,53 +48,62 @@ class Painter:
         return pixels
 
     def paint_on(self, pixels: Pixels, tile: Tile) -> None:
+        """Draw every group and effect on `pixels`, which cover `tile` and hold the background."""
         for group, effects in zip(self.groups, self.effects, strict=True):
             group.draw(pixels, tile)
-            effects.post_effect(pixels, tile)
+            effects.apply(pixels, tile)
         for post_effect in self.picture.post_effects:
             post_effect(pixels, tile)
 
 
 class GroupPainter:
-    """If it `is_apart`, its pixels hold only this group, which is laid on the picture later."""
+    """Paints the shapes of one group, without its effects."""
 
     def __init__(
-        self, group: Group, ground: Colour | None, is_compiled: bool, is_apart: bool = False
+        self,
+        group: Group,
+        background: Colour | None,
+        rasteriser: Rasteriser,
+        is_apart: bool = False,
     ) -> None:
+        """`background` is the one opaque colour under the group, if there is one.
+
+        If the group `is_apart`, it is drawn on a transparent layer of its own. Its opacity, blend
+        mode and clip are then left for whoever composites that layer.
+        """
         if is_apart:
             group = group._replace(opacity=1, blend="normal", clip=None)
         self.group = group
-        is_alone = is_apart and len(group.shapes) == 1
-        painter_of = partial(Painter, is_compiled=is_compiled)
-        setup = Setup(group.view, ground, group.clip, is_alone, painter_of)
-        self._brushes = []
-        for shape in group.shapes:
-            backend = PixelBackend
-            if is_compiled or are_countless_hairlines(shape, group.view):
-                from render.draw.raster.compiled_backend import CompiledBackend
-
-                backend = CompiledBackend
-            self._brushes.append(draw(shape, backend(setup)))
+        setup = BrushSetup(
+            view=group.view,
+            background=background,
+            clip=group.clip,
+            is_alone=is_apart and len(group.shapes) == 1,
+            prepare_inset=lambda picture: Painter(picture, rasteriser).paint,
+        )
+        self._brushes = [rasteriser.brush(shape, setup) for shape in group.shapes]
 
     def draw(self, pixels: Pixels, tile: Tile) -> None:
+        """Draw the group on `pixels`, which cover `tile`."""
         if not self._brushes:
             return
         group = self.group
         cr = cairo_context.context_over(pixels, tile)
-        laid = cairo_context.faded(cr, group.opacity, blend=group.blend)
-        with cairo_context.clipped(cr, group.clip), laid:
+        composited = cairo_context.faded(cr, group.opacity, blend=group.blend)
+        with cairo_context.clipped(cr, group.clip), composited:
             for brush in self._brushes:
                 brush(cr, tile)
 
 
-class Effects:
-    """Those of one group."""
+class EffectsPainter:
+    """Applies the effects of one group, inside that group's clip."""
 
-    def __init__(self, group: Group, is_compiled: bool) -> None:
+    def __init__(self, group: Group, rasteriser: Rasteriser) -> None:
         self._clip = group.clip
-        self._post_effects = [effect.prepare(group, is_compiled) for effect in group.effects]
+        self._post_effects = [effect.prepare(group, rasteriser) for effect in group.effects]
 
-    def post_effect(self, pixels: Pixels, tile: Tile) -> None:
+    def apply(self, pixels: Pixels, tile: Tile) -> None:
+        """Change `pixels`, which cover `tile`, in place."""
         if not self._post_effects:
             return
         changed = pixels.copy() if self._clip else pixels
@@ -114,7 +123,10 @@ def paint_strips(
     threads: int,
     progress: Callable[[int, int], None],
 ) -> Iterator[T]:
-    """Strips of `rows` rows from the top down, each painted and encoded on any of the threads."""
+    """Yield a picture in strips of `rows` rows, from the top down.
+
+    Each strip is painted and then passed to `encode`, on any of the threads.
+    """
     painter = Painter(picture)
     return in_strips(
         picture.page.whole, rows, lambda tile: encode(painter.paint(tile)), threads, progress
@@ -128,8 +140,12 @@ def in_strips(
     threads: int,
     progress: Callable[[int, int], None],
 ) -> Iterator[T]:
+    """Yield the result of `work` for each strip of a tile, from the top down, using threads.
+
+    `progress` is called with the number of strips that are done, and their total.
+    """
     strips = whole.split(whole.width, rows)
-    if len(strips) == 1:  # on this thread, so that its own progress is heard
+    if len(strips) == 1:  # Stay on this thread, so that progress within the strip is reported.
         yield work(whole)
         progress(1, 1)
         return

@@ -1,4 +1,4 @@
-"""Which faces a font file holds, and where the installed ones are. fontTools reads them."""
+"""Finds the installed font files, and reads the faces that a file holds, with fontTools."""
 
 from __future__ import annotations
 
@@ -14,31 +14,41 @@ from typing import Any, NamedTuple
 from render.base import limits
 
 ENDINGS = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")
+# The weight of ordinary text, on the scale of CSS and OpenType.
 REGULAR = 400
 _WEB_SIGNATURES = (b"wOFF", b"wOF2")
+# The bytes that a font file can start with.
 SIGNATURES = (b"\0\1\0\0", b"OTTO", b"true", b"ttcf", *_WEB_SIGNATURES)
+# The width class of a face that is neither condensed nor expanded.
 _NORMAL_WIDTH = 5
+# The ids of entries in a font's name table.
 _FAMILY, _TYPOGRAPHIC_FAMILY = 1, 16
 
 
 class Face(NamedTuple):
-    """One of a file's. A variable face has a range of weights, and may slant by an axis."""
+    """One face in a font file, and the styles that it can provide."""
 
+    # The face's index in its file.
     number: int
+    # The range of weights. The two are equal unless the face is variable.
     lightest: float
     heaviest: float
     is_italic: bool = False
+    # The variation axis, and its value, that slants an upright variable face.
     slant_axis: tuple[str, float] | None = None
     families: tuple[str, ...] = ()
     is_normal_width: bool = True
 
     def can_be(self, italic: bool) -> bool:
+        """Return whether the face can be italic, or upright if `italic` is false."""
         return self.is_italic == italic or (italic and self.slant_axis is not None)
 
     def distance(self, weight: float) -> float:
+        """Return how far a weight is outside the face's range, or 0 if it is inside."""
         return max(self.lightest - weight, weight - self.heaviest, 0)
 
     def axes(self, weight: float | None, italic: bool) -> tuple[tuple[str, float], ...]:
+        """Return the values of the variation axes that give this weight and slant."""
         axes = [self.slant_axis] if italic and self.slant_axis else []
         if weight is not None and self.lightest < self.heaviest:
             axes.append(("wght", weight))
@@ -46,8 +56,8 @@ class Face(NamedTuple):
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
-    """A damaged font fails in any way that fontTools can, and it logs what it overlooks."""
+def _reading_font() -> Iterator[None]:
+    """Silence fontTools' log, and turn any of its errors on a damaged font into a ValueError."""
     import logging
 
     logging.getLogger("fontTools").setLevel(logging.CRITICAL)
@@ -59,14 +69,15 @@ def _reading() -> Iterator[None]:
 
 @lru_cache(maxsize=8)
 def unpacked(data: bytes) -> bytes:
-    """A web font as a plain one."""
+    """Decompress a WOFF or WOFF2 font. Any other font is returned unchanged."""
     if not data.startswith(_WEB_SIGNATURES):
         return data
     from fontTools.ttLib import TTFont
 
-    limits.FONT_BYTES.enforce(int.from_bytes(data[16:20]), "use a smaller font")
+    unpacked_size = int.from_bytes(data[16:20])  # This field is in the header of both formats.
+    limits.FONT_BYTES.enforce(unpacked_size, "use a smaller font")
     file = io.BytesIO()
-    with _reading():
+    with _reading_font():
         font = TTFont(io.BytesIO(data), recalcBBoxes=False, recalcTimestamp=False)
         font.flavor = None
         font.save(file, reorderTables=False)
@@ -75,20 +86,22 @@ def unpacked(data: bytes) -> bytes:
 
 @lru_cache(maxsize=8)
 def faces_in(data: bytes) -> tuple[Face, ...]:
-    return _faces(io.BytesIO(unpacked(data)))
+    """Return the faces in the bytes of a font file. A damaged file raises a ValueError."""
+    return _read_faces(io.BytesIO(unpacked(data)))
 
 
-def _faces(file: Any) -> tuple[Face, ...]:
+def _read_faces(file: Any) -> tuple[Face, ...]:
     from fontTools.ttLib import TTCollection, TTFont
 
-    with _reading():
+    with _reading_font():
         is_collection = file.read(4) == b"ttcf"
         file.seek(0)
         fonts = TTCollection(file, lazy=True).fonts if is_collection else [TTFont(file, lazy=True)]
-        return tuple(_described(number, font) for number, font in enumerate(fonts))
+        return tuple(_describe_face(number, font) for number, font in enumerate(fonts))
 
 
-def _described(number: int, font: Any) -> Face:
+def _describe_face(number: int, font: Any) -> Face:
+    """Read a face's family, weights and slant from the tables of a fontTools font."""
     names = (font["name"].getDebugName(which) for which in (_TYPOGRAPHIC_FAMILY, _FAMILY))
     face = Face(number, REGULAR, REGULAR, bool(font["head"].macStyle & 2))
     face = face._replace(families=tuple(filter(None, names)))
@@ -100,7 +113,9 @@ def _described(number: int, font: Any) -> Face:
             is_italic=face.is_italic or bool(table.fsSelection & 1),
             is_normal_width=table.usWidthClass == _NORMAL_WIDTH,
         )
-    for axis in font["fvar"].axes if "fvar" in font else ():
+    if "fvar" not in font:
+        return face
+    for axis in font["fvar"].axes:
         if axis.axisTag == "wght":
             face = face._replace(lightest=axis.minValue, heaviest=axis.maxValue)
         elif axis.axisTag == "ital" and not face.is_italic:
@@ -115,19 +130,21 @@ def _font_folders() -> list[str]:
         return ["%WINDIR%/Fonts", "%LOCALAPPDATA%/Microsoft/Windows/Fonts"]
     if sys.platform == "darwin":
         return ["~/Library/Fonts", "/Library/Fonts", "/System/Library/Fonts"]
-    own = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
-    shared = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
-    return ["~/.fonts", *(f"{folder}/fonts" for folder in (own, *shared.split(":")))]
+    user_data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    system_data = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
+    return ["~/.fonts", *(f"{folder}/fonts" for folder in (user_data, *system_data.split(":")))]
 
 
 def installed_files() -> list[Path]:
-    folders = (Path(os.path.expanduser(os.path.expandvars(own))) for own in _font_folders())
+    """Return the font files in the user's and the system's font folders."""
+    folders = (Path(os.path.expanduser(os.path.expandvars(folder))) for folder in _font_folders())
     files = (file for folder in folders for file in sorted(folder.rglob("*")))
     return [file for file in files if file.suffix.lower() in ENDINGS]
 
 
 @cache
 def installed_faces(path: Path) -> tuple[Face, ...]:
+    """Return the faces in a font file, or none if it cannot be read."""
     with suppress(OSError, ValueError), path.open("rb") as file:
-        return _faces(file)
+        return _read_faces(file)
     return ()

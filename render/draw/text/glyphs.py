@@ -1,4 +1,4 @@
-"""Text as shaped outlines, the same on every machine.
+"""Text as glyph outlines, shaped by HarfBuzz so that it is the same on every machine.
 
 cairo's own text calls depend on the machine's fonts, and may draw ♞ as an empty box.
 """
@@ -12,27 +12,31 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from render.base.errors import RenderError
 from render.base.progress import listener
-from render.draw.shapes import Outline
+from render.draw.primitives import Outline
 
 if TYPE_CHECKING:
     from render.draw.text.runs import TextRun
 
-# Their letters are joined, by strokes or by a headline, so a word is never spaced out.
+# In these scripts, letters are joined by strokes or by a headline, so words are never spaced out.
 _JOINED_SCRIPTS = "Arab Syrc Nkoo Mand Mong Phag Adlm Rohg Deva Beng Guru Sylo Tirh".split()  # noqa: SIM905
 
 
 # The height of capitals and digits, in ems. Text is centred on it.
 CAP_HEIGHT = 0.73
+# The folder of the built-in fonts.
 FONTS = Path(__file__).parents[2] / "fonts"
-# A variable font's settings.
+# The tag and the value of each variation axis of a variable font.
 FontAxes = tuple[tuple[str, float], ...]
 
 
 class TextSpacing(NamedTuple):
-    """Ems added between letters and to spaces, and the stretches that have tabular figures."""
+    """Adjustments to the spacing of a line of text."""
 
+    # The ems that are added between letters.
     spacing: float = 0
+    # The ems that are added to each space.
     word_spacing: float = 0
+    # The ranges of characters in which all digits have the same width.
     tabular: tuple[tuple[int, int], ...] = ()
 
 
@@ -40,13 +44,15 @@ _PLAIN = TextSpacing()
 
 
 class Glyph(NamedTuple):
+    """A glyph's outline and its position, in ems from the left end of the baseline."""
+
     outline: Outline
     x: float
     y: float
 
 
 class TextLine(NamedTuple):
-    """In ems, from the left end of the baseline."""
+    """One shaped line of text. Its lengths are in ems."""
 
     text: str
     glyphs: tuple[Glyph, ...]
@@ -55,6 +61,8 @@ class TextLine(NamedTuple):
 
 
 class Typeface:
+    """One face of a font at fixed variation axes, loaded for shaping."""
+
     def __init__(
         self,
         name: str,
@@ -77,55 +85,59 @@ class Typeface:
         self._outlines: dict[int, Outline] = {}
 
     def has(self, character: str) -> bool:
-        """Whether it has an outline for it. A font of colour emoji may have only bitmaps."""
+        """Return whether the face has an outline for a character. Emoji may be only bitmaps."""
         if not character.isprintable() or "\ufe00" <= character <= "\ufe0f":
-            return True  # these only steer the shaping
+            return True  # Control characters and variation selectors only steer the shaping.
         glyph = self.font.get_nominal_glyph(ord(character))
         return bool(glyph) and (character == " " or bool(self.outline(glyph).commands))
 
     def outline(self, glyph: int) -> Outline:
+        """Return the outline of the glyph with this id, in ems."""
         if glyph not in self._outlines:
-            pen = _Pen(self.em)
+            pen = _OutlinePen(self.em)
             self.font.draw_glyph_with_pen(glyph, pen)
             self._outlines[glyph] = Outline(tuple(pen.commands))
         return self._outlines[glyph]
 
     def shape(
-        self, text: str, run: TextRun, x: float, setting: TextSpacing
+        self, text: str, run: TextRun, x: float, text_spacing: TextSpacing
     ) -> tuple[list[Glyph], float]:
-        """The glyphs of one run, set from `x`, and where the next run starts."""
+        """Shape one run of `text` from `x`. Return its glyphs, and where the next run starts."""
         import uharfbuzz
 
-        spacing = setting.spacing
+        spacing = text_spacing.spacing
         buffer = uharfbuzz.Buffer()
         # With the whole line around it, a word that changes font still joins up.
         buffer.add_codepoints(list(map(ord, text)), run.start, run.end - run.start)
-        buffer.language = "und"  # or it is taken from the machine's locale
+        buffer.language = "und"  # Otherwise it is taken from the machine's locale.
         buffer.direction = "rtl" if run.level % 2 else "ltr"
         if run.script:
             buffer.script = run.script
         buffer.guess_segment_properties()
         is_joined = run.script in _JOINED_SCRIPTS
         features: dict[str, Any] = {"liga": is_joined or not spacing}
-        if setting.tabular:
-            features["tnum"] = [(start, end, True) for start, end in setting.tabular]
+        if text_spacing.tabular:
+            features["tnum"] = [(start, end, True) for start, end in text_spacing.tabular]
         uharfbuzz.shape(self.font, buffer, features)
         infos = buffer.glyph_infos
         glyphs = []
-        for index, (info, at) in enumerate(zip(infos, buffer.glyph_positions, strict=True)):
+        for index, (info, position) in enumerate(zip(infos, buffer.glyph_positions, strict=True)):
             outline = self.outline(info.codepoint)
-            glyphs.append(Glyph(outline, x + at.x_offset / self.em, at.y_offset / self.em))
-            x += at.x_advance / self.em
-            if setting.word_spacing and text[info.cluster] == " ":
-                x += setting.word_spacing
+            glyphs.append(
+                Glyph(outline, x + position.x_offset / self.em, position.y_offset / self.em)
+            )
+            x += position.x_advance / self.em
+            if text_spacing.word_spacing and text[info.cluster] == " ":
+                x += text_spacing.word_spacing
             if spacing and index + 1 < len(infos):
                 neighbours = (info.cluster, infos[index + 1].cluster)
-                if _may_part(text, neighbours, is_joined):
+                if _allows_letter_spacing(text, neighbours, is_joined):
                     x += spacing
         return glyphs, x + spacing
 
 
-def _may_part(text: str, clusters: tuple[int, int], is_joined: bool) -> bool:
+def _allows_letter_spacing(text: str, clusters: tuple[int, int], is_joined: bool) -> bool:
+    """Return whether space may be added between two glyphs, given their indices in `text`."""
     left, right = clusters
     if left == right or not text[left].isprintable():
         return False
@@ -133,8 +145,8 @@ def _may_part(text: str, clusters: tuple[int, int], is_joined: bool) -> bool:
     return not (is_joined and is_inside_word)
 
 
-class _Pen:
-    """The pen protocol that HarfBuzz draws with."""
+class _OutlinePen:
+    """Collects the commands of an `Outline`, through the pen protocol that HarfBuzz draws with."""
 
     def __init__(self, em: int) -> None:
         self.em = em
@@ -142,44 +154,55 @@ class _Pen:
 
     def _add(self, command: str, *points: Any) -> None:
         self.commands.append((command, tuple(n / self.em for point in points for n in point)))
-        self.at = points[-1] if points else None
+        self.current_point = points[-1] if points else None
 
     def moveTo(self, point: Any) -> None:
+        """Start a contour."""
         self._add("M", point)
 
     def lineTo(self, point: Any) -> None:
+        """Add a straight line."""
         self._add("L", point)
 
     def curveTo(self, *points: Any) -> None:
+        """Add a cubic Bézier."""
         self._add("C", *points)
 
     def qCurveTo(self, handle: Any, end: Any) -> None:
-        ends: Any = (self.at, end)
+        """Add a quadratic Bézier, as the equal cubic."""
+        ends: Any = (self.current_point, end)
         handles = ([(p + 2 * h) / 3 for p, h in zip(at, handle, strict=True)] for at in ends)
         self._add("C", *handles, end)
 
     def closePath(self) -> None:
+        """Close the contour."""
         self._add("Z")
 
 
 @cache
 def built_in() -> Typeface:
+    """Return the default typeface, which also supplies the characters that other fonts lack."""
     return Typeface("DejaVu Sans", (FONTS / "DejaVuSans.ttf").read_bytes())
 
 
+# Loads a typeface, or returns a recent one that had the same arguments.
 typeface = lru_cache(maxsize=16)(Typeface)
 
 
-def set_line(text: str, face: Typeface, setting: TextSpacing = _PLAIN) -> TextLine:
-    """Characters that `face` lacks come from the built-in font, with a warning."""
-    line, missing = _set_line(text, face, setting)
+def set_line(text: str, face: Typeface, text_spacing: TextSpacing = _PLAIN) -> TextLine:
+    """Shape one line of text.
+
+    Characters that `face` lacks come from the built-in font, with a warning.
+    """
+    line, missing = _set_line(text, face, text_spacing)
     for character in missing:
         _warn_missing(character, face)
     return line
 
 
-@lru_cache(maxsize=4096)  # a film sets the same words and labels in every frame
-def _set_line(text: str, face: Typeface, setting: TextSpacing) -> tuple[TextLine, list[str]]:
+@lru_cache(maxsize=4096)  # A film sets the same words and labels in every frame.
+def _set_line(text: str, face: Typeface, text_spacing: TextSpacing) -> tuple[TextLine, list[str]]:
+    """Return the shaped line, and the characters that `face` lacks."""
     from render.draw.text.runs import text_runs
 
     missing: list[str] = []
@@ -189,13 +212,13 @@ def _set_line(text: str, face: Typeface, setting: TextSpacing) -> tuple[TextLine
     if not plain:
         return TextLine(text, (), 0), missing
     for run in text_runs(plain, face.has):
-        own_face = face
+        run_face = face
         if not run.in_font:
-            own_face = built_in()
+            run_face = built_in()
             missing += filterfalse(face.has, plain[run.start : run.end])
-        shaped, x = own_face.shape(plain, run, x, setting)
+        shaped, x = run_face.shape(plain, run, x, text_spacing)
         glyphs += shaped
-    return TextLine(text, tuple(glyphs), x - setting.spacing, face.cap_height), missing
+    return TextLine(text, tuple(glyphs), x - text_spacing.spacing, face.cap_height), missing
 
 
 def _warn_missing(character: str, face: Typeface) -> None:
@@ -208,7 +231,7 @@ def _warn_missing(character: str, face: Typeface) -> None:
 
 @cache
 def symbol(character: str) -> Outline:
-    """One built-in glyph, centred on (0, 0) and 1 tall."""
+    """Return the outline of one built-in glyph, centred on (0, 0) and scaled to a height of 1."""
     outline = set_line(character, built_in()).glyphs[0].outline
     xs = outline.numbers[::2]
     ys = outline.numbers[1::2]

@@ -1,4 +1,4 @@
-"""Cuts a line into runs that can each be shaped alone, in the order that they are seen.
+"""Cuts a line of text into runs that can each be shaped alone, in order from left to right.
 
 A run has one direction, one script and one font. Unicode's bidi algorithm gives each character a
 level, which is odd where text goes right to left. Reversing every stretch at or above each level in
@@ -15,22 +15,28 @@ from typing import NamedTuple
 
 # Spaces, digits, punctuation and accents, which take the script of the letters beside them.
 _SHARED_SCRIPTS = ("Zyyy", "Zinh", "Zzzz")
+# The bidirectional classes that can raise a character's level above 0.
 _RIGHT_TO_LEFT = ("R", "AL", "AN", "RLE", "RLO", "RLI")
+# The zero-width joiner.
 _JOINER = "\u200d"
 
 
 class TextRun(NamedTuple):
-    """Characters from `start` up to `end`. `script` is an ISO 15924 code, or empty."""
+    """The characters from `start` up to `end`, which have one direction, script and font."""
 
     start: int
     end: int
+    # The bidirectional embedding level, which is odd for right-to-left text.
     level: int
+    # An ISO 15924 code, or empty if it is left to HarfBuzz.
     script: str
+    # Whether the chosen font has these characters.
     in_font: bool
 
 
 def text_runs(text: str, font_has: Callable[[str], bool]) -> list[TextRun]:
-    if text.isascii() and all(map(font_has, text)):  # as a million labels are
+    """Return the runs of a line that is not empty, from left to right."""
+    if text.isascii() and all(map(font_has, text)):  # A fast path, for a million labels.
         return [TextRun(0, len(text), 0, "", True)]
     levels = _levels(text)
     scripts = _scripts(text)
@@ -40,16 +46,16 @@ def text_runs(text: str, font_has: Callable[[str], bool]) -> list[TextRun]:
         return levels[start], scripts[start], all(map(font_has, text[start:end]))
 
     runs = []
-    for own_style, alike in groupby(_clusters(text), style):
+    for run_style, alike in groupby(_clusters(text), style):
         clusters = list(alike)
-        runs.append(TextRun(clusters[0][0], clusters[-1][1], *own_style))
+        runs.append(TextRun(clusters[0][0], clusters[-1][1], *run_style))
     for level in range(max(levels), 0, -1):
         runs = _reversed_from(level, runs)
     return runs
 
 
 def _clusters(text: str) -> Iterator[tuple[int, int]]:
-    """Each letter with its marks, which must come from one font to sit in the right places."""
+    """Yield the range of each letter with its combining marks, which must come from one font."""
     starts = [
         index
         for index, character in enumerate(text)
@@ -59,6 +65,7 @@ def _clusters(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _levels(text: str) -> list[int]:
+    """Return the bidirectional embedding level of each character."""
     if not any(unicodedata.bidirectional(character) in _RIGHT_TO_LEFT for character in text):
         return [0] * len(text)
     import bidi
@@ -71,12 +78,13 @@ def _levels(text: str) -> list[int]:
 
 
 def _scripts(text: str) -> list[str]:
+    """Return each character's script. One that has none takes the script of the previous letter."""
     from fontTools.unicodedata import script
 
-    own = [script(character) for character in text]
-    current = next((name for name in own if name not in _SHARED_SCRIPTS), "")
+    declared = [script(character) for character in text]
+    current = next((name for name in declared if name not in _SHARED_SCRIPTS), "")
     scripts = []
-    for name in own:
+    for name in declared:
         if name not in _SHARED_SCRIPTS:
             current = name
         scripts.append(current)
@@ -84,8 +92,9 @@ def _scripts(text: str) -> list[str]:
 
 
 def _reversed_from(level: int, runs: list[TextRun]) -> list[TextRun]:
+    """Reverse each stretch of runs that are at `level` or above."""
     ordered: list[TextRun] = []
     for is_deep, stretch in groupby(runs, lambda run: run.level >= level):
-        own = list(stretch)
-        ordered += own[::-1] if is_deep else own
+        members = list(stretch)
+        ordered += members[::-1] if is_deep else members
     return ordered

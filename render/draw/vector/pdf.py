@@ -1,4 +1,4 @@
-"""A picture as one PDF page."""
+"""Draws a picture as one PDF page, with cairo."""
 
 from __future__ import annotations
 
@@ -8,51 +8,57 @@ import math
 from render.base.colour import Colour
 from render.base.lazy import cairo
 from render.base.progress import Listener, listener, listening
-from render.draw.picture import Picture
-from render.draw.pixels import reduced
-from render.draw.projection.gradients import shaded
-from render.draw.projection.parts import ProjectedParts, alphas_of, opaque, parts_of, ribbon_parts
-from render.draw.projection.segments import Figures, project_instances
-from render.draw.projection.traces import Traces, project_fills, project_lines
-from render.draw.raster import cairo_context
-from render.draw.shapes import (
+from render.draw.picture import Backend, Inset, Picture, draw
+from render.draw.pixels import downscaled
+from render.draw.primitives import (
     Fills,
     Grid,
     Image,
-    Inset,
     Instances,
     Lines,
     Photo,
     Ribbon,
     Strokes,
     Text,
-    draw,
 )
-from render.draw.vector.casings import casing_clips
-from render.draw.vector.cells import vector_cells
-from render.draw.vector.effect_images import vectors_only
+from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
+from render.draw.projection.parts import (
+    ProjectedParts,
+    alphas_of,
+    opaque,
+    ribbon_parts,
+    stroke_parts,
+)
+from render.draw.projection.segments import PageInstances, project_instances
+from render.draw.raster import cairo_context
+from render.draw.vector.substitutes import casing_clips, vector_cells, vectors_only
 from render.draw.viewport import Viewport
 
+# A soft mask is at most this many pixels a side. Within that, it has at least `_MASK_CELL_SIZE`
+# pixels across a cell.
 _MASK_SIDE = 4096
 _MASK_CELL_SIZE = 24
-# cairo compares each gradient with all those before it: 8,000 took 11 s.
+# With more gradients than this, flat pieces are drawn instead. cairo compares each gradient with
+# all those before it, and 8,000 took 11 s.
 _MOST_GRADIENTS = 2500
+# The most arcs in one figure of a ribbon.
 _RIBBON_ARCS = 30_000
 
 
-def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
+def pdf_bytes(picture: Picture, points_per_pixel: float) -> bytes:
+    """Return a PDF file of the picture, in which one pixel measures `points_per_pixel` points."""
     picture = vectors_only(picture)
     file = io.BytesIO()
     width, height = picture.page.size_with_bleed
-    surface = cairo.PDFSurface(file, width * points_a_pixel, height * points_a_pixel)
+    surface = cairo.PDFSurface(file, width * points_per_pixel, height * points_per_pixel)
     surface.restrict_to_version(cairo.PDF_VERSION_1_4)
     try:
         cr = cairo_context.new_context(surface)
-        cr.scale(points_a_pixel, points_a_pixel)
+        cr.scale(points_per_pixel, points_per_pixel)
         _draw_page(cr, picture)
     finally:
-        # The long part, even when interrupted. Unlike `finish`, it lets go of the GIL, and so the
-        # watchdog can run.
+        # `show_page` does the slow work, even after an interruption. Unlike `finish`, it releases
+        # the GIL, so the watchdog can run.
         surface.show_page()
         surface.finish()
     return file.getvalue()
@@ -60,24 +66,28 @@ def pdf_bytes(picture: Picture, points_a_pixel: float) -> bytes:
 
 def _draw_page(cr: cairo_context.Context, picture: Picture) -> None:
     if picture.background.alpha:
-        cairo_context.set_ink(cr, [picture.background])
+        cairo_context.set_paint(cr, [picture.background])
         cr.paint()
     for index, group in enumerate(picture.groups):
         backend = _PdfBackend(cr, group.view, picture.ground_under(index))
-        laid = cairo_context.faded(cr, group.opacity, blend=group.blend)
-        with cairo_context.clipped(cr, group.clip), laid:
+        composited = cairo_context.faded(cr, group.opacity, blend=group.blend)
+        with cairo_context.clipped(cr, group.clip), composited:
             for shape in group.shapes:
                 draw(shape, backend)
 
 
-class _PdfBackend:
-    def __init__(self, cr: cairo_context.Context, view: Viewport, ground: Colour | None) -> None:
+class _PdfBackend(Backend[None]):
+    """A `Backend` that draws each shape at once on a PDF context."""
+
+    def __init__(
+        self, cr: cairo_context.Context, view: Viewport, background: Colour | None
+    ) -> None:
         self.cr = cr
         self.view = view
-        self.ground = ground
+        self.background = background
 
     def strokes(self, shape: Strokes) -> None:
-        self._replacing([part.within(self.view.visible) for part in parts_of(shape, self.view)])
+        self._replacing([part.within(self.view.visible) for part in stroke_parts(shape, self.view)])
 
     def ribbon(self, shape: Ribbon) -> None:
         self._replacing(ribbon_parts(shape, self.view, _RIBBON_ARCS, _MOST_GRADIENTS))
@@ -86,13 +96,14 @@ class _PdfBackend:
         self._replacing([project_lines(shape, self.view).within(self.view.visible)])
 
     def fills(self, shape: Fills) -> None:
-        traces = project_fills(shape, self.view).within(self.view.visible)
+        page_paths = project_fills(shape, self.view).within(self.view.visible)
         if not shape.shading:
-            cairo_context.draw_traces(self.cr, traces)
-        elif image := shaded(traces, shape.shading, self.view, self.view.visible):
-            cairo_context.fill_with_image(self.cr, traces, image)
+            cairo_context.draw_page_paths(self.cr, page_paths)
+        elif image := shading_image(page_paths, shape.shading, self.view, self.view.visible):
+            cairo_context.fill_with_image(self.cr, page_paths, image)
 
     def _replacing(self, parts: ProjectedParts) -> None:
+        """Draw parts whose items replace each other: opaque at first, and then faded as one."""
         cr = self.cr
         alphas = alphas_of(parts)
         if len(alphas) <= 1:
@@ -106,11 +117,12 @@ class _PdfBackend:
         cr.mask(self._alpha_mask(parts))
 
     def _draw_opaque(self, parts: ProjectedParts) -> None:
+        """Draw the parts with their alphas ignored."""
         for part in map(opaque, parts):
-            if isinstance(part, Figures):
-                cairo_context.draw_figures(self.cr, part)
-            elif isinstance(part, Traces):
-                cairo_context.draw_traces(self.cr, part, casing_clips(part))
+            if isinstance(part, PageInstances):
+                cairo_context.draw_instances(self.cr, part)
+            elif isinstance(part, PagePaths):
+                cairo_context.draw_page_paths(self.cr, part, casing_clips(part))
             elif part.colours.shape[1] > 1 and len(part.widths) > _MOST_GRADIENTS:
                 for first in range(0, len(part.widths), _MOST_GRADIENTS):
                     listener().drawn(first, len(part.widths))
@@ -121,6 +133,7 @@ class _PdfBackend:
                 cairo_context.draw_polylines(self.cr, part)
 
     def _alpha_mask(self, parts: ProjectedParts) -> cairo.SurfacePattern:
+        """Rasterise the parts' alphas, as a soft mask."""
         tile = self.view.visible
         zoom = min(max(1, _MASK_CELL_SIZE / self.view.cell_size), _MASK_SIDE / max(tile.size))
         width, height = (math.ceil(side * zoom) for side in tile.size)
@@ -129,8 +142,8 @@ class _PdfBackend:
         masking = cairo_context.new_context(mask)
         masking.set_matrix(to_mask)
         # Wider copies go first, so that the mask's own soft edge is outside the paths.
-        cairo_context.replace_with(masking, [part.widened(3 / zoom) for part in parts])
-        cairo_context.replace_with(masking, parts)
+        cairo_context.draw_replacing(masking, [part.widened(3 / zoom) for part in parts])
+        cairo_context.draw_replacing(masking, parts)
         pattern = cairo.SurfacePattern(mask)
         pattern.set_matrix(to_mask)
         return pattern
@@ -140,14 +153,14 @@ class _PdfBackend:
         if shape.may_overlap:
             self._replacing([figures])
         else:
-            cairo_context.draw_figures(self.cr, figures)
+            cairo_context.draw_instances(self.cr, figures)
 
     def text(self, shape: Text) -> None:
         self.instances(shape.glyphs)
 
     def grid(self, shape: Grid) -> None:
         cr = self.cr
-        cells = vector_cells(shape.lattice, shape.colouring.on(self.ground), self.view)
+        cells = vector_cells(shape.lattice, shape.colouring.on(self.background), self.view)
         if cells is None:
             return
         cr.save()
@@ -157,7 +170,7 @@ class _PdfBackend:
         cr.paint()
         cr.restore()
         for colour, outline in cells.fills:
-            cairo_context.set_ink(cr, [colour])
+            cairo_context.set_paint(cr, [colour])
             cairo_context.trace(cr, outline)
             cr.fill()
 
@@ -166,7 +179,7 @@ class _PdfBackend:
 
     def photo(self, shape: Photo) -> None:
         rect = shape.rect(self.view)
-        cairo_context.composite_scaled(self.cr, reduced(shape.pixels, *rect.size), rect)
+        cairo_context.composite_scaled(self.cr, downscaled(shape.pixels, *rect.size), rect)
 
     def inset(self, shape: Inset) -> None:
         cr = self.cr

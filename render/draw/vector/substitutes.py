@@ -1,0 +1,268 @@
+"""Substitutes for what PDF and SVG cannot express.
+
+An effect or an additive blend becomes a semi-transparent image (`vectors_only`), an erased casing
+becomes a clip (`casing_clips`), and a seamless grid becomes an image with outlines on top
+(`vector_cells`).
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from render.base.colour import TRANSPARENT, Colour
+from render.base.lattices import Box, Lattice
+from render.base.lazy import Array, np
+from render.base.limits import EMBEDDED_PIXELS
+from render.base.progress import listener
+from render.draw.cells.colours import ColouredPyramid
+from render.draw.geometry.paths import Paths
+from render.draw.geometry.polygons import lines_of, shapely_lines
+from render.draw.picture import Group, Picture
+from render.draw.pixels import (
+    Pixels,
+    Words,
+    from_words,
+    least_alphas,
+    solid_pixels,
+    to_words,
+    unpremultiply,
+)
+from render.draw.primitives import Image, Outline
+from render.draw.projection.page_paths import PagePaths
+from render.draw.raster.painter import LONGEST_SIDE, Painter
+from render.draw.viewport import Tile, Viewport
+
+# The picture is painted this many pixels at a time, to find the images of its effects.
+_STRIP_PIXELS = 2_000_000
+
+# How far the edge of a clip may stray from the casing that it follows, in pixels.
+_CLIP_TOLERANCE = 0.05
+
+# The limits on the image of a grid. A larger grid uses a coarser level of its pyramid.
+_MOST_GRID_PIXELS = 36_000_000
+_LONGEST_GRID_SIDE = 30_000
+_GRID_BAND_ROWS = 256
+# With more hexagons than this in view, only the image is drawn.
+_MOST_HEXAGONS = 400_000
+# Some viewers smooth an image whatever it asks for. Enlarging it first keeps that blur narrow.
+_ENLARGED_SIDE = 2000
+
+# An affine transform, as six numbers in the order that cairo and SVG use.
+Matrix = tuple[float, ...]
+
+
+def vectors_only(picture: Picture) -> Picture:
+    """Return the picture with images in place of its effects and its additive blends.
+
+    The picture is painted, and the pixels after each such step are compared with those before it.
+    The step's image is the most transparent one that makes the same change, and it goes at that
+    layer's position in the stack. So the layers below stay vectors, and show through.
+    """
+    whole = picture.page.whole
+    view = Viewport(picture.page.trimmed, (0, 0), 1)
+    image_indices = [index for index, group in enumerate(picture.groups) if _needs_image(group)]
+    if image_indices or picture.post_effects:
+        fix = "lower the output's dpi, or use png or tiff"
+        EMBEDDED_PIXELS.enforce(whole.width * whole.height, fix)
+    if picture.post_effects:
+        images = _images(Painter(picture).paint(), whole)
+        return Picture(picture.page, TRANSPARENT, (Group("picture", "picture", view, images),))
+    if not image_indices:
+        return picture
+    overlays = _overlays(
+        picture._replace(groups=picture.groups[: image_indices[-1] + 1]), image_indices
+    )
+    groups = []
+    for index, group in enumerate(picture.groups):
+        name = group.name
+        if index not in overlays or (group.shapes and group.blend != "add"):
+            groups.append(group._replace(effects=()))
+            name += " glow"
+        if index in overlays:
+            groups.append(Group(f"{group.id}.image", name, view, _images(overlays[index], whole)))
+    return picture._replace(groups=tuple(groups))
+
+
+def _needs_image(group: Group) -> bool:
+    return bool(group.effects or (group.blend == "add" and group.shapes))
+
+
+def _overlays(picture: Picture, image_indices: list[int]) -> dict[int, Pixels]:
+    """Return the image that stands in for each group at `image_indices`, by that index."""
+    whole = picture.page.whole
+    overlays = {
+        index: np.zeros((whole.height, whole.width, 4), np.uint8) for index in image_indices
+    }
+    plain = Painter(picture)
+    for strip in whole.split(LONGEST_SIDE, _STRIP_PIXELS // min(whole.width, LONGEST_SIDE)):
+        listener().drawn(strip.top, whole.height)
+        pixels = solid_pixels(picture.background, strip.height, strip.width)
+        for index, painter in enumerate(plain.groups):
+            is_vector = painter.group.blend != "add"
+            if is_vector:
+                painter.draw(pixels, strip)
+            if index in overlays:
+                before = pixels.copy()
+                if not is_vector:
+                    painter.draw(pixels, strip)
+                plain.effects[index].apply(pixels, strip)
+                overlays[index][strip.slices(whole)] = _difference(before, pixels)
+    return overlays
+
+
+def _difference(before: Pixels, after: Pixels) -> Pixels:
+    """Return the most transparent image that gives `after` when it is composited over `before`."""
+    alphas = least_alphas(before, after)[..., None]
+    showing = (before * (255 - alphas.astype(np.uint16)) + 127) // 255
+    overlay = np.clip(after - showing.astype(np.int16), 0, alphas).astype(np.uint8)
+    overlay[..., 3:] = alphas
+    return np.asarray(overlay)
+
+
+def _images(pixels: Pixels, whole: Tile) -> tuple[Image, ...]:
+    """Return the pixels without their transparent edges, in pieces small enough for cairo."""
+    rows = np.flatnonzero(pixels[..., 3].any(axis=1)).tolist()
+    columns = np.flatnonzero(pixels[..., 3].any(axis=0)).tolist()
+    if not rows:
+        return ()
+    used = Tile(columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0])
+    parts = used.split(LONGEST_SIDE, LONGEST_SIDE)
+    return tuple(Image(np.ascontiguousarray(pixels[part.slices(whole)]), part) for part in parts)
+
+
+def casing_clips(page_paths: PagePaths) -> dict[int, Paths | None]:
+    """Return a clip for each figure that later casings cut, since a vector file cannot erase.
+
+    A clip is one figure of even-odd rings, or None if nothing is left to draw.
+    """
+    import shapely
+
+    figures = page_paths.figures
+    if not page_paths.casing or not len(figures):
+        return {}
+    bodies = _bodies(page_paths)
+    casings = _grown(bodies, page_paths.widths[figures] / 2 + page_paths.casing)
+    targets, cutters = shapely.STRtree(casings).query(
+        _grown(bodies, page_paths.widths[figures] / 2), "intersects"
+    )
+    is_later = page_paths.cleared[figures[cutters]] > page_paths.drawn[figures[targets]]
+    targets = targets[is_later]
+    cutters = cutters[is_later]
+    low, high = page_paths.bounds()
+    clips: dict[int, Paths | None] = {}
+    cut, firsts = np.unique(targets, return_index=True)
+    for target, its_cutters in zip(cut.tolist(), np.split(cutters, firsts[1:]), strict=False):
+        listener().drawn(target, len(figures))
+        box = shapely.box(*low[target] - 2, *high[target] + 2)
+        remainder = shapely.difference(box, shapely.union_all(casings[its_cutters]))
+        rings = lines_of(np.array([shapely.boundary(shapely.simplify(remainder, _CLIP_TOLERANCE))]))
+        paths = Paths.of_lines(rings, closed=True)
+        clips[int(figures[target])] = paths if paths.figures else None
+    return clips
+
+
+def _bodies(page_paths: PagePaths) -> Any:
+    """Return a shapely line for each figure if they are stroked, or an area if they are filled."""
+    import shapely
+
+    lines = shapely_lines(page_paths.paths.flattened(_CLIP_TOLERANCE))[page_paths.figures]
+    if page_paths.widths.any():
+        return lines
+    points, owners = shapely.get_coordinates(lines, return_index=True)
+    areas = shapely.polygons(shapely.linearrings(points, indices=owners))
+    return shapely.make_valid(areas, method="structure")
+
+
+def _grown(bodies: Any, by: Array) -> Any:
+    import shapely
+
+    return shapely.buffer(bodies, by, quad_segs=6) if by.any() else bodies
+
+
+class VectorCells(NamedTuple):
+    """A grid as a vector file draws it: an image, with any hexagons as outlines on top."""
+
+    image: Pixels
+    # The transform from the image's pixels to the page.
+    matrix: Matrix
+    # An outline for each colour of hexagon, in page coordinates.
+    fills: list[tuple[Colour, Outline]]
+
+
+def vector_cells(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) -> VectorCells | None:
+    """Return the visible part of a grid for a vector file, or None if none is visible.
+
+    Shapes that only meet show hairlines in every viewer. So squares become one crisp image, which
+    has none. Hexagons become merged runs, with an image under them that fills their hairlines with
+    a neighbour's colour.
+    """
+    seen = lattice.box_over(view.to_plane(view.visible.corners)).within(coloured.pyramid.box)
+    if not seen.area:
+        return None
+    level = 0
+    while (
+        seen.coarser(level).area > _MOST_GRID_PIXELS
+        or max(seen.coarser(level).shape) > _LONGEST_GRID_SIDE
+    ):
+        level += 1
+    box = seen.coarser(level)
+    words = np.concatenate(
+        [_texel_colours(lattice, coloured, level, band) for band in box.bands(_GRID_BAND_ROWS)]
+    )
+    fills = []
+    if lattice.skew and seen.area <= _MOST_HEXAGONS:
+        fills = _hexagon_fills(words, box, lattice, view)
+        words = np.where(_surrounded(words), words, 0)
+    zoom = max(1, _ENLARGED_SIDE // max(box.shape))
+    image = from_words(np.repeat(np.repeat(words[::-1], zoom, axis=0), zoom, axis=1))
+
+    # The image's top left corner, and the corners one pixel across and one down from it.
+    texel_side = 2**level
+    corner = np.array([box.left, box.top]) * texel_side - 0.5
+    steps = np.array([(0, 0), (1, 0), (0, -1)]) * texel_side / zoom
+    origin, across, down = view.to_page(lattice.to_plane(corner + steps))
+    matrix = np.ravel([across - origin, down - origin, origin])
+    return VectorCells(image, tuple(matrix.tolist()), fills)
+
+
+def _texel_colours(lattice: Lattice, coloured: ColouredPyramid, level: int, box: Box) -> Words:
+    """Return one pixel for each texel in a box, with row 0 at the bottom."""
+    fractions = coloured.pyramid.fractions(level, box)
+    words = to_words(coloured.pixels(fractions))
+    if lattice.skew:  # Empty hexagons need no shapes.
+        return np.where(fractions.any(axis=0), words, 0)
+    return words
+
+
+def _surrounded(words: Words) -> Array:
+    """Return a mask of the hexagons that are opaque, and whose six neighbours are too."""
+    opaque = np.pad(words >> 24 == 255, 1)
+    rows, columns = words.shape
+    offsets = ((1, 1), (1, 0), (1, 2), (0, 1), (2, 1), (0, 2), (2, 0))
+    return np.asarray(np.all([opaque[y : y + rows, x : x + columns] for y, x in offsets], axis=0))
+
+
+def _hexagon_fills(
+    words: Words, box: Box, lattice: Lattice, view: Viewport
+) -> list[tuple[Colour, Outline]]:
+    """Return one outline for each colour, made of its runs of hexagons along the rows."""
+    runs: dict[int, list[tuple[str, tuple[float, ...]]]] = {}
+    shoulder = lattice.corners[0][1]
+    peak = lattice.corners[1][1]
+    for row, row_words in enumerate(words):
+        edges = [0, *(np.flatnonzero(np.diff(row_words)) + 1).tolist(), len(row_words)]
+        left, y = lattice.to_plane(np.array([box.left, box.bottom + row])).tolist()
+        for start, end in pairwise(edges):
+            if row_words[start]:
+                halves = np.arange(2 * (end - start) + 1)
+                x = left + start - 0.5 + halves / 2
+                rise = np.where(halves % 2, peak, shoulder)
+                ring = np.concatenate([np.c_[x, y + rise], np.c_[x, y - rise][::-1]])
+                polygon = Outline.polygon(view.to_page(ring).tolist())
+                runs.setdefault(int(row_words[start]), []).extend(polygon.commands)
+    colours = unpremultiply(from_words(np.array(list(runs), np.uint32)), alpha=True).tolist()
+    return [
+        (Colour(*rgba), Outline(tuple(run)))
+        for rgba, run in zip(colours, runs.values(), strict=True)
+    ]
