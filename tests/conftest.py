@@ -1,7 +1,12 @@
+"""Fixtures, markers and settings that apply to every test."""
+
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# As in the command. This must come before numpy's import: idle BLAS threads spin, and waste a core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _EVERY_PROFILE = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=120, derandomize=True, **_EVERY_PROFILE)
@@ -9,8 +14,19 @@ settings.register_profile("long", max_examples=10_000, **_EVERY_PROFILE)
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects by marker
+def pytest_collection_modifyitems(items):
+    """Mark the tests that use Chromium as `browser`, and all browser tests as `slow`."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+        if item.get_closest_marker("browser"):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
+    """Run each test in a folder of its own, away from the user's cache."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("RENDER_DEBUG", raising=False)
@@ -18,6 +34,7 @@ def in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
+    """A Chromium that the tests of one file share."""
     from tests.support.browser import chromium
 
     with chromium() as browser:
@@ -26,7 +43,7 @@ def browser():
 
 @pytest.fixture
 def tab(browser, request):
-    """A laptop's, unless the test gives other options. It may reach only the studio."""
+    """A browser tab, of a laptop's size by default. It must reach only the studio."""
     options = getattr(request, "param", {"viewport": {"width": 1100, "height": 700}})
     context, problems = browser.new_context(**options), []
     page = context.new_page()

@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 from tests.support.helpers import (
-    run,
+    run_process,
     save,
 )
 
 
 def test_a_small_scene_never_waits_for_a_compiler():
     for scene in ("wavy", "red-black"):
-        done = run(scene, "--size", 50, "-o", "a.png", env={"PYTHONPROFILEIMPORTTIME": "1"})
+        done = run_process(scene, "--size", 50, "-o", "a.png", env={"PYTHONPROFILEIMPORTTIME": "1"})
         assert "numpy" in done.stderr
         assert "numba" not in done.stderr
 
@@ -24,28 +24,28 @@ def test_a_small_scene_never_waits_for_a_compiler():
 def test_a_damaged_cache_of_compiled_code_is_no_obstacle(damage):
     arguments = [save("simulation: {choose: manhattan, limit: 50000}"), "-o", "a.json"]
     environment = {"NUMBA_CACHE_DIR": "cache"}
-    run(*arguments, env=environment)
+    run_process(*arguments, env=environment)
     cached = list(Path("cache").rglob("*.nb?"))
     assert cached
     for path in cached:
         path.unlink()
         path.mkdir() if damage == "a folder" else path.touch()
-    assert "limit of 50000 moves" in run(*arguments, env=environment).stderr
+    assert "limit of 50000 moves" in run_process(*arguments, env=environment).stderr
 
 
 def test_compiled_code_is_not_kept_when_a_helper_or_a_constant_elsewhere_changes():
-    Path("own_kernel.py").write_text(
-        "from own_helper import helper\ndef kernel(n):\n    return helper(n)\n"
+    Path("my_kernel.py").write_text(
+        "from my_helper import helper\ndef kernel(n):\n    return helper(n)\n"
     )
     script = (
-        "from own_kernel import kernel; from render.compiling import Kernel;"
+        "from my_kernel import kernel; from render.base.jit import Kernel;"
         "print(Kernel(kernel)(10, big=True))"
     )
 
     def result(operator, constant):
-        Path("own_constant.py").write_text(f"N = {constant}\n")
-        Path("own_helper.py").write_text(
-            f"from own_constant import N\ndef helper(n):\n    return n {operator} N\n"
+        Path("my_constant.py").write_text(f"N = {constant}\n")
+        Path("my_helper.py").write_text(
+            f"from my_constant import N\ndef helper(n):\n    return n {operator} N\n"
         )
         environment = {**os.environ, "NUMBA_CACHE_DIR": "cache"}
         return int(subprocess.check_output([sys.executable, "-B", "-c", script], env=environment))

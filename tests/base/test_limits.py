@@ -4,7 +4,7 @@ import pytest
 
 import render
 from render.base import limits
-from tests.support.helpers import files, load, run, save
+from tests.support.helpers import files, load, run, run_process, save
 
 ALIASES = "x-0: &a0 [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
     f"x-{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
@@ -58,7 +58,7 @@ def test_too_long_a_chain_of_extends():
     ],
 )
 def test_a_job_too_large_for_any_machine_is_refused_with_an_estimate(scene, words):
-    message = run(save(scene), status=1, timeout=30).stderr
+    message = run_process(save(scene), status=1, timeout=30).stderr
     assert "needs about" in message
     assert words in message
     assert files() == ["scene.yaml"]

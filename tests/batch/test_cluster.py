@@ -18,6 +18,7 @@ from tests.support.helpers import (
     folder_of_frames,
     probe,
     run,
+    run_process,
     save,
     start,
     video,
@@ -145,7 +146,7 @@ def test_workers_draw_shots_and_panels_from_tables_that_they_do_not_have(cluster
         }
     )
     run("scene.yaml", "-o", "here/")
-    run("scene.yaml", "-o", "there/", "--scheduler", cluster.address)
+    run_process("scene.yaml", "-o", "there/", "--scheduler", cluster.address)
     assert np.array_equal(video("here/scene.mp4"), video("there/scene.mp4"))
     assert "Audio: aac" in probe("there/scene.mp4")
 
@@ -153,21 +154,25 @@ def test_workers_draw_shots_and_panels_from_tables_that_they_do_not_have(cluster
 def test_a_worker_with_another_version_is_named(cluster):
     save('__version__ = "0.0.1"', "old/render/__init__.py")
     cluster.add_worker("old", env={"PYTHONPATH": str(Path("old").absolute())})
-    done = run("wavy", "--scheduler", cluster.address, status=1)
+    done = run_process("wavy", "--scheduler", cluster.address, status=1)
     assert "has render version 0.0.1" in done.stderr
 
 
 def test_an_unreachable_scheduler():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held but not listening, so that it is nobody else's
-        done = run("wavy", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}", status=1)
+        done = run_process(
+            "wavy", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}", status=1
+        )
     assert "cannot reach a Dask scheduler" in done.stderr
     assert files() == []
 
 
 def test_without_dask_the_message_says_what_to_install():
     save("raise ImportError", "absent/distributed.py")
-    done = run("wavy", "--scheduler", "tcp://127.0.0.1:0", status=2, env={"PYTHONPATH": "absent"})
+    done = run_process(
+        "wavy", "--scheduler", "tcp://127.0.0.1:0", status=2, env={"PYTHONPATH": "absent"}
+    )
     assert '".[cluster]"' in done.stderr
 
 
@@ -181,7 +186,7 @@ versions.get_package_info = lambda names: {**true(names), "distributed": "2020.1
     old = {"PYTHONPATH": str(Path("old").absolute())}
     cluster.add_worker("old", env=old)
     for env, who in (({}, "the worker"), (old, "the scheduler")):
-        done = run("wavy", "--scheduler", cluster.address, status=1, env=env)
+        done = run_process("wavy", "--scheduler", cluster.address, status=1, env=env)
         cause, _ = done.stderr.splitlines()
         assert cause.startswith(f"render: {who} ")
         assert "2020.1.1" in cause

@@ -3,6 +3,8 @@
 import os
 import re
 import runpy
+import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -12,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from render.scene.presets import presets
-from tests.support.helpers import ROOT, files, run, save
+from tests.support.helpers import ROOT, run, run_process, save
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(yaml|sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -20,49 +22,76 @@ PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 OPTIONS = {"shell": True, "text": True, "env": {**os.environ, "PATH": PATH, "BROWSER": "true"}}
 
 
+def run_small(*arguments):
+    """Check a `render` command at its true size, then run it as a draft, which must write files.
+
+    Each draft is copied to the name of the full-sized file, since later examples read those.
+    Return what the check and the run wrote to stderr.
+    """
+    checked = run(*arguments, "--check")
+    done = run(*arguments, "--draft")
+    written = done.stdout.splitlines()
+    assert written or "--resume" in arguments
+    for name in written:
+        assert Path(name).is_dir() or Path(name).stat().st_size
+        full_sized = Path(name.replace(".draft", ""))
+        if Path(name).is_file() and full_sized != Path(name):
+            full_sized.parent.mkdir(exist_ok=True)
+            shutil.copy(name, full_sized)
+    return checked.stderr + done.stderr
+
+
+def run_command(command, servers):
+    """Run one line of a shell example. A line that ends in & joins the list of `servers`."""
+    program, *arguments = shlex.split(command)
+    if command.endswith("&"):
+        quiet = {"stderr": subprocess.PIPE, "start_new_session": True}
+        servers.append(subprocess.Popen(f"exec {command[:-1]}", **quiet, **OPTIONS))
+        assert any(re.search("Scheduler at|Registered to", said) for said in servers[-1].stderr)
+    elif "--studio" in arguments or "--watch" in arguments:
+        process = subprocess.Popen(f"exec {command}", stderr=subprocess.PIPE, **OPTIONS)
+        assert any("Ctrl-C stops" in said for said in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    elif "--scheduler" in arguments:
+        assert run_process(*arguments, "--draft").stdout
+    elif Path(program).name != "render" or {">", "|", "&&"} & set(arguments):
+        done = subprocess.run(command, capture_output=True, **OPTIONS)
+        assert done.returncode == 0, done.stderr
+    elif {"--print", "--check", "--list", "--new", "--help"} & set(arguments):
+        run(*arguments)
+    else:
+        if program != "render":  # the script that sets up a checkout, and then runs the command
+            subprocess.run([program, *arguments, "--check"], check=True)
+        run_small(*arguments)
+
+
 def run_commands(block):
+    """Run a shell example, on a free port, and stop any servers that it starts."""
     with socket.create_server(("127.0.0.1", 0)) as ours:
         port = str(ours.getsockname()[1])
     servers = []
     try:
         for line in block.replace("8786", port).splitlines():
             command = line.split(" #")[0].strip()
-            if command == "scripts/test":  # is what is running now
-                continue
-            if command.endswith("&"):
-                quiet = {"stderr": subprocess.PIPE, "start_new_session": True}
-                servers.append(subprocess.Popen(f"exec {command[:-1]}", **quiet, **OPTIONS))
-                assert any(
-                    re.search("Scheduler at|Registered to", said) for said in servers[-1].stderr
-                )
-            elif "--studio" in command or "--watch" in command:
-                process = subprocess.Popen(f"exec {command}", stderr=subprocess.PIPE, **OPTIONS)
-                assert any("Ctrl-C stops" in said for said in process.stderr)
-                process.send_signal(signal.SIGINT)
-                assert process.wait(60) == 130
-            else:
-                done = subprocess.run(command, capture_output=True, **OPTIONS)
-                assert done.returncode == 0, done.stderr
+            if command and not command.startswith("scripts/test"):  # which is running now
+                run_command(command, servers)
     finally:
         for server in servers:
             os.killpg(server.pid, signal.SIGKILL)
             server.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.stem
 )
 def test_the_examples_run(page):
     Path("configs").symlink_to(ROOT / "configs")
-    blocks = BLOCK.findall(page.read_text())
-    for (language, block), (_, following) in zip(blocks, [*blocks[1:], ("", "")], strict=True):
+    for language, block in BLOCK.findall(page.read_text()):
         if language == "yaml":
             name = block.split("\n")[0].removeprefix("# ")
-            save(block, name)
-            if not following.startswith(f"render {name}\n"):
-                done = run(name)
-                assert "warning" not in done.stderr
-                assert files("output")
+            assert "warning" not in run_small(save(block, name))
         elif language == "sh":
             run_commands(block.replace("scripts/render", f"{ROOT}/scripts/render"))
         else:

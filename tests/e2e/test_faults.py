@@ -19,6 +19,7 @@ from tests.support.helpers import (
     is_gone,
     pixels,
     run,
+    run_process,
     save,
     start,
     video,
@@ -74,7 +75,7 @@ def test_a_disk_that_fills(ending):
     earlier = Earlier(ending)
     # A limit on file size fails a write part way, just as a full disk does, and needs no mount.
     limit = 50 if ending in ("json", "srt") else 4000
-    done = run(
+    done = run_process(
         *QUICK,
         "-q",
         "-o",
@@ -98,7 +99,7 @@ def obey_permissions():
 def test_a_read_only_folder(ending):
     earlier = Earlier(ending)
     Path("out").chmod(0o555)
-    done = run(*QUICK, "-o", earlier.path, status=1, preexec_fn=obey_permissions)
+    done = run_process(*QUICK, "-o", earlier.path, status=1, preexec_fn=obey_permissions)
     assert "permission denied" in done.stderr
     earlier.assert_whole()
 
@@ -120,7 +121,9 @@ def test_a_killed_encoder(ending):
 def test_an_encoder_that_fails_at_the_end_or_writes_nothing(script):
     earlier = Earlier("mp4")
     save(f"#!/bin/sh\n{script}\n", "encoder").chmod(0o755)
-    done = run(*QUICK, "-o", earlier.path, status=1, env={"IMAGEIO_FFMPEG_EXE": "./encoder"})
+    done = run_process(
+        *QUICK, "-o", earlier.path, status=1, env={"IMAGEIO_FFMPEG_EXE": "./encoder"}
+    )
     assert "cannot write" in done.stderr
     earlier.assert_whole()
 
@@ -175,7 +178,7 @@ def test_a_signal_to_a_batch_stops_its_workers_and_their_encoders(sent):
 def test_a_batch_on_a_disk_that_fills():
     sweep = ["--set", "sweep={outputs.png.size: [8, 900]}", "--format", "png", "--jobs", 2]
     limit = (20_000, 20_000)
-    done = run(
+    done = run_process(
         "wavy",
         *sweep,
         status=1,
@@ -190,7 +193,7 @@ def test_a_closed_stdout(how):
     reading, writing = os.pipe()
     os.close(reading)
     options = {"stdout": writing} if how == "a closed pipe" else {"preexec_fn": lambda: os.close(1)}
-    done = run(*QUICK, status=1, **options)
+    done = run_process(*QUICK, status=1, **options)
     os.close(writing)
     assert "cannot write to standard output" in done.stderr
     assert len(video("output/wavy.mp4")) == 6
@@ -228,7 +231,7 @@ def test_a_batch_into_a_read_only_folder():
     run(*QUICK, *SWEEP)
     before = {name: Path(name).read_bytes() for name in files()}
     Path("output/wavy").chmod(0o555)
-    done = run(*QUICK, *SWEEP, "--set", "reveal=9", status=1, preexec_fn=obey_permissions)
+    done = run_process(*QUICK, *SWEEP, "--set", "reveal=9", status=1, preexec_fn=obey_permissions)
     assert "2 failed" in done.stderr
     assert {name: Path(name).read_bytes() for name in files()} == before
 
@@ -246,7 +249,7 @@ def test_a_batch_goes_on_when_one_encoder_dies():
 
 def test_a_batch_of_every_format_with_stdout_closed():
     every = ["--format", ",".join(FORMATS)]
-    run(*QUICK, *SWEEP, *every, status=1, preexec_fn=lambda: os.close(1))
+    run_process(*QUICK, *SWEEP, *every, status=1, preexec_fn=lambda: os.close(1))
     assert f"skipped {2 * len(FORMATS)} files" in run(*QUICK, *SWEEP, *every, "--resume").stderr
 
 

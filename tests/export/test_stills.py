@@ -18,6 +18,7 @@ from tests.support.helpers import (
     pdf_pixels,
     pixels,
     run,
+    run_process,
     save,
     svg_pixels,
     video,
@@ -197,7 +198,7 @@ def test_vector_cells_have_no_hairlines(board, reader):
 def test_the_same_scene_gives_the_same_bytes(ending):
     for seed in "12":
         environment = {"PYTHONHASHSEED": seed, "TZ": f"UTC+{seed}"}
-        run(
+        run_process(
             "wavy-draw",
             "--size",
             90,

@@ -16,6 +16,7 @@ from tests.support.browser import (
     opened,
     shown,
     studio,
+    studio_process,
     typed,
     wait_for_picture_of_the_yaml,
     wait_for_yaml,
@@ -332,7 +333,7 @@ def test_unsaved_work_is_offered_after_a_restart(tab, arguments):
             drop(tab, "sea.hex", b"264653\ne9c46a")
         edited = typed(tab)
         assert "palette: sea.hex" in edited
-    with studio(*arguments) as address:
+    with studio_process(*arguments) as address:
         tab.goto(address)
         tab.get_by_role("button", name="Restore").click()
         expect(tab.locator("#yaml")).to_have_value(edited)

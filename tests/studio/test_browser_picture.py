@@ -17,6 +17,7 @@ from tests.support.browser import (
     opened,
     shown,
     studio,
+    studio_process,
     typed,
     wait_for_picture_of_the_yaml,
     wait_for_yaml,
@@ -97,7 +98,7 @@ def test_on_a_phone_a_tap_reads_and_a_pinch_zooms(tab):
 
 
 def test_a_heavy_scene_shows_progress_and_can_be_stopped(tab):
-    with studio(save("simulation: {kind: factions, board: {size: 150001}}")) as address:
+    with studio_process(save("simulation: {kind: factions, board: {size: 150001}}")) as address:
         tab.goto(address)
         expect(tab.locator("#task")).to_have_text("Playing…")
         wait_until(lambda: tab.evaluate("document.getElementById('share').value") > 0)

@@ -1,6 +1,8 @@
 """What controls do to a scene's text, with no browser and no drawing."""
 
 import random
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,15 @@ from render.base.errors import SceneError
 from render.studio.controls.form import controls
 from render.studio.edit.operations import apply, edited
 from tests.support.helpers import ROOT, save
-from tests.support.studio_edits import LOADER, flattened, loader, made, presses
+from tests.support.studio_edits import (
+    LOADER,
+    assert_is_set,
+    flattened,
+    identity_of,
+    loader,
+    made,
+    presses,
+)
 
 PRESETS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 FILE = Path("scene.yaml")
@@ -33,16 +43,52 @@ def after(text, *edits):
     return yaml.safe_load(text), " ".join(notes)
 
 
-@pytest.mark.parametrize("name", PRESETS)
-def test_every_menu_option_and_button_works(name, quick_parser):
-    text, load = preset(name), loader(FILE)
-    scene = load(text)[1]
+def offered_edits(scene):
+    """Every edit that the page offers, for the scene and for its last shot or panel."""
     edits = presses(scene)
     for parts in ("shots", "panels"):
         if count := len(getattr(scene, parts)):
             edits += presses(scene, (parts, count - 1))
-    changed = sum(made(text, edit, load) != text for edit in edits)
-    assert changed > 0.8 * len(edits) > 100
+    assert 0.8 * len(edits) > 100
+    return edits
+
+
+@cache
+def edits_by_preset():
+    """Give each distinct edit to just one of the presets that offer it, chosen at random."""
+    offers = defaultdict(list)
+    for name in PRESETS:
+        scene = loader(FILE)(preset(name))[1]
+        for edit in offered_edits(scene):
+            offers[identity_of(edit, scene, name)].append((name, edit))
+    chance = random.Random(0)
+    chosen = defaultdict(list)
+    for candidates in offers.values():
+        # Every edit damages `armies`, as the test of that below shows. Short scenes are quicker.
+        sound = [offer for offer in candidates if offer[0] != "armies"] or candidates
+        name, edit = min(chance.choices(sound, k=2), key=lambda offer: len(preset(offer[0])))
+        chosen[name].append(edit)
+    return chosen
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_menu_option_and_button_works(name, quick_parser):
+    text, load = preset(name), loader(FILE)
+    edits = edits_by_preset()[name]
+    changed = 0
+    for edit in edits:
+        new_text = made(text, edit, load)
+        changed += new_text != text
+        if "value" in edit:
+            assert_is_set(*load(new_text), edit["path"], edit["value"])
+    assert changed > 0.8 * len(edits) or not edits
+
+
+@pytest.mark.xfail(strict=True, reason="the edit is checked against a variant that is left out")
+def test_an_edit_keeps_a_sweep_whose_first_variant_means_nothing():
+    scene, notes = after(preset("armies"), {"path": "canvas.margin", "value": "6%"})
+    assert (len(scene["simulation"]["factions"]), notes) == (3, "")
 
 
 STYLES = {

@@ -1,9 +1,10 @@
-"""The studio's main jobs in a second engine, where Firefox is installed.
+"""The studio's main jobs in a second engine, Firefox.
 
 Playwright drives only its own build of Firefox, so this speaks WebDriver BiDi itself.
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -15,8 +16,8 @@ from websockets.sync.client import connect
 from tests.support.browser import studio
 from tests.support.helpers import pixels, save, wait_until
 
-FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
-pytestmark = pytest.mark.skipif(not FIREFOX, reason="Firefox is not installed")
+FIREFOX = os.environ.get("FIREFOX") or shutil.which("firefox") or shutil.which("firefox-esr")
+pytestmark = pytest.mark.browser
 ENTER, CONTROL = "\ue007", "\ue009"
 
 
@@ -70,6 +71,7 @@ class Page:
 
 @pytest.fixture
 def page(tmp_path_factory):
+    assert FIREFOX, "Firefox is not installed: scripts/test installs it"
     profile = tmp_path_factory.mktemp("profile")
     options = ["--headless", "--no-remote", "--remote-debugging-port=0", "--profile", profile]
     with subprocess.Popen(

@@ -1,12 +1,19 @@
 """A studio that the caller starts itself, and a real Chromium to drive it."""
 
+import atexit
 import base64
 import io
+import json
 import os
 import re
+import select
 import shutil
 import signal
+import subprocess
+import sys
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import yaml
@@ -16,18 +23,84 @@ import render
 from tests.support.helpers import pixels, start, wait_until
 
 expect.set_options(timeout=30_000)
+_INTERRUPTED = "interrupted; earlier files are untouched\n"
+_idle_hosts = []
+
+
+class _StudioHost:
+    """A process that runs studios one after another. Each starts afresh, in the current folder."""
+
+    def __init__(self):
+        self.environment = _environment()
+        self.errors = tempfile.TemporaryFile("a+", encoding="utf-8")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("studio_host.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.errors,
+            encoding="utf-8",
+            env=self.environment,
+            start_new_session=True,
+        )
+
+    def start(self, arguments):
+        """Start a studio, and return the address that it prints."""
+        self.errors.truncate(0)
+        request = [str(Path.cwd()), ["--studio", "--port", "0", "-q", *map(str, arguments)]]
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        address = self.process.stdout.readline().strip()
+        assert address.startswith("http://"), self._stderr()
+        return address
+
+    def interrupt(self):
+        """Press Ctrl-C, and return the studio's exit status and all that it wrote to stderr."""
+        self.process.send_signal(signal.SIGINT)
+        assert select.select([self.process.stdout], [], [], 60)[0], "the studio did not stop"
+        return self.process.stdout.readline().strip(), self._stderr()
+
+    def close(self):
+        """End the process."""
+        self.process.kill()
+        self.process.communicate()
+        self.errors.close()
+
+    def _stderr(self):
+        self.errors.seek(0)
+        return self.errors.read()
+
+
+def _environment():
+    return {**os.environ, "BROWSER": "true", "PYTEST_CURRENT_TEST": ""}
 
 
 @contextmanager
 def studio(*arguments):
-    """Gives the address that it printed."""
+    """Serve a new studio from a shared process, and give its address. It must stop cleanly."""
+    host = next((idle for idle in _idle_hosts if idle.environment == _environment()), None)
+    if host:
+        _idle_hosts.remove(host)
+    else:
+        host = _StudioHost()
+        atexit.register(host.close)
+    address = host.start(arguments)
+    try:
+        yield address
+    finally:
+        ending = host.interrupt()
+    assert ending == ("130", _INTERRUPTED)
+    _idle_hosts.append(host)
+
+
+@contextmanager
+def studio_process(*arguments):
+    """Like `studio`, but in a process that remembers nothing of earlier studios, and must exit."""
     process = start("--studio", "--port", 0, "-q", *arguments, env={"BROWSER": "true"})
     try:
         yield process.stdout.readline().strip()
     finally:
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate(timeout=60)
-    assert (process.returncode, errors) == (130, "interrupted; earlier files are untouched\n")
+    assert (process.returncode, errors) == (130, _INTERRUPTED)
 
 
 @contextmanager

@@ -19,6 +19,7 @@ import yaml
 from PIL import Image
 
 import render
+from tests.support.in_process import call_main
 
 ROOT = Path(__file__).parents[2]
 FROZEN = ROOT / "tests/frozen"
@@ -29,10 +30,26 @@ not_on_windows = pytest.mark.skipif(sys.platform == "win32", reason="it needs PO
 FIRST_SQUARES = [(0, 0), (2, -1), (1, 1), (-1, 0), (1, -1), (0, 1), (-1, -1), (1, 0)]
 
 
-def run(*arguments, status=0, env=None, **options):
+def run(*arguments, status=0, env=None):
+    """Run the command in this process, and check its exit status and that it did not crash.
+
+    `env` holds extra environment variables. The result has `stdout` and `stderr`, as text.
+    """
+    return _checked(call_main(list(map(str, arguments)), env or {}), status)
+
+
+def run_process(*arguments, status=0, env=None, **options):
+    """Like `run`, but in a process of its own, which is slower. `options` go to `subprocess.run`.
+
+    Use this to test imports, encodings, limits, closed streams, or anything read only at start-up.
+    """
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 240, **options}
     command = [*COMMAND, *map(str, arguments)]
     done = subprocess.run(command, encoding="utf-8", env={**os.environ, **(env or {})}, **options)
+    return _checked(done, status)
+
+
+def _checked(done, status):
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     assert "internal error" not in done.stderr

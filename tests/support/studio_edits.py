@@ -6,12 +6,17 @@ from functools import lru_cache
 
 import yaml
 
+from render.scene.scene import SCENE
+from render.schema.nodes import to_node
+from render.schema.paths import Change, locate
 from render.studio.controls.form import controls
 from render.studio.controls.timeline import timeline
+from render.studio.edit.keyframes import keyed_tracks
 from render.studio.edit.looks import looks_for
 from render.studio.edit.operations import edited
 from render.studio.edit.page_shape import SHAPES
 from render.studio.edit.revision import loaded
+from render.studio.trees import NOWHERE
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -79,6 +84,46 @@ def presses(scene, focus=()):
         *looks,
         *([] if focus else on_the_timeline(scene)),
     ]
+
+
+def identity_of(edit, scene, preset):
+    """A key that is equal for edits that do the same thing to different presets.
+
+    Such edits make the same change to the same setting, of the same type of layer or output, in
+    the same game, with or without a track. An edit that removes or moves a preset's own items or
+    keyframes is distinct in every preset.
+    """
+    if not edit.keys() & {"value", "add", "key", "look", "shape"}:
+        return preset, str(edit)
+    steps = edit["path"].split(".")
+    general_path = []
+    for count, step in enumerate(steps, 1):
+        item = _located(scene, steps[:count]).value if step.isdigit() else None
+        general_path.append(type(item).__name__ if hasattr(item, "settings") else step)
+    has_track = any(
+        list(map(str, tracked[: len(steps)])) == steps for tracked, _, _ in keyed_tracks(scene)
+    )
+    change = {name: value for name, value in edit.items() if name != "path"}
+    return tuple(general_path), str(change), type(scene.simulation), has_track
+
+
+def _located(scene, steps):
+    return locate(SCENE, scene, ".".join(steps), NOWHERE)
+
+
+def assert_is_set(source, scene, path, chosen):
+    """Check that the setting at `path` holds the value that was chosen for it."""
+    steps = path.split(".")
+    found, node = _located(scene, steps), to_node(chosen, NOWHERE)
+    expected = None if chosen is None else found.value_type.read(node, path)
+    if found.value == expected:
+        return
+    if chosen == {}:  # a section is switched on, and the scene fills in its defaults
+        assert type(found.value) is type(expected), (path, found.value)
+        return
+    # The scene completes some values, such as `auto`. Then --set must change nothing.
+    set_again = source.changed([Change(path, node, NOWHERE)]).scene()
+    assert found.value == _located(set_again, steps).value, (path, chosen, found.value)
 
 
 def made(text, edit, load, has_aliases=False):
