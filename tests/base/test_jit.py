@@ -1,6 +1,7 @@
 """Kernels are compiled only when that pays, and their cache is never stale or in the way."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,6 @@ import pytest
 
 from tests.support.helpers import (
     run_process,
-    save,
 )
 
 
@@ -20,17 +20,27 @@ def test_a_small_scene_never_waits_for_a_compiler():
         assert "numba" not in done.stderr
 
 
+LONG_WALK = ["--set", "simulation={choose: manhattan, limit: 50000}", "--format", "json", "wavy"]
+
+
+@pytest.fixture(scope="module")
+def filled_cache(tmp_path_factory):
+    """A folder in which numba has cached the walk's kernel."""
+    folder = tmp_path_factory.mktemp("numba")
+    run_process(*LONG_WALK, env={"NUMBA_CACHE_DIR": str(folder / "cache")}, cwd=folder)
+    return folder / "cache"
+
+
 @pytest.mark.parametrize("damage", ["emptied", "a folder"])
-def test_a_damaged_cache_of_compiled_code_is_no_obstacle(damage):
-    arguments = [save("simulation: {choose: manhattan, limit: 50000}"), "-o", "a.json"]
-    environment = {"NUMBA_CACHE_DIR": "cache"}
-    run_process(*arguments, env=environment)
+def test_a_damaged_cache_of_compiled_code_is_no_obstacle(damage, filled_cache):
+    shutil.copytree(filled_cache, "cache")
     cached = list(Path("cache").rglob("*.nb?"))
     assert cached
     for path in cached:
         path.unlink()
         path.mkdir() if damage == "a folder" else path.touch()
-    assert "limit of 50000 moves" in run_process(*arguments, env=environment).stderr
+    done = run_process(*LONG_WALK, env={"NUMBA_CACHE_DIR": "cache"})
+    assert "limit of 50000 moves" in done.stderr
 
 
 def test_compiled_code_is_not_kept_when_a_helper_or_a_constant_elsewhere_changes():

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +28,11 @@ from tests.support.helpers import (
 
 
 class Cluster:
-    def __init__(self):
+    """A scheduler and its workers, which run in a folder that is not the test's."""
+
+    def __init__(self, folder):
         self.processes = []
-        Path("elsewhere").mkdir()
+        self.folder = folder
         self.dask(
             "scheduler",
             "--port",
@@ -40,7 +43,7 @@ class Cluster:
             "--scheduler-file",
             "s.json",
         )
-        described = Path("elsewhere/s.json")
+        described = folder / "s.json"
         wait_until(lambda: described.exists() and described.read_text().strip().endswith("}"))
         self.address = json.loads(described.read_text())["address"]
         self.client = Client(self.address, set_as_default=False)
@@ -48,7 +51,7 @@ class Cluster:
     def dask(self, *arguments, env=None):
         command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1"]
         options = {
-            "cwd": "elsewhere",
+            "cwd": self.folder,
             "env": {**os.environ, **(env or {})},
             "stderr": subprocess.DEVNULL,
         }
@@ -70,15 +73,37 @@ class Cluster:
     def is_busy(self, name):
         return bool(self.client.processing().get(self.address_of(name)))
 
+    def remove_workers(self):
+        for process in self.processes[1:]:
+            process.kill()
+            process.wait()
+        wait_until(lambda: not self.client.scheduler_info()["workers"])
+
+    def close(self):
+        self.client.close()
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def shared_cluster(tmp_path_factory):
+    with closing(Cluster(tmp_path_factory.mktemp("elsewhere"))) as cluster:
+        yield cluster
+
 
 @pytest.fixture
-def cluster():
-    cluster = Cluster()
-    yield cluster
-    cluster.client.close()
-    for process in cluster.processes:
-        process.kill()
-        process.wait()
+def cluster(shared_cluster):
+    """The shared scheduler, with no workers yet."""
+    yield shared_cluster
+    shared_cluster.remove_workers()
+
+
+@pytest.fixture
+def doomed_cluster(tmp_path_factory):
+    """A scheduler that the test may kill."""
+    with closing(Cluster(tmp_path_factory.mktemp("elsewhere"))) as cluster:
+        yield cluster
 
 
 def run_losing_a_worker(cluster, name, under_way, *arguments):
@@ -125,7 +150,7 @@ def test_a_sweep_and_a_film_survive_the_loss_of_a_worker(cluster):
     frames = folder_of_frames("here/film.frames")
     assert np.array_equal(frames, folder_of_frames("there/film.frames"))
     assert np.array_equal(video("here/film.mp4"), video("there/film.mp4"))
-    assert [name for name in files("elsewhere") if name.endswith((".png", ".mp4"))] == []
+    assert [name for name in files(cluster.folder) if name.endswith((".png", ".mp4"))] == []
 
 
 def test_workers_draw_shots_and_panels_from_tables_that_they_do_not_have(cluster):
@@ -195,7 +220,8 @@ versions.get_package_info = lambda names: {**true(names), "distributed": "2020.1
 @pytest.mark.parametrize(
     "work", ["animation.duration=600", "sweep={reveal: {to: 999, steps: 500}}"]
 )
-def test_a_scheduler_that_dies_is_named_alone(cluster, work):
+def test_a_scheduler_that_dies_is_named_alone(doomed_cluster, work):
+    cluster = doomed_cluster
     cluster.add_worker("steady")
     arguments = ["--set", work, "--format", "mp4", "--size", 200, "-q"]
     process = start("wavy", *arguments, "--scheduler", cluster.address)

@@ -1,14 +1,15 @@
 """Every way of drawing a random valid scene gives the same picture."""
 
+from functools import reduce
+
 import numpy as np
 import pytest
-from numpy.lib.stride_tricks import sliding_window_view as windows
 
 import render
 from render.scene.scene import SCENE
 from render.schema.value_type import ValueType
-from tests.support.helpers import folder_of_frames, pdf_pixels, pixels, seen_on_grey, svg_pixels
-from tests.support.random_scenes import Generator, keys_within
+from tests.support.helpers import pdf_pixels, pixels, seen_on_grey, svg_pixels
+from tests.support.random_scenes import Generator, keys_within, random_scene
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
 
@@ -20,9 +21,8 @@ PATCH = 7
 
 
 def drawable_scene(seed):
-    generator = Generator(seed)
-    for _ in range(20):
-        scene = generator.scene()
+    for index in range(20):
+        scene = random_scene(seed, index)
         scene["outputs"] = [
             *({"format": name, "size": SIDE, "time": 0.5} for name in ("png", "svg", "pdf")),
             {"format": "frames", "size": SIDE, "fps": 3},
@@ -32,12 +32,19 @@ def drawable_scene(seed):
     raise AssertionError("no scene could be drawn")
 
 
+def over_squares(extreme, image, side):
+    """The minimum or maximum over each square of pixels, taken down the rows and then across."""
+    height, width = (length - side + 1 for length in image.shape[:2])
+    image = reduce(extreme, (image[shift : shift + height] for shift in range(side)))
+    return reduce(extreme, (image[:, shift : shift + width] for shift in range(side)))
+
+
 def worst_patch(image, expected):
     """A pixel may be anywhere among its neighbours: half a pixel is much in a steep gradient."""
-    around = windows(np.pad(expected, ((1, 1), (1, 1), (0, 0)), "edge"), (3, 3), axis=(0, 1))
-    low, high = around.min(axis=(3, 4)), around.max(axis=(3, 4))
-    difference = np.maximum(low - image, image - high).max(axis=-1)
-    return windows(difference, (PATCH, PATCH)).min(axis=(2, 3)).max()
+    padded = np.pad(expected, ((1, 1), (1, 1), (0, 0)), "edge")
+    low, high = over_squares(np.minimum, padded, 3), over_squares(np.maximum, padded, 3)
+    difference = reduce(np.maximum, np.maximum(low - image, image - high).transpose(2, 0, 1))
+    return over_squares(np.minimum, difference, PATCH).max()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -53,7 +60,7 @@ def test_png_svg_pdf_film_and_recipe_agree(seed):
     levels = 20 if "glow" in str(scene) else 12
     assert worst_patch(seen_on_grey(svg_pixels(svg, SIDE)), expected) <= levels, scene
     assert worst_patch(seen_on_grey(pdf_pixels(pdf, SIDE)), expected) <= levels, scene
-    assert (difference(folder_of_frames(frames)[1]) <= 2).mean() >= 0.999, scene
+    assert (difference(pixels(sorted(frames.iterdir())[1], "RGBA")) <= 2).mean() >= 0.999, scene
     (again,) = render.write(render.load(png), "again.png")
     assert again.read_bytes() == png.read_bytes()
 

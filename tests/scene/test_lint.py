@@ -7,7 +7,7 @@ import yaml
 import render
 from render.scene.presets import presets
 from tests.support.helpers import load, run, save, warnings_of
-from tests.support.random_scenes import Generator
+from tests.support.random_scenes import random_scene
 
 WAVE = "layers.path.color.wave.phase"
 
@@ -119,7 +119,7 @@ def test_no_preset_warns_and_nor_does_it_when_printed_or_in_a_recipe():
 def test_a_key_that_is_said_to_have_no_effect_has_none():
     tried = 0
     for seed in range(150):
-        plain = Generator(seed).scene()
+        plain = random_scene(seed)
         del plain["animation"]
         if "x / y" in str(plain):
             continue

@@ -32,7 +32,7 @@ class _StudioHost:
 
     def __init__(self):
         self.environment = _environment()
-        self.errors = tempfile.TemporaryFile("a+", encoding="utf-8")  # noqa: SIM115
+        self.errors = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.process = subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("studio_host.py")],
             stdin=subprocess.PIPE,
@@ -45,7 +45,8 @@ class _StudioHost:
 
     def start(self, arguments):
         """Start a studio, and return the address that it prints."""
-        self.errors.truncate(0)
+        self.errors.seek(0)
+        self.errors.truncate()
         request = [str(Path.cwd()), ["--studio", "--port", "0", "-q", *map(str, arguments)]]
         print(json.dumps(request), file=self.process.stdin, flush=True)
         address = self.process.stdout.readline().strip()
@@ -66,7 +67,7 @@ class _StudioHost:
 
     def _stderr(self):
         self.errors.seek(0)
-        return self.errors.read()
+        return self.errors.read().decode()
 
 
 def _environment():
@@ -87,7 +88,7 @@ def studio(*arguments):
         yield address
     finally:
         ending = host.interrupt()
-    assert ending == ("130", _INTERRUPTED)
+    assert ending == ("130", _INTERRUPTED), ending
     _idle_hosts.append(host)
 
 

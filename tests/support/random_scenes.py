@@ -1,8 +1,11 @@
 """Random valid scenes, drawn from the schema, so that a new key is tried with no change here."""
 
 import contextlib
+import copy
 import random
 import shutil
+from functools import cache
+from pathlib import Path
 
 from PIL import Image
 
@@ -38,8 +41,31 @@ ALWAYS_GIVEN = {"limit", "simulation", "layers", "file", *PARTS}
 TIMES = ("from", "until", "fade")
 ODDS = {**dict.fromkeys(TIMES, 0.15), "hatch": 0.6, "below": 0.3, "weight": 0.2, "italic": 0.2}
 ODDS |= {"allow": 0.2, "blocked": 0.2, "visits": 0.2, "walkers": 0.3, "backtrack": 0.2}
+# A hidden layer is not drawn, so it tests little. Where `hidden` is given, it is seldom true.
+HIDDEN_ODDS = 0.05
 LARGEST_WHOLE = 31
 _FORMULAS = ["noise(x / 5, y / 5)", "not prime(label)", "if(visited, step, 3)", "0 < island < 9"]
+
+
+def write_assets():
+    """Put the image and the font that random scenes name into the current folder."""
+    if not Path("own.png").exists():
+        Image.radial_gradient("L").resize((48, 32)).save("own.png")
+        shutil.copy(ROOT / "render/fonts/DejaVuSans.ttf", "own.ttf")
+
+
+def random_scene(seed, index=0):
+    """Return a copy of a seed's first scene, or of a later one. Each is generated only once."""
+    write_assets()
+    generator, scenes = _sequence(seed)
+    while len(scenes) <= index:
+        scenes.append(generator.scene())
+    return copy.deepcopy(scenes[index])
+
+
+@cache
+def _sequence(seed):
+    return Generator(seed), []
 
 
 class Generator:
@@ -48,6 +74,7 @@ class Generator:
     def __init__(self, seed, extremes=False):
         self.chance = random.Random(seed)
         self.extremes = extremes
+        write_assets()
 
     def value(self, kind):
         chance = self.chance
@@ -65,7 +92,6 @@ class Generator:
             case LengthType() if chance.random() < 0.1:
                 return chance.choice(["0.4mm", "3pt", "9px"])
             case ImageType():
-                Image.radial_gradient("L").resize((48, 32)).save("own.png")
                 return "own.png"
             case Either():
                 return self.value(chance.choice([kind.simple, kind.rich]))
@@ -103,8 +129,7 @@ class Generator:
             case PieceType():
                 return chance.choice([*PIECES, [1, 4], ["knight", [0, 2]]])
             case FontType():
-                own = shutil.copy(ROOT / "render/fonts/DejaVuSans.ttf", "own.ttf")
-                return chance.choice([str(own), "serif", "sans"])
+                return chance.choice(["own.ttf", "serif", "sans"])
             case Name():
                 return chance.choice(["black", "red", "north"])
             case String():
@@ -122,7 +147,12 @@ class Generator:
     def section(self, keys):
         odds = {name: 1 if name in ALWAYS_GIVEN else ODDS.get(name, 0.4) for name in keys}
         given = [name for name in keys if self.chance.random() < odds[name]]
-        return {name: self.value(keys[name].value_type) for name in given}
+        return {name: self._setting(name, keys[name].value_type) for name in given}
+
+    def _setting(self, name, value_type):
+        if name == "hidden":
+            return self.chance.random() < HIDDEN_ODDS
+        return self.value(value_type)
 
     def scene(self):
         """A scene that loads, with up to two tracks over one second."""
