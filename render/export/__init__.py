@@ -1,1 +1,12 @@
-"""From pictures and frames to files. Only here is ffmpeg run."""
+"""Turns pictures and frames into files.
+
+`output.py` has `Output`, the base class of every format, and explains how to add one. `still.py`
+extends it for single pictures, `prepress.py` for pictures that go to a printing press, and
+`video/film.py` for moving pictures. The formats themselves are in `formats/`.
+
+`recipe.py` embeds the scene in a file, so that the file can be rendered again. `files/` moves
+finished files into place safely. `video/` holds the encoders, and is the only part of the program
+that runs ffmpeg.
+
+Checking a scene imports every format, so these modules import heavy libraries only when they write.
+"""

@@ -1,4 +1,16 @@
-"""What every format has. A format declares its keys, and writes an Artwork to a file."""
+"""`Output`, the base class of every file format, and `ExportContext`, which a format draws from.
+
+To add a format:
+
+1. Write a subclass in `formats/`. Derive it from `Still` for one picture, from `Film` for a moving
+   picture, or directly from `Output` for anything else, such as a table. Its docstring is the
+   description that `--list formats` and the reference show.
+2. Declare its own settings with `setting`, and override the class attributes that differ.
+3. Implement `write`. Embed `context.recipe` in the file, or else set `chunking = None`.
+4. Add it to `FORMATS` in `formats/__init__.py`.
+
+Import heavy libraries inside `write`, because `--check` imports every format.
+"""
 
 from __future__ import annotations
 
@@ -14,137 +26,198 @@ from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.export.recipe import Chunking, is_sealed, read_recipe
 from render.schema.containers import Nullable
-from render.schema.scalars import Name, Number, String
+from render.schema.scalars import Integer, Name, Number, String
 from render.schema.sections import Section, optional_setting, setting
 from render.sim.run import Run, Simulation
 
 if TYPE_CHECKING:
     from mmap import mmap
 
+_FORBIDDEN_CHARACTERS = frozenset('/\\:*?"<>|')
+# Windows reserves these names, whatever ending follows. "com" and "lpt" also take a digit.
+_WINDOWS_DEVICES = ("con", "prn", "aux", "nul", "com", "lpt")
+
 
 class EncoderHints(NamedTuple):
-    """What an encoder should know of a film."""
+    """What kind of change a film has, so that an encoder can choose settings that suit it."""
 
-    # Nothing moves: it is a long cross-fade.
+    # Colours change but nothing moves, so the film is one long cross-fade.
     only_recolours: bool
-    # Most of each frame moves, as under a camera that does.
+    # Most of each frame moves, as it does under a moving camera.
     moves_throughout: bool
+    # The film has smooth gradients, such as a glow, which would show bands without dither.
     has_gradients: bool
 
 
 class ExportContext(Protocol):
-    """A scene that is ready to draw, as an exporter sees it."""
+    """A scene that is ready to draw, as a format sees it.
 
+    The engine makes one for each output, after the simulation has been played, and passes it to
+    `Output.write`. Nothing is drawn until the format asks. A still calls `picture`, and a film
+    calls `frames` or `indexed_frames`, more than once if it needs several passes.
+
+    This is a protocol so that formats need not import the engine, and so that frames can come
+    from a cluster.
+    """
+
+    # The result of the scene's main simulation.
     run: Run
+    # The one line of ASCII JSON to embed in the file.
     recipe: str
+    # How many threads the format may use.
     threads: int
+    # The length of this output in seconds, which is less than the scene's if it has a `range`.
     duration: float
+    # Whether the output's last frame leads smoothly back to its first.
     loops: bool
 
     @property
     def background(self) -> Colour:
-        """The most transparent that a film's ever is."""
+        """The film's background colour, at the moment when it is most transparent."""
 
     @property
-    def encoder_hints(self) -> EncoderHints: ...
+    def encoder_hints(self) -> EncoderHints:
+        """What kind of change the film has."""
 
-    def background_at(self, time: float | None) -> Colour: ...
+    def background_at(self, time: float | None) -> Colour:
+        """Return the background colour at a time in seconds, or with no track applied for None."""
 
-    def picture(self, page: Page, time: float | None) -> Picture: ...
+    def picture(self, page: Page, time: float | None) -> Picture:
+        """Return the shapes to draw at a time in seconds, or with no track applied for None."""
 
-    def frames(self, page: Page, fps: float) -> Iterator[Pixels]: ...
+    def frames(self, page: Page, fps: float) -> Iterator[Pixels]:
+        """Draw the output's frames, in order. A frame that repeats may be the very same array."""
 
-    def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None: ...
+    def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None:
+        """Draw the same frames as colour tables, which are quicker to convert than pixels.
+
+        Return None if the film cannot be drawn that way. The format must then call `frames`.
+        """
 
     def write_sound(self, path: Path, fps: float) -> bool:
-        """As `audio.RAW`, exactly as long as the frames. False if there is none."""
+        """Write the soundtrack in the format `audio.RAW`, exactly as long as the frames.
+
+        Return False, and write nothing, if the scene has no sound.
+        """
 
     def subtitles(self) -> Iterator[tuple[float, float, str]]:
-        """Each caption's start, end and words."""
+        """Yield each caption's start and end, in seconds, and its words."""
 
-    def progress(self, done: float, total: float) -> None: ...
+    def progress(self, done: float, total: float) -> None:
+        """Report progress, in any unit. This raises if the user has cancelled the export."""
 
 
 def scale_setting() -> Any:
-    about = "Multiplies the scene's lengths in mm, pt and px. --draft sets it."
+    """Declare the setting `scale`, which stills and films both have."""
+    about = "A factor for all the scene's lengths that are in mm, pt or px. --draft sets it."
     return optional_setting(Number(1e-6, 1000, usual=(0.1, 4)), 1, about)
 
 
+def quality_setting(default: int, meaning: str) -> Any:
+    """Declare the setting `quality`. `meaning` is a sentence on what it does in this format."""
+    about = f"The picture quality, from 1 to 100. {meaning}"
+    return setting(Integer(1, 100, usual=(1, 100)), default, about)
+
+
 class Output(Section):
+    """One file to make from a scene: its format and that format's settings."""
+
+    # Only `write` must be overridden. The methods are called in this order.
+    #
+    # While the scene is read:      `resolved`, `check_against`, `check_for`
+    # While the files are planned:  `drafted` (for --draft), `ending`, `files`, `conflict_at`
+    # For --resume:                 `intact_recipe`
+    # Before anything is played:    `seconds`, `memory_bytes`, `least_bytes`
+    # To make the file:             `produce`, which calls `write`
+    # While the file is sealed:     `update_checksum`
+    #
+    # All but the last three must be quick, and may be called many times. An output is frozen, and
+    # is pickled when its job runs in another process.
+
+    # Whether it reads the run's table, which has a row in memory for every step.
     reads_rows: ClassVar[bool] = False
     # Whether all its shapes are held in memory until the file is written.
     is_recorded: ClassVar[bool] = False
-    # Whether its files are inside a folder of the output's name.
+    # Whether its files are inside a folder that has the output's name.
     is_folder: ClassVar[bool] = False
-    # How the recipe is cut up inside the file, if the format holds one.
+    # How the recipe is cut up inside the file, or None if the format holds no recipe.
     chunking: ClassVar[Chunking | None] = Chunking()
-    # Mends whatever the format keeps about the recipe's bytes, after they are sealed.
-    mend: ClassVar[Callable[[mmap, int, int], None] | None] = None
+    # Sealing changes the recipe's bytes. If the format keeps a checksum of them, this function
+    # corrects it, given the mapped file and the recipe's offset and length.
+    update_checksum: ClassVar[Callable[[mmap, int, int], None] | None] = None
 
-    format: str = setting(String(), None, "The kind of file.")
+    format: str = setting(String(), None, "The file format, such as png or mp4.")
     name: str | None = setting(
-        Nullable(Name(), ""), None, "The file's name without its ending; the scene's, unless given."
+        Nullable(Name(), ""),
+        None,
+        "The file's name, without its ending. The default is the name of the scene.",
     )
 
     def resolved(self) -> Self:
-        name = self.name or "-"
-        device = name.lower().split(".")[0].rstrip("123456789") in _WINDOWS_DEVICES
-        if set(name) & set('/\\:*?"<>|') or name[0] == "." or name[-1] == "." or device:
-            cause = f"{quoted(name)} is not a plain file name on every system"
+        if self.name and not _is_portable_name(self.name):
+            cause = f"{quoted(self.name)} is not a plain file name on every system"
             raise self.error("name", cause, "use letters, digits and dashes; -o chooses the folder")
         return self
 
     def check_against(self, duration: float | None) -> None:
-        """Refuse what the scene's animation, or its having none, rules out."""
+        """Refuse settings that do not suit an animation of `duration` seconds, or None for none."""
 
     def check_for(self, simulation: Simulation) -> None:
-        """Refuse what the scene's simulation rules out."""
+        """Refuse settings that do not suit the scene's simulation."""
 
     @property
     def ending(self) -> str:
+        """The ending of the file's name, without the dot."""
         return self.format
 
     def seconds(self, duration: float) -> float:
-        """How long it is, in a scene of that duration."""
+        """Return the length of this output, in a scene that lasts `duration` seconds."""
         return duration
 
     def drafted(self) -> Self:
-        """A small, quick version."""
+        """Return a small version of this output that is quick to make."""
         return self
 
     def memory_bytes(self, threads: int) -> float:
-        """About the most memory that writing it takes."""
+        """Estimate the most memory that writing takes, apart from the picture's shapes."""
         return 0
 
     def least_bytes(self, duration: float, steps: int) -> float:
-        """Disk that the file is sure to need."""
+        """Return the disk space that is sure to be needed, for a run of at least `steps` steps."""
         return 0
 
     def files(self, path: Path, duration: float) -> list[Path]:
-        """The files that it makes, when it is asked for as `path`."""
+        """Return the files that writing to `path` makes, for an output of `duration` seconds."""
         return [path]
 
-    def obstacle(self, path: Path, is_named: bool) -> str:
-        """Why what is at `path` must stay, if so. `is_named` if the user typed that name."""
+    def conflict_at(self, path: Path, is_named: bool) -> str:
+        """Return why whatever is at `path` must not be replaced, or "" if it may be.
+
+        `is_named` is true if the user typed this very file name, and so means to replace it.
+        """
         if os.path.exists(path) and not os.path.isfile(path):
             return f"{path} is in the way, and is no earlier output"
         return ""
 
     def write(self, context: ExportContext, path: Path) -> None:
-        """`path` is in a folder of its own, where other files may be put and left."""
+        """Write the files that `files` lists for `path`.
+
+        `path` is in a private temporary folder, so scratch files may be put beside it and left
+        there. The caller seals the files and moves them into place, and reports any OSError.
+        """
         raise NotImplementedError
 
     def produce(self, context: ExportContext, path: Path) -> None:
-        """Like `write`, which it may call several times to meet a budget."""
+        """Make the finished files. An override may call `write` several times to meet a budget."""
         self.write(context, path)
 
     @classmethod
     def recipe_file(cls, path: Path) -> Path:
-        """Where the recipe of an earlier output is."""
+        """Return the file to read the recipe from, when the output at `path` is used as a scene."""
         return path
 
-    def whole_recipe(self, path: Path, duration: float) -> str | None:
-        """The recipe of an earlier output, if all its files are still exactly as written."""
+    def intact_recipe(self, path: Path, duration: float) -> str | None:
+        """Return the recipe of an earlier output, if all its files are still exactly as written."""
         files = self.files(path, duration)
         if self.chunking is None or not all(map(is_sealed, files)):
             return None
@@ -152,4 +225,9 @@ class Output(Section):
         return recipes.pop() if len(recipes) == 1 else None
 
 
-_WINDOWS_DEVICES = ("con", "prn", "aux", "nul", "com", "lpt")
+def _is_portable_name(name: str) -> bool:
+    """Return whether `name` is an ordinary, visible file name on Linux, macOS and Windows."""
+    if name.startswith(".") or name.endswith(".") or _FORBIDDEN_CHARACTERS.intersection(name):
+        return False
+    stem = name.lower().split(".")[0]
+    return stem.rstrip("123456789") not in _WINDOWS_DEVICES

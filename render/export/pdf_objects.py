@@ -1,4 +1,7 @@
-"""What cairo cannot put in a PDF: words that can be searched, and an image in a press's colours."""
+"""Adds to a PDF what cairo cannot: searchable text, and an image in a press's colour space.
+
+This module imports pypdf at the top, so import it only when a PDF is being written.
+"""
 
 from __future__ import annotations
 
@@ -22,25 +25,31 @@ from pypdf.generic import (
 from render.base.lazy import np
 from render.draw.picture import Picture
 from render.draw.shapes import Inset, Text
-from render.draw.viewport import Rect, turned
+from render.draw.viewport import Rect, Viewport, turned
 from render.export.png_stream import Deflated, zlib_parts
 
-# A simple font has this many codes, after 0.
-_CODES = 255
-# Past this many lines, as for a large board's labels, a text is left as outlines alone.
+# A simple PDF font has one-byte character codes, and we leave 0 unused.
+_CODES_PER_FONT = 255
+# A text with more lines than this, such as the labels of a large board, is not made searchable.
 _MOST_LINES = 20_000
-_DEVICES = {1: "/DeviceGray", 3: "/DeviceRGB", 4: "/DeviceCMYK"}
+# The colour space for each number of channels.
+_DEVICE_SPACES = {1: "/DeviceGray", 3: "/DeviceRGB", 4: "/DeviceCMYK"}
+# This predictor says that each row of an image begins with a PNG filter byte.
+_PNG_PREDICTOR = 15
+
+# A line's words, and the PDF matrix that maps a unit square to where they lie on the page.
+_PlacedLine = tuple[str, list[float]]
 
 
-def as_pdf(value: Any) -> Any:
-    """From plain Python. Strings are names."""
+def _to_pdf(value: Any) -> Any:
+    """Convert plain Python values to pypdf's objects. Strings become PDF names."""
     match value:
         case DictionaryObject() | ArrayObject():
             return value
         case dict():
-            return DictionaryObject({NameObject(key): as_pdf(own) for key, own in value.items()})
+            return DictionaryObject({NameObject(key): _to_pdf(item) for key, item in value.items()})
         case list() | tuple():
-            return ArrayObject(map(as_pdf, value))
+            return ArrayObject(map(_to_pdf, value))
         case str():
             return NameObject(value)
         case int():
@@ -50,25 +59,32 @@ def as_pdf(value: Any) -> Any:
     return value
 
 
-def stream(writer: PdfWriter, data: bytes, entries: dict[str, Any] | None = None) -> Any:
+def _add_stream(writer: PdfWriter, data: bytes, entries: dict[str, Any] | None = None) -> Any:
+    """Add a compressed stream to the document, and return a reference to it."""
     plain = DecodedStreamObject()
     plain.set_data(data)
-    packed = plain.flate_encode()
-    packed.update(as_pdf(entries or {}))
-    return writer._add_object(packed)
+    compressed = plain.flate_encode()
+    compressed.update(_to_pdf(entries or {}))
+    return writer._add_object(compressed)
 
 
-def _append(
-    writer: PdfWriter, page: PageObject, drawing: str, kind: str, used: dict[str, Any]
+def _append_drawing(
+    writer: PdfWriter, page: PageObject, drawing: str, category: str, resources: dict[str, Any]
 ) -> None:
-    """After the page's own drawing, which may leave its coordinates changed."""
-    earlier = [page.raw_get("/Contents")] if "/Contents" in page else []
-    if earlier and isinstance(page["/Contents"], ArrayObject):
-        earlier = list(page["/Contents"])
-    parts = [stream(writer, b"q\n"), *earlier, stream(writer, f"\nQ\n{drawing}".encode())]
-    page[NameObject("/Contents")] = ArrayObject(parts)
-    resources: Any = page["/Resources"]
-    resources.setdefault(NameObject(kind), DictionaryObject()).get_object().update(as_pdf(used))
+    """Draw on top of a page. `resources` are what `drawing` names, in a category such as /Font."""
+    earlier = []
+    if "/Contents" in page:
+        contents = page["/Contents"]
+        earlier = (
+            list(contents) if isinstance(contents, ArrayObject) else [page.raw_get("/Contents")]
+        )
+    # The earlier drawing may leave the coordinates changed, so wrap it in a save and a restore.
+    before = _add_stream(writer, b"q\n")
+    after = _add_stream(writer, f"\nQ\n{drawing}".encode())
+    page[NameObject("/Contents")] = ArrayObject([before, *earlier, after])
+    page_resources: Any = page["/Resources"]
+    named = page_resources.setdefault(NameObject(category), DictionaryObject()).get_object()
+    named.update(_to_pdf(resources))
 
 
 def add_image(
@@ -78,11 +94,15 @@ def add_image(
     shape: tuple[int, int, int],
     profile: bytes | None,
 ) -> None:
-    """It fills the page. The strips are a PNG's, and `shape` is rows, columns and channels."""
+    """Fill a page with an image whose strips were compressed as for a PNG.
+
+    `shape` is rows, columns and channels. `profile` is the image's ICC profile, if it has one.
+    """
     rows, columns, channels = shape
-    space: Any = _DEVICES[channels]
+    colour_space: Any = _DEVICE_SPACES[channels]
     if profile:
-        space = ["/ICCBased", stream(writer, profile, {"/N": channels, "/Alternate": space})]
+        description = {"/N": channels, "/Alternate": colour_space}
+        colour_space = ["/ICCBased", _add_stream(writer, profile, description)]
     image = StreamObject()
     image._data = b"".join(zlib_parts(strips))
     entries = {
@@ -91,46 +111,93 @@ def add_image(
         "/Width": columns,
         "/Height": rows,
         "/BitsPerComponent": 8,
-        "/ColorSpace": space,
+        "/ColorSpace": colour_space,
         "/Filter": "/FlateDecode",
-        "/DecodeParms": {"/Predictor": 15, "/Colors": channels, "/Columns": columns},
+        "/DecodeParms": {"/Predictor": _PNG_PREDICTOR, "/Colors": channels, "/Columns": columns},
     }
-    image.update(as_pdf(entries))
+    image.update(_to_pdf(entries))
     box = page.mediabox
     drawing = f"q {box.width:f} 0 0 {box.height:f} 0 0 cm /Picture Do Q"
-    _append(writer, page, drawing, "/XObject", {"/Picture": writer._add_object(image)})
+    _append_drawing(writer, page, drawing, "/XObject", {"/Picture": writer._add_object(image)})
 
 
-def _lines(
+def add_searchable_text(
+    writer: PdfWriter, page: PageObject, picture: Picture, units_per_pixel: float
+) -> None:
+    """Put an invisible copy of each line of text over the outlines that the line is drawn with.
+
+    This is the technique of a scanned book's OCR layer. The font has one blank glyph, half a unit
+    wide, and a ToUnicode map that says which character each code stands for. Each line is
+    stretched to cover its outlines, so a reader can search, select and copy it.
+    """
+    whole = picture.page.trimmed.grown(picture.page.bleed)
+    lines = [
+        (_in_visual_order(words), matrix) for words, matrix in _visible_lines(picture, 0, 0, whole)
+    ]
+    characters = sorted({character for words, _ in lines for character in words})
+    if not characters:
+        return
+    # For each character, the number of its font and its index in that font.
+    slots = {character: divmod(n, _CODES_PER_FONT) for n, character in enumerate(characters)}
+    # Our pixels count down from the top of the page, and a PDF's units count up from the bottom.
+    flip = f"{units_per_pixel:.9f} 0 0 {-units_per_pixel:.9f} 0 {page.mediabox.height:f}"
+    drawing = [f"q {flip} cm BT 3 Tr"]  # Rendering mode 3 is invisible.
+    for words, matrix in lines:
+        if not words:
+            continue
+        drawing.append(" ".join(f"{number:z.4f}" for number in matrix) + " Tm")
+        drawing.append(f"{200 / len(words):.5f} Tz")  # This percentage makes the line 1 unit wide.
+        for font, run in groupby((slots[character] for character in words), itemgetter(0)):
+            codes = bytes(index + 1 for _, index in run)
+            drawing.append(f"/Words{font} 1 Tf <{codes.hex()}> Tj")
+    drawing.append("ET Q")
+    fonts = {}
+    for font, start in enumerate(range(0, len(characters), _CODES_PER_FONT)):
+        fonts[f"/Words{font}"] = _add_blank_font(
+            writer, characters[start : start + _CODES_PER_FONT]
+        )
+    _append_drawing(writer, page, "\n".join(drawing), "/Font", fonts)
+
+
+def _visible_lines(
     picture: Picture, left: float, top: float, window: Rect
-) -> Iterator[tuple[str, list[float]]]:
-    """Each line that is seen, and the matrix from a unit square to its place on the page."""
+) -> Iterator[_PlacedLine]:
+    """Yield the lines of text whose middles are in `window`, in a picture at (left, top)."""
     for group in picture.groups:
-        view = group.view
         for shape in group.shapes:
             if isinstance(shape, Inset):
                 inner = shape.window._replace(
                     left=shape.window.left + left, top=shape.window.top + top
                 )
-                yield from _lines(shape.picture, left + shape.left, top + shape.top, inner)
+                yield from _visible_lines(shape.picture, left + shape.left, top + shape.top, inner)
             elif isinstance(shape, Text) and len(shape.strings) <= _MOST_LINES:
-                along, up = (
-                    turned(np.eye(2), shape.glyphs.turns + view.turns) * (1, -1) * view.cell_size
-                )
-                origins = view.to_page(shape.origins) + np.array([left, top])
-                for number in np.unique(shape.line_of_glyph).tolist():
-                    across = along * shape.lengths[number]
-                    x, y = origins[number] + across / 2
-                    if window.left <= x <= window.right and window.top <= y <= window.bottom:
-                        yield (
-                            shape.strings[number],
-                            [*across, *up * shape.ems[number], *origins[number]],
-                        )
+                yield from _lines_of_text(shape, group.view, left, top, window)
 
 
-def _as_seen(words: str) -> str:
-    """Readers expect letters in the order in which they lie on the page."""
-    words = "".join(c if c.isprintable() else " " * c.isspace() for c in words)
+def _lines_of_text(
+    text: Text, view: Viewport, left: float, top: float, window: Rect
+) -> Iterator[_PlacedLine]:
+    """Yield the visible lines of one text shape."""
+    # One cell along the baseline and one cell up from it, as vectors on the page.
+    along, up = turned(np.eye(2), text.glyphs.turns + view.turns) * (1, -1) * view.cell_size
+    origins = view.to_page(text.origins) + np.array([left, top])
+    for line in np.unique(text.line_of_glyph).tolist():
+        baseline = along * text.lengths[line]
+        x, y = origins[line] + baseline / 2
+        if window.left <= x <= window.right and window.top <= y <= window.bottom:
+            height = up * text.ems[line]
+            yield text.strings[line], [*baseline, *height, *origins[line]]
+
+
+def _in_visual_order(words: str) -> str:
+    """Return a line's printable characters from left to right, as PDF readers expect them."""
+    kept = []
+    for character in words:
+        if character.isprintable():
+            kept.append(character)
+        elif character.isspace():
+            kept.append(" ")
+    words = "".join(kept)
     if any(unicodedata.bidirectional(character) in ("R", "AL") for character in words):
         import bidi
 
@@ -138,39 +205,15 @@ def _as_seen(words: str) -> str:
     return words
 
 
-def add_words(writer: PdfWriter, page: PageObject, picture: Picture, points_a_pixel: float) -> None:
-    """Type is drawn as outlines. This lays the same words over them, in a font of no ink."""
-    whole = picture.page.trimmed.grown(picture.page.bleed)
-    lines = [(_as_seen(words), matrix) for words, matrix in _lines(picture, 0, 0, whole)]
-    characters = sorted({character for words, _ in lines for character in words})
-    if not characters:
-        return
-    places = {character: divmod(number, _CODES) for number, character in enumerate(characters)}
-    flip = f"{points_a_pixel:.9f} 0 0 {-points_a_pixel:.9f} 0 {page.mediabox.height:f}"
-    drawing = [f"q {flip} cm BT 3 Tr"]
-    for words, matrix in filter(itemgetter(0), lines):
-        drawing.append(" ".join(f"{number:z.4f}" for number in matrix) + " Tm")
-        drawing.append(f"{200 / len(words):.5f} Tz")  # each letter is half a unit wide
-        for font, own in groupby(map(places.__getitem__, words), itemgetter(0)):
-            drawing.append(f"/Words{font} 1 Tf <{bytes(code + 1 for _, code in own).hex()}> Tj")
-    drawing.append("ET Q")
-    starts = range(0, len(characters), _CODES)
-    fonts = {
-        f"/Words{start // _CODES}": _font(writer, characters[start : start + _CODES])
-        for start in starts
-    }
-    _append(writer, page, "\n".join(drawing), "/Font", fonts)
-
-
-def _font(writer: PdfWriter, characters: list[str]) -> Any:
-    """A Type 3 font of one blank glyph, whose codes from 1 stand for these characters."""
-    meanings = "".join(
+def _add_blank_font(writer: PdfWriter, characters: list[str]) -> Any:
+    """Add a Type 3 font of one blank glyph, whose codes from 1 up stand for `characters`."""
+    mappings = "".join(
         f"1 beginbfchar\n<{code:02x}> <{character.encode('utf-16-be').hex()}>\nendbfchar\n"
         for code, character in enumerate(characters, 1)
     )
     to_unicode = (
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n/CMapName /Words def\n"
-        f"/CMapType 2 def\n1 begincodespacerange\n<00> <ff>\nendcodespacerange\n{meanings}"
+        f"/CMapType 2 def\n1 begincodespacerange\n<00> <ff>\nendcodespacerange\n{mappings}"
         "endcmap CMapName currentdict /CMap defineresource pop end end"
     )
     font = {
@@ -178,12 +221,12 @@ def _font(writer: PdfWriter, characters: list[str]) -> Any:
         "/Subtype": "/Type3",
         "/FontBBox": [0, -200, 500, 800],
         "/FontMatrix": [0.001, 0, 0, 0.001, 0, 0],
-        "/CharProcs": {"/blank": stream(writer, b"500 0 0 -200 500 800 d1")},
+        "/CharProcs": {"/blank": _add_stream(writer, b"500 0 0 -200 500 800 d1")},
         "/Encoding": {"/Type": "/Encoding", "/Differences": [1, *["/blank"] * len(characters)]},
         "/FirstChar": 1,
         "/LastChar": len(characters),
         "/Widths": [500] * len(characters),
         "/Resources": {},
-        "/ToUnicode": stream(writer, to_unicode.encode()),
+        "/ToUnicode": _add_stream(writer, to_unicode.encode()),
     }
-    return writer._add_object(as_pdf(font))
+    return writer._add_object(_to_pdf(font))

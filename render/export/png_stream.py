@@ -1,7 +1,12 @@
-"""PNG, written from strips that are deflated apart, on any core, and joined into one stream.
+"""A streaming PNG writer, which compresses strips of a picture in parallel.
 
-No library streams a PNG. Flat art also deflates best, and soonest, with no row filter. Glow and
-grain do so with the Up filter, at a lower level.
+Imaging libraries want the whole picture in memory before they write a PNG, and a poster may not
+fit. Here each strip is deflated separately, on any thread, and ends in a sync flush, which leaves
+it on a byte boundary. Such pieces can simply be joined into one zlib stream, as pigz does. The
+stream's Adler-32 checksum is combined from those of the strips.
+
+Flat art compresses best and soonest with no row filter. A picture with glow or grain does so with
+the Up filter, at a lower compression level.
 """
 
 from __future__ import annotations
@@ -12,76 +17,115 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from render.base.lazy import Array, np
 from render.draw.pixels import unpremultiply
-from render.export.sizes import MM_AN_INCH
+from render.export.sizes import MM_PER_INCH
 
 if TYPE_CHECKING:
     from mmap import mmap
 
-_ADLER_BASE = 65521
-_UP = 2
-_SOFT_LEVEL = 3
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+# The keyword that begins the text chunk which holds the recipe.
 TEXT_HEADER = b"Comment\0"
 SRGB_CHUNK = b"\0\0\0\1sRGB\0\xae\xce\x1c\xe9"
-# The signature, the header chunk and the sRGB chunk.
-OPENING_LENGTH = 8 + 25 + len(SRGB_CHUNK)
+# Every PNG that we write opens with the signature, a header chunk of 25 bytes and the sRGB chunk.
+OPENING_LENGTH = len(_SIGNATURE) + 25 + len(SRGB_CHUNK)
+
+_NO_FILTER = 0
+_UP_FILTER = 2
+# The bits of a PNG's colour type.
+_COLOUR_BIT = 2
+_ALPHA_BIT = 4
+
+_USUAL_LEVEL = 6
+# The highest compression level that is worth its time for a picture with glow or grain.
+_EFFECTS_LEVEL = 3
+_ZLIB_HEADER = b"\x78\x9c"
+_EMPTY_LAST_BLOCK = b"\x03\x00"
+_ADLER_MODULUS = 65521
 
 
 class Deflated(NamedTuple):
+    """One compressed strip of a picture."""
+
+    # Raw deflate blocks, with no zlib header or checksum.
     data: bytes
+    # The Adler-32 checksum and the length of the bytes before compression.
     adler: int
     length: int
 
 
-def deflate(pixels: Array, alpha: bool, level: int = 6, is_soft: bool = False) -> Deflated:
+def deflate(
+    pixels: Array, alpha: bool, level: int = _USUAL_LEVEL, has_effects: bool = False
+) -> Deflated:
+    """Compress a strip of premultiplied BGRA pixels, as RGBA with `alpha` or else as RGB."""
     height, width = pixels.shape[:2]
-    rows = np.empty((height, 1 + width * (4 if alpha else 3)), np.uint8)
+    channels = 4 if alpha else 3
+    rows = np.empty((height, 1 + width * channels), np.uint8)
     unpremultiply(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
-    return _deflated(rows, level, is_soft)
+    return _filter_and_deflate(rows, level, has_effects)
 
 
-def deflate_values(values: Array, is_soft: bool) -> Deflated:
-    """Rows × columns × channels, just as they are to be stored."""
-    return _deflated(np.pad(values.reshape(len(values), -1), ((0, 0), (1, 0))), 6, is_soft)
+def deflate_values(values: Array, has_effects: bool) -> Deflated:
+    """Compress a strip of rows × columns × channels bytes, which need no conversion."""
+    rows = np.pad(values.reshape(len(values), -1), ((0, 0), (1, 0)))
+    return _filter_and_deflate(rows, _USUAL_LEVEL, has_effects)
 
 
-def _deflated(rows: Array, level: int, is_soft: bool) -> Deflated:
-    """The first byte of each row is left for its filter."""
+def _filter_and_deflate(rows: Array, level: int, has_effects: bool) -> Deflated:
+    """Filter rows in place and compress them. The first byte of each is free for its filter."""
     from zlib_ng import zlib_ng
 
-    rows[:, 0] = 0
-    if is_soft:
+    rows[:, 0] = _NO_FILTER
+    if has_effects:
+        # The first row stays unfiltered, since the row above it is in another strip.
         rows[1:, 1:] -= rows[:-1, 1:].copy()
-        rows[1:, 0] = _UP
-        level = min(level, _SOFT_LEVEL)
-    packer = zlib_ng.compressobj(level, wbits=-15)
-    data = packer.compress(rows.data) + packer.flush(zlib_ng.Z_SYNC_FLUSH)
+        rows[1:, 0] = _UP_FILTER
+        level = min(level, _EFFECTS_LEVEL)
+    compressor = zlib_ng.compressobj(level, wbits=-15)
+    data = compressor.compress(rows.data) + compressor.flush(zlib_ng.Z_SYNC_FLUSH)
     return Deflated(data, zlib_ng.adler32(rows.data), rows.size)
 
 
-def _joined_adler(first: int, strip: Deflated) -> int:
-    """The Adler-32 of two runs of bytes, from that of each."""
-    low = ((first & 0xFFFF) + (strip.adler & 0xFFFF) - 1) % _ADLER_BASE
-    high = (first >> 16) + (strip.adler >> 16) + strip.length * ((first & 0xFFFF) - 1)
-    return high % _ADLER_BASE << 16 | low
+def zlib_parts(strips: Iterable[Deflated]) -> Iterator[bytes]:
+    """Yield the parts of one zlib stream that holds all the strips."""
+    adler = 1
+    header = _ZLIB_HEADER
+    for strip in strips:
+        yield header + strip.data
+        adler = _combine_adler(adler, strip)
+        header = b""
+    yield _EMPTY_LAST_BLOCK + adler.to_bytes(4)
 
 
-def _checksum(data: bytes) -> bytes:
+def _combine_adler(earlier: int, strip: Deflated) -> int:
+    """Extend an Adler-32 checksum to cover one more strip, as zlib's `adler32_combine` does."""
+    earlier_high, earlier_low = divmod(earlier, 2**16)
+    strip_high, strip_low = divmod(strip.adler, 2**16)
+    low = (earlier_low + strip_low - 1) % _ADLER_MODULUS
+    high = (earlier_high + strip_high + strip.length * (earlier_low - 1)) % _ADLER_MODULUS
+    return high << 16 | low
+
+
+def _crc(data: bytes) -> bytes:
     from zlib_ng import zlib_ng
 
     return zlib_ng.crc32(data).to_bytes(4)
 
 
 def chunk(name: bytes, data: bytes) -> bytes:
-    return len(data).to_bytes(4) + name + data + _checksum(name + data)
+    """Return a PNG chunk: the length, the four-letter name, the data and a checksum."""
+    return len(data).to_bytes(4) + name + data + _crc(name + data)
 
 
 def recipe_chunk(recipe: str) -> bytes:
+    """Return the text chunk that holds a recipe."""
     return chunk(b"tEXt", TEXT_HEADER + recipe.encode())
 
 
-def mend_recipe_chunk(data: mmap, start: int, length: int) -> None:
+def update_recipe_crc(data: mmap, start: int, length: int) -> None:
+    """Correct the checksum of the recipe's chunk, after sealing has changed the recipe."""
+    name_start = start - len(TEXT_HEADER) - len(b"tEXt")
     end = start + length
-    data[end : end + 4] = _checksum(data[start - len(TEXT_HEADER) - 4 : end])
+    data[end : end + 4] = _crc(data[name_start:end])
 
 
 def png_parts(
@@ -92,12 +136,16 @@ def png_parts(
     recipe: str = "",
     is_grey: bool = False,
 ) -> Iterator[bytes]:
+    """Yield the bytes of an 8-bit sRGB PNG, reading each strip only when it is needed."""
     width, height = size
-    colour_type = (0 if is_grey else 2) + (4 if alpha else 0)
+    colour_type = 0 if is_grey else _COLOUR_BIT
+    if alpha:
+        colour_type |= _ALPHA_BIT
     header = width.to_bytes(4) + height.to_bytes(4) + bytes([8, colour_type, 0, 0, 0])
-    yield b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + SRGB_CHUNK
+    yield _SIGNATURE + chunk(b"IHDR", header) + SRGB_CHUNK
     if dpi:
-        yield chunk(b"pHYs", round(dpi * 1000 / MM_AN_INCH).to_bytes(4) * 2 + b"\1")
+        pixels_per_metre = round(dpi * 1000 / MM_PER_INCH).to_bytes(4)
+        yield chunk(b"pHYs", pixels_per_metre + pixels_per_metre + b"\1")
     if recipe:
         yield recipe_chunk(recipe)
     for part in zlib_parts(strips):
@@ -105,17 +153,7 @@ def png_parts(
     yield chunk(b"IEND", b"")
 
 
-def zlib_parts(strips: Iterable[Deflated]) -> Iterator[bytes]:
-    adler = 1
-    opening = b"\x78\x9c"
-    for strip in strips:
-        yield opening + strip.data
-        adler = _joined_adler(adler, strip)
-        opening = b""
-    # An empty last block ends the stream.
-    yield b"\x03\x00" + adler.to_bytes(4)
-
-
 def write_parts(path: Path, parts: Iterable[bytes]) -> None:
+    """Write a file, one part at a time."""
     with path.open("wb") as file:
         file.writelines(parts)

@@ -1,4 +1,9 @@
-"""Outputs for a press: a plate for each ink, or the colours of a printer's profile."""
+"""Stills for a printing press: a grey plate for each ink, or colours converted to an ICC profile.
+
+A format that derives from `PrintableStill` declares `plates_setting()`, `profile_setting()` or
+both. Its `write` then loops over `rasters`, and writes one file for each from `encoded_strips`.
+The same loop serves for an ordinary sRGB picture, which is a single raster.
+"""
 
 from __future__ import annotations
 
@@ -26,11 +31,17 @@ from render.schema.sections import optional_setting
 
 T = TypeVar("T")
 
-# An ICC profile's name for its colour space, and Pillow's.
-_MODES = {b"CMYK": "CMYK", b"RGB ": "RGB", b"GRAY": "L"}
+# Where the fields are in an ICC profile's header.
+_ICC_DEVICE_CLASS = slice(12, 16)
+_ICC_COLOUR_SPACE = slice(16, 20)
+_ICC_SIGNATURE = slice(36, 40)
+# Pillow's mode for each ICC colour space.
+_PILLOW_MODES = {b"CMYK": "CMYK", b"RGB ": "RGB", b"GRAY": "L"}
 
 
 class Ink(NamedTuple):
+    """A spot colour, which is printed from a plate of its own."""
+
     name: str
     colour: Colour
 
@@ -42,7 +53,9 @@ def _read_ink(name: Scalar, node: Node, where: str) -> Ink:
     return Ink(name.text, ColourType().read(node, where))
 
 
-class _Inks(ByPath[Ink]):
+class _InksType(ByPath[Ink]):
+    """The value type of `plates`."""
+
     noun = "a mapping from each ink's name to its colour"
 
     def __init__(self) -> None:
@@ -51,6 +64,8 @@ class _Inks(ByPath[Ink]):
 
 
 class ProfileType(AssetType):
+    """The value type of `profile`: a printer's ICC profile that sRGB can be converted to."""
+
     noun = "an ICC output profile"
     example = "ISOcoated_v2.icc"
     what = "printer's (output) profile"
@@ -60,55 +75,78 @@ class ProfileType(AssetType):
     def accepts(self, data: bytes) -> bool:
         from PIL import ImageCms
 
-        if data[36:40] != b"acsp" or data[12:16] != b"prtr" or data[16:20] not in _MODES:
+        is_for_a_printer = data[_ICC_SIGNATURE] == b"acsp" and data[_ICC_DEVICE_CLASS] == b"prtr"
+        if not is_for_a_printer or data[_ICC_COLOUR_SPACE] not in _PILLOW_MODES:
             return False
         try:
-            _transform(data)
+            _transform_to(data)
         except (ImageCms.PyCMSError, OSError):
             return False
         return True
 
 
 @lru_cache(maxsize=2)
-def _transform(profile: bytes) -> Any:
-    """Relative colorimetric, with black point compensation, as print shops expect."""
+def _transform_to(profile: bytes) -> Any:
+    """Return the colour transform from sRGB to a profile.
+
+    It is relative colorimetric with black point compensation, as print shops expect. Its cache is
+    off, because several threads use it at once.
+    """
     from PIL import ImageCms
 
     return ImageCms.buildTransform(
         ImageCms.createProfile("sRGB"),
         ImageCms.ImageCmsProfile(io.BytesIO(profile)),
         "RGB",
-        _MODES[profile[16:20]],
+        _PILLOW_MODES[profile[_ICC_COLOUR_SPACE]],
         ImageCms.Intent.RELATIVE_COLORIMETRIC,
-        ImageCms.Flags.BLACKPOINTCOMPENSATION | ImageCms.Flags.NOCACHE,  # which threads would share
+        ImageCms.Flags.BLACKPOINTCOMPENSATION | ImageCms.Flags.NOCACHE,
     )
 
 
-def plates_key() -> Any:
+def _convert_to_profile(pixels: Array, profile: bytes) -> Array:
+    """Convert opaque pixels to rows × columns × channels, in a profile's colour space."""
+    from PIL import Image
+
+    image = Image.fromarray(unpremultiply(pixels, alpha=False))
+    return np.atleast_3d(np.asarray(_transform_to(profile).apply(image)))
+
+
+def plates_setting() -> Any:
+    """Declare the setting `plates`."""
     about = (
-        "Writes NAME.INK.EXT for each, in grey, with black for full ink. Multiplied on the "
-        "background, which is the paper, they come as near to the picture as they can."
+        "The inks to separate the picture into. Each ink gets a grey file, NAME.INK.EXT, in which "
+        "black means full ink. The background is taken as the colour of the paper, and the inks "
+        "printed on it come as near to the picture as they can."
     )
-    return optional_setting(_Inks(), {}, about)
+    return optional_setting(_InksType(), {}, about)
 
 
-def profile_key() -> Any:
-    about = "Converts to this profile, usually CMYK, and embeds it. A PDF then holds an image."
+def profile_setting() -> Any:
+    """Declare the setting `profile`."""
+    about = (
+        "A printer's ICC profile, usually CMYK. The colours are converted to it, and it is "
+        "embedded in the file. A PDF then holds an image instead of vectors."
+    )
     return optional_setting(Nullable(ProfileType()), None, about)
 
 
 class Raster(NamedTuple):
-    """One file's pixels. `mode` is Pillow's, and `read` gives rows × columns × channels."""
+    """The pixels of one file, which are painted when they are read."""
 
     path: Path
+    # Pillow's name for the channels, with one letter for each: L, RGB, RGBA or CMYK.
     mode: str
+    # The ICC profile to embed, if any.
     profile: bytes | None
+    # Paints a tile, and returns rows × columns × channels bytes.
     read: Callable[[Tile], Array]
 
 
-class Printable(Still):
-    """A format declares whichever of these two it takes."""
+class PrintableStill(Still):
+    """A single picture that can be prepared for a printing press."""
 
+    # These are the values in a format that does not declare the setting.
     plates: tuple[Ink, ...] = ()
     profile: Asset | None = None
 
@@ -121,6 +159,7 @@ class Printable(Still):
 
     @property
     def is_for_a_press(self) -> bool:
+        """Whether plates or a profile are set."""
         return bool(self.plates or self.profile)
 
     @property
@@ -128,36 +167,42 @@ class Printable(Still):
         return self.has_alpha and not self.is_for_a_press
 
     def files(self, path: Path, duration: float) -> list[Path]:
-        return [path.with_suffix(f".{ink.name}{path.suffix}") for ink in self.plates] or [path]
+        if not self.plates:
+            return [path]
+        return [path.with_suffix(f".{ink.name}{path.suffix}") for ink in self.plates]
 
-    def obstacle(self, path: Path, is_named: bool) -> str:
-        obstacles = (Still.obstacle(self, file, is_named) for file in self.files(path, 0))
-        return next(filter(None, obstacles), "")
+    def conflict_at(self, path: Path, is_named: bool) -> str:
+        for file in self.files(path, duration=0):
+            if conflict := super().conflict_at(file, is_named):
+                return conflict
+        return ""
 
-    def marked(self, picture: Picture) -> Picture:
+    def with_crop_marks(self, picture: Picture) -> Picture:
         from render.draw.crop_marks import on_a_larger_page
 
-        if self.plates:  # each of which gets the marks in full ink, afterwards
+        if self.plates:  # Each plate gets its marks in full ink, after the separation.
             return on_a_larger_page(picture, picture.background)
-        return super().marked(picture)
+        return super().with_crop_marks(picture)
 
     def rasters(self, picture: Picture, path: Path) -> Iterator[Raster]:
+        """Yield a raster for each file to write: one for each plate, or else just one."""
         from render.draw.raster.painter import Painter
 
         paint = Painter(picture).paint
         if self.plates:
-            yield from self._plates(picture, paint, path)
+            yield from self._plate_rasters(picture, paint, path)
         elif self.profile:
-            data = self.profile.data
+            profile = self.profile.data
+            mode = _PILLOW_MODES[profile[_ICC_COLOUR_SPACE]]
             yield Raster(
-                path, _MODES[data[16:20]], data, lambda tile: _converted(paint(tile), data)
+                path, mode, profile, lambda tile: _convert_to_profile(paint(tile), profile)
             )
         else:
             alpha = not picture.background.opaque
             mode = "RGBA" if alpha else "RGB"
             yield Raster(path, mode, srgb_profile(), lambda tile: unpremultiply(paint(tile), alpha))
 
-    def _plates(
+    def _plate_rasters(
         self, picture: Picture, paint: Callable[[Tile], Array], path: Path
     ) -> Iterator[Raster]:
         from render.draw import crop_marks
@@ -165,30 +210,25 @@ class Printable(Still):
         from render.export.separation import Separation
 
         separation = Separation([ink.colour for ink in self.plates], picture.background)
-        marks = Painter(Picture(picture.page, WHITE, (crop_marks.marks(self.page, True),)))
+        marks = crop_marks.marks(self.page, with_targets=True)
+        marks_painter = Painter(Picture(picture.page, WHITE, (marks,)))
 
         def read(ink: int, tile: Tile) -> Array:
             plate = separation.plate(ink, paint(tile))
             if self.crop_marks:
-                plate = np.minimum(plate, marks.paint(tile)[..., 0])
+                plate = np.minimum(plate, marks_painter.paint(tile)[..., 0])
             return plate[..., None]
 
-        for ink, file in enumerate(self.files(path, 0)):
+        for ink, file in enumerate(self.files(path, duration=0)):
             yield Raster(file, "L", None, partial(read, ink))
 
-    def encoded(
+    def encoded_strips(
         self, context: ExportContext, raster: Raster, encode: Callable[[Array], T]
     ) -> Iterator[T]:
+        """Read and `encode` a raster's strips on several threads, and yield them from the top."""
         from render.draw.raster.painter import in_strips
 
         def work(tile: Tile) -> T:
             return encode(raster.read(tile))
 
         return in_strips(self.sheet.whole, self.strip_rows, work, context.threads, context.progress)
-
-
-def _converted(pixels: Array, profile: bytes) -> Array:
-    from PIL import Image
-
-    converted = _transform(profile).apply(Image.fromarray(unpremultiply(pixels, alpha=False)))
-    return np.atleast_3d(np.asarray(converted))

@@ -1,14 +1,19 @@
-"""The recipe that travels in a file: one line of JSON that any container can hold as it is.
+"""Recipes: the scene that is embedded in an output, so that the file can be rendered again.
 
-Its header has fixed widths. `length` and `check` cover the recipe. `seal` is a checksum of the
-rest of the file, filled in last, by which --resume knows a whole file from a damaged one.
+A recipe is one line of ASCII JSON, which any container can hold as it is. It is found by searching
+the file's bytes for its header, so no format needs a parser. The header's fields have fixed widths:
+
+    {"generator":"knight-render","seal":"00000000","length":"00001234","check":"89abcdef",...}
+
+`length` is the recipe's length in bytes, and `check` is the CRC-32 of what follows the header.
+`seal` is a checksum of the rest of the file. It is written as zeros, and filled in once the file is
+finished. --resume uses it to tell an intact file from a damaged or edited one.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,112 +22,138 @@ from render.base.errors import SceneError, SourceLocation
 if TYPE_CHECKING:
     from mmap import mmap
 
+# Every recipe begins with these bytes.
 MARKER = b'{"generator":"knight-render","seal":"'
-_HEADER = re.escape(MARKER) + rb'([0-9a-f]{8})","length":"(\d{8})","check":"([0-9a-f]{8})",'
+_HEADER_PATTERN = re.escape(MARKER) + rb'([0-9a-f]{8})","length":"(\d{8})","check":"([0-9a-f]{8})",'
 _HEADER_LENGTH = len(MARKER) + 49
-# A PNG chunk's own checksum follows the recipe, and changes with the seal.
-_UNSEALED_AFTER = 4
+_EMPTY_SEAL = "00000000"
+# The seal leaves out this many bytes after the recipe. In a PNG they are the chunk's own checksum,
+# which changes with the seal.
+_UNSEALED_BYTES = 4
+_BLOCK_BYTES = 2**20
 
 
 class Chunking(NamedTuple):
-    """The recipe is stored in pieces of `piece` bytes, with `gap` bytes of the format's between."""
+    """How a format cuts up a recipe that is too long for one of its blocks."""
 
+    # The most bytes of the recipe in one piece. The default keeps any recipe whole.
     piece: int = 10**8
+    # How many bytes of the format's own lie between two pieces.
     gap: int = 0
 
-    def pieces(self, recipe: str) -> list[bytes]:
-        return [recipe[i : i + self.piece].encode() for i in range(0, len(recipe), self.piece)]
+    def split(self, recipe: str) -> list[bytes]:
+        """Cut a recipe into the pieces to store."""
+        starts = range(0, len(recipe), self.piece)
+        return [recipe[start : start + self.piece].encode() for start in starts]
+
+    def join(self, stored: bytes) -> bytes:
+        """Put stored pieces together again, leaving out the gaps between them."""
+        starts = range(0, len(stored), self.piece + self.gap)
+        return b"".join(stored[start : start + self.piece] for start in starts)
+
+
+class _Header(NamedTuple):
+    """The header of a recipe, as found in a file."""
+
+    # The offset in the file at which the recipe begins.
+    start: int
+    # Eight hexadecimal digits.
+    seal: bytes
+    length: int
+    check: int
 
 
 def make_recipe(contents: dict[str, Any]) -> str:
+    """Return a recipe that holds `contents`, with its seal still empty."""
     import json
     import zlib
 
+    # The header supplies the opening brace.
     body = json.dumps(contents, separators=(",", ":"))[1:]
-    # Spelled as escapes, these need none of XML's own.
+    # With these as JSON escapes, the recipe can go into XML unchanged.
     body = re.sub("[<>&]", lambda match: f"\\u{ord(match[0]):04x}", body)
     length = _HEADER_LENGTH + len(body)
     check = zlib.crc32(body.encode())
-    return f'{MARKER.decode()}00000000","length":"{length:08d}","check":"{check:08x}",{body}'
+    return f'{MARKER.decode()}{_EMPTY_SEAL}","length":"{length:08d}","check":"{check:08x}",{body}'
 
 
-@contextmanager
-def _mapped(path: Path, write: bool = False) -> Iterator[mmap]:
+def seal(path: Path, update_checksum: Callable[[mmap, int, int], None] | None) -> None:
+    """Fill in the seal of a finished file, in place. See `Output.update_checksum`."""
     import mmap
 
-    with (
-        path.open("r+b" if write else "rb") as file,
-        mmap.mmap(
-            file.fileno(), 0, access=mmap.ACCESS_WRITE if write else mmap.ACCESS_READ
-        ) as data,
-    ):
-        yield data
-
-
-def _blocks(path: Path, start: int = 0, stop: float = float("inf")) -> Iterator[bytes]:
-    """Read rather than mapped, so that a large film does not count as memory."""
-    with path.open("rb") as file:
-        file.seek(start)
-        while block := file.read(int(min(2**20, stop - file.tell()))):
-            yield block
-
-
-def _header(path: Path) -> tuple[int, re.Match[bytes]] | None:
-    passed = 0
-    tail = b""
-    for block in _blocks(path):
-        window = tail + block
-        if match := re.search(_HEADER, window):
-            return passed - len(tail) + match.start(), match
-        passed = passed + len(block)
-        tail = window[-_HEADER_LENGTH:]
-    return None
-
-
-def _checksum(path: Path, start: int, length: int) -> bytes:
-    from zlib_ng import zlib_ng
-
-    total = 0
-    for blocks in (_blocks(path, 0, start), _blocks(path, start + length + _UNSEALED_AFTER)):
-        for block in blocks:
-            total = zlib_ng.crc32(block, total)
-    return b"%08x" % (total ^ path.stat().st_size & 0xFFFFFFFF)
-
-
-def seal(path: Path, mend: Callable[[mmap, int, int], None] | None) -> None:
-    found = _header(path)
-    if found is None:
+    header = _find_header(path)
+    if header is None:
         raise OSError("the encoder did not finish the file")
-    start = found[0]
-    length = int(found[1][2])
-    checksum = _checksum(path, start, length)
-    with _mapped(path, write=True) as data:
-        data[start + len(MARKER) : start + len(MARKER) + 8] = checksum
-        if mend:
-            mend(data, start, length)
+    digits = _compute_seal(path, header)
+    offset = header.start + len(MARKER)
+    with path.open("r+b") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_WRITE) as data:
+        data[offset : offset + len(digits)] = digits
+        if update_checksum:
+            update_checksum(data, header.start, header.length)
 
 
 def is_sealed(path: Path) -> bool:
-    found = _header(path) if path.is_file() else None
-    return found is not None and found[1][1] == _checksum(path, found[0], int(found[1][2]))
+    """Return whether `path` is a file with a recipe, whose seal matches the rest of its bytes."""
+    if not path.is_file():
+        return False
+    header = _find_header(path)
+    return header is not None and header.seal == _compute_seal(path, header)
 
 
 def read_recipe(path: Path, chunkings: Iterable[Chunking]) -> str:
-    """The recipe as it was made, before it was sealed."""
+    """Return a file's recipe as it was before it was sealed.
+
+    Each of `chunkings` is tried in turn, until one gives a recipe that matches its `check`.
+    """
     import zlib
 
-    found = _header(path)
-    place = SourceLocation(str(path))
-    if found is None:
+    header = _find_header(path)
+    location = SourceLocation(str(path))
+    if header is None:
         fix = "render from its scene file; an editor or a website may have stripped the recipe"
-        raise SceneError("this file holds no recipe", fix, place)
-    start, header = found
-    length = int(header[2])
-    stored = b"".join(_blocks(path, start, start + min(2 * length, 10**7)))
-    for piece, gap in chunkings:
-        recipe = b"".join(stored[i : i + piece] for i in range(0, len(stored), piece + gap))[
-            :length
-        ]
-        if zlib.crc32(recipe[_HEADER_LENGTH:]) == int(header[3], 16) and recipe.isascii():
-            return recipe.decode().replace(header[1].decode(), "0" * 8, 1)
-    raise SceneError("the recipe in this file is damaged", "render from its scene file", place)
+        raise SceneError("this file holds no recipe", fix, location)
+    # Twice the length is ample room for the gaps.
+    stop = header.start + min(2 * header.length, 10**7)
+    stored = b"".join(_read_blocks(path, header.start, stop))
+    for chunking in chunkings:
+        recipe = chunking.join(stored)[: header.length]
+        if zlib.crc32(recipe[_HEADER_LENGTH:]) == header.check and recipe.isascii():
+            return recipe.decode().replace(header.seal.decode(), _EMPTY_SEAL, 1)
+    raise SceneError("the recipe in this file is damaged", "render from its scene file", location)
+
+
+def _read_blocks(path: Path, start: int = 0, stop: float = float("inf")) -> Iterator[bytes]:
+    """Yield part of a file in blocks. If it were mapped, a large film would count as memory."""
+    with path.open("rb") as file:
+        file.seek(start)
+        while block := file.read(int(min(_BLOCK_BYTES, stop - file.tell()))):
+            yield block
+
+
+def _find_header(path: Path) -> _Header | None:
+    """Return the first recipe header in a file, if there is one."""
+    block_start = 0
+    # The end of the previous block is searched again, since a header may span two blocks.
+    overlap = b""
+    for block in _read_blocks(path):
+        window = overlap + block
+        if match := re.search(_HEADER_PATTERN, window):
+            start = block_start - len(overlap) + match.start()
+            return _Header(start, seal=match[1], length=int(match[2]), check=int(match[3], 16))
+        block_start += len(block)
+        overlap = window[-_HEADER_LENGTH:]
+    return None
+
+
+def _compute_seal(path: Path, header: _Header) -> bytes:
+    """Return the CRC-32 of the bytes around the recipe, XOR the file's size, in hexadecimal."""
+    from zlib_ng import zlib_ng
+
+    before = _read_blocks(path, 0, header.start)
+    after = _read_blocks(path, header.start + header.length + _UNSEALED_BYTES)
+    checksum = 0
+    for blocks in (before, after):
+        for block in blocks:
+            checksum = zlib_ng.crc32(block, checksum)
+    size = path.stat().st_size & 0xFFFFFFFF
+    return b"%08x" % (checksum ^ size)

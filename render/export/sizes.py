@@ -1,4 +1,8 @@
-"""Sizes, lengths, rates and byte counts, as people write them."""
+"""The quantities in an output's settings, as people write them.
+
+These are page sizes (`A2`, `1920x1080`), print lengths (`3mm`), frame rates (`29.97`) and file
+sizes (`8MB`). Each has a value type here that reads and writes it.
+"""
 
 from __future__ import annotations
 
@@ -13,9 +17,10 @@ from render.schema.scalars import Number, parse_number, thousands_warning, tidy
 from render.schema.value_type import ValueType
 from render.schema.yaml_reader import decimal_comma
 
-MM_AN_INCH = 25.4
-_MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000, "in": MM_AN_INCH, "pt": MM_AN_INCH / 72, "px": 0}
-_UNIT_NAMES = {
+MM_PER_INCH = 25.4
+# The millimetres in each physical unit.
+_MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000, "in": MM_PER_INCH, "pt": MM_PER_INCH / 72}
+_UNIT_ALIASES = {
     "inch": "in",
     "inches": "in",
     '"': "in",
@@ -24,11 +29,16 @@ _UNIT_NAMES = {
     "pixels": "px",
     "": "px",
 }
-_LENGTH = r"([\d._]+(?:e\+?\d+)?) ?([a-wyz]*|pixels|px|[\"”″])"
+# Two groups: a number and its unit. Most units may not contain an x, which separates two sides.
+_LENGTH_PATTERN = r"([\d._]+(?:e\+?\d+)?) ?([a-wyz]*|pixels|px|[\"”″])"
+_COMMA_IN_NUMBER = r"\d,\d"
+# The usual abbreviations of NTSC frame rates, which are really 1000/1001 of a whole number.
+_NTSC_RATES = (23.976, 23.98, 29.97, 59.94)
+_BYTE_PREFIX_POWERS = {None: 0, "k": 1, "m": 2, "g": 3}
 
 
-def _halved(letter: str, width: int, height: int) -> dict[str, str]:
-    """An ISO 216 series: each size is the one before cut in two, rounded down to a millimetre."""
+def _paper_series(letter: str, width: int, height: int) -> dict[str, str]:
+    """Return an ISO 216 series, in which each size is half the one before, rounded down to 1 mm."""
     series = {}
     for number in range(11):
         series[f"{letter}{number}"] = f"{width}x{height}mm"
@@ -37,8 +47,8 @@ def _halved(letter: str, width: int, height: int) -> dict[str, str]:
 
 
 NAMED_SIZES = {
-    **_halved("a", 841, 1189),
-    **_halved("b", 1000, 1414),
+    **_paper_series("a", 841, 1189),
+    **_paper_series("b", 1000, 1414),
     "letter": "8.5x11in",
     "legal": "8.5x14in",
     "tabloid": "11x17in",
@@ -50,53 +60,92 @@ NAMED_SIZES = {
 
 
 class Length(NamedTuple):
+    """A length in pixels or in a physical unit."""
+
     amount: float
+    # One of px, mm, cm, m, in and pt.
     unit: str
 
     @property
     def physical(self) -> bool:
+        """Whether it is a length on paper, rather than a number of pixels."""
         return self.unit != "px"
 
     def pixels(self, dpi: float) -> float:
+        """Return the length in pixels, without rounding."""
         if not self.physical:
             return self.amount
-        return self.amount * (_MILLIMETRES[self.unit] / MM_AN_INCH * dpi)
+        return self.amount * (_MILLIMETRES[self.unit] / MM_PER_INCH * dpi)
 
 
 class Size(NamedTuple):
+    """The size of an output. Its sides are both physical, or both whole numbers of pixels."""
+
     width: Length
     height: Length
+    # Its standard spelling, such as "A2 landscape", for messages and for writing the scene.
     text: str
 
     @classmethod
     def in_pixels(cls, width: int, height: int) -> Size:
+        """Return the size with these sides in pixels."""
         text = str(width) if width == height else f"{width}x{height}"
         return cls(Length(width, "px"), Length(height, "px"), text)
 
     @property
     def physical(self) -> bool:
+        """Whether it is a size on paper, rather than a number of pixels."""
         return self.width.physical
 
 
 def nearest(number: float) -> int:
-    """Halves round up, where Python's own `round` takes the even one."""
+    """Round to the nearest integer. Halves go up, whereas Python's `round` takes the even one."""
     return math.floor(number + 0.5 + 1e-9)
 
 
 def scaled(sides: Sequence[float], zoom: float) -> list[int]:
-    """Each side in whole pixels, and never less than one."""
+    """Multiply each side by `zoom`, and round it to whole pixels, with a minimum of 1."""
     return [max(1, nearest(side * zoom)) for side in sides]
 
 
-def _length(number: str, unit: str) -> Length | None:
+def even_size(sides: Sequence[float], zoom: float) -> Size:
+    """Multiply each side by `zoom`, and round it to an even number of pixels, as video needs."""
+    half_width, half_height = scaled(sides, zoom / 2)
+    return Size.in_pixels(2 * half_width, 2 * half_height)
+
+
+def _parse_length(number: str, unit: str) -> Length | None:
+    """Return the length for the two groups of `_LENGTH_PATTERN`, or None if either is invalid."""
     amount = parse_number(number)
-    unit = _UNIT_NAMES.get(unit, unit)
-    if amount is None or amount >= 1e12 or unit not in _MILLIMETRES:
+    unit = _UNIT_ALIASES.get(unit, unit)
+    is_known_unit = unit == "px" or unit in _MILLIMETRES
+    if amount is None or amount >= 1e12 or not is_known_unit:
         return None
     return Length(amount, unit)
 
 
+def _parse_sides(text: str) -> list[Length] | None:
+    """Return the width and height in a text such as "1080" or "50x70cm", or None if invalid."""
+    match = re.fullmatch(f"{_LENGTH_PATTERN}(?: ?x ?{_LENGTH_PATTERN})?", text)
+    if match is None:
+        return None
+    width_number, width_unit, height_number, height_unit = match.groups()
+    if not height_number:  # One length makes a square.
+        height_number, height_unit = width_number, width_unit
+    width = _parse_length(width_number, width_unit or height_unit)
+    height = _parse_length(height_number, height_unit)
+    if width is None or height is None or width.physical != height.physical:
+        return None
+    for side in (width, height):
+        splits_a_pixel = side.amount % 1 and not side.physical
+        if side.amount <= 0 or splits_a_pixel:
+            return None
+    return [width, height]
+
+
 class SizeType(ValueType[Size]):
+    """The value type of `size`: one side, two sides or a name, with an optional orientation."""
+
     noun = "a size"
     example = "1080, 1920x1080, A2, A2 landscape, 50x70cm or 18x24in"
 
@@ -106,27 +155,29 @@ class SizeType(ValueType[Size]):
         else:
             typed = self.text_of(node, where)
         words = re.sub("[×✕*]", "x", typed.lower()).split()
-        way = next((word for word in words if word in ("landscape", "portrait")), "")
-        name = " ".join(word for word in words if word != way)
-        sides = _sides(NAMED_SIZES.get(name, name))
+        orientation = next((word for word in words if word in ("landscape", "portrait")), "")
+        name = " ".join(word for word in words if word != orientation)
+        sides = _parse_sides(NAMED_SIZES.get(name, name))
         if sides is None:
-            raise self._unreadable(name, node, where)
-        if way:
-            sides.sort(key=lambda side: side.pixels(1), reverse=way == "landscape")
+            raise self._error_for(name, node, where)
+        if orientation:
+            sides.sort(key=lambda side: side.pixels(1), reverse=orientation == "landscape")
         width, height = sides
         if not width.physical:
             return Size.in_pixels(int(width.amount), int(height.amount))
         if name in NAMED_SIZES:
-            return Size(width, height, f"{name.title()} {way}".strip())
+            return Size(width, height, f"{name.title()} {orientation}".strip())
         first_unit = width.unit if width.unit != height.unit else ""
-        plain = f"{tidy(width.amount)}{first_unit}x{tidy(height.amount)}{height.unit}"
-        return Size(width, height, plain)
+        text = f"{tidy(width.amount)}{first_unit}x{tidy(height.amount)}{height.unit}"
+        return Size(width, height, text)
 
-    def _unreadable(self, name: str, node: Node, where: str) -> SceneError:
-        if re.search(r"\d,\d", name):
+    def _error_for(self, name: str, node: Node, where: str) -> SceneError:
+        """Return the error for a size that cannot be read, with a guess at what was meant."""
+        if re.search(_COMMA_IN_NUMBER, name):
             return decimal_comma(node.place)
-        if ratio := re.fullmatch(r"([1-9]\d{0,3}) ?: ?([1-9]\d{0,3})", name):
-            sides = [int(side) for side in ratio.groups()]
+        if aspect_ratio := re.fullmatch(r"([1-9]\d{0,3}) ?: ?([1-9]\d{0,3})", name):
+            # Suggest that shape with even sides, the shorter of which is 1080.
+            sides = [int(side) for side in aspect_ratio.groups()]
             size = "x".join(str(2 * round(540 * side / min(sides))) for side in sides)
             return SceneError(f"{quoted(name)} is a shape, not a size", f"write {size}", node.place)
         if name[:1].isalpha():
@@ -137,7 +188,7 @@ class SizeType(ValueType[Size]):
         return thousands_warning(word_of(node))
 
     def nearest(self, number: float) -> float:
-        """Even, as an MP4 needs, unless it is whole already."""
+        """Keep a whole number, and round any other to an even one, as an MP4 needs."""
         return number if number % 1 == 0 else 2 * nearest(number / 2)
 
     def write(self, value: Size) -> Plain:
@@ -147,74 +198,76 @@ class SizeType(ValueType[Size]):
         return {"type": ["string", "integer", "array"]}
 
 
-def _sides(text: str) -> list[Length] | None:
-    match = re.fullmatch(f"{_LENGTH}(?: ?x ?{_LENGTH})?", text)
-    if match is None:
-        return None
-    last_unit = match[4] if match[3] else match[2]
-    width = _length(match[1], match[2] or last_unit)
-    height = _length(match[3] or match[1], last_unit)
-    if width is None or height is None or width.physical != height.physical:
-        return None
-    for side in (width, height):
-        if side.amount <= 0 or (side.amount % 1 and not side.physical):
-            return None
-    return [width, height]
-
-
 class PrintLengthType(ValueType[Length]):
+    """The value type of a length on the output's page, such as a bleed. Only 0 needs no unit."""
+
     noun = "a length with its unit"
     example = "3mm, 0.125in or 36px"
 
     def read(self, node: Node, where: str) -> Length:
         text = self.text_of(node, where).lower()
-        if match := re.fullmatch(_LENGTH, text):
+        if match := re.fullmatch(_LENGTH_PATTERN, text):
             number, unit = match.groups()
-            length = _length(number, unit)
-            if length and (unit or not length.amount):  # only 0 needs no unit
+            length = _parse_length(number, unit)
+            if length and (unit or length.amount == 0):
                 return length
-        if re.search(r"\d,\d", text):
+        if re.search(_COMMA_IN_NUMBER, text):
             raise decimal_comma(node.place)
         raise self.mismatch(node, where)
 
     def write(self, value: Length) -> Plain:
-        return f"{tidy(value.amount)}{value.unit}" if value.amount or value.physical else 0
+        if value.amount == 0 and not value.physical:
+            return 0
+        return f"{tidy(value.amount)}{value.unit}"
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["string", "number"]}
 
 
-class Rate(Number):
-    """Frames a second. 29.97 and its kin stand for the television rates that they abbreviate."""
+class FrameRateType(Number):
+    """The value type of `fps`. An NTSC rate such as 29.97 is read as its exact fraction."""
 
     def __init__(self) -> None:
         super().__init__(0.01, 1000, usual=(1, 60), unit="frames a second")
 
     def read(self, node: Node, where: str) -> float:
         rate = super().read(node, where)
-        return nearest(rate) * 1000 / 1001 if rate in (23.976, 23.98, 29.97, 59.94) else rate
+        if rate in _NTSC_RATES:
+            return nearest(rate) * 1000 / 1001
+        return rate
 
     def write(self, value: float) -> Plain:
-        exact = parse_number(as_fraction(value)) == value
-        return as_fraction(value) if exact and round(value, 3) != value else tidy(value)
+        fraction = as_fraction(value)
+        is_long_decimal = round(value, 3) != value
+        if is_long_decimal and parse_number(fraction) == value:
+            return fraction
+        return tidy(value)
 
 
 def as_fraction(rate: float) -> str:
+    """Spell a frame rate as a whole number or a simple fraction, such as "30000/1001"."""
     from fractions import Fraction
 
     return str(Fraction(rate).limit_denominator(10_000))
 
 
-class ByteCount(ValueType[int]):
+class ByteCountType(ValueType[int]):
+    """The value type of a file size. A kB is 1000 bytes, and a KiB is 1024."""
+
     noun = "a file size"
     example = "8MB, 500kB or 2MiB"
 
     def read(self, node: Node, where: str) -> int:
         match = re.fullmatch(r"(.*?) ?(?:([kmg])(i?))?b?", self.text_of(node, where).lower())
-        if match is None or not (re.search(r"\d,\d", match[1]) or parse_number(match[1])):
+        if match is None:
             raise self.mismatch(node, where)
-        amount = Number(0).read(Scalar(match[1], node.place), where)
-        factor: int = (1024 if match[3] else 1000) ** (" kmg".index(match[2] or " "))
+        number, prefix, binary = match.groups()
+        # A number with a comma is passed on, because `Number` has a better message for it.
+        if not (re.search(_COMMA_IN_NUMBER, number) or parse_number(number)):
+            raise self.mismatch(node, where)
+        amount = Number(0).read(Scalar(number, node.place), where)
+        base = 1024 if binary else 1000
+        factor: int = base ** _BYTE_PREFIX_POWERS[prefix]
         return max(1, min(nearest(amount * factor), 10**15))
 
     def schema(self) -> dict[str, Any]:

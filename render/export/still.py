@@ -1,4 +1,13 @@
-"""What the still formats share: a physical size, a bleed, and drawing in strips."""
+"""`Still`, the base class of formats that hold one picture.
+
+It gives them a physical size, a bleed, crop marks, and painting in horizontal strips, so that a
+poster of any size fits in memory.
+
+A new still format implements `write`, and begins it by calling `self.picture(context)`. A raster
+format passes that picture to `painted_strips`, and writes each strip as it arrives. A vector format
+sets `is_vector_format`, and writes the picture's shapes. To offer plates or a printer's profile,
+derive from `PrintableStill` in `prepress.py` instead. `output.py` has the other steps.
+"""
 
 from __future__ import annotations
 
@@ -20,45 +29,57 @@ from render.schema.sections import optional_setting, setting
 
 T = TypeVar("T")
 
+# The most pixels in one strip.
 _STRIP_PIXELS = 3_000_000
+# The longer side of a draft, in pixels.
 _DRAFT_SIDE = 720
 
 
 class Still(Output):
-    vector: ClassVar[bool] = False
+    """An output that is a single picture."""
+
+    # Whether the format normally holds shapes rather than pixels. See also `is_vector`.
+    is_vector_format: ClassVar[bool] = False
+    # Whether the format can hold transparency. See also `keeps_alpha`.
     has_alpha: ClassVar[bool] = True
-    # Strips are a multiple of this many rows.
+    # Every strip but the last has a multiple of this many rows.
     row_multiple: ClassVar[int] = 1
 
     size: Size = setting(
-        SizeType(), 4320, "Pixels or a paper size. With a bleed, the trimmed size."
+        SizeType(),
+        4320,
+        "The size of the picture, in pixels or as a paper size. Any bleed is added outside it.",
     )
     dpi: float = setting(
-        Number(1, 20_000, usual=(72, 600), unit="pixels an inch"), 300, "Pixels an inch."
+        Number(1, 20_000, usual=(72, 600), unit="pixels an inch"),
+        300,
+        "The print resolution, in pixels per inch.",
     )
     bleed: Length = setting(
-        PrintLengthType(), 0, "More picture on every side, for the printer to trim."
+        PrintLengthType(), 0, "The width of extra picture on every side, for the printer to trim."
     )
     time: float | None = setting(
         Nullable(Number(0, usual=(0, 10), unit="seconds")),
         None,
-        "Show this moment of the animation, not the scene's own values. It is exactly a film's "
-        "frame only in a loop: other films run a little ahead, to end on their last values.",
+        "The moment of the animation to show. Without it, the picture ignores the animation. It "
+        "matches a film's frame exactly only in a loop, because other films run slightly ahead so "
+        "that they end on their last values.",
         "seconds",
     )
     crop_marks: bool = optional_setting(
-        Flag(), False, "Outside the bleed, with registration marks on plates. The page grows."
+        Flag(),
+        False,
+        "Whether to add crop marks outside the bleed, which makes the page larger. Plates get "
+        "registration marks as well.",
     )
     scale: float = scale_setting()
 
     def resolved(self) -> Self:
-        page = self.page
-        if page.trimmed.shorter < 1:
+        if self.page.trimmed.shorter < 1:
             cause = f"{self.size.text} is less than a pixel at {tidy(self.dpi)} dpi"
             raise self.error("size", cause, "use a larger size or dpi")
-        limits.STILL_SIDE.enforce(
-            max(self.sheet.whole), "use a smaller size or dpi", self.place("size")
-        )
+        longest_side = max(self.sheet.whole)
+        limits.STILL_SIDE.enforce(longest_side, "use a smaller size or dpi", self.place("size"))
         return super().resolved()
 
     def check_against(self, duration: float | None) -> None:
@@ -68,6 +89,7 @@ class Still(Output):
 
     @property
     def page(self) -> Page:
+        """The page that the scene is drawn on, in pixels. Only a vector page keeps fractions."""
         lengths = (self.size.width, self.size.height, self.bleed)
         width, height, bleed = [length.pixels(self.dpi) for length in lengths]
         page = Page(width, height, bleed, self.is_vector, dpi=self.dpi, scale=self.scale)
@@ -79,7 +101,7 @@ class Still(Output):
 
     @property
     def sheet(self) -> Page:
-        """The file's page, which is larger than the picture's if it has crop marks."""
+        """The whole page in the file: `page`, with room for crop marks if there are any."""
         if not self.crop_marks:
             return self.page
         from render.draw.crop_marks import grown
@@ -88,10 +110,12 @@ class Still(Output):
 
     @property
     def is_vector(self) -> bool:
-        return self.vector
+        """Whether the file holds shapes rather than pixels, with these settings."""
+        return self.is_vector_format
 
     @property
     def keeps_alpha(self) -> bool:
+        """Whether the file keeps transparency, with these settings."""
         return self.has_alpha
 
     def drafted(self) -> Self:
@@ -105,35 +129,45 @@ class Still(Output):
         if self.is_vector:
             return 0
         whole = self.sheet.whole
-        return 16 * whole.width * min(whole.height, self.strip_rows * threads)
+        rows_in_memory = min(whole.height, self.strip_rows * threads)
+        return 16 * whole.width * rows_in_memory
 
     def least_bytes(self, duration: float, steps: int) -> float:
+        if self.is_vector:
+            return 0
         # Deflate cannot do better than about 1,000 to 1.
-        return 0 if self.is_vector else self.page.width * self.page.height * 3 / 1000
+        return self.page.width * self.page.height * 3 / 1000
 
     def picture(self, context: ExportContext) -> Picture:
+        """Return the picture to write, with any crop marks. Warn if its transparency is lost."""
         if not self.keeps_alpha and not context.background_at(self.time).opaque:
-            what = "a press" if self.has_alpha else self.format
-            listener().warn(f"{what} has no transparency, so the background is on white")
+            medium = "a press" if self.has_alpha else self.format
+            listener().warn(f"{medium} has no transparency, so the background is on white")
         picture = context.picture(self.page, self.time)
-        return self.marked(picture) if self.crop_marks else picture
+        return self.with_crop_marks(picture) if self.crop_marks else picture
 
-    def marked(self, picture: Picture) -> Picture:
+    def with_crop_marks(self, picture: Picture) -> Picture:
+        """Return the picture in the middle of the larger `sheet`, with crop marks around it."""
         from render.draw.crop_marks import marks, on_a_larger_page
 
-        ground = WHITE if picture.background.opaque else TRANSPARENT
-        return on_a_larger_page(picture, ground).with_group(marks(picture.page, with_targets=False))
+        background = WHITE if picture.background.opaque else TRANSPARENT
+        larger = on_a_larger_page(picture, background)
+        return larger.with_group(marks(picture.page, with_targets=False))
 
     @property
     def strip_rows(self) -> int:
-        """Set by the size alone, so that the file does not depend on the number of cores."""
-        tile = self.sheet.whole
-        rows = min(_STRIP_PIXELS // tile.width, max(576, tile.height // 8))
+        """The height of a strip, in pixels.
+
+        It depends on the size alone, so that the file's bytes do not vary with the number of cores.
+        """
+        whole = self.sheet.whole
+        rows = min(_STRIP_PIXELS // whole.width, max(576, whole.height // 8))
         return max(1, rows // self.row_multiple) * self.row_multiple
 
-    def strips(
+    def painted_strips(
         self, context: ExportContext, picture: Picture, encode: Callable[[Pixels], T]
     ) -> Iterator[T]:
+        """Paint and `encode` strips on several threads, and yield the results from the top down."""
         from render.draw.raster.painter import paint_strips
 
         return paint_strips(picture, self.strip_rows, encode, context.threads, context.progress)
@@ -141,9 +175,10 @@ class Still(Output):
 
 @cache
 def srgb_profile() -> bytes:
+    """Return an ICC profile for sRGB, with the same bytes every time."""
     from PIL import ImageCms
 
     profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    # The header holds the time at which it was made, which would make every file differ.
+    # The header holds the time at which the profile was made. Fix that at 1 January 2000.
     profile[24:36] = b"\x07\xd0\x00\x01\x00\x01" + bytes(6)
     return bytes(profile)

@@ -1,1 +1,6 @@
-"""Safe writing of output files."""
+"""Writes files safely, so that a crash, a full disk or Ctrl-C never damages what was there before.
+
+`atomic.py` writes each file under a temporary name and then moves it into place. `temporary.py`
+makes the hidden folders for that, and removes those that killed renders left behind. `ownership.py`
+recognises the files that this program wrote, so that it does not delete the user's.
+"""

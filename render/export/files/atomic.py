@@ -1,19 +1,26 @@
-"""Files appear under their real names whole, or not at all."""
+"""Atomic writes: a file appears under its real name complete, or not at all.
+
+The file is first written in a temporary folder on the same disk (`staging`), and is then renamed
+(`move_into_place`). `atomic` does both for an ordinary file. An output goes through `staging` and
+`commit` instead, because it may be several files, and each must be sealed.
+"""
 
 from __future__ import annotations
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from render.base.errors import RenderError, reason
+from render.base.errors import RenderError, SceneError, reason
 from render.base.progress import listener
-from render.export.files.temporary import free_name, set_aside, temporary_folder
+from render.export.files.temporary import set_aside, temporary_folder, unused_name
 from render.export.output import Output
 from render.export.recipe import seal
 
+# The advice for each error, by its name in `errno`.
 _FIXES = {
     "ENOSPC": "free some disk space, or write elsewhere with -o",
     "EDQUOT": "free some disk space, or write elsewhere with -o",
@@ -21,16 +28,24 @@ _FIXES = {
 }
 # On Windows, a virus scanner or a thumbnailer may hold a file for a moment.
 _RETRY_SECONDS = (0.05, 0.1, 0.2, 0.4, 0.8)
+# The most characters in a path on Windows, unless long paths are enabled.
+_LONGEST_WINDOWS_PATH = 259
+# The most characters that staging adds to the path of the output's folder.
+_STAGING_LENGTH = len("\\.render-0123456789ab.part\\new.frames\\0000000.png")
 
 
 def real_path(path: Path) -> Path:
-    """A link is written through."""
+    """Return the target if `path` is a symbolic link, so that writing keeps the link itself."""
     return Path(os.path.realpath(path)) if os.path.islink(path) else path
 
 
 @contextmanager
 def staging(path: Path) -> Iterator[Path]:
-    """A path to write to instead, in a private folder on the same disk, for `move_into_place`."""
+    """Yield a path to write to in place of `path`, in a private folder on the same disk.
+
+    The folder is removed at the end of the block, so move the file into place before then. An
+    OSError inside the block becomes a `RenderError` that names `path`.
+    """
     import errno
 
     try:
@@ -39,16 +54,21 @@ def staging(path: Path) -> Iterator[Path]:
         with temporary_folder(folder) as temporary:
             yield temporary / f"new{path.suffix}"
     except OSError as error:
-        fix = _FIXES.get(errno.errorcode.get(error.errno or 0, ""), "choose another place with -o")
+        code = errno.errorcode.get(error.errno or 0, "")
+        usual_fix = _FIXES.get(code, "choose another place with -o")
+        fix = getattr(error, "fix", usual_fix)  # An `EncoderError` brings its own.
         why = reason(error)
         if isinstance(error, FileExistsError):
             why = "a file is in the way of its folder"
-        raise RenderError(f"cannot write {path}: {why}", getattr(error, "fix", fix)) from None
+        raise RenderError(f"cannot write {path}: {why}", fix) from None
 
 
 @contextmanager
 def atomic(path: Path, replace: bool = True) -> Iterator[Path]:
-    """Write one file. Without `replace`, one that is there already raises FileExistsError."""
+    """Yield a path to write one file to, and move that file to `path` if the block succeeds.
+
+    Without `replace`, raise FileExistsError if something is at `path` already.
+    """
     if not replace and os.path.lexists(path):
         raise FileExistsError(path)
     with staging(path) as staged:
@@ -57,43 +77,78 @@ def atomic(path: Path, replace: bool = True) -> Iterator[Path]:
 
 
 def move_into_place(staged: Path, path: Path) -> Path:
-    """Gives `path`; or, if another program will not let go of that, the name used instead."""
+    """Rename a staged file or folder to `path`, keeping the permissions of what it replaces.
+
+    Return `path`. If another program will not let go of it, warn, use another name so that the
+    work is not lost, and return that name.
+    """
     import shutil
 
-    real = real_path(path)
+    destination = real_path(path)
     if staged.is_file():
         with staged.open("r+b") as file:
-            os.fsync(file.fileno())  # a full disk may show only now
+            os.fsync(file.fileno())  # A full disk may be reported only at this point.
     with suppress(OSError):
-        shutil.copymode(real, staged)
+        shutil.copymode(destination, staged)
     for pause in (0, *_RETRY_SECONDS):
         time.sleep(pause)
         with suppress(PermissionError):
-            if staged.is_dir() and real.is_dir():  # one folder cannot replace another in one step
-                set_aside(real, staged.parent)
-            staged.replace(real)
+            # One folder cannot replace another in a single step.
+            if staged.is_dir() and destination.is_dir():
+                set_aside(destination, staged.parent)
+            staged.replace(destination)
             return path
-    other = free_name(real, "new")
+    other = unused_name(destination, "new")
     staged.replace(other)
     listener().warn(f"{path} is open in another program or protected, so the new one is {other}")
     return other
 
 
 def commit(output: Output, duration: float, staged: Path, path: Path, keep_equal: bool) -> None:
-    """With `keep_equal`, earlier files that have the same bytes stay as they are."""
+    """Seal an output's staged files, move them into place, and report them to the listener.
+
+    With `keep_equal`, nothing is moved if every earlier file already has the same bytes.
+    """
     import filecmp
 
     moves = list(zip(output.files(staged, duration), output.files(path, duration), strict=True))
     for done, (new, _) in enumerate(moves):
-        if done:  # one file is quick, but a film's frames are not
+        if done:  # One file is quick to seal, but a folder of frames is not.
             listener().progress(f"sealing {path.name}", done, len(moves))
         if output.chunking:
-            seal(new, type(output).mend)
-    listener().progress(path.name, 1, 1)  # the last chance to be cancelled
-    if keep_equal and all(old.is_file() and filecmp.cmp(new, old, False) for new, old in moves):
+            seal(new, type(output).update_checksum)
+    listener().progress(path.name, 1, 1)  # This is the last chance to be cancelled.
+    matches = (old.is_file() and filecmp.cmp(new, old, shallow=False) for new, old in moves)
+    if keep_equal and all(matches):
         listener().kept(path)
         return
     if output.is_folder:
         moves = [(staged, path)]
     for new, old in moves:
         listener().wrote(move_into_place(new, old))
+
+
+def require_short_enough(path: Path) -> None:
+    """On Windows, refuse a path that is too long, or that would be while its file is staged."""
+    has_long_path_prefix = str(path).startswith("\\\\?\\")
+    if sys.platform != "win32" or has_long_path_prefix:
+        return
+    absolute = Path(os.path.abspath(path))  # noqa: PTH100
+    length = max(len(str(absolute)), len(str(absolute.parent)) + _STAGING_LENGTH)
+    if length > _LONGEST_WINDOWS_PATH and not _long_paths_are_enabled():
+        needs = f"writing it needs {length} characters, and Windows allows {_LONGEST_WINDOWS_PATH}"
+        cause = f"the path {path} is too long: {needs}"
+        raise SceneError(cause, "choose a shorter folder with -o, or turn on LongPathsEnabled")
+
+
+def _long_paths_are_enabled() -> bool:
+    if sys.platform != "win32":
+        return True
+    import winreg
+
+    registry_path = r"SYSTEM\CurrentControlSet\Control\FileSystem"
+    try:
+        with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, registry_path) as key:
+            return bool(winreg.QueryValueEx(key, "LongPathsEnabled")[0])
+    except OSError:
+        return False

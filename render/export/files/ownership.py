@@ -1,6 +1,7 @@
-"""How render knows the files that it wrote, among those that the user did not name.
+"""Tells the files that this program wrote from the user's, before it replaces any of them.
 
-The record is in each file, so that it cannot be lost or copied apart from it.
+This matters for files that the user did not name, such as the contents of a folder of frames. The
+evidence is in each file's own bytes, so it cannot be lost, or be copied apart from the file.
 """
 
 from __future__ import annotations
@@ -12,30 +13,35 @@ from render.export.png_stream import OPENING_LENGTH, SRGB_CHUNK, TEXT_HEADER
 from render.export.recipe import MARKER
 
 _SYSTEM_FILES = ("thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store", ".directory", "icon\r")
-_HARMLESS = (*_SYSTEM_FILES, ".gitkeep", ".gitignore")
+_CLUTTER = (*_SYSTEM_FILES, ".gitkeep", ".gitignore")
 
 
-def head_of(path: Path, length: int) -> bytes:
+def read_head(path: Path, length: int) -> bytes:
+    """Return the first `length` bytes of a file, or all of a shorter one."""
     with path.open("rb") as file:
         return file.read(length)
 
 
-def is_own_frame(path: Path) -> bool:
-    """Numbered, and with the recipe just where we put it: an editor's save moves or drops it.
+def is_our_frame(path: Path) -> bool:
+    """Return whether `path` is a frame that the format `frames` wrote, and nobody has edited.
 
-    An empty file is what a crash leaves of one, and has nothing to lose.
+    Such a file has a number for its name, and its recipe directly follows the opening chunks. An
+    image editor moves or drops the recipe when it saves. An empty file counts too: that is what a
+    crash leaves of a frame, and it has nothing to lose.
     """
     if not re.fullmatch(r"\d{5,}\.png", path.name) or path.is_symlink() or not path.is_file():
         return False
-    head = head_of(path, OPENING_LENGTH + 100)
+    head = read_head(path, OPENING_LENGTH + 100)
+    if not head:
+        return True
     opening = head[:OPENING_LENGTH]
-    after_length = head[OPENING_LENGTH + 4 :]
-    is_ours = opening.endswith(SRGB_CHUNK) and after_length.startswith(
-        b"tEXt" + TEXT_HEADER + MARKER
-    )
-    return is_ours or not head
+    next_chunk = head[OPENING_LENGTH + 4 :]  # Its first four bytes are its length.
+    return opening.endswith(SRGB_CHUNK) and next_chunk.startswith(b"tEXt" + TEXT_HEADER + MARKER)
 
 
 def is_clutter(path: Path) -> bool:
-    """What a file browser or git leaves in a folder. It is in nobody's way, and is kept."""
-    return path.name.lower() in _HARMLESS or path.name.startswith("._")
+    """Return whether a file is one that a file browser or git leaves in a folder.
+
+    Such a file does not stop a folder of frames from being replaced, and it is kept.
+    """
+    return path.name.lower() in _CLUTTER or path.name.startswith("._")

@@ -1,4 +1,14 @@
-"""Temporary folders beside the outputs, and tidying away those that killed renders left."""
+"""Hidden temporary folders beside the outputs, and the removal of those that killed renders left.
+
+A folder is named `.render-XXXXXXXXXXXX.part`, and holds a marker file. Its maker keeps it locked
+for as long as it is in use. The system drops a lock when its process dies, so a folder that has the
+marker and can be locked is a leftover, which any later render may remove.
+
+A temporary folder may hold an old folder of frames that is being replaced. That may contain files
+of the user's, so removal first puts back everything that this program did not write.
+
+Different versions tidy each other's folders, so the names and the locking here must not change.
+"""
 
 from __future__ import annotations
 
@@ -11,28 +21,33 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from render.export.files.ownership import is_own_frame
+from render.export.files.ownership import is_our_frame
 
-_NAME = r"\.render-[0-9a-f]{12}\.part"
-# A name alone does not show that a folder is ours.
+_FOLDER_PATTERN = r"\.render-[0-9a-f]{12}\.part"
+# The marker file. A folder's name alone does not prove that the folder is ours.
 _MARKER = "made-by-render"
+# The subfolder that holds a folder of frames while it is being replaced.
 _SET_ASIDE = "old"
-_own: set[Path] = set()
-_tidied: set[Path] = set()
+
+# The temporary folders that this process is using.
+_folders_in_use: set[Path] = set()
+# The output folders that this process has tidied, where its workers may also leave folders.
+_tidied_parents: set[Path] = set()
 # The watchdog may tidy while the main thread does, and must not end the process half way through.
-_tidying = RLock()
+_tidying_lock = RLock()
 
 
 @contextmanager
 def temporary_folder(parent: Path) -> Iterator[Path]:
+    """Yield a new, locked folder inside `parent`, and remove it at the end of the block."""
     with ExitStack() as stack:
         while True:
             folder = parent / f".render-{os.urandom(6).hex()}.part"
-            _own.add(folder)
-            stack.callback(_own.discard, folder)
+            _folders_in_use.add(folder)
+            stack.callback(_folders_in_use.discard, folder)
             stack.callback(_remove, folder)
             folder.mkdir()
-            # Another render's tidying may take it before it is locked.
+            # Until the folder is locked, another render may remove it. If so, try another.
             with suppress(FileNotFoundError):
                 (folder / _MARKER).touch()
                 stack.enter_context(_locked(folder, wait=True))
@@ -41,52 +56,62 @@ def temporary_folder(parent: Path) -> Iterator[Path]:
         yield folder
 
 
-def remove_own_folders() -> None:
-    """For a process that is about to end without unwinding, and has stopped its workers."""
-    for folder in list(_own):
+def remove_our_folders() -> None:
+    """Remove the temporary folders of this process and its workers.
+
+    This is for a process that has stopped its workers, and is about to exit without unwinding.
+    """
+    for folder in list(_folders_in_use):
         _remove(folder)
-    for parent in list(_tidied):
+    for parent in list(_tidied_parents):
         clear_leftovers(parent)
 
 
 def set_aside(old: Path, temporary: Path) -> None:
-    """Move a folder of frames out of the way. `_put_back` later rescues all that is not ours."""
+    """Move a folder of frames into a temporary folder, to make way for its replacement.
+
+    When the temporary folder is removed, any of the user's files in `old` are put back.
+    """
     (temporary / _SET_ASIDE).mkdir(exist_ok=True)
     old.rename(temporary / _SET_ASIDE / old.name)
 
 
-def free_name(path: Path, word: str) -> Path:
-    """a.png becomes a.WORD.png, or else a.WORD2.png, and so on."""
-    words = (word if number == 1 else f"{word}{number}" for number in count(1))
-    names = (path.with_name(f"{path.stem}.{own}{path.suffix}") for own in words)
-    return next(name for name in names if not os.path.lexists(name))
+def unused_name(path: Path, word: str) -> Path:
+    """Return the first of a.WORD.png, a.WORD2.png and so on that is free, for the path a.png."""
+    candidate = path.with_name(f"{path.stem}.{word}{path.suffix}")
+    numbers = count(2)
+    while os.path.lexists(candidate):
+        candidate = path.with_name(f"{path.stem}.{word}{next(numbers)}{path.suffix}")
+    return candidate
 
 
 def clear_leftovers(parent: Path) -> None:
-    """Remove what killed renders left in a folder, and nothing of those still running."""
-    _tidied.add(parent)
-    with _tidying, suppress(OSError):
+    """Remove the temporary folders that killed renders left in `parent`, but none still in use."""
+    _tidied_parents.add(parent)
+    with _tidying_lock, suppress(OSError):
         for folder in parent.glob(".render-*.part"):
-            if re.fullmatch(_NAME, folder.name) and not folder.is_symlink():
+            if re.fullmatch(_FOLDER_PATTERN, folder.name) and not folder.is_symlink():
                 with suppress(OSError):
-                    _clear(folder)
+                    _remove_if_abandoned(folder)
 
 
-def _clear(folder: Path) -> None:
+def _remove_if_abandoned(folder: Path) -> None:
+    """Remove a temporary folder. Raise OSError if it is in use, or may not be ours."""
     if not (folder / _MARKER).exists():
-        folder.rmdir()  # only if it is empty
+        folder.rmdir()  # This succeeds only if the folder is empty.
         return
     with _locked(folder, wait=False):
         _remove(folder)
-    if sys.platform == "win32":  # which cannot delete the marker while it is open
+    if sys.platform == "win32":  # Windows cannot delete the marker while the lock holds it open.
         _remove(folder)
 
 
 def _remove(folder: Path) -> None:
+    """Put back the user's files from a temporary folder, and then delete it."""
     import shutil
 
-    # Whatever cannot be put back stays here, for the next render to try.
-    with _tidying, suppress(OSError):
+    # If something cannot be put back, the folder stays, for the next render to try again.
+    with _tidying_lock, suppress(OSError):
         if (folder / _SET_ASIDE).exists():
             for old in (folder / _SET_ASIDE).iterdir():
                 _put_back(old, folder.parent / old.name)
@@ -95,23 +120,31 @@ def _remove(folder: Path) -> None:
                 shutil.rmtree(entry)
             elif entry.name != _MARKER:
                 entry.unlink()
-        (folder / _MARKER).unlink(missing_ok=True)  # last, so that half a removal is still ours
+        # The marker goes last, so that a half-removed folder is still recognised.
+        (folder / _MARKER).unlink(missing_ok=True)
         folder.rmdir()
 
 
-def _put_back(old: Path, home: Path) -> None:
-    if not home.exists():  # the swap was cut short
-        old.rename(home)
+def _put_back(old: Path, original_path: Path) -> None:
+    """Move the user's files from a folder that was set aside to the folder that replaced it."""
+    if not original_path.exists():  # The replacement never arrived, so restore the whole folder.
+        old.rename(original_path)
         return
     for entry in old.iterdir():
-        if not is_own_frame(entry):
-            wanted = home / entry.name
-            entry.rename(free_name(wanted, "kept") if os.path.lexists(wanted) else wanted)
+        if is_our_frame(entry):
+            continue
+        destination = original_path / entry.name
+        if os.path.lexists(destination):
+            destination = unused_name(destination, "kept")
+        entry.rename(destination)
 
 
+# The library `filelock` does not suit this. It locks a file where we lock the folder itself, so a
+# version that used it would take the live folders of other versions for leftovers. It also creates
+# a lock's folder if that is missing, and is slow to import for something that every render needs.
 @contextmanager
 def _locked(folder: Path, wait: bool) -> Iterator[None]:
-    """The system drops the lock when its process dies, however that happens."""
+    """Hold an exclusive lock on a folder. Without `wait`, raise OSError if it cannot be had."""
     if sys.platform == "win32":
         import msvcrt
 
@@ -126,7 +159,9 @@ def _locked(folder: Path, wait: bool) -> Iterator[None]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
-            if not wait:  # its owner goes on where a network disk has no locks
+            # Some network disks have no locks. There the folder's maker, which is the caller that
+            # waits, carries on without one, and nobody else removes the folder.
+            if not wait:
                 raise
         yield
     finally:

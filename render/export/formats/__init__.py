@@ -1,25 +1,21 @@
-"""The formats. Each is one file, and one line in this table."""
+"""The file formats, and the table that gives each one its name.
+
+Each format is a subclass of `Output`, and closely related formats are in one module.
+`render/export/output.py` explains how to add one. A format's docstring is shown to users.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from render.export.formats import (
-    apng,
-    bfile,
-    data,
-    frames,
-    gif,
-    jpg,
-    mov,
-    mp4,
-    pdf,
-    png,
-    srt,
-    svg,
-    tiff,
-    webm,
-    webp,
-)
+from render.export.formats.animated_images import Apng, Webp
+from render.export.formats.data import BFile, Csv, Json
+from render.export.formats.frames import Frames
+from render.export.formats.gif import Gif
+from render.export.formats.images import Jpeg, Png, Tiff
+from render.export.formats.mp4 import Mov, Mp4, Webm
+from render.export.formats.pdf import Pdf
+from render.export.formats.srt import Srt
+from render.export.formats.svg import Svg
 from render.export.output import Output
 from render.export.still import Still
 from render.export.video.film import Film
@@ -27,32 +23,35 @@ from render.schema.sections import OneOf
 from render.schema.version1 import FORMAT_KEYS
 
 FORMATS: dict[str, type[Output]] = {
-    "png": png.Png,
-    "jpg": jpg.Jpeg,
-    "tiff": tiff.Tiff,
-    "pdf": pdf.Pdf,
-    "svg": svg.Svg,
-    "mp4": mp4.Mp4,
-    "gif": gif.Gif,
-    "webm": webm.Webm,
-    "webp": webp.Webp,
-    "apng": apng.Apng,
-    "mov": mov.Mov,
-    "frames": frames.Frames,
-    "srt": srt.Srt,
-    "csv": data.Csv,
-    "json": data.Json,
-    "bfile": bfile.BFile,
+    "png": Png,
+    "jpg": Jpeg,
+    "tiff": Tiff,
+    "pdf": Pdf,
+    "svg": Svg,
+    "mp4": Mp4,
+    "gif": Gif,
+    "webm": Webm,
+    "webp": Webp,
+    "apng": Apng,
+    "mov": Mov,
+    "frames": Frames,
+    "srt": Srt,
+    "csv": Csv,
+    "json": Json,
+    "bfile": BFile,
 }
+# Other names and file endings that are accepted for a format.
 ALIASES = {"jpeg": "jpg", "tif": "tiff", "txt": "bfile", "b-file": "bfile"}
+# The value type of one item in a scene's `outputs`.
 OUTPUT = OneOf("format", FORMATS, FORMAT_KEYS, ALIASES)
 
 
 def format_of(path: Path) -> type[Output] | None:
+    """Return the format that a path's ending stands for, if any."""
     ending = path.suffix.lower().removeprefix(".")
     return FORMATS.get(ALIASES.get(ending, ending))
 
 
 def first_picture(outputs: Sequence[Output]) -> Still | Film | None:
-    """The output whose shape a preview takes."""
+    """Return the first output that is a still or a film. Previews take their shape from it."""
     return next((output for output in outputs if isinstance(output, Still | Film)), None)

@@ -1,36 +1,42 @@
+"""The format `frames`: a film as a folder of numbered PNGs, each of which holds the recipe."""
+
 from __future__ import annotations
 
 import os
+from functools import partial
 from pathlib import Path
 
 from render.base.resources import in_threads
-from render.export.files.ownership import is_clutter, is_own_frame
+from render.export.files.ownership import is_clutter, is_our_frame
 from render.export.output import ExportContext
-from render.export.png_stream import deflate, mend_recipe_chunk, png_parts, write_parts
+from render.export.png_stream import deflate, png_parts, update_recipe_crc, write_parts
 from render.export.video.film import Film, frame_count
 
-_BYTES_A_FILE = 4096
+# Even the smallest file takes one block of the disk.
+_LEAST_BYTES_PER_FILE = 4096
 
 
 class Frames(Film):
-    """A folder of PNGs, numbered from 00000.png, with transparency."""
+    """A folder with one PNG for each frame, numbered from 00000.png, with transparency."""
 
     is_folder = True
-    mend = mend_recipe_chunk
+    update_checksum = update_recipe_crc
 
     def least_bytes(self, duration: float, steps: int) -> float:
-        return frame_count(duration, self.fps) * _BYTES_A_FILE
+        return frame_count(duration, self.fps) * _LEAST_BYTES_PER_FILE
 
     def files(self, path: Path, duration: float) -> list[Path]:
         count = frame_count(duration, self.fps)
         digits = max(5, len(str(count - 1)))
         return [path / f"{index:0{digits}d}.png" for index in range(count)]
 
-    def obstacle(self, path: Path, is_named: bool) -> str:
+    def conflict_at(self, path: Path, is_named: bool) -> str:
+        if not os.path.exists(path):
+            return ""
         if not os.path.isdir(path):
-            return f"{path} is in the way, and is no earlier output" if os.path.exists(path) else ""
+            return f"{path} is in the way, and is no earlier output"
         for entry in sorted(path.iterdir()):
-            if not (is_own_frame(entry) or is_clutter(entry)):
+            if not (is_our_frame(entry) or is_clutter(entry)):
                 return (
                     f"{path} holds other files than frames that render wrote, such as {entry.name}"
                 )
@@ -38,18 +44,15 @@ class Frames(Film):
 
     @classmethod
     def recipe_file(cls, path: Path) -> Path:
-        frames = (
-            entry for entry in path.glob("*.png") if is_own_frame(entry) and entry.stat().st_size
-        )
-        return next(frames, path / "00000.png")
+        for entry in path.glob("*.png"):
+            if is_our_frame(entry) and entry.stat().st_size > 0:
+                return entry
+        return path / "00000.png"
 
     def write(self, context: ExportContext, path: Path) -> None:
         path.mkdir()
-        alpha = self.transparent(context)
-        deflated = in_threads(
-            lambda frame: deflate(frame, alpha), self.frames(context), context.threads
-        )
+        alpha = self.is_transparent(context)
+        size = self.page.whole.size
+        deflated = in_threads(partial(deflate, alpha=alpha), self.frames(context), context.threads)
         for file, frame in zip(self.files(path, context.duration), deflated, strict=True):
-            write_parts(
-                file, png_parts(self.page.whole.size, alpha, [frame], recipe=context.recipe)
-            )
+            write_parts(file, png_parts(size, alpha, [frame], recipe=context.recipe))

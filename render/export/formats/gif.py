@@ -1,115 +1,230 @@
+"""The format `gif`, and the matching of colours to its palette.
+
+A GIF is made in two passes, because holding every frame until the palette is known would take too
+much memory. The first pass samples all the frames, and ffmpeg's `palettegen` chooses a palette from
+the sample. The second draws the frames again, matches each pixel to the palette, and streams the
+indices to ffmpeg.
+"""
+
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterator
-from itertools import starmap
 from pathlib import Path
 
+from render.base.colour import Colour
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.draw.pixels import Indexed, from_words, to_words, unpremultiply
-from render.export.output import ExportContext
+from render.draw.pixels import Indexed, bayer, from_words, to_words, unpremultiply
+from render.export.output import ExportContext, quality_setting
 from render.export.recipe import Chunking
 from render.export.sizes import nearest
 from render.export.video import ffmpeg
-from render.export.video.film import Lossy, fps_key, frame_count, quality_key, repeat_key, size_key
-from render.export.video.quantiser import CLEAR, Quantiser, dither_thresholds
+from render.export.video.film import (
+    LossyFilm,
+    fps_setting,
+    frame_count,
+    repeat_setting,
+    size_setting,
+)
 
+# A comment is stored in sub-blocks of up to 255 bytes, each after one byte that gives its length.
 _SUB_BLOCKS = Chunking(piece=255, gap=1)
-_SHORTEST_DELAY = 2  # hundredths of a second; browsers slow down anything quicker
+_COMMENT_EXTENSION = b"\x21\xfe"
+_BLOCK_TERMINATOR = b"\0"
+_TRAILER = b";"
+# Delays are in hundredths of a second. Browsers slow down any frame that is shorter than this.
+_SHORTEST_DELAY = 2
+_LONGEST_DELAY = 65_535
+
+# The palette's last entry is kept for transparent pixels.
+_TRANSPARENT_INDEX = 255
+# About how many pixels of the whole film the palette is chosen from.
 _SAMPLED_PIXELS = 600_000
-# As a share of all the ink. The edges of a line three pixels wide come to about 0.2.
+# A prime, by which the sampled pixels shift from one frame to the next.
+_SAMPLE_SHIFT = 7919
+# A palette entry within this many levels of the background, summed over the channels, becomes it.
+_BACKGROUND_TOLERANCE = 12
+# The error in alpha that is accepted without dither, as a fraction of the total alpha. The edges
+# of a line three pixels wide come to about 0.2.
 _BEARABLE_ALPHA_ERROR = 0.3
+_COLOURS_MATCHED_AT_ONCE = 2048
 
 
-class Gif(Lossy):
-    """One palette for all frames, so that colours do not flicker."""
+class Gif(LossyFilm):
+    """An animated GIF. All its frames use one palette, so that colours do not flicker."""
 
     chunking = _SUB_BLOCKS
-    fastest = 100 / _SHORTEST_DELAY
+    max_fps = 100 / _SHORTEST_DELAY
     fair_quality = 50
 
-    size = size_key(600)
-    fps = fps_key(25)
-    quality = quality_key(100, "100 is 256 colours, and 50 is 32.")
-    repeat: bool = repeat_key()
+    size = size_setting(600)
+    fps = fps_setting(25)
+    quality = quality_setting(100, "100 gives 256 colours, and 50 gives 32.")
+    repeat: bool = repeat_setting()
 
     @property
-    def colours(self) -> int:
+    def colour_count(self) -> int:
+        """The number of colours in the palette, from 4 to 256."""
         return nearest(2 ** (2 + 6 * self.quality / 100))
 
     @property
-    def fidelity(self) -> str:
-        return f"{self.colours} colours"
+    def quality_text(self) -> str:
+        return f"{self.colour_count} colours"
 
     def write(self, context: ExportContext, path: Path) -> None:
-        # The frames are drawn twice, since holding them until the palette is known costs memory.
-        alphas = np.zeros(256, np.int64)
-        palette = self._palette(context, path.with_name("palette"), alphas)
-        quantise = Quantiser(palette, self.transparent(context), self._thresholds(alphas))
-        before_last = nearest((frame_count(context.duration, self.fps) - 1) * 100 / self.fps)
-        last_delay = min(
-            65_535, max(_SHORTEST_DELAY, nearest(context.duration * 100) - before_last)
-        )
-        options = f"-loop {0 if self.repeat else -1} -final_delay {last_delay} -f gif".split()
-        frames = map(quantise, self._lap(context, 1))
-        ffmpeg.encode([*self.source(context, "pal8"), *options, ffmpeg.file(path)], frames)
-        comment = b"".join(bytes([len(p)]) + p for p in _SUB_BLOCKS.pieces(context.recipe))
-        with path.open("r+b") as file:
-            file.seek(-1, 2)
-            file.write(b"\x21\xfe" + comment + b"\0;")
+        palette, alpha_counts = self._choose_palette(context, path.with_name("palette"))
+        thresholds = self._alpha_thresholds(alpha_counts)
+        quantiser = _Quantiser(palette, self.is_transparent(context), thresholds)
+        loop = 0 if self.repeat else -1
+        options = f"-loop {loop} -final_delay {self._last_delay(context.duration)} -f gif".split()
+        frames = map(quantiser.quantise, self._frames_of_pass(context, 1))
+        ffmpeg.encode([*self.source(context, "pal8"), *options, ffmpeg.file_argument(path)], frames)
+        _append_comment(path, context.recipe)
 
-    def _thresholds(self, alphas: Array) -> Array | int:
-        """Soft edges look best cut at half way, but whole shapes would vanish or turn solid."""
+    def _frames_of_pass(self, context: ExportContext, number: int) -> Iterator[Array | Indexed]:
+        """Draw the frames for pass 0 or pass 1."""
+        frames = context.indexed_frames(self.page, self.fps) or context.frames(self.page, self.fps)
+        return self.with_progress(context, frames, pass_number=number, passes=2)
+
+    def _last_delay(self, duration: float) -> int:
+        """Return the delay for the last frame that makes the GIF last `duration` seconds."""
+        last_start = nearest((frame_count(duration, self.fps) - 1) * 100 / self.fps)
+        remaining = nearest(duration * 100) - last_start
+        return min(_LONGEST_DELAY, max(_SHORTEST_DELAY, remaining))
+
+    def _alpha_thresholds(self, alpha_counts: Array) -> Array | int:
+        """Return the alpha below which a pixel is transparent: one value, or one for each pixel.
+
+        A GIF's pixels are opaque or fully transparent. Soft edges look best when they are cut at
+        half way, but a translucent shape would then vanish or turn solid, so that needs dither.
+        """
         levels = np.arange(256)
         errors = np.minimum(levels, 255 - levels)
-        if alphas @ errors <= _BEARABLE_ALPHA_ERROR * (alphas @ levels):
+        if alpha_counts @ errors <= _BEARABLE_ALPHA_ERROR * (alpha_counts @ levels):
             return 128
         listener().warn(
             "a gif has no partial transparency, so it is dithered: webp and apng would keep it"
         )
-        return dither_thresholds(*self.page.whole.size)
+        # Bayer's ordered dither holds still from frame to frame, and so it compresses well.
+        width, height = self.page.whole.size
+        return np.asarray(bayer(0, width)[np.arange(height) % 4].ravel())
 
-    def _lap(self, context: ExportContext, lap: int) -> Iterator[Array | Indexed]:
-        frames = context.indexed_frames(self.page, self.fps) or context.frames(self.page, self.fps)
-        return self.counted(context, frames, lap, laps=2)
+    def _choose_palette(self, context: ExportContext, scratch: Path) -> tuple[Array, Array]:
+        """Choose a palette from an equal sample of every frame.
 
-    def _palette(self, context: ExportContext, path: Path, alphas: Array) -> Array:
-        """From an equal sample of every frame, with the background kept exact.
-
-        It also counts, in `alphas`, the sampled pixels that have each alpha.
+        Return the palette, as 256 × RGBA, and how many sampled pixels have each of the 256 alphas.
         """
         width, height = self.page.whole.size
-        each = max(2000, _SAMPLED_PIXELS // frame_count(context.duration, self.fps))
-        stride = max(1, width * height // each)
-        while math.gcd(stride, width) > 1:  # or whole columns would be missed
+        area = width * height
+        wanted_per_frame = max(2000, _SAMPLED_PIXELS // frame_count(context.duration, self.fps))
+        stride = max(1, area // wanted_per_frame)
+        while math.gcd(stride, width) > 1:  # Otherwise whole columns would never be sampled.
             stride += 1
-        count = max(1, width * height // stride)
+        count = max(1, area // stride)
+        alpha_counts = np.zeros(256, np.int64)
 
-        def sample(number: int, frame: Array | Indexed) -> Array:
-            places = np.arange(count) * stride + number * 7919 % min(stride, width * height)
-            if isinstance(frame, Indexed):
-                words = frame.table.take(frame.entries.take(places))
-            else:
-                words = to_words(frame).take(places)
-            rgba = unpremultiply(from_words(words), alpha=True)
-            alphas[:] += np.bincount(rgba[:, 3], minlength=256)
-            # ffmpeg would pass over every colour that is under half opaque.
-            rgba[rgba[:, 3] >= 16, 3] = 255
-            return rgba
+        def samples() -> Iterator[Array]:
+            for number, frame in enumerate(self._frames_of_pass(context, 0)):
+                shift = number * _SAMPLE_SHIFT % min(stride, area)
+                rgba = _pixels_at(frame, np.arange(count) * stride + shift)
+                alpha_counts[:] += np.bincount(rgba[:, 3], minlength=256)
+                # ffmpeg would ignore every colour that is less than half opaque.
+                rgba[rgba[:, 3] >= 16, 3] = 255
+                yield rgba
 
         options = (
             f"-f rawvideo -pix_fmt rgba -s {count}x1 -i pipe:0 "
-            f"-vf palettegen=max_colors={self.colours} -pix_fmt rgba -f rawvideo"
+            f"-vf palettegen=max_colors={self.colour_count} -pix_fmt rgba -f rawvideo"
         )
-        ffmpeg.encode(
-            [*options.split(), ffmpeg.file(path)], starmap(sample, enumerate(self._lap(context, 0)))
-        )
-        palette = np.fromfile(path, np.uint8).reshape(256, 4)
+        ffmpeg.encode([*options.split(), ffmpeg.file_argument(scratch)], samples())
+        palette = np.fromfile(scratch, np.uint8).reshape(256, 4)
         palette[:, 3] = 255
-        palette[CLEAR] = 0
+        palette[_TRANSPARENT_INDEX] = 0
         if context.background.opaque:
-            misses = np.abs(palette[:CLEAR].astype(int) - context.background).sum(axis=1)
-            if misses.min() <= 12:
-                palette[misses.argmin()] = context.background
-        return palette
+            _make_background_exact(palette, context.background)
+        return palette, alpha_counts
+
+
+def _pixels_at(frame: Array | Indexed, indices: Array) -> Array:
+    """Return some pixels of a flattened frame, as n × RGBA that is not premultiplied."""
+    if isinstance(frame, Indexed):
+        words = frame.table.take(frame.entries.take(indices))
+    else:
+        words = to_words(frame).take(indices)
+    return unpremultiply(from_words(words), alpha=True)
+
+
+def _make_background_exact(palette: Array, background: Colour) -> None:
+    """Replace the palette's nearest entry with the background colour, if it is near enough."""
+    distances = np.abs(palette[:_TRANSPARENT_INDEX].astype(int) - background).sum(axis=1)
+    if distances.min() <= _BACKGROUND_TOLERANCE:
+        palette[distances.argmin()] = background
+
+
+def _append_comment(path: Path, text: str) -> None:
+    """Insert a comment at the end of a GIF, before its trailer."""
+    sub_blocks = b"".join(bytes([len(piece)]) + piece for piece in _SUB_BLOCKS.split(text))
+    with path.open("r+b") as file:
+        file.seek(-len(_TRAILER), os.SEEK_END)
+        file.write(_COMMENT_EXTENSION + sub_blocks + _BLOCK_TERMINATOR + _TRAILER)
+
+
+class _Quantiser:
+    """Converts frames to indices of the nearest colours in a palette of 256 × RGBA.
+
+    A film repeats its colours, so each colour is matched once and then remembered. In a transparent
+    film, a pixel is transparent where its alpha is below `thresholds`.
+    """
+
+    def __init__(self, palette: Array, is_transparent: bool, thresholds: Array | int) -> None:
+        self._thresholds = thresholds
+        self._is_transparent = is_transparent
+        self._palette_bgra = palette[:, [2, 1, 0, 3]].ravel()
+        # The squared distance from a colour c to an entry p is |c|² − 2 c·p + |p|². The first term
+        # is the same for every entry, so one matrix product is enough to find the nearest.
+        bgr = palette[:_TRANSPARENT_INDEX, 2::-1].astype(np.float32)
+        self._minus_twice_entries = -2 * bgr.T
+        self._squared_lengths = (bgr * bgr).sum(axis=1)
+        # For each 24-bit colour, 1 + its index, or 0 until it is seen. The parts of this table that
+        # are never written take no memory.
+        self._matches = np.zeros(2**24, np.uint8)
+
+    def quantise(self, frame: Array | Indexed) -> Array:
+        """Return a frame in ffmpeg's `pal8` format: an index for each pixel, then the palette."""
+        if not isinstance(frame, Indexed):
+            indices = self._indices_of(to_words(frame).ravel())
+        elif self._is_transparent:  # The threshold may be different for each pixel.
+            indices = self._indices_of(frame.table.take(frame.entries.ravel()))
+        else:
+            indices = self._indices_of(frame.table).take(frame.entries.ravel(), mode="wrap")
+        return np.concatenate([indices, self._palette_bgra])
+
+    def _indices_of(self, words: Array) -> Array:
+        """Return the palette index for each premultiplied 32-bit pixel."""
+        if self._is_transparent:
+            rgba = unpremultiply(from_words(words), alpha=True)
+            words = to_words(rgba.take([2, 1, 0, 3], axis=1))
+        colours = np.bitwise_and(words, 0xFFFFFF, dtype=np.intp)
+        indices = self._matches.take(colours, mode="wrap")
+        unmatched = np.flatnonzero(indices == 0)
+        if len(unmatched):
+            new_colours = colours.take(unmatched)
+            self._match(new_colours)
+            indices[unmatched] = self._matches.take(new_colours)
+        indices -= 1
+        if self._is_transparent:
+            alphas = words >> 24
+            indices[alphas < self._thresholds] = _TRANSPARENT_INDEX
+        return indices
+
+    def _match(self, colours: Array) -> None:
+        """Find and remember the nearest palette entry for each 24-bit colour."""
+        colours = np.sort(colours.astype(np.uint32))
+        distinct = colours[np.diff(colours, append=np.uint32(2**24)) != 0]
+        for start in range(0, len(distinct), _COLOURS_MATCHED_AT_ONCE):
+            batch = distinct[start : start + _COLOURS_MATCHED_AT_ONCE]
+            distances = from_words(batch)[:, :3].astype(np.float32) @ self._minus_twice_entries
+            distances += self._squared_lengths
+            self._matches[batch] = 1 + distances.argmin(axis=1)

@@ -1,26 +1,48 @@
+"""The video formats, which can all carry sound: MP4, WebM and MOV.
+
+Each one only chooses its codec's options. `Film.encode_video` does the rest.
+"""
+
 from __future__ import annotations
 
 import math
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from render.export.output import ExportContext
+from render.export.output import ExportContext, quality_setting
 from render.export.sizes import Size
-from render.export.video.film import Lossy, effort_key, frame_count, quality_key
+from render.export.video.film import LossyFilm, frame_count
+from render.schema.scalars import Choice
+from render.schema.sections import optional_setting
 
-# What level 5.1 allows, in blocks of 16 × 16 pixels.
+# The limits of H.264's level 5.1, in macroblocks of 16 × 16 pixels.
 _LEVEL_BLOCKS = 36_864
-_LEVEL_BLOCKS_A_SECOND = 983_040
+_LEVEL_BLOCKS_PER_SECOND = 983_040
+
+# For each effort, libvpx's speed options, and the change of CRF that keeps the PSNR the same.
+_VP9_EFFORTS = {
+    "fast": ("-deadline realtime -cpu-used 7", -2),
+    "normal": ("-cpu-used 4", 0),
+    "small": ("-cpu-used 1", 2),
+}
 
 
-class Mp4(Lossy):
-    """H.264 that plays everywhere: yuv420p, BT.709, ready to stream. No transparency."""
+def _effort_setting(note: str = "") -> Any:
+    about = (
+        "How hard the encoder works. fast takes the least time, and small makes the smallest "
+        f"file. The quality is the same. {note}"
+    )
+    return optional_setting(Choice("effort", ("fast", "normal", "small")), "normal", about.strip())
+
+
+class Mp4(LossyFilm):
+    """H.264 video (yuv420p, BT.709) that streams and plays everywhere. It has no transparency."""
 
     has_alpha = False
     has_sound = True
 
-    quality = quality_key(80, "Each ten more is about 3 dB of PSNR.")
-    effort: str = effort_key("With max_bytes, normal is small.")
+    quality = quality_setting(80, "Every 10 more adds about 3 dB of PSNR.")
+    effort: str = _effort_setting("When max_bytes is set, normal works as small does.")
 
     def resolved(self) -> Self:
         super().resolved()
@@ -33,23 +55,71 @@ class Mp4(Lossy):
 
     def warnings(self) -> dict[str, str]:
         blocks = math.prod(math.ceil(side / 16) for side in self.page.size)
-        past = "needs more than H.264's level 5.1, where most phones and players stop"
+        problem = "needs more than H.264's level 5.1, where most phones and players stop"
         if blocks > _LEVEL_BLOCKS:
-            return {"size": f"{past}: use 3840x2160 or 2880x2880 at most, or mov for editing"}
-        if blocks * self.fps > _LEVEL_BLOCKS_A_SECOND:
-            return {"fps": f"at this size {past}: use {_LEVEL_BLOCKS_A_SECOND // blocks} at most"}
+            return {"size": f"{problem}: use 3840x2160 or 2880x2880 at most, or mov for editing"}
+        if blocks * self.fps > _LEVEL_BLOCKS_PER_SECOND:
+            max_fps = _LEVEL_BLOCKS_PER_SECOND // blocks
+            return {"fps": f"at this size {problem}: use {max_fps} at most"}
         return {}
 
     def codec(self, context: ExportContext) -> str:
+        """Return ffmpeg's options for the video codec and the container."""
         from render.export.video import x264
 
-        # A budget of bytes is worth the wait for a better picture.
-        effort = "small" if self.max_bytes and self.effort == "normal" else self.effort
+        effort = self.effort
+        if self.max_bytes and effort == "normal":
+            effort = "small"  # When bytes are limited, a better picture is worth the wait.
         loop_frames = frame_count(context.duration, self.fps) if context.loops else 0
-        options = x264.options(
+        options = x264.ffmpeg_options(
             self.quality, effort, context.encoder_hints, context.threads, loop_frames
         )
         return f"{options} -movflags +faststart -f mp4"
 
     def write(self, context: ExportContext, path: Path) -> None:
         self.encode_video(context, path, "yuv420p", self.codec(context), "-c:a aac -b:a 160k")
+
+
+class Webm(LossyFilm):
+    """VP9 video for the web, with transparency."""
+
+    has_sound = True
+
+    quality = quality_setting(75, "75 is a CRF of 20 in VP9.")
+    effort: str = _effort_setting()
+
+    def write(self, context: ExportContext, path: Path) -> None:
+        speed, crf_offset = _VP9_EFFORTS[self.effort]
+        crf = round(63 - self.quality * 0.575) + crf_offset
+        crf = min(63, max(1, crf))
+        # libvpx gives the same bytes on any number of threads but one.
+        threads = min(max(2, context.threads), 16)
+        codec = (
+            f"-c:v libvpx-vp9 -b:v 0 -crf {crf} {speed} "
+            f"-row-mt 1 -threads {threads} -fflags +bitexact -f webm"
+        )
+        pixel_format = "yuva420p" if self.is_transparent(context) else "yuv420p"
+        self.encode_video(context, path, pixel_format, codec, "-c:a libopus -b:a 128k")
+
+
+class Mov(LossyFilm):
+    """ProRes 4444 video for editing programs, with transparency."""
+
+    has_sound = True
+    fair_quality = 1
+
+    quality = quality_setting(92, "It sets the ProRes quantiser.")
+
+    def least_bytes(self, duration: float, steps: int) -> float:
+        if self.max_bytes:
+            return 0
+        return frame_count(duration, self.fps) * self.page.width * self.page.height / 100
+
+    def write(self, context: ExportContext, path: Path) -> None:
+        quantiser = round(32 - self.quality * 0.31)
+        codec = (
+            f"-c:v prores_ks -profile:v 4444 -vendor apl0 -qscale:v {quantiser} "
+            f"-threads {context.threads} -f mov"
+        )
+        pixel_format = "yuva444p10le" if self.is_transparent(context) else "yuv444p10le"
+        self.encode_video(context, path, pixel_format, codec, "-c:a pcm_s16le")

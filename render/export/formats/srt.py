@@ -1,3 +1,5 @@
+"""The format `srt`: a film's captions as a subtitle file."""
+
 from __future__ import annotations
 
 import re
@@ -7,20 +9,20 @@ from render.base.progress import listener
 from render.export.output import ExportContext, Output
 from render.export.sizes import nearest
 
-# Players take <i> and {\\an8} for styling, and an arrow for a new subtitle's times. SubRip has no
-# escapes, so a character of no width breaks each of those up.
-_MARKUP = r"<(?=[/A-Za-z])|\{(?=\\|[A-Za-z]:)|--(?=>)|\\(?=[Nnh])"
-_NO_WIDTH = "\u2060"
+# Players read <i>, {\an8} and \N as styling, and --> as the times of a new subtitle. SubRip has no
+# escapes, so each of those is broken up with a word joiner, which has no width.
+_MARKUP_START = r"<(?=[/A-Za-z])|\{(?=\\|[A-Za-z]:)|--(?=>)|\\(?=[Nnh])"
+_WORD_JOINER = "\u2060"
 
 
 class Srt(Output):
-    """The film's captions, as SubRip subtitles."""
+    """The film's captions, as a SubRip subtitle file."""
 
     chunking = None
 
     def write(self, context: ExportContext, path: Path) -> None:
         entries = [
-            f"{number}\n{_clock(start)} --> {_clock(end)}\n{_inert(words)}\n\n"
+            f"{number}\n{_timestamp(start)} --> {_timestamp(end)}\n{_escape(words)}\n\n"
             for number, (start, end, words) in enumerate(context.subtitles(), 1)
         ]
         if not entries:
@@ -28,12 +30,15 @@ class Srt(Output):
         path.write_text("".join(entries), encoding="utf-8", newline="\n")
 
 
-def _clock(time: float) -> str:
+def _timestamp(time: float) -> str:
+    """Spell a time in seconds as HH:MM:SS,mmm."""
     seconds, milliseconds = divmod(nearest(time * 1000), 1000)
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02},{milliseconds:03}"
+    minutes, seconds = divmod(seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours:02}:{minutes:02}:{seconds:02},{milliseconds:03}"
 
 
-def _inert(words: str) -> str:
-    """A blank line would end the subtitle."""
+def _escape(words: str) -> str:
+    """Break up anything that looks like markup, and drop blank lines, which end a subtitle."""
     words = "\n".join(line.strip() for line in words.splitlines() if line.strip())
-    return re.sub(_MARKUP, lambda match: match[0] + _NO_WIDTH, words)
+    return re.sub(_MARKUP_START, lambda match: match[0] + _WORD_JOINER, words)

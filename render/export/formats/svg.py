@@ -1,3 +1,5 @@
+"""The format `svg`, as an ordinary vector picture or as lines for a pen plotter."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -8,25 +10,30 @@ from render.base.errors import counted
 from render.base.progress import listener
 from render.draw.viewport import Page
 from render.export.output import ExportContext
-from render.export.sizes import MM_AN_INCH, Length, PrintLengthType
+from render.export.sizes import MM_PER_INCH, Length, PrintLengthType
 from render.export.still import Still
 from render.schema.scalars import Flag
 from render.schema.sections import optional_setting
 
-# What a reader takes a pixel for.
+# Programs that read an SVG take its pixels to be this many to an inch.
 _CSS_DPI = 96
 
 
 class Svg(Still):
-    """Vectors in real units, with a named group for each layer. With pens, for a plotter."""
+    """A vector picture in real units, with a named group for each layer. Set pens for a plotter."""
 
-    vector = True
+    is_vector_format = True
 
     pens: bool = optional_setting(
-        Flag(), False, "Only lines, joined and ordered, with a numbered layer for each colour."
+        Flag(),
+        False,
+        "Whether to write the file for a pen plotter. It then holds only lines, which are joined "
+        "and put in drawing order, with a numbered layer for each colour.",
     )
     pen: Length = optional_setting(
-        PrintLengthType(), "0.3mm", "The nib, which spaces the hatching of fills."
+        PrintLengthType(),
+        "0.3mm",
+        "The width of the plotter's nib, which sets the spacing of the hatching in filled shapes.",
     )
 
     def resolved(self) -> Self:
@@ -35,17 +42,26 @@ class Svg(Still):
         return super().resolved()
 
     def unused_settings(self) -> dict[str, str]:
-        unused = {} if self.pens else {"pen": "it is the nib for pens: true"}
+        unused = {}
+        if not self.pens:
+            unused["pen"] = "it is the nib for pens: true"
         if not (self.size.physical or self.bleed.physical):
             unused["dpi"] = "an svg that is sized in pixels has no physical size"
         return unused
 
     @property
+    def _plotted_dpi(self) -> float:
+        """How many of the page's pixels a plotter draws to an inch."""
+        return self.dpi if self.size.physical else _CSS_DPI
+
+    @property
     def page(self) -> Page:
         page = super().page
-        if self.size.physical:
-            return page._replace(pen=self.pen.pixels(self.dpi) if self.pens else 0)
-        return page._replace(dpi=Page(1, 1).dpi, pen=self.pen.pixels(_CSS_DPI) if self.pens else 0)
+        if not self.size.physical:  # The setting `dpi` is unused, so restore a page's default.
+            page = page._replace(dpi=Page(1, 1).dpi)
+        if self.pens:
+            page = page._replace(pen=self.pen.pixels(self._plotted_dpi))
+        return page
 
     def drafted(self) -> Self:
         draft = super().drafted()
@@ -56,25 +72,32 @@ class Svg(Still):
     def write(self, context: ExportContext, path: Path) -> None:
         from render.draw.vector.svg import svg_lines
 
-        unit, factor = ("mm", MM_AN_INCH / self.dpi) if self.size.physical else ("", 1)
+        unit = ""
+        units_per_pixel: float = 1
+        if self.size.physical:
+            unit = "mm"
+            units_per_pixel = MM_PER_INCH / self.dpi
         with path.open("w", encoding="utf-8", newline="\n") as file:
             if self.pens:
-                lines = self._plotted(context, unit, factor)
+                lines = self._plotter_lines(context, unit, units_per_pixel)
             else:
-                lines = svg_lines(self.picture(context), unit, factor, context.recipe)
+                lines = svg_lines(self.picture(context), unit, units_per_pixel, context.recipe)
             file.writelines(f"{line}\n" for line in lines)
 
-    def _plotted(self, context: ExportContext, unit: str, factor: float) -> Iterator[str]:
+    def _plotter_lines(
+        self, context: ExportContext, unit: str, units_per_pixel: float
+    ) -> Iterator[str]:
+        """Yield the text of an SVG for a plotter, and tell the user how far the pens will move."""
         from render.draw.plotter.plot import pens_for, svg_layers
         from render.draw.vector.svg_syntax import opening
 
         pens = pens_for(self.picture(context))
-        metres = MM_AN_INCH / 1000 / (self.dpi if self.size.physical else _CSS_DPI)
-        ink = metres * sum(pen.ink for pen in pens)
-        travel = metres * sum(pen.travel for pen in pens)
+        metres_per_pixel = MM_PER_INCH / 1000 / self._plotted_dpi
+        ink = metres_per_pixel * sum(pen.ink for pen in pens)
+        travel = metres_per_pixel * sum(pen.travel for pen in pens)
         listener().note(
             f"{counted(len(pens), 'pen')}: {ink:.2f} m of ink, and {travel:.2f} m of travel"
         )
-        yield from opening(self.sheet, unit, factor, context.recipe)
+        yield from opening(self.sheet, unit, units_per_pixel, context.recipe)
         yield from svg_layers(pens, self.page.pen)
         yield "</svg>"

@@ -1,7 +1,7 @@
-"""Sound files, read by ffmpeg.
+"""Reads sound files with ffmpeg.
 
-It is handed the file's bytes on an open descriptor, and allowed no other source. So a playlist
-that is named like a song cannot make it open another file or an address.
+ffmpeg is given the file's bytes on an open descriptor, and is allowed no other source. So a
+playlist that is named like a song cannot make it open another file or a network address.
 """
 
 from __future__ import annotations
@@ -10,30 +10,37 @@ from pathlib import Path
 
 from render.export.video import ffmpeg
 
+# The sample rate of all sound, in hertz.
 RATE = 48_000
-# How a mix is handed to an encoder.
+# ffmpeg's options for reading a finished mix, which is raw stereo pairs of 32-bit floats.
 RAW = f"-f f32le -ar {RATE} -ch_layout stereo"
-_COUNTING_RATE = 100
-
-
-def _decode(data: bytes, options: str, path: Path) -> bool:
-    source = path.with_name("source")
-    source.write_bytes(data)
-    arguments = f"-protocol_whitelist fd -i fd: -map 0:a:0 {options}".split()
-    return ffmpeg.convert([*arguments, ffmpeg.file(path)], source)
+# To measure a sound, it is decoded to this many one-byte samples a second, which are counted.
+_MEASURING_RATE = 100
 
 
 def seconds_in(data: bytes) -> float:
-    """0 if it is no sound, or is damaged."""
+    """Return the length of the sound in a file's bytes, or 0 if it has none or is damaged."""
     import tempfile
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "samples")
-        is_sound = _decode(data, f"-t 1000000 -ac 1 -ar {_COUNTING_RATE} -f u8", path)
-        return path.stat().st_size / _COUNTING_RATE if is_sound else 0
+        if not _try_decoding(data, f"-t 1000000 -ac 1 -ar {_MEASURING_RATE} -f u8", path):
+            return 0
+        return path.stat().st_size / _MEASURING_RATE
 
 
 def decode(data: bytes, skip: float, seconds: float, path: Path) -> None:
-    """To stereo pairs of 16 bits."""
-    if not _decode(data, f"-ss {skip:f} -t {seconds:f} -ac 2 -ar {RATE} -f s16le", path):
+    """Write `seconds` of a sound, from `skip` seconds in, as raw stereo pairs of 16-bit samples.
+
+    `path` must be in a temporary folder, because a scratch file is left beside it.
+    """
+    if not _try_decoding(data, f"-ss {skip:f} -t {seconds:f} -ac 2 -ar {RATE} -f s16le", path):
         raise ffmpeg.EncoderError("ffmpeg could not decode the sound")
+
+
+def _try_decoding(data: bytes, options: str, path: Path) -> bool:
+    """Convert the first sound stream in `data` to `path`, and return whether that succeeded."""
+    source = path.with_name("source")
+    source.write_bytes(data)
+    arguments = f"-protocol_whitelist fd -i fd: -map 0:a:0 {options}".split()
+    return ffmpeg.convert([*arguments, ffmpeg.file_argument(path)], source)

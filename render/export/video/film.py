@@ -1,9 +1,23 @@
-"""What the moving formats share: frames that stream to an encoder, and a budget of bytes."""
+"""`Film` and `LossyFilm`, the base classes of formats that hold a moving picture.
+
+Frames are drawn as the encoder asks for them, so a film's memory does not grow with its length.
+
+A new film format implements `write` with one of three methods:
+
+- `encode_video` suits a video container. It converts the colours, and adds the sound and recipe.
+- `encode` streams RGB frames to ffmpeg, with any options. The format must add the recipe itself.
+- `frames` yields the pixels, for a format that does its own encoding.
+
+If the format has a `quality`, derive it from `LossyFilm`, which adds the setting `max_bytes`.
+`write` may then be called several times, on copies of the output with a lower quality or frame
+rate. `render/export/output.py` has the other steps.
+"""
 
 from __future__ import annotations
 
 import builtins
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
@@ -17,59 +31,72 @@ from render.base.resources import in_bytes
 from render.draw.pixels import unpremultiply
 from render.draw.viewport import Page
 from render.export.output import ExportContext, Output, scale_setting
-from render.export.sizes import ByteCount, Rate, Size, SizeType, as_fraction, nearest, scaled
+from render.export.sizes import (
+    ByteCountType,
+    FrameRateType,
+    Size,
+    SizeType,
+    as_fraction,
+    even_size,
+    nearest,
+)
 from render.export.video import audio, ffmpeg
 from render.schema.containers import Nullable, Pair
-from render.schema.scalars import Choice, Flag, Integer, Number, tidy
+from render.schema.scalars import Flag, Number, tidy
 from render.schema.sections import optional_setting, setting
 
 T = TypeVar("T")
 
-# Left alone, ffmpeg converts with BT.601 and tags nothing, and players show other colours.
+# ffmpeg's filters for converting to BT.709, and for tagging a video as such. Without them it
+# converts with BT.601 and tags nothing, and players show the wrong colours.
 TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=area"
 TAG_BT709 = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 
+# The longer side of a draft, in pixels, and its highest frame rate.
 _DRAFT_SIDE = 360
 _DRAFT_FPS = 12.5
-_SLOWEST_TRADE = 10
+# To meet a budget, the frame rate may fall to these fractions of itself, but not below the minimum.
+_FPS_FRACTIONS = (4 / 5, 2 / 3, 1 / 2, 2 / 5, 1 / 3)
+_LOWEST_REDUCED_FPS = 10
 
 
-def size_key(default: int) -> Any:
-    return setting(SizeType(), default, "In pixels.")
+def size_setting(default: int) -> Any:
+    """Declare a film's setting `size`."""
+    return setting(SizeType(), default, "The size of each frame, in pixels.")
 
 
-def fps_key(default: int) -> Any:
-    return setting(Rate(), default, "Frames a second; may be a fraction such as 30000/1001.")
+def fps_setting(default: int) -> Any:
+    """Declare the setting `fps`."""
+    about = "The number of frames per second. It may be a fraction, such as 30000/1001."
+    return setting(FrameRateType(), default, about)
 
 
-def quality_key(default: int, meaning: str) -> Any:
-    return setting(Integer(1, 100, usual=(1, 100)), default, f"From 1 to 100. {meaning}")
-
-
-def effort_key(more: str = "") -> Any:
-    about = f"Trades time for bytes, at the same quality. {more}".strip()
-    return optional_setting(Choice("effort", ("fast", "normal", "small")), "normal", about)
-
-
-def repeat_key() -> Any:
-    return setting(Flag(), True, "Play for ever; false plays once.")
+def repeat_setting() -> Any:
+    """Declare the setting `repeat`, for a format that tells its player whether to loop."""
+    return setting(Flag(), True, "Whether the animation repeats for ever. If false, it plays once.")
 
 
 def frame_count(duration: float, fps: float) -> int:
+    """Return the number of frames in a film of `duration` seconds, which is at least 1."""
     return max(1, nearest(duration * fps))
 
 
 class Film(Output):
-    has_alpha: ClassVar[bool] = True
-    has_sound: ClassVar[bool] = False
-    fastest: ClassVar[float] = 1000
+    """An output that is a moving picture."""
 
-    size: Size = size_key(1080)
-    fps: float = fps_key(30)
+    # Whether the format can hold transparency. If it cannot, frames are composited on black.
+    has_alpha: ClassVar[bool] = True
+    # Whether the format can hold a soundtrack.
+    has_sound: ClassVar[bool] = False
+    # The highest frame rate that plays correctly.
+    max_fps: ClassVar[float] = 1000
+
+    size: Size = size_setting(1080)
+    fps: float = fps_setting(30)
     range: tuple[float, float] | None = optional_setting(
         Nullable(Pair(Number(0, 1e6, unit="seconds"), "[from, to]"), "all"),
         None,
-        "Only these seconds of the film. --range sets it.",
+        "The part of the film to write, as its start and end. --range sets it.",
         "seconds",
     )
     scale: float = scale_setting()
@@ -79,24 +106,24 @@ class Film(Output):
             cause = f"{self.format} has no physical size, such as {self.size.text}"
             raise self.error("size", cause, "give pixels, like 1080 or 1920x1080")
         limits.FILM_SIDE.enforce(max(self.page.size), "use a smaller size", self.place("size"))
-        if self.fps > self.fastest:
+        if self.fps > self.max_fps:
             cause = f"{self.format} cannot play at {self.fps:g} frames a second"
-            raise self.error("fps", cause, f"use fps: {self.fastest:g}, the nearest that works")
+            raise self.error("fps", cause, f"use fps: {self.max_fps:g}, the nearest that works")
         return super().resolved()
 
     def check_against(self, duration: float | None) -> None:
         fix = "shorten the animation, or lower fps"
         limits.FRAMES.enforce((duration or 0) * self.fps, fix, self.place("fps"))
-        if self.range and duration:
-            start, end = self.range
-            if not start < end <= duration + 1e-9 or not self.frame_numbers(duration):
-                cause = (
-                    f"{tidy(start)} to {tidy(end)} s is no stretch of a film of {tidy(duration)} s"
-                )
-                raise self.error("range", cause, f"use seconds that rise, up to {tidy(duration)}")
+        if not (self.range and duration):
+            return
+        start, end = self.range
+        is_inside_film = start < end <= duration + 1e-9
+        if not is_inside_film or not self.frame_numbers(duration):
+            cause = f"{tidy(start)} to {tidy(end)} s is no stretch of a film of {tidy(duration)} s"
+            raise self.error("range", cause, f"use seconds that rise, up to {tidy(duration)}")
 
     def frame_numbers(self, duration: float) -> builtins.range:
-        """Those of the whole film's frames that it has."""
+        """Return which frames this output holds, of a whole film that lasts `duration` seconds."""
         numbers = range(frame_count(duration, self.fps))
         if self.range is None:
             return numbers
@@ -104,148 +131,184 @@ class Film(Output):
         return numbers[start:end]
 
     def seconds(self, duration: float) -> float:
-        return len(self.frame_numbers(duration)) / self.fps if self.range else duration
+        if self.range is None:
+            return duration
+        return len(self.frame_numbers(duration)) / self.fps
 
     @property
     def page(self) -> Page:
+        """The page that each frame is drawn on, in whole pixels."""
         matte = None if self.has_alpha else BLACK
-        width, height = (int(side.amount) for side in (self.size.width, self.size.height))
+        width = int(self.size.width.amount)
+        height = int(self.size.height.amount)
         return Page(width, height, matte=matte, scale=self.scale)
 
     def drafted(self) -> Self:
         zoom = min(1, _DRAFT_SIDE / max(self.page.size))
-        size = Size.in_pixels(*(2 * half for half in scaled(self.page.size, zoom / 2)))
+        size = even_size(self.page.size, zoom)
         return self.replace(size=size, fps=min(self.fps, _DRAFT_FPS), scale=self.scale * zoom)
 
     def memory_bytes(self, threads: int) -> float:
-        return self.page.width * self.page.height * (100 + 12 * threads)
+        bytes_per_pixel = 100 + 12 * threads
+        return self.page.width * self.page.height * bytes_per_pixel
 
-    def transparent(self, context: ExportContext) -> bool:
+    def is_transparent(self, context: ExportContext) -> bool:
+        """Return whether the file needs an alpha channel, and can have one."""
         return self.has_alpha and not context.background.opaque
 
-    def counted(
-        self, context: ExportContext, frames: Iterable[T], lap: int = 0, laps: int = 1
+    def with_progress(
+        self, context: ExportContext, frames: Iterable[T], pass_number: int = 0, passes: int = 1
     ) -> Iterator[T]:
+        """Yield the frames and report progress, as one of `passes` passes that count from 0."""
         count = frame_count(context.duration, self.fps)
         for done, frame in enumerate(frames, 1):
             yield frame
-            context.progress(lap * count + done, laps * count)
+            context.progress(pass_number * count + done, passes * count)
 
     def frames(self, context: ExportContext) -> Iterator[Array]:
-        return self.counted(context, context.frames(self.page, self.fps))
+        """Draw the frames, as premultiplied BGRA pixels, and report progress."""
+        return self.with_progress(context, context.frames(self.page, self.fps))
 
-    def source(self, context: ExportContext, pixels: str) -> list[str]:
-        """ffmpeg's arguments for reading the frames."""
+    def source(self, context: ExportContext, pixel_format: str) -> list[str]:
+        """Return ffmpeg's arguments for reading raw frames from its standard input."""
+        filter_threads = max(1, context.threads // 4)
         options = (
-            f"-filter_threads {max(1, context.threads // 4)} -f rawvideo -pix_fmt {pixels} "
+            f"-filter_threads {filter_threads} -f rawvideo -pix_fmt {pixel_format} "
             f"-s {self.page.width}x{self.page.height} -framerate {as_fraction(self.fps)} -i pipe:0"
         )
         return options.split()
 
     def encode(self, context: ExportContext, arguments: Sequence[str]) -> None:
-        """Run ffmpeg with the frames as its first input. `arguments` come after that."""
+        """Run ffmpeg with the RGB frames as its first input, followed by `arguments`."""
         frames = self.frames(context)
-        pixels = "bgr0"
-        if self.transparent(context):
+        pixel_format = "bgr0"
+        if self.is_transparent(context):
             frames = (unpremultiply(frame, alpha=True) for frame in frames)
-            pixels = "rgba"
-        ffmpeg.encode([*self.source(context, pixels), *arguments], frames)
+            pixel_format = "rgba"
+        ffmpeg.encode([*self.source(context, pixel_format), *arguments], frames)
 
-    def _planes(self, context: ExportContext) -> Iterator[Array]:
+    def encode_video(
+        self, context: ExportContext, path: Path, pixel_format: str, codec: str, sound_codec: str
+    ) -> None:
+        """Write a video in BT.709, with the scene's sound, and with the recipe as its comment.
+
+        Args:
+            context: The scene to draw.
+            path: The file to write.
+            pixel_format: ffmpeg's name for the pixel format that the video is stored in.
+            codec: ffmpeg's options for the video codec and the container.
+            sound_codec: ffmpeg's options for the sound codec, which are used if there is sound.
+        """
+        # The recipe goes in a file, since it can be too long for a command line.
+        metadata = path.with_name("tags.txt")
+        escaped_recipe = re.sub(r"[=;#\\]", r"\\\g<0>", context.recipe)
+        metadata.write_text(f";FFMETADATA1\ncomment={escaped_recipe}\n")
+        if not (context.background.opaque or self.has_alpha):
+            listener().warn(f"{self.format} has no transparency, so the background is on black")
+        inputs = ["-f", "ffmetadata", "-i", ffmpeg.file_argument(metadata)]
+        sound = path.with_name("sound")
+        if context.write_sound(sound, self.fps):
+            inputs += [*audio.RAW.split(), "-i", ffmpeg.file_argument(sound), *sound_codec.split()]
+
+        def arguments(filters: str) -> list[str]:
+            options = f"-map_metadata 1 -vf {filters} {codec}".split()
+            return [*inputs, *options, ffmpeg.file_argument(path)]
+
+        # Our own conversion keeps thin red lines and dark gradients better than ffmpeg's does, but
+        # it makes only one pixel format.
+        has_even_sides = self.page.width % 2 == 0 and self.page.height % 2 == 0
+        if pixel_format == "yuv420p" and has_even_sides:
+            source = self.source(context, pixel_format)
+            ffmpeg.encode([*source, *arguments(TAG_BT709)], self._yuv_frames(context))
+        else:
+            self.encode(context, arguments(f"{TO_BT709},format={pixel_format},{TAG_BT709}"))
+
+    def _yuv_frames(self, context: ExportContext) -> Iterator[Array]:
+        """Draw the frames, convert them to yuv420p, and report progress."""
         from render.export.video.yuv import planes_of, planes_of_tables
 
         if indexed := context.indexed_frames(self.page, self.fps):
-            return self.counted(context, planes_of_tables(indexed, context.threads))
-        count = frame_count(context.duration, self.fps)
-        frames = context.frames(self.page, self.fps)
-        return self.counted(
-            context, planes_of(frames, count, context.encoder_hints, context.threads)
-        )
-
-    def encode_video(
-        self, context: ExportContext, path: Path, pixels: str, codec: str, sound_codec: str
-    ) -> None:
-        """A video in BT.709, with the recipe as its comment."""
-        tags = path.with_name("tags.txt")  # a recipe can be too long for a command line
-        escaped = "".join("\\" + c if c in "=;#\\" else c for c in context.recipe)
-        tags.write_text(f";FFMETADATA1\ncomment={escaped}\n")
-        if not (context.background.opaque or self.has_alpha):
-            listener().warn(f"{self.format} has no transparency, so the background is on black")
-        as_planes = pixels == "yuv420p" and self.page.width % 2 == self.page.height % 2 == 0
-        filters = TAG_BT709 if as_planes else f"{TO_BT709},format={pixels},{TAG_BT709}"
-        options = f"-map_metadata 1 -vf {filters} {codec}".split()
-        arguments = ["-f", "ffmetadata", "-i", ffmpeg.file(tags)]
-        sound = path.with_name("sound")
-        if context.write_sound(sound, self.fps):
-            arguments += [*audio.RAW.split(), "-i", ffmpeg.file(sound), *sound_codec.split()]
-        arguments += [*options, ffmpeg.file(path)]
-        if as_planes:
-            ffmpeg.encode([*self.source(context, pixels), *arguments], self._planes(context))
+            planes = planes_of_tables(indexed, context.threads)
         else:
-            self.encode(context, arguments)
+            count = frame_count(context.duration, self.fps)
+            frames = context.frames(self.page, self.fps)
+            planes = planes_of(frames, count, context.encoder_hints, context.threads)
+        return self.with_progress(context, planes)
 
 
-class Lossy(Film):
-    """A format that can trade quality, and then frames, for bytes. Never its size."""
+class LossyFilm(Film):
+    """A film that can give up quality, and then frames, to fit in a number of bytes."""
 
-    # Below this quality, fewer frames are the smaller loss.
+    # Below this quality, lowering the frame rate is the smaller loss.
     fair_quality: ClassVar[int] = 30
 
+    # Each format declares this with `quality_setting`.
     quality: int
     max_bytes: int | None = setting(
-        Nullable(ByteCount()), None, "A budget, such as 8MB. Quality gives way, and then fps."
+        Nullable(ByteCountType()),
+        None,
+        "The largest that the file may be, such as 8MB. To fit, the quality is lowered first, and "
+        "then the frame rate. The size in pixels is never changed.",
     )
 
     @property
-    def fidelity(self) -> str:
+    def quality_text(self) -> str:
+        """The quality in words, for a message."""
         return f"quality {self.quality}"
 
     def drafted(self) -> Self:
         return super().drafted().replace(max_bytes=None)
 
-    def cheaper(self) -> list[Self]:
-        """Ever smaller versions of this output."""
-        fair = min(self.quality, self.fair_quality)
-        rates = [self.fps * fraction for fraction in (4 / 5, 2 / 3, 1 / 2, 2 / 5, 1 / 3)]
-        rates = [rate for rate in rates if rate >= _SLOWEST_TRADE]
-        steps = [
-            *((quality, self.fps) for quality in range(self.quality - 2, fair - 1, -2)),
-            *((fair, rate) for rate in rates),
-            *((quality, min([self.fps, *rates])) for quality in [*range(fair - 3, 1, -3), 1]),
-        ]
-        return [self.replace(quality=quality, fps=fps) for quality, fps in steps]
-
     def produce(self, context: ExportContext, path: Path) -> None:
         self.write(context, path)
         if self.max_bytes is None or path.stat().st_size <= self.max_bytes:
             return
-        options = self.cheaper()
-        trial = path.with_stem("trial")
-        best = None
-        low = 0
-        high = len(options)
+        chosen = self._write_best_that_fits(context, path, self.max_bytes)
+        losses = []
+        if chosen.quality < self.quality:
+            losses.append(f"{chosen.quality_text} in place of {self.quality_text}")
+        if chosen.fps < self.fps:
+            losses.append(f"{chosen.fps:g} fps in place of {self.fps:g}")
         budget = in_bytes(self.max_bytes)
+        listener().note(f"to fit in {budget}, the {self.format} has {' and '.join(losses)}")
+
+    def _smaller_versions(self) -> list[Self]:
+        """Return copies of this output that make ever smaller files.
+
+        First the quality falls to `fair_quality`, then the frame rate falls, and then the quality
+        falls the rest of the way.
+        """
+        fair = min(self.quality, self.fair_quality)
+        rates = [self.fps * fraction for fraction in _FPS_FRACTIONS]
+        rates = [rate for rate in rates if rate >= _LOWEST_REDUCED_FPS]
+        lowest_rate = min(rates, default=self.fps)
+        steps = [(quality, self.fps) for quality in range(self.quality - 2, fair - 1, -2)]
+        steps += [(fair, rate) for rate in rates]
+        steps += [(quality, lowest_rate) for quality in [*range(fair - 3, 1, -3), 1]]
+        return [self.replace(quality=quality, fps=fps) for quality, fps in steps]
+
+    def _write_best_that_fits(self, context: ExportContext, path: Path, max_bytes: int) -> Self:
+        """Find the best smaller version that fits, by binary search, and leave it at `path`."""
+        versions = self._smaller_versions()
+        trial = path.with_stem("trial")
+        # Every version before `low` is too large, and every version from `high` on fits.
+        low = 0
+        high = len(versions)
         while low < high:
             middle = (low + high) // 2
-            options[middle].write(context, trial)
-            if trial.stat().st_size <= self.max_bytes:
-                best = options[middle]
+            versions[middle].write(context, trial)
+            if trial.stat().st_size <= max_bytes:
                 high = middle
                 trial.replace(path)
             else:
                 low = middle + 1
-        if best is None:
-            cause = f"no {self.format} of this scene fits in {budget}"
-            smallest = f"the smallest, at {options[-1].fidelity} and {options[-1].fps:g} fps"
-            fix = "raise max_bytes, or use a smaller size or a shorter animation"
-            raise RenderError(
-                f"{cause}: {smallest}, is {in_bytes(trial.stat().st_size)}",
-                fix,
-                self.place("max_bytes"),
-            )
-        losses = []
-        if best.quality < self.quality:
-            losses.append(f"{best.fidelity} in place of {self.fidelity}")
-        if best.fps < self.fps:
-            losses.append(f"{best.fps:g} fps in place of {self.fps:g}")
-        listener().note(f"to fit in {budget}, the {self.format} has {' and '.join(losses)}")
+        if high < len(versions):
+            return versions[high]
+        # Nothing fitted, so the last trial was of the smallest version.
+        smallest = versions[-1]
+        cause = (
+            f"no {self.format} of this scene fits in {in_bytes(max_bytes)}: the smallest, at "
+            f"{smallest.quality_text} and {smallest.fps:g} fps, is {in_bytes(trial.stat().st_size)}"
+        )
+        fix = "raise max_bytes, or use a smaller size or a shorter animation"
+        raise RenderError(cause, fix, self.place("max_bytes"))

@@ -1,8 +1,11 @@
-"""x264's settings, by what a film does and how long the user will wait.
+"""Chooses x264's settings, from the kind of change in a film and how long the user will wait.
 
-Flat art gains little from the slower presets' searches, so most rows are the quickest preset with a
-few tools turned back on. Each row's CRF is offset to give the same PSNR as the others: that which
-`ultrafast` with `deblock=1:aq-mode=1` has at the plain CRF. `scripts/bench efforts` measures this.
+Flat art gains little from the searches of the slower presets, so most tunings are the quickest
+preset with a few tools turned back on.
+
+The CRF (constant rate factor) is x264's scale of quality, on which lower is better. Each tuning
+offsets it so that all give the same PSNR: the PSNR that `ultrafast` with `deblock=1:aq-mode=1` has
+with no offset. `scripts/bench efforts` measures this.
 """
 
 from __future__ import annotations
@@ -12,79 +15,85 @@ from typing import NamedTuple
 from render.export.output import EncoderHints
 
 _WORST_CRF = 51
+# A loop's last few frames get more and more bits, up to this many times the usual number.
 _SEAM_FRAMES = 8
-_SEAM_BITS = 4
+_SEAM_BITRATE_FACTOR = 4
 
 
-class Tuning(NamedTuple):
+class _Tuning(NamedTuple):
+    """x264's settings for one kind of film at one effort."""
+
     preset: str
     crf_offset: float
-    settings: str
+    # Changes to the preset, in the syntax of -x264-params.
+    parameters: str
 
 
 _QUICK = "deblock=1:cabac=1:8x8dct=1:psy=0:subme=1:weightb=1"
 # The macroblock tree saves little here, and makes the PSNR depend on the length of the film.
 _THOROUGH = "psy=0:aq-mode=0:mbtree=0"
-_FAST = Tuning("ultrafast", 3.5, "deblock=1")
-# Recolouring is a long cross-fade, which a run of weighted B-frames predicts well.
+_FAST = _Tuning("ultrafast", 3.5, "deblock=1")
+# A film that only changes colour is a long cross-fade, which weighted B-frames predict well.
 _RECOLOURING = {
     "fast": _FAST,
-    "normal": Tuning("ultrafast", 0.3, f"{_QUICK}:bframes=5"),
-    "small": Tuning("medium", -0.9, f"{_THOROUGH}:bframes=7:b-adapt=0"),
+    "normal": _Tuning("ultrafast", 0.3, f"{_QUICK}:bframes=5"),
+    "small": _Tuning("medium", -0.9, f"{_THOROUGH}:bframes=7:b-adapt=0"),
 }
-# Where most of the picture holds still, B-frames gain nothing.
-_ADDING = {
+# Where most of the picture holds still, as when a path is drawn on, B-frames gain nothing.
+_MOSTLY_STILL = {
     "fast": _FAST,
-    "normal": Tuning("ultrafast", 5, f"{_QUICK}:partitions=i4x4,i8x8"),
-    "small": Tuning("medium", 3.8, f"{_THOROUGH}:bframes=0"),
+    "normal": _Tuning("ultrafast", 5, f"{_QUICK}:partitions=i4x4,i8x8"),
+    "small": _Tuning("medium", 3.8, f"{_THOROUGH}:bframes=0"),
 }
-# A zoom or a turn moves each part of a block differently.
+# A zoom or a turn moves each part of a block differently, so blocks are split into partitions.
 _MOVING = {
     "fast": _FAST,
-    "normal": Tuning("ultrafast", 2.1, f"{_QUICK}:bframes=3:partitions=p8x8,b8x8"),
-    "small": Tuning("medium", 2.5, _THOROUGH),
+    "normal": _Tuning("ultrafast", 2.1, f"{_QUICK}:bframes=3:partitions=p8x8,b8x8"),
+    "small": _Tuning("medium", 2.5, _THOROUGH),
 }
-# Bits for dark, smooth parts and for their dither, which x264 would otherwise drop.
+# These spend bits on dark, smooth areas and on their dither, which x264 would otherwise drop.
 _GRADIENTS = "aq-mode=3:aq-strength=1.3:chroma-qp-offset=-3:no-dct-decimate=1:no-fast-pskip=1"
 _GRADIENTS_CRF_OFFSET = -2
-# The number of threads reaches the bytes through these limits, and through x264's note of its
-# settings, which is a NAL unit of type 6.
-_ANY_THREADS = "mvrange=120:mvrange-thread=120:lookahead-threads=1"
-_NO_NOTE = "-bsf:v filter_units=remove_types=6"
+# The file's bytes must not depend on the number of threads. That number affects the defaults of
+# these limits, and appears in x264's record of its settings, which is a NAL unit of type 6.
+_FIXED_THREAD_LIMITS = "mvrange=120:mvrange-thread=120:lookahead-threads=1"
+_DROP_SETTINGS_RECORD = "-bsf:v filter_units=remove_types=6"
 
 
-def options(
+def ffmpeg_options(
     quality: int, effort: str, encoder_hints: EncoderHints, threads: int, loop_frames: int
 ) -> str:
-    """For ffmpeg. `loop_frames` is the length of a film that loops, or else 0."""
-    tunings = _ADDING
+    """Return ffmpeg's options for x264. `loop_frames` is a looping film's length, or else 0."""
     if encoder_hints.only_recolours:
-        tunings = _RECOLOURING
+        tuning = _RECOLOURING[effort]
     elif encoder_hints.moves_throughout:
-        tunings = _MOVING
-    preset, crf_offset, own = tunings[effort]
-    settings = [own, _ANY_THREADS]
+        tuning = _MOVING[effort]
+    else:
+        tuning = _MOSTLY_STILL[effort]
+    parameters = [tuning.parameters, _FIXED_THREAD_LIMITS]
+    crf_offset = tuning.crf_offset
     if encoder_hints.has_gradients:
-        settings.append(_GRADIENTS)
+        parameters.append(_GRADIENTS)
         crf_offset += _GRADIENTS_CRF_OFFSET
     if loop_frames > 1:
-        settings.append(f"zones={_seam_zones(loop_frames)}")
+        parameters.append(f"zones={_seam_zones(loop_frames)}")
     crf = min(_WORST_CRF - quality * 0.4 + crf_offset, _WORST_CRF)
-    threads = threads * 3 // 2  # as x264 itself would choose for that many cores
+    encoder_threads = threads * 3 // 2  # x264 itself would choose this for that many cores.
     return (
-        f"-c:v libx264 -preset {preset} -crf {crf:.1f} -threads {threads} "
-        f"-x264-params {':'.join(settings)} {_NO_NOTE}"
+        f"-c:v libx264 -preset {tuning.preset} -crf {crf:.1f} -threads {encoder_threads} "
+        f"-x264-params {':'.join(parameters)} {_DROP_SETTINGS_RECORD}"
     )
 
 
 def _seam_zones(frames: int) -> str:
-    """More bits on both sides of a loop's seam, rising gently up to it.
+    """Return x264 zones that give more bits to a loop's first frame and, gradually, to its last.
 
-    Each frame inherits the errors of the one before, so they hold still and go unseen. Only at the
-    seam do they all change at once, and there they must be small.
+    Each frame inherits the errors of the one before, so the errors hold still and go unseen. Only
+    where the loop restarts do they all change at once, so there they must be small.
     """
     ramp = range(max(1, frames - _SEAM_FRAMES), frames)
-    zones = [f"0,0,b={_SEAM_BITS}"]
+    zones = [f"0,0,b={_SEAM_BITRATE_FACTOR}"]
     for number, frame in enumerate(ramp, 1):
-        zones.append(f"{frame},{frame},b={_SEAM_BITS ** (number / len(ramp)):.2f}")
+        factor = _SEAM_BITRATE_FACTOR ** (number / len(ramp))
+        zones.append(f"{frame},{frame},b={factor:.2f}")
     return "/".join(zones)

@@ -1,12 +1,23 @@
-"""Frames as BT.709 4:2:0, in which each 2 × 2 block of pixels shares one chroma.
+"""Converts frames to BT.709 YUV 4:2:0, the colour space of most video.
 
-Nearly all of a red's light is in its chroma, so a plain mean with the ground beside it turns a thin
-red line dull. Here a red pixel counts up to three times in its block's mean.
+Every pixel has its own brightness (luma), but each 2 × 2 block of pixels has only one colour (a
+blue chroma and a red chroma). A converted frame is one flat array of bytes, called `planes`: all
+the luma, then all the blue chroma, then all the red chroma.
 
-Video has fewer levels than sRGB, and rounding to them cuts a dark gradient into bands of changing
-hue. Frames with gradients are rounded by an ordered dither, which holds still.
+This conversion differs from ffmpeg's in two ways. First, nearly all the light of a red is in its
+chroma, so a plain mean with the background beside it makes a thin red line dull. Here a red pixel
+counts up to three times in its block's mean. Second, video has fewer levels than sRGB, and rounding
+to them cuts a dark gradient into bands of changing hue. Here a film with gradients is rounded with
+an ordered dither, which holds still from frame to frame.
 
-All the arithmetic is exact, so numpy and the kernel give the same bytes.
+There are three ways to convert. All the arithmetic is exact, so they give the same bytes.
+
+- The compiled kernel in `yuv_kernel.py` is the quickest for each pixel, but it must load numba.
+- numpy converts only the blocks that changed since the last frame. This spares a short or mostly
+  still film from loading numba, which would take longer than all its conversion.
+- For indexed frames, numpy converts the colour table, and looks up each pixel in the result.
+
+The last two have their arithmetic in common, so the second adds only `_IncrementalConverter`.
 """
 
 from __future__ import annotations
@@ -21,114 +32,146 @@ from render.base.lazy import Array, np
 from render.base.resources import in_threads
 from render.draw.pixels import Indexed, Pixels, Words, bayer, from_words, to_words
 from render.export.output import EncoderHints
-from render.export.video.yuv_kernel import BLUE_CHROMA, LUMA, PLAIN_WEIGHT, RED_CHROMA, convert
+from render.export.video.yuv_kernel import BASE_WEIGHT, BLUE_CHROMA, LUMA, RED_CHROMA, convert
 
-# With so many pixels to convert, the kernel repays its loading.
-_MANY_PIXELS = 20_000_000
-# So that one early change is not taken for the rule.
-_FEWEST_FRAMES = 10
-_BATCH = 10_000
-# A block's weighted blue chroma, its red chroma and its weight share one word, this far apart.
-_FIELD = 22
+# With more pixels than this left to convert, the kernel repays the time that it takes to load.
+_PIXELS_WORTH_COMPILING = 20_000_000
+# The rate of change is averaged over at least this many frames, so that one large change early in
+# a film is not taken to be typical.
+_FEWEST_FRAMES_AVERAGED = 10
+_BLOCKS_AT_ONCE = 10_000
+# A weighted blue chroma, a weighted red chroma and their weight are packed in one 64-bit word, this
+# many bits apart, so that one addition sums all three.
+_FIELD_BITS = 22
 
 
 def planes_of(
     frames: Iterable[Pixels], count: int, encoder_hints: EncoderHints, threads: int
 ) -> Iterator[Array]:
-    """`count` is how many frames there are. numpy converts only the blocks that change, for as
-    long as that looks quicker than loading the kernel."""
+    """Convert `count` frames with even sides, by whichever way looks quicker.
+
+    It starts with numpy, and changes to the kernel as soon as the work left seems to repay that.
+    """
     frames = iter(frames)
-    changes = _Changes(encoder_hints.has_gradients)
-    all_change = encoder_hints.moves_throughout or encoder_hints.only_recolours
+    is_dithered = encoder_hints.has_gradients
+    converter = _IncrementalConverter(is_dithered)
+    every_pixel_changes = encoder_hints.moves_throughout or encoder_hints.only_recolours
     for done, frame in enumerate(frames):
-        each = frame.size / 4 if all_change else changes.pixels / max(done, _FEWEST_FRAMES)
-        if each * (count - done) > _MANY_PIXELS:
-            yield from _by_threads(chain([frame], frames), encoder_hints.has_gradients, threads)
+        if every_pixel_changes:
+            pixels_per_frame = frame.size / 4
+        else:
+            pixels_per_frame = converter.changed_pixels / max(done, _FEWEST_FRAMES_AVERAGED)
+        if pixels_per_frame * (count - done) > _PIXELS_WORTH_COMPILING:
+            yield from _convert_on_threads(chain([frame], frames), is_dithered, threads)
             return
-        yield changes.planes(frame)
-
-
-def _by_threads(frames: Iterable[Pixels], is_dithered: bool, threads: int) -> Iterator[Array]:
-    def pending() -> Iterator[Once[Array]]:
-        last = None
-        for frame in frames:
-            if frame is not last:
-                planes = Once(partial(by_kernel, frame, is_dithered))
-                last = frame
-            yield planes
-
-    return in_threads(lambda planes: planes(), pending(), threads)
+        yield converter.convert(frame)
 
 
 @lru_cache(maxsize=2)
-def _thresholds(width: int, is_dithered: bool) -> Array:
-    """Four rows that repeat down a plane: what is added before rounding down, in 256ths."""
+def _rounding_offsets(width: int, is_dithered: bool) -> Array:
+    """Return what is added before rounding down, in 256ths: 4 rows, which repeat down a plane."""
     if is_dithered:
         return np.ascontiguousarray(bayer(0, width))
     return np.full((4, width), 128, np.uint8)
 
 
+# With the kernel
+
+
+def _convert_on_threads(
+    frames: Iterable[Pixels], is_dithered: bool, threads: int
+) -> Iterator[Array]:
+    """Convert frames with the kernel. A frame that repeats is converted only once."""
+
+    def conversions() -> Iterator[Once[Array]]:
+        previous = None
+        for frame in frames:
+            if frame is not previous:
+                conversion = Once(partial(by_kernel, frame, is_dithered))
+                previous = frame
+            yield conversion
+
+    return in_threads(lambda conversion: conversion(), conversions(), threads)
+
+
 def by_kernel(frame: Pixels, is_dithered: bool) -> Array:
+    """Convert one frame with the compiled kernel."""
     height, width, _ = frame.shape
-    planes = np.empty(height * width * 3 // 2, np.uint8)
-    room = np.empty((3, width), np.int32)
+    area = height * width
+    planes = np.empty(area * 3 // 2, np.uint8)
+    luma = planes[:area].reshape(-1, width)
+    chroma = planes[area:].reshape(2, -1, width // 2)
+    scratch = np.empty((3, width), np.int32)
     words = plain_array(to_words(frame))
-    run_compiled(convert, words, _thresholds(width, is_dithered), *_split(planes, width), room)
+    run_compiled(convert, words, _rounding_offsets(width, is_dithered), luma, chroma, scratch)
     return planes
 
 
+# With numpy
+
+
 def by_numpy(frame: Pixels, is_dithered: bool) -> Array:
-    return _Changes(is_dithered).planes(frame)
+    """Convert one frame with numpy."""
+    return _IncrementalConverter(is_dithered).convert(frame)
 
 
-def _split(planes: Array, width: int) -> tuple[Array, Array]:
-    """Luma, and both chromas."""
-    count = len(planes) * 2 // 3
-    return planes[:count].reshape(-1, width), planes[count:].reshape(2, -1, width // 2)
-
-
-class _Changes:
-    """Converts each frame where it differs from the last, and counts the `pixels` that do."""
+class _IncrementalConverter:
+    """Converts each frame only in the 2 × 2 blocks where it differs from the one before."""
 
     def __init__(self, is_dithered: bool) -> None:
-        self.is_dithered = is_dithered
-        self.pixels = 0
-        self._last: tuple[Pixels, Array] | None = None
+        self._is_dithered = is_dithered
+        # How many pixels have been converted since the first frame.
+        self.changed_pixels = 0
+        # The previous frame and its planes.
+        self._previous: tuple[Pixels, Array] | None = None
 
-    def planes(self, frame: Pixels) -> Array:
+    def convert(self, frame: Pixels) -> Array:
+        """Return the planes of the next frame."""
         height, width, _ = frame.shape
-        pairs = frame.reshape(height, -1).view(np.uint64)
-        if self._last is None:
+        if self._previous is None:
             planes = np.empty(height * width * 3 // 2, np.uint8)
             blocks = np.arange(height * width // 4)
         else:
-            earlier, planes = self._last
-            if frame is earlier:
+            previous_frame, planes = self._previous
+            if frame is previous_frame:
                 return planes
-            differs = pairs != earlier.reshape(height, -1).view(np.uint64)
-            blocks = np.flatnonzero(differs[::2] | differs[1::2])
+            blocks = _changed_blocks(previous_frame, frame)
             planes = planes.copy()
-            self.pixels += 4 * len(blocks)
-        for first in range(0, len(blocks), _BATCH):
-            self._convert(to_words(frame), blocks[first : first + _BATCH], planes)
-        self._last = frame, planes
+            self.changed_pixels += 4 * len(blocks)
+        for start in range(0, len(blocks), _BLOCKS_AT_ONCE):
+            self._convert_blocks(to_words(frame), blocks[start : start + _BLOCKS_AT_ONCE], planes)
+        self._previous = frame, planes
         return planes
 
-    def _convert(self, words: Words, blocks: Array, planes: Array) -> None:
+    def _convert_blocks(self, words: Words, blocks: Array, planes: Array) -> None:
+        """Convert the blocks with these flat indices, and store the result in `planes`."""
         width = words.shape[1]
-        thresholds = _thresholds(width, self.is_dithered)
+        offsets = _rounding_offsets(width, self._is_dithered)
         row, column = np.divmod(blocks, width // 2)
-        places = 2 * (row * width + column) + np.array([[0], [1], [width], [width + 1]])
-        pixels = from_words(words.take(places.ravel()))
-        luma, blue, red = _fine_levels(pixels)
-        planes[places.ravel()] = (luma + thresholds.take(places.ravel() % thresholds.size)) >> 8
-        means = _means(_weighted(blue, red, _weights(pixels)).reshape(4, -1).sum(axis=0))
+        top_left = 2 * (row * width + column)
+        # The flat index of every pixel: all the top left corners, then the top right, and so on.
+        indices = (top_left + np.array([[0], [1], [width], [width + 1]])).ravel()
+        pixels = from_words(words.take(indices))
+        luma, blue, red = _unrounded_yuv(pixels)
+        planes[indices] = (luma + offsets.take(indices % offsets.size)) >> 8
+        packed = _pack_weighted(blue, red, _chroma_weights(pixels))
+        means = _mean_chromas(packed.reshape(4, -1).sum(axis=0))
         chroma = planes[words.size :].reshape(2, -1)
-        chroma[:, blocks] = (8 * means + thresholds[row % 4, column]) >> 8
+        chroma[:, blocks] = (8 * means + offsets[row % 4, column]) >> 8
 
 
-def _fine_levels(pixels: Pixels) -> tuple[Array, Array, Array]:
-    """Luma in 256ths of a level, and the two chromas in 32nds."""
+def _changed_blocks(before: Pixels, after: Pixels) -> Array:
+    """Return the flat indices of the 2 × 2 blocks in which two frames differ."""
+    height = len(after)
+    # Each 64-bit word is two neighbouring pixels, which make one row of a block.
+    differs = after.reshape(height, -1).view(np.uint64) != before.reshape(height, -1).view(
+        np.uint64
+    )
+    return np.flatnonzero(differs[::2] | differs[1::2])
+
+
+def _unrounded_yuv(pixels: Pixels) -> tuple[Array, Array, Array]:
+    """Convert n × BGRA to luma, in 256ths of a level, and blue and red chroma, in 32nds."""
     matrix = np.array([LUMA, BLUE_CHROMA, RED_CHROMA], np.float32)
     sums = matrix[:, :3] @ pixels[:, :3].astype(np.float32).T
     sums += matrix[:, 3:]
@@ -136,67 +179,82 @@ def _fine_levels(pixels: Pixels) -> tuple[Array, Array, Array]:
     return luma >> 7, blue >> 10, red >> 10
 
 
-def _weights(pixels: Pixels) -> Array:
-    """Crimson and magenta count as red, and orange does not."""
+def _chroma_weights(pixels: Pixels) -> Array:
+    """Return each pixel's weight in its block's mean, which grows with its redness.
+
+    Crimson and magenta count as red, but orange does not.
+    """
     blue, green, red = (pixels[:, channel].astype(np.int16) for channel in range(3))
     redness = red - green - 3 * np.maximum(green - blue, 0)
-    return np.asarray(PLAIN_WEIGHT + (np.maximum(redness, 0) >> 2))
+    return np.asarray(BASE_WEIGHT + (np.maximum(redness, 0) >> 2))
 
 
-def _weighted(blue: Array, red: Array, weights: Array) -> Array:
-    fields = blue | red.astype(np.uint64) << _FIELD | 1 << 2 * _FIELD
+def _pack_weighted(blue: Array, red: Array, weights: Array) -> Array:
+    """Return a 64-bit word for each pixel, holding weight × blue, weight × red and the weight."""
+    fields = blue | (red.astype(np.uint64) << _FIELD_BITS) | (1 << (2 * _FIELD_BITS))
     return np.asarray(fields * weights.astype(np.uint64))
 
 
-def _means(sums: Array) -> Array:
-    """Both chromas, from sums of weighted words."""
-    fields = np.stack([sums, sums >> _FIELD], dtype=np.uint32, casting="unsafe")
-    fields &= (1 << _FIELD) - 1
-    # Dividing floats is several times as quick, and with so few bits never rounds up to a whole.
-    weights = (sums >> 2 * _FIELD).astype(np.int32).astype(np.float32)
-    return np.asarray((fields.view(np.int32).astype(np.float32) / weights).astype(np.int32))
+def _mean_chromas(sums: Array) -> Array:
+    """Return 2 × n mean blue and red chromas, in 32nds, from n sums of packed words."""
+    chromas = np.stack([sums, sums >> _FIELD_BITS], dtype=np.uint32, casting="unsafe")
+    chromas &= (1 << _FIELD_BITS) - 1
+    weights = (sums >> (2 * _FIELD_BITS)).astype(np.int32).astype(np.float32)
+    # Floats divide several times as fast as integers. With so few bits, a quotient is never
+    # rounded up to the next whole number, so the result is still exact.
+    quotients = chromas.view(np.int32).astype(np.float32) / weights
+    return np.asarray(quotients.astype(np.int32))
+
+
+# From colour tables
 
 
 def planes_of_tables(frames: Iterable[Indexed], threads: int) -> Iterator[Array]:
-    """Converting a frame's table costs far less than converting its pixels."""
+    """Convert indexed frames, without dither. A table costs far less to convert than its pixels."""
 
-    def surveyed() -> Iterator[tuple[_Blocks, Words]]:
-        blocks = None
+    def conversions() -> Iterator[partial[Array]]:
+        converter = None
         for table, entries in frames:
-            if blocks is None or entries is not blocks.entries:
-                blocks = _Blocks(entries)
-            yield blocks, table
+            if converter is None or entries is not converter.entries:
+                converter = _TableConverter(entries)
+            yield partial(converter.convert, table)
 
-    return in_threads(lambda frame: frame[0].planes(frame[1]), surveyed(), min(threads, 2))
+    return in_threads(lambda conversion: conversion(), conversions(), min(threads, 2))
 
 
-class _Blocks:
-    """Only those that show more than one entry need a mean."""
+class _TableConverter:
+    """Converts frames whose pixels always show the same `entries` of a changing colour table.
+
+    Most blocks show a single entry, and take its chroma. Only the mixed blocks need a mean.
+    """
 
     def __init__(self, entries: Array) -> None:
-        corners = [entries[row::2, column::2].ravel() for row in (0, 1) for column in (0, 1)]
         self.entries = entries
-        first = corners[0]
-        mixed = np.flatnonzero(np.any([corner != first for corner in corners[1:]], axis=0))
-        self.corners = [corner.take(mixed) for corner in corners]
-        # Each block's place in the means, followed by the table.
-        self.places = first + len(mixed)
-        self.places[mixed] = np.arange(len(mixed))
+        corners = [entries[row::2, column::2].ravel() for row in (0, 1) for column in (0, 1)]
+        top_left = corners[0]
+        mixed = np.flatnonzero(np.any([corner != top_left for corner in corners[1:]], axis=0))
+        self._mixed_corners = [corner.take(mixed) for corner in corners]
+        # Each block's index in a list of chromas: the means of the mixed blocks, then the table's.
+        self._chroma_indices = top_left + len(mixed)
+        self._chroma_indices[mixed] = np.arange(len(mixed))
 
-    def planes(self, words: Words) -> Array:
-        table = from_words(words)
-        luma, blue, red = _fine_levels(table)
-        count = self.entries.size
-        planes = np.empty(count * 3 // 2, np.uint8)
+    def convert(self, table: Words) -> Array:
+        """Return the planes of the frame that has this colour table."""
+        colours = from_words(table)
+        luma, blue, red = _unrounded_yuv(colours)
+        area = self.entries.size
+        planes = np.empty(area * 3 // 2, np.uint8)
         levels = ((luma + 128) >> 8).astype(np.uint8)
-        levels.take(self.entries.ravel(), out=planes[:count], mode="wrap")
-        weighted = _weighted(blue, red, _weights(table))
-        sums = weighted.take(self.corners[0], mode="wrap")
-        for corner in self.corners[1:]:
-            sums += weighted.take(corner, mode="wrap")
-        for plane, means, own in zip(
-            planes[count:].reshape(2, -1), _means(sums), (blue, red), strict=True
+        # No index is out of range. "wrap" only spares numpy from buffering its output.
+        levels.take(self.entries.ravel(), out=planes[:area], mode="wrap")
+        packed = _pack_weighted(blue, red, _chroma_weights(colours))
+        sums = packed.take(self._mixed_corners[0], mode="wrap")
+        for corner in self._mixed_corners[1:]:
+            sums += packed.take(corner, mode="wrap")
+        chroma_planes = planes[area:].reshape(2, -1)
+        for plane, means, table_chroma in zip(
+            chroma_planes, _mean_chromas(sums), (blue, red), strict=True
         ):
-            levels = ((np.concatenate([means, own]) + 16) >> 5).astype(np.uint8)
-            levels.take(self.places, out=plane, mode="wrap")
+            levels = ((np.concatenate([means, table_chroma]) + 16) >> 5).astype(np.uint8)
+            levels.take(self._chroma_indices, out=plane, mode="wrap")
         return planes
