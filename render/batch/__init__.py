@@ -1,1 +1,9 @@
-"""Many files from one command: what to make, where, and on which workers."""
+"""Makes all the files that one command asks for, from one scene, several scenes or a sweep.
+
+`plan/` decides which files to write and where, and refuses what it can before any work starts. Its
+result is a list of jobs (`jobs.py`). `run_plan.py` hands those to one of the `executors/`, which
+calls `run_job.py` in this process, in a pool of processes or on a cluster. For a sweep,
+`catalogue/` then writes the manifest, the index page and the contact sheet.
+
+`--check` only plans, so `plan/` and `jobs.py` import nothing that draws until they need it.
+"""

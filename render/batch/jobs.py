@@ -1,4 +1,4 @@
-"""A job is one scene and the files to make of it. Workers only carry out jobs."""
+"""`Job`, the unit of work that a plan is made of and that an executor runs."""
 
 from __future__ import annotations
 
@@ -11,38 +11,50 @@ from render.scene.scene import Scene
 
 
 class OutputFile(NamedTuple):
-    """A `preview` is for the contact sheet, and is not announced."""
+    """An output, and the path to write it to."""
 
     output: Output
     path: Path
+    # Whether it is only a thumbnail for the contact sheet, which the user is not told about.
     preview: bool = False
 
 
 class Job:
-    """`values` are what a sweep set, as typed. `todo` leaves out what --resume found whole."""
+    """One scene, or one variant of a sweep, and the files to make from it.
+
+    A job is pickled when it runs in another process.
+    """
 
     def __init__(
         self,
         name: str,
         scene: Scene,
         targets: list[OutputFile],
-        values: tuple[str, ...],
+        swept_values: tuple[str, ...],
         source: Source,
     ) -> None:
         self.name = name
         self.scene = scene
         self.targets = targets
-        self.values = values
+        # The values that a sweep gave this variant, as they were typed. Empty outside a sweep.
+        self.swept_values = swept_values
         self.overrides = source.overrides
         self.warnings = source.warnings
+        # The targets that must be written. --resume leaves out those that are up to date.
         self.todo = targets
-        self.resuming = False
+        self.is_resuming = False
+        # --resume reads these two from an earlier recipe, for a job that need not run again.
         self.facts: dict[str, Any] = {}
-        self.look = ""
+        self.fingerprint = ""
+
+    def seconds_of(self, target: OutputFile) -> float:
+        """Return how long a target lasts."""
+        return target.output.seconds(self.scene.timeline.duration)
 
     def files_of(self, target: OutputFile) -> list[Path]:
-        return target.output.files(target.path, target.output.seconds(self.scene.timeline.duration))
+        """Return every file that a target makes, such as each plate or each frame."""
+        return target.output.files(target.path, self.seconds_of(target))
 
     def listed(self, target: OutputFile) -> list[Path]:
-        """Its files, or the folder that holds them."""
+        """Return the paths to show the user for a target: its files, or the folder of them."""
         return [target.path] if target.output.is_folder else self.files_of(target)

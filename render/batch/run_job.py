@@ -1,4 +1,4 @@
-"""Carrying out one job, wherever that happens."""
+"""Runs one job. The same code runs in the main process, in a pool's worker and on a cluster."""
 
 from __future__ import annotations
 
@@ -15,40 +15,51 @@ from render.sim.run import Run
 
 
 class Outcome(NamedTuple):
-    """`heard` is what a worker would have told the user, to be passed on."""
+    """The result of one job."""
 
+    # The facts of its simulation. Empty if the job failed.
     facts: dict[str, Any]
     error: RenderError | None = None
-    heard: Recorder | None = None
-    look: str = ""
+    # What a worker would have told the user, for the main process to pass on.
+    messages: Recorder | None = None
+    # The fingerprint of a sweep's variant, by which duplicates are found.
+    fingerprint: str = ""
 
 
-def perform(
+def run_job(
     job: Job,
     run: Run | None,
     threads: int,
-    artwork: Callable[..., LocalExportContext] = LocalExportContext,
+    make_context: Callable[..., LocalExportContext] = LocalExportContext,
 ) -> Outcome:
-    """Make a job's files, stopping at the first that fails."""
+    """Write a job's files, and stop at the first that fails. An error is returned, not raised.
+
+    Args:
+        job: The scene and its files.
+        run: The result of the scene's main simulation, or None to play it here.
+        threads: How many threads to use.
+        make_context: Makes each output's context, from the arguments of `LocalExportContext`.
+    """
     try:
         with explained():
-            require_room(job.scene, [(t.output, t.path) for t in job.todo], threads)
+            require_room(job.scene, [(target.output, target.path) for target in job.todo], threads)
             renderer = SceneRenderer(job.scene, run)
             summary = renderer.run.summary
-            if not job.values:
+            if not job.swept_values:
                 listener().note(f"{job.name}: {summary}")
             edition = job.scene.edition
-            look = fingerprint_of(renderer) if edition and edition.count > 1 else ""
-            for output, path, preview in job.todo:
-                with listening(Listener() if preview else listener()):
-                    context = artwork(renderer, output, path.name, threads, look)
-                    export(context, output, path, keep_equal=job.resuming)
-            return Outcome(renderer.run.facts, look=look)
+            fingerprint = fingerprint_of(renderer) if edition and edition.count > 1 else ""
+            for output, path, is_preview in job.todo:
+                with listening(Listener() if is_preview else listener()):
+                    context = make_context(renderer, output, path.name, threads, fingerprint)
+                    export(context, output, path, keep_equal=job.is_resuming)
+            return Outcome(renderer.run.facts, fingerprint=fingerprint)
     except RenderError as error:
         return Outcome({}, error)
 
 
-def perform_quietly(job: Job, run: Run | None, threads: int) -> Outcome:
-    heard = Recorder()
-    with listening(heard):
-        return perform(job, run, threads)._replace(heard=heard)
+def run_job_in_worker(job: Job, run: Run | None, threads: int) -> Outcome:
+    """Run a job, and return its messages in the outcome, since a worker cannot show them."""
+    messages = Recorder()
+    with listening(messages):
+        return run_job(job, run, threads)._replace(messages=messages)

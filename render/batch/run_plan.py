@@ -1,4 +1,8 @@
-"""Carries out a plan. One failure does not stop the rest."""
+"""Runs every job of a plan on an executor, and then writes each sweep's catalogue.
+
+Jobs that have the same simulation play it only once. With --resume, files that are intact and up to
+date are skipped. One job's failure does not stop the others.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +16,7 @@ from render.base.progress import Listener, listener, listening
 from render.batch.catalogue.manifest import Variant, write_catalogue
 from render.batch.executors.local import LocalExecutor, Task
 from render.batch.jobs import Job, OutputFile
-from render.batch.plan.planner import Plan, PlannedScene
+from render.batch.plan.planner import JobId, Plan, PlannedScene
 from render.batch.run_job import Outcome
 from render.engine.export import recipe_contents
 from render.engine.fingerprint import delivery
@@ -21,154 +25,196 @@ from render.style.text.facts import EDITION_FACTS, names_in
 
 
 class Failure(NamedTuple):
+    """An error, and the name of the job or scene that had it."""
+
     name: str
     error: RenderError
 
 
-class _WithinBatch(Listener):
-    """Shows one job's progress as part of the whole."""
+def run_plan(plan: Plan, executor: LocalExecutor) -> list[Failure]:
+    """Write a plan's files, close the executor, and return the failures.
 
-    def __init__(self, outer: Listener, total: int) -> None:
-        self.outer = outer
-        self.total = total
-        self.done = 0
-
-    def progress(self, task: str, done: float, total: float) -> None:
-        self.outer.progress(f"{self.total} scenes", self.done, self.total)
-
-    def hear(self, event: str, value: object) -> None:
-        self.outer.hear(event, value)
-
-
-class _Batch:
-    def __init__(self, plan: Plan, workers: LocalExecutor) -> None:
-        self.plan = plan
-        self.workers = workers
-        self.failures: list[Failure] = []
-        self.variants: dict[PlannedScene, dict[int, Variant]] = {
-            planned: {} for planned in plan.scenes
-        }
-        self.under_way: dict[Job, tuple[PlannedScene, int]] = {}
-        self.overall = _WithinBatch(listener(), plan.jobs)
-
-    def tasks(self) -> Iterator[Task]:
-        for group in self.plan.groups:
-            shared = None
-            failure = None
-            for planned, combination in group:
-                job = planned.job(combination)
-                self.under_way[job] = planned, combination
-                if self.plan.resume:
-                    skip_whole_files(job)
-                    for target in job.targets:
-                        if target not in job.todo and not target.preview:
-                            for path in job.listed(target):
-                                listener().kept(path)
-                if job.todo and len(group) > 1 and shared is None and failure is None:
-                    try:
-                        with explained():
-                            shared = self.workers.share(job.scene.main_simulation)
-                    except RenderError as error:
-                        failure = error
-                if job.todo and failure is None:
-                    yield job, shared
-                else:
-                    self.finish(
-                        job, Outcome(job.facts, failure if job.todo else None, look=job.look)
-                    )
-
-    def finish(self, job: Job, outcome: Outcome) -> None:
-        planned, combination = self.under_way.pop(job)
-        if outcome.heard:
-            outcome.heard.replay(listener())
-        if outcome.error:
-            self.failures.append(Failure(job.name, outcome.error))
-        if planned.axes:
-            targets = [own for own in job.targets if not own.preview and not outcome.error]
-            files = [path.name for target in targets for path in job.listed(target)]
-            preview = next((t.path.name for t in job.targets if t.preview and files), None)
-            self.variants[planned][combination] = Variant(
-                job.values,
-                files,
-                preview,
-                outcome.facts,
-                planned.number(combination),
-                outcome.look,
-                hash(delivery(job.scene)),
-                planned.scores.get(combination),
-            )
-        self.overall.done += 1
-        if self.overall.total > 1:
-            self.overall.progress("", 0, 0)
-
-    def run(self) -> None:
-        if self.overall.total > 1:
-            self.overall.progress("", 0, 0)
-        with listening(self.overall if self.overall.total > 1 else listener()):
-            for job, outcome in self.workers.outcomes(self.tasks()):
-                self.finish(job, outcome)
-        for planned, variants in self.variants.items():
-            if any(variant.files for variant in variants.values()):
-                try:
-                    with explained():
-                        write_catalogue(
-                            planned,
-                            [variants[own] for own in planned.combinations],
-                            self.workers.threads,
-                        )
-                except RenderError as error:
-                    self.failures.append(Failure(planned.name, error))
+    Temporary folders that killed processes left are removed both before and afterwards.
+    """
+    runner = _PlanRunner(plan, executor)
+    try:
+        _clear_all_leftovers(plan.folders)
+        runner.run()
+    finally:
+        executor.close()
+        _clear_all_leftovers(plan.folders)
+    return runner.failures
 
 
-def _tidy(folders: set[Path]) -> None:
+def _clear_all_leftovers(folders: set[Path]) -> None:
     for folder in folders:
         clear_leftovers(folder)
 
 
-def run_plan(plan: Plan, workers: LocalExecutor) -> list[Failure]:
-    batch = _Batch(plan, workers)
-    try:
-        _tidy(plan.folders)
-        batch.run()
-    finally:
-        workers.close()
-        _tidy(plan.folders)
-    return batch.failures
+class _BatchProgress(Listener):
+    """Shows how many jobs are finished, in place of the progress within each job."""
+
+    def __init__(self, outer: Listener, total: int) -> None:
+        self._outer = outer
+        self._total = total
+        self.done = 0
+
+    def show(self) -> None:
+        """Report the count of finished jobs, unless there is only one job."""
+        if self._total > 1:
+            self._outer.progress(f"{self._total} scenes", self.done, self._total)
+
+    def progress(self, task: str, done: float, total: float) -> None:
+        self.show()
+
+    def hear(self, event: str, value: object) -> None:
+        self._outer.hear(event, value)
 
 
-def skip_whole_files(job: Job) -> None:
+class _PlanRunner:
+    """Feeds a plan's jobs to an executor, and collects their outcomes."""
+
+    def __init__(self, plan: Plan, executor: LocalExecutor) -> None:
+        self._plan = plan
+        self._executor = executor
+        self.failures: list[Failure] = []
+        # The finished variants of each sweep, by their combinations.
+        self._variants: dict[PlannedScene, dict[int, Variant]] = {
+            planned: {} for planned in plan.scenes
+        }
+        self._unfinished: dict[Job, JobId] = {}
+        self._progress = _BatchProgress(listener(), plan.job_count)
+
+    def run(self) -> None:
+        """Run all the jobs, and then write the catalogues."""
+        self._progress.show()
+        with listening(self._progress if self._plan.job_count > 1 else listener()):
+            for job, outcome in self._executor.outcomes(self._tasks()):
+                self._finish(job, outcome)
+        for planned, variants in self._variants.items():
+            if not any(variant.files for variant in variants.values()):
+                continue
+            try:
+                with explained():
+                    in_order = [variants[combination] for combination in planned.combinations]
+                    write_catalogue(planned, in_order, self._executor.threads)
+            except RenderError as error:
+                self.failures.append(Failure(planned.name, error))
+
+    def _tasks(self) -> Iterator[Task]:
+        """Yield the jobs that have work to do, as the executor asks for them.
+
+        A group's simulation is played when its first job needs it. If that fails, the jobs that
+        need it fail too, without being run.
+        """
+        for group in self._plan.groups:
+            shared_run = None
+            simulation_error = None
+            for job_id in group:
+                job = self._start(job_id)
+                if not job.todo:
+                    self._finish(job, Outcome(job.facts, fingerprint=job.fingerprint))
+                    continue
+                if len(group) > 1 and shared_run is None and simulation_error is None:
+                    try:
+                        with explained():
+                            shared_run = self._executor.play_shared(job.scene.main_simulation)
+                    except RenderError as error:
+                        simulation_error = error
+                if simulation_error is None:
+                    yield job, shared_run
+                else:
+                    outcome = Outcome(job.facts, simulation_error, fingerprint=job.fingerprint)
+                    self._finish(job, outcome)
+
+    def _start(self, job_id: JobId) -> Job:
+        """Make a job, and leave out the files that --resume can keep."""
+        job = job_id.planned.job(job_id.combination)
+        self._unfinished[job] = job_id
+        if self._plan.resume:
+            _skip_current_files(job)
+        return job
+
+    def _finish(self, job: Job, outcome: Outcome) -> None:
+        """Pass on a job's messages, and record its failure or its entry in the catalogue."""
+        planned, combination = self._unfinished.pop(job)
+        if outcome.messages:
+            outcome.messages.replay(listener())
+        if outcome.error:
+            self.failures.append(Failure(job.name, outcome.error))
+        if planned.axes:
+            self._variants[planned][combination] = _to_variant(planned, combination, job, outcome)
+        self._progress.done += 1
+        self._progress.show()
+
+
+def _to_variant(planned: PlannedScene, combination: int, job: Job, outcome: Outcome) -> Variant:
+    """Return the catalogue's entry for a finished job of a sweep."""
+    files: list[str] = []
+    preview = None
+    if not outcome.error:
+        for target in job.targets:
+            if target.preview:
+                preview = target.path.name
+            else:
+                files += [path.name for path in job.listed(target)]
+    return Variant(
+        values=job.swept_values,
+        files=files,
+        preview=preview if files else None,
+        facts=outcome.facts,
+        number=planned.edition_number(combination),
+        fingerprint=outcome.fingerprint,
+        delivery=hash(delivery(job.scene)),
+        score=planned.scores.get(combination),
+    )
+
+
+# --resume
+
+
+def _skip_current_files(job: Job) -> None:
+    """Leave in `job.todo` only the targets that are missing, damaged or out of date."""
     job.todo = []
-    job.resuming = True
+    job.is_resuming = True
     for target in job.targets:
-        if recipe := _current_recipe(job, target):
-            job.facts = recipe["facts"]
-            job.look = recipe.get("look", "")
-        else:
+        recipe = _recipe_if_current(job, target)
+        if recipe is None:
             job.todo.append(target)
+            continue
+        job.facts = recipe["facts"]
+        job.fingerprint = recipe.get("look", "")  # That is the fingerprint's key in a recipe.
+        if not target.preview:
+            for path in job.listed(target):
+                listener().kept(path)
 
 
-def _current_recipe(job: Job, target: OutputFile) -> dict[str, Any] | None:
+def _recipe_if_current(job: Job, target: OutputFile) -> dict[str, Any] | None:
+    """Return the recipe in a target's existing file, if that is intact and has the same scene."""
     try:
-        seconds = target.output.seconds(job.scene.timeline.duration)
-        found = target.output.whole_recipe(target.path, seconds)
+        text = target.output.intact_recipe(target.path, job.seconds_of(target))
     except (RenderError, OSError):
         return None
-    if found is None:
+    if text is None:
         return None
-    earlier: dict[str, Any] = json.loads(found)
+    earlier: dict[str, Any] = json.loads(text)
+    # The round trip through JSON makes the two comparable, by turning tuples into lists.
     wanted = json.loads(json.dumps(recipe_contents(job.scene, target.output)))
-    if not _shows_its_number(wanted):  # then a sweep may grow around it
+    if not _shows_edition_number(wanted):
+        # The file is then still good after the sweep has grown and its variants are renumbered.
         earlier["scene"]["edition"] = wanted["scene"]["edition"]
-    if _essence(earlier) != _essence(wanted):
+    if _deciding_parts(earlier) != _deciding_parts(wanted):
         return None
     return earlier
 
 
-def _shows_its_number(recipe: dict[str, Any]) -> bool:
+def _shows_edition_number(recipe: dict[str, Any]) -> bool:
+    """Return whether any text in a recipe's scene shows the variant's number or their count."""
     return not names_in(json.dumps(recipe["scene"])).isdisjoint(EDITION_FACTS)
 
 
-def _essence(recipe: dict[str, Any]) -> tuple[Any, ...]:
-    """A scene's other outputs have no bearing on this one."""
+def _deciding_parts(recipe: dict[str, Any]) -> tuple[Any, ...]:
+    """Return the parts of a recipe that decide its file. The scene's other outputs do not."""
     scene = recipe["scene"]
-    return recipe["version"], {**scene, "outputs": scene["outputs"][recipe["output"]]}
+    output = scene["outputs"][recipe["output"]]
+    return recipe["version"], {**scene, "outputs": output}

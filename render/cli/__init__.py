@@ -1,4 +1,10 @@
-"""The command. Only here is anything printed."""
+"""The command `render`. This is the only part of the program that prints anything.
+
+`main` is the entry point. `arguments.py` parses the command line, and `commands.py` does what it
+asks, with `reference.py` for the options that need no scene. `console.py` writes to the terminal
+and handles signals, `progress.py` formats the progress bar, and `watchdog.py` keeps both of those
+responsive while the main thread is busy.
+"""
 
 from __future__ import annotations
 
@@ -13,30 +19,33 @@ from render.cli.console import INTERRUPTED, Console
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # We spread the work ourselves; BLAS's own threads would multiply ours, and are slow to start.
+    """Run the command with `arguments`, or else with `sys.argv`, and return its exit status."""
+    # We spread the work over the cores ourselves. BLAS's threads would multiply ours, and they are
+    # slow to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     console = Console()
     try:
-        console.answer_signals()
+        console.handle_signals()
         with listening(console), explained():
             options = parse(arguments)
             console.quiet = options.quiet
-            # Importing makes many objects and no garbage; collecting then, or at exit, is waste.
+            # Importing makes many objects and no garbage, so the collector is paused for it, and
+            # is then told never to look at those objects.
             gc.disable()
-            from render.cli.commands import carry_out
+            from render.cli.commands import run_command
 
             gc.freeze()
             gc.enable()
-            status = carry_out(options, console)
-            console.require_output()
+            status = run_command(options, console)
+            console.require_stdout()
             return status
     except (RenderError, KeyboardInterrupt) as error:
         # An interruption inside an import or a compiler can come out as any other error.
         if console.interrupted or isinstance(error, KeyboardInterrupt):
-            console.say_interrupted()
+            console.report_interruption()
             return INTERRUPTED
-        console.fail(error)
+        console.report_error(error)
         return error.exit_status
     finally:
-        console.rest()
-        gc.freeze()  # numba leaves so many objects that collecting them would delay the exit
+        console.end_progress()
+        gc.freeze()  # numba leaves so many objects that collecting them would delay the exit.

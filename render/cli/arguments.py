@@ -1,4 +1,4 @@
-"""The command line."""
+"""Defines and parses the command line. It imports almost nothing, so that --help is instant."""
 
 from __future__ import annotations
 
@@ -11,42 +11,56 @@ from typing import NoReturn
 from render.base.errors import SceneError, near_miss
 from render.version import VERSION
 
-LISTS = ("presets", "pieces", "palettes", "fields", "formats")
+# What --list accepts. `LISTS` in `reference.py` has an entry for each.
+_LIST_NAMES = ("presets", "pieces", "palettes", "fields", "formats")
+# At most one of these options may be given.
+_MODES = ("check", "print", "studio", "list", "new", "schema")
 _EPILOGUE = """\
 examples:
-  render wavy                           a poster, an MP4 and a GIF, in output/
-  render --new mine                     a starter scene to edit
+  render wavy                           write a poster, an MP4 and a GIF to output/
+  render --new mine                     write a starter scene for you to edit
   render mine.yaml --set simulation.piece=camel -o camel.png
   render camel.png --size A2 -o print.pdf
 
-The paths written go to stdout; progress and facts go to stderr.
+The path of each file written goes to stdout. Progress and facts go to stderr.
 Exit status: 0 done, 1 a render failed, 2 bad scene or usage, 130 interrupted."""
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
+    """A parser that raises a `SceneError`, with a suggestion, where argparse would exit."""
+
     def error(self, message: str) -> NoReturn:
         fix = ""
         if unknown := message.partition("unrecognized arguments: ")[2].split():
-            fix = near_miss(unknown[0].partition("=")[0], self._option_string_actions)
+            option = unknown[0].partition("=")[0]
+            fix = near_miss(option, self._option_string_actions)
         raise SceneError(message, fix or "see render --help")
 
 
-def _whole(low: int, high: int) -> Callable[[str], int]:
+def _integer_between(low: int, high: int) -> Callable[[str], int]:
+    """Return an argparse type that reads a whole number from `low` to `high`."""
+
     def read(text: str) -> int:
-        if not (text.isascii() and text.isdigit() and len(text) < 9 and low <= int(text) <= high):
+        is_short_integer = text.isascii() and text.isdigit() and len(text) < 9
+        if not (is_short_integer and low <= int(text) <= high):
             raise argparse.ArgumentTypeError(f"must be a whole number from {low} to {high}")
         return int(text)
 
     return read
 
 
+def _help_formatter(prog: str) -> argparse.HelpFormatter:
+    return argparse.RawDescriptionHelpFormatter(prog, max_help_position=26, width=88)
+
+
 def parser() -> argparse.ArgumentParser:
-    parser = _Parser(
+    """Build the parser. Its help texts are shown by --help and in the reference."""
+    parser = _ArgumentParser(
         prog="render",
         usage="render SCENE... [options]",
         description="Posters, films and GIFs of walks and factions on a numbered chessboard.",
         epilog=_EPILOGUE,
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, 2, 26, 88),
+        formatter_class=_help_formatter,
         allow_abbrev=False,
     )
     add = parser.add_argument
@@ -55,56 +69,84 @@ def parser() -> argparse.ArgumentParser:
         add(*names, action="store_true", help=help)
 
     def repeated(name: str, metavar: str, help: str) -> None:
-        add(name, action="append", default=[], metavar=metavar, help=f"{help}; repeatable")
+        add(name, action="append", default=[], metavar=metavar, help=f"{help} (can be repeated)")
 
     add(
         "scenes",
         nargs="*",
         metavar="SCENE",
-        help="a file, a folder, a pattern, a preset, or an earlier output",
+        help="what to render: a scene file, a folder of scenes, a pattern such as *.yaml, the "
+        "name of a preset, or a file that render wrote earlier",
     )
     add(
-        "-o", "--output", metavar="PATH", help="FILE.ext writes just that file; DIR/ moves them all"
+        "-o",
+        "--output",
+        metavar="PATH",
+        help="where to write: FILE.ext writes only that file, and DIR/ puts every output in that "
+        "folder (default: output/)",
     )
-    repeated("--set", "PATH=VALUE", "change one value, in YAML syntax")
+    repeated("--set", "PATH=VALUE", "change one setting of the scene, to a value written in YAML")
     add(
         "--size",
         metavar="SIZE",
-        help="of every output: 1080, 1920x1080, A2, 50x70cm (physical: stills only)",
+        help="set the size of every output, such as 1080, 1920x1080, A2 or 50x70cm; a physical "
+        "size applies only to stills",
     )
-    repeated("--format", "EXT", "only this format")
-    flag("--draft", help="small and quick, as NAME.draft.ext")
-    add("--range", metavar="FROM-TO", help="only these seconds of a film, as NAME.FROM-TO.ext")
-    flag("--watch", help="render again on each save")
-    flag("--check", help="validate, and write nothing")
-    flag("--print", help="print the full scene, defaults included")
-    add("--jobs", type=_whole(1, 1024), metavar="N", help="cores to use (default: all)")
-    flag("--resume", help="skip files that are whole and up to date")
-    add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster")
-    flag("--studio", help="tune the scene live in a browser")
-    add("--port", type=_whole(0, 65535), metavar="N", help="the studio's port; 0 picks a free one")
-    add("--list", type=str.lower, choices=LISTS, metavar="WHAT", help=", ".join(LISTS))
-    add("--new", metavar="NAME", help="write a commented starter scene")
-    flag("--schema", help="print a JSON Schema of scenes, for editors")
-    flag("-q", "--quiet", help="no progress or facts")
+    repeated("--format", "EXT", "write only this format, even if the scene does not list it")
+    flag("--draft", help="write a small, quick version of each output, as NAME.draft.ext")
+    add(
+        "--range",
+        metavar="FROM-TO",
+        help="write only the part of each film between these seconds, as NAME.FROM-TO.ext",
+    )
+    flag("--watch", help="keep running, and render again whenever the scene is saved")
+    flag("--check", help="check the scene for errors and warnings, and write nothing")
+    flag("--print", help="print the whole scene as YAML, with its defaults filled in")
+    add(
+        "--jobs",
+        type=_integer_between(1, 1024),
+        metavar="N",
+        help="the number of cores to use (default: all)",
+    )
+    flag("--resume", help="skip the files that are already complete and up to date")
+    add("--scheduler", metavar="ADDRESS", help="render on the Dask cluster that has this scheduler")
+    flag("--studio", help="open the studio, to edit the scene in a browser with a live preview")
+    add(
+        "--port",
+        type=_integer_between(0, 65535),
+        metavar="N",
+        help="the port that the studio listens on; 0 picks a free one",
+    )
+    add(
+        "--list",
+        type=str.lower,
+        choices=_LIST_NAMES,
+        metavar="WHAT",
+        help=f"list the built-in {', '.join(_LIST_NAMES[:-1])} or {_LIST_NAMES[-1]}",
+    )
+    add("--new", metavar="NAME", help="write a starter scene with comments, as NAME.yaml")
+    flag("--schema", help="print a JSON Schema for scene files, which text editors can use")
+    flag("-q", "--quiet", help="show no progress or facts; warnings and errors are still shown")
     add("--version", action="version", version=f"render {VERSION}")
     return parser
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """Parse `arguments`, or else `sys.argv`. Options and scenes may come in any order."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    # Everything after -- is a scene.
     end = words.index("--") if "--" in words else len(words)
-    words, names = words[:end], words[end + 1 :]
+    words, extra_scenes = words[:end], words[end + 1 :]
+    # A file's name may start with a dash. With ./ before it, argparse sees that it is no option.
     for index, word in enumerate(words):
-        # A file's name may start with a dash.
         is_output = index > 0 and words[index - 1] in ("-o", "--output", "--new")
         if word.startswith("-") and "." in word and (is_output or os.path.isfile(word)):
             words[index] = f"./{word}"
     options = parser().parse_intermixed_args(words)
-    options.scenes += names
-    modes = ("check", "print", "studio", "list", "new", "schema")
-    if len(given := [f"--{mode}" for mode in modes if getattr(options, mode)]) > 1:
-        raise SceneError(f"{' and '.join(given)} do not go together", "run them one at a time")
+    options.scenes += extra_scenes
+    modes = [f"--{mode}" for mode in _MODES if getattr(options, mode)]
+    if len(modes) > 1:
+        raise SceneError(f"{' and '.join(modes)} do not go together", "run them one at a time")
     if options.port is not None and not options.studio:
         raise SceneError("--port is for the studio", "add --studio")
     return options

@@ -1,12 +1,15 @@
-"""What each way of calling the command does."""
+"""Does what the command line asks: renders, checks, prints, watches, or opens the studio.
+
+Each function imports the heavy modules that it needs itself, so that --check starts quickly.
+"""
 
 from __future__ import annotations
 
 import os
+import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from render.base.errors import RenderError, SceneError, explained
 from render.batch.plan.outputs import Request, chosen_outputs
@@ -20,111 +23,143 @@ if TYPE_CHECKING:
     from render.batch.run_plan import Failure
 
 
-def carry_out(options: Namespace, console: Console) -> int:
+def run_command(options: Namespace, console: Console) -> int:
+    """Do what the parsed command line asks, and return the exit status."""
     if options.list or options.new or options.schema:
-        from render.cli import reference
+        from render.cli.reference import run_reference_command
 
-        console.print(reference.answer(options))
+        console.print(run_reference_command(options))
         return 0
     if options.studio:
-        from render.cli.studio import open_studio
-
-        return open_studio(options, console)
+        _open_studio(options, console)
+        return 0
     if not options.scenes:
         raise SceneError("name a scene to render", "try: render wavy, or see render --help")
     if options.watch:
-        return watch(lambda: _once(options, console), options.scenes, console)
-    return _once(options, console)
+        _watch(options, console)
+    return _process_scenes(options, console)
 
 
-def _scene_names(name: str) -> list[str]:
-    """A pattern or a folder stands for several."""
+def _process_scenes(options: Namespace, console: Console) -> int:
+    """Print, check or render each named scene once, and return the exit status.
+
+    If there are several scenes, a bad one is reported at the end, and the others go ahead.
+    """
+    request = Request(
+        output=options.output,
+        size=options.size,
+        formats=tuple(options.format),
+        draft=options.draft,
+        resume=options.resume,
+        range=options.range,
+        checking=options.check,
+    )
+    changes = [change_from(text) for text in options.set]
+    # With the paths as keys, a scene that is named twice is rendered once.
+    names = {find(name): name for typed in options.scenes for name in _expand_name(typed)}
+    is_batch = len(names) > 1
+    sources = []
+    errors: list[tuple[str, RenderError]] = []
+    for path, name in names.items():
+        try:
+            source = load_named(name).changed(changes)
+            if options.print:
+                _print_scene(source, request, console, with_separator=is_batch)
+            elif is_batch:
+                # Checking each scene alone finds the bad ones, which would fail the whole plan.
+                plan([source], request._replace(checking=True))
+            sources.append(source)
+        except SceneError as error:
+            if not is_batch:
+                raise
+            errors.append((str(path), error))
+    if sources and not options.print:
+        full_plan = plan(sources, request)
+        is_batch = is_batch or full_plan.job_count > 1
+        if options.check:
+            _report_checked(full_plan, console)
+        else:
+            errors += _render(full_plan, options, console)
+    _report_errors(errors, console, with_summary=is_batch)
+    return max((error.exit_status for _, error in errors), default=0)
+
+
+def _expand_name(name: str) -> list[str]:
+    """Return the scenes that one argument stands for. A pattern or a folder may give several."""
     name = os.path.expanduser(name)
-    if set(name) & set("*?[") and not os.path.exists(name):  # Windows shells leave these to us
+    # Shells on Windows leave patterns for the program to expand.
+    if set(name) & set("*?[") and not os.path.exists(name):
         import glob
 
         return sorted(glob.glob(name)) or [name]  # noqa: PTH207
     if not name or not os.path.isdir(name):
         return [name]
-    inside = (path for path in sorted(Path(name).glob("*")) if not path.name.startswith("."))
-    if scenes := [str(path) for path in inside if path.suffix.lower() in (".yaml", ".yml")]:
+    visible = (path for path in sorted(Path(name).glob("*")) if not path.name.startswith("."))
+    if scenes := [str(path) for path in visible if path.suffix.lower() in (".yaml", ".yml")]:
         return scenes
     try:
-        find(name)
+        find(name)  # It may still be a folder of frames, or have the name of a scene.
     except SceneError:
         raise SceneError(f"the folder {name} has no scenes", "they end in .yaml or .yml") from None
     return [name]
 
 
-def _once(options: Namespace, console: Console) -> int:
-    request = Request(
-        options.output,
-        options.size,
-        tuple(options.format),
-        options.draft,
-        options.resume,
-        options.range,
-        options.check,
-    )
-    changes = [change_from(text) for text in options.set]
-    paths = {find(name): name for typed in options.scenes for name in _scene_names(typed)}
-    several = len(paths) > 1
-    sources = []
-    errors: list[tuple[str, RenderError]] = []
-    for path, name in paths.items():
-        try:
-            source = load_named(name).changed(changes)
-            if options.print:
-                for warning in source.warnings:
-                    console.warn(warning)
-                console.print(_printed(source, request, divided=several))
-            elif several:
-                # A bad scene is left out, and the rest go on.
-                plan([source], request._replace(checking=True))
-            sources.append(source)
-        except SceneError as error:
-            if not several:
-                raise
-            errors.append((str(path), error))
-    if sources and not options.print:
-        whole = plan(sources, request)
-        several = several or whole.jobs > 1
-        if options.check:
-            _report_checked(whole, console)
-        else:
-            errors += _render(whole, options, console)
-    for distinct in {str(error): error for _, error in errors}.values():
-        console.fail(distinct)
-    if errors and several:
-        console.say(f"{len(errors)} failed: " + ", ".join(name for name, _ in errors))
-    return max((error.exit_status for _, error in errors), default=0)
+def _report_errors(
+    errors: list[tuple[str, RenderError]], console: Console, with_summary: bool
+) -> None:
+    """Show each different error once, and then perhaps the names of everything that failed."""
+    distinct = {str(error): error for _, error in errors}
+    for error in distinct.values():
+        console.report_error(error)
+    if errors and with_summary:
+        console.print_to_stderr(f"{len(errors)} failed: " + ", ".join(name for name, _ in errors))
 
 
-def _report_checked(whole: Plan, console: Console) -> None:
-    for planned in whole.scenes:
+def _report_checked(full_plan: Plan, console: Console) -> None:
+    for planned in full_plan.scenes:
         verdict = f"{planned.source.path}: ok"
         if planned.axes:
             verdict += f", {len(planned.combinations)} variants"
         console.note(verdict)
 
 
-def _printed(source: Source, request: Request, divided: bool) -> str:
+def _print_scene(source: Source, request: Request, console: Console, with_separator: bool) -> None:
+    """Print a scene as YAML, with the outputs that the request would write."""
     from render.scene.dump import scene_yaml
 
+    for warning in source.warnings:
+        console.warn(warning)
     scene = source.scene()
-    if request.wanted or request.size or request.suffix:
+    if request.format_names or request.size or request.name_suffix:
         _, outputs = chosen_outputs(scene, request, source.made_as)
         scene = scene.replace(outputs=tuple(outputs))
     lines = []
-    if divided:
+    if with_separator:
         lines.append("---")
     if source.made_by:
         lines.append(f"# Made by render {source.made_by}")
     lines.append(scene_yaml(scene).removesuffix("\n"))
-    return "\n".join(lines)
+    console.print("\n".join(lines))
 
 
-def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
+def _render(full_plan: Plan, options: Namespace, console: Console) -> list[Failure]:
+    """Write all the files of a plan, and return the failures."""
+    from render.batch.run_plan import run_plan
+    from render.cli.watchdog import start_watchdog
+
+    start_watchdog(console)
+    console.skipped_files = 0
+    try:
+        failures = run_plan(full_plan, _choose_executor(full_plan, options))
+    finally:
+        console.end_progress()
+    if options.resume:
+        console.note(f"skipped {console.skipped_files} files that were whole and up to date")
+    return failures
+
+
+def _choose_executor(full_plan: Plan, options: Namespace) -> LocalExecutor:
+    """Choose a cluster if one was named, a pool for several jobs and cores, or this process."""
     from render.base.resources import cores
     from render.batch.executors.local import LocalExecutor
 
@@ -132,8 +167,8 @@ def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
     if options.scheduler:
         from render.batch.executors.cluster import Cluster
 
-        return Cluster(options.scheduler, threads, whole.jobs)
-    processes = min(threads, whole.jobs)
+        return Cluster(options.scheduler, threads, full_plan.job_count)
+    processes = min(threads, full_plan.job_count)
     if processes > 1:
         from render.batch.executors.pool import Pool
 
@@ -141,33 +176,56 @@ def _executor(whole: Plan, options: Namespace) -> LocalExecutor:
     return LocalExecutor(threads)
 
 
-def _render(whole: Plan, options: Namespace, console: Console) -> list[Failure]:
-    from render.batch.run_plan import run_plan
-    from render.cli.watchdog import start_watchdog
-
-    start_watchdog(console)
-    console.skipped = 0
-    try:
-        failures = run_plan(whole, _executor(whole, options))
-    finally:
-        console.rest()
-    if options.resume:
-        console.note(f"skipped {console.skipped} files that were whole and up to date")
-    return failures
-
-
-def watch(render: Callable[[], int], names: Sequence[str], console: Console) -> int:
+def _watch(options: Namespace, console: Console) -> NoReturn:
+    """Process the scenes again whenever a file that they read changes, until interrupted."""
     while True:
         watcher = Watcher()
-        console.warned.clear()
+        console.shown_warnings.clear()
         try:
             with watcher.recording(), explained():
-                for name in names:
+                for name in options.scenes:
                     watcher.add(Path(name).absolute())
-                render()
+                _process_scenes(options, console)
         except RenderError as error:
             if console.interrupted:
                 raise
-            console.fail(error)
+            console.report_error(error)
         console.note("watching for changes; Ctrl-C stops")
         watcher.wait()
+
+
+def _open_studio(options: Namespace, console: Console) -> None:
+    """Serve the studio until it is stopped, with the named scene open, or else the gallery."""
+    from render.studio.edit.operations import with_changes
+    from render.studio.server.document import Document
+    from render.studio.server.listener import serve
+    from render.studio.server.state import Studio
+
+    if len(options.scenes) > 1:
+        cause = "the studio opens one scene at a time"
+        raise SceneError(cause, "name one, or none for the gallery")
+    document = Document(options.scenes[0]) if options.scenes else None
+    if changes := [change_from(text) for text in options.set]:
+        if document is None:
+            raise SceneError("--set needs a scene", "name one")
+        with document.watcher.recording():
+            document.first_text = with_changes(document.text, document.path, changes)
+
+    def announce(address: str) -> None:
+        console.print(address)
+        console.note("the studio is at that address; Ctrl-C stops it")
+        _open_browser(address)
+
+    export_folder = options.output and f"{options.output}/"
+    serve(Studio(document, export_folder), options.port, announce)
+
+
+def _open_browser(address: str) -> None:
+    """Open an address in the user's browser, if there is one, without waiting for it."""
+    import threading
+    import webbrowser
+
+    # On Linux with no screen, Python would start a text browser in this very terminal.
+    has_browser = any(os.getenv(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+    if sys.platform != "linux" or has_browser:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -1,4 +1,4 @@
-"""Progress on stderr: a bar on a terminal, and occasional plain lines anywhere else."""
+"""Formats progress for stderr: a bar on a terminal, and occasional plain lines anywhere else."""
 
 from __future__ import annotations
 
@@ -8,80 +8,96 @@ import time
 
 from render.base.errors import printable
 
-# In seconds: a bar appears once the work is slow enough to notice; plain lines come seldom.
-_BAR_AFTER = 0.15
-_BAR_EVERY = 0.08
-_LINE_EVERY = 2
-# A task that has said nothing for this long is shown with the time so far, not a guess.
-_SILENT = 1.5
+# A bar appears only once the work is slow enough to notice. Plain lines come much less often.
+_BAR_DELAY_SECONDS = 0.15
+_BAR_INTERVAL_SECONDS = 0.08
+_LINE_INTERVAL_SECONDS = 2
+# A task that has not advanced for this long shows its time so far, instead of an estimate.
+_STALLED_SECONDS = 1.5
 
 
-def terminal_columns() -> int:
-    """0 unless stderr is a terminal. On Windows, NUL claims to be one, but has no size."""
+def _terminal_columns() -> int:
+    """Return the terminal's width, or 0 if stderr is not a terminal that can show a bar."""
     try:
         if sys.stderr and sys.stderr.isatty() and os.getenv("TERM") != "dumb":
             return os.get_terminal_size(sys.stderr.fileno()).columns or 80
-    except (OSError, ValueError):
+    except (OSError, ValueError):  # On Windows, NUL claims to be a terminal, but has no size.
         pass
     return 0
 
 
-def _clock(seconds: float) -> str:
-    minutes, whole = divmod(round(seconds), 60)
+def _format_duration(seconds: float) -> str:
+    """Spell a duration as "2:05", or from an hour up as "1 h 20 min"."""
+    minutes, whole_seconds = divmod(round(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes}:{whole:02}"
+    return f"{minutes}:{whole_seconds:02}"
 
 
-class Progress:
-    """The wait is counted from the last thing shown, so that many short tasks show too."""
+class ProgressMeter:
+    """Follows the current task, estimates its time left, and decides when to show that.
+
+    The wait is counted from the last thing that was shown, and not from the start of the task, so
+    a long series of short tasks shows progress too.
+    """
 
     def __init__(self) -> None:
-        self.on_terminal = terminal_columns() > 0
-        self.task = ""
-        self._share = 0.0
-        self._first_share = 0.0
-        self._began = self._advanced = self._due = 0.0
+        self.on_terminal = _terminal_columns() > 0
+        self._task = ""
+        # How much of the task is done, now and when it was first reported.
+        self._fraction = 0.0
+        self._first_fraction = 0.0
+        # These are readings of `time.monotonic`.
+        self._started_at = 0.0
+        self._advanced_at = 0.0
+        self._due_at = 0.0
         self.postpone()
 
     def postpone(self) -> None:
-        self._due = time.monotonic() + (_BAR_AFTER if self.on_terminal else _LINE_EVERY)
+        """Start the wait again, because something else has just been written."""
+        delay = _BAR_DELAY_SECONDS if self.on_terminal else _LINE_INTERVAL_SECONDS
+        self._due_at = time.monotonic() + delay
 
     def update(self, task: str, fraction: float) -> None:
+        """Record a report. A new name, or a fraction that falls, starts a new task."""
         now = time.monotonic()
-        if task != self.task or fraction < self._share:
-            self.task = task
-            self._began = self._advanced = now
-            self._first_share = fraction
-        elif fraction > self._share:
-            self._advanced = now
-        self._share = fraction
+        if task != self._task or fraction < self._fraction:
+            self._task = task
+            self._started_at = now
+            self._advanced_at = now
+            self._first_fraction = fraction
+        elif fraction > self._fraction:
+            self._advanced_at = now
+        self._fraction = fraction
 
-    def due(self) -> str:
-        """The bar or line to show now, if it is time for one."""
+    def text_if_due(self) -> str:
+        """Return the bar or line to show now, and schedule the next. Return "" if none is due."""
         now = time.monotonic()
-        if now < self._due or not self.task:
+        if now < self._due_at or not self._task:
             return ""
-        spent = now - self._began
-        status = f"{self._share:4.0%}"
-        if now - self._advanced > _SILENT:
-            status += f", {_clock(spent)} so far"
-        elif self._share > self._first_share:
-            pace = spent / (self._share - self._first_share)
-            status += f", {_clock(pace * (1 - self._share))} left"
+        elapsed = now - self._started_at
+        status = f"{self._fraction:4.0%}"
+        if now - self._advanced_at > _STALLED_SECONDS:
+            status += f", {_format_duration(elapsed)} so far"
+        elif self._fraction > self._first_fraction:
+            whole_task_seconds = elapsed / (self._fraction - self._first_fraction)
+            status += f", {_format_duration(whole_task_seconds * (1 - self._fraction))} left"
         if self.on_terminal:
-            self._due = now + _BAR_EVERY
-            return self._bar(printable(self.task)[:28], status)
-        self._due = now + max(_LINE_EVERY, spent / 4)
-        return f"{printable(self.task)}: {status.lstrip()}"
+            self._due_at = now + _BAR_INTERVAL_SECONDS
+            return self._format_bar(printable(self._task)[:28], status)
+        # Lines get rarer as a task goes on, so that a long render does not fill a log.
+        self._due_at = now + max(_LINE_INTERVAL_SECONDS, elapsed / 4)
+        return f"{printable(self._task)}: {status.lstrip()}"
 
-    def _bar(self, task: str, status: str) -> str:
-        columns = terminal_columns() or 80
+    def _format_bar(self, task: str, status: str) -> str:
+        """Return a line with the task, a bar and the status, which fits the terminal's width."""
+        columns = _terminal_columns() or 80
         width = max(0, min(32, columns - len(task) - 26))
-        # Windows' older console may have no such characters in its font.
+        # The font of Windows' older console may have no box-drawing characters.
         is_old_console = sys.platform == "win32" and not os.getenv("WT_SESSION")
-        full, empty = "#-"
         if sys.stderr.encoding.lower().startswith("utf") and not is_old_console:
-            full, empty = "━─"
-        bar = (full * round(self._share * width)).ljust(width, empty)
+            full, empty = "━", "─"
+        else:
+            full, empty = "#", "-"
+        bar = (full * round(self._fraction * width)).ljust(width, empty)
         return f"{task} {bar} {status}"[: columns - 1]

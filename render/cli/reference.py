@@ -1,4 +1,4 @@
-"""--list, --schema and --new."""
+"""The options that help with writing a scene, and need none: --list, --schema and --new."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from pathlib import Path
 from render.base.errors import SceneError
 from render.export.files.atomic import atomic
 from render.export.formats import FORMATS
-from render.scene.loader import SCENE_ENDINGS
 from render.scene.presets import about, presets
 from render.scene.scene import SCENE
 from render.sim.pieces import PIECES, Moves
 from render.style.scales.fields import FIELDS
 from render.style.scales.palettes import PALETTES
 
+# The scene that --new writes.
 _STARTER = """\
 # Render this file with `render FILE`, or tune it live with `render FILE --studio`.
 version: 1
@@ -54,7 +54,7 @@ outputs:                    # render --list formats
 """
 
 
-def _moves(moves: Moves) -> str:
+def _describe_moves(moves: Moves) -> str:
     if moves.is_anywhere:
         return "for walks only: leaps to any square within its reach"
     verb = "leaps" if moves.leaps else "rides"
@@ -62,33 +62,48 @@ def _moves(moves: Moves) -> str:
     return f"{verb} {' and '.join(str(list(leap)) for leap in leaps)}"
 
 
-def _documented(table: Mapping[str, object]) -> dict[str, str]:
-    return {name: item.__doc__ or "" for name, item in table.items()}
+def _docstrings(table: Mapping[str, object]) -> dict[str, str]:
+    """Return the docstring of each item in a table, joined into one line."""
+    return {name: " ".join((item.__doc__ or "").split()) for name, item in table.items()}
 
 
+# For each thing that --list can show, a function that returns the names and their descriptions.
 LISTS: dict[str, Callable[[], dict[str, str]]] = {
     "presets": lambda: {name: about(path) for name, path in presets().items()},
-    "pieces": lambda: {name: _moves(moves) for name, moves in PIECES.items()},
+    "pieces": lambda: {name: _describe_moves(moves) for name, moves in PIECES.items()},
     "palettes": lambda: {name: palette.about for name, palette in PALETTES.items()},
-    "fields": lambda: _documented({name: field.read for name, field in FIELDS.items()}),
-    "formats": lambda: _documented(FORMATS),
+    "fields": lambda: _docstrings({name: field.read for name, field in FIELDS.items()}),
+    "formats": lambda: _docstrings(FORMATS),
 }
 
 
-def answer(options: Namespace) -> str:
+def run_reference_command(options: Namespace) -> str:
+    """Carry out --new, --schema or --list, and return the text to print."""
     if options.new:
-        return str(_new_scene(options.new))
+        return str(_write_starter_scene(options.new))
     if options.schema:
-        header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A render scene"}
-        return json.dumps({**header, **SCENE.schema(), "patternProperties": {"^x-": {}}}, indent=1)
+        return _json_schema()
     rows = LISTS[options.list]()
     width = max(map(len, rows)) + 2
     return "\n".join(name.ljust(width) + text for name, text in rows.items())
 
 
-def _new_scene(name: str) -> Path:
+def _json_schema() -> str:
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A render scene",
+        **SCENE.schema(),
+        # A scene may keep its YAML anchors under any name that starts with x-.
+        "patternProperties": {"^x-": {}},
+    }
+    return json.dumps(schema, indent=1)
+
+
+def _write_starter_scene(name: str) -> Path:
+    """Write the starter scene, without replacing any file, and return its path."""
     name = os.path.expanduser(name)
-    path = Path(name if name.lower().endswith(SCENE_ENDINGS[:2]) else f"{name}.yaml")
+    has_yaml_ending = name.lower().endswith((".yaml", ".yml"))
+    path = Path(name if has_yaml_ending else f"{name}.yaml")
     try:
         with atomic(path, replace=False) as staged:
             staged.write_text(_STARTER, encoding="utf-8")

@@ -1,1 +1,4 @@
-"""What sits beside a sweep's files."""
+"""A sweep's catalogue: the files beside its variants that give an overview of them.
+
+`manifest.py` writes manifest.csv and index.html, and has `sheet.py` draw the contact sheet.
+"""

@@ -1,4 +1,8 @@
-"""The contact sheet, drawn a row at a time so that its memory does not grow with the sweep."""
+"""Draws a sweep's contact sheet: a grid of captioned thumbnails, in one PNG.
+
+The sheet is drawn and compressed a row at a time, so its memory does not grow with the number of
+rows. All lengths here are in pixels.
+"""
 
 from __future__ import annotations
 
@@ -22,48 +26,79 @@ from render.style.text.upright import lettering
 # Cards shrink to keep a sheet about this wide, down to the smallest whose captions can be read.
 _USUAL_WIDTH = 5000
 _SMALLEST_CARD = 120
-_LONGEST_TABLE_ROW = 100
+# A sweep's last axis sets the number of columns only if it has no more values than this.
+_MOST_AXIS_COLUMNS = 100
+# The most characters in a caption, and the distance between its lines in ems.
 _LONGEST_CAPTION = 44
+_LINE_SPACING = 1.45
 
 
 class Card(NamedTuple):
+    """One cell of the sheet."""
+
+    # The thumbnail's file, or None for a variant that failed.
     preview: Path | None
     captions: list[str]
 
 
-def columns_for(count: int, table_row: int | None) -> int:
-    if table_row and 1 < table_row <= _LONGEST_TABLE_ROW:
-        return table_row
+def choose_columns(count: int, last_axis_length: int | None) -> int:
+    """Return the number of columns for `count` cards.
+
+    If the cards are a sweep's full grid, each value of its last axis gets a column. Otherwise the
+    sheet is a single short row, or roughly square.
+    """
+    if last_axis_length and 1 < last_axis_length <= _MOST_AXIS_COLUMNS:
+        return last_axis_length
     return count if count <= 5 else math.ceil(math.sqrt(count))
 
 
-class _Layout:
+def write_sheet(
+    path: Path, cards: Sequence[Card], columns: int, background: Colour, threads: int
+) -> None:
+    """Write the sheet, in colours that suit the scene's `background`."""
+    columns = min(columns, len(cards))
+    painter = _RowPainter(cards, columns, background)
+    row_starts = range(0, len(cards), columns)
+
+    # The captions are drawn on this thread. Other threads add the thumbnails and compress.
+    def start_row(start: int) -> tuple[Sequence[Card], Array]:
+        listener().progress("sheet.png", start, len(cards))
+        row_cards = cards[start : start + columns]
+        return row_cards, painter.paint_captions(row_cards, is_last_row=start == row_starts[-1])
+
+    def finish_row(row: tuple[Sequence[Card], Array]) -> Deflated:
+        row_cards, pixels = row
+        painter.paste_thumbnails(row_cards, pixels)
+        return deflate(pixels, alpha=False, level=2)  # More effort gains nothing on thumbnails.
+
+    size = painter.row_width, painter.row_height * len(row_starts) + painter.gap
+    strips = in_threads(finish_row, map(start_row, row_starts), threads)
+    write_parts(path, png_parts(size, False, strips))
+
+
+class _RowPainter:
+    """Lays out a sheet, and paints its rows. A row is a gap, then thumbnails, then captions."""
+
     def __init__(self, cards: Sequence[Card], columns: int, background: Colour) -> None:
-        from PIL import Image
-
-        self.columns = columns
         rows = math.ceil(len(cards) / columns)
-        side = max(_SMALLEST_CARD, min(PREVIEW_SIDE, _USUAL_WIDTH // max(columns, rows // 2)))
-        sizes = set()
-        for card in cards:
-            if card.preview:
-                with Image.open(card.preview) as image:
-                    sizes.add(image.size)
-        self.zoom = side / PREVIEW_SIDE
-        self.width, self.height = (math.ceil(max(s) * self.zoom) for s in zip(*sizes, strict=True))
-        self.width = max(self.width, side // 2)
+        side = _USUAL_WIDTH // max(columns, rows // 2)
+        side = max(_SMALLEST_CARD, min(PREVIEW_SIDE, side))
+        self._zoom = side / PREVIEW_SIDE
+        widest, tallest = _largest_preview(cards)
+        self._card_width = max(math.ceil(widest * self._zoom), side // 2)
+        self._card_height = math.ceil(tallest * self._zoom)
+        self._em = max(9, side / 28)
+        captions_height = math.ceil(self._em * (_LINE_SPACING * len(cards[0].captions) + 0.6))
         self.gap = side // 16
-        self.em = max(9, side / 28)
-        self.text = math.ceil(self.em * (1.45 * len(cards[0].captions) + 0.6))
-        self.page = Page(
-            columns * (self.width + self.gap) + self.gap, self.gap + self.height + self.text
-        )
-        ground = background.over(WHITE)
-        self.ink = Colour(*ink_for(np.array(ground)).tolist())
-        # A little off the scene's own background, so that each picture shows its edges.
-        self.ground = self.ink._replace(alpha=18).over(ground)
+        self.row_width = columns * (self._card_width + self.gap) + self.gap
+        self.row_height = self.gap + self._card_height + captions_height
+        opaque = background.over(WHITE)
+        self._ink = Colour(*ink_for(np.array(opaque)).tolist())
+        # This differs a little from the scene's background, so that each picture shows its edges.
+        self._background = self._ink._replace(alpha=18).over(opaque)
 
-    def captioned(self, cards: Sequence[Card], height: int) -> Array:
+    def paint_captions(self, cards: Sequence[Card], is_last_row: bool) -> Array:
+        """Return a row's pixels with only its captions. The last row has a gap below it too."""
         lines: list[TextLine] = []
         anchors = []
         for column, card in enumerate(cards):
@@ -71,49 +106,44 @@ class _Layout:
                 if len(caption) > _LONGEST_CAPTION:
                     caption = caption[: _LONGEST_CAPTION - 1] + "…"
                 lines.append(set_line(" ".join(caption.split()), built_in()))
-                down = self.gap + self.height + self.em * (1.45 * number + 1.25)
-                anchors.append((self._left(column) + self.width / 2, down))
-        page = self.page._replace(height=height)
+                x = self._left(column) + self._card_width / 2
+                y = self.gap + self._card_height + self._em * (_LINE_SPACING * number + 1.25)
+                anchors.append((x, y))
+        height = self.row_height + self.gap if is_last_row else self.row_height
+        page = Page(self.row_width, height)
         view = Viewport(page.trimmed, (0, 0), 1)
-        sizes = [min(self.em, self.width / max(line.width, 1)) for line in lines]
-        text = lettering(lines, view.to_plane(np.array(anchors)), sizes, self.ink, view)
-        return Painter(
-            Picture(page, self.ground, (Group("captions", "captions", view, (text,)),))
-        ).paint()
+        # A caption that is wider than its card shrinks to fit.
+        sizes = [min(self._em, self._card_width / max(line.width, 1)) for line in lines]
+        text = lettering(lines, view.to_plane(np.array(anchors)), sizes, self._ink, view)
+        group = Group("captions", "captions", view, (text,))
+        return Painter(Picture(page, self._background, (group,))).paint()
 
-    def filled(self, cards: Sequence[Card], pixels: Array) -> Deflated:
+    def paste_thumbnails(self, cards: Sequence[Card], pixels: Array) -> None:
+        """Copy each card's thumbnail into a row's pixels, in the middle of its space."""
         from PIL import Image
 
         for column, card in enumerate(cards):
-            if card.preview:
-                with Image.open(card.preview) as image:
-                    width, tall = (max(1, round(side * self.zoom)) for side in image.size)
-                    rgb = np.asarray(image.resize((width, tall), Image.Resampling.LANCZOS))
-                x = self._left(column) + (self.width - width) // 2
-                y = self.gap + (self.height - tall) // 2
-                pixels[y : y + tall, x : x + width, :3] = rgb[..., ::-1]
-        return deflate(pixels, alpha=False, level=2)  # more effort gains nothing on thumbnails
+            if not card.preview:
+                continue
+            with Image.open(card.preview) as image:
+                width, height = (max(1, round(side * self._zoom)) for side in image.size)
+                rgb = np.asarray(image.resize((width, height), Image.Resampling.LANCZOS))
+            x = self._left(column) + (self._card_width - width) // 2
+            y = self.gap + (self._card_height - height) // 2
+            pixels[y : y + height, x : x + width, :3] = rgb[..., ::-1]
 
     def _left(self, column: int) -> int:
-        return int(self.gap + column * (self.width + self.gap))
+        return self.gap + column * (self._card_width + self.gap)
 
 
-def write_sheet(
-    path: Path, cards: Sequence[Card], columns: int, background: Colour, threads: int
-) -> None:
-    layout = _Layout(cards, min(columns, len(cards)), background)
-    starts = range(0, len(cards), layout.columns)
-    height = int(layout.page.height)
+def _largest_preview(cards: Sequence[Card]) -> tuple[int, int]:
+    """Return the greatest width and the greatest height among the cards' thumbnails."""
+    from PIL import Image
 
-    def row(start: int) -> tuple[Sequence[Card], Array]:
-        listener().progress("sheet.png", start, len(cards))
-        own = cards[start : start + layout.columns]
-        if start == starts[-1]:
-            return own, layout.captioned(own, height + layout.gap)
-        return own, layout.captioned(own, height)
-
-    size = int(layout.page.width), height * len(starts) + layout.gap
-    write_parts(
-        path,
-        png_parts(size, False, in_threads(lambda r: layout.filled(*r), map(row, starts), threads)),
-    )
+    sizes = set()
+    for card in cards:
+        if card.preview:
+            with Image.open(card.preview) as image:
+                sizes.add(image.size)
+    widths, heights = zip(*sizes, strict=True)
+    return max(widths), max(heights)

@@ -1,4 +1,15 @@
-"""The same jobs on a Dask cluster. Workers share no disk: scenes go out, and bytes come back."""
+"""The executor that runs jobs on a Dask cluster.
+
+The workers need no disk in common with this machine. A job goes out with the bytes of its fonts,
+tables and other assets. The worker renders it in a temporary folder, and sends back the bytes of
+the files, which are then saved here.
+
+If there are too few jobs to keep the workers busy, films are split up instead: the workers draw
+batches of frames, and this machine encodes them.
+
+A task's own arguments are bound with `partial`, so that Dask does not search them for futures. The
+futures for a run and for assets are passed separately, and Dask replaces them with their results.
+"""
 
 from __future__ import annotations
 
@@ -19,10 +30,10 @@ from zlib_ng import zlib_ng
 from render.base.errors import RenderError
 from render.base.lazy import Array, np
 from render.base.progress import Listener, Recorder, listening
-from render.batch.executors.connection import CONNECT_SECONDS, connected, require_version
+from render.batch.executors.connection import CONNECT_SECONDS, connect, require_version
 from render.batch.executors.local import WAIT_SECONDS, RemoteExecutor, Task
 from render.batch.jobs import Job, OutputFile
-from render.batch.run_job import Outcome, perform, perform_quietly
+from render.batch.run_job import Outcome, run_job, run_job_in_worker
 from render.draw.viewport import Page
 from render.engine.export import LocalExportContext
 from render.engine.scene import SceneRenderer
@@ -35,208 +46,243 @@ from render.version import VERSION
 
 T = TypeVar("T")
 
-_DESERTED_SECONDS = 60
-_PIXELS_A_TASK = 12_000_000
+# How long to wait for a new worker, after the cluster has lost them all.
+_NO_WORKERS_SECONDS = 60
+# The limits on one batch of frames.
+_MOST_PIXELS_PER_TASK = 12_000_000
+_MOST_FRAMES_PER_TASK = 8
 
-# The bytes of each of a target's files.
-Contents = list[bytes]
+# The bytes of each of one target's files.
+_FileContents = list[bytes]
 
 
-class _Lost(BaseException):
-    """Ends the whole batch. It is no Exception, so that no one job takes it for its own failure."""
+class _ClusterLost(BaseException):
+    """Ends the whole batch. It is not an `Exception`, so no job mistakes it for its own failure."""
 
 
 class Cluster(RemoteExecutor):
-    """`spread_frames` is for too few jobs to go round: films are encoded here, drawn there."""
+    """Runs `job_count` jobs on the cluster at `address`. `threads` is for the work done here."""
 
-    def __init__(self, address: str, threads: int, jobs: int) -> None:
+    def __init__(self, address: str, threads: int, job_count: int) -> None:
         super().__init__(threads)
-        self.address = address
-        self.client = connected(address)
-        self.slots = sum(self.client.nthreads().values())
-        self.executor = self.client.get_executor(pure=False)
-        self.spread_frames = jobs < max(2, self.slots)
-        self._staffed = time.monotonic()
-        self._shipped: dict[str, Any] = {}
+        self._address = address
+        self._client = connect(address)
+        self.slots = sum(self._client.nthreads().values())
+        self._executor = self._client.get_executor(pure=False)
+        self._splits_films = job_count < max(2, self.slots)
+        self._last_saw_workers = time.monotonic()
+        # A future for the bytes of each asset that has been sent, by its SHA-256.
+        self._asset_futures: dict[str, Any] = {}
 
-    def check(self) -> None:
-        try:
-            threads = self.client.nthreads() if self.client.status == "running" else None
-        except Exception:  # each layer of the link has errors of its own
-            threads = None
-        if threads is None:
-            raise _Lost(f"lost the scheduler at {self.address}", "restart it, and use --resume")
-        if threads:
-            self._staffed = time.monotonic()
-        elif time.monotonic() - self._staffed > _DESERTED_SECONDS:
-            raise _Lost("the cluster has lost all its workers", "start some, and use --resume")
+    def require_workers(self) -> None:
+        workers = None
+        with suppress(Exception):  # Each layer of the connection has errors of its own.
+            if self._client.status == "running":
+                workers = self._client.nthreads()
+        if workers is None:
+            cause = f"lost the scheduler at {self._address}"
+            raise _ClusterLost(cause, "restart it, and use --resume")
+        if workers:
+            self._last_saw_workers = time.monotonic()
+        elif time.monotonic() - self._last_saw_workers > _NO_WORKERS_SECONDS:
+            cause = "the cluster has lost all its workers"
+            raise _ClusterLost(cause, "start some, and use --resume")
 
-    def share(self, simulation: Simulation) -> Any:
-        self.check()
-        return self.client.submit(partial(_simulate, simulation), pure=False)
-
-    def shipped(self, scene: Scene) -> list[Any]:
-        """The bytes of each of a scene's assets, sent to the cluster only once."""
-        assets = scene.assets()
-        for asset in assets:
-            if asset.sha256 not in self._shipped:
-                task = partial(_itself, asset.data)
-                self._shipped[asset.sha256] = self.client.submit(task, pure=False)
-        return [self._shipped[asset.sha256] for asset in assets]
+    def play_shared(self, simulation: Simulation) -> Any:
+        """Start a simulation on a worker, and return a future. Its run stays on the cluster."""
+        self.require_workers()
+        return self._client.submit(partial(_simulate, simulation), pure=False)
 
     def outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
         try:
             try:
-                yield from self._outcomes(tasks)
+                yield from self._run_tasks(tasks)
             except Exception:
-                self.check()
+                self.require_workers()  # A lost scheduler is the better explanation, if it is true.
                 raise
-        except _Lost as lost:
+        except _ClusterLost as lost:
             raise RenderError(*lost.args) from None
 
-    def _outcomes(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
-        films: list[Task] = []
+    def _run_tasks(self, tasks: Iterable[Task]) -> Iterator[tuple[Job, Outcome]]:
+        """Run the jobs that go to a worker whole, and then those whose films are split up."""
+        split_tasks: list[Task] = []
 
-        def others() -> Iterator[Task]:
+        def whole_tasks() -> Iterator[Task]:
             for job, run in tasks:
-                if self.spread_frames and any(isinstance(t.output, Film) for t in job.todo):
-                    films.append((job, run))
+                has_film = any(isinstance(target.output, Film) for target in job.todo)
+                if has_film and self._splits_films:
+                    split_tasks.append((job, run))
                 else:
                     yield job, run
 
-        yield from super().outcomes(others())
-        for job, run in films:
-            shared = run or self.share(job.scene.main_simulation)
-            try:
-                result = self.result(self.executor.submit(_itself, shared))
-            except RenderError as error:
-                yield job, Outcome({}, error)
-                continue
-            yield job, perform(job, result, self.threads, partial(_DrawnElsewhere, self, shared))
+        yield from super().outcomes(whole_tasks())
+        for job, run in split_tasks:
+            yield job, self._run_split(job, run)
+
+    def _run_split(self, job: Job, run_future: Any) -> Outcome:
+        """Run a job on this machine, with the frames of its films drawn by the workers."""
+        run_future = run_future or self.play_shared(job.scene.main_simulation)
+        try:
+            run = self.wait_for(self._executor.submit(_identity, run_future))
+        except RenderError as error:
+            return Outcome({}, error)
+        return run_job(job, run, self.threads, partial(_ClusterExportContext, self, run_future))
 
     def submit(self, job: Job, run: Any) -> Future[Any]:
-        task = partial(_perform_there, job, VERSION)
-        future: Future[Any] = self.executor.submit(task, run, *self.shipped(job.scene))
+        return self.submit_task(partial(_run_job_remotely, job, VERSION), job.scene, run)
+
+    def submit_task(self, task: partial[Any], scene: Scene, run: Any) -> Future[Any]:
+        """Have a worker call `task` with the run and the bytes of each of the scene's assets."""
+        assets = scene.assets()
+        for asset in assets:
+            if asset.sha256 not in self._asset_futures:  # Each asset is sent only once.
+                upload = partial(_identity, asset.data)
+                self._asset_futures[asset.sha256] = self._client.submit(upload, pure=False)
+        asset_futures = [self._asset_futures[asset.sha256] for asset in assets]
+        future: Future[Any] = self._executor.submit(task, run, *asset_futures)
         return future
 
-    def result(self, future: Future[Any]) -> Any:
+    def wait_for(self, future: Future[Any]) -> Any:
+        """Return a task's result when it comes. Any failure of the task is a `RenderError`."""
         while not future.cancelled() and not wait([future], timeout=WAIT_SECONDS).done:
-            self.check()
+            self.require_workers()
         try:
             return future.result()
         except RenderError:
             raise
         except Exception as error:
-            self.check()
+            self.require_workers()
             cause = f"the cluster gave up on it ({type(error).__name__})"
             raise RenderError(cause, "see the workers' logs: memory may have run out") from None
 
     def collect(self, job: Job, future: Future[Any]) -> Outcome:
-        heard = Recorder()
+        messages = Recorder()
         try:
-            outcome, files = self.result(future)
-            for target, contents in zip(job.todo, files, strict=False):
-                with listening(Listener() if target.preview else heard):
+            outcome, finished = self.wait_for(future)
+            # A job that failed sends back only the targets that came before the failure.
+            for target, contents in zip(job.todo, finished, strict=False):
+                with listening(Listener() if target.preview else messages):
                     _save(job, target, contents)
         except RenderError as error:
-            return Outcome({}, error, heard)
-        remarks = {event: None for event in outcome.heard.events if event[0] in ("note", "warn")}
-        heard.events = remarks | heard.events
-        return Outcome(outcome.facts, outcome.error, heard, outcome.look)
+            return Outcome({}, error, messages)
+        # The worker's notes and warnings come first. The paths that it wrote mean nothing here.
+        remarks = [
+            (kind, text) for kind, text in outcome.messages.events if kind in ("note", "warn")
+        ]
+        messages.events = dict.fromkeys(remarks) | messages.events
+        return Outcome(outcome.facts, outcome.error, messages, outcome.fingerprint)
 
     def close(self) -> None:
-        with suppress(Exception):  # the link may be gone already
-            self.client.close(timeout=CONNECT_SECONDS if self.client.status == "running" else 0.1)
+        with suppress(Exception):  # The connection may be gone already.
+            is_connected = self._client.status == "running"
+            self._client.close(timeout=CONNECT_SECONDS if is_connected else 0.1)
 
 
-def _save(job: Job, target: OutputFile, contents: Contents) -> None:
+def _save(job: Job, target: OutputFile, contents: _FileContents) -> None:
+    """Write the files that a worker sent back for one target."""
     output, path, _ = target
-    duration = output.seconds(job.scene.timeline.duration)
+    duration = job.seconds_of(target)
     with staging(path) as staged:
         for file, data in zip(output.files(staged, duration), contents, strict=True):
             file.parent.mkdir(exist_ok=True)
             file.write_bytes(data)
-        commit(output, duration, staged, path, keep_equal=job.resuming)
+        commit(output, duration, staged, path, keep_equal=job.is_resuming)
 
 
-class _DrawnElsewhere(LocalExportContext):
+class _ClusterExportContext(LocalExportContext):
+    """An `ExportContext` whose frames are drawn by the cluster. Everything else is done here."""
+
     def __init__(
         self,
         cluster: Cluster,
-        shared: Any,
+        run_future: Any,
         renderer: SceneRenderer,
         output: Output,
         task: str,
         threads: int,
-        look: str,
+        fingerprint: str,
     ) -> None:
-        super().__init__(renderer, output, task, threads, look)
-        self.cluster = cluster
-        self.shared = shared
+        super().__init__(renderer, output, task, threads, fingerprint)
+        self._cluster = cluster
+        self._run_future = run_future
 
     def indexed_frames(self, page: Page, fps: float) -> None:
         return None
 
     def frames(self, page: Page, fps: float) -> Iterator[Array]:
         scene = self.renderer.scene
-        cluster = self.cluster
+        cluster = self._cluster
         width, height = page.whole.size
         times = self.frame_times(fps)
+        batch_size = max(1, min(_MOST_FRAMES_PER_TASK, _MOST_PIXELS_PER_TASK // (width * height)))
+        # One frame is drawn here and thrown away, so that the user sees any warning about the film.
+        next(self.renderer.frames(page, fps, [0], 1))
         pending = deque[Future[Any]]()
-        count = max(1, min(8, _PIXELS_A_TASK // (width * height)))
-        next(self.renderer.frames(page, fps, [0], 1))  # any warning about the film is heard here
         while True:
-            while len(pending) < 2 * cluster.slots and (batch := list(islice(times, count))):
-                draw = partial(_draw_there, scene, page, fps, batch, VERSION)
-                pending.append(cluster.executor.submit(draw, self.shared, *cluster.shipped(scene)))
+            while len(pending) < 2 * cluster.slots and (batch := list(islice(times, batch_size))):
+                draw = partial(_draw_frames_remotely, scene, page, fps, batch, VERSION)
+                pending.append(cluster.submit_task(draw, scene, self._run_future))
             if not pending:
                 return
-            for packed in cluster.result(pending.popleft()):
-                yield np.frombuffer(zlib_ng.decompress(packed), np.uint8).reshape(height, width, 4)
+            for compressed in cluster.wait_for(pending.popleft()):
+                pixels = np.frombuffer(zlib_ng.decompress(compressed), np.uint8)
+                yield pixels.reshape(height, width, 4)
 
 
-# What follows runs on the workers.
+# The rest runs on the workers.
 
-_own = threading.local()
+# The `scene` that each thread drew last, and its `renderer`, so that a film is prepared only once.
+_thread_state = threading.local()
 
 
 def _simulate(simulation: Simulation) -> Run:
     return simulation.run()
 
 
-def _itself(value: T) -> T:
+def _identity(value: T) -> T:
+    """Return the argument. As a task, this moves a value to the cluster or back from it."""
     return value
 
 
-def _supply(scene: Scene, assets: Sequence[bytes]) -> None:
+def _supply_assets(scene: Scene, assets: Sequence[bytes]) -> None:
+    """Give a scene the bytes of its assets, which are left out when it is pickled."""
     for asset, data in zip(scene.assets(), assets, strict=True):
         asset.supply(data)
 
 
-def _perform_there(
-    job: Job, version: str, run: Run | None, *assets: bytes
-) -> tuple[Outcome, list[Contents]]:
+def _run_job_remotely(
+    job: Job, client_version: str, run: Run | None, *assets: bytes
+) -> tuple[Outcome, list[_FileContents]]:
+    """Run a job in a temporary folder, and return its outcome and the targets that it finished."""
     import copy
 
-    require_version("that joined late", VERSION, version)
-    _supply(job.scene, assets)
+    require_version("that joined late", VERSION, client_version)
+    _supply_assets(job.scene, assets)
     job = copy.copy(job)
     with tempfile.TemporaryDirectory() as folder:
         job.todo = [
-            t._replace(path=Path(folder, str(i), t.path.name)) for i, t in enumerate(job.todo)
+            target._replace(path=Path(folder, str(index), target.path.name))
+            for index, target in enumerate(job.todo)
         ]
-        outcome = perform_quietly(job, run, threads=1)
-        made = [files for files in map(job.files_of, job.todo) if files[0].exists()]
-        return outcome, [[file.read_bytes() for file in files] for files in made]
+        outcome = run_job_in_worker(job, run, threads=1)
+        finished = [files for files in map(job.files_of, job.todo) if files[0].exists()]
+        return outcome, [[file.read_bytes() for file in files] for files in finished]
 
 
-def _draw_there(
-    scene: Scene, page: Page, fps: float, times: list[float], version: str, run: Run, *assets: bytes
+def _draw_frames_remotely(
+    scene: Scene,
+    page: Page,
+    fps: float,
+    times: list[float],
+    client_version: str,
+    run: Run,
+    *assets: bytes,
 ) -> list[bytes]:
-    require_version("that joined late", VERSION, version)
-    if getattr(_own, "scene", None) != scene:  # each thread prepares a film once
-        _supply(scene, assets)
-        _own.renderer = SceneRenderer(scene, run)
-        _own.scene = scene
-    frames = _own.renderer.frames(page, fps, times, threads=1)
+    """Draw the frames at these times, and return the pixels of each, lightly compressed."""
+    require_version("that joined late", VERSION, client_version)
+    if getattr(_thread_state, "scene", None) != scene:
+        _supply_assets(scene, assets)
+        _thread_state.renderer = SceneRenderer(scene, run)
+        _thread_state.scene = scene
+    frames = _thread_state.renderer.frames(page, fps, times, threads=1)
     return [zlib_ng.compress(frame.data, 1) for frame in frames]

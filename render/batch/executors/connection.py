@@ -1,4 +1,9 @@
-"""Reaching a Dask cluster, and making sure that all of it runs the same versions as we do."""
+"""Connects to a Dask cluster, and checks that it runs our versions of Dask and of this program.
+
+Tasks are pickled, and a pickle names the module of each function and class in it. Modules move
+between versions, so another version cannot even unpickle a task. The checks here therefore send
+nothing that names one of our modules.
+"""
 
 from __future__ import annotations
 
@@ -12,42 +17,47 @@ from render.base.progress import listener
 from render.version import VERSION
 
 CONNECT_SECONDS = 4
+# How long to wait for a worker to join a scheduler that has none.
 _FIRST_WORKER_SECONDS = 8
 
 
-def connected(address: str) -> Any:
-    """A client of the scheduler."""
+def connect(address: str) -> Any:
+    """Return a Dask client of the scheduler at `address`, once its workers have been checked."""
     try:
         import distributed
         from distributed.comm.addressing import get_address_host_port
     except ImportError:
         fix = 'install the cluster extra: in a checkout, run .venv/bin/pip install ".[cluster]"'
         raise SceneError("--scheduler needs Dask, which is not installed", fix) from None
-    logging.disable()  # Dask and its libraries log tracebacks when a link drops
+    logging.disable()  # Dask and its libraries log tracebacks when a connection drops.
     try:
         get_address_host_port(address)
     except (ValueError, TypeError, NotImplementedError):
         raise SceneError(f"{address} is not an address", "write it like tcp://HOST:8786") from None
     listener().progress(f"connecting to {address}", 0, 1)
-    connect: Any = distributed.Client
+    make_client: Any = distributed.Client
     try:
-        _check_dask(address)
-        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        _require_same_dask(address)
+        client = make_client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except RenderError:
         raise
-    except Exception:  # whatever answers there, if anything, fails in its own way
+    except Exception:  # Whatever is listening at that address may fail in any way.
         fix = "check the address, and that dask scheduler is running there"
         raise RenderError(f"cannot reach a Dask scheduler at {address}", fix) from None
     try:
-        _check_render(client)
+        require_same_render(client)
     except BaseException:
         client.close(timeout=CONNECT_SECONDS)
         raise
     return client
 
 
-def _check_dask(address: str) -> None:
-    """By plain messages, which every version answers: a client of another version just breaks."""
+def _require_same_dask(address: str) -> None:
+    """Wait for a first worker, and refuse a scheduler or a worker with another version of Dask.
+
+    This uses plain messages, which every version answers. A `Client` of another version would break
+    without saying why.
+    """
     import asyncio
 
     import distributed
@@ -55,14 +65,14 @@ def _check_dask(address: str) -> None:
     from distributed.versions import get_versions
 
     ours = get_versions()["packages"]["distributed"]
-    same_dask = f"install the same everywhere: pip install distributed=={ours}"
 
     def require_same(who: str, versions: Mapping[str, Any]) -> None:
         theirs = versions["packages"]["distributed"]
         if theirs != ours:
-            raise RenderError(f"{who} has Dask {theirs}, and this machine has {ours}", same_dask)
+            fix = f"install the same everywhere: pip install distributed=={ours}"
+            raise RenderError(f"{who} has Dask {theirs}, and this machine has {ours}", fix)
 
-    async def ask() -> None:
+    async def ask_everyone() -> None:
         security: Any = Security
         rpc: Any = distributed.rpc
         arguments = security().get_connection_args("client")
@@ -78,22 +88,30 @@ def _check_dask(address: str) -> None:
             for worker, versions in workers.items():
                 require_same(f"the worker {worker}", versions)
 
-    asyncio.run(asyncio.wait_for(ask(), 2 * (CONNECT_SECONDS + _FIRST_WORKER_SECONDS)))
+    asyncio.run(asyncio.wait_for(ask_everyone(), 2 * (CONNECT_SECONDS + _FIRST_WORKER_SECONDS)))
 
 
-def _check_render(client: Any) -> None:
-    def installed() -> str:  # nested, so that it travels whole to a worker without render
+def require_same_render(client: Any) -> None:
+    """Refuse a cluster in which any worker has another version of this program, or none."""
+
+    # A nested function is pickled as its code, and not by its name, so any worker can run it. It
+    # must use no global of this module.
+    def installed_version() -> str:
         try:
             return str(__import__("render").__version__)
         except (ImportError, AttributeError):
             return "none"
 
-    for worker, version in client.run(installed).items():
+    for worker, version in client.run(installed_version).items():
         require_version(worker, version, VERSION)
 
 
-def require_version(worker: str, theirs: str, ours: str) -> None:
-    if theirs != ours:
-        has = "does not have render" if theirs == "none" else f"has render version {theirs}"
-        fix = "install the same version on every worker"
-        raise RenderError(f"the worker {worker} {has}, and this is version {ours}", fix)
+def require_version(worker: str, worker_version: str, client_version: str) -> None:
+    """Refuse a worker whose version of this program is not the client's."""
+    if worker_version == client_version:
+        return
+    problem = f"has render version {worker_version}"
+    if worker_version == "none":
+        problem = "does not have render"
+    fix = "install the same version on every worker"
+    raise RenderError(f"the worker {worker} {problem}, and this is version {client_version}", fix)

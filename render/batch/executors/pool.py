@@ -1,7 +1,13 @@
-"""Worker processes on this machine.
+"""The executor that runs jobs in worker processes on this machine.
 
-Each is tended by a thread, over a pipe of its own. With the standard library's process pool, one
-worker's death fails every job under way, and under Wine it hangs.
+Each worker has a pipe of its own. For each job, a thread in the main process takes a free worker's
+pipe, sends the job, and waits for the outcome. So a worker that dies, usually for lack of memory,
+fails only its own job, and is then replaced.
+
+The ready-made pools promise less. In the standard library's, one worker's death fails every job
+under way, and under Wine it hangs. In `pebble`'s, all the workers use one locked pipe, and the pool
+can break if a worker dies between jobs. Neither stops a worker's ffmpeg or makes a worker end with
+its parent, which is half of the code here.
 """
 
 from __future__ import annotations
@@ -15,7 +21,7 @@ from typing import TYPE_CHECKING, Any
 from render.base.errors import RenderError, explained
 from render.batch.executors.local import RemoteExecutor
 from render.batch.jobs import Job
-from render.batch.run_job import Outcome, perform_quietly
+from render.batch.run_job import Outcome, run_job_in_worker
 from render.export.video import ffmpeg
 from render.sim.run import Run
 
@@ -23,13 +29,14 @@ if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
     from queue import SimpleQueue
 
-# Windows' own limit on what one process can wait for, less those that Python needs.
-_MOST_ON_WINDOWS = 61
+# Windows limits how many handles one process can wait for, and Python needs a few of them.
+_MOST_WORKERS_ON_WINDOWS = 61
+# How long to wait for a killed process to disappear.
 _DYING_SECONDS = 0.4
 
 
 class Pool(RemoteExecutor):
-    """Processes, which share the cores between them rather than each taking all."""
+    """Runs jobs in several processes, which divide the cores between them."""
 
     def __init__(self, processes: int, cores: int) -> None:
         from queue import SimpleQueue
@@ -37,36 +44,39 @@ class Pool(RemoteExecutor):
         super().__init__(cores)
         self.slots = processes
         if sys.platform == "win32":
-            self.slots = min(processes, _MOST_ON_WINDOWS)
-        self._tenders: ThreadPoolExecutor | None = None
-        # The pipes of those with no job. None stands for one that has died.
-        self._idle: SimpleQueue[Any] = SimpleQueue()
+            self.slots = min(processes, _MOST_WORKERS_ON_WINDOWS)
+        # The threads that talk to the workers. They and the workers start with the first job.
+        self._dispatchers: ThreadPoolExecutor | None = None
+        # The pipes of the workers that have no job. None stands for a worker that has died.
+        self._free_pipes: SimpleQueue[Any] = SimpleQueue()
         self._is_closed = False
 
     def submit(self, job: Job, run: Run | None) -> Future[Outcome]:
-        if self._tenders is None:
+        if self._dispatchers is None:
             from concurrent.futures import ThreadPoolExecutor
 
             for _ in range(self.slots):
-                self._idle.put(_new_worker())
-            # A worker stands idle until its tender gets a turn, which is 5 ms away by default.
+                self._free_pipes.put(_start_worker())
+            # A worker has nothing to do until its thread gets the GIL, which by default takes 5 ms.
             sys.setswitchinterval(0.0002)
-            self._tenders = ThreadPoolExecutor(self.slots)
-        return self._tenders.submit(self._perform, job, run)
+            self._dispatchers = ThreadPoolExecutor(self.slots)
+        return self._dispatchers.submit(self._dispatch, job, run)
 
-    def _perform(self, job: Job, run: Run | None) -> Outcome:
-        pipe = self._idle.get()
+    def _dispatch(self, job: Job, run: Run | None) -> Outcome:
+        """Send a job to a free worker, and wait for its outcome."""
+        pipe = self._free_pipes.get()
         try:
             if pipe is None and not self._is_closed:
-                pipe = _new_worker()
-            pipe.send((job, run, max(1, self.threads // self.slots)))
+                pipe = _start_worker()
+            threads_per_worker = max(1, self.threads // self.slots)
+            pipe.send((job, run, threads_per_worker))
             outcome: Outcome = pipe.recv()
         except (EOFError, OSError):
             pipe = None
             fix = "memory may have run out: run it again with --resume and fewer --jobs"
             outcome = Outcome({}, RenderError("a worker process died", fix))
         finally:
-            self._idle.put(pipe)
+            self._free_pipes.put(pipe)
         return outcome
 
     def collect(self, job: Job, future: Future[Outcome]) -> Outcome:
@@ -78,56 +88,50 @@ class Pool(RemoteExecutor):
 
     def close(self) -> None:
         self._is_closed = True
-        stop_children(are_idle=self._idle.qsize() == self.slots)
-        if self._tenders:
-            self._tenders.shutdown(wait=False, cancel_futures=True)
+        stop_workers(may_be_busy=self._free_pipes.qsize() != self.slots)
+        if self._dispatchers:
+            self._dispatchers.shutdown(wait=False, cancel_futures=True)
 
 
-def _new_worker() -> Any:
-    """Our end of its pipe."""
+def _start_worker() -> Any:
+    """Start a worker process, and return our end of its pipe."""
     import multiprocessing
     import threading
 
-    # A fork starts with everything imported, but is safe only before there are threads.
-    forks = sys.platform == "linux" and threading.active_count() == 1
-    context: Any = multiprocessing.get_context("fork" if forks else "spawn")
-    ours, theirs = context.Pipe()
-    context.Process(target=_serve, args=(theirs,), daemon=True).start()
-    theirs.close()
-    return ours
+    # A forked worker starts with everything imported, but forking is safe only with one thread.
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
+    our_end, worker_end = context.Pipe()
+    context.Process(target=_serve, args=(worker_end,), daemon=True).start()
+    worker_end.close()
+    return our_end
 
 
-def _serve(pipe: Any) -> None:
-    _start_worker()
-    with suppress(EOFError, OSError):
-        while True:
-            pipe.send(perform_quietly(*pipe.recv()))
-
-
-def stop_children(are_idle: bool = False) -> None:
-    """The pool's workers and their encoders."""
+def stop_workers(may_be_busy: bool = True) -> None:
+    """Kill all the worker processes. If they may be busy, kill their encoders too, and wait."""
     import multiprocessing
 
     workers = multiprocessing.active_children()
-    if are_idle or not workers:
+    if not may_be_busy or not workers:
         for worker in workers:
             worker.kill()
         return
     import psutil
 
-    # From outside, since a worker may be too deep in a library to answer, and on Windows cannot.
+    # The encoders are found from outside. A worker may be too deep in a library to handle a
+    # signal, and on Windows it cannot handle one at all.
     encoders = []
     for worker in workers:
         with suppress(psutil.Error, OSError):
             process = psutil.Process(worker.pid)
             if sys.platform != "win32":
-                process.suspend()  # or it might start an encoder meanwhile
+                process.suspend()  # Otherwise it might start an encoder after we have listed them.
             encoders += process.children(recursive=True)
         worker.kill()
     for encoder in encoders:
         with suppress(psutil.Error, OSError):
             encoder.kill()
-    # Until they are quite gone, they hold on to their temporary folders.
+    # Until the processes have quite gone, their temporary folders stay locked.
     for worker in workers:
         worker.join(_DYING_SECONDS)
     if sys.platform == "win32":
@@ -135,23 +139,35 @@ def stop_children(are_idle: bool = False) -> None:
             psutil.wait_procs(encoders, _DYING_SECONDS)
 
 
-def _start_worker() -> None:
-    """A worker leaves Ctrl-C to its parent, and never outlives it."""
+# The rest runs in the workers.
+
+
+def _serve(pipe: Any) -> None:
+    """Run the jobs that arrive on a pipe, until it closes."""
+    _tie_to_parent()
+    with suppress(EOFError, OSError):
+        while True:
+            # Nothing is kept in a variable, so a job's run is freed before the next one arrives.
+            pipe.send(run_job_in_worker(*pipe.recv()))
+
+
+def _tie_to_parent() -> None:
+    """Make this worker leave Ctrl-C to its parent, and exit as soon as its parent has gone."""
     import multiprocessing
     import signal
     import threading
 
-    def leave(*_: object) -> None:
+    def exit_at_once(*_: object) -> None:
         ffmpeg.stop_all()
         os._exit(1)
 
-    def watch(parent: int) -> None:
-        process = multiprocessing.parent_process()
-        while os.getppid() == parent and process and process.is_alive():
+    def watch_parent(parent_id: int) -> None:
+        parent = multiprocessing.parent_process()
+        while os.getppid() == parent_id and parent and parent.is_alive():
             time.sleep(0.1)
-        leave()
+        exit_at_once()
 
-    signal.set_wakeup_fd(-1)  # a fork has its parent's
+    signal.set_wakeup_fd(-1)  # A fork inherits the socket that wakes its parent's watchdog.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, leave)
-    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+    signal.signal(signal.SIGTERM, exit_at_once)
+    threading.Thread(target=watch_parent, args=(os.getppid(),), daemon=True).start()

@@ -1,4 +1,4 @@
-"""Which outputs a command asks of a scene: -o, --format, --size and --draft."""
+"""Applies the options -o, --format, --size, --range and --draft to a scene's list of outputs."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.progress import listener
 from render.export.formats import OUTPUT, format_of
 from render.export.output import Output
-from render.export.sizes import Size, SizeType, scaled
+from render.export.sizes import SizeType, even_size
 from render.export.still import Still
 from render.export.video.film import Film
 from render.scene.scene import Scene
@@ -21,148 +21,186 @@ from render.schema.nodes import Scalar
 from render.schema.scalars import tidy
 from render.style.layers.visibility import SECONDS
 
-# A borrowed shape keeps the format's default as its shorter side, and is at most this many long.
-_LONGEST_DEFAULT = 3
+# An output that takes its shape from another has its format's default size as its shorter side,
+# unless its longer side would then be more than this many times that size.
+_MOST_ELONGATION = 3
 
 
 class Request(NamedTuple):
+    """The options that decide which files are written. The strings are as the user typed them."""
+
+    # -o, which names a file or a folder.
     output: str | None = None
     size: str | None = None
+    # Each --format, which may be a list with commas.
     formats: tuple[str, ...] = ()
     draft: bool = False
     resume: bool = False
     range: str | None = None
-    # Nothing is to be played or drawn.
+    # Whether the plan is only being checked, so that nothing may be played or drawn.
     checking: bool = False
 
     @property
-    def seconds(self) -> tuple[float, float] | None:
+    def time_range(self) -> tuple[float, float] | None:
+        """The start and end that --range gives, in seconds."""
         if self.range is None:
             return None
-        place = SourceLocation(f"--range {self.range}")
+        location = SourceLocation(f"--range {self.range}")
         ends = re.split(r"\.\.|[-–,]", self.range)
         if len(ends) != 2:
-            raise SceneError("this is not two times", "write it like --range 10-15", place)
-        start, end = (SECONDS.read(Scalar(text, place), "each end of the range") for text in ends)
+            raise SceneError("this is not two times", "write it like --range 10-15", location)
+        start, end = (SECONDS.read(Scalar(end, location), "each end of the range") for end in ends)
         return start, end
 
     @property
-    def suffix(self) -> str:
-        """Keeps a draft or a part from replacing the real output."""
-        part = ".{}-{}".format(*map(tidy, self.seconds)) if self.seconds else ""
-        return part + (".draft" if self.draft else "")
+    def name_suffix(self) -> str:
+        """What is added to a file's name, so that a range or a draft leaves the real file alone."""
+        suffix = ""
+        if self.time_range:
+            start, end = self.time_range
+            suffix += f".{tidy(start)}-{tidy(end)}"
+        if self.draft:
+            suffix += ".draft"
+        return suffix
 
     @property
     def file(self) -> Path | None:
-        """What -o names, unless that is a folder."""
+        """The single output that -o names, or None if -o is absent or names a folder for all."""
         if not self.output or self.output.endswith(("/", os.sep)):
             return None
         path = Path(os.path.expanduser(self.output))
-        own_format = format_of(path)
-        if os.path.isdir(path) and not (own_format and own_format.is_folder):
+        named_format = format_of(path)
+        is_folder_of_frames = named_format is not None and named_format.is_folder
+        if os.path.isdir(path) and not is_folder_of_frames:
             return None
         return path if path.suffix else None
 
     @property
     def folder(self) -> Path:
-        return self.file.parent if self.file else Path(os.path.expanduser(self.output or "output"))
+        """The folder that the outputs go in."""
+        if self.file:
+            return self.file.parent
+        return Path(os.path.expanduser(self.output or "output"))
 
     @property
-    def wanted(self) -> list[str]:
-        """The formats that were asked for, if any."""
-        asked = [_format(name, "--format") for names in self.formats for name in names.split(",")]
+    def format_names(self) -> list[str]:
+        """The formats that --format or the ending of -o asks for. Empty means the scene's own."""
+        typed = [name for names in self.formats for name in names.split(",")]
+        asked = [_read_format(name, "--format") for name in typed]
         if self.file is None:
             return list(dict.fromkeys(asked))
-        own = _format(self.file.suffix, f"-o {self.file}")
-        if set(asked) - {own}:
-            cause = f"-o names a {own} file, but --format asks for {', '.join(asked)}"
+        file_format = _read_format(self.file.suffix, f"-o {self.file}")
+        if set(asked) - {file_format}:
+            cause = f"-o names a {file_format} file, but --format asks for {', '.join(asked)}"
             raise SceneError(cause, "drop --format, or give -o a folder, ending in /")
-        return [own]
+        return [file_format]
 
 
-def _format(name: str, option: str) -> str:
+def _read_format(name: str, option: str) -> str:
+    """Return a format's standard name. `option` is where it was typed, for an error."""
     return OUTPUT.tags.read(Scalar(name.removeprefix("."), SourceLocation("")), option)
 
 
 def chosen_outputs(
     scene: Scene, request: Request, made_as: int | None
 ) -> tuple[Scene, list[Output]]:
-    """The outputs to write, and the scene with those as they will be."""
+    """Return the scene with the request applied to its outputs, and the outputs to write.
+
+    If the scene came from an earlier file's recipe, `made_as` is the index of the output that made
+    that file. Only that output is then written again, unless the request names a format.
+    """
     outputs = list(scene.outputs)
-    # An earlier output, rendered again, makes just what it was made as.
-    original = next((output for row, output in enumerate(outputs) if row == made_as), None)
-    if request.wanted:
-        rows = []
-        for name in request.wanted:
-            rows += _rows_for(name, outputs, original)
-        if request.file:
-            rows = rows[:1]
-    elif original:
-        rows = [outputs.index(original)]
-    else:
-        rows = list(range(len(outputs)))
+    original = None
+    if made_as is not None and 0 <= made_as < len(outputs):
+        original = outputs[made_as]
+    indices = _select(outputs, request, original)
     if request.size:
-        _resize(outputs, rows, request.size, is_recipe=original is not None)
-    if request.seconds:
-        place = SourceLocation(f"--range {request.range}")
-        rows = [row for row in rows if isinstance(outputs[row], Film)]
-        if not rows or scene.duration is None:
-            raise SceneError(
-                "there is no film to take a part of", "add an animation and an mp4", place
-            )
-        for row in rows:
-            outputs[row] = outputs[row].moved("range", place).replace(range=request.seconds)
-    for row in rows:
+        _resize(outputs, indices, request.size, is_recipe=original is not None)
+    if request.time_range:
+        location = SourceLocation(f"--range {request.range}")
+        indices = [index for index in indices if isinstance(outputs[index], Film)]
+        if not indices or scene.duration is None:
+            cause = "there is no film to take a part of"
+            raise SceneError(cause, "add an animation and an mp4", location)
+        for index in indices:
+            film = outputs[index].moved("range", location)
+            outputs[index] = film.replace(range=request.time_range)
+    for index in indices:
         if request.draft:
-            outputs[row] = outputs[row].drafted()
+            outputs[index] = outputs[index].drafted()
         if original:
-            outputs[row] = outputs[row].replace(name=None)
-        outputs[row].check_against(scene.duration)
-    return scene.replace(outputs=tuple(outputs)), [outputs[row] for row in rows]
+            outputs[index] = outputs[index].replace(name=None)
+        outputs[index].check_against(scene.duration)
+    return scene.replace(outputs=tuple(outputs)), [outputs[index] for index in indices]
 
 
-def _rows_for(name: str, outputs: list[Output], original: Output | None) -> list[int]:
-    """Those of one format. If there are none, one is added."""
+def _select(outputs: list[Output], request: Request, original: Output | None) -> list[int]:
+    """Return the indices of the outputs to write, after appending any that the scene lacks."""
+    if request.format_names:
+        indices = []
+        for name in request.format_names:
+            indices += _select_format(name, outputs, original)
+        return indices[:1] if request.file else indices
+    if original:
+        return [outputs.index(original)]
+    return list(range(len(outputs)))
+
+
+def _select_format(name: str, outputs: list[Output], original: Output | None) -> list[int]:
+    """Return the indices of the outputs in one format. If there are none, append one."""
     if original and original.format == name:
         return [outputs.index(original)]
-    if rows := [row for row, output in enumerate(outputs) if output.format == name]:
-        return rows
+    if indices := [index for index, output in enumerate(outputs) if output.format == name]:
+        return indices
     outputs.append(_default_output(name, [original] if original else outputs))
     return [len(outputs) - 1]
 
 
 def _default_output(name: str, others: Sequence[Output]) -> Output:
-    """For a format that the scene does not list: the same artwork as its others, in their shape."""
+    """Make an output in a format that the scene does not list, modelled on its other outputs.
+
+    A still copies the size, bleed and other page settings of another still, if it can. Otherwise
+    the output takes only the proportions of the first film, or else of the first still.
+    """
     output: Output = OUTPUT.read(Scalar(name, SourceLocation(f"--format {name}")), name)
     if not isinstance(output, Still | Film):
         return output
     stills = [other for other in others if isinstance(other, Still)]
     films = [other for other in others if isinstance(other, Film)]
     if isinstance(output, Still) and stills:
-        model = next((still for still in stills if still.vector == output.vector), stills[0])
-        shared = {key: getattr(model, key) for key in Still.settings if key not in Output.settings}
-        with suppress(SceneError):  # it may be too large for this format
-            borrowed = output.replace(**shared).resolved()
-            return borrowed.replace(
-                **{key: getattr(output, key) for key in borrowed.unused_settings()}
-            )
+        with suppress(SceneError):  # The other still may be too large for this format.
+            return _with_page_settings(output, stills)
     models: list[Still | Film] = [*films, *stills]
     if not models:
         return output
     sides = models[0].page.size
-    shorter = output.page.trimmed.shorter
-    zoom = min(shorter / min(sides), _LONGEST_DEFAULT * shorter / max(sides))
-    size = Size.in_pixels(*(2 * half for half in scaled(sides, zoom / 2)))
-    return output.replace(size=size).resolved()
+    default_side = output.page.trimmed.shorter
+    zoom = min(default_side / min(sides), _MOST_ELONGATION * default_side / max(sides))
+    return output.replace(size=even_size(sides, zoom)).resolved()
 
 
-def _resize(outputs: list[Output], rows: list[int], text: str, is_recipe: bool) -> None:
-    place = SourceLocation(f"--size {text}")
-    size = SizeType().read(Scalar(text, place), "the size")
-    for row in rows:
-        output = outputs[row]
-        if isinstance(output, Still) or (isinstance(output, Film) and not size.physical):
-            scale = 1 if is_recipe else output.scale  # or a draft's would stay with it
-            outputs[row] = output.moved("size", place).replace(size=size, scale=scale).resolved()
-        elif isinstance(output, Film) and not any(isinstance(outputs[r], Still) for r in rows):
-            listener().warn(f"{quoted(text)} is a physical size, which applies only to stills")
+def _with_page_settings(output: Still, stills: Sequence[Still]) -> Still:
+    """Copy the settings that all stills have, from one that is also vector or raster if any is."""
+    alike = (still for still in stills if still.is_vector_format == output.is_vector_format)
+    model = next(alike, stills[0])
+    names = [name for name in Still.settings if name not in Output.settings]
+    copied = output.replace(**{name: getattr(model, name) for name in names}).resolved()
+    # A setting that this format would not use goes back to its default, so that it gets no warning.
+    return copied.replace(**{name: getattr(output, name) for name in copied.unused_settings()})
+
+
+def _resize(outputs: list[Output], indices: list[int], text: str, is_recipe: bool) -> None:
+    """Apply --size to the outputs at `indices`, in place. Films ignore a physical size."""
+    location = SourceLocation(f"--size {text}")
+    size = SizeType().read(Scalar(text, location), "the size")
+    has_stills = any(isinstance(outputs[index], Still) for index in indices)
+    for index in indices:
+        output = outputs[index]
+        if isinstance(output, Film) and size.physical:
+            if not has_stills:
+                listener().warn(f"{quoted(text)} is a physical size, which applies only to stills")
+        elif isinstance(output, Still | Film):
+            # A recipe may be a draft's, whose reduced scale must not carry over to the new size.
+            scale = 1 if is_recipe else output.scale
+            resized = output.moved("size", location).replace(size=size, scale=scale)
+            outputs[index] = resized.resolved()

@@ -1,22 +1,24 @@
-"""From scenes and options to jobs. Everything that can be refused is refused here, first."""
+"""Makes a `Plan`: every job that a command will run, and the path of every file it will write.
+
+Whatever can be refused in advance is refused here, so that a long batch does not fail half way
+through. `--check` makes a plan and stops.
+"""
 
 from __future__ import annotations
 
 import math
 import os
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from render.base.errors import SceneError, SourceLocation
 from render.base.progress import listener
 from render.batch.jobs import Job, OutputFile
-from render.batch.plan.catalogue_files import obstacle
-from render.batch.plan.collisions import Claims
-from render.batch.plan.names import short_keys, variant_name
+from render.batch.plan.collisions import CollisionChecker, catalogue_conflict
 from render.batch.plan.outputs import Request, chosen_outputs
-from render.batch.plan.variants import Picker, scores_of
+from render.batch.plan.variants import VariantPicker, score_variants, shorten_paths, variant_name
 from render.draw.viewport import Page
 from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.output import Output
@@ -30,53 +32,69 @@ from render.schema.files import opening
 from render.schema.nodes import spelled, to_node
 from render.schema.paths import Change
 
+# The longer side of a variant's preview, in pixels, and the folder that holds a sweep's previews.
 PREVIEW_SIDE = 480
-# A film's preview is from this far in, where a draw-on has much to show and a loop is under way.
-_PREVIEW_MOMENT = 0.8
+PREVIEW_FOLDER = ".previews"
+# A film's preview shows the moment this far through its motion. By then a path that is being drawn
+# has much to show, and a loop is well under way.
+_PREVIEW_FRACTION = 0.8
 
 
 class PlannedScene:
-    """One scene of a plan. A sweep's jobs are made when asked for, so that memory stays flat."""
+    """One scene of a plan, which has one job, or one job for each variant of its sweep.
+
+    A variant is identified by its combination, an integer that picks one value on each of the
+    sweep's axes. Jobs are made on demand and not kept, so a large sweep takes little memory.
+    """
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source = source
-        self.request = request
+        self._request = request
         self.scene = source.scene()
         self.axes = self.scene.axes()
+        # The combinations to render, in the catalogue's order. A scene with no sweep has one.
         self.combinations = combinations(self.axes, self.scene.sample)
-        self.paths = [path for axis in self.axes for path in axis.paths]
-        self.keys = short_keys(self.paths)
-        self.suffix = request.suffix
-        self.name = source.name + self.suffix
+        # The paths of the swept settings, in full and as file names and captions show them.
+        self.swept_paths = [path for axis in self.axes for path in axis.paths]
+        self.short_paths = shorten_paths(self.swept_paths)
+        self.name = source.name + request.name_suffix
         self.folder = request.folder
-        # Those that have an edition's numbers. `top` may leave fewer in `combinations`.
-        self.numbered = self.combinations
+        # The combinations that have edition numbers, in rising order. `top` may render fewer.
+        self._numbered = self.combinations
+        # For each combination, the value of the fact that the sweep is sorted by, if it is sorted.
         self.scores: dict[int, float] = {}
         if self.axes:
             self.folder /= self.name
-            picker = Picker(self.name, self.scene, self.axes, self._unnumbered)
-            self.numbered = self.combinations = picker.picked(may_draw=not request.checking)
-            if self.scene.sort and not request.checking:
-                self.scores = scores_of(self.numbered, self.job, self.scene.sort.fact)
-                ranked = self.scene.sort.ranked(self.numbered, self.scores)
-                self.combinations = ranked[: self.scene.top]
+            self._choose_variants()
 
-    def _unnumbered(self, combination: int) -> Scene:
-        return self._variant(changes_of(self.axes, combination), n=1).scene
+    def _choose_variants(self) -> None:
+        """Pick the sweep's combinations, and then apply its `sort` and `top`."""
+        may_play = not self._request.checking
+        picker = VariantPicker(self.name, self.scene, self.axes, self._unnumbered_scene)
+        self._numbered = picker.pick(may_draw=may_play)
+        self.combinations = self._numbered
+        if self.scene.sort and may_play:
+            self.scores = score_variants(self._numbered, self.job, self.scene.sort.fact)
+            ranked = self.scene.sort.ranked(self._numbered, self.scores)
+            self.combinations = ranked[: self.scene.top]
 
-    @property
-    def is_whole_table(self) -> bool:
-        """Whether it has every combination, in order."""
-        return (
-            len(self.numbered) == math.prod(axis.length for axis in self.axes) and not self.scores
-        )
-
-    def number(self, combination: int) -> int:
-        return bisect_left(self.numbered, combination) + 1
+    def _unnumbered_scene(self, combination: int) -> Scene:
+        """Return a variant's scene as number 1, for use before the numbers are known."""
+        return self._variant_job(changes_of(self.axes, combination), number=1).scene
 
     @property
-    def extras(self) -> list[Path]:
-        """A sweep's catalogue."""
+    def is_full_grid(self) -> bool:
+        """Whether the sweep renders every combination, in order."""
+        possible = math.prod(axis.length for axis in self.axes)
+        return len(self._numbered) == possible and not self.scores
+
+    def edition_number(self, combination: int) -> int:
+        """Return a variant's number in the edition, counting from 1."""
+        return bisect_left(self._numbered, combination) + 1
+
+    @property
+    def catalogue_paths(self) -> list[Path]:
+        """The paths of a sweep's manifest, its index and any contact sheet, in that order."""
         if not self.axes:
             return []
         names = ["manifest.csv", "index.html"]
@@ -85,116 +103,149 @@ class PlannedScene:
         return [self.folder / name for name in names]
 
     def job(self, combination: int) -> Job:
+        """Make the job for one of `combinations`."""
         if self.axes:
-            return self._variant(changes_of(self.axes, combination), self.number(combination))
-        scene, outputs = chosen_outputs(self.scene, self.request, self.source.made_as)
-        targets = [OutputFile(output, self._own_path(output)) for output in outputs]
+            changes = changes_of(self.axes, combination)
+            return self._variant_job(changes, self.edition_number(combination))
+        scene, outputs = chosen_outputs(self.scene, self._request, self.source.made_as)
+        targets = [OutputFile(output, self._plain_path(output)) for output in outputs]
         return Job(self.name, scene, targets, (), self.source)
 
-    def _variant(self, changes: list[Change], n: int) -> Job:
+    def _variant_job(self, changes: list[Change], number: int) -> Job:
+        """Make the job for the variant with these changes. An error says which variant it is in."""
         values = tuple(spelled(change.value) for change in changes)
         try:
             source = self.source.changed(changes)
-            scene = SCENE.read(source.tree, "").unswept().numbered(n, len(self.numbered))
-            scene, outputs = chosen_outputs(scene, self.request, self.source.made_as)
+            scene = SCENE.read(source.tree, "").unswept().numbered(number, len(self._numbered))
+            scene, outputs = chosen_outputs(scene, self._request, self.source.made_as)
         except SceneError as error:
-            which = ", ".join(map(" ".join, zip(self.keys, values, strict=True)))
-            cause = f"{error.cause} (in the variant with {which})"
+            pairs = zip(self.short_paths, values, strict=True)
+            description = ", ".join(f"{path} {value}" for path, value in pairs)
+            cause = f"{error.cause} (in the variant with {description})"
             raise type(error)(cause, error.fix, error.place) from None
-        stem = variant_name(self.keys, [change.value for change in changes])
+        stem = variant_name(self.short_paths, [change.value for change in changes])
         targets = [OutputFile(output, self._variant_path(output, stem)) for output in outputs]
         if self.scene.sheet:
-            path = self.folder / ".previews" / f"{stem}.jpg"
-            targets.append(OutputFile(_preview(scene, outputs), path, preview=True))
+            path = self.folder / PREVIEW_FOLDER / f"{stem}.jpg"
+            targets.append(OutputFile(_preview_output(scene, outputs), path, preview=True))
         return Job(f"{self.name}/{stem}", scene, targets, values, source)
 
-    def _own_path(self, output: Output) -> Path:
+    def _plain_path(self, output: Output) -> Path:
+        """Return an output's path in a scene that has no sweep."""
+        if self._request.file:
+            return self._request.file
         stem = _stem_of(output) or self.source.name
-        return self.request.file or self.folder / f"{stem}{self.suffix}.{output.ending}"
+        return self.folder / f"{stem}{self._request.name_suffix}.{output.ending}"
 
     def _variant_path(self, output: Output, stem: str) -> Path:
-        if own := _stem_of(output):
-            stem += f"_{own}"
+        """Return an output's path in the variant whose name is `stem`."""
+        if output_stem := _stem_of(output):
+            stem += f"_{output_stem}"
         return self.folder / f"{stem}.{output.ending}"
 
 
 def _stem_of(output: Output) -> str:
-    """Its name, without the format's ending if that was typed too."""
+    """Return an output's `name`, without its format's ending if the user typed that too."""
     name = Path(output.name or "")
     return name.stem if format_of(name) is type(output) else name.name
 
 
-def _preview(scene: Scene, outputs: Sequence[Output]) -> Output:
-    """A small still like the first output that is a picture."""
+def _preview_output(scene: Scene, outputs: Sequence[Output]) -> Output:
+    """Make a small JPEG output that looks like the first still or film among `outputs`."""
     model = first_picture(outputs)
-    sides = model.page.size if model else (1, 1)
-    size = Size.in_pixels(*scaled(sides, PREVIEW_SIDE / max(sides)))
     page = model.page if model else Page(PREVIEW_SIDE, PREVIEW_SIDE)
+    size = Size.in_pixels(*scaled(page.size, PREVIEW_SIDE / max(page.size)))
     time = None
     if isinstance(model, Still):
         time = model.time
     elif model:
-        time = _PREVIEW_MOMENT * scene.timing.moving_seconds()
-    plain = {"format": "jpg", "size": size.text, "time": time, "dpi": page.dpi}
-    plain["scale"] = min(1000, page.scale * PREVIEW_SIDE / max(page.size))
-    preview: Output = OUTPUT.read(to_node(plain, SourceLocation("")), "preview")
+        time = _PREVIEW_FRACTION * scene.timing.moving_seconds()
+    settings = {
+        "format": "jpg",
+        "size": size.text,
+        "time": time,
+        "dpi": page.dpi,
+        "scale": min(1000, page.scale * PREVIEW_SIDE / max(page.size)),
+    }
+    preview: Output = OUTPUT.read(to_node(settings, SourceLocation("")), "preview")
     return preview
 
 
+class JobId(NamedTuple):
+    """Identifies one job of a plan, and is much smaller than the job itself."""
+
+    planned: PlannedScene
+    combination: int
+
+
 class Plan(NamedTuple):
-    """`groups` holds the scene and combination of each job, by the simulation that they share."""
+    """Everything that one command will make."""
 
     scenes: list[PlannedScene]
-    groups: list[list[tuple[PlannedScene, int]]]
+    # Every job, grouped so that the jobs of a group have the same main simulation.
+    groups: list[list[JobId]]
+    # The folders that will be written to.
     folders: set[Path]
+    # Whether to skip files that are intact and up to date.
     resume: bool
 
     @property
-    def jobs(self) -> int:
+    def job_count(self) -> int:
+        """The number of jobs."""
         return sum(map(len, self.groups))
 
 
 def plan(sources: Sequence[Source], request: Request) -> Plan:
-    claims = Claims()
-    claims.protect(path for source in sources for path in source.files)
-    with opening(lambda path: claims.protect([path])):  # every font and palette that is read
-        return _plan(sources, request, claims)
-
-
-def _plan(sources: Sequence[Source], request: Request, claims: Claims) -> Plan:
-    scenes = [PlannedScene(source, request) for source in sources]
-    if request.file and (len(scenes) > 1 or scenes[0].axes):
-        what = "several scenes" if len(scenes) > 1 else "a sweep"
-        fix = f"give a folder, like -o {request.file.stem}/ --format {request.file.suffix[1:]}"
-        raise SceneError(f"-o names one file, but there would be many from {what}", fix)
-    groups: dict[object, list[tuple[PlannedScene, int]]] = {}
-    total = sum(len(planned.combinations) for planned in scenes)
-    advice = {planned: Linter() for planned in scenes}
-    for done, (planned, combination) in enumerate(_each(scenes), 1):
-        job = planned.job(combination)
-        wanted = tuple(target.output for target in job.targets if not target.preview)
-        advice[planned].consider(job.scene.replace(outputs=wanted), job.overrides)
-        for warning in job.warnings:
-            listener().warn(warning)
-        groups.setdefault(job.scene.main_simulation, []).append((planned, combination))
-        for target in job.targets:
-            claims.claim_output(target.path, planned.source, target.output, bool(request.file))
-        listener().progress("checking", done, total)
-    for planned in scenes:
-        for path in planned.extras:
-            claims.claim(path, planned.source)
-            if cause := obstacle(path):
-                raise SceneError(cause, "move that, rename the scene, or choose a folder with -o")
-        for warning in advice[planned].warnings:
-            listener().warn(warning)
-    if request.suffix and request.file and os.path.exists(request.file):
+    """Plan the rendering of some scenes. Warnings go to the listener, and faults are raised."""
+    checker = CollisionChecker()
+    checker.add_inputs(path for source in sources for path in source.files)
+    # Every font, palette or other file that is opened while the scenes are read is an input too.
+    with opening(lambda path: checker.add_inputs([path])):
+        scenes = [PlannedScene(source, request) for source in sources]
+        _refuse_one_file_for_many(scenes, request)
+        groups = _check_and_group(scenes, request, checker)
+    if request.name_suffix and request.file and os.path.exists(request.file):
         what = "draft" if request.draft else "range"
         listener().warn(
             f"the {what} replaces {request.file}, since -o names that: "
             f"without -o, or with a folder, a {what} has a name of its own"
         )
-    return Plan(scenes, list(groups.values()), claims.folders, request.resume)
+    return Plan(scenes, groups, checker.folders, request.resume)
 
 
-def _each(scenes: Sequence[PlannedScene]) -> Iterator[tuple[PlannedScene, int]]:
-    return ((planned, combination) for planned in scenes for combination in planned.combinations)
+def _refuse_one_file_for_many(scenes: Sequence[PlannedScene], request: Request) -> None:
+    if request.file and (len(scenes) > 1 or scenes[0].axes):
+        what = "several scenes" if len(scenes) > 1 else "a sweep"
+        fix = f"give a folder, like -o {request.file.stem}/ --format {request.file.suffix[1:]}"
+        raise SceneError(f"-o names one file, but there would be many from {what}", fix)
+
+
+def _check_and_group(
+    scenes: Sequence[PlannedScene], request: Request, checker: CollisionChecker
+) -> list[list[JobId]]:
+    """Make each job once, to lint it and check its paths, and group the jobs by simulation."""
+    job_ids = [
+        JobId(planned, combination) for planned in scenes for combination in planned.combinations
+    ]
+    linters = {planned: Linter() for planned in scenes}
+    groups: dict[object, list[JobId]] = {}
+    for done, job_id in enumerate(job_ids, 1):
+        planned, combination = job_id
+        job = planned.job(combination)
+        outputs = tuple(target.output for target in job.targets if not target.preview)
+        linters[planned].consider(job.scene.replace(outputs=outputs), job.overrides)
+        for warning in job.warnings:
+            listener().warn(warning)
+        groups.setdefault(job.scene.main_simulation, []).append(job_id)
+        is_named = request.file is not None
+        for target in job.targets:
+            checker.add_output(target.path, planned.source, target.output, is_named)
+        listener().progress("checking", done, len(job_ids))
+    for planned in scenes:
+        for path in planned.catalogue_paths:
+            checker.add_file(path, planned.source)
+            if cause := catalogue_conflict(path):
+                raise SceneError(cause, "move that, rename the scene, or choose a folder with -o")
+        for warning in linters[planned].warnings:
+            listener().warn(warning)
+    return list(groups.values())
