@@ -2,14 +2,17 @@
 
 Tasks are pickled, and a pickle names the module of each function and class in it. Modules move
 between versions, so another version cannot even unpickle a task. The checks here therefore send
-nothing that names one of our modules.
+nothing that names one of our modules. They compare `VERSION`, which must change whenever modules do.
+
+A worker that joins later is checked by each task that it is given. If it cannot unpickle the task,
+it exits, and Dask gives the task to another worker.
 """
 
 from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from render.base.errors import RenderError, SceneError
@@ -22,7 +25,7 @@ _FIRST_WORKER_SECONDS = 8
 
 
 def connect(address: str) -> Any:
-    """Return a Dask client of the scheduler at `address`, once its workers have been checked."""
+    """Return a Dask client of the scheduler at `address`, once the cluster has been checked."""
     try:
         import distributed
         from distributed.comm.addressing import get_address_host_port
@@ -45,7 +48,8 @@ def connect(address: str) -> Any:
         fix = "check the address, and that dask scheduler is running there"
         raise RenderError(f"cannot reach a Dask scheduler at {address}", fix) from None
     try:
-        require_same_render(client)
+        _require_same_on_workers(client)
+        _require_same_on_scheduler(client, address)
     except BaseException:
         client.close(timeout=CONNECT_SECONDS)
         raise
@@ -91,10 +95,32 @@ def _require_same_dask(address: str) -> None:
     asyncio.run(asyncio.wait_for(ask_everyone(), 2 * (CONNECT_SECONDS + _FIRST_WORKER_SECONDS)))
 
 
-def require_same_render(client: Any) -> None:
+def _require_same_on_workers(client: Any) -> None:
     """Refuse a cluster in which any worker has another version of this program, or none."""
+    for worker, version in client.run(_version_reader()).items():
+        require_version(worker, version, VERSION)
 
-    # A nested function is pickled as its code, and not by its name, so any worker can run it. It
+
+def _require_same_on_scheduler(client: Any, address: str) -> None:
+    """Refuse a scheduler with another version of this program, since it unpickles tasks too."""
+    version = client.run_on_scheduler(_version_reader())
+    if version != VERSION:
+        cause = f"the scheduler at {address} {_describe(version)}, and this is version {VERSION}"
+        raise RenderError(cause, "install the same version on the scheduler")
+
+
+def require_version(worker: str, worker_version: str, client_version: str) -> None:
+    """Refuse a worker whose version of this program is not the client's."""
+    if worker_version != client_version:
+        problem = _describe(worker_version)
+        cause = f"the worker {worker} {problem}, and this is version {client_version}"
+        raise RenderError(cause, "install the same version on every worker")
+
+
+def _version_reader() -> Callable[[], str]:
+    """Return a function that gives the version of this program wherever it runs, or "none"."""
+
+    # A nested function is pickled as its code, and not by its name, so any machine can run it. It
     # must use no global of this module.
     def installed_version() -> str:
         try:
@@ -102,16 +128,8 @@ def require_same_render(client: Any) -> None:
         except (ImportError, AttributeError):
             return "none"
 
-    for worker, version in client.run(installed_version).items():
-        require_version(worker, version, VERSION)
+    return installed_version
 
 
-def require_version(worker: str, worker_version: str, client_version: str) -> None:
-    """Refuse a worker whose version of this program is not the client's."""
-    if worker_version == client_version:
-        return
-    problem = f"has render version {worker_version}"
-    if worker_version == "none":
-        problem = "does not have render"
-    fix = "install the same version on every worker"
-    raise RenderError(f"the worker {worker} {problem}, and this is version {client_version}", fix)
+def _describe(version: str) -> str:
+    return "does not have render" if version == "none" else f"has render version {version}"
