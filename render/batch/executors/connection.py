@@ -2,7 +2,7 @@
 
 Tasks are pickled, and a pickle names the module of each function and class in it. Modules move
 between versions, so another version cannot even unpickle a task. The checks here therefore send
-nothing that names one of our modules. They compare `VERSION`, which must change whenever modules do.
+nothing that names one of our modules. They compare `VERSION`, so it must change when modules move.
 
 A worker that joins later is checked by each task that it is given. If it cannot unpickle the task,
 it exits, and Dask gives the task to another worker.
