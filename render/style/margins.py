@@ -1,4 +1,4 @@
-"""The space around the art."""
+"""The `margin` setting, which leaves space around the art, and its size on each side."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ SIDES = ("top", "right", "bottom", "left")
 
 
 class Margins(NamedTuple):
-    """As shares of the shorter side."""
+    """The size of each margin, as a fraction of the shorter side of the box around it."""
 
     top: float
     right: float
@@ -23,64 +23,83 @@ class Margins(NamedTuple):
     left: float
 
     def inside(self, box: Rect) -> Rect:
+        """Return the part of `box` that is inside these margins."""
         top, right, bottom, left = (side * box.shorter for side in self)
         size = (box.width - (left + right), box.height - (top + bottom))
         return Rect(box.left + left, box.top + top, *size)
 
 
-def _side_key(default: str) -> Any:
-    about = "auto leaves room for the text, legend or image that is placed there."
+def _side_setting(default: str) -> Any:
     return setting(
-        Nullable(LengthType(0, 5, fraction=True, usual=(0, 0.3)), "auto"), default, about
+        Nullable(LengthType(0, 5, fraction=True, usual=(0, 0.3)), "auto"),
+        default,
+        "The margin on this side. auto leaves room for the text, legend or image that is placed "
+        "there.",
     )
 
 
 class CanvasSides(Section):
-    """A margin for each side, as a share of the shorter side or a length."""
+    """The canvas's margin on each side, as a length or a fraction of the shorter side."""
 
-    usual = 0.1
-    top = right = bottom = left = _side_key("10%")
+    # The least that an automatic margin can be, as a fraction of the shorter side.
+    least_auto = 0.1
+    top = right = bottom = left = _side_setting("10%")
 
 
 class LayoutSides(Section):
-    usual = 0.04
-    top = right = bottom = left = _side_key("4%")
+    """The margin on each side of the panels, as a length or a fraction of the shorter side."""
+
+    least_auto = 0.04
+    top = right = bottom = left = _side_setting("4%")
 
 
 Sides = CanvasSides | LayoutSides
 
 
 class MarginType(Either):
+    """The value type of a margin: one size for all the sides, `auto`, or a size for each side."""
+
     def __init__(self, sides: type[Sides]) -> None:
         everywhere = LengthType(0, 0.49, fraction=True, usual=(0, 0.3))
         super().__init__(everywhere, float | PageLength, InterpolatedRecord(sides), MappingNode)
 
     def expanded(self, node: Node) -> Node:
         if word_of(node) == "auto":
-            return self._on_each_side(node)
+            return _on_each_side(node)
         return node
 
-    def _on_each_side(self, node: Node) -> Node:
-        mapping = MappingNode({}, node.place)
-        for side in SIDES:
-            mapping = mapping.put(side, node)
-        return mapping
-
     def assign_inside(self, node: Node, steps: Any, edit: Any, where: str) -> Node:
-        """Setting one side leaves the others as they were."""
+        """Set one side, and leave the other sides as they were."""
         if not isinstance(node, MappingNode):
-            node = self._on_each_side(node)
+            node = _on_each_side(node)
         return super().assign_inside(node, steps, edit, where)
 
 
+def _on_each_side(node: Node) -> Node:
+    """Return a mapping that gives all four sides the value `node`."""
+    mapping = MappingNode({}, node.place)
+    for side in SIDES:
+        mapping = mapping.put(side, node)
+    return mapping
+
+
 def has_auto(margin: float | Sides) -> bool:
+    """Return whether any side of a margin is `auto`."""
     return isinstance(margin, Section) and any(getattr(margin, side) is None for side in SIDES)
 
 
 def margins_of(margin: float | Sides, room: Mapping[str, float]) -> Margins:
-    """`room` is what each side that is auto needs. It is never less than the usual."""
+    """Return the sizes that a `margin` setting gives.
+
+    `room` is the space that the layers need on each side, as a fraction of the shorter side. A side
+    that is `auto` takes that much, or its default size if that is larger.
+    """
     if not isinstance(margin, Section):
         return Margins(margin, margin, margin, margin)
-    given = {side: getattr(margin, side) for side in SIDES}
-    auto = {side: max(margin.usual, room.get(side, 0)) for side in SIDES}
-    return Margins(*(auto[side] if given[side] is None else given[side] for side in SIDES))
+    sizes = []
+    for side in SIDES:
+        size = getattr(margin, side)
+        if size is None:
+            size = max(margin.least_auto, room.get(side, 0))
+        sizes.append(size)
+    return Margins(*sizes)

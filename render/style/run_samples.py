@@ -1,4 +1,4 @@
-"""A run, with what is worked out from it once for all frames; and the squares of its board."""
+"""The samples of one run, which all the frames reuse, and the samples of its board."""
 
 from __future__ import annotations
 
@@ -13,28 +13,40 @@ from render.base.resources import require_memory
 from render.sim.analysis.lookup import BoardLookup
 from render.sim.run import Feature, Run
 from render.style.samples import PlayerSamples, Samples, SquareSamples, TableSamples
-from render.style.scales.fields import occupant_fields
+from render.style.scales.fields import FIELDS, occupant_fields, owner_fields
 
-_BYTES_A_SAMPLE = 200
-# A larger board's range of values is taken from a lattice of this many squares a side.
+_BYTES_PER_SAMPLE = 200
+# A larger board is surveyed on a grid with this many squares on each side.
 _SURVEYED_SIDE = 701
+# The survey also takes every square that is within this many cells of the origin.
+_SURVEYED_CENTRE = 100
 
 
 class RunSamples:
+    """A finished run, with the sets of samples that its layers read fields on.
+
+    Each set is made when it is first asked for, and is then kept for all the frames. `cache` holds
+    the layers' own costly results.
+    """
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self.lookup = BoardLookup(run)
         self.cache = Cache(2 * limits.LAYERS.most)
-        # The fields that only a square with a piece on it, or one that was visited, has.
+        # The fields that have a value only on a square that was visited, or that holds a piece.
         self.occupied_fields = occupant_fields(run.simulation)
 
     @cached_property
     def rows(self) -> TableSamples:
+        """One sample for each row of the run's table."""
         return TableSamples(self.lookup)
 
     def first_rows(self, count: int) -> Samples:
-        """At least so many of `rows`, with only their points and their players."""
-        # Rounded up to a power of two, so that a reveal seldom asks for more.
+        """Return at least the first `count` of `rows`, without building all of a huge table.
+
+        Only the points and the players of these samples may be read.
+        """
+        # The count is rounded up to a power of two, so that a reveal seldom asks for more.
         return self._first_rows(1 << count.bit_length())
 
     @cached_method(2)
@@ -48,11 +60,15 @@ class RunSamples:
 
     @cached_property
     def players(self) -> PlayerSamples:
+        """One stand-in sample for each player."""
         return PlayerSamples(self.run)
 
     @cached_property
     def board_end(self) -> int:
-        """The index past all of a finite board, or past the rings reached on an endless one."""
+        """The index in the numbering just past the board's last square.
+
+        An endless board is taken to end with the outermost ring that the run reached.
+        """
         region = self.run.region
         if region.finite:
             return region.end
@@ -62,37 +78,42 @@ class RunSamples:
 
     @cached_property
     def board_cells(self) -> Cells:
-        """In the order of their labels, up to `board_end`."""
+        """The cells of the board up to `board_end`, in the order of their labels."""
         region = self.run.region
         end = self.board_end
         fix = "draw the board only where it is small"
-        require_memory(end * _BYTES_A_SAMPLE, f"drawing each of {end:,} squares", fix)
+        require_memory(end * _BYTES_PER_SAMPLE, f"drawing each of {end:,} squares", fix)
         cells = region.numbering.cells(np.arange(end))
         return cells if region.solid else cells[region.contains(cells)]
 
     @cached_property
     def spiral(self) -> SpiralSamples:
+        """The route through all the squares of the board, in the order of their labels."""
         return SpiralSamples(self, self.board_cells)
 
     @cached_property
     def survey(self) -> BoardSamples:
-        """The board, or enough of it to find the range of a field."""
+        """The whole board if it is small, or else enough of it to find the range of a field."""
         if self.board_end <= _SURVEYED_SIDE**2:
             return BoardSamples(self, self.board_cells)
         region = self.run.region
         numbering = region.numbering
-        ring = numbering.ring_of(self.board_end - 1)
-        left, bottom, right, top = Box(0, 0, 1, 1).grown(ring).within(region.bounds)
+        origin = Box(0, 0, 1, 1)
+        last_ring = numbering.ring_of(self.board_end - 1)
+        left, bottom, right, top = origin.grown(last_ring).within(region.bounds)
         x = np.linspace(left, right - 1, _SURVEYED_SIDE).round()
         y = np.linspace(bottom, top - 1, _SURVEYED_SIDE).round()
-        lattice = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2).astype(np.int64)
-        middle = Box(0, 0, 1, 1).grown(100).cells().reshape(-1, 2)
-        cells = np.concatenate([lattice, middle])
+        grid = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2).astype(np.int64)
+        centre = origin.grown(_SURVEYED_CENTRE).cells().reshape(-1, 2)
+        cells = np.concatenate([grid, centre])
         cells = cells[region.contains(cells)]
         return _Survey(self, cells[numbering.indices(cells) < self.board_end])
 
     def squares(self, cells: Cells, fields: Collection[str]) -> BoardSamples:
-        """Those of the cells that are on the board, and on which all the fields have a value."""
+        """Return samples on those of `cells` that are on the board.
+
+        Empty squares are left out if any of `fields` has no value on an empty square.
+        """
         squares = BoardSamples(self, cells[self.run.region.contains(cells)])
         if self.occupied_fields.isdisjoint(fields):
             return squares
@@ -100,7 +121,10 @@ class RunSamples:
 
 
 class BoardSamples(SquareSamples):
-    """Squares of the board. What they say of the run is true only where they are `occupied`."""
+    """Samples on any squares of the board, whether or not the run reached them.
+
+    The values that come from the run, such as `steps`, are valid only on `occupied` squares.
+    """
 
     def __init__(self, run_samples: RunSamples, cells: Cells) -> None:
         run = run_samples.run
@@ -108,18 +132,21 @@ class BoardSamples(SquareSamples):
         self.run_samples = run_samples
         self.labels = run.region.numbering.indices(cells) + run.simulation.board.first
 
-    def spanned_by(self, fields: Collection[str]) -> Samples:
+    def domain_for(self, fields: Collection[str]) -> Samples:
         if self.run_samples.occupied_fields.isdisjoint(fields):
             return self.run_samples.survey
-        if set(fields) == {"faction"}:
+        if owner_fields().issuperset(fields):
             return self.run_samples.players
         return self.run_samples.rows
 
     def lacks(self, field: str) -> Array | None:
-        return ~self.occupied if field in self.run_samples.occupied_fields else super().lacks(field)
+        if field in self.run_samples.occupied_fields:
+            return ~self.occupied
+        return super().lacks(field)
 
     @cached_property
     def occupied(self) -> Array:
+        """Whether each square was visited, or holds a piece."""
         return self.lookup.is_occupied(self.labels, self.cells)
 
     @cached_property
@@ -134,30 +161,40 @@ class BoardSamples(SquareSamples):
     def directions(self) -> Array:
         if self.run.simulation.offers(Feature.MOVES):
             return np.asarray(self.run_samples.rows.directions[self.steps])
-        # With no moves, this is the way that the numbering goes on.
-        following = self.labels - self.run.simulation.board.first + 1
-        x, y = (self.lattice.to_plane(self.run.region.numbering.cells(following)) - self.points).T
+        # With no moves, the direction is towards the square that has the next label.
+        next_indices = self.labels - self.run.simulation.board.first + 1
+        next_points = self.lattice.to_plane(self.run.region.numbering.cells(next_indices))
+        x, y = (next_points - self.points).T
         return self.lattice.heading(x, y)
 
 
 class _Survey(BoardSamples):
+    """A selection of the squares of a large board, which stands for all of them."""
+
     @property
     def population(self) -> int:
         return self.run_samples.board_end
 
 
 class SpiralSamples(BoardSamples):
-    """The numbering's own route, whose steps and directions are its own and not the run's."""
+    """The route through the squares in the order of their labels.
+
+    Its steps, directions and walkers describe this route, and not the run.
+    """
 
     def __init__(self, run_samples: RunSamples, cells: Cells) -> None:
         super().__init__(run_samples, cells)
         self.steps = self.labels - self.run.simulation.board.first
 
-    def spanned_by(self, fields: Collection[str]) -> Samples:
+    def domain_for(self, fields: Collection[str]) -> Samples:
         return self
 
     def lacks(self, field: str) -> Array | None:
-        return super().lacks(field) if field in ("faction", "data") else None
+        # This route visits every square, but does not give any square an owner.
+        definition = FIELDS[field]
+        if definition.needs_occupant and not definition.is_owner:
+            return None
+        return super().lacks(field)
 
     @property
     def walkers(self) -> Array:
@@ -165,4 +202,4 @@ class SpiralSamples(BoardSamples):
 
     @cached_property
     def directions(self) -> Array:
-        return self.headings()
+        return self.move_headings()

@@ -1,4 +1,4 @@
-"""The keys for light and paper."""
+"""The settings of a layer's glow and of the canvas's grain. `render.draw.effects` draws them."""
 
 from __future__ import annotations
 
@@ -12,22 +12,25 @@ from render.style.layers.costs import Workload
 
 
 class Glow(Section):
-    """Light that spreads from a layer. It suits thin lines on a nearly black ground."""
+    """Light that spreads from a layer. It suits thin lines on a nearly black background."""
 
     radius: float = setting(
         Number(0, 1000, usual=(0, 2), unit="cells"),
         0.6,
-        "Three Gaussian blurs of the layer have a σ of a quarter of this, this, and four times it.",
+        "How far the light spreads. The layer is given three Gaussian blurs, with a σ of a quarter "
+        "of the radius, the radius, and four times the radius.",
         "cells",
     )
     strength: float = setting(
         Number(0, 100, usual=(0, 4)),
         1,
-        "This times their mean is added, in linear light.",
+        "How bright the glow is. The mean of the three blurs is multiplied by this number, and "
+        "added in linear light.",
         affects=Affects.COLOUR,
     )
 
     def added_to(self, group: Group) -> Group:
+        """Return a layer's group of shapes with this glow as its effect, if the glow would show."""
         from render.draw.effects import glow
 
         if not (self.radius and self.strength and group.shapes):
@@ -42,16 +45,20 @@ class Glow(Section):
 
 
 class Grain(Section):
-    """Paper's texture over the whole picture. It keeps the mean colour, and holds still."""
+    """A paper texture over the whole picture. It keeps the mean colour, and is still in a film."""
 
-    amount: float = setting(Number(0, 1, fraction=True, usual=(0, 1)), 0.3, "From 0 to 1.")
+    amount: float = setting(
+        Number(0, 1, fraction=True, usual=(0, 1)), 0.3, "The strength of the grain, from 0 to 1."
+    )
     size: float = setting(
         Number(0.0001, 0.2, fraction=True, usual=(0.001, 0.01)),
         "0.15%",
-        "As a share of the shorter side, so that a draft and a print look alike.",
+        "The size of the grain. It is a fraction of the page's shorter side, so that a draft and a "
+        "print look alike.",
     )
 
     def group(self, group_id: str, view: Viewport, seed: int) -> Group:
+        """Return a group with no shapes, whose effect adds the grain to all that is under it."""
         from render.draw.effects import grain
 
         effects = (grain.GrainEffect(self.amount, self.size, seed),) if self.amount else ()

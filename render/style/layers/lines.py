@@ -1,9 +1,16 @@
-"""A route with its colour and width, as straight strokes or as the arcs of a ribbon.
+"""Turns a route, with its colour and width, into straight strokes or the arcs of a ribbon.
 
-A ribbon is cut at knots, and its colour and width go straight from each to the next. There are
-knots where each corner starts and ends, and at the stops that `along.py` asks for. More are added
-wherever a channel still strays between two, as one that follows a tangent does in a tight turn;
-where a taper ends; and on each edge between two steps, so that the edge is crisp.
+Strokes are the simple and quick case: one straight line of one width for each move. A line that
+bends, swells, tapers, has a casing, or changes in steps along a move is a *ribbon*.
+
+A ribbon is cut into arcs at *knots*, which are positions along the route, counted in moves. Its
+colour and width are interpolated linearly from each knot to the next. There are knots:
+
+- where each rounded corner starts and ends, and where a taper ends;
+- at the evenly spaced stops that `render.style.scales.stops` asks for;
+- wherever a channel still strays between two knots, as one that follows the tangent does in a tight
+  turn;
+- on each edge between two steps of a scale, so that the edge is crisp.
 """
 
 from __future__ import annotations
@@ -21,107 +28,143 @@ from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.samples import Samples
 from render.style.scales import channels
-from render.style.scales.channels import Scale, Theme
+from render.style.scales.channels import Channel, Scale, Theme
 from render.style.scales.stops import (
     FEWEST_GAPS,
     TOLERANCE,
-    Channel,
     at_phase,
-    flows,
     gaps_needed,
     read_on_moves,
+    varies_along,
 )
 
 _MOST_HALVINGS = 5
 _MOST_KNOTS = 4_000_000
 # A longer line's knots are too large to keep for the next frame.
-_MOST_KEPT_MOVES = 50_000
-# In levels of t, near enough to find the edge of a step by.
+_MOST_CACHED_MOVES = 50_000
+# The error in t, in levels out of 255, that is small enough to find the edge of a step by.
 _STEP_TOLERANCE = 0.5
-# In cells of width a cell of length. A line that swelled faster would be a string of beads; and a
-# width that follows the tangent would leave a blot at every tight turn.
+# The most that a width may grow, in cells for each cell of length. A line that swelled faster would
+# look like a string of beads.
 _STEEPEST_SWELL = 1.8
-_STEEPEST_NIB = 0.6
+# A width that follows the direction, like a pen's nib, needs a lower limit, or it would leave a
+# blot at every tight turn.
+_STEEPEST_NIB_SWELL = 0.6
+# Widths do not depend on the theme, so with this one they stay cached as the background changes.
 _ANY_THEME = Theme(BLACK, (), "night")
 
 
 class RouteSection(NamedTuple):
-    """A route from its move `first` to its move `last`. Only the `chosen` moves are drawn."""
+    """The part of a route that a frame shows."""
 
     route: Samples
+    # Where the part starts and ends, in moves from the start of the route.
     first: float
     last: float
-    chosen: Array
+    # For each sample of the route, whether the move that leaves it is drawn.
+    is_drawn: Array
 
 
 class LineStyle(NamedTuple):
+    """How a route is drawn. The fields are the settings of the `path` mark."""
+
     colour: Colour | Scale
     width: float | Scale
+    # None for a constant opacity, which is applied to the layer as a whole.
     opacity: Scale | None
     bend: Bend = STRAIGHT
+    # In moves.
     taper: float = 0
+    # In cells.
     casing: float = 0
 
     @property
-    def flowing(self) -> list[Scale]:
-        return [channel for channel in (self.colour, self.width, self.opacity) if flows(channel)]
+    def _channels(self) -> tuple[Channel | None, ...]:
+        return self.colour, self.width, self.opacity
+
+    @property
+    def _scales_along(self) -> list[Scale]:
+        """Its channels that vary within each move."""
+        return [channel for channel in self._channels if varies_along(channel)]
 
     @property
     def is_ribbon(self) -> bool:
-        if self.bend != STRAIGHT or self.taper or self.casing or flows(self.width):
+        """Whether it must be drawn with `arcs`, because `strokes` cannot show it."""
+        if self.bend != STRAIGHT or self.taper or self.casing or varies_along(self.width):
             return True
-        return any(scale.steps for scale in self.flowing)
+        return any(scale.steps for scale in self._scales_along)
 
     def workload(self, moves: float) -> Workload:
-        """Count what drawing so many moves in this style holds in memory."""
-        channels = (self.colour, self.width, self.opacity)
-        scales = sum(isinstance(channel, Scale) for channel in channels)
+        """Count what is held in memory to draw this number of moves in this style."""
+        scale_count = len([channel for channel in self._channels if isinstance(channel, Scale)])
         # Lines of one style are joined, and cost a PDF little.
-        if scales or self.casing:
+        if scale_count or self.casing:
             yield costs.STYLED_SEGMENT, moves
         if self.is_ribbon:
-            arcs = (FEWEST_GAPS if self.flowing else 1) + 2 * bool(self.bend.curve)
-            yield (costs.OUTLINED_ARC if scales or self.taper else costs.ARC), moves * arcs
+            arcs_per_move = FEWEST_GAPS if self._scales_along else 1
+            if self.bend.curve:
+                arcs_per_move += 2
+            cost = costs.OUTLINED_ARC if scale_count or self.taper else costs.ARC
+            yield cost, moves * arcs_per_move
         else:
-            stops = FEWEST_GAPS + 1 if self.flowing else 1
-            yield costs.SAMPLE_IN_PARTS, moves * stops * scales
+            stops_per_move = FEWEST_GAPS + 1 if self._scales_along else 1
+            yield costs.SAMPLE_IN_PARTS, moves * stops_per_move * scale_count
             yield costs.SEGMENT, moves
 
-    def strokes(self, stretch: RouteSection, theme: Theme) -> Strokes:
-        """For all the route, so that the frames of a reveal hand the painter the same arrays."""
-        route, first, last, chosen = stretch
+    def strokes(self, section: RouteSection, theme: Theme) -> Strokes:
+        """Return a section of a route as straight strokes.
+
+        The arrays cover the whole route, so that every frame of a reveal has the same arrays.
+        """
+        route, first, last, is_drawn = section
         colours = route.cached(_colour_stops, self.colour, self.opacity, theme)
-        # A width is a number, which no theme changes, so a changing background keeps the array.
         widths = route.cached(_move_widths, self.width)
-        if not chosen.all():
-            widths = np.where(chosen[:-1], widths, 0)
+        if not is_drawn.all():
+            widths = np.where(is_drawn[:-1], widths, 0)
         return Strokes(*route.move_ends, colours, widths, (first, last))
 
-    def arcs(self, stretch: RouteSection, theme: Theme) -> Arcs:
-        route, first, last, chosen = stretch
-        # A wave's phase is what most films move, and it need not move the knots.
-        scales = tuple(at_phase(scale, 0) if not scale.steps else scale for scale in self.flowing)
-        settings = (self.bend, theme, scales, (first, last), self.taper)
-        if last - first < _MOST_KEPT_MOVES:
-            arcs = route.cache.section("cuts", 3).call(route, _cut_into_arcs, *settings)
-        else:
-            arcs = _cut_into_arcs(route, *settings)
-        colours = arcs.read(self.colour)
+    def arcs(self, section: RouteSection, theme: Theme) -> Arcs:
+        """Return a section of a route as the arcs of a ribbon."""
+        cut = self._cut(section, theme)
+        colours = cut.read(self.colour)
         if self.opacity:
-            colours = channels.faded(colours, arcs.read(self.opacity))
-        widths = arcs.read(self.width)
-        if flows(self.width) and not self.width.steps:
+            colours = channels.faded(colours, cut.read(self.opacity))
+        widths = self._arc_widths(cut)
+        moves = _moves_of(cut.spans)
+        follows_previous = np.arange(len(moves)) > 0
+        arcs = Arcs(cut.points, colours, widths, section.route.steps[moves + 1], follows_previous)
+        return arcs.only(section.is_drawn[moves])
+
+    def _cut(self, section: RouteSection, theme: Theme) -> _CutLine:
+        """Cut a section into arcs, or reuse the cut of an earlier frame."""
+        route, first, last, _ = section
+        # Most films move a wave's phase, and that moves the knots only if the scale has steps.
+        scales = tuple(scale if scale.steps else at_phase(scale, 0) for scale in self._scales_along)
+        settings = (self.bend, theme, scales, (first, last), self.taper)
+        if last - first < _MOST_CACHED_MOVES:
+            return route.cache.section("cuts", 3).call(route, _cut_into_arcs, *settings)
+        return _cut_into_arcs(route, *settings)
+
+    def _arc_widths(self, cut: _CutLine) -> Array:
+        """Return arcs × 2: the width at both ends of each arc, in cells."""
+        widths = cut.read(self.width)
+        if varies_along(self.width) and not self.width.steps:
             is_nib = "direction" in self.width.by.names
-            widths = _gradual(widths, arcs.points, _STEEPEST_NIB if is_nib else _STEEPEST_SWELL)
-        spans = arcs.spans
+            steepest = _STEEPEST_NIB_SWELL if is_nib else _STEEPEST_SWELL
+            widths = _limit_swelling(widths, cut.points, steepest)
         if self.taper:
-            from_an_end = np.minimum(spans - spans[:1, 0], spans[-1:, 1] - spans)
-            widths = widths * (np.minimum(from_an_end, self.taper) / self.taper)
-        moves = _moves(spans)
-        follows = np.arange(len(spans)) > 0
-        return Arcs(arcs.points, colours, widths, route.steps[moves + 1], follows).only(
-            chosen[moves]
-        )
+            spans = cut.spans
+            to_nearest_end = np.minimum(spans - spans[:1, 0], spans[-1:, 1] - spans)
+            widths = widths * (np.minimum(to_nearest_end, self.taper) / self.taper)
+        return widths
+
+
+def join_arcs(lines: list[Arcs]) -> Arcs:
+    """Concatenate the arcs of several routes, so that they can be drawn as one ribbon."""
+    if len(lines) == 1:
+        return lines[0]
+    columns = zip(*lines, strict=True)
+    return Arcs(*map(np.concatenate, columns))
 
 
 def _colour_stops(
@@ -146,80 +189,49 @@ def _cut_into_arcs(
     scales: Sequence[Scale],
     shown: tuple[float, float],
     taper: float,
-) -> _Cut:
+) -> _CutLine:
     """Cut the `shown` moves of a route at enough knots to follow each of `scales`."""
     first, last = shown
-    line = _Line(route, route.bent(bend), theme)
+    line = _RouteCurve(route, route.bent(bend), theme)
     gaps = max((gaps_needed(scale, route, theme) for scale in scales), default=1)
     knots = line.curve.knots(first, last, gaps)
     if taper:
         length = min(taper, (last - first) / 2)
         knots = with_knots(knots, np.array([first + length, last - length]))
     for scale in scales:
-        knots = line.refined(knots, scale)
+        knots = line.refine(knots, scale)
     for scale in scales:
         knots = with_knots(knots, line.step_edges(knots, scale))
-    return _Cut(line, knots)
+    return _CutLine(line, knots)
 
 
-class _Cut:
-    """A line, cut into arcs at its knots."""
+class _RouteCurve(NamedTuple):
+    """A route with the curve that it is drawn as. It finds the knots that a scale needs."""
 
-    def __init__(self, line: _Line, knots: Array) -> None:
-        self.line = line
-        self.spans = _spans(knots)
-        self.points = line.curve.arcs(knots)
-        self._samples = cache(partial(line.samples, self.spans))
-
-    def read(self, channel: Channel) -> Array:
-        """Arcs × 2, and × 4 for a colour: at both ends of each."""
-        route, _, theme = self.line
-        if not flows(channel):
-            values = read_on_moves(channel, route, theme, 0).take(_moves(self.spans), axis=0)
-            return np.repeat(values, 2, axis=1)
-        fractions = (0.5, 0.5) if channel.steps else (0.0, 1.0)
-        values = channel.values(self._samples(fractions), theme)
-        return values.reshape(len(self.spans), 2, *values.shape[1:])
-
-
-def _gradual(widths: Array, arcs: Array, steepest: float) -> Array:
-    """Narrowed wherever they would grow by more than `steepest` in a cell along the line."""
-    rises = np.empty_like(widths)
-    rises[:, 1] = steepest * np.hypot(*(arcs[:, 2] - arcs[:, 0]).T)
-    # A width may still jump at a corner, and then neither side knows of the other.
-    jumps = np.abs(widths[:, 0] - np.roll(widths[:, 1], 1)) > 1e-9
-    rises[:, 0] = np.where(jumps, widths.max(initial=0), 0)
-    allowance = np.cumsum(rises)
-    own = widths.ravel()
-    from_behind = np.minimum.accumulate(own - allowance) + allowance
-    from_ahead = np.minimum.accumulate((own + allowance)[::-1])[::-1] - allowance
-    most = np.minimum(from_behind, from_ahead)
-    return np.where(most < own - 1e-6, most, own).reshape(-1, 2)
-
-
-def _spans(knots: Array) -> Array:
-    """Arcs × 2: where each starts and ends."""
-    return np.stack([knots[:-1], knots[1:]], axis=1)
-
-
-def _moves(spans: Array) -> Array:
-    return spans[:, 0].astype(int)
-
-
-class _Line(NamedTuple):
     route: Samples
     curve: Curve
     theme: Theme
 
     def samples(self, spans: Array, fractions: tuple[float, ...]) -> Samples:
-        t = spans[:, :1] * (1 - np.array(fractions)) + spans[:, 1:] * fractions
-        return self.route.on_curve(self.curve, np.repeat(_moves(spans), len(fractions)), t.ravel())
+        """Return samples at these fractions of the way along each span, ordered by span."""
+        positions = spans[:, :1] * (1 - np.array(fractions)) + spans[:, 1:] * fractions
+        moves = np.repeat(_moves_of(spans), len(fractions))
+        return self.route.on_curve(self.curve, moves, positions.ravel())
 
-    def refined(self, knots: Array, scale: Scale) -> Array:
+    def refine(self, knots: Array, scale: Scale) -> Array:
+        """Return the knots, with more wherever linear interpolation strays from a scale.
+
+        This is adaptive subdivision. A span is halved if the scale's value at its middle is too far
+        from the mean of the values at its ends, and then both halves are tested in the same way.
+        """
         smooth = scale.replace(steps=None)
-        # Where a wave is straight at one phase, it bends most a quarter turn on.
-        versions = [smooth, at_phase(smooth, 0.25)] if scale.wave and not scale.steps else [smooth]
-        spans = _spans(knots)
+        versions = [smooth]
+        if scale.wave and not scale.steps:
+            # Where a wave is straight at one phase, it bends most a quarter of a turn later.
+            versions.append(at_phase(smooth, 0.25))
+        tolerance = _STEP_TOLERANCE if scale.steps else TOLERANCE
+
+        spans = _spans_between(knots)
         for _ in range(_MOST_HALVINGS):
             if not len(spans) or len(knots) > _MOST_KNOTS:
                 break
@@ -227,29 +239,86 @@ class _Line(NamedTuple):
             if scale.steps:
                 levels = smooth.t_levels(samples)
             else:
-                levels = np.stack([own.levels(samples, self.theme) for own in versions], axis=1)
-            start, middle, end = levels.reshape(len(spans), 3, -1).swapaxes(0, 1)
-            errors = np.abs(start / 2 + end / 2 - middle).max(axis=1)
-            starts, ends = spans[errors > (_STEP_TOLERANCE if scale.steps else TOLERANCE)].T
+                by_version = [version.levels(samples, self.theme) for version in versions]
+                levels = np.stack(by_version, axis=1)
+            at_start, at_middle, at_end = levels.reshape(len(spans), 3, -1).swapaxes(0, 1)
+            errors = np.abs(at_start / 2 + at_end / 2 - at_middle).max(axis=1)
+            starts, ends = spans[errors > tolerance].T
             middles = (starts + ends) / 2
             knots = with_knots(knots, middles)
             spans = np.stack([np.append(starts, middles), np.append(middles, ends)], axis=1)
         return knots
 
     def step_edges(self, knots: Array, scale: Scale) -> Array:
+        """Return the positions, in moves, at which a scale passes from one step to the next.
+
+        Between two knots t is nearly linear, so each edge is found by inverse interpolation.
+        """
         if not scale.steps or len(knots) < 2:
             return np.zeros(0)
-        spans = _spans(knots)
+        spans = _spans_between(knots)
         levels = scale.replace(steps=None).t_levels(self.samples(spans, (0.0, 1.0)))
+        # Measured in steps, t is a whole number at each edge.
         start, end = (levels.reshape(-1, 2) * (scale.steps / 255)).T
-        lowest = np.floor(np.minimum(start, end)) + 1
-        counts = np.maximum(np.ceil(np.maximum(start, end)) - lowest, 0).astype(int)
-        if counts.sum() > _MOST_KNOTS:  # then they are too close to be seen
+        lowest_edge = np.floor(np.minimum(start, end)) + 1
+        edge_counts = np.maximum(np.ceil(np.maximum(start, end)) - lowest_edge, 0).astype(int)
+        if edge_counts.sum() > _MOST_KNOTS:  # Then the edges are too close together to be seen.
             return np.zeros(0)
-        arcs, numbers = repeated(counts)
-        fractions = (lowest[arcs] + numbers - start[arcs]) / (end - start)[arcs]
-        return np.asarray(spans[arcs, 0] + fractions * np.diff(spans)[arcs, 0])
+        span_of_edge, index_in_span = repeated(edge_counts)
+        edges = lowest_edge[span_of_edge] + index_in_span
+        fractions = (edges - start[span_of_edge]) / (end - start)[span_of_edge]
+        return np.asarray(spans[span_of_edge, 0] + fractions * np.diff(spans)[span_of_edge, 0])
 
 
-def joined(lines: list[Arcs]) -> Arcs:
-    return lines[0] if len(lines) == 1 else Arcs(*map(np.concatenate, zip(*lines, strict=True)))
+class _CutLine:
+    """A route's curve, cut into arcs at its knots."""
+
+    def __init__(self, line: _RouteCurve, knots: Array) -> None:
+        self.line = line
+        self.spans = _spans_between(knots)
+        # Arcs × 3 × 2: the start, the control point and the end of each arc.
+        self.points = line.curve.arcs(knots)
+        self._samples_at = cache(partial(line.samples, self.spans))
+
+    def read(self, channel: Channel) -> Array:
+        """Return a channel at both ends of each arc: arcs × 2, or arcs × 2 × 4 for a colour."""
+        route, _, theme = self.line
+        if not varies_along(channel):
+            values = read_on_moves(channel, route, theme, 0).take(_moves_of(self.spans), axis=0)
+            return np.repeat(values, 2, axis=1)
+        # An arc lies within one step, and its ends may be on the step's edges, so read its middle.
+        fractions = (0.5, 0.5) if channel.steps else (0.0, 1.0)
+        values = channel.values(self._samples_at(fractions), theme)
+        return values.reshape(len(self.spans), 2, *values.shape[1:])
+
+
+def _limit_swelling(widths: Array, arcs: Array, steepest: float) -> Array:
+    """Narrow arcs × 2 widths wherever they change by more than `steepest` per cell of length.
+
+    This is a slope limit, or Lipschitz lower envelope. No width may exceed any other by more than
+    the growth that is allowed between the two. A running minimum in each direction finds that bound
+    for all the widths at once.
+    """
+    # The growth that is allowed up to each arc's start, and then along the arc.
+    growth = np.empty_like(widths)
+    growth[:, 1] = steepest * np.hypot(*(arcs[:, 2] - arcs[:, 0]).T)
+    # A width may still jump at a corner, and then neither side limits the other.
+    is_jump = np.abs(widths[:, 0] - np.roll(widths[:, 1], 1)) > 1e-9
+    growth[:, 0] = np.where(is_jump, widths.max(initial=0), 0)
+    allowance = np.cumsum(growth)
+
+    wanted = widths.ravel()
+    from_behind = np.minimum.accumulate(wanted - allowance) + allowance
+    from_ahead = np.minimum.accumulate((wanted + allowance)[::-1])[::-1] - allowance
+    most = np.minimum(from_behind, from_ahead)
+    return np.where(most < wanted - 1e-6, most, wanted).reshape(-1, 2)
+
+
+def _spans_between(knots: Array) -> Array:
+    """Return arcs × 2: the knots at which each arc starts and ends."""
+    return np.stack([knots[:-1], knots[1:]], axis=1)
+
+
+def _moves_of(spans: Array) -> Array:
+    """Return the index of the move that each span is part of."""
+    return spans[:, 0].astype(int)

@@ -1,9 +1,9 @@
-"""The exact edges of groups of cells.
+"""Traces the exact outlines of groups of cells (boundary following).
 
-A side of a cell is an edge if the cell across it is of another group. Each edge runs with its own
-cell on the left, and leads to the next edge round the corner at its end. Following those gives
-rings: counter-clockwise round a patch, and clockwise round each of its holes. Two cells that only
-touch at a corner are kept apart.
+A side of a cell is an *edge* if the cell across it is not in the same group. Each edge runs with
+its own cell on the left, and leads to the next edge around the corner at its end. Following the
+edges gives closed *rings*: counter-clockwise around a patch, and clockwise around each of its
+holes. Two cells that only touch at a corner are kept apart.
 """
 
 from __future__ import annotations
@@ -14,56 +14,71 @@ from render.draw.geometry.paths import Polylines, group_starts
 from render.sim.analysis.patches import NONE, allies
 
 
-def rings_around(cells: Cells, groups: Array, lattice: Lattice) -> Polylines:
-    """Groups count from 0, and become figures. Each one's first ring is an outer one."""
-    sides = len(lattice.corners)
+def trace_outlines(cells: Cells, groups: Array, lattice: Lattice) -> Polylines:
+    """Return the rings around groups of cells, with one figure for each group.
+
+    `groups` has the index of each cell's group. The first ring of each figure is an outer one.
+    """
+    side_count = len(lattice.corners)
+    # Sides × cells: the cell of the same group that is across each side, or NONE.
     across = allies(cells, groups, lattice.neighbours)
-    # From the bottom up, so that each group's first edge is on its outside.
-    order = np.lexsort((cells[:, 1], groups))
-    lowest_side_first = np.roll(np.arange(sides), -(sides // 2))
-    places, numbers = np.nonzero((across[lowest_side_first][:, order] == NONE).T)
-    cell = order[places]
-    side = lowest_side_first[numbers]
-    following = _following(across, cell, side)
-    edges, rings = _in_rings(following)
 
-    # Only an edge that turns from the one before starts at a corner of the ring.
-    turns = np.empty(len(cell), bool)
-    turns[following] = side[following] != side
-    rings = rings[turns[edges]]
-    edges = edges[turns[edges]]
-    firsts = group_starts(rings)
-    figures = groups[cell[edges[firsts[:-1]]]]
-    edges = np.insert(edges, firsts[1:], edges[firsts[:-1]])
-    points = lattice.to_plane(cells[cell[edges]]) + np.array(lattice.corners)[side[edges]]
-    return Polylines(points, firsts + np.arange(len(firsts)), figures)
+    # The edges are listed from the bottom up, so that each group's first edge is on its outside.
+    cell_order = np.lexsort((cells[:, 1], groups))
+    side_order = np.roll(np.arange(side_count), -(side_count // 2))
+    is_edge = across[side_order][:, cell_order] == NONE
+    cell_ranks, side_ranks = np.nonzero(is_edge.T)
+    cell_of_edge = cell_order[cell_ranks]
+    side_of_edge = side_order[side_ranks]
+    next_edges = _next_edges(across, cell_of_edge, side_of_edge)
+    edges, rings = _follow_rings(next_edges)
+
+    # Only an edge that turns from the edge before it starts at a corner of the ring.
+    starts_at_corner = np.empty(len(cell_of_edge), bool)
+    starts_at_corner[next_edges] = side_of_edge[next_edges] != side_of_edge
+    is_kept = starts_at_corner[edges]
+    rings = rings[is_kept]
+    edges = edges[is_kept]
+
+    # Each ring is closed by repeating its first corner at its end.
+    ring_starts = group_starts(rings)
+    first_edges = edges[ring_starts[:-1]]
+    figures = groups[cell_of_edge[first_edges]]
+    edges = np.insert(edges, ring_starts[1:], first_edges)
+    centres = lattice.to_plane(cells[cell_of_edge[edges]])
+    points = centres + np.array(lattice.corners)[side_of_edge[edges]]
+    return Polylines(points, ring_starts + np.arange(len(ring_starts)), figures)
 
 
-def _following(across: Array, cell: Array, side: Array) -> Array:
-    """Go round the corner at each edge's end, from cell to cell, until a side is an edge."""
-    sides = len(across)
+def _next_edges(across: Array, cell: Array, side: Array) -> Array:
+    """Return the index of the edge that follows each edge, which is given by its cell and side.
+
+    The search goes around the corner at the edge's end, from cell to cell, until a side is an edge.
+    """
+    side_count = len(across)
     edge_at = np.empty(across.shape, np.int32)
     edge_at[side, cell] = np.arange(len(cell))
-    side = (side + 1) % sides
+    side = (side + 1) % side_count
+    # At most four cells meet at a corner, and one is outside the group, so two crossings suffice.
     for _ in range(2):
         neighbour = across[side, cell]
         is_inner = neighbour != NONE
         cell = np.where(is_inner, neighbour, cell)
-        side = np.where(is_inner, (side + sides // 2 + 1) % sides, side)
+        side = np.where(is_inner, (side + side_count // 2 + 1) % side_count, side)
     return np.asarray(edge_at[side, cell])
 
 
-def _in_rings(following: Array) -> tuple[Array, Array]:
-    """The edges in the order in which they are met, and the ring of each."""
-    unvisited = following.tolist()
+def _follow_rings(next_edges: Array) -> tuple[Array, Array]:
+    """Return the edges in order around each ring in turn, and a number for each edge's ring."""
+    unvisited = next_edges.tolist()
     edges: list[int] = []
     lengths = []
     for start in range(len(unvisited)):
-        before = len(edges)
+        count_before = len(edges)
         edge = start
         while (next_edge := unvisited[edge]) != NONE:
             edges.append(edge)
             unvisited[edge] = NONE
             edge = next_edge
-        lengths.append(len(edges) - before)
+        lengths.append(len(edges) - count_before)
     return np.array(edges, int), np.repeat(np.arange(len(lengths)), lengths)

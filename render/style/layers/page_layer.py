@@ -1,4 +1,8 @@
-"""What the marks share that stay put on the page. They work in its pixels, with y down."""
+"""The base class of the marks that are fixed to the page, and the shapes that they draw with.
+
+These marks lay themselves out in page pixels, with y down. Shapes are in cells, so `page_rects`,
+`page_lines` and `page_text` convert from the page to the plane.
+"""
 
 from __future__ import annotations
 
@@ -15,40 +19,44 @@ from render.schema.containers import Either, Pair
 from render.schema.nodes import SequenceNode
 from render.schema.scalars import Choice, Number
 from render.schema.sections import setting
-from render.style.layers.layer import (
-    Layer,
-    MarkContext,
-    Traits,
-)
+from render.style.layers.layer import Layer, MarkContext, Traits
 from render.style.text.upright import lettering
 
-# Shares of the page: across, and up.
+# The named positions, as fractions of the page: across from its left, and up from its bottom.
 POSITIONS = {
     "center": (0.5, 0.5),
-    **{
-        edge + side: (across, up)
-        for edge, up in (("top", 1), ("bottom", 0))
-        for side, across in (("", 0.5), ("-left", 0), ("-right", 1))
-    },
+    "top": (0.5, 1),
+    "top-left": (0, 1),
+    "top-right": (1, 1),
+    "bottom": (0.5, 0),
+    "bottom-left": (0, 0),
+    "bottom-right": (1, 0),
     "left": (0, 0.5),
     "right": (1, 0.5),
 }
+# The value type of any such pair of fractions.
 PAGE_POINT = Pair(Number(-1, 2, fraction=True, usual=(0, 1)), "[across, up]")
-# As shares of the shorter side: kept clear at the edges, and on each side of what is in a margin.
-EDGE = 0.04
-_BREATH = 0.04
+
+# The space that is kept clear at the page's edges, as a fraction of its shorter side.
+EDGE_CLEARANCE = 0.04
+# The space on each side of a block in an automatic margin, as a fraction of the shorter side.
+_MARGIN_PADDING = 0.04
 
 
 def position_setting(default: str) -> Any:
-    value_type = Either(Choice("position", POSITIONS), str, PAGE_POINT, SequenceNode)
+    """Declare a mark's `position` setting."""
     return setting(
-        value_type, default, "A place in the margin, or shares of the page from its bottom left."
+        Either(Choice("position", POSITIONS), str, PAGE_POINT, SequenceNode),
+        default,
+        "Where it goes on the page: a named position such as top-left, or [across, up] as "
+        "fractions of the page from its bottom left corner.",
     )
 
 
 class PageLayer(Layer):
     """The base class of the marks that stay put on the page, however the camera moves."""
 
+    # A mark declares this with `position_setting`.
     position: str | tuple[float, float]
 
     @property
@@ -62,63 +70,69 @@ class PageLayer(Layer):
 
     @property
     def _is_in_margin(self) -> bool:
+        """Whether the canvas's margin decides where it goes."""
         return isinstance(self.position, str) and self.position != "center"
 
     def room_for(self, width: float, height: float, box: Rect) -> dict[str, float]:
+        """Return the `room` that a block of this size, in pixels, needs at the layer's position."""
         if not isinstance(self.position, str) or self.position == "center":
             return {}
         side = self.position.partition("-")[0]
         extent = height if side in ("top", "bottom") else width
-        return {side: extent / box.shorter + 2 * _BREATH}
+        return {side: extent / box.shorter + 2 * _MARGIN_PADDING}
 
-    def placed(self, context: MarkContext, width: float, height: float, gap: float) -> Rect:
-        """Where a block goes. In a margin that is too small for it, it keeps `gap` off the edge."""
+    def place_block(self, context: MarkContext, width: float, height: float, gap: float) -> Rect:
+        """Return where a block of this size goes at the layer's position. Lengths are in pixels.
+
+        A block at a named position is centred in the depth of its margin. If the margin is too
+        small for that, the block keeps `gap` from the edge of the page.
+        """
         box = context.view.box
         if not isinstance(self.position, str):
             x, y = page_point(box, self.position)
             return Rect(x - width / 2, y - height / 2, width, height)
+
         across, up = POSITIONS[self.position]
         top, right, bottom, left = (side * box.shorter for side in context.margins)
-        side = right if across else left
-        from_side = max(side, EDGE * box.shorter)
+        margin_x = right if across else left
+        margin_y = top if up else bottom
         if up == 0.5:
-            from_side = max((side - width) / 2, gap)
-        from_end = max(((top if up else bottom) - height) / 2, gap)
-        x = from_side + across * (box.width - 2 * from_side - width)
-        y = from_end + (1 - up) * (box.height - 2 * from_end - height)
+            inset_x = max((margin_x - width) / 2, gap)
+        else:
+            # A block in a corner lines up with the side of the art.
+            inset_x = max(margin_x, EDGE_CLEARANCE * box.shorter)
+        inset_y = max((margin_y - height) / 2, gap)
+        x = inset_x + across * (box.width - 2 * inset_x - width)
+        y = inset_y + (1 - up) * (box.height - 2 * inset_y - height)
         return Rect(box.left + x, box.top + y, width, height)
 
 
 def page_point(box: Rect, fractions: tuple[float, float]) -> tuple[float, float]:
+    """Return the point, in page pixels, that is these fractions across and up a box."""
     across, up = fractions
     return box.left + across * box.width, box.top + (1 - up) * box.height
 
 
-def _paths(view: Viewport, lines: Sequence[Sequence[Any]], closed: bool) -> Paths:
-    if closed:
-        lines = [[*line, line[0]] for line in lines]
-    points = view.to_plane(np.array([point for line in lines for point in line], np.float64))
-    firsts = np.cumsum([0, *map(len, lines)])
-    return Paths.of_lines(Polylines(points, firsts, np.arange(len(lines))), closed)
-
-
-def plates(view: Viewport, rects: Sequence[Rect], colours: Any) -> Fills:
-    paths = _paths(view, [rect.corners for rect in rects], closed=True)
+def page_rects(view: Viewport, rects: Sequence[Rect], colours: Any) -> Fills:
+    """Return filled rectangles of the page, with one colour for them all or a colour for each."""
+    paths = _paths_in_plane(view, [rect.corners for rect in rects], closed=True)
     return Fills(paths, np.broadcast_to(np.array(colours, np.uint8), (len(rects), 4)))
 
 
-def rules(
+def page_lines(
     view: Viewport,
     lines: Sequence[Sequence[Any]],
     colour: Colour,
     width: float,
     closed: bool = False,
 ) -> Lines:
+    """Return stroked lines. Each line is a list of points of the page, and `width` is in pixels."""
+    paths = _paths_in_plane(view, lines, closed)
     colours = np.broadcast_to(np.array(colour, np.uint8), (len(lines), 4))
-    return Lines(_paths(view, lines, closed), colours, width / view.cell_size, stays_bright=False)
+    return Lines(paths, colours, width / view.cell_size, stays_bright=False)
 
 
-def words(
+def page_text(
     view: Viewport,
     lines: Sequence[TextLine],
     anchors: Sequence[Any],
@@ -126,7 +140,19 @@ def words(
     colour: Colour,
     align: Any = 0.5,
 ) -> Text:
-    """Each anchor is level with the middle of its line's capitals."""
+    """Return lines of text, each at a point of the page, with an em of `em` pixels.
+
+    Each anchor is level with the middle of its line's capitals, and `align` of the way along it.
+    """
     points = view.to_plane(np.array(anchors, np.float64).reshape(-1, 2))
     text = lettering(lines, points, em / view.cell_size, colour, view, align)
     return text._replace(glyphs=text.glyphs._replace(may_overlap=True))
+
+
+def _paths_in_plane(view: Viewport, lines: Sequence[Sequence[Any]], closed: bool) -> Paths:
+    """Convert lists of points of the page into paths in the plane, with a figure for each list."""
+    if closed:
+        lines = [[*line, line[0]] for line in lines]
+    points = view.to_plane(np.array([point for line in lines for point in line], np.float64))
+    starts = np.cumsum([0, *map(len, lines)])
+    return Paths.of_lines(Polylines(points, starts, np.arange(len(lines))), closed)

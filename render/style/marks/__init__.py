@@ -1,4 +1,11 @@
-"""The marks. Each is one file, and one line in this table."""
+"""The marks: the ways in which a layer can draw.
+
+Each mark is a subclass of `Layer` in a module of its own, and has one line in `MARKS`. Its class
+docstring and the help texts of its settings are shown to users.
+
+To write a mark, start from a similar one. `dots` draws an item on each square, `path` draws lines
+along the moves, and `rule` is the shortest of the marks that are fixed to the page.
+"""
 
 from render.style.layers.layer import Layer
 from render.style.layers.page_layer import PageLayer
@@ -35,4 +42,5 @@ MARKS: dict[str, type[Layer]] = {
     "rule": rule.RuleMark,
     "image": image.ImageMark,
 }
+# The marks that are fixed to the page, and so can go in an overlay above all the panels.
 OVERLAY_MARKS = {name: mark for name, mark in MARKS.items() if issubclass(mark, PageLayer)}

@@ -1,10 +1,16 @@
+"""The `arrows` mark, which explains how the next step of a game is chosen.
+
+A run with routes gets arrows for each walker's possible moves. A run that reports the squares that
+it skipped gets a cross on each of those, and a ring where the next piece goes.
+"""
+
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from render.base.colour import Colour
-from render.base.lattices import Points
+from render.base.lattices import Cells, Points
 from render.base.lazy import np
 from render.draw.shapes import Instances, Outline, Shape
 from render.draw.text.glyphs import symbol
@@ -14,41 +20,47 @@ from render.schema.sections import setting
 from render.schema.value_type import Affects
 from render.sim.run import Feature, SkippedSquare
 from render.style.layers.data_layer import SelectiveLayer
-from render.style.layers.layer import (
-    MarkContext,
-    TableUse,
-    Traits,
-)
+from render.style.layers.layer import MarkContext, TableUse, Traits
 from render.style.samples import Samples
 from render.style.scales.channels import WIDTH
 
+# The opacity of an arrow to a used square, and of a square that an earlier turn also skipped.
 _USED_OPACITY = 0.22
+# The opacity of the piece that is about to be placed.
+_PREVIEW_OPACITY = 0.4
+# How many times wider the arrow of the chosen move is.
 _CHOSEN_WIDTH = 1.8
-_GHOST_OPACITY = 0.4
-_RING_CORNERS = 96
 # A piece with more leaps than this shows only the one that it makes.
 _MOST_ARROWS = 400
-# In cells.
+_RING_CORNERS = 96
+# These three are in cells.
 _RING_RADIUS = 0.33
 _CROSS_ARM = 0.2
-_GHOST_SIZE = 0.42
+_PREVIEW_SIZE = 0.42
 
 
 class ArrowsMark(SelectiveLayer):
-    """Explains the next step. For a walker, its moves: the chosen one bold, used squares faint, and
-    rings on those that trap it. For factions, a ring for the next piece, and a cross on each square
-    that it passes over, with an arrow from the attacker."""
+    """Arrows that explain the next step.
+
+    For a walker, they show its possible moves. The chosen move is bold, moves to used squares are
+    faint, and the squares that trap it have rings. For factions, a ring shows where the next piece
+    goes, and each square that the piece passes over has a cross, with an arrow from its attacker.
+    """
 
     color: Colour | None = setting(
         Nullable(ColourType(), "auto"),
         None,
-        "auto suits the background, or is the attacker's.",
+        "The colour of the arrows and the crosses. auto is the attacker's colour if there is an "
+        "attacker, and otherwise dark or light, to suit the background.",
         affects=Affects.COLOUR,
     )
     chosen: Colour = setting(
-        ColourType(), "#e0452f", "Of a walker's next move, and of its trap.", affects=Affects.COLOUR
+        ColourType(),
+        "#e0452f",
+        "The colour of a walker's next move, and of the rings on the squares that trap it.",
+        affects=Affects.COLOUR,
     )
-    width: float = setting(WIDTH, 0.045, "Of the shafts.", "cells")
+    width: float = setting(WIDTH, 0.045, "The width of the arrows' shafts.", "cells")
 
     @property
     def traits(self) -> Traits:
@@ -56,95 +68,136 @@ class ArrowsMark(SelectiveLayer):
 
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()
-        if not self.simulation.offers(Feature.MOVES):
+        if self.simulation.offers(Feature.MOVES):
+            return unused
+        if self.simulation.offers(Feature.FACTIONS):
             unused["chosen"] = "the ring has the colour of the faction whose turn it is"
+        else:
+            unused["chosen"] = self.simulation.why_no_moves
         return unused
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         run = context.run
         for walker in range(len(run.routes)):
-            yield from self._choices(context, walker, context.run_samples.rows.routes[walker])
+            yield from self._explain_move(context, walker)
         skipped = run.skipped_squares(int(context.step))
         if skipped is not None:
-            yield from self._turn(context, skipped)
+            yield from self._explain_placement(context, skipped)
 
-    def _turn(self, context: MarkContext, skipped: list[SkippedSquare]) -> Iterator[Shape]:
+    def _explain_move(self, context: MarkContext, walker: int) -> Iterator[Shape]:
+        """Yield an arrow for each of a walker's possible moves, and rings if it is trapped."""
         run = context.run
-        placed = int(context.step)
-        if not self.is_drawn(context.run_samples.rows)[placed]:
+        route = context.run_samples.rows.routes[walker]
+        moves = int(run.moves_made(walker, context.step))
+        if not self.is_drawn(route)[moves]:
             return
-        players = run.table.players
-        colours = context.theme.players
+        targets = _move_targets(context, walker, route, moves)
+        labels = run.region.numbering.indices(targets) + run.simulation.board.first
+        is_used = run.is_spent(labels, context.rows.stop)
+        is_chosen = np.isin(labels, route.labels[moves + 1 : moves + 2])
+        ink = self.color or context.theme.ink
+        # The chosen move comes last, so that it is on top.
+        for index in np.argsort(is_chosen, kind="stable"):
+            if labels[index] == route.labels[moves]:  # A route may stand still.
+                continue
+            width = self.width
+            colour = ink
+            if is_chosen[index]:
+                width *= _CHOSEN_WIDTH
+                colour = self.chosen
+            elif is_used[index]:
+                colour = ink.faded(_USED_OPACITY)
+            yield _arrow(route.points[moves], run.lattice.to_plane(targets[index]), width, colour)
+        is_trapped = not is_chosen.any() and (run.stop == "trapped" or is_used.all())
+        if is_trapped:
+            yield _rings(run.lattice.to_plane(targets[is_used]), self.width, self.chosen)
+
+    def _explain_placement(
+        self, context: MarkContext, skipped: list[SkippedSquare]
+    ) -> Iterator[Shape]:
+        """Yield a cross on each skipped square, and a ring and a faint piece on the chosen one."""
+        run = context.run
+        next_row = int(context.step)
+        if not self.is_drawn(context.run_samples.rows)[next_row]:
+            return
+        player_of_row = run.table.players
+        player_colours = context.theme.player_colours(len(run.simulation.players))
         for cell, attacker, is_new in skipped:
-            own = context.theme.ink if attacker is None else colours[players[attacker]]
-            colour = (self.color or own).faded(1 if is_new else _USED_OPACITY)
+            auto = context.theme.ink
+            if attacker is not None:
+                auto = player_colours[player_of_row[attacker]]
+            colour = (self.color or auto).faded(1 if is_new else _USED_OPACITY)
             point = run.lattice.to_plane(cell)
             yield _cross(point, self.width, colour)
             if attacker is not None:
                 yield _arrow(run.points[attacker], point, self.width, colour)
-        mover = players[placed]
-        here = run.points[placed][None]
-        yield _rings(here, self.width, colours[mover])
-        glyph = symbol(run.simulation.players[mover].piece.glyph)
-        ghost = Instances.of(glyph, here, _GHOST_SIZE, colours[mover].faded(_GHOST_OPACITY))
-        yield ghost._replace(turns=-context.view.turns)
 
-    def _choices(self, context: MarkContext, walker: int, route: Samples) -> Iterator[Shape]:
-        run = context.run
-        moves = int(run.moves_made(walker, context.step))
-        if not self.is_drawn(route)[moves]:
-            return
-        here = run.table.cells[route.steps[moves]]
-        steps = run.simulation.players[walker].piece.steps(run.lattice)
-        following = run.table.cells[route.steps[moves + 1 : moves + 2]]
-        near = here + steps[: len(steps) * (len(steps) <= _MOST_ARROWS)]
-        # A rider's next square may be further off.
-        targets = np.concatenate([near, following[~(following[:, None] == near).all(-1).any(-1)]])
-        targets = targets[run.region.contains(targets)]
-        labels = run.region.numbering.indices(targets) + run.simulation.board.first
-        used = run.is_spent(labels, context.rows.stop)
-        chosen = np.isin(labels, route.labels[moves + 1 : moves + 2])
-        ink = self.color or context.theme.ink
-        for index in np.argsort(chosen, kind="stable"):  # the chosen one goes on top
-            width = self.width
-            colour = ink
-            if chosen[index]:
-                width *= _CHOSEN_WIDTH
-                colour = self.chosen
-            elif used[index]:
-                colour = ink.faded(_USED_OPACITY)
-            if labels[index] != route.labels[moves]:  # a route may stand still
-                end = run.lattice.to_plane(targets[index])
-                yield _arrow(route.points[moves], end, width, colour)
-        if not chosen.any() and (run.stop == "trapped" or used.all()):
-            yield _rings(run.lattice.to_plane(targets[used]), self.width, self.chosen)
+        player = player_of_row[next_row]
+        colour = player_colours[player]
+        points = run.points[next_row][None]
+        yield _rings(points, self.width, colour)
+        glyph = symbol(run.simulation.players[player].piece.glyph)
+        preview = Instances.of(glyph, points, _PREVIEW_SIZE, colour.faded(_PREVIEW_OPACITY))
+        yield preview._replace(turns=-context.view.turns)
+
+
+def _move_targets(context: MarkContext, walker: int, route: Samples, moves: int) -> Cells:
+    """Return the cells of the board that a walker's arrows point at, after `moves` moves."""
+    run = context.run
+    leaps = run.simulation.players[walker].piece.steps(run.lattice)
+    if len(leaps) > _MOST_ARROWS:
+        leaps = leaps[:0]
+    targets = run.table.cells[route.steps[moves]] + leaps
+
+    # The square that it moves to is always shown, though a rider's may be several leaps away.
+    if moves + 1 < len(route):
+        next_cell = run.table.cells[route.steps[moves + 1]]
+        is_listed = (targets == next_cell).all(axis=1).any()
+        if not is_listed:
+            targets = np.concatenate([targets, [next_cell]])
+    return np.asarray(targets[run.region.contains(targets)])
 
 
 def _rings(points: Points, width: float, colour: Colour) -> Instances:
-    around = np.exp(1j * np.linspace(0, math.tau, _RING_CORNERS, endpoint=False))
-    outer = around * (_RING_RADIUS + width / 2)
-    inner = around[::-1] * max(0, _RING_RADIUS - width / 2)
-    circles = (Outline.polygon([(z.real, z.imag) for z in own]) for own in (outer, inner))
-    ring = Outline(tuple(command for circle in circles for command in circle.commands))
-    return Instances.of(ring, points, 1.0, colour)
+    """Return a ring around each point, with a line `width` cells wide."""
+    unit_circle = np.exp(1j * np.linspace(0, math.tau, _RING_CORNERS, endpoint=False))
+    outer = _polygon(unit_circle * (_RING_RADIUS + width / 2))
+    # The inner circle winds the other way, which makes it a hole.
+    inner = _polygon(unit_circle[::-1] * max(0, _RING_RADIUS - width / 2))
+    return Instances.of(Outline(outer.commands + inner.commands), points, 1.0, colour)
 
 
 def _cross(point: Points, width: float, colour: Colour) -> Instances:
-    half = width * 0.75
-    arm = [complex(half, -half), complex(_CROSS_ARM, -half), complex(_CROSS_ARM, half)]
-    corners = [corner * 1j**quarter for quarter in range(4) for corner in arm]
-    plus = Outline.polygon([(corner.real, corner.imag) for corner in corners])
+    """Return a diagonal cross on a point, with bars 1.5 times `width` cells wide."""
+    half_bar = width * 0.75
+    arm = [
+        complex(half_bar, -half_bar),
+        complex(_CROSS_ARM, -half_bar),
+        complex(_CROSS_ARM, half_bar),
+    ]
+    # Multiplying a complex number by 1j turns it by a quarter.
+    plus = _polygon(corner * 1j**quarter for quarter in range(4) for corner in arm)
     return Instances.of(plus, point[None], 1.0, colour)._replace(turns=1 / 8)
 
 
+def _polygon(corners: Iterable[complex]) -> Outline:
+    return Outline.polygon([(corner.real, corner.imag) for corner in corners])
+
+
 def _arrow(start: Points, end: Points, width: float, colour: Colour) -> Instances:
-    """It stops short at both ends, to leave the piece and the label clear."""
+    """Return an arrow that stops short of both points, to leave the piece and the label clear."""
     x, y = (end - start).tolist()
     length = math.hypot(x, y)
+    # The outline points along the x axis from `start`, and is then turned.
     tail = min(0.48, length * 0.35)
     tip = length - min(0.33, length * 0.25)
-    head = min(0.1 + 2.6 * width, tip - tail)
-    left = [(tail, width / 2), (tip - head * 0.85, width / 2), (tip - head, width / 2 + head * 0.3)]
-    right = [(along, -out) for along, out in reversed(left)]
-    arrow = Instances.of(Outline.polygon([*left, (tip, 0), *right]), start[None], 1.0, colour)
+    head_length = min(0.1 + 2.6 * width, tip - tail)
+    left_side = [
+        (tail, width / 2),
+        (tip - head_length * 0.85, width / 2),
+        (tip - head_length, width / 2 + head_length * 0.3),
+    ]
+    right_side = [(along, -across) for along, across in reversed(left_side)]
+    outline = Outline.polygon([*left_side, (tip, 0), *right_side])
+    arrow = Instances.of(outline, start[None], 1.0, colour)
     return arrow._replace(turns=math.atan2(y, x) / math.tau)

@@ -1,3 +1,5 @@
+"""The `axes` mark: a frame around the art, with ticks that give the board's coordinates."""
+
 from __future__ import annotations
 
 import math
@@ -15,102 +17,126 @@ from render.schema.lengths import LengthType
 from render.schema.scalars import Flag, String
 from render.schema.sections import setting
 from render.schema.value_type import Affects
-from render.style.layers.layer import (
-    Layer,
-    MarkContext,
-    Traits,
-)
+from render.style.layers.layer import Layer, MarkContext, Traits
 from render.style.margins import Margins
-from render.style.text.fonts import Lettered
+from render.style.text.fonts import FontSettings
 from render.style.text.upright import lettering
 
-_TICKS_ACROSS = 8
-_MOST_TICKS = 200
+# The most intervals between ticks, along the frame's shorter side and along its longer side.
+_MOST_ON_SHORT_SIDE = 8
+_MOST_ON_LONG_SIDE = 200
 _GRID_OPACITY = 0.13
-_ACROSS, _UP = range(2)
+# The index of each axis in a point.
+_X, _Y = range(2)
 
 
-class _Frame(NamedTuple):
-    """In cells. `half` is half its width and height, and `spacing` is from tick to tick."""
+class _AxesLayout(NamedTuple):
+    """The place and the style of the frame in one picture. All the lengths are in cells."""
 
     view: Viewport
     center: Array
-    half: Array
-    spacing: int
+    # Half of the frame's width, and half of its height.
+    half_size: Array
+    tick_spacing: int
     em: float
-    line: float
+    line_width: float
     ink: Colour
 
 
-class AxesMark(Lettered, Layer):
-    """A frame with round ticks, a grid and the axes' names. Its numbers go in the margin."""
+class AxesMark(FontSettings, Layer):
+    """A frame with numbered ticks, a grid and the axes' names. The numbers go in the margin."""
 
     color: Colour | None = setting(
-        Nullable(ColourType(), "auto"), None, "auto suits the background.", affects=Affects.COLOUR
+        Nullable(ColourType(), "auto"),
+        None,
+        "The colour of the lines and the text. auto is dark or light, to suit the background.",
+        affects=Affects.COLOUR,
     )
-    names: tuple[str, str] = setting(Pair(String(), "[across, up]"), ["x", "y"], "The axes' names.")
-    grid: bool = setting(Flag(), True, "Lines across the picture at each tick.")
+    names: tuple[str, str] = setting(
+        Pair(String(), "[across, up]"),
+        ["x", "y"],
+        "The names of the horizontal axis and the vertical axis.",
+    )
+    grid: bool = setting(Flag(), True, "Whether a faint line crosses the picture at each tick.")
     size: float = setting(
         LengthType(0.001, 0.2, fraction=True, usual=(0.008, 0.04)),
         "1.7%",
-        "The type's size, as a share of the shorter side.",
+        "The font size, as a fraction of the page's shorter side.",
     )
 
     traits = Traits(is_on_board=False, follows_reveal=False, follows_trail=False, uses_margin=True)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        layout = self._lay_out(context)
+        for axis in (_X, _Y):
+            yield from self._draw_axis(layout, axis)
+        left, bottom = layout.center - layout.half_size
+        right, top = layout.center + layout.half_size
+        corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+        yield Strokes.plain(corners, np.roll(corners, -1, axis=0), layout.ink, layout.line_width)
+
+    def _lay_out(self, context: MarkContext) -> _AxesLayout:
         view = context.view
-        box = view.box
-        insets = (min(0.4, max(0.85 * side, 5 * self.size)) for side in context.margins)
-        inner = Margins(*insets).inside(box)
-        half = np.array(inner.size) / 2 / view.cell_size
-        center = view.to_plane(np.array(inner.middle))
-        em = self.size * box.shorter / view.cell_size
-        frame = _Frame(
+        # The frame lies a little outside the art, but leaves five ems for the numbers and names.
+        insets = (min(0.4, max(0.85 * margin, 5 * self.size)) for margin in context.margins)
+        frame = Margins(*insets).inside(view.box)
+        half_size = np.array(frame.size) / 2 / view.cell_size
+        least_spacing = max(
+            2 * half_size.min() / _MOST_ON_SHORT_SIDE, 2 * half_size.max() / _MOST_ON_LONG_SIDE
+        )
+        em = self.size * view.box.shorter / view.cell_size
+        line_width = em / 14
+        if not view.is_vector:  # A line is at least one pixel wide.
+            line_width = max(line_width, 1 / view.cell_size)
+        return _AxesLayout(
             view=view,
-            center=center,
-            half=half,
-            spacing=round_step(max(2 * half.min() / _TICKS_ACROSS, 2 * half.max() / _MOST_TICKS)),
+            center=view.to_plane(np.array(frame.middle)),
+            half_size=half_size,
+            tick_spacing=_round_spacing(least_spacing),
             em=em,
-            line=em / 14 if view.is_vector else max(em / 14, 1 / view.cell_size),
+            line_width=line_width,
             ink=self.color or context.theme.ink,
         )
-        for axis in (_ACROSS, _UP):
-            yield from self._axis(frame, axis)
-        left, bottom = center - half
-        right, top = center + half
-        corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
-        yield Strokes.plain(corners, np.roll(corners, -1, axis=0), frame.ink, frame.line)
 
-    def _axis(self, frame: _Frame, axis: int) -> Iterator[Shape]:
-        view, center, half, spacing, em, line, ink = frame
-        face = self.typeface
-        low = center - half
-        high = center + half
+    def _draw_axis(self, layout: _AxesLayout, axis: int) -> Iterator[Shape]:
+        """Yield the grid lines, the ticks, the numbers and the name of one axis."""
+        view, center, half_size, spacing, em, line_width, ink = layout
+        low = center - half_size
+        high = center + half_size
         values = np.arange(math.ceil(low[axis] / spacing), high[axis] // spacing + 1) * spacing
-        feet = np.tile(low, (len(values), 1))
-        feet[:, axis] = values
+        # The points at which the ticks meet the frame's bottom or left side.
+        ticks = np.tile(low, (len(values), 1))
+        ticks[:, axis] = values
+        # A unit vector out of the frame: down from the x axis, or left from the y axis.
         outward = -np.eye(2)[1 - axis]
         if self.grid:
-            yield Strokes.plain(feet, feet - outward * 2 * half, ink.faded(_GRID_OPACITY), line)
-        yield Strokes.plain(feet, feet + outward * em * 0.4, ink, line)
+            far_side = ticks - outward * 2 * half_size
+            yield Strokes.plain(ticks, far_side, ink.faded(_GRID_OPACITY), line_width)
+        yield Strokes.plain(ticks, ticks + outward * em * 0.4, ink, line_width)
 
+        face = self.typeface
         numbers = [set_line(str(int(value)).replace("-", "−"), face) for value in values]
         name_turns = view.turns
-        if axis == _ACROSS:
-            yield lettering(numbers, feet + outward * em * 1.3, em, ink, view, 0.5, view.turns)
+        # The gaps are measured out from the frame, in ems.
+        if axis == _X:
+            number_gap = 1.3
+            align = 0.5
             name_gap = 3.1
         else:
-            yield lettering(numbers, feet + outward * em * 0.8, em, ink, view, 1, view.turns)
+            number_gap = 0.8
+            align = 1
             name_gap = 2 + max((number.width for number in numbers), default=0)
-            if len(self.names[axis]) >= 3:
+            if len(self.names[axis]) >= 3:  # A longer name runs up the side.
                 name_turns += 0.25
-        middle = center + outward * (half + em * name_gap)
+        yield lettering(
+            numbers, ticks + outward * em * number_gap, em, ink, view, align, view.turns
+        )
         name = set_line(self.names[axis], face)
-        yield lettering([name], middle[None], em * 1.15, ink, view, turns=name_turns)
+        name_anchor = center + outward * (half_size + em * name_gap)
+        yield lettering([name], name_anchor[None], em * 1.15, ink, view, turns=name_turns)
 
 
-def round_step(least: float) -> int:
-    """The smallest of 1, 2, 5, 10, 20 ... that is at least this."""
+def _round_spacing(least: float) -> int:
+    """Return the first of 1, 2, 5, 10, 20, 50 and so on that is at least `least`."""
     power = 10 ** math.floor(math.log10(max(least, 1)))
     return int(next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least))

@@ -1,3 +1,5 @@
+"""The `fill` mark: the area that a walk encloses, in a flat colour or shaded by a field."""
+
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
@@ -7,7 +9,7 @@ from render.base import limits
 from render.base.colour import Colour, Rgba
 from render.base.lattices import Points
 from render.base.lazy import np
-from render.draw.geometry.curve import Bend
+from render.draw.geometry.curve import Bend, Curve
 from render.draw.geometry.paths import CLOSE, Paths
 from render.draw.shapes import Fills, Shape
 from render.schema.containers import Nullable
@@ -17,34 +19,31 @@ from render.schema.value_type import Affects
 from render.sim.run import Simulation
 from render.style.layers import costs
 from render.style.layers.costs import Workload
-from render.style.layers.layer import (
-    Layer,
-    MarkContext,
-    TableUse,
-    Traits,
-    require_moves,
-)
-from render.style.marks.path import SHORTEST, curve_setting, smooth_setting
+from render.style.layers.layer import Layer, MarkContext, TableUse, Traits, require_moves
+from render.style.marks.path import SHORTEST_LINE, curve_setting, smooth_setting
 from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, ColourScale
 from render.style.scales.fields import positional_fields
 
+# A smooth scale is looked up in a table of this many colours, since it is read at every pixel.
 _SHADES = 4096
 
 
 class FillMark(Layer):
-    """The inside of the walk, once a straight line has closed it from its end to its start."""
+    """The area inside a walk, once a straight line has joined its end back to its start."""
 
     color: Colour | ColourScale | None = setting(
         Nullable(COLOUR_CHANNEL, "auto"),
         None,
-        "auto suits the background. It can follow the fields of a position, such as euclidean.",
+        "The colour of the fill. It can follow the fields of a position, such as euclidean. auto "
+        "is dark or light, to suit the background.",
         affects=Affects.COLOUR,
     )
     inside: str = setting(
         Choice("rule", ("even-odd", "winding"), {"evenodd": "even-odd", "nonzero": "winding"}),
         "even-odd",
-        "even-odd changes at every line. winding is all that the walk goes round.",
+        "The rule for what is inside. even-odd switches between inside and outside at every line. "
+        "winding fills everything that the walk goes around.",
     )
     smooth: float = smooth_setting()
     curve: float = curve_setting()
@@ -58,44 +57,53 @@ class FillMark(Layer):
         require_moves(self, "the fill mark")
         allowed = positional_fields()
         for scale in self.scales.values():
-            for name in sorted(scale.by.names.difference(allowed)):
-                cause = f"a fill lies between the squares, where there is no {name}"
+            if refused := scale.by.names.difference(allowed):
+                cause = f"a fill lies between the squares, where there is no {min(refused)}"
                 raise scale.error("by", cause, f"use {', '.join(allowed)} or noise of those")
         return self
 
     def workload(self, context: MarkContext) -> Workload:
-        yield costs.ARC, context.run.steps * (3 if self.curve else 1)
+        arcs_per_move = 3 if self.curve else 1
+        yield costs.ARC, context.run.steps * arcs_per_move
         if self.scales and context.view.is_vector:
             yield costs.EMBEDDED_PIXEL, context.view.box.width * context.view.box.height
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         colour = self.color if isinstance(self.color, Colour) else context.theme.ink
         for route, first, last in context.shown_routes():
-            if last - first <= SHORTEST:
+            if last - first <= SHORTEST_LINE:
                 continue
             if context.view.is_vector:
                 limits.VECTOR_MOVES.enforce(last - first, "use png or tiff", self.place("mark"))
             curve = route.bent(Bend(self.smooth, self.curve))
-            arcs = curve.arcs(curve.knots(first, last))
-            verbs, points, _ = Paths.of_arcs(arcs, np.arange(len(arcs)) == 0)
-            closed = Paths(
-                np.append(verbs, CLOSE),
-                np.concatenate([points, points[:1]]),
-                np.array([0, len(verbs) + 1]),
+            yield Fills(
+                _closed_path(curve, first, last),
+                np.array([colour], np.uint8),
+                even_odd=self.inside == "even-odd",
+                shading=self._shading(context),
             )
-            colours = np.array([colour], np.uint8)
-            yield Fills(closed, colours, self.inside == "even-odd", self._shading(context))
 
     def _shading(self, context: MarkContext) -> Callable[[Points], Rgba] | None:
+        """Return a function from points of the plane to colours, or None for a flat colour."""
         scale = self.color
         if not isinstance(scale, ColourScale):
             return None
-        to_t = scale.to_t(context.run_samples.rows)
-        last = (scale.steps or _SHADES) - 1
-        shades = scale.colours_at(np.arange(last + 1) / last, context.theme)
+        to_t = scale.t_function(context.run_samples.rows)
+        last_index = (scale.steps or _SHADES) - 1
+        shades = scale.colours_at(np.arange(last_index + 1) / last_index, context.theme)
 
         def shading(points: Points) -> Rgba:
             values = scale.field.values(Samples(context.run.lattice, points), scale.place("by"))
-            return np.asarray(shades.take((to_t(values) * last + 0.5).astype(np.intp), axis=0))
+            nearest = (to_t(values) * last_index + 0.5).astype(np.intp)
+            return np.asarray(shades.take(nearest, axis=0))
 
         return shading
+
+
+def _closed_path(curve: Curve, first: float, last: float) -> Paths:
+    """Return one closed figure that follows a curve from its move `first` to its move `last`."""
+    arcs = curve.arcs(curve.knots(first, last))
+    is_first_arc = np.arange(len(arcs)) == 0
+    verbs, points, _ = Paths.of_arcs(arcs, is_first_arc)
+    verbs = np.append(verbs, CLOSE)
+    return Paths(verbs, np.concatenate([points, points[:1]]), np.array([0, len(verbs)]))

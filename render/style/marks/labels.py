@@ -1,6 +1,9 @@
+"""The `labels` mark: a number written on each square."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from render.base import limits
 from render.base.colour import Colour, ink_for
@@ -18,49 +21,68 @@ from render.schema.value_type import Affects
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer, needed_fields
-from render.style.layers.layer import (
-    DrawnOn,
-    MarkContext,
-    Traits,
-)
+from render.style.layers.layer import DrawnOn, MarkContext, Traits
 from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, Scale, faded
-from render.style.text.fonts import Lettered
-from render.style.text.upright import ILLEGIBLE, lettering
+from render.style.text.fonts import FontSettings
+from render.style.text.upright import ILLEGIBLE_EM, lettering
 
-# In pixels. From this down to ILLEGIBLE a label fades, so that a zoom has no sudden change.
-_LEGIBLE = 7
-# Where a label is in its cell, its share of `size`, and the widest that it may be.
-_PLACES = {"middle": ((0, 0), 1, 0.8), "corner": ((-0.27, 0.34), 0.55, 0.38)}
+# A label fades out as its em shrinks from this many pixels to `ILLEGIBLE_EM`, so that there is no
+# sudden change in a zoom.
+_LEGIBLE_EM = 7
+# A hexagon has no room in the corners that a square has, so offsets shrink by this factor.
+_HEXAGON_OFFSET = 0.7
 
 
-class LabelsMark(Lettered, DataLayer):
-    """The squares' numbers. They shrink to fit, and drop out when too small to read."""
+class _LabelPosition(NamedTuple):
+    """Where a label goes in its square, and how large it may be there."""
+
+    # From the centre of the square, in cells.
+    offset: tuple[float, float]
+    # The fraction of the layer's `size` that it has.
+    size_factor: float
+    # In cells.
+    most_width: float
+
+
+_POSITIONS = {
+    "middle": _LabelPosition((0, 0), size_factor=1, most_width=0.8),
+    "corner": _LabelPosition((-0.27, 0.34), size_factor=0.55, most_width=0.38),
+}
+
+
+class LabelsMark(FontSettings, DataLayer):
+    """The number of each square. Numbers shrink to fit, and are left out when too small to read."""
 
     color: Colour | Scale | None = setting(
         Nullable(COLOUR_CHANNEL, "auto"),
         None,
-        "auto is dark or light, to suit what is under each.",
+        "The colour of the numbers. auto is dark or light, to suit what is under each number.",
         affects=Affects.COLOUR,
     )
     of: str = setting(
         Choice("set of cells", ("board", "visited"), {"taken": "visited"}),
         "board",
-        "Every square in view, or the visited or taken ones.",
+        "Which squares are numbered: every square of the board that is in view, or only the "
+        "visited or taken ones.",
         affects=Affects.PATHS,
     )
     show: str = setting(
         Choice("number", ("label", "step")),
         "label",
-        "step leaves a square blank if nothing came to it.",
+        "Which number is shown: the square's label, or the step that reached it. With step, a "
+        "square that was never reached is left blank.",
     )
     at: str = setting(
-        Choice("place", _PLACES), "middle", "corner leaves room for a piece.", affects=Affects.PATHS
+        Choice("place", _POSITIONS),
+        "middle",
+        "Where in its square each number goes. corner leaves room for a piece.",
+        affects=Affects.PATHS,
     )
     size: float = setting(
         LengthType(0, 10, usual=(0.1, 0.6), unit="cells"),
         0.34,
-        "The type's size, at most.",
+        "The largest font size. A long number is made smaller, to fit its square.",
         "cells",
     )
 
@@ -73,37 +95,49 @@ class LabelsMark(Lettered, DataLayer):
         return super().traits._replace(reads_picture_under=self.color is None)
 
     def workload(self, context: MarkContext) -> Workload:
-        _, fraction, _ = _PLACES[self.at]
         count = context.board_in_view.area
         if self.of != "board":
             count = min(count, context.rows.stop - context.rows.start)
-        if count > limits.LABELS.most or not _clarity(np.array(self.size * fraction), context.view):
-            return
-        yield costs.GLYPH, count * len(str(count))
+        if count <= limits.LABELS.most and self._may_be_legible(context.view):
+            digits = len(str(count))
+            yield costs.GLYPH, count * digits
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
-        offset, fraction, widest = _PLACES[self.at]
-        if not _clarity(np.array(self.size * fraction), view).any():
+        if not self._may_be_legible(view):
             self._note_illegible(context)
             return
-        samples, rows = self._in_view(context)
+        samples, rows = self._squares_in_view(context)
         rows = self.drawn_rows(samples, rows)
         face = self.typeface
         numbers = samples.labels if self.show == "label" else samples.steps
         lines = [set_line(str(number), face) for number in numbers[rows].tolist()]
+
+        position = _POSITIONS[self.at]
         widths = np.array([max(line.width, 1e-6) for line in lines])
-        sizes = np.minimum(self.size * fraction, widest / widths)
-        clarity = _clarity(sizes, view)
-        if lines and not clarity.any():
+        sizes = np.minimum(self._largest_size, position.most_width / widths)
+        legibility = _legibility(sizes, view)
+        if lines and not legibility.any():
             self._note_illegible(context)
-        inset = 0.7 if context.run.lattice.skew else 1
-        points = samples.points[rows] + turned(np.array(offset) * inset, -view.turns)
+
+        offset = np.array(position.offset)
+        if context.run.lattice.skew:
+            offset = offset * _HEXAGON_OFFSET
+        points = samples.points[rows] + turned(offset, -view.turns)
         auto = None
         if self.color is None:
             auto = ink_for(context.colours_under(points))
-        colours = faded(self.colours(context.theme, samples, rows, auto), clarity)
+        colours = faded(self.colours(context.theme, samples, rows, auto), legibility)
         yield lettering(lines, points, sizes, colours, view)
+
+    @property
+    def _largest_size(self) -> float:
+        """The em of a label that does not have to shrink, in cells."""
+        return self.size * _POSITIONS[self.at].size_factor
+
+    def _may_be_legible(self, view: Viewport) -> bool:
+        """Return whether even its largest label would show."""
+        return bool(_legibility(np.array(self._largest_size), view))
 
     def _note_illegible(self, context: MarkContext) -> None:
         if self.size:
@@ -112,32 +146,35 @@ class LabelsMark(Lettered, DataLayer):
                 "use a larger size, a smaller camera.span, or pdf or svg"
             )
 
-    def _in_view(self, context: MarkContext) -> tuple[Samples, Array]:
+    def _squares_in_view(self, context: MarkContext) -> tuple[Samples, Array]:
+        """Return some samples, and the indices of those to label: none, if there are too many."""
         run_samples = context.run_samples
         nothing = np.zeros(0, int)
+        if self.of != "board":
+            table = run_samples.rows
+            is_in_view = context.view.sees(table.points[context.rows], 1)
+            rows = table.first_visits(context.rows.start + np.flatnonzero(is_in_view))
+            return table, rows if _check_count(len(rows)) else nothing
+
         fields = needed_fields(self) | {self.show}
-        if self.of == "board" and run_samples.occupied_fields.isdisjoint(fields):
-            box = context.board_in_view
-        elif self.of == "board":
-            box = context.board_in_view.within(Box.around(context.run.hull))
-        else:
-            seen = context.view.sees(run_samples.rows.points[context.rows], 1)
-            rows = run_samples.rows.first_visits(context.rows.start + np.flatnonzero(seen))
-            return run_samples.rows, rows if _few_enough(len(rows)) else nothing
-        cells = box.cells() if _few_enough(box.area) else nothing
+        box = context.board_in_view
+        if not run_samples.occupied_fields.isdisjoint(fields):
+            box = box.within(Box.around(context.run.hull))
+        cells = box.cells() if _check_count(box.area) else nothing
         squares = run_samples.squares(cells.reshape(-1, 2), fields)
         return squares, np.flatnonzero(context.view.sees(squares.points, 1))
 
 
-def _clarity(sizes: Array, view: Viewport) -> Array:
-    """How much each label of these sizes, in cells, shows."""
-    if view.is_vector:
+def _legibility(sizes: Array, view: Viewport) -> Array:
+    """Return an opacity from 0 to 1 for labels of these sizes, which are ems in cells."""
+    if view.is_vector:  # A reader can zoom in, so any size above 0 shows.
         return np.asarray(np.sign(sizes))
     pixels = sizes * view.cell_size
-    return np.asarray(np.clip((pixels - ILLEGIBLE) / (_LEGIBLE - ILLEGIBLE), 0, 1))
+    return np.asarray(np.clip((pixels - ILLEGIBLE_EM) / (_LEGIBLE_EM - ILLEGIBLE_EM), 0, 1))
 
 
-def _few_enough(count: int) -> bool:
+def _check_count(count: int) -> bool:
+    """Return whether this many labels may be drawn, and warn if they may not."""
     most = limits.LABELS.most
     if count > most:
         listener().warn(f"labels are left out, since more than {most:,} squares are in view")

@@ -1,3 +1,10 @@
+"""The `links` mark: lines between the squares of one owner that are a move apart.
+
+All the links are strung together into one route, which goes along the first link, jumps to the
+second link, and so on. The jumps are left undrawn. So links are styled and drawn by the same code
+as a path, and a reveal shows the start of that route.
+"""
+
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
@@ -15,53 +22,34 @@ from render.sim.run import Simulation
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer
-from render.style.layers.layer import (
-    MarkContext,
-    Traits,
-)
+from render.style.layers.layer import MarkContext, Traits
 from render.style.layers.lines import LineStyle, RouteSection
 from render.style.samples import RouteSamples, Samples, TableSamples
 from render.style.scales.channels import WIDTH_CHANNEL, Scale
 
 
 class LinksMark(DataLayer):
-    """A line between each two squares of one owner that are one piece apart.
+    """A line between every two squares of one owner that are one move of a piece apart.
 
-    A link starts on the earlier square, and `where` must be true on both. Its `direction` is
-    under half a turn.
+    A link starts on the earlier of its squares, and `where` must be true on both of them. Its
+    `direction` is less than half a turn.
     """
 
-    width: float | Scale = setting(WIDTH_CHANNEL, 0.12, "Of each line.", "cells")
+    width: float | Scale = setting(WIDTH_CHANNEL, 0.12, "The width of each link.", "cells")
     piece: Piece | None = setting(
         Nullable(PieceType(), "auto"),
         None,
-        "auto is the owner's. A rider links each square to the next along its lines.",
+        "The piece whose moves link the squares. auto is each owner's piece. A rider links each "
+        "square to the next one along each of its lines.",
     )
-
-    def fitted_to(self, simulation: Simulation) -> Self:
-        self._refuse_too_many(simulation, simulation.fewest_steps)
-        return self.with_default_colour()
 
     @property
     def traits(self) -> Traits:
         return super().traits._replace(draws_lines=True)
 
-    def _most_links(self, simulation: Simulation, squares: int) -> float:
-        lattice = simulation.board.numbering.lattice
-        pieces = [self.piece or player.piece for player in simulation.players]
-        return squares * max(
-            len(own.leaps(lattice)) / 2 + len(own.lines(lattice)) for own in pieces
-        )
-
-    def _refuse_too_many(self, simulation: Simulation, squares: int) -> None:
-        fix = "use a smaller board; links read best up to about 100 squares across"
-        limits.LINKS.enforce(self._most_links(simulation, squares), fix, self.place("mark"))
-
-    @property
-    def _style(self) -> LineStyle:
-        assert self.color is not None
-        opacity = self.opacity if isinstance(self.opacity, Scale) else None
-        return LineStyle(self.color, self.width, opacity)
+    def fitted_to(self, simulation: Simulation) -> Self:
+        self._refuse_too_many(simulation, simulation.fewest_steps)
+        return self.with_default_colour()
 
     def workload(self, context: MarkContext) -> Workload:
         run = context.run
@@ -75,65 +63,95 @@ class LinksMark(DataLayer):
         self._refuse_too_many(context.run.simulation, context.run.steps)
         table = context.run_samples.rows
         is_drawn = self.is_drawn(table)
-        links = context.cached(_find_links, table, is_drawn, context.rows.start, self.piece)
-        shown = int(np.searchsorted(links.steps[1::2], context.rows.stop))
-        if not shown:
+        route = context.cached(_find_links, table, is_drawn, context.rows.start, self.piece)
+        # A link shows once the later of its two squares is revealed.
+        later_rows = route.steps[1::2]
+        shown_count = int(np.searchsorted(later_rows, context.rows.stop))
+        if not shown_count:
             return
-        stretch = RouteSection(links, 0, 2 * shown - 1, np.arange(len(links)) % 2 == 0)
+        is_link = np.arange(len(route)) % 2 == 0
+        section = RouteSection(route, 0, 2 * shown_count - 1, is_link)
         if self._style.is_ribbon:
-            yield Ribbon(self._style.arcs(stretch, context.theme))
+            yield Ribbon(self._style.arcs(section, context.theme))
         else:
-            yield self._style.strokes(stretch, context.theme)
+            yield self._style.strokes(section, context.theme)
+
+    @property
+    def _style(self) -> LineStyle:
+        assert self.color is not None
+        opacity = self.opacity if isinstance(self.opacity, Scale) else None
+        return LineStyle(self.color, self.width, opacity)
+
+    def _most_links(self, simulation: Simulation, squares: int) -> float:
+        """Return an upper bound on the number of links among this many squares."""
+        lattice = simulation.board.numbering.lattice
+        pieces = [self.piece or player.piece for player in simulation.players]
+        # A leap and its reverse make the same link.
+        per_square = (len(piece.leaps(lattice)) / 2 + len(piece.lines(lattice)) for piece in pieces)
+        return squares * max(per_square)
+
+    def _refuse_too_many(self, simulation: Simulation, squares: int) -> None:
+        fix = "use a smaller board; links read best up to about 100 squares across"
+        limits.LINKS.enforce(self._most_links(simulation, squares), fix, self.place("mark"))
+
+
+class _LinkRoute(RouteSamples):
+    """A route along each link in turn. Its even moves are the links, and its odd moves jumps."""
+
+    def domain_for(self, fields: Collection[str]) -> Samples:
+        return self if "direction" in fields else self.table
+
+    def on_some_moves(self, moves: Array, fractions: tuple[float, ...]) -> Samples:
+        # A jump is never drawn, so the link before it is read in its place.
+        return super().on_some_moves(moves - moves % 2, fractions)
+
+    @cached_property
+    def directions(self) -> Array:
+        # A link has the same direction from either end. Rounding first makes half a turn wrap to 0.
+        link_headings = np.round(self.move_headings()[::2], 12) % 0.5
+        return np.repeat(link_headings, 2)
 
 
 def _find_links(
     table: TableSamples, is_drawn: Array, first_row: int, piece: Piece | None
-) -> _Links:
+) -> _LinkRoute:
     """Find every link from `first_row` on, in the order in which the links are completed.
 
     `is_drawn` has an entry for each row. With no `piece`, each player's own piece is used.
     """
     rows = table.first_visits(np.arange(first_row, len(table)))
     rows = rows[is_drawn[rows]]
-    pairs = [np.zeros((0, 2), int)]
-    for number, player in enumerate(table.run.simulation.players):
-        players_rows = rows[table.players[rows] == number]
-        found = _pairs(table.cells[players_rows], piece or player.piece, table.lattice)
-        pairs += [np.sort(players_rows[pair], axis=1) for pair in found]
-    # A rider's link may also be one of its leaps, so repeats are removed.
-    codes = np.unique(np.concatenate(pairs) @ np.array([1, len(table)]))
+    row_pairs = [np.zeros((0, 2), int)]
+    for index, player in enumerate(table.run.simulation.players):
+        players_rows = rows[table.players[rows] == index]
+        for pairs in _linked_pairs(table.cells[players_rows], piece or player.piece, table.lattice):
+            row_pairs.append(np.sort(players_rows[pairs], axis=1))
+    # Each pair is coded as one number, to sort the pairs by their later rows and to remove repeats.
+    # There are repeats if a rider's link is also one of its leaps.
+    codes = np.unique(np.concatenate(row_pairs) @ np.array([1, len(table)]))
     later, earlier = np.divmod(codes, len(table))
-    return _Links(table, np.stack([earlier, later], axis=1).ravel())
+    return _LinkRoute(table, np.stack([earlier, later], axis=1).ravel())
 
 
-def _pairs(cells: Cells, piece: Piece, lattice: Lattice) -> Iterator[Array]:
-    """Arrays of pairs of places in `cells`."""
+def _linked_pairs(cells: Cells, piece: Piece, lattice: Lattice) -> Iterator[Array]:
+    """For each of a piece's leaps and lines, yield N × 2 indices of the cells that it links."""
     from render.sim.analysis.patches import NONE, CellIndex
 
     index = CellIndex(cells)
     for leap in piece.leaps(lattice):
-        if leap > (0, 0):
+        if leap > (0, 0):  # The reverse leap would find the same pairs.
             others = index.find(cells + leap)
-            yield np.stack([np.arange(len(cells)), others], axis=1)[others != NONE]
-    for line in piece.lines(lattice):
-        yield _next_along(cells, line)
+            pairs = np.stack([np.arange(len(cells)), others], axis=1)
+            yield pairs[others != NONE]
+    for direction in piece.lines(lattice):
+        yield _neighbours_along(cells, direction)
 
 
-def _next_along(cells: Cells, line: Cell) -> Array:
-    which_line = cells @ np.array([line[1], -line[0]])
-    order = np.lexsort((cells @ np.array(line), which_line))
-    return np.asarray(np.stack([order[:-1], order[1:]], axis=1)[np.diff(which_line[order]) == 0])
-
-
-class _Links(RouteSamples):
-    """A route along each link in turn. Its moves from one link to the next are not drawn."""
-
-    def spanned_by(self, fields: Collection[str]) -> Samples:
-        return self if "direction" in fields else self.table
-
-    def on_some_moves(self, moves: Array, fractions: tuple[float, ...]) -> Samples:
-        return super().on_some_moves(moves - moves % 2, fractions)
-
-    @cached_property
-    def directions(self) -> Array:
-        return np.repeat(np.round(self.headings()[::2], 12) % 0.5, 2)
+def _neighbours_along(cells: Cells, direction: Cell) -> Array:
+    """Return N × 2 indices, which pair each cell with the next one on its line in a direction."""
+    line_of_cell = cells @ np.array([direction[1], -direction[0]])
+    position_on_line = cells @ np.array(direction)
+    order = np.lexsort((position_on_line, line_of_cell))
+    pairs = np.stack([order[:-1], order[1:]], axis=1)
+    is_same_line = np.diff(line_of_cell[order]) == 0
+    return np.asarray(pairs[is_same_line])

@@ -1,3 +1,5 @@
+"""The `pieces` mark: a chess glyph for each walker, or for each piece that has been placed."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -15,28 +17,30 @@ from render.sim.run import Feature
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer, may_overlap
-from render.style.layers.layer import (
-    MarkContext,
-    Traits,
-)
+from render.style.layers.layer import MarkContext, Traits
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
 
-# A piece within this many levels of what is under it would not be seen.
-_CAMOUFLAGE = 48
+# A piece whose colour is within this many levels of what is under it would not be seen.
+_LEAST_CONTRAST = 48
+# A piece is drawn if its square is within this many cells of the view.
+_VIEW_MARGIN = 2
 
 
 class PiecesMark(DataLayer):
-    """Chess glyphs: the walker, gliding from square to square, or each placed piece."""
+    """Chess glyphs: each walker as it glides from square to square, or each piece once placed."""
 
     color: Colour | Scale | None = setting(
         Nullable(COLOUR_CHANNEL, "auto"),
         None,
-        "auto is the faction's colour, or dark or light where that would not show.",
+        "The colour of the pieces. auto is each faction's or walker's own colour, or else dark or "
+        "light where a faction's colour would not show.",
         affects=Affects.COLOUR,
     )
-    width: float | Scale = setting(WIDTH_CHANNEL, 0.7, "Each glyph's height.", "cells")
+    width: float | Scale = setting(
+        WIDTH_CHANNEL, 0.7, "The size of each glyph, from top to bottom.", "cells"
+    )
 
     @property
     def _is_walking(self) -> bool:
@@ -61,46 +65,52 @@ class PiecesMark(DataLayer):
         if self.formulas or self._is_walking:
             samples: Samples = context.run_samples.rows
         else:
+            # With no fields to read, the opening of a huge game does not need its whole table.
             samples = context.run_samples.first_rows(context.rows.stop)
-        standing = _walkers(context) if self._is_walking else _placed(context, samples)
-        is_chosen = self.is_drawn(samples)[standing.rows]
-        rows, points, auto = (column[is_chosen] for column in standing)
+        pieces = _walking_pieces(context) if self._is_walking else _placed_pieces(context, samples)
+        is_drawn = self.is_drawn(samples)[pieces.rows]
+        rows = pieces.rows[is_drawn]
         sizes = channels.read(self.width, samples, context.theme)[rows]
         yield Instances(
             outlines=[symbol(player.piece.glyph) for player in context.run.simulation.players],
             which=samples.players[rows],
-            points=points,
+            points=pieces.points[is_drawn],
             sizes=sizes,
-            colours=self.colours(context.theme, samples, rows, auto),
+            colours=self.colours(context.theme, samples, rows, pieces.auto_colours[is_drawn]),
             turns=-context.view.turns,
             may_overlap=len(rows) > 1 and may_overlap(context.run, sizes),
         )
 
 
-class _Standing(NamedTuple):
-    """For each piece: its row of the table, where it is, and its automatic colour."""
+class _ShownPieces(NamedTuple):
+    """The pieces on the board in one frame. Each array has an entry for each piece."""
 
+    # The row of the run's table on which its fields are read.
     rows: Array
     points: Points
-    colours: Rgba
+    auto_colours: Rgba
 
 
-def _walkers(context: MarkContext) -> _Standing:
+def _walking_pieces(context: MarkContext) -> _ShownPieces:
+    """Return each walker, which may be part of the way through a move."""
     rows = []
     points = []
     for walker, route in enumerate(context.run_samples.rows.routes):
         moves = context.run.moves_made(walker, context.step)
         rows.append(route.steps[int(moves)])
         points.append(route.bent(context.bend).point(moves))
-    # Not chosen by what is underneath, or they would flicker as they move.
-    colours = context.theme.players or [context.theme.ink] * len(rows)
-    return _Standing(np.array(rows), np.array(points), np.array(colours, np.uint8))
+    # Their colours ignore what is under them, or they would flicker as they move.
+    colours = context.theme.player_colours(len(rows))
+    return _ShownPieces(np.array(rows), np.array(points), np.array(colours, np.uint8))
 
 
-def _placed(context: MarkContext, samples: Samples) -> _Standing:
-    rows = context.rows.start + np.flatnonzero(context.view.sees(samples.points[context.rows], 2))
+def _placed_pieces(context: MarkContext, samples: Samples) -> _ShownPieces:
+    """Return the revealed pieces that are in view."""
+    is_in_view = context.view.sees(samples.points[context.rows], _VIEW_MARGIN)
+    rows = context.rows.start + np.flatnonzero(is_in_view)
     points = samples.points[rows]
+    player_colours = context.theme.player_colours(len(context.run.simulation.players))
+    colours = np.array(player_colours, np.uint8)[samples.players[rows]]
     under = context.colours_under(points)
-    own = np.array(context.theme.players or [context.theme.ink], np.uint8)[samples.players[rows]]
-    hidden = np.abs(own - under.astype(int)).max(axis=1, keepdims=True) < _CAMOUFLAGE
-    return _Standing(rows, points, np.where(hidden, ink_for(under), own))
+    contrast = np.abs(colours - under.astype(int)).max(axis=1, keepdims=True)
+    return _ShownPieces(rows, points, np.where(contrast < _LEAST_CONTRAST, ink_for(under), colours))

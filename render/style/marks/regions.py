@@ -1,3 +1,10 @@
+"""The `regions` mark: one shape for each patch of squares, which is filled, hatched or outlined.
+
+The work has three stages, and each is cached, so a film redoes only the stages that change.
+`_Patches` traces the exact outlines, `_PatchShapes` holds them once they are inset and rounded, and
+`_PatchShapes.hatching` fills them with lines.
+"""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -21,19 +28,18 @@ from render.sim.run import Run, Simulation
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer
-from render.style.layers.layer import (
-    MarkContext,
-)
+from render.style.layers.layer import MarkContext
 from render.style.samples import TableSamples
 from render.style.scales.channels import COLOUR_CHANNEL, WIDTH, Scale
 
 _CONTOUR = "contour"
-# In cells: how far the lines that stand for a round corner may stray from it.
-_TOLERANCE = 0.002
-_TOO_LARGE = "use a smaller board, or the mark cells"
+# How far the straight lines that stand for a round corner may stray from it, in cells.
+_FLATTENING_TOLERANCE = 0.002
 
 
-class _HatchAngle(Either):
+class _HatchAngleType(Either):
+    """The value type of a hatch's angle: a number of turns, or the word `contour`."""
+
     def __init__(self) -> None:
         angle = Number(usual=(0, 0.5), unit="turns")
         super().__init__(angle, float, Choice("angle", (_CONTOUR,)), Scalar)
@@ -51,76 +57,89 @@ class Edge(Section):
     color: Colour | Scale | None = setting(
         Nullable(COLOUR_CHANNEL, "auto"),
         None,
-        "auto suits the background; or, where the patch has color: none, it is the owner's.",
+        "The colour of the outline. auto is dark or light, to suit the background. If the patches "
+        "have color: none, auto is the colour that they would otherwise have.",
         affects=Affects.COLOUR,
     )
-    width: float = setting(WIDTH, 0.12, "Half of it lies inside the edge.", "cells")
+    width: float = setting(
+        WIDTH, 0.12, "The width of the outline. Half of it lies inside the patch.", "cells"
+    )
 
 
 class Hatch(Section):
-    """Lines in the patch's colour, in place of its fill."""
+    """Lines that cover each patch in its own colour, in place of a solid fill."""
 
     spacing: float = setting(
-        LengthType(0.01, 10_000, usual=(0.2, 3), unit="cells"), 0.5, "From line to line.", "cells"
+        LengthType(0.01, 10_000, usual=(0.2, 3), unit="cells"),
+        0.5,
+        "The distance from one line of the hatching to the next.",
+        "cells",
     )
     width: float | None = setting(
-        Nullable(WIDTH, "auto"), None, "auto is 0.4 of the spacing.", "cells"
+        Nullable(WIDTH, "auto"),
+        None,
+        "The width of each line of the hatching. auto is 0.4 of the spacing.",
+        "cells",
     )
     angle: float | str = setting(
-        _HatchAngle(), 0.125, "Counter-clockwise from level. contour repeats the edge inwards."
+        _HatchAngleType(),
+        0.125,
+        "The angle of the lines, in turns counter-clockwise from horizontal. contour repeats the "
+        "patch's edge inwards.",
     )
 
     @property
     def line_width(self) -> float:
+        """The width of each line in cells, with `auto` worked out."""
         return 0.4 * self.spacing if self.width is None else self.width
 
 
 class RegionsMark(DataLayer):
-    """One shape for each patch, with its holes. Fields are read on its lowest label."""
+    """One shape, with its holes, for each patch of one owner's squares that join side to side.
+
+    A patch's fields are read on its square with the lowest label.
+    """
 
     outline: Edge | None = setting(
-        Nullable(InterpolatedRecord(Edge, "width")), None, "A width in cells, or {color, width}."
+        Nullable(InterpolatedRecord(Edge, "width")),
+        None,
+        "A line along the edge of each patch: a width in cells, or {color, width}.",
     )
     inset: float = setting(
-        LengthType(0, 10_000, usual=(0, 0.45), unit="cells"), 0, "Moves each edge inwards.", "cells"
+        LengthType(0, 10_000, usual=(0, 0.45), unit="cells"),
+        0,
+        "How far each edge is moved inwards, which opens gaps between the patches.",
+        "cells",
     )
     round: float = setting(
         Number(0, 10_000, usual=(0, 1), unit="cells"),
         0,
-        "The corners' radius, where their sides are long enough.",
+        "The radius of the corners, wherever their sides are long enough for it.",
         "cells",
     )
     hatch: Hatch | None = setting(
         Nullable(InterpolatedRecord(Hatch, "spacing")),
         None,
-        "A spacing in cells, or {spacing, width, angle}.",
+        "Lines in place of a solid fill: a spacing in cells, or {spacing, width, angle}.",
     )
 
     @property
-    def _is_clear(self) -> bool:
+    def _is_transparent(self) -> bool:
         return isinstance(self.color, Colour) and not self.color.alpha
 
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()
-        if self._is_clear:
+        if self._is_transparent:
             unused["hatch"] = "it is drawn in the color, which is none"
         return unused
 
     def fitted_to(self, simulation: Simulation) -> Self:
         self._refuse_too_many(simulation.fewest_steps)
-        if self._is_clear and self.outline and self.outline.color is None:
-            natural = self.replace(color=None).with_default_colour().color
-            return self.replace(outline=self.outline.replace(color=natural))
+        if self._is_transparent and self.outline and self.outline.color is None:
+            # With no fill, the outline takes the colour that the fill would have had.
+            default_colour = self.replace(color=None).with_default_colour().color
+            return self.replace(outline=self.outline.replace(color=default_colour))
         return self.with_default_colour()
-
-    def _refuse_too_many(self, squares: int) -> None:
-        limits.REGION_SQUARES.enforce(squares, _TOO_LARGE, self.place("mark"))
-        if self.hatch and not self.where and not isinstance(self.hatch.spacing, PageLength):
-            self._refuse_too_much_hatching(self.hatch, squares)
-
-    def _refuse_too_much_hatching(self, hatch: Hatch, squares: int) -> None:
-        fix = "use a wider spacing, or a smaller board"
-        limits.HATCHING.enforce(squares / hatch.spacing, fix, hatch.place("spacing"))
 
     def workload(self, context: MarkContext) -> Workload:
         self._refuse_too_many(context.run.steps)
@@ -135,21 +154,40 @@ class RegionsMark(DataLayer):
         patches = context.cached(_find_patches, table, shown, self.is_drawn(table))
         if not len(patches.rows):
             return
-        shape = patches.shaped(self.inset, self.round)
-        colours = self.colours(context.theme, context.run_samples.rows, patches.rows)
-        if self.hatch and not self._is_clear:
-            self._refuse_too_much_hatching(self.hatch, patches.squares)
-            lines = shape.hatching(self.hatch)
+        shaped = patches.shaped(self.inset, self.round)
+        colours = self.colours(context.theme, table, patches.rows)
+
+        if self.hatch and not self._is_transparent:
+            _refuse_too_much_hatching(self.hatch, patches.square_count)
+            lines = shaped.hatching(self.hatch)
             paths = Paths.of_lines(lines, closed=self.hatch.angle == _CONTOUR)
-            yield from _stroked(paths, colours[np.unique(lines.figures)], self.hatch.line_width)
-        elif not self._is_clear and shape.paths.figures:
-            yield Fills(shape.paths, colours[shape.figures])
+            yield from _stroke(paths, colours[np.unique(lines.figures)], self.hatch.line_width)
+        elif not self._is_transparent and shaped.paths.figures:
+            yield Fills(shaped.paths, colours[shaped.remaining])
+
         if self.outline:
-            edge = self.replace(color=self.outline.color)
-            colours = edge.colours(
-                context.theme, context.run_samples.rows, patches.rows[shape.figures]
-            )
-            yield from _stroked(shape.paths, colours, self.outline.width)
+            outline_layer = self.replace(color=self.outline.color)
+            colours = outline_layer.colours(context.theme, table, patches.rows[shaped.remaining])
+            yield from _stroke(shaped.paths, colours, self.outline.width)
+
+    def _refuse_too_many(self, squares: int) -> None:
+        """Refuse a run with too many squares to trace, or to hatch."""
+        fix = "use a smaller board, or the mark cells"
+        limits.REGION_SQUARES.enforce(squares, fix, self.place("mark"))
+        # Otherwise the length of the hatching is not known until the patches are drawn.
+        if self.hatch and not self.where and not isinstance(self.hatch.spacing, PageLength):
+            _refuse_too_much_hatching(self.hatch, squares)
+
+
+def _refuse_too_much_hatching(hatch: Hatch, squares: int) -> None:
+    fix = "use a wider spacing, or a smaller board"
+    limits.HATCHING.enforce(squares / hatch.spacing, fix, hatch.place("spacing"))
+
+
+def _stroke(paths: Paths, colours: Rgba, width: float) -> Iterator[Shape]:
+    """Yield the paths as lines, unless there would be nothing to see."""
+    if paths.figures and width:
+        yield Lines(paths, colours, width)
 
 
 def _find_patches(table: TableSamples, shown: range, is_drawn: Array) -> _Patches:
@@ -157,57 +195,63 @@ def _find_patches(table: TableSamples, shown: range, is_drawn: Array) -> _Patche
     from render.sim.analysis.patches import patches_of
 
     run = table.run
+    # These rows are in the order of their labels, so a patch's first row has its lowest label.
     rows = table.first_visits(np.arange(shown.start, shown.stop))
-    firsts = patches_of(run.table.cells[rows], run.owners[rows], run.lattice)
-    lowest_rows = rows[firsts]
-    is_chosen = is_drawn[lowest_rows]
-    return _Patches(run, rows[is_chosen], lowest_rows[is_chosen])
-
-
-def _stroked(paths: Paths, colours: Rgba, width: float) -> Iterator[Shape]:
-    if paths.figures and width:
-        yield Lines(paths, colours, width)
+    first_in_patch = patches_of(run.table.cells[rows], run.owners[rows], run.lattice)
+    lowest_rows = rows[first_in_patch]
+    is_kept = is_drawn[lowest_rows]
+    return _Patches(run, rows[is_kept], lowest_rows[is_kept])
 
 
 class _Patches:
-    """`rows` are the table's, of each patch's lowest label."""
+    """The exact outlines of some patches.
+
+    `square_rows` has a row of the run's table for each square. `lowest_rows` says which patch each
+    square is in, by the row of the patch's lowest label.
+    """
 
     def __init__(self, run: Run, square_rows: Array, lowest_rows: Array) -> None:
-        from render.style.layers.outlines import rings_around
+        from render.style.layers.outlines import trace_outlines
 
-        self.squares = len(square_rows)
-        self.rows, groups = np.unique(lowest_rows, return_inverse=True)
-        self.rings = rings_around(run.table.cells[square_rows], groups, run.lattice)
+        self.square_count = len(square_rows)
+        # `rows` has one entry for each patch: the row on which the patch's fields are read.
+        self.rows, patch_of_square = np.unique(lowest_rows, return_inverse=True)
+        self.rings = trace_outlines(run.table.cells[square_rows], patch_of_square, run.lattice)
 
     @cached_property
     def _areas(self) -> polygons.Geometries:
         return polygons.areas_of(self.rings, len(self.rows))
 
     @cached_method(1)
-    def shaped(self, inset: float, radius: float) -> _Shaped:
-        rings = polygons.rings_of(polygons.shrunk(self._areas, inset)) if inset else self.rings
-        return _Shaped(rings, radius)
+    def shaped(self, inset: float, radius: float) -> _PatchShapes:
+        """Return the patches with their edges moved inwards and their corners rounded, in cells."""
+        rings = self.rings
+        if inset:
+            rings = polygons.rings_of(polygons.shrunk(self._areas, inset))
+        return _PatchShapes(rings, radius)
 
 
-class _Shaped:
-    """`figures` are the patches of which something is left."""
+class _PatchShapes:
+    """The outlines of some patches as they are drawn, with corners of a given radius."""
 
     def __init__(self, rings: Polylines, radius: float) -> None:
         self.radius = radius
-        self.figures = np.unique(rings.figures)
+        # The index of each patch that is left, since an inset can shrink a patch to nothing.
+        self.remaining = np.unique(rings.figures)
         self.paths = rounded(rings, radius)
 
     @cached_property
     def _areas(self) -> polygons.Geometries:
-        return polygons.areas_of(self.paths.flattened(_TOLERANCE), self.paths.figures)
+        return polygons.areas_of(self.paths.flattened(_FLATTENING_TOLERANCE), self.paths.figures)
 
     @cached_method(1)
     def hatching(self, hatch: Hatch) -> Polylines:
         """Return the lines of a hatch, which keep wholly inside the patches."""
         depth = hatch.line_width / 2
+        has_sharp_corners = not self.radius
         if isinstance(hatch.angle, str):
-            lines = polygons.contours(self._areas, depth, hatch.spacing, not self.radius)
+            lines = polygons.contours(self._areas, depth, hatch.spacing, has_sharp_corners)
         else:
-            inner = polygons.shrunk(self._areas, depth, not self.radius)
+            inner = polygons.shrunk(self._areas, depth, has_sharp_corners)
             lines = polygons.hatched(inner, hatch.spacing, hatch.angle)
-        return lines._replace(figures=self.figures[lines.figures])
+        return lines._replace(figures=self.remaining[lines.figures])

@@ -1,3 +1,5 @@
+"""The `rule` mark: a plain line on the page, or a frame around the art."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -9,25 +11,29 @@ from render.schema.containers import ListOf, Nullable
 from render.schema.lengths import LengthType
 from render.schema.sections import setting
 from render.schema.value_type import Affects
-from render.style.layers.layer import (
-    MarkContext,
-)
-from render.style.layers.page_layer import PAGE_POINT, PageLayer, page_point, rules
+from render.style.layers.layer import MarkContext
+from render.style.layers.page_layer import PAGE_POINT, PageLayer, page_lines, page_point
 
 
 class RuleMark(PageLayer):
-    """A line on the page, or a frame along its margins."""
+    """A line on the page, or a frame along the page's margins."""
 
     points: tuple[tuple[float, float], ...] | None = setting(
         Nullable(ListOf(PAGE_POINT, fewest=2)),
         None,
-        "Shares of the page's sides, from its bottom left. With none, it is a frame.",
+        "The points that the line joins, each [across, up] as fractions of the page from its "
+        "bottom left corner. With no points, the rule is a frame.",
     )
     color: Colour | None = setting(
-        Nullable(ColourType(), "auto"), None, "auto suits the background.", affects=Affects.COLOUR
+        Nullable(ColourType(), "auto"),
+        None,
+        "The colour of the line. auto is dark or light, to suit the background.",
+        affects=Affects.COLOUR,
     )
     width: float = setting(
-        LengthType(0, 1, fraction=True, usual=(0, 0.01)), "0.12%", "As a share of the shorter side."
+        LengthType(0, 1, fraction=True, usual=(0, 0.01)),
+        "0.12%",
+        "The width of the line, as a fraction of the page's shorter side.",
     )
 
     @property
@@ -40,4 +46,5 @@ class RuleMark(PageLayer):
         if self.points:
             line = [page_point(box, fractions) for fractions in self.points]
         colour = self.color or context.theme.ink
-        yield rules(context.view, [line], colour, self.width * box.shorter, not self.points)
+        width = self.width * box.shorter
+        yield page_lines(context.view, [line], colour, width, closed=not self.points)

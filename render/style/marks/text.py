@@ -1,8 +1,16 @@
+"""The `text` mark: titles, paragraphs and callouts.
+
+Each text is laid out as a *block* of lines. Texts that are linked by `below` form a *stack*, which
+is placed as a whole by the position of its top text, the *head*. So to draw itself, a text lays out
+every block of its stack, asks the head where the stack goes, and then draws only its own block.
+"""
+
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, NamedTuple, Self
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 from render.base.colour import TRANSPARENT, WHITE, Colour
 from render.base.errors import quoted, suggestion
@@ -19,108 +27,126 @@ from render.schema.value_type import Affects
 from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import Simulation
 from render.style.layers import callouts
-from render.style.layers.layer import (
-    Layer,
-    MarkContext,
-    Traits,
-)
+from render.style.layers.layer import Layer, MarkContext, Traits
 from render.style.layers.page_layer import (
-    EDGE,
+    EDGE_CLEARANCE,
     POSITIONS,
     PageLayer,
     page_point,
-    plates,
+    page_rects,
+    page_text,
     position_setting,
-    words,
 )
-from render.style.text.facts import check_facts, filled_in, names_in
-from render.style.text.fonts import Lettered
-from render.style.text.paragraphs import Paragraphs
-from render.style.text.upright import ILLEGIBLE
+from render.style.text.facts import REVEAL_FACTS, check_facts, filled_in, names_in
+from render.style.text.fonts import FontSettings
+from render.style.text.upright import ILLEGIBLE_EM, Paragraphs
 
+# For each alignment, the fraction of a line that is to the left of its anchor.
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1, "justify": 0}
-# As a share of the page's width: the least that text shrinks into.
+# Text shrinks only into more room than this, as a fraction of the page's width.
 _LEAST_ROOM = 0.1
-# Of the shorter side. On A4 it is type of under 4 points.
-_SMALLEST = 0.006
-# In ems.
+# The smallest legible em, as a fraction of the shorter side. On A4 it is under 4 points.
+_SMALLEST_SIZE = 0.006
+# The automatic padding of a backing, and the gap between the blocks of a stack, in ems.
 _PADDING = 0.5
-_BETWEEN_TEXTS = 0.3
+_BLOCK_GAP = 0.3
 _CALLOUT_OPACITY = 0.85
-# Dark and nearly opaque, so that the board's own numbers do not show through the words.
-_SUBTITLE_PLATE = Colour(16, 17, 24, 245)
 
 
-class _Block(NamedTuple):
-    """A text's lines, in pixels. `padding` is 0 unless it has a plate."""
+class _TextBlock(NamedTuple):
+    """One text, broken into lines and sized. All the lengths are in pixels."""
 
     lines: list[TextLine]
     em: float
-    pitch: float
-    width: float
+    line_height: float
+    # The width inside the padding.
+    text_width: float
+    # This is 0 unless the text has a backing.
     padding: float
 
     @property
+    def width(self) -> float:
+        """The width, with the padding."""
+        return self.text_width + 2 * self.padding
+
+    @property
     def height(self) -> float:
-        return len(self.lines) * self.pitch + 2 * self.padding
+        """The height, with the padding."""
+        return len(self.lines) * self.line_height + 2 * self.padding
 
 
-class TextMark(Lettered, PageLayer):
-    """A title, a paragraph or a callout. Only a callout moves with the camera."""
+class TextMark(FontSettings, PageLayer):
+    """A title, a paragraph or a callout.
 
-    is_subtitle: ClassVar[bool] = False
+    A callout points at a place on the board, and moves with the camera. Any other text is fixed to
+    the page.
+    """
 
     text: str = setting(
-        String(), "", "The words. Facts such as {last} or {highest:,} are filled in; {{ is a brace."
+        String(),
+        "",
+        "The words to show. Facts such as {last} or {highest:,} are filled in. Write {{ for a "
+        "brace.",
     )
     color: Colour | None = setting(
-        Nullable(ColourType(), "auto"), None, "auto suits the background.", affects=Affects.COLOUR
+        Nullable(ColourType(), "auto"),
+        None,
+        "The colour of the words. auto is dark or light, to suit the background.",
+        affects=Affects.COLOUR,
     )
     size: float = setting(
         LengthType(0, 2, fraction=True, usual=(0.008, 0.1)),
         "2.4%",
-        "As a share of the shorter side. Without a width, text that is too long shrinks to fit.",
+        "The font size, as a fraction of the page's shorter side. Without a width, text that is "
+        "too long shrinks to fit.",
     )
     position = position_setting("bottom")
     align: str | None = setting(
         Nullable(Choice("alignment", _ALIGNMENTS), "auto"),
         None,
-        "Which part of each line is at the position. justify needs a width.",
+        "How the lines are aligned. auto suits the position, and justify needs a width.",
     )
     spacing: float = setting(
-        Number(-0.5, 5, usual=(0, 0.6), unit="ems"), 0, "Added between letters.", "ems"
+        Number(-0.5, 5, usual=(0, 0.6), unit="ems"), 0, "The extra space between letters.", "ems"
     )
     width: float | None = optional_setting(
         Nullable(Number(0.01, 2, fraction=True, usual=(0.2, 0.9))),
         None,
-        "Wraps at this share of the page's width.",
+        "The width at which the text wraps, as a fraction of the page's width.",
     )
     leading: float = optional_setting(
-        Number(0.5, 10, usual=(1, 2), unit="ems"), 1.45, "From one line to the next.", "ems"
+        Number(0.5, 10, usual=(1, 2), unit="ems"),
+        1.45,
+        "The distance from one line of text to the next.",
+        "ems",
     )
     below: str | None = optional_setting(
         Nullable(Name()),
         None,
-        "The name of another text. The two are placed as one block.",
+        "The name of another text that this one goes under. The two are placed as one block.",
         refers_to="layers",
     )
     background: Colour | None = optional_setting(
         Nullable(ColourType(), "auto"),
         None,
-        "A plate behind the words. auto: only on a callout.",
+        "The colour of a backing behind the words. With auto, only a callout has a backing.",
         affects=Affects.COLOUR,
     )
     padding: float | None = optional_setting(
         Nullable(LengthType(0, 1, fraction=True, usual=(0, 0.05)), "auto"),
         None,
-        "Around the words, on a plate. A share of the shorter side; auto is half an em.",
+        "The space between the words and the edge of their backing, as a fraction of the page's "
+        "shorter side. auto is half an em.",
     )
     at: callouts.CalloutTarget | None = optional_setting(
         Nullable(callouts.TARGET),
         None,
-        "Makes it a callout, which points at this place.",
+        "A place on the board to point at, which makes the text a callout: start, end, a square's "
+        "label, or [x, y].",
         affects=Affects.PATHS,
     )
+
+    # Checking its settings.
 
     def fitted_to(self, simulation: Simulation) -> Self:
         check_facts(self.text, simulation.fact_names, self.place("text"))
@@ -128,8 +154,9 @@ class TextMark(Lettered, PageLayer):
         return self
 
     def check_references(self, layers: Sequence[Layer]) -> None:
-        named = _by_name([layer for layer in layers if layer.home == self.home])
+        named = _by_name(self._sibling_texts(layers))
         text = self
+        # A chain that is longer than the list of layers must go round in a circle.
         for _ in layers:
             if text.below is None:
                 return
@@ -156,63 +183,128 @@ class TextMark(Lettered, PageLayer):
 
     @property
     def traits(self) -> Traits:
-        counts_along = bool(names_in(self.text) & {"step", "label"})
-        return super().traits._replace(follows_reveal=counts_along)
+        follows_reveal = not names_in(self.text).isdisjoint(REVEAL_FACTS)
+        return super().traits._replace(follows_reveal=follows_reveal)
 
     @property
     def _is_in_margin(self) -> bool:
         return super()._is_in_margin and self.at is None and not self.below
-
-    def room(self, context: MarkContext) -> dict[str, float]:
-        head = self._head(context)
-        if not head._is_in_margin:
-            return {}
-        blocks = [text._block(context, head) for text in self._stack(context)]
-        width = max(block.width + 2 * block.padding for block in blocks)
-        return head.room_for(width, _tops(blocks)[-1], context.view.box)
-
-    def _texts(self, context: MarkContext) -> list[TextMark]:
-        """Return the texts that it may be below, or that may be below it."""
-        texts = (layer for layer in context.layers if isinstance(layer, TextMark))
-        return [text for text in texts if text.home == self.home]
-
-    def _head(self, context: MarkContext) -> TextMark:
-        """Return the top text of its stack, whose position counts even if that text is hidden."""
-        named = _by_name(self._texts(context))
-        head = self
-        while head.below:
-            head = named[normal(head.below)]
-        return head
-
-    def _stack(self, context: MarkContext) -> list[TextMark]:
-        """Return the visible texts that are placed as one block with it, from the top down."""
-        texts = self._texts(context)
-        named = _by_name(texts)
-
-        def and_those_below(text: TextMark) -> Iterator[TextMark]:
-            yield text
-            for other in texts:
-                if other.below and named[normal(other.below)] is text:
-                    yield from and_those_below(other)
-
-        return [text for text in and_those_below(self._head(context)) if not text.hidden]
 
     @property
     def _is_callout(self) -> bool:
         return self.at is not None and not self.below
 
     @property
-    def _is_over_the_board(self) -> bool:
-        return self._is_callout or self.is_subtitle
+    def _is_over_the_art(self) -> bool:
+        """Whether it always has a backing, which is then no wider than its words."""
+        return self._is_callout
 
-    def _plate(self, context: MarkContext) -> Colour:
-        if self.is_subtitle:
-            return _SUBTITLE_PLATE
+    # Drawing.
+
+    def room(self, context: MarkContext) -> dict[str, float]:
+        head = self._head(context)
+        if not head._is_in_margin:
+            return {}
+        blocks = [text._lay_out(context, head) for text in self._stack(context)]
+        width, height = _stack_size(blocks)
+        return head.room_for(width, height, context.view.box)
+
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        view = context.view
+        stack = self._stack(context)
+        head = self._head(context)
+        blocks = [text._lay_out(context, head) for text in stack]
+        stack_width, stack_height = _stack_size(blocks)
+        stack_rect = head._place_stack(context, stack_width, stack_height, blocks[0].em)
+        index = next(index for index, text in enumerate(stack) if text is self)
+        block = blocks[index]
+        has_words = any(line.text.strip() for line in block.lines)
+        if not (block.em and has_words):
+            return
+
+        # A block with a width is aligned as its stack is, and only its lines follow `align`.
+        _, stack_align = head._anchor(context)
+        line_align = _ALIGNMENTS.get(self.align or head.align or "", stack_align)
+        block_align = line_align if self.width is None else stack_align
+        left = stack_rect.left + block_align * (stack_rect.width - block.width)
+        top = stack_rect.top + _block_tops(blocks)[index]
+        backing = Rect(left, top, block.width, block.height)
+        inner = backing.grown(-block.padding)
+        self._check_fit(context, block, inner)
+
+        if self.at is not None and self is head:
+            point = view.to_page(callouts.target_point(self.at, context.run))
+            leader_colour = self.color or context.theme.ink
+            yield callouts.leader(view, point, stack_rect, block.em, leader_colour)
+        backing_colour = self._backing_colour(context)
+        if backing_colour.alpha:
+            yield page_rects(view, [backing], backing_colour)
+        ink = self.color or _ink_on(backing_colour, context)
+        x = inner.left + line_align * inner.width
+        rows = range(len(block.lines))
+        anchors = [(x, inner.top + (row + 0.5) * block.line_height) for row in rows]
+        yield page_text(view, block.lines, anchors, block.em, ink, line_align)
+
+    def _backing_colour(self, context: MarkContext) -> Colour:
+        """Return the colour of the box behind its words, which is transparent if it has none."""
         if self.background is None and self._is_callout:
             return context.theme.background.faded(_CALLOUT_OPACITY)
         return self.background or TRANSPARENT
 
-    def _block(self, context: MarkContext, head: TextMark) -> _Block:
+    def _check_fit(self, context: MarkContext, block: _TextBlock, inner: Rect) -> None:
+        """Add a notice if its lines, which fill `inner`, are cut off or have shrunk too far."""
+        view = context.view
+        box = view.box
+        # The blank space above the capitals of the first line, and below the last, may be cut off.
+        slack = (block.line_height - block.lines[0].cap_height * block.em) / 2
+        fits_across = box.left <= inner.left + 1e-6 and inner.right <= box.right + 1e-6
+        fits_up = box.top <= inner.top + slack and inner.bottom - slack <= box.bottom
+        size = block.em / box.shorter
+        has_shrunk = size < self.size * 0.999
+        is_too_small = size < _SMALLEST_SIZE or (block.em < ILLEGIBLE_EM and not view.is_vector)
+        if not (fits_across and fits_up):
+            context.notices.append(
+                f"{self.path} is cut off by the edge of the page: "
+                "move it in, break it into lines, or use a smaller size"
+            )
+        elif is_too_small and has_shrunk:
+            context.notices.append(
+                f"{self.path} shrinks past reading to fit the page: "
+                "break it into shorter lines, or give it a width to wrap at"
+            )
+
+    # Finding its stack.
+
+    def _sibling_texts(self, layers: Sequence[Layer]) -> list[TextMark]:
+        """Return the texts that it may be below, or that may be below it."""
+        texts = (layer for layer in layers if isinstance(layer, TextMark))
+        return [text for text in texts if text.home == self.home]
+
+    def _head(self, context: MarkContext) -> TextMark:
+        """Return the top text of its stack, whose position counts even if that text is hidden."""
+        named = _by_name(self._sibling_texts(context.layers))
+        head = self
+        while head.below:
+            head = named[normal(head.below)]
+        return head
+
+    def _stack(self, context: MarkContext) -> list[TextMark]:
+        """Return the visible texts of its stack, from the top down."""
+        texts = self._sibling_texts(context.layers)
+        named = _by_name(texts)
+
+        def with_those_below(text: TextMark) -> Iterator[TextMark]:
+            yield text
+            for other in texts:
+                if other.below and named[normal(other.below)] is text:
+                    yield from with_those_below(other)
+
+        return [text for text in with_those_below(self._head(context)) if not text.hidden]
+
+    # Laying out its own block.
+
+    def _lay_out(self, context: MarkContext, head: TextMark) -> _TextBlock:
+        """Fill in its facts, and then wrap it to its width, or else shrink it to fit the page."""
         box = context.view.box
         run_facts = facts_with_complexity(context.run, names_in(self.text), int(context.step))
         facts = {**context.edition, **run_facts}
@@ -225,125 +317,97 @@ class TextMark(Lettered, PageLayer):
             width = widest * em
         else:
             width = self.width * box.width
-            lines = paragraphs.lines(width / max(em, 1e-9), self.align == "justify")
-            if self._is_over_the_board:
+            lines = paragraphs.lines(width / max(em, 1e-9), justified=self.align == "justify")
+            if self._is_over_the_art:
                 width = em * max(line.width for line in lines)
         padding = 0.0
-        if self.background is not None or self._is_over_the_board:
+        if self.background is not None or self._is_over_the_art:
             padding = _PADDING * em if self.padding is None else self.padding * box.shorter
-        return _Block(lines, em, self.leading * em, width, padding)
+        return _TextBlock(lines, em, self.leading * em, width, padding)
 
-    def _anchor(self, context: MarkContext) -> tuple[float, float]:
-        """Of a stack's head: a share of the page's width, and the share of the block left of it."""
-        given = _ALIGNMENTS[self.align] if self.align not in (None, "justify") else None
-        if self.at is not None:
-            return 0.5, 0.5
-        if not isinstance(self.position, str):
-            return self.position[0], 0.5 if given is None else given
-        across, up = POSITIONS[self.position]
-        box = context.view.box
-        side = context.margins.right if across else context.margins.left
-        if up == 0.5 and across != 0.5:  # in the middle of a side's margin
-            from_side = side / 2 * box.shorter / box.width
-            return across + from_side * (1 - 2 * across), 0.5
-        from_side = max(side, EDGE) * box.shorter / box.width
-        align = across if given is None or self.width is not None else given
-        return across + from_side * (1 - 2 * across), align
-
-    def _largest_em(self, context: MarkContext, head: TextMark, ems: float, lines: int) -> float:
-        """Text at the very edge keeps its size, so that a track can slide it off the page."""
+    def _largest_em(
+        self, context: MarkContext, head: TextMark, width_in_ems: float, line_count: int
+    ) -> float:
+        """Return the largest em, in pixels, at which its lines fit on the page."""
         box = context.view.box
         across, align = head._anchor(context)
+        # On each side of the anchor: the fraction of the page, and the fraction of the text.
         sides = ((across, align), (1 - across, 1 - align))
-        room = min(side / fraction for side, fraction in sides if fraction) - EDGE
-        largest = math.inf if room <= _LEAST_ROOM else room * box.width / ems
-        if lines > 1 and isinstance(head.position, str):
-            return min(largest, box.height / (lines * self.leading + 1))
+        room = min(page / text for page, text in sides if text) - EDGE_CLEARANCE
+        # Text at the very edge keeps its size, so that a track can slide it off the page.
+        largest = math.inf
+        if room > _LEAST_ROOM:
+            largest = room * box.width / width_in_ems
+        if line_count > 1 and isinstance(head.position, str):
+            return min(largest, box.height / (line_count * self.leading + 1))
         return largest
 
-    def _frame(self, context: MarkContext, blocks: Sequence[_Block]) -> Rect:
-        """Of a stack's head: where all its blocks go, with their padding."""
+    # Placing a stack. These are called on its head.
+
+    def _anchor(self, context: MarkContext) -> tuple[float, float]:
+        """Return the vertical line that the stack is aligned to.
+
+        The first number is the fraction of the page that is to the left of the line, and the second
+        is the fraction of the stack that is to the left of it.
+        """
+        if self.at is not None:
+            return 0.5, 0.5
+        chosen_align = None
+        if self.align is not None and self.align != "justify":
+            chosen_align = _ALIGNMENTS[self.align]
+        if not isinstance(self.position, str):
+            return self.position[0], 0.5 if chosen_align is None else chosen_align
+
+        across, _ = POSITIONS[self.position]
+        box = context.view.box
+        margin = context.margins.right if across else context.margins.left
+        if self.position in ("left", "right"):  # It is centred in the margin at that side.
+            inset = margin / 2 * box.shorter / box.width
+            align = 0.5
+        else:
+            inset = max(margin, EDGE_CLEARANCE) * box.shorter / box.width
+            align = across
+            if chosen_align is not None and self.width is None:
+                align = chosen_align
+        # This is 1 at the left of the page, 0 in the middle, and -1 at the right.
+        inwards = 1 - 2 * across
+        return across + inset * inwards, align
+
+    def _place_stack(self, context: MarkContext, width: float, height: float, em: float) -> Rect:
+        """Return where a stack of this size goes. `em` is its first block's. All are in pixels."""
         view = context.view
-        width = max(block.width + 2 * block.padding for block in blocks)
-        height = _tops(blocks)[-1]
         if self.at is not None:
             point = view.to_page(callouts.target_point(self.at, context.run))
-            return callouts.beside(point, width, height, blocks[0].em, view.box)
+            return callouts.place_beside(point, width, height, em, view.box)
         across, align = self._anchor(context)
         x, _ = page_point(view.box, (across, 0))
-        if self.is_subtitle and not isinstance(self.position, str):
-            _, bottom = page_point(view.box, self.position)
-            return Rect(x - width / 2, bottom - height, width, height)
-        gap = min(self.size * view.box.shorter, max(0, view.box.height - height)) / 2
-        return self.placed(context, width, height, gap)._replace(left=x - align * width)
-
-    def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        view = context.view
-        stack = self._stack(context)
-        head = self._head(context)
-        blocks = [text._block(context, head) for text in stack]
-        frame = head._frame(context, blocks)
-        row = next(row for row, text in enumerate(stack) if text is self)
-        block = blocks[row]
-        if not (block.em and any(line.text.strip() for line in block.lines)):
-            return
-        _, block_align = head._anchor(context)
-        align = _ALIGNMENTS.get(self.align or head.align or "", block_align)
-        width = block.width + 2 * block.padding
-        fraction = align if self.width is None else block_align
-        left = frame.left + fraction * (frame.width - width)
-        plate = Rect(left, frame.top + _tops(blocks)[row], width, block.height)
-        inner = plate.grown(-block.padding)
-        self._check_fit(context, block, inner)
-
-        background = self._plate(context)
-        ink = self.color or _ink_on(background, context)
-        if self.at is not None and self is head:
-            point = view.to_page(callouts.target_point(self.at, context.run))
-            yield from callouts.leader(
-                view, point, frame, block.em, self.color or context.theme.ink
-            )
-        if background.alpha:
-            yield plates(view, [plate], background)
-        x = inner.left + align * inner.width
-        anchors = [(x, inner.top + (line + 0.5) * block.pitch) for line in range(len(block.lines))]
-        yield words(view, block.lines, anchors, block.em, ink, align)
-
-    def _check_fit(self, context: MarkContext, block: _Block, inner: Rect) -> None:
-        view = context.view
-        box = view.box
-        slack = (block.pitch - block.lines[0].cap_height * block.em) / 2
-        fits_across = box.left <= inner.left + 1e-6 and inner.right <= box.right + 1e-6
-        fits_up = box.top <= inner.top + slack and inner.bottom - slack <= box.bottom
-        size = block.em / box.shorter
-        too_small = size < _SMALLEST or (block.em < ILLEGIBLE and not view.is_vector)
-        if not (fits_across and fits_up):
-            context.notices.append(
-                f"{self.path} is cut off by the edge of the page: "
-                "move it in, break it into lines, or use a smaller size"
-            )
-        elif too_small and size < self.size * 0.999:
-            context.notices.append(
-                f"{self.path} shrinks past reading to fit the page: "
-                "break it into shorter lines, or give it a width to wrap at"
-            )
+        spare_height = max(0, view.box.height - height)
+        gap = min(self.size * view.box.shorter, spare_height) / 2
+        return self.place_block(context, width, height, gap)._replace(left=x - align * width)
 
 
-def _by_name(layers: Sequence[Layer]) -> dict[str, TextMark]:
-    return {normal(own.name): own for own in layers if isinstance(own, TextMark) and own.name}
+def _by_name(texts: Sequence[TextMark]) -> dict[str, TextMark]:
+    return {normal(text.name): text for text in texts if text.name}
 
 
-def _tops(blocks: Sequence[_Block]) -> list[float]:
-    """Of each block in a stack, and then its bottom."""
+def _block_tops(blocks: Sequence[_TextBlock]) -> list[float]:
+    """Return the distance from the top of a stack to the top of each block, in pixels."""
     tops = [0.0]
-    for block, below in zip(blocks, [*blocks[1:], None], strict=True):
-        gap = _BETWEEN_TEXTS * below.em if below else 0
-        tops.append(tops[-1] + block.height + gap)
+    for above, below in pairwise(blocks):
+        tops.append(tops[-1] + above.height + _BLOCK_GAP * below.em)
     return tops
 
 
-def _ink_on(plate: Colour, context: MarkContext) -> Colour:
+def _stack_size(blocks: Sequence[_TextBlock]) -> tuple[float, float]:
+    """Return the width and the height of a stack of blocks, in pixels."""
+    width = max(block.width for block in blocks)
+    return width, _block_tops(blocks)[-1] + blocks[-1].height
+
+
+def _ink_on(backing: Colour, context: MarkContext) -> Colour:
+    """Return a dark or a light colour, whichever shows better on a backing over the background."""
     theme = context.theme
-    if not plate.alpha:
+    if not backing.alpha:
         return theme.ink
-    return theme._replace(background=plate.over(theme.background.over(WHITE))).ink
+    behind_words = backing.over(theme.background.over(WHITE))
+    return theme._replace(background=behind_words).ink

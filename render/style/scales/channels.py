@@ -1,4 +1,11 @@
-"""Channels: a colour, width or opacity that is constant, or follows a field."""
+"""Channels: the colours, widths and opacities that are either constant or follow a field.
+
+A channel that follows a field is a `Scale`, which works in three stages:
+
+1. Its formula, `by`, gives a number at each sample.
+2. A ramp over its domain, or a sine wave, turns that number into t, from 0 to 1.
+3. A subclass turns t into a colour, a width or an opacity.
+"""
 
 from __future__ import annotations
 
@@ -20,78 +27,117 @@ from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Simulation
 from render.style.samples import Samples
-from render.style.scales.fields import FIELDS, Field, positional_fields
+from render.style.scales.fields import FIELDS, Field, owner_fields, positional_fields
 from render.style.scales.palettes import PaletteType, is_palette, named_palette
 
+# Value types that many settings use.
 FRACTION = Number(0, 1, fraction=True, usual=(0, 1))
 WIDTH = LengthType(0, 100, usual=(0, 1), unit="cells")
 POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40), unit="cells"), "[x, y]")
-_CHUNK = 100_000
+
+# How many values are mapped at once, which bounds the size of the temporary arrays.
+_CHUNK_SIZE = 100_000
+# The length of the classic walk, on which the automatic wavelength was tuned.
+_TRAPPED_KNIGHT_SQUARES = 2016
 
 
 class Theme(NamedTuple):
-    """What colours left at auto depend on."""
+    """The colours of a panel that every `auto` colour is derived from."""
 
     background: Colour
+    # The colour of each player. It is empty if they have none, as with a lone walker.
     players: tuple[Colour, ...]
+    # The name of the palette that a scale uses if it names none.
     palette: str
 
     @property
     def ink(self) -> Colour:
+        """A dark or a light colour, whichever shows better on the background."""
         return Colour(*ink_for(np.array(self.background)).tolist())
+
+    def player_colours(self, count: int) -> tuple[Colour, ...]:
+        """Return a colour for each of `count` players: their own, or else the ink."""
+        return self.players or (self.ink,) * count
 
 
 def palette_for(background: Colour) -> str:
+    """Return the name of the default palette that suits a background."""
     is_dark = ink_for(np.array(background)).tolist() == list(LIGHT_INK)
     return "night" if is_dark else "paper"
 
 
 class Wave(Section):
-    """t = (1 + sin(2π · (phase + value / length))) / 2"""
+    """A sine wave that makes t rise and fall as the field grows.
+
+    t = (1 + sin(2π · (phase + value / length))) / 2
+    """
 
     length: float | None = setting(
         Nullable(Number(1e-6, usual=(2, 120), unit="cells"), "auto"),
         None,
-        "From one crest to the next. auto suits the field's range.",
+        "The distance from one crest of the wave to the next. auto suits the field's range.",
         "the field's units",
     )
-    phase: float = setting(Number(usual=(0, 1), unit="turns"), 0, "Shifts the wave.", "turns")
+    phase: float = setting(
+        Number(usual=(0, 1), unit="turns"),
+        0,
+        "How far the wave is shifted. A track from 0 to 1 makes it flow through one cycle.",
+        "turns",
+    )
 
 
 class Scale(Section):
-    """Turns a field into t, from 0 to 1."""
+    """A colour, a width or an opacity can follow a field.
 
-    # Its layer's, if that has one.
+    The field's value first becomes a number t, from 0 to 1, and then t picks the result.
+    """
+
+    # Its layer's `where`, if the layer has one. `bind` sets this.
     where: Formula | None = None
 
     by: Formula = setting(
         Nullable(FormulaType(FIELDS), "auto"),
         None,
-        "A field or a formula. auto is manhattan for a walk, and faction for factions.",
+        "The field or formula to follow. auto is manhattan for a walk, and faction for factions.",
     )
     center: tuple[float, float] = setting(
-        POINT, [0, 0], "Where the field is measured from.", "cells", affects=Affects.FIELD
+        POINT,
+        [0, 0],
+        "The point that distances and angles are measured from.",
+        "cells",
+        affects=Affects.FIELD,
     )
     p: float = setting(
-        Number(0.05, 1000, usual=(0.3, 6)), 2, "The exponent of minkowski.", affects=Affects.FIELD
+        Number(0.05, 1000, usual=(0.3, 6)),
+        2,
+        "The exponent of the field minkowski.",
+        affects=Affects.FIELD,
     )
-    wave: Wave | None = setting(Nullable(Record(Wave, "length")), None, "Makes t rise and fall.")
+    wave: Wave | None = setting(
+        Nullable(Record(Wave, "length")),
+        None,
+        "A wave that makes t rise and fall as the field grows: a length, or {length, phase}.",
+    )
     domain: tuple[float, float] | None = setting(
         Nullable(Pair(Number(-1e300, 1e300), "[from, to]"), "auto"),
         None,
-        "Without a wave, the values at t = 0 and t = 1. auto is the whole simulation's range.",
+        "The field's values at t = 0 and t = 1, when there is no wave. auto is the field's range "
+        "over the whole simulation.",
     )
     at: str = setting(
         Choice("place", ("start", "middle", "along")),
         "start",
-        "Where on a move the field is read.",
+        "Where on each move the field is read: at its start, at its middle, or all along it.",
         affects=Affects.PATHS,
     )
     steps: int | None = optional_setting(
         Nullable(SteppedInteger(2, 1000, usual=(2, 12))),
         None,
-        "Cuts t into this many equal bands. N colours in N steps are exactly those colours.",
+        "The number of equal bands that t is cut into. A palette of N colours in N steps gives "
+        "exactly those colours.",
     )
+
+    # Checking and completing its settings.
 
     def _values(self) -> tuple[Any, ...]:
         return self.where, *super()._values()
@@ -115,89 +161,129 @@ class Scale(Section):
         """Return the scale with `by: auto` replaced by the simulation's default field."""
         return self.replace(by=self.by or Formula.named(simulation.default_field))
 
+    def spanning(self, uses: Sequence[tuple[Scale, Samples]]) -> Self:
+        """Return the scale with one domain and one wavelength that suit all of `uses`.
+
+        Each use is a scale with the samples that it is read on. This lets several panels give the
+        same colour to the same value.
+        """
+        if self.domain or (self.wave and self.wave.length):
+            return self
+        ends = [end for scale, samples in uses for end in scale.extremes(samples)]
+        low, high = min(ends), max(ends)
+        if self.wave is None:
+            return self.replace(domain=(low, high))
+        population = max(scale._domain_samples(samples).population for scale, samples in uses)
+        length = _auto_wavelength(high - low, population)
+        return self.replace(domain=(low, high), wave=self.wave.replace(length=length))
+
+    # From samples to t.
+
     @property
     def field(self) -> Field:
+        """Its formula, with the settings that the formula's values depend on."""
         return Field(self.by, self.center, self.p, self.where)
 
+    @property
+    def follows_owner(self) -> bool:
+        """Whether its formula is just one field that depends on a square's owner alone."""
+        term = self.by.term
+        return isinstance(term, str) and FIELDS[term].is_owner
+
     def extremes(self, samples: Samples) -> tuple[float, float]:
+        """Return the ends of its domain: those that were set, or else the field's range."""
         if self.domain:
             return self.domain
-        values = self.field.values(self._span(samples), self.place("by"))
+        values = self.field.values(self._domain_samples(samples), self.place("by"))
         values = values[~np.isnan(values)]
-        return (float(values.min()), float(values.max())) if len(values) else (0, 1)
+        if not len(values):
+            return 0, 1
+        return float(values.min()), float(values.max())
 
-    def _span(self, samples: Samples) -> Samples:
+    def _domain_samples(self, samples: Samples) -> Samples:
+        """Return the samples that its automatic domain covers, when it is read on `samples`."""
         if self.by.needed_names == self.by.names:
-            return samples.spanned_by(self.by.names)
-        return samples.spanned_by(self.by.needed_names - {"faction"})
+            return samples.domain_for(self.by.names)
+        # The formula reads further fields on some squares, so one sample per owner is not enough.
+        return samples.domain_for(self.by.needed_names - owner_fields())
 
-    def t(self, values: Array, samples: Samples) -> Array:
-        return self.to_t(samples)(values)
+    def t_function(self, samples: Samples) -> Callable[[Array], Array]:
+        """Return a function from the field's values to t. `samples` decide an automatic domain.
 
-    def to_t(self, samples: Samples) -> Callable[[Array], Array]:
-        """From the field's values to t. It reads no cache, and so is safe on any thread."""
-        smooth = self._to_smooth_t(samples)
+        The function reads no cache, and so is safe on any thread.
+        """
+        smooth = self._smooth_t_function(samples)
         steps = self.steps
         if steps is None:
             return smooth
-        # A value on the edge of a band may have been rounded to just under it.
-        return lambda values: np.minimum(np.floor(smooth(values) * steps + 1e-9) / (steps - 1), 1)
 
-    def _to_smooth_t(self, samples: Samples) -> Callable[[Array], Array]:
+        def stepped(values: Array) -> Array:
+            # A value on the edge of a band may have been rounded to just under it.
+            bands = np.floor(smooth(values) * steps + 1e-9)
+            return np.asarray(np.minimum(bands / (steps - 1), 1))
+
+        return stepped
+
+    def _smooth_t_function(self, samples: Samples) -> Callable[[Array], Array]:
         if self.wave and self.wave.length:
             return partial(_wave, self.wave.length, self.wave.phase)
         low, high = self.extremes(samples)
         if self.wave:
-            length = _natural_length(high - low, self._span(samples).population)
+            length = _auto_wavelength(high - low, self._domain_samples(samples).population)
             return partial(_wave, length, self.wave.phase)
         return partial(_ramp, low, high)
 
-    def spanning(self, uses: Sequence[tuple[Scale, Samples]]) -> Self:
-        """With one domain, and so one length of wave, for scales that are read on other samples."""
-        if self.domain or (self.wave and self.wave.length):
-            return self
-        ends = [end for scale, samples in uses for end in scale.extremes(samples)]
-        if self.wave is None:
-            return self.replace(domain=(min(ends), max(ends)))
-        population = max(scale._span(samples).population for scale, samples in uses)
-        length = _natural_length(max(ends) - min(ends), population)
-        return self.replace(domain=(min(ends), max(ends)), wave=self.wave.replace(length=length))
+    # From samples to colours or numbers.
 
     def values(self, samples: Samples, theme: Theme) -> Array:
         """Return a colour or a number for each sample."""
         return samples.cached(_scale_values, self, theme)
 
-    def looked_up(self, distinct: Array, rows: Array, samples: Samples, theme: Theme) -> Array:
-        """Its values where the field has these rows of `distinct`."""
-        distinct = np.nan_to_num(distinct)  # a sample with no value is not drawn
-        chunks = (distinct[i : i + _CHUNK] for i in range(0, max(1, len(distinct)), _CHUNK))
-        mapped = np.concatenate([self.mapped(chunk, samples, theme) for chunk in chunks])
-        return mapped.take(rows, axis=0)
+    def map_values(self, values: Array, samples: Samples, theme: Theme) -> Array:
+        """Return a colour or a number for each of some values of its field.
+
+        `samples` decide an automatic domain, and need not correspond to `values`.
+        """
+        raise NotImplementedError
+
+    def map_distinct(
+        self, distinct: Array, indices: Array, samples: Samples, theme: Theme
+    ) -> Array:
+        """Return `map_values` of `distinct[indices]`, mapping each distinct value only once."""
+        distinct = np.nan_to_num(distinct)  # A sample that has no value is not drawn.
+        starts = range(0, max(1, len(distinct)), _CHUNK_SIZE)
+        chunks = (distinct[start : start + _CHUNK_SIZE] for start in starts)
+        mapped = np.concatenate([self.map_values(chunk, samples, theme) for chunk in chunks])
+        return mapped.take(indices, axis=0)
 
     def t_levels(self, samples: Samples) -> Array:
-        return 255 * self.t(np.nan_to_num(self.field.values(samples, self.place("by"))), samples)
+        """Return t at each sample, scaled to run from 0 to 255."""
+        values = np.nan_to_num(self.field.values(samples, self.place("by")))
+        return 255 * self.t_function(samples)(values)
 
     def levels(self, samples: Samples, theme: Theme) -> Array:
-        """Its values, from 0 to 255."""
+        """Return its results scaled from 0 to 255, so that one tolerance suits every scale."""
         return self.t_levels(samples)
-
-    def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
-        raise NotImplementedError
 
 
 def _scale_values(samples: Samples, scale: Scale, theme: Theme) -> Array:
-    # Fields on a board repeat, and a film maps the same field in every frame.
-    distinct, rows = scale.field.distinct(samples, scale.place("by"))
-    return scale.looked_up(distinct, rows, samples, theme)
+    # A field's values repeat across a board, and a film maps the same field in every frame.
+    distinct, indices = scale.field.distinct(samples, scale.place("by"))
+    return scale.map_distinct(distinct, indices, samples, theme)
 
 
-def _natural_length(extent: float, population: int) -> float:
-    """A wave and a quarter across the trapped knight, and a few more across larger walks."""
-    waves = 1.25 * min(3, max(1, population / 2016) ** 0.125)
+def _auto_wavelength(extent: float, population: int) -> float:
+    """Return a wavelength for a field whose values span `extent`, over `population` squares.
+
+    It fits 1.25 waves across the trapped knight, and up to three times as many across larger runs.
+    """
+    relative_size = max(1, population / _TRAPPED_KNIGHT_SQUARES)
+    waves = 1.25 * min(3, relative_size**0.125)
     return float(max(abs(extent) / waves, 1e-6))
 
 
 def _ramp(low: float, high: float, values: Array) -> Array:
+    """Map values linearly, so that `low` is 0 and `high` is 1, and clamp the result."""
     with np.errstate(over="ignore"):
         return np.asarray(np.clip((values - low) / (high - low or 1), 0, 1))
 
@@ -207,24 +293,25 @@ def _wave(length: float, phase: float, values: Array) -> Array:
 
 
 class ColourScale(Scale):
-    """A colour that follows a field."""
+    """A colour that follows a field, through a palette or a range of hues."""
 
     hue: tuple[float, float] | None = setting(
         Nullable(Pair(Number(-1000, 1000, usual=(0, 1), unit="turns"), "[from, to]")),
         None,
-        "The HSV hues at t = 0 and t = 1.",
+        "The HSV hues at t = 0 and t = 1, in place of a palette.",
         "turns",
         replaces="palette",
         affects=Affects.PATHS,
     )
-    saturation: float = setting(FRACTION, 1, "Goes with hue.")
-    value: float = setting(FRACTION, 1, "Goes with hue.")
+    saturation: float = setting(FRACTION, 1, "The HSV saturation of a range of hues, from 0 to 1.")
+    value: float = setting(FRACTION, 1, "The HSV brightness of a range of hues, from 0 to 1.")
     palette: str | tuple[Colour, ...] | None = setting(
         Nullable(PaletteType(), "auto"),
         None,
-        "A name, with _r for its reverse; colours to blend in OKLab, as a list or joined by "
-        "hyphens; or a .gpl, .ase, .hex, .pal or paint.net .txt file. auto is the factions' own "
-        "colours by faction, and otherwise night or paper, to suit the background.",
+        "The colours that t runs through. Give a palette's name, with _r to reverse it; colours to "
+        "blend in OKLab, as a list or joined by hyphens; or a .gpl, .ase, .hex, .pal or paint.net "
+        ".txt file. auto is the players' own colours for the fields faction and walker, and "
+        "otherwise night or paper, to suit the background.",
         replaces="hue",
         affects=Affects.PATHS,
     )
@@ -233,6 +320,14 @@ class ColourScale(Scale):
         if self.hue and self.palette:
             raise self.error("palette", "a colour takes hue or palette, not both", "remove one")
         return super().resolved()
+
+    def unused_settings(self) -> dict[str, str]:
+        unused = super().unused_settings()
+        is_palette_of_hues = isinstance(self.palette, str) and named_palette(self.palette).hues
+        if not (self.hue or is_palette_of_hues):
+            why = "it goes with hue, and this colour has a palette"
+            unused["saturation"] = unused["value"] = why
+        return unused
 
     @property
     def follows_players(self) -> bool:
@@ -245,40 +340,34 @@ class ColourScale(Scale):
         """Whether each faction or walker is drawn in its own colour, in place of a palette's."""
         return self.follows_players and not (self.hue or self.palette)
 
-    def unused_settings(self) -> dict[str, str]:
-        unused = super().unused_settings()
-        if not (self.hue or (isinstance(self.palette, str) and named_palette(self.palette).hues)):
-            unused["saturation"] = unused["value"] = (
-                "it goes with hue, and this colour has a palette"
-            )
-        return unused
-
-    def mapped(self, values: Array, samples: Samples, theme: Theme) -> Rgba:
+    def map_values(self, values: Array, samples: Samples, theme: Theme) -> Rgba:
         if self.takes_players_colours and theme.players:
             return np.asarray(np.array(theme.players, np.uint8)[values.astype(int)])
-        return self.colours_at(self.t(values, samples), theme)
-
-    def colours_at(self, t: Array, theme: Theme) -> Rgba:
-        if isinstance(self.palette, tuple):
-            return gradient(self.palette, t)
-        palette = named_palette(self.palette or theme.palette)
-        if hues := self.hue or palette.hues:
-            return self._between(hues, t)
-        return gradient(palette.stops, t)
+        return self.colours_at(self.t_function(samples)(values), theme)
 
     def levels(self, samples: Samples, theme: Theme) -> Array:
         return self.values(samples, theme)
 
-    def _between(self, hues: tuple[float, float], t: Array) -> Rgba:
-        first, last = hues
-        return from_hsv(first + t * (last - first), self.saturation, self.value)
+    def colours_at(self, t: Array, theme: Theme) -> Rgba:
+        """Return N × 4 bytes: the colour at each of N values of t."""
+        if isinstance(self.palette, tuple):
+            return gradient(self.palette, t)
+        palette = named_palette(self.palette or theme.palette)
+        if hues := self.hue or palette.hues:
+            first, last = hues
+            return from_hsv(first + t * (last - first), self.saturation, self.value)
+        return gradient(palette.colours, t)
 
 
 class NumberScale(Scale):
+    """A number that follows a field."""
+
+    # The numbers at t = 0 and t = 1. Each subclass declares this setting.
     range: tuple[float, float]
 
-    def mapped(self, values: Array, samples: Samples, theme: Theme) -> Array:
-        return self.range[0] + self.t(values, samples) * (self.range[1] - self.range[0])
+    def map_values(self, values: Array, samples: Samples, theme: Theme) -> Array:
+        first, last = self.range
+        return first + self.t_function(samples)(values) * (last - first)
 
 
 class WidthScale(NumberScale):
@@ -295,23 +384,27 @@ class OpacityScale(NumberScale):
     range = setting(Pair(FRACTION, "[from, to]"), [0.1, 1], "The opacities at t = 0 and t = 1.")
 
 
-class _ColourChannel(Either):
+class _ColourChannelType(Either):
+    """The value type of a colour that is either constant or a scale."""
+
     def expanded(self, node: Node) -> Node:
-        """A palette's name, or a list of colours, stands for a colour with that palette."""
-        is_list = isinstance(node, SequenceNode) and not is_channel_list(node)
-        if is_list or is_palette(node):
+        """Treat a palette's name, or a list of colours, as a scale with that palette."""
+        is_list_of_colours = isinstance(node, SequenceNode) and not is_channel_list(node)
+        if is_list_of_colours or is_palette(node):
             return MappingNode({}, node.place).put("palette", node)
         return node
 
 
-COLOUR_CHANNEL = _ColourChannel(ColourType(), Colour, Record(ColourScale), MappingNode)
+# The value types of the settings that are channels.
+COLOUR_CHANNEL = _ColourChannelType(ColourType(), Colour, Record(ColourScale), MappingNode)
 WIDTH_CHANNEL = Either(WIDTH, float | PageLength, Record(WidthScale), MappingNode)
 OPACITY_CHANNEL = Either(FRACTION, float, Record(OpacityScale), MappingNode)
-WAVY: dict[str, Any] = {"wave": {}, "at": "along"}
+
+Channel = Colour | float | Scale
 
 
-def read(channel: Colour | float | Scale, samples: Samples, theme: Theme) -> Array:
-    """A value for each sample: RGBA bytes for a colour, or a number."""
+def read(channel: Channel, samples: Samples, theme: Theme) -> Array:
+    """Return a channel's value at each of N samples: N × 4 bytes for a colour, or N numbers."""
     if isinstance(channel, Scale):
         return channel.values(samples, theme)
     constant = np.array(channel, np.uint8 if isinstance(channel, Colour) else np.float64)
@@ -319,6 +412,7 @@ def read(channel: Colour | float | Scale, samples: Samples, theme: Theme) -> Arr
 
 
 def faded(colours: Rgba, opacities: Array) -> Rgba:
+    """Return colours with their alphas multiplied by opacities. The two arrays are broadcast."""
     shape = np.broadcast(colours[..., 3], opacities).shape
     colours = np.array(np.broadcast_to(colours, (*shape, 4)))
     colours[..., 3] = colours[..., 3] * opacities + 0.5

@@ -1,4 +1,8 @@
-"""Fields: a number for every sample."""
+"""Fields: the named quantities that a formula can read at each sample, such as `euclidean`.
+
+To add a field, write a function from a `Probe` to an array with one number for each sample, and
+list it in `FIELDS`. Its docstring is shown to users, and must be a single line.
+"""
 
 from __future__ import annotations
 
@@ -16,16 +20,18 @@ from render.style.samples import Samples, SquareSamples
 
 
 class Probe(NamedTuple):
-    """`offsets` are the samples' points, seen from the channel's centre."""
+    """What a field's function is given: the samples, and the settings that it may depend on."""
 
     samples: Samples
+    # N × 2: the samples' points, in cells from the scale's `center`.
     offsets: Array
+    # The exponent of minkowski.
     p: float
     seed: int
 
     @property
     def axes(self) -> Array:
-        """Axes × samples: how far each is along each of the lattice's two or three axes."""
+        """Axes × N: each sample's distance along each of the lattice's two or three axes."""
         lattice = self.samples.lattice
         if not lattice.skew:
             return lattice.axes(self.offsets)
@@ -33,49 +39,54 @@ class Probe(NamedTuple):
         size = np.abs(self.samples.points).sum(axis=-1, keepdims=True)
         return lattice.axes(exact(lattice.from_plane(self.offsets), among=size))
 
+    @property
+    def axes_per_step(self) -> int:
+        """How many axes a step to a neighbour moves along: 1 on squares, and 2 on hexagons."""
+        return 2 if self.samples.lattice.skew else 1
+
 
 def manhattan(probe: Probe) -> Array:
-    """Distance from the centre along the grid, in cells."""
-    # A step on hexagons moves along two of their three axes.
-    return np.asarray(probe.axes.sum(axis=0) / (1 + probe.samples.lattice.skew))
+    """The distance from the centre along the grid, in cells."""
+    return np.asarray(probe.axes.sum(axis=0) / probe.axes_per_step)
 
 
 def euclidean(probe: Probe) -> Array:
-    """Straight distance from the centre, in cells."""
+    """The distance from the centre in a straight line, in cells."""
     if probe.samples.lattice.skew:
         return np.asarray(np.sqrt((probe.axes**2).sum(axis=0) / 2))
     return np.asarray(np.hypot(*probe.offsets.T))
 
 
 def chebyshev(probe: Probe) -> Array:
-    """Distance from the centre along the longest axis, in cells."""
+    """The distance from the centre along whichever axis gives the most, in cells."""
     return np.asarray(probe.axes.max(axis=0))
 
 
 def minkowski(probe: Probe) -> Array:
-    """Distance with exponent p: 1 is manhattan, 2 is euclidean, and large is chebyshev."""
-    longest = np.maximum(chebyshev(probe), 1e-300)  # dividing by it keeps the powers in range
-    powers = ((probe.axes / longest) ** probe.p).sum(axis=0) / (1 + probe.samples.lattice.skew)
+    """The distance with exponent p: 1 is manhattan, 2 is euclidean, and a large p is chebyshev."""
+    # Dividing by the longest distance keeps the powers from overflowing.
+    longest = np.maximum(chebyshev(probe), 1e-300)
+    powers = ((probe.axes / longest) ** probe.p).sum(axis=0) / probe.axes_per_step
     return exact(longest * powers ** (1 / probe.p))
 
 
 def angle(probe: Probe) -> Array:
-    """Counter-clockwise from the right of the centre, in turns from 0 to 1."""
+    """The angle around the centre, counter-clockwise from the right, in turns from 0 to 1."""
     return probe.samples.lattice.heading(x(probe), y(probe))
 
 
 def x(probe: Probe) -> Array:
-    """Cells to the right of the centre."""
+    """The distance to the right of the centre, in cells."""
     return probe.offsets[:, 0]
 
 
 def y(probe: Probe) -> Array:
-    """Cells above the centre."""
+    """The distance above the centre, in cells."""
     return probe.offsets[:, 1]
 
 
 def step(probe: Probe) -> Array:
-    """The moves or pieces that came before."""
+    """The number of moves or pieces that came before."""
     return probe.samples.steps
 
 
@@ -85,49 +96,53 @@ def label(probe: Probe) -> Array:
 
 
 def direction(probe: Probe) -> Array:
-    """Which way the move goes, in turns from 0 to 1."""
+    """The direction of the move, counter-clockwise from the right, in turns from 0 to 1."""
     return probe.samples.directions
 
 
 def faction(probe: Probe) -> Array:
-    """The owner's place in the list of factions, from 0."""
+    """The index of the square's owner in the list of factions, counting from 0."""
     return probe.samples.players
 
 
 def walker(probe: Probe) -> Array:
-    """The walker's place in the list, from 0."""
-    return probe.samples.of_squares(lambda squares: squares.walkers)
+    """The index of the walker in the list of walkers, counting from 0."""
+    return probe.samples.read_squares(lambda squares: squares.walkers)
 
 
 def random(probe: Probe) -> Array:
-    """Uniform from 0 to 1, and fixed for each square by the scene's seed."""
+    """A uniform random number from 0 to 1, which the scene's seed fixes for each square."""
     from render.formulas.noise import random_at
 
     def read(squares: SquareSamples) -> Array:
         x, y = squares.cells.T
         return np.asarray(random_at(x, y, probe.seed))
 
-    return probe.samples.of_squares(read)
+    return probe.samples.read_squares(read)
 
 
 def visited(probe: Probe) -> Array:
-    """How often the finished walk stands on the square. In a game, 1 if it holds a piece."""
-    return probe.samples.of_squares(lambda own: own.lookup.visits(own.labels, own.cells))
+    """How often the finished walk stands on the square. For factions, 1 if it holds a piece."""
+
+    def read(squares: SquareSamples) -> Array:
+        return squares.lookup.visits(squares.labels, squares.cells)
+
+    return probe.samples.read_squares(read)
 
 
 def attacked(probe: Probe) -> Array:
-    """How many factions attack the square in the finished game."""
-    return probe.samples.of_squares(lambda squares: squares.lookup.attackers(squares.cells))
+    """The number of factions that attack the square in the finished game."""
+    return probe.samples.read_squares(lambda squares: squares.lookup.attackers(squares.cells))
 
 
 def island(probe: Probe) -> Array:
-    """The squares in its patch: those of one owner, joined side to side. 0 on an empty square."""
-    return probe.samples.of_squares(lambda squares: squares.lookup.islands(squares.labels))
+    """The size of the square's patch: one owner's squares, joined side to side. 0 if empty."""
+    return probe.samples.read_squares(lambda squares: squares.lookup.islands(squares.labels))
 
 
 def data(probe: Probe) -> Array:
-    """The square's value in the scene's data. One with none is left undrawn."""
-    return probe.samples.of_squares(lambda squares: squares.lookup.data(squares.labels))
+    """The square's value in the scene's data. A square that has no value is not drawn."""
+    return probe.samples.read_squares(lambda squares: squares.lookup.data(squares.labels))
 
 
 class FieldDefinition(NamedTuple):
@@ -142,6 +157,8 @@ class FieldDefinition(NamedTuple):
     needs_table: bool = False
     # Its value is a player's index, so by default it is drawn in the players' own colours.
     is_player: bool = False
+    # It depends on the square's owner alone, so it can be read once for each player.
+    is_owner: bool = False
     # The feature without which it means nothing, and how to end a warning that says so.
     feature: Feature | None = None
     without_feature: str = ""
@@ -171,6 +188,7 @@ FIELDS: dict[str, FieldDefinition] = {
         faction,
         needs_occupant=True,
         is_player=True,
+        is_owner=True,
         feature=Feature.FACTIONS,
         without_feature="where it is always 0: try step",
     ),
@@ -196,8 +214,13 @@ def positional_fields() -> list[str]:
     return [name for name, field in FIELDS.items() if field.is_positional]
 
 
+def owner_fields() -> set[str]:
+    """Return the names of the fields that depend on a square's owner alone."""
+    return {name for name, field in FIELDS.items() if field.is_owner}
+
+
 def occupant_fields(simulation: Simulation) -> set[str]:
-    """Return the names of the fields that an empty square of this simulation has no value of."""
+    """Return the names of the fields that have no value on an empty square of this simulation."""
     return {
         name
         for name, field in FIELDS.items()
@@ -205,16 +228,20 @@ def occupant_fields(simulation: Simulation) -> set[str]:
     }
 
 
-class Field(NamedTuple):
-    """A formula of fields, with all the other settings that its values depend on.
+# A cached result serves every setting in which the same formula is typed. So a formula is evaluated
+# with this blank location, and `Field.values` puts the right one into any error.
+_NOWHERE = SourceLocation("")
 
-    `center` is in cells, and `p` is the exponent of minkowski. `where` is its layer's: the formula
-    need not have a value on the samples that `where` leaves undrawn.
-    """
+
+class Field(NamedTuple):
+    """A formula of fields, with all the other settings that its values depend on."""
 
     formula: Formula
+    # The point that positional fields are measured from, in cells.
     center: tuple[float, float] = (0, 0)
+    # The exponent of minkowski.
     p: float = 2
+    # Its layer's `where`. The formula need not have a value on the samples that are not drawn.
     where: Formula | None = None
 
     def values(self, samples: Samples, place: SourceLocation) -> Array:
@@ -236,23 +263,19 @@ class Field(NamedTuple):
         return samples.cached(_distinct, self)
 
 
-# Cached values are shared between all the places where a formula is typed.
-_NOWHERE = SourceLocation("")
-
-
 def _evaluate(samples: Samples, field: Field) -> Array:
     formula = field.formula
     probe = Probe(samples, samples.points - field.center, field.p, formula.seed)
-    named = {name: _read(name, probe) for name in formula.names}
+    inputs = {name: _read_field(name, probe) for name in formula.names}
     try:
-        return np.broadcast_to(evaluate(formula, named.__getitem__, _NOWHERE), len(samples))
+        return np.broadcast_to(evaluate(formula, inputs.__getitem__, _NOWHERE), len(samples))
     except SceneError:
         if field.where is None:
             raise
     # The formula failed somewhere, which is allowed on samples that are not drawn.
-    drawn = samples.judged(partial(Field(field.where).is_true, place=_NOWHERE))
+    is_drawn = samples.satisfy(partial(Field(field.where).is_true, place=_NOWHERE))
     values = np.full(len(samples), np.nan)
-    values[drawn] = evaluate(formula, lambda name: named[name][drawn], _NOWHERE)
+    values[is_drawn] = evaluate(formula, lambda name: inputs[name][is_drawn], _NOWHERE)
     return values
 
 
@@ -260,7 +283,8 @@ def _distinct(samples: Samples, field: Field) -> tuple[Array, Array]:
     return np.unique(field.values(samples, _NOWHERE), return_inverse=True)
 
 
-def _read(name: str, probe: Probe) -> Array:
+def _read_field(name: str, probe: Probe) -> Array:
+    """Return a named field's value at each sample, or NaN where the sample lacks one."""
     values = FIELDS[name].read(probe)
     lacking = probe.samples.lacks(name)
     if lacking is None:

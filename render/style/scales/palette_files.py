@@ -1,4 +1,4 @@
-"""The palette files that drawing programs save."""
+"""Reads the palette files that drawing programs save: GIMP, JASC, RIFF, hex, paint.net and ASE."""
 
 from __future__ import annotations
 
@@ -14,14 +14,17 @@ from render.schema.nodes import normal
 from render.schema.text_cleanup import decode
 
 _ASE_COLOUR_BLOCK = 1
+# The number of channels in each of the colour models of an Adobe Swatch Exchange file.
 _ASE_CHANNELS = {b"RGB ": 3, b"CMYK": 4, b"LAB ": 3, b"GRAY": 1}
 _SAVE_AGAIN = "save it again from the program that made it"
 
+# A reader takes a file's bytes, and the file's location for its error messages.
+_PaletteReader = Callable[[bytes, SourceLocation], Iterator[Colour]]
+
 
 def read_palette(path: Path, data: bytes) -> list[Colour]:
-    """A header decides how it is read, since one ending can stand for several formats."""
-    by_header = (read for header, read in _BY_HEADER.items() if _opening(data).startswith(header))
-    read = next(by_header, _BY_ENDING[normal(path.name).rpartition(".")[2]])
+    """Return the colours in a palette file, whose contents are `data`."""
+    read = _reader_for(path, data)
     place = SourceLocation(str(path))
     try:
         colours = _without_padding(list(read(data, place)), BLACK)
@@ -33,26 +36,38 @@ def read_palette(path: Path, data: bytes) -> list[Colour]:
     return colours
 
 
-def _opening(data: bytes) -> str:
-    return decode(data[:64]).lower().lstrip("\ufeff \t\r\n")
+def _reader_for(path: Path, data: bytes) -> _PaletteReader:
+    """Choose a reader. The header comes first, since one extension can mean several formats."""
+    opening = decode(data[:64]).lower().lstrip("\ufeff \t\r\n")
+    for header, read in _READER_BY_HEADER.items():
+        if opening.startswith(header):
+            return read
+    extension = normal(path.name).rpartition(".")[2]
+    return _READER_BY_EXTENSION[extension]
 
 
 def _without_padding(colours: list[Colour], padding: Colour) -> list[Colour]:
-    """Programs fill their tables with one colour, which would take over the end of a gradient."""
+    """Drop a final run of two or more entries of the colour `padding`, but keep one colour.
+
+    Programs fill their tables with one colour, which would take over the end of a gradient.
+    """
     end = len(colours)
     while end and colours[end - 1][:3] == padding[:3]:
         end -= 1
-    return colours[: max(1, end)] if len(colours) - end > 1 else colours
+    if len(colours) - end <= 1:
+        return colours
+    return colours[: max(1, end)]
 
 
 def _lines(data: bytes, file: SourceLocation) -> Iterator[tuple[str, SourceLocation]]:
-    """Those that are not blank."""
+    """Yield each line that is not blank, with its location."""
     for number, line in enumerate(decode(data).splitlines(), 1):
         if text := line.strip().strip("\ufeff\x1a\u200b"):
             yield text, file._replace(line=number, length=len(line), text=line)
 
 
-def _decimal(text: str, channels: int, place: SourceLocation) -> Colour:
+def _decimal_colour(text: str, channels: int, place: SourceLocation) -> Colour:
+    """Read a line such as "255 128 0 Orange". Anything after the channels is ignored."""
     words = re.split(r"[\s,;]+", text)[:channels]
     if len(words) < channels or not all(re.fullmatch(r"[0-9]{1,3}", word) for word in words):
         raise SceneError(f"{quoted(text)} is not a colour", "write it like 255 128 0", place)
@@ -61,38 +76,42 @@ def _decimal(text: str, channels: int, place: SourceLocation) -> Colour:
     return Colour(*map(int, words))
 
 
-def _gimp(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+def _read_gimp(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+    """Read a .gpl file: some headings and comments, and a decimal colour on each other line."""
     channels = 3
     for text, place in _lines(data, file):
         if re.match(r"(?i)channels:\s*rgba", text):
             channels = 4
         elif not re.match(r"(?i)#|gimp palette|(name|columns|channels):", text):
-            yield _decimal(text, channels, place)
+            yield _decimal_colour(text, channels, place)
 
 
-def _jasc(data: bytes, file: SourceLocation) -> Iterator[Colour]:
-    _, _, (count, place), *lines = _lines(data, file)
+def _read_jasc(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+    """Read a JASC .pal file: a header, a version, a count, and a decimal colour on each line."""
+    _header, _version, (count, place), *lines = _lines(data, file)
     if count != str(len(lines)):
         cause = f"this palette says that it has {quoted(count)} colours, and has {len(lines)}"
         raise SceneError(cause, f"correct the count, or {_SAVE_AGAIN}", place)
     for text, place in lines:
-        yield _decimal(text, 3, place)
+        yield _decimal_colour(text, 3, place)
 
 
-def _riff(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+def _read_riff(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+    """Read a RIFF .pal file: a header that ends in a count, and four bytes for each colour."""
     if data[8:16] != b"PAL data":
         raise SceneError("this RIFF file is not a palette", "use a .gpl or .hex file", file)
     (count,) = struct.unpack_from("<H", data, 22)
-    for number in range(count):
-        yield Colour(*struct.unpack_from("BBBx", data, 24 + 4 * number))
+    for index in range(count):
+        yield Colour(*struct.unpack_from("BBBx", data, 24 + 4 * index))
 
 
-def _headless_pal(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+def _refuse_headerless_pal(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     cause = "this .pal file has no JASC-PAL or RIFF header, so its bytes could mean anything"
     raise SceneError(cause, "save it as JASC-PAL, .gpl or .hex", file)
 
 
 def _hex_digits(data: bytes, file: SourceLocation) -> Iterator[str]:
+    """Yield the 3, 6 or 8 hex digits on each line. A comment starts with a semicolon."""
     for line, place in _lines(data, file):
         text = line.partition(";")[0].strip()
         match = re.fullmatch(r"(?i)(?:#|0x)?([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8}),?", text)
@@ -103,32 +122,40 @@ def _hex_digits(data: bytes, file: SourceLocation) -> Iterator[str]:
             raise SceneError(f"{quoted(text)} is not a colour", fix, place)
 
 
-def _hex(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+def _read_hex(data: bytes, file: SourceLocation) -> Iterator[Colour]:
     return map(Colour.from_hex, _hex_digits(data, file))
 
 
-def _paint_net(data: bytes, file: SourceLocation) -> Iterator[Colour]:
-    """Alpha comes first, and unused entries are white."""
-    digits = (own[2:] + own[:2] if len(own) == 8 else own for own in _hex_digits(data, file))
-    return iter(_without_padding(list(map(Colour.from_hex, digits)), WHITE))
+def _read_paint_net(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+    """Read a paint.net .txt file, in which alpha comes first and unused entries are white."""
+    colours = []
+    for digits in _hex_digits(data, file):
+        alpha_last = digits[2:] + digits[:2] if len(digits) == 8 else digits
+        colours.append(Colour.from_hex(alpha_last))
+    return iter(_without_padding(colours, WHITE))
 
 
-def _adobe(data: bytes, file: SourceLocation) -> Iterator[Colour]:
-    """Blocks, each with a type and a length. Those that open and close groups count too."""
+def _read_ase(data: bytes, file: SourceLocation) -> Iterator[Colour]:
+    """Read an Adobe Swatch Exchange file: a series of blocks, each with a type and a length.
+
+    The count in its header includes the blocks that open and close groups, which are skipped.
+    """
     if not data.startswith(b"ASEF"):
         raise SceneError("this is not an Adobe Swatch Exchange file", _SAVE_AGAIN, file)
-    (blocks,) = struct.unpack_from(">I", data, 8)
-    at = 12
-    for _ in range(blocks):
-        kind, length = struct.unpack_from(">HI", data, at)
-        (block,) = struct.unpack_from(f"{length}s", data, at + 6)
-        at += 6 + length
-        if kind == _ASE_COLOUR_BLOCK:
-            (name_units,) = struct.unpack_from(">H", block)
-            yield _swatch(block[2 + 2 * name_units :])
+    (block_count,) = struct.unpack_from(">I", data, 8)
+    offset = 12
+    for _ in range(block_count):
+        block_type, length = struct.unpack_from(">HI", data, offset)
+        (block,) = struct.unpack_from(f"{length}s", data, offset + 6)
+        offset += 6 + length
+        if block_type == _ASE_COLOUR_BLOCK:
+            # The colour comes after its name, which is a length and that many UTF-16 units.
+            (name_length,) = struct.unpack_from(">H", block)
+            yield _ase_colour(block[2 + 2 * name_length :])
 
 
-def _swatch(data: bytes) -> Colour:
+def _ase_colour(data: bytes) -> Colour:
+    """Read a colour model's name and its channels, and convert them to sRGB."""
     model = data[:4].upper()
     if model not in _ASE_CHANNELS:
         raise ValueError(model)
@@ -138,7 +165,8 @@ def _swatch(data: bytes) -> Colour:
     rgb = list(values)
     if model == b"GRAY":
         rgb *= 3
-    elif model == b"CMYK":  # the file names no profile, so this is the plain conversion
+    elif model == b"CMYK":
+        # The file names no colour profile, so this is the naive conversion.
         *inks, black = values
         rgb = [(1 - ink) * (1 - black) for ink in inks]
     elif model == b"LAB ":
@@ -149,12 +177,15 @@ def _swatch(data: bytes) -> Colour:
     return Colour(*(int(255 * min(1, max(0, channel)) + 0.5) for channel in rgb))
 
 
-_Reader = Callable[[bytes, SourceLocation], Iterator[Colour]]
-_BY_ENDING: dict[str, _Reader] = {
-    "gpl": _gimp,
-    "ase": _adobe,
-    "hex": _hex,
-    "pal": _headless_pal,
-    "txt": _paint_net,
+_READER_BY_HEADER: dict[str, _PaletteReader] = {
+    "gimp palette": _read_gimp,
+    "jasc-pal": _read_jasc,
+    "riff": _read_riff,
 }
-_BY_HEADER: dict[str, _Reader] = {"gimp palette": _gimp, "jasc-pal": _jasc, "riff": _riff}
+_READER_BY_EXTENSION: dict[str, _PaletteReader] = {
+    "gpl": _read_gimp,
+    "ase": _read_ase,
+    "hex": _read_hex,
+    "pal": _refuse_headerless_pal,
+    "txt": _read_paint_net,
+}

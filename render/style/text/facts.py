@@ -1,4 +1,4 @@
-"""Facts in a text, such as {last} or {highest:,}."""
+"""Fills in the facts that a text names in braces, such as `{last}` or `{highest:,}`."""
 
 from __future__ import annotations
 
@@ -9,55 +9,71 @@ from typing import Any, NamedTuple
 from render.base.errors import SceneError, SourceLocation, quoted, suggestion
 from render.schema.nodes import normal
 
+# The facts of a numbered print, which any text can show.
 EDITION_FACTS = ("n", "count")
-_FACT = r"\{\{|\}\}|\{([^{}]*)\}"
+# The facts that change as a run is revealed. All the others describe the finished run.
+REVEAL_FACTS = ("step", "label")
+
+# A doubled brace, or else a fact in braces, which is captured.
+_PLACEHOLDER = r"\{\{|\}\}|\{([^{}]*)\}"
+_ESCAPES = {"{{": "{", "}}": "}"}
+# The formats that may follow a colon: leading zeros, a comma for thousands, or both.
 _FORMAT = r"(0[1-9]\d?)?,?"
 
 
-class Filled(NamedTuple):
-    """`facts` are the stretches of the words that came from them."""
+class FilledText(NamedTuple):
+    """A text with its facts filled in."""
 
     words: str
-    facts: tuple[tuple[int, int], ...]
-
-
-def _parted(typed: str, known: Collection[str]) -> tuple[str, str]:
-    """Its name and its format. A faction's own name may hold a colon."""
-    if normal(typed) in known or ":" not in typed:
-        return normal(typed), ""
-    name, _, form = typed.rpartition(":")
-    return normal(name), form.strip()
+    # The start and end in `words` of each fact's value.
+    fact_spans: tuple[tuple[int, int], ...]
 
 
 def names_in(text: str) -> set[str]:
-    return {_parted(typed, ())[0] for typed in re.findall(_FACT, text) if typed}
+    """Return the names of the facts that a text shows."""
+    return {_name_and_format(typed, ())[0] for typed in _typed_facts(text)}
 
 
-def check_facts(text: str, own: Collection[str], place: SourceLocation) -> None:
-    known = [*own, *EDITION_FACTS]
-    for typed in filter(None, re.findall(_FACT, text)):
-        name, form = _parted(typed, known)
+def check_facts(text: str, run_facts: Collection[str], place: SourceLocation) -> None:
+    """Refuse a text with a bad format, or a fact that neither the run nor an edition has."""
+    known = [*run_facts, *EDITION_FACTS]
+    for typed in _typed_facts(text):
+        name, format_spec = _name_and_format(typed, known)
         if name not in known:
             cause = f"a caption has no fact called {quoted(typed.partition(':')[0])}"
             raise SceneError(cause, suggestion(name, known), place)
-        if not re.fullmatch(_FORMAT, form):
+        if not re.fullmatch(_FORMAT, format_spec):
             fix = f"write {{{name}:,}} for thousands, or {{{name}:03}} for leading zeros"
-            raise SceneError(f"{quoted(form)} is not a way to write a fact", fix, place)
+            raise SceneError(f"{quoted(format_spec)} is not a way to write a fact", fix, place)
 
 
-def filled_in(text: str, facts: Mapping[str, Any]) -> Filled:
+def filled_in(text: str, facts: Mapping[str, Any]) -> FilledText:
+    """Return the text with each fact replaced by its value, and each doubled brace made single."""
     words = ""
-    stretches = []
+    spans = []
     end = 0
-    for match in re.finditer(_FACT, text):
+    for match in re.finditer(_PLACEHOLDER, text):
         words += text[end : match.start()]
         end = match.end()
         if not match[1]:
-            words += {"{{": "{", "}}": "}"}.get(match[0], match[0])
+            words += _ESCAPES.get(match[0], match[0])
             continue
-        name, form = _parted(match[1], facts)
+        name, format_spec = _name_and_format(match[1], facts)
         value = facts[name]
-        written = str(value) if isinstance(value, str) else format(value, form)
-        stretches.append((len(words), len(words) + len(written)))
+        written = str(value) if isinstance(value, str) else format(value, format_spec)
+        spans.append((len(words), len(words) + len(written)))
         words += written
-    return Filled(words + text[end:], tuple(stretches))
+    return FilledText(words + text[end:], tuple(spans))
+
+
+def _typed_facts(text: str) -> list[str]:
+    """Return what is typed inside each pair of braces, such as "highest:,"."""
+    return [typed for typed in re.findall(_PLACEHOLDER, text) if typed]
+
+
+def _name_and_format(typed: str, known: Collection[str]) -> tuple[str, str]:
+    """Split a fact at its last colon, unless all of it is a name, as a faction's name may be."""
+    if normal(typed) in known or ":" not in typed:
+        return normal(typed), ""
+    name, _, format_spec = typed.rpartition(":")
+    return normal(name), format_spec.strip()

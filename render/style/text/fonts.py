@@ -1,4 +1,8 @@
-"""The keys that choose a typeface: a built-in family, an installed one, or a file."""
+"""The settings that choose a typeface: a built-in family, an installed family, or a font file.
+
+A *family* has several *faces*, such as bold and italic. A `Typeface` is one face, loaded and ready
+to set text in.
+"""
 
 from __future__ import annotations
 
@@ -21,16 +25,21 @@ from render.schema.sections import Section, optional_setting, setting
 from render.schema.value_type import Child
 
 _BOLD = 700
+_NAMED_WEIGHTS = {"regular": REGULAR, "normal": REGULAR, "bold": _BOLD}
 
 
-class _BuiltIn(NamedTuple):
+class _BuiltInFamily(NamedTuple):
+    """A family whose files come with the program."""
+
     name: str
+    # The height of its capitals, in ems.
     cap_height: float
+    # The face that each of its files holds, by file name.
     files: dict[str, Face]
 
 
 BUILT_IN = {
-    "sans": _BuiltIn(
+    "sans": _BuiltInFamily(
         "DejaVu Sans",
         glyphs.CAP_HEIGHT,
         {
@@ -40,7 +49,7 @@ BUILT_IN = {
             "DejaVuSans-BoldOblique.ttf": Face(0, _BOLD, _BOLD, is_italic=True),
         },
     ),
-    "serif": _BuiltIn(
+    "serif": _BuiltInFamily(
         "Source Serif 4",
         0.67,
         {
@@ -49,21 +58,28 @@ BUILT_IN = {
         },
     ),
 }
-_ALIASES = {"sans-serif": "sans", **{normal(own.name): word for word, own in BUILT_IN.items()}}
+# The other names that a built-in family can be given by.
+_ALIASES = {normal(family.name): word for word, family in BUILT_IN.items()} | {"sans-serif": "sans"}
 
 
-class Installed(NamedTuple):
-    """A family. Its `file` and `face` are chosen once the weight and slant are known."""
+class InstalledFont(NamedTuple):
+    """A family that is installed on this computer.
+
+    Its `file` and `face` are chosen once the weight and the slant are known.
+    """
 
     family: str
     file: Asset | None = None
     face: Face | None = None
 
 
-Font = str | Asset | Installed
+# The name of a built-in family, a font file, or an installed family.
+Font = str | Asset | InstalledFont
 
 
 class FontType(AssetType):
+    """The value type of a `Font`."""
+
     noun = "sans, serif, an installed family, or a font file"
     example = "serif, Georgia or fonts/Inter.ttf"
     what = "font"
@@ -80,7 +96,7 @@ class FontType(AssetType):
         if not isinstance(node, Scalar) or _names_a_file(node):
             return super().read(node, where)
         word = _ALIASES.get(word_of(node), word_of(node))
-        return word if word in BUILT_IN else Installed(node.text.strip())
+        return word if word in BUILT_IN else InstalledFont(node.text.strip())
 
     def write(self, value: Any) -> Plain:
         if isinstance(value, Asset):
@@ -88,7 +104,8 @@ class FontType(AssetType):
         return value if isinstance(value, str) else value.family
 
     def children(self, value: Any) -> Iterator[Child]:
-        if isinstance(value, Installed):
+        """Yield an installed family's file, so that it is found with the scene's other assets."""
+        if isinstance(value, InstalledFont):
             yield Child("file", AssetType(), value.file)
 
     def schema(self) -> dict[str, Any]:
@@ -96,17 +113,16 @@ class FontType(AssetType):
 
 
 def _names_a_file(node: Scalar) -> bool:
+    """Return whether a font setting is meant as a file, and not as the name of a family."""
     text = node.text.strip()
-    if (
-        Path(text).suffix[1:].isalpha()
-        or text.lower().endswith(faces.ENDINGS)
-        or set(text) & set("/\\")
-    ):
-        return True
-    return os.path.isfile(beside(node.place, text))
+    has_extension = Path(text).suffix[1:].isalpha() or text.lower().endswith(faces.ENDINGS)
+    has_folder = "/" in text or "\\" in text
+    return has_extension or has_folder or os.path.isfile(beside(node.place, text))
 
 
 class WeightType(Number):
+    """The value type of a font's weight: a number as in CSS, or a name for one."""
+
     noun = "a weight from 100 to 900, regular or bold"
     example = "300 or bold"
 
@@ -114,35 +130,72 @@ class WeightType(Number):
         super().__init__(100, 900, usual=(100, 900))
 
     def read(self, node: Node, where: str) -> float:
-        named = {"regular": REGULAR, "normal": REGULAR, "bold": _BOLD}
-        return float(named.get(word_of(node)) or super().read(node, where))
+        return float(_NAMED_WEIGHTS.get(word_of(node)) or super().read(node, where))
 
 
-class Lettered(Section):
-    """What has type."""
+class FontSettings(Section):
+    """The settings that choose a typeface, which every mark with text has."""
 
     font: Font | None = setting(
         Nullable(FontType(), "auto"),
         None,
-        "auto is sans, which is DejaVu Sans; serif is Source Serif 4. A file is TTF, OTF, TTC or "
-        "WOFF2, relative to the scene.",
+        "The font: sans (DejaVu Sans), serif (Source Serif 4), an installed family, or a TTF, OTF, "
+        "TTC or WOFF2 file, relative to the scene. auto is sans.",
     )
     weight: float | None = optional_setting(
-        Nullable(WeightType(), "auto"), None, "auto is regular, or a file's own."
+        Nullable(WeightType(), "auto"),
+        None,
+        "The font's weight, from 100 to 900. auto is regular, or a font file's own weight.",
     )
     italic: bool | None = optional_setting(
-        Nullable(Flag(), "auto"), None, "auto is upright, or a file's own."
+        Nullable(Flag(), "auto"),
+        None,
+        "Whether the font is italic. auto is upright, or a font file's own slant.",
     )
 
     def resolved(self) -> Self:
         font = self.font or "sans"
-        if isinstance(font, Installed):
-            return super().resolved().replace(font=self._found(font.family))
-        if self.weight is not None or self.italic is not None:
-            self._require(*self._offered(font))
+        if isinstance(font, InstalledFont):
+            return super().resolved().replace(font=self._find_installed(font.family))
+        if self._asks_for_a_face:
+            self._require_face(*self._name_and_faces(font))
         return super().resolved()
 
-    def _offered(self, font: str | Asset) -> tuple[str, Sequence[Face]]:
+    @property
+    def typeface(self) -> glyphs.Typeface:
+        """The loaded face that these settings choose.
+
+        A track may pass through weights that the font lacks, and then the nearest is used.
+        """
+        font = self.font or "sans"
+        italic = bool(self.italic)
+
+        if isinstance(font, InstalledFont):
+            assert font.file and font.face
+            axes = font.face.axes(self.weight or REGULAR, italic)
+            data = faces.unpacked(font.file.data)
+            return glyphs.typeface(font.family, data, font.face.number, axes)
+
+        if isinstance(font, Asset):
+            face = Face(0, REGULAR, REGULAR)
+            if self._asks_for_a_face:
+                offered = faces.faces_in(font.data)
+                face = offered[self._index_of_nearest(offered)]
+            axes = face.axes(self.weight, italic)
+            return glyphs.typeface(font.name, faces.unpacked(font.data), face.number, axes)
+
+        family = BUILT_IN[font]
+        nearest = self._index_of_nearest(list(family.files.values()))
+        file, face = list(family.files.items())[nearest]
+        axes = face.axes(self.weight or REGULAR, italic)
+        return glyphs.typeface(family.name, _read_built_in(file), 0, axes, family.cap_height)
+
+    @property
+    def _asks_for_a_face(self) -> bool:
+        return self.weight is not None or self.italic is not None
+
+    def _name_and_faces(self, font: str | Asset) -> tuple[str, Sequence[Face]]:
+        """Return what messages call a built-in family or a file, and the faces that it has."""
         if isinstance(font, str):
             return font, list(BUILT_IN[font].files.values())
         try:
@@ -150,80 +203,73 @@ class Lettered(Section):
         except ValueError:
             raise self.error("font", f"the font {font.name} is damaged", "use another") from None
 
-    def _nearest(self, offered: Sequence[Face]) -> int:
-        """Its place among them."""
+    def _index_of_nearest(self, offered: Sequence[Face]) -> int:
+        """Choose a face: by its slant first, then by a normal width, and then by its weight."""
 
-        def misfit(face: Face) -> tuple[bool, bool, float]:
-            distance = face.distance(self.weight or REGULAR)
-            return not face.can_be(bool(self.italic)), not face.is_normal_width, distance
+        def mismatch(face: Face) -> tuple[bool, bool, float]:
+            has_wrong_slant = not face.can_be(bool(self.italic))
+            return has_wrong_slant, not face.is_normal_width, face.distance(self.weight or REGULAR)
 
-        return offered.index(min(offered, key=misfit))
+        return offered.index(min(offered, key=mismatch))
 
-    def _require(self, name: str, offered: Sequence[Face]) -> None:
-        slanted = [face for face in offered if self.italic is None or face.can_be(self.italic)]
-        if not slanted:
+    def _require_face(self, name: str, offered: Sequence[Face]) -> None:
+        """Refuse a slant or a weight that none of the offered faces has."""
+        candidates = [face for face in offered if self.italic is None or face.can_be(self.italic)]
+        if not candidates:
             cause = f"the font {name} has no {'italic' if self.italic else 'upright'} face"
             raise self.error("italic", cause, "remove this, or name the file of that face")
-        if self.weight is not None and all(face.distance(self.weight) for face in slanted):
-            ranges = sorted({(face.lightest, face.heaviest) for face in slanted})
-            weights = (" to ".join(dict.fromkeys(str(tidy(end)) for end in own)) for own in ranges)
+        if self.weight is not None and all(face.distance(self.weight) for face in candidates):
             cause = f"the font {name} has no weight {tidy(self.weight)}"
-            raise self.error("weight", cause, f"it has {', '.join(weights)}")
+            raise self.error("weight", cause, f"it has {_describe_weights(candidates)}")
 
-    def _found(self, family: str) -> Installed:
-        members = _members(family, self.place("font"))
+    def _find_installed(self, family: str) -> InstalledFont:
+        """Read the file of an installed family that has the chosen weight and slant."""
+        members = _installed_faces_of(family, self.place("font"))
         offered = [face for _, face in members]
-        self._require(quoted(family), offered)
-        path, face = members[self._nearest(offered)]
+        self._require_face(quoted(family), offered)
+        path, face = members[self._index_of_nearest(offered)]
         try:
-            return Installed(family, Asset.read(path, limits.FONT_BYTES), face)
+            return InstalledFont(family, Asset.read(path, limits.FONT_BYTES), face)
         except OSError as error:
             cause = f"cannot read the font {path}: {reason(error)}"
             raise self.error("font", cause, "install it again, or use serif or sans") from None
 
-    @property
-    def typeface(self) -> glyphs.Typeface:
-        """A track may pass through weights that the font lacks, and then the nearest is used."""
-        font = self.font or "sans"
-        italic = bool(self.italic)
-        if isinstance(font, Installed):
-            assert font.file and font.face
-            axes = font.face.axes(self.weight or REGULAR, italic)
-            data = faces.unpacked(font.file.data)
-            return glyphs.typeface(font.family, data, font.face.number, axes)
-        if isinstance(font, Asset):
-            face = Face(0, REGULAR, REGULAR)
-            if self.weight is not None or self.italic is not None:
-                offered = faces.faces_in(font.data)
-                face = offered[self._nearest(offered)]
-            axes = face.axes(self.weight, italic)
-            return glyphs.typeface(font.name, faces.unpacked(font.data), face.number, axes)
-        family = BUILT_IN[font]
-        file, face = list(family.files.items())[self._nearest(list(family.files.values()))]
-        axes = face.axes(self.weight or REGULAR, italic)
-        return glyphs.typeface(family.name, _built_in(file), 0, axes, family.cap_height)
-
 
 @cache
-def _built_in(file: str) -> bytes:
+def _read_built_in(file: str) -> bytes:
     return (glyphs.FONTS / file).read_bytes()
 
 
-def _squeezed(name: str) -> str:
+def _describe_weights(offered: Sequence[Face]) -> str:
+    """List the weights of some faces for a message, as in "400, 700" or "200 to 900"."""
+    descriptions = []
+    for weights in sorted({(face.lightest, face.heaviest) for face in offered}):
+        lightest, heaviest = (str(tidy(weight)) for weight in weights)
+        descriptions.append(lightest if lightest == heaviest else f"{lightest} to {heaviest}")
+    return ", ".join(descriptions)
+
+
+def _comparable(name: str) -> str:
+    """Return a name without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, normal(name)))
 
 
-def _members(family: str, place: SourceLocation) -> list[tuple[Path, Face]]:
-    """Files that are named like the family are read first, since reading them all can be slow."""
+def _installed_faces_of(family: str, place: SourceLocation) -> list[tuple[Path, Face]]:
+    """Return the installed faces of a family with their files, or raise an error at `place`."""
     from difflib import get_close_matches
 
     files = faces.installed_files()
-    wanted = _squeezed(family)
-    likely = [path for path in files if _squeezed(path.stem).startswith(wanted[:3])]
+    wanted = _comparable(family)
+    # Reading every file can be slow, so the files that are named like the family are tried first.
+    likely = [path for path in files if _comparable(path.stem).startswith(wanted[:3])]
     for paths in (likely, files):
         found = [(path, face) for path in paths for face in faces.installed_faces(path)]
-        if members := [own for own in found if wanted in map(_squeezed, own[1].families)]:
+        members = [
+            (path, face) for path, face in found if wanted in map(_comparable, face.families)
+        ]
+        if members:
             return members
+
     known = {normal(name): name for _, face in found for name in face.families[:1]}
     known |= {word: word for word in BUILT_IN}
     nearest = get_close_matches(normal(family)[:60], list(known), n=3, cutoff=0.5)
