@@ -1,33 +1,18 @@
-"""What version 1 offered still works. The files in frozen/ may be added to, and never changed."""
+"""The scenes, outputs and names of release 0.1 still work as they did."""
 
 import inspect
 import json
 import re
 
-import numpy as np
 import pytest
 import yaml
 
 import render
 from render.studio.server.app import Studio, application
-from tests.support.helpers import FROZEN, pixels, resolved, run
+from tests.support.frozen import holds, looks_like
+from tests.support.helpers import FROZEN, resolved, run
 
 NAMES = yaml.safe_load((FROZEN / "names.yaml").read_text())
-
-
-def holds(now, then):
-    """Keys may have been added since, but none may have gone or changed."""
-    if isinstance(then, dict):
-        return all(key in now and holds(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
-
-
-def looks_like(scene, picture):
-    expected = pixels(picture)
-    difference = np.abs(render.frame(scene, len(expected))[..., :3] - expected)
-    return difference.max() <= 32 and difference.mean() < 1
 
 
 @pytest.mark.parametrize("path", sorted(FROZEN.glob("scenes/*.yaml")), ids=lambda path: path.stem)
