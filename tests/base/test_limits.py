@@ -1,4 +1,4 @@
-"""Past a limit, the refusal names it."""
+"""A scene that exceeds a limit is refused with a message that names the limit."""
 
 import pytest
 

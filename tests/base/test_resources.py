@@ -1,4 +1,4 @@
-"""Memory, time and Ctrl-C: honest estimates, progress, and a prompt end."""
+"""Cores and memory are measured truly, and a job that cannot fit is refused early."""
 
 import os
 import re
@@ -31,8 +31,8 @@ def cgroups(monkeypatch):
     monkeypatch.setattr(resources, "_CGROUP", Path("cgroup"))
     monkeypatch.setattr(resources, "_OWN_CGROUPS", Path("own"), raising=False)
 
-    def write(own, numbers):
-        save(own, "own")
+    def write(membership, numbers):
+        save(membership, "own")
         for name, text in numbers.items():
             save(str(text), f"cgroup/{name}")
 
@@ -40,7 +40,7 @@ def cgroups(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("own", "numbers"),
+    ("membership", "numbers"),
     [
         ("0::/", {"memory.max": 10**9, "memory.current": 9 * 10**8}),
         (
@@ -61,8 +61,8 @@ def cgroups(monkeypatch):
         ),
     ],
 )
-def test_free_memory_is_a_groups_limit_less_its_use(cgroups, own, numbers):
-    cgroups(own, numbers)
+def test_free_memory_is_a_groups_limit_less_its_use(cgroups, membership, numbers):
+    cgroups(membership, numbers)
     with pytest.raises(render.RenderError, match="and 100 MB is free"):
         render.frame(render.load("wavy"), 9000)
 

@@ -1,4 +1,4 @@
-"""--scheduler, against a real Dask cluster that these tests start on loopback."""
+"""The --scheduler option works against a real Dask cluster, which the tests start on loopback."""
 
 import json
 import os

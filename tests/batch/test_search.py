@@ -1,4 +1,4 @@
-"""Sweeps of leaps, complexity, sort and top."""
+"""A sweep can search leaps, rank its variants by a fact, and draw only the best."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Sweeps, many scenes at once, and resuming."""
+"""A sweep checks, names, draws and lists each of its variants."""
 
 import re
 from html.parser import HTMLParser

@@ -1,4 +1,4 @@
-"""The command's options, its streams and its exit statuses."""
+"""The command's options write the right files, and bad usage is refused."""
 
 import os
 from pathlib import Path

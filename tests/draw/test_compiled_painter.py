@@ -1,4 +1,4 @@
-"""The compiled painter, held against cairo."""
+"""The compiled painter draws what cairo draws, and is loaded only when it pays."""
 
 import random
 import subprocess

@@ -1,4 +1,4 @@
-"""Curves, tapers, casings and fills, against their formulas worked out point by point."""
+"""Curves, tapers, casings and fills match their formulas, worked out point by point."""
 
 import math
 import re
@@ -60,7 +60,7 @@ def on_curve(t, smooth=0, curve=0):
         i = min(int(t), 6)
         return points[i] + (t - i) * (points[i + 1] - points[i])
 
-    return np.array([one(own) for own in np.ravel(t)])
+    return np.array([one(moment) for moment in np.ravel(t)])
 
 
 def places():

@@ -1,4 +1,4 @@
-"""Blends, glow and grain, against their formulas."""
+"""Blend modes, glow and grain match their formulas."""
 
 import math
 from pathlib import Path
@@ -13,16 +13,16 @@ from tests.support.helpers import drawn_as, folder_of_frames, picture, seen_on_g
 
 every_format = pytest.mark.parametrize("ending", ["png", "svg", "pdf"])
 BLENDS = {
-    "normal": lambda below, own: own,
-    "multiply": lambda below, own: below * own,
-    "screen": lambda below, own: below + own - below * own,
-    "add": lambda below, own: below + own,
+    "normal": lambda below, above: above,
+    "multiply": lambda below, above: below * above,
+    "screen": lambda below, above: below + above - below * above,
+    "add": lambda below, above: below + above,
     "darken": np.minimum,
     "lighten": np.maximum,
-    "overlay": lambda below, own: np.where(
-        below <= 0.5, 2 * below * own, 1 - 2 * (1 - below) * (1 - own)
+    "overlay": lambda below, above: np.where(
+        below <= 0.5, 2 * below * above, 1 - 2 * (1 - below) * (1 - above)
     ),
-    "difference": lambda below, own: abs(below - own),
+    "difference": lambda below, above: abs(below - above),
 }
 
 
@@ -49,10 +49,10 @@ def levels(light):
 @pytest.mark.parametrize("blend", BLENDS)
 @pytest.mark.parametrize("mark", [{"mark": "dots", "width": 3}, {"mark": "cells"}], ids=str)
 def test_the_whole_layer_blends_as_in_css(ending, blend, mark):
-    below, own = np.array([200, 60, 130]), np.array([90, 160, 220])
-    layer = {**mark, "color": own.tolist(), "blend": blend, "opacity": 0.8}
+    below, above = np.array([200, 60, 130]), np.array([90, 160, 220])
+    layer = {**mark, "color": above.tolist(), "blend": blend, "opacity": 0.8}
     image = drawn_as(ending, scene(layer, background=below.tolist()))
-    expected = 0.8 * 255 * BLENDS[blend](below / 255, own / 255) + 0.2 * below
+    expected = 0.8 * 255 * BLENDS[blend](below / 255, above / 255) + 0.2 * below
     assert image[100, 100, :3] == pytest.approx(np.minimum(expected, 255), abs=2)
     assert image[1, 1, :3].tolist() == below.tolist()
     if ending != "png" and mark["mark"] == "dots":
@@ -147,7 +147,9 @@ def test_vectors_stay_vectors_under_glow_and_grain(ending):
         ]
         assert marks == sorted(marks)
     else:
-        sizes = [own.image.size for own in pypdf.PdfReader("output/scene.pdf").pages[0].images]
+        sizes = [
+            embedded.image.size for embedded in pypdf.PdfReader("output/scene.pdf").pages[0].images
+        ]
         assert len(sizes) == 2 and (300, 300) in sizes
 
 

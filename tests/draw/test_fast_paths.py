@@ -1,4 +1,4 @@
-"""A fast path may not change the art. `render.frame` is the plain painter, which is cairo."""
+"""Every shortcut in drawing gives the same picture as plain cairo, which `render.frame` uses."""
 
 import random
 
@@ -92,7 +92,9 @@ STACK = {
 def test_nothing_is_drawn_twice_wherever_it_lies_in_the_stack(in_panels, monkeypatch):
     drawn, draw = [], GroupPainter.draw
     monkeypatch.setattr(
-        GroupPainter, "draw", lambda own, *given: drawn.append(own.group) or draw(own, *given)
+        GroupPainter,
+        "draw",
+        lambda painter, *given: drawn.append(painter.group) or draw(painter, *given),
     )
     scene = {**STACK, "panels": [{}, {"simulation": {"piece": "zebra"}}]} if in_panels else STACK
     scene = render.load(scene)
@@ -105,8 +107,8 @@ def test_nothing_is_drawn_twice_wherever_it_lies_in_the_stack(in_panels, monkeyp
     assert len(shapes["numbers"]) == panels
     assert not shapes["waving"]
     # Only the move under way is drawn again.
-    assert sum(np.ptp(own.shown) for own in shapes["growing"]) < (60 + 12) * panels
-    assert sum(len(own.which) for own in shapes["visited"]) == 61 * panels
+    assert sum(np.ptp(shape.shown) for shape in shapes["growing"]) < (60 + 12) * panels
+    assert sum(len(shape.which) for shape in shapes["visited"]) == 61 * panels
     for index in (0, 5, 11):
         off = np.abs(frames[index] - render.frame(scene, 600, index / 11))
         assert (off <= 2).mean() >= 0.999

@@ -63,7 +63,7 @@ def test_a_plot_is_only_lines_on_the_page_each_drawn_once():
     tags = {element.tag.split("}")[1] for element in ElementTree.parse(file).iter()}
     assert not tags & {"image", "rect", "use", "text", "clipPath"}
     lines = shapely.union_all(lines_of(file))
-    assert sum(own.length for own in lines_of(file)) == pytest.approx(lines.length, rel=0.002)
+    assert sum(line.length for line in lines_of(file)) == pytest.approx(lines.length, rel=0.002)
     assert lines.bounds == pytest.approx((0, 0, 200, 200), abs=0.01)
 
 

@@ -1,4 +1,4 @@
-"""Text in any script, in any font, on a page of any shape."""
+"""Text is shaped and fitted correctly in any script and any font."""
 
 import shutil
 import xml.etree.ElementTree as ElementTree

@@ -1,4 +1,4 @@
-"""What is drawn is what the scene says, in every format and at every size."""
+"""Lines have their true colours and widths, in every format and at every size."""
 
 import re
 from pathlib import Path

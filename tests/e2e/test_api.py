@@ -1,4 +1,4 @@
-"""The Python API."""
+"""The Python API loads, plays, draws and writes scenes, and reports errors to its caller."""
 
 import io
 import json

@@ -1,4 +1,4 @@
-"""The classic figures against small reference images.
+"""The classic figures match small reference images.
 
 After a change that is meant, run with UPDATE_REFERENCES=1, and look at each new image.
 """

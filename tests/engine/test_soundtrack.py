@@ -1,4 +1,4 @@
-"""Recordings and notes, decoded from the films that carry them."""
+"""Recordings and notes are heard at the right time and pitch in the films that carry them."""
 
 import subprocess
 import wave
@@ -18,7 +18,7 @@ RATE = 48_000
 def recording(name, *hertz, level=0.5):
     """A second of each pitch."""
     times = np.arange(44_100) / 44_100
-    samples = np.concatenate([level * np.sin(2 * np.pi * own * times) for own in hertz])
+    samples = np.concatenate([level * np.sin(2 * np.pi * frequency * times) for frequency in hertz])
     with wave.open(name, "wb") as file:
         file.setparams((1, 2, 44_100, 0, "NONE", ""))
         file.writeframes((samples * 32767).astype("<i2").tobytes())

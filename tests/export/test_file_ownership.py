@@ -1,4 +1,4 @@
-"""render deletes only what it can show that it wrote. A file that the user names is replaced."""
+"""The command replaces a file only if it wrote that file, or the user names it."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Moving formats, decoded again."""
+"""Films and animated images have the right frames, colours and timing when decoded."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Pens, plates, profiles and crop marks."""
+"""Colour plates, ICC profiles and crop marks are right for a printing press."""
 
 import io
 from pathlib import Path

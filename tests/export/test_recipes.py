@@ -1,4 +1,4 @@
-"""The scene travels in the file."""
+"""An output carries its scene as a recipe, from which it can be made again."""
 
 import shutil
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Still formats, each read back by a library other than the one that wrote it."""
+"""Each still format is correct when a library other than its writer reads it."""
 
 import io
 from pathlib import Path

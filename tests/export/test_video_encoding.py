@@ -1,4 +1,4 @@
-"""What becomes of the frames in a video."""
+"""Video encoding keeps colours true, and trades time for bytes as `effort` asks."""
 
 import re
 import subprocess
@@ -64,7 +64,10 @@ def psnr(path):
 @pytest.mark.parametrize("kind", FILMS)
 def test_more_effort_gives_fewer_bytes_at_the_released_quality(kind, quality):
     efforts = ("fast", "normal", "small")
-    videos = ({"format": "mp4", "name": own, "effort": own, "quality": quality} for own in efforts)
+    videos = (
+        {"format": "mp4", "name": effort, "effort": effort, "quality": quality}
+        for effort in efforts
+    )
     frames, *paths = render.write(render.load(film(FILMS[kind], {"format": "frames"}, *videos)))
     released = as_released(folder_of_frames(frames), quality)
     for path in paths:
@@ -75,7 +78,10 @@ def test_more_effort_gives_fewer_bytes_at_the_released_quality(kind, quality):
 
 
 def test_effort_in_webm():
-    videos = ({"format": "webm", "name": own, "effort": own} for own in ("fast", "normal", "small"))
+    videos = (
+        {"format": "webm", "name": effort, "effort": effort}
+        for effort in ("fast", "normal", "small")
+    )
     frames, *paths = render.write(render.load(film(FILMS["moving"], {"format": "frames"}, *videos)))
     as_released(folder_of_frames(frames))
     assert np.ptp([psnr(path) for path in paths]) < 2
@@ -176,8 +182,8 @@ def test_every_converter_gives_the_same_planes(seed):
         planes = yuv.planes_of(
             frames, len(frames), EncoderHints(False, False, is_dithered), threads=1
         )
-        for frame, own in zip(frames, planes, strict=True):
-            assert np.array_equal(own, yuv.by_kernel(frame, is_dithered))
+        for frame, converted in zip(frames, planes, strict=True):
+            assert np.array_equal(converted, yuv.by_kernel(frame, is_dithered))
     entries = chance.integers(0, min(3, width), (height, width))
     table = to_words(frames[0])[0]
     expected = yuv.by_kernel(frames[0][0][entries], is_dithered=False)

@@ -1,4 +1,4 @@
-"""`add_layers` and `hidden`. Each is held against a scene that lists its layers plainly."""
+"""Scenes with `add_layers` or `hidden` match scenes that list their layers plainly."""
 
 import copy
 

@@ -1,4 +1,4 @@
-"""The timeline, by the frames that it gives before any encoder."""
+"""Tracks give each frame the right values, judged before any encoder."""
 
 import numpy as np
 import pytest

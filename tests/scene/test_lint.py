@@ -1,4 +1,4 @@
-"""What is accepted, and probably not what was meant, keeps its picture and gains a warning."""
+"""A setting that is valid but probably a mistake keeps its picture, and gets a warning."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Loading: extends, set, paths, printing, and what a mistake is told."""
+"""Scenes load, inherit and print correctly, and each mistake is located and explained."""
 
 import json
 import pickle

@@ -1,4 +1,4 @@
-"""Panels, margins, and what lies over them."""
+"""Panels are laid out on the page, and each draws its own version of the scene."""
 
 import numpy as np
 import pytest
@@ -17,17 +17,17 @@ def coloured(*colours):
 
 
 @pytest.mark.parametrize(
-    "own",
+    "panel",
     [
         {"layers": ["cells", "path", "axes", {"mark": "text", "text": "{last}", "size": "9%"}]},
         {"layers": [{"mark": "path", "glow": 0.5}], "canvas": {"grain": 0.3, "clip": "circle"}},
         {"simulation": {"kind": "factions", "limit": 200}, "layers": ["cells"]},
     ],
 )
-def test_a_panel_has_the_pixels_of_its_scene_alone(own):
-    own = {**SHORT, **own}
-    page = frame({"panels": [{**SHORT}, own], "layout": {**TIGHT, "columns": 2}}, (300, 100))
-    assert np.array_equal(page[:, 150:], frame(own, (150, 100)))
+def test_a_panel_has_the_pixels_of_its_scene_alone(panel):
+    panel = {**SHORT, **panel}
+    page = frame({"panels": [{**SHORT}, panel], "layout": {**TIGHT, "columns": 2}}, (300, 100))
+    assert np.array_equal(page[:, 150:], frame(panel, (150, 100)))
 
 
 def test_boxes_are_equal_and_in_reading_order():

@@ -1,4 +1,4 @@
-"""Keyframes, shots, captions, and layers that come and go."""
+"""Keyframes, shots and timed layers take effect on the right frames."""
 
 import gc
 import re
@@ -80,9 +80,9 @@ def test_the_shot_before_a_dissolve_holds_or_goes_on_looping():
 
 
 def test_the_scenes_tracks_span_the_film_and_a_shots_own_win():
-    own = {"duration": 0.5, "animation": {"tracks": {"layers.cells.opacity": {0: 1}}}}
+    tracked = {"duration": 0.5, "animation": {"tracks": {"layers.cells.opacity": {0: 1}}}}
     scene = sheet_with({0: 0, 1.25: 1}, 1.5)
-    assert reds({**scene, "shots": [{"duration": 0.5}, own, {"duration": 0.5}]}) == [
+    assert reds({**scene, "shots": [{"duration": 0.5}, tracked, {"duration": 0.5}]}) == [
         0,
         51,
         255,
@@ -129,7 +129,7 @@ def test_a_shot_is_played_when_first_needed_and_then_dropped(monkeypatch):
     def noted(walk):
         gc.collect()
         # The scene's own, and the shot that is just ending.
-        assert sum(own() is not None for _, own in played) <= 2
+        assert sum(reference() is not None for _, reference in played) <= 2
         result = play(walk)
         played.append((walk.limit, weakref.ref(result)))
         return result

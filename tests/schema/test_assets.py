@@ -1,4 +1,4 @@
-"""The files that a scene names."""
+"""The files that a scene names are protected, and are found again by worker processes."""
 
 import os
 import pickle

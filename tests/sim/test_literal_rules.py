@@ -1,4 +1,4 @@
-"""The simulations against their literal rules, both as plain Python and compiled."""
+"""The simulations follow their literal rules, both as plain Python and compiled."""
 
 import random
 
@@ -42,15 +42,15 @@ def random_piece(chance, riders=False):
 
 
 def random_sides(chance, count, riders):
-    def avoided(own):
-        others = [i for i in range(count) if i != own]
+    def avoided(faction):
+        others = [i for i in range(count) if i != faction]
         return (
             others
             if chance.random() < 0.6
             else chance.sample(range(count), chance.randint(0, count))
         )
 
-    return [(random_piece(chance, riders), avoided(own)) for own in range(count)]
+    return [(random_piece(chance, riders), avoided(faction)) for faction in range(count)]
 
 
 def play(kind, sides, size=None, window=None, limit=None):
@@ -66,7 +66,7 @@ def assert_same_game(kind, sides, **ending):
     result, expected = play(kind, sides, **ending), literal.factions(kind, sides, **ending)
     assert list(zip(result.labels.tolist(), result.factions.tolist(), strict=True)) == expected
     assert result.cells.tolist() == [list(literal.numbering(kind).cell(i)) for i, _ in expected]
-    counts = [sum(f == own for _, f in expected) for own in range(len(sides))]
+    counts = [sum(f == faction for _, f in expected) for faction in range(len(sides))]
     assert list(result.facts["counts"].values()) == counts
 
 
@@ -217,9 +217,9 @@ def test_walks_with_rules_match_the_literal_rule(engine, seed):
     }
     data = {label: chance.randint(0, 9) for label in chance.sample(range(1, 400), 330)}
     # A later walker leaves out whatever it has in common with the walk.
-    own = [{k: v for k, v in w.items() if v != walkers[0][k]} for w in walkers]
+    differences = [{k: v for k, v in w.items() if v != walkers[0][k]} for w in walkers]
     simulation = {**walkers[0], **rules, "board": {"kind": kind, "size": size}}
-    simulation["walkers"] = own if len(own) > 1 else []
+    simulation["walkers"] = differences if len(differences) > 1 else []
     result = render.simulate({"simulation": simulation, "data": data})
     found = list(zip(result.labels.tolist(), result.factions.tolist(), strict=True))
     assert found == literal.ruled_walk(kind, size, walkers, data=data, **rules)

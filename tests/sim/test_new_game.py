@@ -1,4 +1,4 @@
-"""A new kind of game is one class and one line in a table. Nothing else need know about it."""
+"""A new game needs only one class and one line in a table."""
 
 import json
 from functools import cached_property

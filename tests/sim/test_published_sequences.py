@@ -1,4 +1,4 @@
-"""The command's exports against the OEIS."""
+"""The command's exports match the sequences published in the OEIS."""
 
 import json
 from pathlib import Path
@@ -24,8 +24,10 @@ def test_csv_matches_the_oeis(case):
     }
     if isinstance(begins, dict):
         table = rows("out.csv")
-        own = {name: [int(r["label"]) for r in table if r["faction"] == name] for name in begins}
-        found["begins"] = {name: own[name][: len(begins[name])] for name in begins}
+        labels_of = {
+            name: [int(r["label"]) for r in table if r["faction"] == name] for name in begins
+        }
+        found["begins"] = {name: labels_of[name][: len(begins[name])] for name in begins}
     published = {key: case[key] for key in found if key in case}
     assert published
     assert {key: found[key] for key in published} == published

@@ -1,4 +1,4 @@
-"""Routes and data, from files as people save them and from Python."""
+"""Routes and data are read from files as people save them, and from Python."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Walks with rules, through the files that they give."""
+"""Walks with rules and several walkers give the right tables, facts and pictures."""
 
 import json
 import re
@@ -31,8 +31,8 @@ def test_a_published_rule(case):
     labels = [int(row["label"]) for row in table]
     begins = case.get("begins", [])
     for walker, first in begins.items() if isinstance(begins, dict) else [(None, begins)]:
-        own = [int(row["label"]) for row in table if row.get("walker") == walker]
-        assert own[: len(first)] == first
+        visited = [int(row["label"]) for row in table if row.get("walker") == walker]
+        assert visited[: len(first)] == first
     assert len(labels) == case.get("squares", len(labels))
     assert labels[-1] == case.get("last", labels[-1])
     assert {step: labels[step] for step in case.get("at", {})} == case.get("at", {})

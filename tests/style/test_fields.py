@@ -74,7 +74,7 @@ def true_value(field, cell, kind, route):
         return 0 if cell in WALK or route is BOARD else None
     if field == "attacked":
         knights = OWNERS[kind].items()
-        return len({own for (a, b), own in knights if abs((a - x) * (b - y)) == 2})
+        return len({faction for (a, b), faction in knights if abs((a - x) * (b - y)) == 2})
     if field == "direction":
         move = min(route.index(cell), len(route) - 2)
         dx, dy = np.subtract(route[move + 1], route[move])
@@ -182,7 +182,7 @@ def lit(scene):
 
 
 @pytest.mark.parametrize(
-    "layer", [own for own in LAYERS if own["mark"] not in ("path", "regions")], ids=str
+    "layer", [layer for layer in LAYERS if layer["mark"] not in ("path", "regions")], ids=str
 )
 def test_where_draws_only_the_squares_on_which_it_is_true(layer):
     layer = {**layer, "color": "white", "where": "prime(label) and x < 3"}

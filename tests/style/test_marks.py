@@ -1,4 +1,4 @@
-"""Marks, channels and the camera, by the pixels that they give."""
+"""Paths, dots, labels, pieces, arrows and axes give the right pixels."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Palettes as people have them, and steps."""
+"""Palettes are read from common file formats, and can be stepped or reversed."""
 
 import struct
 from pathlib import Path
@@ -32,10 +32,10 @@ FILES = {
     "c.hex": b"264653\r\n#2A9D8F ; teal\r\n; sand\r\ne9c46a\r\n",
     "d.pal": b"JASC-PAL\r\n0100\r\n5\r\n"
     b"38 70 83\r\n42 157 143\r\n233 196 106\r\n0 0 0\r\n0 0 0\r\n",
-    "e.pal": b"RIFF\x20\0\0\0PAL data\x10\0\0\0\0\3\3\0" + b"".join(own + b"\0" for own in RGB),
+    "e.pal": b"RIFF\x20\0\0\0PAL data\x10\0\0\0\0\3\3\0" + b"".join(rgb + b"\0" for rgb in RGB),
     "f.txt": b"\xef\xbb\xbf;paint.net Palette File\n"
     b"FF264653\nFF2A9D8F\nffe9c46a\nFFFFFFFF\nFFFFFFFF\n",
-    "g.ase": exchange(*(swatch("é", b"RGB ", *(n / 255 for n in own)) for own in RGB)),
+    "g.ase": exchange(*(swatch("é", b"RGB ", *(n / 255 for n in rgb)) for rgb in RGB)),
 }
 
 
@@ -135,7 +135,7 @@ def bands(**colour):
 
 
 def test_n_colours_in_n_steps_are_exactly_those_colours():
-    assert bands(palette=COLOURS, steps=3).tolist() == [list(own) for own in RGB for _ in range(5)]
+    assert bands(palette=COLOURS, steps=3).tolist() == [list(rgb) for rgb in RGB for _ in range(5)]
     assert bands(hue=[0, 2 / 3], steps=5)[::3].tolist() == [
         [255, 0, 0],
         [255, 255, 0],

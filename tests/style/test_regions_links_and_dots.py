@@ -1,4 +1,4 @@
-"""Regions, links, dots and cells as shapes, against the squares that the game's table lists."""
+"""Regions, links, dots and vector cells match the squares in the game's table."""
 
 import math
 import re
@@ -137,7 +137,9 @@ def test_the_islands_of_red_and_black():
     layer = {"mark": "regions", "where": "30 < island < 450"}
     scene = game(layer, size=199)
     (svg,) = render.write(render.load(scene), "a.svg")
-    patches = {id(own): len(own) for own in literal.patches(owners_of(scene), "spiral").values()}
+    patches = {
+        id(patch): len(patch) for patch in literal.patches(owners_of(scene), "spiral").values()
+    }
     assert svg.read_text().count("<path") == sum(30 < size < 450 for size in patches.values()) > 0
 
 
@@ -150,8 +152,8 @@ def test_links_join_the_revealed_squares_of_one_owner(board, piece):
     leaps = literal.moves(["knight" if piece == "auto" else piece], board, literal.LEAPERS)
     lines = [
         [in_plane(a, board), in_plane(b, board)]
-        for (a, own), (b, other) in combinations(shown, 2)
-        if own == other and (a[0] - b[0], a[1] - b[1]) in leaps
+        for (a, owner), (b, other) in combinations(shown, 2)
+        if owner == other and (a[0] - b[0], a[1] - b[1]) in leaps
     ]
     lines = [line for line in lines if 2 not in (line[0][0], line[1][0])]
     assert_shows(
@@ -210,7 +212,8 @@ def test_cells_can_be_shapes(ending, board):
     scene = game({"mark": "cells", "vector": True}, board=board)
     owners = owners_of(scene)
     areas = [
-        (COLOURS[own], area_of([c for c in owners if owners[c] == own], board)) for own in (0, 1)
+        (COLOURS[owner], area_of([c for c in owners if owners[c] == owner], board))
+        for owner in (0, 1)
     ]
     assert_shows(drawn_as(ending, scene, SIDE), scene, areas)
     data = Path(f"output/scene.{ending}").read_bytes()

@@ -1,4 +1,4 @@
-"""Wrapping, faces, plates and callouts, and the words inside vector files."""
+"""Text wraps, finds its font, gets its backing or callout, and stays text in vector files."""
 
 import shutil
 import sys
@@ -35,7 +35,9 @@ def lines_in(image):
     is_inked = np.r_[False, (image > 0.5).any(axis=1), False]
     spans = np.flatnonzero(np.diff(is_inked)).reshape(-1, 2)
     columns = [np.flatnonzero((image[top:end] > 0.5).any(axis=0)) for top, end in spans]
-    return np.array([(top, own[0], own[-1]) for (top, _), own in zip(spans, columns, strict=True)])
+    return np.array(
+        [(top, inked[0], inked[-1]) for (top, _), inked in zip(spans, columns, strict=True)]
+    )
 
 
 def lines_of_pdf(*texts):

@@ -106,6 +106,7 @@ def studio_process(*arguments):
 
 @contextmanager
 def chromium():
+    """Launch the system's Chromium, or the one that $CHROMIUM names, without a window."""
     program = (
         os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     )
@@ -118,7 +119,7 @@ def chromium():
 
 @contextmanager
 def opened(page, *arguments):
-    """With a studio's picture and its controls showing."""
+    """Start a studio, and open it in `page` with its picture and its controls showing."""
     with studio(*arguments) as address:
         page.goto(address)
         page.wait_for_selector("#picture[src]")
@@ -127,21 +128,25 @@ def opened(page, *arguments):
 
 
 def control(page, path):
+    """The page's control for the setting at a dotted path."""
     return page.locator(f'[id="{path}"]')
 
 
 def enter(page, path, words):
+    """Type into a control, and press Enter."""
     control(page, path).fill(words)
     page.keyboard.press("Enter")
 
 
 def middle(target):
+    """The centre of an element in pixels, once it is scrolled into view."""
     target.scroll_into_view_if_needed()
     box = target.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def drag(page, path, right, down=0):
+    """Drag a control from its centre, by a number of pixels."""
     x, y = middle(control(page, path))
     page.mouse.move(x, y)
     page.mouse.down()
@@ -150,6 +155,7 @@ def drag(page, path, right, down=0):
 
 
 def drop(page, name, data):
+    """Drop a file with this name and these bytes on the page."""
     script = """([name, bytes]) => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
@@ -159,16 +165,18 @@ def drop(page, name, data):
 
 
 def typed(page):
+    """The scene's text, as the page's editor holds it."""
     return page.input_value("#yaml")
 
 
 def wait_for_yaml(page, pattern):
+    """Wait until the scene's text matches a pattern, and return it as plain data."""
     expect(page.locator("#yaml")).to_have_value(re.compile(pattern))
     return yaml.safe_load(typed(page))
 
 
 def shown(page):
-    """The picture's own pixels."""
+    """The RGBA pixels of the picture on the page, at its natural size."""
     data = page.evaluate("""async () => {
         const image = document.getElementById("picture");
         const canvas = new OffscreenCanvas(image.naturalWidth || 1, image.naturalHeight || 1);
@@ -181,6 +189,8 @@ def shown(page):
 
 
 def wait_for_picture_of_the_yaml(page, time=None):
+    """Wait until the page shows exactly what the API draws for the scene's text."""
+
     def matches():
         image, scene = shown(page), render.load(yaml.safe_load(typed(page)))
         return np.array_equal(image, render.frame(scene, image.shape[1::-1], time))

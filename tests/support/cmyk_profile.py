@@ -9,16 +9,19 @@ _WHITE = _TO_XYZ.sum(axis=1)
 
 
 def _grid(points, channels):
+    """Every point of a lookup table's grid, as rows of fractions."""
     return np.indices([points] * channels).reshape(channels, -1).T / (points - 1)
 
 
 def _lab(cmyk):
+    """Convert CMYK fractions to Lab, scaled as the profile stores it."""
     rgb = (1 - cmyk[:, :3]) * (1 - cmyk[:, 3:])
     x, y, z = (np.cbrt(rgb**2.2 @ _TO_XYZ.T / _WHITE).clip(4 / 29)).T
     return np.c_[(116 * y - 16) / 100, (500 * (x - y) + 128) / 255, (200 * (y - z) + 128) / 255]
 
 
 def _cmyk(lab):
+    """Convert Lab, scaled as the profile stores it, to CMYK fractions."""
     y = (100 * lab[:, 0] + 16) / 116
     roots = np.c_[y + (255 * lab[:, 1] - 128) / 500, y, y - (255 * lab[:, 2] - 128) / 200]
     linear = np.where(roots > 4 / 29 + 1e-6, roots**3, 0) * _WHITE @ np.linalg.inv(_TO_XYZ).T
@@ -28,6 +31,7 @@ def _cmyk(lab):
 
 
 def _table(convert, points, inputs):
+    """An 8-bit lookup table that samples a conversion."""
     values = np.rint(255 * convert(_grid(points, inputs)).clip(0, 1)).astype(np.uint8)
     outputs = values.shape[1]
     identity = struct.pack(">9i", *(65536 * np.eye(3, dtype=int)).flat)
@@ -37,6 +41,7 @@ def _table(convert, points, inputs):
 
 
 def profile():
+    """The bytes of the profile, with tables to and from CMYK."""
     white = struct.pack(">3i", 63190, 65536, 54061)
     tags = {
         b"wtpt": b"XYZ \0\0\0\0" + white,

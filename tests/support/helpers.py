@@ -57,6 +57,7 @@ def _checked(done, status):
 
 
 def start(*arguments, env=None):
+    """Start the command in a new process group, and return the process without waiting."""
     return subprocess.Popen(
         [*COMMAND, *map(str, arguments)],
         stdout=subprocess.PIPE,
@@ -68,6 +69,7 @@ def start(*arguments, env=None):
 
 
 def wait_until(condition, seconds=60):
+    """Poll a function until its result is true, and return that result."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
@@ -76,6 +78,7 @@ def wait_until(condition, seconds=60):
 
 
 def encoders_of(process):
+    """The ffmpeg processes that a command is feeding with frames."""
     try:
         return [c for c in psutil.Process(process.pid).children(True) if "pipe:0" in c.cmdline()]
     except psutil.NoSuchProcess:  # ffmpeg is first run for a moment, to see that it works
@@ -83,6 +86,7 @@ def encoders_of(process):
 
 
 def is_gone(process):
+    """Whether a psutil process has ended."""
     try:
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
@@ -90,6 +94,7 @@ def is_gone(process):
 
 
 def save(scene, name="scene.yaml"):
+    """Write text, or plain data as YAML, to a file, and return its path."""
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
     text = scene if isinstance(scene, str) else yaml.safe_dump(scene, sort_keys=False)
@@ -98,6 +103,7 @@ def save(scene, name="scene.yaml"):
 
 
 def load(text):
+    """Save a scene as scene.yaml, and load it from there."""
     return render.load(save(text))
 
 
@@ -107,21 +113,25 @@ def resolved(scene):
 
 
 def picture(scene, size=200, time=None):
+    """Draw a scene's text or plain data, as rows × columns × RGBA integers."""
     return render.frame(load(scene), size, time).astype(int)
 
 
 def pixels(path, mode="RGB"):
+    """Read an image file as rows × columns × channels integers."""
     with Image.open(path) as image:
         return np.asarray(image.convert(mode)).astype(int)
 
 
 def pdf_pixels(path, width):
+    """Draw a PDF's first page with PDFium, as RGBA integers."""
     page = pypdfium2.PdfDocument(path)[0]
     bitmap = page.render(scale=(width - 0.01) / page.get_width(), fill_color=(255, 255, 255, 0))
     return np.asarray(bitmap.to_pil().convert("RGBA")).astype(int)
 
 
 def svg_pixels(path, width):
+    """Draw an SVG with resvg, as RGBA integers."""
     import resvg_py  # here, since Wine 8 cannot load it
 
     png = resvg_py.svg_to_bytes(svg_path=str(path), width=width, dpi=96)
@@ -129,6 +139,7 @@ def svg_pixels(path, width):
 
 
 def seen_on_grey(rgba):
+    """Composite RGBA pixels over mid grey, so that transparent images can be compared."""
     return rgba[..., :3] * (rgba[..., 3:] / 255) + 128 * (1 - rgba[..., 3:] / 255)
 
 
@@ -141,22 +152,25 @@ def at(image, x, y, span, center=(0, 0)):
 
 
 def rows(path):
+    """Read a CSV file as a list of mappings from column to text."""
     with Path(path).open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 
 def files(folder="."):
+    """The sorted relative paths of all the files under a folder."""
     return sorted(
         p.relative_to(folder).as_posix() for p in Path(folder).rglob("*") if not p.is_dir()
     )
 
 
 def probe(path):
+    """What ffmpeg says about a file's streams."""
     return subprocess.run([FFMPEG, "-i", f"file:{path}"], capture_output=True, text=True).stderr
 
 
 def video(path):
-    """Frames × rows × columns × RGBA, converted as the file's own tags say."""
+    """Decode a video to frames × rows × columns × RGBA, converted as its tags say."""
     width, height = map(int, re.search(r"Video:.*?, (\d+)x(\d+)", probe(path)).groups())
     decoder = ["-c:v", "libvpx-vp9"] if str(path).endswith("webm") else []
     options = "-fps_mode passthrough -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgba"
@@ -166,7 +180,7 @@ def video(path):
 
 
 def animated_image(path):
-    """Its frames, their delays in milliseconds, and its loop count, as Pillow reads them."""
+    """Read a GIF, WebP or APNG as its frames, their delays in milliseconds, and its loop count."""
     frames, delays = [], []
     with Image.open(path) as image:
         loop = image.info.get("loop")
@@ -178,11 +192,12 @@ def animated_image(path):
 
 
 def folder_of_frames(path):
+    """Read a folder of images as frames × rows × columns × RGBA."""
     return np.array([pixels(file, "RGBA") for file in sorted(Path(path).iterdir())])
 
 
 def warnings_of(work):
-    """What a call into the API warns of."""
+    """Call a function, and return the messages of the API's warnings."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         work()

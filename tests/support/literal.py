@@ -67,17 +67,20 @@ class Numbering:
         ]()
 
     def cell(self, index):
+        """The cell at an index along the numbering, counting from 0."""
         while len(self.cells) <= index:
             self.cells.append(next(self.rest))
             self.indices[self.cells[-1]] = len(self.cells) - 1
         return self.cells[index]
 
     def index(self, cell):
+        """A cell's index along the numbering, counting from 0."""
         while cell not in self.indices:
             self.cell(len(self.cells))
         return self.indices[cell]
 
     def holds(self, cell, size):
+        """Whether a cell is on the board."""
         x, y = cell
         if self.kind == "diagonal":
             return x >= 0 and y <= 0 and (size is None or max(x, -y) < size)
@@ -86,6 +89,7 @@ class Numbering:
         return size is None or distance("chebyshev", self.kind, cell) <= size // 2
 
     def within(self, size):
+        """The indices of all the cells on a board of this size."""
         span = range(-size, size + 1)
         return {self.index((x, y)) for x in span for y in span if self.holds((x, y), size)}
 
@@ -107,8 +111,8 @@ def moves(piece, kind, table):
     """A piece's leaps or rides, with their turns and mirror images."""
     found = set()
     for part in piece:
-        own = [] if table is RIDERS else [part]
-        for a, b in table.get(part, []) if isinstance(part, str) else own:
+        typed_leap = [] if table is RIDERS else [part]
+        for a, b in table.get(part, []) if isinstance(part, str) else typed_leap:
             for _ in range(6):
                 a, b = (-b, a + b) if kind == "hex" else (-b, a)
                 found |= {(a, b), (b, a)}
@@ -242,13 +246,13 @@ def factions(kind, sides, size=None, window=None, limit=None):
     board, placed, taken = numbering(kind), [], set()
     leaps = [moves(piece, kind, LEAPERS) for piece, _ in sides]
     rides = [moves(piece, kind, RIDERS) for piece, _ in sides]
-    own = [set() for _ in sides]
+    placed_by = [set() for _ in sides]
     kept = board.within(size or window) if size or window else None
     last = max(kept) if kept else float("inf")
 
     def attacks(faction, x, y):
-        return any((x + a, y + b) in own[faction] for a, b in leaps[faction]) or any(
-            (x - px) * b == (y - py) * a for a, b in rides[faction] for px, py in own[faction]
+        return any((x + a, y + b) in placed_by[faction] for a, b in leaps[faction]) or any(
+            (x - px) * b == (y - py) * a for a, b in rides[faction] for px, py in placed_by[faction]
         )
 
     # A square that is closed to a faction stays closed, so each search resumes where it left off.
@@ -262,7 +266,7 @@ def factions(kind, sides, size=None, window=None, limit=None):
                     if len(placed) != limit:
                         placed.append((lowest[faction], faction))
                         taken.add(cell)
-                        own[faction].add(cell)
+                        placed_by[faction].add(cell)
                     break
                 lowest[faction] += 1
     return [(index, faction) for index, faction in placed if kept is None or index in kept]

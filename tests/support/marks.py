@@ -8,6 +8,7 @@ BLACK, WHITE, RED, BLUE = [0, 0, 0, 255], [255] * 4, [255, 0, 0, 255], [0, 0, 25
 
 
 def scene(*layers, span=7, simulation=None, **keys):
+    """A scene of these layers on black, with a fixed camera and by default a walk of 7 moves."""
     return {
         "simulation": simulation or {"limit": 7},
         "canvas": {"background": "black"},
@@ -17,9 +18,10 @@ def scene(*layers, span=7, simulation=None, **keys):
     }
 
 
-def along(move, share):
+def along(move, fraction):
+    """The point at a fraction of the way along one of the trapped knight's first moves."""
     (x, y), (to_x, to_y) = FIRST_SQUARES[move : move + 2]
-    return x + (to_x - x) * share, y + (to_y - y) * share
+    return x + (to_x - x) * fraction, y + (to_y - y) * fraction
 
 
 def ink(image):
@@ -29,5 +31,6 @@ def ink(image):
 
 
 def to_linear(levels):
-    share = np.asarray(levels) / 255
-    return np.where(share <= 0.04045, share / 12.92, ((share + 0.055) / 1.055) ** 2.4)
+    """Convert sRGB levels from 0 to 255 into linear light from 0 to 1."""
+    fraction = np.asarray(levels) / 255
+    return np.where(fraction <= 0.04045, fraction / 12.92, ((fraction + 0.055) / 1.055) ** 2.4)

@@ -1,4 +1,4 @@
-"""Random valid scenes, drawn from the schema, so that a new key is tried with no change here."""
+"""Random valid scenes, drawn from the schema, so that each new setting is tried automatically."""
 
 import contextlib
 import copy
@@ -30,7 +30,7 @@ from render.style.scales.fields import FIELDS
 from render.style.text.fonts import FontType, WeightType
 from tests.support.helpers import ROOT
 
-# These are about files or time. Every other top-level key is about the picture, and is drawn.
+# These are about files or time. Every other top-level setting is about the picture, and is drawn.
 NOT_THE_PICTURE = {"version", "extends", "set", "outputs", "sweep", "sample", "sheet"}
 NOT_THE_PICTURE |= {"sort", "top", "animation", "shots", "sound"}
 PICTURE_KEYS = [name for name in SCENE.section.settings if name not in NOT_THE_PICTURE]
@@ -69,18 +69,19 @@ def _sequence(seed):
 
 
 class Generator:
-    """With `extremes`, numbers are often at the very ends of their ranges."""
+    """Makes random scenes from a seed. With `extremes`, numbers are often at their limits."""
 
     def __init__(self, seed, extremes=False):
         self.chance = random.Random(seed)
         self.extremes = extremes
         write_assets()
 
-    def value(self, kind):
+    def value(self, value_type):
+        """A random value of a value type, as plain data."""
         chance = self.chance
-        match kind:
+        match value_type:
             case Nullable():
-                return self.value(kind.inner)
+                return self.value(value_type.inner)
             case PanelList():
                 return [self._panel() for _ in range(chance.randint(1, 3))]
             case WeightType():
@@ -94,28 +95,31 @@ class Generator:
             case ImageType():
                 return "own.png"
             case Either():
-                return self.value(chance.choice([kind.simple, kind.rich]))
+                return self.value(chance.choice([value_type.simple, value_type.rich]))
             case Pair():
-                return [self.value(kind.item) for _ in range(2)]
+                return [self.value(value_type.item) for _ in range(2)]
             case ListOf():
-                count = chance.randint(max(1, kind.fewest), 3)
-                return [self.value(kind.item) for _ in range(count)]
+                count = chance.randint(max(1, value_type.fewest), 3)
+                return [self.value(value_type.item) for _ in range(count)]
             case Record():
-                return self.section(kind.section.settings)
+                return self.section(value_type.section.settings)
             case OneOf():
-                tag = chance.choice(list(kind.table))
-                return {**self.section(kind.table[tag].settings), kind.shorthand: tag}
+                tag = chance.choice(list(value_type.table))
+                return {**self.section(value_type.table[tag].settings), value_type.shorthand: tag}
             case Integer():
-                low, high = kind.number.usual or (kind.number.low, kind.number.high)
-                return chance.randrange(low, min(high, LARGEST_WHOLE) + 1, kind.stride)
+                low, high = value_type.number.usual or (
+                    value_type.number.low,
+                    value_type.number.high,
+                )
+                return chance.randrange(low, min(high, LARGEST_WHOLE) + 1, value_type.stride)
             case Number():
                 if self.extremes and chance.random() < 0.4:
-                    return chance.choice([kind.low, kind.high])
-                return round(chance.uniform(*(kind.usual or (-9, 9))), 3)
+                    return chance.choice([value_type.low, value_type.high])
+                return round(chance.uniform(*(value_type.usual or (-9, 9))), 3)
             case AmountType():
                 return chance.choice([0, 0.3, 4, 7.5, 1e9, "50%", "80%", "100%"])
             case Choice():
-                return chance.choice(list(kind.words))
+                return chance.choice(list(value_type.words))
             case Flag():
                 return chance.random() < 0.5
             case ColourType():
@@ -134,7 +138,9 @@ class Generator:
                 return chance.choice(["black", "red", "north"])
             case String():
                 return chance.choice(["", " ", "a\nb", "{stop} {step}", "♞馬", "{", "{}"])
-        raise NotImplementedError(f"no random values for {type(kind).__name__}: add some here")
+        raise NotImplementedError(
+            f"no random values for {type(value_type).__name__}: add some here"
+        )
 
     def _panel(self):
         keys = PlacedPanel.settings
@@ -145,6 +151,7 @@ class Generator:
         return panel
 
     def section(self, keys):
+        """A mapping with random values for some of a section's settings."""
         odds = {name: 1 if name in ALWAYS_GIVEN else ODDS.get(name, 0.4) for name in keys}
         given = [name for name in keys if self.chance.random() < odds[name]]
         return {name: self._setting(name, keys[name].value_type) for name in given}
@@ -174,7 +181,7 @@ class Generator:
         return scene
 
     def _mend(self, scene):
-        """Keys that name something else would seldom be accepted if that were left to chance."""
+        """Make the settings that name something else valid, which chance would seldom do."""
         simulation = scene["simulation"]
         if simulation["kind"] == "route":
             kept = self.chance.choice(["file", "labels", "cells"])
@@ -199,8 +206,11 @@ class Generator:
     def _add_track(self, scene, movable):
         tracks = scene["animation"]["tracks"]
         while True:
-            path, kind = self.chance.choice(movable)
-            trial = {**tracks, path: [self.value(kind) for _ in range(self.chance.randint(2, 3))]}
+            path, value_type = self.chance.choice(movable)
+            trial = {
+                **tracks,
+                path: [self.value(value_type) for _ in range(self.chance.randint(2, 3))],
+            }
             with contextlib.suppress(render.SceneError):
                 render.load({**scene, "animation": {"duration": 1, "tracks": trial}})
                 tracks.update(trial)
@@ -213,25 +223,27 @@ def _is_of_the_picture(steps):
     return steps[0] in PICTURE_KEYS
 
 
-def keys_within(kind, plain=None):
-    """(section, key) for every key that `plain` gives, or with no `plain`, that it could."""
+def keys_within(value_type, plain=None):
+    """Yield (section, setting) for each setting in `plain`, or for all if there is no `plain`."""
     everything = plain is None
-    match kind:
+    match value_type:
         case Nullable():
-            yield from keys_within(kind.inner, plain)
+            yield from keys_within(value_type.inner, plain)
         case Either():
-            yield from keys_within(kind.rich, plain)
+            yield from keys_within(value_type.rich, plain)
         case ListOf() if everything or isinstance(plain, list):
             for item in [None] if everything else plain:
-                yield from keys_within(kind.item, item)
+                yield from keys_within(value_type.item, item)
         case SectionType() if everything or isinstance(plain, dict):
-            sections = kind.table.values() if isinstance(kind, OneOf) else [kind.section]
-            if isinstance(kind, OneOf) and not everything:
-                sections = [kind.table[plain[kind.shorthand]]]
+            sections = (
+                value_type.table.values() if isinstance(value_type, OneOf) else [value_type.section]
+            )
+            if isinstance(value_type, OneOf) and not everything:
+                sections = [value_type.table[plain[value_type.shorthand]]]
             for section in sections:
                 for name, key in section.settings.items():
                     if (everything or name in plain) and (
-                        kind is not SCENE or name in PICTURE_KEYS
+                        value_type is not SCENE or name in PICTURE_KEYS
                     ):
                         yield "Layer" if name in TIMES else section.__name__, name
                         yield from keys_within(key.value_type, None if everything else plain[name])

@@ -22,15 +22,17 @@ LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def loader(path):
+    """A function that loads a text as the scene at `path`, and remembers the last few."""
     return lru_cache(maxsize=4)(lambda text: loaded(text, path))
 
 
 def flattened(described):
+    """A tree of controls as a list, with each control before its children."""
     return [c for control in described for c in (control, *flattened(control.get("children", [])))]
 
 
 def pressed(control):
-    """The edit of each of its menu options and buttons."""
+    """The edits that a control's menu options and buttons make."""
     changes = []
     if control["type"] == "list":
         count = len(control["children"])
@@ -46,7 +48,7 @@ def pressed(control):
         options = dict.fromkeys(
             [*control["options"], *control.get("swatches", ()), control.get("unset")]
         )
-        changes += [{"value": own} for own in options if own and own != control["text"]]
+        changes += [{"value": option} for option in options if option and option != control["text"]]
     if "switch" in control:
         changes.append({"value": control["switch"]["value"]})
     if control.get("canKey"):
@@ -55,6 +57,7 @@ def pressed(control):
 
 
 def on_the_timeline(scene):
+    """The edits that the timeline can make to captions, keyframes and shots."""
     rows = timeline(scene)
     if rows is None:
         return []
@@ -73,14 +76,14 @@ def on_the_timeline(scene):
 
 
 def presses(scene, focus=()):
-    """With a shot or a panel in `focus`, only that one's."""
+    """Every edit that the page offers, or only those of the shot or panel in `focus`."""
     prefix = "".join(f"{step}." for step in focus)
     described = [c for c in flattened(controls(scene, focus)) if c["at"].startswith(prefix)]
     panel = getattr(scene, focus[0])[focus[1]] if focus else scene
     looks = [{"path": f"{prefix}layers", "look": name} for name in looks_for(panel)]
     looks += [] if focus else [{"path": "outputs", "shape": name} for name in SHAPES]
     return [
-        *(edit for own in described for edit in pressed(own)),
+        *(edit for control in described for edit in pressed(control)),
         *looks,
         *([] if focus else on_the_timeline(scene)),
     ]
@@ -127,14 +130,16 @@ def assert_is_set(source, scene, path, chosen):
 
 
 def made(text, edit, load, has_aliases=False):
-    """The new text, which is valid, has every comment, and differs in no other line."""
+    """Make an edit, and return the new text, which must load and keep comments and other lines."""
     after = edited(text, [edit], load).text
     load(after)
-    comments = [Counter(re.findall(r"(?m)(?<!\S)# (?!more).*$", own)) for own in (text, after)]
+    comments = [
+        Counter(re.findall(r"(?m)(?<!\S)# (?!more).*$", version)) for version in (text, after)
+    ]
     assert comments[0] == comments[1], after
     if has_aliases:  # whose lines are elsewhere than their values
         return after
-    old, new = (yaml.compose(own.replace("\xa0", " "), LOADER) for own in (text, after))
+    old, new = (yaml.compose(version.replace("\xa0", " "), LOADER) for version in (text, after))
     lines = text.split("\n")
     free = set(_lines_of_changes(old, new))
     free |= {number for number, line in enumerate(lines) if re.search(r": \*\w|-$", line)}
@@ -144,12 +149,14 @@ def made(text, edit, load, has_aliases=False):
 
 
 def _plain(node):
+    """A YAML node's content, without its position or style."""
     if isinstance(node, yaml.MappingNode):
         return [(key.value, _plain(value)) for key, value in node.value]
     return tuple(map(_plain, node.value)) if isinstance(node, yaml.SequenceNode) else node.value
 
 
 def _lines(node):
+    """The numbers of the lines that a YAML node occupies."""
     if isinstance(node, yaml.ScalarNode) or node.flow_style:
         return range(node.start_mark.line, node.end_mark.line + bool(node.end_mark.column))
     last = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
@@ -157,6 +164,7 @@ def _lines(node):
 
 
 def _lines_of_changes(old, new):
+    """Yield the numbers of the old lines that may change in turning `old` into `new`."""
     if _plain(old) == _plain(new):
         return
     if type(old) is not type(new) or isinstance(old, yaml.ScalarNode):
