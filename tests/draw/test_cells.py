@@ -65,11 +65,12 @@ def test_a_far_view_is_an_even_average_in_linear_light(span):
 
 
 def test_a_zoom_does_not_shimmer():
-    base = render.load(scene("cells", simulation={"window": 999}, canvas={"background": "white"}))
-    render.simulate(base)  # once, for all the copies
+    # The span grows by 0.4% a second. It is a track, so that the game is played only once.
+    zoom = {"duration": 259, "tracks": {"camera.span": {0: 300, 259: 300 * 1.004**259}}}
+    game = scene("cells", simulation={"window": 999}, canvas={"background": "white"})
+    film = render.load({**game, "animation": zoom})
     # Across two changes of the pyramid's level, each tiny step changes the picture about alike.
-    spans = 300 * 1.004 ** np.arange(0, 260)
-    frames = np.array([render.frame(base.set({"camera.span": float(s)}), 96) for s in spans], float)
+    frames = np.array([render.frame(film, 96, second) for second in range(260)], float)
     steps = np.abs(np.diff(frames, axis=0)).mean(axis=(1, 2, 3))
     assert (steps[1:-1] < 1.5 * (steps[:-2] + steps[2:]) / 2).all()
 

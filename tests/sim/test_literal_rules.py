@@ -20,7 +20,7 @@ from tests.support.helpers import run, save
 BOARDS = ["spiral", "diamond", "diagonal", "hex"]
 
 
-@pytest.fixture(params=["plain", "compiled"])
+@pytest.fixture(params=["plain", pytest.param("compiled", marks=pytest.mark.slow)])
 def engine(request, monkeypatch):
     compiled = request.param == "compiled"
     for kernel in (plain_driver._WALK, rule_driver._WALK, plain_driver._REHASH, driver._PLAY):
@@ -62,8 +62,19 @@ def play(kind, sides, size=None, window=None, limit=None):
     return render.simulate(render.load({"simulation": {**game, "window": window, "limit": limit}}))
 
 
+_literal_games = {}
+
+
+def literal_game(kind, sides, **ending):
+    """The literal rule's result. It is slow, so the tests of both engines share it."""
+    key = repr((kind, sides, ending))
+    if key not in _literal_games:
+        _literal_games[key] = literal.factions(kind, sides, **ending)
+    return _literal_games[key]
+
+
 def assert_same_game(kind, sides, **ending):
-    result, expected = play(kind, sides, **ending), literal.factions(kind, sides, **ending)
+    result, expected = play(kind, sides, **ending), literal_game(kind, sides, **ending)
     assert list(zip(result.labels.tolist(), result.factions.tolist(), strict=True)) == expected
     assert result.cells.tolist() == [list(literal.numbering(kind).cell(i)) for i, _ in expected]
     counts = [sum(f == faction for _, f in expected) for faction in range(len(sides))]
