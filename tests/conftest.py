@@ -1,5 +1,6 @@
 """Fixtures, markers and settings that apply to every test."""
 
+import gc
 import os
 
 import pytest
@@ -22,6 +23,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
         if item.get_closest_marker("browser"):
             item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from scanning the libraries and the tests again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -12,6 +12,8 @@ from tests.support.helpers import (
     run_process,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_small_scene_never_waits_for_a_compiler():
     for scene in ("wavy", "red-black"):

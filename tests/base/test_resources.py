@@ -67,6 +67,7 @@ def test_free_memory_is_a_groups_limit_less_its_use(cgroups, membership, numbers
         render.frame(render.load("wavy"), 9000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scene", "name"),
     [
@@ -93,6 +94,7 @@ def test_what_would_not_fit_is_refused_before_it_is_drawn(cgroups, scene, name):
     assert not Path(name).exists()
 
 
+@pytest.mark.slow
 def test_a_game_that_cannot_finish_says_so_early_with_a_limit_that_works(monkeypatch):
     monkeypatch.setattr(limits, "SQUARES", limits.Limit(300_000_000, "squares"))
     queens = [{"name": name, "piece": "queen"} for name in "ab"]

@@ -26,6 +26,8 @@ from tests.support.helpers import (
     wait_until,
 )
 
+pytestmark = pytest.mark.slow
+
 
 class Cluster:
     """A scheduler and its workers, which run in a folder that is not the test's."""

@@ -39,6 +39,7 @@ def test_scenes_that_would_write_the_same_file_are_refused_first():
     assert not Path("output").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", FORMATS)
 def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
     def written(scene):
@@ -64,6 +65,7 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
     assert written(changed) == ([] if ending in ("csv", "json", "srt", "bfile") else [path])
 
 
+@pytest.mark.slow
 def test_a_killed_batch_resumes_to_the_same_result():
     outputs = [{"format": "png", "size": 500}, {"format": "gif", "size": 40}, "json"]
     axes = {"layers.path.width": {"from": 0.1, "to": 0.4, "steps": 10}}

@@ -66,6 +66,7 @@ def test_sort_and_top(sort, order):
     assert words.get_text_bounded() == f"{numbers[0]}/4"
 
 
+@pytest.mark.slow
 def test_complexity_is_a_column_only_when_it_is_asked_for():
     sweep = {"simulation.factions.0.piece": ["wazir", "knight"]}
     scene = {
@@ -81,6 +82,7 @@ def test_complexity_is_a_column_only_when_it_is_asked_for():
     assert 1 > first > second >= 0
 
 
+@pytest.mark.slow
 def test_structure_comes_before_both_the_plain_and_the_noisy(monkeypatch):
     def score(*pieces):
         return render.simulate(armies(*pieces)).complexity

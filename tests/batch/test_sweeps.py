@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
+import pytest
 
 import render
 from render.sim.walk.simulation import Walk
@@ -91,6 +92,7 @@ AWKWARD = [
 ]
 
 
+@pytest.mark.slow
 def test_names_are_legal_distinct_and_stable_and_text_stays_text():
     layers = [{"mark": "text"}]
     few = sweep({"layers.text.text": AWKWARD[:3]}, layers=layers)
@@ -116,6 +118,7 @@ def test_a_factions_name_is_no_formula_in_csv():
     assert [row["faction"] for row in rows("out.csv")] == ["'=cmd()", "a,b"]
 
 
+@pytest.mark.slow
 def test_the_sheet_has_rows_and_columns_and_shows_a_films_frame():
     layers = [{"mark": "cells", "opacity": 0}]
     scene = {

@@ -124,6 +124,7 @@ def test_new_writes_a_scene_that_works_and_never_overwrites():
     assert (Path("mine.yaml").read_text(), files()) == ("# my work", ["mine.yaml"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("output", "ending", "size"),
     [

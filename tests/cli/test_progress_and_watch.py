@@ -20,6 +20,8 @@ from tests.support.helpers import (
     wait_until,
 )
 
+pytestmark = pytest.mark.slow
+
 LONG = ["wavy", "--set", "animation.duration=3000", "--size", "200", "-o", "long.mp4"]
 
 

@@ -64,6 +64,7 @@ def test_a_far_view_is_an_even_average_in_linear_light(span):
     assert np.ptp(image) <= 2
 
 
+@pytest.mark.slow
 def test_a_zoom_does_not_shimmer():
     # The span grows by 0.4% a second. It is a track, so that the game is played only once.
     zoom = {"duration": 259, "tracks": {"camera.span": {0: 300, 259: 300 * 1.004**259}}}

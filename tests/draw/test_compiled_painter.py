@@ -14,6 +14,8 @@ from render.draw.raster import cairo_backend
 from render.export import still
 from tests.support.helpers import folder_of_frames, pixels, save, seen_on_grey
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def compiled(monkeypatch):

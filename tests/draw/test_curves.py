@@ -81,6 +81,7 @@ def assert_is_discs(image, centres, widths):
     assert levels[depth < -1.5 * pixel].max() < 15
 
 
+@pytest.mark.slow
 @every_format
 @pytest.mark.parametrize("bend", [{"curve": 1}, {"curve": 0.4}, {"smooth": 0.6, "curve": 0.7}])
 def test_the_line_is_the_contracts_curve(ending, bend):
@@ -95,6 +96,7 @@ def test_smoothing_reflects_again_and_again_and_comes_before_the_cut():
     assert_is_discs(cut, on_curve(np.linspace(2.2, 4.3, 300), 0.7, 1), 0.1)
 
 
+@pytest.mark.slow
 @every_format
 @pytest.mark.parametrize("curve", [0, 1])
 def test_a_width_that_flows_and_tapers_is_one_smooth_outline(ending, curve):
@@ -200,6 +202,7 @@ def test_looks_can_be_tracks():
     assert np.array_equal(picture(film, 200, time=1), picture(halfway, 200))
 
 
+@pytest.mark.slow
 @every_format
 @pytest.mark.parametrize("inside", ["even-odd", "winding"])
 def test_a_fill_is_what_the_closed_walk_goes_round(ending, inside):

@@ -74,6 +74,7 @@ def halo(layer, side, span, radius, margin):
     return total / 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "radius", "span"),
     [("png", 0.15, 8), ("png", 0.9, 8), ("png", 0.3, 3), ("svg", 0.5, 8), ("pdf", 0.5, 8)],

@@ -54,6 +54,7 @@ def random_scene(chance, tracks):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 @pytest.mark.parametrize("cache", TRACKS)
 def test_frames_match_the_plain_painter(cache, seed, monkeypatch):
@@ -88,6 +89,7 @@ STACK = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_panels", [False, True])
 def test_nothing_is_drawn_twice_wherever_it_lies_in_the_stack(in_panels, monkeypatch):
     drawn, draw = [], GroupPainter.draw
@@ -114,6 +116,7 @@ def test_nothing_is_drawn_twice_wherever_it_lies_in_the_stack(in_panels, monkeyp
         assert (off <= 2).mean() >= 0.999
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_a_frame_does_not_depend_on_those_before_it(seed):
     chance = random.Random(seed)
@@ -143,6 +146,7 @@ EVERY_MARK = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scene",
     [

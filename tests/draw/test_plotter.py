@@ -35,6 +35,7 @@ def lines_of(path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scene", "pens"), [(WALK, 3), (GAME, 2), ({**GAME, "layers": "dots"}, 2)])
 def test_vpype_reads_each_pen_and_finds_little_travel_to_save(scene, pens):
     path = plotted(scene)
@@ -44,6 +45,7 @@ def test_vpype_reads_each_pen_and_finds_little_travel_to_save(scene, pens):
     assert theirs.pen_up_length() > 0.8 * ours.pen_up_length()
 
 
+@pytest.mark.slow
 def test_the_metres_reported_are_those_in_the_file():
     save({**GAME, "outputs": [PENS]})
     said = run("scene.yaml").stderr

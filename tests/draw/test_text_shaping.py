@@ -55,6 +55,7 @@ def test_spacing_keeps_marks_on_their_letters_and_joined_words_whole():
     assert np.diff(spaced - tight) == pytest.approx([0, 0.4, 0.8, 0, 0, 0, 0], abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_font_with_no_outlines_falls_back_and_says_what_is_missing():
     font = TTFont(shutil.copy(ROOT / "render/fonts/DejaVuSans.ttf", "bitmaps.ttf"))
     for name in ("two", "zero", "eight", "four"):

@@ -82,6 +82,7 @@ def test_vectors_keep_true_widths(width):
     assert float(re.search('stroke-width="(.*?)"', path.read_text())[1]) == width * 100 / 80
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "read"), [("svg", svg_pixels), ("pdf", pdf_pixels)])
 @pytest.mark.parametrize(
     "scene",
@@ -99,6 +100,7 @@ def test_vectors_are_the_same_at_any_dpi(scene, ending, read):
     assert np.abs(images[0] - images[1]).mean() < 0.5
 
 
+@pytest.mark.slow
 def test_a_pdf_of_many_moves_has_their_colours_with_no_gradient_for_each():
     scene = {"simulation": {"choose": "manhattan", "limit": 4000}, "layers": [{"width": 0.4}]}
     scene["layers"][0]["color"] = {"by": "x", "wave": 20, "at": "along"}

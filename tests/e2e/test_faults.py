@@ -33,7 +33,7 @@ QUICK += ["--set", "animation.captions={0: A knight that is trapped at last.}"]
 
 
 resource = pytest.importorskip("resource", reason="test_windows.py has these for Windows")
-pytestmark = pytest.mark.filterwarnings("ignore:nothing moves")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:nothing moves")]
 
 
 def slow(ending):

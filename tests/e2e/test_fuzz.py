@@ -25,6 +25,8 @@ from render.style.scales.fields import FIELDS
 from tests.support.helpers import ROOT
 from tests.support.random_scenes import Generator
 
+pytestmark = pytest.mark.slow
+
 PRESETS = [path.read_bytes() for path in sorted((ROOT / "configs").glob("*.yaml"))]
 SIGNS = [
     *"[]{}:,-#&*!|>'\"%\\\t\n\r\0“”\xa0.=/",

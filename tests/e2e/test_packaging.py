@@ -8,7 +8,11 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.support.helpers import ROOT, pixels, save
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_wheel_carries_the_presets_the_font_and_the_studio():

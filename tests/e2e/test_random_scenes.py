@@ -47,6 +47,7 @@ def worst_patch(image, expected):
     return over_squares(np.minimum, difference, PATCH).max()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_png_svg_pdf_film_and_recipe_agree(seed):
     scene = drawable_scene(seed)
@@ -65,6 +66,7 @@ def test_png_svg_pdf_film_and_recipe_agree(seed):
     assert again.read_bytes() == png.read_bytes()
 
 
+@pytest.mark.slow
 def test_those_scenes_use_every_key_and_most_show_something():
     scenes = [drawable_scene(seed) for seed in SEEDS]
     used = {key for scene in scenes for key in keys_within(SCENE, scene)}

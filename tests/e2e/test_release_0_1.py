@@ -15,6 +15,7 @@ from tests.support.helpers import FROZEN, resolved, run
 NAMES = yaml.safe_load((FROZEN / "names.yaml").read_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(FROZEN.glob("scenes/*.yaml")), ids=lambda path: path.stem)
 def test_a_version_1_scene_means_and_looks_what_it_did(path):
     printed = FROZEN / "resolved" / path.name

@@ -29,6 +29,7 @@ only_on_windows = pytest.mark.skipif(sys.platform != "win32", reason="it needs W
 LONG_FILM = ["wavy", "--size", 200, "--set", "animation.duration=3000", "--format", "mp4"]
 
 
+@pytest.mark.slow
 def test_a_film_with_stderr_sent_to_nul():
     command = [*COMMAND, "wavy", "--size", "300", "-o", "a.mp4"]
     subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True)
@@ -91,6 +92,7 @@ sys.exit(main(sys.argv[1:]))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("films", [1, 2])
 def test_ctrl_c_in_a_film_or_a_sweep_of_them_leaves_nothing(films):
     sweep = ["--set", "sweep={layers.path.width: [0.1, 0.2]}", "--jobs", 2] if films > 1 else []

@@ -34,6 +34,7 @@ def test_the_camera_holds_still_through_a_reveal():
     assert (frames == frames[0]).all()
 
 
+@pytest.mark.slow
 def test_a_following_camera_stays_near_the_walker_without_jerks():
     layers = [{"mark": "dots", "at": "start", "color": "white", "width": 1}]
     scene = {"simulation": {"limit": 7}, "canvas": {"background": "black"}, "layers": layers}

@@ -107,6 +107,7 @@ def film_frames(renderer, times):
 
 
 @pytest.mark.parametrize("seed", range(28))
+@pytest.mark.slow
 def test_a_used_renderer_draws_the_same_frame_as_a_fresh_one(seed):
     session = RandomSession(seed)
     chance = session.chance

@@ -47,6 +47,7 @@ def pitch(samples):
     return np.abs(np.fft.rfft(samples * np.hanning(len(samples)), 4 * RATE)).argmax() / 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "codec"), [("mp4", "aac"), ("webm", "opus"), ("mov", "pcm")])
 @pytest.mark.parametrize("seconds", [1, 3])
 def test_sound_and_picture_are_equally_long(ending, codec, seconds):

@@ -31,6 +31,7 @@ def contents():
     return {name: Path(name).read_bytes() for name in files()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["2024/holiday.jpg", ".notes", "7", "00000.png", "00009.png", "best.png"]
 )

@@ -42,6 +42,7 @@ def decoded(path):
     return animated_image(path)[0] if path.suffix in (".gif", ".webp", ".apng") else video(path)
 
 
+@pytest.mark.slow
 def test_the_main_job():
     done = run(ROOT / "configs/wavy.yaml")
     assert done.stdout.split() == ["output/wavy.png", "output/wavy.mp4", "output/wavy.gif"]
@@ -63,6 +64,7 @@ def test_the_main_job():
         assert np.abs(frames[index] - render.frame(scene, 600, index / 25)).mean() < 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("track", ["layers.path.color.wave.phase", "camera.rotate"])
 @pytest.mark.parametrize("ending", ["mp4", "webm", "mov"])
 def test_flat_colours_come_back_within_three_levels(ending, track):
@@ -81,6 +83,7 @@ def test_flat_colours_come_back_within_three_levels(ending, track):
         assert np.abs(ours - theirs).max() <= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["mp4", "gif", "webm", "webp", "apng", "mov", "frames"])
 def test_size_frames_order_and_colour(ending):
     frames = decoded(write(BLOCK, format=ending, size="90x160", fps=10))
@@ -102,6 +105,7 @@ def test_transparency_and_no_ghosts(ending):
     assert np.abs(at(last, 0.5, 0, 2) - (255, 128, 64, 255 if ending == "gif" else 128)).max() <= 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["gif", "webp", "apng"])
 @pytest.mark.parametrize(
     ("fps", "hold", "repeat"), [(25, 0, True), (30, 0, False), (30, 0.5, True)]
@@ -118,6 +122,7 @@ def test_a_gif_lasts_exactly_even_between_frames():
     assert sum(animated_image(write(scene, format="gif", size=16))[1]) == 1030
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fps", ["30000/1001", 29.97])
 def test_a_fractional_rate(fps):
     path = write(
@@ -137,6 +142,7 @@ def test_a_gif_of_a_draw_on_has_the_late_colours_and_does_not_flicker():
     assert (frames[12] == frames[-1])[(early == last).all(axis=-1)].all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "share"), [("gif", 0.4), ("mp4", 0.4), ("webm", 0.7), ("webp", 0.7)]
 )
@@ -164,6 +170,7 @@ def test_a_budget_that_cannot_be_met():
     assert files() == ["scene.yaml"]
 
 
+@pytest.mark.slow
 def test_quality_changes_the_file():
     scene = {"extends": "wavy", "animation": {"duration": 0.2}}
     for ending in ("jpg", "mp4", "gif", "webm", "webp", "mov"):

@@ -21,6 +21,7 @@ SCENE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "ending", ["png", "jpg", "tiff", "pdf", "svg", "mp4", "gif", "webm", "mov", "webp", "apng"]
 )

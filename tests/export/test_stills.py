@@ -33,6 +33,7 @@ def write(scene, **output):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "dpi", "expected"),
     [
@@ -160,6 +161,7 @@ def test_a_large_board_stays_small(ending):
 FADING = {"layers": [{"width": 0.4, "color": "white", "opacity": {"by": "step", "at": "along"}}]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reader", [pdf_pixels, svg_pixels])
 @pytest.mark.parametrize(
     "scene",
@@ -194,6 +196,7 @@ def test_vector_cells_have_no_hairlines(board, reader):
     assert reader(write(scene, format=reader.__name__[:3], size=900), 333)[2:-2, 2:-2, 1].max() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["png", "jpg", "tiff", "pdf", "svg", "gif"])
 def test_the_same_scene_gives_the_same_bytes(ending):
     for seed in "12":
@@ -219,6 +222,7 @@ def test_a_last_strip_of_one_row(size, ending):
     assert image[-1, -1].tolist() == [255, 0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scene",
     [

@@ -19,6 +19,8 @@ from tests.support.helpers import (
     video,
 )
 
+pytestmark = pytest.mark.slow
+
 FILMS = {
     "recolouring": {"layers.path.color.wave.phase": [0, 0.2]},
     "adding": {"reveal": ["10%", "100%"]},

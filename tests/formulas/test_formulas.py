@@ -41,6 +41,7 @@ def test_a_formula_knows_only_its_callers_names():
         parsed("a + manhattan")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiled", [False, True])
 def test_programs_agree_with_arrays(compiled):
     chance = random.Random(0)

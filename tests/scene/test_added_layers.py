@@ -37,6 +37,7 @@ each_part = pytest.mark.parametrize(("parts", "time"), [("panels", None), ("shot
 
 
 @each_part
+@pytest.mark.slow
 def test_added_layers_are_drawn_after_the_inherited_ones(parts, time):
     added = with_second(parts, add_layers=[DOTS, TITLE])
     assert_same(added, with_second(parts, layers=[PATH, DOTS, TITLE]), time)
@@ -51,6 +52,7 @@ def test_they_follow_the_default_layers_of_the_parts_own_game(parts, time):
 
 @each_part
 @pytest.mark.parametrize("reopened", ["as typed", "as printed", "from a recipe"])
+@pytest.mark.slow
 def test_later_changes_to_the_scenes_layers_still_reach_the_part(parts, time, reopened):
     scene = render.load(with_second(parts, add_layers=[DOTS]))
     if reopened == "as printed":
@@ -70,6 +72,7 @@ def test_later_changes_to_the_scenes_layers_still_reach_the_part(parts, time, re
     "path",
     ["{}.second.add_layers.dots", "{}.1.add_layers.0", "{}.second.layers.dots", "layers.dots"],
 )
+@pytest.mark.slow
 def test_a_path_reaches_an_added_layer(parts, time, path):
     scene = render.load(with_second(parts, add_layers=[DOTS]), {f"{path.format(parts)}.width": 0.2})
     assert_same(scene, with_second(parts, layers=[PATH, {**DOTS, "width": 0.2}]), time)
@@ -77,6 +80,7 @@ def test_a_path_reaches_an_added_layer(parts, time, path):
 
 @each_part
 @pytest.mark.parametrize("path", ["add_layers.dots", "add_layers.0", "layers.dots"])
+@pytest.mark.slow
 def test_a_track_moves_an_added_layer(parts, time, path):
     def animated(scene, layer):
         tracks = {f"{layer}.width": {0: 0.1, 4: 0.9}}
@@ -91,6 +95,7 @@ def test_a_track_moves_an_added_layer(parts, time, path):
     assert (frame(added, time or 1) != frame(added, (time or 1) + 2)).any()
 
 
+@pytest.mark.slow
 def test_a_shot_adds_its_layers_to_every_panel_after_the_panels_own():
     scene = {
         "simulation": WALK,
@@ -119,6 +124,7 @@ def test_a_shots_added_layers_are_printed_once():
     assert_same(render.load(save(printed)), scene, 1)
 
 
+@pytest.mark.slow
 def test_an_added_layers_times_count_from_the_start_of_its_shot():
     scene = with_second("shots", add_layers=[{**DOTS, "from": 2}])
     assert_same(scene, with_second("shots"), 7.9)

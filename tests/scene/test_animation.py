@@ -40,6 +40,7 @@ def test_values_are_evenly_spaced_and_eased():
     assert eased == pytest.approx([0, 0.25, 0.75, 1], abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_wavy_loop_closes_with_an_ordinary_step():
     scene = render.load("wavy", {"outputs": [{"format": "frames", "size": 160}]})
     frames = folder_of_frames(*render.write(scene))

@@ -6,6 +6,7 @@ import render
 from tests.support.helpers import FROZEN, load, resolved, rows, run, save
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "arguments"),
     [

@@ -26,6 +26,7 @@ def warned(text):
     return warnings_of(lambda: render.frame(scene, 300, 0 if "tracks" in text else None))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -106,6 +107,7 @@ def test_what_has_an_effect_is_not_warned_of(text):
     assert warned(text) == []
 
 
+@pytest.mark.slow
 def test_no_preset_warns_and_nor_does_it_when_printed_or_in_a_recipe():
     for name in presets():
         save(render.load(name).to_yaml(), f"printed/{name}.yaml")
@@ -116,6 +118,7 @@ def test_no_preset_warns_and_nor_does_it_when_printed_or_in_a_recipe():
         assert warnings_of(lambda: render.frame(render.load(path), 600)) == []  # noqa: B023
 
 
+@pytest.mark.slow
 def test_a_key_that_is_said_to_have_no_effect_has_none():
     tried = 0
     for seed in range(150):

@@ -204,6 +204,7 @@ def test_any_text_prints_as_itself(text):
     assert load(scene.to_yaml()) == scene
 
 
+@pytest.mark.slow
 def test_check_writes_nothing_and_needs_no_heavy_library():
     script = (
         "import sys; from render.cli import main; status = main(['--check', *sys.argv[1:]]);"
@@ -214,6 +215,7 @@ def test_check_writes_nothing_and_needs_no_heavy_library():
     assert files() == []
 
 
+@pytest.mark.slow
 def test_the_json_schema_accepts_presets_and_refuses_mistakes():
     schema = json.loads(run("--schema").stdout)
     assert schema["$schema"] == jsonschema.Draft7Validator.META_SCHEMA["$id"]

@@ -54,6 +54,7 @@ def test_hold_does_not_rescale_keyframes():
     assert reds(sheet_with({0: 0, 1: 0.8}, 2, hold=1))[:5] == [0, 51, 102, 153, 204]
 
 
+@pytest.mark.slow
 def test_a_cut_falls_between_the_right_two_frames():
     assert reds({"shots": [flat(10, 0.5), flat(20, 0.6), flat(30, 0.4)]}) == [
         10,
@@ -65,11 +66,13 @@ def test_a_cut_falls_between_the_right_two_frames():
     ]
 
 
+@pytest.mark.slow
 def test_a_dissolve_is_even_and_its_middle_is_the_mean_of_its_ends():
     shots = [flat(200, 0.5), flat(40, 1.5, dissolve=1)]
     assert reds({"shots": shots}) == [200, 200, 200, 160, 120, 80, 40, 40]
 
 
+@pytest.mark.slow
 def test_the_shot_before_a_dissolve_holds_or_goes_on_looping():
     def fading(loop):
         first = sheet_with([0, 0.8], 1, loop=loop)
@@ -79,6 +82,7 @@ def test_the_shot_before_a_dissolve_holds_or_goes_on_looping():
     assert fading(True) == pytest.approx([0, 51 * 0.75, 102 * 0.5], abs=1)
 
 
+@pytest.mark.slow
 def test_the_scenes_tracks_span_the_film_and_a_shots_own_win():
     tracked = {"duration": 0.5, "animation": {"tracks": {"layers.cells.opacity": {0: 1}}}}
     scene = sheet_with({0: 0, 1.25: 1}, 1.5)
@@ -92,6 +96,7 @@ def test_the_scenes_tracks_span_the_film_and_a_shots_own_win():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("times", "expected"),
     [
@@ -107,6 +112,7 @@ def test_a_layer_comes_and_goes_on_the_films_clock(times, expected):
     assert reds({**scene, "shots": shots}) == pytest.approx(expected, abs=1)
 
 
+@pytest.mark.slow
 def test_times_written_in_a_shot_count_from_its_start():
     shot = {"duration": 1, "layers": [{**SHEET, "from": 0.5}]}
     assert reds({"camera": CLOSE, "shots": [{"duration": 0.5}, shot]}) == [0, 0, 0, 0, 255, 255]
@@ -123,6 +129,7 @@ def test_a_still_with_no_time_leaves_out_shots_and_layers_that_go():
     assert shown == [0, 255, 70]
 
 
+@pytest.mark.slow
 def test_a_shot_is_played_when_first_needed_and_then_dropped(monkeypatch):
     played, play = [], Walk.run
 
@@ -149,6 +156,7 @@ def test_a_range_is_those_frames_under_another_name():
     assert "3 s" in run("scene.yaml", "--format", "mp4", "--range", "5-6", status=2).stderr
 
 
+@pytest.mark.slow
 def test_shots_work_in_recipes_print_sweeps_and_drafts():
     scene = render.load("reel")
     assert resolved(scene.to_yaml()) == resolved(scene)

@@ -72,6 +72,7 @@ def test_curly_quotes_inside_text_are_kept():
         assert scene == render.load({"layers": [{"mark": "text", "text": words}]})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["my scene", pytest.param("a:b", marks=not_on_windows), "100%d", "été", "-x", "a.b", "$(x);'"],

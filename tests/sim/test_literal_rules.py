@@ -116,6 +116,7 @@ def test_small_games_follow_the_literal_rule(seed, engine):
     assert_same_game(BOARDS[seed % 4], sides, **endings[seed // 4 % 4])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(16))
 def test_games_large_enough_to_be_played_a_side_at_a_time(seed, engine, monkeypatch):
     # Tiny blocks, so that these games retire and compress their cells as the largest ones do.
@@ -132,6 +133,7 @@ def test_games_large_enough_to_be_played_a_side_at_a_time(seed, engine, monkeypa
     assert_same_game(BOARDS[seed % 4], sides, **ending)
 
 
+@pytest.mark.slow
 def test_red_and_black_at_poster_size():
     assert_same_game("spiral", [(["knight"], [1]), (["knight"], [0])], size=499)
 
@@ -182,6 +184,7 @@ def test_a_runaway_does_not_hold_up_a_window_that_it_cannot_touch():
     assert result.facts["pieces"] == 999**2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", BOARDS)
 def test_pieces_are_tallied_into_bins_of_any_size(kind):
     result = play(kind, random_sides(random.Random(1), 3, riders=False), window=301)._run
@@ -213,6 +216,7 @@ def random_walker(chance):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(100))
 def test_walks_with_rules_match_the_literal_rule(engine, seed):
     chance = random.Random(seed)

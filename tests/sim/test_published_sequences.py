@@ -11,6 +11,7 @@ from tests.support.helpers import rows, run, save
 CASES = yaml.safe_load((Path(__file__).parent / "published.yaml").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["oeis"])
 def test_csv_matches_the_oeis(case):
     run(save({"simulation": case["simulation"]}), "-o", "out.csv")

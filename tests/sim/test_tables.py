@@ -135,6 +135,7 @@ def test_a_route_from_lists_and_arrays():
         load("simulation: {kind: route, labels: [1, ten]}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["png", "jpg", "pdf", "mp4", "gif"])
 def test_a_long_array_comes_back_from_its_recipe(ending):
     labels = np.arange(1, 50_001)

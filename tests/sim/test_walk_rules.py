@@ -25,6 +25,7 @@ def written(simulation, ending, **output):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", PUBLISHED, ids=lambda case: case["oeis"][:7])
 def test_a_published_rule(case):
     table = rows(written(case["simulation"], "csv"))

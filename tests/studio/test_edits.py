@@ -170,6 +170,7 @@ shots:
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("style", STYLES)
 def test_random_runs_of_edits(style, seed):
@@ -262,6 +263,7 @@ def test_an_edit_touches_only_its_own_line(before, edit, expected):
     assert apply(before, FILE, edit) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["wavy-euclidean", "wavy-draw", "walk-5", "red-black-zoom", "poster"]
 )

@@ -191,6 +191,7 @@ def test_only_what_an_export_wrote_can_be_downloaded():
     assert files() == ["output/mine.csv", "scene.yaml"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wavy", "red-black-9", "triptych"])
 def test_every_choice_has_a_picture_and_variations_differ(name):
     with studio(name) as address:

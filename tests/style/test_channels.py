@@ -18,6 +18,7 @@ from tests.support.helpers import (
 from tests.support.marks import along, scene, to_linear
 
 
+@pytest.mark.slow
 def test_the_poster_has_the_hue_of_the_formula():
     run("wavy", "-o", "wavy.png")
     image = pixels("wavy.png")

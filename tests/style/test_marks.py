@@ -77,6 +77,7 @@ def test_dots_mark_the_end_once_it_is_reached():
         assert [i for i, square in enumerate(FIRST_SQUARES) if at(image, *square, 7)[0]] == expected
 
 
+@pytest.mark.slow
 def test_lines_thinner_than_a_pixel_keep_their_colour():
     image = picture({"simulation": {"choose": "manhattan", "limit": 60_000}}, 150)[55:95, 55:95]
     brightest, dullest = image[..., :3].max(axis=-1), image[..., :3].min(axis=-1)

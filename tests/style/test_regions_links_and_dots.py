@@ -73,6 +73,7 @@ def assert_shows(image, scene, areas):
     assert np.abs(image[::2, ::2, :3] - expected)[clear].max() < 20
 
 
+@pytest.mark.slow
 @every_format
 @pytest.mark.parametrize("board", BOARDS)
 def test_regions_are_the_revealed_patches_with_their_holes(ending, board):

@@ -91,6 +91,7 @@ def test_both_families_have_bold_and_italic(font):
     assert lean(drawn(italic=True, weight="bold")) > 0.12
 
 
+@pytest.mark.slow
 def test_woff2_and_collections_draw_as_their_fonts_do():
     font = TTFont(FONTS / "SourceSerif4Variable-Italic.ttf")
 
