@@ -76,5 +76,5 @@ def test_those_scenes_use_every_key_and_most_show_something():
 
 
 def test_a_kind_of_value_that_the_generator_does_not_know_is_not_passed_over():
-    with pytest.raises(NotImplementedError, match="no random values for Kind"):
+    with pytest.raises(NotImplementedError, match="no random values for ValueType"):
         Generator(0).value(ValueType())
