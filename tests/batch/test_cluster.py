@@ -213,7 +213,7 @@ versions.get_package_info = lambda names: {**true(names), "distributed": "2020.1
     old = {"PYTHONPATH": str(Path("old").absolute())}
     cluster.add_worker("old", env=old)
     for env, who in (({}, "the worker"), (old, "the scheduler")):
-        done = run_process("wavy", "--scheduler", cluster.address, status=1, env=env)
+        done = run_process("wavy", "-q", "--scheduler", cluster.address, status=1, env=env)
         cause, _ = done.stderr.splitlines()
         assert cause.startswith(f"render: {who} ")
         assert "2020.1.1" in cause

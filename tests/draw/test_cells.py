@@ -56,6 +56,7 @@ def test_hexagons_are_regular_and_distances_on_them_are_true():
 
 
 @pytest.mark.parametrize("span", [150, 187, 233, 401, 777, 1234, 2500])
+@pytest.mark.slow
 def test_a_far_view_is_an_even_average_in_linear_light(span):
     # Wazirs that avoid each other fill alternate squares, the worst case for moiré.
     game = {"window": 1201, "factions": [{"name": "white", "piece": "wazir", "avoids": ["white"]}]}

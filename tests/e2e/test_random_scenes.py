@@ -13,7 +13,7 @@ from tests.support.random_scenes import Generator, keys_within, random_scene
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
 
-SEEDS = range(120)
+SEEDS = range(124)
 SIDE = 400
 # Rasterisers differ on edges, and PDFium moves a turned image by a pixel or two. So vectors are
 # wrong only where a whole patch this wide is.

@@ -114,6 +114,7 @@ def test_random_in_a_rule_is_the_field_and_follows_the_seed():
         ("{piece: [999, 1000], rank: -label}", "too far out"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_rule_is_named_with_its_line(text, words):
     with pytest.raises(render.SceneError) as caught:
         render.simulate(load(f"version: 1\nsimulation: {text}"))
