@@ -96,7 +96,9 @@ def in_a_kernel(compiled):
 
 
 every_way = pytest.mark.parametrize(
-    "values", [on_arrays, in_a_kernel(False), in_a_kernel(True)], ids=["arrays", "plain", "numba"]
+    "values",
+    [on_arrays, in_a_kernel(False), pytest.param(in_a_kernel(True), marks=pytest.mark.slow)],
+    ids=["arrays", "plain", "numba"],
 )
 
 
