@@ -31,6 +31,13 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def with_little_to_collect():
+    """Freeze what earlier tests loaded, such as numba, since every new shot collects garbage."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
     """Run each test in a folder of its own, away from the user's cache."""

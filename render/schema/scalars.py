@@ -160,7 +160,7 @@ class Number(ValueType[float]):
 
     def _wrong_unit(self, typed: str, node: Node, where: str) -> SceneError:
         if self.fraction:
-            expected = "a share"
+            expected = "a fraction"
             example = "0.1 or 10%"
         else:
             expected = f"in {self.unit}" if self.unit else "a plain number"

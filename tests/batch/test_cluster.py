@@ -32,7 +32,7 @@ pytestmark = pytest.mark.slow
 class Cluster:
     """A scheduler and its workers, which run in a folder that is not the test's."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, scheduler_env=None):
         self.processes = []
         self.folder = folder
         self.dask(
@@ -44,6 +44,7 @@ class Cluster:
             "127.0.0.1:0",
             "--scheduler-file",
             "s.json",
+            env=scheduler_env,
         )
         described = folder / "s.json"
         wait_until(lambda: described.exists() and described.read_text().strip().endswith("}"))
@@ -183,6 +184,16 @@ def test_a_worker_with_another_version_is_named(cluster):
     cluster.add_worker("old", env={"PYTHONPATH": str(Path("old").absolute())})
     done = run_process("wavy", "--scheduler", cluster.address, status=1)
     assert "has render version 0.0.1" in done.stderr
+
+
+def test_a_scheduler_with_another_version_is_named():
+    save('__version__ = "0.0.1"', "old/render/__init__.py")
+    Path("elsewhere").mkdir()
+    old = {"PYTHONPATH": str(Path("old").absolute())}
+    with closing(Cluster(Path("elsewhere").absolute(), old)) as cluster:
+        cluster.add_worker("new")
+        done = run_process("wavy", "--scheduler", cluster.address, status=1)
+    assert f"the scheduler at {cluster.address} has render version 0.0.1" in done.stderr
 
 
 def test_an_unreachable_scheduler():

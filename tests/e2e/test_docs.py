@@ -14,7 +14,8 @@ from pathlib import Path
 import pytest
 
 from render.scene.presets import presets
-from tests.support.helpers import ROOT, run, run_process, save
+from render.style.marks import MARKS
+from tests.support.helpers import ROOT, at, drawn_as, run, run_process, save
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(yaml|sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -96,6 +97,22 @@ def test_the_examples_run(page):
             run_commands(block.replace("scripts/render", f"{ROOT}/scripts/render"))
         else:
             subprocess.run([sys.executable, "-c", block], check=True)
+
+
+def test_the_worked_example_of_a_mark_draws_stars(monkeypatch):
+    blocks = BLOCK.findall((ROOT / "docs/architecture.md").read_text())
+    (source,) = (block for language, block in blocks if language == "python")
+    monkeypatch.setitem(MARKS, "stars", runpy.run_path(save(source, "stars.py"))["StarsMark"])
+    scene = {
+        "simulation": {"limit": 0},
+        "camera": {"span": 1},
+        "canvas": {"background": "white"},
+        "layers": [{"mark": "stars", "rays": 4, "color": "red"}],
+    }
+    for ending in ("png", "pdf", "svg"):
+        image = drawn_as(ending, scene)
+        assert tuple(at(image, 0, 0.3, span=1)) == (255, 0, 0, 255)  # on the upper ray
+        assert tuple(at(image, 0.2, 0.2, span=1)) == (255, 255, 255, 255)  # between two rays
 
 
 def test_the_reference_is_current():

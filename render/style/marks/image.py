@@ -46,7 +46,7 @@ class _ImageSizeType(Either):
     def __init__(self) -> None:
         width = LengthType(0, 10, fraction=True, usual=(0.02, 0.6))
         super().__init__(width, float | PageLength, Choice("size", ("cover",)), Scalar)
-        self.noun = "a share, a length, or cover"
+        self.noun = "a fraction, a length, or cover"
 
     def read(self, node: Node, where: str) -> Any:
         value_type = self.rich if word_of(node).isalpha() else self.simple

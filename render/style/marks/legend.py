@@ -109,7 +109,7 @@ class LegendMark(FontSettings, PageLayer):
             names.append(name)
         fix = "give a layer a colour like {by: step}, or remove the legend"
         if self.of is None:
-            raise self.error("mark", "no layer's colour follows a field, so none needs a key", fix)
+            raise self.error("mark", "no layer's colour follows a field, so none needs a legend", fix)
         cause = f"no layer called {quoted(self.of)} has a colour that follows a field"
         raise self.error("of", cause, suggestion(self.of, names) or fix)
 
