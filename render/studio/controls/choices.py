@@ -1,172 +1,214 @@
-"""Pictures to choose from. Each choice is a name and the edits that make it of the user's scene."""
+"""The looks, palettes, pieces and variations that the Pictures tab offers.
+
+Each choice is a name and some edits. The page shows it as a thumbnail of the user's own scene with
+those edits made.
+"""
 
 from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
-from render.scene.panel import PANEL, Panel
+from render.scene.panel import Panel
 from render.scene.scene import Scene
-from render.schema.paths import locate
+from render.schema.sections import Section
+from render.schema.value_type import Steps
 from render.sim.pieces import PIECES
+from render.sim.run import Feature
 from render.studio.controls.form import Control, controls
 from render.studio.edit.looks import looks_for
-from render.studio.edit.operations import EditRequest, Load, edited
-from render.studio.trees import NOWHERE, Steps, joined
+from render.studio.edit.operations import EditRequest, edited
+from render.studio.edit.revision import SceneLoader
+from render.studio.trees import dotted, editable_layers, value_at
 from render.style.layers.data_layer import DataLayer
+from render.style.layers.layer import Layer
 from render.style.scales.channels import ColourScale
 from render.style.scales.palettes import PALETTES
 
-_VARIATIONS = 9
-_VARIED_NUMBERS = ("width", "smooth", "curve", "length", "phase", "round", "radius")
-# These make the most varied pictures, and so come first.
-_TRAPPED = ("knight", "camel", "zebra", "giraffe", "antelope")
-_LEAPERS = (*_TRAPPED, "wazir", "ferz", "dabbaba", "alfil", "dromedary")
+# The pieces whose walks get trapped. They make the most varied pictures, and so come first.
+_TRAPPED_PIECES = ("knight", "camel", "zebra", "giraffe", "antelope")
+_LEAPERS = (*_TRAPPED_PIECES, "wazir", "ferz", "dabbaba", "alfil", "dromedary")
+
+_VARIATION_COUNT = 9
+# A variation multiplies these numbers by a random factor, and adds a random amount to those.
+_SCALED_NUMBERS = ("width", "length", "radius")
+_SHIFTED_NUMBERS = ("smooth", "curve", "phase", "round")
+# A variation may make a scale follow any of these fields, unless it follows one of the kept ones.
 _VARIED_FIELDS = ("manhattan", "euclidean", "chebyshev", "angle", "x", "y")
+_KEPT_FIELDS = ("faction", "walker", "direction")
 
 
-class PictureChoice(NamedTuple):
+class NamedEdits(NamedTuple):
+    """One choice: the words that the page shows, and the edits that picking it makes."""
+
     name: str
     edits: list[EditRequest]
 
 
-class Asking(NamedTuple):
-    """`focus` is the shot or panel that is being edited, and `path` the control that asked."""
+class ChoiceRequest(NamedTuple):
+    """What the page is asking for choices about."""
 
     text: str
-    load: Load
+    load: SceneLoader
+    # The shot or panel that the user is editing, or () for the whole scene.
     focus: Steps
+    # The path of the control that asked, if one did. The choices then change only that value.
     path: str | None
+    # Decides the random variations.
     seed: int
 
     @property
     def scene(self) -> Scene:
+        """The scene that `text` reads as."""
         return self.load(self.text)[1]
 
     @property
     def panel(self) -> Panel:
-        own: Panel = self.scene
-        return locate(PANEL, own, joined(self.focus), NOWHERE).value if self.focus else own
+        """The shot or panel in focus, or else the scene."""
+        panel: Panel = value_at(self.scene, self.focus)
+        return panel
 
-    def within(self, *steps: str | int) -> str:
-        return joined((*self.focus, *steps))
+    @property
+    def visible_layers(self) -> dict[Steps, Layer]:
+        """The layers of `panel` that show and can be edited there, by their steps."""
+        layers = editable_layers(self.scene, self.focus)
+        return {steps: layer for steps, layer in layers.items() if not layer.hidden}
+
+    def path_in_focus(self, *steps: str | int) -> str:
+        """Return the whole path of a value inside `panel`."""
+        return dotted((*self.focus, *steps))
 
 
-def _looks(asking: Asking) -> Iterator[PictureChoice]:
-    for name in looks_for(asking.panel):
-        yield PictureChoice(name, [{"path": asking.within("layers"), "look": name}])
+def _looks(request: ChoiceRequest) -> Iterator[NamedEdits]:
+    for name in looks_for(request.panel):
+        yield NamedEdits(name, [{"path": request.path_in_focus("layers"), "look": name}])
 
 
-def _palettes(asking: Asking) -> Iterator[PictureChoice]:
+def _palettes(request: ChoiceRequest) -> Iterator[NamedEdits]:
     for name in PALETTES:
-        edits = (
-            [{"path": asking.path, "value": name}] if asking.path else palette_edits(asking, name)
-        )
-        if edits:
-            yield PictureChoice(name, edits)
+        if request.path:
+            yield NamedEdits(name, [{"path": request.path, "value": name}])
+        elif edits := palette_edits(request, name):
+            yield NamedEdits(name, edits)
 
 
-def palette_edits(asking: Asking, palette: str) -> list[EditRequest]:
-    """For each layer whose colour varies; or, if none does, for the main one."""
-    layers = {row: own for row, own in enumerate(asking.panel.layers) if isinstance(own, DataLayer)}
-    varied = [row for row, own in layers.items() if isinstance(own.color, ColourScale)]
-    if varied:
-        return [
-            {"path": asking.within("layers", row, "color", "palette"), "value": palette}
-            for row in varied
-        ]
-    main = sorted(
-        layers, key=lambda row: (layers[row].traits.shows_board, layers[row].mark != "path")
+def palette_edits(request: ChoiceRequest, palette: str) -> list[EditRequest]:
+    """Return edits that give a palette to each layer whose colour varies.
+
+    If no colour varies, they make that of the main layer do so.
+    """
+    layers = {
+        dotted(steps): layer
+        for steps, layer in request.visible_layers.items()
+        if isinstance(layer, DataLayer)
+    }
+    varying = [path for path, layer in layers.items() if isinstance(layer.color, ColourScale)]
+    if varying or not layers:
+        return [{"path": f"{path}.color.palette", "value": palette} for path in varying]
+    # The main layer draws the game and not the whole board, and is a path if there is one.
+    main = min(
+        layers, key=lambda path: (layers[path].traits.shows_board, layers[path].mark != "path")
     )
-    return [
-        {"path": asking.within("layers", row, "color"), "value": {"palette": palette}}
-        for row in main[:1]
-    ]
+    return [{"path": f"{main}.color", "value": {"palette": palette}}]
 
 
-def _pieces(asking: Asking) -> Iterator[PictureChoice]:
-    paths = [asking.path] if asking.path else _piece_paths(asking)
-    for name in dict.fromkeys([*_TRAPPED, *PIECES]):
-        if paths and name != "anywhere":
-            yield PictureChoice(name, [{"path": path, "value": name} for path in paths])
+def _pieces(request: ChoiceRequest) -> Iterator[NamedEdits]:
+    paths = [request.path] if request.path else _piece_paths(request)
+    for name in dict.fromkeys([*_TRAPPED_PIECES, *PIECES]):
+        if paths and not PIECES[name].is_anywhere:
+            yield NamedEdits(name, [{"path": path, "value": name} for path in paths])
 
 
-def _piece_paths(asking: Asking) -> list[str]:
-    simulation = asking.panel.simulation
-    for name in ("factions", "walkers"):
-        if players := getattr(simulation, name, ()):
-            return [asking.within("simulation", name, row, "piece") for row in range(len(players))]
-    return [asking.within("simulation", "piece")] if "piece" in simulation.settings else []
+def _piece_paths(request: ChoiceRequest) -> list[str]:
+    """Return the path of each player's `piece`, or else that of the simulation's own, if any."""
+    simulation = request.panel.simulation
+    paths = []
+    for name in simulation.settings:
+        value = getattr(simulation, name)
+        if isinstance(value, tuple):
+            for index, item in enumerate(value):
+                if isinstance(item, Section) and "piece" in item.settings:
+                    paths.append(request.path_in_focus("simulation", name, index, "piece"))
+    if not paths and "piece" in simulation.settings:
+        paths.append(request.path_in_focus("simulation", "piece"))
+    return paths
 
 
-def _variations(asking: Asking) -> Iterator[PictureChoice]:
-    """Each differs from the scene in two or three small ways."""
-    chance = random.Random(asking.seed)
-    layers = enumerate(asking.panel.layers)
-    on_the_board = tuple(
-        asking.within("layers", row, "") for row, layer in layers if layer.traits.is_on_board
+def _variations(request: ChoiceRequest) -> Iterator[NamedEdits]:
+    """Yield random scenes that each differ from the user's in two or three small ways.
+
+    This is rejection sampling: a variation that is invalid, or the same as another, is dropped.
+    """
+    rng = random.Random(request.seed)
+    board_layers = tuple(
+        f"{dotted(steps)}."
+        for steps, layer in request.visible_layers.items()
+        if layer.traits.is_on_board
     )
-    described = _flat(controls(asking.scene, asking.focus))
-    own = [control for control in described if control["at"].startswith(on_the_board)]
-    scenes = [asking.scene]
-    for _ in range(6 * _VARIATIONS):
-        changes = [
-            *filter(None, (_nudged(control, chance) for control in own)),
-            *_leaps(asking, chance),
-        ]
-        chosen = chance.sample(changes, min(len(changes), chance.choice((2, 3))))
+    all_controls = _flatten(controls(request.scene, request.focus))
+    layer_controls = [control for control in all_controls if control["at"].startswith(board_layers)]
+    seen = [request.scene]
+    for _ in range(6 * _VARIATION_COUNT):
+        changes = [change for control in layer_controls if (change := _nudge(control, rng))]
+        changes += _larger_changes(request, rng)
+        chosen = rng.sample(changes, min(len(changes), rng.choice((2, 3))))
         edits = [edit for change in chosen for edit in change.edits]
-        with suppress(SceneError):
-            scene = asking.load(edited(asking.text, edits, asking.load).text)[1]
-            if scene not in scenes:
-                scenes.append(scene)
-                yield PictureChoice(
-                    ", ".join(dict.fromkeys(change.name for change in chosen)), edits
-                )
-        if len(scenes) > _VARIATIONS:
+        try:
+            _, scene = request.load(edited(request.text, edits, request.load).text)
+        except SceneError:
+            continue
+        if scene not in seen:
+            seen.append(scene)
+            names = dict.fromkeys(change.name for change in chosen)
+            yield NamedEdits(", ".join(names), edits)
+        if len(seen) > _VARIATION_COUNT:
             return
 
 
-def _flat(described: list[Control]) -> Iterator[Control]:
-    for control in described:
+def _flatten(tree: list[Control]) -> Iterator[Control]:
+    for control in tree:
         yield control
-        yield from _flat(control.get("children", []))
+        yield from _flatten(control.get("children", []))
 
 
-def _nudged(control: Control, chance: random.Random) -> PictureChoice | None:
+def _nudge(control: Control, rng: random.Random) -> NamedEdits | None:
+    """Return a random change to one control's value, or None if variations leave that alone."""
+    setting = control["label"]
     value: Any = control.get("value")
-    if control["label"] == "by" and control["text"] not in ("faction", "walker", "direction"):
-        value = chance.choice(_VARIED_FIELDS)
-    elif control["label"] in _VARIED_NUMBERS and isinstance(value, int | float):
+    if setting == "by" and control["text"] not in _KEPT_FIELDS:
+        value = rng.choice(_VARIED_FIELDS)
+    elif setting in (*_SCALED_NUMBERS, *_SHIFTED_NUMBERS) and isinstance(value, int | float):
         low, high, _ = control["range"]
-        if control["label"] in ("width", "length", "radius"):
-            value *= 1.7 ** (chance.choice((-1, 1)) * chance.uniform(0.5, 1))
+        most = max(high, value)
+        sign = rng.choice((-1, 1))
+        if setting in _SCALED_NUMBERS:
+            value *= 1.7 ** (sign * rng.uniform(0.5, 1))
         else:
-            value = abs(value + chance.choice((-1, 1)) * chance.uniform(0.1, 0.45) * (high - low))
-        value = float(f"{min(value, max(high, control['value'])):.3g}")
+            value = abs(value + sign * rng.uniform(0.1, 0.45) * (high - low))
+        value = float(f"{min(value, most):.3g}")
     else:
         return None
-    return PictureChoice(control["title"].lower(), [{"path": control["at"], "value": value}])
+    return NamedEdits(control["title"].lower(), [{"path": control["at"], "value": value}])
 
 
-def _leaps(asking: Asking, chance: random.Random) -> Iterator[PictureChoice]:
-    """Changes that no slider makes."""
-    if edits := palette_edits(asking, chance.choice(list(PALETTES)) + chance.choice(("", "_r"))):
-        yield PictureChoice("palette", edits)
-    simulation = asking.panel.simulation
+def _larger_changes(request: ChoiceRequest, rng: random.Random) -> Iterator[NamedEdits]:
+    """Yield random changes of the palette, the first square, and each faction's piece."""
+    palette = rng.choice(list(PALETTES)) + rng.choice(("", "_r"))
+    if edits := palette_edits(request, palette):
+        yield NamedEdits("palette", edits)
+    simulation = request.panel.simulation
     if "start" in simulation.settings:
-        start = {"path": asking.within("simulation", "start"), "value": chance.randint(1, 60)}
-        yield PictureChoice("first square", [start])
-    for row in range(len(getattr(simulation, "factions", ()))):
-        piece = chance.choice(_LEAPERS)
-        path = asking.within("simulation", "factions", row, "piece")
-        yield PictureChoice("piece", [{"path": path, "value": piece}])
+        path = request.path_in_focus("simulation", "start")
+        yield NamedEdits("first square", [{"path": path, "value": rng.randint(1, 60)}])
+    if simulation.offers(Feature.FACTIONS):
+        for path in _piece_paths(request):
+            yield NamedEdits("piece", [{"path": path, "value": rng.choice(_LEAPERS)}])
 
 
-CHOICES: dict[str, Callable[[Asking], Iterator[PictureChoice]]] = {
+# By the `of` of a request to the route `choices`.
+CHOICES: dict[str, Callable[[ChoiceRequest], Iterator[NamedEdits]]] = {
     "looks": _looks,
     "palettes": _palettes,
     "pieces": _pieces,

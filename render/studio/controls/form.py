@@ -1,4 +1,15 @@
-"""The page's controls, described from the schema. A kind that has none here gets a YAML box."""
+"""Describes a control for each of a scene's settings, from the setting's declaration.
+
+The result is a tree of JSON objects, which page/controls.js turns into elements. Each has:
+
+- `type`: "group", "list" or "pair", which have `children`; or the name of an input in
+  page/inputs.js. A value type that has no input of its own gets a box for one line of YAML.
+- `path`: its path with items' names, which gives its elements ids that survive a reordering.
+- `at`: its path with indices, which edits use.
+- `label`, `title` and `rank`: the setting's name, its plain title, and its order if it is common.
+- `canKey`: whether it can have keyframes. If it has some, `track.key` is the index of the one at
+  the playhead, or null.
+"""
 
 from __future__ import annotations
 
@@ -23,337 +34,399 @@ from render.schema.lengths import PageLength
 from render.schema.nodes import MappingNode, normal, to_node
 from render.schema.paths import with_value
 from render.schema.scalars import AmountType, Choice, Flag, Integer, Number, String
-from render.schema.sections import OneOf, Record, SectionType
-from render.schema.value_type import Affects, ValueType, inside
+from render.schema.sections import OneOf, Record, Section, SectionType
+from render.schema.value_type import Affects, Steps, ValueType, inside
 from render.sim.pieces import PieceType
-from render.studio.controls import menus
-from render.studio.edit import keyframes, yaml_format
-from render.studio.labels import titled
-from render.studio.trees import NOWHERE, Steps, begins, is_a_step, joined
+from render.studio.controls.labels import menu_options, title_and_rank, usable_marks
+from render.studio.edit import keyframes
+from render.studio.edit.yaml_text import format_flow
+from render.studio.trees import (
+    NOWHERE,
+    dotted,
+    is_usable_in_path,
+    parts_inside,
+    starts_with,
+    typed_added_layers,
+    value_at,
+)
 from render.style.layers.layer import Layer
 from render.style.margins import MarginType
 from render.style.scales.channels import ColourScale, Scale, Theme
 from render.style.scales.palettes import PALETTES, PaletteType
 
 Control = dict[str, Any]
-# These are about files rather than the picture, and are edited in the YAML.
-_LEFT_OUT = ("version", "extends", "set", "sweep", "sample", "sheet", "sort", "top", "edition")
+# These settings are about files rather than the picture, and are edited in the YAML.
+_YAML_ONLY = ("version", "extends", "set", "sweep", "sample", "sheet", "sort", "top", "edition")
 
 
-class _Where(NamedTuple):
-    """A value's path, and all around it that decides what its control offers.
+class _FormContext(NamedTuple):
+    """Where a value is in the scene, and everything around it that decides what it may become."""
 
-    `keys` has, for each value with a track, the index of its key at the playhead, or None.
-    """
-
-    path: str
-    steps: Steps
+    # The shot or panel that the user is editing, or () for the whole scene.
     focus: Steps
-    keys: dict[Steps, int | None]
-    panels: Sequence[Panel]
-    layers: Sequence[Layer] = ()
-    mark: str = ""
-    is_in_the_film: bool = True
+    # For each value that has a track, the index of its keyframe at the playhead, or None.
+    tracked: dict[Steps, int | None]
+    # The value's path, with names and with indices.
+    path: str = ""
+    steps: Steps = ()
+    # What the settings along that path affect.
     affects: Affects = Affects.NOTHING
+    # The innermost scene or part around the value, and then all the parts that inherit from that.
+    panels: Sequence[Panel] = ()
+    # That scene's or part's layers, apart from the one that the value is in.
+    other_layers: Sequence[Layer] = ()
+    # The mark of the layer that the value is in, if any.
+    mark: str = ""
+    # False inside the scene's layers if every shot has its own, so that no frame shows them.
+    is_in_film: bool = True
 
-    def step(self, step: str | int, word: str = "") -> _Where:
-        return self._replace(path=inside(self.path, word or str(step)), steps=(*self.steps, step))
+    def child(self, step: str | int, name: str = "") -> _FormContext:
+        """Return the context of a value directly inside this one. `name` is an item's name."""
+        return self._replace(path=inside(self.path, name or str(step)), steps=(*self.steps, step))
+
+    @property
+    def setting(self) -> str:
+        """The name of the innermost setting on the path, or "scene" at the top."""
+        return next((step for step in reversed(self.steps) if isinstance(step, str)), "scene")
 
     @property
     def is_timed_by_shots(self) -> bool:
-        return isinstance(self.panels[0], ShotSettings) or bool(
-            getattr(self.panels[0], "shots", ())
-        )
-
-    @property
-    def key(self) -> str:
-        return next((step for step in reversed(self.steps) if isinstance(step, str)), "scene")
+        """Whether the value is in a shot, or in a scene whose shots decide its duration."""
+        page = self.panels[0]
+        return isinstance(page, ShotSettings) or (isinstance(page, Scene) and bool(page.shots))
 
 
 def controls(scene: Scene, focus: Steps = (), time: float | None = None) -> list[Control]:
-    """Only the shot or panel in `focus` has controls for all that it inherits.
+    """Return the controls for a scene's top-level settings, with the rest inside them.
 
-    At a `time` in the film, a value with a track is shown as it is then.
+    Only the shot or panel in `focus` has controls for the settings that it inherits. With a `time`,
+    in seconds from the start of the film, a value that has a track is shown as it is then.
     """
-    keys: dict[Steps, int | None] = {}
-    holder = keyframes.holder_of((*focus, ""))
-    page_settings: PageSettings = scene.shots[int(holder[1])] if holder else scene
-    if time is not None and holder:
-        time -= scene.timeline.span(int(holder[1])).start
-    for steps, typed, track in keyframes.keyed_tracks(page_settings):
-        times = [key.time for key in keyframes.keys_of(typed, page_settings.timing)]
-        near = (row for row, own in enumerate(times) if abs(own - (time or 0)) < keyframes.NEAR)
-        keys[*holder, *steps] = None if time is None else next(near, None)
-        if time is not None:
-            with suppress(SceneError):
-                scene = with_value(
-                    scene, (*holder, *steps), keyframes.value_at(track, time), scene.place()
-                )
-    children: list[Control] = _group(SCENE, scene, _Where("", (), focus, keys, ()))["children"]
+    shot = keyframes.enclosing_shot((*focus, ""))
+    page: PageSettings = value_at(scene, shot)
+    if time is not None and shot:
+        time -= scene.timeline.span(int(shot[1])).start
+    tracked: dict[Steps, int | None] = {}
+    for steps_in_page, typed, track in keyframes.keyed_tracks(page):
+        steps = (*shot, *steps_in_page)
+        tracked[steps] = None
+        if time is None:
+            continue
+        for index, keyframe in enumerate(keyframes.keyframe_timings(typed, page.timing)):
+            if abs(keyframe.time - time) < keyframes.TIME_TOLERANCE:
+                tracked[steps] = index
+                break
+        with suppress(SceneError):
+            scene = with_value(scene, steps, keyframes.track_value(track, time), scene.place())
+    children: list[Control] = _group(SCENE, scene, _FormContext(focus, tracked))["children"]
     return children
 
 
-def _control(value_type: ValueType[Any], value: Any, where: _Where) -> Control:
-    control = {
-        "path": where.path,
-        "at": joined(where.steps),
-        **_described(value_type, value, where),
-    }
-    if where.steps in where.keys:
-        control["track"] = {"key": where.keys[where.steps]}
+def _control(value_type: ValueType[Any], value: Any, context: _FormContext) -> Control:
+    """Return one value's control, with its paths and the state of its keyframe button."""
+    control: Control = {"path": context.path, "at": dotted(context.steps)}
+    control.update(_describe(value_type, value, context))
+    if context.steps in context.tracked:
+        control["track"] = {"key": context.tracked[context.steps]}
     if control["type"] not in ("group", "list"):
-        control["canKey"] = where.is_in_the_film and _can_have_keys(value_type, value, where)
+        control["canKey"] = _can_have_keyframes(value_type, value, context)
     return control
 
 
-def _described(value_type: ValueType[Any], value: Any, where: _Where) -> Control:
-    describe = next((own for base, own in _DESCRIBERS if isinstance(value_type, base)), _typed)
-    return describe(value_type, value, where)
+def _describe(value_type: ValueType[Any], value: Any, context: _FormContext) -> Control:
+    """Return the part of a control that depends on its value type."""
+    for base, describe in _DESCRIBERS:
+        if isinstance(value_type, base):
+            return describe(value_type, value, context)
+    return _yaml_box(value_type, value, context)
 
 
-def _can_have_keys(value_type: ValueType[Any], value: Any, where: _Where) -> bool:
-    own = where.steps[len(keyframes.holder_of(where.steps)) :]
-    is_part_of_one = any(own and begins(where.steps[:-1], steps) for steps in where.keys)
-    return (
-        can_animate(where.affects)
-        and not is_part_of_one
-        and value_type.can_interpolate(value, value)
-    )
+def _can_have_keyframes(value_type: ValueType[Any], value: Any, context: _FormContext) -> bool:
+    if not (context.is_in_film and can_animate(context.affects)):
+        return False
+    # A value that is inside a tracked one, such as half of a position, moves with that.
+    if any(starts_with(context.steps[:-1], steps) for steps in context.tracked):
+        return False
+    return value_type.can_interpolate(value, value)
 
 
-def _group(value_type: SectionType[Any], value: Any, where: _Where) -> Control:
-    if value is None:
+# Sections.
+
+
+def _group(value_type: SectionType[Any], section: Any, context: _FormContext) -> Control:
+    """Describe a section as a group, with a control for each of its settings."""
+    if section is None:
         return {"type": "group", "children": []}
-    if isinstance(value, Panel):
-        where = where._replace(panels=_panels_of(value), layers=value.layers)
-    if isinstance(value, Layer):
-        others = [layer for layer in where.layers if layer is not value]
-        where = where._replace(mark=value.mark, layers=others)
-    tag = (
-        getattr(value, value_type.shorthand)
-        if isinstance(value_type, OneOf)
-        else type(value).__name__.lower()
-    )
+    owners = [context.setting]
+    if isinstance(section, Panel):
+        owners.append("scene")
+        panels = [section, *(part for _, part in parts_inside(section))]
+        outer = context.panels[:1]
+        context = context._replace(panels=panels, other_layers=section.all_layers)
+        if outer:
+            section = section.replace(add_layers=typed_added_layers(section, outer[0]))
+    if isinstance(section, Layer):
+        others = [layer for layer in context.other_layers if layer is not section]
+        context = context._replace(mark=section.mark, other_layers=others)
+    if isinstance(value_type, OneOf):
+        owners.insert(0, getattr(section, value_type.shorthand))
+
     children = []
-    for name in _keys_with_controls(value, where):
-        key = value.settings[name]
-        own = where.step(name)._replace(affects=where.affects | key.affects)
-        if name == "layers" and _all_have_layers(value, "shots"):
-            own = own._replace(is_in_the_film=False)
+    for name in _settings_with_controls(section, context):
+        declared = section.settings[name]
+        value = getattr(section, name)
+        inner = context.child(name)._replace(affects=context.affects | declared.affects)
+        if name == "layers" and _all_replace_layers(section, "shots"):
+            inner = inner._replace(is_in_film=False)
         if isinstance(value_type, OneOf) and name == value_type.shorthand:
-            control = _control(value_type.tags, tag, own)
-            control["options"] = list(dict.fromkeys([*_tags(value_type, where), tag]))
+            control = _control(value_type.tags, value, inner)
+            control["options"] = list(dict.fromkeys([*_usable_tags(value_type, context), value]))
         else:
-            control = _control(key.value_type, getattr(value, name), own)
-        title, rank = titled((tag, "scene" if isinstance(value, Panel) else where.key), name)
-        about = {"label": name, "title": title, "rank": rank, "help": key.help, "unit": key.unit}
-        children.append({**control, **about})
+            control = _control(declared.value_type, value, inner)
+        title, rank = title_and_rank(owners, name)
+        control.update(label=name, title=title, rank=rank, help=declared.help, unit=declared.unit)
+        children.append(control)
     return {"type": "group", "children": children}
 
 
-def _keys_with_controls(section: Any, where: _Where) -> list[str]:
+def _settings_with_controls(section: Section, context: _FormContext) -> list[str]:
     left_out: set[str] = set()
-    if isinstance(section, Animation) and where.is_timed_by_shots:
+    if isinstance(section, Animation) and context.is_timed_by_shots:
         left_out.add("duration")
     if isinstance(section, Panel):
-        left_out.update(_LEFT_OUT)
-        if _all_have_layers(section, "panels"):
+        left_out.update(_YAML_ONLY)
+        if _all_replace_layers(section, "panels"):
             left_out.add("layers")
-        if not begins(where.focus, where.steps):
+        if not starts_with(context.focus, context.steps):
+            # A part that is not in focus shows only what it cannot inherit.
             left_out.update(PageSettings.settings)
+            if not section.add_layers:
+                left_out.add("add_layers")
     return [name for name in section.settings if name not in left_out]
 
 
-def _all_have_layers(panel: Panel, parts: str) -> bool:
-    """Whether it has such parts, and none of them inherits its layers."""
-    inherited = (None, panel.places.get("layers"))
-    own = [part.places.get("layers") not in inherited for part in getattr(panel, parts, ())]
-    return bool(own) and all(own)
+def _all_replace_layers(page: Panel, list_name: str) -> bool:
+    """Return whether a page has "shots" or "panels", and none of them inherits its `layers`."""
+    parts = getattr(page, list_name, ())
+    inherited = (None, page.places.get("layers"))
+    return bool(parts) and all(part.places.get("layers") not in inherited for part in parts)
 
 
-def _panels_of(panel: Panel) -> list[Panel]:
-    """All that may inherit from it."""
-    parts = [*getattr(panel, "shots", ()), *getattr(panel, "panels", ())]
-    return [panel, *(inner for part in parts for inner in _panels_of(part))]
-
-
-def _tags(value_type: OneOf[Any], where: _Where) -> list[str]:
+def _usable_tags(value_type: OneOf[Any], context: _FormContext) -> list[str]:
+    """Return the marks, kinds or formats that can be chosen here."""
+    tags = list(value_type.table)
     if value_type.shorthand != LAYER.shorthand:
-        return list(value_type.table)
-    if "overlay" in where.steps:
-        leads = [panel.first_panel for panel in where.panels if isinstance(panel, PageSettings)]
-        each = [menus.marks(value_type.table, [lead], lead.layers) for lead in leads]
-        return [mark for mark in value_type.table if all(mark in own for own in each)]
-    kinds = {type(panel.simulation): panel for panel in where.panels}
-    return menus.marks(value_type.table, list(kinds.values()), where.layers)
+        return tags
+    if "overlay" not in context.steps:
+        one_of_each_kind = {panel.simulation.kind: panel for panel in context.panels}
+        return usable_marks(tags, list(one_of_each_kind.values()), context.other_layers)
+    # An overlay is drawn with the first panel of each page that has it.
+    for page in context.panels:
+        if isinstance(page, PageSettings):
+            tags = usable_marks(tags, [page.first_panel], page.first_panel.all_layers)
+    return tags
 
 
-def _list(value_type: ListOf[Any], value: Any, where: _Where) -> Control:
+# Lists and alternatives.
+
+
+def _list(value_type: ListOf[Any], items: Any, context: _FormContext) -> Control:
+    """Describe a list of sections, with a group for each and a menu of what can be added."""
     if not isinstance(value_type.item, SectionType):
-        return _typed(value_type, value, where)
-    names = [
-        next((n for key in value_type.naming if (n := getattr(item, key))), "") for item in value
-    ]
-    noun = where.key.removesuffix("s")
-    items = []
-    for index, (name, item) in enumerate(zip(names, value, strict=True)):
-        is_its_own = is_a_step(name) and list(map(normal, names)).count(normal(name)) == 1
-        own = where.step(index, normal(name) if is_its_own else "")
-        about = {"label": name or str(index), "title": name or f"{noun} {index + 1}"}
-        items.append(
-            {
-                **_control(value_type.item, item, own),
-                **about,
-                "isPart": isinstance(value_type, PartList),
-            }
-        )
-    additions = [noun if value_type.naming else "notes"]
-    if isinstance(value_type.item, OneOf):
-        additions = _tags(value_type.item, where)
-    is_full = len(value) >= value_type.most.most
-    return {
-        "type": "list",
-        "children": items,
-        "options": [] if is_full else additions,
-        "fewest": value_type.fewest,
-    }
+        return _yaml_box(value_type, items, context)
+    noun = context.setting.removesuffix("s")
+    names = [_item_name(value_type, item) for item in items]
+    path_names = [normal(name) for name in names]
+    children = []
+    for index, (name, item) in enumerate(zip(names, items, strict=True)):
+        is_unique = is_usable_in_path(name) and path_names.count(normal(name)) == 1
+        inner = context.child(index, normal(name) if is_unique else "")
+        control = _control(value_type.item, item, inner)
+        control["label"] = name or str(index)
+        control["title"] = name or f"{noun} {index + 1}"
+        control["isPart"] = isinstance(value_type, PartList)
+        children.append(control)
+
+    if len(items) >= value_type.most.most:
+        additions = []
+    elif isinstance(value_type.item, OneOf):
+        additions = _usable_tags(value_type.item, context)
+    elif value_type.naming:
+        additions = [noun]
+    else:  # This is `sound`, whose other sort of item is made by dropping a file.
+        additions = ["notes"]
+    return {"type": "list", "children": children, "options": additions, "fewest": value_type.fewest}
 
 
-def _pair(value_type: Pair[Any], value: Any, where: _Where) -> Control:
-    if value is None:
-        return _typed(value_type, value, where)
+def _item_name(value_type: ListOf[Any], item: Section) -> str:
+    """Return an item's name, or else its mark or format, or else ""."""
+    names = (getattr(item, setting) for setting in value_type.naming)
+    return next(filter(None, names), "")
+
+
+def _pair(value_type: Pair[Any], pair: Any, context: _FormContext) -> Control:
+    """Describe a pair as two controls, titled with the words of its example, such as [x, y]."""
+    if pair is None:
+        return _yaml_box(value_type, pair, context)
     names = value_type.example.strip("[]").split(", ")
-    children = [
-        {
-            **_control(value_type.item, item, where.step(index)),
-            "label": name,
-            "title": name,
-            "rank": index,
-        }
-        for index, (name, item) in enumerate(zip(names, value, strict=True))
-    ]
+    children = []
+    for index, (name, item) in enumerate(zip(names, pair, strict=True)):
+        control = _control(value_type.item, item, context.child(index))
+        children.append({**control, "label": name, "title": name, "rank": index})
     return {"type": "pair", "children": children}
 
 
-def _maybe(value_type: Nullable[Any], value: Any, where: _Where) -> Control:
-    inner = _described(value_type.inner, value, where)
-    return {**inner, "unset": value_type.word or "none", "isUnset": value is None}
+def _nullable(value_type: Nullable[Any], value: Any, context: _FormContext) -> Control:
+    """Describe a value that may be unset. `unset` is the word for that, such as auto."""
+    control = _describe(value_type.inner, value, context)
+    return {**control, "unset": value_type.word or "none", "isUnset": value is None}
 
 
-def _either(value_type: Either, value: Any, where: _Where) -> Control:
-    if isinstance(value_type, MarginType):
-        return _margin(value_type, value, where)
-    if isinstance(value_type, PaletteType):
-        return {**_typed(value_type, value, where), "swatches": _swatches(), "pictures": "palettes"}
-    if value_type.shape is not MappingNode or not _is_channel(
-        value_type
-    ):  # a word, or a list typed beside it
-        return _typed(value_type, value, where)
+def _either(value_type: Either, value: Any, context: _FormContext) -> Control:
+    """Describe a value that has two forms.
+
+    If it is a constant or a scale, its `switch` is a button that sets a value of the other form.
+    """
+    if value_type.shape is not MappingNode or not _may_follow_field(value_type):
+        return _yaml_box(value_type, value, context)
     if value is not None and value_type.type_of(value) is value_type.rich:
         constant = "#ff9a3c" if isinstance(value_type.simple, ColourType) else 0.3
-        return {
-            **_described(value_type.rich, value, where),
-            "switch": {"label": "fix", "value": constant},
-        }
-    simple = _described(value_type.simple, value, where)
-    varied = {"by": "euclidean"} if where.mark == "fill" else {}
-    return {**simple, "switch": {"label": "vary", "value": varied}}
+        control = _describe(value_type.rich, value, context)
+        return {**control, "switch": {"label": "fix", "value": constant}}
+    # A fill can follow only a field of position, which the default field is not.
+    scale = {"by": "euclidean"} if context.mark == "fill" else {}
+    control = _describe(value_type.simple, value, context)
+    return {**control, "switch": {"label": "vary", "value": scale}}
 
 
-def _margin(value_type: MarginType, value: Any, where: _Where) -> Control:
-    control = _described(value_type.type_of(value), value, where)
+def _may_follow_field(value_type: Either) -> bool:
+    return isinstance(value_type.rich, Record) and issubclass(value_type.rich.section, Scale)
+
+
+def _margin(value_type: MarginType, value: Any, context: _FormContext) -> Control:
+    """Describe a margin, with a `switch` between one length and a length for each side."""
+    control = _describe(value_type.type_of(value), value, context)
     if value_type.type_of(value) is value_type.rich:
         return {**control, "switch": {"label": "even", "value": "10%"}}
     sides = dict.fromkeys(("top", "right", "bottom", "left"), value_type.write(value))
     return {**control, "switch": {"label": "sides", "value": sides}}
 
 
-def _is_channel(value_type: Either) -> bool:
-    return isinstance(value_type.rich, Record) and issubclass(value_type.rich.section, Scale)
+# Single values.
 
 
-def _number(value_type: Number | Integer, value: Any, where: _Where) -> Control:
+def _number(value_type: Number | Integer, value: Any, context: _FormContext) -> Control:
+    """Describe a slider and a box. `range` is the slider's least value, greatest value and step."""
     number = value_type.number if isinstance(value_type, Integer) else value_type
     low, high = number.usual or (max(number.low, 0), min(number.high, 100))
-    step = 10.0 ** (math.floor(math.log10(high - low)) - 3)
     if isinstance(value_type, Integer):
         step = float(value_type.stride)
-    if isinstance(value, PageLength):
-        return {
-            "type": "number",
-            "text": str(value_type.write(cast(Any, value))),
-            "value": None,
-            "range": [low, high, step],
-        }
-    return {"type": "number", "text": _shown(value), "value": value, "range": [low, high, step]}
+    else:  # A power of ten that gives the slider at least 1,000 steps.
+        step = 10.0 ** (math.floor(math.log10(high - low)) - 3)
+
+    if isinstance(value, PageLength):  # It has a unit, so the slider cannot show it.
+        text = str(value_type.write(cast(Any, value)))
+        value = None
+    elif isinstance(value, float):
+        text = f"{value:.6g}"
+    else:
+        text = "" if value is None else str(value)
+    return {"type": "number", "text": text, "value": value, "range": [low, high, step]}
 
 
-def _shown(number: float | None) -> str:
-    if number is None:
-        return ""
-    return f"{number:.6g}" if isinstance(number, float) else str(number)
-
-
-def _amount(value_type: AmountType, value: Any, where: _Where) -> Control:
+def _amount(value_type: AmountType, value: Any, context: _FormContext) -> Control:
+    """Describe a number of moves or a percentage, with a slider that sets a percentage."""
     control = {"type": "number", "text": "", "value": None, "range": [0, 100, 0.1], "suffix": "%"}
     if value is None:
         return control
     return {**control, "text": str(value_type.write(value)), "value": value.fraction * 100}
 
 
-def _typed(value_type: ValueType[Any], value: Any, where: _Where) -> Control:
-    """A box for one line of YAML, with a menu of whatever words the kind offers."""
+def _flag(value_type: Flag, value: Any, context: _FormContext) -> Control:
+    return {"type": "flag", "value": value}
+
+
+def _colour(value_type: ColourType, value: Any, context: _FormContext) -> Control:
+    return {"type": "colour", "text": value.hex if value else ""}
+
+
+def _text(value_type: String, value: Any, context: _FormContext) -> Control:
+    return {"type": "text", "text": value or ""}
+
+
+def _menu(value_type: Choice, value: Any, context: _FormContext) -> Control:
+    options = menu_options(context.setting, value_type.words, context.panels, context.mark)
+    return {"type": "menu", "text": value, "options": options}
+
+
+def _yaml_box(value_type: ValueType[Any], value: Any, context: _FormContext) -> Control:
+    """Describe a box for one line of YAML, with a menu of any words that the value type accepts."""
     plain = "" if value is None else value_type.write(value)
     if isinstance(plain, list) and len(plain) == 1 and isinstance(plain[0], str):
         plain = plain[0]
-    if not isinstance(plain, str):
-        plain = yaml_format.inline(to_node(plain, NOWHERE))
-    options = menus.words(where.key, _words_of(value_type), where.panels, where.mark)
-    control: Control = {"type": "yaml", "text": plain, "options": options}
-    return {**control, "pictures": "pieces"} if isinstance(value_type, PieceType) else control
+    text = plain if isinstance(plain, str) else format_flow(to_node(plain, NOWHERE))
+    words = _accepted_words(value_type)
+    options = menu_options(context.setting, words, context.panels, context.mark)
+    control: Control = {"type": "yaml", "text": text, "options": options}
+    if isinstance(value_type, PieceType):
+        control["pictures"] = "pieces"
+    return control
 
 
 @cache
-def _words_of(value_type: ValueType[Any]) -> list[str]:
-    def words(schema: dict[str, Any]) -> list[str]:
-        inner = [word for form in schema.get("anyOf", ()) for word in words(form)]
-        return [word for word in (*schema.get("enum", ()), *inner) if isinstance(word, str)]
+def _accepted_words(value_type: ValueType[Any]) -> list[str]:
+    """Return the words that a value type's JSON Schema lists."""
 
-    return list(dict.fromkeys(words(value_type.schema())))
+    def words_in(schema: dict[str, Any]) -> list[str]:
+        words = [word for word in schema.get("enum", ()) if isinstance(word, str)]
+        for alternative in schema.get("anyOf", ()):
+            words += words_in(alternative)
+        return words
+
+    return list(dict.fromkeys(words_in(value_type.schema())))
 
 
-def _file(value_type: AssetType, value: Any, where: _Where) -> Control:
-    control = {**_typed(value_type, value, where), "takesFile": True}
-    return {**control, "text": value.name} if isinstance(value, Asset) else control
+def _file(value_type: AssetType, value: Any, context: _FormContext) -> Control:
+    """Describe a box for a file's name, with a button that chooses a file."""
+    control = {**_yaml_box(value_type, value, context), "takesFile": True}
+    if isinstance(value, Asset):
+        control["text"] = value.name
+    return control
 
 
-def _menu(value_type: Choice, value: Any, where: _Where) -> Control:
-    options = menus.words(where.key, value_type.words, where.panels, where.mark)
-    return {"type": "menu", "text": value, "options": options}
+def _palette(value_type: PaletteType, value: Any, context: _FormContext) -> Control:
+    """Describe a box for a palette, with a swatch of each named one."""
+    control = _yaml_box(value_type, value, context)
+    return {**control, "swatches": _swatches(), "pictures": "palettes"}
 
 
 @cache
 def _swatches() -> dict[str, list[str]]:
-    plain = Record(ColourScale).default()
+    """Return nine evenly spaced colours of each named palette, in hexadecimal."""
+    scale = Record(ColourScale).default()
     theme = Theme(Colour(0, 0, 0, 255), (), "")
-    colours = {
-        name: plain.replace(palette=name).colours_at(np.linspace(0, 1, 9), theme)
-        for name in PALETTES
-    }
-    return {name: [Colour(*rgba).hex for rgba in own.tolist()] for name, own in colours.items()}
+    swatches = {}
+    for name in PALETTES:
+        colours = scale.replace(palette=name).colours_at(np.linspace(0, 1, 9), theme)
+        swatches[name] = [Colour(*rgba).hex for rgba in colours.tolist()]
+    return swatches
 
 
-_DESCRIBERS: list[tuple[Any, Callable[[Any, Any, _Where], Control]]] = [
+# The function that describes each class of value type. The first match wins, so a subclass must
+# come before its base class.
+_DESCRIBERS: list[tuple[Any, Callable[[Any, Any, _FormContext], Control]]] = [
     (SectionType, _group),
     (Pair, _pair),
     (ListOf, _list),
-    (Nullable, _maybe),
+    (Nullable, _nullable),
+    (MarginType, _margin),
+    (PaletteType, _palette),
     (Either, _either),
     (Number | Integer, _number),
     (AmountType, _amount),
-    (Flag, lambda kind, value, where: {"type": "flag", "value": value}),
+    (Flag, _flag),
     (Choice, _menu),
-    (ColourType, lambda kind, value, where: {"type": "colour", "text": value.hex if value else ""}),
-    (String, lambda kind, value, where: {"type": "text", "text": value or ""}),
+    (ColourType, _colour),
+    (String, _text),
     (AssetType, _file),
 ]

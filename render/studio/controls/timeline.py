@@ -1,4 +1,8 @@
-"""What the page's timeline shows. Each `start` is the film's second at which a row's own is 0."""
+"""Describes a film's shots, captions and keyframes as JSON, for page/timeline.js.
+
+All times are in seconds. Those of a caption or a track count from its `start`, which is the time in
+the film at which its shot begins.
+"""
 
 from __future__ import annotations
 
@@ -8,74 +12,82 @@ from typing import Any
 from render.scene.keyframes import EASES
 from render.scene.page import PageSettings
 from render.scene.scene import Scene
-from render.studio.edit.keyframes import keys_of
-from render.studio.labels import titled
-from render.studio.trees import canonical, spoken
+from render.studio.controls.labels import title_and_rank
+from render.studio.edit.keyframes import keyframe_timings
+from render.studio.trees import LAYER_LISTS, canonical_steps, readable_path
 
-Row = dict[str, Any]
+# One shot, caption or track.
+TimelineItem = dict[str, Any]
 
 
-def timeline(scene: Scene) -> Row | None:
+def timeline(scene: Scene) -> dict[str, Any] | None:
+    """Return all that the page's timeline shows, or None if the scene is not a film."""
     if scene.animation is None:
         return None
-    shots = [
-        {
-            "name": shot.name or f"shot {index + 1}",
-            "start": scene.timeline.span(index).start,
-            "duration": shot.duration,
-            "dissolve": shot.dissolve,
-            "caption": shot.caption,
-        }
-        for index, shot in enumerate(scene.shots)
-    ]
-    holders: list[tuple[str, PageSettings, float]] = [("", scene, 0)]
-    holders += [
-        (f"shots.{n}.", own, scene.timeline.span(n).start) for n, own in enumerate(scene.shots)
-    ]
+    shots = []
+    captions = _captions(scene, "", 0)
+    tracks = _tracks(scene, "", 0)
+    for index, shot in enumerate(scene.shots):
+        start = scene.timeline.span(index).start
+        shots.append(
+            {
+                "name": shot.name or f"shot {index + 1}",
+                "start": start,
+                "duration": shot.duration,
+                "dissolve": shot.dissolve,
+                "caption": shot.caption,
+            }
+        )
+        captions += _captions(shot, f"shots.{index}.", start)
+        tracks += _tracks(shot, f"shots.{index}.", start)
     return {
         "duration": scene.timeline.duration,
         "hasSound": bool(scene.sound),
         "eases": list(EASES),
         "shots": shots,
-        "captions": [row for holder in holders for row in _captions(*holder)],
-        "tracks": [row for holder in holders for row in _tracks(*holder)],
+        "captions": captions,
+        "tracks": tracks,
     }
 
 
-def _captions(prefix: str, page_settings: PageSettings, start: float) -> list[Row]:
-    captions = page_settings.timing.captions
-    ends = [*(caption.time for caption in captions[1:]), page_settings.timing.duration]
-    path = f"{prefix}animation.captions"
+def _captions(page: PageSettings, prefix: str, start: float) -> list[TimelineItem]:
+    """Describe the captions of the scene or of a shot, whose paths begin with `prefix`."""
+    captions = page.timing.captions
+    ends = [*(caption.time for caption in captions[1:]), page.timing.duration]
     return [
         {
-            "path": path,
+            "path": f"{prefix}animation.captions",
             "start": start,
             "index": index,
-            "time": own.time,
-            "end": end,
-            "text": own.text,
+            "time": caption.time,
+            "end": ends[index],
+            "text": caption.text,
         }
-        for index, (own, end) in enumerate(zip(captions, ends, strict=False))
+        for index, caption in enumerate(captions)
     ]
 
 
-def _tracks(prefix: str, page_settings: PageSettings, start: float) -> list[Row]:
-    timing = page_settings.timing
+def _tracks(page: PageSettings, prefix: str, start: float) -> list[TimelineItem]:
+    """Describe the tracks of the scene or of a shot, whose paths begin with `prefix`."""
+    timing = page.timing
     return [
         {
             "path": prefix + track.path.text,
-            "title": _title(page_settings, track.path.text),
+            "title": _track_title(page, track.path.text),
             "start": start,
             "duration": timing.duration,
-            "keys": [key._asdict() for key in keys_of(track, timing)],
+            "keys": [keyframe._asdict() for keyframe in keyframe_timings(track, timing)],
         }
         for track in timing.tracks
     ]
 
 
-def _title(page_settings: PageSettings, path: str) -> str:
-    """Such as "path · Shift"."""
-    *owners, key = spoken(page_settings, canonical(page_settings, path)).split(".")
-    title, _ = titled(tuple(owners[-1:]), key)
-    names = [name for held, name in pairwise(owners) if held in ("layers", "overlay", "panels")]
-    return " · ".join([*names, f"{owners[-1]} {key}" if key.isdigit() else title])
+def _track_title(page: PageSettings, path: str) -> str:
+    """Return a title of the track's panel, layer and setting, such as "path · Shift"."""
+    *owners, setting = readable_path(page, canonical_steps(page, path)).split(".")
+    names = [name for parent, name in pairwise(owners) if parent in (*LAYER_LISTS, "panels")]
+    if setting.isdigit():  # It is one half of a pair.
+        title = f"{owners[-1]} {setting}"
+    else:
+        title, _ = title_and_rank(owners[-1:], setting)
+    return " · ".join([*names, title])

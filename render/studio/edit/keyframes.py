@@ -1,4 +1,8 @@
-"""Edits in time: a track's keys, and captions. Their seconds are their shot's, or the film's."""
+"""Edits on the timeline: the keyframes of tracks, and captions.
+
+Both are typed as mappings from a time to a value. Each belongs to the `animation` of a shot or of
+the scene, which is the scope of the revision. Times are in seconds from the start of that scope.
+"""
 
 from __future__ import annotations
 
@@ -14,276 +18,362 @@ from render.scene.panel import PANEL
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, is_null
 from render.schema.paths import locate
 from render.schema.scalars import tidy
-from render.schema.value_type import Affects
+from render.schema.value_type import Affects, Steps
 from render.studio.edit.revision import Revision
-from render.studio.trees import NOWHERE, Steps, at, canonical, joined, mapping_of, replaced, spoken
+from render.studio.trees import (
+    NOWHERE,
+    canonical_steps,
+    dotted,
+    mapping_from,
+    node_at,
+    readable_path,
+    with_node,
+)
 
-# Two keys nearer than this, in seconds, are the same one.
-NEAR = 0.005
-# In the order of their times.
-Timed = list[tuple[float, Entry]]
+# Two times that are closer than this, in seconds, count as the same.
+TIME_TOLERANCE = 0.005
 
 
-class TypedKeyframe(NamedTuple):
+class KeyframeTiming(NamedTuple):
+    """When a keyframe is, in seconds, and the ease with which the value arrives at it."""
+
     time: float
     ease: str
 
 
-def holder_of(steps: Steps) -> Steps:
-    """The shot whose animation moves this value, or else the scene."""
-    return steps[:2] if steps[0] == "shots" and len(steps) > 2 else ()
+class _TimedEntry(NamedTuple):
+    """A keyframe or a caption as typed, with its time as a number."""
+
+    time: float
+    entry: Entry
+
+    def is_at(self, time: float) -> bool:
+        """Return whether it is at a time, to within `TIME_TOLERANCE`."""
+        return abs(self.time - time) < TIME_TOLERANCE
+
+    def with_value(self, value: Node) -> _TimedEntry:
+        """Return it with another value, and with its time still spelled as it was typed."""
+        return _TimedEntry(self.time, Entry(self.entry.key, value))
 
 
-def keys_of(track: Track, timing: Animation) -> list[TypedKeyframe]:
+# Reading tracks.
+
+
+def enclosing_shot(steps: Steps) -> Steps:
+    """Return the steps of the shot whose animation moves a value, or () if the scene's does."""
+    if steps[0] == "shots" and len(steps) > 2:
+        return steps[:2]
+    return ()
+
+
+def keyframe_timings(track: Track, timing: Animation) -> list[KeyframeTiming]:
+    """Return the time and ease of each keyframe of a track, even if it is only a list of values."""
     if track.stops:
-        return [TypedKeyframe(stop.time, stop.ease or track.ease) for stop in track.stops]
+        return [KeyframeTiming(stop.time, stop.ease or track.ease) for stop in track.stops]
     spaced = evenly_spaced(track.values, timing.moving_seconds(), track.ease)
-    return [TypedKeyframe(round(own.time, 3), own.ease) for own in spaced]
+    return [KeyframeTiming(round(keyframe.time, 3), keyframe.ease) for keyframe in spaced]
 
 
-def keyed_tracks(page_settings: PageSettings) -> Iterator[tuple[Steps, Track, KeyframeTrack]]:
-    """Those of its own tracks that lead to a value of its own."""
-    for track in page_settings.timing.tracks:
+def keyed_tracks(page: PageSettings) -> Iterator[tuple[Steps, Track, KeyframeTrack]]:
+    """Yield each track of a page as its target's steps, the track as typed, and its keyframes.
+
+    A track is left out if its path leads to a value only in the page's shots or panels.
+    """
+    for track in page.timing.tracks:
+        steps = canonical_steps(page, track.path.text)
         try:
-            target = locate(PANEL, page_settings, track.path.text, NOWHERE)
-            keyed = track.for_target(target, page_settings.timing.moving_seconds())
+            target = locate(PANEL, page, steps, NOWHERE)
+            keyframes = track.for_target(target, page.timing.moving_seconds())
         except SceneError:
             continue
-        yield canonical(page_settings, track.path.text), track, keyed
+        yield steps, track, keyframes
 
 
-def value_at(track: KeyframeTrack, time: float) -> Any:
-    start, end, _ = track.gap_at(time)
-    is_named = any(not isinstance(own.value, tuple | float | int) for own in (start, end))
-    if Affects.VIEW in track.affects and is_named:  # only the camera itself can blend those
+def track_value(track: KeyframeTrack, time: float) -> Any:
+    """Return the value that a control should show for a track at a time."""
+    before, after, _ = track.gap_at(time)
+    is_numeric = all(isinstance(end.value, tuple | float | int) for end in (before, after))
+    if Affects.VIEW in track.affects and not is_numeric:
+        # Only the camera itself can blend a word such as auto or follow.
         return track.nearest_value(time)
     return track.at(time)
 
 
-def _find(revision: Revision, steps: Steps) -> Track | None:
-    page_settings = revision.was(revision.scope)
-    own = steps[len(revision.scope) :]
-    tracks = page_settings.timing.tracks
-    return next(
-        (track for track in tracks if canonical(page_settings, track.path.text) == own), None
-    )
+def _find_track(revision: Revision, steps: Steps) -> Track | None:
+    """Return the scope's track for the value at `steps`, if it has one."""
+    page: PageSettings = revision.old_value(revision.scope)
+    for track in page.timing.tracks:
+        if canonical_steps(page, track.path.text) == steps[len(revision.scope) :]:
+            return track
+    return None
 
 
-def _tracks(revision: Revision) -> Steps:
-    return (*revision.scope, "animation", "tracks")
+def _require_track(revision: Revision, steps: Steps) -> Track:
+    track = _find_track(revision, steps)
+    if track is None:
+        raise SceneError(f"{dotted(steps)} has no track")
+    return track
 
 
-def _name_of(revision: Revision, track: Track) -> str:
-    """As it was typed."""
-    typed = at(revision.tree, _tracks(revision))
-    assert isinstance(typed, MappingNode)
-    return next(name for name, (key, _) in typed.entries.items() if key.place == track.path.place)
+def _track_steps(revision: Revision, track: Track) -> Steps:
+    """Return the steps of a track's own node in the tree."""
+    steps = (*revision.scope, "animation", "tracks")
+    tracks = revision.node(steps)
+    assert isinstance(tracks, MappingNode)
+    name = next(name for name, (key, _) in tracks.entries.items() if key.place == track.path.place)
+    return (*steps, name)
 
 
-def _timed(revision: Revision, track: Track) -> Timed:
-    """A list of values gets the times that it stood for."""
-    typed = at(revision.tree, (*_tracks(revision), _name_of(revision, track)))
-    times = [key.time for key in keys_of(track, revision.was(revision.scope).timing)]
+def _typed_keyframes(revision: Revision, track: Track) -> list[_TimedEntry]:
+    """Return a track's keyframes, by rising time. A list of values gets the times it stood for."""
+    typed = revision.node(_track_steps(revision, track))
+    timing = revision.old_value(revision.scope).timing
+    times = [keyframe.time for keyframe in keyframe_timings(track, timing)]
     if track.stops and isinstance(typed, MappingNode):
-        return list(zip(times, typed.without("ease").entries.values(), strict=True))
-    return [_entry(revision, time, own.node) for time, own in zip(times, track.values, strict=True)]
+        entries = typed.without("ease").entries.values()
+        return [_TimedEntry(*pair) for pair in zip(times, entries, strict=True)]
+    pairs = zip(times, track.values, strict=True)
+    return [_new_entry(revision, time, value.node) for time, value in pairs]
 
 
-def _entry(revision: Revision, time: float, value: Node) -> tuple[float, Entry]:
-    time = round(max(0, time), 3)
-    return time, Entry(Scalar(str(tidy(time)), revision.node(0).place), value)
-
-
-def _write_track(revision: Revision, steps: Steps, track: Track | None, timed: Timed) -> None:
-    own = steps[len(revision.scope) :]
-    name = _name_of(revision, track) if track else spoken(revision.was(revision.scope), own)
-    typed = mapping_of([entry for _, entry in sorted(timed, key=_time)], revision.node(0).place)
-    if track and track.ease != "linear":
-        earlier = at(revision.tree, (*_tracks(revision), name, "ease"))
-        typed = typed.put("ease", earlier or revision.node(track.ease))
-    _put(revision, (*_tracks(revision), name), typed if timed else None)
-
-
-def _put(revision: Revision, steps: Steps, value: Node | None) -> None:
-    """A listing that is left empty goes too."""
-    revision.edited = steps
-    revision.put(steps, value)
-    holder = at(revision.tree, steps[:-1])
-    if steps[-2] == "tracks" and isinstance(holder, MappingNode) and not holder.entries:
-        revision.put(steps[:-1], None)
-
-
-def _time(own: tuple[float, Entry]) -> float:
-    return own[0]
-
-
-def _within(revision: Revision, time: float) -> float:
-    return float(min(max(0, time), revision.was(revision.scope).timing.duration))
-
-
-def _value_now(revision: Revision, steps: Steps, track: Track | None, time: float) -> Node:
-    part = locate(PANEL, revision.scene, joined(steps), NOWHERE)
-    value = part.value
-    for _, typed, keyed in keyed_tracks(revision.was(revision.scope)):
+def _present_value(revision: Revision, steps: Steps, track: Track | None, time: float) -> Node:
+    """Return a node for the value that a setting has at a time, with or without a track."""
+    target = locate(PANEL, revision.scene, dotted(steps), NOWHERE)
+    value = target.value
+    for _, typed, keyframes in keyed_tracks(revision.old_value(revision.scope)):
         if typed is track:
-            value = value_at(keyed, time)
-    return revision.node(_rounded(part.value_type.write_briefly(value)))
+            value = track_value(keyframes, time)
+    return revision.new_node(_rounded(target.value_type.write_briefly(value)))
 
 
 def _rounded(plain: Any) -> Any:
+    """Round a number, or each of a list of numbers, to five significant figures."""
     if isinstance(plain, list):
-        return list(map(_rounded, plain))
-    return tidy(float(f"{plain:.5g}")) if isinstance(plain, float) else plain
+        return [_rounded(item) for item in plain]
+    if isinstance(plain, float):
+        return tidy(float(f"{plain:.5g}"))
+    return plain
 
 
-def _set_key(revision: Revision, steps: Steps, time: float, value: Node | None = None) -> None:
-    """With no value, the one that it has at that time."""
-    time = _within(revision, float(time))
-    track = _find(revision, steps)
-    timed = _timed(revision, track) if track else []
-    value = value or _value_now(revision, steps, track, time)
-    for index, (own, (key, typed)) in enumerate(timed):
-        if abs(own - time) < NEAR:
-            if isinstance(typed, MappingNode) and "value" in typed.entries:  # it has an ease
-                value = typed.put("value", value)
-            timed[index] = own, Entry(key, value)
+# What keyframes and captions have in common.
+
+
+def _new_entry(revision: Revision, time: float, value: Node) -> _TimedEntry:
+    """Return an entry at a time, which is rounded to a millisecond."""
+    time = round(max(0, time), 3)
+    key = Scalar(str(tidy(time)), revision.new_node(0).place)
+    return _TimedEntry(time, Entry(key, value))
+
+
+def _clamp_time(revision: Revision, time: float) -> float:
+    """Return the nearest time that is inside the shot or the film."""
+    return float(min(max(0, time), revision.old_value(revision.scope).timing.duration))
+
+
+def _with_entry_moved(
+    revision: Revision, entries: list[_TimedEntry], index: int, time: float
+) -> list[_TimedEntry]:
+    """Move one entry to a new time. It stops just short of any other, which it would replace."""
+    moved = entries[index]
+    others = entries[:index] + entries[index + 1 :]
+    time = _clamp_time(revision, float(time))
+    while any(other.is_at(time) for other in others):
+        if moved.time > time:
+            time += 2 * TIME_TOLERANCE
+        else:
+            time -= 2 * TIME_TOLERANCE
+    return [*others, _new_entry(revision, time, moved.entry.value)]
+
+
+def _mapping_by_time(revision: Revision, entries: list[_TimedEntry]) -> MappingNode | None:
+    """Return entries as a mapping, by rising time; or None if there are none."""
+    if not entries:
+        return None
+    ordered = sorted(entries, key=lambda timed: timed.time)
+    return mapping_from([timed.entry for timed in ordered], revision.new_node(0).place)
+
+
+# Keyframes.
+
+
+def _write_track(
+    revision: Revision, steps: Steps, track: Track | None, keyframes: list[_TimedEntry]
+) -> None:
+    """Write the track for `steps`, in place of `track`. With no keyframes, remove the track."""
+    all_tracks = (*revision.scope, "animation", "tracks")
+    if track:
+        track_steps = _track_steps(revision, track)
+    else:
+        path = readable_path(revision.old_value(revision.scope), steps[len(revision.scope) :])
+        track_steps = (*all_tracks, path)
+    mapping = _mapping_by_time(revision, keyframes)
+    if mapping and track and track.ease != "linear":
+        ease = revision.node((*track_steps, "ease")) or revision.new_node(track.ease)
+        mapping = mapping.put("ease", ease)
+    revision.edited = track_steps
+    revision.put(track_steps, mapping)
+    remaining = revision.node(all_tracks)
+    if isinstance(remaining, MappingNode) and not remaining.entries:
+        revision.put(all_tracks, None)
+
+
+def _set_keyframe(revision: Revision, steps: Steps, time: float, value: Node | None = None) -> None:
+    """Add a keyframe, or change the one at that time. Its default value is the present one."""
+    time = _clamp_time(revision, float(time))
+    track = _find_track(revision, steps)
+    keyframes = _typed_keyframes(revision, track) if track else []
+    value = value or _present_value(revision, steps, track, time)
+    for index, keyframe in enumerate(keyframes):
+        if keyframe.is_at(time):
+            old = keyframe.entry.value
+            if isinstance(old, MappingNode) and "value" in old.entries:  # It has its own ease.
+                value = old.put("value", value)
+            keyframes[index] = keyframe.with_value(value)
             break
     else:
-        timed.append(_entry(revision, time, value))
-    _write_track(revision, steps, track, timed)
+        keyframes.append(_new_entry(revision, time, value))
+    _write_track(revision, steps, track, keyframes)
 
 
-def set_key_if_tracked(revision: Revision, steps: Steps, time: float, value: Node) -> bool:
-    """The track may be of a pair that the value is half of."""
-    value = revision.stamped(value)
-    if _find(revision, steps):
-        _set_key(revision, steps, time, revision.node("auto") if is_null(value) else value)
+def set_keyframe_if_tracked(revision: Revision, steps: Steps, time: float, value: Node) -> bool:
+    """If a setting has a track, give it a keyframe of `value` at `time`, and return True.
+
+    The track may also be that of a pair, such as a position, of which `steps` lead to one half.
+    """
+    value = revision.located(value)
+    if _find_track(revision, steps):
+        if is_null(value):
+            value = revision.new_node("auto")
+        _set_keyframe(revision, steps, time, value)
         return True
-    if isinstance(steps[-1], int) and (track := _find(revision, steps[:-1])):
-        pair = _value_now(revision, steps[:-1], track, time)
-        if at(pair, steps[-1:]):
-            _set_key(revision, steps[:-1], time, replaced(pair, steps[-1:], value))
+    if isinstance(steps[-1], int) and (track := _find_track(revision, steps[:-1])):
+        pair = _present_value(revision, steps[:-1], track, time)
+        if node_at(pair, steps[-1:]):
+            _set_keyframe(revision, steps[:-1], time, with_node(pair, steps[-1:], value))
             return True
     return False
 
 
-def _existing(revision: Revision, steps: Steps) -> tuple[Track, Timed]:
-    track = _find(revision, steps)
-    if track is None:
-        raise SceneError(f"{joined(steps)} has no track")
-    return track, _timed(revision, track)
-
-
-def _remove_key(revision: Revision, steps: Steps, index: int | None) -> None:
-    """With None, the whole track."""
-    track, timed = _existing(revision, steps)
-    kept = [] if index is None else timed[:index] + timed[index + 1 :]
+def _remove_keyframe(revision: Revision, steps: Steps, index: int | None) -> None:
+    """Remove one keyframe, or the whole track if `index` is None."""
+    track = _require_track(revision, steps)
+    keyframes = _typed_keyframes(revision, track)
+    kept = [] if index is None else keyframes[:index] + keyframes[index + 1 :]
     _write_track(revision, steps, track, kept)
 
 
-def _moved(revision: Revision, timed: Timed, index: int, time: float) -> Timed:
-    """It stops just short of another, which would be lost."""
-    earlier, entry = timed[index]
-    others = timed[:index] + timed[index + 1 :]
-    time = _within(revision, float(time))
-    while any(abs(own - time) < NEAR for own, _ in others):
-        time += 2 * NEAR if earlier > time else -2 * NEAR
-    return [*others, _entry(revision, time, entry.value)]
+def _move_keyframe(revision: Revision, steps: Steps, move: tuple[int, float]) -> None:
+    """Move a keyframe. `move` is its index and its new time."""
+    track = _require_track(revision, steps)
+    keyframes = _with_entry_moved(revision, _typed_keyframes(revision, track), *move)
+    _write_track(revision, steps, track, keyframes)
 
 
-def _move_key(revision: Revision, steps: Steps, move: tuple[int, float]) -> None:
-    track, timed = _existing(revision, steps)
-    _write_track(revision, steps, track, _moved(revision, timed, *move))
-
-
-def _ease_key(revision: Revision, steps: Steps, choice: tuple[int, str]) -> None:
+def _set_ease(revision: Revision, steps: Steps, choice: tuple[int, str]) -> None:
+    """Change how the value arrives at a keyframe. `choice` is its index and the ease's name."""
     index, ease = choice
-    track, timed = _existing(revision, steps)
+    track = _require_track(revision, steps)
+    keyframes = _typed_keyframes(revision, track)
     value = track.values[index].node
     if ease != track.ease:
-        value = MappingNode({}, value.place).put("value", value).put("ease", revision.node(ease))
-    time, (key, _) = timed[index]
-    timed[index] = time, Entry(key, value)
-    _write_track(revision, steps, track, timed)
+        value = MappingNode({}, value.place).put("value", value)
+        value = value.put("ease", revision.new_node(ease))
+    keyframes[index] = keyframes[index].with_value(value)
+    _write_track(revision, steps, track, keyframes)
 
 
-def _captions(revision: Revision, holder: Steps) -> Timed:
-    typed = at(revision.tree, (*holder, "animation", "captions"))
-    times = [caption.time for caption in revision.was(holder).timing.captions]
+# Captions.
+
+
+def _typed_captions(revision: Revision) -> list[_TimedEntry]:
+    typed = revision.node((*revision.scope, "animation", "captions"))
     entries = typed.entries.values() if isinstance(typed, MappingNode) else ()
-    return list(zip(times, entries, strict=True))
+    times = [caption.time for caption in revision.old_value(revision.scope).timing.captions]
+    return [_TimedEntry(*pair) for pair in zip(times, entries, strict=True)]
 
 
-def _write_captions(revision: Revision, holder: Steps, timed: Timed) -> None:
-    typed = mapping_of([entry for _, entry in sorted(timed, key=_time)], revision.node(0).place)
-    _put(revision, (*holder, "animation", "captions"), typed if timed else None)
+def _write_captions(revision: Revision, captions: list[_TimedEntry]) -> None:
+    steps = (*revision.scope, "animation", "captions")
+    revision.edited = steps
+    revision.put(steps, _mapping_by_time(revision, captions))
 
 
-def _set_caption(revision: Revision, steps: Steps, caption: tuple[float, str | None]) -> None:
-    """With no words, the one at that time goes."""
-    time, words = caption
-    timed = _captions(revision, revision.scope)
-    here = [own for own in timed if abs(own[0] - time) < NEAR]
-    timed = [own for own in timed if own not in here]
+def _set_caption(revision: Revision, steps: Steps, change: tuple[float, str | None]) -> None:
+    """Add or change a caption. `change` is its time and its words, which are None to remove it."""
+    time, words = change
+    old_captions = _typed_captions(revision)
+    replaced = [caption for caption in old_captions if caption.is_at(time)]
+    captions = [caption for caption in old_captions if not caption.is_at(time)]
     if words is not None:
-        value = revision.node(str(words))
-        timed += [(own, Entry(key, value)) for own, (key, _) in here] or [
-            _entry(revision, _within(revision, time), value)
-        ]
-    _write_captions(revision, revision.scope, timed)
+        value = revision.new_node(str(words))
+        captions += [caption.with_value(value) for caption in replaced]
+        if not replaced:
+            captions.append(_new_entry(revision, _clamp_time(revision, time), value))
+    _write_captions(revision, captions)
 
 
 def _move_caption(revision: Revision, steps: Steps, move: tuple[int, float]) -> None:
-    timed = _captions(revision, revision.scope)
-    _write_captions(revision, revision.scope, _moved(revision, timed, *move))
+    """Move a caption. `move` is its index and its new time."""
+    _write_captions(revision, _with_entry_moved(revision, _typed_captions(revision), *move))
+
+
+# Changes of duration.
 
 
 def fit_to_duration(revision: Revision, steps: Steps, value: Node) -> None:
-    seconds = Animation.settings["duration"].value_type.read(revision.stamped(value), joined(steps))
-    holder = holder_of(steps)
-    page_settings = revision.was(holder)
-    _squeeze(revision, holder, seconds)
-    if isinstance(page_settings, ShotSettings):
-        fit_to_shots(revision, seconds - page_settings.duration)
+    """Keep keyframes and captions inside a shot or film whose duration, at `steps`, is `value`."""
+    duration_type = Animation.settings["duration"].value_type
+    seconds = duration_type.read(revision.located(value), dotted(steps))
+    shot = enclosing_shot(steps)
+    _compress_times(revision, shot, seconds)
+    page = revision.old_value(shot)
+    if isinstance(page, ShotSettings):
+        fit_to_shots(revision, seconds - page.duration)
 
 
-def fit_to_shots(revision: Revision, change: float) -> None:
-    """The film has become longer by so many seconds."""
-    seconds = revision.scene.timeline.duration + change
-    if seconds <= 0:  # its last shot has gone
+def fit_to_shots(revision: Revision, added_seconds: float) -> None:
+    """Keep the scene's own keyframes and captions inside a film whose shots have changed length."""
+    seconds = revision.scene.timeline.duration + added_seconds
+    if seconds <= 0:  # The last shot was removed.
         seconds = Animation.settings["duration"].default
-    _squeeze(revision, (), seconds)
+    _compress_times(revision, (), seconds)
 
 
-def _squeeze(revision: Revision, holder: Steps, seconds: float) -> None:
-    """If any key or caption would be past the new end, all keep their shares of the time."""
-    timing = revision.was(holder).timing
-    animation = (*holder, "animation")
-    listings = {(*animation, "captions"): [own.time for own in timing.captions]}
-    typed = at(revision.tree, (*animation, "tracks"))
-    for name, (key, _) in typed.entries.items() if isinstance(typed, MappingNode) else ():
-        stops = next((own.stops for own in timing.tracks if own.path.place == key.place), ())
-        listings[*animation, "tracks", name] = [stop.time for stop in stops]
-    if max((time for times in listings.values() for time in times), default=0) <= seconds:
+def _compress_times(revision: Revision, page: Steps, seconds: float) -> None:
+    """If a keyframe or a caption of a page would be past its new end, scale all their times."""
+    timing: Animation = revision.old_value(page).timing
+    animation = (*page, "animation")
+    times_by_mapping = {(*animation, "captions"): [caption.time for caption in timing.captions]}
+    tracks = revision.node((*animation, "tracks"))
+    if isinstance(tracks, MappingNode):
+        for name, (key, _) in tracks.entries.items():
+            matching = (track.stops for track in timing.tracks if track.path.place == key.place)
+            stops = next(matching, ())
+            times_by_mapping[*animation, "tracks", name] = [stop.time for stop in stops]
+    if all(time <= seconds for times in times_by_mapping.values() for time in times):
         return
-    for steps, times in listings.items():
-        listing = at(revision.tree, steps)
-        if times and isinstance(listing, MappingNode):
-            fractions = (
-                math.floor(1000 * time * seconds / timing.duration) / 1000 for time in times
-            )
-            pairs = zip(fractions, listing.without("ease").entries.values(), strict=True)
-            entries = [_entry(revision, time, entry.value)[1] for time, entry in pairs]
-            ease = [entry for name, entry in listing.entries.items() if name == "ease"]
-            revision.put(steps, mapping_of(entries + ease, listing.place))
-    revision.note("Moved the keys and captions closer, to fit the shorter time.")
+
+    for steps, times in times_by_mapping.items():
+        mapping = revision.node(steps)
+        if not (times and isinstance(mapping, MappingNode)):
+            continue
+        entries = []
+        for time, entry in zip(times, mapping.without("ease").entries.values(), strict=True):
+            # Rounding down keeps the last one from landing after the end.
+            scaled = math.floor(1000 * time * seconds / timing.duration) / 1000
+            entries.append(_new_entry(revision, scaled, entry.value).entry)
+        if "ease" in mapping.entries:
+            entries.append(mapping.entries["ease"])
+        revision.put(steps, mapping_from(entries, mapping.place))
+    revision.note("Moved the keyframes and captions closer, to fit the shorter time.")
 
 
+# By their names in an edit. Each is given the steps of the edit's path, and the edit's argument.
 OPERATIONS: dict[str, Callable[[Revision, Steps, Any], None]] = {
-    "key": _set_key,
-    "unkey": _remove_key,
-    "move key": _move_key,
-    "ease": _ease_key,
+    "key": _set_keyframe,
+    "unkey": _remove_keyframe,
+    "move key": _move_keyframe,
+    "ease": _set_ease,
     "caption": _set_caption,
     "move caption": _move_caption,
 }

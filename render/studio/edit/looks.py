@@ -1,4 +1,4 @@
-"""Looks: a ground and some layers, put on the user's own walk or game."""
+"""Looks: ready-made backgrounds and layers from looks.yaml, put on the user's own simulation."""
 
 from __future__ import annotations
 
@@ -9,53 +9,64 @@ from render.base.errors import SceneError
 from render.scene.panel import Panel
 from render.schema.colours import ColourType
 from render.schema.nodes import MappingNode, Node, SequenceNode
+from render.schema.value_type import Steps
 from render.schema.yaml_reader import read_yaml
 from render.sim.run import Feature
 from render.studio.edit.revision import Revision
-from render.studio.trees import Steps, at
+from render.studio.trees import LAYER_LISTS, node_at, parts_inside
 from render.style.scales.channels import palette_for
 
 
 @cache
-def _looks() -> Node | None:
+def _looks_file() -> MappingNode:
     path = Path(__file__).with_suffix(".yaml")
-    return read_yaml(path.read_text(encoding="utf-8"), str(path))
+    tree = read_yaml(path.read_text(encoding="utf-8"), str(path))
+    assert isinstance(tree, MappingNode)
+    return tree
 
 
 def looks_for(panel: Panel) -> dict[str, Node]:
-    own = at(_looks(), ("walk" if panel.simulation.offers(Feature.MOVES) else "game",))
-    assert isinstance(own, MappingNode)
-    return {key.text: look for key, look in own.entries.values()}
+    """Return the looks that suit a panel's simulation, by name."""
+    headings = [feature.value for feature in Feature if panel.simulation.offers(feature)]
+    groups = (_looks_file().get(heading) for heading in (*headings, "other"))
+    looks = next(group for group in groups if isinstance(group, MappingNode))
+    return {key.text: look for key, look in looks.entries.values()}
 
 
-def dress(revision: Revision, listed: Steps, name: str) -> list[int | Node]:
-    """Change the ground, and give the new layers, with the indices of those that stay."""
-    holder = listed[:-1]
-    panel: Panel = revision.was(holder)
-    if name not in looks_for(panel):
+def apply_look(revision: Revision, panel_steps: Steps, name: str) -> tuple[Node, ...]:
+    """Give a panel a look's background and grain, and return the look's layers for it to draw."""
+    looks = looks_for(revision.old_value(panel_steps))
+    if name not in looks:
         raise SceneError("there is no such look for this kind of game")
-    look = revision.stamped(looks_for(panel)[name])
-    for key in ("background", "grain"):
-        steps = (*holder, "canvas", key)
-        if (value := at(look, ("canvas", key))) or at(revision.tree, steps):
+    look = revision.located(looks[name])
+    for setting in ("background", "grain"):
+        steps = (*panel_steps, "canvas", setting)
+        value = node_at(look, ("canvas", setting))
+        if value or revision.node(steps):
             revision.put(steps, value)
-    _keep_words_legible(revision, holder, at(look, ("canvas", "background")))
-    layers = at(look, ("layers",))
-    assert isinstance(layers, SequenceNode)
-    return [
-        *layers.items,
-        *(row for row, own in enumerate(panel.layers) if not own.traits.is_on_board),
-    ]
+    background = node_at(look, ("canvas", "background"))
+    layers = node_at(look, ("layers",))
+    assert background is not None and isinstance(layers, SequenceNode)
+    _keep_text_legible(revision, panel_steps, background)
+    return layers.items
 
 
-def _keep_words_legible(revision: Revision, holder: Steps, ground: Node | None) -> None:
-    assert ground is not None
-    panel = revision.was(holder)
-    if palette_for(ColourType().read(ground, "")) == palette_for(panel.canvas.background):
+def _keep_text_legible(revision: Revision, panel_steps: Steps, background: Node) -> None:
+    """If the background goes from dark to light or back, make the colours of text automatic."""
+    panel: Panel = revision.old_value(panel_steps)
+    if palette_for(ColourType().read(background, "")) == palette_for(panel.canvas.background):
         return
-    for name in ("layers", "overlay"):
-        for row, layer in enumerate(getattr(panel, name, ())):
-            steps = (*holder, name, row, "color")
-            if not layer.traits.is_on_board and at(revision.tree, steps):
-                revision.put(steps, None)
+    lists = [(*panel_steps, name) for name in LAYER_LISTS if name in panel.settings]
+    for steps, part in parts_inside(panel, panel_steps):
+        inherits_background = part.canvas.places.get("background") in (
+            None,
+            panel.canvas.places.get("background"),
+        )
+        if inherits_background:
+            lists.append((*steps, "add_layers"))
+    for list_steps in lists:
+        for index, layer in enumerate(revision.old_value(list_steps)):
+            colour = (*list_steps, index, "color")
+            if not layer.traits.is_on_board and revision.node(colour):
+                revision.put(colour, None)
                 revision.note("The words take their colour from the new ground.")

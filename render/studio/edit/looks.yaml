@@ -1,5 +1,6 @@
-# The looks that the studio offers. Each replaces a scene's ground and the layers on its board.
-walk:
+# The looks that the studio offers. Each replaces a scene's background and the layers on its board.
+# They are grouped by the feature that a simulation must offer. `other` is for one that offers none.
+moves:
   Night:
     canvas: {background: "#0b0d17"}
     layers: [{mark: path, width: 0.28, color: {by: manhattan, wave: {}, palette: night, at: along}}]
@@ -49,7 +50,7 @@ walk:
   Mosaic:
     canvas: {background: "#16131f"}
     layers: [{mark: cells, width: 0.86, color: {by: step, wave: {}, palette: ember}}]
-game:
+factions:
   Plain:
     canvas: {background: "#f4efe4"}
     layers: [{mark: cells}]
@@ -69,6 +70,16 @@ game:
     layers:
       - {mark: cells, where: island <= 30, opacity: 0.3}
       - {mark: regions, where: island > 30, round: 0.5, outline: {color: "#1d1d24", width: 0.3}}
+  Beads:
+    canvas: {background: "#fbf9f3"}
+    layers: [{mark: dots, width: 0.8}]
+other:
+  Plain:
+    canvas: {background: "#f4efe4"}
+    layers: [{mark: cells}]
+  Night:
+    canvas: {background: "#0b0d17"}
+    layers: [{mark: cells, color: {palette: night}}]
   Beads:
     canvas: {background: "#fbf9f3"}
     layers: [{mark: dots, width: 0.8}]

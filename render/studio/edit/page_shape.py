@@ -1,4 +1,4 @@
-"""The page's shape, which is that of the scene's outputs."""
+"""The menu of page shapes. A scene has no shape of its own, so choosing one resizes its outputs."""
 
 from __future__ import annotations
 
@@ -10,26 +10,30 @@ from render.export.video.film import Film
 from render.studio.edit.revision import Revision
 
 
-class Sizes(NamedTuple):
+class PageShape(NamedTuple):
+    """The `size` that one shape gives to a still, and to a film."""
+
     still: str
     film: str
 
 
 SHAPES = {
-    "Square": Sizes("4320", "1080"),
-    "A2 upright": Sizes("A2", "1080x1528"),
-    "A2 on its side": Sizes("A2 landscape", "1528x1080"),
-    "4:5 post": Sizes("3456x4320", "1080x1350"),
-    "9:16 reel": Sizes("2160x3840", "1080x1920"),
-    "16:9 screen": Sizes("3840x2160", "1920x1080"),
+    "Square": PageShape("4320", "1080"),
+    "A2 upright": PageShape("A2", "1080x1528"),
+    "A2 on its side": PageShape("A2 landscape", "1528x1080"),
+    "4:5 post": PageShape("3456x4320", "1080x1350"),
+    "9:16 reel": PageShape("2160x3840", "1080x1920"),
+    "16:9 screen": PageShape("3840x2160", "1920x1080"),
 }
 
 
-def reshape(revision: Revision, name: str) -> None:
-    if name not in SHAPES:
+def resize_outputs(revision: Revision, shape_name: str) -> None:
+    """Give every still and film among the scene's outputs the size of one of `SHAPES`."""
+    if shape_name not in SHAPES:
         raise SceneError("there is no such shape")
-    for row, output in enumerate(revision.scene.outputs):
+    shape = SHAPES[shape_name]
+    for index, output in enumerate(revision.scene.outputs):
         if isinstance(output, Still | Film):
-            size = SHAPES[name].still if isinstance(output, Still) else SHAPES[name].film
-            revision.assign(("outputs", row, "size"), revision.node(size))
+            size = shape.still if isinstance(output, Still) else shape.film
+            revision.assign(("outputs", index, "size"), revision.new_node(size))
             revision.note(f"The {output.format} is now {size}.")

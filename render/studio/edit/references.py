@@ -1,119 +1,228 @@
-"""What names a layer, a faction or a part follows it, when that is renamed or moved."""
+"""Keeps references true when an item of a list, such as a layer, is renamed, moved or removed.
+
+There are two sorts of reference. A *path* is the YAML key of a track, of an entry of `set`, or of
+an axis of a sweep. A *name* is the value of a setting that declares `refers_to`, such as a text's
+`below`, or is a faction's fact in a text.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
-from render.schema.containers import ListOf
+from render.scene.scene import SCENE
+from render.schema.containers import Either, ListOf, Nullable
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normal, word_of
 from render.schema.paths import steps_of
+from render.schema.sections import SectionType
+from render.schema.value_type import Steps, ValueType
 from render.studio.edit.revision import Revision
 from render.studio.trees import (
+    LAYER_LISTS,
     NOWHERE,
-    PARTS,
-    Steps,
-    at,
-    begins,
-    canonical,
+    PART_LISTS,
+    canonical_steps,
     descendants,
-    is_a_step,
-    mapping_of,
-    scope_of,
+    dotted,
+    enclosing_part,
+    is_usable_in_path,
+    layer_names,
+    mapping_from,
+    node_at,
+    starts_with,
 )
 
-# The mappings whose keys are paths.
-_BY_PATH: tuple[Steps, ...] = (("animation", "tracks"), ("set",), ("sweep",), ("panels",))
+# Where a scene or a part has mappings whose keys are paths. `panels` may be written like a sweep.
+_PATH_MAPPINGS: tuple[Steps, ...] = (("animation", "tracks"), ("set",), ("sweep",), ("panels",))
 
 
-def carry_paths(
-    revision: Revision, listed: Steps, value_type: ListOf[Any], moves: Sequence[int | None]
+class _ChangedList(NamedTuple):
+    """A list whose items have been renamed, moved, added or removed."""
+
+    steps: Steps
+    value_type: ListOf[Any]
+    # For each item that it has now, the words by which a path may refer to that item.
+    names: list[list[str]]
+    # For each item that it had, the new index, or None if the item was removed.
+    new_indices: list[int | None]
+
+    def word_for(self, index: int, old_word: str) -> str:
+        """Return a word that refers to one item: `old_word` if it still does, or else a name."""
+        for word in (old_word, *filter(is_usable_in_path, self.names[index])):
+            with suppress(SceneError):
+                if self.value_type.find(self.names, word, "", NOWHERE) == index:
+                    return word
+        return str(index)
+
+
+def update_paths(
+    revision: Revision,
+    list_steps: Steps,
+    value_type: ListOf[Any],
+    new_indices: Sequence[int | None],
 ) -> None:
-    """`moves` has the new index of each item that the list had, or None if it has gone."""
-    typed = at(revision.tree, listed)
+    """Rewrite the paths that lead into a list, so that each still reaches the same item.
+
+    `new_indices` has the new index of each item that was typed in the list, or None if the item was
+    removed. A path to a removed item is removed too.
+    """
+    typed = revision.node(list_steps)
     items = value_type.items_of(typed) if typed else ()
     names = [[*value_type.names_of(item), *value_type.item.implied_names(item)] for item in items]
-    for root, steps in list(_path_mappings(revision.tree, (), listed)):
-        mapping = at(revision.tree, steps)
-        assert isinstance(mapping, MappingNode)
-        relative = listed[len(root) :]
-
-        def carried(path: str, root: Steps = root, relative: Steps = relative) -> str | None:
-            target = canonical(revision.was(root), path)[: len(relative) + 1]
-            if target[:-1] != relative or not isinstance(target[-1], int):
-                return path
-            index = moves[target[-1]]
-            if index is None:
-                return None
-            words = steps_of(path, NOWHERE)
-            for step in (words[len(relative)], *filter(is_a_step, names[index]), str(index)):
-                with suppress(SceneError):
-                    if value_type.find(names, step, "", NOWHERE) == index:
-                        break
-            if step == words[len(relative)]:
-                return path
-            words[len(relative)] = step
-            return ".".join(words)
-
-        entries = []
-        for key, value in mapping.entries.values():
-            paths = [carried(path) for path in key.text.split(",")]
-            what = "track" if steps[-1] == "tracks" else "change"
-            if None in paths:
-                revision.note(f"Removed the {what} of {key.text} too.")
-            elif (text := ",".join(filter(None, paths))) != key.text:
-                revision.note(f"The {what} of {key.text} is now of {text}.")
-                entries.append(Entry(key._replace(text=text), value))
-            else:
-                entries.append(Entry(key, value))
-        if entries != list(mapping.entries.values()):
-            revision.put(steps, mapping_of(entries, mapping.place) if entries else None)
+    changed = _ChangedList(list_steps, value_type, names, list(new_indices))
+    if list_steps[-1] == "add_layers":
+        # A path into a panel's list can also reach the shot's added layers, which follow it.
+        for layer in revision.old_value(list_steps)[len(new_indices) :]:
+            changed.new_indices.append(len(changed.names))
+            changed.names.append(layer_names(layer))
+    for page, steps in list(_mappings_that_reach(list_steps, revision.tree, ())):
+        _update_mapping(revision, changed, page, steps)
 
 
-def _path_mappings(node: Node, holder: Steps, listed: Steps) -> Iterator[tuple[Steps, Steps]]:
-    """Each that may reach the list, with the part from which its paths are to be read."""
-    scope = scope_of(listed)
-    is_inside = begins(holder, scope)
-    has_its_own = len(holder) > len(scope) and at(node, listed[len(scope) :]) is not None
-    if has_its_own or not (is_inside or begins(scope, holder)):
+def _mappings_that_reach(
+    list_steps: Steps, node: Node, page: Steps
+) -> Iterator[tuple[Steps, Steps]]:
+    """Yield each mapping whose paths may lead into a list, as its page's steps and its own.
+
+    `node` is the scene or the part at `page`. The mappings are in the part that has the list, in
+    the pages around that part, and in the parts inside it that inherit the list.
+    """
+    scope = enclosing_part(list_steps)
+    if not (starts_with(page, scope) or starts_with(scope, page)):
         return
-    for steps in _BY_PATH:
-        if isinstance(at(node, steps), MappingNode):
-            yield scope if is_inside else holder, (*holder, *steps)
-    for name in PARTS:
-        if isinstance(parts := at(node, (name,)), SequenceNode):
+    if len(page) > len(scope):
+        has_own_list = node_at(node, list_steps[len(scope) :]) is not None
+        if has_own_list or list_steps[-1] == "add_layers":
+            return
+    for steps in _PATH_MAPPINGS:
+        if isinstance(node_at(node, steps), MappingNode):
+            yield page, (*page, *steps)
+    for name in PART_LISTS:
+        if isinstance(parts := node_at(node, (name,)), SequenceNode):
             for index, part in enumerate(parts.items):
-                yield from _path_mappings(part, (*holder, name, index), listed)
+                yield from _mappings_that_reach(list_steps, part, (*page, name, index))
 
 
-def carry_name(revision: Revision, listed: Steps, old: str, new: str | None) -> None:
-    """An item of the list had the `old` name. With no `new` one, it has gone."""
-    scope = scope_of(listed)
-    holder = at(revision.tree, scope)
-    assert holder is not None
-    for steps, _, node in reversed(list(descendants(holder, scope))):
+def _update_mapping(revision: Revision, changed: _ChangedList, page: Steps, steps: Steps) -> None:
+    """Rewrite the keys of the mapping at `steps`, which belongs to the scene or part at `page`."""
+    mapping = revision.node(steps)
+    assert isinstance(mapping, MappingNode)
+    noun = "track" if steps[-1] == "tracks" else "change"
+    entries = []
+    for key, value in mapping.entries.values():
+        # An axis of a sweep may have several paths, joined by commas.
+        paths = [_updated_path(revision, changed, page, path) for path in key.text.split(",")]
+        if None in paths:
+            revision.note(f"Removed the {noun} of {key.text} too.")
+            continue
+        text = ",".join(filter(None, paths))
+        if text != key.text:
+            revision.note(f"The {noun} of {key.text} is now of {text}.")
+        entries.append(Entry(key._replace(text=text), value))
+    if entries != list(mapping.entries.values()):
+        revision.put(steps, mapping_from(entries, mapping.place) if entries else None)
+
+
+def _updated_path(revision: Revision, changed: _ChangedList, page: Steps, path: str) -> str | None:
+    """Return a path, typed in `page`, that reaches what `path` did; or None if that has gone."""
+    if changed.steps[-1] == "layers":
+        path = _kept_on_added_layer(revision, changed, page, path)
+    # A part that inherits the list has the same paths into it as the page that it inherits from.
+    root = min(page, enclosing_part(changed.steps), key=len)
+    to_list = changed.steps[len(root) :]
+    depth = len(to_list)
+    target = canonical_steps(revision.old_value(root), path)[: depth + 1]
+    if target[:-1] != to_list or not isinstance(target[-1], int):
+        return path
+    index = changed.new_indices[target[-1]]
+    if index is None:
+        return None
+    words = steps_of(path, NOWHERE)
+    word = changed.word_for(index, words[depth])
+    if word == words[depth]:
+        return path
+    # The list is named too, since `layers` reaches an added layer only by a name that is unique.
+    return dotted((*words[: depth - 1], to_list[-1], word, *words[depth + 1 :]))
+
+
+def _kept_on_added_layer(revision: Revision, changed: _ChangedList, page: Steps, path: str) -> str:
+    """Turn `layers.NAME` into `add_layers.NAME`, if an inherited layer is about to capture it."""
+    steps = canonical_steps(revision.old_value(page), path)
+    if "add_layers" not in steps[:-1]:
+        return path
+    depth = steps.index("add_layers")
+    words = steps_of(path, NOWHERE)
+    if words[depth] == "layers" and any(words[depth + 1] in names for names in changed.names):
+        words[depth] = "add_layers"
+        return ".".join(words)
+    return path
+
+
+def update_names(revision: Revision, list_steps: Steps, old: str, new: str | None) -> None:
+    """Rewrite the values that name an item of a list, which was called `old` and is called `new`.
+
+    If `new` is None the item is a faction that was removed, and it leaves the lists that named it.
+    """
+    list_name = "layers" if list_steps[-1] in LAYER_LISTS else str(list_steps[-1])
+    referring = set(_settings_that_refer_to(list_name, SCENE, revision.tree, ()))
+    scope = enclosing_part(list_steps)
+    page = revision.node(scope)
+    assert page is not None
+    # Going backwards means that removing an item moves none that is still to come.
+    for steps, _, node in reversed(list(descendants(page, scope))):
         if not isinstance(node, Scalar):
             continue
-        if listed[-1] == "factions" and "avoids" in steps[-2:] and word_of(node) == normal(old):
-            nothing = revision.node([]) if steps[-1] == "avoids" else None
-            revision.put(steps, node._replace(text=new) if new else nothing)
-            revision.note(
-                f"Those that avoided {old} " + (f"avoid {new}." if new else "no longer do.")
-            )
-        elif new and listed[-1] == "factions":
-            fact = rf"(?i)(?<!\{{)\{{ *{re.escape(old)} *(?=[:}}])"
-            if re.search(fact, node.text):
-                words = re.sub(fact, lambda _: "{" + new, node.text)
-                revision.put(steps, node._replace(text=words))
-                revision.note(f"The texts that showed {{{old}}} show {{{new}}}.")
-        elif new and word_of(node) == normal(old) and _names_a_layer(revision.tree, steps):
-            revision.put(steps, node._replace(text=new))
-            revision.note(f"What referred to {old} refers to {new}.")
+        is_reference = steps in referring or steps[:-1] in referring
+        if is_reference and word_of(node) == normal(old):
+            if new:
+                revision.put(steps, node._replace(text=new))
+            elif steps in referring:
+                revision.put(steps, revision.new_node([]))
+            else:
+                revision.put(steps, None)
+            revision.note(_renaming_note(list_name, old, new))
+        elif new and list_name == "factions":
+            _rename_fact(revision, steps, node, old, new)
 
 
-def _names_a_layer(tree: Node, steps: Steps) -> bool:
-    mark = word_of(at(tree, (*steps[:-1], "mark")))
-    return steps[-1] == "below" or (steps[-1] == "of" and mark == "legend")
+def _settings_that_refer_to(
+    list_name: str, value_type: ValueType[Any], node: Node, steps: Steps
+) -> Iterator[Steps]:
+    """Yield the steps of each setting typed inside `node` that declares `refers_to=list_name`."""
+    if isinstance(value_type, Nullable):
+        yield from _settings_that_refer_to(list_name, value_type.inner, node, steps)
+    elif isinstance(value_type, Either):
+        yield from _settings_that_refer_to(list_name, value_type.rich, node, steps)
+    elif isinstance(value_type, ListOf) and isinstance(node, SequenceNode):
+        for index, item in enumerate(node.items):
+            yield from _settings_that_refer_to(list_name, value_type.item, item, (*steps, index))
+    elif isinstance(value_type, ListOf):  # A lone item stands for a list of one.
+        yield from _settings_that_refer_to(list_name, value_type.item, node, steps)
+    elif isinstance(value_type, SectionType) and isinstance(node, MappingNode):
+        for name, declared in value_type.section_for(node, dotted(steps)).settings.items():
+            inner = node.get(name)
+            if inner and declared.refers_to == list_name:
+                yield (*steps, name)
+            elif inner:
+                inner_type = declared.value_type
+                yield from _settings_that_refer_to(list_name, inner_type, inner, (*steps, name))
+
+
+def _renaming_note(list_name: str, old: str, new: str | None) -> str:
+    if list_name != "factions":
+        return f"What referred to {old} refers to {new}."
+    if new:
+        return f"Those that avoided {old} avoid {new}."
+    return f"Those that avoided {old} no longer do."
+
+
+def _rename_fact(revision: Revision, steps: Steps, node: Scalar, old: str, new: str) -> None:
+    """Rename a faction's count, such as {red} or {red:,}, in one text. {{red}} is not a fact."""
+    fact = rf"(?i)(?<!\{{)\{{ *{re.escape(old)} *(?=[:}}])"
+    text, count = re.subn(fact, lambda _: "{" + new, node.text)
+    if count:
+        revision.put(steps, node._replace(text=text))
+        revision.note(f"The texts that showed {{{old}}} show {{{new}}}.")

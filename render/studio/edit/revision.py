@@ -5,28 +5,57 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from render.base.errors import SceneError
 from render.scene.loader import Source, load_text
-from render.scene.panel import PANEL
 from render.scene.parts import PartList
 from render.scene.scene import SCENE, Scene
 from render.schema.nodes import MappingNode, Node, Plain, SequenceNode, to_node
-from render.schema.paths import Change, assign, locate
+from render.schema.paths import Change, assign
+from render.schema.value_type import Steps
 from render.schema.yaml_reader import read_yaml
-from render.studio.edit.write_back import ways
-from render.studio.edit.yaml_patch import rewritten
-from render.studio.trees import NOWHERE, Steps, at, joined, replaced, stamped
+from render.studio.edit.write_back import candidates
+from render.studio.edit.yaml_patch import patch_text
+from render.studio.trees import (
+    NOWHERE,
+    dotted,
+    node_at,
+    value_at,
+    with_node,
+    with_unique_locations,
+)
+
+# Reads a scene's text, and returns it as typed and as checked.
+SceneLoader = Callable[[str], tuple[Source, Scene]]
+
+
+def loaded(text: str, file: Path) -> tuple[Source, Scene]:
+    """Read a text as if it were in `file`, and return the scene as typed and as checked."""
+    source = load_text(text, file)
+    return source, source.scene()
+
+
+class _ExpandedPart(NamedTuple):
+    """A shot or a panel that has been given its own copy of all that it inherits."""
+
+    steps: Steps
+    typed: MappingNode
+    expanded: MappingNode
 
 
 class Revision:
-    """`tree` is the scene with all that it inherits, and is changed step by step; `scene` is as it
-    was. So that the edit is to it alone, each shot or panel on the way to `scope` is made whole.
+    """The working copy of a scene that one edit changes, step by step.
 
-    `notes` say what else changed. What is at `edited` is the user's own choice, and must stay.
+    Attributes:
+        text, source, scene: The scene before the edit, as text, as typed and as checked.
+        scope: The shot or panel that the edit is for, or () for the whole scene.
+        tree: The scene as it is becoming, with `extends` and `set` applied. Each part on the way to
+            `scope` is expanded, so that changing an inherited value there affects that part alone.
+        edited: The steps of the value that the user chose. A repair must not remove it.
+        notes: Sentences that tell the user what else changed.
     """
 
     def __init__(self, text: str, source: Source, scene: Scene, scope: Steps) -> None:
@@ -34,75 +63,96 @@ class Revision:
         self.source = source
         self.scene = scene
         self.scope = scope
-        self.notes: list[str] = []
-        self.edited: Steps | None = None
         self.tree = source.tree
-        # For each part in the scope: its steps, and it as typed and as made whole.
-        self._parts: list[tuple[Steps, MappingNode, MappingNode]] = []
+        self.edited: Steps | None = None
+        self.notes: list[str] = []
+        self._parts: list[_ExpandedPart] = []
         for length in range(0, len(scope), 2):
-            self._make_whole(scope[:length], str(scope[length]), int(scope[length + 1]))
+            self._expand_part(scope[:length], str(scope[length]), int(scope[length + 1]))
 
-    def _make_whole(self, holder: Steps, name: str, index: int) -> None:
-        value_type = Scene.settings[name].value_type
-        outer = at(self.tree, holder)
+    def _expand_part(self, page: Steps, list_name: str, index: int) -> None:
+        """Expand one item of the `shots` or `panels` of the mapping at `page`."""
+        value_type = Scene.settings[list_name].value_type
+        outer = node_at(self.tree, page)
         assert isinstance(value_type, PartList) and isinstance(outer, MappingNode)
-        typed = outer.entries[name].value
-        if not isinstance(typed, SequenceNode):
-            typed = SequenceNode(value_type.items_of(typed), typed.place)
-            self.put((*holder, name), self.stamped(typed))
-        steps = (*holder, name, index)
-        own = value_type.record.mapping_of(at(self.tree, steps) or typed, name)
-        whole = value_type.expanded(own, outer, name)
-        self._parts.append((steps, own, whole))
-        self.put(steps, whole)
+        parts = outer.entries[list_name].value
+        if not isinstance(parts, SequenceNode):
+            parts = SequenceNode(value_type.items_of(parts), parts.place)
+            self.put((*page, list_name), self.located(parts))
+        steps = (*page, list_name, index)
+        typed = value_type.record.mapping_of(node_at(self.tree, steps) or parts, list_name)
+        expanded = value_type.expanded(typed, outer, list_name)
+        self._parts.append(_ExpandedPart(steps, typed, expanded))
+        self.put(steps, expanded)
 
-    def stamped(self, node: Node) -> Node:
-        return stamped(node, self.source.path)
+    def inherits(self, name: str) -> bool:
+        """Return whether the scope is a part that gives the setting `name` no value of its own."""
+        if not self._parts:
+            return False
+        typed = self._parts[-1].typed
+        return typed.get(name) is None and node_at(typed, ("set", name)) is None
 
-    def node(self, value: Plain) -> Node:
-        return self.stamped(to_node(value, NOWHERE))
+    def located(self, node: Node) -> Node:
+        """Return a node that is ready to join the tree, with a unique location for each value."""
+        return with_unique_locations(node, self.source.path)
 
-    def was(self, steps: Steps) -> Any:
-        """The value as it was read, before this edit."""
-        return locate(PANEL, self.scene, joined(steps), NOWHERE).value if steps else self.scene
+    def new_node(self, value: Plain) -> Node:
+        """Convert plain data to a node that is ready to join the tree."""
+        return self.located(to_node(value, NOWHERE))
+
+    def old_value(self, steps: Steps) -> Any:
+        """Return a value as it was read before this edit."""
+        return value_at(self.scene, steps)
+
+    def node(self, steps: Steps) -> Node | None:
+        """Return the node that the tree has at `steps`, or None."""
+        return node_at(self.tree, steps)
 
     def put(self, steps: Steps, value: Node | None) -> None:
-        self.tree = replaced(self.tree, steps, value)
+        """Replace one node of the tree. A value of None removes it."""
+        self.tree = with_node(self.tree, steps, value)
 
     def assign(
         self, steps: Steps, value: Node, rework: Callable[[Node], Node] | None = None
     ) -> None:
-        """Like `put`, but through shorthands and defaults."""
-        self.tree = assign(SCENE, self.tree, Change(joined(steps), value, value.place), rework)
+        """Set a value as `--set` would, expanding any shorthand or default on the way to it.
+
+        If `rework` is given, it computes the new value from the present one.
+        """
+        self.tree = assign(SCENE, self.tree, Change(dotted(steps), value, value.place), rework)
 
     def note(self, text: str) -> None:
+        """Add a sentence for the user, unless it has been said already."""
         if text not in self.notes:
             self.notes.append(text)
 
-    def written(self, wanted: Scene, load: Callable[[str], tuple[Source, Scene]]) -> str:
-        """The text, changed as little as it can be."""
-        own = read_yaml(self.text, str(self.source.path))
-        assert isinstance(own, MappingNode)
-        for spell_aliases in (False, True):
-            for tree in self._as_typed(self.tree, len(self._parts)):
-                for typed in ways(own, self.source.tree, tree, self.scene):
+    def new_text(self, wanted: Scene, load: SceneLoader) -> str:
+        """Return the text, changed as little as it can be so that it reads as `wanted`.
+
+        This is generate-and-test. Candidates are tried from the most natural to the most drastic,
+        and the first that reads back correctly, with no new warning, wins.
+        """
+        typed = read_yaml(self.text, str(self.source.path))
+        assert isinstance(typed, MappingNode)
+        for expand_aliases in (False, True):
+            for tree in self._with_parts_collapsed(self.tree, len(self._parts)):
+                for candidate in candidates(typed, self.source.tree, tree, self.scene):
                     with suppress(SceneError, LookupError, yaml.YAMLError):
-                        text = rewritten(self.text, own, typed, spell_aliases)
+                        text = patch_text(self.text, typed, candidate, expand_aliases)
                         source, scene = load(text)
                         if scene == wanted and len(source.warnings) <= len(self.source.warnings):
                             return text
         raise SceneError("cannot find where to write this change", "make it in the YAML")
 
-    def _as_typed(self, tree: Node, depth: int) -> Iterator[Node]:
-        """With its parts as changes again, from the innermost out."""
+    def _with_parts_collapsed(self, tree: Node, depth: int) -> Iterator[Node]:
+        """Yield versions of a tree in which the expanded parts again hold only their changes.
+
+        `depth` is how many parts are still expanded. The innermost is collapsed first.
+        """
         if not depth:
             yield tree
             return
-        steps, own, whole = self._parts[depth - 1]
-        for typed in ways(own, whole, at(tree, steps) or whole, self.was(steps)):
-            yield from self._as_typed(replaced(tree, steps, typed), depth - 1)
-
-
-def loaded(text: str, file: Path) -> tuple[Source, Scene]:
-    source = load_text(text, file)
-    return source, source.scene()
+        steps, typed, expanded = self._parts[depth - 1]
+        changed = node_at(tree, steps) or expanded
+        for candidate in candidates(typed, expanded, changed, self.old_value(steps)):
+            yield from self._with_parts_collapsed(with_node(tree, steps, candidate), depth - 1)

@@ -1,96 +1,141 @@
-"""What a new layer, shot or kind of game starts as, so that it shows something at once."""
+"""The first values of a new layer, shot or kind of game, chosen so that it shows at once."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from render.scene.panel import PANEL
+from render.scene.panel import Panel
 from render.schema.containers import ListOf
 from render.schema.nodes import Node, Plain, SequenceNode, normal, word_of
-from render.schema.paths import locate
 from render.schema.scalars import tidy
 from render.schema.sections import OneOf
-from render.sim.run import Feature, Simulation
-from render.studio.edit.repair import mended
+from render.schema.value_type import Steps
+from render.sim.games import SIMULATIONS
+from render.sim.run import Feature
+from render.studio.edit.repair import repair
 from render.studio.edit.revision import Revision
-from render.studio.trees import NOWHERE, Steps, at, joined
+from render.studio.trees import parts_inside, value_at
 from render.style.scales.channels import palette_for
 
-_FIRST_KEYS: dict[str, dict[str, Plain]] = {
+# The settings that a new item starts with, by what was added.
+_FIRST_SETTINGS: dict[str, dict[str, Plain]] = {
     "text": {"text": "Your words", "font": "serif", "size": "4%"},
     "notes": {"notes": "pentatonic"},
 }
-# One of these alone would look just like none.
-_COME_IN_TWOS = ("shots", "panels", "walkers")
+# A list of one of these would look the same as an empty list, so the first addition makes two.
+_ADDED_IN_PAIRS = ("shots", "panels", "walkers")
 _SHOT_SECONDS = 3
-# A knight's first squares, counted from the board's first label.
-_FIRST_ROUTE = [0, 9, 2, 5, 8, 3, 6, 1, 4, 7]
+# The first squares of a knight's walk, counted from the board's first label.
+_SAMPLE_ROUTE = [0, 9, 2, 5, 8, 3, 6, 1, 4, 7]
 
 
 def new_items(
-    revision: Revision, listed: Steps, value_type: ListOf[Any], tag: str, keys: dict[str, Plain]
+    revision: Revision,
+    list_steps: Steps,
+    value_type: ListOf[Any],
+    tag: str,
+    settings: dict[str, Plain],
 ) -> list[Plain]:
-    """Named, if need be, so that paths to the items already there keep their meaning."""
-    items = revision.was(listed)
-    taken = {normal(getattr(item, key) or "") for item in items for key in value_type.naming}
-    first = f"{tag}1" if listed[-1] in _COME_IN_TWOS else tag
-    names = (first if number == 1 else f"{tag}{number}" for number in count(1))
-    free = (name for name in names if name not in taken)
-    if isinstance(value_type.item, OneOf):
-        name = next(free)
-        naming = {} if name == tag else {"name": name}
-        return [{value_type.item.shorthand: tag, **naming, **_FIRST_KEYS.get(tag, {}), **keys}]
+    """Return the items to append to a list, as plain data.
+
+    `tag` is a mark, a format, or a noun such as "shot". `settings` are any that the page chose. An
+    item is given a name if it needs one, so that paths to the other items keep their meaning.
+    """
+    first_settings = _FIRST_SETTINGS.get(tag, {})
     if not value_type.naming:
-        return [keys or _FIRST_KEYS.get(tag, {})]
-    new: list[Plain] = [{"name": next(free), **keys}]
-    if listed[-1] in _COME_IN_TWOS and not items:
-        new.append({"name": next(free)})
-    if listed[-1] == "shots":
-        _time_the_shots(revision, new)
-    return new
+        return [settings or first_settings]
+    names = _free_names(revision, list_steps, value_type, tag)
+    name = next(names)
+    if isinstance(value_type.item, OneOf):
+        item = {value_type.item.shorthand: tag}
+        if name != tag:
+            item["name"] = name
+        return [{**item, **first_settings, **settings}]
+    items: list[Plain] = [{"name": name, **settings}]
+    if list_steps[-1] in _ADDED_IN_PAIRS and not revision.old_value(list_steps):
+        items.append({"name": next(names)})
+    if list_steps[-1] == "shots":
+        _give_durations(revision, items)
+    return items
 
 
-def _time_the_shots(revision: Revision, new: list[Plain]) -> None:
-    for shot in new:
+def _free_names(
+    revision: Revision, list_steps: Steps, value_type: ListOf[Any], tag: str
+) -> Iterator[str]:
+    """Yield the names that a new item could have, such as text, text2 and text3."""
+    neighbours = list(revision.old_value(list_steps))
+    if list_steps[-1] in ("layers", "add_layers"):
+        # A panel's two lists of layers are drawn as one, so they need distinct names.
+        panel: Panel = revision.old_value(list_steps[:-1])
+        neighbours = list(panel.all_layers)
+        for _, part in parts_inside(panel):
+            neighbours += part.add_layers
+    taken = {
+        normal(getattr(item, setting) or "") for item in neighbours for setting in value_type.naming
+    }
+    for number in count(1):
+        is_numbered = number > 1 or list_steps[-1] in _ADDED_IN_PAIRS
+        name = f"{tag}{number}" if is_numbered else tag
+        if name not in taken:
+            yield name
+
+
+def _give_durations(revision: Revision, shots: list[Plain]) -> None:
+    """Set the durations of new shots. A film that had none becomes the first of them."""
+    for shot in shots:
         shot["duration"] = _SHOT_SECONDS
     scene = revision.scene
     if scene.animation and not scene.shots:
-        new[0]["duration"] = tidy(scene.animation.duration)
-        if at(revision.tree, ("animation", "duration")):
+        shots[0]["duration"] = tidy(scene.animation.duration)
+        if revision.node(("animation", "duration")):
             revision.put(("animation", "duration"), None)
         revision.note("The film so far is now the first shot. Its tracks run on through both.")
 
 
-def suit_the_kind(revision: Revision, panel: Steps) -> None:
-    """After a change of the kind of game: clear away the old one's, and draw the new."""
-    simulation = (*panel, "simulation")
-    kind = word_of(at(revision.tree, (*simulation, "kind")))
-    if kind == "route" and revision.was(simulation).kind != "route":
-        has_own_first = at(revision.tree, (*simulation, "board", "first")) is not None
-        first = revision.was(simulation).board.first if has_own_first else 1
-        labels = [first + rank for rank in _FIRST_ROUTE]
-        revision.put((*simulation, "labels"), revision.node(labels))
-        revision.note("This is a sample route: drop a table of your own on the page.")
-    scene = mended(revision)
-    now = locate(PANEL, scene, joined(panel), NOWHERE).value if panel else scene
-    ground = (*panel, "canvas", "background")
-    is_dark = palette_for(now.canvas.background) == "night"
-    if is_dark and _gains_factions(revision.was(simulation), now.simulation):
-        revision.put(ground, None)
-        revision.note("Made the ground light, so that Black shows.")
-    mark = now.simulation.default_mark
-    typed = at(revision.tree, (*panel, "layers"))
-    if typed is None or any(own.mark == mark and not own.traits.shows_board for own in now.layers):
+def adapt_to_new_game(revision: Revision, panel_steps: Steps) -> None:
+    """After a change of `simulation.kind`, remove what no longer fits, and draw the new game."""
+    old: Panel = revision.old_value(panel_steps)
+    _give_sample_route(revision, (*panel_steps, "simulation"))
+    new: Panel = value_at(repair(revision), panel_steps)
+
+    had_factions = old.simulation.offers(Feature.FACTIONS)
+    is_dark = palette_for(new.canvas.background) == "night"
+    if is_dark and new.simulation.offers(Feature.FACTIONS) and not had_factions:
+        revision.put((*panel_steps, "canvas", "background"), None)
+        revision.note("Made the background light, so that Black shows.")
+    _add_default_mark(revision, panel_steps, new)
+
+
+def _give_sample_route(revision: Revision, steps: Steps) -> None:
+    """If the new kind of game follows a list of labels, give it a short one."""
+    old = revision.old_value(steps)
+    new_type = SIMULATIONS.get(word_of(revision.node((*steps, "kind"))))
+    if new_type is None or "labels" not in new_type.settings or "labels" in old.settings:
         return
+    first = old.board.first if revision.node((*steps, "board", "first")) else 1
+    labels = [first + offset for offset in _SAMPLE_ROUTE]
+    revision.put((*steps, "labels"), revision.new_node(labels))
+    revision.note("This is a sample route: drop a table of your own on the page.")
+
+
+def _add_default_mark(revision: Revision, panel_steps: Steps, panel: Panel) -> None:
+    """Add a layer of the game's default mark, unless a visible one already draws the game.
+
+    It goes above any cells and below the rest, and so into `layers` and not `add_layers`.
+    """
+    mark = panel.simulation.default_mark
+    typed = revision.node((*panel_steps, "layers"))
+    if typed is None:  # The default layers follow the game by themselves.
+        return
+    if any(layer.mark == mark and not layer.traits.shows_board for layer in panel.visible_layers):
+        return
+    new_layer = {"mark": mark}
+    if any(layer.mark == mark for layer in panel.all_layers):
+        new_layer["name"] = "game"
     items: list[Node] = list(typed.items) if isinstance(typed, SequenceNode) else [typed]
-    naming = {"name": "game"} if any(own.mark == mark for own in now.layers) else {}
-    place = next((row for row, own in enumerate(now.layers) if own.mark != "cells"), len(items))
-    new = revision.node({"mark": mark, **naming})
-    items.insert(place, new)
-    revision.put((*panel, "layers"), SequenceNode(tuple(items), typed.place))
+    above = (index for index, layer in enumerate(panel.layers) if layer.mark != "cells")
+    items.insert(next(above, len(items)), revision.new_node(new_layer))
+    revision.put((*panel_steps, "layers"), SequenceNode(tuple(items), typed.place))
     revision.note(f"Added a layer of {mark}, to draw it.")
-
-
-def _gains_factions(before: Simulation, after: Simulation) -> bool:
-    return after.offers(Feature.FACTIONS) and not before.offers(Feature.FACTIONS)

@@ -1,7 +1,10 @@
-"""Where a change is written, when a scene, a shot or a panel inherits some of what it has.
+"""Decides where a change is typed, when a scene, a shot or a panel inherits some of its values.
 
-`own` is as typed, and `before` is what that came to, with all it inherits and its `set`. Merging
-cannot be undone for certain, so several ways are offered, the most natural first, to be checked.
+Three trees are involved. `typed` is the mapping as the user wrote it. `before` is what that came to
+once its inherited values and its `set` were applied. `after` is `before` with the edit made.
+
+Merging cannot be undone for certain, so this module offers several new versions of `typed`, and the
+caller checks them by reading them back.
 """
 
 from __future__ import annotations
@@ -10,107 +13,151 @@ from collections.abc import Iterator
 
 from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, is_null, word_of
 from render.schema.sections import Section
+from render.schema.value_type import Steps
 from render.studio.trees import (
-    PARTS,
-    THINGS,
-    Steps,
-    at,
-    begins,
-    canonical,
-    joined,
-    replaced,
-    spoken,
+    ITEM_LISTS,
+    PART_LISTS,
+    TAGS,
+    canonical_steps,
+    dotted,
+    node_at,
+    readable_path,
+    starts_with,
+    with_node,
 )
 
-# A path cannot reach inside these.
-_WHOLES = ("captions", "sweep", "set", "plates", *PARTS)
-_TAGS = ("mark", "kind", "format")
+# These settings are written whole, because a path under `set` cannot reach inside them.
+_INDIVISIBLE = ("captions", "sweep", "set", "plates", *PART_LISTS)
 
 
-def ways(own: MappingNode, before: Node, after: Node, root: Section) -> Iterator[MappingNode]:
-    """Versions of `own` that may come to `after`. `root` is `before`, read."""
+def candidates(
+    typed: MappingNode, before: Node, after: Node, root: Section
+) -> Iterator[MappingNode]:
+    """Yield versions of `typed` that may come to `after`, the most natural first.
+
+    The first has each change in its usual position, where that is possible. The second has each
+    change under `set`. The third has the whole of each changed top-level setting under `set`.
+    `root` is `before` as it was read.
+    """
     changes = list(_differences(before, after, ()))
-    tops: list[Steps] = [(top,) for top in dict.fromkeys(steps[0] for steps in changes)]
-    for changed, in_place in ((changes, True), (changes, False), (tops, False)):
-        typed = own
-        for steps in changed:
-            typed = _written(typed, steps, after, root, in_place)
-        yield typed
+    top_level = list(dict.fromkeys(steps[:1] for steps in changes))
+    for paths, in_place in ((changes, True), (changes, False), (top_level, False)):
+        candidate = typed
+        for steps in paths:
+            candidate = _with_change(candidate, steps, after, root, in_place)
+        yield candidate
 
 
 def _differences(old: Node | None, new: Node | None, steps: Steps) -> Iterator[Steps]:
+    """Yield the steps of the smallest values that differ, and that can be written separately.
+
+    An edit reuses the nodes that it does not change, so nodes are compared by identity.
+    """
     if old is new:
         return
     if isinstance(old, Scalar) and isinstance(new, MappingNode):
-        old = _spelled_out(old, new)
-    is_whole = (steps and steps[-1] in _WHOLES) or steps[-2:-1] == ("tracks",)
-    if isinstance(old, MappingNode) and isinstance(new, MappingNode) and not is_whole:
-        is_same_kind = all(word_of(old.get(tag)) == word_of(new.get(tag)) for tag in _TAGS)
-        as_merged = [name for name in {**old.entries, **new.entries} if name in new.entries]
-        # Of two tracks the later wins, so their order must come out as it is.
-        if is_same_kind and (as_merged == list(new.entries) or steps[-1:] != ("tracks",)):
-            # A new name comes last, since the other paths go by the old one.
-            for name in sorted({**old.entries, **new.entries}, key=lambda own: own == "name"):
-                yield from _differences(at(old, (name,)), at(new, (name,)), (*steps, name))
-            return
-    elif isinstance(old, SequenceNode) and isinstance(new, SequenceNode) and not is_whole:
-        places = [[item.place for item in own.items] for own in (old, new)]
-        if steps[-1] in THINGS and places[0] == places[1]:
-            for index, pair in enumerate(zip(old.items, new.items, strict=True)):
-                yield from _differences(*pair, (*steps, index))
-            return
-    yield steps
+        old = _expand_shorthand(old, new)
+    is_track = steps[-2:-1] == ("tracks",)
+    if is_track or (steps and steps[-1] in _INDIVISIBLE):
+        yield steps
+    elif isinstance(old, MappingNode) and isinstance(new, MappingNode) and _merges(old, new, steps):
+        # A change of name comes last, since the other paths use the old name.
+        for name in sorted({**old.entries, **new.entries}, key=lambda name: name == "name"):
+            yield from _differences(node_at(old, (name,)), node_at(new, (name,)), (*steps, name))
+    elif (
+        isinstance(old, SequenceNode)
+        and isinstance(new, SequenceNode)
+        and steps[-1] in ITEM_LISTS
+        and [item.place for item in old.items] == [item.place for item in new.items]
+    ):
+        for index, (old_item, new_item) in enumerate(zip(old.items, new.items, strict=True)):
+            yield from _differences(old_item, new_item, (*steps, index))
+    else:
+        yield steps
 
 
-def _spelled_out(word: Scalar, new: MappingNode) -> Node:
-    """`path` is short for {mark: path}."""
-    tags = [tag for tag in _TAGS if word_of(new.get(tag)) == word_of(word)]
-    return new._replace(entries={tags[0]: new.entries[tags[0]]}) if tags else word
+def _merges(old: MappingNode, new: MappingNode, steps: Steps) -> bool:
+    """Return whether `new` can be reached from `old` by changing its entries one at a time."""
+    if any(word_of(old.get(tag)) != word_of(new.get(tag)) for tag in TAGS):
+        return False
+    if steps[-1:] != ("tracks",):
+        return True
+    # Of two tracks the later wins, so a merge must also leave them in the right order.
+    merged_order = [name for name in {**old.entries, **new.entries} if name in new.entries]
+    return merged_order == list(new.entries)
 
 
-def _written(
-    own: MappingNode, steps: Steps, after: Node, root: Section, in_place: bool
+def _expand_shorthand(word: Scalar, new: MappingNode) -> Node:
+    """Turn a word such as `path` into {mark: path}, if `new` has that word as its tag."""
+    for tag in TAGS:
+        if word_of(new.get(tag)) == word_of(word):
+            return new._replace(entries={tag: new.entries[tag]})
+    return word
+
+
+def _with_change(
+    typed: MappingNode, steps: Steps, after: Node, root: Section, in_place: bool
 ) -> MappingNode:
-    changes = own.get("set")
-    changes = changes if isinstance(changes, MappingNode) else MappingNode({}, own.place)
-    flat = canonical(root, joined(steps))
-    targets = {path: canonical(root, path) for path in changes.entries}
-    # Those that lie inside the new value are part of it now.
-    inside = [path for path, target in targets.items() if begins(target, flat) and target != flat]
-    kept = changes.without(*inside)
-    holders = [path for path, target in targets.items() if begins(flat, target)]
-    null = Scalar("null", own.place)
-    typed: Node | None = None
-    if in_place and holders:
-        target = steps if targets[holders[-1]] == flat else targets[holders[-1]]
-        value = at(after, target)
+    """Return `typed` with the value that `after` has at `steps`.
+
+    With `in_place`, the value goes into an entry of `set` that already covers it, or else to its
+    usual position. Failing that, or without `in_place`, it becomes the last entry of `set`.
+    """
+    set_entries = typed.get("set")
+    if not isinstance(set_entries, MappingNode):
+        set_entries = MappingNode({}, typed.place)
+    changed = canonical_steps(root, dotted(steps))
+    targets = {path: canonical_steps(root, path) for path in set_entries.entries}
+    covering = [path for path, target in targets.items() if starts_with(changed, target)]
+    # An entry that leads inside the new value is already a part of that value.
+    absorbed = [
+        path
+        for path, target in targets.items()
+        if starts_with(target, changed) and target != changed
+    ]
+    kept = set_entries.without(*absorbed)
+    null = Scalar("null", typed.place)
+
+    result: Node | None = None
+    if in_place and covering:
+        path = covering[-1]
+        target = steps if targets[path] == changed else targets[path]
+        value = node_at(after, target)
         if value is not None or target == steps:
-            typed = replaced(own, ("set",), replaced(kept, (holders[-1],), value or null))
+            result = with_node(typed, ("set",), with_node(kept, (path,), value or null))
     elif in_place:
-        typed = _in_place(own, steps, after)
-        if typed is not None and inside:
-            typed = replaced(typed, ("set",), kept if kept.entries else None)
-    if typed is None:
-        path = spoken(root, steps)
-        typed = replaced(own, ("set",), kept.without(path).put(path, at(after, steps) or null))
-    assert isinstance(typed, MappingNode)
-    return typed
+        result = _in_usual_position(typed, steps, after)
+        if result is not None and absorbed:
+            result = with_node(result, ("set",), kept if kept.entries else None)
+    if result is None:
+        path = readable_path(root, steps)
+        value = node_at(after, steps) or null
+        result = with_node(typed, ("set",), kept.without(path).put(path, value))
+    assert isinstance(result, MappingNode)
+    return result
 
 
-def _in_place(own: MappingNode, steps: Steps, after: Node) -> Node | None:
-    """None for a value in an inherited list: writing that out would cut it off from its parent."""
-    value = at(after, steps)
+def _in_usual_position(typed: MappingNode, steps: Steps, after: Node) -> Node | None:
+    """Return `typed` with the new value nested under its settings' names.
+
+    Returns None for a value inside an inherited list. Writing that list out would stop later
+    changes to the original from reaching it.
+    """
     for length in range(1, len(steps)):
-        node = at(own, steps[:length])
-        if node is None and any(isinstance(step, int) for step in steps[length:]):
+        typed_parent = node_at(typed, steps[:length])
+        new_parent = node_at(after, steps[:length])
+        if typed_parent is None and any(isinstance(step, int) for step in steps[length:]):
             return None
-        if node is not None and type(node) is not type(at(after, steps[:length])):
-            return replaced(own, steps[:length], at(after, steps[:length]))
-    typed = at(own, steps)
-    if value is None and typed is None:
-        value = Scalar("null", own.place)
-    if steps[-1] == "tracks" and isinstance(typed, MappingNode) and isinstance(value, MappingNode):
-        # These take inherited tracks away.
-        nulls = {name: entry for name, entry in typed.entries.items() if is_null(entry.value)}
-        value = value._replace(entries={**nulls, **value.entries})
-    return replaced(own, steps, value)
+        if typed_parent is not None and type(typed_parent) is not type(new_parent):
+            # A shorthand was typed here, so it is replaced whole.
+            return with_node(typed, steps[:length], new_parent)
+    old = node_at(typed, steps)
+    new = node_at(after, steps)
+    if new is None and old is None:
+        # Only a null can take an inherited value away.
+        new = Scalar("null", typed.place)
+    if steps[-1] == "tracks" and isinstance(old, MappingNode) and isinstance(new, MappingNode):
+        # Keep the nulls that take inherited tracks away.
+        nulls = {name: entry for name, entry in old.entries.items() if is_null(entry.value)}
+        new = new._replace(entries={**nulls, **new.entries})
+    return with_node(typed, steps, new)

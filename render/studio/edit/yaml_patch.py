@@ -1,9 +1,12 @@
 """Changes a scene's text to match a changed tree, and touches nothing else.
 
-Each value's new text is its old text with only its changed children replaced. In a block, an entry
-or an item owns its lines and the comments right above them, which move with it. In brackets, what
-lies between the items stays where it is. No comment is ever lost: one whose line goes is kept on a
-line of its own.
+This is a recursive tree diff. The new text of a collection is its old text, with only its changed
+children replaced. Each new child is first matched to the old one that it came from, if any.
+
+- In block style, an entry or an item owns its lines, and an item also owns the comments right above
+  it. Those move with it.
+- In flow style, whatever lies between the children stays where it is.
+- No comment is ever lost. One whose line is removed gets a line of its own.
 """
 
 from __future__ import annotations
@@ -14,111 +17,151 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normal
-from render.studio.edit import yaml_format
-from render.studio.edit.yaml_syntax import TextSpan, comments, line_end, line_start, spans
+from render.studio.edit.yaml_text import (
+    TextSpan,
+    find_comments,
+    format_after_colon,
+    format_entry,
+    format_flow,
+    format_item,
+    line_end,
+    line_start,
+    root_span,
+)
 
 
-class _Slot(NamedTuple):
-    """An entry or an item in the text, and what it reads as. It starts at its key or its dash."""
+class _OldChild(NamedTuple):
+    """An entry of a mapping or an item of a list, as it is in the text."""
 
+    # The offset of its key or its dash. An item in flow style starts at its value.
     start: int
     key: TextSpan | None
     span: TextSpan
+    # What its value reads as. This is None for an entry that loading drops, such as `<<`.
     node: Node | None
 
     @property
     def name(self) -> str | None:
+        """An entry's key in its `normal` form, or None for an item."""
         return normal(self.key.text) if self.key else None
 
 
-class _Child(NamedTuple):
-    """A new entry or item, and the slot that it comes from, if any."""
+class _NewChild(NamedTuple):
+    """An entry of a mapping or an item of a list, as it should become."""
 
     key: Scalar | None
     node: Node
+    # The index of the old child that it comes from, or None if it is new.
     origin: int | None = None
 
 
-def rewritten(text: str, old: MappingNode, new: MappingNode, spell_aliases: bool = False) -> str:
-    """`text` reads as `old`. With `spell_aliases`, no value is left depending on an anchor."""
-    root = spans(text)
-    start, end, body = _Rewriter(text, spell_aliases).value(root, old, new)
-    return _with_comments_of(text, text[:start] + body + text[end:])
+class _Replacement(NamedTuple):
+    """The text to put in place of the characters from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
 
 
-def _with_comments_of(before: str, after: str) -> str:
-    earlier = comments(before)
-    lost = Counter(own.text for own in earlier) - Counter(own.text for own in comments(after))
+def patch_text(text: str, old: MappingNode, new: MappingNode, expand_aliases: bool = False) -> str:
+    """Return `text`, which reads as `old`, changed so that it reads as `new`.
+
+    With `expand_aliases`, each alias is written out, so that no value depends on an anchor.
+    """
+    start, end, body = _Patcher(text, expand_aliases).patch(root_span(text), old, new)
+    return _restore_comments(text, text[:start] + body + text[end:])
+
+
+def _restore_comments(before: str, after: str) -> str:
+    """Put back each comment that `after` has lost, on its own line, near where it was."""
+    old_comments = find_comments(before)
+    lost = Counter(comment.text for comment in old_comments)
+    lost -= Counter(comment.text for comment in find_comments(after))
     if not lost:
         return after
     old_lines = before.split("\n")
     lines = after.split("\n")
     hunks = SequenceMatcher(None, old_lines, lines, autojunk=False).get_opcodes()
-    for tag, start, end, row, _ in reversed(hunks):
-        for number, text in reversed(earlier):
-            if tag != "equal" and start <= number < end and lost[text]:
+    for action, old_start, old_end, new_start, _ in reversed(hunks):
+        for line, text in reversed(old_comments):
+            if action != "equal" and old_start <= line < old_end and lost[text]:
                 lost[text] -= 1
-                lines.insert(row, " " * _indent(old_lines[number]) + text)
-    kept = "\n".join(lines)
-    if len(comments(kept)) == len(earlier):
-        return kept
-    # One of them has become part of a block of text above it.
+                lines.insert(new_start, " " * _indentation(old_lines[line]) + text)
+    restored = "\n".join(lines)
+    if len(find_comments(restored)) == len(old_comments):
+        return restored
+    # An indented comment has become part of a block scalar above it, so they all start at column 0.
     added = Counter(lines) - Counter(after.split("\n"))
     return "\n".join(line.lstrip() if line in added else line for line in lines)
 
 
-def _indent(line: str) -> int:
+def _indentation(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-class _Rewriter:
-    def __init__(self, text: str, spell_aliases: bool) -> None:
+class _Patcher:
+    """Works out the new text of each value in one scene's text."""
+
+    def __init__(self, text: str, expand_aliases: bool) -> None:
         self.text = text
-        self.spell_aliases = spell_aliases
+        self.expand_aliases = expand_aliases
 
-    def value(self, span: TextSpan, old: Node | None, new: Node) -> tuple[int, int, str]:
-        """A stretch of the text, and what is to be there."""
-        if self._stays(span, old, new):
-            return span.start, span.end, self.text[span.start : span.end]
-        if not self._can_be_patched(span, new):
-            return span.start, span.end, yaml_format.inline(new)
+    def patch(self, span: TextSpan, old: Node | None, new: Node) -> _Replacement:
+        """Return the replacement that turns the value at `span` from `old` into `new`."""
+        if self._is_unchanged(span, old, new):
+            return _Replacement(span.start, span.end, self.text[span.start : span.end])
+        if not self._can_patch_children(span, new):
+            return _Replacement(span.start, span.end, format_flow(new))
         assert not isinstance(new, Scalar)
-        slots = self._slots(span, old)
-        children = _matched(slots, old, new, self.spell_aliases)
+        old_children = self._old_children(span, old)
+        if isinstance(new, SequenceNode):
+            children = [_NewChild(None, item) for item in new.items]
+        else:
+            children = _new_entries(old_children, old, new, self.expand_aliases)
+        children = _match_children(old_children, children, new)
         if span.is_flow:
-            return span.start, span.end, self._in_brackets(span, slots, children)
-        return self._in_lines(slots, children)
+            return self._patch_flow(span, old_children, children)
+        return self._patch_block(old_children, children)
 
-    def _stays(self, span: TextSpan, old: Node | None, new: Node) -> bool:
-        if self.spell_aliases and any(leaf.kind == "alias" for leaf in span.leaves()):
+    def _is_unchanged(self, span: TextSpan, old: Node | None, new: Node) -> bool:
+        """Return whether a value's text can stay exactly as it is."""
+        if self.expand_aliases and any(leaf.kind == "alias" for leaf in span.leaves()):
             return False
-        if new is old or old is None or self._can_be_patched(span, new):
-            return new is old
-        return yaml_format.inline(old) == yaml_format.inline(new)
+        if new is old:
+            return True
+        if old is None or self._can_patch_children(span, new):
+            return False
+        return format_flow(old) == format_flow(new)
 
-    def _can_be_patched(self, span: TextSpan, new: Node) -> bool:
+    def _can_patch_children(self, span: TextSpan, new: Node) -> bool:
+        """Return whether the text is a collection that can become `new` one child at a time.
+
+        Block style cannot be empty, and a lone pair inside a flow list has no braces to grow in.
+        """
         if isinstance(new, MappingNode) and span.kind == "mapping":
-            return self.text[span.end - 1] == "}" if span.is_flow else bool(new.entries)
-        return (
-            isinstance(new, SequenceNode)
-            and span.kind == "list"
-            and bool(span.is_flow or new.items)
-        )
+            if span.is_flow:
+                return self.text[span.end - 1] == "}"
+            return bool(new.entries)
+        if isinstance(new, SequenceNode) and span.kind == "list":
+            return span.is_flow or bool(new.items)
+        return False
 
-    def _slots(self, span: TextSpan, old: Node | None) -> list[_Slot]:
+    def _old_children(self, span: TextSpan, old: Node | None) -> list[_OldChild]:
+        children = []
         if span.kind == "mapping":
             entries = old.entries if isinstance(old, MappingNode) else {}
-            slots = []
             for key, value in zip(span.children[::2], span.children[1::2], strict=True):
                 entry = entries.get(normal(key.text))
-                slots.append(_Slot(key.start, key, value, entry.value if entry else None))
-            return slots
+                children.append(_OldChild(key.start, key, value, entry.value if entry else None))
+            return children
         assert isinstance(old, SequenceNode)
-        starts = [own.start if span.is_flow else self._dash(own) for own in span.children]
-        return list(map(_Slot, starts, [None] * len(starts), span.children, old.items))
+        for item, node in zip(span.children, old.items, strict=False):
+            start = item.start if span.is_flow else self._find_dash(item)
+            children.append(_OldChild(start, None, item, node))
+        return children
 
-    def _dash(self, item: TextSpan) -> int:
-        """It may be on an earlier line."""
+    def _find_dash(self, item: TextSpan) -> int:
+        """Return the offset of the dash before an item, which may be on an earlier line."""
         end = item.start
         while True:
             start = line_start(self.text, end)
@@ -128,119 +171,149 @@ class _Rewriter:
                 raise LookupError("a list item has no dash")
             end = start - 1
 
-    def _changed(self, slot: _Slot, child: _Child, start: int, end: int, indent: int | None) -> str:
-        """The text from `start` to `end`, which holds the slot. `indent` is None in brackets."""
-        first, last, body = self.value(slot.span, slot.node, child.node)
-        is_new = not self._stays(slot.span, slot.node, child.node)
-        if is_new and slot.key and not self._can_be_patched(slot.span, child.node):
-            first = slot.key.end
-            body = f": {body}"
-            if indent is not None:
-                body = ":" + yaml_format.after_colon(slot.name or "", child.node, indent)
-            # One value in place of another keeps the spaces before it.
-            gap = self.text[first : slot.span.start]
-            if re.fullmatch(" *: +", gap) and body.startswith(": "):
-                body = gap + body[2:]
-        elif is_new and slot.span.start == slot.span.end:
+    def _patch_child(
+        self, old: _OldChild, new: _NewChild, start: int, end: int, indent: int | None
+    ) -> str:
+        """Return the new text for the characters from `start` to `end`, which contain one child.
+
+        `indent` is the column of the child's key or dash, or None in flow style.
+        """
+        value_start, value_end, body = self.patch(old.span, old.node, new.node)
+        has_changed = not self._is_unchanged(old.span, old.node, new.node)
+        if has_changed and old.key and not self._can_patch_children(old.span, new.node):
+            # Everything from the colon on is typed afresh, since the style may change.
+            value_start = old.key.end
+            if indent is None:
+                body = f": {body}"
+            else:
+                body = ":" + format_after_colon(old.name or "", new.node, indent)
+            # A value that stays on the key's line keeps the spaces before it.
+            separator = self.text[value_start : old.span.start]
+            if re.fullmatch(" *: +", separator) and body.startswith(": "):
+                body = separator + body[2:]
+        elif has_changed and old.span.start == old.span.end:  # It was a dash with nothing after.
             body = f" {body}"
-        before = self.text[start:first]
-        if slot.key and child.key and normal(child.key.text) != slot.name:
-            before = self.text[start : slot.key.start] + yaml_format.inline(child.key)
-            before += self.text[slot.key.end : first]
-        return before + body + self.text[last : max(last, end)]
 
-    def _in_brackets(self, span: TextSpan, slots: list[_Slot], children: list[_Child]) -> str:
-        text = self.text
-        if not slots:
-            return (
-                text[span.start : span.end - 1]
-                + ", ".join(map(_inline, children))
-                + text[span.end - 1]
-            )
-        ends = [span.start, *(slot.span.end for slot in slots)]
-        starts = [*(slot.start for slot in slots), span.end]
-        gaps = [text[end:start] for end, start in zip(ends, starts, strict=True)]
-        origins = {child.origin for child in children}
-        for index in reversed(range(len(slots))):
-            if index not in origins:
+        before = self.text[start:value_start]
+        if old.key and new.key and normal(new.key.text) != old.name:
+            before = self.text[start : old.key.start] + format_flow(new.key)
+            before += self.text[old.key.end : value_start]
+        return before + body + self.text[value_end : max(value_end, end)]
+
+    def _patch_flow(
+        self, span: TextSpan, old_children: list[_OldChild], children: list[_NewChild]
+    ) -> _Replacement:
+        """Patch a collection in brackets."""
+        if not old_children:
+            opening = self.text[span.start : span.end - 1]
+            body = ", ".join(map(_format_child, children))
+            return _Replacement(span.start, span.end, opening + body + self.text[span.end - 1])
+
+        opening, *separators, closing = self._flow_gaps(span, old_children, children)
+        pieces = [opening]
+        follows_old_child = False
+        for index, child in enumerate(children):
+            if child.origin is not None and follows_old_child:
+                pieces.append(separators.pop(0))
+            elif index:
+                pieces.append(", ")
+            if child.origin is None:
+                pieces.append(_format_child(child))
+            else:
+                old = old_children[child.origin]
+                pieces.append(self._patch_child(old, child, old.start, old.span.end, None))
+                follows_old_child = True
+        return _Replacement(span.start, span.end, "".join(pieces) + closing)
+
+    def _flow_gaps(
+        self, span: TextSpan, old_children: list[_OldChild], children: list[_NewChild]
+    ) -> list[str]:
+        """Return the text before, between and after the children that stay, brackets included."""
+        gap_starts = [span.start, *(old.span.end for old in old_children)]
+        gap_ends = [*(old.start for old in old_children), span.end]
+        gaps = [self.text[start:end] for start, end in zip(gap_starts, gap_ends, strict=True)]
+        kept = {child.origin for child in children}
+        for index in reversed(range(len(old_children))):
+            if index not in kept:
                 is_last = index == len(gaps) - 2
-                gaps[index : index + 2] = [_closed(gaps[index], gaps[index + 1], is_last)]
-        if len(gaps) == 1:
-            gaps = [gaps[0][:-1], gaps[0][-1]]
-        pieces = [gaps[0]]
-        between = iter(gaps[1:-1])
-        has_kept = False
-        for number, child in enumerate(children):
-            if child.origin is None:
-                pieces += [", " if number else "", _inline(child)]
-                continue
-            slot = slots[child.origin]
-            pieces.append(next(between) if has_kept else ", " if number else "")
-            pieces.append(self._changed(slot, child, slot.start, slot.span.end, None))
-            has_kept = True
-        return "".join(pieces) + gaps[-1]
+                gaps[index : index + 2] = [_join_gaps(gaps[index], gaps[index + 1], is_last)]
+        if len(gaps) == 1:  # No child stays, so the one gap holds both brackets.
+            return [gaps[0][:-1], gaps[0][-1]]
+        return gaps
 
-    def _in_lines(self, slots: list[_Slot], children: list[_Child]) -> tuple[int, int, str]:
+    def _patch_block(
+        self, old_children: list[_OldChild], children: list[_NewChild]
+    ) -> _Replacement:
+        """Patch a collection whose children have their own lines."""
         text = self.text
-        first_line = line_start(text, slots[0].start)
-        indent = slots[0].start - first_line
+        first = old_children[0]
+        first_line = line_start(text, first.start)
+        indent = first.start - first_line
         margin = " " * indent
-        # As in "- mark: path", the first may share its line with what holds it.
-        lead = text[first_line : slots[0].start]
-        is_compact = bool(lead.strip(" \ufeff"))
-        ends = [line_end(text, slot.span.end) for slot in slots]
-        starts = [slots[0].start if is_compact else self._top(slots[0], 0)]
-        starts += [self._top(slot, end) for slot, end in zip(slots[1:], ends, strict=False)]
-        gaps = [text[end:start] for end, start in zip(ends, starts[1:], strict=False)]
+        # As in "- mark: path", the first child may be on the same line as its parent's dash.
+        is_compact = bool(text[first_line : first.start].strip(" \ufeff"))
 
-        def lines(child: _Child) -> str:
+        # Each old child owns the text from its start to its end. The gaps belong to none of them.
+        ends = [line_end(text, old.span.end) for old in old_children]
+        starts = [first.start if is_compact else self._start_of_lines(first, 0)]
+        for old, previous_end in zip(old_children[1:], ends, strict=False):
+            starts.append(self._start_of_lines(old, previous_end))
+        # Each gap's last line break is left out, since the next child brings its own.
+        gaps = [text[end:start][:-1] for end, start in zip(ends, starts[1:], strict=False)]
+
+        def lines_of(child: _NewChild) -> str:
             if child.origin is None and child.key:
-                return margin + yaml_format.entry(child.key, child.node, indent)
+                return margin + format_entry(child.key, child.node, indent)
             if child.origin is None:
-                return margin + yaml_format.item(child.node, indent)
-            own = child.origin
-            changed = self._changed(slots[own], child, starts[own], ends[own], indent)
-            return margin + changed if is_compact and own == 0 else changed
+                return margin + format_item(child.node, indent)
+            index = child.origin
+            lines = self._patch_child(
+                old_children[index], child, starts[index], ends[index], indent
+            )
+            return margin + lines if is_compact and index == 0 else lines
 
-        # Blank lines and loose comments stay where they are, whatever moves past them.
-        places = iter(sorted(own.origin for own in children if own.origin is not None))
+        # Blank lines and loose comments stay where they are, whatever moves past them. So the
+        # children that stay fill the old positions in order, and each gap keeps to its position.
+        positions = sorted(child.origin for child in children if child.origin is not None)
         body = ""
-        passed = 0
+        gaps_written = 0
         for child in children:
             if child.origin is not None:
-                place = next(places)
-                body += _loose(gaps[passed:place])
-                passed = place
-            body += "\n" + lines(child)
-        body += _loose(gaps[passed:]).rstrip()
-        if is_compact and re.match(rf"\n{margin}[^\s#]", body):
-            return starts[0], ends[-1], body[1 + indent :]
-        return starts[0], ends[-1], body if is_compact else body[1:]
+                position = positions.pop(0)
+                body += "".join(gaps[gaps_written:position])
+                gaps_written = position
+            body += "\n" + lines_of(child)
+        body += "".join(gaps[gaps_written:]).rstrip()
 
-    def _top(self, slot: _Slot, floor: int) -> int:
-        """The start of its first line, or of an item's own comments above that."""
-        top = line_start(self.text, slot.start)
-        margin = " " * (slot.start - top)
-        while slot.key is None and top - 1 > floor:
-            above = line_start(self.text, top - 1)
-            if not self.text.startswith(f"{margin}#", above):
+        if not is_compact:
+            body = body[1:]
+        elif re.match(rf"\n{margin}[^\s#]", body):  # The first child can join the dash's line.
+            body = body[1 + indent :]
+        return _Replacement(starts[0], ends[-1], body)
+
+    def _start_of_lines(self, child: _OldChild, previous_end: int) -> int:
+        """Return the offset of a child's first line, or of an item's own comments above that."""
+        start = line_start(self.text, child.start)
+        margin = " " * (child.start - start)
+        while child.key is None and start - 1 > previous_end:
+            line_above = line_start(self.text, start - 1)
+            if not self.text.startswith(f"{margin}#", line_above):
                 break
-            top = above
-        return top
+            start = line_above
+        return start
 
 
-def _loose(gaps: list[str]) -> str:
-    """Each gap is from the end of one slot's lines to the start of the next's."""
-    return "".join(gap[:-1] for gap in gaps)
+def _format_child(child: _NewChild) -> str:
+    """Return a new entry or item in flow style."""
+    value = format_flow(child.node)
+    return f"{format_flow(child.key)}: {value}" if child.key else value
 
 
-def _inline(child: _Child) -> str:
-    value = yaml_format.inline(child.node)
-    return f"{yaml_format.inline(child.key)}: {value}" if child.key else value
+def _join_gaps(before: str, after: str, is_last: bool) -> str:
+    """Join the text on the two sides of a child that is removed from a flow collection.
 
-
-def _closed(before: str, after: str, is_last: bool) -> str:
-    """What is left of the gaps on both sides of an item in brackets, once it has gone."""
+    One comma goes with the child, and so does its line if nothing else is on that.
+    """
     after = re.sub(r"^ *,", "", after)
     if is_last and "\n" not in before:
         return re.sub(r" *, *$", "", before) + after
@@ -251,61 +324,68 @@ def _closed(before: str, after: str, is_last: bool) -> str:
     return before + after.lstrip(" ")
 
 
-def _matched(
-    slots: list[_Slot], old: Node | None, new: MappingNode | SequenceNode, spell_aliases: bool
-) -> list[_Child]:
-    if isinstance(new, SequenceNode):
-        children = [_Child(None, item) for item in new.items]
-    else:
-        children = _entries(slots, old, new, spell_aliases)
-    free = dict(enumerate(slots))
+def _match_children(
+    old_children: list[_OldChild], children: list[_NewChild], parent: Node
+) -> list[_NewChild]:
+    """Return the new children of `parent`, each with the `origin` that it comes from, if any."""
+    children = list(children)
+    unmatched = dict(enumerate(old_children))
 
-    def is_itself(slot: _Slot, child: _Child) -> bool:
-        return slot.name == normal(child.key.text) if child.key else slot.node is child.node
+    def is_same(old: _OldChild, new: _NewChild) -> bool:
+        if new.key:
+            return old.name == normal(new.key.text)
+        return old.node is new.node
 
-    def has_its_place(slot: _Slot, child: _Child) -> bool:
-        return slot.node is not None and slot.node.place == child.node.place
+    def has_same_location(old: _OldChild, new: _NewChild) -> bool:
+        return old.node is not None and old.node.place == new.node.place
 
-    for test in (is_itself, has_its_place):
-        for number, child in enumerate(children):
-            origin = next((index for index, slot in free.items() if test(slot, child)), None)
-            if child.origin is None and origin is not None:
-                children[number] = child._replace(origin=origin)
-                del free[origin]
-    # One that comes as another goes takes its line, and so its comment: a palette for a hue.
-    new_ones = [number for number, child in enumerate(children) if child.origin is None]
-    if len(new_ones) == len(free):
-        for number, origin in zip(new_ones, free, strict=True):
-            children[number] = children[number]._replace(origin=origin)
-        if isinstance(new, MappingNode) and not _is_ordered(new):
+    for matches in (is_same, has_same_location):
+        for index, child in enumerate(children):
+            origins = (origin for origin, old in unmatched.items() if matches(old, child))
+            if child.origin is None and (origin := next(origins, None)) is not None:
+                children[index] = child._replace(origin=origin)
+                del unmatched[origin]
+
+    # A child that arrives as another leaves, such as a palette for a hue, takes over its line and
+    # so its comment.
+    arrivals = [index for index, child in enumerate(children) if child.origin is None]
+    if len(arrivals) == len(unmatched):
+        for index, origin in zip(arrivals, unmatched, strict=True):
+            children[index] = children[index]._replace(origin=origin)
+        if isinstance(parent, MappingNode) and not _order_matters(parent):
             children.sort(key=lambda child: child.origin or 0)
     return children
 
 
-def _entries(
-    slots: list[_Slot], old: Node | None, new: MappingNode, spell_aliases: bool
-) -> list[_Child]:
-    """What a `<<` merges in is left to it, unless it has changed or gone."""
-    children = [_Child(*entry) for entry in new.entries.values()]
-    own = {slot.name for slot in slots}
-    if "<<" not in own or spell_aliases or not isinstance(old, MappingNode):
-        return children
-    merged = {name: entry for name, entry in old.entries.items() if name not in own}
+def _new_entries(
+    old_children: list[_OldChild], old: Node | None, new: MappingNode, expand_aliases: bool
+) -> list[_NewChild]:
+    """Return the entries that the text of a mapping should have.
+
+    If the text has a merge key, `<<`, the entries that it brings in are left to it, unless they
+    have changed or gone. Its child in `old_children` is then marked as unchanged, in place.
+    """
+    typed_names = [child.name for child in old_children]
+    if "<<" not in typed_names or expand_aliases or not isinstance(old, MappingNode):
+        return [_NewChild(key, value) for key, value in new.entries.values()]
+
+    merged = {name: entry for name, entry in old.entries.items() if name not in typed_names}
+    children = [
+        _NewChild(key, value)
+        for name, (key, value) in new.entries.items()
+        if name not in merged or merged[name].value is not value
+    ]
     null = Scalar("null", new.place)
-    gone = [
-        _Child(entry.key, null) for name, entry in old.entries.items() if name not in new.entries
-    ]
-    changed = [
-        _Child(*entry)
-        for name, entry in new.entries.items()
-        if name not in merged or merged[name].value is not entry.value
-    ]
-    place = next(index for index, slot in enumerate(slots) if slot.name == "<<")
-    slots[place] = slots[place]._replace(node=null)
-    changed.insert(place, _Child(Scalar("<<", new.place), null))
-    return changed + gone
+    index = typed_names.index("<<")
+    old_children[index] = old_children[index]._replace(node=null)
+    children.insert(index, _NewChild(Scalar("<<", new.place), null))
+    # Only a null can take away an entry that the merge would bring in.
+    for name, entry in old.entries.items():
+        if name not in new.entries:
+            children.append(_NewChild(entry.key, null))
+    return children
 
 
-def _is_ordered(mapping: MappingNode) -> bool:
-    """Times must rise, and of two paths the later wins."""
+def _order_matters(mapping: MappingNode) -> bool:
+    """Return whether a mapping's keys are times, which must rise, or paths, whose last wins."""
     return any(name[:1].isdigit() or "." in name for name in mapping.entries)

@@ -1,74 +1,88 @@
-// Looks, palettes, pieces and variations, as thumbnails of the user's own scene.
+// The Pictures tab: looks, palettes, pieces and variations, as thumbnails of the user's own scene.
 
 import {button, byId, coalesced, element, showImage} from "./dom.js";
-import {edit} from "./editing.js";
-import {ask, isOvertaken, request} from "./server.js";
+import {edit} from "./edits.js";
+import {ask, request, wasCancelled} from "./server.js";
 import {emit, on, state} from "./state.js";
 
-const KINDS = {looks: "Looks", palettes: "Palettes", pieces: "Pieces", variations: "Variations"};
+const CATEGORIES = {looks: "Looks", palettes: "Palettes", pieces: "Pieces", variations: "Variations"};
 const grid = byId("choices");
-// `path` is the control that they were asked for from, if any.
-let asking = {of: "looks", path: null, seed: 0};
-// What the thumbnails were made from.
-let made = null;
+// What the tab should offer. `path` is the control that asked for it, if one did.
+let query = {of: "looks", path: null, seed: 0};
+// The tiles that are in the grid, or null before there are any:
+//   source     The request that they were made from.
+//   validFor   The latest request that they are still right for.
+//   pending    Those that have no thumbnail yet.
+//   isPicking  Whether the edits of one of them are on their way.
+let tiles = null;
 
 const newSeed = () => Math.floor(Math.random() * 1e9);
-const wanted = () => ({...asking, text: state.validText, focus: state.focus, time: state.time});
-const isShown = () => !byId("pictures").hidden && !byId("studio").hidden;
-const isCurrent = (own) => isShown() && JSON.stringify(own) === JSON.stringify(wanted());
+const currentRequest = () => ({...query, text: state.validText, focus: state.focus, time: state.time});
+const isTabShown = () => !byId("pictures").hidden && !byId("studio").hidden;
 
-// Picking one of the others leaves their pictures true, so they stay as they are.
+// Returns whether the grid's tiles should stay as they are.
+function areTilesCurrent() {
+  if (!tiles) return false;
+  if (tiles.isPicking) return true;
+  return isTabShown() && JSON.stringify(tiles.validFor) === JSON.stringify(currentRequest());
+}
+
+// Makes a choice's edits. Picking a variation brings new ones. Any other pick leaves the rest of the
+// thumbnails true, so they stay.
 async function pick(tile, choice) {
-  const own = made;
-  if (asking.of === "variations") asking = {...asking, seed: newSeed()};
-  else own.isPicking = true;
+  const picked = tiles;
+  if (query.of === "variations") query = {...query, seed: newSeed()};
+  else picked.isPicking = true;
   const refusal = await edit(choice.edits);
-  own.isPicking = false;
-  if (asking.of === "variations" || refusal) return fill();
-  own.request = wanted();
+  picked.isPicking = false;
+  if (query.of === "variations" || refusal) return fillGrid();
+  picked.validFor = currentRequest();
   for (const other of grid.children) other.ariaPressed = other === tile;
 }
 
-function tileOf(choice) {
+function makeTile(choice) {
   const image = element("img", {alt: ""});
   const tile = button(image, () => pick(tile, choice), {name: choice.name});
   tile.append(choice.name);
   return {tile, image, choice};
 }
 
-async function sketch({tile, image, choice}, {text, time}) {
+async function loadThumbnail({tile, image, choice}, {text, time}) {
   try {
     const response = await request("thumbnail", {text, time, edits: choice.edits});
-    if (isOvertaken(response)) tile.append(element("small", {}, "too slow to sketch"));
+    if (wasCancelled(response)) tile.append(element("small", {}, "too slow to sketch"));
     else await showImage(image, response);
   } catch (refusal) {
     tile.append(element("small", {}, refusal.message));
   }
 }
 
-const fill = coalesced(async () => {
-  if (!isShown() || state.validText === null || state.isPlaying) return;
-  if (!made?.isPicking && !(made && isCurrent(made.request))) {
-    const own = wanted();
-    const {choices} = await ask("choices", own).catch(() => ({choices: []}));
-    made = {request: own, source: own, left: choices.map(tileOf), isPicking: false};
-    const none = element("p", {className: "hint"}, "This scene has none to choose.");
-    grid.replaceChildren(...(choices.length ? made.left.map(({tile}) => tile) : [none]));
+// Makes new tiles if they are needed, and then loads their thumbnails one at a time.
+const fillGrid = coalesced(async () => {
+  if (!isTabShown() || state.validText === null || state.isPlaying) return;
+  if (!areTilesCurrent()) {
+    const source = currentRequest();
+    const {choices} = await ask("choices", source).catch(() => ({choices: []}));
+    tiles = {source, validFor: source, pending: choices.map(makeTile), isPicking: false};
+    grid.replaceChildren(...tiles.pending.map(({tile}) => tile));
+    if (!choices.length) grid.append(element("p", {className: "hint"}, "This scene has none to choose."));
   }
-  while (made.left.length && (made.isPicking || isCurrent(made.request))) await sketch(made.left.shift(), made.source);
+  while (tiles.pending.length && areTilesCurrent()) await loadThumbnail(tiles.pending.shift(), tiles.source);
 });
 
-export function chooseFromPictures(of, path = null) {
-  asking = {of, path, seed: newSeed()};
-  for (const chip of byId("kinds").children) chip.ariaPressed = chip.name === of;
-  emit("show", "pictures");
+// Opens the Pictures tab at a category. With a `path`, the choices change only that value.
+export function chooseFromPictures(category, path = null) {
+  query = {of: category, path, seed: newSeed()};
+  for (const chip of byId("kinds").children) chip.ariaPressed = chip.name === category;
+  emit("show tab", "pictures");
 }
 
+// Makes the buttons for the categories, and keeps the grid up to date with the scene.
 export function setUpChoices() {
-  const chips = Object.entries(KINDS).map(([name, title]) =>
-    element("button", {name, ariaPressed: name === asking.of, onclick: () => chooseFromPictures(name)}, title));
+  const chips = Object.entries(CATEGORIES).map(([name, title]) =>
+    element("button", {name, ariaPressed: name === query.of, onclick: () => chooseFromPictures(name)}, title));
   byId("kinds").append(...chips);
-  on("controls", fill);
-  on("shown", fill);
-  on("focus", () => (asking = {...asking, path: null}));
+  on("controls", fillGrid);
+  on("tab shown", fillGrid);
+  on("focus", () => (query = {...query, path: null}));
 }

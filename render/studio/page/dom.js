@@ -1,23 +1,26 @@
-// Small helpers for the page.
+// General helpers for elements, dragging, numbers and timing. None of them knows about scenes.
 
+// Returns the element that has an id.
 export const byId = (id) => document.getElementById(id);
 
-// Children go in as text or elements, never as markup.
+// Makes an element. Its children are text or elements, never markup, and falsy ones are left out.
 export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
-  return made;
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.filter(Boolean));
+  return node;
 }
 
-// The second click of a double one would land on whatever has just moved under the pointer.
-export function button(text, act, properties = {}) {
+// Makes a button. It ignores the second click of a double click, which would otherwise land on
+// whatever the first has just moved under the pointer.
+export function button(content, action, properties = {}) {
   const onclick = (event) => {
-    if (event.detail < 2) act(event);
+    if (event.detail < 2) action(event);
   };
-  return element("button", {type: "button", onclick, ...properties}, text);
+  return element("button", {type: "button", onclick, ...properties}, content);
 }
 
-// Like replaceChildren, but a child that stays is not touched, and so keeps the focus.
+// Sets an element's children. Unlike replaceChildren, it does not touch a child that stays, so that
+// child keeps the keyboard's focus.
 export function setChildren(parent, children) {
   for (const old of [...parent.children]) {
     if (!children.includes(old)) old.remove();
@@ -27,6 +30,7 @@ export function setChildren(parent, children) {
   });
 }
 
+// Shows a response's body in an img element, and frees the picture that was there.
 export async function showImage(image, response) {
   const old = image.src;
   image.src = URL.createObjectURL(await response.blob());
@@ -34,16 +38,20 @@ export async function showImage(image, response) {
   URL.revokeObjectURL(old);
 }
 
-// Calls `move` with how far the pointer has gone, and then `drop`, with null if it was a click.
-export function onDrag(target, event, {move, drop}) {
+// A press that moves fewer pixels than this is a click.
+const DRAG_THRESHOLD = 3;
+
+// Follows the drag that a pointerdown event starts. `move` is given the offset {x, y} in pixels each
+// time that it changes. At the end `drop` is given the last offset, or null if it was only a click.
+export function followDrag(target, event, {move, drop}) {
   const start = {x: event.clientX, y: event.clientY};
   const ended = new AbortController();
   let offset = null;
-  const listen = (name, handle) => target.addEventListener(name, handle, {signal: ended.signal});
+  const listen = (name, listener) => target.addEventListener(name, listener, {signal: ended.signal});
   listen("pointermove", (moved) => {
-    const now = {x: moved.clientX - start.x, y: moved.clientY - start.y};
-    if (!offset && Math.hypot(now.x, now.y) < 3) return;
-    offset = now;
+    const latest = {x: moved.clientX - start.x, y: moved.clientY - start.y};
+    if (!offset && Math.hypot(latest.x, latest.y) < DRAG_THRESHOLD) return;
+    offset = latest;
     move(offset);
   });
   for (const name of ["pointerup", "pointercancel"]) {
@@ -55,20 +63,24 @@ export function onDrag(target, event, {move, drop}) {
   target.setPointerCapture(event.pointerId);
 }
 
-export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+// Resolves after a delay.
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-export const rounded = (number, digits) => Number(number.toFixed(digits));
+// Rounds a number to some decimal places.
+export const round = (number, digits) => Number(number.toFixed(digits));
 
-export const clamped = (number, low, high) => Math.max(low, Math.min(high, number));
+// Limits a number to a range.
+export const clamp = (number, low, high) => Math.max(low, Math.min(high, number));
 
-// Runs `work` one call at a time. Calls made meanwhile collapse into one more.
+// Wraps an async function so that it runs one call at a time. All the calls that are made while it
+// runs collapse into one more. The wrapper resolves when there is nothing left to run.
 export function coalesced(work) {
   let running = null;
-  let again = false;
+  let isWanted = false;
   async function drain() {
     try {
-      while (again) {
-        again = false;
+      while (isWanted) {
+        isWanted = false;
         await work();
       }
     } finally {
@@ -76,13 +88,13 @@ export function coalesced(work) {
     }
   }
   return () => {
-    again = true;
+    isWanted = true;
     running ??= drain();
     return running;
   };
 }
 
-// Runs `work` once there has been no call for a while.
+// Wraps a function so that it runs only once there has been no call for some time.
 export function debounced(work, milliseconds) {
   let timer;
   return () => {

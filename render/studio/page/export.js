@@ -1,49 +1,56 @@
-// The export dialog.
+// The export dialog. It shows what an export would write, starts it, and follows its progress.
 
-import {button, byId, coalesced, element, pause, showImage} from "./dom.js";
+import {button, byId, coalesced, element, showImage, sleep} from "./dom.js";
 import {commitTyping} from "./inputs.js";
 import {setTime} from "./playback.js";
-import {addressOf, ask, isOvertaken, request} from "./server.js";
+import {addressOf, ask, request, wasCancelled} from "./server.js";
 import {state} from "./state.js";
 
-const MOST_LINKS = 24;
+// The most files that are listed before an export, and after it.
+const MOST_PLANNED_FILES = 4;
+const MOST_WRITTEN_FILES = 24;
 const dialog = byId("export");
+// Whether the chosen destination is a pen plotter.
 let pens = false;
 let plannedWarnings = [];
 
-function order() {
+// Returns the dialog's choices, as the export routes take them.
+function exportRequest() {
   const [name, format, size] = ["export-name", "format", "size"].map((id) => byId(id).value);
   return {text: state.text, time: state.time, name, format, size, pens};
 }
 
-function say(words) {
-  byId("exported").textContent = words;
+function showMessage(text) {
+  byId("exported").textContent = text;
 }
 
-function warn(warnings) {
-  const own = state.look ? ["Your zoom is not exported. Close this, and press Keep this view first."] : [];
-  byId("export-warnings").textContent = [...new Set([...own, ...warnings])].join("\n");
+function showWarnings(warnings) {
+  const aboutView = state.view ? ["Your zoom is not exported. Close this, and press Keep this view first."] : [];
+  byId("export-warnings").textContent = [...new Set([...aboutView, ...warnings])].join("\n");
 }
 
+// Shows the files, the warnings and the picture that the present choices would give.
 const showPlan = coalesced(async () => {
-  const own = order();
+  const body = exportRequest();
   byId("replace").hidden = true;
   try {
-    const {files, count, warnings} = await ask("export-plan", own);
-    const lines = files.slice(0, 4).map(({path, size}) => (size ? `${path}\n${size}` : path));
-    byId("export-plan").textContent = [...lines, ...(count > 4 ? [`and ${count - 4} more`] : [])].join("\n");
+    const {files, count, warnings} = await ask("export-plan", body);
+    const lines = files.slice(0, MOST_PLANNED_FILES).map(({path, size}) => (size ? `${path}\n${size}` : path));
+    if (count > MOST_PLANNED_FILES) lines.push(`and ${count - MOST_PLANNED_FILES} more`);
+    byId("export-plan").textContent = lines.join("\n");
     plannedWarnings = warnings;
-    warn(warnings);
-    const response = await request("export-picture", own);
-    if (!isOvertaken(response)) await showImage(byId("export-picture"), response);
+    showWarnings(warnings);
+    const response = await request("export-picture", body);
+    if (!wasCancelled(response)) await showImage(byId("export-picture"), response);
   } catch (refusal) {
     byId("export-plan").textContent = "";
-    warn([refusal.words]);
+    showWarnings([refusal.fullMessage]);
   }
 });
 
-function changeOrder() {
-  say("");
+// Clears the results of the last export, and plans the next, when a choice changes.
+function replan() {
+  showMessage("");
   byId("export-notes").textContent = "";
   byId("downloads").replaceChildren();
   showPlan();
@@ -53,57 +60,68 @@ function markDestination(chosen) {
   for (const chip of byId("destinations").children) chip.ariaPressed = chip === chosen;
 }
 
+// Fills in a destination's format and size. A sheet of paper is turned to suit a wide picture.
 function chooseDestination(destination, chip) {
   const {naturalWidth, naturalHeight} = byId("picture");
-  const isTurned = /^A\d$/.test(destination.size) && naturalWidth > naturalHeight;
+  const isLandscape = /^A\d$/.test(destination.size) && naturalWidth > naturalHeight;
   byId("format").value = state.timeline ? destination.film : destination.still;
-  byId("size").value = destination.size + (isTurned ? " landscape" : "");
+  byId("size").value = destination.size + (isLandscape ? " landscape" : "");
   pens = destination.pens;
   markDestination(chip);
-  changeOrder();
+  replan();
 }
 
-function link(path, number) {
+function downloadLink(path, index) {
   const name = path.split(/[/\\]/).at(-1);
-  return element("a", {href: addressOf("download", {file: number}), download: name}, `Download ${name}`);
+  return element("a", {href: addressOf("download", {file: index}), download: name}, `Download ${name}`);
 }
 
-function show({running, share = 0, cancelled, errors = [], warnings = [], notes = [], files = [], downloads = []}) {
+// Shows an export's progress while it runs, and its results once it has ended.
+function showStatus(status) {
+  const {running, share: fraction = 0, cancelled, errors = [], warnings = [], notes = [], files = [], downloads = []} = status;
+  const percentage = `${Math.round(100 * fraction)}%`;
   byId("progress").hidden = byId("cancel-export").hidden = !running;
-  byId("progress").value = share;
+  byId("progress").value = fraction;
   byId("start-export").disabled = running;
-  const lines = [...files.slice(0, MOST_LINKS).map((file) => `Wrote ${file}`), ...errors, ...(cancelled ? ["Cancelled"] : [])];
+  byId("open-export").textContent = running ? `Export ${percentage}` : "Export";
   byId("export-notes").textContent = notes.slice(0, 3).join("\n");
-  say(running ? `Drawing… ${Math.round(100 * share)}%` : lines.join("\n"));
-  byId("open-export").textContent = running ? `Export ${Math.round(100 * share)}%` : "Export";
-  byId("downloads").replaceChildren(...downloads.slice(0, MOST_LINKS).map((number) => link(files[number], number)));
-  warn([...plannedWarnings, ...warnings]);
+
+  const results = [...files.slice(0, MOST_WRITTEN_FILES).map((file) => `Wrote ${file}`), ...errors];
+  if (cancelled) results.push("Cancelled");
+  showMessage(running ? `Drawing… ${percentage}` : results.join("\n"));
+  const links = downloads.slice(0, MOST_WRITTEN_FILES).map((index) => downloadLink(files[index], index));
+  byId("downloads").replaceChildren(...links);
+  showWarnings([...plannedWarnings, ...warnings]);
 }
 
-async function follow(status) {
-  show(status);
+// Polls an export until it ends.
+async function followExport(status) {
+  showStatus(status);
   while (status.running) {
-    await pause(150);
+    await sleep(150);
     status = await ask("export-status");
-    show(status);
+    showStatus(status);
   }
 }
 
-async function begin(replace) {
+// Starts the export. Without `replace`, it asks first if any of its files exists.
+async function beginExport(replace) {
   byId("replace").hidden = true;
   try {
-    const status = await ask("export", {...order(), replace});
-    if (!status.taken) return await follow(status);
-    const more = status.taken.length > 1 ? ` and ${status.taken.length - 1} more are` : " is";
-    say(`${status.taken[0]}${more} there already. Give another name, or replace it.`);
+    const status = await ask("export", {...exportRequest(), replace});
+    if (!status.taken) return await followExport(status);
+    const [first, ...others] = status.taken;
+    const subject = others.length ? `${first} and ${others.length} more are` : `${first} is`;
+    showMessage(`${subject} there already. Give another name, or replace it.`);
     byId("downloads").replaceChildren();
     byId("replace").hidden = false;
   } catch (refusal) {
-    show({running: false, errors: [refusal.words]});
+    showStatus({running: false, errors: [refusal.fullMessage]});
   }
 }
 
-async function open() {
+// Opens the dialog, after pausing the film and sending anything that is being typed.
+async function openDialog() {
   if (state.isPlaying) setTime(state.time);
   await commitTyping();
   byId("export-name").value ||= state.disk.stem;
@@ -111,22 +129,23 @@ async function open() {
   showPlan();
 }
 
+// Wires up the dialog. If an export is running, as it may be after a reload, it is followed again.
 export async function setUpExport({formats, destinations}) {
   byId("format").append(...formats.map((format) => new Option(format)));
   byId("destinations").append(...destinations.map((destination) =>
     button(destination.name, (event) => chooseDestination(destination, event.target))));
-  byId("export-name").oninput = byId("size").oninput = changeOrder;
+  byId("export-name").oninput = byId("size").oninput = replan;
   byId("format").onchange = () => {
     pens = false;
     markDestination(null);
-    changeOrder();
+    replan();
   };
-  byId("open-export").onclick = open;
+  byId("open-export").onclick = openDialog;
   byId("close-export").onclick = () => dialog.close();
   byId("cancel-export").onclick = () => ask("export-status", {cancel: true});
-  byId("start-export").onclick = () => begin(false);
-  byId("replace").onclick = () => begin(true);
+  byId("start-export").onclick = () => beginExport(false);
+  byId("replace").onclick = () => beginExport(true);
   const status = await ask("export-status");
-  if (status.running) await open();
-  await follow(status);
+  if (status.running) await openDialog();
+  await followExport(status);
 }

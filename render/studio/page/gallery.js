@@ -1,63 +1,70 @@
-// The presets and any unsaved work, to start from.
+// The gallery: a screen of presets to start from, with any unsaved work above them.
 
-import {keepDraft, openDocument, restore, whenWas} from "./document.js";
+import {draftDate, keepDraft, openDocument, restoreDraft} from "./document.js";
 import {button, byId, element, showImage} from "./dom.js";
 import {ask, request} from "./server.js";
 import {emit, state} from "./state.js";
 
-// These show the most of what can be made. The rest follow by name.
-const FIRST = ["wavy", "ink", "ribbons", "neon", "red-black", "poster", "woodcut", "embroidery", "story", "triptych"];
+// These presets come first, since they best show what can be made. The rest follow by name.
+const FEATURED = ["wavy", "ink", "ribbons", "neon", "red-black", "poster", "woodcut", "embroidery", "story", "triptych"];
 const gallery = byId("gallery");
-let waiting = [];
+// The {name, image} of each preset that has no thumbnail yet.
+let pending = [];
 
-function fail(refusal) {
+function showProblem(refusal) {
   byId("gallery-problem").hidden = false;
-  byId("gallery-problem").textContent = refusal.words;
+  byId("gallery-problem").textContent = refusal.fullMessage;
 }
 
-async function open(choice) {
+// Opens {preset: NAME} or {plain: true} in this tab, after keeping the tab's unsaved work.
+async function openScene(choice) {
   if (state.disk) await keepDraft();
-  openDocument((await ask("open", choice)).disk.id);
+  const {disk} = await ask("open", choice);
+  openDocument(disk.id);
 }
 
 function draftRow(draft) {
+  const restore = () => restoreDraft(draft).catch(showProblem);
   const discard = async () => showDrafts(await ask("drafts", {discard: draft.id}));
-  const words = element("span", {}, `Unsaved work on ${draft.name}, from ${whenWas(draft)}`);
-  return element("div", {}, words, button("Restore", () => restore(draft).catch(fail)), button("Discard", discard));
+  const title = element("span", {}, `Unsaved work on ${draft.name}, from ${draftDate(draft)}`);
+  return element("div", {}, title, button("Restore", restore), button("Discard", discard));
 }
 
 function showDrafts({drafts}) {
   byId("unsaved").replaceChildren(...drafts.map(draftRow));
 }
 
-// Those in view come first.
-async function fillThumbnails() {
-  const isInView = ({image}) => Math.abs(image.getBoundingClientRect().top - innerHeight / 2) < innerHeight;
-  while (waiting.length && !gallery.hidden) {
-    const [{name, image}] = waiting.splice(Math.max(0, waiting.findIndex(isInView)), 1);
+// Loads the thumbnails one at a time, starting with those that are in or near the window.
+async function loadThumbnails() {
+  const isNearView = ({image}) => Math.abs(image.getBoundingClientRect().top - innerHeight / 2) < innerHeight;
+  while (pending.length && !gallery.hidden) {
+    const next = Math.max(0, pending.findIndex(isNearView));
+    const [{name, image}] = pending.splice(next, 1);
     await showImage(image, await request("thumbnail", {preset: name}));
   }
 }
 
+// Shows the gallery in place of the editor, or the editor in place of the gallery.
 export async function showGallery(isShown) {
   gallery.hidden = !isShown;
   byId("studio").hidden = isShown;
   byId("close-gallery").hidden = !state.disk;
-  if (!isShown) return emit("shown");
+  if (!isShown) return emit("tab shown");
   showDrafts(await ask("drafts"));
-  await fillThumbnails();
+  await loadThumbnails();
 }
 
+// Makes a tile for each preset, and wires up the buttons that open and close the gallery.
 export function setUpGallery({presets}) {
-  const place = ({name}) => [...FIRST, name].indexOf(name);
-  waiting = presets.toSorted((a, b) => place(a) - place(b)).map(({name, about}) => {
+  const rank = ({name}) => (FEATURED.includes(name) ? FEATURED.indexOf(name) : FEATURED.length);
+  pending = presets.toSorted((a, b) => rank(a) - rank(b)).map(({name, about}) => {
     const image = element("img", {alt: ""});
-    const tile = button(image, () => open({preset: name}).catch(fail), {name});
+    const tile = button(image, () => openScene({preset: name}).catch(showProblem), {name});
     tile.append(name, element("small", {}, about));
     byId("presets").append(tile);
     return {name, image};
   });
-  byId("start-plain").onclick = () => open({plain: true}).catch(fail);
-  byId("open-gallery").onclick = () => showGallery(true).catch(fail);
+  byId("start-plain").onclick = () => openScene({plain: true}).catch(showProblem);
+  byId("open-gallery").onclick = () => showGallery(true).catch(showProblem);
   byId("close-gallery").onclick = () => showGallery(false);
 }

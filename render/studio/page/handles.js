@@ -1,53 +1,67 @@
-// Text, legends, images and panels, dragged into place on the picture.
+// Handles: the boxes over the picture by which texts, legends, images and panels are dragged.
+// The server describes them in preview/handles.py. Their boxes, and the offsets {x, y} here, are in
+// fractions of the page from its top left. A scene's own positions count from the bottom left.
 
 import {findControl, revealGroup} from "./controls.js";
-import {byId, clamped, element, onDrag, rounded} from "./dom.js";
-import {edit, Gesture, setFocus} from "./editing.js";
-import {on, shotAt, state, timeFor} from "./state.js";
+import {byId, clamp, element, followDrag, round} from "./dom.js";
+import {edit, Gesture, setFocus} from "./edits.js";
+import {on, shotAt, shotOfPath, state, timeFor} from "./state.js";
 
-const layer = byId("handles");
-const NUDGES = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]};
-// Within this share of the page, a text snaps to its middle.
-const SNAP = 0.012;
+const container = byId("handles");
+// How far the arrows on the keyboard move a handle.
+const NUDGES = {ArrowLeft: [-0.01, 0], ArrowRight: [0.01, 0], ArrowUp: [0, -0.01], ArrowDown: [0, 0.01]};
+// A layer that is dragged this close to the middle of its frame, from side to side, snaps to it.
+const SNAP_FRACTION = 0.012;
 let handles = [];
 
-// What is on screen is the shot's, so a drag is of that shot if it is in focus or has its own.
-function inShot(handle) {
+// Returns the path that a handle edits. That is in the shot on screen, if the shot is in focus or the
+// handle is its own. Otherwise it is the scene's, so that the change reaches every shot.
+function editedPath(handle) {
   const shot = shotAt(state.time);
-  const isTheShots = shot >= 0 && (handle.isShotsOwn || state.focus.startsWith("shots."));
-  return isTheShots ? `shots.${shot}.${handle.path}` : handle.path;
+  const editsShot = shot >= 0 && (handle.isShotsOwn || shotOfPath(state.focus) >= 0);
+  return editsShot ? `shots.${shot}.${handle.path}` : handle.path;
 }
 
+// Returns the edit that sets a value, or gives it a keyframe at the playhead if it has a track.
 const valueEdit = (path, value) => ({path, value, at: timeFor(path)});
 
-function movedLayer(handle, {x, y}, snaps) {
-  const [, , width, height] = handle.frame;
-  const path = inShot(handle);
-  let across = handle.position[0] + x / width;
-  const up = handle.position[1] - y / height;
-  if (snaps && Math.abs(across - 0.5) < SNAP) across = 0.5;
-  const position = [across, up].map((share) => rounded(clamped(share, 0, 1), 3));
-  const aligning = handle.align ? [{path: `${path}.align`, value: handle.align}] : [];
-  return [...aligning, valueEdit(`${path}.position`, position)];
+// Returns the edits that move a layer by an offset.
+function layerEdits(handle, {x, y}, snaps) {
+  const [, , frameWidth, frameHeight] = handle.frame;
+  const path = editedPath(handle);
+  let across = handle.position[0] + x / frameWidth;
+  const up = handle.position[1] - y / frameHeight;
+  if (snaps && Math.abs(across - 0.5) < SNAP_FRACTION) across = 0.5;
+  const position = [across, up].map((fraction) => round(clamp(fraction, 0, 1), 3));
+  const edits = handle.align ? [{path: `${path}.align`, value: handle.align}] : [];
+  return [...edits, valueEdit(`${path}.position`, position)];
 }
 
-// The others are pinned where they are, or the layout would close up the gap.
-function movedPanel(all, handle, {x, y}, isResizing) {
-  return all.filter((own) => own.kind === "panel" && (own.path === handle.path || !own.isPinned)).map((own) => {
-    let [left, top, width, height] = own.path === handle.path ? handle.box : own.box;
-    if (own.path === handle.path && isResizing) {
-      width = clamped(width + x, 0.03, 2);
-      height = clamped(height + y, 0.03, 2);
-    } else if (own.path === handle.path) {
-      left = clamped(left + x, -width / 2, 1 - width / 2);
-      top = clamped(top + y, -height / 2, 1 - height / 2);
-    }
-    return valueEdit(inShot(own), [left, 1 - top - height, width, height].map((share) => rounded(share, 3)));
-  });
+// Returns a panel's box after a move or a resize. Its middle stays on the page when it is moved.
+function draggedBox([left, top, width, height], {x, y}, isResizing) {
+  if (isResizing) return [left, top, clamp(width + x, 0.03, 2), clamp(height + y, 0.03, 2)];
+  return [clamp(left + x, -width / 2, 1 - width / 2), clamp(top + y, -height / 2, 1 - height / 2), width, height];
 }
 
+function boxEdit(handle, [left, top, width, height]) {
+  const bottom = 1 - top - height;
+  return valueEdit(editedPath(handle), [left, bottom, width, height].map((fraction) => round(fraction, 3)));
+}
+
+// Returns the edits that move or resize a panel. The other panels are pinned where they are, since
+// the layout would otherwise close up the gap.
+function panelEdits(allHandles, handle, offset, isResizing) {
+  const edits = [];
+  for (const panel of allHandles.filter(({kind}) => kind === "panel")) {
+    if (panel.path === handle.path) edits.push(boxEdit(panel, draggedBox(handle.box, offset, isResizing)));
+    else if (!panel.isPinned) edits.push(boxEdit(panel, panel.box));
+  }
+  return edits;
+}
+
+// Shows a handle's controls, and first puts its shot or panel in focus if they need that.
 async function select(handle) {
-  const path = inShot(handle).replace(/\.box$/, "");
+  const path = editedPath(handle).replace(/\.box$/, "");
   const part = path.match(/^((shots|panels)\.\d+\.?)+/)?.[0].replace(/\.$/, "") ?? "";
   if (part !== state.focus && (part || !findControl(path))) await setFocus(part);
   revealGroup(path);
@@ -55,35 +69,41 @@ async function select(handle) {
 
 function beginDrag(handle, event, isResizing) {
   event.stopPropagation();
-  const sheet = layer.getBoundingClientRect();
+  const sheet = container.getBoundingClientRect();
   const gesture = new Gesture();
-  const others = handles;
-  onDrag(layer, event, {
+  // Each new picture replaces the handles, but every edit of a gesture starts from these.
+  const handlesAtStart = handles;
+  followDrag(container, event, {
     move({x, y}) {
       const offset = {x: x / sheet.width, y: y / sheet.height};
-      const edits = handle.kind === "panel" ? movedPanel(others, handle, offset, isResizing) : movedLayer(handle, offset, true);
-      edit(edits, {gesture});
+      if (handle.kind === "panel") edit(panelEdits(handlesAtStart, handle, offset, isResizing), {gesture});
+      else edit(layerEdits(handle, offset, true), {gesture});
     },
-    drop: (offset) => offset || select(handle),
+    drop(offset) {
+      if (!offset) select(handle);
+    },
   });
 }
 
-function nudge(handle, event) {
+// Enter selects a handle, and the arrows nudge it. With Shift, they resize a panel.
+function handleKeyboard(handle, event) {
   if (event.key === "Enter") return select(handle);
   if (!(event.key in NUDGES)) return;
   event.preventDefault();
-  const [x, y] = NUDGES[event.key].map((sign) => sign * 0.01);
-  edit(handle.kind === "panel" ? movedPanel(handles, handle, {x, y}, event.shiftKey) : movedLayer(handle, {x, y}, false));
+  const [x, y] = NUDGES[event.key];
+  if (handle.kind === "panel") edit(panelEdits(handles, handle, {x, y}, event.shiftKey));
+  else edit(layerEdits(handle, {x, y}, false));
 }
 
-function handleView(handle) {
-  const [left, top, width, height] = handle.box.map((share) => `${100 * share}%`);
+// Makes a handle's element. A layer is dragged by its whole box, and a panel by a small grip.
+function handleElement(handle) {
+  const [left, top, width, height] = handle.box.map((fraction) => `${100 * fraction}%`);
   const box = element("div", {className: `handle ${handle.kind}`});
   Object.assign(box.style, {left, top, width, height});
   const grip = handle.kind === "panel" ? element("div", {className: "grip"}, "✥") : box;
   Object.assign(grip, {id: `${handle.path}:handle`, tabIndex: 0, role: "button", ariaLabel: `Move ${handle.title}`});
   grip.onpointerdown = (event) => beginDrag(handle, event, false);
-  grip.onkeydown = (event) => nudge(handle, event);
+  grip.onkeydown = (event) => handleKeyboard(handle, event);
   if (handle.kind === "panel") {
     const onpointerdown = (event) => beginDrag(handle, event, true);
     box.append(grip, element("div", {className: "corner", id: `${handle.path}:corner`, onpointerdown}));
@@ -91,13 +111,13 @@ function handleView(handle) {
   return box;
 }
 
+// Rebuilds the handles whenever a picture brings new ones. The keyboard's focus stays on its handle.
 export function setUpHandles() {
   on("picture", (about) => {
-    const isSame = JSON.stringify(about.handles) === JSON.stringify(handles);
-    if (isSame) return;
+    if (JSON.stringify(about.handles) === JSON.stringify(handles)) return;
     handles = about.handles;
-    const focused = layer.contains(document.activeElement) && document.activeElement.id;
-    layer.replaceChildren(...handles.map(handleView));
-    if (focused) byId(focused)?.focus();
+    const focusedId = container.contains(document.activeElement) && document.activeElement.id;
+    container.replaceChildren(...handles.map(handleElement));
+    if (focusedId) byId(focusedId)?.focus();
   });
 }

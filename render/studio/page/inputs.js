@@ -1,26 +1,30 @@
-// The inputs for each kind of value. Each is an element, with a function that shows a control on it.
-// `send` takes the change and perhaps its gesture, and resolves to the refusal if there is one.
+// The inputs for each type of control: boxes, sliders, menus and so on.
+//
+// Each is {input, show}: an element, and a function that shows a control's value on it. They report
+// a change through a function that also takes its gesture, if any, and resolves to any refusal.
 
 import {element} from "./dom.js";
-import {Gesture, settled} from "./editing.js";
+import {Gesture, settled} from "./edits.js";
 import {identity} from "./server.js";
 
-// The box with words in it that the scene does not have yet, if any.
-let typing = null;
-const typedAs = () => `typing in ${identity.document}`;
+// The `commit` function of the box that has words which the scene does not have yet, or null.
+let pendingCommit = null;
+// Those words are also kept in the tab's storage, so that they survive a reload.
+const storageName = () => `typing in ${identity.document}`;
 
-export const isTyping = () => typing !== null;
+// Returns whether a box has words in it that the scene does not have yet.
+export const isTyping = () => pendingCommit !== null;
 
-// Resolves, once every edit is done, to the refusal of what is being typed.
+// Sends whatever is being typed. Once every edit is done, resolves to its refusal, if it had one.
 export async function commitTyping() {
-  const refusal = await typing?.commit();
+  const refusal = await pendingCommit?.();
   await settled();
   return refusal;
 }
 
-// After a reload.
+// Puts back the words that were being typed before a reload. `reveal` brings their box into view.
 export function resumeTyping(reveal) {
-  const {id, words} = JSON.parse(sessionStorage.getItem(typedAs())) ?? {};
+  const {id, words} = JSON.parse(sessionStorage.getItem(storageName())) ?? {};
   const box = id && document.getElementById(id);
   if (!box) return;
   reveal(box);
@@ -29,81 +33,94 @@ export function resumeTyping(reveal) {
   box.dispatchEvent(new Event("input"));
 }
 
-// Only what the user typed is ever sent. It stays while it is refused, until they leave the box.
+// Makes a box for text. An "input" calls `change` on Enter or when it is left, and a "textarea" calls
+// it as the user types. Only what the user typed is ever sent. Words that are refused stay in the
+// box until the user leaves it.
 export function textBox(change, tag = "input") {
   const box = element(tag, {spellcheck: false, autocomplete: "off"});
-  let shown = "";
+  // The value that the scene has.
+  let sceneText = "";
   let gesture = null;
-  const own = {commit};
+  const hasPendingWords = () => pendingCommit === commit;
 
   function stopTyping() {
-    if (typing !== own) return;
-    typing = null;
-    sessionStorage.removeItem(typedAs());
+    if (!hasPendingWords()) return;
+    pendingCommit = null;
+    sessionStorage.removeItem(storageName());
   }
 
   async function commit(inGesture = null) {
     const words = box.value;
     const refusal = await change(words, inGesture);
     if (box.value !== words) return refusal;
-    const isLeft = document.activeElement !== box;
-    if (!refusal || isLeft) stopTyping();
-    if (refusal ? isLeft : !inGesture) box.value = shown;
+    const hasLeftBox = document.activeElement !== box;
+    if (refusal && !hasLeftBox) return refusal;
+    stopTyping();
+    // In a gesture the controls are not refreshed, so `sceneText` is older than what was typed.
+    if (refusal || !inGesture) box.value = sceneText;
     return refusal;
   }
 
   box.oninput = () => {
-    typing = own;
-    sessionStorage.setItem(typedAs(), JSON.stringify({id: box.id, words: box.value}));
-    if (tag === "textarea") commit((gesture ??= new Gesture()));
+    pendingCommit = commit;
+    sessionStorage.setItem(storageName(), JSON.stringify({id: box.id, words: box.value}));
+    if (tag !== "textarea") return;
+    gesture ??= new Gesture();
+    commit(gesture);
   };
   box.onblur = () => {
     gesture = null;
-    if (typing === own && document.hasFocus()) commit();
+    // Switching to another window does not count as leaving the box.
+    if (hasPendingWords() && document.hasFocus()) commit();
   };
   box.onkeydown = (event) => {
-    if (event.key === "Enter" && tag === "input" && typing === own) commit();
+    if (event.key === "Enter" && tag === "input" && hasPendingWords()) commit();
     if (event.key !== "Escape") return;
     stopTyping();
-    box.value = shown;
+    box.value = sceneText;
   };
 
   function show({text, unset}) {
-    shown = text ?? "";
+    sceneText = text ?? "";
     box.placeholder = unset ?? "";
-    if (typing !== own && box.value !== shown) box.value = shown;
+    if (!hasPendingWords() && box.value !== sceneText) box.value = sceneText;
   }
   return {input: box, show};
 }
 
-// An input that is dragged. It is left alone while it is held.
-function dragged(properties, change, valueOf) {
+// Makes a slider or a colour picker. Each drag is one gesture, during which `show` leaves it alone.
+// `valueOf` turns a control into the element's value.
+function draggedInput(properties, change, valueOf) {
   const input = element("input", properties);
   let gesture = null;
-  let latest;
+  let latestControl;
   const show = (control) => {
-    latest = control;
+    latestControl = control;
     if (!gesture) input.value = valueOf(control);
   };
-  input.oninput = () => change(input.value, (gesture ??= new Gesture()));
+  input.oninput = () => {
+    gesture ??= new Gesture();
+    change(input.value, gesture);
+  };
   input.onchange = () => (gesture = null);
   input.onblur = () => {
     if (gesture) gesture = null;
-    else show(latest);
+    else show(latestControl);
   };
   return {input, show};
 }
 
-function menu(choose, hasOther) {
+// Makes a menu of a control's options. With `allowsCustom`, any other value shows as "custom".
+function menu(choose, allowsCustom) {
   const select = element("select");
-  let listed = "";
+  let shownNames = "";
   select.onchange = () => choose(select.value);
 
   function show({options, text, unset, isUnset}) {
     const names = [...new Set([unset, ...options].filter(Boolean))];
-    if (names.join() !== listed) {
-      listed = names.join();
-      const other = element("option", {value: "", hidden: true}, hasOther ? "custom" : "");
+    if (names.join() !== shownNames) {
+      shownNames = names.join();
+      const other = element("option", {value: "", hidden: true}, allowsCustom ? "custom" : "");
       select.replaceChildren(other, ...names.map((name) => new Option(name)));
     }
     const chosen = isUnset ? unset : text;
@@ -112,6 +129,8 @@ function menu(choose, hasOther) {
   return {input: select, show};
 }
 
+// For each type of control, a function that returns its inputs. It is given the control, and `send`,
+// which takes an edit without its path.
 export const INPUTS = {
   number(control, send) {
     const [min, max, step] = control.range;
@@ -121,18 +140,21 @@ export const INPUTS = {
       box.show({text: yaml});
       send({yaml}, gesture);
     };
-    return [dragged({type: "range", min, max, step}, slide, ({value}) => value ?? min), box];
+    return [draggedInput({type: "range", min, max, step}, slide, ({value}) => value ?? min), box];
   },
   colour(control, send) {
     const pick = (value, gesture) => send({value}, gesture);
-    const picker = dragged({type: "color"}, pick, ({text}) => text.slice(0, 7) || "#808080");
+    // The picker takes no alpha, and needs some colour even when the setting has none.
+    const picker = draggedInput({type: "color"}, pick, ({text}) => text.slice(0, 7) || "#808080");
     return [picker, textBox((words) => send({value: words || null}))];
   },
   flag(control, send) {
     const input = element("input", {type: "checkbox", onchange: () => send({value: input.checked})});
     return [{input, show: ({value}) => (input.checked = Boolean(value))}];
   },
-  menu: (control, send) => [menu((value) => send({value}), false)],
+  menu(control, send) {
+    return [menu((value) => send({value}), false)];
+  },
   text(control, send) {
     const change = (words, gesture) => send({value: words || null}, gesture);
     return [textBox(change, control.unset ? "input" : "textarea")];
@@ -140,7 +162,7 @@ export const INPUTS = {
   yaml(control, send) {
     const box = textBox((yaml) => send({yaml}));
     if (!control.options.length) return [box];
-    // What the menu shows already is not shown twice.
+    // A value that the menu shows is not repeated in the box.
     const show = ({text, options}) => box.show({text: options.includes(text) ? "" : text, unset: "or type"});
     return [menu((value) => send({value}), true), {...box, show}];
   },

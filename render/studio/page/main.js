@@ -1,40 +1,42 @@
-// Starts each part of the page.
+// The page's entry point. It asks the server what is open, and starts every other module.
+// It also wires up the side panel's tabs and the buttons above the controls.
 
 import {setUpChoices} from "./choices.js";
-import {addTo, reveal, revealGroup, setUpControls} from "./controls.js";
+import {addItem, revealElement, revealGroup, setUpControls} from "./controls.js";
 import {setUpDocument} from "./document.js";
 import {byId} from "./dom.js";
-import {chooseFile, setUpDropping} from "./dropping.js";
-import {edit, refresh} from "./editing.js";
 import {setUpEditor} from "./editor.js";
+import {edit, refresh} from "./edits.js";
 import {setUpExport} from "./export.js";
 import {setUpGallery, showGallery} from "./gallery.js";
 import {setUpHandles} from "./handles.js";
 import {resumeTyping} from "./inputs.js";
-import {setUpLooking} from "./looking.js";
 import {setUpPicture} from "./picture.js";
 import {setUpPlayback} from "./playback.js";
 import {ask, identity} from "./server.js";
-import {emit, on, state, withinFocus} from "./state.js";
+import {emit, on, pathInFocus, state} from "./state.js";
 import {setUpTimeline} from "./timeline.js";
+import {chooseFile, setUpUploads} from "./uploads.js";
+import {setUpViewer} from "./viewer.js";
 
-const PANELS = {pictures: "pictures", controls: "settings", yaml: "editor"};
+// The id of each tab's element in the side panel, by the tab's name.
+const TABS = {pictures: "pictures", controls: "settings", yaml: "editor"};
 
-function showPanel(chosen) {
-  for (const [name, id] of Object.entries(PANELS)) {
+function showTab(chosen) {
+  for (const [name, id] of Object.entries(TABS)) {
     byId(id).hidden = name !== chosen;
     byId(`show-${name}`).ariaPressed = name === chosen;
   }
-  emit("shown");
+  emit("tab shown");
 }
 
-function setUpPanels(first) {
-  for (const name of Object.keys(PANELS)) byId(`show-${name}`).onclick = () => showPanel(name);
-  on("show", showPanel);
-  showPanel(first);
+function setUpTabs(first) {
+  for (const name of Object.keys(TABS)) byId(`show-${name}`).onclick = () => showTab(name);
+  on("show tab", showTab);
+  showTab(first);
 }
 
-function setUpShapes({shapes}) {
+function setUpShapeMenu({shapes}) {
   const menu = byId("shape");
   menu.append(...shapes.map((name) => new Option(name)));
   menu.onchange = () => {
@@ -43,21 +45,31 @@ function setUpShapes({shapes}) {
   };
 }
 
-function setUpShortcuts() {
-  const isPanel = () => /panels\.\d+$/.test(state.focus);
-  const hasPanels = () => document.querySelector(`[data-at="${withinFocus("panels")}.0"]`);
-  byId("add-text").onclick = () => addTo(withinFocus(hasPanels() ? "overlay" : "layers"), "text");
-  byId("add-panel").onclick = () => addTo(withinFocus("panels"), "panel");
-  byId("add-film").onclick = () => edit({path: "animation", value: {duration: 6}}).then(() => revealGroup("animation"));
+// On a page of several panels, a new text goes over the whole page, and not into each panel.
+function addText() {
+  const hasPanels = document.querySelector(`[data-at="${pathInFocus("panels")}.0"]`);
+  addItem(pathInFocus(hasPanels ? "overlay" : "layers"), "text");
+}
+
+async function addFilm() {
+  await edit({path: "animation", value: {duration: 6}});
+  revealGroup("animation");
+}
+
+function setUpAddButtons() {
+  byId("add-text").onclick = addText;
+  byId("add-panel").onclick = () => addItem(pathInFocus("panels"), "panel");
+  byId("add-film").onclick = addFilm;
   byId("add-file").onclick = () => chooseFile();
   on("controls", () => {
-    byId("add-panel").hidden = isPanel();
+    byId("add-panel").hidden = /panels\.\d+$/.test(state.focus);
     byId("add-film").hidden = Boolean(state.timeline);
   });
 }
 
 const start = await ask("start");
 identity.document = start.disk?.id ?? "";
+// The address ends in the document's id, so opening another document starts the page afresh.
 addEventListener("hashchange", () => location.reload());
 setUpGallery(start);
 if (start.disk) {
@@ -67,17 +79,17 @@ if (start.disk) {
   setUpDocument(start);
   setUpPlayback();
   setUpPicture();
-  setUpLooking();
+  setUpViewer();
   setUpHandles();
   setUpTimeline();
   setUpControls();
   setUpChoices();
-  setUpShapes(start);
-  setUpShortcuts();
-  setUpDropping(start);
-  setUpPanels(start.disk.isCopy ? "pictures" : "controls");
+  setUpShapeMenu(start);
+  setUpAddButtons();
+  setUpUploads(start);
+  setUpTabs(start.disk.isCopy ? "pictures" : "controls");
   await refresh();
-  resumeTyping(reveal);
+  resumeTyping(revealElement);
   await setUpExport(start);
 } else {
   await showGallery(true);

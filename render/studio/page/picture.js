@@ -1,49 +1,52 @@
-// Asks for the picture and shows it. Nothing is drawn here.
+// The main picture: asks the server for it, and shows it with its facts, warnings and progress.
+// The browser draws none of it.
 
-import {byId, coalesced, pause, showImage} from "./dom.js";
-import {undo} from "./editing.js";
-import {complain, offer, tell} from "./messages.js";
-import {ask, isOvertaken, request} from "./server.js";
+import {byId, coalesced, showImage, sleep} from "./dom.js";
+import {undo} from "./edits.js";
+import {showError, showNotes, showOffer} from "./messages.js";
+import {ask, request, wasCancelled} from "./server.js";
 import {emit, on, state} from "./state.js";
 
-// A slow picture is overtaken after this long: the server drops it for the newer one.
-const PATIENCE = 400;
-// A hurried picture can be a level or two off, so after this long a rest the exact one follows.
-const REST = 300;
-// After this long, its progress is shown.
-const SLOW = 600;
+// A newer request waits this long for the one before. Then it is sent, and the server drops the old.
+const WAIT_MILLISECONDS = 400;
+// A hurried picture can be a level or two off, so the exact one follows after this long a rest.
+const REST_MILLISECONDS = 300;
+// A picture that takes longer than this shows its progress.
+const SLOW_MILLISECONDS = 600;
 
 const preview = byId("preview");
 const image = byId("picture");
-let asked = 0;
-let shown = 0;
+// Requests are numbered. These are the numbers of the latest, and of the one that is on screen.
+let latestNumber = 0;
+let shownNumber = 0;
+let latestFetch;
 let hurry = false;
-let resting;
-let latest;
+let restTimer;
 
 async function fetchPicture() {
-  const own = ++asked;
+  const number = ++latestNumber;
   const room = [preview.clientWidth, preview.clientHeight].map((side) => side * devicePixelRatio);
-  const {validText: text, time, look} = state;
-  clearTimeout(resting);
+  const {validText: text, time, view} = state;
+  clearTimeout(restTimer);
   preview.classList.add("busy");
-  watchProgress(own);
+  watchProgress(number);
   try {
-    const response = await request("picture", {text, time, look, room, hurry});
-    if (isOvertaken(response) || own < shown) return;
-    shown = own;
+    const response = await request("picture", {text, time, look: view, room, hurry});
+    if (wasCancelled(response) || number < shownNumber) return;
+    shownNumber = number;
     await showImage(image, response);
     const about = JSON.parse(response.headers.get("X-About"));
-    describe(about);
-    if (about.hurried && own === asked) resting = setTimeout(redraw, REST);
+    showAbout(about);
+    if (about.hurried && number === latestNumber) restTimer = setTimeout(redraw, REST_MILLISECONDS);
   } catch (refusal) {
-    if (own === asked) complain(refusal);
+    if (number === latestNumber) showError(refusal);
     emit("no picture");
   } finally {
-    if (own === asked) preview.classList.remove("busy");
+    if (number === latestNumber) preview.classList.remove("busy");
   }
 }
 
+// Makes the sheet, which holds the picture and its handles, as large as will fit.
 function fitSheet() {
   if (!image.naturalWidth) return;
   const zoom = Math.min(preview.clientWidth / image.naturalWidth, preview.clientHeight / image.naturalHeight);
@@ -51,7 +54,8 @@ function fitSheet() {
   byId("sheet").style.height = `${image.naturalHeight * zoom}px`;
 }
 
-function describe(about) {
+// Shows what the server said about a new picture, and passes that on to the other modules.
+function showAbout(about) {
   fitSheet();
   image.classList.toggle("clear", about.transparent);
   image.alt = about.facts;
@@ -60,49 +64,55 @@ function describe(about) {
   warnings.hidden = !about.warnings.length;
   warnings.textContent = `⚠ ${about.warnings.length}`;
   warnings.title = about.warnings.join("\n");
-  warnings.onclick = () => tell(about.warnings);
+  warnings.onclick = () => showNotes(about.warnings);
   emit("picture", about);
 }
 
-const isUnderWay = () => preview.classList.contains("busy");
+const isBusy = () => preview.classList.contains("busy");
 
-async function watchProgress(own) {
-  await pause(SLOW);
-  while (own === asked && isUnderWay()) {
-    const {task = "Drawing", share} = await ask("progress").catch(() => ({}));
+// Polls the server for the progress of a slow request, for as long as that is the latest.
+async function watchProgress(number) {
+  await sleep(SLOW_MILLISECONDS);
+  while (number === latestNumber && isBusy()) {
+    const {task = "Drawing", share: fraction} = await ask("progress").catch(() => ({}));
+    const bar = byId("share");
     byId("task").textContent = `${task}…`;
-    if (share) byId("share").value = share;
-    else byId("share").removeAttribute("value");
-    byId("working").hidden = !isUnderWay();
-    await pause(200);
+    if (fraction) bar.value = fraction;
+    else bar.removeAttribute("value");
+    byId("working").hidden = !isBusy();
+    await sleep(200);
   }
-  if (!isUnderWay()) byId("working").hidden = true;
+  if (!isBusy()) byId("working").hidden = true;
 }
 
-async function stop() {
+async function stopDrawing() {
   emit("no picture");
   await ask("progress", {stop: true});
-  offer("Stopped, so this is not the scene's picture.", {"Draw it": redraw, "Undo the change": undo});
+  showOffer("Stopped, so this is not the scene's picture.", {"Draw it": redraw, "Undo the change": undo});
 }
 
-const drawNewest = coalesced(() => {
-  latest = fetchPicture();
-  return Promise.race([latest, pause(PATIENCE)]);
+const fetchNewest = coalesced(() => {
+  latestFetch = fetchPicture();
+  return Promise.race([latestFetch, sleep(WAIT_MILLISECONDS)]);
 });
 
-// Resolves once the picture has come.
+// Asks for the picture of the present state, and resolves once it has come. In a gesture, the server
+// may hurry by reusing the layers that have not changed.
 export async function redraw(inGesture = false) {
   if (state.validText === null) return;
   hurry = inGesture;
-  await drawNewest();
-  await latest;
+  await fetchNewest();
+  await latestFetch;
 }
 
+// Redraws the picture whenever the scene or the size of the window changes.
 export function setUpPicture() {
-  on("scene", ({isNew, inGesture}) => isNew && redraw(inGesture));
+  on("scene", ({isNew, inGesture}) => {
+    if (isNew) redraw(inGesture);
+  });
   new ResizeObserver(() => {
     fitSheet();
     redraw();
   }).observe(preview);
-  byId("stop").onclick = stop;
+  byId("stop").onclick = stopDrawing;
 }

@@ -1,24 +1,26 @@
-// The playhead, and playing in real time with the film's sound.
+// The playhead, and playing the film in real time with its sound.
+// Playing follows the clock, so frames that cannot be drawn quickly enough are skipped.
 
-import {byId, debounced, rounded} from "./dom.js";
-import {refresh, setFocus} from "./editing.js";
-import {tell} from "./messages.js";
+import {byId, debounced, round} from "./dom.js";
+import {refresh, setFocus} from "./edits.js";
+import {showNotes} from "./messages.js";
 import {redraw} from "./picture.js";
 import {request} from "./server.js";
-import {emit, on, shotAt, state} from "./state.js";
+import {emit, on, shotAt, shotOfPath, state} from "./state.js";
 
-// In seconds. Further apart than this, the sound is put back with the picture.
-const DRIFT = 0.15;
+// If the sound and the picture get further apart than this, the sound jumps to the picture's time.
+const MOST_DRIFT_SECONDS = 0.15;
 const audio = Object.assign(new Audio(), {id: "sound"});
-// The scene that `audio` is of.
-let heardText = null;
-// When the film that is playing was at 0.
-let began = null;
+// The scene's text whose sound `audio` has.
+let soundText = null;
+// The value of performance.now() at which the film that is playing was at 0, or null.
+let playbackOrigin = null;
 
-const followAtRest = debounced(() => {
-  const shot = shotAt(state.time);
-  const hasLeftTheShot = /^shots\./.test(state.focus) && shot >= 0 && !`${state.focus}.`.startsWith(`shots.${shot}.`);
-  if (hasLeftTheShot) setFocus(`shots.${shot}`);
+// Once the playhead rests, brings the controls to its time. A shot's focus moves along with it.
+const updateControlsSoon = debounced(() => {
+  const shown = shotAt(state.time);
+  const focused = shotOfPath(state.focus);
+  if (focused >= 0 && shown >= 0 && shown !== focused) setFocus(`shots.${shown}`);
   else refresh();
 }, 120);
 
@@ -30,15 +32,16 @@ function showTime(seconds) {
   emit("time");
 }
 
+// Pauses at a time in the film, or at the scene's own values for null. Resolves once that is drawn.
 export function setTime(seconds, inGesture = false) {
   stopPlaying();
-  showTime(seconds === null ? null : rounded(seconds, 3));
-  followAtRest();
+  showTime(seconds === null ? null : round(seconds, 3));
+  updateControlsSoon();
   return redraw(inGesture);
 }
 
 function stopPlaying() {
-  began = null;
+  playbackOrigin = null;
   state.isPlaying = false;
   audio.pause();
   byId("play").textContent = "Play";
@@ -46,44 +49,49 @@ function stopPlaying() {
 
 async function loadSound() {
   const text = state.validText;
-  if (heardText === text) return;
-  heardText = text;
+  if (soundText === text) return;
+  soundText = text;
   try {
-    const blob = await (await request("sound", {text})).blob();
+    const response = await request("sound", {text});
+    const blob = await response.blob();
     URL.revokeObjectURL(audio.src);
     audio.src = URL.createObjectURL(blob);
   } catch (refusal) {
     audio.removeAttribute("src");
-    tell([`There is no sound: ${refusal.words}`]);
+    showNotes([`There is no sound: ${refusal.fullMessage}`]);
   }
 }
 
-function keepSoundAt(seconds) {
+function syncSound(seconds) {
   if (!state.timeline.hasSound || !audio.src) return audio.pause();
-  if (Math.abs(audio.currentTime - seconds) > DRIFT && !audio.seeking) audio.currentTime = seconds;
+  if (Math.abs(audio.currentTime - seconds) > MOST_DRIFT_SECONDS && !audio.seeking) audio.currentTime = seconds;
   if (audio.paused) audio.play().catch(() => {});
 }
 
+// Plays from the playhead, round and round, until playing is stopped or started again.
 async function play() {
   state.isPlaying = true;
   byId("play").textContent = "Pause";
   if (state.timeline.hasSound) await loadSound();
   if (!state.isPlaying) return;
-  const own = (began = performance.now() - 1000 * (state.time ?? 0));
-  while (began === own) {
-    const seconds = ((performance.now() - own) / 1000) % state.timeline.duration;
+  const origin = performance.now() - 1000 * (state.time ?? 0);
+  playbackOrigin = origin;
+  while (playbackOrigin === origin) {
+    const seconds = ((performance.now() - origin) / 1000) % state.timeline.duration;
     showTime(seconds);
-    keepSoundAt(seconds);
+    syncSound(seconds);
     await redraw(true);
     await new Promise(requestAnimationFrame);
   }
 }
 
+// Plays the film if it is paused, and pauses it if it is playing.
 export function togglePlaying() {
-  if (state.isPlaying) setTime(rounded(state.time ?? 0, 2));
+  if (state.isPlaying) setTime(round(state.time ?? 0, 2));
   else if (state.timeline) play();
 }
 
+// Shows the timeline only for a film, and keeps the playhead inside that film.
 function fitToScene() {
   const {timeline, time} = state;
   byId("timeline").hidden = !timeline;
@@ -92,19 +100,22 @@ function fitToScene() {
   showTime(timeline && time !== null ? Math.min(time, timeline.duration) : null);
 }
 
-// Editing a shot that cannot be seen would be a puzzle.
-function showTheFocus() {
-  const index = Number(state.focus.match(/^shots\.(\d+)/)?.[1] ?? -1);
+// Moves the playhead into the shot that is in focus, so that the user can see what they edit.
+function showShotInFocus() {
+  const index = shotOfPath(state.focus);
   const shot = state.timeline?.shots[index];
   if (shot && shotAt(state.time) !== index) setTime(shot.start + shot.dissolve);
 }
 
+// Wires up the time slider, and the Play and Still buttons.
 export function setUpPlayback() {
-  const reloadSound = debounced(() => state.isPlaying && state.timeline.hasSound && loadSound(), 600);
+  const reloadSoundSoon = debounced(() => {
+    if (state.isPlaying && state.timeline.hasSound) loadSound();
+  }, 600);
   document.body.append(audio);
   on("scene", fitToScene);
-  on("scene", reloadSound);
-  on("focus", showTheFocus);
+  on("scene", reloadSoundSoon);
+  on("focus", showShotInFocus);
   on("no picture", stopPlaying);
   byId("play").onclick = togglePlaying;
   byId("still").onclick = () => setTime(null);

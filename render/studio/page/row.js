@@ -1,65 +1,83 @@
-// The control of one value: its name, its inputs and its buttons.
+// The view of a single value's control: its title, its inputs and its small buttons, or "tools".
+// controls.js explains controls and views.
 
 import {chooseFromPictures} from "./choices.js";
 import {button, element, setChildren} from "./dom.js";
-import {chooseFile} from "./dropping.js";
-import {edit} from "./editing.js";
+import {edit} from "./edits.js";
 import {INPUTS} from "./inputs.js";
 import {setTime} from "./playback.js";
 import {state, timeFor} from "./state.js";
+import {chooseFile} from "./uploads.js";
 
-// `current` gives the control as it is now. `describe` gives the button's words, or nothing to hide it.
-export function tool(name, current, describe, act) {
-  const made = button("", () => act(current()), {className: "small"});
+// Returns the view of a small button beside a control.
+//   name        The end of the button's id.
+//   getControl  Returns the control as it is now.
+//   describe    Takes the control, and returns {text, help, name, isLit}, or a falsy value to hide it.
+//   action      Takes the control, when the button is clicked.
+export function tool(name, getControl, describe, action) {
+  const node = button("", () => action(getControl()), {className: "small"});
   function update(control) {
-    const about = describe(control);
-    made.hidden = !about;
-    made.id = about ? `${control.path}:${about.name ?? name}` : "";
-    made.textContent = about?.text ?? "";
-    made.title = made.ariaLabel = about?.help ?? "";
-    made.classList.toggle("lit", Boolean(about?.isLit));
+    const description = describe(control);
+    node.hidden = !description;
+    node.id = description ? `${control.path}:${description.name ?? name}` : "";
+    node.textContent = description?.text ?? "";
+    node.title = node.ariaLabel = description?.help ?? "";
+    node.classList.toggle("lit", Boolean(description?.isLit));
   }
-  return {node: made, update};
+  return {node, update};
 }
 
-const SWITCHES = {
+const SWITCH_HELP = {
   vary: "Let it follow something, such as the distance",
   fix: "One value everywhere",
   sides: "A margin for each side",
   even: "One margin all round",
 };
 
-export const switchTool = (current) =>
-  tool("switch", current,
-    ({switch: other}) => other && {name: other.label, text: other.label, help: SWITCHES[other.label]},
+// Returns the tool that changes a value to its other form, such as from a constant to a scale.
+export function switchTool(getControl) {
+  return tool("switch", getControl,
+    ({switch: other}) => other && {name: other.label, text: other.label, help: SWITCH_HELP[other.label]},
     ({at, switch: other}) => edit({path: at, value: other.value}));
-
-function describeKey({canKey, track, title}) {
-  if (!canKey && !track) return null;
-  const isHere = Number.isInteger(track?.key);
-  const help = isHere ? `Remove this key of ${title}` : `Give ${title} a key at the playhead`;
-  return {text: isHere ? "◆" : "◇", help, isLit: Boolean(track)};
 }
 
-async function toggleKey({at, track}) {
-  if (Number.isInteger(track?.key)) return edit({path: at, unkey: track.key});
-  await edit({path: at, key: Math.max(0, timeFor(at) ?? 0)});
+// Returns the index of a control's keyframe at the playhead, or null if it has none there.
+const keyframeAtPlayhead = (control) => control.track?.key ?? null;
+
+function describeKeyframeTool(control) {
+  if (!control.canKey && !control.track) return null;
+  const isLit = Boolean(control.track);
+  if (keyframeAtPlayhead(control) !== null) return {text: "◆", help: `Remove this keyframe of ${control.title}`, isLit};
+  return {text: "◇", help: `Give ${control.title} a keyframe at the playhead`, isLit};
+}
+
+async function toggleKeyframe(control) {
+  const index = keyframeAtPlayhead(control);
+  if (index !== null) return edit({path: control.at, unkey: index});
+  await edit({path: control.at, key: Math.max(0, timeFor(control.at) ?? 0)});
   if (state.time === null) setTime(0);
 }
 
-export const keyTool = (current) => tool("key", current, describeKey, toggleKey);
+// Returns the tool that adds a keyframe at the playhead, or removes the one that is there.
+// Its id ends in the name of the edit that it sends.
+export function keyframeTool(getControl) {
+  return tool("key", getControl, describeKeyframeTool, toggleKeyframe);
+}
 
-const picturesTool = (current) =>
-  tool("pictures", current,
+function picturesTool(getControl) {
+  return tool("pictures", getControl,
     ({pictures}) => pictures && {text: "▦", help: "Choose from pictures"},
     ({pictures, at}) => chooseFromPictures(pictures, at));
+}
 
-const fileTool = (current) =>
-  tool("file", current,
+function fileTool(getControl) {
+  return tool("file", getControl,
     ({takesFile}) => takesFile && {text: "…", help: "Choose a file"},
     ({at}) => chooseFile(at));
+}
 
-function swatches(control, send) {
+// Returns a button for each palette that a control offers, in the form of the inputs of inputs.js.
+function paletteSwatches(control, send) {
   return Object.entries(control.swatches ?? {}).map(([name, colours]) => {
     const input = button("", () => send({value: name}), {title: name, ariaLabel: `${name} palette`});
     input.style.background = `linear-gradient(90deg, ${colours})`;
@@ -67,41 +85,42 @@ function swatches(control, send) {
   });
 }
 
-export function rowView(first) {
-  let control = first;
-  const current = () => control;
-  const complaint = element("p", {className: "refusal", role: "alert", hidden: true});
+// Returns the view of a control that has one value. A refused change is explained right below it.
+export function rowView(initial) {
+  let control = initial;
+  const getControl = () => control;
+  const error = element("p", {className: "refusal", role: "alert", hidden: true});
 
   async function send(change, gesture) {
     const refusal = await edit({path: control.at, at: timeFor(control.at), ...change}, {gesture, isQuiet: true});
-    complaint.hidden = !refusal;
-    complaint.textContent = refusal ? `Not changed: ${refusal.words}` : "";
+    error.hidden = !refusal;
+    error.textContent = refusal ? `Not changed: ${refusal.fullMessage}` : "";
     if (refusal) update(control);
     return refusal;
   }
 
   const label = element("label");
-  const inputs = INPUTS[first.type](first, send);
-  const palettes = swatches(first, send);
-  const tools = [picturesTool, fileTool, switchTool, keyTool].map((make) => make(current));
+  const inputs = INPUTS[initial.type](initial, send);
+  const swatches = paletteSwatches(initial, send);
+  const tools = [picturesTool, fileTool, switchTool, keyframeTool].map((makeTool) => makeTool(getControl));
   const line = element("div", {className: "row"}, label, ...inputs.map(({input}) => input), ...tools.map(({node}) => node));
-  const strip = element("div", {className: "swatches", hidden: !palettes.length});
-  setChildren(strip, palettes.map(({input}) => input));
+  const swatchStrip = element("div", {className: "swatches", hidden: !swatches.length});
+  setChildren(swatchStrip, swatches.map(({input}) => input));
 
-  function update(now) {
-    if (now.text !== control.text) complaint.hidden = true;
-    control = now;
-    const {path, title, help = "", unit} = now;
+  function update(latest) {
+    if (latest.text !== control.text) error.hidden = true;
+    control = latest;
+    const {path, title, help = "", unit} = control;
     label.textContent = title;
     label.htmlFor = path;
-    label.title = `${now.label}: ${help}${unit ? ` In ${unit}.` : ""}`;
-    line.classList.toggle("unset", Boolean(now.isUnset));
+    label.title = `${control.label}: ${help}${unit ? ` In ${unit}.` : ""}`;
+    line.classList.toggle("unset", Boolean(control.isUnset));
     inputs.forEach(({input}, index) => {
       input.id = index ? `${path}:box` : path;
       input.ariaLabel = title;
     });
-    for (const {show} of [...inputs, ...palettes]) show(now);
-    for (const own of tools) own.update(now);
+    for (const {show} of [...inputs, ...swatches]) show(control);
+    for (const view of tools) view.update(control);
   }
-  return {node: element("div", {}, line, strip, complaint), update};
+  return {node: element("div", {}, line, swatchStrip, error), update};
 }

@@ -1,8 +1,11 @@
-// Requests to the studio. Each names this tab and its document, so that tabs never mix.
+// Requests to the studio's server. docs/studio.md lists the routes.
 
 sessionStorage.tab ??= crypto.randomUUID();
+
+// The ids of this browser tab and of its document. Every request has them, so that tabs never mix.
 export const identity = {tab: sessionStorage.tab, document: location.hash.slice(1)};
 
+// The error that a request throws when the server refuses it, or cannot be reached.
 export class Refusal extends Error {
   constructor({cause, fix, place}) {
     super(cause);
@@ -10,7 +13,8 @@ export class Refusal extends Error {
     this.place = place;
   }
 
-  get words() {
+  // The cause, and then any fix on a line of its own.
+  get fullMessage() {
     return [this.message, this.fix].filter(Boolean).join("\n");
   }
 }
@@ -27,13 +31,29 @@ async function post(address, body) {
   throw new Refusal(isJson ? (await response.json()).error : {cause: await response.text()});
 }
 
-export const addressOf = (route, query) => `api/${route}?${new URLSearchParams({...identity, ...query})}`;
+// Returns the address of a route that takes its arguments in the query.
+export function addressOf(route, query) {
+  return `api/${route}?${new URLSearchParams({...identity, ...query})}`;
+}
 
-export const request = (route, body = {}) => post(`api/${route}`, JSON.stringify({...identity, ...body}));
+// Posts JSON to a route, and resolves to the response.
+export function request(route, body = {}) {
+  return post(`api/${route}`, JSON.stringify({...identity, ...body}));
+}
 
-export const ask = async (route, body) => (await request(route, body)).json();
+// Posts JSON to a route, and resolves to the JSON of its answer.
+export async function ask(route, body) {
+  const response = await request(route, body);
+  return response.json();
+}
 
-export const upload = async (file) => (await post(addressOf("drop", {name: file.name}), file)).json();
+// Sends a file to be copied beside the scene, and resolves to {name}, the name of the copy.
+export async function upload(file) {
+  const response = await post(addressOf("drop", {name: file.name}), file);
+  return response.json();
+}
 
-// The server answers so when a newer request has overtaken this one.
-export const isOvertaken = (response) => response.status === 204;
+// Returns whether the server gave up on a picture: it was too slow, or a newer one was asked for.
+export function wasCancelled(response) {
+  return response.status === 204;
+}

@@ -1,195 +1,227 @@
-// Shots, captions and keys, laid out in time and dragged along it.
+// The timeline's lanes: shots, captions and keyframes, as blocks that can be dragged along in time.
+// The server describes them in controls/timeline.py. The "inspector" above the lanes has the inputs
+// for the block that was last clicked.
 
-import {button, byId, clamped, element, onDrag, rounded} from "./dom.js";
-import {edit, setFocus} from "./editing.js";
+import {button, byId, clamp, element, followDrag, round} from "./dom.js";
+import {edit, setFocus} from "./edits.js";
 import {textBox} from "./inputs.js";
 import {setTime} from "./playback.js";
-import {on, shotAt, state} from "./state.js";
+import {on, shotAt, shotOfPath, state} from "./state.js";
 
-const rows = byId("rows");
+const lanes = byId("rows");
 const inspector = byId("inspector");
-// In seconds.
-const SNAP = 0.05;
-const NUDGE = 0.1;
-let built = "";
+// A dragged time is rounded to a multiple of this.
+const SNAP_SECONDS = 0.05;
+// An arrow on the keyboard moves a block by this much.
+const NUDGE_SECONDS = 0.1;
+// The JSON of the timeline that the lanes were built from.
+let shownTimeline = "";
 
-const share = (seconds) => `${(100 * seconds) / state.timeline.duration}%`;
-const snapped = (seconds) => rounded(Math.round(seconds / SNAP) * SNAP, 2);
+const asPercentage = (seconds) => `${(100 * seconds) / state.timeline.duration}%`;
+const snap = (seconds) => round(Math.round(seconds / SNAP_SECONDS) * SNAP_SECONDS, 2);
 
-function lane(title, ...blocks) {
-  const name = typeof title === "string" ? element("span", {title}, title) : title;
+function lane(title, blocks) {
+  const name = element("span", {title}, title);
   return element("div", {className: "lane"}, name, element("div", {className: "track"}, ...blocks));
 }
 
-function block(className, id, words, from, to) {
-  const made = element("button", {className, id, title: words, ariaLabel: words});
-  made.style.left = share(from);
-  if (to !== undefined) made.style.width = share(to - from);
-  return made;
+// Makes a block that lies between two times in the film. With no `to`, it marks a moment.
+function block(className, id, title, from, to) {
+  const node = element("button", {className, id, title, ariaLabel: title});
+  node.style.left = asPercentage(from);
+  if (to !== undefined) node.style.width = asPercentage(to - from);
+  return node;
 }
 
-// `move` is told by how many seconds, once it is let go. Until then only `follow` shows the drag.
-function draggable(target, {move, select, remove, follow}) {
-  follow ??= (pixels) => (target.style.translate = `${pixels}px`);
+// Lets an element be worked by pointer and by keyboard, and returns it.
+//   move     Takes the distance in seconds, once the element is let go.
+//   preview  Takes the distance in pixels, during the drag. By default it shifts the element.
+//   select   Is called on a click or Enter.
+//   remove   Is called on Delete.
+function makeDraggable(target, {move, preview, select, remove}) {
+  preview ??= (pixels) => (target.style.translate = `${pixels}px`);
   target.onpointerdown = (event) => {
     event.stopPropagation();
-    const secondsAPixel = state.timeline.duration / target.closest(".track").clientWidth;
-    onDrag(target, event, {
-      move: ({x}) => follow(x),
+    const secondsPerPixel = state.timeline.duration / target.closest(".track").clientWidth;
+    followDrag(target, event, {
+      move: ({x}) => preview(x),
       async drop(offset) {
         if (!offset) return select?.();
-        await move(offset.x * secondsAPixel);
-        follow(0);
+        await move(offset.x * secondsPerPixel);
+        preview(0);
       },
     });
   };
+  const actions = {
+    ArrowLeft: () => move(-NUDGE_SECONDS),
+    ArrowRight: () => move(NUDGE_SECONDS),
+    Enter: select,
+    Delete: remove,
+  };
   target.onkeydown = (event) => {
-    const act = {ArrowLeft: () => move(-NUDGE), ArrowRight: () => move(NUDGE), Enter: select, Delete: remove}[event.key];
-    if (!act) return;
+    const action = actions[event.key];
+    if (!action) return;
     event.preventDefault();
-    act();
+    action();
   };
   return target;
 }
 
-function inspect(...children) {
-  inspector.replaceChildren(...children);
+function clearInspector() {
+  inspector.replaceChildren();
 }
 
-async function editThenClear(change) {
-  inspect();
+// Makes an edit after which the inspector would be about the wrong block.
+async function editAndDeselect(change) {
+  clearInspector();
   await edit(change);
 }
 
-function shotBlock(shot, index) {
+// Returns the index that a shot takes when it is moved by some seconds. A nudge moves it by one.
+function newShotIndex(index, seconds) {
   const {shots} = state.timeline;
+  if (Math.abs(seconds) === NUDGE_SECONDS) return clamp(index + Math.sign(seconds), 0, shots.length - 1);
+  const middleOf = (shot) => shot.start + shot.duration / 2;
+  const middle = middleOf(shots[index]) + seconds;
+  return shots.filter((other, otherIndex) => otherIndex !== index && middleOf(other) < middle).length;
+}
+
+// Makes a shot's block. Dragging it reorders the shots, and dragging its end changes its length.
+function shotBlock(shot, index) {
   const path = `shots.${index}`;
-  const made = block("shot", `${path}:block`, shot.name, shot.start, shot.start + shot.duration);
-  const width = made.style.width;
-  const edge = draggable(element("span", {className: "edge", id: `${path}:edge`}), {
-    follow: (pixels) => (made.style.width = `calc(${width} + ${pixels}px)`),
-    move: (seconds) => edit({path: `${path}.duration`, value: Math.max(0.1, snapped(shot.duration + seconds))}),
+  const node = block("shot", `${path}:block`, shot.name, shot.start, shot.start + shot.duration);
+  const width = node.style.width;
+  const edge = makeDraggable(element("span", {className: "edge", id: `${path}:edge`}), {
+    preview: (pixels) => (node.style.width = `calc(${width} + ${pixels}px)`),
+    move: (seconds) => edit({path: `${path}.duration`, value: Math.max(0.1, snap(shot.duration + seconds))}),
   });
-  made.append(shot.caption ? `${shot.name}: ${shot.caption}` : shot.name, edge);
-  return draggable(made, {
+  node.append(shot.caption ? `${shot.name}: ${shot.caption}` : shot.name, edge);
+  return makeDraggable(node, {
     select() {
-      inspect();
+      clearInspector();
       if (shotAt(state.time) !== index) setTime(shot.start + shot.duration / 2);
       setFocus(path);
     },
     remove: () => edit({path: "shots", remove: index}),
     async move(seconds) {
-      const middle = shot.start + shot.duration / 2 + seconds;
-      const passed = shots.filter((other) => other !== shot && other.start + other.duration / 2 < middle).length;
-      const place = Math.abs(seconds) === NUDGE ? clamped(index + Math.sign(seconds), 0, shots.length - 1) : passed;
+      const newIndex = newShotIndex(index, seconds);
       if (state.focus) await setFocus("");
-      return edit({path: "shots", move: [index, place]});
+      return edit({path: "shots", move: [index, newIndex]});
     },
   });
 }
 
-function inspectCaption({path, start, time, text}) {
-  const {input, show} = textBox((words) => edit({path, caption: [time, words]}).then((refusal) => {
+// Moves the playhead to a caption, and shows a box for its words in the inspector.
+function selectCaption({path, start, time, text}) {
+  const {input, show} = textBox(async (words) => {
+    const refusal = await edit({path, caption: [time, words]});
     if (!refusal) show({text: words});
     return refusal;
-  }));
+  });
   Object.assign(input, {id: "caption-words", ariaLabel: "The caption's words"});
   show({text, unset: "no words: the one before ends here"});
-  inspect(input, button("Remove", () => editThenClear({path, caption: [time, null]}), {id: "remove-caption"}));
+  const remove = button("Remove", () => editAndDeselect({path, caption: [time, null]}), {id: "remove-caption"});
+  inspector.replaceChildren(input, remove);
   setTime(start + time);
   input.select();
 }
 
 function captionBlock(caption) {
   const {path, start, index, time, end, text} = caption;
-  const made = block(text ? "caption" : "caption empty", `${path}.${index}:block`, text || "no caption", start + time, start + end);
-  made.append(text);
-  return draggable(made, {
-    select: () => inspectCaption(caption),
-    remove: () => editThenClear({path, caption: [time, null]}),
-    move: (seconds) => editThenClear({path, "move caption": [index, snapped(time + seconds)]}),
+  const className = text ? "caption" : "caption empty";
+  const node = block(className, `${path}.${index}:block`, text || "no caption", start + time, start + end);
+  node.append(text);
+  return makeDraggable(node, {
+    select: () => selectCaption(caption),
+    remove: () => editAndDeselect({path, caption: [time, null]}),
+    move: (seconds) => editAndDeselect({path, "move caption": [index, snap(time + seconds)]}),
   });
 }
 
-function keyBlock({path, title, start}, key, index) {
-  const remove = () => editThenClear({path, unkey: index});
+// Makes a keyframe's block. Selecting it shows a menu of eases, and puts its shot in focus.
+function keyframeBlock({path, title, start}, keyframe, index) {
+  const remove = () => editAndDeselect({path, unkey: index});
+  const move = (seconds) => editAndDeselect({path, "move key": [index, snap(keyframe.time + seconds)]});
 
-  async function select() {
-    const eases = element("select", {id: "ease", ariaLabel: "How it arrives at this key"});
+  function select() {
+    const eases = element("select", {id: "ease", ariaLabel: "How it arrives at this keyframe"});
     eases.append(...state.timeline.eases.map((name) => new Option(name)));
     eases.value = state.timeline.tracks.find((track) => track.path === path).keys[index].ease;
     eases.onchange = () => edit({path, ease: [index, eases.value]});
-    inspect(eases, button("Remove", remove, {id: "remove-key"}));
-    setTime(start + key.time);
-    const shot = path.match(/^shots\.\d+/)?.[0] ?? "";
-    if (shot !== state.focus) setFocus(shot);
+    inspector.replaceChildren(eases, button("Remove", remove, {id: "remove-keyframe"}));
+    setTime(start + keyframe.time);
+    const shot = shotOfPath(path);
+    const focus = shot < 0 ? "" : `shots.${shot}`;
+    if (focus !== state.focus) setFocus(focus);
   }
 
-  const made = block("key", `${path}.${index}:block`, `${title} at ${key.time} s`, start + key.time);
-  const move = (seconds) => editThenClear({path, "move key": [index, snapped(key.time + seconds)]});
-  return draggable(made, {select, remove, move});
+  const node = block("keyframe", `${path}.${index}:block`, `${title} at ${keyframe.time} s`, start + keyframe.time);
+  return makeDraggable(node, {select, remove, move});
 }
 
-// The same value in several shots shares a lane.
+// Makes the lanes of keyframes. The tracks of one setting in several shots go in one lane.
 function trackLanes(tracks) {
-  const lanes = new Map();
+  const byLane = new Map();
   for (const track of tracks) {
     const name = `${track.path.startsWith("shots.")} ${track.title}`;
-    lanes.set(name, [...(lanes.get(name) ?? []), track]);
+    if (!byLane.has(name)) byLane.set(name, {title: track.title, blocks: []});
+    byLane.get(name).blocks.push(...track.keys.map((keyframe, index) => keyframeBlock(track, keyframe, index)));
   }
-  return [...lanes.values()].map((own) =>
-    lane(own[0].title, ...own.flatMap((track) => track.keys.map((key, index) => keyBlock(track, key, index)))));
+  return [...byLane.values()].map(({title, blocks}) => lane(title, blocks));
 }
 
-function showRows() {
+// Rebuilds the lanes if the timeline has changed. The keyboard's focus stays on the same block.
+function showLanes() {
   const {timeline} = state;
-  const described = JSON.stringify(timeline);
-  if (!timeline || described === built) return;
-  built = described;
+  const json = JSON.stringify(timeline);
+  if (!timeline || json === shownTimeline) return;
+  shownTimeline = json;
   const {shots, captions, tracks} = timeline;
-  const focused = rows.contains(document.activeElement) && document.activeElement.id;
-  const hint = element("p", {className: "hint"}, "Press ◇ beside a control, move the playhead, and change the value.");
-  rows.replaceChildren(
-    ...(shots.length ? [lane("Shots", ...shots.map(shotBlock))] : []),
-    ...(captions.length ? [lane("Captions", ...captions.map(captionBlock))] : []),
-    ...(tracks.length ? trackLanes(tracks) : [hint]),
-  );
-  if (focused) byId(focused)?.focus();
-  markFocus();
+  const focusedId = lanes.contains(document.activeElement) && document.activeElement.id;
+  const nodes = [];
+  if (shots.length) nodes.push(lane("Shots", shots.map(shotBlock)));
+  if (captions.length) nodes.push(lane("Captions", captions.map(captionBlock)));
+  if (tracks.length) nodes.push(...trackLanes(tracks));
+  else nodes.push(element("p", {className: "hint"}, "Press ◇ beside a control, move the playhead, and change the value."));
+  lanes.replaceChildren(...nodes);
+  if (focusedId) byId(focusedId)?.focus();
+  markShotInFocus();
 }
 
-function markFocus() {
-  for (const shot of rows.querySelectorAll(".shot")) {
-    shot.ariaPressed = `${state.focus}.`.startsWith(shot.id.replace(":block", "."));
-  }
+function markShotInFocus() {
+  lanes.querySelectorAll(".shot").forEach((node, index) => (node.ariaPressed = index === shotOfPath(state.focus)));
 }
 
+// Adds a caption at the playhead, to the shot that is there, and selects it.
 async function addCaption() {
   const now = state.time ?? 0;
   const shot = shotAt(now);
   const start = state.timeline.shots[shot]?.start ?? 0;
-  const path = `${shot < 0 ? "" : `shots.${shot}.`}animation.captions`;
-  const time = rounded(now - start, 2);
-  const earlier = state.timeline.captions.find((own) => own.path === path && own.time === time);
-  const caption = earlier ?? {path, start, time, text: "Your caption"};
-  if (!(await edit({path, caption: [time, caption.text]}))) inspectCaption(caption);
+  const path = shot < 0 ? "animation.captions" : `shots.${shot}.animation.captions`;
+  const time = round(now - start, 2);
+  const existing = state.timeline.captions.find((other) => other.path === path && other.time === time);
+  const caption = existing ?? {path, start, time, text: "Your caption"};
+  const refusal = await edit({path, caption: [time, caption.text]});
+  if (!refusal) selectCaption(caption);
 }
 
 async function addShot() {
-  if (!(await edit({path: "shots", add: "shot"}))) setFocus(`shots.${state.timeline.shots.length - 1}`);
+  const refusal = await edit({path: "shots", add: "shot"});
+  if (!refusal) setFocus(`shots.${state.timeline.shots.length - 1}`);
 }
 
 function showPlayhead() {
-  rows.style.setProperty("--playhead", state.time === null ? "-9px" : share(state.time));
+  lanes.style.setProperty("--playhead", state.time === null ? "-9px" : asPercentage(state.time));
 }
 
+// Keeps the lanes up to date, and wires up the buttons that add a caption and a shot.
 export function setUpTimeline() {
-  on("scene", showRows);
-  on("controls", markFocus);
+  on("scene", showLanes);
+  on("controls", markShotInFocus);
   on("time", showPlayhead);
-  // What it shows is known by its index or its time, which an undo may change.
-  on("travel", () => inspect());
-  byId("scrub").addEventListener("input", () => inspect());
+  // The inspector knows its block by an index or a time, and an undo may change those.
+  on("history", clearInspector);
+  byId("scrub").addEventListener("input", clearInspector);
   byId("add-caption").onclick = addCaption;
   byId("add-shot").onclick = addShot;
 }

@@ -1,4 +1,8 @@
-"""What can be dragged on the picture, and what its cameras see. Boxes are in shares of the page."""
+"""Describes what can be dragged on the picture, and what each panel's camera sees, as JSON.
+
+A *handle* is the box of a panel, text, legend or image, with the path that dragging it changes. A
+box is [left, top, width, height], in fractions of the page from its top left corner.
+"""
 
 from __future__ import annotations
 
@@ -14,116 +18,142 @@ from render.scene.page import PageSettings
 from render.scene.scene import Scene
 from render.scene.shot import PageStyle
 from render.schema.nodes import normal
+from render.studio.trees import typed_added_layers
 from render.style.layers.layer import Layer
 from render.style.layers.page_layer import POSITIONS
 
 Handle = dict[str, Any]
+# For each `align`, the fraction of a text's width at which its `position` lies.
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
 
 
-def fractions(rect: Rect, page: Page) -> list[float]:
-    """Left, top, width and height."""
-    return [own / side for own, side in zip(rect, page.size * 2, strict=True)]
+def _box(rect: Rect, page: Page) -> list[float]:
+    """Convert a rectangle in pixels to fractions of the page."""
+    width, height = page.size
+    return [rect.left / width, rect.top / height, rect.width / width, rect.height / height]
 
 
-def camera(place: PanelPlacement, page: Page) -> Handle:
-    """Its `center` is the point of the plane at `anchor`. `cell` is a share of the page's width."""
-    _, view, margins = place.state
+def describe_camera(placement: PanelPlacement, page: Page) -> dict[str, Any]:
+    """Return what the page needs to turn a point on the screen into a point of a panel's plane.
+
+    The point `center` of the plane is at `anchor` on the page. `cell` is a cell's width as a
+    fraction of the page's, and `span` is the number of cells across the panel's shorter side.
+    """
+    _, view, margins = placement.state
+    box = placement.box
     x, y = margins.inside(view.box).middle
     return {
-        "box": fractions(place.box, page),
+        "box": _box(box, page),
         "center": view.to_plane(np.array([x, y])).tolist(),
-        "anchor": [(place.box.left + x) / page.width, (place.box.top + y) / page.height],
+        "anchor": [(box.left + x) / page.width, (box.top + y) / page.height],
         "cell": view.cell_size / page.width,
         "span": view.box.shorter / view.cell_size,
         "turns": view.turns,
     }
 
 
-def handles(
+def find_handles(
     picture: Picture,
-    places: Sequence[PanelPlacement],
+    placements: Sequence[PanelPlacement],
     style: PageStyle,
-    page_settings: PageSettings,
+    settings: PageSettings,
 ) -> list[Handle]:
+    """Return the handles of a picture. Their paths start at `settings`, the scene or shot shown."""
     page = picture.page
-    groups = {group.id: group for group in picture.groups}
-    found = []
-    for index, place in enumerate(places):
-        match groups.get(f"panel.{index}"):
+    page_groups = {group.id: group for group in picture.groups}
+    handles = []
+    for index, placement in enumerate(placements):
+        groups = page_groups
+        match page_groups.get(f"panel.{index}"):
             case Group(shapes=(Inset() as inset,)):
-                prefix = f"panels.{index}."
-                own = {group.id: group for group in inset.picture.groups}
-                found.append(
+                groups = {group.id: group for group in inset.picture.groups}
+                handles.append(
                     {
                         "kind": "panel",
-                        "path": f"{prefix}box",
-                        "box": fractions(place.box, page),
+                        "path": f"panels.{index}.box",
+                        "box": _box(placement.box, page),
                         "title": f"panel {index + 1}",
                         "isPinned": style.boxes[index] is not None,
                     }
                 )
-            case _:
-                prefix = ""
-                own = groups
-        drawn = [own.get(f"{index}.{row}") for row in range(len(place.state.panel.layers))]
-        typed = page_settings.all_panels[index]
-        paths = [f"{prefix}layers.{row}" for row in range(len(typed.layers))]
-        paths += [f"{prefix}add_layers.{row}" for row in range(len(typed.add_layers))]
-        found += _of_layers(paths, place.state.panel.layers, drawn, place.box, page)
-    rows = range(len(style.overlay))
-    drawn = [groups.get(f"overlay.{row}") for row in rows]
-    paths = [f"overlay.{row}" for row in rows]
-    return [*found, *_of_layers(paths, style.overlay, drawn, page.trimmed, page)]
+        layers = placement.state.panel.layers
+        drawn = [groups.get(f"{index}.{row}") for row in range(len(layers))]
+        handles += _layer_handles(_layer_paths(settings, index), layers, drawn, placement.box, page)
+    paths = _item_paths("overlay", style.overlay)
+    drawn = [page_groups.get(path) for path in paths]
+    return [*handles, *_layer_handles(paths, style.overlay, drawn, page.trimmed, page)]
 
 
-def _of_layers(
+def _layer_paths(settings: PageSettings, panel_index: int) -> list[str]:
+    """Return the path at which each of a panel's layers is edited, in the order of drawing."""
+    added_by_page = _item_paths("add_layers", settings.add_layers)
+    if not settings.panels:
+        return _item_paths("layers", settings.layers) + added_by_page
+    panel = settings.panels[panel_index]
+    return [
+        *_item_paths(f"panels.{panel_index}.layers", panel.layers),
+        *_item_paths(f"panels.{panel_index}.add_layers", typed_added_layers(panel, settings)),
+        *added_by_page,
+    ]
+
+
+def _item_paths(list_path: str, layers: Sequence[Layer]) -> list[str]:
+    return [f"{list_path}.{index}" for index in range(len(layers))]
+
+
+def _layer_handles(
     paths: Sequence[str],
     layers: Sequence[Layer],
     groups: Sequence[Group | None],
     frame: Rect,
     page: Page,
 ) -> Iterator[Handle]:
-    """A text that is below another is dragged with that, and a callout is not dragged at all."""
-    corners: dict[int, list[Array]] = {}
-    for row, group in enumerate(groups):
-        head = _head(layers, row)
-        if (
-            group
-            and "position" in layers[head].settings
-            and getattr(layers[head], "at", None) is None
-        ):
-            corners.setdefault(head, []).extend(_corners(group))
-    for row, own in corners.items():
-        if not own or getattr(layers[row], "size", 0) == "cover":
+    """Yield a handle for each layer that its `position` places inside `frame`.
+
+    `groups` has what each layer drew, or None if it drew nothing, as when it is hidden. A text that
+    is `below` another is dragged with that one. A callout cannot be dragged, nor can an image that
+    covers the frame.
+    """
+    corners_by_layer: dict[int, list[Array]] = {}
+    for index, group in enumerate(groups):
+        top_index = _top_of_block(layers, index)
+        top = layers[top_index]
+        if group and "position" in top.settings and getattr(top, "at", None) is None:
+            corners_by_layer.setdefault(top_index, []).extend(_corners(group))
+    for index, corners in corners_by_layer.items():
+        layer = layers[index]
+        if not corners or getattr(layer, "size", 0) == "cover":
             continue
-        points = np.concatenate(own)
-        left, top = points.min(axis=0).tolist()
-        rect = Rect(left, top, *np.ptp(points, axis=0).tolist())
+        points = np.concatenate(corners)
+        rect = Rect(*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist())
+        on_page = rect._replace(left=rect.left + frame.left, top=rect.top + frame.top)
         yield {
             "kind": "layer",
-            "path": paths[row],
-            "title": layers[row].name or layers[row].mark,
-            "box": fractions(rect._replace(left=left + frame.left, top=top + frame.top), page),
-            "frame": fractions(frame, page),
-            **_position(layers[row], rect, frame),
+            "path": paths[index],
+            "title": layer.name or layer.mark,
+            "box": _box(on_page, page),
+            "frame": _box(frame, page),
+            **_numeric_position(layer, rect, frame),
         }
 
 
-def _head(layers: Sequence[Layer], row: int) -> int:
+def _top_of_block(layers: Sequence[Layer], index: int) -> int:
+    """Follow a layer's `below` upwards, and return the index of the text that places them all."""
     names = [normal(layer.name or "") for layer in layers]
-    while below := getattr(layers[row], "below", None):
-        row = names.index(normal(below))
-    return row
+    while below := getattr(layers[index], "below", None):
+        index = names.index(normal(below))
+    return index
 
 
 def _corners(group: Group) -> Iterator[Array]:
+    """Yield N × 2 arrays of points, in pixels, whose bounding box is that of a group's shapes."""
     view = group.view
     for shape in group.shapes:
         if isinstance(shape, Text) and len(shape.ems):
+            # A line of text is taken to reach 1 em above its baseline, and 0.3 em below.
             starts = view.to_page(shape.origins)
             ems = shape.ems * view.cell_size
-            yield starts + np.stack([0 * ems, 0.3 * ems], axis=1)
+            yield starts + np.stack([np.zeros_like(ems), 0.3 * ems], axis=1)
             yield starts + np.stack([shape.lengths * view.cell_size, -ems], axis=1)
         elif isinstance(shape, Fills) and shape.paths.figures:
             yield view.to_page(shape.paths.points.reshape(-1, 2))
@@ -131,25 +161,38 @@ def _corners(group: Group) -> Iterator[Array]:
             yield np.array(shape.rect(view).corners)
 
 
-def _position(layer: Any, rect: Rect, frame: Rect) -> Handle:
-    """The `position` in numbers that leaves it where it is, and the `align` that that needs."""
+def _numeric_position(layer: Any, rect: Rect, frame: Rect) -> Handle:
+    """Return the `position` in numbers that leaves a layer at `rect`, with any `align` it needs.
+
+    A text in a corner is aligned to that corner's side, and must stay so once it is dragged away.
+    """
     if not isinstance(layer.position, str):
         return {"position": layer.position}
     across, up = POSITIONS[layer.position]
+    is_in_corner = across != 0.5 and up != 0.5
     fraction = 0.5
-    more = {}
+    alignment = {}
     if "align" in layer.settings and layer.align in _ALIGNMENTS:
         fraction = _ALIGNMENTS[layer.align]
-    elif "align" in layer.settings and across != 0.5 and up != 0.5 and not layer.align:
+    elif "align" in layer.settings and is_in_corner and not layer.align:
         fraction = across
-        more = {"align": "right" if across else "left"}
+        alignment = {"align": "right" if across else "left"}
     x = (rect.left + fraction * rect.width) / frame.width
-    return {"position": [x, 1 - rect.middle[1] / frame.height], **more}
+    y = 1 - rect.middle[1] / frame.height
+    return {"position": [x, y], **alignment}
 
 
-def owned(handle: Handle, shown: PageSettings, scene: Scene) -> Handle:
-    """Says whether the shot that is `shown` has this as its own, and not from the scene."""
-    name, row, *_ = handle["path"].split(".")
-    inherited = getattr(scene, name)[int(row) :][:1]
-    is_inherited = [own.place() for own in inherited] == [getattr(shown, name)[int(row)].place()]
-    return {**handle, "isShotsOwn": shown is not scene and not is_inherited}
+def belongs_to_shot(handle: Handle, shown: PageSettings, scene: Scene) -> bool:
+    """Return whether a handle's layer or panel is the shown shot's own, and is not inherited.
+
+    An inherited item has the same location in the text as the scene's. A shot's added layers are
+    always its own, since the scene has none.
+    """
+    if shown is scene:
+        return False
+    list_name, word, *_ = handle["path"].split(".")
+    index = int(word)
+    scene_items = getattr(scene, list_name)
+    if index >= len(scene_items):
+        return True
+    return bool(scene_items[index].place() != getattr(shown, list_name)[index].place())

@@ -1,7 +1,12 @@
-"""Paints the page's picture with the exports' own painter. The newest request wins."""
+"""Paints the page's picture as a PNG, with the same code as an export.
+
+Requests arrive on several threads, faster than they can be drawn. The newest wins: an older one is
+cancelled the next time that it reports its progress.
+"""
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -23,167 +28,218 @@ from render.export.png_stream import Deflated, deflate, png_parts
 from render.export.sizes import scaled
 from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
-from render.studio.preview import handles
+from render.studio.preview.handles import belongs_to_shot, describe_camera, find_handles
 from render.style.layers.visibility import Instant
 
-_STRIP_ITEMS = 20_000
-# A picture that took no longer than this is drawn in one piece the next time.
+# A heavy picture is drawn in strips, so that it can show its progress and be cancelled. It gets one
+# more strip for each `_STEPS_PER_STRIP` steps of its run.
+_STEPS_PER_STRIP = 20_000
+_MOST_STRIPS = 16
+# After a picture that took less time than this, the next one is drawn in one piece.
 _QUICK_SECONDS = 0.25
 
 
 class Cancelled(BaseException):
-    """Not an Exception, so that nothing on the way mistakes it for a failure."""
+    """Stops work that is no longer wanted.
+
+    It is not an `Exception`, so that no handler on the way mistakes it for a failure.
+    """
 
 
-class Cancellable(Recorder):
-    def __init__(self, unwanted: Callable[[], bool]) -> None:
+class CancellableRecorder(Recorder):
+    """A listener that remembers the progress of some work, and can cancel that work.
+
+    At each report of progress, it raises `Cancelled` if `should_cancel()` is true.
+    """
+
+    def __init__(self, should_cancel: Callable[[], bool]) -> None:
         super().__init__()
-        self.unwanted = unwanted
+        self.should_cancel = should_cancel
+        # How much of the present task is done, from 0 to 1.
         self.fraction = 0.0
 
     def progress(self, task: str, done: float, total: float) -> None:
         self.fraction = done / total if total else 0
-        self.drawn(done, total)
+        self.raise_if_cancelled()
 
     def drawn(self, done: float, total: float) -> None:
-        if self.unwanted():
+        self.raise_if_cancelled()
+
+    def raise_if_cancelled(self) -> None:
+        """Raise `Cancelled` if the work is no longer wanted."""
+        if self.should_cancel():
             raise Cancelled
 
 
-class Painting(NamedTuple):
+class PreviewImage(NamedTuple):
+    """A finished picture, and the JSON that describes it in the header X-About."""
+
     png: bytes
     about: dict[str, Any]
 
 
-class Shown(NamedTuple):
+class ShownFrame(NamedTuple):
+    """What is on screen: the renderer of its shot, and the time, or None for an untimed still."""
+
     page_renderer: PageRenderer
     now: Instant | None
 
 
 class Preview:
-    """With `patience`, it gives up on a picture after so many seconds."""
+    """Paints one picture at a time, and keeps its simulations and caches for the next.
 
-    def __init__(self, patience: float = float("inf")) -> None:
-        self.patience = patience
-        self.renderer: SceneRenderer | None = None
-        self.shown: Shown | None = None
-        self._run: Run | None = None
+    A picture that takes longer than `timeout` seconds is cancelled.
+    """
+
+    def __init__(self, timeout: float = math.inf) -> None:
+        self.timeout = timeout
+        # The last picture that was finished.
+        self.shown: ShownFrame | None = None
         self._lock = threading.Lock()
+        # The simulation of the newest request, in a list whose identity stands for that request.
         self._newest: list[Simulation] = []
-        self._work: tuple[str, Cancellable] | None = None
-        self._last: Picture | None = None
+        # The name and the listener of the task that is under way.
+        self._task: tuple[str, CancellableRecorder] | None = None
+        self._renderer: SceneRenderer | None = None
+        self._run: Run | None = None
+        self._last_picture: Picture | None = None
         self._was_quick = False
         self._compositor: Compositor | None = None
 
     def stop(self) -> None:
+        """Cancel the picture that is under way, and any that are waiting."""
         self._newest = []
 
     @property
     def status(self) -> dict[str, Any]:
-        work = self._work
-        return {"task": work[0], "share": work[1].fraction} if work else {}
+        """The task that is under way and the fraction of it that is done, or nothing if none is."""
+        task = self._task
+        if task is None:
+            return {}
+        name, recorder = task
+        return {"task": name, "share": recorder.fraction}
 
     def paint(
-        self, scene: Scene, room: tuple[int, int], seconds: float | None, hurry: bool = False
-    ) -> Painting:
-        """Raises Cancelled once a newer request has come. `room` is the most pixels each way.
+        self, scene: Scene, max_size: tuple[int, int], seconds: float | None, hurry: bool = False
+    ) -> PreviewImage:
+        """Paint a scene, or raise `Cancelled` once a newer request has come.
 
-        In a `hurry`, as during a drag, what did not change is kept, as in a film.
+        Args:
+            scene: The scene. The picture has the shape of its first picture output.
+            max_size: The greatest width and height, in pixels.
+            seconds: The time in the film, or None for the scene's own values.
+            hurry: Reuse the layers that have not changed, as a film does. This is for a drag, and
+                may leave a pixel a level or two away from the exact picture.
         """
         simulation = scene.timeline.page_at(seconds).first_panel.simulation
-        self._newest = own = [simulation]
+        request = [simulation]
+        self._newest = request
         with self._lock, explained():
-            deadline = time.monotonic() + self.patience
+            deadline = time.monotonic() + self.timeout
             # A simulation that the newer request needs too is left to finish.
-            playing = Cancellable(
-                lambda: self._newest != [simulation] or time.monotonic() > deadline
+            playing = CancellableRecorder(
+                lambda: self._newest != request or time.monotonic() > deadline
             )
-            drawing = Cancellable(lambda: self._newest is not own or time.monotonic() > deadline)
-            drawing.drawn(0, 1)
+            drawing = CancellableRecorder(
+                lambda: self._newest is not request or time.monotonic() > deadline
+            )
+            drawing.raise_if_cancelled()
             try:
-                self._work = "Playing", playing
+                self._task = "Playing", playing
                 with listening(playing):
-                    renderer = self._played(scene, seconds)
-                self._work = "Drawing", drawing
+                    renderer = self._play(scene, seconds)
+                self._task = "Drawing", drawing
                 with listening(drawing):
-                    return self._painted(renderer, _page(scene, room), seconds, hurry, drawing)
+                    page = _preview_page(scene, max_size)
+                    return self._draw(renderer, page, seconds, hurry, drawing)
             finally:
-                self._work = None
+                self._task = None
 
-    def _played(self, scene: Scene, seconds: float | None) -> SceneRenderer:
+    def _play(self, scene: Scene, seconds: float | None) -> SceneRenderer:
         """Return the scene's renderer, once it has played the simulations shown at this time."""
         require_room_for_table(scene.timeline.page_at(seconds).first_panel)
-        renderer = self.renderer or SceneRenderer(scene)
+        renderer = self._renderer or SceneRenderer(scene)
         if renderer.scene != scene:
             renderer = renderer.for_edited(scene)
         page_renderer, _ = renderer.showing(seconds)
         run = page_renderer.panels[0].run_samples.run
-        self._was_quick &= run is self._run
+        if run is not self._run:
+            self._was_quick = False
         self._run = run
-        self.renderer = renderer
+        self._renderer = renderer
         return renderer
 
-    def _painted(
+    def _draw(
         self,
         renderer: SceneRenderer,
         page: Page,
         seconds: float | None,
         hurry: bool,
-        heard: Cancellable,
-    ) -> Painting:
+        recorder: CancellableRecorder,
+    ) -> PreviewImage:
+        """Draw and encode the picture of a scene whose simulations have been played."""
         began = time.monotonic()
         picture = renderer.still(page, seconds)
         alpha = not picture.background.opaque
         encode = partial(deflate, alpha=alpha, level=1)
-        hurried = self._hurried(picture) if hurry else None
+        pixels = self._composite_from_cache(picture) if hurry else None
         strips: Iterable[Deflated]
-        if hurried is None:
+        if pixels is None:
             self._compositor = None
-            # A heavy picture is drawn in more strips, which show its progress.
-            steps = self._run.steps if self._run else 0
-            count = 1 if self._was_quick else min(1 + steps // _STRIP_ITEMS, 16)
-            rows = -(-page.whole.height // count)
-            strips = paint_strips(picture, rows, encode, 1, partial(heard.progress, ""))
+            strip_height = math.ceil(page.whole.height / self._strip_count())
+            strips = paint_strips(picture, strip_height, encode, 1, partial(recorder.progress, ""))
         else:
-            strips = [encode(hurried)]
+            strips = [encode(pixels)]
         png = b"".join(png_parts(page.whole.size, alpha, strips))
-        self._last = picture
+
+        self._last_picture = picture
         self._was_quick = time.monotonic() - began < _QUICK_SECONDS
-        self.shown = Shown(*renderer.showing(seconds))
+        self.shown = ShownFrame(*renderer.showing(seconds))
         about = {
             "transparent": alpha,
-            "hurried": hurried is not None,
-            "warnings": heard.said("warn"),
+            "hurried": pixels is not None,
+            "warnings": recorder.said("warn"),
+            **_describe_picture(renderer.scene, seconds, picture, self.shown),
         }
-        return Painting(png, {**about, **_described(renderer.scene, seconds, picture, self.shown)})
+        return PreviewImage(png, about)
 
-    def _hurried(self, picture: Picture) -> Pixels | None:
-        last = self._last
-        if not (last and self._was_quick) or last.page != picture.page or picture.post_effects:
+    def _strip_count(self) -> int:
+        if self._was_quick or self._run is None:
+            return 1
+        return min(1 + self._run.steps // _STEPS_PER_STRIP, _MOST_STRIPS)
+
+    def _composite_from_cache(self, picture: Picture) -> Pixels | None:
+        """Draw a picture as if it were the next frame of a film; or return None if it cannot be."""
+        last = self._last_picture
+        if last is None or not self._was_quick or last.page != picture.page or picture.post_effects:
             return None
         if self._compositor is None or self._compositor.misses:
             self._compositor = Compositor([last, picture], is_compiled=False)
         return self._compositor.begin(picture)()
 
 
-def _page(scene: Scene, room: tuple[int, int]) -> Page:
-    model = first_picture(scene.outputs)
-    sides = model.page.size if model else (1, 1)
-    zoom = min(room[0] / sides[0], room[1] / sides[1])
+def _preview_page(scene: Scene, max_size: tuple[int, int]) -> Page:
+    """Return the page of the scene's first picture output, scaled to fit; or else a square one."""
+    output = first_picture(scene.outputs)
+    sides = output.page.size if output else (1, 1)
+    zoom = min(max_size[0] / sides[0], max_size[1] / sides[1])
     width, height = scaled(sides, zoom)
-    page = model.page if model else Page(width, height)
-    return Page(width, height, dpi=page.dpi, scale=page.scale * width / page.width)
+    full = output.page if output else Page(width, height)
+    return Page(width, height, dpi=full.dpi, scale=full.scale * width / full.width)
 
 
-def _described(
-    scene: Scene, seconds: float | None, picture: Picture, shown: Shown
+def _describe_picture(
+    scene: Scene, seconds: float | None, picture: Picture, shown: ShownFrame
 ) -> dict[str, Any]:
+    """Return a picture's facts, cameras and handles, as JSON."""
     page_renderer, now = shown
     page = picture.page
-    page_settings = scene.timeline.page_at(seconds)
-    places = page_renderer.placements(page, now)
+    settings = scene.timeline.page_at(seconds)
+    placements = page_renderer.placements(page, now)
     view = page_renderer.view(page, now)
-    found = handles.handles(picture, places, page_renderer.style_at(page, now), page_settings)
+    handles = find_handles(picture, placements, page_renderer.style_at(page, now), settings)
+    for handle in handles:
+        handle["isShotsOwn"] = belongs_to_shot(handle, settings, scene)
     return {
         "facts": page_renderer.panels[0].run_samples.run.summary,
         "view": {
@@ -191,6 +247,6 @@ def _described(
             "span": view.box.shorter / view.cell_size,
             "turns": view.turns,
         },
-        "cameras": [handles.camera(place, page) for place in places],
-        "handles": [handles.owned(handle, page_settings, scene) for handle in found],
+        "cameras": [describe_camera(placement, page) for placement in placements],
+        "handles": handles,
     }

@@ -1,4 +1,8 @@
-"""The scene's file: opened, watched and saved. It also decides which files the page may read."""
+"""The file of a scene that is open in the studio: reading it, watching it and saving it.
+
+A document also decides which other files the page may read. A text from the page may name only the
+presets, the files that the scene on disk names, and the files that the user has dropped.
+"""
 
 from __future__ import annotations
 
@@ -25,59 +29,74 @@ from render.schema.nodes import to_plain
 from render.schema.text_cleanup import decode, encoding_of
 from render.studio.edit.revision import loaded
 
-# An edit reads the text before and after it, and the picture then asks for the same.
-_KEPT_TEXTS = 6
+# How many texts stay loaded. An edit reads the text before and after it, and the picture then asks
+# for the same one.
+_CACHED_TEXTS = 6
+_YAML_ENDINGS = SCENE_ENDINGS[:2]
 _PLAIN_WALK = b"version: 1\nsimulation: walk\n"
 
 
 class Document:
-    """A preset, a recipe or JSON is a copy: it has no file until it is first saved."""
+    """One scene that is open, as it is on disk. The unsaved text lives in the page.
+
+    Only a YAML file is edited in place. A preset, a JSON scene or an output's recipe is opened as a
+    *copy*, which has no file until it is first saved.
+    """
 
     def __init__(self, name: str, is_new: bool = False) -> None:
-        """If it `is_new`, it is a plain walk with no file yet."""
+        """Open a file or a preset. With `is_new`, start a plain walk to be saved as `name`."""
         self.id = secrets.token_hex(8)
+        # Watches the file, and the files that it names. Those are the ones that the page may read.
         self.watcher = Watcher()
+        # Rises each time that the file is read, so that the page can tell when anything changed.
         self.revision = 0
+        # The file's bytes, or the text that a copy started with.
         self.data = b""
-        # What the page starts with, where that is not what the file holds.
+        # The text that the page starts with, if `--set` has made that differ from the file's.
         self.first_text: str | None = None
-        self.dropped: list[Path] = []
+        self.dropped_files: list[Path] = []
+        self._is_new = is_new
+
         origin = Path(name) if is_new else find(name)
         is_preset = origin == presets().get(name.lower())
+        # What was opened: a preset's name, or an absolute path.
         self.origin = origin.stem if is_preset else str(origin.absolute())
-        self.is_copy = is_new or is_preset or origin.suffix.lower() not in SCENE_ENDINGS[:2]
+        self.is_copy = is_new or is_preset or origin.suffix.lower() not in _YAML_ENDINGS
+        # Where the text is taken to be, which decides what the file names inside it mean.
         self.path = origin
         if not self.is_copy:
             self._read()
             return
         self.path = Path(f"{origin.stem}.yaml") if is_preset else origin.with_suffix(".yaml")
-        self._is_new = is_new
-        if is_new:
-            self.data = _PLAIN_WALK
-            return
+        self.data = _PLAIN_WALK if is_new else self._text_of_copy(origin, is_preset).encode()
+
+    def _text_of_copy(self, origin: Path, is_preset: bool) -> str:
+        """Check a scene that cannot be edited in place, and return it as YAML."""
         with self.watcher.recording():
             source = load_file(origin)
             source.scene()
-        if is_preset:  # a copy is not beside the presets that it extends
-            text = re.sub(r"(?m)^(extends: \S+)\.yaml", r"\1", origin.read_text(encoding="utf-8"))
-        else:
-            text = to_yaml(to_plain(source.tree))
-        self.data = text.encode()
+        if not is_preset:
+            return to_yaml(to_plain(source.tree))
+        # The copy is not beside the preset that it extends, so it names that one with no ending.
+        return re.sub(r"(?m)^(extends: \S+)\.yaml", r"\1", origin.read_text(encoding="utf-8"))
 
     @property
     def name(self) -> str:
+        """The name that the page shows. A copy's has no ending, since it is not yet a file."""
         return self.path.stem if self.is_copy else self.path.name
 
     @property
     def text(self) -> str:
+        """The file's text, with Unix line ends."""
         return decode(self.data).replace("\r\n", "\n")
 
     @property
     def version(self) -> str:
+        """A hash of the file's bytes, by which a save can tell that someone else changed them."""
         return hashlib.sha256(self.data).hexdigest()
 
     def _read(self) -> None:
-        """Whatever the file on disk reads, the page may read too."""
+        """Read the file. It is loaded too, so that the watcher learns which files it names."""
         self.watcher.refresh()
         self.revision += 1
         with self.watcher.recording(), suppress(RenderError, OSError):
@@ -86,65 +105,91 @@ class Document:
             load_text(self.text, self.path).scene()
 
     def refresh(self) -> None:
+        """Read the file again, if it or any file that it names has changed."""
         if not self.is_copy and self.watcher.changed():
             self._read()
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
-        folder = self.path.absolute().parent
-
-        def check(path: Path) -> None:
-            # A bare word may be a preset or a font, and is first looked for as a file.
-            is_a_word = path.parent == folder and not path.suffix and not os.path.lexists(path)
-            is_a_word |= path.parent == folder and path.name.lower() in presets() and path.is_dir()
-            if not is_a_word and path.resolve() not in self._readable():
-                cause = f"the studio reads only the scene's own files, and {path.name} is not one"
-                raise SceneError(cause, "drop it on the page, or name it in the file on disk")
-
-        with opening(check):
+        """Within this context, a scene that names a file which the page may not read is refused."""
+        with opening(self._require_readable):
             yield
 
-    def _readable(self) -> set[Path]:
-        return {file.resolve() for file in [*self.watcher.files, *presets().values()]}
+    def _require_readable(self, path: Path) -> None:
+        if self._is_bare_word(path):
+            return
+        readable = {file.resolve() for file in [*self.watcher.files, *presets().values()]}
+        if path.resolve() not in readable:
+            cause = f"the studio reads only the scene's own files, and {path.name} is not one"
+            raise SceneError(cause, "drop it on the page, or name it in the file on disk")
+
+    def _is_bare_word(self, path: Path) -> bool:
+        """Return whether a path is only the name of a preset or a font, and leads to no file.
+
+        The loader first looks for such a name as a file beside the scene.
+        """
+        if path.parent != self.path.absolute().parent:
+            return False
+        if not path.suffix and not os.path.lexists(path):
+            return True
+        return path.name.lower() in presets() and path.is_dir()
 
     def load(self, text: str) -> tuple[Source, Scene]:
+        """Read a text from the page as if it were this file. Return it as typed and as checked."""
         with self.guarded():
-            return self._loaded(text, self.path, self.revision)
+            return self._load_cached(text, self.path, self.revision)
 
-    @cached_method(_KEPT_TEXTS)
-    def _loaded(self, text: str, path: Path, revision: object) -> tuple[Source, Scene]:
+    @cached_method(_CACHED_TEXTS)
+    def _load_cached(self, text: str, path: Path, revision: object) -> tuple[Source, Scene]:
         """Load a text. `revision` stands for the files that it names, which may have changed."""
         return loaded(text, path)
 
-    def admit(self, path: Path) -> None:
-        """A file that the user dropped on the page may be read from now on."""
-        self.dropped.append(path)
+    def allow_dropped_file(self, path: Path) -> None:
+        """Let the page's text name a file that the user has dropped."""
+        self.dropped_files.append(path)
         self.watcher.add(path)
 
     def save(self, text: str, version: str) -> bool:
-        """False, and nothing is written, if the file is no longer the `version` that was edited."""
-        self.load(text)  # or saving would be a way to name any file at all
+        """Write a valid text to the file, or to a new one if this is a copy, and return True.
+
+        If the file is no longer the `version` that was edited, write nothing and return False.
+        """
+        # The saved text's files become readable, so without this check any file could be read.
+        self.load(text)
         if self.is_copy:
-            names: Iterator[str] = (
-                f"{self.path.stem}-copy{f'-{n}' if n > 1 else ''}" for n in count(1)
-            )
-            names = chain([self.path.stem] if self._is_new else [], names)
-            path = next(p for name in names if not (p := self.path.with_stem(name)).exists())
+            path = self._free_path()
         else:
             self._read()
-            path = self.path.resolve()  # a link stays a link
+            path = self.path.resolve()  # A symbolic link stays a link.
             if version != self.version:
                 return False
-        text = text.replace("\n", "\r\n") if "\r\n" in decode(self.data) else text
-        try:
-            data = text.encode(encoding_of(self.data))
-        except UnicodeEncodeError:
-            data = text.encode(errors="replace")
+        data = self._encode(text)
         with atomic(path, replace=not self.is_copy) as staged:
             staged.write_bytes(data)
-        self.path = path if self.is_copy else self.path
+        if self.is_copy:
+            self.path = path
         self.origin = str(self.path.absolute())
         self.is_copy = False
         self.first_text = None
         self._read()
         return True
+
+    def _free_path(self) -> Path:
+        """Return the first of NAME-copy, NAME-copy-2 and so on that no file has.
+
+        A new scene tries its plain name first.
+        """
+        stem = self.path.stem
+        first_stems = [stem, f"{stem}-copy"] if self._is_new else [f"{stem}-copy"]
+        numbered_stems = (f"{stem}-copy-{number}" for number in count(2))
+        paths = map(self.path.with_stem, chain(first_stems, numbered_stems))
+        return next(path for path in paths if not path.exists())
+
+    def _encode(self, text: str) -> bytes:
+        """Encode a text with the file's line ends, and in its encoding if that is able to."""
+        if "\r\n" in decode(self.data):
+            text = text.replace("\n", "\r\n")
+        try:
+            return text.encode(encoding_of(self.data))
+        except UnicodeEncodeError:
+            return text.encode(errors="replace")

@@ -1,4 +1,7 @@
-"""Unsaved work, kept in the user's cache folder until it is saved or discarded."""
+"""Drafts: unsaved work, kept in the user's cache folder until it is saved or discarded.
+
+Each is a JSON file, whose name is an id made from those of its document and its browser tab.
+"""
 
 from __future__ import annotations
 
@@ -14,21 +17,23 @@ import platformdirs
 from render.base.errors import SceneError
 from render.export.files.atomic import atomic
 
-_MOST_KEPT = 200
+_MOST_DRAFTS = 200
 
 
 class Draft(NamedTuple):
-    """`origin` is what was opened, from `folder`, when that had the `version`.
+    """One tab's unsaved text, with all that is needed to open it again."""
 
-    `files` are those that were dropped on the page, and that the text may name.
-    """
-
+    # What was opened: a preset's name, or an absolute path.
     origin: str
+    # The studio's working folder.
     folder: str
+    # The document's name, and the version of its file that was edited.
     name: str
     version: str
     text: str
+    # The files that were dropped on the page, which the text may name.
     files: list[str]
+    # When it was written, in seconds since the Unix epoch.
     time: float = 0
 
 
@@ -36,35 +41,39 @@ def _folder() -> Path:
     return platformdirs.user_cache_path("knight-render", appauthor=False) / "drafts"
 
 
-def _path(identity: str) -> Path:
-    if not re.fullmatch(r"[a-z0-9-]{1,80}", identity):
+def _path(draft_id: str) -> Path:
+    """Return a draft's file. The id comes from the page, so it must not lead out of the folder."""
+    if not re.fullmatch(r"[a-z0-9-]{1,80}", draft_id):
         raise SceneError("there is no such draft")
-    return _folder() / f"{identity}.json"
+    return _folder() / f"{draft_id}.json"
 
 
-def keep(identity: str, draft: Draft) -> None:
-    with suppress(OSError):  # writing will say why
+def write(draft_id: str, draft: Draft) -> None:
+    """Store a draft with the present time, in place of any that has the same id."""
+    with suppress(OSError):  # If this fails, so does the write below, which reports why.
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    with atomic(_path(identity)) as staged:
+    with atomic(_path(draft_id)) as staged:
         staged.write_text(json.dumps(draft._replace(time=time.time())._asdict()))
 
 
-def discard(identity: str) -> None:
+def discard(draft_id: str) -> None:
+    """Delete a draft, if there is one."""
     with suppress(OSError):
-        _path(identity).unlink()
+        _path(draft_id).unlink()
 
 
-def read(identity: str) -> Draft | None:
+def read(draft_id: str) -> Draft | None:
+    """Return a draft, or None if it is missing or damaged."""
     try:
-        return Draft(**json.loads(_path(identity).read_text()))
+        return Draft(**json.loads(_path(draft_id).read_text()))
     except (OSError, ValueError, TypeError, SceneError):
         return None
 
 
-def kept() -> dict[str, Draft]:
-    """The newest first. Past a few hundred, the oldest are forgotten."""
-    found = ((path.stem, read(path.stem)) for path in _folder().glob("*.json"))
-    drafts = sorted(((name, own) for name, own in found if own), key=lambda pair: -pair[1].time)
-    for identity, _ in drafts[_MOST_KEPT:]:
-        discard(identity)
-    return dict(drafts[:_MOST_KEPT])
+def read_all() -> dict[str, Draft]:
+    """Return the drafts by id, the newest first. If there are too many, the oldest are deleted."""
+    drafts = {path.stem: draft for path in _folder().glob("*.json") if (draft := read(path.stem))}
+    newest_first = sorted(drafts, key=lambda draft_id: -drafts[draft_id].time)
+    for draft_id in newest_first[_MOST_DRAFTS:]:
+        discard(draft_id)
+    return {draft_id: drafts[draft_id] for draft_id in newest_first[:_MOST_DRAFTS]}

@@ -1,4 +1,4 @@
-"""An export from the page: the command's own work, on a thread that can be cancelled."""
+"""Exports from the page. Each is planned and run as the command's are, but on a thread."""
 
 from __future__ import annotations
 
@@ -23,19 +23,25 @@ from render.scene.loader import Source
 from render.scene.scene import Scene
 from render.schema.nodes import to_node
 from render.schema.paths import Change
-from render.studio.preview.painter import Cancellable, Cancelled
+from render.schema.value_type import Steps
+from render.studio.preview.painter import CancellableRecorder, Cancelled
+from render.studio.trees import NOWHERE, dotted, editable_layers, parts_inside
+from render.style.layers.layer import Layer
 from render.style.scales.channels import ColourScale
 
-_PENS = 4
+# For a plotter, each continuous colour scale is cut into this many bands, with a pen for each.
+_PEN_COUNT = 4
 
 
 class Destination(NamedTuple):
-    """Its `film` format is for a scene that moves."""
+    """A button in the export dialog that picks a size and a format for one purpose."""
 
     name: str
     size: str
+    # The format for a scene that is a still, and for one that is a film.
     still: str
     film: str
+    # Whether it is for a pen plotter.
     pens: bool = False
 
 
@@ -48,145 +54,168 @@ DESTINATIONS = (
 
 
 class ExportRequest(NamedTuple):
-    """What is left empty is the scene's own. `time` is the moment on screen, for stills."""
+    """What the user chose in the export dialog. Whatever is left empty comes from the scene."""
 
     format: str = ""
     size: str = ""
     name: str = ""
+    # The moment of the film that is on screen, in seconds, for a still of it.
     time: float | None = None
     pens: bool = False
 
 
-class Prepared(NamedTuple):
+class PreparedExport(NamedTuple):
+    """An export that is planned and checked, and has not begun."""
+
     plan: planner.Plan
+    # The scene, with the dialog's choices made.
     scene: Scene
     warnings: list[str]
 
-    @property
-    def files(self) -> list[tuple[Output, Path]]:
-        jobs = (planned.job(own) for planned in self.plan.scenes for own in planned.combinations)
-        return [
-            (target.output, path)
-            for job in jobs
-            for target in job.targets
-            for path in job.listed(target)
-            if not target.preview
-        ]
+    def _files(self) -> Iterator[tuple[Output, Path]]:
+        """Yield each file that it would write, with the output that asks for it."""
+        for planned in self.plan.scenes:
+            for combination in planned.combinations:
+                job = planned.job(combination)
+                for target in job.targets:
+                    if not target.preview:
+                        yield from ((target.output, path) for path in job.listed(target))
 
     @property
-    def about(self) -> dict[str, Any]:
-        files = self.files
+    def summary(self) -> dict[str, Any]:
+        """Its `files`, those that are `taken` because they exist, and its `warnings`, as JSON."""
+        files = list(self._files())
         return {
-            "files": [{"path": str(path), "size": _size(output)} for output, path in files],
+            "files": [
+                {"path": str(path), "size": _describe_size(output)} for output, path in files
+            ],
             "taken": [str(path) for _, path in files if os.path.lexists(path)],
             "warnings": self.warnings,
         }
 
 
-def _size(output: Output) -> str:
+def _describe_size(output: Output) -> str:
+    """Return an output's size on paper, in pixels, or both; or "" if it is not a picture."""
     if not isinstance(output, Still | Film):
         return ""
-    pixels = "{} × {} pixels".format(*output.page.whole.size)
+    width, height = output.page.whole.size
+    pixels = f"{width} × {height} pixels"
     if not output.size.physical:
         return pixels
-    return output.size.text if output.page.is_vector else f"{output.size.text}, {pixels}"
+    if output.page.is_vector:
+        return output.size.text
+    return f"{output.size.text}, {pixels}"
 
 
-def prepared(source: Source, order: ExportRequest, folder: str | None, checking: bool) -> Prepared:
-    """While `checking`, a sweep's variants are not played or drawn, and so may be too many."""
-    heard = Recorder()
+def prepare_export(
+    source: Source, request: ExportRequest, folder: str | None, checking: bool
+) -> PreparedExport:
+    """Apply the dialog's choices to a scene, and plan its export into `folder`.
+
+    With `checking`, the plan is only for show. A sweep's variants will not be played or drawn, so
+    it may have more of them than a real export can.
+    """
+    recorder = Recorder()
     place = SourceLocation(str(source.path))
-    with listening(heard):
-        request = Request(size=order.size or None, formats=tuple(filter(None, [order.format])))
-        scene, outputs = chosen_outputs(source.scene(), request, None)
-        if order.format or order.size or order.time is not None:
-            typed = [_typed(output, order, scene) for output in outputs]
-            source = source.changed([Change("outputs", to_node(typed, place), place)])
-        if order.pens and (changes := list(_in_pens(scene, place))):
-            source = source.changed(changes)
-            heard.warn(f"each colour that flows is cut into {_PENS} pens: set its Bands to choose")
-        if order.name:
-            OUTPUT.read(
-                to_node({"format": "png", "name": order.name}, SourceLocation("")), "the export"
+    with listening(recorder):
+        formats = (request.format,) if request.format else ()
+        choice = Request(size=request.size or None, formats=formats)
+        scene, outputs = chosen_outputs(source.scene(), choice, None)
+        if request.format or request.size or request.time is not None:
+            plain = [_output_settings(output, request, scene) for output in outputs]
+            source = source.changed([Change("outputs", to_node(plain, place), place)])
+        if request.pens and (paths := list(_continuous_colours(scene))):
+            bands = to_node(_PEN_COUNT, place)
+            source = source.changed(Change(f"{path}.steps", bands, place) for path in paths)
+            recorder.warn(
+                f"each colour that flows is cut into {_PEN_COUNT} pens: set its Bands to choose"
             )
-            source = source._replace(name=order.name)
+        if request.name:
+            # The name must pass the same checks as an output's, so that it stays in the folder.
+            OUTPUT.read(to_node({"format": "png", "name": request.name}, NOWHERE), "the export")
+            source = source._replace(name=request.name)
         plan = planner.plan([source], Request(folder, checking=checking))
-    return Prepared(plan, source.scene(), heard.said("warn"))
+    return PreparedExport(plan, source.scene(), recorder.said("warn"))
 
 
-def _in_pens(scene: Scene, place: SourceLocation) -> Iterator[Change]:
-    for row, panel in enumerate(scene.all_panels):
-        prefix = f"panels.{row}." if scene.panels else ""
-        for index, layer in enumerate(panel.layers):
-            for name, scale in layer.scales.items():
-                if isinstance(scale, ColourScale) and not (
-                    scale.steps or scale.takes_players_colours
-                ):
-                    yield Change(
-                        f"{prefix}layers.{index}.{name}.steps", to_node(_PENS, place), place
-                    )
+def _continuous_colours(scene: Scene) -> Iterator[str]:
+    """Yield the path of each visible colour scale that a few pens could not draw."""
+    panels: list[Steps] = [("panels", index) for index in range(len(scene.panels))]
+    layers: dict[Steps, Layer] = {}
+    for panel in panels or [()]:
+        layers |= editable_layers(scene, panel)
+    # A change to those layers reaches the shots too, which leaves the layers that shots add.
+    for part, _ in parts_inside(scene):
+        for steps, layer in editable_layers(scene, part).items():
+            if steps[-2] == "add_layers":
+                layers[steps] = layer
+    for steps, layer in layers.items():
+        for name, scale in layer.scales.items():
+            if layer.hidden or not isinstance(scale, ColourScale):
+                continue
+            if not (scale.steps or scale.takes_players_colours):
+                yield f"{dotted(steps)}.{name}"
 
 
-def _typed(output: Output, order: ExportRequest, scene: Scene) -> dict[str, Any]:
-    plain: dict[str, Any] = {**OUTPUT.write_briefly(output), "format": output.format}
-    if (
-        order.format
-        and order.time is not None
-        and isinstance(output, Still)
-        and scene.changes_in_time
-    ):
-        plain["time"] = min(order.time, scene.timeline.duration)
-    if order.pens and "pens" in output.settings:
-        plain["pens"] = True
-    return plain
+def _output_settings(output: Output, request: ExportRequest, scene: Scene) -> dict[str, Any]:
+    """Return an output as plain data, with the moment on screen and the choice of pens added."""
+    settings: dict[str, Any] = {**OUTPUT.write_briefly(output), "format": output.format}
+    is_still_of_film = isinstance(output, Still) and scene.changes_in_time
+    if request.format and request.time is not None and is_still_of_film:
+        settings["time"] = min(request.time, scene.timeline.duration)
+    if request.pens and "pens" in output.settings:
+        settings["pens"] = True
+    return settings
 
 
 class Export:
-    def __init__(self, prepared: Prepared) -> None:
-        self.cancelled = False
-        self.errors = list[str]()
-        self.heard = Cancellable(lambda: self.cancelled)
+    """An export that is running on its own thread, or has ended. It starts when it is made."""
+
+    def __init__(self, prepared: PreparedExport) -> None:
+        self._is_cancelled = False
+        self._errors: list[str] = []
+        self._recorder = CancellableRecorder(lambda: self._is_cancelled)
         for warning in prepared.warnings:
-            self.heard.warn(warning)
-        self.thread = threading.Thread(target=self._run, args=(prepared.plan,))
-        self.thread.start()
+            self._recorder.warn(warning)
+        self._thread = threading.Thread(target=self._run, args=(prepared.plan,))
+        self._thread.start()
 
     def _run(self, plan: planner.Plan) -> None:
         try:
-            with listening(self.heard), explained():
-                self.errors = [
-                    str(failure.error) for failure in run_plan(plan, LocalExecutor(cores()))
-                ]
+            with listening(self._recorder), explained():
+                failures = run_plan(plan, LocalExecutor(cores()))
+                self._errors = [str(failure.error) for failure in failures]
         except RenderError as error:
-            self.errors = [str(error)]
+            self._errors = [str(error)]
         except Cancelled:
             pass
 
     def cancel(self) -> None:
-        self.cancelled = True
-        self.thread.join()
+        """Stop the export, and wait until it has stopped."""
+        self._is_cancelled = True
+        self._thread.join()
 
-    @property
-    def files(self) -> list[Path]:
-        return [] if self.thread.is_alive() else self.heard.said("wrote")
-
-    def download(self, number: int) -> Path:
-        """Only what it wrote itself can be had."""
-        if not (0 <= number < len(self.files) and self.files[number].is_file()):
+    def written_file(self, index: int) -> Path:
+        """Return one of the files that it wrote. The page can download no other file."""
+        files: list[Path] = [] if self._thread.is_alive() else self._recorder.said("wrote")
+        if not (0 <= index < len(files) and files[index].is_file()):
             raise SceneError("this export made no such file")
-        return self.files[number]
+        return files[index]
 
     @property
     def status(self) -> dict[str, Any]:
-        running = self.thread.is_alive()
-        files = [] if running else self.files
+        """Its progress as JSON. The files, warnings and notes are empty until it has ended."""
+        running = self._thread.is_alive()
+        results = Recorder() if running else self._recorder
+        files: list[Path] = results.said("wrote")
         return {
             "running": running,
-            "share": self.heard.fraction,
-            "cancelled": self.cancelled,
-            "errors": self.errors,
-            "warnings": [] if running else self.heard.said("warn"),
-            "notes": [] if running else self.heard.said("note"),
-            "files": list(map(str, files)),
-            "downloads": [number for number, path in enumerate(files) if path.is_file()],
+            "share": self._recorder.fraction,
+            "cancelled": self._is_cancelled,
+            "errors": self._errors,
+            "warnings": results.said("warn"),
+            "notes": results.said("note"),
+            "files": [str(path) for path in files],
+            # A folder of frames cannot be downloaded.
+            "downloads": [index for index, path in enumerate(files) if path.is_file()],
         }

@@ -1,4 +1,4 @@
-"""The routes that open, keep, save and deliver work."""
+"""The routes that deal with files: opening and saving scenes, drafts, dropped files and exports."""
 
 from __future__ import annotations
 
@@ -13,49 +13,71 @@ from render.scene.presets import about, presets
 from render.studio.edit.page_shape import SHAPES
 from render.studio.server import drafts, uploads
 from render.studio.server.document import Document
-from render.studio.server.export import DESTINATIONS, Export, ExportRequest, Prepared, prepared
-from render.studio.server.scene_routes import asking, time_of
+from render.studio.server.export import (
+    DESTINATIONS,
+    Export,
+    ExportRequest,
+    PreparedExport,
+    prepare_export,
+)
+from render.studio.server.scene_routes import choice_request, requested_time
 from render.studio.server.state import Body, Studio
 
 _MOST_FILES_LISTED = 50
+# The greatest width and height of the picture in the export dialog, in pixels.
+_EXPORT_PREVIEW_SIZE = (440, 440)
+
+
+# Opening and saving.
 
 
 def start(studio: Studio, body: Body) -> Body:
-    """A new tab starts from the scene that the command named, whatever others have opened."""
-    document = studio.latest
+    """Return all that the page needs when it loads.
+
+    A new tab starts from the scene that the command named, whatever other tabs have opened since.
+    """
+    document = studio.latest_document
     if "tab" in body:
-        document = studio.documents.get(body.get("document", ""), studio.first)
-    return _started(studio, body, document)
+        document = studio.documents.get(body.get("document", ""), studio.first_document)
+    return _starting_state(studio, body, document)
 
 
-def _started(studio: Studio, body: Body, document: Document | None) -> Body:
-    own = drafts.read(_draft_id(body, document)) if document else None
-    return {
+def _starting_state(studio: Studio, body: Body, document: Document | None) -> Body:
+    """Return the page's menus, and a document's file and drafts if there is a document."""
+    state: Body = {
         "presets": [{"name": name, "about": about(path)} for name, path in presets().items()],
         "formats": list(FORMATS),
         "destinations": [destination._asdict() for destination in DESTINATIONS],
         "shapes": list(SHAPES),
         "largestDrop": limits.DROPPED_BYTES.most,
-        "disk": _disk(studio, document) if document else None,
-        "text": document.first_text if document else None,
-        "draft": {"text": own.text, "version": own.version} if own else None,
-        **unsaved(studio, {**body, "document": document.id if document else None}),
+        "disk": None,
+        "text": None,
+        "draft": None,
     }
+    if document:
+        state["disk"] = _describe_file(studio, document)
+        state["text"] = document.first_text
+        if draft := drafts.read(_draft_id(body, document)):
+            state["draft"] = {"text": draft.text, "version": draft.version}
+    document_id = document.id if document else None
+    return {**state, **list_drafts(studio, {**body, "document": document_id})}
 
 
 def open_preset(studio: Studio, body: Body) -> Body:
+    """Open a copy of a preset, or a new plain walk, and answer as `start` does."""
     if body.get("plain"):
-        return _started(studio, body, studio.open("untitled.yaml", is_new=True))
+        return _starting_state(studio, body, studio.open("untitled.yaml", is_new=True))
     if body["preset"] not in presets():
         raise SceneError("there is no such preset")
-    return _started(studio, body, studio.open(body["preset"]))
+    return _starting_state(studio, body, studio.open(body["preset"]))
 
 
-def disk(studio: Studio, body: Body) -> Body:
-    return _disk(studio, studio.document(body))
+def check_disk(studio: Studio, body: Body) -> Body:
+    """Describe the document's file as it is now. The page polls this to notice outside edits."""
+    return _describe_file(studio, studio.document(body))
 
 
-def _disk(studio: Studio, document: Document) -> Body:
+def _describe_file(studio: Studio, document: Document) -> Body:
     with studio.lock:
         document.refresh()
         return {
@@ -71,130 +93,163 @@ def _disk(studio: Studio, document: Document) -> Body:
 
 
 def save(studio: Studio, body: Body) -> Body:
+    """Save the page's text. `saved` is false if the file has changed since the page read it."""
     document = studio.document(body)
     with studio.lock:
         saved = document.save(str(body["text"]), body["version"])
         if saved:
             drafts.discard(_draft_id(body, document))
-    return {"saved": saved, "disk": _disk(studio, document)}
+    return {"saved": saved, "disk": _describe_file(studio, document)}
+
+
+# Drafts.
 
 
 def _draft_id(body: Body, document: Document) -> str:
+    """Return the id of the requesting tab's draft of a document."""
     return f"{document.id}-{body.get('tab', 'any')}"
 
 
-def draft(studio: Studio, body: Body) -> Body:
+def keep_draft(studio: Studio, body: Body) -> Body:
+    """Store the tab's text as its draft, or discard the draft if the text is the file's own."""
     document = studio.document(body)
     text = str(body["text"])
     with studio.lock:
         if text == document.text:
             drafts.discard(_draft_id(body, document))
         else:
-            files = list(map(str, document.dropped))
-            own = (
-                document.origin,
-                str(Path.cwd()),
-                document.name,
-                str(body["version"]),
-                text,
-                files,
+            draft = drafts.Draft(
+                origin=document.origin,
+                folder=str(Path.cwd()),
+                name=document.name,
+                version=str(body["version"]),
+                text=text,
+                files=[str(path) for path in document.dropped_files],
             )
-            drafts.keep(_draft_id(body, document), drafts.Draft(*own))
+            drafts.write(_draft_id(body, document), draft)
     return {}
 
 
-def _offered(studio: Studio) -> dict[str, drafts.Draft]:
-    """Those made in this folder, or of a file that is open."""
-    files = {own.origin for own in studio.documents.values() if not own.is_copy}
-    found = drafts.kept().items()
+def _relevant_drafts(studio: Studio) -> dict[str, drafts.Draft]:
+    """Return the drafts that were made in this folder, or that are of a file which is open."""
+    open_files = {document.origin for document in studio.documents.values() if not document.is_copy}
     return {
-        name: own for name, own in found if own.folder == str(Path.cwd()) or own.origin in files
+        draft_id: draft
+        for draft_id, draft in drafts.read_all().items()
+        if draft.folder == str(Path.cwd()) or draft.origin in open_files
     }
 
 
-def unsaved(studio: Studio, body: Body) -> Body:
-    """All but the asking tab's own. `discard` names one to forget."""
-    if body.get("discard") in _offered(studio):
+def list_drafts(studio: Studio, body: Body) -> Body:
+    """List the drafts, apart from the requesting tab's. `discard` names one to delete first."""
+    if body.get("discard") in _relevant_drafts(studio):
         drafts.discard(body["discard"])
-    own = _draft_id(body, studio.document(body)) if body.get("document") else None
+    this_tabs = _draft_id(body, studio.document(body)) if body.get("document") else None
     listed = [
-        {"id": name, "origin": draft.origin, "name": draft.name, "time": draft.time}
-        for name, draft in _offered(studio).items()
-        if name != own
+        {"id": draft_id, "origin": draft.origin, "name": draft.name, "time": draft.time}
+        for draft_id, draft in _relevant_drafts(studio).items()
+        if draft_id != this_tabs
     ]
     return {"drafts": listed}
 
 
-def restore(studio: Studio, body: Body) -> Body:
-    kept = _offered(studio).get(body["draft"])
-    if kept is None:
+def restore_draft(studio: Studio, body: Body) -> Body:
+    """Open a draft's scene, hand the draft to the requesting tab, and answer as `start` does."""
+    draft = _relevant_drafts(studio).get(body["draft"])
+    if draft is None:
         raise SceneError("that unsaved work is no longer there")
-    is_lost = kept.origin not in presets() and not Path(kept.origin).exists()
-    document = studio.open(kept.origin, is_lost)
-    for name in kept.files:
-        document.admit(Path(name))
-    drafts.keep(_draft_id(body, document), kept)
+    has_no_file = draft.origin not in presets() and not Path(draft.origin).exists()
+    document = studio.open(draft.origin, is_new=has_no_file)
+    for name in draft.files:
+        document.allow_dropped_file(Path(name))
+    drafts.write(_draft_id(body, document), draft)
     drafts.discard(body["draft"])
-    return _started(studio, body, document)
+    return _starting_state(studio, body, document)
 
 
-def drop(studio: Studio, body: Body) -> Body:
+# Dropped files.
+
+
+def receive_file(studio: Studio, body: Body) -> Body:
+    """Check a dropped file, copy it beside the scene, and return the copy's name."""
     document = studio.document(body)
     with studio.lock:
-        path = uploads.received(str(body["name"]), body["data"], document.path.absolute().parent)
-        document.admit(path)
+        folder = document.path.absolute().parent
+        path = uploads.store_upload(str(body["name"]), body["data"], folder)
+        document.allow_dropped_file(path)
     return {"name": path.name}
 
 
-def uses(studio: Studio, body: Body) -> Body:
+def list_uses(studio: Studio, body: Body) -> Body:
+    """Return the ways in which the scene could use a dropped file, each with its edits."""
     document = studio.document(body)
-    path = next((own for own in document.dropped if own.name == body["name"]), None)
+    path = next((path for path in document.dropped_files if path.name == body["name"]), None)
     if path is None:
         raise SceneError("no such file was dropped")
-    found = uploads.sort_of(path).uses(asking(studio, body), path.name)
-    return {"uses": [use._asdict() for use in found]}
+    uses = uploads.identify(path).uses(choice_request(studio, body), path.name)
+    return {"uses": [use._asdict() for use in uses]}
 
 
-def _prepared(studio: Studio, body: Body, checking: bool) -> Prepared:
+# Exports.
+
+
+def _requested_export(studio: Studio, body: Body, checking: bool) -> PreparedExport:
+    """Plan the export that the dialog describes. `checking` is as for `prepare_export`."""
+
+    def field(name: str) -> str:
+        return str(body.get(name) or "").strip()
+
     document = studio.document(body)
-    ending, size, name = (str(body.get(key) or "").strip() for key in ("format", "size", "name"))
-    order = ExportRequest(ending, size, name, time_of(body), bool(body.get("pens")))
+    request = ExportRequest(
+        field("format"), field("size"), field("name"), requested_time(body), bool(body.get("pens"))
+    )
     with document.guarded():
-        return prepared(document.load(body["text"])[0], order, studio.output, checking)
+        source, _ = document.load(body["text"])
+        return prepare_export(source, request, studio.output, checking)
 
 
-def export_plan(studio: Studio, body: Body) -> Body:
-    ready = _prepared(studio, body, checking=True)
-    about = ready.about
-    return {**about, "files": about["files"][:_MOST_FILES_LISTED], "count": len(about["files"])}
+def plan_export(studio: Studio, body: Body) -> Body:
+    """Return the first files that an export would write, with their `count` and any warnings."""
+    summary = _requested_export(studio, body, checking=True).summary
+    files = summary["files"]
+    return {**summary, "files": files[:_MOST_FILES_LISTED], "count": len(files)}
 
 
-def export_picture(studio: Studio, body: Body) -> Response:
-    scene = _prepared(studio, body, checking=True).scene
-    painting = studio.tab(body).sketches.paint(scene, (440, 440), time_of(body))
-    return Response(painting.png, media_type="image/png")
+def preview_export(studio: Studio, body: Body) -> Response:
+    """Return a small PNG of what an export would draw."""
+    scene = _requested_export(studio, body, checking=True).scene
+    image = studio.tab(body).thumbnails.paint(scene, _EXPORT_PREVIEW_SIZE, requested_time(body))
+    return Response(image.png, media_type="image/png")
 
 
 def begin_export(studio: Studio, body: Body) -> Body:
-    """With `replace` false it does not start if a file is `taken`, and says which."""
+    """Start an export, and return its status. Only one runs at a time.
+
+    If `replace` is false and some of its files exist, it does not start, and lists them as `taken`.
+    """
     document = studio.document(body)
-    ready = _prepared(studio, body, checking=False)
+    prepared = _requested_export(studio, body, checking=False)
     with studio.lock:
         if any(export.status["running"] for export in studio.exports.values()):
             raise SceneError("an export is under way", "wait for it, or cancel it")
-        if body.get("replace") is False and (taken := ready.about["taken"]):
+        if body.get("replace") is False and (taken := prepared.summary["taken"]):
             return {"running": False, "taken": taken}
-        studio.exports[document.id] = Export(ready)
+        studio.exports[document.id] = Export(prepared)
     return studio.exports[document.id].status
 
 
 def export_status(studio: Studio, body: Body) -> Body:
-    export = studio.exports.get(body.get("document") or next(reversed(studio.exports), ""))
-    if export and body.get("cancel"):
+    """Return the status of a document's latest export. With `cancel`, stop it first."""
+    document_id = body.get("document") or next(reversed(studio.exports), "")
+    export = studio.exports.get(document_id)
+    if export is None:
+        return {"running": False}
+    if body.get("cancel"):
         export.cancel()
-    return export.status if export else {"running": False}
+    return export.status
 
 
 def download(studio: Studio, body: Body) -> Response:
-    path = studio.exports[body["document"]].download(int(body["file"]))
+    """Send one of the files that a document's latest export wrote."""
+    path = studio.exports[body["document"]].written_file(int(body["file"]))
     return FileResponse(path, filename=path.name, media_type="application/octet-stream")

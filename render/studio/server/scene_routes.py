@@ -1,134 +1,201 @@
-"""The routes that edit and show a scene. The page sends its text with each request."""
+"""The routes that edit a scene and show it. The page sends the scene's `text` with each request."""
 
 from __future__ import annotations
 
+import io
 import json
+import tempfile
+import wave
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from starlette.responses import Response
 
+from render.base import limits
 from render.base.errors import explained
+from render.base.lazy import np
+from render.engine.export import require_room
+from render.engine.scene import SceneRenderer
+from render.engine.soundtrack import write_sound
+from render.export.video.audio import RATE
+from render.export.video.film import frame_count
 from render.scene.loader import load_file
 from render.scene.panel import Panel
 from render.scene.presets import presets
 from render.scene.scene import Scene
-from render.studio.controls.choices import CHOICES, Asking
+from render.schema.value_type import Steps
+from render.sim.run import Feature
+from render.studio.controls.choices import CHOICES, ChoiceRequest
 from render.studio.controls.form import controls
 from render.studio.controls.timeline import timeline
 from render.studio.edit.operations import edited
-from render.studio.preview.audio import soundtrack
-from render.studio.preview.inspection import looked_at, square_at
+from render.studio.preview.inspection import describe_square, with_view
 from render.studio.preview.painter import Preview
 from render.studio.server.state import Body, Studio
-from render.studio.trees import PARTS, Steps, canonical, joined, scope_of
+from render.studio.trees import PART_LISTS, canonical_steps, dotted, enclosing_part
 
-P = TypeVar("P", bound=Panel)
+AnyPanel = TypeVar("AnyPanel", bound=Panel)
 
-_LARGEST_PREVIEW = 2400
-_THUMBNAIL = 360
-_SKETCH = 260
-_SKETCHED_MOVES = 25_000
-_one_thumbnail = Lock()
-
-
-def time_of(body: Body) -> float | None:
-    return None if body.get("time") is None else max(0, float(body["time"]))
-
-
-def _focus(scene: Scene, body: Body) -> Steps:
-    """As much of it as is still there."""
-    return scope_of((*canonical(scene, body["focus"]), "")) if body.get("focus") else ()
+# The longest side, in pixels, of the main picture, of a preset in the gallery, and of a choice.
+_LARGEST_PICTURE = 2400
+_PRESET_THUMBNAIL = 360
+_CHOICE_THUMBNAIL = 260
+# The most moves in the thumbnail of a walk that has no limit of its own.
+_THUMBNAIL_MOVES = 25_000
+# The frame rate of the film that the page's sound is mixed for.
+_SOUND_FPS = 30
+# The gallery's thumbnails are painted one at a time.
+_gallery_lock = Lock()
 
 
-def scene(studio: Studio, body: Body) -> Body:
-    document = studio.document(body)
-    with document.guarded():
-        text, notes = edited(str(body["text"]), body.get("edits", ()), document.load)
-    own = document.load(text)[1]
-    answer = {"text": text, "notes": notes, "duration": own.duration if own.changes_in_time else 0}
-    if body.get("brief"):
-        return {**answer, "timeline": timeline(own)}
-    focus = _focus(own, body)
-    described = controls(own, focus, time_of(body))
-    return {**answer, "timeline": timeline(own), "focus": joined(focus), "controls": described}
+def requested_time(body: Body) -> float | None:
+    """Return a request's time in the film, in seconds, or None for the scene's own values."""
+    if body.get("time") is None:
+        return None
+    return max(0, float(body["time"]))
 
 
-def picture(studio: Studio, body: Body) -> Response:
-    own = studio.document(body).load(body["text"])[1]
-    if look := body.get("look"):
-        x, y = (_finite(value) for value in look["center"])
-        own = looked_at(own, int(look["panel"]), (x, y), max(0.1, _finite(look["span"])))
-    width, height = (max(16, min(_LARGEST_PREVIEW, int(side))) for side in body["room"])
-    painting = studio.tab(body).picture.paint(
-        own, (width, height), time_of(body), bool(body.get("hurry"))
-    )
-    headers = {"X-About": json.dumps(painting.about)}
-    return Response(painting.png, media_type="image/png", headers=headers)
+def _requested_scene(studio: Studio, body: Body) -> Scene:
+    _, scene = studio.document(body).load(body["text"])
+    return scene
 
 
-def _finite(value: float) -> float:
+def _requested_focus(scene: Scene, body: Body) -> Steps:
+    """Return the part that a request has in focus, or as much of its path as still exists."""
+    if not body.get("focus"):
+        return ()
+    return enclosing_part((*canonical_steps(scene, body["focus"]), ""))
+
+
+def choice_request(studio: Studio, body: Body) -> ChoiceRequest:
+    """Read a request for choices, or for the uses of a dropped file."""
+    focus = _requested_focus(_requested_scene(studio, body), body)
+    load = studio.document(body).load
+    return ChoiceRequest(body["text"], load, focus, body.get("path"), int(body.get("seed", 0)))
+
+
+def _bounded(value: float) -> float:
+    """Return a number of cells from a request, limited to a finite range."""
     return max(-1e9, min(1e9, float(value)))
 
 
-def progress(studio: Studio, body: Body) -> Body:
+def edit_scene(studio: Studio, body: Body) -> Body:
+    """Make any edits, and return the new text with its timeline and controls.
+
+    A `brief` request, as the page sends during a drag, gets no controls.
+    """
+    document = studio.document(body)
+    with document.guarded():
+        text, notes = edited(str(body["text"]), body.get("edits", ()), document.load)
+    _, scene = document.load(text)
+    answer: Body = {
+        "text": text,
+        "notes": notes,
+        "duration": scene.duration if scene.changes_in_time else 0,
+        "timeline": timeline(scene),
+    }
+    if not body.get("brief"):
+        focus = _requested_focus(scene, body)
+        answer["focus"] = dotted(focus)
+        answer["controls"] = controls(scene, focus, requested_time(body))
+    return answer
+
+
+def paint_picture(studio: Studio, body: Body) -> Response:
+    """Return the main picture as a PNG that fits in `room`. `look` is the user's pan and zoom."""
+    scene = _requested_scene(studio, body)
+    if view := body.get("look"):
+        x, y = map(_bounded, view["center"])
+        scene = with_view(scene, int(view["panel"]), (x, y), max(0.1, _bounded(view["span"])))
+    width, height = (max(16, min(_LARGEST_PICTURE, int(side))) for side in body["room"])
+    preview = studio.tab(body).picture
+    image = preview.paint(scene, (width, height), requested_time(body), bool(body.get("hurry")))
+    return Response(image.png, media_type="image/png", headers={"X-About": json.dumps(image.about)})
+
+
+def picture_progress(studio: Studio, body: Body) -> Body:
+    """Return how far the tab's picture has got. With `stop`, cancel it."""
     preview = studio.tab(body).picture
     if body.get("stop"):
         preview.stop()
     return preview.status
 
 
-def square(studio: Studio, body: Body) -> Body:
+def read_square(studio: Studio, body: Body) -> Body:
+    """Describe the square at a point of the tab's last picture."""
     shown = studio.tab(body).picture.shown
-    x, y = map(_finite, body["point"])
-    return square_at(shown, int(body.get("panel", 0)), x, y) if shown else {}
+    x, y = map(_bounded, body["point"])
+    if shown is None:
+        return {}
+    return describe_square(shown, int(body.get("panel", 0)), x, y)
 
 
-def sound(studio: Studio, body: Body) -> Response:
+def mix_sound(studio: Studio, body: Body) -> Response:
+    """Return the film's whole soundtrack as a WAV, for the page to play."""
     with explained():
-        return Response(
-            soundtrack(studio.document(body).load(body["text"])[1]), media_type="audio/wav"
-        )
+        return Response(_soundtrack_wav(_requested_scene(studio, body)), media_type="audio/wav")
 
 
-def asking(studio: Studio, body: Body) -> Asking:
-    document = studio.document(body)
-    focus = _focus(document.load(body["text"])[1], body)
-    return Asking(body["text"], document.load, focus, body.get("path"), int(body.get("seed", 0)))
+def _soundtrack_wav(scene: Scene) -> bytes:
+    """Mix a scene's sound, and encode it as 16-bit stereo."""
+    seconds = scene.timeline.duration
+    limits.HEARD_SECONDS.enforce(seconds, "export it to hear it")
+    require_room(scene, [], 1)
+    frames = range(frame_count(seconds, _SOUND_FPS))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "sound")
+        write_sound(SceneRenderer(scene), _SOUND_FPS, frames, path)
+        samples = (np.fromfile(path, np.float32) * 32767).astype("<i2")
+    data = io.BytesIO()
+    with wave.open(data, "wb") as file:
+        file.setnchannels(2)
+        file.setsampwidth(2)
+        file.setframerate(RATE)
+        file.writeframes(samples.tobytes())
+    return data.getvalue()
 
 
-def choices(studio: Studio, body: Body) -> Body:
+def list_choices(studio: Studio, body: Body) -> Body:
+    """Return the looks, palettes, pieces or variations for a scene, each with its edits."""
     with studio.document(body).guarded():
-        found = CHOICES[body["of"]](asking(studio, body))
-        return {"choices": [choice._asdict() for choice in found]}
+        choices = CHOICES[body["of"]](choice_request(studio, body))
+        return {"choices": [choice._asdict() for choice in choices]}
 
 
-def thumbnail(studio: Studio, body: Body) -> Response:
-    """Of a preset; or of the page's own scene, with some edits."""
+def paint_thumbnail(studio: Studio, body: Body) -> Response:
+    """Return a small PNG of a preset, or of the page's own scene with some edits made."""
     if "preset" in body:
-        return Response(_of_preset(presets()[body["preset"]]), media_type="image/png")
+        return Response(_preset_thumbnail(presets()[body["preset"]]), media_type="image/png")
     document = studio.document(body)
     with document.guarded():
-        own = document.load(edited(body["text"], body["edits"], document.load).text)[1]
-    painting = studio.tab(body).sketches.paint(_shortened(own), (_SKETCH, _SKETCH), time_of(body))
-    return Response(painting.png, media_type="image/png")
+        _, scene = document.load(edited(body["text"], body["edits"], document.load).text)
+    size = (_CHOICE_THUMBNAIL, _CHOICE_THUMBNAIL)
+    image = studio.tab(body).thumbnails.paint(_with_short_walks(scene), size, requested_time(body))
+    return Response(image.png, media_type="image/png")
 
 
-def _shortened(panel: P) -> P:
-    """A piece that is never trapped would walk for millions of moves."""
-    names = [name for name in PARTS if name in panel.settings]
-    changes: Body = {name: tuple(map(_shortened, getattr(panel, name))) for name in names}
-    walk = panel.simulation
-    if walk.kind == "walk" and walk.is_default("limit"):
-        changes["simulation"] = walk.replace(limit=_SKETCHED_MOVES)
+def _with_short_walks(panel: AnyPanel) -> AnyPanel:
+    """Give a low `limit` to each walk in a scene that has none.
+
+    A piece that is never trapped would otherwise walk for millions of moves.
+    """
+    changes: dict[str, Any] = {}
+    for name in PART_LISTS:
+        if name in panel.settings:
+            changes[name] = tuple(map(_with_short_walks, getattr(panel, name)))
+    simulation = panel.simulation
+    can_walk_far = simulation.offers(Feature.MOVES) and "limit" in simulation.settings
+    if can_walk_far and simulation.is_default("limit"):
+        changes["simulation"] = simulation.replace(limit=_THUMBNAIL_MOVES)
     return panel.replace(**changes)
 
 
 @cache
-def _of_preset(path: Path) -> bytes:
-    with _one_thumbnail:
-        own = load_file(path).scene()
-        late = 0.9 * own.timeline.duration if own.shots else None
-        return Preview().paint(own, (_THUMBNAIL, _THUMBNAIL), late).png
+def _preset_thumbnail(path: Path) -> bytes:
+    """Return a preset's picture as a PNG. A film of shots is shown near its end."""
+    with _gallery_lock:
+        scene = load_file(path).scene()
+        time = 0.9 * scene.timeline.duration if scene.shots else None
+        return Preview().paint(scene, (_PRESET_THUMBNAIL, _PRESET_THUMBNAIL), time).png

@@ -1,4 +1,4 @@
-"""What the studio holds between requests: documents, and each tab's pictures."""
+"""What the server holds between requests: the open documents, their exports, and tabs' previews."""
 
 from __future__ import annotations
 
@@ -10,58 +10,74 @@ from render.studio.preview.painter import Preview
 from render.studio.server.document import Document
 from render.studio.server.export import Export
 
+# The JSON object of a request or a response.
 Body = dict[str, Any]
-# Each holds a played simulation, which can be large.
+# Only the most recently used tabs keep their previews, since each holds a run that can be large.
 _MOST_TABS = 4
-_SKETCH_SECONDS = 6
+# A thumbnail that takes longer than this is given up.
+_THUMBNAIL_SECONDS = 6
 
 
 class Tab(NamedTuple):
-    """Thumbnails are `sketches`, and never make the picture itself wait."""
+    """The previews of one browser tab. With two, a thumbnail never makes the main picture wait."""
 
     picture: Preview
-    sketches: Preview
+    thumbnails: Preview
 
 
 class Studio:
-    """A request names its `document` and its `tab`. One that does not gets the latest opened."""
+    """The state of one running studio.
+
+    `document` is the scene that the command named, if any. `output` is the folder that `-o` gave.
+    """
 
     def __init__(self, document: Document | None, output: str | None) -> None:
-        self.first = self.latest = document
+        self.first_document = document
+        self.latest_document = document
         self.output = output
+        # The open documents, and the latest export of each, by the document's id.
         self.documents = {document.id: document} if document else {}
         self.exports: dict[str, Export] = {}
-        # For the disk, and for all of the above.
+        # Guards the attributes above, and the files on disk.
         self.lock = Lock()
+        # By the id that each tab makes up for itself, from the least recently used.
         self._tabs: dict[str, Tab] = {}
         self._tabs_lock = Lock()
 
     def document(self, body: Body) -> Document:
-        document = self.documents.get(body["document"]) if body.get("document") else self.latest
+        """Return the document that a request names, or else the one that was opened last."""
+        document = self.latest_document
+        if body.get("document"):
+            document = self.documents.get(body["document"])
         if document is None:
             raise SceneError("no scene is open", "pick one from the gallery")
         return document
 
     def open(self, name: str, is_new: bool = False) -> Document:
-        self.latest = Document(name, is_new)
-        self.documents[self.latest.id] = self.latest
-        return self.latest
+        """Open a file or a preset as a new document. The arguments are those of `Document`."""
+        document = Document(name, is_new)
+        self.documents[document.id] = document
+        self.latest_document = document
+        return document
 
     def tab(self, body: Body) -> Tab:
+        """Return the previews of the tab that a request names, and make them if it has none."""
         name = str(body.get("tab"))
         with self._tabs_lock:
-            tab = self._tabs.pop(name, None) or Tab(Preview(), Preview(_SKETCH_SECONDS))
+            tab = self._tabs.pop(name, None) or Tab(Preview(), Preview(_THUMBNAIL_SECONDS))
             self._tabs[name] = tab
             if len(self._tabs) > _MOST_TABS:
                 del self._tabs[next(iter(self._tabs))]
         return tab
 
     def stop_drawing(self) -> None:
+        """Cancel every tab's picture and thumbnails."""
         for tab in list(self._tabs.values()):
             tab.picture.stop()
-            tab.sketches.stop()
+            tab.thumbnails.stop()
 
     def close(self) -> None:
+        """Cancel all work, and wait for the exports to end."""
         self.stop_drawing()
         for export in self.exports.values():
             export.cancel()

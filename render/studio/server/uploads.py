@@ -1,4 +1,4 @@
-"""A file that is dropped on the page: checked, and copied beside the scene."""
+"""Files that are dropped on the page: checking them, storing them, and finding uses for them."""
 
 from __future__ import annotations
 
@@ -14,97 +14,122 @@ from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.export.files.atomic import atomic
 from render.export.prepress import ProfileType
+from render.scene.page import PageSettings
 from render.scene.sound import SoundType
 from render.schema.nodes import Scalar
 from render.schema.value_type import ValueType
 from render.sim.tables.numbers import NumbersType, table_of
-from render.studio.controls.choices import Asking, PictureChoice, palette_edits
+from render.studio.controls.choices import ChoiceRequest, NamedEdits, palette_edits
 from render.studio.edit.operations import EditRequest
+from render.studio.trees import dotted, editable_layers
 from render.style.marks.image import ImageType
 from render.style.scales.palettes import PaletteType
 from render.style.text.fonts import FontType
 
+# Windows keeps these names for devices, whatever their ending.
+_DEVICE_NAMES = r"(?i)con|prn|aux|nul|(com|lpt)\d"
 
-def _as_font(asking: Asking, name: str) -> list[PictureChoice]:
-    lists = {own: getattr(asking.panel, own, ()) for own in ("layers", "overlay")}
-    edits = [
-        {"path": asking.within(own, row, "font"), "value": name}
-        for own, layers in lists.items()
-        for row, layer in enumerate(layers)
-        if layer.mark in ("text", "legend")
+
+def _font_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
+    """Offer to set every text and legend in a font. If none is visible, a text is added."""
+    layers = editable_layers(request.scene, request.focus)
+    for index, layer in enumerate(getattr(request.panel, "overlay", ())):
+        layers[*request.focus, "overlay", index] = layer
+    texts = {steps: layer for steps, layer in layers.items() if layer.mark in ("text", "legend")}
+    edits: list[EditRequest] = [{"path": f"{dotted(steps)}.font", "value": name} for steps in texts]
+    if all(layer.hidden for layer in texts.values()):
+        path = request.path_in_focus("layers")
+        edits.append({"path": path, "add": "text", "with": {"font": name}})
+    return [NamedEdits("Set the words in it", edits)]
+
+
+def _palette_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
+    return [NamedEdits("Colour with it", palette_edits(request, name))]
+
+
+def _table_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
+    """Offer to draw a table as a route, or as the `data` of the squares."""
+    path = request.path_in_focus
+    as_route: list[EditRequest] = [
+        # Setting the kind by itself is what adapts the layers to the new game.
+        {"path": path("simulation", "kind"), "value": "route"},
+        {"path": path("simulation"), "value": {"kind": "route", "file": name}},
     ]
-    text = {"path": asking.within("layers"), "add": "text", "with": {"font": name}}
-    return [PictureChoice("Set the words in it", edits or [text])]
-
-
-def _as_palette(asking: Asking, name: str) -> list[PictureChoice]:
-    return [PictureChoice("Colour with it", palette_edits(asking, name))]
-
-
-def _as_table(asking: Asking, name: str) -> list[PictureChoice]:
-    route: list[EditRequest] = [
-        {"path": asking.within("simulation", "kind"), "value": "route"},
-        {"path": asking.within("simulation"), "value": {"kind": "route", "file": name}},
-    ]
-    values: list[EditRequest] = [
-        {"path": asking.within("data"), "value": name},
-        {
-            "path": asking.within("layers"),
-            "add": "dots",
-            "with": {"of": "board", "color": {"by": "data"}},
-        },
+    as_data: list[EditRequest] = [
+        {"path": path("data"), "value": name},
+        {"path": path("layers"), "add": "dots", "with": {"of": "board", "color": {"by": "data"}}},
     ]
     return [
-        PictureChoice("Draw it as a walk", route),
-        PictureChoice("Show it as values on the squares", values),
+        NamedEdits("Draw it as a walk", as_route),
+        NamedEdits("Show it as values on the squares", as_data),
     ]
 
 
-def _as_sound(asking: Asking, name: str) -> list[PictureChoice]:
-    film = [] if asking.scene.animation else [{"path": "animation", "value": {}}]
-    return [
-        PictureChoice("Play it", [*film, {"path": "sound", "add": "file", "with": {"file": name}}])
-    ]
+def _sound_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
+    """Offer to play a sound. A scene that is a still becomes a film."""
+    edits: list[EditRequest] = []
+    if not request.scene.animation:
+        edits.append({"path": "animation", "value": {}})
+    edits.append({"path": "sound", "add": "file", "with": {"file": name}})
+    return [NamedEdits("Play it", edits)]
 
 
-def _as_image(asking: Asking, name: str) -> list[PictureChoice]:
-    path = "overlay" if "overlay" in asking.panel.settings else "layers"
-    return [
-        PictureChoice(
-            "Place it", [{"path": asking.within(path), "add": "image", "with": {"file": name}}]
-        )
-    ]
+def _image_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
+    """Offer to place an image: over the page, or as an added layer of the part in focus.
+
+    A shot that has panels uses its overlay, since an added layer would show in every panel.
+    """
+    panel = request.panel
+    has_panels = isinstance(panel, PageSettings) and bool(panel.panels)
+    list_name = "layers" if request.focus and not has_panels else "overlay"
+    edit = {"path": request.path_in_focus(list_name), "add": "image", "with": {"file": name}}
+    return [NamedEdits("Place it", [edit])]
 
 
-class _Sort(NamedTuple):
+def _no_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
+    """Offer nothing, for a file that the user must choose a setting for."""
+    return []
+
+
+class UploadType(NamedTuple):
+    """One type of file that may be dropped on the page."""
+
     endings: tuple[str, ...]
+    # Reading a file with this checks that it is really of the type.
     value_type: ValueType[Any]
-    uses: Callable[[Asking, str], list[PictureChoice]]
+    # Returns the ways in which a scene could use such a file, given the file's name.
+    uses: Callable[[ChoiceRequest, str], list[NamedEdits]]
 
 
-_SORTS = (
-    _Sort((".ttf", ".otf", ".ttc", ".woff2"), FontType(), _as_font),
-    _Sort((".gpl", ".ase", ".hex", ".pal", ".txt"), PaletteType(), _as_palette),
-    _Sort((".csv", ".tsv", ".txt"), NumbersType(), _as_table),
-    _Sort((".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus", ".aac"), SoundType(), _as_sound),
-    _Sort((".png", ".jpg", ".jpeg"), ImageType(), _as_image),
-    _Sort((".icc", ".icm"), ProfileType(), lambda asking, name: []),
+_UPLOAD_TYPES = (
+    UploadType((".ttf", ".otf", ".ttc", ".woff2"), FontType(), _font_uses),
+    UploadType((".gpl", ".ase", ".hex", ".pal", ".txt"), PaletteType(), _palette_uses),
+    UploadType((".csv", ".tsv", ".txt"), NumbersType(), _table_uses),
+    UploadType(
+        (".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus", ".aac"), SoundType(), _sound_uses
+    ),
+    UploadType((".png", ".jpg", ".jpeg"), ImageType(), _image_uses),
+    UploadType((".icc", ".icm"), ProfileType(), _no_uses),
 )
 
 
-def received(typed_name: str, data: bytes, folder: Path) -> Path:
-    """Its copy. No file is replaced, and none is made if the same one is there already."""
+def store_upload(given_name: str, data: bytes, folder: Path) -> Path:
+    """Check a dropped file, copy it into `folder` under a free name, and return the copy's path.
+
+    No file is replaced. If the same file is there already, that one is returned.
+    """
     limits.DROPPED_BYTES.enforce(len(data), "put it beside the scene, and name it in the file")
-    name = Path(_plain_name(typed_name))
+    name = Path(_safe_name(given_name))
     with tempfile.TemporaryDirectory() as scratch:
         trial = Path(scratch, name)
         trial.write_bytes(data)
         try:
-            sort_of(trial)
+            identify(trial)
         except SceneError as error:
             raise SceneError(error.cause.replace(str(trial), str(name)), error.fix) from None
     for number in count(1):
-        path = folder / name.with_stem(name.stem if number == 1 else f"{name.stem}-{number}")
+        stem = name.stem if number == 1 else f"{name.stem}-{number}"
+        path = folder / name.with_stem(stem)
         if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
             break
         with suppress(FileExistsError), atomic(path, replace=False) as staged:
@@ -113,28 +138,35 @@ def received(typed_name: str, data: bytes, folder: Path) -> Path:
     return path
 
 
-def _plain_name(typed: str) -> str:
-    """One that means the same on every system, and in YAML."""
-    stem, _, ending = re.split(r"[/\\]", typed)[-1].rpartition(".")
+def _safe_name(given: str) -> str:
+    """Return a file name with no folder, which means the same on every system and in YAML.
+
+    A name whose ending is not that of an `UploadType` is refused.
+    """
+    base_name = re.split(r"[/\\]", given)[-1]
+    stem, _, ending = base_name.rpartition(".")
     stem = re.sub(r"[^\w-]+", "-", stem).strip("-")[:80] or "file"
-    if re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", stem):
+    if re.fullmatch(_DEVICE_NAMES, stem):
         stem += "-file"
-    endings = dict.fromkeys(own for sort in _SORTS for own in sort.endings)
-    if f".{ending.lower()}" not in endings:
-        cause = f"{quoted(typed)} is not a font, a palette, a table, a sound or a picture"
-        raise SceneError(cause, f"drop a file that ends in one of {' '.join(endings)}")
+    allowed = dict.fromkeys(known for upload in _UPLOAD_TYPES for known in upload.endings)
+    if f".{ending.lower()}" not in allowed:
+        cause = f"{quoted(given)} is not a font, a palette, a table, a sound or a picture"
+        raise SceneError(cause, f"drop a file that ends in one of {' '.join(allowed)}")
     return f"{stem}.{ending.lower()}"
 
 
-def sort_of(path: Path) -> _Sort:
-    """The first that can read it."""
-    failure = None
-    for sort in (own for own in _SORTS if path.suffix in own.endings):
+def identify(path: Path) -> UploadType:
+    """Return the first type that has a file's ending and can read it, or raise the last error."""
+    failure = SceneError(f"{path.name} is no file that a scene can use")
+    for upload_type in _UPLOAD_TYPES:
+        if path.suffix not in upload_type.endings:
+            continue
         try:
-            value = sort.value_type.read(Scalar(path.name, SourceLocation(str(path))), path.name)
-            if isinstance(sort.value_type, NumbersType):
-                table_of(value, path.name)
-            return sort
+            node = Scalar(path.name, SourceLocation(str(path)))
+            value = upload_type.value_type.read(node, path.name)
+            if isinstance(upload_type.value_type, NumbersType):
+                table_of(value, path.name)  # A table is not parsed until it is used.
+            return upload_type
         except SceneError as error:
             failure = error
-    raise failure or SceneError(f"{path.name} is no file that a scene can use")
+    raise failure
