@@ -252,6 +252,13 @@ def test_hidden_comes_first_and_hides_a_layer_in_one_panel():
     assert [handle["path"] for handle in client.handles()] == ["panels.0.layers.0"]
 
 
+def test_a_layer_that_no_shot_shows_has_no_keyframe_button():
+    replaced = "{set: {layers.path: dots}}"
+    for shots, can_have_keyframes in ((replaced, False), (f"{replaced}, {{}}", True)):
+        controls = Client(f"{WALK}shots: [{shots}]").controls()
+        assert controls["layers.0.width"]["canKey"] == can_have_keyframes
+
+
 def test_only_a_setting_that_refers_to_layers_follows_a_layers_name():
     client = Client(
         "layers:\n"

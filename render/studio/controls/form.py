@@ -31,7 +31,7 @@ from render.schema.assets import Asset, AssetType
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable, Pair
 from render.schema.lengths import PageLength
-from render.schema.nodes import MappingNode, normal, to_node
+from render.schema.nodes import MappingNode, Scalar, normal, to_node
 from render.schema.paths import with_value
 from render.schema.scalars import AmountType, Choice, Flag, Integer, Number, String
 from render.schema.sections import OneOf, Record, Section, SectionType
@@ -147,7 +147,18 @@ def _can_have_keyframes(value_type: ValueType[Any], value: Any, context: _FormCo
     # A value that is inside a tracked one, such as half of a position, moves with that.
     if any(starts_with(context.steps[:-1], steps) for steps in context.tracked):
         return False
-    return value_type.can_interpolate(value, value)
+    return value_type.can_interpolate(value, value) and _reaches_a_shot(context)
+
+
+def _reaches_a_shot(context: _FormContext) -> bool:
+    """Return False for a value in the scene's layers that every shot has replaced under `set`."""
+    scene = context.panels[0]
+    if not (isinstance(scene, Scene) and scene.shots and context.steps[0] == "layers"):
+        return True
+    for shot in scene.shots:
+        with suppress(SceneError):
+            return bool(shot.targets(Scalar(context.path, NOWHERE)))
+    return False
 
 
 # Sections.
