@@ -59,14 +59,14 @@ def red_black_in_python(size):
     squares = sorted(((x, y) for x in span for y in span), key=lambda square: label(*square))
     closed, cursors, placed = [set(), set()], [0, 0], 0
     while min(cursors) < len(squares):
-        for own in (0, 1):
-            while cursors[own] < len(squares) and squares[cursors[own]] in closed[own]:
-                cursors[own] += 1
-            if cursors[own] < len(squares):
-                x, y = square = squares[cursors[own]]
-                closed[1 - own].add(square)
-                closed[1 - own].update([(x + a, y + b) for a, b in KNIGHT])
-                cursors[own] += 1
+        for faction in (0, 1):
+            while cursors[faction] < len(squares) and squares[cursors[faction]] in closed[faction]:
+                cursors[faction] += 1
+            if cursors[faction] < len(squares):
+                x, y = square = squares[cursors[faction]]
+                closed[1 - faction].add(square)
+                closed[1 - faction].update([(x + a, y + b) for a, b in KNIGHT])
+                cursors[faction] += 1
                 placed += 1
     return placed
 
@@ -75,9 +75,9 @@ def red_black_on_a_grid(grid, leaps, cursors):
     """For numba. A byte for each square: bits 0 and 1 close it to a side, 2 and 3 own it."""
     half, placed = len(grid) // 2 - 2, 0
     while cursors[0, 0] <= half or cursors[1, 0] <= half:
-        for own in range(2):
-            x, y = cursors[own, 0], cursors[own, 1]
-            while x <= half and grid[y + half + 2, x + half + 2] >> own & 1:
+        for faction in range(2):
+            x, y = cursors[faction, 0], cursors[faction, 1]
+            while x <= half and grid[y + half + 2, x + half + 2] >> faction & 1:
                 if x > y >= 1 - x:
                     y += 1
                 elif y > 0 and -y < x <= y:
@@ -86,11 +86,13 @@ def red_black_on_a_grid(grid, leaps, cursors):
                     y -= 1
                 else:
                     x += 1
-            cursors[own, 0], cursors[own, 1] = x, y
+            cursors[faction, 0], cursors[faction, 1] = x, y
             if x <= half:
-                grid[y + half + 2, x + half + 2] |= 3 | 4 << own
+                grid[y + half + 2, x + half + 2] |= 3 | 4 << faction
                 for leap in range(8):
-                    grid[y + half + 2 + leaps[leap, 1], x + half + 2 + leaps[leap, 0]] |= 2 >> own
+                    grid[y + half + 2 + leaps[leap, 1], x + half + 2 + leaps[leap, 0]] |= (
+                        2 >> faction
+                    )
                 placed += 1
     return placed
 

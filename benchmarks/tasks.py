@@ -130,7 +130,7 @@ def reference(scene):
     """Its frames as cairo draws them and ffmpeg converts them, with no loss after that."""
     from render.draw.frame_cache import workload
 
-    workload._LOADING = float("inf")
+    workload._LOADING_SECONDS = float("inf")
     output, context = _mp4_of(scene)
     output.encode(context, f"{_plain_conversion()} -c:v rawvideo reference.nut".split())
 

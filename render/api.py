@@ -179,7 +179,7 @@ def frame(scene: Scene | Loadable, size: SizeLike = 1080, time: float | None = N
 
 
 def _frame(scene: Scene, still: Still) -> Array:
-    still.check_against(scene._scene.duration)
+    still.check_duration(scene._scene.duration)
     whole = still.page.whole
     require_memory(4 * whole.width * whole.height, "this frame", "write it to a file instead")
     rgba = np.empty((whole.height, whole.width, 4), np.uint8)

@@ -72,7 +72,7 @@ class MeaninglessError(SceneError):
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def as_render_errors() -> Iterator[None]:
     """Turn any exception inside the block into a `RenderError`.
 
     With RENDER_DEBUG=1, an unexpected exception is left alone, so that its traceback shows.
@@ -138,7 +138,7 @@ def suggestion(typed: str, choices: Iterable[str]) -> str:
     return near_miss(typed, choices) or f"use one of: {', '.join(choices)}"
 
 
-def reason(error: OSError) -> str:
+def os_error_reason(error: OSError) -> str:
     """Describe an operating system error for use inside a sentence, without its number."""
     text = error.strerror or str(error)
     return text[:1].lower() + text[1:]

@@ -107,7 +107,7 @@ def run_compiled(kernel: Function, *arguments: Any) -> None:
     _loaded[variant](*arguments)
 
 
-def plain_array(values: Array) -> Array:
+def contiguous_array(values: Array) -> Array:
     """Return the values as a writable C-contiguous array, copying them only if necessary.
 
     numba would compile a kernel again for each other layout.

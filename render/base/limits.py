@@ -52,7 +52,7 @@ SOUND_BYTES = Limit(500_000_000, "bytes in a sound file")
 
 # The studio.
 DROPPED_BYTES = Limit(100_000_000, "bytes in a file that is dropped on the studio")
-HEARD_SECONDS = Limit(600, "seconds of sound that the studio plays")
+STUDIO_SOUND_SECONDS = Limit(600, "seconds of sound that the studio plays")
 
 # Plotters and printing plates.
 PENS = Limit(16, "colours for a plotter's pens")

@@ -82,7 +82,7 @@ def cores() -> int:
     return max(1, count)
 
 
-def in_bytes(count: float) -> str:
+def format_bytes(count: float) -> str:
     """Format a number of bytes for a message, such as "1.5 GB"."""
     for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if count >= 999 * size:
@@ -120,8 +120,10 @@ def require_memory(more: float, task: str, fix: str) -> None:
     free = free_memory()
     if more > free:
         held = psutil.Process().memory_info().rss
-        needs = f"{task} needs about {in_bytes(held + more)} of memory"
-        raise RenderError(f"{needs}: it has {in_bytes(held)}, and {in_bytes(free)} is free", fix)
+        needs = f"{task} needs about {format_bytes(held + more)} of memory"
+        raise RenderError(
+            f"{needs}: it has {format_bytes(held)}, and {format_bytes(free)} is free", fix
+        )
 
 
 def require_disk(needed: float, path: Path) -> None:
@@ -136,12 +138,12 @@ def require_disk(needed: float, path: Path) -> None:
     free = shutil.disk_usage(folder).free
     if needed > free:
         raise RenderError(
-            f"{path} needs about {in_bytes(needed)} of disk, and {in_bytes(free)} is free",
+            f"{path} needs about {format_bytes(needed)} of disk, and {format_bytes(free)} is free",
             "free some space, write elsewhere with -o, or ask for a smaller size",
         )
 
 
-def in_threads(
+def map_in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     """Yield `work(item)` for each item in order, computed on several threads.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from render.base.errors import RenderError, explained
+from render.base.errors import RenderError, as_render_errors
 from render.base.progress import Listener, Recorder, listener, listening
 from render.batch.jobs import Job
 from render.engine.export import LocalExportContext, export, require_room
@@ -41,7 +41,7 @@ def run_job(
         make_context: Makes each output's context, from the arguments of `LocalExportContext`.
     """
     try:
-        with explained():
+        with as_render_errors():
             require_room(job.scene, [(target.output, target.path) for target in job.todo], threads)
             renderer = SceneRenderer(job.scene, run)
             summary = renderer.run.summary

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render.base.errors import RenderError, explained
+from render.base.errors import RenderError, as_render_errors
 from render.base.progress import Listener, listener, listening
 from render.batch.catalogue.manifest import Variant, write_catalogue
 from render.batch.executors.local import LocalExecutor, Task
@@ -21,7 +21,7 @@ from render.batch.run_job import Outcome
 from render.engine.export import recipe_contents
 from render.engine.fingerprint import delivery
 from render.export.files.temporary import clear_leftovers
-from render.style.text.facts import EDITION_FACTS, names_in
+from render.style.text.facts import EDITION_FACTS, fact_names_in
 
 
 class Failure(NamedTuple):
@@ -95,7 +95,7 @@ class _PlanRunner:
             if not any(variant.files for variant in variants.values()):
                 continue
             try:
-                with explained():
+                with as_render_errors():
                     in_order = [variants[combination] for combination in planned.combinations]
                     write_catalogue(planned, in_order, self._executor.threads)
             except RenderError as error:
@@ -117,7 +117,7 @@ class _PlanRunner:
                     continue
                 if len(group) > 1 and shared_run is None and simulation_error is None:
                     try:
-                        with explained():
+                        with as_render_errors():
                             shared_run = self._executor.play_shared(job.scene.main_simulation)
                     except RenderError as error:
                         simulation_error = error
@@ -210,7 +210,7 @@ def _recipe_if_current(job: Job, target: OutputFile) -> dict[str, Any] | None:
 
 def _shows_edition_number(recipe: dict[str, Any]) -> bool:
     """Return whether any text in a recipe's scene shows the variant's number or their count."""
-    return not names_in(json.dumps(recipe["scene"])).isdisjoint(EDITION_FACTS)
+    return not fact_names_in(json.dumps(recipe["scene"])).isdisjoint(EDITION_FACTS)
 
 
 def _deciding_parts(recipe: dict[str, Any]) -> tuple[Any, ...]:

@@ -12,7 +12,7 @@ import gc
 import os
 from collections.abc import Sequence
 
-from render.base.errors import RenderError, explained
+from render.base.errors import RenderError, as_render_errors
 from render.base.progress import listening
 from render.cli.arguments import parse
 from render.cli.console import INTERRUPTED, Console
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     console = Console()
     try:
         console.handle_signals()
-        with listening(console), explained():
+        with listening(console), as_render_errors():
             options = parse(arguments)
             console.quiet = options.quiet
             # Importing makes many objects and no garbage, so the collector is paused for it, and

@@ -11,8 +11,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from render.base.errors import RenderError, SceneError, explained
-from render.batch.plan.outputs import Request, chosen_outputs
+from render.base.errors import RenderError, SceneError, as_render_errors
+from render.batch.plan.outputs import Request, choose_outputs
 from render.batch.plan.planner import Plan, plan
 from render.cli.console import Console
 from render.scene.loader import Source, change_from, find, load_named
@@ -131,7 +131,7 @@ def _print_scene(source: Source, request: Request, console: Console, with_separa
         console.warn(warning)
     scene = source.scene()
     if request.format_names or request.size or request.name_suffix:
-        _, outputs = chosen_outputs(scene, request, source.made_as)
+        _, outputs = choose_outputs(scene, request, source.made_as)
         scene = scene.replace(outputs=tuple(outputs))
     lines = []
     if with_separator:
@@ -182,7 +182,7 @@ def _watch(options: Namespace, console: Console) -> NoReturn:
         watcher = Watcher()
         console.shown_warnings.clear()
         try:
-            with watcher.recording(), explained():
+            with watcher.recording(), as_render_errors():
                 for name in options.scenes:
                     watcher.add(Path(name).absolute())
                 _process_scenes(options, console)

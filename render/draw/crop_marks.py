@@ -8,7 +8,7 @@ from render.base.colour import BLACK, Colour
 from render.base.lazy import np
 from render.draw.geometry.paths import Paths, Polylines
 from render.draw.picture import Group, Inset, Picture
-from render.draw.primitives import Lines
+from render.draw.shapes import Lines
 from render.draw.viewport import Page, Viewport
 
 # The gap between the bleed and a mark. All these lengths are in millimetres.
@@ -24,7 +24,7 @@ def _pixels_per_mm(page: Page) -> float:
     return page.dpi * page.scale / 25.4
 
 
-def grown(page: Page) -> Page:
+def page_with_slug(page: Page) -> Page:
     """Return the page with room for marks added to its bleed. Its trimmed size stays the same."""
     slug = _SLUG * _pixels_per_mm(page)
     if not page.is_vector:
@@ -34,7 +34,7 @@ def grown(page: Page) -> Page:
 
 def on_a_larger_page(picture: Picture, background: Colour) -> Picture:
     """Return the picture in the middle of a page with room for marks, filled with `background`."""
-    page = grown(picture.page)
+    page = page_with_slug(picture.page)
     slug = page.bleed - picture.page.bleed
     inset = Inset(picture, slug, slug, page.trimmed.grown(picture.page.bleed))
     view = Viewport(page.trimmed, (0, 0), 1)
@@ -46,7 +46,7 @@ def marks(inner: Page, with_targets: bool) -> Group:
 
     `with_targets` adds a registration target in the middle of each side, for aligning plates.
     """
-    page = grown(inner)
+    page = page_with_slug(inner)
     mm = _pixels_per_mm(page)
     near = inner.bleed + _CLEARANCE * mm
     far = near + _MARK_LENGTH * mm

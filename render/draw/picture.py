@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 from render.base.colour import Colour
 from render.base.lazy import np
 from render.draw.pixels import Pixels
-from render.draw.primitives import (
+from render.draw.shapes import (
     Fills,
     Grid,
     Image,
@@ -114,7 +114,7 @@ class Picture(NamedTuple):
         """Return whether the group at `index` is drawn directly onto the background."""
         return not any(group.shapes or group.effects for group in self.groups[:index])
 
-    def ground_under(self, index: int) -> Colour | None:
+    def background_under(self, index: int) -> Colour | None:
         """Return the background, if it is opaque and the group at `index` goes directly onto it.
 
         The group must also have the normal blend mode. Cells can then be mixed with this colour in

@@ -165,7 +165,7 @@ class Page(NamedTuple):
         return Tile(0, 0, math.ceil(width), math.ceil(height))
 
 
-def turned(points: Points, turns: float) -> Points:
+def rotate_points(points: Points, turns: float) -> Points:
     """Rotate points counter-clockwise about (0, 0). One turn is 360°."""
     if turns % 1 == 0:
         return points
@@ -204,13 +204,13 @@ class Viewport(NamedTuple):
 
     def to_page(self, points: Points) -> PagePoints:
         """Convert points from the plane to page coordinates."""
-        scaled = turned(points - self.center, self.turns) * (self.cell_size, -self.cell_size)
+        scaled = rotate_points(points - self.center, self.turns) * (self.cell_size, -self.cell_size)
         return np.asarray(scaled + self.box.middle)
 
     def to_plane(self, pixels: PagePoints) -> Points:
         """Convert points from page coordinates to the plane."""
         scaled = (pixels - self.box.middle) / (self.cell_size, -self.cell_size)
-        return np.asarray(turned(scaled, -self.turns) + self.center)
+        return np.asarray(rotate_points(scaled, -self.turns) + self.center)
 
     def showing(self, point: Points | tuple[float, float], pixel: tuple[float, float]) -> Viewport:
         """Return this view, moved so that a `point` of the plane lands on a `pixel` of the page."""

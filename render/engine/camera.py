@@ -23,7 +23,7 @@ from render.base.cache import cached_method
 from render.base.lattices import Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend, Curve
-from render.draw.viewport import Page, Rect, Viewport, turned
+from render.draw.viewport import Page, Rect, Viewport, rotate_points
 from render.scene.animation import Animation
 from render.scene.keyframes import EASES, Gap, Keyframe, KeyframeTrack, apply_tracks, track_of
 from render.scene.panel import FOLLOWING_SPAN, Camera, LabelledSquare, Panel
@@ -182,8 +182,10 @@ class _Framing:
         points = run.lattice.to_plane(cells)
         cell_corners = np.array(run.lattice.corners)
         turn = rotation or 0
-        low, high = _extent(turned(points, turn)) + _extent(turned(cell_corners, turn))
-        self._middle = turned((low + high) / 2, -turn)
+        low, high = _extent(rotate_points(points, turn)) + _extent(
+            rotate_points(cell_corners, turn)
+        )
+        self._middle = rotate_points((low + high) / 2, -turn)
         self._size = high - low
         if rotation is None:
             radius = np.hypot(*(points - self._middle).T).max() + np.hypot(*cell_corners.T).max()

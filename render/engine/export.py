@@ -14,7 +14,7 @@ from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.engine.scene import SceneRenderer
 from render.export.files.atomic import commit, staging
-from render.export.output import EncoderHints, Output
+from render.export.output import EncoderHints, ExportContext, Output
 from render.export.recipe import make_recipe
 from render.export.still import Still
 from render.export.video.film import Film
@@ -27,7 +27,7 @@ from render.sim.run import require_rows
 from render.style.layers import costs
 from render.style.layers.layer import TableUse
 from render.style.layers.visibility import Instant
-from render.style.text.facts import filled_in, names_in
+from render.style.text.facts import fact_names_in, fill_in_facts
 from render.version import VERSION
 
 
@@ -114,7 +114,7 @@ def encoder_hints_for(timeline: Timeline) -> EncoderHints:
     )
 
 
-class LocalExportContext:
+class LocalExportContext(ExportContext):
     """An `ExportContext` that draws in this process. That class documents each method.
 
     `task` names the work in progress reports. `fingerprint` is that of a sweep's variant, and goes
@@ -203,5 +203,5 @@ class LocalExportContext:
             return text  # So its shot's game need not be played.
         panel = self.renderer.shot(shot, None).panels[0]
         step = int(panel.camera.steps_shown(Instant.at(seconds)))
-        facts = facts_with_complexity(panel.run_samples.run, names_in(text), step)
-        return filled_in(text, {**panel.edition, **facts}).words
+        facts = facts_with_complexity(panel.run_samples.run, fact_names_in(text), step)
+        return fill_in_facts(text, {**panel.edition, **facts}).words

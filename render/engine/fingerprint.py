@@ -15,7 +15,7 @@ from render.base.progress import Listener, listening
 from render.draw.raster.painter import Painter
 from render.engine.scene import SceneRenderer
 from render.export.formats import first_picture
-from render.export.sizes import scaled
+from render.export.sizes import scale_sides
 from render.export.still import Still
 from render.scene.scene import Scene
 
@@ -43,7 +43,7 @@ def fingerprint_of(renderer: SceneRenderer) -> str:
         return ""
     page = model.page
     zoom = _DRAWN_SIDE / max(page.size)
-    width, height = scaled(page.size, zoom)
+    width, height = scale_sides(page.size, zoom)
     page = page._replace(width=width, height=height, bleed=0, is_vector=False, pen=0)
     page = page._replace(scale=page.scale * zoom)
     times = [fraction * renderer.timeline.duration for fraction in _FILM_FRACTIONS]

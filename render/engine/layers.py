@@ -97,7 +97,7 @@ def _new_group(layer: Layer, context: MarkContext, presence: float) -> Group:
         blend=layer.blend,
         notices=tuple(context.notices),
     )
-    return layer.glow.added_to(group) if layer.glow else group
+    return layer.glow.apply_to(group) if layer.glow else group
 
 
 def _what_it_reads(layer: Layer, context: MarkContext) -> MarkContext:

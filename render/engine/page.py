@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from render.base.colour import TRANSPARENT
 from render.base.lazy import np
-from render.draw.picture import Group, Picture
-from render.draw.shapes import Inset
+from render.draw.picture import Group, Inset, Picture
 from render.draw.viewport import Page, Rect, Viewport
 from render.engine.layers import LayerRenderer
 from render.engine.panel import PanelRenderer, PanelState, resolve_lengths
@@ -21,7 +20,7 @@ from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext, domain_samples, map_scales
 from render.style.layers.visibility import Instant
 from render.style.margins import Margins
-from render.style.marks.caption import caption_layer
+from render.style.marks.text import caption_layer
 from render.style.run_samples import RunSamples
 from render.style.scales.channels import ColourScale, Scale
 
@@ -240,7 +239,7 @@ def _with_shared_domains(
         if not isinstance(scale, ColourScale) or scale.takes_players_colours:
             return scale
         same_formula = [(other, samples) for other, samples in uses if other.by == scale.by]
-        return scale.spanning(same_formula) if same_formula else scale
+        return scale.with_common_domain(same_formula) if same_formula else scale
 
     shared_panels = []
     for panel in panels:

@@ -28,7 +28,7 @@ from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext, domain_samples, map_scales
 from render.style.layers.visibility import Instant
-from render.style.margins import Margins, Sides, has_auto, margins_of
+from render.style.margins import Margins, Sides, has_auto_side, margins_of
 from render.style.run_samples import RunSamples
 from render.style.scales.channels import Scale, Theme, palette_for
 
@@ -143,7 +143,7 @@ class PanelRenderer:
     ) -> Margins:
         """Return the margins, with each side that is auto made wide enough for `layers`."""
         margins = margins_of(margin, {})
-        if not has_auto(margin):
+        if not has_auto_side(margin):
             return margins
         state = PanelState(panel, Viewport(page.trimmed, (0, 0), 1), margins)
         overlay = tuple(layer for layer in layers if layer.home == "overlay")

@@ -11,10 +11,10 @@ from weakref import WeakValueDictionary
 from render.base.cache import Once
 from render.base.colour import Colour
 from render.base.progress import listener
-from render.base.resources import in_threads
+from render.base.resources import map_in_threads
 from render.draw.effects.dissolve import Dissolve, mix_in
 from render.draw.frame_cache.compositor import Compositor, PendingFrame
-from render.draw.frame_cache.workload import repays_compiling
+from render.draw.frame_cache.workload import choose_rasteriser
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
@@ -143,7 +143,7 @@ class SceneRenderer:
                 frame = self._plan_frame(page, fps, moment)
                 yield from (frame for _ in repeats)
 
-        return in_threads(lambda frame: frame(), planned(), threads)
+        return map_in_threads(lambda frame: frame(), planned(), threads)
 
     def indexed_frames(
         self, page: Page, fps: float, times: Iterable[float]
@@ -209,8 +209,8 @@ class SceneRenderer:
         times = (Instant.at(fraction * end) for fraction in _SAMPLED_FRACTIONS)
         samples = [renderer.picture(page, now) for now in times]
         _warn_of_notices(samples)
-        is_compiled = repays_compiling(samples, round(self.timeline.duration * fps))
-        return Compositor(samples, is_compiled)
+        rasteriser = choose_rasteriser(samples, round(self.timeline.duration * fps))
+        return Compositor(samples, rasteriser)
 
     # Preparing shots
 

@@ -17,7 +17,7 @@ from render.base.progress import listener
 from render.engine.panel import PanelRenderer
 from render.engine.scene import SceneRenderer
 from render.export.video import audio
-from render.export.video.audio import RATE
+from render.export.video.audio import SAMPLE_RATE
 from render.export.video.film import frame_count
 from render.scene.sound import SCALES, Notes, Recording
 from render.style.layers.visibility import Instant
@@ -37,7 +37,7 @@ _NOTE_PEAK = 0.26
 # The highest peak of the mix. It is under 1 because encoders overshoot a little.
 _LOUDEST = 0.89
 # How many samples are worked on at once.
-_BLOCK = 10 * RATE
+_BLOCK = 10 * SAMPLE_RATE
 
 
 class _Note(NamedTuple):
@@ -55,7 +55,7 @@ def write_sound(renderer: SceneRenderer, fps: float, frames: range, path: Path) 
     scene = renderer.scene
     seconds = frame_count(renderer.timeline.duration, fps) / fps
     whole = path.with_name("mix")
-    mix = np.memmap(whole, np.float32, "w+", shape=(round(seconds * RATE), 2))
+    mix = np.memmap(whole, np.float32, "w+", shape=(round(seconds * SAMPLE_RATE), 2))
     for sound in scene.sound:
         if isinstance(sound, Notes):
             _add_notes(mix, sound, _thinned(_landings(renderer, sound, fps)), scene.timing.loops)
@@ -64,7 +64,7 @@ def write_sound(renderer: SceneRenderer, fps: float, frames: range, path: Path) 
     blocks = range(0, len(mix), _BLOCK)
     peak = max((float(np.abs(mix[start : start + _BLOCK]).max()) for start in blocks), default=0)
     gain = np.float32(_LOUDEST / max(peak, _LOUDEST))
-    first, end = (round(frame / fps * RATE) for frame in (frames.start, frames.stop))
+    first, end = (round(frame / fps * SAMPLE_RATE) for frame in (frames.start, frames.stop))
     with path.open("wb") as file:
         for start in range(first, end, _BLOCK):
             file.write((mix[start : min(end, start + _BLOCK)] * gain).tobytes())
@@ -72,10 +72,10 @@ def write_sound(renderer: SceneRenderer, fps: float, frames: range, path: Path) 
 
 def _add_recording(mix: Array, sound: Recording, scratch: Path) -> None:
     """Add a sound file to the mix, with its volume and its fades. `scratch` is a temporary file."""
-    first = round(sound.entrance * RATE)
-    audio.decode(sound.file.data, sound.skip, (len(mix) - first) / RATE, scratch)
+    first = round(sound.entrance * SAMPLE_RATE)
+    audio.decode(sound.file.data, sound.skip, (len(mix) - first) / SAMPLE_RATE, scratch)
     length = min(scratch.stat().st_size // 4, len(mix) - first)
-    fade = max(sound.fade, _EASING) * RATE
+    fade = max(sound.fade, _EASING) * SAMPLE_RATE
     for start in range(0, length, _BLOCK):
         count = min(_BLOCK, length - start)
         samples = np.fromfile(scratch, "<i2", 2 * count, offset=4 * start).reshape(-1, 2)
@@ -138,7 +138,7 @@ def _thinned(notes: Iterator[_Note]) -> Iterator[_Note]:
 def _tone(semitones: int) -> Array:
     """Return the samples of one note, this many semitones above the lowest."""
     hertz = _LOWEST_HERTZ * 2 ** (semitones / 12)
-    t = np.arange(round(_NOTE_LENGTH * RATE)) / RATE
+    t = np.arange(round(_NOTE_LENGTH * SAMPLE_RATE)) / SAMPLE_RATE
     wave = sum(
         loudness * np.sin(math.tau * hertz * multiple * t) * np.exp(-decay * t)
         for multiple, loudness, decay in _PARTIALS
@@ -157,10 +157,10 @@ def _add_notes(mix: Array, sound: Notes, notes: Iterator[_Note], loops: bool) ->
         softness = min(1, 0.5 + (time - last) / 0.8)
         last = time
         tone = _tone(12 * octave + scale[degree]) * (softness * sound.volume)
-        start = round(time * RATE)
+        start = round(time * SAMPLE_RATE)
         if loops:  # it rings on through the seam
             np.add.at(mix, (start + np.arange(len(tone))) % len(mix), tone[:, None])
             continue
         tone = tone[: max(0, len(mix) - start)]
-        tone *= np.minimum(1, np.arange(len(tone))[::-1] / (4 * _EASING * RATE))
+        tone *= np.minimum(1, np.arange(len(tone))[::-1] / (4 * _EASING * SAMPLE_RATE))
         mix[start : start + len(tone)] += tone[:, None]

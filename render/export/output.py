@@ -124,7 +124,7 @@ class Output(Section):
 
     # Only `write` must be overridden. The methods are called in this order.
     #
-    # While the scene is read:      `resolved`, `check_against`, `check_for`
+    # While the scene is read:      `resolved`, `check_duration`, `check_simulation`
     # While the files are planned:  `drafted` (for --draft), `ending`, `files`, `conflict_at`
     # For --resume:                 `intact_recipe`
     # Before anything is played:    `seconds`, `memory_bytes`, `least_bytes`
@@ -159,10 +159,10 @@ class Output(Section):
             raise self.error("name", cause, "use letters, digits and dashes; -o chooses the folder")
         return self
 
-    def check_against(self, duration: float | None) -> None:
+    def check_duration(self, duration: float | None) -> None:
         """Refuse settings that do not suit an animation of `duration` seconds, or None for none."""
 
-    def check_for(self, simulation: Simulation) -> None:
+    def check_simulation(self, simulation: Simulation) -> None:
         """Refuse settings that do not suit the scene's simulation."""
 
     @property

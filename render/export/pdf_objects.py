@@ -23,9 +23,9 @@ from pypdf.generic import (
 )
 
 from render.base.lazy import np
-from render.draw.picture import Picture
-from render.draw.shapes import Inset, Text
-from render.draw.viewport import Rect, Viewport, turned
+from render.draw.picture import Inset, Picture
+from render.draw.shapes import Text
+from render.draw.viewport import Rect, Viewport, rotate_points
 from render.export.png_stream import Deflated, zlib_parts
 
 # A simple PDF font has one-byte character codes, and we leave 0 unused.
@@ -179,7 +179,7 @@ def _lines_of_text(
 ) -> Iterator[_PlacedLine]:
     """Yield the visible lines of one text shape."""
     # One cell along the baseline and one cell up from it, as vectors on the page.
-    along, up = turned(np.eye(2), text.glyphs.turns + view.turns) * (1, -1) * view.cell_size
+    along, up = rotate_points(np.eye(2), text.glyphs.turns + view.turns) * (1, -1) * view.cell_size
     origins = view.to_page(text.origins) + np.array([left, top])
     for line in np.unique(text.line_of_glyph).tolist():
         baseline = along * text.lengths[line]

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError, near_miss, quoted
-from render.schema.nodes import Node, Plain, Scalar, SequenceNode, spelled, word_of
-from render.schema.scalars import Number, parse_number, thousands_warning, tidy
+from render.schema.nodes import Node, Plain, Scalar, SequenceNode, to_text, word_of
+from render.schema.scalars import Number, parse_number, thousands_warning, tidy_number
 from render.schema.value_type import ValueType
 from render.schema.yaml_reader import decimal_comma
 
@@ -98,19 +98,19 @@ class Size(NamedTuple):
         return self.width.physical
 
 
-def nearest(number: float) -> int:
+def round_half_up(number: float) -> int:
     """Round to the nearest integer. Halves go up, whereas Python's `round` takes the even one."""
     return math.floor(number + 0.5 + 1e-9)
 
 
-def scaled(sides: Sequence[float], zoom: float) -> list[int]:
+def scale_sides(sides: Sequence[float], zoom: float) -> list[int]:
     """Multiply each side by `zoom`, and round it to whole pixels, with a minimum of 1."""
-    return [max(1, nearest(side * zoom)) for side in sides]
+    return [max(1, round_half_up(side * zoom)) for side in sides]
 
 
 def even_size(sides: Sequence[float], zoom: float) -> Size:
     """Multiply each side by `zoom`, and round it to an even number of pixels, as video needs."""
-    half_width, half_height = scaled(sides, zoom / 2)
+    half_width, half_height = scale_sides(sides, zoom / 2)
     return Size.in_pixels(2 * half_width, 2 * half_height)
 
 
@@ -151,7 +151,7 @@ class SizeType(ValueType[Size]):
 
     def read(self, node: Node, where: str) -> Size:
         if isinstance(node, SequenceNode) and len(node.items) == 2:
-            typed = "x".join(map(spelled, node.items))
+            typed = "x".join(map(to_text, node.items))
         else:
             typed = self.text_of(node, where)
         words = re.sub("[×✕*]", "x", typed.lower()).split()
@@ -168,7 +168,7 @@ class SizeType(ValueType[Size]):
         if name in NAMED_SIZES:
             return Size(width, height, f"{name.title()} {orientation}".strip())
         first_unit = width.unit if width.unit != height.unit else ""
-        text = f"{tidy(width.amount)}{first_unit}x{tidy(height.amount)}{height.unit}"
+        text = f"{tidy_number(width.amount)}{first_unit}x{tidy_number(height.amount)}{height.unit}"
         return Size(width, height, text)
 
     def _error_for(self, name: str, node: Node, where: str) -> SceneError:
@@ -189,7 +189,7 @@ class SizeType(ValueType[Size]):
 
     def nearest(self, number: float) -> float:
         """Keep a whole number, and round any other to an even one, as an MP4 needs."""
-        return number if number % 1 == 0 else 2 * nearest(number / 2)
+        return number if number % 1 == 0 else 2 * round_half_up(number / 2)
 
     def write(self, value: Size) -> Plain:
         return int(value.text) if value.text.isdigit() else value.text
@@ -218,7 +218,7 @@ class PrintLengthType(ValueType[Length]):
     def write(self, value: Length) -> Plain:
         if value.amount == 0 and not value.physical:
             return 0
-        return f"{tidy(value.amount)}{value.unit}"
+        return f"{tidy_number(value.amount)}{value.unit}"
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["string", "number"]}
@@ -233,7 +233,7 @@ class FrameRateType(Number):
     def read(self, node: Node, where: str) -> float:
         rate = super().read(node, where)
         if rate in _NTSC_RATES:
-            return nearest(rate) * 1000 / 1001
+            return round_half_up(rate) * 1000 / 1001
         return rate
 
     def write(self, value: float) -> Plain:
@@ -241,7 +241,7 @@ class FrameRateType(Number):
         is_long_decimal = round(value, 3) != value
         if is_long_decimal and parse_number(fraction) == value:
             return fraction
-        return tidy(value)
+        return tidy_number(value)
 
 
 def as_fraction(rate: float) -> str:
@@ -268,7 +268,7 @@ class ByteCountType(ValueType[int]):
         amount = Number(0).read(Scalar(number, node.place), where)
         base = 1024 if binary else 1000
         factor: int = base ** _BYTE_PREFIX_POWERS[prefix]
-        return max(1, min(nearest(amount * factor), 10**15))
+        return max(1, min(round_half_up(amount * factor), 10**15))
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["string", "integer"]}

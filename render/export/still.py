@@ -22,9 +22,9 @@ from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.viewport import Page
 from render.export.output import ExportContext, Output, scale_setting
-from render.export.sizes import Length, PrintLengthType, Size, SizeType, nearest, scaled
+from render.export.sizes import Length, PrintLengthType, Size, SizeType, round_half_up, scale_sides
 from render.schema.containers import Nullable
-from render.schema.scalars import Flag, Number, tidy
+from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import optional_setting, setting
 
 T = TypeVar("T")
@@ -76,16 +76,16 @@ class Still(Output):
 
     def resolved(self) -> Self:
         if self.page.trimmed.shorter < 1:
-            cause = f"{self.size.text} is less than a pixel at {tidy(self.dpi)} dpi"
+            cause = f"{self.size.text} is less than a pixel at {tidy_number(self.dpi)} dpi"
             raise self.error("size", cause, "use a larger size or dpi")
         longest_side = max(self.sheet.whole)
         limits.STILL_SIDE.enforce(longest_side, "use a smaller size or dpi", self.place("size"))
         return super().resolved()
 
-    def check_against(self, duration: float | None) -> None:
+    def check_duration(self, duration: float | None) -> None:
         if duration is not None and self.time is not None and self.time > duration:
-            cause = f"the time {tidy(self.time)} is after the animation ends"
-            raise self.error("time", cause, f"use {tidy(duration)} at most")
+            cause = f"the time {tidy_number(self.time)} is after the animation ends"
+            raise self.error("time", cause, f"use {tidy_number(duration)} at most")
 
     @property
     def page(self) -> Page:
@@ -95,7 +95,7 @@ class Still(Output):
         page = Page(width, height, bleed, self.is_vector, dpi=self.dpi, scale=self.scale)
         if self.is_vector:
             return page
-        width, height, bleed = map(nearest, (width, height, bleed))
+        width, height, bleed = map(round_half_up, (width, height, bleed))
         matte = None if self.keeps_alpha else WHITE
         return page._replace(width=width, height=height, bleed=bleed, matte=matte)
 
@@ -104,9 +104,9 @@ class Still(Output):
         """The whole page in the file: `page`, with room for crop marks if there are any."""
         if not self.crop_marks:
             return self.page
-        from render.draw.crop_marks import grown
+        from render.draw.crop_marks import page_with_slug
 
-        return grown(self.page)
+        return page_with_slug(self.page)
 
     @property
     def is_vector(self) -> bool:
@@ -121,8 +121,8 @@ class Still(Output):
     def drafted(self) -> Self:
         page = self.page
         zoom = min(1, _DRAFT_SIDE / max(page.size))
-        size = Size.in_pixels(*scaled(page.size, zoom))
-        bleed = Length(nearest(page.bleed * zoom), "px")
+        size = Size.in_pixels(*scale_sides(page.size, zoom))
+        bleed = Length(round_half_up(page.bleed * zoom), "px")
         return self.replace(size=size, bleed=bleed, scale=self.scale * zoom)
 
     def memory_bytes(self, threads: int) -> float:

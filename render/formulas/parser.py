@@ -16,7 +16,7 @@ from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted, suggestion
 from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation
 from render.formulas.terms import Call, Formula, Term, terms_in
-from render.schema.nodes import Node, Plain, normal
+from render.schema.nodes import Node, Plain, normalise
 from render.schema.value_type import ValueType
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class FormulaType(ValueType[Formula]):
 
     def read(self, node: Node, where: str) -> Formula:
         typed = self.text_of(node, where).replace("²", "^2")
-        text = " ".join(normal(typed).split())
+        text = " ".join(normalise(typed).split())
         if text in self.names:
             return Formula.named(text)
         import ast  # which most scenes, naming only fields, do without

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 from render.base.errors import SceneError, SourceLocation
-from render.export.sizes import nearest
+from render.export.sizes import round_half_up
 from render.export.video.film import frame_count
 from render.scene.keyframes import EASES, INSTANT, Keyframe, KeyframeTrack, evenly_spaced
 from render.schema.containers import ByPath, ListOf, Nullable, Verbatim, VerbatimType, in_long_form
@@ -19,11 +19,11 @@ from render.schema.nodes import (
     Scalar,
     SequenceNode,
     is_null,
-    spelled,
+    to_text,
     word_of,
 )
 from render.schema.paths import steps_of
-from render.schema.scalars import Choice, Flag, Number, String, tidy
+from render.schema.scalars import Choice, Flag, Number, String, tidy_number
 from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import ValueRef, ValueType
 from render.style.layers.visibility import SECONDS
@@ -101,9 +101,8 @@ def _in_order(mapping: MappingNode, where: str) -> Iterator[tuple[Stop, Node]]:
     for typed, value in mapping.entries.values():
         time = SECONDS.read(typed, f"each time in {where}")
         if before is not None and time <= before:
-            cause = (
-                f"the times in {where} are out of order: {tidy(time)} comes after {tidy(before)}"
-            )
+            disorder = f"{tidy_number(time)} comes after {tidy_number(before)}"
+            cause = f"the times in {where} are out of order: {disorder}"
             raise SceneError(cause, "list them from the earliest, each only once", typed.place)
         before = time
         yield Stop(time, typed.place), value
@@ -121,7 +120,7 @@ def _read_track(path: Scalar, node: Node, where: str) -> Track:
     values = []
     for stop, value in _in_order(node.without("ease"), where):
         if isinstance(value, MappingNode) and value.entries.keys() & {"value", "ease"}:
-            keyframe = _KEYFRAME.read(value, f"{where}.{tidy(stop.time)}")
+            keyframe = _KEYFRAME.read(value, f"{where}.{tidy_number(stop.time)}")
             stop = stop._replace(ease=keyframe.ease)
             value = keyframe.value.node
         if is_null(value) and not word_of(value):
@@ -151,7 +150,7 @@ def _write_track(track: Track) -> tuple[str, Plain]:
     for stop, value in zip(track.stops, track.values, strict=True):
         ease = stop.ease or track.ease
         plain = value.plain if ease == "linear" else {"value": value.plain, "ease": ease}
-        keyframes[tidy(stop.time)] = plain
+        keyframes[tidy_number(stop.time)] = plain
     return track.path.text, keyframes
 
 
@@ -173,7 +172,7 @@ class Caption(NamedTuple):
     @property
     def text(self) -> str:
         """Its words, with their facts not yet filled in. An empty text clears the caption."""
-        return "" if is_null(self.words.node) else spelled(self.words.node)
+        return "" if is_null(self.words.node) else to_text(self.words.node)
 
 
 class _CaptionsType(ValueType[tuple[Caption, ...]]):
@@ -195,7 +194,7 @@ class _CaptionsType(ValueType[tuple[Caption, ...]]):
         return tuple(Caption(stop.time, Verbatim(words)) for stop, words in _in_order(node, where))
 
     def write(self, value: tuple[Caption, ...]) -> Plain:
-        return {tidy(caption.time): caption.text for caption in value}
+        return {tidy_number(caption.time): caption.text for caption in value}
 
     def schema(self) -> dict[str, Any]:
         return {"type": "object", "additionalProperties": {"type": ["string", "number", "null"]}}
@@ -241,9 +240,8 @@ class Animation(Section):
     def checked(self) -> Self:
         """Return the animation, after refusing a hold that leaves no time to move."""
         if self.hold >= self.duration:
-            cause = (
-                f"a hold of {tidy(self.hold)} s leaves none of the {tidy(self.duration)} s duration"
-            )
+            duration = tidy_number(self.duration)
+            cause = f"a hold of {tidy_number(self.hold)} s leaves none of the {duration} s duration"
             raise self.error("hold", cause, "the hold is part of the duration: lengthen that")
         return self
 
@@ -253,7 +251,8 @@ class Animation(Section):
         typed += [(caption.time, caption.words.node.place) for caption in self.captions]
         for time, place in typed:
             if time > self.duration + INSTANT:
-                cause = f"the time {tidy(time)} is after the end, at {tidy(self.duration)} s"
+                end = tidy_number(self.duration)
+                cause = f"the time {tidy_number(time)} is after the end, at {end} s"
                 raise SceneError(cause, "use an earlier time, or a longer duration", place)
 
     def unused_settings(self) -> dict[str, str]:
@@ -275,4 +274,4 @@ class Animation(Section):
         frames = frame_count(self.duration, fps)
         if self.loops:
             return frames / fps
-        return max(0, frames - nearest(self.hold * fps) - 1) / fps
+        return max(0, frames - round_half_up(self.hold * fps) - 1) / fps

@@ -22,7 +22,7 @@ from render.schema.nodes import Node, word_of
 from render.schema.paths import Change, Visit, locate, walk, with_value
 from render.schema.scalars import Number
 from render.schema.sections import Section
-from render.schema.value_type import Steps, ValueType, inside
+from render.schema.value_type import Steps, ValueType, join_path
 
 # Identifies a setting: by its path, or by where it was typed if panels or shots have copies of it.
 SettingId = tuple[Hashable, ...]
@@ -96,7 +96,7 @@ class Linter:
         for steps, section in sections:
             for path, warning in {**section.typing_warnings, **section.warnings()}.items():
                 owner, name = _owner(visits, steps, path)
-                text = f"{inside(owner.where, name)} {warning}"
+                text = f"{join_path(owner.where, name)} {warning}"
                 once_as = (identity(owner, name), warning) if has_parts else None
                 self._warn(owner.value.place(name), text, once_as)
             for path, why in section.unused_settings().items():
@@ -106,7 +106,9 @@ class Linter:
                 is_tracked = any(track[: len(setting_steps)] == setting_steps for track in tracked)
                 if is_tracked or not owner.value.is_default(name):
                     what = "its track" if is_tracked else "it"
-                    text = f"{inside(owner.where, name)} has no effect, since {why}: remove {what}"
+                    text = (
+                        f"{join_path(owner.where, name)} has no effect, since {why}: remove {what}"
+                    )
                     message = located(owner.value.place(name), text)
                     self._unused_but_set.setdefault(unused[setting_steps], message)
         in_use = {

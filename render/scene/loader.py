@@ -12,7 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation, near_miss, printable, quoted, reason
+from render.base.errors import (
+    SceneError,
+    SourceLocation,
+    near_miss,
+    os_error_reason,
+    printable,
+    quoted,
+)
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
 from render.scene.changes import (
@@ -28,8 +35,8 @@ from render.scene.presets import presets
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import SWEEP, changes_of
 from render.schema import version1
-from render.schema.files import announce, beside, read_file
-from render.schema.nodes import MappingNode, Node, normal, to_node, word_of
+from render.schema.assets import announce, read_file, resolve_path
+from render.schema.nodes import MappingNode, Node, normalise, to_node, word_of
 from render.schema.paths import Change
 from render.schema.scalars import String
 from render.schema.text_cleanup import decode
@@ -121,12 +128,12 @@ def find(name: str, place: SourceLocation | None = None) -> Path:
     user's own files, as they always have. No later preset does, or a new release would change what
     an old command draws.
     """
-    typed = beside(place, name) if place else Path(os.path.expanduser(name))
-    preset = presets().get(normal(name))
+    typed = resolve_path(place, name) if place else Path(os.path.expanduser(name))
+    preset = presets().get(normalise(name))
     completed = [Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2]]
     if preset and place:  # ink.yaml may extend the preset ink
         completed = [path for path in completed if path.resolve() != Path(place.source).resolve()]
-    first = preset if normal(name) in version1.PRESETS else None
+    first = preset if normalise(name) in version1.PRESETS else None
     for path in (typed, first, *completed, preset):
         if path and _can_be_a_scene(path):
             return path
@@ -159,7 +166,7 @@ def load_named(
     """
     path = find(name, place)
     source = load_file(path, chain)
-    if path != presets().get(normal(name)):
+    if path != presets().get(normalise(name)):
         return source
     folder = Path(place.source).parent if place else Path()
     for users_file in (folder / f"{name}{ending}" for ending in SCENE_ENDINGS[:2]):
@@ -181,7 +188,7 @@ def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
     except OSError as error:
         fix = "check the path and its permissions"
         raise SceneError(
-            f"cannot read it: {reason(error)}", fix, SourceLocation(str(path))
+            f"cannot read it: {os_error_reason(error)}", fix, SourceLocation(str(path))
         ) from None
     return load_text(text, path, chain)
 

@@ -17,9 +17,9 @@ from render.scene.layout import Layout, PlacedPanel
 from render.scene.panel import PANEL, Panel, add_layers_setting
 from render.scene.parts import CHANGES, PanelList, PartList, SetEntry, WithParts
 from render.schema.containers import ListOf, Nullable, Verbatim
-from render.schema.nodes import Scalar, normal
+from render.schema.nodes import Scalar, normalise
 from render.schema.paths import locate, steps_of, with_value
-from render.schema.scalars import Name, Number, String, tidy
+from render.schema.scalars import Name, Number, String, tidy_number
 from render.schema.sections import OneOf, Record, optional_setting, setting
 from render.schema.value_type import Affects, ValueRef
 from render.schema.version1 import MARK_KEYS
@@ -236,7 +236,7 @@ def _allowing_added_layers(panel: Panel, words: Sequence[str]) -> Sequence[str]:
         return words
 
     def has_it(layers: Sequence[Layer]) -> bool:
-        return any(words[1] in (normal(layer.name or ""), layer.mark) for layer in layers)
+        return any(words[1] in (normalise(layer.name or ""), layer.mark) for layer in layers)
 
     if has_it(panel.add_layers) and not has_it(panel.layers):
         return ["add_layers", *words[1:]]
@@ -259,8 +259,8 @@ def _check_layer_times(layer: Layer, span: ShotSpan) -> None:
     start, until, fade = layer.visibility
     for name, time in (("from", start), ("until", until)):
         if time and time.seconds > span.length_for(time) + 1e-9:
-            cause = f"{layer.path}.{name} is {tidy(time.seconds)} s, which is after the end"
-            fix = f"use {tidy(span.length_for(time))} at most, or a longer duration"
+            cause = f"{layer.path}.{name} is {tidy_number(time.seconds)} s, which is after the end"
+            fix = f"use {tidy_number(span.length_for(time))} at most, or a longer duration"
             raise layer.error(name, cause, fix)
 
     end = until or start._replace(seconds=span.length_for(start))
@@ -269,7 +269,7 @@ def _check_layer_times(layer: Layer, span: ShotSpan) -> None:
         cause = f"{layer.path} would be gone before it comes"
         raise layer.error("until", cause, "make until later than from")
     if fade > shown + 1e-9:
-        cause = f"the fade is longer than the {tidy(round(shown, 6))} s that it shows for"
+        cause = f"the fade is longer than the {tidy_number(round(shown, 6))} s that it shows for"
         raise layer.error("fade", cause, "use a shorter fade")
 
 
@@ -297,8 +297,8 @@ class ShotSettings(PageSettings):
     def resolved(self) -> Self:
         duration = self.duration or self.timing.duration
         if self.dissolve > duration:
-            cause = f"the dissolve is longer than its shot, which lasts {tidy(duration)} s"
-            raise self.error("dissolve", cause, f"use {tidy(duration)} at most")
+            cause = f"the dissolve is longer than its shot, which lasts {tidy_number(duration)} s"
+            raise self.error("dissolve", cause, f"use {tidy_number(duration)} at most")
         timing = self.timing.lasting(duration)
         shot = super().resolved().replace(duration=duration, animation=timing)
         shot.check_captions(shot.own_captions)

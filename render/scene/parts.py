@@ -16,7 +16,7 @@ from render.base.errors import SceneError
 from render.scene.panel import LAYERS
 from render.scene.sweep import SWEEP, changes_of
 from render.schema.containers import ByPath, ListOf
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled, word_of
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
 from render.schema.paths import Change, assign, steps_of
 from render.schema.sections import Record, S
 from render.schema.value_type import Assignment
@@ -259,7 +259,7 @@ def _panel_of(changes: Sequence[Change], typed: Node) -> MappingNode:
     for path, value, place in changes:
         values = values.put(path, value, place)
     panel = MappingNode({}, typed.place).put("set", values)
-    name = "-".join(spelled(change.value) for change in changes)
+    name = "-".join(to_text(change.value) for change in changes)
     if re.fullmatch(r"[A-Za-z][\w-]{0,60}", name):
         return panel.put("name", Scalar(name, typed.place, quoted=True))
     return panel

@@ -138,8 +138,8 @@ class Scene(PageSettings, _Origin):
             scene = scene.replace(animation=timing, typed_animation=self.animation)
         scene.timing.checked()
         for output in self.outputs:
-            output.check_against(scene.duration)
-            output.check_for(scene.main_simulation)
+            output.check_duration(scene.duration)
+            output.check_simulation(scene.main_simulation)
         if self.sort:
             self.sort.check(scene.main_simulation, self.place("sort"))
         if self.top and not self.sort:
@@ -152,7 +152,7 @@ class Scene(PageSettings, _Origin):
             for index, page in enumerate(timeline.pages):
                 page.check_times(timeline.span(index))
         for sound in self.sound:
-            sound.check_against(timeline.duration)
+            sound.check_duration(timeline.duration)
         return scene._with_checked_tracks() if scene.timing.tracks else scene
 
     def _with_checked_tracks(self) -> Self:

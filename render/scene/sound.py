@@ -8,13 +8,13 @@ from typing import Any, Self
 
 from render.base import limits
 from render.base.errors import SceneError
-from render.export.video.audio import seconds_in
+from render.export.video.audio import measure_seconds
 from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
 from render.schema.assets import Asset, AssetType
 from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import MappingNode, Node, Scalar, word_of
-from render.schema.scalars import Choice, Number, tidy
+from render.schema.scalars import Choice, Number, tidy_number
 from render.schema.sections import Record, Section, SectionType, setting
 from render.style.layers.visibility import SECONDS
 from render.style.scales.fields import FIELDS
@@ -26,7 +26,7 @@ SCALES = {
     "minor": (0, 2, 3, 5, 7, 8, 10),
 }
 _VOLUME = Number(0, 10, fraction=True, usual=(0, 1))
-_length = lru_cache(maxsize=8)(seconds_in)
+_length = lru_cache(maxsize=8)(measure_seconds)
 
 
 class SoundType(AssetType):
@@ -71,14 +71,14 @@ class Recording(Section):
             raise self.error("skip", cause, "use a smaller skip")
         return self
 
-    def check_against(self, duration: float) -> None:
+    def check_duration(self, duration: float) -> None:
         """Refuse a start or a fade that does not fit a film of this many seconds."""
         if self.entrance >= duration:
-            cause = f"this sound would enter after the film ends, at {tidy(duration)} s"
+            cause = f"this sound would enter after the film ends, at {tidy_number(duration)} s"
             raise self.error("from", cause, "use an earlier time, or a longer duration")
         if self.fade > duration - self.entrance:
             cause = "the fade is longer than the rest of the film"
-            raise self.error("fade", cause, f"use {tidy(duration - self.entrance)} at most")
+            raise self.error("fade", cause, f"use {tidy_number(duration - self.entrance)} at most")
 
 
 class Notes(Section):
@@ -96,7 +96,7 @@ class Notes(Section):
         _VOLUME, 1, "A factor for their loudness. The whole mix is turned down if it would clip."
     )
 
-    def check_against(self, duration: float) -> None:
+    def check_duration(self, duration: float) -> None:
         """Do nothing, since notes suit a film of any length."""
 
 

@@ -13,9 +13,17 @@ from typing import Any, NamedTuple
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted, suggestion
 from render.schema.containers import ByPath, Verbatim, VerbatimType, refuse_decimal_commas
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normal, spelled
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normalise, to_text
 from render.schema.paths import Change, steps_of
-from render.schema.scalars import UNITS, Flag, Integer, Number, parse_number, split_unit, tidy
+from render.schema.scalars import (
+    UNITS,
+    Flag,
+    Integer,
+    Number,
+    parse_number,
+    split_unit,
+    tidy_number,
+)
 from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import ValueType
 from render.sim.run import Simulation
@@ -77,7 +85,7 @@ class SortOrderType(ValueType[SortOrder]):
     example = "complexity or -moves"
 
     def read(self, node: Node, where: str) -> SortOrder:
-        text = normal(self.text_of(node, where)).replace("−", "-")
+        text = normalise(self.text_of(node, where)).replace("−", "-")
         fact = text.lstrip("- ").removeprefix("counts.").removeprefix("walkers.")
         return SortOrder(fact, text.startswith("-"))
 
@@ -95,7 +103,7 @@ class EvenSteps(Section):
     def value(self, index: int) -> Node:
         """Return one of the values, as if the user had typed it."""
         ends = [getattr(self, "from").node, self.to.node]
-        units = [split_unit(spelled(end))[1] for end in ends]
+        units = [split_unit(to_text(end))[1] for end in ends]
         # Each value is written in the unit of the ends, so that it is read as they would be.
         unit = units[0] or units[1]
         reader = Number(fraction=unit == "%", unit=UNITS[unit].of if unit else "")
@@ -134,11 +142,11 @@ class Axis(NamedTuple):
         if not isinstance(self.values, EvenSteps) or self.length > limits.VARIANTS.most:
             return self
         nodes = [self.values.value(index) for index in range(self.length)]
-        numbers = [parse_number(spelled(node)) for node in nodes]
+        numbers = [parse_number(to_text(node)) for node in nodes]
         nearest = [None if number is None else value_type.nearest(number) for number in numbers]
         if nearest == numbers:
             return self
-        texts = dict.fromkeys(str(tidy(number)) for number in nearest if number is not None)
+        texts = dict.fromkeys(str(tidy_number(number)) for number in nearest if number is not None)
         return self._replace(values=tuple(Verbatim(Scalar(text, self.place)) for text in texts))
 
     def changes(self, index: int) -> list[tuple[str, Node]]:
@@ -169,9 +177,9 @@ def _read_axis(name: Scalar, node: Node, where: str) -> Axis:
     refuse_decimal_commas(node.items)
     seen = set()
     for item in node.items:
-        if spelled(item) in seen:
-            raise SceneError(f"{quoted(spelled(item))} is listed twice", "remove one", item.place)
-        seen.add(spelled(item))
+        if to_text(item) in seen:
+            raise SceneError(f"{quoted(to_text(item))} is listed twice", "remove one", item.place)
+        seen.add(to_text(item))
     return Axis(paths, tuple(map(Verbatim, node.items)), label)
 
 

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from render.base.errors import SceneError
-from render.export.sizes import nearest
+from render.export.sizes import round_half_up
 from render.export.video.film import frame_count
 from render.scene.animation import Caption
 from render.scene.keyframes import INSTANT, KeyframeTrack
@@ -127,7 +127,7 @@ class Timeline:
         timing = self.pages[index].timing
         elapsed = max(0, seconds - self._starts[index])
         now = Instant.at(elapsed)
-        if fps and nearest(seconds * fps) == self._last_frame(index, fps):
+        if fps and round_half_up(seconds * fps) == self._last_frame(index, fps):
             if not timing.loops:
                 now = now._replace(shot=timing.duration)
             if index == len(self) - 1 and not self.loops:

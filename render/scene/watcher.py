@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from render.scene.loader import SCENE_ENDINGS
-from render.schema.files import opening
+from render.schema.assets import observing_files
 
 _POLL_SECONDS = 0.1
 
@@ -42,7 +42,7 @@ class Watcher:
     @contextmanager
     def recording(self) -> Iterator[None]:
         """Watch every file that a scene opens inside this block."""
-        with opening(self.add):
+        with observing_files(self.add):
             yield
 
     def refresh(self) -> None:

@@ -7,16 +7,65 @@ being overwritten, named in recipes and sent to a cluster.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import errno
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from render.base.errors import RenderError, SceneError, SourceLocation, quoted, reason
+from render.base.errors import RenderError, SceneError, SourceLocation, os_error_reason, quoted
 from render.base.limits import Limit
-from render.schema.files import beside, read_file
-from render.schema.nodes import MappingNode, Node, Plain, spelled
+from render.schema.nodes import MappingNode, Node, Plain, to_text
 from render.schema.value_type import Steps, ValueType
+
+_observers: ContextVar[tuple[Callable[[Path], None], ...]] = ContextVar("observers", default=())
+
+
+@contextmanager
+def observing_files(observer: Callable[[Path], None]) -> Iterator[None]:
+    """Inside the block, tell `observer` of each file before it is opened.
+
+    The observer may refuse a file by raising an exception.
+    """
+    token = _observers.set((*_observers.get(), observer))
+    try:
+        yield
+    finally:
+        _observers.reset(token)
+
+
+def announce(path: Path) -> None:
+    """Tell the observers that `opening` installed that a file is about to be opened."""
+    for observer in _observers.get():
+        observer(path.absolute())
+
+
+def resolve_path(place: SourceLocation, typed: str) -> Path:
+    """Return the absolute form of a path that was typed at `place`, and announce it.
+
+    A relative path starts from the folder of the file that it was typed in, or from the current
+    folder if it came from the command line.
+    """
+    if not typed.isprintable():
+        raise SceneError("this file name holds a control character", "retype it", place)
+    is_from_flag = place.source.startswith("--")
+    folder = Path() if is_from_flag else Path(place.source).parent
+    path = (folder / os.path.expanduser(typed.replace("\\", "/"))).absolute()
+    announce(path)
+    return path
+
+
+def read_file(path: Path, limit: Limit) -> bytes:
+    """Return a file's bytes. A file over the limit is refused without reading the rest of it."""
+    if path.is_dir():
+        raise OSError(errno.EISDIR, "It is a folder")
+    with path.open("rb") as file:
+        data = file.read(limit.most + 1)
+    limit.enforce(len(data), "check that this is the right file", SourceLocation(str(path)))
+    return data
 
 
 class Asset:
@@ -97,7 +146,7 @@ class AssetType(ValueType[Asset]):
     def read(self, node: Node, where: str) -> Asset:
         if isinstance(node, MappingNode):
             return self._find(node, where)
-        return self._load(beside(node.place, self.text_of(node, where)), node.place)
+        return self._load(resolve_path(node.place, self.text_of(node, where)), node.place)
 
     def write(self, value: Asset) -> Plain:
         return str(value.path)
@@ -106,7 +155,7 @@ class AssetType(ValueType[Asset]):
         try:
             asset = Asset.read(path, self.limit)
         except OSError as error:
-            cause = f"cannot read the {self.what} {path}: {reason(error)}"
+            cause = f"cannot read the {self.what} {path}: {os_error_reason(error)}"
             fix = f"give the path of a {self.endings} file, relative to the scene"
             raise SceneError(cause, fix, place) from None
         if not self.accepts(asset.data):
@@ -117,10 +166,10 @@ class AssetType(ValueType[Asset]):
 
     def _find(self, node: MappingNode, where: str) -> Asset:
         """Find the file with a recipe's name and hash, beside it or in the current folder."""
-        name = spelled(node.get("name") or node)
-        sha256 = spelled(node.get("sha256") or node)
+        name = to_text(node.get("name") or node)
+        sha256 = to_text(node.get("sha256") or node)
         for place in (node.place, SourceLocation("")):
-            path = beside(place, Path(name).name)
+            path = resolve_path(place, Path(name).name)
             try:
                 asset = self._load(path, place)
             except SceneError:

@@ -8,7 +8,7 @@ from typing import Any
 from render.base.colour import TRANSPARENT, Colour, gradient
 from render.base.errors import SceneError, near_miss
 from render.base.lazy import np
-from render.schema.nodes import Node, Plain, SequenceNode, normal, spelled, word_of
+from render.schema.nodes import Node, Plain, SequenceNode, normalise, to_text, word_of
 from render.schema.value_type import ValueType
 from render.schema.yaml_reader import COLOUR_FUNCTION
 
@@ -21,7 +21,7 @@ def named_colour(word: str) -> Colour | None:
     import webcolors
 
     extra = {"transparent": TRANSPARENT, "rebeccapurple": Colour(102, 51, 153)}
-    word = normal(word).replace(" ", "")
+    word = normalise(word).replace(" ", "")
     try:
         return extra.get(word) or Colour.from_hex(webcolors.name_to_hex(word))
     except ValueError:
@@ -97,7 +97,7 @@ def _from_channels(node: SequenceNode, where: str) -> Colour:
         )
     if 0 < max(rgb) <= 1:
         if not any("." in text for text in texts[:3]):
-            cause = f"{spelled(node)} in {where} could be out of 1 or out of 255"
+            cause = f"{to_text(node)} in {where} could be out of 1 or out of 255"
             raise SceneError(cause, "write it like [1.0, 0, 0] or [255, 0, 0]", node.place)
         rgb = [255 * channel for channel in rgb]
     alpha = numbers[3] if len(numbers) == 4 else 255

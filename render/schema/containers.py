@@ -16,11 +16,11 @@ from render.schema.nodes import (
     Scalar,
     SequenceNode,
     is_null,
-    normal,
+    normalise,
     to_plain,
     word_of,
 )
-from render.schema.value_type import Assignment, Child, T, ValueRef, ValueType, inside
+from render.schema.value_type import Assignment, Child, T, ValueRef, ValueType, join_path
 from render.schema.yaml_reader import decimal_comma
 
 if TYPE_CHECKING:
@@ -210,7 +210,7 @@ class ListOf(ValueType[tuple[T, ...]]):
         values = []
         for index, item in enumerate(items):
             name = next(iter(self.names_of(item)), "") or str(index)
-            values.append(self.item.read(item, inside(where, name)))
+            values.append(self.item.read(item, join_path(where, name)))
         return tuple(values)
 
     def write(self, value: tuple[T, ...]) -> Plain:
@@ -261,7 +261,7 @@ class ListOf(ValueType[tuple[T, ...]]):
                 for item_names, item in zip(names, items, strict=True)
             ]
         index = self.find(names, steps[0], where, edit.place)
-        items[index] = self.item.assign(items[index], steps[1:], edit, inside(where, steps[0]))
+        items[index] = self.item.assign(items[index], steps[1:], edit, join_path(where, steps[0]))
         return SequenceNode(tuple(items), node.place)
 
     def part(
@@ -288,7 +288,7 @@ class ListOf(ValueType[tuple[T, ...]]):
     def _names_of_value(self, item: T) -> list[str]:
         """Like `names_of`, for an item that is already read."""
         return [
-            normal(name) for setting_name in self.naming if (name := getattr(item, setting_name))
+            normalise(name) for setting_name in self.naming if (name := getattr(item, setting_name))
         ]
 
 
@@ -401,7 +401,7 @@ class ByPath(ValueType[tuple[T, ...]]):
     def read(self, node: Node, where: str) -> tuple[T, ...]:
         entries = self.mapping_of(node, where).entries.values()
         return tuple(
-            self.read_entry(key, value, inside(where, key.text))
+            self.read_entry(key, value, join_path(where, key.text))
             for key, value in entries
             if not (is_null(value) and word_of(value))
         )
@@ -429,7 +429,7 @@ class ByPath(ValueType[tuple[T, ...]]):
             entry = mapping.get(path)
             if entry and self.long_form and steps[length] in self.long_form.section.settings:
                 changed = self.long_form.assign(
-                    self.lengthened(entry), steps[length:], edit, inside(where, path)
+                    self.lengthened(entry), steps[length:], edit, join_path(where, path)
                 )
                 return mapping.put(path, changed, edit.place)
         path = ".".join(steps)

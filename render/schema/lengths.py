@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from render.base.errors import SceneError, quoted
 from render.schema.nodes import Node, Plain
-from render.schema.scalars import Number, parse_number, split_unit, tidy
+from render.schema.scalars import Number, parse_number, split_unit, tidy_number
 
 # The size of each physical unit, in inches.
 _INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "in": 1, "pt": 1 / 72}
@@ -50,8 +50,8 @@ class LengthType(Number):
             fix = "use a length such as 0.3mm, 11pt or 2px"
             raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
         if unit in _PIXELS:
-            return PageLength(pixels=amount, text=f"{tidy(amount)}px")
-        return PageLength(inches=amount * _INCHES[unit], text=f"{tidy(amount)}{unit}")
+            return PageLength(pixels=amount, text=f"{tidy_number(amount)}px")
+        return PageLength(inches=amount * _INCHES[unit], text=f"{tidy_number(amount)}{unit}")
 
     def write(self, value: Any) -> Plain:
         return value.text if isinstance(value, PageLength) else super().write(value)

@@ -53,7 +53,7 @@ class MappingNode(NamedTuple):
     def put(self, key: str, value: Node, place: SourceLocation | None = None) -> MappingNode:
         """Return a copy with one key set. `place` is where the key was typed."""
         entry = Entry(Scalar(key, place or value.place), value)
-        return MappingNode({**self.entries, normal(key): entry}, self.place)
+        return MappingNode({**self.entries, normalise(key): entry}, self.place)
 
     def without(self, *keys: str) -> MappingNode:
         """Return a copy without some keys."""
@@ -64,7 +64,7 @@ class MappingNode(NamedTuple):
 Node: TypeAlias = Scalar | SequenceNode | MappingNode
 
 
-def normal(word: str) -> str:
+def normalise(word: str) -> str:
     """Return the form of a word in which keys, names and choices are compared.
 
     It ignores letter case, surrounding space, full-width characters and British spelling.
@@ -79,12 +79,14 @@ def normal(word: str) -> str:
 
 def is_null(node: Node) -> bool:
     """Return whether a node is YAML's null: nothing, ~ or null, without quotes."""
-    return isinstance(node, Scalar) and not node.quoted and normal(node.text) in ("", "~", "null")
+    return (
+        isinstance(node, Scalar) and not node.quoted and normalise(node.text) in ("", "~", "null")
+    )
 
 
 def word_of(node: Node | None) -> str:
     """Return a scalar's text in its `normal` form, or "" for anything else."""
-    return normal(node.text) if isinstance(node, Scalar) else ""
+    return normalise(node.text) if isinstance(node, Scalar) else ""
 
 
 def to_node(value: Plain, place: SourceLocation) -> Node:
@@ -95,7 +97,7 @@ def to_node(value: Plain, place: SourceLocation) -> Node:
         value = list(value) if isinstance(value, range) else value.tolist()
     if isinstance(value, Mapping):
         nodes = {str(key): to_node(item, place) for key, item in value.items()}
-        entries = {normal(key): Entry(Scalar(key, place), node) for key, node in nodes.items()}
+        entries = {normalise(key): Entry(Scalar(key, place), node) for key, node in nodes.items()}
         return MappingNode(entries, place)
     if isinstance(value, list | tuple):
         return SequenceNode(tuple(to_node(item, place) for item in value), place)
@@ -120,11 +122,11 @@ def to_plain(node: Node) -> Plain:
     return node.text
 
 
-def spelled(node: Node) -> str:
+def to_text(node: Node) -> str:
     """Return a node as text on one line, as a person would type it."""
     if isinstance(node, MappingNode):
-        entries = (f"{key}: {spelled(entry.value)}" for key, entry in node.entries.items())
+        entries = (f"{key}: {to_text(entry.value)}" for key, entry in node.entries.items())
         return "{" + ", ".join(entries) + "}"
     if isinstance(node, SequenceNode):
-        return "[" + ", ".join(map(spelled, node.items)) + "]"
+        return "[" + ", ".join(map(to_text, node.items)) + "]"
     return node.text

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
-from render.schema.nodes import Node, normal, to_node
+from render.schema.nodes import Node, normalise, to_node
 from render.schema.sections import Record, S
-from render.schema.value_type import Affects, Assignment, Steps, ValueRef, ValueType, inside
+from render.schema.value_type import Affects, Assignment, Steps, ValueRef, ValueType, join_path
 
 
 class Change(NamedTuple):
@@ -22,7 +22,7 @@ class Change(NamedTuple):
 
 def steps_of(path: str, place: SourceLocation) -> list[str]:
     """Split a path into its steps, in their `normal` form. `layers[0]` means `layers.0`."""
-    steps = [normal(step) for step in path.replace("[", ".").replace("]", "").split(".")]
+    steps = [normalise(step) for step in path.replace("[", ".").replace("]", "").split(".")]
     limits.NESTING.enforce(len(steps), "shorten the path", place)
     if not all(steps):
         fix = "join keys with dots, like layers.path.width"
@@ -67,7 +67,7 @@ def locate(
     where = ""
     for step in steps_of(path, place) if isinstance(path, str) else path:
         chain.append(chain[-1].value_type.part(chain[-1].value, step, where, place))
-        where = inside(where, str(step))
+        where = join_path(where, str(step))
 
     def rebuild(new: Any) -> Any:
         for part in reversed(chain):
@@ -110,7 +110,7 @@ def walk(value_type: ValueType[Any], value: Any) -> Iterator[Visit]:
 
 def _walk(parent: Visit) -> Iterator[Visit]:
     for child in parent.value_type.children(parent.value):
-        where = inside(parent.where, child.name or str(child.step))
+        where = join_path(parent.where, child.name or str(child.step))
         visit = Visit((*parent.steps, child.step), child.value_type, child.value, where)
         yield visit
         if not child.is_leaf:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, quoted, suggestion
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, normal, word_of
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, normalise, word_of
 from render.schema.value_type import ValueType
 from render.schema.yaml_reader import decimal_comma
 
@@ -79,7 +79,7 @@ def parse_number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def tidy(number: float) -> float:
+def tidy_number(number: float) -> float:
     """Return a whole number as an int, so that it prints without a point."""
     return int(number) if number == int(number) and abs(number) <= _HUGE else number
 
@@ -92,7 +92,7 @@ def thousands_warning(text: str) -> str:
     if not re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", text):
         return ""
     whole = text.replace(".", "")
-    return f"has {text}, which means {tidy(float(text))}: for thousands, write {whole}"
+    return f"has {text}, which means {tidy_number(float(text))}: for thousands, write {whole}"
 
 
 class Number(ValueType[float]):
@@ -153,9 +153,9 @@ class Number(ValueType[float]):
         if self.fraction and not typed_unit and self.low <= value / 100 <= self.high:
             fix = f"did you mean {text}%?"
         elif value < self.low:
-            fix = f"use {tidy(self.low)} at least"
+            fix = f"use {tidy_number(self.low)} at least"
         else:
-            fix = f"use {tidy(self.high)} at most"
+            fix = f"use {tidy_number(self.high)} at most"
         raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
 
     def _wrong_unit(self, typed: str, node: Node, where: str) -> SceneError:
@@ -180,7 +180,7 @@ class Number(ValueType[float]):
         return ""
 
     def write(self, value: float) -> Plain:
-        return tidy(value)
+        return tidy_number(value)
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["number", "string"], "minimum": self.low, "maximum": self.high}
@@ -241,7 +241,7 @@ class Flag(ValueType[bool]):
     noun = "true or false"
 
     def read(self, node: Node, where: str) -> bool:
-        word = normal(self.text_of(node, where))
+        word = normalise(self.text_of(node, where))
         if word in ("true", "yes", "on", "y", "1"):
             return True
         if word in ("false", "no", "off", "n", "0"):
@@ -268,7 +268,7 @@ class Choice(ValueType[str]):
 
     def read(self, node: Node, where: str) -> str:
         text = self.text_of(node, where)
-        word = self.aliases.get(normal(text), normal(text))
+        word = self.aliases.get(normalise(text), normalise(text))
         if word not in self.words:
             cause = f"unknown {self.what} {quoted(text)} in {where}"
             raise SceneError(cause, suggestion(word, self.words), node.place)
@@ -345,7 +345,7 @@ class AmountType(ValueType[Amount]):
         return thousands_warning(word_of(node))
 
     def write(self, value: Amount) -> Plain:
-        return f"{value.fraction * 100:.15g}%" if value.fraction else tidy(value.number)
+        return f"{value.fraction * 100:.15g}%" if value.fraction else tidy_number(value.number)
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["number", "string"], "minimum": 0}

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 from render.base.errors import SceneError, SourceLocation, near_miss, quoted, suggestion
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
 from render.schema.scalars import Choice
-from render.schema.value_type import Affects, Assignment, Child, ValueRef, ValueType, inside
+from render.schema.value_type import Affects, Assignment, Child, ValueRef, ValueType, join_path
 from render.schema.version1 import SettingsByTag
 
 
@@ -254,9 +254,9 @@ class SectionType(ValueType[S]):
                     warnings[name] = warning
             elif name in mapping.entries and not word_of(mapping.entries[name].value):
                 key_place = mapping.entries[name].key.place
-                _refuse_blank(declared.value_type, inside(where, name), key_place)
+                _refuse_blank(declared.value_type, join_path(where, name), key_place)
             value_node = given or declared.default_node(mapping)
-            values[name] = declared.value_type.read(value_node, inside(where, name))
+            values[name] = declared.value_type.read(value_node, join_path(where, name))
         values["unset"] = [name for name, value in values.items() if value is None]
         values["typing_warnings"] = warnings
         return section(values, places).resolved()
@@ -306,7 +306,7 @@ class SectionType(ValueType[S]):
         if declared is None:
             raise self.unknown_key(name, mapping, where, edit.place)
         current = mapping.get(name) or declared.default_node(mapping)
-        value = declared.value_type.assign(current, steps[1:], edit, inside(where, name))
+        value = declared.value_type.assign(current, steps[1:], edit, join_path(where, name))
         if not is_null(value) and word_of(value) != "none":
             mapping = mapping.without(declared.replaces)
         return mapping.put(name, value, edit.place)
@@ -397,7 +397,7 @@ class OneOf(SectionType[S]):
     def tag_of(self, mapping: MappingNode, where: str) -> str:
         """Return a mapping's tag. If it has none, guess from the settings that it has."""
         if given := mapping.get(self.shorthand):
-            return self.tags.read(given, inside(where, self.shorthand))
+            return self.tags.read(given, join_path(where, self.shorthand))
         clues = mapping.entries.keys() & frozenset().union(*self.version1_settings.values())
         for tag, names in self.version1_settings.items():
             if clues <= names:

@@ -209,6 +209,6 @@ def _described(node: Node) -> str:
     return quoted(node.text) if node.text else "empty"
 
 
-def inside(where: str, step: str) -> str:
+def join_path(where: str, step: str) -> str:
     """Return the dotted path that is one step further than `where`."""
     return f"{where}.{step}" if where else step

@@ -22,7 +22,7 @@ from render.schema.nodes import (
     Scalar,
     SequenceNode,
     is_null,
-    normal,
+    normalise,
     word_of,
 )
 from render.schema.text_cleanup import clean_lines
@@ -182,12 +182,12 @@ class _Reader:
                     if not isinstance(base, MappingNode):
                         raise SceneError("<< merges only mappings", "write <<: *name", key.place)
                     merged = {**base.entries, **merged}
-            elif earlier := entries.get(normal(key.text)):
+            elif earlier := entries.get(normalise(key.text)):
                 cause = f"{quoted(key.text)} is given twice"
                 fix = f"keep either this one or the one on line {earlier.key.place.line}"
                 raise SceneError(cause, fix, key.place)
             else:
-                entries[normal(key.text)] = Entry(key, value)
+                entries[normalise(key.text)] = Entry(key, value)
                 # YAML reads {width: 0,5} as a width of 0, and a key 5 with no value.
                 if (
                     key.text[:1].isdigit()

@@ -16,7 +16,7 @@ from render.base.lazy import np
 from render.schema.containers import ListOf, Pair
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, to_node
 from render.schema.scalars import Choice, Integer, parse_number
-from render.schema.value_type import Assignment, ValueRef, ValueType, inside
+from render.schema.value_type import Assignment, ValueRef, ValueType, join_path
 
 
 class Moves(NamedTuple):
@@ -163,7 +163,7 @@ class PieceType(ValueType[Piece]):
             return self.leap.assign_inside(node, steps, edit, where)
         items = list(node.items)
         index = self.leap.find([[] for _ in items], steps[0], where, edit.place)
-        items[index] = self.assign(items[index], steps[1:], edit, inside(where, steps[0]))
+        items[index] = self.assign(items[index], steps[1:], edit, join_path(where, steps[0]))
         return SequenceNode(tuple(items), node.place)
 
     def part(self, value: Piece, step: str | int, where: str, place: SourceLocation) -> ValueRef:

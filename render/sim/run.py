@@ -15,7 +15,7 @@ from render.base.errors import quoted
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
-from render.schema.nodes import Plain, normal
+from render.schema.nodes import Plain, normalise
 from render.schema.scalars import String
 from render.schema.sections import Record, Section, setting
 from render.sim.board import Board, Region
@@ -24,7 +24,7 @@ from render.sim.tables.data import Data
 from render.sim.territory import Territory
 
 # About how much memory a row of a run's table takes, with what is derived from it.
-BYTES_A_ROW = 140
+BYTES_PER_ROW = 140
 # Two colours look alike if no channel differs by more than this, out of 255.
 _ALIKE_LEVELS = 40
 
@@ -48,9 +48,9 @@ def distinct_names(players: Sequence[Section], noun: str) -> dict[str, str]:
     names: dict[str, str] = {}
     for number, player in enumerate(players, 1):
         name = vars(player)["name"] or f"{noun}{number}"
-        if normal(name) in names:
+        if normalise(name) in names:
             raise player.error("name", f"two {noun}s are named {quoted(name)}", "rename one")
-        names[normal(name)] = name
+        names[normalise(name)] = name
     return names
 
 
@@ -189,7 +189,7 @@ class Simulation(Section):
 def require_rows(count: int) -> None:
     """Raise a `RenderError` unless there is memory for a table of `count` rows."""
     fix = "on a board this large, draw cells in the factions' colours, with no reveal"
-    require_memory(count * BYTES_A_ROW, f"a row for each of {count:,} pieces", fix)
+    require_memory(count * BYTES_PER_ROW, f"a row for each of {count:,} pieces", fix)
 
 
 class Table(NamedTuple):

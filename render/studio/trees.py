@@ -14,7 +14,7 @@ from typing import Any
 
 from render.base.errors import SceneError, SourceLocation
 from render.scene.panel import PANEL, Panel
-from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normal
+from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normalise
 from render.schema.paths import locate, steps_of
 from render.schema.sections import Section
 from render.schema.value_type import Steps, ValueType
@@ -70,7 +70,7 @@ def with_node(node: Node, steps: Steps, value: Node | None) -> Node:
 
 def mapping_from(entries: list[Entry], place: SourceLocation) -> MappingNode:
     """Return a mapping that has these entries, in this order."""
-    return MappingNode({normal(entry.key.text): entry for entry in entries}, place)
+    return MappingNode({normalise(entry.key.text): entry for entry in entries}, place)
 
 
 def descendants(node: Node, steps: Steps = ()) -> Iterator[tuple[Steps, Scalar | None, Node]]:
@@ -173,7 +173,7 @@ def _names_added_layer(panel: object, words: list[str]) -> bool:
 
 def layer_names(layer: Layer) -> list[str]:
     """Return the words by which a path may refer to a layer: its name, if any, and its mark."""
-    return [normal(word) for word in (layer.name, layer.mark) if word]
+    return [normalise(word) for word in (layer.name, layer.mark) if word]
 
 
 def readable_path(root: Section, steps: Steps) -> str:

@@ -83,7 +83,7 @@ def _on_each_side(node: Node) -> Node:
     return mapping
 
 
-def has_auto(margin: float | Sides) -> bool:
+def has_auto_side(margin: float | Sides) -> bool:
     """Return whether any side of a margin is `auto`."""
     return isinstance(margin, Section) and any(getattr(margin, side) is None for side in SIDES)
 

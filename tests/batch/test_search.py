@@ -94,7 +94,7 @@ def test_structure_comes_before_both_the_plain_and_the_noisy(monkeypatch):
         def scattered(run, cells):
             return np.random.default_rng(1).integers(0, kinds, cells.shape[:-1])
 
-        monkeypatch.setattr(complexity, "_kinds", scattered)
+        monkeypatch.setattr(complexity, "_classify_cells", scattered)
         return score("knight", "knight")
 
     noisy = [noise_of(kinds) for kinds in (2, 3, 9)]

@@ -9,15 +9,15 @@ from render.base.colour import WHITE, Colour
 from render.base.lattices import SQUARE
 from render.draw.cells.colours import ByCell
 from render.draw.effects.dissolve import Dissolve
-from render.draw.picture import Group, Picture
+from render.draw.picture import Group, Picture, draw
 from render.draw.pixels import unpremultiply
 from render.draw.raster.painter import Painter, paint_strips
-from render.draw.shapes import Grid, Outline, Strokes, draw
-from render.draw.text.glyphs import built_in, set_line
+from render.draw.shapes import Grid, Outline, Strokes
+from render.draw.text.glyphs import built_in_typeface, set_line
 from render.draw.vector.pdf import pdf_bytes
 from render.draw.vector.svg import svg_lines
 from render.draw.viewport import Page, Rect, Viewport
-from render.style.text.upright import lettering
+from render.style.text.typesetting import upright_text
 from tests.support.helpers import pdf_pixels, svg_pixels
 
 PAGE = Page(200, 100)
@@ -33,7 +33,7 @@ def square(colour):
 class Redden:
     """Turns the page's top 50 rows to full red."""
 
-    def prepare(self, group, is_compiled):
+    def prepare(self, group, rasteriser):
         def post_effect(pixels, tile):
             pixels[: max(0, 50 - tile.top)] = [0, 0, 255, 255]
 
@@ -98,8 +98,8 @@ def test_the_same_cells_can_be_drawn_on_any_ground():
 
 
 def test_text_keeps_its_words():
-    lines = [set_line(words, built_in()) for words in ("a b", "c")]
-    text = lettering(lines, np.zeros((2, 2)), 1, RED, LEFT)
+    lines = [set_line(words, built_in_typeface()) for words in ("a b", "c")]
+    text = upright_text(lines, np.zeros((2, 2)), 1, RED, LEFT)
     assert text.strings == ("a b", "c")
     assert text.line_of_glyph.tolist() == [0, 0, 1]
 

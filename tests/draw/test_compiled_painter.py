@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def compiled(monkeypatch):
     """Any film that redraws something counts as long."""
-    monkeypatch.setattr(workload, "_LOADING", 0)
+    monkeypatch.setattr(workload, "_LOADING_SECONDS", 0)
 
 
 def random_path(chance):
@@ -148,7 +148,7 @@ def test_a_still_uses_it_only_for_lines_under_two_pixels(width, is_compiled, mon
         return pixels(*render.write(render.load("wavy", changes), f"{rows}.png", size=300))
 
     plain = drawn(1000)
-    monkeypatch.setattr(cairo_backend, "_COUNTLESS", 2000)
+    monkeypatch.setattr(cairo_backend, "_MANY_STROKES", 2000)
     fast = drawn(999)
     assert np.array_equal(fast, drawn(37))
     assert (fast != plain).any() == is_compiled

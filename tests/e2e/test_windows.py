@@ -117,7 +117,7 @@ def test_what_a_killed_render_left_is_removed_by_the_next():
 
 
 def test_an_encoder_that_dies_is_quoted(monkeypatch):
-    from render.export.formats.mp4 import Mp4
+    from render.export.formats.videos import Mp4
 
     monkeypatch.setattr(Mp4, "codec", lambda *_: "-c:v no-such-codec")
     with pytest.raises(render.RenderError, match=r"ffmpeg stopped early.*no-such-codec"):

@@ -206,7 +206,7 @@ def test_random_presses_are_all_undone_byte_for_byte(page):
     while len(texts) < 12:
         buttons = page.locator("#controls .small:visible:not([id$=':file'], [id$=':pictures'])")
         buttons.nth(chance.randrange(buttons.count())).click()
-        page.evaluate("import('./editing.js').then(({settled}) => settled())")
+        page.evaluate("import('./edits.js').then(({settled}) => settled())")
         texts += [typed(page)] * (typed(page) != texts[-1])
     for text in reversed(texts[:-1]):
         page.click("#undo")

@@ -244,7 +244,7 @@ def test_a_panel_is_dragged_and_resized_and_the_others_stay(tab):
         control(tab, "panels.1.box:handle").click()
         control(tab, "panels.1.simulation.piece").select_option("zebra")
         assert [
-            "simulation" in own or "set" in own for own in wait_for_yaml(tab, "zebra")["panels"]
+            "simulation" in item or "set" in item for item in wait_for_yaml(tab, "zebra")["panels"]
         ] == [False, True]
 
 

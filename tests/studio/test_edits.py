@@ -11,7 +11,7 @@ import yaml
 import render
 from render.base.errors import SceneError
 from render.studio.controls.form import controls
-from render.studio.edit.operations import apply, edited
+from render.studio.edit.operations import apply_edit, apply_edits
 from tests.support.helpers import ROOT, save
 from tests.support.studio_edits import (
     LOADER,
@@ -39,7 +39,7 @@ def preset(name):
 
 def after(text, *edits):
     """The new text as plain data, and the notes."""
-    text, notes = edited(text, edits, loader(FILE))
+    text, notes = apply_edits(text, edits, loader(FILE))
     return yaml.safe_load(text), " ".join(notes)
 
 
@@ -260,7 +260,7 @@ def test_random_runs_of_edits(style, seed):
     ],
 )
 def test_an_edit_touches_only_its_own_line(before, edit, expected):
-    assert apply(before, FILE, edit) == expected
+    assert apply_edit(before, FILE, edit) == expected
 
 
 @pytest.mark.slow
@@ -270,13 +270,13 @@ def test_an_edit_touches_only_its_own_line(before, edit, expected):
 def test_a_slider_does_what_set_does(name):
     text = preset(name)
     scene = render.load(save(text))
-    for slider in (own for own in flattened(controls(scene._scene)) if own["type"] == "number"):
+    for slider in (item for item in flattened(controls(scene._scene)) if item["type"] == "number"):
         value = f"{slider['range'][1]:g}{slider.get('suffix', '')}"
         try:
             expected = scene.set({slider["path"]: value})
         except render.SceneError:  # such as a hold that is longer than the film
             continue
-        moved = apply(text, FILE, {"path": slider["path"], "yaml": value})
+        moved = apply_edit(text, FILE, {"path": slider["path"], "yaml": value})
         assert loader(FILE)(moved)[1] == expected._scene
 
 
@@ -315,20 +315,20 @@ def test_a_look_keeps_the_words_and_the_tracks_that_it_can():
     assert scene["layers"][0]["color"]["palette"] == "paper"
     assert scene["layers"][1] == {"text": "Hi"}
     assert scene["animation"]["tracks"] == {"layers.path.color.wave.phase": [0, 1]}
-    assert notes == "The words take their colour from the new ground."
+    assert notes == "The words take their colour from the new background."
 
 
 def test_avoids_and_captions_follow_a_faction():
     text = preset("hex-chase") + "layers: [cells, {text: '{rose:,} and {{rose}}, {blue}'}]"
     renamed, _ = after(text, {"path": "simulation.factions.rose.name", "value": "pink"})
-    assert [own["avoids"] for own in renamed["simulation"]["factions"]] == [
+    assert [item["avoids"] for item in renamed["simulation"]["factions"]] == [
         ["blue"],
         ["pink"],
         ["cream"],
     ]
     assert renamed["layers"][1]["text"] == "{pink:,} and {{rose}}, {blue}"
     fewer, notes = after(text, {"path": "simulation.factions", "remove": 0})
-    assert [own["avoids"] for own in fewer["simulation"]["factions"]] == [[], ["cream"]]
+    assert [item["avoids"] for item in fewer["simulation"]["factions"]] == [[], ["cream"]]
     assert "avoided rose" in notes
 
 
@@ -419,6 +419,8 @@ def test_keys_and_captions_keep_their_shares_of_a_shorter_shot():
 
 def test_common_controls_come_first_in_plain_words():
     described = flattened(controls(render.load("wavy")._scene))
-    colour = next(own for own in described if own["path"] == "layers.path.color")["children"]
-    first = sorted((own for own in colour if own["rank"] is not None), key=lambda own: own["rank"])
-    assert [own["title"] for own in first] == ["Palette", "Follows", "Waves"]
+    colour = next(item for item in described if item["path"] == "layers.path.color")["children"]
+    first = sorted(
+        (item for item in colour if item["rank"] is not None), key=lambda item: item["rank"]
+    )
+    assert [item["title"] for item in first] == ["Palette", "Follows", "Waves"]

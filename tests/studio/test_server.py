@@ -204,8 +204,8 @@ def test_every_choice_has_a_picture_and_variations_differ(name):
         for kind in ("looks", "palettes", "variations"):
             choices = ask(address, "choices", text=text, of=kind, seed=1)["choices"]
             answers = [
-                call(address, "api/thumbnail", {"text": text, "edits": own["edits"]})
-                for own in choices
+                call(address, "api/thumbnail", {"text": text, "edits": item["edits"]})
+                for item in choices
             ]
             assert {status for status, _ in answers} == {200}
             assert len(set(answers)) == len(choices) >= 6

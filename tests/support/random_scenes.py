@@ -24,7 +24,7 @@ from render.sim.pieces import PIECES, PieceType
 from render.sim.tables.numbers import NumbersType
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import RuleType
-from render.style.layers.visibility import Fade, TimeType
+from render.style.layers.visibility import FadeType, TimeType
 from render.style.marks.image import ImageType
 from render.style.scales.fields import FIELDS
 from render.style.text.fonts import FontType, WeightType
@@ -88,7 +88,7 @@ class Generator:
                 return chance.choice(["regular", "bold"])
             case TimeType():
                 return chance.choice([0.1, 0.1, 0.7, 1])
-            case Fade():
+            case FadeType():
                 return chance.choice([0.1, 0.2])
             case LengthType() if chance.random() < 0.1:
                 return chance.choice(["0.4mm", "3pt", "9px"])

@@ -11,11 +11,10 @@ from render.schema.nodes import to_node
 from render.schema.paths import Change, locate
 from render.studio.controls.form import controls
 from render.studio.controls.timeline import timeline
-from render.studio.edit.keyframes import keyed_tracks
+from render.studio.edit.keyframes import resolved_tracks
 from render.studio.edit.looks import looks_for
-from render.studio.edit.operations import edited
-from render.studio.edit.page_shape import SHAPES
-from render.studio.edit.revision import loaded
+from render.studio.edit.operations import SHAPES, apply_edits
+from render.studio.edit.revision import load_scene_text
 from render.studio.trees import NOWHERE
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -23,7 +22,7 @@ LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 def loader(path):
     """A function that loads a text as the scene at `path`, and remembers the last few."""
-    return lru_cache(maxsize=4)(lambda text: loaded(text, path))
+    return lru_cache(maxsize=4)(lambda text: load_scene_text(text, path))
 
 
 def flattened(described):
@@ -104,7 +103,7 @@ def identity_of(edit, scene, preset):
         item = _located(scene, steps[:count]).value if step.isdigit() else None
         general_path.append(type(item).__name__ if hasattr(item, "settings") else step)
     has_track = any(
-        list(map(str, tracked[: len(steps)])) == steps for tracked, _, _ in keyed_tracks(scene)
+        list(map(str, tracked[: len(steps)])) == steps for tracked, _, _ in resolved_tracks(scene)
     )
     change = {name: value for name, value in edit.items() if name != "path"}
     return tuple(general_path), str(change), type(scene.simulation), has_track
@@ -131,7 +130,7 @@ def assert_is_set(source, scene, path, chosen):
 
 def made(text, edit, load, has_aliases=False):
     """Make an edit, and return the new text, which must load and keep comments and other lines."""
-    after = edited(text, [edit], load).text
+    after = apply_edits(text, [edit], load).text
     load(after)
     comments = [
         Counter(re.findall(r"(?m)(?<!\S)# (?!more).*$", version)) for version in (text, after)

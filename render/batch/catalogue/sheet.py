@@ -14,14 +14,14 @@ from typing import NamedTuple
 from render.base.colour import WHITE, Colour, ink_for
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.base.resources import in_threads
+from render.base.resources import map_in_threads
 from render.batch.plan.planner import PREVIEW_SIDE
 from render.draw.picture import Group, Picture
 from render.draw.raster.painter import Painter
-from render.draw.text.glyphs import TextLine, built_in, set_line
+from render.draw.text.glyphs import TextLine, built_in_typeface, set_line
 from render.draw.viewport import Page, Viewport
 from render.export.png_stream import Deflated, deflate, png_parts, write_parts
-from render.style.text.upright import lettering
+from render.style.text.typesetting import upright_text
 
 # Cards shrink to keep a sheet about this wide, down to the smallest whose captions can be read.
 _USUAL_WIDTH = 5000
@@ -72,7 +72,7 @@ def write_sheet(
         return deflate(pixels, alpha=False, level=2)  # More effort gains nothing on thumbnails.
 
     size = painter.row_width, painter.row_height * len(row_starts) + painter.gap
-    strips = in_threads(finish_row, map(start_row, row_starts), threads)
+    strips = map_in_threads(finish_row, map(start_row, row_starts), threads)
     write_parts(path, png_parts(size, False, strips))
 
 
@@ -105,7 +105,7 @@ class _RowPainter:
             for number, caption in enumerate(card.captions):
                 if len(caption) > _LONGEST_CAPTION:
                     caption = caption[: _LONGEST_CAPTION - 1] + "…"
-                lines.append(set_line(" ".join(caption.split()), built_in()))
+                lines.append(set_line(" ".join(caption.split()), built_in_typeface()))
                 x = self._left(column) + self._card_width / 2
                 y = self.gap + self._card_height + self._em * (_LINE_SPACING * number + 1.25)
                 anchors.append((x, y))
@@ -114,7 +114,7 @@ class _RowPainter:
         view = Viewport(page.trimmed, (0, 0), 1)
         # A caption that is wider than its card shrinks to fit.
         sizes = [min(self._em, self._card_width / max(line.width, 1)) for line in lines]
-        text = lettering(lines, view.to_plane(np.array(anchors)), sizes, self._ink, view)
+        text = upright_text(lines, view.to_plane(np.array(anchors)), sizes, self._ink, view)
         group = Group("captions", "captions", view, (text,))
         return Painter(Picture(page, self._background, (group,))).paint()
 

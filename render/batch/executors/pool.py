@@ -18,7 +18,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from render.base.errors import RenderError, explained
+from render.base.errors import RenderError, as_render_errors
 from render.batch.executors.local import RemoteExecutor
 from render.batch.jobs import Job
 from render.batch.run_job import Outcome, run_job_in_worker
@@ -81,7 +81,7 @@ class Pool(RemoteExecutor):
 
     def collect(self, job: Job, future: Future[Outcome]) -> Outcome:
         try:
-            with explained():
+            with as_render_errors():
                 return future.result()
         except RenderError as error:
             return Outcome({}, error)

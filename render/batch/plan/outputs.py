@@ -18,7 +18,7 @@ from render.export.still import Still
 from render.export.video.film import Film
 from render.scene.scene import Scene
 from render.schema.nodes import Scalar
-from render.schema.scalars import tidy
+from render.schema.scalars import tidy_number
 from render.style.layers.visibility import SECONDS
 
 # An output that takes its shape from another has its format's default size as its shorter side,
@@ -58,7 +58,7 @@ class Request(NamedTuple):
         suffix = ""
         if self.time_range:
             start, end = self.time_range
-            suffix += f".{tidy(start)}-{tidy(end)}"
+            suffix += f".{tidy_number(start)}-{tidy_number(end)}"
         if self.draft:
             suffix += ".draft"
         return suffix
@@ -101,7 +101,7 @@ def _read_format(name: str, option: str) -> str:
     return OUTPUT.tags.read(Scalar(name.removeprefix("."), SourceLocation("")), option)
 
 
-def chosen_outputs(
+def choose_outputs(
     scene: Scene, request: Request, made_as: int | None
 ) -> tuple[Scene, list[Output]]:
     """Return the scene with the request applied to its outputs, and the outputs to write.
@@ -130,7 +130,7 @@ def chosen_outputs(
             outputs[index] = outputs[index].drafted()
         if original:
             outputs[index] = outputs[index].replace(name=None)
-        outputs[index].check_against(scene.duration)
+        outputs[index].check_duration(scene.duration)
     return scene.replace(outputs=tuple(outputs)), [outputs[index] for index in indices]
 
 

@@ -17,19 +17,19 @@ from render.base.errors import SceneError, SourceLocation
 from render.base.progress import listener
 from render.batch.jobs import Job, OutputFile
 from render.batch.plan.collisions import CollisionChecker, catalogue_conflict
-from render.batch.plan.outputs import Request, chosen_outputs
+from render.batch.plan.outputs import Request, choose_outputs
 from render.batch.plan.variants import VariantPicker, score_variants, shorten_paths, variant_name
 from render.draw.viewport import Page
 from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.output import Output
-from render.export.sizes import Size, scaled
+from render.export.sizes import Size, scale_sides
 from render.export.still import Still
 from render.scene.lint import Linter
 from render.scene.loader import Source
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import changes_of, combinations
-from render.schema.files import opening
-from render.schema.nodes import spelled, to_node
+from render.schema.assets import observing_files
+from render.schema.nodes import to_node, to_text
 from render.schema.paths import Change
 
 # The longer side of a variant's preview, in pixels, and the folder that holds a sweep's previews.
@@ -107,17 +107,17 @@ class PlannedScene:
         if self.axes:
             changes = changes_of(self.axes, combination)
             return self._variant_job(changes, self.edition_number(combination))
-        scene, outputs = chosen_outputs(self.scene, self._request, self.source.made_as)
+        scene, outputs = choose_outputs(self.scene, self._request, self.source.made_as)
         targets = [OutputFile(output, self._plain_path(output)) for output in outputs]
         return Job(self.name, scene, targets, (), self.source)
 
     def _variant_job(self, changes: list[Change], number: int) -> Job:
         """Make the job for the variant with these changes. An error says which variant it is in."""
-        values = tuple(spelled(change.value) for change in changes)
+        values = tuple(to_text(change.value) for change in changes)
         try:
             source = self.source.changed(changes)
             scene = SCENE.read(source.tree, "").unswept().numbered(number, len(self._numbered))
-            scene, outputs = chosen_outputs(scene, self._request, self.source.made_as)
+            scene, outputs = choose_outputs(scene, self._request, self.source.made_as)
         except SceneError as error:
             pairs = zip(self.short_paths, values, strict=True)
             description = ", ".join(f"{path} {value}" for path, value in pairs)
@@ -154,7 +154,7 @@ def _preview_output(scene: Scene, outputs: Sequence[Output]) -> Output:
     """Make a small JPEG output that looks like the first still or film among `outputs`."""
     model = first_picture(outputs)
     page = model.page if model else Page(PREVIEW_SIDE, PREVIEW_SIDE)
-    size = Size.in_pixels(*scaled(page.size, PREVIEW_SIDE / max(page.size)))
+    size = Size.in_pixels(*scale_sides(page.size, PREVIEW_SIDE / max(page.size)))
     time = None
     if isinstance(model, Still):
         time = model.time
@@ -200,7 +200,7 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
     checker = CollisionChecker()
     checker.add_inputs(path for source in sources for path in source.files)
     # Every font, palette or other file that is opened while the scenes are read is an input too.
-    with opening(lambda path: checker.add_inputs([path])):
+    with observing_files(lambda path: checker.add_inputs([path])):
         scenes = [PlannedScene(source, request) for source in sources]
         _refuse_one_file_for_many(scenes, request)
         groups = _check_and_group(scenes, request, checker)

@@ -10,12 +10,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from render.base.errors import MeaninglessError, RenderError, counted, explained
+from render.base.errors import MeaninglessError, RenderError, as_render_errors, counted
 from render.base.progress import Listener, listener, listening
 from render.batch.jobs import Job
 from render.scene.scene import Scene
 from render.scene.sweep import Axis, at_random, combinations
-from render.schema.nodes import Node, SequenceNode, spelled
+from render.schema.nodes import Node, SequenceNode, to_text
 from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import Simulation
 
@@ -122,7 +122,7 @@ def score_variants(
         simulation = job.scene.main_simulation
         try:
             if simulation not in by_simulation:
-                with explained(), listening(Listener()):
+                with as_render_errors(), listening(Listener()):
                     run = simulation.run()
                     by_simulation[simulation] = facts_with_complexity(run, [fact], run.steps)[fact]
             scores[combination] = by_simulation[simulation]
@@ -168,11 +168,11 @@ def variant_name(short_paths: Sequence[str], values: Sequence[Node]) -> str:
 def _value_slug(value: Node) -> str:
     """Spell a value for a file name. A short list of plain items is joined with commas."""
     if isinstance(value, SequenceNode) and len(value.items) > 1:
-        items = [spelled(item) for item in value.items]
+        items = [to_text(item) for item in value.items]
         joined = ",".join(items)
         if len(joined) <= _LONGEST_VALUE and all(re.fullmatch(_SAFE_TEXT, item) for item in items):
             return joined
-    return _slug(spelled(value))
+    return _slug(to_text(value))
 
 
 def _slug(text: str) -> str:

@@ -19,9 +19,9 @@ from render.base.lazy import np
 from render.draw.frame_cache.group_cache import DrawStep, GroupCache, composite_group
 from render.draw.picture import Drawable, Group, Picture, same
 from render.draw.pixels import Pixels, to_words
-from render.draw.primitives import Grid, Instances, Strokes, Text
 from render.draw.raster.painter import GroupPainter
 from render.draw.raster.rasteriser import Rasteriser
+from render.draw.shapes import Grid, Instances, Strokes, Text
 from render.draw.viewport import Tile
 
 Shapes = tuple[Drawable, ...]
@@ -50,7 +50,7 @@ class AppendCache(GroupCache):
             return None
         # Cells are mixed with the background in linear light, which a separate layer prevents.
         is_growing = not all(same(group.shapes, drawn[0].shapes) for group in drawn)
-        if not is_growing and any(sample.ground_under(index) for sample in samples):
+        if not is_growing and any(sample.background_under(index) for sample in samples):
             return None
         return cls(samples[0], index, rasteriser)
 
@@ -59,7 +59,7 @@ class AppendCache(GroupCache):
         if not group.shapes:
             return None
         has_cells = any(isinstance(shape, Grid) for shape in group.shapes)
-        if has_cells and picture.ground_under(self.index):
+        if has_cells and picture.background_under(self.index):
             return None  # The layers below have vanished, which no sample showed.
         if not (self._shown and _draw_the_same(self._shown.group, group)):
             settled, tip = _split_tip(group.shapes)

@@ -21,7 +21,7 @@ from render.draw.frame_cache.ribbon import RibbonCache
 from render.draw.picture import Group, Inset, Picture, same
 from render.draw.pixels import Indexed, Pixels, solid_pixels
 from render.draw.raster.painter import EffectsPainter, GroupPainter
-from render.draw.raster.rasteriser import COMPILED, PLAIN, Rasteriser
+from render.draw.raster.rasteriser import PLAIN, Rasteriser
 from render.draw.viewport import Tile
 
 # A frame that is painted when it is first called for. Other frames may use the same pixels, so
@@ -47,17 +47,9 @@ class Compositor:
     applied.
     """
 
-    def __init__(
-        self,
-        samples: Sequence[Picture],
-        rasteriser: Rasteriser | bool = PLAIN,
-        *,
-        is_compiled: bool = False,
-    ) -> None:
+    def __init__(self, samples: Sequence[Picture], rasteriser: Rasteriser = PLAIN) -> None:
         """`samples` are a few pictures from all through the shot, used to choose the caches."""
-        if not isinstance(rasteriser, Rasteriser):
-            rasteriser = COMPILED if rasteriser else PLAIN
-        self.rasteriser = COMPILED if is_compiled else rasteriser
+        self.rasteriser = rasteriser
         self.tile = samples[0].page.whole
         self.caches = _choose_caches(samples, self.rasteriser)
         self._last: Picture | None = None
@@ -134,7 +126,9 @@ class Compositor:
         cached = self.caches[index].begin(picture) if index in self.caches else None
         if self._last and group.shapes and not cached:
             self.misses += 1
-        painter = Once(partial(GroupPainter, group, picture.ground_under(index), self.rasteriser))
+        painter = Once(
+            partial(GroupPainter, group, picture.background_under(index), self.rasteriser)
+        )
         effects = Once(partial(EffectsPainter, group, self.rasteriser))
 
         def step(pixels: Pixels) -> None:

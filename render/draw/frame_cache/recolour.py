@@ -28,10 +28,10 @@ from render.draw.frame_cache.group_cache import (
 )
 from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Indexed, Pixels, Words, from_words, is_opaque, premultiply, to_words
-from render.draw.primitives import Instances, Strokes
 from render.draw.projection.segments import Segments, project_instances, project_strokes
 from render.draw.raster import cairo_context
 from render.draw.raster.rasteriser import Rasteriser
+from render.draw.shapes import Instances, Strokes
 from render.draw.viewport import Tile
 
 # The height of one atlas: an image on which segments are drawn apart to measure their coverage.

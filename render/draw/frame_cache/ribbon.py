@@ -19,12 +19,12 @@ from render.draw.frame_cache.group_cache import (
 )
 from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Pixels, to_words
-from render.draw.primitives import Ribbon
 from render.draw.projection.ribbons import ribbon_passes
 from render.draw.projection.segments import project_instances
 from render.draw.raster import cairo_context
 from render.draw.raster.cairo_backend import RIBBON_ARCS
 from render.draw.raster.rasteriser import Rasteriser
+from render.draw.shapes import Ribbon
 
 if TYPE_CHECKING:
     from render.draw.raster.compiled_backend import RibbonRecording

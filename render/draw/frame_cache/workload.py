@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from render.draw.picture import Drawable, Group, Inset, Picture, same
-from render.draw.primitives import Grid, Instances, Ribbon, Strokes, Text
 from render.draw.raster.rasteriser import COMPILED, PLAIN, Rasteriser
+from render.draw.shapes import Grid, Instances, Ribbon, Strokes, Text
 from render.draw.viewport import Viewport
 
 # Roughly how long numba takes to load, in seconds.
-_LOADING = 0.8
+_LOADING_SECONDS = 0.8
 # The seconds that the kernels save on each stroke, arc, copy of an outline, pixel of a grid and
 # pixel of an effect.
 _STROKE = 12e-6
@@ -29,13 +29,13 @@ def choose_rasteriser(samples: Sequence[Picture], frames: int) -> Rasteriser:
 
     `samples` are pictures from all through the shot, and `frames` counts the whole film's frames.
     """
-    return COMPILED if repays_compiling(samples, frames) else PLAIN
+    return COMPILED if _repays_compiling(samples, frames) else PLAIN
 
 
-def repays_compiling(samples: Sequence[Picture], frames: int) -> bool:
+def _repays_compiling(samples: Sequence[Picture], frames: int) -> bool:
     """Return whether the kernels would save more time over a film than they take to load."""
     savings = [_seconds_saved_on_frame(*pair) for pair in pairwise(samples)]
-    return frames * sum(savings) > _LOADING * len(savings)
+    return frames * sum(savings) > _LOADING_SECONDS * len(savings)
 
 
 def _seconds_saved_on_frame(earlier: Picture, later: Picture) -> float:

@@ -18,7 +18,7 @@ import math
 from typing import NamedTuple
 
 from render.base.lazy import Array, np
-from render.draw.geometry.paths import CLOSE, CURVE, LINE, MOVE, Paths, as_points, repeated
+from render.draw.geometry.paths import CLOSE, CURVE, LINE, MOVE, Paths, as_points, repeat_indices
 
 # The limit on the change of radius per unit of length. A disc that grows faster than it moves has
 # no envelope.
@@ -100,7 +100,7 @@ def outlines(course: Course, joined: Array, opens_figure: Array) -> Paths:
     firsts = np.searchsorted(stretches.sort_keys, 5 * np.flatnonzero(opens_figure))
     counts = np.diff(firsts, append=len(left))
     lasts = firsts + counts - 1
-    figures, numbers = repeated(counts)
+    figures, numbers = repeat_indices(counts)
 
     # Each figure goes up its left side, over its tip, and back down its right.
     starts = 2 * firsts + 4 * np.arange(len(firsts))

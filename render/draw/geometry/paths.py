@@ -72,7 +72,7 @@ class Paths(NamedTuple):
         cubics = self.cubics()
         bend = np.linalg.norm(np.diff(cubics, 2, axis=1), axis=2).max(axis=1)
         counts = np.clip(np.ceil(np.sqrt(0.75 * bend / tolerance)), 1, 64).astype(int)
-        segments, numbers = repeated(counts)
+        segments, numbers = repeat_indices(counts)
         t = ((numbers + 1) / counts[segments])[:, None]
         a, b, c, d = cubics[segments].swapaxes(0, 1)
         points = (1 - t) ** 2 * ((1 - t) * a + 3 * t * b) + t**2 * (3 * (1 - t) * c + t * d)
@@ -96,7 +96,7 @@ class Polylines(NamedTuple):
         return np.repeat(np.arange(len(self.figures)), np.diff(self.firsts))
 
 
-def repeated(counts: Array) -> tuple[Array, Array]:
+def repeat_indices(counts: Array) -> tuple[Array, Array]:
     """Repeat item i `counts[i]` times, and return each copy's item and its number within that item.
 
     For example, the counts [2, 1] give the items [0, 0, 1] and the numbers [0, 1, 0].
@@ -112,7 +112,7 @@ def group_starts(keys: Array) -> Array:
     return np.flatnonzero(is_first)
 
 
-def rounded(rings: Polylines, radius: float) -> Paths:
+def round_corners(rings: Polylines, radius: float) -> Paths:
     """Round each corner of closed polylines with a circular arc of `radius`.
 
     The arc is smaller where it would take up more than half of either side.

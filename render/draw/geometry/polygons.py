@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 from render.base.lazy import np
 from render.base.progress import listener
-from render.draw.geometry.paths import Polylines, group_starts, repeated
-from render.draw.viewport import turned
+from render.draw.geometry.paths import Polylines, group_starts, repeat_indices
+from render.draw.viewport import rotate_points
 
 # An array of shapely's geometries, one for each figure.
 Geometries: TypeAlias = Any
@@ -86,18 +86,18 @@ def hatched(areas: Geometries, spacing: float, turns: float) -> Polylines:
     import shapely
 
     figures = np.flatnonzero(~shapely.is_empty(areas))
-    rotated = shapely.transform(areas[figures], lambda points: turned(points, -turns))
+    rotated = shapely.transform(areas[figures], lambda points: rotate_points(points, -turns))
     left, bottom, right, top = shapely.bounds(rotated).T
     lowest = np.ceil(bottom / spacing - 0.5)
     counts = (np.floor(top / spacing - 0.5) - lowest + 1).astype(int)
-    owners, numbers = repeated(counts)
+    owners, numbers = repeat_indices(counts)
     y = (lowest[owners] + numbers + 0.5) * spacing
     ends = np.stack([left[owners] - 1, y, right[owners] + 1, y], axis=1).reshape(-1, 2, 2)
     rulings = np.full(len(rotated), shapely.MultiLineString(), object)
     if len(owners):
         shapely.multilinestrings(shapely.linestrings(ends), indices=owners, out=rulings)
     lines = lines_of(shapely.intersection(rotated, rulings))
-    return Polylines(turned(lines.points, turns), lines.firsts, figures[lines.figures])
+    return Polylines(rotate_points(lines.points, turns), lines.firsts, figures[lines.figures])
 
 
 def contours(areas: Geometries, first: float, spacing: float, keeps_corners: bool) -> Polylines:

@@ -24,7 +24,10 @@ from render.draw.geometry.paths import Polylines, group_starts
 from render.draw.geometry.polygons import Geometries
 from render.draw.picture import Backend, Group, Inset, Picture, draw
 from render.draw.plotter.stroke_font import single_strokes
-from render.draw.primitives import (
+from render.draw.projection.page_paths import PagePaths, project_fills, project_lines
+from render.draw.projection.ribbons import project_ribbon
+from render.draw.projection.segments import project_instances, project_strokes
+from render.draw.shapes import (
     Fills,
     Grid,
     Image,
@@ -36,9 +39,6 @@ from render.draw.primitives import (
     Strokes,
     Text,
 )
-from render.draw.projection.page_paths import PagePaths, project_fills, project_lines
-from render.draw.projection.ribbons import project_ribbon
-from render.draw.projection.segments import project_instances, project_strokes
 from render.draw.viewport import Rect
 
 # How far a flattened curve may stray from the true one, in pixels.

@@ -12,7 +12,7 @@ from itertools import pairwise, product
 
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.draw.geometry.paths import Polylines, group_starts, repeated
+from render.draw.geometry.paths import Polylines, group_starts, repeat_indices
 
 # Directions that differ by less than this, in radians, count as the same.
 _ANGLE = 1e-5
@@ -63,7 +63,7 @@ def without_overlaps(segments: Array) -> tuple[Array, Array]:
     cut_points = np.zeros(cuts.max(initial=0) + 1, complex)
     cut_points[cuts] = ends
 
-    covering, numbers = repeated(cuts[:, 1] - cuts[:, 0])
+    covering, numbers = repeat_indices(cuts[:, 1] - cuts[:, 0])
     owners = np.full(len(cut_points), -1)
     np.maximum.at(owners, cuts[covering, 0] + numbers, covering)
     starts = group_starts(owners)

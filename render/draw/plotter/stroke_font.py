@@ -9,8 +9,8 @@ from typing import Any
 from render.base.lazy import np
 from render.base.progress import listener
 from render.draw.geometry.paths import Polylines
-from render.draw.primitives import Text
-from render.draw.viewport import Viewport, turned
+from render.draw.shapes import Text
+from render.draw.viewport import Viewport, rotate_points
 
 PenStroke = list[tuple[float, float]]
 
@@ -87,7 +87,9 @@ def single_strokes(text: Text, view: Viewport) -> Polylines:
         for strokes, width in letters:
             for stroke in strokes:
                 placed = np.array(stroke) * (stretch, -1) + (x, _BASELINE)
-                points.append(text.origins[number] + turned(placed * unit, text.glyphs.turns))
+                points.append(
+                    text.origins[number] + rotate_points(placed * unit, text.glyphs.turns)
+                )
                 lengths.append(len(stroke))
                 figures.append(number)
             x += width * stretch + spacing

@@ -11,8 +11,8 @@ from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.draw.geometry.paths import CURVE, LINE, Paths
 from render.draw.pixels import premultiply
-from render.draw.primitives import Fills, Image, Lines
 from render.draw.projection.segments import Bounds, page_widths, snapped, touching
+from render.draw.shapes import Fills, Image, Lines
 from render.draw.viewport import Tile, Viewport
 
 # Nothing further than this many pixels from the origin can be seen.

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from render.base.lazy import np
-from render.draw.primitives import Ribbon, Strokes
 from render.draw.projection.page_paths import PagePaths
 from render.draw.projection.ribbons import project_ribbon
 from render.draw.projection.segments import (
@@ -17,6 +16,7 @@ from render.draw.projection.segments import (
     project_instances,
     project_strokes,
 )
+from render.draw.shapes import Ribbon, Strokes
 from render.draw.viewport import Viewport
 
 ProjectedPart = Segments | PageInstances | PagePaths

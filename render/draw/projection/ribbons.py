@@ -12,11 +12,11 @@ from typing import NamedTuple
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
 from render.draw.geometry.envelope import Course, outlines
-from render.draw.geometry.paths import Paths, as_points, group_starts, repeated
+from render.draw.geometry.paths import Paths, as_points, group_starts, repeat_indices
 from render.draw.pixels import to_words
-from render.draw.primitives import Arcs, Ribbon
 from render.draw.projection.page_paths import PagePaths
 from render.draw.projection.segments import Bounds, count_flat_steps, page_widths, touching
+from render.draw.shapes import Arcs, Ribbon
 from render.draw.viewport import Viewport
 
 # An arc is halved while the square of its turn, in radians, times the line's radius, in pixels, is
@@ -194,7 +194,7 @@ def _can_be_stroked(arcs: Arcs, cuts: _Cuts) -> bool:
 
 def _split(arcs: Arcs, counts: Array) -> Arcs:
     """Split arc i into `counts[i]` equal parts."""
-    owners, numbers = repeated(counts)
+    owners, numbers = repeat_indices(counts)
     fractions = np.stack([numbers, numbers + 1], axis=1) / counts[owners, None]
     start, control, end = arcs.points[owners].swapaxes(0, 1)[:, :, None]
     # The blossom of a Bézier at (u, u), (u, v) and (v, v) is its part from u to v.
@@ -235,7 +235,7 @@ def _with_gradients(page_paths: PagePaths, arcs: Arcs, course: Course, cuts: _Cu
     starts = course.points[firsts, 0]
     chords = course.points[firsts + counts - 1, 2] - starts
     counts[cuts.is_flat[firsts] | (np.abs(chords) < 0.01)] = 0
-    figures, numbers = repeated(counts + 1)
+    figures, numbers = repeat_indices(counts + 1)
     rows = firsts[figures] + np.maximum(numbers - 1, 0)
     which_end = np.minimum(numbers, 1)
     offsets = (course.points[rows, 2 * which_end] - starts[figures]) * np.conj(chords[figures])

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.draw.geometry.paths import repeated
-from render.draw.primitives import Instances, Outline, Strokes
+from render.draw.geometry.paths import repeat_indices
+from render.draw.shapes import Instances, Outline, Strokes
 from render.draw.viewport import PagePoints, Tile, Viewport
 
 # cairo silently draws nothing from about 10^7 pixels away, so lines are cut off this many pixels
@@ -83,7 +83,7 @@ class Segments(NamedTuple):
             np.abs(np.diff(self.colours.astype(np.int16), axis=1)).max(axis=2).sum(axis=1)
         )
         counts = count_flat_steps(colour_change, _MOST_PIECES * self.colours.shape[1])
-        owners, numbers = repeated(counts)
+        owners, numbers = repeat_indices(counts)
         sources = self.only(owners)
         begin = (numbers / counts[owners])[:, None]
         finish = ((numbers + 1) / counts[owners])[:, None]

@@ -15,7 +15,11 @@ from render.base.lazy import cairo
 from render.draw.cells.sampler import grid_pixels
 from render.draw.picture import Backend, Drawable, Inset, Picture
 from render.draw.pixels import Pixels, downscaled
-from render.draw.primitives import (
+from render.draw.projection.page_paths import project_fills, project_lines, shading_image
+from render.draw.projection.parts import ProjectedParts, ribbon_parts, stroke_parts
+from render.draw.projection.segments import page_widths, project_instances, touching
+from render.draw.raster import cairo_context
+from render.draw.shapes import (
     Fills,
     Grid,
     Image,
@@ -27,10 +31,6 @@ from render.draw.primitives import (
     Strokes,
     Text,
 )
-from render.draw.projection.page_paths import project_fills, project_lines, shading_image
-from render.draw.projection.parts import ProjectedParts, ribbon_parts, stroke_parts
-from render.draw.projection.segments import page_widths, project_instances, touching
-from render.draw.raster import cairo_context
 from render.draw.viewport import Tile, Viewport
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ _GRID_PIXELS = 1_200_000
 # The most arcs in one figure of a ribbon. Short figures let a strip skip most of them.
 RIBBON_ARCS = 48
 # cairo takes over a second to draw this many strokes.
-_COUNTLESS = 150_000
+_MANY_STROKES = 150_000
 # In lines thinner than this, the eye cannot tell cairo's pixels from the kernels'.
 _HAIRLINE_PIXELS = 2
 
@@ -67,7 +67,7 @@ def are_countless_hairlines(shape: Drawable, view: Viewport) -> bool:
     if not isinstance(shape, Strokes):
         return False
     first, last = shape.shown
-    if last - first < _COUNTLESS:
+    if last - first < _MANY_STROKES:
         return False
     widest = shape.widths[math.floor(first) : math.ceil(last)].max()
     return bool(page_widths(widest, view, shape.stays_bright) < _HAIRLINE_PIXELS)

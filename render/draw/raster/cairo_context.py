@@ -12,10 +12,10 @@ from render.base.lazy import Array, cairo, np
 from render.base.progress import listener
 from render.draw.geometry.paths import CURVE, LINE, MOVE, Paths
 from render.draw.pixels import Pixels
-from render.draw.primitives import Image, Outline
 from render.draw.projection.page_paths import PagePaths
 from render.draw.projection.parts import ProjectedParts
 from render.draw.projection.segments import PageInstances, Segments
+from render.draw.shapes import Image, Outline
 from render.draw.viewport import Rect, Tile
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from render.base.colour import Rgba
-from render.base.jit import plain_array, run_compiled
+from render.base.jit import contiguous_array, run_compiled
 from render.base.lattices import Box
 from render.base.lazy import Array, cairo, np
 from render.base.progress import listener
@@ -27,7 +27,6 @@ from render.draw.kernels.blend import PixelBuffer
 from render.draw.kernels.lines import draw_strokes, new_pixel_batch
 from render.draw.kernels.stamps import StampColumns, Stamps, draw_stamps
 from render.draw.pixels import Pixels, from_words, to_words
-from render.draw.primitives import Grid, Instances, Outline, Ribbon, Strokes
 from render.draw.projection.ribbons import Passes, ribbon_passes
 from render.draw.projection.segments import (
     PageInstances,
@@ -37,6 +36,7 @@ from render.draw.projection.segments import (
 )
 from render.draw.raster import cairo_context
 from render.draw.raster.cairo_backend import RIBBON_ARCS, Brush, CairoBackend
+from render.draw.shapes import Grid, Instances, Outline, Ribbon, Strokes
 from render.draw.viewport import Rect, Tile, Viewport
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ def _batches(strokes: Strokes) -> Iterator[Strokes]:
 
 def _for_kernel(segments: Segments) -> Segments:
     """Return the segments in the one memory layout that the kernels are compiled for."""
-    return Segments(*map(plain_array, segments))
+    return Segments(*map(contiguous_array, segments))
 
 
 @contextmanager
@@ -231,8 +231,8 @@ def _run_arc_kernel(passes: Passes, canvas: PixelBuffer, recorded: arcs.ArcFragm
     """Draw the ribbon, or only record its fragments if `recorded` has room for any."""
     count = len(passes.order)
     arrays = arcs.ArcArrays(
-        points=plain_array(passes.points),
-        colours=to_words(plain_array(passes.colours)),
+        points=contiguous_array(passes.points),
+        colours=to_words(contiguous_array(passes.colours)),
         radii=passes.widths / 2,
         joined=passes.joined,
         order=passes.order,
@@ -249,7 +249,7 @@ def _run_arc_kernel(passes: Passes, canvas: PixelBuffer, recorded: arcs.ArcFragm
 def draw_cells(coloured: ColouredPyramid, view: Viewport, canvas: PixelBuffer) -> None:
     """Draw upright square cells as `cells.sampler` does, but with no large temporary arrays."""
     area = Tile(canvas.left, canvas.top, canvas.right - canvas.left, canvas.bottom - canvas.top)
-    mixing = MixWeights(*map(plain_array, coloured.mixing()))
+    mixing = MixWeights(*map(contiguous_array, coloured.mixing()))
     bands = sample_upright(coloured.pyramid, view, area, _CompiledSampler)
     for band, fractions, rows, columns in bands:
         words = np.empty(fractions.shape[1:], np.uint32)
@@ -257,7 +257,7 @@ def draw_cells(coloured: ColouredPyramid, view: Viewport, canvas: PixelBuffer) -
         entries = np.empty(lights.shape, np.uint16)
         run_compiled(cells.colour_fractions, words, fractions, mixing, lights, entries)
         band_canvas = canvas._replace(top=band.top)
-        run_compiled(cells.composite_gathered, band_canvas, words, plain_array(rows), columns)
+        run_compiled(cells.composite_gathered, band_canvas, words, contiguous_array(rows), columns)
 
 
 class _CompiledSampler(LevelSampler):
@@ -276,7 +276,7 @@ class _CompiledSampler(LevelSampler):
         run_compiled(
             cells.filter_texels,
             fractions,
-            plain_array(texels.values),
+            contiguous_array(texels.values),
             (
                 overlap.left - texels.box.left,
                 overlap.right - texels.box.left,

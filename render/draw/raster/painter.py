@@ -8,7 +8,7 @@ from typing import TypeVar
 from render.base.colour import Colour
 from render.base.lazy import cairo
 from render.base.progress import Listener, listening
-from render.base.resources import in_threads
+from render.base.resources import map_in_threads
 from render.draw.picture import Group, Picture
 from render.draw.pixels import Pixels, solid_pixels
 from render.draw.raster import cairo_context
@@ -28,7 +28,7 @@ class Painter:
     def __init__(self, picture: Picture, rasteriser: Rasteriser = PLAIN) -> None:
         self.picture = picture
         self.groups = [
-            GroupPainter(group, picture.ground_under(index), rasteriser)
+            GroupPainter(group, picture.background_under(index), rasteriser)
             for index, group in enumerate(picture.groups)
         ]
         self.effects = [EffectsPainter(group, rasteriser) for group in picture.groups]
@@ -154,6 +154,6 @@ def in_strips(
         with listening(Listener()):
             return work(strip)
 
-    for done, strip in enumerate(in_threads(quietly, strips, threads), 1):
+    for done, strip in enumerate(map_in_threads(quietly, strips, threads), 1):
         yield strip
         progress(done, len(strips))

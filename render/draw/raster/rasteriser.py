@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from render.base.jit import plain_array, run_compiled
+from render.base.jit import contiguous_array, run_compiled
 from render.base.lazy import Array, np
 from render.draw.picture import Drawable, draw
 from render.draw.pixels import Pixels, is_opaque, least_alphas, premultiply, to_words, unpremultiply
@@ -149,7 +149,7 @@ class CompiledRasteriser(Rasteriser):
         for area, light, dither in bands:
             corner = (area.left, area.top)
             run_compiled(
-                effects.add_light, byte_rows, corner, plain_array(light), dither, tuple(tables)
+                effects.add_light, byte_rows, corner, contiguous_array(light), dither, tuple(tables)
             )
 
     def add_grain(self, pixels: Pixels, area: Tile, texture: Array, table: Array) -> None:

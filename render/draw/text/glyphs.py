@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from render.base.errors import RenderError
 from render.base.progress import listener
-from render.draw.primitives import Outline
+from render.draw.shapes import Outline
 
 if TYPE_CHECKING:
     from render.draw.text.runs import TextRun
@@ -180,7 +180,7 @@ class _OutlinePen:
 
 
 @cache
-def built_in() -> Typeface:
+def built_in_typeface() -> Typeface:
     """Return the default typeface, which also supplies the characters that other fonts lack."""
     return Typeface("DejaVu Sans", (FONTS / "DejaVuSans.ttf").read_bytes())
 
@@ -214,7 +214,7 @@ def _set_line(text: str, face: Typeface, text_spacing: TextSpacing) -> tuple[Tex
     for run in text_runs(plain, face.has):
         run_face = face
         if not run.in_font:
-            run_face = built_in()
+            run_face = built_in_typeface()
             missing += filterfalse(face.has, plain[run.start : run.end])
         shaped, x = run_face.shape(plain, run, x, text_spacing)
         glyphs += shaped
@@ -225,14 +225,18 @@ def _warn_missing(character: str, face: Typeface) -> None:
     import unicodedata
 
     name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
-    instead = f"from {built_in().name}" if built_in().has(character) else "as an empty box"
+    instead = (
+        f"from {built_in_typeface().name}"
+        if built_in_typeface().has(character)
+        else "as an empty box"
+    )
     listener().warn(f'the font {face.name} has no "{character}" ({name}); it is drawn {instead}')
 
 
 @cache
 def symbol(character: str) -> Outline:
     """Return the outline of one built-in glyph, centred on (0, 0) and scaled to a height of 1."""
-    outline = set_line(character, built_in()).glyphs[0].outline
+    outline = set_line(character, built_in_typeface()).glyphs[0].outline
     xs = outline.numbers[::2]
     ys = outline.numbers[1::2]
     middle = ((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2)

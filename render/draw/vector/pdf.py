@@ -10,17 +10,6 @@ from render.base.lazy import cairo
 from render.base.progress import Listener, listener, listening
 from render.draw.picture import Backend, Inset, Picture, draw
 from render.draw.pixels import downscaled
-from render.draw.primitives import (
-    Fills,
-    Grid,
-    Image,
-    Instances,
-    Lines,
-    Photo,
-    Ribbon,
-    Strokes,
-    Text,
-)
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
 from render.draw.projection.parts import (
     ProjectedParts,
@@ -31,6 +20,17 @@ from render.draw.projection.parts import (
 )
 from render.draw.projection.segments import PageInstances, project_instances
 from render.draw.raster import cairo_context
+from render.draw.shapes import (
+    Fills,
+    Grid,
+    Image,
+    Instances,
+    Lines,
+    Photo,
+    Ribbon,
+    Strokes,
+    Text,
+)
 from render.draw.vector.substitutes import casing_clips, vector_cells, vectors_only
 from render.draw.viewport import Viewport
 
@@ -69,7 +69,7 @@ def _draw_page(cr: cairo_context.Context, picture: Picture) -> None:
         cairo_context.set_paint(cr, [picture.background])
         cr.paint()
     for index, group in enumerate(picture.groups):
-        backend = _PdfBackend(cr, group.view, picture.ground_under(index))
+        backend = _PdfBackend(cr, group.view, picture.background_under(index))
         composited = cairo_context.faded(cr, group.opacity, blend=group.blend)
         with cairo_context.clipped(cr, group.clip), composited:
             for shape in group.shapes:

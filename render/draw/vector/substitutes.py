@@ -28,9 +28,9 @@ from render.draw.pixels import (
     to_words,
     unpremultiply,
 )
-from render.draw.primitives import Image, Outline
 from render.draw.projection.page_paths import PagePaths
 from render.draw.raster.painter import LONGEST_SIDE, Painter
+from render.draw.shapes import Image, Outline
 from render.draw.viewport import Tile, Viewport
 
 # The picture is painted this many pixels at a time, to find the images of its effects.

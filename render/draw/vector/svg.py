@@ -16,7 +16,16 @@ from render.base.progress import listener
 from render.draw.geometry.paths import group_starts
 from render.draw.picture import Backend, Group, Inset, Picture, draw
 from render.draw.pixels import downscaled, to_words
-from render.draw.primitives import (
+from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
+from render.draw.projection.parts import (
+    ProjectedParts,
+    alphas_of,
+    opaque,
+    ribbon_parts,
+    stroke_parts,
+)
+from render.draw.projection.segments import PageInstances, Segments, project_instances
+from render.draw.shapes import (
     DISC,
     Fills,
     Grid,
@@ -28,24 +37,15 @@ from render.draw.primitives import (
     Strokes,
     Text,
 )
-from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
-from render.draw.projection.parts import (
-    ProjectedParts,
-    alphas_of,
-    opaque,
-    ribbon_parts,
-    stroke_parts,
-)
-from render.draw.projection.segments import PageInstances, Segments, project_instances
 from render.draw.vector.substitutes import casing_clips, vector_cells, vectors_only
 from render.draw.vector.svg_syntax import (
     escape_text,
     image_elements,
     numbers,
-    opening,
     outline_data,
     paint,
     path_data,
+    svg_header,
 )
 from render.draw.viewport import Viewport
 
@@ -60,7 +60,7 @@ _ROUND_STROKE = 'fill="none" stroke-linecap="round" stroke-linejoin="round"'
 
 def svg_lines(picture: Picture, unit: str, units_per_pixel: float, metadata: str) -> Iterator[str]:
     """Yield the lines of an SVG file, in which one pixel measures `units_per_pixel` of `unit`."""
-    yield from opening(picture.page, unit, units_per_pixel, metadata)
+    yield from svg_header(picture.page, unit, units_per_pixel, metadata)
     yield from _picture_lines(picture, "", 'width="100%" height="100%"')
     yield "</svg>"
 
@@ -80,7 +80,9 @@ def _picture_lines(picture: Picture, prefix: str, extent: str) -> Iterator[str]:
         if name in names:
             name += f".{number}"
         names.add(name)
-        yield from _group_lines(group, name, f"{prefix}s.{number}.", picture.ground_under(number))
+        yield from _group_lines(
+            group, name, f"{prefix}s.{number}.", picture.background_under(number)
+        )
 
 
 def _group_lines(group: Group, name: str, prefix: str, background: Colour | None) -> Iterator[str]:

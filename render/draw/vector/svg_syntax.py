@@ -11,7 +11,7 @@ from render.base.colour import Colour
 from render.base.lazy import Array, np
 from render.draw.geometry.paths import CURVE, LINE, MOVE
 from render.draw.pixels import Pixels, unpremultiply
-from render.draw.primitives import Outline
+from render.draw.shapes import Outline
 from render.draw.vector.substitutes import Matrix
 from render.draw.viewport import Page
 
@@ -27,7 +27,7 @@ _NAMESPACES = (
 _CRISP = 'image-rendering="optimizeSpeed" style="image-rendering:pixelated" '
 
 
-def opening(page: Page, unit: str, units_per_pixel: float, metadata: str) -> Iterator[str]:
+def svg_header(page: Page, unit: str, units_per_pixel: float, metadata: str) -> Iterator[str]:
     """Yield the XML declaration, the opening `svg` tag and the metadata."""
     from html import escape
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from render.base.errors import RenderError, SceneError, reason
+from render.base.errors import RenderError, SceneError, os_error_reason
 from render.base.progress import listener
 from render.export.files.temporary import set_aside, temporary_folder, unused_name
 from render.export.output import Output
@@ -57,7 +57,7 @@ def staging(path: Path) -> Iterator[Path]:
         code = errno.errorcode.get(error.errno or 0, "")
         usual_fix = _FIXES.get(code, "choose another place with -o")
         fix = getattr(error, "fix", usual_fix)  # An `EncoderError` brings its own.
-        why = reason(error)
+        why = os_error_reason(error)
         if isinstance(error, FileExistsError):
             why = "a file is in the way of its folder"
         raise RenderError(f"cannot write {path}: {why}", fix) from None

@@ -12,10 +12,10 @@ from render.export.formats.data import BFile, Csv, Json
 from render.export.formats.frames import Frames
 from render.export.formats.gif import Gif
 from render.export.formats.images import Jpeg, Png, Tiff
-from render.export.formats.mp4 import Mov, Mp4, Webm
 from render.export.formats.pdf import Pdf
 from render.export.formats.srt import Srt
 from render.export.formats.svg import Svg
+from render.export.formats.videos import Mov, Mp4, Webm
 from render.export.output import Output
 from render.export.still import Still
 from render.export.video.film import Film

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from render.export.output import ExportContext, quality_setting
 from render.export.png_stream import chunk, recipe_chunk, update_recipe_crc
-from render.export.sizes import nearest
+from render.export.sizes import round_half_up
 from render.export.video import ffmpeg
 from render.export.video.film import Film, LossyFilm, frame_count, repeat_setting, size_setting
 
@@ -68,7 +68,7 @@ class Webp(LossyFilm):
             f"-loop {plays} -enc_time_base 1/1000 -f webp"
         )
         self.encode(context, [*options.split(), ffmpeg.file_argument(path)])
-        milliseconds = nearest(frame_count(context.duration, self.fps) * 1000 / self.fps)
+        milliseconds = round_half_up(frame_count(context.duration, self.fps) * 1000 / self.fps)
         with path.open("r+b") as file:
             _correct_last_duration(file, milliseconds)
             _append_riff_chunk(file, b"RCPE", context.recipe.encode())

@@ -17,7 +17,7 @@ from render.base.lazy import Array, np
 from render.export.files.ownership import read_head
 from render.export.output import ExportContext, Output
 from render.schema.containers import Nullable
-from render.schema.nodes import normal
+from render.schema.nodes import normalise
 from render.schema.scalars import Integer, Name, parse_number
 from render.schema.sections import setting
 from render.schema.text_cleanup import decode
@@ -119,10 +119,10 @@ class BFile(Output):
         "The index n of the first term.",
     )
 
-    def check_for(self, simulation: Simulation) -> None:
-        player_names = [normal(player.name) for player in simulation.players if player.name]
+    def check_simulation(self, simulation: Simulation) -> None:
+        player_names = [normalise(player.name) for player in simulation.players if player.name]
         known = [*_COMMON_SEQUENCES, *player_names]
-        if self.of and normal(self.of) not in known:
+        if self.of and normalise(self.of) not in known:
             cause = f"there is no sequence called {quoted(self.of)}"
             raise self.error("of", cause, suggestion(self.of, known))
 
@@ -145,8 +145,8 @@ class BFile(Output):
     def _term_batches(self, run: Run) -> Iterator[Array]:
         """Yield the terms of the chosen sequence, a batch at a time."""
         labels, _, players = run.table
-        player_names = [normal(player.name) for player in run.simulation.players]
-        sequence = normal(self.of or run.simulation.default_sequence)
+        player_names = [normalise(player.name) for player in run.simulation.players]
+        sequence = normalise(self.of or run.simulation.default_sequence)
         if sequence in player_names:
             labels = labels[players == player_names.index(sequence)]
         elif sequence == "unvisited":

@@ -6,7 +6,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from render.base.resources import in_threads
+from render.base.resources import map_in_threads
 from render.export.files.ownership import is_clutter, is_our_frame
 from render.export.output import ExportContext
 from render.export.png_stream import deflate, png_parts, update_recipe_crc, write_parts
@@ -53,6 +53,8 @@ class Frames(Film):
         path.mkdir()
         alpha = self.is_transparent(context)
         size = self.page.whole.size
-        deflated = in_threads(partial(deflate, alpha=alpha), self.frames(context), context.threads)
+        deflated = map_in_threads(
+            partial(deflate, alpha=alpha), self.frames(context), context.threads
+        )
         for file, frame in zip(self.files(path, context.duration), deflated, strict=True):
             write_parts(file, png_parts(size, alpha, [frame], recipe=context.recipe))

@@ -19,7 +19,7 @@ from render.base.progress import listener
 from render.draw.pixels import Indexed, bayer, from_words, to_words, unpremultiply
 from render.export.output import ExportContext, quality_setting
 from render.export.recipe import Chunking
-from render.export.sizes import nearest
+from render.export.sizes import round_half_up
 from render.export.video import ffmpeg
 from render.export.video.film import (
     LossyFilm,
@@ -67,7 +67,7 @@ class Gif(LossyFilm):
     @property
     def colour_count(self) -> int:
         """The number of colours in the palette, from 4 to 256."""
-        return nearest(2 ** (2 + 6 * self.quality / 100))
+        return round_half_up(2 ** (2 + 6 * self.quality / 100))
 
     @property
     def quality_text(self) -> str:
@@ -90,8 +90,8 @@ class Gif(LossyFilm):
 
     def _last_delay(self, duration: float) -> int:
         """Return the delay for the last frame that makes the GIF last `duration` seconds."""
-        last_start = nearest((frame_count(duration, self.fps) - 1) * 100 / self.fps)
-        remaining = nearest(duration * 100) - last_start
+        last_start = round_half_up((frame_count(duration, self.fps) - 1) * 100 / self.fps)
+        remaining = round_half_up(duration * 100) - last_start
         return min(_LONGEST_DELAY, max(_SHORTEST_DELAY, remaining))
 
     def _alpha_thresholds(self, alpha_counts: Array) -> Array | int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from render.base.progress import listener
 from render.export.output import ExportContext, Output
-from render.export.sizes import nearest
+from render.export.sizes import round_half_up
 
 # Players read <i>, {\an8} and \N as styling, and --> as the times of a new subtitle. SubRip has no
 # escapes, so each of those is broken up with a word joiner, which has no width.
@@ -32,7 +32,7 @@ class Srt(Output):
 
 def _timestamp(time: float) -> str:
     """Spell a time in seconds as HH:MM:SS,mmm."""
-    seconds, milliseconds = divmod(nearest(time * 1000), 1000)
+    seconds, milliseconds = divmod(round_half_up(time * 1000), 1000)
     minutes, seconds = divmod(seconds, 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours:02}:{minutes:02}:{seconds:02},{milliseconds:03}"

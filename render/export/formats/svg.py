@@ -89,7 +89,7 @@ class Svg(Still):
     ) -> Iterator[str]:
         """Yield the text of an SVG for a plotter, and tell the user how far the pens will move."""
         from render.draw.plotter.plot import pens_for, svg_layers
-        from render.draw.vector.svg_syntax import opening
+        from render.draw.vector.svg_syntax import svg_header
 
         pens = pens_for(self.picture(context))
         metres_per_pixel = MM_PER_INCH / 1000 / self._plotted_dpi
@@ -98,6 +98,6 @@ class Svg(Still):
         listener().note(
             f"{counted(len(pens), 'pen')}: {ink:.2f} m of ink, and {travel:.2f} m of travel"
         )
-        yield from opening(self.sheet, unit, units_per_pixel, context.recipe)
+        yield from svg_header(self.sheet, unit, units_per_pixel, context.recipe)
         yield from svg_layers(pens, self.page.pen)
         yield "</svg>"

@@ -11,14 +11,14 @@ from pathlib import Path
 from render.export.video import ffmpeg
 
 # The sample rate of all sound, in hertz.
-RATE = 48_000
+SAMPLE_RATE = 48_000
 # ffmpeg's options for reading a finished mix, which is raw stereo pairs of 32-bit floats.
-RAW = f"-f f32le -ar {RATE} -ch_layout stereo"
+RAW = f"-f f32le -ar {SAMPLE_RATE} -ch_layout stereo"
 # To measure a sound, it is decoded to this many one-byte samples a second, which are counted.
 _MEASURING_RATE = 100
 
 
-def seconds_in(data: bytes) -> float:
+def measure_seconds(data: bytes) -> float:
     """Return the length of the sound in a file's bytes, or 0 if it has none or is damaged."""
     import tempfile
 
@@ -34,7 +34,9 @@ def decode(data: bytes, skip: float, seconds: float, path: Path) -> None:
 
     `path` must be in a temporary folder, because a scratch file is left beside it.
     """
-    if not _try_decoding(data, f"-ss {skip:f} -t {seconds:f} -ac 2 -ar {RATE} -f s16le", path):
+    if not _try_decoding(
+        data, f"-ss {skip:f} -t {seconds:f} -ac 2 -ar {SAMPLE_RATE} -f s16le", path
+    ):
         raise ffmpeg.EncoderError("ffmpeg could not decode the sound")
 
 

@@ -27,7 +27,7 @@ from render.base.colour import BLACK
 from render.base.errors import RenderError
 from render.base.lazy import Array
 from render.base.progress import listener
-from render.base.resources import in_bytes
+from render.base.resources import format_bytes
 from render.draw.pixels import unpremultiply
 from render.draw.viewport import Page
 from render.export.output import ExportContext, Output, scale_setting
@@ -38,11 +38,11 @@ from render.export.sizes import (
     SizeType,
     as_fraction,
     even_size,
-    nearest,
+    round_half_up,
 )
 from render.export.video import audio, ffmpeg
 from render.schema.containers import Nullable, Pair
-from render.schema.scalars import Flag, Number, tidy
+from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import optional_setting, setting
 
 T = TypeVar("T")
@@ -78,7 +78,7 @@ def repeat_setting() -> Any:
 
 def frame_count(duration: float, fps: float) -> int:
     """Return the number of frames in a film of `duration` seconds, which is at least 1."""
-    return max(1, nearest(duration * fps))
+    return max(1, round_half_up(duration * fps))
 
 
 class Film(Output):
@@ -111,7 +111,7 @@ class Film(Output):
             raise self.error("fps", cause, f"use fps: {self.max_fps:g}, the nearest that works")
         return super().resolved()
 
-    def check_against(self, duration: float | None) -> None:
+    def check_duration(self, duration: float | None) -> None:
         fix = "shorten the animation, or lower fps"
         limits.FRAMES.enforce((duration or 0) * self.fps, fix, self.place("fps"))
         if not (self.range and duration):
@@ -119,8 +119,11 @@ class Film(Output):
         start, end = self.range
         is_inside_film = start < end <= duration + 1e-9
         if not is_inside_film or not self.frame_numbers(duration):
-            cause = f"{tidy(start)} to {tidy(end)} s is no stretch of a film of {tidy(duration)} s"
-            raise self.error("range", cause, f"use seconds that rise, up to {tidy(duration)}")
+            asked = f"{tidy_number(start)} to {tidy_number(end)} s"
+            cause = f"{asked} is no stretch of a film of {tidy_number(duration)} s"
+            raise self.error(
+                "range", cause, f"use seconds that rise, up to {tidy_number(duration)}"
+            )
 
     def frame_numbers(self, duration: float) -> builtins.range:
         """Return which frames this output holds, of a whole film that lasts `duration` seconds."""
@@ -269,7 +272,7 @@ class LossyFilm(Film):
             losses.append(f"{chosen.quality_text} in place of {self.quality_text}")
         if chosen.fps < self.fps:
             losses.append(f"{chosen.fps:g} fps in place of {self.fps:g}")
-        budget = in_bytes(self.max_bytes)
+        budget = format_bytes(self.max_bytes)
         listener().note(f"to fit in {budget}, the {self.format} has {' and '.join(losses)}")
 
     def _smaller_versions(self) -> list[Self]:
@@ -307,8 +310,9 @@ class LossyFilm(Film):
         # Nothing fitted, so the last trial was of the smallest version.
         smallest = versions[-1]
         cause = (
-            f"no {self.format} of this scene fits in {in_bytes(max_bytes)}: the smallest, at "
-            f"{smallest.quality_text} and {smallest.fps:g} fps, is {in_bytes(trial.stat().st_size)}"
+            f"no {self.format} of this scene fits in {format_bytes(max_bytes)}: the smallest, at "
+            f"{smallest.quality_text} and {smallest.fps:g} fps, "
+            f"is {format_bytes(trial.stat().st_size)}"
         )
         fix = "raise max_bytes, or use a smaller size or a shorter animation"
         raise RenderError(cause, fix, self.place("max_bytes"))

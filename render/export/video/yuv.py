@@ -27,9 +27,9 @@ from functools import lru_cache, partial
 from itertools import chain
 
 from render.base.cache import Once
-from render.base.jit import plain_array, run_compiled
+from render.base.jit import contiguous_array, run_compiled
 from render.base.lazy import Array, np
-from render.base.resources import in_threads
+from render.base.resources import map_in_threads
 from render.draw.pixels import Indexed, Pixels, Words, bayer, from_words, to_words
 from render.export.output import EncoderHints
 from render.export.video.yuv_kernel import BASE_WEIGHT, BLUE_CHROMA, LUMA, RED_CHROMA, convert
@@ -91,7 +91,7 @@ def _convert_on_threads(
                 previous = frame
             yield conversion
 
-    return in_threads(lambda conversion: conversion(), conversions(), threads)
+    return map_in_threads(lambda conversion: conversion(), conversions(), threads)
 
 
 def by_kernel(frame: Pixels, is_dithered: bool) -> Array:
@@ -102,7 +102,7 @@ def by_kernel(frame: Pixels, is_dithered: bool) -> Array:
     luma = planes[:area].reshape(-1, width)
     chroma = planes[area:].reshape(2, -1, width // 2)
     scratch = np.empty((3, width), np.int32)
-    words = plain_array(to_words(frame))
+    words = contiguous_array(to_words(frame))
     run_compiled(convert, words, _rounding_offsets(width, is_dithered), luma, chroma, scratch)
     return planes
 
@@ -219,7 +219,7 @@ def planes_of_tables(frames: Iterable[Indexed], threads: int) -> Iterator[Array]
                 converter = _TableConverter(entries)
             yield partial(converter.convert, table)
 
-    return in_threads(lambda conversion: conversion(), conversions(), min(threads, 2))
+    return map_in_threads(lambda conversion: conversion(), conversions(), min(threads, 2))
 
 
 class _TableConverter:

@@ -72,7 +72,7 @@ def _measure(run: Run) -> float:
         sampled(box.left, box.right)[None, :, None, :],
         sampled(box.bottom, box.top)[:, None, :, None],
     )
-    kinds = _kinds(run, np.stack([x, y], axis=-1))
+    kinds = _classify_cells(run, np.stack([x, y], axis=-1))
     counts = _pattern_counts(kinds)
     pairs = ((counts[_APART:], counts[:-_APART]), (counts[:, _APART:], counts[:, :-_APART]))
     excesses = []
@@ -83,7 +83,7 @@ def _measure(run: Run) -> float:
     return round(float(np.mean(excesses)), 4)
 
 
-def _kinds(run: Run, cells: Cells) -> Array:
+def _classify_cells(run: Run, cells: Cells) -> Array:
     """Classify each cell: 0 if it is empty, or else its faction or its heading, counted from 1.
 
     A cell's heading is the direction in which the walk left it.

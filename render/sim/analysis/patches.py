@@ -45,7 +45,7 @@ class CellIndex:
         return np.where(inside, look_up_sorted(self._sorted, self._order, offsets, NONE), NONE)
 
 
-def allies(cells: Cells, owners: Array, steps: list[tuple[int, int]]) -> Array:
+def same_owner_neighbours(cells: Cells, owners: Array, steps: list[tuple[int, int]]) -> Array:
     """Return steps × cells: the index of the cell that is each step away from each cell.
 
     The index is NONE where there is no such cell, or where it has a different owner.
@@ -67,7 +67,7 @@ def patches_of(cells: Cells, owners: Array, lattice: Lattice) -> Array:
     """
     # Each pair of neighbours is needed only once, so half of the directions are enough.
     half = lattice.neighbours[: len(lattice.corners) // 2]
-    neighbours = allies(cells, owners, half)
+    neighbours = same_owner_neighbours(cells, owners, half)
     _, here = np.nonzero(neighbours != NONE)
     there = neighbours[neighbours != NONE]
     roots = np.arange(len(cells))

@@ -13,7 +13,7 @@ from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
 from render.schema.colours import ColourType, named_colour
 from render.schema.containers import ListOf, Nullable
-from render.schema.nodes import normal
+from render.schema.nodes import normalise
 from render.schema.scalars import Integer, Name
 from render.schema.sections import Record, Section, setting
 from render.sim.board import OddSize, Region
@@ -63,7 +63,7 @@ class Faction(Section):
     )
 
     def warnings(self) -> dict[str, str]:
-        piece = normal(self.name).removesuffix("s")
+        piece = normalise(self.name).removesuffix("s")
         if piece in ("knight", "anywhere") or piece not in PIECES or "piece" in self.places:
             return {}
         fix = f"to play that piece, write {{name: {self.name}, piece: {piece}}}"
@@ -134,7 +134,15 @@ class Factions(Simulation):
 
     @property
     def fact_names(self) -> list[str]:
-        return ["stop", "pieces", "size", "board", "step", "complexity", *map(normal, self.names)]
+        return [
+            "stop",
+            "pieces",
+            "size",
+            "board",
+            "step",
+            "complexity",
+            *map(normalise, self.names),
+        ]
 
     @property
     def kept_region(self) -> Region:
@@ -174,11 +182,13 @@ def _avoided(faction: Faction, faction_name: str, names: dict[str, str]) -> tupl
     if faction.avoids is None:
         return tuple(name for name in names.values() if name != faction_name)
     for name in faction.avoids:
-        if normal(name) not in names:
+        if normalise(name) not in names:
             cause = f"{faction_name} avoids {quoted(name)}, but there is no such faction"
-            fix = "write [] to avoid nobody" if normal(name) == "none" else suggestion(name, names)
+            fix = (
+                "write [] to avoid nobody" if normalise(name) == "none" else suggestion(name, names)
+            )
             raise faction.error("avoids", cause, fix)
-    return tuple(names[normal(name)] for name in faction.avoids)
+    return tuple(names[normalise(name)] for name in faction.avoids)
 
 
 class FactionsRun(Run):
@@ -253,7 +263,7 @@ class FactionsRun(Run):
 
     def facts_at(self, step: int) -> dict[str, Any]:
         game = self.simulation
-        counts = {normal(name): count for name, count in self.facts["counts"].items()}
+        counts = {normalise(name): count for name, count in self.facts["counts"].items()}
         size = game.board.size or game.window or "endless"
         given = {"size": size, "board": game.board.kind, "step": step}
         return {**counts, "stop": self.stop, "pieces": self.steps, **given}

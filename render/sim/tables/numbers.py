@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
 from render.schema.assets import Asset, AssetType
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, spelled
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text
 from render.schema.text_cleanup import decode
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class NumbersType(AssetType):
             return InlineTable(node.text)
         else:
             return super().read(node, where)
-        lines = [";".join(map(spelled, row)) + ";\n" for row in rows]
+        lines = [";".join(map(to_text, row)) + ";\n" for row in rows]
         return InlineTable("".join(lines))
 
     def write(self, value: Any) -> Plain:

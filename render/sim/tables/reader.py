@@ -16,7 +16,7 @@ from itertools import chain
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lazy import Array, np
-from render.schema.nodes import normal
+from render.schema.nodes import normalise
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 # A number such as 1,234, whose comma could mark either thousands or decimals.
@@ -180,7 +180,7 @@ def _separator_of(lines: Sequence[str]) -> str | None:
 
 
 def _headings(cells: Sequence[str]) -> list[str]:
-    return [normal(cell.strip('" ')) for cell in cells]
+    return [normalise(cell.strip('" ')) for cell in cells]
 
 
 def _is_data(cells: Sequence[str], header_width: int) -> bool:

@@ -12,7 +12,7 @@ from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import Cell, Cells, Lattice
 from render.base.lazy import Array, np
 from render.schema.containers import ListOf, Nullable
-from render.schema.nodes import normal
+from render.schema.nodes import normalise
 from render.schema.scalars import Choice
 from render.schema.sections import setting
 from render.sim.board import Board
@@ -223,11 +223,11 @@ def _read_walkers(table: NumberTable, column: int) -> tuple[dict[str, int], Arra
     words = table.words(column)
     spellings: dict[str, str] = {}
     names = {
-        word: spellings.setdefault(normal(word).rstrip("."), word.removeprefix("'"))
+        word: spellings.setdefault(normalise(word).rstrip("."), word.removeprefix("'"))
         for word in dict.fromkeys(words)
     }
     limits.WALKERS.enforce(len(spellings), "use fewer", SourceLocation(table.source))
-    if normal(words[-1]) in ("total", "sum") and words.count(words[-1]) == 1:
+    if normalise(words[-1]) in ("total", "sum") and words.count(words[-1]) == 1:
         raise table.error(-1, "this row is a total, and no square", "remove it")
     index_by_name = {name: index for index, name in enumerate(dict.fromkeys(names.values()))}
     return index_by_name, np.array([index_by_name[names[word]] for word in words])

@@ -10,7 +10,7 @@ from render.base.colour import Colour
 from render.base.errors import counted
 from render.base.lazy import Array, np
 from render.schema.colours import named_colour
-from render.schema.nodes import Plain, normal
+from render.schema.nodes import Plain, normalise
 from render.sim.run import Feature, Run, Simulation, Table, with_spare_colours
 
 _FACTS = "stop squares moves last x y highest start piece board step label complexity"
@@ -57,7 +57,7 @@ class MovingSimulation(Simulation):
 
     @property
     def fact_names(self) -> list[str]:
-        names = [normal(player.name) for player in self.players if player.name]
+        names = [normalise(player.name) for player in self.players if player.name]
         walker_facts = [f"{name}.{fact}" for name in names for fact in ("moves", "last")]
         return [*_FACTS.split(), *walker_facts]
 
@@ -140,6 +140,6 @@ class RouteRun(Run):
         labels = self.table.labels[self.routes[0]]
         facts = {"start": int(labels[0]), "label": int(labels[int(self.moves_made(0, step))])}
         for name, walker_facts in self.facts.get("walkers", {}).items():
-            facts |= {f"{normal(name)}.{fact}": value for fact, value in walker_facts.items()}
+            facts |= {f"{normalise(name)}.{fact}": value for fact, value in walker_facts.items()}
         given = {"piece": simulation.players[0].piece.name, "board": simulation.board.kind}
         return {**self.facts, **facts, **given, "step": step}

@@ -19,7 +19,7 @@ from render.sim.pieces import PIECES
 from render.sim.run import Feature
 from render.studio.controls.form import Control, controls
 from render.studio.edit.looks import looks_for
-from render.studio.edit.operations import EditRequest, edited
+from render.studio.edit.operations import EditRequest, apply_edits
 from render.studio.edit.revision import SceneLoader
 from render.studio.trees import dotted, editable_layers, value_at
 from render.style.layers.data_layer import DataLayer
@@ -156,7 +156,7 @@ def _variations(request: ChoiceRequest) -> Iterator[NamedEdits]:
         chosen = rng.sample(changes, min(len(changes), rng.choice((2, 3))))
         edits = [edit for change in chosen for edit in change.edits]
         try:
-            _, scene = request.load(edited(request.text, edits, request.load).text)
+            _, scene = request.load(apply_edits(request.text, edits, request.load).text)
         except SceneError:
             continue
         if scene not in seen:

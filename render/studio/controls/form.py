@@ -31,11 +31,11 @@ from render.schema.assets import Asset, AssetType
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable, Pair
 from render.schema.lengths import PageLength
-from render.schema.nodes import MappingNode, Scalar, normal, to_node
+from render.schema.nodes import MappingNode, Scalar, normalise, to_node
 from render.schema.paths import with_value
 from render.schema.scalars import AmountType, Choice, Flag, Integer, Number, String
 from render.schema.sections import OneOf, Record, Section, SectionType
-from render.schema.value_type import Affects, Steps, ValueType, inside
+from render.schema.value_type import Affects, Steps, ValueType, join_path
 from render.sim.pieces import PieceType
 from render.studio.controls.labels import menu_options, title_and_rank, usable_marks
 from render.studio.edit import keyframes
@@ -82,7 +82,9 @@ class _FormContext(NamedTuple):
 
     def child(self, step: str | int, name: str = "") -> _FormContext:
         """Return the context of a value directly inside this one. `name` is an item's name."""
-        return self._replace(path=inside(self.path, name or str(step)), steps=(*self.steps, step))
+        return self._replace(
+            path=join_path(self.path, name or str(step)), steps=(*self.steps, step)
+        )
 
     @property
     def setting(self) -> str:
@@ -107,7 +109,7 @@ def controls(scene: Scene, focus: Steps = (), time: float | None = None) -> list
     if time is not None and shot:
         time -= scene.timeline.span(int(shot[1])).start
     tracked: dict[Steps, int | None] = {}
-    for steps_in_page, typed, track in keyframes.keyed_tracks(page):
+    for steps_in_page, typed, track in keyframes.resolved_tracks(page):
         steps = (*shot, *steps_in_page)
         tracked[steps] = None
         if time is None:
@@ -247,11 +249,11 @@ def _list(value_type: ListOf[Any], items: Any, context: _FormContext) -> Control
         return _yaml_box(value_type, items, context)
     noun = context.setting.removesuffix("s")
     names = [_item_name(value_type, item) for item in items]
-    path_names = [normal(name) for name in names]
+    path_names = [normalise(name) for name in names]
     children = []
     for index, (name, item) in enumerate(zip(names, items, strict=True)):
-        is_unique = is_usable_in_path(name) and path_names.count(normal(name)) == 1
-        inner = context.child(index, normal(name) if is_unique else "")
+        is_unique = is_usable_in_path(name) and path_names.count(normalise(name)) == 1
+        inner = context.child(index, normalise(name) if is_unique else "")
         control = _control(value_type.item, item, inner)
         control["label"] = name or str(index)
         control["title"] = name or f"{noun} {index + 1}"

@@ -17,7 +17,7 @@ from render.scene.page import PageSettings, ShotSettings
 from render.scene.panel import PANEL
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, is_null
 from render.schema.paths import locate
-from render.schema.scalars import tidy
+from render.schema.scalars import tidy_number
 from render.schema.value_type import Affects, Steps
 from render.studio.edit.revision import Revision
 from render.studio.trees import (
@@ -74,7 +74,7 @@ def keyframe_timings(track: Track, timing: Animation) -> list[KeyframeTiming]:
     return [KeyframeTiming(round(keyframe.time, 3), keyframe.ease) for keyframe in spaced]
 
 
-def keyed_tracks(page: PageSettings) -> Iterator[tuple[Steps, Track, KeyframeTrack]]:
+def resolved_tracks(page: PageSettings) -> Iterator[tuple[Steps, Track, KeyframeTrack]]:
     """Yield each track of a page as its target's steps, the track as typed, and its keyframes.
 
     A track is left out if its path leads to a value only in the page's shots or panels.
@@ -140,7 +140,7 @@ def _present_value(revision: Revision, steps: Steps, track: Track | None, time: 
     """Return a node for the value that a setting has at a time, with or without a track."""
     target = locate(PANEL, revision.scene, dotted(steps), NOWHERE)
     value = target.value
-    for _, typed, keyframes in keyed_tracks(revision.old_value(revision.scope)):
+    for _, typed, keyframes in resolved_tracks(revision.old_value(revision.scope)):
         if typed is track:
             value = track_value(keyframes, time)
     return revision.new_node(_rounded(target.value_type.write_briefly(value)))
@@ -151,7 +151,7 @@ def _rounded(plain: Any) -> Any:
     if isinstance(plain, list):
         return [_rounded(item) for item in plain]
     if isinstance(plain, float):
-        return tidy(float(f"{plain:.5g}"))
+        return tidy_number(float(f"{plain:.5g}"))
     return plain
 
 
@@ -161,7 +161,7 @@ def _rounded(plain: Any) -> Any:
 def _new_entry(revision: Revision, time: float, value: Node) -> _TimedEntry:
     """Return an entry at a time, which is rounded to a millisecond."""
     time = round(max(0, time), 3)
-    key = Scalar(str(tidy(time)), revision.new_node(0).place)
+    key = Scalar(str(tidy_number(time)), revision.new_node(0).place)
     return _TimedEntry(time, Entry(key, value))
 
 

@@ -69,4 +69,4 @@ def _keep_text_legible(revision: Revision, panel_steps: Steps, background: Node)
             colour = (*list_steps, index, "color")
             if not layer.traits.is_on_board and revision.node(colour):
                 revision.put(colour, None)
-                revision.note("The words take their colour from the new ground.")
+                revision.note("The words take their colour from the new background.")

@@ -13,16 +13,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
+from render.export.still import Still
+from render.export.video.film import Film
 from render.scene.panel import PANEL
 from render.schema.containers import ListOf
 from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, is_null, to_node, to_plain
 from render.schema.paths import Change, locate
 from render.schema.value_type import Steps
 from render.schema.yaml_reader import read_value
-from render.studio.edit import keyframes, looks, page_shape, starters
+from render.studio.edit import keyframes, looks, starters
 from render.studio.edit.references import update_names, update_paths
 from render.studio.edit.repair import repair
-from render.studio.edit.revision import Revision, SceneLoader, loaded
+from render.studio.edit.revision import Revision, SceneLoader, load_scene_text
 from render.studio.trees import (
     ITEM_LISTS,
     NOWHERE,
@@ -48,7 +50,7 @@ class EditResult(NamedTuple):
     notes: list[str]
 
 
-def edited(text: str, edits: Iterable[EditRequest], load: SceneLoader) -> EditResult:
+def apply_edits(text: str, edits: Iterable[EditRequest], load: SceneLoader) -> EditResult:
     """Make some edits to a scene's text, in order. One that cannot be made raises `SceneError`."""
     notes = []
     for edit in edits:
@@ -65,9 +67,9 @@ def edited(text: str, edits: Iterable[EditRequest], load: SceneLoader) -> EditRe
     return EditResult(text, notes)
 
 
-def apply(text: str, file: Path, edit: EditRequest) -> str:
+def apply_edit(text: str, file: Path, edit: EditRequest) -> str:
     """Make one edit to the text of `file`, and return the new text."""
-    return edited(text, [edit], partial(loaded, file=file)).text
+    return apply_edits(text, [edit], partial(load_scene_text, file=file)).text
 
 
 def with_changes(text: str, file: Path, changes: Iterable[Change]) -> str:
@@ -81,7 +83,7 @@ def with_changes(text: str, file: Path, changes: Iterable[Change]) -> str:
         names_file = isinstance(value, str) and os.path.isfile(value)
         if names_file and file.absolute().parent != Path.cwd():
             value = str(Path(value).absolute())
-        text = apply(text, file, {"path": path, "value": value})
+        text = apply_edit(text, file, {"path": path, "value": value})
     return text
 
 
@@ -270,7 +272,7 @@ def _set_look(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Rev
 def _set_shape(start: StartRevision, steps: Steps, edit: EditRequest) -> Revision:
     revision = start(())
     _write_out(revision, ("outputs",))
-    page_shape.resize_outputs(revision, str(edit["shape"]))
+    resize_outputs(revision, str(edit["shape"]))
     return revision
 
 
@@ -294,3 +296,32 @@ _OPERATIONS: dict[str, EditOperation] = {
     "shape": _set_shape,
     **{name: partial(_edit_timeline, name) for name in keyframes.OPERATIONS},
 }
+
+
+class PageShape(NamedTuple):
+    """The `size` that one shape gives to a still, and to a film."""
+
+    still: str
+    film: str
+
+
+SHAPES = {
+    "Square": PageShape("4320", "1080"),
+    "A2 upright": PageShape("A2", "1080x1528"),
+    "A2 on its side": PageShape("A2 landscape", "1528x1080"),
+    "4:5 post": PageShape("3456x4320", "1080x1350"),
+    "9:16 reel": PageShape("2160x3840", "1080x1920"),
+    "16:9 screen": PageShape("3840x2160", "1920x1080"),
+}
+
+
+def resize_outputs(revision: Revision, shape_name: str) -> None:
+    """Give every still and film among the scene's outputs the size of one of `SHAPES`."""
+    if shape_name not in SHAPES:
+        raise SceneError("there is no such shape")
+    shape = SHAPES[shape_name]
+    for index, output in enumerate(revision.scene.outputs):
+        if isinstance(output, Still | Film):
+            size = shape.still if isinstance(output, Still) else shape.film
+            revision.assign(("outputs", index, "size"), revision.new_node(size))
+            revision.note(f"The {output.format} is now {size}.")

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from render.base.errors import SceneError
 from render.scene.scene import SCENE
 from render.schema.containers import Either, ListOf, Nullable
-from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normal, word_of
+from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normalise, word_of
 from render.schema.paths import steps_of
 from render.schema.sections import SectionType
 from render.schema.value_type import Steps, ValueType
@@ -176,7 +176,7 @@ def update_names(revision: Revision, list_steps: Steps, old: str, new: str | Non
         if not isinstance(node, Scalar):
             continue
         is_reference = steps in referring or steps[:-1] in referring
-        if is_reference and word_of(node) == normal(old):
+        if is_reference and word_of(node) == normalise(old):
             if new:
                 revision.put(steps, node._replace(text=new))
             elif steps in referring:

@@ -32,7 +32,7 @@ from render.studio.trees import (
 SceneLoader = Callable[[str], tuple[Source, Scene]]
 
 
-def loaded(text: str, file: Path) -> tuple[Source, Scene]:
+def load_scene_text(text: str, file: Path) -> tuple[Source, Scene]:
     """Read a text as if it were in `file`, and return the scene as typed and as checked."""
     source = load_text(text, file)
     return source, source.scene()

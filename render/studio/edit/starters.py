@@ -8,8 +8,8 @@ from typing import Any
 
 from render.scene.panel import Panel
 from render.schema.containers import ListOf
-from render.schema.nodes import Node, Plain, SequenceNode, normal, word_of
-from render.schema.scalars import tidy
+from render.schema.nodes import Node, Plain, SequenceNode, normalise, word_of
+from render.schema.scalars import tidy_number
 from render.schema.sections import OneOf
 from render.schema.value_type import Steps
 from render.sim.games import SIMULATIONS
@@ -73,7 +73,9 @@ def _free_names(
         for _, part in parts_inside(panel):
             neighbours += part.add_layers
     taken = {
-        normal(getattr(item, setting) or "") for item in neighbours for setting in value_type.naming
+        normalise(getattr(item, setting) or "")
+        for item in neighbours
+        for setting in value_type.naming
     }
     for number in count(1):
         is_numbered = number > 1 or list_steps[-1] in _ADDED_IN_PAIRS
@@ -88,7 +90,7 @@ def _give_durations(revision: Revision, shots: list[Plain]) -> None:
         shot["duration"] = _SHOT_SECONDS
     scene = revision.scene
     if scene.animation and not scene.shots:
-        shots[0]["duration"] = tidy(scene.animation.duration)
+        shots[0]["duration"] = tidy_number(scene.animation.duration)
         if revision.node(("animation", "duration")):
             revision.put(("animation", "duration"), None)
         revision.note("The film so far is now the first shot. Its tracks run on through both.")

@@ -16,7 +16,7 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normal
+from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normalise
 from render.studio.edit.yaml_text import (
     TextSpan,
     find_comments,
@@ -43,7 +43,7 @@ class _OldChild(NamedTuple):
     @property
     def name(self) -> str | None:
         """An entry's key in its `normal` form, or None for an item."""
-        return normal(self.key.text) if self.key else None
+        return normalise(self.key.text) if self.key else None
 
 
 class _NewChild(NamedTuple):
@@ -151,7 +151,7 @@ class _Patcher:
         if span.kind == "mapping":
             entries = old.entries if isinstance(old, MappingNode) else {}
             for key, value in zip(span.children[::2], span.children[1::2], strict=True):
-                entry = entries.get(normal(key.text))
+                entry = entries.get(normalise(key.text))
                 children.append(_OldChild(key.start, key, value, entry.value if entry else None))
             return children
         assert isinstance(old, SequenceNode)
@@ -195,7 +195,7 @@ class _Patcher:
             body = f" {body}"
 
         before = self.text[start:value_start]
-        if old.key and new.key and normal(new.key.text) != old.name:
+        if old.key and new.key and normalise(new.key.text) != old.name:
             before = self.text[start : old.key.start] + format_flow(new.key)
             before += self.text[old.key.end : value_start]
         return before + body + self.text[value_end : max(value_end, end)]
@@ -333,7 +333,7 @@ def _match_children(
 
     def is_same(old: _OldChild, new: _NewChild) -> bool:
         if new.key:
-            return old.name == normal(new.key.text)
+            return old.name == normalise(new.key.text)
         return old.node is new.node
 
     def has_same_location(old: _OldChild, new: _NewChild) -> bool:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normal
+from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normalise
 from render.schema.text_cleanup import INVISIBLE, LINE_END, clean_lines
 
 # A scalar that matches this needs no quotes, in either style.
@@ -157,7 +157,7 @@ def format_flow(node: Node) -> str:
         return "[" + ", ".join(map(format_flow, node.items)) + "]"
     if not node.quoted and not node.text:
         return "null"
-    is_the_word_null = node.quoted and normal(node.text) == "null"
+    is_the_word_null = node.quoted and normalise(node.text) == "null"
     if re.fullmatch(_PLAIN_SCALAR, node.text) and not is_the_word_null:
         return node.text
     return '"' + "".join(map(_escape, node.text)) + '"'

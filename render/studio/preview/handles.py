@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from render.base.lazy import Array, np
-from render.draw.picture import Group, Picture
-from render.draw.shapes import Fills, Inset, Photo, Text
+from render.draw.picture import Group, Inset, Picture
+from render.draw.shapes import Fills, Photo, Text
 from render.draw.viewport import Page, Rect
 from render.engine.page import PanelPlacement
 from render.scene.page import PageSettings
 from render.scene.scene import Scene
 from render.scene.shot import PageStyle
-from render.schema.nodes import normal
+from render.schema.nodes import normalise
 from render.studio.trees import typed_added_layers
 from render.style.layers.layer import Layer
 from render.style.layers.page_layer import POSITIONS
@@ -139,9 +139,9 @@ def _layer_handles(
 
 def _top_of_block(layers: Sequence[Layer], index: int) -> int:
     """Follow a layer's `below` upwards, and return the index of the text that places them all."""
-    names = [normal(layer.name or "") for layer in layers]
+    names = [normalise(layer.name or "") for layer in layers]
     while below := getattr(layers[index], "below", None):
-        index = names.index(normal(below))
+        index = names.index(normalise(below))
     return index
 
 

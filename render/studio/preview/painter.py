@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from render.base.errors import explained
+from render.base.errors import as_render_errors
 from render.base.progress import Recorder, listening
 from render.draw.frame_cache.compositor import Compositor
 from render.draw.picture import Picture
@@ -25,7 +25,7 @@ from render.engine.page import PageRenderer
 from render.engine.scene import SceneRenderer
 from render.export.formats import first_picture
 from render.export.png_stream import Deflated, deflate, png_parts
-from render.export.sizes import scaled
+from render.export.sizes import scale_sides
 from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
 from render.studio.preview.handles import belongs_to_shot, describe_camera, find_handles
@@ -134,7 +134,7 @@ class Preview:
         simulation = scene.timeline.page_at(seconds).first_panel.simulation
         request = [simulation]
         self._newest = request
-        with self._lock, explained():
+        with self._lock, as_render_errors():
             deadline = time.monotonic() + self.timeout
             # A simulation that the newer request needs too is left to finish.
             playing = CancellableRecorder(
@@ -214,7 +214,7 @@ class Preview:
         if last is None or not self._was_quick or last.page != picture.page or picture.post_effects:
             return None
         if self._compositor is None or self._compositor.misses:
-            self._compositor = Compositor([last, picture], is_compiled=False)
+            self._compositor = Compositor([last, picture])
         return self._compositor.begin(picture)()
 
 
@@ -223,7 +223,7 @@ def _preview_page(scene: Scene, max_size: tuple[int, int]) -> Page:
     output = first_picture(scene.outputs)
     sides = output.page.size if output else (1, 1)
     zoom = min(max_size[0] / sides[0], max_size[1] / sides[1])
-    width, height = scaled(sides, zoom)
+    width, height = scale_sides(sides, zoom)
     full = output.page if output else Page(width, height)
     return Page(width, height, dpi=full.dpi, scale=full.scale * width / full.width)
 

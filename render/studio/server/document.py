@@ -24,10 +24,10 @@ from render.scene.loader import SCENE_ENDINGS, Source, find, load_file, load_tex
 from render.scene.presets import presets
 from render.scene.scene import Scene
 from render.scene.watcher import Watcher
-from render.schema.files import opening, read_file
+from render.schema.assets import observing_files, read_file
 from render.schema.nodes import to_plain
 from render.schema.text_cleanup import decode, encoding_of
-from render.studio.edit.revision import loaded
+from render.studio.edit.revision import load_scene_text
 
 # How many texts stay loaded. An edit reads the text before and after it, and the picture then asks
 # for the same one.
@@ -112,7 +112,7 @@ class Document:
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Within this context, a scene that names a file which the page may not read is refused."""
-        with opening(self._require_readable):
+        with observing_files(self._require_readable):
             yield
 
     def _require_readable(self, path: Path) -> None:
@@ -142,7 +142,7 @@ class Document:
     @cached_method(_CACHED_TEXTS)
     def _load_cached(self, text: str, path: Path, revision: object) -> tuple[Source, Scene]:
         """Load a text. `revision` stands for the files that it names, which may have changed."""
-        return loaded(text, path)
+        return load_scene_text(text, path)
 
     def allow_dropped_file(self, path: Path) -> None:
         """Let the page's text name a file that the user has dropped."""

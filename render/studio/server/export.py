@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render.base.errors import RenderError, SceneError, SourceLocation, explained
+from render.base.errors import RenderError, SceneError, SourceLocation, as_render_errors
 from render.base.progress import Recorder, listening
 from render.base.resources import cores
 from render.batch.executors.local import LocalExecutor
 from render.batch.plan import planner
-from render.batch.plan.outputs import Request, chosen_outputs
+from render.batch.plan.outputs import Request, choose_outputs
 from render.batch.run_plan import run_plan
 from render.export.formats import OUTPUT
 from render.export.output import Output
@@ -120,7 +120,7 @@ def prepare_export(
     with listening(recorder):
         formats = (request.format,) if request.format else ()
         choice = Request(size=request.size or None, formats=formats)
-        scene, outputs = chosen_outputs(source.scene(), choice, None)
+        scene, outputs = choose_outputs(source.scene(), choice, None)
         if request.format or request.size or request.time is not None:
             plain = [_output_settings(output, request, scene) for output in outputs]
             source = source.changed([Change("outputs", to_node(plain, place), place)])
@@ -182,7 +182,7 @@ class Export:
 
     def _run(self, plan: planner.Plan) -> None:
         try:
-            with listening(self._recorder), explained():
+            with listening(self._recorder), as_render_errors():
                 failures = run_plan(plan, LocalExecutor(cores()))
                 self._errors = [str(failure.error) for failure in failures]
         except RenderError as error:

@@ -10,7 +10,7 @@ from render.base import limits
 from render.base.errors import SceneError
 from render.export.formats import FORMATS
 from render.scene.presets import about, presets
-from render.studio.edit.page_shape import SHAPES
+from render.studio.edit.operations import SHAPES
 from render.studio.server import drafts, uploads
 from render.studio.server.document import Document
 from render.studio.server.export import (

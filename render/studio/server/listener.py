@@ -16,7 +16,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from render.base import limits
-from render.base.errors import RenderError, reason
+from render.base.errors import RenderError, os_error_reason
 from render.studio.server.app import application
 from render.studio.server.state import Studio
 
@@ -86,7 +86,7 @@ def _listen(port: int) -> socket.socket:
         listener.listen()
     except OSError as error:
         listener.close()
-        why = "it is in use" if error.errno == errno.EADDRINUSE else reason(error)
+        why = "it is in use" if error.errno == errno.EADDRINUSE else os_error_reason(error)
         fix = "choose another with --port, or let --port 0 pick a free one"
         raise RenderError(f"cannot listen on port {port}: {why}", fix) from None
     return listener

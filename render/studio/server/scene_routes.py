@@ -14,12 +14,12 @@ from typing import Any, TypeVar
 from starlette.responses import Response
 
 from render.base import limits
-from render.base.errors import explained
+from render.base.errors import as_render_errors
 from render.base.lazy import np
 from render.engine.export import require_room
 from render.engine.scene import SceneRenderer
 from render.engine.soundtrack import write_sound
-from render.export.video.audio import RATE
+from render.export.video.audio import SAMPLE_RATE
 from render.export.video.film import frame_count
 from render.scene.loader import load_file
 from render.scene.panel import Panel
@@ -30,7 +30,7 @@ from render.sim.run import Feature
 from render.studio.controls.choices import CHOICES, ChoiceRequest
 from render.studio.controls.form import controls
 from render.studio.controls.timeline import timeline
-from render.studio.edit.operations import edited
+from render.studio.edit.operations import apply_edits
 from render.studio.preview.inspection import describe_square, with_view
 from render.studio.preview.painter import Preview
 from render.studio.server.state import Body, Studio
@@ -88,7 +88,7 @@ def edit_scene(studio: Studio, body: Body) -> Body:
     """
     document = studio.document(body)
     with document.guarded():
-        text, notes = edited(str(body["text"]), body.get("edits", ()), document.load)
+        text, notes = apply_edits(str(body["text"]), body.get("edits", ()), document.load)
     _, scene = document.load(text)
     answer: Body = {
         "text": text,
@@ -134,14 +134,14 @@ def read_square(studio: Studio, body: Body) -> Body:
 
 def mix_sound(studio: Studio, body: Body) -> Response:
     """Return the film's whole soundtrack as a WAV, for the page to play."""
-    with explained():
+    with as_render_errors():
         return Response(_soundtrack_wav(_requested_scene(studio, body)), media_type="audio/wav")
 
 
 def _soundtrack_wav(scene: Scene) -> bytes:
     """Mix a scene's sound, and encode it as 16-bit stereo."""
     seconds = scene.timeline.duration
-    limits.HEARD_SECONDS.enforce(seconds, "export it to hear it")
+    limits.STUDIO_SOUND_SECONDS.enforce(seconds, "export it to hear it")
     require_room(scene, [], 1)
     frames = range(frame_count(seconds, _SOUND_FPS))
     with tempfile.TemporaryDirectory() as folder:
@@ -152,7 +152,7 @@ def _soundtrack_wav(scene: Scene) -> bytes:
     with wave.open(data, "wb") as file:
         file.setnchannels(2)
         file.setsampwidth(2)
-        file.setframerate(RATE)
+        file.setframerate(SAMPLE_RATE)
         file.writeframes(samples.tobytes())
     return data.getvalue()
 
@@ -170,7 +170,7 @@ def paint_thumbnail(studio: Studio, body: Body) -> Response:
         return Response(_preset_thumbnail(presets()[body["preset"]]), media_type="image/png")
     document = studio.document(body)
     with document.guarded():
-        _, scene = document.load(edited(body["text"], body["edits"], document.load).text)
+        _, scene = document.load(apply_edits(body["text"], body["edits"], document.load).text)
     size = (_CHOICE_THUMBNAIL, _CHOICE_THUMBNAIL)
     image = studio.tab(body).thumbnails.paint(_with_short_walks(scene), size, requested_time(body))
     return Response(image.png, media_type="image/png")

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from render.sim.run import BYTES_A_ROW
+from render.sim.run import BYTES_PER_ROW
 
 
 class Cost(NamedTuple):
@@ -27,7 +27,7 @@ class Cost(NamedTuple):
 Workload: TypeAlias = Iterator[tuple[Cost, float]]
 
 # A row of the run's table that has not been built yet.
-TABLE_ROW = Cost(BYTES_A_ROW)
+TABLE_ROW = Cost(BYTES_PER_ROW)
 # A sample at which a field is read: its point, its value, and room to sort those.
 SAMPLE = Cost(75)
 # A sample on a long route, which is read a part at a time.

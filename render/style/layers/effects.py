@@ -29,7 +29,7 @@ class Glow(Section):
         affects=Affects.COLOUR,
     )
 
-    def added_to(self, group: Group) -> Group:
+    def apply_to(self, group: Group) -> Group:
         """Return a layer's group of shapes with this glow as its effect, if the glow would show."""
         from render.draw.effects import glow
 

@@ -28,7 +28,7 @@ from render.schema.value_type import Affects
 from render.sim.run import Feature, Run, Simulation
 from render.style.layers.costs import Workload
 from render.style.layers.effects import Glow
-from render.style.layers.visibility import Fade, Time, TimeType, Visibility
+from render.style.layers.visibility import FadeType, Time, TimeType, Visibility
 from render.style.margins import Margins
 from render.style.run_samples import RunSamples
 from render.style.samples import Samples
@@ -166,7 +166,7 @@ class Layer(Section):
         affects=Affects.TIMING,
     )
     fade: float = optional_setting(
-        Fade(0, 1e6, usual=(0, 2), unit="seconds"),
+        FadeType(0, 1e6, usual=(0, 2), unit="seconds"),
         0,
         "How long the layer takes to fade in, and to fade out before its until.",
         "seconds",

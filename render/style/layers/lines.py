@@ -22,7 +22,7 @@ from typing import NamedTuple
 from render.base.colour import BLACK, Colour, Rgba
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import STRAIGHT, Bend, Curve, with_knots
-from render.draw.geometry.paths import repeated
+from render.draw.geometry.paths import repeat_indices
 from render.draw.shapes import Arcs, Strokes
 from render.style.layers import costs
 from render.style.layers.costs import Workload
@@ -264,7 +264,7 @@ class _RouteCurve(NamedTuple):
         edge_counts = np.maximum(np.ceil(np.maximum(start, end)) - lowest_edge, 0).astype(int)
         if edge_counts.sum() > _MOST_KNOTS:  # Then the edges are too close together to be seen.
             return np.zeros(0)
-        span_of_edge, index_in_span = repeated(edge_counts)
+        span_of_edge, index_in_span = repeat_indices(edge_counts)
         edges = lowest_edge[span_of_edge] + index_in_span
         fractions = (edges - start[span_of_edge]) / (end - start)[span_of_edge]
         return np.asarray(spans[span_of_edge, 0] + fractions * np.diff(spans)[span_of_edge, 0])

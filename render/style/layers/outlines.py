@@ -11,7 +11,7 @@ from __future__ import annotations
 from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
 from render.draw.geometry.paths import Polylines, group_starts
-from render.sim.analysis.patches import NONE, allies
+from render.sim.analysis.patches import NONE, same_owner_neighbours
 
 
 def trace_outlines(cells: Cells, groups: Array, lattice: Lattice) -> Polylines:
@@ -21,7 +21,7 @@ def trace_outlines(cells: Cells, groups: Array, lattice: Lattice) -> Polylines:
     """
     side_count = len(lattice.corners)
     # Sides × cells: the cell of the same group that is across each side, or NONE.
-    across = allies(cells, groups, lattice.neighbours)
+    across = same_owner_neighbours(cells, groups, lattice.neighbours)
 
     # The edges are listed from the bottom up, so that each group's first edge is on its outside.
     cell_order = np.lexsort((cells[:, 1], groups))

@@ -20,7 +20,7 @@ from render.schema.nodes import SequenceNode
 from render.schema.scalars import Choice, Number
 from render.schema.sections import setting
 from render.style.layers.layer import Layer, MarkContext, Traits
-from render.style.text.upright import lettering
+from render.style.text.typesetting import upright_text
 
 # The named positions, as fractions of the page: across from its left, and up from its bottom.
 POSITIONS = {
@@ -145,7 +145,7 @@ def page_text(
     Each anchor is level with the middle of its line's capitals, and `align` of the way along it.
     """
     points = view.to_plane(np.array(anchors, np.float64).reshape(-1, 2))
-    text = lettering(lines, points, em / view.cell_size, colour, view, align)
+    text = upright_text(lines, points, em / view.cell_size, colour, view, align)
     return text._replace(glyphs=text.glyphs._replace(may_overlap=True))
 
 

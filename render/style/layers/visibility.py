@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normal, word_of
-from render.schema.scalars import Number, tidy
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normalise, word_of
+from render.schema.scalars import Number, tidy_number
 from render.schema.value_type import ValueType
 
 SECONDS = Number(0, 1e6, usual=(0, 10), unit="seconds")
@@ -37,14 +37,14 @@ class TimeType(ValueType[Time]):
 
     def write(self, value: Time) -> Plain:
         if value.of_film:
-            return f"{tidy(value.seconds)}{_OF_FILM}"
-        return tidy(value.seconds)
+            return f"{tidy_number(value.seconds)}{_OF_FILM}"
+        return tidy_number(value.seconds)
 
     def schema(self) -> dict[str, Any]:
         return {"type": ["number", "string"], "minimum": 0}
 
 
-class Fade(Number):
+class FadeType(Number):
     """The value type of a fade's length in seconds, which a track cannot interpolate."""
 
     interpolates = False
@@ -63,7 +63,7 @@ def on_the_films_clock(path: str, node: Node) -> Node:
         for name, (key, value) in node.entries.items():
             node = node.put(key.text, on_the_films_clock(name, value), key.place)
         return node
-    is_time = normal(path).rpartition(".")[2] in ("from", "until")
+    is_time = normalise(path).rpartition(".")[2] in ("from", "until")
     is_number = any(map(str.isdigit, node.text))
     if is_time and is_number and not word_of(node).endswith(_OF_FILM):
         return node._replace(text=node.text + _OF_FILM)

@@ -20,7 +20,7 @@ from render.schema.value_type import Affects
 from render.style.layers.layer import Layer, MarkContext, Traits
 from render.style.margins import Margins
 from render.style.text.fonts import FontSettings
-from render.style.text.upright import lettering
+from render.style.text.typesetting import upright_text
 
 # The most intervals between ticks, along the frame's shorter side and along its longer side.
 _MOST_ON_SHORT_SIDE = 8
@@ -128,12 +128,12 @@ class AxesMark(FontSettings, Layer):
             name_gap = 2 + max((number.width for number in numbers), default=0)
             if len(self.names[axis]) >= 3:  # A longer name runs up the side.
                 name_turns += 0.25
-        yield lettering(
+        yield upright_text(
             numbers, ticks + outward * em * number_gap, em, ink, view, align, view.turns
         )
         name = set_line(self.names[axis], face)
         name_anchor = center + outward * (half_size + em * name_gap)
-        yield lettering([name], name_anchor[None], em * 1.15, ink, view, turns=name_turns)
+        yield upright_text([name], name_anchor[None], em * 1.15, ink, view, turns=name_turns)
 
 
 def _round_spacing(least: float) -> int:

@@ -12,7 +12,7 @@ from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import set_line
-from render.draw.viewport import Viewport, turned
+from render.draw.viewport import Viewport, rotate_points
 from render.schema.containers import Nullable
 from render.schema.lengths import LengthType
 from render.schema.scalars import Choice
@@ -25,7 +25,7 @@ from render.style.layers.layer import DrawnOn, MarkContext, Traits
 from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, Scale, faded
 from render.style.text.fonts import FontSettings
-from render.style.text.upright import ILLEGIBLE_EM, lettering
+from render.style.text.typesetting import ILLEGIBLE_EM, upright_text
 
 # A label fades out as its em shrinks from this many pixels to `ILLEGIBLE_EM`, so that there is no
 # sudden change in a zoom.
@@ -123,12 +123,12 @@ class LabelsMark(FontSettings, DataLayer):
         offset = np.array(position.offset)
         if context.run.lattice.skew:
             offset = offset * _HEXAGON_OFFSET
-        points = samples.points[rows] + turned(offset, -view.turns)
+        points = samples.points[rows] + rotate_points(offset, -view.turns)
         auto = None
         if self.color is None:
             auto = ink_for(context.colours_under(points))
         colours = faded(self.colours(context.theme, samples, rows, auto), legibility)
-        yield lettering(lines, points, sizes, colours, view)
+        yield upright_text(lines, points, sizes, colours, view)
 
     @property
     def _largest_size(self) -> float:

@@ -23,7 +23,7 @@ from render.draw.viewport import Rect, Viewport
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.lengths import LengthType
-from render.schema.nodes import normal
+from render.schema.nodes import normalise
 from render.schema.scalars import Name, String
 from render.schema.sections import setting
 from render.schema.value_type import Affects
@@ -103,13 +103,15 @@ class LegendMark(FontSettings, PageLayer):
             scale = _first_colour_scale(layer)
             if scale is None:
                 continue
-            name = normal(layer.name or layer.mark)
-            if self.of is None or normal(self.of) in (name, layer.mark):
+            name = normalise(layer.name or layer.mark)
+            if self.of is None or normalise(self.of) in (name, layer.mark):
                 return layer, scale
             names.append(name)
         fix = "give a layer a colour like {by: step}, or remove the legend"
         if self.of is None:
-            raise self.error("mark", "no layer's colour follows a field, so none needs a legend", fix)
+            raise self.error(
+                "mark", "no layer's colour follows a field, so none needs a legend", fix
+            )
         cause = f"no layer called {quoted(self.of)} has a colour that follows a field"
         raise self.error("of", cause, suggestion(self.of, names) or fix)
 

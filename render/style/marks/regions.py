@@ -16,7 +16,7 @@ from render.base.cache import cached_method
 from render.base.colour import Colour, Rgba
 from render.base.lazy import Array, np
 from render.draw.geometry import polygons
-from render.draw.geometry.paths import Paths, Polylines, rounded
+from render.draw.geometry.paths import Paths, Polylines, round_corners
 from render.draw.shapes import Fills, Lines, Shape
 from render.schema.containers import Either, Nullable
 from render.schema.lengths import LengthType, PageLength
@@ -238,7 +238,7 @@ class _PatchShapes:
         self.radius = radius
         # The index of each patch that is left, since an inset can shrink a patch to nothing.
         self.remaining = np.unique(rings.figures)
-        self.paths = rounded(rings, radius)
+        self.paths = round_corners(rings, radius)
 
     @cached_property
     def _areas(self) -> polygons.Geometries:

@@ -9,20 +9,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
 from render.base.colour import TRANSPARENT, WHITE, Colour
-from render.base.errors import quoted, suggestion
+from render.base.errors import SourceLocation, quoted, suggestion
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.lengths import LengthType
-from render.schema.nodes import normal
+from render.schema.nodes import normalise, to_node
 from render.schema.scalars import Choice, Name, Number, String
-from render.schema.sections import optional_setting, setting
+from render.schema.sections import Record, optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import Simulation
@@ -37,9 +38,9 @@ from render.style.layers.page_layer import (
     page_text,
     position_setting,
 )
-from render.style.text.facts import REVEAL_FACTS, check_facts, filled_in, names_in
+from render.style.text.facts import REVEAL_FACTS, check_facts, fact_names_in, fill_in_facts
 from render.style.text.fonts import FontSettings
-from render.style.text.upright import ILLEGIBLE_EM, Paragraphs
+from render.style.text.typesetting import ILLEGIBLE_EM, Paragraphs
 
 # For each alignment, the fraction of a line that is to the left of its anchor.
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1, "justify": 0}
@@ -160,10 +161,10 @@ class TextMark(FontSettings, PageLayer):
         for _ in layers:
             if text.below is None:
                 return
-            if normal(text.below) not in named:
+            if normalise(text.below) not in named:
                 fix = suggestion(text.below, named) or "give the other text a name"
                 raise text.error("below", f"there is no text called {quoted(text.below)}", fix)
-            text = named[normal(text.below)]
+            text = named[normalise(text.below)]
         raise self.error("below", "these texts are each below the other", "remove one below")
 
     def unused_settings(self) -> dict[str, str]:
@@ -183,7 +184,7 @@ class TextMark(FontSettings, PageLayer):
 
     @property
     def traits(self) -> Traits:
-        follows_reveal = not names_in(self.text).isdisjoint(REVEAL_FACTS)
+        follows_reveal = not fact_names_in(self.text).isdisjoint(REVEAL_FACTS)
         return super().traits._replace(follows_reveal=follows_reveal)
 
     @property
@@ -285,7 +286,7 @@ class TextMark(FontSettings, PageLayer):
         named = _by_name(self._sibling_texts(context.layers))
         head = self
         while head.below:
-            head = named[normal(head.below)]
+            head = named[normalise(head.below)]
         return head
 
     def _stack(self, context: MarkContext) -> list[TextMark]:
@@ -296,7 +297,7 @@ class TextMark(FontSettings, PageLayer):
         def with_those_below(text: TextMark) -> Iterator[TextMark]:
             yield text
             for other in texts:
-                if other.below and named[normal(other.below)] is text:
+                if other.below and named[normalise(other.below)] is text:
                     yield from with_those_below(other)
 
         return [text for text in with_those_below(self._head(context)) if not text.hidden]
@@ -306,9 +307,9 @@ class TextMark(FontSettings, PageLayer):
     def _lay_out(self, context: MarkContext, head: TextMark) -> _TextBlock:
         """Fill in its facts, and then wrap it to its width, or else shrink it to fit the page."""
         box = context.view.box
-        run_facts = facts_with_complexity(context.run, names_in(self.text), int(context.step))
+        run_facts = facts_with_complexity(context.run, fact_names_in(self.text), int(context.step))
         facts = {**context.edition, **run_facts}
-        paragraphs = Paragraphs(filled_in(self.text, facts), self.typeface, self.spacing)
+        paragraphs = Paragraphs(fill_in_facts(self.text, facts), self.typeface, self.spacing)
         em = self.size * box.shorter
         if self.width is None:
             lines = paragraphs.lines(None)
@@ -387,7 +388,7 @@ class TextMark(FontSettings, PageLayer):
 
 
 def _by_name(texts: Sequence[TextMark]) -> dict[str, TextMark]:
-    return {normal(text.name): text for text in texts if text.name}
+    return {normalise(text.name): text for text in texts if text.name}
 
 
 def _block_tops(blocks: Sequence[_TextBlock]) -> list[float]:
@@ -411,3 +412,37 @@ def _ink_on(backing: Colour, context: MarkContext) -> Colour:
         return theme.ink
     behind_words = backing.over(theme.background.over(WHITE))
     return theme._replace(background=behind_words).ink
+
+
+# Dark and nearly opaque, so that the board's own numbers do not show through the words.
+_CAPTION_BACKING = Colour(16, 17, 24, 245)
+
+
+class _CaptionMark(TextMark):
+    """A text on a dark backing, which grows upwards from its position as it gains lines."""
+
+    @property
+    def _is_over_the_art(self) -> bool:
+        return True
+
+    def _backing_colour(self, context: MarkContext) -> Colour:
+        return _CAPTION_BACKING
+
+    def _place_stack(self, context: MarkContext, width: float, height: float, em: float) -> Rect:
+        assert not isinstance(self.position, str)
+        x, bottom = page_point(context.view.box, self.position)
+        return Rect(x - width / 2, bottom - height, width, height)
+
+
+@lru_cache(maxsize=4)
+def caption_layer(words: str, page: Rect) -> TextMark:
+    """Return the layer that shows a caption on a page of this shape."""
+    is_portrait = page.height > 1.2 * page.width
+    if is_portrait:
+        # On a phone held upright, buttons cover a fifth at the bottom and an eighth at the sides.
+        layout = {"size": 0.046, "width": 0.68, "position": [0.5, 0.22]}
+    else:
+        layout = {"size": 0.042, "width": 0.76, "position": [0.5, 0.07]}
+    settings = {"mark": "text", "name": "captions", "text": words, "leading": 1.3, **layout}
+    caption = Record(_CaptionMark).read(to_node(settings, SourceLocation("")), "")
+    return caption.replace(home="animation")

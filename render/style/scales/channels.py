@@ -161,7 +161,7 @@ class Scale(Section):
         """Return the scale with `by: auto` replaced by the simulation's default field."""
         return self.replace(by=self.by or Formula.named(simulation.default_field))
 
-    def spanning(self, uses: Sequence[tuple[Scale, Samples]]) -> Self:
+    def with_common_domain(self, uses: Sequence[tuple[Scale, Samples]]) -> Self:
         """Return the scale with one domain and one wavelength that suit all of `uses`.
 
         Each use is a scale with the samples that it is read on. This lets several panels give the

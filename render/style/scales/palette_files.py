@@ -10,7 +10,7 @@ from pathlib import Path
 from render.base import limits
 from render.base.colour import BLACK, WHITE, Colour
 from render.base.errors import SceneError, SourceLocation, quoted
-from render.schema.nodes import normal
+from render.schema.nodes import normalise
 from render.schema.text_cleanup import decode
 
 _ASE_COLOUR_BLOCK = 1
@@ -42,7 +42,7 @@ def _reader_for(path: Path, data: bytes) -> _PaletteReader:
     for header, read in _READER_BY_HEADER.items():
         if opening.startswith(header):
             return read
-    extension = normal(path.name).rpartition(".")[2]
+    extension = normalise(path.name).rpartition(".")[2]
     return _READER_BY_EXTENSION[extension]
 
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.colour import Colour
-from render.base.errors import SceneError, quoted, reason
+from render.base.errors import SceneError, os_error_reason, quoted
+from render.schema.assets import read_file, resolve_path
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf
-from render.schema.files import beside, read_file
 from render.schema.nodes import Node, Scalar, SequenceNode, to_node, word_of
 from render.schema.scalars import Choice
 
@@ -149,9 +149,9 @@ def _colours_in_file(name: Scalar) -> list[Colour]:
     """Read a palette file, whose name is relative to the scene that it is typed in."""
     from render.style.scales.palette_files import read_palette
 
-    path = beside(name.place, name.text.strip())
+    path = resolve_path(name.place, name.text.strip())
     try:
         return read_palette(path, read_file(path, limits.PALETTE_BYTES))
     except OSError as error:
-        cause = f"cannot read the palette {path}: {reason(error)}"
+        cause = f"cannot read the palette {path}: {os_error_reason(error)}"
         raise SceneError(cause, "give its path, relative to the scene", name.place) from None

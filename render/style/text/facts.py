@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError, SourceLocation, quoted, suggestion
-from render.schema.nodes import normal
+from render.schema.nodes import normalise
 
 # The facts of a numbered print, which any text can show.
 EDITION_FACTS = ("n", "count")
@@ -29,7 +29,7 @@ class FilledText(NamedTuple):
     fact_spans: tuple[tuple[int, int], ...]
 
 
-def names_in(text: str) -> set[str]:
+def fact_names_in(text: str) -> set[str]:
     """Return the names of the facts that a text shows."""
     return {_name_and_format(typed, ())[0] for typed in _typed_facts(text)}
 
@@ -47,7 +47,7 @@ def check_facts(text: str, run_facts: Collection[str], place: SourceLocation) ->
             raise SceneError(f"{quoted(format_spec)} is not a way to write a fact", fix, place)
 
 
-def filled_in(text: str, facts: Mapping[str, Any]) -> FilledText:
+def fill_in_facts(text: str, facts: Mapping[str, Any]) -> FilledText:
     """Return the text with each fact replaced by its value, and each doubled brace made single."""
     words = ""
     spans = []
@@ -73,7 +73,7 @@ def _typed_facts(text: str) -> list[str]:
 
 def _name_and_format(typed: str, known: Collection[str]) -> tuple[str, str]:
     """Split a fact at its last colon, unless all of it is a name, as a faction's name may be."""
-    if normal(typed) in known or ":" not in typed:
-        return normal(typed), ""
+    if normalise(typed) in known or ":" not in typed:
+        return normalise(typed), ""
     name, _, format_spec = typed.rpartition(":")
-    return normal(name), format_spec.strip()
+    return normalise(name), format_spec.strip()

@@ -13,14 +13,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation, quoted, reason
+from render.base.errors import SceneError, SourceLocation, os_error_reason, quoted
 from render.draw.text import faces, glyphs
 from render.draw.text.faces import REGULAR, Face
-from render.schema.assets import Asset, AssetType
+from render.schema.assets import Asset, AssetType, resolve_path
 from render.schema.containers import Nullable
-from render.schema.files import beside
-from render.schema.nodes import Node, Plain, Scalar, normal, word_of
-from render.schema.scalars import Flag, Number, tidy
+from render.schema.nodes import Node, Plain, Scalar, normalise, word_of
+from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import Section, optional_setting, setting
 from render.schema.value_type import Child
 
@@ -59,7 +58,9 @@ BUILT_IN = {
     ),
 }
 # The other names that a built-in family can be given by.
-_ALIASES = {normal(family.name): word for word, family in BUILT_IN.items()} | {"sans-serif": "sans"}
+_ALIASES = {normalise(family.name): word for word, family in BUILT_IN.items()} | {
+    "sans-serif": "sans"
+}
 
 
 class InstalledFont(NamedTuple):
@@ -117,7 +118,7 @@ def _names_a_file(node: Scalar) -> bool:
     text = node.text.strip()
     has_extension = Path(text).suffix[1:].isalpha() or text.lower().endswith(faces.ENDINGS)
     has_folder = "/" in text or "\\" in text
-    return has_extension or has_folder or os.path.isfile(beside(node.place, text))
+    return has_extension or has_folder or os.path.isfile(resolve_path(node.place, text))
 
 
 class WeightType(Number):
@@ -219,7 +220,7 @@ class FontSettings(Section):
             cause = f"the font {name} has no {'italic' if self.italic else 'upright'} face"
             raise self.error("italic", cause, "remove this, or name the file of that face")
         if self.weight is not None and all(face.distance(self.weight) for face in candidates):
-            cause = f"the font {name} has no weight {tidy(self.weight)}"
+            cause = f"the font {name} has no weight {tidy_number(self.weight)}"
             raise self.error("weight", cause, f"it has {_describe_weights(candidates)}")
 
     def _find_installed(self, family: str) -> InstalledFont:
@@ -231,7 +232,7 @@ class FontSettings(Section):
         try:
             return InstalledFont(family, Asset.read(path, limits.FONT_BYTES), face)
         except OSError as error:
-            cause = f"cannot read the font {path}: {reason(error)}"
+            cause = f"cannot read the font {path}: {os_error_reason(error)}"
             raise self.error("font", cause, "install it again, or use serif or sans") from None
 
 
@@ -244,14 +245,14 @@ def _describe_weights(offered: Sequence[Face]) -> str:
     """List the weights of some faces for a message, as in "400, 700" or "200 to 900"."""
     descriptions = []
     for weights in sorted({(face.lightest, face.heaviest) for face in offered}):
-        lightest, heaviest = (str(tidy(weight)) for weight in weights)
+        lightest, heaviest = (str(tidy_number(weight)) for weight in weights)
         descriptions.append(lightest if lightest == heaviest else f"{lightest} to {heaviest}")
     return ", ".join(descriptions)
 
 
 def _comparable(name: str) -> str:
     """Return a name without its case, spaces and punctuation."""
-    return "".join(filter(str.isalnum, normal(name)))
+    return "".join(filter(str.isalnum, normalise(name)))
 
 
 def _installed_faces_of(family: str, place: SourceLocation) -> list[tuple[Path, Face]]:
@@ -270,9 +271,9 @@ def _installed_faces_of(family: str, place: SourceLocation) -> list[tuple[Path, 
         if members:
             return members
 
-    known = {normal(name): name for _, face in found for name in face.families[:1]}
+    known = {normalise(name): name for _, face in found for name in face.families[:1]}
     known |= {word: word for word in BUILT_IN}
-    nearest = get_close_matches(normal(family)[:60], list(known), n=3, cutoff=0.5)
+    nearest = get_close_matches(normalise(family)[:60], list(known), n=3, cutoff=0.5)
     fix = "use serif, sans or a font file"
     if nearest:
         fix = f"the nearest are {', '.join(quoted(known[name]) for name in nearest)}"

@@ -13,7 +13,7 @@ from render.base.lazy import np
 from render.base.progress import Listener, listening
 from render.draw.shapes import Instances, Text
 from render.draw.text.glyphs import TextLine, TextSpacing, Typeface, set_line
-from render.draw.viewport import Viewport, turned
+from render.draw.viewport import Viewport, rotate_points
 from render.style.text.facts import FilledText
 
 # Type with an em of this many pixels, or fewer, cannot be read.
@@ -21,7 +21,7 @@ ILLEGIBLE_EM = 4.5
 _SOFT_HYPHEN = "\xad"
 
 
-def lettering(
+def upright_text(
     lines: Sequence[TextLine],
     anchors: Points,
     sizes: Any,
@@ -65,12 +65,12 @@ def lettering(
     glyphs = Instances(
         list(outlines.values()),
         outline_of_glyph,
-        anchors[line_of_glyph] + turned(glyph_offsets, rotation),
+        anchors[line_of_glyph] + rotate_points(glyph_offsets, rotation),
         glyph_sizes,
         line_colours[line_of_glyph],
         rotation,
     )
-    origins = anchors + turned(starts * ems[:, None], rotation)
+    origins = anchors + rotate_points(starts * ems[:, None], rotation)
     strings = tuple(line.text for line in lines)
     return Text(strings, glyphs, line_of_glyph, origins, widths * ems, ems)
 
