@@ -85,7 +85,6 @@ def test_every_menu_option_and_button_works(name, quick_parser):
     assert changed > 0.8 * len(edits) or not edits
 
 
-@pytest.mark.xfail(strict=True, reason="the edit is checked against a variant that is left out")
 def test_an_edit_keeps_a_sweep_whose_first_variant_means_nothing():
     scene, notes = after(preset("armies"), {"path": "canvas.margin", "value": "6%"})
     assert (len(scene["simulation"]["factions"]), notes) == (3, "")

@@ -8,8 +8,9 @@ the scene is checked again, until there is no error.
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
-from render.base.errors import SceneError, quoted
+from render.base.errors import MeaninglessError, SceneError, quoted
 from render.scene.scene import Scene
 from render.scene.sweep import changes_of
 from render.schema.nodes import Node, Scalar, word_of
@@ -62,7 +63,9 @@ def _check(revision: Revision, tree: Node) -> Scene:
     source = revision.source._replace(tree=tree, in_defaults=())
     scene = source.scene()
     if scene.sweep:
-        source.changed(changes_of(scene.axes(), 0)).scene()
+        # A sweep simply leaves out a variant that means nothing, so that is no fault to repair.
+        with suppress(MeaninglessError):
+            source.changed(changes_of(scene.axes(), 0)).scene()
     return scene
 
 
