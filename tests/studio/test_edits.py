@@ -64,9 +64,8 @@ def edits_by_preset():
     chance = random.Random(0)
     chosen = defaultdict(list)
     for candidates in offers.values():
-        # Every edit damages `armies`, as the test of that below shows. Short scenes are quicker.
-        sound = [offer for offer in candidates if offer[0] != "armies"] or candidates
-        name, edit = min(chance.choices(sound, k=2), key=lambda offer: len(preset(offer[0])))
+        # Short scenes are quicker to edit.
+        name, edit = min(chance.choices(candidates, k=2), key=lambda offer: len(preset(offer[0])))
         chosen[name].append(edit)
     return chosen
 
