@@ -70,6 +70,9 @@ removes a value that a track moves, the track is dropped with a warning.
 A setting that has no effect gets a warning. So does a value that was probably mistyped, such as
 `rotate: 90`, which means 90 whole turns. `--check` gives those warnings without playing the
 simulation. It does not evaluate formulas, so a division by zero shows only in a real render.
+
+`--print` writes out every setting. To keep that short, optional settings that are turned off share
+one line, which starts with `<<:` and is marked `# unused`. It is ordinary YAML, and can be edited.
 """
 CHANNELS = """\
 A **channel** is a colour, a width or an opacity that follows a field, as in `color: {by:
@@ -238,7 +241,8 @@ def parts():
     yield part(2, "layers", Layer, about="Every layer has these settings, whatever its mark.")
     yield part(3, "glow", Glow)
     items = [name for name, mark in MARKS.items() if issubclass(mark, DataLayer)]
-    yield f"The marks {code(items)} also have these settings.\n\n{settings_table(DataLayer, Layer)}"
+    about = f"The marks {code(items)} also have these settings."
+    yield part(3, "Marks that follow fields", DataLayer, Layer, about)
     for name, mark in MARKS.items():
         yield part(3, f"mark: {name}", mark, DataLayer if name in items else Layer)
         for title, section in WITHIN_MARKS.get(name, {}).items():

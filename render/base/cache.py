@@ -44,7 +44,7 @@ class Cache:
         require_plain_function(function)
         return self._get((function, arguments), partial(function, owner, *arguments))
 
-    def section(self, name: Hashable, size: int) -> Cache:
+    def subcache(self, name: Hashable, size: int) -> Cache:
         """Return a smaller cache inside this one, for results too large to keep many of."""
         return self._get(name, partial(Cache, size))
 

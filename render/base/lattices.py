@@ -20,7 +20,7 @@ Points: TypeAlias = Array
 _ROW_HEIGHT = math.sqrt(3) / 2
 
 
-def exact(values: Array, among: Array | float = 0) -> Array:
+def snap_to_exact(values: Array, among: Array | float = 0) -> Array:
     """Snap each value that is only a rounding error from a multiple of 1/1024 to that multiple.
 
     `among` is the size of the numbers that the values were computed from, if that is larger.
@@ -140,7 +140,7 @@ class Lattice(NamedTuple):
         """Return the direction of each vector in the plane, in turns from 0 up to 1."""
         turns = np.arctan2(y, x) / math.tau
         if self.skew:
-            return np.asarray(exact(turns * 12) % 12 / 12)
+            return np.asarray(snap_to_exact(turns * 12) % 12 / 12)
         return np.asarray(turns % 1)
 
     def box_over(self, points: Points) -> Box:

@@ -52,7 +52,7 @@ def run_job(
             for output, path, is_preview in job.todo:
                 with listening(Listener() if is_preview else listener()):
                     context = make_context(renderer, output, path.name, threads, fingerprint)
-                    export(context, output, path, keep_equal=job.is_resuming)
+                    export(context, output, path, skip_if_unchanged=job.is_resuming)
             return Outcome(renderer.run.facts, fingerprint=fingerprint)
     except RenderError as error:
         return Outcome({}, error)

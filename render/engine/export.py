@@ -31,8 +31,10 @@ from render.style.text.facts import fact_names_in, fill_in_facts
 from render.version import VERSION
 
 
-def export(context: LocalExportContext, output: Output, path: Path, keep_equal: bool) -> None:
-    """Write one output to `path`. With `keep_equal`, a file that would not change is left alone."""
+def export(
+    context: LocalExportContext, output: Output, path: Path, skip_if_unchanged: bool
+) -> None:
+    """Write one output to `path`. With `skip_if_unchanged`, an identical file is left alone."""
     is_film = isinstance(output, Film)
     if is_film and not context.renderer.scene.changes_in_time:
         listener().warn("nothing moves in this film: add tracks under animation")
@@ -43,7 +45,7 @@ def export(context: LocalExportContext, output: Output, path: Path, keep_equal: 
     with staging(path) as staged:
         with listening(progress):
             output.produce(context, staged)
-        commit(output, context.duration, staged, path, keep_equal)
+        commit(output, context.duration, staged, path, skip_if_unchanged)
 
 
 def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from render.engine.layers import LayerRenderer
 from render.engine.panel import PanelRenderer, PanelState, resolve_lengths
 from render.scene.keyframes import INSTANT, apply_tracks
 from render.scene.panel import Panel
-from render.scene.shot import PageStyle, Shot, ShotPanel
+from render.scene.shot import PageLevelSettings, Shot, ShotPanel
 from render.sim.run import Simulation
 from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext, domain_samples, map_scales
@@ -59,12 +59,12 @@ class PageRenderer:
         """Return where each panel is, and what its camera sees."""
         raise NotImplementedError
 
-    def style_at(self, page: Page, now: Instant | None) -> PageStyle:
+    def page_level_at(self, page: Page, now: Instant | None) -> PageLevelSettings:
         """Return the page's own settings, with their tracks applied and their lengths resolved."""
-        style = self.shot.style
+        page_level = self.shot.page_level
         if now is not None:
-            style = apply_tracks(style, self.shot.style_tracks, now)
-        return resolve_lengths(style, ("overlay", "layout"), page)
+            page_level = apply_tracks(page_level, self.shot.page_tracks, now)
+        return resolve_lengths(page_level, ("overlay", "layout"), page)
 
     def view(self, page: Page, now: Instant | None) -> Viewport:
         """Return the first panel's view, extended over the whole page."""
@@ -86,10 +86,14 @@ class PageRenderer:
         return self._layers.draw(context.under, panel.layers, context, now, str(index), clip)
 
     def _draw_overlay(
-        self, picture: Picture, style: PageStyle, context: MarkContext, now: Instant | None
+        self,
+        picture: Picture,
+        page_level: PageLevelSettings,
+        context: MarkContext,
+        now: Instant | None,
     ) -> Picture:
         """Return `picture` with the overlay and the caption on top."""
-        layers = [*style.overlay, *self._caption(picture.page, now)]
+        layers = [*page_level.overlay, *self._caption(picture.page, now)]
         context = context._replace(layers=(*layers, *context.layers))
         return self._layers.draw(picture, layers, context, now, "overlay")
 
@@ -108,7 +112,7 @@ def prepare_shot(
 ) -> PageRenderer:
     """Return the renderer of a shot. `samples_of` plays a simulation, or finds it played."""
     run_samples = [samples_of(panel.settings.simulation) for panel in shot.panels]
-    layout = shot.style.layout
+    layout = shot.page_level.layout
     if layout is None:
         return _SinglePanel(shot, run_samples, edition)
     if "color" in layout.share:
@@ -120,17 +124,19 @@ class _SinglePanel(PageRenderer):
     """A page that one panel fills. The overlay is inside that panel's margins and grain."""
 
     def placements(self, page: Page, now: Instant | None) -> list[PanelPlacement]:
-        return [self._placement(page, now, self.style_at(page, now))]
+        return [self._placement(page, now, self.page_level_at(page, now))]
 
     def picture(self, page: Page, now: Instant | None) -> Picture:
-        style = self.style_at(page, now)
-        placement = self._placement(page, now, style)
+        page_level = self.page_level_at(page, now)
+        placement = self._placement(page, now, page_level)
         picture = self._draw_panel(0, placement, now)
-        picture = self._draw_overlay(picture, style, self._context(0, placement, now), now)
+        picture = self._draw_overlay(picture, page_level, self._context(0, placement, now), now)
         return _with_grain(picture, placement.state.panel, placement.state.view, "0")
 
-    def _placement(self, page: Page, now: Instant | None, style: PageStyle) -> PanelPlacement:
-        state = self.panels[0].state_at(page, now, style.overlay)
+    def _placement(
+        self, page: Page, now: Instant | None, page_level: PageLevelSettings
+    ) -> PanelPlacement:
+        state = self.panels[0].state_at(page, now, page_level.overlay)
         return PanelPlacement(page, page.trimmed, state)
 
 
@@ -138,32 +144,32 @@ class _PanelGrid(PageRenderer):
     """A page with a `layout`. Each panel is a whole picture, set into the page's own background."""
 
     def placements(self, page: Page, now: Instant | None) -> list[PanelPlacement]:
-        _, placements = self._lay_out(page, now, self.style_at(page, now))
+        _, placements = self._lay_out(page, now, self.page_level_at(page, now))
         return placements
 
     def picture(self, page: Page, now: Instant | None) -> Picture:
-        style = self.style_at(page, now)
-        margins, placements = self._lay_out(page, now, style)
+        page_level = self.page_level_at(page, now)
+        margins, placements = self._lay_out(page, now, page_level)
         view = _view_over_page(placements[0], page)
-        background = page.behind(style.canvas.background)
-        picture = _with_grain(Picture(page, background), style, view, "page")
+        background = page.behind(page_level.canvas.background)
+        picture = _with_grain(Picture(page, background), page_level, view, "page")
         for index, placement in enumerate(placements):
             picture = picture.with_group(self._inset(index, placement, picture, now))
 
         context = self._context(0, placements[0], now)
         theme = context.theme._replace(background=background)
         context = context._replace(view=view, theme=theme, margins=margins)
-        return self._draw_overlay(picture, style, context, now)
+        return self._draw_overlay(picture, page_level, context, now)
 
     def _lay_out(
-        self, page: Page, now: Instant | None, style: PageStyle
+        self, page: Page, now: Instant | None, page_level: PageLevelSettings
     ) -> tuple[Margins, list[PanelPlacement]]:
         """Return the page's margins, and where each panel goes."""
-        layout = style.layout
+        layout = page_level.layout
         assert layout is not None
         first = self.panels[0]
-        margins = first.margins(page, first.settings_at(now), layout.margin, style.overlay)
-        boxes = layout.boxes(style.boxes, page.trimmed, margins)
+        margins = first.margins(page, first.settings_at(now), layout.margin, page_level.overlay)
+        boxes = layout.boxes(page_level.boxes, page.trimmed, margins)
         pages = [_page_for(box, page) for box in boxes]
         pairs = list(zip(self.panels, pages, strict=True))
         states = [panel.state_at(panel_page, now) for panel, panel_page in pairs]
@@ -191,7 +197,7 @@ class _PanelGrid(PageRenderer):
 
 
 def _with_grain(
-    picture: Picture, settings: Panel | PageStyle, view: Viewport, id_prefix: str
+    picture: Picture, settings: Panel | PageLevelSettings, view: Viewport, id_prefix: str
 ) -> Picture:
     grain = settings.canvas.grain
     if grain is None:

@@ -21,7 +21,7 @@ from render.export.video.audio import SAMPLE_RATE
 from render.export.video.film import frame_count
 from render.scene.sound import SCALES, Notes, Recording
 from render.style.layers.visibility import Instant
-from render.style.scales.fields import Field
+from render.style.scales.fields import FieldFormula
 
 # The least time between two notes, a note's length, and its rise, in seconds.
 _SHORTEST_GAP = 0.085
@@ -117,7 +117,7 @@ def _landings(renderer: SceneRenderer, sound: Notes, fps: float) -> Iterator[_No
 
 def _heights(panel_renderer: PanelRenderer, sound: Notes) -> Array:
     """Return each row's pitch from 0 to 1, scaled to the range of the rows that the shot shows."""
-    field = Field(sound.by.seeded(panel_renderer.panel.seed))
+    field = FieldFormula(sound.by.seeded(panel_renderer.panel.seed))
     values = np.nan_to_num(field.values(panel_renderer.run_samples.rows, sound.place("by")))
     times = (time for track in panel_renderer.tracks for time in track.times)
     most = max((panel_renderer.camera.steps_shown(Instant.at(time)) for time in times), default=0)

@@ -42,7 +42,9 @@ from render.schema.scalars import String
 from render.schema.text_cleanup import decode
 from render.schema.yaml_reader import read_value, read_yaml
 
-SCENE_ENDINGS = (".yaml", ".yml", ".json")
+# Only these endings may be left off a scene's name, since a .json is often a file of facts.
+YAML_ENDINGS = (".yaml", ".yml")
+SCENE_ENDINGS = (*YAML_ENDINGS, ".json")
 
 
 class Source(NamedTuple):
@@ -130,7 +132,7 @@ def find(name: str, place: SourceLocation | None = None) -> Path:
     """
     typed = resolve_path(place, name) if place else Path(os.path.expanduser(name))
     preset = presets().get(normalise(name))
-    completed = [Path(f"{typed}{ending}") for ending in SCENE_ENDINGS[:2]]
+    completed = [Path(f"{typed}{ending}") for ending in YAML_ENDINGS]
     if preset and place:  # ink.yaml may extend the preset ink
         completed = [path for path in completed if path.resolve() != Path(place.source).resolve()]
     first = preset if normalise(name) in version1.PRESETS else None
@@ -169,7 +171,7 @@ def load_named(
     if path != presets().get(normalise(name)):
         return source
     folder = Path(place.source).parent if place else Path()
-    for users_file in (folder / f"{name}{ending}" for ending in SCENE_ENDINGS[:2]):
+    for users_file in (folder / f"{name}{ending}" for ending in YAML_ENDINGS):
         if users_file.is_file() and users_file.resolve() not in (path.resolve(), *chain):
             fix = f"for your own, write {users_file.name}"
             warning = f"{name} is a preset, and that is what is used: {fix}"

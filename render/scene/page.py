@@ -1,7 +1,8 @@
-"""The settings of all that is on the page at once, and of a shot, which is a page with a duration.
+"""The settings of a page (its panels, overlay and animation) and of a shot.
 
-A scene is a page too. These classes mirror what the user types, where a page with no `panels` is
-its own panel. `scene/shot.py` turns them into the one form that the engine draws.
+A shot is a page with a duration, and a scene is a page with outputs. These classes mirror what the
+user writes, in which a page with no `panels` is its own panel. `scene/shot.py` turns them into the
+one form that the engine draws.
 """
 
 from __future__ import annotations
@@ -14,14 +15,14 @@ from render.base.errors import SceneError, SourceLocation
 from render.scene.animation import Animation, Caption, Track
 from render.scene.keyframes import KeyframeTrack
 from render.scene.layout import Layout, PlacedPanel
-from render.scene.panel import PANEL, Panel, add_layers_setting
+from render.scene.panel import PANEL, Panel, add_layers_setting, redirect_to_added_layers
 from render.scene.parts import CHANGES, PanelList, PartList, SetEntry, WithParts
 from render.schema.containers import ListOf, Nullable, Verbatim
 from render.schema.nodes import Scalar, normalise
 from render.schema.paths import locate, steps_of, with_value
 from render.schema.scalars import Name, Number, String, tidy_number
 from render.schema.sections import OneOf, Record, optional_setting, setting
-from render.schema.value_type import Affects, ValueRef
+from render.schema.value_type import Affects, Steps, ValueRef
 from render.schema.version1 import MARK_KEYS
 from render.sim.run import Simulation
 from render.style.layers.layer import Layer, attach, bind
@@ -29,6 +30,7 @@ from render.style.layers.visibility import SECONDS, ShotSpan, on_the_films_clock
 from render.style.marks import OVERLAY_MARKS
 from render.style.text.facts import check_facts
 
+# An overlay layer with no `mark` is a text.
 _OVERLAY_LAYER = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})
 _NO_ANIMATION: Animation = Record(Animation).default()
 # The settings that a page hands to its panels.
@@ -95,12 +97,12 @@ class PageSettings(Panel):
         return self.all_panels[0]
 
     @property
-    def every_layer(self) -> list[Layer]:
+    def layers_of_whole_page(self) -> list[Layer]:
         """The layers of all its panels, and then its overlay."""
         return [*(layer for panel in self.all_panels for layer in panel.all_layers), *self.overlay]
 
     @property
-    def _layers_on_page(self) -> tuple[Layer, ...]:
+    def _layers_and_overlay(self) -> tuple[Layer, ...]:
         return self.all_layers + self.overlay
 
     @property
@@ -116,7 +118,7 @@ class PageSettings(Panel):
     @property
     def has_timed_layers(self) -> bool:
         """Whether any layer has a `from`, an `until` or a `fade`."""
-        return any(layer.visibility.is_timed for layer in self.every_layer)
+        return any(layer.visibility.is_timed for layer in self.layers_of_whole_page)
 
     @property
     def changes_in_time(self) -> bool:
@@ -131,7 +133,7 @@ class PageSettings(Panel):
     def check_times(self, span: ShotSpan) -> None:
         """Refuse a keyframe, a caption or a layer whose time is outside the shot."""
         self.timing.check_times()
-        for layer in self.every_layer:
+        for layer in self.layers_of_whole_page:
             _check_layer_times(layer, span)
 
     def check_captions(self, captions: Sequence[Caption]) -> None:
@@ -145,43 +147,54 @@ class PageSettings(Panel):
 
         A path that a panel has, such as `reveal`, leads to that value in every panel that has it.
         """
-        path, place, _ = typed_path
-        words = steps_of(path, place)
-        if not self.panels or words[0] not in PANEL_SETTINGS:
-            return [self._locate(words, place)]
+        place = typed_path.place
+        steps = steps_of(typed_path.text, place)
+        if not self.panels or steps[0] not in PANEL_SETTINGS:
+            return [self._locate(steps, place)]
 
-        targets = []
+        targets = self._in_shots_added_layers(steps, place)
+        if targets and steps[0] == "add_layers":
+            return targets
         errors = []
-        for index in range(len(self.panels)):
+        for index, panel in enumerate(self.panels):
+            # The end of a panel's `add_layers` is a copy of the shot's, which is dealt with above.
+            count = len(panel.add_layers) - len(self.add_layers)
+            panel = panel.replace(add_layers=panel.add_layers[:count])
             try:
-                targets.append(self._locate_in_panel(index, words, place))
+                target = locate(PANEL, panel, _redirected(panel, steps), place)
+                targets.append(target._replace(steps=("panels", index, *target.steps)))
             except SceneError as error:
+                if _redirected(panel, steps) != steps:
+                    raise  # The panel does have that layer, so the path is at fault.
                 errors.append(error)
-        if path.startswith(_SHARED_WITH_PAGE):
+        if typed_path.text.startswith(_SHARED_WITH_PAGE):
             try:
-                targets.append(self._locate(words, place))
+                targets.append(self._locate(steps, place))
             except SceneError as error:
                 errors.append(error)
         if not targets:
             raise errors[0]
         return targets
 
-    def _locate(self, words: Sequence[str], place: SourceLocation) -> ValueRef:
-        if words[0] == "panels" and len(words) > 2:
-            _, index = locate(PANEL, self, words[:2], place).steps
-            assert isinstance(index, int)
-            inner = _allowing_added_layers(self.panels[index], words[2:])
-            return locate(PANEL, self, [*words[:2], *inner], place)
-        return locate(PANEL, self, _allowing_added_layers(self, words), place)
+    def _locate(self, steps: Sequence[str], place: SourceLocation) -> ValueRef:
+        """Return the one value at a path, which may go into a panel that it names."""
+        if steps[0] == "panels" and len(steps) > 2:
+            panel = locate(PANEL, self, steps[:2], place).value
+            return locate(PANEL, self, [*steps[:2], *_redirected(panel, steps[2:])], place)
+        return locate(PANEL, self, _redirected(self, steps), place)
 
-    def _locate_in_panel(self, index: int, words: Sequence[str], place: SourceLocation) -> ValueRef:
-        panel = self.panels[index]
-        steps: list[str | int] = list(_allowing_added_layers(panel, words))
-        if words[0] == "add_layers" and len(words) > 1 and self.add_layers:
-            # The shot's own added layers come after the panel's, so their indices are higher there.
-            _, row = locate(PANEL, self, words[:2], place).steps
-            steps[1] = int(row) + len(panel.add_layers) - len(self.add_layers)
-        return locate(PANEL, self, ["panels", index, *steps], place)
+    def _in_shots_added_layers(self, steps: Sequence[str], place: SourceLocation) -> list[ValueRef]:
+        """If a path leads into the shot's own `add_layers`, return its value in each panel."""
+        steps = _redirected(self, steps)
+        if steps[0] != "add_layers" or len(steps) < 2 or not self.add_layers:
+            return []
+        _, row = locate(PANEL, self, steps[:2], place).steps
+        targets = []
+        for index, panel in enumerate(self.panels):
+            row_in_panel = int(row) + len(panel.add_layers) - len(self.add_layers)
+            in_panel: Steps = ("panels", index, "add_layers", row_in_panel, *steps[2:])
+            targets.append(locate(PANEL, self, in_panel, place))
+        return targets
 
     def keyframe_tracks(
         self, timing: Animation, fps: float | None
@@ -211,7 +224,8 @@ class PageSettings(Panel):
         return tuple(checked[typed] for typed in timing.tracks)
 
     def _check_animatable(self, typed: Track) -> None:
-        path, place, _ = typed.path
+        path = typed.path.text
+        place = typed.path.place
         top = steps_of(path, place)[0]
         is_fixed = top in self.settings and top != "panels"
         is_fixed = is_fixed and not can_animate(self.settings[top].affects)
@@ -230,17 +244,13 @@ def can_animate(affects: Affects) -> bool:
     return Affects.PICTURE in affects and Affects.TIMING not in affects
 
 
-def _allowing_added_layers(panel: Panel, words: Sequence[str]) -> Sequence[str]:
-    """Turn `layers.NAME` into `add_layers.NAME`, if only an added layer has that name or mark."""
-    if words[0] != "layers" or len(words) < 2:
-        return words
+def _redirected(panel: Panel, steps: Sequence[str]) -> Sequence[str]:
+    """Apply `redirect_to_added_layers` to a path into a panel or a shot."""
 
-    def has_it(layers: Sequence[Layer]) -> bool:
-        return any(words[1] in (normalise(layer.name or ""), layer.mark) for layer in layers)
+    def names(layers: Sequence[Layer]) -> set[str]:
+        return {normalise(name) for layer in layers for name in (layer.name, layer.mark) if name}
 
-    if has_it(panel.add_layers) and not has_it(panel.layers):
-        return ["add_layers", *words[1:]]
-    return words
+    return redirect_to_added_layers(steps, names(panel.layers), names(panel.add_layers))
 
 
 def _fitted_if_possible(layers: Sequence[Layer], simulation: Simulation) -> tuple[Layer, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Self
 
 from render.base import limits
@@ -158,6 +158,17 @@ def add_layers_setting(about: str) -> Any:
     return optional_setting(LAYERS, [], about, affects=Affects.PICTURE)
 
 
+def redirect_to_added_layers(
+    steps: Sequence[str], inherited_names: Collection[str], added_names: Collection[str]
+) -> Sequence[str]:
+    """Turn a path `layers.NAME` into `add_layers.NAME`, if only an added layer is called that."""
+    if steps[0] != "layers" or len(steps) < 2:
+        return steps
+    if steps[1] in added_names and steps[1] not in inherited_names:
+        return ["add_layers", *steps[1:]]
+    return steps
+
+
 class Panel(Section):
     """The settings that decide one picture of one simulation."""
 
@@ -256,7 +267,7 @@ class Panel(Section):
                     yield layer.place(path.partition(".")[0])
 
     @property
-    def _layers_on_page(self) -> tuple[Layer, ...]:
+    def _layers_and_overlay(self) -> tuple[Layer, ...]:
         """Its layers, and any others that share its page and so its reveal and its margin."""
         return self.all_layers
 
@@ -270,7 +281,7 @@ class Panel(Section):
         if not (self.canvas.grain or is_random):
             unused["seed"] = "nothing here uses noise, random or grain"
 
-        layers = self._layers_on_page
+        layers = self._layers_and_overlay
         for name in ("reveal", "trail"):
             inheritors = (layer for layer in layers if getattr(layer, name) is None)
             if all(name in layer.traits.ignored_settings for layer in inheritors):

@@ -1,8 +1,9 @@
 """How panels and shots inherit from the scene. Here, a "part" is a panel or a shot.
 
-As it is typed, a part holds only its changes. Once `extends` and `set` are done, each part is
-expanded: it gets its own copy of all that it inherits. From then on, a change from outside is made
-to the scene and to every part that has the change's path.
+As the user writes it, a part holds only its changes. Once the scene's own `extends` and `set` are
+done, each part is *expanded*: it gets a copy of all that it inherits, and then its own settings and
+its own `set` are applied to that copy. Later changes, from `--set`, a sweep or `Scene.set`, are
+made to the scene and to every expanded part that has the change's path.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from typing import Any
 
 from render.base import limits
 from render.base.errors import SceneError
-from render.scene.panel import LAYERS
+from render.scene.panel import LAYERS, redirect_to_added_layers
 from render.scene.sweep import SWEEP, changes_of
 from render.schema.containers import ByPath, ListOf
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
@@ -24,10 +25,14 @@ from render.schema.value_type import Assignment
 # A path and its new value. `set` has been applied before a scene is read, so none is written back.
 SetEntry = tuple[Scalar, Node]
 CHANGES = ByPath[SetEntry](
-    lambda path, value, where: (path, value), lambda _: ("", None), "{a.b: 1}"
+    read_entry=lambda path, value, where: (path, value),
+    write_entry=lambda entry: ("", None),
+    example="{a.b: 1}",
 )
+# Shots come first, because a shot inherits the scene's panels before those are expanded.
+_PART_LISTS = ("shots", "panels")
 # Marks a part that is expanded. Loading removes keys that start with x-, so no scene has this one.
-_EXPANDED = "x-whole"
+_EXPANDED = "x-expanded"
 
 
 def changes_in(mapping: MappingNode) -> list[Change]:
@@ -42,10 +47,11 @@ class WithParts(Record[S]):
 
     @property
     def parts(self) -> dict[str, PartList]:
-        """Its lists of parts, by name. Shots come first, since they inherit unexpanded panels."""
+        """The value types of those of `shots` and `panels` that it may have, in that order."""
         parts = {}
-        for name, declared in reversed(self.section.settings.items()):
-            if isinstance(declared.value_type, PartList):
+        for name in _PART_LISTS:
+            declared = self.section.settings.get(name)
+            if declared and isinstance(declared.value_type, PartList):
                 parts[name] = declared.value_type
         return parts
 
@@ -76,18 +82,16 @@ class WithParts(Record[S]):
         return shot.put("panels", SequenceNode(tuple(extended), shot.entries["panels"].value.place))
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
-        steps = self._allowing_added_layers(self.mapping_of(node, where), steps)
+        steps = self._redirected(self.mapping_of(node, where), steps)
         return super().assign_inside(node, steps, edit, where)
 
-    def _allowing_added_layers(self, mapping: MappingNode, steps: Sequence[str]) -> Sequence[str]:
-        """Turn `layers.NAME` into `add_layers.NAME`, if only an added layer is called that."""
+    def _redirected(self, mapping: MappingNode, steps: Sequence[str]) -> Sequence[str]:
+        """Apply `redirect_to_added_layers` to a path into a part that has not been read yet."""
         added = mapping.get("add_layers")
-        if added is None or steps[0] != "layers" or len(steps) < 2:
+        if added is None:
             return steps
         inherited = mapping.get("layers") or self.section.settings["layers"].default_node(mapping)
-        if LAYERS.has_item(added, steps[1]) and not LAYERS.has_item(inherited, steps[1]):
-            return ["add_layers", *steps[1:]]
-        return steps
+        return redirect_to_added_layers(steps, LAYERS.all_names(inherited), LAYERS.all_names(added))
 
     def with_expanded_parts(self, node: Node) -> MappingNode:
         """Return a mapping in which each part has its own copy of all that it inherits."""
@@ -99,23 +103,28 @@ class WithParts(Record[S]):
         return mapping
 
     def changed(self, node: Node, change: Change) -> MappingNode:
-        """Make a change from outside, here and in every part that has its path.
+        """Make a change from `--set` or a sweep, here and in every part that has its path.
 
         It is an error only if the path leads nowhere at all.
         """
         mapping = self.with_expanded_parts(node)
-        top, *rest = self._allowing_added_layers(mapping, steps_of(change.path, change.place))
+        steps = steps_of(change.path, change.place)
+        top, *rest = self._redirected(mapping, steps)
+        # A path into `add_layers` is for the parts, unless this mapping has added layers itself.
+        is_for_added_layers = steps[0] == "add_layers" and len(steps) > 2
+        is_for_parts = is_for_added_layers and mapping.get("add_layers") is None
         errors = []
         reached = False
         try:
             mapping = self._changed_here(mapping, change, top, rest)
-            # With panels, the scene's own layers are only what those start from.
-            reached = not self._listed(mapping, "panels") or top not in ("layers", "simulation")
+            # With panels, these two settings are drawn only by way of the panels' copies.
+            is_only_inherited = top in ("layers", "simulation") and self._listed(mapping, "panels")
+            reached = not is_only_inherited
         except SceneError as error:
             errors.append(error)
         for name, parts in self.parts.items():
             items = list(self._listed(mapping, name))
-            if not items or top not in parts.inherited:
+            if not items or not (is_for_parts or steps[0] in parts.inherited):
                 continue
             for index, item in enumerate(items):
                 try:
@@ -125,7 +134,7 @@ class WithParts(Record[S]):
                     errors.append(error)
             mapping = mapping.put(name, SequenceNode(tuple(items), change.place))
         if not reached:
-            raise errors[0]
+            raise errors[-1] if is_for_parts else errors[0]
         return mapping
 
     def _listed(self, mapping: MappingNode, name: str) -> tuple[Node, ...]:
@@ -162,7 +171,8 @@ class WithParts(Record[S]):
 def _write_added_layers_once(shot: Plain) -> None:
     """Leave a shot's `add_layers` in the shot or in its panels, so that none is added twice.
 
-    They stay in the panels only if their automatic values came out differently there.
+    Usually they stay in the shot. But an automatic value can differ between panels: added dots get
+    a wave on a walk, and the factions' colours on a game. Then each panel keeps its own copy.
     """
     added = shot["add_layers"]
     if all(panel["add_layers"][-len(added) :] == added for panel in shot["panels"]):
@@ -222,12 +232,10 @@ class PartList(ListOf[Any]):
         items = list(self.items_of(node))
         index = self.find(list(map(self.names_of, items)), steps[0], where, edit.place)
         item = self.record.mapping_of(items[index], where)
-        if (
-            len(steps) < 3
-            or steps[1] not in self.inherited
-            or _EXPANDED in item.entries
-            or edit.rework
-        ):
+        is_inside_inherited = len(steps) > 2 and steps[1] in self.inherited
+        # `set` can hold only a new value, and not a function of the present one.
+        needs_set = is_inside_inherited and _EXPANDED not in item.entries and not edit.rework
+        if not needs_set:
             return super().assign_inside(node, steps, edit, where)
         path = ".".join(steps[1:])
         changes = CHANGES.mapping_of(item.get("set") or MappingNode({}, edit.place), "set")

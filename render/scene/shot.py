@@ -1,7 +1,9 @@
 """A shot, in the one form that the engine draws: a page that contains panels.
 
+It is built from the settings that the user writes, which are in `scene/page.py`.
+
 Users may leave out `shots` and `panels`, add layers in two lists, and aim one track at many panels.
-`normalise` removes all of that variety. After it, there is always at least one panel, each panel
+`build_shot` removes all of that variety. After it, there is always at least one panel, each panel
 has a single list of layers, and each track belongs either to one panel or to the page.
 """
 
@@ -30,7 +32,7 @@ class ShotPanel(NamedTuple):
     tracks: Sequence[KeyframeTrack]
 
 
-class PageStyle(Section):
+class PageLevelSettings(Section):
     """The settings of a shot that belong to the whole page, and to no one panel.
 
     With no `layout`, the shot's only panel fills the page, and that panel's canvas is used.
@@ -49,30 +51,30 @@ class Shot(NamedTuple):
     """All that is needed to draw one shot. Every time counts from the shot's start."""
 
     panels: Sequence[ShotPanel]
-    style: PageStyle
-    style_tracks: Sequence[KeyframeTrack]
+    page_level: PageLevelSettings
+    page_tracks: Sequence[KeyframeTrack]
     captions: Sequence[Caption]
     span: ShotSpan
-    # Its duration, its hold, and whether it loops.
+    # Its duration, how long it stays on its last frame, and whether it loops.
     timing: Animation
 
     @property
     def all_tracks(self) -> list[KeyframeTrack]:
         """The tracks of its panels, and then those of its page."""
-        return [*(track for panel in self.panels for track in panel.tracks), *self.style_tracks]
+        return [*(track for panel in self.panels for track in panel.tracks), *self.page_tracks]
 
     @property
     def visible_layers(self) -> Iterator[Layer]:
         """The layers of its panels and its overlay that are not hidden."""
         for panel in self.panels:
             yield from panel.settings.visible_layers
-        yield from (layer for layer in self.style.overlay if not layer.hidden)
+        yield from (layer for layer in self.page_level.overlay if not layer.hidden)
 
     @property
-    def canvas_owner(self) -> tuple[PageStyle | Panel, Sequence[KeyframeTrack]]:
+    def canvas_owner(self) -> tuple[PageLevelSettings | Panel, Sequence[KeyframeTrack]]:
         """The settings whose canvas is behind the whole page, with their tracks."""
-        if self.style.layout:
-            return self.style, self.style_tracks
+        if self.page_level.layout:
+            return self.page_level, self.page_tracks
         return self.panels[0].settings, self.panels[0].tracks
 
     @property
@@ -85,7 +87,7 @@ class Shot(NamedTuple):
         return max(times)
 
 
-def normalise(
+def build_shot(
     page: PageSettings,
     span: ShotSpan,
     tracks: Sequence[KeyframeTrack] = (),
@@ -94,11 +96,11 @@ def normalise(
     """Turn a checked page, with the tracks and captions that apply to it, into a `Shot`."""
     panels = page.all_panels
     panel_tracks: list[list[KeyframeTrack]] = [[] for _ in panels]
-    style_tracks = []
+    page_tracks = []
     for track in tracks:
         match track.steps:
             case ("panels", int(index), "box", *inner):
-                style_tracks.append(track.at_steps(("boxes", index, *inner)))
+                page_tracks.append(track.at_steps(("boxes", index, *inner)))
             case ("panels", int(index), *inner):
                 panel_tracks[index].append(track.at_steps(_flat_steps(panels[index], inner)))
             case (top, *_) if top in PANEL_SETTINGS and not page.panels:
@@ -106,16 +108,16 @@ def normalise(
             case ("layout", *_) if not page.panels:
                 pass  # It has no effect, and the user has been warned.
             case _:
-                style_tracks.append(track)
+                page_tracks.append(track)
 
     shot_panels = []
     for index, panel in enumerate(panels):
         name = getattr(panel, "name", None) or f"panel-{index + 1}"
-        values = {name: getattr(panel, name) for name in Panel.settings}
+        values = {field: getattr(panel, field) for field in Panel.settings}
         settings = Panel({**values, "layers": panel.all_layers}, panel.places)
         shot_panels.append(ShotPanel(name, settings, panel_tracks[index]))
 
-    style = {
+    page_level = {
         "canvas": page.canvas,
         "seed": page.seed,
         "layout": page.layout if page.panels else None,
@@ -123,7 +125,12 @@ def normalise(
         "boxes": tuple(panel.box for panel in page.panels),
     }
     return Shot(
-        shot_panels, PageStyle(style, page.places), style_tracks, captions, span, page.timing
+        shot_panels,
+        PageLevelSettings(page_level, page.places),
+        page_tracks,
+        captions,
+        span,
+        page.timing,
     )
 
 

@@ -15,7 +15,7 @@ from render.export.video.film import frame_count
 from render.scene.animation import Caption
 from render.scene.keyframes import INSTANT, KeyframeTrack
 from render.scene.page import PageSettings, ShotSettings
-from render.scene.shot import Shot, normalise
+from render.scene.shot import Shot, build_shot
 from render.style.layers.visibility import Instant, ShotSpan
 
 
@@ -47,11 +47,11 @@ class Timeline:
     def shot(self, index: int, fps: float | None = None) -> Shot:
         """Return a shot, with keyframes that suit a film at `fps`, or stills if that is None."""
         tracks = self._tracks(index, fps)
-        return normalise(self.pages[index], self.span(index), tracks, self.captions(index))
+        return build_shot(self.pages[index], self.span(index), tracks, self.captions(index))
 
     def untimed_shot(self) -> Shot:
         """Return what a still with no `time` shows: the scene's own values, with no track."""
-        return normalise(self._scene, ShotSpan(0, self.duration, self.duration))
+        return build_shot(self._scene, ShotSpan(0, self.duration, self.duration))
 
     def page_at(self, seconds: float | None) -> PageSettings:
         """Return the settings of what a still shows. In a dissolve, that is the later shot."""

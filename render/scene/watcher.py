@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from render.scene.loader import SCENE_ENDINGS
+from render.scene.loader import YAML_ENDINGS
 from render.schema.assets import observing_files
 
 _POLL_SECONDS = 0.1
@@ -17,9 +17,7 @@ def _fingerprint(path: Path) -> object:
     """Return a value that changes when a file does, or when the scenes in a folder do."""
     try:
         if path.is_dir():
-            return {
-                p.name: _fingerprint(p) for p in path.iterdir() if p.suffix in SCENE_ENDINGS[:2]
-            }
+            return {p.name: _fingerprint(p) for p in path.iterdir() if p.suffix in YAML_ENDINGS}
         status = path.stat()
     except OSError:
         return None

@@ -196,10 +196,12 @@ class ListOf(ValueType[tuple[T, ...]]):
             ]
         return [word_of(item)]
 
-    def has_item(self, node: Node, step: str) -> bool:
-        """Return whether a list, as typed, has an item that a path may call `step`."""
-        items = self.items_of(node)
-        return any(step in (*self.names_of(item), *self.item.implied_names(item)) for item in items)
+    def all_names(self, node: Node) -> set[str]:
+        """Return every name that a path may use for an item of a list that has not been read."""
+        names: set[str] = set()
+        for item in self.items_of(node):
+            names.update(self.names_of(item), self.item.implied_names(item))
+        return names
 
     def read(self, node: Node, where: str) -> tuple[T, ...]:
         items = self.items_of(node)

@@ -192,7 +192,7 @@ class SpiralSamples(BoardSamples):
     def lacks(self, field: str) -> Array | None:
         # This route visits every square, but does not give any square an owner.
         definition = FIELDS[field]
-        if definition.needs_occupant and not definition.is_owner:
+        if definition.needs_occupant and not definition.depends_only_on_owner:
             return None
         return super().lacks(field)
 

@@ -70,7 +70,13 @@ def test_later_changes_to_the_scenes_layers_still_reach_the_part(parts, time, re
 @each_part
 @pytest.mark.parametrize(
     "path",
-    ["{}.second.add_layers.dots", "{}.1.add_layers.0", "{}.second.layers.dots", "layers.dots"],
+    [
+        "{}.second.add_layers.dots",
+        "{}.1.add_layers.0",
+        "{}.second.layers.dots",
+        "layers.dots",
+        "add_layers.dots",
+    ],
 )
 @pytest.mark.slow
 def test_a_path_reaches_an_added_layer(parts, time, path):
@@ -115,6 +121,33 @@ def test_a_shot_adds_its_layers_to_every_panel_after_the_panels_own():
     loaded = render.load(scene)
     assert_same(render.load(save(loaded.to_yaml())), loaded, 3)
     assert_same(render.load(render.write(loaded, "old.png", size=32)[0]), loaded, 3)
+
+
+def dots_in_a_panel_and_a_shot(**dots):
+    """The left panel adds dots, and the second shot adds more to both panels."""
+    return {
+        "simulation": WALK,
+        "panels": [{"add_layers": [{**DOTS, "at": "end", "shape": "square", **dots}]}, {}],
+        "shots": [{}, {"add_layers": [{**DOTS, "color": "blue", "opacity": 0.5, **dots}]}],
+    }
+
+
+def test_a_change_reaches_both_a_panels_and_a_shots_added_layer_of_that_name():
+    changed = render.load(dots_in_a_panel_and_a_shot(), {"layers.dots.width": 1.5})
+    for time in (1, 7):
+        assert_same(changed, dots_in_a_panel_and_a_shot(width=1.5), time)
+
+
+def test_a_track_reaches_both_a_panels_and_a_shots_added_layer_of_that_name():
+    scene = dots_in_a_panel_and_a_shot()
+    scene["shots"][1]["animation"] = {"tracks": {"layers.dots.width": [1, 2]}}
+    assert_same(scene, dots_in_a_panel_and_a_shot(width=1.5), 9)
+
+
+def test_a_track_that_could_mean_two_added_layers_is_refused():
+    panels = [{"add_layers": [DOTS, DOTS]}, {"add_layers": [DOTS]}]
+    with pytest.raises(render.SceneError, match='2 items of add_layers are "dots"'):
+        render.load({"panels": panels, "animation": {"tracks": {"layers.dots.width": [0, 1]}}})
 
 
 def test_a_shots_added_layers_are_printed_once():

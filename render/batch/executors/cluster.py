@@ -186,7 +186,7 @@ def _save(job: Job, target: OutputFile, contents: _FileContents) -> None:
         for file, data in zip(output.files(staged, duration), contents, strict=True):
             file.parent.mkdir(exist_ok=True)
             file.write_bytes(data)
-        commit(output, duration, staged, path, keep_equal=job.is_resuming)
+        commit(output, duration, staged, path, skip_if_unchanged=job.is_resuming)
 
 
 class _ClusterExportContext(LocalExportContext):

@@ -10,7 +10,7 @@ from render.base.lazy import Array, np
 # The Gaussian is cut off this many σ from its centre.
 REACH = 4
 # Enlarging with a σ of this many source pixels leaves no trace of their grid.
-SEAMLESS = 0.6
+SEAMLESS_SIGMA = 0.6
 # The number of output rows or columns that one matrix of weights produces.
 _BAND = 64
 

@@ -113,7 +113,7 @@ class _Halo:
         source = block.grown(self.margin)
         light = self._light(source)
         # Drawing small and enlarging again blur a little by themselves.
-        resampling_variance = gaussian.SEAMLESS**2 + 1 / 12 if self.scale > 1 else 0
+        resampling_variance = gaussian.SEAMLESS_SIGMA**2 + 1 / 12 if self.scale > 1 else 0
         halo = np.zeros((3, wanted.height, wanted.width), np.float32)
         for sigma in self.sigmas:
             # Light that spreads far beyond the page is too faint to matter.
@@ -148,7 +148,7 @@ class _Halo:
         first_row = int(rows[0]) - _RIM + 1
         halo = halo[:, first_row : int(rows[-1]) + _RIM + 1]
         if self.scale > 1:
-            halo = gaussian.across(halo, columns, gaussian.SEAMLESS)
+            halo = gaussian.across(halo, columns, gaussian.SEAMLESS_SIGMA)
         else:
             halo = halo[..., int(columns[0]) : int(columns[-1]) + 1]
         interleaved = np.zeros((*halo.shape[1:], 4), np.float32)
@@ -162,7 +162,7 @@ class _Halo:
         for start in range(0, part.height, step):
             band_rows = rows[start : start + step] - first_row
             if self.scale > 1:
-                light = gaussian.down(interleaved, band_rows, gaussian.SEAMLESS)
+                light = gaussian.down(interleaved, band_rows, gaussian.SEAMLESS_SIGMA)
             else:
                 light = interleaved[int(band_rows[0]) : int(band_rows[-1]) + 1]
             top = part.top - self.area.top + start
@@ -181,15 +181,15 @@ def _blur(plane: Array, source: Tile, wanted: Tile, sigma: float) -> Array:
     if spacing == 1:
         plane = gaussian.down(plane, rows - source.top, sigma)
         return gaussian.across(plane, columns - source.left, sigma)
-    sigma = math.sqrt(sigma**2 - (gaussian.SEAMLESS * spacing) ** 2)
+    sigma = math.sqrt(sigma**2 - (gaussian.SEAMLESS_SIGMA * spacing) ** 2)
     coarse_columns, coarse_rows = (
         np.arange(positions[0] // spacing - _RIM, positions[-1] // spacing + _RIM + 1)
         for positions in (columns, rows)
     )
     plane = gaussian.down(plane, coarse_rows * spacing - source.top, sigma)
     plane = gaussian.across(plane, coarse_columns * spacing - source.left, sigma)
-    plane = gaussian.across(plane, columns / spacing - coarse_columns[0], gaussian.SEAMLESS)
-    return gaussian.down(plane, rows / spacing - coarse_rows[0], gaussian.SEAMLESS)
+    plane = gaussian.across(plane, columns / spacing - coarse_columns[0], gaussian.SEAMLESS_SIGMA)
+    return gaussian.down(plane, rows / spacing - coarse_rows[0], gaussian.SEAMLESS_SIGMA)
 
 
 @cache

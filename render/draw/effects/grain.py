@@ -85,13 +85,16 @@ class _Paper(NamedTuple):
         """The standard deviation of the pixels, which falls as each covers more of the texture."""
         octaves = self.octaves.values()
         return math.hypot(
-            *(octave.strength * gaussian.SEAMLESS / _sigma(octave.spacing) for octave in octaves)
+            *(
+                octave.strength * gaussian.SEAMLESS_SIGMA / _sigma(octave.spacing)
+                for octave in octaves
+            )
         )
 
 
 def _sigma(spacing: float) -> float:
     """Return the σ, in lattice steps, that both hides the lattice and averages over a pixel."""
-    return math.sqrt(gaussian.SEAMLESS**2 + 1 / (12 * spacing**2))
+    return math.sqrt(gaussian.SEAMLESS_SIGMA**2 + 1 / (12 * spacing**2))
 
 
 def _lattice_indices(positions: Array, sigma: float) -> Array:
@@ -113,7 +116,13 @@ def _texture(paper: _Paper, part: Tile) -> Array:
         row_words = hashed(hashed(seed_word(paper.seed), number), y).astype(np.uint32)
         words = _scrambled(row_words[:, None] ^ hashed(number, x).astype(np.uint32))
         # A uniform number has a deviation of 1/√12, and smoothing divides it by 2σ√π.
-        gain = _BYTES_PER_DEVIATION * strength * math.sqrt(48 * math.pi) * gaussian.SEAMLESS / 2**32
+        gain = (
+            _BYTES_PER_DEVIATION
+            * strength
+            * math.sqrt(48 * math.pi)
+            * gaussian.SEAMLESS_SIGMA
+            / 2**32
+        )
         lattice = words.view(np.int32).astype(np.float32) * np.float32(gain)
         lattice = gaussian.across(lattice, columns - x[0], sigma)
         texture += gaussian.down(lattice, rows - y[0], sigma)

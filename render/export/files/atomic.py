@@ -2,7 +2,8 @@
 
 The file is first written in a temporary folder on the same disk (`staging`), and is then renamed
 (`move_into_place`). `atomic` does both for an ordinary file. An output goes through `staging` and
-`commit` instead, because it may be several files, and each must be sealed.
+`commit` instead, because it may be several files, and each must be *sealed*: a checksum of the
+file is written into its recipe.
 """
 
 from __future__ import annotations
@@ -104,22 +105,24 @@ def move_into_place(staged: Path, path: Path) -> Path:
     return other
 
 
-def commit(output: Output, duration: float, staged: Path, path: Path, keep_equal: bool) -> None:
+def commit(
+    output: Output, duration: float, staged: Path, path: Path, skip_if_unchanged: bool
+) -> None:
     """Seal an output's staged files, move them into place, and report them to the listener.
 
-    With `keep_equal`, nothing is moved if every earlier file already has the same bytes.
+    With `skip_if_unchanged`, nothing is moved if every earlier file already has the same bytes.
     """
     import filecmp
 
     moves = list(zip(output.files(staged, duration), output.files(path, duration), strict=True))
     for done, (new, _) in enumerate(moves):
-        if done:  # One file is quick to seal, but a folder of frames is not.
+        if done > 0:  # One file is quick to seal, but a folder of frames is not.
             listener().progress(f"sealing {path.name}", done, len(moves))
-        if output.chunking:
+        if output.chunking:  # A format with no `chunking` holds no recipe.
             seal(new, type(output).update_checksum)
     listener().progress(path.name, 1, 1)  # This is the last chance to be cancelled.
     matches = (old.is_file() and filecmp.cmp(new, old, shallow=False) for new, old in moves)
-    if keep_equal and all(matches):
+    if skip_if_unchanged and all(matches):
         listener().kept(path)
         return
     if output.is_folder:

@@ -1,4 +1,4 @@
-"""The numba kernel that converts a frame to YUV 4:2:0. `yuv.py` explains the conversion.
+"""The numba kernel that converts a frame to YUV 4:2:0. `yuv.py` explains and compiles it.
 
 numba would widen all integer arithmetic to 64 bits. The casts keep it at 32, so that the compiler
 can vectorise the loops eight pixels at a time. A `word` is one BGRA pixel.
@@ -13,7 +13,8 @@ from numpy import int32, uint8, uint32
 from render.base.lazy import Array
 
 # The rows of the matrix for BT.709 in limited range. Each has factors for blue, green and red, and
-# then an offset. All are fixed-point numbers with 15 bits of fraction.
+# then an offset. All are fixed-point numbers with 15 bits of fraction. The 512 is half of a 32nd of
+# a level, so that `_weighted_sum` rounds to the nearest 32nd when it shifts.
 LUMA = (2032, 20127, 5983, 16 << 15)
 BLUE_CHROMA = (14392, -11094, -3298, (128 << 15) + 512)
 RED_CHROMA = (-1320, -13072, 14392, (128 << 15) + 512)
@@ -35,6 +36,7 @@ def _apply_row(row: tuple[int, int, int, int], word: Any) -> Any:
 def _chroma_weight(word: Any) -> Any:
     """Return a pixel's weight in its block's mean, which grows with its redness."""
     blue, green, red = _channels(word)
+    # Red above green, less a penalty for green above blue, so that orange does not count.
     redness = int32(red - green - 3 * max(int32(green - blue), int32(0)))
     return int32(BASE_WEIGHT + (max(redness, int32(0)) >> 2))
 
@@ -65,7 +67,7 @@ def _copy_row(plane: Array, source: int, target: int) -> None:
         row[x] = earlier[x]
 
 
-def convert(words: Array, offsets: Array, luma: Array, chroma: Array, sums: Array) -> None:
+def convert(words: Array, thresholds: Array, luma: Array, chroma: Array, sums: Array) -> None:
     """Convert one frame with even sides, a row of 2 × 2 blocks at a time.
 
     Args:
@@ -77,7 +79,8 @@ def convert(words: Array, offsets: Array, luma: Array, chroma: Array, sums: Arra
     """
     height, width = words.shape
     weights = sums[2]
-    is_dithered = offsets[0, 0] != offsets[1, 0]
+    # Without dithering, all the thresholds are equal.
+    is_dithered = thresholds[0, 0] != thresholds[1, 0]
     for block_row in range(height // 2):
         # Rows often repeat, as in a margin or across a row of large squares.
         if block_row and not is_dithered and _repeats_rows_above(words, 2 * block_row):
@@ -90,7 +93,7 @@ def convert(words: Array, offsets: Array, luma: Array, chroma: Array, sums: Arra
         for y in range(2 * block_row, 2 * block_row + 2):
             row = words[y]
             levels = luma[y]
-            rounding = offsets[y % 4]
+            rounding = thresholds[y % 4]
             for x in range(width):
                 levels[x] = uint8(int32(_apply_row(LUMA, row[x]) + (rounding[x] << 7)) >> 15)
         # Sum the weighted chromas down each column.
@@ -106,7 +109,7 @@ def convert(words: Array, offsets: Array, luma: Array, chroma: Array, sums: Arra
             weights[x] = _chroma_weight(above) + _chroma_weight(below)
         # Add each pair of columns, and divide by their weight. The extra half keeps a quotient
         # that should be whole from being truncated to the number below.
-        rounding = offsets[block_row % 4]
+        rounding = thresholds[block_row % 4]
         for plane in range(2):
             totals = sums[plane]
             levels = chroma[plane, block_row]

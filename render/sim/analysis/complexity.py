@@ -1,11 +1,12 @@
-"""How much a picture's texture changes from place to place, from 0 to 1.
+"""Measures how much a picture's texture changes from place to place, from 0 to 1.
 
-Up to 32 × 32 small blocks are sampled evenly over the board, and in each the patterns of 2 × 2
-squares are counted. Two blocks differ by the total variation between their counts, and the result
-is the mean of its square over blocks two apart. So a plain board or an even texture gives 0.
+Up to 32 × 32 small blocks are sampled evenly over the board, and the patterns of 2 × 2 squares in
+each block are counted. The difference between two blocks is the total variation distance between
+their counts. The result is the mean squared difference between blocks that are two apart, so a
+plain board or an even texture gives 0.
 
-Two blocks of the same noise differ too, just by chance. What chance alone would give, if each
-pattern's occurrences fell to either block by the toss of a coin, is taken off.
+Two blocks of the same noise differ too, just by chance. So we subtract the difference that is
+expected if each occurrence of a pattern falls in either block by the toss of a coin.
 """
 
 from __future__ import annotations
@@ -28,12 +29,13 @@ _BLOCKS = 32
 _FEWEST_BLOCKS = 8
 # The distance between the blocks that are compared, in blocks.
 _APART = 2
-# Patterns are counted modulo this. With up to four factions, each pattern has its own count.
+# Patterns are counted modulo this prime. It is above 5⁴, so with up to four factions and the empty
+# square, each pattern has its own count.
 _PATTERNS = 631
 # The number of directions that a walk's moves are sorted into.
 _HEADINGS = 8
 # The most squares of a board that are held in memory at once.
-_HELD_WHOLE = 4000**2
+_MOST_SQUARES_HELD = 4000**2
 
 
 _measured: WeakKeyDictionary[Run, float] = WeakKeyDictionary()
@@ -78,7 +80,7 @@ def _measure(run: Run) -> float:
     excesses = []
     for first, second in pairs:
         variation = np.abs(first - second).sum(axis=-1) / (2 * block**2)
-        by_chance = _mean_leads()[first + second].sum(axis=-1) / (2 * block**2)
+        by_chance = _expected_imbalance()[first + second].sum(axis=-1) / (2 * block**2)
         excesses.append(np.maximum(0, variation**2 - by_chance**2).mean())
     return round(float(np.mean(excesses)), 4)
 
@@ -91,12 +93,12 @@ def _classify_cells(run: Run, cells: Cells) -> Array:
     lookup = BoardLookup(run)
     if run.territory:
         # A large board is never held whole, and so is read a row of blocks at a time.
-        is_large = Box.around(run.hull).area > _HELD_WHOLE
+        is_large = Box.around(run.hull).area > _MOST_SQUARES_HELD
         parts = cells if is_large else [cells]
         owners = [lookup.owners(part.reshape(-1, 2)) for part in parts]
         return np.reshape(owners, cells.shape[:-1]).astype(np.int64) + 1
     headings = np.ones(len(run.points) + 1, np.int64)
-    headings[-1] = 0  # for the squares that have no row
+    headings[-1] = 0  # An unvisited square has the row -1, and so gets this.
     for rows in run.routes:
         points = run.points[rows]
         dx, dy = np.diff(points, axis=0, append=points[-1:]).T
@@ -109,7 +111,8 @@ def _classify_cells(run: Run, cells: Cells) -> Array:
 def _pattern_counts(kinds: Array) -> Array:
     """Count the 2 × 2 patterns in each block.
 
-    `kinds` is rows × columns of blocks, and the result is rows × columns × patterns.
+    `kinds` is block rows × block columns × rows × columns of squares. The result is block rows ×
+    block columns × patterns.
     """
     base = int(kinds.max()) + 1
     pairs = kinds[..., 1:] * base + kinds[..., :-1]
@@ -121,7 +124,7 @@ def _pattern_counts(kinds: Array) -> Array:
 
 
 @cache
-def _mean_leads() -> Array:
+def _expected_imbalance() -> Array:
     """Return the mean of |heads - tails| for each number of tosses of a fair coin."""
     tosses = range(1, 2 * _BLOCK**2 + 1)
     return np.array([0, *(n * math.comb(n - 1, (n - 1) // 2) / 2 ** (n - 1) for n in tosses)])

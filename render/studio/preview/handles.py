@@ -16,7 +16,7 @@ from render.draw.viewport import Page, Rect
 from render.engine.page import PanelPlacement
 from render.scene.page import PageSettings
 from render.scene.scene import Scene
-from render.scene.shot import PageStyle
+from render.scene.shot import PageLevelSettings
 from render.schema.nodes import normalise
 from render.studio.trees import typed_added_layers
 from render.style.layers.layer import Layer
@@ -55,7 +55,7 @@ def describe_camera(placement: PanelPlacement, page: Page) -> dict[str, Any]:
 def find_handles(
     picture: Picture,
     placements: Sequence[PanelPlacement],
-    style: PageStyle,
+    page_level: PageLevelSettings,
     settings: PageSettings,
 ) -> list[Handle]:
     """Return the handles of a picture. Their paths start at `settings`, the scene or shot shown."""
@@ -73,15 +73,15 @@ def find_handles(
                         "path": f"panels.{index}.box",
                         "box": _box(placement.box, page),
                         "title": f"panel {index + 1}",
-                        "isPinned": style.boxes[index] is not None,
+                        "isPinned": page_level.boxes[index] is not None,
                     }
                 )
         layers = placement.state.panel.layers
         drawn = [groups.get(f"{index}.{row}") for row in range(len(layers))]
         handles += _layer_handles(_layer_paths(settings, index), layers, drawn, placement.box, page)
-    paths = _item_paths("overlay", style.overlay)
+    paths = _item_paths("overlay", page_level.overlay)
     drawn = [page_groups.get(path) for path in paths]
-    return [*handles, *_layer_handles(paths, style.overlay, drawn, page.trimmed, page)]
+    return [*handles, *_layer_handles(paths, page_level.overlay, drawn, page.trimmed, page)]
 
 
 def _layer_paths(settings: PageSettings, panel_index: int) -> list[str]:

@@ -237,7 +237,7 @@ def _describe_picture(
     settings = scene.timeline.page_at(seconds)
     placements = page_renderer.placements(page, now)
     view = page_renderer.view(page, now)
-    handles = find_handles(picture, placements, page_renderer.style_at(page, now), settings)
+    handles = find_handles(picture, placements, page_renderer.page_level_at(page, now), settings)
     for handle in handles:
         handle["isShotsOwn"] = belongs_to_shot(handle, settings, scene)
     return {

@@ -20,7 +20,7 @@ from render.base.cache import cached_method
 from render.base.errors import RenderError, SceneError
 from render.export.files.atomic import atomic
 from render.scene.dump import to_yaml
-from render.scene.loader import SCENE_ENDINGS, Source, find, load_file, load_text
+from render.scene.loader import YAML_ENDINGS, Source, find, load_file, load_text
 from render.scene.presets import presets
 from render.scene.scene import Scene
 from render.scene.watcher import Watcher
@@ -32,7 +32,6 @@ from render.studio.edit.revision import load_scene_text
 # How many texts stay loaded. An edit reads the text before and after it, and the picture then asks
 # for the same one.
 _CACHED_TEXTS = 6
-_YAML_ENDINGS = SCENE_ENDINGS[:2]
 _PLAIN_WALK = b"version: 1\nsimulation: walk\n"
 
 
@@ -61,7 +60,7 @@ class Document:
         is_preset = origin == presets().get(name.lower())
         # What was opened: a preset's name, or an absolute path.
         self.origin = origin.stem if is_preset else str(origin.absolute())
-        self.is_copy = is_new or is_preset or origin.suffix.lower() not in _YAML_ENDINGS
+        self.is_copy = is_new or is_preset or origin.suffix.lower() not in YAML_ENDINGS
         # Where the text is taken to be, which decides what the file names inside it mean.
         self.path = origin
         if not self.is_copy:

@@ -27,7 +27,7 @@ from render.style.run_samples import BoardSamples, RunSamples
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, Scale, Theme, WidthScale
-from render.style.scales.fields import FIELDS, Field
+from render.style.scales.fields import FIELDS, FieldFormula
 
 
 class SelectiveLayer(Layer):
@@ -51,7 +51,7 @@ class SelectiveLayer(Layer):
         """Return, for each sample, whether `where` holds there and every scale has a value."""
         is_drawn = np.ones(len(samples), bool)
         if self.where:
-            is_drawn &= Field(self.where).is_true(samples, self.place("where"))
+            is_drawn &= FieldFormula(self.where).is_true(samples, self.place("where"))
         for scale in self.scales.values():
             if any(samples.lacks(name) is not None for name in scale.by.names):
                 is_drawn &= ~np.isnan(scale.field.values(samples, scale.place("by")))

@@ -45,7 +45,7 @@ class Glow(Section):
 
 
 class Grain(Section):
-    """A paper texture over the whole picture. It keeps the mean colour, and is still in a film."""
+    """A paper texture over the whole picture. It keeps the mean colour, and does not flicker."""
 
     amount: float = setting(
         Number(0, 1, fraction=True, usual=(0, 1)), 0.3, "The strength of the grain, from 0 to 1."

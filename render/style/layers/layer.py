@@ -77,6 +77,7 @@ class Traits(NamedTuple):
     # The canvas's margin decides where some of it goes.
     uses_margin: bool = False
     # How plainly it shows where the walker is. A camera follows the layers of the highest rank.
+    # Pieces have 4, arrows 3, a path 2, and other marks on the visited squares 1.
     walker_rank: int = 0
     # The smoothing and rounding of a line that the walker should keep to.
     walker_bend: Bend | None = None
@@ -249,7 +250,7 @@ class Layer(Section):
                 field = FIELDS[name]
                 is_along_own_line = name == "direction" and self.traits.draws_lines
                 if not (field.has_meaning_in(self.simulation) or is_along_own_line):
-                    why = f"{self.simulation.in_this_game}, {field.without_feature}"
+                    why = f"{self.simulation.in_this_game}, {field.warning_ending}"
                     warnings[path] = f"reads {name}, but {name} has no meaning {why}"
         return warnings
 
@@ -383,7 +384,7 @@ class MarkContext(NamedTuple):
         it reads as arguments. Arrays are compared by value.
         """
         require_plain_function(function)
-        latest = self.run_samples.cache.section((self.group_id, function), 1)
+        latest = self.run_samples.cache.subcache((self.group_id, function), 1)
         return latest.call(function, _call_with, ByValue(arguments))  # type: ignore[no-any-return]
 
     def colours_under(self, points: Points) -> Rgba:

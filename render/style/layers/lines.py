@@ -11,6 +11,10 @@ colour and width are interpolated linearly from each knot to the next. There are
 - wherever a channel still strays between two knots, as one that follows the tangent does in a tight
   turn;
 - on each edge between two steps of a scale, so that the edge is crisp.
+
+A *span* is the stretch between two knots. A *stop* is one of the evenly spaced points of a move at
+which a channel is read, and a *gap* is the stretch between two stops. A scale maps its field to
+*t*, from 0 to 1, and its *steps* are flat bands of t. Errors are measured in *levels*, out of 255.
 """
 
 from __future__ import annotations
@@ -42,6 +46,8 @@ _MOST_HALVINGS = 5
 _MOST_KNOTS = 4_000_000
 # A longer line's knots are too large to keep for the next frame.
 _MOST_CACHED_MOVES = 50_000
+# Several layers may draw the same route, each with its own cut.
+_CACHED_CUTS = 3
 # The error in t, in levels out of 255, that is small enough to find the edge of a step by.
 _STEP_TOLERANCE = 0.5
 # The most that a width may grow, in cells for each cell of length. A line that swelled faster would
@@ -97,7 +103,7 @@ class LineStyle(NamedTuple):
     def workload(self, moves: float) -> Workload:
         """Count what is held in memory to draw this number of moves in this style."""
         scale_count = len([channel for channel in self._channels if isinstance(channel, Scale)])
-        # Lines of one style are joined, and cost a PDF little.
+        # A PDF joins lines of one style into a single path. Only other lines cost it much.
         if scale_count or self.casing:
             yield costs.STYLED_SEGMENT, moves
         if self.is_ribbon:
@@ -132,7 +138,9 @@ class LineStyle(NamedTuple):
         widths = self._arc_widths(cut)
         moves = _moves_of(cut.spans)
         follows_previous = np.arange(len(moves)) > 0
-        arcs = Arcs(cut.points, colours, widths, section.route.steps[moves + 1], follows_previous)
+        # The step of the run at which each arc is drawn decides which arcs pass over which.
+        drawing_order = section.route.steps[moves + 1]
+        arcs = Arcs(cut.points, colours, widths, drawing_order, follows_previous)
         return arcs.only(section.is_drawn[moves])
 
     def _cut(self, section: RouteSection, theme: Theme) -> _CutLine:
@@ -142,7 +150,7 @@ class LineStyle(NamedTuple):
         scales = tuple(scale if scale.steps else at_phase(scale, 0) for scale in self._scales_along)
         settings = (self.bend, theme, scales, (first, last), self.taper)
         if last - first < _MOST_CACHED_MOVES:
-            return route.cache.section("cuts", 3).call(route, _cut_into_arcs, *settings)
+            return route.cache.subcache("cuts", _CACHED_CUTS).call(route, _cut_into_arcs, *settings)
         return _cut_into_arcs(route, *settings)
 
     def _arc_widths(self, cut: _CutLine) -> Array:

@@ -17,7 +17,8 @@ from render.sim.analysis.patches import NONE, same_owner_neighbours
 def trace_outlines(cells: Cells, groups: Array, lattice: Lattice) -> Polylines:
     """Return the rings around groups of cells, with one figure for each group.
 
-    `groups` has the index of each cell's group. The first ring of each figure is an outer one.
+    `groups` has the index of each cell's group. A figure is a set of rings that are filled as one
+    shape, and its first ring is an outer one.
     """
     side_count = len(lattice.corners)
     # Sides × cells: the cell of the same group that is across each side, or NONE.
@@ -25,6 +26,7 @@ def trace_outlines(cells: Cells, groups: Array, lattice: Lattice) -> Polylines:
 
     # The edges are listed from the bottom up, so that each group's first edge is on its outside.
     cell_order = np.lexsort((cells[:, 1], groups))
+    # Side 0 is at the top of a cell, so starting half way round puts a bottom side first.
     side_order = np.roll(np.arange(side_count), -(side_count // 2))
     is_edge = across[side_order][:, cell_order] == NONE
     cell_ranks, side_ranks = np.nonzero(is_edge.T)
@@ -70,15 +72,16 @@ def _next_edges(across: Array, cell: Array, side: Array) -> Array:
 
 def _follow_rings(next_edges: Array) -> tuple[Array, Array]:
     """Return the edges in order around each ring in turn, and a number for each edge's ring."""
-    unvisited = next_edges.tolist()
+    # An edge's entry becomes NONE once the edge has been used.
+    successors = next_edges.tolist()
     edges: list[int] = []
     lengths = []
-    for start in range(len(unvisited)):
+    for start in range(len(successors)):
         count_before = len(edges)
         edge = start
-        while (next_edge := unvisited[edge]) != NONE:
+        while (next_edge := successors[edge]) != NONE:
             edges.append(edge)
-            unvisited[edge] = NONE
+            successors[edge] = NONE
             edge = next_edge
         lengths.append(len(edges) - count_before)
     return np.array(edges, int), np.repeat(np.arange(len(lengths)), lengths)

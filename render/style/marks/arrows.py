@@ -25,7 +25,7 @@ from render.style.samples import Samples
 from render.style.scales.channels import WIDTH
 
 # The opacity of an arrow to a used square, and of a square that an earlier turn also skipped.
-_USED_OPACITY = 0.22
+_FAINT_OPACITY = 0.22
 # The opacity of the piece that is about to be placed.
 _PREVIEW_OPACITY = 0.4
 # How many times wider the arrow of the chosen move is.
@@ -106,7 +106,7 @@ class ArrowsMark(SelectiveLayer):
                 width *= _CHOSEN_WIDTH
                 colour = self.chosen
             elif is_used[index]:
-                colour = ink.faded(_USED_OPACITY)
+                colour = ink.faded(_FAINT_OPACITY)
             yield _arrow(route.points[moves], run.lattice.to_plane(targets[index]), width, colour)
         is_trapped = not is_chosen.any() and (run.stop == "trapped" or is_used.all())
         if is_trapped:
@@ -126,7 +126,7 @@ class ArrowsMark(SelectiveLayer):
             auto = context.theme.ink
             if attacker is not None:
                 auto = player_colours[player_of_row[attacker]]
-            colour = (self.color or auto).faded(1 if is_new else _USED_OPACITY)
+            colour = (self.color or auto).faded(1 if is_new else _FAINT_OPACITY)
             point = run.lattice.to_plane(cell)
             yield _cross(point, self.width, colour)
             if attacker is not None:
@@ -146,7 +146,7 @@ def _move_targets(context: MarkContext, walker: int, route: Samples, moves: int)
     run = context.run
     leaps = run.simulation.players[walker].piece.steps(run.lattice)
     if len(leaps) > _MOST_ARROWS:
-        leaps = leaps[:0]
+        leaps = leaps[:0]  # No leaps at all, in an array of the same shape.
     targets = run.table.cells[route.steps[moves]] + leaps
 
     # The square that it moves to is always shown, though a rider's may be several leaps away.
@@ -188,7 +188,8 @@ def _arrow(start: Points, end: Points, width: float, colour: Colour) -> Instance
     """Return an arrow that stops short of both points, to leave the piece and the label clear."""
     x, y = (end - start).tolist()
     length = math.hypot(x, y)
-    # The outline points along the x axis from `start`, and is then turned.
+    # The outline points along the x axis from `start`, and is then turned. The numbers are in
+    # cells and were chosen by eye. Each end stops short by a fixed gap, or less on a short move.
     tail = min(0.48, length * 0.35)
     tip = length - min(0.33, length * 0.25)
     head_length = min(0.1 + 2.6 * width, tip - tail)

@@ -27,7 +27,7 @@ from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Simulation
 from render.style.samples import Samples
-from render.style.scales.fields import FIELDS, Field, owner_fields, positional_fields
+from render.style.scales.fields import FIELDS, FieldFormula, owner_fields, positional_fields
 from render.style.scales.palettes import PaletteType, is_palette, named_palette
 
 # Value types that many settings use.
@@ -180,15 +180,15 @@ class Scale(Section):
     # From samples to t.
 
     @property
-    def field(self) -> Field:
+    def field(self) -> FieldFormula:
         """Its formula, with the settings that the formula's values depend on."""
-        return Field(self.by, self.center, self.p, self.where)
+        return FieldFormula(self.by, self.center, self.p, self.where)
 
     @property
     def follows_owner(self) -> bool:
         """Whether its formula is just one field that depends on a square's owner alone."""
         term = self.by.term
-        return isinstance(term, str) and FIELDS[term].is_owner
+        return isinstance(term, str) and FIELDS[term].depends_only_on_owner
 
     def extremes(self, samples: Samples) -> tuple[float, float]:
         """Return the ends of its domain: those that were set, or else the field's range."""
@@ -333,7 +333,7 @@ class ColourScale(Scale):
     def follows_players(self) -> bool:
         """Whether its field is just the index of a faction or a walker."""
         term = self.by.term
-        return isinstance(term, str) and FIELDS[term].is_player
+        return isinstance(term, str) and FIELDS[term].is_player_index
 
     @property
     def takes_players_colours(self) -> bool:

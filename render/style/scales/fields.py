@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from render.base.errors import SceneError, SourceLocation
-from render.base.lattices import exact
+from render.base.lattices import snap_to_exact
 from render.base.lazy import Array, np
 from render.formulas.arrays import evaluate
 from render.formulas.terms import Formula
@@ -37,7 +37,7 @@ class Probe(NamedTuple):
             return lattice.axes(self.offsets)
         # The height of a row of hexagons is irrational, so whole numbers come back a little off.
         size = np.abs(self.samples.points).sum(axis=-1, keepdims=True)
-        return lattice.axes(exact(lattice.from_plane(self.offsets), among=size))
+        return lattice.axes(snap_to_exact(lattice.from_plane(self.offsets), among=size))
 
     @property
     def axes_per_step(self) -> int:
@@ -53,7 +53,7 @@ def manhattan(probe: Probe) -> Array:
 def euclidean(probe: Probe) -> Array:
     """The distance from the centre in a straight line, in cells."""
     if probe.samples.lattice.skew:
-        return np.asarray(np.sqrt((probe.axes**2).sum(axis=0) / 2))
+        return np.asarray(np.sqrt((probe.axes**2).sum(axis=0) / probe.axes_per_step))
     return np.asarray(np.hypot(*probe.offsets.T))
 
 
@@ -67,7 +67,7 @@ def minkowski(probe: Probe) -> Array:
     # Dividing by the longest distance keeps the powers from overflowing.
     longest = np.maximum(chebyshev(probe), 1e-300)
     powers = ((probe.axes / longest) ** probe.p).sum(axis=0) / probe.axes_per_step
-    return exact(longest * powers ** (1 / probe.p))
+    return snap_to_exact(longest * powers ** (1 / probe.p))
 
 
 def angle(probe: Probe) -> Array:
@@ -156,12 +156,12 @@ class FieldDefinition(NamedTuple):
     # It is read from the run's table, which a huge game has no room for.
     needs_table: bool = False
     # Its value is a player's index, so by default it is drawn in the players' own colours.
-    is_player: bool = False
+    is_player_index: bool = False
     # It depends on the square's owner alone, so it can be read once for each player.
-    is_owner: bool = False
+    depends_only_on_owner: bool = False
     # The feature without which it means nothing, and how to end a warning that says so.
     feature: Feature | None = None
-    without_feature: str = ""
+    warning_ending: str = ""
 
     def has_meaning_in(self, simulation: Simulation) -> bool:
         """Return whether the simulation offers what this field measures."""
@@ -182,27 +182,27 @@ FIELDS: dict[str, FieldDefinition] = {
         direction,
         needs_occupant=True,
         feature=Feature.MOVES,
-        without_feature="which make no moves: try angle",
+        warning_ending="which make no moves: try angle",
     ),
     "faction": FieldDefinition(
         faction,
         needs_occupant=True,
-        is_player=True,
-        is_owner=True,
+        is_player_index=True,
+        depends_only_on_owner=True,
         feature=Feature.FACTIONS,
-        without_feature="where it is always 0: try step",
+        warning_ending="where it is always 0: try step",
     ),
     "walker": FieldDefinition(
         walker,
         needs_occupant=True,
-        is_player=True,
+        is_player_index=True,
         feature=Feature.MOVES,
-        without_feature="where it is always 0: try faction",
+        warning_ending="where it is always 0: try faction",
     ),
     "random": FieldDefinition(random),
     "visited": FieldDefinition(visited),
     "attacked": FieldDefinition(
-        attacked, feature=Feature.FACTIONS, without_feature="where it is always 0: try visited"
+        attacked, feature=Feature.FACTIONS, warning_ending="where it is always 0: try visited"
     ),
     "island": FieldDefinition(island, needs_table=True),
     "data": FieldDefinition(data),
@@ -216,7 +216,7 @@ def positional_fields() -> list[str]:
 
 def owner_fields() -> set[str]:
     """Return the names of the fields that depend on a square's owner alone."""
-    return {name for name, field in FIELDS.items() if field.is_owner}
+    return {name for name, field in FIELDS.items() if field.depends_only_on_owner}
 
 
 def occupant_fields(simulation: Simulation) -> set[str]:
@@ -229,11 +229,11 @@ def occupant_fields(simulation: Simulation) -> set[str]:
 
 
 # A cached result serves every setting in which the same formula is typed. So a formula is evaluated
-# with this blank location, and `Field.values` puts the right one into any error.
+# with this blank location, and `FieldFormula.values` puts the right one into any error.
 _NOWHERE = SourceLocation("")
 
 
-class Field(NamedTuple):
+class FieldFormula(NamedTuple):
     """A formula of fields, with all the other settings that its values depend on."""
 
     formula: Formula
@@ -263,7 +263,7 @@ class Field(NamedTuple):
         return samples.cached(_distinct, self)
 
 
-def _evaluate(samples: Samples, field: Field) -> Array:
+def _evaluate(samples: Samples, field: FieldFormula) -> Array:
     formula = field.formula
     probe = Probe(samples, samples.points - field.center, field.p, formula.seed)
     inputs = {name: _read_field(name, probe) for name in formula.names}
@@ -273,13 +273,13 @@ def _evaluate(samples: Samples, field: Field) -> Array:
         if field.where is None:
             raise
     # The formula failed somewhere, which is allowed on samples that are not drawn.
-    is_drawn = samples.satisfy(partial(Field(field.where).is_true, place=_NOWHERE))
+    is_drawn = samples.satisfy(partial(FieldFormula(field.where).is_true, place=_NOWHERE))
     values = np.full(len(samples), np.nan)
     values[is_drawn] = evaluate(formula, lambda name: inputs[name][is_drawn], _NOWHERE)
     return values
 
 
-def _distinct(samples: Samples, field: Field) -> tuple[Array, Array]:
+def _distinct(samples: Samples, field: FieldFormula) -> tuple[Array, Array]:
     return np.unique(field.values(samples, _NOWHERE), return_inverse=True)
 
 

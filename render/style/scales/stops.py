@@ -19,7 +19,7 @@ from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.style.samples import Samples
 from render.style.scales.channels import Channel, Scale, Theme, read
-from render.style.scales.fields import Field
+from render.style.scales.fields import FieldFormula
 
 FEWEST_GAPS = 4
 _MOST_GAPS = 4096
@@ -88,9 +88,9 @@ def read_on_moves(channel: Channel, route: Samples, theme: Theme, gaps: int) -> 
 
 
 def _read_in_parts(
-    route: Samples, field: Field, fractions: tuple[float, ...], place: SourceLocation
+    route: Samples, field: FieldFormula, fractions: tuple[float, ...], place: SourceLocation
 ) -> list[tuple[Array, Array]]:
-    """Return the result of `Field.distinct` for each of several parts of a long route."""
+    """Return the result of `FieldFormula.distinct` for each of several parts of a long route."""
     count = min(len(route) * len(fractions) // _SAMPLES_AT_ONCE + 1, _MOST_PARTS)
     parts = []
     for moves in np.array_split(np.arange(len(route) - 1), count):

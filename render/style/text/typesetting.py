@@ -103,7 +103,7 @@ class Paragraphs:
         return lines
 
     def wrapped_line(self, start: int, end: int, word_spacing: float = 0) -> TextLine:
-        """Set the characters between two breaks, with no final spaces, showing a soft hyphen."""
+        """Set the text between two breaks. Final spaces go, and a final soft hyphen becomes -."""
         words = self.text.words[start:end].rstrip(" \t")
         if words.endswith(_SOFT_HYPHEN):
             return self._set_span(start, start + len(words) - 1, word_spacing, "-")
