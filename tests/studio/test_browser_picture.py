@@ -147,6 +147,21 @@ def test_an_export_is_what_is_on_screen_is_named_and_asks_first(tab):
     assert "inkscape:groupmode" in Path("output/mine.svg").read_text()
 
 
+def test_a_category_that_is_opened_while_a_pick_is_on_its_way_is_shown(tab):
+    with studio() as address:
+        tab.goto(address)
+        tab.click("#start-plain")
+        tab.wait_for_selector("#choices [name=Gallery]")
+        held = []
+        tab.route("**/api/scene", lambda route: held.append(route))
+        with tab.expect_request("**/api/scene"):
+            tab.click("#choices [name=Gallery]")
+        tab.click("#kinds [name=pieces]")
+        held[0].continue_()
+        tab.unroute("**/api/scene")
+        expect(tab.locator("#choices [name=camel]")).to_be_visible()
+
+
 def test_a_captioned_print_from_nothing(tab):
     with studio() as address:
         tab.goto(address)

@@ -31,11 +31,13 @@ function areTilesCurrent() {
 // thumbnails true, so they stay.
 async function pick(tile, choice) {
   const picked = tiles;
+  const pickedFrom = query;
   if (query.of === "variations") query = {...query, seed: newSeed()};
   else picked.isPicking = true;
   const refusal = await edit(choice.edits);
   picked.isPicking = false;
-  if (query.of === "variations" || refusal) return fillGrid();
+  // The query is new after a variation, or if another category was opened while the edit was made.
+  if (query !== pickedFrom || refusal) return fillGrid();
   picked.validFor = currentRequest();
   for (const other of grid.children) other.ariaPressed = other === tile;
 }
