@@ -296,7 +296,11 @@ def parts():
         f"`B0` to `B10`, or one of {code(names)}. `landscape` or `portrait` may follow.\n"
     )
     yield listed("Formats", "formats")
-    yield part(2, "sweep", EvenSteps)
+    yield (
+        "## sweep\n\nA sweep renders a variant of the scene for every combination of some values. "
+        "Each entry is a path, with either a list of values or a range.\n"
+    )
+    yield part(3, "A range", EvenSteps)
     yield part(3, "sample", SweepSample)
     yield part(3, "sheet", Sheet)
     yield part(3, "edition", Edition)

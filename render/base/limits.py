@@ -81,7 +81,7 @@ UNVISITED = Limit(100_000_000, "labels, for a b-file of the unvisited ones")
 FACTIONS = Limit(16, "factions")
 BOARD_SIZE = Limit(200_001, "squares across a board or window")
 SQUARES = Limit(BOARD_SIZE.most**2, "squares or pieces in a game")
-SQUARES_IN_PLAY = Limit(2_000_000_000, "squares between the first and the last faction")
+SQUARES_IN_PLAY = Limit(2_000_000_000, "labels between two factions' next squares")
 
 # What the marks draw.
 LABELS = Limit(250_000, "squares in view for labels; past it they are left out")
@@ -90,7 +90,7 @@ PATCH_SQUARES = Limit(20_000_000, "visited or taken squares, for the field islan
 REGION_SQUARES = Limit(4_000_000, "visited or taken squares, for regions")
 HATCHING = Limit(2_000_000, "cells of hatching, which is the squares divided by the spacing")
 LINKS = Limit(8_000_000, "possible links, which is the squares times half the piece's leaps")
-VECTOR_CELLS = Limit(260_000, "cells drawn as shapes")
+VECTOR_CELLS = Limit(260_000, "cells drawn as shapes, with vector: true or for a pen")
 VECTOR_MOVES = Limit(100_000, "moves of a fill, or of a path with a casing, in PDF or SVG")
 
 # Stills, films and sweeps.

@@ -61,9 +61,9 @@ class Still(Output):
     time: float | None = setting(
         Nullable(Number(0, usual=(0, 10), unit="seconds")),
         None,
-        "The moment of the animation to show. Without it, the picture ignores the animation. It "
-        "matches a film's frame exactly only in a loop, because other films run slightly ahead so "
-        "that they end on their last values.",
+        "The moment of the animation to show. Without it, the picture ignores the animation. "
+        "Outside a loop, a track that is a plain list runs up to one frame ahead in a film, so "
+        "the still may differ slightly from that film's frame.",
         "seconds",
     )
     crop_marks: bool = optional_setting(

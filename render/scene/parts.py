@@ -13,14 +13,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from render.base import limits
-from render.base.errors import SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.scene.panel import LAYERS, redirect_to_added_layers
 from render.scene.sweep import SWEEP, changes_of
-from render.schema.containers import ByPath, ListOf
+from render.schema.containers import ByPath, ListOf, MissingItemError
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
 from render.schema.paths import Change, assign, steps_of
 from render.schema.sections import Record, S
-from render.schema.value_type import Assignment
+from render.schema.value_type import Assignment, join_path
 
 # A path and its new value. `set` has been applied before a scene is read, so none is written back.
 SetEntry = tuple[Scalar, Node]
@@ -82,8 +82,24 @@ class WithParts(Record[S]):
         return shot.put("panels", SequenceNode(tuple(extended), shot.entries["panels"].value.place))
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
-        steps = self._redirected(self.mapping_of(node, where), steps)
-        return super().assign_inside(node, steps, edit, where)
+        mapping = self.mapping_of(node, where)
+        try:
+            return super().assign_inside(node, self._redirected(mapping, steps), edit, where)
+        except MissingItemError as error:
+            added = mapping.get("add_layers")
+            if added is None or error.where != join_path(where, "layers"):
+                raise
+            raise error.with_choices(sorted(LAYERS.all_names(added))) from None
+
+    def unknown_key(
+        self, name: str, mapping: MappingNode, where: str, place: SourceLocation
+    ) -> SceneError:
+        error = super().unknown_key(name, mapping, where, place)
+        if name != "add_layers":
+            return error
+        # The nearest name is `layers`, but that would replace the layers that the user has.
+        fix = "move it into an item of panels or shots, or list every layer under layers"
+        return SceneError(error.cause, fix, place)
 
     def _redirected(self, mapping: MappingNode, steps: Sequence[str]) -> Sequence[str]:
         """Apply `redirect_to_added_layers` to a path into a part that has not been read yet."""
@@ -134,7 +150,8 @@ class WithParts(Record[S]):
                     errors.append(error)
             mapping = mapping.put(name, SequenceNode(tuple(items), change.place))
         if not reached:
-            raise errors[-1] if is_for_parts else errors[0]
+            # The mapping's own error comes first. It is beside the point if the parts were meant.
+            raise _most_helpful(errors[1:] if is_for_parts and errors[1:] else errors)
         return mapping
 
     def _listed(self, mapping: MappingNode, name: str) -> tuple[Node, ...]:
@@ -166,6 +183,23 @@ class WithParts(Record[S]):
                 for inherited in parts.inherited:
                     if inherited in item and item[inherited] == plain.get(inherited):
                         del item[inherited]
+
+
+def _most_helpful(errors: Sequence[SceneError]) -> SceneError:
+    """Choose what to report, when a path has failed in the scene and in each of its parts.
+
+    A part that has the item got further along the path, so its error says more. If none has the
+    item, the hint may suggest the items of any of them.
+    """
+    first = errors[0]
+    if not isinstance(first, MissingItemError):
+        return first
+    for error in errors:
+        if not isinstance(error, MissingItemError):
+            return error
+        if error.step == first.step:
+            first = first.with_choices(error.choices)
+    return first
 
 
 def _write_added_layers_once(shot: Plain) -> None:

@@ -54,8 +54,8 @@ class Sheet(Section):
     columns: int = setting(
         Integer(0, 1000, usual=(0, 12)),
         0,
-        "The number of columns. With 0, each row holds the values of the last axis, or else the "
-        "sheet is nearly square.",
+        "The number of columns. With 0, a full sweep of several paths gets one column for each "
+        "value of its last path, and any other sheet is nearly square.",
     )
 
 

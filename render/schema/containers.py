@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -158,6 +158,31 @@ class Either(ValueType[Any]):
         return self.type_of(value).children(value)
 
 
+class MissingItemError(SceneError):
+    """A path names an item that its list does not have. Make one with `among`."""
+
+    choices: Sequence[str]
+    step: str
+    where: str
+
+    @classmethod
+    def among(
+        cls, choices: Sequence[str], step: str, where: str, place: SourceLocation | None
+    ) -> MissingItemError:
+        """Return the error for a `step` that is none of the `choices` of the list at `where`."""
+        fix = suggestion(step, choices) or f"set all of {where} instead"
+        error = cls(f"{where} has no item {quoted(step)}", fix, place)
+        error.choices = choices
+        error.step = step
+        error.where = where
+        return error
+
+    def with_choices(self, more: Iterable[str]) -> MissingItemError:
+        """Return the same error, with more names for its hint to suggest."""
+        choices = list(dict.fromkeys([*self.choices, *more]))
+        return self.among(choices, self.step, self.where, self.place)
+
+
 class ListOf(ValueType[tuple[T, ...]]):
     """A list of values of one type, read as a tuple. A lone item stands for a list of one.
 
@@ -250,8 +275,7 @@ class ListOf(ValueType[tuple[T, ...]]):
         choices = [
             item_names[0] if item_names else str(index) for index, item_names in enumerate(names)
         ]
-        fix = suggestion(step, choices) or f"set all of {where} instead"
-        raise SceneError(f"{where} has no item {quoted(step)}", fix, place)
+        raise MissingItemError.among(choices, step, where, place)
 
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         items = list(self.items_of(node))

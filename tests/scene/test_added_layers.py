@@ -182,6 +182,23 @@ def test_mistakes_in_added_layers_are_named_at_their_line():
     )
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("listed", ["layers", "add_layers"])
+@pytest.mark.parametrize(
+    ("mistyped", "hint"),
+    [("dots.widht", 'did you mean "width"'), ("dot.width", 'did you mean "dots"')],
+)
+def test_a_mistyped_path_to_an_added_layer_gets_the_right_hint(listed, mistyped, hint, order):
+    scene = {"panels": [{"add_layers": [DOTS]}, {}][::order]}
+    with pytest.raises(render.SceneError, match=hint):
+        render.load(scene, {f"{listed}.{mistyped}": 1})
+
+
+def test_add_layers_at_the_top_of_a_scene_is_sent_to_a_panel_or_a_shot():
+    with pytest.raises(render.SceneError, match="move it into an item of panels or shots"):
+        render.load({"add_layers": [DOTS]})
+
+
 def test_the_limit_on_layers_counts_both_lists():
     with pytest.raises(render.SceneError, match="limit of 64 layers"):
         render.load({"layers": ["path"] * 40, "panels": [{"add_layers": ["dots"] * 25}]})

@@ -60,7 +60,7 @@ class PlannedScene:
         self.name = source.name + request.name_suffix
         self.folder = request.folder
         # The combinations that have edition numbers, in rising order. `top` may render fewer.
-        self._numbered = self.combinations
+        self._edition = self.combinations
         # For each combination, the value of the fact that the sweep is sorted by, if it is sorted.
         self.scores: dict[int, float] = {}
         if self.axes:
@@ -69,13 +69,14 @@ class PlannedScene:
 
     def _choose_variants(self) -> None:
         """Pick the sweep's combinations, and then apply its `sort` and `top`."""
-        may_play = not self._request.checking
+        # --check must neither play nor draw anything.
+        is_real_run = not self._request.checking
         picker = VariantPicker(self.name, self.scene, self.axes, self._unnumbered_scene)
-        self._numbered = picker.pick(may_draw=may_play)
-        self.combinations = self._numbered
-        if self.scene.sort and may_play:
-            self.scores = score_variants(self._numbered, self.job, self.scene.sort.fact)
-            ranked = self.scene.sort.ranked(self._numbered, self.scores)
+        self._edition = picker.pick(may_draw=is_real_run)
+        self.combinations = self._edition
+        if self.scene.sort and is_real_run:
+            self.scores = score_variants(self._edition, self.job, self.scene.sort.fact)
+            ranked = self.scene.sort.ranked(self._edition, self.scores)
             self.combinations = ranked[: self.scene.top]
 
     def _unnumbered_scene(self, combination: int) -> Scene:
@@ -86,11 +87,11 @@ class PlannedScene:
     def is_full_grid(self) -> bool:
         """Whether the sweep renders every combination, in order."""
         possible = math.prod(axis.length for axis in self.axes)
-        return len(self._numbered) == possible and not self.scores
+        return len(self._edition) == possible and not self.scores
 
     def edition_number(self, combination: int) -> int:
         """Return a variant's number in the edition, counting from 1."""
-        return bisect_left(self._numbered, combination) + 1
+        return bisect_left(self._edition, combination) + 1
 
     @property
     def catalogue_paths(self) -> list[Path]:
@@ -116,7 +117,7 @@ class PlannedScene:
         values = tuple(to_text(change.value) for change in changes)
         try:
             source = self.source.changed(changes)
-            scene = SCENE.read(source.tree, "").unswept().numbered(number, len(self._numbered))
+            scene = SCENE.read(source.tree, "").unswept().numbered(number, len(self._edition))
             scene, outputs = choose_outputs(scene, self._request, self.source.made_as)
         except SceneError as error:
             pairs = zip(self.short_paths, values, strict=True)
@@ -165,6 +166,7 @@ def _preview_output(scene: Scene, outputs: Sequence[Output]) -> Output:
         "size": size.text,
         "time": time,
         "dpi": page.dpi,
+        # 1000 is the most that the setting `scale` accepts.
         "scale": min(1000, page.scale * PREVIEW_SIDE / max(page.size)),
     }
     preview: Output = OUTPUT.read(to_node(settings, SourceLocation("")), "preview")
@@ -204,7 +206,8 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
         scenes = [PlannedScene(source, request) for source in sources]
         _refuse_one_file_for_many(scenes, request)
         groups = _check_and_group(scenes, request, checker)
-    if request.name_suffix and request.file and os.path.exists(request.file):
+    is_draft_or_range = bool(request.name_suffix)
+    if is_draft_or_range and request.file and os.path.exists(request.file):
         what = "draft" if request.draft else "range"
         listener().warn(
             f"the {what} replaces {request.file}, since -o names that: "

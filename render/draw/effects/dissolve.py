@@ -13,7 +13,8 @@ from render.draw.viewport import Tile
 def mix_in(pixels: Pixels, earlier: Pixels, fraction: float) -> None:
     """Mix a `fraction` of the `earlier` image into `pixels`, in place."""
     cr = cairo_context.context_on(pixels)
-    if not is_opaque(earlier):  # For an opaque image, OVER gives the same and is much quicker.
+    # A translucent image needs SOURCE. For an opaque one the default, OVER, is much quicker.
+    if not is_opaque(earlier):
         cr.set_operator(cairo.OPERATOR_SOURCE)
     cr.set_source_surface(cairo_context.surface_on(earlier))
     cr.paint_with_alpha(fraction)

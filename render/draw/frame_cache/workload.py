@@ -17,17 +17,18 @@ from render.draw.viewport import Viewport
 _LOADING_SECONDS = 0.8
 # The seconds that the kernels save on each stroke, arc, copy of an outline, pixel of a grid and
 # pixel of an effect.
-_STROKE = 12e-6
-_ARC = 10e-6
-_COPY = 20e-6
-_PIXEL = 6e-9
-_EFFECT_PIXEL = 8e-9
+_SECONDS_PER_STROKE = 12e-6
+_SECONDS_PER_ARC = 10e-6
+_SECONDS_PER_COPY = 20e-6
+_SECONDS_PER_PIXEL = 6e-9
+_SECONDS_PER_EFFECT_PIXEL = 8e-9
 
 
 def choose_rasteriser(samples: Sequence[Picture], frames: int) -> Rasteriser:
     """Return the faster rasteriser for a shot.
 
-    `samples` are pictures from all through the shot, and `frames` counts the whole film's frames.
+    `samples` are pictures from all through the shot. `frames` counts the frames of the whole film,
+    since numba is loaded only once for all its shots.
     """
     return COMPILED if _repays_compiling(samples, frames) else PLAIN
 
@@ -44,7 +45,9 @@ def _seconds_saved_on_frame(earlier: Picture, later: Picture) -> float:
         return 0
     total = 0.0
     for before, group in zip(earlier.groups, later.groups, strict=False):
-        total += len(group.effects) * later.page.width * later.page.height * _EFFECT_PIXEL
+        total += (
+            len(group.effects) * later.page.width * later.page.height * _SECONDS_PER_EFFECT_PIXEL
+        )
         match before.shapes, group.shapes:
             case (Inset() as inner_before,), (Inset() as inner,):
                 total += _seconds_saved_on_frame(inner_before.picture, inner.picture)
@@ -73,11 +76,11 @@ def _is_likely_cached(before: Group, group: Group) -> bool:
 def _seconds_saved_on_shape(shape: Drawable, view: Viewport) -> float:
     match shape:
         case Strokes(shown=(first, last)):
-            return (last - first) * _STROKE
+            return (last - first) * _SECONDS_PER_STROKE
         case Ribbon():
-            return len(shape.arcs.steps) * _ARC
+            return len(shape.arcs.steps) * _SECONDS_PER_ARC
         case Instances(which=which) | Text(glyphs=Instances(which=which)):
-            return len(which) * _COPY
+            return len(which) * _SECONDS_PER_COPY
         case Grid():
-            return view.box.width * view.box.height * _PIXEL
+            return view.box.width * view.box.height * _SECONDS_PER_PIXEL
     return 0

@@ -19,7 +19,7 @@ class Bend(NamedTuple):
 
     # The σ of a Gaussian that smooths the points, in moves.
     smooth: float = 0
-    # The fraction of each move that its rounded corners take up.
+    # The fraction of each move that its rounded corners take up. A `Curve` calls it `rounding`.
     curve: float = 0
 
 
@@ -84,12 +84,18 @@ class Curve:
         change = before + after - 2 * self.points[nearest]
         return change, np.where(is_corner, depth, 0)[..., None]
 
-    def knots(self, first: float, last: float, gaps: int = 1) -> Array:
+    def knots(self, first: float, last: float, pieces_per_move: int = 1) -> Array:
         """Return rising values of t from `first` to `last`, with a single Bézier between each two.
 
-        Each move is divided into at least `gaps` intervals.
+        Each move is divided into at least `pieces_per_move` intervals.
         """
-        fractions = np.unique([*np.arange(gaps) / gaps, self.rounding / 2, -self.rounding / 2 % 1])
+        fractions = np.unique(
+            [
+                *np.arange(pieces_per_move) / pieces_per_move,
+                self.rounding / 2,
+                -self.rounding / 2 % 1,
+            ]
+        )
         moves = np.arange(math.floor(first), math.ceil(last))
         return with_knots(np.array([first, last]), (moves[:, None] + fractions).ravel())
 
@@ -120,7 +126,8 @@ def _smoothed(points: Points, sigma: float) -> Points:
     length = 1 << len(offsets).bit_length()
     spectrum = np.fft.rfft(offsets.T, length) * np.fft.rfft(weights / weights.sum(), length)
     means = np.fft.irfft(spectrum, length).T[2 * reach : len(offsets)]
-    # Rounding keeps a horizontal stretch exact. Its direction would flicker between 0 and 1.
+    # Dropping the FFT's noise keeps a horizontal stretch level. Otherwise the field `direction`
+    # would flicker there between 0 and 1 turn.
     smooth: Points = np.round(means, 9) + points[0]
     smooth[[0, -1]] = points[[0, -1]]
     return smooth

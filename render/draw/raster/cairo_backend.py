@@ -62,7 +62,7 @@ class BrushSetup(NamedTuple):
     prepare_inset: Callable[[Picture], Callable[[Tile], Pixels]]
 
 
-def are_countless_hairlines(shape: Drawable, view: Viewport) -> bool:
+def has_many_hairlines(shape: Drawable, view: Viewport) -> bool:
     """Return whether a shape has so many thin strokes that even a still should use the kernels."""
     if not isinstance(shape, Strokes):
         return False
@@ -89,7 +89,7 @@ class CairoBackend(Backend[Brush]):
             near = [
                 part.only(touching(boxes, tile)) for part, boxes in zip(parts, bounds, strict=True)
             ]
-            with cairo_context.faded(cr, 1, isolated=erases and not self.setup.is_alone):
+            with cairo_context.temporary_layer(cr, 1, isolated=erases and not self.setup.is_alone):
                 cairo_context.draw_replacing(cr, near)
 
         return paint
@@ -113,7 +113,7 @@ class CairoBackend(Backend[Brush]):
                     cairo_context.fill_with_image(cr, near, image)
                 return
             # Adding the coverages of two figures leaves no seam where they meet.
-            with cairo_context.faded(cr, 1, isolated=shape.paths.figures > 1):
+            with cairo_context.temporary_layer(cr, 1, isolated=shape.paths.figures > 1):
                 if shape.paths.figures > 1:
                     cr.set_operator(cairo.OPERATOR_ADD)
                 cairo_context.draw_page_paths(cr, near)

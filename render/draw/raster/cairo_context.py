@@ -80,7 +80,7 @@ def clipped(cr: Context, outline: Outline | None) -> Iterator[None]:
 
 
 @contextmanager
-def faded(
+def temporary_layer(
     cr: Context, opacity: float, isolated: bool = False, blend: str = "normal"
 ) -> Iterator[None]:
     """Draw the `with` block on a temporary layer, and composite it with an opacity and blend mode.

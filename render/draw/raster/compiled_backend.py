@@ -76,7 +76,7 @@ class CompiledBackend(CairoBackend):
         is_isolated = erases and not self.setup.is_alone
 
         def paint(cr: Context, tile: Tile) -> None:
-            with cairo_context.faded(cr, 1, isolated=is_isolated):
+            with cairo_context.temporary_layer(cr, 1, isolated=is_isolated):
                 # An isolated shape is clipped later, when its layer is composited.
                 with borrow_pixels(cr, None if is_isolated else self.setup.clip) as canvas:
                     if canvas:
@@ -152,7 +152,7 @@ def borrow_pixels(cr: Context, clip: Outline | None) -> Iterator[PixelBuffer | N
         yield None
         return
     rect = _as_rect(clip) if clip else None
-    with cairo_context.faded(cr, 1, isolated=bool(clip and not rect)):
+    with cairo_context.temporary_layer(cr, 1, isolated=bool(clip and not rect)):
         surface = cr.get_group_target()
         assert isinstance(surface, cairo.ImageSurface)
         surface.flush()

@@ -89,7 +89,7 @@ class GroupPainter:
             return
         group = self.group
         cr = cairo_context.context_over(pixels, tile)
-        composited = cairo_context.faded(cr, group.opacity, blend=group.blend)
+        composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
         with cairo_context.clipped(cr, group.clip), composited:
             for brush in self._brushes:
                 brush(cr, tile)

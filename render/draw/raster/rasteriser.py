@@ -18,7 +18,7 @@ from render.draw.raster.cairo_backend import (
     Brush,
     BrushSetup,
     CairoBackend,
-    are_countless_hairlines,
+    has_many_hairlines,
 )
 from render.draw.viewport import Tile
 
@@ -56,7 +56,7 @@ class Rasteriser:
 
     def brush(self, shape: Drawable, setup: BrushSetup) -> Brush:
         """Project a shape, and return the function that draws it on any tile."""
-        if are_countless_hairlines(shape, setup.view):
+        if has_many_hairlines(shape, setup.view):
             return COMPILED.brush(shape, setup)
         return draw(shape, CairoBackend(setup))
 

@@ -37,6 +37,8 @@ from render.draw.viewport import Viewport
 # A soft mask is at most this many pixels a side. Within that, it has at least `_MASK_CELL_SIZE`
 # pixels across a cell.
 _MASK_SIDE = 4096
+# How much wider than the paths a mask is, in its own pixels.
+_MASK_BLEED = 3
 _MASK_CELL_SIZE = 24
 # With more gradients than this, flat pieces are drawn instead. cairo compares each gradient with
 # all those before it, and 8,000 took 11 s.
@@ -57,8 +59,9 @@ def pdf_bytes(picture: Picture, points_per_pixel: float) -> bytes:
         cr.scale(points_per_pixel, points_per_pixel)
         _draw_page(cr, picture)
     finally:
-        # `show_page` does the slow work, even after an interruption. Unlike `finish`, it releases
-        # the GIL, so the watchdog can run.
+        # cairo writes the recorded page when the surface ends, even after an interruption, and
+        # that is slow. `finish` would do it while holding the GIL. `show_page` releases the GIL, so
+        # the watchdog can still end the process.
         surface.show_page()
         surface.finish()
     return file.getvalue()
@@ -70,7 +73,7 @@ def _draw_page(cr: cairo_context.Context, picture: Picture) -> None:
         cr.paint()
     for index, group in enumerate(picture.groups):
         backend = _PdfBackend(cr, group.view, picture.background_under(index))
-        composited = cairo_context.faded(cr, group.opacity, blend=group.blend)
+        composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
         with cairo_context.clipped(cr, group.clip), composited:
             for shape in group.shapes:
                 draw(shape, backend)
@@ -107,7 +110,7 @@ class _PdfBackend(Backend[None]):
         cr = self.cr
         alphas = alphas_of(parts)
         if len(alphas) <= 1:
-            with cairo_context.faded(cr, max(alphas, default=255) / 255):
+            with cairo_context.temporary_layer(cr, max(alphas, default=255) / 255):
                 self._draw_opaque(parts)
             return
         # PDF has no operator that replaces. The paths stay vectors, and a soft mask fades them.
@@ -127,7 +130,7 @@ class _PdfBackend(Backend[None]):
                 for first in range(0, len(part.widths), _MOST_GRADIENTS):
                     listener().drawn(first, len(part.widths))
                     pieces = part.only(slice(first, first + _MOST_GRADIENTS)).in_flat_pieces()
-                    with listening(Listener()):
+                    with listening(Listener()):  # This silences each batch's own progress.
                         cairo_context.draw_polylines(self.cr, pieces)
             else:
                 cairo_context.draw_polylines(self.cr, part)
@@ -142,7 +145,7 @@ class _PdfBackend(Backend[None]):
         masking = cairo_context.new_context(mask)
         masking.set_matrix(to_mask)
         # Wider copies go first, so that the mask's own soft edge is outside the paths.
-        cairo_context.draw_replacing(masking, [part.widened(3 / zoom) for part in parts])
+        cairo_context.draw_replacing(masking, [part.widened(_MASK_BLEED / zoom) for part in parts])
         cairo_context.draw_replacing(masking, parts)
         pattern = cairo.SurfacePattern(mask)
         pattern.set_matrix(to_mask)
@@ -187,6 +190,6 @@ class _PdfBackend(Backend[None]):
         cr.rectangle(*shape.window)
         cr.clip()
         cr.translate(shape.left, shape.top)
-        with cairo_context.faded(cr, 1, isolated=not shape.picture.background.opaque):
+        with cairo_context.temporary_layer(cr, 1, isolated=not shape.picture.background.opaque):
             _draw_page(cr, vectors_only(shape.picture))
         cr.restore()

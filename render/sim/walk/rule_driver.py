@@ -61,6 +61,7 @@ def play(walk: WalkRules) -> WalkResult:
 
 def _no_value(walk: WalkRules, row: Array) -> SceneError:
     """Return the error for a formula that had no value, from the path's last row."""
+    # In this row, the kernel has put the kind of failure where the square's index would be.
     x, y, failure, walker = row.tolist()
     label = int(walk.board.numbering.indices(row[None, :2])[0]) + walk.board.first
     name = "allow" if failure == rule_kernel.NO_ALLOW else "rank"
@@ -82,7 +83,8 @@ def _leap_rows(mover: Mover, lattice: Lattice) -> Array:
 
 def _walker_rows(movers: tuple[Mover, ...], leaps: list[Array]) -> Array:
     """Return the array `RuleWalkState.walkers`, given the rows of each mover's leaps."""
-    walkers = np.zeros((len(movers), rule_kernel.IS_MOVING + 1), np.int64)
+    columns = rule_kernel.IS_MOVING + 1  # IS_MOVING is the last column.
+    walkers = np.zeros((len(movers), columns), np.int64)
     leap = formula = 0
     for row, mover, its_leaps in zip(walkers, movers, leaps, strict=True):
         row[rule_kernel.FIRST_LEAP] = leap
@@ -125,7 +127,7 @@ def _new_game(walk: WalkRules) -> RuleWalkState:
         visited=np.zeros((1024, 3), np.int64),
         closed=np.zeros((closed_rows, 3), np.int64),
         counted=np.zeros((1024, 3), np.int64),
-        counts=np.zeros(rule_kernel.COUNTED + 1, np.int64),
+        counts=np.zeros(rule_kernel.COUNTED + 1, np.int64),  # COUNTED is the last entry.
         lowest=np.zeros(max(len(mover.rank) for mover in walk.movers)),
     )
     for label in walk.blocked:

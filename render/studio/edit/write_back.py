@@ -1,7 +1,7 @@
 """Decides where a change is typed, when a scene, a shot or a panel inherits some of its values.
 
-Three trees are involved. `typed` is the mapping as the user wrote it. `before` is what that came to
-once its inherited values and its `set` were applied. `after` is `before` with the edit made.
+Three trees are involved. `typed` is the mapping as the user wrote it. `before` is what that becomes
+once its inherited values and its `set` are applied. `after` is `before` with the edit made.
 
 Merging cannot be undone for certain, so this module offers several new versions of `typed`, and the
 caller checks them by reading them back.
@@ -33,11 +33,11 @@ _INDIVISIBLE = ("captions", "sweep", "set", "plates", *PART_LISTS)
 def candidates(
     typed: MappingNode, before: Node, after: Node, root: Section
 ) -> Iterator[MappingNode]:
-    """Yield versions of `typed` that may come to `after`, the most natural first.
+    """Yield versions of `typed` that may expand to `after`, the most natural first.
 
     The first has each change in its usual position, where that is possible. The second has each
     change under `set`. The third has the whole of each changed top-level setting under `set`.
-    `root` is `before` as it was read.
+    `root` is the checked scene, shot or panel that `before` describes.
     """
     changes = list(_differences(before, after, ()))
     top_level = list(dict.fromkeys(steps[:1] for steps in changes))
@@ -106,6 +106,8 @@ def _with_change(
     set_entries = typed.get("set")
     if not isinstance(set_entries, MappingNode):
         set_entries = MappingNode({}, typed.place)
+    # Paths are compared as indices, since one value can be named in several ways. `changed` is the
+    # edit's path, and `targets` holds the path of each entry of `set`.
     changed = canonical_steps(root, dotted(steps))
     targets = {path: canonical_steps(root, path) for path in set_entries.entries}
     covering = [path for path, target in targets.items() if starts_with(changed, target)]
@@ -120,6 +122,8 @@ def _with_change(
 
     result: Node | None = None
     if in_place and covering:
+        # For example, `set` has layers.path.color and the edit is to layers.path.color.by. Then the
+        # whole of that entry is written again.
         path = covering[-1]
         target = steps if targets[path] == changed else targets[path]
         value = node_at(after, target)

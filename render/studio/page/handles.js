@@ -27,6 +27,7 @@ const valueEdit = (path, value) => ({path, value, at: timeFor(path)});
 
 // Returns the edits that move a layer by an offset.
 function layerEdits(handle, {x, y}, snaps) {
+  // `frame` is the box of the panel or the page that the layer's position is measured in.
   const [, , frameWidth, frameHeight] = handle.frame;
   const path = editedPath(handle);
   let across = handle.position[0] + x / frameWidth;
@@ -62,6 +63,7 @@ function panelEdits(allHandles, handle, offset, isResizing) {
 // Shows a handle's controls, and first puts its shot or panel in focus if they need that.
 async function select(handle) {
   const path = editedPath(handle).replace(/\.box$/, "");
+  // The shot and the panel at the start of the path, such as "shots.1.panels.0".
   const part = path.match(/^((shots|panels)\.\d+\.?)+/)?.[0].replace(/\.$/, "") ?? "";
   if (part !== state.focus && (part || !findControl(path))) await setFocus(part);
   revealGroup(path);
@@ -80,6 +82,7 @@ function beginDrag(handle, event, isResizing) {
       else edit(layerEdits(handle, offset, true), {gesture});
     },
     drop(offset) {
+      // With no offset, it was a click and not a drag.
       if (!offset) select(handle);
     },
   });
