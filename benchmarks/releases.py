@@ -12,7 +12,7 @@ def _jobs():
     long_walk = {"choose": "manhattan", "limit": 10**6}
     large_game = {"kind": "factions", "board": {"size": 20_001}}
     ruled = scene("ruled.json", simulation={"rank": "max(seen, 4)"}, outputs="json")
-    phases = {"layers.path.color.wave.phase": {"from": 0, "to": 1, "steps": 24}}
+    phases = {"layers.path.color.wave.phase": {"from": 0, "to": 0.95, "steps": 24}}
     sweep = scene("sweep.json", extends="wavy", sweep=phases, sheet=True, outputs=[{"size": 1080}])
 
     yield "`--help`", ["--help"], 15
