@@ -194,7 +194,9 @@ def slider_move(source=None):
     if source:
         os.environ["PYTHONPATH"] = source
     os.environ["XDG_CACHE_HOME"] = str(Path("cache").absolute())
-    sys.path.append(str(Path(__file__).parent.parent))
+    sys.path.insert(
+        0, str(Path(__file__).parent.parent)
+    )  # First, as a library ships a `tests` too.
     from tests.support.browser import chromium, studio
 
     move = """async (phase) => {
@@ -221,7 +223,9 @@ def slider_move(source=None):
 def studio_waits(until):
     """On a board that takes a minute: until progress is `shown`, or from Stop until `idle`."""
     os.environ["XDG_CACHE_HOME"] = str(Path("cache").absolute())
-    sys.path.append(str(Path(__file__).parent.parent))
+    sys.path.insert(
+        0, str(Path(__file__).parent.parent)
+    )  # First, as a library ships a `tests` too.
     from tests.support.browser import chromium, enter, opened
 
     Path("heavy.yaml").write_text("simulation: {kind: factions, board: {size: 9}}")

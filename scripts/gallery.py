@@ -87,7 +87,7 @@ def cover():
 
 def screenshot(path):
     """Open the studio in a browser, and return a picture of it."""
-    sys.path.append(str(ROOT))
+    sys.path.insert(0, str(ROOT))  # First, as a library ships a `tests` too.
     from tests.support.browser import chromium, studio
 
     with studio("wavy-euclidean") as address, chromium() as browser:
