@@ -1,5 +1,6 @@
-"""Every way of drawing a random valid scene gives the same picture."""
+"""Every way of drawing a random valid scene gives the same picture. FUZZ=long tries more scenes."""
 
+import os
 from functools import reduce
 
 import numpy as np
@@ -13,7 +14,14 @@ from tests.support.random_scenes import Generator, keys_within, random_scene
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
 
-SEEDS = range(124)
+ALL_SEEDS = range(124)
+# The seeds whose scene uses a setting that no earlier one does. Together they use every setting.
+COVERING_SEEDS = [
+    *range(18),
+    *(20, 22, 23, 24, 25, 26, 27, 28, 30, 31, 33, 34, 38, 40, 41),
+    *(43, 53, 55, 57, 59, 63, 64, 68, 74, 76, 78, 88, 89, 101, 123),
+]
+SEEDS = ALL_SEEDS if os.environ.get("FUZZ") == "long" else COVERING_SEEDS
 SIDE = 400
 # Rasterisers differ on edges, and PDFium moves a turned image by a pixel or two. So vectors are
 # wrong only where a whole patch this wide is.
@@ -30,6 +38,16 @@ def drawable_scene(seed):
         if "x / y" not in str(scene):  # which has no value on the first square
             return scene
     raise AssertionError("no scene could be drawn")
+
+
+def covering_seeds():
+    """Work out `COVERING_SEEDS` afresh, as is needed after a change to the settings."""
+    seeds, used = [], set()
+    for seed in ALL_SEEDS:
+        if new := set(keys_within(SCENE, drawable_scene(seed))) - used:
+            seeds.append(seed)
+            used |= new
+    return seeds
 
 
 def over_squares(extreme, image, side):
@@ -70,7 +88,8 @@ def test_png_svg_pdf_film_and_recipe_agree(seed):
 def test_those_scenes_use_every_key_and_most_show_something():
     scenes = [drawable_scene(seed) for seed in SEEDS]
     used = {key for scene in scenes for key in keys_within(SCENE, scene)}
-    assert set(keys_within(SCENE)) - used == set()
+    unused = set(keys_within(SCENE)) - used
+    assert not unused, f"set COVERING_SEEDS to {covering_seeds()}, or else widen ALL_SEEDS"
     frames = (render.frame(render.load(scene), 100, 0.5) for scene in scenes)
     assert sum((frame != frame[0, 0]).any() for frame in frames) > len(scenes) / 2
 
