@@ -24,6 +24,8 @@ from tests.support.helpers import pixels, start, wait_until
 
 expect.set_options(timeout=30_000)
 _INTERRUPTED = "interrupted; earlier files are untouched\n"
+# The headless shell comes first: it builds no browser window for each tab, so it is much quicker.
+_CHROMIUM_COMMANDS = ("chromium-headless-shell", "chromium", "chromium-browser")
 _idle_hosts = []
 
 
@@ -107,9 +109,8 @@ def studio_process(*arguments):
 @contextmanager
 def chromium():
     """Launch the system's Chromium, or the one that $CHROMIUM names, without a window."""
-    program = (
-        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    )
+    installed = filter(None, map(shutil.which, _CHROMIUM_COMMANDS))
+    program = os.environ.get("CHROMIUM") or next(installed, None)
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=quiet)
