@@ -38,7 +38,7 @@ class Entry(NamedTuple):
 
 
 class MappingNode(NamedTuple):
-    """A YAML mapping. Its entries are stored under the `normal` form of their keys."""
+    """A YAML mapping. Its entries are stored under the normalised form of their keys."""
 
     entries: dict[str, Entry]
     place: SourceLocation
@@ -85,7 +85,7 @@ def is_null(node: Node) -> bool:
 
 
 def word_of(node: Node | None) -> str:
-    """Return a scalar's text in its `normal` form, or "" for anything else."""
+    """Return a scalar's text in its normalised form, or "" for anything else."""
     return normalise(node.text) if isinstance(node, Scalar) else ""
 
 

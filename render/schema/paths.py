@@ -21,7 +21,7 @@ class Change(NamedTuple):
 
 
 def steps_of(path: str, place: SourceLocation) -> list[str]:
-    """Split a path into its steps, in their `normal` form. `layers[0]` means `layers.0`."""
+    """Split a path into its steps, in their normalised form. `layers[0]` means `layers.0`."""
     steps = [normalise(step) for step in path.replace("[", ".").replace("]", "").split(".")]
     limits.NESTING.enforce(len(steps), "shorten the path", place)
     if not all(steps):

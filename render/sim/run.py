@@ -41,7 +41,7 @@ class Player(NamedTuple):
 
 
 def distinct_names(players: Sequence[Section], noun: str) -> dict[str, str]:
-    """Return each player's name, keyed by its `normal` form. Two equal names are an error.
+    """Return each player's name, keyed by its normalised form. Two equal names are an error.
 
     A player with no name is called after `noun` and its number, such as "walker2".
     """

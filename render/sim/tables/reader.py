@@ -46,7 +46,7 @@ class NumberTable:
         kept = (_COMMENT.sub("", line) if "#" in line else line for line in self._lines)
         filled = {number: line for number, line in enumerate(kept, 1) if line.strip(' \t,;"`')}
         self._separator = _separator_of(list(filled.values())[-_ROWS_SAMPLED:])
-        # The columns' names in their `normal` form, or none if there is no header.
+        # The columns' names in their normalised form, or none if there is no header.
         self.headings: list[str] = []
         # The line of the source that each row came from, counted from 1.
         self._line_numbers: list[int] = []

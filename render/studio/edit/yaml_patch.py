@@ -42,7 +42,7 @@ class _OldChild(NamedTuple):
 
     @property
     def name(self) -> str | None:
-        """An entry's key in its `normal` form, or None for an item."""
+        """An entry's key in its normalised form, or None for an item."""
         return normalise(self.key.text) if self.key else None
 
 
