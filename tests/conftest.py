@@ -9,6 +9,9 @@ from hypothesis import HealthCheck, settings
 # As in the command. This must come before numpy's import: idle BLAS threads spin, and waste a core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# So that a failed check against a release shows which names are missing.
+pytest.register_assert_rewrite("tests.support.frozen")
+
 _EVERY_PROFILE = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=120, derandomize=True, **_EVERY_PROFILE)
 settings.register_profile("long", max_examples=10_000, **_EVERY_PROFILE)

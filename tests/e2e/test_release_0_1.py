@@ -1,16 +1,19 @@
 """The scenes, outputs and names of release 0.1 still work as they did."""
 
-import inspect
 import json
-import re
 
 import pytest
 import yaml
 
 import render
-from render.studio.server.app import Studio, application
-from tests.support.frozen import holds, looks_like
-from tests.support.helpers import FROZEN, resolved, run
+from tests.support.frozen import (
+    assert_has_flags_and_lists,
+    assert_has_python_names,
+    assert_has_studio_routes,
+    holds,
+    looks_like,
+)
+from tests.support.helpers import FROZEN, resolved
 
 NAMES = yaml.safe_load((FROZEN / "names.yaml").read_text())
 
@@ -32,19 +35,11 @@ def test_an_old_output_still_opens(path):
 
 
 def test_flags_and_listed_names():
-    assert set(re.findall(r"(?<!\w)--?[a-z]+", run("--help").stdout)) >= set(NAMES["flags"])
-    for what, names in NAMES["lists"].items():
-        assert {line.split()[0] for line in run("--list", what).stdout.splitlines()} >= set(names)
+    assert_has_flags_and_lists(NAMES)
 
 
 def test_python_names():
-    for name, parts in NAMES["python"].items():
-        assert name in render.__all__
-        item = getattr(render, name)
-        if inspect.isfunction(item):
-            assert list(inspect.signature(item).parameters)[: len(parts)] == parts
-        else:
-            assert set(dir(item)) >= set(parts)
+    assert_has_python_names(NAMES)
 
 
 @pytest.mark.parametrize("kind", ["walk", "factions"])
@@ -57,5 +52,4 @@ def test_export_columns(kind):
 
 
 def test_studio_routes():
-    (mount,) = application(Studio(None, None), "token").routes
-    assert {route.path for route in mount.routes} >= {f"/api/{name}" for name in NAMES["routes"]}
+    assert_has_studio_routes(NAMES)

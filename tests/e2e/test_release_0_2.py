@@ -1,8 +1,6 @@
 """The scenes, outputs, drafts and names of release 0.2.0 still open whole, and look the same."""
 
-import inspect
 import json
-import re
 import shutil
 import urllib.request
 from pathlib import Path
@@ -12,9 +10,14 @@ import pytest
 import yaml
 
 import render
-from render.studio.server.app import Studio, application
 from tests.support.browser import studio
-from tests.support.frozen import holds, looks_like
+from tests.support.frozen import (
+    assert_has_flags_and_lists,
+    assert_has_python_names,
+    assert_has_studio_routes,
+    holds,
+    looks_like,
+)
 from tests.support.helpers import FROZEN, pixels, probe, resolved, run, save, svg_pixels, video
 
 RELEASE = FROZEN / "0.2.0"
@@ -94,19 +97,11 @@ def test_the_studio_restores_a_draft(tmp_path_factory):
 
 
 def test_flags_and_listed_names():
-    assert set(re.findall(r"(?<!\w)--?[a-z]+", run("--help").stdout)) >= set(NAMES["flags"])
-    for what, names in NAMES["lists"].items():
-        assert {line.split()[0] for line in run("--list", what).stdout.splitlines()} >= set(names)
+    assert_has_flags_and_lists(NAMES)
 
 
 def test_python_names():
-    for name, parts in NAMES["python"].items():
-        assert name in render.__all__
-        item = getattr(render, name)
-        if inspect.isfunction(item):
-            assert list(inspect.signature(item).parameters)[: len(parts)] == parts
-        else:
-            assert set(dir(item)) >= set(parts)
+    assert_has_python_names(NAMES)
 
 
 @pytest.mark.parametrize("game", NAMES["games"])
@@ -124,5 +119,4 @@ def test_manifest_columns():
 
 
 def test_studio_routes():
-    (mount,) = application(Studio(None, None), "token").routes
-    assert {route.path for route in mount.routes} >= {f"/api/{name}" for name in NAMES["routes"]}
+    assert_has_studio_routes(NAMES)

@@ -1,9 +1,13 @@
 """Comparisons with the work of earlier releases, which is kept in tests/frozen."""
 
+import inspect
+import re
+
 import numpy as np
 
 import render
-from tests.support.helpers import pixels
+from render.studio.server.app import Studio, application
+from tests.support.helpers import pixels, run
 
 
 def holds(now, then):
@@ -20,3 +24,27 @@ def looks_like(scene, picture, time=None):
     expected = pixels(picture)
     difference = np.abs(render.frame(scene, len(expected), time)[..., :3] - expected)
     return difference.max() <= 32 and difference.mean() < 1
+
+
+def assert_has_flags_and_lists(names):
+    """Check that --help and --list still offer everything in a release's names.yaml."""
+    assert set(re.findall(r"(?<!\w)--?[a-z]+", run("--help").stdout)) >= set(names["flags"])
+    for what, listed in names["lists"].items():
+        assert {line.split()[0] for line in run("--list", what).stdout.splitlines()} >= set(listed)
+
+
+def assert_has_python_names(names):
+    """Check that a release's public names remain, with their parameters or attributes."""
+    for name, parts in names["python"].items():
+        assert name in render.__all__
+        item = getattr(render, name)
+        if inspect.isfunction(item):
+            assert list(inspect.signature(item).parameters)[: len(parts)] == parts
+        else:
+            assert set(dir(item)) >= set(parts)
+
+
+def assert_has_studio_routes(names):
+    """Check that the studio still serves all of a release's routes."""
+    (mount,) = application(Studio(None, None), "token").routes
+    assert {route.path for route in mount.routes} >= {f"/api/{name}" for name in names["routes"]}
