@@ -114,6 +114,26 @@ class Piece(NamedTuple):
         rides = (ride for moves in self.moves for ride in moves.rides)
         return sorted(ride for ride in _all_images(rides, lattice) if ride > (0, 0))
 
+    def symmetry_warning(self, lattice: Lattice) -> str:
+        """Return a warning if its leaps look like single directions, or else "".
+
+        They do if one is an image of another, or has a minus sign that makes no difference. A list
+        of all the images means what it says.
+        """
+        typed = [part for part in self.parts if not isinstance(part, str)]
+        added = _all_images(typed, lattice).difference(typed)
+        for index, (m, n) in enumerate(typed):
+            images = lattice.images((m, n))
+            has_idle_sign = not lattice.skew and min(m, n) < 0
+            if added and (has_idle_sign or images.intersection(typed[:index]) - {(m, n)}):
+                example = max(images & added or added)
+                return (
+                    f"also leaps by {list(example)}, since each leap's rotations and mirror images "
+                    "are added: if that is what you mean, give each leap once"
+                    + ("" if lattice.skew else ", with no minus sign")
+                )
+        return ""
+
 
 def _all_images(leaps: Iterable[Cell], lattice: Lattice) -> set[Cell]:
     return {image for leap in leaps for image in lattice.images(leap)}

@@ -240,6 +240,8 @@ class Run:
     territory: Territory | None = None
     # Whether any square has more than one row.
     revisits = False
+    # In a game that its limit cut short, the index below which every square is final, if known.
+    first_open: int | None = None
 
     @property
     def starts(self) -> int:
@@ -257,6 +259,11 @@ class Run:
     def unbuilt_rows(self) -> int:
         """How many rows of the table would have to be built, if the table were read now."""
         return 0 if "table" in vars(self) else self.steps
+
+    @cached_property
+    def with_surroundings(self) -> Run:
+        """The same game over a region that also holds every piece that can leap into this one."""
+        return self
 
     def distinct_rows(self, rows: Array) -> Array:
         """Return some rows of the table, without those that repeat the square of an earlier one."""

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import render
-from tests.support.helpers import run, save
+from tests.support import literal
+from tests.support.helpers import run, save, warnings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 TWO = {"walkers": ["red", {"name": "blue", "piece": "king", "start": 2}], "limit": 6}
@@ -48,3 +49,20 @@ def test_a_b_file_does_not_replace_notes_of_the_same_name():
     save("my notes", "output/scene.txt")
     with pytest.raises(render.SceneError, match="did not write"):
         written("walk", "bfile")
+
+
+@pytest.mark.parametrize("limit", [50, 333, 2000])
+def test_a_game_cut_short_lists_only_squares_that_stay_empty(limit):
+    sides = [(["knight"], [1]), (["knight"], [0])]
+    pieces = literal.factions("spiral", sides, limit=2 * limit + 200)
+    taken = {index for index, _ in pieces}
+    # Each faction places in rising order, so all is final below the lower of their next squares.
+    first_open = min(index for index, _ in pieces[limit : limit + 2])
+    listed = terms(written({"kind": "factions", "limit": limit}, "bfile", of="unvisited"))
+    assert listed == [index for index in range(first_open) if index not in taken]
+
+
+def test_only_a_walk_cut_short_warns_that_its_unvisited_squares_may_change():
+    (warning,) = warnings_of(lambda: written({"limit": 100}, "bfile", of="unvisited"))
+    assert "may later visit" in warning
+    assert not warnings_of(lambda: written("walk", "bfile", of="unvisited"))

@@ -14,6 +14,7 @@ from pathlib import Path
 from render.base import limits
 from render.base.errors import quoted, suggestion
 from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.export.files.ownership import read_head
 from render.export.output import ExportContext, Output
 from render.schema.containers import Nullable
@@ -111,7 +112,8 @@ class BFile(Output):
         None,
         "The sequence to write. route is every label in the order of play, and the name of a "
         "faction or walker gives only its labels. unvisited is the unused labels below the highest "
-        "one used. auto is the route of a walk, or the first faction of a game.",
+        "one used, and in a game it stops before the first square that could still be taken. auto "
+        "is the route of a walk, or the first faction of a game.",
     )
     offset: int = setting(
         Integer(-limits.LABEL.most, limits.LABEL, usual=(0, 1)),
@@ -156,10 +158,20 @@ class BFile(Output):
             yield labels[start : start + _ROWS_AT_ONCE]
 
     def _unvisited_batches(self, run: Run) -> Iterator[Array]:
-        """Yield the labels of the board's unused squares, up to the highest label that was used."""
+        """Yield the labels of the board's unused squares, up to the highest label that was used.
+
+        A game that was cut short stops sooner, at the first square that is not final.
+        """
         first_label = run.simulation.board.first
         used = np.unique(run.table.labels) - first_label
         end = int(used[-1])
+        if run.first_open is not None:
+            end = min(end, run.first_open)
+        elif run.stop == "limit":
+            listener().warn(
+                "the limit cut the walk short, so it may later visit squares that the b-file lists "
+                "as unvisited: raise simulation.limit, and trust only the terms that stay the same"
+            )
         limits.UNVISITED.enforce(end, "lower simulation.limit", self.place("of"))
         for start in range(0, end, _ROWS_AT_ONCE):
             indices = np.arange(start, min(end, start + _ROWS_AT_ONCE))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from render.base import limits
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.base.resources import require_memory
 from render.sim.analysis.patches import NONE, patches_of
 from render.sim.run import Run
@@ -90,11 +91,16 @@ class BoardLookup:
         return np.where(pieces.any(axis=0), pieces.argmax(axis=0), NONE)
 
     def attackers(self, cells: Cells) -> Array:
-        """Return how many factions attack each cell."""
+        """Return how many factions attack each cell, from inside a window or from outside it."""
+        if self.run.territory is None or not len(cells):
+            return np.zeros(len(cells), np.uint8)
+        return BoardLookup(self.run.with_surroundings)._count_attackers(cells)
+
+    def _count_attackers(self, cells: Cells) -> Array:
+        """Return how many factions attack each cell with the pieces in the run's region."""
         run = self.run
         counts = np.zeros(len(cells), np.uint8)
-        if run.territory is None or not len(cells):
-            return counts
+        is_window = run.region != run.simulation.board.region
         pieces = [player.piece for player in run.simulation.players]
         leaps = [piece.leaps(run.lattice) for piece in pieces]
         reach = max(
@@ -109,6 +115,11 @@ class BoardLookup:
             for line in pieces[faction].lines(run.lattice):
                 # A piece is on its own line, but does not attack its own cell.
                 attacked |= self._count_on_line(faction, line, cells) > has_piece[y, x]
+            if is_window and pieces[faction].rides and not attacked.all():
+                listener().warn(
+                    "the field attacked may be too low, since riders can attack a window from any "
+                    "distance: for exact counts, use simulation.board.size in place of window"
+                )
             counts += attacked
         return counts
 

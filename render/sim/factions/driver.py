@@ -40,10 +40,11 @@ class FactionRules(NamedTuple):
 
 def play(
     factions: Sequence[FactionRules], board: Region, kept: Region, limit: int | None
-) -> tuple[Territory, bool]:
+) -> tuple[Territory, int | None]:
     """Play until every cell of `kept` is final, or `limit` pieces are placed.
 
-    Returns the territory, and whether it was the limit that ended the game.
+    Returns the territory and, if it was the limit that ended the game, the lowest index that a
+    faction could still take.
     """
     game = _new_game(factions, board, kept, limit)
     territory = Territory(len(factions))
@@ -63,7 +64,7 @@ def play(
         done = max(cursors.min() / game.end, game.counts[kernel.PLACED] / game.limit)
         listener().progress("playing", min(1, float(done)), 1)
     territory.finish(game.owned, min(int(cursors.max()), game.end))
-    return territory, status == kernel_support.AT_LIMIT
+    return territory, int(cursors.min()) if status == kernel_support.AT_LIMIT else None
 
 
 def _new_game(

@@ -313,6 +313,16 @@ def is_over(game: FactionsState) -> bool:
     return lowest == game.end
 
 
+def stop_at_limit(game: FactionsState) -> int:
+    """Return the status at the limit, and leave each cursor on its faction's lowest free cell."""
+    if is_over(game):
+        return FINISHED
+    for faction in range(len(game.players)):
+        if game.players[faction, PLAYING]:
+            seek(game, faction)
+    return AT_LIMIT
+
+
 def play(game: FactionsState, most_turns: int) -> int:
     """Play until the game ends, needs room or has had `most_turns`, and return the status.
 
@@ -337,7 +347,7 @@ def play(game: FactionsState, most_turns: int) -> int:
             if game.finite and index >= game.end:
                 players[faction, PLAYING] = 0
             elif counts[PLACED] == game.limit:
-                return FINISHED if is_over(game) else AT_LIMIT
+                return stop_at_limit(game)
             elif index >= game.horizon:
                 return NEEDS_ROOM
             else:

@@ -115,6 +115,14 @@ class Factions(Simulation):
         )
         return self.replace(board=board, factions=factions)
 
+    def warnings(self) -> dict[str, str]:
+        lattice = self.board.numbering.lattice
+        return {
+            f"factions.{index}.piece": warning
+            for index, faction in enumerate(self.factions)
+            if (warning := faction.piece.symmetry_warning(lattice))
+        }
+
     @property
     def default_sequence(self) -> str:
         return self.names[0]
@@ -173,8 +181,8 @@ class Factions(Simulation):
             FactionRules(faction.name, faction.piece, list(map(self.names.index, faction.avoids)))
             for faction in self.factions
         ]
-        territory, at_limit = play(rules, self.board.region, kept, self.limit)
-        return FactionsRun(self, kept, territory, at_limit)
+        territory, first_open = play(rules, self.board.region, kept, self.limit)
+        return FactionsRun(self, kept, territory, first_open)
 
 
 def _avoided(faction: Faction, faction_name: str, names: dict[str, str]) -> tuple[str, ...]:
@@ -197,11 +205,14 @@ class FactionsRun(Run):
     simulation: Factions
     territory: Territory
 
-    def __init__(self, game: Factions, kept: Region, territory: Territory, at_limit: bool) -> None:
+    def __init__(
+        self, game: Factions, kept: Region, territory: Territory, first_open: int | None
+    ) -> None:
         self.simulation = game
         self.region = kept
         self.territory = territory
-        self.stop = "limit" if at_limit else "full"
+        self.first_open = first_open
+        self.stop = "full" if first_open is None else "limit"
         # Each faction's number of pieces.
         self.counts = territory.counts(kept)
         self.steps = sum(self.counts)
@@ -233,6 +244,15 @@ class FactionsRun(Run):
             return table
         inside = self.region.contains(cells)
         return Table(*(column[inside] for column in table))
+
+    @cached_property
+    def with_surroundings(self) -> Run:
+        game = self.simulation
+        leaps = (leap for player in game.players for leap in player.piece.leaps(self.lattice))
+        reach = max((abs(step) for leap in leaps for step in leap), default=0)
+        if not (game.window and reach):
+            return self
+        return game.replace(window=game.window + 2 * reach).run()
 
     def skipped_squares(self, step: int) -> list[SkippedSquare] | None:
         if step >= self.steps:

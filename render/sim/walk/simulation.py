@@ -62,6 +62,15 @@ class Walk(WalkRules):
             cause = f"the start {start} is blocked"
             raise MeaninglessError(cause, "unblock it, or start elsewhere", self.place("blocked"))
 
+    def warnings(self) -> dict[str, str]:
+        pieces = {"piece": self.piece}
+        for index, walker in enumerate(self.walkers):
+            if "piece" not in walker.unset:
+                pieces[f"walkers.{index}.piece"] = walker.piece
+        lattice = self.board.numbering.lattice
+        found = {path: piece.symmetry_warning(lattice) for path, piece in pieces.items()}
+        return {path: warning for path, warning in found.items() if warning}
+
     def unused_settings(self) -> dict[str, str]:
         by_mover = [Mover.unused_settings(mover) for mover in self.movers]
         # The walk's own setting is unused only if no mover has a use for it.
