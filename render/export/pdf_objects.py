@@ -1,26 +1,18 @@
 """Adds to a PDF what cairo cannot: searchable text, and an image in a press's colour space.
 
-This module imports pypdf at the top, so import it only when a PDF is being written.
+This module imports pikepdf at the top, so import it only when a PDF is being written.
 """
 
 from __future__ import annotations
 
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from pypdf import PageObject, PdfWriter
-from pypdf.generic import (
-    ArrayObject,
-    DecodedStreamObject,
-    DictionaryObject,
-    FloatObject,
-    NameObject,
-    NumberObject,
-    StreamObject,
-)
+from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Rectangle, Stream
 
 from render.base.lazy import np
 from render.draw.picture import Inset, Picture
@@ -33,7 +25,7 @@ _CODES_PER_FONT = 255
 # A text with more lines than this, such as the labels of a large board, is not made searchable.
 _MOST_LINES = 20_000
 # The colour space for each number of channels.
-_DEVICE_SPACES = {1: "/DeviceGray", 3: "/DeviceRGB", 4: "/DeviceCMYK"}
+_DEVICE_SPACES = {1: Name.DeviceGray, 3: Name.DeviceRGB, 4: Name.DeviceCMYK}
 # This predictor says that each row of an image begins with a PNG filter byte.
 _PNG_PREDICTOR = 15
 
@@ -41,55 +33,29 @@ _PNG_PREDICTOR = 15
 _PlacedLine = tuple[str, list[float]]
 
 
-def _to_pdf(value: Any) -> Any:
-    """Convert plain Python values to pypdf's objects. Strings become PDF names."""
-    match value:
-        case DictionaryObject() | ArrayObject():
-            return value
-        case dict():
-            return DictionaryObject({NameObject(key): _to_pdf(item) for key, item in value.items()})
-        case list() | tuple():
-            return ArrayObject(map(_to_pdf, value))
-        case str():
-            return NameObject(value)
-        case int():
-            return NumberObject(value)
-        case float():
-            return FloatObject(value)
-    return value
+def blank_document(width: float, height: float) -> Pdf:
+    """Return a document with one empty page. `Pdf.add_blank_page` refuses the smallest pages."""
+    document = Pdf.new()
+    page = Dictionary(Type=Name.Page, MediaBox=[0, 0, width, height], Resources=Dictionary())
+    document.pages.append(Page(document.make_indirect(page)))
+    return document
 
 
-def _add_stream(writer: PdfWriter, data: bytes, entries: dict[str, Any] | None = None) -> Any:
-    """Add a compressed stream to the document, and return a reference to it."""
-    plain = DecodedStreamObject()
-    plain.set_data(data)
-    compressed = plain.flate_encode()
-    compressed.update(_to_pdf(entries or {}))
-    return writer._add_object(compressed)
+def _add_stream(document: Pdf, data: bytes, **entries: Any) -> Stream:
+    """Add a compressed stream to the document."""
+    return document.make_stream(zlib.compress(data), Filter=Name.FlateDecode, **entries)
 
 
-def _append_drawing(
-    writer: PdfWriter, page: PageObject, drawing: str, category: str, resources: dict[str, Any]
-) -> None:
-    """Draw on top of a page. `resources` are what `drawing` names, in a category such as /Font."""
-    earlier = []
-    if "/Contents" in page:
-        contents = page["/Contents"]
-        earlier = (
-            list(contents) if isinstance(contents, ArrayObject) else [page.raw_get("/Contents")]
-        )
+def _append_drawing(document: Pdf, page: Page, drawing: str) -> None:
+    """Draw on top of a page."""
     # The earlier drawing may leave the coordinates changed, so wrap it in a save and a restore.
-    before = _add_stream(writer, b"q\n")
-    after = _add_stream(writer, f"\nQ\n{drawing}".encode())
-    page[NameObject("/Contents")] = ArrayObject([before, *earlier, after])
-    page_resources: Any = page["/Resources"]
-    named = page_resources.setdefault(NameObject(category), DictionaryObject()).get_object()
-    named.update(_to_pdf(resources))
+    page.contents_add(_add_stream(document, b"q\n"), prepend=True)
+    page.contents_add(_add_stream(document, f"\nQ\n{drawing}".encode()))
 
 
 def add_image(
-    writer: PdfWriter,
-    page: PageObject,
+    document: Pdf,
+    page: Page,
     strips: Iterable[Deflated],
     shape: tuple[int, int, int],
     profile: bytes | None,
@@ -99,30 +65,28 @@ def add_image(
     `shape` is rows, columns and channels. `profile` is the image's ICC profile, if it has one.
     """
     rows, columns, channels = shape
-    colour_space: Any = _DEVICE_SPACES[channels]
+    colour_space: Object = _DEVICE_SPACES[channels]
     if profile:
-        description = {"/N": channels, "/Alternate": colour_space}
-        colour_space = ["/ICCBased", _add_stream(writer, profile, description)]
-    image = StreamObject()
-    image._data = b"".join(zlib_parts(strips))
-    entries = {
-        "/Type": "/XObject",
-        "/Subtype": "/Image",
-        "/Width": columns,
-        "/Height": rows,
-        "/BitsPerComponent": 8,
-        "/ColorSpace": colour_space,
-        "/Filter": "/FlateDecode",
-        "/DecodeParms": {"/Predictor": _PNG_PREDICTOR, "/Colors": channels, "/Columns": columns},
-    }
-    image.update(_to_pdf(entries))
-    box = page.mediabox
-    drawing = f"q {box.width:f} 0 0 {box.height:f} 0 0 cm /Picture Do Q"
-    _append_drawing(writer, page, drawing, "/XObject", {"/Picture": writer._add_object(image)})
+        embedded = _add_stream(document, profile, N=channels, Alternate=colour_space)
+        colour_space = Array([Name.ICCBased, embedded])
+    image = document.make_stream(
+        b"".join(zlib_parts(strips)),
+        Type=Name.XObject,
+        Subtype=Name.Image,
+        Width=columns,
+        Height=rows,
+        BitsPerComponent=8,
+        ColorSpace=colour_space,
+        Filter=Name.FlateDecode,
+        DecodeParms=Dictionary(Predictor=_PNG_PREDICTOR, Colors=channels, Columns=columns),
+    )
+    page.add_resource(image, Name.XObject, Name.Picture)
+    box = Rectangle(page.mediabox)
+    _append_drawing(document, page, f"q {box.width:f} 0 0 {box.height:f} 0 0 cm /Picture Do Q")
 
 
 def add_searchable_text(
-    writer: PdfWriter, page: PageObject, picture: Picture, units_per_pixel: float
+    document: Pdf, page: Page, picture: Picture, units_per_pixel: float
 ) -> None:
     """Put an invisible copy of each line of text over the outlines that the line is drawn with.
 
@@ -140,7 +104,7 @@ def add_searchable_text(
     # For each character, the number of its font and its index in that font.
     slots = {character: divmod(n, _CODES_PER_FONT) for n, character in enumerate(characters)}
     # Our pixels count down from the top of the page, and a PDF's units count up from the bottom.
-    flip = f"{units_per_pixel:.9f} 0 0 {-units_per_pixel:.9f} 0 {page.mediabox.height:f}"
+    flip = f"{units_per_pixel:.9f} 0 0 {-units_per_pixel:.9f} 0 {Rectangle(page.mediabox).height:f}"
     drawing = [f"q {flip} cm BT 3 Tr"]  # Rendering mode 3 is invisible.
     for words, matrix in lines:
         if not words:
@@ -151,12 +115,10 @@ def add_searchable_text(
             codes = bytes(index + 1 for _, index in run)
             drawing.append(f"/Words{font} 1 Tf <{codes.hex()}> Tj")
     drawing.append("ET Q")
-    fonts = {}
     for font, start in enumerate(range(0, len(characters), _CODES_PER_FONT)):
-        fonts[f"/Words{font}"] = _add_blank_font(
-            writer, characters[start : start + _CODES_PER_FONT]
-        )
-    _append_drawing(writer, page, "\n".join(drawing), "/Font", fonts)
+        blank_font = _add_blank_font(document, characters[start : start + _CODES_PER_FONT])
+        page.add_resource(blank_font, Name.Font, Name(f"/Words{font}"))
+    _append_drawing(document, page, "\n".join(drawing))
 
 
 def _visible_lines(
@@ -205,7 +167,7 @@ def _in_visual_order(words: str) -> str:
     return words
 
 
-def _add_blank_font(writer: PdfWriter, characters: list[str]) -> Any:
+def _add_blank_font(document: Pdf, characters: list[str]) -> Object:
     """Add a Type 3 font of one blank glyph, whose codes from 1 up stand for `characters`."""
     mappings = "".join(
         f"1 beginbfchar\n<{code:02x}> <{character.encode('utf-16-be').hex()}>\nendbfchar\n"
@@ -216,17 +178,17 @@ def _add_blank_font(writer: PdfWriter, characters: list[str]) -> Any:
         f"/CMapType 2 def\n1 begincodespacerange\n<00> <ff>\nendcodespacerange\n{mappings}"
         "endcmap CMapName currentdict /CMap defineresource pop end end"
     )
-    font = {
-        "/Type": "/Font",
-        "/Subtype": "/Type3",
-        "/FontBBox": [0, -200, 500, 800],
-        "/FontMatrix": [0.001, 0, 0, 0.001, 0, 0],
-        "/CharProcs": {"/blank": _add_stream(writer, b"500 0 0 -200 500 800 d1")},
-        "/Encoding": {"/Type": "/Encoding", "/Differences": [1, *["/blank"] * len(characters)]},
-        "/FirstChar": 1,
-        "/LastChar": len(characters),
-        "/Widths": [500] * len(characters),
-        "/Resources": {},
-        "/ToUnicode": _add_stream(writer, to_unicode.encode()),
-    }
-    return writer._add_object(_to_pdf(font))
+    font = Dictionary(
+        Type=Name.Font,
+        Subtype=Name.Type3,
+        FontBBox=[0, -200, 500, 800],
+        FontMatrix=[0.001, 0, 0, 0.001, 0, 0],
+        CharProcs=Dictionary(blank=_add_stream(document, b"500 0 0 -200 500 800 d1")),
+        Encoding=Dictionary(Type=Name.Encoding, Differences=[1, *[Name.blank] * len(characters)]),
+        FirstChar=1,
+        LastChar=len(characters),
+        Widths=[500] * len(characters),
+        Resources=Dictionary(),
+        ToUnicode=_add_stream(document, to_unicode.encode()),
+    )
+    return document.make_indirect(font)

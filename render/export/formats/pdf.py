@@ -1,6 +1,6 @@
 """The format `pdf`.
 
-cairo draws the vectors. pypdf then adds the page boxes, the searchable text and the recipe. With
+cairo draws the vectors. pikepdf then adds the page boxes, the searchable text and the recipe. With
 plates or a profile, the page holds one image in place of the vectors.
 """
 
@@ -20,7 +20,7 @@ from render.export.prepress import PrintableStill, Raster, plates_setting, profi
 from render.version import VERSION
 
 if TYPE_CHECKING:
-    from pypdf import PdfWriter
+    import pikepdf
 
 _POINTS_PER_INCH = 72
 # The longest side that Acrobat accepts, in the page's units.
@@ -56,60 +56,63 @@ class Pdf(PrintableStill):
             self._finish(self._vector_document(picture), picture, context.recipe, path)
             return
         for raster in self.rasters(picture, path):
-            writer = self._image_document(context, raster, picture.has_effects)
-            self._finish(writer, picture, context.recipe, raster.path)
+            document = self._image_document(context, raster, picture.has_effects)
+            self._finish(document, picture, context.recipe, raster.path)
 
-    def _vector_document(self, picture: Picture) -> PdfWriter:
+    def _vector_document(self, picture: Picture) -> pikepdf.Pdf:
         """Return a document whose one page holds the picture's shapes."""
-        import pypdf
+        import pikepdf
 
         from render.draw.vector.pdf import pdf_bytes
 
-        drawn = pypdf.PdfReader(io.BytesIO(pdf_bytes(picture, self._units_per_pixel)))
-        # Only the page is copied, so that cairo's creation date cannot make two files differ.
-        writer = pypdf.PdfWriter()
-        writer.add_page(drawn.pages[0])
-        return writer
+        return pikepdf.open(io.BytesIO(pdf_bytes(picture, self._units_per_pixel)))
 
     def _image_document(
         self, context: ExportContext, raster: Raster, has_effects: bool
-    ) -> PdfWriter:
+    ) -> pikepdf.Pdf:
         """Return a document whose one page is filled by the raster."""
-        import pypdf
-
-        from render.export.pdf_objects import add_image
+        from render.export.pdf_objects import add_image, blank_document
 
         width, height = self.sheet.whole.size
-        writer = pypdf.PdfWriter()
-        page = writer.add_blank_page(width * self._units_per_pixel, height * self._units_per_pixel)
+        document = blank_document(width * self._units_per_pixel, height * self._units_per_pixel)
         encode = partial(deflate_values, has_effects=has_effects)
         strips = self.encoded_strips(context, raster, encode)
-        add_image(writer, page, strips, (height, width, len(raster.mode)), raster.profile)
-        return writer
+        shape = (height, width, len(raster.mode))
+        add_image(document, document.pages[0], strips, shape, raster.profile)
+        return document
 
-    def _finish(self, writer: PdfWriter, picture: Picture, recipe: str, path: Path) -> None:
+    def _finish(self, document: pikepdf.Pdf, picture: Picture, recipe: str, path: Path) -> None:
         """Add the searchable text, the page boxes and the recipe, and write the file."""
-        from pypdf.generic import DecodedStreamObject, NameObject, NumberObject, RectangleObject
+        from pikepdf import Array, Dictionary, StreamDecodeLevel
 
         from render.export.pdf_objects import add_searchable_text
 
-        def box(rect: Rect) -> RectangleObject:
+        def box(rect: Rect) -> Array:
             edges = (rect.left, rect.top, rect.right, rect.bottom)
-            return RectangleObject([edge * self._units_per_pixel for edge in edges])
+            return Array([float(edge * self._units_per_pixel) for edge in edges])
 
-        page = writer.pages[0]
-        add_searchable_text(writer, page, picture, self._units_per_pixel)
+        page = document.pages[0]
+        add_searchable_text(document, page, picture, self._units_per_pixel)
+        version = "1.4"
         if self._user_unit > 1:
-            writer.pdf_header = "%PDF-1.6"  # This is the first version that has UserUnit.
-            page[NameObject("/UserUnit")] = NumberObject(self._user_unit)
-        else:
-            writer.pdf_header = "%PDF-1.4"
+            version = "1.6"  # This is the first version that has UserUnit.
+            page.obj.UserUnit = self._user_unit
         trimmed = self.sheet.trimmed
-        page.bleedbox = box(trimmed.grown(self.page.bleed)) if self.crop_marks else page.mediabox
-        page.trimbox = box(trimmed)
-        writer.metadata = {"/Creator": f"knight-render {VERSION}"}
-        # The recipe is not compressed, so that a search of the file's bytes finds it.
-        stream = DecodedStreamObject()
-        stream.set_data(recipe.encode())
-        writer.root_object[NameObject("/KnightRenderRecipe")] = writer._add_object(stream)
-        writer.write(path)
+        bleed_box = box(trimmed.grown(self.page.bleed)) if self.crop_marks else page.mediabox
+        page.obj.BleedBox = bleed_box
+        page.obj.TrimBox = box(trimmed)
+        # This also drops cairo's creation date, which would make two files differ.
+        document.docinfo = document.make_indirect(Dictionary(Creator=f"knight-render {VERSION}"))
+        # The recipe is not compressed, so that a search of the file's bytes finds it. The other
+        # streams are compressed already.
+        document.Root.KnightRenderRecipe = document.make_stream(recipe.encode())
+        # It is saved to memory, because qpdf aborts the process if a write fails on a full disk.
+        saved = io.BytesIO()
+        document.save(
+            saved,
+            min_version=version,
+            compress_streams=False,
+            stream_decode_level=StreamDecodeLevel.none,
+            deterministic_id=True,
+        )
+        path.write_bytes(saved.getbuffer())
