@@ -22,6 +22,8 @@ class SourceLocation(NamedTuple):
     length: int = 1
     # The whole line, for an error to quote.
     text: str = ""
+    # Whether it is in an output's recipe, which nobody reads before they render it.
+    in_recipe: bool = False
 
 
 class RenderError(Exception):

@@ -33,7 +33,7 @@ from render.scene.changes import (
 from render.scene.parts import changes_in
 from render.scene.presets import presets
 from render.scene.scene import SCENE, Scene
-from render.scene.sweep import SWEEP, changes_of
+from render.scene.sweep import SWEEP, SWEEP_KEYS, changes_of
 from render.schema import version1
 from render.schema.assets import announce, read_file, resolve_path
 from render.schema.nodes import MappingNode, Node, normalise, to_node, word_of
@@ -246,7 +246,7 @@ def _from_recipe(path: Path, file: Path) -> Source:
     """Load the scene inside an output. `file` is the output, or one file of its folder."""
     import json
 
-    place = SourceLocation(str(path))
+    place = SourceLocation(str(path), in_recipe=True)
     chunkings = dict.fromkeys(f.chunking for f in FORMATS.values() if f.chunking)
     try:
         recipe = json.loads(read_recipe(file, chunkings))
@@ -256,5 +256,6 @@ def _from_recipe(path: Path, file: Path) -> Source:
         raise SceneError(
             "the recipe in this file is damaged", "use its scene file", place
         ) from None
-    tree = SCENE.mapping_of(tree, "").without("extends", "set")  # a recipe names no other file
+    # No true recipe has these. They could name files, and --print would pass a sweep on unread.
+    tree = SCENE.mapping_of(tree, "").without("extends", "set", *SWEEP_KEYS)
     return Source(tree, path.stem, (path,), made_as, printable(str(recipe.get("version"))))

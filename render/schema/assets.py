@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
@@ -18,9 +19,12 @@ from typing import Any, ClassVar
 
 from render.base.errors import RenderError, SceneError, SourceLocation, os_error_reason, quoted
 from render.base.limits import Limit
-from render.schema.nodes import MappingNode, Node, Plain, to_text
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
+from render.schema.text_cleanup import as_it_looks, has_control_characters
 from render.schema.value_type import Steps, ValueType
 
+# A path with more parts than this is not searched for look-alikes, which is done by recursion.
+_DEEPEST_PATH = 100
 _observers: ContextVar[tuple[Callable[[Path], None], ...]] = ContextVar("observers", default=())
 
 
@@ -38,7 +42,7 @@ def observing_files(observer: Callable[[Path], None]) -> Iterator[None]:
 
 
 def announce(path: Path) -> None:
-    """Tell the observers that `opening` installed that a file is about to be opened."""
+    """Tell the observers that `observing_files` installed that a file is about to be opened."""
     for observer in _observers.get():
         observer(path.absolute())
 
@@ -47,15 +51,42 @@ def resolve_path(place: SourceLocation, typed: str) -> Path:
     """Return the absolute form of a path that was typed at `place`, and announce it.
 
     A relative path starts from the folder of the file that it was typed in, or from the current
-    folder if it came from the command line.
+    folder if it came from the command line. A recipe may hold no path at all, or a picture from a
+    stranger could draw the user's private files.
     """
-    if not typed.isprintable():
+    if place.in_recipe:
+        cause = f"its recipe asks for the file {quoted(typed)}, with no hash to identify it"
+        fix = "render never writes such a recipe, so ask for the scene file and read that first"
+        raise SceneError(cause, fix, place)
+    if has_control_characters(typed):
         raise SceneError("this file name holds a control character", "retype it", place)
-    is_from_flag = place.source.startswith("--")
-    folder = Path() if is_from_flag else Path(place.source).parent
-    path = (folder / os.path.expanduser(typed.replace("\\", "/"))).absolute()
+    path = _folder_of(place) / os.path.expanduser(typed.replace("\\", "/"))
+    path = _as_spelled_on_disk(path.absolute())
     announce(path)
     return path
+
+
+def _folder_of(place: SourceLocation) -> Path:
+    """Return the folder in which a file name that was typed at `place` is looked for."""
+    is_from_flag = place.source.startswith("--")
+    return Path() if is_from_flag else Path(place.source).parent
+
+
+def _as_spelled_on_disk(path: Path) -> Path:
+    """Return `path`, or if it does not exist, the only path that looks the same.
+
+    macOS puts a narrow no-break space in the names of screenshots. Nobody types that, and one that
+    is pasted into a scene is read as a plain space.
+    """
+    if os.path.lexists(path) or path == path.parent or len(path.parts) > _DEEPEST_PATH:
+        return path
+    folder = _as_spelled_on_disk(path.parent)
+    wanted = as_it_looks(path.name)
+    with suppress(OSError):
+        alike = [entry for entry in folder.iterdir() if as_it_looks(entry.name) == wanted]
+        if len(alike) == 1:
+            return alike[0]
+    return folder / path.name
 
 
 def read_file(path: Path, limit: Limit) -> bytes:
@@ -165,20 +196,37 @@ class AssetType(ValueType[Asset]):
         return asset
 
     def _find(self, node: MappingNode, where: str) -> Asset:
-        """Find the file with a recipe's name and hash, beside it or in the current folder."""
-        name = to_text(node.get("name") or node)
-        sha256 = to_text(node.get("sha256") or node)
-        for place in (node.place, SourceLocation("")):
-            path = resolve_path(place, Path(name).name)
-            try:
-                asset = self._load(path, place)
-            except SceneError:
-                continue
-            if asset.sha256 == sha256:
-                return asset
-        cause = f"this was made with the {self.what} {quoted(name)} (SHA-256 {sha256[:12]}...)"
-        fix = f"put that file beside it, or add --set {where}=PATH"
-        raise SceneError(cause, fix, node.place)
+        """Find the file with a recipe's name and hash, beside it or in the current folder.
+
+        No decoder sees a file until its hash is known to match.
+        """
+        name, sha256 = self._name_and_hash(node, where)
+        for folder in (_folder_of(node.place), Path()):
+            path = _as_spelled_on_disk((folder / name).absolute())
+            announce(path)
+            with suppress(OSError, SceneError):
+                if os.path.isfile(path) and Asset.read(path, self.limit).sha256 == sha256:
+                    break
+        else:
+            cause = f"this was made with the {self.what} {quoted(name)} (SHA-256 {sha256[:12]}...)"
+            fix = f"put that file beside it, or add --set {where}=PATH"
+            raise SceneError(cause, fix, node.place)
+        return self._load(path, node.place)
+
+    def _name_and_hash(self, node: MappingNode, where: str) -> tuple[str, str]:
+        """Read a mapping of `name` and `sha256`. The name must not lead to another folder."""
+        name_node = node.get("name")
+        name = name_node.text if isinstance(name_node, Scalar) else ""
+        sha256 = word_of(node.get("sha256"))
+        fix = f"add --set {where}=PATH" if node.place.in_recipe else "give the file's path instead"
+        has_folder = Path(name).name != name or "\\" in name or name == ".."
+        if not name or has_folder or has_control_characters(name):
+            cause = f"{where} needs a file's name with no folder, and not {quoted(name)}"
+            raise SceneError(cause, fix, node.place)
+        if not re.fullmatch("[0-9a-f]{64}", sha256):
+            cause = f"{where} names the file {quoted(name)}, with no SHA-256 hash to identify it"
+            raise SceneError(cause, fix, node.place)
+        return name, sha256
 
 
 def _assets_with_steps(value_type: ValueType[Any], value: Any) -> Iterator[tuple[Steps, Asset]]:

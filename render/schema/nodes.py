@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from render.base import limits
-from render.base.errors import SourceLocation
+from render.base.errors import SceneError, SourceLocation, quoted
 
 # What JSON can hold.
 Plain: TypeAlias = Any
@@ -96,14 +96,28 @@ def to_node(value: Plain, place: SourceLocation) -> Node:
         limits.VALUES.enforce(size, "use fewer values", place)
         value = list(value) if isinstance(value, range) else value.tolist()
     if isinstance(value, Mapping):
-        nodes = {str(key): to_node(item, place) for key, item in value.items()}
+        nodes = {
+            _whole_characters(str(key), place): to_node(item, place) for key, item in value.items()
+        }
         entries = {normalise(key): Entry(Scalar(key, place), node) for key, node in nodes.items()}
         return MappingNode(entries, place)
     if isinstance(value, list | tuple):
         return SequenceNode(tuple(to_node(item, place) for item in value), place)
     if value is None or isinstance(value, bool):
         return Scalar({None: "null", True: "true", False: "false"}[value], place)
-    return Scalar(str(value), place, quoted=isinstance(value, str))
+    return Scalar(_whole_characters(str(value), place), place, quoted=isinstance(value, str))
+
+
+def _whole_characters(text: str, place: SourceLocation) -> str:
+    """Join a text's pairs of surrogates. A lone one is refused, since no file could hold it."""
+    if text.isascii():
+        return text
+    try:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeDecodeError:
+        cause = f"{quoted(ascii(text)[1:-1])} has a lone surrogate, which is half of a character"
+        fix = "remove it, or decode the text from its bytes with the right encoding"
+        raise SceneError(cause, fix, place) from None
 
 
 def to_plain(node: Node) -> Plain:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from render.base import limits
 from render.base.errors import SceneError, quoted, suggestion
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, normalise, word_of
+from render.schema.text_cleanup import has_control_characters
 from render.schema.value_type import ValueType
 from render.schema.yaml_reader import decimal_comma
 
@@ -304,7 +305,7 @@ class Name(String):
 
     def read(self, node: Node, where: str) -> str:
         name = super().read(node, where).strip()
-        if not name or len(name.encode()) > 200 or not name.isprintable():
+        if not name or len(name.encode()) > 200 or has_control_characters(name):
             raise self.mismatch(node, where, "use one short line of text")
         return name
 

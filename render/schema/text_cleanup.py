@@ -50,6 +50,22 @@ def decode(data: bytes) -> str:
     return data.decode(encoding_of(data), errors="replace")
 
 
+def has_control_characters(text: str) -> bool:
+    """Return whether a text has a control character, a line break or a lone surrogate.
+
+    `str.isprintable` is stricter. It also rejects no-break spaces, the joiners in emoji and in
+    Persian, and every character that is newer than Python.
+    """
+    return bool(re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", text))
+
+
+def as_it_looks(name: str) -> str:
+    """Return a name with plain spaces, no invisible characters, and its accents composed."""
+    from unicodedata import normalize
+
+    return normalize("NFC", name.translate(_PLAIN_CHARACTERS))
+
+
 def _straighten(match: re.Match[str]) -> str:
     """Replace the curly quotes around a match of `_QUOTED_VALUE` by straight ones."""
     for group, quote in (("double", '"'), ("single", "'")):

@@ -1,14 +1,16 @@
 """The files that a scene names are protected, and are found again by worker processes."""
 
+import json
 import os
 import pickle
 import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import render
-from tests.support.helpers import ROOT, load, run, save
+from tests.support.helpers import ROOT, load, pixels, run, save
 
 FONT = ROOT / "render/fonts/DejaVuSans.ttf"
 
@@ -37,3 +39,42 @@ def test_an_asset_that_changes_during_a_render_is_not_used():
     os.utime("own.ttf", (1, 1))
     with pytest.raises(render.RenderError, match="changed during the render"):
         _ = asset.data
+
+
+@pytest.mark.parametrize(
+    ("on_disk", "typed"),
+    [
+        ("Screenshot at 9.41.07\u202fAM.png", "Screenshot at 9.41.07\u202fAM.png"),
+        ("Screenshot at 9.41.07\u202fAM.png", "Screenshot at 9.41.07 AM.png"),
+        ("my\xa0art/a\u3000b.png", "my\xa0art/a\u3000b.png"),
+        ("cafe\u0301.png", "caf\xe9.png"),
+        ("\U0001f469\u200d\U0001f3a8 \U0001fae9.png",) * 2,
+    ],
+    ids=range(5),
+)
+def test_a_file_with_unusual_characters_in_its_name_loads(on_disk, typed):
+    Path(on_disk).parent.mkdir(exist_ok=True)
+    Image.new("RGB", (2, 2), "lime").save(on_disk)
+    scene = {"simulation": {"limit": 1}, "layers": {"mark": "image", "size": "cover"}}
+    run(save(scene), "--set", f"layers.image.file={typed}", "--size", 8, "-o", "flag.png")
+    scene["layers"]["file"] = typed
+    run(save(json.dumps(scene, ensure_ascii=False)), "--size", 8, "-o", "typed.png")
+    render.write(scene, "python.png", size=8)
+    Path(on_disk).replace(Path(on_disk).name)
+    run("typed.png", "-o", "recipe.png")
+    for name in ("flag", "typed", "python", "recipe"):
+        assert pixels(f"{name}.png")[4, 4].tolist() == [0, 255, 0]
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        {"layers": {"mark": "text", "text": "a\ud83d"}},
+        {"layers": {"mark": "path", "name": "\udce9"}},
+        {"animation": {"captions": {0: "\ud83d"}}},
+        {"outputs": {"plates": {"a\ud83d": "red"}}},
+    ],
+)
+def test_a_lone_surrogate_is_a_scene_error(scene):
+    with pytest.raises(render.SceneError, match="lone surrogate"):
+        render.load(scene)

@@ -118,7 +118,10 @@ def _names_a_file(node: Scalar) -> bool:
     text = node.text.strip()
     has_extension = Path(text).suffix[1:].isalpha() or text.lower().endswith(faces.ENDINGS)
     has_folder = "/" in text or "\\" in text
-    return has_extension or has_folder or os.path.isfile(resolve_path(node.place, text))
+    if has_extension or has_folder:
+        return True
+    # In a recipe, a bare word is always a family, even if a file has that name.
+    return not node.place.in_recipe and os.path.isfile(resolve_path(node.place, text))
 
 
 class WeightType(Number):
