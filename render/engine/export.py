@@ -172,9 +172,11 @@ class LocalExportContext(ExportContext):
     def write_sound(self, path: Path, fps: float) -> bool:
         if not self.renderer.scene.sound:
             return False
-        from render.engine.soundtrack import write_sound
+        from render.engine.soundtrack import mixed_sound
 
-        write_sound(self.renderer, fps, self._frame_numbers(fps), path)
+        with path.open("wb") as file:
+            for block in mixed_sound(self.renderer, fps, self._frame_numbers(fps), path.parent):
+                file.write(block.tobytes())
         return True
 
     def subtitles(self) -> Iterator[tuple[float, float, str]]:

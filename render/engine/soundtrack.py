@@ -1,23 +1,25 @@
 """Mixes a film's sound from its recordings and its notes.
 
-The mix is a samples × 2 array of floats, mapped to a file so that a long film needs no more memory
-than a short one.
+The mix is kept as floats in a scratch file, so that a long film needs no more memory than a short
+one.
 """
 
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.engine.panel import PanelRenderer
 from render.engine.scene import SceneRenderer
+from render.export.files.scratch import scratch_file
 from render.export.video import audio
-from render.export.video.audio import SAMPLE_RATE
+from render.export.video.audio import BLOCK, SAMPLE_BYTES, SAMPLE_RATE
 from render.export.video.film import frame_count
 from render.scene.sound import SCALES, Notes, Recording
 from render.style.layers.visibility import Instant
@@ -27,7 +29,7 @@ from render.style.scales.fields import FieldFormula
 _SHORTEST_GAP = 0.085
 _NOTE_LENGTH = 1.6
 _ATTACK = 0.004
-# Even with no fade, a sound that is cut off is eased out over this long, or it would click.
+# Even with no fade, a sound is eased over this long wherever we cut it, or it would click.
 _EASING = 0.012
 _LOWEST_HERTZ = 196  # the G below middle C
 _OCTAVES = 2.4
@@ -36,8 +38,8 @@ _PARTIALS = ((1, 1, 4.5), (2, 0.16, 8), (4, 0.07, 22))
 _NOTE_PEAK = 0.26
 # The highest peak of the mix. It is under 1 because encoders overshoot a little.
 _LOUDEST = 0.89
-# How many samples are worked on at once.
-_BLOCK = 10 * SAMPLE_RATE
+# Full scale is 1, or at most 2³¹ in a file whose floats were copied from integers.
+_ABSURD_LEVEL = 2.0**32
 
 
 class _Note(NamedTuple):
@@ -47,41 +49,77 @@ class _Note(NamedTuple):
     height: float
 
 
-def write_sound(renderer: SceneRenderer, fps: float, frames: range, path: Path) -> None:
-    """Write the sound of some of the film's frames to `path`, as `audio.RAW`.
+class _Mix:
+    """A sum of sounds, `length` samples long, in a file. It begins as silence."""
 
-    The whole film is mixed, so that a part is as loud as it would be within the whole.
+    def __init__(self, file: IO[bytes], length: int) -> None:
+        self.file = file
+        self.length = length
+        file.truncate(length * SAMPLE_BYTES)
+
+    def read(self, start: int, count: int) -> Array:
+        """Return `count` samples from `start` on, as samples × 2."""
+        self.file.seek(start * SAMPLE_BYTES)
+        return audio.read_samples(self.file, count)
+
+    def add(self, start: int, samples: Array) -> None:
+        """Add samples from `start` on. They have a column for each channel, or one for both."""
+        total = self.read(start, len(samples)) + samples
+        self.file.seek(start * SAMPLE_BYTES)
+        self.file.write(total.astype("<f4").tobytes())
+
+
+def mixed_sound(
+    renderer: SceneRenderer, fps: float, frames: range, folder: Path | None
+) -> Iterator[Array]:
+    """Yield the sound of some of the film's frames, in blocks of samples × 2 floats.
+
+    The whole film is mixed, so that a part is as loud as it would be within the whole. The scratch
+    files go in `folder`, or else in the system's temporary folder.
     """
     scene = renderer.scene
     seconds = frame_count(renderer.timeline.duration, fps) / fps
-    whole = path.with_name("mix")
-    mix = np.memmap(whole, np.float32, "w+", shape=(round(seconds * SAMPLE_RATE), 2))
-    for sound in scene.sound:
-        if isinstance(sound, Notes):
-            _add_notes(mix, sound, _thinned(_landings(renderer, sound, fps)), scene.timing.loops)
-        else:
-            _add_recording(mix, sound, path.with_name("recording"))
-    blocks = range(0, len(mix), _BLOCK)
-    peak = max((float(np.abs(mix[start : start + _BLOCK]).max()) for start in blocks), default=0)
-    gain = np.float32(_LOUDEST / max(peak, _LOUDEST))
-    first, end = (round(frame / fps * SAMPLE_RATE) for frame in (frames.start, frames.stop))
-    with path.open("wb") as file:
-        for start in range(first, end, _BLOCK):
-            file.write((mix[start : min(end, start + _BLOCK)] * gain).tobytes())
+    with scratch_file(folder) as file:
+        mix = _Mix(file, round(seconds * SAMPLE_RATE))
+        for sound in scene.sound:
+            if isinstance(sound, Notes):
+                notes = _thinned(_landings(renderer, sound, fps))
+                _add_notes(mix, sound, notes, scene.timing.loops)
+            else:
+                _add_recording(mix, sound, folder)
+        gain = np.float32(_LOUDEST / max(audio.peak_of(file), _LOUDEST))
+        first, end = (round(frame / fps * SAMPLE_RATE) for frame in (frames.start, frames.stop))
+        for start in range(first, end, BLOCK):
+            yield mix.read(start, min(BLOCK, end - start)) * gain
 
 
-def _add_recording(mix: Array, sound: Recording, scratch: Path) -> None:
-    """Add a sound file to the mix, with its volume and its fades. `scratch` is a temporary file."""
+def _add_recording(mix: _Mix, sound: Recording, folder: Path | None) -> None:
+    """Add a sound file to the mix, with its volume and its fades."""
     first = round(sound.entrance * SAMPLE_RATE)
-    audio.decode(sound.file.data, sound.skip, (len(mix) - first) / SAMPLE_RATE, scratch)
-    length = min(scratch.stat().st_size // 4, len(mix) - first)
-    fade = max(sound.fade, _EASING) * SAMPLE_RATE
-    for start in range(0, length, _BLOCK):
-        count = min(_BLOCK, length - start)
-        samples = np.fromfile(scratch, "<i2", 2 * count, offset=4 * start).reshape(-1, 2)
-        places = np.arange(start, start + count)
-        gains = np.minimum(1, np.minimum(places, length - 1 - places) / fade) * sound.volume / 2**15
-        mix[first + start : first + start + count] += samples * gains[:, None]
+    room = mix.length - first
+    if room <= 0:  # It enters within the part of a frame that rounding took off the film.
+        return
+    # A little more than fits is decoded, which shows whether the end of the film cuts the sound.
+    with audio.decoded(sound.file.data, sound.skip, room / SAMPLE_RATE + _EASING, folder) as file:
+        available = file.seek(0, os.SEEK_END) // SAMPLE_BYTES
+        length = min(available, room)
+        fade_in = max(sound.fade, _EASING if sound.skip else 0)
+        fade_out = max(sound.fade, _EASING if available > room else 0)
+        file.seek(0)
+        for start in range(0, length, BLOCK):
+            samples = audio.read_samples(file, min(BLOCK, length - start))
+            # A file of floats may hold values that are no sound at all.
+            samples = np.where(np.abs(samples) < _ABSURD_LEVEL, samples, 0)
+            places = np.arange(start, start + len(samples))
+            gains = np.minimum(_ramp(places, fade_in), _ramp(length - 1 - places, fade_out))
+            mix.add(first + start, samples * (gains * sound.volume)[:, None])
+
+
+def _ramp(distances: Array, seconds: float) -> Array:
+    """Return the gains of a fade of `seconds`, at distances in samples from its silent end."""
+    if seconds == 0:
+        return np.ones(len(distances))
+    return np.asarray(np.minimum(1, distances / (seconds * SAMPLE_RATE)))
 
 
 def _landings(renderer: SceneRenderer, sound: Notes, fps: float) -> Iterator[_Note]:
@@ -147,7 +185,7 @@ def _tone(semitones: int) -> Array:
     return np.asarray(wave * envelope * _NOTE_PEAK, np.float32)
 
 
-def _add_notes(mix: Array, sound: Notes, notes: Iterator[_Note], loops: bool) -> None:
+def _add_notes(mix: _Mix, sound: Notes, notes: Iterator[_Note], loops: bool) -> None:
     """Add notes to the mix, each rounded to the nearest pitch of the sound's scale."""
     scale = SCALES[sound.notes]
     last = -math.inf
@@ -158,9 +196,19 @@ def _add_notes(mix: Array, sound: Notes, notes: Iterator[_Note], loops: bool) ->
         last = time
         tone = _tone(12 * octave + scale[degree]) * (softness * sound.volume)
         start = round(time * SAMPLE_RATE)
-        if loops:  # it rings on through the seam
-            np.add.at(mix, (start + np.arange(len(tone))) % len(mix), tone[:, None])
+        if loops:
+            _add_round_loop(mix, start, tone)
             continue
-        tone = tone[: max(0, len(mix) - start)]
-        tone *= np.minimum(1, np.arange(len(tone))[::-1] / (4 * _EASING * SAMPLE_RATE))
-        mix[start : start + len(tone)] += tone[:, None]
+        tone = tone[: max(0, mix.length - start)]
+        tone *= _ramp(np.arange(len(tone))[::-1], 4 * _EASING)
+        mix.add(start, tone[:, None])
+
+
+def _add_round_loop(mix: _Mix, start: int, tone: Array) -> None:
+    """Add a note to a looping film, in which it rings on through the seam."""
+    start %= mix.length
+    while len(tone):
+        room = mix.length - start
+        mix.add(start, tone[:room, None])
+        tone = tone[room:]
+        start = 0

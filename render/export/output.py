@@ -17,7 +17,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, BinaryIO, ClassVar, NamedTuple, Protocol, Self
 
 from render.base.colour import Colour
 from render.base.errors import quoted
@@ -29,9 +29,6 @@ from render.schema.containers import Nullable
 from render.schema.scalars import Integer, Name, Number, String
 from render.schema.sections import Section, optional_setting, setting
 from render.sim.run import Run, Simulation
-
-if TYPE_CHECKING:
-    from mmap import mmap
 
 _FORBIDDEN_CHARACTERS = frozenset('/\\:*?"<>|')
 # Windows reserves these names, whatever ending follows. "com" and "lpt" also take a digit.
@@ -143,8 +140,8 @@ class Output(Section):
     # How the recipe is cut up inside the file, or None if the format holds no recipe.
     chunking: ClassVar[Chunking | None] = Chunking()
     # Sealing changes the recipe's bytes. If the format keeps a checksum of them, this function
-    # corrects it, given the mapped file and the recipe's offset and length.
-    update_checksum: ClassVar[Callable[[mmap, int, int], None] | None] = None
+    # corrects it, given the open file and the recipe's offset and length.
+    update_checksum: ClassVar[Callable[[BinaryIO, int, int], None] | None] = None
 
     format: str = setting(String(), None, "The file format, such as png or mp4.")
     name: str | None = setting(

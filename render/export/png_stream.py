@@ -13,14 +13,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from render.base.lazy import Array, np
 from render.draw.pixels import unpremultiply
 from render.export.sizes import MM_PER_INCH
-
-if TYPE_CHECKING:
-    from mmap import mmap
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 # The keyword that begins the text chunk which holds the recipe.
@@ -121,11 +118,14 @@ def recipe_chunk(recipe: str) -> bytes:
     return chunk(b"tEXt", TEXT_HEADER + recipe.encode())
 
 
-def update_recipe_crc(data: mmap, start: int, length: int) -> None:
+def update_recipe_crc(file: BinaryIO, start: int, length: int) -> None:
     """Correct the checksum of the recipe's chunk, after sealing has changed the recipe."""
     name_start = start - len(TEXT_HEADER) - len(b"tEXt")
     end = start + length
-    data[end : end + 4] = _crc(data[name_start:end])
+    file.seek(name_start)
+    checksum = _crc(file.read(end - name_start))
+    file.seek(end)
+    file.write(checksum)
 
 
 def png_parts(

@@ -15,12 +15,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from render.base.errors import SceneError, SourceLocation
-
-if TYPE_CHECKING:
-    from mmap import mmap
 
 # Every recipe begins with these bytes.
 MARKER = b'{"generator":"knight-render","seal":"'
@@ -77,19 +74,17 @@ def make_recipe(contents: dict[str, Any]) -> str:
     return f'{MARKER.decode()}{_EMPTY_SEAL}","length":"{length:08d}","check":"{check:08x}",{body}'
 
 
-def seal(path: Path, update_checksum: Callable[[mmap, int, int], None] | None) -> None:
+def seal(path: Path, update_checksum: Callable[[BinaryIO, int, int], None] | None) -> None:
     """Fill in the seal of a finished file, in place. See `Output.update_checksum`."""
-    import mmap
-
     header = _find_header(path)
     if header is None:
         raise OSError("the encoder did not finish the file")
     digits = _compute_seal(path, header)
-    offset = header.start + len(MARKER)
-    with path.open("r+b") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_WRITE) as data:
-        data[offset : offset + len(digits)] = digits
+    with path.open("r+b") as file:
+        file.seek(header.start + len(MARKER))
+        file.write(digits)
         if update_checksum:
-            update_checksum(data, header.start, header.length)
+            update_checksum(file, header.start, header.length)
 
 
 def is_sealed(path: Path) -> bool:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, Self
 
 from render.base import limits
 from render.base.errors import SceneError
-from render.export.video.audio import measure_seconds
+from render.export.video import audio
 from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
 from render.schema.assets import Asset, AssetType
@@ -26,7 +25,6 @@ SCALES = {
     "minor": (0, 2, 3, 5, 7, 8, 10),
 }
 _VOLUME = Number(0, 10, fraction=True, usual=(0, 1))
-_length = lru_cache(maxsize=8)(measure_seconds)
 
 
 class SoundType(AssetType):
@@ -39,7 +37,7 @@ class SoundType(AssetType):
     limit = limits.SOUND_BYTES
 
     def accepts(self, data: bytes) -> bool:
-        return _length(data) > 0
+        return audio.measure(data) is not None
 
 
 class Recording(Section):
@@ -65,9 +63,10 @@ class Recording(Section):
     def resolved(self) -> Self:
         if self.file is None:
             raise self.error("", "this sound has no file", "add one, like file: music.mp3")
-        length = _length(self.file.data)
-        if self.skip >= length:
-            cause = f"{self.file.name} lasts only {length:.1f} s, so that would skip all of it"
+        measurements = audio.measure(self.file.data)
+        if measurements and self.skip >= measurements.seconds:
+            length = f"{measurements.seconds:.4g} s"
+            cause = f"{self.file.name} lasts only {length}, so that would skip all of it"
             raise self.error("skip", cause, "use a smaller skip")
         return self
 

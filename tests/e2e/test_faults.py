@@ -2,8 +2,10 @@
 
 import ctypes
 import os
+import shutil
 import signal
 import subprocess
+import wave
 from pathlib import Path
 
 import psutil
@@ -86,6 +88,33 @@ def test_a_disk_that_fills(ending):
     assert done.stderr.startswith(f"render: cannot write {earlier.path}: ")
     assert (done.stdout, len(done.stderr.splitlines())) == ("", 2)
     earlier.assert_whole()
+
+
+def run_with_a_small_disk(*arguments):
+    """Run the command with a real disk of 200 kB at `small`. Its output is what is left there."""
+    Path("small").mkdir()
+    script = 'mount -t tmpfs -o size=200k none small || exit 99; "$@"; s=$?; ls -A small; exit $s'
+    command = ["unshare", "-rm", "sh", "-c", script, "sh"]
+    if not shutil.which("unshare") or subprocess.run([*command, "true"]).returncode:
+        pytest.skip("it needs a mount namespace")
+    return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
+
+
+def test_a_disk_that_fills_with_sound():
+    notes = ["sound=notes", "--set", "animation={duration: 9, tracks: {reveal: [0, 20]}}"]
+    done = run_with_a_small_disk(*COMMAND, "walk-5", "--set", *notes, "-o", "small/a.mp4")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "cannot write small/a.mp4: no space left on device" in done.stderr
+
+
+def test_a_temporary_folder_that_fills_with_sound():
+    with wave.open("a.wav", "wb") as file:
+        file.setparams((1, 2, 48_000, 0, "NONE", ""))
+        file.writeframes(bytes(300_000))
+    done = run_with_a_small_disk("env", "TMPDIR=small", *COMMAND, save("sound: a.wav"), "--check")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "temporary folder: no space left on device" in done.stderr
+    assert "TMPDIR" in done.stderr
 
 
 def obey_permissions():

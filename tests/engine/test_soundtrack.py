@@ -8,7 +8,16 @@ import numpy as np
 import pytest
 
 import render
-from tests.support.helpers import FFMPEG, FIRST_SQUARES, load, probe, video
+from tests.support.helpers import (
+    FFMPEG,
+    FIRST_SQUARES,
+    load,
+    not_on_windows,
+    probe,
+    run,
+    save,
+    video,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -32,11 +41,33 @@ def filmed(sound, ending="mov", reveal=(0, 0), **animation):
     return path
 
 
-def heard(path):
+def float_file(name, samples, *options, rate=RATE):
+    """Save samples, or samples × channels, in a file of floats."""
+    channels = samples.size // len(samples)
+    source = f"-f f32le -ar {rate} -ac {channels} -i -".split()
+    command = [FFMPEG, "-v", "error", "-y", *source, *(options or ["-c:a", "pcm_f32le"]), name]
+    subprocess.run(command, input=samples.astype("<f4").tobytes(), check=True)
+    return name
+
+
+def sine(peak, seconds=0.3, phase=0):
+    return peak * np.sin(2 * np.pi * 500 * np.arange(round(seconds * RATE)) / RATE + phase)
+
+
+def briefly_filmed(sound, ending="mov"):
+    scene = {"sound": sound, "animation": {"duration": 0.5}}
+    scene |= {"simulation": {"limit": 1}, "outputs": [{"format": ending, "size": 16, "fps": 4}]}
+    return render.write(render.load(scene))[0]
+
+
+def heard_in_stereo(path):
     command = [FFMPEG, "-v", "error", "-i", path, "-ar", str(RATE), "-f", "f32le", "-"]
-    return np.frombuffer(subprocess.run(command, capture_output=True, check=True).stdout, "<f4")[
-        ::2
-    ]
+    data = subprocess.run(command, capture_output=True, check=True).stdout
+    return np.frombuffer(data, "<f4").reshape(-1, 2)
+
+
+def heard(path):
+    return heard_in_stereo(path)[:, 0]
 
 
 def during(samples, start, end):
@@ -135,3 +166,75 @@ def test_a_loop_closes_with_no_click():
     samples = heard(filmed("notes", reveal=(0, 7), loop=True))
     assert np.abs(during(samples, 0.01, 0.1)).max() > 0.05
     assert abs(samples[0] - samples[-1]) <= np.abs(np.diff(during(samples, 1.9, 2))).max() * 1.1
+
+
+@pytest.mark.parametrize("ending", ["mp4", "webm", "mov"])
+def test_a_mono_file_is_as_loud_in_each_channel_as_it_was_recorded(ending):
+    samples = heard_in_stereo(briefly_filmed(float_file("a.wav", sine(0.5)), ending))
+    assert during(samples, 0.1, 0.2).std(axis=0) == pytest.approx([0.5 / 2**0.5] * 2, rel=0.02)
+
+
+@pytest.mark.parametrize("channels", [2, 6])
+def test_the_front_channels_keep_their_sides_and_their_loudness(channels):
+    samples = sine(1)[:, None] * [0.5, 0.25, 0, 0, 0, 0][:channels]
+    film = briefly_filmed(float_file("a.flac", samples, "-sample_fmt", "s16"))
+    assert heard_in_stereo(film).max(axis=0) == pytest.approx([0.5, 0.25], abs=1e-3)
+
+
+@pytest.mark.parametrize(("peak", "volume"), [(2, 0.25), (1e-3, 10)])
+def test_floats_are_neither_clipped_nor_rounded_before_the_volume(peak, volume):
+    samples = heard(briefly_filmed({"file": float_file("a.wav", sine(peak)), "volume": volume}))
+    assert during(samples, 0, 0.3) == pytest.approx(sine(peak * volume), abs=2**-15)
+
+
+def test_a_sample_that_is_not_a_number_is_silent():
+    samples = sine(0.5)
+    samples[[0, 48, 96]] = np.nan, np.inf, -np.inf  # The wave crosses zero at these.
+    film = briefly_filmed(float_file("a.wav", samples))
+    assert during(heard(film), 0, 0.3) == pytest.approx(sine(0.5), abs=1e-4)
+
+
+@pytest.mark.parametrize("length", [1, 480, RATE // 5, RATE // 2])
+def test_a_short_file_plays_as_recorded_from_its_first_sample_to_its_last(length):
+    tick = sine(0.5, length / RATE, phase=1)
+    samples = heard(briefly_filmed(float_file("a.wav", tick)))
+    assert samples[:length] == pytest.approx(tick, abs=1e-4)
+    assert not samples[length:].any()
+
+
+@pytest.mark.parametrize(
+    ("seconds", "skip", "ends"), [(0.6, 0.1, [0, 0.5]), (0.6, 0, [0.5, 0]), (1, 0.1, [0, 0])]
+)
+def test_a_file_is_eased_only_where_it_is_cut(seconds, skip, ends):
+    file = float_file("a.wav", np.full(round(seconds * RATE), 0.5))
+    samples = heard(briefly_filmed({"file": file, "skip": skip}))
+    assert samples[[0, -1]] == pytest.approx(ends, abs=1e-3)
+    assert np.abs(np.diff(samples)).max() < 1e-3
+
+
+@pytest.mark.parametrize("ending", ["mp4", "webm", "mov"])
+@pytest.mark.parametrize("wave", ["square", "noise"])
+def test_a_limited_mix_decodes_below_full_scale(ending, wave):
+    noise = np.random.default_rng(1).normal(size=(RATE // 2, 2))
+    samples = np.sign(noise if wave == "noise" else sine(1, 0.5, phase=0.01))
+    film = briefly_filmed({"file": float_file("a.wav", samples), "volume": 2}, ending)
+    assert 0.6 < np.abs(heard_in_stereo(film)).max() < 1
+
+
+@not_on_windows
+@pytest.mark.parametrize("version", ["4.2.7-0ubuntu0.1", "n5.1"])
+def test_an_old_ffmpeg_is_named_and_the_file_is_not_blamed(version):
+    # The real ones lack the protocol fd and the option -ch_layout.
+    script = f"""#!/bin/sh
+    case "$*" in
+        -version) echo "ffmpeg version {version} Copyright";;
+        *fd:*|*-ch_layout*) exit 1;;
+        *) exec "{FFMPEG}" "$@";;
+    esac"""
+    save(script, "old").chmod(0o755)
+    old = {"IMAGEIO_FFMPEG_EXE": "./old"}
+    film = ["wavy", "--size", 16, "--set", "animation.duration=0.1", "-o", "a.mov", "--set"]
+    done = run(*film, f"sound={recording('a.wav', 123)}", env=old, status=1)
+    assert f"needs ffmpeg 6 or later, and this is {version}" in done.stderr
+    run(*film, "sound=notes", env=old)
+    assert "Audio" in probe("a.mov")

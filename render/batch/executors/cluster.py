@@ -256,10 +256,13 @@ def _run_job_remotely(
     """Run a job in a temporary folder, and return its outcome and the targets that it finished."""
     import copy
 
+    from distributed import get_worker
+
     require_version("that joined late", VERSION, client_version)
     _supply_assets(job.scene, assets)
     job = copy.copy(job)
-    with tempfile.TemporaryDirectory() as folder:
+    # Dask removes a worker's own folder after the worker has gone, even if it was killed.
+    with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:
         job.todo = [
             target._replace(path=Path(folder, str(index), target.path.name))
             for index, target in enumerate(job.todo)

@@ -39,7 +39,7 @@ class Mp4(LossyFilm):
     """H.264 video (yuv420p, BT.709) that streams and plays everywhere. It has no transparency."""
 
     has_alpha = False
-    has_sound = True
+    sound_codec = "-c:a aac -b:a 160k"
 
     quality = quality_setting(80, "Every 10 more adds about 3 dB of PSNR.")
     effort: str = _effort_setting("When max_bytes is set, normal works as small does.")
@@ -77,13 +77,13 @@ class Mp4(LossyFilm):
         return f"{options} -movflags +faststart -f mp4"
 
     def write(self, context: ExportContext, path: Path) -> None:
-        self.encode_video(context, path, "yuv420p", self.codec(context), "-c:a aac -b:a 160k")
+        self.encode_video(context, path, "yuv420p", self.codec(context))
 
 
 class Webm(LossyFilm):
     """VP9 video for the web, with transparency."""
 
-    has_sound = True
+    sound_codec = "-c:a libopus -b:a 128k"
 
     quality = quality_setting(75, "75 is a CRF of 20 in VP9.")
     effort: str = _effort_setting()
@@ -99,13 +99,13 @@ class Webm(LossyFilm):
             f"-row-mt 1 -threads {threads} -fflags +bitexact -f webm"
         )
         pixel_format = "yuva420p" if self.is_transparent(context) else "yuv420p"
-        self.encode_video(context, path, pixel_format, codec, "-c:a libopus -b:a 128k")
+        self.encode_video(context, path, pixel_format, codec)
 
 
 class Mov(LossyFilm):
     """ProRes 4444 video for editing programs, with transparency."""
 
-    has_sound = True
+    sound_codec = "-c:a pcm_s16le"
     fair_quality = 1
 
     quality = quality_setting(92, "It sets the ProRes quantiser.")
@@ -122,4 +122,4 @@ class Mov(LossyFilm):
             f"-threads {context.threads} -f mov"
         )
         pixel_format = "yuva444p10le" if self.is_transparent(context) else "yuv444p10le"
-        self.encode_video(context, path, pixel_format, codec, "-c:a pcm_s16le")
+        self.encode_video(context, path, pixel_format, codec)

@@ -6,6 +6,8 @@ frames of odd sizes.
 
 from __future__ import annotations
 
+import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
 
 # On Linux the pipe to ffmpeg is enlarged to this size, so that a frame takes fewer system calls.
 _PIPE_BYTES = 2**20
+# The first version with the `fd` protocol, by which a sound file is read. Older ones encode films.
+_OLDEST_FULL_VERSION = 6
+_OWN_FFMPEG = "unset IMAGEIO_FFMPEG_EXE, and use the ffmpeg that pip installs with imageio-ffmpeg"
 _running: set[Popen[bytes]] = set()
 
 
@@ -27,6 +32,16 @@ class EncoderError(OSError):
     """A failure of ffmpeg. It is an OSError so that `staging` reports it with the file's name."""
 
     fix = "try again; if it fails again, check free memory and disk, or use a smaller size"
+
+
+class RefusalError(EncoderError):
+    """A failure that ffmpeg itself reported, for a reason other than the disk."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        if os.environ.get("IMAGEIO_FFMPEG_EXE"):
+            needs = "with libx264, libvpx, libopus and libwebp"
+            self.fix = f"use ffmpeg {_OLDEST_FULL_VERSION} or later {needs}, or {_OWN_FFMPEG}"
 
 
 def file_argument(path: Path) -> str:
@@ -40,15 +55,40 @@ def stop_all() -> None:
         process.kill()
 
 
-def convert(arguments: Sequence[str], source: Path) -> bool:
-    """Run ffmpeg with a file as its standard input, and return whether it succeeded."""
-    with source.open("rb") as opened:
-        process = _start(["-nostdin", *arguments], opened)
+def require_recent_version(purpose: str) -> None:
+    """Refuse an ffmpeg that does not run, or that is too old for `purpose`."""
+    import subprocess
+
+    import imageio_ffmpeg
+
+    try:
+        version = imageio_ffmpeg.get_ffmpeg_version()
+    except subprocess.CalledProcessError as error:
+        raise _cannot_start(error) from None
+    # A release is like 5.1.6-0+deb12u1 or n5.1. A build from between releases has no such number.
+    release = re.match(r"n?(\d+)\.\d", version)
+    if release and int(release[1]) < _OLDEST_FULL_VERSION:
+        cause = f"{purpose} needs ffmpeg {_OLDEST_FULL_VERSION} or later, and this is {version}"
+        raise RenderError(cause, f"install a later one, or {_OWN_FFMPEG}")
+
+
+def convert(arguments: Sequence[str], source: IO[bytes], target: IO[bytes]) -> None:
+    """Run ffmpeg with two files as its standard input and output, and then rewind the second.
+
+    Raise OSError if ffmpeg fails.
+    """
+    source.flush()
+    os.lseek(source.fileno(), 0, os.SEEK_SET)
+    process = _start(["-nostdin", *arguments], source, target)
     try:
         _running.add(process)
-        return process.wait() == 0
+        _, messages = process.communicate()
     finally:
         _stop(process)
+    log = messages.decode(errors="replace")
+    if process.returncode != 0 or "No space left" in log:
+        raise _error_for(process.returncode, log)
+    target.seek(0)
 
 
 def encode(arguments: Sequence[str], frames: Iterable[Array]) -> None:
@@ -76,8 +116,10 @@ def encode(arguments: Sequence[str], frames: Iterable[Array]) -> None:
         raise _error_for(status, log)
 
 
-def _start(arguments: Sequence[str], source: IO[bytes] | None = None) -> Popen[bytes]:
-    """Start ffmpeg on the file `source`, or else with pipes for its input and its messages."""
+def _start(
+    arguments: Sequence[str], source: IO[bytes] | None = None, target: IO[bytes] | None = None
+) -> Popen[bytes]:
+    """Start ffmpeg with a pipe for its messages, and for its input unless `source` is given."""
     import subprocess
 
     import imageio_ffmpeg
@@ -86,16 +128,20 @@ def _start(arguments: Sequence[str], source: IO[bytes] | None = None) -> Popen[b
         return subprocess.Popen(
             [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", *arguments],
             stdin=source or subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL if source else subprocess.PIPE,
+            stdout=target or subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             # These keep Ctrl-C from reaching ffmpeg, so that we alone handle it. The first is for
             # POSIX and the second for Windows, and each system ignores the other.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     except (OSError, RuntimeError) as error:
-        fix = "reinstall imageio-ffmpeg, or set IMAGEIO_FFMPEG_EXE to an ffmpeg that runs"
-        raise RenderError(f"cannot start ffmpeg: {error}", fix) from None
+        raise _cannot_start(error) from None
+
+
+def _cannot_start(error: Exception) -> RenderError:
+    fix = "reinstall imageio-ffmpeg, or set IMAGEIO_FFMPEG_EXE to an ffmpeg that runs"
+    return RenderError(f"cannot start ffmpeg: {error}", fix)
 
 
 def _stop(process: Popen[bytes]) -> None:
@@ -131,7 +177,6 @@ def _try_pipe(operation: Callable[..., object], *arguments: object) -> bool:
 def _error_for(status: int, log: str) -> OSError:
     """Return the error that best explains a failure, from ffmpeg's exit status and messages."""
     import errno
-    import os
     import signal
 
     for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -146,4 +191,4 @@ def _error_for(status: int, log: str) -> OSError:
     # Drop any prefix, such as "[libx264 @ 0x55d0c8] ".
     if detail := first_line.rpartition("] ")[2].strip():
         cause += f": {detail}"
-    return EncoderError(cause)
+    return RefusalError(cause)

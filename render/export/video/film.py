@@ -58,6 +58,8 @@ _DRAFT_FPS = 12.5
 # To meet a budget, the frame rate may fall to these fractions of itself, but not below the minimum.
 _FPS_FRACTIONS = (4 / 5, 2 / 3, 1 / 2, 2 / 5, 1 / 3)
 _LOWEST_REDUCED_FPS = 10
+# About what the headers and the frames of even a tiny film take.
+_LEAST_PICTURE_BYTES = 3000
 
 
 def size_setting(default: int) -> Any:
@@ -86,8 +88,8 @@ class Film(Output):
 
     # Whether the format can hold transparency. If it cannot, frames are composited on black.
     has_alpha: ClassVar[bool] = True
-    # Whether the format can hold a soundtrack.
-    has_sound: ClassVar[bool] = False
+    # ffmpeg's options for the sound's codec, or "" if the format cannot hold a soundtrack.
+    sound_codec: ClassVar[str] = ""
     # The highest frame rate that plays correctly.
     max_fps: ClassVar[float] = 1000
 
@@ -191,7 +193,7 @@ class Film(Output):
         ffmpeg.encode([*self.source(context, pixel_format), *arguments], frames)
 
     def encode_video(
-        self, context: ExportContext, path: Path, pixel_format: str, codec: str, sound_codec: str
+        self, context: ExportContext, path: Path, pixel_format: str, codec: str
     ) -> None:
         """Write a video in BT.709, with the scene's sound, and with the recipe as its comment.
 
@@ -200,7 +202,6 @@ class Film(Output):
             path: The file to write.
             pixel_format: ffmpeg's name for the pixel format that the video is stored in.
             codec: ffmpeg's options for the video codec and the container.
-            sound_codec: ffmpeg's options for the sound codec, which are used if there is sound.
         """
         # The recipe goes in a file, since it can be too long for a command line.
         metadata = path.with_name("tags.txt")
@@ -211,7 +212,8 @@ class Film(Output):
         inputs = ["-f", "ffmetadata", "-i", ffmpeg.file_argument(metadata)]
         sound = path.with_name("sound")
         if context.write_sound(sound, self.fps):
-            inputs += [*audio.RAW.split(), "-i", ffmpeg.file_argument(sound), *sound_codec.split()]
+            inputs += [*audio.RAW.split(), "-i", ffmpeg.file_argument(sound)]
+            inputs += audio.encoding_options(sound, self.sound_codec)
 
         def arguments(filters: str) -> list[str]:
             options = f"-map_metadata 1 -vf {filters} {codec}".split()
@@ -308,11 +310,26 @@ class LossyFilm(Film):
         if high < len(versions):
             return versions[high]
         # Nothing fitted, so the last trial was of the smallest version.
-        smallest = versions[-1]
+        raise versions[-1]._too_large(context, trial, max_bytes)
+
+    def _too_large(self, context: ExportContext, written: Path, max_bytes: int) -> RenderError:
+        """Return the error for when even this version, which is at `written`, is over budget."""
+        size = written.stat().st_size
         cause = (
             f"no {self.format} of this scene fits in {format_bytes(max_bytes)}: the smallest, at "
-            f"{smallest.quality_text} and {smallest.fps:g} fps, "
-            f"is {format_bytes(trial.stat().st_size)}"
+            f"{self.quality_text} and {self.fps:g} fps, is {format_bytes(size)}"
         )
-        fix = "raise max_bytes, or use a smaller size or a shorter animation"
-        raise RenderError(cause, fix, self.place("max_bytes"))
+        # The margin covers the rounding of the number, and the change that it makes to the recipe.
+        fix = f"raise max_bytes to {format_bytes(size * 1.01 + 20)}"
+        sound = written.with_name("sound")
+        sound_bytes = 0
+        if self.sound_codec and context.write_sound(sound, self.fps):
+            sound_bytes = audio.encoded_size(sound, self.sound_codec)
+        # Neither the sound nor the recipe shrinks with the picture.
+        room = max_bytes - len(context.recipe) - _LEAST_PICTURE_BYTES
+        if room > sound_bytes:
+            fix += ", or use a smaller size or a shorter animation"
+        elif room > 0:
+            cause += f", and its sound alone is {format_bytes(sound_bytes)}"
+            fix += ", or use a shorter animation or sound: none"
+        return RenderError(cause, fix, self.place("max_bytes"))

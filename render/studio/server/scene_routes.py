@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import tempfile
 import wave
 from functools import cache
 from pathlib import Path
@@ -18,7 +17,8 @@ from render.base.errors import as_render_errors
 from render.base.lazy import np
 from render.engine.export import require_room
 from render.engine.scene import SceneRenderer
-from render.engine.soundtrack import write_sound
+from render.engine.soundtrack import mixed_sound
+from render.export.files.scratch import reporting_scratch_errors
 from render.export.video.audio import SAMPLE_RATE
 from render.export.video.film import frame_count
 from render.scene.loader import load_file
@@ -144,16 +144,14 @@ def _soundtrack_wav(scene: Scene) -> bytes:
     limits.STUDIO_SOUND_SECONDS.enforce(seconds, "export it to hear it")
     require_room(scene, [], 1)
     frames = range(frame_count(seconds, _SOUND_FPS))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "sound")
-        write_sound(SceneRenderer(scene), _SOUND_FPS, frames, path)
-        samples = (np.fromfile(path, np.float32) * 32767).astype("<i2")
+    renderer = SceneRenderer(scene)
     data = io.BytesIO()
-    with wave.open(data, "wb") as file:
+    with reporting_scratch_errors(), wave.open(data, "wb") as file:
         file.setnchannels(2)
         file.setsampwidth(2)
         file.setframerate(SAMPLE_RATE)
-        file.writeframes(samples.tobytes())
+        for block in mixed_sound(renderer, _SOUND_FPS, frames, None):
+            file.writeframes(np.rint(block * 32767).astype(np.int16).tobytes())
     return data.getvalue()
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
-from render.export.files.atomic import atomic
+from render.export.files.atomic import atomic, staging
 from render.export.prepress import ProfileType
 from render.scene.page import PageSettings
 from render.scene.sound import SoundType
@@ -120,8 +119,8 @@ def store_upload(given_name: str, data: bytes, folder: Path) -> Path:
     """
     limits.DROPPED_BYTES.enforce(len(data), "put it beside the scene, and name it in the file")
     name = Path(_safe_name(given_name))
-    with tempfile.TemporaryDirectory() as scratch:
-        trial = Path(scratch, name)
+    with staging(folder / name) as staged:
+        trial = staged.with_name(name.name)
         trial.write_bytes(data)
         try:
             identify(trial)
