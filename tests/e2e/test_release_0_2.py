@@ -120,3 +120,11 @@ def test_manifest_columns():
 
 def test_studio_routes():
     assert_has_studio_routes(NAMES)
+
+
+def test_a_point_in_a_recipes_table_is_a_decimal_point():
+    """The recipe has `data: {1: 950, 2: 1.125}`, and draws the squares whose value is under 2."""
+    old = RELEASE / "tables/decimals.png"
+    (new,) = render.write(render.load(old))
+    assert np.array_equal(pixels(new), pixels(old))
+    assert pixels(new)[15, [15, 25]].tolist() == [[0, 0, 0], [255, 0, 0]]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import render
+from render.sim.tables.data import data_on
 from render.style.marks import MARKS
 from tests.support.helpers import FIRST_SQUARES, at, load, resolved, run, save, start, wait_until
 
@@ -179,11 +180,69 @@ def test_an_array_of_data_starts_at_the_first_label():
         ("1\t1,234\n", 1, "thousands or decimals"),
         ("1 5\n2 1e999\n", 2, "too large"),
         ("1;0,5\n2;1.234\n", 2, "points and commas"),
+        ("label;value\n1;950\n2;1.200\n3;12.500\n", 3, "point could mark thousands"),
+        ("value\n950\n1.200\n", 3, "point could mark thousands"),
+        ("1\t950\n2\t1.200\n", 2, "point could mark thousands"),
+        ("value\n1\n\n3\n", 3, "missing"),
+        ("height\n\n2\n3\n", 2, "missing"),
+        ('""\n2\n3\n', 1, "missing"),
+        ("1\n;\n3\n", 2, "missing"),
+        ("label,value\n1,\n2,\n", 2, "missing"),
+        ("N/A\n2\n3\n", 1, "not a number"),
+        ("Höhe\n-\n2\n3\n", 2, "not a number"),
+        ("value\nlost\n2\n", 2, "not a number"),
+        ("1O\n2\n3\n", 1, "not a number"),
+        ("1,N/A\n2,5\n", 1, "not a number"),
+        ("1,10,#2\n2,20,#1\n", 1, "not a number"),
+        ("Höhe\n1,5\n2,5\n", 2, "decimal comma"),
+        ('label,value,note\n1,5,"a\nb"\n2,x,c\n', 4, "not a number"),
+        ('label,value,note\n1,5,"open\n2,6,c\n', 2, "quote"),
+        ('"label" "value"\n"1" 1 5\n', 2, "3 values"),
     ],
 )
 def test_a_fault_in_data_is_named_with_its_line(text, line, words):
     with pytest.raises(render.SceneError, match=rf"own.csv:{line}:.*{words}"):
         shades(str(save(text, "own.csv")))
+
+
+def values_of(data):
+    """Each square's value, by its label."""
+    scene = render.load({"data": data})._scene
+    read = data_on(scene.simulation.board, scene.data)
+    return dict(zip(read.labels.tolist(), read.values.tolist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("label,count,rank,value\n1,10,#2,0.9\n2,20,#1,0.5\n", [0.9, 0.5]),
+        ('colour,label,value\n#ff0000,1,5\n# a comment, "unclosed\n#00ff00,2,6\n', [5, 6]),
+        ("#,label,value\n7,1,5\n8,2,6\n", [5, 6]),
+        ("label,value\n1,5  # a note\n#9,9\n2,6\n", [5, 6]),
+        ("value\n1,5\n2,5\n3,25\n\n\n", [1.5, 2.5, 3.25]),
+        ('label,value,note\n1,5,"a;b"\n2,6,c\n', [5, 6]),
+        ("label,value,a; b\n1,5,3 4;5\n2,6,\tc\n", [5, 6]),
+        ('label,note,value\n1,"a\n\n# b\n3,c,9\n""d""",5\n2,6" tall,6\n', [5, 6]),
+        ("2024 survey of squares\nlabel;value\n1;0.950\n2;1.200\n", [0.95, 1.2]),
+        ("label;value\n1;950\n2;1.2000\n3;12.500\n", [950, 1.2, 12.5]),
+        ("label,value\n1,950\n2,1.200\n", [950, 1.2]),
+        ("1\t5\n2 6\n", [5, 6]),
+        ("1, 2, 3, 4, 5, 6,\n\n7, 8\n", [1, 2, 3, 4, 5, 6, 7, 8]),
+    ],
+)
+def test_the_values_of_a_file(text, values):
+    assert values_of(str(save(text, "own.csv"))) == dict(enumerate(values, 1))
+
+
+def test_numbers_in_a_scene_always_have_a_decimal_point():
+    for data in ({1: 950, 2: 1.125}, ["950", "1.125"], "1;950\n2;1.125\n"):
+        assert values_of(data) == {1: 950, 2: 1.125}
+
+
+@pytest.mark.parametrize("data", [["ten", 2], [1, "", 3], [None, 2], np.array([np.nan, 2])])
+def test_a_missing_item_of_a_list_is_refused(data):
+    with pytest.raises(render.SceneError, match="at item"):
+        render.load({"data": data})
 
 
 def test_a_move_is_drawn_if_its_start_has_data():

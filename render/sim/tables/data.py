@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
 from render.sim.board import Board
@@ -50,16 +51,28 @@ class Data:
         return look_up_sorted(self.labels, self.values, labels, np.nan)
 
 
+def _integers(table: NumberTable, column: int, what: str, most: int) -> Array:
+    """Read a column as integers from -`most` to `most`. Errors call a value `what`."""
+    values = table.numbers(column)
+    is_wrong = (values % 1 != 0) | (np.abs(values) > most)
+    if is_wrong.any():
+        row = int(is_wrong.argmax())
+        cell = table.words(column)[row]
+        cause = f"{what} must be a whole number, at most {most:,}, and not {quoted(cell)}"
+        raise table.error(row, cause, "correct it, or check the order of the columns", cell)
+    return values.astype(np.int64)
+
+
 def cells_in(table: NumberTable, x_column: int, y_column: int) -> Cells:
     """Read two columns of a table as N × 2 coordinates."""
-    x = table.integers(x_column, "x", _FARTHEST)
-    y = table.integers(y_column, "y", _FARTHEST)
+    x = _integers(table, x_column, "x", _FARTHEST)
+    y = _integers(table, y_column, "y", _FARTHEST)
     return np.stack([x, y], axis=-1)
 
 
 def labels_in(table: NumberTable, column: int) -> Array:
     """Read a column of a table as labels."""
-    return table.integers(column, "a label", limits.LABEL.most)
+    return _integers(table, column, "a label", limits.LABEL.most)
 
 
 def _column_roles(table: NumberTable) -> dict[str, int]:
@@ -82,6 +95,27 @@ def _column_roles(table: NumberTable) -> dict[str, int]:
     return {name: column for column, name in enumerate(names)}
 
 
+def _refuse_gaps(table: NumberTable) -> None:
+    """Refuse an empty cell in a lone column, which would move later values to other squares."""
+    if len(set(table.line_numbers)) < len(table.line_numbers):
+        return  # It is a pasted list, in which blank lines only separate paragraphs.
+    for number, line in enumerate(table.lines[: table.line_numbers[-1]], 1):
+        if line == '""' or (number > table.preamble and not line.strip(' \t,;"')):
+            cause = "a value is missing, so later values would move to other squares"
+            fix = "add it, remove the line, or give the table a column of labels"
+            raise SceneError(cause, fix, SourceLocation(table.source, number, text=line))
+
+
+def _refuse_decimal_commas(table: NumberTable) -> None:
+    """Refuse rows such as 1,5 under a lone heading, which could be one number or two."""
+    above = table.lines[table.preamble - 1].strip() if table.preamble else ""
+    rows = (table.lines[number - 1] for number in table.line_numbers)
+    is_heading = above[:1].isalpha() and not table.headings and above.lower() != "sep=,"
+    if is_heading and all(re.fullmatch(r"-?\d+,\d+", row.strip()) for row in rows):
+        cause = "this could be one value with a decimal comma, or a label and a value"
+        raise table.error(0, cause, "make the line above either value or label,value")
+
+
 @lru_cache(maxsize=2)
 def data_on(board: Board, numbers: Numbers) -> Data:
     """Read a table as the data of a board. A square with two values is an error.
@@ -94,9 +128,11 @@ def data_on(board: Board, numbers: Numbers) -> Data:
     if "x" in roles:
         labels = board.numbering.indices(cells_in(table, roles["x"], roles["y"])) + board.first
     elif "label" in roles:
+        _refuse_decimal_commas(table)
         labels = labels_in(table, roles["label"])
     else:
-        labels = board.first + np.arange(len(table))
+        _refuse_gaps(table)
+        labels = board.first + np.arange(len(values))
     rows = np.argsort(labels, kind="stable")
     rows = rows[labels[rows] >= board.first]
     if not len(rows):
@@ -106,7 +142,7 @@ def data_on(board: Board, numbers: Numbers) -> Data:
     if len(repeats):
         # Report the repeat that comes first in the file.
         first = repeats[rows[repeats + 1].argmin()]
-        earlier = table.line_of(rows[first])
+        earlier = table.line_numbers[rows[first]]
         cause = f"square {labels[rows[first]]} has a value already, on line {earlier}"
         raise table.error(rows[first + 1], cause, "remove one of the two")
     return Data(numbers, labels[rows], values[rows])

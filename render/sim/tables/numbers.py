@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation
+from render.base.errors import SceneError, SourceLocation, quoted
 from render.schema.assets import Asset, AssetType
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
+from render.schema.scalars import parse_number
 from render.schema.text_cleanup import decode
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class NumbersType(AssetType):
             return InlineTable(node.text)
         else:
             return super().read(node, where)
+        _refuse_title(rows[0] if rows else [], where)
         lines = [";".join(map(to_text, row)) + ";\n" for row in rows]
         return InlineTable("".join(lines))
 
@@ -63,14 +65,24 @@ class NumbersType(AssetType):
         return {"type": ["string", "array", "object"]}
 
 
+def _refuse_title(first_row: Sequence[Node], where: str) -> None:
+    """Refuse a list that starts with a stray word, which a file would have as its title."""
+    from render.sim.tables.reader import HEADINGS
+
+    words = list(map(word_of, first_row))
+    if words and parse_number(words[0].replace(",", ".")) is None and not HEADINGS & set(words):
+        cause = f"in {where}, at item 1: {quoted(to_text(first_row[0]))} is not a number"
+        raise SceneError(cause, "correct it, or remove it", first_row[0].place)
+
+
 @lru_cache(maxsize=1)
 def table_of(numbers: Numbers, name: str) -> NumberTable:
     """Split numbers into columns. `name` is what errors call them, if they are not in a file."""
     from render.sim.tables.reader import NumberTable
 
     if isinstance(numbers, InlineTable):
-        return NumberTable(numbers.text, name)
-    return NumberTable(decode(numbers.data), str(numbers.path))
+        return NumberTable(numbers.text, name, is_file=False)
+    return NumberTable(decode(numbers.data), str(numbers.path), is_file=True)
 
 
 def within_scene(error: SceneError, numbers: Numbers, place: SourceLocation) -> SceneError:

@@ -1,191 +1,176 @@
-"""Reads tables as people save them: b-files, exports from spreadsheets, and pasted lists.
-
-Comments and blank rows are dropped. The separator is guessed from the last rows. Rows of words
-before the first row of numbers are titles, and the last of those is the header if it is as wide as
-the table.
-"""
+"""Reads tables as people save them: b-files, exports from spreadsheets, and pasted lists."""
 
 from __future__ import annotations
 
 import csv
-import math
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lazy import Array, np
 from render.schema.nodes import normalise
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
-# A number such as 1,234, whose comma could mark either thousands or decimals.
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
-# A spreadsheet's errors, such as #N/A, start like a comment.
-_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")
-_KNOWN_HEADINGS = {"label", "x", "y"}
+HEADINGS = {"label", "x", "y", "value", "walker", "step", "n"}
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+# What is never a heading: a number, a mistyped one, or a sign that one is missing.
+_MISSING = r"[-—?]|#?n[/.]?a\.?|#\S+[!?]|-?(nan|inf)|null|none|missing|unknown"
+_VALUE = re.compile(rf"[$€£<>]?{_NUMBER.pattern}[a-z%]?[a-z]?|{_MISSING}", re.IGNORECASE)
+# A number such as 1,234 or 1.234, whose mark could be for either thousands or decimals.
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# A spreadsheet's errors, such as #N/A, start like a comment. So does a column that is called #.
+_COMMENT = re.compile(r"(?<![,;])#(?!N/A|[A-Z/0]+[!?]|[,;\t]).*")
+# In a row of a CSV, # is text, unless it stands alone in the last cell.
+_CSV_COMMENT = re.compile(r' # [^,;\t"]*$')
 # Turns typographic dashes and spaces into plain ones, and deletes invisible characters.
 _PLAIN_CHARACTERS = str.maketrans("−–\u00a0\u202f\u2009", "--   ", "\ufeff\u200b\x1a")
 # With no header, rows that are wider than this are one long list, as the OEIS prints it.
 _WIDEST = 5
-# How many of the last rows the separator is guessed from.
-_ROWS_SAMPLED = 50
+# A line with nothing else is blank. The backtick is for Markdown's fences.
+_FILLERS = ' \t,;"`'
 
 
 class NumberTable:
-    """A table split into columns, whose errors point at the lines of its `source`.
+    """A table in columns, which stay text until they are asked for. Errors point at its lines."""
 
-    Its cells stay text until a column is asked for, since other columns may hold anything.
-    """
-
-    def __init__(self, text: str, source: str) -> None:
+    def __init__(self, text: str, source: str, is_file: bool) -> None:
         self.source = source
+        self._is_file = is_file
         breaks = max(text.count("\n"), text.count("\r"))
         limits.TABLE_ROWS.enforce(breaks, "use a shorter table", SourceLocation(source))
-        self._lines = re.split("\r\r\n|\r\n|[\r\n]", text.translate(_PLAIN_CHARACTERS))
-        kept = (_COMMENT.sub("", line) if "#" in line else line for line in self._lines)
-        filled = {number: line for number, line in enumerate(kept, 1) if line.strip(' \t,;"`')}
-        self._separator = _separator_of(list(filled.values())[-_ROWS_SAMPLED:])
-        # The columns' names in their normalised form, or none if there is no header.
-        self.headings: list[str] = []
-        # The line of the source that each row came from, counted from 1.
-        self._line_numbers: list[int] = []
-        self._columns: list[list[str]] = []
-        rows = ((number, self._split(line)) for number, line in filled.items())
-        self._fill(rows, max(filled, default=0))
+        self.lines = re.split("\r\r\n|\r\n|[\r\n]", text.translate(_PLAIN_CHARACTERS))
+        self.preamble, self.separator, self.headings = _layout(self.lines)
+        # The line of the source that each row starts on, counted from 1.
+        self.line_numbers: list[int] = []
+        self._fill(self._rows())
 
-    def _split(self, line: str) -> list[str]:
-        """Split a line into cells, without any empty ones at its end."""
-        if self._separator is None:
-            cells = line.split()
-        elif '"' in line and len(line) < csv.field_size_limit():
-            cells = next(csv.reader([line], delimiter=self._separator, skipinitialspace=True))
-        else:
-            cells = line.split(self._separator)
-        while not cells[-1].strip() and len(cells) > 1:
-            cells.pop()
-        return cells
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Yield the line number and the cells of each row that is neither blank nor a comment."""
+        lines = islice(enumerate(self.lines, 1), self.preamble, None)
+        is_csv = bool(self.headings) and self.separator != " "
+        starts_with_text = is_csv and self.headings[0] not in HEADINGS
+        for number, line in lines:
+            if "#" in line:
+                is_row = line.lstrip()[0] != "#" or (starts_with_text and line[1:2].isalnum())
+                line = (_CSV_COMMENT if is_csv and is_row else _COMMENT).sub("", line)
+            try:
+                if line.strip(_FILLERS):
+                    yield number, _split(line, self.separator, lines)
+            except csv.Error:
+                fix = 'close it at the end of its cell, and write "" for a quote inside'
+                self.line_numbers.append(number)
+                raise self.error(-1, "a quote here is not matched", fix) from None
 
-    def _fill(self, rows: Iterator[tuple[int, list[str]]], last_line: int) -> None:
-        """Find the header, and fill the columns from (line number, cells) rows.
-
-        Columns that are wholly empty are dropped.
-        """
-        header: list[str] = []
-        for first_line, first_cells in rows:  # noqa: B007
-            is_headed = len(header) == len(first_cells) and _KNOWN_HEADINGS & set(_headings(header))
-            if is_headed or _is_data(first_cells, len(header)):
-                break
-            header = first_cells
-        else:
+    def _fill(self, rows: Iterator[tuple[int, list[str]]]) -> None:
+        """Fill the columns. Those that are empty, and have none of the `HEADINGS`, are dropped."""
+        if not (opening := list(islice(rows, 2))):
             fix = "give rows like 1 10, or a CSV with a header"
             raise SceneError("this table has no rows of numbers", fix, SourceLocation(self.source))
-        width = len(first_cells)
-        rows = chain([(first_line, first_cells)], rows)
-        if len(header) == width or (len(header) > width and self._separator):
-            self.headings = _headings(header)
-            width = len(header)
-        elif width > _WIDEST or (width > 3 and first_line == last_line):
+        width = len(self.headings or opening[0][1])
+        rows = chain(opening, rows)
+        if not self.headings and (width > _WIDEST or (width > 3 and len(opening) == 1)):
             rows = ((number, [cell]) for number, cells in rows for cell in cells)
             width = 1
-        self._columns = [[] for _ in range(width)]
+        columns: list[list[str]] = [[] for _ in range(width)]
         for number, cells in rows:
-            self._line_numbers.append(number)
+            self.line_numbers.append(number)
             if len(cells) > width:
                 cause = f"this row has {len(cells)} values, and the table's first has {width}"
                 raise self.error(-1, cause, "with decimal commas, separate values by semicolons")
-            cells += [""] * (width - len(cells))
-            for column, cell in zip(self._columns, cells, strict=True):
+            for column, cell in zip(columns, cells + [""] * (width - len(cells)), strict=True):
                 column.append(cell)
-        kept = [index for index, cells in enumerate(self._columns) if any(map(str.strip, cells))]
-        self._columns = [self._columns[index] for index in kept]
-        self.headings = [heading for index, heading in enumerate(self.headings) if index in kept]
-
-    def __len__(self) -> int:
-        return len(self._line_numbers)
-
-    @property
-    def width(self) -> int:
-        """Its number of columns."""
-        return len(self._columns)
+        named = [index for index, name in enumerate(self.headings) if name in HEADINGS]
+        kept = [index for index, cells in enumerate(columns) if index in named or any(cells)]
+        self._columns = [columns[index] for index in kept]
+        self.headings = [name for index, name in enumerate(self.headings) if index in kept]
+        self.width = len(kept)
 
     def error(self, row: int, cause: str, fix: str, cell: str = "") -> SceneError:
         """Return an error that points at a row's line, or at the text `cell` within it."""
-        number = self._line_numbers[row]
-        line = self._lines[number - 1]
+        number = self.line_numbers[row]
+        line = self.lines[number - 1]
         place = SourceLocation(self.source, number, line.find(cell) + 1, len(cell or line), line)
         return SceneError(cause, fix, place)
 
-    def line_of(self, row: int) -> int:
-        """Return the line of the source that a row came from, counted from 1."""
-        return self._line_numbers[row]
-
     def words(self, column: int) -> list[str]:
         """Return a column as text. An empty cell is an error."""
-        cells = [cell.strip(' \t"') for cell in self._columns[column]]
+        cells = self._columns[column]
         if not all(cells):
-            raise self.error(
-                cells.index(""), "a value is missing here", "add it, or remove the row"
-            )
+            raise self.error(cells.index(""), "a value is missing", "add it, or remove the row")
         return cells
 
     def numbers(self, column: int) -> Array:
         """Return a column as finite floats. A decimal comma is accepted if it is unambiguous."""
         cells = self.words(column)
-        commas = [cell for cell in cells if "," in cell]
-        if commas and self._separator != ";" and all(map(_THOUSANDS.fullmatch, commas)):
-            cause = f"the comma in {commas[0]} could mark thousands or decimals"
-            raise self.error(cells.index(commas[0]), cause, "write 1234 or 1.234", commas[0])
-        if commas and (point := next((cell for cell in cells if "." in cell), None)):
-            cause = "this column has both points and commas, so one of them may mark thousands"
-            raise self.error(cells.index(point), cause, "write numbers like 1234.5", point)
-        values = np.array(
-            [
-                float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
-                for cell in cells
-            ]
-        )
+        texts = (cell.replace(",", ".") if _NUMBER.fullmatch(cell) else "nan" for cell in cells)
+        values = np.array(list(map(float, texts)))
         if not np.isfinite(values).all():
             row = int(np.isfinite(values).argmin())
             what = "not a number" if np.isnan(values[row]) else "too large"
-            cause = f"{quoted(cells[row])} is {what}"
-            raise self.error(row, cause, "correct it, or start the line with #", cells[row])
+            fix = "write it like 1234.5, or remove the row"
+            raise self.error(row, f"{quoted(cells[row])} is {what}", fix, cells[row])
+        commas = [cell for cell in cells if "," in cell]
+        points = [cell for cell in cells if "." in cell]
+        if commas and points:
+            cause = "this column has both points and commas, so one of them may mark thousands"
+            raise self.error(cells.index(points[0]), cause, "write numbers like 1234.5", points[0])
+        # Semicolons suggest decimal commas. So does 1.200 beside 950, which would be 950.000.
+        is_uneven = len(points) < len(cells) and any(cell.endswith("0") for cell in points)
+        doubts_points = self.separator == ";" or (is_uneven and self.separator != ",")
+        marked = (commas if self.separator != ";" else []) or (points if doubts_points else [])
+        if marked and (commas or self._is_file) and all(map(_THOUSANDS.fullmatch, marked)):
+            cause = f"the {'comma' if commas else 'point'} could mark thousands or decimals"
+            fix = f"for thousands, remove it in each row; for decimals, write {marked[0]}0"
+            raise self.error(cells.index(marked[0]), cause, fix, marked[0])
         return values
 
-    def integers(self, column: int, what: str, most: int) -> Array:
-        """Return a column as integers from -`most` to `most`. Errors call a value `what`."""
-        values = self.numbers(column)
-        is_wrong = (values % 1 != 0) | (np.abs(values) > most)
-        if is_wrong.any():
-            row = int(is_wrong.argmax())
-            cell = self._columns[column][row].strip()
-            cause = f"{what} must be a whole number, at most {most:,}, and not {quoted(cell)}"
-            raise self.error(row, cause, "correct it, or check the order of the columns", cell)
-        return values.astype(np.int64)
+
+def _split(line: str, separator: str, later: Iterable[tuple[int, str]] = ()) -> list[str]:
+    """Split a row, and drop empty cells at its end. Given `later` lines, quotes must be closed."""
+    if separator == " " or (separator == "\t" and not re.search('[\t"]', line)):
+        return _COMMENT.sub("", line).replace('"', "").split()
+    cells = line.split(separator)
+    if '"' in line:
+        # The csv module allows spaces before a quoted cell, but not after it.
+        lines = (re.sub('" +', '"', text) + "\n" for _, text in chain([(0, line)], later))
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=bool(later))
+        cells = next(reader)
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return [cell.strip() for cell in cells]
 
 
-def _separator_of(lines: Sequence[str]) -> str | None:
-    """Guess the character between cells, or None for spaces.
+def _layout(lines: list[str]) -> tuple[int, str, list[str]]:
+    """Return how many lines come before the rows, the separator, and the normalised headings.
 
-    Only rows of numbers count, since a title may hold anything.
+    One line decides: a header that names the squares' columns, or else the first row of values.
+    The lines above that row are titles, and the last of them is the header if it is wide enough.
     """
-    numeric_lines = [line for line in lines if re.match(r'[\s"]*[-+.\d]', line)]
-    text = "\n".join(numeric_lines or lines[-1:])
-    for separator in ";\t":
-        if separator in text and not re.search(r"\d +[-+.\d]", text):
-            return separator
-    if "," in text and not re.search(r"\d[ \t]+[-+.\d]", text):
-        return ","
-    return None
+    filled = (pair for pair in enumerate(lines, 1) if _COMMENT.sub("", pair[1]).strip(_FILLERS))
+    title_number, title = 0, ""
+    for number, line in islice(filled, 1000):
+        line = line[:10_000]
+        splits = {
+            mark: list(map(normalise, _split(line, mark))) for mark in ";\t, " if mark in line
+        }
+        separator = max(splits, key=lambda mark: _fit(splits[mark]), default=" ")
+        cells = list(map(normalise, _split(line, separator)))
+        names_squares = separator != " " and ("label" in cells or {"x", "y"} <= set(cells))
+        if names_squares or (set(cells) <= HEADINGS and cells != ["label"]):
+            return number, separator, cells
+        header = list(map(normalise, _split(title, separator)))
+        is_value = [bool(_VALUE.fullmatch(cell)) for cell in cells]
+        starts_row = is_value[0] and (separator != " " or 2 * sum(is_value) >= len(cells))
+        if starts_row or (any(is_value) and len(header) == len(cells) > 1):
+            if len(header) == len(cells) or (len(header) > len(cells) and separator != " "):
+                return title_number, separator, header
+            return number - 1, separator, []
+        title_number, title = number, line
+    return len(lines), " ", []
 
 
-def _headings(cells: Sequence[str]) -> list[str]:
-    return [normalise(cell.strip('" ')) for cell in cells]
-
-
-def _is_data(cells: Sequence[str], header_width: int) -> bool:
-    """Return whether a row looks like data, and not like a title or a header."""
-    are_numbers = [bool(_NUMBER.fullmatch(cell.strip(' \t"'))) for cell in cells]
-    if are_numbers[0]:
-        return 2 * sum(are_numbers) >= len(cells)
-    return any(are_numbers) and len(cells) == header_width > 1
+def _fit(cells: list[str]) -> tuple[list[bool], int, int]:
+    """Score a way to split a line: by its first cell, its values and headings, and its brevity."""
+    known = [cell in HEADINGS or bool(_VALUE.fullmatch(cell)) for cell in cells]
+    return known[:1], sum(known), -len(cells)
