@@ -174,6 +174,10 @@ class AssetType(ValueType[Asset]):
         """Return whether a file's bytes look like this type of asset."""
         raise NotImplementedError
 
+    def refusal(self, asset: Asset) -> tuple[str, str]:
+        """Return the cause and the fix for a file that `accepts` has turned down."""
+        return f"{asset.name} is not a {self.what}", f"use a {self.endings} file"
+
     def read(self, node: Node, where: str) -> Asset:
         if isinstance(node, MappingNode):
             return self._find(node, where)
@@ -190,9 +194,7 @@ class AssetType(ValueType[Asset]):
             fix = f"give the path of a {self.endings} file, relative to the scene"
             raise SceneError(cause, fix, place) from None
         if not self.accepts(asset.data):
-            raise SceneError(
-                f"{path.name} is not a {self.what}", f"use a {self.endings} file", place
-            )
+            raise SceneError(*self.refusal(asset), place)
         return asset
 
     def _find(self, node: MappingNode, where: str) -> Asset:

@@ -56,9 +56,9 @@ def test_alpha_and_other_colour_models():
     Path("a.txt").write_text("80010203\n")
     assert palette_of("a.txt") == ["#01020380"]
     # sRGB's red is L 54.29, a 80.81, b 69.89 under D50, by CSS Color 4.
-    models = [(b"CMYK", 0, 1, 1, 0.2), (b"Gray", 0.2), (b"LAB ", 0.5429, 80.81, 69.89)]
+    models = [(b"CMYK", 1, 0, 0, 0), (b"Gray", 0.2), (b"LAB ", 0.5429, 80.81, 69.89)]
     Path("a.ase").write_bytes(exchange(*(swatch("x", *model) for model in models)))
-    assert palette_of("a.ase") == ["#cc0000", "#333333", "#ff0000"]
+    assert palette_of("a.ase") == ["#00aeef", "#333333", "#ff0000"]
 
 
 @pytest.mark.parametrize(
@@ -148,3 +148,13 @@ def test_n_colours_in_n_steps_are_exactly_those_colours():
 @pytest.mark.parametrize("name", ["night", "classic"])
 def test_a_reversed_palette(name):
     assert np.abs(bands(palette=f"{name}_r") - bands(palette=name)[::-1]).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("inks", "shown"),
+    [((0, 0, 0, 0.5), "939598"), ((0, 0.5, 1, 0), "f7941e"), ((0.5, 0, 1, 0), "8dc63f")],
+)
+def test_a_cmyk_tint_is_near_what_illustrator_shows(inks, shown):
+    Path("a.ase").write_bytes(exchange(swatch("x", b"CMYK", *inks)))
+    (colour,) = palette_of("a.ase")
+    assert list(bytes.fromhex(colour[1:])) == pytest.approx(list(bytes.fromhex(shown)), abs=24)

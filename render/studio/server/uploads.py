@@ -21,7 +21,7 @@ from render.sim.tables.numbers import NumbersType, table_of
 from render.studio.controls.choices import ChoiceRequest, NamedEdits, palette_edits
 from render.studio.edit.operations import EditRequest
 from render.studio.trees import dotted, editable_layers
-from render.style.marks.image import ImageType
+from render.style.image_files import IMAGE_ENDINGS, ImageType
 from render.style.scales.palettes import PaletteType
 from render.style.text.fonts import FontType
 
@@ -107,7 +107,7 @@ _UPLOAD_TYPES = (
     UploadType(
         (".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus", ".aac"), SoundType(), _sound_uses
     ),
-    UploadType((".png", ".jpg", ".jpeg"), ImageType(), _image_uses),
+    UploadType(IMAGE_ENDINGS, ImageType(), _image_uses),
     UploadType((".icc", ".icm"), ProfileType(), _no_uses),
 )
 

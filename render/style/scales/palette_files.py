@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import struct
 from collections.abc import Callable, Iterator
@@ -16,6 +17,19 @@ from render.schema.text_cleanup import decode
 _ASE_COLOUR_BLOCK = 1
 # The number of channels in each of the colour models of an Adobe Swatch Exchange file.
 _ASE_CHANNELS = {b"RGB ": 3, b"CMYK": 4, b"LAB ": 3, b"GRAY": 1}
+# How solid inks look on coated paper, by whether there is cyan, magenta and yellow. These are the
+# sRGB values that design programs show for a SWOP press.
+_OVERPRINTS = {
+    (0, 0, 0): "ffffff",
+    (1, 0, 0): "00aeef",
+    (0, 1, 0): "ec008c",
+    (0, 0, 1): "fff200",
+    (1, 1, 0): "2e3192",
+    (1, 0, 1): "00a651",
+    (0, 1, 1): "ed1c24",
+    (1, 1, 1): "363639",
+}
+_BLACK_INK = "231f20"
 _SAVE_AGAIN = "save it again from the program that made it"
 
 # A reader takes a file's bytes, and the file's location for its error messages.
@@ -166,15 +180,30 @@ def _ase_colour(data: bytes) -> Colour:
     if model == b"GRAY":
         rgb *= 3
     elif model == b"CMYK":
-        # The file names no colour profile, so this is the naive conversion.
-        *inks, black = values
-        rgb = [(1 - ink) * (1 - black) for ink in inks]
+        rgb = _as_printed(*(min(1, max(0, ink)) for ink in values))
     elif model == b"LAB ":
         import coloraide
 
         lightness, a, b = values
         rgb = coloraide.Color("lab", [100 * lightness, a, b]).convert("srgb").coords()
     return Colour(*(int(255 * min(1, max(0, channel)) + 0.5) for channel in rgb))
+
+
+def _as_printed(cyan: float, magenta: float, yellow: float, black: float) -> list[float]:
+    """Return roughly how a CMYK colour prints, as sRGB from 0 to 1. A swatch names no profile.
+
+    This is Neugebauer's model. The inks' dots fall independently, so each overprint covers a
+    fraction of the paper that is a product of coverages. Black then darkens the mean of them.
+    """
+    rgb = [0.0, 0.0, 0.0]
+    for has_ink, digits in _OVERPRINTS.items():
+        inks = zip(has_ink, (cyan, magenta, yellow), strict=True)
+        area = math.prod(coverage if is_there else 1 - coverage for is_there, coverage in inks)
+        for channel, level in enumerate(bytes.fromhex(digits)):
+            rgb[channel] += area * level / 255
+    for channel, level in enumerate(bytes.fromhex(_BLACK_INK)):
+        rgb[channel] *= 1 - black * (1 - level / 255)
+    return rgb
 
 
 _READER_BY_HEADER: dict[str, _PaletteReader] = {
