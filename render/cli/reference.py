@@ -13,6 +13,7 @@ from render.export.files.atomic import atomic
 from render.export.formats import FORMATS
 from render.scene.presets import about, presets
 from render.scene.scene import SCENE
+from render.schema.json_schema import with_shared_definitions
 from render.sim.pieces import PIECES, Moves
 from render.style.scales.fields import FIELDS
 from render.style.scales.palettes import PALETTES
@@ -96,7 +97,7 @@ def _json_schema() -> str:
         # A scene may keep its YAML anchors under any name that starts with x-.
         "patternProperties": {"^x-": {}},
     }
-    return json.dumps(schema, indent=1)
+    return json.dumps(with_shared_definitions(schema), indent=1)
 
 
 def _write_starter_scene(name: str) -> Path:

@@ -217,7 +217,9 @@ def test_check_writes_nothing_and_needs_no_heavy_library():
 
 @pytest.mark.slow
 def test_the_json_schema_accepts_presets_and_refuses_mistakes():
-    schema = json.loads(run("--schema").stdout)
+    text = run("--schema").stdout
+    assert len(text) < 400_000
+    schema = json.loads(text)
     assert schema["$schema"] == jsonschema.Draft7Validator.META_SCHEMA["$id"]
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)
@@ -225,6 +227,7 @@ def test_the_json_schema_accepts_presets_and_refuses_mistakes():
         validator.validate(yaml.safe_load(Path(preset).read_text()))
         validator.validate(resolved(render.load(preset)))
     assert not validator.is_valid({"layers": [{"mark": "path", "colour": "red"}]})
+    assert not validator.is_valid({"shots": [{"panels": [{"layers": [{"wdith": 1}]}]}]})
     assert not validator.is_valid({"simulation": {"choose": "nearest"}})
 
 
