@@ -21,6 +21,8 @@ _ODD_SPACES = "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
 LINE_END = "\r\n|[\n\r\x85\u2028\u2029]"
 # Characters with no width, which are deleted.
 INVISIBLE = "\ufeff\u200b\u2060\x1a"
+# A noncharacter, which Unicode reserves for a program's own use.
+QUESTION_MARK = "\ufdd0"
 _PLAIN_CHARACTERS = str.maketrans(_ODD_SPACES, " " * len(_ODD_SPACES), INVISIBLE)
 
 # A quoted value. Straight ones are matched too, so that curly quotes inside them are kept.
@@ -64,6 +66,16 @@ def as_it_looks(name: str) -> str:
     from unicodedata import normalize
 
     return normalize("NFC", name.translate(_PLAIN_CHARACTERS))
+
+
+def mask_question_marks(text: str) -> str:
+    """Replace each question mark that follows a word by `QUESTION_MARK`, for the YAML parser.
+
+    YAML allows `{0: Why?}`, but PyYAML ends a value in brackets at any question mark.
+    """
+    if "?" not in text:
+        return text
+    return re.sub(r"(?<=[^\s{\[,:?-])[ ?]+", lambda run: run[0].replace("?", QUESTION_MARK), text)
 
 
 def _straighten(match: re.Match[str]) -> str:

@@ -25,7 +25,7 @@ from render.schema.nodes import (
     normalise,
     word_of,
 )
-from render.schema.text_cleanup import clean_lines
+from render.schema.text_cleanup import QUESTION_MARK, clean_lines, mask_question_marks
 
 # A colour such as #f00 without quotes, which YAML takes for a comment.
 _BARE_COLOUR = r"(?:[:\-\[,] *|^ *)(#(?:[0-9a-fA-F]{3,4}){1,2})(?= *(?:$|[,\]}#]))"
@@ -34,14 +34,15 @@ COLOUR_FUNCTION = r"(rgba?|hsla?|hwb|(ok)?l(ab|ch)|color) ?\("
 # A text with a fact such as {last} and no quotes, which YAML may take for a mapping.
 _BARE_FACT = r"(?i)\btext: +[^\"'\n]*?\{\w+\}"
 _HARMLESS_TAGS = ("str", "int", "float", "bool", "null", "map", "seq")
+_QUOTE_IT = "quote any text that has : ? [ or {"
 # Phrases of PyYAML's errors, and the fix to suggest for each.
 _SYNTAX_FIXES = {
     "mapping values are not allowed": "check the indentation, and quote any text that has a colon",
     "could not find expected ':'": 'write "key: value", with a space after the colon',
     "expected <block end>": "line this up with the keys or list items beside it",
     "end of stream": "close the quote",
-    "expected ',' or ']'": "close the list with ], and put commas between its items",
-    "expected ',' or '}'": "close the mapping with }, and put commas between its keys",
+    "expected ',' or ']'": f"close the list with ], put commas between items, and {_QUOTE_IT}",
+    "expected ',' or '}'": f"close the mapping with }}, put commas between keys, and {_QUOTE_IT}",
     "escape": "use / in paths, or put the text in single quotes",
 }
 
@@ -80,7 +81,7 @@ class _Reader:
         self.lines = lines
         self.source = source
         self.text = "\n".join(lines)
-        self.events: Iterator[Any] = yaml.parse(self.text, yaml.BaseLoader)
+        self.events: Iterator[Any] = yaml.parse(mask_question_marks(self.text), yaml.BaseLoader)
         # Each anchor's node, and the number of values in it.
         self.anchors: dict[str, tuple[Node, int]] = {}
         # The number of values so far, with aliases expanded. Limiting it stops a "billion laughs".
@@ -155,7 +156,7 @@ class _Reader:
             self.refuse_bare_colour(place.line - 1, max(0, place.column - 2))
         # JSON writes characters beyond the first plane as two escapes.
         text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return Scalar(text, place, quoted=bool(event.style))
+        return Scalar(text.replace(QUESTION_MARK, "?"), place, quoted=bool(event.style))
 
     def children(self, opening: Any, depth: int) -> Iterator[Node]:
         """Yield the nodes in the list or mapping that the event `opening` started."""

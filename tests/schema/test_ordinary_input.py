@@ -3,7 +3,7 @@
 import pytest
 
 import render
-from tests.support.helpers import load
+from tests.support.helpers import load, resolved
 
 
 @pytest.mark.parametrize(
@@ -100,3 +100,17 @@ def test_what_cannot_be_read_gets_the_way_to_write_it(text, words):
     with pytest.raises(render.SceneError) as caught:
         load(text)
     assert words in str(caught.value)
+
+
+@pytest.mark.parametrize("words", ["Can it go on for ever?", "Sans fin ? Non", "Why?? Why?!"])
+def test_a_question_inside_brackets_needs_no_quotes(words):
+    scene = resolved(f"animation: {{captions: {{0: {words}, 1: No.}}}}")
+    assert scene["animation"]["captions"] == {0: words, 1: "No."}
+
+
+@pytest.mark.parametrize("words", ["Note: it ends", "It is [2, 1] away", "?", "At {last} it ends"])
+def test_other_punctuation_inside_brackets_gets_the_hint_to_quote_it(words):
+    with pytest.raises(render.SceneError, match="quote"):
+        resolved(f"animation: {{captions: {{0: {words}, 1: No.}}}}")
+    scene = resolved(f'animation: {{captions: {{0: "{words}", 1: No.}}}}')
+    assert scene["animation"]["captions"][0] == words

@@ -15,7 +15,13 @@ from typing import Any, NamedTuple
 import yaml
 
 from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normalise
-from render.schema.text_cleanup import INVISIBLE, LINE_END, clean_lines
+from render.schema.text_cleanup import (
+    INVISIBLE,
+    LINE_END,
+    QUESTION_MARK,
+    clean_lines,
+    mask_question_marks,
+)
 
 # A scalar that matches this needs no quotes, in either style.
 _PLAIN_SCALAR = r"-?[\w.][\w.%/+*-]*"
@@ -74,7 +80,7 @@ class _SpanParser:
         lines_and_ends = re.split(f"({LINE_END})", text)
         self.lines = lines_and_ends[::2]
         self.line_starts = [0, *accumulate(map(len, lines_and_ends))][::2]
-        cleaned = "\n".join(clean_lines(text, ""))
+        cleaned = mask_question_marks("\n".join(clean_lines(text, "")))
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         self.events: Iterator[Any] = yaml.parse(cleaned, loader)
 
@@ -97,7 +103,7 @@ class _SpanParser:
             return TextSpan("alias", start, end)
         if isinstance(event, yaml.ScalarEvent):
             end = start + len(self.text[start:end].rstrip())
-            return TextSpan("scalar", start, end, event.value)
+            return TextSpan("scalar", start, end, event.value.replace(QUESTION_MARK, "?"))
         children = []
         for inner in self.events:
             if isinstance(inner, yaml.CollectionEndEvent):
