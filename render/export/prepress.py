@@ -18,6 +18,7 @@ from render.base import limits
 from render.base.colour import WHITE, Colour
 from render.base.errors import SceneError, quoted
 from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.draw.picture import Picture
 from render.draw.pixels import unpremultiply
 from render.draw.viewport import Tile
@@ -37,6 +38,8 @@ _ICC_COLOUR_SPACE = slice(16, 20)
 _ICC_SIGNATURE = slice(36, 40)
 # Pillow's mode for each ICC colour space.
 _PILLOW_MODES = {b"CMYK": "CMYK", b"RGB ": "RGB", b"GRAY": "L"}
+# A plate with no grey darker than this, which is 2% of ink, prints nothing.
+_FAINTEST_GREY = 250
 
 
 class Ink(NamedTuple):
@@ -73,16 +76,32 @@ class ProfileType(AssetType):
     limit = limits.PROFILE_BYTES
 
     def accepts(self, data: bytes) -> bool:
-        from PIL import ImageCms
+        return data[_ICC_SIGNATURE] == b"acsp"
 
-        is_for_a_printer = data[_ICC_SIGNATURE] == b"acsp" and data[_ICC_DEVICE_CLASS] == b"prtr"
-        if not is_for_a_printer or data[_ICC_COLOUR_SPACE] not in _PILLOW_MODES:
-            return False
-        try:
-            _transform_to(data)
-        except (ImageCms.PyCMSError, OSError):
-            return False
-        return True
+    def read(self, node: Node, where: str) -> Asset:
+        profile = super().read(node, where)
+        if fault := _fault_of(profile.data):
+            cause = f"{profile.name} is not a usable {self.what}, since {fault}"
+            fix = "ask the print shop for its own, or remove profile to keep the colours in sRGB"
+            raise SceneError(cause, fix, node.place)
+        return profile
+
+
+@lru_cache(maxsize=2)
+def _fault_of(profile: bytes) -> str:
+    """Return why colours cannot be converted to an ICC profile, or "" if they can."""
+    from PIL import Image, ImageCms
+
+    if profile[_ICC_DEVICE_CLASS] != b"prtr":
+        return "it describes a screen, a camera or a colour space"
+    if profile[_ICC_COLOUR_SPACE] not in _PILLOW_MODES:
+        return "it is not CMYK, RGB or grey"
+    try:
+        # Some profiles give a transform, and fail only when it is applied.
+        _transform_to(profile).apply(Image.new("RGB", (1, 1)))
+    except (ImageCms.PyCMSError, OSError):
+        return "it is damaged, or has tables that LittleCMS cannot handle"
+    return ""
 
 
 @lru_cache(maxsize=2)
@@ -117,7 +136,8 @@ def plates_setting() -> Any:
     about = (
         "The inks to separate the picture into. Each ink gets a grey file, NAME.INK.EXT, in which "
         "black means full ink. The background is taken as the colour of the paper, and the inks "
-        "printed on it come as near to the picture as they can."
+        "printed on it come as near to the picture as they can. A mark in an ink's own colour is "
+        "solid, on light or dark paper."
     )
     return optional_setting(_InksType(), {}, about)
 
@@ -212,15 +232,24 @@ class PrintableStill(Still):
         separation = Separation([ink.colour for ink in self.plates], picture.background)
         marks = crop_marks.marks(self.page, with_targets=True)
         marks_painter = Painter(Picture(picture.page, WHITE, (marks,)))
+        inked: set[int] = set()
 
         def read(ink: int, tile: Tile) -> Array:
             plate = separation.plate(ink, paint(tile))
+            if plate.min() < _FAINTEST_GREY:
+                inked.add(ink)
             if self.crop_marks:
                 plate = np.minimum(plate, marks_painter.paint(tile)[..., 0])
             return plate[..., None]
 
         for ink, file in enumerate(self.files(path, duration=0)):
             yield Raster(file, "L", None, partial(read, ink))
+            if ink not in inked:  # By now the caller has read the whole plate.
+                name, colour = self.plates[ink]
+                listener().warn(
+                    f"the plate {name} is blank, since nothing in the picture needs that ink: "
+                    f'give a layer the color "{colour.hex}", or remove the plate'
+                )
 
     def encoded_strips(
         self, context: ExportContext, raster: Raster, encode: Callable[[Array], T]

@@ -1,12 +1,17 @@
 """Colour separation: finds how much of each spot ink comes nearest to each colour of a picture.
 
-An ink's coverage runs from 0 (none) to 1 (solid). At coverage a, the ink multiplies the paper by
-1 − a × (1 − its colour), on sRGB values. The aim is the least squared error in red, green and blue.
+An ink's coverage runs from 0 (none) to 1 (solid). At coverage a, the ink multiplies what is under
+it by 1 − a × (1 − its colour), on sRGB values. A picture can show ink on paper in two ways, and
+each has its `_InkModel`. With `blend: multiply` the paper tints the ink. With the normal blend the
+ink hides the paper, as screen-printing ink does on dark stock. The aim is the least squared error
+in red, green and blue.
 
 The printed colour is linear in any one ink, so that ink's best coverage, given all the others, is
-found with one division. The search starts from the best single ink, so that a colour which one ink
-can print is printed with that ink alone. It then alternates coordinate descent with damped
-Gauss-Newton steps. Those move all the inks together, which inks of similar colours need.
+found with one division. A colour is first tried, under both models, as a tint of one ink over
+solid areas of up to two others. That accounts for every mark in an ink's colour, with its soft
+edges and its overprints. For any other colour, the search starts from the best single ink. It
+alternates coordinate descent with damped Gauss-Newton steps. Those move all the inks together,
+which inks of similar colours need.
 
 In this module `targets` is colours × 3, from 0 to 1, and `coverages` is colours × inks.
 """
@@ -14,9 +19,11 @@ In this module `targets` is colours × 3, from 0 to 1, and `coverages` is colour
 from __future__ import annotations
 
 from _thread import allocate_lock
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
 
-from render.base.colour import Colour
+from render.base.colour import WHITE, Colour
 from render.base.lazy import Array, np
 from render.draw.pixels import Pixels, to_words
 
@@ -24,7 +31,33 @@ _ITERATIONS = 16
 _DAMPING = 1e-4
 _COLOURS_AT_ONCE = 50_000
 # A squared error up to this is only the rounding to 8 bits, in three channels.
-_ROUNDING_ERROR = 3 * (0.6 / 255) ** 2
+_ROUNDING_ERROR = 3 * (0.8 / 255) ** 2
+# The most solid inks that a tint is tried over.
+_MOST_SOLIDS = 2
+# The weights of red, green and blue in a colour's lightness.
+_LUMA = (0.2126, 0.7152, 0.0722)
+
+
+class _Tints(NamedTuple):
+    """The colours that one ink prints, from none to solid, over some solid inks or bare paper."""
+
+    ink: int
+    # The coverage of every ink where the tints start.
+    under: Array
+    # The printed colours at the two ends.
+    start: Array
+    end: Array
+
+    def nearest(self, targets: Array) -> tuple[Array, Array]:
+        """Return the ink's best coverage for each target, and the squared error that remains."""
+        change = self.end - self.start
+        offsets = targets - self.start
+        coverage = (offsets @ change / max(change @ change, 1e-12)).clip(0, 1)
+        errors = ((offsets - coverage[:, None] * change) ** 2).sum(axis=1)
+        # Rounding must not turn a solid into a screen of 99%.
+        is_solid = ((targets - self.end) ** 2).sum(axis=1) <= _ROUNDING_ERROR
+        coverage[is_solid & (coverage > 0.5)] = 1
+        return coverage, errors
 
 
 class Separation:
@@ -34,9 +67,17 @@ class Separation:
     """
 
     def __init__(self, inks: Sequence[Colour], paper: Colour) -> None:
-        # Inks × 3: the fraction of red, green and blue that each ink absorbs when it is solid.
-        self._absorption = 1 - np.array([ink[:3] for ink in inks]) / 255
-        self._paper = np.array(paper[:3]) / 255
+        every_ink = range(len(inks))
+        # An ink that is lighter than the paper can be seen only if it hides the paper.
+        darker = [ink for ink in every_ink if _lightness(inks[ink]) <= _lightness(paper)]
+        transparent = _InkModel(inks, paper, hides_paper=False)
+        opaque = _InkModel(inks, paper, hides_paper=True)
+        self._model = transparent if len(darker) == len(inks) else opaque
+        # The tints to try: those on bare paper, then those over one solid ink, and so on.
+        self._tints = [list(opaque.tints(every_ink, solids)) for solids in range(_MOST_SOLIDS + 1)]
+        if paper != WHITE:  # On white, the two models are the same.
+            for solids, tints in enumerate(self._tints):
+                tints += transparent.tints(darker, solids)
         # These two tables are indexed by a 24-bit colour.
         self._greys = np.zeros((len(inks), 2**24), np.uint8)
         self._is_solved = np.zeros(2**24, bool)
@@ -54,10 +95,56 @@ class Separation:
             self._is_solved[unsolved] = True
         return np.asarray(self._greys[ink][colours])
 
+    def _solve(self, targets: Array) -> Array:
+        """Return the coverages for each target, with as few inks as can print it."""
+        coverages = np.zeros((len(targets), len(self._greys)))
+        unsolved = np.arange(len(targets))
+        for candidates in self._tints:
+            remaining = targets[unsolved]
+            least_errors = np.full(len(unsolved), _ROUNDING_ERROR)
+            for tints in candidates:
+                coverage, errors = tints.nearest(remaining)
+                is_better = errors < least_errors
+                least_errors[is_better] = errors[is_better]
+                coverages[unsolved[is_better]] = tints.under
+                coverages[unsolved[is_better], tints.ink] = coverage[is_better]
+            unsolved = unsolved[least_errors == _ROUNDING_ERROR]
+        coverages[unsolved] = self._model.nearest_mix(targets[unsolved])
+        return coverages
+
+
+def _lightness(colour: Colour) -> float:
+    return float(np.dot(colour[:3], _LUMA))
+
+
+class _InkModel:
+    """Predicts the colour that inks print on a paper, and searches for the inks of a colour.
+
+    If they hide the paper, it shows only in the fraction of the area that no ink covers.
+    """
+
+    def __init__(self, inks: Sequence[Colour], paper: Colour, hides_paper: bool) -> None:
+        # Inks × 3: the fraction of red, green and blue that each ink absorbs when it is solid.
+        self._absorption = 1 - np.array([ink[:3] for ink in inks]) / 255
+        self._paper = np.array(paper[:3]) / 255
+        self._hides_paper = hides_paper
+
+    def tints(self, inks: Sequence[int], solids: int) -> Iterator[_Tints]:
+        """Yield the tints of each of `inks`, over each choice of `solids` others among them."""
+        for ink in inks:
+            for others in combinations([other for other in inks if other != ink], solids):
+                ends = np.zeros((2, len(self._absorption)))
+                ends[:, list(others)] = 1
+                ends[1, ink] = 1
+                yield _Tints(ink, ends[0], *self._printed(ends))
+
     def _printed(self, coverages: Array) -> Array:
         """Return the colours that these coverages print, as colours × 3."""
-        transmitted = 1 - coverages[:, :, None] * self._absorption
-        return np.asarray(self._paper * transmitted.prod(axis=1))
+        transmitted = (1 - coverages[:, :, None] * self._absorption).prod(axis=1)
+        if not self._hides_paper:
+            return np.asarray(self._paper * transmitted)
+        bare = (1 - coverages).prod(axis=1, keepdims=True)
+        return np.asarray(transmitted - bare * (1 - self._paper))
 
     def _error(self, coverages: Array, targets: Array) -> Array:
         """Return the squared distance of each printed colour from its target."""
@@ -72,21 +159,22 @@ class Separation:
         coverages[:, ink] = 0
         without = self._printed(coverages)
         slope = without * self._absorption[ink]
+        if self._hides_paper:
+            bare = (1 - coverages).prod(axis=1, keepdims=True)
+            slope -= bare * (1 - self._paper) * (1 - self._absorption[ink])
         squared_slope = np.maximum((slope**2).sum(axis=1), 1e-12)
         best = ((without - targets) * slope).sum(axis=1) / squared_slope
         coverages[:, ink] = best.clip(0, 1)
         return coverages, slope
 
-    def _solve(self, targets: Array) -> Array:
+    def nearest_mix(self, targets: Array) -> Array:
         """Return the coverages that come nearest to each target."""
         inks = range(len(self._absorption))
         bare_paper = np.zeros((len(targets), len(inks)))
         single_inks = np.array([self._optimise_ink(ink, bare_paper, targets)[0] for ink in inks])
         errors = np.array([self._error(single, targets) for single in single_inks])
         coverages: Array = single_inks[errors.argmin(axis=0), np.arange(len(targets))]
-        needs_a_mix = np.flatnonzero(errors.min(axis=0) > _ROUNDING_ERROR)
-        coverages[needs_a_mix] = self._refine(coverages[needs_a_mix], targets[needs_a_mix])
-        return coverages
+        return self._refine(coverages, targets)
 
     def _refine(self, coverages: Array, targets: Array) -> Array:
         """Improve coverages by mixing inks. A Gauss-Newton step is kept only where it helps."""

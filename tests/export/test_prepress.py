@@ -10,7 +10,7 @@ from PIL import Image, ImageCms
 
 import render
 from tests.support import cmyk_profile
-from tests.support.helpers import drawn_as, load, pdf_pixels, pixels
+from tests.support.helpers import drawn_as, load, pdf_pixels, pixels, run, save
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 INKS = {"pink": "#ff48b0", "blue": "#0078bf"}
@@ -77,3 +77,63 @@ def test_crop_marks_lie_outside_the_bleed_and_the_trim_box_stays_true():
         (page.trimbox.left, page.trimbox.right), abs=0.6
     )
     assert not (above[..., 0] - above[..., 1] > 99).any()
+
+
+def inks_in_the_middle(background, layers, inks):
+    """Each ink's coverage from 0 to 255, where the layers cover the middle of the page."""
+    cells = [{"mark": "cells", **layer} for layer in layers]
+    output = {"format": "png", "size": 16, "plates": inks}
+    scene = {"simulation": {"limit": 0}, "canvas": {"background": background}, "layers": cells}
+    scene["camera"] = {"span": 3}
+    plates = [pixels(path, "L") for path in render.write(render.load({**scene, "outputs": output}))]
+    assert all(plate[0, 0] == 255 for plate in plates)
+    return [255 - plate[8, 8] for plate in plates]
+
+
+@pytest.mark.parametrize("paper", ["white", "#f7f2e6", "#b08d5a", "#0b0d17", "black"])
+def test_a_mark_in_an_inks_colour_is_solid_on_any_paper(paper):
+    inks = {**INKS, "yellow": "#ffe800"}
+    pink, blue = ({"color": colour} for colour in INKS.values())
+    assert inks_in_the_middle(paper, [pink], inks) == [255, 0, 0]
+    assert inks_in_the_middle(paper, [blue], inks) == [0, 255, 0]
+    assert inks_in_the_middle(paper, [pink, {**blue, "blend": "multiply"}], inks) == [255, 255, 0]
+    tint = inks_in_the_middle(paper, [{**pink, "opacity": 0.4}], inks)
+    assert tint == [pytest.approx(102, abs=2), 0, 0]
+
+
+def test_inks_that_multiply_a_tinted_paper_are_solid_too():
+    pink, blue = ({"color": colour, "blend": "multiply"} for colour in INKS.values())
+    assert inks_in_the_middle("#f7f2e6", [blue], INKS) == [0, 255]
+    assert inks_in_the_middle("#f7f2e6", [pink, blue], INKS) == [255, 255]
+
+
+def test_light_inks_are_mixed_on_dark_paper():
+    # Half of each ink leaves a quarter each of paper, red, green and their black overprint.
+    mixed = inks_in_the_middle("#000040", [{"color": "#404010"}], {"r": "red", "g": "#00ff00"})
+    assert mixed == pytest.approx([128, 128], abs=6)
+
+
+def test_only_a_blank_plate_gets_a_warning():
+    output = {"format": "png", "size": 64, "dpi": 30, "crop_marks": True, "plates": INKS}
+    layer = {"mark": "path", "color": INKS["pink"], "width": 0.5}
+    said = run(save({"simulation": {"limit": 9}, "layers": [layer], "outputs": [output]})).stderr
+    assert "the plate blue is blank" in said
+    assert "pink" not in said
+
+
+def test_the_hint_for_a_screens_profile_mends_the_scene():
+    Path("a.icc").write_bytes(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    scene = save("{simulation: {limit: 9}, outputs: [{format: tiff, size: 16, profile: a.icc}]}")
+    said = run(scene, "--check", status=2).stderr
+    assert "describes a screen" in said and "remove profile" in said
+    run(save(scene.read_text().replace(", profile: a.icc", "")))
+
+
+def test_a_profile_that_fails_only_when_applied_is_refused_by_the_check():
+    # Like Ghostscript's ps_cmyk.icc, it claims version 4, and has an older table with a matrix.
+    profile = bytearray(cmyk_profile.profile())
+    profile[8] = 4
+    profile[profile.rindex(b"mft1") + 13] = 2
+    Path("odd.icc").write_bytes(profile)
+    said = run(save("outputs: [{format: tiff, profile: odd.icc}]"), "--check", status=2).stderr
+    assert "odd.icc is not a usable" in said
