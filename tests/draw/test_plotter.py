@@ -11,7 +11,7 @@ import vpype_cli
 from PIL import Image
 
 import render
-from tests.support.helpers import files, run, save, svg_pixels
+from tests.support.helpers import files, run, save, svg_pixels, warnings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 
@@ -92,3 +92,41 @@ def test_too_many_colours_are_refused_with_advice():
     save({"outputs": [PENS]})
     assert re.search(r"(?s)16.*steps", run("scene.yaml", status=2).stderr)
     assert files() == ["scene.yaml"]
+
+
+def test_only_a_line_much_wider_than_the_nib_gets_a_warning():
+    def warnings_at(width, **keys):
+        layer = {"mark": "path", "width": width, "color": "white", **keys}
+        return warnings_of(lambda: plotted({"simulation": {"limit": 9}, "layers": [layer]}))
+
+    for keys in ({}, {"smooth": 1}):
+        (warning,) = warnings_at("4mm", **keys)
+        assert "13.3 times as wide as the pen" in warning
+    assert not warnings_at("0.3mm")
+
+
+def lettered(words):
+    """A text's pen lines in millimetres, and the warnings about its letters."""
+    layer = {"mark": "text", "text": words, "position": "center", "size": "30mm"}
+    said = warnings_of(lambda: plotted({"simulation": {"limit": 0}, "layers": [layer]}))
+    return lines_of("output/scene.svg")[0], [text for text in said if "pen's own" in text]
+
+
+@pytest.mark.parametrize(
+    ("words", "plain", "side"),
+    [("ő", "o", 1), ("ā", "a", 1), ("ż", "z", 1), ("ấ", "â", 1), ("ç", "c", 3), ("ę", "e", 3)],
+)
+def test_an_accent_reaches_above_or_below_its_letter(words, plain, side):
+    accented, said = lettered(words)
+    outward = accented.bounds[side] - lettered(plain)[0].bounds[side]
+    assert outward * (side - 2) > 3
+    assert not said
+
+
+def test_signs_are_spelled_out_in_full_or_get_a_warning_each():
+    assert len(lettered("…")[0].geoms) == 3
+    assert len(lettered("½")[0].geoms) == 3
+    assert lettered("²")[0].length < 0.7 * lettered("2")[0].length
+    assert not lettered("Grüße Łø ½")[1]
+    _, said = lettered("ơ ≠ ℕ")
+    assert [re.findall('"(.)"', text) for text in said] == [["ơ", "o"], ["≠", "?"], ["ℕ", "N"]]

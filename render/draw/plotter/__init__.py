@@ -1,6 +1,6 @@
 """Pictures as the lines that a pen plotter draws.
 
 `plot.pens_for` runs the steps. `backend` turns every shape into lines and removes the hidden ones,
-with `stroke_font` for text. `routing` merges the lines and orders them to keep the pen's travel
-short.
+with `stroke_font` and its `letters` for text. `routing` merges the lines and orders them to keep
+the pen's travel short.
 """

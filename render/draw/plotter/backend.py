@@ -47,6 +47,8 @@ TOLERANCE = 0.1
 _HATCH_TURNS = -0.125
 # Fills with a lower opacity are hatched as if they had this one.
 _FAINTEST = 0.02
+# A line that is wider than this many nibs gets a warning.
+_MOST_NIBS = 2.5
 _TOO_MANY_COLOURS = "give each colour a few steps, like color: {by: step, steps: 4}"
 
 
@@ -96,6 +98,12 @@ class LineCollector:
             for shape in group.shapes:
                 draw(shape, backend)
                 self.time += 2
+            if backend.widest > _MOST_NIBS * self.nib:
+                listener().warn(
+                    f"{group.name} has lines {backend.widest / self.nib:.1f} times as wide as the "
+                    "pen, but each is drawn as one thin line: make them as wide as the output's "
+                    "pen, or use a wider pen"
+                )
 
 
 class _PenBackend(Backend[None]):
@@ -121,6 +129,8 @@ class _PenBackend(Backend[None]):
         )
         self.clip = clip
         self.paper = int(_pen_codes(np.array(paper))) if paper.alpha else None
+        # The greatest width of a stroke that was drawn as its centre line, in pixels.
+        self.widest = 0.0
         shapely.prepare(clip)
 
     def _clipped(self, geometries: Geometries, times: Array, pens: Array) -> PenItems:
@@ -154,7 +164,9 @@ class _PenBackend(Backend[None]):
     def _add_strokes(self, lines: Geometries, times: Array, colours: Rgba, widths: Array) -> None:
         """Add centre lines. A stroke in the paper's colour becomes a cover of its full width."""
         self._add_lines(lines, times, colours)
-        erases = self._hides(colours) & (_pen_codes(colours) == self.paper)
+        is_paper = _pen_codes(colours) == self.paper
+        self.widest = widths[~is_paper & (colours[:, 3] > 0)].max(initial=self.widest)
+        erases = self._hides(colours) & is_paper
         self._add_covers(shapely.buffer(lines[erases], widths[erases] / 2), times[erases])
 
     def _add_fills(self, areas: Geometries, colours: Rgba) -> None:
