@@ -16,14 +16,18 @@ from render.export.output import Output
 from render.export.sizes import SizeType, even_size
 from render.export.still import Still
 from render.export.video.film import Film
-from render.scene.scene import Scene
+from render.scene.scene import SCENE, Scene
+from render.schema.lengths import PageLength
 from render.schema.nodes import Scalar
+from render.schema.paths import walk
 from render.schema.scalars import tidy_number
 from render.style.layers.visibility import SECONDS
 
 # An output that takes its shape from another has its format's default size as its shorter side,
 # unless its longer side would then be more than this many times that size.
 _MOST_ELONGATION = 3
+# --size gets a warning if it changes the proportion of lengths in mm or pt by a greater factor.
+_MOST_DISTORTION = 1.3
 
 
 class Request(NamedTuple):
@@ -116,6 +120,8 @@ def choose_outputs(
     indices = _select(outputs, request, original)
     if request.size:
         _resize(outputs, indices, request.size, is_recipe=original is not None)
+        for index in indices:
+            _warn_of_fixed_lengths(scene, index, outputs[index], request.size)
     if request.time_range:
         location = SourceLocation(f"--range {request.range}")
         indices = [index for index in indices if isinstance(outputs[index], Film)]
@@ -179,10 +185,15 @@ def _default_output(name: str, others: Sequence[Output]) -> Output:
     return output.replace(size=even_size(sides, zoom)).resolved()
 
 
-def _with_page_settings(output: Still, stills: Sequence[Still]) -> Still:
-    """Copy the settings that all stills have, from one that is also vector or raster if any is."""
+def _model_for(output: Still, stills: Sequence[Still]) -> Still:
+    """Return the still to copy a page from: one that is also vector or raster, if any is."""
     alike = (still for still in stills if still.is_vector_format == output.is_vector_format)
-    model = next(alike, stills[0])
+    return next(alike, stills[0])
+
+
+def _with_page_settings(output: Still, stills: Sequence[Still]) -> Still:
+    """Copy the settings that all stills have, from the most similar of `stills`."""
+    model = _model_for(output, stills)
     names = [name for name in Still.settings if name not in Output.settings]
     copied = output.replace(**{name: getattr(model, name) for name in names}).resolved()
     # A setting that this format would not use goes back to its default, so that it gets no warning.
@@ -201,6 +212,46 @@ def _resize(outputs: list[Output], indices: list[int], text: str, is_recipe: boo
                 listener().warn(f"{quoted(text)} is a physical size, which applies only to stills")
         elif isinstance(output, Still | Film):
             # A recipe may be a draft's, whose reduced scale must not carry over to the new size.
-            scale = 1 if is_recipe else output.scale
+            scale = 1 if is_recipe and not _is_scaled_by_option(output) else output.scale
             resized = output.moved("size", location).replace(size=size, scale=scale)
             outputs[index] = resized.resolved()
+
+
+def _is_scaled_by_option(output: Output) -> bool:
+    """Return whether an output's `scale` was given with --set."""
+    return output.place("scale").source.startswith("--set")
+
+
+def _warn_of_fixed_lengths(scene: Scene, index: int, resized: Output, size: str) -> None:
+    """Warn if lengths in mm or pt were chosen for a page that --size has made another size.
+
+    `index` is that of the resized output. A still that the scene does not list is compared with the
+    one that it took its page from.
+    """
+    if index >= len(scene.outputs):
+        stills = [output for output in scene.outputs if isinstance(output, Still)]
+        if not (stills and isinstance(resized, Still)):
+            return
+        index = scene.outputs.index(_model_for(resized, stills))
+    typed = scene.outputs[index]
+    if not (isinstance(typed, Still | Film) and isinstance(resized, Still | Film)):
+        return
+    if "size" not in typed.places or _is_scaled_by_option(typed):
+        return
+    zoom = _shorter_inches(resized) / _shorter_inches(typed)
+    wanted = typed.scale * zoom
+    # If the scene's own scale equals the zoom, it was written for this very --size.
+    suitable = [wanted, zoom] if resized.scale == typed.scale else [wanted]
+    if any(1 / _MOST_DISTORTION < resized.scale / scale < _MOST_DISTORTION for scale in suitable):
+        return
+    lengths = (visit.value for visit in walk(SCENE, scene) if isinstance(visit.value, PageLength))
+    if any(length.inches for length in lengths):
+        listener().warn(
+            f"with --size {size}, lengths in mm or pt keep their size while the page changes: "
+            f"to keep the proportions, add --set outputs.{index}.scale={wanted:.3g}, or for a "
+            "preview use --draft in place of --size"
+        )
+
+
+def _shorter_inches(output: Still | Film) -> float:
+    return output.page.trimmed.shorter / output.page.dpi
