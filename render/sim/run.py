@@ -280,6 +280,11 @@ class Run:
         """Return whether each label is closed to walkers, after the table's first `rows` rows."""
         return np.isin(labels, self.table.labels[:rows])
 
+    def is_closed(self, cells: Cells, rows: int, walker: int) -> Array:
+        """Return whether each cell is spent, or forbidden to a walker, after `rows` rows."""
+        labels = self.region.numbering.indices(cells) + self.simulation.board.first
+        return self.is_spent(labels, rows)
+
     def moves_made(self, walker: int, step: float) -> float:
         """Return one walker's number of moves, once all together have made `step` moves.
 

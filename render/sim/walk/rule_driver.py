@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from render.base.errors import SceneError
-from render.base.jit import Kernel
-from render.base.lattices import Lattice
+from render.base import limits
+from render.base.errors import SceneError, located
+from render.base.jit import Kernel, contiguous_array
+from render.base.lattices import Box, Cells, Lattice
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.formulas.programs import compile_formulas
+from render.formulas.programs import Program, compile_formulas
 from render.sim import kernel_support
 from render.sim.walk import rule_kernel, visited
 from render.sim.walk.plain_driver import WalkResult, lengthened, pace, rehashed
@@ -18,6 +19,9 @@ from render.sim.walk.rule_variables import RULE_VARIABLES, mask_of
 from render.sim.walk.walkers import CHOICES, Mover, WalkRules
 
 _WALK = Kernel(rule_kernel.walk)
+_MARK_OPEN = Kernel(rule_kernel.mark_open)
+# A trapped piece is tried again with twice its reach, and this much more.
+_EXTRA_REACH = 10
 # Filling in a square's variables and running a formula takes as long as this many plain leaps.
 _CANDIDATE_COST = 4
 # The state's hash tables, each with the entry of `counts` that holds its rows in use.
@@ -31,13 +35,8 @@ _TABLES = {
 def play(walk: WalkRules) -> WalkResult:
     """Play any walk to its end."""
     game = _new_game(walk)
-    formulas = [formula.seeded(walk.seed) for mover in walk.movers for formula in mover.formulas]
-    rules = compile_formulas(formulas, list(RULE_VARIABLES))
-    lattice = walk.board.numbering.lattice
-    cost = max(
-        _CANDIDATE_COST * mover.count_candidates(lattice) + mover.count_looks_ahead(lattice)
-        for mover in walk.movers
-    )
+    rules = _compile_rules(walk)
+    cost = max(_move_cost(mover, walk.board.numbering.lattice) for mover in walk.movers)
     counts = game.counts
     while True:
         rows = int(counts[rule_kernel.ROWS])
@@ -54,9 +53,108 @@ def play(walk: WalkRules) -> WalkResult:
             cause = f"after {moves:,} moves, this walk has gone too far out for exact labels"
             raise walk.error("limit", cause, f"use a limit below {moves}")
         elif status != kernel_support.PAUSED:
+            _warn_of_missing_data(walk, game)
+            _warn_of_short_reach(walk, game, rules)
             return WalkResult(
                 path, int(counts[rule_kernel.SQUARES]), status == kernel_support.AT_LIMIT
             )
+
+
+def open_cells(
+    walk: WalkRules, path: Array, rows: int, walker: int, route: Array, cells: Cells
+) -> Array:
+    """Return whether each of some cells is open to a walker, after the first `rows` of a `path`.
+
+    `route` is all the walker's rows of the path. Only the visits that the rules can see from the
+    cells are played again, so this is quick however long the walk is.
+    """
+    mover = walk.movers[walker]
+    sight = 0
+    if any(RULE_VARIABLES[name].looks_ahead for name in mover.names):
+        sight = int(np.abs(mover.piece_with_reach.steps(walk.board.numbering.lattice)).max())
+    game = _new_game(walk)
+    visits = path[len(walk.movers) : rows, :2]
+    left, bottom, right, top = Box.around(cells).grown(sight)
+    is_near = ((visits >= (left, bottom)) & (visits < (right, top))).all(axis=1)
+    for x, y in visits[is_near].tolist():
+        while rule_kernel.needs_room(game):
+            game = _enlarged(game, big=False)
+        rule_kernel.record_visit(game, x, y)
+
+    moves = int(np.searchsorted(route, rows)) - 1
+    here = path[route[moves]]
+    before = path[route[max(0, moves - 1)]]
+    game.path[walker, :3] = here[:3]
+    game.walkers[walker, [rule_kernel.LAST_DX, rule_kernel.LAST_DY]] = (here - before)[:2]
+    game.counts[rule_kernel.ROWS] = route[moves + 1] if moves + 1 < len(route) else rows
+    is_open = np.zeros(len(cells), bool)
+    _MARK_OPEN(game, _compile_rules(walk), walker, contiguous_array(cells), is_open, big=False)
+    return is_open
+
+
+def _compile_rules(walk: WalkRules) -> Program:
+    """Return the formulas of all the movers as one program."""
+    formulas = [formula.seeded(walk.seed) for mover in walk.movers for formula in mover.formulas]
+    return compile_formulas(formulas, list(RULE_VARIABLES))
+
+
+def _move_cost(mover: Mover, lattice: Lattice) -> int:
+    """Estimate the time that one move takes, in plain leaps."""
+    return _CANDIDATE_COST * mover.count_candidates(lattice) + mover.count_looks_ahead(lattice)
+
+
+def _warn_of_missing_data(walk: WalkRules, game: RuleWalkState) -> None:
+    """Warn if a square was closed only because the scene's data has no value for it."""
+    row = int(game.counts[rule_kernel.MISSING_ROW])
+    label = int(game.counts[rule_kernel.MISSING_LABEL])
+    if not (row and len(game.data_labels)):
+        return
+    move = row - len(game.walkers) + 1
+    end = int(game.data_labels[-1]) + 1
+    if label >= end:
+        listener().warn(
+            f"the data has no value from square {end} on, and its end acts as a wall, first at "
+            f"square {label} on move {move}: extend the table, or use a board.size that it covers"
+        )
+    else:
+        listener().warn(
+            f"the data has no value for square {label}, which acts as a wall on move {move}: "
+            "give such squares a value, or list them under blocked"
+        )
+
+
+def _warn_of_short_reach(walk: WalkRules, game: RuleWalkState, rules: Program) -> None:
+    """Warn of each trapped mover that would have a move if its `reach` were longer.
+
+    The kernel tries one more move with the longer reach. Its limit is the moves made so far, so it
+    reports AT_LIMIT if there is a move, and does not make it.
+    """
+    lattice = walk.board.numbering.lattice
+    for walker, mover in enumerate(walk.movers):
+        has_reach = mover.piece.rides or mover.piece.is_anywhere
+        if game.walkers[walker, rule_kernel.IS_MOVING] or not has_reach:
+            continue
+        reach = min(2 * mover.reach + _EXTRA_REACH, limits.REACH.most)
+        further = mover.replace(reach=reach)
+        if further.count_looks_ahead(lattice) > limits.LOOKS_AHEAD.most:
+            continue
+        leaps = _leap_rows(further, lattice)
+        walkers = game.walkers.copy()
+        walkers[:, rule_kernel.IS_MOVING] = np.arange(len(walkers)) == walker
+        walkers[walker, [rule_kernel.FIRST_LEAP, rule_kernel.END_LEAP]] = 0, len(leaps)
+        rows = int(game.counts[rule_kernel.ROWS])
+        trial = game._replace(
+            walkers=walkers, leaps=leaps, counts=game.counts.copy(), limit=rows - len(walkers)
+        )
+        big, _ = pace(_WALK, 0, _move_cost(further, lattice))
+        if _WALK(trial, rows + 1, rules, big=big) == kernel_support.AT_LIMIT:
+            who = walk.walkers[walker].name if walk.walkers else "the piece"
+            owner = mover if "reach" in mover.places else walk
+            text = (
+                f"{who} is trapped only by its reach of {mover.reach}: "
+                f"with reach: {reach} it would have a move"
+            )
+            listener().warn(located(owner.place("reach"), text))
 
 
 def _no_value(walk: WalkRules, row: Array) -> SceneError:
@@ -97,6 +195,7 @@ def _walker_rows(movers: tuple[Mover, ...], leaps: list[Array]) -> Array:
         row[rule_kernel.ALLOWS] = len(mover.formulas) - len(mover.rank)
         row[rule_kernel.RANKS] = len(mover.rank)
         row[rule_kernel.ASKS] = mask_of(mover.names)
+        row[rule_kernel.ALLOW_ASKS] = mask_of(mover.allow.names)
         row[rule_kernel.IS_MOVING] = 1
     return walkers
 
@@ -127,7 +226,7 @@ def _new_game(walk: WalkRules) -> RuleWalkState:
         visited=np.zeros((1024, 3), np.int64),
         closed=np.zeros((closed_rows, 3), np.int64),
         counted=np.zeros((1024, 3), np.int64),
-        counts=np.zeros(rule_kernel.COUNTED + 1, np.int64),  # COUNTED is the last entry.
+        counts=np.zeros(rule_kernel.MISSING_LABEL + 1, np.int64),  # That is the last entry.
         lowest=np.zeros(max(len(mover.rank) for mover in walk.movers)),
     )
     for label in walk.blocked:

@@ -39,16 +39,20 @@ from render.sim.walk.visited import add_one, count_at, is_visited, visit
 
 # The columns of `RuleWalkState.walkers`, first those that never change. A walker's leaps run from
 # FIRST_LEAP up to END_LEAP. Its formulas start at the index FORMULA, with ALLOWS (0 or 1) for
-# `allow` and then RANKS for `rank`. ASKS has the bit of each rule variable that they read.
-FIRST_LEAP, END_LEAP, JUMP, CHOOSE, FORMULA, ALLOWS, RANKS, ASKS = range(8)
+# `allow` and then RANKS for `rank`. ASKS has the bit of each rule variable that they read, and
+# ALLOW_ASKS those that `allow` reads.
+FIRST_LEAP, END_LEAP, JUMP, CHOOSE, FORMULA, ALLOWS, RANKS, ASKS, ALLOW_ASKS = range(9)
 # The row of the path that the walker stands on, its last move, and 1 until it is trapped.
-ROW, LAST_DX, LAST_DY, IS_MOVING = range(8, 12)
+ROW, LAST_DX, LAST_DY, IS_MOVING = range(9, 13)
 # The columns of `RuleWalkState.leaps`. A leaper's MOST is 1, and a rider's is its reach.
 DX, DY, MOST = range(3)
 # The entries of `RuleWalkState.counts`: the rows of the path, the walker whose turn is next, the
 # length of `way_back`, the distinct squares visited, and the rows in use in each of the three hash
 # tables.
 ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED = range(7)
+# Two more: the row of the first move that missing data may have changed, or 0, and the label that
+# had no value.
+MISSING_ROW, MISSING_LABEL = range(7, 9)
 # The column of a path after X, Y and INDEX.
 WALKER = 3
 # These stand in for a cell's index when `allow` or `rank` has no value on the cell.
@@ -188,6 +192,43 @@ def fill_variables(
     return True
 
 
+def note_missing_data(game: RuleWalkState, rules: Program, walker: int, label: int) -> None:
+    """Record the first square that is closed only because it has no data.
+
+    A gap inside a table that `allow` reads is taken to be a wall on purpose.
+    """
+    if game.counts[MISSING_ROW]:
+        return
+    if game.walkers[walker, ALLOW_ASKS] & ASKS_DATA:
+        rows = len(game.data_labels)
+        if rows and label < game.data_labels[rows - 1]:
+            return
+    elif not is_allowed(game, rules, walker):
+        return
+    game.counts[MISSING_ROW] = game.counts[ROWS]
+    game.counts[MISSING_LABEL] = label
+
+
+def is_allowed(game: RuleWalkState, rules: Program, walker: int) -> bool:
+    """Return whether a walker's `allow` accepts the cell whose variables were filled in last."""
+    if not game.walkers[walker, ALLOWS]:
+        return True
+    return bool(run(rules, game.walkers[walker, FORMULA], 1) and rules.stack[0] != 0)
+
+
+def mark_open(game: RuleWalkState, rules: Program, walker: int, cells: Buffer, out: Buffer) -> int:
+    """Set `out` to whether each of N × 2 cells is open to a walker. This is a kernel."""
+    for row in range(len(cells)):
+        x = cells[row, X]
+        y = cells[row, Y]
+        out[row] = (
+            is_free(game, x, y)
+            and fill_variables(rules.named, game, walker, x, y, index_of(game.sides, x, y))
+            and is_allowed(game, rules, walker)
+        )
+    return FINISHED
+
+
 def compare_ranks(first: Buffer, second: Buffer, count: int) -> int:
     """Compare the first `count` values lexicographically, and return -1, 0 or 1."""
     for rank in range(count):
@@ -222,6 +263,7 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
                 break
             index = index_of(game.sides, x, y)
             if not fill_variables(rules.named, game, walker, x, y, index):
+                note_missing_data(game, rules, walker, game.first_label + index)
                 continue
             if allows and not run(rules, formula, 1):
                 return x, y, NO_ALLOW

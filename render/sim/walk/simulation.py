@@ -6,6 +6,7 @@ from typing import Self
 
 from render.base import limits
 from render.base.errors import MeaninglessError
+from render.base.lattices import Cells
 from render.base.lazy import Array, np
 from render.sim.run import Player, distinct_names
 from render.sim.walk.routes import RouteRun, walker_colours
@@ -127,3 +128,12 @@ class WalkRun(RouteRun):
         matches = np.sort(earlier[np.isin(earlier, labels)])
         visits = np.searchsorted(matches, labels, "right") - np.searchsorted(matches, labels)
         return np.asarray((visits >= walk.visits) | np.isin(labels, walk.blocked))
+
+    def is_closed(self, cells: Cells, rows: int, walker: int) -> Array:
+        walk = self.simulation
+        if not (walk.movers[walker].formulas and len(cells)):
+            return super().is_closed(cells, rows, walker)
+        from render.sim.walk.rule_driver import open_cells
+
+        route = np.arange(len(self.path))[self.routes[walker]]
+        return ~open_cells(walk, self.path, rows, walker, route, cells)

@@ -24,7 +24,7 @@ from render.style.layers.layer import MarkContext, TableUse, Traits
 from render.style.samples import Samples
 from render.style.scales.channels import WIDTH
 
-# The opacity of an arrow to a used square, and of a square that an earlier turn also skipped.
+# The opacity of an arrow to a closed square, and of a square that an earlier turn also skipped.
 _FAINT_OPACITY = 0.22
 # The opacity of the piece that is about to be placed.
 _PREVIEW_OPACITY = 0.4
@@ -42,9 +42,10 @@ _PREVIEW_SIZE = 0.42
 class ArrowsMark(SelectiveLayer):
     """Arrows that explain the next step.
 
-    For a walker, they show its possible moves. The chosen move is bold, moves to used squares are
-    faint, and the squares that trap it have rings. For factions, a ring shows where the next piece
-    goes, and each square that the piece passes over has a cross, with an arrow from its attacker.
+    For a walker, they show its possible moves. The chosen move is bold, moves to used or forbidden
+    squares are faint, and the squares that trap it have rings. For factions, a ring shows where the
+    next piece goes, and each square that the piece passes over has a cross, with an arrow from its
+    attacker.
     """
 
     color: Colour | None = setting(
@@ -93,7 +94,7 @@ class ArrowsMark(SelectiveLayer):
             return
         targets = _move_targets(context, walker, route, moves)
         labels = run.region.numbering.indices(targets) + run.simulation.board.first
-        is_used = run.is_spent(labels, context.rows.stop)
+        is_closed = run.is_closed(targets, context.rows.stop, walker)
         is_chosen = np.isin(labels, route.labels[moves + 1 : moves + 2])
         ink = self.color or context.theme.ink
         # The chosen move comes last, so that it is on top.
@@ -105,12 +106,12 @@ class ArrowsMark(SelectiveLayer):
             if is_chosen[index]:
                 width *= _CHOSEN_WIDTH
                 colour = self.chosen
-            elif is_used[index]:
+            elif is_closed[index]:
                 colour = ink.faded(_FAINT_OPACITY)
             yield _arrow(route.points[moves], run.lattice.to_plane(targets[index]), width, colour)
-        is_trapped = not is_chosen.any() and (run.stop == "trapped" or is_used.all())
+        is_trapped = not is_chosen.any() and (run.stop == "trapped" or is_closed.all())
         if is_trapped:
-            yield _rings(run.lattice.to_plane(targets[is_used]), self.width, self.chosen)
+            yield _rings(run.lattice.to_plane(targets[is_closed]), self.width, self.chosen)
 
     def _explain_placement(
         self, context: MarkContext, skipped: list[SkippedSquare]
