@@ -23,6 +23,13 @@ class Scalar(NamedTuple):
     quoted: bool = False
 
 
+class CarriedScalar(Scalar):
+    """A scalar that was kept when its mapping's kind, mark or format changed."""
+
+    # The kind, mark or format that it was typed for.
+    typed_for = ""
+
+
 class SequenceNode(NamedTuple):
     """A YAML list."""
 

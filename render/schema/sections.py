@@ -11,7 +11,16 @@ from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from render.base.errors import SceneError, SourceLocation, near_miss, quoted, suggestion
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, is_null, to_node, word_of
+from render.schema.nodes import (
+    CarriedScalar,
+    MappingNode,
+    Node,
+    Plain,
+    Scalar,
+    is_null,
+    to_node,
+    word_of,
+)
 from render.schema.scalars import Choice
 from render.schema.value_type import Affects, Assignment, Child, ValueRef, ValueType, join_path
 from render.schema.version1 import SettingsByTag
@@ -416,7 +425,26 @@ class OneOf(SectionType[S]):
         mapping = self.mapping_of(node, where)
         place = (mapping.get(self.shorthand) or mapping).place
         tag = Scalar(self.tag_of(mapping, where), place)
-        return super().read(mapping.put(self.shorthand, tag), where)
+        section = super().read(mapping.put(self.shorthand, tag), where)
+        if warnings := self._carry_over_warnings(mapping, tag.text):
+            return section.replace(typing_warnings={**section.typing_warnings, **warnings})
+        return section
+
+    def _carry_over_warnings(self, mapping: MappingNode, tag: str) -> dict[str, str]:
+        """Warn of each number that was typed for another tag, under which it has another unit."""
+        warnings = {}
+        for name, (_, value) in mapping.entries.items():
+            # A length such as 3mm has its own unit, and a word such as auto needs none.
+            if not isinstance(value, CarriedScalar) or value.text[-1:].isalpha():
+                continue
+            old, new = (self.table[each].settings[name] for each in (value.typed_for, tag))
+            if old.unit != new.unit:
+                warnings[name] = (
+                    f"is inherited from the {self.shorthand} {value.typed_for}, and has another "
+                    f"meaning for {tag}: give it again where the {self.shorthand} changes, or set "
+                    "it to null there"
+                )
+        return warnings
 
     def adapted(self, mapping: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
         """If `changes` has a new tag, drop the settings that belong only to the old one."""
@@ -428,6 +456,11 @@ class OneOf(SectionType[S]):
             old_settings = self.table[old_tag].settings
             stale = [name for name in old_settings if not self._survives(name, old_tag, new_tag)]
             mapping = mapping.without(*stale)
+            for name, (key, value) in mapping.entries.items():
+                if name in old_settings and type(value) is Scalar:
+                    carried = CarriedScalar(*value)
+                    carried.typed_for = old_tag
+                    mapping = mapping.put(key.text, carried, key.place)
         return mapping.put(self.shorthand, changes.entries[self.shorthand].value)
 
     def _survives(self, name: str, old_tag: str, new_tag: str) -> bool:

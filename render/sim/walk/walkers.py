@@ -167,6 +167,7 @@ class WalkRules(Mover, MovingSimulation):
         Integer(0, limits.MOVES, usual=(1, 20_000), unit="moves"),
         2_000_000,
         "The most moves that all the walkers together may make.",
+        "moves",
     )
     visits: int = optional_setting(
         Integer(1, limits.VISITS, usual=(1, 4)),
