@@ -67,14 +67,25 @@ def _compiled(kernel: Function, types: tuple[Any, ...], fast_math: bool = False)
 
     With `fast_math`, floats may round in whichever way is quickest, and no division is checked.
     """
+    arithmetic = {"fastmath": True, "error_model": "numpy"} if fast_math else {}
+    with suppress(Exception):  # numba does not say how it would refuse an option that it dropped.
+        return _without_reference_counts(kernel, types, arithmetic)
+    return _with_public_options(kernel, arithmetic)
+
+
+def _without_reference_counts(
+    kernel: Function, types: tuple[Any, ...], arithmetic: dict[str, Any]
+) -> Function:
+    """Compile a kernel with `_nrt=False`, an option that numba does not promise to keep.
+
+    Kernels allocate nothing, and counting references to their arrays would double their time.
+    """
     import numba
     from numba.extending import register_jitable
 
-    arithmetic = {"fastmath": True, "error_model": "numpy"} if fast_math else {}
     for helper in set(_helpers(kernel)) - _registered:
-        _registered.add(helper)
-        # Kernels allocate nothing, and counting references would double their time.
         register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
+        _registered.add(helper)
     # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
     renamed = FunctionType(kernel.__code__, kernel.__globals__)
     renamed.__qualname__ = f"{kernel.__name__}_{_fingerprint(kernel)}"
@@ -89,7 +100,30 @@ def _compiled(kernel: Function, types: tuple[Any, ...], fast_math: bool = False)
         compiled.recompile()  # which starts the cache afresh
         compiled.compile(types)
         return cast(Function, compiled)
-    return cast(Function, numba.njit(renamed, **options))
+    compiled = numba.njit(renamed, **options)
+    compiled.compile(types)
+    return cast(Function, compiled)
+
+
+def _with_public_options(kernel: Function, arithmetic: dict[str, Any]) -> Function:
+    """Prepare a kernel for compiling with only what numba documents. It is slower, and not cached.
+
+    The helpers may be registered with other options already, and that cannot be undone. So each
+    function is copied, with global variables in which the helpers' names lead to the copies.
+    """
+    import numba
+
+    functions = [kernel, *_helpers(kernel)]
+    namespaces = {function: dict(function.__globals__) for function in functions}
+    copies = {}
+    for function, namespace in namespaces.items():
+        copy = FunctionType(function.__code__, namespace, argdefs=function.__defaults__)
+        copies[function] = numba.njit(copy, nogil=True, **arithmetic)
+    for function, namespace in namespaces.items():
+        for name, value in _globals_of(function).items():
+            if isinstance(value, FunctionType):
+                namespace[name] = copies[value]
+    return cast(Function, copies[kernel])
 
 
 def run_compiled(kernel: Function, *arguments: Any) -> None:

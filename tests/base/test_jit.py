@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from render.base.jit import Kernel
 from tests.support.helpers import (
     run_process,
 )
@@ -64,3 +65,34 @@ def test_compiled_code_is_not_kept_when_a_helper_or_a_constant_elsewhere_changes
 
     assert [result("+", 2), result("*", 2), result("*", 3)] == [12, 20, 30]
     assert list(Path("cache").rglob("*.nbc"))
+
+
+def square(n):
+    return n * n
+
+
+def sum_of_squares(count):
+    total = 0
+    for n in range(1, count + 1):
+        total += square(n)
+    return total
+
+
+def test_kernels_still_compile_if_numba_drops_its_private_options(monkeypatch):
+    import numba.extending
+
+    refused = []
+
+    def without_private_options(decorator):
+        def decorate(*arguments, **options):
+            if "_nrt" in options:  # Under another name, numba itself refuses it when it compiles.
+                refused.append(decorator)
+                options["_dropped"] = options.pop("_nrt")
+            return decorator(*arguments, **options)
+
+        return decorate
+
+    for module, name in ((numba, "njit"), (numba.extending, "register_jitable")):
+        monkeypatch.setattr(module, name, without_private_options(getattr(module, name)))
+    assert Kernel(sum_of_squares)(24, big=True) == 70**2
+    assert len(set(refused)) == 2
