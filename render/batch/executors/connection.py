@@ -12,8 +12,11 @@ from __future__ import annotations
 
 import logging
 import time
+import warnings
 from collections.abc import Callable, Mapping
+from importlib.metadata import version
 from typing import Any
+from urllib.parse import urlsplit
 
 from render.base.errors import RenderError, SceneError
 from render.base.progress import listener
@@ -28,26 +31,43 @@ def connect(address: str) -> Any:
     """Return a Dask client of the scheduler at `address`, once the cluster has been checked."""
     try:
         import distributed
-        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         fix = 'install the cluster extra: in a checkout, run .venv/bin/pip install ".[cluster]"'
         raise SceneError("--scheduler needs Dask, which is not installed", fix) from None
     logging.disable()  # Dask and its libraries log tracebacks when a connection drops.
-    try:
-        get_address_host_port(address)
-    except (ValueError, TypeError, NotImplementedError):
-        raise SceneError(f"{address} is not an address", "write it like tcp://HOST:8786") from None
+    if not _is_address(address):
+        raise SceneError(f"{address} is not an address", "write it like tcp://HOST:8786")
     listener().progress(f"connecting to {address}", 0, 1)
-    make_client: Any = distributed.Client
+    # Dask warns of any versions that differ. That is passed on only if our own checks find nothing.
+    with warnings.catch_warnings(record=True) as caught:
+        client = _checked_client(distributed.Client, address, version("distributed"))
+    for warning in caught:
+        warnings.warn(warning.message, stacklevel=1)
+    return client
+
+
+def _is_address(address: str) -> bool:
+    """Return whether text has a host and a port, after any protocol."""
     try:
-        _require_same_dask(address)
+        parts = urlsplit(address if "://" in address else f"tcp://{address}")
+        return parts.port is not None
+    except ValueError:
+        return False
+
+
+def _checked_client(make_client: Any, address: str, dask_version: str) -> Any:
+    """Connect to a scheduler, and refuse a cluster that runs other versions."""
+    try:
         client = make_client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except RenderError:
-        raise
-    except Exception:  # Whatever is listening at that address may fail in any way.
+    except OSError:
         fix = "check the address, and that dask scheduler is running there"
         raise RenderError(f"cannot reach a Dask scheduler at {address}", fix) from None
+    except Exception:  # A much older Dask, or some other program, may fail in any way.
+        cause = f"cannot reach a Dask scheduler at {address} that works with Dask {dask_version}"
+        fix = f"check the address, or run this there: pip install distributed=={dask_version}"
+        raise RenderError(cause, fix) from None
     try:
+        _require_same_dask(client, address)
         _require_same_on_workers(client)
         _require_same_on_scheduler(client, address)
     except BaseException:
@@ -56,56 +76,40 @@ def connect(address: str) -> Any:
     return client
 
 
-def _require_same_dask(address: str) -> None:
-    """Wait for a first worker, and refuse a scheduler or a worker with another version of Dask.
+def _require_same_dask(client: Any, address: str) -> None:
+    """Wait for a first worker, and refuse a scheduler or a worker with another version of Dask."""
+    versions = client.get_versions()
+    ours = versions["client"]["packages"]["distributed"]
 
-    This uses plain messages, which every version answers. A `Client` of another version would break
-    without saying why.
-    """
-    import asyncio
-
-    import distributed
-    from distributed.security import Security
-    from distributed.versions import get_versions
-
-    ours = get_versions()["packages"]["distributed"]
-
-    def require_same(who: str, versions: Mapping[str, Any]) -> None:
-        theirs = versions["packages"]["distributed"]
+    def require_same(who: str, installed: Mapping[str, Any]) -> None:
+        theirs = installed["packages"]["distributed"]
         if theirs != ours:
             fix = f"install the same everywhere: pip install distributed=={ours}"
             raise RenderError(f"{who} has Dask {theirs}, and this machine has {ours}", fix)
 
-    async def ask_everyone() -> None:
-        security: Any = Security
-        rpc: Any = distributed.rpc
-        arguments = security().get_connection_args("client")
-        async with rpc(address, timeout=CONNECT_SECONDS, connection_args=arguments) as scheduler:
-            require_same(f"the scheduler at {address}", await scheduler.versions())
-            deadline = time.monotonic() + _FIRST_WORKER_SECONDS
-            question = {"msg": {"op": "versions"}, "on_error": "ignore"}
-            while not (workers := await scheduler.broadcast(**question)):
-                if time.monotonic() > deadline:
-                    fix = f"start one, with Dask {ours}: dask worker {address}"
-                    raise RenderError(f"the scheduler at {address} has no workers", fix)
-                await asyncio.sleep(0.1)
-            for worker, versions in workers.items():
-                require_same(f"the worker {worker}", versions)
-
-    asyncio.run(asyncio.wait_for(ask_everyone(), 2 * (CONNECT_SECONDS + _FIRST_WORKER_SECONDS)))
+    require_same(f"the scheduler at {address}", versions["scheduler"])
+    deadline = time.monotonic() + _FIRST_WORKER_SECONDS
+    while not versions["workers"]:
+        if time.monotonic() > deadline:
+            fix = f"start one, with Dask {ours}: dask worker {address}"
+            raise RenderError(f"the scheduler at {address} has no workers", fix)
+        time.sleep(0.1)
+        versions = client.get_versions()
+    for worker, installed in versions["workers"].items():
+        require_same(f"the worker {worker}", installed)
 
 
 def _require_same_on_workers(client: Any) -> None:
     """Refuse a cluster in which any worker has another version of this program, or none."""
-    for worker, version in client.run(_version_reader()).items():
-        require_version(worker, version, VERSION)
+    for worker, theirs in client.run(_version_reader()).items():
+        require_version(worker, theirs, VERSION)
 
 
 def _require_same_on_scheduler(client: Any, address: str) -> None:
     """Refuse a scheduler with another version of this program, since it unpickles tasks too."""
-    version = client.run_on_scheduler(_version_reader())
-    if version != VERSION:
-        cause = f"the scheduler at {address} {_describe(version)}, and this is version {VERSION}"
+    theirs = client.run_on_scheduler(_version_reader())
+    if theirs != VERSION:
+        cause = f"the scheduler at {address} {_describe(theirs)}, and this is version {VERSION}"
         raise RenderError(cause, "install the same version on the scheduler")
 
 
@@ -131,5 +135,5 @@ def _version_reader() -> Callable[[], str]:
     return installed_version
 
 
-def _describe(version: str) -> str:
-    return "does not have render" if version == "none" else f"has render version {version}"
+def _describe(theirs: str) -> str:
+    return "does not have render" if theirs == "none" else f"has render version {theirs}"
