@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
@@ -25,16 +26,14 @@ examples:
 The path of each file written goes to stdout. Progress and facts go to stderr.
 Exit status: 0 done, 1 a render failed, 2 bad scene or usage, 130 interrupted."""
 
+_SEE_HELP = "see render --help"
+
 
 class _ArgumentParser(argparse.ArgumentParser):
-    """A parser that raises a `SceneError`, with a suggestion, where argparse would exit."""
+    """A parser that raises a `SceneError` where argparse would exit."""
 
     def error(self, message: str) -> NoReturn:
-        fix = ""
-        if unknown := message.partition("unrecognized arguments: ")[2].split():
-            option = unknown[0].partition("=")[0]
-            fix = near_miss(option, self._option_string_actions)
-        raise SceneError(message, fix or "see render --help")
+        raise SceneError(message, _SEE_HELP)
 
 
 def _integer_between(low: int, high: int) -> Callable[[str], int]:
@@ -142,7 +141,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         is_output = index > 0 and words[index - 1] in ("-o", "--output", "--new")
         if word.startswith("-") and "." in word and (is_output or os.path.isfile(word)):
             words[index] = f"./{word}"
-    options = parser().parse_intermixed_args(words)
+    options, unknown = parser().parse_known_intermixed_args(words)
+    if unknown:
+        known = re.findall(r"(?<![\w-])--[a-z-]+", parser().format_help())
+        fix = near_miss(unknown[0].partition("=")[0], known) or _SEE_HELP
+        raise SceneError(f"unrecognized arguments: {' '.join(unknown)}", fix)
     options.scenes += extra_scenes
     modes = [f"--{mode}" for mode in _MODES if getattr(options, mode)]
     if len(modes) > 1:
