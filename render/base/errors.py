@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 # The most characters of a source line that an error quotes.
 _SHOWN_COLUMNS = 100
@@ -30,12 +30,20 @@ class RenderError(Exception):
     """An error that the user can act on. `cause` says what is wrong, and `fix` what to do."""
 
     exit_status = 1
+    # Errors with the same `problem` differ only in details, such as the file of each variant that
+    # met it, and are reported once. It is never shown. If it is empty, the whole message counts.
+    problem = ""
 
     def __init__(self, cause: str, fix: str = "", place: SourceLocation | None = None) -> None:
         super().__init__(cause, fix, place)
         self.cause = cause
         self.fix = fix
         self.place = place
+
+    def caused_by(self, problem: str) -> Self:
+        """Set the error's `problem`, and return the error."""
+        self.problem = problem
+        return self
 
     def __str__(self) -> str:
         place = self.place
@@ -71,6 +79,14 @@ class MeaninglessError(SceneError):
 
     A sweep leaves such a variant out, and goes on.
     """
+
+
+def distinct_errors(errors: Iterable[RenderError]) -> list[RenderError]:
+    """Return the first of the errors that have each problem."""
+    firsts: dict[str, RenderError] = {}
+    for error in errors:
+        firsts.setdefault(error.problem or str(error), error)
+    return list(firsts.values())
 
 
 @contextmanager

@@ -121,9 +121,8 @@ def require_memory(more: float, task: str, fix: str) -> None:
     if more > free:
         held = psutil.Process().memory_info().rss
         needs = f"{task} needs about {format_bytes(held + more)} of memory"
-        raise RenderError(
-            f"{needs}: it has {format_bytes(held)}, and {format_bytes(free)} is free", fix
-        )
+        cause = f"{needs}: it has {format_bytes(held)}, and {format_bytes(free)} is free"
+        raise RenderError(cause, fix).caused_by(f"too little memory: {fix}")
 
 
 def require_disk(needed: float, path: Path) -> None:
@@ -134,13 +133,14 @@ def require_disk(needed: float, path: Path) -> None:
     folder = next((parent for parent in absolute.parents if os.path.isdir(parent)), None)
     if folder is None:
         cause = f"cannot write {path}: there is no drive {absolute.drive}"
-        raise RenderError(cause, "connect it, or choose another place with -o")
+        fix = "connect it, or choose another place with -o"
+        raise RenderError(cause, fix).caused_by(f"no drive {absolute.drive}")
     free = shutil.disk_usage(folder).free
     if needed > free:
         raise RenderError(
             f"{path} needs about {format_bytes(needed)} of disk, and {format_bytes(free)} is free",
             "free some space, write elsewhere with -o, or ask for a smaller size",
-        )
+        ).caused_by(f"too little disk for {folder}")
 
 
 def map_in_threads(

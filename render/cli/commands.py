@@ -11,7 +11,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from render.base.errors import RenderError, SceneError, as_render_errors
+from render.base.errors import RenderError, SceneError, as_render_errors, distinct_errors
 from render.batch.plan.outputs import Request, choose_outputs
 from render.batch.plan.planner import Plan, plan
 from render.cli.console import Console
@@ -21,6 +21,9 @@ from render.scene.watcher import Watcher
 if TYPE_CHECKING:
     from render.batch.executors.local import LocalExecutor
     from render.batch.run_plan import Failure
+
+# The most jobs that are named, of those that failed for one reason.
+_MOST_NAMES = 10
 
 
 def run_command(options: Namespace, console: Console) -> int:
@@ -108,11 +111,15 @@ def _report_errors(
     errors: list[tuple[str, RenderError]], console: Console, with_summary: bool
 ) -> None:
     """Show each different error once, and then perhaps the names of everything that failed."""
-    distinct = {str(error): error for _, error in errors}
-    for error in distinct.values():
+    distinct = distinct_errors(error for _, error in errors)
+    for error in distinct:
         console.report_error(error)
-    if errors and with_summary:
-        console.print_to_stderr(f"{len(errors)} failed: " + ", ".join(name for name, _ in errors))
+    if not (errors and with_summary):
+        return
+    names = [name for name, _ in errors]
+    if len(distinct) == 1 and len(names) > _MOST_NAMES:
+        names[_MOST_NAMES - 1 :] = [f"and {len(names) - _MOST_NAMES + 1} more in the same way"]
+    console.print_to_stderr(f"{len(errors)} failed: " + ", ".join(names))
 
 
 def _report_checked(full_plan: Plan, console: Console) -> None:

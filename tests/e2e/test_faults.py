@@ -262,7 +262,24 @@ def test_a_batch_into_a_read_only_folder():
     Path("output/wavy").chmod(0o555)
     done = run_process(*QUICK, *SWEEP, "--set", "reveal=9", status=1, preexec_fn=obey_permissions)
     assert "2 failed" in done.stderr
+    assert done.stderr.count("permission denied") == 1
     assert {name: Path(name).read_bytes() for name in files()} == before
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "size", "cause"),
+    [("out/scene/x", 2000, "of memory"), ("out", 8, "cannot write")],
+)
+def test_an_error_that_every_variant_meets_is_shown_once(obstacle, size, cause, monkeypatch):
+    monkeypatch.setattr("render.base.resources.free_memory", lambda: 0)
+    save("", obstacle)
+    moving = "simulation: {limit: 5}, animation: {tracks: {trail: [1, 2]}}"
+    scene = save(f"{{{moving}, sweep: {{reveal: {{to: 11, steps: 12}}}}}}")
+    done = run(scene, "--format", "mp4", "--size", size, "-o", "out/", "--jobs", 1, "-q", status=1)
+    error, _, summary = done.stderr.splitlines()
+    assert cause in error
+    assert summary.startswith("12 failed: scene/reveal=0, ")
+    assert summary.endswith(", and 3 more in the same way")
 
 
 def test_a_batch_goes_on_when_one_encoder_dies():

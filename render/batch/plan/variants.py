@@ -116,6 +116,8 @@ def score_variants(
     """
     by_simulation: dict[Simulation, float] = {}
     scores = {}
+    # The names of the variants that cannot be played, by the reason.
+    unplayable: dict[str, list[str]] = {}
     for done, combination in enumerate(picked):
         listener().progress("searching", done, len(picked))
         job = job_of(combination)
@@ -127,7 +129,10 @@ def score_variants(
                     by_simulation[simulation] = facts_with_complexity(run, [fact], run.steps)[fact]
             scores[combination] = by_simulation[simulation]
         except RenderError as error:
-            listener().warn(f"{job.name} comes last, since it cannot be played: {error.cause}")
+            unplayable.setdefault(error.cause, []).append(job.name)
+    for cause, (name, *others) in unplayable.items():
+        likewise = f" (likewise {counted(len(others), 'other variant')})" if others else ""
+        listener().warn(f"{name} comes last, since it cannot be played: {cause}{likewise}")
     return scores
 
 

@@ -61,7 +61,8 @@ def staging(path: Path) -> Iterator[Path]:
         why = os_error_reason(error)
         if isinstance(error, FileExistsError):
             why = "a file is in the way of its folder"
-        raise RenderError(f"cannot write {path}: {why}", fix) from None
+        failure = RenderError(f"cannot write {path}: {why}", fix)
+        raise failure.caused_by(f"{path.parent}: {code or why}") from None
 
 
 @contextmanager

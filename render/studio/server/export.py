@@ -8,7 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from render.base.errors import RenderError, SceneError, SourceLocation, as_render_errors
+from render.base.errors import (
+    RenderError,
+    SceneError,
+    SourceLocation,
+    as_render_errors,
+    distinct_errors,
+)
 from render.base.progress import Recorder, listening
 from render.base.resources import cores
 from render.batch.executors.local import LocalExecutor
@@ -184,7 +190,8 @@ class Export:
         try:
             with listening(self._recorder), as_render_errors():
                 failures = run_plan(plan, LocalExecutor(cores()))
-                self._errors = [str(failure.error) for failure in failures]
+                errors = distinct_errors(failure.error for failure in failures)
+                self._errors = [str(error) for error in errors]
         except RenderError as error:
             self._errors = [str(error)]
         except Cancelled:
