@@ -47,6 +47,7 @@ ARRAY_BYTES = Limit(2_000_000, "characters in an array from Python, once it is w
 # Panels, shots and sounds.
 PANELS = Limit(144, "panels")
 SHOTS = Limit(200, "shots")
+PANELS_IN_SHOTS = Limit(5_000, "panels in all the shots together")
 SOUNDS = Limit(32, "sounds")
 SOUND_BYTES = Limit(500_000_000, "bytes in a sound file")
 

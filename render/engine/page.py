@@ -64,7 +64,7 @@ class PageRenderer:
         page_level = self.shot.page_level
         if now is not None:
             page_level = apply_tracks(page_level, self.shot.page_tracks, now)
-        return resolve_lengths(page_level, ("overlay", "layout"), page)
+        return resolve_lengths(page_level, ("canvas", "overlay", "layout", "boxes"), page)
 
     def view(self, page: Page, now: Instant | None) -> Viewport:
         """Return the first panel's view, extended over the whole page."""
@@ -93,6 +93,8 @@ class PageRenderer:
         now: Instant | None,
     ) -> Picture:
         """Return `picture` with the overlay and the caption on top."""
+        # A glow's radius is kept in cells, so it had to wait for the camera.
+        page_level = resolve_lengths(page_level, ("overlay",), picture.page, context.view.cell_size)
         layers = [*page_level.overlay, *self._caption(picture.page, now)]
         context = context._replace(layers=(*layers, *context.layers))
         return self._layers.draw(picture, layers, context, now, "overlay")

@@ -20,9 +20,9 @@ from render.scene.keyframes import KeyframeTrack, apply_tracks, track_of
 from render.scene.panel import Panel
 from render.scene.shot import ShotPanel
 from render.schema.lengths import LengthType, PageLength
-from render.schema.paths import Visit, walk, with_value
+from render.schema.paths import Visit, locate, walk, with_value
 from render.schema.scalars import Amount
-from render.schema.sections import Section
+from render.schema.sections import Record, Section
 from render.schema.value_type import Affects
 from render.style.layers import costs
 from render.style.layers.costs import Workload
@@ -40,6 +40,8 @@ _SURVEYED_TIMES = 17
 _SURVEYED_KEYFRAMES = 200
 # The settings of a panel that may hold lengths such as 3mm.
 _SETTINGS_WITH_LENGTHS = ("layers", "canvas")
+# In pixels. A track may take a text's size to 0, and a length cannot be divided by that.
+_SMALLEST_EM = 1e-9
 
 
 class PanelState(NamedTuple):
@@ -211,13 +213,22 @@ def resolve_lengths(
 ) -> S:
     """Turn lengths such as 3mm, inside the named settings, into each setting's own unit.
 
-    That unit is a fraction of the page's shorter side, or else cells. Lengths of the second kind
-    are left alone until `cell_size`, in pixels, is given.
+    That unit is a side of the page, an em or a cell. Lengths of the last kind are left alone until
+    `cell_size`, in pixels, is given.
     """
     for visit in _page_lengths_in(section, names):
         length_type = visit.value_type.type_of(visit.value)
         assert isinstance(length_type, LengthType)
-        unit = page.trimmed.shorter if length_type.fraction else cell_size
+        box = page.trimmed
+        unit = cell_size
+        if length_type.fraction:
+            unit = length_type.side_of(box.width, box.height, visit.steps[-1])
+        elif length_type.unit == "ems":
+            # A text's `size` is declared before its lengths in ems, so it is a fraction by now.
+            size = locate(
+                Record(type(section)), section, (*visit.steps[:-1], "size"), section.place()
+            )
+            unit = max(size.value * box.shorter, _SMALLEST_EM)
         if unit:
             pixels = (visit.value.inches * page.dpi + visit.value.pixels) * page.scale
             value = length_type.in_own_unit(visit.value, pixels, unit)

@@ -11,8 +11,8 @@ from render.draw.viewport import Rect
 from render.scene.panel import Panel, add_layers_setting
 from render.scene.parts import CHANGES, SetEntry
 from render.schema.containers import ListOf, Nullable
-from render.schema.lengths import LengthType
-from render.schema.scalars import Choice, Integer, Name, Number
+from render.schema.lengths import LengthType, PageCoordinateType, PageLength
+from render.schema.scalars import Choice, Integer, Name
 from render.schema.sections import Section, setting
 from render.schema.value_type import Affects
 from render.style.margins import LayoutSides, Margins, MarginType, Sides
@@ -34,7 +34,7 @@ class PlacedPanel(Panel):
         "More layers for this panel, drawn after those that it inherits."
     )
     box: PanelBox | None = setting(
-        Nullable(ListOf(Number(-1, 2, fraction=True, usual=(0, 1)), fewest=4), "auto"),
+        Nullable(ListOf(PageCoordinateType(), fewest=4), "auto"),
         None,
         "Where the panel goes: [left, bottom, width, height], as fractions of the page's width "
         "and height. With auto, the layout places it.",
@@ -42,10 +42,15 @@ class PlacedPanel(Panel):
     )
 
     def resolved(self) -> Self:
-        if self.box and (len(self.box) != 4 or min(self.box[2:]) <= 0):
+        if self.box and (len(self.box) != 4 or not all(map(_is_positive, self.box[2:]))):
             cause = "a box needs a left, a bottom, and a width and a height above 0"
             raise self.error("box", cause, "write it like [0.6, 0.1, 0.3, 0.3]")
         return super().resolved()
+
+
+def _is_positive(side: float | PageLength) -> bool:
+    amount = side.inches + side.pixels if isinstance(side, PageLength) else side
+    return amount > 0
 
 
 class Layout(Section):

@@ -116,7 +116,16 @@ class WithParts(Record[S]):
             if typed := mapping.get(name):
                 items = (parts.expanded(item, mapping, name) for item in parts.items_of(typed))
                 mapping = mapping.put(name, SequenceNode(tuple(items), typed.place))
+        self._limit_panels_in_shots(mapping)
         return mapping
+
+    def _limit_panels_in_shots(self, mapping: MappingNode) -> None:
+        """Refuse too many panels, before each shot's copy of each is read."""
+        count = 0
+        for shot in self._listed(mapping, "shots"):
+            count += len(self._listed(self.mapping_of(shot, "shots"), "panels"))
+            fix = "use fewer shots or panels, or split the film into several scenes"
+            limits.PANELS_IN_SHOTS.enforce(count, fix, shot.place)
 
     def changed(self, node: Node, change: Change) -> MappingNode:
         """Make a change from `--set` or a sweep, here and in every part that has its path.

@@ -35,10 +35,14 @@ class PageLength(NamedTuple):
 class LengthType(Number):
     """A `Number`, or a `PageLength` if it is typed with a unit such as mm or px.
 
-    A plain number is in cells, or is a fraction of the page's shorter side if `fraction` is set.
+    A plain number is in cells or ems, or is a fraction of the page if `fraction` is set.
     """
 
     noun = "a number or a length"
+
+    def side_of(self, width: float, height: float, step: str | int) -> float:
+        """Return the side of a page that a fraction is of. `step` is the last of its path."""
+        return min(width, height)
 
     def read(self, node: Node, where: str) -> Any:
         text = self.text_of(node, where)
@@ -46,7 +50,7 @@ class LengthType(Number):
         amount = parse_number(digits)
         if amount is None or not (unit in _INCHES or unit in _PIXELS):
             return super().read(node, where)
-        if not 0 <= amount <= _LONGEST:
+        if abs(amount) > _LONGEST or amount < 0 <= self.low:
             fix = "use a length such as 0.3mm, 11pt or 2px"
             raise SceneError(f"{where} is out of range: {quoted(text)}", fix, node.place)
         if unit in _PIXELS:
@@ -73,3 +77,20 @@ class LengthType(Number):
         unit. Both are in pixels.
         """
         return min(max(length.native + pixels / unit, self.low), self.high)
+
+
+class PageWidthType(LengthType):
+    """A length whose plain number is a fraction of the page's width."""
+
+    def side_of(self, width: float, height: float, step: str | int) -> float:
+        return width
+
+
+class PageCoordinateType(LengthType):
+    """An item of [across, up] or [left, bottom, width, height], as fractions of the page."""
+
+    def __init__(self) -> None:
+        super().__init__(-1, 2, fraction=True, usual=(0, 1))
+
+    def side_of(self, width: float, height: float, step: str | int) -> float:
+        return height if int(step) % 2 else width

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from render.draw.picture import Group
 from render.draw.viewport import Viewport
+from render.schema.lengths import LengthType
 from render.schema.scalars import Number
 from render.schema.sections import Section, setting
 from render.schema.value_type import Affects
@@ -15,7 +16,7 @@ class Glow(Section):
     """Light that spreads from a layer. It suits thin lines on a nearly black background."""
 
     radius: float = setting(
-        Number(0, 1000, usual=(0, 2), unit="cells"),
+        LengthType(0, 1000, usual=(0, 2), unit="cells"),
         0.6,
         "How far the light spreads. The layer is given three Gaussian blurs, with a σ of a quarter "
         "of the radius, the radius, and four times the radius.",
@@ -51,7 +52,7 @@ class Grain(Section):
         Number(0, 1, fraction=True, usual=(0, 1)), 0.3, "The strength of the grain, from 0 to 1."
     )
     size: float = setting(
-        Number(0.0001, 0.2, fraction=True, usual=(0.001, 0.01)),
+        LengthType(0.0001, 0.2, fraction=True, usual=(0.001, 0.01)),
         "0.15%",
         "The size of the grain. It is a fraction of the page's shorter side, so that a draft and a "
         "print look alike.",

@@ -16,8 +16,9 @@ from render.draw.shapes import Fills, Lines, Text
 from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect, Viewport
 from render.schema.containers import Either, Pair
+from render.schema.lengths import PageCoordinateType
 from render.schema.nodes import SequenceNode
-from render.schema.scalars import Choice, Number
+from render.schema.scalars import Choice
 from render.schema.sections import setting
 from render.style.layers.layer import Layer, MarkContext, Traits
 from render.style.text.typesetting import upright_text
@@ -35,7 +36,7 @@ POSITIONS = {
     "right": (1, 0.5),
 }
 # The value type of any such pair of fractions.
-PAGE_POINT = Pair(Number(-1, 2, fraction=True, usual=(0, 1)), "[across, up]")
+PAGE_POINT = Pair(PageCoordinateType(), "[across, up]")
 
 # The space that is kept clear at the page's edges, as a fraction of its shorter side.
 EDGE_CLEARANCE = 0.04

@@ -112,7 +112,7 @@ class RegionsMark(DataLayer):
         "cells",
     )
     round: float = setting(
-        Number(0, 10_000, usual=(0, 1), unit="cells"),
+        LengthType(0, 10_000, usual=(0, 1), unit="cells"),
         0,
         "The radius of the corners, wherever their sides are long enough for it.",
         "cells",

@@ -20,9 +20,9 @@ from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
-from render.schema.lengths import LengthType
+from render.schema.lengths import LengthType, PageWidthType
 from render.schema.nodes import normalise, to_node
-from render.schema.scalars import Choice, Name, Number, String
+from render.schema.scalars import Choice, Name, String
 from render.schema.sections import Record, optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.analysis.complexity import facts_with_complexity
@@ -108,15 +108,18 @@ class TextMark(FontSettings, PageLayer):
         "How the lines are aligned. auto suits the position, and justify needs a width.",
     )
     spacing: float = setting(
-        Number(-0.5, 5, usual=(0, 0.6), unit="ems"), 0, "The extra space between letters.", "ems"
+        LengthType(-0.5, 5, usual=(0, 0.6), unit="ems"),
+        0,
+        "The extra space between letters.",
+        "ems",
     )
     width: float | None = optional_setting(
-        Nullable(Number(0.01, 2, fraction=True, usual=(0.2, 0.9))),
+        Nullable(PageWidthType(0.01, 2, fraction=True, usual=(0.2, 0.9))),
         None,
         "The width at which the text wraps, as a fraction of the page's width.",
     )
     leading: float = optional_setting(
-        Number(0.5, 10, usual=(1, 2), unit="ems"),
+        LengthType(0.5, 10, usual=(1, 2), unit="ems"),
         1.45,
         "The distance from one line of text to the next.",
         "ems",
