@@ -45,6 +45,7 @@ def shades(data):
         "0,,0\n2,,-1\n1,,1\n-1,,0\n",
         "y , x,,\n0, 0,,\n-1, 2,,\n1, 1,,\n0, -1,,\n",
         "n,a(n)\n1,1\n2,10\n3,3\n4,6\n",
+        "a(n),n,note\n1,1,a\n10,2,b\n3,3,c\n6,4,d\n",
         ",label\n0,1\n1,10\n2,3\n3,6\n",
     ],
 )
@@ -188,6 +189,7 @@ def test_an_array_of_data_starts_at_the_first_label():
         ('""\n2\n3\n', 1, "missing"),
         ("1\n;\n3\n", 2, "missing"),
         ("label,value\n1,\n2,\n", 2, "missing"),
+        ("square,height\n1,\n2,\n", 2, "missing"),
         ("N/A\n2\n3\n", 1, "not a number"),
         ("Höhe\n-\n2\n3\n", 2, "not a number"),
         ("value\nlost\n2\n", 2, "not a number"),
@@ -227,6 +229,9 @@ def values_of(data):
         ("label;value\n1;950\n2;1.2000\n3;12.500\n", [950, 1.2, 12.5]),
         ("label,value\n1,950\n2,1.200\n", [950, 1.2]),
         ("1\t5\n2 6\n", [5, 6]),
+        ("a(n),n\n6,2\n5,1\n", [5, 6]),
+        ("value,remarks\n5,checked\n6,\n", [5, 6]),
+        ('Report\n""\nvalue\n5\n6\n', [5, 6]),
         ("1, 2, 3, 4, 5, 6,\n\n7, 8\n", [1, 2, 3, 4, 5, 6, 7, 8]),
     ],
 )

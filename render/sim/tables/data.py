@@ -10,6 +10,7 @@ from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
+from render.schema.scalars import parse_number
 from render.sim.board import Board
 from render.sim.tables.numbers import Numbers, table_of
 
@@ -82,12 +83,19 @@ def _column_roles(table: NumberTable) -> dict[str, int]:
     called value or data, or else the last other one. Otherwise the table's width decides.
     """
     named = {name: column for column, name in enumerate(table.headings)}
+    if "label" not in named and named.keys() >= {"n", "a(n)"}:  # These are the OEIS's names.
+        return {"label": named["n"], "value": named["a(n)"]}
     square_columns = ["label"] if "label" in named else ["x", "y"]
     others = [column for name, column in named.items() if name not in ("label", "x", "y")]
     if others and all(name in named for name in square_columns):
         value = named.get("value", named.get("data", others[-1]))
         return {**{name: named[name] for name in square_columns}, "value": value}
-    if table.width > 3:
+    if "value" in named and not named.keys() & {"label", "x", "y"}:
+        first_row = (cells[0] for cells in table.columns)
+        if sum(parse_number(cell.replace(",", ".")) is not None for cell in first_row) <= 1:
+            return {"value": named["value"]}  # The other columns are only notes.
+    has_misplaced_value = "value" in table.headings[:-1]
+    if table.width > 3 or has_misplaced_value:
         cause = f"this table has {table.width} columns, and no header that says which to use"
         fix = "name them label and value, or x, y and value"
         raise SceneError(cause, fix, SourceLocation(table.source))
@@ -100,7 +108,8 @@ def _refuse_gaps(table: NumberTable) -> None:
     if len(set(table.line_numbers)) < len(table.line_numbers):
         return  # It is a pasted list, in which blank lines only separate paragraphs.
     for number, line in enumerate(table.lines[: table.line_numbers[-1]], 1):
-        if line == '""' or (number > table.preamble and not line.strip(' \t,;"')):
+        is_among_rows = number > table.preamble or (line == '""' and not table.headings)
+        if is_among_rows and not line.strip(' \t,;"'):
             cause = "a value is missing, so later values would move to other squares"
             fix = "add it, remove the line, or give the table a column of labels"
             raise SceneError(cause, fix, SourceLocation(table.source, number, text=line))

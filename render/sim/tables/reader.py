@@ -82,7 +82,9 @@ class NumberTable:
                 column.append(cell)
         named = [index for index, name in enumerate(self.headings) if name in HEADINGS]
         kept = [index for index, cells in enumerate(columns) if index in named or any(cells)]
-        self._columns = [columns[index] for index in kept]
+        if len(kept) == 1:  # A lone column has another meaning, so it is not left by accident.
+            kept = sorted({*kept, *(index for index, name in enumerate(self.headings) if name)})
+        self.columns = [columns[index] for index in kept]
         self.headings = [name for index, name in enumerate(self.headings) if index in kept]
         self.width = len(kept)
 
@@ -95,7 +97,7 @@ class NumberTable:
 
     def words(self, column: int) -> list[str]:
         """Return a column as text. An empty cell is an error."""
-        cells = self._columns[column]
+        cells = self.columns[column]
         if not all(cells):
             raise self.error(cells.index(""), "a value is missing", "add it, or remove the row")
         return cells

@@ -120,6 +120,8 @@ def _columns_of(table: NumberTable) -> Sequence[str]:
     """Guess what each column holds, from the table's header or else from its shape."""
     if _names_squares(table.headings):
         return ["skip" if name == "n" else name for name in table.headings]
+    if "a(n)" in table.headings:  # That is the OEIS's name for a term.
+        return [{"a(n)": "label", "n": "n"}.get(name, "skip") for name in table.headings]
     if table.width == 1:
         return ["label"]
     if table.width == 2:
