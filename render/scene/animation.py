@@ -179,6 +179,7 @@ class _CaptionsType(ValueType[tuple[Caption, ...]]):
     """The value type of `animation.captions`."""
 
     noun = "a mapping from seconds to words"
+    is_heading = True
     example = '{0: Number the squares., 8: ""}'
 
     def read(self, node: Node, where: str) -> tuple[Caption, ...]:

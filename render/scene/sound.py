@@ -10,6 +10,7 @@ from render.base.errors import SceneError
 from render.export.video import audio
 from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
+from render.scene.keyframes import INSTANT
 from render.schema.assets import Asset, AssetType
 from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import MappingNode, Node, Scalar, word_of
@@ -75,9 +76,10 @@ class Recording(Section):
         if self.entrance >= duration:
             cause = f"this sound would enter after the film ends, at {tidy_number(duration)} s"
             raise self.error("from", cause, "use an earlier time, or a longer duration")
-        if self.fade > duration - self.entrance:
+        rest = duration - self.entrance
+        if self.fade > rest + INSTANT:
             cause = "the fade is longer than the rest of the film"
-            raise self.error("fade", cause, f"use {tidy_number(duration - self.entrance)} at most")
+            raise self.error("fade", cause, f"use {tidy_number(round(rest, 9))} at most")
 
 
 class Notes(Section):
@@ -103,6 +105,7 @@ class _Sound(SectionType[Any]):
     """The value type of one sound: a `Recording` or `Notes`, told apart by their settings."""
 
     noun = "a file, notes, or a mapping"
+    is_heading = False
     forms: Sequence[type[Section]] = (Recording, Notes)
 
     def mapping_of(self, node: Node, where: str) -> MappingNode:

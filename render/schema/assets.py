@@ -176,7 +176,10 @@ class AssetType(ValueType[Asset]):
 
     def refusal(self, asset: Asset) -> tuple[str, str]:
         """Return the cause and the fix for a file that `accepts` has turned down."""
-        return f"{asset.name} is not a {self.what}", f"use a {self.endings} file"
+        fix = f"use a {self.endings} file"
+        if asset.path.suffix.lower() in re.findall(r"\.\w+", self.endings):
+            fix = "it is damaged, or is another kind of file with this ending: export it again"
+        return f"{asset.name} is not a {self.what}", fix
 
     def read(self, node: Node, where: str) -> Asset:
         if isinstance(node, MappingNode):

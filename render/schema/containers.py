@@ -34,6 +34,7 @@ class Nullable(ValueType[T | None]):
         self.inner = inner
         self.word = word
         self.noun = f"{inner.noun}, or {word}" if word else inner.noun
+        self.is_heading = inner.is_heading
 
     def is_unset(self, node: Node) -> bool:
         """Return whether a node stands for None."""
@@ -202,6 +203,7 @@ class ListOf(ValueType[tuple[T, ...]]):
         self.most = most
         self.naming = naming
         self.noun = f"a list, each {item.noun}"
+        self.is_heading = item.is_heading
 
     def items_of(self, node: Node) -> tuple[Node, ...]:
         """Return the items of a list as typed. A null has none."""
@@ -403,6 +405,7 @@ class ByPath(ValueType[tuple[T, ...]]):
     """
 
     noun = "a mapping from paths to values"
+    is_heading = True
 
     def __init__(
         self,

@@ -132,6 +132,9 @@ class Number(ValueType[float]):
         self.fraction = fraction
         self.geometric = geometric
         self.unit = unit
+        if not low <= 0.25 <= high:
+            lowest, _ = usual or (low, high)
+            self.example = _UNIT_EXAMPLES.get(unit, str(tidy_number(lowest)))
 
     def read(self, node: Node, where: str) -> float:
         text = self.text_of(node, where)
@@ -208,7 +211,11 @@ class Integer(ValueType[int]):
     ) -> None:
         self.number = Number(low, high, usual=usual, unit=unit)
         self.number.noun = self.noun
-        self.number.example = "12 or 1e6"
+        # The examples must be values that it accepts.
+        near_a_dozen = min(max(12, low), int(self.number.high))
+        self.number.example = str(near_a_dozen - (near_a_dozen - low) % self.stride)
+        if self.stride == 1 and low < 1e6 <= self.number.high:
+            self.number.example += " or 1e6"
 
     def read(self, node: Node, where: str) -> int:
         value = self.number.read(node, where)

@@ -210,6 +210,7 @@ class SectionType(ValueType[S]):
     """
 
     noun = "a mapping"
+    is_heading = True
     # The setting that a lone scalar stands for, so that `hex` can mean `{kind: hex}`.
     shorthand = ""
 
@@ -512,7 +513,7 @@ def _refuse_blank(value_type: ValueType[Any], where: str, place: SourceLocation)
 
     A heading with everything under it commented out is fine, but a lost value is not.
     """
-    if not value_type.noun.startswith(("a mapping", "a list, each a mapping")):
+    if not value_type.is_heading:
         raise SceneError(
             f"{where} has no value", f"give it {value_type.noun}, or remove the line", place
         )

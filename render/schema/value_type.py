@@ -111,6 +111,9 @@ class ValueType(Generic[T]):
     example = ""
     # Whether a track can blend any two of its values.
     interpolates = False
+    # Whether it is typed as a heading with settings under it. Those may all be commented out, so a
+    # key with nothing after it is then no mistake.
+    is_heading = False
 
     def read(self, node: Node, where: str) -> T:
         """Convert a node to a value, or raise a `SceneError` such as `self.mismatch(...)`."""

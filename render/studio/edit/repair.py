@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from render.base.errors import MeaninglessError, SceneError, quoted
+from render.base.errors import MeaninglessError, SceneError
 from render.scene.scene import Scene
 from render.scene.sweep import changes_of
 from render.schema.nodes import Node, Scalar, word_of
@@ -27,6 +27,7 @@ from render.studio.trees import (
     starts_with,
     with_node,
 )
+from render.style.text.facts import UnknownFactError
 
 _MOST_REPAIRS = 500
 # If one of these settings is invalid, so is the whole item that has it.
@@ -144,10 +145,10 @@ def _blank_missing_fact(revision: Revision, steps: Steps, error: SceneError) -> 
     That way the text keeps its other words.
     """
     node = revision.node(steps)
-    if not isinstance(node, Scalar):
+    if not (isinstance(node, Scalar) and isinstance(error, UnknownFactError)):
         return False
     for fact in _FACT.finditer(node.text):
-        if quoted(fact[1]) in error.cause:
+        if fact[1] == error.typed_name:
             revision.put(steps, node._replace(text=node.text.replace(fact[0], "…"), quoted=True))
             revision.note(f"Put … for {fact[0]} in a text, since that fact is gone.")
             return True

@@ -29,6 +29,13 @@ class FilledText(NamedTuple):
     fact_spans: tuple[tuple[int, int], ...]
 
 
+class UnknownFactError(SceneError):
+    """A text shows a fact that its simulation does not have."""
+
+    # The fact's name, as it is in the text.
+    typed_name: str
+
+
 def fact_names_in(text: str) -> set[str]:
     """Return the names of the facts that a text shows."""
     return {_name_and_format(typed, ())[0] for typed in _typed_facts(text)}
@@ -40,8 +47,11 @@ def check_facts(text: str, run_facts: Collection[str], place: SourceLocation) ->
     for typed in _typed_facts(text):
         name, format_spec = _name_and_format(typed, known)
         if name not in known:
-            cause = f"a caption has no fact called {quoted(typed.partition(':')[0])}"
-            raise SceneError(cause, suggestion(name, known), place)
+            typed_name = typed.partition(":")[0]
+            cause = f"a caption has no fact called {quoted(typed_name)}"
+            error = UnknownFactError(cause, suggestion(name, known), place)
+            error.typed_name = typed_name
+            raise error
         if not re.fullmatch(_FORMAT, format_spec):
             fix = f"write {{{name}:,}} for thousands, or {{{name}:03}} for leading zeros"
             raise SceneError(f"{quoted(format_spec)} is not a way to write a fact", fix, place)
