@@ -140,11 +140,14 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def near_miss(typed: str, choices: Iterable[str]) -> str:
-    """Return a "did you mean" question for the nearest choice, or "" if none is near."""
+def near_miss(typed: str, choices: Iterable[str], likeness: float = 0.6) -> str:
+    """Return a "did you mean" question for the nearest choice, or "" if none is near.
+
+    `likeness` is how alike the two must be, from 0 to 1.
+    """
     from difflib import get_close_matches
 
-    nearest = get_close_matches(typed.lower()[:60], list(choices), n=1)
+    nearest = get_close_matches(typed.lower()[:60], list(choices), n=1, cutoff=likeness)
     return f'did you mean "{nearest[0]}"?' if nearest else ""
 
 

@@ -11,6 +11,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from render.base import limits
 from render.base.errors import SceneError, near_miss, quoted
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, to_text, word_of
 from render.schema.scalars import Number, parse_number, thousands_warning, tidy_number
@@ -176,9 +177,10 @@ class SizeType(ValueType[Size]):
         if re.search(_COMMA_IN_NUMBER, name):
             return decimal_comma(node.place)
         if aspect_ratio := re.fullmatch(r"([1-9]\d{0,3}) ?: ?([1-9]\d{0,3})", name):
-            # Suggest that shape with even sides, the shorter of which is 1080.
+            # Suggest that shape with even sides, the shorter of which is 1080 if a film allows.
             sides = [int(side) for side in aspect_ratio.groups()]
-            size = "x".join(str(2 * round(540 * side / min(sides))) for side in sides)
+            scale = min(1080 / min(sides), limits.FILM_SIDE.most / max(sides))
+            size = "x".join(str(2 * max(1, round(scale * side / 2))) for side in sides)
             return SceneError(f"{quoted(name)} is a shape, not a size", f"write {size}", node.place)
         if name[:1].isalpha():
             return self.mismatch(node, where, near_miss(name, NAMED_SIZES))

@@ -83,9 +83,9 @@ class Still(Output):
         return super().resolved()
 
     def check_duration(self, duration: float | None) -> None:
-        if duration is not None and self.time is not None and self.time > duration:
+        if duration is not None and self.time is not None and self.time > duration + 1e-9:
             cause = f"the time {tidy_number(self.time)} is after the animation ends"
-            raise self.error("time", cause, f"use {tidy_number(duration)} at most")
+            raise self.error("time", cause, f"use {tidy_number(round(duration, 9))} at most")
 
     @property
     def page(self) -> Page:

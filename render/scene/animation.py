@@ -36,6 +36,9 @@ _EASE_NAMES = {
 }
 _EASE = Choice("ease", EASES, _EASE_NAMES)
 
+# With shots, `animation.duration` has no effect, so a hint must not simply name that.
+MAKE_IT_LONGER = "make the film or the shot longer"
+
 
 class Stop(NamedTuple):
     """The time of one keyframe as it was typed, in seconds, with its own ease if it has one."""
@@ -243,7 +246,7 @@ class Animation(Section):
         if self.hold >= self.duration:
             duration = tidy_number(self.duration)
             cause = f"a hold of {tidy_number(self.hold)} s leaves none of the {duration} s duration"
-            raise self.error("hold", cause, "the hold is part of the duration: lengthen that")
+            raise self.error("hold", cause, "use a shorter hold: it is part of the duration")
         return self
 
     def check_times(self) -> None:
@@ -252,9 +255,9 @@ class Animation(Section):
         typed += [(caption.time, caption.words.node.place) for caption in self.captions]
         for time, place in typed:
             if time > self.duration + INSTANT:
-                end = tidy_number(self.duration)
+                end = tidy_number(round(self.duration, 10))
                 cause = f"the time {tidy_number(time)} is after the end, at {end} s"
-                raise SceneError(cause, "use an earlier time, or a longer duration", place)
+                raise SceneError(cause, f"use {end} at most, or {MAKE_IT_LONGER}", place)
 
     def unused_settings(self) -> dict[str, str]:
         return {"loop": "a film with a hold ends on its last values"} if self.hold else {}

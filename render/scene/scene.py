@@ -31,6 +31,10 @@ NEWEST_VERSION = 1
 class Version(Integer):
     """The value type of `version`, which refuses a scene from a later release."""
 
+    def __init__(self, low: int, high: int) -> None:
+        super().__init__(low, high)
+        self.number.example = str(NEWEST_VERSION)
+
     def read(self, node: Node, where: str) -> int:
         if (version := super().read(node, where)) > NEWEST_VERSION:
             cause = f"this scene is version {version}, and this render reads up to {NEWEST_VERSION}"

@@ -10,6 +10,7 @@ from render.base.errors import SceneError
 from render.export.video import audio
 from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
+from render.scene.animation import MAKE_IT_LONGER
 from render.scene.keyframes import INSTANT
 from render.schema.assets import Asset, AssetType
 from render.schema.containers import ListOf, Nullable
@@ -74,12 +75,13 @@ class Recording(Section):
     def check_duration(self, duration: float) -> None:
         """Refuse a start or a fade that does not fit a film of this many seconds."""
         if self.entrance >= duration:
-            cause = f"this sound would enter after the film ends, at {tidy_number(duration)} s"
-            raise self.error("from", cause, "use an earlier time, or a longer duration")
+            end = tidy_number(round(duration, 10))
+            cause = f"this sound would enter after the film ends, at {end} s"
+            raise self.error("from", cause, f"use an earlier time, or {MAKE_IT_LONGER}")
         rest = duration - self.entrance
         if self.fade > rest + INSTANT:
             cause = "the fade is longer than the rest of the film"
-            raise self.error("fade", cause, f"use {tidy_number(round(rest, 9))} at most")
+            raise self.error("fade", cause, f"use {tidy_number(round(rest, 10))} at most")
 
 
 class Notes(Section):

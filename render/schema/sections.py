@@ -231,9 +231,11 @@ class SectionType(ValueType[S]):
         fix = suggestion(name, settings)
         if ":" in name or "=" in name:
             fix = 'write "key: value", with a space after the colon'
+        elif "." in name and where and name.partition(".")[0] in settings:
+            fix = f"a dotted path belongs under set: or tracks:, in full, as {where}.{name}"
         elif "." in name:
             fix = "a dotted path belongs under set: or tracks:"
-        elif parents and not near_miss(name, settings):
+        elif parents and not near_miss(name, settings, likeness=0.8):
             fix = f"indent it under {' or '.join(parents)}"
         return SceneError(f"unknown key {quoted(name)} in {where or 'the scene'}", fix, place)
 

@@ -64,7 +64,9 @@ _LEAST_PICTURE_BYTES = 3000
 
 def size_setting(default: int) -> Any:
     """Declare a film's setting `size`."""
-    return setting(SizeType(), default, "The size of each frame, in pixels.")
+    size_type = SizeType()
+    size_type.example = "1080 or 1920x1080"  # A film cannot have the size of a sheet of paper.
+    return setting(size_type, default, "The size of each frame, in pixels.")
 
 
 def fps_setting(default: int) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,8 +17,11 @@ from render.schema.text_cleanup import decode
 if TYPE_CHECKING:
     from render.sim.tables.reader import NumberTable
 
-# The first bytes of binary formats: zip (for .xlsx and .ods), the older .xls, and numpy's .npy.
-_NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY")
+# The first bytes of binary formats: zip (for .xlsx and .ods), the older .xls, numpy's .npy, gzip,
+# PDF and WAV.
+_NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY", b"\x1f\x8b", b"%PDF", b"RIFF")
+# How a PNG, a JPEG, a GIF, a WebP, a TIFF of either byte order and a BMP begin.
+_PICTURE = rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}"
 # The settings whose values are tables.
 _TABLE_SETTINGS = ("data", "labels", "cells")
 
@@ -42,7 +46,14 @@ class NumbersType(AssetType):
     limit = limits.TABLE_BYTES
 
     def accepts(self, data: bytes) -> bool:
-        return not data.startswith(_NOT_TEXT)
+        return not (data.startswith(_NOT_TEXT) or re.match(_PICTURE, data))
+
+    def refusal(self, asset: Asset) -> tuple[str, str]:
+        if not re.match(_PICTURE, asset.data):
+            return super().refusal(asset)
+        layer = f"{{mark: image, file: {asset.name}}}"
+        fix = f"use a {self.endings} file of numbers; to show a picture, use the layer {layer}"
+        return f"{asset.name} is a picture, and not a table of numbers", fix
 
     def read(self, node: Node, where: str) -> Any:
         rows: list[Sequence[Node]]
