@@ -12,7 +12,7 @@ from typing import Self
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
-from render.scene.animation import Animation, Caption, Track
+from render.scene.animation import MAKE_IT_LONGER, Animation, Caption, Track
 from render.scene.keyframes import KeyframeTrack
 from render.scene.layout import Layout, PlacedPanel
 from render.scene.panel import PANEL, Panel, add_layers_setting, redirect_to_added_layers
@@ -37,10 +37,15 @@ _NO_ANIMATION: Animation = Record(Animation).default()
 PANEL_SETTINGS = (*Panel.settings, "add_layers")
 # With panels, these paths belong to the page behind them as well as to each panel.
 _SHARED_WITH_PAGE = ("canvas.background", "canvas.grain")
-_TRACK_FIX = (
-    "use sweep: or shots: to vary it; "
-    "tracks can move layers, camera, canvas, reveal, trail, overlay, layout"
-)
+# What to do in place of a track that cannot be had, by the first step of its path. These settings
+# belong to the whole film, so a shot cannot change them either.
+_FILM_TRACK_FIXES = {
+    "sound": "give it a fade, or list it twice with from and skip; use sweep: for several films",
+    "outputs": "use sweep: to make a file for each value",
+    "animation": "use sweep: to make a film for each value",
+}
+_PICTURE_TRACK_FIX = "use sweep: or shots: to vary it"
+_MOVABLE = "tracks can move layers, camera, canvas, reveal, trail, overlay, layout"
 
 
 class PageSettings(Panel):
@@ -229,8 +234,12 @@ class PageSettings(Panel):
         top = steps_of(path, place)[0]
         is_fixed = top in self.settings and top != "panels"
         is_fixed = is_fixed and not can_animate(self.settings[top].affects)
+        is_fixed = is_fixed or top in _FILM_TRACK_FIXES
         if is_fixed or not all(can_animate(target.affects) for target in self.targets(typed.path)):
-            raise SceneError(f"{path} cannot change during a film", _TRACK_FIX, place)
+            is_in_picture = top in (*_INHERITED_BY_SHOTS, "add_layers")
+            fix = _PICTURE_TRACK_FIX if is_in_picture else "remove this track"
+            fix = f"{_FILM_TRACK_FIXES.get(top, fix)}; {_MOVABLE}"
+            raise SceneError(f"{path} cannot change during a film", fix, place)
 
     def _check_centers(self, typed: Track, track: KeyframeTrack) -> None:
         panel: Panel = locate(PANEL, self, track.steps[:-2], typed.path.place).value
@@ -270,7 +279,8 @@ def _check_layer_times(layer: Layer, span: ShotSpan) -> None:
     for name, time in (("from", start), ("until", until)):
         if time and time.seconds > span.length_for(time) + 1e-9:
             cause = f"{layer.path}.{name} is {tidy_number(time.seconds)} s, which is after the end"
-            fix = f"use {tidy_number(span.length_for(time))} at most, or a longer duration"
+            latest = tidy_number(round(span.length_for(time), 9))
+            fix = f"use {latest} at most, or {MAKE_IT_LONGER}"
             raise layer.error(name, cause, fix)
 
     end = until or start._replace(seconds=span.length_for(start))

@@ -15,7 +15,7 @@ from typing import Any
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
 from render.scene.panel import LAYERS, redirect_to_added_layers
-from render.scene.sweep import SWEEP, changes_of
+from render.scene.sweep import SWEEP, SWEEP_KEYS, changes_of
 from render.schema.containers import ByPath, ListOf, MissingItemError
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
 from render.schema.paths import Change, assign, steps_of
@@ -33,6 +33,8 @@ CHANGES = ByPath[SetEntry](
 _PART_LISTS = ("shots", "panels")
 # Marks a part that is expanded. Loading removes keys that start with x-, so no scene has this one.
 _EXPANDED = "x-expanded"
+# Settings of the whole scene, which people try to give to a part.
+_TOP_LEVEL = ("animation", "shots", "sound", "outputs", *SWEEP_KEYS)
 
 
 def changes_in(mapping: MappingNode) -> list[Change]:
@@ -95,6 +97,8 @@ class WithParts(Record[S]):
         self, name: str, mapping: MappingNode, where: str, place: SourceLocation
     ) -> SceneError:
         error = super().unknown_key(name, mapping, where, place)
+        if name in _TOP_LEVEL:
+            return SceneError(error.cause, "move it to the top level of the scene", place)
         if name != "add_layers":
             return error
         # The nearest name is `layers`, but that would replace the layers that the user has.

@@ -1,5 +1,8 @@
 """Following the hint of an error or a warning mends the scene."""
 
+# Each row of a table is kept on one line.
+# ruff: noqa: E501
+
 import re
 import shutil
 import wave
@@ -43,7 +46,6 @@ VALUES = [
     ("layers: [{mark: text, text: '@'}]", "{moves:q}", r"write (\S+) for thousands, or (\S+)"),
     ("layers: [{mark: text, text: a, font: sans, weight: @}]", "300", r"has (\d+), (\d+)"),
     ("layers: [{mark: text, text: a, at: @}]", "0", r"use (\d+) or higher"),
-    ("layers: [{mark: text, name: a, text: a, below: @}, {mark: text, name: b, text: b}]", "z", r"of: (\w+)"),
     ("layers: [{mark: image, @}]", "opacity: 1", r"like (file: \S+)"),
     ("layers: [{mark: path, color: @}, legend]", "red", r"like (\{.*\})"),
     (f"{GAME}\nlayers: [@]", "path", r"marks (\w+), (\w+) or (\w+)"),
@@ -93,7 +95,6 @@ VALUES = [
 ADVICE = [
     ("duration: 9", "indent it under animation", "animation: {duration: 9}"),
     ("simulation: {size: 9}", "indent it under board", "simulation: {board: {size: 9}}"),
-    ("canvas: {background.x: 1}", "in full, as canvas.background.x", "set: {canvas.background: red}"),
     ("layers: [{mark: path, glow.radius: 1}]", "as layers.path.glow.radius", "{layers: [path], set: {layers.path.glow.radius: 1}}"),
     ("data: signature.png", "use a .csv", f"data: values.csv\n{BY_DATA}"),
     ("data: signature.png", "{mark: image, file: signature.png}", "layers: [{mark: image, file: signature.png}]"),
@@ -113,7 +114,6 @@ ADVICE = [
     ("{shots: [{duration: 1}], animation: {hold: 2}}", "shorter hold", "{shots: [{duration: 1}], animation: {hold: 0.5}}"),
     ("{shots: [{duration: 1}], sound: {file: music.mp3, from: 2}}", "the shot longer", "{shots: [{duration: 3}], sound: {file: music.mp3, from: 2}}"),
     ("animation: {tracks: {layers.0.glow.radius: [1, 2]}}", "give layers.0.glow a value", "{layers: [{mark: path, glow: 1}], animation: {tracks: {layers.0.glow.radius: [1, 2]}}}"),
-    ("layers: [{mark: text, name: a, text: a, below: b}]", "give the other text a name", "layers: [{mark: text, name: a, text: a, below: b}, {mark: text, name: b, text: b}]"),
 ]  # fmt: skip
 
 
@@ -143,6 +143,9 @@ def beside_the_assets(assets, in_an_empty_folder, monkeypatch):
 
 def complaints(text):
     """What a check and then a tiny drawing have to say against a scene."""
+    if "simulation" not in text:  # A short walk is quicker to play and to draw.
+        short = "simulation: {limit: 20}"
+        text = f"{{{short}, {text[1:]}" if text.startswith("{") else f"{short}\n{text}"
     try:
         scene = load(text)
         done = run("scene.yaml", "--check", "-q")

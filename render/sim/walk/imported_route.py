@@ -129,7 +129,8 @@ def _columns_of(table: NumberTable) -> Sequence[str]:
         is_b_file = counts_up.all() or counts_up.mean() >= _B_FILE_FRACTION
         return ["n", "label"] if is_b_file else ["x", "y"]
     cause = f"this table has {table.width} columns, and no header that says which to use"
-    fix = "add one with label, or x and y; or say so, like columns: [step, x, y]"
+    example = ", ".join(["step", *["skip"] * (table.width - 3), "x", "y"])
+    fix = f"add one with label, or x and y; or say so, like columns: [{example}]"
     raise SceneError(cause, fix, SourceLocation(table.source))
 
 
@@ -160,7 +161,7 @@ def _read_squares(
         cells = board.numbering.cells(np.maximum(indices, 0))
     else:
         if labels is not None:
-            board = _matching_board(table, labels, cells, boards)
+            board = _matching_board(table, columns, labels, cells, boards)
         indices = board.numbering.indices(cells)
     is_off = (indices < 0) | ~board.region.contains(cells)
     if is_off.any():
@@ -173,7 +174,7 @@ def _read_squares(
 
 
 def _matching_board(
-    table: NumberTable, labels: Array, cells: Cells, boards: Sequence[Board]
+    table: NumberTable, columns: Sequence[str], labels: Array, cells: Cells, boards: Sequence[Board]
 ) -> Board:
     """Return the first of `boards` on which every row's label is the label of its cell."""
 
@@ -184,7 +185,8 @@ def _matching_board(
         if not misfits(board).any():
             return board
     cause = f"this label is not that of its x and y, on the {boards[0].kind} board"
-    fix = "give the route's board, or say which to use, like columns: [step, skip, x, y]"
+    example = ", ".join(name if name in ("step", "x", "y") else "skip" for name in columns)
+    fix = f"give the route's board, or say which to use, like columns: [{example}]"
     raise table.error(int(misfits(boards[0]).argmax()), cause, fix)
 
 
