@@ -237,9 +237,11 @@ class ListOf(ValueType[tuple[T, ...]]):
             raise SceneError(f"{where} is too short", f"list at least {self.fewest}", node.place)
         refuse_decimal_commas(items)
         values = []
-        for index, item in enumerate(items):
-            name = next(iter(self.names_of(item)), "") or str(index)
-            values.append(self.item.read(item, join_path(where, name)))
+        names = [next(iter(self.names_of(item)), "") for item in items]
+        for index, (name, item) in enumerate(zip(names, items, strict=True)):
+            # A message's path must work in --set, where a name that two items share is refused.
+            step = name if name and names.count(name) == 1 else str(index)
+            values.append(self.item.read(item, join_path(where, step)))
         return tuple(values)
 
     def write(self, value: tuple[T, ...]) -> Plain:

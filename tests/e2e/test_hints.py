@@ -19,6 +19,7 @@ from render.schema.scalars import Integer, Number
 from render.schema.sections import Section
 from tests.support import cmyk_profile
 from tests.support.helpers import ROOT, load, run, save
+from tests.support.in_process import call_main
 
 NUMBER = r"(-?[\d.]+)"
 BY_DATA = "layers: [{mark: dots, color: {by: data}}]"
@@ -46,6 +47,7 @@ VALUES = [
     ("layers: [{mark: text, text: '@'}]", "{moves:q}", r"write (\S+) for thousands, or (\S+)"),
     ("layers: [{mark: text, text: a, font: sans, weight: @}]", "300", r"has (\d+), (\d+)"),
     ("layers: [{mark: text, text: a, at: @}]", "0", r"use (\d+) or higher"),
+    ("layers: [{mark: text, name: a, text: a, below: @}, {mark: text, name: b, text: b}]", "z", r"of: (\w+)"),
     ("layers: [{mark: image, @}]", "opacity: 1", r"like (file: \S+)"),
     ("layers: [{mark: path, color: @}, legend]", "red", r"like (\{.*\})"),
     (f"{GAME}\nlayers: [@]", "path", r"marks (\w+), (\w+) or (\w+)"),
@@ -104,6 +106,7 @@ ADVICE = [
     ("sound: font.wav", "export it again", "sound: music.mp3"),
     ("outputs: [{format: tiff, profile: screen.icc}]", "remove profile", "outputs: [tiff]"),
     ("outputs: [{format: tiff, profile: screen.icc}]", "ask the print shop", "outputs: [{format: tiff, profile: press.icc}]"),
+    ("layers: [{mark: text, name: a, text: a, below: b}]", "give the other text a name", "layers: [{mark: text, name: a, text: a, below: b}, {mark: text, name: b, text: b}]"),
     ("animation: {tracks: {seed: [1, 2]}}", "use sweep: or shots:", "{canvas: {grain: 0.1}, shots: [{seed: 1}, {seed: 2}]}"),
     ("animation: {tracks: {outputs.0.size: [8, 16]}}", "use sweep: to", "sweep: {outputs.0.size: [8, 16]}"),
     ("animation: {tracks: {sheet: [true, false]}}", "remove this track", "animation: {tracks: {}}"),
@@ -174,6 +177,35 @@ def test_the_value_that_a_hint_gives_is_accepted(scene, bad, pattern):
 def test_the_advice_of_a_hint_works(bad, advice, mended):
     assert advice in complaints(bad)
     assert complaints(mended) == ""
+
+
+PICTURE = "{mark: image, file: lost.png}"
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        f"layers: [path, {PICTURE}]",
+        f"layers: [{PICTURE}, {PICTURE}]",
+        f"layers: [{PICTURE}]\npanels: [{{}}, {{}}]",
+        f"shots: [{{}}, {{add_layers: [{PICTURE}]}}]",
+        "sound: [notes, lost.wav]",
+    ],
+)
+def test_a_file_that_a_recipe_lacks_can_be_given_as_the_hint_says(scene):
+    kept = {"lost.png": "signature.png", "lost.wav": "music.mp3"}
+    for lost, original in kept.items():
+        shutil.copy(original, lost)
+    run(save(f"simulation: {{limit: 3}}\n{scene}"), "--size", 16, "-o", "made.png")
+    for lost in kept:
+        Path(lost).unlink()
+    changes = []
+    # The hint names one use of the file at a time.
+    while (done := call_main(["made.png", "--check", *changes], {})).returncode:
+        name, path = re.search(r'(?s)"(lost.\w+)".* --set (\S+)=PATH', done.stderr).groups()
+        assert f"{path}={kept[name]}" not in changes
+        changes += ["--set", f"{path}={kept[name]}"]
+    assert changes
 
 
 def sections(base=Section):

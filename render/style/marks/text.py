@@ -165,7 +165,8 @@ class TextMark(FontSettings, PageLayer):
             if text.below is None:
                 return
             if normalise(text.below) not in named:
-                fix = suggestion(text.below, named) or "give the other text a name"
+                others = (name for name, other in named.items() if other.path != text.path)
+                fix = suggestion(text.below, others) or "give the other text a name"
                 raise text.error("below", f"there is no text called {quoted(text.below)}", fix)
             text = named[normalise(text.below)]
         raise self.error("below", "these texts are each below the other", "remove one below")
