@@ -119,6 +119,21 @@ def test_a_line_has_the_area_of_its_shape(width, bend, compiled):
     assert frames[..., 0].sum(axis=(1, 2)) / 255 == pytest.approx(area, rel=0.005)
 
 
+def test_faint_dots_over_opaque_ones_leave_them_opaque(compiled):
+    dots = {"mark": "dots", "width": 0.9}
+    scene = {
+        "simulation": {"limit": 40},
+        "canvas": {"background": "transparent"},
+        "camera": {"center": [0, 0]},
+        "layers": [{**dots, "color": "navy"}, {**dots, "name": "faint", "color": "#ff000040"}],
+        "animation": {"duration": 1, "tracks": {"camera.span": [6, 9]}},
+        "outputs": [{"format": "frames", "size": 100, "fps": 3}],
+    }
+    for frame in folder_of_frames(*render.write(scene)):
+        # A quarter of red, over three quarters of navy.
+        assert frame[50, 50] == pytest.approx([64, 0, 96, 255], abs=1)
+
+
 def loads_numba(*arguments):
     script = (
         "import sys; from render.cli import main; "

@@ -2,6 +2,9 @@
 
 A pixel is spread over 64 bits, with each channel in a lane of 16 bits, so that one multiplication
 scales every channel. The technique is known as SWAR: SIMD within a register.
+
+Products are unsigned, because the alpha lane then reaches the highest bit. numba tells the compiler
+that signed arithmetic never overflows, and the compiler drops that bit where it suits.
 """
 
 from __future__ import annotations
@@ -57,7 +60,8 @@ def alpha_of(lanes: Any) -> Any:
 
 def mixed(first: Any, second: Any, weight: Any) -> Any:
     """Interpolate between two spread pixels. `weight` is the fraction of `second`, in 256ths."""
-    return ((first << 8) + (second - first) * weight + _HALVES) >> 8 & _LANES
+    change = np.uint64(second - first) * np.uint64(weight)
+    return _high_bytes((np.uint64(first) << 8) + change + np.uint64(_HALVES))
 
 
 def premultiplied(lanes: Any) -> Any:
@@ -71,5 +75,11 @@ def premultiplied(lanes: Any) -> Any:
 def over(upper: Any, lower: Any) -> Any:
     """Composite one spread, premultiplied pixel over another, with Porter and Duff's OVER."""
     alpha = alpha_of(upper)
-    products = lower * (255 - alpha) + _HALVES
-    return upper + ((products + (products >> 8 & _LANES)) >> 8 & _LANES)
+    products = np.uint64(lower) * np.uint64(255 - alpha) + np.uint64(_HALVES)
+    # Adding a 256th of each product turns the division by 256 into one by 255.
+    return upper + _high_bytes(products + np.uint64(_high_bytes(products)))
+
+
+def _high_bytes(products: Any) -> Any:
+    """Divide each lane of an unsigned number by 256, and return the result as a spread pixel."""
+    return np.int64(products >> 8) & _LANES
