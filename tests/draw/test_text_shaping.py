@@ -1,14 +1,17 @@
 """Text is shaped and fitted correctly in any script and any font."""
 
+import random
 import shutil
 import xml.etree.ElementTree as ElementTree
 
+import bidi
 import numpy as np
 import pytest
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 
 import render
+from render.draw.text.directions import directions_of
 from tests.support.helpers import ROOT, picture, run, save, warnings_of
 
 
@@ -18,15 +21,18 @@ def caption(text, **keys):
 
 
 def glyphs(text, **keys):
-    """Each glyph's outline and x in ems, from left to right, as an SVG has them."""
+    """Each glyph's outline and x in ems, line by line from left to right, as an SVG has them."""
     (path,) = render.write(render.load(caption(text, **keys)), "a.svg", size="3000x1000")
     elements = list(ElementTree.parse(path).iter())
     outlines = {e.get("id"): e.get("d") for e in elements if e.tag.endswith("}path")}
     found = []
     for use in (e for e in elements if e.tag.endswith("}use")):
-        em, _, _, _, x, _ = map(float, use.get("transform")[7:-1].split())
-        found.append((x / em, outlines[use.get("{http://www.w3.org/1999/xlink}href")[1:]]))
-    return [outline for _, outline in sorted(found)], np.array(sorted(x for x, _ in found))
+        em, _, _, _, x, y = map(float, use.get("transform")[7:-1].split())
+        found.append(
+            (round(y / em), x / em, outlines[use.get("{http://www.w3.org/1999/xlink}href")[1:]])
+        )
+    found.sort()
+    return [outline for _, _, outline in found], np.array([x for _, x, _ in found])
 
 
 @pytest.mark.parametrize(
@@ -43,6 +49,35 @@ def glyphs(text, **keys):
 )
 def test_a_line_is_in_bidi_order_and_each_word_is_shaped_in_its_own_script(typed, left_to_right):
     assert glyphs(typed)[0] == [outline for word in left_to_right for outline in glyphs(word)[0]]
+
+
+@pytest.mark.parametrize(
+    ("typed", "lines"),
+    [
+        ("מלכודת מלכודת knight שלום", [["מלכודת", "מלכודת"], ["שלום", "knight"]]),
+        ("מלכודת מלכודת knight!", [["מלכודת", "מלכודת"], ["!", "knight"]]),
+        ("trapped knight שלום now", [["trapped", "knight"], ["שלום", "now"]]),
+        # The number belongs to the Latin word before it, though that is on another line.
+        ("מלכודת knight 2084 moves", [["knight", "מלכודת"], ["2084", "moves"]]),
+        # Each paragraph has a direction of its own.
+        ("מלכודת\nknight שלום", [["מלכודת"], ["knight", "שלום"]]),
+    ],
+)
+def test_a_wrapped_line_keeps_the_direction_of_its_paragraph(typed, lines):
+    expected = [outline for line in lines for word in line for outline in glyphs(word)[0]]
+    assert glyphs(typed, width="16%")[0] == expected
+
+
+def test_directional_runs_give_the_order_of_the_bidi_algorithm():
+    def visible(text):
+        return [character for character in text if character.isprintable()]
+
+    chance = random.Random(0)
+    characters = "אב ab اب 12 ٣ .,+$()!\u0301\u200d\xad\u200f\u202b\u202c\u2066\u2069\U000e0031"
+    for _ in range(500):
+        text = "".join(chance.choices(characters, k=12)) + chance.choice("aא1.")
+        parts = (text[start:end][:: -1 if back else 1] for start, end, back in directions_of(text))
+        assert visible("".join(parts)) == visible(bidi.get_display(text)), ascii(text)
 
 
 def test_spacing_keeps_marks_on_their_letters_and_joined_words_whole():

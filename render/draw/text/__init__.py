@@ -1,5 +1,5 @@
 """Fonts, and text as glyph outlines.
 
-`faces` finds font files and reads what they offer. `runs` cuts a line by direction, script and
-font, and `glyphs` shapes each run with HarfBuzz.
+`faces` finds font files and reads what they offer. `directions` puts right-to-left text in order,
+`runs` cuts a line further by script and font, and `glyphs` shapes each run with HarfBuzz.
 """

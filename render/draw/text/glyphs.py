@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from render.base.errors import RenderError
 from render.base.progress import listener
 from render.draw.shapes import Outline
+from render.draw.text.directions import Directions, directions_of
 
 if TYPE_CHECKING:
     from render.draw.text.runs import TextRun
@@ -110,7 +111,7 @@ class Typeface:
         # With the whole line around it, a word that changes font still joins up.
         buffer.add_codepoints(list(map(ord, text)), run.start, run.end - run.start)
         buffer.language = "und"  # Otherwise it is taken from the machine's locale.
-        buffer.direction = "rtl" if run.level % 2 else "ltr"
+        buffer.direction = "rtl" if run.is_right_to_left else "ltr"
         if run.script:
             buffer.script = run.script
         buffer.guess_segment_properties()
@@ -189,19 +190,27 @@ def built_in_typeface() -> Typeface:
 typeface = lru_cache(maxsize=16)(Typeface)
 
 
-def set_line(text: str, face: Typeface, text_spacing: TextSpacing = _PLAIN) -> TextLine:
+def set_line(
+    text: str,
+    face: Typeface,
+    text_spacing: TextSpacing = _PLAIN,
+    directions: Directions | None = None,
+) -> TextLine:
     """Shape one line of text.
 
-    Characters that `face` lacks come from the built-in font, with a warning.
+    Characters that `face` lacks come from the built-in font, with a warning. A line of a longer
+    paragraph needs its `directions`, which depend on the whole of that paragraph.
     """
-    line, missing = _set_line(text, face, text_spacing)
+    line, missing = _set_line(text, face, text_spacing, directions)
     for character in missing:
         _warn_missing(character, face)
     return line
 
 
 @lru_cache(maxsize=4096)  # A film sets the same words and labels in every frame.
-def _set_line(text: str, face: Typeface, text_spacing: TextSpacing) -> tuple[TextLine, list[str]]:
+def _set_line(
+    text: str, face: Typeface, text_spacing: TextSpacing, directions: Directions | None
+) -> tuple[TextLine, list[str]]:
     """Return the shaped line, and the characters that `face` lacks."""
     from render.draw.text.runs import text_runs
 
@@ -211,7 +220,7 @@ def _set_line(text: str, face: Typeface, text_spacing: TextSpacing) -> tuple[Tex
     plain = text.replace("\t", " ")
     if not plain:
         return TextLine(text, (), 0), missing
-    for run in text_runs(plain, face.has):
+    for run in text_runs(plain, directions or directions_of(plain), face.has):
         run_face = face
         if not run.in_font:
             run_face = built_in_typeface()

@@ -12,6 +12,7 @@ from render.base.lattices import Points
 from render.base.lazy import np
 from render.base.progress import Listener, listening
 from render.draw.shapes import Instances, Text
+from render.draw.text.directions import Directions, directions_of, directions_within
 from render.draw.text.glyphs import TextLine, TextSpacing, Typeface, set_line
 from render.draw.viewport import Viewport, rotate_points
 from render.style.text.facts import FilledText
@@ -126,7 +127,15 @@ class Paragraphs:
             if last > start and first < end
         )
         spacing = TextSpacing(self.spacing, word_spacing, tabular)
-        return set_line(self.text.words[start:end] + tail, self.face, spacing)
+        line = self.text.words[start:end] + tail
+        return set_line(line, self.face, spacing, self._directions(start, start + len(line)))
+
+    def _directions(self, start: int, end: int) -> Directions:
+        """Return the directions in one line, which are decided by its whole paragraph."""
+        words = self.text.words
+        first = words.rfind("\n", 0, start) + 1
+        paragraph, _, _ = words[first:].partition("\n")
+        return directions_within(directions_of(paragraph), start - first, end - first)
 
 
 @lru_cache(maxsize=64)  # A film sets the same words in every frame.
