@@ -52,6 +52,8 @@ class Inset(NamedTuple):
     top: float
     # The part of the outer page in which the picture shows.
     window: Rect
+    # Images whose alphas fade the picture. Only `vectors_only` adds them, for PDF and SVG.
+    mask: tuple[Image, ...] = ()
 
 
 # Anything that a group can hold.

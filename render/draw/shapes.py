@@ -176,6 +176,8 @@ class Arcs(NamedTuple):
     steps: Array
     # Whether each arc starts where the previous one ends.
     follows: Array
+    # Whether each arc's move had gradients before its arcs were merged, which may leave it none.
+    had_gradient: Array
 
     def only(self, kept: Array) -> Arcs:
         """Return the arcs that the mask `kept` selects, breaking lines where some are missing."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 import shapely
 
 import render
-from tests.support.helpers import FIRST_SQUARES, at, drawn_as, picture
+from tests.support.helpers import FIRST_SQUARES, at, drawn_as, picture, rows
 
 SPAN, SIDE = 7, 560
 SQUARES = np.array(FIRST_SQUARES, float)
@@ -166,6 +167,32 @@ def test_a_later_move_passes_over_an_earlier_one(ending):
     assert seen == {True, False}
     for point in on_curve(np.linspace(4, 5, 50)):
         assert at(image, *point, SPAN)[:3].min() > 250
+
+
+@every_format
+@pytest.mark.parametrize("look", [{"curve": 0.2}, {"taper": 0.1}], ids=str)
+def test_the_later_move_is_on_top_whichever_walker_makes_it(ending, look):
+    walkers = [{"name": "red", "color": "red"}, {"name": "blue", "color": "blue"}]
+    two = scene(
+        {"mark": "path", "width": 0.1, **look}, simulation={"limit": 12, "walkers": walkers}
+    )
+    (table,) = render.write(two, "moves.csv")
+    standing, moves = {}, []
+    for row in rows(table):
+        square = (int(row["x"]), int(row["y"]))
+        if row["walker"] in standing:
+            moves.append((row["walker"], shapely.LineString([standing[row["walker"]], square])))
+        standing[row["walker"]] = square
+    image = drawn_as(ending, two, 280)
+    on_top = set()
+    for (lower, earlier), (upper, later) in combinations(moves, 2):
+        crossing = earlier.intersection(later)
+        near = [line for _, line in moves if line.distance(crossing) < 0.15]
+        if lower != upper and len(near) == 2 and earlier.crosses(later):
+            colour = at(image, crossing.x, crossing.y, SPAN)[:3].tolist()
+            assert colour == ([255, 0, 0] if upper == "red" else [0, 0, 255])
+            on_top.add(upper)
+    assert on_top == {"red", "blue"}
 
 
 def centre_of(image, channel):

@@ -9,7 +9,14 @@ import pytest
 
 import render
 from render.draw.effects import glow
-from tests.support.helpers import drawn_as, folder_of_frames, picture, seen_on_grey, warnings_of
+from tests.support.helpers import (
+    drawn_as,
+    folder_of_frames,
+    pdf_pixels,
+    picture,
+    seen_on_grey,
+    warnings_of,
+)
 
 every_format = pytest.mark.parametrize("ending", ["png", "svg", "pdf"])
 BLENDS = {
@@ -151,7 +158,40 @@ def test_vectors_stay_vectors_under_glow_and_grain(ending):
         sizes = [
             embedded.image.size for embedded in pypdf.PdfReader("output/scene.pdf").pages[0].images
         ]
-        assert len(sizes) == 2 and (300, 300) in sizes
+        # One for the glow, and one each for the dark and the bright specks of the grain.
+        assert len(sizes) == 3 and (300, 300) in sizes
+
+
+@every_format
+@pytest.mark.parametrize("in_panels", [False, True])
+def test_a_blend_overprints_after_a_clipped_layer_with_the_same_blend(ending, in_panels):
+    disc = {"mark": "dots", "at": "start", "width": 30, "color": "cyan", "blend": "multiply"}
+    block = {"mark": "text", "text": "█", "size": "30%", "position": "center"}
+    block |= {"color": "yellow", "blend": "multiply"}
+    clipped = {**scene(disc, background="white", clip="circle"), "overlay": [block]}
+    if in_panels:
+        clipped["panels"] = [{}]
+    assert drawn_as(ending, clipped, 60)[30, 30].tolist() == [0, 255, 0, 255]
+
+
+@pytest.mark.parametrize("ending", ["svg", "pdf"])
+@pytest.mark.parametrize(
+    ("background", "dot"), [("#20406080", "transparent"), ("transparent", "#20406080")]
+)
+def test_grain_leaves_a_translucent_colour_its_alpha(ending, background, dot):
+    disc = {"mark": "dots", "at": "start", "width": 30, "color": dot}
+    grainy = scene(disc, background=background, grain={"amount": 0.5, "size": "3%"})
+    image = drawn_as(ending, grainy, 100, dpi=72)
+    assert np.abs(image[..., 3] - 0x80).max() <= 4
+    assert image[..., :3].mean(axis=(0, 1)) == pytest.approx([0x20, 0x40, 0x60], abs=2.5)
+    assert np.abs(image - picture(grainy, 100)).mean() < 1.5
+
+
+@pytest.mark.parametrize("background", ["#f4efe4", "#0b0d17", "#c22f27"])
+def test_grain_keeps_the_mean_colour_when_a_pdf_is_seen_small(background):
+    (path,) = render.write(scene(background=background, grain=0.5), "a.pdf", size=600)
+    mean = pdf_pixels(path, 150)[..., :3].mean(axis=(0, 1))
+    assert mean == pytest.approx(list(bytes.fromhex(background[1:])), abs=3)
 
 
 def test_a_seed_that_nothing_uses_is_warned_of():

@@ -4,14 +4,18 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pypdfium2
 import pytest
 
 import render
+from render.draw.geometry.simplification import needed_points
+from render.draw.vector import pdf
 from tests.support.helpers import (
     at,
     drawn_as,
     pdf_pixels,
     picture,
+    seen_on_grey,
     svg_pixels,
 )
 
@@ -107,6 +111,52 @@ def test_a_pdf_of_many_moves_has_their_colours_with_no_gradient_for_each():
     vector, raster = (drawn_as(ending, scene, 1500)[..., :3] for ending in ("pdf", "png"))
     assert np.abs(vector - raster).mean() < 3
     assert Path("output/scene.pdf").read_bytes().count(b"/ShadingType") == 0
+
+
+JUMPING = {"by": "prime(label)", "at": "along"}
+
+
+@pytest.mark.parametrize("ending", ["svg", "pdf"])
+@pytest.mark.parametrize(
+    "look",
+    [
+        {},
+        {"smooth": 1, "opacity": {"by": "step"}},
+        {"curve": 1, "opacity": {"by": "x", "at": "along"}},
+        {"width": JUMPING},
+    ],
+    ids=str,
+)
+def test_a_jump_along_a_move_is_one_edge_in_a_vector_file(ending, look):
+    scene = {"simulation": {"limit": 30}, "layers": [{"color": JUMPING, **look}]}
+    vector = seen_on_grey(drawn_as(ending, scene, 200))
+    assert Path(f"output/scene.{ending}").stat().st_size < 30 * 4000
+    assert np.abs(vector - picture(scene, 200)[..., :3]).mean() < 2.5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_points_that_are_kept_give_all_the_others(seed):
+    chance = np.random.default_rng(seed)
+    positions = np.cumsum(chance.uniform(0.1, 1, 2000))
+    stairs = np.cumsum((chance.random(2000) < 0.005) * chance.integers(1, 99, 2000)) % 256
+    levels = np.stack([stairs, np.rint(127 + 127 * np.sin(positions / 150))], axis=1)
+    kept = needed_points(positions, levels, np.isin(np.arange(2000), [0, 700, 1999]))
+    assert kept[700] and kept.sum() < 100
+    for channel in levels.T:
+        assert np.interp(positions, positions[kept], channel[kept]) == pytest.approx(
+            channel, abs=1.3
+        )
+
+
+def test_a_pdf_of_many_moves_has_one_flat_piece_between_two_jumps(monkeypatch):
+    monkeypatch.setattr(pdf, "_MOST_GRADIENTS", 1)
+    colour = {"by": "x > 1.2", "at": "along", "palette": ["black", "white"]}
+    scene = first_move([0, 4], {"color": colour, "width": 0.05})
+    scene["simulation"]["limit"] = 2
+    image = drawn_as("pdf", scene, 400)
+    assert along(image, 4, [0.1, 1, 1.4, 3.9]).tolist() == [0, 0, 1, 1]
+    (page,) = pypdfium2.PdfDocument("output/scene.pdf")
+    assert len(list(page.get_objects())) < 8
 
 
 HALF = {"by": "x", "range": [0.5, 0.5]}

@@ -38,8 +38,7 @@ class RibbonCache(GroupCache):
     """Draws a ribbon of fixed geometry by replaying the pixels that it covers in new colours.
 
     Colours have a slight effect on coverage: where the colour changes at a corner, both arcs get
-    round ends, and in a tight turn a casing may stop elsewhere. Every frame takes these details
-    from the sample with the most colours.
+    round ends. Every frame takes these details from the sample with the most colours.
     """
 
     geometry: Geometry

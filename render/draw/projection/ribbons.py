@@ -7,12 +7,13 @@ takes them from `ribbon_passes`.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
 from render.draw.geometry.envelope import Course, outlines
-from render.draw.geometry.paths import Paths, as_points, group_starts, repeat_indices
+from render.draw.geometry.paths import Paths, as_points, repeat_indices
 from render.draw.pixels import to_words
 from render.draw.projection.page_paths import PagePaths
 from render.draw.projection.segments import Bounds, count_flat_steps, page_widths, touching
@@ -52,18 +53,20 @@ def project_ribbon(
     arcs, _ = _visible_arcs(ribbon.arcs, view, casing)
     if not len(arcs.steps):
         return None
+    # A pen hides nothing, so for a plotter the lines need not take turns.
+    find_cuts = partial(_cuts, most_arcs=most_arcs, casing=casing, in_turn=not as_strokes)
     course = _course(arcs)
-    cuts = _cuts(arcs, course, most_arcs, casing)
+    cuts = find_cuts(arcs, course)
     if (cuts.opens_figure & ~cuts.is_flat).sum() > most_gradients:
         arcs = _in_flat_steps(arcs)
         course = _course(arcs)
-        cuts = _cuts(arcs, course, most_arcs, casing)
+        cuts = find_cuts(arcs, course)
     if as_strokes or _can_be_stroked(arcs, cuts):
         paths = Paths.of_arcs(arcs.points, cuts.opens_figure)
         widths = np.maximum.reduceat(arcs.widths.max(axis=1), np.flatnonzero(cuts.opens_figure))
     else:
         arcs, course = _gently_turning(arcs, course)
-        cuts = _cuts(arcs, course, most_arcs, casing)
+        cuts = find_cuts(arcs, course)
         paths = outlines(course, cuts.joined, cuts.opens_figure)
         widths = np.zeros(paths.figures)
     page_paths = PagePaths.plain(paths, arcs.colours[cuts.opens_figure, 0], widths, view)
@@ -94,28 +97,37 @@ def ribbon_passes(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
     """Project a ribbon for the kernel. A casing becomes a wider, transparent copy of each arc."""
     casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
     arcs, rows = _visible_arcs(ribbon.arcs, view, casing)
-    if not (casing and len(arcs.steps)):
-        order = np.argsort(arcs.steps, kind="stable")
+    order = np.argsort(arcs.steps, kind="stable")
+    takes_turns = (np.diff(arcs.steps) < 0).any()
+    if not (len(arcs.steps) and (casing or takes_turns)):
         return Passes(arcs.points, arcs.colours, arcs.widths, _joined_arcs(arcs), order, rows)
     course = _course(arcs)
     cuts = _cuts(arcs, course, most_arcs, casing)
+    joined = cuts.joined
+    if _can_be_stroked(arcs, cuts):  # Then cairo gives each figure round ends.
+        joined = joined & ~cuts.opens_figure
+    if not casing:
+        return Passes(arcs.points, arcs.colours, arcs.widths, joined, order, rows)
     figures = np.cumsum(cuts.opens_figure) - 1
     drawn, cleared = _drawing_times(arcs, course, cuts, casing)
     return Passes(
         np.concatenate([arcs.points, arcs.points]),
         np.concatenate([arcs.colours, np.zeros_like(arcs.colours)]),
         np.concatenate([arcs.widths, arcs.widths + 2 * casing]),
-        np.tile(cuts.joined, 2),
+        np.tile(joined, 2),
         np.argsort(np.concatenate([drawn[figures], cleared[figures] - 0.5]), kind="stable"),
         np.concatenate([rows, np.full_like(rows, len(ribbon.arcs.steps))]),
     )
 
 
 def _joined_arcs(arcs: Arcs) -> Array:
-    """Return a quick form of `_Cuts.joined`, which seeks corners only at changes of colour."""
+    """Return a quick form of `_Cuts.joined`, which seeks corners only where colour changes."""
     words = to_words(np.ascontiguousarray(arcs.colours))
     joined = arcs.follows & _keeps_width(arcs)
-    rows = np.flatnonzero(joined & (words[:, 0] != np.roll(words[:, 1], 1)))
+    may_open = words[:, 0] != np.roll(words[:, 1], 1)
+    if (words[:, 0] != words[:, 1]).any():  # Each move has a gradient of its own.
+        may_open |= arcs.steps != np.roll(arcs.steps, 1)
+    rows = np.flatnonzero(joined & may_open)
     pair_rows = np.stack([rows - 1, rows], axis=1).ravel()
     pairs = Arcs(*(column[pair_rows] for column in arcs))
     joined[rows] = ~_course(pairs).has_corner[1::2]
@@ -158,12 +170,12 @@ def _colour_change(arcs: Arcs) -> Array:
     return np.asarray(np.maximum.reduce(list(change.T)))
 
 
-def _cuts(arcs: Arcs, course: Course, most_arcs: int, casing: float) -> _Cuts:
+def _cuts(arcs: Arcs, course: Course, most_arcs: int, casing: float, in_turn: bool = True) -> _Cuts:
     """Decide where figures start, so that one colour or one linear gradient suits each of them.
 
     A figure starts at a break in the line or a jump in its colour, around each move that has a
     gradient, and around each arc whose gradient is too steep to follow a bend. With a casing, every
-    move starts a figure.
+    move starts a figure. If several lines are drawn `in_turn`, so does each turn.
     """
     words = np.ascontiguousarray(arcs.colours).view(np.uint32)[..., 0]
     new_move = arcs.steps != np.roll(arcs.steps, 1)
@@ -174,15 +186,25 @@ def _cuts(arcs: Arcs, course: Course, most_arcs: int, casing: float) -> _Cuts:
 
     opens = ~joined | (words[:, 0] != np.roll(words[:, 1], 1))
     opens |= new_move & ~(is_flat & np.roll(is_flat, 1))
+    # Merging a move's arcs must not take away its round ends.
+    opens |= new_move & course.has_corner & (arcs.had_gradient | np.roll(arcs.had_gradient, 1))
     change_across = colour_change * np.minimum(course.radii[:, 0], course.lengths)
     is_steep = change_across > _GRADIENT_ERROR * course.lengths
     is_bent = np.bincount(move, np.abs(np.diff(course.headings)[:, 0]))[move] > 0.1
     opens |= is_bent & (is_steep | np.roll(is_steep, 1))
     if casing:
         opens |= new_move
+    if in_turn and (words != words[0, 0]).any():  # In a single colour, the order does not show.
+        opens |= _is_drawn_after_another_line(arcs)
     opens[::most_arcs] = True
     # At a corner, two round ends meet more neatly than two square ones.
     return _Cuts(joined & ~(opens & course.has_corner), opens, is_flat)
+
+
+def _is_drawn_after_another_line(arcs: Arcs) -> Array:
+    """Return whether some other line's move is drawn between each arc and the previous one."""
+    places = np.argsort(np.argsort(arcs.steps, kind="stable"))
+    return np.asarray(places != np.roll(places, 1) + 1)
 
 
 def _can_be_stroked(arcs: Arcs, cuts: _Cuts) -> bool:
@@ -206,7 +228,8 @@ def _split(arcs: Arcs, counts: Array) -> Arcs:
     widths = arcs.widths[owners]
     widths = widths[:, :1] + np.diff(widths) * fractions
     follows = arcs.follows[owners] | (numbers > 0)
-    return Arcs(points, (colours + 0.5).astype(np.uint8), widths, arcs.steps[owners], follows)
+    colours = (colours + 0.5).astype(np.uint8)
+    return Arcs(points, colours, widths, arcs.steps[owners], follows, arcs.had_gradient[owners])
 
 
 def _gently_turning(arcs: Arcs, course: Course) -> tuple[Arcs, Course]:
@@ -234,10 +257,12 @@ def _with_gradients(page_paths: PagePaths, arcs: Arcs, course: Course, cuts: _Cu
     counts = np.diff(firsts, append=len(cuts.is_flat))
     starts = course.points[firsts, 0]
     chords = course.points[firsts + counts - 1, 2] - starts
-    counts[cuts.is_flat[firsts] | (np.abs(chords) < 0.01)] = 0
+    is_speck = np.abs(chords) < 0.01
+    counts[cuts.is_flat[firsts] | is_speck] = 0
     figures, numbers = repeat_indices(counts + 1)
     rows = firsts[figures] + np.maximum(numbers - 1, 0)
-    which_end = np.minimum(numbers, 1)
+    # A speck that continues a line can show only as a round end, which has its later colour.
+    which_end = np.where((is_speck & cuts.joined[firsts])[figures], 1, np.minimum(numbers, 1))
     offsets = (course.points[rows, 2 * which_end] - starts[figures]) * np.conj(chords[figures])
     offsets = offsets.real / np.maximum(np.abs(chords[figures]) ** 2, 1e-12)
     # Offsets must not fall within a figure. Adding 2 for each figure keeps the figures apart.
@@ -256,13 +281,17 @@ def _first_uncut_figure(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) 
     The casing spares all of the previous move, and more where moves are short. It is erased before
     that earliest figure is drawn, so a line never cuts itself at a bend.
     """
-    firsts = np.flatnonzero(cuts.opens_figure)
+    if not casing:
+        return np.arange(cuts.opens_figure.sum())
+    # Only whole moves count, since backends differ in how they cut a move into figures.
+    opens_move = ~arcs.follows | (arcs.steps != np.roll(arcs.steps, 1))
+    firsts = np.flatnonzero(opens_move)
+    moves = np.arange(len(firsts))
     distances = (np.cumsum(course.lengths) - course.lengths)[firsts]
     joint = 2 * (arcs.widths[firsts, 0] + casing)
-    behind = np.searchsorted(distances, distances - joint) - 1
-    steps = arcs.steps[firsts]
-    move_starts = group_starts(steps)[:-1]
-    move_before = np.repeat(np.append(0, move_starts[:-1]), np.diff(move_starts, append=len(steps)))
-    behind = np.minimum(behind, move_before)
-    line_starts = np.where(arcs.follows[firsts], 0, np.arange(len(firsts)))
-    return np.asarray(np.maximum(behind, np.maximum.accumulate(line_starts)))
+    behind = np.minimum(np.searchsorted(distances, distances - joint), moves) - 1
+    line_starts = np.maximum.accumulate(np.where(arcs.follows[firsts], 0, moves))
+    first_uncut_arcs = firsts[np.maximum(behind, line_starts)]
+    figure_of_arc = np.cumsum(cuts.opens_figure) - 1
+    move_of_figure = (np.cumsum(opens_move) - 1)[cuts.opens_figure]
+    return np.asarray(figure_of_arc[first_uncut_arcs[move_of_figure]])

@@ -11,6 +11,7 @@ from render.base.colour import Rgba
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.draw.geometry.paths import repeat_indices
+from render.draw.geometry.simplification import needed_points
 from render.draw.shapes import Instances, Outline, Strokes
 from render.draw.viewport import PagePoints, Tile, Viewport
 
@@ -30,6 +31,9 @@ _SHORTEST_GRADIENT = 8
 _UNSEEN_STEP = 3
 # The most flat pieces that stand in for a gradient, for each of its stops.
 _MOST_PIECES = 8
+# A gradient with more stops than this keeps only those that it needs, in a vector file.
+_MOST_EVEN_STOPS = 9
+_STOPS_AT_ONCE = 500_000
 # In segments. XML readers refuse an attribute of 10 MB, and editors and printers slow down long
 # before that.
 _LONGEST_POLYLINE = 10_000
@@ -47,6 +51,8 @@ class Polyline(NamedTuple):
 
     points: list[list[float]]
     stops: list[list[int]]
+    # The position of each stop, from 0 to 1.
+    offsets: list[float]
     width: float
 
 
@@ -84,14 +90,16 @@ class Segments(NamedTuple):
         )
         counts = count_flat_steps(colour_change, _MOST_PIECES * self.colours.shape[1])
         owners, numbers = repeat_indices(counts)
-        sources = self.only(owners)
-        begin = (numbers / counts[owners])[:, None]
-        finish = ((numbers + 1) / counts[owners])[:, None]
-        starts = sources.starts * (1 - begin) + sources.ends * begin
-        ends = sources.starts * (1 - finish) + sources.ends * finish
-        return Segments(
-            starts, ends, colours_at(sources.colours, (begin + finish) / 2), sources.widths
-        )
+        colours = colours_at(self.colours, ((numbers + 0.5) / counts[owners])[:, None], owners)
+        # Where the colour jumps, many pieces in a row are alike, and one will do for them all.
+        is_new = (numbers == 0) | (colours != np.roll(colours, 1, axis=0)).any(axis=(1, 2))
+        owners = owners[is_new]
+        begin = (numbers[is_new] / counts[owners])[:, None]
+        following = np.roll(begin, -1, axis=0)
+        finish = np.where(following > 0, following, 1)
+        starts = self.starts[owners] * (1 - begin) + self.ends[owners] * begin
+        ends = self.starts[owners] * (1 - finish) + self.ends[owners] * finish
+        return Segments(starts, ends, colours[is_new], self.widths[owners])
 
     def polylines(self) -> Iterator[Polyline]:
         """Yield the segments, joined wherever they meet with the same flat colour and width."""
@@ -104,12 +112,16 @@ class Segments(NamedTuple):
         joins &= np.diff(self.widths) == 0
         joins[_LONGEST_POLYLINE::_LONGEST_POLYLINE] = False
         breaks = (np.flatnonzero(~joins) + 1).tolist()
+        offsets = np.linspace(0, 1, colours.shape[1])
+        is_needed = _needed_stops(colours)
+        is_needed[is_flat, 1:] = False
         for number, (first, end) in enumerate(pairwise([0, *breaks, len(colours)])):
             if number % 500 == 0:
                 listener().drawn(first, len(colours))
             points = [self.starts[first].tolist(), *self.ends[first:end].tolist()]
-            stops = colours[first, :1] if is_flat[first] else colours[first]
-            yield Polyline(points, stops.tolist(), float(self.widths[first]))
+            needed = is_needed[first]
+            stops = colours[first, needed].tolist()
+            yield Polyline(points, stops, offsets[needed].tolist(), float(self.widths[first]))
 
 
 class PageInstances(NamedTuple):
@@ -178,13 +190,28 @@ def count_flat_steps(colour_change: Array, most: int) -> Array:
     return np.asarray(np.clip(rounded_up, 1, most))
 
 
-def colours_at(stops: Rgba, fractions: Array) -> Rgba:
-    """Interpolate each line's gradient `stops` at its own `fractions` of the way along it."""
+def _needed_stops(colours: Rgba) -> Array:
+    """Return segments × stops: a mask that leaves out what the other stops of a gradient imply."""
+    count, stops, _ = colours.shape
+    is_needed = np.ones((count, stops), bool)
+    if stops <= _MOST_EVEN_STOPS:
+        return is_needed
+    is_needed[:, 1:-1] = False
+    rows = max(1, _STOPS_AT_ONCE // stops)
+    for first in range(0, count, rows):
+        anchors = is_needed[first : first + rows].reshape(-1)
+        levels = colours[first : first + rows].reshape(-1, 4).astype(np.int16)
+        anchors[:] = needed_points(np.arange(len(levels)), levels, anchors)
+    return is_needed
+
+
+def colours_at(stops: Rgba, fractions: Array, lines: Array) -> Rgba:
+    """Interpolate the gradient `stops` of some `lines`, each at its own row of `fractions`."""
     last = stops.shape[1] - 1
     position = fractions * last
     below = np.minimum(position.astype(int), max(0, last - 1))
     above = np.minimum(below + 1, last)
-    rows = np.arange(len(stops))[:, None]
+    rows = lines[:, None]
     fraction = (position - below)[..., None]
     return np.asarray(
         stops[rows, below] * (1 - fraction) + stops[rows, above] * fraction + 0.5, np.uint8
@@ -253,7 +280,7 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
         starts[cut] += moves[cut] * begin[cut, None]
         fractions = np.linspace(begin[cut], finish[cut], colours.shape[1], axis=1)
         colours = colours.copy()
-        colours[cut] = colours_at(colours[cut], fractions)
+        colours[cut] = colours_at(colours, fractions, cut)
     segments = Segments(snapped(starts, view), snapped(ends, view), colours, widths)
     return segments if kept.all() else segments.only(kept)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _thread import allocate_lock
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -28,6 +28,8 @@ _BATCH = 20_000
 # compress or encode.
 _SHORT_STROKE = 40
 _short_strokes_lock = allocate_lock()
+# A gradient ends abruptly if its last two stops are within this fraction of its length.
+_LAST_GAP = 0.04
 
 
 def surface_on(pixels: Array) -> cairo.ImageSurface:
@@ -141,13 +143,17 @@ def has_casing(parts: ProjectedParts) -> bool:
     return any(isinstance(part, PagePaths) and part.casing for part in parts)
 
 
-def draw_replacing(cr: Context, parts: ProjectedParts) -> None:
+def draw_replacing(
+    cr: Context,
+    parts: ProjectedParts,
+    draw_lines: Callable[[Context, Segments], None] = draw_segments,
+) -> None:
     """Draw parts so that each item replaces what it covers, and translucent overlaps stay even."""
     if is_translucent(parts):
         cr.set_operator(cairo.OPERATOR_SOURCE)
     for part in parts:
         if isinstance(part, Segments):
-            draw_segments(cr, part)
+            draw_lines(cr, part)
         elif isinstance(part, PagePaths):
             draw_page_paths(cr, part)
         else:
@@ -179,8 +185,16 @@ def _stroke_each(cr: Context, segments: Segments) -> None:
 
 def draw_polylines(cr: Context, segments: Segments) -> None:
     """Stroke segments joined into polylines, which keeps a vector file small."""
-    for points, stops, width in segments.polylines():
-        set_paint(cr, stops, *points[0], *points[-1])
+    for points, stops, offsets, width in segments.polylines():
+        end = points[-1]
+        if len(stops) > 2 and offsets[-2] > 1 - _LAST_GAP:
+            # PDFium stops short of a gradient's last colour, which a round end must have. So that
+            # colour is held for a little longer.
+            stretch = 1 + _LAST_GAP
+            end = [first + stretch * (last - first) for first, last in zip(*points, strict=True)]
+            offsets = [*(offset / stretch for offset in offsets), 1]
+            stops = [*stops, stops[-1]]
+        set_paint(cr, stops, *points[0], *end, offsets=offsets)
         cr.set_line_width(width)
         for point in points:
             cr.line_to(*point)

@@ -1,5 +1,6 @@
 """Pictures as PDF and SVG.
 
 `pdf` draws with cairo, and `svg` writes its own text with the helpers in `svg_syntax`. Both use
-`substitutes` for what the formats cannot express: effects, erased casings and seamless cells.
+`overlays` for effects, and `substitutes` for erased casings and seamless cells, none of which the
+formats can express.
 """

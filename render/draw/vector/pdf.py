@@ -9,7 +9,7 @@ from render.base.colour import Colour
 from render.base.lazy import cairo
 from render.base.progress import Listener, listener, listening
 from render.draw.picture import Backend, Inset, Picture, draw
-from render.draw.pixels import downscaled
+from render.draw.pixels import downscaled, is_opaque
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
 from render.draw.projection.parts import (
     ProjectedParts,
@@ -31,7 +31,8 @@ from render.draw.shapes import (
     Strokes,
     Text,
 )
-from render.draw.vector.substitutes import casing_clips, vector_cells, vectors_only
+from render.draw.vector.overlays import shade_and_light, vectors_only
+from render.draw.vector.substitutes import casing_clips, vector_cells
 from render.draw.viewport import Viewport
 
 # A soft mask is at most this many pixels a side. Within that, it has at least `_MASK_CELL_SIZE`
@@ -74,7 +75,9 @@ def _draw_page(cr: cairo_context.Context, picture: Picture) -> None:
     for index, group in enumerate(picture.groups):
         backend = _PdfBackend(cr, group.view, picture.background_under(index))
         composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
-        with cairo_context.clipped(cr, group.clip), composited:
+        # When cairo ends a clip in a PDF, the blend mode is lost without cairo's knowing, and so
+        # it is not set again for the next group. So the clip must be inside the blended layer.
+        with composited, cairo_context.clipped(cr, group.clip):
             for shape in group.shapes:
                 draw(shape, backend)
 
@@ -145,8 +148,8 @@ class _PdfBackend(Backend[None]):
         masking = cairo_context.new_context(mask)
         masking.set_matrix(to_mask)
         # Wider copies go first, so that the mask's own soft edge is outside the paths.
-        cairo_context.draw_replacing(masking, [part.widened(_MASK_BLEED / zoom) for part in parts])
-        cairo_context.draw_replacing(masking, parts)
+        for copies in ([part.widened(_MASK_BLEED / zoom) for part in parts], parts):
+            cairo_context.draw_replacing(masking, copies, cairo_context.draw_polylines)
         pattern = cairo.SurfacePattern(mask)
         pattern.set_matrix(to_mask)
         return pattern
@@ -178,7 +181,20 @@ class _PdfBackend(Backend[None]):
             cr.fill()
 
     def image(self, shape: Image) -> None:
-        cairo_context.composite(self.cr, shape.pixels, shape.tile)
+        """Draw an image, as a black one and then a bright one unless it is opaque.
+
+        Viewers scale an image's colours apart from its alphas. That would average the faint dark
+        specks and the strong bright specks of grain into a grey veil.
+        """
+        pixels, tile = shape
+        if is_opaque(pixels):
+            cairo_context.composite(self.cr, pixels, tile)
+            return
+        shade, colours, alphas = shade_and_light(pixels)
+        if shade is not None:
+            cairo_context.composite(self.cr, shade, tile)
+        self.cr.set_source_surface(cairo_context.surface_on(colours), tile.left, tile.top)
+        self.cr.mask_surface(cairo_context.surface_on(alphas), tile.left, tile.top)
 
     def photo(self, shape: Photo) -> None:
         rect = shape.rect(self.view)
@@ -190,6 +206,25 @@ class _PdfBackend(Backend[None]):
         cr.rectangle(*shape.window)
         cr.clip()
         cr.translate(shape.left, shape.top)
-        with cairo_context.temporary_layer(cr, 1, isolated=not shape.picture.background.opaque):
-            _draw_page(cr, vectors_only(shape.picture))
+        picture = vectors_only(shape.picture)
+        if shape.mask:
+            self._masked(picture, shape.mask)
+        else:
+            # A blend needs a layer too, since the window is a clip. See `_draw_page`.
+            has_blends = any(group.blend != "normal" for group in picture.groups)
+            is_isolated = has_blends or not picture.background.opaque
+            with cairo_context.temporary_layer(cr, 1, isolated=is_isolated):
+                _draw_page(cr, picture)
         cr.restore()
+
+    def _masked(self, picture: Picture, mask: tuple[Image, ...]) -> None:
+        """Draw a picture, faded by the alphas of some images."""
+        cr = self.cr
+        cr.push_group()
+        for image in mask:
+            self.image(image)
+        alphas = cr.pop_group()
+        cr.push_group()
+        _draw_page(cr, picture)
+        cr.pop_group_to_source()
+        cr.mask(alphas)

@@ -1,8 +1,7 @@
-"""Substitutes for what PDF and SVG cannot express.
+"""Substitutes for the shapes that PDF and SVG cannot express.
 
-An effect or an additive blend becomes a semi-transparent image (`vectors_only`), an erased casing
-becomes a clip (`casing_clips`), and a seamless grid becomes an image with outlines on top
-(`vector_cells`).
+An erased casing becomes a clip (`casing_clips`), and a seamless grid becomes an image with outlines
+on top (`vector_cells`).
 """
 
 from __future__ import annotations
@@ -10,31 +9,23 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from render.base.colour import TRANSPARENT, Colour
+from render.base.colour import Colour
 from render.base.lattices import Box, Lattice
 from render.base.lazy import Array, np
-from render.base.limits import EMBEDDED_PIXELS
 from render.base.progress import listener
 from render.draw.cells.colours import ColouredPyramid
 from render.draw.geometry.paths import Paths
 from render.draw.geometry.polygons import lines_of, shapely_lines
-from render.draw.picture import Group, Picture
 from render.draw.pixels import (
     Pixels,
     Words,
     from_words,
-    least_alphas,
-    solid_pixels,
     to_words,
     unpremultiply,
 )
 from render.draw.projection.page_paths import PagePaths
-from render.draw.raster.painter import LONGEST_SIDE, Painter
-from render.draw.shapes import Image, Outline
-from render.draw.viewport import Tile, Viewport
-
-# The picture is painted this many pixels at a time, to find the images of its effects.
-_STRIP_PIXELS = 2_000_000
+from render.draw.shapes import Outline
+from render.draw.viewport import Viewport
 
 # How far the edge of a clip may stray from the casing that it follows, in pixels.
 _CLIP_TOLERANCE = 0.05
@@ -50,85 +41,6 @@ _ENLARGED_SIDE = 2000
 
 # An affine transform, as six numbers in the order that cairo and SVG use.
 Matrix = tuple[float, ...]
-
-
-def vectors_only(picture: Picture) -> Picture:
-    """Return the picture with images in place of its effects and its additive blends.
-
-    The picture is painted, and the pixels after each such step are compared with those before it.
-    The step's image is the most transparent one that makes the same change, and it goes at that
-    layer's position in the stack. So the layers below stay vectors, and show through.
-    """
-    whole = picture.page.whole
-    view = Viewport(picture.page.trimmed, (0, 0), 1)
-    image_indices = [index for index, group in enumerate(picture.groups) if _needs_image(group)]
-    if image_indices or picture.post_effects:
-        fix = "lower the output's dpi, or use png or tiff"
-        EMBEDDED_PIXELS.enforce(whole.width * whole.height, fix)
-    if picture.post_effects:
-        images = _images(Painter(picture).paint(), whole)
-        return Picture(picture.page, TRANSPARENT, (Group("picture", "picture", view, images),))
-    if not image_indices:
-        return picture
-    overlays = _overlays(
-        picture._replace(groups=picture.groups[: image_indices[-1] + 1]), image_indices
-    )
-    groups = []
-    for index, group in enumerate(picture.groups):
-        name = group.name
-        if index not in overlays or (group.shapes and group.blend != "add"):
-            groups.append(group._replace(effects=()))
-            name += " glow"
-        if index in overlays:
-            groups.append(Group(f"{group.id}.image", name, view, _images(overlays[index], whole)))
-    return picture._replace(groups=tuple(groups))
-
-
-def _needs_image(group: Group) -> bool:
-    return bool(group.effects or (group.blend == "add" and group.shapes))
-
-
-def _overlays(picture: Picture, image_indices: list[int]) -> dict[int, Pixels]:
-    """Return the image that stands in for each group at `image_indices`, by that index."""
-    whole = picture.page.whole
-    overlays = {
-        index: np.zeros((whole.height, whole.width, 4), np.uint8) for index in image_indices
-    }
-    plain = Painter(picture)
-    for strip in whole.split(LONGEST_SIDE, _STRIP_PIXELS // min(whole.width, LONGEST_SIDE)):
-        listener().drawn(strip.top, whole.height)
-        pixels = solid_pixels(picture.background, strip.height, strip.width)
-        for index, painter in enumerate(plain.groups):
-            is_vector = painter.group.blend != "add"
-            if is_vector:
-                painter.draw(pixels, strip)
-            if index in overlays:
-                before = pixels.copy()
-                if not is_vector:
-                    painter.draw(pixels, strip)
-                plain.effects[index].apply(pixels, strip)
-                overlays[index][strip.slices(whole)] = _difference(before, pixels)
-    return overlays
-
-
-def _difference(before: Pixels, after: Pixels) -> Pixels:
-    """Return the most transparent image that gives `after` when it is composited over `before`."""
-    alphas = least_alphas(before, after)[..., None]
-    showing = (before * (255 - alphas.astype(np.uint16)) + 127) // 255
-    overlay = np.clip(after - showing.astype(np.int16), 0, alphas).astype(np.uint8)
-    overlay[..., 3:] = alphas
-    return np.asarray(overlay)
-
-
-def _images(pixels: Pixels, whole: Tile) -> tuple[Image, ...]:
-    """Return the pixels without their transparent edges, in pieces small enough for cairo."""
-    rows = np.flatnonzero(pixels[..., 3].any(axis=1)).tolist()
-    columns = np.flatnonzero(pixels[..., 3].any(axis=0)).tolist()
-    if not rows:
-        return ()
-    used = Tile(columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0])
-    parts = used.split(LONGEST_SIDE, LONGEST_SIDE)
-    return tuple(Image(np.ascontiguousarray(pixels[part.slices(whole)]), part) for part in parts)
 
 
 def casing_clips(page_paths: PagePaths) -> dict[int, Paths | None]:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from render.base.colour import Colour
+from render.base.colour import Colour, Rgba
 from render.base.lazy import np
 from render.base.progress import listener
 from render.draw.geometry.paths import group_starts
@@ -37,7 +37,8 @@ from render.draw.shapes import (
     Strokes,
     Text,
 )
-from render.draw.vector.substitutes import casing_clips, vector_cells, vectors_only
+from render.draw.vector.overlays import vectors_only
+from render.draw.vector.substitutes import casing_clips, vector_cells
 from render.draw.vector.svg_syntax import (
     escape_text,
     image_elements,
@@ -47,12 +48,14 @@ from render.draw.vector.svg_syntax import (
     path_data,
     svg_header,
 )
-from render.draw.viewport import Viewport
+from render.draw.viewport import Tile, Viewport
 
 # libxml2, and so Inkscape, refuses an attribute of 10 MB. So a path has at most about this many
 # commands, and a ribbon's figure at most `_RIBBON_ARCS` arcs.
 _LONGEST_PATH = 20_000
 _RIBBON_ARCS = 30_000
+# How much wider than its shapes a mask is, in pixels.
+_MASK_BLEED = 2
 # The most characters of a text that are kept as its title.
 _LONGEST_TITLE = 5000
 _ROUND_STROKE = 'fill="none" stroke-linecap="round" stroke-linejoin="round"'
@@ -121,7 +124,19 @@ class _SvgBackend(Backend[Iterator[str]]):
         return self._replacing(parts)
 
     def ribbon(self, shape: Ribbon) -> Iterator[str]:
-        return self._replacing(ribbon_parts(shape, self.view, _RIBBON_ARCS))
+        def parts(colours: Rgba) -> ProjectedParts:
+            ribbon = shape._replace(arcs=shape.arcs._replace(colours=colours))
+            return ribbon_parts(ribbon, self.view, _RIBBON_ARCS)
+
+        colours = shape.arcs.colours
+        alphas = colours[..., 3:]
+        # With a casing, the paint and its mask must be cut alike, or their gaps would differ.
+        if shape.casing or (alphas == alphas[:1, :1]).all():
+            return self._replacing(parts(colours))
+        # Projected apart, the paint is cut only where its colour changes, and the mask only where
+        # its alpha does.
+        solid = parts(colours | np.array([0, 0, 0, 255], np.uint8))
+        return self._masked(solid, parts(np.repeat(alphas, 4, axis=-1)))
 
     def lines(self, shape: Lines) -> Iterator[str]:
         return self._replacing([project_lines(shape, self.view).within(self.view.visible)])
@@ -152,8 +167,13 @@ class _SvgBackend(Backend[Iterator[str]]):
             yield from self.image(image)
             yield "</g>"
 
-    def _traces(self, page_paths: PagePaths, prefix: str) -> Iterator[str]:
-        """Yield a path for each opaque figure, with its gradient and its casing's clip."""
+    def _traces(
+        self, page_paths: PagePaths, prefix: str, inherits_stroke: bool = False
+    ) -> Iterator[str]:
+        """Yield a path for each opaque figure, with its gradient and its casing's clip.
+
+        With `inherits_stroke`, a filled figure is also stroked, at the width that its parent sets.
+        """
         clips = casing_clips(page_paths)
         verbs, points, _ = page_paths.paths
         decimals = self.decimals - 1
@@ -172,6 +192,8 @@ class _SvgBackend(Backend[Iterator[str]]):
                 attributes += f' fill="{colour}"'
             if width := page_paths.widths[figure] + 2 * page_paths.spread:
                 attributes += f' stroke="{colour}" stroke-width="{self._numbers(width)}"'
+            elif inherits_stroke:
+                attributes += f' stroke="{colour}"'
             if clip:
                 data = path_data(clip.verbs, clip.points, decimals)
                 remainder = f'<path d="{data}" clip-rule="evenodd"/>'
@@ -189,27 +211,39 @@ class _SvgBackend(Backend[Iterator[str]]):
     def _replacing(self, parts: ProjectedParts) -> Iterator[str]:
         """Yield parts whose items replace each other: opaque at first, and then faded as one."""
         alphas = alphas_of(parts)
-        if alphas in ([], [255]):
+        if len(alphas) > 1:
+            yield from self._masked(parts, parts)
+        elif alphas in ([], [255]):
             yield from self._opaque(parts, self.prefix)
-            return
-        if len(alphas) == 1:
-            yield f'<g opacity="{alphas[0] / 255:.3g}">'
         else:
-            yield from self._alpha_mask(parts)
-            yield f'<g mask="url(#{self.prefix}fade)">'
+            yield f'<g opacity="{alphas[0] / 255:.3g}">'
+            yield from self._opaque(parts, self.prefix)
+            yield "</g>"
+
+    def _masked(self, parts: ProjectedParts, alphas: ProjectedParts) -> Iterator[str]:
+        """Yield `parts` opaque, behind a mask that holds the parts `alphas` in greys."""
+        greys = [opaque(part._replace(colours=part.colours[..., [3] * 4])) for part in alphas]
+        yield from _mask(f"{self.prefix}fade", self.view.visible, self._with_rim(greys))
+        yield f'<g mask="url(#{self.prefix}fade)">'
         yield from self._opaque(parts, self.prefix)
         yield "</g>"
 
-    def _alpha_mask(self, parts: ProjectedParts) -> Iterator[str]:
-        """Yield a mask that holds the parts in greys that equal their alphas."""
-        greys = [part._replace(colours=np.repeat(part.colours[..., 3:], 4, -1)) for part in parts]
-        tile = self.view.visible
-        area = f'x="{tile.left}" y="{tile.top}" width="{tile.width}" height="{tile.height}"'
-        yield f'<mask id="{self.prefix}fade" maskUnits="userSpaceOnUse" {area}>'
-        # Wider copies go first, so that the mask's own soft edge is outside the shapes.
-        yield from self._opaque([grey.widened(2) for grey in greys], self.prefix + "wide")
-        yield from self._opaque(greys, self.prefix + "grey")
-        yield "</mask>"
+    def _with_rim(self, parts: ProjectedParts) -> Iterator[str]:
+        """Yield parts over wider copies, so that a mask's own soft edge is outside them."""
+        wide = [part.widened(_MASK_BLEED) for part in parts]
+        name = self.prefix + "grey"
+        match parts:
+            case [PagePaths(casing=0) as outlines, *heads] if not outlines.widths.any():
+                # Outlines are long, so they are written once. A stroke widens the copy.
+                yield f'<use xlink:href="#{name}" stroke-width="{_MASK_BLEED}"/>'
+                yield from self._opaque(wide[1:], self.prefix + "wide")
+                yield f'<g stroke-width="0"><g id="{name}">'
+                yield from self._traces(outlines, name, inherits_stroke=True)
+                yield "</g></g>"
+                yield from self._opaque(heads, name)
+            case _:
+                yield from self._opaque(wide, self.prefix + "wide")
+                yield from self._opaque(parts, name)
 
     def _opaque(self, parts: ProjectedParts, prefix: str) -> Iterator[str]:
         """Yield the parts with their alphas ignored."""
@@ -223,11 +257,11 @@ class _SvgBackend(Backend[Iterator[str]]):
 
     def _polylines(self, segments: Segments, prefix: str) -> Iterator[str]:
         yield f"<g {_ROUND_STROKE}>"
-        for index, (points, stops, width) in enumerate(segments.polylines()):
+        for index, (points, stops, offsets, width) in enumerate(segments.polylines()):
             stroke = paint("stroke", stops[0])
             if len(stops) > 1:
                 stroke = f'stroke="url(#{prefix}{index})"'
-                yield self._gradient(f"{prefix}{index}", [*points[0], *points[-1]], stops)
+                yield self._gradient(f"{prefix}{index}", [*points[0], *points[-1]], stops, offsets)
             corners = " ".join(self._numbers(*point).replace(" ", ",") for point in points)
             yield f'<polyline points="{corners}" {stroke} stroke-width="{self._numbers(width)}"/>'
         yield "</g>"
@@ -237,10 +271,9 @@ class _SvgBackend(Backend[Iterator[str]]):
         name: str,
         ends: Iterable[float],
         stops: Sequence[Sequence[int]],
-        offsets: Sequence[float] = (),
+        offsets: Sequence[float],
     ) -> str:
-        """Return a linear gradient, whose stops are evenly spaced unless `offsets` are given."""
-        offsets = offsets or np.linspace(0, 1, len(stops)).tolist()
+        """Return a linear gradient, whose stops are at `offsets` from 0 to 1."""
         pairs = zip(("x1", "y1", "x2", "y2"), ends, strict=True)
         line = " ".join(f'{axis}="{self._numbers(value)}"' for axis, value in pairs)
         colours = "".join(
@@ -282,12 +315,23 @@ class _SvgBackend(Backend[Iterator[str]]):
         window = " ".join(numbers(*corner) for corner in shape.window.corners)
         yield f'<clipPath id="{self.prefix}box"><polygon points="{window}"/></clipPath>'
         yield f'<g clip-path="url(#{self.prefix}box)" style="isolation:isolate">'
-        yield f'<g transform="translate({numbers(shape.left, shape.top)})">'
+        attributes = f'transform="translate({numbers(shape.left, shape.top)})"'
         whole = shape.picture.page.whole
+        if shape.mask:
+            yield from _mask(f"{self.prefix}kept", whole, self._in_greys(shape.mask))
+            attributes += f' mask="url(#{self.prefix}kept)"'
+        yield f"<g {attributes}>"
         yield from _picture_lines(
             shape.picture, self.prefix, f'width="{whole.width}" height="{whole.height}"'
         )
         yield "</g></g>"
+
+    def _in_greys(self, images: Iterable[Image]) -> Iterator[str]:
+        """Yield opaque images, in greys that equal the alphas of these."""
+        for pixels, tile in images:
+            greys = np.repeat(pixels[..., 3:], 4, axis=-1)
+            greys[..., 3] = 255
+            yield from self.image(Image(greys, tile))
 
     def grid(self, shape: Grid) -> Iterator[str]:
         cells = vector_cells(shape.lattice, shape.colouring.on(self.background), self.view)
@@ -302,6 +346,14 @@ class _SvgBackend(Backend[Iterator[str]]):
     def image(self, shape: Image) -> Iterator[str]:
         # A higher level takes several times as long over grain, and saves little.
         return image_elements(shape.pixels, (1, 0, 0, 1, shape.tile.left, shape.tile.top), level=3)
+
+
+def _mask(name: str, tile: Tile, content: Iterable[str]) -> Iterator[str]:
+    """Yield a mask that covers a tile. What it masks shows as far as its content is white."""
+    area = f'x="{tile.left}" y="{tile.top}" width="{tile.width}" height="{tile.height}"'
+    yield f'<mask id="{name}" maskUnits="userSpaceOnUse" {area}>'
+    yield from content
+    yield "</mask>"
 
 
 def _by_colour(page_paths: PagePaths, data: Callable[[int], str]) -> Iterator[str]:

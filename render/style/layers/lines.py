@@ -30,6 +30,7 @@ from render.draw.geometry.paths import repeat_indices
 from render.draw.shapes import Arcs, Strokes
 from render.style.layers import costs
 from render.style.layers.costs import Workload
+from render.style.layers.merging import StyledSpans
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import Channel, Scale, Theme
@@ -44,6 +45,8 @@ from render.style.scales.stops import (
 
 _MOST_HALVINGS = 5
 _MOST_KNOTS = 4_000_000
+# If a move has more arcs than this, those of a vector file are merged.
+_MOST_UNMERGED_ARCS = 16
 # A longer line's knots are too large to keep for the next frame.
 _MOST_CACHED_MOVES = 50_000
 # Several layers may draw the same route, each with its own cut.
@@ -129,18 +132,28 @@ class LineStyle(NamedTuple):
             widths = np.where(is_drawn[:-1], widths, 0)
         return Strokes(*route.move_ends, colours, widths, (first, last))
 
-    def arcs(self, section: RouteSection, theme: Theme) -> Arcs:
-        """Return a section of a route as the arcs of a ribbon."""
+    def arcs(self, section: RouteSection, theme: Theme, is_vector: bool = False) -> Arcs:
+        """Return a section of a route as the arcs of a ribbon. A vector file gets fewer of them."""
         cut = self._cut(section, theme)
         colours = cut.read(self.colour)
         if self.opacity:
             colours = channels.faded(colours, cut.read(self.opacity))
         widths = self._arc_widths(cut)
-        moves = _moves_of(cut.spans)
+        spans = cut.spans
+        points = cut.points
+        moves = _moves_of(spans)
+        had_gradient = np.zeros(len(moves), bool)
+        if is_vector and np.bincount(moves).max(initial=0) > _MOST_UNMERGED_ARCS:
+            with_gradients = moves[(colours[:, 0] != colours[:, 1]).any(axis=1)]
+            curve = cut.line.curve
+            spans, colours, widths = StyledSpans(spans, colours, widths).merged(curve)
+            points = curve.arcs(np.append(spans[:, 0], spans[-1, 1]))
+            moves = _moves_of(spans)
+            had_gradient = np.isin(moves, with_gradients)
         follows_previous = np.arange(len(moves)) > 0
         # The step of the run at which each arc is drawn decides which arcs pass over which.
         drawing_order = section.route.steps[moves + 1]
-        arcs = Arcs(cut.points, colours, widths, drawing_order, follows_previous)
+        arcs = Arcs(points, colours, widths, drawing_order, follows_previous, had_gradient)
         return arcs.only(section.is_drawn[moves])
 
     def _cut(self, section: RouteSection, theme: Theme) -> _CutLine:

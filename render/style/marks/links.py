@@ -72,7 +72,7 @@ class LinksMark(DataLayer):
         is_link = np.arange(len(route)) % 2 == 0
         section = RouteSection(route, 0, 2 * shown_count - 1, is_link)
         if self._style.is_ribbon:
-            yield Ribbon(self._style.arcs(section, context.theme))
+            yield Ribbon(self._style.arcs(section, context.theme, context.view.is_vector))
         else:
             yield self._style.strokes(section, context.theme)
 

@@ -146,11 +146,12 @@ class PathMark(DataLayer):
             return
 
         sections = [section for section in sections if section.last - section.first > SHORTEST_LINE]
-        if self.casing and context.view.is_vector:
+        is_vector = context.view.is_vector
+        if self.casing and is_vector:
             moves = sum(section.last - section.first for section in sections)
             limits.VECTOR_MOVES.enforce(moves, "use png or tiff", self.place("casing"))
         if sections:
-            yield context.cached(PathMark._ribbon, self, sections, context.theme)
+            yield context.cached(PathMark._ribbon, self, sections, context.theme, is_vector)
 
     @property
     def _style(self) -> LineStyle:
@@ -174,9 +175,9 @@ class PathMark(DataLayer):
             if len(route) > 1:
                 yield RouteSection(route, first, last, self.is_drawn(route))
 
-    def _ribbon(self, sections: list[RouteSection], theme: Theme) -> Ribbon:
+    def _ribbon(self, sections: list[RouteSection], theme: Theme, is_vector: bool) -> Ribbon:
         """Return all the sections as one ribbon, so that later moves lie over earlier ones."""
-        arcs = join_arcs([self._style.arcs(section, theme) for section in sections])
+        arcs = join_arcs([self._style.arcs(section, theme, is_vector) for section in sections])
         heads = (self._arrowhead(section, theme) for section in sections)
         return Ribbon(arcs, self.casing, tuple(head for head in heads if head is not None))
 
