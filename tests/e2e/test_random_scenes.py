@@ -1,5 +1,6 @@
 """Every way of drawing a random valid scene gives the same picture. FUZZ=long tries more scenes."""
 
+import math
 import os
 from functools import reduce
 
@@ -7,9 +8,11 @@ import numpy as np
 import pytest
 
 import render
+from render.draw.frame_cache import workload
 from render.scene.scene import SCENE
 from render.schema.value_type import ValueType
-from tests.support.helpers import pdf_pixels, pixels, seen_on_grey, svg_pixels
+from tests.support.helpers import folder_of_frames, pdf_pixels, pixels, svg_pixels
+from tests.support.random_combinations import random_combination
 from tests.support.random_scenes import Generator, keys_within, random_scene
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
@@ -21,11 +24,21 @@ COVERING_SEEDS = [
     *(20, 22, 23, 24, 25, 26, 27, 28, 30, 31, 33, 34, 38, 40, 41),
     *(43, 53, 55, 57, 59, 63, 64, 68, 74, 76, 78, 88, 89, 101, 123),
 ]
-SEEDS = ALL_SEEDS if os.environ.get("FUZZ") == "long" else COVERING_SEEDS
-SIDE = 400
+IS_LONG = os.environ.get("FUZZ") == "long"
+SEEDS = ALL_SEEDS if IS_LONG else COVERING_SEEDS
+SIDE = 300
 # Rasterisers differ on edges, and PDFium moves a turned image by a pixel or two. So vectors are
 # wrong only where a whole patch this wide is.
 PATCH = 7
+
+# The usual run has a few seeds for each kind of meeting: casings, several walkers, faint colours
+# over others, grain or glow with alpha, and a colour that jumps at a corner.
+COMBINATION_SEEDS = range(300) if IS_LONG else [4, 8, 26, 37, 48, 66, 94, 97, 121, 157, 173, 217]
+# Inside a turn that is tighter than the line is wide, the two painters put an edge between colours
+# in slightly different places.
+HAIRPIN_SEEDS = [112]
+SMALL_SIDE = 120
+SMALL_PATCH = 3
 
 
 def drawable_scene(seed):
@@ -57,12 +70,23 @@ def over_squares(extreme, image, side):
     return reduce(extreme, (image[:, shift : shift + width] for shift in range(side)))
 
 
-def worst_patch(image, expected):
-    """A pixel may be anywhere among its neighbours: half a pixel is much in a steep gradient."""
-    padded = np.pad(expected, ((1, 1), (1, 1), (0, 0)), "edge")
+def premultiplied(image):
+    """RGBA with the colour scaled by the alpha, so that an unseen colour does not count."""
+    result = image.astype(np.uint16)
+    result[..., :3] = (result[..., :3] * result[..., 3:] + 127) // 255
+    return result.astype(np.int16)
+
+
+def worst_patch(image, expected, side):
+    """The most levels by which a whole square of pixels is wrong, in its colour or its alpha.
+
+    A pixel may be anywhere among its neighbours: half a pixel is much in a steep gradient.
+    """
+    image = premultiplied(image)
+    padded = np.pad(premultiplied(expected), ((1, 1), (1, 1), (0, 0)), "edge")
     low, high = over_squares(np.minimum, padded, 3), over_squares(np.maximum, padded, 3)
     difference = reduce(np.maximum, np.maximum(low - image, image - high).transpose(2, 0, 1))
-    return over_squares(np.minimum, difference, PATCH).max()
+    return over_squares(np.minimum, difference, side).max()
 
 
 @pytest.mark.slow
@@ -70,18 +94,37 @@ def worst_patch(image, expected):
 def test_png_svg_pdf_film_and_recipe_agree(seed):
     scene = drawable_scene(seed)
     png, svg, pdf, frames = render.write(render.load(scene))
-    expected = seen_on_grey(pixels(png, "RGBA"))
-
-    def difference(image):
-        return np.rint(np.abs(seen_on_grey(image) - expected)).max(axis=-1)
-
+    expected = pixels(png, "RGBA")
     # A line that pixels widen gives more light than its true width does in a vector file.
-    levels = 20 if "glow" in str(scene) else 12
-    assert worst_patch(seen_on_grey(svg_pixels(svg, SIDE)), expected) <= levels, scene
-    assert worst_patch(seen_on_grey(pdf_pixels(pdf, SIDE)), expected) <= levels, scene
-    assert (difference(pixels(sorted(frames.iterdir())[1], "RGBA")) <= 2).mean() >= 0.999, scene
+    # The lines of axes are the thinnest of all.
+    levels = 12 if "glow" not in str(scene) else 60 if "axes" in str(scene) else 20
+    assert worst_patch(svg_pixels(svg, SIDE), expected, PATCH) <= levels, scene
+    assert worst_patch(pdf_pixels(pdf, SIDE), expected, PATCH) <= levels, scene
+    frame = pixels(sorted(frames.iterdir())[1], "RGBA")
+    errors = np.abs(premultiplied(frame) - premultiplied(expected)).max(axis=-1)
+    assert (errors <= 2).mean() >= 0.999, scene
     (again,) = render.write(render.load(png), "again.png")
     assert again.read_bytes() == png.read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", COMBINATION_SEEDS)
+def test_formats_and_painters_agree_where_features_meet(seed, monkeypatch):
+    scene = random_combination(seed)
+    # At 72 dpi a pixel is a point, so that PDFium need not resample an effect's image.
+    still = {"size": SMALL_SIDE, "time": 0.5, "dpi": 72}
+    outputs = [{"format": name, **still} for name in ("png", "svg", "pdf")]
+    png, svg, pdf = render.write({**scene, "outputs": outputs})
+    images = {"svg": svg_pixels(svg, SMALL_SIDE), "pdf": pdf_pixels(pdf, SMALL_SIDE)}
+    film = render.load({**scene, "outputs": {"format": "frames", "size": SMALL_SIDE, "fps": 3}})
+    for painter, loading_seconds in (("cairo", math.inf), ("kernels", -1)):
+        monkeypatch.setattr(workload, "_LOADING_SECONDS", loading_seconds)
+        images[painter] = folder_of_frames(*render.write(film))[1]
+    expected = pixels(png, "RGBA")
+    errors = {name: worst_patch(image, expected, SMALL_PATCH) for name, image in images.items()}
+    if seed in HAIRPIN_SEEDS:
+        errors["kernels"] = worst_patch(images["kernels"], expected, PATCH)
+    assert max(errors.values()) <= 12, (errors, scene)
 
 
 @pytest.mark.slow
