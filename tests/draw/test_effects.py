@@ -181,7 +181,8 @@ def test_a_blend_overprints_after_a_clipped_layer_with_the_same_blend(ending, in
 def test_grain_leaves_a_translucent_colour_its_alpha(ending, background, dot):
     disc = {"mark": "dots", "at": "start", "width": 30, "color": dot}
     grainy = scene(disc, background=background, grain={"amount": 0.5, "size": "3%"})
-    image = drawn_as(ending, grainy, 100, dpi=72)
+    # At 72 dpi, PDFium need not resample the grain.
+    image = drawn_as(ending, grainy, 100, **({"dpi": 72} if ending == "pdf" else {}))
     assert np.abs(image[..., 3] - 0x80).max() <= 4
     assert image[..., :3].mean(axis=(0, 1)) == pytest.approx([0x20, 0x40, 0x60], abs=2.5)
     assert np.abs(image - picture(grainy, 100)).mean() < 1.5

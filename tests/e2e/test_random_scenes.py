@@ -20,9 +20,9 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWa
 ALL_SEEDS = range(124)
 # The seeds whose scene uses a setting that no earlier one does. Together they use every setting.
 COVERING_SEEDS = [
-    *range(18),
-    *(20, 22, 23, 24, 25, 26, 27, 28, 30, 31, 33, 34, 38, 40, 41),
-    *(43, 53, 55, 57, 59, 63, 64, 68, 74, 76, 78, 88, 89, 101, 123),
+    *range(19),
+    *range(20, 35),
+    *(38, 41, 43, 44, 45, 49, 55, 57, 67, 75, 88, 93, 107),
 ]
 IS_LONG = os.environ.get("FUZZ") == "long"
 SEEDS = ALL_SEEDS if IS_LONG else COVERING_SEEDS
