@@ -53,3 +53,10 @@ def test_export_columns(kind):
 
 def test_studio_routes():
     assert_has_studio_routes(NAMES)
+
+
+def test_separate_cells_cover_the_whole_diagonal_board_though_release_0_1_left_some_out():
+    layer = {"mark": "cells", "of": "board", "width": 0.8, "shades": ["red", "red"]}
+    camera = {"span": 9, "center": [4, -4]}
+    scene = {"simulation": {"board": "diagonal", "limit": 9}, "camera": camera, "layers": [layer]}
+    assert (render.frame(scene, 90)[5::10, 5::10, :3] == (255, 0, 0)).all()
