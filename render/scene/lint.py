@@ -93,6 +93,7 @@ class Linter:
         sections = [
             (steps, section) for steps, section in _sections(visits) if _is_drawn(steps, visits)
         ]
+        read_elsewhere = {name for _, section in sections for name in section.reads_elsewhere}
         for steps, section in sections:
             for path, warning in {**section.typing_warnings, **section.warnings()}.items():
                 owner, name = _owner(visits, steps, path)
@@ -101,6 +102,8 @@ class Linter:
                 self._warn(owner.value.place(name), text, once_as)
             for path, why in section.unused_settings().items():
                 owner, name = _owner(visits, steps, path)
+                if name in read_elsewhere:
+                    continue
                 setting_steps = (*owner.steps, name)
                 unused[setting_steps] = identity(owner, name)
                 is_tracked = any(track[: len(setting_steps)] == setting_steps for track in tracked)

@@ -105,6 +105,8 @@ class Section:
 
     # The declarations of its settings, including the inherited ones.
     settings: ClassVar[dict[str, Setting]] = {}
+    # The names of other sections' settings that it reads, which are then never called unused.
+    reads_elsewhere: ClassVar[Collection[str]] = ()
     # Where each setting that was given was typed. The key "" is for the section itself.
     places: Mapping[str, SourceLocation]
     # The settings that were read as None, whatever `resolved` then made of them.

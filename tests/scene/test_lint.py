@@ -136,3 +136,9 @@ def test_a_key_that_is_said_to_have_no_effect_has_none():
         assert np.array_equal(*images), (idle, yaml.safe_dump(plain))
         tried += len(idle)
     assert tried > 100
+
+
+def test_a_waves_domain_is_used_by_a_legend():
+    layers = [{"mark": "path", "color": {"wave": 5, "domain": [0, 9]}}]
+    assert "domain has no effect" in run(save({"layers": layers}), "--check").stderr
+    assert "warning" not in run(save({"layers": [*layers, "legend"]}), "--check").stderr

@@ -58,6 +58,9 @@ _WIDEST = 0.84
 class LegendMark(FontSettings, PageLayer):
     """A legend for another layer's colours: a bar with numbered ticks, or named swatches."""
 
+    # Its bar spans a scale's domain, even if a wave makes no other use of that.
+    reads_elsewhere = ("domain",)
+
     of: str | None = setting(
         Nullable(Name(), "auto"),
         None,
