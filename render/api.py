@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +58,13 @@ class Scene:
         changed = Scene(self._source.changed(changes))
         changed._renderer = self._renderer.for_edited(changed._scene)
         return changed
+
+    @cached_property
+    def _result(self) -> Run:
+        simulation = self._scene.main_simulation
+        if simulation.can_keep_table:
+            return Run(self._renderer.run)
+        return Run(simulation.for_facts_only().run())
 
     def to_yaml(self) -> str:
         """Return the whole scene as YAML, defaults included."""
@@ -158,10 +165,11 @@ def _issuing_warnings(depth: int = 4) -> Iterator[Recorder]:
 def simulate(scene: Scene | Loadable) -> Run:
     """Play the scene's simulation, and return its result. A scene plays it only once.
 
-    With shots or panels, it is the simulation of the first shot's first panel.
+    With shots or panels, it is the simulation of the first shot's first panel. A walk whose
+    limit is too high for it to keep its route has only `facts`.
     """
     with _issuing_warnings():
-        return Run(_loaded(scene)._renderer.run)
+        return _loaded(scene)._result
 
 
 def _still(size: SizeLike, time: float | None) -> Still:

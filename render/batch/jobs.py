@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from render.export.output import Output
 from render.scene.loader import Source
 from render.scene.scene import Scene
+from render.sim.run import Simulation
 
 
 class OutputFile(NamedTuple):
@@ -46,6 +47,14 @@ class Job:
         # --resume reads these two from an earlier recipe, for a job that need not run again.
         self.facts: dict[str, Any] = {}
         self.fingerprint = ""
+
+    @property
+    def simulation(self) -> Simulation:
+        """The scene's main simulation, set to keep no more of its result than the targets read."""
+        simulation = self.scene.main_simulation
+        if all(target.output.reads_only_facts for target in self.targets):
+            return simulation.for_facts_only()
+        return simulation
 
     def seconds_of(self, target: OutputFile) -> float:
         """Return how long a target lasts."""

@@ -36,19 +36,21 @@ def run_job(
 
     Args:
         job: The scene and its files.
-        run: The result of the scene's main simulation, or None to play it here.
+        run: The result of the job's simulation, or None to play it here.
         threads: How many threads to use.
         make_context: Makes each output's context, from the arguments of `LocalExportContext`.
     """
     try:
         with as_render_errors():
             require_room(job.scene, [(target.output, target.path) for target in job.todo], threads)
-            renderer = SceneRenderer(job.scene, run)
+            renderer = SceneRenderer(job.scene, run or job.simulation.run())
             summary = renderer.run.summary
             if not job.swept_values:
                 listener().note(f"{job.name}: {summary}")
             edition = job.scene.edition
-            fingerprint = fingerprint_of(renderer) if edition and edition.count > 1 else ""
+            can_draw = job.simulation == job.scene.main_simulation
+            is_compared = can_draw and edition and edition.count > 1
+            fingerprint = fingerprint_of(renderer) if is_compared else ""
             for output, path, is_preview in job.todo:
                 with listening(Listener() if is_preview else listener()):
                     context = make_context(renderer, output, path.name, threads, fingerprint)

@@ -118,7 +118,7 @@ class _PlanRunner:
                 if len(group) > 1 and shared_run is None and simulation_error is None:
                     try:
                         with as_render_errors():
-                            shared_run = self._executor.play_shared(job.scene.main_simulation)
+                            shared_run = self._executor.play_shared(job.simulation)
                     except RenderError as error:
                         simulation_error = error
                 if simulation_error is None:

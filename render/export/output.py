@@ -133,6 +133,8 @@ class Output(Section):
 
     # Whether it reads the run's table, which has a row in memory for every step.
     reads_rows: ClassVar[bool] = False
+    # Whether it reads nothing but the run's facts.
+    reads_only_facts: ClassVar[bool] = False
     # Whether all its shapes are held in memory until the file is written.
     is_recorded: ClassVar[bool] = False
     # Whether its files are inside a folder that has the output's name.

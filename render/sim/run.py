@@ -181,6 +181,18 @@ class Simulation(Section):
         """A number of steps that it is sure to reach, known without running it."""
         return 0
 
+    def for_facts_only(self) -> Self:
+        """Return the simulation to play if only its run's facts will be read, and not its table."""
+        return self
+
+    @property
+    def can_keep_table(self) -> bool:
+        """Whether it may be played for more than its facts."""
+        return True
+
+    def require_table(self, way_out: str) -> None:
+        """Raise an error unless `can_keep_table`. `way_out` says how to ask for the facts alone."""
+
     def run(self) -> Run:
         """Play the game to its end. Import numpy and the kernels here, and no earlier."""
         raise NotImplementedError

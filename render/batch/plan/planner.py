@@ -109,6 +109,7 @@ class PlannedScene:
             changes = changes_of(self.axes, combination)
             return self._variant_job(changes, self.edition_number(combination))
         scene, outputs = choose_outputs(self.scene, self._request, self.source.made_as)
+        self._require_tables(scene, outputs)
         targets = [OutputFile(output, self._plain_path(output)) for output in outputs]
         return Job(self.name, scene, targets, (), self.source)
 
@@ -119,6 +120,7 @@ class PlannedScene:
             source = self.source.changed(changes)
             scene = SCENE.read(source.tree, "").unswept().numbered(number, len(self._edition))
             scene, outputs = choose_outputs(scene, self._request, self.source.made_as)
+            self._require_tables(scene, outputs)
         except SceneError as error:
             pairs = zip(self.short_paths, values, strict=True)
             description = ", ".join(f"{path} {value}" for path, value in pairs)
@@ -130,6 +132,21 @@ class PlannedScene:
             path = self.folder / PREVIEW_FOLDER / f"{stem}.jpg"
             targets.append(OutputFile(_preview_output(scene, outputs), path, preview=True))
         return Job(f"{self.name}/{stem}", scene, targets, values, source)
+
+    def _require_tables(self, scene: Scene, outputs: Sequence[Output]) -> None:
+        """Refuse a simulation that is too long for anything but its facts, if more is needed."""
+        sweep = self.scene
+        is_drawn = {
+            "sheet": sweep.sheet,
+            "sort": sweep.sort and sweep.sort.fact == "complexity",
+            "sample.distinct": sweep.sample and sweep.sample.distinct,
+        }
+        steps = [f"remove {name}" for name, draws in is_drawn.items() if draws and self.axes]
+        if not all(output.reads_only_facts for output in outputs):
+            steps.append("write only the facts, with --format json")
+        if steps:
+            for simulation in (scene.main_simulation, *scene.simulations):
+                simulation.require_table(" and ".join(steps))
 
     def _plain_path(self, output: Output) -> Path:
         """Return an output's path in a scene that has no sweep."""
@@ -239,7 +256,7 @@ def _check_and_group(
         linters[planned].consider(job.scene.replace(outputs=outputs), job.overrides)
         for warning in job.warnings:
             listener().warn(warning)
-        groups.setdefault(job.scene.main_simulation, []).append(job_id)
+        groups.setdefault(job.simulation, []).append(job_id)
         is_named = request.file is not None
         for target in job.targets:
             checker.add_output(target.path, planned.source, target.output, is_named)

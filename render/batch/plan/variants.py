@@ -122,6 +122,8 @@ def score_variants(
         listener().progress("searching", done, len(picked))
         job = job_of(combination)
         simulation = job.scene.main_simulation
+        if fact != "complexity":
+            simulation = simulation.for_facts_only()
         try:
             if simulation not in by_simulation:
                 with as_render_errors(), listening(Listener()):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from render.base import limits
 from render.base.jit import Kernel
 from render.base.lazy import Array, np
 from render.base.progress import listener
@@ -14,12 +15,17 @@ from render.base.resources import require_memory
 from render.sim import kernel_support
 from render.sim.walk import plain_kernel as kernel
 from render.sim.walk import visited
+from render.sim.walk.tally import RouteTally
 from render.sim.walk.walkers import CHOICES, WalkRules
 
 # Plain Python tries this many leaps in about the time that numba takes to load.
 _LEAPS_BEFORE_COMPILING = 240_000
 _LEAPS_BETWEEN_REPORTS = 8_000_000
 _BYTES_A_MOVE = 64
+# A walk that keeps no route drains its path once that has this many rows.
+STRETCH_ROWS = 32_768
+# A hash table with this many rows grows in smaller steps, which are slower but waste less memory.
+_LARGE_TABLE = 2**22
 _WALK = Kernel(kernel.walk)
 _REHASH = Kernel(visited.rehash)
 
@@ -28,6 +34,7 @@ class WalkResult(NamedTuple):
     """What a driver hands back when its walk has ended."""
 
     # A row for each start and each move: x, y, the index and, from `rule_driver`, the walker.
+    # With a tally, it is only the last stretch, which the tally has yet to count.
     path: Array
     # The number of distinct squares that were visited.
     squares: int
@@ -35,23 +42,28 @@ class WalkResult(NamedTuple):
     at_limit: bool
 
 
-def play(walk: WalkRules) -> WalkResult:
-    """Play a plain walk to its end."""
+def play(walk: WalkRules, tally: RouteTally | None) -> WalkResult:
+    """Play a plain walk to its end. With a `tally`, the path is drained into it as it fills."""
     game = _new_game(walk)
     leaps = len(game.leaps)
     counts = game.counts
-    listener().progress("walking", 0, walk.limit)
     while True:
-        moves = int(counts[kernel.MOVES])
+        held = int(counts[kernel.MOVES])
+        moves = walk.limit - game.limit + held
+        report_progress(walk, moves)
         big, batch = pace(_WALK, moves, leaps)
-        status = _WALK(game, moves + batch, big=big)
+        status = _WALK(game, held + batch, big=big)
         if status == kernel_support.NEEDS_ROOM:
-            game = _enlarged(game, big)
-        elif status == kernel_support.PAUSED:
-            listener().progress("walking", int(counts[kernel.MOVES]), walk.limit)
-        else:
+            game = _with_room(game, tally, moves, big)
+        elif status != kernel_support.PAUSED:
             path = game.path[: counts[kernel.MOVES] + 1]
             return WalkResult(path, int(counts[kernel.SQUARES]), status == kernel_support.AT_LIMIT)
+
+
+def report_progress(walk: WalkRules, moves: int) -> None:
+    """Report how near a walk is to its limit. Nobody can tell when it will be trapped."""
+    is_long = walk.limit > limits.MOVES.most
+    listener().progress("walking until the limit" if is_long else "walking", moves, walk.limit)
 
 
 def pace(walk_kernel: Kernel, moves: int, cost: int) -> tuple[bool, int]:
@@ -64,10 +76,12 @@ def pace(walk_kernel: Kernel, moves: int, cost: int) -> tuple[bool, int]:
     return big, 1 + budget // cost
 
 
-def rehashed(table: Array, big: bool) -> Array:
-    """Return a hash table of cells with four times the rows. `big` is passed to the kernel."""
-    require_memory(4 * table.nbytes, "this walk's visited squares", "lower simulation.limit")
-    larger = np.zeros((4 * len(table), 3), np.int64)
+def rehashed(table: Array, moves: int, big: bool) -> Array:
+    """Return a larger hash table of cells. A walk of `moves` moves is known to fit without it."""
+    growth = 4 if len(table) < _LARGE_TABLE else 2
+    fix = f"lower simulation.limit to {moves}"
+    require_memory(growth * table.nbytes, "the table of this walk's visited squares", fix)
+    larger = np.zeros((growth * len(table), 3), np.int64)
     _REHASH(table, larger, big=big)
     return larger
 
@@ -93,11 +107,7 @@ def _new_game(walk: WalkRules) -> kernel.PlainWalkState:
     x, y = numbering.cell(start)
     path = np.empty((4096, 3), np.int64)
     path[0] = x, y, start
-    chunks = np.zeros((1024, 3), np.int64)
-    visited.visit(chunks, x, y)
-    counts = np.zeros(4, np.int64)
-    counts[kernel.CHUNKS] = counts[kernel.SQUARES] = 1
-    return kernel.PlainWalkState(
+    game = kernel.PlainWalkState(
         sides=numbering.sides,
         leaps=np.array(walk.piece.leaps(numbering.lattice), np.int64),
         skew=numbering.lattice.skew,
@@ -105,17 +115,29 @@ def _new_game(walk: WalkRules) -> kernel.PlainWalkState:
         first_label=walk.board.first,
         choose=CHOICES.index(walk.choose),
         backtrack=walk.backtrack,
+        visits=walk.visits,
+        count_shift=visited.count_shift(walk.visits),
         limit=walk.limit,
         path=path,
         way_back=np.empty(len(path), np.int64),
-        visited=chunks,
-        counts=counts,
+        closed=np.zeros((1024, 3), np.int64),
+        counted=np.zeros((1024, 3), np.int64),
+        counts=np.zeros(kernel.SQUARES + 1, np.int64),  # SQUARES is the last entry.
     )
+    kernel.record_visit(game, x, y)
+    return game
 
 
-def _enlarged(game: kernel.PlainWalkState, big: bool) -> kernel.PlainWalkState:
+def _with_room(
+    game: kernel.PlainWalkState, tally: RouteTally | None, moves: int, big: bool
+) -> kernel.PlainWalkState:
     """Return the state with more room in the array that was full."""
-    if game.counts[kernel.MOVES] + 1 < len(game.path):
-        return game._replace(visited=rehashed(game.visited, big))
+    if 2 * game.counts[kernel.CLOSED] > len(game.closed):
+        return game._replace(closed=rehashed(game.closed, moves, big))
+    if 2 * game.counts[kernel.COUNTED] > len(game.counted):
+        return game._replace(counted=rehashed(game.counted, moves, big))
+    if tally and len(game.path) >= STRETCH_ROWS:
+        game.counts[kernel.MOVES] = 0
+        return game._replace(limit=game.limit - tally.drain(game.path))
     depth = game.counts[kernel.DEPTH]
     return game._replace(**lengthened(game.path, game.way_back, depth, game.limit + 2))

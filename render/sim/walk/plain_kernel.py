@@ -1,4 +1,4 @@
-"""The kernel of the plain walk: one leaper with no formulas, visiting each square once.
+"""The kernel of the plain walk: one leaper with no formulas.
 
 `rule_kernel` plays every other walk.
 """
@@ -8,7 +8,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
-from render.sim.walk.visited import is_visited, visit
+from render.sim.walk.tally import INDEX, X, Y
+from render.sim.walk.visited import add_one, is_visited, visit
 from render.sim.walk.walkers import CHOICES
 
 # The values of `choose`.
@@ -16,13 +17,11 @@ LOWEST = CHOICES.index("lowest")
 EUCLIDEAN = CHOICES.index("euclidean")
 MANHATTAN = CHOICES.index("manhattan")
 CHEBYSHEV = CHOICES.index("chebyshev")
-# The entries of `PlainWalkState.counts`: the moves made, the length of `way_back`, the rows in use
-# in `visited`, and the distinct squares visited.
-MOVES, DEPTH, CHUNKS, SQUARES = range(4)
+# The entries of `PlainWalkState.counts`: the moves in `path`, the length of `way_back`, the rows in
+# use in `closed` and in `counted`, and the distinct squares visited.
+MOVES, DEPTH, CLOSED, COUNTED, SQUARES = range(5)
 # Stands in for a cell's index when no move is open.
 NO_MOVE = -1
-# The columns of a path, which has a row for each start and each move.
-X, Y, INDEX = range(3)
 
 
 class PlainWalkState(NamedTuple):
@@ -39,16 +38,19 @@ class PlainWalkState(NamedTuple):
     first_label: int
     choose: int  # an index into CHOICES
     backtrack: bool
-    limit: int
+    visits: int
+    count_shift: int  # the packing of `counted`, from `visited.count_shift`
+    limit: int  # less any moves that have been dropped from `path`
     path: Buffer  # X, Y and INDEX after each move
     way_back: Buffer  # the rows of `path` that a retreat follows
-    visited: Buffer  # a table of the module `visited`
-    counts: Buffer  # MOVES, DEPTH, CHUNKS and SQUARES
+    closed: Buffer  # the cells that have no visits left, as a table of the module `visited`
+    counted: Buffer  # each cell's visits, if it may have more than one
+    counts: Buffer
 
 
 def is_free(game: PlainWalkState, x: int, y: int) -> bool:
-    """Return whether a cell is on the board and not yet visited."""
-    if is_visited(game.visited, x, y):
+    """Return whether a cell is on the board and has visits left."""
+    if is_visited(game.closed, x, y):
         return False
     if game.skew and not game.left <= x + y < game.right:
         return False
@@ -96,9 +98,24 @@ def best_leap(game: PlainWalkState, moves: int) -> tuple[int, int, int]:
 
 
 def needs_room(game: PlainWalkState) -> bool:
-    """Return whether the path is full, or the table of visited cells is over half full."""
-    path_is_full = game.counts[MOVES] + 1 >= len(game.path)
-    return bool(path_is_full or 2 * game.counts[CHUNKS] > len(game.visited))
+    """Return whether the path is full, or a hash table is over half full."""
+    counts = game.counts
+    return bool(
+        counts[MOVES] + 1 >= len(game.path)
+        or 2 * counts[CLOSED] > len(game.closed)
+        or 2 * counts[COUNTED] > len(game.counted)
+    )
+
+
+def record_visit(game: PlainWalkState, x: int, y: int) -> None:
+    """Count a visit to a cell, and close the cell if it has no visits left."""
+    times = 1
+    if game.visits > 1:
+        times, is_new_row = add_one(game.counted, game.count_shift, x, y)
+        game.counts[COUNTED] += is_new_row
+    game.counts[SQUARES] += times == 1
+    if times == game.visits:
+        game.counts[CLOSED] += visit(game.closed, x, y)
 
 
 def move(game: PlainWalkState, x: int, y: int, index: int) -> int:
@@ -118,9 +135,7 @@ def move(game: PlainWalkState, x: int, y: int, index: int) -> int:
         y = path[row, Y]
         index = path[row, INDEX]
     else:
-        if visit(game.visited, x, y):
-            counts[CHUNKS] += 1
-        counts[SQUARES] += 1
+        record_visit(game, x, y)
         if game.backtrack:
             game.way_back[depth] = moves
             counts[DEPTH] += 1

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from render.base import limits
 from render.base.colour import Colour
-from render.base.errors import counted
+from render.base.errors import RenderError, counted
 from render.base.lazy import Array, np
 from render.schema.colours import named_colour
 from render.schema.nodes import Plain, normalise
 from render.sim.run import Feature, Run, Simulation, Table, with_spare_colours
+from render.sim.walk.tally import INDEX, RouteTally
 
 _FACTS = "stop squares moves last x y highest start piece board step label complexity"
 # For walkers whose names are not colours.
@@ -62,57 +64,36 @@ class MovingSimulation(Simulation):
         return [*_FACTS.split(), *walker_facts]
 
 
-class RouteRun(Run):
-    """The result of a walk or of an imported route.
+class TalliedRun(Run):
+    """The facts of a walk or of an imported route. Only the subclass `RouteRun` has its steps."""
 
-    `path` has the x, y and index of each row of the table. With several walkers, a fourth column
-    holds the walker's index. `squares` is the number of distinct squares.
-    """
-
-    def __init__(self, simulation: MovingSimulation, path: Array, squares: int, stop: str) -> None:
+    def __init__(
+        self, simulation: MovingSimulation, tally: RouteTally, squares: int, stop: str
+    ) -> None:
         self.simulation = simulation
         self.region = simulation.board.region
-        self.path = path
+        self.tally = tally
         self.squares = squares
         self.stop = stop
-        walkers = len(simulation.players)
-        self.steps = len(path) - walkers
-        self.revisits = squares < len(path)
-        self.routes = [slice(None)]
-        if walkers > 1:
-            self.routes = [np.flatnonzero(path[:, 3] == walker) for walker in range(walkers)]
+        self.steps = sum(tally.moves)
 
     @cached_property
     def table(self) -> Table:
-        labels = self.path[:, 2] + self.simulation.board.first
-        players = np.zeros(len(labels), np.uint8)
-        if self.starts > 1:
-            players[:] = self.path[:, 3]
-        return Table(labels, self.path[:, :2], players)
-
-    @property
-    def unbuilt_rows(self) -> int:
-        return 0  # The table is only a view of the path.
-
-    def distinct_rows(self, rows: Array) -> Array:
-        _, firsts = np.unique(self.table.labels[rows], return_index=True)
-        return np.asarray(rows[firsts])
-
-    @property
-    def hull(self) -> Array:
-        return self.table.cells
+        cause = "this walk has kept only its facts, and not its route"
+        raise RenderError(cause, f"use a limit of at most {limits.MOVES.most:,}")
 
     @cached_property
     def facts(self) -> dict[str, Any]:
-        labels, cells, _ = self.table
-        routes = [labels[rows] for rows in self.routes]
-        x, y = cells[self.end_row].tolist()
+        tally = self.tally
+        first_label = self.simulation.board.first
+        lasts = [int(end[INDEX]) + first_label for end in tally.ends]
+        x, y = tally.ends[0][:INDEX].tolist()
         facts = {"stop": self.stop, "squares": self.squares, "moves": self.steps}
-        facts |= {"last": int(labels[self.end_row]), "x": x, "y": y, "highest": int(labels.max())}
+        facts |= {"last": lasts[0], "x": x, "y": y, "highest": tally.highest + first_label}
         if self.simulation.has_colours:
+            walkers = zip(self.simulation.players, tally.moves, lasts, strict=True)
             facts["walkers"] = {
-                player.name: {"moves": len(route) - 1, "last": int(route[-1])}
-                for player, route in zip(self.simulation.players, routes, strict=True)
+                player.name: {"moves": moves, "last": last} for player, moves, last in walkers
             }
         return facts
 
@@ -137,9 +118,53 @@ class RouteRun(Run):
     def facts_at(self, step: int) -> dict[str, Any]:
         """Return the facts at a step. `start`, `label` and `piece` are the first walker's."""
         simulation = self.simulation
-        labels = self.table.labels[self.routes[0]]
-        facts = {"start": int(labels[0]), "label": int(labels[int(self.moves_made(0, step))])}
+        facts = {"start": self.tally.start + simulation.board.first, "label": self._label_at(step)}
         for name, walker_facts in self.facts.get("walkers", {}).items():
             facts |= {f"{normalise(name)}.{fact}": value for fact, value in walker_facts.items()}
         given = {"piece": simulation.players[0].piece.name, "board": simulation.board.kind}
         return {**self.facts, **facts, **given, "step": step}
+
+    def _label_at(self, step: int) -> int:
+        """Return the label that the first walker stands on, once `step` moves have been made."""
+        if step == self.steps:
+            return int(self.facts["last"])
+        return int(self.table.labels[self.routes[0]][int(self.moves_made(0, step))])
+
+
+class RouteRun(TalliedRun):
+    """The result of a walk or of an imported route.
+
+    `path` has the x, y and index of each row of the table. With several walkers, a fourth column
+    holds the walker's index. `squares` is the number of distinct squares.
+    """
+
+    def __init__(self, simulation: MovingSimulation, path: Array, squares: int, stop: str) -> None:
+        walkers = len(simulation.players)
+        tally = RouteTally(walkers)
+        tally.add(path)
+        super().__init__(simulation, tally, squares, stop)
+        self.path = path
+        self.revisits = squares < len(path)
+        self.routes = [slice(None)]
+        if walkers > 1:
+            self.routes = [np.flatnonzero(path[:, 3] == walker) for walker in range(walkers)]
+
+    @cached_property
+    def table(self) -> Table:
+        labels = self.path[:, 2] + self.simulation.board.first
+        players = np.zeros(len(labels), np.uint8)
+        if self.starts > 1:
+            players[:] = self.path[:, 3]
+        return Table(labels, self.path[:, :2], players)
+
+    @property
+    def unbuilt_rows(self) -> int:
+        return 0  # The table is only a view of the path.
+
+    def distinct_rows(self, rows: Array) -> Array:
+        _, firsts = np.unique(self.table.labels[rows], return_index=True)
+        return np.asarray(rows[firsts])
+
+    @property
+    def hull(self) -> Array:
+        return self.table.cells

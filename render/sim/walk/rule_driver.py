@@ -13,9 +13,17 @@ from render.base.progress import listener
 from render.formulas.programs import Program, compile_formulas
 from render.sim import kernel_support
 from render.sim.walk import rule_kernel, visited
-from render.sim.walk.plain_driver import WalkResult, lengthened, pace, rehashed
+from render.sim.walk.plain_driver import (
+    STRETCH_ROWS,
+    WalkResult,
+    lengthened,
+    pace,
+    rehashed,
+    report_progress,
+)
 from render.sim.walk.rule_kernel import RuleWalkState
 from render.sim.walk.rule_variables import RULE_VARIABLES, mask_of
+from render.sim.walk.tally import RouteTally
 from render.sim.walk.walkers import CHOICES, Mover, WalkRules
 
 _WALK = Kernel(rule_kernel.walk)
@@ -32,24 +40,25 @@ _TABLES = {
 }
 
 
-def play(walk: WalkRules) -> WalkResult:
-    """Play any walk to its end."""
+def play(walk: WalkRules, tally: RouteTally | None) -> WalkResult:
+    """Play any walk to its end. With a `tally`, the path is drained into it as it fills."""
     game = _new_game(walk)
     rules = _compile_rules(walk)
     cost = max(_move_cost(mover, walk.board.numbering.lattice) for mover in walk.movers)
     counts = game.counts
     while True:
         rows = int(counts[rule_kernel.ROWS])
-        listener().progress("walking", rows - len(game.walkers), walk.limit)
-        big, batch = pace(_WALK, rows, cost)
+        moves = game.dropped + rows - len(game.walkers)
+        report_progress(walk, moves)
+        big, batch = pace(_WALK, moves, cost)
         status = _WALK(game, rows + batch, rules, big=big)
         path = game.path[: counts[rule_kernel.ROWS]]
         if status == kernel_support.NEEDS_ROOM:
-            game = _enlarged(game, big)
+            game = _with_room(game, tally, moves, big)
         elif status == kernel_support.NO_VALUE:
             raise _no_value(walk, path[-1])
         elif status == kernel_support.TOO_FAR:
-            moves = len(path) - len(game.walkers)
+            moves = game.dropped + len(path) - len(game.walkers)
             cause = f"after {moves:,} moves, this walk has gone too far out for exact labels"
             raise walk.error("limit", cause, f"use a limit below {moves}")
         elif status != kernel_support.PAUSED:
@@ -78,7 +87,7 @@ def open_cells(
     is_near = ((visits >= (left, bottom)) & (visits < (right, top))).all(axis=1)
     for x, y in visits[is_near].tolist():
         while rule_kernel.needs_room(game):
-            game = _enlarged(game, big=False)
+            game = _with_room(game, None, rows, big=False)
         rule_kernel.record_visit(game, x, y)
 
     moves = int(np.searchsorted(route, rows)) - 1
@@ -144,7 +153,10 @@ def _warn_of_short_reach(walk: WalkRules, game: RuleWalkState, rules: Program) -
         walkers[walker, [rule_kernel.FIRST_LEAP, rule_kernel.END_LEAP]] = 0, len(leaps)
         rows = int(game.counts[rule_kernel.ROWS])
         trial = game._replace(
-            walkers=walkers, leaps=leaps, counts=game.counts.copy(), limit=rows - len(walkers)
+            walkers=walkers,
+            leaps=leaps,
+            counts=game.counts.copy(),
+            limit=game.dropped + rows - len(walkers),
         )
         big, _ = pace(_WALK, 0, _move_cost(further, lattice))
         if _WALK(trial, rows + 1, rules, big=big) == kernel_support.AT_LIMIT:
@@ -217,6 +229,9 @@ def _new_game(walk: WalkRules) -> RuleWalkState:
         backtrack=walk.backtrack,
         limit=walk.limit,
         seed=walk.seed,
+        dropped=0,
+        # Walkers that share a start may give it more visits than are allowed.
+        count_shift=visited.count_shift(max(walk.visits, len(walk.movers))),
         walkers=_walker_rows(walk.movers, leaps),
         leaps=np.concatenate(leaps),
         data_labels=np.array(data.labels if data else [], np.int64),
@@ -239,13 +254,19 @@ def _new_game(walk: WalkRules) -> RuleWalkState:
     return game
 
 
-def _enlarged(game: RuleWalkState, big: bool) -> RuleWalkState:
+def _with_room(
+    game: RuleWalkState, tally: RouteTally | None, moves: int, big: bool
+) -> RuleWalkState:
     """Return the state with more room in one array that was full."""
     for name, used in _TABLES.items():
         table = getattr(game, name)
         if 2 * game.counts[used] > len(table):
-            larger: dict[str, Any] = {name: rehashed(table, big)}
+            larger: dict[str, Any] = {name: rehashed(table, moves, big)}
             return game._replace(**larger)
+    if tally and len(game.path) >= STRETCH_ROWS:
+        game.counts[rule_kernel.ROWS] = len(game.walkers)
+        game.walkers[:, rule_kernel.ROW] = range(len(game.walkers))
+        return game._replace(dropped=game.dropped + tally.drain(game.path))
     most = game.limit + len(game.walkers) + 1
     depth = game.counts[rule_kernel.DEPTH]
     return game._replace(**lengthened(game.path, game.way_back, depth, most))

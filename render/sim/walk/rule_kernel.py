@@ -1,4 +1,4 @@
-"""The kernel of walks that follow formulas, ride, revisit squares or have several walkers.
+"""The kernel of walks that follow formulas, ride, or have blocked squares or several walkers.
 
 For each move, `best_move` tries every cell that the walker can reach. It fills in the cell's rule
 variables, runs the compiled `allow` and `rank` on them, and keeps the best cell so far.
@@ -27,14 +27,12 @@ from render.sim.kernel_support import (
 from render.sim.walk.plain_kernel import (
     CHEBYSHEV,
     EUCLIDEAN,
-    INDEX,
     MANHATTAN,
     NO_MOVE,
-    X,
-    Y,
     distances,
 )
 from render.sim.walk.rule_variables import RULE_VARIABLES, mask_of
+from render.sim.walk.tally import INDEX, WALKER, X, Y
 from render.sim.walk.visited import add_one, count_at, is_visited, visit
 
 # The columns of `RuleWalkState.walkers`, first those that never change. A walker's leaps run from
@@ -53,8 +51,6 @@ ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED = range(7)
 # Two more: the row of the first move that missing data may have changed, or 0, and the label that
 # had no value.
 MISSING_ROW, MISSING_LABEL = range(7, 9)
-# The column of a path after X, Y and INDEX.
-WALKER = 3
 # These stand in for a cell's index when `allow` or `rank` has no value on the cell.
 NO_ALLOW = -2
 NO_RANK = -3
@@ -102,6 +98,8 @@ class RuleWalkState(NamedTuple):
     backtrack: bool
     limit: int
     seed: int
+    dropped: int  # the moves that have been dropped from `path`
+    count_shift: int  # the packing of `counted`, from `visited.count_shift`
     walkers: Buffer  # a row for each walker
     leaps: Buffer  # a row for each leap of each walker
     data_labels: Buffer  # the labels that have a value in the scene's data, in rising order
@@ -168,7 +166,7 @@ def fill_variables(
     named[LABEL_SLOT] = game.first_label + index
     named[X_SLOT] = x
     named[Y_SLOT] = y
-    named[STEP_SLOT] = game.counts[ROWS]
+    named[STEP_SLOT] = game.dropped + game.counts[ROWS]
     named[HERE_SLOT] = game.first_label + game.path[row, INDEX]
     named[DX_SLOT] = x - game.path[row, X]
     named[DY_SLOT] = y - game.path[row, Y]
@@ -179,7 +177,7 @@ def fill_variables(
         named[EUCLIDEAN_SLOT] = math.sqrt(distances(EUCLIDEAN, game.skew, x, y)[0])
         named[CHEBYSHEV_SLOT] = distances(CHEBYSHEV, game.skew, x, y)[0]
     if asks & ASKS_TIMES:
-        named[TIMES_SLOT] = count_at(game.counted, x, y)
+        named[TIMES_SLOT] = count_at(game.counted, game.count_shift, x, y)
     if asks & ASKS_SEEN:
         named[SEEN_SLOT] = count_seen(game, walker, x, y)
     if asks & ASKS_EXITS:
@@ -205,7 +203,7 @@ def note_missing_data(game: RuleWalkState, rules: Program, walker: int, label: i
             return
     elif not is_allowed(game, rules, walker):
         return
-    game.counts[MISSING_ROW] = game.counts[ROWS]
+    game.counts[MISSING_ROW] = game.dropped + game.counts[ROWS]
     game.counts[MISSING_LABEL] = label
 
 
@@ -262,14 +260,14 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
                     continue
                 break
             index = index_of(game.sides, x, y)
-            if not fill_variables(rules.named, game, walker, x, y, index):
+            if allows + ranks and not fill_variables(rules.named, game, walker, x, y, index):
                 note_missing_data(game, rules, walker, game.first_label + index)
                 continue
             if allows and not run(rules, formula, 1):
                 return x, y, NO_ALLOW
             if allows and rules.stack[0] == 0:
                 continue
-            if not run(rules, formula + allows, ranks):
+            if ranks and not run(rules, formula + allows, ranks):
                 return x, y, NO_RANK
             distance, squared = distances(game.walkers[walker, CHOOSE], game.skew, x, y)
             order = (distance, squared, index)
@@ -292,8 +290,8 @@ def record_visit(game: RuleWalkState, x: int, y: int) -> None:
         game.counts[VISITED] += visit(game.visited, x, y)
     times = 1
     if game.visits > 1:
-        times = add_one(game.counted, x, y)
-        game.counts[COUNTED] += times == 1
+        times, is_new_row = add_one(game.counted, game.count_shift, x, y)
+        game.counts[COUNTED] += is_new_row
     if times >= game.visits:
         game.counts[CLOSED] += visit(game.closed, x, y)
 
@@ -369,7 +367,7 @@ def walk(game: RuleWalkState, pause_at: int, rules: Program) -> int:
             return TOO_FAR
         if index == NO_MOVE and game.counts[DEPTH] == 0:
             game.walkers[walker, IS_MOVING] = 0
-        elif game.counts[ROWS] - len(game.walkers) == game.limit:
+        elif game.dropped + game.counts[ROWS] - len(game.walkers) == game.limit:
             return AT_LIMIT
         else:
             move(game, walker, x, y, index)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Any, Self
 
 from render.base import limits
 from render.base.errors import MeaninglessError
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
 from render.sim.run import Player, distinct_names
-from render.sim.walk.routes import RouteRun, walker_colours
+from render.sim.walk.routes import RouteRun, TalliedRun, walker_colours
+from render.sim.walk.tally import RouteTally
 from render.sim.walk.walkers import Mover, Walker, WalkRules
+
+_TOO_LONG = f"over the limit of {limits.MOVES.most:,} {limits.MOVES.what}"
 
 
 class Walk(WalkRules):
@@ -19,6 +22,12 @@ class Walk(WalkRules):
     A square is free if it is on the board, is not blocked and has visits left.
     """
 
+    # This is not a setting. `for_facts_only` turns it off.
+    keeps_route = True
+
+    def _values(self) -> tuple[Any, ...]:
+        return *super()._values(), self.keeps_route
+
     def resolved(self) -> Self:
         board = self.board.counting_from(1)
         walk = self.replace(board=board, start=board.first if self.start is None else self.start)
@@ -26,6 +35,10 @@ class Walk(WalkRules):
         if self.backtrack and (self.walkers or self.visits > 1):
             other = "walkers" if self.walkers else "more than one visit"
             raise self.error("backtrack", f"a walk with {other} cannot backtrack", "remove one")
+        if self.backtrack and not self.can_keep_table:
+            cause = "a walk that backtracks needs its route, whatever the outputs"
+            fix = f"remove backtrack, or use a limit of at most {limits.MOVES.most:,}"
+            raise self.error("limit", f"{_TOO_LONG}: {cause}", fix)
         if min(self.blocked, default=board.first) < board.first:
             cause = f"{min(self.blocked)} is off the board, whose first label is {board.first}"
             raise self.error("blocked", cause, "remove it")
@@ -101,19 +114,36 @@ class Walk(WalkRules):
         ]
         return named or [Player("", self.piece_with_reach, None)]
 
-    def run(self) -> WalkRun:
+    def for_facts_only(self) -> Self:
+        return self if self.backtrack else self.replace(keeps_route=False)
+
+    @property
+    def can_keep_table(self) -> bool:
+        return self.limit <= limits.MOVES.most
+
+    def require_table(self, way_out: str) -> None:
+        if not self.can_keep_table:
+            raise self.error("limit", _TOO_LONG, f"lower the limit to that, or {way_out}")
+
+    def run(self) -> TalliedRun:
+        if self.keeps_route:
+            self.require_table("write only json")
         # The drivers are imported late, so that checking a scene does not wait for numpy.
-        if self.is_plain and self.visits == 1 and not (self.walkers or self.blocked):
+        if self.is_plain and not (self.walkers or self.blocked):
             from render.sim.walk.plain_driver import play
         else:
             from render.sim.walk.rule_driver import play
 
-        path, squares, at_limit = play(self)
+        tally = None if self.keeps_route else RouteTally(len(self.movers))
+        path, squares, at_limit = play(self, tally)
         stop = "trapped"
         if at_limit:
             stop = "limit"
         elif self.backtrack and squares == self.board.region.squares:
             stop = "full"
+        if tally:
+            tally.add(path)
+            return TalliedRun(self, tally, squares, stop)
         return WalkRun(self, path, squares, stop)
 
 

@@ -5,8 +5,8 @@ cells. The table uses open addressing with linear probing: a row with no bits is
 collision moves on to the next row. Its length must be a power of two, and the drivers enlarge it
 when it is half full.
 
-The same layout serves as a table of counts. That has a whole row for each cell, with the cell's
-count in place of the bits.
+The same layout serves as a table of counts. There a chunk is a few cells side by side, whose counts
+are packed into its bits. The smaller the counts, the more cells a chunk has.
 """
 
 from __future__ import annotations
@@ -15,6 +15,8 @@ from render.sim.kernel_support import FINISHED, Buffer
 
 # The columns of a table.
 CHUNK_X, CHUNK_Y, BITS = range(3)
+# The bits of a row that a table of counts uses. They stop short of the sign.
+COUNT_BITS = 63
 
 
 def chunk_row(visited: Buffer, x: int, y: int) -> int:
@@ -51,18 +53,28 @@ def visit(visited: Buffer, x: int, y: int) -> bool:
     return is_new
 
 
-def count_at(counts: Buffer, x: int, y: int) -> int:
-    """Return a cell's count in a table of counts."""
-    return int(counts[chunk_row(counts, x << 3, y << 2), BITS])
+def count_shift(most: int) -> int:
+    """Return k, such that a row of a table of counts can hold 2^k counts of up to `most`."""
+    return (COUNT_BITS // most.bit_length()).bit_length() - 1
 
 
-def add_one(counts: Buffer, x: int, y: int) -> int:
-    """Add 1 to a cell's count in a table of counts, and return the new count."""
-    row = chunk_row(counts, x << 3, y << 2)
-    counts[row, CHUNK_X] = x
+def count_at(counts: Buffer, shift: int, x: int, y: int) -> int:
+    """Return a cell's count in a table of counts. `shift` is from `count_shift`."""
+    width = COUNT_BITS >> shift
+    word = counts[chunk_row(counts, x >> shift << 3, y << 2), BITS]
+    return int(word >> width * (x & (1 << shift) - 1) & (1 << width) - 1)
+
+
+def add_one(counts: Buffer, shift: int, x: int, y: int) -> tuple[int, bool]:
+    """Add 1 to a cell's count. Return the new count, and whether that took a new row."""
+    width = COUNT_BITS >> shift
+    lowest_bit = width * (x & (1 << shift) - 1)
+    row = chunk_row(counts, x >> shift << 3, y << 2)
+    is_new = not counts[row, BITS]
+    counts[row, CHUNK_X] = x >> shift
     counts[row, CHUNK_Y] = y
-    counts[row, BITS] += 1
-    return int(counts[row, BITS])
+    counts[row, BITS] += 1 << lowest_bit
+    return int(counts[row, BITS] >> lowest_bit & (1 << width) - 1), is_new
 
 
 def rehash(old: Buffer, new: Buffer) -> int:
