@@ -12,9 +12,13 @@ from typing import NamedTuple, TypeAlias
 from render.base.colour import Colour
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.draw.lens import Lens
 
 # ... × 2 floats, in page coordinates.
 PagePoints: TypeAlias = Array
+
+# A lens that moves nothing by this many pixels gives the flat picture.
+_LEAST_DISTORTION = 0.004
 
 
 class Rect(NamedTuple):
@@ -192,6 +196,26 @@ class Viewport(NamedTuple):
     # Vectors can be enlarged, so nothing in them is changed or left out for being only a few pixels
     # across.
     is_vector: bool = False
+    # A lens maps the board onto the plane, so `to_page` and `to_plane` take no account of it. That
+    # leaves texts and other shapes undistorted. Only grids are drawn through it.
+    lens: Lens | None = None
+
+    @property
+    def is_distorted(self) -> bool:
+        """Whether it has a lens that makes a visible difference."""
+        if self.lens is None:
+            return False
+        # The lens magnifies its centre the most, and no part of the page differs much more.
+        magnification = self.lens.gain / self.lens.core
+        widths_in_view = max(self.visible.size) / self.cell_size / self.lens.span
+        pixels = (magnification - 1) * max(1, widths_in_view) * max(self.visible.size)
+        return pixels > _LEAST_DISTORTION
+
+    @property
+    def board_outline(self) -> Points:
+        """Four points of the board, which enclose all of it that is visible."""
+        corners = self.to_plane(self.visible.corners)
+        return self.lens.board_under(corners) if self.lens and self.is_distorted else corners
 
     @property
     def visible(self) -> Tile:
@@ -211,6 +235,10 @@ class Viewport(NamedTuple):
         """Convert points from page coordinates to the plane."""
         scaled = (pixels - self.box.middle) / (self.cell_size, -self.cell_size)
         return np.asarray(rotate_points(scaled, -self.turns) + self.center)
+
+    def locate(self, points: Points) -> PagePoints:
+        """Return where points of the board are on the page, through any lens."""
+        return self.to_page(self.lens.from_board(points) if self.lens else points)
 
     def showing(self, point: Points | tuple[float, float], pixel: tuple[float, float]) -> Viewport:
         """Return this view, moved so that a `point` of the plane lands on a `pixel` of the page."""

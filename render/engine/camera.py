@@ -23,6 +23,7 @@ from render.base.cache import cached_method
 from render.base.lattices import Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend, Curve
+from render.draw.lens import Lens
 from render.draw.viewport import Page, Rect, Viewport, rotate_points
 from render.scene.animation import Animation
 from render.scene.keyframes import EASES, Gap, Keyframe, KeyframeTrack, apply_tracks, track_of
@@ -48,6 +49,9 @@ _MOST_SAMPLES = 20_000
 _SMOOTHING_SECONDS = 0.45
 # The steps in which a pan's speed is integrated.
 _PAN_STEPS = 48
+# Under a lens, a hull with few corners is measured at this many points between each two of them.
+_MOST_CORNERS = 16
+_POINTS_ON_EDGE = 65
 
 
 class CameraRig:
@@ -91,6 +95,8 @@ class CameraRig:
         if shared_cell_size is not None and self._fits_the_run:
             cell_size = shared_cell_size
         view = Viewport(box, center, cell_size, panel.camera.rotate, page.bleed, page.is_vector)
+        if panel.camera.lens:
+            view = view._replace(lens=Lens(center, panel.camera.lens.core, move.lens_span(now)))
         if margins.left != margins.right or margins.top != margins.bottom:
             return view.showing(center, margins.inside(box).middle)
         return view
@@ -190,6 +196,8 @@ class _Framing:
         if rotation is None:
             radius = np.hypot(*(points - self._middle).T).max() + np.hypot(*cell_corners.T).max()
             self._size = np.full(2, 2 * radius)
+        self._cells = cells
+        self._rotation = rotation
         # A close-up is centred on the first square, unless the run lies well to one side of it.
         is_off_centre = (np.abs(low + high) > self._size / 2).any()
         self._close_up_middle = self._middle if is_off_centre else np.zeros(2)
@@ -218,8 +226,38 @@ class _Framing:
         if camera.center == "follow":
             return box.shorter / FOLLOWING_SPAN
         inner = margins.inside(box)
-        width, height = self._size
+        width, height = self._size_under(camera.lens.core) if camera.lens else self._size
         return float(min(inner.width / width, inner.height / height))
+
+    def lens_span(self, camera: Camera) -> float:
+        """Return the width of the square whose edge a lens leaves in place, in cells."""
+        if camera.span is not None:
+            return camera.span
+        return FOLLOWING_SPAN if camera.center == "follow" else self._width
+
+    @cached_property
+    def _outline(self) -> Points:
+        """Points all round the edge of the run, measured from the middle of the box."""
+        lattice = self._run.lattice
+        points = lattice.to_plane(self._cells)
+        if len(points) <= _MOST_CORNERS:  # A lens bends the edges between them.
+            points = np.linspace(points, points[:, None], _POINTS_ON_EDGE).reshape(-1, 2)
+        corners = points[:, None] + np.array(lattice.corners)
+        return np.asarray(corners.reshape(-1, 2) - self._middle)
+
+    @cached_property
+    def _width(self) -> float:
+        """The longer side of the box before it is rotated."""
+        low, high = _extent(self._outline)
+        return float((high - low).max())
+
+    @cached_method(1)
+    def _size_under(self, core: float) -> Array:
+        """Return the size of the box under a lens, which makes any board but a square bulge."""
+        outline = Lens((0, 0), core, self._width).from_board(self._outline)
+        if self._rotation is None:
+            return np.full(2, 2 * np.hypot(*outline.T).max())
+        return np.asarray(2 * np.abs(rotate_points(outline, self._rotation)).max(axis=0))
 
 
 def _frame(run: Run, whole_board: bool, rotation: float | None) -> _Framing:
@@ -316,6 +354,16 @@ class _Move:
         last_span = last.span or self._box.shorter / last_size
         span = first_span * (last_span / first_span) ** gap.fraction
         return float(self._box.shorter / span)
+
+    def lens_span(self, now: Instant) -> float:
+        """Return the span of the camera's lens, in cells."""
+        track = self._spans or self._centers
+        if track is None:
+            return self._framing.lens_span(self._camera)
+        gap = track.gap_at(track.seconds(now))
+        first = self._framing.lens_span(self._camera_at(gap.start.time))
+        last = self._framing.lens_span(self._camera_at(gap.end.time))
+        return float(first * (last / first) ** gap.fraction)
 
     def center(self, now: Instant) -> tuple[float, float]:
         """Return the point in the middle of the picture, in cells."""

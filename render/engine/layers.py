@@ -86,6 +86,8 @@ def _opacity(layer: Layer) -> float:
 
 
 def _new_group(layer: Layer, context: MarkContext, presence: float) -> Group:
+    if context.view.lens:
+        layer.check_under_lens()  # A track may have changed either since the scene was checked.
     opacity = _opacity(layer) * presence
     shapes = tuple(layer.shapes(context)) if opacity else ()
     group = Group(

@@ -115,6 +115,21 @@ class _SpanType(Nullable[float]):
         return True  # The camera turns auto into a number before it blends them.
 
 
+class CameraLens(Section):
+    """Shows every scale of a game in one picture, by magnifying the middle and shrinking the rest.
+
+    The board's edge stays where it was. Only cells and callouts can be drawn on the board.
+    """
+
+    core: float = setting(
+        Number(0.1, 1e15, usual=(1, 10_000), geometric=True, unit="cells"),
+        30,
+        "How far from the centre the board is magnified almost evenly. Beyond that, each doubling "
+        "of the distance gets the same room. A very large core gives the flat picture.",
+        "cells",
+    )
+
+
 class Camera(Section):
     """Which part of the board is seen."""
 
@@ -135,6 +150,12 @@ class Camera(Section):
     )
     rotate: float = setting(
         Number(usual=(-0.5, 0.5), unit="turns"), 0, "Turns the picture counter-clockwise.", "turns"
+    )
+    lens: CameraLens | None = optional_setting(
+        Nullable(InterpolatedRecord(CameraLens, "core")),
+        None,
+        "A logarithmic lens, which shows single squares in the middle and the whole board around "
+        "them: a core in cells, or {core}.",
     )
 
     def check(self, simulation: Simulation) -> None:
@@ -228,6 +249,8 @@ class Panel(Section):
         )
         for layer in panel.all_layers:
             layer.check_references(panel.all_layers)
+            if self.camera.lens and not layer.hidden:
+                layer.check_under_lens()
         if self.data is None and (reader := next(panel._readers_of_data(), None)):
             cause = "this formula reads data, and the scene has none"
             raise SceneError(cause, "add it at the top level, like data: values.csv", reader)

@@ -71,6 +71,15 @@ def test_the_square_that_is_read_is_the_middle_one_at_that_moment(tab):
         square(tab).to_have_text("square 1 at (1, 0)")
 
 
+def test_a_square_is_read_where_the_lens_draws_it(tab):
+    game = "simulation: {window: 101}\ncamera: {lens: 2, rotate: 0.25}\ncanvas: {margin: 0}\n"
+    with opened(tab, save(game + "outputs: [{format: png, size: 120}]")):
+        x, y = middle(control(tab, "picture"))
+        drawn = 50.5 * np.log1p(5 / 2) / np.log1p(50.5 / 2) * cell_size(tab, 101)
+        tab.mouse.move(x - drawn * 2 / 5, y - drawn)
+        square(tab).to_contain_text("at (5, 2)")
+
+
 @pytest.mark.parametrize("tab", [PHONE], indirect=True)
 def test_on_a_phone_a_tap_reads_and_a_pinch_zooms(tab):
     with opened(tab, save(FILM)):

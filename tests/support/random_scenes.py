@@ -37,6 +37,8 @@ PICTURE_KEYS = [name for name in SCENE.section.settings if name not in NOT_THE_P
 PARTS = {"panels", "layout", "overlay"}
 # Left to their defaults, these would make a scene slow, or empty.
 ALWAYS_GIVEN = {"limit", "simulation", "layers", "file", *PARTS}
+# Most marks are refused under a lens, so it has scenes of its own, in tests/draw/test_lens.py.
+NEVER_GIVEN = {"lens"}
 # These often hide a layer, or are refused.
 TIMES = ("from", "until", "fade")
 ODDS = {**dict.fromkeys(TIMES, 0.15), "hatch": 0.6, "below": 0.3, "weight": 0.2, "italic": 0.2}
@@ -153,7 +155,8 @@ class Generator:
     def section(self, keys):
         """A mapping with random values for some of a section's settings."""
         odds = {name: 1 if name in ALWAYS_GIVEN else ODDS.get(name, 0.4) for name in keys}
-        given = [name for name in keys if self.chance.random() < odds[name]]
+        allowed = (name for name in keys if name not in NEVER_GIVEN)
+        given = [name for name in allowed if self.chance.random() < odds[name]]
         return {name: self._setting(name, keys[name].value_type) for name in given}
 
     def _setting(self, name, value_type):
@@ -218,6 +221,8 @@ class Generator:
 
 
 def _is_of_the_picture(steps):
+    if steps[-1] in NEVER_GIVEN:
+        return False
     if steps[0] == "panels":
         return len(steps) > 2 and steps[2] not in ("set", "box")
     return steps[0] in PICTURE_KEYS
@@ -242,6 +247,8 @@ def keys_within(value_type, plain=None):
                 sections = [value_type.table[plain[value_type.shorthand]]]
             for section in sections:
                 for name, key in section.settings.items():
+                    if name in NEVER_GIVEN:
+                        continue
                     if (everything or name in plain) and (
                         value_type is not SCENE or name in PICTURE_KEYS
                     ):

@@ -11,14 +11,15 @@ cells around it.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from render.base.lattices import Box, Lattice
 from render.base.lazy import Array, np
 from render.draw.cells.colours import ColouredPyramid
 from render.draw.cells.pyramid import Fractions, Pyramid
+from render.draw.cells.softness import SHARP_FROM, softness
 from render.draw.pixels import Pixels, to_words
 from render.draw.viewport import Tile, Viewport
 
@@ -34,9 +35,6 @@ _PATCH = 256
 _WIDEST_TEXEL = 0.6
 # The widest blur against moiré, in pixels.
 _SOFTEST = 1.1
-# Cell sizes in pixels. Edges are exact above the first, and soften gradually towards the second.
-_SHARP_FROM = 3.5
-_SOFT_BELOW = 1.5
 
 # Small dense matrices of weights, each with the first texel that it reads.
 _Matrices = list[tuple[int, Array]]
@@ -88,11 +86,22 @@ class SampledBand(NamedTuple):
 
 def is_upright(lattice: Lattice, view: Viewport) -> bool:
     """Return whether the cells are squares that are aligned with the page."""
-    return not lattice.skew and view.turns % 1 == 0
+    return not lattice.skew and view.turns % 1 == 0 and not view.is_distorted
+
+
+def grid_sampler(
+    lattice: Lattice, coloured: ColouredPyramid, view: Viewport
+) -> Callable[[Tile], Pixels]:
+    """Return a function that gives the pixels of a grid on any tile of one picture."""
+    if view.is_distorted:
+        from render.draw.cells.lens_sampler import LensSampler  # Its kernel imports numpy.
+
+        return LensSampler(lattice, coloured, view).pixels
+    return partial(grid_pixels, lattice, coloured, view)
 
 
 def grid_pixels(lattice: Lattice, coloured: ColouredPyramid, view: Viewport, tile: Tile) -> Pixels:
-    """Return the pixels of a grid on one tile."""
+    """Return the pixels of a grid on one tile, with no lens."""
     pixels = np.empty((tile.height, tile.width, 4), np.uint8)
     if is_upright(lattice, view):
         for band, fractions, rows, columns in sample_upright(coloured.pyramid, view, tile):
@@ -163,10 +172,9 @@ def sample_upright(
 
 def _blur_width(cell_size: float, texel_size: float) -> float:
     """Return the width of the blur that prevents moiré. All the sizes are in pixels."""
-    smallness = (_SHARP_FROM - cell_size) / (_SHARP_FROM - _SOFT_BELOW)
-    softness = _SOFTEST * min(1, max(0, smallness))
+    blur = _SOFTEST * float(softness(cell_size))
     # The pyramid has blurred a little already. Allowing for it hides the change of level in a zoom.
-    return math.sqrt(max(0, softness**2 - 2 * (texel_size**2 - cell_size**2)))
+    return math.sqrt(max(0, blur**2 - 2 * (texel_size**2 - cell_size**2)))
 
 
 def _filters(
@@ -219,7 +227,7 @@ def _slanted_fractions(
         return np.zeros((pyramid.channels, 1, 1), np.float32)
     centres = Box(patch.left, patch.top, patch.right, patch.bottom).cells() + 0.5
     positions = lattice.from_plane(view.to_plane(centres))
-    is_sharp = view.cell_size >= _SHARP_FROM
+    is_sharp = view.cell_size >= SHARP_FROM
     # Small cells are first filtered along the lattice, to a little finer than the pixels.
     density = 1 if is_sharp else 1.5 * view.cell_size
     whole, part = np.divmod(positions * density, 1)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from render.base.colour import Colour
 from render.base.lazy import cairo
-from render.draw.cells.sampler import grid_pixels
+from render.draw.cells.sampler import grid_sampler
 from render.draw.picture import Backend, Drawable, Inset, Picture
 from render.draw.pixels import Pixels, downscaled
 from render.draw.projection.page_paths import project_fills, project_lines, shading_image
@@ -136,12 +136,11 @@ class CairoBackend(Backend[Brush]):
 
     def grid(self, shape: Grid) -> Brush:
         coloured = shape.colouring.on(self.setup.background)
+        pixels_of = grid_sampler(shape.lattice, coloured, self.view)
 
         def paint(cr: Context, tile: Tile) -> None:
             for band in tile.split(tile.width, max(1, _GRID_PIXELS // tile.width)):
-                cairo_context.composite(
-                    cr, grid_pixels(shape.lattice, coloured, self.view, band), band
-                )
+                cairo_context.composite(cr, pixels_of(band), band)
 
         return paint
 

@@ -85,6 +85,8 @@ _COMMON_TITLES = {
     "gap": "Gap",
     "span": "Squares across",
     "rotate": "Turn",
+    "lens": "Lens",
+    "core": "Core",
     "duration": "Seconds",
     "loop": "Loop",
     "notes": "Scale",

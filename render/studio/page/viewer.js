@@ -30,7 +30,10 @@ function panelAt(point) {
   return cameras.findLastIndex(isInside);
 }
 
-const withSpan = (camera, span) => ({...camera, span, cell: (camera.cell * camera.span) / span});
+// Returns a camera that is given a span, which its lens then has too.
+function withSpan(camera, span) {
+  return {...camera, span, cell: (camera.cell * camera.span) / span, lens: camera.lens && {...camera.lens, span}};
+}
 
 // Returns a panel's camera with the view that was last asked for, since the picture lags a gesture.
 function cameraOf(panel) {
@@ -39,13 +42,21 @@ function cameraOf(panel) {
   return {...withSpan(cameras[panel], view.span), center: view.center};
 }
 
-// Returns the vector in the plane from a camera's centre to a point of the screen.
+// Returns the vector on the board that a lens draws as `drawn`, as `Lens.to_board` in draw/lens.py does.
+function throughLens({core, span}, drawn) {
+  const distance = Math.max(...drawn.map(Math.abs));
+  const onBoard = Math.min(1e15, core * Math.expm1((2 * distance * Math.log1p(span / 2 / core)) / span));
+  return drawn.map((cells) => (distance ? (cells * onBoard) / distance : 0));
+}
+
+// Returns the vector on the board from a camera's centre to a point of the screen.
 function offsetFromCenter(camera, point) {
   const {x, y, aspect} = toPage(point);
   const across = (x - camera.anchor[0]) / camera.cell;
   const up = ((camera.anchor[1] - y) * aspect) / camera.cell;
   const angle = -2 * Math.PI * camera.turns;
-  return [across * Math.cos(angle) - up * Math.sin(angle), across * Math.sin(angle) + up * Math.cos(angle)];
+  const drawn = [across * Math.cos(angle) - up * Math.sin(angle), across * Math.sin(angle) + up * Math.cos(angle)];
+  return camera.lens ? throughLens(camera.lens, drawn) : drawn;
 }
 
 function toPlane(camera, point) {

@@ -38,6 +38,7 @@ def describe_camera(placement: PanelPlacement, page: Page) -> dict[str, Any]:
 
     The point `center` of the plane is at `anchor` on the page. `cell` is a cell's width as a
     fraction of the page's, and `span` is the number of cells across the panel's shorter side.
+    `lens` has the `core` and the `span` of any lens, whose centre is `center`.
     """
     _, view, margins = placement.state
     box = placement.box
@@ -49,6 +50,7 @@ def describe_camera(placement: PanelPlacement, page: Page) -> dict[str, Any]:
         "cell": view.cell_size / page.width,
         "span": view.box.shorter / view.cell_size,
         "turns": view.turns,
+        "lens": view.lens and {"core": view.lens.core, "span": view.lens.span},
     }
 
 

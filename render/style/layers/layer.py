@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import Any, NamedTuple, Self, TypeVar, TypeVarTuple
+from typing import Any, NamedTuple, NoReturn, Self, TypeVar, TypeVarTuple
 
 from render.base.cache import require_plain_function
 from render.base.colour import Rgba
@@ -105,9 +105,9 @@ class Traits(NamedTuple):
 class Layer(Section):
     """The settings that every layer has, and the base class of the marks.
 
-    To write a mark, declare its settings and implement `shapes`. The other five methods that a mark
-    may override all have defaults: `traits`, `fitted_to`, `check_references`, `room` and
-    `workload`. docs/architecture.md has a worked example.
+    To write a mark, declare its settings and implement `shapes`. The other six methods that a mark
+    may override all have defaults: `traits`, `fitted_to`, `check_references`, `check_under_lens`,
+    `room` and `workload`. docs/architecture.md has a worked example.
     """
 
     # The simulation that it draws. `bind` sets this.
@@ -195,6 +195,11 @@ class Layer(Section):
 
     def check_references(self, layers: Sequence[Layer]) -> None:
         """Raise `self.error` if a setting names a layer that is not among `layers`."""
+
+    def check_under_lens(self) -> None:
+        """Raise `self.error` if it cannot be drawn under the camera's lens."""
+        if self.traits.is_on_board:
+            refuse_lens(self)
 
     def room(self, context: MarkContext) -> dict[str, float]:
         """Return the space that it needs in an automatic margin, such as {"top": 0.1}.
@@ -303,6 +308,12 @@ def require_moves(layer: Layer, what: str) -> None:
         raise layer.error("mark", cause, "use the marks cells, dots or pieces")
 
 
+def refuse_lens(layer: Layer) -> NoReturn:
+    """Refuse a layer whose mark cannot be drawn under a lens."""
+    cause = f"camera.lens draws only cells and callouts on the board, and not {layer.mark}"
+    raise layer.error("mark", cause, "use the mark cells in its place, or remove camera.lens")
+
+
 def domain_samples(layer: Layer, run_samples: RunSamples) -> Samples:
     """Return the samples that the automatic domains of a layer's scales cover."""
     match layer.traits.drawn_on:
@@ -360,8 +371,7 @@ class MarkContext(NamedTuple):
     @property
     def board_in_view(self) -> Box:
         """The cells of the board that the camera can see."""
-        corners = self.view.to_plane(self.view.visible.corners)
-        return self.run.lattice.box_over(corners).within(self.run.region.bounds)
+        return self.run.lattice.box_over(self.view.board_outline).within(self.run.region.bounds)
 
     def shown(self, total: int) -> tuple[float, float]:
         """Return where the shown part starts and ends, in moves, on a route of `total` moves."""

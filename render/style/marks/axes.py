@@ -17,7 +17,7 @@ from render.schema.lengths import LengthType
 from render.schema.scalars import Flag, String
 from render.schema.sections import setting
 from render.schema.value_type import Affects
-from render.style.layers.layer import Layer, MarkContext, Traits
+from render.style.layers.layer import Layer, MarkContext, Traits, refuse_lens
 from render.style.margins import Margins
 from render.style.text.fonts import FontSettings
 from render.style.text.typesetting import upright_text
@@ -65,6 +65,9 @@ class AxesMark(FontSettings, Layer):
     )
 
     traits = Traits(is_on_board=False, follows_reveal=False, follows_trail=False, uses_margin=True)
+
+    def check_under_lens(self) -> None:
+        refuse_lens(self)  # Its evenly spaced numbers would be false.
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         layout = self._lay_out(context)

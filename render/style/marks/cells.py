@@ -90,6 +90,14 @@ class CellsMark(SquaresLayer):
     def fitted_to(self, simulation: Simulation) -> Self:
         return self if self.of == "board" else self.with_default_colour()
 
+    def check_under_lens(self) -> None:
+        if self.width != 1:
+            cause = "camera.lens draws only whole cells, and these have a width"
+            raise self.error("width", cause, "remove the width, or remove camera.lens")
+        if self.vector:
+            cause = "camera.lens draws cells only as an image, and not as vectors"
+            raise self.error("vector", cause, "remove vector, or remove camera.lens")
+
     def workload(self, context: MarkContext) -> Workload:
         if self.of == "board":
             if not self._is_plain_chequer(context):
@@ -102,6 +110,9 @@ class CellsMark(SquaresLayer):
         return costs.CELL if self.width == 1 else costs.INSTANCE
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        if context.view.lens and context.under.page.pen:
+            cause = "camera.lens draws cells only as an image, which a pen cannot draw"
+            raise self.error("mark", cause, "remove the output's pen, or remove camera.lens")
         shape = self._draw_board(context) if self.of == "board" else self._draw_run(context)
         if shape is not None:
             yield shape

@@ -238,7 +238,7 @@ class TextMark(FontSettings, PageLayer):
         self._check_fit(context, block, inner)
 
         if self.at is not None and self is head:
-            point = view.to_page(callouts.target_point(self.at, context.run))
+            point = view.locate(callouts.target_point(self.at, context.run))
             leader_colour = self.color or context.theme.ink
             yield callouts.leader(view, point, stack_rect, block.em, leader_colour)
         backing_colour = self._backing_colour(context)
@@ -382,7 +382,7 @@ class TextMark(FontSettings, PageLayer):
         """Return where a stack of this size goes. `em` is its first block's. All are in pixels."""
         view = context.view
         if self.at is not None:
-            point = view.to_page(callouts.target_point(self.at, context.run))
+            point = view.locate(callouts.target_point(self.at, context.run))
             return callouts.place_beside(point, width, height, em, view.box)
         across, align = self._anchor(context)
         x, _ = page_point(view.box, (across, 0))
