@@ -323,12 +323,14 @@ class ListOf(ValueType[tuple[T, ...]]):
 
 
 class Pair(ListOf[T]):
-    """A list of exactly two values."""
+    """A list of exactly two values. `pattern` declares their names, as in "[x, y]"."""
 
-    def __init__(self, item: ValueType[T], example: str) -> None:
+    def __init__(self, item: ValueType[T], pattern: str) -> None:
         super().__init__(item)
-        self.noun = f"a pair {example}"
-        self.example = example
+        first, second = re.findall(r"\w+", pattern)
+        self.names = (first, second)
+        self.example = f"[{first}, {second}]"
+        self.noun = f"a pair {self.example}"
 
     def read(self, node: Node, where: str) -> tuple[T, ...]:
         if not isinstance(node, SequenceNode):

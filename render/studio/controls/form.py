@@ -278,12 +278,11 @@ def _item_name(value_type: ListOf[Any], item: Section) -> str:
 
 
 def _pair(value_type: Pair[Any], pair: Any, context: _FormContext) -> Control:
-    """Describe a pair as two controls, titled with the words of its example, such as [x, y]."""
+    """Describe a pair as two controls, titled with the names of its values, such as x and y."""
     if pair is None:
         return _yaml_box(value_type, pair, context)
-    names = value_type.example.strip("[]").split(", ")
     children = []
-    for index, (name, item) in enumerate(zip(names, pair, strict=True)):
+    for index, (name, item) in enumerate(zip(value_type.names, pair, strict=True)):
         control = _control(value_type.item, item, context.child(index))
         children.append({**control, "label": name, "title": name, "rank": index})
     return {"type": "pair", "children": children}
