@@ -144,21 +144,29 @@ class PanelRenderer:
         self, page: Page, panel: Panel, margin: float | Sides, layers: Sequence[Layer]
     ) -> Margins:
         """Return the margins, with each side that is auto made wide enough for `layers`."""
+        visible = [layer for layer in layers if not layer.hidden]
         margins = margins_of(margin, {})
-        if not has_auto_side(margin):
-            return margins
+        if has_auto_side(margin):
+            margins = margins_of(margin, self._room(page, panel, margins, layers))
+        clear = (item for layer in visible for item in layer.clear_depths(margins).items())
+        return margins._replace(clear=tuple(clear))
+
+    def _room(
+        self, page: Page, panel: Panel, margins: Margins, layers: Sequence[Layer]
+    ) -> dict[str, float]:
+        """Return the margin that `layers` need on each side. Blocks are stacked outside axes."""
         state = PanelState(panel, Viewport(page.trimmed, (0, 0), 1), margins)
         overlay = tuple(layer for layer in layers if layer.home == "overlay")
         # Room is measured for the finished run, so that it holds still while a text counts up.
         context = self.context(page, state, None)
         context = context._replace(reveal=Amount(0, 1), layers=overlay + panel.layers)
         room: dict[str, float] = {}
-        for layer in layers:
-            if layer.hidden:
-                continue
-            for side, fraction in layer.room(context).items():
-                room[side] = max(fraction, room.get(side, 0))
-        return margins_of(margin, room)
+        visible = [layer for layer in layers if not layer.hidden]
+        for layer in visible:
+            for side, depth in layer.room(context).items():
+                needed = max(other.margin_leaving(side, depth) for other in visible)
+                room[side] = max(needed, room.get(side, 0))
+        return room
 
     @cached_method(2)
     def _automatic_palette(self, matte: Colour | None, in_film: bool) -> str:

@@ -9,7 +9,7 @@ from render.draw.viewport import Rect
 from render.schema.containers import Either, Nullable
 from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import MappingNode, Node, word_of
-from render.schema.sections import InterpolatedRecord, Section, setting
+from render.schema.sections import InterpolatedRecord, Section, optional_setting, setting
 
 SIDES = ("top", "right", "bottom", "left")
 
@@ -21,10 +21,19 @@ class Margins(NamedTuple):
     right: float
     bottom: float
     left: float
+    # The distance from the box's edge to what is placed in a margin, or None to centre it there.
+    outer: float | None = None
+    # The named positions at which axes use some of the margin, each with the depth that they leave.
+    clear: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def sides(self) -> tuple[float, float, float, float]:
+        """The four sizes, in the order of `SIDES`."""
+        return self.top, self.right, self.bottom, self.left
 
     def inside(self, box: Rect) -> Rect:
         """Return the part of `box` that is inside these margins."""
-        top, right, bottom, left = (side * box.shorter for side in self)
+        top, right, bottom, left = (side * box.shorter for side in self.sides)
         size = (box.width - (left + right), box.height - (top + bottom))
         return Rect(box.left + left, box.top + top, *size)
 
@@ -38,12 +47,22 @@ def _side_setting(default: str) -> Any:
     )
 
 
+def _outer_setting() -> Any:
+    return optional_setting(
+        Nullable(LengthType(0, 0.49, fraction=True, usual=(0, 0.3)), "auto"),
+        None,
+        "The distance from the page's edge to a text, legend or image that is placed in a margin. "
+        "auto centres it in its margin, which leaves 4% if that margin is auto.",
+    )
+
+
 class CanvasSides(Section):
     """The canvas's margin on each side, as a length or a fraction of the shorter side."""
 
     # The least that an automatic margin can be, as a fraction of the shorter side.
     least_auto = 0.1
     top = right = bottom = left = _side_setting("10%")
+    outer: float | None = _outer_setting()
 
 
 class LayoutSides(Section):
@@ -51,6 +70,7 @@ class LayoutSides(Section):
 
     least_auto = 0.04
     top = right = bottom = left = _side_setting("4%")
+    outer: float | None = _outer_setting()
 
 
 Sides = CanvasSides | LayoutSides
@@ -92,7 +112,7 @@ def margins_of(margin: float | Sides, room: Mapping[str, float]) -> Margins:
     """Return the sizes that a `margin` setting gives.
 
     `room` is the space that the layers need on each side, as a fraction of the shorter side. A side
-    that is `auto` takes that much, or its default size if that is larger.
+    that is `auto` takes that much, or its default size or `outer` if either is larger.
     """
     if not isinstance(margin, Section):
         return Margins(margin, margin, margin, margin)
@@ -100,6 +120,7 @@ def margins_of(margin: float | Sides, room: Mapping[str, float]) -> Margins:
     for side in SIDES:
         size = getattr(margin, side)
         if size is None:
-            size = max(margin.least_auto, room.get(side, 0))
+            size = max(margin.least_auto, margin.outer or 0, room.get(side, 0))
         sizes.append(size)
-    return Margins(*sizes)
+    top, right, bottom, left = sizes
+    return Margins(top, right, bottom, left, margin.outer)

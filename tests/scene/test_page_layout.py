@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import render
-from tests.support.helpers import drawn_as, load
+from tests.support.helpers import drawn_as, load, run, save
 from tests.support.pages import BARE, BLUE, RED, SHORT, frame, where
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -68,3 +68,44 @@ def test_refusals_name_the_line(text, words):
     with pytest.raises(render.SceneError) as caught:
         load(f"version: 1\n{text}")
     assert re.search(rf"(?s)scene.yaml:2:.*{words}", str(caught.value))
+
+
+BOARD = {"mark": "cells", "of": "board", "color": "red"}
+
+
+@pytest.mark.parametrize(("side", "edge"), [("left", 0), ("top", 1), ("right", 2), ("bottom", 3)])
+@pytest.mark.parametrize(("outer", "pixels"), [("auto", 8), ("12%", 24), ("30px", 30), (0, 0)])
+def test_outer_is_the_distance_from_the_edge_to_a_block(side, edge, outer, pixels):
+    text = {"mark": "text", "text": "I", "position": side, "size": "8%", "background": "blue"}
+    scene = {"simulation": {"board": {"size": 3}}, "layers": [BOARD, text]}
+    image = frame({**scene, "canvas": {"margin": {side: "auto", "outer": outer}}})
+    block, art = where(image, BLUE), where(image, RED)
+    assert min(block[edge], 200 - block[edge]) == pytest.approx(pixels, abs=1)
+    assert abs(art[edge] - block[edge - 2]) == pytest.approx(8, abs=1)
+
+
+@pytest.mark.parametrize("home", ["layers", "overlay"])
+@pytest.mark.parametrize("position", ["bottom", "bottom-left", "left"])
+@pytest.mark.parametrize("mark", [{"mark": "legend"}, {"mark": "text", "text": "H", "size": "5%"}])
+def test_an_auto_margin_stacks_a_block_outside_the_axes(mark, position, home):
+    side = position.partition("-")[0]
+    scene = {"simulation": {"kind": "factions", "board": {"size": 25}}}
+    scene["canvas"] = {"background": "white", "margin": {side: "auto"}}
+
+    def ink(axes, block):
+        layers = [{"mark": "cells", "opacity": 0}, {"mark": "axes", "opacity": axes}]
+        parts = {"layers": layers, "overlay": []}
+        parts[home].append({**mark, "position": position, "opacity": block})
+        return np.nonzero(frame({**scene, **parts}, 300)[..., :3].min(axis=-1) < 240)
+
+    (axes_rows, axes_columns), (rows, columns) = ink(1, 0), ink(0, 1)
+    if side == "left":
+        assert 0 < columns.min() < columns.max() < axes_columns.min()
+    else:
+        assert axes_rows.max() < rows.min() < rows.max() < 299
+
+
+def test_a_fixed_margin_with_no_room_for_both_gets_a_warning():
+    scene = save("{simulation: {kind: factions, limit: 9}, layers: [cells, axes, legend]}")
+    assert "set canvas.margin.bottom to auto" in run(scene, "--size", 99).stderr
+    assert "warning" not in run(scene, "--size", 99, "--set", "canvas.margin.bottom=auto").stderr

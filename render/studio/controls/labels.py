@@ -95,6 +95,7 @@ _COMMON_TITLES = {
     "right": "Right",
     "bottom": "Bottom",
     "margin.top": "Top",
+    "margin.outer": "From the edge",
 }
 # The titles of settings that are folded away under "More". Any other setting is folded away too,
 # with its own name as its title.

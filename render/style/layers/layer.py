@@ -208,6 +208,18 @@ class Layer(Section):
         """
         return {}
 
+    def clear_depths(self, margins: Margins) -> dict[str, float]:
+        """Return how much of the margin it leaves, at each named position where it uses some.
+
+        This is for a layer that writes beside the art, as axes do. A depth is measured in from the
+        page's edge, as a fraction of the shorter side.
+        """
+        return {}
+
+    def margin_leaving(self, side: str, depth: float) -> float:
+        """Return the size of margin in which it leaves `depth` clear, on one side of the page."""
+        return depth
+
     def workload(self, context: MarkContext) -> Workload:
         """Count what `shapes` would draw, without drawing it. Only a large mark needs to."""
         yield from ()

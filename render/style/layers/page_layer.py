@@ -6,6 +6,7 @@ These marks lay themselves out in page pixels, with y down. Shapes are in cells,
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -74,19 +75,19 @@ class PageLayer(Layer):
         """Whether the canvas's margin decides where it goes."""
         return isinstance(self.position, str) and self.position != "center"
 
-    def room_for(self, width: float, height: float, box: Rect) -> dict[str, float]:
+    def room_for(self, width: float, height: float, context: MarkContext) -> dict[str, float]:
         """Return the `room` that a block of this size, in pixels, needs at the layer's position."""
         if not isinstance(self.position, str) or self.position == "center":
             return {}
         side = self.position.partition("-")[0]
         extent = height if side in ("top", "bottom") else width
-        return {side: extent / box.shorter + 2 * _MARGIN_PADDING}
+        outer = _MARGIN_PADDING if context.margins.outer is None else context.margins.outer
+        return {side: outer + extent / context.view.box.shorter + _MARGIN_PADDING}
 
     def place_block(self, context: MarkContext, width: float, height: float, gap: float) -> Rect:
         """Return where a block of this size goes at the layer's position. Lengths are in pixels.
 
-        A block at a named position is centred in the depth of its margin. If the margin is too
-        small for that, the block keeps `gap` from the edge of the page.
+        `gap` is the least distance from the edge of the page, if its margin is too small.
         """
         box = context.view.box
         if not isinstance(self.position, str):
@@ -94,18 +95,47 @@ class PageLayer(Layer):
             return Rect(x - width / 2, y - height / 2, width, height)
 
         across, up = POSITIONS[self.position]
-        top, right, bottom, left = (side * box.shorter for side in context.margins)
+        top, right, bottom, left = (side * box.shorter for side in context.margins.sides)
         margin_x = right if across else left
         margin_y = top if up else bottom
         if up == 0.5:
-            inset_x = max((margin_x - width) / 2, gap)
+            inset_x = self._inset(context, margin_x, width, gap)
         else:
             # A block in a corner lines up with the side of the art.
-            inset_x = max(margin_x, EDGE_CLEARANCE * box.shorter)
-        inset_y = max((margin_y - height) / 2, gap)
+            inset_x = max(margin_x, least_inset(context) * box.shorter)
+        inset_y = gap if up == 0.5 else self._inset(context, margin_y, height, gap)
         x = inset_x + across * (box.width - 2 * inset_x - width)
         y = inset_y + (1 - up) * (box.height - 2 * inset_y - height)
         return Rect(box.left + x, box.top + y, width, height)
+
+    def _inset(self, context: MarkContext, margin: float, depth: float, gap: float) -> float:
+        """Return the distance from the page's edge to a block of this depth, all in pixels.
+
+        That is the margin's `outer` if it has one. Otherwise the block is centred in the margin, or
+        in the part that axes leave clear if it would touch their lettering.
+        """
+        margins = context.margins
+        shorter = context.view.box.shorter
+        depths = (left for position, left in margins.clear if position == self.position)
+        clear = min(depths, default=math.inf) * shorter
+        inset = max((margin - depth) / 2, gap)
+        if margins.outer is not None:
+            inset = margins.outer * shorter
+        elif inset + depth > clear >= depth:
+            inset = (clear - depth) / 2
+        if inset + depth > clear + 1e-6:
+            side = str(self.position).partition("-")[0]
+            context.notices.append(
+                f"{self.path} has no room beside the axes: set canvas.margin.{side} to auto, or "
+                "use a smaller size or another position"
+            )
+        return inset
+
+
+def least_inset(context: MarkContext) -> float:
+    """Return how near a corner's block may be to the page's side, as a fraction of the shorter."""
+    outer = context.margins.outer
+    return EDGE_CLEARANCE if outer is None else outer
 
 
 def page_point(box: Rect, fractions: tuple[float, float]) -> tuple[float, float]:

@@ -26,6 +26,8 @@ from render.style.text.typesetting import upright_text
 _MOST_ON_SHORT_SIDE = 8
 _MOST_ON_LONG_SIDE = 200
 _GRID_OPACITY = 0.13
+# The frame lies a little outside the art, this far across the margin from the page's edge.
+_FRAME_FRACTION = 0.85
 # The index of each axis in a point.
 _X, _Y = range(2)
 
@@ -69,6 +71,33 @@ class AxesMark(FontSettings, Layer):
     def check_under_lens(self) -> None:
         refuse_lens(self)  # Its evenly spaced numbers would be false.
 
+    def clear_depths(self, margins: Margins) -> dict[str, float]:
+        return {
+            position: self._frame_inset(getattr(margins, position.partition("-")[0])) - depth
+            for position, depth in self._lettering_depths.items()
+        }
+
+    def margin_leaving(self, side: str, depth: float) -> float:
+        if side not in self._lettering_depths:
+            return depth
+        return (depth + self._lettering_depths[side]) / _FRAME_FRACTION
+
+    @property
+    def _lettering_depths(self) -> dict[str, float]:
+        """How far its numbers and names reach out of the frame, at each named position."""
+        x_name, y_name = self.names
+        ems = {
+            "bottom": 3.7 if x_name else 1.9,
+            "bottom-left": 1.9,
+            "bottom-right": 1.9,
+            "left": 5 if y_name else 3,
+        }
+        return {position: depth * self.size for position, depth in ems.items()}
+
+    def _frame_inset(self, margin: float) -> float:
+        """Return the frame's distance from the page's edge, which leaves five ems for lettering."""
+        return min(0.4, max(_FRAME_FRACTION * margin, 5 * self.size))
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         layout = self._lay_out(context)
         for axis in (_X, _Y):
@@ -80,9 +109,8 @@ class AxesMark(FontSettings, Layer):
 
     def _lay_out(self, context: MarkContext) -> _AxesLayout:
         view = context.view
-        # The frame lies a little outside the art, but leaves five ems for the numbers and names.
-        insets = (min(0.4, max(0.85 * margin, 5 * self.size)) for margin in context.margins)
-        frame = Margins(*insets).inside(view.box)
+        top, right, bottom, left = map(self._frame_inset, context.margins.sides)
+        frame = Margins(top, right, bottom, left).inside(view.box)
         half_size = np.array(frame.size) / 2 / view.cell_size
         least_spacing = max(
             2 * half_size.min() / _MOST_ON_SHORT_SIDE, 2 * half_size.max() / _MOST_ON_LONG_SIDE

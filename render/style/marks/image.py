@@ -68,7 +68,7 @@ class ImageMark(PageLayer):
         if isinstance(self.size, str):
             return {}
         width, height = self._size_in_pixels(self.size, context)
-        return self.room_for(width, height, context.view.box)
+        return self.room_for(width, height, context)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view

@@ -89,7 +89,7 @@ class LegendMark(FontSettings, PageLayer):
 
     def room(self, context: MarkContext) -> dict[str, float]:
         block = self._lay_out(context)
-        return self.room_for(block.width, block.height, context.view.box)
+        return self.room_for(block.width, block.height, context)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         if not self.size:

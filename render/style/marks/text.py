@@ -33,6 +33,7 @@ from render.style.layers.page_layer import (
     EDGE_CLEARANCE,
     POSITIONS,
     PageLayer,
+    least_inset,
     page_point,
     page_rects,
     page_text,
@@ -212,7 +213,7 @@ class TextMark(FontSettings, PageLayer):
             return {}
         blocks = [text._lay_out(context, head) for text in self._stack(context)]
         width, height = _stack_size(blocks)
-        return head.room_for(width, height, context.view.box)
+        return head.room_for(width, height, context)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
@@ -370,7 +371,7 @@ class TextMark(FontSettings, PageLayer):
             inset = margin / 2 * box.shorter / box.width
             align = 0.5
         else:
-            inset = max(margin, EDGE_CLEARANCE) * box.shorter / box.width
+            inset = max(margin, least_inset(context)) * box.shorter / box.width
             align = across
             if chosen_align is not None and self.width is None:
                 align = chosen_align
@@ -388,7 +389,12 @@ class TextMark(FontSettings, PageLayer):
         x, _ = page_point(view.box, (across, 0))
         spare_height = max(0, view.box.height - height)
         gap = min(self.size * view.box.shorter, spare_height) / 2
-        return self.place_block(context, width, height, gap)._replace(left=x - align * width)
+        rect = self.place_block(context, width, height, gap)
+        margins = context.margins
+        is_off_centre = margins.outer is not None or self.position in dict(margins.clear)
+        if self.position in ("left", "right") and is_off_centre:
+            return rect
+        return rect._replace(left=x - align * width)
 
 
 def _by_name(texts: Sequence[TextMark]) -> dict[str, TextMark]:
