@@ -20,9 +20,9 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWa
 ALL_SEEDS = range(124)
 # The seeds whose scene uses a setting that no earlier one does. Together they use every setting.
 COVERING_SEEDS = [
-    *range(19),
-    *range(20, 35),
-    *(38, 41, 43, 44, 45, 49, 55, 57, 67, 75, 88, 93, 107),
+    *range(16),
+    *range(20, 31),
+    *(17, 18, 32, 33, 34, 40, 41, 42, 45, 53, 55, 57, 60, 65, 74, 75, 88, 92, 93, 112),
 ]
 IS_LONG = os.environ.get("FUZZ") == "long"
 SEEDS = ALL_SEEDS if IS_LONG else COVERING_SEEDS
