@@ -249,8 +249,8 @@ class Panel(Section):
         )
         for layer in panel.all_layers:
             layer.check_references(panel.all_layers)
-            if self.camera.lens and not layer.hidden:
-                layer.check_under_lens()
+        if self.camera.lens:
+            panel._check_lens()
         if self.data is None and (reader := next(panel._readers_of_data(), None)):
             cause = "this formula reads data, and the scene has none"
             raise SceneError(cause, "add it at the top level, like data: values.csv", reader)
@@ -271,6 +271,17 @@ class Panel(Section):
         """The smoothing and rounding of its first path of moves, which the walker keeps to."""
         bends = (layer.traits.walker_bend for layer in self.visible_layers)
         return next((bend for bend in bends if bend is not None), STRAIGHT)
+
+    def _check_lens(self) -> None:
+        """Refuse a layer that the lens cannot draw. For the default layer, the lens is at fault."""
+        for layer in self.visible_layers:
+            try:
+                layer.check_under_lens()
+            except SceneError as error:
+                if "layers" in self.places or layer in self.add_layers:
+                    raise
+                fix = "add layers: [cells], or remove camera.lens"
+                raise self.camera.error("lens", error.cause, fix) from None
 
     def _data(self) -> Data | None:
         if self.data is None:

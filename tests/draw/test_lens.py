@@ -241,6 +241,13 @@ def test_what_the_lens_cannot_draw_is_refused(layer, said):
     assert said in error
 
 
+def test_a_walk_is_told_how_to_get_cells():
+    error = run(save("simulation: walk\ncamera: {lens: 5}"), "--check", status=2).stderr
+    assert "scene.yaml:2:" in error
+    run("scene.yaml", "--check", "--set", "layers=[cells]")
+    assert "add layers: [cells]" in error
+
+
 def test_a_pen_and_a_width_from_a_track_are_refused_too():
     plot = game(9, outputs=[{"format": "svg", "size": "A5", "pens": True}])
     with pytest.raises(render.SceneError, match="a pen cannot draw"):

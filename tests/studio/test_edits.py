@@ -84,6 +84,15 @@ def test_every_menu_option_and_button_works(name, quick_parser):
     assert changed > 0.8 * len(edits) or not edits
 
 
+def test_a_lens_gives_way_to_a_look_or_a_game_that_it_cannot_draw():
+    text = "simulation: {window: 9}\ncamera: {lens: 8}\n"
+    assert after(text, {"path": "layers", "look": "Night"})[0]["camera"] == {"lens": 8}
+    for edit in ({"path": "layers", "look": "Beads"}, {"path": "simulation.kind", "value": "walk"}):
+        scene, notes = after(text, edit)
+        assert "lens" not in scene.get("camera", {})
+        assert "draws only cells" in notes
+
+
 def test_an_edit_keeps_a_sweep_whose_first_variant_means_nothing():
     scene, notes = after(preset("armies"), {"path": "canvas.margin", "value": "6%"})
     assert (len(scene["simulation"]["factions"]), notes) == (3, "")

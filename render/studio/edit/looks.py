@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from render.base.errors import SceneError
-from render.scene.panel import Panel
+from render.scene.panel import LAYER, Panel
 from render.schema.colours import ColourType
 from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.value_type import Steps
@@ -14,6 +15,7 @@ from render.schema.yaml_reader import read_yaml
 from render.sim.run import Feature
 from render.studio.edit.revision import Revision
 from render.studio.trees import LAYER_LISTS, node_at, parts_inside
+from render.style.layers.layer import bind
 from render.style.scales.channels import palette_for
 
 
@@ -48,7 +50,21 @@ def apply_look(revision: Revision, panel_steps: Steps, name: str) -> tuple[Node,
     layers = node_at(look, ("layers",))
     assert background is not None and isinstance(layers, SequenceNode)
     _keep_text_legible(revision, panel_steps, background)
+    _remove_unsuitable_lens(revision, panel_steps, layers.items)
     return layers.items
+
+
+def _remove_unsuitable_lens(revision: Revision, panel_steps: Steps, layers: Sequence[Node]) -> None:
+    """Remove a panel's lens if it cannot draw a look's layers, which would otherwise be lost."""
+    panel: Panel = revision.old_value(panel_steps)
+    if panel.camera.lens is None:
+        return
+    try:
+        for layer in layers:
+            bind(LAYER.read(layer, "layers"), panel.simulation, panel.seed).check_under_lens()
+    except SceneError as error:
+        revision.put((*panel_steps, "camera", "lens"), None)
+        revision.note(f"Removed the lens: {error.cause}.")
 
 
 def _keep_text_legible(revision: Revision, panel_steps: Steps, background: Node) -> None:

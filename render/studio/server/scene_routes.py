@@ -21,10 +21,12 @@ from render.engine.soundtrack import mixed_sound
 from render.export.files.scratch import reporting_scratch_errors
 from render.export.video.audio import SAMPLE_RATE
 from render.export.video.film import frame_count
-from render.scene.loader import load_file
+from render.scene.loader import Source, load_file
 from render.scene.panel import Panel
 from render.scene.presets import presets
 from render.scene.scene import Scene
+from render.schema.nodes import to_node
+from render.schema.paths import Change
 from render.schema.value_type import Steps
 from render.sim.run import Feature
 from render.studio.controls.choices import CHOICES, ChoiceRequest
@@ -44,6 +46,8 @@ _PRESET_THUMBNAIL = 360
 _CHOICE_THUMBNAIL = 260
 # The most moves in the thumbnail of a walk that has no limit of its own.
 _THUMBNAIL_MOVES = 25_000
+# The window of a huge game, in the gallery.
+_THUMBNAIL_WINDOW = 4001
 # The frame rate of the film that the page's sound is mixed for.
 _SOUND_FPS = 30
 # The gallery's thumbnails are painted one at a time.
@@ -190,10 +194,20 @@ def _with_short_walks(panel: AnyPanel) -> AnyPanel:
     return panel.replace(**changes)
 
 
+def _with_small_game(source: Source) -> Scene:
+    """Return a preset's scene, with a huge game cut down so that the gallery need not wait."""
+    scene = source.scene()
+    if scene.main_simulation.fewest_steps <= _THUMBNAIL_WINDOW**2:
+        return scene
+    place = scene.place()
+    window = Change("simulation.window", to_node(_THUMBNAIL_WINDOW, place), place)
+    return source.changed([window]).scene()
+
+
 @cache
 def _preset_thumbnail(path: Path) -> bytes:
     """Return a preset's picture as a PNG. A film of shots is shown near its end."""
     with _gallery_lock:
-        scene = load_file(path).scene()
+        scene = _with_small_game(load_file(path))
         time = 0.9 * scene.timeline.duration if scene.shots else None
         return Preview().paint(scene, (_PRESET_THUMBNAIL, _PRESET_THUMBNAIL), time).png
