@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 # As in the command. This must come before numpy's import: idle BLAS threads spin, and waste a core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A test that loaded what another had saved would not test the kernels.
+os.environ["RENDER_GAMES"] = "none"
 
 # So that a failed check against a release shows which names are missing.
 pytest.register_assert_rewrite("tests.support.frozen")

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import os
+from _thread import allocate_lock
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -21,6 +22,10 @@ _CGROUP = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 # For less memory than this, checking what is free costs more than it could save.
 _SMALL_BYTES = 90_000_000
+
+# Work that should be finished even after Ctrl-C, such as saving a game, holds this lock. The
+# command then waits for it before it exits.
+tidying_up = allocate_lock()
 
 
 class _MemoryFiles(NamedTuple):

@@ -13,7 +13,7 @@ from render.base.errors import SceneError, near_miss
 from render.version import VERSION
 
 # What --list accepts. `LISTS` in `reference.py` has an entry for each.
-_LIST_NAMES = ("presets", "pieces", "palettes", "fields", "formats")
+_LIST_NAMES = ("presets", "pieces", "palettes", "fields", "formats", "games")
 # At most one of these options may be given.
 _MODES = ("check", "print", "studio", "list", "new", "schema")
 _EPILOGUE = """\
@@ -108,6 +108,12 @@ def parser() -> argparse.ArgumentParser:
         help="the number of cores to use (default: all)",
     )
     flag("--resume", help="skip the files that are already complete and up to date")
+    add(
+        "--games",
+        metavar="FOLDER",
+        help="save every game of factions in this folder, and load games from it; none saves "
+        "nothing (default: the variable RENDER_GAMES, or else slow games go in your cache folder)",
+    )
     add("--scheduler", metavar="ADDRESS", help="render on the Dask cluster that has this scheduler")
     flag("--studio", help="open the studio, to edit the scene in a browser with a live preview")
     add(
@@ -121,7 +127,7 @@ def parser() -> argparse.ArgumentParser:
         type=str.lower,
         choices=_LIST_NAMES,
         metavar="WHAT",
-        help=f"list the built-in {', '.join(_LIST_NAMES[:-1])} or {_LIST_NAMES[-1]}",
+        help=f"list the built-in {', '.join(_LIST_NAMES[:-1])}, or the saved games",
     )
     add("--new", metavar="NAME", help="write a starter scene with comments, as NAME.yaml")
     flag("--schema", help="print a JSON Schema for scene files, which text editors can use")
@@ -150,6 +156,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     modes = [f"--{mode}" for mode in _MODES if getattr(options, mode)]
     if len(modes) > 1:
         raise SceneError(f"{' and '.join(modes)} do not go together", "run them one at a time")
+    if options.games is not None and (not options.games or os.path.isfile(options.games)):
+        raise SceneError("--games needs a folder", "name one, or use --games none")
     if options.port is not None and not options.studio:
         raise SceneError("--port is for the studio", "add --studio")
     return options

@@ -17,6 +17,7 @@ from render.batch.plan.planner import Plan, plan
 from render.cli.console import Console
 from render.scene.loader import Source, change_from, find, load_named
 from render.scene.watcher import Watcher
+from render.sim.factions.game_folder import saving_games_in
 
 if TYPE_CHECKING:
     from render.batch.executors.local import LocalExecutor
@@ -28,10 +29,16 @@ _MOST_NAMES = 10
 
 def run_command(options: Namespace, console: Console) -> int:
     """Do what the parsed command line asks, and return the exit status."""
+    with saving_games_in(options.games):
+        return _dispatch(options, console)
+
+
+def _dispatch(options: Namespace, console: Console) -> int:
     if options.list or options.new or options.schema:
         from render.cli.reference import run_reference_command
 
-        console.print(run_reference_command(options))
+        if text := run_reference_command(options):
+            console.print(text)
         return 0
     if options.studio:
         _open_studio(options, console)

@@ -8,12 +8,14 @@ from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from render.base.errors import SceneError
+from render.base.errors import SceneError, counted
+from render.base.progress import listener
 from render.export.files.atomic import atomic
 from render.export.formats import FORMATS
 from render.scene.presets import about, presets
 from render.scene.scene import SCENE
 from render.schema.json_schema import with_shared_definitions
+from render.sim.factions.game_folder import chosen_folder
 from render.sim.pieces import PIECES, Moves
 from render.style.scales.fields import FIELDS
 from render.style.scales.palettes import PALETTES
@@ -68,6 +70,18 @@ def _docstrings(table: Mapping[str, object]) -> dict[str, str]:
     return {name: " ".join((item.__doc__ or "").split()) for name, item in table.items()}
 
 
+def _saved_games() -> dict[str, str]:
+    from render.sim.factions.saved_games import describe_games
+
+    folder = chosen_folder()
+    games = describe_games()
+    if folder:
+        listener().note(f"{counted(len(games), 'saved game')} in {folder.path}")
+    else:
+        listener().note("games are not being saved")
+    return games
+
+
 # For each thing that --list can show, a function that returns the names and their descriptions.
 LISTS: dict[str, Callable[[], dict[str, str]]] = {
     "presets": lambda: {name: about(path) for name, path in presets().items()},
@@ -75,6 +89,7 @@ LISTS: dict[str, Callable[[], dict[str, str]]] = {
     "palettes": lambda: {name: palette.about for name, palette in PALETTES.items()},
     "fields": lambda: _docstrings({name: field.read for name, field in FIELDS.items()}),
     "formats": lambda: _docstrings(FORMATS),
+    "games": _saved_games,
 }
 
 
@@ -85,7 +100,7 @@ def run_reference_command(options: Namespace) -> str:
     if options.schema:
         return _json_schema()
     rows = LISTS[options.list]()
-    width = max(map(len, rows)) + 2
+    width = max(map(len, rows), default=0) + 2
     return "\n".join(name.ljust(width) + text for name, text in rows.items())
 
 

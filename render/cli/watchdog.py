@@ -16,6 +16,7 @@ import socket
 import time
 from functools import cache
 
+from render.base.resources import tidying_up
 from render.batch.executors.pool import stop_workers
 from render.cli.console import INTERRUPTED, Console
 from render.export.files.temporary import remove_our_folders
@@ -25,6 +26,8 @@ from render.export.video import ffmpeg
 _TICK_SECONDS = 0.2
 # How long the main thread has to end the process by itself, after a signal.
 _GRACE_SECONDS = 0.5
+# How much longer it has, if it is saving a game.
+_SAVING_SECONDS = 60
 
 
 @cache
@@ -49,6 +52,7 @@ def _watch(signals: socket.socket, console: Console) -> None:
         except TimeoutError:
             console.show_progress()
     time.sleep(_GRACE_SECONDS)
+    tidying_up.acquire(timeout=_SAVING_SECONDS)
     try:
         ffmpeg.stop_all()
         stop_workers()

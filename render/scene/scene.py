@@ -197,7 +197,8 @@ class Scene(PageSettings, _Origin):
         warnings = super().warnings()
         for index, output in enumerate(self.outputs):
             name = Path(output.name or "")
-            if format_of(name) not in (None, type(output)):
+            has_its_ending = name.name.endswith(f".{output.ending}")
+            if format_of(name) not in (None, type(output)) and not has_its_ending:
                 fix = f"for that format, add format: {name.suffix[1:]}"
                 warnings[f"outputs.{index}.name"] = f"is written as {name}.{output.ending}: {fix}"
         typed = self.typed_animation

@@ -2,7 +2,7 @@
 
 `run` defines the two base classes: a `Simulation` holds a game's settings, and playing it gives a
 `Run`. `games` lists the kinds of simulation, which live in `walk` and `factions`. They are built
-from `numberings`, `board` and `pieces`. `territory` stores a finished game of factions, `tables`
+from `numberings`, `board` and `pieces`. `storage` holds the cells of a game of factions, `tables`
 reads the user's own numbers, and `analysis` answers questions about a finished run.
 
 A cell has three names: its coordinates (x, y); its *index*, which counts from 0 along the

@@ -79,6 +79,8 @@ class Region(NamedTuple):
     @property
     def end(self) -> int:
         """An index past all of its cells. Lower indices can be outside it, unless it is `solid`."""
+        if self.numbering.has_upright_sides:
+            return self.squares  # An even size ends half way round a ring of the spiral.
         last_ring = max(self.numbering.ring_through(x, y) for x, y in self.corners)
         return self.numbering.count(last_ring)
 
@@ -124,6 +126,11 @@ class Board(Section):
             fix = f"use {self.size - 1} or {self.size + 1}"
             raise MeaninglessError(cause, fix, self.place("size"))
         return self
+
+    def refuse_largest_sizes(self) -> None:
+        """Refuse a size that only a game of leapers on the square spiral may have."""
+        fix = f"use a size of {limits.OTHER_BOARD_SIZE.most} or less"
+        limits.OTHER_BOARD_SIZE.enforce(self.size or 0, fix, self.place("size"))
 
     @property
     def numbering(self) -> Numbering:

@@ -8,12 +8,10 @@ label counted from 0.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
-from render.base.lattices import HEXAGONAL, SQUARE, Cell, Lattice
+from render.base.lattices import HEXAGONAL, SQUARE, Box, Cell, Lattice
 from render.base.lazy import Array, np
 
 # The columns of `Numbering.sides`, which has a row for each side of a ring. On ring r, a side
@@ -23,19 +21,6 @@ CORNER_X, CORNER_Y, STEP_X, STEP_Y, LENGTH, BEFORE = range(6)
 # For a cell on that side, NORMAL · cell is its ring, and ALONG · (its offset from the corner) is
 # its number of steps. PERIMETER and OPEN are the numbering's, and are the same in every row.
 NORMAL_X, NORMAL_Y, ALONG_X, ALONG_Y, PERIMETER, OPEN = range(6, 12)
-
-
-class RingSide(NamedTuple):
-    """A stretch of consecutive indices in a straight line: all or part of one side of a ring."""
-
-    # The index of its first cell, which is at (x, y).
-    start: int
-    length: int
-    x: int
-    y: int
-    # The offset from each cell to the next.
-    step_x: int
-    step_y: int
 
 
 class Numbering:
@@ -84,30 +69,28 @@ class Numbering:
         """Return the ring that the cell (x, y) is on."""
         return max(row[NORMAL_X] * x + row[NORMAL_Y] * y for row in self._rows)
 
-    def stretches(self, start: int, stop: int) -> Iterator[RingSide]:
-        """Split the indices from `start` up to `stop` into straight stretches, in order."""
-        ring = self.ring_of(start)
-        if ring == 0 and stop > 0:
-            yield RingSide(0, 1, 0, 0, 1, 0)
-            start = ring = 1
-        while start < stop:
-            first_corner = self.count(ring - 1)
-            if not self.is_open:
-                first_corner -= 1  # A closed ring starts one step after its first corner.
-            for x, y, step_x, step_y, length, before, *_ in self._rows:
-                corner = first_corner + ring * before
-                end = min(stop, corner + ring * length + 1)
-                if start < end:
-                    steps = start - corner
-                    cell = ring * x + steps * step_x, ring * y + steps * step_y
-                    yield RingSide(start, end - start, *cell, step_x, step_y)
-                    start = end
-            ring += 1
+    def rings_crossing(self, box: Box) -> range:
+        """Return a range that includes every ring with a cell in a box, which must not be empty."""
+        corners = [(x, y) for x in (box.left, box.right - 1) for y in (box.bottom, box.top - 1)]
+        by_side = [
+            [row[NORMAL_X] * x + row[NORMAL_Y] * y for x, y in corners] for row in self._rows
+        ]
+        return range(max(0, *map(min, by_side)), max(0, *map(max, by_side)) + 1)
+
+    @property
+    def has_upright_sides(self) -> bool:
+        """Whether every side of a ring is a row or a column of cells."""
+        return not any(row[STEP_X] and row[STEP_Y] for row in self._rows)
 
     def cell(self, index: int) -> Cell:
         """Return the coordinates of one index."""
-        stretch = next(self.stretches(index, index + 1))
-        return stretch.x, stretch.y
+        ring = self.ring_of(index)
+        position = index - self.is_open * ring - self.perimeter * ring * (ring - 1) // 2
+        side = next(row for row in self._rows if position <= ring * (row[BEFORE] + row[LENGTH]))
+        steps = position - ring * side[BEFORE]
+        x = ring * side[CORNER_X] + steps * side[STEP_X]
+        y = ring * side[CORNER_Y] + steps * side[STEP_Y]
+        return x, y
 
     def cells(self, indices: Array) -> Array:
         """Return the coordinates of each index, on a new last axis of length 2."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import Enum
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from render.base.colour import Colour
 from render.base.errors import quoted
@@ -21,7 +21,9 @@ from render.schema.sections import Record, Section, setting
 from render.sim.board import Board, Region
 from render.sim.pieces import Piece
 from render.sim.tables.data import Data
-from render.sim.territory import Territory
+
+if TYPE_CHECKING:
+    from render.sim.storage.territory import Territory
 
 # About how much memory a row of a run's table takes, with what is derived from it.
 BYTES_PER_ROW = 140

@@ -96,7 +96,7 @@ def test_what_would_not_fit_is_refused_before_it_is_drawn(cgroups, scene, name):
 
 @pytest.mark.slow
 def test_a_game_that_cannot_finish_says_so_early_with_a_limit_that_works(monkeypatch):
-    monkeypatch.setattr(limits, "SQUARES", limits.Limit(300_000_000, "squares"))
+    monkeypatch.setattr(limits, "OTHER_SQUARES", limits.Limit(300_000_000, "squares"))
     queens = [{"name": name, "piece": "queen"} for name in "ab"]
     scene = render.load({"simulation": {"factions": queens, "limit": 1e6}})
     with pytest.warns(UserWarning) as caught, pytest.raises(render.RenderError) as failure:

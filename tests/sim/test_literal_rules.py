@@ -7,14 +7,19 @@ import pytest
 
 import render
 from render.base import limits
-from render.base.lattices import Box
-from render.sim import territory
 from render.sim.board import Region
-from render.sim.factions import driver
+from render.sim.factions import play as playing
 from render.sim.kernel_support import index_of
 from render.sim.numberings import NUMBERINGS
 from render.sim.walk import plain_driver, rule_driver
 from tests.support import literal
+from tests.support.games import (
+    assert_same_game,
+    play,
+    play_in_small_blocks,
+    random_piece,
+    random_sides,
+)
 from tests.support.helpers import run, save
 
 BOARDS = ["spiral", "diamond", "diagonal", "hex"]
@@ -23,62 +28,16 @@ BOARDS = ["spiral", "diamond", "diagonal", "hex"]
 @pytest.fixture(params=["plain", pytest.param("compiled", marks=pytest.mark.slow)])
 def engine(request, monkeypatch):
     compiled = request.param == "compiled"
-    for kernel in (plain_driver._WALK, rule_driver._WALK, plain_driver._REHASH, driver._PLAY):
+    for kernel in (
+        plain_driver._WALK,
+        rule_driver._WALK,
+        plain_driver._REHASH,
+        playing.BitmapDriver.play,
+    ):
         monkeypatch.setattr(kernel, "loaded", compiled)
     monkeypatch.setattr("render.base.jit._PLAIN_SECONDS", float("inf"))
     monkeypatch.setattr(plain_driver, "_LEAPS_BEFORE_COMPILING", 10**6)
-    monkeypatch.setattr(driver, "_SQUARES_BEFORE_COMPILING", 10**9)
-
-
-def random_piece(chance, riders=False):
-    def part():
-        if riders and chance.random() < 0.3:
-            return chance.choice(list(literal.RIDERS))
-        if chance.random() < 0.6:
-            return chance.choice(list(literal.LEAPERS))
-        return chance.randint(-2, 5), chance.randint(1, 6)
-
-    return [part() for _ in range(chance.choice([1, 1, 1, 2]))]
-
-
-def random_sides(chance, count, riders):
-    def avoided(faction):
-        others = [i for i in range(count) if i != faction]
-        return (
-            others
-            if chance.random() < 0.6
-            else chance.sample(range(count), chance.randint(0, count))
-        )
-
-    return [(random_piece(chance, riders), avoided(faction)) for faction in range(count)]
-
-
-def play(kind, sides, size=None, window=None, limit=None):
-    factions = [
-        {"name": f"f{i}", "piece": piece, "avoids": [f"f{other}" for other in avoided]}
-        for i, (piece, avoided) in enumerate(sides)
-    ]
-    game = {"kind": "factions", "board": {"kind": kind, "size": size}, "factions": factions}
-    return render.simulate(render.load({"simulation": {**game, "window": window, "limit": limit}}))
-
-
-_literal_games = {}
-
-
-def literal_game(kind, sides, **ending):
-    """The literal rule's result. It is slow, so the tests of both engines share it."""
-    key = repr((kind, sides, ending))
-    if key not in _literal_games:
-        _literal_games[key] = literal.factions(kind, sides, **ending)
-    return _literal_games[key]
-
-
-def assert_same_game(kind, sides, **ending):
-    result, expected = play(kind, sides, **ending), literal_game(kind, sides, **ending)
-    assert list(zip(result.labels.tolist(), result.factions.tolist(), strict=True)) == expected
-    assert result.cells.tolist() == [list(literal.numbering(kind).cell(i)) for i, _ in expected]
-    counts = [sum(f == faction for _, f in expected) for faction in range(len(sides))]
-    assert list(result.facts["counts"].values()) == counts
+    monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -119,14 +78,7 @@ def test_small_games_follow_the_literal_rule(seed, engine):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(16))
 def test_games_large_enough_to_be_played_a_side_at_a_time(seed, engine, monkeypatch):
-    # Tiny blocks, so that these games retire and compress their cells as the largest ones do.
-    for module, name, value in [
-        (driver, "BLOCK", 2048),
-        (territory, "BLOCK", 2048),
-        (territory, "_WORDS", 64),
-        (territory, "_PLAIN_BYTES", 2000),
-    ]:
-        monkeypatch.setattr(module, name, value)
+    play_in_small_blocks(monkeypatch)
     chance = random.Random(seed)
     sides = random_sides(chance, chance.choice([1, 2, 2, 3, 4]), riders=False)
     ending = [{"size": 171}, {"window": 131}, {"limit": 25_001}, {"size": 151}][seed // 4]
@@ -182,19 +134,6 @@ def test_a_faction_that_falls_ever_further_out_ends_the_game(monkeypatch):
 def test_a_runaway_does_not_hold_up_a_window_that_it_cannot_touch():
     result = play("spiral", [(["knight"], []), (["queen"], [1])], window=999)
     assert result.facts["pieces"] == 999**2
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("kind", BOARDS)
-def test_pieces_are_tallied_into_bins_of_any_size(kind):
-    result = play(kind, random_sides(random.Random(1), 3, riders=False), window=301)._run
-    for level in range(10):
-        box = Box(-97, -150, 131, 44).coarser(level)
-        expected = np.zeros((3, *box.shape), int)
-        x, y = ((result.table.cells >> level) - box[:2]).T
-        inside = (x >= 0) & (x < box.shape[1]) & (y >= 0) & (y < box.shape[0])
-        np.add.at(expected, (result.table.players[inside], y[inside], x[inside]), 1)
-        assert np.array_equal(result.territory.tally(result.region, box, level), expected)
 
 
 ALLOWS = ["1", "1", "label % 3", "dx != last_dx or dy != last_dy", "exits > 1", "data < 7"]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.progress import listener
-from render.export.formats import OUTPUT, format_of
+from render.export.formats import FORMATS, OUTPUT, format_of
 from render.export.output import Output
 from render.export.sizes import SizeType, even_size
 from render.export.still import Still
@@ -94,6 +94,12 @@ class Request(NamedTuple):
         if self.file is None:
             return list(dict.fromkeys(asked))
         file_format = _read_format(self.file.suffix, f"-o {self.file}")
+        # A format may have a longer ending, such as rings.csv, which is still a csv file.
+        for name in asked or FORMATS:
+            ending = str(FORMATS[name].ending)
+            is_named = name in asked or self.file.name.lower().endswith(f".{ending}")
+            if is_named and ending.endswith(f".{file_format}"):
+                file_format = name
         if set(asked) - {file_format}:
             cause = f"-o names a {file_format} file, but --format asks for {', '.join(asked)}"
             raise SceneError(cause, "drop --format, or give -o a folder, ending in /")
@@ -137,6 +143,7 @@ def choose_outputs(
         if original:
             outputs[index] = outputs[index].replace(name=None)
         outputs[index].check_duration(scene.duration)
+        outputs[index].check_simulation(scene.main_simulation)
     return scene.replace(outputs=tuple(outputs)), [outputs[index] for index in indices]
 
 

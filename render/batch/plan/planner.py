@@ -165,6 +165,8 @@ class PlannedScene:
 def _stem_of(output: Output) -> str:
     """Return an output's `name`, without its format's ending if the user typed that too."""
     name = Path(output.name or "")
+    if name.name.endswith(f".{output.ending}"):
+        return name.name.removesuffix(f".{output.ending}")
     return name.stem if format_of(name) is type(output) else name.name
 
 

@@ -5,13 +5,15 @@ take time in proportion to the board, so the cells are reduced once, into levels
 stands for 2^k × 2^k cells, and holds, for each channel, the fraction of them that the channel
 covers. A frame reads only the level whose texels are a little smaller than its pixels, and so costs
 the same at any zoom. Each level is made from the one below when it is first asked for. Levels too
-large to keep are never made whole: the parts in view come straight from the board.
+large to keep are never made whole: the part in view comes straight from the board, in one read, and
+is kept as a *window* for the picture's other strips and for the next frames.
 """
 
 from __future__ import annotations
 
 from _thread import RLock
 from collections.abc import Callable
+from copy import copy
 from typing import NamedTuple, TypeAlias
 
 from render.base.lattices import Box
@@ -24,6 +26,12 @@ FULL = 2**14 - 1
 _KEPT_BYTES = 260_000_000
 # A level is made from this many texels of the finer level at a time.
 _BAND_TEXELS = 1_000_000
+# A board whose finest level that can be stored is this coarse is *huge*. Making the other levels
+# from that one would take longer than reading them, so it stores none.
+_HUGE_FROM_LEVEL = 7
+# How many windows are kept, and how many texels beyond a view a filter may read.
+_WINDOWS = 3
+_FILTER_REACH = 24
 # A level coarser than any that is asked for, which is used to store none.
 _NO_LEVEL = 64
 
@@ -62,11 +70,25 @@ class Pyramid:
         self._read = read
         self._levels: dict[int, Texels] = {}
         self._lock = RLock()
+        # The cells that the picture shows, if that is known.
+        self._in_view: Box | None = None
+        # The latest windows, each with its level. The oldest is first.
+        self._windows: list[tuple[int, Texels]] = []
+        self._is_slow_to_read = keep
         self._finest_kept = 0 if keep else _NO_LEVEL
         while box.coarser(self._finest_kept).area * channels * value_bytes > _KEPT_BYTES:
             self._finest_kept += 1
             if self._finest_kept > 3:  # A count of 4^4 cells does not fit in a byte.
                 value_bytes = 2
+        self.is_huge = keep and self._finest_kept >= _HUGE_FROM_LEVEL
+        if self.is_huge:
+            self._finest_kept = _NO_LEVEL
+
+    def showing(self, cells: Box) -> Pyramid:
+        """Return the same pyramid, which expects to be asked for the texels over a box of cells."""
+        pyramid = copy(self)
+        pyramid._in_view = cells
+        return pyramid
 
     def texels(self, level: int, box: Box) -> Texels | None:
         """Return texels that cover at least the occupied part of `box`, or None if none is."""
@@ -75,7 +97,11 @@ class Pyramid:
         overlap = box.within(held)
         if not overlap.area:
             return None
-        return self._level(level) if is_kept else self._read(level, overlap)
+        if is_kept:
+            return self._level(level)
+        if self._in_view and self._is_slow_to_read:
+            return self._window(level, overlap, self._in_view)
+        return self._read_compactly(level, overlap)
 
     def fractions(self, level: int, box: Box) -> Fractions:
         """Return the fractions on exactly this box of a level, with zeros beyond the board."""
@@ -90,6 +116,47 @@ class Pyramid:
         if FULL % texels.full:
             np.rint(inner, out=inner)
         return fractions
+
+    def _window(self, level: int, box: Box, in_view: Box) -> Texels:
+        """Return a window that covers a box, reading one if there is none."""
+        with self._lock:
+            earlier = [window for its_level, window in self._windows if its_level == level]
+            for window in earlier:
+                if box.within(window.box) == box:
+                    return window
+            del self._windows[: 1 - _WINDOWS]
+            view = in_view.coarser(level).grown(_FILTER_REACH)
+            window = self._read_compactly(level, self._window_box(level, box, view, bool(earlier)))
+            self._windows.append((level, window))
+            return window
+
+    def _window_box(self, level: int, box: Box, view: Box, has_moved: bool) -> Box:
+        """Choose a window around a box: the whole view if that fits, or else a band of it.
+
+        A view that has moved will move again, so it is given as wide a margin as fits.
+        """
+        most_texels = _KEPT_BYTES // (2 * self.channels)
+        board = self.box.coarser(level)
+        longer = max(view.shape)
+        for margin in (longer // 8, longer // 20, 0) if has_moved else (0,):
+            window = _around_both(box, view.grown(margin)).within(board)
+            if window.area <= most_texels:
+                return window
+        # Strips are drawn from the top down, but each is read from its bottom up.
+        rows = most_texels // window.shape[1]
+        top = min(window.top, box.top + rows // 4)
+        return _around_both(box, window._replace(bottom=max(window.bottom, top - rows), top=top))
+
+    def _read_compactly(self, level: int, box: Box) -> Texels:
+        """Read texels from the board, as values of at most 16 bits."""
+        texels = self._read(level, box)
+        if texels.values.itemsize <= 2:
+            return texels
+        values = np.empty(texels.values.shape, np.uint16)
+        for band in box.bands(max(1, _BAND_TEXELS // box.shape[1])):
+            counts = texels.values[:, *band.slices(box)].astype(np.float32)
+            values[:, *band.slices(box)] = counts * np.float32(FULL / texels.full) + 0.5
+        return Texels(box, values, FULL)
 
     def _level(self, level: int) -> Texels:
         """Return a whole stored level, computing it first if necessary."""
@@ -116,3 +183,13 @@ class Pyramid:
             sums = tall[..., :-3:2] + tall[..., 3::2] + 3 * (tall[..., 1:-2:2] + tall[..., 2:-1:2])
             values[:, *band.slices(box)] = sums / 64 + 0.5
         return Texels(box, values, FULL)
+
+
+def _around_both(first: Box, second: Box) -> Box:
+    """Return the smallest box that contains two others."""
+    return Box(
+        min(first.left, second.left),
+        min(first.bottom, second.bottom),
+        max(first.right, second.right),
+        max(first.top, second.top),
+    )

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
-from render.base.lattices import Box, Lattice
+from render.base.lattices import SQUARE, Box, Lattice
 from render.base.lazy import Array, np
 from render.draw.cells.colours import ColouredPyramid
 from render.draw.cells.pyramid import Fractions, Pyramid
@@ -89,6 +89,11 @@ def is_upright(lattice: Lattice, view: Viewport) -> bool:
     return not lattice.skew and view.turns % 1 == 0 and not view.is_distorted
 
 
+def cells_in_view(lattice: Lattice, view: Viewport) -> Box:
+    """Return a box around the cells that a view shows, with no lens."""
+    return lattice.box_over(view.to_plane(view.visible.corners))
+
+
 def grid_sampler(
     lattice: Lattice, coloured: ColouredPyramid, view: Viewport
 ) -> Callable[[Tile], Pixels]:
@@ -108,9 +113,10 @@ def grid_pixels(lattice: Lattice, coloured: ColouredPyramid, view: Viewport, til
             words = to_words(coloured.pixels(fractions)).take(columns, axis=1)
             words.take(rows, axis=0, out=to_words(pixels)[band.slices(tile)], mode="wrap")
         return pixels
+    pyramid = coloured.pyramid.showing(cells_in_view(lattice, view))
     for patch in tile.split(_PATCH, _PATCH):
         pixels[patch.slices(tile)] = coloured.pixels(
-            _slanted_fractions(lattice, coloured.pyramid, view, patch)
+            _slanted_fractions(lattice, pyramid, view, patch)
         )
     return pixels
 
@@ -156,8 +162,8 @@ def sample_upright(
     # Where cells' edges fall on pixels' edges there can be no moiré, and so no need to soften.
     edges = np.array([view.cell_size, *view.to_page(np.array([0.5, 0.5]))])
     aligned = view.cell_size > 0.5 and np.allclose(edges, np.rint(edges), rtol=0, atol=1e-6)
-    level, across, up = _filters(x, y, view.cell_size, aligned)
-    sampler = sampler_type(pyramid, level, across)
+    level, across, up = _filters(pyramid, x, y, view.cell_size, aligned)
+    sampler = sampler_type(pyramid.showing(cells_in_view(SQUARE, view)), level, across)
     step = _BAND * max(1, _BAND_SAMPLES // (_BAND * len(across.firsts)))
     for first in range(0, len(up.firsts), step):
         chosen = slice(first, first + step)
@@ -170,15 +176,17 @@ def sample_upright(
         )
 
 
-def _blur_width(cell_size: float, texel_size: float) -> float:
+def _blur_width(pyramid: Pyramid, cell_size: float, texel_size: float) -> float:
     """Return the width of the blur that prevents moiré. All the sizes are in pixels."""
     blur = _SOFTEST * float(softness(cell_size))
     # The pyramid has blurred a little already. Allowing for it hides the change of level in a zoom.
-    return math.sqrt(max(0, blur**2 - 2 * (texel_size**2 - cell_size**2)))
+    # A huge board's texels are plain means, which blur half as much as the binomial filter.
+    allowance = 1 if pyramid.is_huge else 2
+    return math.sqrt(max(0, blur**2 - allowance * (texel_size**2 - cell_size**2)))
 
 
 def _filters(
-    x: Array, y: Array, cell_size: float, aligned: bool = False
+    pyramid: Pyramid, x: Array, y: Array, cell_size: float, aligned: bool = False
 ) -> tuple[int, AxisFilter, AxisFilter]:
     """Return the level to read, and the horizontal and vertical filters.
 
@@ -187,7 +195,7 @@ def _filters(
     """
     level = max(0, math.floor(math.log2(_WIDEST_TEXEL / cell_size)))
     texel_size = cell_size * 2**level
-    blur = 0 if aligned else _blur_width(cell_size, texel_size)
+    blur = 0 if aligned else _blur_width(pyramid, cell_size, texel_size)
     across = _filter((x + 0.5) / 2**level, texel_size, blur)
     up = _filter((y + 0.5) / 2**level, texel_size, blur)
     return level, across, up
@@ -241,7 +249,7 @@ def _slanted_fractions(
     else:
         x = np.arange(box.left, box.right) / density
         y = np.arange(box.bottom, box.top) / density
-        level, across, up = _filters(x, y, 1.15 * view.cell_size)
+        level, across, up = _filters(pyramid, x, y, 1.15 * view.cell_size)
         fractions = LevelSampler(pyramid, level, across).fractions(up)
         fractions = fractions[:, up.row_of_pixel][:, :, across.row_of_pixel]
         taps = _square_taps(a, b, 1)

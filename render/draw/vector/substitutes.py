@@ -119,6 +119,7 @@ def vector_cells(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) ->
     ):
         level += 1
     box = seen.coarser(level)
+    coloured = coloured._replace(pyramid=coloured.pyramid.showing(seen))
     words = np.concatenate(
         [_texel_colours(lattice, coloured, level, band) for band in box.bands(_GRID_BAND_ROWS)]
     )

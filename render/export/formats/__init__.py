@@ -13,6 +13,7 @@ from render.export.formats.frames import Frames
 from render.export.formats.gif import Gif
 from render.export.formats.images import Jpeg, Png, Tiff
 from render.export.formats.pdf import Pdf
+from render.export.formats.rings import Rings
 from render.export.formats.srt import Srt
 from render.export.formats.svg import Svg
 from render.export.formats.videos import Mov, Mp4, Webm
@@ -37,6 +38,7 @@ FORMATS: dict[str, type[Output]] = {
     "frames": Frames,
     "srt": Srt,
     "csv": Csv,
+    "rings": Rings,
     "json": Json,
     "bfile": BFile,
 }

@@ -34,8 +34,6 @@ _APART = 2
 _PATTERNS = 631
 # The number of directions that a walk's moves are sorted into.
 _HEADINGS = 8
-# The most squares of a board that are held in memory at once.
-_MOST_SQUARES_HELD = 4000**2
 
 
 _measured: WeakKeyDictionary[Run, float] = WeakKeyDictionary()
@@ -92,11 +90,7 @@ def _classify_cells(run: Run, cells: Cells) -> Array:
     """
     lookup = BoardLookup(run)
     if run.territory:
-        # A large board is never held whole, and so is read a row of blocks at a time.
-        is_large = Box.around(run.hull).area > _MOST_SQUARES_HELD
-        parts = cells if is_large else [cells]
-        owners = [lookup.owners(part.reshape(-1, 2)) for part in parts]
-        return np.reshape(owners, cells.shape[:-1]).astype(np.int64) + 1
+        return lookup.owners(cells.reshape(-1, 2)).reshape(cells.shape[:-1]).astype(np.int64) + 1
     headings = np.ones(len(run.points) + 1, np.int64)
     headings[-1] = 0  # An unvisited square has the row -1, and so gets this.
     for rows in run.routes:

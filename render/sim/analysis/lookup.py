@@ -14,6 +14,9 @@ from render.sim.analysis.patches import NONE, patches_of
 from render.sim.run import Run
 from render.sim.tables.data import look_up_sorted
 
+# Cells that fill less than one part in this many of their box are looked up one by one.
+_SCATTERED = 50
+
 
 class _Occupied(NamedTuple):
     """The squares that have a row in the table, in rising order of their labels."""
@@ -86,6 +89,10 @@ class BoardLookup:
         if self.run.territory is None or not len(cells):
             return np.full(len(cells), NONE)
         box = Box.around(cells)
+        if box.area > _SCATTERED * len(cells):
+            region = self.run.region
+            indices = np.where(region.contains(cells), region.numbering.indices(cells), NONE)
+            return self.run.territory.owners(indices)
         x, y = (cells - (box.left, box.bottom)).T
         pieces = self._pieces(box)[:, y, x]
         return np.where(pieces.any(axis=0), pieces.argmax(axis=0), NONE)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from render.base import limits
 from render.base.colour import Colour
@@ -16,7 +16,7 @@ from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import normalise
 from render.schema.scalars import Integer, Name
 from render.schema.sections import Record, Section, setting
-from render.sim.board import OddSize, Region
+from render.sim.board import Board, OddSize, Region
 from render.sim.pieces import PIECES, Piece, PieceType
 from render.sim.run import (
     Feature,
@@ -29,7 +29,9 @@ from render.sim.run import (
     require_rows,
     with_spare_colours,
 )
-from render.sim.territory import Territory
+
+if TYPE_CHECKING:
+    from render.sim.storage.territory import Territory
 
 _DEFAULT_SIZE = 499
 # How many labels below a new piece are searched for skipped squares. Late in a large game,
@@ -113,7 +115,18 @@ class Factions(Simulation):
             faction.replace(name=name, avoids=_avoided(faction, name, names), color=colour)
             for faction, name, colour in zip(self.factions, names.values(), colours, strict=True)
         )
+        self._refuse_too_large(board)
         return self.replace(board=board, factions=factions)
+
+    def _refuse_too_large(self, board: Board) -> None:
+        """Refuse the largest sizes, except in a game of leapers on the square spiral."""
+        has_riders = any(faction.piece.rides for faction in self.factions)
+        if board.kind == "spiral" and not has_riders:
+            return
+        board.refuse_largest_sizes()
+        fix = "use a smaller one, or only leapers on the spiral board"
+        limits.OTHER_BOARD_SIZE.enforce(self.window or 0, fix, self.place("window"))
+        limits.OTHER_SQUARES.enforce(self.limit or 0, fix, self.place("limit"))
 
     def warnings(self) -> dict[str, str]:
         lattice = self.board.numbering.lattice
@@ -174,15 +187,26 @@ class Factions(Simulation):
         return min(filled, self.limit or filled)
 
     def run(self) -> FactionsRun:
-        from render.sim.factions.driver import FactionRules, play
+        from render.sim.factions.play import play
+        from render.sim.factions.rules import FactionRules, Rules
 
-        kept = self.kept_region
-        rules = [
-            FactionRules(faction.name, faction.piece, list(map(self.names.index, faction.avoids)))
+        lattice = self.board.numbering.lattice
+        factions = [
+            FactionRules(
+                name=faction.name,
+                piece_name=faction.piece.name,
+                leaps=faction.piece.leaps(lattice),
+                lines=faction.piece.lines(lattice),
+                avoids=list(map(self.names.index, faction.avoids)),
+            )
             for faction in self.factions
         ]
-        territory, first_open = play(rules, self.board.region, kept, self.limit)
-        return FactionsRun(self, kept, territory, first_open)
+        kept = self.kept_region
+        rules = Rules(factions, self.board.kind, self.board.region, self.limit)
+        territory, position = play(rules, kept)
+        first_open = min(position.cursors)
+        is_full = kept.finite and first_open >= kept.end
+        return FactionsRun(self, kept, territory, None if is_full else first_open)
 
 
 def _avoided(faction: Faction, faction_name: str, names: dict[str, str]) -> tuple[str, ...]:

@@ -30,6 +30,7 @@ class Walk(WalkRules):
 
     def resolved(self) -> Self:
         board = self.board.counting_from(1)
+        board.refuse_largest_sizes()
         walk = self.replace(board=board, start=board.first if self.start is None else self.start)
         walk = walk.replace(walkers=walk._resolved_walkers())
         if self.backtrack and (self.walkers or self.visits > 1):

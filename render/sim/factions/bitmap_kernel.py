@@ -1,8 +1,8 @@
-"""The kernel that plays the factions' turns.
+"""The kernel that plays any game of factions, with a bit for each cell.
 
-Each faction has a *cursor*, an index below which it can never place again, and a bit for each cell
-that is *barred* to it. A turn moves the cursor to the next clear bit, places a piece there, and
-bars the cells that the piece attacks to the factions that *fear* (avoid) it.
+Each faction has a bit for each cell that is *barred* to it. A turn moves its cursor to the next
+clear bit, places a piece there, and bars the cells that the piece attacks to the factions that
+*fear* (avoid) it.
 
 Bits are in the order of the labels. Along one side of a ring, a leap is a constant difference of
 labels, so the attacks of a row of pieces are that same row of bits, shifted. While no faction can
@@ -14,116 +14,68 @@ and in games with riders, pieces go one at a time.
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
-from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
-from render.sim.numberings import (
-    BEFORE,
-    CORNER_X,
-    CORNER_Y,
-    LENGTH,
-    OPEN,
-    PERIMETER,
-    STEP_X,
-    STEP_Y,
+from render.base.bits import bit_count, trailing_zeros
+from render.sim.factions.turns import (
+    COMMON_COLUMNS,
+    CURSOR,
+    DX,
+    DY,
+    FEARED_BY,
+    FIRST_LEAP,
+    LEAPS_END,
+    OFFSET,
+    PLACED,
+    PLAYING,
+    SAFE_END,
+    SAFE_START,
+    SIDE_END,
+    SINGLES,
+    TURN,
+    cell_at,
+    count_playing,
+    enter_side,
+    is_over,
 )
+from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
 
 ALL_BITS = 0xFFFFFFFF
-# The columns of `players`. CURSOR is the lowest index that the faction might still take, and
-# PLAYING is 1 until it has finished. Its leaps run from FIRST_LEAP up to LEAPS_END. FEARED_BY has a
-# bit for each faction that avoids it, and RIDES a bit for each direction that it rides in.
+# More columns of `players`. RIDES has a bit for each direction that the faction rides in, and
 # FEARS_LINES is 1 if it avoids a rider.
-CURSOR, PLAYING, FIRST_LEAP, LEAPS_END, FEARED_BY, RIDES, FEARS_LINES = range(7)
-# The cursor is on a side that ends before SIDE_END, where index i is at (X, Y) + i × SIDE_STEP.
-# From SAFE_START up to SAFE_END, each leap stays on that side of the board, and so is a constant
-# change of index.
-SIDE_END, X, Y, SIDE_STEP_X, SIDE_STEP_Y, SAFE_START, SAFE_END = range(7, 14)
-# The entries of `counts`: the faction whose turn it is, and the number of pieces placed.
-TURN, PLACED = range(2)
+RIDES, FEARS_LINES = range(COMMON_COLUMNS, COMMON_COLUMNS + 2)
+PLAYER_COLUMNS = FEARS_LINES + 1
 # A stretch of fewer cells than this is played one piece at a time.
 SHORTEST_BULK = 24
 
 
-class FactionsState(NamedTuple):
+class BitmapState(NamedTuple):
     """The rules and the memory of a game. The kernel changes its arrays in place."""
 
-    sides: Buffer  # `Numbering.sides`
-    players: Buffer  # a row for each faction
-    leaps: Buffer  # x, y and the change of index on the faction's current side
-    margin: int  # leaps from this near a corner may turn it
+    # `turns.Turns` describes these six.
+    sides: Buffer
+    players: Buffer
+    leaps: Buffer
+    counts: Buffer
+    margin: int
+    end: int
+    finite: bool  # whether a cursor stops at `end`
+    limit: int  # the most pieces to place
     directions: Buffer  # N × 2: the directions of the lines that any faction rides
     lines: Buffer  # for each direction and line, a bit for each faction that must keep off it
     barred: Buffer  # for each faction, a bit for each cell that is taken or attacked
     owned: Buffer  # for each faction, a bit for each of its pieces
     origin: int  # the index of the first bit
     horizon: int  # pieces below this index attack only cells that have a bit
-    end: int  # the game is over when every cursor is here
-    finite: bool  # whether a cursor stops at `end`
-    limit: int  # the most pieces to place
-    counts: Buffer  # TURN, PLACED
 
 
-def bit_count(word: int) -> int:
-    """Count the set bits of a 32-bit word, since numba has no `int.bit_count`.
-
-    This is the usual parallel count: it sums neighbouring bits, then pairs, and then bytes.
-    """
-    word -= word >> 1 & 0x55555555
-    word = (word & 0x33333333) + (word >> 2 & 0x33333333)
-    return ((word + (word >> 4) & 0x0F0F0F0F) * 0x01010101 & ALL_BITS) >> 24
-
-
-def enter_side(game: FactionsState, faction: int, index: int) -> None:
-    """Record the side that `index` is on, and what each leap adds to an index there."""
-    sides = game.sides
-    players = game.players
-    leaps = game.leaps
-    perimeter = sides[0, PERIMETER]
-    is_open = sides[0, OPEN]
-    ring = max(0, int(math.sqrt(2 * index / perimeter)) - 2)
-    while is_open * ring + perimeter * ring * (ring + 1) // 2 < index:
-        ring += 1
-    ring_start = is_open * ring + perimeter * ring * (ring - 1) // 2
-    side = 0
-    while index > ring_start + ring * (sides[side, BEFORE] + sides[side, LENGTH]):
-        side += 1
-    corner = ring_start + ring * sides[side, BEFORE]
-    step_x = sides[side, STEP_X]
-    step_y = sides[side, STEP_Y]
-    x = ring * sides[side, CORNER_X] - corner * step_x
-    y = ring * sides[side, CORNER_Y] - corner * step_y
-    side_end = corner + ring * sides[side, LENGTH] + 1
-    safe = corner + game.margin
-    players[faction, X] = x
-    players[faction, Y] = y
-    players[faction, SIDE_END] = side_end
-    players[faction, SIDE_STEP_X] = step_x
-    players[faction, SIDE_STEP_Y] = step_y
-    players[faction, SAFE_START] = safe
-    players[faction, SAFE_END] = side_end - game.margin
-    for leap in range(players[faction, FIRST_LEAP], players[faction, LEAPS_END]):
-        to_x = x + safe * step_x + leaps[leap, 0]
-        to_y = y + safe * step_y + leaps[leap, 1]
-        leaps[leap, 2] = index_of(sides, to_x, to_y) - safe
-
-
-def cell_at(game: FactionsState, faction: int, index: int) -> tuple[int, int]:
-    """Return the coordinates of an index on the side that a faction's cursor is on."""
-    players = game.players
-    return (
-        players[faction, X] + index * players[faction, SIDE_STEP_X],
-        players[faction, Y] + index * players[faction, SIDE_STEP_Y],
-    )
-
-
-def line_through(game: FactionsState, direction: int, x: int, y: int) -> int:
+def line_through(game: BitmapState, direction: int, x: int, y: int) -> int:
     """Return the column of `lines` for the line through (x, y) in a direction."""
     across: int = game.directions[direction, 1] * x - game.directions[direction, 0] * y
     return across + int(game.lines.shape[1] >> 1)
 
 
-def past_lines(game: FactionsState, faction: int, index: int) -> int:
+def past_lines(game: BitmapState, faction: int, index: int) -> int:
     """Return the first index from `index` that no rider attacks, or else the end of the side.
 
     The directions take turns to push the index forward, until all of them in a row find it clear.
@@ -146,7 +98,7 @@ def past_lines(game: FactionsState, faction: int, index: int) -> int:
     return index
 
 
-def seek(game: FactionsState, faction: int) -> int:
+def seek(game: BitmapState, faction: int) -> int:
     """Move a cursor to its faction's lowest free cell, or to the horizon, and return it."""
     players = game.players
     barred = game.barred
@@ -159,7 +111,7 @@ def seek(game: FactionsState, faction: int) -> int:
             index = (index | 31) + 1
             continue
         if not free & 1:
-            index += bit_count((free & -free) - 1)  # the number of trailing zeros
+            index += trailing_zeros(free)
         if index >= players[faction, SIDE_END]:
             enter_side(game, faction, index)
         if not players[faction, FEARS_LINES]:
@@ -172,7 +124,7 @@ def seek(game: FactionsState, faction: int) -> int:
     return index
 
 
-def put_piece(game: FactionsState, faction: int, index: int) -> None:
+def put_piece(game: BitmapState, faction: int, index: int) -> None:
     """Place one piece, and bar its cell and the cells and lines that it attacks."""
     players = game.players
     leaps = game.leaps
@@ -187,9 +139,9 @@ def put_piece(game: FactionsState, faction: int, index: int) -> None:
         barred[other, word] |= bit
         if players[faction, FEARED_BY] >> other & 1:
             for leap in range(players[faction, FIRST_LEAP], players[faction, LEAPS_END]):
-                target = index + leaps[leap, 2]
+                target = index + leaps[leap, OFFSET]
                 if not safe:
-                    target = index_of(game.sides, x + leaps[leap, 0], y + leaps[leap, 1])
+                    target = index_of(game.sides, x + leaps[leap, DX], y + leaps[leap, DY])
                 if target >= origin:
                     barred[other, (target - origin) >> 5] |= 1 << (target & 31)
     for direction in range(len(game.directions)):
@@ -199,7 +151,16 @@ def put_piece(game: FactionsState, faction: int, index: int) -> None:
     players[faction, CURSOR] = index + 1
 
 
-def bulk_length(game: FactionsState) -> int:
+def restore_pieces(game: BitmapState, faction: int, indices: Buffer) -> int:
+    """Place a faction's pieces from a saved game again, in rising order."""
+    for index in indices:
+        if index >= game.players[faction, SIDE_END]:
+            enter_side(game, faction, index)
+        put_piece(game, faction, index)
+    return FINISHED
+
+
+def bulk_length(game: BitmapState) -> int:
     """Return how far every cursor can go and meet no corner, and no other's pieces or attacks."""
     players = game.players
     length = 1 << 14
@@ -217,11 +178,11 @@ def bulk_length(game: FactionsState) -> int:
                     length = min(length, abs(gap))
                 if players[faction, FEARED_BY] >> other & 1:
                     for leap in range(players[faction, FIRST_LEAP], players[faction, LEAPS_END]):
-                        length = min(length, abs(gap + game.leaps[leap, 2]))
+                        length = min(length, abs(gap + game.leaps[leap, OFFSET]))
     return length
 
 
-def count_free_cells(game: FactionsState, faction: int, length: int, most: int) -> int:
+def count_free_cells(game: BitmapState, faction: int, length: int, most: int) -> int:
     """Count a faction's free cells among the next `length`, stopping at `most`."""
     start = game.players[faction, CURSOR] - game.origin
     count = 0
@@ -237,7 +198,7 @@ def count_free_cells(game: FactionsState, faction: int, length: int, most: int) 
     return count
 
 
-def take(game: FactionsState, faction: int, pieces: int) -> int:
+def take(game: BitmapState, faction: int, pieces: int) -> int:
     """Give a faction its next `pieces` free cells, and return the word that holds the last."""
     start = game.players[faction, CURSOR] - game.origin
     word: int = start >> 5
@@ -252,11 +213,11 @@ def take(game: FactionsState, faction: int, pieces: int) -> int:
         lowest = free & -free
         game.owned[faction, word] |= lowest
         free ^= lowest
-    game.players[faction, CURSOR] = game.origin + 32 * word + bit_count(lowest - 1) + 1
+    game.players[faction, CURSOR] = game.origin + 32 * word + trailing_zeros(lowest) + 1
     return word
 
 
-def bar(game: FactionsState, faction: int, other: int, start: int, last: int, change: int) -> None:
+def bar(game: BitmapState, faction: int, other: int, start: int, last: int, change: int) -> None:
     """Bar `other` from the cell `change` indices after each of a faction's new pieces.
 
     The new pieces are those from the bit `start` to the end of the word `last`.
@@ -279,15 +240,13 @@ def bar(game: FactionsState, faction: int, other: int, start: int, last: int, ch
         barred[other, last + words + 1] |= carried
 
 
-def play_in_bulk(game: FactionsState) -> bool:
+def play_in_bulk(game: BitmapState) -> bool:
     """Play many whole rounds at once, where the factions cannot meet. Returns whether it did."""
     players = game.players
-    playing = 0
     length = bulk_length(game)
     if length < SHORTEST_BULK:
         return False
-    for faction in range(len(players)):
-        playing += players[faction, PLAYING]
+    playing = count_playing(game)
     rounds = (game.limit - game.counts[PLACED]) // playing
     for faction in range(len(players)):
         if players[faction, PLAYING] and rounds:
@@ -300,30 +259,12 @@ def play_in_bulk(game: FactionsState) -> bool:
                 bar(game, faction, other, start, last, 0)
                 if players[faction, FEARED_BY] >> other & 1:
                     for leap in range(players[faction, FIRST_LEAP], players[faction, LEAPS_END]):
-                        bar(game, faction, other, start, last, game.leaps[leap, 2])
+                        bar(game, faction, other, start, last, game.leaps[leap, OFFSET])
     game.counts[PLACED] += rounds * playing
     return bool(rounds)
 
 
-def is_over(game: FactionsState) -> bool:
-    """Return whether every cursor has reached the end."""
-    lowest = game.end
-    for faction in range(len(game.players)):
-        lowest = min(lowest, game.players[faction, CURSOR])
-    return lowest == game.end
-
-
-def stop_at_limit(game: FactionsState) -> int:
-    """Return the status at the limit, and leave each cursor on its faction's lowest free cell."""
-    if is_over(game):
-        return FINISHED
-    for faction in range(len(game.players)):
-        if game.players[faction, PLAYING]:
-            seek(game, faction)
-    return AT_LIMIT
-
-
-def play(game: FactionsState, most_turns: int) -> int:
+def play(game: BitmapState, most_turns: int) -> int:
     """Play until the game ends, needs room or has had `most_turns`, and return the status.
 
     A batch of rounds played in bulk counts as one turn.
@@ -347,12 +288,16 @@ def play(game: FactionsState, most_turns: int) -> int:
             if game.finite and index >= game.end:
                 players[faction, PLAYING] = 0
             elif counts[PLACED] == game.limit:
-                return stop_at_limit(game)
+                for other in range(factions):
+                    if players[other, PLAYING]:
+                        seek(game, other)
+                return AT_LIMIT
             elif index >= game.horizon:
                 return NEEDS_ROOM
             else:
                 put_piece(game, faction, index)
                 counts[PLACED] += 1
+                counts[SINGLES] += 1
         counts[TURN] = faction + 1 if faction + 1 < factions else 0
         if faction == 0:
             wait -= 1

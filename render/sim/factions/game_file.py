@@ -1,0 +1,220 @@
+"""The file format of a saved game.
+
+A saved game is an uncompressed ZIP archive, whose CRC-32s are its checksums. The member `game.json`
+holds the format's version, the rules, the position and a list of the blocks. Each block is a member
+of its own, which holds its compressed streams one after another. `docs/large-games.md` describes
+it for other programs.
+"""
+
+from __future__ import annotations
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from render.base import limits
+from render.sim.board import Region
+from render.sim.factions.rules import Position, Rules, Snapshot
+from render.sim.storage.blocks import BITMAP_CELLS, Block
+from render.sim.storage.run_lengths import BITMAP_WORD
+from render.sim.storage.territory import Territory
+
+VERSION = 1
+_HEADER = "game.json"
+_MOST_HEADER_BYTES = 200_000_000
+# No cursor gets this far, even one that runs far ahead in the largest game.
+_FURTHEST_CURSOR = 2**58
+
+
+class DamagedFile(Exception):
+    """A saved game cannot be read. The message says why."""
+
+
+class NewerFile(Exception):
+    """A saved game is in the format of a later release."""
+
+
+class Summary(NamedTuple):
+    """What a saved game says about itself."""
+
+    # The rules and the size in words.
+    description: str
+    size: str
+    position: Position
+
+
+def rules_as_json(rules: Rules) -> dict[str, Any]:
+    """Return all that decides a game's result, and nothing else, in one canonical form."""
+    factions = [
+        {
+            "leaps": sorted(map(list, faction.leaps)),
+            "lines": sorted(map(list, faction.lines)),
+            "avoids": sorted(set(faction.avoids)),
+        }
+        for faction in rules.factions
+    ]
+    size = rules.board.bounds.shape[1] if rules.board.finite else None
+    return {"board": rules.board_kind, "size": size, "limit": rules.limit, "factions": factions}
+
+
+def write(file: BinaryIO, rules: Rules, snapshot: Snapshot) -> None:
+    """Write a game to an open file."""
+    territory, position = snapshot
+    blocks = [
+        {
+            "stop": block.stop,
+            "word_length": block.word_length,
+            "counts": block.counts,
+            "sizes": list(map(len, block.pieces + block.overviews)),
+            "overview_levels": block.overview_levels,
+        }
+        for block in territory.blocks
+    ]
+    header = {
+        "version": VERSION,
+        "description": _describe_rules(rules),
+        "size": _describe_size(rules, position),
+        "rules": rules_as_json(rules),
+        "position": position._asdict(),
+        "blocks": blocks,
+    }
+    # A `ZipInfo` has a fixed date, so the same game gives the same bytes.
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, separators=(",", ":")))
+        for number, block in enumerate(territory.blocks):
+            data = b"".join(block.pieces + block.overviews)
+            archive.writestr(zipfile.ZipInfo(f"blocks/{number}"), data)
+
+
+def read_summary(path: Path) -> Summary:
+    """Read a saved game's header."""
+    with _opened(path) as (_, header):
+        return Summary(str(header["description"]), str(header["size"]), _position(header))
+
+
+def read(path: Path, rules: Rules, end: int) -> Snapshot:
+    """Read a game. If its cells below the index `end` are all final, read only their blocks."""
+    with _opened(path) as (archive, header):
+        position = _position(header)
+        _require(header["rules"] == rules_as_json(rules), "it holds another game")
+        _require(len(position.cursors) == len(rules.factions))
+        _require(position.placed <= (rules.limit or position.placed))
+        last = max(position.cursors)
+        if rules.has_riders:
+            _require(last <= 4 * limits.OTHER_SQUARES.most)
+        if rules.board.finite:
+            last = min(last, rules.board.end)
+        _require(header["blocks"][-1]["stop"] == last)
+        needed = end if min(position.cursors) >= end else last
+        blocks: list[Block] = []
+        start = 0
+        for number, entry in enumerate(header["blocks"]):
+            if start < needed:
+                data = _member(archive, f"blocks/{number}")
+                blocks.append(_block(rules, start, entry, data))
+                start = blocks[-1].stop
+        _require(start <= last)
+        return Snapshot(Territory(rules.board.numbering, len(rules.factions), blocks), position)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Any]]:
+    """Yield a file's archive and header. Any sign of damage in the block is a `DamagedFile`."""
+    with path.open("rb") as file:
+        try:
+            archive = zipfile.ZipFile(file)
+            _require(archive.getinfo(_HEADER).file_size <= _MOST_HEADER_BYTES)
+            header = json.loads(_member(archive, _HEADER))
+            if header["version"] > VERSION:
+                raise NewerFile
+            yield archive, header
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+            raise DamagedFile("it is cut short, or its checksum is wrong") from error
+        except (LookupError, RuntimeError, TypeError, ValueError) as error:
+            raise DamagedFile("its contents make no sense") from error
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Read a member, which must be uncompressed, so that it cannot be larger than the file."""
+    _require(archive.getinfo(name).compress_type == zipfile.ZIP_STORED)
+    return archive.read(name)
+
+
+def _position(header: Any) -> Position:
+    position = Position(**header["position"])
+    _require_integers(position.cursors, 0, _FURTHEST_CURSOR)
+    _require_integers([position.placed], 0, _FURTHEST_CURSOR)
+    _require_integers([position.turn], 0, len(position.cursors) - 1)
+    _require(list(map(type, position.playing)) == [bool] * len(position.cursors))
+    return position
+
+
+def _block(rules: Rules, start: int, entry: Any, data: bytes) -> Block:
+    """Return the block that begins at the index `start`, from its entry and its member."""
+    factions = len(rules.factions)
+    _require_integers([entry["stop"]], start + 1, _FURTHEST_CURSOR)
+    _require_integers([entry["word_length"]], BITMAP_WORD, 63)
+    _require_integers(entry["overview_levels"], 0, 24)
+    _require_integers(entry["counts"], 0, entry["stop"] - start)
+    _require_integers(entry["sizes"], 1, len(data))
+    ends = [0, *accumulate(entry["sizes"])]
+    streams = tuple(data[first:end] for first, end in pairwise(ends))
+    _require(len(entry["counts"]) == factions)
+    _require(len(streams) == factions * (1 + len(entry["overview_levels"])))
+    _require(ends[-1] == len(data))
+    block = Block(
+        start=start,
+        stop=entry["stop"],
+        word_length=entry["word_length"],
+        counts=tuple(entry["counts"]),
+        pieces=streams[:factions],
+        overview_levels=tuple(entry["overview_levels"]),
+        overviews=streams[factions:],
+    )
+    if block.is_bitmap:
+        _require(start % BITMAP_WORD == 0 and block.stop - start <= BITMAP_CELLS)
+    else:
+        _require(not rules.has_riders and rules.board.solid)
+    return block
+
+
+def _require_integers(values: list[Any], low: int, high: int) -> None:
+    _require(all(type(value) is int and low <= value <= high for value in values))
+
+
+def _require(is_sound: bool, cause: str = "its contents make no sense") -> None:
+    if not is_sound:
+        raise DamagedFile(cause)
+
+
+def _describe_rules(rules: Rules) -> str:
+    """Describe the rules, such as "knight, knight (avoids nobody) on spiral"."""
+    parts = []
+    for index, faction in enumerate(rules.factions):
+        avoids = sorted(set(faction.avoids))
+        if avoids == [other for other in range(len(rules.factions)) if other != index]:
+            parts.append(faction.piece_name)
+        else:
+            numbers = " and ".join(str(other + 1) for other in avoids)
+            parts.append(f"{faction.piece_name} (avoids {numbers or 'nobody'})")
+    return f"{', '.join(parts)} on {rules.board_kind}"
+
+
+def _describe_size(rules: Rules, position: Position) -> str:
+    """Describe how far a game has got, in the words of the settings that it would satisfy."""
+    from bisect import bisect_right
+
+    numbering = rules.board.numbering
+    final = min(position.cursors)
+    limit = f", limit {rules.limit}" if rules.limit else ""
+    if rules.board.finite:
+        progress = "" if final >= rules.board.end else f", {final / rules.board.end:.0%} played"
+        return f"size {rules.board.bounds.shape[1]}{limit}{progress}"
+    windows = range(1, limits.BOARD_SIZE.most + 1, 2)
+    covered = bisect_right(windows, final, key=lambda size: Region.across(numbering, size).end)
+    return f"window {max(0, 2 * covered - 1)}{limit}"

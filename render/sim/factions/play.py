@@ -1,0 +1,181 @@
+"""Plays a game of factions to its end, with whichever kernel is faster, and saves it on the way.
+
+Every game begins in the bitmap kernel. Each time that it has doubled in area, its latest ring shows
+whether the run-length kernel would be faster, and with what length of word. To change kernels is to
+take a snapshot and resume from it, just as a saved game is resumed.
+"""
+
+from __future__ import annotations
+
+import math
+
+from render.base import limits
+from render.base.resources import tidying_up
+from render.sim import kernel_support
+from render.sim.board import Region
+from render.sim.factions import turns
+from render.sim.factions.bitmap_driver import BitmapDriver
+from render.sim.factions.driver import AnyDriver
+from render.sim.factions.forecasts import (
+    SizeForecast,
+    SpreadForecast,
+    TimeForecast,
+    refuse_runaway,
+)
+from render.sim.factions.regularity import USUAL_WORD_LENGTH, RecentPlay, best_word_length
+from render.sim.factions.rules import Position, Rules, Snapshot
+from render.sim.factions.run_length_driver import RunLengthDriver
+from render.sim.factions.saved_games import SavedGame
+from render.sim.storage.run_lengths import BITMAP_WORD
+
+# Plain Python plays this many squares in about the time that numba takes to load.
+_SQUARES_BEFORE_COMPILING = 300_000
+# The index at which the kernel is first chosen. The bitmap kernel gets there in a moment.
+_FIRST_REVIEW = 2**23
+# The extent beyond which too little of a game is left to repay a change.
+_LAST_REVIEW = 0.85
+# Runs are cut into other words, or into a bitmap, only if they cover fewer cells than this.
+_MOST_CELLS_RECUT = 2**28
+
+
+def play(rules: Rules, kept: Region) -> Snapshot:
+    """Play until every cell of `kept` is final, or the limit is reached.
+
+    A saved game is used as far as it goes. The territory of the result ends with `kept`.
+    """
+    end = kept.end if kept.finite else turns.NEVER
+    saved = SavedGame(rules)
+    snapshot = saved.load(end)
+    if snapshot is None or end > snapshot.position.furthest_end:
+        snapshot = Snapshot.at_start(rules)
+    if not _is_over(rules, snapshot.position, end):
+        snapshot = _Match(rules, end, snapshot, saved).play()
+    return snapshot._replace(territory=snapshot.territory.cut(end))
+
+
+def _is_over(rules: Rules, position: Position, end: int) -> bool:
+    return min(position.cursors) >= end or position.placed == rules.limit
+
+
+class _Match:
+    """A game that is being played."""
+
+    def __init__(self, rules: Rules, end: int, snapshot: Snapshot, saved: SavedGame) -> None:
+        self._rules = rules
+        self._end = end
+        self._saved = saved
+        self._time = TimeForecast(rules)
+        self._size = SizeForecast(rules, end)
+        self._spread = SpreadForecast(rules, end)
+        blocks = snapshot.territory.blocks
+        self._driver = self._new_driver(snapshot, blocks[-1].word_length if blocks else BITMAP_WORD)
+        self._next_review = max(_FIRST_REVIEW, 2 * self._driver.archived)
+        self._placed_at_review = snapshot.position.placed
+
+    def play(self) -> Snapshot:
+        """Play to the end, and return the game."""
+        try:
+            while self._play_on():
+                if self._saved.is_due():
+                    self._saved.save(self._driver.snapshot())
+            snapshot = self._driver.snapshot()
+            self._save_at_last(snapshot)
+            return snapshot
+        except BaseException:
+            # Plain Python may have been interrupted in the middle of a turn.
+            if self._driver.play.loaded:
+                self._save_at_last(None)
+            raise
+        finally:
+            self._driver.archive.close()
+
+    def _save_at_last(self, snapshot: Snapshot | None) -> None:
+        if self._saved.is_worth_saving(self._time.seconds):
+            with tidying_up:
+                self._saved.save(snapshot or self._driver.snapshot())
+
+    def _play_on(self) -> bool:
+        """Play for a moment, and return whether there is more to play."""
+        self._stop_bystanders()
+        status = self._driver.play_on(self._is_big)
+        if status in (kernel_support.FINISHED, kernel_support.AT_LIMIT):
+            self._time.report(1)
+            return False
+        self._time.report(self._extent)
+        if status == kernel_support.NEEDS_ROOM:
+            self._make_room()
+        return True
+
+    def _make_room(self) -> None:
+        driver = self._driver
+        if driver.word_length == BITMAP_WORD:
+            cursors = driver.cursors
+            if self._allows_runs and cursors.max() - cursors.min() > limits.SQUARES_IN_PLAY.most:
+                self._change_kernel(USUAL_WORD_LENGTH)
+                return
+            refuse_runaway(driver)
+        self._spread.update(driver)
+        self._driver = driver.with_room()
+        self._size.update(self._driver, self._extent)
+        self._saved.warn_once(self._size.disk_warning(self._driver, self._saved.room))
+        if self._driver.archived >= self._next_review:
+            self._next_review = 2 * self._driver.archived
+            self._choose_kernel()
+
+    @property
+    def _allows_runs(self) -> bool:
+        """Whether the run-length kernel can play this game."""
+        return self._rules.board.solid and not self._rules.has_riders
+
+    def _choose_kernel(self) -> None:
+        driver = self._driver
+        cells_in_play = int(driver.cursors.max()) - self._rules.first_attacker(driver.archived)
+        is_too_long = driver.word_length != BITMAP_WORD and cells_in_play > _MOST_CELLS_RECUT
+        if not self._allows_runs or is_too_long or self._extent > _LAST_REVIEW:
+            return
+        counts = driver.state.counts
+        placed = max(1, driver.placed - self._placed_at_review)
+        singles, locksteps = counts[[turns.SINGLES, turns.LOCKSTEPS]] / placed
+        counts[[turns.SINGLES, turns.LOCKSTEPS]] = 0
+        self._placed_at_review = driver.placed
+        recent = RecentPlay(driver.word_length, singles, locksteps)
+        word_length = best_word_length(driver.archived_territory(), recent)
+        if word_length != driver.word_length:
+            self._change_kernel(word_length)
+
+    def _change_kernel(self, word_length: int) -> None:
+        earlier = self._driver
+        self._driver = self._new_driver(earlier.snapshot(), word_length)
+        earlier.archive.close()
+
+    def _new_driver(self, snapshot: Snapshot, word_length: int) -> AnyDriver:
+        if word_length == BITMAP_WORD:
+            return BitmapDriver(self._rules, self._end, snapshot)
+        return RunLengthDriver(self._rules, self._end, snapshot, word_length)
+
+    @property
+    def _extent(self) -> float:
+        """How far out the game has got, as a fraction of its final radius."""
+        filled = int(self._driver.cursors.min()) / self._end
+        placed = self._driver.placed / (self._rules.limit or math.inf)
+        return math.sqrt(min(1, max(filled, placed)))
+
+    @property
+    def _is_big(self) -> bool:
+        """Whether the game repays compiling its kernel."""
+        expected = min(self._end, self._rules.limit or self._end) * len(self._rules.factions) / 2
+        return max(expected, int(self._driver.cursors.max()) * 3 / 4) > _SQUARES_BEFORE_COMPILING
+
+    def _stop_bystanders(self) -> None:
+        """Stop the factions that have passed the end, if those before it avoid no others.
+
+        A faction that runs far ahead could otherwise hold up a window that it cannot touch. If the
+        limit is within reach, though, its pieces count towards that.
+        """
+        factions = self._rules.factions
+        if self._rules.limit and self._rules.limit < len(factions) * self._end:
+            return
+        inside = self._driver.cursors < self._end
+        avoid_others = (set(factions[index].avoids) - {index} for index in inside.nonzero()[0])
+        if inside.any() and not any(avoid_others):
+            self._driver.state.players[~inside, turns.PLAYING] = 0

@@ -1,0 +1,85 @@
+"""The rules of a game of factions as its kernels need them, and the state of a game in play."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from render.base.lattices import Cell
+from render.sim.board import Region
+from render.sim.storage.territory import Territory
+
+
+class FactionRules(NamedTuple):
+    """How one faction plays. Its two names are only for messages."""
+
+    name: str
+    piece_name: str
+    # The offsets that its piece attacks, and one direction of each line that the piece rides along.
+    leaps: list[Cell]
+    lines: list[Cell]
+    # The indices of the factions whose attacks it keeps out of.
+    avoids: list[int]
+
+
+class Rules(NamedTuple):
+    """All that decides where each piece goes. A window only decides when to stop looking."""
+
+    factions: list[FactionRules]
+    board_kind: str
+    board: Region
+    limit: int | None
+
+    def feared_by(self, faction: int) -> int:
+        """Return a bit for each faction that avoids this one."""
+        fearers = (index for index, other in enumerate(self.factions) if faction in other.avoids)
+        return sum(1 << fearer for fearer in fearers)
+
+    @property
+    def has_riders(self) -> bool:
+        """Whether any faction avoids a rider."""
+        return any(rules.lines and self.feared_by(i) for i, rules in enumerate(self.factions))
+
+    def first_attacker(self, index: int) -> int:
+        """Return an index below which no piece can leap to `index`, or to any higher one."""
+        numbering = self.board.numbering
+        leaps = (leap for faction in self.factions for leap in faction.leaps)
+        rings = max((numbering.ring_through(x, y) for x, y in leaps), default=0)
+        last_ring_out_of_reach = numbering.ring_of(index) - rings - 1
+        return numbering.count(last_ring_out_of_reach) if last_ring_out_of_reach >= 0 else 0
+
+
+class Position(NamedTuple):
+    """Where a game has got to, apart from its pieces."""
+
+    # For each faction, an index below which it can never place again.
+    cursors: list[int]
+    # For each faction, whether it still takes its turns.
+    playing: list[bool]
+    # The faction whose turn it is.
+    turn: int
+    placed: int
+
+    @property
+    def furthest_end(self) -> float:
+        """The highest index that the game can be played up to.
+
+        A faction is stopped once it has passed a window, and cannot then be brought back.
+        """
+        pairs = zip(self.cursors, self.playing, strict=True)
+        return min((cursor for cursor, is_playing in pairs if not is_playing), default=math.inf)
+
+
+class Snapshot(NamedTuple):
+    """A game between two turns. Either kernel can go on from it, and it is what is saved."""
+
+    # Every piece that has been placed, up to the highest cursor or the edge of a finite board.
+    territory: Territory
+    position: Position
+
+    @classmethod
+    def at_start(cls, rules: Rules) -> Snapshot:
+        """Return the game before its first turn."""
+        count = len(rules.factions)
+        position = Position([0] * count, [True] * count, turn=0, placed=0)
+        return cls(Territory(rules.board.numbering, count), position)
