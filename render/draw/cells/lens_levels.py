@@ -18,6 +18,7 @@ from render.base.jit import contiguous_array
 from render.base.lattices import Box, Lattice
 from render.base.lazy import np
 from render.base.progress import listener
+from render.base.resources import require_memory
 from render.draw.cells.pyramid import Pyramid, Texels
 from render.draw.lens import Lens
 from render.draw.viewport import Viewport
@@ -30,6 +31,10 @@ _FADE_FROM = 1.2
 # The most values, in all the levels together, that one picture holds. Each takes one or two bytes.
 # A picture that would need more reads coarser levels.
 _MOST_VALUES = 450_000_000
+# Reading more values than this takes seconds, so texels first grow by up to this factor. In a
+# picture that large, the difference is hard to see.
+_QUICK_VALUES = 150_000_000
+_QUICK_COARSENESS = 1.4
 # In pixels: how far from its centre a sample reads, and how far the filters spread a cell's colour.
 SAMPLE_REACH = 0.5
 _SPREAD = 3
@@ -59,11 +64,14 @@ def read_levels(
     if not pyramid.box.area:
         return []
     coarseness = 1.0
-    bands = _bands(lattice, pyramid.box, view, lens, coarseness)
-    while pyramid.channels * sum(band.box.area for band in bands) > _MOST_VALUES:
-        coarseness *= 1.1
+    while True:
         bands = _bands(lattice, pyramid.box, view, lens, coarseness)
+        values = pyramid.channels * sum(band.box.area for band in bands)
+        if values <= _MOST_VALUES and (values <= _QUICK_VALUES or coarseness > _QUICK_COARSENESS):
+            break
+        coarseness *= 1.1
 
+    require_memory(2 * values, "the board under the lens", "use a smaller size")
     wanted = [(band.level, band.box) for band in bands]
     held = {key: texels for key, texels in _latest.pop(pyramid, {}).items() if key in wanted}
     for level, box in wanted:
