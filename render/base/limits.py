@@ -70,7 +70,8 @@ LEAPS = Limit(32, "leaps in a piece")
 LABEL = Limit(10**15, "for a label")
 
 # Walks.
-MOVES = Limit(100_000_000, "moves in a walk")
+MOVES = Limit(100_000_000, "moves in a walk that keeps its route")
+COUNTED_MOVES = Limit(10**10, "moves in a walk whose only outputs are json")
 WALKERS = Limit(16, "walkers")
 VISITS = Limit(1_000_000, "visits to a square")
 REACH = Limit(1_000, "for a reach")

@@ -80,6 +80,7 @@ class Json(Output):
     """The facts about the simulation, as JSON: how it stopped, and its counts."""
 
     chunking = None
+    reads_only_facts = True
 
     def conflict_at(self, path: Path, is_named: bool) -> str:
         if not is_named and os.path.isfile(path) and _is_other_json(path):

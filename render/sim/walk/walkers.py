@@ -164,9 +164,10 @@ class WalkRules(Mover, MovingSimulation):
         "Whether a trapped piece retreats until a move is open. Each retreat counts as a move.",
     )
     limit: int = setting(
-        Integer(0, limits.MOVES, usual=(1, 20_000), unit="moves"),
+        Integer(0, limits.COUNTED_MOVES, usual=(1, 20_000), unit="moves"),
         2_000_000,
-        "The most moves that all the walkers together may make.",
+        "The most moves that all the walkers together may make. It may be over "
+        f"{limits.MOVES.most:,} only when every output is json.",
         "moves",
     )
     visits: int = optional_setting(
