@@ -9,7 +9,7 @@ import pytest
 import render
 from render.draw.cells import lens_levels
 from render.draw.cells.pyramid import Pyramid
-from tests.support.helpers import folder_of_frames, picture, pixels, run, save
+from tests.support.helpers import drawn_as, folder_of_frames, picture, pixels, run, save
 
 PAPER = (240, 230, 200)
 INKS = [(0, 0, 90), (220, 30, 0), (0, 200, 60)]
@@ -213,6 +213,14 @@ def test_panels_shots_and_sweeps_have_their_own_lenses():
     assert (both[:, SIDE:] == alone).all()
     assert (picture(flat | shots, SIDE, time=1.5) == alone).all()
     assert (pixels("output/scene/core=3.png", "RGBA") == alone).all()
+
+
+@pytest.mark.parametrize("ending", ["pdf", "svg"])
+def test_a_vector_file_shows_the_same_picture(ending, monkeypatch):
+    monkeypatch.setattr("render.draw.vector.substitutes._ENLARGED_SIDE", 400)
+    scene = game(15, {"rotate": 0.1, "span": 24})
+    difference = drawn_as(ending, scene, 200) - picture(scene, 200)
+    assert abs(difference).mean() < 4
 
 
 def test_a_callout_rings_its_square_where_the_lens_puts_it():

@@ -12,8 +12,11 @@ from typing import Any, NamedTuple
 from render.base.colour import Colour
 from render.base.lattices import Box, Lattice
 from render.base.lazy import Array, np
+from render.base.limits import EMBEDDED_PIXELS
 from render.base.progress import listener
+from render.base.resources import cores, map_in_threads
 from render.draw.cells.colours import ColouredPyramid
+from render.draw.cells.sampler import grid_sampler
 from render.draw.geometry.paths import Paths
 from render.draw.geometry.polygons import lines_of, shapely_lines
 from render.draw.pixels import (
@@ -25,7 +28,7 @@ from render.draw.pixels import (
 )
 from render.draw.projection.page_paths import PagePaths
 from render.draw.shapes import Outline
-from render.draw.viewport import Viewport
+from render.draw.viewport import Rect, Tile, Viewport
 
 # How far the edge of a clip may stray from the casing that it follows, in pixels.
 _CLIP_TOLERANCE = 0.05
@@ -109,6 +112,8 @@ def vector_cells(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) ->
     has none. Hexagons become merged runs, with an image under them that fills their hairlines with
     a neighbour's colour.
     """
+    if view.is_distorted:
+        return _cells_through_lens(lattice, coloured, view)
     seen = lattice.box_over(view.to_plane(view.visible.corners)).within(coloured.pyramid.box)
     if not seen.area:
         return None
@@ -137,6 +142,30 @@ def vector_cells(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) ->
     origin, across, down = view.to_page(lattice.to_plane(corner + steps))
     matrix = np.ravel([across - origin, down - origin, origin])
     return VectorCells(image, tuple(matrix.tolist()), fills)
+
+
+def _cells_through_lens(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) -> VectorCells:
+    """Return a grid under a lens, as an image of the page at the output's resolution or better."""
+    area = view.visible
+    zoom = min(
+        max(1, _ENLARGED_SIDE // max(area.size)),
+        (EMBEDDED_PIXELS.most / (area.width * area.height)) ** 0.5,
+        _LONGEST_GRID_SIDE / max(area.size),
+    )
+    box = view.box._replace(left=view.box.left - area.left, top=view.box.top - area.top)
+    zoomed = view._replace(
+        box=Rect(*(zoom * length for length in box)),
+        cell_size=zoom * view.cell_size,
+        bleed=zoom * view.bleed,
+    )
+    whole = Tile(0, 0, round(zoom * area.width), round(zoom * area.height))
+    pixels_of = grid_sampler(lattice, coloured, zoomed)
+    image = np.empty((whole.height, whole.width, 4), np.uint8)
+    strips = whole.split(whole.width, _GRID_BAND_ROWS)
+    for strip, pixels in zip(strips, map_in_threads(pixels_of, strips, cores()), strict=True):
+        listener().drawn(strip.top, whole.height)
+        image[strip.slices(whole)] = pixels
+    return VectorCells(image, (1 / zoom, 0, 0, 1 / zoom, area.left, area.top), [])
 
 
 def _texel_colours(lattice: Lattice, coloured: ColouredPyramid, level: int, box: Box) -> Words:
