@@ -22,7 +22,8 @@ CHAPTERS = {
     "Films": "trapped-film red-black-film reel",
     "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
     "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps",
-    "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom",
+    "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom "
+    "all-scales",
     "Other walks": "antelope long-leaper hex-walk euclidean-walk",
     "Other rules": "rose prime-rook agate labyrinth pinwheel tour",
     "Other factions": "shards three-factions knight-zebra alfil-dromedary hex-chase",
@@ -39,7 +40,7 @@ MOMENTS = {
     "reel": 6.5,
 }
 SHAPES = {
-    **dict.fromkeys(["poster", "atlas", "riso"], (420, 594)),
+    **dict.fromkeys(["poster", "atlas", "riso", "all-scales"], (420, 594)),
     **dict.fromkeys(["story", "reel"], (9, 16)),
     **dict.fromkeys(["trapped-film", "red-black-film"], (16, 9)),
     "triptych": (2, 1),

@@ -60,6 +60,8 @@ def edits_by_preset():
     for name in PRESETS:
         scene = loader(FILE)(preset(name))[1]
         for edit in offered_edits(scene):
+            if scene.camera.lens and edit["path"] in ("layers.0.width", "layers.0.vector"):
+                continue  # A lens refuses these for its cells, and says so.
             offers[identity_of(edit, scene, name)].append((name, edit))
     chance = random.Random(0)
     chosen = defaultdict(list)

@@ -12,6 +12,8 @@ import psutil
 import pytest
 from PIL import Image
 
+from render.scene.loader import load_file
+from render.studio.server import scene_routes
 from render.studio.server.app import ROUTES
 from tests.support.browser import studio
 from tests.support.helpers import FFMPEG, ROOT, files, run, save, wait_until
@@ -120,6 +122,12 @@ def test_the_released_routes_answer_as_they_did():
             assert finished(address)["files"] == ["output/walk-5.jpg"]
         assert ask(address, "save", text=scene["text"], version=disk["version"])["saved"]
     assert files() == ["output/walk-5.jpg", "walk-5-copy.yaml"]
+
+
+def test_the_gallery_plays_only_the_middle_of_a_huge_game(monkeypatch):
+    monkeypatch.setattr(scene_routes, "_THUMBNAIL_WINDOW", 101)
+    scene = scene_routes._with_small_game(load_file(ROOT / "configs/all-scales.yaml"))
+    assert scene.main_simulation.window == 101
 
 
 def drop(address, name, data):

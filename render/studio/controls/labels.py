@@ -168,7 +168,10 @@ def _can_draw(panel: Panel, mark: str, other_layers: Sequence[Layer]) -> bool:
     if layer is None:
         return False
     try:
-        bind(layer, panel.simulation, panel.seed).check_references(other_layers)
+        layer = bind(layer, panel.simulation, panel.seed)
+        layer.check_references(other_layers)
+        if panel.camera.lens:
+            layer.check_under_lens()
     except SceneError:
         return False
     return True
