@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from films import efforts, encoder, films
+from large_games import armies, hundred_trillion, trillion
 from processes import (
     FIRST_RELEASE,
     command,
@@ -338,6 +339,9 @@ JOBS = [
     walk,
     rules,
     huge,
+    trillion,
+    hundred_trillion,
+    armies,
     poster,
     looks,
     page,
@@ -358,6 +362,7 @@ if __name__ == "__main__":
         raise SystemExit(f"no job called {', '.join(unknown)}; there are: {', '.join(known)}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        os.environ["RENDER_GAMES"] = "none"  # A second run must not load what the first one played.
         print("| job | render | baseline | its cost | result | target | |\n" + "|---" * 7 + "|")
         for name in sys.argv[1:] or known:
             known[name]()

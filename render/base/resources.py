@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import os
-from _thread import allocate_lock
+from _thread import RLock
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -25,7 +25,7 @@ _SMALL_BYTES = 90_000_000
 
 # Work that should be finished even after Ctrl-C, such as saving a game, holds this lock. The
 # command then waits for it before it exits.
-tidying_up = allocate_lock()
+tidying_up = RLock()
 
 
 class _MemoryFiles(NamedTuple):

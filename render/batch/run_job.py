@@ -60,8 +60,25 @@ def run_job(
         return Outcome({}, error)
 
 
-def run_job_in_worker(job: Job, run: Run | None, threads: int) -> Outcome:
+class _WorkerListener(Listener):
+    """Records a worker's messages, and tells `on_progress` each task and whether it is done."""
+
+    def __init__(self, on_progress: Callable[[str, bool], None] | None) -> None:
+        self.messages = Recorder()
+        self._on_progress = on_progress
+
+    def progress(self, task: str, done: float, total: float) -> None:
+        if self._on_progress:
+            self._on_progress(task, done >= total)
+
+    def hear(self, event: str, value: object) -> None:
+        self.messages.hear(event, value)
+
+
+def run_job_in_worker(
+    job: Job, run: Run | None, threads: int, on_progress: Callable[[str, bool], None] | None = None
+) -> Outcome:
     """Run a job, and return its messages in the outcome, since a worker cannot show them."""
-    messages = Recorder()
-    with listening(messages):
-        return run_job(job, run, threads)._replace(messages=messages)
+    worker = _WorkerListener(on_progress)
+    with listening(worker):
+        return run_job(job, run, threads)._replace(messages=worker.messages)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from render.base.errors import RenderError, SceneError, as_render_errors, distinct_errors
+from render.base.progress import listener
 from render.batch.plan.outputs import Request, choose_outputs
 from render.batch.plan.planner import Plan, plan
 from render.cli.console import Console
@@ -181,6 +182,8 @@ def _choose_executor(full_plan: Plan, options: Namespace) -> LocalExecutor:
     if options.scheduler:
         from render.batch.executors.cluster import Cluster
 
+        if options.games:
+            listener().warn("--games does not reach a cluster: set RENDER_GAMES on its workers")
         return Cluster(options.scheduler, threads, full_plan.job_count)
     processes = min(threads, full_plan.job_count)
     if processes > 1:

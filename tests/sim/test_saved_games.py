@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 import platformdirs
+import psutil
 import pytest
 
 import render
@@ -280,6 +281,23 @@ def test_ctrl_c_saves_the_game():
     assert process.wait(60) == 130
     assert saved_window() > 1
     assert_continues_correctly()
+
+
+@pytest.mark.slow
+def test_ctrl_c_saves_the_games_of_a_sweep():
+    sweep = "sweep={simulation.factions.0.piece: [knight, camel]}"
+    options = ["--set", sweep, "--format", "json", "--jobs", 2, "--games", "games"]
+    process = start(knights(9_000_001), *options)
+
+    def are_playing():  # By then each has loaded its kernels, and has a thread to compress with.
+        workers = psutil.Process(process.pid).children()
+        return sum(worker.num_threads() > 2 for worker in workers) == 2
+
+    wait_until(are_playing)
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(60) == 130
+    assert "Traceback" not in process.stderr.read()
+    assert run("--list", "games", "--games", "games").stdout.count("on spiral; window") == 2
 
 
 @pytest.mark.slow

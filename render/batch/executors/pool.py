@@ -16,13 +16,17 @@ import os
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from render.base.errors import RenderError, as_render_errors
+from render.base.resources import tidying_up
 from render.batch.executors.local import RemoteExecutor
 from render.batch.jobs import Job
 from render.batch.run_job import Outcome, run_job_in_worker
 from render.export.video import ffmpeg
+from render.sim.factions.game_folder import PLAYING_TASK
 from render.sim.run import Run
 
 if TYPE_CHECKING:
@@ -33,6 +37,14 @@ if TYPE_CHECKING:
 _MOST_WORKERS_ON_WINDOWS = 61
 # How long to wait for a killed process to disappear.
 _DYING_SECONDS = 0.4
+# A worker is playing a game if it has reported on one this recently. It has this long to save it.
+_PLAYING_SECONDS = 1
+_SAVING_SECONDS = 60
+
+# For each worker, two numbers in shared memory: the time at which it last reported on a game, and 1
+# once it must stop.
+_PLAYED_AT, _MUST_STOP = range(2)
+_signals: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
 
 
 class Pool(RemoteExecutor):
@@ -102,7 +114,10 @@ def _start_worker() -> Any:
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
     our_end, worker_end = context.Pipe()
-    context.Process(target=_serve, args=(worker_end,), daemon=True).start()
+    signals = context.RawArray("d", 2)
+    worker = context.Process(target=_serve, args=(worker_end, signals), daemon=True)
+    worker.start()
+    _signals[worker] = signals
     worker_end.close()
     return our_end
 
@@ -118,6 +133,7 @@ def stop_workers(may_be_busy: bool = True) -> None:
         return
     import psutil
 
+    _let_games_be_saved(workers)
     # The encoders are found from outside. A worker may be too deep in a library to handle a
     # signal, and on Windows it cannot handle one at all.
     encoders = []
@@ -139,16 +155,43 @@ def stop_workers(may_be_busy: bool = True) -> None:
             psutil.wait_procs(encoders, _DYING_SECONDS)
 
 
+def _let_games_be_saved(workers: list[Any]) -> None:
+    """Interrupt the workers that are playing games, and wait while they save them and exit."""
+    playing = [
+        worker
+        for worker in workers
+        if worker in _signals and time.time() - _signals[worker][_PLAYED_AT] < _PLAYING_SECONDS
+    ]
+    for worker in playing:
+        _signals[worker][_MUST_STOP] = 1
+    with tidying_up:
+        deadline = time.time() + _SAVING_SECONDS
+        for worker in playing:
+            # A worker that has finished its game in the meantime says so, and is not waited for.
+            while worker.is_alive() and _signals[worker][_PLAYED_AT] and time.time() < deadline:
+                worker.join(0.02)
+
+
 # The rest runs in the workers.
 
 
-def _serve(pipe: Any) -> None:
+def _serve(pipe: Any, signals: Any) -> None:
     """Run the jobs that arrive on a pipe, until it closes."""
     _tie_to_parent()
-    with suppress(EOFError, OSError):
+
+    def on_progress(task: str, is_done: bool) -> None:
+        is_playing = task == PLAYING_TASK and not is_done
+        if is_playing and signals[_MUST_STOP]:
+            raise KeyboardInterrupt
+        signals[_PLAYED_AT] = time.time() if is_playing else 0
+
+    run_job = partial(run_job_in_worker, on_progress=on_progress)
+    with suppress(EOFError, OSError, KeyboardInterrupt):
         while True:
-            # Nothing is kept in a variable, so a job's run is freed before the next one arrives.
-            pipe.send(run_job_in_worker(*pipe.recv()))
+            # The job is kept in no variable, so its run is freed before the next one arrives.
+            outcome = run_job(*pipe.recv())
+            signals[_PLAYED_AT] = 0
+            pipe.send(outcome)
 
 
 def _tie_to_parent() -> None:

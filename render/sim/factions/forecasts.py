@@ -17,6 +17,7 @@ from render.base.errors import RenderError
 from render.base.progress import listener
 from render.base.resources import format_bytes, free_memory
 from render.sim.factions.driver import AnyDriver
+from render.sim.factions.game_folder import PLAYING_TASK
 from render.sim.factions.rules import Rules
 
 # The index that a cursor must pass before a rider's spread is measured.
@@ -83,7 +84,7 @@ class TimeForecast:
         self._growth = Growth(steepest=4 if rules.has_riders else 2)
         self._began = time.monotonic()
         self._fraction = 0.0
-        listener().progress("playing", 0, 1)
+        listener().progress(PLAYING_TASK, 0, 1)
 
     @property
     def seconds(self) -> float:
@@ -98,7 +99,7 @@ class TimeForecast:
         if left > 0 or extent == 1:
             # A fraction that fell would be taken for a new task.
             self._fraction = max(self._fraction, seconds / max(seconds + left, 1e-9))
-        listener().progress("playing", self._fraction, 1)
+        listener().progress(PLAYING_TASK, self._fraction, 1)
 
 
 class SizeForecast:

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 VARIABLE = "RENDER_GAMES"
+# The task in the progress reports of a game that may be saved.
+PLAYING_TASK = "playing"
 # The most that the games in the user's cache may take together.
 CACHE_BYTES = 2_000_000_000
 

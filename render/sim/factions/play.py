@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 
 from render.base import limits
+from render.base.progress import listener
 from render.base.resources import tidying_up
 from render.sim import kernel_support
 from render.sim.board import Region
@@ -49,6 +50,8 @@ def play(rules: Rules, kept: Region) -> Snapshot:
     if snapshot is None or end > snapshot.position.furthest_end:
         snapshot = Snapshot.at_start(rules)
     if not _is_over(rules, snapshot.position, end):
+        if snapshot.position.placed:
+            listener().note(f"going on from a saved game of {snapshot.position.placed:,} pieces")
         snapshot = _Match(rules, end, snapshot, saved).play()
     return snapshot._replace(territory=snapshot.territory.cut(end))
 
