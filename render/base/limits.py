@@ -67,6 +67,8 @@ OUTPUTS = Limit(64, "outputs")
 # Pieces and labels.
 LEAP = Limit(1_000, "cells in a leap")
 LEAPS = Limit(32, "leaps in a piece")
+EXACT_MOVES = Limit(256, "moves listed for a piece")
+CYCLE = Limit(32, "pieces in a cycle")
 LABEL = Limit(10**15, "for a label")
 
 # Walks.
