@@ -79,15 +79,16 @@ VISITS = Limit(1_000_000, "visits to a square")
 REACH = Limit(1_000, "for a reach")
 RANKS = Limit(16, "formulas in a rank")
 LOOKS_AHEAD = Limit(20_000_000, "squares that seen and exits look at in one move")
-UNVISITED = Limit(100_000_000, "labels, for a b-file of the unvisited ones")
+UNVISITED = Limit(100_000_000, "labels, for a b-file of squares or of the unvisited ones")
 
-# Boards, and games of factions.
+# Boards, games of factions, and colourings.
 FACTIONS = Limit(16, "factions")
 BOARD_SIZE = Limit(10_000_001, "squares across a board or window, for leapers on the spiral")
 SQUARES = Limit(BOARD_SIZE.most**2, "pieces in a game of leapers on the spiral")
 OTHER_BOARD_SIZE = Limit(200_001, "squares across, for a walk, a rider or another board")
 OTHER_SQUARES = Limit(OTHER_BOARD_SIZE.most**2, "pieces, with a rider or on another board")
 SQUARES_IN_PLAY = Limit(2_000_000_000, "labels between two factions' next squares, with riders")
+COLOURING_SIZE = Limit(5_001, "squares across, for a colouring")
 
 # What the marks draw.
 LABELS = Limit(250_000, "squares in view for labels; past it they are left out")

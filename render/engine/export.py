@@ -61,7 +61,7 @@ def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: in
     steps = scene.main_simulation.fewest_steps
     for output, path in files:
         if output.reads_rows:
-            require_rows(steps)
+            require_rows(steps, scene.main_simulation.table_too_large_fix)
         elif isinstance(output, Still):
             require_room_for_table(timeline.page_at(output.time).first_panel)
         elif isinstance(output, Film):
@@ -77,7 +77,7 @@ def require_room_for_table(panel: Panel) -> None:
     uses = {layer.traits.table_use for layer in panel.visible_layers}
     is_partly_shown = panel.reveal.fraction != 1 or panel.trail is not None
     if TableUse.ALWAYS in uses or (TableUse.IF_PARTLY_SHOWN in uses and is_partly_shown):
-        require_rows(panel.simulation.fewest_steps)
+        require_rows(panel.simulation.fewest_steps, panel.simulation.table_too_large_fix)
 
 
 def require_room_to_draw(renderer: SceneRenderer, output: Output, threads: int, task: str) -> None:
@@ -133,6 +133,7 @@ class LocalExportContext(ExportContext):
     ) -> None:
         self.renderer = renderer
         self.run = renderer.run
+        self.seed = renderer.scene.main_panel.seed
         self.task = task
         self.threads = threads
         self.output = output

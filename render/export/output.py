@@ -25,6 +25,7 @@ from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.export.recipe import Chunking, is_sealed, read_recipe
+from render.formulas.terms import Formula
 from render.schema.containers import Nullable
 from render.schema.scalars import Integer, Name, Number, String
 from render.schema.sections import Section, optional_setting, setting
@@ -59,6 +60,8 @@ class ExportContext(Protocol):
 
     # The result of the scene's main simulation.
     run: Run
+    # The seed of the panel that shows it.
+    seed: int
     # The one line of ASCII JSON to embed in the file.
     recipe: str
     # How many threads the format may use.
@@ -163,6 +166,11 @@ class Output(Section):
 
     def check_simulation(self, simulation: Simulation) -> None:
         """Refuse settings that do not suit the scene's simulation."""
+
+    @property
+    def formulas(self) -> list[Formula]:
+        """The formulas of fields that it reads."""
+        return []
 
     @property
     def ending(self) -> str:

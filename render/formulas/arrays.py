@@ -28,16 +28,23 @@ _LONGEST_SIEVE = 200_000_000
 _NOISE_BATCH = 16_384
 
 
-def evaluate(formula: Formula, values_of: Callable[[str], Array], place: SourceLocation) -> Array:
+def evaluate(
+    formula: Formula,
+    values_of: Callable[[str], Array],
+    place: SourceLocation,
+    is_exact: bool = False,
+) -> Array:
     """Return a formula's value on each of N squares. Errors point at `place`.
 
     `values_of` gives the N values of a name. A formula with no names gives an array of one number.
+    With `is_exact`, it is an error to reach 2^53 at any stage, since digits would then be lost.
     """
     named = {name: values_of(name).astype(np.float64, copy=False) for name in formula.names}
     has_gaps = any(np.isnan(values).any() for values in named.values())
     try:
         with np.errstate(all="raise", under="ignore"):
-            values = _Evaluation(formula.seed, has_gaps).evaluate(formula.term, named)
+            evaluation = _ExactEvaluation if is_exact else _Evaluation
+            values = evaluation(formula.seed, has_gaps).evaluate(formula.term, named)
     except FloatingPointError as error:
         raise _no_value(formula, str(error), place) from None
     if (np.abs(values) > _LARGEST).any():
@@ -104,6 +111,16 @@ class _Evaluation:
         return values
 
 
+class _ExactEvaluation(_Evaluation):
+    """An evaluation in which every term must stay where a float holds each whole number."""
+
+    def evaluate(self, term: Term, named: Mapping[str, Array]) -> Array:
+        values = super().evaluate(term, named)
+        if (np.abs(values) >= LARGEST_WHOLE).any():
+            raise FloatingPointError("inexact")
+        return values
+
+
 def _power(base: Array, exponent: Array) -> Array:
     """Raise to a power, exactly where the operands and the result are whole numbers.
 
@@ -130,6 +147,9 @@ def _no_value(formula: Formula, complaint: str, place: SourceLocation) -> SceneE
     if "overflow" in complaint:
         cause = "overflows"
         fix = "use smaller powers, or divide first"
+    elif "inexact" in complaint:
+        cause = "reaches 2^53 on some square, and so would lose digits"
+        fix = "use smaller numbers, or take a remainder with % at each stage"
     elif "whole" in complaint:
         cause = "needs the factors or digits of a number over 2^53, which is not held exactly"
         fix = "use smaller numbers"

@@ -179,10 +179,11 @@ class Scene(PageSettings, _Origin):
 
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()
-        pitches = [sound.by for sound in self.sound if isinstance(sound, Notes)]
-        if any(formula.is_random for formula in pitches):
+        formulas = [sound.by for sound in self.sound if isinstance(sound, Notes)]
+        formulas += [formula for output in self.outputs for formula in output.formulas]
+        if any(formula.is_random for formula in formulas):
             unused.pop("seed", None)
-        if any("data" in formula.names for formula in pitches):
+        if any("data" in formula.names for formula in formulas):
             unused.pop("data", None)
         if not self.sweep:
             unused["sample"] = "it picks from a sweep, and this scene has none"
@@ -215,10 +216,15 @@ class Scene(PageSettings, _Origin):
         return bool(self.shots) or super().changes_in_time
 
     @property
-    def main_simulation(self) -> Simulation:
-        """The simulation whose facts are the scene's: that of the first shot's first panel."""
+    def main_panel(self) -> Panel:
+        """The first shot's first panel."""
         first_page = self.shots[0] if self.shots else self
-        return first_page.first_panel.simulation
+        return first_page.first_panel
+
+    @property
+    def main_simulation(self) -> Simulation:
+        """The simulation whose facts are the scene's: that of `main_panel`."""
+        return self.main_panel.simulation
 
     @property
     def simulations(self) -> set[Simulation]:

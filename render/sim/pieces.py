@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from render.base import limits
 from render.base.errors import MeaninglessError, SceneError, SourceLocation, quoted, suggestion
 from render.base.lattices import SQUARE, Box, Cell, Cells, Lattice
-from render.base.lazy import np
+from render.base.lazy import Array, np
 from render.schema.containers import ListOf, Pair
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, is_null, to_node
 from render.schema.scalars import Choice, Integer, parse_number
@@ -150,6 +150,16 @@ class Piece(NamedTuple):
         """Return one of the two directions of each line that it rides along."""
         rides = (ride for moves in self.moves for ride in moves.rides)
         return sorted(ride for ride in _all_images(rides, lattice) if ride > (0, 0))
+
+    def attacks(self, offsets: Cells, lattice: Lattice) -> Array:
+        """Return whether it attacks each of N × 2 offsets from its square. Nothing blocks it."""
+        x, y = offsets.T
+        hits = np.zeros(len(offsets), bool)
+        for dx, dy in self.leaps(lattice):
+            hits |= (x == dx) & (y == dy)
+        for dx, dy in self.lines(lattice):
+            hits |= (x * dy == y * dx) & offsets.any(axis=1)
+        return hits
 
     def symmetry_warning(self, lattice: Lattice) -> str:
         """Return a warning if its leaps look like single directions, or else "".

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 BYTES_PER_ROW = 140
 # Two colours look alike if no channel differs by more than this, out of 255.
 _ALIKE_LEVELS = 40
+_DRAW_TERRITORY = "on a board this large, draw cells in the factions' colours, with no reveal"
 
 # Some rows of a run's table, in order.
 Rows: TypeAlias = "Array | slice"
@@ -85,6 +86,8 @@ class Feature(Enum):
     MOVES = "moves"
     # Its players own the squares that they take, and attack others.
     FACTIONS = "factions"
+    # It gives each square a whole number, and its run has `values`.
+    VALUES = "values"
 
 
 class Simulation(Section):
@@ -113,6 +116,15 @@ class Simulation(Section):
     in_this_game: ClassVar[str] = "in this game"
     # For messages, as in "the fill mark needs a walk, and factions make no moves".
     why_no_moves: ClassVar[str] = "this game makes no moves"
+    # What to do if there is no memory for its table.
+    table_too_large_fix: ClassVar[str] = _DRAW_TERRITORY
+    # The facts that change as it is revealed. All the others describe the finished run.
+    reveal_facts: ClassVar[tuple[str, ...]] = ("step", "label")
+    # What a b-file can be `of`, besides each named player.
+    sequences: ClassVar[tuple[str, ...]] = ("route", "unvisited", "squares")
+    # The field that gives a b-file's terms, and the index of its first, when it is not told.
+    default_term: ClassVar[str] = "label"
+    default_offset: ClassVar[int] = 1
 
     # These two are settings of the scene, which hands them over with `given`.
     data: Data | None = None
@@ -145,7 +157,7 @@ class Simulation(Section):
 
     @property
     def default_sequence(self) -> str:
-        """What a b-file lists when it is not told: "route", or a player's name."""
+        """What a b-file lists when it is not told: one of `sequences`, or a player's name."""
         return "route"
 
     @property
@@ -200,9 +212,8 @@ class Simulation(Section):
         raise NotImplementedError
 
 
-def require_rows(count: int) -> None:
-    """Raise a `RenderError` unless there is memory for a table of `count` rows."""
-    fix = "on a board this large, draw cells in the factions' colours, with no reveal"
+def require_rows(count: int, fix: str = _DRAW_TERRITORY) -> None:
+    """Raise a `RenderError` that suggests `fix`, unless `count` rows of a table fit in memory."""
     require_memory(count * BYTES_PER_ROW, f"a row for each of {count:,} pieces", fix)
 
 
@@ -252,6 +263,8 @@ class Run:
     routes: Sequence[Rows] = ()
     # The owner of each cell, in a game of factions.
     territory: Territory | None = None
+    # The number that the game gave each row's square, if it offers `Feature.VALUES`.
+    values: Array | None = None
     # Whether any square has more than one row.
     revisits = False
     # In a game that its limit cut short, the index below which every square is final, if known.
@@ -287,6 +300,13 @@ class Run:
         """Return the squares passed over to place the piece that comes after `step` pieces.
 
         Returns None if no piece is placed then, or if this kind of game places none.
+        """
+        return None
+
+    def deciding_rows(self, step: int) -> Array | None:
+        """Return the rows whose values decide that of the square that comes after `step` others.
+
+        Returns None if no square comes then, or if this kind of game gives no values.
         """
         return None
 

@@ -12,3 +12,21 @@
 # Rules that look at the route.
 
 # Colourings, and b-files with a term.
+- oeis: A274641
+  by: N. J. A. Sloane, after Zak Seidov and Kerry Mitchell
+  simulation: {kind: colouring, piece: queen, window: 11}
+  begins: [0,1,2,3,1,2,3,4,5,0,3,5,1,0,5,4,2,0,4,1,5,0,1,3,4,2,6,7,4,3,8,6,7,2,9,10,3,6,7,5,2,8,4,6,7,8,9,10,11,5]
+- oeis: A308884
+  by: N. J. A. Sloane
+  simulation: {kind: colouring, piece: knight, window: 11}
+  begins: [0,0,0,0,1,1,1,2,2,1,1,1,1,2,2,1,2,3,3,2,0,1,3,2,1,0,3,3,3,2,0,1,3,3,1,0,0,0,3,3,0,0,0,2,1,3,3,0,0,0]
+- oeis: A395357
+  by: N. J. A. Sloane
+  simulation: {kind: factions, window: 11}
+  bfile: {of: squares, offset: 0, term: "if(visited, label * (1 - 2 * faction), 0)"}
+  begins: [0,-1,2,-3,-4,5,-6,0,0,9,-10,11,-12,0,0,15,0,0,0,0,20,21,0,0,-24,-25,0,0,0,0,30,31,0,0,-34,-35,36,-37]
+- oeis: A392180
+  by: N. J. A. Sloane
+  simulation: {kind: factions, window: 11}
+  bfile: {of: squares, offset: 0, term: "if(visited, 1 - 2 * faction, 0)", sum: true}
+  begins: [1,0,1,0,-1,0,-1,-1,-1,0,-1,0,-1,-1,-1,0,0,0,0,0,1,2,2,2,1,0,0,0,0,0,1,2,2,2,1,0,1,0,0,0,1,0,1,1,0,0]

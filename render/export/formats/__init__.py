@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from render.export.formats.animated_images import Apng, Webp
-from render.export.formats.data import BFile, Csv, Json
+from render.export.formats.bfile import BFile
+from render.export.formats.data import Csv, Json
 from render.export.formats.frames import Frames
 from render.export.formats.gif import Gif
 from render.export.formats.images import Jpeg, Png, Tiff

@@ -84,22 +84,22 @@ def _measure(run: Run) -> float:
 
 
 def _classify_cells(run: Run, cells: Cells) -> Array:
-    """Classify each cell: 0 if it is empty, or else its faction or its heading, counted from 1.
+    """Classify each cell: 0 if it is empty, or else its owner or its heading, counted from 1.
 
     A cell's heading is the direction in which the walk left it.
     """
     lookup = BoardLookup(run)
     if run.territory:
         return lookup.owners(cells.reshape(-1, 2)).reshape(cells.shape[:-1]).astype(np.int64) + 1
-    headings = np.ones(len(run.points) + 1, np.int64)
-    headings[-1] = 0  # An unvisited square has the row -1, and so gets this.
+    # An unvisited square has the row -1, and so gets the 0 at the end.
+    classes = np.append(run.owners.astype(np.int64) + 1, 0)
     for rows in run.routes:
         points = run.points[rows]
         dx, dy = np.diff(points, axis=0, append=points[-1:]).T
         turns = np.arctan2(dy, dx) / math.tau
-        headings[:-1][rows] += np.floor(turns * _HEADINGS).astype(int) % _HEADINGS
+        classes[:-1][rows] += np.floor(turns * _HEADINGS).astype(int) % _HEADINGS
     labels = run.region.numbering.indices(cells) + run.simulation.board.first
-    return np.asarray(headings[lookup.first_rows(labels)])
+    return np.asarray(classes[lookup.first_rows(labels)])
 
 
 def _pattern_counts(kinds: Array) -> Array:

@@ -49,6 +49,13 @@ class BoardLookup:
         data = self.run.simulation.data
         return data.at(labels) if data else np.full(len(labels), np.nan)
 
+    def values(self, labels: Array) -> Array:
+        """Return the number that the game gave each label's square, or 0 if it gave none."""
+        if self.run.values is None:
+            return np.zeros(len(labels), np.int64)
+        rows = self.first_rows(labels)
+        return np.where(rows == NONE, 0, self.run.values[rows])
+
     def is_occupied(self, labels: Array, cells: Cells) -> Array:
         """Return whether each square was visited or holds a piece."""
         return self.visits(labels, cells) > 0

@@ -267,7 +267,8 @@ class Layer(Section):
                 field = FIELDS[name]
                 is_along_own_line = name == "direction" and self.traits.draws_lines
                 if not (field.has_meaning_in(self.simulation) or is_along_own_line):
-                    why = f"{self.simulation.in_this_game}, {field.warning_ending}"
+                    ending = field.warning_ending.format(default=self.simulation.default_field)
+                    why = f"{self.simulation.in_this_game}, {ending}"
                     warnings[path] = f"reads {name}, but {name} has no meaning {why}"
         return warnings
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 
 from render.base.colour import Colour
 from render.base.lattices import Cells, Points
-from render.base.lazy import np
+from render.base.lazy import Array, np
 from render.draw.shapes import Instances, Outline, Shape
 from render.draw.text.glyphs import symbol
 from render.schema.colours import ColourType
@@ -45,7 +45,8 @@ class ArrowsMark(SelectiveLayer):
     For a walker, they show its possible moves. The chosen move is bold, moves to used or forbidden
     squares are faint, and the squares that trap it have rings. For factions, a ring shows where the
     next piece goes, and each square that the piece passes over has a cross, with an arrow from its
-    attacker.
+    attacker. In a colouring, a ring shows the next square, and an arrow points from it to the
+    nearest square that it attacks with each lower value.
     """
 
     color: Colour | None = setting(
@@ -84,6 +85,9 @@ class ArrowsMark(SelectiveLayer):
         skipped = run.skipped_squares(int(context.step))
         if skipped is not None:
             yield from self._explain_placement(context, skipped)
+        deciding = run.deciding_rows(int(context.step))
+        if deciding is not None:
+            yield from self._explain_value(context, deciding)
 
     def _explain_move(self, context: MarkContext, walker: int) -> Iterator[Shape]:
         """Yield an arrow for each of a walker's possible moves, and rings if it is trapped."""
@@ -140,6 +144,17 @@ class ArrowsMark(SelectiveLayer):
         glyph = symbol(run.simulation.players[player].piece.glyph)
         preview = Instances.of(glyph, points, _PREVIEW_SIZE, colour.faded(_PREVIEW_OPACITY))
         yield preview._replace(turns=-context.view.turns)
+
+    def _explain_value(self, context: MarkContext, deciding_rows: Array) -> Iterator[Shape]:
+        """Yield a ring on the next square, and an arrow to each square that decides its value."""
+        next_row = int(context.step)
+        if not self.is_drawn(context.run_samples.rows)[next_row]:
+            return
+        points = context.run.points
+        ink = self.color or context.theme.ink
+        for row in deciding_rows:
+            yield _arrow(points[next_row], points[row], self.width, ink)
+        yield _rings(points[next_row][None], self.width, ink)
 
 
 def _move_targets(context: MarkContext, walker: int, route: Samples, moves: int) -> Cells:

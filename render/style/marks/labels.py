@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from render.base import limits
 from render.base.colour import Colour, ink_for
@@ -13,17 +13,20 @@ from render.base.progress import listener
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport, rotate_points
+from render.formulas.terms import Formula
 from render.schema.containers import Nullable
 from render.schema.lengths import LengthType
 from render.schema.scalars import Choice
 from render.schema.sections import setting
 from render.schema.value_type import Affects
+from render.sim.run import Simulation
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer, needed_fields
 from render.style.layers.layer import DrawnOn, MarkContext, Traits
 from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, Scale, faded
+from render.style.scales.fields import FIELDS, FieldFormula
 from render.style.text.fonts import FontSettings
 from render.style.text.typesetting import ILLEGIBLE_EM, upright_text
 
@@ -68,10 +71,10 @@ class LabelsMark(FontSettings, DataLayer):
         affects=Affects.PATHS,
     )
     show: str = setting(
-        Choice("number", ("label", "step")),
+        Choice("number", ("label", "step", "value")),
         "label",
-        "Which number is shown: the square's label, or the step that reached it. With step, a "
-        "square that was never reached is left blank.",
+        "Which number is shown: the square's label, the step that reached it, or its value in a "
+        "colouring. With step, a square that was never reached is left blank.",
     )
     at: str = setting(
         Choice("place", _POSITIONS),
@@ -94,6 +97,12 @@ class LabelsMark(FontSettings, DataLayer):
     def traits(self) -> Traits:
         return super().traits._replace(reads_picture_under=self.color is None)
 
+    def fitted_to(self, simulation: Simulation) -> Self:
+        if not FIELDS[self.show].has_meaning_in(simulation):
+            cause = f"a square has no {self.show} to show {simulation.in_this_game}"
+            raise self.error("show", cause, "show label or step")
+        return self
+
     def workload(self, context: MarkContext) -> Workload:
         count = context.board_in_view.area
         if self.of != "board":
@@ -110,8 +119,8 @@ class LabelsMark(FontSettings, DataLayer):
         samples, rows = self._squares_in_view(context)
         rows = self.drawn_rows(samples, rows)
         face = self.typeface
-        numbers = samples.labels if self.show == "label" else samples.steps
-        lines = [set_line(str(number), face) for number in numbers[rows].tolist()]
+        numbers = FieldFormula(Formula.named(self.show)).inputs(samples)[self.show]
+        lines = [set_line(str(number), face) for number in numbers[rows].astype(np.int64).tolist()]
 
         position = _POSITIONS[self.at]
         widths = np.array([max(line.width, 1e-6) for line in lines])

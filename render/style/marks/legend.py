@@ -1,8 +1,9 @@
 """The `legend` mark, which explains another layer's colours.
 
-A legend takes one of three forms: named swatches for the players, a bar of flat bands for a scale
-with a few steps, or a bar with a gradient. It must be measured before it can be placed, so each
-form is built as a `_LegendBlock`, which has a size and can then be drawn anywhere.
+A legend takes one of three forms: named swatches for the players or for a colouring's few values, a
+bar of flat bands for a scale with a few steps, or a bar with a gradient. It must be measured before
+it can be placed, so each form is built as a `_LegendBlock`, which has a size and can then be drawn
+anywhere.
 """
 
 from __future__ import annotations
@@ -144,6 +145,10 @@ class LegendMark(FontSettings, PageLayer):
 
         if scale.follows_players and theme.players:
             return builder.swatches(names, colours_of(np.arange(len(names))), is_column)
+        classes = range(math.ceil(min(low, high)), math.floor(max(low, high)) + 1)
+        if scale.follows_class and classes and classes.stop - classes.start <= _MOST_BANDS:
+            numbers = [_format_tick(number, decimals=0) for number in classes]
+            return builder.swatches(numbers, colours_of(np.array(classes, float)), is_column)
         if scale.steps and scale.steps <= _MOST_BANDS and not scale.wave:
             return builder.banded_bar(np.linspace(low, high, scale.steps + 1), colours_of)
         return builder.gradient_bar(low, high, colours_of)

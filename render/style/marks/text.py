@@ -39,7 +39,7 @@ from render.style.layers.page_layer import (
     page_text,
     position_setting,
 )
-from render.style.text.facts import REVEAL_FACTS, check_facts, fact_names_in, fill_in_facts
+from render.style.text.facts import check_facts, fact_names_in, fill_in_facts
 from render.style.text.fonts import FontSettings
 from render.style.text.typesetting import ILLEGIBLE_EM, Paragraphs
 
@@ -189,7 +189,7 @@ class TextMark(FontSettings, PageLayer):
 
     @property
     def traits(self) -> Traits:
-        follows_reveal = not fact_names_in(self.text).isdisjoint(REVEAL_FACTS)
+        follows_reveal = not fact_names_in(self.text).isdisjoint(self.simulation.reveal_facts)
         return super().traits._replace(follows_reveal=follows_reveal)
 
     @property

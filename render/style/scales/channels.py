@@ -98,7 +98,8 @@ class Scale(Section):
     by: Formula = setting(
         Nullable(FormulaType(FIELDS), "auto"),
         None,
-        "The field or formula to follow. auto is manhattan for a walk, and faction for factions.",
+        "The field or formula to follow. auto is manhattan for a walk, faction for factions, and "
+        "value for a colouring.",
     )
     center: tuple[float, float] = setting(
         POINT,
@@ -334,6 +335,12 @@ class ColourScale(Scale):
         """Whether its field is just the index of a faction or a walker."""
         term = self.by.term
         return isinstance(term, str) and FIELDS[term].is_player_index
+
+    @property
+    def follows_class(self) -> bool:
+        """Whether its field is just a whole number that stands for a class of squares."""
+        term = self.by.term
+        return isinstance(term, str) and FIELDS[term].is_class
 
     @property
     def takes_players_colours(self) -> bool:

@@ -145,6 +145,11 @@ def data(probe: Probe) -> Array:
     return probe.samples.read_squares(lambda squares: squares.lookup.data(squares.labels))
 
 
+def value(probe: Probe) -> Array:
+    """The number that a colouring gives the square, counting from 0."""
+    return probe.samples.read_squares(lambda squares: squares.lookup.values(squares.labels))
+
+
 class FieldDefinition(NamedTuple):
     """All that the program knows about one field. Its function's docstring is its help text."""
 
@@ -159,7 +164,10 @@ class FieldDefinition(NamedTuple):
     is_player_index: bool = False
     # It depends on the square's owner alone, so it can be read once for each player.
     depends_only_on_owner: bool = False
-    # The feature without which it means nothing, and how to end a warning that says so.
+    # Its values are whole numbers that stand for classes, so a legend lists them if they are few.
+    is_class: bool = False
+    # The feature without which it means nothing, and how to end a warning that says so. In that,
+    # {default} stands for the simulation's default field.
     feature: Feature | None = None
     warning_ending: str = ""
 
@@ -182,7 +190,7 @@ FIELDS: dict[str, FieldDefinition] = {
         direction,
         needs_occupant=True,
         feature=Feature.MOVES,
-        warning_ending="which make no moves: try angle",
+        warning_ending="where nothing moves: try angle",
     ),
     "faction": FieldDefinition(
         faction,
@@ -197,7 +205,7 @@ FIELDS: dict[str, FieldDefinition] = {
         needs_occupant=True,
         is_player_index=True,
         feature=Feature.MOVES,
-        warning_ending="where it is always 0: try faction",
+        warning_ending="where it is always 0: try {default}",
     ),
     "random": FieldDefinition(random),
     "visited": FieldDefinition(visited),
@@ -206,6 +214,12 @@ FIELDS: dict[str, FieldDefinition] = {
     ),
     "island": FieldDefinition(island, needs_table=True),
     "data": FieldDefinition(data),
+    "value": FieldDefinition(
+        value,
+        is_class=True,
+        feature=Feature.VALUES,
+        warning_ending="where it is always 0: try data, which reads your own values",
+    ),
 }
 
 
@@ -253,6 +267,11 @@ class FieldFormula(NamedTuple):
                 raise
             raise SceneError(error.cause, error.fix, place) from None
 
+    def inputs(self, samples: Samples) -> dict[str, Array]:
+        """Return the values of each field that it names, with NaN where a sample lacks one."""
+        probe = Probe(samples, samples.points - self.center, self.p, self.formula.seed)
+        return {name: _read_field(name, probe) for name in self.formula.names}
+
     def is_true(self, samples: Samples, place: SourceLocation) -> Array:
         """Return, for each sample, whether the formula has a value other than 0."""
         return np.asarray(np.abs(self.values(samples, place)) > 0)
@@ -265,8 +284,7 @@ class FieldFormula(NamedTuple):
 
 def _evaluate(samples: Samples, field: FieldFormula) -> Array:
     formula = field.formula
-    probe = Probe(samples, samples.points - field.center, field.p, formula.seed)
-    inputs = {name: _read_field(name, probe) for name in formula.names}
+    inputs = field.inputs(samples)
     try:
         return np.broadcast_to(evaluate(formula, inputs.__getitem__, _NOWHERE), len(samples))
     except SceneError:

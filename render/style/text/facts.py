@@ -11,8 +11,6 @@ from render.schema.nodes import normalise
 
 # The facts of a numbered print, which any text can show.
 EDITION_FACTS = ("n", "count")
-# The facts that change as a run is revealed. All the others describe the finished run.
-REVEAL_FACTS = ("step", "label")
 
 # A doubled brace, or else a fact in braces, which is captured.
 _PLACEHOLDER = r"\{\{|\}\}|\{([^{}]*)\}"
