@@ -1,7 +1,7 @@
 """Every mark, with every `of`, draws the true value of every field, or warns that there is none."""
 
 import math
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -22,6 +22,8 @@ WALK = literal.walk(
 )[0]
 GAME = literal.factions("spiral", [(["knight"], [1]), (["knight"], [0])], size=SIZE)
 PLACED = [SPIRAL.cell(index) for index, _ in GAME]
+VALUES = literal.colouring(BOARD, literal.moves(["knight"], "spiral", literal.LEAPERS))
+COLOURING = {"kind": "colouring", "piece": "knight", "window": SIZE}
 SIMULATIONS = {
     "walk": {"board": {"size": SIZE}, "limit": 12},
     "factions": {"kind": "factions", "board": {"size": SIZE}},
@@ -44,10 +46,13 @@ MEANINGLESS = {
     ("walk", "attacked"),
     ("factions", "direction"),
     ("factions", "walker"),
+    ("walk", "value"),
+    ("factions", "value"),
 }
 OWNERS = {
     "walk": dict.fromkeys(WALK, 0),
     "factions": {SPIRAL.cell(index): faction for index, faction in GAME},
+    "colouring": VALUES,
 }
 PATCHES = {kind: literal.patches(owners, "spiral") for kind, owners in OWNERS.items()}
 DATA = {cell: index % 7 - 2 for index, cell in enumerate(BOARD) if index % 5 != 3}
@@ -89,6 +94,7 @@ def true_value(field, cell, kind, route):
         "y": y,
         "step": cell in route and route.index(cell),
         "label": BOARD.index(cell) + (kind == "walk"),
+        "value": VALUES[cell],
         "visited": cell in OWNERS[kind],
         "island": len(PATCHES[kind].get(cell, ())),
         "random": random_at(x, y, 0),  # the same for every mark; its spread is tested below
@@ -98,7 +104,7 @@ def true_value(field, cell, kind, route):
 def scene_of(kind, layer):
     camera = {"span": SPAN, "center": [0, 0]}
     return {
-        "simulation": SIMULATIONS[kind],
+        "simulation": SIMULATIONS.get(kind, COLOURING),
         "canvas": {"background": "black"},
         "camera": camera,
         "layers": [layer],
@@ -120,9 +126,8 @@ def test_the_table_has_every_mark_that_reads_fields_and_every_of():
     assert every == {(layer["mark"], layer.get("of")) for layer in LAYERS} | {("links", None)}
 
 
-@pytest.mark.parametrize("field", FIELDS)
 @pytest.mark.parametrize("layer", LAYERS, ids=lambda layer: "-".join(map(str, layer.values())))
-@pytest.mark.parametrize("kind", SIMULATIONS)
+@pytest.mark.parametrize(("kind", "field"), [*product(SIMULATIONS, FIELDS), ("colouring", "value")])
 def test_a_field_on_a_mark(kind, layer, field):
     low, high = domain = DOMAINS.get(field, [-3, 6])
     # On black, opacity is linear in the pixels: 55 at t = 0, and 255 at t = 1.
@@ -133,7 +138,7 @@ def test_a_field_on_a_mark(kind, layer, field):
     of = layer.get("of")
     if of == "board" and layer["mark"] == "cells":
         scene["layers"][0] |= {"shades": ["white", "white"], "color": "auto"}
-    if (kind, of) == ("factions", "moves"):
+    if kind != "walk" and of == "moves":
         with pytest.raises(render.SceneError, match="needs a walk"):
             render.load(scene)
         return
@@ -144,7 +149,7 @@ def test_a_field_on_a_mark(kind, layer, field):
         assert f"{field} has no meaning" in warning
         return
     assert warned == []
-    route = BOARD if of == "spiral" else {"walk": WALK, "factions": PLACED}[kind]
+    route = BOARD if of == "spiral" else {"walk": WALK, "factions": PLACED}.get(kind, BOARD)
     shown = BOARD if of == "board" else route
     if (kind, layer["mark"]) == ("walk", "pieces"):
         shown = route[-1:]

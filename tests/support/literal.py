@@ -272,6 +272,17 @@ def factions(kind, sides, size=None, window=None, limit=None):
     return [(index, faction) for index, faction in placed if kept is None or index in kept]
 
 
+def colouring(cells, leaps, rides=()):
+    """Give each cell in turn the least number that is on no earlier cell that it attacks."""
+    across = 2 * max(abs(coordinate) for cell in cells for coordinate in cell)
+    attacks = {*leaps, *((n * dx, n * dy) for dx, dy in rides for n in range(1, across + 1))}
+    values = {}
+    for x, y in cells:
+        seen = {values.get((x + dx, y + dy)) for dx, dy in attacks}
+        values[x, y] = next(value for value in count() if value not in seen)
+    return values
+
+
 def patches(owners, kind):
     """From {cell: owner}, each cell's patch, as the set of its cells."""
     sides = moves(["wazir"], kind, LEAPERS)
