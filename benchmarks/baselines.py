@@ -2,7 +2,8 @@
 
 import colorsys
 import math
-from itertools import pairwise
+from collections import defaultdict
+from itertools import pairwise, product
 
 KNIGHT = [(1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1)]
 BACKGROUND = (0x0B / 255, 0x0D / 255, 0x17 / 255)
@@ -19,6 +20,20 @@ def label(x, y):
     if y == ring:
         return last - 5 * ring - x
     return last - 7 * ring + y
+
+
+def queens_in_python(size):
+    """The colouring by queens, with a set of values for each line. Returns the highest value."""
+    span = range(-(size // 2), size // 2 + 1)
+    on_line = defaultdict(set)
+    for x, y in sorted(product(span, span), key=lambda square: label(*square)):
+        row, column, up, down = (on_line[line] for line in enumerate((y, x, x - y, x + y)))
+        value = 0
+        while value in row or value in column or value in up or value in down:
+            value += 1
+        for values in (row, column, up, down):
+            values.add(value)
+    return max(map(max, on_line.values()))
 
 
 def by_manhattan(x, y):

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from colourings import colouring
 from films import efforts, encoder, films
 from large_games import armies, hundred_trillion, trillion
 from processes import (
@@ -336,6 +337,7 @@ JOBS = [
     million,
     png,
     factions,
+    colouring,
     walk,
     rules,
     huge,

@@ -89,6 +89,10 @@ def grid_factions(size):
     return timed(lambda: play(size))
 
 
+def python_colouring(size):
+    return timed(lambda: baselines.queens_in_python(size))
+
+
 def ruled_walk():
     simulation = {"rank": "max(seen, 4)"}
     played_renderer({"simulation": {**simulation, "limit": 50_000}})  # loads numba

@@ -121,6 +121,12 @@ class Run:
         return self._run.table.players.copy()
 
     @property
+    def values(self) -> Array | None:
+        """The number that a colouring gives each step's square. Other games give None."""
+        values = self._run.values
+        return None if values is None else values.copy()
+
+    @property
     def complexity(self) -> float:
         """A score from 0 to 1. Plain boards and noise score low, and structure scores high."""
         return complexity_of(self._run)

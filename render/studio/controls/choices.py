@@ -37,7 +37,7 @@ _SCALED_NUMBERS = ("width", "length", "radius")
 _SHIFTED_NUMBERS = ("smooth", "curve", "phase", "round")
 # A variation may make a scale follow any of these fields, unless it follows one of the kept ones.
 _VARIED_FIELDS = ("manhattan", "euclidean", "chebyshev", "angle", "x", "y")
-_KEPT_FIELDS = ("faction", "walker", "direction")
+_KEPT_FIELDS = ("faction", "walker", "direction", "value")
 
 
 class NamedEdits(NamedTuple):
@@ -194,7 +194,7 @@ def _nudge(control: Control, rng: random.Random) -> NamedEdits | None:
 
 
 def _larger_changes(request: ChoiceRequest, rng: random.Random) -> Iterator[NamedEdits]:
-    """Yield random changes of the palette, the first square, and each faction's piece."""
+    """Yield random changes of the palette, the first square, and the pieces of a game."""
     palette = rng.choice(list(PALETTES)) + rng.choice(("", "_r"))
     if edits := palette_edits(request, palette):
         yield NamedEdits("palette", edits)
@@ -202,7 +202,7 @@ def _larger_changes(request: ChoiceRequest, rng: random.Random) -> Iterator[Name
     if "start" in simulation.settings:
         path = request.path_in_focus("simulation", "start")
         yield NamedEdits("first square", [{"path": path, "value": rng.randint(1, 60)}])
-    if simulation.offers(Feature.FACTIONS):
+    if not simulation.offers(Feature.MOVES):
         for path in _piece_paths(request):
             yield NamedEdits("piece", [{"path": path, "value": rng.choice(_LEAPERS)}])
 

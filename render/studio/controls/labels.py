@@ -125,6 +125,7 @@ _RARE_TITLES = {
     "avoids": "Keeps away from",
     "window": "Endless, cropped",
     "first": "Counts from",
+    "sum": "Running totals",
     "leading": "Line spacing",
     "text.spacing": "Letter spacing",
     "text.width": "Wraps at",
@@ -139,6 +140,7 @@ _EXAMPLES = {
     "where": ["prime(label)", "label % 2", "euclidean < 20", "random < 0.5", "x > y"],
     "allow": ["1", "not prime(label)", "label % 5", "random < 0.9"],
     "rank": ["exits", "seen", "-seen", "max(seen, 4)", "divisors(label)", "random"],
+    "term": ["label", "x", "y", "visited", "prime(label)"],
     "font": ["sans", "serif"],
 }
 

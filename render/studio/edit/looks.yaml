@@ -73,6 +73,25 @@ factions:
   Beads:
     canvas: {background: "#fbf9f3"}
     layers: [{mark: dots, width: 0.8}]
+values:
+  Plain:
+    canvas: {background: "#f4efe4"}
+    layers: [{mark: cells}]
+  Night:
+    canvas: {background: "#0b0d17"}
+    layers: [{mark: cells, color: {by: value, palette: night}}]
+  Ember:
+    canvas: {background: "#16131f"}
+    layers: [{mark: cells, color: {by: value, palette: magma_r}}]
+  Bands:
+    canvas: {background: "#eee4cc", grain: 0.3}
+    layers: [{mark: cells, color: {by: value, wave: {}, palette: paper}}]
+  Beads:
+    canvas: {background: "#fbf9f3"}
+    layers: [{mark: dots, width: 0.8}]
+  Halftone:
+    canvas: {background: "#f2ede0"}
+    layers: [{mark: dots, color: "#15161f", width: {by: value, range: [1.1, 0.1]}}]
 other:
   Plain:
     canvas: {background: "#f4efe4"}

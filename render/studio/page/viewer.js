@@ -98,15 +98,16 @@ async function keepView() {
   if (!refusal) setView(null);
 }
 
-// Shows the label, coordinates, faction and step of the square under the pointer.
+// Shows the label, coordinates, faction, value and step of the square under the pointer.
 const describeSquare = coalesced(async () => {
   const panel = pointer ? panelAt(pointer) : -1;
   let square = {};
   if (panel >= 0) square = await ask("square", {panel, point: toPlane(cameraOf(panel), pointer)}).catch(() => ({}));
-  const {label, x, y, step, faction} = square;
+  const {label, x, y, step, faction, value} = square;
   const parts = [];
   if (label !== undefined) parts.push(`square ${label} at (${x}, ${y})`);
   if (faction) parts.push(faction);
+  if (value !== undefined) parts.push(`value ${value}`);
   if (step !== undefined) parts.push(`step ${step}`);
   byId("square").textContent = parts.join(" · ");
 });

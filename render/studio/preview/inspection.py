@@ -44,7 +44,7 @@ def describe_square(shown: ShownFrame, panel_index: int, x: float, y: float) -> 
     """Describe the square at a point of a panel's plane. Off the board, the result is empty.
 
     It has the square's `label`, `x` and `y`. If the game has reached the square by the moment that
-    is shown, it also has the `step` and any `faction`.
+    is shown, it also has the `step` and any `faction` or `value`.
     """
     panel_renderer = shown.page_renderer.panels[panel_index]
     run = panel_renderer.run_samples.run
@@ -63,6 +63,8 @@ def describe_square(shown: ShownFrame, panel_index: int, x: float, y: float) -> 
         rows = np.flatnonzero(table.labels[:revealed] == label)
         if len(rows):
             square["step"] = int(rows[0])
+            if run.values is not None:
+                square["value"] = int(run.values[rows[0]])
             if run.simulation.offers(Feature.FACTIONS):
                 square["faction"] = run.simulation.players[table.players[rows[0]]].name
     elif run.territory and revealed >= run.steps:

@@ -53,13 +53,14 @@ class ArrowsMark(SelectiveLayer):
         Nullable(ColourType(), "auto"),
         None,
         "The colour of the arrows and the crosses. auto is the attacker's colour if there is an "
-        "attacker, and otherwise dark or light, to suit the background.",
+        "attacker, chosen in a colouring, and otherwise dark or light, to suit the background.",
         affects=Affects.COLOUR,
     )
     chosen: Colour = setting(
         ColourType(),
         "#e0452f",
-        "The colour of a walker's next move, and of the rings on the squares that trap it.",
+        "The colour of a walker's next move, of the rings on the squares that trap it, and of the "
+        "ring on a colouring's next square.",
         affects=Affects.COLOUR,
     )
     width: float = setting(WIDTH, 0.045, "The width of the arrows' shafts.", "cells")
@@ -70,7 +71,7 @@ class ArrowsMark(SelectiveLayer):
 
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()
-        if self.simulation.offers(Feature.MOVES):
+        if self.simulation.offers(Feature.MOVES) or self.simulation.offers(Feature.VALUES):
             return unused
         if self.simulation.offers(Feature.FACTIONS):
             unused["chosen"] = "the ring has the colour of the faction whose turn it is"
@@ -151,10 +152,9 @@ class ArrowsMark(SelectiveLayer):
         if not self.is_drawn(context.run_samples.rows)[next_row]:
             return
         points = context.run.points
-        ink = self.color or context.theme.ink
         for row in deciding_rows:
-            yield _arrow(points[next_row], points[row], self.width, ink)
-        yield _rings(points[next_row][None], self.width, ink)
+            yield _arrow(points[next_row], points[row], self.width, self.color or self.chosen)
+        yield _rings(points[next_row][None], self.width, self.chosen)
 
 
 def _move_targets(context: MarkContext, walker: int, route: Samples, moves: int) -> Cells:

@@ -32,7 +32,8 @@ class LinksMark(DataLayer):
     """A line between every two squares of one owner that are one move of a piece apart.
 
     A link starts on the earlier of its squares, and `where` must be true on both of them. Its
-    `direction` is less than half a turn.
+    `direction` is less than half a turn. In a colouring, squares are linked whatever their values,
+    and `where: value == 0` picks those of one value.
     """
 
     width: float | Scale = setting(WIDTH_CHANNEL, 0.12, "The width of each link.", "cells")

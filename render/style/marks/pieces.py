@@ -109,8 +109,9 @@ def _placed_pieces(context: MarkContext, samples: Samples) -> _ShownPieces:
     is_in_view = context.view.sees(samples.points[context.rows], _VIEW_MARGIN)
     rows = context.rows.start + np.flatnonzero(is_in_view)
     points = samples.points[rows]
-    player_colours = context.theme.player_colours(len(context.run.simulation.players))
-    colours = np.array(player_colours, np.uint8)[samples.players[rows]]
     under = context.colours_under(points)
+    if not context.theme.players:
+        return _ShownPieces(rows, points, ink_for(under))
+    colours = np.array(context.theme.players, np.uint8)[samples.players[rows]]
     contrast = np.abs(colours - under.astype(int)).max(axis=1, keepdims=True)
     return _ShownPieces(rows, points, np.where(contrast < _LEAST_CONTRAST, ink_for(under), colours))
