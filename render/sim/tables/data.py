@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # The largest coordinate in a table. Within it, every board's labels are exact.
 _FARTHEST = 30_000_000
+_RENAMING = "name the ones to use label and value, or x, y and value"
 
 
 def look_up_sorted(known: Array, values: Array, wanted: Array, missing: float) -> Array:
@@ -97,8 +98,7 @@ def _column_roles(table: NumberTable) -> dict[str, int]:
     has_misplaced_value = "value" in table.headings[:-1]
     if table.width > 3 or has_misplaced_value:
         cause = f"this table has {table.width} columns, and no header that says which to use"
-        fix = "name them label and value, or x, y and value"
-        raise SceneError(cause, fix, SourceLocation(table.source))
+        raise SceneError(cause, _RENAMING, SourceLocation(table.source))
     names = [["value"], ["label", "value"], ["x", "y", "value"]][table.width - 1]
     return {name: column for column, name in enumerate(names)}
 
@@ -133,15 +133,16 @@ def data_on(board: Board, numbers: Numbers) -> Data:
     """
     table = table_of(numbers, "data")
     roles = _column_roles(table)
-    values = table.numbers(roles["value"])
-    if "x" in roles:
-        labels = board.numbering.indices(cells_in(table, roles["x"], roles["y"])) + board.first
-    elif "label" in roles:
-        _refuse_decimal_commas(table)
-        labels = labels_in(table, roles["label"])
-    else:
-        _refuse_gaps(table)
-        labels = board.first + np.arange(len(values))
+    with table.reading_by_position(list(roles), _RENAMING):
+        values = table.numbers(roles["value"])
+        if "x" in roles:
+            labels = board.numbering.indices(cells_in(table, roles["x"], roles["y"])) + board.first
+        elif "label" in roles:
+            _refuse_decimal_commas(table)
+            labels = labels_in(table, roles["label"])
+        else:
+            _refuse_gaps(table)
+            labels = board.first + np.arange(len(values))
     rows = np.argsort(labels, kind="stable")
     rows = rows[labels[rows] >= board.first]
     if not len(rows):

@@ -83,7 +83,10 @@ def _refuse_title(first_row: Sequence[Node], where: str) -> None:
     words = list(map(word_of, first_row))
     if words and parse_number(words[0].replace(",", ".")) is None and not HEADINGS & set(words):
         cause = f"in {where}, at item 1: {quoted(to_text(first_row[0]))} is not a number"
-        raise SceneError(cause, "correct it, or remove it", first_row[0].place)
+        fix = "correct it, or remove it"
+        if words[0] == "file":
+            fix = "to read a file, give just its name, with no mapping around it"
+        raise SceneError(cause, fix, first_row[0].place)
 
 
 @lru_cache(maxsize=1)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 
 from render.base import limits
@@ -44,6 +45,11 @@ class NumberTable:
         # The line of the source that each row starts on, counted from 1.
         self.line_numbers: list[int] = []
         self._fill(self._rows())
+
+    @property
+    def names_squares(self) -> bool:
+        """Whether the header says which columns identify the squares."""
+        return bool({"label", "a(n)"} & {*self.headings}) or {"x", "y"} <= {*self.headings}
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """Yield the line number and the cells of each row that is neither blank nor a comment."""
@@ -95,6 +101,22 @@ class NumberTable:
         place = SourceLocation(self.source, number, line.find(cell) + 1, len(cell or line), line)
         return SceneError(cause, fix, place)
 
+    @contextmanager
+    def reading_by_position(self, roles: Sequence[str], renaming: str) -> Iterator[None]:
+        """Explain, in any error, that columns with unknown headings were taken to be `roles`.
+
+        `renaming` says which headings would settle it.
+        """
+        try:
+            yield
+        except SceneError as error:
+            if len(roles) < 2 or not self.headings or self.names_squares:
+                raise
+            order = f"{', '.join(roles[:-1])} and {roles[-1]}"
+            cause = f"{error.cause} (with these headings, the columns are read as {order})"
+            fix = f"if the columns are something else, {renaming}; otherwise {error.fix}"
+            raise SceneError(cause, fix, error.place) from None
+
     def words(self, column: int) -> list[str]:
         """Return a column as text. An empty cell is an error."""
         cells = self.columns[column]
@@ -105,6 +127,8 @@ class NumberTable:
     def numbers(self, column: int) -> Array:
         """Return a column as finite floats. A decimal comma is accepted if it is unambiguous."""
         cells = self.words(column)
+        if self._is_file:
+            cells = _without_thousands_marks(cells)
         texts = (cell.replace(",", ".") if _NUMBER.fullmatch(cell) else "nan" for cell in cells)
         values = np.array(list(map(float, texts)))
         if not np.isfinite(values).all():
@@ -126,6 +150,21 @@ class NumberTable:
             fix = f"for thousands, remove it in each row; for decimals, write {marked[0]}0"
             raise self.error(cells.index(marked[0]), cause, fix, marked[0])
         return values
+
+
+def _without_thousands_marks(cells: list[str]) -> list[str]:
+    """Remove the marks for thousands from a column, if a number such as 1.234,5 shows which it is.
+
+    The column is left as it is unless every use of that mark fits.
+    """
+    both = next((cell for cell in cells if "," in cell and "." in cell), None)
+    if both is None:
+        return cells
+    thousands, decimal = sorted(".,", key=both.index)
+    grouped = re.compile(rf"[-+]?[1-9]\d{{0,2}}([{thousands}]\d{{3}})+([{decimal}]\d+)?")
+    if not all(grouped.fullmatch(cell) for cell in cells if thousands in cell):
+        return cells
+    return [cell.replace(thousands, "") for cell in cells]
 
 
 def _split(line: str, separator: str, later: Iterable[tuple[int, str]] = ()) -> list[str]:

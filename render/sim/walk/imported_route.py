@@ -202,7 +202,9 @@ def _load(
         raise table.error(0, cause, "it needs a label, or an x and a y, and a name for each column")
     if "n" in columns:
         _check_counts_up(table, columns.index("n"))
-    board, cells, indices = _read_squares(table, columns, boards)
+    guessed = () if given else columns
+    with table.reading_by_position(guessed, "name the ones to use label, or x and y"):
+        board, cells, indices = _read_squares(table, columns, boards)
     lattice = board.numbering.lattice
     if "walker" not in columns:
         player = Player("", _piece_making(cells, lattice), None)
