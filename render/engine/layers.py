@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from render.draw.picture import Group, Picture, same
-from render.draw.shapes import Outline
+from render.draw.shapes import Outline, Shape
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext
@@ -99,7 +99,21 @@ def _new_group(layer: Layer, context: MarkContext, presence: float) -> Group:
         blend=layer.blend,
         notices=tuple(context.notices),
     )
-    return layer.glow.apply_to(group) if layer.glow else group
+    if not (layer.glow and shapes):
+        return group
+    return layer.glow.apply_to(group, _source_of_light(layer, context))
+
+
+def _source_of_light(layer: Layer, context: MarkContext) -> tuple[Shape, ...]:
+    """Return the shapes that a layer's glow comes from, or () if those are the ones it shows.
+
+    A layer on the page, such as axes, may widen its hairlines to a pixel. A vector file keeps their
+    true width, but its glow is made of pixels, and should be as bright as a PNG's.
+    """
+    if layer.traits.is_on_board or not context.view.is_vector:
+        return ()
+    in_pixels = context._replace(view=context.view._replace(is_vector=False), notices=[])
+    return tuple(layer.shapes(in_pixels))
 
 
 def _what_it_reads(layer: Layer, context: MarkContext) -> MarkContext:

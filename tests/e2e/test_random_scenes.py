@@ -11,7 +11,7 @@ import render
 from render.draw.frame_cache import workload
 from render.scene.scene import SCENE
 from render.schema.value_type import ValueType
-from tests.support.helpers import folder_of_frames, pdf_pixels, pixels, svg_pixels
+from tests.support.helpers import drawn_as, folder_of_frames, pdf_pixels, pixels, svg_pixels
 from tests.support.random_combinations import random_combination
 from tests.support.random_scenes import Generator, keys_within, random_scene
 
@@ -96,8 +96,7 @@ def test_png_svg_pdf_film_and_recipe_agree(seed):
     png, svg, pdf, frames = render.write(render.load(scene))
     expected = pixels(png, "RGBA")
     # A line that pixels widen gives more light than its true width does in a vector file.
-    # The lines of axes are the thinnest of all.
-    levels = 12 if "glow" not in str(scene) else 60 if "axes" in str(scene) else 20
+    levels = 20 if "glow" in str(scene) else 12
     assert worst_patch(svg_pixels(svg, SIDE), expected, PATCH) <= levels, scene
     assert worst_patch(pdf_pixels(pdf, SIDE), expected, PATCH) <= levels, scene
     frame = pixels(sorted(frames.iterdir())[1], "RGBA")
@@ -125,6 +124,14 @@ def test_formats_and_painters_agree_where_features_meet(seed, monkeypatch):
     if seed in HAIRPIN_SEEDS:
         errors["kernels"] = worst_patch(images["kernels"], expected, PATCH)
     assert max(errors.values()) <= 12, (errors, scene)
+
+
+@pytest.mark.parametrize("ending", ["svg", "pdf"])
+def test_the_hairlines_of_axes_glow_as_brightly_as_in_a_png(ending):
+    axes = {"mark": "axes", "glow": {"radius": 1, "strength": 4}}
+    scene = {"simulation": {"limit": 9}, "camera": {"span": 20}, "layers": [axes]}
+    image, expected = (drawn_as(each, scene, SMALL_SIDE) for each in (ending, "png"))
+    assert worst_patch(image, expected, PATCH) <= 6
 
 
 @pytest.mark.slow

@@ -22,6 +22,7 @@ from render.draw.picture import Group, Picture, PostEffect
 from render.draw.pixels import Pixels, bayer
 from render.draw.raster.painter import Painter
 from render.draw.raster.rasteriser import LightBand, LightTables, Rasteriser
+from render.draw.shapes import Shape
 from render.draw.viewport import Page, Rect, Tile
 
 # The σ of each blur, as a multiple of the radius.
@@ -47,6 +48,8 @@ class GlowEffect(NamedTuple):
     # In cells.
     radius: float
     strength: float
+    # The shapes that give the light, if they are not the group's own.
+    source: tuple[Shape, ...] = ()
 
     def prepare(self, group: Group, rasteriser: Rasteriser) -> PostEffect:
         """Return the function that adds the group's halo to any tile."""
@@ -58,7 +61,7 @@ class _Halo:
 
     def __init__(self, glow: GlowEffect, group: Group, rasteriser: Rasteriser) -> None:
         self.rasteriser = rasteriser
-        self.group = group
+        self.group = group._replace(shapes=glow.source or group.shapes)
         self.area = group.view.visible
         self.gain = _WHITE * glow.strength * group.opacity / len(_SIGMAS)
         radius = glow.radius * group.view.cell_size

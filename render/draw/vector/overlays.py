@@ -93,12 +93,12 @@ def _overlays(picture: Picture, image_indices: list[int]) -> dict[int, _Overlay]
         listener().drawn(strip.top, whole.height)
         pixels = solid_pixels(picture.background, strip.height, strip.width)
         for index, painter in enumerate(plain.groups):
-            is_vector = painter.group.blend != "add"
-            if is_vector:
+            keeps_its_shapes = painter.group.blend != "add"
+            if keeps_its_shapes:
                 painter.draw(pixels, strip)
             if index in overlays:
                 before = pixels.copy()
-                if not is_vector:
+                if not keeps_its_shapes:
                     painter.draw(pixels, strip)
                 plain.effects[index].apply(pixels, strip)
                 part = _Overlay(*(array[strip.slices(whole)] for array in overlays[index]))

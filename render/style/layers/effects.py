@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from render.draw.picture import Group
+from render.draw.shapes import Shape
 from render.draw.viewport import Viewport
 from render.schema.lengths import LengthType
 from render.schema.scalars import Number
@@ -30,13 +31,16 @@ class Glow(Section):
         affects=Affects.COLOUR,
     )
 
-    def apply_to(self, group: Group) -> Group:
-        """Return a layer's group of shapes with this glow as its effect, if the glow would show."""
+    def apply_to(self, group: Group, source: tuple[Shape, ...] = ()) -> Group:
+        """Return a layer's group of shapes with this glow as its effect, if the glow would show.
+
+        The light comes from the shapes in `source`, or else from the group's own.
+        """
         from render.draw.effects import glow
 
         if not (self.radius and self.strength and group.shapes):
             return group
-        return group._replace(effects=(glow.GlowEffect(self.radius, self.strength),))
+        return group._replace(effects=(glow.GlowEffect(self.radius, self.strength, source),))
 
     def workload(self, view: Viewport) -> Workload:
         """Count the pixels of the coarse grid that the glow is blurred on."""
