@@ -308,7 +308,7 @@ class Panel(Section):
     def unused_settings(self) -> dict[str, str]:
         unused: dict[str, str] = {}
         if not any(self._readers_of_data()):
-            unused["data"] = "no formula reads it: try color: {by: data}"
+            unused["data"] = "no formula reads it, as color: {by: data} would"
 
         formulas = (formula for layer in self.all_layers for formula in layer.formulas.values())
         is_random = self.simulation.is_random or any(formula.is_random for formula in formulas)

@@ -13,7 +13,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation
+from render.base.errors import SceneError, SourceLocation, quoted
+from render.scene.carried_counts import counts_to_repeat, with_carried_counts
 from render.scene.panel import LAYERS, redirect_to_added_layers
 from render.scene.sweep import SWEEP, SWEEP_KEYS, changes_of
 from render.schema.containers import ByPath, ListOf, MissingItemError
@@ -83,10 +84,14 @@ class WithParts(Record[S]):
             extended.append(mapping.put("add_layers", SequenceNode(layers, panels_own.place)))
         return shot.put("panels", SequenceNode(tuple(extended), shot.entries["panels"].value.place))
 
+    def merge(self, base: Node, over: Node) -> Node:
+        return with_carried_counts(base, super().merge(base, over))
+
     def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
         mapping = self.mapping_of(node, where)
         try:
-            return super().assign_inside(node, self._redirected(mapping, steps), edit, where)
+            changed = super().assign_inside(node, self._redirected(mapping, steps), edit, where)
+            return with_carried_counts(mapping, changed)
         except MissingItemError as error:
             added = mapping.get("add_layers")
             if added is None or error.where != join_path(where, "layers"):
@@ -97,6 +102,9 @@ class WithParts(Record[S]):
         self, name: str, mapping: MappingNode, where: str, place: SourceLocation
     ) -> SceneError:
         error = super().unknown_key(name, mapping, where, place)
+        is_part = "add_layers" in self.section.settings
+        if is_part and not where:
+            error.cause = f"unknown key {quoted(name)} in a panel or a shot"
         if name in _TOP_LEVEL:
             return SceneError(error.cause, "move it to the top level of the scene", place)
         if name != "add_layers":
@@ -193,7 +201,10 @@ class WithParts(Record[S]):
             for item in plain.get(name, ()):
                 parts.record.drop_inherited(item)
                 del item["set"]
+                repeated = counts_to_repeat(plain, item)
                 for inherited in parts.inherited:
+                    if inherited in repeated:
+                        continue
                     if inherited in item and item[inherited] == plain.get(inherited):
                         del item[inherited]
 

@@ -34,12 +34,16 @@ class SoundType(AssetType):
 
     noun = "a sound file"
     example = "music.mp3"
-    what = "sound that ffmpeg can play"
+    what = "sound"
     endings = ".wav, .mp3, .m4a, .flac or .ogg"
     limit = limits.SOUND_BYTES
 
     def accepts(self, data: bytes) -> bool:
         return audio.measure(data) is not None
+
+    def refusal(self, asset: Asset) -> tuple[str, str]:
+        cause, fix = super().refusal(asset)
+        return f"{cause} that ffmpeg can play", fix
 
 
 class Recording(Section):

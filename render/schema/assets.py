@@ -206,8 +206,9 @@ class AssetType(ValueType[Asset]):
         No decoder sees a file until its hash is known to match.
         """
         name, sha256 = self._name_and_hash(node, where)
-        for folder in (_folder_of(node.place), Path()):
-            path = _as_spelled_on_disk((folder / name).absolute())
+        folders = (_folder_of(node.place), Path())
+        paths = [_as_spelled_on_disk((folder / name).absolute()) for folder in folders]
+        for path in paths:
             announce(path)
             with suppress(OSError, SceneError):
                 if os.path.isfile(path) and Asset.read(path, self.limit).sha256 == sha256:
@@ -215,6 +216,9 @@ class AssetType(ValueType[Asset]):
         else:
             cause = f"this was made with the {self.what} {quoted(name)} (SHA-256 {sha256[:12]}...)"
             fix = f"put that file beside it, or add --set {where}=PATH"
+            if any(map(os.path.isfile, paths)):
+                cause += ", and the file of that name here has other contents"
+                fix = f"put the original beside it, or to use another, add --set {where}=PATH"
             raise SceneError(cause, fix, node.place)
         return self._load(path, node.place)
 

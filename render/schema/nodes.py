@@ -30,6 +30,10 @@ class CarriedScalar(Scalar):
     typed_for = ""
 
 
+class CarriedCount(Scalar):
+    """A number of moves that was inherited by a game of pieces, or the other way round."""
+
+
 class SequenceNode(NamedTuple):
     """A YAML list."""
 

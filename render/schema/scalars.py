@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, quoted, suggestion
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, normalise, word_of
+from render.schema.nodes import CarriedCount, MappingNode, Node, Plain, Scalar, normalise, word_of
 from render.schema.text_cleanup import has_control_characters
 from render.schema.value_type import ValueType
 from render.schema.yaml_reader import decimal_comma
@@ -350,6 +350,11 @@ class AmountType(ValueType[Amount]):
         return number.read(node, where)
 
     def warning(self, node: Node, in_list: bool = False) -> str:
+        if isinstance(node, CarriedCount):
+            return (
+                "is inherited from another kind of simulation, and a walk counts moves where a "
+                "game counts pieces: give it again where the kind changes, or use a percentage"
+            )
         return thousands_warning(word_of(node))
 
     def write(self, value: Amount) -> Plain:

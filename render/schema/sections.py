@@ -507,6 +507,7 @@ _NEVER_CARRIED_OVER = ("of", "at")
 def _has_setting(value_type: ValueType[Any], name: str) -> bool:
     """Return whether a value type reads a section that has the setting `name`."""
     value_type = getattr(value_type, "inner", value_type)
+    value_type = getattr(value_type, "rich", value_type)
     if isinstance(value_type, OneOf):
         return any(name in section.settings for section in value_type.table.values())
     return isinstance(value_type, Record) and name in value_type.section.settings

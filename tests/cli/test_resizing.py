@@ -31,3 +31,11 @@ def test_following_the_warning_keeps_the_proportions(source):
 def test_there_is_no_warning_if_the_proportions_hold():
     assert "warning" not in run(save(SCENE % "png"), "--size", "190").stderr
     assert "warning" not in run(save(SCENE.replace("72pt", "1") % "png"), "--size", "80").stderr
+
+
+def test_lengths_in_pixels_get_the_warning_too():
+    scene = save("{layers: [{width: 8px}], outputs: {format: png, size: 1000}}")
+    assert "outputs.0.scale=0.1," in run(scene, "--size", 100, "--check").stderr
+    assert (
+        "warning" not in run(scene, "--size", 100, "--check", "--set", "outputs.0.scale=0.1").stderr
+    )

@@ -37,3 +37,33 @@ def test_a_number_that_keeps_its_meaning_gets_none():
     assert "warning" not in checked("{simulation: {limit: 500}, shots: [{simulation: walk}]}")
     assert "warning" not in checked("layers: [{width: 0.3}]", "--set", "layers.0.mark=dots")
     assert "warning" not in checked("layers: [{width: 3mm}]", "--set", "layers.0.mark=rule")
+
+
+COUNTING = [
+    "{NAME: 50, shots: [{}, {simulation: factions FIX}]}",
+    "{NAME: 50, simulation: factions, panels: [{}, {set: {simulation.kind: walk FIX}}]}",
+    "{extends: counting.yaml, simulation: factions FIX}",
+]
+
+
+@pytest.mark.parametrize("name", ["reveal", "trail"])
+@pytest.mark.parametrize("scene", COUNTING)
+def test_an_inherited_count_gets_a_warning_that_either_fix_ends(scene, name):
+    save(f"{name}: 50", "counting.yaml")
+    scene = scene.replace("NAME", name)
+    assert checked(scene.replace("FIX", "")).count(f"{name} is inherited from another kind") == 1
+    assert "warning" not in checked(scene.replace("FIX", f", {name}: 50%"))
+    repeated = scene.replace("FIX", f", {name}: 50")
+    assert "warning" not in checked(repeated)
+    assert "warning" not in checked(run(save(repeated), "--print").stdout)
+
+
+def test_a_count_gets_a_warning_only_if_its_unit_changes():
+    to_game = ("--set", "simulation.kind=factions")
+    assert "reveal is inherited" in checked("reveal: 50", *to_game)
+    assert "warning" not in checked("reveal: 50", *to_game, "--set", "simulation.kind=walk")
+    assert "warning" not in checked("reveal: 50%", *to_game)
+    assert "warning" not in checked("reveal: 0", *to_game)
+    assert "warning" not in checked(
+        "reveal: 2", "--set", "simulation={kind: route, labels: [1, 2]}"
+    )

@@ -1,5 +1,7 @@
 """A setting that is valid but probably a mistake keeps its picture, and gets a warning."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import yaml
@@ -142,3 +144,16 @@ def test_a_waves_domain_is_used_by_a_legend():
     layers = [{"mark": "path", "color": {"wave": 5, "domain": [0, 9]}}]
     assert "domain has no effect" in run(save({"layers": layers}), "--check").stderr
     assert "warning" not in run(save({"layers": [*layers, "legend"]}), "--check").stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ("canvas.outer=5mm", "indent it under margin"),
+        ("shots.1.sound=notes", 'unknown key "sound" in a panel or a shot'),
+        ("sound=lost.wav", "cannot read the sound PATH"),
+    ],
+)
+def test_a_misplaced_setting_or_a_missing_file_is_named_plainly(change, words):
+    said = run(save("shots: [{}, {}]"), "--check", "--set", change, status=2).stderr
+    assert words in said.replace(str(Path("lost.wav").absolute()), "PATH")

@@ -26,7 +26,7 @@ from render.style.layers.visibility import SECONDS
 # An output that takes its shape from another has its format's default size as its shorter side,
 # unless its longer side would then be more than this many times that size.
 _MOST_ELONGATION = 3
-# --size gets a warning if it changes the proportion of lengths in mm or pt by a greater factor.
+# --size gets a warning if it changes the proportion of lengths in mm, pt or px by more than this.
 _MOST_DISTORTION = 1.3
 
 
@@ -230,7 +230,7 @@ def _is_scaled_by_option(output: Output) -> bool:
 
 
 def _warn_of_fixed_lengths(scene: Scene, index: int, resized: Output, size: str) -> None:
-    """Warn if lengths in mm or pt were chosen for a page that --size has made another size.
+    """Warn if lengths in mm, pt or px were chosen for a page that --size has made another size.
 
     `index` is that of the resized output. A still that the scene does not list is compared with the
     one that it took its page from.
@@ -252,9 +252,9 @@ def _warn_of_fixed_lengths(scene: Scene, index: int, resized: Output, size: str)
     if any(1 / _MOST_DISTORTION < resized.scale / scale < _MOST_DISTORTION for scale in suitable):
         return
     lengths = (visit.value for visit in walk(SCENE, scene) if isinstance(visit.value, PageLength))
-    if any(length.inches for length in lengths):
+    if any(length.inches or length.pixels for length in lengths):
         listener().warn(
-            f"with --size {size}, lengths in mm or pt keep their size while the page changes: "
+            f"with --size {size}, lengths in mm, pt or px keep their size while the page changes: "
             f"to keep the proportions, add --set outputs.{index}.scale={wanted:.3g}, or for a "
             "preview use --draft in place of --size"
         )

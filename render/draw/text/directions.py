@@ -51,6 +51,15 @@ def directions_of(paragraph: str) -> Directions:
     return tuple(runs)
 
 
+def runs_right_to_left(paragraph: str) -> bool:
+    """Return whether a paragraph's main direction, which its first letter decides, is leftwards."""
+    if not any(run.is_right_to_left for run in directions_of(paragraph)):
+        return False
+    import bidi
+
+    return bool(bidi.get_base_level(paragraph))
+
+
 def directions_within(directions: Directions, start: int, end: int) -> Directions:
     """Return the runs of one line of a paragraph, counted from the start of that line."""
     clipped = (

@@ -59,6 +59,8 @@ class TextLine(NamedTuple):
     glyphs: tuple[Glyph, ...]
     width: float
     cap_height: float = CAP_HEIGHT
+    # Whether it is a line of a paragraph whose main direction is right to left.
+    starts_at_right: bool = False
 
 
 class Typeface:

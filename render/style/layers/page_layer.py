@@ -116,8 +116,8 @@ class PageLayer(Layer):
         """
         margins = context.margins
         shorter = context.view.box.shorter
-        depths = (left for position, left in margins.clear if position == self.position)
-        clear = min(depths, default=math.inf) * shorter
+        clear_depths = (free for position, free in margins.clear if position == self.position)
+        clear = min(clear_depths, default=math.inf) * shorter
         inset = max((margin - depth) / 2, gap)
         if margins.outer is not None:
             inset = margins.outer * shorter
@@ -125,9 +125,10 @@ class PageLayer(Layer):
             inset = (clear - depth) / 2
         if inset + depth > clear + 1e-6:
             side = str(self.position).partition("-")[0]
+            smaller = "size" if margins.outer is None else "canvas.margin.outer, a smaller size"
             context.notices.append(
                 f"{self.path} has no room beside the axes: set canvas.margin.{side} to auto, or "
-                "use a smaller size or another position"
+                f"use a smaller {smaller} or another position"
             )
         return inset
 

@@ -12,7 +12,7 @@ from render.base.lattices import Points
 from render.base.lazy import np
 from render.base.progress import Listener, listening
 from render.draw.shapes import Instances, Text
-from render.draw.text.directions import Directions, directions_of, directions_within
+from render.draw.text.directions import directions_of, directions_within, runs_right_to_left
 from render.draw.text.glyphs import TextLine, TextSpacing, Typeface, set_line
 from render.draw.viewport import Viewport, rotate_points
 from render.style.text.facts import FilledText
@@ -128,14 +128,18 @@ class Paragraphs:
         )
         spacing = TextSpacing(self.spacing, word_spacing, tabular)
         line = self.text.words[start:end] + tail
-        return set_line(line, self.face, spacing, self._directions(start, start + len(line)))
+        # The directions in a line are decided by its whole paragraph.
+        paragraph, offset = self._paragraph_around(start)
+        directions = directions_within(directions_of(paragraph), offset, offset + len(line))
+        shaped = set_line(line, self.face, spacing, directions)
+        return shaped._replace(starts_at_right=runs_right_to_left(paragraph))
 
-    def _directions(self, start: int, end: int) -> Directions:
-        """Return the directions in one line, which are decided by its whole paragraph."""
+    def _paragraph_around(self, index: int) -> tuple[str, int]:
+        """Return the paragraph that a character is in, and the character's index within that."""
         words = self.text.words
-        first = words.rfind("\n", 0, start) + 1
+        first = words.rfind("\n", 0, index) + 1
         paragraph, _, _ = words[first:].partition("\n")
-        return directions_within(directions_of(paragraph), start - first, end - first)
+        return paragraph, index - first
 
 
 @lru_cache(maxsize=64)  # A film sets the same words in every frame.
