@@ -87,6 +87,10 @@ BOARD_SIZE = Limit(10_000_001, "squares across a board or window, for leapers on
 SQUARES = Limit(BOARD_SIZE.most**2, "pieces in a game of leapers on the spiral")
 OTHER_BOARD_SIZE = Limit(200_001, "squares across, for a walk, a rider or another board")
 OTHER_SQUARES = Limit(OTHER_BOARD_SIZE.most**2, "pieces, with a rider or on another board")
+CUSTOM_BOARD_SIZE = Limit(4_001, "squares across a custom board")
+LABELS_OFF_BOARD = Limit(
+    10**7, "labels in a row that are off an endless board; a search ends there"
+)
 SQUARES_IN_PLAY = Limit(2_000_000_000, "labels between two factions' next squares, with riders")
 COLOURING_SIZE = Limit(5_001, "squares across, for a colouring")
 

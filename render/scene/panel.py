@@ -27,7 +27,7 @@ from render.schema.value_type import Affects, Assignment
 from render.schema.version1 import MARK_KEYS
 from render.sim.games import SIMULATION
 from render.sim.run import Feature, Simulation
-from render.sim.tables.data import Data, data_on
+from render.sim.tables.data import Data
 from render.sim.tables.numbers import Numbers, NumbersType, within_scene
 from render.style.layers.callouts import check_target
 from render.style.layers.effects import Grain
@@ -286,15 +286,20 @@ class Panel(Section):
     def _data(self) -> Data | None:
         if self.data is None:
             return None
+        board = self.simulation.board.given(self.data, self.seed)
         try:
-            return data_on(self.simulation.board.replace(size=None), self.data)
+            return board.read_data(self.data)
         except SceneError as error:
+            if error.place in board.places.values():  # A custom board's own formula is at fault.
+                raise
             raise within_scene(error, self.data, self.place("data")) from None
 
     def _readers_of_data(self) -> Iterator[SourceLocation]:
         """Yield the location of each rule or formula that reads `data`."""
         if "data" in self.simulation.rule_names:
             yield self.simulation.place()
+        if self.simulation.board.reads_data:
+            yield self.simulation.board.place("where")
         for layer in self.all_layers:
             for path, formula in layer.formulas.items():
                 if "data" in formula.names:
@@ -312,7 +317,7 @@ class Panel(Section):
 
         formulas = (formula for layer in self.all_layers for formula in layer.formulas.values())
         is_random = self.simulation.is_random or any(formula.is_random for formula in formulas)
-        if not (self.canvas.grain or is_random):
+        if not (self.canvas.grain or is_random or self.simulation.board.is_random):
             unused["seed"] = "nothing here uses noise, random or grain"
 
         layers = self._layers_and_overlay

@@ -1,21 +1,31 @@
-"""A board's settings, and the part of the plane that a finite board or a window covers."""
+"""A board's settings, and the table of the kinds of board."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 from render.base import limits
 from render.base.errors import MeaninglessError, SceneError
-from render.base.lattices import Box, Cell, Cells
-from render.base.lazy import Array, np
+from render.base.lattices import SQUARE, Lattice
+from render.formulas.terms import Formula
 from render.schema.containers import Nullable
 from render.schema.nodes import Node
 from render.schema.scalars import Choice, Integer
-from render.schema.sections import Section, setting
+from render.schema.sections import Section, optional_setting, setting
+from render.sim.board_formulas import BoardFormula, LabelType, WhereType
+from render.sim.custom_labelling import CustomRules, custom_labelling, empty_board_error
+from render.sim.hilbert import Hilbert
+from render.sim.labelling import Labelling
 from render.sim.numberings import NUMBERINGS, Numbering
+from render.sim.region import Region as Region
+from render.sim.tables.data import Data, data_on
+from render.sim.tables.numbers import Numbers
 
-# How far an endless board reaches from (0, 0), in cells. No game gets this far.
-ENDLESS = 2**40
+# Every kind of board but `custom`, whose labelling is made from its settings.
+LABELLINGS: dict[str, Labelling] = {**NUMBERINGS, "hilbert": Hilbert()}
+CUSTOM = "custom"
+_CUSTOM_SIZE = 1001
 
 
 class OddSize(Integer):
@@ -34,116 +44,175 @@ class OddSize(Integer):
         return size
 
 
-class Region(NamedTuple):
-    """A finite or endless area of a numbered board: the cells within `bounds`.
-
-    On hexagons the third axis, x + y, has the same bounds as x, which makes the area a hexagon.
-    """
-
-    numbering: Numbering
-    bounds: Box
-
-    @classmethod
-    def across(cls, numbering: Numbering, size: int | None) -> Region:
-        """Return the middle `size` × `size` cells, or the corner of an open numbering.
-
-        A size of None gives the endless board.
-        """
-        size = size or 2 * ENDLESS + 1
-        if numbering.is_open:
-            return cls(numbering, Box(0, 1 - size, size, 1))
-        low = -((size - 1) // 2)
-        return cls(numbering, Box(low, low, low + size, low + size))
-
-    @property
-    def finite(self) -> bool:
-        """Whether it has edges."""
-        return self.bounds.right <= ENDLESS
-
-    @property
-    def corners(self) -> list[Cell]:
-        """The cells at its corners."""
-        left, bottom, right, top = self.bounds
-        if self.numbering.lattice.skew:
-            radius = right - 1
-            return [(radius * x, radius * y) for x, y in self.numbering.corners]
-        return [(x, y) for x in (left, right - 1) for y in (bottom, top - 1)]
-
-    @property
-    def squares(self) -> int:
-        """Its number of cells."""
-        if self.numbering.lattice.skew:
-            return self.numbering.count(self.bounds.right - 1)
-        return self.bounds.area
-
-    @property
-    def end(self) -> int:
-        """An index past all of its cells. Lower indices can be outside it, unless it is `solid`."""
-        if self.numbering.has_upright_sides:
-            return self.squares  # An even size ends half way round a ring of the spiral.
-        last_ring = max(self.numbering.ring_through(x, y) for x, y in self.corners)
-        return self.numbering.count(last_ring)
-
-    @property
-    def solid(self) -> bool:
-        """Whether its cells are exactly the indices below `end`, with no gaps."""
-        return not self.finite or self.end == self.squares
-
-    def holds(self, x: Any, y: Any) -> Any:
-        """Return whether (x, y) is inside it. The coordinates may be numbers or arrays."""
-        left, bottom, right, top = self.bounds
-        inside = (left <= x) & (x < right) & (bottom <= y) & (y < top)
-        if self.numbering.lattice.skew:
-            inside &= (left <= x + y) & (x + y < right)
-        return inside
-
-    def contains(self, cells: Cells) -> Array:
-        """Return whether each of an array of cells is inside it."""
-        return np.asarray(self.holds(cells[..., 0], cells[..., 1]))
-
-
 class Board(Section):
-    """The board: how its squares are numbered, and how many there are."""
+    """The board: how its squares are numbered, and which squares there are."""
 
-    kind: str = setting(Choice("board", NUMBERINGS), "spiral", "How the squares are numbered.")
+    # These two are settings of the scene. `given` keeps them if the board's formulas read them.
+    table: Numbers | None = None
+    seed = 0
+
+    kind: str = setting(
+        Choice("board", [*LABELLINGS, CUSTOM]), "spiral", "How the squares are numbered."
+    )
     size: int | None = setting(
         Nullable(Integer(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")),
         None,
         "The number of squares across a finite board. The board is a central square, or a hexagon "
-        "on hex, or the corner on diagonal. An even size runs from 1 - size/2 to size/2. On hex "
-        "the size must be odd.",
+        "on hex, or the corner on diagonal and hilbert. An even size runs from 1 - size/2 to "
+        "size/2. On hex the size must be odd. On custom it is 1001 unless it is given.",
         "cells",
     )
     first: int = setting(
         Nullable(Integer(-limits.LABEL.most, limits.LABEL, usual=(0, 1)), "auto"),
         None,
-        "The label of the first square. auto is 1 for a walk, and 0 for factions.",
+        "The label of the first square. auto is 1 for a walk, and 0 for factions. It cannot be "
+        "given on custom.",
+    )
+    where: Formula | None = optional_setting(
+        Nullable(WhereType()),
+        None,
+        "A formula of x, y, label, manhattan, euclidean, chebyshev, random and data. Only the "
+        "squares where it is not 0 are on the board, and if it reads data, only those that have a "
+        "value. The others keep their labels, except on custom, where it cannot read label.",
+    )
+    label: Formula | None = optional_setting(
+        Nullable(LabelType()),
+        None,
+        "On custom, each square's label, as a formula of x, y, manhattan, euclidean and chebyshev. "
+        "The labels must be distinct whole numbers, and may have gaps.",
     )
 
+    def _values(self) -> tuple[Any, ...]:
+        return *super()._values(), self.table, self.seed
+
     def resolved(self) -> Board:
-        if self.size and self.size % 2 == 0 and self.numbering.lattice.skew:
+        if self.is_custom:
+            return self._resolved_custom()
+        if self.label:
+            cause = f"only a custom board has a formula for its labels, and this one is {self.kind}"
+            raise MeaninglessError(cause, "use kind: custom, or remove label", self.place("label"))
+        if self.size and self.size % 2 == 0 and self.lattice.skew:
             cause = "the size of a board of hexagons must be odd, so that it has a middle cell"
             fix = f"use {self.size - 1} or {self.size + 1}"
             raise MeaninglessError(cause, fix, self.place("size"))
         return self
+
+    def _resolved_custom(self) -> Board:
+        """Check the settings of a custom board, and fill in its size."""
+        if self.label is None:
+            fix = 'write it like board: {kind: custom, label: "x + 1001 * y"}'
+            raise MeaninglessError("a custom board needs a label", fix, self.place("kind"))
+        if self.first is not None:
+            cause = "a custom board has no first, since its formula gives every label"
+            fix = "remove it, and add a number to the formula instead"
+            raise MeaninglessError(cause, fix, self.place("first"))
+        if self.where and "label" in self.where.names:
+            cause = "where cannot read label on a custom board, as only its squares have labels"
+            fix = "write it with x, y and the distances"
+            raise MeaninglessError(cause, fix, self.place("where"))
+        fix = f"use a size of {limits.CUSTOM_BOARD_SIZE.most} or less"
+        limits.CUSTOM_BOARD_SIZE.enforce(self.size or 0, fix, self.place("size"))
+        return self.replace(size=self.size or _CUSTOM_SIZE)
 
     def refuse_largest_sizes(self) -> None:
         """Refuse a size that only a game of leapers on the square spiral may have."""
         fix = f"use a size of {limits.OTHER_BOARD_SIZE.most} or less"
         limits.OTHER_BOARD_SIZE.enforce(self.size or 0, fix, self.place("size"))
 
+    def counting_from(self, first: int) -> Board:
+        """Return the board with `first` as its first label, unless it has one or is custom."""
+        if self.first is None and not self.is_custom:
+            return self.replace(first=first)
+        return self
+
+    def given(self, table: Numbers | None, seed: int) -> Board:
+        """Return the board with the scene's data and seed, as far as its formulas read them."""
+        if self.reads_data and table is None:
+            cause = "this formula reads data, and the scene has none"
+            raise self.error("where", cause, "add it at the top level, like data: values.csv")
+        return self.replace(
+            table=table if self.reads_data else None, seed=seed if self.is_random else 0
+        )
+
+    @property
+    def is_custom(self) -> bool:
+        """Whether its labels are a formula."""
+        return self.kind == CUSTOM
+
+    @property
+    def has_formulas(self) -> bool:
+        """Whether it has a `where` or a `label`.
+
+        If so, `labelling`, `region` and `lowest_label` need numpy, and must wait for `given`.
+        """
+        return bool(self.where or self.label)
+
+    @property
+    def reads_data(self) -> bool:
+        """Whether its squares depend on the scene's data."""
+        return self.where is not None and "data" in self.where.names
+
+    @property
+    def is_random(self) -> bool:
+        """Whether its squares or labels depend on the seed."""
+        return any(formula.is_random for formula in (self.where, self.label) if formula)
+
+    @property
+    def lattice(self) -> Lattice:
+        """The lattice of its cells."""
+        return SQUARE if self.is_custom else LABELLINGS[self.kind].lattice
+
+    @property
+    def has_rings(self) -> bool:
+        """Whether its labels run in rings, so that `numbering` is its labelling."""
+        return self.kind in NUMBERINGS
+
     @property
     def numbering(self) -> Numbering:
-        """The numbering that `kind` names."""
-        return NUMBERINGS[self.kind]
+        """The ring numbering in whose order a game on it is stored, as in `Region.numbering`."""
+        return NUMBERINGS[self.kind if self.has_rings else "spiral"]
+
+    @property
+    def labelling(self) -> Labelling:
+        """The order of its labels."""
+        label = self._formula("label")
+        if label is None:
+            return LABELLINGS[self.kind]
+        size = self.size or _CUSTOM_SIZE
+        return custom_labelling(CustomRules(label, self._formula("where"), size, self.table))
 
     @property
     def region(self) -> Region:
-        """The cells that are on the board."""
-        return Region.across(self.numbering, self.size)
+        """The squares that are on the board, and their labels."""
+        labelling = self.labelling
+        return Region.across(labelling, self.size)._replace(
+            first=labelling.lowest_label(self.first or 0),
+            where=self._formula("where"),
+            data=self.read_data(self.table) if self.table else None,
+        )
 
-    def counting_from(self, first: int) -> Board:
-        """Return the board with `first` as its first label, unless it has one already."""
-        if self.first is None:
-            return self.replace(first=first)
-        return self
+    def read_data(self, table: Numbers) -> Data:
+        """Read a table as a value for some of its labels."""
+        labelling = self.labelling
+        return data_on(labelling, labelling.lowest_label(self.first or 0), table)
+
+    def lowest_label(self) -> int:
+        """Return the lowest label that is on the board. An empty board is an error."""
+        region = self.region
+        if region.where is None:
+            return region.first
+        label = _lowest_label(region)
+        if label is None:
+            raise empty_board_error(region.where, self.size)
+        return label
+
+    def _formula(self, name: str) -> BoardFormula | None:
+        """Return the setting `where` or `label` with its seed, if it is set."""
+        formula = getattr(self, name)
+        return BoardFormula(formula.seeded(self.seed), self.place(name)) if formula else None
+
+
+@lru_cache(maxsize=4)
+def _lowest_label(region: Region) -> int | None:
+    """Search a region for its first square. A scene asks for this several times as it is read."""
+    return next((int(labels[0]) for labels, _ in region.batches()), None)

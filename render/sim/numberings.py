@@ -1,4 +1,4 @@
-"""Numberings: the orders in which a board's cells are counted, such as the square spiral.
+"""Numberings: the labellings that run in rings, such as the square spiral.
 
 Every numbering is a series of rings around (0, 0), and every ring is a polygon of straight sides.
 Ring r is ring 1 scaled by r, so closed formulas convert between a cell and its index. An index is a
@@ -13,6 +13,7 @@ from itertools import pairwise
 
 from render.base.lattices import HEXAGONAL, SQUARE, Box, Cell, Lattice
 from render.base.lazy import Array, np
+from render.sim.labelling import Labelling
 
 # The columns of `Numbering.sides`, which has a row for each side of a ring. On ring r, a side
 # starts at r × CORNER, advances by STEP, is r × LENGTH cells long, and has r × BEFORE cells before
@@ -23,7 +24,7 @@ CORNER_X, CORNER_Y, STEP_X, STEP_Y, LENGTH, BEFORE = range(6)
 NORMAL_X, NORMAL_Y, ALONG_X, ALONG_Y, PERIMETER, OPEN = range(6, 12)
 
 
-class Numbering:
+class Numbering(Labelling):
     """One way to number the cells, given by the corners of ring 1.
 
     Ring r runs through r × each corner. A ring is *closed* if its last corner is its first, and it
@@ -82,8 +83,20 @@ class Numbering:
         """Whether every side of a ring is a row or a column of cells."""
         return not any(row[STEP_X] and row[STEP_Y] for row in self._rows)
 
+    def bounds_across(self, size: int) -> Box:
+        return Box(0, 1 - size, size, 1) if self.is_open else super().bounds_across(size)
+
+    def size_around(self, cells: Array) -> int:
+        return int(np.abs(cells).max()) + 1 if self.is_open else super().size_around(cells)
+
+    def end_of(self, bounds: Box) -> int:
+        if self.lattice.skew:
+            return self.count(bounds.right - 1)
+        if self.has_upright_sides:
+            return bounds.area  # An even size ends half way round a ring of the spiral.
+        return self.count(self.rings_crossing(bounds).stop - 1)
+
     def cell(self, index: int) -> Cell:
-        """Return the coordinates of one index."""
         ring = self.ring_of(index)
         position = index - self.is_open * ring - self.perimeter * ring * (ring - 1) // 2
         side = next(row for row in self._rows if position <= ring * (row[BEFORE] + row[LENGTH]))
@@ -93,7 +106,6 @@ class Numbering:
         return x, y
 
     def cells(self, indices: Array) -> Array:
-        """Return the coordinates of each index, on a new last axis of length 2."""
         perimeter = self.perimeter
         sides = self.sides
         # Estimate each ring from below with a square root, and then step up to the true one.
@@ -109,7 +121,6 @@ class Numbering:
         return np.stack([x, y], axis=-1)
 
     def indices(self, cells: Array) -> Array:
-        """Return the index of each cell, or -1 for one that is not numbered."""
         sides = self.sides
         x = cells[..., 0]
         y = cells[..., 1]

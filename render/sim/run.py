@@ -98,7 +98,8 @@ class Simulation(Section):
     format or control has to know which kinds there are. Its members are used in this order:
 
     - `resolved` is called as the scene is read. Check the rules there, and fill in `board.first`.
-    - `given` hands it the scene's data and seed.
+    - `given` hands it the scene's data and seed. A board with formulas has no `region` until then,
+      so check against such a board in `fitted_to_board`.
     - The properties are read while the scene is checked, so they must not play the game. A subclass
       must implement `players`, `fact_names` and `default_background`.
     - `run` plays the game, when a picture or a fact is first needed. Equal simulations may use one
@@ -144,7 +145,17 @@ class Simulation(Section):
         A seed that it has no use for is left out, so that panels with different seeds can still use
         the same run.
         """
-        return self.replace(data=data, seed=seed if self.is_random else 0)
+        board = self.board.given(data.source if data else None, seed)
+        simulation = self.replace(board=board, data=data, seed=seed if self.is_random else 0)
+        return simulation.fitted_to_board() if board.has_formulas else simulation
+
+    def fitted_to_board(self) -> Self:
+        """Check what depends on a board's formulas, and fill in the defaults that do.
+
+        `given` calls this if the board has any. By default it refuses bad labels or an empty board.
+        """
+        self.board.lowest_label()
+        return self
 
     def offers(self, feature: Feature) -> bool:
         """Return whether it has a feature."""
@@ -182,7 +193,7 @@ class Simulation(Section):
 
     @property
     def is_random(self) -> bool:
-        """Whether its result depends on the seed."""
+        """Whether its rules depend on the seed. The board says whether its own formulas do."""
         return False
 
     @property
@@ -316,7 +327,7 @@ class Run:
 
     def is_closed(self, cells: Cells, rows: int, walker: int) -> Array:
         """Return whether each cell is spent, or forbidden to a walker, after `rows` rows."""
-        labels = self.region.numbering.indices(cells) + self.simulation.board.first
+        labels = self.region.labels_of(cells)
         return self.is_spent(labels, rows)
 
     def moves_made(self, walker: int, step: float) -> float:
@@ -337,7 +348,7 @@ class Run:
     @property
     def lattice(self) -> Lattice:
         """The lattice of its board."""
-        return self.region.numbering.lattice
+        return self.region.lattice
 
     @cached_property
     def table(self) -> Table:

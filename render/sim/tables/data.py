@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
 from render.schema.scalars import parse_number
-from render.sim.board import Board
+from render.sim.labelling import NO_LABEL, Labelling
 from render.sim.tables.numbers import Numbers, table_of
 
 if TYPE_CHECKING:
@@ -125,28 +125,48 @@ def _refuse_decimal_commas(table: NumberTable) -> None:
         raise table.error(0, cause, "make the line above either value or label,value")
 
 
-@lru_cache(maxsize=2)
-def data_on(board: Board, numbers: Numbers) -> Data:
-    """Read a table as the data of a board. A square with two values is an error.
+class DataRows(NamedTuple):
+    """The rows of a table of data. They name their squares by cell, by label or not at all."""
 
-    Rows for squares that the board does not number, such as a b-file's n = 0, are left out.
-    """
+    table: NumberTable
+    cells: Cells | None
+    labels: Array | None
+    values: Array
+
+
+def squares_in(numbers: Numbers) -> DataRows:
+    """Read a table's values, and whatever says which square each belongs to."""
     table = table_of(numbers, "data")
     roles = _column_roles(table)
     with table.reading_by_position(list(roles), _RENAMING):
         values = table.numbers(roles["value"])
         if "x" in roles:
-            labels = board.numbering.indices(cells_in(table, roles["x"], roles["y"])) + board.first
-        elif "label" in roles:
+            return DataRows(table, cells_in(table, roles["x"], roles["y"]), None, values)
+        if "label" in roles:
             _refuse_decimal_commas(table)
-            labels = labels_in(table, roles["label"])
-        else:
-            _refuse_gaps(table)
-            labels = board.first + np.arange(len(values))
+            return DataRows(table, None, labels_in(table, roles["label"]), values)
+        _refuse_gaps(table)
+        return DataRows(table, None, None, values)
+
+
+@lru_cache(maxsize=2)
+def data_on(labelling: Labelling, first_label: int, numbers: Numbers) -> Data:
+    """Read a table as the data of a board. A square with two values is an error.
+
+    Rows for squares that the board does not number, such as a b-file's n = 0, are left out.
+    """
+    table, cells, labels, values = squares_in(numbers)
+    if cells is not None:
+        indices = labelling.indices(cells)
+    elif labels is not None:
+        indices = labelling.indices_of_labels(labels, first_label)
+    else:
+        indices = np.arange(len(values))
+    labels = labelling.labels_at(indices, first_label)
     rows = np.argsort(labels, kind="stable")
-    rows = rows[labels[rows] >= board.first]
+    rows = rows[labels[rows] != NO_LABEL]
     if not len(rows):
-        cause = f"none of these squares is on the board, whose first label is {board.first}"
+        cause = f"none of these squares is on the board, whose first label is {first_label}"
         raise table.error(0, cause, "check the columns, and simulation.board")
     repeats = np.flatnonzero(np.diff(labels[rows]) == 0)
     if len(repeats):
