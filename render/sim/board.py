@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Any
 
 from render.base import limits
@@ -140,6 +139,11 @@ class Board(Section):
         return self.kind == CUSTOM
 
     @property
+    def has_default_edge(self) -> bool:
+        """Whether it has an edge only because a custom board must have one."""
+        return self.is_custom and "size" in self.unset
+
+    @property
     def has_formulas(self) -> bool:
         """Whether it has a `where` or a `label`.
 
@@ -199,10 +203,9 @@ class Board(Section):
     def lowest_label(self) -> int:
         """Return the lowest label that is on the board. An empty board is an error."""
         region = self.region
-        if region.where is None:
-            return region.first
-        label = _lowest_label(region)
+        label = region.lowest_label()
         if label is None:
+            assert region.where is not None
             raise empty_board_error(region.where, self.size)
         return label
 
@@ -210,9 +213,3 @@ class Board(Section):
         """Return the setting `where` or `label` with its seed, if it is set."""
         formula = getattr(self, name)
         return BoardFormula(formula.seeded(self.seed), self.place(name)) if formula else None
-
-
-@lru_cache(maxsize=4)
-def _lowest_label(region: Region) -> int | None:
-    """Search a region for its first square. A scene asks for this several times as it is read."""
-    return next((int(labels[0]) for labels, _ in region.batches()), None)

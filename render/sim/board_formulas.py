@@ -15,6 +15,8 @@ from render.sim.tables.data import Data
 # Each means what it does in a walk's rules.
 POSITION_NAMES = ("x", "y", "manhattan", "euclidean", "chebyshev")
 WHERE_NAMES = (*POSITION_NAMES, "label", "random", "data")
+# The labels of the square spiral, from 1, which make a custom board to start from.
+SPIRAL_LABEL = "4*chebyshev^2 + 1 + if(x + y > 0, -1, 1) * (2*chebyshev + x - y)"
 
 
 class WhereType(FormulaType):

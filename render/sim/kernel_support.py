@@ -7,6 +7,7 @@ that Python's integers and numba's signed ones behave alike.
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from render.sim.numberings import (
@@ -52,3 +53,18 @@ def index_of(sides: Buffer, x: int, y: int) -> int:
     if sides[0, OPEN]:
         return ring + before + position if 0 <= position <= around else -1
     return before + (position if position else around)
+
+
+def value_of_label(labels: Buffer, values: Buffer, label: int) -> float:
+    """Return a label's entry of `values`, or NaN. This is `Data.at` for kernels."""
+    low = 0
+    high = len(labels)
+    while low < high:
+        middle = (low + high) >> 1
+        if labels[middle] < label:
+            low = middle + 1
+        else:
+            high = middle
+    if low < len(labels) and labels[low] == label:
+        return float(values[low])
+    return math.nan

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from render.base import limits
@@ -152,6 +153,30 @@ class Region(NamedTuple):
         index = self.labelling.index_of_label(label, self.first)
         return None if index == NO_INDEX else self.labelling.cell(index)
 
+    def label_near(self, label: int) -> int:
+        """Return the label of one of its squares, to suggest in place of a label that is off it."""
+        if isinstance(self.labelling, CustomLabelling):
+            return int(self.labelling.labels[np.abs(self.labelling.labels - label).argmin()])
+        lowest = self.lowest_label()
+        return self.first if lowest is None else lowest
+
+    def lowest_label(self) -> int | None:
+        """Return the label of its first square, or None if the search for one finds none."""
+        if self.where is None and self.holds(*self.labelling.cell(0)):
+            return self.first
+        return _lowest_label(self)
+
+    def has_exactly(self, count: int) -> bool:
+        """Return whether it is known to have just this number of squares."""
+        if self.where is None or not (self.finite or self.data):
+            return count == self.squares
+        found = 0
+        for labels, _ in self.batches():
+            found += len(labels)
+            if found > count:
+                break
+        return found == count
+
     def squares_between(self, start: int, stop: int) -> Squares:
         """Return its squares whose indices are from `start` up to `stop`, in order."""
         indices = np.arange(start, min(stop, self.end) if self.finite else stop)
@@ -200,3 +225,9 @@ class Region(NamedTuple):
             f"that are off the board, from {self.first + gap_start} on: give a board.size that "
             "holds all of the board"
         )
+
+
+@lru_cache(maxsize=4)
+def _lowest_label(region: Region) -> int | None:
+    """Search a region for its first square. A scene asks for this several times as it is read."""
+    return next((int(labels[0]) for labels, _ in region.batches()), None)

@@ -327,7 +327,7 @@ class Run:
 
     def is_closed(self, cells: Cells, rows: int, walker: int) -> Array:
         """Return whether each cell is spent, or forbidden to a walker, after `rows` rows."""
-        labels = self.region.labels_of(cells)
+        labels = self.board.labels_of(cells)
         return self.is_spent(labels, rows)
 
     def moves_made(self, walker: int, step: float) -> float:
@@ -344,6 +344,11 @@ class Run:
         if is_moving:
             return finished + step % 1
         return finished
+
+    @cached_property
+    def board(self) -> Region:
+        """The whole board, of which `region` may be only a window."""
+        return self.simulation.board.region
 
     @property
     def lattice(self) -> Lattice:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import islice
 
 from render.base import limits
 from render.base.cache import Cache, cached_method
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
+from render.sim.analysis.extent import BoardExtent, board_extent
 from render.sim.analysis.lookup import BoardLookup
+from render.sim.labelling import NO_LABEL
 from render.sim.run import Feature, Run
 from render.style.samples import PlayerSamples, Samples, SquareSamples, TableSamples
 from render.style.scales.fields import FIELDS, occupant_fields, owner_fields
@@ -64,27 +67,22 @@ class RunSamples:
         return PlayerSamples(self.run)
 
     @cached_property
-    def board_end(self) -> int:
-        """The index in the numbering just past the board's last square.
+    def extent(self) -> BoardExtent:
+        """The part of the board that stands for all of it, since it may be endless."""
+        return board_extent(self.run)
 
-        An endless board is taken to end with the outermost ring that the run reached.
-        """
-        region = self.run.region
-        if region.finite:
-            return region.end
-        numbering = region.numbering
-        highest = int(numbering.indices(self.run.hull).max())
-        return numbering.count(numbering.ring_of(highest))
+    @property
+    def board_end(self) -> int:
+        """The index just past the last square of `extent`."""
+        return self.extent.end
 
     @cached_property
     def board_cells(self) -> Cells:
-        """The cells of the board up to `board_end`, in the order of their labels."""
-        region = self.run.region
+        """The cells of `extent`, in the order of their labels."""
         end = self.board_end
         fix = "draw the board only where it is small"
         require_memory(end * _BYTES_PER_SAMPLE, f"drawing each of {end:,} squares", fix)
-        cells = region.numbering.cells(np.arange(end))
-        return cells if region.solid else cells[region.contains(cells)]
+        return self.extent.region.squares_between(0, end).cells
 
     @cached_property
     def spiral(self) -> SpiralSamples:
@@ -96,18 +94,22 @@ class RunSamples:
         """The whole board if it is small, or else enough of it to find the range of a field."""
         if self.board_end <= _SURVEYED_SIDE**2:
             return BoardSamples(self, self.board_cells)
-        region = self.run.region
-        numbering = region.numbering
+        region = self.extent.region
         origin = Box(0, 0, 1, 1)
-        last_ring = numbering.ring_of(self.board_end - 1)
-        left, bottom, right, top = origin.grown(last_ring).within(region.bounds)
+        box = region.bounds
+        if region.has_rings:
+            box = box.within(origin.grown(region.numbering.ring_of(self.board_end - 1)))
+        left, bottom, right, top = box
         x = np.linspace(left, right - 1, _SURVEYED_SIDE).round()
         y = np.linspace(bottom, top - 1, _SURVEYED_SIDE).round()
         grid = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2).astype(np.int64)
         centre = origin.grown(_SURVEYED_CENTRE).cells().reshape(-1, 2)
         cells = np.concatenate([grid, centre])
+        if region.where:  # The grid may miss all the squares of a sparse board.
+            first_squares = islice(region.batches(stop=self.board_end), 1)
+            cells = np.concatenate([cells, *(squares.cells for squares in first_squares)])
         cells = cells[region.contains(cells)]
-        return _Survey(self, cells[numbering.indices(cells) < self.board_end])
+        return _Survey(self, cells[region.labelling.indices(cells) < self.board_end])
 
     def squares(self, cells: Cells, fields: Collection[str]) -> BoardSamples:
         """Return samples on those of `cells` that are on the board.
@@ -130,7 +132,7 @@ class BoardSamples(SquareSamples):
         run = run_samples.run
         super().__init__(run_samples.lookup, cells, run.lattice.to_plane(cells))
         self.run_samples = run_samples
-        self.labels = run.region.numbering.indices(cells) + run.simulation.board.first
+        self.labels = run.board.labels_of(cells)
 
     def domain_for(self, fields: Collection[str]) -> Samples:
         if self.run_samples.occupied_fields.isdisjoint(fields):
@@ -162,8 +164,10 @@ class BoardSamples(SquareSamples):
         if self.run.simulation.offers(Feature.MOVES):
             return np.asarray(self.run_samples.rows.directions[self.steps])
         # With no moves, the direction is towards the square that has the next label.
-        next_indices = self.labels - self.run.simulation.board.first + 1
-        next_points = self.lattice.to_plane(self.run.region.numbering.cells(next_indices))
+        board = self.run.board
+        next_labels = board.labels_at(board.indices_of(self.labels) + 1)
+        next_labels = np.where(next_labels == NO_LABEL, self.labels, next_labels)
+        next_points = self.lattice.to_plane(board.cells_of(next_labels))
         x, y = (next_points - self.points).T
         return self.lattice.heading(x, y)
 
@@ -184,7 +188,7 @@ class SpiralSamples(BoardSamples):
 
     def __init__(self, run_samples: RunSamples, cells: Cells) -> None:
         super().__init__(run_samples, cells)
-        self.steps = self.labels - self.run.simulation.board.first
+        self.steps = self.run.board.indices_of(self.labels)
 
     def domain_for(self, fields: Collection[str]) -> Samples:
         return self

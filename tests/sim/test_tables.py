@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import render
-from render.sim.tables.data import data_on
 from render.style.marks import MARKS
 from tests.support.helpers import FIRST_SQUARES, at, load, resolved, run, save, start, wait_until
 
@@ -210,7 +209,7 @@ def test_a_fault_in_data_is_named_with_its_line(text, line, words):
 def values_of(data):
     """Each square's value, by its label."""
     scene = render.load({"data": data})._scene
-    read = data_on(scene.simulation.board, scene.data)
+    read = scene.simulation.board.read_data(scene.data)
     return dict(zip(read.labels.tolist(), read.values.tolist(), strict=True))
 
 

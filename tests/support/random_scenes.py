@@ -20,6 +20,7 @@ from render.schema.lengths import LengthType
 from render.schema.paths import walk
 from render.schema.scalars import AmountType, Choice, Flag, Integer, Name, Number, String
 from render.schema.sections import OneOf, Record, SectionType
+from render.sim.board_formulas import SPIRAL_LABEL, LabelType, WhereType
 from render.sim.pieces import PIECES, PieceType
 from render.sim.tables.numbers import NumbersType
 from render.sim.walk.rule_variables import RULE_NAMES
@@ -128,6 +129,10 @@ class Generator:
                 return chance.choice(["red", "#0b0d17", "#27c4c4", "#ffffff80", "transparent"])
             case RuleType():
                 return chance.choice([*RULE_NAMES, "label % 3", "random < 0.8", "abs(dx) + 1"])
+            case WhereType():
+                return chance.choice(["y >= 0", "x % 4 != 3", "random < 0.9", "euclidean < 30"])
+            case LabelType():
+                return chance.choice([SPIRAL_LABEL, "x + 2000 * y", "3 * (y - 1001 * x)"])
             case NumbersType():
                 return chance.sample(range(1, 60), chance.choice([1, 9, 30]))
             case FormulaType():
@@ -194,6 +199,13 @@ class Generator:
             simulation[kept] = [divmod(n, 7) for n in labels] if kept == "cells" else labels
             if "columns" in simulation:
                 simulation["columns"] = ["label"]
+        board = simulation.get("board", {})
+        if board.get("kind") == "custom":
+            board.setdefault("label", SPIRAL_LABEL)
+            board.setdefault("size", LARGEST_WHOLE)
+            board.pop("first", None)
+        else:
+            board.pop("label", None)
         for faction in simulation.get("factions", ()):
             if "avoids" in faction:
                 faction["avoids"] = [faction.get("name")] if "name" in faction else []

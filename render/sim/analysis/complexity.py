@@ -98,7 +98,7 @@ def _classify_cells(run: Run, cells: Cells) -> Array:
         dx, dy = np.diff(points, axis=0, append=points[-1:]).T
         turns = np.arctan2(dy, dx) / math.tau
         classes[:-1][rows] += np.floor(turns * _HEADINGS).astype(int) % _HEADINGS
-    labels = run.region.numbering.indices(cells) + run.simulation.board.first
+    labels = run.board.labels_of(cells)
     return np.asarray(classes[lookup.first_rows(labels)])
 
 

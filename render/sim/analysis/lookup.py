@@ -114,7 +114,7 @@ class BoardLookup:
         """Return how many factions attack each cell with the pieces in the run's region."""
         run = self.run
         counts = np.zeros(len(cells), np.uint8)
-        is_window = run.region != run.simulation.board.region
+        is_window = run.region.bounds != run.board.bounds
         pieces = [player.piece for player in run.simulation.players]
         leaps = [piece.leaps(run.lattice) for piece in pieces]
         reach = max(

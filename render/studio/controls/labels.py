@@ -11,6 +11,7 @@ from functools import cache
 from render.base.errors import SceneError
 from render.scene.panel import LAYER, Panel
 from render.schema.nodes import Scalar
+from render.sim.board_formulas import SPIRAL_LABEL
 from render.sim.run import Feature
 from render.studio.trees import NOWHERE
 from render.style.layers.layer import Layer, bind
@@ -48,6 +49,8 @@ _COMMON_TITLES = {
     "board": "Board",
     "board.kind": "Numbering",
     "board.size": "Squares across",
+    "board.where": "Only where",
+    "board.label": "Each label",
     "file": "File",
     "format": "Format",
     "color": "Colour",
@@ -138,6 +141,7 @@ _RANKS = {name: rank for rank, name in enumerate(_COMMON_TITLES)}
 # Suggestions for the settings that take any formula or any name.
 _EXAMPLES = {
     "where": ["prime(label)", "label % 2", "euclidean < 20", "random < 0.5", "x > y"],
+    "label": [SPIRAL_LABEL, "x + 1001 * y"],
     "allow": ["1", "not prime(label)", "label % 5", "random < 0.9"],
     "rank": ["exits", "seen", "-seen", "max(seen, 4)", "divisors(label)", "random"],
     "term": ["label", "x", "y", "visited", "prime(label)"],

@@ -115,6 +115,8 @@ def _set_value(start: StartRevision, steps: Steps, edit: EditRequest) -> Revisio
         _follow_renaming(revision, steps, value)
     elif steps[-2:] == ("simulation", "kind"):
         starters.adapt_to_new_game(revision, steps[:-2])
+    elif steps[-2:] == ("board", "kind"):
+        starters.adapt_to_new_board(revision, steps[:-1])
     elif steps[-1] == "duration" and not is_null(value):
         keyframes.fit_to_duration(revision, steps, value)
     return revision

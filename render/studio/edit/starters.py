@@ -12,6 +12,8 @@ from render.schema.nodes import Node, Plain, SequenceNode, normalise, word_of
 from render.schema.scalars import tidy_number
 from render.schema.sections import OneOf
 from render.schema.value_type import Steps
+from render.sim.board import CUSTOM
+from render.sim.board_formulas import SPIRAL_LABEL
 from render.sim.games import SIMULATIONS
 from render.sim.run import Feature
 from render.studio.edit.repair import repair
@@ -110,6 +112,14 @@ def adapt_to_new_game(revision: Revision, panel_steps: Steps) -> None:
     _add_default_mark(revision, panel_steps, new)
 
 
+def adapt_to_new_board(revision: Revision, steps: Steps) -> None:
+    """After a change of `board.kind`, give a custom board the labels that it cannot do without."""
+    is_custom = word_of(revision.node((*steps, "kind"))) == CUSTOM
+    if is_custom and revision.node((*steps, "label")) is None:
+        revision.put((*steps, "label"), revision.new_node(SPIRAL_LABEL))
+        revision.note("These are the labels of the spiral: change the formula to make your own.")
+
+
 def _give_sample_route(revision: Revision, steps: Steps) -> None:
     """If the new kind of game follows a list of labels, give it a short one."""
     old = revision.old_value(steps)
@@ -118,6 +128,9 @@ def _give_sample_route(revision: Revision, steps: Steps) -> None:
         return
     first = old.board.first if revision.node((*steps, "board", "first")) else 1
     labels = [first + offset for offset in _SAMPLE_ROUTE]
+    if old.board.has_formulas:  # Those squares may be off the board, so take its first ones.
+        squares = next(old.board.replace(first=first).region.batches())
+        labels = squares.labels[: len(_SAMPLE_ROUTE)].tolist()
     revision.put((*steps, "labels"), revision.new_node(labels))
     revision.note("This is a sample route: drop a table of your own on the page.")
 

@@ -55,7 +55,7 @@ def describe_square(shown: ShownFrame, panel_index: int, x: float, y: float) -> 
     if not run.region.contains(cell):
         return {}
 
-    label = int(run.region.numbering.indices(cell)) + run.simulation.board.first
+    label = int(run.board.labels_of(cell))
     square: dict[str, Any] = {"label": label, "x": int(cell[0]), "y": int(cell[1])}
     revealed = int(panel_renderer.camera.steps_shown(shown.now)) + run.starts
     if revealed < _MOST_ROWS_SEARCHED:

@@ -50,11 +50,16 @@ TARGET = Either(_EndOrLabelType(), str | int, POINT, SequenceNode)
 def check_target(
     target: CalloutTarget | None, simulation: Simulation, place: SourceLocation
 ) -> None:
-    """Refuse a label that comes before the board's first square."""
-    first = simulation.board.first
-    if isinstance(target, int) and target < first:
-        cause = f"the label {target} is off the board, whose first is {first}"
-        raise SceneError(cause, f"use {first} or higher", place)
+    """Refuse a label that no square has."""
+    if not isinstance(target, int):
+        return
+    region = simulation.board.region
+    if target < region.first:
+        cause = f"the label {target} is off the board, whose first is {region.first}"
+        raise SceneError(cause, f"use {region.first} or higher", place)
+    if region.cell_of(target) is None:
+        fix = f"use one that is, such as {region.label_near(target)}"
+        raise SceneError(f"the label {target} is not on the board", fix, place)
 
 
 def target_point(target: CalloutTarget, run: Run) -> Points:
@@ -64,8 +69,7 @@ def target_point(target: CalloutTarget, run: Run) -> Points:
     if isinstance(target, str):
         row = 0 if target == "start" else run.end_row
         return np.asarray(run.points[row])
-    cell = run.region.numbering.cell(target - run.simulation.board.first)
-    return run.lattice.to_plane(np.array(cell))
+    return run.lattice.to_plane(np.array(run.board.cell_of(target)))
 
 
 def place_beside(point: Points, width: float, height: float, em: float, box: Rect) -> Rect:

@@ -98,7 +98,7 @@ class ArrowsMark(SelectiveLayer):
         if not self.is_drawn(route)[moves]:
             return
         targets = _move_targets(context, walker, route, moves)
-        labels = run.region.numbering.indices(targets) + run.simulation.board.first
+        labels = run.board.labels_of(targets)
         is_closed = run.is_closed(targets, context.rows.stop, walker)
         is_chosen = np.isin(labels, route.labels[moves + 1 : moves + 2])
         ink = self.color or context.theme.ink

@@ -16,7 +16,7 @@ from typing import Self
 
 from render.base import limits
 from render.base.colour import Colour, Rgba
-from render.base.lattices import Box, Lattice
+from render.base.lattices import Box, Cells, Lattice
 from render.base.lazy import Array, np
 from render.draw.cells.pyramid import FULL, Pyramid, Texels
 from render.draw.geometry.paths import Paths
@@ -26,7 +26,7 @@ from render.schema.containers import ListOf, Nullable
 from render.schema.scalars import Choice, Flag
 from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
-from render.sim.board import Region
+from render.sim.region import Region
 from render.sim.run import Run, Simulation
 from render.style.layers import costs
 from render.style.layers.costs import Cost, Workload
@@ -259,7 +259,7 @@ def _chequer_pyramid(region: Region, in_view: Box) -> Pyramid:
 
     It covers only the part that is in view, since the board may be endless.
     """
-    lattice = region.numbering.lattice
+    lattice = region.lattice
     count = _shade_count(lattice)
 
     def read(level: int, box: Box) -> Texels:
@@ -270,7 +270,26 @@ def _chequer_pyramid(region: Region, in_view: Box) -> Pyramid:
         else:
             has_shade = lattice.chequer(cells) == np.arange(count)[:, None, None]
             fractions = np.where(has_shade, FULL, 0)
-        on_board = np.where(region.contains(cells), fractions, 0)
+        on_board = fractions * _coverage(region, cells, level)
         return Texels(box, on_board.astype(np.uint16), FULL)
 
     return Pyramid(in_view.grown(2), count, read, keep=in_view.area < _MOST_KEPT_CELLS)
+
+
+def _coverage(region: Region, corners: Cells, level: int) -> Array:
+    """Return the fraction of each texel that is on the board, given its lower left cell.
+
+    A `where` may have a fine pattern, so a cell in each quarter of the texel is tried. They are
+    scattered at random, since a regular grid could fall on only one phase of the pattern.
+    """
+    if region.where is None or not level:
+        return region.contains(corners)
+    from render.formulas.noise import random_at
+
+    half = 1 << level - 1
+    x, y = corners[..., 0], corners[..., 1]
+    hits = np.zeros(x.shape)
+    for quarter, offset in enumerate(Box(0, 0, 2, 2).cells().reshape(-1, 2)):
+        scatter = np.stack([random_at(x, y, 2 * quarter + axis) for axis in (1, 2)], axis=-1)
+        hits += region.contains(corners + half * offset + (half * scatter).astype(np.int64))
+    return hits / 4
