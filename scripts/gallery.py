@@ -27,6 +27,7 @@ CHAPTERS = {
     "Other walks": "antelope long-leaper hex-walk euclidean-walk",
     "Other rules": "rose prime-rook agate labyrinth pinwheel tour",
     "Other factions": "shards three-factions knight-zebra alfil-dromedary hex-chase",
+    "Colourings": "queens",
     "Sweeps": "explore leapers armies",
 }
 MOMENTS = {
@@ -40,7 +41,7 @@ MOMENTS = {
     "reel": 6.5,
 }
 SHAPES = {
-    **dict.fromkeys(["poster", "atlas", "riso", "all-scales"], (420, 594)),
+    **dict.fromkeys(["poster", "atlas", "riso", "queens", "all-scales"], (420, 594)),
     **dict.fromkeys(["story", "reel"], (9, 16)),
     **dict.fromkeys(["trapped-film", "red-black-film"], (16, 9)),
     "triptych": (2, 1),

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 import render
+from render.export import sequences
 from tests.support import literal
 from tests.support.helpers import run, save, warnings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+GAME = {"kind": "factions", "window": 5}
 TWO = {"walkers": ["red", {"name": "blue", "piece": "king", "start": 2}], "limit": 6}
 
 
@@ -66,3 +68,94 @@ def test_only_a_walk_cut_short_warns_that_its_unvisited_squares_may_change():
     (warning,) = warnings_of(lambda: written({"limit": 100}, "bfile", of="unvisited"))
     assert "may later visit" in warning
     assert not warnings_of(lambda: written("walk", "bfile", of="unvisited"))
+
+
+def test_a_term_reads_the_fields_of_each_step():
+    # The knight's first squares are 1, 10, 3 and 6, at (0, 0), (2, -1), (1, 1) and (-1, 0).
+    assert terms(written({"limit": 3}, "bfile", term="x")) == [0, 2, 1, -1]
+    assert terms(written({"limit": 3}, "bfile", term="euclidean^2")) == [0, 5, 2, 1]
+    assert terms(written({"limit": 3}, "bfile", sum=True)) == [1, 11, 14, 20]
+    assert terms(written({"limit": 3}, "bfile", term="7")) == [7] * 4
+    assert terms(written({"limit": 3, "visits": 2}, "bfile", term="step")) == [0, 1, 2, 3]
+    game = {"kind": "factions", "limit": 6}
+    assert terms(written(game, "bfile", of="route", term="faction")) == [0, 1] * 3
+    # Black's squares, on which this would divide by zero, are not read.
+    assert terms(written(game, "bfile", of="red", term="step / faction")) == [1, 3, 5]
+    assert terms(written(GAME, "bfile", of="unvisited", term="label + 100"))[:2] == [107, 108]
+
+
+def test_a_sum_is_exact_beyond_64_bits(monkeypatch):
+    monkeypatch.setattr(sequences, "_AT_ONCE", 100)
+    found = terms(written("walk", "bfile", term="2^52 + 1", sum=True))
+    assert found == [n * (2**52 + 1) for n in range(1, 2017)]
+    found = terms(written("walk", "bfile", term="9007199254740991", sum=True))
+    assert found[-1] == 2016 * (2**53 - 1) > 2**63
+
+
+@pytest.mark.parametrize(
+    ("simulation", "output", "message"),
+    [
+        ("walk", {"term": "label / 4"}, "is 0.25 on square 1"),
+        ("walk", {"term": "label^6 % 7"}, "would lose digits"),
+        ("walk", {"term": "step", "of": "squares"}, "reads step, and square 961 has none"),
+        ("walk", {"term": "value"}, "no meaning in a walk"),
+        ("walk", {"term": "if(step, faction, 0)"}, "no meaning in a walk"),
+        ("walk", {"term": "data"}, "the scene has none"),
+        (GAME, {"term": "faction", "of": "squares"}, "reads faction, and square 7 has none"),
+    ],
+)
+def test_a_bad_term_is_refused_and_leaves_the_earlier_file(simulation, output, message):
+    save("1 1\n", "output/scene.txt")
+    scene = save({"simulation": simulation, "outputs": {"format": "bfile", **output}})
+    complaint = run(scene, status=2).stderr
+    assert message in complaint and "scene.yaml:" in complaint
+    assert Path("output/scene.txt").read_text() == "1 1\n"
+
+
+def test_the_squares_of_a_walk_end_where_it_could_still_go():
+    def squares(**walk):
+        return terms(written(walk, "bfile", of="squares", term="if(visited, step, -1)"))
+
+    # On 5 × 5 the knight visits 1, 10, 3, 6, 9, 4, 7, 2, 5, 8, 11 and 14, and is trapped.
+    steps = [0, 7, 2, 5, 8, 3, 6, 9, 4, 1, 10, -1, -1, 11]
+    assert squares(board={"size": 5}) == steps + [-1] * 11
+    assert squares(limit=8) == steps[:7]
+    assert squares(limit=2, blocked=[2]) == [0, -1, 2]
+    assert len(squares()) == 3199
+    (warning,) = warnings_of(lambda: squares(limit=1, start=5))
+    assert "empty" in warning
+
+
+@pytest.mark.parametrize("limit", [1, 2, 7, 50, 333])
+def test_the_squares_of_a_game_cut_short_are_final(limit):
+    sides = [(["knight"], [1]), (["knight"], [0])]
+    pieces = literal.factions("spiral", sides, limit=2 * limit + 200)
+    owners = dict(pieces)
+    first_open = min(index for index, _ in pieces[limit : limit + 2])
+    game = {"kind": "factions", "limit": limit}
+    listed = terms(written(game, "bfile", of="squares", term="if(visited, faction, -1)"))
+    assert listed == [owners.get(index, -1) for index in range(first_open)]
+
+
+@pytest.mark.parametrize("kind", ["factions", "colouring"])
+def test_the_squares_skip_what_is_off_the_board_and_end_at_the_edge_of_a_window(kind):
+    inside = sorted(literal.numbering("diamond").within(5))
+    finite = {"kind": kind, "board": {"kind": "diamond", "size": 5}}
+    assert terms(written(finite, "bfile", of="squares", term="label")) == inside
+    window = {"kind": kind, "board": "diamond", "window": 5}
+    first_outside = min(set(range(99)) - set(inside))
+    assert terms(written(window, "bfile", of="squares", term="label")) == inside[:first_outside]
+
+
+def test_a_term_reads_the_scenes_data_and_seed():
+    def scene_terms(term, **scene):
+        output = {"format": "bfile", "term": term}
+        assert (
+            "warning"
+            not in run(save({**scene, "simulation": {"limit": 3}, "outputs": output})).stderr
+        )
+        return terms(Path("output/scene.txt"))
+
+    assert scene_terms("data", data=list(range(10, 110, 10))) == [10, 100, 30, 60]
+    noise = "floor(random * 1e6)"
+    assert scene_terms(noise, seed=1) == scene_terms(noise, seed=1) != scene_terms(noise, seed=2)
