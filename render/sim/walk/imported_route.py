@@ -15,8 +15,7 @@ from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import normalise
 from render.schema.scalars import Choice
 from render.schema.sections import setting
-from render.sim.board import Board
-from render.sim.numberings import NUMBERINGS
+from render.sim.board import LABELLINGS, Board
 from render.sim.pieces import PIECES, Piece
 from render.sim.run import Player
 from render.sim.tables.data import cells_in, labels_in
@@ -47,7 +46,7 @@ class ImportedRoute(MovingSimulation):
     Its piece is inferred from its moves.
     """
 
-    # `resolved` sets this.
+    # `resolved` sets this, or `fitted_to_board` does on a custom board.
     loaded: _LoadedRoute
 
     file: Numbers | None = setting(
@@ -76,22 +75,34 @@ class ImportedRoute(MovingSimulation):
         if len(given) != 1:
             cause = "a route needs just one of file, labels and cells"
             raise self.error(given[-1] if given else "", cause, "write it like file: route.csv")
-        (name,) = given
-        numbers = getattr(self, name)
-        try:
-            loaded = _load(numbers, name, _SOURCES[name] or self.columns, self._possible_boards())
-        except SceneError as error:
-            raise within_scene(error, numbers, self.place(name)) from None
+        if self.board.is_custom:
+            return self
+        loaded = self._load_on(self._possible_boards())
         board = self.board.replace(kind=loaded.board.kind, first=loaded.board.first)
         return self.replace(board=board, loaded=loaded)
+
+    def fitted_to_board(self) -> Self:
+        return self.replace(loaded=self._load_on((self.board,)))
+
+    def _load_on(self, boards: tuple[Board, ...]) -> _LoadedRoute:
+        """Read the route, on the first of some boards that it fits."""
+        (name,) = (name for name in _SOURCES if getattr(self, name) is not None)
+        numbers = getattr(self, name)
+        try:
+            return _load(numbers, name, _SOURCES[name] or self.columns, boards)
+        except SceneError as error:
+            if error.place in self.board.places.values():  # One of its formulas is at fault.
+                raise
+            raise within_scene(error, numbers, self.place(name)) from None
 
     def _possible_boards(self) -> tuple[Board, ...]:
         """Return the boards to try on a file that has both labels and cells, likeliest first.
 
-        They differ only in the settings that the scene leaves out.
+        They differ only in the settings that the scene leaves out. They have no `where`, which must
+        wait for the scene's data and seed.
         """
-        board = self.board
-        kinds = [board.kind] if "kind" in board.places else NUMBERINGS
+        board = self.board.replace(where=None)
+        kinds = [board.kind] if "kind" in board.places else LABELLINGS
         firsts = [1, 0] if board.first is None else [board.first]
         return tuple(board.replace(kind=kind, first=first) for kind in kinds for first in firsts)
 
@@ -148,7 +159,7 @@ def _check_counts_up(table: NumberTable, column: int) -> None:
 def _read_squares(
     table: NumberTable, columns: Sequence[str], boards: Sequence[Board]
 ) -> tuple[Board, Cells, Array]:
-    """Return the table's board, and each row's cell and index. All must be on the board."""
+    """Return the table's board, and each row's cell and label. All must be on the board."""
     board = boards[0]
     cells = labels = None
     if {"x", "y"} <= set(columns):
@@ -157,20 +168,22 @@ def _read_squares(
         labels = labels_in(table, columns.index("label"))
     if cells is None:
         assert labels is not None
-        indices = labels - board.first
-        cells = board.numbering.cells(np.maximum(indices, 0))
+        indices = board.region.indices_of(labels)
+        cells = board.labelling.cells(np.maximum(indices, 0))
     else:
         if labels is not None:
             board = _matching_board(table, columns, labels, cells, boards)
-        indices = board.numbering.indices(cells)
+        indices = board.labelling.indices(cells)
     is_off = (indices < 0) | ~board.region.contains(cells)
     if is_off.any():
         row = int(is_off.argmax())
         fix = "check the board's kind and size"
-        if labels is not None and indices[row] < 0:
+        if labels is not None and indices[row] < 0 and not board.is_custom:
             fix = f"its first label is {board.first}: add board: {{first: {labels.min()}}}"
+        elif board.has_formulas:
+            fix = "check the board's size and its formulas"
         raise table.error(row, "this square is off the board", fix)
-    return board, cells, indices
+    return board, cells, board.region.labels_at(indices)
 
 
 def _matching_board(
@@ -179,7 +192,7 @@ def _matching_board(
     """Return the first of `boards` on which every row's label is the label of its cell."""
 
     def misfits(board: Board) -> Array:
-        return np.asarray(board.numbering.indices(cells) + board.first != labels)
+        return np.asarray(board.region.labels_of(cells) != labels)
 
     for board in boards:
         if not misfits(board).any():
@@ -204,8 +217,9 @@ def _load(
         _check_counts_up(table, columns.index("n"))
     guessed = () if given else columns
     with table.reading_by_position(guessed, "name the ones to use label, or x and y"):
-        board, cells, indices = _read_squares(table, columns, boards)
-    lattice = board.numbering.lattice
+        board, cells, labels = _read_squares(table, columns, boards)
+    indices = labels - board.region.first
+    lattice = board.lattice
     if "walker" not in columns:
         player = Player("", _piece_making(cells, lattice), None)
         return _LoadedRoute(board, np.column_stack([cells, indices]), [player])

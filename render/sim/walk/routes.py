@@ -71,7 +71,7 @@ class TalliedRun(Run):
         self, simulation: MovingSimulation, tally: RouteTally, squares: int, stop: str
     ) -> None:
         self.simulation = simulation
-        self.region = simulation.board.region
+        self.region = self.board
         self.tally = tally
         self.squares = squares
         self.stop = stop
@@ -85,7 +85,7 @@ class TalliedRun(Run):
     @cached_property
     def facts(self) -> dict[str, Any]:
         tally = self.tally
-        first_label = self.simulation.board.first
+        first_label = self.board.first
         lasts = [int(end[INDEX]) + first_label for end in tally.ends]
         x, y = tally.ends[0][:INDEX].tolist()
         facts = {"stop": self.stop, "squares": self.squares, "moves": self.steps}
@@ -118,7 +118,7 @@ class TalliedRun(Run):
     def facts_at(self, step: int) -> dict[str, Any]:
         """Return the facts at a step. `start`, `label` and `piece` are the first walker's."""
         simulation = self.simulation
-        facts = {"start": self.tally.start + simulation.board.first, "label": self._label_at(step)}
+        facts = {"start": self.tally.start + self.board.first, "label": self._label_at(step)}
         for name, walker_facts in self.facts.get("walkers", {}).items():
             facts |= {f"{normalise(name)}.{fact}": value for fact, value in walker_facts.items()}
         given = {"piece": simulation.players[0].piece.name, "board": simulation.board.kind}
@@ -134,8 +134,8 @@ class TalliedRun(Run):
 class RouteRun(TalliedRun):
     """The result of a walk or of an imported route.
 
-    `path` has the x, y and index of each row of the table. With several walkers, a fourth column
-    holds the walker's index. `squares` is the number of distinct squares.
+    `path` has a row for each row of the table, with the columns that the module `tally` lists.
+    `squares` is the number of distinct squares.
     """
 
     def __init__(self, simulation: MovingSimulation, path: Array, squares: int, stop: str) -> None:
@@ -151,7 +151,7 @@ class RouteRun(TalliedRun):
 
     @cached_property
     def table(self) -> Table:
-        labels = self.path[:, 2] + self.simulation.board.first
+        labels = self.path[:, INDEX] + self.board.first
         players = np.zeros(len(labels), np.uint8)
         if self.starts > 1:
             players[:] = self.path[:, 3]

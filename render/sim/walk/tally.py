@@ -5,7 +5,8 @@ from __future__ import annotations
 from render.base.lazy import Array, np
 
 # The columns of a path, which has a row for each start and each move. With one walker, there need
-# be no column for the walker.
+# be no column for the walker. INDEX is the square's label less `Region.first`, so unlike an index
+# of a labelling, it has gaps wherever a custom board's labels do.
 X, Y, INDEX, WALKER = range(4)
 
 
