@@ -12,6 +12,7 @@ from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.formulas.terms import Formula
 from render.schema.nodes import normalise
+from render.sim.region import Squares
 from render.sim.run import Run
 from render.style.run_samples import BoardSamples, RunSamples
 from render.style.samples import Samples
@@ -26,7 +27,7 @@ class Batch(NamedTuple):
     labels: Array
     # The values of each field on those squares, with NaN where a square lacks the field.
     fields: dict[str, Array]
-    # How much of the series came before it, from 0 to 1.
+    # About how much of the series is done, from 0 to 1.
     progress: float
 
 
@@ -67,8 +68,8 @@ class SquareSeries:
         A game that was cut short stops sooner, at the first square that is not final.
         """
         run = self.run
-        used = np.unique(run.table.labels) - run.simulation.board.first
-        end = int(used[-1])
+        used = np.unique(run.table.labels)
+        end = int(run.board.indices_of(used[-1]))
         if run.first_open is not None:
             end = min(end, run.first_open)
         elif run.stop == "limit":
@@ -77,10 +78,9 @@ class SquareSeries:
                 "as unvisited: raise simulation.limit, and trust only the terms that stay the same"
             )
         limits.UNVISITED.enforce(end, "lower simulation.limit", self.place)
-        for indices, cells, progress in self._board_up_to(end):
-            is_unused = used[np.searchsorted(used, indices)] != indices
-            is_listed = is_unused & run.region.contains(cells)
-            yield self._on_board(indices[is_listed], cells[is_listed], progress)
+        for labels, cells in run.region.batches(stop=end):
+            is_unused = used[np.searchsorted(used, labels)] != labels
+            yield self._on_board(labels[is_unused], cells[is_unused], end)
 
     def _squares(self) -> Iterator[Batch]:
         """Yield the board's squares in the order of their labels, for as long as they are final.
@@ -90,50 +90,46 @@ class SquareSeries:
         run = self.run
         end = self._final_end()
         limits.UNVISITED.enforce(end, "use a smaller board, window or limit", self.place)
-        for indices, cells, progress in self._board_up_to(end):
-            is_listed = np.logical_and.accumulate(run.region.contains(cells))
-            yield self._on_board(indices[is_listed], cells[is_listed], progress)
+        for labels, cells in run.board.batches(stop=end):
+            is_listed = np.logical_and.accumulate(run.region.holds(*cells.T))
+            yield self._on_board(labels[is_listed], cells[is_listed], end)
             if not is_listed.all():
                 return
 
     def _final_end(self) -> int:
         """Return the index at which the final squares end.
 
-        After a walk has ended, all are final, so an endless board ends with its highest visit.
+        After a walk has ended, all are final. So unless the board's size was chosen, they end with
+        the highest that it visited.
         """
         run = self.run
         if run.first_open is not None:
             return min(run.first_open, run.region.end)
         if run.stop == "limit":
             return self._first_unspent()
-        if run.region.finite:
+        is_edge_by_default = run.routes and run.simulation.board.has_default_edge
+        if run.region.finite and not is_edge_by_default:
             return run.region.end
-        return int(run.table.labels.max()) - run.simulation.board.first + 1
+        return int(run.board.indices_of(run.table.labels.max())) + 1
 
     def _first_unspent(self) -> int:
         """Return the index of the first square that is not closed to the walkers."""
         run = self.run
         rows = len(run.table.labels)
-        # Each batch is held against the whole table, so it is as long as the table.
-        for indices, _, _ in self._board_up_to(run.region.end, max(rows, _AT_ONCE)):
-            is_spent = run.is_spent(indices + run.simulation.board.first, rows)
+        end = 0
+        # Each batch is held against the whole table, and so is made as long as that.
+        for labels in _joined(run.board.batches(), rows):
+            is_spent = run.is_spent(labels, rows)
             if not is_spent.all():
-                return int(indices[is_spent.argmin()])
-        return run.region.end
+                return int(run.board.indices_of(labels[is_spent.argmin()]))
+            end = int(run.board.indices_of(labels[-1])) + 1
+        return end
 
-    def _board_up_to(self, end: int, size: int = _AT_ONCE) -> Iterator[tuple[Array, Cells, float]]:
-        """Yield the indices and cells of the board's squares below `end`, with the progress."""
-        region = self.run.simulation.board.region
-        for start in range(0, end, size):
-            indices = np.arange(start, min(end, start + size))
-            cells = region.numbering.cells(indices)
-            is_on_board = region.contains(cells)
-            yield indices[is_on_board], cells[is_on_board], start / end
-
-    def _on_board(self, indices: Array, cells: Cells, progress: float) -> Batch:
-        """Return a batch of any squares, whether or not the run reached them."""
+    def _on_board(self, labels: Array, cells: Cells, end: int) -> Batch:
+        """Return a batch of any squares, in a series that stops at the index `end`."""
         fields = {} if self._is_label else self._fields(BoardSamples(self.run_samples, cells))
-        return Batch(indices + self.run.simulation.board.first, fields, progress)
+        done = self.run.board.indices_of(labels).max(initial=0)
+        return Batch(labels, fields, float(done / end))
 
     @property
     def _is_label(self) -> bool:
@@ -147,3 +143,18 @@ class SquareSeries:
             if not FIELDS[name].has_meaning_in(self.run.simulation):
                 fields[name] = np.full(len(samples), np.nan)
         return fields
+
+
+def _joined(batches: Iterator[Squares], size: int) -> Iterator[Array]:
+    """Yield the batches' labels, at least `size` at a time until the last."""
+    waiting = []
+    count = 0
+    for labels, _ in batches:
+        waiting.append(labels)
+        count += len(labels)
+        if count >= size:
+            yield np.concatenate(waiting)
+            waiting = []
+            count = 0
+    if waiting:
+        yield np.concatenate(waiting)

@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import product, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +69,85 @@ def test_a_random_colouring_follows_the_literal_rule(seed):
         indices = sorted(board.within(width))
     expected = literal.colouring(list(map(board.cell, indices)), leaps, rides)
     assert found == [item for item in expected.items() if board.holds(item[0], width)]
+
+
+def hilbert_curve(order):
+    """Four turned copies of the curve of the order below. It leaves (0, 0) for (1, 0)."""
+    if order == 0:
+        return [(0, 0)]
+    curve, side = hilbert_curve(order - 1), 2 ** (order - 1)
+    # Each odd order ends on the y axis, and each even one on the x axis.
+    if order % 2:
+        return [(y, x) for x, y in _doubled([(y, x) for x, y in curve], side)]
+    return _doubled(curve, side)
+
+
+def _doubled(curve, side):
+    return [
+        *curve,
+        *((y, x + side) for x, y in curve),
+        *((y + side, x + side) for x, y in curve),
+        *((2 * side - 1 - x, side - 1 - y) for x, y in curve),
+    ]
+
+
+WHERES = {
+    "1": lambda x, y: True,
+    "(x + 2*y) % 5": lambda x, y: (x + 2 * y) % 5,
+    "x >= y": lambda x, y: x >= y,
+}
+LABELS = {
+    "x + 40*y": lambda x, y: x + 40 * y,
+    "1000*(x*x + y*y) + 30*x + y": lambda x, y: 1000 * (x * x + y * y) + 30 * x + y,
+}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("seed", range(30))
+def test_a_random_colouring_of_a_shaped_board_follows_the_literal_rule(seed):
+    chance = random.Random(seed)
+    kind = ["hilbert", "custom", "spiral"][seed % 3]
+    piece, leaps, rides = random_moves(chance, kind)
+    where = chance.choice(list(WHERES))
+    board = {"kind": kind, "where": where}
+    window = chance.choice([3, 7, 11])
+    span = range(-(window // 2), window // 2 + 1)
+    if kind == "hilbert":
+        window += chance.randrange(2)
+        span = range(window)
+        labels = {cell: label for label, cell in enumerate(hilbert_curve(4))}
+    elif kind == "custom":
+        board |= {"label": chance.choice(list(LABELS)), "size": 13}
+        labels = {cell: LABELS[board["label"]](*cell) for cell in product(range(-6, 7), repeat=2)}
+    else:
+        labels = {literal.numbering(kind).cell(label): label for label in range(121)}
+    cells = [cell for cell in sorted(labels, key=labels.get) if WHERES[where](*cell)]
+    expected = literal.colouring(cells, leaps, rides)
+    is_kept = set(product(span, span)).__contains__
+    simulation = {"kind": "colouring", "piece": piece, "board": board, "window": window}
+    run(save({"simulation": simulation}), "--format", "csv,bfile")
+    table = rows("output/scene.csv")
+    found = [tuple(int(row[name]) for name in ("label", "x", "y", "value")) for row in table]
+    assert found == [(labels[cell], *cell, expected[cell]) for cell in filter(is_kept, cells)]
+    terms = list(map(int, Path("output/scene.txt").read_text().split()[1::2]))
+    assert terms == [expected[cell] for cell in takewhile(is_kept, cells)]
+
+
+@pytest.mark.parametrize(
+    ("piece", "label", "where", "is_warned"),
+    [
+        ("queen", "x + 40*y", "1", True),
+        ("queen", "x + 40*y", "y >= 0 and abs(x) <= 4", False),
+        ("knight", "1000*manhattan + 30*x + y", "1", True),
+        ("queen", "1000*chebyshev + 30*x + y", "1", False),
+        ({"moves": [[0, 1]]}, "x + 40*y", "1", False),
+        ({"moves": [[0, -1]]}, "x + 40*y", "1", True),
+    ],
+)
+def test_the_edge_of_a_custom_board_is_warned_of_if_it_matters(piece, label, where, is_warned):
+    board = {"kind": "custom", "label": label, "where": where, "size": 9}
+    warned = warnings_of(lambda: values_of(piece=piece, board=board))
+    assert ["edge of the custom board" in warning for warning in warned] == [True] * is_warned
 
 
 def test_rooks_in_a_corner_give_the_sums_of_nim_when_compiled_and_in_batches(monkeypatch):
@@ -172,6 +252,8 @@ def test_a_search_sorts_colourings_by_their_facts():
         ("simulation.piece={cycle: [knight, zebra]}", "cannot be a cycle"),
         ("simulation.board.size=9", "board.size makes it finite"),
         ("simulation.window=5003", "squares across, for a colouring"),
+        ("simulation.window=8", "use 7 or 9"),
+        ("simulation.board.where=x > 9", "first square, at (10, -9)"),
         ("simulation.limit=5", "means nothing for colouring"),
         ("layers=[path]", "a colouring makes no moves"),
         ("layers=[fill]", "a colouring makes no moves"),

@@ -7,17 +7,26 @@ from typing import Any, Self
 
 from render.base import limits
 from render.base.colour import Colour
-from render.base.errors import counted
+from render.base.errors import MeaninglessError, counted
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.schema.containers import Nullable
+from render.schema.scalars import Integer
 from render.schema.sections import setting
-from render.sim.board import OddSize, Region
+from render.sim.board import Board
 from render.sim.pieces import Piece, PieceType
+from render.sim.region import Region, Squares
 from render.sim.run import Feature, Player, Run, Simulation, Table, require_rows
 
 _DEFAULT_WINDOW = 201
 _FACTS = "stop squares colours highest zeros piece size board step label value complexity"
+
+
+class _WindowSize(Integer):
+    """The value type of a window. Sliders offer odd sizes, but a corner may have an even one."""
+
+    stride = 2
 
 
 class Colouring(Simulation):
@@ -40,10 +49,11 @@ class Colouring(Simulation):
 
     piece: Piece = setting(PieceType(), "queen", "The piece that attacks from each square.")
     window: int | None = setting(
-        Nullable(OddSize()),
+        Nullable(_WindowSize(1, limits.COLOURING_SIZE, usual=(1, 999), unit="cells")),
         None,
-        "The width of a central area to keep from the colouring of the endless board. It must be "
-        f"odd. With no window and no board.size, it is {_DEFAULT_WINDOW}.",
+        "The width of an area to keep from the colouring of the endless board, or of a custom one. "
+        "It is central and must be odd, except on diagonal and hilbert, where it is the corner. "
+        f"With no window and no board.size, it is {_DEFAULT_WINDOW}.",
         "cells",
     )
 
@@ -53,15 +63,25 @@ class Colouring(Simulation):
             fix = "use one piece, or one with the moves of several, like [knight, zebra]"
             raise self.error("piece", cause, fix)
         board = self.board.counting_from(0)
-        if board.size and self.window:
+        if board.size and self.window and not board.is_custom:
             cause = "a window looks at the endless board, but board.size makes it finite"
             raise self.error("window", cause, "remove one, or set simulation.board.size to none")
         limits.COLOURING_SIZE.enforce(board.size or 0, "use a smaller size", board.place("size"))
-        limits.COLOURING_SIZE.enforce(self.window or 0, "use a smaller one", self.place("window"))
+        if self.window and self.window % 2 == 0 and not _has_corner(board):
+            cause = "simulation.window must be odd, so that it has a middle square"
+            raise self.error("window", cause, f"use {self.window - 1} or {self.window + 1}")
         return self.replace(board=board)
 
+    def fitted_to_board(self) -> Self:
+        first_cell = self.board.region.cell_of(self.board.lowest_label())
+        if self.kept_region.lowest_label() is None:
+            cause = f"none of the board's squares is in a window of {self.width}"
+            fix = f"use a window that reaches its first square, at {first_cell}"
+            raise MeaninglessError(cause, fix, self.place("window"))
+        return self
+
     def warnings(self) -> dict[str, str]:
-        warning = self.piece.symmetry_warning(self.board.numbering.lattice)
+        warning = self.piece.symmetry_warning(self.board.lattice)
         return {"piece": warning} if warning else {}
 
     @property
@@ -82,32 +102,42 @@ class Colouring(Simulation):
 
     @property
     def width(self) -> int:
-        """The number of squares across the board, or across the window on an endless board."""
-        return self.board.size or self.window or _DEFAULT_WINDOW
+        """The number of squares across the window, or across the board if that is smaller."""
+        return min(filter(None, (self.board.size, self.window)), default=_DEFAULT_WINDOW)
 
     @property
     def kept_region(self) -> Region:
-        """The cells that the result covers."""
-        return Region.across(self.board.numbering, self.width)
+        """The squares that the result covers."""
+        return self.board.region.window(self.width)
 
     @property
     def fewest_steps(self) -> int:
-        return self.kept_region.squares
+        return 0 if self.board.where else self.kept_region.squares
 
     def run(self) -> ColouringRun:
         from render.sim.colouring.driver import least_values
+        from render.sim.colouring.edge import is_cut_by_edge
 
+        board = self.board.region
         kept = self.kept_region
-        lattice = kept.numbering.lattice
         # A square outside a window still counts, if its label is below one inside.
-        require_rows(kept.end, self.table_too_large_fix)
-        indices = np.arange(kept.end)
-        cells = kept.numbering.cells(indices)
-        is_on_board = self.board.region.contains(cells)
-        indices, cells = indices[is_on_board], cells[is_on_board]
-        values = least_values(cells, self.piece.leaps(lattice), self.piece.lines(lattice))
-        is_kept = kept.contains(cells)
-        return ColouringRun(self, indices[is_kept], cells[is_kept], values[is_kept])
+        require_rows(min(kept.end, board.squares), self.table_too_large_fix)
+        batches = board.batches(stop=kept.end)
+        labels, cells = map(np.concatenate, zip(*batches, strict=True))
+        values = least_values(cells, self.piece.leaps(kept.lattice), self.piece.lines(kept.lattice))
+        if is_cut_by_edge(board, Squares(labels, cells), self.piece):
+            listener().warn(
+                "the edge of the custom board may have changed this colouring, since squares "
+                "beyond it have lower labels than some that attack them: use a larger board.size "
+                "with a window, or leave those squares out with board.where"
+            )
+        is_kept = kept.holds(*cells.T)
+        return ColouringRun(self, Squares(labels[is_kept], cells[is_kept]), values[is_kept])
+
+
+def _has_corner(board: Board) -> bool:
+    """Return whether a window on a board starts from its first square, and so needs no middle."""
+    return not board.is_custom and board.labelling.bounds_across(3).left == 0
 
 
 class ColouringRun(Run):
@@ -117,12 +147,12 @@ class ColouringRun(Run):
     values: Array
     stop = "full"
 
-    def __init__(self, game: Colouring, indices: Array, cells: Cells, values: Array) -> None:
+    def __init__(self, game: Colouring, squares: Squares, values: Array) -> None:
         self.simulation = game
         self.region = game.kept_region
         self.steps = len(values)
         self.values = values
-        self.table = Table(indices + game.board.first, cells, np.zeros(len(values), np.uint8))
+        self.table = Table(*squares, np.zeros(len(values), np.uint8))
 
     @property
     def owners(self) -> Array:
@@ -130,7 +160,7 @@ class ColouringRun(Run):
 
     @property
     def hull(self) -> Cells:
-        return np.array(self.region.corners)
+        return self.table.cells if self.region.where else np.array(self.region.corners)
 
     def deciding_rows(self, step: int) -> Array | None:
         if step >= self.steps:
