@@ -189,6 +189,8 @@ class Scene(PageSettings, _Origin):
             unused["sample"] = "it picks from a sweep, and this scene has none"
             unused["sort"] = unused["top"] = "it orders a sweep, and this scene has none"
             unused["sheet"] = "a sheet needs a sweep, and this scene has none"
+        if self.shots:
+            unused["shots.0.dissolve"] = "no shot comes before the first"
         for index, output in enumerate(self.outputs):
             if "time" in output.settings and not self.changes_in_time:
                 unused[f"outputs.{index}.time"] = "this scene has no animation with tracks"

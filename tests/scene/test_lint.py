@@ -157,3 +157,8 @@ def test_a_waves_domain_is_used_by_a_legend():
 def test_a_misplaced_setting_or_a_missing_file_is_named_plainly(change, words):
     said = run(save("shots: [{}, {}]"), "--check", "--set", change, status=2).stderr
     assert words in said.replace(str(Path("lost.wav").absolute()), "PATH")
+
+
+def test_only_the_first_shots_dissolve_has_no_effect():
+    (warning,) = warned("shots: [{dissolve: 1}, {dissolve: 1}]")
+    assert "shots.0.dissolve has no effect" in warning
