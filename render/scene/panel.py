@@ -223,7 +223,7 @@ class Panel(Section):
         LAYERS,
         _default_layers,
         "What is drawn, from the bottom up. The default is a path for a walk, and cells for "
-        "factions.",
+        "factions or a colouring.",
         affects=Affects.PICTURE,
     )
     seed: int = optional_setting(
