@@ -22,7 +22,7 @@ from render.schema.containers import Either, ListOf, Nullable, Pair
 from render.schema.nodes import MappingNode
 from render.schema.sections import InterpolatedRecord, Record, SectionType
 from render.sim.board import Board
-from render.sim.factions.simulation import Faction
+from render.sim.factions.settings import Faction
 from render.sim.games import SIMULATIONS
 from render.sim.run import Simulation
 from render.sim.walk.rule_variables import RULE_NAMES

@@ -23,3 +23,21 @@ def trailing_zeros(word: int) -> int:
 def low_bits(count: int) -> int:
     """Return a word whose lowest `count` bits are set, for a count from 0 to 63."""
     return ~(-1 << count)
+
+
+def every_nth_bit(word: int, n: int, skipped: int) -> int:
+    """Return every nth one of a word's set bits, counting up after the lowest `skipped` of them."""
+    if n == 2:
+        # A prefix XOR sets each bit that has an odd number of set bits at or below it.
+        odd = word
+        for power in range(6):
+            odd ^= odd << (1 << power)
+        return word & ~odd if skipped else word & odd
+    chosen = 0
+    while word:
+        if skipped == 0:
+            chosen |= word & -word
+            skipped = n
+        skipped -= 1
+        word &= word - 1
+    return chosen

@@ -68,6 +68,15 @@ class Box(NamedTuple):
             min(self.top, other.top),
         )
 
+    def union(self, other: Box) -> Box:
+        """Return the smallest box that contains both boxes."""
+        return Box(
+            min(self.left, other.left),
+            min(self.bottom, other.bottom),
+            max(self.right, other.right),
+            max(self.top, other.top),
+        )
+
     def coarser(self, level: int) -> Box:
         """Return the box in units of blocks, 2^level cells a side. The edges round outwards."""
         right = -(-self.right >> level)

@@ -91,6 +91,8 @@ CUSTOM_BOARD_SIZE = Limit(4_001, "squares across a custom board")
 LABELS_OFF_BOARD = Limit(
     10**7, "labels in a row that are off an endless board; a search ends there"
 )
+GRID_SIZE = Limit(16_384, "squares across a game on hilbert, or with where, rotate or mirror")
+GRID_SQUARES = Limit(2 * GRID_SIZE.most**2, "labels that such a game may search")
 SQUARES_IN_PLAY = Limit(2_000_000_000, "labels between two factions' next squares, with riders")
 COLOURING_SIZE = Limit(5_001, "squares across, for a colouring")
 

@@ -111,6 +111,8 @@ class Number(ValueType[float]):
     noun = "a number"
     example = "0.25 or 1/4"
     interpolates = True
+    # The step between the values that a subclass accepts, or 0 if it accepts any.
+    stride = 0.0
 
     def __init__(
         self,

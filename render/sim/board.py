@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from render.base import limits
-from render.base.errors import MeaninglessError, SceneError
+from render.base.errors import MeaninglessError, SceneError, SourceLocation
 from render.base.lattices import SQUARE, Lattice
 from render.formulas.terms import Formula
 from render.schema.containers import Nullable
@@ -41,6 +41,15 @@ class OddSize(Integer):
             cause = f"{where} must be odd, so that the board has a middle square"
             raise SceneError(cause, f"use {size - 1} or {size + 1}", node.place)
         return size
+
+
+class WindowSize(Integer):
+    """The value type of a window's width. `Board.check_window` says which widths a board allows."""
+
+    stride = 2
+
+    def __init__(self) -> None:
+        super().__init__(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")
 
 
 class Board(Section):
@@ -117,6 +126,18 @@ class Board(Section):
         """Refuse a size that only a game of leapers on the square spiral may have."""
         fix = f"use a size of {limits.OTHER_BOARD_SIZE.most} or less"
         limits.OTHER_BOARD_SIZE.enforce(self.size or 0, fix, self.place("size"))
+
+    def check_window(self, window: int | None, place: SourceLocation) -> None:
+        """Refuse a window that does not suit the board. `place` is where it was typed."""
+        if window and self.size and not self.is_custom:
+            cause = "a window looks at the endless board, but board.size makes it finite"
+            raise SceneError(cause, "remove one, or set simulation.board.size to none", place)
+        if window and self.size and window > self.size:
+            cause = f"the window is wider than this custom board, whose size is {self.size}"
+            raise SceneError(cause, "use a smaller window, or a larger board.size", place)
+        if window and window % 2 == 0 and (self.has_rings or self.is_custom):
+            cause = "simulation.window must be odd, so that the board has a middle square"
+            raise SceneError(cause, f"use {window - 1} or {window + 1}", place)
 
     def counting_from(self, first: int) -> Board:
         """Return the board with `first` as its first label, unless it has one or is custom."""

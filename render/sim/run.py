@@ -360,6 +360,16 @@ class Run:
         """The square and the player of every start and step."""
         raise NotImplementedError
 
+    @cached_property
+    def turn_numbers(self) -> Array:
+        """For each row, how many rows its player had before it. A cycle's phase follows this."""
+        players = self.table.players
+        numbers = np.zeros(len(players), np.int64)
+        for player in range(len(self.simulation.players)):
+            rows = np.flatnonzero(players == player)
+            numbers[rows] = np.arange(len(rows))
+        return numbers
+
     def first_rows(self, count: int) -> Table:
         """Return at least the first `count` rows of the table, or all if it has fewer.
 

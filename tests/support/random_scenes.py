@@ -115,6 +115,8 @@ class Generator:
                     value_type.number.high,
                 )
                 return chance.randrange(low, min(high, LARGEST_WHOLE) + 1, value_type.stride)
+            case Number() if value_type.stride:
+                return value_type.stride * chance.randint(1, 3)
             case Number():
                 if self.extremes and chance.random() < 0.4:
                     return chance.choice([value_type.low, value_type.high])
@@ -207,6 +209,9 @@ class Generator:
         else:
             board.pop("label", None)
         for faction in simulation.get("factions", ()):
+            if board.get("kind", "spiral") != "spiral":
+                faction.pop("rotate", None)
+                faction.pop("mirror", None)
             if "avoids" in faction:
                 faction["avoids"] = [faction.get("name")] if "name" in faction else []
         for home in (scene["layers"], scene.get("overlay", [])):

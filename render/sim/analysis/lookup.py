@@ -124,8 +124,11 @@ class BoardLookup:
         x, y = (cells - (box.left, box.bottom)).T
         for faction, has_piece in enumerate(self._pieces(box)):
             attacked = np.zeros(len(cells), bool)
-            for dx, dy in leaps[faction]:
-                attacked |= has_piece[y + dy, x + dx] > 0
+            for number, phase in enumerate(pieces[faction].phases):
+                if pieces[faction].cycle:
+                    has_piece = self._pieces_in_phase(faction, number, box)
+                for dx, dy in phase.leaps(run.lattice):
+                    attacked |= has_piece[y - dy, x - dx] > 0
             for line in pieces[faction].lines(run.lattice):
                 # A piece is on its own line, but does not attack its own cell.
                 attacked |= self._count_on_line(faction, line, cells) > has_piece[y, x]
@@ -136,6 +139,18 @@ class BoardLookup:
                 )
             counts += attacked
         return counts
+
+    def _pieces_in_phase(self, faction: int, phase: int, box: Box) -> Array:
+        """Return rows × columns over a box, true for a faction's pieces in one phase of a cycle."""
+        run = self.run
+        phases = len(run.simulation.players[faction].piece.phases)
+        is_wanted = (run.table.players == faction) & (run.turn_numbers % phases == phase)
+        x, y = (run.table.cells[is_wanted] - (box.left, box.bottom)).T
+        rows, columns = box.shape
+        inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
+        has_piece = np.zeros(box.shape, bool)
+        has_piece[y[inside], x[inside]] = True
+        return has_piece
 
     def _count_on_line(self, faction: int, line: tuple[int, int], cells: Cells) -> Array:
         """Count a faction's pieces on the line through each cell. Nothing blocks a rider."""

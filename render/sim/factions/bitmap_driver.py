@@ -12,8 +12,8 @@ from render.base.lazy import Array, np
 from render.base.resources import require_memory
 from render.sim.factions import bitmap_kernel as kernel
 from render.sim.factions import turns
-from render.sim.factions.driver import Driver, player_arrays
-from render.sim.factions.rules import Position, Rules, Snapshot
+from render.sim.factions.driver import Driver, player_arrays, rider_directions
+from render.sim.factions.rules import Rules, Snapshot
 from render.sim.storage import blocks
 from render.sim.storage.blocks import Block
 from render.sim.storage.run_lengths import BITMAP_WORD, RunLengths
@@ -36,7 +36,7 @@ class BitmapDriver(Driver[kernel.BitmapState]):
         territory, position = snapshot
         origin = rules.first_attacker(min(position.cursors)) // BITMAP_WORD * BITMAP_WORD
         super().__init__(rules, territory.cut(origin))
-        self.state = self._widened(_new_state(rules, end, position, origin), origin)
+        self.state = self._widened(_new_state(rules, end, snapshot, origin), origin)
         if position.placed:
             self._restore(territory)
 
@@ -85,13 +85,14 @@ class BitmapDriver(Driver[kernel.BitmapState]):
         """Put back the pieces that are in the window, and the lines of all the riders."""
         game = self.state
         players = game.players.copy()
+        game.players[:, turns.PHASE] = self.archived_territory().totals % players[:, turns.PHASES]
         is_big = territory.end - game.origin > _PIECES_BEFORE_COMPILING
         for faction in range(territory.factions):
             for start in range(game.origin, territory.end, blocks.BITMAP_CELLS):
                 stop = min(territory.end, start + blocks.BITMAP_CELLS)
                 runs = RunLengths.of_bitmap(territory.bitmap(faction, start, stop), start)
                 _RESTORE(game, faction, runs.indices(), big=is_big)
-            rides = int(players[faction, kernel.RIDES])
+            rides = int(players[faction, turns.RIDES])
             if rides:
                 x, y = territory.numbering.cells(territory.indices(faction)).T
                 for direction, (step_x, step_y) in enumerate(game.directions):
@@ -101,22 +102,14 @@ class BitmapDriver(Driver[kernel.BitmapState]):
         game.players[:] = players
 
 
-def _new_state(rules: Rules, end: int, position: Position, origin: int) -> kernel.BitmapState:
-    """Return the kernel's state at a position, with no room for any cells yet."""
+def _new_state(rules: Rules, end: int, snapshot: Snapshot, origin: int) -> kernel.BitmapState:
+    """Return the kernel's state for a snapshot, with no room for any cells yet."""
     numbering = rules.board.numbering
-    players, leaps, counts = player_arrays(rules, position, kernel.PLAYER_COLUMNS)
-    # A rider's lines matter only if someone fears it.
-    lines = [
-        faction.lines if rules.feared_by(index) else []
-        for index, faction in enumerate(rules.factions)
-    ]
-    directions = sorted({line for its_lines in lines for line in its_lines})
-    for player, faction, its_lines in zip(players, rules.factions, lines, strict=True):
-        player[kernel.RIDES] = sum(1 << directions.index(line) for line in its_lines)
-        player[kernel.FEARS_LINES] = any(lines[other] for other in faction.avoids)
+    players, leaps, counts = player_arrays(rules, snapshot, turns.RIDER_COLUMNS)
+    directions = rider_directions(rules, players)
     no_bits = np.zeros((len(players), 0), np.uint32)
     # Untouched zeros take no memory, so the lines of the largest game are allowed for at once.
-    widest = max((abs(x) + abs(y) for x, y in directions), default=0)
+    widest = int(np.abs(directions).sum(axis=1).max(initial=0))
     farthest_line = widest * (numbering.ring_of(4 * limits.OTHER_SQUARES.most) + 2)
     return kernel.BitmapState(
         sides=numbering.sides,
@@ -127,10 +120,11 @@ def _new_state(rules: Rules, end: int, position: Position, origin: int) -> kerne
         end=end,
         finite=rules.board.finite,
         limit=rules.limit or turns.NEVER,
-        directions=np.array(directions, np.int64).reshape(-1, 2),
+        directions=directions,
         lines=np.zeros((len(directions), 2 * farthest_line + 1), np.uint16),
         barred=no_bits,
         owned=no_bits,
+        fresh=np.zeros((players[:, turns.PHASES].max(), kernel.LONGEST_BULK // 32 + 2), np.int64),
         origin=origin,
         horizon=origin,
     )

@@ -16,43 +16,45 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.base.bits import bit_count, trailing_zeros
+from render.base.bits import bit_count, every_nth_bit, low_bits, trailing_zeros
 from render.sim.factions.turns import (
-    COMMON_COLUMNS,
     CURSOR,
     DX,
     DY,
     FEARED_BY,
+    FEARS_LINES,
     FIRST_LEAP,
     LEAPS_END,
     OFFSET,
+    PHASE,
+    PHASES,
     PLACED,
     PLAYING,
+    RIDES,
     SAFE_END,
     SAFE_START,
     SIDE_END,
     SINGLES,
     TURN,
+    advance_phase,
     cell_at,
     count_playing,
     enter_side,
     is_over,
+    leaps_of_phase,
 )
 from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
 
 ALL_BITS = 0xFFFFFFFF
-# More columns of `players`. RIDES has a bit for each direction that the faction rides in, and
-# FEARS_LINES is 1 if it avoids a rider.
-RIDES, FEARS_LINES = range(COMMON_COLUMNS, COMMON_COLUMNS + 2)
-PLAYER_COLUMNS = FEARS_LINES + 1
 # A stretch of fewer cells than this is played one piece at a time.
 SHORTEST_BULK = 24
+LONGEST_BULK = 2**14
 
 
 class BitmapState(NamedTuple):
     """The rules and the memory of a game. The kernel changes its arrays in place."""
 
-    # `turns.Turns` describes these six.
+    # `turns.TurnsOnRings` describes these six.
     sides: Buffer
     players: Buffer
     leaps: Buffer
@@ -65,6 +67,7 @@ class BitmapState(NamedTuple):
     lines: Buffer  # for each direction and line, a bit for each faction that must keep off it
     barred: Buffer  # for each faction, a bit for each cell that is taken or attacked
     owned: Buffer  # for each faction, a bit for each of its pieces
+    fresh: Buffer  # for each phase, the pieces that one faction has just been given in bulk
     origin: int  # the index of the first bit
     horizon: int  # pieces below this index attack only cells that have a bit
 
@@ -138,7 +141,7 @@ def put_piece(game: BitmapState, faction: int, index: int) -> None:
     for other in range(len(players)):
         barred[other, word] |= bit
         if players[faction, FEARED_BY] >> other & 1:
-            for leap in range(players[faction, FIRST_LEAP], players[faction, LEAPS_END]):
+            for leap in leaps_of_phase(players, faction, players[faction, PHASE]):
                 target = index + leaps[leap, OFFSET]
                 if not safe:
                     target = index_of(game.sides, x + leaps[leap, DX], y + leaps[leap, DY])
@@ -149,6 +152,7 @@ def put_piece(game: BitmapState, faction: int, index: int) -> None:
             line = line_through(game, direction, x, y)
             game.lines[direction, line] |= players[faction, FEARED_BY]
     players[faction, CURSOR] = index + 1
+    advance_phase(players, faction, 1)
 
 
 def restore_pieces(game: BitmapState, faction: int, indices: Buffer) -> int:
@@ -163,7 +167,7 @@ def restore_pieces(game: BitmapState, faction: int, indices: Buffer) -> int:
 def bulk_length(game: BitmapState) -> int:
     """Return how far every cursor can go and meet no corner, and no other's pieces or attacks."""
     players = game.players
-    length = 1 << 14
+    length = LONGEST_BULK
     for faction in range(len(players)):
         if players[faction, PLAYING]:
             cursor = seek(game, faction)
@@ -199,45 +203,74 @@ def count_free_cells(game: BitmapState, faction: int, length: int, most: int) ->
 
 
 def take(game: BitmapState, faction: int, pieces: int) -> int:
-    """Give a faction its next `pieces` free cells, and return the word that holds the last."""
-    start = game.players[faction, CURSOR] - game.origin
-    word: int = start >> 5
-    free = (game.barred[faction, word] ^ ALL_BITS) >> (start & 31) << (start & 31)
-    while bit_count(free) < pieces:
-        game.owned[faction, word] |= free
-        pieces -= bit_count(free)
-        word += 1
-        free = game.barred[faction, word] ^ ALL_BITS
-    lowest = 0
-    for _ in range(pieces):
-        lowest = free & -free
-        game.owned[faction, word] |= lowest
-        free ^= lowest
-    game.players[faction, CURSOR] = game.origin + 32 * word + trailing_zeros(lowest) + 1
-    return word
+    """Give a faction its next `pieces` free cells, and return how many words they lie in.
 
-
-def bar(game: BitmapState, faction: int, other: int, start: int, last: int, change: int) -> None:
-    """Bar `other` from the cell `change` indices after each of a faction's new pieces.
-
-    The new pieces are those from the bit `start` to the end of the word `last`.
+    Those words are also left in the first row of `fresh`, without any earlier pieces.
     """
-    if game.players[faction, CURSOR] + change <= game.players[other, CURSOR]:
+    start = game.players[faction, CURSOR] - game.origin
+    first = start >> 5
+    words = 0
+    free = (game.barred[faction, first] ^ ALL_BITS) >> (start & 31) << (start & 31)
+    while bit_count(free) < pieces:
+        game.owned[faction, first + words] |= free
+        game.fresh[0, words] = free
+        pieces -= bit_count(free)
+        words += 1
+        free = game.barred[faction, first + words] ^ ALL_BITS
+    later = free
+    for _ in range(pieces - 1):
+        later &= later - 1  # This clears the lowest bit.
+    used = trailing_zeros(later) + 1
+    game.owned[faction, first + words] |= free & low_bits(used)
+    game.fresh[0, words] = free & low_bits(used)
+    game.players[faction, CURSOR] = game.origin + 32 * (first + words) + used
+    return words + 1
+
+
+def deal(game: BitmapState, faction: int, words: int) -> None:
+    """Deal the pieces in the first row of `fresh` into a row for each phase of their cycle."""
+    phases = game.players[faction, PHASES]
+    for word in range(words):
+        pieces = game.fresh[0, word]
+        phase = game.players[faction, PHASE]
+        for skipped in range(phases):
+            game.fresh[phase, word] = every_nth_bit(pieces, phases, skipped)
+            phase = phase + 1 if phase + 1 < phases else 0
+        advance_phase(game.players, faction, bit_count(pieces))
+
+
+def bar(game: BitmapState, faction: int, other: int, phase: int, words: int, offset: int) -> None:
+    """Bar `other` from the cell `offset` indices after each piece in one row of `fresh`."""
+    cursor = game.players[faction, CURSOR]
+    if cursor + offset <= game.players[other, CURSOR]:
         return  # it has passed them all, and never looks back
+    # The last of the words holds the piece just before the cursor.
+    start = 32 * (((cursor - 1) >> 5) + 1 - words) + offset
     barred = game.barred
-    owned = game.owned
-    words = change >> 5
-    bits = change & 31
+    first = (start - game.origin) >> 5
     carried = 0
-    wanted = ALL_BITS << (start & 31) & ALL_BITS
-    for word in range(start >> 5, last + 1):
-        carried |= (owned[faction, word] & wanted) << bits
-        if word + words >= 0:
-            barred[other, word + words] |= carried & ALL_BITS
+    for word in range(words):
+        carried |= game.fresh[phase, word] << (start & 31)
+        if first + word >= 0:
+            barred[other, first + word] |= carried & ALL_BITS
         carried = carried >> 32
-        wanted = ALL_BITS
-    if last + words + 1 >= 0:
-        barred[other, last + words + 1] |= carried
+    if first + words >= 0:
+        barred[other, first + words] |= carried
+
+
+def take_and_bar(game: BitmapState, faction: int, pieces: int) -> None:
+    """Give a faction its next `pieces` free cells, and bar them and the cells that they attack."""
+    players = game.players
+    words = take(game, faction, pieces)
+    for other in range(len(players)):
+        bar(game, faction, other, 0, words, 0)
+    if players[faction, PHASES] > 1:
+        deal(game, faction, words)
+    for other in range(len(players)):
+        if players[faction, FEARED_BY] >> other & 1:
+            for phase in range(players[faction, PHASES]):
+                for leap in leaps_of_phase(players, faction, phase):
+                    bar(game, faction, other, phase, words, game.leaps[leap, OFFSET])
 
 
 def play_in_bulk(game: BitmapState) -> bool:
@@ -253,13 +286,7 @@ def play_in_bulk(game: BitmapState) -> bool:
             rounds = count_free_cells(game, faction, length, rounds)
     for faction in range(len(players)):
         if players[faction, PLAYING] and rounds:
-            start = players[faction, CURSOR] - game.origin
-            last = take(game, faction, rounds)
-            for other in range(len(players)):
-                bar(game, faction, other, start, last, 0)
-                if players[faction, FEARED_BY] >> other & 1:
-                    for leap in range(players[faction, FIRST_LEAP], players[faction, LEAPS_END]):
-                        bar(game, faction, other, start, last, game.leaps[leap, OFFSET])
+            take_and_bar(game, faction, rounds)
     game.counts[PLACED] += rounds * playing
     return bool(rounds)
 
@@ -275,7 +302,7 @@ def play(game: BitmapState, most_turns: int) -> int:
     patience = wait = 0
     for _ in range(most_turns):
         faction = counts[TURN]
-        if faction == 0 and is_over(game):
+        if faction == 0 and is_over(players, game.end):
             return FINISHED
         if faction == 0 and wait <= 0 and not len(game.directions):
             if play_in_bulk(game):

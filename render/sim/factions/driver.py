@@ -1,4 +1,4 @@
-"""The base class of the drivers of both kernels, and the archive that they fill.
+"""The base class of the kernels' drivers, and the archive that they fill.
 
 A kernel works on only the cells that are still in play. Whenever it needs room, its driver moves
 the cells below every cursor, which are final, into compressed blocks.
@@ -80,7 +80,7 @@ class Driver(Generic[State]):
     steps_between_reports: ClassVar[int]
 
     state: State
-    # The length of the words in the blocks that it makes.
+    # The length of the words that its kernel plays in, or 0 if that has none.
     word_length: int
 
     def __init__(self, rules: Rules, earlier: Territory) -> None:
@@ -122,18 +122,21 @@ class Driver(Generic[State]):
         blocks = self.archive.blocks(self.archived)
         return Territory(self.rules.board.numbering, len(self.rules.factions), blocks)
 
-    def snapshot(self) -> Snapshot:
-        """Return the game as it stands."""
+    def territory(self) -> Territory:
+        """Return every piece so far."""
         blocks = self.archive.blocks(self.archived)
         stop = int(self.cursors.max())
         if self.rules.board.finite:
             stop = min(stop, self.state.end)
         blocks += [compress() for compress in self.compressors(self.archived, stop)]
-        territory = Territory(self.rules.board.numbering, len(self.rules.factions), blocks)
+        return Territory(self.rules.board.numbering, len(self.rules.factions), blocks)
+
+    def snapshot(self) -> Snapshot:
+        """Return the game as it stands."""
         playing = self.state.players[:, turns.PLAYING].astype(bool).tolist()
         turn = int(self.state.counts[turns.TURN])
         position = Position(self.cursors.tolist(), playing, turn, self.placed)
-        return Snapshot(territory, position)
+        return Snapshot(self.territory(), position)
 
     def _successor(self, state: State, archived: int) -> Self:
         """Archive the cells below an index, and return a driver for a state that may lack them."""
@@ -148,16 +151,37 @@ class Driver(Generic[State]):
 AnyDriver: TypeAlias = Driver[Any]
 
 
-def player_arrays(rules: Rules, position: Position, columns: int) -> tuple[Array, Array, Array]:
+def player_arrays(rules: Rules, snapshot: Snapshot, columns: int) -> tuple[Array, Array, Array]:
     """Return a kernel's `players`, `leaps` and `counts`, with their common columns filled in."""
+    territory, position = snapshot
     players = np.zeros((len(rules.factions), columns), np.int64)
     players[:, turns.CURSOR] = position.cursors
     players[:, turns.PLAYING] = position.playing
     leaps: list[tuple[int, int, int]] = []
     for index, faction in enumerate(rules.factions):
         players[index, turns.FIRST_LEAP] = len(leaps)
-        leaps += [(x, y, 0) for x, y in faction.leaps]
+        leaps_each = max(map(len, faction.phases))
+        for phase in faction.phases:
+            # A phase with fewer leaps repeats its first, which does no harm.
+            leaps += [(x, y, 0) for x, y in phase + phase[:1] * (leaps_each - len(phase))]
+        players[index, turns.PHASES] = len(faction.phases)
+        players[index, turns.LEAPS_EACH] = leaps_each
+        players[index, turns.PHASE] = territory.totals[index] % len(faction.phases)
         players[index, turns.LEAPS_END] = len(leaps)
         players[index, turns.FEARED_BY] = rules.feared_by(index)
     counts = np.array([position.turn, position.placed, 0, 0], np.int64)
     return players, np.array(leaps, np.int64).reshape(-1, 3), counts
+
+
+def rider_directions(rules: Rules, players: Array) -> Array:
+    """Return a kernel's `directions`, and fill in the riders' columns of its `players`."""
+    # A rider's lines matter only if someone fears it.
+    lines = [
+        faction.lines if rules.feared_by(index) else []
+        for index, faction in enumerate(rules.factions)
+    ]
+    directions = sorted({line for its_lines in lines for line in its_lines})
+    for player, faction, its_lines in zip(players, rules.factions, lines, strict=True):
+        player[turns.RIDES] = sum(1 << directions.index(line) for line in its_lines)
+        player[turns.FEARS_LINES] = any(lines[other] for other in faction.avoids)
+    return np.array(directions, np.int64).reshape(-1, 2)

@@ -8,9 +8,11 @@ it for other programs.
 
 from __future__ import annotations
 
+import hashlib
 import json
 import zipfile
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate, pairwise
@@ -18,8 +20,10 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from render.base import limits
-from render.sim.board import Region
+from render.sim.custom_labelling import CustomLabelling
+from render.sim.factions import turns
 from render.sim.factions.rules import Position, Rules, Snapshot
+from render.sim.region import Region
 from render.sim.storage.blocks import BITMAP_CELLS, Block
 from render.sim.storage.run_lengths import BITMAP_WORD
 from render.sim.storage.territory import Territory
@@ -27,8 +31,8 @@ from render.sim.storage.territory import Territory
 VERSION = 1
 _HEADER = "game.json"
 _MOST_HEADER_BYTES = 200_000_000
-# No cursor gets this far, even one that runs far ahead in the largest game.
-_FURTHEST_CURSOR = 2**58
+# No piece gets this far, even one that runs far ahead in the largest game.
+_FURTHEST_INDEX = 2**58
 
 
 class DamagedFile(Exception):
@@ -50,7 +54,7 @@ class Summary(NamedTuple):
 
 def rules_as_json(rules: Rules) -> dict[str, Any]:
     """Return all that decides a game's result, and nothing else, in one canonical form."""
-    factions = [
+    factions: list[dict[str, Any]] = [
         {
             "leaps": sorted(map(list, faction.leaps)),
             "lines": sorted(map(list, faction.lines)),
@@ -58,8 +62,34 @@ def rules_as_json(rules: Rules) -> dict[str, Any]:
         }
         for faction in rules.factions
     ]
+    for entry, faction in zip(factions, rules.factions, strict=True):
+        if len(faction.phases) > 1:
+            entry["phases"] = [sorted(map(list, leaps)) for leaps in faction.phases]
+        if faction.order.is_turned:
+            entry["order"] = list(faction.order)
     size = rules.board.bounds.shape[1] if rules.board.finite else None
-    return {"board": rules.board_kind, "size": size, "limit": rules.limit, "factions": factions}
+    plain = {"board": rules.board_kind, "size": size, "limit": rules.limit, "factions": factions}
+    return {**plain, **_formulas_as_json(rules.board)}
+
+
+def _formulas_as_json(board: Region) -> dict[str, Any]:
+    """Return a board's formulas, and whatever they read besides the squares."""
+    formulas = {"where": board.where}
+    if isinstance(board.labelling, CustomLabelling):
+        formulas["label"] = board.labelling.rules.label
+    plain: dict[str, Any] = {}
+    for name, typed in formulas.items():
+        if typed:
+            plain[name] = typed.formula.text
+            if typed.formula.is_random:
+                plain["seed"] = typed.formula.seed
+            if "label" in typed.formula.names:
+                plain["first"] = board.first
+    if board.data:
+        digest = hashlib.sha256((board.data.labels - board.first).astype("<i8").tobytes())
+        digest.update(board.data.values.astype("<f8").tobytes())
+        plain["data"] = digest.hexdigest()
+    return plain
 
 
 def write(file: BinaryIO, rules: Rules, snapshot: Snapshot) -> None:
@@ -104,13 +134,13 @@ def read(path: Path, rules: Rules, end: int) -> Snapshot:
         _require(header["rules"] == rules_as_json(rules), "it holds another game")
         _require(len(position.cursors) == len(rules.factions))
         _require(position.placed <= (rules.limit or position.placed))
-        last = max(position.cursors)
-        if rules.has_riders:
-            _require(last <= 4 * limits.OTHER_SQUARES.most)
-        if rules.board.finite:
-            last = min(last, rules.board.end)
-        _require(header["blocks"][-1]["stop"] == last)
-        needed = end if min(position.cursors) >= end else last
+        last = header["blocks"][-1]["stop"]
+        needed = last
+        if rules.follows_rings:
+            _require(last == min(max(position.cursors), rules.board.end))
+            _require(last <= 4 * limits.OTHER_SQUARES.most or not rules.has_riders)
+            if min(position.cursors) >= end:
+                needed = end
         blocks: list[Block] = []
         start = 0
         for number, entry in enumerate(header["blocks"]):
@@ -147,8 +177,8 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 def _position(header: Any) -> Position:
     position = Position(**header["position"])
-    _require_integers(position.cursors, 0, _FURTHEST_CURSOR)
-    _require_integers([position.placed], 0, _FURTHEST_CURSOR)
+    _require_integers(position.cursors, 0, turns.NEVER)
+    _require_integers([position.placed], 0, _FURTHEST_INDEX)
     _require_integers([position.turn], 0, len(position.cursors) - 1)
     _require(list(map(type, position.playing)) == [bool] * len(position.cursors))
     return position
@@ -157,7 +187,7 @@ def _position(header: Any) -> Position:
 def _block(rules: Rules, start: int, entry: Any, data: bytes) -> Block:
     """Return the block that begins at the index `start`, from its entry and its member."""
     factions = len(rules.factions)
-    _require_integers([entry["stop"]], start + 1, _FURTHEST_CURSOR)
+    _require_integers([entry["stop"]], start + 1, _FURTHEST_INDEX)
     _require_integers([entry["word_length"]], BITMAP_WORD, 63)
     _require_integers(entry["overview_levels"], 0, 24)
     _require_integers(entry["counts"], 0, entry["stop"] - start)
@@ -197,24 +227,26 @@ def _describe_rules(rules: Rules) -> str:
     parts = []
     for index, faction in enumerate(rules.factions):
         avoids = sorted(set(faction.avoids))
-        if avoids == [other for other in range(len(rules.factions)) if other != index]:
-            parts.append(faction.piece_name)
-        else:
-            numbers = " and ".join(str(other + 1) for other in avoids)
-            parts.append(f"{faction.piece_name} (avoids {numbers or 'nobody'})")
-    return f"{', '.join(parts)} on {rules.board_kind}"
+        notes = []
+        if avoids != [other for other in range(len(rules.factions)) if other != index]:
+            notes.append(f"avoids {' and '.join(str(other + 1) for other in avoids) or 'nobody'}")
+        if faction.order.is_mirrored:
+            notes.append("mirrored")
+        if faction.order.quarter_turns:
+            notes.append(f"rotated {90 * faction.order.quarter_turns}deg")
+        parts.append(faction.piece_name + (f" ({', '.join(notes)})" if notes else ""))
+    formulas = _formulas_as_json(rules.board)
+    board = [f"{name} {formulas[name]}" for name in ("label", "where") if name in formulas]
+    return f"{', '.join(parts)} on {', '.join([rules.board_kind, *board])}"
 
 
 def _describe_size(rules: Rules, position: Position) -> str:
     """Describe how far a game has got, in the words of the settings that it would satisfy."""
-    from bisect import bisect_right
-
-    numbering = rules.board.numbering
     final = min(position.cursors)
     limit = f", limit {rules.limit}" if rules.limit else ""
     if rules.board.finite:
         progress = "" if final >= rules.board.end else f", {final / rules.board.end:.0%} played"
         return f"size {rules.board.bounds.shape[1]}{limit}{progress}"
     windows = range(1, limits.BOARD_SIZE.most + 1, 2)
-    covered = bisect_right(windows, final, key=lambda size: Region.across(numbering, size).end)
+    covered = bisect_right(windows, final, key=lambda size: rules.board.window(size).end)
     return f"window {max(0, 2 * covered - 1)}{limit}"

@@ -1,19 +1,20 @@
 """Plays a game of factions to its end, with whichever kernel is faster, and saves it on the way.
 
-Every game begins in the bitmap kernel. Each time that it has doubled in area, its latest ring shows
-whether the run-length kernel would be faster, and with what length of word. To change kernels is to
-take a snapshot and resume from it, just as a saved game is resumed.
+A game whose factions do not follow the rings is played by the grid kernel. Any other begins in the
+bitmap kernel. Each time that it has doubled in area, its latest ring shows whether the run-length
+kernel would be faster, and with what length of word. To change kernels is to take a snapshot and
+resume from it, just as a saved game is resumed.
 """
 
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 from render.base import limits
 from render.base.progress import listener
 from render.base.resources import tidying_up
 from render.sim import kernel_support
-from render.sim.board import Region
 from render.sim.factions import turns
 from render.sim.factions.bitmap_driver import BitmapDriver
 from render.sim.factions.driver import AnyDriver
@@ -23,11 +24,14 @@ from render.sim.factions.forecasts import (
     TimeForecast,
     refuse_runaway,
 )
+from render.sim.factions.grid_driver import GridDriver
 from render.sim.factions.regularity import USUAL_WORD_LENGTH, RecentPlay, best_word_length
 from render.sim.factions.rules import Position, Rules, Snapshot
 from render.sim.factions.run_length_driver import RunLengthDriver
 from render.sim.factions.saved_games import SavedGame
+from render.sim.region import Region
 from render.sim.storage.run_lengths import BITMAP_WORD
+from render.sim.storage.territory import Territory
 
 # Plain Python plays this many squares in about the time that numba takes to load.
 _SQUARES_BEFORE_COMPILING = 300_000
@@ -39,12 +43,21 @@ _LAST_REVIEW = 0.85
 _MOST_CELLS_RECUT = 2**28
 
 
-def play(rules: Rules, kept: Region) -> Snapshot:
+class Result(NamedTuple):
+    """A game that has been played."""
+
+    # It may hold pieces outside the region that was asked for, unless that region is solid.
+    territory: Territory
+    # If the limit ended the game, the lowest index that a faction could still take.
+    first_open: int | None
+
+
+def play(rules: Rules, kept: Region) -> Result:
     """Play until every cell of `kept` is final, or the limit is reached.
 
-    A saved game is used as far as it goes. The territory of the result ends with `kept`.
+    A saved game is used as far as it goes.
     """
-    end = kept.end if kept.finite else turns.NEVER
+    end = rules.end_of(kept) if kept.finite else turns.NEVER
     saved = SavedGame(rules)
     snapshot = saved.load(end)
     if snapshot is None or end > snapshot.position.furthest_end:
@@ -53,7 +66,12 @@ def play(rules: Rules, kept: Region) -> Snapshot:
         if snapshot.position.placed:
             listener().note(f"going on from a saved game of {snapshot.position.placed:,} pieces")
         snapshot = _Match(rules, end, snapshot, saved).play()
-    return snapshot._replace(territory=snapshot.territory.cut(end))
+    first_open = min(snapshot.position.cursors)
+    is_full = first_open >= end
+    if rules.has_turned_factions and not is_full:
+        first_open = GridDriver(rules, end, snapshot).first_open()
+    territory = snapshot.territory.cut(end) if kept.has_rings else snapshot.territory
+    return Result(territory, None if is_full else first_open)
 
 
 def _is_over(rules: Rules, position: Position, end: int) -> bool:
@@ -142,7 +160,8 @@ class _Match:
         counts[[turns.SINGLES, turns.LOCKSTEPS]] = 0
         self._placed_at_review = driver.placed
         recent = RecentPlay(driver.word_length, singles, locksteps)
-        word_length = best_word_length(driver.archived_territory(), recent)
+        phases = [len(faction.phases) for faction in self._rules.factions]
+        word_length = best_word_length(driver.archived_territory(), phases, recent)
         if word_length != driver.word_length:
             self._change_kernel(word_length)
 
@@ -152,6 +171,8 @@ class _Match:
         earlier.archive.close()
 
     def _new_driver(self, snapshot: Snapshot, word_length: int) -> AnyDriver:
+        if not self._rules.follows_rings:
+            return GridDriver(self._rules, self._end, snapshot)
         if word_length == BITMAP_WORD:
             return BitmapDriver(self._rules, self._end, snapshot)
         return RunLengthDriver(self._rules, self._end, snapshot, word_length)

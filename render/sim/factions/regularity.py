@@ -10,10 +10,11 @@ The choice depends on counts and never on a clock, and it does not affect the re
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from render.base.lazy import Array, np
-from render.sim.storage.run_lengths import BITMAP_WORD
+from render.sim.storage.run_lengths import BITMAP_WORD, RunLengths
 from render.sim.storage.territory import Territory
 
 # This suits the most periods, so it comes first in the order of preference.
@@ -43,8 +44,11 @@ class RecentPlay(NamedTuple):
     locksteps: float
 
 
-def best_word_length(territory: Territory, recent: RecentPlay) -> int:
-    """Return the word length with which to go on from the end of a territory."""
+def best_word_length(territory: Territory, phases: Sequence[int], recent: RecentPlay) -> int:
+    """Return the word length with which to go on from the end of a territory.
+
+    `phases` has the number of pieces in each faction's cycle, or 1.
+    """
     numbering = territory.numbering
     stop = territory.end // 64 * 64
     start = max(0, stop - numbering.perimeter * numbering.ring_of(stop)) // 64 * 64
@@ -52,11 +56,16 @@ def best_word_length(territory: Territory, recent: RecentPlay) -> int:
         return recent.word_length
     factions = range(territory.factions)
     bitmaps = np.array([territory.bitmap(faction, start, stop) for faction in factions])
+    pieces = int(np.bitwise_count(bitmaps).sum())
+    # The pieces in each phase of a cycle are kept apart too, and repeat less often than the whole.
+    for bitmap, count in zip(bitmaps, phases, strict=True):
+        if count > 1:
+            dealt = [runs.words for runs in RunLengths.of_bitmap(bitmap, 0).dealt(count, 0)]
+            bitmaps = np.concatenate([bitmaps, np.array(dealt, np.uint32)])
     runs = {length: _count_runs(bitmaps.view(np.uint64), length) for length in _WORD_LENGTHS}
     fewest = min(runs.values())
     length = next(length for length, count in runs.items() if count <= 1.1 * fewest)
 
-    pieces = int(np.bitwise_count(bitmaps).sum())
     singles = pieces * recent.singles
     bitmap_cost = bitmaps.size + _BITMAP_SINGLE * (singles + pieces * recent.locksteps)
     if recent.word_length != length:

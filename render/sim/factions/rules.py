@@ -6,7 +6,8 @@ import math
 from typing import NamedTuple
 
 from render.base.lattices import Cell
-from render.sim.board import Region
+from render.sim.factions.search_orders import SearchOrder
+from render.sim.region import Region
 from render.sim.storage.territory import Territory
 
 
@@ -15,11 +16,18 @@ class FactionRules(NamedTuple):
 
     name: str
     piece_name: str
-    # The offsets that its piece attacks, and one direction of each line that the piece rides along.
-    leaps: list[Cell]
+    # The offsets that its piece attacks, in each *phase* of a cycle. Most pieces have one phase.
+    phases: list[list[Cell]]
+    # One direction of each line that the piece rides along.
     lines: list[Cell]
     # The indices of the factions whose attacks it keeps out of.
     avoids: list[int]
+    order: SearchOrder
+
+    @property
+    def leaps(self) -> list[Cell]:
+        """The offsets that it attacks in any phase."""
+        return sorted({leap for leaps in self.phases for leap in leaps})
 
 
 class Rules(NamedTuple):
@@ -39,6 +47,22 @@ class Rules(NamedTuple):
     def has_riders(self) -> bool:
         """Whether any faction avoids a rider."""
         return any(rules.lines and self.feared_by(i) for i, rules in enumerate(self.factions))
+
+    @property
+    def has_turned_factions(self) -> bool:
+        """Whether any faction searches along a spiral of its own."""
+        return any(faction.order.is_turned for faction in self.factions)
+
+    @property
+    def follows_rings(self) -> bool:
+        """Whether every faction searches whole rings in the order in which cells are stored."""
+        return self.board.has_rings and not self.board.where and not self.has_turned_factions
+
+    def end_of(self, region: Region) -> int:
+        """Return the index that every cursor must reach, for a finite region to be final."""
+        if self.has_turned_factions:
+            return region.numbering.count(region.numbering.ring_of(region.end - 1))
+        return region.end
 
     def first_attacker(self, index: int) -> int:
         """Return an index below which no piece can leap to `index`, or to any higher one."""
@@ -71,9 +95,9 @@ class Position(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """A game between two turns. Either kernel can go on from it, and it is what is saved."""
+    """A game between two turns. This is what is saved, and what a kernel goes on from."""
 
-    # Every piece that has been placed, up to the highest cursor or the edge of a finite board.
+    # Every piece that has been placed, in the order of `Region.numbering`.
     territory: Territory
     position: Position
 

@@ -32,15 +32,22 @@ class RunLengthDriver(Driver[kernel.RunLengthState]):
         lowest = min(position.cursors)
         super().__init__(rules, territory.cut(lowest))
         self.word_length = word_length
-        players, leaps, counts = player_arrays(rules, position, kernel.PLAYER_COLUMNS)
+        players, leaps, counts = player_arrays(rules, snapshot, kernel.PLAYER_COLUMNS)
         players[:, kernel.SEEN] = position.cursors
-        threats = _threats(rules, players)
         start = rules.first_attacker(lowest)
-        factions = [
-            territory.runs(faction, start, territory.end, word_length)
-            for faction in range(len(players))
-        ]
-        starts, words = _run_arrays(factions, players)
+        factions = range(len(players))
+        lists = [territory.runs(faction, start, territory.end, word_length) for faction in factions]
+        # The faction that each list belongs to.
+        self._owners = list(factions)
+        for faction in factions:
+            phases = len(rules.factions[faction].phases)
+            if phases > 1:
+                players[faction, kernel.PHASE_LISTS] = len(lists)
+                earlier_pieces = territory.totals[faction] - lists[faction].size
+                lists += lists[faction].dealt(phases, earlier_pieces % phases)
+                self._owners += [faction] * phases
+        threats = _threats(rules, players)
+        starts, words, open_runs = _run_arrays(lists, players[self._owners, turns.CURSOR])
         self.state = kernel.RunLengthState(
             sides=rules.board.numbering.sides,
             players=players,
@@ -54,6 +61,7 @@ class RunLengthDriver(Driver[kernel.RunLengthState]):
             threats=threats,
             starts=starts,
             words=words,
+            open_runs=open_runs,
             plans=np.zeros((len(players), kernel.PLAN_RUNS, 3), np.int64),
         )
 
@@ -62,18 +70,17 @@ class RunLengthDriver(Driver[kernel.RunLengthState]):
         lowest = min(int(self.cursors.min()), game.end)
         start = self.rules.first_attacker(lowest)
         stop = int(self.cursors.max()) + 1
-        players = game.players.copy()
         threats = game.threats.copy()
         threats[:, kernel.LAST_READ] = 0
         kept = [RunLengths.joined([runs.between(start, stop)]) for runs in self._runs()]
-        starts, words = _run_arrays(kept, players)
-        state = game._replace(players=players, threats=threats, starts=starts, words=words)
+        starts, words, open_runs = _run_arrays(kept, self.cursors[self._owners])
+        state = game._replace(threats=threats, starts=starts, words=words, open_runs=open_runs)
         return self._successor(state, max(lowest, self.archived))
 
     def compressors(self, start: int, stop: int) -> list[Callable[[], Block]]:
         if start >= stop:
             return []
-        factions = self._runs()
+        factions = self._runs()[: len(self.rules.factions)]
         cuts = {start, stop}
         for runs in factions:
             first, last = np.searchsorted(runs.starts, np.array([start, stop]) // self.word_length)
@@ -88,12 +95,12 @@ class RunLengthDriver(Driver[kernel.RunLengthState]):
     @property
     def growing_bytes(self) -> int:
         # A run takes 16 bytes, and making room takes about three copies of each.
-        return int(3 * 16 * self.state.players[:, kernel.OPEN_RUN].sum())
+        return int(3 * 16 * self.state.open_runs.sum())
 
     def _runs(self) -> list[RunLengths]:
-        """Return each faction's runs, as views of the kernel's arrays."""
+        """Return each list of runs, as views of the kernel's arrays."""
         game = self.state
-        counts = game.players[:, kernel.OPEN_RUN] + 2
+        counts = game.open_runs + 2
         return [
             RunLengths(self.word_length, starts[: count + 1], words[:count])
             for starts, words, count in zip(game.starts, game.words, counts, strict=True)
@@ -102,16 +109,22 @@ class RunLengthDriver(Driver[kernel.RunLengthState]):
 
 def _threats(rules: Rules, players: Array) -> Array:
     """Return the kernel's `threats`, and record each faction's range of them in `players`."""
-    rows: list[tuple[int, int, int]] = []
+    rows: list[tuple[int, int, int, int]] = []
     for index, faction in enumerate(rules.factions):
         players[index, kernel.FIRST_THREAT] = len(rows)
         # A cell is barred by another faction's piece on it, or by a feared piece one leap away.
-        rows += [(0, 0, other) for other in range(len(players)) if other != index]
+        rows += [(0, 0, other, other) for other in range(len(players)) if other != index]
         for other in sorted(set(faction.avoids)):
-            rows += [(-x, -y, other) for x, y in rules.factions[other].leaps]
+            phases = rules.factions[other].phases
+            for x, y in rules.factions[other].leaps:
+                having = [phase for phase, leaps in enumerate(phases) if (x, y) in leaps]
+                lists = [players[other, kernel.PHASE_LISTS] + phase for phase in having]
+                if len(having) == len(phases):
+                    lists = [other]
+                rows += [(-x, -y, other, run_list) for run_list in lists]
         players[index, kernel.THREATS_END] = len(rows)
     threats = np.zeros((len(rows), kernel.THREAT_COLUMNS), np.int64)
-    threats[:, [turns.DX, turns.DY, kernel.OWNER]] = np.reshape(rows, (-1, 3))
+    threats[:, [turns.DX, turns.DY, kernel.OWNER, kernel.LIST]] = np.reshape(rows, (-1, 4))
     return threats
 
 
@@ -131,24 +144,23 @@ def _corner_margin(rules: Rules) -> int:
     return margin
 
 
-def _run_arrays(factions: Sequence[RunLengths], players: Array) -> tuple[Array, Array]:
-    """Return the kernel's `starts` and `words`, and record each faction's open run in `players`.
+def _run_arrays(lists: Sequence[RunLengths], cursors: Array) -> tuple[Array, Array, Array]:
+    """Return the kernel's `starts`, `words` and `open_runs`, with room to grow.
 
-    A faction's open run is the word that holds the cell before its cursor.
+    A list's open run is the word that holds the cell before its faction's cursor.
     """
     trimmed = []
-    for runs, cursor in zip(factions, players[:, turns.CURSOR].tolist(), strict=True):
+    for runs, cursor in zip(lists, cursors.tolist(), strict=True):
         start = int(runs.starts[0]) * runs.word_length
         end = int(runs.starts[-1]) * runs.word_length
         trimmed.append(runs.between(start, min(end, max(cursor, start + 1))))
     most = max(len(runs.words) for runs in trimmed)
     room = most + max(most // 2, blocks.MOST_RUNS * 7 // 8) + 2 * kernel.RUNS_IN_A_STEP
-    require_memory(16 * room * len(players), "this game", "use a smaller window or limit")
-    starts = np.empty((len(players), room), np.int64)
+    require_memory(16 * room * len(lists), "this game", "use a smaller window or limit")
+    starts = np.empty((len(lists), room), np.int64)
     words = np.empty_like(starts)
-    for faction, runs in enumerate(trimmed):
-        count = len(runs.words)
-        starts[faction, : count + 3] = np.concatenate([[-turns.NEVER], runs.starts, [turns.NEVER]])
-        words[faction, : count + 2] = np.concatenate([[0], runs.words, [0]])
-        players[faction, kernel.OPEN_RUN] = count
-    return starts, words
+    open_runs = np.array([len(runs.words) for runs in trimmed], np.int64)
+    for number, (runs, count) in enumerate(zip(trimmed, open_runs, strict=True)):
+        starts[number, : count + 3] = np.concatenate([[-turns.NEVER], runs.starts, [turns.NEVER]])
+        words[number, : count + 2] = np.concatenate([[0], runs.words, [0]])
+    return starts, words, open_runs

@@ -26,18 +26,18 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.base.bits import bit_count, low_bits, trailing_zeros
+from render.base.bits import bit_count, every_nth_bit, low_bits, trailing_zeros
 from render.sim.factions.turns import (
     COMMON_COLUMNS,
     CURSOR,
     DX,
     DY,
     FEARED_BY,
-    FIRST_LEAP,
-    LEAPS_END,
     LOCKSTEPS,
     NEVER,
     OFFSET,
+    PHASE,
+    PHASES,
     PLACED,
     PLAYING,
     SAFE_END,
@@ -45,30 +45,32 @@ from render.sim.factions.turns import (
     SIDE_END,
     SINGLES,
     TURN,
+    advance_phase,
     cell_at,
     count_playing,
     enter_side,
     is_over,
+    leaps_of_phase,
 )
 from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
 
 # More columns of `players`. The faction's rows of `threats` run from FIRST_THREAT up to
-# THREATS_END. OPEN_RUN is the last of its runs that may hold pieces, which is one word long.
-FIRST_THREAT, THREATS_END, OPEN_RUN = range(COMMON_COLUMNS, COMMON_COLUMNS + 3)
+# THREATS_END. If its piece cycles, the lists of the pieces in each phase start at PHASE_LISTS.
+FIRST_THREAT, THREATS_END, PHASE_LISTS = range(COMMON_COLUMNS, COMMON_COLUMNS + 3)
 # Cells below the index SEEN have been looked at. FREE has a bit for each of them that is still
 # free, and they are all in the word FREE_WORD.
-SEEN, FREE, FREE_WORD = range(OPEN_RUN + 1, OPEN_RUN + 4)
+SEEN, FREE, FREE_WORD = range(PHASE_LISTS + 1, PHASE_LISTS + 4)
 # A bulk stops short of the index STOP. The faction's last REPEATED cells have been copies of one
 # word. IN_LOCKSTEP is 1 if it is to go on copying that word.
 STOP, REPEATED, IN_LOCKSTEP = range(FREE_WORD + 1, FREE_WORD + 4)
 PLAYER_COLUMNS = IN_LOCKSTEP + 1
 
-# The columns of `threats`, after DX, DY and OFFSET. OWNER is the faction whose pieces it reads.
-# The offset is WHOLE_WORDS words and SHIFT bits. LAST_READ is the run that it read last, from which
-# the next search starts.
-OWNER, WHOLE_WORDS, SHIFT, LAST_READ = range(3, 7)
+# The columns of `threats`, after DX, DY and OFFSET. It reads LIST, which is a list of the faction
+# OWNER's pieces. The offset is WHOLE_WORDS words and SHIFT bits. LAST_READ is the run that it read
+# last, from which the next search starts.
+OWNER, LIST, WHOLE_WORDS, SHIFT, LAST_READ = range(3, 8)
 # It bars the bits BARS of each word from the one that was read last up to the word UNTIL.
-BARS, UNTIL = range(7, 9)
+BARS, UNTIL = range(8, 10)
 THREAT_COLUMNS = UNTIL + 1
 
 # The columns of `plans`: a run of WORDS words from FIRST_WORD, each with pieces on the bits BITS.
@@ -83,9 +85,10 @@ SHORTEST_BULK = 12
 class RunLengthState(NamedTuple):
     """The rules and the memory of a game. The kernel changes its arrays in place.
 
-    A faction's run r covers the words from `starts[faction, r]` up to the start of the next run.
-    Its first run is empty and starts at -NEVER, and after its open run comes an empty one that ends
-    at NEVER. So every word is in some run.
+    There is a list of runs for each faction's pieces, and after those one for each phase of each
+    piece that cycles. A list's run r covers the words from `starts[list, r]` up to the start of the
+    next run. Its first run is empty and starts at -NEVER. Its *open run* is the one word that may
+    gain pieces next, and is followed by an empty run that ends at NEVER. So every word is in a run.
     """
 
     sides: Buffer
@@ -98,16 +101,17 @@ class RunLengthState(NamedTuple):
     limit: int  # the most pieces to place
     word_length: int  # in bits, up to 63. Word w holds the indices from w × word_length.
     threats: Buffer
-    starts: Buffer  # factions × runs
-    words: Buffer  # factions × runs: the word that each run repeats
+    starts: Buffer  # lists × runs
+    words: Buffer  # lists × runs: the word that each run repeats
+    open_runs: Buffer  # for each list
     plans: Buffer  # factions × PLAN_RUNS × 3
 
 
 # Reading and extending the lists of runs.
 
 
-def find_run(game: RunLengthState, faction: int, word: int, guess: int) -> int:
-    """Return the run of a faction that holds a word.
+def find_run(game: RunLengthState, run_list: int, word: int, guess: int) -> int:
+    """Return the run of a list that holds a word.
 
     This is an exponential search: it strides away from `guess`, and then bisects.
     """
@@ -115,52 +119,70 @@ def find_run(game: RunLengthState, faction: int, word: int, guess: int) -> int:
     low = guess
     high = guess + 1
     stride = 1
-    while starts[faction, high] <= word:
+    while starts[run_list, high] <= word:
         low = high
-        high = min(high + stride, game.players[faction, OPEN_RUN] + 2)
+        high = min(high + stride, game.open_runs[run_list] + 2)
         stride *= 2
-    while starts[faction, low] > word:
+    while starts[run_list, low] > word:
         high = low
         low = max(low - stride, 0)
         stride *= 2
     while high - low > 1:
         middle = (low + high) >> 1
-        if starts[faction, middle] <= word:
+        if starts[run_list, middle] <= word:
             low = middle
         else:
             high = middle
     return low
 
 
-def open_word(game: RunLengthState, faction: int, word: int, filling: int) -> int:
-    """Make `word` a faction's open run, and return that run. Words on the way get `filling`."""
+def open_word(game: RunLengthState, run_list: int, word: int, filling: int) -> int:
+    """Make `word` a list's open run, and return that run. Words on the way get `filling`."""
     starts = game.starts
     words = game.words
-    run: int = game.players[faction, OPEN_RUN]
-    was_open = starts[faction, run]
+    run: int = game.open_runs[run_list]
+    was_open = starts[run_list, run]
     if word == was_open:
         return run
-    if words[faction, run] == words[faction, run - 1]:
+    if words[run_list, run] == words[run_list, run - 1]:
         run -= 1  # The finished word lengthens the run before it.
-    if word > was_open + 1 and words[faction, run] != filling:
+    if word > was_open + 1 and words[run_list, run] != filling:
         run += 1
-        starts[faction, run] = was_open + 1
-        words[faction, run] = filling
+        starts[run_list, run] = was_open + 1
+        words[run_list, run] = filling
     run += 1
-    starts[faction, run] = word
-    words[faction, run] = 0
-    starts[faction, run + 1] = word + 1
-    words[faction, run + 1] = 0
-    starts[faction, run + 2] = NEVER
-    game.players[faction, OPEN_RUN] = run
+    starts[run_list, run] = word
+    words[run_list, run] = 0
+    starts[run_list, run + 1] = word + 1
+    words[run_list, run + 1] = 0
+    starts[run_list, run + 2] = NEVER
+    game.open_runs[run_list] = run
     return run
 
 
-def add_pieces(game: RunLengthState, faction: int, word: int, count: int, bits: int) -> None:
-    """Give a faction pieces on the same bits of `count` words, starting with `word`."""
-    game.words[faction, open_word(game, faction, word, 0)] |= bits
+def add_run(game: RunLengthState, run_list: int, word: int, count: int, bits: int) -> None:
+    """Set the same bits of `count` words in a list, starting with `word`."""
+    game.words[run_list, open_word(game, run_list, word, 0)] |= bits
     if count > 1:
-        game.words[faction, open_word(game, faction, word + count - 1, bits)] = bits
+        game.words[run_list, open_word(game, run_list, word + count - 1, bits)] = bits
+
+
+def add_pieces(game: RunLengthState, faction: int, word: int, count: int, bits: int) -> None:
+    """Give a faction a run of pieces. A run of several words must hold `whole_cycles`."""
+    add_run(game, faction, word, count, bits)
+    players = game.players
+    phases = players[faction, PHASES]
+    if phases > 1:
+        for skipped in range(min(phases, bit_count(bits))):
+            run_list = players[faction, PHASE_LISTS] + (players[faction, PHASE] + skipped) % phases
+            add_run(game, run_list, word, count, every_nth_bit(bits, phases, skipped))
+        advance_phase(players, faction, bit_count(bits))
+
+
+def whole_cycles(game: RunLengthState, faction: int, bits: int) -> bool:
+    """Return whether a word of pieces leaves a faction's cycle in the phase that it began in."""
+    phases = game.players[faction, PHASES]
+    return bool(phases == 1 or bit_count(bits) % phases == 0)
 
 
 # Finding the cells that are barred.
@@ -181,16 +203,16 @@ def turn_corner(game: RunLengthState, faction: int, index: int) -> None:
 def read_threat(game: RunLengthState, threat: int, word: int) -> None:
     """Work out which bits of a word one threat bars, and up to which word that stays the same."""
     threats = game.threats
-    owner = threats[threat, OWNER]
-    # The shifted word straddles two of the owner's words, the first of which is `source`.
+    run_list = threats[threat, LIST]
+    # The shifted word straddles two of the list's words, the first of which is `source`.
     source = word + threats[threat, WHOLE_WORDS]
-    run = find_run(game, owner, source, threats[threat, LAST_READ])
+    run = find_run(game, run_list, source, threats[threat, LAST_READ])
     threats[threat, LAST_READ] = run
-    first = game.words[owner, run]
+    first = game.words[run_list, run]
     second = first
-    alike = game.starts[owner, run + 1] - source - 1
+    alike = game.starts[run_list, run + 1] - source - 1
     if alike == 0:
-        second = game.words[owner, run + 1]
+        second = game.words[run_list, run + 1]
         alike = 1
     shift = threats[threat, SHIFT]
     threats[threat, BARS] = first >> shift | (second & low_bits(shift)) << game.word_length - shift
@@ -231,13 +253,12 @@ def is_barred(game: RunLengthState, faction: int, index: int) -> bool:
     threats = game.threats
     x, y = cell_at(game, faction, index)
     for threat in range(game.players[faction, FIRST_THREAT], game.players[faction, THREATS_END]):
-        owner = threats[threat, OWNER]
         source = index_of(game.sides, x + threats[threat, DX], y + threats[threat, DY])
-        if source < game.players[owner, CURSOR]:
+        if source < game.players[threats[threat, OWNER], CURSOR]:
             word, bit = divmod(source, game.word_length)
-            run = find_run(game, owner, word, threats[threat, LAST_READ])
+            run = find_run(game, threats[threat, LIST], word, threats[threat, LAST_READ])
             threats[threat, LAST_READ] = run
-            if game.words[owner, run] >> bit & 1:
+            if game.words[threats[threat, LIST], run] >> bit & 1:
                 return True
     return False
 
@@ -293,13 +314,14 @@ def put_piece(game: RunLengthState, faction: int, index: int) -> None:
     players = game.players
     leaps = game.leaps
     free = players[faction, FREE]
+    phase = players[faction, PHASE]
     add_pieces(game, faction, players[faction, FREE_WORD], 1, free & -free)
     players[faction, CURSOR] = index + 1
     for other in range(len(players)):
         strike_out(game, other, index)
     is_safe = players[faction, SAFE_START] <= index < players[faction, SAFE_END]
     x, y = cell_at(game, faction, index)
-    for leap in range(players[faction, FIRST_LEAP], players[faction, LEAPS_END]):
+    for leap in leaps_of_phase(players, faction, phase):
         target = index + leaps[leap, OFFSET]
         if not is_safe:
             target = index_of(game.sides, x + leaps[leap, DX], y + leaps[leap, DY])
@@ -313,7 +335,7 @@ def put_piece(game: RunLengthState, faction: int, index: int) -> None:
 
 def repeated_word(game: RunLengthState, faction: int) -> int:
     """Return the last word that a faction has finished."""
-    word: int = game.words[faction, game.players[faction, OPEN_RUN] - 1]
+    word: int = game.words[faction, game.open_runs[faction] - 1]
     return word
 
 
@@ -323,7 +345,8 @@ def repeated_cells(game: RunLengthState, faction: int) -> int:
     run = open_word(game, faction, word, 0)
     pattern = repeated_word(game, faction)
     is_on_this_side = (word - 1) * game.word_length >= game.players[faction, SAFE_START]
-    if pattern and is_on_this_side and game.words[faction, run] == pattern & low_bits(bit):
+    is_going_on = game.words[faction, run] == pattern & low_bits(bit)
+    if pattern and is_on_this_side and is_going_on and whole_cycles(game, faction, pattern):
         return int((word - game.starts[faction, run - 1]) * game.word_length)
     return 0
 
@@ -399,8 +422,9 @@ def plan(game: RunLengthState, faction: int, most: int) -> int:
         if word == last_word:
             wanted &= low_bits(last_bit)
         # The first and the last word may be cut short, so each is a run of its own.
-        is_whole = wanted == -1
-        count = min(until, last_word) - word if is_whole else 1
+        count = 1
+        if wanted == -1 and whole_cycles(game, faction, free):
+            count = min(until, last_word) - word
         if free & wanted:
             game.plans[faction, runs, FIRST_WORD] = word
             game.plans[faction, runs, WORDS] = count
@@ -501,10 +525,10 @@ def play(game: RunLengthState, most_steps: int) -> int:
     for _ in range(most_steps):
         faction = counts[TURN]
         if faction == 0:
-            if is_over(game):
+            if is_over(players, game.end):
                 return FINISHED
-            for other in range(factions):
-                if players[other, OPEN_RUN] + RUNS_IN_A_STEP >= game.starts.shape[1]:
+            for open_run in game.open_runs:
+                if open_run + RUNS_IN_A_STEP >= game.starts.shape[1]:
                     return NEEDS_ROOM
             if wait <= 0:
                 if play_in_bulk(game):

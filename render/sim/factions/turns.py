@@ -1,4 +1,4 @@
-"""What both kernels of a game of factions need: each faction's cursor, and the side that it is on.
+"""What the kernels of a game of factions share: each faction's cursor, and the side that it is on.
 
 A faction's *cursor* is an index below which it can never place again. Along one side of a ring, a
 leap is a constant difference of indices, except near the side's two corners. Each kernel keeps a
@@ -28,7 +28,13 @@ CURSOR, PLAYING, FIRST_LEAP, LEAPS_END, FEARED_BY = range(5)
 # The cursor is on a side that ends before SIDE_END, where index i is at (X, Y) + i × SIDE_STEP.
 # From SAFE_START up to SAFE_END, no leap turns a corner.
 SIDE_END, X, Y, SIDE_STEP_X, SIDE_STEP_Y, SAFE_START, SAFE_END = range(5, 12)
-COMMON_COLUMNS = 12
+# A piece that cycles has several PHASES, each with LEAPS_EACH of the faction's rows of `leaps`.
+# PHASE is that of the next piece.
+PHASES, LEAPS_EACH, PHASE = range(12, 15)
+COMMON_COLUMNS = 15
+# The kernels that play riders have two more. RIDES has a bit for each direction that the faction
+# rides in, and FEARS_LINES is 1 if it avoids a rider.
+RIDES, FEARS_LINES, RIDER_COLUMNS = range(COMMON_COLUMNS, COMMON_COLUMNS + 3)
 # The columns of `leaps`. OFFSET is what the leap adds to an index on the faction's current side.
 DX, DY, OFFSET = range(3)
 # The entries of `counts`: the faction whose turn it is, and the number of pieces placed. The rest
@@ -39,11 +45,7 @@ NEVER = 2**61
 
 
 class Turns(Protocol):
-    """The part of a kernel's state that the functions here use."""
-
-    @property
-    def sides(self) -> Buffer:
-        """`Numbering.sides`."""
+    """The part of its state that every kernel has."""
 
     @property
     def players(self) -> Buffer:
@@ -58,15 +60,23 @@ class Turns(Protocol):
         """TURN, PLACED, SINGLES and LOCKSTEPS."""
 
     @property
-    def margin(self) -> int:
-        """How near to a corner a leap may turn it, in cells."""
-
-    @property
     def end(self) -> int:
         """The index that every cursor must reach for the game to be over."""
 
 
-def enter_side(game: Turns, faction: int, index: int) -> None:
+class TurnsOnRings(Turns, Protocol):
+    """The part of its state that a kernel has if it follows the sides of rings."""
+
+    @property
+    def sides(self) -> Buffer:
+        """`Numbering.sides`."""
+
+    @property
+    def margin(self) -> int:
+        """How near to a corner a leap may turn it, in cells."""
+
+
+def enter_side(game: TurnsOnRings, faction: int, index: int) -> None:
     """Record the side that `index` is on, and what each leap adds to an index there."""
     sides = game.sides
     players = game.players
@@ -106,12 +116,24 @@ def cell_at(game: Turns, faction: int, index: int) -> tuple[int, int]:
     )
 
 
-def is_over(game: Turns) -> bool:
-    """Return whether every cursor has reached the end."""
-    lowest = game.end
-    for faction in range(len(game.players)):
-        lowest = min(lowest, game.players[faction, CURSOR])
-    return lowest == game.end
+def leaps_of_phase(players: Buffer, faction: int, phase: int) -> range:
+    """Return the rows of `leaps` that a faction's piece has in one phase."""
+    first = players[faction, FIRST_LEAP] + phase * players[faction, LEAPS_EACH]
+    return range(first, first + players[faction, LEAPS_EACH])
+
+
+def advance_phase(players: Buffer, faction: int, pieces: int) -> None:
+    """Move a faction's cycle on by some pieces."""
+    if players[faction, PHASES] > 1:
+        players[faction, PHASE] = (players[faction, PHASE] + pieces) % players[faction, PHASES]
+
+
+def is_over(players: Buffer, end: int) -> bool:
+    """Return whether every cursor has reached the index `end`."""
+    lowest = end
+    for faction in range(len(players)):
+        lowest = min(lowest, players[faction, CURSOR])
+    return lowest == end
 
 
 def count_playing(game: Turns) -> int:

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from render.base.errors import RenderError
 from render.base.lazy import Array, np
-from render.sim.board import Region
 from render.sim.numberings import Numbering
+from render.sim.region import Region
 from render.sim.storage.run_lengths import BITMAP_WORD, RunLengths
 from render.sim.storage.stretches import Stretches, stretches_in
 from render.sim.storage.tally import Tally, count_type

@@ -79,6 +79,23 @@ class RunLengths(NamedTuple):
         each_word = RunLengths(word_length, first_word + np.arange(count + 1), words)
         return RunLengths.joined([each_word]).between(start, stop)
 
+    def dealt(self, hands: int, first_hand: int) -> list[RunLengths]:
+        """Deal the indices in rising order into several sets, as cards are dealt into hands."""
+        # A run stays a run only if each of its words gives the same number to every hand.
+        lengths = np.diff(self.starts)
+        parts = np.where(np.bitwise_count(self.words) % hands, lengths, 1)
+        earlier_parts = np.cumsum(parts) - parts
+        starts = np.repeat(self.starts[:-1] - earlier_parts, parts) + np.arange(parts.sum())
+        words = np.repeat(self.words, parts)
+        split = self._replace(starts=np.append(starts, self.starts[-1]), words=words)
+        counts = split._run_counts()
+        hand = (first_hand + np.cumsum(counts) - counts) % hands
+        dealt = np.zeros((hands, len(words)), np.int64)
+        for bit in range(self.word_length):
+            dealt[hand, np.arange(len(words))] |= words & 1 << bit
+            hand = (hand + (words >> bit & 1)) % hands
+        return [split._replace(words=its_words) for its_words in dealt]
+
     def unpacked(self, start: int, stop: int) -> Array:
         """Return a byte, 0 or 1, for each index from `start` up to `stop`."""
         part = self.between(start, stop)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from render.base.lattices import Box
 from render.base.lazy import Array, np
-from render.sim.board import Region
 from render.sim.numberings import BEFORE, CORNER_X, CORNER_Y, LENGTH, STEP_X, STEP_Y, Numbering
+from render.sim.region import Region
 
 
 class Stretches(NamedTuple):

@@ -9,9 +9,9 @@ from functools import cached_property
 from render.base.lattices import Box
 from render.base.lazy import Array, np
 from render.base.resources import cores, map_in_threads
-from render.sim.board import Region
 from render.sim.numberings import Numbering
-from render.sim.storage.blocks import Block
+from render.sim.region import Region
+from render.sim.storage.blocks import BITMAP_CELLS, Block
 from render.sim.storage.run_lengths import BITMAP_WORD, RunLengths
 from render.sim.storage.stretches import stretches_in
 from render.sim.storage.tally import Tally, count_type
@@ -33,6 +33,25 @@ class Territory:
         self.factions = factions
         self.blocks = blocks
         self.end = blocks[-1].stop if blocks else 0
+
+    @classmethod
+    def of_grid(cls, numbering: Numbering, factions: int, owners: Array, box: Box) -> Territory:
+        """Store rows × columns over a box, each of which is 0 or else a faction + 1."""
+        end = numbering.count(numbering.rings_crossing(box).stop - 1)
+        flat = owners.reshape(-1)
+        codes = np.arange(1, factions + 1, dtype=np.uint8)[:, None]
+        blocks = []
+        for start in range(0, end, BITMAP_CELLS):
+            stop = min(end, start + BITMAP_CELLS)
+            in_order = np.zeros(-((start - stop) // BITMAP_WORD) * BITMAP_WORD, np.uint8)
+            for side in stretches_in(numbering, start, stop, box):
+                stride = side.step_y * box.shape[1] + side.step_x or 1
+                corners = (side.y - box.bottom) * box.shape[1] + side.x - box.left
+                for first, length, corner in zip(side.starts, side.lengths, corners, strict=True):
+                    in_order[first - start :][:length] = flat[corner::stride][:length]
+            bitmaps = np.packbits(in_order == codes, axis=1, bitorder="little").view(np.uint32)
+            blocks.append(Block.of_bitmaps(bitmaps, start, stop))
+        return cls(numbering, factions, blocks)
 
     def cut(self, end: int) -> Territory:
         """Return the territory below the index `end`."""
@@ -57,11 +76,16 @@ class Territory:
                 return max(block.runs(faction).highest for faction in present)
         return 0
 
+    @cached_property
+    def totals(self) -> list[int]:
+        """Each faction's number of pieces."""
+        factions = range(self.factions)
+        return [sum(block.counts[faction] for block in self.blocks) for faction in factions]
+
     def counts(self, region: Region) -> list[int]:
         """Return each faction's number of pieces inside a region that reaches the end."""
-        factions = range(self.factions)
-        if region.solid:
-            return [sum(block.counts[faction] for block in self.blocks) for faction in factions]
+        if not region.finite or (region.solid and region.has_rings):
+            return self.totals
         level = max(0, region.bounds.shape[0].bit_length() - 8)
         tally = self.tally(region, region.bounds.coarser(level), level)
         return list(tally.sum(axis=(1, 2), dtype=np.int64).tolist())

@@ -331,7 +331,7 @@ def _number(value_type: Number | Integer, value: Any, context: _FormContext) -> 
     """Describe a slider and a box. `range` is the slider's least value, greatest value and step."""
     number = value_type.number if isinstance(value_type, Integer) else value_type
     low, high = number.usual or (max(number.low, 0), min(number.high, 100))
-    if isinstance(value_type, Integer):
+    if value_type.stride:
         step = float(value_type.stride)
     else:  # A power of ten that gives the slider at least 1,000 steps.
         step = 10.0 ** (math.floor(math.log10(high - low)) - 3)
