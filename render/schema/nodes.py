@@ -29,6 +29,12 @@ class CarriedScalar(Scalar):
     # The kind, mark or format that it was typed for.
     typed_for = ""
 
+    def _replace(self, **changes: Any) -> CarriedScalar:
+        """Return a changed copy. A named tuple's own method would lose `typed_for`."""
+        changed = super()._replace(**changes)
+        changed.typed_for = self.typed_for
+        return changed
+
 
 class CarriedCount(Scalar):
     """A number of moves that was inherited by a game of pieces, or the other way round."""
