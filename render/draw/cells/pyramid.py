@@ -11,6 +11,7 @@ is kept as a *window* for the picture's other strips and for the next frames.
 
 from __future__ import annotations
 
+import math
 from _thread import RLock
 from collections.abc import Callable
 from copy import copy
@@ -29,8 +30,12 @@ _BAND_TEXELS = 1_000_000
 # A board whose finest level that can be stored is this coarse is *huge*. Making the other levels
 # from that one would take longer than reading them, so it stores none.
 _HUGE_FROM_LEVEL = 7
-# How many windows are kept, and how many texels beyond a view a filter may read.
-_WINDOWS = 3
+# A narrower board is never huge, so that its picture does not depend on how many factions it has.
+_HUGE_FROM_WIDTH = 200_002
+# The fewest and the most windows that are kept. Between these, `_KEPT_BYTES` limits them.
+_FEWEST_WINDOWS = 3
+_MOST_WINDOWS = 32
+# How many texels beyond a view a filter may read.
 _FILTER_REACH = 24
 # A level coarser than any that is asked for, which is used to store none.
 _NO_LEVEL = 64
@@ -72,7 +77,8 @@ class Pyramid:
         self._lock = RLock()
         # The cells that the picture shows, if that is known.
         self._in_view: Box | None = None
-        # The latest windows, each with its level. The oldest is first.
+        self._room_to_zoom = 1.0
+        # The windows, each with its level. The one that was used longest ago is first.
         self._windows: list[tuple[int, Texels]] = []
         self._is_slow_to_read = keep
         self._finest_kept = 0 if keep else _NO_LEVEL
@@ -80,14 +86,19 @@ class Pyramid:
             self._finest_kept += 1
             if self._finest_kept > 3:  # A count of 4^4 cells does not fit in a byte.
                 value_bytes = 2
-        self.is_huge = keep and self._finest_kept >= _HUGE_FROM_LEVEL
+        is_wide = max(box.shape) >= _HUGE_FROM_WIDTH
+        self.is_huge = keep and is_wide and self._finest_kept >= _HUGE_FROM_LEVEL
         if self.is_huge:
             self._finest_kept = _NO_LEVEL
 
-    def showing(self, cells: Box) -> Pyramid:
-        """Return the same pyramid, which expects to be asked for the texels over a box of cells."""
+    def showing(self, cells: Box, room_to_zoom: float = 1) -> Pyramid:
+        """Return the same pyramid, which expects to be asked for the texels over a box of cells.
+
+        `room_to_zoom` is how many times wider that view can grow and still read the same level.
+        """
         pyramid = copy(self)
         pyramid._in_view = cells
+        pyramid._room_to_zoom = room_to_zoom
         return pyramid
 
     def texels(self, level: int, box: Box) -> Texels | None:
@@ -120,26 +131,55 @@ class Pyramid:
     def _window(self, level: int, box: Box, in_view: Box) -> Texels:
         """Return a window that covers a box, reading one if there is none."""
         with self._lock:
-            earlier = [window for its_level, window in self._windows if its_level == level]
-            for window in earlier:
-                if box.within(window.box) == box:
+            for index, (its_level, window) in enumerate(self._windows):
+                if its_level == level and _contains(window.box, box):
+                    self._windows.append(self._windows.pop(index))
                     return window
-            del self._windows[: 1 - _WINDOWS]
-            view = in_view.coarser(level).grown(_FILTER_REACH)
-            window = self._read_compactly(level, self._window_box(level, box, view, bool(earlier)))
+            wanted = self._window_box(level, box, in_view.coarser(level))
+            self._make_room_for(level, wanted)
+            window = self._read_compactly(level, wanted)
             self._windows.append((level, window))
             return window
 
-    def _window_box(self, level: int, box: Box, view: Box, has_moved: bool) -> Box:
-        """Choose a window around a box: the whole view if that fits, or else a band of it.
+    def _make_room_for(self, level: int, box: Box) -> None:
+        """Drop the windows that a new one will cover, and then the oldest, until it fits."""
+        windows = self._windows
+        windows[:] = [
+            (its_level, window)
+            for its_level, window in windows
+            if not (its_level == level and _contains(box, window.box))
+        ]
+        del windows[: 1 - _MOST_WINDOWS]
+        room = _KEPT_BYTES - 2 * self.channels * box.area
+        while len(windows) >= _FEWEST_WINDOWS and sum(w.values.nbytes for _, w in windows) > room:
+            del windows[0]
 
-        A view that has moved will move again, so it is given as wide a margin as fits.
+    def _margins(self, level: int, view: Box) -> list[int]:
+        """Return the margins that a view's window might have, in texels, with the best first.
+
+        A view that has moved will move again. One that is zooming out will go on until it needs the
+        next level.
         """
+        longer = max(view.shape)
+        earlier = self._window_boxes(level)
+        margins = [longer // 8, longer // 20, 0] if earlier else [0]
+        # A filter reads beyond the view, so the view has not quite reached the window's edge.
+        has_outgrown = any(_contains(view.grown(2 * _FILTER_REACH), box) for box in earlier)
+        middle = view.grown(-longer // 8).finer(1)
+        has_left_finer = any(_contains(box, middle) for box in self._window_boxes(level - 1))
+        if has_outgrown or (has_left_finer and not earlier):
+            margins.insert(0, math.ceil(longer * min(1, self._room_to_zoom - 1) / 2))
+        return margins
+
+    def _window_boxes(self, level: int) -> list[Box]:
+        return [window.box for its_level, window in self._windows if its_level == level]
+
+    def _window_box(self, level: int, box: Box, view: Box) -> Box:
+        """Choose a window around a box: the whole view if that fits, or else a band of it."""
         most_texels = _KEPT_BYTES // (2 * self.channels)
         board = self.box.coarser(level)
-        longer = max(view.shape)
-        for margin in (longer // 8, longer // 20, 0) if has_moved else (0,):
-            window = _around_both(box, view.grown(margin)).within(board)
+        for margin in self._margins(level, view):
+            window = _around_both(box, view.grown(_FILTER_REACH + margin)).within(board)
             if window.area <= most_texels:
                 return window
         # Strips are drawn from the top down, but each is read from its bottom up.
@@ -183,6 +223,10 @@ class Pyramid:
             sums = tall[..., :-3:2] + tall[..., 3::2] + 3 * (tall[..., 1:-2:2] + tall[..., 2:-1:2])
             values[:, *band.slices(box)] = sums / 64 + 0.5
         return Texels(box, values, FULL)
+
+
+def _contains(outer: Box, inner: Box) -> bool:
+    return inner.within(outer) == inner
 
 
 def _around_both(first: Box, second: Box) -> Box:

@@ -6,6 +6,10 @@ For upright squares the filter is separable: one matrix of weights takes rows of
 pixels, and another does the columns. Large cells make many rows alike, so those are worked out
 once. Hexagons and rotated squares are not separable, so each pixel is mixed from the three or four
 cells around it.
+
+A huge board's texels are plain means, which lose where an edge lies inside them. Fine lines would
+jump when a zoom changes level. So as a level nears its end, its filter turns gradually into the
+next level's, which gives both texels of each pair the same weight. No second level is read.
 """
 
 from __future__ import annotations
@@ -33,8 +37,12 @@ _BAND_SAMPLES = 160_000
 _PATCH = 256
 # The coarsest level whose texels are at most this many pixels wide is the one that is read.
 _WIDEST_TEXEL = 0.6
+# A huge board's level starts to turn into the next when its texels are this many pixels wide.
+_BLEND_FROM = 0.4
 # The widest blur against moiré, in pixels.
 _SOFTEST = 1.1
+# Slanted cells are filtered as if they were this much larger, since they are then mixed again.
+_SLANTED_SIZE = 1.15
 
 # Small dense matrices of weights, each with the first texel that it reads.
 _Matrices = list[tuple[int, Array]]
@@ -113,7 +121,8 @@ def grid_pixels(lattice: Lattice, coloured: ColouredPyramid, view: Viewport, til
             words = to_words(coloured.pixels(fractions)).take(columns, axis=1)
             words.take(rows, axis=0, out=to_words(pixels)[band.slices(tile)], mode="wrap")
         return pixels
-    pyramid = coloured.pyramid.showing(cells_in_view(lattice, view))
+    room_to_zoom = _room_to_zoom(_SLANTED_SIZE * view.cell_size)
+    pyramid = coloured.pyramid.showing(cells_in_view(lattice, view), room_to_zoom)
     for patch in tile.split(_PATCH, _PATCH):
         pixels[patch.slices(tile)] = coloured.pixels(
             _slanted_fractions(lattice, pyramid, view, patch)
@@ -163,7 +172,10 @@ def sample_upright(
     edges = np.array([view.cell_size, *view.to_page(np.array([0.5, 0.5]))])
     aligned = view.cell_size > 0.5 and np.allclose(edges, np.rint(edges), rtol=0, atol=1e-6)
     level, across, up = _filters(pyramid, x, y, view.cell_size, aligned)
-    sampler = sampler_type(pyramid.showing(cells_in_view(SQUARE, view)), level, across)
+    room_to_zoom = _room_to_zoom(view.cell_size)
+    sampler = sampler_type(
+        pyramid.showing(cells_in_view(SQUARE, view), room_to_zoom), level, across
+    )
     step = _BAND * max(1, _BAND_SAMPLES // (_BAND * len(across.firsts)))
     for first in range(0, len(up.firsts), step):
         chosen = slice(first, first + step)
@@ -174,6 +186,16 @@ def sample_upright(
         yield SampledBand(
             band, fractions, up.row_of_pixel[low:high][::-1] - first, across.row_of_pixel
         )
+
+
+def _level_for(cell_size: float) -> int:
+    """Return the level to read for cells of this many pixels."""
+    return max(0, math.floor(math.log2(_WIDEST_TEXEL / cell_size)))
+
+
+def _room_to_zoom(cell_size: float) -> float:
+    """Return how many times wider a view can grow before it reads a coarser level."""
+    return 2 * math.ldexp(cell_size, _level_for(cell_size)) / _WIDEST_TEXEL
 
 
 def _blur_width(pyramid: Pyramid, cell_size: float, texel_size: float) -> float:
@@ -193,12 +215,18 @@ def _filters(
     `x` and `y` are the pixels' centres in cell coordinates, and must rise. If the cells' edges are
     `aligned` with the pixels', nothing is blurred.
     """
-    level = max(0, math.floor(math.log2(_WIDEST_TEXEL / cell_size)))
+    level = _level_for(cell_size)
     texel_size = cell_size * 2**level
     blur = 0 if aligned else _blur_width(pyramid, cell_size, texel_size)
-    across = _filter((x + 0.5) / 2**level, texel_size, blur)
-    up = _filter((y + 0.5) / 2**level, texel_size, blur)
-    return level, across, up
+    filter_at = partial(_filter, texel_size=texel_size, blur=blur)
+    if pyramid.is_huge and texel_size < _BLEND_FROM:
+        filter_at = partial(
+            _blended_filter,
+            texel_size=texel_size,
+            blur=blur,
+            next_blur=_blur_width(pyramid, cell_size, 2 * texel_size),
+        )
+    return level, filter_at((x + 0.5) / 2**level), filter_at((y + 0.5) / 2**level)
 
 
 @lru_cache(maxsize=4)
@@ -215,11 +243,46 @@ def _cumulative_kernel(blur: int) -> Array:
 
 def _filter(positions: Array, texel_size: float, blur: float) -> AxisFilter:
     """Return the filter for pixels at `positions`, which are in texels. The sizes are in pixels."""
-    below = _cumulative_kernel(round(256 * blur))
-    reach = (len(below) - 1) / 512 / texel_size
+    edges = _edges_around(positions, _reach(texel_size, blur))
+    return _filter_between(edges, _weight_below(edges - positions[:, None], texel_size, blur))
+
+
+def _blended_filter(
+    positions: Array, texel_size: float, blur: float, next_blur: float
+) -> AxisFilter:
+    """Do as `_filter`, but mix in the next level's filter, the more as the texels get smaller."""
+    edges = _edges_around(positions, _reach(texel_size, blur) + 1)
+    offsets = edges - positions[:, None]
+    own = _weight_below(offsets, texel_size, blur)
+    # An odd edge is in the middle of one of the next level's texels, and halves its weight.
+    is_odd = edges & 1
+    before = _weight_below(offsets - is_odd, texel_size, next_blur)
+    after = _weight_below(offsets + is_odd, texel_size, next_blur)
+    fraction = (_BLEND_FROM - texel_size) / (_BLEND_FROM - _WIDEST_TEXEL / 2)
+    return _filter_between(edges, own + fraction * ((before + after) / 2 - own))
+
+
+def _reach(texel_size: float, blur: float) -> float:
+    """Return how far a filter reads on each side of a pixel's centre, in texels."""
+    return (len(_cumulative_kernel(round(256 * blur))) - 1) / 512 / texel_size
+
+
+def _edges_around(positions: Array, reach: float) -> Array:
+    """Return, for each position, the edges of the texels that are within `reach` of it."""
     firsts = np.floor(positions - reach).astype(np.int64)
-    edges = firsts[:, None] + np.arange(math.ceil(2 * reach) + 2) - positions[:, None]
-    covered = np.interp(edges, np.linspace(-reach, reach, len(below)), below)
+    return np.asarray(firsts[:, None] + np.arange(math.ceil(2 * reach) + 2))
+
+
+def _weight_below(offsets: Array, texel_size: float, blur: float) -> Array:
+    """Return the fraction of a filter that is below each offset from its centre, in texels."""
+    below = _cumulative_kernel(round(256 * blur))
+    reach = _reach(texel_size, blur)
+    return np.asarray(np.interp(offsets, np.linspace(-reach, reach, len(below)), below))
+
+
+def _filter_between(edges: Array, covered: Array) -> AxisFilter:
+    """Return the filter that has the fraction `covered` of its weight below each of `edges`."""
+    firsts = edges[:, 0]
     weights = (np.diff(np.rint(covered * _WHOLE_WEIGHT)) / _WHOLE_WEIGHT).astype(np.float32)
     differs = (np.diff(firsts) != 0) | np.diff(weights, axis=0).any(axis=1)
     is_new = np.concatenate([[True], differs])
@@ -249,7 +312,7 @@ def _slanted_fractions(
     else:
         x = np.arange(box.left, box.right) / density
         y = np.arange(box.bottom, box.top) / density
-        level, across, up = _filters(pyramid, x, y, 1.15 * view.cell_size)
+        level, across, up = _filters(pyramid, x, y, _SLANTED_SIZE * view.cell_size)
         fractions = LevelSampler(pyramid, level, across).fractions(up)
         fractions = fractions[:, up.row_of_pixel][:, :, across.row_of_pixel]
         taps = _square_taps(a, b, 1)
