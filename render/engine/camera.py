@@ -15,6 +15,7 @@ an even speed on the screen, and it keeps the subject of the close view in sight
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from itertools import accumulate, pairwise
@@ -47,6 +48,8 @@ CAMERA_TRACKS = (_CENTER, _SPAN)
 _SAMPLES_A_SECOND = 120
 _MOST_SAMPLES = 20_000
 _SMOOTHING_SECONDS = 0.45
+# The time over which a zoom's speed is measured.
+_SPEED_SECONDS = 0.001
 # The steps in which a pan's speed is integrated.
 _PAN_STEPS = 48
 # Under a lens, a hull with few corners is measured at this many points between each two of them.
@@ -100,6 +103,15 @@ class CameraRig:
         if margins.left != margins.right or margins.top != margins.bottom:
             return view.showing(center, margins.inside(box).middle)
         return view
+
+    def zoom_speed(self, panel: Panel, now: Instant, box: Rect, margins: Margins) -> float:
+        """Return how fast the natural logarithm of the span is changing, for each second."""
+        if not any(track.steps in CAMERA_TRACKS for track in self._tracks):
+            return 0
+        walker = partial(self._followed_point, panel.walker_bend, now)
+        move = _Move(panel.camera, self._tracks, self._film_framing, box, margins, walker)
+        soon = Instant(now.shot + _SPEED_SECONDS, now.film + _SPEED_SECONDS)
+        return abs(math.log(move.cell_size(soon) / move.cell_size(now))) / _SPEED_SECONDS
 
     def steps_shown(self, now: Instant | None) -> float:
         """Return how many moves or pieces are revealed, as the viewer sees it."""

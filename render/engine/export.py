@@ -27,7 +27,7 @@ from render.sim.run import require_rows
 from render.style.layers import costs
 from render.style.layers.layer import TableUse
 from render.style.layers.visibility import Instant
-from render.style.text.facts import fact_names_in, fill_in_facts
+from render.style.text.facts import VIEW_FACTS, fact_names_in, fill_in_facts
 from render.version import VERSION
 
 
@@ -76,8 +76,13 @@ def require_room_for_table(panel: Panel) -> None:
     """Refuse a panel whose layers need a table of more steps than memory can hold."""
     uses = {layer.traits.table_use for layer in panel.visible_layers}
     is_partly_shown = panel.reveal.fraction != 1 or panel.trail is not None
+    steps = panel.simulation.fewest_steps
+    fix = panel.simulation.table_too_large_fix
     if TableUse.ALWAYS in uses or (TableUse.IF_PARTLY_SHOWN in uses and is_partly_shown):
-        require_rows(panel.simulation.fewest_steps, panel.simulation.table_too_large_fix)
+        require_rows(steps, fix)
+    for layer in panel.visible_layers:
+        if layer.traits.table_use is TableUse.UP_TO_REVEAL:
+            require_rows(int((layer.reveal or panel.reveal).of(steps)), fix)
 
 
 def require_room_to_draw(renderer: SceneRenderer, output: Output, threads: int, task: str) -> None:
@@ -206,7 +211,19 @@ class LocalExportContext(ExportContext):
         """Fill in a caption's facts, as they are at a time in a shot."""
         if "{" not in text and "}" not in text:
             return text  # So its shot's game need not be played.
-        panel = self.renderer.shot(shot, None).panels[0]
-        step = int(panel.camera.steps_shown(Instant.at(seconds)))
-        facts = facts_with_complexity(panel.run_samples.run, fact_names_in(text), step)
+        page_renderer = self.renderer.shot(shot, None)
+        panel = page_renderer.panels[0]
+        run = panel.run_samples.run
+        now = Instant.at(seconds)
+        names = fact_names_in(text)
+        facts = facts_with_complexity(run, names, int(panel.camera.steps_shown(now)))
+        if not names.isdisjoint(VIEW_FACTS):
+            state = page_renderer.placements(self._film_page, now)[0].state
+            facts = {**panel.camera_state(state, now).facts(names, run.region), **facts}
         return fill_in_facts(text, {**panel.edition, **facts}).words
+
+    @property
+    def _film_page(self) -> Page:
+        """The page that subtitles describe: that of the scene's first film, or else a square."""
+        outputs = (self.output, *self.renderer.scene.outputs)
+        return next((film.page for film in outputs if isinstance(film, Film)), Page(1080, 1080))

@@ -80,10 +80,10 @@ class PageRenderer:
 
     def _draw_panel(self, index: int, placement: PanelPlacement, now: Instant | None) -> Picture:
         """Return one panel's background and layers, on its own page."""
-        panel, view, margins = placement.state
         context = self._context(index, placement, now)
-        clip = panel.canvas.clip_outline(margins.inside(view.box))
-        return self._layers.draw(context.under, panel.layers, context, now, str(index), clip)
+        layers = placement.state.panel.layers
+        clip = context.camera.clip
+        return self._layers.draw(context.under, layers, context, now, str(index), clip)
 
     def _draw_overlay(
         self,
@@ -106,7 +106,7 @@ class PageRenderer:
             return []
         begun = bisect_right([caption.time for caption in captions], now.film + INSTANT)
         words = captions[begun - 1].text if begun else ""
-        return [caption_layer(words, page.trimmed)]
+        return [caption_layer(words, page.trimmed, self.panels[0].panel.simulation)]
 
 
 def prepare_shot(

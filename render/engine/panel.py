@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from render.base.cache import cached_method
 from render.base.colour import Colour
+from render.base.lattices import Box
 from render.base.lazy import np
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
@@ -24,6 +25,7 @@ from render.schema.paths import Visit, locate, walk, with_value
 from render.schema.scalars import Amount
 from render.schema.sections import Record, Section
 from render.schema.value_type import Affects
+from render.style.camera_state import CameraState
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext, domain_samples, map_scales
@@ -129,7 +131,15 @@ class PanelRenderer:
             bend=panel.walker_bend,
             layers=panel.layers,
             edition=self.edition,
+            camera=self.camera_state(state, now),
         )
+
+    def camera_state(self, state: PanelState, now: Instant | None) -> CameraState:
+        """Return what the panel's camera sees, and how fast it is zooming."""
+        panel, view, margins = state
+        clip = panel.canvas.clip_outline(margins.inside(view.box))
+        speed = 0 if now is None else self.camera.zoom_speed(panel, now, view.box, margins)
+        return CameraState(view, clip, speed)
 
     def workload(self, page: Page, now: Instant | None) -> Workload:
         """Count what drawing the panel holds in memory, without drawing it."""
@@ -155,9 +165,10 @@ class PanelRenderer:
         self, page: Page, panel: Panel, margins: Margins, layers: Sequence[Layer]
     ) -> dict[str, float]:
         """Return the margin that `layers` need on each side. Blocks are stacked outside axes."""
-        state = PanelState(panel, Viewport(page.trimmed, (0, 0), 1), margins)
+        # Room is measured for the finished run, all in view, so it holds still as a text counts up.
+        view = Viewport(page.trimmed, (0, 0), page.trimmed.shorter / self._cells_across)
+        state = PanelState(panel, view, margins)
         overlay = tuple(layer for layer in layers if layer.home == "overlay")
-        # Room is measured for the finished run, so that it holds still while a text counts up.
         context = self.context(page, state, None)
         context = context._replace(reveal=Amount(0, 1), layers=overlay + panel.layers)
         room: dict[str, float] = {}
@@ -167,6 +178,11 @@ class PanelRenderer:
                 needed = max(other.margin_leaving(side, depth) for other in visible)
                 room[side] = max(needed, room.get(side, 0))
         return room
+
+    @cached_property
+    def _cells_across(self) -> int:
+        """The width of a square around the first cell that holds the whole run."""
+        return 2 * max(map(abs, Box.around(self.run_samples.run.hull))) + 1
 
     @cached_method(2)
     def _automatic_palette(self, matte: Colour | None, in_film: bool) -> str:

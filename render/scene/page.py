@@ -28,7 +28,7 @@ from render.sim.run import Simulation
 from render.style.layers.layer import Layer, attach, bind
 from render.style.layers.visibility import SECONDS, ShotSpan, on_the_films_clock
 from render.style.marks import OVERLAY_MARKS
-from render.style.text.facts import check_facts
+from render.style.text.facts import VIEW_FACTS, check_facts
 
 # An overlay layer with no `mark` is a text.
 _OVERLAY_LAYER = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})
@@ -63,7 +63,8 @@ class PageSettings(Panel):
     overlay: tuple[Layer, ...] = optional_setting(
         ListOf(_OVERLAY_LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark")),
         [],
-        "Text, legends, rules and images over the whole page. They show the first panel's facts.",
+        "Text, legends, scale bars, rules and images over the whole page. They show the first "
+        "panel's facts and scale.",
         affects=Affects.PICTURE,
     )
     animation: Animation | None = setting(
@@ -79,6 +80,8 @@ class PageSettings(Panel):
         )
         for layer in overlay:
             layer.check_references([*overlay, *first.all_layers])
+            if first.camera.lens and not layer.hidden:
+                layer.check_under_lens()
         return page.replace(overlay=overlay)
 
     def _resolved_with_panels(self) -> Self:
@@ -143,7 +146,7 @@ class PageSettings(Panel):
 
     def check_captions(self, captions: Sequence[Caption]) -> None:
         """Refuse a caption that asks for a fact which the first panel's simulation lacks."""
-        known = self.first_panel.simulation.fact_names
+        known = [*self.first_panel.simulation.fact_names, *VIEW_FACTS]
         for caption in captions:
             check_facts(caption.text, known, caption.words.node.place)
 

@@ -257,3 +257,16 @@ def test_progress_is_the_fraction_of_the_time_whatever_power_the_time_grows_by(p
             clock[0] = 100 * extent**power
             forecast.report(extent)
     assert np.abs(np.array(fractions[1:]) - extents**power)[50:].max() < 0.02
+
+
+def test_the_first_pieces_of_a_game_need_no_room_for_the_rest(monkeypatch):
+    def scene(**pieces):
+        layers = ["cells", {"mark": "pieces", "color": "white", **pieces}]
+        camera = {"span": 5, "center": [0, 0]}
+        return {**game_scene("spiral", KNIGHTS, window=701), "camera": camera, "layers": layers}
+
+    expected = picture(scene(reveal=9), 60)
+    monkeypatch.setattr("render.sim.run.BYTES_PER_ROW", 10**7)
+    assert "a row for each" in run(save(scene()), "--size", 60, status=1).stderr
+    run(save(scene(reveal=9)), "--size", 60)
+    assert np.array_equal(pixels("output/scene.png", "RGBA"), expected)

@@ -1,7 +1,7 @@
 """Describes what can be dragged on the picture, and what each panel's camera sees, as JSON.
 
-A *handle* is the box of a panel, text, legend or image, with the path that dragging it changes. A
-box is [left, top, width, height], in fractions of the page from its top left corner.
+A *handle* is the box of a panel, text, legend, scale or image, with the path that dragging it
+changes. A box is [left, top, width, height], in fractions of the page from its top left corner.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import Any
 
 from render.base.lazy import Array, np
 from render.draw.picture import Group, Inset, Picture
-from render.draw.shapes import Fills, Photo, Text
+from render.draw.shapes import Fills, Lines, Photo, Text
 from render.draw.viewport import Page, Rect
 from render.engine.page import PanelPlacement
 from render.scene.page import PageSettings
@@ -157,7 +157,7 @@ def _corners(group: Group) -> Iterator[Array]:
             ems = shape.ems * view.cell_size
             yield starts + np.stack([np.zeros_like(ems), 0.3 * ems], axis=1)
             yield starts + np.stack([shape.lengths * view.cell_size, -ems], axis=1)
-        elif isinstance(shape, Fills) and shape.paths.figures:
+        elif isinstance(shape, Fills | Lines) and shape.paths.figures:
             yield view.to_page(shape.paths.points.reshape(-1, 2))
         elif isinstance(shape, Photo):
             yield np.array(shape.rect(view).corners)

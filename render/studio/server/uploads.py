@@ -27,14 +27,16 @@ from render.style.text.fonts import FontType
 
 # Windows keeps these names for devices, whatever their ending.
 _DEVICE_NAMES = r"(?i)con|prn|aux|nul|(com|lpt)\d"
+# The marks that a dropped font is offered to.
+_LETTERED_MARKS = ("text", "legend", "scale", "frames")
 
 
 def _font_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
-    """Offer to set every text and legend in a font. If none is visible, a text is added."""
+    """Offer to set the words of a scene in a font. If none is visible, a text is added."""
     layers = editable_layers(request.scene, request.focus)
     for index, layer in enumerate(getattr(request.panel, "overlay", ())):
         layers[*request.focus, "overlay", index] = layer
-    texts = {steps: layer for steps, layer in layers.items() if layer.mark in ("text", "legend")}
+    texts = {steps: layer for steps, layer in layers.items() if layer.mark in _LETTERED_MARKS}
     edits: list[EditRequest] = [{"path": f"{dotted(steps)}.font", "value": name} for steps in texts]
     if all(layer.hidden for layer in texts.values()):
         path = request.path_in_focus("layers")

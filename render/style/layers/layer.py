@@ -26,6 +26,7 @@ from render.schema.scalars import Amount, AmountType, Choice, Flag, Name, String
 from render.schema.sections import InterpolatedRecord, Section, optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Feature, Run, Simulation
+from render.style.camera_state import CameraState
 from render.style.layers.costs import Workload
 from render.style.layers.effects import Glow
 from render.style.layers.visibility import FadeType, Time, TimeType, Visibility
@@ -60,6 +61,8 @@ class TableUse(Enum):
     NEVER = auto()
     # Only when `reveal` or `trail` leaves out part of the run.
     IF_PARTLY_SHOWN = auto()
+    # Only the first rows, as far as its `reveal`.
+    UP_TO_REVEAL = auto()
     ALWAYS = auto()
 
 
@@ -360,6 +363,8 @@ class MarkContext(NamedTuple):
     layers: tuple[Layer, ...]
     # The facts `n` and `count` of a numbered print.
     edition: Mapping[str, int]
+    # In an overlay this is the first panel's camera, whereas `view` covers the whole page.
+    camera: CameraState
 
     @property
     def run(self) -> Run:

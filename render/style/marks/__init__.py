@@ -15,6 +15,7 @@ from render.style.marks import (
     cells,
     dots,
     fill,
+    frames,
     image,
     labels,
     legend,
@@ -23,6 +24,7 @@ from render.style.marks import (
     pieces,
     regions,
     rule,
+    scale,
     text,
 )
 
@@ -37,8 +39,10 @@ MARKS: dict[str, type[Layer]] = {
     "pieces": pieces.PiecesMark,
     "arrows": arrows.ArrowsMark,
     "axes": axes.AxesMark,
+    "frames": frames.FramesMark,
     "text": text.TextMark,
     "legend": legend.LegendMark,
+    "scale": scale.ScaleMark,
     "rule": rule.RuleMark,
     "image": image.ImageMark,
 }

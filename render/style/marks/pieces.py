@@ -17,7 +17,7 @@ from render.sim.run import Feature
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer, may_overlap
-from render.style.layers.layer import MarkContext, Traits
+from render.style.layers.layer import MarkContext, TableUse, Traits
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
@@ -49,9 +49,10 @@ class PiecesMark(DataLayer):
 
     @property
     def traits(self) -> Traits:
-        return super().traits._replace(
-            follows_trail=not self._is_walking, walker_rank=4, reads_picture_under=True
-        )
+        traits = super().traits._replace(walker_rank=4, reads_picture_under=True)
+        if self._is_walking:
+            return traits._replace(follows_trail=False)
+        return traits if self.formulas else traits._replace(table_use=TableUse.UP_TO_REVEAL)
 
     def workload(self, context: MarkContext) -> Workload:
         if self._is_walking:

@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from render.base.colour import TRANSPARENT, WHITE, Colour
+from render.base.colour import TRANSPARENT, Colour
 from render.base.errors import SourceLocation, quoted, suggestion
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import TextLine
@@ -39,7 +39,7 @@ from render.style.layers.page_layer import (
     page_text,
     position_setting,
 )
-from render.style.text.facts import check_facts, fact_names_in, fill_in_facts
+from render.style.text.facts import VIEW_FACTS, check_facts, fact_names_in, fill_in_facts
 from render.style.text.fonts import FontSettings
 from render.style.text.typesetting import ILLEGIBLE_EM, Paragraphs
 
@@ -87,8 +87,8 @@ class TextMark(FontSettings, PageLayer):
     text: str = setting(
         String(),
         "",
-        "The words to show. Facts such as {last} or {highest:,} are filled in. Write {{ for a "
-        "brace.",
+        "The words to show. Facts such as {last}, {highest:,} or {span} are filled in. Write {{ "
+        "for a brace.",
     )
     color: Colour | None = setting(
         Nullable(ColourType(), "auto"),
@@ -154,7 +154,7 @@ class TextMark(FontSettings, PageLayer):
     # Checking its settings.
 
     def fitted_to(self, simulation: Simulation) -> Self:
-        check_facts(self.text, simulation.fact_names, self.place("text"))
+        check_facts(self.text, [*simulation.fact_names, *VIEW_FACTS], self.place("text"))
         callouts.check_target(self.at, simulation, self.place("at"))
         return self
 
@@ -245,7 +245,7 @@ class TextMark(FontSettings, PageLayer):
         backing_colour = self._backing_colour(context)
         if backing_colour.alpha:
             yield page_rects(view, [backing], backing_colour)
-        ink = self.color or _ink_on(backing_colour, context)
+        ink = self.color or context.theme.ink_on(backing_colour)
         x = inner.left + line_align * inner.width
         rows = range(len(block.lines))
         anchors = [(x, inner.top + (row + 0.5) * block.line_height) for row in rows]
@@ -312,8 +312,10 @@ class TextMark(FontSettings, PageLayer):
     def _lay_out(self, context: MarkContext, head: TextMark) -> _TextBlock:
         """Fill in its facts, and then wrap it to its width, or else shrink it to fit the page."""
         box = context.view.box
-        run_facts = facts_with_complexity(context.run, fact_names_in(self.text), int(context.step))
-        facts = {**context.edition, **run_facts}
+        names = fact_names_in(self.text)
+        view_facts = context.camera.facts(names, context.run.region)
+        run_facts = facts_with_complexity(context.run, names, int(context.step))
+        facts = {**context.edition, **view_facts, **run_facts}
         paragraphs = Paragraphs(fill_in_facts(self.text, facts), self.typeface, self.spacing)
         em = self.size * box.shorter
         if self.width is None:
@@ -415,15 +417,6 @@ def _stack_size(blocks: Sequence[_TextBlock]) -> tuple[float, float]:
     return width, _block_tops(blocks)[-1] + blocks[-1].height
 
 
-def _ink_on(backing: Colour, context: MarkContext) -> Colour:
-    """Return a dark or a light colour, whichever shows better on a backing over the background."""
-    theme = context.theme
-    if not backing.alpha:
-        return theme.ink
-    behind_words = backing.over(theme.background.over(WHITE))
-    return theme._replace(background=behind_words).ink
-
-
 # Dark and nearly opaque, so that the board's own numbers do not show through the words.
 _CAPTION_BACKING = Colour(16, 17, 24, 245)
 
@@ -445,8 +438,8 @@ class _CaptionMark(TextMark):
 
 
 @lru_cache(maxsize=4)
-def caption_layer(words: str, page: Rect) -> TextMark:
-    """Return the layer that shows a caption on a page of this shape."""
+def caption_layer(words: str, page: Rect, simulation: Simulation) -> TextMark:
+    """Return the layer that shows a caption about a simulation, on a page of this shape."""
     is_portrait = page.height > 1.2 * page.width
     if is_portrait:
         # On a phone held upright, buttons cover a fifth at the bottom and an eighth at the sides.
@@ -455,4 +448,4 @@ def caption_layer(words: str, page: Rect) -> TextMark:
         layout = {"size": 0.042, "width": 0.76, "position": [0.5, 0.07]}
     settings = {"mark": "text", "name": "captions", "text": words, "leading": 1.3, **layout}
     caption = Record(_CaptionMark).read(to_node(settings, SourceLocation("")), "")
-    return caption.replace(home="animation")
+    return caption.replace(home="animation", simulation=simulation)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from render.base.colour import LIGHT_INK, Colour, Rgba, from_hsv, gradient, ink_for
+from render.base.colour import LIGHT_INK, WHITE, Colour, Rgba, from_hsv, gradient, ink_for
 from render.base.lazy import Array, np
 from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
@@ -54,6 +54,12 @@ class Theme(NamedTuple):
     def ink(self) -> Colour:
         """A dark or a light colour, whichever shows better on the background."""
         return Colour(*ink_for(np.array(self.background)).tolist())
+
+    def ink_on(self, backing: Colour | None) -> Colour:
+        """Return a dark or a light colour, whichever shows better on a backing, if there is one."""
+        if backing is None or not backing.alpha:
+            return self.ink
+        return self._replace(background=backing.over(self.background.over(WHITE))).ink
 
     def player_colours(self, count: int) -> tuple[Colour, ...]:
         """Return a colour for each of `count` players: their own, or else the ink."""

@@ -11,12 +11,15 @@ from render.schema.nodes import normalise
 
 # The facts of a numbered print, which any text can show.
 EDITION_FACTS = ("n", "count")
+# The facts that follow the camera. A player that has one of these names keeps it.
+VIEW_FACTS = ("span", "in_view")
 
 # A doubled brace, or else a fact in braces, which is captured.
 _PLACEHOLDER = r"\{\{|\}\}|\{([^{}]*)\}"
 _ESCAPES = {"{{": "{", "}}": "}"}
-# The formats that may follow a colon: leading zeros, a comma for thousands, or both.
-_FORMAT = r"(0[1-9]\d?)?,?"
+# The formats that may follow a colon: leading zeros, commas for thousands, both, or scientific.
+_FORMAT = r"(0[1-9]\d?)?,?|e"
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class FilledText(NamedTuple):
@@ -51,7 +54,10 @@ def check_facts(text: str, run_facts: Collection[str], place: SourceLocation) ->
             error.typed_name = typed_name
             raise error
         if not re.fullmatch(_FORMAT, format_spec):
-            fix = f"write {{{name}:,}} for thousands, or {{{name}:03}} for leading zeros"
+            fix = (
+                f"write {{{name}:,}} for thousands, {{{name}:03}} for leading zeros, or "
+                f"{{{name}:e}} for a power of ten"
+            )
             raise SceneError(f"{quoted(format_spec)} is not a way to write a fact", fix, place)
 
 
@@ -67,11 +73,23 @@ def fill_in_facts(text: str, facts: Mapping[str, Any]) -> FilledText:
             words += _ESCAPES.get(match[0], match[0])
             continue
         name, format_spec = _name_and_format(match[1], facts)
-        value = facts[name]
-        written = str(value) if isinstance(value, str) else format(value, format_spec)
+        written = _written(facts[name], format_spec)
         spans.append((len(words), len(words) + len(written)))
         words += written
     return FilledText(words + text[end:], tuple(spans))
+
+
+def _written(value: Any, format_spec: str) -> str:
+    """Return a fact's value as text. The format `e` gives 7, 10², 2.5 × 10⁶ and so on."""
+    if isinstance(value, str):
+        return value
+    if format_spec != "e":
+        return format(value, format_spec)
+    digits, _, exponent = f"{value:.1e}".partition("e")
+    if int(exponent) in (0, 1):
+        return str(value)
+    power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
+    return power if value == 10 ** int(exponent) else f"{digits} × {power}"
 
 
 def _typed_facts(text: str) -> list[str]:
