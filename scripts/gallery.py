@@ -22,8 +22,8 @@ CHAPTERS = {
     "Films": "trapped-film red-black-film reel",
     "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
     "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps",
-    "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom "
-    "all-scales",
+    "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom",
+    "Large games": "trillion all-scales powers-of-ten",
     "Other walks": "antelope long-leaper hex-walk euclidean-walk",
     "Other rules": "rose prime-rook agate labyrinth pinwheel tour",
     "Other factions": "shards three-factions knight-zebra alfil-dromedary hex-chase",
@@ -36,14 +36,16 @@ MOMENTS = {
     "red-black-9": 12,
     "red-black-corner": 13,
     "red-black-zoom": 7,
+    "powers-of-ten": 13.4,
     "trapped-film": 46,
     "red-black-film": 19,
     "reel": 6.5,
 }
 SHAPES = {
-    **dict.fromkeys(["poster", "atlas", "riso", "queens", "all-scales"], (420, 594)),
+    **dict.fromkeys(["poster", "atlas", "riso", "queens", "all-scales", "trillion"], (420, 594)),
     **dict.fromkeys(["story", "reel"], (9, 16)),
     **dict.fromkeys(["trapped-film", "red-black-film"], (16, 9)),
+    "powers-of-ten": (5, 6),
     "triptych": (2, 1),
     "plotter": (420, 297),
 }
