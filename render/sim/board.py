@@ -9,7 +9,6 @@ from render.base.errors import MeaninglessError, SceneError, SourceLocation
 from render.base.lattices import SQUARE, Lattice
 from render.formulas.terms import Formula
 from render.schema.containers import Nullable
-from render.schema.nodes import Node
 from render.schema.scalars import Choice, Integer
 from render.schema.sections import Section, optional_setting, setting
 from render.sim.board_formulas import BoardFormula, LabelType, WhereType
@@ -27,29 +26,13 @@ CUSTOM = "custom"
 _CUSTOM_SIZE = 1001
 
 
-class OddSize(Integer):
-    """The value type of an odd number of cells across, so that one cell is in the middle."""
-
-    stride = 2
-
-    def __init__(self) -> None:
-        super().__init__(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")
-
-    def read(self, node: Node, where: str) -> int:
-        size = super().read(node, where)
-        if size % 2 == 0:
-            cause = f"{where} must be odd, so that the board has a middle square"
-            raise SceneError(cause, f"use {size - 1} or {size + 1}", node.place)
-        return size
-
-
 class WindowSize(Integer):
     """The value type of a window's width. `Board.check_window` says which widths a board allows."""
 
     stride = 2
 
-    def __init__(self) -> None:
-        super().__init__(1, limits.BOARD_SIZE, usual=(1, 999), unit="cells")
+    def __init__(self, largest: limits.Limit) -> None:
+        super().__init__(1, largest, usual=(1, 999), unit="cells")
 
 
 class Board(Section):
@@ -132,10 +115,8 @@ class Board(Section):
         if window and self.size and not self.is_custom:
             cause = "a window looks at the endless board, but board.size makes it finite"
             raise SceneError(cause, "remove one, or set simulation.board.size to none", place)
-        if window and self.size and window > self.size:
-            cause = f"the window is wider than this custom board, whose size is {self.size}"
-            raise SceneError(cause, "use a smaller window, or a larger board.size", place)
-        if window and window % 2 == 0 and (self.has_rings or self.is_custom):
+        is_in_corner = not self.is_custom and self.labelling.bounds_across(3).left == 0
+        if window and window % 2 == 0 and not is_in_corner:
             cause = "simulation.window must be odd, so that the board has a middle square"
             raise SceneError(cause, f"use {window - 1} or {window + 1}", place)
 

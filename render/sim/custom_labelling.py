@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -108,6 +109,19 @@ class CustomLabelling(Labelling):
             cause = f"the squares {pair} both have the label {self.labels[index]}"
             fix = "give each square its own label, or leave some out with board.where or board.size"
             raise MeaninglessError(cause, fix, self.rules.label.place)
+
+    def labels_beyond(self, cells: Cells) -> Array:
+        """Return the label that each cell would have on a larger board, or infinity for none."""
+        label, where, _, _ = self.rules
+        labels = np.full(len(cells), np.inf)
+        is_square = np.ones(len(cells), bool)
+        # Where the formulas have no value, no larger board exists.
+        with suppress(SceneError):
+            if where:
+                no_data = {"data": np.full(len(cells), np.nan)} if where.reads_data else {}
+                is_square = where.is_true(SQUARE, cells, no_data)
+            labels[is_square] = label.values(SQUARE, cells[is_square], {})
+        return labels
 
     def cell(self, index: int) -> Cell:
         row, column = divmod(int(self._places[index]), self.rules.size)

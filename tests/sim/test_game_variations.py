@@ -251,6 +251,25 @@ def test_a_game_on_a_board_that_runs_out_ends_full_with_a_warning(monkeypatch):
     assert "warning" not in run(save({"simulation": {**game, "window": 9}}), "-o", "a.json").stderr
 
 
+@pytest.mark.parametrize(
+    ("label", "settings", "warns"),
+    [
+        ("x + 99*y", {}, True),
+        ("x + 99*y", {"board.where": "chebyshev < 4"}, False),
+        ("9999*chebyshev + x + 99*y", {}, False),
+        ("9999*chebyshev + x + 99*y", {"window": 5}, False),
+        ("9999*chebyshev + x + 99*y", {"window": 11}, True),
+        ("9999*(x*x + y*y) + x + 99*y", {"limit": 20}, False),
+        ("9999*(x*x + y*y) + x + 99*y", {}, True),
+    ],
+)
+def test_a_game_that_a_custom_boards_edge_affects_gets_a_warning(label, settings, warns):
+    game = {"kind": "factions", "board": {"kind": "custom", "label": label, "size": 11}}
+    changes = {f"simulation.{path}": value for path, value in settings.items()}
+    done = run(save({"simulation": game, "set": changes}), "-o", "a.json")
+    assert ("edge of the custom board" in done.stderr) == warns
+
+
 def test_the_camera_fits_the_squares_that_where_leaves():
     game = {"kind": "factions", "factions": ["blue"], "board": {"where": "chebyshev < 3"}}
     image = picture({"simulation": game, "canvas": {"margin": 0}}, 50)

@@ -9,10 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from render.base.errors import SceneError
 from render.base.lattices import SQUARE, Box, Cells
-from render.base.lazy import Array, np
-from render.sim.custom_labelling import CustomLabelling, CustomRules
+from render.base.lazy import np
+from render.sim.custom_labelling import CustomLabelling
 from render.sim.pieces import Piece
 from render.sim.region import Region, Squares
 
@@ -23,7 +22,7 @@ def is_cut_by_edge(board: Region, coloured: Squares, piece: Piece) -> bool:
         return False
     for targets in _targets(coloured.cells, piece, board.bounds):
         is_beyond = ~board.holds(*targets.T)
-        labels = _labels_beyond(board.labelling.rules, targets[is_beyond])
+        labels = board.labelling.labels_beyond(targets[is_beyond])
         if (labels < coloured.labels[is_beyond]).any():
             return True
     return False
@@ -43,17 +42,3 @@ def _targets(cells: Cells, piece: Piece, bounds: Box) -> Iterator[Cells]:
                 if step
             ]
             yield cells + (1 + np.min(room, axis=0))[:, None] * ride
-
-
-def _labels_beyond(rules: CustomRules, cells: Cells) -> Array:
-    """Return the label that each cell would have on a larger board, or infinity for none."""
-    labels = np.full(len(cells), np.inf)
-    is_square = np.ones(len(cells), bool)
-    try:
-        if rules.where:
-            no_data = {"data": np.full(len(cells), np.nan)} if rules.where.reads_data else {}
-            is_square = rules.where.is_true(SQUARE, cells, no_data)
-        labels[is_square] = rules.label.values(SQUARE, cells[is_square], {})
-    except SceneError:
-        pass  # The formulas have no value out there, so no larger board exists.
-    return labels

@@ -12,21 +12,14 @@ from render.base.lattices import Cells
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.schema.containers import Nullable
-from render.schema.scalars import Integer
 from render.schema.sections import setting
-from render.sim.board import Board
+from render.sim.board import WindowSize
 from render.sim.pieces import Piece, PieceType
 from render.sim.region import Region, Squares
 from render.sim.run import Feature, Player, Run, Simulation, Table, require_rows
 
 _DEFAULT_WINDOW = 201
 _FACTS = "stop squares colours highest zeros piece size board step label value complexity"
-
-
-class _WindowSize(Integer):
-    """The value type of a window. Sliders offer odd sizes, but a corner may have an even one."""
-
-    stride = 2
 
 
 class Colouring(Simulation):
@@ -49,7 +42,7 @@ class Colouring(Simulation):
 
     piece: Piece = setting(PieceType(), "queen", "The piece that attacks from each square.")
     window: int | None = setting(
-        Nullable(_WindowSize(1, limits.COLOURING_SIZE, usual=(1, 999), unit="cells")),
+        Nullable(WindowSize(limits.COLOURING_SIZE)),
         None,
         "The width of an area to keep from the colouring of the endless board, or of a custom one. "
         "It is central and must be odd, except on diagonal and hilbert, where it is the corner. "
@@ -63,13 +56,8 @@ class Colouring(Simulation):
             fix = "use one piece, or one with the moves of several, like [knight, zebra]"
             raise self.error("piece", cause, fix)
         board = self.board.counting_from(0)
-        if board.size and self.window and not board.is_custom:
-            cause = "a window looks at the endless board, but board.size makes it finite"
-            raise self.error("window", cause, "remove one, or set simulation.board.size to none")
+        board.check_window(self.window, self.place("window"))
         limits.COLOURING_SIZE.enforce(board.size or 0, "use a smaller size", board.place("size"))
-        if self.window and self.window % 2 == 0 and not _has_corner(board):
-            cause = "simulation.window must be odd, so that it has a middle square"
-            raise self.error("window", cause, f"use {self.window - 1} or {self.window + 1}")
         return self.replace(board=board)
 
     def fitted_to_board(self) -> Self:
@@ -133,11 +121,6 @@ class Colouring(Simulation):
             )
         is_kept = kept.holds(*cells.T)
         return ColouringRun(self, Squares(labels[is_kept], cells[is_kept]), values[is_kept])
-
-
-def _has_corner(board: Board) -> bool:
-    """Return whether a window on a board starts from its first square, and so needs no middle."""
-    return not board.is_custom and board.labelling.bounds_across(3).left == 0
 
 
 class ColouringRun(Run):

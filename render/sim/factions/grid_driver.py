@@ -97,8 +97,7 @@ class GridDriver(Driver[kernel.GridState]):
         if rules.limit:
             wanted = min(wanted, rules.limit + rules.limit // 4)
         self._list_up_to(max(wanted, 2 * reached, 2 * listing.end) + 64, position.placed)
-        reach = max((max(map(abs, leap)) for f in rules.factions for leap in f.leaps), default=0)
-        self._box = listing.box.grown(reach + 1)
+        self._box = listing.box.grown(rules.reach + 1)
         self.state = self._new_state(end, snapshot)
         if position.placed:
             self._restore(snapshot.territory)

@@ -8,7 +8,9 @@ from typing import Any
 from render.base.errors import counted
 from render.base.lattices import Box, Cells, Lattice
 from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.schema.nodes import normalise
+from render.sim.custom_labelling import CustomLabelling
 from render.sim.factions.play import play
 from render.sim.factions.rules import FactionRules, Rules
 from render.sim.factions.settings import FactionSettings
@@ -55,6 +57,37 @@ class FactionsRun(Run):
         # Each faction's number of pieces.
         self.counts = self.territory.counts(self.region)
         self.steps = sum(self.counts)
+        if self._is_cut_by_edge():
+            listener().warn(
+                "the edge of the custom board may have changed this game, since the factions would "
+                "have gone beyond it: use a window or a limit that keeps well inside board.size, "
+                "or leave those squares out with board.where"
+            )
+
+    def _is_cut_by_edge(self) -> bool:
+        """Return whether the board is custom, and has squares beyond its edge that would matter.
+
+        They do if one has a lower label than a square that was played. They also do if the game
+        was kept right up to the edge, unless that is because the board was given its size.
+        """
+        game = self.simulation
+        labelling = self.region.labelling
+        if not isinstance(labelling, CustomLabelling):
+            return False
+        outer = labelling.box.grown(1)
+        sides = (
+            outer._replace(top=outer.bottom + 1),
+            outer._replace(bottom=outer.top - 1),
+            outer._replace(right=outer.left + 1),
+            outer._replace(left=outer.right - 1),
+        )
+        lowest = min(labelling.labels_beyond(side.cells().reshape(-1, 2)).min() for side in sides)
+        played = self.region.end if self.first_open is None else self.first_open
+        near = self.region.bounds.grown(self.rules.reach)
+        is_at_edge = self.first_open is None and near.within(labelling.box) != near
+        if is_at_edge and (game.window or game.board.has_default_edge):
+            return bool(lowest < np.inf)
+        return bool(played and lowest < labelling.labels[played - 1])
 
     @cached_property
     def table(self) -> Table:
@@ -105,11 +138,9 @@ class FactionsRun(Run):
     @cached_property
     def with_surroundings(self) -> Run:
         game = self.simulation
-        leaps = (leap for faction in self.rules.factions for leap in faction.leaps)
-        reach = max((abs(step) for leap in leaps for step in leap), default=0)
-        if not (game.window and reach):
+        if not (game.window and self.rules.reach):
             return self
-        return FactionsRun(game.replace(window=game.window + 2 * reach))
+        return FactionsRun(game.replace(window=game.window + 2 * self.rules.reach))
 
     def skipped_squares(self, step: int) -> list[SkippedSquare] | None:
         if step >= self.steps:

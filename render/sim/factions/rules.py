@@ -49,6 +49,12 @@ class Rules(NamedTuple):
         return any(rules.lines and self.feared_by(i) for i, rules in enumerate(self.factions))
 
     @property
+    def reach(self) -> int:
+        """The longest distance that any piece leaps along either axis."""
+        leaps = (leap for faction in self.factions for leap in faction.leaps)
+        return max((abs(step) for leap in leaps for step in leap), default=0)
+
+    @property
     def has_turned_factions(self) -> bool:
         """Whether any faction searches along a spiral of its own."""
         return any(faction.order.is_turned for faction in self.factions)

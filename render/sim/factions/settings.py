@@ -113,11 +113,11 @@ class FactionSettings(Simulation):
         "The factions, in the order of their turns.",
     )
     window: int | None = setting(
-        Nullable(WindowSize()),
+        Nullable(WindowSize(limits.BOARD_SIZE)),
         None,
         "The width of a central area to keep from a game on the endless board. The game goes on "
-        "until every square in that area is final. It must be odd, except on hilbert, where the "
-        "area is in the corner.",
+        "until every square in that area is final. It must be odd, except on diagonal and hilbert, "
+        "where the area is in the corner.",
         "cells",
     )
     limit: int | None = setting(
