@@ -24,8 +24,9 @@ from render.schema.sections import InterpolatedRecord, Record, SectionType
 from render.sim.board import Board
 from render.sim.factions.settings import Faction
 from render.sim.games import SIMULATIONS
+from render.sim.pieces import FORMS
 from render.sim.run import Simulation
-from render.sim.walk.rule_variables import RULE_NAMES
+from render.sim.walk.rule_variables import RULE_NAMES, TIMES_AT
 from render.sim.walk.walkers import Walker
 from render.style.layers.data_layer import DataLayer
 from render.style.layers.effects import Glow, Grain
@@ -224,8 +225,16 @@ def parts():
     yield part(3, "board", Board)
     for name, simulation in SIMULATIONS.items():
         yield part(3, f"kind: {name}", simulation, Simulation)
+    rows = [[f"`{{{key}: [...]}}`", text] for key, text in FORMS.items()]
+    yield (
+        "### A piece\n\nA piece is a name from `render --list pieces`, a leap `[m, n]` with all "
+        "its rotations and mirror images, or a list of those, whose moves it combines. It may "
+        "instead be a mapping with one of these keys. When scenes merge, each replaces the other."
+        f"\n\n{table(['piece', 'meaning'], rows)}"
+    )
     yield part(3, "A walker", Walker)
     rows = [[f"`{name}`", text] for name, text in RULE_NAMES.items()]
+    rows.append([f"`{TIMES_AT.function}(x, y)`", TIMES_AT.help])
     yield (
         "### Names in rules\n\nThe formulas `allow` and `rank` can use these names. Each describes "
         'a square that the walker might move to, before it moves. "One leap" means the walker\'s '

@@ -34,7 +34,8 @@ class Operation(NamedTuple):
     is_comparison: bool = False
     # Its value depends on the seed.
     is_random: bool = False
-    # Its instruction in a compiled program. `_with_opcodes` assigns this.
+    # Its instruction in a compiled program. `_with_opcodes` assigns this. A function that is not in
+    # `OPERATIONS` has none, and the kernel that runs the program must work it out.
     opcode: int = -1
 
     @property

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -57,6 +57,9 @@ _IF = "if_"
 class FormulaType(ValueType[Formula]):
     """The value type of a formula that may read the given `names`."""
 
+    # The functions that it may call, by name.
+    functions: Mapping[str, Operation] = FUNCTIONS
+
     noun = "a field, or a formula of fields"
     example = 'manhattan or "abs(x*y) / 40"'
 
@@ -73,11 +76,11 @@ class FormulaType(ValueType[Formula]):
         limits.FORMULA_LENGTH.enforce(len(text), "shorten it", node.place)
         source = re.sub(r"\bif(?= ?\()", _IF, text.translate(_SPELLINGS))
         if re.search(f"{_STRAY_CHARACTER}|{_NUMBER_THEN_NAME}", source):
-            raise _unreadable(text, node.place)
+            raise _unreadable(text, self.functions, node.place)
         try:
             term = self._term(ast.parse(source, mode="eval").body, where, node.place)
         except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
-            raise _unreadable(text, node.place) from None
+            raise _unreadable(text, self.functions, node.place) from None
         # The middle of a chain such as a < b < c is evaluated twice, so nested chains multiply.
         steps = sum(1 for _ in islice(terms_in(term), limits.FORMULA_STEPS.most + 1))
         limits.FORMULA_STEPS.enforce(steps, "write a < b < c as a < b and b < c", node.place)
@@ -97,6 +100,9 @@ class FormulaType(ValueType[Formula]):
             case ast.Constant(int() | float() as number) if math.isfinite(number):
                 return float(number)
             case ast.Name(name):
+                if name in self.functions and name not in self.names:
+                    cause = f"{name} is a function, and is given no values in {where}"
+                    raise SceneError(cause, f"write {_usage(self.functions[name])}", place)
                 if name not in self.names and name not in CONSTANTS:
                     cause = f"unknown field {quoted(name)} in {where}"
                     raise SceneError(cause, suggestion(name, self.names), place)
@@ -116,7 +122,7 @@ class FormulaType(ValueType[Formula]):
             terms.append(self._term(operand, where, place))
         match node:
             case ast.Call(ast.Name(name)):
-                return _call("if" if name == _IF else name, terms, where, place)
+                return _call("if" if name == _IF else name, self.functions, terms, where, place)
             case ast.Compare(_, operators):
                 pairs = zip(operators, pairwise(terms), strict=True)
                 return _conjunction([Call(_operator(operator), pair) for operator, pair in pairs])
@@ -129,10 +135,10 @@ class FormulaType(ValueType[Formula]):
         raise ValueError(node)
 
 
-def _unreadable(text: str, place: SourceLocation) -> SceneError:
+def _unreadable(text: str, functions: Collection[str], place: SourceLocation) -> SceneError:
     """Return the error for bad syntax, with a hint if it looks like another language's."""
     fixes = (fix for sign, fix in _FOREIGN_SYNTAX.items() if re.search(sign, text))
-    fix = next(fixes, _ALLOWED + ", ".join(FUNCTIONS))
+    fix = next(fixes, _ALLOWED + ", ".join(functions))
     return SceneError(f"cannot read the formula {quoted(text)}", fix, place)
 
 
@@ -144,19 +150,30 @@ def _operator(node: ast.AST) -> Operation:
     return OPERATORS[name]
 
 
-def _call(name: str, given: Sequence[Term], where: str, place: SourceLocation) -> Call:
+def _usage(function: Operation) -> str:
+    """Return how a function is called, such as "gcd(a, b)"."""
+    return f"{function.function}({', '.join(function.parameters.split())})"
+
+
+def _call(
+    name: str,
+    functions: Mapping[str, Operation],
+    given: Sequence[Term],
+    where: str,
+    place: SourceLocation,
+) -> Call:
     """Check a function's name and number of arguments, and fill in the optional ones with 0."""
-    if name not in FUNCTIONS:
+    if name not in functions:
         cause = f"unknown function {quoted(name)} in {where}"
-        raise SceneError(cause, suggestion(name, FUNCTIONS), place)
-    operation = FUNCTIONS[name]
+        raise SceneError(cause, suggestion(name, functions), place)
+    operation = functions[name]
     missing = operation.arguments - len(given)
     if not 0 <= missing <= operation.optional:
         count = str(operation.arguments)
         if operation.optional:
             count = f"{operation.arguments - operation.optional} to {count}"
         cause = f"{name} takes {count}, and is given {len(given)} values"
-        raise SceneError(cause, f"write {name}({', '.join(operation.parameters.split())})", place)
+        raise SceneError(cause, f"write {_usage(operation)}", place)
     return Call(operation, (*given, *[0.0] * missing))
 
 

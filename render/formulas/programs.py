@@ -5,6 +5,9 @@ NUMBER 3, SUBTRACT, ABS. A number or a name pushes its value, and an operation r
 arguments by its result. Several formulas run one after another, so their results end up as the
 stack's first entries. An `if` jumps over the branch that it does not need.
 
+A function that needs a kernel's own memory, such as `times_at`, is a CALL. `resume` stops at it, so
+that the kernel can replace its arguments by its result and then resume.
+
 `run`, and all that it calls, keep to the subset of Python that numba compiles. An operation returns
 NaN where it has no value.
 """
@@ -66,7 +69,9 @@ EQUAL = OPERATIONS["equal"].opcode
 NOISE = OPERATIONS["noise"].opcode
 SHARED = OPERATIONS["shared"].opcode
 # The instructions that are not operations. The two jumps must have the highest opcodes.
-NUMBER, NAME, SKIP, SKIP_IF_FALSE = range(len(OPERATIONS), len(OPERATIONS) + 4)
+NUMBER, NAME, CALL, SKIP, SKIP_IF_FALSE = range(len(OPERATIONS), len(OPERATIONS) + 5)
+# Why `resume` stopped.
+DONE, FAILED, CALLING = range(3)
 
 # Where each group of consecutive opcodes starts.
 _RECORDS = OPERATIONS.values()
@@ -123,7 +128,7 @@ def _postfix(term: Term, names: Sequence[str], seed: int) -> list[tuple[int, flo
         if_true.append((SKIP, len(if_false)))
         return [*condition, (SKIP_IF_FALSE, len(if_true)), *if_true, *if_false]
     steps = [step for argument in arguments for step in argument]
-    return [*steps, (term.operation.opcode, seed)]
+    return [*steps, (term.operation.opcode if term.operation.opcode >= 0 else CALL, seed)]
 
 
 def run(program: Program, first: int, count: int) -> bool:
@@ -131,10 +136,15 @@ def run(program: Program, first: int, count: int) -> bool:
 
     Returns False as soon as a step has no finite value.
     """
+    return resume(program, program.starts[first], program.starts[first + count], -1)[0] == DONE
+
+
+def resume(program: Program, step: int, end: int, top: int) -> tuple[int, int, int]:
+    """Run the instructions from `step` up to `end`, with the stack filled up to the index `top`.
+
+    Returns why it stopped, and the `step` and `top` to go on from.
+    """
     stack = program.stack
-    top = -1
-    step = program.starts[first]
-    end = program.starts[first + count]
     while step < end:
         code = program.codes[step]
         operand = program.operands[step]
@@ -156,8 +166,8 @@ def run(program: Program, first: int, count: int) -> bool:
         elif code == SHARED:
             top -= 2
             stack[top] = shared(stack[top], stack[top + 1], stack[top + 2])
-        elif code < SKIP:  # an operation that has no implementation here
-            return False
+        elif code < SKIP:  # a CALL, or an operation that has no implementation here
+            return CALLING if code == CALL else FAILED, step, top
         else:
             if code == SKIP or stack[top] == 0:
                 step += int(operand)
@@ -165,8 +175,8 @@ def run(program: Program, first: int, count: int) -> bool:
                 top -= 1
             continue
         if not math.isfinite(stack[top]):
-            return False
-    return True
+            return FAILED, step, top
+    return DONE, step, top
 
 
 def unary(code: int, a: float) -> float:

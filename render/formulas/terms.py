@@ -74,11 +74,15 @@ class Formula:
         terms = terms_in(self.term, with_branches=False)
         return frozenset(term for term in terms if isinstance(term, str))
 
+    @cached_property
+    def operations(self) -> frozenset[Operation]:
+        """The functions and operators that it uses."""
+        return frozenset(term.operation for term in terms_in(self.term) if isinstance(term, Call))
+
     @property
     def is_random(self) -> bool:
         """Whether its value depends on the seed."""
-        calls = (term for term in terms_in(self.term) if isinstance(term, Call))
-        return "random" in self.names or any(call.operation.is_random for call in calls)
+        return "random" in self.names or any(operation.is_random for operation in self.operations)
 
     def seeded(self, seed: int) -> Formula:
         """Return the formula with a seed. One that is not random stays equal to what it was."""

@@ -10,6 +10,22 @@
 # Boards.
 
 # Rules that look at the route.
+- oeis: A394363
+  by: Scott R. Shannon
+  simulation: {kind: walk, allow: not crosses}
+  begins: [1,10,3,6,9,22,19,4,13,28,25,46,21,40,5,14,31,54,27,48,51,80,47,76,43,70,39,16,33,58,55,86,125,50,85,26,53]
+  terms: 37
+- oeis: A394387
+  by: Scott R. Shannon
+  simulation:
+    kind: walk
+    allow: >-
+      if(abs(dx) == 2,
+      times_at(x, y-dy) + times_at(x-dx/2, y-dy) == 0 or times_at(x-dx, y) + times_at(x-dx/2, y) == 0,
+      times_at(x, y-dy) + times_at(x, y-dy/2) == 0 or times_at(x-dx, y) + times_at(x-dx, y-dy/2) == 0)
+  begins: [1,10,3,6,9,22,19,4,13,2,27,12,31,14,5,34,17,40,7,42,45,8,25,46,75,72]
+  terms: 88
+  last: 90
 
 # Colourings, and b-files with a term.
 - oeis: A274641

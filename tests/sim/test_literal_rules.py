@@ -40,7 +40,16 @@ def engine(request, monkeypatch):
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 10**9)
 
 
-@pytest.mark.parametrize("seed", range(40))
+def random_moves_or_cycle(chance):
+    def exact():
+        around = [(x, y) for x in range(-3, 4) for y in range(-3, 4) if x or y]
+        return {"moves": chance.choices(around, k=chance.choice([1, 3, 6, 12]))}
+
+    phases = [chance.choice([exact(), random_piece(chance)]) for _ in range(chance.randint(1, 4))]
+    return exact() if chance.random() < 0.3 else {"cycle": phases}
+
+
+@pytest.mark.parametrize("seed", range(64))
 def test_walks_follow_the_literal_rule(seed, engine):
     chance = random.Random(seed)
     kind, size = BOARDS[seed % 4], chance.choice([None, None, 7, 15, 31])
@@ -52,6 +61,10 @@ def test_walks_follow_the_literal_rule(seed, engine):
         "backtrack": chance.random() < 0.4,
         "limit": chance.choice([0, 40, 900, 5000]),
     }
+    if seed >= 40:
+        # A piece that goes one way needs an edge, or the literal board would count for ever.
+        size = size or 41
+        rules |= {"piece": random_moves_or_cycle(chance), "limit": 700}
     path, cut_off = literal.walk(kind, size, start=start, **rules)
     settings = {"board": {"kind": kind, "size": size, "first": first}, "start": start + first}
     result = render.simulate(render.load({"simulation": {"kind": "walk", **settings, **rules}}))
@@ -155,19 +168,34 @@ def random_walker(chance):
     }
 
 
+ROUTE_ALLOWS = ["1", "not crosses", "crosses < 3", "crosses % 2 == 0", "exits > 0"]
+ROUTE_ALLOWS += ["times_at(x - dx / 2, y) == 0", "times_at(0, 0) + times_at(-x, -y) != 2"]
+ROUTE_RANKS = ["crosses", "-crosses", "exits", "-seen", "-times_at(x + 1, y - times_at(y, x))"]
+
+
+def random_route_watcher(chance):
+    """A walker that may cycle or go one way, and whose rules look at the routes so far."""
+    walker = random_walker(chance)
+    if chance.random() < 0.6:
+        walker["piece"] = random_moves_or_cycle(chance)
+    ranks = chance.sample(ROUTE_RANKS, chance.randint(0, 2))
+    return walker | {"allow": chance.choice(ROUTE_ALLOWS), "rank": ranks}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(150))
 def test_walks_with_rules_match_the_literal_rule(engine, seed):
     chance = random.Random(seed)
     kind = chance.choice(BOARDS)
     size = chance.choice([None, 9, 15] if kind == "hex" else [None, 8, 9, 14])
-    walkers = [random_walker(chance) for _ in range(chance.choice([1, 1, 2, 3]))]
+    new_walker = random_walker if seed < 100 else random_route_watcher
+    walkers = [new_walker(chance) for _ in range(chance.choice([1, 1, 2, 3]))]
     visits = chance.choice([1, 1, 2, 3])
     rules = {
         "visits": visits,
         "blocked": chance.sample(range(5, 60), chance.choice([0, 9])),
         "backtrack": len(walkers) == visits == 1 and chance.random() < 0.6,
-        "limit": chance.choice([0, 25, 60, 60]),
+        "limit": chance.choice([0, 25, 60, 60]) if seed < 100 else 45,
     }
     data = {label: chance.randint(0, 9) for label in chance.sample(range(1, 400), 330)}
     # A later walker leaves out whatever it has in common with the walk.

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import cache
-from itertools import count, product
+from itertools import count, pairwise, product
 
 LEAPERS = {
     "wazir": [(0, 1)],
@@ -107,8 +107,26 @@ def distance(rule, kind, cell):
     return abs(x) + abs(y) if rule == "manhattan" else max(abs(x), abs(y))
 
 
+def phase(piece, turn):
+    """What a piece is after it has had this many turns."""
+    return piece["cycle"][turn % len(piece["cycle"])] if "cycle" in piece else piece
+
+
+def crosses(first, second):
+    """Whether two segments cross inside both: each has its ends on both sides of the other."""
+
+    def straddles(ends, line):
+        (x, y), (to_x, to_y) = line
+        one, other = ((to_x - x) * (b - y) - (to_y - y) * (a - x) for a, b in ends)
+        return one * other < 0
+
+    return straddles(first, second) and straddles(second, first)
+
+
 def moves(piece, kind, table):
-    """A piece's leaps or rides, with their turns and mirror images."""
+    """A piece's exact moves, or else its leaps or rides with their turns and mirror images."""
+    if "moves" in piece:
+        return set() if table is RIDERS else set(map(tuple, piece["moves"]))
     found = set()
     for part in piece:
         typed_leap = [] if table is RIDERS else [part]
@@ -121,7 +139,7 @@ def moves(piece, kind, table):
 
 def walk(kind, size, piece, start, choose, backtrack, limit):
     """Move to the best unvisited square until there is none. Also tells if it was cut off."""
-    board, leaps = numbering(kind), moves(piece, kind, LEAPERS)
+    board = numbering(kind)
 
     def rank(cell):
         if choose == "lowest":
@@ -132,6 +150,7 @@ def walk(kind, size, piece, start, choose, backtrack, limit):
     visited, way = set(path), list(path)
     while True:
         x, y = path[-1]
+        leaps = moves(phase(piece, len(path) - 1), kind, LEAPERS)
         free = [
             c
             for c in ((x + a, y + b) for a, b in leaps)
@@ -181,6 +200,7 @@ def ruled_walk(kind, size, walkers, visits, blocked, backtrack, limit, data):
     rows = [(walker["start"], number) for number, walker in enumerate(walkers)]
     times = Counter(route[0] for route in routes)
     way = list(routes[0])
+    counts_crossings = "crosses" in str(walkers)
 
     def is_free(cell):
         return (
@@ -192,12 +212,14 @@ def ruled_walk(kind, size, walkers, visits, blocked, backtrack, limit, data):
     def names(cell, leaps, route):
         (x, y), (here_x, here_y), (was_x, was_y) = cell, route[-1], route[-2:][0]
         near = [(x + a, y + b) for a, b in leaps]
+        made = (move for each in routes for move in pairwise(each))
         return {
             "label": board.index(cell) + 1, "x": x, "y": y, "step": len(rows),
             "manhattan": distance("manhattan", kind, cell),
             "euclidean": distance("euclidean", kind, cell) ** 0.5,
             "chebyshev": distance("chebyshev", kind, cell),
-            "times": times[cell],
+            "times": times[cell], "times_at": lambda x, y: times[x, y],
+            "crosses": counts_crossings and sum(crosses((route[-1], cell), m) for m in made),
             "seen": sum(times[other] > 0 for other in near),
             "exits": sum(map(is_free, near)),
             "here": board.index(route[-1]) + 1, "dx": x - here_x, "dy": y - here_y,
@@ -206,19 +228,23 @@ def ruled_walk(kind, size, walkers, visits, blocked, backtrack, limit, data):
         }  # fmt: skip
 
     def best(walker, route):
+        piece = walker["piece"]
+        next_leaps = "cycle" in piece and moves(phase(piece, len(route)), kind, LEAPERS)
+
         def is_open(cell, leaps):
-            known = names(cell, leaps, route)
+            known = names(cell, next_leaps or leaps, route)
             if known["data"] is None and "data" in str([walker["allow"], walker["rank"]]):
                 return False
             return eval(walker["allow"], known)
 
         def order(cell):
-            ranks = [eval(text, names(cell, leaps, route)) for text in walker["rank"]]
+            ranks = [eval(text, names(cell, next_leaps or leaps, route)) for text in walker["rank"]]
             if walker["choose"] != "lowest":
                 ranks += [distance(walker["choose"], kind, cell), distance("euclidean", kind, cell)]
             return *ranks, board.index(cell)
 
-        cells, leaps = offered(kind, walker, route[-1], is_free, is_open)
+        now = {**walker, "piece": phase(piece, len(route) - 1)}
+        cells, leaps = offered(kind, now, route[-1], is_free, is_open)
         return min(cells, key=order, default=None)
 
     moving = list(range(len(walkers)))

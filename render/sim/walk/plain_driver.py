@@ -5,9 +5,11 @@ The helpers that pace a kernel and enlarge its arrays also serve `rule_driver`.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from render.base import limits
+from render.base.errors import SceneError
 from render.base.jit import Kernel
 from render.base.lazy import Array, np
 from render.base.progress import listener
@@ -45,7 +47,7 @@ class WalkResult(NamedTuple):
 def play(walk: WalkRules, tally: RouteTally | None) -> WalkResult:
     """Play a plain walk to its end. With a `tally`, the path is drained into it as it fills."""
     game = _new_game(walk)
-    leaps = len(game.leaps)
+    leaps = len(game.leaps) // len(game.phases)
     counts = game.counts
     while True:
         held = int(counts[kernel.MOVES])
@@ -55,6 +57,8 @@ def play(walk: WalkRules, tally: RouteTally | None) -> WalkResult:
         status = _WALK(game, held + batch, big=big)
         if status == kernel_support.NEEDS_ROOM:
             game = _with_room(game, tally, moves, big)
+        elif status == kernel_support.TOO_FAR:
+            raise too_far(walk, walk.limit - game.limit + int(counts[kernel.MOVES]))
         elif status != kernel_support.PAUSED:
             path = game.path[: counts[kernel.MOVES] + 1]
             return WalkResult(path, int(counts[kernel.SQUARES]), status == kernel_support.AT_LIMIT)
@@ -64,6 +68,27 @@ def report_progress(walk: WalkRules, moves: int) -> None:
     """Report how near a walk is to its limit. Nobody can tell when it will be trapped."""
     is_long = walk.limit > limits.MOVES.most
     listener().progress("walking until the limit" if is_long else "walking", moves, walk.limit)
+
+
+def too_far(walk: WalkRules, moves: int) -> SceneError:
+    """Return the error for a walk whose next label would be too large."""
+    cause = f"after {moves:,} moves, this walk has gone too far out for exact labels"
+    return walk.error("limit", cause, f"use a limit below {moves}")
+
+
+def phase_rows(cycles: Sequence[Sequence[Array]]) -> Array:
+    """Return a state's `phases`, given the leaps of each phase of each walker.
+
+    The rows refer to all those leaps, joined in the same order.
+    """
+    rows: list[tuple[int, int, int]] = []
+    leap = 0
+    for cycle in cycles:
+        first_row = len(rows)
+        for turn, leaps in enumerate(cycle):
+            rows.append((leap, leap + len(leaps), first_row + (turn + 1) % len(cycle)))
+            leap += len(leaps)
+    return np.array(rows, np.int64)
 
 
 def pace(walk_kernel: Kernel, moves: int, cost: int) -> tuple[bool, int]:
@@ -107,9 +132,11 @@ def _new_game(walk: WalkRules) -> kernel.PlainWalkState:
     x, y = numbering.cell(start)
     path = np.empty((4096, 3), np.int64)
     path[0] = x, y, start
+    leaps = [np.array(phase.leaps(numbering.lattice), np.int64) for phase in walk.piece.phases]
     game = kernel.PlainWalkState(
         sides=numbering.sides,
-        leaps=np.array(walk.piece.leaps(numbering.lattice), np.int64),
+        leaps=np.concatenate(leaps),
+        phases=phase_rows([leaps]),
         skew=numbering.lattice.skew,
         **walk.board.region.bounds._asdict(),
         first_label=walk.board.first,

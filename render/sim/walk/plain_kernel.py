@@ -1,4 +1,4 @@
-"""The kernel of the plain walk: one leaper with no formulas.
+"""The kernel of the plain walk: one leaper, or one cycle of leapers, with no formulas.
 
 `rule_kernel` plays every other walk.
 """
@@ -7,7 +7,16 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
+from render.formulas.operations import LARGEST_WHOLE
+from render.sim.kernel_support import (
+    AT_LIMIT,
+    FINISHED,
+    NEEDS_ROOM,
+    PAUSED,
+    TOO_FAR,
+    Buffer,
+    index_of,
+)
 from render.sim.walk.tally import INDEX, X, Y
 from render.sim.walk.visited import add_one, is_visited, visit
 from render.sim.walk.walkers import CHOICES
@@ -18,17 +27,23 @@ EUCLIDEAN = CHOICES.index("euclidean")
 MANHATTAN = CHOICES.index("manhattan")
 CHEBYSHEV = CHOICES.index("chebyshev")
 # The entries of `PlainWalkState.counts`: the moves in `path`, the length of `way_back`, the rows in
-# use in `closed` and in `counted`, and the distinct squares visited.
-MOVES, DEPTH, CLOSED, COUNTED, SQUARES = range(5)
+# use in `closed` and in `counted`, the next row of `phases`, and the distinct squares visited.
+MOVES, DEPTH, CLOSED, COUNTED, PHASE, SQUARES = range(6)
+# The columns of `phases`, in both kernels. A phase's leaps run from FIRST_LEAP up to END_LEAP, and
+# NEXT_PHASE is the row that follows it. A piece that does not cycle follows itself.
+FIRST_LEAP, END_LEAP, NEXT_PHASE = range(3)
 # Stands in for a cell's index when no move is open.
 NO_MOVE = -1
+# A piece that moves only one way can soon pass this.
+_LARGEST_LABEL = int(LARGEST_WHOLE)
 
 
 class PlainWalkState(NamedTuple):
     """The rules and the memory of a plain walk. The kernel changes its arrays in place."""
 
     sides: Buffer  # `Numbering.sides`
-    leaps: Buffer  # N × 2 offsets
+    leaps: Buffer  # N × 2 offsets, phase by phase
+    phases: Buffer  # a row for each phase of the piece
     skew: int  # 1 on hexagons
     # The board: columns from left up to right, and rows from bottom up to top.
     left: int
@@ -75,9 +90,8 @@ def distances(choose: int, skew: int, x: int, y: int) -> tuple[int, int]:
     return max(abs(x), abs(y)), squared
 
 
-def best_leap(game: PlainWalkState, moves: int) -> tuple[int, int, int]:
+def best_leap(game: PlainWalkState, leaps: Buffer, moves: int) -> tuple[int, int, int]:
     """Return the x, y and index of the free cell that `choose` prefers, or NO_MOVE as the index."""
-    leaps = game.leaps
     from_x = game.path[moves, X]
     from_y = game.path[moves, Y]
     best_x = best_y = 0
@@ -128,6 +142,8 @@ def move(game: PlainWalkState, x: int, y: int, index: int) -> int:
         return FINISHED
     if moves == game.limit:
         return AT_LIMIT
+    if game.first_label + index > _LARGEST_LABEL:
+        return TOO_FAR
     if index == NO_MOVE:
         counts[DEPTH] -= 1
         row = game.way_back[depth - 1]
@@ -148,10 +164,15 @@ def move(game: PlainWalkState, x: int, y: int, index: int) -> int:
 
 def walk(game: PlainWalkState, pause_at: int) -> int:
     """Move until the walk ends, needs room or has made `pause_at` moves, and return the status."""
+    leaps = game.leaps
     status = PAUSED
     while status == PAUSED and game.counts[MOVES] < pause_at:
         if needs_room(game):
             return NEEDS_ROOM
-        x, y, index = best_leap(game, game.counts[MOVES])
+        if len(game.phases) > 1:
+            phase = game.counts[PHASE]
+            leaps = game.leaps[game.phases[phase, FIRST_LEAP] : game.phases[phase, END_LEAP]]
+            game.counts[PHASE] = game.phases[phase, NEXT_PHASE]
+        x, y, index = best_leap(game, leaps, game.counts[MOVES])
         status = move(game, x, y, index)
     return status

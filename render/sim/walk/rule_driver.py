@@ -10,28 +10,35 @@ from render.base.jit import Kernel, contiguous_array
 from render.base.lattices import Box, Cells, Lattice
 from render.base.lazy import Array, np
 from render.base.progress import listener
+from render.base.resources import require_memory
 from render.formulas.programs import Program, compile_formulas
 from render.sim import kernel_support
-from render.sim.walk import rule_kernel, visited
+from render.sim.pieces import Piece
+from render.sim.walk import crossings, rule_kernel, visited
 from render.sim.walk.plain_driver import (
     STRETCH_ROWS,
     WalkResult,
     lengthened,
     pace,
+    phase_rows,
     rehashed,
     report_progress,
+    too_far,
 )
 from render.sim.walk.rule_kernel import RuleWalkState
 from render.sim.walk.rule_variables import RULE_VARIABLES, mask_of
-from render.sim.walk.tally import RouteTally
+from render.sim.walk.tally import WALKER, RouteTally
 from render.sim.walk.walkers import CHOICES, Mover, WalkRules
 
 _WALK = Kernel(rule_kernel.walk)
 _MARK_OPEN = Kernel(rule_kernel.mark_open)
+_REPLAY = Kernel(rule_kernel.replay)
 # A trapped piece is tried again with twice its reach, and this much more.
 _EXTRA_REACH = 10
 # Filling in a square's variables and running a formula takes as long as this many plain leaps.
 _CANDIDATE_COST = 4
+# And so does looking through one bucket for crossings.
+_BUCKET_COST = 2
 # The state's hash tables, each with the entry of `counts` that holds its rows in use.
 _TABLES = {
     "visited": rule_kernel.VISITED,
@@ -58,9 +65,7 @@ def play(walk: WalkRules, tally: RouteTally | None) -> WalkResult:
         elif status == kernel_support.NO_VALUE:
             raise _no_value(walk, path[-1])
         elif status == kernel_support.TOO_FAR:
-            moves = game.dropped + len(path) - len(game.walkers)
-            cause = f"after {moves:,} moves, this walk has gone too far out for exact labels"
-            raise walk.error("limit", cause, f"use a limit below {moves}")
+            raise too_far(walk, game.dropped + len(path) - len(game.walkers))
         elif status != kernel_support.PAUSED:
             _warn_of_missing_data(walk, game)
             _warn_of_short_reach(walk, game, rules)
@@ -74,31 +79,78 @@ def open_cells(
 ) -> Array:
     """Return whether each of some cells is open to a walker, after the first `rows` of a `path`.
 
-    `route` is all the walker's rows of the path. Only the visits that the rules can see from the
-    cells are played again, so this is quick however long the walk is.
+    `route` is all the walker's rows of the path. Only the visits and moves that the rules can see
+    from the cells are played again, so this is quick however long the walk is.
     """
     mover = walk.movers[walker]
-    sight = 0
-    if any(RULE_VARIABLES[name].looks_ahead for name in mover.names):
-        sight = int(np.abs(mover.piece_with_reach.steps(walk.board.numbering.lattice)).max())
-    game = _new_game(walk)
-    visits = path[len(walk.movers) : rows, :2]
-    left, bottom, right, top = Box.around(cells).grown(sight)
-    is_near = ((visits >= (left, bottom)) & (visits < (right, top))).all(axis=1)
-    for x, y in visits[is_near].tolist():
-        while rule_kernel.needs_room(game):
-            game = _with_room(game, None, rows, big=False)
-        rule_kernel.record_visit(game, x, y)
-
     moves = int(np.searchsorted(route, rows)) - 1
     here = path[route[moves]]
     before = path[route[max(0, moves - 1)]]
+
+    visits = _visits_in_sight(walk, mover, path[:rows], cells)
+    segments = np.zeros((0, 4), np.int64)
+    if "crosses" in mover.names:
+        segments = _moves_near(walk, path[:rows], Box.around(np.vstack([cells, here[:2]])))
+    game = _new_game(walk)
+    done = np.zeros(2, np.int64)
+    big, _ = pace(_REPLAY, len(visits) + len(segments), _CANDIDATE_COST)
+    while _REPLAY(game, visits, segments, done, big=big) == kernel_support.NEEDS_ROOM:
+        game = _with_room(game, None, rows, big)
+
+    game.walkers[walker, rule_kernel.PHASE] += moves % len(mover.piece.phases)
     game.path[walker, :3] = here[:3]
     game.walkers[walker, [rule_kernel.LAST_DX, rule_kernel.LAST_DY]] = (here - before)[:2]
     game.counts[rule_kernel.ROWS] = route[moves + 1] if moves + 1 < len(route) else rows
     is_open = np.zeros(len(cells), bool)
     _MARK_OPEN(game, _compile_rules(walk), walker, contiguous_array(cells), is_open, big=False)
     return is_open
+
+
+def _visits_in_sight(walk: WalkRules, mover: Mover, path: Array, cells: Cells) -> Cells:
+    """Return the cells of a path, after its starts, that a mover's rules can see from `cells`."""
+    visits = path[len(walk.movers) :, :2]
+    if mover.reads_any_square:
+        return contiguous_array(visits)
+    sight = 0
+    if any(RULE_VARIABLES[name].looks_ahead for name in mover.names):
+        sight = _longest_leap(mover, walk.board.numbering.lattice)
+    return contiguous_array(visits[_overlap(visits, visits, Box.around(cells).grown(sight))])
+
+
+def _moves_near(walk: WalkRules, path: Array, box: Box) -> Array:
+    """Return N × 4: the x, y, dx and dy of each move of a path that may pass through a box."""
+    found = []
+    for walker in range(len(walk.movers)):
+        cells = path[path[:, WALKER] == walker, :2]
+        starts = cells[:-1]
+        ends = cells[1:]
+        is_near = _overlap(np.minimum(starts, ends), np.maximum(starts, ends), box)
+        found.append(np.hstack([starts[is_near], (ends - starts)[is_near]]))
+    return contiguous_array(np.concatenate(found))
+
+
+def _overlap(lowest: Cells, highest: Cells, box: Box) -> Array:
+    """Return whether each rectangle, given by its two corner cells, overlaps a box."""
+    left, bottom, right, top = box
+    return np.asarray(((highest >= (left, bottom)) & (lowest < (right, top))).all(axis=1))
+
+
+def _longest_leap(mover: Mover, lattice: Lattice) -> int:
+    """Return the most cells along x or y that one of a mover's leaps covers."""
+    piece = mover.piece_with_reach
+    return max([piece.reach, *(max(abs(x), abs(y)) for x, y in piece.listed_steps(lattice))])
+
+
+def _bucket_sizes(movers: tuple[Mover, ...], lattice: Lattice) -> tuple[int, int]:
+    """Return a state's `bucket_shift` and `most_buckets`."""
+    if not any("crosses" in mover.names for mover in movers):
+        return 0, 0
+    shift = crossings.bucket_shift(max(_longest_leap(mover, lattice) for mover in movers))
+    moves = (
+        _longest_leap(mover, lattice) * (mover.reach if mover.piece.rides else 1)
+        for mover in movers
+    )
+    return shift, crossings.most_buckets(max(moves), shift)
 
 
 def _compile_rules(walk: WalkRules) -> Program:
@@ -109,7 +161,9 @@ def _compile_rules(walk: WalkRules) -> Program:
 
 def _move_cost(mover: Mover, lattice: Lattice) -> int:
     """Estimate the time that one move takes, in plain leaps."""
-    return _CANDIDATE_COST * mover.count_candidates(lattice) + mover.count_looks_ahead(lattice)
+    _, buckets = _bucket_sizes((mover,), lattice)
+    candidate_cost = _CANDIDATE_COST + _BUCKET_COST * buckets
+    return candidate_cost * mover.count_candidates(lattice) + mover.count_looks_ahead(lattice)
 
 
 def _warn_of_missing_data(walk: WalkRules, game: RuleWalkState) -> None:
@@ -147,13 +201,14 @@ def _warn_of_short_reach(walk: WalkRules, game: RuleWalkState, rules: Program) -
         further = mover.replace(reach=reach)
         if further.count_looks_ahead(lattice) > limits.LOOKS_AHEAD.most:
             continue
-        leaps = _leap_rows(further, lattice)
+        leaps = _leap_rows(further.piece_with_reach, reach, lattice)
         walkers = game.walkers.copy()
         walkers[:, rule_kernel.IS_MOVING] = np.arange(len(walkers)) == walker
-        walkers[walker, [rule_kernel.FIRST_LEAP, rule_kernel.END_LEAP]] = 0, len(leaps)
+        walkers[walker, rule_kernel.PHASE] = 0
         rows = int(game.counts[rule_kernel.ROWS])
         trial = game._replace(
             walkers=walkers,
+            phases=phase_rows([[leaps]]),
             leaps=leaps,
             counts=game.counts.copy(),
             limit=game.dropped + rows - len(walkers),
@@ -181,25 +236,24 @@ def _no_value(walk: WalkRules, row: Array) -> SceneError:
     return owner.error(name, cause, "guard it, like if(x == 0, 0, 1 / x)")
 
 
-def _leap_rows(mover: Mover, lattice: Lattice) -> Array:
-    """Return N × 3: each direction that a mover can go in, and the most leaps that way."""
-    leaps = mover.piece_with_reach.steps(lattice)
-    rides = np.array(mover.piece.lines(lattice), np.int64).reshape(-1, 2)
+def _leap_rows(piece: Piece, reach: int, lattice: Lattice) -> Array:
+    """Return N × 3: each direction that a piece can go in, and the most leaps that way."""
+    leaps = piece.steps(lattice)
+    rides = np.array(piece.lines(lattice), np.int64).reshape(-1, 2)
     most = np.ones(len(leaps), np.int64)
     for ride in (*rides, *-rides):
-        most[(leaps == ride).all(axis=1)] = mover.reach
+        most[(leaps == ride).all(axis=1)] = reach
     return np.column_stack([leaps, most])
 
 
-def _walker_rows(movers: tuple[Mover, ...], leaps: list[Array]) -> Array:
-    """Return the array `RuleWalkState.walkers`, given the rows of each mover's leaps."""
+def _walker_rows(movers: tuple[Mover, ...]) -> Array:
+    """Return the array `RuleWalkState.walkers`."""
     columns = rule_kernel.IS_MOVING + 1  # IS_MOVING is the last column.
     walkers = np.zeros((len(movers), columns), np.int64)
-    leap = formula = 0
-    for row, mover, its_leaps in zip(walkers, movers, leaps, strict=True):
-        row[rule_kernel.FIRST_LEAP] = leap
-        leap += len(its_leaps)
-        row[rule_kernel.END_LEAP] = leap
+    phase = formula = 0
+    for row, mover in zip(walkers, movers, strict=True):
+        row[rule_kernel.PHASE] = phase
+        phase += len(mover.piece.phases)
         row[rule_kernel.JUMP] = mover.jump
         row[rule_kernel.CHOOSE] = CHOICES.index(mover.choose)
         row[rule_kernel.FORMULA] = formula
@@ -216,7 +270,16 @@ def _new_game(walk: WalkRules) -> RuleWalkState:
     """Return the kernel's state, with the blocked squares closed and each walker on its start."""
     board = walk.board
     numbering = board.numbering
-    leaps = [_leap_rows(mover, numbering.lattice) for mover in walk.movers]
+    cycles = [
+        [
+            _leap_rows(phase, mover.reach, numbering.lattice)
+            for phase in mover.piece_with_reach.phases
+        ]
+        for mover in walk.movers
+    ]
+    bucket_shift, most_buckets = _bucket_sizes(walk.movers, numbering.lattice)
+    # With one visit to a square, only a start that walkers share can have a count above 1.
+    counts_starts = len(walk.movers) > 1 and any(mover.reads_any_square for mover in walk.movers)
     data = walk.data
     # A power of two, with more than four rows for each blocked square.
     closed_rows = 1024 << (len(walk.blocked) // 256).bit_length()
@@ -232,8 +295,12 @@ def _new_game(walk: WalkRules) -> RuleWalkState:
         dropped=0,
         # Walkers that share a start may give it more visits than are allowed.
         count_shift=visited.count_shift(max(walk.visits, len(walk.movers))),
-        walkers=_walker_rows(walk.movers, leaps),
-        leaps=np.concatenate(leaps),
+        keeps_counts=walk.visits > 1 or counts_starts,
+        bucket_shift=bucket_shift,
+        most_buckets=most_buckets,
+        walkers=_walker_rows(walk.movers),
+        phases=phase_rows(cycles),
+        leaps=np.concatenate([leaps for cycle in cycles for leaps in cycle]),
         data_labels=np.array(data.labels if data else [], np.int64),
         data_values=np.array(data.values if data else [], np.float64),
         path=np.empty((4096, 4), np.int64),
@@ -241,6 +308,8 @@ def _new_game(walk: WalkRules) -> RuleWalkState:
         visited=np.zeros((1024, 3), np.int64),
         closed=np.zeros((closed_rows, 3), np.int64),
         counted=np.zeros((1024, 3), np.int64),
+        buckets=np.zeros((64, 3), np.int64),
+        segments=np.zeros((64, crossings.COLUMNS), np.int64),
         counts=np.zeros(rule_kernel.MISSING_LABEL + 1, np.int64),  # That is the last entry.
         lowest=np.zeros(max(len(mover.rank) for mover in walk.movers)),
     )
@@ -263,6 +332,12 @@ def _with_room(
         if 2 * game.counts[used] > len(table):
             larger: dict[str, Any] = {name: rehashed(table, moves, big)}
             return game._replace(**larger)
+    if 2 * (game.counts[rule_kernel.BUCKETS] + game.most_buckets) > len(game.buckets):
+        return game._replace(buckets=rehashed(game.buckets, moves, big))
+    if game.counts[rule_kernel.SEGMENTS] + game.most_buckets >= len(game.segments):
+        fix = f"lower simulation.limit to {moves}"
+        require_memory(2 * game.segments.nbytes, "the moves that crosses looks at", fix)
+        return game._replace(segments=np.pad(game.segments, ((0, len(game.segments)), (0, 0))))
     if tally and len(game.path) >= STRETCH_ROWS:
         game.counts[rule_kernel.ROWS] = len(game.walkers)
         game.walkers[:, rule_kernel.ROW] = range(len(game.walkers))

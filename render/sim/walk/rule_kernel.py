@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from render.formulas.noise import random_at
 from render.formulas.operations import LARGEST_WHOLE
-from render.formulas.programs import Program, run
+from render.formulas.programs import CALLING, DONE, Program, resume
 from render.sim.kernel_support import (
     AT_LIMIT,
     FINISHED,
@@ -24,10 +24,14 @@ from render.sim.kernel_support import (
     Buffer,
     index_of,
 )
+from render.sim.walk.crossings import add_move, count_crossings
 from render.sim.walk.plain_kernel import (
     CHEBYSHEV,
+    END_LEAP,
     EUCLIDEAN,
+    FIRST_LEAP,
     MANHATTAN,
+    NEXT_PHASE,
     NO_MOVE,
     distances,
 )
@@ -35,22 +39,22 @@ from render.sim.walk.rule_variables import RULE_VARIABLES, mask_of
 from render.sim.walk.tally import INDEX, WALKER, X, Y
 from render.sim.walk.visited import add_one, count_at, is_visited, visit
 
-# The columns of `RuleWalkState.walkers`, first those that never change. A walker's leaps run from
-# FIRST_LEAP up to END_LEAP. Its formulas start at the index FORMULA, with ALLOWS (0 or 1) for
-# `allow` and then RANKS for `rank`. ASKS has the bit of each rule variable that they read, and
-# ALLOW_ASKS those that `allow` reads.
-FIRST_LEAP, END_LEAP, JUMP, CHOOSE, FORMULA, ALLOWS, RANKS, ASKS, ALLOW_ASKS = range(9)
-# The row of the path that the walker stands on, its last move, and 1 until it is trapped.
-ROW, LAST_DX, LAST_DY, IS_MOVING = range(9, 13)
+# The columns of `RuleWalkState.walkers`, first those that never change. A walker's formulas start
+# at the index FORMULA, with ALLOWS (0 or 1) for `allow` and then RANKS for `rank`. ASKS has the bit
+# of each rule variable that they read, and ALLOW_ASKS those that `allow` reads.
+JUMP, CHOOSE, FORMULA, ALLOWS, RANKS, ASKS, ALLOW_ASKS = range(7)
+# The row of the path that the walker stands on, the row of `phases` that it moves by next, its last
+# move, and 1 until it is trapped.
+ROW, PHASE, LAST_DX, LAST_DY, IS_MOVING = range(7, 12)
 # The columns of `RuleWalkState.leaps`. A leaper's MOST is 1, and a rider's is its reach.
 DX, DY, MOST = range(3)
 # The entries of `RuleWalkState.counts`: the rows of the path, the walker whose turn is next, the
-# length of `way_back`, the distinct squares visited, and the rows in use in each of the three hash
-# tables.
-ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED = range(7)
+# length of `way_back`, the distinct squares visited, and the rows in use in each of the four hash
+# tables and in `segments`.
+ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED, BUCKETS, SEGMENTS = range(9)
 # Two more: the row of the first move that missing data may have changed, or 0, and the label that
 # had no value.
-MISSING_ROW, MISSING_LABEL = range(7, 9)
+MISSING_ROW, MISSING_LABEL = range(9, 11)
 # These stand in for a cell's index when `allow` or `rank` has no value on the cell.
 NO_ALLOW = -2
 NO_RANK = -3
@@ -71,6 +75,7 @@ CHEBYSHEV_SLOT = RULE_VARIABLES["chebyshev"].slot
 TIMES_SLOT = RULE_VARIABLES["times"].slot
 SEEN_SLOT = RULE_VARIABLES["seen"].slot
 EXITS_SLOT = RULE_VARIABLES["exits"].slot
+CROSSES_SLOT = RULE_VARIABLES["crosses"].slot
 RANDOM_SLOT = RULE_VARIABLES["random"].slot
 DATA_SLOT = RULE_VARIABLES["data"].slot
 
@@ -79,8 +84,12 @@ ASKS_DISTANCE = mask_of(["manhattan", "euclidean", "chebyshev"])
 ASKS_TIMES = mask_of(["times"])
 ASKS_SEEN = mask_of(["seen"])
 ASKS_EXITS = mask_of(["exits"])
+ASKS_CROSSES = mask_of(["crosses"])
 ASKS_RANDOM = mask_of(["random"])
 ASKS_DATA = mask_of(["data"])
+ASKS_COSTLY = (
+    ASKS_DISTANCE | ASKS_TIMES | ASKS_SEEN | ASKS_EXITS | ASKS_CROSSES | ASKS_RANDOM | ASKS_DATA
+)
 
 
 class RuleWalkState(NamedTuple):
@@ -100,8 +109,12 @@ class RuleWalkState(NamedTuple):
     seed: int
     dropped: int  # the moves that have been dropped from `path`
     count_shift: int  # the packing of `counted`, from `visited.count_shift`
+    keeps_counts: bool  # whether `counted` is in use
+    bucket_shift: int  # the size of the buckets, from `crossings.bucket_shift`
+    most_buckets: int  # the most that one move passes through, or 0 if no rule reads `crosses`
     walkers: Buffer  # a row for each walker
-    leaps: Buffer  # a row for each leap of each walker
+    phases: Buffer  # a row for each phase of each walker's piece, as in `plain_kernel`
+    leaps: Buffer  # a row for each leap of each phase
     data_labels: Buffer  # the labels that have a value in the scene's data, in rising order
     data_values: Buffer
     path: Buffer  # X, Y, INDEX and WALKER for each start and each move
@@ -109,6 +122,8 @@ class RuleWalkState(NamedTuple):
     visited: Buffer  # the cells that have had a visit
     closed: Buffer  # the cells that are blocked, or have no visits left
     counted: Buffer  # each cell's visits, if it may have more than one
+    buckets: Buffer  # with `segments`, the moves so far, as in the module `crossings`
+    segments: Buffer
     counts: Buffer
     lowest: Buffer  # the rank of the best candidate so far
 
@@ -122,20 +137,49 @@ def is_free(game: RuleWalkState, x: int, y: int) -> bool:
     return game.left <= x < game.right and game.bottom <= y < game.top
 
 
+def leaps_of(game: RuleWalkState, phase: int) -> Buffer:
+    """Return the rows of `leaps` that belong to one row of `phases`."""
+    return game.leaps[game.phases[phase, FIRST_LEAP] : game.phases[phase, END_LEAP]]
+
+
 def count_seen(game: RuleWalkState, walker: int, x: int, y: int) -> int:
-    """Count the visited cells that are one leap from (x, y)."""
+    """Count the visited cells that a walker could leap to, once it had moved to (x, y)."""
+    leaps = leaps_of(game, game.phases[game.walkers[walker, PHASE], NEXT_PHASE])
     count = 0
-    for leap in range(game.walkers[walker, FIRST_LEAP], game.walkers[walker, END_LEAP]):
-        count += is_visited(game.visited, x + game.leaps[leap, DX], y + game.leaps[leap, DY])
+    for leap in range(len(leaps)):
+        count += is_visited(game.visited, x + leaps[leap, DX], y + leaps[leap, DY])
     return count
 
 
 def count_exits(game: RuleWalkState, walker: int, x: int, y: int) -> int:
-    """Count the free cells that are one leap from (x, y)."""
+    """Count the free cells that a walker could leap to, once it had moved to (x, y)."""
+    leaps = leaps_of(game, game.phases[game.walkers[walker, PHASE], NEXT_PHASE])
     count = 0
-    for leap in range(game.walkers[walker, FIRST_LEAP], game.walkers[walker, END_LEAP]):
-        count += is_free(game, x + game.leaps[leap, DX], y + game.leaps[leap, DY])
+    for leap in range(len(leaps)):
+        count += is_free(game, x + leaps[leap, DX], y + leaps[leap, DY])
     return count
+
+
+def times_at(game: RuleWalkState, x: float, y: float) -> int:
+    """Return how often the cell (x, y) has been visited, or 0 if there is no such cell."""
+    if max(abs(x), abs(y)) > LARGEST_WHOLE or int(x) != x or int(y) != y:
+        return 0
+    if game.keeps_counts:
+        return count_at(game.counted, game.count_shift, int(x), int(y))
+    return 1 if is_visited(game.visited, int(x), int(y)) else 0
+
+
+def evaluate(game: RuleWalkState, rules: Program, first: int, count: int) -> bool:
+    """Run some formulas as `programs.run` does, and answer their calls of `times_at`."""
+    step = rules.starts[first]
+    end = rules.starts[first + count]
+    top = -1
+    while True:
+        status, step, top = resume(rules, step, end, top)
+        if status != CALLING:
+            return status == DONE
+        top -= 1
+        rules.stack[top] = times_at(game, rules.stack[top], rules.stack[top + 1])
 
 
 def data_at(game: RuleWalkState, label: int) -> float:
@@ -172,6 +216,8 @@ def fill_variables(
     named[DY_SLOT] = y - game.path[row, Y]
     named[LAST_DX_SLOT] = game.walkers[walker, LAST_DX]
     named[LAST_DY_SLOT] = game.walkers[walker, LAST_DY]
+    if not asks & ASKS_COSTLY:
+        return True
     if asks & ASKS_DISTANCE:
         named[MANHATTAN_SLOT] = distances(MANHATTAN, game.skew, x, y)[0]
         named[EUCLIDEAN_SLOT] = math.sqrt(distances(EUCLIDEAN, game.skew, x, y)[0])
@@ -182,6 +228,12 @@ def fill_variables(
         named[SEEN_SLOT] = count_seen(game, walker, x, y)
     if asks & ASKS_EXITS:
         named[EXITS_SLOT] = count_exits(game, walker, x, y)
+    if asks & ASKS_CROSSES:
+        back_x = game.path[row, X] - x
+        back_y = game.path[row, Y] - y
+        named[CROSSES_SLOT] = count_crossings(
+            game.buckets, game.segments, game.bucket_shift, x, y, back_x, back_y
+        )
     if asks & ASKS_RANDOM:
         named[RANDOM_SLOT] = random_at(x, y, game.seed)
     if asks & ASKS_DATA:
@@ -211,7 +263,7 @@ def is_allowed(game: RuleWalkState, rules: Program, walker: int) -> bool:
     """Return whether a walker's `allow` accepts the cell whose variables were filled in last."""
     if not game.walkers[walker, ALLOWS]:
         return True
-    return bool(run(rules, game.walkers[walker, FORMULA], 1) and rules.stack[0] != 0)
+    return bool(evaluate(game, rules, game.walkers[walker, FORMULA], 1) and rules.stack[0] != 0)
 
 
 def mark_open(game: RuleWalkState, rules: Program, walker: int, cells: Buffer, out: Buffer) -> int:
@@ -249,12 +301,15 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
     jumps = game.walkers[walker, JUMP]
     best_x = best_y = 0
     best = (0, 0, NO_MOVE)
-    for leap in range(game.walkers[walker, FIRST_LEAP], game.walkers[walker, END_LEAP]):
-        x = game.path[game.walkers[walker, ROW], X]
-        y = game.path[game.walkers[walker, ROW], Y]
-        for _ in range(game.leaps[leap, MOST]):
-            x += game.leaps[leap, DX]
-            y += game.leaps[leap, DY]
+    from_x = game.path[game.walkers[walker, ROW], X]
+    from_y = game.path[game.walkers[walker, ROW], Y]
+    leaps = leaps_of(game, game.walkers[walker, PHASE])
+    for leap in range(len(leaps)):
+        x = from_x
+        y = from_y
+        for _ in range(leaps[leap, MOST]):
+            x += leaps[leap, DX]
+            y += leaps[leap, DY]
             if not is_free(game, x, y):
                 if jumps:
                     continue
@@ -263,11 +318,11 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
             if allows + ranks and not fill_variables(rules.named, game, walker, x, y, index):
                 note_missing_data(game, rules, walker, game.first_label + index)
                 continue
-            if allows and not run(rules, formula, 1):
+            if allows and not evaluate(game, rules, formula, 1):
                 return x, y, NO_ALLOW
             if allows and rules.stack[0] == 0:
                 continue
-            if ranks and not run(rules, formula + allows, ranks):
+            if ranks and not evaluate(game, rules, formula + allows, ranks):
                 return x, y, NO_RANK
             distance, squared = distances(game.walkers[walker, CHOOSE], game.skew, x, y)
             order = (distance, squared, index)
@@ -289,11 +344,38 @@ def record_visit(game: RuleWalkState, x: int, y: int) -> None:
         game.counts[SQUARES] += 1
         game.counts[VISITED] += visit(game.visited, x, y)
     times = 1
-    if game.visits > 1:
+    if game.keeps_counts:
         times, is_new_row = add_one(game.counted, game.count_shift, x, y)
         game.counts[COUNTED] += is_new_row
     if times >= game.visits:
         game.counts[CLOSED] += visit(game.closed, x, y)
+
+
+def record_move(game: RuleWalkState, x: int, y: int, dx: int, dy: int) -> None:
+    """Keep the move from (x, y) by (dx, dy), for `crosses`."""
+    new_buckets, new_segments = add_move(
+        game.buckets, game.segments, game.bucket_shift, game.counts[SEGMENTS], x, y, dx, dy
+    )
+    game.counts[BUCKETS] += new_buckets
+    game.counts[SEGMENTS] += new_segments
+
+
+def replay(game: RuleWalkState, visits: Buffer, moves: Buffer, done: Buffer) -> int:
+    """Record N × 2 visits, and N × 4 moves as x, y, dx and dy. This is a kernel.
+
+    `done` counts how many of each are recorded, so that it can go on after NEEDS_ROOM.
+    """
+    for row in range(done[0], len(visits)):
+        if needs_room(game):
+            return NEEDS_ROOM
+        record_visit(game, visits[row, X], visits[row, Y])
+        done[0] += 1
+    for row in range(done[1], len(moves)):
+        if needs_room(game):
+            return NEEDS_ROOM
+        record_move(game, moves[row, 0], moves[row, 1], moves[row, 2], moves[row, 3])
+        done[1] += 1
+    return FINISHED
 
 
 def append_row(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
@@ -321,19 +403,26 @@ def move(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
         if game.backtrack:
             game.way_back[game.counts[DEPTH]] = row
             game.counts[DEPTH] += 1
-    game.walkers[walker, LAST_DX] = x - game.path[row, X]
-    game.walkers[walker, LAST_DY] = y - game.path[row, Y]
+    dx = x - game.path[row, X]
+    dy = y - game.path[row, Y]
+    if game.most_buckets:
+        record_move(game, x - dx, y - dy, dx, dy)
+    game.walkers[walker, LAST_DX] = dx
+    game.walkers[walker, LAST_DY] = dy
+    game.walkers[walker, PHASE] = game.phases[game.walkers[walker, PHASE], NEXT_PHASE]
     append_row(game, walker, x, y, index)
 
 
 def needs_room(game: RuleWalkState) -> bool:
-    """Return whether the path is full, or a hash table is over half full."""
+    """Return whether the path or `segments` is full, or a hash table is over half full."""
     counts = game.counts
     return bool(
         counts[ROWS] == len(game.path)
         or 2 * counts[VISITED] > len(game.visited)
         or 2 * counts[CLOSED] > len(game.closed)
         or 2 * counts[COUNTED] > len(game.counted)
+        or 2 * (counts[BUCKETS] + game.most_buckets) > len(game.buckets)
+        or counts[SEGMENTS] + game.most_buckets >= len(game.segments)
     )
 
 
@@ -341,7 +430,9 @@ def next_mover(game: RuleWalkState) -> int:
     """Return the next walker in turn that has not stopped, or -1 if they all have."""
     count = len(game.walkers)
     for later in range(count):
-        walker: int = (game.counts[TURN] + later) % count
+        walker: int = game.counts[TURN] + later
+        if walker >= count:
+            walker -= count
         if game.walkers[walker, IS_MOVING]:
             return walker
     return -1

@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from render.formulas.operations import Operation
+
 
 class RuleVariable(NamedTuple):
     """A name that a walker's formulas can read."""
@@ -50,13 +52,20 @@ RULE_VARIABLES = _with_slots(
     RuleVariable("times", "How many times the square has been visited so far."),
     RuleVariable(
         "seen",
-        "How many squares one leap from the square have been visited, including the walker's own.",
+        "How many squares one leap from the square have been visited, including the walker's own. "
+        "A cycle looks with the piece whose turn would come next.",
         looks_ahead=True,
     ),
     RuleVariable(
         "exits",
-        "How many squares one leap from the square are free, whatever allow says.",
+        "How many squares one leap from the square are free, whatever allow says. A cycle looks "
+        "with the piece whose turn would come next.",
         looks_ahead=True,
+    ),
+    RuleVariable(
+        "crosses",
+        "How many earlier moves of any walker this move would cross. Only a crossing in the "
+        "interior of both segments counts.",
     ),
     RuleVariable(
         "random", "A uniform random number from 0 to 1, fixed for each square by the scene's seed."
@@ -70,6 +79,13 @@ RULE_VARIABLES = _with_slots(
 )
 # Each variable's description, by its name.
 RULE_NAMES = {name: variable.help for name, variable in RULE_VARIABLES.items()}
+# The one function that only rules have. `rule_kernel.evaluate` works it out.
+TIMES_AT = Operation(
+    "times_at",
+    "x y",
+    "How many times the square (x, y) has been visited so far. It is 0 unless x and y are whole.",
+    function="times_at",
+)
 
 
 def mask_of(names: Iterable[str]) -> int:

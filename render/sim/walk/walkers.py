@@ -11,6 +11,7 @@ from typing import Any
 from render.base import limits
 from render.base.colour import Colour
 from render.base.lattices import Lattice
+from render.formulas.operations import FUNCTIONS
 from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
 from render.schema.colours import ColourType
@@ -19,7 +20,7 @@ from render.schema.scalars import Choice, Flag, Integer, Name
 from render.schema.sections import Record, Section, optional_setting, setting
 from render.sim.pieces import Piece, PieceType
 from render.sim.walk.routes import MovingSimulation
-from render.sim.walk.rule_variables import RULE_NAMES, RULE_VARIABLES
+from render.sim.walk.rule_variables import RULE_NAMES, RULE_VARIABLES, TIMES_AT
 
 # The values of the setting `choose`. A kernel knows each one by its index here.
 CHOICES = ("lowest", "euclidean", "manhattan", "chebyshev")
@@ -32,6 +33,7 @@ class RuleType(FormulaType):
 
     noun = "a formula of the names in rules"
     example = '"not prime(label)"'
+    functions = FUNCTIONS | {TIMES_AT.function: TIMES_AT}
 
     def __init__(self) -> None:
         super().__init__(RULE_NAMES)
@@ -41,7 +43,10 @@ class Mover(Section):
     """How one piece moves: where it starts, which squares are open to it, and which it prefers."""
 
     piece: Piece = setting(
-        PieceType(walks=True), "knight", "The piece that walks: a leaper, a rider, or anywhere."
+        PieceType(walks=True),
+        "knight",
+        "The piece that walks: a leaper, a rider, anywhere, a list of exact moves, or a cycle of "
+        "leapers.",
     )
     start: int = setting(
         Nullable(LABEL, "auto"),
@@ -92,6 +97,11 @@ class Mover(Section):
         return {name for formula in self.formulas for name in formula.names}
 
     @property
+    def reads_any_square(self) -> bool:
+        """Whether its formulas call `times_at`, and so may ask about a square however far away."""
+        return any(TIMES_AT in formula.operations for formula in self.formulas)
+
+    @property
     def piece_with_reach(self) -> Piece:
         """Its piece, with `reach` filled in if the piece is `anywhere`."""
         return self.piece._replace(reach=self.reach if self.piece.is_anywhere else 0)
@@ -102,9 +112,10 @@ class Mover(Section):
         return not (self.formulas or self.piece.rides or self.piece.is_anywhere)
 
     def _count_steps(self, lattice: Lattice) -> int:
-        """Estimate the length of `Piece.steps` from above, without numpy."""
+        """Estimate the most `Piece.steps` of any phase from above, without numpy."""
         piece = self.piece_with_reach
-        return len(piece.listed_steps(lattice)) + (2 * piece.reach + 1) ** 2 - 1
+        listed = max(len(phase.listed_steps(lattice)) for phase in piece.phases)
+        return listed + (2 * piece.reach + 1) ** 2 - 1
 
     def count_candidates(self, lattice: Lattice) -> int:
         """Estimate the most squares that it considers for one move."""
@@ -161,7 +172,8 @@ class WalkRules(Mover, MovingSimulation):
     backtrack: bool = setting(
         Flag(),
         False,
-        "Whether a trapped piece retreats until a move is open. Each retreat counts as a move.",
+        "Whether a trapped piece retreats until a move is open. Each retreat counts as a move, "
+        "and so takes a turn of a cycle.",
     )
     limit: int = setting(
         Integer(0, limits.COUNTED_MOVES, usual=(1, 20_000), unit="moves"),
