@@ -60,6 +60,15 @@ def test_justified_lines_are_flush_except_the_last():
     assert lines[0, 2] == pytest.approx(465, abs=4)
 
 
+def test_a_justified_paragraph_ends_on_the_side_where_its_lines_start():
+    hebrew = "םם םםם ם " * 3 + "HH"
+    latin = "HH HHH H " * 3 + "םם"
+    for words, flush, ragged in ((hebrew, 2, 1), (latin, 1, 2)):
+        lines = lines_in(ink({"text": words, "width": "55%", "align": "justify"}))
+        assert abs(lines[-1, flush] - lines[0, flush]) <= 2
+        assert abs(lines[-1, ragged] - lines[0, ragged]) > 20
+
+
 def test_lines_break_where_unicode_allows():
     text = {"width": "24%"}
     assert [line.strip() for line in lines_of_pdf({**text, "text": "10\u00a0000 10\u00a0000"})] == [

@@ -246,10 +246,16 @@ class TextMark(FontSettings, PageLayer):
         if backing_colour.alpha:
             yield page_rects(view, [backing], backing_colour)
         ink = self.color or context.theme.ink_on(backing_colour)
-        x = inner.left + line_align * inner.width
-        rows = range(len(block.lines))
-        anchors = [(x, inner.top + (row + 0.5) * block.line_height) for row in rows]
-        yield page_text(view, block.lines, anchors, block.em, ink, line_align)
+        # A justified line that does not fill the width keeps to the side where it starts.
+        is_justified = (self.align or head.align) == "justify"
+        aligns = [
+            1 if is_justified and line.starts_at_right else line_align for line in block.lines
+        ]
+        anchors = [
+            (inner.left + align * inner.width, inner.top + (row + 0.5) * block.line_height)
+            for row, align in enumerate(aligns)
+        ]
+        yield page_text(view, block.lines, anchors, block.em, ink, aligns)
 
     def _backing_colour(self, context: MarkContext) -> Colour:
         """Return the colour of the box behind its words, which is transparent if it has none."""
