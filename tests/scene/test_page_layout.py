@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import render
-from tests.support.helpers import drawn_as, load, run, save
+from tests.support.helpers import drawn_as, load, picture, run, save
 from tests.support.pages import BARE, BLUE, RED, SHORT, frame, where
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -109,3 +109,11 @@ def test_a_fixed_margin_with_no_room_for_both_gets_a_warning():
     scene = save("{simulation: {kind: factions, limit: 9}, layers: [cells, axes, legend]}")
     assert "set canvas.margin.bottom to auto" in run(scene, "--size", 99).stderr
     assert "warning" not in run(scene, "--size", 99, "--set", "canvas.margin.bottom=auto").stderr
+
+
+def test_axes_keep_out_of_the_outer_border_of_automatic_margins():
+    margin = {**dict.fromkeys(["top", "right", "bottom", "left"], "auto"), "outer": "15%"}
+    image = picture({"canvas": {"background": "black", "margin": margin}, "layers": "axes"}, 400)
+    ys, xs = np.nonzero(image[..., 0] > 60)
+    for gap in (ys.min(), xs.min(), 399 - ys.max(), 399 - xs.max()):
+        assert 59 <= gap <= 70

@@ -5,14 +5,13 @@ from pathlib import Path
 import pytest
 
 import render
-from render.sim.tables.data import data_on
 from tests.support.helpers import run, save
 
 
 def values_of(data):
     """Each square's value, by its label."""
     scene = render.load({"data": data})._scene
-    read = data_on(scene.simulation.board, scene.data)
+    read = scene.simulation.board.read_data(scene.data)
     return dict(zip(read.labels.tolist(), read.values.tolist(), strict=True))
 
 

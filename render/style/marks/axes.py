@@ -71,6 +71,15 @@ class AxesMark(FontSettings, Layer):
     def check_under_lens(self) -> None:
         refuse_lens(self)  # Its evenly spaced numbers would be false.
 
+    def room(self, context: MarkContext) -> dict[str, float]:
+        """Ask for the margin's `outer` beyond its frame. `margin_leaving` adds its lettering."""
+        outer = context.margins.outer
+        if outer is None:
+            return {}
+        # A number at the end of an axis may reach an em past the corner of the frame.
+        beyond_frame = (outer + self.size) / _FRAME_FRACTION
+        return {"top": beyond_frame, "right": beyond_frame, "bottom": outer, "left": outer}
+
     def clear_depths(self, margins: Margins) -> dict[str, float]:
         return {
             position: self._frame_inset(getattr(margins, position.partition("-")[0])) - depth
