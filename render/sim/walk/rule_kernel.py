@@ -137,14 +137,10 @@ def is_free(game: RuleWalkState, x: int, y: int) -> bool:
     return game.left <= x < game.right and game.bottom <= y < game.top
 
 
-def leaps_of(game: RuleWalkState, phase: int) -> Buffer:
-    """Return the rows of `leaps` that belong to one row of `phases`."""
-    return game.leaps[game.phases[phase, FIRST_LEAP] : game.phases[phase, END_LEAP]]
-
-
 def count_seen(game: RuleWalkState, walker: int, x: int, y: int) -> int:
     """Count the visited cells that a walker could leap to, once it had moved to (x, y)."""
-    leaps = leaps_of(game, game.phases[game.walkers[walker, PHASE], NEXT_PHASE])
+    phase = game.phases[game.walkers[walker, PHASE], NEXT_PHASE]
+    leaps = game.leaps[game.phases[phase, FIRST_LEAP] : game.phases[phase, END_LEAP]]
     count = 0
     for leap in range(len(leaps)):
         count += is_visited(game.visited, x + leaps[leap, DX], y + leaps[leap, DY])
@@ -153,7 +149,8 @@ def count_seen(game: RuleWalkState, walker: int, x: int, y: int) -> int:
 
 def count_exits(game: RuleWalkState, walker: int, x: int, y: int) -> int:
     """Count the free cells that a walker could leap to, once it had moved to (x, y)."""
-    leaps = leaps_of(game, game.phases[game.walkers[walker, PHASE], NEXT_PHASE])
+    phase = game.phases[game.walkers[walker, PHASE], NEXT_PHASE]
+    leaps = game.leaps[game.phases[phase, FIRST_LEAP] : game.phases[phase, END_LEAP]]
     count = 0
     for leap in range(len(leaps)):
         count += is_free(game, x + leaps[leap, DX], y + leaps[leap, DY])
@@ -303,7 +300,8 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
     best = (0, 0, NO_MOVE)
     from_x = game.path[game.walkers[walker, ROW], X]
     from_y = game.path[game.walkers[walker, ROW], Y]
-    leaps = leaps_of(game, game.walkers[walker, PHASE])
+    phase = game.walkers[walker, PHASE]
+    leaps = game.leaps[game.phases[phase, FIRST_LEAP] : game.phases[phase, END_LEAP]]
     for leap in range(len(leaps)):
         x = from_x
         y = from_y
