@@ -26,8 +26,8 @@ CHAPTERS = {
     "Large games": "trillion all-scales powers-of-ten",
     "Other walks": "antelope long-leaper hex-walk euclidean-walk",
     "Other rules": "rose prime-rook agate labyrinth pinwheel tour",
-    "Other factions": "shards three-factions knight-zebra alfil-dromedary hex-chase",
-    "Colourings": "queens",
+    "Other factions": "pawns shards three-factions knight-zebra alfil-dromedary hex-chase",
+    "Colourings": "queens hilbert",
     "Sweeps": "explore leapers armies",
 }
 MOMENTS = {
@@ -46,6 +46,7 @@ SHAPES = {
     **dict.fromkeys(["story", "reel"], (9, 16)),
     **dict.fromkeys(["trapped-film", "red-black-film"], (16, 9)),
     "powers-of-ten": (5, 6),
+    **dict.fromkeys(["hilbert", "pawns"], (10, 11)),
     "triptych": (2, 1),
     "plotter": (420, 297),
 }
