@@ -256,14 +256,15 @@ def parts():
         yield part(3, f"mark: {name}", mark, DataLayer if name in items else Layer)
         for title, section in WITHIN_MARKS.get(name, {}).items():
             yield part(4, title, section)
-    kinds = ("walk", "factions")
-    walk, game = (render.load({"simulation": kind})._scene.simulation for kind in kinds)
+    kinds = ("walk", "factions", "colouring")
+    walk, game, colouring = (render.load({"simulation": kind})._scene.simulation for kind in kinds)
     yield (
         "### Facts\n\nA text or a caption shows a fact when you write its name in braces, as in "
         f"`{{last}}`. A walk has the facts {code(walk.fact_names)}, and each named walker has its "
         "own, such as `black.moves` and `black.last`. A game of factions has "
-        f"{code(game.fact_names[:-2])}, and each faction's name gives its number of pieces. `step` "
-        "and `label` change with the reveal, and the others describe the finished simulation. Any "
+        f"{code(game.fact_names[:-2])}, and each faction's name gives its number of pieces. A "
+        f"colouring has {code(colouring.fact_names)}. `step`, `label` and a colouring's `value` "
+        "change with the reveal, and the others describe the finished simulation. Any "
         "text can also show an [edition's](#edition) `n` and `count`.\n"
     )
     yield part(2, "Channels", Scale, about=CHANNELS)

@@ -56,8 +56,8 @@ class Board(Section):
     first: int = setting(
         Nullable(Integer(-limits.LABEL.most, limits.LABEL, usual=(0, 1)), "auto"),
         None,
-        "The label of the first square. auto is 1 for a walk, and 0 for factions. It cannot be "
-        "given on custom.",
+        "The label of the first square. auto is 1 for a walk, and 0 for factions or a "
+        "colouring. It cannot be given on custom.",
     )
     where: Formula | None = optional_setting(
         Nullable(WhereType()),

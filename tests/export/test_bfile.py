@@ -147,6 +147,27 @@ def test_the_squares_skip_what_is_off_the_board_and_end_at_the_edge_of_a_window(
     assert terms(written(window, "bfile", of="squares", term="label")) == inside[:first_outside]
 
 
+@pytest.mark.parametrize(
+    "game",
+    [
+        {"board": "hilbert"},
+        {"board": {"where": "(x + 2*y) % 5"}},
+        {"board": {"kind": "custom", "label": "1000*chebyshev + 30*x + y", "size": 25}},
+        {"factions": ["black", {"name": "red", "rotate": 0.5}]},
+    ],
+)
+def test_playing_on_changes_none_of_the_squares_of_any_game(game):
+    def squares(limit):
+        simulation = {"kind": "factions", "limit": limit, **game}
+        term = "3 * label + if(visited, 1 + faction, 0)"
+        return terms(written(simulation, "bfile", of="squares", term=term))
+
+    short, long = squares(40), squares(200)
+    assert 20 < len(short) < len(long)
+    assert short == long[: len(short)]
+    assert short == sorted(short)
+
+
 def test_a_term_reads_the_scenes_data_and_seed():
     def scene_terms(term, **scene):
         output = {"format": "bfile", "term": term}

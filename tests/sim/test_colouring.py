@@ -10,7 +10,9 @@ import pytest
 
 import render
 from render.sim.colouring import driver
+from tests.studio.test_server import ask, call
 from tests.support import literal
+from tests.support.browser import studio
 from tests.support.games import random_piece
 from tests.support.helpers import (
     at,
@@ -238,6 +240,13 @@ def test_a_film_reveals_it_in_the_order_of_its_labels():
     assert counts == sorted(set(counts)) and counts[0] == 0
 
 
+def test_a_caption_shows_the_latest_value():
+    animation = {"duration": 1, "captions": {0: "{value} on {label}"}}
+    frames = {"format": "frames", "size": 32, "fps": 1}
+    run(save(small(reveal=8, animation=animation, outputs=["srt", frames])))
+    assert f"{QUEENS[SPIRAL[7]]} on 7" in Path("output/scene.srt").read_text()
+
+
 def test_a_search_sorts_colourings_by_their_facts():
     sweep = {"simulation.piece": ["wazir", "queen", "knight"]}
     run(save(small(sweep=sweep, sort="highest", top=2, outputs={"size": 16})))
@@ -264,6 +273,14 @@ def test_a_search_sorts_colourings_by_their_facts():
 )
 def test_what_makes_no_sense_is_refused(change, message):
     assert message in run(save(small()), "--check", "--set", change, status=2).stderr
+
+
+def test_the_studio_describes_a_square_with_its_value():
+    with studio(save(small())) as address:
+        text = ask(address, "disk")["text"]
+        assert call(address, "api/picture", {"text": text, "room": [64, 64]})[0] == 200
+        square = ask(address, "square", point=[0, 1])
+    assert square == {"label": 3, "x": 0, "y": 1, "step": 3, "value": QUEENS[0, 1]}
 
 
 def test_other_games_have_no_values():

@@ -208,6 +208,8 @@ class Generator:
             board.pop("first", None)
         else:
             board.pop("label", None)
+        if simulation["kind"] == "colouring" and not simulation.get("board", {}).get("size"):
+            simulation.setdefault("window", 21)  # The default is slow to draw as vectors.
         for faction in simulation.get("factions", ()):
             if board.get("kind", "spiral") != "spiral":
                 faction.pop("rotate", None)
