@@ -130,6 +130,21 @@ def test_the_gallery_plays_only_the_middle_of_a_huge_game(monkeypatch):
     assert scene.main_simulation.window == 101
 
 
+def test_a_choice_for_a_huge_game_is_sketched_on_its_middle():
+    text = "simulation: {kind: factions, window: 1000001}\n"
+    with studio(save(text)) as address:
+        paper, beads = (
+            call(
+                address,
+                "api/thumbnail",
+                {"text": text, "edits": [{"path": "layers", "look": look}]},
+            )
+            for look in ("Paper", "Beads")
+        )
+    assert paper[1].startswith(b"\x89PNG")
+    assert b"a row for each" in beads[1]
+
+
 def drop(address, name, data):
     status, answer = call(address, f"api/drop?{urlencode({'name': name})}", data)
     return status, json.loads(answer)

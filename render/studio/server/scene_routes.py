@@ -15,7 +15,7 @@ from starlette.responses import Response
 from render.base import limits
 from render.base.errors import as_render_errors
 from render.base.lazy import np
-from render.engine.export import require_room
+from render.engine.export import require_room, require_room_for_table
 from render.engine.scene import SceneRenderer
 from render.engine.soundtrack import mixed_sound
 from render.export.files.scratch import reporting_scratch_errors
@@ -46,8 +46,10 @@ _PRESET_THUMBNAIL = 360
 _CHOICE_THUMBNAIL = 260
 # The most moves in the thumbnail of a walk that has no limit of its own.
 _THUMBNAIL_MOVES = 25_000
-# The window of a huge game, in the gallery.
+# The window of a huge game in the gallery, and in a choice that would have to play it.
 _THUMBNAIL_WINDOW = 4001
+# A choice's game that has more steps than this could never be played in the time allowed.
+_MOST_SKETCHED_STEPS = 10**10
 # The frame rate of the film that the page's sound is mixed for.
 _SOUND_FPS = 30
 # The gallery's thumbnails are painted one at a time.
@@ -172,10 +174,23 @@ def paint_thumbnail(studio: Studio, body: Body) -> Response:
         return Response(_preset_thumbnail(presets()[body["preset"]]), media_type="image/png")
     document = studio.document(body)
     with document.guarded():
-        _, scene = document.load(apply_edits(body["text"], body["edits"], document.load).text)
+        source, scene = document.load(apply_edits(body["text"], body["edits"], document.load).text)
+        if _needs_long_game(scene, studio.tab(body).picture):
+            require_room_for_table(scene.first_panel)  # So it shows nothing that cannot be picked.
+            scene = _with_small_game(source)
     size = (_CHOICE_THUMBNAIL, _CHOICE_THUMBNAIL)
     image = studio.tab(body).thumbnails.paint(_with_short_walks(scene), size, requested_time(body))
     return Response(image.png, media_type="image/png")
+
+
+def _needs_long_game(scene: Scene, picture: Preview) -> bool:
+    """Return whether a scene has a huge window on a game that the tab's picture has not played."""
+    simulation = scene.main_simulation
+    shown = picture.shown
+    if shown and shown.page_renderer.panels[0].panel.simulation == simulation:
+        return False
+    has_window = bool(getattr(simulation, "window", None))
+    return has_window and simulation.fewest_steps > _MOST_SKETCHED_STEPS
 
 
 def _with_short_walks(panel: AnyPanel) -> AnyPanel:
@@ -195,7 +210,7 @@ def _with_short_walks(panel: AnyPanel) -> AnyPanel:
 
 
 def _with_small_game(source: Source) -> Scene:
-    """Return a preset's scene, with a huge game cut down so that the gallery need not wait."""
+    """Return a scene, with a huge game cut down so that its thumbnail need not wait."""
     scene = source.scene()
     if scene.main_simulation.fewest_steps <= _THUMBNAIL_WINDOW**2:
         return scene
