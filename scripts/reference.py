@@ -265,7 +265,8 @@ def parts():
         f"{code(game.fact_names[:-2])}, and each faction's name gives its number of pieces. A "
         f"colouring has {code(colouring.fact_names)}. `step`, `label` and a colouring's `value` "
         "change with the reveal, and the others describe the finished simulation. Any "
-        "text can also show an [edition's](#edition) `n` and `count`.\n"
+        "text can also show an [edition's](#edition) `n` and `count`, and the camera's "
+        "[`span` and `in_view`](large-games.md#showing-the-scale).\n"
     )
     yield part(2, "Channels", Scale, about=CHANNELS)
     for title, section in (

@@ -12,7 +12,7 @@ from render.draw.viewport import Rect
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.lengths import LengthType
-from render.schema.scalars import Integer, String
+from render.schema.scalars import Number, String
 from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Simulation
@@ -44,8 +44,10 @@ class FramesMark(FontSettings, Layer):
     center: tuple[float, float] = setting(
         POINT, [0, 0], "The middle of the smallest frame.", "cells", affects=Affects.PATHS
     )
-    ratio: int = setting(
-        Integer(2, 1000, usual=(2, 10)), 10, "How many times wider each frame is than the last."
+    ratio: float = setting(
+        Number(2, 1000, usual=(2, 10)),
+        10,
+        "How many times wider each frame is than the last. Widths are rounded to whole squares.",
     )
     color: Colour | None = setting(
         Nullable(ColourType(), "auto"),
@@ -83,9 +85,9 @@ class FramesMark(FontSettings, Layer):
         widest = 2 * np.abs(view.board_outline - self.center).max() + 1
         if region.finite:
             widest = min(widest, max(region.bounds.shape))
-        cells = 1
-        while cells <= widest:
-            yield from self._frame(context, cells)
+        cells = 1.0
+        while round(cells) <= widest:
+            yield from self._frame(context, round(cells))
             cells *= self.ratio
 
     def _frame(self, context: MarkContext, cells: int) -> Iterator[Shape]:
