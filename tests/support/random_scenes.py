@@ -140,7 +140,9 @@ class Generator:
             case FormulaType():
                 return chance.choice([*FIELDS, "1", "x * y / 9", "x / y", *_FORMULAS])
             case PieceType():
-                return chance.choice([*PIECES, [1, 4], ["knight", [0, 2]]])
+                pawn = {"moves": [[1, 1], [-1, 1]]}
+                mappings = [pawn, {"moves": [[2, 1], [-1, 0], [0, -1]]}, {"cycle": ["king", pawn]}]
+                return chance.choice([*PIECES, [1, 4], ["knight", [0, 2]], *mappings])
             case FontType():
                 return chance.choice(["own.ttf", "serif", "sans"])
             case Name():

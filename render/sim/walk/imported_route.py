@@ -14,9 +14,9 @@ from render.base.lazy import Array, np
 from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import normalise
 from render.schema.scalars import Choice
-from render.schema.sections import setting
+from render.schema.sections import optional_setting, setting
 from render.sim.board import LABELLINGS, Board
-from render.sim.pieces import PIECES, Piece
+from render.sim.pieces import PIECES, Piece, PieceType
 from render.sim.run import Player
 from render.sim.tables.data import cells_in, labels_in
 from render.sim.tables.numbers import Numbers, NumbersType, table_of, within_scene
@@ -43,7 +43,7 @@ class _LoadedRoute(NamedTuple):
 class ImportedRoute(MovingSimulation):
     """A walk that was computed elsewhere, given by exactly one of file, labels and cells.
 
-    Its piece is inferred from its moves.
+    Its piece is inferred from its moves, unless made_by gives it.
     """
 
     # `resolved` sets this, or `fitted_to_board` does on a custom board.
@@ -68,6 +68,12 @@ class ImportedRoute(MovingSimulation):
         None,
         "What each of the file's columns holds. A column n must count up by one. Columns called "
         "step or skip are ignored.",
+    )
+    made_by: Piece | None = optional_setting(
+        Nullable(PieceType(), "auto"),
+        None,
+        "The piece that every walker is drawn and named as. auto is the leaper that has all of the "
+        "walker's moves, so give this for a route by a rider, a one-way piece or a cycle.",
     )
 
     def resolved(self) -> Self:
@@ -106,12 +112,25 @@ class ImportedRoute(MovingSimulation):
         firsts = [1, 0] if board.first is None else [board.first]
         return tuple(board.replace(kind=kind, first=first) for kind in kinds for first in firsts)
 
+    def warnings(self) -> dict[str, str]:
+        if self.made_by is None:
+            return {}
+        path = self.loaded.path
+        lattice = self.board.lattice
+        warning = self.made_by.symmetry_warning(lattice)
+        for walker in range(len(self.players)):
+            cells = path[path[:, 3] == walker, :2] if len(self.players) > 1 else path[:, :2]
+            warning = warning or _misfit_warning(self.made_by, cells, lattice)
+        return {"made_by": warning} if warning else {}
+
     def unused_settings(self) -> dict[str, str]:
         return {} if self.file else {"columns": "it describes a file, and this route has none"}
 
     @property
     def players(self) -> list[Player]:
-        return self.loaded.players
+        if self.made_by is None:
+            return self.loaded.players
+        return [player._replace(piece=self.made_by) for player in self.loaded.players]
 
     @property
     def fewest_steps(self) -> int:
@@ -266,6 +285,27 @@ def _leaps_in(cells: Cells, lattice: Lattice) -> Iterator[Cell]:
             images = lattice.images(leap)
             known |= images
             yield min(image for image in images if min(image) >= 0)
+
+
+def _misfit_warning(piece: Piece, cells: Cells, lattice: Lattice) -> str:
+    """Return a warning if a piece cannot make one of a route's moves, or else "".
+
+    A move back to an earlier square may be a retreat, and so is not judged.
+    """
+    moves = np.diff(cells, axis=0)
+    arrivals = np.sort(np.unique(cells, axis=0, return_index=True)[1])[1:] - 1
+    fits = np.zeros(len(moves), bool)
+    for number, phase in enumerate(piece.phases):
+        turns = slice(number, None, len(piece.phases))
+        fits[turns] = phase.attacks(moves[turns], lattice)
+    misfits = arrivals[~fits[arrivals]]
+    if not len(misfits):
+        return ""
+    first = int(misfits[0])
+    return (
+        f"cannot make the route's move {first + 1}, which is by {moves[first].tolist()}: "
+        "give the piece that made the route, or auto"
+    )
 
 
 def _piece_making(cells: Cells, lattice: Lattice) -> Piece:

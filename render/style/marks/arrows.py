@@ -142,7 +142,10 @@ class ArrowsMark(SelectiveLayer):
         colour = player_colours[player]
         points = run.points[next_row][None]
         yield _rings(points, self.width, colour)
-        glyph = symbol(run.simulation.players[player].piece.glyph)
+        piece = run.simulation.players[player].piece
+        if piece.cycle:
+            piece = piece.phase(int(run.turn_numbers[next_row]))
+        glyph = symbol(piece.glyph)
         preview = Instances.of(glyph, points, _PREVIEW_SIZE, colour.faded(_PREVIEW_OPACITY))
         yield preview._replace(turns=-context.view.turns)
 
@@ -160,7 +163,7 @@ class ArrowsMark(SelectiveLayer):
 def _move_targets(context: MarkContext, walker: int, route: Samples, moves: int) -> Cells:
     """Return the cells of the board that a walker's arrows point at, after `moves` moves."""
     run = context.run
-    leaps = run.simulation.players[walker].piece.steps(run.lattice)
+    leaps = run.simulation.players[walker].piece.phase(moves).steps(run.lattice)
     if len(leaps) > _MOST_ARROWS:
         leaps = leaps[:0]  # No leaps at all, in an array of the same shape.
     targets = run.table.cells[route.steps[moves]] + leaps

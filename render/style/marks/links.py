@@ -41,7 +41,8 @@ class LinksMark(DataLayer):
         Nullable(PieceType(), "auto"),
         None,
         "The piece whose moves link the squares. auto is each owner's piece. A rider links each "
-        "square to the next one along each of its lines.",
+        "square to the next one along each of its lines. A one-way move links its two squares all "
+        "the same. In a cycle, each square has the moves of the first piece that stood on it.",
     )
 
     @property
@@ -87,9 +88,7 @@ class LinksMark(DataLayer):
         """Return an upper bound on the number of links among this many squares."""
         lattice = simulation.board.numbering.lattice
         pieces = [self.piece or player.piece for player in simulation.players]
-        # A leap and its reverse make the same link.
-        per_square = (len(piece.leaps(lattice)) / 2 + len(piece.lines(lattice)) for piece in pieces)
-        return squares * max(per_square)
+        return squares * max(_links_per_square(piece, lattice) for piece in pieces)
 
     def _refuse_too_many(self, simulation: Simulation, squares: int) -> None:
         fix = "use a smaller board; links read best up to about 100 squares across"
@@ -125,13 +124,45 @@ def _find_links(
     row_pairs = [np.zeros((0, 2), int)]
     for index, player in enumerate(table.run.simulation.players):
         players_rows = rows[table.players[rows] == index]
-        for pairs in _linked_pairs(table.cells[players_rows], piece or player.piece, table.lattice):
+        cells = table.cells[players_rows]
+        its_piece = piece or player.piece
+        if its_piece.cycle:
+            turns = table.run.turn_numbers[players_rows]
+            found = _pairs_in_cycle(cells, turns, its_piece, table.lattice)
+        else:
+            found = _linked_pairs(cells, its_piece, table.lattice)
+        for pairs in found:
             row_pairs.append(np.sort(players_rows[pairs], axis=1))
     # Each pair is coded as one number, to sort the pairs by their later rows and to remove repeats.
-    # There are repeats if a rider's link is also one of its leaps.
+    # There are repeats if a rider's link is also one of its leaps, or if two pieces of a cycle
+    # attack each other.
     codes = np.unique(np.concatenate(row_pairs) @ np.array([1, len(table)]))
     later, earlier = np.divmod(codes, len(table))
     return _LinkRoute(table, np.stack([earlier, later], axis=1).ravel())
+
+
+def _links_per_square(piece: Piece, lattice: Lattice) -> int:
+    """Return an upper bound on the links that a piece makes for each of its squares."""
+    if piece.cycle:
+        return max(len(phase.leaps(lattice)) for phase in piece.cycle)
+    return len(_undirected_leaps(piece, lattice)) + len(piece.lines(lattice))
+
+
+def _undirected_leaps(piece: Piece, lattice: Lattice) -> set[Cell]:
+    """Return a piece's leaps, with a leap and its reverse as one: they link the same pairs."""
+    return {max((dx, dy), (-dx, -dy)) for dx, dy in piece.leaps(lattice)}
+
+
+def _pairs_in_cycle(cells: Cells, turns: Array, piece: Piece, lattice: Lattice) -> Iterator[Array]:
+    """Yield N × 2 indices, which pair each cell with those that its phase of a cycle attacks."""
+    from render.sim.analysis.patches import NONE, CellIndex
+
+    index = CellIndex(cells)
+    for number, phase in enumerate(piece.cycle):
+        attackers = np.flatnonzero(turns % len(piece.cycle) == number)
+        for leap in phase.leaps(lattice):
+            others = index.find(cells[attackers] + leap)
+            yield np.stack([attackers, others], axis=1)[others != NONE]
 
 
 def _linked_pairs(cells: Cells, piece: Piece, lattice: Lattice) -> Iterator[Array]:
@@ -139,11 +170,10 @@ def _linked_pairs(cells: Cells, piece: Piece, lattice: Lattice) -> Iterator[Arra
     from render.sim.analysis.patches import NONE, CellIndex
 
     index = CellIndex(cells)
-    for leap in piece.leaps(lattice):
-        if leap > (0, 0):  # The reverse leap would find the same pairs.
-            others = index.find(cells + leap)
-            pairs = np.stack([np.arange(len(cells)), others], axis=1)
-            yield pairs[others != NONE]
+    for leap in _undirected_leaps(piece, lattice):
+        others = index.find(cells + leap)
+        pairs = np.stack([np.arange(len(cells)), others], axis=1)
+        yield pairs[others != NONE]
     for direction in piece.lines(lattice):
         yield _neighbours_along(cells, direction)
 

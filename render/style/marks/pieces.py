@@ -13,7 +13,7 @@ from render.draw.text.glyphs import symbol
 from render.schema.containers import Nullable
 from render.schema.sections import setting
 from render.schema.value_type import Affects
-from render.sim.run import Feature
+from render.sim.run import Feature, Run
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer, may_overlap
@@ -29,7 +29,10 @@ _VIEW_MARGIN = 2
 
 
 class PiecesMark(DataLayer):
-    """Chess glyphs: each walker as it glides from square to square, or each piece once placed."""
+    """Chess glyphs: each walker as it glides from square to square, or each piece once placed.
+
+    A walker with a cycle is shown as the piece whose turn it is to move.
+    """
 
     color: Colour | Scale | None = setting(
         Nullable(COLOUR_CHANNEL, "auto"),
@@ -48,22 +51,28 @@ class PiecesMark(DataLayer):
         return self.simulation.offers(Feature.MOVES)
 
     @property
+    def _reads_whole_table(self) -> bool:
+        """Whether placed pieces need more than their squares: a field, or their turn in a cycle."""
+        return bool(self.formulas) or any(player.piece.cycle for player in self.simulation.players)
+
+    @property
     def traits(self) -> Traits:
         traits = super().traits._replace(walker_rank=4, reads_picture_under=True)
         if self._is_walking:
             return traits._replace(follows_trail=False)
-        return traits if self.formulas else traits._replace(table_use=TableUse.UP_TO_REVEAL)
+        if self._reads_whole_table:
+            return traits
+        return traits._replace(table_use=TableUse.UP_TO_REVEAL)
 
     def workload(self, context: MarkContext) -> Workload:
         if self._is_walking:
             return
-        needs_only_first_rows = not self.formulas and context.rows.stop < context.run.steps / 32
-        if not needs_only_first_rows:
+        if self._reads_whole_table or context.rows.stop >= context.run.steps / 32:
             yield costs.TABLE_ROW, context.run.unbuilt_rows
         yield from self._items(costs.INSTANCE, min(context.rows.stop, context.board_in_view.area))
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        if self.formulas or self._is_walking:
+        if self._reads_whole_table or self._is_walking:
             samples: Samples = context.run_samples.rows
         else:
             # With no fields to read, the opening of a huge game does not need its whole table.
@@ -72,15 +81,27 @@ class PiecesMark(DataLayer):
         is_drawn = self.is_drawn(samples)[pieces.rows]
         rows = pieces.rows[is_drawn]
         sizes = channels.read(self.width, samples, context.theme)[rows]
+        glyphs, which = _glyphs(context.run, samples.players[rows], rows)
         yield Instances(
-            outlines=[symbol(player.piece.glyph) for player in context.run.simulation.players],
-            which=samples.players[rows],
+            outlines=list(map(symbol, glyphs)),
+            which=which,
             points=pieces.points[is_drawn],
             sizes=sizes,
             colours=self.colours(context.theme, samples, rows, pieces.auto_colours[is_drawn]),
             turns=-context.view.turns,
             may_overlap=len(rows) > 1 and may_overlap(context.run, sizes),
         )
+
+
+def _glyphs(run: Run, players: Array, rows: Array) -> tuple[list[str], Array]:
+    """Return the glyph of each phase of each player, and an index into those for each row."""
+    cycles = [player.piece.phases for player in run.simulation.players]
+    glyphs = [phase.glyph for cycle in cycles for phase in cycle]
+    if len(glyphs) == len(cycles):
+        return glyphs, players
+    lengths = np.array(list(map(len, cycles)))
+    firsts = np.cumsum(lengths) - lengths
+    return glyphs, firsts[players] + run.turn_numbers[rows] % lengths[players]
 
 
 class _ShownPieces(NamedTuple):
