@@ -165,7 +165,7 @@ def _as_memory_views(value: Any) -> Any:
 class Kernel:
     """A kernel that runs as plain Python at first, and is compiled once that is worth while.
 
-    Every call must pass arguments of the same types.
+    Every call must pass arguments of the same types. For other types, ask for a `variant`.
     """
 
     def __init__(self, function: Callable[..., int]) -> None:
@@ -174,6 +174,11 @@ class Kernel:
         self.loaded = False
         self._plain_seconds = 0.0
         self._compiled: Function | None = None
+        self._variants: dict[type, Kernel] = {type(None): self}
+
+    def variant(self, optional: object) -> Kernel:
+        """Return the kernel for calls in which one value that may be None is `optional`."""
+        return self._variants.setdefault(type(optional), Kernel(self.function))
 
     def __call__(self, *arguments: Any, big: bool) -> int:
         """Run the kernel and return its status. `big` says that the job is worth compiling."""

@@ -31,6 +31,7 @@ from render.scene.keyframes import EASES, Gap, Keyframe, KeyframeTrack, apply_tr
 from render.scene.panel import FOLLOWING_SPAN, Camera, LabelledSquare, Panel
 from render.scene.shot import ShotPanel
 from render.schema.value_type import Affects
+from render.sim.analysis.extent import board_extent
 from render.sim.run import Run
 from render.style.layers.callouts import target_point
 from render.style.layers.visibility import Instant
@@ -196,7 +197,8 @@ class _Framing:
 
     def __init__(self, run: Run, whole_board: bool, rotation: float | None) -> None:
         self._run = run
-        cells = np.array(run.region.corners) if whole_board and run.region.finite else run.hull
+        may_end = run.region.finite or run.region.where
+        cells = board_extent(run).outline if whole_board and may_end else run.hull
         points = run.lattice.to_plane(cells)
         cell_corners = np.array(run.lattice.corners)
         turn = rotation or 0

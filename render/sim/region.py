@@ -153,6 +153,12 @@ class Region(NamedTuple):
         index = self.labelling.index_of_label(label, self.first)
         return None if index == NO_INDEX else self.labelling.cell(index)
 
+    def known_cell(self, label: int) -> Cell:
+        """Return the cell of one label, which has been checked to have one."""
+        cell = self.cell_of(label)
+        assert cell is not None
+        return cell
+
     def label_near(self, label: int) -> int:
         """Return the label of one of its squares, to suggest in place of a label that is off it."""
         if isinstance(self.labelling, CustomLabelling):

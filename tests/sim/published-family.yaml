@@ -46,3 +46,22 @@
   simulation: {kind: factions, window: 11}
   bfile: {of: squares, offset: 0, term: "if(visited, 1 - 2 * faction, 0)", sum: true}
   begins: [1,0,1,0,-1,0,-1,-1,-1,0,-1,0,-1,-1,-1,0,0,0,0,0,1,2,2,2,1,0,0,0,0,0,1,2,2,2,1,0,1,0,0,0,1,0,1,1,0,0]
+- oeis: A344230
+  by: Roman Mecholsky
+  simulation:
+    kind: walk
+    board: {kind: custom, where: x >= 0 and y >= 0, label: "if(y > x, y^2 + 2*y - x + 1, x^2 + y + 1)"}
+  begins: [1,6,9,2,7,4,5,8,11,14,3,10,19,22,15,12,17,28,13,18,29,32,23,16,35,46]
+  terms: 112
+  last: 36
+- oeis: A306527
+  by: Scott R. Shannon
+  simulation:
+    kind: walk
+    board:
+      kind: custom
+      where: y >= 0
+      label: 2*chebyshev^2 - chebyshev + 1 + if(x == chebyshev, y, if(y == chebyshev, 2*y - x, 4*chebyshev - y))
+  begins: [1,8,11,2,5,10,7,4,9,16,3,6,13,22,35,18,21,12,15,26,23,14,25,38,55,20]
+  terms: 326
+  last: 562

@@ -57,14 +57,28 @@ def hexagonal():
                 yield a, b
 
 
+def hilbert():
+    """Each square is four copies of the one before, and ends in a corner that is on an axis."""
+    curve = [(0, 0)]
+    yield 0, 0
+    for level in count():
+        n = 2**level
+        # On odd levels the curve so far ends at the top left, and otherwise at the bottom right.
+        flip = (lambda x, y: (y, x)) if level % 2 else (lambda x, y: (x, y))
+        old = [flip(*cell) for cell in curve]
+        new = [(n + y, x) for x, y in old] + [(n + y, n + x) for x, y in old]
+        new += [(n - 1 - x, 2 * n - 1 - y) for x, y in old]
+        curve += [flip(*cell) for cell in new]
+        yield from curve[n * n :]
+
+
 class Numbering:
     """Counts along the board as far as it is asked to."""
 
     def __init__(self, kind):
         self.kind, self.cells, self.indices = kind, [], {}
-        self.rest = {"spiral": spiral, "diamond": diamond, "diagonal": diagonal, "hex": hexagonal}[
-            kind
-        ]()
+        orders = {"spiral": spiral, "diamond": diamond, "diagonal": diagonal, "hex": hexagonal}
+        self.rest = {**orders, "hilbert": hilbert}[kind]()
 
     def cell(self, index):
         """The cell at an index along the numbering, counting from 0."""
@@ -84,6 +98,8 @@ class Numbering:
         x, y = cell
         if self.kind == "diagonal":
             return x >= 0 and y <= 0 and (size is None or max(x, -y) < size)
+        if self.kind == "hilbert":
+            return x >= 0 and y >= 0 and (size is None or max(x, y) < size)
         if size and size % 2 == 0:
             return 1 - size // 2 <= min(cell) and max(cell) <= size // 2
         return size is None or distance("chebyshev", self.kind, cell) <= size // 2
@@ -95,6 +111,60 @@ class Numbering:
 
 
 numbering = cache(Numbering)
+
+
+class BoardWhere:
+    """Any numbering, less the squares on which `where` is false. Labels count from 1.
+
+    `where` is Python. `data` maps labels to values, and `random` maps a cell to its number.
+    """
+
+    def __init__(self, kind, where, data=None, random=None):
+        self.kind, self.where, self.data, self.random = kind, where, data, random
+        self.cell, self.index = numbering(kind).cell, numbering(kind).index
+
+    def holds(self, cell, size):
+        """Whether a cell is on the board."""
+        if not numbering(self.kind).holds(cell, size):
+            return False
+        known = position_names(self.kind, cell) | {"label": self.index(cell) + 1}
+        if "data" in self.where:
+            if known["label"] not in self.data:
+                return False
+            known["data"] = self.data[known["label"]]
+        if "random" in self.where:
+            known["random"] = self.random(cell)
+        return bool(eval(self.where, known))
+
+
+class CustomBoard:
+    """A board whose `label` and `where` are Python. An index is a label less 1, so it has gaps."""
+
+    def __init__(self, label, where, size):
+        self.label, self.where = label, where
+        cells = [cell for cell in product(range(-size, size), repeat=2) if self.holds(cell, size)]
+        self.cell = {self.index(cell): cell for cell in cells}.get
+        self.labels = sorted(self.index(cell) + 1 for cell in cells)
+
+    def index(self, cell):
+        """A cell's label, less 1."""
+        return eval(self.label, position_names("spiral", cell)) - 1
+
+    def holds(self, cell, size):
+        """Whether a cell is on the board."""
+        is_inside = numbering("spiral").holds(cell, size)
+        return is_inside and bool(eval(self.where, position_names("spiral", cell)))
+
+
+def position_names(kind, cell):
+    """The names that every formula of a board can read."""
+    return {
+        "x": cell[0],
+        "y": cell[1],
+        "manhattan": distance("manhattan", kind, cell),
+        "euclidean": distance("euclidean", kind, cell) ** 0.5,
+        "chebyshev": distance("chebyshev", kind, cell),
+    }
 
 
 def distance(rule, kind, cell):
@@ -137,9 +207,9 @@ def moves(piece, kind, table):
     return found
 
 
-def walk(kind, size, piece, start, choose, backtrack, limit):
+def walk(kind, size, piece, start, choose, backtrack, limit, board=None):
     """Move to the best unvisited square until there is none. Also tells if it was cut off."""
-    board = numbering(kind)
+    board = board or numbering(kind)
 
     def rank(cell):
         if choose == "lowest":
@@ -190,12 +260,12 @@ def offered(kind, walker, here, is_free, is_open):
     return found, leaps | rides
 
 
-def ruled_walk(kind, size, walkers, visits, blocked, backtrack, limit, data):
+def ruled_walk(kind, size, walkers, visits, blocked, backtrack, limit, data, board=None):
     """Labels count from 1. A walker's allow and ranks are Python, over the contract's names.
 
     Gives (label, walker) for each row.
     """
-    board = numbering(kind)
+    board = board or numbering(kind)
     routes = [[board.cell(walker["start"] - 1)] for walker in walkers]
     rows = [(walker["start"], number) for number, walker in enumerate(walkers)]
     times = Counter(route[0] for route in routes)

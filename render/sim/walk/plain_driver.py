@@ -15,8 +15,10 @@ from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.base.resources import require_memory
 from render.sim import kernel_support
+from render.sim.region import Region
 from render.sim.walk import plain_kernel as kernel
 from render.sim.walk import visited
+from render.sim.walk.kernel_board import board_fields, has_met_edge, refuse_fault
 from render.sim.walk.tally import RouteTally
 from render.sim.walk.walkers import CHOICES, WalkRules
 
@@ -42,26 +44,35 @@ class WalkResult(NamedTuple):
     squares: int
     # Whether it was `limit` that ended the walk.
     at_limit: bool
+    # Whether it looked at a square that only a custom board's edge kept it from.
+    met_edge: bool
 
 
-def play(walk: WalkRules, tally: RouteTally | None) -> WalkResult:
-    """Play a plain walk to its end. With a `tally`, the path is drained into it as it fills."""
-    game = _new_game(walk)
+def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> WalkResult:
+    """Play a plain walk to its end. With a `tally`, the path is drained into it as it fills.
+
+    Without `has_edge`, a custom board goes on past its size, and the path's indices mean nothing.
+    """
+    region = walk.board.region
+    game = _new_game(walk, region, has_edge)
+    walk_kernel = _WALK.variant(game.board)
     leaps = len(game.leaps) // len(game.phases)
     counts = game.counts
     while True:
         held = int(counts[kernel.MOVES])
         moves = walk.limit - game.limit + held
         report_progress(walk, moves)
-        big, batch = pace(_WALK, moves, leaps)
-        status = _WALK(game, held + batch, big=big)
+        big, batch = pace(walk_kernel, moves, leaps)
+        status = walk_kernel(game, held + batch, big=big)
+        refuse_fault(game.board, region)
         if status == kernel_support.NEEDS_ROOM:
             game = _with_room(game, tally, moves, big)
         elif status == kernel_support.TOO_FAR:
             raise too_far(walk, walk.limit - game.limit + int(counts[kernel.MOVES]))
         elif status != kernel_support.PAUSED:
             path = game.path[: counts[kernel.MOVES] + 1]
-            return WalkResult(path, int(counts[kernel.SQUARES]), status == kernel_support.AT_LIMIT)
+            at_limit = status == kernel_support.AT_LIMIT
+            return WalkResult(path, int(counts[kernel.SQUARES]), at_limit, has_met_edge(game.board))
 
 
 def report_progress(walk: WalkRules, moves: int) -> None:
@@ -125,21 +136,17 @@ def lengthened(path: Array, way_back: Array, depth: int, most: int) -> dict[str,
     return {"path": longer, "way_back": longer_way}
 
 
-def _new_game(walk: WalkRules) -> kernel.PlainWalkState:
+def _new_game(walk: WalkRules, region: Region, has_edge: bool) -> kernel.PlainWalkState:
     """Return the kernel's state, with the piece on its start."""
-    numbering = walk.board.numbering
-    start = walk.start - walk.board.first
-    x, y = numbering.cell(start)
+    board = board_fields(region, has_edge)
+    x, y = region.known_cell(walk.start)
     path = np.empty((4096, 3), np.int64)
-    path[0] = x, y, start
-    leaps = [np.array(phase.leaps(numbering.lattice), np.int64) for phase in walk.piece.phases]
+    path[0] = x, y, walk.start - board["first_label"]
+    leaps = [np.array(phase.leaps(region.lattice), np.int64) for phase in walk.piece.phases]
     game = kernel.PlainWalkState(
-        sides=numbering.sides,
+        **board,
         leaps=np.concatenate(leaps),
         phases=phase_rows([leaps]),
-        skew=numbering.lattice.skew,
-        **walk.board.region.bounds._asdict(),
-        first_label=walk.board.first,
         choose=CHOICES.index(walk.choose),
         backtrack=walk.backtrack,
         visits=walk.visits,

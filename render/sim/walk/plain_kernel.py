@@ -15,17 +15,12 @@ from render.sim.kernel_support import (
     PAUSED,
     TOO_FAR,
     Buffer,
-    index_of,
 )
+from render.sim.walk.distances import distances
+from render.sim.walk.kernel_board import KernelBoard, index_on, is_on
 from render.sim.walk.tally import INDEX, X, Y
 from render.sim.walk.visited import add_one, is_visited, visit
-from render.sim.walk.walkers import CHOICES
 
-# The values of `choose`.
-LOWEST = CHOICES.index("lowest")
-EUCLIDEAN = CHOICES.index("euclidean")
-MANHATTAN = CHOICES.index("manhattan")
-CHEBYSHEV = CHOICES.index("chebyshev")
 # The entries of `PlainWalkState.counts`: the moves in `path`, the length of `way_back`, the rows in
 # use in `closed` and in `counted`, the next row of `phases`, and the distinct squares visited.
 MOVES, DEPTH, CLOSED, COUNTED, PHASE, SQUARES = range(6)
@@ -51,6 +46,7 @@ class PlainWalkState(NamedTuple):
     right: int
     top: int
     first_label: int
+    board: KernelBoard | None
     choose: int  # an index into CHOICES
     backtrack: bool
     visits: int
@@ -69,25 +65,8 @@ def is_free(game: PlainWalkState, x: int, y: int) -> bool:
         return False
     if game.skew and not game.left <= x + y < game.right:
         return False
-    return game.left <= x < game.right and game.bottom <= y < game.top
-
-
-def distances(choose: int, skew: int, x: int, y: int) -> tuple[int, int]:
-    """Return two distances of a cell from (0, 0), to sort the open cells by.
-
-    The first is the one that `choose` names, and the second is the squared Euclidean distance,
-    which breaks ties. On hexagons, the Manhattan and Chebyshev distances are the same.
-    """
-    if choose == LOWEST:
-        return 0, 0
-    squared = x * x + y * y + skew * x * y
-    if choose == EUCLIDEAN:
-        return squared, squared
-    if skew:
-        return max(abs(x), abs(y), abs(x + y)), squared
-    if choose == MANHATTAN:
-        return abs(x) + abs(y), squared
-    return max(abs(x), abs(y)), squared
+    is_within = game.left <= x < game.right and game.bottom <= y < game.top
+    return is_within and is_on(game.board, game.sides, x, y)
 
 
 def best_leap(game: PlainWalkState, leaps: Buffer, moves: int) -> tuple[int, int, int]:
@@ -103,7 +82,7 @@ def best_leap(game: PlainWalkState, leaps: Buffer, moves: int) -> tuple[int, int
             continue
         distance, squared = distances(game.choose, game.skew, x, y)
         if distance <= best[0]:  # Otherwise the index, which costs the most, is not needed.
-            order = (distance, squared, index_of(game.sides, x, y))
+            order = (distance, squared, index_on(game.board, game.sides, x, y))
             if order < best:
                 best = order
                 best_x = x

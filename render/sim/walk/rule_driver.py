@@ -14,7 +14,9 @@ from render.base.resources import require_memory
 from render.formulas.programs import Program, compile_formulas
 from render.sim import kernel_support
 from render.sim.pieces import Piece
+from render.sim.region import Region
 from render.sim.walk import crossings, rule_kernel, visited
+from render.sim.walk.kernel_board import board_fields, has_met_edge, refuse_fault
 from render.sim.walk.plain_driver import (
     STRETCH_ROWS,
     WalkResult,
@@ -47,18 +49,21 @@ _TABLES = {
 }
 
 
-def play(walk: WalkRules, tally: RouteTally | None) -> WalkResult:
-    """Play any walk to its end. With a `tally`, the path is drained into it as it fills."""
-    game = _new_game(walk)
+def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> WalkResult:
+    """Play any walk to its end. The arguments are those of `plain_driver.play`."""
+    region = walk.board.region
+    game = _new_game(walk, region, has_edge)
+    walk_kernel = _WALK.variant(game.board)
     rules = _compile_rules(walk)
-    cost = max(_move_cost(mover, walk.board.numbering.lattice) for mover in walk.movers)
+    cost = max(_move_cost(mover, walk.board.lattice) for mover in walk.movers)
     counts = game.counts
     while True:
         rows = int(counts[rule_kernel.ROWS])
         moves = game.dropped + rows - len(game.walkers)
         report_progress(walk, moves)
-        big, batch = pace(_WALK, moves, cost)
-        status = _WALK(game, rows + batch, rules, big=big)
+        big, batch = pace(walk_kernel, moves, cost)
+        status = walk_kernel(game, rows + batch, rules, big=big)
+        refuse_fault(game.board, region)
         path = game.path[: counts[rule_kernel.ROWS]]
         if status == kernel_support.NEEDS_ROOM:
             game = _with_room(game, tally, moves, big)
@@ -67,11 +72,12 @@ def play(walk: WalkRules, tally: RouteTally | None) -> WalkResult:
         elif status == kernel_support.TOO_FAR:
             raise too_far(walk, game.dropped + len(path) - len(game.walkers))
         elif status != kernel_support.PAUSED:
-            _warn_of_missing_data(walk, game)
-            _warn_of_short_reach(walk, game, rules)
-            return WalkResult(
-                path, int(counts[rule_kernel.SQUARES]), status == kernel_support.AT_LIMIT
-            )
+            if has_edge:
+                _warn_of_missing_data(walk, game)
+                _warn_of_short_reach(walk, game, rules)
+            squares = int(counts[rule_kernel.SQUARES])
+            at_limit = status == kernel_support.AT_LIMIT
+            return WalkResult(path, squares, at_limit, has_met_edge(game.board))
 
 
 def open_cells(
@@ -91,10 +97,11 @@ def open_cells(
     segments = np.zeros((0, 4), np.int64)
     if "crosses" in mover.names:
         segments = _moves_near(walk, path[:rows], Box.around(np.vstack([cells, here[:2]])))
-    game = _new_game(walk)
+    game = _new_game(walk, walk.board.region)
+    replay = _REPLAY.variant(game.board)
     done = np.zeros(2, np.int64)
-    big, _ = pace(_REPLAY, len(visits) + len(segments), _CANDIDATE_COST)
-    while _REPLAY(game, visits, segments, done, big=big) == kernel_support.NEEDS_ROOM:
+    big, _ = pace(replay, len(visits) + len(segments), _CANDIDATE_COST)
+    while replay(game, visits, segments, done, big=big) == kernel_support.NEEDS_ROOM:
         game = _with_room(game, None, rows, big)
 
     game.walkers[walker, rule_kernel.PHASE] += moves % len(mover.piece.phases)
@@ -102,7 +109,8 @@ def open_cells(
     game.walkers[walker, [rule_kernel.LAST_DX, rule_kernel.LAST_DY]] = (here - before)[:2]
     game.counts[rule_kernel.ROWS] = route[moves + 1] if moves + 1 < len(route) else rows
     is_open = np.zeros(len(cells), bool)
-    _MARK_OPEN(game, _compile_rules(walk), walker, contiguous_array(cells), is_open, big=False)
+    mark_open = _MARK_OPEN.variant(game.board)
+    mark_open(game, _compile_rules(walk), walker, contiguous_array(cells), is_open, big=False)
     return is_open
 
 
@@ -113,7 +121,7 @@ def _visits_in_sight(walk: WalkRules, mover: Mover, path: Array, cells: Cells) -
         return contiguous_array(visits)
     sight = 0
     if any(RULE_VARIABLES[name].looks_ahead for name in mover.names):
-        sight = _longest_leap(mover, walk.board.numbering.lattice)
+        sight = _longest_leap(mover, walk.board.lattice)
     return contiguous_array(visits[_overlap(visits, visits, Box.around(cells).grown(sight))])
 
 
@@ -192,7 +200,7 @@ def _warn_of_short_reach(walk: WalkRules, game: RuleWalkState, rules: Program) -
     The kernel tries one more move with the longer reach. Its limit is the moves made so far, so it
     reports AT_LIMIT if there is a move, and does not make it.
     """
-    lattice = walk.board.numbering.lattice
+    lattice = walk.board.lattice
     for walker, mover in enumerate(walk.movers):
         has_reach = mover.piece.rides or mover.piece.is_anywhere
         if game.walkers[walker, rule_kernel.IS_MOVING] or not has_reach:
@@ -213,8 +221,9 @@ def _warn_of_short_reach(walk: WalkRules, game: RuleWalkState, rules: Program) -
             counts=game.counts.copy(),
             limit=game.dropped + rows - len(walkers),
         )
-        big, _ = pace(_WALK, 0, _move_cost(further, lattice))
-        if _WALK(trial, rows + 1, rules, big=big) == kernel_support.AT_LIMIT:
+        walk_kernel = _WALK.variant(game.board)
+        big, _ = pace(walk_kernel, 0, _move_cost(further, lattice))
+        if walk_kernel(trial, rows + 1, rules, big=big) == kernel_support.AT_LIMIT:
             who = walk.walkers[walker].name if walk.walkers else "the piece"
             owner = mover if "reach" in mover.places else walk
             text = (
@@ -228,7 +237,7 @@ def _no_value(walk: WalkRules, row: Array) -> SceneError:
     """Return the error for a formula that had no value, from the path's last row."""
     # In this row, the kernel has put the kind of failure where the square's index would be.
     x, y, failure, walker = row.tolist()
-    label = int(walk.board.numbering.indices(row[None, :2])[0]) + walk.board.first
+    label = int(walk.board.region.labels_of(row[:2]))
     name = "allow" if failure == rule_kernel.NO_ALLOW else "rank"
     mover = walk.movers[walker]
     owner = mover if name in mover.places else walk
@@ -266,28 +275,20 @@ def _walker_rows(movers: tuple[Mover, ...]) -> Array:
     return walkers
 
 
-def _new_game(walk: WalkRules) -> RuleWalkState:
+def _new_game(walk: WalkRules, region: Region, has_edge: bool = True) -> RuleWalkState:
     """Return the kernel's state, with the blocked squares closed and each walker on its start."""
-    board = walk.board
-    numbering = board.numbering
     cycles = [
-        [
-            _leap_rows(phase, mover.reach, numbering.lattice)
-            for phase in mover.piece_with_reach.phases
-        ]
+        [_leap_rows(phase, mover.reach, region.lattice) for phase in mover.piece_with_reach.phases]
         for mover in walk.movers
     ]
-    bucket_shift, most_buckets = _bucket_sizes(walk.movers, numbering.lattice)
+    bucket_shift, most_buckets = _bucket_sizes(walk.movers, region.lattice)
     # With one visit to a square, only a start that walkers share can have a count above 1.
     counts_starts = len(walk.movers) > 1 and any(mover.reads_any_square for mover in walk.movers)
     data = walk.data
     # A power of two, with more than four rows for each blocked square.
     closed_rows = 1024 << (len(walk.blocked) // 256).bit_length()
     game = RuleWalkState(
-        sides=numbering.sides,
-        skew=numbering.lattice.skew,
-        **board.region.bounds._asdict(),
-        first_label=board.first,
+        **board_fields(region, has_edge),
         visits=walk.visits,
         backtrack=walk.backtrack,
         limit=walk.limit,
@@ -314,12 +315,12 @@ def _new_game(walk: WalkRules) -> RuleWalkState:
         lowest=np.zeros(max(len(mover.rank) for mover in walk.movers)),
     )
     for label in walk.blocked:
-        x, y = numbering.cell(label - board.first)
+        x, y = region.known_cell(label)
         game.counts[rule_kernel.CLOSED] += visited.visit(game.closed, x, y)
     for walker, mover in enumerate(walk.movers):
-        x, y = numbering.cell(mover.start - board.first)
+        x, y = region.known_cell(mover.start)
         rule_kernel.record_visit(game, x, y)
-        rule_kernel.append_row(game, walker, x, y, mover.start - board.first)
+        rule_kernel.append_row(game, walker, x, y, mover.start - game.first_label)
     return game
 
 

@@ -22,18 +22,16 @@ from render.sim.kernel_support import (
     PAUSED,
     TOO_FAR,
     Buffer,
-    index_of,
+    value_of_label,
 )
 from render.sim.walk.crossings import add_move, count_crossings
+from render.sim.walk.distances import CHEBYSHEV, EUCLIDEAN, MANHATTAN, distances
+from render.sim.walk.kernel_board import KernelBoard, index_on, is_on
 from render.sim.walk.plain_kernel import (
-    CHEBYSHEV,
     END_LEAP,
-    EUCLIDEAN,
     FIRST_LEAP,
-    MANHATTAN,
     NEXT_PHASE,
     NO_MOVE,
-    distances,
 )
 from render.sim.walk.rule_variables import RULE_VARIABLES, mask_of
 from render.sim.walk.tally import INDEX, WALKER, X, Y
@@ -103,6 +101,7 @@ class RuleWalkState(NamedTuple):
     right: int
     top: int
     first_label: int
+    board: KernelBoard | None
     visits: int
     backtrack: bool
     limit: int
@@ -134,7 +133,8 @@ def is_free(game: RuleWalkState, x: int, y: int) -> bool:
         return False
     if game.skew and not game.left <= x + y < game.right:
         return False
-    return game.left <= x < game.right and game.bottom <= y < game.top
+    is_within = game.left <= x < game.right and game.bottom <= y < game.top
+    return is_within and is_on(game.board, game.sides, x, y)
 
 
 def count_seen(game: RuleWalkState, walker: int, x: int, y: int) -> int:
@@ -179,21 +179,6 @@ def evaluate(game: RuleWalkState, rules: Program, first: int, count: int) -> boo
         rules.stack[top] = times_at(game, rules.stack[top], rules.stack[top + 1])
 
 
-def data_at(game: RuleWalkState, label: int) -> float:
-    """Return a label's value in the scene's data, by binary search, or NaN if it has none."""
-    low = 0
-    high = len(game.data_labels)
-    while low < high:
-        middle = (low + high) >> 1
-        if game.data_labels[middle] < label:
-            low = middle + 1
-        else:
-            high = middle
-    if low < len(game.data_labels) and game.data_labels[low] == label:
-        return float(game.data_values[low])
-    return math.nan
-
-
 def fill_variables(
     named: Buffer, game: RuleWalkState, walker: int, x: int, y: int, index: int
 ) -> bool:
@@ -234,7 +219,9 @@ def fill_variables(
     if asks & ASKS_RANDOM:
         named[RANDOM_SLOT] = random_at(x, y, game.seed)
     if asks & ASKS_DATA:
-        named[DATA_SLOT] = data_at(game, game.first_label + index)
+        named[DATA_SLOT] = value_of_label(
+            game.data_labels, game.data_values, game.first_label + index
+        )
         return not math.isnan(named[DATA_SLOT])
     return True
 
@@ -270,7 +257,9 @@ def mark_open(game: RuleWalkState, rules: Program, walker: int, cells: Buffer, o
         y = cells[row, Y]
         out[row] = (
             is_free(game, x, y)
-            and fill_variables(rules.named, game, walker, x, y, index_of(game.sides, x, y))
+            and fill_variables(
+                rules.named, game, walker, x, y, index_on(game.board, game.sides, x, y)
+            )
             and is_allowed(game, rules, walker)
         )
     return FINISHED
@@ -312,7 +301,7 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
                 if jumps:
                     continue
                 break
-            index = index_of(game.sides, x, y)
+            index = index_on(game.board, game.sides, x, y)
             if allows + ranks and not fill_variables(rules.named, game, walker, x, y, index):
                 note_missing_data(game, rules, walker, game.first_label + index)
                 continue

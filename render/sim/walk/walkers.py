@@ -51,7 +51,8 @@ class Mover(Section):
     start: int = setting(
         Nullable(LABEL, "auto"),
         None,
-        "The label of the square that the piece starts on. auto is the board's first label.",
+        "The label of the square that the piece starts on. auto is the lowest label that is on "
+        "the board.",
     )
     choose: str = setting(
         Choice("rule", CHOICES),

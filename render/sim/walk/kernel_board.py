@@ -1,0 +1,202 @@
+"""The board as the walks' kernels see it: which cells are on it, and the order of their labels.
+
+A board of rings with no `where` needs only `Numbering.sides` and its bounds, and its `KernelBoard`
+is None. numba then compiles none of the rest of this module into the kernel.
+
+Here, as in a walk's path, a cell's *index* is its label less the lowest label. On a custom board,
+that has gaps wherever the labels do.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+from render.base import limits
+from render.base.errors import SceneError
+from render.base.lazy import np
+from render.formulas.noise import random_at
+from render.formulas.programs import Program, compile_formulas, run
+from render.formulas.terms import Formula
+from render.sim.board_formulas import WHERE_NAMES
+from render.sim.custom_labelling import CustomLabelling
+from render.sim.hilbert import SIDE, Hilbert, index_on_curve
+from render.sim.kernel_support import Buffer, index_of, value_of_label
+from render.sim.labelling import NO_INDEX, Labelling
+from render.sim.numberings import Numbering
+from render.sim.region import Region
+from render.sim.walk.distances import CHEBYSHEV, EUCLIDEAN, MANHATTAN, distances
+
+# The ways to find a cell's index, and the class of labelling that each is for.
+RINGS, HILBERT, CUSTOM = range(3)
+_FORMS: dict[type[Labelling], int] = {Numbering: RINGS, Hilbert: HILBERT, CustomLabelling: CUSTOM}
+# The formulas of `KernelBoard.formulas`.
+WHERE, LABEL = range(2)
+# The entries of `KernelBoard.notes`. MET_EDGE is 1 once the walk has looked at a cell that a larger
+# custom board would have. HAS_FAULT is 1 once `where` has had no value, first on FAULT_X, FAULT_Y.
+MET_EDGE, HAS_FAULT, FAULT_X, FAULT_Y = range(4)
+
+# Where each name goes in `Program.named`. numba compiles these in as constants.
+X_SLOT = WHERE_NAMES.index("x")
+Y_SLOT = WHERE_NAMES.index("y")
+MANHATTAN_SLOT = WHERE_NAMES.index("manhattan")
+EUCLIDEAN_SLOT = WHERE_NAMES.index("euclidean")
+CHEBYSHEV_SLOT = WHERE_NAMES.index("chebyshev")
+LABEL_SLOT = WHERE_NAMES.index("label")
+RANDOM_SLOT = WHERE_NAMES.index("random")
+DATA_SLOT = WHERE_NAMES.index("data")
+LARGEST_LABEL = limits.LABEL.most
+
+
+class KernelBoard(NamedTuple):
+    """A board that is not made of rings, or that has a `where`."""
+
+    form: int
+    skew: int
+    first_label: int
+    formulas: Program
+    has_where: bool
+    reads_label: bool  # whether `where` reads the label, or the data that goes with it
+    reads_data: bool
+    seed: int
+    data_labels: Buffer
+    data_values: Buffer
+    # A custom board: `CustomLabelling.grid`, the lowest x and y in that, and its `labels`.
+    grid: Buffer
+    low: int
+    labels: Buffer
+    has_edge: bool  # False lets a walk go on past the edge of a custom board
+    notes: Buffer
+
+
+def board_fields(region: Region, has_edge: bool = True) -> dict[str, Any]:
+    """Return the fields of a kernel's state that describe the board, by their names."""
+    labelling = region.labelling
+    is_custom = isinstance(labelling, CustomLabelling)
+    # The kernel must look past a custom board's edge, to tell whether the edge matters.
+    bounds = Region.across(labelling, None).bounds if is_custom else region.bounds
+    first_label = region.first if has_edge else -LARGEST_LABEL
+    is_simple = region.has_rings and region.where is None
+    return {
+        "sides": region.numbering.sides,
+        "skew": region.lattice.skew,
+        **bounds._asdict(),
+        "first_label": first_label,
+        "board": None if is_simple else _kernel_board(region, first_label, has_edge),
+    }
+
+
+def _kernel_board(region: Region, first_label: int, has_edge: bool) -> KernelBoard:
+    custom = region.labelling if isinstance(region.labelling, CustomLabelling) else None
+    always = Formula("1", 1.0)
+    where = region.where.formula if region.where else always
+    label = custom.rules.label.formula if custom else always
+    data = region.data
+    return KernelBoard(
+        form=_FORMS[type(region.labelling)],
+        skew=region.lattice.skew,
+        first_label=first_label,
+        formulas=compile_formulas([where, label], WHERE_NAMES),
+        has_where=region.where is not None,
+        reads_label=not where.names.isdisjoint(("label", "data")),
+        reads_data="data" in where.names,
+        seed=where.seed,
+        data_labels=np.array(data.labels if data else [], np.int64),
+        data_values=np.array(data.values if data else [], np.float64),
+        grid=custom.grid if custom else np.zeros((1, 1), np.int32),
+        low=custom.box.left if custom else 0,
+        labels=custom.labels if custom else np.zeros(1, np.int64),
+        has_edge=has_edge,
+        notes=np.zeros(FAULT_Y + 1, np.int64),  # FAULT_Y is the last entry.
+    )
+
+
+def refuse_fault(board: KernelBoard | None, region: Region) -> None:
+    """Raise an error if the board's `where` has had no value on a cell that a walk looked at."""
+    if board and region.where and board.notes[HAS_FAULT]:
+        cause = f"where has no value on the square ({board.notes[FAULT_X]}, {board.notes[FAULT_Y]})"
+        raise SceneError(cause, "guard it, like if(x == 0, 0, 1 / x)", region.where.place)
+
+
+def has_met_edge(board: KernelBoard | None) -> bool:
+    """Return whether a walk has looked at a cell that only a custom board's edge keeps it from."""
+    return bool(board and board.notes[MET_EDGE])
+
+
+def index_on(board: KernelBoard | None, sides: Buffer, x: int, y: int) -> int:
+    """Return the index of a cell that is on the board."""
+    if board is None:
+        return index_of(sides, x, y)
+    if board.form != CUSTOM:
+        return index_by_rule(board, sides, x, y)
+    if is_in_grid(board, x, y):
+        return int(board.labels[board.grid[y - board.low, x - board.low]] - board.first_label)
+    fill_position(board, x, y)
+    run(board.formulas, LABEL, 1)
+    label: int = math.floor(board.formulas.stack[0])
+    return label - board.first_label
+
+
+def index_by_rule(board: KernelBoard, sides: Buffer, x: int, y: int) -> int:
+    """Return the index of a cell within the bounds of an endless labelling."""
+    if board.form == HILBERT:
+        return int(index_on_curve(x, y, x | y)) if x | y < SIDE else SIDE * SIDE
+    return index_of(sides, x, y)
+
+
+def is_on(board: KernelBoard | None, sides: Buffer, x: int, y: int) -> bool:
+    """Return whether a cell within the kernel's bounds is on the board."""
+    if board is None:
+        return True
+    if board.form == CUSTOM:
+        if is_in_grid(board, x, y):
+            return bool(board.grid[y - board.low, x - board.low] != NO_INDEX)
+        if not is_on_larger_board(board, x, y):
+            return False
+        board.notes[MET_EDGE] = 1
+        return not board.has_edge
+    if not board.has_where:
+        return True
+    named = board.formulas.named
+    if board.reads_label:
+        label = board.first_label + index_by_rule(board, sides, x, y)
+        named[LABEL_SLOT] = label
+        named[DATA_SLOT] = value_of_label(board.data_labels, board.data_values, label)
+        if board.reads_data and math.isnan(named[DATA_SLOT]):
+            return False
+    fill_position(board, x, y)
+    if run(board.formulas, WHERE, 1):
+        return bool(board.formulas.stack[0] != 0)
+    if not board.notes[HAS_FAULT]:
+        board.notes[HAS_FAULT] = 1
+        board.notes[FAULT_X] = x
+        board.notes[FAULT_Y] = y
+    return False
+
+
+def is_in_grid(board: KernelBoard, x: int, y: int) -> bool:
+    """Return whether a cell is within the edge of a custom board."""
+    return 0 <= x - board.low < len(board.grid) and 0 <= y - board.low < len(board.grid)
+
+
+def is_on_larger_board(board: KernelBoard, x: int, y: int) -> bool:
+    """Return whether a cell past a custom board's edge passes `where`, and has a label.
+
+    The scene's data covers only the board, so a `where` that reads it passes nothing out there.
+    """
+    fill_position(board, x, y)
+    if board.reads_data or not run(board.formulas, WHERE, 2):
+        return False
+    stack = board.formulas.stack
+    return bool(stack[WHERE] != 0 and abs(stack[LABEL]) <= LARGEST_LABEL)
+
+
+def fill_position(board: KernelBoard, x: int, y: int) -> None:
+    """Give the formulas the names that depend only on a cell and the seed."""
+    named = board.formulas.named
+    named[X_SLOT] = x
+    named[Y_SLOT] = y
+    named[MANHATTAN_SLOT] = distances(MANHATTAN, board.skew, x, y)[0]
+    named[EUCLIDEAN_SLOT] = math.sqrt(distances(EUCLIDEAN, board.skew, x, y)[0])
+    named[CHEBYSHEV_SLOT] = distances(CHEBYSHEV, board.skew, x, y)[0]
+    named[RANDOM_SLOT] = random_at(x, y, board.seed)
