@@ -168,6 +168,19 @@ def test_playing_on_changes_none_of_the_squares_of_any_game(game):
     assert short == sorted(short)
 
 
+def test_the_squares_of_a_shaped_board_keep_their_labels():
+    def labels(of, **walk):
+        return terms(written({"piece": "wazir", **walk}, "bfile", of=of))
+
+    row = {"kind": "custom", "label": "10 * x", "where": "y == 0", "size": 7}
+    assert labels("squares", board=row, start=0) == [-30, -20, -10, 0, 10, 20, 30]
+    assert labels("squares", board=row, limit=2) == [-30, -20, -10]
+    assert labels("unvisited", board=row, start=10, blocked=[0]) == [-30, -20, -10, 0]
+    # The wazir follows Hilbert's curve, until a gap makes it turn aside.
+    assert labels("squares", board="hilbert", limit=5) == [1, 2, 3, 4, 5, 6]
+    assert labels("squares", board={"where": "label != 2"}, limit=3) == [1, 3, 4]
+
+
 def test_a_term_reads_the_scenes_data_and_seed():
     def scene_terms(term, **scene):
         output = {"format": "bfile", "term": term}
