@@ -203,6 +203,8 @@ def menu_options(
 
     `words` are those that its value type accepts. `mark` is that of its layer, or "" outside one.
     """
+    if setting == "label" and not all(panel.simulation.board.is_custom for panel in panels):
+        return []
     if setting == "by":
         fields = positional_fields() if mark == "fill" else FIELDS
         words = [*fields, "noise(x / 16, y / 16)"]
