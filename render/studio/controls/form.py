@@ -22,6 +22,7 @@ from typing import Any, NamedTuple, cast
 from render.base.colour import Colour
 from render.base.errors import SceneError
 from render.base.lazy import np
+from render.export.formats import OUTPUT
 from render.scene.animation import Animation
 from render.scene.page import PageSettings, ShotSettings, can_animate
 from render.scene.panel import LAYER, Panel
@@ -37,7 +38,7 @@ from render.schema.scalars import AmountType, Choice, Flag, Integer, Number, Str
 from render.schema.sections import OneOf, Record, Section, SectionType
 from render.schema.value_type import Affects, Steps, ValueType, join_path
 from render.sim.pieces import PieceType
-from render.studio.controls.labels import menu_options, title_and_rank, usable_marks
+from render.studio.controls.labels import menu_options, title_and_rank, usable_formats, usable_marks
 from render.studio.edit import keyframes
 from render.studio.edit.yaml_text import format_flow
 from render.studio.trees import (
@@ -228,6 +229,8 @@ def _all_replace_layers(page: Panel, list_name: str) -> bool:
 def _usable_tags(value_type: OneOf[Any], context: _FormContext) -> list[str]:
     """Return the marks, kinds or formats that can be chosen here."""
     tags = list(value_type.table)
+    if value_type.shorthand == OUTPUT.shorthand:
+        return usable_formats(tags, cast(Scene, context.panels[0]).main_simulation)
     if value_type.shorthand != LAYER.shorthand:
         return tags
     if "overlay" not in context.steps:

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from render.base.errors import SceneError
+from render.export.formats import OUTPUT
 from render.scene.panel import LAYER, Panel
 from render.schema.nodes import Scalar
 from render.sim.board_formulas import SPIRAL_LABEL
-from render.sim.run import Feature
+from render.sim.run import Feature, Simulation
 from render.studio.trees import NOWHERE
 from render.style.layers.layer import Layer, bind
 from render.style.scales.fields import FIELDS, positional_fields
@@ -160,6 +161,19 @@ def title_and_rank(owners: Sequence[str], setting: str) -> tuple[str, int | None
         if name in _RARE_TITLES:
             return _RARE_TITLES[name], None
     return setting.replace("_", " ").capitalize(), None
+
+
+def usable_formats(formats: Iterable[str], simulation: Simulation) -> list[str]:
+    """Return the formats in which a simulation can be written."""
+    return [name for name in formats if _can_write(simulation, name)]
+
+
+def _can_write(simulation: Simulation, format_name: str) -> bool:
+    try:
+        OUTPUT.read(Scalar(format_name, NOWHERE), "").check_simulation(simulation)
+    except SceneError:
+        return False
+    return True
 
 
 def usable_marks(
