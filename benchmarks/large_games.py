@@ -7,7 +7,7 @@ import random
 from functools import cache
 from pathlib import Path
 
-from processes import CHECKOUT, LAST_RELEASE, release_folder, render, render_from
+from processes import CHECKOUT, LAST_RELEASE, release_folder, render, render_from, task
 from table import row, scene, under, within
 
 RED_AND_BLACK = ["black", "red"]
@@ -80,3 +80,19 @@ def armies():
             turns.append([render_from(it, name, *more, "-o", "facts.json") for it, more in pairs])
         ours, theirs = map(min, zip(*turns, strict=True))
         within(", ".join(pieces), ours, "0.2", theirs, 1.1)
+
+
+def game_pieces():
+    """Games with one-way moves and with cycles, against red and black knights."""
+
+    def played(piece):
+        simulation = {"kind": "factions", "factions": [{"piece": piece}] * 2, "window": 10_001}
+        return task("our_simulation", simulation, {**simulation, "window": 30_001}, runs=3)
+
+    knights = played("knight")
+    for job, piece in (
+        ("pawns", {"moves": [[1, 1], [-1, 1]]}),
+        ("knight then zebra", {"cycle": ["knight", "zebra"]}),
+        ("knight, zebra, then giraffe", {"cycle": ["knight", "zebra", "giraffe"]}),
+    ):
+        within(f"two armies of {job}, 10,001²", played(piece), "knights", knights, 2)

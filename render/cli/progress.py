@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections import deque
 
 from render.base.errors import printable
 
@@ -14,6 +15,9 @@ _BAR_INTERVAL_SECONDS = 0.08
 _LINE_INTERVAL_SECONDS = 2
 # A task that has not advanced for this long shows its time so far, instead of an estimate.
 _STALLED_SECONDS = 1.5
+# The time left goes by the rate over the last quarter of a task's time, or this long if it is more.
+_RECENT_SECONDS = 5
+_HISTORY_STEP_SECONDS = 0.5
 
 
 def _terminal_columns() -> int:
@@ -44,9 +48,10 @@ class ProgressMeter:
     def __init__(self) -> None:
         self.on_terminal = _terminal_columns() > 0
         self._task = ""
-        # How much of the task is done, now and when it was first reported.
+        # How much of the task is done.
         self._fraction = 0.0
-        self._first_fraction = 0.0
+        # Some earlier times, each with the fraction then. The rate is measured from the first.
+        self._history: deque[tuple[float, float]] = deque()
         # These are readings of `time.monotonic`.
         self._started_at = 0.0
         self._advanced_at = 0.0
@@ -65,10 +70,20 @@ class ProgressMeter:
             self._task = task
             self._started_at = now
             self._advanced_at = now
-            self._first_fraction = fraction
+            self._history = deque([(now, fraction)])
         elif fraction > self._fraction:
             self._advanced_at = now
+            self._remember(now, fraction)
         self._fraction = fraction
+
+    def _remember(self, now: float, fraction: float) -> None:
+        """Add a report to the history, and forget those too old to say how fast the task is now."""
+        history = self._history
+        if now - history[-1][0] > _HISTORY_STEP_SECONDS:
+            history.append((now, fraction))
+        recent = max(_RECENT_SECONDS, (now - self._started_at) / 4)
+        while len(history) > 1 and now - history[1][0] > recent:
+            history.popleft()
 
     def text_if_due(self) -> str:
         """Return the bar or line to show now, and schedule the next. Return "" if none is due."""
@@ -76,11 +91,12 @@ class ProgressMeter:
         if now < self._due_at or not self._task:
             return ""
         elapsed = now - self._started_at
+        earlier, earlier_fraction = self._history[0]
         status = f"{self._fraction:4.0%}"
         if now - self._advanced_at > _STALLED_SECONDS:
             status += f", {_format_duration(elapsed)} so far"
-        elif self._fraction > self._first_fraction:
-            whole_task_seconds = elapsed / (self._fraction - self._first_fraction)
+        elif self._fraction > earlier_fraction:
+            whole_task_seconds = (now - earlier) / (self._fraction - earlier_fraction)
             status += f", {_format_duration(whole_task_seconds * (1 - self._fraction))} left"
         if self.on_terminal:
             self._due_at = now + _BAR_INTERVAL_SECONDS

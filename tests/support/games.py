@@ -71,4 +71,5 @@ def play_in_small_blocks(monkeypatch, word_length=None):
     if word_length:
         monkeypatch.setattr(blocks, "MOST_RUNS", 40)
         monkeypatch.setattr(playing, "_FIRST_REVIEW", 1)
+        monkeypatch.setattr(playing, "_FEWEST_CELLS_LEFT", 0)
         monkeypatch.setattr(playing, "best_word_length", lambda *_: word_length())

@@ -179,13 +179,13 @@ class Pyramid:
         most_texels = _KEPT_BYTES // (2 * self.channels)
         board = self.box.coarser(level)
         for margin in self._margins(level, view):
-            window = _around_both(box, view.grown(_FILTER_REACH + margin)).within(board)
+            window = box.union(view.grown(_FILTER_REACH + margin)).within(board)
             if window.area <= most_texels:
                 return window
         # Strips are drawn from the top down, but each is read from its bottom up.
         rows = most_texels // window.shape[1]
         top = min(window.top, box.top + rows // 4)
-        return _around_both(box, window._replace(bottom=max(window.bottom, top - rows), top=top))
+        return box.union(window._replace(bottom=max(window.bottom, top - rows), top=top))
 
     def _read_compactly(self, level: int, box: Box) -> Texels:
         """Read texels from the board, as values of at most 16 bits."""
@@ -227,13 +227,3 @@ class Pyramid:
 
 def _contains(outer: Box, inner: Box) -> bool:
     return inner.within(outer) == inner
-
-
-def _around_both(first: Box, second: Box) -> Box:
-    """Return the smallest box that contains two others."""
-    return Box(
-        min(first.left, second.left),
-        min(first.bottom, second.bottom),
-        max(first.right, second.right),
-        max(first.top, second.top),
-    )

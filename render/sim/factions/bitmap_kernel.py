@@ -229,14 +229,24 @@ def take(game: BitmapState, faction: int, pieces: int) -> int:
 
 def deal(game: BitmapState, faction: int, words: int) -> None:
     """Deal the pieces in the first row of `fresh` into a row for each phase of their cycle."""
+    fresh = game.fresh
     phases = game.players[faction, PHASES]
+    first_phase = game.players[faction, PHASE]
+    previous = -1
+    repeats = 0
     for word in range(words):
-        pieces = game.fresh[0, word]
-        phase = game.players[faction, PHASE]
+        pieces = fresh[0, word]
+        repeats = repeats + 1 if pieces == previous else 0
+        previous = pieces
+        phase = first_phase
         for skipped in range(phases):
-            game.fresh[phase, word] = every_nth_bit(pieces, phases, skipped)
+            if repeats >= phases:  # That many equal words hold whole cycles, so the deal repeats.
+                fresh[phase, word] = fresh[phase, word - phases]
+            else:
+                fresh[phase, word] = every_nth_bit(pieces, phases, skipped)
             phase = phase + 1 if phase + 1 < phases else 0
-        advance_phase(game.players, faction, bit_count(pieces))
+        first_phase = (first_phase + bit_count(pieces)) % phases
+    game.players[faction, PHASE] = first_phase
 
 
 def bar(game: BitmapState, faction: int, other: int, phase: int, words: int, offset: int) -> None:
@@ -246,16 +256,22 @@ def bar(game: BitmapState, faction: int, other: int, phase: int, words: int, off
         return  # it has passed them all, and never looks back
     # The last of the words holds the piece just before the cursor.
     start = 32 * (((cursor - 1) >> 5) + 1 - words) + offset
-    barred = game.barred
     first = (start - game.origin) >> 5
-    carried = 0
-    for word in range(words):
-        carried |= game.fresh[phase, word] << (start & 31)
-        if first + word >= 0:
-            barred[other, first + word] |= carried & ALL_BITS
-        carried = carried >> 32
+    shift = start & 31
+    back = 32 - shift
+    fresh = game.fresh
+    barred = game.barred
+    # Each word is shifted across two of `barred`. Those before the origin can no longer matter.
+    if first >= 0:
+        barred[other, first] |= fresh[phase, 0] << shift & ALL_BITS
+    # The loop is vectorised only if the compiler can see that no index is negative.
+    source = max(0, -first - 1)
+    target = max(0, first + 1)
+    for word in range(words - 1 - source):
+        shifted = fresh[phase, source + word + 1] << shift | fresh[phase, source + word] >> back
+        barred[other, target + word] |= shifted & ALL_BITS
     if first + words >= 0:
-        barred[other, first + words] |= carried
+        barred[other, first + words] |= fresh[phase, words - 1] >> back
 
 
 def take_and_bar(game: BitmapState, faction: int, pieces: int) -> None:

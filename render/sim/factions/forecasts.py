@@ -84,6 +84,7 @@ class TimeForecast:
         self._growth = Growth(steepest=4 if rules.has_riders else 2)
         self._began = time.monotonic()
         self._fraction = 0.0
+        self._reported_at = 0.0
         listener().progress(PLAYING_TASK, 0, 1)
 
     @property
@@ -96,9 +97,14 @@ class TimeForecast:
         seconds = self.seconds
         self._growth.record(extent, seconds)
         left = self._growth.at(1) - self._growth.at(extent)
-        if left > 0 or extent == 1:
-            # A fraction that fell would be taken for a new task.
-            self._fraction = max(self._fraction, seconds / max(seconds + left, 1e-9))
+        step = seconds - self._reported_at
+        self._reported_at = seconds
+        # A fraction must not fall when the forecast lengthens, so it only slows down. It always
+        # rises at the rate that would finish on time.
+        if extent == 1:
+            self._fraction = 1
+        elif left > 0:
+            self._fraction += (1 - self._fraction) * step / (step + left)
         listener().progress(PLAYING_TASK, self._fraction, 1)
 
 

@@ -15,7 +15,6 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -145,8 +144,8 @@ def read(path: Path, rules: Rules, end: int) -> Snapshot:
         start = 0
         for number, entry in enumerate(header["blocks"]):
             if start < needed:
-                data = _member(archive, f"blocks/{number}")
-                blocks.append(_block(rules, start, entry, data))
+                streams = _read_parts(archive, f"blocks/{number}", entry["sizes"])
+                blocks.append(_block(rules, start, entry, streams))
                 start = blocks[-1].stop
         _require(start <= last)
         return Snapshot(Territory(rules.board.numbering, len(rules.factions), blocks), position)
@@ -158,8 +157,9 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Any]]:
     with path.open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
-            _require(archive.getinfo(_HEADER).file_size <= _MOST_HEADER_BYTES)
-            header = json.loads(_member(archive, _HEADER))
+            size = archive.getinfo(_HEADER).file_size
+            _require(size <= _MOST_HEADER_BYTES)
+            header = json.loads(_read_parts(archive, _HEADER, [size])[0])
             if header["version"] > VERSION:
                 raise NewerFile
             yield archive, header
@@ -169,10 +169,16 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Any]]:
             raise DamagedFile("its contents make no sense") from error
 
 
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """Read a member, which must be uncompressed, so that it cannot be larger than the file."""
-    _require(archive.getinfo(name).compress_type == zipfile.ZIP_STORED)
-    return archive.read(name)
+def _read_parts(archive: zipfile.ZipFile, name: str, sizes: list[int]) -> tuple[bytes, ...]:
+    """Read a whole member, which checks its checksum, in parts of these sizes."""
+    member = archive.getinfo(name)
+    _require_integers(sizes, 1, member.file_size)
+    # A compressed member could be far larger than the file.
+    _require(sum(sizes) == member.file_size and member.compress_type == zipfile.ZIP_STORED)
+    with archive.open(member) as file:
+        parts = tuple(map(file.read, sizes))
+    _require(list(map(len, parts)) == sizes)
+    return parts
 
 
 def _position(header: Any) -> Position:
@@ -184,19 +190,15 @@ def _position(header: Any) -> Position:
     return position
 
 
-def _block(rules: Rules, start: int, entry: Any, data: bytes) -> Block:
-    """Return the block that begins at the index `start`, from its entry and its member."""
+def _block(rules: Rules, start: int, entry: Any, streams: tuple[bytes, ...]) -> Block:
+    """Return the block that begins at the index `start`, from its entry and its streams."""
     factions = len(rules.factions)
     _require_integers([entry["stop"]], start + 1, _FURTHEST_INDEX)
     _require_integers([entry["word_length"]], BITMAP_WORD, 63)
     _require_integers(entry["overview_levels"], 0, 24)
     _require_integers(entry["counts"], 0, entry["stop"] - start)
-    _require_integers(entry["sizes"], 1, len(data))
-    ends = [0, *accumulate(entry["sizes"])]
-    streams = tuple(data[first:end] for first, end in pairwise(ends))
     _require(len(entry["counts"]) == factions)
     _require(len(streams) == factions * (1 + len(entry["overview_levels"])))
-    _require(ends[-1] == len(data))
     block = Block(
         start=start,
         stop=entry["stop"],

@@ -36,9 +36,9 @@ from render.sim.storage.territory import Territory
 # Plain Python plays this many squares in about the time that numba takes to load.
 _SQUARES_BEFORE_COMPILING = 300_000
 # The index at which the kernel is first chosen. The bitmap kernel gets there in a moment.
-_FIRST_REVIEW = 2**23
-# The extent beyond which too little of a game is left to repay a change.
-_LAST_REVIEW = 0.85
+_FIRST_REVIEW = 2**19
+# With fewer cells than this left to play, a change would not repay loading the other kernel.
+_FEWEST_CELLS_LEFT = 2**23
 # Runs are cut into other words, or into a bitmap, only if they cover fewer cells than this.
 _MOST_CELLS_RECUT = 2**28
 
@@ -139,20 +139,23 @@ class _Match:
         self._driver = driver.with_room()
         self._size.update(self._driver, self._extent)
         self._saved.warn_once(self._size.disk_warning(self._driver, self._saved.room))
-        if self._driver.archived >= self._next_review:
-            self._next_review = 2 * self._driver.archived
-            self._choose_kernel()
+        final = int(self._driver.cursors.min())
+        if self._allows_runs and final >= self._next_review:
+            self._next_review = 2 * final
+            self._choose_kernel(final)
 
     @property
     def _allows_runs(self) -> bool:
         """Whether the run-length kernel can play this game."""
-        return self._rules.board.solid and not self._rules.has_riders
+        return self._rules.follows_rings and self._rules.board.solid and not self._rules.has_riders
 
-    def _choose_kernel(self) -> None:
+    def _choose_kernel(self, final: int) -> None:
+        """Change to the fastest kernel, judging by the cells below the index `final`."""
         driver = self._driver
-        cells_in_play = int(driver.cursors.max()) - self._rules.first_attacker(driver.archived)
+        cells_in_play = int(driver.cursors.max()) - self._rules.first_attacker(final)
         is_too_long = driver.word_length != BITMAP_WORD and cells_in_play > _MOST_CELLS_RECUT
-        if not self._allows_runs or is_too_long or self._extent > _LAST_REVIEW:
+        cells_left = final / self._extent**2 - final
+        if is_too_long or cells_left < max(final / 2, _FEWEST_CELLS_LEFT):
             return
         counts = driver.state.counts
         placed = max(1, driver.placed - self._placed_at_review)
@@ -161,7 +164,11 @@ class _Match:
         self._placed_at_review = driver.placed
         recent = RecentPlay(driver.word_length, singles, locksteps)
         phases = [len(faction.phases) for faction in self._rules.factions]
-        word_length = best_word_length(driver.archived_territory(), phases, recent)
+        is_mostly_archived = driver.archived > final / 2
+        sample = (
+            driver.archived_territory() if is_mostly_archived else driver.territory().cut(final)
+        )
+        word_length = best_word_length(sample, phases, recent)
         if word_length != driver.word_length:
             self._change_kernel(word_length)
 

@@ -72,7 +72,7 @@ class RunLengthDriver(Driver[kernel.RunLengthState]):
         stop = int(self.cursors.max()) + 1
         threats = game.threats.copy()
         threats[:, kernel.LAST_READ] = 0
-        kept = [RunLengths.joined([runs.between(start, stop)]) for runs in self._runs()]
+        kept = [runs.between(start, stop).merged() for runs in self._runs()]
         starts, words, open_runs = _run_arrays(kept, self.cursors[self._owners])
         state = game._replace(threats=threats, starts=starts, words=words, open_runs=open_runs)
         return self._successor(state, max(lowest, self.archived))

@@ -12,9 +12,11 @@ image pyramid, each overview's bins are four times as wide as those of the one b
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from render.base.errors import RenderError
+from render.base.lattices import Box
 from render.base.lazy import Array, np
 from render.sim.numberings import Numbering
 from render.sim.region import Region
@@ -74,7 +76,7 @@ class Block(NamedTuple):
         last_ring = numbering.ring_of(stop)
         if last_ring < _OVERVIEWS_FROM_RING or not numbering.has_upright_sides:
             return block
-        sides = list(block._sides(numbering))
+        sides = _sides(numbering, start, stop)
         runs_each = sum(len(runs.words) for runs in factions) / len(factions)
         levels = [max(_COARSEST_OVERVIEW, last_ring.bit_length() - _RADIUS_BITS)]
         while levels[0] > 2 and _count_bins(sides, levels[0] - 2) <= _BINS_FOR_A_RUN * runs_each:
@@ -125,7 +127,7 @@ class Block(NamedTuple):
 
     def overview(self, faction: int, level: int, numbering: Numbering) -> Iterator[Tally]:
         """Yield a faction's pieces on each side of the block, at one of `overview_levels`."""
-        boxes = [side.box.coarser(level) for side in self._sides(numbering)]
+        boxes = [box.coarser(level) for box in _side_boxes(numbering, self.start, self.stop)]
         dtype = count_type(level).newbyteorder("<")
         size = sum(box.area for box in boxes) * dtype.itemsize
         position = faction * len(self.overview_levels) + self.overview_levels.index(level)
@@ -136,9 +138,15 @@ class Block(NamedTuple):
             yield Tally(level, box, counts[: box.area].reshape(box.shape))
             counts = counts[box.area :]
 
-    def _sides(self, numbering: Numbering) -> Iterator[Stretches]:
-        everywhere = Region.across(numbering, None).bounds
-        return stretches_in(numbering, self.start, self.stop, everywhere)
+
+def _sides(numbering: Numbering, start: int, stop: int) -> list[Stretches]:
+    """Return the stretches of some indices, side by side."""
+    return list(stretches_in(numbering, start, stop, Region.across(numbering, None).bounds))
+
+
+@lru_cache(maxsize=4096)
+def _side_boxes(numbering: Numbering, start: int, stop: int) -> list[Box]:
+    return [side.box for side in _sides(numbering, start, stop)]
 
 
 def _compress_runs(runs: RunLengths) -> bytes:

@@ -38,11 +38,14 @@ class RunLengths(NamedTuple):
         words = np.concatenate([part.words for part in parts])
         # Where one range ends inside a word, the next begins with the rest of that word.
         firsts = np.flatnonzero(np.diff(starts, prepend=-1))
-        starts = starts[firsts]
-        words = np.bitwise_or.reduceat(words, firsts)
-        is_new = np.diff(words, prepend=-1) != 0
-        starts = np.append(starts[is_new], parts[-1].starts[-1])
-        return cls(parts[0].word_length, starts, words[is_new])
+        starts = np.append(starts[firsts], parts[-1].starts[-1])
+        return cls(parts[0].word_length, starts, np.bitwise_or.reduceat(words, firsts)).merged()
+
+    def merged(self) -> RunLengths:
+        """Return the same set, with equal neighbouring runs made into one."""
+        is_kept = np.ones(len(self.starts), bool)
+        is_kept[1:-1] = self.words[1:] != self.words[:-1]
+        return self._replace(starts=self.starts[is_kept], words=self.words[is_kept[:-1]])
 
     def between(self, start: int, stop: int) -> RunLengths:
         """Return the part from the index `start` up to `stop`, which the runs must cover.
@@ -77,7 +80,7 @@ class RunLengths(NamedTuple):
         padded[:, :word_length] = bits.reshape(count, word_length)
         words = np.packbits(padded, bitorder="little").view("<i8")
         each_word = RunLengths(word_length, first_word + np.arange(count + 1), words)
-        return RunLengths.joined([each_word]).between(start, stop)
+        return each_word.merged().between(start, stop)
 
     def dealt(self, hands: int, first_hand: int) -> list[RunLengths]:
         """Deal the indices in rising order into several sets, as cards are dealt into hands."""

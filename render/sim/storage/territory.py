@@ -13,13 +13,15 @@ from render.sim.numberings import Numbering
 from render.sim.region import Region
 from render.sim.storage.blocks import BITMAP_CELLS, Block
 from render.sim.storage.run_lengths import BITMAP_WORD, RunLengths
-from render.sim.storage.stretches import stretches_in
+from render.sim.storage.stretches import Stretches, stretches_in
 from render.sim.storage.tally import Tally, count_type
 
 # From this many cells on, numba and threads are worth loading to count even bitmaps.
 _LARGE = 2**27
-# Below this level, numpy counts a bitmap faster than the kernel does.
+# Below this level, numpy counts a bitmap faster than the kernel does, unless its runs of equal
+# words are this long on average.
 _COARSE = 3
+_WORDS_IN_A_RUN = 3
 
 
 class Territory:
@@ -158,11 +160,22 @@ class Territory:
         sides = list(stretches_in(self.numbering, block.start, block.stop, cells))
         if not sides:
             return
-        if block.is_bitmap and (self.end < _LARGE or tally.level < _COARSE):
-            pieces = np.unpackbits(block.bitmap(faction).view(np.uint8), bitorder="little")
-            for side in sides:
-                tally.add_cells(pieces, block.start, side)
-        else:
-            runs = block.runs(faction)
-            for side in sides:
-                tally.add_runs(runs, side)
+        if block.is_bitmap and self.end < _LARGE:
+            _add_bitmap(tally, block, faction, sides)
+            return
+        runs = block.runs(faction)
+        if block.is_bitmap:
+            word_count = len(runs.words)
+            runs = runs.merged()
+            if tally.level < _COARSE and len(runs.words) > word_count / _WORDS_IN_A_RUN:
+                _add_bitmap(tally, block, faction, sides)
+                return
+        for side in sides:
+            tally.add_runs(runs, side)
+
+
+def _add_bitmap(tally: Tally, block: Block, faction: int, sides: Sequence[Stretches]) -> None:
+    """Add a faction's pieces on some stretches of a block of bitmaps, with numpy."""
+    pieces = np.unpackbits(block.bitmap(faction).view(np.uint8), bitorder="little")
+    for side in sides:
+        tally.add_cells(pieces, block.start, side)
