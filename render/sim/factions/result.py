@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from render.base.errors import counted
-from render.base.lattices import Box, Cells, Lattice
+from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.schema.nodes import normalise
@@ -157,7 +157,7 @@ class FactionsRun(Run):
 
         def attacker(square: Cells) -> int | None:
             """Return the row of the nearest piece in the table that attacks a square, if any."""
-            found = [rows[_attacks(it, square - cells[rows], self.lattice)] for it, rows in rivals]
+            found = [rows[it.attacks(square - cells[rows], self.lattice)] for it, rows in rivals]
             rows = np.sort(np.concatenate([np.zeros(0, int), *found]))
             distances = np.abs(cells[rows] - square).sum(axis=1)
             return int(rows[distances.argmin()]) if len(rows) else None
@@ -226,15 +226,3 @@ class FactionsRun(Run):
         size = game.board.size or game.window or "endless"
         given = {"size": size, "board": game.board.kind, "step": step}
         return {**counts, "stop": self.stop, "pieces": self.steps, **given}
-
-
-def _attacks(piece: Piece, offsets: Cells, lattice: Lattice) -> Array:
-    """Return whether a piece attacks each of N × 2 offsets from its own square."""
-    x, y = offsets.astype(np.int64).T
-    hits = np.zeros(len(offsets), bool)
-    for dx, dy in piece.leaps(lattice):
-        hits |= (x == dx) & (y == dy)
-    for dx, dy in piece.lines(lattice):
-        is_whole_ride = x % dx == 0 if dx else y % dy == 0
-        hits |= (x * dy == y * dx) & is_whole_ride
-    return hits
