@@ -3,7 +3,7 @@
 import json
 import random
 from functools import partial
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,11 @@ import pytest
 
 import render
 from render.base import limits
+from render.base.jit import Kernel
 from render.base.progress import Recorder, listening
 from render.formulas.noise import random_at
 from render.sim.board import LABELLINGS
-from render.sim.walk import plain_driver, rule_driver
+from render.sim.walk import kernel_board, plain_driver, rule_driver
 from tests.support import literal
 from tests.support.helpers import files, run, save, warnings_of
 
@@ -139,14 +140,20 @@ def test_ruled_walks_follow_the_literal_rule(seed):
 
 
 @pytest.mark.slow
-def test_compiled_walks_follow_the_literal_rule(monkeypatch):
-    """Both kernels read the board with the same code, so only the quicker one is compiled."""
-    compiled = plain_driver.Kernel(plain_driver.kernel.walk)
-    compiled.loaded = True
-    monkeypatch.setattr(plain_driver._WALK, "variant", lambda board: compiled)
-    for seed in range(56):
-        if seed % 7 in (0, 3, 6) or random_board(random.Random(seed), KINDS[seed % 7])[0]["where"]:
-            check_plain_walk(seed)
+def test_the_compiled_board_has_the_literal_squares():
+    """Both kernels learn all about such a board from `is_on`, which is far quicker to compile."""
+    is_on = Kernel(kernel_board.is_on)
+    for seed in range(42):
+        settings, scene, board, _ = random_board(random.Random(seed), KINDS[seed % 7])
+        loaded = render.load({"simulation": {"kind": "walk", "board": settings}, **scene})
+        region = loaded._scene.simulation.board.region
+        fields = kernel_board.board_fields(region)
+        for cell in product(range(-7, 8), repeat=2):
+            if fields["board"] and (settings["kind"] == "custom" or region.holds(*cell)):
+                found = is_on(fields["board"], fields["sides"], *cell, big=True)
+                assert found == board.holds(cell, settings["size"])
+                index = kernel_board.index_on(fields["board"], fields["sides"], *cell)
+                assert not found or index + region.first == board.index(cell) + 1
 
 
 def test_hilberts_curve():

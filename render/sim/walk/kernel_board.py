@@ -34,7 +34,8 @@ _FORMS: dict[type[Labelling], int] = {Numbering: RINGS, Hilbert: HILBERT, Custom
 WHERE, LABEL = range(2)
 # The entries of `KernelBoard.notes`. MET_EDGE is 1 once the walk has looked at a cell that a larger
 # custom board would have. HAS_FAULT is 1 once `where` has had no value, first on FAULT_X, FAULT_Y.
-MET_EDGE, HAS_FAULT, FAULT_X, FAULT_Y = range(4)
+# LAST_INDEX is the index of the cell that `is_on` looked at last.
+MET_EDGE, HAS_FAULT, FAULT_X, FAULT_Y, LAST_INDEX = range(5)
 
 # Where each name goes in `Program.named`. numba compiles these in as constants.
 X_SLOT = WHERE_NAMES.index("x")
@@ -56,7 +57,6 @@ class KernelBoard(NamedTuple):
     first_label: int
     formulas: Program
     has_where: bool
-    reads_label: bool  # whether `where` reads the label, or the data that goes with it
     reads_data: bool
     seed: int
     data_labels: Buffer
@@ -98,7 +98,6 @@ def _kernel_board(region: Region, first_label: int, has_edge: bool) -> KernelBoa
         first_label=first_label,
         formulas=compile_formulas([where, label], WHERE_NAMES),
         has_where=region.where is not None,
-        reads_label=not where.names.isdisjoint(("label", "data")),
         reads_data="data" in where.names,
         seed=where.seed,
         data_labels=np.array(data.labels if data else [], np.int64),
@@ -107,7 +106,7 @@ def _kernel_board(region: Region, first_label: int, has_edge: bool) -> KernelBoa
         low=custom.box.left if custom else 0,
         labels=custom.labels if custom else np.zeros(1, np.int64),
         has_edge=has_edge,
-        notes=np.zeros(FAULT_Y + 1, np.int64),  # FAULT_Y is the last entry.
+        notes=np.zeros(LAST_INDEX + 1, np.int64),  # LAST_INDEX is the last entry.
     )
 
 
@@ -124,17 +123,40 @@ def has_met_edge(board: KernelBoard | None) -> bool:
 
 
 def index_on(board: KernelBoard | None, sides: Buffer, x: int, y: int) -> int:
-    """Return the index of a cell that is on the board."""
+    """Return the index of the cell that `is_on` has just accepted."""
     if board is None:
         return index_of(sides, x, y)
-    if board.form != CUSTOM:
-        return index_by_rule(board, sides, x, y)
-    if is_in_grid(board, x, y):
-        return int(board.labels[board.grid[y - board.low, x - board.low]] - board.first_label)
-    fill_position(board, x, y)
-    run(board.formulas, LABEL, 1)
-    label: int = math.floor(board.formulas.stack[0])
-    return label - board.first_label
+    return int(board.notes[LAST_INDEX])
+
+
+def is_on(board: KernelBoard | None, sides: Buffer, x: int, y: int) -> bool:
+    """Return whether a cell within the kernel's bounds is on the board, and note its index.
+
+    Each call of `run` adds seconds to the time that a kernel takes to compile, so there is one.
+    """
+    if board is None:
+        return True
+    notes = board.notes
+    is_custom = board.form == CUSTOM
+    if is_custom and is_in_grid(board, x, y):
+        place = board.grid[y - board.low, x - board.low]
+        notes[LAST_INDEX] = board.labels[place] - board.first_label
+        return bool(place != NO_INDEX)
+    if not is_custom:
+        notes[LAST_INDEX] = index_by_rule(board, sides, x, y)
+        if not board.has_where:
+            return True
+    if not fill_variables(board, x, y):
+        return False
+    has_values = run(board.formulas, WHERE, 2 if is_custom else 1)
+    passes = has_values and board.formulas.stack[WHERE] != 0
+    if is_custom:
+        return passes and may_cross_edge(board, board.formulas.stack[LABEL])
+    if not (has_values or notes[HAS_FAULT]):
+        notes[HAS_FAULT] = 1
+        notes[FAULT_X] = x
+        notes[FAULT_Y] = y
+    return passes
 
 
 def index_by_rule(board: KernelBoard, sides: Buffer, x: int, y: int) -> int:
@@ -144,59 +166,35 @@ def index_by_rule(board: KernelBoard, sides: Buffer, x: int, y: int) -> int:
     return index_of(sides, x, y)
 
 
-def is_on(board: KernelBoard | None, sides: Buffer, x: int, y: int) -> bool:
-    """Return whether a cell within the kernel's bounds is on the board."""
-    if board is None:
-        return True
-    if board.form == CUSTOM:
-        if is_in_grid(board, x, y):
-            return bool(board.grid[y - board.low, x - board.low] != NO_INDEX)
-        if not is_on_larger_board(board, x, y):
-            return False
-        board.notes[MET_EDGE] = 1
-        return not board.has_edge
-    if not board.has_where:
-        return True
-    named = board.formulas.named
-    if board.reads_label:
-        label = board.first_label + index_by_rule(board, sides, x, y)
-        named[LABEL_SLOT] = label
-        named[DATA_SLOT] = value_of_label(board.data_labels, board.data_values, label)
-        if board.reads_data and math.isnan(named[DATA_SLOT]):
-            return False
-    fill_position(board, x, y)
-    if run(board.formulas, WHERE, 1):
-        return bool(board.formulas.stack[0] != 0)
-    if not board.notes[HAS_FAULT]:
-        board.notes[HAS_FAULT] = 1
-        board.notes[FAULT_X] = x
-        board.notes[FAULT_Y] = y
-    return False
-
-
 def is_in_grid(board: KernelBoard, x: int, y: int) -> bool:
     """Return whether a cell is within the edge of a custom board."""
     return 0 <= x - board.low < len(board.grid) and 0 <= y - board.low < len(board.grid)
 
 
-def is_on_larger_board(board: KernelBoard, x: int, y: int) -> bool:
-    """Return whether a cell past a custom board's edge passes `where`, and has a label.
-
-    The scene's data covers only the board, so a `where` that reads it passes nothing out there.
-    """
-    fill_position(board, x, y)
-    if board.reads_data or not run(board.formulas, WHERE, 2):
+def may_cross_edge(board: KernelBoard, label: float) -> bool:
+    """Note a cell that a larger custom board would have, and return whether a walk may use it."""
+    if abs(label) > LARGEST_LABEL:
         return False
-    stack = board.formulas.stack
-    return bool(stack[WHERE] != 0 and abs(stack[LABEL]) <= LARGEST_LABEL)
+    board.notes[MET_EDGE] = 1
+    board.notes[LAST_INDEX] = math.floor(label) - board.first_label
+    return not board.has_edge
 
 
-def fill_position(board: KernelBoard, x: int, y: int) -> None:
-    """Give the formulas the names that depend only on a cell and the seed."""
+def fill_variables(board: KernelBoard, x: int, y: int) -> bool:
+    """Give the formulas the names of a cell. Returns False if `where` reads data and it has none.
+
+    The scene's data covers nothing past the edge of a custom board.
+    """
     named = board.formulas.named
+    label = board.first_label + board.notes[LAST_INDEX]
+    named[LABEL_SLOT] = label
     named[X_SLOT] = x
     named[Y_SLOT] = y
     named[MANHATTAN_SLOT] = distances(MANHATTAN, board.skew, x, y)[0]
     named[EUCLIDEAN_SLOT] = math.sqrt(distances(EUCLIDEAN, board.skew, x, y)[0])
     named[CHEBYSHEV_SLOT] = distances(CHEBYSHEV, board.skew, x, y)[0]
     named[RANDOM_SLOT] = random_at(x, y, board.seed)
+    if not board.reads_data:
+        return True
+    named[DATA_SLOT] = value_of_label(board.data_labels, board.data_values, label)
+    return board.form != CUSTOM and not math.isnan(named[DATA_SLOT])
