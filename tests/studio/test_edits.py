@@ -289,6 +289,20 @@ def test_a_slider_does_what_set_does(name):
         assert loader(FILE)(moved)[1] == expected._scene
 
 
+def test_a_board_becomes_custom_and_back():
+    def board(kind):
+        return {"path": "simulation.board.kind", "value": kind}
+
+    text = "simulation: {kind: walk, limit: 7, board: {size: 9, first: 0, where: x < 4}}"
+    custom, notes = after(text, board("custom"))
+    assert render.simulate(custom).labels.tolist() == [1, 10, 3, 6, 9, 4, 7, 2]  # OEIS A316667
+    assert "first" in notes
+    plain, _ = after(text, board("custom"), board("hilbert"))
+    assert plain["simulation"]["board"] == {"kind": "hilbert", "size": 9, "where": "x < 4"}
+    route, _ = after(text, board("custom"), {"path": "simulation.kind", "value": "route"})
+    assert render.simulate(route).labels.tolist() == list(range(1, 11))
+
+
 def test_a_walk_becomes_a_game_and_back():
     text = preset("wavy") + "overlay: [{text: 'After {moves:,} moves'}]\ncamera: {center: follow}"
     game, notes = after(text, {"path": "simulation.kind", "value": "factions"})

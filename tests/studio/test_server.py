@@ -124,6 +124,16 @@ def test_the_released_routes_answer_as_they_did():
     assert files() == ["output/walk-5.jpg", "walk-5-copy.yaml"]
 
 
+def test_the_readout_gives_a_custom_boards_labels():
+    board = "{kind: custom, size: 5, label: 10*x - 100*y, where: x != 1}"
+    text = f"simulation: {{kind: walk, board: {board}, limit: 0}}"
+    with studio(save(text)) as address:
+        status, answer = call(address, "api/picture", {"text": text, "room": [16, 16]})
+        assert status == 200, answer
+        assert ask(address, "square", point=[2, -1]) == {"label": 120, "x": 2, "y": -1}
+        assert ask(address, "square", point=[1, 0]) == {}
+
+
 def test_the_gallery_plays_only_the_middle_of_a_huge_game(monkeypatch):
     monkeypatch.setattr(scene_routes, "_THUMBNAIL_WINDOW", 101)
     scene = scene_routes._with_small_game(load_file(ROOT / "configs/all-scales.yaml"))
