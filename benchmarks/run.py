@@ -25,6 +25,7 @@ from processes import (
 )
 from releases import last_release
 from table import faster, row, scene, under, within
+from walks import walk_pieces
 
 FACTIONS = {"kind": "factions", "board": {"size": 1001}}
 LOOKS = [
@@ -342,6 +343,7 @@ JOBS = [
     colouring,
     walk,
     rules,
+    walk_pieces,
     huge,
     trillion,
     hundred_trillion,

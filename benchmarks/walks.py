@@ -16,7 +16,7 @@ _PIECES = {
 
 def _played(**settings):
     walk = _WALK | settings
-    return task("our_simulation", walk, {**walk, "limit": 99_000}, runs=5)
+    return task("our_simulation", walk, {**walk, "limit": 150_000}, runs=5)
 
 
 def walk_pieces():

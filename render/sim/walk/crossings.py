@@ -30,9 +30,9 @@ def bucket_shift(longest_leap: int) -> int:
     """Return the `shift` for leaps of up to this many cells along an axis.
 
     A side near the square root of the leap keeps down both the buckets that a move passes through
-    and the segments in each.
+    and the segments in each. A side of less than 4 would only take more memory.
     """
-    return max(1, longest_leap.bit_length() // 2)
+    return max(2, longest_leap.bit_length() // 2)
 
 
 def most_buckets(longest_move: int, shift: int) -> int:

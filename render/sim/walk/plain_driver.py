@@ -25,6 +25,8 @@ from render.sim.walk.walkers import CHOICES, WalkRules
 # Plain Python tries this many leaps in about the time that numba takes to load.
 _LEAPS_BEFORE_COMPILING = 240_000
 _LEAPS_BETWEEN_REPORTS = 8_000_000
+# However few leaps a piece has, making a move takes as long as trying this many.
+_LEAST_MOVE_COST = 4
 _BYTES_A_MOVE = 64
 # A walk that keeps no route drains its path once that has this many rows.
 STRETCH_ROWS = 32_768
@@ -56,7 +58,7 @@ def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> Wa
     region = walk.board.region
     game = _new_game(walk, region, has_edge)
     walk_kernel = _WALK.variant(game.board)
-    leaps = len(game.leaps) // len(game.phases)
+    leaps = max(len(game.leaps) // len(game.phases), _LEAST_MOVE_COST)
     counts = game.counts
     while True:
         held = int(counts[kernel.MOVES])

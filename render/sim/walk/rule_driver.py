@@ -338,7 +338,9 @@ def _with_room(
     if game.counts[rule_kernel.SEGMENTS] + game.most_buckets >= len(game.segments):
         fix = f"lower simulation.limit to {moves}"
         require_memory(2 * game.segments.nbytes, "the moves that crosses looks at", fix)
-        return game._replace(segments=np.pad(game.segments, ((0, len(game.segments)), (0, 0))))
+        segments = np.zeros((2 * len(game.segments), crossings.COLUMNS), np.int64)
+        segments[: len(game.segments)] = game.segments
+        return game._replace(segments=segments)
     if tally and len(game.path) >= STRETCH_ROWS:
         game.counts[rule_kernel.ROWS] = len(game.walkers)
         game.walkers[:, rule_kernel.ROW] = range(len(game.walkers))
