@@ -71,3 +71,14 @@ def tab(browser, request):
     yield page
     context.close()
     assert problems == []
+
+
+@pytest.fixture(autouse=True)
+def with_no_slow_kernels(monkeypatch, request):
+    """Fail if a kernel needs numba's slower fallback, which a user would get without a word."""
+
+    def fail(kernel, _):
+        pytest.fail(f"{kernel.__name__} does not compile without reference counts")
+
+    if request.path.name != "test_jit.py":
+        monkeypatch.setattr("render.base.jit._with_public_options", fail)

@@ -20,6 +20,13 @@ def trailing_zeros(word: int) -> int:
     return bit_count((word & -word) - 1)
 
 
+def nth_bit(word: int, n: int) -> int:
+    """Return the position of the set bit that has n set bits below it."""
+    for _ in range(n):
+        word &= word - 1  # This clears the lowest bit.
+    return trailing_zeros(word)
+
+
 def low_bits(count: int) -> int:
     """Return a word whose lowest `count` bits are set, for a count from 0 to 63."""
     return ~(-1 << count)

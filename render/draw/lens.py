@@ -60,7 +60,8 @@ class Lens(NamedTuple):
     ) -> Points:
         """Return the corners of a rectangle of the board that holds all that is drawn in an area.
 
-        The area is the part of the polygon `corners` that lies between two drawn distances.
+        The area is the part of the polygon `corners` that lies between two drawn distances. The
+        lens magnifies less and less with distance, so those two give the extremes.
         """
         farthest = min(farthest, float(self.distance_to(corners).max()))
         drawn = np.maximum([nearest, farthest], 1e-9 * farthest)

@@ -23,7 +23,7 @@ from render.scene.scene import Scene
 from render.scene.timeline import Timeline
 from render.schema.value_type import Affects
 from render.sim.analysis.complexity import facts_with_complexity
-from render.sim.run import require_rows
+from render.sim.run import Feature, require_rows
 from render.style.layers import costs
 from render.style.layers.layer import TableUse
 from render.style.layers.visibility import Instant
@@ -61,7 +61,9 @@ def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: in
     steps = scene.main_simulation.fewest_steps
     for output, path in files:
         if output.reads_rows:
-            require_rows(steps, scene.main_simulation.table_too_large_fix)
+            has_rings = scene.main_simulation.offers(Feature.FACTIONS)
+            other_format = ", or the format rings or json" if has_rings else ""
+            require_rows(steps, f"use a smaller simulation{other_format}")
         elif isinstance(output, Still):
             require_room_for_table(timeline.page_at(output.time).first_panel)
         elif isinstance(output, Film):

@@ -7,6 +7,7 @@ applied. Changes from outside, such as `--set`, come after that.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -183,6 +184,9 @@ def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
     """Load a scene file, or the recipe inside an output."""
     announce(path)
     output_format = format_of(path)
+    if re.fullmatch(r"[0-9a-f]{20}\.game", path.name):
+        fix = f"render a scene with the same rules, and add --games {path.parent}"
+        raise SceneError("this is a saved game, not a scene", fix, SourceLocation(str(path)))
     try:
         if output_format and output_format.chunking:
             return _from_recipe(path, output_format.recipe_file(path))

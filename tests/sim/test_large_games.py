@@ -169,6 +169,18 @@ def test_a_board_too_large_to_keep_looks_the_same(camera, monkeypatch):
     assert np.array_equal(picture(scene, 700), kept)
 
 
+def test_a_camera_that_looks_beyond_the_game_gets_a_warning():
+    scene = {**game_scene("spiral", KNIGHTS, window=9), "camera": {"center": [99, 0], "span": 9}}
+    assert "looks beyond the game" in run(save(scene), "--size", 20).stderr
+
+
+def test_a_scale_bar_shows_over_dark_cells():
+    game = {"kind": "factions", "window": 99, "factions": ["black"]}
+    scene = {"simulation": game, "camera": {"span": 40}, "layers": ["cells", "scale"]}
+    assert (picture(scene)[170:, :70, :3].min(axis=-1) > 200).any()
+    assert picture(scene)[:150, :, :3].max() == 0
+
+
 # The table of rings.
 
 

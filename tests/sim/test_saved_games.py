@@ -123,7 +123,7 @@ def test_other_rules_get_another_file(change):
     assert len(files("games")) == 2
 
 
-def test_a_window_is_never_continued_after_a_bystander_was_stopped(monkeypatch):
+def test_a_window_is_never_continued_after_a_faction_was_stopped_beyond_it(monkeypatch):
     monkeypatch.setenv("RENDER_GAMES", "games")
     monkeypatch.setattr(playing.BitmapDriver, "steps_between_reports", 5)
     sides = [(["knight"], []), (["king"], [0, 1])]
@@ -131,6 +131,31 @@ def test_a_window_is_never_continued_after_a_bystander_was_stopped(monkeypatch):
         assert_same_game("spiral", sides, window=window)
         header = json.loads(zipfile.ZipFile(the_game()).read("game.json"))
         assert header["position"]["playing"] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("sides", "limit", "windows"),
+    [
+        # The faction that was stopped beyond the first window has turns that count in the second.
+        ([(["queen"], [0]), (["knight"], [])], 900, (21, 33, 27)),
+        # The last piece also fills the first window.
+        ([(["king"], [0])], 1, (1, 3)),
+    ],
+)
+def test_a_game_with_a_limit_is_the_same_however_it_was_saved(sides, limit, windows, monkeypatch):
+    monkeypatch.setattr(playing.BitmapDriver, "steps_between_reports", 5)
+    for window in windows:
+        scene = game_scene("spiral", sides, window=window, limit=limit)
+        save({**scene, "outputs": ["json", "csv", "rings"]})
+        run("scene.yaml", "--games", "games", "-o", "saved/")
+        run("scene.yaml", "--games", "none", "-o", "played/")
+        for name in files("played"):
+            assert Path("saved", name).read_text() == Path("played", name).read_text()
+
+
+def test_a_saved_game_is_not_mistaken_for_a_scene():
+    run(knights(5), "--games", "games")
+    assert "add --games games" in run(the_game(), status=2).stderr
 
 
 def test_only_slow_games_go_in_the_cache_and_none_saves_nothing(monkeypatch, tmp_path):

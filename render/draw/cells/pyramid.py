@@ -165,6 +165,7 @@ class Pyramid:
         margins = [longer // 8, longer // 20, 0] if earlier else [0]
         # A filter reads beyond the view, so the view has not quite reached the window's edge.
         has_outgrown = any(_contains(view.grown(2 * _FILTER_REACH), box) for box in earlier)
+        # If the middle of the view was read at the next finer level, the zoom has just left that.
         middle = view.grown(-longer // 8).finer(1)
         has_left_finer = any(_contains(box, middle) for box in self._window_boxes(level - 1))
         if has_outgrown or (has_left_finer and not earlier):

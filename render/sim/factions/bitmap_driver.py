@@ -1,4 +1,4 @@
-"""Drives the bitmap kernel, which sees a sliding window of indices."""
+"""Drives the bitmap kernel, which sees only a sliding range of indices."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _PIECES_BEFORE_COMPILING = 50_000
 
 
 class BitmapDriver(Driver[kernel.BitmapState]):
-    """Plays any game, in a time that grows with its area."""
+    """Plays any game on rings, in a time that grows with its area."""
 
     play = Kernel(kernel.play)
     steps_between_reports = 200_000
@@ -54,7 +54,7 @@ class BitmapDriver(Driver[kernel.BitmapState]):
         return compressors
 
     def _widened(self, game: kernel.BitmapState, origin: int) -> kernel.BitmapState:
-        """Return a state whose window starts at `origin`, with room beyond the furthest cursor."""
+        """Return a state whose range starts at `origin`, with room beyond the furthest cursor."""
         cursors = game.players[:, turns.CURSOR]
         board = self.rules.board
         numbering = board.numbering
@@ -82,8 +82,9 @@ class BitmapDriver(Driver[kernel.BitmapState]):
         return game._replace(barred=barred, owned=moved(game.owned), origin=origin, horizon=horizon)
 
     def _restore(self, territory: Territory) -> None:
-        """Put back the pieces that are in the window, and the lines of all the riders."""
+        """Put back the pieces that are in its range, and the lines of all the riders."""
         game = self.state
+        # Placing pieces moves the cursors and the cycles, so their true values are kept aside.
         players = game.players.copy()
         game.players[:, turns.PHASE] = self.archived_territory().totals % players[:, turns.PHASES]
         is_big = territory.end - game.origin > _PIECES_BEFORE_COMPILING

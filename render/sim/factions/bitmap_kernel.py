@@ -1,4 +1,4 @@
-"""The kernel that plays any game of factions, with a bit for each cell.
+"""The kernel that plays any game of factions on rings, with a bit for each cell.
 
 Each faction has a bit for each cell that is *barred* to it. A turn moves its cursor to the next
 clear bit, places a piece there, and bars the cells that the piece attacks to the factions that
@@ -16,7 +16,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.base.bits import bit_count, every_nth_bit, low_bits, trailing_zeros
+from render.base.bits import bit_count, every_nth_bit, low_bits, nth_bit, trailing_zeros
 from render.sim.factions.turns import (
     CURSOR,
     DX,
@@ -217,10 +217,7 @@ def take(game: BitmapState, faction: int, pieces: int) -> int:
         pieces -= bit_count(free)
         words += 1
         free = game.barred[faction, first + words] ^ ALL_BITS
-    later = free
-    for _ in range(pieces - 1):
-        later &= later - 1  # This clears the lowest bit.
-    used = trailing_zeros(later) + 1
+    used = nth_bit(free, pieces - 1) + 1
     game.owned[faction, first + words] |= free & low_bits(used)
     game.fresh[0, words] = free & low_bits(used)
     game.players[faction, CURSOR] = game.origin + 32 * (first + words) + used

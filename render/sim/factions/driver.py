@@ -15,6 +15,7 @@ from render.base.jit import Kernel
 from render.base.lazy import Array, np
 from render.sim.factions import turns
 from render.sim.factions.rules import Position, Rules, Snapshot
+from render.sim.kernel_support import AT_LIMIT
 from render.sim.storage.blocks import Block
 from render.sim.storage.territory import Territory
 
@@ -89,10 +90,18 @@ class Driver(Generic[State]):
         self.archive = Archive(earlier.blocks)
         # The cells below this index are in the archive.
         self.archived = earlier.end
+        self._is_at_limit = False
 
     def play_on(self, is_big: bool) -> int:
         """Play for a moment, and return the kernel's status. A big game repays compiling."""
-        return self.play(self.state, self.steps_between_reports, big=is_big)
+        status = self.play(self.state, self.steps_between_reports, big=is_big)
+        self._is_at_limit = status == AT_LIMIT
+        return status
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether its kernel runs as compiled code, which a signal cannot stop in mid-turn."""
+        return self.play.loaded
 
     def with_room(self) -> Self:
         """Archive the cells that are final, and return a driver that has room to go on."""
@@ -135,7 +144,7 @@ class Driver(Generic[State]):
         """Return the game as it stands."""
         playing = self.state.players[:, turns.PLAYING].astype(bool).tolist()
         turn = int(self.state.counts[turns.TURN])
-        position = Position(self.cursors.tolist(), playing, turn, self.placed)
+        position = Position(self.cursors.tolist(), playing, turn, self.placed, self._is_at_limit)
         return Snapshot(self.territory(), position)
 
     def _successor(self, state: State, archived: int) -> Self:

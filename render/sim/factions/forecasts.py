@@ -2,7 +2,7 @@
 
 A game's *extent* is how far out it has got, as a fraction of its final radius. Its time and its
 size grow as some power of that. The power is 1 if it has settled into regions that each ring merely
-widens, and 2 if it is noise, and it is measured as the game goes on.
+widens, 2 if it is noise, and more still with riders. It is measured as the game goes on.
 """
 
 from __future__ import annotations

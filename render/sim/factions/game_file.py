@@ -187,6 +187,7 @@ def _position(header: Any) -> Position:
     _require_integers([position.placed], 0, _FURTHEST_INDEX)
     _require_integers([position.turn], 0, len(position.cursors) - 1)
     _require(list(map(type, position.playing)) == [bool] * len(position.cursors))
+    _require(type(position.is_at_limit) is bool)
     return position
 
 
@@ -231,7 +232,8 @@ def _describe_rules(rules: Rules) -> str:
         avoids = sorted(set(faction.avoids))
         notes = []
         if avoids != [other for other in range(len(rules.factions)) if other != index]:
-            notes.append(f"avoids {' and '.join(str(other + 1) for other in avoids) or 'nobody'}")
+            numbers = " and ".join(f"faction {other + 1}" for other in avoids)
+            notes.append(f"avoids {numbers or 'nobody'}")
         if faction.order.is_mirrored:
             notes.append("mirrored")
         if faction.order.quarter_turns:
@@ -246,6 +248,9 @@ def _describe_size(rules: Rules, position: Position) -> str:
     """Describe how far a game has got, in the words of the settings that it would satisfy."""
     final = min(position.cursors)
     limit = f", limit {rules.limit}" if rules.limit else ""
+    if position.is_at_limit:
+        size = f"size {rules.board.bounds.shape[1]}" if rules.board.finite else "endless"
+        return f"{size}{limit}, which it has reached"
     if rules.board.finite:
         progress = "" if final >= rules.board.end else f", {final / rules.board.end:.0%} played"
         return f"size {rules.board.bounds.shape[1]}{limit}{progress}"

@@ -33,7 +33,7 @@ from render.sim.region import Region
 from render.sim.storage.run_lengths import BITMAP_WORD
 from render.sim.storage.territory import Territory
 
-# Plain Python plays this many squares in about the time that numba takes to load.
+# Plain Python plays two factions on this many squares in about the time that numba takes to load.
 _SQUARES_BEFORE_COMPILING = 300_000
 # The index at which the kernel is first chosen. The bitmap kernel gets there in a moment.
 _FIRST_REVIEW = 2**19
@@ -60,9 +60,11 @@ def play(rules: Rules, kept: Region) -> Result:
     end = rules.end_of(kept) if kept.finite else turns.NEVER
     saved = SavedGame(rules)
     snapshot = saved.load(end)
-    if snapshot is None or end > snapshot.position.furthest_end:
-        snapshot = Snapshot.at_start(rules)
-    if not _is_over(rules, snapshot.position, end):
+    if snapshot and not _holds_as_far_as(rules, snapshot.position, end):
+        saved.discard()
+        snapshot = None
+    snapshot = snapshot or Snapshot.at_start(rules)
+    if min(snapshot.position.cursors) < end and not snapshot.position.is_at_limit:
         if snapshot.position.placed:
             listener().note(f"going on from a saved game of {snapshot.position.placed:,} pieces")
         snapshot = _Match(rules, end, snapshot, saved).play()
@@ -74,8 +76,18 @@ def play(rules: Rules, kept: Region) -> Result:
     return Result(territory, None if is_full else first_open)
 
 
-def _is_over(rules: Rules, position: Position, end: int) -> bool:
-    return min(position.cursors) >= end or position.placed == rules.limit
+def _holds_as_far_as(rules: Rules, position: Position, end: int) -> bool:
+    """Return whether a saved position is one from which to play up to the index `end`.
+
+    It is not if a faction was stopped beyond a smaller window, and the turns that it missed would
+    now matter.
+    """
+    pairs = zip(position.cursors, position.playing, strict=True)
+    stopped = [cursor for cursor, is_playing in pairs if not is_playing]
+    # A faction that stopped because the board had no square left for it has missed nothing.
+    board_end = rules.end_of(rules.board) if rules.board.finite else turns.NEVER
+    stopped = [cursor for cursor in stopped if cursor < board_end]
+    return not stopped or (min(stopped) >= end and not rules.is_limit_in_reach(end))
 
 
 class _Match:
@@ -104,20 +116,22 @@ class _Match:
             return snapshot
         except BaseException:
             # Plain Python may have been interrupted in the middle of a turn.
-            if self._driver.play.loaded:
-                self._save_at_last(None)
+            if self._driver.is_compiled and self._save_at_last(None):
+                listener().note("the game is saved as far as it got")
             raise
         finally:
             self._driver.archive.close()
 
-    def _save_at_last(self, snapshot: Snapshot | None) -> None:
-        if self._saved.is_worth_saving(self._time.seconds):
-            with tidying_up:
-                self._saved.save(snapshot or self._driver.snapshot())
+    def _save_at_last(self, snapshot: Snapshot | None) -> bool:
+        """Save the game if it is worth saving, even after Ctrl-C, and return whether it was."""
+        if not self._saved.is_worth_saving(self._time.seconds):
+            return False
+        with tidying_up:
+            return self._saved.save(snapshot or self._driver.snapshot())
 
     def _play_on(self) -> bool:
         """Play for a moment, and return whether there is more to play."""
-        self._stop_bystanders()
+        self._stop_factions_beyond_window()
         status = self._driver.play_on(self._is_big)
         if status in (kernel_support.FINISHED, kernel_support.AT_LIMIT):
             self._time.report(1)
@@ -154,6 +168,7 @@ class _Match:
         driver = self._driver
         cells_in_play = int(driver.cursors.max()) - self._rules.first_attacker(final)
         is_too_long = driver.word_length != BITMAP_WORD and cells_in_play > _MOST_CELLS_RECUT
+        # The extent is a fraction of the radius, so its square is a fraction of the cells.
         cells_left = final / self._extent**2 - final
         if is_too_long or cells_left < max(final / 2, _FEWEST_CELLS_LEFT):
             return
@@ -194,17 +209,20 @@ class _Match:
     @property
     def _is_big(self) -> bool:
         """Whether the game repays compiling its kernel."""
-        expected = min(self._end, self._rules.limit or self._end) * len(self._rules.factions) / 2
-        return max(expected, int(self._driver.cursors.max()) * 3 / 4) > _SQUARES_BEFORE_COMPILING
+        squares = min(self._end, self._rules.limit or self._end)
+        # Riders, or a board with gaps, can take the cursors much further than that.
+        reached = int(self._driver.cursors.max())
+        work = squares * len(self._rules.factions) / 2
+        return work > _SQUARES_BEFORE_COMPILING or reached > 1.3 * _SQUARES_BEFORE_COMPILING
 
-    def _stop_bystanders(self) -> None:
-        """Stop the factions that have passed the end, if those before it avoid no others.
+    def _stop_factions_beyond_window(self) -> None:
+        """Stop the factions that have passed the window, once they can no longer affect it.
 
-        A faction that runs far ahead could otherwise hold up a window that it cannot touch. If the
-        limit is within reach, though, its pieces count towards that.
+        That is so when the factions still inside it avoid no others, unless every piece counts
+        towards a limit. A faction that runs ever further ahead would otherwise slow the game down.
         """
         factions = self._rules.factions
-        if self._rules.limit and self._rules.limit < len(factions) * self._end:
+        if self._rules.is_limit_in_reach(self._end):
             return
         inside = self._driver.cursors < self._end
         avoid_others = (set(factions[index].avoids) - {index} for index in inside.nonzero()[0])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 from render.base.lattices import Cell
@@ -31,7 +30,7 @@ class FactionRules(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """All that decides where each piece goes. A window only decides when to stop looking."""
+    """All that decides where each piece goes. A window only decides how far the game is played."""
 
     factions: list[FactionRules]
     board_kind: str
@@ -70,6 +69,13 @@ class Rules(NamedTuple):
             return region.numbering.count(region.numbering.ring_of(region.end - 1))
         return region.end
 
+    def is_limit_in_reach(self, end: int) -> bool:
+        """Return whether the limit might be reached before every cursor is at the index `end`.
+
+        Every round moves the lowest cursor on, so there are at most `end` rounds.
+        """
+        return self.limit is not None and self.limit < len(self.factions) * end
+
     def first_attacker(self, index: int) -> int:
         """Return an index below which no piece can leap to `index`, or to any higher one."""
         numbering = self.board.numbering
@@ -89,15 +95,8 @@ class Position(NamedTuple):
     # The faction whose turn it is.
     turn: int
     placed: int
-
-    @property
-    def furthest_end(self) -> float:
-        """The highest index that the game can be played up to.
-
-        A faction is stopped once it has passed a window, and cannot then be brought back.
-        """
-        pairs = zip(self.cursors, self.playing, strict=True)
-        return min((cursor for cursor, is_playing in pairs if not is_playing), default=math.inf)
+    # Whether the limit has ended the game, and every cursor has been moved to a free cell.
+    is_at_limit: bool = False
 
 
 class Snapshot(NamedTuple):

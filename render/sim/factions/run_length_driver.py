@@ -155,6 +155,7 @@ def _run_arrays(lists: Sequence[RunLengths], cursors: Array) -> tuple[Array, Arr
         end = int(runs.starts[-1]) * runs.word_length
         trimmed.append(runs.between(start, min(end, max(cursor, start + 1))))
     most = max(len(runs.words) for runs in trimmed)
+    # With a little under MOST_RUNS to spare, what is played in this room makes one block.
     room = most + max(most // 2, blocks.MOST_RUNS * 7 // 8) + 2 * kernel.RUNS_IN_A_STEP
     require_memory(16 * room * len(lists), "this game", "use a smaller window or limit")
     starts = np.empty((len(lists), room), np.int64)

@@ -26,7 +26,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from render.base.bits import bit_count, every_nth_bit, low_bits, trailing_zeros
+from render.base.bits import bit_count, every_nth_bit, low_bits, nth_bit, trailing_zeros
 from render.sim.factions.turns import (
     COMMON_COLUMNS,
     CURSOR,
@@ -375,11 +375,14 @@ def choose_stops(game: RunLengthState, allows_lockstep: bool) -> bool:
         for threat in range(players[faction, FIRST_THREAT], players[faction, THREATS_END]):
             owner = threats[threat, OWNER]
             gap = cursor + threats[threat, OFFSET] - players[owner, CURSOR]
-            # `plan` may look back by up to two words from the cursor.
+            # In lockstep, `plan` also reads the whole word before the cursor's own. So a threat has
+            # nothing to show only if it is two words ahead.
             reset_threat(game, threat, gap >= 2 * game.word_length)
             if not (players[faction, PLAYING] and players[owner, PLAYING]):
                 continue
             repeated = min(players[faction, REPEATED], players[owner, REPEATED])
+            # For the position to repeat, what the threat reads now and what it read one word
+            # earlier must both lie in the stretch where the two factions have been repeating.
             if abs(gap) + game.word_length < repeated and keep_pace(game, faction, owner):
                 reset_threat(game, threat, True)
                 players[faction, IN_LOCKSTEP] = players[owner, IN_LOCKSTEP] = 1
@@ -453,10 +456,7 @@ def take(game: RunLengthState, faction: int, pieces: int) -> None:
     whole_words, earlier_bits = divmod(pieces - 1, bit_count(bits))
     if whole_words:
         add_pieces(game, faction, word, whole_words, bits)
-    later = bits
-    for _ in range(earlier_bits):
-        later &= later - 1  # This clears the lowest bit.
-    used = trailing_zeros(later) + 1
+    used = nth_bit(bits, earlier_bits) + 1
     add_pieces(game, faction, word + whole_words, 1, bits & low_bits(used))
     cursor = (word + whole_words) * game.word_length + used
     game.players[faction, CURSOR] = game.players[faction, SEEN] = cursor

@@ -42,7 +42,8 @@ class SavedGame:
         canonical = json.dumps(game_file.rules_as_json(rules), sort_keys=True)
         self._name = hashlib.sha256(canonical.encode()).hexdigest()[:20] + _ENDING
         self._saved_at = time.monotonic()
-        self._is_damaged = False
+        # Whether the file is of no use, however far its game has got.
+        self._must_replace = False
         self._has_warned = False
 
     def load(self, end: int) -> Snapshot | None:
@@ -55,7 +56,7 @@ class SavedGame:
         except (FileNotFoundError, NotADirectoryError):
             return None
         except DamagedFile as error:
-            self._is_damaged = True
+            self._must_replace = True
             listener().warn(f"the saved game {path} is damaged, so it is played again: {error}")
             return None
         except NewerFile:
@@ -70,6 +71,10 @@ class SavedGame:
                 os.utime(path)
         return snapshot
 
+    def discard(self) -> None:
+        """Let the next save replace the game that was loaded."""
+        self._must_replace = True
+
     def is_due(self) -> bool:
         """Return whether it is time to save a game that is being played."""
         is_late = time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES
@@ -79,7 +84,7 @@ class SavedGame:
         """Return whether to save a game that has been played for this long."""
         if self._folder is None:
             return False
-        return self._is_damaged or not self._folder.is_cache or seconds > _WORTH_SAVING_SECONDS
+        return self._must_replace or not self._folder.is_cache or seconds > _WORTH_SAVING_SECONDS
 
     def room(self) -> float:
         """Return the size that the file can grow to. While it is replaced, there are two of it."""
@@ -95,8 +100,9 @@ class SavedGame:
             free += (folder / self._name).stat().st_size
         return min(free / 2, CACHE_BYTES) if self._folder.is_cache else free / 2
 
-    def save(self, snapshot: Snapshot) -> None:
-        """Save the game, unless another render has saved more of it."""
+    def save(self, snapshot: Snapshot) -> bool:
+        """Save the game, unless another render has saved more of it. Return whether it did."""
+        is_saved = False
         folder = self._folder
         assert folder is not None
         size = sum(block.stored_bytes for block in snapshot.territory.blocks)
@@ -106,10 +112,12 @@ class SavedGame:
                 self.warn_once(f"cannot save the game: {cause}; name a folder with --games")
             elif snapshot.position.placed and self._is_further(folder, snapshot.position):
                 self._write(folder, snapshot)
+                is_saved = True
         except OSError as error:
             cause = f"cannot save the game in {folder.path}: {error.strerror or error}"
             self.warn_once(f"{cause}; name another folder with --games, or use --games none")
         self._saved_at = time.monotonic()
+        return is_saved
 
     def warn_once(self, text: str) -> None:
         """Warn that the game is not being saved, unless that has been said."""
@@ -128,7 +136,7 @@ class SavedGame:
                 os.fsync(file.fileno())
             if self._is_further(folder, snapshot.position):
                 partial.replace(folder.path / self._name)
-                self._is_damaged = False
+                self._must_replace = False
         finally:
             partial.unlink(missing_ok=True)
         if folder.is_cache:
@@ -142,8 +150,8 @@ class SavedGame:
             return True
         except NewerFile:
             return False
-        is_beyond = (min(position.cursors), position.placed) > (min(saved.cursors), saved.placed)
-        return is_beyond or self._is_damaged
+        ours, theirs = ((min(it.cursors), it.placed, it.is_at_limit) for it in (position, saved))
+        return ours > theirs or self._must_replace
 
 
 def describe_games() -> dict[str, str]:

@@ -61,7 +61,7 @@ class Block(NamedTuple):
         else:
             bitmaps = bitmaps[:, :words]
         counts = np.bitwise_count(bitmaps).sum(axis=1, dtype=np.int64).tolist()
-        pieces = (_compress(bitmap.astype("<u4", copy=False), level=1) for bitmap in bitmaps)
+        pieces = (_compress(bitmap.astype("<u4", copy=False), effort=1) for bitmap in bitmaps)
         return cls(start, stop, BITMAP_WORD, tuple(counts), tuple(pieces))
 
     @classmethod
@@ -177,11 +177,11 @@ def _compress_overviews(
         finer = tallies
 
 
-def _compress(values: Array, level: int = 3) -> bytes:
+def _compress(values: Array, effort: int = 3) -> bytes:
     import zstandard
 
     # The copy frees the rest of a buffer that was made large enough for the worst case.
-    return bytes(memoryview(zstandard.ZstdCompressor(level).compress(values.data.cast("B"))))
+    return bytes(memoryview(zstandard.ZstdCompressor(effort).compress(values.data.cast("B"))))
 
 
 def _decompress(data: bytes, most_bytes: int) -> bytes:

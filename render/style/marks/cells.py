@@ -113,6 +113,11 @@ class CellsMark(SquaresLayer):
         if context.view.lens and context.under.page.pen:
             cause = "camera.lens draws cells only as an image, which a pen cannot draw"
             raise self.error("mark", cause, "remove the output's pen, or remove camera.lens")
+        if context.run.territory and not context.board_in_view.area:
+            context.notices.append(
+                "the camera looks beyond the game's last square: move camera.center, or use a "
+                "larger simulation.window or board.size"
+            )
         shape = self._draw_board(context) if self.of == "board" else self._draw_run(context)
         if shape is not None:
             yield shape

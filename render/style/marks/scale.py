@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Self
 
 from render.base.colour import Colour
-from render.draw.shapes import Shape
+from render.base.lattices import Box
+from render.base.lazy import np
+from render.draw.shapes import Grid, Shape
 from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect
 from render.schema.colours import ColourType
@@ -61,7 +63,8 @@ class ScaleMark(FontSettings, PageLayer):
     color: Colour | None = setting(
         Nullable(ColourType(), "auto"),
         None,
-        "The colour of the bar and the words. auto is dark or light, to suit what is behind them.",
+        "The colour of the bar and the words. auto is dark or light, to suit the background. Over "
+        "cells, it also puts a patch of that background behind them.",
         affects=Affects.COLOUR,
     )
     background: Colour | None = optional_setting(
@@ -77,7 +80,10 @@ class ScaleMark(FontSettings, PageLayer):
 
     def check_under_lens(self) -> None:
         cause = "under camera.lens every part of the picture has another scale, so no bar is true"
-        raise self.error("mark", cause, "mark distances with callouts, or remove camera.lens")
+        fix = (
+            "mark distances with callouts, or put the bar in the add_layers of a panel with no lens"
+        )
+        raise self.error("mark", cause, fix)
 
     def room(self, context: MarkContext) -> dict[str, float]:
         return self.room_for(*self._block_size(context), context)
@@ -91,6 +97,9 @@ class ScaleMark(FontSettings, PageLayer):
         if self.background is not None:
             yield page_rects(view, [block], self.background)
             block = block.grown(-_PADDING * em)
+        elif self.color is None and _is_over_board(context, block):
+            # No one ink shows on every board.
+            yield page_rects(view, [block.grown(_PADDING * em)], context.theme.background)
         ink = self.color or context.theme.ink_on(self.background)
 
         # As the camera zooms, the bar fades from one round length to the next.
@@ -140,6 +149,14 @@ class ScaleMark(FontSettings, PageLayer):
             noun = "hexagon" if context.run.lattice.skew else "square"
             text = f"{{length:,}} {noun}{'' if cells == 1 else 's'}"
         return label_line(text, {**context.edition, "length": cells}, self.typeface)
+
+
+def _is_over_board(context: MarkContext, block: Rect) -> bool:
+    """Return whether a block of the page may have the run's cells under it."""
+    view = context.view
+    under = context.run.lattice.box_over(view.to_plane(np.array(block.corners))).grown(-1)
+    has_cells = any(isinstance(shape, Grid) for it in context.under.groups for shape in it.shapes)
+    return has_cells and under.within(Box.around(context.run.hull)).area > 0
 
 
 def _round_lengths(most: float) -> list[float]:
