@@ -80,9 +80,7 @@ class ScaleMark(FontSettings, PageLayer):
 
     def check_under_lens(self) -> None:
         cause = "under camera.lens every part of the picture has another scale, so no bar is true"
-        fix = (
-            "mark distances with callouts, or put the bar in the add_layers of a panel with no lens"
-        )
+        fix = "use callouts, remove camera.lens, or put it in the add_layers of a flat panel"
         raise self.error("mark", cause, fix)
 
     def room(self, context: MarkContext) -> dict[str, float]:
