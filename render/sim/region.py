@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from render.base import limits
+from render.base.errors import SceneError
 from render.base.lattices import Box, Cell, Cells, Lattice
 from render.base.lazy import Array, np
 from render.base.progress import listener
@@ -173,15 +174,8 @@ class Region(NamedTuple):
         return _lowest_label(self)
 
     def has_exactly(self, count: int) -> bool:
-        """Return whether it is known to have just this number of squares."""
-        if self.where is None or not (self.finite or self.data):
-            return count == self.squares
-        found = 0
-        for labels, _ in self.batches():
-            found += len(labels)
-            if found > count:
-                break
-        return found == count
+        """Return whether it has just this number of squares, as far as `batches` can find them."""
+        return _has_exactly(self, count) if self.where else count == self.squares
 
     def squares_between(self, start: int, stop: int) -> Squares:
         """Return its squares whose indices are from `start` up to `stop`, in order."""
@@ -237,3 +231,17 @@ class Region(NamedTuple):
 def _lowest_label(region: Region) -> int | None:
     """Search a region for its first square. A scene asks for this several times as it is read."""
     return next((int(labels[0]) for labels, _ in region.batches()), None)
+
+
+@lru_cache(maxsize=4)
+def _has_exactly(region: Region, count: int) -> bool:
+    """Count a region's squares, up to one too many. A sweep may ask this for every variant."""
+    found = 0
+    try:
+        for labels, _ in region.batches():
+            found += len(labels)
+            if found > count:
+                break
+    except SceneError:  # Its `where` has no value on some cell, which may or may not be a square.
+        return False
+    return found == count

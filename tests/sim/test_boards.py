@@ -266,3 +266,29 @@ def test_each_seed_of_a_sweep_has_its_own_start():
     cell = literal.numbering("spiral").cell
     expected = [next(n + 1 for n in count() if random_at(*cell(n), s) < 0.1) for s in (1, 2, 3)]
     assert sorted(found) == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    ("where", "stop"),
+    [
+        ("chebyshev < 2", "full"),
+        ("chebyshev < 2 or label == 999", "trapped"),
+        ("chebyshev < 2 or 1 / (x - 30) == 7", "trapped"),
+    ],
+)
+def test_a_backtracking_walk_can_fill_a_board_that_only_where_ends(where, stop, monkeypatch):
+    monkeypatch.setattr(limits, "LABELS_OFF_BOARD", limits.LABELS_OFF_BOARD._replace(most=5000))
+    result, _ = simulate({"board": {"where": where}, "piece": "king", "backtrack": True})
+    assert (result.facts["stop"], result.facts["squares"]) == (stop, 9)
+
+
+@pytest.mark.parametrize("layer", ["path", "regions"])
+@pytest.mark.parametrize("table", ["label\n0\n1\n-99\n", "label,walker\n0,a\n2,b\n1,a\n-98,b\n"])
+def test_a_route_on_a_custom_board_is_drawn_in_panels(layer, table):
+    board = {"kind": "custom", "size": 9, "label": "y - 100 * x"}
+    route = {"kind": "route", "board": board, "file": str(save(table, "route.csv"))}
+    alone = {"simulation": route, "layers": [layer]}
+    page = render.load({**alone, "panels": [{}], "layout": {"margin": 0}})
+    expected = render.frame(render.load(alone), 40)
+    assert np.array_equal(render.frame(page, 40), expected)
+    assert np.array_equal(render.frame(render.load(save(page.to_yaml())), 40), expected)

@@ -21,6 +21,7 @@ from render.sim.run import Player
 from render.sim.tables.data import cells_in, labels_in
 from render.sim.tables.numbers import Numbers, NumbersType, table_of, within_scene
 from render.sim.walk.routes import MovingSimulation, RouteRun, walker_colours
+from render.sim.walk.tally import INDEX, WALKER
 
 if TYPE_CHECKING:
     from render.sim.tables.reader import NumberTable
@@ -30,6 +31,8 @@ _SOURCES = {"file": None, "labels": ("label",), "cells": ("x", "y")}
 # If a first column counts up by one in this fraction of its rows, the table is taken for an OEIS
 # b-file with a mistake in it, and not for a list of cells.
 _B_FILE_FRACTION = 0.8
+# The piece of a route that has no moves to tell it by.
+_DEFAULT_PIECE = Piece(("knight",))
 
 
 class _LoadedRoute(NamedTuple):
@@ -46,8 +49,9 @@ class ImportedRoute(MovingSimulation):
     Its piece is inferred from its moves, unless made_by gives it.
     """
 
-    # `resolved` sets this, or `fitted_to_board` does on a custom board.
-    loaded: _LoadedRoute
+    # `resolved` sets this, or `fitted_to_board` does on a custom board. There it stays None in a
+    # scene that has panels, since only the panels are `given` their data and seed.
+    loaded: _LoadedRoute | None = None
 
     file: Numbers | None = setting(
         Nullable(NumbersType()),
@@ -113,13 +117,13 @@ class ImportedRoute(MovingSimulation):
         return tuple(board.replace(kind=kind, first=first) for kind in kinds for first in firsts)
 
     def warnings(self) -> dict[str, str]:
-        if self.made_by is None:
+        if self.made_by is None or self.loaded is None:
             return {}
         path = self.loaded.path
         lattice = self.board.lattice
         warning = self.made_by.symmetry_warning(lattice)
         for walker in range(len(self.players)):
-            cells = path[path[:, 3] == walker, :2] if len(self.players) > 1 else path[:, :2]
+            cells = path[path[:, WALKER] == walker, :2] if len(self.players) > 1 else path[:, :2]
             warning = warning or _misfit_warning(self.made_by, cells, lattice)
         return {"made_by": warning} if warning else {}
 
@@ -128,17 +132,17 @@ class ImportedRoute(MovingSimulation):
 
     @property
     def players(self) -> list[Player]:
-        if self.made_by is None:
-            return self.loaded.players
-        return [player._replace(piece=self.made_by) for player in self.loaded.players]
+        players = self.loaded.players if self.loaded else [Player("", _DEFAULT_PIECE, None)]
+        return [player._replace(piece=self.made_by or player.piece) for player in players]
 
     @property
     def fewest_steps(self) -> int:
-        return len(self.loaded.path) - len(self.players)
+        return len(self.loaded.path) - len(self.players) if self.loaded else 0
 
     def run(self) -> RouteRun:
+        assert self.loaded is not None
         path = self.loaded.path
-        return RouteRun(self, path, len(np.unique(path[:, 2])), "end")
+        return RouteRun(self, path, len(np.unique(path[:, INDEX])), "end")
 
 
 def _names_squares(columns: Sequence[str]) -> bool:
@@ -312,7 +316,7 @@ def _piece_making(cells: Cells, lattice: Lattice) -> Piece:
     """Return the piece that makes a route's moves, by its name if it has one."""
     leaps = sorted(islice(_leaps_in(cells, lattice), limits.LEAPS.most))
     if not leaps:
-        return Piece(("knight",))
+        return _DEFAULT_PIECE
     for name, moves in PIECES.items():
         if list(moves.leaps) == leaps:
             return Piece((name,))

@@ -13,7 +13,7 @@ from render.base.lazy import Array, np
 from render.schema.colours import named_colour
 from render.schema.nodes import Plain, normalise
 from render.sim.run import Feature, Run, Simulation, Table, with_spare_colours
-from render.sim.walk.tally import INDEX, RouteTally
+from render.sim.walk.tally import INDEX, WALKER, RouteTally
 
 _FACTS = "stop squares moves last x y highest start piece board step label complexity"
 # For walkers whose names are not colours.
@@ -147,14 +147,14 @@ class RouteRun(TalliedRun):
         self.revisits = squares < len(path)
         self.routes = [slice(None)]
         if walkers > 1:
-            self.routes = [np.flatnonzero(path[:, 3] == walker) for walker in range(walkers)]
+            self.routes = [np.flatnonzero(path[:, WALKER] == walker) for walker in range(walkers)]
 
     @cached_property
     def table(self) -> Table:
         labels = self.path[:, INDEX] + self.board.first
         players = np.zeros(len(labels), np.uint8)
         if self.starts > 1:
-            players[:] = self.path[:, 3]
+            players[:] = self.path[:, WALKER]
         return Table(labels, self.path[:, :2], players)
 
     @property
