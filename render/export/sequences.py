@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from render.base import limits
-from render.base.errors import SourceLocation
+from render.base.errors import SourceLocation, located
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
 from render.base.progress import listener
@@ -53,6 +53,7 @@ class SquareSeries:
 
     def _steps(self, player: int | None) -> Iterator[Batch]:
         """Yield the rows of the table: one player's, or all of them."""
+        self._check_steps_for_gap(player)
         labels, _, players = self.run.table
         fields = {} if self._is_label else self._fields(self.run_samples.rows)
         for start in range(0, len(labels), _AT_ONCE):
@@ -69,6 +70,8 @@ class SquareSeries:
         """
         run = self.run
         used = np.unique(run.table.labels)
+        if not len(used):
+            return
         end = int(run.board.indices_of(used[-1]))
         if run.first_open is not None:
             end = min(end, run.first_open)
@@ -78,9 +81,51 @@ class SquareSeries:
                 "as unvisited: raise simulation.limit, and trust only the terms that stay the same"
             )
         limits.UNVISITED.enforce(end, "lower simulation.limit", self.place)
+        outside = self._first_label_outside()
+        terms = sure_terms = 0
         for labels, cells in run.region.batches(stop=end):
             is_unused = used[np.searchsorted(used, labels)] != labels
             yield self._on_board(labels[is_unused], cells[is_unused], end)
+            if outside is not None:
+                terms += int(is_unused.sum())
+                sure_terms += int(is_unused[labels < outside].sum())
+        if outside is not None and sure_terms < terms:
+            self._warn_of_gap(outside, sure_terms)
+
+    def _first_label_outside(self) -> int | None:
+        """Return the board's lowest label that is outside the window, if a higher one is inside."""
+        window = self.run.region
+        board = self.run.board
+        if window.bounds == board.bounds or (window.has_rings and window.end == window.squares):
+            return None
+        for labels, cells in board.batches(stop=window.end):
+            is_inside = window.holds(*cells.T)
+            if not is_inside.all():
+                return int(labels[is_inside.argmin()])
+        return None
+
+    def _check_steps_for_gap(self, player: int | None) -> None:
+        """Warn if one player's steps, or all of them, go past a square outside the window.
+
+        Each player takes its squares in the order of their labels. So a round is sure to be listed
+        whole if all its squares are below the first that is outside.
+        """
+        outside = self._first_label_outside()
+        if outside is None:
+            return
+        labels, _, players = self.run.table
+        listed = range(len(self.run.simulation.players)) if player is None else [player]
+        if np.isin(players[labels > outside], listed).any():
+            rounds = min(np.count_nonzero(players[labels < outside] == each) for each in listed)
+            self._warn_of_gap(outside, int(rounds) * len(listed))
+
+    def _warn_of_gap(self, outside: int, sure_terms: int) -> None:
+        """Warn that a square outside the window may have had a term, which would move the rest."""
+        text = (
+            f"square {outside} is outside the window, so the b-file may skip terms after its first "
+            f"{sure_terms}: trust only those, and use a larger window for more"
+        )
+        listener().warn(located(self.place, text))
 
     def _squares(self) -> Iterator[Batch]:
         """Yield the board's squares in the order of their labels, for as long as they are final.

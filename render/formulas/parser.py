@@ -13,7 +13,7 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation, quoted, suggestion
+from render.base.errors import SceneError, SourceLocation, counted, quoted, suggestion
 from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation
 from render.formulas.terms import Call, Formula, Term, terms_in
 from render.schema.nodes import Node, Plain, normalise
@@ -169,10 +169,10 @@ def _call(
     operation = functions[name]
     missing = operation.arguments - len(given)
     if not 0 <= missing <= operation.optional:
-        count = str(operation.arguments)
+        count = counted(operation.arguments, "value")
         if operation.optional:
             count = f"{operation.arguments - operation.optional} to {count}"
-        cause = f"{name} takes {count}, and is given {len(given)} values"
+        cause = f"{name} takes {count}, and is given {len(given)}"
         raise SceneError(cause, f"write {_usage(operation)}", place)
     return Call(operation, (*given, *[0.0] * missing))
 

@@ -16,7 +16,7 @@ from render.sim.custom_labelling import CustomRules, custom_labelling, empty_boa
 from render.sim.hilbert import Hilbert
 from render.sim.labelling import Labelling
 from render.sim.numberings import NUMBERINGS, Numbering
-from render.sim.region import Region as Region
+from render.sim.region import Region
 from render.sim.tables.data import Data, data_on
 from render.sim.tables.numbers import Numbers
 

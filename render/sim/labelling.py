@@ -18,7 +18,8 @@ class Labelling:
     the board's `first`, unless a subclass has labels of its own.
 
     To add a board, implement `cell`, `cells`, `indices` and `end_of`, and list an instance in
-    `board.LABELLINGS`.
+    `board.LABELLINGS`. A board that is not centred on (0, 0) also needs `bounds_across` and
+    `size_around`. For walks, add it to `_FORMS` and `index_by_rule` in `walk.kernel_board`.
     """
 
     lattice: Lattice

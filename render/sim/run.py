@@ -18,8 +18,9 @@ from render.base.resources import require_memory
 from render.schema.nodes import Plain, normalise
 from render.schema.scalars import String
 from render.schema.sections import Record, Section, setting
-from render.sim.board import Board, Region
+from render.sim.board import Board
 from render.sim.pieces import Piece
+from render.sim.region import Region
 from render.sim.tables.data import Data
 
 if TYPE_CHECKING:

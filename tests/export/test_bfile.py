@@ -193,3 +193,32 @@ def test_a_term_reads_the_scenes_data_and_seed():
     assert scene_terms("data", data=list(range(10, 110, 10))) == [10, 100, 30, 60]
     noise = "floor(random * 1e6)"
     assert scene_terms(noise, seed=1) == scene_terms(noise, seed=1) != scene_terms(noise, seed=2)
+
+
+@pytest.mark.parametrize("of", ["red", "route", "unvisited"])
+@pytest.mark.parametrize("board", ["diamond", "diagonal", "hilbert"])
+def test_a_window_that_skips_labels_says_how_many_terms_are_sure(board, of):
+    game = {"kind": "factions", "board": board}
+    (warning,) = warnings_of(lambda: written({**game, "window": 11}, "bfile", of=of))
+    sure = int(re.search(r"after its first (\d+)", warning)[1])
+    few = terms(Path("output/scene.txt"))
+    many = terms(written({**game, "window": 33}, "bfile", of=of))
+    assert sure > 5
+    assert few[:sure] == many[:sure]
+    assert few != many[: len(few)]
+
+
+@pytest.mark.parametrize(
+    "game",
+    [GAME, {**GAME, "board": "hilbert", "window": 8}, {**GAME, "board": {"where": "x != 1"}}],
+)
+def test_a_window_that_skips_no_label_gets_no_warning(game):
+    assert not warnings_of(lambda: written(game, "bfile"))
+
+
+def test_a_window_that_misses_the_board_has_no_unvisited_squares():
+    game = {**GAME, "board": {"where": "x > 3"}}
+    done = run(save({"simulation": game, "outputs": {"format": "bfile", "of": "unvisited"}}))
+    assert "holds none of the board's squares" in done.stderr
+    assert "(4, -3)" in done.stderr
+    assert not terms(Path("output/scene.txt"))

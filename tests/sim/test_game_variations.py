@@ -5,6 +5,7 @@ import random
 from itertools import count, islice
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import render
@@ -301,3 +302,13 @@ def test_a_saved_game_is_known_by_its_boards_formulas_data_and_seed():
 def test_refusals(game, words):
     with pytest.raises(render.SceneError, match=words):
         load(f"simulation: {game}")
+
+
+def test_the_size_of_a_game_on_a_custom_board_is_that_of_its_window():
+    board = {"kind": "custom", "size": 21, "label": "10000 * chebyshev + x + 100 * y"}
+    game = {"kind": "factions", "board": board, "window": 5}
+    scenes = (
+        {"simulation": game, "layers": [{"mark": "text", "text": text, "size": 0.3}]}
+        for text in ("{size}", "5")
+    )
+    assert np.array_equal(*(render.frame(render.load(scene), 40) for scene in scenes))

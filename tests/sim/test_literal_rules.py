@@ -7,10 +7,10 @@ import pytest
 
 import render
 from render.base import limits
-from render.sim.board import Region
 from render.sim.factions import play as playing
 from render.sim.kernel_support import index_of
 from render.sim.numberings import NUMBERINGS
+from render.sim.region import Region
 from render.sim.walk import plain_driver, rule_driver
 from tests.support import literal
 from tests.support.games import (

@@ -20,8 +20,10 @@ class Rings(Output):
         if not simulation.offers(Feature.FACTIONS):
             cause = "the rings table counts the pieces of factions, and this simulation has none"
             raise self.error("format", cause, "use format: csv, which lists every step")
-        if simulation.board.where or not simulation.board.has_rings:
-            cause = "the rings table needs a board of whole rings, and this board has none"
+        board = simulation.board
+        if board.where or not board.has_rings:
+            why = "board.where leaves squares out" if board.has_rings else "this board has none"
+            cause = f"the rings table needs a board of whole rings, and {why}"
             raise self.error("format", cause, "use format: csv, which lists every piece")
 
     def write(self, context: ExportContext, path: Path) -> None:

@@ -223,6 +223,6 @@ class FactionsRun(Run):
     def facts_at(self, step: int) -> dict[str, Any]:
         game = self.simulation
         counts = {normalise(name): count for name, count in self.facts["counts"].items()}
-        size = game.board.size or game.window or "endless"
+        size = min(filter(None, (game.board.size, game.window)), default="endless")
         given = {"size": size, "board": game.board.kind, "step": step}
         return {**counts, "stop": self.stop, "pieces": self.steps, **given}

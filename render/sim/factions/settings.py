@@ -12,9 +12,10 @@ from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import Node, normalise
 from render.schema.scalars import Flag, Integer, Name, Number
 from render.schema.sections import Record, Section, optional_setting, setting
-from render.sim.board import Board, Region, WindowSize
+from render.sim.board import Board, WindowSize
 from render.sim.factions.search_orders import SearchOrder
 from render.sim.pieces import PIECES, Piece, PieceType
+from render.sim.region import Region
 from render.sim.run import (
     Feature,
     Player,
@@ -171,11 +172,16 @@ class FactionSettings(Simulation):
 
     def warnings(self) -> dict[str, str]:
         lattice = self.board.lattice
-        return {
+        warnings = {
             f"factions.{index}.piece": warning
             for index, faction in enumerate(self.factions)
             if (warning := faction.piece.symmetry_warning(lattice))
         }
+        if self.window and self.board.where and self.kept_region.lowest_label() is None:
+            first_cell = self.board.region.known_cell(self.board.lowest_label())
+            fix = f"use one that reaches its first square, at {first_cell}"
+            warnings["window"] = f"holds none of the board's squares: {fix}"
+        return warnings
 
     @property
     def default_sequence(self) -> str:
