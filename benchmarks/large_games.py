@@ -27,7 +27,9 @@ def game(factions, window, **settings):
 @cache
 def unit():
     """Measure T."""
-    return render_from(release_folder(LAST_RELEASE), game(RED_AND_BLACK, 100_001), "-o", "t.json")
+    release = release_folder(LAST_RELEASE)
+    render_from(release, game(RED_AND_BLACK, 1001), "-o", "t.json")  # which compiles its kernel
+    return render_from(release, game(RED_AND_BLACK, 100_001), "-o", "t.json")
 
 
 def slowest_view(job, factions, folder):

@@ -4,7 +4,6 @@ Each function in `JOBS` prints a few rows. Give their names as arguments to run 
 sides of a row are measured in the same run, since only their ratio carries over to another machine.
 """
 
-import compileall
 import os
 import sys
 import tempfile
@@ -14,7 +13,6 @@ from colourings import colouring
 from films import efforts, encoder, films
 from large_games import armies, game_pieces, hundred_trillion, trillion
 from processes import (
-    CHECKOUT,
     FIRST_RELEASE,
     command,
     first_release,
@@ -367,7 +365,6 @@ if __name__ == "__main__":
     known = {job.__name__: job for job in JOBS}
     if unknown := set(sys.argv[1:]) - known.keys():
         raise SystemExit(f"no job called {', '.join(unknown)}; there are: {', '.join(known)}")
-    compileall.compile_dir(CHECKOUT / "render", quiet=1)  # as an installed copy would be
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["RENDER_GAMES"] = "none"  # A second run must not load what the first one played.

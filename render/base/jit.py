@@ -17,6 +17,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
+from render.base.bits import bit_count
 from render.base.lazy import Array, np
 
 Function = Callable[..., Any]
@@ -84,7 +85,10 @@ def _without_reference_counts(
     from numba.extending import register_jitable
 
     for helper in set(_helpers(kernel)) - _registered:
-        register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
+        if helper is bit_count:
+            _compile_bit_count_natively()
+        else:
+            register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
         _registered.add(helper)
     # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
     renamed = FunctionType(kernel.__code__, kernel.__globals__)
@@ -103,6 +107,19 @@ def _without_reference_counts(
     compiled = numba.njit(renamed, **options)
     compiled.compile(types)
     return cast(Function, compiled)
+
+
+def _compile_bit_count_natively() -> None:
+    """Have numba compile `bit_count` to the processor's own instruction."""
+    from numba import int64
+    from numba.extending import intrinsic, overload
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    instruction = intrinsic(lambda context, word: (int64(int64), generate))
+    options = {"_nrt": False, "forceinline": True}
+    overload(bit_count, jit_options=options)(lambda word: lambda word: instruction(word))
 
 
 def _with_public_options(kernel: Function, arithmetic: dict[str, Any]) -> Function:

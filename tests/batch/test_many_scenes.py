@@ -51,6 +51,8 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
 
     animation = {"duration": 0.1, "tracks": {"reveal": [0, 9]}, "captions": {0: "A knight."}}
     scene = load({**BASE, "animation": animation})
+    if ending == "rings":
+        scene = load({"simulation": {"kind": "factions", "limit": 200}})
     (path,) = written(scene)
     assert written(scene) == []
     file = path / "00001.png" if path.is_dir() else path
@@ -62,7 +64,8 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
     changed = scene.set({"simulation.limit": 31})
     assert written(changed) == ([] if ending == "srt" else [path])
     monkeypatch.setattr("render.engine.export.VERSION", "9.9")
-    assert written(changed) == ([] if ending in ("csv", "json", "srt", "bfile") else [path])
+    has_no_recipe = ending in ("csv", "json", "srt", "bfile", "rings")
+    assert written(changed) == ([] if has_no_recipe else [path])
 
 
 @pytest.mark.slow

@@ -30,12 +30,19 @@ from tests.support.helpers import (
 
 FILMS = [name for name, kind in FORMATS.items() if issubclass(kind, Film)]
 ENCODED = [name for name in FILMS if name != "frames"]
+# Only a game of factions has a table of rings.
+OF_A_WALK = [name for name in FORMATS if name != "rings"]
 QUICK = ["wavy", "--size", 200, "--set", "animation.duration=0.2"]
 QUICK += ["--set", "animation.captions={0: A knight that is trapped at last.}"]
 
 
 resource = pytest.importorskip("resource", reason="test_windows.py has these for Windows")
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:nothing moves")]
+
+
+def quick(ending):
+    """Arguments for a render that is soon done."""
+    return QUICK if ending in OF_A_WALK else ["red-black"]
 
 
 def slow(ending):
@@ -78,7 +85,7 @@ def test_a_disk_that_fills(ending):
     # A limit on file size fails a write part way, just as a full disk does, and needs no mount.
     limit = 50 if ending in ("json", "srt") else 4000
     done = run_process(
-        *QUICK,
+        *quick(ending),
         "-q",
         "-o",
         earlier.path,
@@ -128,7 +135,7 @@ def obey_permissions():
 def test_a_read_only_folder(ending):
     earlier = Earlier(ending)
     Path("out").chmod(0o555)
-    done = run_process(*QUICK, "-o", earlier.path, status=1, preexec_fn=obey_permissions)
+    done = run_process(*quick(ending), "-o", earlier.path, status=1, preexec_fn=obey_permissions)
     assert "permission denied" in done.stderr
     earlier.assert_whole()
 
@@ -160,7 +167,7 @@ def test_an_encoder_that_fails_at_the_end_or_writes_nothing(script):
 @pytest.mark.parametrize(
     "sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
 )
-@pytest.mark.parametrize("ending", [name for name in FORMATS if name not in ("json", "srt")])
+@pytest.mark.parametrize("ending", [name for name in OF_A_WALK if name not in ("json", "srt")])
 def test_a_signal(ending, sent):
     earlier = Earlier(ending)
     process, encoders = under_way(ending, earlier.path)
@@ -230,7 +237,7 @@ def test_a_closed_stdout(how):
 
 
 def test_two_renders_into_one_folder():
-    formats = ["--format", ",".join(FORMATS)]
+    formats = ["--format", ",".join(OF_A_WALK)]
     commands = [
         [*COMMAND, *map(str, QUICK), *formats, "--set", f"canvas.background={c}"]
         for c in ("red", "blue")
@@ -238,7 +245,7 @@ def test_two_renders_into_one_folder():
     processes = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for command in commands]
     assert [process.wait() for process in processes] == [0, 0]
     assert sorted(path.name for path in Path("output").iterdir()) == sorted(
-        "wavy.txt" if e == "bfile" else f"wavy.{e}" for e in FORMATS
+        "wavy.txt" if e == "bfile" else f"wavy.{e}" for e in OF_A_WALK
     )
     assert pixels("output/wavy.png")[0, 0].tolist() in ([255, 0, 0], [0, 0, 255])
     assert len(video("output/wavy.mp4")) == len(files("output/wavy.frames")) == 6
@@ -294,9 +301,9 @@ def test_a_batch_goes_on_when_one_encoder_dies():
 
 
 def test_a_batch_of_every_format_with_stdout_closed():
-    every = ["--format", ",".join(FORMATS)]
+    every = ["--format", ",".join(OF_A_WALK)]
     run_process(*QUICK, *SWEEP, *every, status=1, preexec_fn=lambda: os.close(1))
-    assert f"skipped {2 * len(FORMATS)} files" in run(*QUICK, *SWEEP, *every, "--resume").stderr
+    assert f"skipped {2 * len(OF_A_WALK)} files" in run(*QUICK, *SWEEP, *every, "--resume").stderr
 
 
 def test_two_batches_into_one_folder():

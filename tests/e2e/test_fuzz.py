@@ -263,7 +263,9 @@ def test_a_scene_that_is_accepted_renders(seed):
     try:
         (path,) = render.write(render.load(scene), size=size)
     except render.RenderError as error:
-        assert re.search("the formula|leave no room", error.cause), json.dumps(scene)
+        assert re.search("the formula|leave no room|the rings table", error.cause), json.dumps(
+            scene
+        )
         return
     assert path.stat().st_size
     yield ending

@@ -129,7 +129,8 @@ def test_scalars_mean_what_the_schema_says():
 def test_defaults():
     walk, game = resolved("simulation: walk"), resolved("simulation: factions\nanimation: {}")
     assert (walk["simulation"]["board"]["first"], walk["simulation"]["limit"]) == (1, 2_000_000)
-    assert game["simulation"]["board"] == {"kind": "spiral", "size": 499, "first": 0}
+    unset = {"where": "none", "label": "none"}
+    assert game["simulation"]["board"] == {"kind": "spiral", "size": 499, "first": 0, **unset}
     sides = [
         (f["name"], f["piece"], f["avoids"], f["color"]) for f in game["simulation"]["factions"]
     ]

@@ -40,8 +40,8 @@ from render.sim.factions.turns import (
     cell_at,
     count_playing,
     enter_side,
-    is_over,
     leaps_of_phase,
+    lowest_cursor,
 )
 from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
 
@@ -136,21 +136,29 @@ def put_piece(game: BitmapState, faction: int, index: int) -> None:
     word = (index - origin) >> 5
     bit = 1 << (index & 31)
     game.owned[faction, word] |= bit
-    safe = players[faction, SAFE_START] <= index < players[faction, SAFE_END]
-    x, y = cell_at(game, faction, index)
-    for other in range(len(players)):
+    fearers = players[faction, FEARED_BY]
+    factions = len(players)
+    lowest = index
+    for other in range(factions):
         barred[other, word] |= bit
-        if players[faction, FEARED_BY] >> other & 1:
-            for leap in leaps_of_phase(players, faction, players[faction, PHASE]):
-                target = index + leaps[leap, OFFSET]
-                if not safe:
-                    target = index_of(game.sides, x + leaps[leap, DX], y + leaps[leap, DY])
-                if target >= origin:
-                    barred[other, (target - origin) >> 5] |= 1 << (target & 31)
+        lowest = min(lowest, players[other, CURSOR])
+    is_safe = players[faction, SAFE_START] <= index < players[faction, SAFE_END]
+    x, y = cell_at(game, faction, index)
+    for leap in leaps_of_phase(players, faction, players[faction, PHASE]):
+        target = index + leaps[leap, OFFSET]
+        if not is_safe:
+            target = index_of(game.sides, x + leaps[leap, DX], y + leaps[leap, DY])
+        if target >= lowest:  # No faction looks at a cell that every cursor has passed.
+            word = (target - origin) >> 5
+            bit = 1 << (target & 31)
+            others = fearers
+            while others:
+                barred[trailing_zeros(others), word] |= bit
+                others &= others - 1
     for direction in range(len(game.directions)):
         if players[faction, RIDES] >> direction & 1:
             line = line_through(game, direction, x, y)
-            game.lines[direction, line] |= players[faction, FEARED_BY]
+            game.lines[direction, line] |= fearers
     players[faction, CURSOR] = index + 1
     advance_phase(players, faction, 1)
 
@@ -254,21 +262,15 @@ def bar(game: BitmapState, faction: int, other: int, phase: int, words: int, off
     # The last of the words holds the piece just before the cursor.
     start = 32 * (((cursor - 1) >> 5) + 1 - words) + offset
     first = (start - game.origin) >> 5
-    shift = start & 31
-    back = 32 - shift
-    fresh = game.fresh
     barred = game.barred
-    # Each word is shifted across two of `barred`. Those before the origin can no longer matter.
-    if first >= 0:
-        barred[other, first] |= fresh[phase, 0] << shift & ALL_BITS
-    # The loop is vectorised only if the compiler can see that no index is negative.
-    source = max(0, -first - 1)
-    target = max(0, first + 1)
-    for word in range(words - 1 - source):
-        shifted = fresh[phase, source + word + 1] << shift | fresh[phase, source + word] >> back
-        barred[other, target + word] |= shifted & ALL_BITS
+    carried = 0
+    for word in range(words):
+        carried |= game.fresh[phase, word] << (start & 31)
+        if first + word >= 0:
+            barred[other, first + word] |= carried & ALL_BITS
+        carried = carried >> 32
     if first + words >= 0:
-        barred[other, first + words] |= fresh[phase, words - 1] >> back
+        barred[other, first + words] |= carried
 
 
 def take_and_bar(game: BitmapState, faction: int, pieces: int) -> None:
@@ -315,7 +317,7 @@ def play(game: BitmapState, most_turns: int) -> int:
     patience = wait = 0
     for _ in range(most_turns):
         faction = counts[TURN]
-        if faction == 0 and is_over(players, game.end):
+        if faction == 0 and lowest_cursor(players) >= game.end:
             return FINISHED
         if faction == 0 and wait <= 0 and not len(game.directions):
             if play_in_bulk(game):

@@ -22,8 +22,8 @@ from render.sim.factions.turns import (
     RIDES,
     TURN,
     advance_phase,
-    is_over,
     leaps_of_phase,
+    lowest_cursor,
 )
 from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer
 
@@ -111,7 +111,7 @@ def play(game: GridState, most_turns: int) -> int:
     counts = game.counts
     for _ in range(most_turns):
         faction = counts[TURN]
-        if faction == 0 and is_over(players, game.end):
+        if faction == 0 and lowest_cursor(players) >= game.end:
             return FINISHED
         if counts[PLACED] == game.limit:
             for other in range(len(players)):

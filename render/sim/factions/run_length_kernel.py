@@ -49,8 +49,8 @@ from render.sim.factions.turns import (
     cell_at,
     count_playing,
     enter_side,
-    is_over,
     leaps_of_phase,
+    lowest_cursor,
 )
 from render.sim.kernel_support import AT_LIMIT, FINISHED, NEEDS_ROOM, PAUSED, Buffer, index_of
 
@@ -525,7 +525,7 @@ def play(game: RunLengthState, most_steps: int) -> int:
     for _ in range(most_steps):
         faction = counts[TURN]
         if faction == 0:
-            if is_over(players, game.end):
+            if lowest_cursor(players) >= game.end:
                 return FINISHED
             for open_run in game.open_runs:
                 if open_run + RUNS_IN_A_STEP >= game.starts.shape[1]:

@@ -128,12 +128,12 @@ def advance_phase(players: Buffer, faction: int, pieces: int) -> None:
         players[faction, PHASE] = (players[faction, PHASE] + pieces) % players[faction, PHASES]
 
 
-def is_over(players: Buffer, end: int) -> bool:
-    """Return whether every cursor has reached the index `end`."""
-    lowest = end
+def lowest_cursor(players: Buffer) -> int:
+    """Return the index below which every cell is final."""
+    lowest = NEVER
     for faction in range(len(players)):
         lowest = min(lowest, players[faction, CURSOR])
-    return lowest == end
+    return lowest
 
 
 def count_playing(game: Turns) -> int:
