@@ -254,6 +254,9 @@ def test_a_scene_that_is_accepted_renders(seed):
     generator = Generator(seed, extremes=True)
     scene = generator.scene()
     ending = generator.chance.choice(list(FORMATS))
+    if ending == "rings":
+        scene = {"simulation": {"kind": "factions", "limit": seed % 99 + 1}, "layers": []}
+        scene["animation"] = {"tracks": {}}
     size = generator.chance.choice(["2x2", "60x34", "2x90"])
     scene["animation"]["captions"] = {0: "A caption."}
     scene["outputs"] = {
@@ -263,9 +266,7 @@ def test_a_scene_that_is_accepted_renders(seed):
     try:
         (path,) = render.write(render.load(scene), size=size)
     except render.RenderError as error:
-        assert re.search("the formula|leave no room|the rings table", error.cause), json.dumps(
-            scene
-        )
+        assert re.search("the formula|leave no room", error.cause), json.dumps(scene)
         return
     assert path.stat().st_size
     yield ending

@@ -197,6 +197,12 @@ def test_random_runs_of_edits(style, seed):
         text = made(text, edit, load, has_aliases="*line" in text)
 
 
+def test_a_panel_can_be_edited_when_a_shot_changes_what_it_inherits():
+    text = "layers: [path]\nshots: [{set: {layers.path.width: 0.5}}]\npanels: [{name: a}, {}]\n"
+    after = made(text, {"path": "panels.0.reveal", "value": 9}, loader(FILE))
+    assert after == text.replace("{name: a}", "{name: a, reveal: 9}")
+
+
 @pytest.mark.parametrize(
     ("before", "edit", "expected"),
     [

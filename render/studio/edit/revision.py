@@ -140,9 +140,20 @@ class Revision:
                     with suppress(SceneError, LookupError, yaml.YAMLError):
                         text = patch_text(self.text, typed, candidate, expand_aliases)
                         source, scene = load(text)
-                        if scene == wanted and len(source.warnings) <= len(self.source.warnings):
+                        is_no_worse = len(source.warnings) <= len(self.source.warnings)
+                        if is_no_worse and self._is_as_wanted(scene, wanted):
                             return text
         raise SceneError("cannot find where to write this change", "make it in the YAML")
+
+    def _is_as_wanted(self, scene: Scene, wanted: Scene) -> bool:
+        """Return whether a scene is the one that the changed tree stands for.
+
+        While one of the scene's panels is expanded, it hides the changes that shots make to what it
+        inherits. The shots in `wanted` are then wrong, and are left out.
+        """
+        if any(steps[0] == "panels" for steps, _, _ in self._parts):
+            return scene.replace(shots=()) == wanted.replace(shots=())
+        return scene == wanted
 
     def _with_parts_collapsed(self, tree: Node, depth: int) -> Iterator[Node]:
         """Yield versions of a tree in which the expanded parts again hold only their changes.
