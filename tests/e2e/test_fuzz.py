@@ -268,7 +268,8 @@ def test_a_scene_that_is_accepted_renders(seed):
     except render.RenderError as error:
         assert re.search("the formula|leave no room", error.cause), json.dumps(scene)
         return
-    assert path.stat().st_size
+    # Only the b-file of a game with no pieces in its window is empty.
+    assert path.stat().st_size or render.simulate(scene).facts.get("pieces") == 0
     yield ending
     yield scene["simulation"]["kind"]
     yield from (layer["mark"] for layer in scene["layers"])

@@ -17,12 +17,12 @@ from tests.support.random_scenes import Generator, keys_within, random_scene
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
 
-ALL_SEEDS = range(124)
+ALL_SEEDS = range(150)
 # The seeds whose scene uses a setting that no earlier one does. Together they use every setting.
 COVERING_SEEDS = [
-    *range(16),
-    *range(20, 31),
-    *(17, 18, 32, 33, 34, 40, 41, 42, 45, 53, 55, 57, 60, 65, 74, 75, 88, 92, 93, 112),
+    *(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17, 18, 20, 22, 23, 24, 25, 26),
+    *(27, 28, 29, 30, 32, 34, 35, 36, 37, 38, 40, 41, 44, 45, 47, 48, 57, 62, 64, 65, 66, 71),
+    *(73, 87, 92, 108),
 ]
 IS_LONG = os.environ.get("FUZZ") == "long"
 SEEDS = ALL_SEEDS if IS_LONG else COVERING_SEEDS

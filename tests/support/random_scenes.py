@@ -44,6 +44,8 @@ NEVER_GIVEN = {"lens"}
 TIMES = ("from", "until", "fade")
 ODDS = {**dict.fromkeys(TIMES, 0.15), "hatch": 0.6, "below": 0.3, "weight": 0.2, "italic": 0.2}
 ODDS |= {"allow": 0.2, "blocked": 0.2, "visits": 0.2, "walkers": 0.3, "backtrack": 0.2}
+# Otherwise few scenes would be on any board but the spiral.
+ODDS |= {"board": 0.8, "kind": 0.8}
 # A hidden layer is not drawn, so it tests little. Where `hidden` is given, it is seldom true.
 HIDDEN_ODDS = 0.05
 LARGEST_WHOLE = 31
