@@ -86,8 +86,8 @@ FUNCTION_NOTES = {
     "counts as true. They combine and chain as in Python: `30 < island < 450`.",
     "if(c, a, b)": "Gives a where c is true, and otherwise b. Here, and in `and` and `or`, an "
     "error in the side that is not needed is ignored.",
-    "noise(a), noise(a, b), noise(a, b, c)": "Smooth random noise from 0 to 1, with features about "
-    "1 apart. It depends on `seed`.",
+    "noise(a, b, c, d)": "Smooth random noise from 0 to 1, with features about 1 apart. It depends "
+    "on `seed`. Only the first argument is needed, and the others are 0 unless given.",
     "prime(n)": "1 if n is prime, and otherwise 0. This function and the next four ignore the sign "
     "and the fractional part of their arguments, and work up to 2^53.",
     "divisors(n)": "How many divisors n has, counting 1 and n. For 0 it gives 0.",

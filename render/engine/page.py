@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from render.base.colour import TRANSPARENT
@@ -11,6 +11,7 @@ from render.base.lazy import np
 from render.draw.picture import Group, Inset, Picture
 from render.draw.viewport import Page, Rect, Viewport
 from render.engine.layers import LayerRenderer
+from render.engine.moments import PanelMoments
 from render.engine.panel import PanelRenderer, PanelState, resolve_lengths
 from render.scene.keyframes import INSTANT, apply_tracks
 from render.scene.panel import Panel
@@ -22,7 +23,9 @@ from render.style.layers.visibility import Instant
 from render.style.margins import Margins
 from render.style.marks.text import caption_layer
 from render.style.run_samples import RunSamples
+from render.style.samples import Samples
 from render.style.scales.channels import ColourScale, Scale
+from render.style.scales.fields import TIME_FIELDS
 
 
 class PanelPlacement(NamedTuple):
@@ -44,7 +47,7 @@ class PageRenderer:
     ) -> None:
         self.shot = shot
         self.panels = [
-            PanelRenderer(panel, samples, shot.timing, edition)
+            PanelRenderer(panel, samples, shot.timing, shot.clock, edition)
             for panel, samples in zip(shot.panels, run_samples, strict=True)
         ]
         # The second after which the picture stays the same.
@@ -118,7 +121,7 @@ def prepare_shot(
     if layout is None:
         return _SinglePanel(shot, run_samples, edition)
     if "color" in layout.share:
-        shot = shot._replace(panels=_with_shared_domains(shot.panels, run_samples))
+        shot = shot._replace(panels=_with_shared_domains(shot, run_samples))
     return _PanelGrid(shot, run_samples, edition)
 
 
@@ -231,22 +234,21 @@ def _view_over_page(placement: PanelPlacement, page: Page) -> Viewport:
     return whole.showing(np.array(view.center), placement.box.middle)
 
 
-def _with_shared_domains(
-    panels: Sequence[ShotPanel], run_samples: Sequence[RunSamples]
-) -> list[ShotPanel]:
+def _with_shared_domains(shot: Shot, run_samples: Sequence[RunSamples]) -> list[ShotPanel]:
     """Give each automatic colour domain all that its formula reaches, in any of the panels."""
+    panels = shot.panels
     uses = [
-        (scale, domain_samples(layer, samples))
+        use
         for panel, samples in zip(panels, run_samples, strict=True)
-        for layer in panel.settings.visible_layers
-        for scale in layer.scales.values()
-        if isinstance(scale, ColourScale) and scale.domain is None
+        for use in _automatic_colours(panel, shot, samples)
     ]
 
     def shared(path: str, scale: Scale) -> Scale:
         if not isinstance(scale, ColourScale) or scale.takes_players_colours:
             return scale
-        same_formula = [(other, samples) for other, samples in uses if other.by == scale.by]
+        same_formula = [
+            (other, samples) for other, samples in uses if _is_same_formula(other, scale)
+        ]
         return scale.with_common_domain(same_formula) if same_formula else scale
 
     shared_panels = []
@@ -254,3 +256,25 @@ def _with_shared_domains(
         layers = tuple(map_scales(layer, shared) for layer in panel.settings.layers)
         shared_panels.append(panel._replace(settings=panel.settings.replace(layers=layers)))
     return shared_panels
+
+
+def _automatic_colours(
+    panel: ShotPanel, shot: Shot, run_samples: RunSamples
+) -> Iterator[tuple[Scale, Samples]]:
+    """Yield each of a panel's colour scales that has no domain, with the samples that it covers.
+
+    One that changes in time comes with the domain that it needs for the whole shot.
+    """
+    moments = PanelMoments(panel.settings, panel.tracks, shot.clock, run_samples)
+    for index, layer in enumerate(panel.settings.layers):
+        for path, scale in layer.scales.items():
+            if layer.hidden or not isinstance(scale, ColourScale) or scale.domain:
+                continue
+            is_timed = bool(scale.names & TIME_FIELDS)
+            read = moments.at(None).layers[index].scales[path] if is_timed else scale
+            yield read, domain_samples(layer, run_samples)
+
+
+def _is_same_formula(first: Scale, second: Scale) -> bool:
+    """Return whether two scales follow one formula, at whatever moments."""
+    return (first.by.text, first.by.seed) == (second.by.text, second.by.seed)

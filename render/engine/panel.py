@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -11,35 +10,32 @@ from typing import NamedTuple, TypeVar
 from render.base.cache import cached_method
 from render.base.colour import Colour
 from render.base.lattices import Box
-from render.base.lazy import np
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
-from render.engine.camera import CAMERA_TRACKS, CameraRig
+from render.engine.camera import CameraRig
 from render.engine.layers import context_for, layer_workload
+from render.engine.moments import PanelMoments, even_times
 from render.scene.animation import Animation
-from render.scene.keyframes import KeyframeTrack, apply_tracks, track_of
+from render.scene.clock import Clock
+from render.scene.keyframes import KeyframeTrack, track_of
 from render.scene.panel import Panel
 from render.scene.shot import ShotPanel
 from render.schema.lengths import LengthType, PageLength
 from render.schema.paths import Visit, locate, walk, with_value
 from render.schema.scalars import Amount
 from render.schema.sections import Record, Section
-from render.schema.value_type import Affects
 from render.style.camera_state import CameraState
 from render.style.layers import costs
 from render.style.layers.costs import Workload
-from render.style.layers.layer import Layer, MarkContext, domain_samples, map_scales
+from render.style.layers.layer import Layer, MarkContext
 from render.style.layers.visibility import Instant
 from render.style.margins import Margins, Sides, has_auto_side, margins_of
 from render.style.run_samples import RunSamples
-from render.style.scales.channels import Scale, Theme, palette_for
+from render.style.scales.channels import Theme, palette_for
 
 S = TypeVar("S", bound=Section)
 
 BACKGROUND = ("canvas", "background")
-# How many even times, and how many keyframes of each track, stand for a whole shot.
-_SURVEYED_TIMES = 17
-_SURVEYED_KEYFRAMES = 200
 # The settings of a panel that may hold lengths such as 3mm.
 _SETTINGS_WITH_LENGTHS = ("layers", "canvas")
 # In pixels. A track may take a text's size to 0, and a length cannot be divided by that.
@@ -67,6 +63,7 @@ class PanelRenderer:
         panel: ShotPanel,
         run_samples: RunSamples,
         timing: Animation,
+        clock: Clock,
         edition: Mapping[str, int],
     ) -> None:
         self.panel = panel.settings
@@ -74,15 +71,13 @@ class PanelRenderer:
         self.run_samples = run_samples
         self.edition = edition
         self.camera = CameraRig(panel, run_samples, timing)
-        self._plain_tracks = [track for track in self.tracks if track.steps not in CAMERA_TRACKS]
+        self._moments = PanelMoments(self.panel, self.tracks, clock, run_samples)
         has_typed_lengths = bool(_page_lengths_in(self.panel, _SETTINGS_WITH_LENGTHS))
         self._has_lengths = has_typed_lengths or any(map(_has_page_lengths, self.tracks))
 
     def settings_at(self, now: Instant | None) -> Panel:
         """Return the panel with its tracks applied, except for those that the camera blends."""
-        if now is None:
-            return self.panel
-        return apply_tracks(self._panel_with_fixed_domains, self._plain_tracks, now)
+        return self._moments.at(now)
 
     def state_at(
         self,
@@ -189,47 +184,11 @@ class PanelRenderer:
         """Return the palette that suits the background, or in a film suits most of its frames."""
         backgrounds = [self.panel.canvas.background]
         if in_film and (track := track_of(self.tracks, BACKGROUND)):
-            backgrounds = [track.at(time) for time in self._even_times]
+            last_keyframe = max(0, *(other.times[-1] for other in self.tracks))
+            backgrounds = [track.at(time) for time in even_times(last_keyframe)]
         page = Page(1, 1, matte=matte)
         names = [palette_for(page.behind(background)) for background in backgrounds]
         return max(names, key=names.count)
-
-    @property
-    def _even_times(self) -> list[float]:
-        last_keyframe = max([0, *(track.times[-1] for track in self.tracks)])
-        return list(np.linspace(0, last_keyframe, _SURVEYED_TIMES).tolist())
-
-    @cached_property
-    def _panel_with_fixed_domains(self) -> Panel:
-        """The panel, with one domain for each field that a track changes: all that it reaches."""
-        tracks = [track for track in self.tracks if Affects.VIEW not in track.affects]
-        if not any(track.moves and Affects.FIELD in track.affects for track in tracks):
-            return self.panel
-        # A field may peak between keyframes, so even times are surveyed as well.
-        times = set(self._even_times)
-        for track in tracks:
-            times.update(track.times[:: math.ceil(len(track.times) / _SURVEYED_KEYFRAMES)])
-        moments = [apply_tracks(self.panel, tracks, Instant.at(time)) for time in sorted(times)]
-        layers = list(self.panel.layers)
-        for index, layer in enumerate(layers):
-            if not layer.hidden:
-                versions = [moment.layers[index] for moment in moments]
-                layers[index] = self._with_fixed_domains(layer, versions)
-        return self.panel.replace(layers=tuple(layers))
-
-    def _with_fixed_domains(self, layer: Layer, versions: Sequence[Layer]) -> Layer:
-        """Give each of a layer's automatic domains the range of all these versions of it."""
-
-        def with_fixed_domain(path: str, scale: Scale) -> Scale:
-            scales = (version.scales[path] for version in versions if path in version.scales)
-            by_field = {version.field: version for version in scales}
-            if len(by_field) <= 1 or scale.domain:
-                return scale
-            samples = domain_samples(layer, self.run_samples)
-            ends = [end for version in by_field.values() for end in version.extremes(samples)]
-            return scale.replace(domain=(min(ends), max(ends)))
-
-        return map_scales(layer, with_fixed_domain)
 
 
 def resolve_lengths(

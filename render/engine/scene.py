@@ -26,13 +26,10 @@ from render.scene.timeline import Cue
 from render.sim.run import Run, Simulation
 from render.style.layers.visibility import Instant
 from render.style.run_samples import RunSamples
+from render.style.scales.channels import SAMPLED_FRACTIONS
 
 # What a frame shows: one cue, or two in a dissolve.
 Moment = tuple[Cue, ...]
-
-# The fractions of a shot at which it is sampled, to choose its caches. No two are a simple fraction
-# apart, so that a track which repeats does not seem to hold still.
-_SAMPLED_FRACTIONS = (0, 0.137, 0.382, 0.571, 0.809, 1)
 
 
 class _FilmShot(NamedTuple):
@@ -206,7 +203,7 @@ class SceneRenderer:
     def _new_compositor(self, index: int, page: Page, fps: float) -> Compositor:
         renderer = self.shot(index, fps)
         end = min(renderer.last_change, self.timeline.span(index).duration)
-        times = (Instant.at(fraction * end) for fraction in _SAMPLED_FRACTIONS)
+        times = (Instant.at(fraction * end) for fraction in SAMPLED_FRACTIONS)
         samples = [renderer.picture(page, now) for now in times]
         _warn_of_notices(samples)
         rasteriser = choose_rasteriser(samples, round(self.timeline.duration * fps))

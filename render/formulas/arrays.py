@@ -103,11 +103,12 @@ class _Evaluation:
     def _noise(self, *arguments: Array) -> Array:
         from render.formulas.noise import noise
 
-        a, b, c = np.broadcast_arrays(*arguments)
+        a, b, c, d = np.broadcast_arrays(*arguments)
+        has_d = bool(d.any())
         values = np.empty(len(a))
         for start in range(0, len(a), _NOISE_BATCH):
             batch = slice(start, start + _NOISE_BATCH)
-            values[batch] = noise(a[batch], b[batch], c[batch], self.seed)
+            values[batch] = noise(a[batch], b[batch], c[batch], d[batch], self.seed, has_d)
         return values
 
 

@@ -13,6 +13,10 @@ import numpy as np
 _WORD = 2**32 - 1
 # Spreads the values over most of 0..1.
 _CONTRAST = 5.0
+# The rates at which gradients turn, in turns for each unit of the fourth coordinate. They make the
+# noise change about as fast along that axis as along the others.
+_SLOWEST_TURN = 0.1
+_TURN_SPREAD = 0.65
 
 
 def scrambled(word: Any) -> Any:
@@ -45,13 +49,30 @@ def _fade(t: Any) -> Any:
     return t * t * t * (t * (t * 6 - 15) + 10)
 
 
-def noise(a: Any, b: Any, c: Any, seed: Any) -> Any:
-    """Return Ken Perlin's gradient noise at the point (a, b, c), from 0 to 1.
+def _cosine(turns: Any) -> Any:
+    """Return nearly the cosine of an angle in turns, by easing a triangle wave with a cubic."""
+    triangle = 4 * np.abs(turns - np.floor(turns) - 0.5) - 1
+    return triangle * (3 - triangle * triangle) / 2
+
+
+def _rise(word: Any, x: Any, y: Any, z: Any) -> Any:
+    """Return the rise over an offset, of the gradient in a word's three fields of ten bits."""
+    rise = ((word & 1023) - 511.5) * x
+    rise = rise + ((word >> 10 & 1023) - 511.5) * y
+    return rise + ((word >> 20 & 1023) - 511.5) * z
+
+
+def noise(a: Any, b: Any, c: Any, d: Any, seed: Any, has_d: bool) -> Any:
+    """Return Ken Perlin's gradient noise at the point (a, b, c, d), from 0 to 1.
 
     Each corner of the cube around the point has a random gradient, and their contributions are
     blended. The lattice of cubes is rotated and shifted. Upright, the noise would be 0.5 on every
     square of the board, and would show its grid. Rotated so that none of its axes lies along a row
     of squares, it does neither.
+
+    The fourth coordinate turns each gradient towards a second random one, at a random rate of its
+    own. That needs half the corners of a lattice in four dimensions, and no value of `d` is
+    special, so a film does not pulse. Where every `d` is 0, a false `has_d` saves the work.
     """
     x = 0.6914 * a - 0.4412 * b + 0.5721 * c + 0.3183
     y = 0.5837 * a + 0.8078 * b - 0.0824 * c + 0.5772
@@ -74,10 +95,12 @@ def noise(a: Any, b: Any, c: Any, seed: Any) -> Any:
             weight_y = weight_x * (fade_y if up else 1 - fade_y)
             for back in range(2):
                 word = hashed(word_y, k + back)
-                # Each corner's gradient is three fields of ten bits.
-                rise = ((word & 1023) - 511.5) * (x - right)
-                rise = rise + ((word >> 10 & 1023) - 511.5) * (y - up)
-                rise = rise + ((word >> 20 & 1023) - 511.5) * (z - back)
+                rise = _rise(word, x - right, y - up, z - back)
+                if has_d:
+                    second = hashed(word, 1)
+                    turns = d * (_SLOWEST_TURN + hashed(word, 2) * (_TURN_SPREAD / 2.0**32))
+                    second_rise = _rise(second, x - right, y - up, z - back)
+                    rise = rise * _cosine(turns) + second_rise * _cosine(turns - 0.25)
                 total = total + rise * weight_y * (fade_z if back else 1 - fade_z)
     # The last line squeezes this value smoothly into the range 0 to 1.
     value = total * (_CONTRAST / 1024)

@@ -94,7 +94,12 @@ OPERATIONS = _with_opcodes(
     Operation("arctan2", "y x", "The angle of the vector (x, y), in radians.", function="atan2"),
     _function("if", "condition a b", "a where the condition is not 0, and otherwise b."),
     Operation(
-        "noise", "a b c", "Smooth noise from 0 to 1.", function="noise", optional=2, is_random=True
+        "noise",
+        "a b c d",
+        "Smooth noise from 0 to 1.",
+        function="noise",
+        optional=3,
+        is_random=True,
     ),
     _integer_function("prime", "n", "1 if n is prime, and otherwise 0."),
     _integer_function("divisors", "n", "The number of divisors of n."),

@@ -161,8 +161,9 @@ def resume(program: Program, step: int, end: int, top: int) -> tuple[int, int, i
             top -= 1
             stack[top] = binary(code, stack[top], stack[top + 1])
         elif code == NOISE:
-            top -= 2
-            stack[top] = noise(stack[top], stack[top + 1], stack[top + 2], int(operand))
+            top -= 3
+            d = stack[top + 3]
+            stack[top] = noise(stack[top], stack[top + 1], stack[top + 2], d, int(operand), d != 0)
         elif code == SHARED:
             top -= 2
             stack[top] = shared(stack[top], stack[top + 1], stack[top + 2])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -41,19 +41,24 @@ def terms_in(whole: Term, with_branches: bool = True) -> Iterator[Term]:
 class Formula:
     """A formula's text, its tree of terms, and the seed of its random values.
 
-    Formulas are compared and hashed by their text and seed, which is quicker than by a deep tree.
+    `moment` has a number for each of its names that changes during a film. Formulas are compared
+    and hashed by their text, seed and moment, which is quicker than by a deep tree.
     """
 
-    def __init__(self, text: str, term: Term, seed: int = 0) -> None:
+    def __init__(
+        self, text: str, term: Term, seed: int = 0, moment: tuple[tuple[str, float], ...] = ()
+    ) -> None:
         self.text = text
         self.term = term
         self.seed = seed
+        self.moment = moment
+        self._key = (text, seed, moment)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Formula) and (self.text, self.seed) == (other.text, other.seed)
+        return isinstance(other, Formula) and self._key == other._key
 
     def __hash__(self) -> int:
-        return hash((self.text, self.seed))
+        return hash(self._key)
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
@@ -87,5 +92,13 @@ class Formula:
     def seeded(self, seed: int) -> Formula:
         """Return the formula with a seed. One that is not random stays equal to what it was."""
         if seed and self.is_random:
-            return Formula(self.text, self.term, seed)
+            return Formula(self.text, self.term, seed, self.moment)
         return self
+
+    def at(self, moment: Mapping[str, float]) -> Formula:
+        """Return the formula at a moment. One that reads none of its names stays as it was."""
+        read = {name: value for name, value in moment.items() if name in self.names}
+        if not read:
+            return self
+        merged = dict(self.moment) | read
+        return Formula(self.text, self.term, self.seed, tuple(sorted(merged.items())))

@@ -28,6 +28,7 @@ from render.sim.run import Simulation
 from render.style.layers.layer import Layer, attach, bind
 from render.style.layers.visibility import SECONDS, ShotSpan, on_the_films_clock
 from render.style.marks import OVERLAY_MARKS
+from render.style.scales.fields import CLOCK_FIELDS
 from render.style.text.facts import VIEW_FACTS, check_facts
 
 # An overlay layer with no `mark` is a text.
@@ -129,9 +130,16 @@ class PageSettings(Panel):
         return any(layer.visibility.is_timed for layer in self.layers_of_whole_page)
 
     @property
+    def reads_clock(self) -> bool:
+        """Whether any layer that is drawn reads `time` or `progress`."""
+        layers = self.layers_of_whole_page
+        return any(layer.fields & CLOCK_FIELDS for layer in layers if not layer.hidden)
+
+    @property
     def changes_in_time(self) -> bool:
         """Whether a film of it would show anything but one still picture."""
-        return bool(self.timing.tracks or self.timing.captions or self.has_timed_layers)
+        timing = self.timing
+        return bool(timing.tracks or timing.captions or self.has_timed_layers or self.reads_clock)
 
     def unused_settings(self) -> dict[str, str]:
         if self.panels:

@@ -19,13 +19,14 @@ from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, Sheet, SortOrder, SortOr
 from render.scene.timeline import Timeline
 from render.schema.assets import Asset, assets_in, name_by_hash
 from render.schema.containers import Either, ListOf, Nullable
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
+from render.schema.nodes import MappingNode, Node, Plain, Scalar, to_node, word_of
 from render.schema.paths import locate
 from render.schema.scalars import Flag, Integer, String
 from render.schema.sections import Record, Section, optional_setting, restore_unset, setting
 from render.sim.run import Simulation
 
 NEWEST_VERSION = 1
+_FILM_OUTPUTS = [{"format": "png"}, {"format": "mp4"}]
 
 
 class Version(Integer):
@@ -50,7 +51,7 @@ def _default_outputs(scene: MappingNode) -> Plain:
     is_still = animation is None or word_of(animation) == "none"
     if is_still and not SHOTS.items_of(scene.get("shots") or Scalar("", scene.place)):
         return [{"format": "png"}]
-    return [{"format": "png"}, {"format": "mp4"}]
+    return _FILM_OUTPUTS
 
 
 class _Origin(Section):
@@ -140,8 +141,10 @@ class Scene(PageSettings, _Origin):
         if self.shots:
             timing = self.timing.lasting(self.timeline.duration)
             scene = scene.replace(animation=timing, typed_animation=self.animation)
+        elif "animation" not in self.places and scene.reads_clock:
+            scene = scene._as_film()
         scene.timing.checked()
-        for output in self.outputs:
+        for output in scene.outputs:
             output.check_duration(scene.duration)
             output.check_simulation(scene.main_simulation)
         if self.sort:
@@ -158,6 +161,17 @@ class Scene(PageSettings, _Origin):
         for sound in self.sound:
             sound.check_duration(timeline.duration)
         return scene._with_checked_tracks() if scene.timing.tracks else scene
+
+    def _as_film(self) -> Self:
+        """Return the scene as it would be read if it had `animation: {}`."""
+        defaults: dict[str, Plain] = {"animation": {}}
+        if "outputs" not in self.places:
+            defaults["outputs"] = _FILM_OUTPUTS
+        values = {
+            name: self.settings[name].value_type.read(to_node(plain, self.place()), name)
+            for name, plain in defaults.items()
+        }
+        return self.replace(**values)
 
     def _with_checked_tracks(self) -> Self:
         """Check the scene's own tracks. With shots, each must suit at least one of them."""

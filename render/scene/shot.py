@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from render.scene.animation import Animation, Caption
+from render.scene.clock import Clock
 from render.scene.keyframes import KeyframeTrack
 from render.scene.layout import Layout, PanelBox, PlacedPanel
 from render.scene.page import PANEL_SETTINGS, PageSettings
@@ -22,6 +23,7 @@ from render.schema.sections import Section, setting
 from render.schema.value_type import Steps
 from render.style.layers.layer import Layer
 from render.style.layers.visibility import ShotSpan
+from render.style.scales.fields import CLOCK_FIELDS
 
 
 class ShotPanel(NamedTuple):
@@ -57,6 +59,7 @@ class Shot(NamedTuple):
     span: ShotSpan
     # Its duration, how long it stays on its last frame, and whether it loops.
     timing: Animation
+    clock: Clock
 
     @property
     def all_tracks(self) -> list[KeyframeTrack]:
@@ -78,9 +81,14 @@ class Shot(NamedTuple):
         return self.panels[0].settings, self.panels[0].tracks
 
     @property
+    def reads_clock(self) -> bool:
+        """Whether any of its layers reads `time` or `progress`."""
+        return any(layer.fields & CLOCK_FIELDS for layer in self.visible_layers)
+
+    @property
     def last_change(self) -> float:
         """The second after which its picture stays the same."""
-        times = [0.0]
+        times = [self.clock.end if self.reads_clock else 0.0]
         times += [track.times[-1] for track in self.all_tracks]
         times += [caption.time for caption in self.captions]
         times += [layer.visibility.last_change(self.span) for layer in self.visible_layers]
@@ -90,6 +98,7 @@ class Shot(NamedTuple):
 def build_shot(
     page: PageSettings,
     span: ShotSpan,
+    clock: Clock,
     tracks: Sequence[KeyframeTrack] = (),
     captions: Sequence[Caption] = (),
 ) -> Shot:
@@ -131,6 +140,7 @@ def build_shot(
         captions,
         span,
         page.timing,
+        clock,
     )
 
 

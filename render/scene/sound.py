@@ -18,7 +18,7 @@ from render.schema.nodes import MappingNode, Node, Scalar, word_of
 from render.schema.scalars import Choice, Number, tidy_number
 from render.schema.sections import Record, Section, SectionType, setting
 from render.style.layers.visibility import SECONDS
-from render.style.scales.fields import FIELDS
+from render.style.scales.fields import TIMELESS_FIELDS
 
 # The notes of one octave of each scale, in semitones above its first.
 SCALES = {
@@ -97,7 +97,9 @@ class Notes(Section):
         Choice("scale", SCALES), "pentatonic", "The musical scale that the notes are taken from."
     )
     by: Formula = setting(
-        FormulaType(FIELDS), "euclidean", "A field or a formula. The pitch rises with its value."
+        FormulaType(TIMELESS_FIELDS),
+        "euclidean",
+        "A field or a formula. The pitch rises with its value.",
     )
     volume: float = setting(
         _VOLUME, 1, "A factor for their loudness. The whole mix is turned down if it would clip."

@@ -13,6 +13,7 @@ from render.base.errors import SceneError
 from render.export.sizes import round_half_up
 from render.export.video.film import frame_count
 from render.scene.animation import Caption
+from render.scene.clock import Clock
 from render.scene.keyframes import INSTANT, KeyframeTrack
 from render.scene.page import PageSettings, ShotSettings
 from render.scene.shot import Shot, build_shot
@@ -47,11 +48,13 @@ class Timeline:
     def shot(self, index: int, fps: float | None = None) -> Shot:
         """Return a shot, with keyframes that suit a film at `fps`, or stills if that is None."""
         tracks = self._tracks(index, fps)
-        return build_shot(self.pages[index], self.span(index), tracks, self.captions(index))
+        clock = self._clock(index, fps)
+        return build_shot(self.pages[index], self.span(index), clock, tracks, self.captions(index))
 
     def untimed_shot(self) -> Shot:
         """Return what a still with no `time` shows: the scene's own values, with no track."""
-        return build_shot(self._scene, ShotSpan(0, self.duration, self.duration))
+        clock = Clock.of(self._scene.timing)
+        return build_shot(self._scene, ShotSpan(0, self.duration, self.duration), clock)
 
     def page_at(self, seconds: float | None) -> PageSettings:
         """Return the settings of what a still shows. In a dissolve, that is the later shot."""
@@ -62,6 +65,19 @@ class Timeline:
     def span(self, index: int) -> ShotSpan:
         """Return where a shot lies in the film."""
         return ShotSpan(self._starts[index], self.pages[index].timing.duration, self.duration)
+
+    def _clock(self, index: int, fps: float | None) -> Clock:
+        """Return a shot's clock. A shot may start between two frames of the film."""
+        timing = self.pages[index].timing
+        clock = Clock.of(timing)
+        if fps is None:
+            return clock
+        first = self._last_frame(index - 1, fps) + 1 if index else 0
+        frames = self._last_frame(index, fps) - first + 1
+        if not timing.loops:
+            frames -= 1 + round_half_up(timing.hold * fps)
+        start = max(0, first / fps - self._starts[index])
+        return clock._replace(start=start, end=start + max(0, frames) / fps)
 
     def _tracks(self, index: int, fps: float | None) -> list[KeyframeTrack]:
         """Return the scene's tracks that reach a shot, and then the shot's own, which win."""

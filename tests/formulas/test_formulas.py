@@ -184,7 +184,7 @@ def test_noise_is_smooth_fills_its_range_and_shows_no_grid():
         ("a > 1 && b > 1", "write and"),
         ("!prime(a)", "write not"),
         ("a if b else 0", "like if"),
-        ("noise()", "noise takes 1 to 3"),
+        ("noise()", "noise takes 1 to 4"),
         ("shared(a, b)", r"shared\(a, b, base\)"),
         ("(0<" * 40 + "a" + "<1)" * 40, "steps in working out"),
     ],

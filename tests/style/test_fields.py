@@ -10,7 +10,7 @@ import render
 from render.formulas.noise import random_at
 from render.style.layers.data_layer import DataLayer
 from render.style.marks import MARKS
-from render.style.scales.fields import FIELDS
+from render.style.scales.fields import CLOCK_FIELDS, FIELDS
 from tests.support import literal
 from tests.support.helpers import picture, warnings_of
 
@@ -41,6 +41,8 @@ LAYERS = [
     {"mark": "labels", "of": "board", "size": 0.6},
     {"mark": "pieces"},
 ]
+# The clock's fields are the same on every square, and are tested in films.
+VARYING_FIELDS = [name for name in FIELDS if name not in CLOCK_FIELDS]
 MEANINGLESS = {
     ("walk", "faction"),
     ("walk", "attacked"),
@@ -64,6 +66,7 @@ DOMAINS = {
     "label": [0, 49],
     "island": [0, 20],
     "random": [0, 1],
+    "age": [0, 49],
 }
 
 
@@ -71,8 +74,10 @@ def true_value(field, cell, kind, route):
     x, y = cell
     if field == "faction":
         return GAME[PLACED.index(cell)][1] if cell in PLACED else None
-    if field in ("step", "direction") and cell not in route:
+    if field in ("step", "direction", "age") and cell not in route:
         return None
+    if field == "age":
+        return len(route) - (route is not PLACED) - route.index(cell)
     if field == "data":
         return DATA.get(cell)
     if field == "walker":
@@ -127,7 +132,9 @@ def test_the_table_has_every_mark_that_reads_fields_and_every_of():
 
 
 @pytest.mark.parametrize("layer", LAYERS, ids=lambda layer: "-".join(map(str, layer.values())))
-@pytest.mark.parametrize(("kind", "field"), [*product(SIMULATIONS, FIELDS), ("colouring", "value")])
+@pytest.mark.parametrize(
+    ("kind", "field"), [*product(SIMULATIONS, VARYING_FIELDS), ("colouring", "value")]
+)
 def test_a_field_on_a_mark(kind, layer, field):
     low, high = domain = DOMAINS.get(field, [-3, 6])
     # On black, opacity is linear in the pixels: 55 at t = 0, and 255 at t = 1.

@@ -16,7 +16,7 @@ from render.sim.board_formulas import SPIRAL_LABEL
 from render.sim.run import Feature, Simulation
 from render.studio.trees import NOWHERE
 from render.style.layers.layer import Layer, bind
-from render.style.scales.fields import FIELDS, positional_fields
+from render.style.scales.fields import FIELDS, TIMELESS_FIELDS, plane_fields
 
 # The titles of the settings that are always in view, in the order in which they are shown. A name
 # such as "path.width" is for one owner alone: a mark, kind or format, or the enclosing setting.
@@ -220,7 +220,7 @@ def menu_options(
     if setting == "label" and not all(panel.simulation.board.is_custom for panel in panels):
         return []
     if setting == "by":
-        fields = positional_fields() if mark == "fill" else FIELDS
+        fields = {"fill": plane_fields(), "": TIMELESS_FIELDS}.get(mark, list(FIELDS))
         words = [*fields, "noise(x / 16, y / 16)"]
     invalid: set[str] = set()
     for panel in panels:

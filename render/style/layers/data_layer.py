@@ -88,10 +88,11 @@ class DataLayer(SelectiveLayer):
         traits = Traits(self._drawn_on, reads_other_layers=False, reads_picture_under=False)
         if not traits.shows_board:
             return traits._replace(walker_rank=1, table_use=TableUse.ALWAYS)
-        names = (name for formula in self.formulas.values() for name in formula.names)
-        if any(FIELDS[name].needs_table for name in names):
+        fields = [FIELDS[name] for name in self.fields]
+        if any(field.needs_table for field in fields):
             traits = traits._replace(table_use=TableUse.ALWAYS)
-        return traits._replace(follows_reveal=False, follows_trail=False)
+        follows_reveal = any(field.follows_reveal for field in fields)
+        return traits._replace(follows_reveal=follows_reveal, follows_trail=False)
 
     def workload(self, context: MarkContext) -> Workload:
         run = context.run

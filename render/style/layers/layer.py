@@ -34,7 +34,7 @@ from render.style.margins import Margins
 from render.style.run_samples import RunSamples
 from render.style.samples import Samples
 from render.style.scales.channels import FRACTION, ColourScale, Scale, Theme
-from render.style.scales.fields import FIELDS
+from render.style.scales.fields import FIELDS, TIME_FIELDS
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -245,6 +245,11 @@ class Layer(Section):
         return {f"{path}.by": scale.by for path, scale in self.scales.items()}
 
     @property
+    def fields(self) -> frozenset[str]:
+        """The names of all the fields that its formulas read."""
+        return frozenset(name for formula in self.formulas.values() for name in formula.names)
+
+    @property
     def visibility(self) -> Visibility:
         """When it shows. With no `from`, it starts on the same clock as its `until`."""
         start = vars(self)["from"] or Time(0, bool(self.until and self.until.of_film))
@@ -315,6 +320,18 @@ def bind(layer: Layer, simulation: Simulation, seed: int) -> Layer:
         where = where.seeded(seed)
         layer = map_scales(layer.replace(where=where), lambda _, scale: scale.replace(where=where))
     return layer
+
+
+def at_moment(layer: Layer, moment: Mapping[str, float], last_time: float) -> Layer:
+    """Return the layer with its formulas at a moment. See `Scale.at_moment`."""
+
+    def timed(path: str, scale: Scale) -> Scale:
+        is_timeless = TIME_FIELDS.isdisjoint(scale.names)
+        return scale if is_timeless else scale.at_moment(moment, last_time)
+
+    if where := getattr(layer, "where", None):
+        layer = layer.replace(where=where.at(moment))
+    return map_scales(layer, timed)
 
 
 def require_moves(layer: Layer, what: str) -> None:

@@ -159,8 +159,12 @@ class LineStyle(NamedTuple):
     def _cut(self, section: RouteSection, theme: Theme) -> _CutLine:
         """Cut a section into arcs, or reuse the cut of an earlier frame."""
         route, first, last, _ = section
-        # Most films move a wave's phase, and that moves the knots only if the scale has steps.
-        scales = tuple(scale if scale.steps else at_phase(scale, 0) for scale in self._scales_along)
+        # A wave's phase and the clock move the knots only if the scale has steps.
+        scales = tuple(
+            version
+            for scale in self._scales_along
+            for version in ((scale,) if scale.steps else at_phase(scale, 0).through_shot())
+        )
         settings = (self.bend, theme, scales, (first, last), self.taper)
         if last - first < _MOST_CACHED_MOVES:
             return route.cache.subcache("cuts", _CACHED_CUTS).call(route, _cut_into_arcs, *settings)

@@ -23,7 +23,7 @@ from render.style.layers.layer import Layer, MarkContext, TableUse, Traits, requ
 from render.style.marks.path import SHORTEST_LINE, curve_setting, smooth_setting
 from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, ColourScale
-from render.style.scales.fields import positional_fields
+from render.style.scales.fields import plane_fields
 
 # A smooth scale is looked up in a table of this many colours, since it is read at every pixel.
 _SHADES = 4096
@@ -55,7 +55,7 @@ class FillMark(Layer):
 
     def fitted_to(self, simulation: Simulation) -> Self:
         require_moves(self, "the fill mark")
-        allowed = positional_fields()
+        allowed = plane_fields()
         for scale in self.scales.values():
             if refused := scale.by.names.difference(allowed):
                 cause = f"a fill lies between the squares, where there is no {min(refused)}"

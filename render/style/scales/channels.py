@@ -10,7 +10,7 @@ A channel that follows a field is a `Scale`, which works in three stages:
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -27,7 +27,14 @@ from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Simulation
 from render.style.samples import Samples
-from render.style.scales.fields import FIELDS, FieldFormula, owner_fields, positional_fields
+from render.style.scales.fields import (
+    CLOCK_FIELDS,
+    FIELDS,
+    FieldFormula,
+    moment_of,
+    owner_fields,
+    positional_fields,
+)
 from render.style.scales.palettes import PaletteType, is_palette, named_palette
 
 # Value types that many settings use.
@@ -39,6 +46,9 @@ POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40), unit="cells"), "[x, y]")
 _CHUNK_SIZE = 100_000
 # The length of the classic walk, on which the automatic wavelength was tuned.
 _TRAPPED_KNIGHT_SQUARES = 2016
+# The fractions of a shot that stand for all of it. No two are a simple fraction apart, so that
+# something which repeats does not seem to hold still.
+SAMPLED_FRACTIONS = (0, 0.137, 0.382, 0.571, 0.809, 1)
 
 
 class Theme(NamedTuple):
@@ -100,6 +110,8 @@ class Scale(Section):
 
     # Its layer's `where`, if the layer has one. `bind` sets this.
     where: Formula | None = None
+    # The value that the field `time` reaches in its shot. `at_moment` sets this.
+    last_time: float = 0
 
     by: Formula = setting(
         Nullable(FormulaType(FIELDS), "auto"),
@@ -147,7 +159,7 @@ class Scale(Section):
     # Checking and completing its settings.
 
     def _values(self) -> tuple[Any, ...]:
-        return self.where, *super()._values()
+        return self.where, self.last_time, *super()._values()
 
     def resolved(self) -> Self:
         if self.domain and self.domain[0] == self.domain[1]:
@@ -184,6 +196,28 @@ class Scale(Section):
         length = _auto_wavelength(high - low, population)
         return self.replace(domain=(low, high), wave=self.wave.replace(length=length))
 
+    # Time.
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The fields that its formula and its layer's `where` read."""
+        return self.by.names | self.where.names if self.where else self.by.names
+
+    def at_moment(self, moment: Mapping[str, float], last_time: float) -> Self:
+        """Return the scale at a moment of a shot, in which `time` runs up to `last_time`."""
+        where = self.where and self.where.at(moment)
+        return self.replace(by=self.by.at(moment), where=where, last_time=last_time)
+
+    def through_shot(self) -> tuple[Self, ...]:
+        """Return the scale at a few moments of its shot, which are the same for every frame.
+
+        A line that is cut up to suit all of these keeps its geometry while its colours change.
+        """
+        if CLOCK_FIELDS.isdisjoint(self.names):
+            return (self,)
+        moments = (moment_of(part * self.last_time, part) for part in SAMPLED_FRACTIONS)
+        return tuple(self.at_moment(moment, self.last_time) for moment in moments)
+
     # From samples to t.
 
     @property
@@ -201,10 +235,13 @@ class Scale(Section):
         """Return the ends of its domain: those that were set, or else the field's range."""
         if self.domain:
             return self.domain
-        values = self.field.values(self._domain_samples(samples), self.place("by"))
-        values = values[~np.isnan(values)]
+        return self.field_range(samples) or (0, 1)
+
+    def field_range(self, samples: Samples) -> tuple[float, float] | None:
+        """Return its field's lowest and highest values, or None if it has no value anywhere."""
+        values = self.field.values_in_domain(self._domain_samples(samples), self.place("by"))
         if not len(values):
-            return 0, 1
+            return None
         return float(values.min()), float(values.max())
 
     def _domain_samples(self, samples: Samples) -> Samples:

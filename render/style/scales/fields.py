@@ -6,7 +6,8 @@ list it in `FIELDS`. Its docstring is shown to users, and must be a single line.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -28,6 +29,8 @@ class Probe(NamedTuple):
     # The exponent of minkowski.
     p: float
     seed: int
+    # The values of `time` and `progress`, and under `age` the layer's reveal. See `moment_of`.
+    moment: Mapping[str, float]
 
     @property
     def axes(self) -> Array:
@@ -150,6 +153,27 @@ def value(probe: Probe) -> Array:
     return probe.samples.read_squares(lambda squares: squares.lookup.values(squares.labels))
 
 
+def time(probe: Probe) -> Array:
+    """The seconds since the start of the shot. It is 0 in a still with no time."""
+    return np.full(len(probe.samples), probe.moment.get("time", 0.0))
+
+
+def progress(probe: Probe) -> Array:
+    """The fraction of the shot that has passed. In a loop, sin(tau * progress) has no seam."""
+    return np.full(len(probe.samples), probe.moment.get("progress", 0.0))
+
+
+def age(probe: Probe) -> Array:
+    """The layer's reveal, in moves or pieces, minus step. The newest whole move starts at 1."""
+    return np.asarray(probe.moment.get("age", 0.0) - probe.samples.steps.astype(np.float64))
+
+
+def moment_of(seconds: float, fraction: float, reveal: float | None = None) -> dict[str, float]:
+    """Return what `Formula.at` needs: the time, the progress and the reveal in moves or pieces."""
+    moment = {"time": seconds, "progress": fraction}
+    return moment if reveal is None else {**moment, "age": reveal}
+
+
 class FieldDefinition(NamedTuple):
     """All that the program knows about one field. Its function's docstring is its help text."""
 
@@ -166,6 +190,10 @@ class FieldDefinition(NamedTuple):
     depends_only_on_owner: bool = False
     # Its values are whole numbers that stand for classes, so a legend lists them if they are few.
     is_class: bool = False
+    # It is the same everywhere and changes from frame to frame, so a scene that reads it is a film.
+    follows_clock: bool = False
+    # It changes with the layer's reveal, and is negative on what has not been revealed.
+    follows_reveal: bool = False
     # The feature without which it means nothing, and how to end a warning that says so. In that,
     # {default} stands for the simulation's default field.
     feature: Feature | None = None
@@ -220,12 +248,25 @@ FIELDS: dict[str, FieldDefinition] = {
         feature=Feature.VALUES,
         warning_ending="where it is always 0: try data, which reads your own values",
     ),
+    "time": FieldDefinition(time, follows_clock=True),
+    "progress": FieldDefinition(progress, follows_clock=True),
+    "age": FieldDefinition(age, needs_occupant=True, needs_table=True, follows_reveal=True),
 }
+CLOCK_FIELDS = frozenset(name for name, field in FIELDS.items() if field.follows_clock)
+REVEAL_FIELDS = frozenset(name for name, field in FIELDS.items() if field.follows_reveal)
+# The fields that change during a film. Only a layer can read them.
+TIME_FIELDS = CLOCK_FIELDS | REVEAL_FIELDS
+TIMELESS_FIELDS = [name for name in FIELDS if name not in TIME_FIELDS]
 
 
 def positional_fields() -> list[str]:
-    """Return the names of the fields that have a value at any point of the plane."""
+    """Return the names of the fields that are measured from a centre."""
     return [name for name, field in FIELDS.items() if field.is_positional]
+
+
+def plane_fields() -> list[str]:
+    """Return the names of the fields that have a value at any point of the plane."""
+    return [name for name, field in FIELDS.items() if field.is_positional or field.follows_clock]
 
 
 def owner_fields() -> set[str]:
@@ -269,8 +310,21 @@ class FieldFormula(NamedTuple):
 
     def inputs(self, samples: Samples) -> dict[str, Array]:
         """Return the values of each field that it names, with NaN where a sample lacks one."""
-        probe = Probe(samples, samples.points - self.center, self.p, self.formula.seed)
+        probe = self._probe(samples)
         return {name: _read_field(name, probe) for name in self.formula.names}
+
+    def _probe(self, samples: Samples) -> Probe:
+        formula = self.formula
+        offsets = samples.points - self.center
+        return Probe(samples, offsets, self.p, formula.seed, dict(formula.moment))
+
+    def values_in_domain(self, samples: Samples, place: SourceLocation) -> Array:
+        """Return the values that an automatic domain covers. A negative age gives none."""
+        values = self.values(samples, place)
+        is_left_out = np.isnan(values)
+        for name in self.formula.names & REVEAL_FIELDS:
+            is_left_out |= _read_field(name, self._probe(samples)) < 0
+        return np.asarray(values[~is_left_out])
 
     def is_true(self, samples: Samples, place: SourceLocation) -> Array:
         """Return, for each sample, whether the formula has a value other than 0."""
@@ -285,6 +339,11 @@ class FieldFormula(NamedTuple):
 def _evaluate(samples: Samples, field: FieldFormula) -> Array:
     formula = field.formula
     inputs = field.inputs(samples)
+    if ages := formula.names & REVEAL_FIELDS:
+        with suppress(SceneError):
+            return np.broadcast_to(evaluate(formula, inputs.__getitem__, _NOWHERE), len(samples))
+        # A formula such as sqrt(age) must not fail on the moves that are still to come.
+        inputs |= {name: np.maximum(inputs[name], 0) for name in ages}
     try:
         return np.broadcast_to(evaluate(formula, inputs.__getitem__, _NOWHERE), len(samples))
     except SceneError:

@@ -63,7 +63,7 @@ def gaps_needed(channel: Channel | None, route: Samples, theme: Theme) -> int:
     channel = channel.replace(steps=None)
     # A film that moves the phase then searches only once.
     channel = at_phase(channel, 0)
-    return route.cached(_search_for_gaps, channel, theme)
+    return route.cached(_most_gaps, channel.through_shot(), theme)
 
 
 def read_on_moves(channel: Channel, route: Samples, theme: Theme, gaps: int) -> Array:
@@ -102,6 +102,10 @@ def _read_in_parts(
 
 def _stop_fractions(gaps: int) -> tuple[float, ...]:
     return tuple(stop / gaps for stop in range(gaps + 1))
+
+
+def _most_gaps(route: Samples, scales: tuple[Scale, ...], theme: Theme) -> int:
+    return max(_search_for_gaps(route, scale, theme) for scale in scales)
 
 
 def _search_for_gaps(route: Samples, scale: Scale, theme: Theme) -> int:
