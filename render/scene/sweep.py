@@ -11,7 +11,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation, quoted, suggestion
+from render.base.errors import SceneError, SourceLocation, counted, quoted, suggestion
+from render.scene.weights import WEIGHTS, Weights, weighted_order
 from render.schema.containers import ByPath, Verbatim, VerbatimType, refuse_decimal_commas
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normalise, to_text
 from render.schema.paths import Change, steps_of
@@ -45,6 +46,12 @@ class SweepSample(Section):
     )
     distinct: bool = optional_setting(
         Flag(), False, "Replaces any variant that looks like an earlier one with a new pick."
+    )
+    weights: tuple[Weights, ...] = optional_setting(
+        WEIGHTS,
+        {},
+        "Makes some values rare. Each entry is a swept path, with one weight for each of its "
+        "values. A value whose weight is 0 is never picked.",
     )
 
 
@@ -195,18 +202,45 @@ SWEEP = ByPath(_read_axis, _write_axis, "{simulation.piece: [knight, camel]}", S
 def combinations(axes: Sequence[Axis], sample: SweepSample | None) -> Sequence[int]:
     """Return the numbers of the combinations to render, in rising order."""
     total = math.prod(axis.length for axis in axes)
-    if sample is None or sample.count >= total:
+    if sample is None or (sample.count >= total and not (axes and sample.weights)):
         fix = "use fewer values, or add sample: 100 to pick some at random"
         limits.VARIANTS.enforce(total, fix, axes[-1].place if axes else None)
         return range(total)
-    return sorted(islice(at_random(axes, sample.seed), sample.count))
+    return sorted(islice(at_random(axes, sample), sample.count))
 
 
-def at_random(axes: Sequence[Axis], seed: int) -> Iterator[int]:
-    """Yield the number of every combination once, in an order that `seed` decides."""
+def at_random(axes: Sequence[Axis], sample: SweepSample) -> Iterator[int]:
+    """Yield the number of each combination once, in the order in which a sample picks them."""
+    lengths = [axis.length for axis in axes]
+    if axes and sample.weights:
+        return weighted_order(lengths, _weights_by_axis(axes, sample.weights), sample.seed)
+    return _even_order(math.prod(lengths), sample.seed)
+
+
+def _weights_by_axis(axes: Sequence[Axis], entries: Sequence[Weights]) -> dict[int, list[int]]:
+    """Return the weights of each axis that has some, by its index. Refuse any that fit no axis."""
+    by_axis = {}
+    for entry in entries:
+        name = ", ".join(entry.paths)
+        index = next((n for n, axis in enumerate(axes) if {*entry.paths} <= {*axis.paths}), None)
+        if index is None:
+            swept = [path for axis in axes for path in axis.paths]
+            raise entry.error(f"{name} has weights, but is not swept", suggestion(name, swept))
+        if index in by_axis:
+            cause = f"{name} is swept together with a path that has weights already"
+            raise entry.error(cause, "give weights to only one of them")
+        length = axes[index].length
+        if len(entry.numbers) != length:
+            given = counted(len(entry.numbers), "weight")
+            cause = f"{name} has {given}, and is swept over {counted(length, 'value')}"
+            raise entry.error(cause, "give one weight for each value, in the same order")
+        by_axis[index] = entry.whole_numbers
+    return dict(sorted(by_axis.items()))
+
+
+def _even_order(total: int, seed: int) -> Iterator[int]:
     import random
 
-    total = math.prod(axis.length for axis in axes)
     chance = random.Random(seed)
     picked = set[int]()
     while len(picked) < total:

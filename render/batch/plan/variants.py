@@ -61,7 +61,7 @@ class VariantPicker:
         if not (must_differ or sweeps_simulation):
             return unfiltered
         wanted = len(unfiltered)
-        order = at_random(self._axes, sample.seed) if sample else iter(unfiltered)
+        order = at_random(self._axes, sample) if sample else iter(unfiltered)
         candidates = self._skip_meaningless(islice(order, _TRIES_PER_VARIANT * wanted))
         if must_differ:
             candidates = _skip_duplicates(candidates, wanted)
