@@ -13,6 +13,7 @@ from render.base.colour import Colour
 from render.base.progress import listener
 from render.base.resources import map_in_threads
 from render.draw.effects.dissolve import Dissolve, mix_in
+from render.draw.effects.motion_blur import PROBE, exposed
 from render.draw.frame_cache.compositor import Compositor, PendingFrame
 from render.draw.frame_cache.workload import choose_rasteriser
 from render.draw.picture import Picture
@@ -30,6 +31,9 @@ from render.style.scales.channels import SAMPLED_FRACTIONS
 
 # What a frame shows: one cue, or two in a dissolve.
 Moment = tuple[Cue, ...]
+
+# About how many pictures a blurred frame takes, for choosing a rasteriser.
+_PICTURES_PER_EXPOSURE = 16
 
 
 class _FilmShot(NamedTuple):
@@ -136,9 +140,14 @@ class SceneRenderer:
         """
 
         def planned() -> Iterator[PendingFrame]:
-            for moment, repeats in groupby(self._moments(times, fps)):
-                frame = self._plan_frame(page, fps, moment)
-                yield from (frame for _ in repeats)
+            for (opening, closing), run_of_times in groupby(
+                times, partial(self._exposure_ends, fps)
+            ):
+                if opening == closing:
+                    frame = self._plan_frame(page, fps, opening)
+                    yield from (frame for _ in run_of_times)
+                else:
+                    yield from (self._blurred(page, fps, time, threads) for time in run_of_times)
 
         return map_in_threads(lambda frame: frame(), planned(), threads)
 
@@ -149,7 +158,7 @@ class SceneRenderer:
 
         An encoder can then convert each small table, and not every pixel.
         """
-        if len(self.timeline) > 1:
+        if len(self.timeline) > 1 or self.timeline.shutter(0):
             return None
         compositor = self._compositor(_FilmShot(0, page, fps))
         picture_at = partial(self.shot(0, fps).picture, page)
@@ -159,17 +168,37 @@ class SceneRenderer:
         def indexed(picture: Picture) -> Indexed:
             return compositor.indexed(picture) or Indexed.of(compositor.begin(picture)())
 
-        return (indexed(picture_at(cue.now)) for (cue,) in self._moments(times, fps))
+        return (indexed(picture_at(self._moment(time, fps)[0].now)) for time in times)
 
-    def _moments(self, times: Iterable[float], fps: float) -> Iterator[Moment]:
-        """Yield what each frame shows. After a shot's last change, its moments are all equal."""
+    def _moment(self, seconds: float, fps: float, delay: float = 0) -> Moment:
+        """Return what a frame shows. After a shot's last change, its moments are all equal."""
 
         def clamped(cue: Cue) -> Cue:
             end = self.shot(cue.shot, fps).last_change
             return cue._replace(now=Instant(min(cue.now.shot, end), min(cue.now.film, end)))
 
-        for seconds in times:
-            yield tuple(map(clamped, self.timeline.at(seconds, fps)))
+        return tuple(map(clamped, self.timeline.at(seconds, fps, delay)))
+
+    def _exposure_ends(self, fps: float, seconds: float) -> tuple[Moment, Moment]:
+        """Return what a frame shows as its shutter opens, and as it closes."""
+        exposure = self.timeline.exposure(seconds, fps)
+        return self._moment(seconds, fps), self._moment(seconds, fps, exposure)
+
+    def _blurred(self, page: Page, fps: float, seconds: float, threads: int) -> PendingFrame:
+        """Return a frame with motion blur. Its samples are painted now, as they decide how many."""
+        exposure = self.timeline.exposure(seconds, fps)
+
+        def plan(fraction: float) -> PendingFrame:
+            return self._plan_frame(page, fps, self._moment(seconds, fps, fraction * exposure))
+
+        def paint(fractions: Sequence[float]) -> Iterator[Pixels]:
+            return map_in_threads(lambda frame: frame(), map(plan, fractions), threads)
+
+        first, probe, last = map(plan, (0, PROBE, 1))
+        if first is probe is last:  # The compositor has found that nothing moves.
+            return first
+        pixels = exposed(first(), probe(), last(), paint)
+        return Once(lambda: pixels)
 
     def _plan_frame(self, page: Page, fps: float, moment: Moment) -> PendingFrame:
         """Make a frame's shapes now, and return the work of painting them, for any thread."""
@@ -206,7 +235,10 @@ class SceneRenderer:
         times = (Instant.at(fraction * end) for fraction in SAMPLED_FRACTIONS)
         samples = [renderer.picture(page, now) for now in times]
         _warn_of_notices(samples)
-        rasteriser = choose_rasteriser(samples, round(self.timeline.duration * fps))
+        pictures_per_frame = _PICTURES_PER_EXPOSURE if self.timeline.shutter(index) else 1
+        rasteriser = choose_rasteriser(
+            samples, round(self.timeline.duration * fps) * pictures_per_frame
+        )
         return Compositor(samples, rasteriser)
 
     # Preparing shots

@@ -224,6 +224,12 @@ class Animation(Section):
         "How long the film stays on its last frame. This is part of the duration.",
         "seconds",
     )
+    shutter: float | None = optional_setting(
+        Nullable(Number(0, 1, fraction=True, usual=(0, 1)), "auto"),
+        None,
+        "Motion blur, from 0 to 1. Each frame is the mean, in linear light, over this fraction of "
+        "the time until the next one. auto is 0, or in a shot is the scene's shutter.",
+    )
     tracks: tuple[Track, ...] = setting(
         _TracksType(_read_track, _write_track, "{layers.path.width: [0.1, 0.4]}", TRACK),
         {},

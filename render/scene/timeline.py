@@ -19,6 +19,9 @@ from render.scene.page import PageSettings, ShotSettings
 from render.scene.shot import Shot, build_shot
 from render.style.layers.visibility import Instant, ShotSpan
 
+# The shutter closes this many seconds early, so that it sees nothing that is due on the next frame.
+_SHUTTER_LEAD = 1e-7
+
 
 class Cue(NamedTuple):
     """A shot that is on the screen: its index, the time within it, and its weight in a dissolve."""
@@ -133,15 +136,31 @@ class Timeline:
         """Yield the second of each frame of the film."""
         return (frame / fps for frame in range(frame_count(self.duration, fps)))
 
-    def at(self, seconds: float, fps: float | None = None) -> tuple[Cue, ...]:
+    def _index_at(self, seconds: float) -> int:
+        return bisect_right(self._starts, seconds + INSTANT) - 1
+
+    def shutter(self, index: int) -> float:
+        """Return the fraction of each of a shot's frames for which the shutter is open."""
+        own = self.pages[index].timing.shutter
+        return own if own is not None else self._scene.timing.shutter or 0
+
+    def exposure(self, seconds: float, fps: float) -> float:
+        """Return how long the shutter is open for the frame at a time. It closes at a cut."""
+        index = self._index_at(seconds)
+        start, duration, _ = self.span(index)
+        longest = min(self.shutter(index) / fps, start + duration - seconds)
+        return max(0, longest - _SHUTTER_LEAD)
+
+    def at(self, seconds: float, fps: float | None = None, delay: float = 0) -> tuple[Cue, ...]:
         """Return what is on the screen: one cue, or in a dissolve the earlier and then the later.
 
         Give `fps` if `seconds` is the time of a frame. The last frame of a shot that does not loop
         then shows the very end of that shot, so that its tracks reach their last values.
+        `delay` is a time within that frame's `exposure`.
         """
-        index = bisect_right(self._starts, seconds + INSTANT) - 1
+        index = self._index_at(seconds)
         timing = self.pages[index].timing
-        elapsed = max(0, seconds - self._starts[index])
+        elapsed = max(0, seconds - self._starts[index]) + delay
         now = Instant.at(elapsed)
         if fps and round_half_up(seconds * fps) == self._last_frame(index, fps):
             if not timing.loops:
