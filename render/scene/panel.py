@@ -27,8 +27,10 @@ from render.schema.value_type import Affects, Assignment
 from render.schema.version1 import MARK_KEYS
 from render.sim.games import SIMULATION
 from render.sim.run import Feature, Simulation
-from render.sim.tables.data import Data
-from render.sim.tables.numbers import Numbers, NumbersType, within_scene
+from render.sim.tables.data import Data, DataSource
+from render.sim.tables.numbers import within_scene
+from render.sim.tables.picture import BoardPicture
+from render.style.data_picture import DataType
 from render.style.layers.callouts import check_target
 from render.style.layers.effects import Grain
 from render.style.layers.layer import Layer, bind
@@ -229,11 +231,12 @@ class Panel(Section):
     seed: int = optional_setting(
         Integer(0, 10**15, usual=(0, 100)), 0, "Another seed gives other noise, random and grain."
     )
-    data: Numbers | None = optional_setting(
-        Nullable(NumbersType()),
+    data: DataSource | None = optional_setting(
+        Nullable(DataType()),
         None,
         "Your own values for squares, which formulas read as data. Give a table of label and "
-        "value, a table of x, y and value, or a list that starts at the first label.",
+        "value, a table of x, y and value, a list that starts at the first label, or a "
+        "picture: its file, {image, span, center} or {text, font, span, center}.",
     )
 
     def resolved(self) -> Self:
@@ -287,6 +290,8 @@ class Panel(Section):
         if self.data is None:
             return None
         board = self.simulation.board.given(self.data, self.seed)
+        if isinstance(self.data, BoardPicture):
+            return board.read_data(self.data)
         try:
             return board.read_data(self.data)
         except SceneError as error:

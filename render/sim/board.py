@@ -17,8 +17,8 @@ from render.sim.hilbert import Hilbert
 from render.sim.labelling import Labelling
 from render.sim.numberings import NUMBERINGS, Numbering
 from render.sim.region import Region
-from render.sim.tables.data import Data, data_on
-from render.sim.tables.numbers import Numbers
+from render.sim.tables.data import Data, DataSource, PictureData, data_on
+from render.sim.tables.picture import BoardPicture
 
 # Every kind of board but `custom`, whose labelling is made from its settings.
 LABELLINGS: dict[str, Labelling] = {**NUMBERINGS, "hilbert": Hilbert()}
@@ -39,7 +39,7 @@ class Board(Section):
     """The board: how its squares are numbered, and which squares there are."""
 
     # These two are settings of the scene. `given` keeps them if the board's formulas read them.
-    table: Numbers | None = None
+    table: DataSource | None = None
     seed = 0
 
     kind: str = setting(
@@ -126,7 +126,7 @@ class Board(Section):
             return self.replace(first=first)
         return self
 
-    def given(self, table: Numbers | None, seed: int) -> Board:
+    def given(self, table: DataSource | None, seed: int) -> Board:
         """Return the board with the scene's data and seed, as far as its formulas read them."""
         if self.reads_data and table is None:
             cause = "this formula reads data, and the scene has none"
@@ -197,10 +197,15 @@ class Board(Section):
             data=self.read_data(self.table) if self.table else None,
         )
 
-    def read_data(self, table: Numbers) -> Data:
-        """Read a table as a value for some of its labels."""
+    def read_data(self, source: DataSource) -> Data:
+        """Read a table or a picture as a value for some of its labels."""
+        if isinstance(source, BoardPicture):
+            return PictureData(source, self._labelling_and_first)
+        return data_on(*self._labelling_and_first(), source)
+
+    def _labelling_and_first(self) -> tuple[Labelling, int]:
         labelling = self.labelling
-        return data_on(labelling, labelling.lowest_label(self.first or 0), table)
+        return labelling, labelling.lowest_label(self.first or 0)
 
     def lowest_label(self) -> int:
         """Return the lowest label that is on the board. An empty board is an error."""

@@ -13,7 +13,8 @@ from render.base.lazy import Array, np
 from render.base.resources import require_memory
 from render.sim.board_formulas import BoardFormula
 from render.sim.labelling import NO_INDEX, NO_LABEL, Labelling
-from render.sim.tables.data import look_up_sorted, squares_in
+from render.sim.tables.data import DataSource, look_up_sorted, squares_in
+from render.sim.tables.picture import BoardPicture
 from render.sim.tables.numbers import Numbers
 
 # The formulas are evaluated on about this many squares at a time.
@@ -29,7 +30,7 @@ class CustomRules(NamedTuple):
     where: BoardFormula | None
     size: int
     # The scene's data, if `where` reads it.
-    table: Numbers | None
+    table: DataSource | None
 
 
 class CustomLabelling(Labelling):
@@ -72,9 +73,11 @@ class CustomLabelling(Labelling):
         places = (cells - (self.box.left, self.box.bottom)) @ (1, size)
         return places.astype(np.int32), labels.astype(np.int64)
 
-    def _data_at(self, cells: Cells, where: BoardFormula, table: Numbers | None) -> Array:
+    def _data_at(self, cells: Cells, where: BoardFormula, table: DataSource | None) -> Array:
         """Return each cell's value in the scene's data, or NaN, before the labels are known."""
         assert table is not None
+        if isinstance(table, BoardPicture):
+            return table.values(SQUARE).on_cells(cells)[:, 0]
         keys, values, is_by_cell = _sorted_data(table, where)
         wanted = _key_of(cells) if is_by_cell else self.rules.label.values(SQUARE, cells, {})
         return look_up_sorted(keys, values, wanted, np.nan)

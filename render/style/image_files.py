@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import io
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import RenderError
 from render.base.lazy import Array, np
-from render.draw.pixels import Pixels, premultiply
+from render.draw.pixels import Pixels
 from render.schema.assets import Asset, AssetType
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".gif", ".bmp")
 # Pillow is held to these, since it reads some other formats by running a program.
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "GIF", "BMP")
+# How files of those formats begin. A TIFF has either of two byte orders.
+_OPENINGS = rb"(?s)\x89PNG|\xff\xd8\xff|RIFF....WEBP|II[*+]\0|MM\0[*+]|GIF8[79]a|BM....\0{4}"
 # How the files of some formats that cannot be read begin.
 _OTHER_FORMATS = {
     "an SVG": rb"(?s)(\xef\xbb\xbf)?\s*(<.*)?<svg",
@@ -32,6 +35,31 @@ _PROFILE_MODES = {"CMYK": "CMYK", "L": "L", "LA": "L"}
 _PNG_BIT_DEPTH = 24
 # The exponent of the display that sRGB is meant for.
 _DISPLAY_GAMMA = 2.2
+# About how many pixels are converted at once.
+_BAND_PIXELS = 500_000
+_ORIENTATION_TAG = 0x0112
+
+
+class _Orientation(NamedTuple):
+    """How the pixels that a file stores are turned the right way up."""
+
+    # The name of one of Pillow's transpositions, or "" for none.
+    transposition: str
+    # Whether the picture's rows are stored as columns, and whether its top one is stored last.
+    swaps_axes: bool = False
+    starts_at_end: bool = False
+
+
+# By the value of the Exif tag.
+_ORIENTATIONS = {
+    2: _Orientation("FLIP_LEFT_RIGHT"),
+    3: _Orientation("ROTATE_180", starts_at_end=True),
+    4: _Orientation("FLIP_TOP_BOTTOM", starts_at_end=True),
+    5: _Orientation("TRANSPOSE", swaps_axes=True),
+    6: _Orientation("ROTATE_270", swaps_axes=True),
+    7: _Orientation("TRANSVERSE", swaps_axes=True, starts_at_end=True),
+    8: _Orientation("ROTATE_90", swaps_axes=True, starts_at_end=True),
+}
 
 
 class ImageType(AssetType):
@@ -80,35 +108,103 @@ def _open_image(data: bytes) -> Any:
     return image
 
 
+def is_picture(data: bytes) -> bool:
+    """Return whether a file begins as a picture does, even one in a format that cannot be read."""
+    return any(re.match(opening, data[:4096]) for opening in (_OPENINGS, *_OTHER_FORMATS.values()))
+
+
+def size_of(file: Asset) -> tuple[int, int]:
+    """Return an image file's numbers of columns and of rows, once it is the right way up."""
+    image = _open_image(file.data)
+    if _orientation_of(image).swaps_axes:
+        return image.height, image.width
+    return image.width, image.height
+
+
 @lru_cache(maxsize=4)
 def decode_image(file: Asset) -> Pixels:
     """Return an image file's pixels the right way up, in sRGB, with premultiplied alpha."""
+    columns, rows = size_of(file)
+    pixels = np.empty((rows, columns, 4), np.uint8)
+    top = 0
+    for band in decode_bands(file):
+        pixels[top : top + len(band)] = band
+        top += len(band)
+    return pixels
+
+
+def decode_bands(file: Asset) -> Iterator[Pixels]:
+    """Yield the rows of `decode_image` in bands, from the top, which takes far less memory."""
     import PIL.Image
-    from PIL import ImageCms, ImageOps
 
     image = _open_image(file.data)
-    info = image.info
-    has_colour_key = image.format == "PNG" and image.mode != "P" and "transparency" in info
+    orientation = _orientation_of(image)
+    converter = _ColourConverter(image, file.data)
+    columns, rows = size_of(file)
+    band_rows = 1 + _BAND_PIXELS // columns
+    for top in range(0, rows, band_rows):
+        start, end = top, min(top + band_rows, rows)
+        if orientation.starts_at_end:
+            start, end = rows - end, rows - start
+        box = (start, 0, end, columns) if orientation.swaps_axes else (0, start, columns, end)
+        band = image.crop(box)
+        if orientation.transposition:
+            band = band.transpose(PIL.Image.Transpose[orientation.transposition])
+        yield converter.pixels_of(band)
+
+
+def _orientation_of(image: Any) -> _Orientation:
     with suppress(Exception):  # Damaged tags fail in many ways, and leave the pixels as they are.
-        image = ImageOps.exif_transpose(image)
-    is_clear = _matches_colour_key(image, file.data[_PNG_BIT_DEPTH]) if has_colour_key else None
-    if image.mode.startswith(("I", "F")):  # This is deep grey, which Pillow would clip.
-        levels = np.asarray(image) * 255 + 0.5 if image.mode == "F" else np.asarray(image) >> 8
-        image = PIL.Image.fromarray(np.nan_to_num(levels).clip(0, 255).astype(np.uint8))
-    rgba = np.array(image.convert("RGBA"))
-    if is_clear is not None:
-        rgba[..., 3] = np.where(is_clear, 0, 255)
-    if profile := info.get("icc_profile"):
-        opaque = image.convert(_PROFILE_MODES.get(image.mode, "RGB"))
-        with suppress(ImageCms.PyCMSError, OSError, TypeError):
-            srgb = ImageCms.createProfile("sRGB")
-            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            rgba[..., :3] = ImageCms.profileToProfile(opaque, source, srgb, outputMode="RGB")
-    elif info.get("gamma") and "srgb" not in info:
-        # This is the PNG specification's decoding exponent. It is 1 for the usual gamma, 1 / 2.2.
-        curve = np.linspace(0, 1, 256) ** (1 / (info["gamma"] * _DISPLAY_GAMMA))
-        rgba[..., :3] = np.rint(255 * curve).astype(np.uint8)[rgba[..., :3]]
-    return premultiply(rgba)
+        return _ORIENTATIONS[image.getexif()[_ORIENTATION_TAG]]
+    return _Orientation("")
+
+
+class _ColourConverter:
+    """Converts parts of one image to sRGB, by the profile or the gamma that its file has."""
+
+    def __init__(self, image: Any, data: bytes) -> None:
+        from PIL import ImageCms
+
+        info = image.info
+        has_colour_key = image.format == "PNG" and image.mode != "P" and "transparency" in info
+        self._key_bits = data[_PNG_BIT_DEPTH] if has_colour_key else 0
+        self._profile_mode = "L" if _is_deep_grey(image) else _PROFILE_MODES.get(image.mode, "RGB")
+        self._transform = None
+        self._curve = None
+        if profile := info.get("icc_profile"):
+            with suppress(ImageCms.PyCMSError, OSError, TypeError):
+                source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+                srgb = ImageCms.createProfile("sRGB")
+                self._transform = ImageCms.buildTransform(source, srgb, self._profile_mode, "RGB")
+        elif info.get("gamma") and "srgb" not in info:
+            # This is the PNG specification's decoding exponent. It is 1 for the usual gamma.
+            curve = np.linspace(0, 1, 256) ** (1 / (info["gamma"] * _DISPLAY_GAMMA))
+            self._curve = np.rint(255 * curve).astype(np.uint8)
+
+    def pixels_of(self, part: Any) -> Pixels:
+        """Return a part of the image in sRGB, with premultiplied alpha."""
+        import PIL.Image
+
+        is_clear = _matches_colour_key(part, self._key_bits) if self._key_bits else None
+        if _is_deep_grey(part):  # Pillow would clip this.
+            levels = np.asarray(part) * 255 + 0.5 if part.mode == "F" else np.asarray(part) >> 8
+            part = PIL.Image.fromarray(np.nan_to_num(levels).clip(0, 255).astype(np.uint8))
+        rgba = part.convert("RGBA")
+        if self._transform:
+            alpha = rgba.getchannel("A")
+            rgba = self._transform.apply(part.convert(self._profile_mode))
+            rgba.putalpha(alpha)
+        elif self._curve is not None:
+            rgba = rgba.point(3 * self._curve.tolist() + list(range(256)))
+        if is_clear is not None:
+            rgba.putalpha(PIL.Image.fromarray(~is_clear))
+        pixels = np.frombuffer(rgba.tobytes("raw", "BGRa"), np.uint8)
+        return pixels.reshape(part.height, part.width, 4)
+
+
+def _is_deep_grey(image: Any) -> bool:
+    """Return whether an image is grey, with more than 8 bits to a pixel."""
+    return bool(image.mode.startswith(("I", "F")))
 
 
 def _matches_colour_key(image: Any, bits: int) -> Array:

@@ -37,6 +37,9 @@ class Samples:
     By default the points are taken to be a route, with one move from each point to the next.
     """
 
+    # Whether every sample is at the centre of a square.
+    is_on_squares = False
+
     def __init__(self, lattice: Lattice, points: Points) -> None:
         self.lattice = lattice
         self.points = points
@@ -151,6 +154,8 @@ def _on_every_move(route: Samples, fractions: tuple[float, ...]) -> Samples:
 class SquareSamples(Samples):
     """Samples that are each at the centre of a square. `cells` are their lattice coordinates."""
 
+    is_on_squares = True
+
     def __init__(self, lookup: BoardLookup, cells: Cells, points: Points) -> None:
         super().__init__(lookup.run.lattice, points)
         self.lookup = lookup
@@ -216,6 +221,8 @@ class PlayerSamples(Samples):
 
 class RouteSamples(Samples):
     """A route through some rows of a run's table, such as the rows of one walker."""
+
+    is_on_squares = True
 
     def __init__(self, table: TableSamples, rows: Rows) -> None:
         super().__init__(table.lattice, table.points[rows])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,7 @@ from render.base.lazy import Array, np
 from render.schema.scalars import parse_number
 from render.sim.labelling import NO_LABEL, Labelling
 from render.sim.tables.numbers import Numbers, table_of
+from render.sim.tables.picture import BoardPicture
 
 if TYPE_CHECKING:
     from render.sim.tables.reader import NumberTable
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
 # The largest coordinate in a table. Within it, every board's labels are exact.
 _FARTHEST = 30_000_000
 _RENAMING = "name the ones to use label and value, or x, y and value"
+
+# What the scene's `data` is read from.
+DataSource = Numbers | BoardPicture
 
 
 def look_up_sorted(known: Array, values: Array, wanted: Array, missing: float) -> Array:
@@ -34,13 +39,25 @@ def look_up_sorted(known: Array, values: Array, wanted: Array, missing: float) -
 class Data:
     """The labels that have a value, in rising order, and their values.
 
-    It is compared and hashed by its `source`, which is the table that it was read from.
+    It is compared and hashed by its `source`, which is the table or the picture that it is from.
     """
 
-    def __init__(self, source: Numbers, labels: Array, values: Array) -> None:
-        self.source = source
-        self.labels = labels
-        self.values = values
+    source: DataSource
+
+    @property
+    def columns(self) -> tuple[Array, Array]:
+        """Its labels and its values."""
+        raise NotImplementedError
+
+    @property
+    def labels(self) -> Array:
+        """The labels that have a value, in rising order."""
+        return self.columns[0]
+
+    @property
+    def values(self) -> Array:
+        """The value of each of `labels`."""
+        return self.columns[1]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Data) and self.source == other.source
@@ -50,7 +67,52 @@ class Data:
 
     def at(self, labels: Array) -> Array:
         """Return each label's value, or NaN where it has none."""
-        return look_up_sorted(self.labels, self.values, labels, np.nan)
+        return look_up_sorted(*self.columns, labels, np.nan)
+
+
+class TableData(Data):
+    """The data in a table."""
+
+    def __init__(self, source: Numbers, labels: Array, values: Array) -> None:
+        self.source = source
+        self._columns = (labels, values)
+
+    @property
+    def columns(self) -> tuple[Array, Array]:
+        return self._columns
+
+
+class PictureData(Data):
+    """A picture's luminance on each square. `labelled` gives the board's labelling and first label.
+
+    It is worked out on first use, so a scene is quick to check and small to send to a worker.
+    """
+
+    source: BoardPicture
+
+    def __init__(self, source: BoardPicture, labelled: Callable[[], tuple[Labelling, int]]) -> None:
+        self.source = source
+        self._labelled = labelled
+
+    @property
+    def columns(self) -> tuple[Array, Array]:
+        return _luminance_on(*self._labelled(), self.source)
+
+
+@lru_cache(maxsize=8)
+def _luminance_on(
+    labelling: Labelling, first_label: int, picture: BoardPicture
+) -> tuple[Array, Array]:
+    """Return the labels of the squares under a picture, in rising order, and their luminances."""
+    luminance = picture.values(labelling.lattice)
+    cells = luminance.cells
+    labels = labelling.labels_at(labelling.indices(cells), first_label)
+    rows = np.argsort(labels)
+    rows = rows[labels[rows] != NO_LABEL]
+    if not len(rows):
+        cause = "the picture covers none of the board's squares"
+        raise picture.error("center", cause, "change data.center, or use a larger data.span")
+    return labels[rows], luminance.on_cells(cells[rows])[:, 0]
 
 
 def _integers(table: NumberTable, column: int, what: str, most: int) -> Array:
@@ -175,4 +237,4 @@ def data_on(labelling: Labelling, first_label: int, numbers: Numbers) -> Data:
         earlier = table.line_numbers[rows[first]]
         cause = f"square {labels[rows[first]]} has a value already, on line {earlier}"
         raise table.error(rows[first + 1], cause, "remove one of the two")
-    return Data(numbers, labels[rows], values[rows])
+    return TableData(numbers, labels[rows], values[rows])

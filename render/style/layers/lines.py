@@ -36,7 +36,7 @@ from render.style.scales import channels
 from render.style.scales.channels import Channel, Scale, Theme
 from render.style.scales.stops import (
     FEWEST_GAPS,
-    TOLERANCE,
+    tolerance_of,
     at_phase,
     gaps_needed,
     read_on_moves,
@@ -254,7 +254,7 @@ class _RouteCurve(NamedTuple):
         if scale.wave and not scale.steps:
             # Where a wave is straight at one phase, it bends most a quarter of a turn later.
             versions.append(at_phase(smooth, 0.25))
-        tolerance = _STEP_TOLERANCE if scale.steps else TOLERANCE
+        tolerance = _STEP_TOLERANCE if scale.steps else tolerance_of(scale)
 
         spans = _spans_between(knots)
         for _ in range(_MOST_HALVINGS):

@@ -22,8 +22,8 @@ from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext, TableUse, Traits, require_moves
 from render.style.marks.path import SHORTEST_LINE, curve_setting, smooth_setting
 from render.style.samples import Samples
-from render.style.scales.channels import COLOUR_CHANNEL, ColourScale
 from render.style.scales.fields import plane_fields
+from render.style.scales.channels import COLOUR_CHANNEL, ColourScale, PictureColour
 
 # A smooth scale is looked up in a table of this many colours, since it is read at every pixel.
 _SHADES = 4096
@@ -32,11 +32,11 @@ _SHADES = 4096
 class FillMark(Layer):
     """The area inside a walk, once a straight line has joined its end back to its start."""
 
-    color: Colour | ColourScale | None = setting(
+    color: Colour | ColourScale | PictureColour | None = setting(
         Nullable(COLOUR_CHANNEL, "auto"),
         None,
-        "The colour of the fill. It can follow the fields of a position, such as euclidean. auto "
-        "is dark or light, to suit the background.",
+        "The colour of the fill. It can follow the fields of a position, such as euclidean, or a "
+        "picture that is the scene's data. auto is dark or light, to suit the background.",
         affects=Affects.COLOUR,
     )
     inside: str = setting(
@@ -57,7 +57,8 @@ class FillMark(Layer):
         require_moves(self, "the fill mark")
         allowed = plane_fields()
         for scale in self.scales.values():
-            if refused := scale.by.names.difference(allowed):
+            of_picture = ["data"] if scale.picture else []
+            if refused := scale.by.names.difference(allowed, of_picture):
                 cause = f"a fill lies between the squares, where there is no {min(refused)}"
                 raise scale.error("by", cause, f"use {', '.join(allowed)} or noise of those")
         return self
@@ -86,14 +87,17 @@ class FillMark(Layer):
     def _shading(self, context: MarkContext) -> Callable[[Points], Rgba] | None:
         """Return a function from points of the plane to colours, or None for a flat colour."""
         scale = self.color
+        if isinstance(scale, PictureColour):
+            return lambda points: scale.values(Samples(context.run.lattice, points), context.theme)
         if not isinstance(scale, ColourScale):
             return None
+        field = scale.replace(at="along").field
         to_t = scale.t_function(context.run_samples.rows)
         last_index = (scale.steps or _SHADES) - 1
         shades = scale.colours_at(np.arange(last_index + 1) / last_index, context.theme)
 
         def shading(points: Points) -> Rgba:
-            values = scale.field.values(Samples(context.run.lattice, points), scale.place("by"))
+            values = field.values(Samples(context.run.lattice, points), scale.place("by"))
             nearest = (to_t(values) * last_index + 0.5).astype(np.intp)
             return np.asarray(shades.take(nearest, axis=0))
 

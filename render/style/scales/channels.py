@@ -21,16 +21,18 @@ from render.formulas.terms import Formula
 from render.schema.colours import ColourType, is_channel_list
 from render.schema.containers import Either, Nullable, Pair
 from render.schema.lengths import LengthType, PageLength
-from render.schema.nodes import MappingNode, Node, SequenceNode
+from render.schema.nodes import MappingNode, Node, Plain, SequenceNode, to_node, word_of
 from render.schema.scalars import Choice, Number, SteppedInteger
 from render.schema.sections import Record, Section, optional_setting, setting
-from render.schema.value_type import Affects
+from render.schema.value_type import Affects, ValueType
 from render.sim.run import Simulation
+from render.sim.tables.picture import BoardPicture
 from render.style.samples import Samples
 from render.style.scales.fields import (
     CLOCK_FIELDS,
     FIELDS,
     FieldFormula,
+    PictureReading,
     moment_of,
     owner_fields,
     positional_fields,
@@ -112,6 +114,8 @@ class Scale(Section):
     where: Formula | None = None
     # The value that the field `time` reaches in its shot. `at_moment` sets this.
     last_time: float = 0
+    # The scene's picture, if the formula reads that as data. `fitted_to` sets this.
+    picture: BoardPicture | None = None
 
     by: Formula = setting(
         Nullable(FormulaType(FIELDS), "auto"),
@@ -159,7 +163,7 @@ class Scale(Section):
     # Checking and completing its settings.
 
     def _values(self) -> tuple[Any, ...]:
-        return self.where, self.last_time, *super()._values()
+        return self.where, self.last_time, self.picture, *super()._values()
 
     def resolved(self) -> Self:
         if self.domain and self.domain[0] == self.domain[1]:
@@ -178,7 +182,9 @@ class Scale(Section):
 
     def fitted_to(self, simulation: Simulation) -> Self:
         """Return the scale with `by: auto` replaced by the simulation's default field."""
-        return self.replace(by=self.by or Formula.named(simulation.default_field))
+        by = self.by or Formula.named(simulation.default_field)
+        source = simulation.data.source if simulation.data and "data" in by.names else None
+        return self.replace(by=by, picture=source if isinstance(source, BoardPicture) else None)
 
     def with_common_domain(self, uses: Sequence[tuple[Scale, Samples]]) -> Self:
         """Return the scale with one domain and one wavelength that suit all of `uses`.
@@ -223,7 +229,12 @@ class Scale(Section):
     @property
     def field(self) -> FieldFormula:
         """Its formula, with the settings that the formula's values depend on."""
-        return FieldFormula(self.by, self.center, self.p, self.where)
+        return FieldFormula(self.by, self.center, self.p, self.where, self.picture_reading)
+
+    @property
+    def picture_reading(self) -> PictureReading | None:
+        """How it reads the scene's picture between the squares, if it does."""
+        return PictureReading(self.picture) if self.picture and self.at == "along" else None
 
     @property
     def follows_owner(self) -> bool:
@@ -409,6 +420,40 @@ class ColourScale(Scale):
         return gradient(palette.colours, t)
 
 
+class PictureColour(Scale):
+    """The colour of the scene's picture, which is typed as `color: picture`.
+
+    It follows `data` all along each move, and reads that as a colour in place of a luminance.
+    """
+
+    def unused_settings(self) -> dict[str, str]:
+        return {}
+
+    def fitted_to(self, simulation: Simulation) -> Self:
+        fitted = super().fitted_to(simulation)
+        if fitted.picture is None:
+            cause = "this colour is read from a picture, and the scene's data is not one"
+            raise self.error("", cause, "give one at the top level, like data: face.jpg")
+        return fitted
+
+    @property
+    def picture_reading(self) -> PictureReading | None:
+        return PictureReading(self.picture, in_colour=True) if self.picture else None
+
+    def map_values(self, values: Array, samples: Samples, theme: Theme) -> Rgba:
+        return _unpacked(values)
+
+    def t_levels(self, samples: Samples) -> Array:
+        """Return its colours, since it has no t."""
+        return _unpacked(np.nan_to_num(self.field.values(samples, self.place()))).astype(float)
+
+
+def _unpacked(numbers: Array) -> Rgba:
+    """Return the opaque colour of each number 0xRRGGBB."""
+    words = numbers.astype(np.uint32) << 8 | 255
+    return words.astype(">u4").view(np.uint8).reshape(-1, 4)
+
+
 class NumberScale(Scale):
     """A number that follows a field."""
 
@@ -434,8 +479,38 @@ class OpacityScale(NumberScale):
     range = setting(Pair(FRACTION, "[from, to]"), [0.1, 1], "The opacities at t = 0 and t = 1.")
 
 
+class PictureColourType(ValueType[PictureColour]):
+    """The value type of the word `picture`, as a colour."""
+
+    noun = "the picture's colour"
+
+    def read(self, node: Node, where: str) -> PictureColour:
+        settings = to_node({"by": "data", "at": "along"}, node.place)
+        return Record(PictureColour).read(settings, where)
+
+    def write(self, value: PictureColour) -> Plain:
+        return "picture"
+
+    def schema(self) -> dict[str, Any]:
+        return {"enum": ["picture"]}
+
+
+_PICTURE_COLOUR = PictureColourType()
+
+
 class _ColourChannelType(Either):
-    """The value type of a colour that is either constant or a scale."""
+    """The value type of a colour that is constant, is a scale, or is that of the picture."""
+
+    def type_of(self, value: Any) -> ValueType[Any]:
+        return _PICTURE_COLOUR if isinstance(value, PictureColour) else super().type_of(value)
+
+    def read(self, node: Node, where: str) -> Any:
+        if word_of(self.expanded(node)) == "picture":
+            return _PICTURE_COLOUR.read(node, where)
+        return super().read(node, where)
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [*super().schema()["anyOf"], _PICTURE_COLOUR.schema()]}
 
     def expanded(self, node: Node) -> Node:
         """Treat a palette's name, or a list of colours, as a scale with that palette."""

@@ -17,7 +17,28 @@ from render.base.lazy import Array, np
 from render.formulas.arrays import evaluate
 from render.formulas.terms import Formula
 from render.sim.run import Feature, Simulation
+from render.sim.tables.picture import BoardPicture
 from render.style.samples import Samples, SquareSamples
+
+
+class PictureReading(NamedTuple):
+    """Makes the field `data` read the scene's picture itself, wherever a sample lies."""
+
+    picture: BoardPicture
+    # Whether it gives a colour in place of the luminance, as the number 0xRRGGBB.
+    in_colour: bool = False
+
+    def values(self, samples: Samples) -> Array:
+        """Return the mean under each sample's square, or else the value at its very point."""
+        picture = self.picture.values(samples.lattice, self.in_colour)
+        if samples.is_on_squares:
+            cells = np.rint(samples.lattice.from_plane(samples.points)).astype(np.int64)
+            values = picture.on_cells(cells)
+        else:
+            values = picture.at_points(samples.points)
+        if self.in_colour:
+            return np.asarray((np.rint(255 * values) * (1 << 16, 1 << 8, 1)).sum(axis=1))
+        return values[:, 0]
 
 
 class Probe(NamedTuple):
@@ -31,6 +52,7 @@ class Probe(NamedTuple):
     seed: int
     # The values of `time` and `progress`, and under `age` the layer's reveal. See `moment_of`.
     moment: Mapping[str, float]
+    picture: PictureReading | None = None
 
     @property
     def axes(self) -> Array:
@@ -145,6 +167,8 @@ def island(probe: Probe) -> Array:
 
 def data(probe: Probe) -> Array:
     """The square's value in the scene's data. A square that has no value is not drawn."""
+    if probe.picture:
+        return probe.picture.values(probe.samples)
     return probe.samples.read_squares(lambda squares: squares.lookup.data(squares.labels))
 
 
@@ -298,6 +322,8 @@ class FieldFormula(NamedTuple):
     p: float = 2
     # Its layer's `where`. The formula need not have a value on the samples that are not drawn.
     where: Formula | None = None
+    # If this is given, `data` is read from it, and is not interpolated between squares.
+    picture: PictureReading | None = None
 
     def values(self, samples: Samples, place: SourceLocation) -> Array:
         """Return a number or NaN for each sample. An error in the formula points at `place`."""
@@ -316,7 +342,7 @@ class FieldFormula(NamedTuple):
     def _probe(self, samples: Samples) -> Probe:
         formula = self.formula
         offsets = samples.points - self.center
-        return Probe(samples, offsets, self.p, formula.seed, dict(formula.moment))
+        return Probe(samples, offsets, self.p, formula.seed, dict(formula.moment), self.picture)
 
     def values_in_domain(self, samples: Samples, place: SourceLocation) -> Array:
         """Return the values that an automatic domain covers. A negative age gives none."""

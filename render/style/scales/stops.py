@@ -31,6 +31,8 @@ _PROBED_MOVES = 400
 _PROBES = tuple((number * (math.sqrt(5) - 1) / 2) % 1 for number in range(1, 25))
 # The error that is allowed, in levels out of 255, on average along a move.
 TOLERANCE = 2.5
+# The error that is allowed in a scale that follows a picture, whose grain is no smooth curve.
+_PICTURE_TOLERANCE = 12
 # The worst 2% of moves are ignored, since no number of stops can follow a field that jumps.
 _PERCENTILE = 98
 # Five stops are kept while the error in t is under this many levels, which is about six stops to a
@@ -46,6 +48,11 @@ _MOST_PARTS = 20
 def varies_along(channel: Channel | None) -> TypeGuard[Scale]:
     """Return whether a channel is a scale with `at: along`, which varies within each move."""
     return isinstance(channel, Scale) and channel.at == "along"
+
+
+def tolerance_of(scale: Scale) -> float:
+    """Return how far interpolation may stray from a scale, in levels out of 255."""
+    return _PICTURE_TOLERANCE if scale.picture else TOLERANCE
 
 
 def at_phase(scale: Scale, phase: float) -> Scale:
@@ -117,8 +124,10 @@ def _search_for_gaps(route: Samples, scale: Scale, theme: Theme) -> int:
     if _interpolation_error(scale.t_levels, route, moves, gaps) <= _FIVE_STOP_TOLERANCE:
         return gaps
     levels = partial(scale.levels, theme=theme)
-    while _interpolation_error(levels, route, moves, gaps) > TOLERANCE:
+    while _interpolation_error(levels, route, moves, gaps) > tolerance_of(scale):
         if gaps >= _MOST_GAPS or 2 * gaps * move_count > _MOST_STOPS:
+            if scale.picture:  # Such stops are far finer than the eye can follow in so many moves.
+                break
             listener().warn(
                 f'"{scale.by.text}" changes too quickly to be followed along every move: '
                 "use a longer wave, fewer moves, or at: middle"
