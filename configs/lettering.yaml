@@ -1,13 +1,19 @@
-# One knight covers the page, and its line swells and catches fire wherever it crosses a letter.
+# One knight tours the page, and glows inside the letters. Try --set data.text=Hello.
 version: 1
-data: {text: "&", font: serif, weight: 800, italic: true, span: 92}
+data: {text: "&", font: serif, weight: 800, italic: true, span: 90}
 simulation:
-  board: {where: abs(x) <= 55 and abs(y) <= 77, size: 155}
+  board: {size: 155, where: abs(x) <= 55}
+  start: 24003  # a corner
   rank: [exits, -euclidean]
 canvas: {background: "#10263a"}
 camera: {center: [0, 0], span: 104}
 layers:
-  - {mark: path, name: ground, smooth: 0.7, curve: 1, width: 0.1, color: {by: y, palette: ["#1f6f78", "#35508f"], at: along}}
+  - mark: path
+    name: paper
+    smooth: 0.7
+    curve: 1
+    width: 0.11
+    color: {by: y, palette: ["#23808a", "#3f5ca6"], at: along}
   - mark: path
     name: letters
     smooth: 0.7

@@ -1,4 +1,4 @@
-"""Draws configs/knight.jpg, the picture of a carved chess knight that the preset `portrait` uses.
+"""Draws the built-in picture `carved-knight`, which the preset `portrait` uses.
 
 The piece is a height field. Its head is a silhouette that is inflated like a cushion and then
 carved, and its base is turned on a lathe. It is lit from the upper left, as in a studio.
@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-FILE = Path(__file__).parent.parent / "configs/knight.jpg"
+FILE = Path(__file__).parent.parent / "render/pictures/carved-knight.jpg"
 COLUMNS, ROWS = 700, 990
 PIXEL = 100 / COLUMNS
 Y, X = np.mgrid[:ROWS, :COLUMNS] * PIXEL
