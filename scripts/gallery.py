@@ -18,6 +18,7 @@ ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs/images"
 CHAPTERS = {
     "Looks": "ribbons ink neon woodcut contours silk embroidery islands primes melt",
+    "Pictures and lettering": "portrait lettering",
     "The page": "triptych atlas riso plotter edition",
     "Films": "trapped-film red-black-film reel",
     "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
@@ -43,6 +44,7 @@ MOMENTS = {
 }
 SHAPES = {
     **dict.fromkeys(["poster", "atlas", "riso", "queens", "all-scales", "trillion"], (420, 594)),
+    **dict.fromkeys(["portrait", "lettering"], (420, 594)),
     **dict.fromkeys(["story", "reel"], (9, 16)),
     **dict.fromkeys(["trapped-film", "red-black-film"], (16, 9)),
     "powers-of-ten": (5, 6),

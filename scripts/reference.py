@@ -28,6 +28,7 @@ from render.sim.pieces import FORMS
 from render.sim.run import Simulation
 from render.sim.walk.rule_variables import RULE_NAMES, TIMES_AT
 from render.sim.walk.walkers import Walker
+from render.style.data_picture import DataPicture, DataType
 from render.style.layers.data_layer import DataLayer
 from render.style.layers.effects import Glow, Grain
 from render.style.layers.layer import Layer
@@ -58,7 +59,8 @@ A **number** may be a fraction such as `110/3`, and may have a unit that fits it
 A **colour** is a CSS name, `"#rgb"`, `"#rrggbb"`, `"#rrggbbaa"`, a CSS function such as
 `"rgb(255, 128, 0)"`, `"hsl(30 100% 50%)"` or `"oklch(0.7 0.15 60)"`, a list such as `[255, 128,
 0]`, or `transparent` (also `none`). Where a colour may follow a field, a palette's name or a
-list of colours is short for `{palette: ...}`.
+list of colours is short for `{palette: ...}`, and `picture` is the colour of the picture that is
+the scene's [data](#data).
 
 A **path** such as `layers.path.width` names one setting, even one that is left at its default.
 In a path, an item of a list is named by its `name`, by its `mark` or `format`, or by its index
@@ -123,6 +125,8 @@ def takes(value_type):
             return f"{takes(value_type.simple)}, `auto`, or [one for each side](#margin)"
         case Either() if value_type.shape is MappingNode and "label" in value_type.noun:
             return value_type.noun
+        case DataType():
+            return f"{value_type.simple.noun}, or [a picture](#data)"
         case PaletteType():
             return "a [palette](#palettes), a file, or colours"
         case Either() if value_type.shape is MappingNode and value_type.holds is not bool:
@@ -243,6 +247,7 @@ def parts():
     )
     yield part(3, "A faction", Faction)
     yield listed("Pieces", "pieces")
+    yield part(2, "data", DataPicture)
     yield part(2, "canvas", Canvas)
     yield part(3, "margin", CanvasSides)
     yield part(3, "grain", Grain)
@@ -290,7 +295,8 @@ def parts():
         "`step` and `direction` describe the spiral itself. `faction` and `attacked` mean nothing "
         "in a walk, and `direction` and `walker` mean nothing for factions. `attacked` and "
         "`island` count only the pieces inside a `window`. If only whole squares have a field, "
-        "then along a move it changes evenly from one square's value to the next's.\n"
+        "then along a move it changes evenly from one square's value to the next's. The "
+        "exception is a picture as `data`, which `at: along` reads on the line itself.\n"
     )
     yield listed("Palettes", "palettes")
     yield part(2, "panels", PlacedPanel, Panel)

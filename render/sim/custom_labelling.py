@@ -14,8 +14,8 @@ from render.base.resources import require_memory
 from render.sim.board_formulas import BoardFormula
 from render.sim.labelling import NO_INDEX, NO_LABEL, Labelling
 from render.sim.tables.data import DataSource, look_up_sorted, squares_in
-from render.sim.tables.picture import BoardPicture
 from render.sim.tables.numbers import Numbers
+from render.sim.tables.picture import BoardPicture
 
 # The formulas are evaluated on about this many squares at a time.
 _BAND_SQUARES = 65_536

@@ -37,8 +37,8 @@ class DataPicture(FontSettings, BoardPicture):
     image: Asset | None = setting(
         Nullable(ImageType(), ""),
         None,
-        "A PNG, JPEG, WebP, TIFF, GIF or BMP file, relative to the scene. Its transparent pixels "
-        "count as white.",
+        "A PNG, JPEG, WebP, TIFF, GIF or BMP file, relative to the scene, or the built-in "
+        "carved-knight. Transparent pixels count as white.",
         replaces="text",
     )
     text: str | None = setting(
@@ -63,6 +63,10 @@ class DataPicture(FontSettings, BoardPicture):
         if self.image is None:
             return {}
         return dict.fromkeys(FontSettings.settings, "it is for text, and this data is an image")
+
+    @property
+    def has_white_surround(self) -> bool:
+        return self.image is None
 
     @property
     def pixel_size(self) -> tuple[int, int]:
@@ -118,8 +122,10 @@ class _PictureType(Record[DataPicture]):
         super().__init__(DataPicture, "image")
 
     def adapted(self, mapping: MappingNode, changes: MappingNode, where: str = "") -> MappingNode:
-        """Drop the font along with the text that an image replaces."""
-        return mapping.without(*FontSettings.settings) if changes.get("image") else mapping
+        """Drop the image that a text replaces, or the text and font that an image does."""
+        if changes.get("image"):
+            return mapping.without("text", *FontSettings.settings)
+        return mapping.without("image") if changes.get("text") else mapping
 
 
 class DataFileType(NumbersType):

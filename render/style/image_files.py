@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import RenderError
 from render.base.lazy import Array, np
 from render.draw.pixels import Pixels
-from render.schema.assets import Asset, AssetType
+from render.schema.assets import Asset, AssetType, resolve_path
+from render.schema.nodes import MappingNode, Node, Plain, word_of
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".gif", ".bmp")
+# The one picture that comes with the program. A scene names it with no folder and no ending.
+_BUILT_IN = Path(__file__).parents[1] / "pictures/carved-knight.jpg"
 # Pillow is held to these, since it reads some other formats by running a program.
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "GIF", "BMP")
 # How files of those formats begin. A TIFF has either of two byte orders.
@@ -70,6 +75,22 @@ class ImageType(AssetType):
     what = "picture"
     endings = ".png, .jpg, .webp, .tiff, .gif or .bmp"
     limit = limits.IMAGE_BYTES
+
+    def read(self, node: Node, where: str) -> Asset:
+        if self._is_built_in(node, where):
+            return Asset.read(_BUILT_IN, self.limit)
+        return super().read(node, where)
+
+    def write(self, value: Asset) -> Plain:
+        return _BUILT_IN.stem if value.path == _BUILT_IN else super().write(value)
+
+    def _is_built_in(self, node: Node, where: str) -> bool:
+        """Return whether a node names the built-in picture. A file of that name comes first."""
+        if isinstance(node, MappingNode):
+            return word_of(node.get("sha256")) == Asset.read(_BUILT_IN, self.limit).sha256
+        if word_of(node) != _BUILT_IN.stem:
+            return False
+        return not os.path.isfile(resolve_path(node.place, self.text_of(node, where)))
 
     def accepts(self, data: bytes) -> bool:
         return _open_image(data) is not None

@@ -25,6 +25,7 @@ from render.sim.pieces import PIECES, PieceType
 from render.sim.tables.numbers import NumbersType
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import RuleType
+from render.style.data_picture import DataType
 from render.style.layers.visibility import FadeType, TimeType
 from render.style.marks.image import ImageType
 from render.style.scales.fields import FIELDS
@@ -99,6 +100,12 @@ class Generator:
                 return chance.choice(["0.4mm", "3pt", "9px"])
             case ImageType():
                 return "own.png"
+            case DataType() if chance.random() < 0.5:
+                placed = {"span": chance.choice([9, 30.5]), "center": [1, 2], "equalize": True}
+                words = {"text": "♞", "font": "sans", "weight": "bold", "italic": False}
+                return placed | chance.choice([{"image": "own.png"}, words])
+            case DataType():
+                return self.value(value_type.simple)
             case Either():
                 return self.value(chance.choice([value_type.simple, value_type.rich]))
             case Pair():

@@ -128,7 +128,9 @@ class CellMeans:
             inside = np.flatnonzero(from_centre < self._peak)
             for part in _parts(len(inside), self.box.shape[1]):
                 slabs = inside[part]
-                self._add_slabs(band, depths[slabs], heights[slabs], rows[slabs], from_centre[slabs])
+                self._add_slabs(
+                    band, depths[slabs], heights[slabs], rows[slabs], from_centre[slabs]
+                )
 
     def _add_slabs(
         self, band: Band, depths: Array, heights: Array, rows: Array, from_centre: Array

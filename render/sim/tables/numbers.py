@@ -51,7 +51,9 @@ class NumbersType(AssetType):
     def refusal(self, asset: Asset) -> tuple[str, str]:
         if not re.match(_PICTURE, asset.data):
             return super().refusal(asset)
-        fix = f"use a {self.endings} file of numbers; to draw from a picture, use data: {asset.name}"
+        fix = (
+            f"use a {self.endings} file of numbers; to draw from a picture, use data: {asset.name}"
+        )
         return f"{asset.name} is a picture, and not a table of numbers", fix
 
     def read(self, node: Node, where: str) -> Any:

@@ -52,6 +52,11 @@ class BoardPicture(Section):
     )
 
     @property
+    def has_white_surround(self) -> bool:
+        """Whether a line that leaves it reads white. Otherwise it reads the nearest edge."""
+        return False
+
+    @property
     def pixel_size(self) -> tuple[int, int]:
         """Its numbers of columns and of rows."""
         raise NotImplementedError
@@ -81,6 +86,7 @@ class PictureValues:
 
     def __init__(self, picture: BoardPicture, lattice: Lattice, in_colour: bool) -> None:
         self._placement = placement = picture.placement
+        self._has_white_surround = picture.has_white_surround
         channels = 3 if in_colour else 1
         across = min(max(_BLOCKS_IN_CELL * picture.span, _FEWEST_BLOCKS), _MOST_BLOCKS)
         sides = (placement.height, placement.width)
@@ -117,7 +123,7 @@ class PictureValues:
         return np.asarray(self._cells[rows, columns])
 
     def at_points(self, points: Points) -> Array:
-        """Return N × channels, interpolated bilinearly. Outside, the nearest edge is read."""
+        """Return N × channels, interpolated bilinearly. Points outside it have values too."""
         rows, columns, channels = self._blocks.shape
         across, down = self._placement.fractions(points).T
         left, right, rightward = _neighbours(across, columns)
@@ -130,7 +136,10 @@ class PictureValues:
             return np.asarray(first + (last - first) * rightward)
 
         above = along(upper)
-        return np.asarray(above + (along(lower) - above) * downward).round(_DECIMALS)
+        values: Array = above + (along(lower) - above) * downward
+        if self._has_white_surround:
+            values[~self._placement.holds(points)] = 1
+        return values.round(_DECIMALS)
 
 
 _values_of = lru_cache(maxsize=8)(PictureValues)

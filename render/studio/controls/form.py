@@ -50,10 +50,12 @@ from render.studio.trees import (
     typed_added_layers,
     value_at,
 )
+from render.style.data_picture import DataPicture, DataType
 from render.style.layers.layer import Layer
 from render.style.margins import MarginType
 from render.style.scales.channels import ColourScale, Scale, Theme
 from render.style.scales.palettes import PALETTES, PaletteType
+from render.style.text.fonts import FontSettings
 
 Control = dict[str, Any]
 # These settings are about files rather than the picture, and are edited in the YAML.
@@ -207,6 +209,8 @@ def _settings_with_controls(section: Section, context: _FormContext) -> list[str
     left_out: set[str] = set()
     if isinstance(section, Animation) and context.is_timed_by_shots:
         left_out.add("duration")
+    if isinstance(section, DataPicture) and section.image:
+        left_out.update(FontSettings.settings)
     if isinstance(section, Panel):
         left_out.update(_YAML_ONLY)
         if _all_replace_layers(section, "panels"):
@@ -304,9 +308,9 @@ def _either(value_type: Either, value: Any, context: _FormContext) -> Control:
     """
     if value_type.shape is not MappingNode or not _may_follow_field(value_type):
         return _yaml_box(value_type, value, context)
-    if value is not None and value_type.type_of(value) is value_type.rich:
+    if isinstance(value, Scale):
         constant = "#ff9a3c" if isinstance(value_type.simple, ColourType) else 0.3
-        control = _describe(value_type.rich, value, context)
+        control = _describe(value_type.type_of(value), value, context)
         return {**control, "switch": {"label": "fix", "value": constant}}
     # A fill can follow only a field of position, which the default field is not.
     scale = {"by": "euclidean"} if context.mark == "fill" else {}
@@ -316,6 +320,14 @@ def _either(value_type: Either, value: Any, context: _FormContext) -> Control:
 
 def _may_follow_field(value_type: Either) -> bool:
     return isinstance(value_type.rich, Record) and issubclass(value_type.rich.section, Scale)
+
+
+def _data(value_type: DataType, value: Any, context: _FormContext) -> Control:
+    """Describe a picture as a group, and other data as a file with a `switch` to lettering."""
+    control = _describe(value_type.type_of(value) if value else value_type.simple, value, context)
+    if isinstance(value, DataPicture):
+        return control
+    return {**control, "switch": {"label": "words", "value": {"text": "Hello"}}}
 
 
 def _margin(value_type: MarginType, value: Any, context: _FormContext) -> Control:
@@ -436,6 +448,7 @@ _DESCRIBERS: list[tuple[Any, Callable[[Any, Any, _FormContext], Control]]] = [
     (Nullable, _nullable),
     (MarginType, _margin),
     (PaletteType, _palette),
+    (DataType, _data),
     (Either, _either),
     (Number | Integer, _number),
     (AmountType, _amount),

@@ -32,6 +32,7 @@ const SWITCH_HELP = {
   fix: "One value everywhere",
   sides: "A margin for each side",
   even: "One margin all round",
+  words: "Use lettering as the data",
 };
 
 // Returns the tool that changes a value to its other form, such as from a constant to a scale.

@@ -21,6 +21,7 @@ from render.sim.tables.numbers import NumbersType, table_of
 from render.studio.controls.choices import ChoiceRequest, NamedEdits, palette_edits
 from render.studio.edit.operations import EditRequest
 from render.studio.trees import dotted, editable_layers
+from render.style.data_picture import DataPicture
 from render.style.image_files import IMAGE_ENDINGS, ImageType
 from render.style.scales.palettes import PaletteType
 from render.style.text.fonts import FontType
@@ -79,12 +80,17 @@ def _image_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
     """Offer to place an image: over the page, or as an added layer of the part in focus.
 
     A shot that has panels uses its overlay, since an added layer would show in every panel.
+    If the scene's data is a picture, the image may take its place instead.
     """
     panel = request.panel
     has_panels = isinstance(panel, PageSettings) and bool(panel.panels)
     list_name = "layers" if request.focus and not has_panels else "overlay"
     edit = {"path": request.path_in_focus(list_name), "add": "image", "with": {"file": name}}
-    return [NamedEdits("Place it", [edit])]
+    uses = [NamedEdits("Place it", [edit])]
+    if isinstance(panel.data, DataPicture):
+        as_data = {"path": request.path_in_focus("data", "image"), "value": name}
+        uses.insert(0, NamedEdits("Draw from it", [as_data]))
+    return uses
 
 
 def _no_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:

@@ -36,10 +36,10 @@ from render.style.scales import channels
 from render.style.scales.channels import Channel, Scale, Theme
 from render.style.scales.stops import (
     FEWEST_GAPS,
-    tolerance_of,
     at_phase,
     gaps_needed,
     read_on_moves,
+    tolerance_of,
     varies_along,
 )
 

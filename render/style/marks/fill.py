@@ -22,8 +22,8 @@ from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext, TableUse, Traits, require_moves
 from render.style.marks.path import SHORTEST_LINE, curve_setting, smooth_setting
 from render.style.samples import Samples
-from render.style.scales.fields import plane_fields
 from render.style.scales.channels import COLOUR_CHANNEL, ColourScale, PictureColour
+from render.style.scales.fields import plane_fields
 
 # A smooth scale is looked up in a table of this many colours, since it is read at every pixel.
 _SHADES = 4096
