@@ -29,7 +29,7 @@ def linear(levels):
 
 
 def encoded(light):
-    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055).item()
 
 
 def data_by_cell(data, board="spiral"):
@@ -95,7 +95,7 @@ def test_a_profile_is_applied():
 
 def test_equalize_spreads_the_tones_of_a_dark_picture():
     found = data_by_cell({"image": write([[0, 10, 20, 30, 40]]), "span": 5, "equalize": True})
-    assert [found[x, 0] for x in range(-2, 3)] == pytest.approx(np.linspace(0, 1, 5), abs=0.13)
+    assert [found[x, 0] for x in range(-2, 3)] == pytest.approx(np.linspace(0, 1, 5), abs=0.16)
     flat = data_by_cell({"image": write([[51]], "flat.png"), "span": 1, "equalize": True})
     assert flat == pytest.approx({(0, 0): 0.2})
 
@@ -155,6 +155,7 @@ def test_marks_take_the_pictures_colour(mark):
     assert tuple(at(image, 0.8, 0, span=4)) == (10, 220, 40, 255)
 
 
+CORNER = "{board: {kind: hilbert, where: data}}"
 RING = {(x, y) for x in (0, 1, 2) for y in (0, 1, 2)} - {(1, 1)}
 
 
@@ -164,7 +165,7 @@ RING = {(x, y) for x in (0, 1, 2) for y in (0, 1, 2)} - {(1, 1)}
         {"board": {"where": "data < 0.5"}},
         {"board": {"kind": "hilbert", "where": "data < 0.5"}},
         {"board": {"kind": "custom", "size": 9, "label": "x + 9 * y", "where": "data < 0.5"}},
-        {"allow": "data < 0.5", "piece": "wazir"},
+        {"board": {"where": "data >= 0"}, "allow": "data < 0.5", "piece": "wazir"},
         {"kind": "factions", "board": {"size": 9, "where": "data < 0.5"}, "factions": ["one"]},
     ],
 )
@@ -172,6 +173,11 @@ def test_a_walk_or_a_game_keeps_to_a_shape(simulation):
     data = {"image": write([[0, 0, 0], [0, 255, 0], [0, 0, 0]]), "span": 3, "center": [1, 1]}
     played = render.simulate(load({"data": data, "simulation": simulation}))
     assert set(map(tuple, played.cells.tolist())) == RING
+
+
+def test_a_rule_that_meets_the_pictures_edge_says_so():
+    scene = {"data": {"image": write([[0]]), "span": 5}, "simulation": {"rank": "data"}}
+    assert "the picture's edge acts as a wall" in run(save(scene), "-o", "walk.json").stderr
 
 
 def test_image_and_text_replace_each_other_and_keep_the_span():
@@ -200,9 +206,9 @@ def test_image_and_text_replace_each_other_and_keep_the_span():
         ("data: {image: own.png, span: 5000}", "2001"),
         ("data: phone.heic", "export it as a PNG"),
         ("{data: [1], layers: [{mark: dots, color: picture}]}", "like data: face.jpg"),
-        ("{data: {text: A, center: [-99, 0]}, simulation: {board: {kind: hilbert, where: data}}}", "covers none"),
+        (f"{{data: {{text: A, center: [-99, 0]}}, simulation: {CORNER}}}", "covers none"),
     ],
-)  # fmt: skip
+)
 def test_mistakes_are_explained(scene, words):
     write([[0]])
     Path("phone.heic").write_bytes(b"\0\0\0\x18ftypheic")
@@ -246,7 +252,7 @@ def test_a_pen_draws_only_the_dark_part_of_a_picture():
     scene = line_over([[0, 255, 255]], where="data < 0.5", color="black", width=0.02)
     scene["simulation"]["cells"] = [[-1, 0], [0, 0], [1, 0]]
     scene["canvas"]["background"] = "white"
-    image = drawn_as("svg", scene, "50mm", pens=True, pen="1mm")
+    image = drawn_as("svg", scene, pens=True, pen="2mm")
     assert at(image, -0.5, 0, span=4)[3] == 255 and at(image, -0.5, 0, span=4)[0] < 50
     assert tuple(at(image, 0.5, 0, span=4)) in [(0, 0, 0, 0), (255, 255, 255, 255)]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from render.base.lazy import Array, cairo, np
+from render.base.lazy import Array, np
 from render.draw.shapes import Outline
 from render.draw.text.glyphs import Typeface, set_line
 
@@ -54,7 +54,7 @@ class Lettering(NamedTuple):
 
 def lettering(text: str, face: Typeface) -> Lettering | None:
     """Set a text, with a line for each of its lines. Return None if it has no ink."""
-    from render.draw.raster.cairo_context import trace
+    from render.draw.raster.cairo_context import context_on, trace
 
     outlines = []
     for number, words in enumerate(text.splitlines()):
@@ -62,7 +62,7 @@ def lettering(text: str, face: Typeface) -> Lettering | None:
         for glyph in line.glyphs:
             origin = (glyph.x - line.width / 2, glyph.y - number * _LEADING)
             outlines.append(glyph.outline.placed(origin, 1))
-    cr = cairo.Context(cairo.ImageSurface(cairo.FORMAT_A8, 1, 1))
+    cr = context_on(np.zeros((1, 4), np.uint8))
     cr.scale(_MEASURING_EM, _MEASURING_EM)
     for outline in outlines:
         trace(cr, outline)

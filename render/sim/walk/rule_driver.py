@@ -15,6 +15,7 @@ from render.formulas.programs import Program, compile_formulas
 from render.sim import kernel_support
 from render.sim.pieces import Piece
 from render.sim.region import Region
+from render.sim.tables.data import PictureData
 from render.sim.walk import crossings, rule_kernel, visited
 from render.sim.walk.kernel_board import board_fields, has_met_edge, refuse_fault
 from render.sim.walk.plain_driver import (
@@ -182,7 +183,12 @@ def _warn_of_missing_data(walk: WalkRules, game: RuleWalkState) -> None:
         return
     move = row - len(game.walkers) + 1
     end = int(game.data_labels[-1]) + 1
-    if label >= end:
+    if isinstance(walk.data, PictureData):
+        listener().warn(
+            f"the picture's edge acts as a wall, first at square {label} on move {move}: use a "
+            'larger data.span, or end the board there on purpose with board.where: "data >= 0"'
+        )
+    elif label >= end:
         listener().warn(
             f"the data has no value from square {end} on, and its end acts as a wall, first at "
             f"square {label} on move {move}: extend the table, or use a board.size that it covers"

@@ -33,7 +33,7 @@ from render.style.layers.visibility import FadeType, Time, TimeType, Visibility
 from render.style.margins import Margins
 from render.style.run_samples import RunSamples
 from render.style.samples import Samples
-from render.style.scales.channels import FRACTION, ColourScale, Scale, Theme
+from render.style.scales.channels import FRACTION, ColourScale, PictureColour, Scale, Theme
 from render.style.scales.fields import FIELDS, TIME_FIELDS
 
 T = TypeVar("T")
@@ -313,7 +313,11 @@ def attach(layer: Layer, simulation: Simulation) -> Layer:
 
 def bind(layer: Layer, simulation: Simulation, seed: int) -> Layer:
     """Make a layer that was just read ready to draw, in a panel with this simulation and seed."""
-    layer = attach(layer, simulation).fitted_to(simulation)
+    layer = attach(layer, simulation)
+    for scale in layer.scales.values():
+        if isinstance(scale, PictureColour):
+            scale.require_picture()
+    layer = layer.fitted_to(simulation)
     layer = map_scales(layer, lambda _, scale: scale.replace(by=scale.by.seeded(seed)))
     if where := getattr(layer, "where", None):
         # Each scale is told, since its formula need have no value where nothing is drawn.

@@ -429,12 +429,11 @@ class PictureColour(Scale):
     def unused_settings(self) -> dict[str, str]:
         return {}
 
-    def fitted_to(self, simulation: Simulation) -> Self:
-        fitted = super().fitted_to(simulation)
-        if fitted.picture is None:
+    def require_picture(self) -> None:
+        """Refuse this colour, once it is fitted, if the scene has no picture."""
+        if self.picture is None:
             cause = "this colour is read from a picture, and the scene's data is not one"
             raise self.error("", cause, "give one at the top level, like data: face.jpg")
-        return fitted
 
     @property
     def picture_reading(self) -> PictureReading | None:
