@@ -211,7 +211,9 @@ def test_check_writes_nothing_and_needs_no_heavy_library():
         "import sys; from render.cli import main; status = main(['--check', *sys.argv[1:]]);"
         "print(status, sorted({'numpy', 'cairo', 'numba', 'PIL', 'imageio'} & set(sys.modules)))"
     )
-    done = subprocess.run([sys.executable, "-c", script, *PRESETS], capture_output=True, text=True)
+    # Checking a picture decodes it, and checking a board's `where` evaluates it.
+    plain = [preset for preset in PRESETS if preset.stem not in ("portrait", "lettering")]
+    done = subprocess.run([sys.executable, "-c", script, *plain], capture_output=True, text=True)
     assert done.stdout == "0 []\n"
     assert files() == []
 

@@ -179,7 +179,10 @@ def _lines_of_changes(old, new):
             yield from _lines_of_changes(value, other) if other else _lines(value)
     else:
         items = list(map(_plain, new.value))
-        changed = [item for item in old.value if _plain(item) not in items]
+        before = list(map(_plain, old.value))
+        # Of several equal items, any may be the one that went.
+        lost = [item for item in before if items.count(item) < before.count(item)]
+        changed = [item for item in old.value if _plain(item) in lost]
         has_moved = any(
             _plain(item) in items and items[row : row + 1] != [_plain(item)]
             for row, item in enumerate(old.value)
