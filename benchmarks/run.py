@@ -22,6 +22,7 @@ from processes import (
     task,
 )
 from releases import last_release
+from repeats import repeats
 from table import faster, row, scene, under, within
 from walks import walk_pieces
 
@@ -339,6 +340,7 @@ JOBS = [
     png,
     factions,
     colouring,
+    repeats,
     walk,
     rules,
     walk_pieces,

@@ -19,6 +19,7 @@ IMAGES = ROOT / "docs/images"
 CHAPTERS = {
     "Looks": "ribbons ink neon woodcut contours silk embroidery islands primes melt",
     "Pictures and lettering": "portrait lettering",
+    "Symmetry and repeats": "mandala wallpaper",
     "The page": "triptych atlas riso plotter edition",
     "Films": "trapped-film red-black-film reel",
     "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",

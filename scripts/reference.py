@@ -18,6 +18,7 @@ from render.scene.panel import Camera, Canvas, Panel
 from render.scene.scene import Edition, Scene
 from render.scene.sound import Notes, Recording
 from render.scene.sweep import EvenSteps, Sheet, SweepSample
+from render.scene.symmetry import Symmetry
 from render.schema.containers import Either, ListOf, Nullable, Pair
 from render.schema.nodes import MappingNode
 from render.schema.sections import InterpolatedRecord, Record, SectionType
@@ -252,6 +253,7 @@ def parts():
     yield part(3, "margin", CanvasSides)
     yield part(3, "grain", Grain)
     yield part(2, "camera", Camera)
+    yield part(2, "symmetry", Symmetry)
     yield part(2, "layers", Layer, about="Every layer has these settings, whatever its mark.")
     yield part(3, "glow", Glow)
     items = [name for name, mark in MARKS.items() if issubclass(mark, DataLayer)]

@@ -107,6 +107,11 @@ LINKS = Limit(8_000_000, "possible links, which is the squares times half the pi
 VECTOR_CELLS = Limit(260_000, "cells drawn as shapes, with vector: true or for a pen")
 VECTOR_MOVES = Limit(100_000, "moves of a fill, or of a path with a casing, in PDF or SVG")
 
+# Symmetry and repeats.
+COPIES = Limit(360, "copies in a symmetry")
+WRAPPED_ITEMS = Limit(5_000_000, "extra lines or dots, as a layer wraps round the page")
+WRAPPED_COPIES = Limit(1_000, "pages that a wrapped layer of cells, fills or labels spreads over")
+
 # Stills, films and sweeps.
 STILL_SIDE = Limit(200_000, "pixels along a side of a still")
 EMBEDDED_PIXELS = Limit(200_000_000, "pixels in a PDF or SVG with glow, grain or blend: add")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
 from render.base.colour import Colour
 from render.base.lazy import np
 from render.draw.pixels import Pixels
+from render.draw.placement import HalfPlane, Placement
 from render.draw.shapes import (
     Fills,
     Grid,
@@ -56,8 +57,18 @@ class Inset(NamedTuple):
     mask: tuple[Image, ...] = ()
 
 
+class Copies(NamedTuple):
+    """Some shapes of the board, which are all drawn once for each of several placements."""
+
+    shapes: tuple[Drawable, ...]
+    placements: tuple[Placement, ...]
+    # If there are any, only the part of the original that is inside them all is copied. The copies
+    # of that part must not overlap, and they meet without seams.
+    clip: tuple[HalfPlane, ...] = ()
+
+
 # Anything that a group can hold.
-Drawable: TypeAlias = Shape | Inset
+Drawable: TypeAlias = Shape | Inset | Copies
 SomeDrawable = TypeVar("SomeDrawable", bound=Drawable)
 
 
@@ -77,6 +88,8 @@ class Group(NamedTuple):
     clip: Outline | None = None
     # Warnings for the user about anything that could not be drawn as asked.
     notices: tuple[str, ...] = ()
+    # Whether it has so many copies to draw that even a still should use the compiled rasteriser.
+    is_heavy: bool = False
 
     @property
     def is_plain(self) -> bool:
@@ -192,6 +205,9 @@ class Backend(Protocol[Drawn]):
     def inset(self, shape: Inset) -> Drawn:
         """Draw a whole picture inside this one."""
 
+    def copies(self, shape: Copies) -> Drawn:
+        """Draw rotated, reflected or shifted copies of other shapes."""
+
 
 def draw(shape: Drawable, backend: Backend[Drawn]) -> Drawn:
     """Call the backend's method for this type of shape, and return its result."""
@@ -216,5 +232,7 @@ def draw(shape: Drawable, backend: Backend[Drawn]) -> Drawn:
             return backend.photo(shape)
         case Inset():
             return backend.inset(shape)
+        case Copies():
+            return backend.copies(shape)
         case _:
             assert_never(shape)

@@ -153,6 +153,16 @@ class Strokes(NamedTuple):
     head: Instances | None = None
     # Whether lines that would be thinner than a pixel are widened, so that they do not fade away.
     stays_bright: bool = True
+    # If given, this is each line's number, which `shown` counts in. The numbers never fall, and the
+    # copies of one line have the same number.
+    numbers: Array | None = None
+
+    @property
+    def shown_rows(self) -> slice:
+        """The range of the lines that are shown, in whole or in part."""
+        first, last = self.shown
+        ends = [math.floor(first), math.ceil(last)]
+        return slice(*(ends if self.numbers is None else self.numbers.searchsorted(ends).tolist()))
 
     @classmethod
     def plain(cls, starts: Points, ends: Points, colour: Colour, width: float) -> Strokes:

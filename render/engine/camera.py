@@ -2,8 +2,9 @@
 
 Three things decide the view, and each has a section below.
 
-Framing. With `center` and `span` left at auto, the camera fits the finished run. That box is fixed
-for the whole film, so the picture does not breathe as more is revealed.
+Framing. With `center` and `span` left at auto, the camera fits the finished run, with all the
+copies of any symmetry. That box is fixed for the whole film, so the picture does not breathe as
+more is revealed.
 
 Following. With `center: follow`, the camera rides on a smoothed copy of the walker's route.
 
@@ -25,7 +26,9 @@ from render.base.lattices import Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend, Curve
 from render.draw.lens import Lens
+from render.draw.repeats.symmetry import Rosette
 from render.draw.viewport import Page, Rect, Viewport, rotate_points
+from render.engine.repetition import rosette_of
 from render.scene.animation import Animation
 from render.scene.keyframes import EASES, Gap, Keyframe, KeyframeTrack, apply_tracks, track_of
 from render.scene.panel import FOLLOWING_SPAN, Camera, LabelledSquare, Panel
@@ -53,6 +56,8 @@ _SMOOTHING_SECONDS = 0.45
 _SPEED_SECONDS = 0.001
 # The steps in which a pan's speed is integrated.
 _PAN_STEPS = 48
+# The even times at which a symmetry that a track changes is measured.
+_SURVEYED_SYMMETRIES = 65
 # Under a lens, a hull with few corners is measured at this many points between each two of them.
 _MOST_CORNERS = 16
 _POINTS_ON_EDGE = 65
@@ -88,7 +93,7 @@ class CameraRig:
         """
         box = page.trimmed
         if now is None:
-            framing = self._framing([panel.camera.rotate])
+            framing = self._framing([panel.camera.rotate], [panel])
             move = _Move(panel.camera, (), framing, box, margins, partial(self._walker, panel))
         else:
             walker = cache(partial(self._followed_point, panel.walker_bend, now))
@@ -130,12 +135,23 @@ class CameraRig:
     @cached_property
     def _film_framing(self) -> _Framing:
         track = track_of(self._tracks, _ROTATE)
-        return self._framing(track.values if track else [self._panel.camera.rotate])
+        rotations = track.values if track else [self._panel.camera.rotate]
+        return self._framing(rotations, self._symmetric_versions())
 
-    def _framing(self, rotations: Sequence[float]) -> _Framing:
+    def _symmetric_versions(self) -> list[Panel]:
+        """Return the panel with each symmetry that it has at a keyframe or at some even times."""
+        tracks = [track for track in self._tracks if track.steps[0] == "symmetry"]
+        times = {time for track in tracks for time in track.times}
+        times.update(np.linspace(0, max(times, default=0), _SURVEYED_SYMMETRIES).tolist())
+        return [apply_tracks(self._panel, tracks, Instant.at(time)) for time in sorted(times)]
+
+    def _framing(self, rotations: Sequence[float], versions: Sequence[Panel]) -> _Framing:
+        """Return the framing that suits all these rotations, and each version's symmetry."""
+        rosettes = tuple(dict.fromkeys(map(rosette_of, versions)))
         whole_board = any(layer.traits.shows_board for layer in self._panel.visible_layers)
         rotation = rotations[0] if len(set(rotations)) == 1 else None
-        return self._run_samples.cache.call(self._run_samples.run, _frame, whole_board, rotation)
+        samples = self._run_samples
+        return samples.cache.call(samples.run, _frame, whole_board, rotation, rosettes)
 
     def _walker(self, panel: Panel) -> Points:
         """Return exactly where the first walker is, for a still."""
@@ -193,14 +209,27 @@ class _Framing:
     """The box that holds the finished run, in cells, as the camera sees it.
 
     `rotation` is in turns. It is None for a camera that turns, which needs room at every angle.
+    `rosettes` are the symmetries that it must hold, where None stands for no symmetry.
     """
 
-    def __init__(self, run: Run, whole_board: bool, rotation: float | None) -> None:
+    def __init__(
+        self,
+        run: Run,
+        whole_board: bool,
+        rotation: float | None,
+        rosettes: Sequence[Rosette | None],
+    ) -> None:
         self._run = run
         may_end = run.region.finite or run.region.where
         cells = board_extent(run).outline if whole_board and may_end else run.hull
         points = run.lattice.to_plane(cells)
         cell_corners = np.array(run.lattice.corners)
+        if any(rosettes):
+            # The cells of a copy are turned, so their corners are copied too.
+            corners = (points[:, None] + cell_corners).reshape(-1, 2)
+            outlines = [each.outline_of_copies(corners) if each else corners for each in rosettes]
+            points = np.concatenate(outlines)
+            cell_corners = np.zeros((1, 2))
         turn = rotation or 0
         low, high = _extent(rotate_points(points, turn)) + _extent(
             rotate_points(cell_corners, turn)
@@ -274,8 +303,10 @@ class _Framing:
         return np.asarray(2 * np.abs(rotate_points(outline, self._rotation)).max(axis=0))
 
 
-def _frame(run: Run, whole_board: bool, rotation: float | None) -> _Framing:
-    return _Framing(run, whole_board, rotation)
+def _frame(
+    run: Run, whole_board: bool, rotation: float | None, rosettes: Sequence[Rosette | None]
+) -> _Framing:
+    return _Framing(run, whole_board, rotation, rosettes)
 
 
 def _extent(points: Points) -> Points:

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from render.draw.picture import Group, Picture, same
 from render.draw.shapes import Outline, Shape
+from render.engine.repetition import NO_REPETITION, Repetition
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext
 from render.style.layers.visibility import Instant, ShotSpan
 from render.style.scales.channels import Scale
+
+
+class _Drawn(NamedTuple):
+    """A layer's group, before and after a symmetry or a wrap repeats it."""
+
+    original: Group
+    repeated: Group
 
 
 class LayerRenderer:
@@ -20,7 +28,7 @@ class LayerRenderer:
     def __init__(self, span: ShotSpan) -> None:
         self._span = span
         # For each group's id: all that its last group was made from, and that group.
-        self._latest: dict[str, tuple[object, Group]] = {}
+        self._latest: dict[str, tuple[object, _Drawn]] = {}
 
     def draw(
         self,
@@ -30,30 +38,38 @@ class LayerRenderer:
         now: Instant | None,
         id_prefix: str,
         clip: Outline | None = None,
+        repetition: Repetition = NO_REPETITION,
     ) -> Picture:
         """Return `picture` with a group on top for each layer that is not hidden.
 
         A group's id is `id_prefix` and the layer's index. `clip` cuts the layers on the board.
         """
+        # A layer that is copied reads the originals under it, which its copies then match.
+        originals = picture
         for index, layer in enumerate(layers):
             if layer.hidden:
                 continue
             layer_context = context_for(layer, context)
-            layer_context = layer_context._replace(group_id=f"{id_prefix}.{index}", under=picture)
-            group = self._group(layer, layer_context, now)
+            own = repetition.for_layer(layer)
+            under = originals if own.repeats and own == repetition else picture
+            layer_context = layer_context._replace(group_id=f"{id_prefix}.{index}", under=under)
+            original, group = self._group(layer, layer_context, now, own)
+            originals = originals.with_group(original)
             if clip and layer.traits.is_on_board:
                 group = group._replace(clip=clip)
             picture = picture.with_group(group)
         return picture
 
-    def _group(self, layer: Layer, context: MarkContext, now: Instant | None) -> Group:
+    def _group(
+        self, layer: Layer, context: MarkContext, now: Instant | None, repetition: Repetition
+    ) -> _Drawn:
         presence = layer.visibility.presence(now, self._span)
         if now is None:
-            return _new_group(layer, context, presence)
-        inputs = (layer, presence, _what_it_reads(layer, context))
+            return _new_groups(layer, context, presence, repetition)
+        inputs = (layer, presence, repetition, _what_it_reads(layer, context))
         earlier_inputs, group = self._latest.get(context.group_id, (None, None))
         if group is None or not same(earlier_inputs, inputs):
-            group = _new_group(layer, context, presence)
+            group = _new_groups(layer, context, presence, repetition)
         self._latest[context.group_id] = inputs, group
         return group
 
@@ -67,11 +83,12 @@ def context_for(layer: Layer, panel_context: MarkContext) -> MarkContext:
     )
 
 
-def layer_workload(layer: Layer, context: MarkContext) -> Workload:
-    """Count what drawing a layer holds in memory, with its glow and its blend."""
+def layer_workload(layer: Layer, context: MarkContext, repetition: Repetition) -> Workload:
+    """Count what drawing a layer holds in memory, with its copies, its glow and its blend."""
     if not _opacity(layer):
         return
-    yield from layer.workload(context)
+    own = repetition.for_layer(layer)
+    yield from own.workload(layer.workload(own.context_of_original(layer, context)))
     if layer.glow:
         yield from layer.glow.workload(context.view)
     page = context.under.page
@@ -83,6 +100,15 @@ def _opacity(layer: Layer) -> float:
     """Return the opacity of a layer as a whole. One that follows a field is in its colours."""
     opacity = 1 if isinstance(layer.opacity, Scale) else layer.opacity
     return opacity * layer.traits.alpha
+
+
+def _new_groups(
+    layer: Layer, context: MarkContext, presence: float, repetition: Repetition
+) -> _Drawn:
+    original = _new_group(layer, repetition.context_of_original(layer, context), presence)
+    notices = (*original.notices, *repetition.notices(layer, context))
+    original = original._replace(view=context.view, notices=notices)
+    return _Drawn(original, repetition.repeated(original, layer))
 
 
 def _new_group(layer: Layer, context: MarkContext, presence: float) -> Group:

@@ -13,6 +13,7 @@ from render.draw.viewport import Page, Rect, Viewport
 from render.engine.layers import LayerRenderer
 from render.engine.moments import PanelMoments
 from render.engine.panel import PanelRenderer, PanelState, resolve_lengths
+from render.engine.repetition import Repetition
 from render.scene.keyframes import INSTANT, apply_tracks
 from render.scene.panel import Panel
 from render.scene.shot import PageLevelSettings, Shot, ShotPanel
@@ -86,7 +87,8 @@ class PageRenderer:
         context = self._context(index, placement, now)
         layers = placement.state.panel.layers
         clip = context.camera.clip
-        return self._layers.draw(context.under, layers, context, now, str(index), clip)
+        repetition = Repetition.of(placement.state.panel)
+        return self._layers.draw(context.under, layers, context, now, str(index), clip, repetition)
 
     def _draw_overlay(
         self,
@@ -207,7 +209,9 @@ def _with_grain(
     grain = settings.canvas.grain
     if grain is None:
         return picture
-    return picture.with_group(grain.group(f"{id_prefix}.grain", view, settings.seed))
+    return picture.with_group(
+        grain.group(f"{id_prefix}.grain", view, settings.seed, settings.canvas.drop)
+    )
 
 
 def _with_bleed(box: Rect, page: Page) -> Rect:

@@ -15,6 +15,7 @@ from render.draw.viewport import Page, Viewport
 from render.engine.camera import CameraRig
 from render.engine.layers import context_for, layer_workload
 from render.engine.moments import PanelMoments, even_times
+from render.engine.repetition import Repetition
 from render.scene.animation import Animation
 from render.scene.clock import Clock
 from render.scene.keyframes import KeyframeTrack, track_of
@@ -140,8 +141,9 @@ class PanelRenderer:
         """Count what drawing the panel holds in memory, without drawing it."""
         state = self.state_at(page, now)
         context = self.context(page, state, now)
+        repetition = Repetition.of(state.panel)
         for layer in state.panel.visible_layers:
-            yield from layer_workload(layer, context_for(layer, context))
+            yield from layer_workload(layer, context_for(layer, context), repetition)
         if page.is_vector and state.panel.canvas.grain:
             yield costs.EMBEDDED_PIXEL, page.width * page.height
 

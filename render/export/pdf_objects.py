@@ -15,7 +15,7 @@ from typing import Any
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Rectangle, Stream
 
 from render.base.lazy import np
-from render.draw.picture import Inset, Picture
+from render.draw.picture import Copies, Inset, Picture
 from render.draw.shapes import Text
 from render.draw.viewport import Rect, Viewport, rotate_points
 from render.export.png_stream import Deflated, zlib_parts
@@ -134,6 +134,13 @@ def _visible_lines(
                 yield from _visible_lines(shape.picture, left + shape.left, top + shape.top, inner)
             elif isinstance(shape, Text) and len(shape.strings) <= _MOST_LINES:
                 yield from _lines_of_text(shape, group.view, left, top, window)
+            elif isinstance(shape, Copies):  # A text has copies only in a wrap, which shifts them.
+                for placement in shape.placements:
+                    x, y = np.subtract(group.view.center, placement.shift).tolist()
+                    copy = group._replace(
+                        shapes=shape.shapes, view=group.view._replace(center=(x, y))
+                    )
+                    yield from _visible_lines(picture._replace(groups=(copy,)), left, top, window)
 
 
 def _lines_of_text(

@@ -37,7 +37,7 @@ _NO_ANIMATION: Animation = Record(Animation).default()
 # The settings that a page hands to its panels.
 PANEL_SETTINGS = (*Panel.settings, "add_layers")
 # With panels, these paths belong to the page behind them as well as to each panel.
-_SHARED_WITH_PAGE = ("canvas.background", "canvas.grain")
+_SHARED_WITH_PAGE = ("canvas.background", "canvas.grain", "canvas.wrap")
 # What to do in place of a track that cannot be had, by the first step of its path. These settings
 # belong to the whole film, so a shot cannot change them either.
 _FILM_TRACK_FIXES = {
@@ -46,7 +46,7 @@ _FILM_TRACK_FIXES = {
     "animation": "use sweep: to make a film for each value",
 }
 _PICTURE_TRACK_FIX = "use sweep: or shots: to vary it"
-_MOVABLE = "tracks can move layers, camera, canvas, reveal, trail, overlay, layout"
+_MOVABLE = "tracks can move layers, camera, canvas, symmetry, reveal, trail, overlay, layout"
 
 
 class PageSettings(Panel):

@@ -11,6 +11,7 @@ from render.base.errors import SceneError, SourceLocation
 from render.draw.geometry.curve import STRAIGHT, Bend
 from render.draw.shapes import DISC, Outline
 from render.draw.viewport import Rect
+from render.scene.symmetry import Symmetry, WrapType
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable
 from render.schema.nodes import MappingNode, Node, Plain, SequenceNode
@@ -71,6 +72,18 @@ class Canvas(Section):
         None,
         "A paper texture over the picture: an amount, or {amount, size}.",
     )
+    wrap: str = optional_setting(
+        WrapType(),
+        False,
+        "Makes the page one tile of a seamless repeat: whatever leaves by one edge comes in at the "
+        "opposite one, glow and grain included. With half-drop, the tiles to the left and right "
+        "are shifted by half the height. Text, legends and axes do not wrap.",
+    )
+
+    @property
+    def drop(self) -> float | None:
+        """The fraction of its height by which the next tile is shifted, or None with no wrap."""
+        return {"true": 0, "half-drop": 0.5}.get(self.wrap)
 
     def clip_outline(self, inner: Rect) -> Outline | None:
         """Return the outline that `clip` cuts at. `inner` is the page inside its margins."""
@@ -208,6 +221,13 @@ class Panel(Section):
         "Which part of the board is seen.",
         affects=Affects.PICTURE | Affects.VIEW,
     )
+    symmetry: Symmetry | None = optional_setting(
+        Nullable(InterpolatedRecord(Symmetry, "copies")),
+        None,
+        "Repeats each layer on the board round a pivot: a number of copies, or {copies, center, "
+        "mirror, wedge}.",
+        affects=Affects.PICTURE | Affects.VIEW,
+    )
     reveal: Amount = setting(
         AmountType(),
         "100%",
@@ -252,6 +272,7 @@ class Panel(Section):
         )
         for layer in panel.all_layers:
             layer.check_references(panel.all_layers)
+        panel.check_repeats()
         if self.camera.lens:
             panel._check_lens()
         if self.data is None and (reader := next(panel._readers_of_data(), None)):
@@ -274,6 +295,21 @@ class Panel(Section):
         """The smoothing and rounding of its first path of moves, which the walker keeps to."""
         bends = (layer.traits.walker_bend for layer in self.visible_layers)
         return next((bend for bend in bends if bend is not None), STRAIGHT)
+
+    @property
+    def has_layers_to_copy(self) -> bool:
+        """Whether a symmetry would repeat any of its visible layers."""
+        traits = (layer.traits for layer in self.visible_layers)
+        return any(each.is_on_board and each.follows_symmetry for each in traits)
+
+    def check_repeats(self) -> None:
+        """Refuse a symmetry or a wrap under a lens."""
+        if self.camera.lens and self.symmetry and self.symmetry.total > 1:
+            cause = "camera.lens cannot draw the copies of a symmetry"
+            raise self.error("symmetry", cause, "remove symmetry, or remove camera.lens")
+        if self.camera.lens and self.canvas.drop is not None:
+            cause = "a picture under camera.lens cannot wrap round the page"
+            raise self.canvas.error("wrap", cause, "remove canvas.wrap, or remove camera.lens")
 
     def _check_lens(self) -> None:
         """Refuse a layer that the lens cannot draw. For the default layer, the lens is at fault."""
@@ -315,8 +351,27 @@ class Panel(Section):
         """Its layers, and any others that share its page and so its reveal and its margin."""
         return self.all_layers
 
+    def warnings(self) -> dict[str, str]:
+        warnings = super().warnings()
+        is_wrapped = self.canvas.drop is not None
+        if is_wrapped and (cut := self._layers_on_endless_board):
+            warnings["canvas.wrap"] = (
+                f"cuts {' and '.join(cut)} at the page's edge, since the board is endless, so a "
+                "seam may show: give the board a size, or draw only the visited squares"
+            )
+        return warnings
+
+    @property
+    def _layers_on_endless_board(self) -> list[str]:
+        return [layer.path for layer in self.visible_layers if layer.covers_endless_board]
+
     def unused_settings(self) -> dict[str, str]:
         unused: dict[str, str] = {}
+        if not self.has_layers_to_copy:
+            unused["symmetry"] = "labels, axes and text are not repeated, and nothing else is drawn"
+        is_on_board = any(layer.traits.is_on_board for layer in self.visible_layers)
+        if not (is_on_board or self.canvas.grain):
+            unused["canvas.wrap"] = "nothing is drawn on the board, and there is no grain"
         if not any(self._readers_of_data()):
             unused["data"] = "no formula reads it, as color: {by: data} would"
 

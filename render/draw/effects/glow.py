@@ -18,11 +18,10 @@ from render.base.cache import Cache
 from render.base.colour import TRANSPARENT, to_linear, to_srgb
 from render.base.lazy import Array, np
 from render.draw.effects import gaussian
-from render.draw.picture import Group, Picture, PostEffect
+from render.draw.picture import Drawable, Group, Picture, PostEffect
 from render.draw.pixels import Pixels, bayer
 from render.draw.raster.painter import Painter
 from render.draw.raster.rasteriser import LightBand, LightTables, Rasteriser
-from render.draw.shapes import Shape
 from render.draw.viewport import Page, Rect, Tile
 
 # The σ of each blur, as a multiple of the radius.
@@ -49,7 +48,7 @@ class GlowEffect(NamedTuple):
     radius: float
     strength: float
     # The shapes that give the light, if they are not the group's own.
-    source: tuple[Shape, ...] = ()
+    source: tuple[Drawable, ...] = ()
 
     def prepare(self, group: Group, rasteriser: Rasteriser) -> PostEffect:
         """Return the function that adds the group's halo to any tile."""

@@ -48,11 +48,14 @@ class GrainEffect(NamedTuple):
     # A fraction of the shorter side of the view's box.
     size: float
     seed: int
+    # If given, the texture repeats with the view's box. The tiles to the left and right are shifted
+    # by this fraction of its height, which is 0 or a half.
+    drop: float | None = None
 
     def prepare(self, group: Group, rasteriser: Rasteriser) -> PostEffect:
         """Return the function that applies the grain to any tile."""
         box = group.view.box
-        paper = _Paper(box, self.size * box.shorter, self.seed)
+        paper = _Paper(box, self.size * box.shorter, self.seed, self.drop)
         table = _level_table(self.amount, paper.deviation)
 
         def post_effect(pixels: Pixels, tile: Tile) -> None:
@@ -70,6 +73,35 @@ class _Paper(NamedTuple):
     # The grain's size, in pixels.
     size: float
     seed: int
+    drop: float | None
+
+    def spacings(self, spacing: float) -> tuple[float, float]:
+        """Return a lattice's spacing across and down. One that repeats must fit the box exactly."""
+        if self.drop is None:
+            return spacing, spacing
+        columns, rows = self._periods(spacing)
+        return self.box.width / columns, self.box.height / rows
+
+    def _periods(self, spacing: float) -> tuple[int, int]:
+        """Return a lattice's points across and down the box. A half drop needs the rows even."""
+        width, height = self.box.size
+        return max(1, round(width / spacing)), 2 * max(1, round(height / spacing / 2))
+
+    def words(self, octave: int, x: Array, y: Array) -> Array:
+        """Return rows × columns of random words, for these columns and rows of one lattice."""
+
+        def row_words(rows: Array) -> Array:
+            return np.asarray(hashed(hashed(seed_word(self.seed), octave), rows), np.uint32)[
+                :, None
+            ]
+
+        if self.drop is None:
+            return _scrambled(row_words(y) ^ hashed(octave, x).astype(np.uint32))
+        columns, rows = self._periods(self.octaves[octave].spacing)
+        tiles, x = np.divmod(x, columns)
+        dropped = y + round(self.drop * rows)
+        words = np.where(tiles % 2, row_words(dropped % rows), row_words(y % rows))
+        return _scrambled(words ^ hashed(octave, x).astype(np.uint32))
 
     @property
     def octaves(self) -> dict[int, _Octave]:
@@ -109,12 +141,12 @@ def _texture(paper: _Paper, part: Tile) -> Array:
     texture = np.full((part.height, part.width), 128.5, np.float32)
     for number, (spacing, strength) in paper.octaves.items():
         sigma = _sigma(spacing)
-        columns = (np.arange(part.left, part.right) + 0.5 - paper.box.left) / spacing
-        rows = (np.arange(part.top, part.bottom) + 0.5 - paper.box.top) / spacing
+        across, down = paper.spacings(spacing)
+        columns = (np.arange(part.left, part.right) + 0.5 - paper.box.left) / across
+        rows = (np.arange(part.top, part.bottom) + 0.5 - paper.box.top) / down
         x = _lattice_indices(columns, sigma)
         y = _lattice_indices(rows, sigma)
-        row_words = hashed(hashed(seed_word(paper.seed), number), y).astype(np.uint32)
-        words = _scrambled(row_words[:, None] ^ hashed(number, x).astype(np.uint32))
+        words = paper.words(number, x, y)
         # A uniform number has a deviation of 1/√12, and smoothing divides it by 2σ√π.
         gain = (
             _BYTES_PER_DEVIATION

@@ -15,13 +15,22 @@ from typing import NamedTuple, Self
 from render.base.cache import Once
 from render.base.lazy import np
 from render.draw.frame_cache.append import AppendCache
-from render.draw.frame_cache.group_cache import DrawStep, GroupCache, composite_group
+from render.draw.frame_cache.group_cache import (
+    DrawStep,
+    Geometry,
+    GroupCache,
+    common_geometry,
+    composite_group,
+)
 from render.draw.frame_cache.recolour import RecolourCache
 from render.draw.frame_cache.ribbon import RibbonCache
-from render.draw.picture import Group, Inset, Picture, same
+from render.draw.picture import Copies, Group, Inset, Picture, same
 from render.draw.pixels import Indexed, Pixels, solid_pixels
+from render.draw.raster import cairo_context
+from render.draw.raster.copies import composite_copies
 from render.draw.raster.painter import EffectsPainter, GroupPainter
 from render.draw.raster.rasteriser import PLAIN, Rasteriser
+from render.draw.repeats.views import RasterCopy, raster_copies
 from render.draw.viewport import Tile
 
 # A frame that is painted when it is first called for. Other frames may use the same pixels, so
@@ -172,8 +181,75 @@ class PanelCache(GroupCache):
         return step if window.width and window.height else None
 
 
+class CopiesCache(GroupCache):
+    """Draws each copy of a symmetry with a compositor of its own, and so with caches of its own."""
+
+    layout: Geometry
+    compositors: list[Compositor]
+
+    @classmethod
+    def chosen(cls, samples: Sequence[Picture], index: int, rasteriser: Rasteriser) -> Self | None:
+        groups = [sample.groups[index] for sample in samples if sample.groups[index].shapes]
+        layout = common_geometry(groups, _layout_of_copies)
+        if layout is None:
+            return None
+        by_copy = list(zip(*map(_raster_copies_in, groups), strict=True))
+        tiles = [versions[0].tile for versions in by_copy]
+        if sum(tile.width * tile.height for tile in tiles) > _CACHED_PIXELS:
+            return None
+        cache = cls(samples[0], index, rasteriser)
+        cache.layout = layout
+        cache.compositors = [
+            Compositor([copy.picture for copy in versions], rasteriser) for versions in by_copy
+        ]
+        return cache if any(compositor.caches for compositor in cache.compositors) else None
+
+    @property
+    def pixels(self) -> int:
+        return sum(each.tile.width * each.tile.height for each in self.compositors)
+
+    def begin(self, picture: Picture) -> DrawStep | None:
+        group = picture.groups[self.index]
+        if not same(_layout_of_copies(group), self.layout):
+            return None
+        copies = _raster_copies_in(group)
+        painters = [
+            partial(_part_of, compositor.begin(copy.picture), compositor.tile)
+            for copy, compositor in zip(copies, self.compositors, strict=True)
+        ]
+
+        def step(pixels: Pixels) -> None:
+            cr = cairo_context.context_on(pixels)
+            composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
+            with cairo_context.clipped(cr, group.clip), composited:
+                composite_copies(copies, painters, cr, self.tile)
+
+        return step
+
+
 # A group gets the first of these that suits it.
-CACHES: tuple[type[GroupCache], ...] = (PanelCache, AppendCache, RecolourCache, RibbonCache)
+CACHES: tuple[type[GroupCache], ...] = (
+    PanelCache,
+    AppendCache,
+    RecolourCache,
+    RibbonCache,
+    CopiesCache,
+)
+
+
+def _layout_of_copies(group: Group) -> Geometry | None:
+    """Return all that decides where a group's copies are, or None if it is not just copies."""
+    copies = group.only_shape(Copies)
+    return (group.view, copies.placements, copies.clip) if copies else None
+
+
+def _raster_copies_in(group: Group) -> list[RasterCopy]:
+    copies = group.only_shape(Copies)
+    return raster_copies(copies, group.view) if copies else []
+
+
+def _part_of(frame: PendingFrame, whole: Tile, part: Tile) -> Pixels:
+    return frame()[part.slices(whole)]
 
 
 def _cacheable_inset(group: Group) -> Inset | None:
@@ -201,5 +277,5 @@ def _choose_caches(samples: Sequence[Picture], rasteriser: Rasteriser) -> dict[i
         candidates = (cache_type.chosen(samples, index, rasteriser) for cache_type in CACHES)
         if cache := next(filter(None, candidates), None):
             caches[index] = cache
-            pixels_left -= cache.tile.width * cache.tile.height
+            pixels_left -= cache.pixels
     return caches

@@ -29,6 +29,11 @@ class GroupCache:
         self.tile = first.page.whole
         self.rasteriser = rasteriser
 
+    @property
+    def pixels(self) -> int:
+        """About how many pixels it keeps."""
+        return self.tile.width * self.tile.height
+
     @classmethod
     def chosen(cls, samples: Sequence[Picture], index: int, rasteriser: Rasteriser) -> Self | None:
         """Return a cache that is ready for pictures like these, or None if it cannot help."""

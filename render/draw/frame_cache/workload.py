@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from render.draw.picture import Drawable, Group, Inset, Picture, same
+from render.draw.picture import Copies, Drawable, Group, Inset, Picture, same
 from render.draw.raster.rasteriser import COMPILED, PLAIN, Rasteriser
 from render.draw.shapes import Grid, Instances, Ribbon, Strokes, Text
 from render.draw.viewport import Viewport
@@ -31,6 +31,12 @@ def choose_rasteriser(samples: Sequence[Picture], frames: int) -> Rasteriser:
     since numba is loaded only once for all its shots.
     """
     return COMPILED if _repays_compiling(samples, frames) else PLAIN
+
+
+def repays_compiling_alone(group: Group) -> bool:
+    """Return whether the kernels would save more on drawing a group once than they take to load."""
+    saved = sum(_seconds_saved_on_shape(shape, group.view) for shape in group.shapes)
+    return saved > _LOADING_SECONDS
 
 
 def _repays_compiling(samples: Sequence[Picture], frames: int) -> bool:
@@ -63,6 +69,9 @@ def _is_likely_cached(before: Group, group: Group) -> bool:
     if group.effects:
         return same(before.shapes, group.shapes)
     match before.shapes, group.shapes:
+        case (Copies(shapes=earlier) as old_set,), (Copies(shapes=later) as new_set,):
+            originals = before._replace(shapes=earlier), group._replace(shapes=later)
+            return old_set.placements == new_set.placements and _is_likely_cached(*originals)
         case (Strokes() as old,), (Strokes() as new,):
             is_recoloured = old.shown == new.shown and old.colours.shape == new.colours.shape
             is_grown = old.shown[0] == new.shown[0] and same(old.colours, new.colours)
@@ -75,8 +84,14 @@ def _is_likely_cached(before: Group, group: Group) -> bool:
 
 def _seconds_saved_on_shape(shape: Drawable, view: Viewport) -> float:
     match shape:
-        case Strokes(shown=(first, last)):
+        case Strokes(shown=(first, last), numbers=None):
             return (last - first) * _SECONDS_PER_STROKE
+        case Strokes():
+            return len(shape.widths[shape.shown_rows]) * _SECONDS_PER_STROKE
+        case Copies():
+            # Copies that are cut to fit together hold about as much as one whole original.
+            count = 1 if shape.clip else len(shape.placements)
+            return count * sum(_seconds_saved_on_shape(inner, view) for inner in shape.shapes)
         case Ribbon():
             return len(shape.arcs.steps) * _SECONDS_PER_ARC
         case Instances(which=which) | Text(glyphs=Instances(which=which)):

@@ -22,11 +22,12 @@ from render.base.progress import listener
 from render.draw.geometry import polygons
 from render.draw.geometry.paths import Polylines, group_starts
 from render.draw.geometry.polygons import Geometries
-from render.draw.picture import Backend, Group, Inset, Picture, draw
+from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
 from render.draw.plotter.stroke_font import single_strokes
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines
 from render.draw.projection.ribbons import project_ribbon
 from render.draw.projection.segments import project_instances, project_strokes
+from render.draw.repeats.views import matrix_of, tile_around, view_of_tile, windows
 from render.draw.shapes import (
     Fills,
     Grid,
@@ -128,6 +129,7 @@ class _PenBackend(Backend[None]):
             box=box._replace(left=box.left + offset[0], top=box.top + offset[1])
         )
         self.clip = clip
+        self._paper_colour = paper
         self.paper = int(_pen_codes(np.array(paper))) if paper.alpha else None
         # The greatest width of a stroke that was drawn as its centre line, in pixels.
         self.widest = 0.0
@@ -292,6 +294,32 @@ class _PenBackend(Backend[None]):
         self.collector.time += 1
         window = shapely.intersection(window, self.clip)
         self.collector.add(shape.picture, left + shape.left, top + shape.top, window)
+
+    def copies(self, shape: Copies) -> None:
+        """Add the part of the original that each copy shows, and then move that into place."""
+        collector = self.collector
+        for placement, window in windows(shape, self.view):
+            source = view_of_tile(tile_around(window, self.view), self.view)
+            matrix = np.reshape(matrix_of(placement, source, self.view), (3, 2))
+            clip = shapely.Polygon(source.to_page(window))
+            group = self.group._replace(view=source)
+            backend = _PenBackend(collector, group, (0, 0), clip, self._paper_colour)
+            lines, covers = len(collector.lines), len(collector.covers)
+            for inner in shape.shapes:
+                draw(inner, backend)
+                collector.time += 2
+            collector.lines[lines:] = [self._moved(one, matrix) for one in collector.lines[lines:]]
+            collector.covers[covers:] = [
+                self._moved(one, matrix) for one in collector.covers[covers:]
+            ]
+            self.widest = max(self.widest, backend.widest)
+            count = sum(len(batch.times) for batch in collector.lines)
+            limits.PEN_LINES.enforce(count, "draw less, or make fewer copies")
+
+    def _moved(self, items: PenItems, matrix: Array) -> PenItems:
+        """Return items under an affine transform, which is 3 × 2, and cut to the clip."""
+        moved = shapely.transform(items.geometries, lambda points: points @ matrix[:2] + matrix[2])
+        return self._clipped(moved, items.times, items.pens)._replace(times=items.times)
 
 
 def _sequential_times(count: int) -> Array:

@@ -255,7 +255,7 @@ def page_widths(cells: Array, view: Viewport, stays_bright: bool) -> Array:
 def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
     """Project the strokes that are shown, without their arrowhead, cutting any partial ones."""
     first, last = strokes.shown
-    rows = slice(math.floor(first), math.ceil(last))
+    rows = strokes.shown_rows
     starts = view.to_page(strokes.starts[rows])
     ends = view.to_page(strokes.ends[rows])
     moves = ends - starts
@@ -266,6 +266,8 @@ def project_strokes(strokes: Strokes, view: Viewport) -> Segments:
 
     # Each line is drawn from `begin` to `finish`, as fractions of its length.
     numbers = rows.start + np.arange(len(starts))
+    if strokes.numbers is not None:
+        numbers = strokes.numbers[rows]
     begin = np.maximum(first - numbers, 0)
     finish = np.minimum(last - numbers, 1)
     if max(np.abs(starts).max(initial=0), np.abs(ends).max(initial=0)) > _GUARD:

@@ -6,19 +6,21 @@ touches a given tile.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from render.base.colour import Colour
 from render.base.lazy import cairo
 from render.draw.cells.sampler import grid_sampler
-from render.draw.picture import Backend, Drawable, Inset, Picture
+from render.draw.picture import Backend, Copies, Drawable, Inset, Picture
 from render.draw.pixels import Pixels, downscaled
 from render.draw.projection.page_paths import project_fills, project_lines, shading_image
 from render.draw.projection.parts import ProjectedParts, ribbon_parts, stroke_parts
 from render.draw.projection.segments import page_widths, project_instances, touching
 from render.draw.raster import cairo_context
+from render.draw.raster.copies import composite_copies
+from render.draw.repeats.views import raster_copies
 from render.draw.shapes import (
     Fills,
     Grid,
@@ -69,7 +71,7 @@ def has_many_hairlines(shape: Drawable, view: Viewport) -> bool:
     first, last = shape.shown
     if last - first < _MANY_STROKES:
         return False
-    widest = shape.widths[math.floor(first) : math.ceil(last)].max()
+    widest = shape.widths[shape.shown_rows].max(initial=0)
     return bool(page_widths(widest, view, shape.stays_bright) < _HAIRLINE_PIXELS)
 
 
@@ -165,3 +167,8 @@ class CairoBackend(Backend[Brush]):
                 cairo_context.composite(cr, paint_inset(inner_tile), part)
 
         return paint
+
+    def copies(self, shape: Copies) -> Brush:
+        copies = raster_copies(shape, self.view)
+        painters = [self.setup.prepare_inset(copy.picture) for copy in copies]
+        return partial(composite_copies, copies, painters)

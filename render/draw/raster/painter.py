@@ -13,7 +13,7 @@ from render.draw.picture import Group, Picture
 from render.draw.pixels import Pixels, solid_pixels
 from render.draw.raster import cairo_context
 from render.draw.raster.cairo_backend import BrushSetup
-from render.draw.raster.rasteriser import PLAIN, Rasteriser
+from render.draw.raster.rasteriser import COMPILED, PLAIN, Rasteriser
 from render.draw.viewport import Tile
 
 T = TypeVar("T")
@@ -27,11 +27,12 @@ class Painter:
 
     def __init__(self, picture: Picture, rasteriser: Rasteriser = PLAIN) -> None:
         self.picture = picture
-        self.groups = [
-            GroupPainter(group, picture.background_under(index), rasteriser)
-            for index, group in enumerate(picture.groups)
-        ]
-        self.effects = [EffectsPainter(group, rasteriser) for group in picture.groups]
+        self.groups: list[GroupPainter] = []
+        self.effects: list[EffectsPainter] = []
+        for index, group in enumerate(picture.groups):
+            chosen = COMPILED if group.is_heavy else rasteriser
+            self.groups.append(GroupPainter(group, picture.background_under(index), chosen))
+            self.effects.append(EffectsPainter(group, chosen))
 
     def paint(self, tile: Tile | None = None) -> Pixels:
         """Return new pixels for a tile, or by default for the whole page."""

@@ -8,7 +8,7 @@ import math
 from render.base.colour import Colour
 from render.base.lazy import cairo
 from render.base.progress import Listener, listener, listening
-from render.draw.picture import Backend, Inset, Picture, draw
+from render.draw.picture import Backend, Copies, Inset, Picture, draw
 from render.draw.pixels import downscaled, is_opaque
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
 from render.draw.projection.parts import (
@@ -20,6 +20,7 @@ from render.draw.projection.parts import (
 )
 from render.draw.projection.segments import PageInstances, project_instances
 from render.draw.raster import cairo_context
+from render.draw.repeats.views import vector_copies
 from render.draw.shapes import (
     Fills,
     Grid,
@@ -216,6 +217,23 @@ class _PdfBackend(Backend[None]):
             with cairo_context.temporary_layer(cr, 1, isolated=is_isolated):
                 _draw_page(cr, picture)
         cr.restore()
+
+    def copies(self, shape: Copies) -> None:
+        """Record the original, which cairo writes as one form, and paint that for each copy."""
+        cr = self.cr
+        for source, copies in vector_copies(shape, self.view):
+            extents = cairo.Rectangle(*source.box)
+            original = cairo.RecordingSurface(cairo.CONTENT_COLOR_ALPHA, extents)
+            backend = _PdfBackend(cairo_context.new_context(original), source, None)
+            for inner in shape.shapes:
+                draw(inner, backend)
+            for matrix, clip in copies:
+                cr.save()
+                with cairo_context.clipped(cr, clip):
+                    cr.transform(cairo.Matrix(*matrix))
+                    cr.set_source_surface(original)
+                    cr.paint()
+                cr.restore()
 
     def _masked(self, picture: Picture, mask: tuple[Image, ...]) -> None:
         """Draw a picture, faded by the alphas of some images."""

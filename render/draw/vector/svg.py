@@ -14,7 +14,7 @@ from render.base.colour import Colour, Rgba
 from render.base.lazy import np
 from render.base.progress import listener
 from render.draw.geometry.paths import group_starts
-from render.draw.picture import Backend, Group, Inset, Picture, draw
+from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
 from render.draw.pixels import downscaled, to_words
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
 from render.draw.projection.parts import (
@@ -25,6 +25,7 @@ from render.draw.projection.parts import (
     stroke_parts,
 )
 from render.draw.projection.segments import PageInstances, Segments, project_instances
+from render.draw.repeats.views import vector_copies
 from render.draw.shapes import (
     DISC,
     Fills,
@@ -325,6 +326,22 @@ class _SvgBackend(Backend[Iterator[str]]):
             shape.picture, self.prefix, f'width="{whole.width}" height="{whole.height}"'
         )
         yield "</g></g>"
+
+    def copies(self, shape: Copies) -> Iterator[str]:
+        for batch, (source, copies) in enumerate(vector_copies(shape, self.view)):
+            name = f"{self.prefix}original{batch}"
+            yield f'<defs><g id="{name}">'
+            for index, inner in enumerate(shape.shapes):
+                yield from draw(inner, _SvgBackend(source, None, f"{name}.{index}."))
+            yield "</g></defs>"
+            for index, (matrix, clip) in enumerate(copies):
+                transform = f'transform="matrix({numbers(*matrix, decimals=9)})"'
+                use = f'<use xlink:href="#{name}" {transform}/>'
+                if clip:
+                    outline = f'<path d="{outline_data(clip, 3)}"/>'
+                    yield f'<clipPath id="{name}.part{index}">{outline}</clipPath>'
+                    use = f'<g clip-path="url(#{name}.part{index})">{use}</g>'
+                yield use
 
     def _in_greys(self, images: Iterable[Image]) -> Iterator[str]:
         """Yield opaque images, in greys that equal the alphas of these."""

@@ -52,6 +52,9 @@ EMBEDDED_PIXEL = Cost(14)
 HALO_PIXEL = Cost(45)
 MOST_HALO_PIXELS = 6_000_000
 
+# The costs that each copy of a symmetry has again. The copies share all the others.
+PER_COPY = (SEGMENT, ARC, OUTLINED_ARC, INSTANCE)
+
 
 def memory_bytes(workload: Workload, is_recorded: bool = False) -> float:
     """Estimate a workload's memory. `is_recorded` is for a format that holds every shape."""

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from render.draw.picture import Group
-from render.draw.shapes import Shape
+from render.draw.picture import Drawable, Group
 from render.draw.viewport import Viewport
 from render.schema.lengths import LengthType
 from render.schema.scalars import Number
@@ -31,7 +30,7 @@ class Glow(Section):
         affects=Affects.COLOUR,
     )
 
-    def apply_to(self, group: Group, source: tuple[Shape, ...] = ()) -> Group:
+    def apply_to(self, group: Group, source: tuple[Drawable, ...] = ()) -> Group:
         """Return a layer's group of shapes with this glow as its effect, if the glow would show.
 
         The light comes from the shapes in `source`, or else from the group's own.
@@ -62,9 +61,12 @@ class Grain(Section):
         "print look alike.",
     )
 
-    def group(self, group_id: str, view: Viewport, seed: int) -> Group:
-        """Return a group with no shapes, whose effect adds the grain to all that is under it."""
+    def group(self, group_id: str, view: Viewport, seed: int, drop: float | None) -> Group:
+        """Return a group with no shapes, whose effect adds the grain to all that is under it.
+
+        `drop` is as in `Canvas`.
+        """
         from render.draw.effects import grain
 
-        effects = (grain.GrainEffect(self.amount, self.size, seed),) if self.amount else ()
-        return Group(group_id, "grain", view, (), effects=effects)
+        effect = grain.GrainEffect(self.amount, self.size, seed, drop)
+        return Group(group_id, "grain", view, (), effects=(effect,) if self.amount else ())

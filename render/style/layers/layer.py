@@ -72,6 +72,8 @@ class Traits(NamedTuple):
     drawn_on: DrawnOn = DrawnOn.RUN
     # False for what is fixed to the page, such as a title. The canvas's clip leaves that alone.
     is_on_board: bool = True
+    # False for what is on the board but must stay legible, such as labels. It gets no copies.
+    follows_symmetry: bool = True
     # It draws lines, so it can read a field along them, and `direction` always has a meaning.
     draws_lines: bool = False
     # A user who sets `reveal` or `trail` on a layer that does not follow it gets a warning.
@@ -233,6 +235,11 @@ class Layer(Section):
     def path(self) -> str:
         """What messages call it, such as "layers.path"."""
         return f"{self.home}.{self.name or self.mark}"
+
+    @property
+    def covers_endless_board(self) -> bool:
+        """Whether it draws on every square of a board that has no edge."""
+        return self.traits.drawn_on is DrawnOn.BOARD and self.simulation.board.size is None
 
     @property
     def scales(self) -> dict[str, Scale]:

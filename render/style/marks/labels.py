@@ -95,7 +95,9 @@ class LabelsMark(FontSettings, DataLayer):
 
     @property
     def traits(self) -> Traits:
-        return super().traits._replace(reads_picture_under=self.color is None)
+        return super().traits._replace(
+            reads_picture_under=self.color is None, follows_symmetry=False
+        )
 
     def fitted_to(self, simulation: Simulation) -> Self:
         if not FIELDS[self.show].has_meaning_in(simulation):
