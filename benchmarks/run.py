@@ -12,6 +12,7 @@ from pathlib import Path
 from colourings import colouring
 from films import efforts, encoder, films
 from large_games import armies, game_pieces, hundred_trillion, trillion
+from portraits import portrait
 from processes import (
     FIRST_RELEASE,
     command,
@@ -350,6 +351,7 @@ JOBS = [
     armies,
     game_pieces,
     poster,
+    portrait,
     looks,
     page,
     shots,
