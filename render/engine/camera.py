@@ -1,12 +1,15 @@
 """The camera: what part of the board a panel shows, at any moment of a film.
 
-Three things decide the view, and each has a section below.
+Four things decide the view.
 
 Framing. With `center` and `span` left at auto, the camera fits the finished run, with all the
 copies of any symmetry. That box is fixed for the whole film, so the picture does not breathe as
 more is revealed.
 
 Following. With `center: follow`, the camera rides on a smoothed copy of the walker's route.
+
+Fitting. With `shown`, the camera fits what is revealed so far. `shown.py` works that out, and in
+each frame the word is replaced by a point or a number.
 
 Keyframes. Each keyframe of `camera.center` and `camera.span` becomes a point and a span before any
 two are blended. A zoom changes the span geometrically, so a pan at an even rate would fly across
@@ -29,9 +32,10 @@ from render.draw.lens import Lens
 from render.draw.repeats.symmetry import Rosette
 from render.draw.viewport import Page, Rect, Viewport, rotate_points
 from render.engine.repetition import rosette_of
+from render.engine.shown import Reaches, Shown, ShownInFilm
 from render.scene.animation import Animation
 from render.scene.keyframes import EASES, Gap, Keyframe, KeyframeTrack, apply_tracks, track_of
-from render.scene.panel import FOLLOWING_SPAN, Camera, LabelledSquare, Panel
+from render.scene.panel import FOLLOWING_SPAN, SHOWN, Camera, LabelledSquare, Panel
 from render.scene.shot import ShotPanel
 from render.schema.value_type import Affects
 from render.sim.analysis.extent import board_extent
@@ -94,10 +98,11 @@ class CameraRig:
         box = page.trimmed
         if now is None:
             framing = self._framing([panel.camera.rotate], [panel])
-            move = _Move(panel.camera, (), framing, box, margins, partial(self._walker, panel))
+            walker = partial(self._walker, panel)
+            shown = cache(partial(self._shown_in_still, panel))
+            move = _Move(panel.camera, (), framing, box, margins, walker, shown)
         else:
-            walker = cache(partial(self._followed_point, panel.walker_bend, now))
-            move = _Move(panel.camera, self._tracks, self._film_framing, box, margins, walker)
+            move = self._move(panel, now, box, margins)
         now = now or Instant.at(0)
         center = move.center(now)
         cell_size = move.cell_size(now)
@@ -112,12 +117,17 @@ class CameraRig:
 
     def zoom_speed(self, panel: Panel, now: Instant, box: Rect, margins: Margins) -> float:
         """Return how fast the natural logarithm of the span is changing, for each second."""
-        if not any(track.steps in CAMERA_TRACKS for track in self._tracks):
+        has_track = any(track.steps in CAMERA_TRACKS for track in self._tracks)
+        if not (has_track or panel.camera.span == SHOWN):
             return 0
-        walker = partial(self._followed_point, panel.walker_bend, now)
-        move = _Move(panel.camera, self._tracks, self._film_framing, box, margins, walker)
         soon = Instant(now.shot + _SPEED_SECONDS, now.film + _SPEED_SECONDS)
-        return abs(math.log(move.cell_size(soon) / move.cell_size(now))) / _SPEED_SECONDS
+        before, after = (self._move(panel, at, box, margins).cell_size(at) for at in (now, soon))
+        return abs(math.log(after / before)) / _SPEED_SECONDS
+
+    def _move(self, panel: Panel, now: Instant, box: Rect, margins: Margins) -> _Move:
+        walker = cache(partial(self._followed_point, panel.walker_bend, now))
+        shown = cache(partial(self._shown_at, now, panel.camera.rotate))
+        return _Move(panel.camera, self._tracks, self._film_framing, box, margins, walker, shown)
 
     def steps_shown(self, now: Instant | None) -> float:
         """Return how many moves or pieces are revealed, as the viewer sees it."""
@@ -161,13 +171,31 @@ class CameraRig:
 
     def _followed_point(self, bend: Bend, now: Instant) -> Points:
         """Return where a camera that follows the first walker is, in a film."""
+        path = self._following_path(bend)
+        return path.point(self._fraction_passed(now) * path.moves)
+
+    def _shown_in_still(self, panel: Panel) -> Shown:
+        rotation = panel.camera.rotate
+        steps = _steps_shown(panel, self._run_samples.run)
+        return Reaches(self._run_samples, rotation).in_still(steps, rotation)
+
+    def _shown_at(self, now: Instant, rotation: float) -> Shown:
+        return self._shown_in_film.at(self._fraction_passed(now), self.steps_shown(now), rotation)
+
+    @cached_property
+    def _shown_in_film(self) -> ShownInFilm:
+        track = track_of(self._tracks, _ROTATE)
+        rotations = track.values if track else [self._panel.camera.rotate]
+        reaches = Reaches(self._run_samples, rotations[0] if len(set(rotations)) == 1 else None)
+        return ShownInFilm(reaches, self._sampled_steps, self._moving_seconds, self._timing.loops)
+
+    def _fraction_passed(self, now: Instant) -> float:
+        """Return how much of the time up to the last keyframe has passed, from 0 to 1."""
         # The camera must read the clock that moves the walker. The shot's clock and the film's
         # differ on the shot's last frame.
         is_moved_by_shot = any(track.moves and not track.of_film for track in self._reveal_tracks)
         seconds = now.shot if is_moved_by_shot else now.film
-        path = self._following_path(bend)
-        fraction = seconds / self._last_keyframe if seconds < self._last_keyframe else 1
-        return path.point(fraction * path.moves)
+        return seconds / self._last_keyframe if seconds < self._last_keyframe else 1
 
     @cached_method(1)
     def _following_path(self, bend: Bend) -> Curve:
@@ -182,11 +210,16 @@ class CameraRig:
 
     @cached_property
     def _walker_moves(self) -> Array:
-        """How many moves the first walker has made, at even times up to the last keyframe."""
+        """How many moves the first walker has made, at each of `_sampled_steps`."""
+        run = self._run_samples.run
+        return np.array([run.moves_made(0, step) for step in self._sampled_steps.tolist()])
+
+    @cached_property
+    def _sampled_steps(self) -> Array:
+        """How many moves or pieces are revealed, at even times up to the last keyframe."""
         count = min(8 + round(self._moving_seconds * _SAMPLES_A_SECOND), _MOST_SAMPLES)
         times = np.linspace(0, self._last_keyframe, count).tolist()
-        steps = (self.steps_shown(Instant.at(time)) for time in times)
-        return np.array([self._run_samples.run.moves_made(0, step) for step in steps])
+        return np.array([self.steps_shown(Instant.at(time)) for time in times], float)
 
 
 def _steps_shown(panel: Panel, run: Run) -> float:
@@ -264,8 +297,8 @@ class _Framing:
 
     def cell_size(self, camera: Camera, box: Rect, margins: Margins) -> float:
         """Return the size of a cell, in pixels."""
-        if camera.span is not None:
-            return box.shorter / camera.span
+        if camera.fixed_span:
+            return box.shorter / camera.fixed_span
         if camera.center == "follow":
             return box.shorter / FOLLOWING_SPAN
         inner = margins.inside(box)
@@ -274,8 +307,8 @@ class _Framing:
 
     def lens_span(self, camera: Camera) -> float:
         """Return the width of the square whose edge a lens leaves in place, in cells."""
-        if camera.span is not None:
-            return camera.span
+        if camera.fixed_span:
+            return camera.fixed_span
         return FOLLOWING_SPAN if camera.center == "follow" else self._width
 
     @cached_property
@@ -362,7 +395,8 @@ def _blurred(points: Points, sigma: float, is_closed: bool) -> Points:
 class _Move:
     """Blends the keyframes of a camera's centre and span, for one frame.
 
-    `walker` gives the point that a keyframe of `follow` stands for in this frame.
+    `walker` gives the point that a keyframe of `follow` stands for in this frame, and `shown` gives
+    what a keyframe of `shown` has to fit.
     """
 
     def __init__(
@@ -373,12 +407,14 @@ class _Move:
         box: Rect,
         margins: Margins,
         walker: Callable[[], Points],
+        shown: Callable[[], Shown],
     ) -> None:
         self._camera = camera
         self._framing = framing
         self._box = box
         self._margins = margins
         self._walker = walker
+        self._shown = shown
         self._centers = track_of(tracks, _CENTER)
         self._spans = track_of(tracks, _SPAN)
 
@@ -387,7 +423,7 @@ class _Move:
         size_for = partial(self._framing.cell_size, box=self._box, margins=self._margins)
         track = self._spans or self._centers
         if track is None:
-            return size_for(self._camera)
+            return size_for(self._fitted(self._camera))
         gap = track.gap_at(track.seconds(now))
         first = self._camera_at(gap.start.time)
         last = self._camera_at(gap.end.time)
@@ -395,8 +431,8 @@ class _Move:
         last_size = size_for(last)
         if not gap.fraction or first_size == last_size:
             return first_size
-        first_span = first.span or self._box.shorter / first_size
-        last_span = last.span or self._box.shorter / last_size
+        first_span = first.fixed_span or self._box.shorter / first_size
+        last_span = last.fixed_span or self._box.shorter / last_size
         span = first_span * (last_span / first_span) ** gap.fraction
         return float(self._box.shorter / span)
 
@@ -404,7 +440,7 @@ class _Move:
         """Return the span of the camera's lens, in cells."""
         track = self._spans or self._centers
         if track is None:
-            return self._framing.lens_span(self._camera)
+            return self._framing.lens_span(self._fitted(self._camera))
         gap = track.gap_at(track.seconds(now))
         first = self._framing.lens_span(self._camera_at(gap.start.time))
         last = self._framing.lens_span(self._camera_at(gap.end.time))
@@ -415,7 +451,7 @@ class _Move:
         # Even a centre with no track can move, since auto depends on whether there is a span.
         track = self._centers or self._spans
         if track is None:
-            return self._framing.center(self._camera, self._walker)
+            return self._framing.center(self._fitted(self._camera), self._walker)
         time = track.seconds(now)
         gap = track.gap_at(time)
         first = self._point(gap.start)
@@ -435,7 +471,16 @@ class _Move:
             camera = camera.replace(center=self._centers.nearest_value(time))
         if self._spans:
             camera = camera.replace(span=self._spans.nearest_value(time))
-        return camera
+        return self._fitted(camera)
+
+    def _fitted(self, camera: Camera) -> Camera:
+        """Return a camera with this frame's point or number in place of each `shown`."""
+        if not camera.fits_shown:
+            return camera
+        center = np.array(self._framing.center(camera, self._walker))
+        cell_size = self._framing.cell_size(camera, self._box, self._margins)
+        inner = self._margins.inside(self._box)
+        return self._shown().fitted(camera, center, cell_size, self._box, inner)
 
     def _point(self, keyframe: Keyframe) -> tuple[float, float]:
         return self._framing.center(self._camera_at(keyframe.time), self._walker)

@@ -27,6 +27,7 @@ from render.sim.run import Feature, require_rows
 from render.style.layers import costs
 from render.style.layers.layer import TableUse
 from render.style.layers.visibility import Instant
+from render.style.scales.fields import CLOCK_FIELDS
 from render.style.text.facts import VIEW_FACTS, fact_names_in, fill_in_facts
 from render.version import VERSION
 
@@ -114,11 +115,20 @@ def encoder_hints_for(timeline: Timeline) -> EncoderHints:
     reshaping = [track for track in tracks if Affects.COLOUR not in track.affects]
     only_adds = all(track.affects & (Affects.REVEAL | Affects.TRAIL) for track in reshaping)
     cameras = (panel.settings.camera for shot in shots for panel in shot.panels)
-    follows = any(camera.center == "follow" for camera in cameras)
-    layers = (layer for shot in shots for layer in shot.visible_layers)
+    follows = any(camera.center == "follow" or camera.fits_shown for camera in cameras)
+    layers = [layer for shot in shots for layer in shot.visible_layers]
+    # For each formula of the clock, whether it changes only colours.
+    clock_recolours = [
+        Affects.COLOUR in layer.settings[path.partition(".")[0]].affects
+        for layer in layers
+        for path, formula in layer.formulas.items()
+        if formula.names & CLOCK_FIELDS
+    ]
+    clock_reshapes = not all(clock_recolours)
+    only_recolours = bool(tracks or clock_recolours) and not (reshaping or clock_reshapes)
     return EncoderHints(
-        only_recolours=bool(tracks) and not reshaping and len(shots) == 1,
-        moves_throughout=bool(reshaping) and (follows or not only_adds),
+        only_recolours=only_recolours and len(shots) == 1,
+        moves_throughout=clock_reshapes or (bool(reshaping) and (follows or not only_adds)),
         has_gradients=any(layer.glow or layer.traits.has_gradients for layer in layers),
     )
 

@@ -7,14 +7,14 @@ from typing import Any, Self
 
 from render.base import limits
 from render.base.colour import Colour
-from render.base.errors import SceneError, SourceLocation
+from render.base.errors import SceneError, SourceLocation, near_miss
 from render.draw.geometry.curve import STRAIGHT, Bend
 from render.draw.shapes import DISC, Outline
 from render.draw.viewport import Rect
 from render.scene.symmetry import Symmetry, WrapType
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable
-from render.schema.nodes import MappingNode, Node, Plain, SequenceNode
+from render.schema.nodes import MappingNode, Node, Plain, SequenceNode, word_of
 from render.schema.scalars import Amount, AmountType, Choice, Integer, Number
 from render.schema.sections import (
     InterpolatedRecord,
@@ -44,6 +44,8 @@ LAYERS = ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
 
 # The span, in cells, of a camera that follows the walker and has no span of its own.
 FOLLOWING_SPAN = 15
+# The centre or the span of a camera that fits what is revealed so far.
+SHOWN = "shown"
 
 
 class Canvas(Section):
@@ -109,7 +111,7 @@ class _CenterType(Either):
     """A camera's centre: a word such as follow, a point, or {label: N}."""
 
     def __init__(self) -> None:
-        named = Choice("center", ("auto", "follow", "start", "end"))
+        named = Choice("center", ("auto", "follow", "start", "end", SHOWN))
         word_or_point = Either(named, str, POINT, SequenceNode)
         super().__init__(word_or_point, str | tuple, Record(LabelledSquare), MappingNode)
         self.noun = f"{self.simple.noun}, or {{label: N}}"
@@ -123,11 +125,32 @@ class _CenterType(Either):
         return self.simple.assign_inside(node, steps, edit, where)
 
 
-class _SpanType(Nullable[float]):
-    """A camera's span: a number of cells, or auto."""
+class _SpanType(Nullable[Any]):
+    """A camera's span: a number of cells, auto or shown."""
 
-    def can_interpolate(self, start: float | None, end: float | None) -> bool:
-        return True  # The camera turns auto into a number before it blends them.
+    def read(self, node: Node, where: str) -> Any:
+        word = word_of(node)
+        if word == SHOWN:
+            return SHOWN
+        if (
+            word.isalpha()
+            and (meant := near_miss(word, (self.word, SHOWN)))
+            and not self.is_unset(node)
+        ):
+            raise self.mismatch(node, where, meant)
+        return super().read(node, where)
+
+    def write(self, value: Any) -> Plain:
+        return value if value == SHOWN else super().write(value)
+
+    def write_briefly(self, value: Any) -> Plain:
+        return self.write(value)
+
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [*super().schema()["anyOf"], {"enum": [SHOWN]}]}
+
+    def can_interpolate(self, start: Any, end: Any) -> bool:
+        return True  # The camera turns each word into a number before it blends them.
 
 
 class CameraLens(Section):
@@ -153,14 +176,15 @@ class Camera(Section):
         "auto",
         "The point in the middle of the picture. start and end are the walk's first and last "
         "squares. follow keeps the walker in the middle: where the pieces layer shows it, or else "
-        "at the tip of the least revealed path.",
+        "at the tip of the least revealed path. shown is the middle of what is revealed so far.",
         "cells",
     )
-    span: float | None = setting(
+    span: float | str | None = setting(
         _SpanType(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
         None,
         "How much of the board fits across the page's shorter side, with no margin added. auto "
-        f"fits the finished simulation, or is {FOLLOWING_SPAN} when the camera follows.",
+        f"fits the finished simulation, or is {FOLLOWING_SPAN} when the camera follows. "
+        "shown fits what is revealed so far inside the margins.",
         "cells",
     )
     rotate: float = setting(
@@ -172,6 +196,16 @@ class Camera(Section):
         "A logarithmic lens, which shows single squares in the middle and the whole board around "
         "them: a core in cells, or {core}.",
     )
+
+    @property
+    def fixed_span(self) -> float | None:
+        """Its span, if that is a number."""
+        return None if isinstance(self.span, str) else self.span
+
+    @property
+    def fits_shown(self) -> bool:
+        """Whether its centre or its span depends on what is revealed so far."""
+        return SHOWN in (self.center, self.span)
 
     def check(self, simulation: Simulation) -> None:
         """Refuse a centre that this simulation does not have."""
@@ -386,12 +420,13 @@ class Panel(Section):
             if all(name in layer.traits.ignored_settings for layer in inheritors):
                 unused[name] = "no layer follows it"
         camera_follows = self.camera.center == "follow"
-        if camera_follows:
+        if camera_follows or self.camera.fits_shown:
             unused.pop("reveal", None)
 
         uses_margin = (
             isinstance(self.canvas.margin, Section)
             or self.canvas.clip != "none"
+            or self.camera.fits_shown
             or any(layer.traits.uses_margin for layer in layers)
         )
         if (camera_follows or self.camera.span) and not uses_margin:

@@ -28,7 +28,7 @@ def random_text(chance, depth):
     first, second, third = (random_text(chance, chance.randrange(depth)) for _ in range(3))
     if chance.random() < 0.5:
         name = chance.choice(list(FUNCTIONS))
-        return f"{name}({', '.join([first, second, third][: FUNCTIONS[name].arguments])})"
+        return f"{name}({', '.join([first, second, third, first][: FUNCTIONS[name].arguments])})"
     operator = chance.choice(
         ["+", "-", "*", "/", "//", "%", "^", "<", "<=", ">", ">=", "==", "!=", "and", "or"]
     )

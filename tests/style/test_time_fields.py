@@ -89,8 +89,8 @@ def test_a_formula_need_have_no_value_on_moves_that_are_still_to_come():
 
 
 def test_only_a_layer_can_read_the_clock():
-    done = run(save({"sound": {"by": "time"}, "animation": {}}), "--check", status=2)
-    assert "time" in done.stderr
+    for scene in ({"sound": {"by": "time"}}, {"outputs": [{"format": "bfile", "term": "time"}]}):
+        assert 'field "time"' in run(save(scene), "--check", status=2).stderr
 
 
 def test_a_path_that_only_changes_colour_is_recoloured_and_matches_its_stills():

@@ -29,7 +29,7 @@ from render.schema.nodes import normalise
 from render.schema.scalars import Flag, Integer, Name
 from render.schema.sections import optional_setting, setting
 from render.sim.run import Simulation
-from render.style.scales.fields import FIELDS
+from render.style.scales.fields import FIELDS, TIMELESS_FIELDS
 
 # A b-file that we wrote begins with a line of two integers, or is empty.
 _BFILE_START = rb"-?\d+ -?\d+\n|\Z"
@@ -57,7 +57,7 @@ class BFile(Output):
         "The index n of the first term. auto is 0 for a colouring, and otherwise 1.",
     )
     term: Formula | None = optional_setting(
-        Nullable(FormulaType(FIELDS), "auto"),
+        Nullable(FormulaType(TIMELESS_FIELDS), "auto"),
         None,
         "A field, or a formula of fields, that gives each square's term as a whole number. auto is "
         "value for a colouring, and otherwise label.",

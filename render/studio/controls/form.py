@@ -354,6 +354,9 @@ def _number(value_type: Number | Integer, value: Any, context: _FormContext) -> 
     if isinstance(value, PageLength):  # It has a unit, so the slider cannot show it.
         text = str(value_type.write(cast(Any, value)))
         value = None
+    elif isinstance(value, str):  # It is a word, such as a camera's shown.
+        text = value
+        value = None
     elif isinstance(value, float):
         text = f"{value:.6g}"
     else:
