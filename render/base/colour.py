@@ -94,15 +94,31 @@ def to_bytes(channels: Array) -> Array:
 
 def gradient(stops: Sequence[Colour], t: Array) -> Rgba:
     """Return the colour at each `t`, from 0 to 1, along evenly spaced stops mixed in OKLab."""
-    rgba = np.array(stops) / 255
-    cones = to_linear(rgba[:, :3]) @ np.transpose(_LINEAR_TO_CONES)
-    lab = np.cbrt(cones) @ np.transpose(_CONES_TO_LAB)
-    # Weighting by alpha keeps the black inside `transparent` out of its neighbours.
-    weight = np.maximum(rgba[:, 3], 1e-9)
+    lab, weight = _to_oklab(np.array(stops))
     positions = np.linspace(0, 1, len(stops))
     alpha = np.interp(t, positions, weight)
     mixed = np.stack([np.interp(t, positions, axis * weight) / alpha for axis in lab.T], axis=-1)
-    cones = mixed @ np.linalg.inv(_CONES_TO_LAB).T
+    return _from_oklab(mixed, alpha)
+
+
+def blend(first: Rgba, second: Rgba, fraction: float) -> Rgba:
+    """Return each of some colours, mixed in OKLab with a `fraction` of its counterpart."""
+    lab, weight = _to_oklab(np.stack([first, second]))
+    weight = np.stack([weight[0] * (1 - fraction), weight[1] * fraction])
+    alpha = weight.sum(axis=0)
+    return _from_oklab((lab * weight[..., None]).sum(axis=0) / alpha[..., None], alpha)
+
+
+def _to_oklab(colours: Rgba) -> tuple[Array, Array]:
+    """Return some colours in OKLab, and the weight that each has in a mix."""
+    rgba = colours / 255
+    cones = to_linear(rgba[..., :3]) @ np.transpose(_LINEAR_TO_CONES)
+    # Weighting by alpha keeps the black inside `transparent` out of its neighbours.
+    return np.cbrt(cones) @ np.transpose(_CONES_TO_LAB), np.maximum(rgba[..., 3], 1e-9)
+
+
+def _from_oklab(lab: Array, alpha: Array) -> Rgba:
+    cones = lab @ np.linalg.inv(_CONES_TO_LAB).T
     linear = (cones * cones * cones) @ np.linalg.inv(_LINEAR_TO_CONES).T
     return to_bytes(np.concatenate([to_srgb(linear), alpha[..., None]], axis=-1))
 

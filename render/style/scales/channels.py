@@ -12,9 +12,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
-from render.base.colour import LIGHT_INK, WHITE, Colour, Rgba, from_hsv, gradient, ink_for
+from render.base.colour import LIGHT_INK, WHITE, Colour, Rgba, blend, from_hsv, gradient, ink_for
 from render.base.lazy import Array, np
 from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
@@ -37,7 +37,7 @@ from render.style.scales.fields import (
     owner_fields,
     positional_fields,
 )
-from render.style.scales.palettes import PaletteType, is_palette, named_palette
+from render.style.scales.palettes import PaletteBlend, PaletteType, is_palette, named_palette
 
 # Value types that many settings use.
 FRACTION = Number(0, 1, fraction=True, usual=(0, 1))
@@ -360,7 +360,7 @@ class ColourScale(Scale):
     )
     saturation: float = setting(FRACTION, 1, "The HSV saturation of a range of hues, from 0 to 1.")
     value: float = setting(FRACTION, 1, "The HSV brightness of a range of hues, from 0 to 1.")
-    palette: str | tuple[Colour, ...] | None = setting(
+    palette: str | tuple[Colour, ...] | PaletteBlend | None = setting(
         Nullable(PaletteType(), "auto"),
         None,
         "The colours that t runs through. Give a palette's name, with _r to reverse it; colours to "
@@ -411,8 +411,12 @@ class ColourScale(Scale):
 
     def colours_at(self, t: Array, theme: Theme) -> Rgba:
         """Return N × 4 bytes: the colour at each of N values of t."""
+        if isinstance(self.palette, PaletteBlend):
+            start, end, fraction = self.palette
+            first_colours = self.replace(palette=start).colours_at(t, theme)
+            return blend(first_colours, self.replace(palette=end).colours_at(t, theme), fraction)
         if isinstance(self.palette, tuple):
-            return gradient(self.palette, t)
+            return gradient(cast(tuple[Colour, ...], self.palette), t)
         palette = named_palette(self.palette or theme.palette)
         if hues := self.hue or palette.hues:
             first, last = hues
@@ -517,6 +521,22 @@ class _ColourChannelType(Either):
         if is_list_of_colours or is_palette(node):
             return MappingNode({}, node.place).put("palette", node)
         return node
+
+    def self_contained(self, node: Node) -> Node:
+        scale = self.expanded(node)
+        if isinstance(scale, MappingNode) and (palette := scale.get("palette")):
+            return scale.put("palette", PaletteType().self_contained(palette))
+        return node
+
+    def can_interpolate(self, start: Any, end: Any) -> bool:
+        if isinstance(start, ColourScale) and isinstance(end, ColourScale):
+            return bool(start.palette and end.palette) and start.replace(palette=end.palette) == end
+        return super().can_interpolate(start, end)
+
+    def interpolate(self, start: Any, end: Any, t: float) -> Any:
+        if isinstance(start, ColourScale):
+            return start.replace(palette=PaletteType().interpolate(start.palette, end.palette, t))
+        return super().interpolate(start, end, t)
 
 
 # The value types of the settings that are channels.

@@ -11,8 +11,9 @@ from render.base.errors import SceneError, os_error_reason, quoted
 from render.schema.assets import read_file, resolve_path
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf
-from render.schema.nodes import Node, Scalar, SequenceNode, to_node, word_of
+from render.schema.nodes import Node, Plain, Scalar, SequenceNode, to_node, word_of
 from render.schema.scalars import Choice
+from render.schema.value_type import ValueType
 
 _REVERSED_SUFFIX = "_r"
 # Hex colours joined by hyphens, either alone or at the end of a web address.
@@ -117,6 +118,14 @@ class _PaletteNameType(Choice):
         return {"anyOf": [super().schema(), {"type": "string", "pattern": "[-.]|_r$"}]}
 
 
+class PaletteBlend(NamedTuple):
+    """A palette that a track has taken a `fraction` of the way from one to another."""
+
+    start: str | tuple[Colour, ...]
+    end: str | tuple[Colour, ...]
+    fraction: float
+
+
 class PaletteType(Either):
     """The value type of a palette: a name, or a list of colours.
 
@@ -143,6 +152,25 @@ class PaletteType(Either):
 
     def self_contained(self, node: Node) -> Node:
         return self.expanded(node)
+
+    def can_interpolate(self, start: Any, end: Any) -> bool:
+        return True
+
+    def interpolate(self, start: Any, end: Any, t: float) -> Any:
+        if start == end:
+            return start
+        if super().can_interpolate(start, end):  # These are lists of one length.
+            return super().interpolate(start, end, t)
+        return PaletteBlend(start, end, t)
+
+    def type_of(self, value: Any) -> ValueType[Any]:
+        # Like a name, a blend has nothing inside it that a path could lead to.
+        return self.simple if isinstance(value, PaletteBlend) else super().type_of(value)
+
+    def write(self, value: Any) -> Plain:
+        if isinstance(value, PaletteBlend):
+            value = value.start if value.fraction < 0.5 else value.end
+        return super().write(value)
 
 
 def _colours_in_file(name: Scalar) -> list[Colour]:
