@@ -28,7 +28,7 @@ _WINDOW_FRACTION = 0.1
 
 
 class Shown(NamedTuple):
-    """Three boxes in one frame. Each is 2 × 2, the lowest and highest x and y on the camera's axes."""
+    """One frame's boxes. Each is 2 × 2: the lowest and the highest x and y on the camera's axes."""
 
     revealed: Array
     # Around the moves of the last and the next moments.
@@ -79,7 +79,7 @@ class Reaches:
     def revealed(self, steps: Array) -> Array:
         """Return N × directions: the reach of all that each of N reveals shows."""
         run = self._run
-        # A move counts as soon as it starts, and so does the first, or one cell would fill the page.
+        # A move counts as soon as it starts. The first always does, or a cell would fill the page.
         counts = np.maximum(np.ceil(steps), 1).astype(int) + run.starts
         is_partial = counts < run.steps + run.starts
         whole = (run.lattice.to_plane(run.hull) @ self._directions).max(axis=0)
@@ -153,7 +153,7 @@ class ShownInFilm:
 
 
 def _envelope(values: Array, radius: int, is_closed: bool) -> Array:
-    """Return smooth columns that are nowhere under those of `values`, nor under their neighbours."""
+    """Return smooth columns that are nowhere under `values`, even between their rows."""
     if is_closed:  # The last row is the first again.
         padded = np.pad(values[:-1], ((2 * radius + 1, 2 * radius + 2), (0, 0)), "wrap")
     else:
