@@ -13,7 +13,7 @@ from functools import cached_property, partial
 from render.base.lazy import np
 from render.engine.camera import CAMERA_TRACKS
 from render.scene.clock import Clock
-from render.scene.keyframes import KeyframeTrack, apply_tracks
+from render.scene.keyframes import KeyframeTrack, apply_tracks, switched_versions
 from render.scene.panel import Panel
 from render.schema.value_type import Affects
 from render.style.layers.layer import DrawnOn, Layer, at_moment, domain_samples, map_scales
@@ -55,7 +55,9 @@ class PanelMoments:
         self._last_keyframe = max([0, *(track.times[-1] for track in tracks)])
         self._clock = clock
         self._run_samples = run_samples
-        self._fields = frozenset(name for layer in panel.layers for name in layer.fields)
+        versions = switched_versions(panel, tracks)
+        self._layers = [layer for version in versions for layer in version.visible_layers]
+        self._fields = frozenset(name for layer in self._layers for name in layer.fields)
 
     def at(self, now: Instant | None) -> Panel:
         """Return the panel at a time. With None, no track is applied."""
@@ -140,7 +142,7 @@ class PanelMoments:
         """How many scattered times to survey."""
         sizes = (
             len(domain_samples(layer, self._run_samples))
-            for layer in self._panel.visible_layers
+            for layer in self._layers
             for scale in layer.scales.values()
             if scale.by.names & CLOCK_FIELDS and not scale.domain
         )

@@ -11,6 +11,7 @@ from render.base.errors import SceneError, SourceLocation
 from render.export.sizes import round_half_up
 from render.export.video.film import frame_count
 from render.scene.keyframes import EASES, INSTANT, Keyframe, KeyframeTrack, evenly_spaced
+from render.schema.assets import Asset, assets_in, name_by_hash
 from render.schema.containers import ByPath, ListOf, Nullable, Verbatim, VerbatimType, in_long_form
 from render.schema.nodes import (
     MappingNode,
@@ -19,6 +20,7 @@ from render.schema.nodes import (
     Scalar,
     SequenceNode,
     is_null,
+    to_node,
     to_text,
     word_of,
 )
@@ -48,6 +50,16 @@ class Stop(NamedTuple):
     ease: str | None = None
 
 
+class TrackFiles(NamedTuple):
+    """What a track keeps if its values name files, such as images or fonts."""
+
+    # Its values as they were read, which hold the `assets`.
+    values: tuple[Any, ...]
+    assets: tuple[Asset, ...]
+    # Its values as a recipe has them.
+    by_hash: tuple[Verbatim, ...]
+
+
 class Track(Section):
     """How one setting changes over time. A track is a list of values, or a mapping from seconds to
     values. A value in a mapping may be written as {value, ease}.
@@ -57,6 +69,7 @@ class Track(Section):
     path: Scalar
     # The time of each value. This is empty if the values are evenly spaced.
     stops: tuple[Stop, ...] = ()
+    files: TrackFiles | None = None
     values: tuple[Verbatim, ...] = setting(
         ListOf(VerbatimType()),
         [],
@@ -65,30 +78,78 @@ class Track(Section):
     ease: str = setting(
         _EASE,
         "linear",
-        "How it moves from each value to the next. step holds a value, and then jumps.",
+        "How it moves from each value to the next. step holds a value, and then jumps. It can "
+        "switch words, formulas and other values that cannot be blended.",
     )
 
     def _values(self) -> tuple[Any, ...]:
-        return self.path.text, *((stop.time, stop.ease) for stop in self.stops), *super()._values()
+        stops = ((stop.time, stop.ease) for stop in self.stops)
+        return self.path.text, self.files, *stops, *super()._values()
+
+    @property
+    def eases(self) -> list[str]:
+        """The ease that leads to each of its values."""
+        if not self.stops:
+            return [self.ease] * len(self.values)
+        return [stop.ease or self.ease for stop in self.stops]
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether it jumps to any of its values."""
+        return "step" in self.eases
 
     def for_target(self, target: ValueRef, seconds: float) -> KeyframeTrack:
         """Read its values as the target's type. A plain list of them is spread over `seconds`."""
         value_type = target.value_type
-        values = [value_type.read(value.node, self.path.text) for value in self.values]
-        if not all(value_type.can_interpolate(a, b) for a, b in pairwise([values[0], *values])):
-            fix = "a track moves between numbers, colours, or lists of them of one length"
-            cause = f"these values of {self.path.text} cannot be blended"
-            raise SceneError(cause, fix, self.path.place)
-        if not self.stops:
-            return KeyframeTrack(target, evenly_spaced(values, seconds, self.ease), is_listed=True)
-        pairs = zip(self.stops, values, strict=True)
-        keyframes = [Keyframe(stop.time, value, stop.ease or self.ease) for stop, value in pairs]
-        return KeyframeTrack(target, keyframes)
+        values = self._read(value_type)
+        eases = self.eases
+        switches = False
+        for index, (before, value) in enumerate(pairwise([values[0], *values])):
+            if value_type.can_interpolate(before, value):
+                continue
+            if eases[index] != "step" and not (before == value and self.has_steps):
+                raise self._unblendable()
+            eases[index] = "step"
+            switches = True
+        if self.stops:
+            keyframes = list(map(Keyframe, (stop.time for stop in self.stops), values, eases))
+        else:
+            keyframes = evenly_spaced(values, seconds, self.ease)
+        track = KeyframeTrack(target, keyframes, self.path.place, is_listed=not self.stops)
+        track.switches = switches
+        return track
+
+    def _read(self, value_type: ValueType[Any]) -> tuple[Any, ...]:
+        if self.files:
+            return self.files.values
+        return tuple(value_type.read(value.node, self.path.text) for value in self.values)
+
+    def _unblendable(self) -> SceneError:
+        fix = (
+            "a track moves between numbers, colours, palettes, or lists of them of one length; to "
+            "switch between anything else, write it like {0: a, 2: b, ease: step}"
+        )
+        return SceneError(
+            f"these values of {self.path.text} cannot be blended", fix, self.path.place
+        )
 
     def self_contained(self, value_type: ValueType[Any]) -> Track:
-        """Return the track with any palette file read in, since a recipe cannot rely on one."""
-        values = (Verbatim(value_type.self_contained(value.node)) for value in self.values)
-        return self.replace(values=tuple(values))
+        """Return the track with its files read in, so that using it opens none."""
+        list_type = ListOf(value_type)
+        read = self._read(value_type)
+        assets = assets_in(list_type, read)
+        if not assets:
+            values = (Verbatim(value_type.self_contained(value.node)) for value in self.values)
+            return self.replace(values=tuple(values))
+
+        def as_typed(plain: Plain) -> tuple[Verbatim, ...]:
+            pairs = zip(plain, self.values, strict=True)
+            return tuple(Verbatim(to_node(item, typed.node.place)) for item, typed in pairs)
+
+        by_hash = list_type.write(read)
+        name_by_hash(list_type, read, by_hash)
+        files = TrackFiles(read, tuple(assets), as_typed(by_hash))
+        return self.replace(values=as_typed(list_type.write(read)), files=files)
 
 
 TRACK = Record(Track)
@@ -246,6 +307,19 @@ class Animation(Section):
     def lasting(self, duration: float) -> Self:
         """Return the animation with another duration, such as that of its shot."""
         return self.replace(duration=duration).checked()
+
+    @property
+    def assets(self) -> list[Asset]:
+        """The files that its tracks name."""
+        return [asset for track in self.tracks if track.files for asset in track.files.assets]
+
+    def with_files_by_hash(self) -> Self:
+        """Return the animation as a recipe has it, with no path to a file in its tracks."""
+        tracks = (
+            track.replace(values=track.files.by_hash) if track.files else track
+            for track in self.tracks
+        )
+        return self.replace(tracks=tuple(tracks))
 
     def checked(self) -> Self:
         """Return the animation, after refusing a hold that leaves no time to move."""

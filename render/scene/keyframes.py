@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
-from render.schema.paths import with_value
-from render.schema.sections import S
+from render.base.errors import SourceLocation
+from render.schema.paths import locate, with_value
+from render.schema.sections import Record, S
 from render.schema.value_type import Steps, ValueRef
 from render.style.layers.visibility import Instant
 
@@ -50,21 +51,37 @@ class Gap(NamedTuple):
     fraction: float = 0
 
 
+class Completion(NamedTuple):
+    """What must be redone to a section after a track has switched a value inside it."""
+
+    # How many steps at the end of the track's path are inside that section.
+    depth: int
+    complete: Callable[[Any], Any]
+
+
 class KeyframeTrack:
     """The keyframes of one value, in order. The value holds still before and after them.
 
-    `target` is the value that it moves. `is_listed` is true if the user typed a plain list of
-    values, with no times.
+    `target` is the value that it moves, and `place` is where its path was typed. `is_listed` is
+    true if the user typed a plain list of values, with no times.
     """
 
     def __init__(
-        self, target: ValueRef, keyframes: Sequence[Keyframe], is_listed: bool = False
+        self,
+        target: ValueRef,
+        keyframes: Sequence[Keyframe],
+        place: SourceLocation,
+        is_listed: bool = False,
     ) -> None:
         self.steps = target.steps
         self.value_type = target.value_type
         self.affects = target.affects
         self.keyframes = keyframes
+        self.place = place
         self.is_listed = is_listed
+        # True if it has values that cannot be blended, such as words. See `switches.py`.
+        self.switches = False
+        self.completion: Completion | None = None
         # True for a track of the scene that runs on through its shots.
         self.of_film = False
         self.times = [keyframe.time for keyframe in keyframes]
@@ -75,11 +92,37 @@ class KeyframeTrack:
         """Whether its value ever changes."""
         return any(value != self.values[0] for value in self.values)
 
+    @property
+    def order(self) -> float:
+        """Its rank among tracks that are applied in turn.
+
+        Those that switch come first, from the outermost value inwards, so that the others can move
+        what they bring in.
+        """
+        return len(self.steps) if self.switches or self.completion else math.inf
+
     def at_steps(self, steps: Steps) -> KeyframeTrack:
         """Return the same track, for a value that is now found by another path."""
         track = copy(self)
         track.steps = steps
         return track
+
+    def mapped(self, target: ValueRef, change: Callable[[Any], Any]) -> KeyframeTrack:
+        """Return a track of `target` with the same times, and `change` applied to each value."""
+        keyframes = [frame._replace(value=change(frame.value)) for frame in self.keyframes]
+        track = KeyframeTrack(target, keyframes, self.place, self.is_listed)
+        track.switches = self.switches
+        return track
+
+    def put(self, section: S, value: Any) -> S:
+        """Return a copy of some settings with one of this track's values in its place."""
+        section = with_value(section, self.steps, value, self.place)
+        if self.completion is None:
+            return section
+        depth, complete = self.completion
+        owner = locate(Record(type(section)), section, self.steps[:-depth], self.place)
+        completed: S = owner.rebuild(complete(owner.value))
+        return completed
 
     def in_shot_from(self, start: float) -> KeyframeTrack:
         """Return a track of the whole film, timed from a shot that starts at this second."""
@@ -123,5 +166,16 @@ def track_of(tracks: Sequence[KeyframeTrack], steps: Steps) -> KeyframeTrack | N
 def apply_tracks(section: S, tracks: Sequence[KeyframeTrack], now: Instant) -> S:
     """Return a copy of some settings with the value that each track has at a time."""
     for track in tracks:
-        section = with_value(section, track.steps, track.at(track.seconds(now)), section.place())
+        section = track.put(section, track.at(track.seconds(now)))
     return section
+
+
+def switched_versions(section: S, tracks: Sequence[KeyframeTrack]) -> Iterator[S]:
+    """Yield some settings as they are after each switch, or just as they are if there is none.
+
+    The tracks that only blend are not applied.
+    """
+    switches = [track for track in tracks if track.switches]
+    times = {0.0, *(max(0, time) for track in switches for time in track.times)}
+    for time in sorted(times):
+        yield apply_tracks(section, switches, Instant.at(time))

@@ -19,13 +19,15 @@ from render.scene.page import PANEL_SETTINGS
 from render.scene.scene import SCENE, Scene
 from render.schema.containers import Either, Nullable
 from render.schema.nodes import Node, word_of
-from render.schema.paths import Change, Visit, locate, walk, with_value
+from render.schema.paths import Change, Visit, locate, walk
 from render.schema.scalars import Number
 from render.schema.sections import Section
 from render.schema.value_type import Steps, ValueType, join_path
 
 # Identifies a setting: by its path, or by where it was typed if panels or shots have copies of it.
 SettingId = tuple[Hashable, ...]
+
+_MOST_SURVEYED_SWITCHES = 24
 
 
 class Linter:
@@ -56,15 +58,14 @@ class Linter:
         """
         tracks = list(_tracks(scene))
         tracked = {steps for _, steps, _ in tracks}
-        moving = scene
-        for typed, steps, track in tracks:
-            with suppress(SceneError):  # another track may have taken its value away
-                moving = with_value(moving, steps, track.values[0], typed.path.place)
+        for typed, _, track in tracks:
             if warning := _track_warning(typed, track):
                 self._warn(typed.path.place, f"the track {typed.path.text} {warning}")
         unused = self._survey(scene, tracked)
-        if tracks and self._unused_but_set:
-            unused &= self._survey(moving, tracked)
+        most_switches = max([0, *(len(track.values) for *_, track in tracks if track.switches)])
+        if most_switches or (tracks and self._unused_but_set):
+            for index in range(min(max(most_switches, 1), _MOST_SURVEYED_SWITCHES)):
+                unused &= self._survey(_with_keyframe(scene, tracks, index), tracked)
         if tracks:
             self._check_overrides(scene, overrides, tracked)
         if self._unused_everywhere is None:
@@ -152,6 +153,17 @@ def _tracks(scene: Scene) -> Iterator[tuple[Track, Steps, KeyframeTrack]]:
                 alone = page.timing.replace(tracks=(typed,))
                 for _, track in list(page.keyframe_tracks(alone, None)):
                     yield typed, (*prefix, *track.steps), track
+
+
+def _with_keyframe(
+    scene: Scene, tracks: Sequence[tuple[Track, Steps, KeyframeTrack]], index: int
+) -> Scene:
+    """Return the scene with each track at its first value, or at `index` if it switches."""
+    for _, steps, track in tracks:
+        value = track.values[min(index, len(track.values) - 1) if track.switches else 0]
+        with suppress(SceneError):  # another track may have taken its value away
+            scene = track.at_steps(steps).put(scene, value)
+    return scene
 
 
 def _is_drawn(steps: Steps, visits: dict[Steps, Visit]) -> bool:

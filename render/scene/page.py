@@ -17,9 +17,10 @@ from render.scene.keyframes import KeyframeTrack
 from render.scene.layout import Layout, PlacedPanel
 from render.scene.panel import PANEL, Panel, add_layers_setting, redirect_to_added_layers
 from render.scene.parts import CHANGES, PanelList, PartList, SetEntry, WithParts
+from render.scene.switches import completed_tracks
 from render.schema.containers import ListOf, Nullable, Verbatim
 from render.schema.nodes import Scalar, normalise
-from render.schema.paths import locate, steps_of, with_value
+from render.schema.paths import locate, steps_of
 from render.schema.scalars import Name, Number, String, tidy_number
 from render.schema.sections import OneOf, Record, optional_setting, setting
 from render.schema.value_type import Affects, Steps, ValueRef
@@ -221,23 +222,39 @@ class PageSettings(Panel):
         after those that reach every panel, so that it wins.
         """
         seconds = timing.moving_seconds(fps)
-        for track in sorted(timing.tracks, key=lambda track: track.path.text.startswith("panels.")):
-            for target in self.targets(track.path):
-                yield track, track.for_target(target, seconds)
+        tracks = [
+            (typed, track)
+            for typed in timing.tracks
+            for target in self.targets(typed.path)
+            for track in completed_tracks(
+                typed.for_target(target, seconds), self, self._panel_of(target)
+            )
+        ]
+
+        yield from sorted(
+            tracks, key=lambda pair: (pair[0].path.text.startswith("panels."), pair[1].order)
+        )
+
+    def _panel_of(self, target: ValueRef) -> Panel:
+        """Return the panel that a value is in, or the first if the value belongs to the page."""
+        match target.steps:
+            case ("panels", int(index), *_):
+                return self.panels[index]
+        return self.first_panel
 
     def checked_tracks(self, timing: Animation) -> tuple[Track, ...]:
         """Check `timing`'s tracks on this page, and return them with no file left to read."""
         for typed in timing.tracks:
             self._check_animatable(typed)
-        checked = {}
         page = self
         for typed, track in self.keyframe_tracks(timing, None):
             # This fails if an earlier track has taken away the value that this one moves.
-            page = with_value(page, track.steps, track.values[0], typed.path.place)
+            page = track.put(page, track.values[0])
             if track.steps[-2:] == ("camera", "center"):
                 self._check_centers(typed, track)
-            checked[typed] = typed.self_contained(track.value_type)
-        return tuple(checked[typed] for typed in timing.tracks)
+        return tuple(
+            typed.self_contained(self.targets(typed.path)[-1].value_type) for typed in timing.tracks
+        )
 
     def _check_animatable(self, typed: Track) -> None:
         path = typed.path.text
@@ -246,7 +263,11 @@ class PageSettings(Panel):
         is_fixed = top in self.settings and top != "panels"
         is_fixed = is_fixed and not can_animate(self.settings[top].affects)
         is_fixed = is_fixed or top in _FILM_TRACK_FIXES
-        if is_fixed or not all(can_animate(target.affects) for target in self.targets(typed.path)):
+        # When a layer shows cannot be blended, but can be switched like any other of its settings.
+        ignored = Affects.TIMING if typed.has_steps else Affects.NOTHING
+        if is_fixed or not all(
+            can_animate(target.affects & ~ignored) for target in self.targets(typed.path)
+        ):
             is_in_picture = top in (*_INHERITED_BY_SHOTS, "add_layers")
             fix = _PICTURE_TRACK_FIX if is_in_picture else "remove this track"
             fix = f"{_FILM_TRACK_FIXES.get(top, fix)}; {_MOVABLE}"

@@ -161,7 +161,16 @@ class Scene(PageSettings, _Origin):
                 page.check_times(timeline.span(index))
         for sound in self.sound:
             sound.check_duration(timeline.duration)
-        return scene._with_checked_tracks() if scene.timing.tracks else scene
+        if scene.timing.tracks:
+            scene = scene._with_checked_tracks()
+        scene._check_switches()
+        return scene
+
+    def _check_switches(self) -> None:
+        timeline = self.timeline
+        for index, page in enumerate(timeline.pages):
+            if any(track.has_steps for track in (*self.timing.tracks, *page.timing.tracks)):
+                timeline.shot(index).check_switches()
 
     def _as_film(self) -> Self:
         """Return the scene as it would be read if it had `animation: {}`."""
@@ -303,7 +312,9 @@ class Scene(PageSettings, _Origin):
         Files are named by their hashes, and not by paths on this machine. Automatic values stay
         `auto`, so that a change to a recipe does just what the same change to its scene would.
         """
-        plain = self.written()
+        shots = (shot.replace(animation=shot.timing.with_files_by_hash()) for shot in self.shots)
+        animation = self.animation and self.animation.with_files_by_hash()
+        plain = self.replace(animation=animation, shots=tuple(shots)).written()
         for name in (*Panel.settings, "panels", "overlay", "shots"):
             restore_unset(self.settings[name].value_type, getattr(self, name), plain[name])
         name_by_hash(SCENE, self, plain)
@@ -312,7 +323,8 @@ class Scene(PageSettings, _Origin):
 
     def assets(self) -> list[Asset]:
         """Return every file that the scene names, such as fonts, images and sounds."""
-        return assets_in(SCENE, self)
+        in_tracks = (asset for page in (self, *self.shots) for asset in page.timing.assets)
+        return [*assets_in(SCENE, self), *in_tracks]
 
 
 SCENE = WithParts(Scene)

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from render.scene.animation import Animation, Caption
 from render.scene.clock import Clock
-from render.scene.keyframes import KeyframeTrack
+from render.scene.keyframes import KeyframeTrack, switched_versions
 from render.scene.layout import Layout, PanelBox, PlacedPanel
 from render.scene.page import PANEL_SETTINGS, PageSettings
 from render.scene.panel import Canvas, Panel
 from render.schema.containers import ListOf
-from render.schema.sections import Section, setting
+from render.schema.sections import S, Section, setting
 from render.schema.value_type import Steps
 from render.style.layers.layer import Layer
 from render.style.layers.visibility import ShotSpan
@@ -32,6 +32,12 @@ class ShotPanel(NamedTuple):
     name: str
     settings: Panel
     tracks: Sequence[KeyframeTrack]
+
+    @property
+    def visible_layers(self) -> Iterator[Layer]:
+        """Its layers that are not hidden, as they are after each of its tracks' switches."""
+        for settings in switched_versions(self.settings, self.tracks):
+            yield from settings.visible_layers
 
 
 class PageLevelSettings(Section):
@@ -68,10 +74,21 @@ class Shot(NamedTuple):
 
     @property
     def visible_layers(self) -> Iterator[Layer]:
-        """The layers of its panels and its overlay that are not hidden."""
+        """The layers of its panels and its overlay that are not hidden, after each switch."""
         for panel in self.panels:
-            yield from panel.settings.visible_layers
-        yield from (layer for layer in self.page_level.overlay if not layer.hidden)
+            yield from panel.visible_layers
+        for page_level in switched_versions(self.page_level, self.page_tracks):
+            yield from (layer for layer in page_level.overlay if not layer.hidden)
+
+    def check_switches(self) -> None:
+        """Refuse a track that switches to a value which does not suit the rest of the shot."""
+        for panel in self.panels:
+            for settings in _checked_versions(panel.settings, panel.tracks):
+                settings.resolved()
+        first = self.panels[0].settings
+        for page_level in _checked_versions(self.page_level, self.page_tracks):
+            for layer in page_level.overlay:
+                layer.check_references([*page_level.overlay, *first.layers])
 
     @property
     def canvas_owner(self) -> tuple[PageLevelSettings | Panel, Sequence[KeyframeTrack]]:
@@ -93,6 +110,17 @@ class Shot(NamedTuple):
         times += [caption.time for caption in self.captions]
         times += [layer.visibility.last_change(self.span) for layer in self.visible_layers]
         return max(times)
+
+
+def _checked_versions(section: S, tracks: Sequence[KeyframeTrack]) -> Iterator[S]:
+    """Yield some settings after each switch. Refuse any track whose value a switch takes away."""
+    if not any(track.switches for track in tracks):
+        return
+    for version in switched_versions(section, tracks):
+        for track in tracks:
+            if not track.switches:
+                track.put(version, track.values[0])
+        yield version
 
 
 def build_shot(

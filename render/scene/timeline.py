@@ -94,6 +94,7 @@ class Timeline:
             with suppress(SceneError):  # A track of the scene need not reach every shot.
                 reached = page.keyframe_tracks(film.replace(tracks=(typed,)), fps)
                 film_tracks += [track.in_shot_from(self._starts[index]) for _, track in reached]
+        film_tracks.sort(key=lambda track: track.order)
         overridden = {track.steps for track in shot_tracks}
         return [track for track in film_tracks if track.steps not in overridden] + shot_tracks
 
