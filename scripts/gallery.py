@@ -21,7 +21,7 @@ CHAPTERS = {
     "Pictures and lettering": "portrait lettering",
     "Symmetry and repeats": "mandala wallpaper",
     "The page": "triptych atlas riso plotter edition",
-    "Films": "trapped-film red-black-film reel",
+    "Films": "trapped-film red-black-film reel tide comet",
     "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
     "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps",
     "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom",
@@ -54,7 +54,7 @@ SHAPES = {
     "plotter": (420, 297),
 }
 COVER = ["ribbons", "ink", "neon", "woodcut", "silk", "contours"]
-FILMS = [*MOMENTS, "melt", "silk"]
+FILMS = [*MOMENTS, "melt", "silk", "tide", "comet"]
 SIDE, COLUMNS, FINER = 440, 3, 3
 
 
