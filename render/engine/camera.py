@@ -29,6 +29,7 @@ from render.base.lattices import Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend, Curve
 from render.draw.lens import Lens
+from render.draw.placement import Placement
 from render.draw.repeats.symmetry import Rosette
 from render.draw.viewport import Page, Rect, Viewport, rotate_points
 from render.engine.repetition import rosette_of
@@ -177,7 +178,7 @@ class CameraRig:
     def _shown_in_still(self, panel: Panel) -> Shown:
         rotation = panel.camera.rotate
         steps = _steps_shown(panel, self._run_samples.run)
-        return Reaches(self._run_samples, rotation).in_still(steps, rotation)
+        return Reaches(self._run_samples, rotation, _copies_in([panel])).in_still(steps, rotation)
 
     def _shown_at(self, now: Instant, rotation: float) -> Shown:
         return self._shown_in_film.at(self._fraction_passed(now), self.steps_shown(now), rotation)
@@ -186,7 +187,8 @@ class CameraRig:
     def _shown_in_film(self) -> ShownInFilm:
         track = track_of(self._tracks, _ROTATE)
         rotations = track.values if track else [self._panel.camera.rotate]
-        reaches = Reaches(self._run_samples, rotations[0] if len(set(rotations)) == 1 else None)
+        rotation = rotations[0] if len(set(rotations)) == 1 else None
+        reaches = Reaches(self._run_samples, rotation, _copies_in(self._symmetric_versions()))
         return ShownInFilm(reaches, self._sampled_steps, self._moving_seconds, self._timing.loops)
 
     def _fraction_passed(self, now: Instant) -> float:
@@ -220,6 +222,13 @@ class CameraRig:
         count = min(8 + round(self._moving_seconds * _SAMPLES_A_SECOND), _MOST_SAMPLES)
         times = np.linspace(0, self._last_keyframe, count).tolist()
         return np.array([self.steps_shown(Instant.at(time)) for time in times], float)
+
+
+def _copies_in(versions: Sequence[Panel]) -> list[Placement]:
+    """Return where the original and each of its copies go, in any of some versions of a panel."""
+    rosettes = filter(None, map(rosette_of, versions))
+    copies = (placement for rosette in rosettes for placement in rosette.placements)
+    return list(dict.fromkeys([Placement(), *copies]))
 
 
 def _steps_shown(panel: Panel, run: Run) -> float:

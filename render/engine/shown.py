@@ -12,10 +12,13 @@ the camera starts to move before a move needs the room, and is never late.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.draw.placement import Placement
 from render.draw.viewport import Rect, rotate_points
 from render.scene.panel import SHOWN, Camera
 from render.sim.run import Feature
@@ -65,12 +68,19 @@ def _nearest_showing(center: Points, box: Array, half_view: Array) -> Points:
 
 
 class Reaches:
-    """Measures a run as it is revealed. `rotation` is in turns, or None for a camera that turns."""
+    """Measures a run as it is revealed.
 
-    def __init__(self, run_samples: RunSamples, rotation: float | None) -> None:
+    `rotation` is in turns, or None for a camera that turns. `copies` are those of any symmetry,
+    with the original among them.
+    """
+
+    def __init__(
+        self, run_samples: RunSamples, rotation: float | None, copies: Sequence[Placement]
+    ) -> None:
         self._run_samples = run_samples
         self._run = run_samples.run
         self._rotation = rotation or 0
+        self._copies = copies
         count = _TURNING_DIRECTIONS if rotation is None else 4
         angles = math.tau * (np.arange(count) / count - self._rotation)
         self._directions = np.stack([np.cos(angles), np.sin(angles)])
@@ -78,18 +88,26 @@ class Reaches:
 
     def revealed(self, steps: Array) -> Array:
         """Return N × directions: the reach of all that each of N reveals shows."""
+        return np.asarray(
+            reduce(np.maximum, (self._revealed_in(copy, steps) for copy in self._copies))
+        )
+
+    def _revealed_in(self, copy: Placement, steps: Array) -> Array:
         run = self._run
+        # Turning the directions back is quicker than turning every point.
+        directions = copy.undo(self._directions.T + copy.shift).T
+        of_cell = (np.array(run.lattice.corners) @ directions).max(axis=0)
         # A move counts as soon as it starts. The first always does, or a cell would fill the page.
         counts = np.maximum(np.ceil(steps), 1).astype(int) + run.starts
         is_partial = counts < run.steps + run.starts
-        whole = (run.lattice.to_plane(run.hull) @ self._directions).max(axis=0)
+        whole = (run.lattice.to_plane(run.hull) @ directions).max(axis=0)
         reaches = np.tile(whole, (len(steps), 1))
         if is_partial.any():
             rows = counts[is_partial] - 1
             points = self._run_samples.first_rows(int(rows.max()) + 1).points[: rows.max() + 1]
-            for index, direction in enumerate(self._directions.T):
+            for index, direction in enumerate(directions.T):
                 reaches[is_partial, index] = np.maximum.accumulate(points @ direction)[rows]
-        return np.asarray(reaches + self._of_cell)
+        return np.asarray(reaches + of_cell + copy.shift @ self._directions)
 
     def newest(self, steps: Array) -> Array:
         """Return N × directions: the reach of the newest piece, or of each walker's newest move."""

@@ -73,5 +73,13 @@ def test_a_keyframe_can_be_shown():
     assert is_inside_margins(frames[-1][1])
 
 
+def test_it_fits_every_copy_of_a_symmetry():
+    scene = {**LINE, "camera": BOTH, "reveal": 4, "symmetry": {"copies": 2, "center": [-1, 0]}}
+    scene["layers"] = [{"mark": "cells", "color": "white"}]
+    # The squares from -6 to 4 lie between margins of 10%.
+    lit = np.flatnonzero(picture(scene, 110)[55, :, 0] > 128)
+    assert (lit[0], lit[-1]) == (11, 98)
+
+
 def test_a_near_miss_is_named():
     assert "shown" in run(save({"camera": {"span": "show"}}), "--check", status=2).stderr

@@ -29,10 +29,6 @@ def switching(path, *values, scene=BASE):
     return {**scene, "animation": {"duration": len(values), "tracks": {path: track}}}
 
 
-def typed_with(path, value):
-    return {**BASE, "set": {path: value}}
-
-
 @pytest.mark.filterwarnings("ignore:.*has no effect")
 @pytest.mark.parametrize(
     ("path", "first", "second"),
@@ -53,15 +49,19 @@ def typed_with(path, value):
         ("overlay", [], [{"text": "Two", "size": "30%"}]),
         ("canvas.background", "white", "auto"),
         ("canvas.clip", "none", "circle"),
+        ("symmetry", "none", {"copies": 3, "mirror": True}),
+        ("canvas.wrap", False, "half-drop"),
         ("canvas", {"background": "white"}, {"margin": "20%"}),
         ("camera", {"span": 4}, {"rotate": 0.25, "span": 9}),
     ],
 )
 def test_each_side_of_a_switch_is_the_scene_with_that_value_typed(path, first, second):
-    frames = film(switching(path, first, second), 1, 40)
+    # An automatic camera would fit every copy all through the film.
+    scene = {**BASE, "camera": {"span": 4}} if path in ("symmetry", "canvas.wrap") else BASE
+    frames = film(switching(path, first, second, scene=scene), 1, 40)
     assert np.abs(frames[0] - frames[1]).max() > 30
     for frame, value in zip(frames, (first, second), strict=True):
-        assert np.abs(frame - picture(typed_with(path, value), 40)).mean() < 0.4
+        assert np.abs(frame - picture({**scene, "set": {path: value}}, 40)).mean() < 0.4
 
 
 def test_a_switch_can_bring_in_the_clock_and_other_tracks_move_what_it_brings():
