@@ -20,9 +20,9 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWa
 ALL_SEEDS = range(150)
 # The seeds whose scene uses a setting that no earlier one does. Together they use every setting.
 COVERING_SEEDS = [
-    *(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 17, 18, 20, 22, 23, 24, 25, 26),
-    *(27, 28, 29, 30, 32, 34, 35, 36, 37, 38, 40, 41, 44, 45, 47, 48, 57, 62, 64, 65, 66, 71),
-    *(73, 87, 92, 108),
+    *(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23),
+    *(24, 25, 26, 27, 28, 30, 31, 32, 34, 35, 36, 37, 38, 39, 40, 41, 43, 44, 45, 46, 47, 48),
+    *(53, 61, 67, 70, 75, 81, 86, 87, 89, 94),
 ]
 IS_LONG = os.environ.get("FUZZ") == "long"
 SEEDS = ALL_SEEDS if IS_LONG else COVERING_SEEDS
