@@ -17,6 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from render.base.errors import RenderError
+from render.export.web import STATIC
 from render.studio.preview.painter import Cancelled
 from render.studio.server import file_routes, scene_routes
 from render.studio.server.state import Body, Studio
@@ -58,7 +59,8 @@ def application(studio: Studio, token: str) -> Starlette:
     download = _endpoint(studio, file_routes.download, is_json=False)
     api += [Route("/api/drop", upload, methods=["POST"]), Route("/api/download", download)]
     page = Mount("/", StaticFiles(directory=Path(__file__).parents[1] / "page", html=True))
-    return Starlette(routes=[Mount(f"/{token}", routes=[*api, page])])
+    shared = Mount("/web", StaticFiles(directory=STATIC))
+    return Starlette(routes=[Mount(f"/{token}", routes=[*api, shared, page])])
 
 
 def _endpoint(
