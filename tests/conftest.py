@@ -6,6 +6,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.effort import IS_LONG
+
 # As in the command. This must come before numpy's import: idle BLAS threads spin, and waste a core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # A test that loaded what another had saved would not test the kernels.
@@ -22,11 +24,13 @@ settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects by marker
 def pytest_collection_modifyitems(items):
-    """Mark the tests that use Chromium as `browser`, and all browser tests as `slow`."""
+    """Mark the tests of other programs as `slow`, and drop the `long` tests from a usual run."""
+    if not IS_LONG:
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker("browser")
-        if item.get_closest_marker("browser"):
+        if item.get_closest_marker("browser") or item.get_closest_marker("ghostscript"):
             item.add_marker("slow")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from render.base.jit import Kernel
+from tests.support.effort import only_if_long
 from tests.support.helpers import (
     run_process,
 )
@@ -34,7 +35,7 @@ def filled_cache(tmp_path_factory):
     return folder / "cache"
 
 
-@pytest.mark.parametrize("damage", ["emptied", "a folder"])
+@pytest.mark.parametrize("damage", ["emptied", only_if_long("a folder")])
 def test_a_damaged_cache_of_compiled_code_is_no_obstacle(damage, filled_cache):
     shutil.copytree(filled_cache, "cache")
     cached = list(Path("cache").rglob("*.nb?"))

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from distributed import Client
 
+from tests.support.effort import only_if_long
 from tests.support.helpers import (
     ROOT,
     files,
@@ -140,7 +141,8 @@ def test_a_sweep_and_a_film_survive_the_loss_of_a_worker(cluster):
     assert all(Path("here", n).read_bytes() == Path("there", n).read_bytes() for n in files("here"))
 
     outputs = [{"format": ending, "size": 200} for ending in ("frames", "mp4")]
-    save({"extends": "wavy-draw", "animation": {"duration": 6}, "outputs": outputs}, "film.yaml")
+    film = {"extends": "wavy-draw", "simulation": {"limit": 200}, "animation": {"duration": 6}}
+    save({**film, "outputs": outputs}, "film.yaml")
     run("film.yaml", "-o", "here/")
     run_losing_a_worker(
         cluster,
@@ -186,6 +188,7 @@ def test_a_worker_with_another_version_is_named(cluster):
     assert "has render version 0.0.1" in done.stderr
 
 
+@pytest.mark.long
 def test_a_scheduler_with_another_version_is_named():
     save('__version__ = "0.0.1"', "old/render/__init__.py")
     Path("elsewhere").mkdir()
@@ -231,7 +234,7 @@ versions.get_package_info = lambda names: {**true(names), "distributed": "2020.1
 
 
 @pytest.mark.parametrize(
-    "work", ["animation.duration=600", "sweep={reveal: {to: 999, steps: 500}}"]
+    "work", ["animation.duration=600", only_if_long("sweep={reveal: {to: 999, steps: 500}}")]
 )
 def test_a_scheduler_that_dies_is_named_alone(doomed_cluster, work):
     cluster = doomed_cluster

@@ -14,6 +14,7 @@ import pytest
 import render
 from render.export.formats import FORMATS
 from render.export.video.film import Film
+from tests.support.effort import only_if_long
 from tests.support.helpers import (
     COMMAND,
     encoders_of,
@@ -164,10 +165,16 @@ def test_an_encoder_that_fails_at_the_end_or_writes_nothing(script):
     earlier.assert_whole()
 
 
-@pytest.mark.parametrize(
-    "sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
-)
-@pytest.mark.parametrize("ending", [name for name in OF_A_WALK if name not in ("json", "srt")])
+def signalled_formats():
+    """Yield each slow format with each signal. The usual run takes the signals in rotation."""
+    slow_formats = [name for name in OF_A_WALK if name not in ("json", "srt")]
+    for row, ending in enumerate(slow_formats):
+        for column, sent in enumerate([signal.SIGINT, signal.SIGTERM, signal.SIGKILL]):
+            is_usual = row % 3 == column or ending == "mp4"
+            yield (ending, sent) if is_usual else only_if_long(ending, sent)
+
+
+@pytest.mark.parametrize(("ending", "sent"), list(signalled_formats()))
 def test_a_signal(ending, sent):
     earlier = Earlier(ending)
     process, encoders = under_way(ending, earlier.path)

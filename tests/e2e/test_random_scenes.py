@@ -1,7 +1,6 @@
 """Every way of drawing a random valid scene gives the same picture. FUZZ=long tries more scenes."""
 
 import math
-import os
 from functools import reduce
 
 import numpy as np
@@ -11,6 +10,7 @@ import render
 from render.draw.frame_cache import workload
 from render.scene.scene import SCENE
 from render.schema.value_type import ValueType
+from tests.support.effort import IS_LONG
 from tests.support.helpers import drawn_as, folder_of_frames, pdf_pixels, pixels, svg_pixels
 from tests.support.random_combinations import random_combination
 from tests.support.random_scenes import Generator, keys_within, random_scene
@@ -24,7 +24,6 @@ COVERING_SEEDS = [
     *(24, 25, 26, 27, 28, 30, 31, 32, 34, 35, 36, 37, 38, 39, 40, 41, 43, 44, 45, 46, 47, 48),
     *(53, 61, 67, 70, 75, 81, 86, 87, 89, 94),
 ]
-IS_LONG = os.environ.get("FUZZ") == "long"
 SEEDS = ALL_SEEDS if IS_LONG else COVERING_SEEDS
 SIDE = 300
 # Rasterisers differ on edges, and PDFium moves a turned image by a pixel or two. So vectors are

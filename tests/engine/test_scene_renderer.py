@@ -10,6 +10,7 @@ import render
 from render.draw.viewport import Page
 from render.engine.export import encoder_hints_for
 from render.engine.scene import SceneRenderer
+from tests.support.effort import seeds
 from tests.support.helpers import folder_of_frames, rows, run, save
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -106,7 +107,7 @@ def film_frames(renderer, times):
     return [frame.copy() for frame in renderer.frames(Page(SIDE, SIDE), 4, times, threads=1)]
 
 
-@pytest.mark.parametrize("seed", range(28))
+@pytest.mark.parametrize("seed", seeds(12, 200))
 @pytest.mark.slow
 def test_a_used_renderer_draws_the_same_frame_as_a_fresh_one(seed):
     session = RandomSession(seed)

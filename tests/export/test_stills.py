@@ -222,7 +222,7 @@ def test_a_last_strip_of_one_row(size, ending):
     assert image[-1, -1].tolist() == [255, 0, 0]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize(
     "scene",
     [

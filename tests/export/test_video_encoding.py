@@ -11,6 +11,7 @@ import render
 from render.draw.pixels import Indexed, to_words
 from render.export.output import EncoderHints
 from render.export.video import yuv
+from tests.support.effort import only_if_long
 from tests.support.helpers import (
     FFMPEG,
     folder_of_frames,
@@ -62,7 +63,7 @@ def psnr(path):
     return float(re.search(r"average:([\d.]+)", said)[1])
 
 
-@pytest.mark.parametrize("quality", [55, 80])
+@pytest.mark.parametrize("quality", [55, only_if_long(80)])
 @pytest.mark.parametrize("kind", FILMS)
 def test_more_effort_gives_fewer_bytes_at_the_released_quality(kind, quality):
     efforts = ("fast", "normal", "small")
@@ -79,6 +80,7 @@ def test_more_effort_gives_fewer_bytes_at_the_released_quality(kind, quality):
     assert normal < (0.95 if kind == "adding" else 0.7)
 
 
+@pytest.mark.long
 def test_effort_in_webm():
     videos = (
         {"format": "webm", "name": effort, "effort": effort}
@@ -91,7 +93,7 @@ def test_effort_in_webm():
     assert small < normal < fast
 
 
-@pytest.mark.parametrize("kind", FILMS)
+@pytest.mark.parametrize("kind", [only_if_long(k) if k == "moving" else k for k in FILMS])
 def test_the_bytes_do_not_depend_on_the_jobs(kind):
     outputs = [
         {"format": ending, "name": effort, "effort": effort}

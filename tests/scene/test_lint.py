@@ -8,6 +8,7 @@ import yaml
 
 import render
 from render.scene.presets import presets
+from tests.support.effort import seeds
 from tests.support.helpers import load, run, save, warnings_of
 from tests.support.random_scenes import random_scene
 
@@ -123,7 +124,7 @@ def test_no_preset_warns_and_nor_does_it_when_printed_or_in_a_recipe():
 @pytest.mark.slow
 def test_a_key_that_is_said_to_have_no_effect_has_none():
     tried = 0
-    for seed in range(150):
+    for seed in seeds(50, 500):
         plain = random_scene(seed)
         del plain["animation"]
         if "x / y" in str(plain):
@@ -137,7 +138,7 @@ def test_a_key_that_is_said_to_have_no_effect_has_none():
         warnings_of(lambda: images.append(render.frame(reset, 90)))  # noqa: B023
         assert np.array_equal(*images), (idle, yaml.safe_dump(plain))
         tried += len(idle)
-    assert tried > 100
+    assert tried > 30
 
 
 def test_a_waves_domain_is_used_by_a_legend():

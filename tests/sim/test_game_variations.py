@@ -13,6 +13,7 @@ from render.sim.factions import grid_driver
 from render.sim.factions import play as playing
 from render.sim.storage import blocks
 from tests.support import literal
+from tests.support.effort import seeds
 from tests.support.games import play_in_small_blocks
 from tests.support.helpers import at, files, load, picture, rows, run, save
 
@@ -153,7 +154,7 @@ def assert_follows_the_rule(game):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(10, 60))
 def test_moves_and_cycles_in_bitmaps_and_in_runs(seed, monkeypatch):
     chance = random.Random(seed)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 0)
@@ -167,7 +168,7 @@ def test_moves_and_cycles_in_bitmaps_and_in_runs(seed, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", seeds(6, 40))
 def test_cycles_in_lockstep_give_the_same_game_as_one_at_a_time(seed, monkeypatch):
     chance = random.Random(seed)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 0)
@@ -182,7 +183,7 @@ def test_cycles_in_lockstep_give_the_same_game_as_one_at_a_time(seed, monkeypatc
     assert in_bulk.factions.tolist() == singly.factions.tolist()
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", seeds(21, 84))
 def test_other_boards_and_turned_spirals(seed, monkeypatch):
     chance = random.Random(seed)
     monkeypatch.setenv("RENDER_GAMES", "games")

@@ -17,6 +17,7 @@ from render.sim.factions import play as playing
 from render.sim.factions.run_length_driver import RunLengthDriver
 from render.sim.storage import blocks, territory
 from tests.support import literal
+from tests.support.effort import seeds
 from tests.support.games import (
     assert_same_game,
     game_scene,
@@ -55,7 +56,7 @@ def test_runs_follow_the_literal_rule(seed, monkeypatch):
     assert word_lengths(result) - {32}
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(14, 100))
 def test_both_kernels_give_the_same_game_however_often_they_change_places(seed, monkeypatch):
     chance = random.Random(seed)
     sides = random_sides(chance, chance.choice([1, 2, 2, 3, 5]), riders=False)

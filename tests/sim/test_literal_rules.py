@@ -13,6 +13,7 @@ from render.sim.numberings import NUMBERINGS
 from render.sim.region import Region
 from render.sim.walk import plain_driver, rule_driver
 from tests.support import literal
+from tests.support.effort import IS_LONG
 from tests.support.games import (
     assert_same_game,
     play,
@@ -89,7 +90,7 @@ def test_small_games_follow_the_literal_rule(seed, engine):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(16) if IS_LONG else [0, 7, 9, 14])  # each board and ending
 def test_games_large_enough_to_be_played_a_side_at_a_time(seed, engine, monkeypatch):
     play_in_small_blocks(monkeypatch)
     chance = random.Random(seed)

@@ -110,7 +110,7 @@ def test_a_long_limit_is_refused_at_once_if_the_route_is_needed(scene, fix):
 
 
 @not_on_windows
-@pytest.mark.skipif(os.environ.get("FUZZ") != "long", reason="it takes a minute")
+@pytest.mark.long
 def test_the_knight_with_five_visits_ends_as_published_in_under_a_gigabyte():
     path = save({"simulation": {"visits": 5, **LONG}, "outputs": ["json"]})
     process = subprocess.Popen([*COMMAND, path])

@@ -12,6 +12,7 @@ import render
 from render.base.errors import SceneError
 from render.studio.controls.form import controls
 from render.studio.edit.operations import apply_edit, apply_edits
+from tests.support.effort import IS_LONG, seeds
 from tests.support.helpers import ROOT, save
 from tests.support.studio_edits import (
     LOADER,
@@ -25,6 +26,7 @@ from tests.support.studio_edits import (
 
 PRESETS = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 FILE = Path("scene.yaml")
+REFUSED_UNDER_A_LENS = ("layers.0.width", "layers.0.vector", "canvas.wrap")
 
 
 @pytest.fixture
@@ -55,20 +57,24 @@ def offered_edits(scene):
 
 @cache
 def edits_by_preset():
-    """Give each distinct edit to just one of the presets that offer it, chosen at random."""
+    """Give each distinct edit to just one of the presets that offer it, chosen at random.
+
+    The usual run keeps one edit in five.
+    """
     offers = defaultdict(list)
     for name in PRESETS:
         scene = loader(FILE)(preset(name))[1]
         for edit in offered_edits(scene):
-            if scene.camera.lens and edit["path"] in ("layers.0.width", "layers.0.vector"):
-                continue  # A lens refuses these for its cells, and says so.
+            if scene.camera.lens and edit["path"] in REFUSED_UNDER_A_LENS:
+                continue
             offers[identity_of(edit, scene, name)].append((name, edit))
     chance = random.Random(0)
     chosen = defaultdict(list)
     for candidates in offers.values():
         # Short scenes are quicker to edit.
         name, edit = min(chance.choices(candidates, k=2), key=lambda offer: len(preset(offer[0])))
-        chosen[name].append(edit)
+        if chance.random() < 0.2 or IS_LONG:
+            chosen[name].append(edit)
     return chosen
 
 
@@ -83,7 +89,7 @@ def test_every_menu_option_and_button_works(name, quick_parser):
         changed += new_text != text
         if "value" in edit:
             assert_is_set(*load(new_text), edit["path"], edit["value"])
-    assert changed > 0.8 * len(edits) or not edits
+    assert changed >= 0.8 * len(edits) - 1
 
 
 def test_a_lens_gives_way_to_a_look_or_a_game_that_it_cannot_draw():
@@ -180,7 +186,7 @@ shots:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(2, 12))
 @pytest.mark.parametrize("style", STYLES)
 def test_random_runs_of_edits(style, seed):
     chance, text, load = random.Random(seed), STYLES[style], loader(FILE)

@@ -16,6 +16,7 @@ from render.scene.loader import load_file
 from render.studio.server import scene_routes
 from render.studio.server.app import ROUTES
 from tests.support.browser import studio
+from tests.support.effort import only_if_long
 from tests.support.helpers import FFMPEG, ROOT, files, run, save, wait_until
 
 
@@ -109,9 +110,8 @@ def test_the_released_routes_answer_as_they_did():
         assert ask(address, "start")["disk"] == disk == ask(address, "disk")
         scene = ask(address, "scene", text=disk["text"], edits=[{"path": "reveal", "yaml": "1"}])
         assert scene["text"].endswith("reveal: 1\n")
-        assert {"path": "reveal", "label": "reveal", "type": "number"}.items() <= scene["controls"][
-            3
-        ].items()
+        (reveal,) = (control for control in scene["controls"] if control["path"] == "reveal")
+        assert (reveal["label"], reveal["type"]) == ("reveal", "number")
         assert call(address, "api/picture", {"text": scene["text"], "room": [64, 64]})[
             1
         ].startswith(b"\x89PNG")
@@ -225,7 +225,7 @@ def test_only_what_an_export_wrote_can_be_downloaded():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["wavy", "red-black-9", "triptych"])
+@pytest.mark.parametrize("name", ["wavy", "red-black-9", only_if_long("triptych")])
 def test_every_choice_has_a_picture_and_variations_differ(name):
     with studio(name) as address:
         text = ask(
