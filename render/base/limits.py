@@ -59,6 +59,7 @@ STUDIO_SOUND_SECONDS = Limit(600, "seconds of sound that the studio plays")
 # Plotters and printing plates.
 PENS = Limit(16, "colours for a plotter's pens")
 PEN_LINES = Limit(3_000_000, "straight pieces for a plotter to draw")
+WIDE_LINES = Limit(300_000, "lines that a plotter fills or outlines, with wide")
 PLATES = Limit(8, "plates")
 
 # A scene's lists of layers and outputs.
@@ -102,7 +103,10 @@ LABELS = Limit(250_000, "squares in view for labels; past it they are left out")
 BOARD_CELLS = Limit(4_000_000, "squares of an endless board drawn one by one, as with a width")
 PATCH_SQUARES = Limit(20_000_000, "visited or taken squares, for the field island")
 REGION_SQUARES = Limit(4_000_000, "visited or taken squares, for regions")
-HATCHING = Limit(2_000_000, "cells of hatching, which is the squares divided by the spacing")
+HATCHING = Limit(
+    2_000_000, "cells of hatching, which is the squares times the angles, over the spacing"
+)
+HATCH_ANGLES = Limit(8, "angles in a hatch")
 LINKS = Limit(8_000_000, "possible links, which is the squares times half the piece's leaps")
 VECTOR_CELLS = Limit(260_000, "cells drawn as shapes, with vector: true or for a pen")
 VECTOR_MOVES = Limit(100_000, "moves of a fill, or of a path with a casing, in PDF or SVG")
@@ -119,3 +123,5 @@ JPEG_SIDE = Limit(65_500, "pixels along a side of a JPEG")
 FILM_SIDE = Limit(8_192, "pixels along a side of a film")
 FRAMES = Limit(1_000_000, "frames in a film")
 VARIANTS = Limit(100_000, "variants in a sweep")
+PAGES = Limit(2_000, "pages in a PDF of variants")
+DOCUMENT_RECIPE = Limit(9_000_000, "characters in the recipe of a PDF of variants")

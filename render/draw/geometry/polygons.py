@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias
 
-from render.base.lazy import np
+from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.draw.geometry.paths import Polylines, group_starts, repeat_indices
-from render.draw.viewport import rotate_points
 
 # An array of shapely's geometries, one for each figure.
 Geometries: TypeAlias = Any
@@ -78,15 +77,18 @@ def shrunk(areas: Geometries, by: float, keeps_corners: bool = True) -> Geometri
     return smaller
 
 
-def hatched(areas: Geometries, spacing: float, turns: float) -> Polylines:
-    """Fill areas with parallel lines, at an angle of `turns`.
+def hatched(areas: Geometries, spacing: float, turns: float | Array) -> Polylines:
+    """Fill areas with parallel lines, at one angle of `turns` or at an angle for each area.
 
-    The lines are aligned across all the areas, and lie half a spacing away from (0, 0).
+    Lines at the same angle are aligned across all the areas, and lie half a spacing away from (0,
+    0).
     """
     import shapely
 
     figures = np.flatnonzero(~shapely.is_empty(areas))
-    rotated = shapely.transform(areas[figures], lambda points: rotate_points(points, -turns))
+    angles = np.broadcast_to(turns, len(areas))[figures]
+    corners, area_of_corner = shapely.get_coordinates(areas[figures], return_index=True)
+    rotated = shapely.set_coordinates(areas[figures], _rotated(corners, -angles[area_of_corner]))
     left, bottom, right, top = shapely.bounds(rotated).T
     lowest = np.ceil(bottom / spacing - 0.5)
     counts = (np.floor(top / spacing - 0.5) - lowest + 1).astype(int)
@@ -97,7 +99,16 @@ def hatched(areas: Geometries, spacing: float, turns: float) -> Polylines:
     if len(owners):
         shapely.multilinestrings(shapely.linestrings(ends), indices=owners, out=rulings)
     lines = lines_of(shapely.intersection(rotated, rulings))
-    return Polylines(rotate_points(lines.points, turns), lines.firsts, figures[lines.figures])
+    points = _rotated(lines.points, angles[lines.figures[lines.line_of_point]])
+    return Polylines(points, lines.firsts, figures[lines.figures])
+
+
+def _rotated(points: Array, turns: Array) -> Array:
+    """Rotate each point about (0, 0) by its own angle. A quarter turn is exact."""
+    cos = np.cos(2 * np.pi * turns).round(15)
+    sin = np.sin(2 * np.pi * turns).round(15)
+    x, y = points.T
+    return np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1)
 
 
 def contours(areas: Geometries, first: float, spacing: float, keeps_corners: bool) -> Polylines:

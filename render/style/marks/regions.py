@@ -7,7 +7,7 @@ The work has three stages, and each is cached, so a film redoes only the stages 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -18,37 +18,60 @@ from render.base.lazy import Array, np
 from render.draw.geometry import polygons
 from render.draw.geometry.paths import Paths, Polylines, round_corners
 from render.draw.shapes import Fills, Lines, Shape
-from render.schema.containers import Either, Nullable
+from render.schema.containers import Either, ListOf, Nullable, Pair
 from render.schema.lengths import LengthType, PageLength
-from render.schema.nodes import Node, Scalar, word_of
+from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, word_of
 from render.schema.scalars import Choice, Number
-from render.schema.sections import InterpolatedRecord, Section, setting
-from render.schema.value_type import Affects
+from render.schema.sections import InterpolatedRecord, Record, Section, setting
+from render.schema.value_type import Affects, Assignment
 from render.sim.run import Run, Simulation
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer
 from render.style.layers.layer import MarkContext
 from render.style.samples import TableSamples
-from render.style.scales.channels import COLOUR_CHANNEL, WIDTH, Scale
+from render.style.scales.channels import COLOUR_CHANNEL, WIDTH, NumberScale, Scale
 
 _CONTOUR = "contour"
+_ANGLE = Number(usual=(0, 0.5), unit="turns")
 # How far the straight lines that stand for a round corner may stray from it, in cells.
 _FLATTENING_TOLERANCE = 0.002
 
 
-class _HatchAngleType(Either):
-    """The value type of a hatch's angle: a number of turns, or the word `contour`."""
+class AngleScale(NumberScale):
+    """An angle of hatching that follows a field, so that each patch has its own."""
+
+    range = setting(
+        Pair(_ANGLE, "[from, to]"), [0.125, 0.375], "The angles at t = 0 and t = 1.", "turns"
+    )
+
+
+class _OneAngleType(Either):
+    """The value type of a number of turns, or the word `contour`."""
 
     def __init__(self) -> None:
-        angle = Number(usual=(0, 0.5), unit="turns")
-        super().__init__(angle, float, Choice("angle", (_CONTOUR,)), Scalar)
-        self.noun = f"an angle, or {_CONTOUR}"
+        super().__init__(_ANGLE, float, Choice("angle", (_CONTOUR,)), Scalar)
+        self.noun = f"an angle, {_CONTOUR}"
 
     def read(self, node: Node, where: str) -> float | str:
         value_type = self.rich if word_of(node).isalpha() else self.simple
         angle: float | str = value_type.read(node, where)
         return angle
+
+
+class _HatchAngleType(Either):
+    """The value type of a hatch's angle: one angle, a list of them, or a scale."""
+
+    def __init__(self) -> None:
+        several = ListOf(_ANGLE, most=limits.HATCH_ANGLES)
+        constant = Either(_OneAngleType(), float | str, several, SequenceNode)
+        super().__init__(constant, float | str | tuple, Record(AngleScale), MappingNode)
+        self.noun = f"an angle, a list of angles, {_CONTOUR}, or a mapping that follows a field"
+
+    def assign_inside(self, node: Node, steps: Sequence[str], edit: Assignment, where: str) -> Node:
+        if isinstance(node, SequenceNode) and steps[0].isdigit():
+            return self.simple.assign(node, steps, edit, where)
+        return super().assign_inside(node, steps, edit, where)
 
 
 class Edge(Section):
@@ -81,11 +104,12 @@ class Hatch(Section):
         "The width of each line of the hatching. auto is 0.4 of the spacing.",
         "cells",
     )
-    angle: float | str = setting(
+    angle: float | str | tuple[float, ...] | AngleScale = setting(
         _HatchAngleType(),
         0.125,
-        "The angle of the lines, in turns counter-clockwise from horizontal. contour repeats the "
-        "patch's edge inwards.",
+        "The angle of the lines, in turns counter-clockwise from horizontal. A list of angles "
+        "gives cross-hatching. contour repeats the patch's edge inwards. An angle that follows a "
+        "field is read once for each patch.",
     )
 
     @property
@@ -159,7 +183,12 @@ class RegionsMark(DataLayer):
 
         if self.hatch and not self._is_transparent:
             _refuse_too_much_hatching(self.hatch, patches.square_count)
-            lines = shaped.hatching(self.hatch)
+            angles = self.hatch.angle
+            if isinstance(angles, AngleScale):
+                of_patches = angles.values(table, context.theme)[patches.rows[shaped.remaining]]
+                lines = shaped.hatching_by_patch(self.hatch, tuple(of_patches.tolist()))
+            else:
+                lines = shaped.hatching(self.hatch)
             paths = Paths.of_lines(lines, closed=self.hatch.angle == _CONTOUR)
             yield from _stroke(paths, colours[np.unique(lines.figures)], self.hatch.line_width)
         elif not self._is_transparent and shaped.paths.figures:
@@ -181,7 +210,8 @@ class RegionsMark(DataLayer):
 
 def _refuse_too_much_hatching(hatch: Hatch, squares: int) -> None:
     fix = "use a wider spacing, or a smaller board"
-    limits.HATCHING.enforce(squares / hatch.spacing, fix, hatch.place("spacing"))
+    directions = len(hatch.angle) if isinstance(hatch.angle, tuple) else 1
+    limits.HATCHING.enforce(directions * squares / hatch.spacing, fix, hatch.place("spacing"))
 
 
 def _stroke(paths: Paths, colours: Rgba, width: float) -> Iterator[Shape]:
@@ -246,12 +276,35 @@ class _PatchShapes:
 
     @cached_method(1)
     def hatching(self, hatch: Hatch) -> Polylines:
-        """Return the lines of a hatch, which keep wholly inside the patches."""
-        depth = hatch.line_width / 2
-        has_sharp_corners = not self.radius
+        """Return the lines of a hatch that is the same in every patch."""
         if isinstance(hatch.angle, str):
-            lines = polygons.contours(self._areas, depth, hatch.spacing, has_sharp_corners)
+            depth = hatch.line_width / 2
+            lines = polygons.contours(self._areas, depth, hatch.spacing, not self.radius)
         else:
-            inner = polygons.shrunk(self._areas, depth, has_sharp_corners)
-            lines = polygons.hatched(inner, hatch.spacing, hatch.angle)
+            inner = self._inner_areas(hatch.line_width)
+            angles = np.atleast_1d(np.array(hatch.angle)).tolist()
+            lines = _joined([polygons.hatched(inner, hatch.spacing, angle) for angle in angles])
         return lines._replace(figures=self.remaining[lines.figures])
+
+    @cached_method(1)
+    def hatching_by_patch(self, hatch: Hatch, angles: tuple[float, ...]) -> Polylines:
+        """Return the lines of a hatch, with an angle for each patch that remains."""
+        inner = self._inner_areas(hatch.line_width)
+        lines = polygons.hatched(inner, hatch.spacing, np.array(angles))
+        return lines._replace(figures=self.remaining[lines.figures])
+
+    @cached_method(1)
+    def _inner_areas(self, line_width: float) -> polygons.Geometries:
+        """Return the areas in which lines of this width keep wholly inside the patches."""
+        return polygons.shrunk(self._areas, line_width / 2, keeps_corners=not self.radius)
+
+
+def _joined(several: Sequence[Polylines]) -> Polylines:
+    """Return several sets of lines as one, with each figure's lines together."""
+    if len(several) == 1:
+        return several[0]
+    lines = np.concatenate([polygons.shapely_lines(one) for one in several])
+    figures = np.concatenate([one.figures for one in several])
+    order = np.argsort(figures, kind="stable")
+    joined = polygons.lines_of(lines[order])
+    return joined._replace(figures=figures[order][joined.figures])
