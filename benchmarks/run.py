@@ -13,6 +13,7 @@ from colourings import colouring
 from films import efforts, encoder, films
 from large_games import armies, game_pieces, hundred_trillion, trillion
 from portraits import portrait
+from presses import grainy_pdf
 from processes import (
     FIRST_RELEASE,
     command,
@@ -342,6 +343,7 @@ JOBS = [
     factions,
     colouring,
     repeats,
+    grainy_pdf,
     walk,
     rules,
     walk_pieces,

@@ -32,7 +32,7 @@ class _Octave(NamedTuple):
 # The paper's fine tooth, the grain itself, and two sizes of faint clouds of pulp.
 _OCTAVES = (_Octave(0.19, 0.75), _Octave(0.73, 0.72), _Octave(2.9, 0.1), _Octave(17, 0.035))
 # The standard deviation in levels, when the amount is 1.
-_DEPTH = 20
+DEPTH = 20
 # A texture's byte is 128, plus this many for each standard deviation.
 _BYTES_PER_DEVIATION = 28
 # The smallest spacing that is used, in pixels. A finer lattice would only average out.
@@ -177,10 +177,10 @@ def _level_table(amount: float, deviation: float) -> Array:
     amount that keeps its mean.
     """
     deviations = (np.arange(256) - 128) / _BYTES_PER_DEVIATION
-    offsets = deviations * amount * _DEPTH
+    offsets = deviations * amount * DEPTH
     probabilities = np.exp(-0.5 * (deviations / max(deviation, 0.01)) ** 2)
     starts = np.linspace(-100, 355, 1821)
     means = np.clip(starts[:, None] + offsets, 0, 255) @ probabilities / probabilities.sum()
-    headroom = min(_HEADROOM, amount * _DEPTH * deviation / 4)
+    headroom = min(_HEADROOM, amount * DEPTH * deviation / 4)
     moved = np.interp(np.clip(np.arange(256), headroom, 255 - headroom), means, starts)
     return np.asarray(np.rint(np.clip(offsets[:, None] + moved, 0, 255)).astype(np.uint8).ravel())

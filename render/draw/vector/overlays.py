@@ -10,6 +10,7 @@ alpha alone. There a mask first fades the layers below, by as much as the overla
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from render.base.colour import TRANSPARENT
@@ -36,11 +37,18 @@ class _Overlay(NamedTuple):
     fading: Array
 
 
-def vectors_only(picture: Picture) -> Picture:
-    """Return the picture with images in place of its effects and its additive blends."""
+def vectors_only(picture: Picture, kept: Container[int] = ()) -> Picture:
+    """Return the picture with images in place of its effects and its additive blends.
+
+    The groups at the indices `kept` keep their effects, which the caller draws in another way.
+    """
     whole = picture.page.whole
     view = Viewport(picture.page.trimmed, (0, 0), 1)
-    image_indices = [index for index, group in enumerate(picture.groups) if _needs_image(group)]
+    image_indices = [
+        index
+        for index, group in enumerate(picture.groups)
+        if _needs_image(group) and index not in kept
+    ]
     if image_indices or picture.post_effects:
         fix = "lower the output's dpi, or use png or tiff"
         EMBEDDED_PIXELS.enforce(whole.width * whole.height, fix)
@@ -55,7 +63,9 @@ def vectors_only(picture: Picture) -> Picture:
     vectors = picture._replace(groups=())
     for index, group in enumerate(picture.groups):
         name = group.name
-        if index not in overlays or (group.shapes and group.blend != "add"):
+        if index not in overlays:
+            vectors = vectors.with_group(group)
+        elif group.shapes and group.blend != "add":
             vectors = vectors.with_group(group._replace(effects=()))
             name += " glow"
         if index in overlays:
@@ -103,6 +113,8 @@ def _overlays(picture: Picture, image_indices: list[int]) -> dict[int, _Overlay]
                 plain.effects[index].apply(pixels, strip)
                 part = _Overlay(*(array[strip.slices(whole)] for array in overlays[index]))
                 _find_overlay(before, pixels, part)
+            else:
+                plain.effects[index].apply(pixels, strip)
     return overlays
 
 

@@ -32,6 +32,7 @@ from render.draw.shapes import (
     Strokes,
     Text,
 )
+from render.draw.vector.compact_grain import add_grain, is_compact_grain
 from render.draw.vector.overlays import shade_and_light, vectors_only
 from render.draw.vector.substitutes import casing_clips, vector_cells
 from render.draw.viewport import Viewport
@@ -49,9 +50,12 @@ _MOST_GRADIENTS = 2500
 _RIBBON_ARCS = 30_000
 
 
-def pdf_bytes(picture: Picture, points_per_pixel: float) -> bytes:
-    """Return a PDF file of the picture, in which one pixel measures `points_per_pixel` points."""
-    picture = vectors_only(picture)
+def pdf_bytes(picture: Picture, points_per_pixel: float, stays_rgb: bool = True) -> bytes:
+    """Return a PDF file of the picture, in which one pixel measures `points_per_pixel` points.
+
+    Unless it `stays_rgb`, it holds no compact grain, whose blends would go wrong in inks.
+    """
+    picture = _drawable(picture, stays_rgb)
     file = io.BytesIO()
     width, height = picture.page.size_with_bleed
     surface = cairo.PDFSurface(file, width * points_per_pixel, height * points_per_pixel)
@@ -59,7 +63,7 @@ def pdf_bytes(picture: Picture, points_per_pixel: float) -> bytes:
     try:
         cr = cairo_context.new_context(surface)
         cr.scale(points_per_pixel, points_per_pixel)
-        _draw_page(cr, picture)
+        _draw_page(cr, picture, stays_rgb)
     finally:
         # cairo writes the recorded page when the surface ends, even after an interruption, and
         # that is slow. `finish` would do it while holding the GIL. `show_page` releases the GIL, so
@@ -69,12 +73,22 @@ def pdf_bytes(picture: Picture, points_per_pixel: float) -> bytes:
     return file.getvalue()
 
 
-def _draw_page(cr: cairo_context.Context, picture: Picture) -> None:
+def _drawable(picture: Picture, stays_rgb: bool) -> Picture:
+    """Return the picture with images in place of every effect but compact grain."""
+    groups = enumerate(picture.groups)
+    grains = [index for index, group in groups if stays_rgb and is_compact_grain(picture, group)]
+    return vectors_only(picture, kept=grains)
+
+
+def _draw_page(cr: cairo_context.Context, picture: Picture, stays_rgb: bool) -> None:
     if picture.background.alpha:
         cairo_context.set_paint(cr, [picture.background])
         cr.paint()
     for index, group in enumerate(picture.groups):
-        backend = _PdfBackend(cr, group.view, picture.background_under(index))
+        if group.effects:
+            add_grain(cr, picture, index)
+            continue
+        backend = _PdfBackend(cr, group.view, picture.background_under(index), stays_rgb)
         composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
         # When cairo ends a clip in a PDF, the blend mode is lost without cairo's knowing, and so
         # it is not set again for the next group. So the clip must be inside the blended layer.
@@ -87,11 +101,12 @@ class _PdfBackend(Backend[None]):
     """A `Backend` that draws each shape at once on a PDF context."""
 
     def __init__(
-        self, cr: cairo_context.Context, view: Viewport, background: Colour | None
+        self, cr: cairo_context.Context, view: Viewport, background: Colour | None, stays_rgb: bool
     ) -> None:
         self.cr = cr
         self.view = view
         self.background = background
+        self.stays_rgb = stays_rgb
 
     def strokes(self, shape: Strokes) -> None:
         self._replacing([part.within(self.view.visible) for part in stroke_parts(shape, self.view)])
@@ -207,15 +222,15 @@ class _PdfBackend(Backend[None]):
         cr.rectangle(*shape.window)
         cr.clip()
         cr.translate(shape.left, shape.top)
-        picture = vectors_only(shape.picture)
+        picture = _drawable(shape.picture, self.stays_rgb)
         if shape.mask:
             self._masked(picture, shape.mask)
         else:
             # A blend needs a layer too, since the window is a clip. See `_draw_page`.
-            has_blends = any(group.blend != "normal" for group in picture.groups)
+            has_blends = any(group.blend != "normal" or group.effects for group in picture.groups)
             is_isolated = has_blends or not picture.background.opaque
             with cairo_context.temporary_layer(cr, 1, isolated=is_isolated):
-                _draw_page(cr, picture)
+                _draw_page(cr, picture, self.stays_rgb)
         cr.restore()
 
     def copies(self, shape: Copies) -> None:
@@ -224,7 +239,7 @@ class _PdfBackend(Backend[None]):
         for source, copies in vector_copies(shape, self.view):
             extents = cairo.Rectangle(*source.box)
             original = cairo.RecordingSurface(cairo.CONTENT_COLOR_ALPHA, extents)
-            backend = _PdfBackend(cairo_context.new_context(original), source, None)
+            backend = _PdfBackend(cairo_context.new_context(original), source, None, self.stays_rgb)
             for inner in shape.shapes:
                 draw(inner, backend)
             for matrix, clip in copies:
@@ -243,6 +258,6 @@ class _PdfBackend(Backend[None]):
             self.image(image)
         alphas = cr.pop_group()
         cr.push_group()
-        _draw_page(cr, picture)
+        _draw_page(cr, picture, self.stays_rgb)
         cr.pop_group_to_source()
         cr.mask(alphas)
