@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -30,6 +31,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker("browser")
+        if "real_profile" in item.fixturenames:
+            item.add_marker("ghostscript")
         if item.get_closest_marker("browser") or item.get_closest_marker("ghostscript"):
             item.add_marker("slow")
 
@@ -86,3 +89,11 @@ def with_no_slow_kernels(monkeypatch, request):
 
     if request.path.name != "test_jit.py":
         monkeypatch.setattr("render.base.jit._with_public_options", fail)
+
+
+@pytest.fixture
+def real_profile():
+    """Copy a real CMYK profile into the test's folder. Such a test may also run Ghostscript."""
+    from tests.support.separations import profile_path
+
+    return shutil.copy(profile_path(), "swop.icc")

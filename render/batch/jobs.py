@@ -10,6 +10,14 @@ from render.scene.loader import Source
 from render.scene.scene import Scene
 from render.sim.run import Simulation
 
+# The ending of a file that holds one page of a document, until the pages are joined.
+PAGE_ENDING = ".page"
+
+
+def pages_folder(document: Path) -> Path:
+    """Return the hidden folder in which a document's pages wait to be joined."""
+    return document.with_name(f".{document.name}.pages")
+
 
 class OutputFile(NamedTuple):
     """An output, and the path to write it to."""
@@ -18,6 +26,8 @@ class OutputFile(NamedTuple):
     path: Path
     # Whether it is only a thumbnail for the contact sheet, which the user is not told about.
     preview: bool = False
+    # If it is only one page, the path of the document that it will be joined into.
+    document: Path | None = None
 
 
 class Job:
@@ -65,5 +75,7 @@ class Job:
         return target.output.files(target.path, self.seconds_of(target))
 
     def listed(self, target: OutputFile) -> list[Path]:
-        """Return the paths to show the user for a target: its files, or the folder of them."""
+        """Return the paths to show the user for a target: its files, folder or document."""
+        if target.document:
+            return target.output.files(target.document, duration=0)
         return [target.path] if target.output.is_folder else self.files_of(target)

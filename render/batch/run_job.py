@@ -51,7 +51,7 @@ def run_job(
             can_draw = job.simulation == job.scene.main_simulation
             is_compared = can_draw and edition and edition.count > 1
             fingerprint = fingerprint_of(renderer) if is_compared else ""
-            for output, path, is_preview in job.todo:
+            for output, path, is_preview, _ in job.todo:
                 with listening(Listener() if is_preview else listener()):
                     context = make_context(renderer, output, path.name, threads, fingerprint)
                     export(context, output, path, skip_if_unchanged=job.is_resuming)

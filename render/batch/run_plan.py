@@ -1,4 +1,4 @@
-"""Runs every job of a plan on an executor, and then writes each sweep's catalogue.
+"""Runs every job of a plan on an executor, and then writes each sweep's documents and catalogue.
 
 Jobs that have the same simulation play it only once. With --resume, files that are intact and up to
 date are skipped. One job's failure does not stop the others.
@@ -6,22 +6,22 @@ date are skipped. One job's failure does not stop the others.
 
 from __future__ import annotations
 
-import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from render.base.errors import RenderError, as_render_errors
+from render.base.errors import RenderError, as_render_errors, counted
 from render.base.progress import Listener, listener, listening
 from render.batch.catalogue.manifest import Variant, write_catalogue
+from render.batch.documents import Document
 from render.batch.executors.local import LocalExecutor, Task
-from render.batch.jobs import Job, OutputFile
+from render.batch.jobs import PAGE_ENDING, Job
 from render.batch.plan.planner import JobId, Plan, PlannedScene
+from render.batch.resume import recipe_if_current
 from render.batch.run_job import Outcome
-from render.engine.export import recipe_contents
 from render.engine.fingerprint import delivery
 from render.export.files.temporary import clear_leftovers
-from render.style.text.facts import EDITION_FACTS, fact_names_in
 
 
 class Failure(NamedTuple):
@@ -52,7 +52,10 @@ def _clear_all_leftovers(folders: set[Path]) -> None:
 
 
 class _BatchProgress(Listener):
-    """Shows how many jobs are finished, in place of the progress within each job."""
+    """Shows how many jobs are finished, in place of the progress within each of several jobs.
+
+    It also keeps quiet about the files that are only pages of a document.
+    """
 
     def __init__(self, outer: Listener, total: int) -> None:
         self._outer = outer
@@ -65,10 +68,17 @@ class _BatchProgress(Listener):
             self._outer.progress(f"{self._total} scenes", self.done, self._total)
 
     def progress(self, task: str, done: float, total: float) -> None:
+        if self._total == 1:
+            self._outer.progress(task, done, total)
         self.show()
 
+    def drawn(self, done: float, total: float) -> None:
+        if self._total == 1:
+            self._outer.drawn(done, total)
+
     def hear(self, event: str, value: object) -> None:
-        self._outer.hear(event, value)
+        if not (isinstance(value, Path) and value.suffix == PAGE_ENDING):
+            self._outer.hear(event, value)
 
 
 class _PlanRunner:
@@ -82,17 +92,20 @@ class _PlanRunner:
         self._variants: dict[PlannedScene, dict[int, Variant]] = {
             planned: {} for planned in plan.scenes
         }
+        self._documents = {path: Document(planned) for path, planned in plan.documents.items()}
         self._unfinished: dict[Job, JobId] = {}
         self._progress = _BatchProgress(listener(), plan.job_count)
 
     def run(self) -> None:
-        """Run all the jobs, and then write the catalogues."""
+        """Run all the jobs, and then write the documents and the catalogues."""
         self._progress.show()
-        with listening(self._progress if self._plan.job_count > 1 else listener()):
+        with listening(self._progress):
             for job, outcome in self._executor.outcomes(self._tasks()):
                 self._finish(job, outcome)
+        for document in self._documents.values():
+            self._write_document(document)
         for planned, variants in self._variants.items():
-            if not any(variant.files for variant in variants.values()):
+            if not (planned.catalogue_paths and any(one.files for one in variants.values())):
                 continue
             try:
                 with as_render_errors():
@@ -100,6 +113,24 @@ class _PlanRunner:
                     write_catalogue(planned, in_order, self._executor.threads)
             except RenderError as error:
                 self.failures.append(Failure(planned.name, error))
+
+    def _write_document(self, document: Document) -> None:
+        """Write a document, or else record why not, and take it out of the catalogue."""
+        try:
+            if document.missing_pages:
+                pages = counted(document.missing_pages, "page")
+                cause = f"{document.path} is not written, since {pages} of it failed"
+                raise RenderError(cause, "mend or remove those variants, and use --resume")
+            with as_render_errors():
+                document.write()
+        except RenderError as error:
+            self.failures.append(Failure(document.path.name, error))
+            for planned, variants in self._variants.items():
+                for file in document.output.files(document.path, duration=0):
+                    name = _relative_name(file, planned)
+                    for variant in variants.values():
+                        if variant.pages.pop(name, None):
+                            variant.files.remove(name)
 
     def _tasks(self) -> Iterator[Task]:
         """Yield the jobs that have work to do, as the executor asks for them.
@@ -132,89 +163,76 @@ class _PlanRunner:
         job = job_id.planned.job(job_id.combination)
         self._unfinished[job] = job_id
         if self._plan.resume:
-            _skip_current_files(job)
+            self._skip_current_files(job, job_id.combination)
         return job
+
+    def _skip_current_files(self, job: Job, combination: int) -> None:
+        """Leave in `job.todo` only the targets that are missing, damaged or out of date."""
+        job.todo = []
+        job.is_resuming = True
+        for target in job.targets:
+            recipe = None
+            if target.document:
+                recipe = self._documents[target.document].reuse_page(combination, job, target)
+            recipe = recipe or recipe_if_current(job, target)
+            if recipe is None:
+                job.todo.append(target)
+                continue
+            job.facts = recipe["facts"]
+            job.fingerprint = recipe.get("look", "")  # That is the fingerprint's key in a recipe.
+            if not (target.preview or target.document):
+                for path in job.listed(target):
+                    listener().kept(path)
 
     def _finish(self, job: Job, outcome: Outcome) -> None:
         """Pass on a job's messages, and record its failure or its entry in the catalogue."""
         planned, combination = self._unfinished.pop(job)
         if outcome.messages:
             outcome.messages.replay(listener())
+        try:
+            with as_render_errors():
+                for target in job.targets:
+                    if target.document and not outcome.error:
+                        self._documents[target.document].add_page(combination, target)
+        except RenderError as error:
+            outcome = outcome._replace(error=error)
         if outcome.error:
             self.failures.append(Failure(job.name, outcome.error))
         if planned.axes:
-            self._variants[planned][combination] = _to_variant(planned, combination, job, outcome)
+            self._variants[planned][combination] = self._variant(planned, combination, job, outcome)
         self._progress.done += 1
         self._progress.show()
 
-
-def _to_variant(planned: PlannedScene, combination: int, job: Job, outcome: Outcome) -> Variant:
-    """Return the catalogue's entry for a finished job of a sweep."""
-    files: list[str] = []
-    preview = None
-    if not outcome.error:
-        for target in job.targets:
+    def _variant(
+        self, planned: PlannedScene, combination: int, job: Job, outcome: Outcome
+    ) -> Variant:
+        """Return the catalogue's entry for a finished job of a sweep."""
+        files: list[str] = []
+        pages: dict[str, int] = {}
+        preview = None
+        for target in () if outcome.error else job.targets:
             if target.preview:
                 preview = target.path.name
+            elif target.document:
+                number = self._documents[target.document].page_number(combination)
+                names = [_relative_name(path, planned) for path in job.listed(target)]
+                files += names
+                pages |= dict.fromkeys(names, number)
             else:
                 files += [path.name for path in job.listed(target)]
-    return Variant(
-        values=job.swept_values,
-        files=files,
-        preview=preview if files else None,
-        facts=outcome.facts,
-        number=planned.edition_number(combination),
-        fingerprint=outcome.fingerprint,
-        delivery=hash(delivery(job.scene)),
-        score=planned.scores.get(combination),
-    )
+        return Variant(
+            values=job.swept_values,
+            files=files,
+            pages=pages,
+            preview=preview if files else None,
+            facts=outcome.facts,
+            number=planned.edition_number(combination),
+            fingerprint=outcome.fingerprint,
+            delivery=hash(delivery(job.scene)),
+            score=planned.scores.get(combination),
+        )
 
 
-# --resume
-
-
-def _skip_current_files(job: Job) -> None:
-    """Leave in `job.todo` only the targets that are missing, damaged or out of date."""
-    job.todo = []
-    job.is_resuming = True
-    for target in job.targets:
-        recipe = _recipe_if_current(job, target)
-        if recipe is None:
-            job.todo.append(target)
-            continue
-        job.facts = recipe["facts"]
-        job.fingerprint = recipe.get("look", "")  # That is the fingerprint's key in a recipe.
-        if not target.preview:
-            for path in job.listed(target):
-                listener().kept(path)
-
-
-def _recipe_if_current(job: Job, target: OutputFile) -> dict[str, Any] | None:
-    """Return the recipe in a target's existing file, if that is intact and has the same scene."""
-    try:
-        text = target.output.intact_recipe(target.path, job.seconds_of(target))
-    except (RenderError, OSError):
-        return None
-    if text is None:
-        return None
-    earlier: dict[str, Any] = json.loads(text)
-    # The round trip through JSON makes the two comparable, by turning tuples into lists.
-    wanted = json.loads(json.dumps(recipe_contents(job.scene, target.output)))
-    if not _shows_edition_number(wanted):
-        # The file is then still good after the sweep has grown and its variants are renumbered.
-        earlier["scene"]["edition"] = wanted["scene"]["edition"]
-    if _deciding_parts(earlier) != _deciding_parts(wanted):
-        return None
-    return earlier
-
-
-def _shows_edition_number(recipe: dict[str, Any]) -> bool:
-    """Return whether any text in a recipe's scene shows the variant's number or their count."""
-    return not fact_names_in(json.dumps(recipe["scene"])).isdisjoint(EDITION_FACTS)
-
-
-def _deciding_parts(recipe: dict[str, Any]) -> tuple[Any, ...]:
-    """Return the parts of a recipe that decide its file. The scene's other outputs do not."""
-    scene = recipe["scene"]
-    output = scene["outputs"][recipe["output"]]
-    return recipe["version"], {**scene, "outputs": output}
+def _relative_name(path: Path, planned: PlannedScene) -> str:
+    """Return the way to a file from the folder of a sweep's catalogue, as a link writes it."""
+    return Path(os.path.relpath(path, planned.folder)).as_posix()

@@ -153,6 +153,8 @@ def _print_scene(source: Source, request: Request, console: Console, with_separa
         lines.append("---")
     if source.made_by:
         lines.append(f"# Made by render {source.made_by}")
+    if source.pages:
+        lines.append(f"# This is the first of {len(source.pages)} pages.")
     lines.append(scene_yaml(scene).removesuffix("\n"))
     console.print("\n".join(lines))
 

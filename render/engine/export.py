@@ -14,6 +14,7 @@ from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.engine.scene import SceneRenderer
 from render.export.files.atomic import commit, staging
+from render.export.formats.pdf import Pdf
 from render.export.output import EncoderHints, ExportContext, Output
 from render.export.recipe import make_recipe
 from render.export.still import Still
@@ -65,6 +66,9 @@ def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: in
             has_rings = scene.main_simulation.offers(Feature.FACTIONS)
             other_format = ", or the format rings or json" if has_rings else ""
             require_rows(steps, f"use a smaller simulation{other_format}")
+        elif isinstance(output, Pdf) and output.pages == "shots":
+            for page in timeline.pages:
+                require_room_for_table(page.first_panel)
         elif isinstance(output, Still):
             require_room_for_table(timeline.page_at(output.time).first_panel)
         elif isinstance(output, Film):
@@ -91,7 +95,9 @@ def require_room_for_table(panel: Panel) -> None:
 def require_room_to_draw(renderer: SceneRenderer, output: Output, threads: int, task: str) -> None:
     """Refuse a picture that is too large for memory, now that its simulation's size is known."""
     times: list[float | None]
-    if isinstance(output, Still):
+    if isinstance(output, Pdf) and output.pages == "shots":
+        times = [max(0, renderer.timeline.span(0).duration - 1e-6)]
+    elif isinstance(output, Still):
         times = [output.time]
     elif isinstance(output, Film):
         # Only the first shot is measured, since each of the others may have a game to play.
@@ -176,6 +182,10 @@ class LocalExportContext(ExportContext):
 
     def picture(self, page: Page, time: float | None) -> Picture:
         return self.renderer.still(page, time)
+
+    def last_pictures(self, page: Page) -> Iterator[tuple[Picture, Colour]]:
+        shots = range(len(self.renderer.timeline))
+        return (self.renderer.last_picture(page, index) for index in shots)
 
     def frame_times(self, fps: float) -> Iterator[float]:
         """Yield the second of each frame that the output holds."""

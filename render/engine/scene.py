@@ -95,6 +95,14 @@ class SceneRenderer:
         _warn_of_notices([picture])
         return picture
 
+    def last_picture(self, page: Page, index: int) -> tuple[Picture, Colour]:
+        """Return a shot's picture at its last moment, and the colour behind the whole of it."""
+        renderer = self.shot(index, None)
+        now = Instant.at(self.timeline.span(index).duration)
+        picture = renderer.picture(page, now)
+        _warn_of_notices([picture])
+        return picture, _background(renderer, now)
+
     def showing(self, seconds: float | None) -> tuple[PageRenderer, Instant | None]:
         """Return the shot that a still shows, and the time in it. Of two, it is the later."""
         if seconds is None:
@@ -104,12 +112,7 @@ class SceneRenderer:
 
     def background_at(self, seconds: float | None) -> Colour:
         """Return the colour behind the whole page of a still."""
-        renderer, now = self.showing(seconds)
-        settings, tracks = renderer.shot.canvas_owner
-        if now is not None and (track := track_of(tracks, BACKGROUND)):
-            background: Colour = track.at(track.seconds(now))
-            return background
-        return settings.canvas.background
+        return _background(*self.showing(seconds))
 
     def _picture(self, page: Page, moment: Moment) -> Picture:
         pictures = [self.shot(cue.shot, None).picture(page, cue.now) for cue in moment]
@@ -282,6 +285,15 @@ class SceneRenderer:
             samples = RunSamples(self.run if is_main else simulation.run())
             self._run_samples[simulation] = samples
         return samples
+
+
+def _background(renderer: PageRenderer, now: Instant | None) -> Colour:
+    """Return the colour behind the whole page of a shot, at a time or with no track applied."""
+    settings, tracks = renderer.shot.canvas_owner
+    if now is not None and (track := track_of(tracks, BACKGROUND)):
+        background: Colour = track.at(track.seconds(now))
+        return background
+    return settings.canvas.background
 
 
 def _warn_of_notices(pictures: Sequence[Picture]) -> None:

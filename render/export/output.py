@@ -85,6 +85,9 @@ class ExportContext(Protocol):
     def picture(self, page: Page, time: float | None) -> Picture:
         """Return the shapes to draw at a time in seconds, or with no track applied for None."""
 
+    def last_pictures(self, page: Page) -> Iterator[tuple[Picture, Colour]]:
+        """Yield each shot's picture at its last moment, with the scene's background colour then."""
+
     def frames(self, page: Page, fps: float) -> Iterator[Pixels]:
         """Draw the output's frames, in order. A frame that repeats may be the very same array."""
 

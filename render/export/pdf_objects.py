@@ -1,4 +1,4 @@
-"""Adds to a PDF what cairo cannot: searchable text, and an image in a press's colour space.
+"""Adds to a PDF what cairo cannot: searchable text, a plate's image, and crop marks in every ink.
 
 This module imports pikepdf at the top, so import it only when a PDF is being written.
 """
@@ -6,17 +6,18 @@ This module imports pikepdf at the top, so import it only when a PDF is being wr
 from __future__ import annotations
 
 import unicodedata
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Rectangle, Stream
+from pikepdf import Dictionary, Name, Object, Page, Pdf, Rectangle, Stream
+from zlib_ng import zlib_ng
 
 from render.base.lazy import np
-from render.draw.picture import Copies, Inset, Picture
-from render.draw.shapes import Text
+from render.draw.picture import Copies, Group, Inset, Picture
+from render.draw.projection.page_paths import project_lines
+from render.draw.shapes import Lines, Text
 from render.draw.viewport import Rect, Viewport, rotate_points
 from render.export.png_stream import Deflated, zlib_parts
 
@@ -25,7 +26,7 @@ _CODES_PER_FONT = 255
 # A text with more lines than this, such as the labels of a large board, is not made searchable.
 _MOST_LINES = 20_000
 # The colour space for each number of channels.
-_DEVICE_SPACES = {1: Name.DeviceGray, 3: Name.DeviceRGB, 4: Name.DeviceCMYK}
+DEVICE_SPACES = {1: Name.DeviceGray, 3: Name.DeviceRGB, 4: Name.DeviceCMYK}
 # This predictor says that each row of an image begins with a PNG filter byte.
 _PNG_PREDICTOR = 15
 
@@ -41,34 +42,44 @@ def blank_document(width: float, height: float) -> Pdf:
     return document
 
 
-def _add_stream(document: Pdf, data: bytes, **entries: Any) -> Stream:
+def compressed(data: bytes | memoryview) -> bytes:
+    """Return data as the filter FlateDecode stores it."""
+    return zlib_ng.compress(data)
+
+
+def add_stream(document: Pdf, data: bytes, **entries: Any) -> Stream:
     """Add a compressed stream to the document."""
-    return document.make_stream(zlib.compress(data), Filter=Name.FlateDecode, **entries)
+    return document.make_stream(compressed(data), Filter=Name.FlateDecode, **entries)
 
 
 def _append_drawing(document: Pdf, page: Page, drawing: str) -> None:
     """Draw on top of a page."""
     # The earlier drawing may leave the coordinates changed, so wrap it in a save and a restore.
-    page.contents_add(_add_stream(document, b"q\n"), prepend=True)
-    page.contents_add(_add_stream(document, f"\nQ\n{drawing}".encode()))
+    page.contents_add(add_stream(document, b"q\n"), prepend=True)
+    page.contents_add(add_stream(document, f"\nQ\n{drawing}".encode()))
 
 
-def add_image(
-    document: Pdf,
-    page: Page,
-    strips: Iterable[Deflated],
-    shape: tuple[int, int, int],
-    profile: bytes | None,
-) -> None:
-    """Fill a page with an image whose strips were compressed as for a PNG.
+def _in_pixels(page: Page, units_per_pixel: float) -> str:
+    """Return the operator after which coordinates are our pixels, which count down from the top."""
+    height = Rectangle(page.mediabox).height
+    return f"{units_per_pixel:.9f} 0 0 {-units_per_pixel:.9f} 0 {height:f} cm"
 
-    `shape` is rows, columns and channels. `profile` is the image's ICC profile, if it has one.
-    """
-    rows, columns, channels = shape
-    colour_space: Object = _DEVICE_SPACES[channels]
-    if profile:
-        embedded = _add_stream(document, profile, N=channels, Alternate=colour_space)
-        colour_space = Array([Name.ICCBased, embedded])
+
+def add_in_every_ink(document: Pdf, page: Page, marks: Group, units_per_pixel: float) -> None:
+    """Stroke a group of crop marks in solid cyan, magenta, yellow and black."""
+    shape = marks.only_shape(Lines)
+    assert shape is not None
+    points, firsts, _ = project_lines(shape, marks.view).paths.flattened(0.1)
+    drawing = [f"q {_in_pixels(page, units_per_pixel)} 1 1 1 1 K {shape.width:f} w"]
+    for line in np.split(points, firsts[1:-1]):
+        start, *rest = (f"{x:.4f} {y:.4f}" for x, y in line)
+        drawing.append(f"{start} m {' l '.join(rest)} l S")
+    _append_drawing(document, page, "\n".join([*drawing, "Q"]))
+
+
+def add_plate(document: Pdf, page: Page, strips: Iterable[Deflated], size: tuple[int, int]) -> None:
+    """Fill a page with a grey image whose strips were compressed as for a PNG."""
+    columns, rows = size
     image = document.make_stream(
         b"".join(zlib_parts(strips)),
         Type=Name.XObject,
@@ -76,9 +87,9 @@ def add_image(
         Width=columns,
         Height=rows,
         BitsPerComponent=8,
-        ColorSpace=colour_space,
+        ColorSpace=Name.DeviceGray,
         Filter=Name.FlateDecode,
-        DecodeParms=Dictionary(Predictor=_PNG_PREDICTOR, Colors=channels, Columns=columns),
+        DecodeParms=Dictionary(Predictor=_PNG_PREDICTOR, Colors=1, Columns=columns),
     )
     page.add_resource(image, Name.XObject, Name.Picture)
     box = Rectangle(page.mediabox)
@@ -103,9 +114,7 @@ def add_searchable_text(
         return
     # For each character, the number of its font and its index in that font.
     slots = {character: divmod(n, _CODES_PER_FONT) for n, character in enumerate(characters)}
-    # Our pixels count down from the top of the page, and a PDF's units count up from the bottom.
-    flip = f"{units_per_pixel:.9f} 0 0 {-units_per_pixel:.9f} 0 {Rectangle(page.mediabox).height:f}"
-    drawing = [f"q {flip} cm BT 3 Tr"]  # Rendering mode 3 is invisible.
+    drawing = [f"q {_in_pixels(page, units_per_pixel)} BT 3 Tr"]  # Rendering mode 3 is invisible.
     for words, matrix in lines:
         if not words:
             continue
@@ -190,12 +199,12 @@ def _add_blank_font(document: Pdf, characters: list[str]) -> Object:
         Subtype=Name.Type3,
         FontBBox=[0, -200, 500, 800],
         FontMatrix=[0.001, 0, 0, 0.001, 0, 0],
-        CharProcs=Dictionary(blank=_add_stream(document, b"500 0 0 -200 500 800 d1")),
+        CharProcs=Dictionary(blank=add_stream(document, b"500 0 0 -200 500 800 d1")),
         Encoding=Dictionary(Type=Name.Encoding, Differences=[1, *[Name.blank] * len(characters)]),
         FirstChar=1,
         LastChar=len(characters),
         Widths=[500] * len(characters),
         Resources=Dictionary(),
-        ToUnicode=_add_stream(document, to_unicode.encode()),
+        ToUnicode=add_stream(document, to_unicode.encode()),
     )
     return document.make_indirect(font)

@@ -7,10 +7,9 @@ The same loop serves for an ordinary sRGB picture, which is a single raster.
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -23,8 +22,9 @@ from render.draw.picture import Picture
 from render.draw.pixels import unpremultiply
 from render.draw.viewport import Tile
 from render.export.output import ExportContext
+from render.export.profiles import Press, ProfileType
 from render.export.still import Still, srgb_profile
-from render.schema.assets import Asset, AssetType
+from render.schema.assets import Asset
 from render.schema.colours import ColourType
 from render.schema.containers import ByPath, Nullable
 from render.schema.nodes import Node, Scalar
@@ -32,12 +32,6 @@ from render.schema.sections import optional_setting
 
 T = TypeVar("T")
 
-# Where the fields are in an ICC profile's header.
-_ICC_DEVICE_CLASS = slice(12, 16)
-_ICC_COLOUR_SPACE = slice(16, 20)
-_ICC_SIGNATURE = slice(36, 40)
-# Pillow's mode for each ICC colour space.
-_PILLOW_MODES = {b"CMYK": "CMYK", b"RGB ": "RGB", b"GRAY": "L"}
 # A plate with no grey darker than this, which is 2% of ink, prints nothing.
 _FAINTEST_GREY = 250
 
@@ -66,71 +60,6 @@ class _InksType(ByPath[Ink]):
         super().__init__(_read_ink, lambda ink: (ink.name, ink.colour.hex), example)
 
 
-class ProfileType(AssetType):
-    """The value type of `profile`: a printer's ICC profile that sRGB can be converted to."""
-
-    noun = "an ICC output profile"
-    example = "ISOcoated_v2.icc"
-    what = "printer's (output) profile"
-    endings = ".icc or .icm"
-    limit = limits.PROFILE_BYTES
-
-    def accepts(self, data: bytes) -> bool:
-        return data[_ICC_SIGNATURE] == b"acsp"
-
-    def read(self, node: Node, where: str) -> Asset:
-        profile = super().read(node, where)
-        if fault := _fault_of(profile.data):
-            cause = f"{profile.name} is not a usable {self.what}, since {fault}"
-            fix = "ask the print shop for its own, or remove profile to keep the colours in sRGB"
-            raise SceneError(cause, fix, node.place)
-        return profile
-
-
-@lru_cache(maxsize=2)
-def _fault_of(profile: bytes) -> str:
-    """Return why colours cannot be converted to an ICC profile, or "" if they can."""
-    from PIL import Image, ImageCms
-
-    if profile[_ICC_DEVICE_CLASS] != b"prtr":
-        return "it describes a screen, a camera or a colour space"
-    if profile[_ICC_COLOUR_SPACE] not in _PILLOW_MODES:
-        return "it is not CMYK, RGB or grey"
-    try:
-        # Some profiles give a transform, and fail only when it is applied.
-        _transform_to(profile).apply(Image.new("RGB", (1, 1)))
-    except (ImageCms.PyCMSError, OSError):
-        return "it is damaged, or has tables that LittleCMS cannot handle"
-    return ""
-
-
-@lru_cache(maxsize=2)
-def _transform_to(profile: bytes) -> Any:
-    """Return the colour transform from sRGB to a profile.
-
-    It is relative colorimetric with black point compensation, as print shops expect. Its cache is
-    off, because several threads use it at once.
-    """
-    from PIL import ImageCms
-
-    return ImageCms.buildTransform(
-        ImageCms.createProfile("sRGB"),
-        ImageCms.ImageCmsProfile(io.BytesIO(profile)),
-        "RGB",
-        _PILLOW_MODES[profile[_ICC_COLOUR_SPACE]],
-        ImageCms.Intent.RELATIVE_COLORIMETRIC,
-        ImageCms.Flags.BLACKPOINTCOMPENSATION | ImageCms.Flags.NOCACHE,
-    )
-
-
-def _convert_to_profile(pixels: Array, profile: bytes) -> Array:
-    """Convert opaque pixels to rows × columns × channels, in a profile's colour space."""
-    from PIL import Image
-
-    image = Image.fromarray(unpremultiply(pixels, alpha=False))
-    return np.atleast_3d(np.asarray(_transform_to(profile).apply(image)))
-
-
 def plates_setting() -> Any:
     """Declare the setting `plates`."""
     about = (
@@ -146,7 +75,8 @@ def profile_setting() -> Any:
     """Declare the setting `profile`."""
     about = (
         "A printer's ICC profile, usually CMYK. The colours are converted to it, and it is "
-        "embedded in the file. A PDF then holds an image instead of vectors."
+        "embedded in the file. A PDF keeps its vectors. Text and lines that are pure black use "
+        "only the black ink."
     )
     return optional_setting(Nullable(ProfileType()), None, about)
 
@@ -183,6 +113,11 @@ class PrintableStill(Still):
         return bool(self.plates or self.profile)
 
     @property
+    def press(self) -> Press | None:
+        """The press that the profile describes, if there is one."""
+        return Press(self.profile.data) if self.profile else None
+
+    @property
     def keeps_alpha(self) -> bool:
         return self.has_alpha and not self.is_for_a_press
 
@@ -200,52 +135,69 @@ class PrintableStill(Still):
     def with_crop_marks(self, picture: Picture) -> Picture:
         from render.draw.crop_marks import on_a_larger_page
 
-        if self.plates:  # Each plate gets its marks in full ink, after the separation.
+        # The marks must be solid in every ink, so they are added after the separation.
+        if self.plates:
             return on_a_larger_page(picture, picture.background)
+        if self.press and self.press.is_cmyk:
+            return on_a_larger_page(picture, WHITE)
         return super().with_crop_marks(picture)
 
     def rasters(self, picture: Picture, path: Path) -> Iterator[Raster]:
         """Yield a raster for each file to write: one for each plate, or else just one."""
         from render.draw.raster.painter import Painter
 
-        paint = Painter(picture).paint
         if self.plates:
-            yield from self._plate_rasters(picture, paint, path)
-        elif self.profile:
-            profile = self.profile.data
-            mode = _PILLOW_MODES[profile[_ICC_COLOUR_SPACE]]
-            yield Raster(
-                path, mode, profile, lambda tile: _convert_to_profile(paint(tile), profile)
-            )
+            inked: set[str] = set()
+            yield from self.plate_rasters(picture, path, inked)
+            self.warn_of_blank_plates(inked)  # By now the caller has read every plate.
+        elif press := self.press:
+            yield Raster(path, press.mode, press.profile, self._ink_painter(picture, press))
         else:
+            paint = Painter(picture).paint
             alpha = not picture.background.opaque
             mode = "RGBA" if alpha else "RGB"
             yield Raster(path, mode, srgb_profile(), lambda tile: unpremultiply(paint(tile), alpha))
 
-    def _plate_rasters(
-        self, picture: Picture, paint: Callable[[Tile], Array], path: Path
-    ) -> Iterator[Raster]:
+    def _marks_painter(self, with_targets: bool) -> Callable[[Tile], Array]:
+        """Return a function that paints the crop marks alone, from 0 (solid) to 255."""
         from render.draw import crop_marks
+        from render.draw.raster.painter import Painter
+
+        marks = crop_marks.marks(self.page, with_targets)
+        painter = Painter(Picture(self.sheet, WHITE, (marks,)))
+        return lambda tile: painter.paint(tile)[..., 0]
+
+    def _ink_painter(self, picture: Picture, press: Press) -> Callable[[Tile], Array]:
+        paint = press.painter(picture)
+        if not (self.crop_marks and press.is_cmyk):
+            return paint
+        paint_marks = self._marks_painter(with_targets=False)
+        return lambda tile: np.maximum(paint(tile), 255 - paint_marks(tile)[..., None])
+
+    def plate_rasters(self, picture: Picture, path: Path, inked: set[str]) -> Iterator[Raster]:
+        """Yield each plate. Reading one that prints anything adds its ink's name to `inked`."""
         from render.draw.raster.painter import Painter
         from render.export.separation import Separation
 
+        paint = Painter(picture).paint
+        paint_marks = self._marks_painter(with_targets=True)
         separation = Separation([ink.colour for ink in self.plates], picture.background)
-        marks = crop_marks.marks(self.page, with_targets=True)
-        marks_painter = Painter(Picture(picture.page, WHITE, (marks,)))
-        inked: set[int] = set()
 
         def read(ink: int, tile: Tile) -> Array:
             plate = separation.plate(ink, paint(tile))
             if plate.min() < _FAINTEST_GREY:
-                inked.add(ink)
+                inked.add(self.plates[ink].name)
             if self.crop_marks:
-                plate = np.minimum(plate, marks_painter.paint(tile)[..., 0])
+                plate = np.minimum(plate, paint_marks(tile))
             return plate[..., None]
 
         for ink, file in enumerate(self.files(path, duration=0)):
             yield Raster(file, "L", None, partial(read, ink))
-            if ink not in inked:  # By now the caller has read the whole plate.
-                name, colour = self.plates[ink]
+
+    def warn_of_blank_plates(self, inked: set[str]) -> None:
+        """Warn of each plate whose ink's name is not in `inked`."""
+        for name, colour in self.plates:
+            if name not in inked:
                 listener().warn(
                     f"the plate {name} is blank, since nothing in the picture needs that ink: "
                     f'give a layer the color "{colour.hex}", or remove the plate'

@@ -16,7 +16,7 @@ from functools import cache
 from typing import ClassVar, Self, TypeVar
 
 from render.base import limits
-from render.base.colour import TRANSPARENT, WHITE
+from render.base.colour import TRANSPARENT, WHITE, Colour
 from render.base.progress import listener
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
@@ -92,12 +92,12 @@ class Still(Output):
         """The page that the scene is drawn on, in pixels. Only a vector page keeps fractions."""
         lengths = (self.size.width, self.size.height, self.bleed)
         width, height, bleed = [length.pixels(self.dpi) for length in lengths]
-        page = Page(width, height, bleed, self.is_vector, dpi=self.dpi, scale=self.scale)
+        matte = None if self.keeps_alpha else WHITE
+        page = Page(width, height, bleed, self.is_vector, matte, self.dpi, self.scale)
         if self.is_vector:
             return page
         width, height, bleed = map(round_half_up, (width, height, bleed))
-        matte = None if self.keeps_alpha else WHITE
-        return page._replace(width=width, height=height, bleed=bleed, matte=matte)
+        return page._replace(width=width, height=height, bleed=bleed)
 
     @property
     def sheet(self) -> Page:
@@ -140,10 +140,14 @@ class Still(Output):
 
     def picture(self, context: ExportContext) -> Picture:
         """Return the picture to write, with any crop marks. Warn if its transparency is lost."""
-        if not self.keeps_alpha and not context.background_at(self.time).opaque:
+        picture = context.picture(self.page, self.time)
+        return self.finished(picture, context.background_at(self.time))
+
+    def finished(self, picture: Picture, background: Colour) -> Picture:
+        """Add any crop marks, and warn if the scene's own `background` loses its alpha."""
+        if not self.keeps_alpha and not background.opaque:
             medium = "a press" if self.has_alpha else self.format
             listener().warn(f"{medium} has no transparency, so the background is on white")
-        picture = context.picture(self.page, self.time)
         return self.with_crop_marks(picture) if self.crop_marks else picture
 
     def with_crop_marks(self, picture: Picture) -> Picture:

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import (
@@ -22,6 +23,7 @@ from render.base.errors import (
     quoted,
 )
 from render.export.formats import FORMATS, format_of
+from render.export.page_recipes import page_recipes
 from render.export.recipe import read_recipe
 from render.scene.changes import (
     Changed,
@@ -64,11 +66,17 @@ class Source(NamedTuple):
     # The changes that were made from outside the file.
     overrides: tuple[Change, ...] = ()
     warnings: tuple[str, ...] = ()
+    # For the recipe of a document of variants: the contents of each page's own recipe.
+    pages: tuple[dict[str, Any], ...] = ()
 
     @property
     def path(self) -> Path:
         """The file that it was loaded from."""
         return self.files[0]
+
+    def page(self, number: int) -> Source:
+        """Return the source of one of `pages`, counting from 1, with the changes from outside."""
+        return _recipe_source(self.pages[number - 1], self.path).changed(self.overrides)
 
     def changed(self, changes: Iterable[Change]) -> Source:
         """Return the source with changes from outside the file, such as those of `--set`.
@@ -250,16 +258,30 @@ def _from_recipe(path: Path, file: Path) -> Source:
     """Load the scene inside an output. `file` is the output, or one file of its folder."""
     import json
 
-    place = SourceLocation(str(path), in_recipe=True)
     chunkings = dict.fromkeys(f.chunking for f in FORMATS.values() if f.chunking)
-    try:
-        recipe = json.loads(read_recipe(file, chunkings))
+    with _reading_recipe(path):
+        recipe = dict(json.loads(read_recipe(file, chunkings)))
+        pages = tuple(page_recipes(recipe))
+    return _recipe_source(recipe, path)._replace(pages=pages)
+
+
+def _recipe_source(recipe: dict[str, Any], path: Path) -> Source:
+    """Return the scene in the contents of a recipe, which came from the output at `path`."""
+    with _reading_recipe(path) as place:
         tree = to_node(dict(recipe["scene"]), place)
         made_as = int(recipe["output"])
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-        raise SceneError(
-            "the recipe in this file is damaged", "use its scene file", place
-        ) from None
     # No true recipe has these. They could name files, and --print would pass a sweep on unread.
     tree = SCENE.mapping_of(tree, "").without("extends", "set", *SWEEP_KEYS)
     return Source(tree, path.stem, (path,), made_as, printable(str(recipe.get("version"))))
+
+
+@contextmanager
+def _reading_recipe(path: Path) -> Iterator[SourceLocation]:
+    """Yield the place of an output's recipe, and report contents of the wrong shape as damage."""
+    place = SourceLocation(str(path), in_recipe=True)
+    try:
+        yield place
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        raise SceneError(
+            "the recipe in this file is damaged", "use its scene file", place
+        ) from None

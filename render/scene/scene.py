@@ -9,6 +9,7 @@ from typing import Self
 from render.base import limits
 from render.base.errors import SceneError
 from render.export.formats import OUTPUT, format_of
+from render.export.formats.pdf import Pdf
 from render.export.output import Output
 from render.export.video.film import Film
 from render.scene.animation import Animation, Track
@@ -222,6 +223,12 @@ class Scene(PageSettings, _Origin):
         for index, output in enumerate(self.outputs):
             if "time" in output.settings and not self.changes_in_time:
                 unused[f"outputs.{index}.time"] = "this scene has no animation with tracks"
+            pages = output.pages if isinstance(output, Pdf) else None
+            if pages == "shots" and not self.changes_in_time:
+                unused[f"outputs.{index}.pages"] = "this scene has no shots"
+            # A variant has no sweep of its own, but has its number in the edition.
+            if pages == "variants" and not (self.sweep or self.edition):
+                unused[f"outputs.{index}.pages"] = "this scene has no sweep"
         return unused
 
     def warnings(self) -> dict[str, str]:

@@ -43,9 +43,11 @@ def test_a_profile_converts_to_cmyk_and_is_embedded(ending):
     output = {"format": ending, "size": 200, "profile": "press.icc"}
     (path,) = render.write(render.load({**scene, "outputs": [output]}))
     if ending == "pdf":
-        (xobject,) = pypdf.PdfReader(path).pages[0]["/Resources"]["/XObject"].values()
-        assert xobject["/ColorSpace"][1].get_data() == profile
-        assert np.abs(pdf_pixels(path, 200)[2, 2, :3] - [64, 128, 192]).max() < 16
+        document = pypdf.PdfReader(path)
+        assert document.root_object["/OutputIntents"][0]["/DestOutputProfile"].get_data() == profile
+        steps = document.pages[0].get_contents().operations
+        background = next(operands for operands, operator in steps if operator == b"k")
+        assert background == pytest.approx([2 / 3, 1 / 3, 0, 1 / 4], abs=0.06)
         return
     with Image.open(path) as image:
         assert (image.mode, image.info["icc_profile"]) == ("CMYK", profile)

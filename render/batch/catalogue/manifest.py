@@ -44,6 +44,8 @@ class Variant(NamedTuple):
     values: tuple[str, ...]
     # The names of its files. A variant that failed has none.
     files: list[str]
+    # The number of its page, in each of those files that holds other variants too.
+    pages: dict[str, int]
     # The name of its thumbnail in the folder of previews, if it has one.
     preview: str | None
     facts: dict[str, Any]
@@ -159,6 +161,9 @@ def _write_manifest(planned: PlannedScene, variants: Sequence[Variant], path: Pa
     if order and order.fact not in fact_names:
         has_score_column = True
         headings.append(order.fact)
+    has_page_column = any(variant.pages for variant in variants)
+    if has_page_column:
+        headings.append("page")
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(escape_formula, headings))
@@ -172,7 +177,9 @@ def _write_manifest(planned: PlannedScene, variants: Sequence[Variant], path: Pa
             ]
             if has_score_column:
                 cells.append(variant.score)
-            writer.writerows([name, *cells] for name in variant.files)
+            for name in variant.files:
+                page = [variant.pages.get(name, "")] if has_page_column else []
+                writer.writerow([name, *cells, *page])
 
 
 def _write_index(planned: PlannedScene, variants: Sequence[Variant], path: Path) -> None:
@@ -188,9 +195,13 @@ def _index_lines(planned: PlannedScene, variants: Sequence[Variant]) -> Iterator
     def url(name: str) -> str:
         return quote(name, safe="/=,")
 
-    def link(name: str) -> str:
+    def target(variant: Variant, name: str) -> str:
+        return f"{url(name)}#page={variant.pages[name]}" if name in variant.pages else url(name)
+
+    def link(variant: Variant, name: str) -> str:
         ending = name.rpartition(".")[2]
-        return f'<a href="{url(name)}">{ending}</a>'
+        words = f"page {variant.pages[name]}" if name in variant.pages else ending
+        return f'<a href="{target(variant, name)}">{words}</a>'
 
     yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -207,11 +218,11 @@ def _index_lines(planned: PlannedScene, variants: Sequence[Variant]) -> Iterator
         yield "<figure>"
         if images:
             picture = f'<img loading="lazy" src="{url(images[0])}" alt="{caption}">'
-            yield f'<a href="{url(variant.files[0])}">{picture}</a>'
+            yield f'<a href="{target(variant, variant.files[0])}">{picture}</a>'
         elif videos:
             yield f'<video controls loop preload="metadata" src="{url(videos[0])}"></video>'
         facts = escape(", ".join(f"{name} {value}" for name, value in variant.flat_facts.items()))
-        links = "".join(map(link, variant.files))
+        links = "".join(link(variant, name) for name in variant.files)
         yield f"<figcaption>{caption}<small>{facts}</small>{links}</figcaption></figure>"
     yield "</main>\n</html>"
 

@@ -13,21 +13,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from render.base import limits
 from render.base.errors import SceneError, SourceLocation
 from render.base.progress import listener
-from render.batch.jobs import Job, OutputFile
+from render.batch.jobs import PAGE_ENDING, Job, OutputFile, pages_folder
 from render.batch.plan.collisions import CollisionChecker, catalogue_conflict
 from render.batch.plan.outputs import Request, choose_outputs
 from render.batch.plan.variants import VariantPicker, score_variants, shorten_paths, variant_name
 from render.draw.viewport import Page
 from render.export.formats import OUTPUT, first_picture, format_of
+from render.export.formats.pdf import Pdf
 from render.export.output import Output
 from render.export.sizes import Size, scale_sides
 from render.export.still import Still
 from render.scene.lint import Linter
 from render.scene.loader import Source
 from render.scene.scene import SCENE, Scene
-from render.scene.sweep import changes_of, combinations
+from render.scene.sweep import SWEEP, Axis, changes_of, combinations
 from render.schema.assets import observing_files
 from render.schema.nodes import to_node, to_text
 from render.schema.paths import Change
@@ -52,6 +54,10 @@ class PlannedScene:
         self._request = request
         self.scene = source.scene()
         self.axes = self.scene.axes()
+        # A document's recipe is rendered like a sweep whose only axis is the number of the page.
+        self._has_stored_pages = bool(source.pages) and not self.axes
+        if self._has_stored_pages:
+            self.axes = _page_axes(len(source.pages))
         # The combinations to render, in the catalogue's order. A scene with no sweep has one.
         self.combinations = combinations(self.axes, self.scene.sample)
         # The paths of the swept settings, in full and as file names and captions show them.
@@ -96,7 +102,7 @@ class PlannedScene:
     @property
     def catalogue_paths(self) -> list[Path]:
         """The paths of a sweep's manifest, its index and any contact sheet, in that order."""
-        if not self.axes:
+        if not self.axes or self._request.file:
             return []
         names = ["manifest.csv", "index.html"]
         if self.scene.sheet:
@@ -117,8 +123,12 @@ class PlannedScene:
         """Make the job for the variant with these changes. An error says which variant it is in."""
         values = tuple(to_text(change.value) for change in changes)
         try:
-            source = self.source.changed(changes)
-            scene = SCENE.read(source.tree, "").unswept().numbered(number, len(self._edition))
+            if self._has_stored_pages:
+                source = self.source.page(int(values[0]))
+                scene = SCENE.read(source.tree, "").unswept()
+            else:
+                source = self.source.changed(changes)
+                scene = SCENE.read(source.tree, "").unswept().numbered(number, len(self._edition))
             scene, outputs = choose_outputs(scene, self._request, self.source.made_as)
             self._require_tables(scene, outputs)
         except SceneError as error:
@@ -127,8 +137,10 @@ class PlannedScene:
             cause = f"{error.cause} (in the variant with {description})"
             raise type(error)(cause, error.fix, error.place) from None
         stem = variant_name(self.short_paths, [change.value for change in changes])
-        targets = [OutputFile(output, self._variant_path(output, stem)) for output in outputs]
-        if self.scene.sheet:
+        targets = [self._variant_target(output, stem) for output in outputs]
+        # A browser cannot show a document's page in the index, so that needs a preview too.
+        has_pages = any(target.document for target in targets)
+        if (self.scene.sheet or has_pages) and self.catalogue_paths:
             path = self.folder / PREVIEW_FOLDER / f"{stem}.jpg"
             targets.append(OutputFile(_preview_output(scene, outputs), path, preview=True))
         return Job(f"{self.name}/{stem}", scene, targets, values, source)
@@ -149,17 +161,29 @@ class PlannedScene:
                 simulation.require_table(" and ".join(steps))
 
     def _plain_path(self, output: Output) -> Path:
-        """Return an output's path in a scene that has no sweep."""
+        """Return an output's path, if it is the only file of its kind that the scene makes."""
         if self._request.file:
             return self._request.file
         stem = _stem_of(output) or self.source.name
-        return self.folder / f"{stem}{self._request.name_suffix}.{output.ending}"
+        return self._request.folder / f"{stem}{self._request.name_suffix}.{output.ending}"
 
-    def _variant_path(self, output: Output, stem: str) -> Path:
-        """Return an output's path in the variant whose name is `stem`."""
+    def _variant_target(self, output: Output, stem: str) -> OutputFile:
+        """Return an output's file, or its page of a document, in the variant named `stem`."""
+        if isinstance(output, Pdf) and output.pages == "variants":
+            document = self._plain_path(output)
+            page = pages_folder(document) / f"{stem}{PAGE_ENDING}"
+            return OutputFile(output, page, document=document)
+        if self._request.file:
+            raise _one_file_for_many(self._request.file, "a sweep")
         if output_stem := _stem_of(output):
             stem += f"_{output_stem}"
-        return self.folder / f"{stem}.{output.ending}"
+        return OutputFile(output, self.folder / f"{stem}.{output.ending}")
+
+
+def _page_axes(count: int) -> list[Axis]:
+    """Return the axes of a sweep whose only values are the numbers from 1 to `count`."""
+    sweep = {"page": {"from": 1, "to": count, "steps": count}}
+    return list(SWEEP.read(to_node(sweep, SourceLocation("")), "sweep"))
 
 
 def _stem_of(output: Output) -> str:
@@ -199,6 +223,16 @@ class JobId(NamedTuple):
     combination: int
 
 
+class PlannedDocument(NamedTuple):
+    """A PDF that has a page for each of some variants of a sweep."""
+
+    # The output of its first page.
+    output: Pdf
+    path: Path
+    # The variants, in the order of their pages.
+    combinations: list[int]
+
+
 class Plan(NamedTuple):
     """Everything that one command will make."""
 
@@ -209,6 +243,8 @@ class Plan(NamedTuple):
     folders: set[Path]
     # Whether to skip files that are intact and up to date.
     resume: bool
+    # The documents whose pages are variants, by their paths.
+    documents: dict[Path, PlannedDocument]
 
     @property
     def job_count(self) -> int:
@@ -223,8 +259,10 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
     # Every font, palette or other file that is opened while the scenes are read is an input too.
     with observing_files(lambda path: checker.add_inputs([path])):
         scenes = [PlannedScene(source, request) for source in sources]
-        _refuse_one_file_for_many(scenes, request)
-        groups = _check_and_group(scenes, request, checker)
+        if request.file and len(scenes) > 1:
+            raise _one_file_for_many(request.file, "several scenes")
+        documents: dict[Path, PlannedDocument] = {}
+        groups = _check_and_group(scenes, request, checker, documents)
     is_draft_or_range = bool(request.name_suffix)
     if is_draft_or_range and request.file and os.path.exists(request.file):
         what = "draft" if request.draft else "range"
@@ -232,25 +270,31 @@ def plan(sources: Sequence[Source], request: Request) -> Plan:
             f"the {what} replaces {request.file}, since -o names that: "
             f"without -o, or with a folder, a {what} has a name of its own"
         )
-    return Plan(scenes, groups, checker.folders, request.resume)
+    return Plan(scenes, groups, checker.folders, request.resume, documents)
 
 
-def _refuse_one_file_for_many(scenes: Sequence[PlannedScene], request: Request) -> None:
-    if request.file and (len(scenes) > 1 or scenes[0].axes):
-        what = "several scenes" if len(scenes) > 1 else "a sweep"
-        fix = f"give a folder, like -o {request.file.stem}/ --format {request.file.suffix[1:]}"
-        raise SceneError(f"-o names one file, but there would be many from {what}", fix)
+def _one_file_for_many(file: Path, what: str) -> SceneError:
+    """Return the error for an -o that names one file, where `what` makes many."""
+    fix = f"give a folder, like -o {file.stem}/ --format {file.suffix[1:]}"
+    return SceneError(f"-o names one file, but there would be many from {what}", fix)
 
 
 def _check_and_group(
-    scenes: Sequence[PlannedScene], request: Request, checker: CollisionChecker
+    scenes: Sequence[PlannedScene],
+    request: Request,
+    checker: CollisionChecker,
+    documents: dict[Path, PlannedDocument],
 ) -> list[list[JobId]]:
-    """Make each job once, to lint it and check its paths, and group the jobs by simulation."""
+    """Make each job once, to lint it and check its paths, and group the jobs by simulation.
+
+    The documents that their pages belong to are added to `documents`.
+    """
     job_ids = [
         JobId(planned, combination) for planned in scenes for combination in planned.combinations
     ]
     linters = {planned: Linter() for planned in scenes}
     groups: dict[object, list[JobId]] = {}
+    begun: set[tuple[PlannedScene, Path]] = set()
     for done, job_id in enumerate(job_ids, 1):
         planned, combination = job_id
         job = planned.job(combination)
@@ -261,7 +305,13 @@ def _check_and_group(
         groups.setdefault(job.simulation, []).append(job_id)
         is_named = request.file is not None
         for target in job.targets:
+            if target.document and (planned, target.document) not in begun:
+                # The checker refuses this if another scene has a document of the same name.
+                checker.add_output(target.document, planned.source, target.output, is_named)
+                begun.add((planned, target.document))
             checker.add_output(target.path, planned.source, target.output, is_named)
+            if target.document:
+                _add_page(documents, target, combination)
         listener().progress("checking", done, len(job_ids))
     for planned in scenes:
         for path in planned.catalogue_paths:
@@ -270,4 +320,21 @@ def _check_and_group(
                 raise SceneError(cause, "move that, rename the scene, or choose a folder with -o")
         for warning in linters[planned].warnings:
             listener().warn(warning)
+        if planned.axes and planned.scene.sheet and request.file:
+            listener().warn("the sheet is left out, since -o names one file: give it a folder")
     return list(groups.values())
+
+
+def _add_page(documents: dict[Path, PlannedDocument], page: OutputFile, combination: int) -> None:
+    """Add a variant's page to its document. Refuse a page that is for another press."""
+    output = page.output
+    assert isinstance(output, Pdf) and page.document
+    document = documents.setdefault(page.document, PlannedDocument(output, page.document, []))
+    document.combinations.append(combination)
+    fix = "use fewer values, add sample: 100, or remove pages"
+    limits.PAGES.enforce(len(document.combinations), fix, output.place("pages"))
+    fix = "remove pages, so that each variant has its own file"
+    if output.profile != document.output.profile:
+        raise output.error("pages", "the pages of one PDF cannot have different profiles", fix)
+    if [ink.name for ink in output.plates] != [ink.name for ink in document.output.plates]:
+        raise output.error("pages", "the pages of one PDF cannot have different plates", fix)

@@ -90,7 +90,11 @@ class PreparedExport(NamedTuple):
     @property
     def summary(self) -> dict[str, Any]:
         """Its `files`, those that are `taken` because they exist, and its `warnings`, as JSON."""
-        files = list(self._files())
+        # Every variant that is a page of a document lists that one file.
+        outputs: dict[Path, Output] = {}
+        for output, path in self._files():
+            outputs.setdefault(path, output)
+        files = [(output, path) for path, output in outputs.items()]
         return {
             "files": [
                 {"path": str(path), "size": _describe_size(output)} for output, path in files
@@ -167,7 +171,8 @@ def _output_settings(output: Output, request: ExportRequest, scene: Scene) -> di
     """Return an output as plain data, with the moment on screen and the choice of pens added."""
     settings: dict[str, Any] = {**OUTPUT.write_briefly(output), "format": output.format}
     is_still_of_film = isinstance(output, Still) and scene.changes_in_time
-    if request.format and request.time is not None and is_still_of_film:
+    shows_every_shot = settings.get("pages") == "shots"
+    if request.format and request.time is not None and is_still_of_film and not shows_every_shot:
         settings["time"] = min(request.time, scene.timeline.duration)
     if request.pens and "pens" in output.settings:
         settings["pens"] = True

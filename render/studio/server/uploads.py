@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.export.files.atomic import atomic, staging
-from render.export.prepress import ProfileType
+from render.export.profiles import ProfileType
 from render.scene.page import PageSettings
 from render.scene.sound import SoundType
 from render.schema.nodes import Scalar
