@@ -180,6 +180,12 @@ def test_workers_draw_shots_and_panels_from_tables_that_they_do_not_have(cluster
     assert np.array_equal(video("here/scene.mp4"), video("there/scene.mp4"))
     assert "Audio: aac" in probe("there/scene.mp4")
 
+    document = {"format": "pdf", "size": 96, "pages": "variants"}
+    save({**scene, "sweep": {"camera.span": [5, 9]}, "outputs": document})
+    run("scene.yaml", "-o", "here.pdf", "--jobs", 1)
+    run_process("scene.yaml", "-o", "there.pdf", "--scheduler", cluster.address)
+    assert Path("here.pdf").read_bytes() == Path("there.pdf").read_bytes()
+
 
 def test_a_worker_with_another_version_is_named(cluster):
     save('__version__ = "0.0.1"', "old/render/__init__.py")

@@ -1,21 +1,18 @@
 """Converts every shape to pen lines, and to the areas in which it hides earlier lines.
 
-A stroke becomes its centre line, whatever its width. A fill becomes its outline and hatching.
-Anything in the paper's own colour is not drawn, but still hides what is under it.
-
-Each line and each cover has a time, which is its position in the order of drawing. A cover hides
-the lines whose times are earlier.
+A stroke becomes its centre line, and a fill becomes its outline and hatching. With `wide: fill`, a
+wide stroke is kept as an area instead, and with `wide: outline` so is a fill. Anything in the
+paper's own colour is not drawn, but still hides what is under it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import shapely
 
 from render.base import limits
-from render.base.colour import Colour, Rgba
+from render.base.colour import WHITE, Colour, Rgba
 from render.base.lattices import Points
 from render.base.lazy import Array, np
 from render.base.progress import listener
@@ -23,9 +20,11 @@ from render.draw.geometry import polygons
 from render.draw.geometry.paths import Polylines, group_starts
 from render.draw.geometry.polygons import Geometries
 from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
+from render.draw.plotter import wide_lines
+from render.draw.plotter.items import HATCHED, PAPER, TOLERANCE, PenItems, segments_of, uncovered
 from render.draw.plotter.stroke_font import single_strokes
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines
-from render.draw.projection.ribbons import project_ribbon
+from render.draw.projection.ribbons import arc_widths, project_ribbon
 from render.draw.projection.segments import project_instances, project_strokes
 from render.draw.repeats.views import matrix_of, tile_around, view_of_tile, windows
 from render.draw.shapes import (
@@ -42,30 +41,17 @@ from render.draw.shapes import (
 )
 from render.draw.viewport import Rect
 
-# How far a flattened curve may stray from the true one, in pixels.
-TOLERANCE = 0.1
 # The angle of hatching, where one turn is 360°.
 _HATCH_TURNS = -0.125
 # Fills with a lower opacity are hatched as if they had this one.
 _FAINTEST = 0.02
 # A line that is wider than this many nibs gets a warning.
 _MOST_NIBS = 2.5
+# A line up to this many nibs wide is one stroke, whatever `wide` is.
+_ONE_STROKE = 1.05
+# A line with this opacity or less is faint, and gets a paler pen.
+_FAINT = 0.5
 _TOO_MANY_COLOURS = "give each colour a few steps, like color: {by: step, steps: 4}"
-
-
-class PenItems(NamedTuple):
-    """Lines or covers, in parallel arrays."""
-
-    geometries: Geometries
-    times: Array
-    # The colour of each line, as 0xRRGGBB. It has no meaning for a cover.
-    pens: Array
-
-    @classmethod
-    def joined(cls, several: list[PenItems]) -> PenItems:
-        """Concatenate any number of batches."""
-        nothing = cls(np.zeros(0, object), np.zeros(0), np.zeros(0, int))
-        return cls(*map(np.concatenate, zip(nothing, *several, strict=True)))
 
 
 def _pen_codes(colours: Rgba) -> Array:
@@ -74,11 +60,14 @@ def _pen_codes(colours: Rgba) -> Array:
 
 
 class LineCollector:
-    """Collects the lines and the covers of a whole picture."""
+    """Collects the lines, the areas and the covers of a whole picture."""
 
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: Picture, wide: str) -> None:
+        self.wide = wide
         self.nib = picture.page.pen
         self.lines: list[PenItems] = []
+        # What `wide_lines` will fill or outline.
+        self.areas: list[PenItems] = []
         self.covers: list[PenItems] = []
         self.pens: set[int] = set()
         self.time = 0.0
@@ -96,15 +85,35 @@ class LineCollector:
                 )
                 clip = shapely.intersection(window, outline)
             backend = _PenBackend(self, group, (left, top), clip, picture.background)
+            first_area = len(self.areas)
             for shape in group.shapes:
                 draw(shape, backend)
                 self.time += 2
-            if backend.widest > _MOST_NIBS * self.nib:
+            if self.wide == "center" and backend.widest > _MOST_NIBS * self.nib:
                 listener().warn(
                     f"{group.name} has lines {backend.widest / self.nib:.1f} times as wide as the "
                     "pen, but each is drawn as one thin line: make them as wide as the output's "
-                    "pen, or use a wider pen"
+                    "pen, use a wider pen, or give the output wide: fill or wide: outline"
                 )
+            if self.wide == "outline":
+                if backend.widest > _ONE_STROKE * self.nib:
+                    self._give_one_pen(first_area, group.name)
+                for areas in self.areas[first_area:]:
+                    self.count_pens(areas.pens)
+
+    def count_pens(self, pens: Array) -> None:
+        """Note some pens that are needed, and refuse a picture that needs too many."""
+        self.pens |= set(np.unique(pens).tolist())
+        limits.PENS.enforce(len(self.pens), _TOO_MANY_COLOURS)
+
+    def _give_one_pen(self, first_area: int, name: str) -> None:
+        """Give a layer's areas the colour that covers most, so that they are cut as one piece."""
+        areas = PenItems.joined(self.areas[first_area:])
+        pens, which = np.unique(areas.pens, return_inverse=True)
+        if len(pens) > 1:
+            pen = pens[np.bincount(which, shapely.area(areas.geometries)).argmax()]
+            self.areas[first_area:] = [areas._replace(pens=np.full(len(which), pen))]
+            listener().note(f"{name} has several colours, and is one outline in #{pen:06x}")
 
 
 class _PenBackend(Backend[None]):
@@ -131,7 +140,7 @@ class _PenBackend(Backend[None]):
         self.clip = clip
         self._paper_colour = paper
         self.paper = int(_pen_codes(np.array(paper))) if paper.alpha else None
-        # The greatest width of a stroke that was drawn as its centre line, in pixels.
+        # The greatest width of a stroke that takes ink, in pixels.
         self.widest = 0.0
         shapely.prepare(clip)
 
@@ -142,49 +151,98 @@ class _PenBackend(Backend[None]):
         geometries[crossing] = shapely.intersection(geometries[crossing], self.clip)
         return PenItems(geometries, self.collector.time + times, pens)
 
+    def _is_inked(self, colours: Rgba) -> Array:
+        """Return a mask of the colours that are neither transparent nor the paper's."""
+        return np.asarray((colours[..., 3] > 0) & (_pen_codes(colours) != self.paper))
+
     def _count_pens(self, colours: Rgba) -> None:
-        """Note the pens that these colours need, and refuse a picture that needs too many."""
-        used = _pen_codes(colours)[colours[..., 3] > 0]
-        self.collector.pens |= set(np.unique(used).tolist()) - {self.paper}
-        limits.PENS.enforce(len(self.collector.pens), _TOO_MANY_COLOURS)
+        """Refuse too many colours before any slow work. An outline may yet merge them into one."""
+        if self.collector.wide != "outline":
+            self.collector.count_pens(_pen_codes(colours)[self._is_inked(colours)])
 
-    def _add_lines(self, lines: Geometries, times: Array, colours: Rgba) -> None:
-        """Add the lines that are neither transparent nor in the paper's colour."""
-        self._count_pens(colours)
-        pens = _pen_codes(colours)
-        inked = (colours[:, 3] > 0) & (pens != self.paper)
-        self.collector.lines.append(self._clipped(lines[inked], times[inked], pens[inked]))
+    def _pens(self, colours: Rgba) -> Array:
+        """Return the pen for each colour. A pen has no opacity, so a faint colour gets a pale pen.
 
-    def _add_covers(self, areas: Geometries, times: Array) -> None:
-        self.collector.covers.append(self._clipped(areas, times, np.zeros(len(times), int)))
+        The faint colours share their mean opacity, or a fading line would need a pen for each step.
+        """
+        opacities = colours[:, 3] / 255 * self.group.opacity
+        is_faint = opacities.round(2) <= _FAINT
+        if not is_faint.any():
+            return _pen_codes(colours)
+        listener().warn(
+            f"{self.group.name} has faint lines, and a pen has no opacity, so they have a paler "
+            "pen of their own: skip that layer of the file to leave them out"
+        )
+        opacity = opacities[is_faint].mean()
+        paper = np.array(self._paper_colour.over(WHITE))
+        pale = np.rint(opacity * colours + (1 - opacity) * paper).astype(np.uint8)
+        return _pen_codes(np.where(is_faint[:, None], pale, colours))
+
+    def _add_lines(self, lines: Geometries, times: Array, colours: Rgba, pens: Array) -> None:
+        """Add lines whose colours all take ink."""
+        self.collector.count_pens(_pen_codes(colours))
+        self.collector.lines.append(self._clipped(lines, times, pens))
+
+    def _add_covers(self, areas: Geometries, times: Array, pens: Array | int) -> None:
+        self.collector.covers.append(self._clipped(areas, times, np.full(len(times), pens)))
 
     def _hides(self, colours: Rgba) -> Array:
         """Return a mask of the colours that completely hide what is under them."""
         is_solid = self.group.opacity == 1 and self.group.blend == "normal"
         return np.asarray((colours[:, 3] == 255) & is_solid)
 
-    def _add_strokes(self, lines: Geometries, times: Array, colours: Rgba, widths: Array) -> None:
-        """Add centre lines. A stroke in the paper's colour becomes a cover of its full width."""
-        self._add_lines(lines, times, colours)
-        is_paper = _pen_codes(colours) == self.paper
-        self.widest = widths[~is_paper & (colours[:, 3] > 0)].max(initial=self.widest)
-        erases = self._hides(colours) & is_paper
-        self._add_covers(shapely.buffer(lines[erases], widths[erases] / 2), times[erases])
+    def _add_strokes(
+        self, lines: Geometries, times: Array, colours: Rgba, widths: Array, is_text: bool = False
+    ) -> None:
+        """Add one batch of centre lines, and one batch of areas for the strokes that are too wide.
+
+        A stroke in the paper's colour becomes a cover of its full width. `widths` is as in
+        `wide_lines.stroked`.
+        """
+        erases = self._hides(colours) & ~self._is_inked(colours)
+        self._add_covers(wide_lines.stroked(lines[erases], widths[erases]), times[erases], PAPER)
+        inked = self._is_inked(colours)
+        lines, times, colours, widths = lines[inked], times[inked], colours[inked], widths[inked]
+        pens = self._pens(colours)
+        wide = np.zeros(len(lines), bool)
+        if not is_text:
+            self.widest = widths.max(initial=self.widest)
+            mean_widths = widths.mean(axis=tuple(range(1, widths.ndim)))
+            if self.collector.wide != "center":
+                wide = mean_widths > _ONE_STROKE * self.collector.nib
+            if self.collector.wide == "outline" and wide.any():
+                wide = mean_widths > 0  # A tapered end belongs to the same piece.
+        self._add_lines(lines[~wide], times[~wide], colours[~wide], pens[~wide])
+
+        self._count_pens(colours)
+        limits.WIDE_LINES.enforce(wide.sum(), "draw fewer moves, or use wide: center")
+        areas = wide_lines.stroked(lines[wide], widths[wide])
+        self.collector.areas.append(self._clipped(areas, times[wide], pens[wide]))
+        if self.collector.wide == "fill":
+            hides = self._hides(colours[wide])
+            self._add_covers(areas[hides], times[wide][hides], pens[wide][hides])
 
     def _add_fills(self, areas: Geometries, colours: Rgba) -> None:
         """Add each area's outline and hatching, and a cover if it is opaque."""
         self._count_pens(colours)
         times = _sequential_times(len(areas))
         hides = self._hides(colours)
-        self._add_covers(areas[hides], times[hides])
-        self._add_lines(shapely.boundary(areas), times, colours)
+        inked = self._is_inked(colours)
+        self._add_covers(areas[hides], times[hides], np.where(inked, HATCHED, PAPER)[hides])
+        areas, times, colours = areas[inked], times[inked], colours[inked]
+        if self.collector.wide == "outline":
+            self.collector.areas.append(self._clipped(areas, times, self._pens(colours)))
+            return
+        self._add_lines(shapely.boundary(areas), times, colours, self._pens(colours))
+        # Hatching shows an opacity by its spacing, and so keeps the full colour.
+        pens = _pen_codes(colours)
         for alpha in np.unique(colours[:, 3]).tolist():
-            matching = np.flatnonzero(
-                (colours[:, 3] == alpha) & (_pen_codes(colours) != self.paper)
-            )
+            matching = np.flatnonzero(colours[:, 3] == alpha)
             hatching = self._hatching(areas[matching], alpha / 255)
             rows = matching[hatching.figures]
-            self._add_lines(polygons.shapely_lines(hatching), times[rows], colours[rows])
+            self._add_lines(
+                polygons.shapely_lines(hatching), times[rows], colours[rows], pens[rows]
+            )
 
     def _hatching(self, areas: Geometries, alpha: float) -> Polylines:
         """Return hatching whose lines touch for a solid fill, and spread out as it fades."""
@@ -209,9 +267,12 @@ class _PenBackend(Backend[None]):
 
     def ribbon(self, shape: Ribbon) -> None:
         """Add the ribbon's centre lines, and then its arrowheads."""
-        if page_paths := project_ribbon(shape, self.view, 48, float("inf"), as_strokes=True):
+        # If its true edge is needed and its width varies, each arc is a figure of its own.
+        by_arc = self.collector.wide != "center" and len(np.unique(shape.arcs.widths)) > 1
+        most_arcs = 1 if by_arc else 48
+        if page_paths := project_ribbon(shape, self.view, most_arcs, float("inf"), as_strokes=True):
             self._count_pens(page_paths.colours)
-            self._add_paths(page_paths)
+            self._add_paths(page_paths, arc_widths(shape, self.view) if by_arc else None)
         for head in shape.heads:
             self.collector.time += 1
             self.instances(head)
@@ -219,40 +280,50 @@ class _PenBackend(Backend[None]):
     def lines(self, shape: Lines) -> None:
         self._add_paths(project_lines(shape, self.view))
 
-    def _add_paths(self, page_paths: PagePaths) -> None:
-        """Add stroked figures, cut by their own casings."""
+    def _add_paths(self, page_paths: PagePaths, end_widths: Array | None = None) -> None:
+        """Add stroked figures, cut by their own casings. They may have a width at each end."""
         if not len(page_paths.figures):
             return
         polylines = page_paths.paths.flattened(TOLERANCE)
         lines = polygons.shapely_lines(polylines)
         count = page_paths.paths.figures
         widths = page_paths.widths[polylines.figures]
-        colours = page_paths.colours[page_paths.stops[polylines.figures]]
-        self._add_strokes(lines, page_paths.drawn[polylines.figures] / count, colours, widths)
+        strokes, figures, stroke_widths = lines, polylines.figures, widths
+        if end_widths is not None:
+            segments, figures = segments_of(polylines)
+            strokes = shapely.linestrings(segments)
+            stroke_widths = wide_lines.segment_widths(figures, end_widths)
+        colours = page_paths.colours[page_paths.stops[figures]]
+        self._add_strokes(strokes, page_paths.drawn[figures] / count, colours, stroke_widths)
         if page_paths.casing:
             # A casing erases only its own shape's lines, so it is applied at once.
             casings = shapely.buffer(lines, widths / 2 + page_paths.casing, quad_segs=4)
-            added = self.collector.lines.pop()
             times = (page_paths.cleared[polylines.figures] - 0.5) / count + self.collector.time
-            self.collector.lines.append(uncovered(added, PenItems(casings, times, times)))
+            for added in (self.collector.lines, self.collector.areas):
+                added[-1] = uncovered(added[-1], PenItems(casings, times, times))
 
     def fills(self, shape: Fills) -> None:
         page_paths = project_fills(shape, self.view).within(self.view.visible)
         areas = _areas(page_paths.paths.flattened(TOLERANCE), shape.even_odd)[page_paths.figures]
-        if shape.shading:
+        if shape.shading and self.collector.wide == "outline":
+            middles = shapely.get_coordinates(shapely.point_on_surface(areas))
+            colours = shape.shading(self.view.to_plane(middles))
+            self._add_fills(areas[~shapely.is_empty(areas)], colours)
+        elif shape.shading:
             self._add_shaded_fills(areas, shape.shading)
         else:
             self._add_fills(areas, page_paths.colours[page_paths.figures])
 
     def _add_shaded_fills(self, areas: Geometries, shading: Callable[[Points], Rgba]) -> None:
         """Add fills whose lines are cut into short pieces, each in the colour at its middle."""
-        self._add_covers(areas, np.zeros(len(areas)))
+        self._add_covers(areas, np.zeros(len(areas)), HATCHED)
         lines = np.append(shapely.boundary(areas), polygons.shapely_lines(self._hatching(areas, 1)))
         short_lines = shapely.segmentize(lines, 2 * self.collector.nib)
         pieces, _ = segments_of(polygons.lines_of(short_lines))
         colours = shading(self.view.to_plane(pieces.mean(axis=1)))
-        self._count_pens(colours)
-        self._add_lines(shapely.linestrings(pieces), np.zeros(len(pieces)), colours)
+        inked = self._is_inked(colours)
+        lines, colours = shapely.linestrings(pieces[inked]), colours[inked]
+        self._add_lines(lines, np.zeros(len(lines)), colours, self._pens(colours))
 
     def instances(self, shape: Instances) -> None:
         figures = project_instances(shape, self.view).within(self.view.visible)
@@ -275,7 +346,8 @@ class _PenBackend(Backend[None]):
         colours[shape.line_of_glyph] = shape.glyphs.colours
         lines = polygons.shapely_lines(strokes)
         widths = np.full(len(lines), 2 * self.collector.nib)
-        self._add_strokes(lines, _sequential_times(len(lines)), colours[strokes.figures], widths)
+        times = _sequential_times(len(lines))
+        self._add_strokes(lines, times, colours[strokes.figures], widths, is_text=True)
 
     def grid(self, shape: Grid) -> None:
         raise AssertionError("cells are shapes on a plotter's page")
@@ -290,7 +362,7 @@ class _PenBackend(Backend[None]):
         left, top = self.offset
         window = shapely.transform(_box(shape.window), lambda points: points + self.offset)
         if shape.picture.background.opaque:
-            self._add_covers(np.array([window]), np.zeros(1))
+            self._add_covers(np.array([window]), np.zeros(1), PAPER)
         self.collector.time += 1
         window = shapely.intersection(window, self.clip)
         self.collector.add(shape.picture, left + shape.left, top + shape.top, window)
@@ -304,17 +376,18 @@ class _PenBackend(Backend[None]):
             clip = shapely.Polygon(source.to_page(window))
             group = self.group._replace(view=source)
             backend = _PenBackend(collector, group, (0, 0), clip, self._paper_colour)
-            lines, covers = len(collector.lines), len(collector.covers)
+            kinds = (collector.lines, collector.areas, collector.covers)
+            firsts = list(map(len, kinds))
             for inner in shape.shapes:
                 draw(inner, backend)
                 collector.time += 2
-            collector.lines[lines:] = [self._moved(one, matrix) for one in collector.lines[lines:]]
-            collector.covers[covers:] = [
-                self._moved(one, matrix) for one in collector.covers[covers:]
-            ]
+            for batches, first in zip(kinds, firsts, strict=True):
+                batches[first:] = [self._moved(batch, matrix) for batch in batches[first:]]
             self.widest = max(self.widest, backend.widest)
             count = sum(len(batch.times) for batch in collector.lines)
             limits.PEN_LINES.enforce(count, "draw less, or make fewer copies")
+            count = sum(len(batch.times) for batch in collector.areas)
+            limits.WIDE_LINES.enforce(count, "draw less, or make fewer copies")
 
     def _moved(self, items: PenItems, matrix: Array) -> PenItems:
         """Return items under an affine transform, which is 3 × 2, and cut to the clip."""
@@ -348,27 +421,3 @@ def _areas(rings: Polylines, even_odd: bool) -> Geometries:
     mended = shapely.make_valid(areas[is_tangled], method="linework" if even_odd else "structure")
     areas[is_tangled] = shapely.buffer(mended, 0)  # A buffer of 0 drops any loose lines.
     return areas
-
-
-def uncovered(lines: PenItems, covers: PenItems) -> PenItems:
-    """Return what is left of each line once the later covers are subtracted from it."""
-    hidden, hiding = shapely.STRtree(covers.geometries).query(lines.geometries, "intersects")
-    is_later = covers.times[hiding] > lines.times[hidden]
-    hidden = hidden[is_later]
-    used, hiding = np.unique(hiding[is_later], return_inverse=True)
-    # A line along a cover's very edge stays, to be merged with that cover's own outline.
-    areas = polygons.shrunk(covers.geometries[used], TOLERANCE / 10)
-    remainders = lines.geometries.copy()
-    rows, firsts = np.unique(hidden, return_index=True)
-    for row, its_covers in zip(rows.tolist(), np.split(hiding, firsts[1:]), strict=False):
-        listener().drawn(row, len(remainders))
-        remainders[row] = shapely.difference(remainders[row], shapely.union_all(areas[its_covers]))
-    return lines._replace(geometries=remainders)
-
-
-def segments_of(lines: Polylines) -> tuple[Array, Array]:
-    """Split polylines into segments × 2 × 2, and return those with each segment's figure."""
-    line = lines.line_of_point
-    is_within = line[1:] == line[:-1]
-    ends = np.stack([lines.points[:-1], lines.points[1:]], axis=1)[is_within]
-    return ends, lines.figures[line[1:][is_within]]

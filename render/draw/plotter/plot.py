@@ -11,7 +11,9 @@ from render.base import limits
 from render.base.lazy import Array, np
 from render.draw.geometry import polygons
 from render.draw.picture import Picture
-from render.draw.plotter.backend import TOLERANCE, LineCollector, PenItems, segments_of, uncovered
+from render.draw.plotter import wide_lines
+from render.draw.plotter.backend import LineCollector
+from render.draw.plotter.items import TOLERANCE, PenItems, segments_of, uncovered
 from render.draw.plotter.routing import order_lines, trails, travel, without_overlaps
 from render.draw.vector.svg_syntax import numbers
 
@@ -36,18 +38,35 @@ class Pen(NamedTuple):
         return travel(self.lines)
 
 
-def pens_for(picture: Picture) -> list[Pen]:
-    """Return the pens that draw a picture, in the order in which their colours first appear."""
-    collector = LineCollector(picture)
-    lines = uncovered(PenItems.joined(collector.lines), PenItems.joined(collector.covers))
+def pens_for(picture: Picture, wide: str = "center") -> list[Pen]:
+    """Return the pens that draw a picture, in the order in which their colours first appear.
+
+    `wide` is what becomes of lines that are wider than the nib: center, fill or outline.
+    """
+    collector = LineCollector(picture, wide)
+    areas = PenItems.joined(collector.areas)
+    covers = PenItems.joined(collector.covers)
+    lines = uncovered(PenItems.joined(collector.lines), covers)
+    if wide == "fill":
+        lines = PenItems.joined([lines, wide_lines.filled(areas, covers, collector.nib)])
+    routes = _routes(lines)
+    if wide == "outline":
+        # A cutter makes these last, since a piece that is cut free may move.
+        for pen, rings in wide_lines.outlines(areas, covers).items():
+            routes[pen] = routes.get(pen, []) + rings
+    return [Pen(f"#{pen:06x}", route) for pen, route in routes.items()]
+
+
+def _routes(lines: PenItems) -> dict[int, list[Array]]:
+    """Return the lines of each pen, joined and in drawing order, with nothing drawn twice."""
     segments, owners = segments_of(polygons.lines_of(lines.geometries))
     limits.PEN_LINES.enforce(len(segments), "draw less, or use a wider pen")
     if not len(segments):
-        return []
+        return {}
     order = np.argsort(lines.times[owners], kind="stable")
     segments, sources = without_overlaps(segments[order])
     colours = lines.pens[owners[order]]
-    pens = []
+    routes = {}
     for colour in dict.fromkeys(colours.tolist()):
         pen_segments = segments[colours[sources] == colour]
         if not len(pen_segments):
@@ -55,8 +74,8 @@ def pens_for(picture: Picture) -> list[Pen]:
         joined = shapely.simplify(polygons.shapely_lines(trails(pen_segments)), TOLERANCE / 10)
         points, firsts, _ = polygons.lines_of(joined)
         complex_lines = np.split(points @ (1, 1j), firsts[1:-1])
-        pens.append(Pen(f"#{colour:06x}", order_lines(complex_lines)))
-    return pens
+        routes[colour] = order_lines(complex_lines)
+    return routes
 
 
 def svg_layers(pens: list[Pen], nib: float) -> Iterator[str]:

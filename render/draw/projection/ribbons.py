@@ -76,6 +76,12 @@ def project_ribbon(
     return page_paths._replace(drawn=drawn, cleared=cleared, casing=casing)
 
 
+def arc_widths(ribbon: Ribbon, view: Viewport) -> Array:
+    """Return arcs × 2: the pixels across both ends of each arc that `project_ribbon` keeps."""
+    casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
+    return _visible_arcs(ribbon.arcs, view, casing)[0].widths
+
+
 class Passes(NamedTuple):
     """A ribbon's arcs on the page, for the kernel that follows arcs itself.
 

@@ -12,7 +12,7 @@ from render.draw.viewport import Page
 from render.export.output import ExportContext
 from render.export.sizes import MM_PER_INCH, Length, PrintLengthType
 from render.export.still import Still
-from render.schema.scalars import Flag
+from render.schema.scalars import Choice, Flag
 from render.schema.sections import optional_setting
 
 # Programs that read an SVG take its pixels to be this many to an inch.
@@ -35,6 +35,13 @@ class Svg(Still):
         "0.3mm",
         "The width of the plotter's nib, which sets the spacing of the hatching in filled shapes.",
     )
+    wide: str = optional_setting(
+        Choice("way to draw a wide line", ("center", "fill", "outline"), {"centre": "center"}),
+        "center",
+        "What becomes of a line that is wider than the nib. center draws one stroke along its "
+        "middle. fill covers its width with strokes. outline draws the merged, closed outline of "
+        "its layer, with no hatching, which is what a laser cutter needs.",
+    )
 
     def resolved(self) -> Self:
         if self.pens and self.page.pen < 0.01:
@@ -45,6 +52,7 @@ class Svg(Still):
         unused = {}
         if not self.pens:
             unused["pen"] = "it is the nib for pens: true"
+            unused["wide"] = "it says how pens: true draws wide lines"
         if not (self.size.physical or self.bleed.physical):
             unused["dpi"] = "an svg that is sized in pixels has no physical size"
         return unused
@@ -91,7 +99,7 @@ class Svg(Still):
         from render.draw.plotter.plot import pens_for, svg_layers
         from render.draw.vector.svg_syntax import svg_header
 
-        pens = pens_for(self.picture(context))
+        pens = pens_for(self.picture(context), self.wide)
         metres_per_pixel = MM_PER_INCH / 1000 / self._plotted_dpi
         ink = metres_per_pixel * sum(pen.ink for pen in pens)
         travel = metres_per_pixel * sum(pen.travel for pen in pens)

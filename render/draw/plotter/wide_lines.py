@@ -1,0 +1,125 @@
+"""Lines that are wider than the nib: covered with strokes, or outlined for a cutter.
+
+Both start from the areas that the lines cover, which are merged into one for each pen. So a
+crossing is inked once, and is not cut through.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import shapely
+
+from render.base import limits
+from render.base.lazy import Array, np
+from render.base.progress import listener
+from render.draw.geometry import polygons
+from render.draw.geometry.paths import group_starts, repeat_indices
+from render.draw.geometry.polygons import Geometries
+from render.draw.plotter.items import PAPER, TOLERANCE, PenItems, uncovered
+from render.draw.plotter.routing import order_lines
+
+# A gap that is narrower than this fraction of the nib is left for the ink to spread into.
+_SPREAD = 0.02
+
+
+def stroked(lines: Geometries, widths: Array) -> Geometries:
+    """Return the area that each line covers, with round ends.
+
+    `widths` has one for each line. If the lines are single segments, it may have one for each end.
+    """
+    if widths.ndim == 1 or not len(lines):
+        return shapely.buffer(lines, widths.ravel() / 2)
+    ends = shapely.get_coordinates(lines).reshape(-1, 2, 1, 2)
+    # So many corners keep a polygon within the tolerance of the largest disc.
+    corners = int(np.clip(np.pi * np.sqrt(widths.max() / 4 / TOLERANCE), 8, 64))
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    discs = ends + widths[..., None, None] / 2 * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    return shapely.convex_hull(shapely.linestrings(discs.reshape(len(lines), -1, 2)))
+
+
+def segment_widths(figures: Array, end_widths: Array) -> Array:
+    """Return the width at each end of some segments, which change evenly along their `figures`."""
+    counts = np.diff(group_starts(figures))
+    owners, numbers = repeat_indices(counts)
+    fractions = (numbers[:, None] + np.array([0, 1])) / counts[owners, None]
+    first, last = np.split(end_widths[figures], 2, axis=1)
+    return np.asarray(first + fractions * (last - first))
+
+
+def filled(areas: PenItems, covers: PenItems, nib: float) -> PenItems:
+    """Return strokes that cover what shows of the areas, and that keep inside them."""
+    strokes = []
+    for pen, own in _by_pen(areas):
+        area = _merged(own, covers.only(covers.pens != pen))
+        pieces = shapely.get_num_coordinates(area) * area.area / max(area.length, nib) / nib
+        limits.PEN_LINES.enforce(pieces, "draw less, or use a wider pen")
+        rings = np.array(list(_contours(area, nib)), object)
+        strokes.append(PenItems(rings, np.full(len(rings), own.times[0]), np.full(len(rings), pen)))
+    return PenItems.joined(strokes)
+
+
+def outlines(areas: PenItems, covers: PenItems) -> dict[int, list[Array]]:
+    """Return the closed lines around each pen's areas, as complex points, in cutting order.
+
+    Only shapes in the paper's colour are subtracted. A mark of another colour is engraved on the
+    piece, and must not notch it. Holes are cut before the edges that free them.
+    """
+    routes = {}
+    for pen, own in _by_pen(areas):
+        pieces = shapely.get_parts(_merged(own, covers.only(covers.pens == PAPER)))
+        pieces = pieces[shapely.area(pieces) > TOLERANCE**2]
+        limits.PEN_LINES.enforce(shapely.get_num_coordinates(pieces).sum(), "draw less")
+        rings, piece_of_ring = shapely.get_rings(pieces, return_index=True)
+        is_hole = np.diff(piece_of_ring, prepend=-1) == 0
+        # A piece may lie in another's hole, so count the edges around each piece.
+        edges = shapely.polygons(rings[~is_hole])
+        _, inner = shapely.STRtree(edges).query(edges, "contains_properly")
+        depths = 2 * np.bincount(inner, minlength=len(pieces))[piece_of_ring] + is_hole
+        is_real = shapely.area(shapely.polygons(rings)) > TOLERANCE**2
+        route: list[Array] = []
+        for depth in np.unique(depths[is_real])[::-1]:
+            points, firsts, _ = polygons.lines_of(rings[is_real & (depths == depth)])
+            route += order_lines(np.split(points @ (1, 1j), firsts[1:-1]))
+        if route:
+            routes[pen] = route
+    return routes
+
+
+def _by_pen(areas: PenItems) -> Iterator[tuple[int, PenItems]]:
+    """Yield each pen with its areas, in the order in which the pens first appear."""
+    for pen in dict.fromkeys(areas.pens.tolist()):
+        yield pen, areas.only(areas.pens == pen)
+
+
+def _merged(areas: PenItems, covers: PenItems) -> Any:
+    """Return the union of what the later covers leave of some areas."""
+    # A buffer of 0 drops the loose lines that a clip can leave.
+    union = shapely.union_all(shapely.buffer(uncovered(areas, covers).geometries, 0))
+    return shapely.simplify(union, TOLERANCE / 10)
+
+
+def _contours(area: Any, nib: float) -> Iterator[Any]:
+    """Yield lines that follow an area's edge inwards, one nib apart, until it is all inked.
+
+    Where the area runs out between one contour and the next, a sliver would stay bare. That sliver
+    is narrower than the nib, so its own edge is drawn too.
+    """
+
+    def offset(shape: Any, by: float) -> Any:
+        return shapely.buffer(shape, by, quad_segs=4)
+
+    depth = nib / 2
+    inner = offset(area, -depth)
+    # A later line may have left a part that is too narrow for any contour.
+    slivers = [shapely.difference(offset(area, -nib / 4), offset(inner, nib / 2))]
+    while not inner.is_empty:
+        listener().drawn(area.area - inner.area, area.area)
+        yield inner.boundary
+        bare = offset(area, -depth - nib * (0.5 + _SPREAD))
+        depth += nib
+        inner = offset(area, -depth)
+        slivers.append(shapely.difference(bare, offset(inner, nib * (0.5 + _SPREAD))))
+    for parts in map(shapely.get_parts, slivers):
+        yield from shapely.boundary(parts[shapely.area(parts) > (5 * _SPREAD * nib) ** 2])
