@@ -29,7 +29,7 @@ MORE_LOOKS = [
     ([{"mark": "path", "width": 0.9, "color": GRADIENT, "curve": 1, "casing": 0.1}], 3),
     ([{"mark": "cells", "color": "#808080"}], 2),
     ([{"mark": "fill", "color": {"by": "x"}}], 2),
-    ([{"mark": "path", "width": 0.5, "color": "#f08030", "glow": 1}], 9),
+    ([{"mark": "path", "width": 0.5, "color": "#f08030", "glow": 1}], 3),
     ([TAN_CELLS, {"mark": "dots", "color": BLUE, "opacity": 0.6}], 6),
     ([TAN_CELLS, {"mark": "dots", "color": BLUE, "blend": "screen"}], 6),
 ]
@@ -115,6 +115,13 @@ def test_a_pdf_has_a_tiffs_inks_and_no_more_images_than_in_rgb(real_profile, lay
         pdf.save("plain.qdf", qdf=True)
     assert not re.search(rb"DeviceRGB|\d (rg|RG)\s", Path("plain.qdf").read_bytes())
     assert images_in(path) == images_in(written(layers, background="#d8e0d0", profile=None))
+
+
+@pytest.mark.parametrize("light", [{"glow": 2}, {"blend": "add", "opacity": 0.4}])
+def test_light_on_a_dark_page_keeps_its_colour(real_profile, light):
+    layers = [{"mark": "path", "width": 0.5, "color": "#ff20a0", **light}]
+    from_pdf, from_tiff = (inks(written(layers, ending, "#080810")) for ending in ("pdf", "tiff"))
+    assert np.percentile(np.abs(from_pdf - from_tiff), 85) <= 3
 
 
 def test_a_difference_is_taken_in_rgb_and_later_text_is_still_black(real_profile):

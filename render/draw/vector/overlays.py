@@ -103,7 +103,7 @@ def _overlays(picture: Picture, image_indices: list[int]) -> dict[int, _Overlay]
         listener().drawn(strip.top, whole.height)
         pixels = solid_pixels(picture.background, strip.height, strip.width)
         for index, painter in enumerate(plain.groups):
-            keeps_its_shapes = painter.group.blend != "add"
+            keeps_its_shapes = painter.group.blend != "add" or index not in overlays
             if keeps_its_shapes:
                 painter.draw(pixels, strip)
             if index in overlays:

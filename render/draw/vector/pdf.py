@@ -8,7 +8,7 @@ import math
 from render.base.colour import Colour
 from render.base.lazy import cairo
 from render.base.progress import Listener, listener, listening
-from render.draw.picture import Backend, Copies, Inset, Picture, draw
+from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
 from render.draw.pixels import downscaled, is_opaque
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
 from render.draw.projection.parts import (
@@ -33,6 +33,7 @@ from render.draw.shapes import (
     Text,
 )
 from render.draw.vector.compact_grain import add_grain, is_compact_grain
+from render.draw.vector.ink_overlays import Inks, add_light, is_light
 from render.draw.vector.overlays import shade_and_light, vectors_only
 from render.draw.vector.substitutes import casing_clips, vector_cells
 from render.draw.viewport import Viewport
@@ -50,12 +51,12 @@ _MOST_GRADIENTS = 2500
 _RIBBON_ARCS = 30_000
 
 
-def pdf_bytes(picture: Picture, points_per_pixel: float, stays_rgb: bool = True) -> bytes:
+def pdf_bytes(picture: Picture, points_per_pixel: float, inks: Inks | None = None) -> bytes:
     """Return a PDF file of the picture, in which one pixel measures `points_per_pixel` points.
 
-    Unless it `stays_rgb`, it holds no compact grain, whose blends would go wrong in inks.
+    If its colours will be converted to some `inks`, its effects are drawn to suit those.
     """
-    picture = _drawable(picture, stays_rgb)
+    picture = _drawable(picture, inks)
     file = io.BytesIO()
     width, height = picture.page.size_with_bleed
     surface = cairo.PDFSurface(file, width * points_per_pixel, height * points_per_pixel)
@@ -63,7 +64,7 @@ def pdf_bytes(picture: Picture, points_per_pixel: float, stays_rgb: bool = True)
     try:
         cr = cairo_context.new_context(surface)
         cr.scale(points_per_pixel, points_per_pixel)
-        _draw_page(cr, picture, stays_rgb)
+        _draw_page(cr, picture, inks)
     finally:
         # cairo writes the recorded page when the surface ends, even after an interruption, and
         # that is slow. `finish` would do it while holding the GIL. `show_page` releases the GIL, so
@@ -73,40 +74,50 @@ def pdf_bytes(picture: Picture, points_per_pixel: float, stays_rgb: bool = True)
     return file.getvalue()
 
 
-def _drawable(picture: Picture, stays_rgb: bool) -> Picture:
-    """Return the picture with images in place of every effect but compact grain."""
-    groups = enumerate(picture.groups)
-    grains = [index for index, group in groups if stays_rgb and is_compact_grain(picture, group)]
-    return vectors_only(picture, kept=grains)
+def _drawable(picture: Picture, inks: Inks | None) -> Picture:
+    """Return the picture with overlays for the effects that have no better form."""
+
+    def is_kept(group: Group) -> bool:
+        if inks:  # The blends of compact grain would go wrong in inks.
+            return inks.is_cmyk and is_light(picture, group)
+        return is_compact_grain(picture, group)
+
+    return vectors_only(picture, [n for n, group in enumerate(picture.groups) if is_kept(group)])
 
 
-def _draw_page(cr: cairo_context.Context, picture: Picture, stays_rgb: bool) -> None:
+def _draw_page(cr: cairo_context.Context, picture: Picture, inks: Inks | None) -> None:
     if picture.background.alpha:
         cairo_context.set_paint(cr, [picture.background])
         cr.paint()
     for index, group in enumerate(picture.groups):
-        if group.effects:
+        if group.shapes and group.blend != "add":
+            backend = _PdfBackend(cr, group.view, picture.background_under(index), inks)
+            composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
+            # When cairo ends a clip in a PDF, the blend mode is lost without cairo's knowing, and
+            # so it is not set again for the next group. So the clip must be inside the layer.
+            with composited, cairo_context.clipped(cr, group.clip):
+                for shape in group.shapes:
+                    draw(shape, backend)
+        if inks and is_light(picture, group):
+            add_light(cr, picture, index, inks)
+        elif group.effects:
             add_grain(cr, picture, index)
-            continue
-        backend = _PdfBackend(cr, group.view, picture.background_under(index), stays_rgb)
-        composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
-        # When cairo ends a clip in a PDF, the blend mode is lost without cairo's knowing, and so
-        # it is not set again for the next group. So the clip must be inside the blended layer.
-        with composited, cairo_context.clipped(cr, group.clip):
-            for shape in group.shapes:
-                draw(shape, backend)
 
 
 class _PdfBackend(Backend[None]):
     """A `Backend` that draws each shape at once on a PDF context."""
 
     def __init__(
-        self, cr: cairo_context.Context, view: Viewport, background: Colour | None, stays_rgb: bool
+        self,
+        cr: cairo_context.Context,
+        view: Viewport,
+        background: Colour | None,
+        inks: Inks | None,
     ) -> None:
         self.cr = cr
         self.view = view
         self.background = background
-        self.stays_rgb = stays_rgb
+        self.inks = inks
 
     def strokes(self, shape: Strokes) -> None:
         self._replacing([part.within(self.view.visible) for part in stroke_parts(shape, self.view)])
@@ -222,7 +233,7 @@ class _PdfBackend(Backend[None]):
         cr.rectangle(*shape.window)
         cr.clip()
         cr.translate(shape.left, shape.top)
-        picture = _drawable(shape.picture, self.stays_rgb)
+        picture = _drawable(shape.picture, self.inks)
         if shape.mask:
             self._masked(picture, shape.mask)
         else:
@@ -230,7 +241,7 @@ class _PdfBackend(Backend[None]):
             has_blends = any(group.blend != "normal" or group.effects for group in picture.groups)
             is_isolated = has_blends or not picture.background.opaque
             with cairo_context.temporary_layer(cr, 1, isolated=is_isolated):
-                _draw_page(cr, picture, self.stays_rgb)
+                _draw_page(cr, picture, self.inks)
         cr.restore()
 
     def copies(self, shape: Copies) -> None:
@@ -239,7 +250,7 @@ class _PdfBackend(Backend[None]):
         for source, copies in vector_copies(shape, self.view):
             extents = cairo.Rectangle(*source.box)
             original = cairo.RecordingSurface(cairo.CONTENT_COLOR_ALPHA, extents)
-            backend = _PdfBackend(cairo_context.new_context(original), source, None, self.stays_rgb)
+            backend = _PdfBackend(cairo_context.new_context(original), source, None, self.inks)
             for inner in shape.shapes:
                 draw(inner, backend)
             for matrix, clip in copies:
@@ -258,6 +269,6 @@ class _PdfBackend(Backend[None]):
             self.image(image)
         alphas = cr.pop_group()
         cr.push_group()
-        _draw_page(cr, picture, self.stays_rgb)
+        _draw_page(cr, picture, self.inks)
         cr.pop_group_to_source()
         cr.mask(alphas)

@@ -124,7 +124,7 @@ class Pdf(PrintableStill):
 
         if press.is_cmyk:
             picture = with_black_lines_in(picture, LINE_BLACK)
-        drawn = pdf_bytes(picture, self._units_per_pixel, stays_rgb=False)
+        drawn = pdf_bytes(picture, self._units_per_pixel, press)
         document = pikepdf.open(io.BytesIO(drawn))
         convert_to_inks(document, press, _is_on_light_paper(picture))
         if self.crop_marks and press.is_cmyk:
