@@ -27,6 +27,7 @@ from releases import last_release
 from repeats import repeats
 from table import faster, row, scene, under, within
 from walks import walk_pieces
+from web import deep_zoom, web_page
 
 FACTIONS = {"kind": "factions", "board": {"size": 1001}}
 LOOKS = [
@@ -358,6 +359,8 @@ JOBS = [
     page,
     shots,
     zoom,
+    web_page,
+    deep_zoom,
     startup,
     memory,
     batch,

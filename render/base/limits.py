@@ -119,6 +119,7 @@ WRAPPED_COPIES = Limit(1_000, "pages that a wrapped layer of cells, fills or lab
 # Stills, films and sweeps.
 STILL_SIDE = Limit(200_000, "pixels along a side of a still")
 EMBEDDED_PIXELS = Limit(200_000_000, "pixels in a PDF or SVG with glow, grain or blend: add")
+WEB_PAGE_SIDE = Limit(32_768, "pixels along a side of the picture in a web page")
 JPEG_SIDE = Limit(65_500, "pixels along a side of a JPEG")
 FILM_SIDE = Limit(8_192, "pixels along a side of a film")
 FRAMES = Limit(1_000_000, "frames in a film")

@@ -12,10 +12,12 @@ from render.base.resources import require_disk, require_memory
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
+from render.engine.inspection import panel_views
 from render.engine.scene import SceneRenderer
 from render.export.files.atomic import commit, staging
 from render.export.formats.pdf import Pdf
 from render.export.output import EncoderHints, ExportContext, Output
+from render.export.panel_view import PanelView
 from render.export.recipe import make_recipe
 from render.export.still import Still
 from render.export.video.film import Film
@@ -160,6 +162,8 @@ class LocalExportContext(ExportContext):
         self.task = task
         self.threads = threads
         self.output = output
+        self.outputs = renderer.scene.outputs
+        self.is_animated = renderer.scene.changes_in_time
         timeline = renderer.timeline
         self.duration = output.seconds(timeline.duration)
         is_whole_film = self.duration == timeline.duration
@@ -186,6 +190,20 @@ class LocalExportContext(ExportContext):
     def last_pictures(self, page: Page) -> Iterator[tuple[Picture, Colour]]:
         shots = range(len(self.renderer.timeline))
         return (self.renderer.last_picture(page, index) for index in shots)
+
+    def panels(self, picture: Picture, time: float | None) -> list[PanelView]:
+        page_renderer, now = self.renderer.showing(time)
+        return panel_views(page_renderer, picture, now)
+
+    def scene_yaml(self) -> str:
+        from render.scene.dump import to_yaml
+
+        return to_yaml(recipe_contents(self.renderer.scene, self.output)["scene"])
+
+    def for_output(self, output: Output) -> ExportContext:
+        output.check_duration(self.renderer.scene.duration)
+        require_room_to_draw(self.renderer, output, self.threads, self.task)
+        return LocalExportContext(self.renderer, output, self.task, self.threads)
 
     def frame_times(self, fps: float) -> Iterator[float]:
         """Yield the second of each frame that the output holds."""

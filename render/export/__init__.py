@@ -9,7 +9,7 @@ PDF what cairo cannot.
 `recipe.py` embeds the scene in a file, so that the file can be rendered again, and
 `page_recipes.py` does so for each page of a document. `files/` moves
 finished files into place safely. `video/` holds the encoders, and is the only part of the program
-that runs ffmpeg.
+that runs ffmpeg. `web/` makes the tiles and the scripts of pictures that are explored in a browser.
 
 Checking a scene imports every format, so these modules import heavy libraries only when they write.
 """

@@ -24,6 +24,7 @@ from render.base.errors import quoted
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
+from render.export.panel_view import PanelView
 from render.export.recipe import Chunking, is_sealed, read_recipe
 from render.formulas.terms import Formula
 from render.schema.containers import Nullable
@@ -70,6 +71,10 @@ class ExportContext(Protocol):
     duration: float
     # Whether the output's last frame leads smoothly back to its first.
     loops: bool
+    # Whether the scene changes in time.
+    is_animated: bool
+    # All the scene's outputs.
+    outputs: tuple[Output, ...]
 
     @property
     def background(self) -> Colour:
@@ -87,6 +92,15 @@ class ExportContext(Protocol):
 
     def last_pictures(self, page: Page) -> Iterator[tuple[Picture, Colour]]:
         """Yield each shot's picture at its last moment, with the scene's background colour then."""
+
+    def panels(self, picture: Picture, time: float | None) -> list[PanelView]:
+        """Describe each panel of what `picture` returned for that time."""
+
+    def scene_yaml(self) -> str:
+        """Return the scene of the recipe, as YAML."""
+
+    def for_output(self, output: Output) -> ExportContext:
+        """Return the context of another output, which this one holds inside it."""
 
     def frames(self, page: Page, fps: float) -> Iterator[Pixels]:
         """Draw the output's frames, in order. A frame that repeats may be the very same array."""
@@ -128,7 +142,8 @@ class Output(Section):
     # Only `write` must be overridden. The methods are called in this order.
     #
     # While the scene is read:      `resolved`, `check_duration`, `check_simulation`
-    # While the files are planned:  `drafted` (for --draft), `ending`, `files`, `conflict_at`
+    # While the files are planned:  `drafted` (for --draft), `ending`, `files`, `folders`,
+    #                               `conflict_at`
     # For --resume:                 `intact_recipe`
     # Before anything is played:    `seconds`, `memory_bytes`, `least_bytes`
     # To make the file:             `produce`, which calls `write`
@@ -145,6 +160,8 @@ class Output(Section):
     is_recorded: ClassVar[bool] = False
     # Whether its files are inside a folder that has the output's name.
     is_folder: ClassVar[bool] = False
+    # Whether a sweep's index needs a thumbnail to link to it, since it cannot show the file itself.
+    needs_thumbnail: ClassVar[bool] = False
     # How the recipe is cut up inside the file, or None if the format holds no recipe.
     chunking: ClassVar[Chunking | None] = Chunking()
     # Sealing changes the recipe's bytes. If the format keeps a checksum of them, this function
@@ -180,6 +197,11 @@ class Output(Section):
         """The ending of the file's name, without the dot."""
         return self.format
 
+    @property
+    def has_film(self) -> bool:
+        """Whether it plays the scene's animation."""
+        return False
+
     def seconds(self, duration: float) -> float:
         """Return the length of this output, in a scene that lasts `duration` seconds."""
         return duration
@@ -199,6 +221,10 @@ class Output(Section):
     def files(self, path: Path, duration: float) -> list[Path]:
         """Return the files that writing to `path` makes, for an output of `duration` seconds."""
         return [path]
+
+    def folders(self, path: Path) -> list[Path]:
+        """Return the folders that writing to `path` makes beside its files, and replaces whole."""
+        return []
 
     def conflict_at(self, path: Path, is_named: bool) -> str:
         """Return why whatever is at `path` must not be replaced, or "" if it may be.

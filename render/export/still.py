@@ -118,6 +118,11 @@ class Still(Output):
         """Whether the file keeps transparency, with these settings."""
         return self.has_alpha
 
+    @property
+    def opaque_medium(self) -> str:
+        """What to blame in a warning, if the file does not keep transparency."""
+        return "a press" if self.has_alpha else self.format
+
     def drafted(self) -> Self:
         page = self.page
         zoom = min(1, _DRAFT_SIDE / max(page.size))
@@ -146,8 +151,8 @@ class Still(Output):
     def finished(self, picture: Picture, background: Colour) -> Picture:
         """Add any crop marks, and warn if the scene's own `background` loses its alpha."""
         if not self.keeps_alpha and not background.opaque:
-            medium = "a press" if self.has_alpha else self.format
-            listener().warn(f"{medium} has no transparency, so the background is on white")
+            cause = f"{self.opaque_medium} has no transparency"
+            listener().warn(f"{cause}, so the background is on white")
         return self.with_crop_marks(picture) if self.crop_marks else picture
 
     def with_crop_marks(self, picture: Picture) -> Picture:

@@ -12,7 +12,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 
 from render.base.errors import SceneError, SourceLocation, located
-from render.export.video.film import Film
 from render.scene.animation import Track
 from render.scene.keyframes import KeyframeTrack
 from render.scene.page import PANEL_SETTINGS
@@ -128,8 +127,7 @@ class Linter:
     ) -> None:
         """Warn of a change from outside that a track will override."""
         timed = (
-            isinstance(output, Film) or getattr(output, "time", None) is not None
-            for output in scene.outputs
+            output.has_film or getattr(output, "time", None) is not None for output in scene.outputs
         )
         if not any(timed):
             return

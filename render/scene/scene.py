@@ -11,7 +11,6 @@ from render.base.errors import SceneError
 from render.export.formats import OUTPUT, format_of
 from render.export.formats.pdf import Pdf
 from render.export.output import Output
-from render.export.video.film import Film
 from render.scene.animation import Animation, Track
 from render.scene.page import SHOTS, PageSettings, ShotSettings
 from render.scene.panel import Panel
@@ -218,7 +217,7 @@ class Scene(PageSettings, _Origin):
             unused["shots.0.dissolve"] = "no shot comes before the first"
         if self.animation and not self.changes_in_time:
             unused["animation.shutter"] = "nothing moves"
-        elif self.animation and not any(isinstance(output, Film) for output in self.outputs):
+        elif self.animation and not any(output.has_film for output in self.outputs):
             unused["animation.shutter"] = "it blurs the frames of a film, and no output is one"
         for index, output in enumerate(self.outputs):
             if "time" in output.settings and not self.changes_in_time:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from render.export.web import STATIC
 from tests.support.helpers import ROOT, pixels, save
 
 pytestmark = pytest.mark.slow
@@ -33,6 +34,7 @@ def test_the_wheel_carries_the_presets_the_font_and_the_studio():
         "render/fonts/LICENSE",
         "render/studio/edit/looks.yaml",
         *(f"render/studio/page/{p.name}" for p in (ROOT / "render/studio/page").iterdir()),
+        *(f"render/export/web/static/{p.name}" for p in STATIC.iterdir()),
     } <= names
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "env"], check=True)
     install = [

@@ -218,7 +218,8 @@ def _index_lines(planned: PlannedScene, variants: Sequence[Variant]) -> Iterator
         yield "<figure>"
         if images:
             picture = f'<img loading="lazy" src="{url(images[0])}" alt="{caption}">'
-            yield f'<a href="{target(variant, variant.files[0])}">{picture}</a>'
+            web_pages = [name for name in variant.files if name.endswith(".html")]
+            yield f'<a href="{target(variant, (web_pages or variant.files)[0])}">{picture}</a>'
         elif videos:
             yield f'<video controls loop preload="metadata" src="{url(videos[0])}"></video>'
         facts = escape(", ".join(f"{name} {value}" for name, value in variant.flat_facts.items()))

@@ -43,7 +43,7 @@ class CollisionChecker:
     def add_output(self, path: Path, source: Source, output: Output, is_named: bool) -> None:
         """Record all the files of an output. `is_named` is true if the user typed `path` itself."""
         files = [path] if output.is_folder else output.files(path, duration=0)
-        for file in files:
+        for file in [*files, *output.folders(path)]:
             self.add_file(file, source, output)
         try:
             conflict = output.conflict_at(path, is_named)

@@ -138,8 +138,8 @@ class PlannedScene:
             raise type(error)(cause, error.fix, error.place) from None
         stem = variant_name(self.short_paths, [change.value for change in changes])
         targets = [self._variant_target(output, stem) for output in outputs]
-        # A browser cannot show a document's page in the index, so that needs a preview too.
-        has_pages = any(target.document for target in targets)
+        # The index cannot show a document's page or a web page, so those need a preview too.
+        has_pages = any(target.document or target.output.needs_thumbnail for target in targets)
         if (self.scene.sheet or has_pages) and self.catalogue_paths:
             path = self.folder / PREVIEW_FOLDER / f"{stem}.jpg"
             targets.append(OutputFile(_preview_output(scene, outputs), path, preview=True))

@@ -123,11 +123,15 @@ def commit(
             seal(new, type(output).update_checksum)
     listener().progress(path.name, 1, 1)  # This is the last chance to be cancelled.
     matches = (old.is_file() and filecmp.cmp(new, old, shallow=False) for new, old in moves)
-    if skip_if_unchanged and all(matches):
+    folders = list(zip(output.folders(staged), output.folders(path), strict=True))
+    if skip_if_unchanged and not folders and all(matches):
         listener().kept(path)
         return
     if output.is_folder:
         moves = [(staged, path)]
+    # The folders go first, so that a new file never refers to tiles that have not arrived.
+    for new, old in folders:
+        move_into_place(new, old)
     for new, old in moves:
         listener().wrote(move_into_place(new, old))
 

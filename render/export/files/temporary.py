@@ -4,8 +4,8 @@ A folder is named `.render-XXXXXXXXXXXX.part`, and holds a marker file. Its make
 for as long as it is in use. The system drops a lock when its process dies, so a folder that has the
 marker and can be locked is a leftover, which any later render may remove.
 
-A temporary folder may hold an old folder of frames that is being replaced. That may contain files
-of the user's, so removal first puts back everything that this program did not write.
+A temporary folder may hold an old folder of frames or tiles that is being replaced. That may
+contain files of the user's, so removal first puts back everything that this program did not write.
 
 Different versions tidy each other's folders, so the names and the locking here must not change.
 """
@@ -21,12 +21,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from render.export.files.ownership import is_our_frame
+from render.export.files.ownership import is_our_frame, is_our_level
 
 _FOLDER_PATTERN = r"\.render-[0-9a-f]{12}\.part"
 # The marker file. A folder's name alone does not prove that the folder is ours.
 _MARKER = "made-by-render"
-# The subfolder that holds a folder of frames while it is being replaced.
+# The subfolder that holds a folder of frames or tiles while it is being replaced.
 _SET_ASIDE = "old"
 
 # The temporary folders that this process is using.
@@ -68,7 +68,7 @@ def remove_our_folders() -> None:
 
 
 def set_aside(old: Path, temporary: Path) -> None:
-    """Move a folder of frames into a temporary folder, to make way for its replacement.
+    """Move a folder into a temporary folder, to make way for its replacement.
 
     When the temporary folder is removed, any of the user's files in `old` are put back.
     """
@@ -131,7 +131,7 @@ def _put_back(old: Path, original_path: Path) -> None:
         old.rename(original_path)
         return
     for entry in old.iterdir():
-        if is_our_frame(entry):
+        if is_our_frame(entry) or is_our_level(entry):
             continue
         destination = original_path / entry.name
         if os.path.lexists(destination):

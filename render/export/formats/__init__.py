@@ -10,8 +10,10 @@ from pathlib import Path
 from render.export.formats.animated_images import Apng, Webp
 from render.export.formats.bfile import BFile
 from render.export.formats.data import Csv, Json
+from render.export.formats.dzi import Dzi
 from render.export.formats.frames import Frames
 from render.export.formats.gif import Gif
+from render.export.formats.html import Html
 from render.export.formats.images import Jpeg, Png, Tiff
 from render.export.formats.pdf import Pdf
 from render.export.formats.rings import Rings
@@ -30,6 +32,8 @@ FORMATS: dict[str, type[Output]] = {
     "tiff": Tiff,
     "pdf": Pdf,
     "svg": Svg,
+    "html": Html,
+    "dzi": Dzi,
     "mp4": Mp4,
     "gif": Gif,
     "webm": Webm,
@@ -44,7 +48,7 @@ FORMATS: dict[str, type[Output]] = {
     "bfile": BFile,
 }
 # Other names and file endings that are accepted for a format.
-ALIASES = {"jpeg": "jpg", "tif": "tiff", "txt": "bfile", "b-file": "bfile"}
+ALIASES = {"jpeg": "jpg", "tif": "tiff", "htm": "html", "txt": "bfile", "b-file": "bfile"}
 # The value type of one item in a scene's `outputs`.
 OUTPUT = OneOf("format", FORMATS, FORMAT_KEYS, ALIASES)
 

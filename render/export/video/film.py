@@ -137,6 +137,10 @@ class Film(Output):
         start, end = (math.ceil(time * self.fps - 1e-6) for time in self.range)
         return numbers[start:end]
 
+    @property
+    def has_film(self) -> bool:
+        return True
+
     def seconds(self, duration: float) -> float:
         if self.range is None:
             return duration
@@ -268,16 +272,25 @@ class LossyFilm(Film):
 
     def produce(self, context: ExportContext, path: Path) -> None:
         self.write(context, path)
-        if self.max_bytes is None or path.stat().st_size <= self.max_bytes:
-            return
-        chosen = self._write_best_that_fits(context, path, self.max_bytes)
+        if self.max_bytes is not None and not self.shrink_to_fit(context, path, self.max_bytes):
+            smallest = self._smaller_versions()[-1]
+            raise smallest._too_large(context, path.with_stem("trial"), self.max_bytes)
+
+    def shrink_to_fit(self, context: ExportContext, path: Path, max_bytes: int) -> bool:
+        """Make the film that is written at `path` fit in a budget. Return whether it can."""
+        if path.stat().st_size <= max_bytes:
+            return True
+        chosen = self._write_best_that_fits(context, path, max_bytes)
+        if chosen is None:
+            return False
         losses = []
         if chosen.quality < self.quality:
             losses.append(f"{chosen.quality_text} in place of {self.quality_text}")
         if chosen.fps < self.fps:
             losses.append(f"{chosen.fps:g} fps in place of {self.fps:g}")
-        budget = format_bytes(self.max_bytes)
+        budget = format_bytes(max_bytes)
         listener().note(f"to fit in {budget}, the {self.format} has {' and '.join(losses)}")
+        return True
 
     def _smaller_versions(self) -> list[Self]:
         """Return copies of this output that make ever smaller files.
@@ -294,8 +307,13 @@ class LossyFilm(Film):
         steps += [(quality, lowest_rate) for quality in [*range(fair - 3, 1, -3), 1]]
         return [self.replace(quality=quality, fps=fps) for quality, fps in steps]
 
-    def _write_best_that_fits(self, context: ExportContext, path: Path, max_bytes: int) -> Self:
-        """Find the best smaller version that fits, by binary search, and leave it at `path`."""
+    def _write_best_that_fits(
+        self, context: ExportContext, path: Path, max_bytes: int
+    ) -> Self | None:
+        """Find the best smaller version that fits, by binary search, and leave it at `path`.
+
+        If none fits, return None, and leave the smallest beside it with the stem "trial".
+        """
         versions = self._smaller_versions()
         trial = path.with_stem("trial")
         # Every version before `low` is too large, and every version from `high` on fits.
@@ -309,10 +327,7 @@ class LossyFilm(Film):
                 trial.replace(path)
             else:
                 low = middle + 1
-        if high < len(versions):
-            return versions[high]
-        # Nothing fitted, so the last trial was of the smallest version.
-        raise versions[-1]._too_large(context, trial, max_bytes)
+        return versions[high] if high < len(versions) else None
 
     def _too_large(self, context: ExportContext, written: Path, max_bytes: int) -> RenderError:
         """Return the error for when even this version, which is at `written`, is over budget."""

@@ -1,4 +1,4 @@
-"""Describes what can be dragged on the picture, and what each panel's camera sees, as JSON.
+"""Describes what can be dragged on the picture, as JSON.
 
 A *handle* is the box of a panel, text, legend, scale or image, with the path that dragging it
 changes. A box is [left, top, width, height], in fractions of the page from its top left corner.
@@ -31,27 +31,6 @@ def _box(rect: Rect, page: Page) -> list[float]:
     """Convert a rectangle in pixels to fractions of the page."""
     width, height = page.size
     return [rect.left / width, rect.top / height, rect.width / width, rect.height / height]
-
-
-def describe_camera(placement: PanelPlacement, page: Page) -> dict[str, Any]:
-    """Return what the page needs to turn a point on the screen into a point of a panel's plane.
-
-    The point `center` of the plane is at `anchor` on the page. `cell` is a cell's width as a
-    fraction of the page's, and `span` is the number of cells across the panel's shorter side.
-    `lens` has the `core` and the `span` of any lens, whose centre is `center`.
-    """
-    _, view, margins = placement.state
-    box = placement.box
-    x, y = margins.inside(view.box).middle
-    return {
-        "box": _box(box, page),
-        "center": view.to_plane(np.array([x, y])).tolist(),
-        "anchor": [(box.left + x) / page.width, (box.top + y) / page.height],
-        "cell": view.cell_size / page.width,
-        "span": view.box.shorter / view.cell_size,
-        "turns": view.turns,
-        "lens": view.lens and {"core": view.lens.core, "span": view.lens.span},
-    }
 
 
 def find_handles(

@@ -21,6 +21,7 @@ from render.draw.pixels import Pixels
 from render.draw.raster.painter import paint_strips
 from render.draw.viewport import Page
 from render.engine.export import require_room_for_table
+from render.engine.inspection import describe_camera
 from render.engine.page import PageRenderer
 from render.engine.scene import SceneRenderer
 from render.export.formats import first_picture
@@ -28,7 +29,7 @@ from render.export.png_stream import Deflated, deflate, png_parts
 from render.export.sizes import scale_sides
 from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
-from render.studio.preview.handles import belongs_to_shot, describe_camera, find_handles
+from render.studio.preview.handles import belongs_to_shot, find_handles
 from render.style.layers.visibility import Instant
 
 # A heavy picture is drawn in strips, so that it can show its progress and be cancelled. It gets one

@@ -3,7 +3,8 @@
 //
 // A point of the screen is {x, y}, in CSS pixels. A point of the page is {x, y}, in fractions of
 // the picture from its top left corner. A point of a board's plane is [x, y], in cells.
-// A camera is as `describe_camera` gives it in Python. `aspect` is the page's height over its width.
+// A camera is as `describe_camera` in engine/inspection.py gives it. `aspect` is the page's height
+// over its width.
 
 // Geometry
 

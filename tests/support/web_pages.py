@@ -1,0 +1,75 @@
+"""Opens a page of the format html in a browser, and reads what it shows."""
+
+import io
+import re
+from pathlib import Path
+
+from tests.support.helpers import pixels
+
+# A style that leaves only the picture. The page's own policy would refuse it as a style element.
+_HIDE_CONTROLS = """(hidden) => document.querySelectorAll("header, footer, #outline")
+    .forEach((element) => (element.style.visibility = hidden ? "hidden" : ""))"""
+_NEXT_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+
+class Reader:
+    """Someone who has a page open in a tab: by itself, or in a sandboxed iframe that fills it."""
+
+    def __init__(self, tab, path, address="", is_framed=False):
+        self.tab = tab
+        self.url = Path(path).absolute().as_uri()
+        self.is_framed = is_framed
+        url = self.url + address
+        if is_framed:
+            host = Path("host.html").absolute()
+            style = "position: fixed; inset: 0; width: 100%; height: 100%; border: 0"
+            host.write_text(
+                f'<iframe sandbox="allow-scripts" style="{style}" src="{url}"></iframe>'
+            )
+            url = host.as_uri()
+        tab.goto(url)
+        self.frame = tab.frames[-1]
+        self.settle()
+
+    def settle(self):
+        """Wait until the view has stopped moving, and has all its tiles."""
+        self.frame.evaluate(_NEXT_FRAMES)
+        self.frame.wait_for_selector('#map[aria-busy="false"]', state="attached")
+
+    def go(self, center, span):
+        """Put a view in the address."""
+        url = f"{self.url}#center={center[0]},{center[1]}&span={span}"
+        if self.is_framed:
+            self.tab.locator("iframe").evaluate("(iframe, url) => (iframe.src = url)", url)
+            self.frame.wait_for_url(url)
+        else:
+            self.tab.goto(url)
+        self.settle()
+
+    def view(self):
+        """The x and y of the centre, and the span, that the address has."""
+        self.settle()
+        found = re.search(r"#center=(.+),(.+)&span=(.+)$", self.frame.evaluate("location.href"))
+        return tuple(map(float, found.groups()))
+
+    def picture(self):
+        """The RGB pixels of the window, without the controls."""
+        self.frame.evaluate(_HIDE_CONTROLS, True)
+        shot = self.tab.screenshot()
+        self.frame.evaluate(_HIDE_CONTROLS, False)
+        return pixels(io.BytesIO(shot))
+
+    def readout(self, containing):
+        """The words of the readout, once they contain some text."""
+        readout = self.frame.locator("#readout", has_text=containing)
+        return readout.text_content(timeout=10_000)
+
+    def read_at(self, x, y, cell):
+        """Point at a pixel, and return the readout, which must come to name a cell."""
+        self.tab.mouse.move(x, y)
+        return self.readout(f"({cell[0]}, {cell[1]})")
+
+    def search(self, text):
+        """Type into the box for a label, and press Enter."""
+        self.frame.fill("#label", str(text))
+        self.frame.press("#label", "Enter")
