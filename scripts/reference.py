@@ -16,7 +16,7 @@ from render.scene.layout import Layout, PlacedPanel
 from render.scene.page import PageSettings, ShotSettings
 from render.scene.panel import Camera, Canvas, Panel
 from render.scene.scene import Edition, Scene
-from render.scene.sound import Notes, Recording
+from render.scene.sound import Duck, Notes, Recording, Sound
 from render.scene.sweep import EvenSteps, Sheet, SweepSample
 from render.scene.symmetry import Symmetry
 from render.schema.containers import Either, ListOf, Nullable, Pair
@@ -307,7 +307,8 @@ def parts():
     yield part(3, "A track", Track)
     yield part(2, "shots", ShotSettings, PageSettings)
     yield part(2, "sound", Recording)
-    yield part(3, "notes", Notes)
+    yield part(3, "notes", Notes, Sound)
+    yield part(3, "duck", Duck)
     yield f"## outputs\n\n{output_settings()}"
     names = [name for name in NAMED_SIZES if not re.fullmatch(r"[ab]\d+", name)]
     yield (

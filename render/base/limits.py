@@ -45,12 +45,16 @@ TABLE_BYTES = Limit(200_000_000, "bytes in a table's file")
 TABLE_ROWS = Limit(5_000_000, "lines in a table")
 ARRAY_BYTES = Limit(2_000_000, "characters in an array from Python, once it is written out")
 
-# Panels, shots and sounds.
+# Panels, shots, sounds and subtitles.
 PANELS = Limit(144, "panels")
 SHOTS = Limit(200, "shots")
 PANELS_IN_SHOTS = Limit(5_000, "panels in all the shots together")
-SOUNDS = Limit(32, "sounds")
+SOUNDS = Limit(32, "sounds in a scene, or in a shot")
 SOUND_BYTES = Limit(500_000_000, "bytes in a sound file")
+SUBTITLE_BYTES = Limit(4_000_000, "bytes in a subtitle file")
+SUBTITLES = Limit(10_000, "subtitles in a file")
+SUBTITLE_LENGTH = Limit(4_000, "characters in a subtitle, with its tags")
+SUBTITLES_AT_ONCE = Limit(8, "subtitles that overlap in time")
 
 # The studio.
 DROPPED_BYTES = Limit(100_000_000, "bytes in a file that is dropped on the studio")

@@ -16,7 +16,7 @@ from render.engine.inspection import panel_views
 from render.engine.scene import SceneRenderer
 from render.export.files.atomic import commit, staging
 from render.export.formats.pdf import Pdf
-from render.export.output import EncoderHints, ExportContext, Output
+from render.export.output import EncoderHints, ExportContext, LoudnessTarget, Output
 from render.export.panel_view import PanelView
 from render.export.recipe import make_recipe
 from render.export.still import Still
@@ -215,13 +215,14 @@ class LocalExportContext(ExportContext):
     def indexed_frames(self, page: Page, fps: float) -> Iterator[Indexed] | None:
         return self.renderer.indexed_frames(page, fps, self.frame_times(fps))
 
-    def write_sound(self, path: Path, fps: float) -> bool:
-        if not self.renderer.scene.sound:
+    def write_sound(self, path: Path, fps: float, loudness: LoudnessTarget | None) -> bool:
+        if not self.renderer.scene.all_sounds:
             return False
         from render.engine.soundtrack import mixed_sound
 
+        frames = self._frame_numbers(fps)
         with path.open("wb") as file:
-            for block in mixed_sound(self.renderer, fps, self._frame_numbers(fps), path.parent):
+            for block in mixed_sound(self.renderer, fps, frames, path.parent, loudness):
                 file.write(block.tobytes())
         return True
 

@@ -60,7 +60,12 @@ def fingerprint_of(renderer: SceneRenderer) -> str:
 
 def delivery(scene: Scene) -> Hashable:
     """Return the settings that make two variants different files, however alike they look."""
-    return scene.outputs, scene.duration, scene.sound
+    sounds = tuple(
+        (placed.sound, placed.start, *(track.typed for track in placed.tracks))
+        for placed in scene.sound_plan.sounds
+    )
+    captions = tuple(page.own_captions for page in (scene, *scene.shots))
+    return scene.outputs, scene.duration, sounds, captions
 
 
 class SeenFingerprints:

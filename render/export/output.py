@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, ClassVar, NamedTuple, Protocol, Self
 
 from render.base.colour import Colour
-from render.base.errors import quoted
+from render.base.errors import SourceLocation, quoted
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
@@ -35,6 +35,15 @@ from render.sim.run import Run, Simulation
 _FORBIDDEN_CHARACTERS = frozenset('/\\:*?"<>|')
 # Windows reserves these names, whatever ending follows. "com" and "lpt" also take a digit.
 _WINDOWS_DEVICES = ("con", "prn", "aux", "nul", "com", "lpt")
+
+
+class LoudnessTarget(NamedTuple):
+    """An integrated loudness in LUFS, and where it was typed."""
+
+    lufs: float
+    place: SourceLocation
+    # ffmpeg's options for the codec that the sound will go through, or "" if there is none.
+    codec: str = ""
 
 
 class EncoderHints(NamedTuple):
@@ -111,10 +120,11 @@ class ExportContext(Protocol):
         Return None if the film cannot be drawn that way. The format must then call `frames`.
         """
 
-    def write_sound(self, path: Path, fps: float) -> bool:
+    def write_sound(self, path: Path, fps: float, loudness: LoudnessTarget | None) -> bool:
         """Write the soundtrack in the format `audio.RAW`, exactly as long as the frames.
 
-        Return False, and write nothing, if the scene has no sound.
+        With a `loudness`, the whole film is brought to it. Return False, and write nothing, if the
+        scene has no sound.
         """
 
     def subtitles(self) -> Iterator[tuple[float, float, str]]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
-from render.base.errors import SceneError, SourceLocation
+from render.base.errors import SceneError, SourceLocation, counted
 from render.export.sizes import round_half_up
 from render.export.video.film import frame_count
 from render.scene.keyframes import EASES, INSTANT, Keyframe, KeyframeTrack, evenly_spaced
+from render.scene.subtitles import Subtitle, SubtitleFileType, is_in_unknown_encoding, subtitles_in
 from render.schema.assets import Asset, assets_in, name_by_hash
 from render.schema.containers import ByPath, ListOf, Nullable, Verbatim, VerbatimType, in_long_form
 from render.schema.nodes import (
@@ -92,6 +94,11 @@ class Track(Section):
         if not self.stops:
             return [self.ease] * len(self.values)
         return [stop.ease or self.ease for stop in self.stops]
+
+    @property
+    def is_of_sound(self) -> bool:
+        """Whether its path leads into `sound`, and not into the picture."""
+        return self.path.text.partition(".")[0] == "sound"
 
     @property
     def has_steps(self) -> bool:
@@ -239,16 +246,31 @@ class Caption(NamedTuple):
         return "" if is_null(self.words.node) else to_text(self.words.node)
 
 
-class _CaptionsType(ValueType[tuple[Caption, ...]]):
-    """The value type of `animation.captions`."""
+@lru_cache(maxsize=8)
+def _captions_from(subtitles: tuple[Subtitle, ...], duration: float) -> tuple[Caption, ...]:
+    """Return the captions for those of a file's subtitles that start within `duration` seconds."""
+    captions = {}
+    for start, end, words, place in subtitles:
+        # Braces in a file are words, and name no facts.
+        literal = words.replace("{", "{{").replace("}", "}}")
+        captions[start] = Caption(start, Verbatim(Scalar(literal, place, quoted=True)))
+        captions[end] = Caption(end, Verbatim(Scalar("", place, quoted=True)))
+    return tuple(caption for time, caption in captions.items() if time < duration - INSTANT)
 
-    noun = "a mapping from seconds to words"
+
+class CaptionsType(ValueType[tuple[Caption, ...] | Asset]):
+    """The value type of `animation.captions`: the captions themselves, or a subtitle file."""
+
+    noun = "a mapping from seconds to words, or a subtitle file"
     is_heading = True
     example = '{0: Number the squares., 8: ""}'
+    file_type = SubtitleFileType()
 
-    def read(self, node: Node, where: str) -> tuple[Caption, ...]:
+    def read(self, node: Node, where: str) -> tuple[Caption, ...] | Asset:
         if is_null(node) or word_of(node) == "none":
             return ()
+        if _names_a_file(node):
+            return self.file_type.read(node, where)
         if not isinstance(node, MappingNode):
             raise self.mismatch(node, where)
         for typed, value in node.entries.values():
@@ -258,20 +280,49 @@ class _CaptionsType(ValueType[tuple[Caption, ...]]):
             String().read(value, where)
         return tuple(Caption(stop.time, Verbatim(words)) for stop, words in _in_order(node, where))
 
-    def write(self, value: tuple[Caption, ...]) -> Plain:
+    def write(self, value: tuple[Caption, ...] | Asset) -> Plain:
+        if isinstance(value, Asset):
+            return self.file_type.write(value)
         return {tidy_number(caption.time): caption.text for caption in value}
 
     def schema(self) -> dict[str, Any]:
-        return {"type": "object", "additionalProperties": {"type": ["string", "number", "null"]}}
+        typed = {"type": "object", "additionalProperties": {"type": ["string", "number", "null"]}}
+        return {"anyOf": [typed, self.file_type.schema()]}
+
+
+def _names_a_file(node: Node) -> bool:
+    """Return whether a node is a file's path or a recipe's hash, and not a caption with no time."""
+    if isinstance(node, MappingNode):
+        return "sha256" in node.entries
+    return isinstance(node, Scalar) and bool(re.search(r"\.\w+$|[/\\]", node.text.strip()))
+
+
+class SoundLength(float):
+    """A duration that was typed as `sound`. It is 0 until its scene or shot has been resolved."""
+
+
+class DurationType(Number):
+    """The value type of the duration of a film or a shot: seconds, or the word `sound`."""
+
+    noun = "a number, or sound"
+
+    def __init__(self) -> None:
+        super().__init__(0.001, 1e6, usual=(1, 30), unit="seconds")
+
+    def read(self, node: Node, where: str) -> float:
+        return SoundLength() if word_of(node) == "sound" else super().read(node, where)
+
+    def write(self, value: float) -> Plain:
+        return "sound" if isinstance(value, SoundLength) else super().write(value)
 
 
 class Animation(Section):
     """What changes over time. A film has round(duration × fps) frames."""
 
     duration: float = setting(
-        Number(0.001, 1e6, usual=(1, 30), unit="seconds"),
+        DurationType(),
         6,
-        "How long the whole film lasts.",
+        "How long the whole film lasts. sound is as long as the last sound file takes to finish.",
         "seconds",
     )
     loop: bool = setting(
@@ -298,11 +349,24 @@ class Animation(Section):
         "passes through. A camera's span changes by a constant factor, so that a zoom looks "
         "even.",
     )
-    captions: tuple[Caption, ...] = optional_setting(
-        _CaptionsType(),
+    captions: tuple[Caption, ...] | Asset = optional_setting(
+        CaptionsType(),
         {},
-        "Captions, as a mapping from seconds to words. Each shows until the next one.",
+        "Captions, as a mapping from seconds to words. Each shows until the next one. It may "
+        "also be an SRT or WebVTT file, whose captions end when it says.",
     )
+
+    @property
+    def typed_captions(self) -> tuple[Caption, ...]:
+        """The captions that are typed in the scene. There are none if they come from a file."""
+        return () if isinstance(self.captions, Asset) else self.captions
+
+    @property
+    def timed_captions(self) -> tuple[Caption, ...]:
+        """Its captions by rising time, whether they are typed or come from a file."""
+        if isinstance(self.captions, Asset):
+            return _captions_from(subtitles_in(self.captions), self.duration)
+        return self.captions
 
     def lasting(self, duration: float) -> Self:
         """Return the animation with another duration, such as that of its shot."""
@@ -332,12 +396,26 @@ class Animation(Section):
     def check_times(self) -> None:
         """Refuse a keyframe or a caption that comes after the end."""
         typed = [(stop.time, stop.place) for track in self.tracks for stop in track.stops]
-        typed += [(caption.time, caption.words.node.place) for caption in self.captions]
+        typed += [(caption.time, caption.words.node.place) for caption in self.typed_captions]
         for time, place in typed:
             if time > self.duration + INSTANT:
                 end = tidy_number(round(self.duration, 10))
                 cause = f"the time {tidy_number(time)} is after the end, at {end} s"
                 raise SceneError(cause, f"use {end} at most, or {MAKE_IT_LONGER}", place)
+
+    def warnings(self) -> dict[str, str]:
+        file = self.captions
+        if not isinstance(file, Asset):
+            return {}
+        if is_in_unknown_encoding(file):
+            return {"captions": f"may be garbled, as {file.name} is not Unicode: save it as UTF-8"}
+        late = {entry.place for entry in subtitles_in(file) if entry.start >= self.duration}
+        late -= {entry.place for entry in subtitles_in(file) if entry.start < self.duration}
+        if not late:
+            return {}
+        end = tidy_number(round(self.duration, 3))
+        left_out = f"leaves out {counted(len(late), 'subtitle')} of {file.name}"
+        return {"captions": f"{left_out}, after the end at {end} s: {MAKE_IT_LONGER}"}
 
     def unused_settings(self) -> dict[str, str]:
         return {"loop": "a film with a hold ends on its last values"} if self.hold else {}

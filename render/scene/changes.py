@@ -11,7 +11,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from render.base.errors import SceneError, located
+from render.scene.animation import DurationType
 from render.scene.scene import SCENE, Scene
+from render.scene.sound_plan import volume_targets
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, to_node
 from render.schema.paths import Change, assign, steps_of
 from render.schema.sections import names_that_affect
@@ -130,9 +132,12 @@ def _tracks(tree: Node) -> dict[str, Entry]:
 
 
 def _motionless(tree: Node) -> Scene | None:
-    """Read a tree without its animation, outputs and sweep. Return None if it is not valid."""
+    """Read a tree without its tracks, outputs and sweep. Return None if it is not valid."""
+    mapping = SCENE.mapping_of(tree, "").without("sweep")
+    # The film is long enough for any sound.
+    mapping = mapping.put("animation", to_node({"duration": DurationType().high}, tree.place))
     try:
-        return SCENE.read(SCENE.mapping_of(tree, "").without("animation", "outputs", "sweep"), "")
+        return SCENE.read(mapping.put("outputs", to_node("png", tree.place)), "")
     except SceneError:
         return None
 
@@ -142,7 +147,10 @@ def _why_unreachable(scene: Scene, path: str) -> str:
     cause = ""
     for shot in scene.timeline.pages:
         try:
-            shot.targets(Scalar(path, scene.place()))
+            if steps_of(path, scene.place())[0] == "sound":
+                volume_targets(scene, scene.shots, Scalar(path, scene.place()))
+            else:
+                shot.targets(Scalar(path, scene.place()))
         except SceneError as error:
             cause = cause or error.cause
         else:

@@ -151,6 +151,8 @@ def _tracks(scene: Scene) -> Iterator[tuple[Track, Steps, KeyframeTrack]]:
                 alone = page.timing.replace(tracks=(typed,))
                 for _, track in list(page.keyframe_tracks(alone, None)):
                     yield typed, (*prefix, *track.steps), track
+    for volume in scene.sound_plan.tracks:
+        yield volume.typed, volume.keyframes.steps, volume.keyframes
 
 
 def _with_keyframe(

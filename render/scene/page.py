@@ -12,16 +12,24 @@ from typing import Self
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
-from render.scene.animation import MAKE_IT_LONGER, Animation, Caption, Track
+from render.scene.animation import (
+    MAKE_IT_LONGER,
+    Animation,
+    Caption,
+    DurationType,
+    SoundLength,
+    Track,
+)
 from render.scene.keyframes import KeyframeTrack
 from render.scene.layout import Layout, PlacedPanel
 from render.scene.panel import PANEL, Panel, add_layers_setting, redirect_to_added_layers
 from render.scene.parts import CHANGES, PanelList, PartList, SetEntry, WithParts
+from render.scene.sound import SOUNDS, Sound, length_of
 from render.scene.switches import completed_tracks
 from render.schema.containers import ListOf, Nullable, Verbatim
 from render.schema.nodes import Scalar, normalise
 from render.schema.paths import locate, steps_of
-from render.schema.scalars import Name, Number, String, tidy_number
+from render.schema.scalars import Name, String, tidy_number
 from render.schema.sections import OneOf, Record, optional_setting, setting
 from render.schema.value_type import Affects, Steps, ValueRef
 from render.schema.version1 import MARK_KEYS
@@ -42,7 +50,6 @@ _SHARED_WITH_PAGE = ("canvas.background", "canvas.grain", "canvas.wrap")
 # What to do in place of a track that cannot be had, by the first step of its path. These settings
 # belong to the whole film, so a shot cannot change them either.
 _FILM_TRACK_FIXES = {
-    "sound": "give it a fade, or list it twice with from and skip; use sweep: for several films",
     "outputs": "use sweep: to make a file for each value",
     "animation": "use sweep: to make a film for each value",
 }
@@ -122,8 +129,13 @@ class PageSettings(Panel):
 
     @property
     def own_captions(self) -> tuple[Caption, ...]:
-        """The captions that are typed on this page, by rising time."""
-        return self.timing.captions
+        """The captions that are given on this page, by rising time."""
+        return self.timing.timed_captions
+
+    @property
+    def sounds(self) -> tuple[Sound, ...]:
+        """The sounds that are typed on this page. A scene and a shot each declare their own."""
+        return tuple(getattr(self, "sound", ()))
 
     @property
     def has_timed_layers(self) -> bool:
@@ -219,12 +231,14 @@ class PageSettings(Panel):
         """Yield each of `timing`'s tracks as typed, with its keyframes for each of its targets.
 
         The times suit a film at `fps`, or stills if that is None. A track that names a panel comes
-        after those that reach every panel, so that it wins.
+        after those that reach every panel, so that it wins. Tracks of sounds are left to
+        `scene/sound_plan.py`.
         """
         seconds = timing.moving_seconds(fps)
         tracks = [
             (typed, track)
             for typed in timing.tracks
+            if not typed.is_of_sound
             for target in self.targets(typed.path)
             for track in completed_tracks(
                 typed.for_target(target, seconds), self, self._panel_of(target)
@@ -245,16 +259,20 @@ class PageSettings(Panel):
     def checked_tracks(self, timing: Animation) -> tuple[Track, ...]:
         """Check `timing`'s tracks on this page, and return them with no file left to read."""
         for typed in timing.tracks:
-            self._check_animatable(typed)
+            if not typed.is_of_sound:
+                self._check_animatable(typed)
         page = self
         for typed, track in self.keyframe_tracks(timing, None):
             # This fails if an earlier track has taken away the value that this one moves.
             page = track.put(page, track.values[0])
             if track.steps[-2:] == ("camera", "center"):
                 self._check_centers(typed, track)
-        return tuple(
-            typed.self_contained(self.targets(typed.path)[-1].value_type) for typed in timing.tracks
-        )
+        return tuple(map(self._self_contained, timing.tracks))
+
+    def _self_contained(self, typed: Track) -> Track:
+        if typed.is_of_sound:
+            return typed
+        return typed.self_contained(self.targets(typed.path)[-1].value_type)
 
     def _check_animatable(self, typed: Track) -> None:
         path = typed.path.text
@@ -282,7 +300,7 @@ class PageSettings(Panel):
 
 def can_animate(affects: Affects) -> bool:
     """Return whether a track may change a value whose path declares `affects`."""
-    return Affects.PICTURE in affects and Affects.TIMING not in affects
+    return bool(affects & (Affects.PICTURE | Affects.SOUND)) and Affects.TIMING not in affects
 
 
 def _redirected(panel: Panel, steps: Sequence[str]) -> Sequence[str]:
@@ -336,18 +354,25 @@ class ShotSettings(PageSettings):
         "gets them."
     )
     duration: float = setting(
-        Nullable(Number(0.001, 1e6, usual=(1, 30), unit="seconds"), "auto"),
+        Nullable(DurationType(), "auto"),
         None,
-        "How long the shot lasts. auto is the duration of its own animation, or else 6.",
+        "How long the shot lasts. auto is the duration of its own animation, or else 6. sound is "
+        "as long as the last of its own sound files takes to finish.",
         "seconds",
     )
     dissolve: float = setting(
         SECONDS, 0, "For this long, the start of the shot is mixed with the shot before.", "seconds"
     )
     caption: str = setting(String(), "", "One caption for the whole shot.")
+    sound: tuple[Sound, ...] = optional_setting(
+        SOUNDS, [], "Sounds that play during this shot, on top of the film's own."
+    )
 
     def resolved(self) -> Self:
-        duration = self.duration or self.timing.duration
+        typed_in = self.timing if self.duration is None else self
+        duration = typed_in.duration
+        if isinstance(duration, SoundLength):
+            duration = length_of(self.sound, "shot", typed_in.place("duration"))
         if self.dissolve > duration:
             cause = f"the dissolve is longer than its shot, which lasts {tidy_number(duration)} s"
             raise self.error("dissolve", cause, f"use {tidy_number(duration)} at most")
@@ -359,9 +384,9 @@ class ShotSettings(PageSettings):
     @property
     def own_captions(self) -> tuple[Caption, ...]:
         if not self.caption:
-            return self.timing.captions
+            return self.timing.timed_captions
         words = Verbatim(Scalar(self.caption, self.place("caption"), quoted=True))
-        return Caption(0, words), *self.timing.captions
+        return Caption(0, words), *self.timing.timed_captions
 
 
 _INHERITED_BY_SHOTS = [*Panel.settings, "panels", "layout", "overlay"]

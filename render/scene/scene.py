@@ -11,11 +11,12 @@ from render.base.errors import SceneError
 from render.export.formats import OUTPUT, format_of
 from render.export.formats.pdf import Pdf
 from render.export.output import Output
-from render.scene.animation import Animation, Track
+from render.scene.animation import Animation, SoundLength, Track
 from render.scene.page import SHOTS, PageSettings, ShotSettings
 from render.scene.panel import Panel
 from render.scene.parts import CHANGES, SetEntry, WithParts
-from render.scene.sound import SOUNDS, Notes, Recording
+from render.scene.sound import SOUNDS, Notes, Sound, length_of
+from render.scene.sound_plan import SoundPlan
 from render.scene.sweep import SWEEP, SWEEP_KEYS, Axis, Sheet, SortOrder, SortOrderType, SweepSample
 from render.scene.timeline import Timeline
 from render.schema.assets import Asset, assets_in, name_by_hash
@@ -94,7 +95,7 @@ class Scene(PageSettings, _Origin):
         "The parts of a film, in order. Each is this scene with changes. The film lasts as long "
         "as all of them together.",
     )
-    sound: tuple[Recording | Notes, ...] = optional_setting(
+    sound: tuple[Sound, ...] = optional_setting(
         SOUNDS,
         [],
         "The sound of an MP4, WebM or MOV: a file, notes, or a list of those to be mixed.",
@@ -139,8 +140,10 @@ class Scene(PageSettings, _Origin):
 
     def resolved(self) -> Self:
         scene = super().resolved()
-        if self.shots:
-            timing = self.timing.lasting(self.timeline.duration)
+        if isinstance(self.timing.duration, SoundLength):
+            scene = scene.replace(animation=self.timing.lasting(self._sound_length()))
+        elif self.shots:
+            timing = self.timing.lasting(float(self.timeline.duration))
             scene = scene.replace(animation=timing, typed_animation=self.animation)
         elif "animation" not in self.places and scene.reads_clock:
             scene = scene._as_film()
@@ -159,12 +162,19 @@ class Scene(PageSettings, _Origin):
             scene.timing.check_times()
             for index, page in enumerate(timeline.pages):
                 page.check_times(timeline.span(index))
-        for sound in self.sound:
-            sound.check_duration(timeline.duration)
+        scene.sound_plan.check()
         if scene.timing.tracks:
             scene = scene._with_checked_tracks()
         scene._check_switches()
         return scene
+
+    def _sound_length(self) -> float:
+        """Return the seconds that `animation.duration: sound` stands for."""
+        if self.shots:
+            cause = "a film with shots lasts as long as its shots, and not as long as its sound"
+            fix = "remove this, and give a shot its own sound with duration: sound"
+            raise self.timing.error("duration", cause, fix)
+        return length_of(self.sound, "scene", self.timing.place("duration"))
 
     def _check_switches(self) -> None:
         timeline = self.timeline
@@ -203,7 +213,10 @@ class Scene(PageSettings, _Origin):
 
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()
-        formulas = [sound.by for sound in self.sound if isinstance(sound, Notes)]
+        sounds = self.all_sounds
+        formulas = [sound.by for sound in sounds if isinstance(sound, Notes)]
+        if formulas:  # Notes follow the reveal.
+            unused.pop("reveal", None)
         formulas += [formula for output in self.outputs for formula in output.formulas]
         if any(formula.is_random for formula in formulas):
             unused.pop("seed", None)
@@ -220,6 +233,8 @@ class Scene(PageSettings, _Origin):
         elif self.animation and not any(output.has_film for output in self.outputs):
             unused["animation.shutter"] = "it blurs the frames of a film, and no output is one"
         for index, output in enumerate(self.outputs):
+            if "loudness" in output.settings and not sounds:
+                unused[f"outputs.{index}.loudness"] = "this scene has no sound"
             if "time" in output.settings and not self.changes_in_time:
                 unused[f"outputs.{index}.time"] = "this scene has no animation with tracks"
             pages = output.pages if isinstance(output, Pdf) else None
@@ -276,6 +291,16 @@ class Scene(PageSettings, _Origin):
     def timeline(self) -> Timeline:
         """Its shots, in the form that the engine draws."""
         return Timeline(self, self.shots)
+
+    @property
+    def all_sounds(self) -> tuple[Sound, ...]:
+        """Its own sounds, and then those of its shots."""
+        return tuple(sound for page in (self, *self.shots) for sound in page.sounds)
+
+    @property
+    def sound_plan(self) -> SoundPlan:
+        """Its sounds and those of its shots, each with its times in the film and its tracks."""
+        return SoundPlan(self, self.shots)
 
     @property
     def edition_facts(self) -> dict[str, int]:

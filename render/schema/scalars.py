@@ -39,6 +39,8 @@ UNITS = {
     **_spellings("deg degree degrees ° º ˚", "turns", over=360),
     **_spellings("rad radian radians", "turns", over=math.tau),
     **_spellings("fps hz", "frames a second"),
+    **_spellings("db decibel decibels", "decibels"),
+    **_spellings("lufs lkfs", "LUFS"),
     **_spellings("dpi ppi", "pixels an inch"),
     **_spellings("cell cells square squares", "cells"),
     **_spellings("em ems", "ems"),
@@ -51,6 +53,8 @@ _UNIT_EXAMPLES = {
     "seconds": "3, 3s or 250ms",
     "turns": "0.25 or 90deg",
     "frames a second": "30 or 30fps",
+    "decibels": "12 or 12dB",
+    "LUFS": "-14 or -14LUFS",
     "pixels an inch": "300 or 300dpi",
 }
 # The default bound on a number. A float holds every whole number up to here.

@@ -33,6 +33,8 @@ class Affects(Flag):
     FIELD = auto()
     # It changes what the camera sees.
     VIEW = auto()
+    # It changes how loud a sound is, which a track may also do.
+    SOUND = auto()
     # It says when something shows, so a track cannot change it.
     TIMING = auto()
     # It decides what something is called, or which other settings it has. Changing it can leave a

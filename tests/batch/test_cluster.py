@@ -18,7 +18,6 @@ from tests.support.helpers import (
     ROOT,
     files,
     folder_of_frames,
-    probe,
     run,
     run_process,
     save,
@@ -26,6 +25,7 @@ from tests.support.helpers import (
     video,
     wait_until,
 )
+from tests.support.sounds import heard, sine, wav_file
 
 pytestmark = pytest.mark.slow
 
@@ -167,18 +167,20 @@ def test_workers_draw_shots_and_panels_from_tables_that_they_do_not_have(cluster
     scene["layers"] = ["path", {"mark": "dots", "where": "data"}]
     first = {"duration": 0.5, "animation": {"tracks": {"reveal": [0, 2]}}, "caption": "{last}"}
     second = {"duration": 0.5, "dissolve": 0.2, "panels": {"camera.span": [5, 9]}}
+    save("00:00:00,000 --> 00:00:00,400\nHello", "talk.srt")
+    second |= {"sound": wav_file("voice.wav", sine(0.5)), "animation": {"captions": "talk.srt"}}
     save(
         {
             **scene,
             "shots": [first, second],
             "sound": "notes",
-            "outputs": {"format": "mp4", "size": 96},
+            "outputs": {"format": "mp4", "size": 96, "loudness": -16},
         }
     )
     run("scene.yaml", "-o", "here/")
     run_process("scene.yaml", "-o", "there/", "--scheduler", cluster.address)
     assert np.array_equal(video("here/scene.mp4"), video("there/scene.mp4"))
-    assert "Audio: aac" in probe("there/scene.mp4")
+    assert np.array_equal(heard("here/scene.mp4"), heard("there/scene.mp4"))
 
     document = {"format": "pdf", "size": 96, "pages": "variants"}
     save({**scene, "sweep": {"camera.span": [5, 9]}, "outputs": document})

@@ -16,6 +16,7 @@ import pytest
 from render.scene.presets import presets
 from render.style.marks import MARKS
 from tests.support.helpers import ROOT, at, drawn_as, run, run_process, save
+from tests.support.sounds import sine, wav_file
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(yaml|sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -89,6 +90,10 @@ def run_commands(block):
 )
 def test_the_examples_run(page):
     Path("configs").symlink_to(ROOT / "configs")
+    # These stand for the reader's own files.
+    wav_file("voice.wav", sine(0.2, 1))
+    wav_file("music.mp3", sine(0.1, 3))
+    save("1\n00:00:00,200 --> 00:00:00,900\nHello\n", "talk.srt")
     for language, block in BLOCK.findall(page.read_text()):
         if language == "yaml":
             name = block.split("\n")[0].removeprefix("# ")

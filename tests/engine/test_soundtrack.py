@@ -18,10 +18,9 @@ from tests.support.helpers import (
     save,
     video,
 )
+from tests.support.sounds import RATE, during, float_file, heard, heard_in_stereo, sine
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-RATE = 48_000
 
 
 def recording(name, *hertz, level=0.5):
@@ -41,37 +40,10 @@ def filmed(sound, ending="mov", reveal=(0, 0), **animation):
     return path
 
 
-def float_file(name, samples, *options, rate=RATE):
-    """Save samples, or samples × channels, in a file of floats."""
-    channels = samples.size // len(samples)
-    source = f"-f f32le -ar {rate} -ac {channels} -i -".split()
-    command = [FFMPEG, "-v", "error", "-y", *source, *(options or ["-c:a", "pcm_f32le"]), name]
-    subprocess.run(command, input=samples.astype("<f4").tobytes(), check=True)
-    return name
-
-
-def sine(peak, seconds=0.3, phase=0):
-    return peak * np.sin(2 * np.pi * 500 * np.arange(round(seconds * RATE)) / RATE + phase)
-
-
 def briefly_filmed(sound, ending="mov"):
     scene = {"sound": sound, "animation": {"duration": 0.5}}
     scene |= {"simulation": {"limit": 1}, "outputs": [{"format": ending, "size": 16, "fps": 4}]}
     return render.write(render.load(scene))[0]
-
-
-def heard_in_stereo(path):
-    command = [FFMPEG, "-v", "error", "-i", path, "-ar", str(RATE), "-f", "f32le", "-"]
-    data = subprocess.run(command, capture_output=True, check=True).stdout
-    return np.frombuffer(data, "<f4").reshape(-1, 2)
-
-
-def heard(path):
-    return heard_in_stereo(path)[:, 0]
-
-
-def during(samples, start, end):
-    return samples[round(start * RATE) : round(end * RATE)]
 
 
 def pitch(samples):

@@ -151,7 +151,7 @@ def test_a_waves_domain_is_used_by_a_legend():
     ("change", "words"),
     [
         ("canvas.outer=5mm", "indent it under margin"),
-        ("shots.1.sound=notes", 'unknown key "sound" in a panel or a shot'),
+        ("shots.1.outputs=gif", 'unknown key "outputs" in a panel or a shot'),
         ("sound=lost.wav", "cannot read the sound PATH"),
     ],
 )

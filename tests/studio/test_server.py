@@ -194,6 +194,7 @@ def test_each_use_of_each_sort_of_file_draws():
         "sea.hex": b"264653\n2a9d8f",
         "b.txt": b"1 1\n2 10\n3 3\n",
         "tone.wav": Path("tone.wav").read_bytes(),
+        "talk.srt": b"1\n00:00:00,000 --> 00:00:01,000\nHello\n",
         "logo.png": Path("logo.png").read_bytes(),
     }
     with studio(save("simulation: walk", "art/scene.yaml")) as address:

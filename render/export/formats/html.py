@@ -200,7 +200,8 @@ class Html(Still):
         film_type: type[Film] = Mp4 if name == "mp4" else Webm
         film = Record(film_type).read(to_node({"format": name}, self.place()), name)
         if others:
-            return film.replace(size=others[0].size, fps=others[0].fps, scale=others[0].scale)
+            shared = {"size", "fps", "scale", "loudness"} & others[0].settings.keys()
+            return film.replace(**{key: getattr(others[0], key) for key in shared})
         zoom = max(film.page.size) / max(self.page.size)
         scale = self.scale * zoom * self.dpi / film.page.dpi
         return film.replace(size=even_size(self.page.size, zoom), scale=scale)

@@ -9,10 +9,13 @@ import math
 from pathlib import Path
 from typing import Any, Self
 
-from render.export.output import ExportContext, quality_setting
+from render.base.errors import SceneError
+from render.export.output import ExportContext, LoudnessTarget, quality_setting
 from render.export.sizes import Size
 from render.export.video.film import LossyFilm, frame_count
-from render.schema.scalars import Choice
+from render.schema.containers import Nullable
+from render.schema.nodes import Node, word_of
+from render.schema.scalars import Choice, Number, parse_number, split_unit, tidy_number
 from render.schema.sections import optional_setting
 
 # The limits of H.264's level 5.1, in macroblocks of 16 × 16 pixels.
@@ -35,7 +38,36 @@ def _effort_setting(note: str = "") -> Any:
     return optional_setting(Choice("effort", ("fast", "normal", "small")), "normal", about.strip())
 
 
-class Mp4(LossyFilm):
+class _LoudnessType(Number):
+    """The value type of a loudness in LUFS, whose minus sign is easy to forget."""
+
+    def read(self, node: Node, where: str) -> float:
+        typed = parse_number(split_unit(word_of(node))[0]) or 0
+        if self.low <= -typed < 0:
+            cause = f"{where} is in LUFS, which are negative"
+            raise SceneError(cause, f"use {tidy_number(-typed)}", node.place)
+        return super().read(node, where)
+
+
+class Video(LossyFilm):
+    """A film that can carry sound."""
+
+    loudness: float | None = optional_setting(
+        Nullable(_LoudnessType(-60, 0, usual=(-24, -9), unit="LUFS")),
+        None,
+        "The integrated loudness to bring the sound to, such as -14. A limiter holds its true "
+        "peaks under -1 dB.",
+        "LUFS",
+    )
+
+    @property
+    def loudness_target(self) -> LoudnessTarget | None:
+        if self.loudness is None:
+            return None
+        return LoudnessTarget(self.loudness, self.place("loudness"), self.sound_codec)
+
+
+class Mp4(Video):
     """H.264 video (yuv420p, BT.709) that streams and plays everywhere. It has no transparency."""
 
     has_alpha = False
@@ -80,7 +112,7 @@ class Mp4(LossyFilm):
         self.encode_video(context, path, "yuv420p", self.codec(context))
 
 
-class Webm(LossyFilm):
+class Webm(Video):
     """VP9 video for the web, with transparency."""
 
     sound_codec = "-c:a libopus -b:a 128k"
@@ -102,7 +134,7 @@ class Webm(LossyFilm):
         self.encode_video(context, path, pixel_format, codec)
 
 
-class Mov(LossyFilm):
+class Mov(Video):
     """ProRes 4444 video for editing programs, with transparency."""
 
     sound_codec = "-c:a pcm_s16le"

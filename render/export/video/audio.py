@@ -11,9 +11,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -39,9 +38,9 @@ _MONO_TO_STEREO = "-af pan=stereo|c0=c0|c1=c0"
 
 # No encoder overshoots enough to make a mix clip whose peak is lower than this.
 _SAFE_PEAK = 0.4
-# A mix that decodes above the first of these peaks is turned down, with the second as the aim.
+# A mix that decodes above this peak is turned down, and the aim is this fraction of that peak.
 _HIGHEST_DECODED_PEAK = 0.98
-_AIMED_DECODED_PEAK = 0.93
+_AIM = 0.93 / 0.98
 
 
 class Measurements(NamedTuple):
@@ -51,9 +50,20 @@ class Measurements(NamedTuple):
     channels: int
 
 
-@lru_cache(maxsize=8)
+# The files that were measured, by their size and hash. A film may have hundreds, and a cache with
+# their bytes for its keys would keep them all in memory.
+_measured: dict[tuple[int, int], Measurements | None] = {}
+
+
 def measure(data: bytes) -> Measurements | None:
     """Measure the sound in a file's bytes. Return None if it has none, or is damaged."""
+    key = len(data), hash(data)
+    if key not in _measured:
+        _measured[key] = _measure(data)
+    return _measured[key]
+
+
+def _measure(data: bytes) -> Measurements | None:
     with reporting_scratch_errors():
         try:
             with _converted(data, f"{_LIST_BLOCKS} {_TRY_STEREO}", None) as output:
@@ -97,42 +107,52 @@ def peak_of(file: IO[bytes]) -> float:
     return peak
 
 
-def encoding_options(mix: Path, codec: str) -> list[str]:
+def encoding_options(
+    mix: Path,
+    codec: str,
+    highest: float = _HIGHEST_DECODED_PEAK,
+    meter: Callable[[IO[bytes]], float] = peak_of,
+) -> list[str]:
     """Return ffmpeg's options for encoding a `RAW` file with `codec` so that it does not clip.
 
     A lossy codec changes the shape of a wave, and so its peaks. They rise by a fraction of a
     decibel for most music, and by several decibels for noise or a square wave. So a loud mix is
-    encoded and decoded on trial, and is turned down until it comes back below full scale.
+    encoded and decoded on trial, and is turned down until its peak comes back no higher than
+    `highest`, as `meter` reads it.
     """
     options = codec
+    gain = 1.0
     with mix.open("rb") as file:
         if peak_of(file) < _SAFE_PEAK:
             return options.split()
-    gain = 1.0
-    while (peak := _peak_once_encoded(mix, options)) > _HIGHEST_DECODED_PEAK:
-        gain *= _AIMED_DECODED_PEAK / peak
-        options = f"-af volume={gain:f} {codec}"
-    return options.split()
+        while True:
+            with through_codec(file, options, mix.parent) as heard:
+                peak = meter(heard)
+            if peak <= highest:
+                return options.split()
+            gain *= _AIM * highest / peak
+            options = f"-af volume={gain:f} {codec}"
 
 
 def encoded_size(mix: Path, codec: str) -> int:
     """Return about how many bytes a `RAW` file takes when it is encoded with `codec`."""
-    with _encoded(mix, codec) as file:
+    with mix.open("rb") as source, _encoded(source, codec, mix.parent) as file:
         return file.seek(0, os.SEEK_END)
 
 
-def _peak_once_encoded(mix: Path, options: str) -> float:
-    """Return the peak that a player would find in a `RAW` file that was encoded with `options`."""
-    with _encoded(mix, options) as encoded, scratch_file(mix.parent) as samples:
+@contextmanager
+def through_codec(mix: IO[bytes], options: str, folder: Path | None) -> Iterator[IO[bytes]]:
+    """Yield a scratch file with what a player makes of a `RAW` file encoded with `options`."""
+    with _encoded(mix, options, folder) as encoded, scratch_file(folder) as samples:
         ffmpeg.convert(f"-f nut -i pipe:0 {RAW} pipe:1".split(), encoded, samples)
-        return peak_of(samples)
+        yield samples
 
 
 @contextmanager
-def _encoded(mix: Path, options: str) -> Iterator[IO[bytes]]:
+def _encoded(mix: IO[bytes], options: str, folder: Path | None) -> Iterator[IO[bytes]]:
     """Yield a scratch file that holds a `RAW` file, encoded in ffmpeg's own container, NUT."""
-    with mix.open("rb") as source, scratch_file(mix.parent) as output:
-        ffmpeg.convert(f"{RAW} -i pipe:0 {options} -f nut pipe:1".split(), source, output)
+    with scratch_file(folder) as output:
+        ffmpeg.convert(f"{RAW} -i pipe:0 {options} -f nut pipe:1".split(), mix, output)
         yield output
 
 

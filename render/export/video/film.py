@@ -30,7 +30,7 @@ from render.base.progress import listener
 from render.base.resources import format_bytes
 from render.draw.pixels import unpremultiply
 from render.draw.viewport import Page
-from render.export.output import ExportContext, Output, scale_setting
+from render.export.output import ExportContext, LoudnessTarget, Output, scale_setting
 from render.export.sizes import (
     ByteCountType,
     FrameRateType,
@@ -40,7 +40,7 @@ from render.export.sizes import (
     even_size,
     round_half_up,
 )
-from render.export.video import audio, ffmpeg
+from render.export.video import audio, ffmpeg, loudness
 from render.schema.containers import Nullable, Pair
 from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import optional_setting, setting
@@ -154,6 +154,11 @@ class Film(Output):
         height = int(self.size.height.amount)
         return Page(width, height, matte=matte, scale=self.scale)
 
+    @property
+    def loudness_target(self) -> LoudnessTarget | None:
+        """The loudness that its sound is brought to, if it has one."""
+        return None
+
     def drafted(self) -> Self:
         zoom = min(1, _DRAFT_SIDE / max(self.page.size))
         size = even_size(self.page.size, zoom)
@@ -217,9 +222,9 @@ class Film(Output):
             listener().warn(f"{self.format} has no transparency, so the background is on black")
         inputs = ["-f", "ffmetadata", "-i", ffmpeg.file_argument(metadata)]
         sound = path.with_name("sound")
-        if context.write_sound(sound, self.fps):
+        if context.write_sound(sound, self.fps, self.loudness_target):
             inputs += [*audio.RAW.split(), "-i", ffmpeg.file_argument(sound)]
-            inputs += audio.encoding_options(sound, self.sound_codec)
+            inputs += self._sound_options(sound)
 
         def arguments(filters: str) -> list[str]:
             options = f"-map_metadata 1 -vf {filters} {codec}".split()
@@ -233,6 +238,15 @@ class Film(Output):
             ffmpeg.encode([*source, *arguments(TAG_BT709)], self._yuv_frames(context))
         else:
             self.encode(context, arguments(f"{TO_BT709},format={pixel_format},{TAG_BT709}"))
+
+    def _sound_options(self, sound: Path) -> list[str]:
+        """Return ffmpeg's options for encoding the soundtrack, so that its peaks stay in bounds."""
+        if self.loudness_target is None:
+            return audio.encoding_options(sound, self.sound_codec)
+        if self.range is None:  # It has been through the codec on trial already.
+            return self.sound_codec.split()
+        highest = 10 ** (loudness.HIGHEST_PEAK / 20)
+        return audio.encoding_options(sound, self.sound_codec, highest, loudness.true_peak_of)
 
     def _yuv_frames(self, context: ExportContext) -> Iterator[Array]:
         """Draw the frames, convert them to yuv420p, and report progress."""
@@ -340,7 +354,7 @@ class LossyFilm(Film):
         fix = f"raise max_bytes to {format_bytes(size * 1.01 + 20)}"
         sound = written.with_name("sound")
         sound_bytes = 0
-        if self.sound_codec and context.write_sound(sound, self.fps):
+        if self.sound_codec and context.write_sound(sound, self.fps, self.loudness_target):
             sound_bytes = audio.encoded_size(sound, self.sound_codec)
         # Neither the sound nor the recipe shrinks with the picture.
         room = max_bytes - len(context.recipe) - _LEAST_PICTURE_BYTES

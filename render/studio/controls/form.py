@@ -23,11 +23,12 @@ from render.base.colour import Colour
 from render.base.errors import SceneError
 from render.base.lazy import np
 from render.export.formats import OUTPUT
-from render.scene.animation import Animation
+from render.scene.animation import Animation, CaptionsType, SoundLength
 from render.scene.page import PageSettings, ShotSettings, can_animate
 from render.scene.panel import LAYER, Panel
 from render.scene.parts import PartList
 from render.scene.scene import SCENE, Scene
+from render.scene.sound import SOUNDS
 from render.schema.assets import Asset, AssetType
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable, Pair
@@ -271,10 +272,10 @@ def _list(value_type: ListOf[Any], items: Any, context: _FormContext) -> Control
         additions = []
     elif isinstance(value_type.item, OneOf):
         additions = _usable_tags(value_type.item, context)
-    elif value_type.naming:
-        additions = [noun]
-    else:  # This is `sound`, whose other sort of item is made by dropping a file.
+    elif value_type is SOUNDS:  # Its other sort of item is made by dropping a file.
         additions = ["notes"]
+    else:
+        additions = [noun]
     return {"type": "list", "children": children, "options": additions, "fewest": value_type.fewest}
 
 
@@ -357,6 +358,8 @@ def _number(value_type: Number | Integer, value: Any, context: _FormContext) -> 
     elif isinstance(value, str):  # It is a word, such as a camera's shown.
         text = value
         value = None
+    elif isinstance(value, SoundLength):
+        text = str(number.write(value))
     elif isinstance(value, float):
         text = f"{value:.6g}"
     else:
@@ -416,6 +419,13 @@ def _accepted_words(value_type: ValueType[Any]) -> list[str]:
     return list(dict.fromkeys(words_in(value_type.schema())))
 
 
+def _captions(value_type: CaptionsType, value: Any, context: _FormContext) -> Control:
+    """Describe a box for the captions, or for the name of their file."""
+    if isinstance(value, Asset):
+        return _file(value_type.file_type, value, context)
+    return _yaml_box(value_type, value, context)
+
+
 def _file(value_type: AssetType, value: Any, context: _FormContext) -> Control:
     """Describe a box for a file's name, with a button that chooses a file."""
     control = {**_yaml_box(value_type, value, context), "takesFile": True}
@@ -460,4 +470,5 @@ _DESCRIBERS: list[tuple[Any, Callable[[Any, Any, _FormContext], Control]]] = [
     (ColourType, _colour),
     (String, _text),
     (AssetType, _file),
+    (CaptionsType, _captions),
 ]

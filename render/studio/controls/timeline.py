@@ -42,7 +42,7 @@ def timeline(scene: Scene) -> dict[str, Any] | None:
         tracks += _tracks(shot, f"shots.{index}.", start)
     return {
         "duration": scene.timeline.duration,
-        "hasSound": bool(scene.sound),
+        "hasSound": bool(scene.all_sounds),
         "eases": list(EASES),
         "shots": shots,
         "captions": captions,
@@ -52,7 +52,7 @@ def timeline(scene: Scene) -> dict[str, Any] | None:
 
 def _captions(page: PageSettings, prefix: str, start: float) -> list[TimelineItem]:
     """Describe the captions of the scene or of a shot, whose paths begin with `prefix`."""
-    captions = page.timing.captions
+    captions = page.timing.timed_captions
     ends = [*(caption.time for caption in captions[1:]), page.timing.duration]
     return [
         {
@@ -64,6 +64,8 @@ def _captions(page: PageSettings, prefix: str, start: float) -> list[TimelineIte
             "text": caption.text,
         }
         for index, caption in enumerate(captions)
+        # The gaps between a file's captions cannot be edited, so they need no blocks.
+        if caption.text or page.timing.typed_captions
     ]
 
 
@@ -85,7 +87,9 @@ def _tracks(page: PageSettings, prefix: str, start: float) -> list[TimelineItem]
 def _track_title(page: PageSettings, path: str) -> str:
     """Return a title of the track's panel, layer and setting, such as "path · Shift"."""
     *owners, setting = readable_path(page, canonical_steps(page, path)).split(".")
-    names = [name for parent, name in pairwise(owners) if parent in (*LAYER_LISTS, "panels")]
+    names = [
+        name for parent, name in pairwise(owners) if parent in (*LAYER_LISTS, "panels", "sound")
+    ]
     if setting.isdigit():  # It is one half of a pair.
         title = f"{owners[-1]} {setting}"
     else:

@@ -11,10 +11,12 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
-from render.scene.animation import Animation, Track
+from render.scene.animation import Animation, SoundLength, Track
 from render.scene.keyframes import KeyframeTrack, evenly_spaced
 from render.scene.page import PageSettings, ShotSettings
 from render.scene.panel import PANEL
+from render.scene.sound import length_of
+from render.schema.assets import Asset
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, is_null
 from render.schema.paths import locate
 from render.schema.scalars import tidy_number
@@ -286,9 +288,12 @@ def _set_ease(revision: Revision, steps: Steps, choice: tuple[int, str]) -> None
 
 
 def _typed_captions(revision: Revision) -> list[_TimedEntry]:
+    captions = revision.old_value(revision.scope).timing.captions
+    if isinstance(captions, Asset):
+        raise SceneError(f"these captions come from {captions.name}", "edit them in that file")
     typed = revision.node((*revision.scope, "animation", "captions"))
     entries = typed.entries.values() if isinstance(typed, MappingNode) else ()
-    times = [caption.time for caption in revision.old_value(revision.scope).timing.captions]
+    times = [caption.time for caption in captions]
     return [_TimedEntry(*pair) for pair in zip(times, entries, strict=True)]
 
 
@@ -325,8 +330,10 @@ def fit_to_duration(revision: Revision, steps: Steps, value: Node) -> None:
     duration_type = Animation.settings["duration"].value_type
     seconds = duration_type.read(revision.located(value), dotted(steps))
     shot = enclosing_shot(steps)
-    _compress_times(revision, shot, seconds)
     page = revision.old_value(shot)
+    if isinstance(seconds, SoundLength):
+        seconds = length_of(page.sounds, "shot" if shot else "scene", NOWHERE)
+    _compress_times(revision, shot, seconds)
     if isinstance(page, ShotSettings):
         fit_to_shots(revision, seconds - page.duration)
 
@@ -343,7 +350,8 @@ def _compress_times(revision: Revision, page: Steps, seconds: float) -> None:
     """If a keyframe or a caption of a page would be past its new end, scale all their times."""
     timing: Animation = revision.old_value(page).timing
     animation = (*page, "animation")
-    times_by_mapping = {(*animation, "captions"): [caption.time for caption in timing.captions]}
+    caption_times = [caption.time for caption in timing.typed_captions]
+    times_by_mapping = {(*animation, "captions"): caption_times}
     tracks = revision.node((*animation, "tracks"))
     if isinstance(tracks, MappingNode):
         for name, (key, _) in tracks.entries.items():

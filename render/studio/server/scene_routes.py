@@ -20,7 +20,7 @@ from render.engine.scene import SceneRenderer
 from render.engine.soundtrack import mixed_sound
 from render.export.files.scratch import reporting_scratch_errors
 from render.export.video.audio import SAMPLE_RATE
-from render.export.video.film import frame_count
+from render.export.video.film import Film, frame_count
 from render.scene.loader import Source, load_file
 from render.scene.panel import Panel
 from render.scene.presets import presets
@@ -151,12 +151,15 @@ def _soundtrack_wav(scene: Scene) -> bytes:
     require_room(scene, [], 1)
     frames = range(frame_count(seconds, _SOUND_FPS))
     renderer = SceneRenderer(scene)
+    # It is as loud as the first film that has a loudness, though it goes through no codec.
+    targets = (output.loudness_target for output in scene.outputs if isinstance(output, Film))
+    loudness = next((target._replace(codec="") for target in targets if target), None)
     data = io.BytesIO()
     with reporting_scratch_errors(), wave.open(data, "wb") as file:
         file.setnchannels(2)
         file.setsampwidth(2)
         file.setframerate(SAMPLE_RATE)
-        for block in mixed_sound(renderer, _SOUND_FPS, frames, None):
+        for block in mixed_sound(renderer, _SOUND_FPS, frames, None, loudness):
             file.writeframes(np.rint(block * 32767).astype(np.int16).tobytes())
     return data.getvalue()
 

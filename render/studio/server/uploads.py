@@ -15,6 +15,7 @@ from render.export.files.atomic import atomic, staging
 from render.export.profiles import ProfileType
 from render.scene.page import PageSettings
 from render.scene.sound import SoundType
+from render.scene.subtitles import SubtitleFileType
 from render.schema.nodes import Scalar
 from render.schema.value_type import ValueType
 from render.sim.tables.numbers import NumbersType, table_of
@@ -76,6 +77,11 @@ def _sound_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
     return [NamedEdits("Play it", edits)]
 
 
+def _subtitle_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
+    """Offer to take the film's captions from a subtitle file."""
+    return [NamedEdits("Show it as captions", [{"path": "animation.captions", "value": name}])]
+
+
 def _image_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
     """Offer to place an image: over the page, or as an added layer of the part in focus.
 
@@ -115,6 +121,7 @@ _UPLOAD_TYPES = (
     UploadType(
         (".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus", ".aac"), SoundType(), _sound_uses
     ),
+    UploadType((".srt", ".vtt"), SubtitleFileType(), _subtitle_uses),
     UploadType(IMAGE_ENDINGS, ImageType(), _image_uses),
     UploadType((".icc", ".icm"), ProfileType(), _no_uses),
 )
@@ -157,7 +164,9 @@ def _safe_name(given: str) -> str:
         stem += "-file"
     allowed = dict.fromkeys(known for upload in _UPLOAD_TYPES for known in upload.endings)
     if f".{ending.lower()}" not in allowed:
-        cause = f"{quoted(given)} is not a font, a palette, a table, a sound or a picture"
+        cause = (
+            f"{quoted(given)} is not a font, a palette, a table, a sound, subtitles or a picture"
+        )
         raise SceneError(cause, f"drop a file that ends in one of {' '.join(allowed)}")
     return f"{stem}.{ending.lower()}"
 
