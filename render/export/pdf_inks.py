@@ -167,7 +167,6 @@ class _Converter:
         if image.get(Name.ImageMask):  # A stencil takes the colour of the fill.
             return
         if image.ColorSpace == Name.DeviceCMYK:  # This is a JPEG from `ink_overlays`.
-            image.Decode = [1, 0] * 4  # Pillow inverts the inks, as Photoshop does.
             return
         if image.ColorSpace == Name.DeviceGray:
             self._grey_image(image)

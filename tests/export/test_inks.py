@@ -124,6 +124,13 @@ def test_light_on_a_dark_page_keeps_its_colour(real_profile, light):
     assert np.percentile(np.abs(from_pdf - from_tiff), 85) <= 3
 
 
+def test_several_glows_and_a_difference_can_share_a_page(real_profile):
+    layers = [{"mark": "dots", "glow": 1, "blend": blend} for blend in ("difference", "normal")]
+    with pikepdf.open(written(layers, crop_marks=True)) as pdf:
+        streams = (item for item in pdf.objects if isinstance(item, pikepdf.Stream))
+        assert [stream.Width for stream in streams if "/Decode" in stream] == [144, 144]
+
+
 def test_a_difference_is_taken_in_rgb_and_later_text_is_still_black(real_profile):
     inverted = {"mark": "cells", "of": "board", "color": "white", "blend": "difference"}
     plates = inks(written([inverted, BLACK_DETAIL[3]], background="#b08860"))

@@ -12,8 +12,6 @@ before.
 
 from __future__ import annotations
 
-import io
-
 from render.base.lazy import cairo, np
 from render.base.limits import EMBEDDED_PIXELS
 from render.base.progress import listener
@@ -22,6 +20,7 @@ from render.draw.picture import Group, Picture
 from render.draw.raster import cairo_context
 from render.draw.raster.painter import LONGEST_SIDE, EffectsPainter, Painter
 from render.draw.raster.rasteriser import PLAIN
+from render.draw.vector.jpegs import Jpegs
 
 # With fewer pixels than this, the lossless overlay is small enough.
 _FEWEST_PIXELS = 4_000_000
@@ -46,7 +45,7 @@ def is_compact_grain(picture: Picture, group: Group) -> bool:
     return is_grain and is_large and max(area.size) <= LONGEST_SIDE and picture.background.opaque
 
 
-def add_grain(cr: cairo_context.Context, picture: Picture, index: int) -> None:
+def add_grain(cr: cairo_context.Context, picture: Picture, index: int, jpegs: Jpegs) -> None:
     """Draw the grain that is a picture's group at `index`, over the groups below it."""
     from PIL import Image
 
@@ -72,14 +71,9 @@ def add_grain(cr: cairo_context.Context, picture: Picture, index: int) -> None:
         part = Image.frombuffer("RGB", strip.size, changes.tobytes(), "raw", "BGRX", 0, 1)
         image.paste(part, (0, strip.top - area.top))
     step = max(1, round(_STEP * DEPTH * grain.amount * gain))
-    jpeg = io.BytesIO()
-    image.save(jpeg, "JPEG", qtables=[[step] * 64] * 2, subsampling=0, optimize=True)
 
-    # cairo embeds the JPEG as it is, and never reads this surface's own pixels.
-    surface = cairo.ImageSurface(cairo.FORMAT_RGB24, *area.size)
-    surface.set_mime_data(cairo.MIME_TYPE_JPEG, jpeg.getvalue())
     cr.save()
-    cr.set_source_surface(surface, area.left, area.top)
+    cr.set_source(jpegs.pattern(image, area, qtables=[[step] * 64] * 2, optimize=True))
     cr.paint_with_alpha(opacity)
     burn = 1 - opacity / 2
     dodge = 1 - (1 - opacity) / burn

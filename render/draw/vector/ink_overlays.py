@@ -7,7 +7,6 @@ are converted to inks first, and the overlay is the most transparent one that ma
 
 from __future__ import annotations
 
-import io
 from typing import Protocol
 
 from render.base.lazy import Array, cairo, np
@@ -18,13 +17,14 @@ from render.draw.picture import Group, Picture
 from render.draw.pixels import unpremultiply
 from render.draw.raster import cairo_context
 from render.draw.raster.painter import LONGEST_SIDE, Painter
+from render.draw.vector.jpegs import Jpegs
 
 # The picture is painted this many pixels at a time.
 _STRIP_PIXELS = 1_000_000
 # An ink that is nearer than this to none or to solid may fall a few levels short of its change.
 # Otherwise a trace of ink that goes away would make the overlay opaque.
 _LEAST_ROOM = 24
-# JPEG is the only CMYK image that cairo can embed.
+# The quality of the JPEG that holds the inks. Its errors are faded by the alphas, which are exact.
 _QUALITY = 92
 
 
@@ -48,7 +48,9 @@ def is_light(picture: Picture, group: Group) -> bool:
     return (glows or adds) and fits and picture.background.opaque
 
 
-def add_light(cr: cairo_context.Context, picture: Picture, index: int, inks: Inks) -> None:
+def add_light(
+    cr: cairo_context.Context, picture: Picture, index: int, inks: Inks, jpegs: Jpegs
+) -> None:
     """Draw the effects of a picture's group at `index`, and its shapes too if they are added."""
     from PIL import Image
 
@@ -72,13 +74,7 @@ def add_light(cr: cairo_context.Context, picture: Picture, index: int, inks: Ink
         overlay, alphas[strip.slices(whole)] = _overlay(old, new)
         colours.paste(Image.frombytes("CMYK", strip.size, overlay.tobytes()), (0, strip.top))
     mask.mark_dirty()
-    jpeg = io.BytesIO()
-    colours.save(jpeg, "JPEG", quality=_QUALITY, subsampling=0)
-
-    # cairo embeds the JPEG as it is, and never reads this surface's own pixels.
-    surface = cairo.ImageSurface(cairo.FORMAT_RGB24, *whole.size)
-    surface.set_mime_data(cairo.MIME_TYPE_JPEG, jpeg.getvalue())
-    cr.set_source_surface(surface)
+    cr.set_source(jpegs.pattern(colours, whole, quality=_QUALITY))
     cr.mask_surface(mask)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import math
+from typing import NamedTuple
 
 from render.base.colour import Colour
 from render.base.lazy import cairo
@@ -34,6 +35,7 @@ from render.draw.shapes import (
 )
 from render.draw.vector.compact_grain import add_grain, is_compact_grain
 from render.draw.vector.ink_overlays import Inks, add_light, is_light
+from render.draw.vector.jpegs import Jpegs
 from render.draw.vector.overlays import shade_and_light, vectors_only
 from render.draw.vector.substitutes import casing_clips, vector_cells
 from render.draw.viewport import Viewport
@@ -51,12 +53,21 @@ _MOST_GRADIENTS = 2500
 _RIBBON_ARCS = 30_000
 
 
+class _Document(NamedTuple):
+    """What every part of one PDF shares."""
+
+    # The inks that its colours will be converted to, if they will be.
+    inks: Inks | None
+    jpegs: Jpegs
+
+
 def pdf_bytes(picture: Picture, points_per_pixel: float, inks: Inks | None = None) -> bytes:
     """Return a PDF file of the picture, in which one pixel measures `points_per_pixel` points.
 
     If its colours will be converted to some `inks`, its effects are drawn to suit those.
     """
     picture = _drawable(picture, inks)
+    document = _Document(inks, Jpegs())
     file = io.BytesIO()
     width, height = picture.page.size_with_bleed
     surface = cairo.PDFSurface(file, width * points_per_pixel, height * points_per_pixel)
@@ -64,14 +75,14 @@ def pdf_bytes(picture: Picture, points_per_pixel: float, inks: Inks | None = Non
     try:
         cr = cairo_context.new_context(surface)
         cr.scale(points_per_pixel, points_per_pixel)
-        _draw_page(cr, picture, inks)
+        _draw_page(cr, picture, document)
     finally:
         # cairo writes the recorded page when the surface ends, even after an interruption, and
         # that is slow. `finish` would do it while holding the GIL. `show_page` releases the GIL, so
         # the watchdog can still end the process.
         surface.show_page()
         surface.finish()
-    return file.getvalue()
+    return document.jpegs.put_into(file.getvalue())
 
 
 def _drawable(picture: Picture, inks: Inks | None) -> Picture:
@@ -85,23 +96,23 @@ def _drawable(picture: Picture, inks: Inks | None) -> Picture:
     return vectors_only(picture, [n for n, group in enumerate(picture.groups) if is_kept(group)])
 
 
-def _draw_page(cr: cairo_context.Context, picture: Picture, inks: Inks | None) -> None:
+def _draw_page(cr: cairo_context.Context, picture: Picture, document: _Document) -> None:
     if picture.background.alpha:
         cairo_context.set_paint(cr, [picture.background])
         cr.paint()
     for index, group in enumerate(picture.groups):
         if group.shapes and group.blend != "add":
-            backend = _PdfBackend(cr, group.view, picture.background_under(index), inks)
+            backend = _PdfBackend(cr, group.view, picture.background_under(index), document)
             composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
             # When cairo ends a clip in a PDF, the blend mode is lost without cairo's knowing, and
             # so it is not set again for the next group. So the clip must be inside the layer.
             with composited, cairo_context.clipped(cr, group.clip):
                 for shape in group.shapes:
                     draw(shape, backend)
-        if inks and is_light(picture, group):
-            add_light(cr, picture, index, inks)
+        if document.inks and is_light(picture, group):
+            add_light(cr, picture, index, document.inks, document.jpegs)
         elif group.effects:
-            add_grain(cr, picture, index)
+            add_grain(cr, picture, index, document.jpegs)
 
 
 class _PdfBackend(Backend[None]):
@@ -112,12 +123,12 @@ class _PdfBackend(Backend[None]):
         cr: cairo_context.Context,
         view: Viewport,
         background: Colour | None,
-        inks: Inks | None,
+        document: _Document,
     ) -> None:
         self.cr = cr
         self.view = view
         self.background = background
-        self.inks = inks
+        self.document = document
 
     def strokes(self, shape: Strokes) -> None:
         self._replacing([part.within(self.view.visible) for part in stroke_parts(shape, self.view)])
@@ -233,7 +244,7 @@ class _PdfBackend(Backend[None]):
         cr.rectangle(*shape.window)
         cr.clip()
         cr.translate(shape.left, shape.top)
-        picture = _drawable(shape.picture, self.inks)
+        picture = _drawable(shape.picture, self.document.inks)
         if shape.mask:
             self._masked(picture, shape.mask)
         else:
@@ -241,7 +252,7 @@ class _PdfBackend(Backend[None]):
             has_blends = any(group.blend != "normal" or group.effects for group in picture.groups)
             is_isolated = has_blends or not picture.background.opaque
             with cairo_context.temporary_layer(cr, 1, isolated=is_isolated):
-                _draw_page(cr, picture, self.inks)
+                _draw_page(cr, picture, self.document)
         cr.restore()
 
     def copies(self, shape: Copies) -> None:
@@ -250,7 +261,7 @@ class _PdfBackend(Backend[None]):
         for source, copies in vector_copies(shape, self.view):
             extents = cairo.Rectangle(*source.box)
             original = cairo.RecordingSurface(cairo.CONTENT_COLOR_ALPHA, extents)
-            backend = _PdfBackend(cairo_context.new_context(original), source, None, self.inks)
+            backend = _PdfBackend(cairo_context.new_context(original), source, None, self.document)
             for inner in shape.shapes:
                 draw(inner, backend)
             for matrix, clip in copies:
@@ -269,6 +280,6 @@ class _PdfBackend(Backend[None]):
             self.image(image)
         alphas = cr.pop_group()
         cr.push_group()
-        _draw_page(cr, picture, self.inks)
+        _draw_page(cr, picture, self.document)
         cr.pop_group_to_source()
         cr.mask(alphas)
