@@ -31,6 +31,10 @@ EXTENDS = Limit(16, "files in a chain of extends")
 FORMULA_LENGTH = Limit(400, "characters in a formula")
 FORMULA_STEPS = Limit(2_000, "steps in working out a formula")
 TEXT_LENGTH = Limit(2_000, "characters in a text")
+MATHEMATICS_LENGTH = Limit(1_000, "characters in one TeX formula")
+MATHEMATICS_SIZE = Limit(1_000, "ems across a TeX formula, or from its top to its bottom")
+MATHEMATICS_WORK = Limit(10_000, "steps in laying out a TeX formula, which double with each level")
+MARKUP_NESTING = Limit(8, "levels of nesting in markup or in a TeX formula")
 
 # The files and arrays that a scene reads.
 FONT_BYTES = Limit(64_000_000, "bytes in a font")
@@ -112,6 +116,8 @@ HATCHING = Limit(
 )
 HATCH_ANGLES = Limit(8, "angles in a hatch")
 LINKS = Limit(8_000_000, "possible links, which is the squares times half the piece's leaps")
+LINE_POINTS = Limit(1_000, "places that a line goes through")
+DASHES = Limit(100_000, "dashes in a line")
 VECTOR_CELLS = Limit(260_000, "cells drawn as shapes, with vector: true or for a pen")
 VECTOR_MOVES = Limit(100_000, "moves of a fill, or of a path with a casing, in PDF or SVG")
 

@@ -129,8 +129,8 @@ class Instances(NamedTuple):
         colours = np.broadcast_to(np.asarray(colours, np.uint8), (count, 4))
         return cls([outline], np.zeros(count, int), points, np.broadcast_to(sizes, count), colours)
 
-    def only(self, rows: slice) -> Instances:
-        """Return a range of the copies."""
+    def only(self, rows: slice | Array) -> Instances:
+        """Return a range of the copies, or those that a mask selects."""
         return self._replace(
             which=self.which[rows],
             points=self.points[rows],
@@ -241,6 +241,10 @@ class Text(NamedTuple):
     lengths: Array
     # The font size of each line.
     ems: Array
+    # The lines that are formulas. A pen has no letters for those, and draws their outlines.
+    formulas: tuple[int, ...] = ()
+    # All its words, if some of its lines are only parts of a line that changes style.
+    title: str = ""
 
 
 class Grid(NamedTuple):

@@ -41,7 +41,7 @@ from render.scene.shot import ShotPanel
 from render.schema.value_type import Affects
 from render.sim.analysis.extent import board_extent
 from render.sim.run import Run
-from render.style.layers.callouts import target_point
+from render.style.layers.targets import target_point
 from render.style.layers.visibility import Instant
 from render.style.margins import Margins
 from render.style.run_samples import RunSamples

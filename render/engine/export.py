@@ -31,7 +31,8 @@ from render.style.layers import costs
 from render.style.layers.layer import TableUse
 from render.style.layers.visibility import Instant
 from render.style.scales.fields import CLOCK_FIELDS
-from render.style.text.facts import VIEW_FACTS, fact_names_in, fill_in_facts
+from render.style.text.facts import VIEW_FACTS
+from render.style.text.wording import Wording
 from render.version import VERSION
 
 
@@ -230,7 +231,8 @@ class LocalExportContext(ExportContext):
         timeline = self.renderer.timeline
         subtitles: list[tuple[float, float, str]] = []
         for index, caption, end in timeline.caption_spans():
-            words = self._with_facts(caption.text, index, caption.time)
+            wording = caption.wording(timeline.pages[index].caption_style.markup)
+            words = self._plain_words(wording, index, caption.time)
             offset = timeline.span(index).start
             start = offset + caption.time
             if subtitles:
@@ -248,20 +250,20 @@ class LocalExportContext(ExportContext):
         assert isinstance(self.output, Film)
         return self.output.replace(fps=fps).frame_numbers(self.renderer.timeline.duration)
 
-    def _with_facts(self, text: str, shot: int, seconds: float) -> str:
-        """Fill in a caption's facts, as they are at a time in a shot."""
-        if "{" not in text and "}" not in text:
-            return text  # So its shot's game need not be played.
+    def _plain_words(self, wording: Wording, shot: int, seconds: float) -> str:
+        """Return a caption with no markup, and with its facts as they are at a time in a shot."""
+        names = wording.fact_names
+        if not names:
+            return wording.plain({})  # So its shot's game need not be played.
         page_renderer = self.renderer.shot(shot, None)
         panel = page_renderer.panels[0]
         run = panel.run_samples.run
         now = Instant.at(seconds)
-        names = fact_names_in(text)
         facts = facts_with_complexity(run, names, int(panel.camera.steps_shown(now)))
         if not names.isdisjoint(VIEW_FACTS):
             state = page_renderer.placements(self._film_page, now)[0].state
             facts = {**panel.camera_state(state, now).facts(names, run.region), **facts}
-        return fill_in_facts(text, {**panel.edition, **facts}).words
+        return wording.plain({**panel.edition, **facts})
 
     @property
     def _film_page(self) -> Page:

@@ -148,7 +148,7 @@ def _what_it_reads(layer: Layer, context: MarkContext) -> MarkContext:
     unread: dict[str, Any] = {"notices": []}
     if not traits.reads_other_layers:
         # A layer that reads others may depend on their reveal, even if it ignores its own.
-        unread |= {"layers": (), **dict.fromkeys(traits.ignored_settings)}
+        unread |= {"layers": (), "callout_shifts": (), **dict.fromkeys(traits.ignored_settings)}
     if not traits.reads_picture_under:
         unread["under"] = context.under._replace(groups=())
     return context._replace(**unread)

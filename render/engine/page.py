@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from render.base.cache import cached_method
 from render.base.colour import TRANSPARENT
 from render.base.lazy import np
 from render.draw.picture import Group, Inset, Picture
 from render.draw.viewport import Page, Rect, Viewport
+from render.engine.callouts import CalloutId, CalloutPlan, Shifts, callouts_among, with_shifts
 from render.engine.layers import LayerRenderer
 from render.engine.moments import PanelMoments
 from render.engine.panel import PanelRenderer, PanelState, resolve_lengths
@@ -18,15 +21,18 @@ from render.scene.keyframes import INSTANT, apply_tracks
 from render.scene.panel import Panel
 from render.scene.shot import PageLevelSettings, Shot, ShotPanel
 from render.sim.run import Simulation
+from render.style.layers.callouts import Callout, arrange
 from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext, domain_samples, map_scales
 from render.style.layers.visibility import Instant
 from render.style.margins import Margins
-from render.style.marks.text import caption_layer
+from render.style.marks.caption import caption_layer
+from render.style.marks.text import TextMark
 from render.style.run_samples import RunSamples
 from render.style.samples import Samples
 from render.style.scales.channels import ColourScale, Scale
 from render.style.scales.fields import TIME_FIELDS
+from render.style.text.wording import Wording
 
 
 class PanelPlacement(NamedTuple):
@@ -54,6 +60,8 @@ class PageRenderer:
         # The second after which the picture stays the same.
         self.last_change = shot.last_change
         self._layers = LayerRenderer(shot.span)
+        texts = (layer for layer in shot.visible_layers if isinstance(layer, TextMark))
+        self._has_callouts = any(text.at is not None for text in texts)
 
     def picture(self, page: Page, now: Instant | None) -> Picture:
         """Return everything that is on the page at a time."""
@@ -68,7 +76,9 @@ class PageRenderer:
         page_level = self.shot.page_level
         if now is not None:
             page_level = apply_tracks(page_level, self.shot.page_tracks, now)
-        return resolve_lengths(page_level, ("canvas", "overlay", "layout", "boxes"), page)
+        return resolve_lengths(
+            page_level, ("canvas", "overlay", "layout", "boxes", "caption_style"), page
+        )
 
     def view(self, page: Page, now: Instant | None) -> Viewport:
         """Return the first panel's view, extended over the whole page."""
@@ -82,9 +92,43 @@ class PageRenderer:
     def _context(self, index: int, placement: PanelPlacement, now: Instant | None) -> MarkContext:
         return self.panels[index].context(placement.page, placement.state, now)
 
-    def _draw_panel(self, index: int, placement: PanelPlacement, now: Instant | None) -> Picture:
+    def _callout_shifts(self, page: Page, now: Instant | None) -> Shifts:
+        """Return how far each callout of the page gives way to the others."""
+        if not self._has_callouts:
+            return {}
+        if now is None:
+            return arrange(self._callouts(page, None), {})
+        return self._callout_plan(page).at(now.film)
+
+    @cached_method(2)
+    def _callout_plan(self, page: Page) -> CalloutPlan:
+        duration = self.shot.span.duration
+        loops = self.shot.timing.loops and self.last_change > 0
+        end = duration if loops else min(self.last_change, duration)
+        return CalloutPlan(partial(self._callouts, page), end, loops)
+
+    def _callouts(self, page: Page, now: Instant | None) -> dict[CalloutId, Callout]:
+        """Return the callouts of every panel and of the overlay, in the whole page's pixels."""
+        placements = self.placements(page, now)
+        callouts: dict[CalloutId, Callout] = {}
+        for panel, placement in enumerate(placements):
+            context = self._context(panel, placement, now)
+            corner = np.subtract(placement.box[:2], placement.page.bleed).tolist()
+            for index, callout in callouts_among(context.layers, context, now, self.shot.span):
+                callouts[panel, index] = callout.moved(*corner)
+        context = self._context(0, placements[0], now)
+        page_level = self.page_level_at(page, now)
+        overlay = resolve_lengths(page_level, ("overlay",), page, context.view.cell_size).overlay
+        context = context._replace(view=_view_over_page(placements[0], page), layers=overlay)
+        for index, callout in callouts_among(overlay, context, now, self.shot.span):
+            callouts[None, index] = callout
+        return callouts
+
+    def _draw_panel(
+        self, index: int, placement: PanelPlacement, shifts: Shifts, now: Instant | None
+    ) -> Picture:
         """Return one panel's background and layers, on its own page."""
-        context = self._context(index, placement, now)
+        context = with_shifts(self._context(index, placement, now), shifts, index)
         layers = placement.state.panel.layers
         clip = context.camera.clip
         repetition = Repetition.of(placement.state.panel)
@@ -100,18 +144,21 @@ class PageRenderer:
         """Return `picture` with the overlay and the caption on top."""
         # A glow's radius is kept in cells, so it had to wait for the camera.
         page_level = resolve_lengths(page_level, ("overlay",), picture.page, context.view.cell_size)
-        layers = [*page_level.overlay, *self._caption(picture.page, now)]
+        layers = [*page_level.overlay, *self._caption(page_level, picture.page, now)]
         context = context._replace(layers=(*layers, *context.layers))
         return self._layers.draw(picture, layers, context, now, "overlay")
 
-    def _caption(self, page: Page, now: Instant | None) -> list[Layer]:
+    def _caption(
+        self, page_level: PageLevelSettings, page: Page, now: Instant | None
+    ) -> list[Layer]:
         """Return a layer for the caption, if the shot has any. It is blank between captions."""
         captions = self.shot.captions
         if now is None or not captions:
             return []
         begun = bisect_right([caption.time for caption in captions], now.film + INSTANT)
-        words = captions[begun - 1].text if begun else ""
-        return [caption_layer(words, page.trimmed, self.panels[0].panel.simulation)]
+        style = page_level.caption_style
+        words = captions[begun - 1].wording(style.markup) if begun else Wording("")
+        return [caption_layer(words, style, page.trimmed, self.panels[0].panel.simulation)]
 
 
 def prepare_shot(
@@ -136,8 +183,10 @@ class _SinglePanel(PageRenderer):
     def picture(self, page: Page, now: Instant | None) -> Picture:
         page_level = self.page_level_at(page, now)
         placement = self._placement(page, now, page_level)
-        picture = self._draw_panel(0, placement, now)
-        picture = self._draw_overlay(picture, page_level, self._context(0, placement, now), now)
+        shifts = self._callout_shifts(page, now)
+        picture = self._draw_panel(0, placement, shifts, now)
+        context = with_shifts(self._context(0, placement, now), shifts, None)
+        picture = self._draw_overlay(picture, page_level, context, now)
         return _with_grain(picture, placement.state.panel, placement.state.view, "0")
 
     def _placement(
@@ -160,10 +209,11 @@ class _PanelGrid(PageRenderer):
         view = _view_over_page(placements[0], page)
         background = page.behind(page_level.canvas.background)
         picture = _with_grain(Picture(page, background), page_level, view, "page")
+        shifts = self._callout_shifts(page, now)
         for index, placement in enumerate(placements):
-            picture = picture.with_group(self._inset(index, placement, picture, now))
+            picture = picture.with_group(self._inset(index, placement, shifts, picture, now))
 
-        context = self._context(0, placements[0], now)
+        context = with_shifts(self._context(0, placements[0], now), shifts, None)
         theme = context.theme._replace(background=background)
         context = context._replace(view=view, theme=theme, margins=margins)
         return self._draw_overlay(picture, page_level, context, now)
@@ -186,11 +236,16 @@ class _PanelGrid(PageRenderer):
         return margins, list(map(PanelPlacement, pages, boxes, states))
 
     def _inset(
-        self, index: int, placement: PanelPlacement, under: Picture, now: Instant | None
+        self,
+        index: int,
+        placement: PanelPlacement,
+        shifts: Shifts,
+        under: Picture,
+        now: Instant | None,
     ) -> Group:
         """Return one panel's whole picture, as a group of the page's picture."""
         page, box, state = placement
-        picture = self._draw_panel(index, placement, now)
+        picture = self._draw_panel(index, placement, shifts, now)
         picture = _with_grain(picture, state.panel, state.view, str(index))
         if picture.background == under.background and not picture.background.opaque:
             # A translucent background would otherwise be applied twice.

@@ -31,6 +31,7 @@ from render.schema.scalars import Choice, Flag, Number, String, tidy_number
 from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import ValueRef, ValueType
 from render.style.layers.visibility import SECONDS
+from render.style.text.wording import Wording
 
 # Other spellings that people use, such as ease-in and in_out.
 _EASE_NAMES = {
@@ -239,6 +240,12 @@ class Caption(NamedTuple):
 
     time: float
     words: Verbatim
+    # Braces in a subtitle file are words, and name no facts.
+    has_facts: bool = True
+
+    def wording(self, has_markup: bool) -> Wording:
+        """Return its words, to be read with markup or without."""
+        return Wording(self.text, has_markup, self.has_facts)
 
     @property
     def text(self) -> str:
@@ -251,9 +258,8 @@ def _captions_from(subtitles: tuple[Subtitle, ...], duration: float) -> tuple[Ca
     """Return the captions for those of a file's subtitles that start within `duration` seconds."""
     captions = {}
     for start, end, words, place in subtitles:
-        # Braces in a file are words, and name no facts.
-        literal = words.replace("{", "{{").replace("}", "}}")
-        captions[start] = Caption(start, Verbatim(Scalar(literal, place, quoted=True)))
+        typed = Verbatim(Scalar(words, place, quoted=True))
+        captions[start] = Caption(start, typed, has_facts=False)
         captions[end] = Caption(end, Verbatim(Scalar("", place, quoted=True)))
     return tuple(caption for time, caption in captions.items() if time < duration - INSTANT)
 

@@ -33,12 +33,13 @@ from render.schema.scalars import Name, String, tidy_number
 from render.schema.sections import OneOf, Record, optional_setting, setting
 from render.schema.value_type import Affects, Steps, ValueRef
 from render.schema.version1 import MARK_KEYS
-from render.sim.run import Simulation
 from render.style.layers.layer import Layer, attach, bind
 from render.style.layers.visibility import SECONDS, ShotSpan, on_the_films_clock
 from render.style.marks import OVERLAY_MARKS
+from render.style.marks.caption import CaptionStyle
 from render.style.scales.fields import CLOCK_FIELDS
-from render.style.text.facts import VIEW_FACTS, check_facts
+from render.style.text.facts import VIEW_FACTS
+from render.style.text.fonts import Font, FontSettings
 
 # An overlay layer with no `mark` is a text.
 _OVERLAY_LAYER = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})
@@ -76,6 +77,9 @@ class PageSettings(Panel):
         "panel's facts and scale.",
         affects=Affects.PICTURE,
     )
+    caption_style: CaptionStyle = optional_setting(
+        Record(CaptionStyle), None, "How the captions look.", affects=Affects.PICTURE
+    )
     animation: Animation | None = setting(
         Nullable(Record(Animation)), None, "What changes over time."
     )
@@ -84,22 +88,22 @@ class PageSettings(Panel):
         page = self._resolved_with_panels() if self.panels else super().resolved()
         first = page.first_panel
         overlay = tuple(
-            bind(layer, first.simulation, first.seed).replace(home="overlay")
+            bind(self.with_font(layer), first.simulation, first.seed).replace(home="overlay")
             for layer in self.overlay
         )
         for layer in overlay:
             layer.check_references([*overlay, *first.all_layers])
             if first.camera.lens and not layer.hidden:
                 layer.check_under_lens()
-        return page.replace(overlay=overlay)
+        return page.replace(overlay=overlay, caption_style=self.with_font(self.caption_style))
 
     def _resolved_with_panels(self) -> Self:
         """Resolve a page whose own layers are only what its panels start from."""
         background = self.canvas.background or self.panels[0].canvas.background
         return self.replace(
             canvas=self.canvas.replace(background=background),
-            layers=_fitted_if_possible(self.layers, self.simulation),
-            add_layers=_fitted_if_possible(self.add_layers, self.simulation),
+            layers=_fitted_if_possible(self.layers, self),
+            add_layers=_fitted_if_possible(self.add_layers, self),
             layout=self.layout or Record(Layout).default(),
         )
 
@@ -154,6 +158,11 @@ class PageSettings(Panel):
         timing = self.timing
         return bool(timing.tracks or timing.captions or self.has_timed_layers or self.reads_clock)
 
+    def has_text_in(self, font: Font | None) -> bool:
+        """Return whether any layer of the whole page takes this font from the scene."""
+        layers = self.layers_of_whole_page
+        return any(isinstance(layer, FontSettings) and layer.takes_font(font) for layer in layers)
+
     def unused_settings(self) -> dict[str, str]:
         if self.panels:
             return {}  # Each panel answers for the settings that it inherits.
@@ -166,10 +175,12 @@ class PageSettings(Panel):
             _check_layer_times(layer, span)
 
     def check_captions(self, captions: Sequence[Caption]) -> None:
-        """Refuse a caption that asks for a fact which the first panel's simulation lacks."""
-        known = [*self.first_panel.simulation.fact_names, *VIEW_FACTS]
+        """Refuse a caption with bad markup, or a fact which the first panel's simulation lacks."""
+        simulation = self.first_panel.simulation
+        known = [*simulation.fact_names, *VIEW_FACTS]
         for caption in captions:
-            check_facts(caption.text, known, caption.words.node.place)
+            wording = caption.wording(self.caption_style.markup)
+            wording.check(known, simulation, caption.words.node.place)
 
     def targets(self, typed_path: Scalar) -> list[ValueRef]:
         """Return the values that a track's path leads to, or raise if there are none.
@@ -312,13 +323,13 @@ def _redirected(panel: Panel, steps: Sequence[str]) -> Sequence[str]:
     return redirect_to_added_layers(steps, names(panel.layers), names(panel.add_layers))
 
 
-def _fitted_if_possible(layers: Sequence[Layer], simulation: Simulation) -> tuple[Layer, ...]:
-    """Fill in the defaults of layers that only panels draw, and so need not suit `simulation`."""
+def _fitted_if_possible(layers: Sequence[Layer], page: Panel) -> tuple[Layer, ...]:
+    """Fill in the defaults of layers that only panels draw, and so need not suit their page."""
     fitted = []
     for layer in layers:
-        attached = attach(layer, simulation)
+        attached = attach(layer, page.simulation)
         try:
-            fitted.append(attached.fitted_to(simulation))
+            fitted.append(page.with_font(attached).fitted_to(page.simulation))
         except SceneError:
             fitted.append(attached)
     return tuple(fitted)
@@ -381,6 +392,11 @@ class ShotSettings(PageSettings):
         shot.check_captions(shot.own_captions)
         return shot.replace(animation=timing.replace(tracks=shot.checked_tracks(timing)))
 
+    def unused_settings(self) -> dict[str, str]:
+        unused = super().unused_settings()
+        unused.pop("font", None)  # The scene's captions may be set in it.
+        return unused
+
     @property
     def own_captions(self) -> tuple[Caption, ...]:
         if not self.caption:
@@ -389,5 +405,5 @@ class ShotSettings(PageSettings):
         return Caption(0, words), *self.timing.timed_captions
 
 
-_INHERITED_BY_SHOTS = [*Panel.settings, "panels", "layout", "overlay"]
+_INHERITED_BY_SHOTS = [*Panel.settings, "panels", "layout", "overlay", "caption_style"]
 SHOTS = PartList(WithParts(ShotSettings), _INHERITED_BY_SHOTS, limits.SHOTS, on_the_films_clock)

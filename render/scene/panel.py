@@ -20,6 +20,7 @@ from render.schema.sections import (
     InterpolatedRecord,
     OneOf,
     Record,
+    S,
     Section,
     optional_setting,
     setting,
@@ -32,12 +33,13 @@ from render.sim.tables.data import Data, DataSource
 from render.sim.tables.numbers import within_scene
 from render.sim.tables.picture import BoardPicture
 from render.style.data_picture import DataType
-from render.style.layers.callouts import check_target
 from render.style.layers.effects import Grain
 from render.style.layers.layer import Layer, bind
+from render.style.layers.targets import check_target
 from render.style.margins import CanvasSides, MarginType, Sides
 from render.style.marks import MARKS
 from render.style.scales.channels import POINT
+from render.style.text.fonts import Font, FontSettings, FontType
 
 LAYER = OneOf("mark", MARKS, MARK_KEYS)
 LAYERS = ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
@@ -282,6 +284,12 @@ class Panel(Section):
         "factions or a colouring.",
         affects=Affects.PICTURE,
     )
+    font: Font | None = optional_setting(
+        Nullable(FontType(), "auto"),
+        None,
+        "The font of every text, label, legend, axis and caption that names none: sans, serif, "
+        "Source Sans 3, an installed family, or a font file. auto is sans.",
+    )
     seed: int = optional_setting(
         Integer(0, 10**15, usual=(0, 100)), 0, "Another seed gives other noise, random and grain."
     )
@@ -301,8 +309,12 @@ class Panel(Section):
         panel = self.replace(
             simulation=simulation,
             canvas=self.canvas.replace(background=background),
-            layers=tuple(bind(layer, simulation, self.seed) for layer in self.layers),
-            add_layers=tuple(bind(layer, simulation, self.seed) for layer in self.add_layers),
+            layers=tuple(
+                bind(self.with_font(layer), simulation, self.seed) for layer in self.layers
+            ),
+            add_layers=tuple(
+                bind(self.with_font(layer), simulation, self.seed) for layer in self.add_layers
+            ),
         )
         for layer in panel.all_layers:
             layer.check_references(panel.all_layers)
@@ -313,6 +325,12 @@ class Panel(Section):
             cause = "this formula reads data, and the scene has none"
             raise SceneError(cause, "add it at the top level, like data: values.csv", reader)
         return panel
+
+    def with_font(self, section: S) -> S:
+        """Return a layer or a style, with the panel's font if it has text and names no font."""
+        if not isinstance(section, FontSettings):
+            return section
+        return section.with_default_font(self.font, self.place("font"))
 
     @property
     def all_layers(self) -> tuple[Layer, ...]:
@@ -415,6 +433,10 @@ class Panel(Section):
             unused["seed"] = "nothing here uses noise, random or grain"
 
         layers = self._layers_and_overlay
+        if not any(
+            isinstance(layer, FontSettings) and layer.takes_font(self.font) for layer in layers
+        ):
+            unused["font"] = "no text is left to take it"
         for name in ("reveal", "trail"):
             inheritors = (layer for layer in layers if getattr(layer, name) is None)
             if all(name in layer.traits.ignored_settings for layer in inheritors):

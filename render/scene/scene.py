@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -214,6 +215,8 @@ class Scene(PageSettings, _Origin):
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()
         sounds = self.all_sounds
+        if any(page.has_text_in(self.font) for page in self.shots) or self._has_captions:
+            unused.pop("font", None)
         formulas = [sound.by for sound in sounds if isinstance(sound, Notes)]
         if formulas:  # Notes follow the reveal.
             unused.pop("reveal", None)
@@ -226,6 +229,8 @@ class Scene(PageSettings, _Origin):
             unused["sample"] = "it picks from a sweep, and this scene has none"
             unused["sort"] = unused["top"] = "it orders a sweep, and this scene has none"
             unused["sheet"] = "a sheet needs a sweep, and this scene has none"
+        if not self._has_captions:
+            unused |= dict.fromkeys(self._caption_style_paths(), "there are no captions")
         if self.shots:
             unused["shots.0.dissolve"] = "no shot comes before the first"
         if self.animation and not self.changes_in_time:
@@ -265,6 +270,19 @@ class Scene(PageSettings, _Origin):
     @property
     def changes_in_time(self) -> bool:
         return bool(self.shots) or super().changes_in_time
+
+    def _caption_style_paths(self) -> Iterator[str]:
+        """Yield the path of each setting of the captions' style, in the scene and in each shot."""
+        prefixes = ["", *(f"shots.{index}." for index in range(len(self.shots)))]
+        for prefix, page in zip(prefixes, (self, *self.shots), strict=True):
+            style = page.caption_style
+            for name in style.settings:
+                if name != "font" or not style.takes_font(page.font):
+                    yield f"{prefix}caption_style.{name}"
+
+    @property
+    def _has_captions(self) -> bool:
+        return any(page.own_captions for page in (self, *self.shots))
 
     @property
     def main_panel(self) -> Panel:
@@ -346,7 +364,7 @@ class Scene(PageSettings, _Origin):
         shots = (shot.replace(animation=shot.timing.with_files_by_hash()) for shot in self.shots)
         animation = self.animation and self.animation.with_files_by_hash()
         plain = self.replace(animation=animation, shots=tuple(shots)).written()
-        for name in (*Panel.settings, "panels", "overlay", "shots"):
+        for name in (*Panel.settings, "panels", "overlay", "caption_style", "shots"):
             restore_unset(self.settings[name].value_type, getattr(self, name), plain[name])
         name_by_hash(SCENE, self, plain)
         SCENE.drop_inherited(plain)

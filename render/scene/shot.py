@@ -23,6 +23,7 @@ from render.schema.sections import S, Section, setting
 from render.schema.value_type import Steps
 from render.style.layers.layer import Layer
 from render.style.layers.visibility import ShotSpan
+from render.style.marks.caption import CaptionStyle
 from render.style.scales.fields import CLOCK_FIELDS
 
 
@@ -50,6 +51,7 @@ class PageLevelSettings(Section):
     seed: int = Panel.settings["seed"]  # type: ignore[assignment]
     layout: Layout | None = PageSettings.settings["layout"]  # type: ignore[assignment]
     overlay: tuple[Layer, ...] = PageSettings.settings["overlay"]  # type: ignore[assignment]
+    caption_style: CaptionStyle = PageSettings.settings["caption_style"]  # type: ignore[assignment]
     boxes: tuple[PanelBox | None, ...] = setting(
         ListOf(PlacedPanel.settings["box"].value_type), [], "Each panel's own box, if it has one."
     )
@@ -159,6 +161,7 @@ def build_shot(
         "seed": page.seed,
         "layout": page.layout if page.panels else None,
         "overlay": page.overlay,
+        "caption_style": page.caption_style,
         "boxes": tuple(panel.box for panel in page.panels),
     }
     return Shot(

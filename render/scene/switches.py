@@ -70,7 +70,7 @@ def _setting_of(name: str, section: Section) -> Any:
 
 
 def _bound(panel: Panel, home: str, layer: Layer) -> Layer:
-    return bind(layer, panel.simulation, panel.seed).replace(home=home)
+    return bind(panel.with_font(layer), panel.simulation, panel.seed).replace(home=home)
 
 
 def _with_mark(panel: Panel, layer: ValueRef, place: SourceLocation, mark: str) -> Layer:

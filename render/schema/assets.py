@@ -259,6 +259,7 @@ def name_by_hash(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
         holder = plain
         for step in outer_steps:
             holder = holder[step]
-        if isinstance(holder, str):  # an installed font is known by its family's name
+        # An installed font is known by its family's name, and an automatic one is the scene's.
+        if isinstance(holder, str) or (last_step == "font" and holder[last_step] == "auto"):
             continue
         holder[last_step] = {"name": asset.name, "sha256": asset.sha256}

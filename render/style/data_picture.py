@@ -57,7 +57,8 @@ class DataPicture(FontSettings, BoardPicture):
             raise self.error("", "a picture as data needs an image or a text", fix)
         if self.text is not None and not self.text.strip():
             raise self.error("text", "the text of data is blank", "write some, like text: Hello")
-        return super().resolved()
+        # The scene's font is for annotation, and must not change a game that lettering shapes.
+        return super().resolved().with_default_font(None, self.place())
 
     def unused_settings(self) -> dict[str, str]:
         if self.image is None:

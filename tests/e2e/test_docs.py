@@ -133,5 +133,6 @@ def test_the_gallery_is_current_and_has_every_preset():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    links = re.findall(r'(?:\]\(|src=")([^)"#]+)', page.read_text())
+    prose = re.sub(r"`[^`\n]+`", "", BLOCK.sub("", page.read_text()))
+    links = re.findall(r'(?:\]\(|src=")([^)"#]+)', prose)
     assert [link for link in links if not (page.parent / link).exists()] == []

@@ -157,7 +157,9 @@ class Generator:
             case Name():
                 return chance.choice(["black", "red", "north"])
             case String():
-                return chance.choice(["", " ", "a\nb", "{stop} {step}", "♞馬", "{", "{}"])
+                return chance.choice(
+                    ["", " ", "a\nb", "{stop} {step}", "♞馬", "{", "{}", "*a* $x^2$"]
+                )
         raise NotImplementedError(
             f"no random values for {type(value_type).__name__}: add some here"
         )

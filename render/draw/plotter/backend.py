@@ -340,7 +340,15 @@ class _PenBackend(Backend[None]):
         )
 
     def text(self, shape: Text) -> None:
-        """Add the text in a single-stroke font, in place of its glyphs' outlines."""
+        """Add the text in a single-stroke font, in place of its glyphs' outlines.
+
+        That font has no mathematics, so formulas are drawn as filled shapes.
+        """
+        if shape.formulas:
+            is_formula = np.isin(shape.line_of_glyph, shape.formulas)
+            self.instances(shape.glyphs.only(is_formula))
+            words = shape.glyphs.only(~is_formula)
+            shape = shape._replace(glyphs=words, line_of_glyph=shape.line_of_glyph[~is_formula])
         strokes = single_strokes(shape, self.view)
         colours = np.zeros((len(shape.strings), 4), np.uint8)
         colours[shape.line_of_glyph] = shape.glyphs.colours

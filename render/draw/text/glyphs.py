@@ -5,7 +5,7 @@ cairo's own text calls depend on the machine's fonts, and may draw ♞ as an emp
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -59,8 +59,6 @@ class TextLine(NamedTuple):
     glyphs: tuple[Glyph, ...]
     width: float
     cap_height: float = CAP_HEIGHT
-    # Whether it is a line of a paragraph whose main direction is right to left.
-    starts_at_right: bool = False
 
 
 class Typeface:
@@ -87,6 +85,13 @@ class Typeface:
         self.em = face.upem
         self._outlines: dict[int, Outline] = {}
 
+    @cached_property
+    def measured_cap_height(self) -> float:
+        """The height of its letter H in ems, or the usual height if it has no such letter."""
+        glyph = self.font.get_nominal_glyph(ord("H"))
+        heights = self.outline(glyph).numbers[1::2] if glyph else []
+        return max(heights, default=0) or self.cap_height
+
     def has(self, character: str) -> bool:
         """Return whether the face has an outline for a character. Emoji may be only bitmaps."""
         if not character.isprintable() or "\ufe00" <= character <= "\ufe0f":
@@ -97,7 +102,7 @@ class Typeface:
     def outline(self, glyph: int) -> Outline:
         """Return the outline of the glyph with this id, in ems."""
         if glyph not in self._outlines:
-            pen = _OutlinePen(self.em)
+            pen = OutlinePen(self.em)
             self.font.draw_glyph_with_pen(glyph, pen)
             self._outlines[glyph] = Outline(tuple(pen.commands))
         return self._outlines[glyph]
@@ -148,8 +153,8 @@ def _allows_letter_spacing(text: str, clusters: tuple[int, int], is_joined: bool
     return not (is_joined and is_inside_word)
 
 
-class _OutlinePen:
-    """Collects the commands of an `Outline`, through the pen protocol that HarfBuzz draws with."""
+class OutlinePen:
+    """Collects the commands of an `Outline`, through the pen protocol of HarfBuzz and fontTools."""
 
     def __init__(self, em: int) -> None:
         self.em = em

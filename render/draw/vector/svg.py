@@ -301,7 +301,8 @@ class _SvgBackend(Backend[Iterator[str]]):
                 yield f'<use xlink:href="#{prefix}{which}" {transform} {fill}/>'
 
     def text(self, shape: Text) -> Iterator[str]:
-        yield f"<g><title>{escape_text(' '.join(shape.strings)[:_LONGEST_TITLE])}</title>"
+        title = shape.title or " ".join(shape.strings)
+        yield f"<g><title>{escape_text(title[:_LONGEST_TITLE])}</title>"
         yield from self.instances(shape.glyphs)
         yield "</g>"
 

@@ -108,6 +108,12 @@ class DataLayer(SelectiveLayer):
         yield cost, count
         yield costs.SAMPLE, count * len(self.scales) / 2
 
+    def drawn_squares(self, context: MarkContext) -> tuple[Samples, Array] | None:
+        if self._drawn_on is not DrawnOn.RUN:
+            return None
+        samples = context.run_samples.rows
+        return samples, self.drawn_rows(samples, np.arange(context.rows.start, context.rows.stop))
+
     def with_default_colour(self) -> Self:
         """Return the layer with `color: auto` replaced by its simulation's default colour."""
         if self.color is not None:
@@ -147,6 +153,12 @@ class SquaresLayer(DataLayer):
     @property
     def _drawn_on(self) -> DrawnOn:
         return DrawnOn.BOARD if self.of == "board" else DrawnOn.RUN
+
+    def drawn_squares(self, context: MarkContext) -> tuple[Samples, Array] | None:
+        if self.of != "board":
+            return super().drawn_squares(context)
+        board = self._board_squares(context)
+        return board, self.drawn_rows(board, np.flatnonzero(context.view.sees(board.points, 0)))
 
     def _board_workload(self, context: MarkContext) -> Workload:
         """Count one item on each square of the board that is in view."""

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple, NoReturn, Self, TypeVar, TypeVarTuple
 from render.base.cache import require_plain_function
 from render.base.colour import Rgba
 from render.base.lattices import Box, Points
-from render.base.lazy import np
+from render.base.lazy import Array, np
 from render.draw.geometry.curve import Bend
 from render.draw.picture import BLENDS, ByValue, Picture
 from render.draw.pixels import Pixels, from_words, to_words, unpremultiply
-from render.draw.shapes import Shape
+from render.draw.shapes import Outline, Shape
 from render.draw.viewport import Page, Viewport
 from render.formulas.terms import Formula
 from render.schema.containers import Nullable
@@ -107,12 +107,22 @@ class Traits(NamedTuple):
         return [name for name, is_followed in follows.items() if not is_followed]
 
 
+class Symbol(NamedTuple):
+    """The shape that stands for a layer in a legend."""
+
+    # A figure that is about 1 across and centred on (0, 0), or None for a line.
+    outline: Outline | None = None
+    is_dashed: bool = False
+    has_arrow: bool = False
+
+
 class Layer(Section):
     """The settings that every layer has, and the base class of the marks.
 
-    To write a mark, declare its settings and implement `shapes`. The other six methods that a mark
+    To write a mark, declare its settings and implement `shapes`. The other methods that a mark
     may override all have defaults: `traits`, `fitted_to`, `check_references`, `check_under_lens`,
-    `room` and `workload`. docs/architecture.md has a worked example.
+    `room`, `workload`, `symbol` and `drawn_squares`.
+    docs/architecture.md has a worked example.
     """
 
     # The simulation that it draws. `bind` sets this.
@@ -141,6 +151,9 @@ class Layer(Section):
         None,
         "This layer's own trail. auto follows the scene's.",
         affects=Affects.TRAIL,
+    )
+    label: str = optional_setting(
+        String(), "", "Words that a legend shows beside this layer's colour and shape."
     )
     hidden: bool = optional_setting(
         Flag(), False, "A hidden layer is checked for mistakes, but is not drawn."
@@ -229,6 +242,20 @@ class Layer(Section):
         """Count what `shapes` would draw, without drawing it. Only a large mark needs to."""
         yield from ()
 
+    @property
+    def symbol(self) -> Symbol:
+        """What a legend draws beside its `label`. The default is a line, or else a cell."""
+        if self.traits.draws_lines:
+            return Symbol()
+        return Symbol(Outline.polygon(self.simulation.board.lattice.corners))
+
+    def drawn_squares(self, context: MarkContext) -> tuple[Samples, Array] | None:
+        """Return some samples and the indices of those that it draws, for a legend to count.
+
+        This is None if it does not draw on squares.
+        """
+        return None
+
     # What follows from its settings.
 
     @property
@@ -265,6 +292,7 @@ class Layer(Section):
     def unused_settings(self) -> dict[str, str]:
         traits = self.traits
         unused = dict.fromkeys(traits.ignored_settings, "it changes nothing that this layer draws")
+        unused["label"] = "there is no legend to show it"
         for path, scale in self.scales.items():
             # Automatic colours have `at: along`, so only `middle` is surely the user's choice.
             if scale.at == "middle" and not traits.draws_lines:
@@ -393,6 +421,8 @@ class MarkContext(NamedTuple):
     edition: Mapping[str, int]
     # In an overlay this is the first panel's camera, whereas `view` covers the whole page.
     camera: CameraState
+    # For each callout among `layers` that gives way to others: its index, and a `callouts.Shift`.
+    callout_shifts: tuple[tuple[int, tuple[float, float, bool]], ...] = ()
 
     @property
     def run(self) -> Run:

@@ -21,8 +21,11 @@ from render.schema.lengths import PageCoordinateType
 from render.schema.nodes import SequenceNode
 from render.schema.scalars import Choice
 from render.schema.sections import setting
+from render.sim.run import Simulation
 from render.style.layers.layer import Layer, MarkContext, Traits
+from render.style.text.paragraphs import Row
 from render.style.text.typesetting import upright_text
+from render.style.text.wording import Wording, markup_colour
 
 # The named positions, as fractions of the page: across from its left, and up from its bottom.
 POSITIONS = {
@@ -38,6 +41,8 @@ POSITIONS = {
 }
 # The value type of any such pair of fractions.
 PAGE_POINT = Pair(PageCoordinateType(), "[across, up]")
+# The value type of a named position, or such a pair.
+POSITION = Either(Choice("position", POSITIONS), str, PAGE_POINT, SequenceNode)
 
 # The space that is kept clear at the page's edges, as a fraction of its shorter side.
 EDGE_CLEARANCE = 0.04
@@ -48,7 +53,7 @@ _MARGIN_PADDING = 0.04
 def position_setting(default: str) -> Any:
     """Declare a mark's `position` setting."""
     return setting(
-        Either(Choice("position", POSITIONS), str, PAGE_POINT, SequenceNode),
+        POSITION,
         default,
         "Where it goes on the page: a named position such as top-left, or [across, up] as "
         "fractions of the page from its bottom left corner.",
@@ -74,6 +79,14 @@ class PageLayer(Layer):
     def _is_in_margin(self) -> bool:
         """Whether the canvas's margin decides where it goes."""
         return isinstance(self.position, str) and self.position != "center"
+
+    def check_emphasis(self, wording: Wording, context: MarkContext) -> None:
+        """Add a notice if it has italic or bold words, and they are to be drawn by a pen."""
+        if context.under.page.pen and wording.has_emphasis:
+            context.notices.append(
+                f"{self.path} has italic or bold words, but a pen has only plain letters: "
+                "give those words a colour instead, like [these](red)"
+            )
 
     def room_for(self, width: float, height: float, context: MarkContext) -> dict[str, float]:
         """Return the `room` that a block of this size, in pixels, needs at the layer's position."""
@@ -179,6 +192,41 @@ def page_text(
     points = view.to_plane(np.array(anchors, np.float64).reshape(-1, 2))
     text = upright_text(lines, points, em / view.cell_size, colour, view, align)
     return text._replace(glyphs=text.glyphs._replace(may_overlap=True))
+
+
+def page_rows(
+    view: Viewport,
+    rows: Sequence[Row],
+    anchors: Sequence[tuple[float, float]],
+    em: float,
+    ink: Colour,
+    simulation: Simulation,
+) -> Text:
+    """Return rows of text in their own styles, with an em of `em` pixels.
+
+    Each anchor is at the left end of its row, level with the middle of the capitals. A colour in
+    the markup may name one of the simulation's players.
+    """
+    pieces = [piece for row in rows for piece in row.pieces]
+    starts = [
+        (x + piece.x * em, y)
+        for row, (x, y) in zip(rows, anchors, strict=True)
+        for piece in row.pieces
+    ]
+    colours = [markup_colour(piece.colour, simulation) if piece.colour else ink for piece in pieces]
+    text = upright_text(
+        [piece.line for piece in pieces],
+        view.to_plane(np.array(starts, np.float64).reshape(-1, 2)),
+        np.array([piece.scale * em / view.cell_size for piece in pieces]),
+        np.array(colours, np.uint8).reshape(-1, 4),
+        view,
+        align=0,
+    )
+    return text._replace(
+        glyphs=text.glyphs._replace(may_overlap=True),
+        formulas=tuple(index for index, piece in enumerate(pieces) if piece.is_formula),
+        title=" ".join(row.words for row in rows),
+    )
 
 
 def _paths_in_plane(view: Viewport, lines: Sequence[Sequence[Any]], closed: bool) -> Paths:

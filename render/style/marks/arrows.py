@@ -20,7 +20,7 @@ from render.schema.sections import setting
 from render.schema.value_type import Affects
 from render.sim.run import Feature, SkippedSquare
 from render.style.layers.data_layer import SelectiveLayer
-from render.style.layers.layer import MarkContext, TableUse, Traits
+from render.style.layers.layer import MarkContext, Symbol, TableUse, Traits
 from render.style.samples import Samples
 from render.style.scales.channels import WIDTH
 
@@ -78,6 +78,10 @@ class ArrowsMark(SelectiveLayer):
         else:
             unused["chosen"] = self.simulation.why_no_moves
         return unused
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol(has_arrow=True)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         run = context.run

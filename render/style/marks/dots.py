@@ -18,7 +18,7 @@ from render.sim.run import Simulation
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import SquaresLayer, may_overlap
-from render.style.layers.layer import MarkContext, Traits
+from render.style.layers.layer import MarkContext, Symbol, Traits
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import WIDTH_CHANNEL, WidthScale
@@ -122,6 +122,16 @@ class DotsMark(SquaresLayer):
         is_round = self.shape in ("disc", "ring")
         reaches = widths if is_round else widths * _CORNER_REACH
         yield dots._replace(may_overlap=may_overlap(context.run, reaches))
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol(SHAPES[self.shape])
+
+    def drawn_squares(self, context: MarkContext) -> tuple[Samples, Array] | None:
+        if self.of == "board":
+            return super().drawn_squares(context)
+        samples, rows = self._shown_squares(context)
+        return samples, self.drawn_rows(samples, rows)
 
     def _shown_squares(self, context: MarkContext) -> tuple[Samples, Array]:
         """Return some samples, and the indices of those that have a dot if `where` allows."""

@@ -16,7 +16,7 @@ from render.schema.scalars import Number, String
 from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Simulation
-from render.style.layers.layer import Layer, MarkContext, Traits
+from render.style.layers.layer import Layer, MarkContext, Symbol, Traits
 from render.style.layers.page_layer import page_lines, page_rects, page_text
 from render.style.scales.channels import POINT
 from render.style.text.facts import check_facts
@@ -77,6 +77,10 @@ class FramesMark(FontSettings, Layer):
     def fitted_to(self, simulation: Simulation) -> Self:
         check_facts(self.text, ["width", "area"], self.place("text"))
         return self
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol()
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view

@@ -1,9 +1,9 @@
-"""The `legend` mark, which explains another layer's colours.
+"""The `legend` mark, which explains the colours of other layers.
 
 A legend takes one of three forms: named swatches for the players or for a colouring's few values, a
 bar of flat bands for a scale with a few steps, or a bar with a gradient. It must be measured before
 it can be placed, so each form is built as a `_LegendBlock`, which has a size and can then be drawn
-anywhere.
+anywhere. Layers with a `label` add swatches of their own, under any of those forms.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from render.base.colour import Colour, Rgba
@@ -19,32 +19,42 @@ from render.base.errors import quoted, suggestion
 from render.base.lattices import Points
 from render.base.lazy import Array, np
 from render.draw.shapes import Shape
-from render.draw.text.glyphs import TextLine, Typeface, set_line
+from render.draw.text.glyphs import TextSpacing, set_line
 from render.draw.viewport import Rect, Viewport
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.lengths import LengthType
 from render.schema.nodes import normalise
-from render.schema.scalars import Name, String
-from render.schema.sections import setting
+from render.schema.scalars import Flag, Name, String
+from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
-from render.style.layers.layer import Layer, MarkContext, domain_samples
+from render.style.layers.layer import Layer, MarkContext, Traits, domain_samples
+from render.style.layers.legend_entries import (
+    Entry,
+    colour_scale_of,
+    colours_of_layer,
+    count_squares,
+)
 from render.style.layers.page_layer import (
     PageLayer,
     page_lines,
     page_rects,
+    page_rows,
     page_text,
     position_setting,
 )
-from render.style.scales.channels import ColourScale
 from render.style.text.fonts import FontSettings
+from render.style.text.paragraphs import Piece, Row, set_rows
+from render.style.text.wording import Wording, markup_setting
 
 # These lengths are in ems.
 _BAR_LENGTH = 22
 _BAR_HEIGHT = 0.7
 _TICK_LENGTH = 0.3
 _ROW_HEIGHT = 1.6
+_TITLE_RISE = 0.16
 _SWATCH_SIDE = 0.9
+_WIDE_SWATCH = 1.9
 _SWATCH_TO_NAME = 0.5
 _COLUMN_GAP = 1.6
 
@@ -57,16 +67,19 @@ _WIDEST = 0.84
 
 
 class LegendMark(FontSettings, PageLayer):
-    """A legend for another layer's colours: a bar with numbered ticks, or named swatches."""
+    """A legend for another layer's colours, and for every layer that has a label.
+
+    A colour that follows a field is shown as a bar with numbered ticks, or as named swatches.
+    """
 
     # Its bar spans a scale's domain, even if a wave makes no other use of that.
-    reads_elsewhere = ("domain",)
+    reads_elsewhere = ("domain", "label")
 
     of: str | None = setting(
         Nullable(Name(), "auto"),
         None,
-        "The name or the mark of the layer to explain. auto is the first layer whose colour "
-        "follows a field.",
+        "The name or the mark of the one layer to explain. auto is every layer with a label, and "
+        "the first other layer whose colour follows a field.",
         affects=Affects.PATHS,
         refers_to="layers",
     )
@@ -84,9 +97,30 @@ class LegendMark(FontSettings, PageLayer):
         "The colour of the words and the ticks. auto is dark or light, to suit the background.",
         affects=Affects.COLOUR,
     )
+    counts: bool = optional_setting(
+        Flag(),
+        False,
+        "Whether each swatch is followed by the number of squares that it stands for.",
+    )
+    markup: bool = markup_setting("the title and the layers' labels")
+
+    @property
+    def traits(self) -> Traits:
+        return super().traits._replace(follows_reveal=self.counts, follows_trail=self.counts)
+
+    @property
+    def uses_emphasis(self) -> bool:
+        return self.markup
 
     def check_references(self, layers: Sequence[Layer]) -> None:
-        self._find_subject(layers)
+        _, labelled = self._find_subjects(layers)
+        self._wording(self.title).check((), self.simulation, self.place("title"))
+        for layer in labelled:
+            self._wording(layer.label).check((), self.simulation, layer.place("label"))
+
+    def _wording(self, text: str) -> Wording:
+        """Return a title or a label for one line, with each run of white space as one space."""
+        return Wording(" ".join(text.split()), self.markup, has_facts=False)
 
     def room(self, context: MarkContext) -> dict[str, float]:
         block = self._lay_out(context)
@@ -99,42 +133,79 @@ class LegendMark(FontSettings, PageLayer):
         em = self.size * context.view.box.shorter
         yield from block.draw(self.place_block(context, block.width, block.height, gap=em))
 
-    def _find_subject(self, layers: Sequence[Layer]) -> tuple[Layer, ColourScale]:
-        """Return the layer that it explains, with that layer's colour scale, or raise an error."""
-        names = []
+    def _find_subjects(self, layers: Sequence[Layer]) -> tuple[Layer | None, list[Layer]]:
+        """Return the layer whose scale it explains, if any, and those whose labels it lists."""
         # A hidden layer is explained only if no visible one fits.
-        for layer in sorted(layers, key=lambda layer: layer.hidden):
-            scale = _first_colour_scale(layer)
-            if scale is None:
-                continue
-            name = normalise(layer.name or layer.mark)
-            if self.of is None or normalise(self.of) in (name, layer.mark):
-                return layer, scale
-            names.append(name)
-        fix = "give a layer a colour like {by: step}, or remove the legend"
-        if self.of is None:
-            raise self.error(
-                "mark", "no layer's colour follows a field, so none needs a legend", fix
+        by_visibility = sorted(layers, key=lambda layer: layer.hidden)
+        candidates = [layer for layer in by_visibility if layer.label or colour_scale_of(layer)]
+        fix = "give a layer a colour like {by: step} or a label, or remove the legend"
+        if self.of is not None:
+            for layer in candidates:
+                if normalise(self.of) in (normalise(layer.name or layer.mark), layer.mark):
+                    return (layer, []) if colour_scale_of(layer) else (None, [layer])
+            names = [normalise(layer.name or layer.mark) for layer in candidates]
+            cause = (
+                f"no layer called {quoted(self.of)} has a colour that follows a field, or a label"
             )
-        cause = f"no layer called {quoted(self.of)} has a colour that follows a field"
-        raise self.error("of", cause, suggestion(self.of, names) or fix)
+            raise self.error("of", cause, suggestion(self.of, names) or fix)
+        if not candidates:
+            cause = (
+                "no layer's colour follows a field, and none has a label, so none needs a legend"
+            )
+            raise self.error("mark", cause, fix)
+        labelled = [layer for layer in candidates if layer.label and not layer.hidden]
+        scaled = (layer for layer in candidates if not (layer.label or (layer.hidden and labelled)))
+        return next(scaled, None), labelled
 
     def _lay_out(self, context: MarkContext) -> _LegendBlock:
         """Return the whole legend, with its title."""
         view = context.view
         ink = self.color or context.theme.ink
-        builder = _LegendBuilder(view, self.size * view.box.shorter, ink, self.typeface)
-        body = self._lay_out_body(context, builder)
-        return builder.with_title(body, self.title) if self.title else body
+        builder = _LegendBuilder(view, self.size * view.box.shorter, ink, self)
+        subject, labelled = self._find_subjects(context.layers)
+        explanation = self._explain_scale(subject, context, builder) if subject else []
+        entries = [self._entry_of(layer, context) for layer in labelled]
+        for text in (self.title, *(layer.label for layer in labelled)):
+            self.check_emphasis(self._wording(text), context)
+        blocks = [builder.title(self._wording(self.title))] if self.title else []
+        if isinstance(explanation, _LegendBlock):
+            blocks.append(explanation)
+        else:
+            entries = explanation + entries
+        if entries:
+            blocks.append(builder.swatches(entries, is_column=self.position in ("left", "right")))
+        if self.counts and not any(entry.squares for entry in entries):
+            context.notices.append(
+                f"{self.path} has no swatch for squares, so it shows no counts: remove counts, or "
+                "give a layer of cells or dots a label"
+            )
+        return _stacked(blocks)
 
-    def _lay_out_body(self, context: MarkContext, builder: _LegendBuilder) -> _LegendBlock:
-        """Return the swatches or the bar, whichever suits the scale."""
-        layer, scale = self._find_subject(context.layers)
+    def _entry_of(self, layer: Layer, context: MarkContext) -> Entry:
+        counts = count_squares(layer, context) if self.counts else None
+        colours = colours_of_layer(layer, context.theme)
+        return Entry(
+            self._wording(layer.label), colours, layer.symbol, counts[0] if counts else None
+        )
+
+    def _explain_scale(
+        self, layer: Layer, context: MarkContext, builder: _LegendBuilder
+    ) -> list[Entry] | _LegendBlock:
+        """Return some swatches or a bar, whichever suits a layer's colour scale."""
+        scale = colour_scale_of(layer)
+        assert scale is not None
         theme = context.theme
         names = [player.name for player in context.run.simulation.players]
-        is_column = self.position in ("left", "right")
+
+        def swatches(names: Sequence[str], values: range, colours: Rgba) -> list[Entry]:
+            counts = count_squares(layer, context, scale, values) if self.counts else None
+            return [
+                Entry(Wording(" ".join(name.split()), has_facts=False), colour[None], None, count)
+                for name, colour, count in zip(names, colours, counts or repeat(None), strict=False)
+            ]
+
         if scale.takes_players_colours and theme.players:
-            return builder.swatches(names, np.array(theme.players), is_column)
+            return swatches(names, range(len(names)), np.array(theme.players))
 
         samples = domain_samples(layer, context.run_samples)
         low, high = scale.extremes(samples)
@@ -144,19 +215,14 @@ class LegendMark(FontSettings, PageLayer):
             return scale.colours_at(to_t(values), theme)
 
         if scale.follows_players and theme.players:
-            return builder.swatches(names, colours_of(np.arange(len(names))), is_column)
+            return swatches(names, range(len(names)), colours_of(np.arange(len(names))))
         classes = range(math.ceil(min(low, high)), math.floor(max(low, high)) + 1)
         if scale.follows_class and classes and classes.stop - classes.start <= _MOST_BANDS:
             numbers = [_format_tick(number, decimals=0) for number in classes]
-            return builder.swatches(numbers, colours_of(np.array(classes, float)), is_column)
+            return swatches(numbers, classes, colours_of(np.array(classes, float)))
         if scale.steps and scale.steps <= _MOST_BANDS and not scale.wave:
             return builder.banded_bar(np.linspace(low, high, scale.steps + 1), colours_of)
         return builder.gradient_bar(low, high, colours_of)
-
-
-def _first_colour_scale(layer: Layer) -> ColourScale | None:
-    scales = layer.scales.values()
-    return next((scale for scale in scales if isinstance(scale, ColourScale)), None)
 
 
 class _LegendBlock(NamedTuple):
@@ -169,62 +235,87 @@ class _LegendBlock(NamedTuple):
     draw: Callable[[Rect], Iterator[Shape]]
 
 
+def _stacked(blocks: Sequence[_LegendBlock]) -> _LegendBlock:
+    """Return some blocks as one, each centred under the one before."""
+
+    def draw(rect: Rect) -> Iterator[Shape]:
+        x, _ = rect.middle
+        top = rect.top
+        for block in blocks:
+            yield from block.draw(Rect(x - block.width / 2, top, block.width, block.height))
+            top += block.height
+
+    width = max((block.width for block in blocks), default=0)
+    return _LegendBlock(width, sum(block.height for block in blocks), draw)
+
+
 class _LegendBuilder(NamedTuple):
-    """Lays out each form of legend, in one size, colour and typeface."""
+    """Lays out each form of legend, in one size, colour and font."""
 
     view: Viewport
     # In pixels.
     em: float
     ink: Colour
-    typeface: Typeface
+    legend: LegendMark
 
-    def with_title(self, body: _LegendBlock, text: str) -> _LegendBlock:
-        """Return a block with a title centred above it."""
-        title = self._set_line(text)
-        title_height = _ROW_HEIGHT * self.em
+    def title(self, wording: Wording) -> _LegendBlock:
+        """Return a title, to go above the other blocks."""
+        row = self._set_row(wording)
+        above, below = row.reach(_ROW_HEIGHT)
 
         def draw(rect: Rect) -> Iterator[Shape]:
-            x, _ = rect.middle
-            anchor = (x, rect.top + 0.4 * title_height)
-            yield page_text(self.view, [title], [anchor], self.em, self.ink)
-            body_rect = Rect(x - body.width / 2, rect.top + title_height, body.width, body.height)
-            yield from body.draw(body_rect)
+            yield self._rows([row], [(rect.left, rect.top + (above - _TITLE_RISE) * self.em)])
 
-        width = max(body.width, title.width * self.em)
-        return _LegendBlock(width, body.height + title_height, draw)
+        return _LegendBlock(row.width * self.em, (above + below) * self.em, draw)
 
-    def swatches(self, names: Sequence[str], colours: Rgba, is_column: bool) -> _LegendBlock:
-        """Return a named square of each colour: in a column, in a row, or in a grid if too wide."""
+    def swatches(self, entries: Sequence[Entry], is_column: bool) -> _LegendBlock:
+        """Return the entries in a column, in a row, or in a grid if a row would be too wide."""
         em = self.em
-        lines = [self._set_line(name) for name in names]
+        rows = [self._name_and_count(entry) for entry in entries]
+        swatch_widths = [_WIDE_SWATCH if entry.is_wide else _SWATCH_SIDE for entry in entries]
         widths = [
-            (_SWATCH_SIDE + _SWATCH_TO_NAME + line.width + _COLUMN_GAP) * em for line in lines
+            (swatch + _SWATCH_TO_NAME + row.width + _COLUMN_GAP) * em
+            for swatch, row in zip(swatch_widths, rows, strict=True)
         ]
         most_width = _WIDEST * self.view.box.width
-        if is_column:
-            column_widths = [max(widths)]
-        elif sum(widths) > most_width:
-            column_widths = [max(widths)] * max(1, int(most_width / max(widths)))
-        else:
-            column_widths = widths
+        column_widths = widths
+        if is_column or sum(widths) > most_width:
+            # The names in a column line up, so its swatches all have one width.
+            swatch_widths = [max(swatch_widths)] * len(entries)
+            widest = (
+                swatch_widths[0] + _SWATCH_TO_NAME + max(row.width for row in rows) + _COLUMN_GAP
+            ) * em
+            column_widths = [widest] * (1 if is_column else max(1, int(most_width / widest)))
         column_count = len(column_widths)
         lefts = list(accumulate(column_widths, initial=0.0))
+        row_height = 2 * max(max(row.reach(_ROW_HEIGHT)) for row in rows) * em
 
         def draw(rect: Rect) -> Iterator[Shape]:
             side = _SWATCH_SIDE * em
-            squares = []
             anchors = []
-            for index in range(len(lines)):
+            for index, entry in enumerate(entries):
                 row, column = divmod(index, column_count)
-                x = rect.left + lefts[column]
-                y = rect.top + (row + 0.5) * _ROW_HEIGHT * em
-                squares.append(Rect(x, y - side / 2, side, side))
-                anchors.append((x + side + _SWATCH_TO_NAME * em, y))
-            yield page_rects(self.view, squares, colours)
-            yield page_text(self.view, lines, anchors, em, self.ink, align=0)
+                y = rect.top + (row + 0.5) * row_height
+                box = Rect(rect.left + lefts[column], y - side / 2, swatch_widths[index] * em, side)
+                yield from entry.swatch(self.view, box)
+                anchors.append((box.right + _SWATCH_TO_NAME * em, y))
+            yield self._rows(rows, anchors)
 
-        row_count = math.ceil(len(lines) / column_count)
-        return _LegendBlock(lefts[-1] - _COLUMN_GAP * em, row_count * _ROW_HEIGHT * em, draw)
+        row_count = math.ceil(len(entries) / column_count)
+        return _LegendBlock(lefts[-1] - _COLUMN_GAP * em, row_count * row_height, draw)
+
+    def _name_and_count(self, entry: Entry) -> Row:
+        """Set an entry's words. They keep room for the final count, to hold still in a film."""
+        row = self._set_row(entry.name)
+        if entry.squares is None:
+            return row
+        numbers = (f" ({count:,})" for count in entry.squares)
+        face = self.legend.typeface
+        now, finished = (
+            set_line(text, face, TextSpacing(tabular=((0, len(text)),))) for text in numbers
+        )
+        width = row.width + max(now.width, finished.width)
+        return row._replace(pieces=(*row.pieces, Piece(now, row.width)), width=width)
 
     def banded_bar(self, edges: Array, colours_of: Callable[[Array], Rgba]) -> _LegendBlock:
         """Return a bar of equal bands. `edges` are the field's values where the bands meet."""
@@ -265,7 +356,8 @@ class _LegendBuilder(NamedTuple):
     ) -> _LegendBlock:
         """Return a bar that `fill` paints, with ticks for `values` at `fractions` of its length."""
         em = self.em
-        lines = [self._set_line(_format_tick(value, decimals)) for value in values.tolist()]
+        face = self.legend.typeface
+        lines = [set_line(_format_tick(value, decimals), face) for value in values.tolist()]
         ems_needed = (max(line.width for line in lines) + 1) * len(lines)
         length = min(max(_BAR_LENGTH, ems_needed) * em, _WIDEST * self.view.box.width)
 
@@ -281,9 +373,13 @@ class _LegendBuilder(NamedTuple):
 
         return _LegendBlock(length, (_BAR_HEIGHT + _TICK_LENGTH + 1.4) * em, draw)
 
-    def _set_line(self, text: str) -> TextLine:
-        """Set a text on one line, with each run of white space as a single space."""
-        return set_line(" ".join(text.split()), self.typeface)
+    def _set_row(self, wording: Wording) -> Row:
+        """Set a title or a name as one row, even if it has a displayed formula."""
+        text = wording.styled({})
+        return set_rows(text._replace(words=text.words.replace("\n", " ")), self.legend)[0]
+
+    def _rows(self, rows: Sequence[Row], anchors: Sequence[tuple[float, float]]) -> Shape:
+        return page_rows(self.view, rows, anchors, self.em, self.ink, self.legend.simulation)
 
 
 def _round_ticks(low: float, high: float) -> tuple[Array, int]:

@@ -17,7 +17,7 @@ from render.sim.run import Feature, Run
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer, may_overlap
-from render.style.layers.layer import MarkContext, TableUse, Traits
+from render.style.layers.layer import MarkContext, Symbol, TableUse, Traits
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import COLOUR_CHANNEL, WIDTH_CHANNEL, Scale
@@ -70,6 +70,13 @@ class PiecesMark(DataLayer):
         if self._reads_whole_table or context.rows.stop >= context.run.steps / 32:
             yield costs.TABLE_ROW, context.run.unbuilt_rows
         yield from self._items(costs.INSTANCE, min(context.rows.stop, context.board_in_view.area))
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol(symbol(self.simulation.players[0].piece.phases[0].glyph))
+
+    def drawn_squares(self, context: MarkContext) -> tuple[Samples, Array] | None:
+        return None if self._is_walking else super().drawn_squares(context)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         if self._reads_whole_table or self._is_walking:

@@ -11,7 +11,7 @@ from render.schema.containers import ListOf, Nullable
 from render.schema.lengths import LengthType
 from render.schema.sections import setting
 from render.schema.value_type import Affects
-from render.style.layers.layer import MarkContext
+from render.style.layers.layer import MarkContext, Symbol
 from render.style.layers.page_layer import PAGE_POINT, PageLayer, page_lines, page_point
 
 
@@ -39,6 +39,10 @@ class RuleMark(PageLayer):
     @property
     def _is_in_margin(self) -> bool:
         return self.points is None
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol()
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         box = context.view.box

@@ -9,25 +9,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
 from render.base.colour import TRANSPARENT, Colour
-from render.base.errors import SourceLocation, quoted, suggestion
-from render.draw.shapes import Shape
-from render.draw.text.glyphs import TextLine
+from render.base.errors import quoted, suggestion
+from render.base.lazy import np
+from render.draw.shapes import Shape, Text
 from render.draw.viewport import Rect
 from render.schema.colours import ColourType
-from render.schema.containers import Nullable
+from render.schema.containers import Nullable, Pair
 from render.schema.lengths import LengthType, PageWidthType
-from render.schema.nodes import normalise, to_node
+from render.schema.nodes import normalise
 from render.schema.scalars import Choice, Name, String
-from render.schema.sections import Record, optional_setting, setting
+from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import Simulation
 from render.style.layers import callouts
+from render.style.layers.callouts import Callout, Shift
 from render.style.layers.layer import Layer, MarkContext, Traits
 from render.style.layers.page_layer import (
     EDGE_CLEARANCE,
@@ -36,12 +36,15 @@ from render.style.layers.page_layer import (
     least_inset,
     page_point,
     page_rects,
-    page_text,
+    page_rows,
     position_setting,
 )
-from render.style.text.facts import VIEW_FACTS, check_facts, fact_names_in, fill_in_facts
+from render.style.layers.targets import TARGET, Target, check_target, target_point
+from render.style.text.facts import VIEW_FACTS
 from render.style.text.fonts import FontSettings
-from render.style.text.typesetting import ILLEGIBLE_EM, Paragraphs
+from render.style.text.paragraphs import Row, height_of, set_rows
+from render.style.text.typesetting import ILLEGIBLE_EM
+from render.style.text.wording import Wording, markup_setting
 
 # For each alignment, the fraction of a line that is to the left of its anchor.
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1, "justify": 0}
@@ -58,13 +61,21 @@ _CALLOUT_OPACITY = 0.85
 class _TextBlock(NamedTuple):
     """One text, broken into lines and sized. All the lengths are in pixels."""
 
-    lines: list[TextLine]
+    rows: list[Row]
     em: float
-    line_height: float
+    # In ems.
+    leading: float
     # The width inside the padding.
     text_width: float
     # This is 0 unless the text has a backing.
     padding: float
+    # The space between it and the block above, if there is one.
+    gap: float
+
+    @property
+    def has_words(self) -> bool:
+        """Whether it has anything to draw."""
+        return bool(self.em) and any(row.words.strip() for row in self.rows)
 
     @property
     def width(self) -> float:
@@ -74,7 +85,7 @@ class _TextBlock(NamedTuple):
     @property
     def height(self) -> float:
         """The height, with the padding."""
-        return len(self.lines) * self.line_height + 2 * self.padding
+        return height_of(self.rows, self.leading) * self.em + 2 * self.padding
 
 
 class TextMark(FontSettings, PageLayer):
@@ -90,6 +101,7 @@ class TextMark(FontSettings, PageLayer):
         "The words to show. Facts such as {last}, {highest:,} or {span} are filled in. Write {{ "
         "for a brace.",
     )
+    markup: bool = markup_setting("the text")
     color: Colour | None = setting(
         Nullable(ColourType(), "auto"),
         None,
@@ -131,6 +143,12 @@ class TextMark(FontSettings, PageLayer):
         "The name of another text that this one goes under. The two are placed as one block.",
         refers_to="layers",
     )
+    gap: float | None = optional_setting(
+        Nullable(LengthType(0, 1, fraction=True, usual=(0, 0.1)), "auto"),
+        None,
+        "The space between this text and the one that it is below, as a fraction of the page's "
+        "shorter side. auto is 0.3 em.",
+    )
     background: Colour | None = optional_setting(
         Nullable(ColourType(), "auto"),
         None,
@@ -143,19 +161,41 @@ class TextMark(FontSettings, PageLayer):
         "The space between the words and the edge of their backing, as a fraction of the page's "
         "shorter side. auto is half an em.",
     )
-    at: callouts.CalloutTarget | None = optional_setting(
-        Nullable(callouts.TARGET),
+    at: Target | None = optional_setting(
+        Nullable(TARGET),
         None,
         "A place on the board to point at, which makes the text a callout: start, end, a square's "
         "label, or [x, y].",
         affects=Affects.PATHS,
     )
+    offset: tuple[float, float] | None = optional_setting(
+        Nullable(Pair(LengthType(-2, 2, fraction=True, usual=(-0.3, 0.3)), "[across, up]"), "auto"),
+        None,
+        "Where the middle of a callout is from what it points at, as fractions of the page's "
+        "shorter side. auto keeps it clear of other callouts and of the page's edge.",
+    )
+    ring: float | None = optional_setting(
+        Nullable(LengthType(0, 1e9, usual=(0, 1), unit="cells"), "auto"),
+        None,
+        "The radius of the ring on what a callout points at. 0.45 goes round a square's label, and "
+        "0 is no ring. auto is small, and stays the same when the camera zooms.",
+        "cells",
+    )
+
+    @property
+    def wording(self) -> Wording:
+        """Its words, as they were typed."""
+        return Wording(self.text, self.markup)
+
+    @property
+    def uses_emphasis(self) -> bool:
+        return self.markup
 
     # Checking its settings.
 
     def fitted_to(self, simulation: Simulation) -> Self:
-        check_facts(self.text, [*simulation.fact_names, *VIEW_FACTS], self.place("text"))
-        callouts.check_target(self.at, simulation, self.place("at"))
+        self.wording.check([*simulation.fact_names, *VIEW_FACTS], simulation, self.place("text"))
+        check_target(self.at, simulation, self.place("at"))
         return self
 
     def check_references(self, layers: Sequence[Layer]) -> None:
@@ -178,6 +218,11 @@ class TextMark(FontSettings, PageLayer):
             unused["position"] = unused["at"] = f"it goes below {self.below}"
         elif self.at is not None:
             unused["position"] = "a callout goes beside what it points at"
+        if not self.below:
+            unused["gap"] = "the text is not below another"
+        if not self._is_callout:
+            unused["offset"] = "only a callout, which has an at, is placed by an offset"
+            unused["ring"] = "only a callout, which has an at, has a ring"
         if self.background is None and not self._is_callout:
             unused["padding"] = "there is no background"
         return unused
@@ -189,7 +234,7 @@ class TextMark(FontSettings, PageLayer):
 
     @property
     def traits(self) -> Traits:
-        follows_reveal = not fact_names_in(self.text).isdisjoint(self.simulation.reveal_facts)
+        follows_reveal = not self.wording.fact_names.isdisjoint(self.simulation.reveal_facts)
         return super().traits._replace(follows_reveal=follows_reveal)
 
     @property
@@ -215,47 +260,56 @@ class TextMark(FontSettings, PageLayer):
         width, height = _stack_size(blocks)
         return head.room_for(width, height, context)
 
+    def callout(self, context: MarkContext) -> Callout | None:
+        """Return where its stack would go if it were the only callout, or None if it is not one."""
+        stack = self._stack(context) if self._is_callout else []
+        if not stack:
+            return None
+        blocks = [text._lay_out(context, self) for text in stack]
+        is_visible = any(
+            text.opacity and block.has_words for text, block in zip(stack, blocks, strict=True)
+        )
+        return self._callout(context, blocks)._replace(is_visible=is_visible)
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
         stack = self._stack(context)
         head = self._head(context)
         blocks = [text._lay_out(context, head) for text in stack]
-        stack_width, stack_height = _stack_size(blocks)
-        stack_rect = head._place_stack(context, stack_width, stack_height, blocks[0].em)
         index = next(index for index, text in enumerate(stack) if text is self)
         block = blocks[index]
-        has_words = any(line.text.strip() for line in block.lines)
-        if not (block.em and has_words):
+        if not block.has_words:
+            return
+        callout = head._callout(context, blocks) if head._is_callout else None
+        if callout:
+            stack_rect = head._place_callout(context, callout)
+        else:
+            stack_rect = head._place_stack(context, *_stack_size(blocks))
+        opacity = callout.opacity if callout else 1
+        if not opacity:
             return
 
         # A block with a width is aligned as its stack is, and only its lines follow `align`.
         _, stack_align = head._anchor(context)
-        line_align = _ALIGNMENTS.get(self.align or head.align or "", stack_align)
+        align = self.align or head.align
+        line_align = _ALIGNMENTS.get(align or "", stack_align)
         block_align = line_align if self.width is None else stack_align
         left = stack_rect.left + block_align * (stack_rect.width - block.width)
         top = stack_rect.top + _block_tops(blocks)[index]
         backing = Rect(left, top, block.width, block.height)
         inner = backing.grown(-block.padding)
         self._check_fit(context, block, inner)
+        self.check_emphasis(self.wording, context)
 
-        if self.at is not None and self is head:
-            point = view.locate(callouts.target_point(self.at, context.run))
-            leader_colour = self.color or context.theme.ink
-            yield callouts.leader(view, point, stack_rect, block.em, leader_colour)
+        if callout and self is head:
+            leader_colour = (self.color or context.theme.ink).faded(opacity)
+            yield from callouts.leader(view, callout, stack_rect, leader_colour)
         backing_colour = self._backing_colour(context)
         if backing_colour.alpha:
-            yield page_rects(view, [backing], backing_colour)
+            yield page_rects(view, [backing], backing_colour.faded(opacity))
         ink = self.color or context.theme.ink_on(backing_colour)
-        # A justified line that does not fill the width keeps to the side where it starts.
-        is_justified = (self.align or head.align) == "justify"
-        aligns = [
-            1 if is_justified and line.starts_at_right else line_align for line in block.lines
-        ]
-        anchors = [
-            (inner.left + align * inner.width, inner.top + (row + 0.5) * block.line_height)
-            for row, align in enumerate(aligns)
-        ]
-        yield page_text(view, block.lines, anchors, block.em, ink, aligns)
+        anchors = list(_row_anchors(block, inner, line_align, align == "justify"))
+        yield _faded(page_rows(view, block.rows, anchors, block.em, ink, self.simulation), opacity)
 
     def _backing_colour(self, context: MarkContext) -> Colour:
         """Return the colour of the box behind its words, which is transparent if it has none."""
@@ -268,7 +322,7 @@ class TextMark(FontSettings, PageLayer):
         view = context.view
         box = view.box
         # The blank space above the capitals of the first line, and below the last, may be cut off.
-        slack = (block.line_height - block.lines[0].cap_height * block.em) / 2
+        slack = (block.leading - self.typeface.cap_height) * block.em / 2
         fits_across = box.left <= inner.left + 1e-6 and inner.right <= box.right + 1e-6
         fits_up = box.top <= inner.top + slack and inner.bottom - slack <= box.bottom
         size = block.em / box.shorter
@@ -318,29 +372,32 @@ class TextMark(FontSettings, PageLayer):
     def _lay_out(self, context: MarkContext, head: TextMark) -> _TextBlock:
         """Fill in its facts, and then wrap it to its width, or else shrink it to fit the page."""
         box = context.view.box
-        names = fact_names_in(self.text)
+        names = self.wording.fact_names
         view_facts = context.camera.facts(names, context.run.region)
         run_facts = facts_with_complexity(context.run, names, int(context.step))
         facts = {**context.edition, **view_facts, **run_facts}
-        paragraphs = Paragraphs(fill_in_facts(self.text, facts), self.typeface, self.spacing)
+        text = self.wording.styled(facts)
         em = self.size * box.shorter
         if self.width is None:
-            lines = paragraphs.lines(None)
-            widest = max(1e-6, *(line.width for line in lines))
-            em = min(em, self._largest_em(context, head, widest, len(lines)))
+            rows = set_rows(text, self, self.spacing)
+            widest = max(1e-6, *(row.width for row in rows))
+            em = min(em, self._largest_em(context, head, widest, rows))
             width = widest * em
         else:
             width = self.width * box.width
-            lines = paragraphs.lines(width / max(em, 1e-9), justified=self.align == "justify")
+            rows = set_rows(
+                text, self, self.spacing, width / max(em, 1e-9), self.align == "justify"
+            )
             if self._is_over_the_art:
-                width = em * max(line.width for line in lines)
+                width = em * max(row.width for row in rows)
         padding = 0.0
         if self.background is not None or self._is_over_the_art:
             padding = _PADDING * em if self.padding is None else self.padding * box.shorter
-        return _TextBlock(lines, em, self.leading * em, width, padding)
+        gap = _BLOCK_GAP * em if self.gap is None else self.gap * box.shorter
+        return _TextBlock(rows, em, self.leading, width, padding, gap)
 
     def _largest_em(
-        self, context: MarkContext, head: TextMark, width_in_ems: float, line_count: int
+        self, context: MarkContext, head: TextMark, width_in_ems: float, rows: Sequence[Row]
     ) -> float:
         """Return the largest em, in pixels, at which its lines fit on the page."""
         box = context.view.box
@@ -352,8 +409,10 @@ class TextMark(FontSettings, PageLayer):
         largest = math.inf
         if room > _LEAST_ROOM:
             largest = room * box.width / width_in_ems
-        if line_count > 1 and isinstance(head.position, str):
-            return min(largest, box.height / (line_count * self.leading + 1))
+        if head._is_callout:
+            largest = min(largest, box.width / (width_in_ems + 2 * (_PADDING + callouts.EDGE_GAP)))
+        if len(rows) > 1 and isinstance(head.position, str):
+            return min(largest, box.height / (height_of(rows, self.leading) + 1))
         return largest
 
     # Placing a stack. These are called on its head.
@@ -387,12 +446,43 @@ class TextMark(FontSettings, PageLayer):
         inwards = 1 - 2 * across
         return across + inset * inwards, align
 
-    def _place_stack(self, context: MarkContext, width: float, height: float, em: float) -> Rect:
-        """Return where a stack of this size goes. `em` is its first block's. All are in pixels."""
+    def _callout(self, context: MarkContext, blocks: Sequence[_TextBlock]) -> Callout:
+        """Return the callout that a stack of these blocks is."""
+        assert self.at is not None
+        box = context.view.box
+        point = context.view.locate(target_point(self.at, context.run))
+        x, y = point.tolist()
+        width, height = _stack_size(blocks)
+        em = blocks[0].em
+        radius = callouts.RING_RADIUS * em
+        if self.ring is not None:
+            radius = self.ring * context.view.cell_size
+        if self.offset is None:
+            home = callouts.place_beside(point, width, height, em, radius, box)
+        else:
+            across, up = (fraction * box.shorter for fraction in self.offset)
+            home = Rect(x + across - width / 2, y - up - height / 2, width, height)
+        return Callout((x, y), home, em, radius, box, is_by_hand=self.offset is not None)
+
+    def _place_callout(self, context: MarkContext, callout: Callout) -> Rect:
+        """Return where its callout goes among the others, and add a notice of any problem."""
+        shifts = (shift for index, shift in context.callout_shifts if context.layers[index] is self)
+        shift = Shift(*next(shifts, ()))
+        if callout.opacity < 1:
+            context.notices.append(
+                f"{self.path} points beyond the edge of the page, so it fades away: "
+                "move the camera, or give it a from or an until"
+            )
+        elif shift.is_crowded:
+            context.notices.append(
+                f"{self.path} has no room clear of the other callouts: "
+                "use a smaller size, or place it with an offset"
+            )
+        return callout.shifted(shift)
+
+    def _place_stack(self, context: MarkContext, width: float, height: float) -> Rect:
+        """Return where a stack of this size goes, if it is not a callout. All are in pixels."""
         view = context.view
-        if self.at is not None:
-            point = view.locate(callouts.target_point(self.at, context.run))
-            return callouts.place_beside(point, width, height, em, view.box)
         across, align = self._anchor(context)
         x, _ = page_point(view.box, (across, 0))
         spare_height = max(0, view.box.height - height)
@@ -413,7 +503,7 @@ def _block_tops(blocks: Sequence[_TextBlock]) -> list[float]:
     """Return the distance from the top of a stack to the top of each block, in pixels."""
     tops = [0.0]
     for above, below in pairwise(blocks):
-        tops.append(tops[-1] + above.height + _BLOCK_GAP * below.em)
+        tops.append(tops[-1] + above.height + below.gap)
     return tops
 
 
@@ -423,35 +513,24 @@ def _stack_size(blocks: Sequence[_TextBlock]) -> tuple[float, float]:
     return width, _block_tops(blocks)[-1] + blocks[-1].height
 
 
-# Dark and nearly opaque, so that the board's own numbers do not show through the words.
-_CAPTION_BACKING = Colour(16, 17, 24, 245)
+def _row_anchors(
+    block: _TextBlock, inner: Rect, align: float, is_justified: bool
+) -> Iterator[tuple[float, float]]:
+    """Yield the left end of each row of a block that fills `inner`, level with its capitals."""
+    top = inner.top
+    for row in block.rows:
+        row_align = align
+        if row.is_display:
+            row_align = 0.5
+        elif is_justified and row.starts_at_right:
+            row_align = 1  # A justified row that is not full keeps to the side where it starts.
+        above, below = row.reach(block.leading)
+        yield inner.left + row_align * (inner.width - row.width * block.em), top + above * block.em
+        top += (above + below) * block.em
 
 
-class _CaptionMark(TextMark):
-    """A text on a dark backing, which grows upwards from its position as it gains lines."""
-
-    @property
-    def _is_over_the_art(self) -> bool:
-        return True
-
-    def _backing_colour(self, context: MarkContext) -> Colour:
-        return _CAPTION_BACKING
-
-    def _place_stack(self, context: MarkContext, width: float, height: float, em: float) -> Rect:
-        assert not isinstance(self.position, str)
-        x, bottom = page_point(context.view.box, self.position)
-        return Rect(x - width / 2, bottom - height, width, height)
-
-
-@lru_cache(maxsize=4)
-def caption_layer(words: str, page: Rect, simulation: Simulation) -> TextMark:
-    """Return the layer that shows a caption about a simulation, on a page of this shape."""
-    is_portrait = page.height > 1.2 * page.width
-    if is_portrait:
-        # On a phone held upright, buttons cover a fifth at the bottom and an eighth at the sides.
-        layout = {"size": 0.046, "width": 0.68, "position": [0.5, 0.22]}
-    else:
-        layout = {"size": 0.042, "width": 0.76, "position": [0.5, 0.07]}
-    settings = {"mark": "text", "name": "captions", "text": words, "leading": 1.3, **layout}
-    caption = Record(_CaptionMark).read(to_node(settings, SourceLocation("")), "")
-    return caption.replace(home="animation", simulation=simulation)
+def _faded(text: Text, opacity: float) -> Text:
+    if opacity == 1:
+        return text
+    colours = np.rint(text.glyphs.colours * (1, 1, 1, opacity)).astype(np.uint8)
+    return text._replace(glyphs=text.glyphs._replace(colours=colours))

@@ -1,5 +1,6 @@
 """What the marks need in order to show text.
 
-This package fills in facts such as `{last}`, reads the settings that choose a font, breaks
-paragraphs into lines, and turns those lines into shapes. `render.draw.text` supplies the glyphs.
+`wording` holds a text as it was typed. It fills in `facts` such as `{last}`, and reads `markup`.
+`fonts` has the settings that choose a typeface, `paragraphs` breaks the text into rows, and
+`typesetting` turns lines into shapes. `render.draw.text` supplies the glyphs.
 """

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Self
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, os_error_reason, quoted
+from render.base.progress import listener
 from render.draw.text import faces, glyphs
 from render.draw.text.faces import REGULAR, Face
 from render.schema.assets import Asset, AssetType, resolve_path
@@ -25,6 +26,9 @@ from render.schema.value_type import Child
 
 _BOLD = 700
 _NAMED_WEIGHTS = {"regular": REGULAR, "normal": REGULAR, "bold": _BOLD}
+_HEAVIEST = 900
+# Whether markup asks for italic, and for bold, in each way that it can change the face.
+_EMPHASES = ((True, False), (False, True), (True, True))
 
 
 class _BuiltInFamily(NamedTuple):
@@ -46,6 +50,14 @@ BUILT_IN = {
             "DejaVuSans-Bold.ttf": Face(0, _BOLD, _BOLD),
             "DejaVuSans-Oblique.ttf": Face(0, REGULAR, REGULAR, is_italic=True),
             "DejaVuSans-BoldOblique.ttf": Face(0, _BOLD, _BOLD, is_italic=True),
+        },
+    ),
+    "Source Sans 3": _BuiltInFamily(
+        "Source Sans 3",
+        0.66,
+        {
+            "SourceSans3VF-Upright.otf": Face(0, 200, 900),
+            "SourceSans3VF-Italic.otf": Face(0, 200, 900, is_italic=True),
         },
     ),
     "serif": _BuiltInFamily(
@@ -72,6 +84,8 @@ class InstalledFont(NamedTuple):
     family: str
     file: Asset | None = None
     face: Face | None = None
+    # For text with markup, the same family in each of the other `_EMPHASES`.
+    emphases: tuple[InstalledFont, ...] = ()
 
 
 # The name of a built-in family, a font file, or an installed family.
@@ -81,7 +95,7 @@ Font = str | Asset | InstalledFont
 class FontType(AssetType):
     """The value type of a `Font`."""
 
-    noun = "sans, serif, an installed family, or a font file"
+    noun = "sans, serif, Source Sans 3, an installed family, or a font file"
     example = "serif, Georgia or fonts/Inter.ttf"
     what = "font"
     endings = ".ttf, .otf, .ttc or .woff2"
@@ -108,6 +122,8 @@ class FontType(AssetType):
         """Yield an installed family's file, so that it is found with the scene's other assets."""
         if isinstance(value, InstalledFont):
             yield Child("file", AssetType(), value.file)
+            for index, other in enumerate(value.emphases):
+                yield Child(f"emphasis{index}", AssetType(), other.file)
 
     def schema(self) -> dict[str, Any]:
         return {"anyOf": [{"enum": list(BUILT_IN)}, {"type": "string"}]}
@@ -143,8 +159,8 @@ class FontSettings(Section):
     font: Font | None = setting(
         Nullable(FontType(), "auto"),
         None,
-        "The font: sans (DejaVu Sans), serif (Source Serif 4), an installed family, or a TTF, OTF, "
-        "TTC or WOFF2 file, relative to the scene. auto is sans.",
+        "The font: sans (DejaVu Sans), serif (Source Serif 4), Source Sans 3, an installed family, "
+        "or a TTF, OTF, TTC or WOFF2 file, relative to the scene. auto is the scene's font.",
     )
     weight: float | None = optional_setting(
         Nullable(WeightType(), "auto"),
@@ -158,12 +174,66 @@ class FontSettings(Section):
     )
 
     def resolved(self) -> Self:
+        section = super().resolved()
+        # With no font, the weight and the slant are checked once the scene's font is known.
+        return section if self.font is None else section._with_checked_font()
+
+    def with_default_font(self, font: Font | None, place: SourceLocation) -> Self:
+        """Return it with the scene's font, which was typed at `place`, if it names none itself."""
+        if self.font is not None:
+            return self
+        section = self if font is None else self.replace(font=font).moved("font", place)
+        return self.replace(font=section._with_checked_font().font)
+
+    def takes_font(self, font: Font | None) -> bool:
+        """Return whether it is set in the scene's font, because it names no other."""
+        names = {FontType().write(each) for each in (font, self.font) if each is not None}
+        return "font" in self.unset or len(names) == 1
+
+    @property
+    def uses_emphasis(self) -> bool:
+        """Whether it may need the font's bold and italic faces too."""
+        return False
+
+    def _with_checked_font(self) -> Self:
+        """Refuse a weight or a slant that the font lacks, and find an installed font's files."""
         font = self.font or "sans"
         if isinstance(font, InstalledFont):
-            return super().resolved().replace(font=self._find_installed(font.family))
-        if self._asks_for_a_face:
+            return self.replace(font=self._find_installed(font.family))
+        if self._asks_for_a_face or self.uses_emphasis:
             self._require_face(*self._name_and_faces(font))
-        return super().resolved()
+        return self
+
+    def emphasised(self, is_italic: bool, is_bold: bool) -> glyphs.Typeface:
+        """Return the typeface of words that markup makes italic or bold. Warn if there is none."""
+        if not (is_italic or is_bold):
+            return self.typeface
+        settings = self._with_emphasis(is_italic, is_bold)
+        font = self.font or "sans"
+        offered: Sequence[Face]
+        if isinstance(font, InstalledFont):
+            other = font.emphases[_EMPHASES.index((is_italic, is_bold))] if font.emphases else font
+            settings = settings.replace(font=other)
+            name, offered = font.family, [other.face] if other.face else []
+        else:
+            name, offered = self._name_and_faces(font)
+        face = offered[settings._index_of_nearest(offered)]
+        lacks_italic = is_italic and not face.can_be(bool(settings.italic))
+        if lacks_italic or (is_bold and face.heaviest <= (self.weight or REGULAR)):
+            missing = "italic" if lacks_italic else "bolder"
+            listener().warn(
+                f"the font {name} has no {missing} face for markup, so those words look like the "
+                "rest: use Source Sans 3, serif, or an installed family that has one"
+            )
+        return settings.typeface
+
+    def _with_emphasis(self, is_italic: bool, is_bold: bool) -> Self:
+        """Return the settings of emphasised words. Italic words in an italic text are upright."""
+        bolder = min(max(_BOLD, (self.weight or REGULAR) + 300), _HEAVIEST)
+        return self.replace(
+            weight=bolder if is_bold else self.weight,
+            italic=not self.italic if is_italic else self.italic,
+        )
 
     @property
     def typeface(self) -> glyphs.Typeface:
@@ -229,9 +299,15 @@ class FontSettings(Section):
     def _find_installed(self, family: str) -> InstalledFont:
         """Read the file of an installed family that has the chosen weight and slant."""
         members = _installed_faces_of(family, self.place("font"))
-        offered = [face for _, face in members]
-        self._require_face(quoted(family), offered)
-        path, face = members[self._index_of_nearest(offered)]
+        self._require_face(quoted(family), [face for _, face in members])
+        font = self._read_nearest(family, members)
+        if not self.uses_emphasis:
+            return font
+        others = (self._with_emphasis(*each)._read_nearest(family, members) for each in _EMPHASES)
+        return font._replace(emphases=tuple(others))
+
+    def _read_nearest(self, family: str, members: Sequence[tuple[Path, Face]]) -> InstalledFont:
+        path, face = members[self._index_of_nearest([face for _, face in members])]
         try:
             return InstalledFont(family, Asset.read(path, limits.FONT_BYTES), face)
         except OSError as error:
@@ -275,7 +351,7 @@ def _installed_faces_of(family: str, place: SourceLocation) -> list[tuple[Path, 
             return members
 
     known = {normalise(name): name for _, face in found for name in face.families[:1]}
-    known |= {word: word for word in BUILT_IN}
+    known |= {normalise(word): word for word in BUILT_IN}
     nearest = get_close_matches(normalise(family)[:60], list(known), n=3, cutoff=0.5)
     fix = "use serif, sans or a font file"
     if nearest:

@@ -1,0 +1,113 @@
+"""Decides how far each callout of a shot gives way to the others, at any time.
+
+The best arrangement of one frame can be far from that of the next, so a film is planned as a whole.
+The shot is sampled several times a second, and each arrangement starts from the one before, so that
+a callout stays on its side of another. A frame then takes a weighted mean of the nearby samples,
+which turns any remaining jump into a glide. The result still depends only on the time.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from render.engine.layers import context_for
+from render.style.layers.callouts import Callout, Shift, arrange
+from render.style.layers.layer import Layer, MarkContext
+from render.style.layers.visibility import Instant, ShotSpan, Visibility
+from render.style.marks.text import TextMark
+
+# A callout's panel, or None in the overlay, and its index among the layers there.
+CalloutId = tuple[int | None, int]
+Shifts = Mapping[CalloutId, Shift]
+
+_SAMPLES_PER_SECOND = 8
+_MOST_SAMPLES = 1000
+# A frame is affected by the samples that are less than this many intervals away.
+_SMOOTHING_RADIUS = 2
+
+
+def callouts_among(
+    layers: Sequence[Layer], context: MarkContext, now: Instant | None, span: ShotSpan
+) -> Iterator[tuple[int, Callout]]:
+    """Yield each callout of a list of layers, with its index there."""
+    for index, layer in enumerate(layers):
+        if not isinstance(layer, TextMark):
+            continue
+        if callout := layer.callout(context_for(layer, context)):
+            yield index, _timed(callout, layer.visibility, now, span)
+
+
+def _timed(
+    callout: Callout, visibility: Visibility, now: Instant | None, span: ShotSpan
+) -> Callout:
+    """Return a callout with its times. It is in the way from just before them until just after."""
+    if now is None:
+        return callout._replace(is_visible=callout.is_visible and not visibility.until)
+    start = max(0, span.local(visibility.start))
+    end = span.local(visibility.until) if visibility.until else math.inf
+    lead = 2 * _SMOOTHING_RADIUS / _SAMPLES_PER_SECOND
+    is_due = end > 0 and start - lead <= now.film <= end + lead
+    return callout._replace(is_visible=callout.is_visible and is_due, times=(start, end))
+
+
+def with_shifts(context: MarkContext, shifts: Shifts, panel: int | None) -> MarkContext:
+    """Return a context with the shifts of one panel's callouts, or of the overlay's."""
+    own = (
+        (index, shift) for (owner, index), shift in shifts.items() if owner == panel and any(shift)
+    )
+    return context._replace(callout_shifts=tuple(sorted(own)))
+
+
+class CalloutPlan:
+    """The shifts of a shot's callouts, from its start until `end` seconds."""
+
+    def __init__(
+        self,
+        callouts_at: Callable[[Instant], Mapping[CalloutId, Callout]],
+        end: float,
+        loops: bool,
+    ) -> None:
+        self._end = end
+        self._loops = loops and end > 0
+        self._intervals = min(math.ceil(end * _SAMPLES_PER_SECOND), _MOST_SAMPLES)
+        times = [end * index / max(1, self._intervals) for index in range(self._intervals + 1)]
+        if self._loops:
+            times.pop()
+        samples = [callouts_at(Instant.at(time)) for time in times]
+        # A loop is played twice, so that its start follows on from its end.
+        arrangements: list[Shifts] = [{}]
+        for callouts in samples * (2 if self._loops else 1):
+            arrangements.append(arrange(callouts, arrangements[-1]))
+        self._arrangements = arrangements[-len(samples) :]
+
+    def at(self, seconds: float) -> Shifts:
+        """Return each callout's shift at a time."""
+        position = min(seconds / self._end, 1) * self._intervals if self._end else 0
+        first = math.floor(position) - _SMOOTHING_RADIUS + 1
+        nearby = [
+            (
+                self._arrangement(index),
+                1 + math.cos(math.pi * (index - position) / _SMOOTHING_RADIUS),
+            )
+            for index in range(first, first + 2 * _SMOOTHING_RADIUS)
+        ]
+        shifts = {}
+        for callout in {callout for arrangement, _ in nearby for callout in arrangement}:
+            weighted = [(each[callout], weight) for each, weight in nearby if callout in each]
+            shifts[callout] = _mean(weighted)
+        return shifts
+
+    def _arrangement(self, index: int) -> Shifts:
+        if self._loops:
+            return self._arrangements[index % self._intervals]
+        return self._arrangements[min(max(index, 0), self._intervals)]
+
+
+def _mean(weighted: list[tuple[Shift, float]]) -> Shift:
+    """Return the weighted mean of some shifts. It is rounded, so that a steady one holds still."""
+    total = sum(weight for _, weight in weighted) or 1
+    right = sum(shift.right * weight for shift, weight in weighted) / total
+    down = sum(shift.down * weight for shift, weight in weighted) / total
+    is_crowded = all(shift.is_crowded for shift, _ in weighted)
+    return Shift(round(right, 6), round(down, 6), is_crowded)
