@@ -36,7 +36,7 @@ _PAN = """async () => {
 
 def web_page():
     """Red and black on 10^9 squares as a page: its size, its first picture, and panning."""
-    sys.path.append(str(CHECKOUT))
+    sys.path.insert(0, str(CHECKOUT))
     from tests.support.browser import chromium
 
     cost = render(scene("billion.json", simulation=_GAME), "-o", "billion.html")

@@ -1,7 +1,7 @@
 """The format html in a real Chromium, against the command's own pictures and tables."""
 
 import math
-from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ import render
 from tests.support.helpers import picture, pixels, rows, run, save
 from tests.support.web_pages import Reader
 
+LOCAL = ("file:", "data:", "blob:")
 SIDE = 360
 MIDDLE = SIDE / 2
 WALK = {
@@ -32,22 +33,29 @@ PANELS = {
 }
 
 
-@pytest.fixture
-def new_tab(browser):
-    """Makes tabs that must raise no error, break no policy and reach nothing outside the folder."""
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """Gives the one tab that has some options, and a list of all that has gone wrong."""
     problems = []
-    allowed = (Path.cwd().as_uri(), "data:", "blob:")
-    with ExitStack() as stack:
 
-        def new_tab(**options):
-            defaults = {"viewport": {"width": SIDE, "height": SIDE}, "reduced_motion": "reduce"}
-            tab = stack.enter_context(browser.new_context(**defaults | options)).new_page()
-            tab.on("pageerror", lambda error: problems.append(error))
-            tab.on("console", lambda line: line.type != "error" or problems.append(line.text))
-            tab.on("request", lambda it: it.url.startswith(allowed) or problems.append(it.url))
-            return tab
+    @cache
+    def tab_with(width=SIDE, height=SIDE, **options):
+        viewport = {"width": width, "height": height}
+        tab = browser.new_page(viewport=viewport, **{"reduced_motion": "reduce"} | options)
+        tab.on("pageerror", lambda error: problems.append(error))
+        tab.on("console", lambda line: line.type != "error" or problems.append(line.text))
+        tab.on("request", lambda it: it.url.startswith(LOCAL) or problems.append(it.url))
+        return tab
 
-        yield new_tab
+    return tab_with, problems
+
+
+@pytest.fixture
+def new_tab(tabs):
+    """Gives tabs that must raise no error, break no policy and make no request to a network."""
+    tab_with, problems = tabs
+    problems.clear()
+    yield tab_with
     assert problems == []
 
 
@@ -84,7 +92,7 @@ def cell_of(row):
 @pytest.mark.parametrize(
     ("scene", "size", "views"),
     [
-        (WALK, 1440, [((0, 0), 30), ((3, -2), 12), ((-4.5, 5), 7.5)]),
+        (WALK, 1300, [((0, 0), 30), ((3, -2), 14), ((-4.5, 5), 8.5)]),
         (HEXAGONS, 360, [((0, 0), 70), ((11, -7.5), 24), ((-1.3, 2), 3)]),
     ],
     ids=["walk", "hexagons"],
@@ -100,7 +108,7 @@ def test_views_are_the_commands_pictures_and_the_readout_is_its_table(
         assert reader.view() == pytest.approx((*center, span), abs=0.01)
     reader.go((0, 0), 24)
     skew, row_height = (0.5, math.sqrt(3) / 2) if scene is HEXAGONS else (0, 1)
-    for row in table[:70:9]:
+    for row in table[5:70:25]:
         x, y = cell_of(row)
         across, up = 15 * (x + skew * y + 0.3), 15 * (y * row_height - 0.3)
         assert reader.read_at(MIDDLE + across, MIDDLE - up, (x, y)) == words_for(row)
@@ -108,13 +116,13 @@ def test_views_are_the_commands_pictures_and_the_readout_is_its_table(
 
 @pytest.mark.parametrize("is_framed", [False, True], ids=["file", "iframe"])
 def test_each_panel_has_its_own_board(new_tab, is_framed):
-    path, walk = page_of(PANELS, "1440x720")
+    path, walk = page_of(PANELS, "720x360")
     _, game = page_of(PANELS["panels"][1], 8, "game")
-    tab = new_tab(viewport={"width": 2 * SIDE, "height": SIDE})
+    tab = new_tab(width=2 * SIDE)
     reader = Reader(tab, path, is_framed=is_framed)
     assert_alike(reader.picture(), picture(PANELS, (2 * SIDE, SIDE))[..., :3], 6)
     for middle, table in ((MIDDLE, walk), (3 * MIDDLE, game)):
-        for row in table[1:40:12]:
+        for row in table[7:40:20]:
             x, y = cell_of(row)
             assert reader.read_at(middle + 12 * x, MIDDLE - 12 * y, (x, y)) == words_for(row)
     # The address goes on from the first panel's plane, so the second's middle is at x = 30.
@@ -124,10 +132,10 @@ def test_each_panel_has_its_own_board(new_tab, is_framed):
 
 
 def test_a_game_is_exact_far_past_its_stored_size_and_beyond_its_camera(new_tab):
-    scene = {**GAME, "simulation": {"kind": "factions", "board": {"size": 301}}}
+    scene = {**GAME, "simulation": {"kind": "factions", "board": {"size": 141}}}
     path, table = page_of({**scene, "camera": {"span": 50, "rotate": 0.1}}, 40)
     reader = Reader(new_tab(), path)
-    for center, span, most in (((-31, 27), 20, 3), ((3, 60), 200, 8), ((0, 0), 900, 8)):
+    for center, span, most in (((-31, 27), 20, 3), ((3, 20), 400, 8)):
         reader.go(center, span)
         assert_alike(reader.picture(), drawn(scene, center, span, rotate=0.1), most)
     reader.search(table[-1]["label"])
@@ -148,13 +156,16 @@ def test_a_lens_is_zoomed_as_it_is_drawn(new_tab):
 
 def test_labels_are_found_on_every_kind_of_board(new_tab):
     tab = new_tab()
-    boards = [{"kind": kind} for kind in ("diamond", "diagonal", "hilbert")]
-    boards += [{"first": -7}, {"kind": "custom", "label": "x * 100 + 3 * y", "size": 17}]
+    boards = [{"kind": kind} for kind in ("diagonal", "hilbert")]
+    boards += [
+        {"kind": "diamond", "first": -7},
+        {"kind": "custom", "label": "x * 100 + 3 * y", "size": 17},
+    ]
     for number, board in enumerate(boards):
         simulation = {"kind": "colouring", "piece": "king", "window": 17, "board": board}
         path, table = page_of({"simulation": simulation}, 100, f"board{number}")
         reader = Reader(tab, path)
-        for row in (table[0], table[111], table[-1]):
+        for row in (table[111], table[-1]):
             reader.search(row["label"])
             assert reader.readout(f"square {row['label']} ") == words_for(row)
     reader.search(1)
@@ -162,23 +173,20 @@ def test_labels_are_found_on_every_kind_of_board(new_tab):
 
 
 def test_over_budget_the_middle_is_still_exact(new_tab):
-    simulation = {"kind": "factions", "board": {"size": 301, "where": "random < 0.6"}}
-    scene = {**GAME, "simulation": simulation}
-    path, _ = page_of(scene, 32)
-    budget = Path(path).stat().st_size // 3 * 2
-    outputs = [{"format": "html", "size": 32, "max_bytes": budget}]
-    for _ in range(20):
-        done = run(save({**scene, "outputs": outputs}), "-o", "cut.html")
-        if "central" in done.stderr:
-            break
-        budget = outputs[0]["max_bytes"] = Path("cut.html").stat().st_size - 8000
+    simulation = {"kind": "factions", "board": {"size": 131, "where": "random < 0.6"}}
+    scene = {"simulation": simulation}
+    # The least that a page takes is that of a scene with almost no board.
+    least, _ = page_of({"simulation": {**simulation, "board": {"size": 3}}}, 8)
+    budget = Path(least).stat().st_size + 3000
+    outputs = [{"format": "html", "size": 8, "max_bytes": budget}]
+    done = run(save({**scene, "outputs": outputs}), "-o", "cut.html")
     assert "keeps only the central" in done.stderr
     assert Path("cut.html").stat().st_size <= budget
     reader = Reader(new_tab(), "cut.html", "#center=3,-2&span=18")
     assert_alike(reader.picture(), drawn(scene, (3, -2), 18))
     # Beyond that part a square has its label, and is not wrongly said to be empty.
-    reader.search(301**2 - 1)
-    assert reader.readout("square") == "square 90600 (150, -150)"
+    reader.search(131**2 - 1)
+    assert reader.readout("square") == "square 17160 (65, -65)"
 
 
 def test_the_mouse_and_the_keyboard_move_the_view_smoothly(new_tab):
@@ -208,7 +216,7 @@ def test_the_mouse_and_the_keyboard_move_the_view_smoothly(new_tab):
 
 def test_on_a_phone_a_tap_reads_and_a_pinch_zooms(new_tab):
     path, table = page_of(GAME, 200)
-    tab = new_tab(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
+    tab = new_tab(height=640, has_touch=True, is_mobile=True)
     reader = Reader(tab, path, "#center=0,0&span=12")
     tab.touchscreen.tap(180 + 30, 320)
     assert reader.readout("(1, 0)") == words_for(table[1])

@@ -1,15 +1,21 @@
 """Opens a page of the format html in a browser, and reads what it shows."""
 
+import base64
 import io
 import re
 from pathlib import Path
 
 from tests.support.helpers import pixels
 
-# A style that leaves only the picture. The page's own policy would refuse it as a style element.
-_HIDE_CONTROLS = """(hidden) => document.querySelectorAll("header, footer, #outline")
-    .forEach((element) => (element.style.visibility = hidden ? "hidden" : ""))"""
-_NEXT_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+_UNTIL_STILL = """async () => {
+    const deadline = performance.now() + 60_000;
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    while (document.getElementById("map").ariaBusy !== "false") {
+        if (performance.now() > deadline) throw new Error("the map is still busy");
+        await new Promise((done) => setTimeout(done, 30));
+    }
+}"""
 
 
 class Reader:
@@ -33,8 +39,7 @@ class Reader:
 
     def settle(self):
         """Wait until the view has stopped moving, and has all its tiles."""
-        self.frame.evaluate(_NEXT_FRAMES)
-        self.frame.wait_for_selector('#map[aria-busy="false"]', state="attached")
+        self.frame.evaluate(_UNTIL_STILL)
 
     def go(self, center, span):
         """Put a view in the address."""
@@ -53,11 +58,9 @@ class Reader:
         return tuple(map(float, found.groups()))
 
     def picture(self):
-        """The RGB pixels of the window, without the controls."""
-        self.frame.evaluate(_HIDE_CONTROLS, True)
-        shot = self.tab.screenshot()
-        self.frame.evaluate(_HIDE_CONTROLS, False)
-        return pixels(io.BytesIO(shot))
+        """The RGB pixels of the map, without the controls that lie over it."""
+        url = self.frame.evaluate("document.getElementById('map').toDataURL()")
+        return pixels(io.BytesIO(base64.b64decode(url.partition(",")[2])))
 
     def readout(self, containing):
         """The words of the readout, once they contain some text."""

@@ -16,6 +16,7 @@ from render.base.lazy import np
 from render.base.progress import Listener, listener, listening
 from render.base.resources import format_bytes
 from render.draw.picture import Picture
+from render.draw.shapes import Text
 from render.draw.viewport import Page
 from render.export.files.ownership import is_other_document
 from render.export.formats.videos import Mp4, Webm
@@ -113,7 +114,7 @@ class Html(Still):
         panels = context.panels(picture, self.time)
         run = panels[0].run
         data: dict[str, Any] = {"panels": [_panel_data(panel) for panel in panels]}
-        data |= {"film": None, "boards": [], "picture": None}
+        data |= {"hasText": _has_text(picture), "film": None, "boards": [], "picture": None}
         document = Document(
             recipe=context.recipe,
             title=self.title or _default_title([panel.run.simulation for panel in panels]),
@@ -222,6 +223,11 @@ class Html(Still):
         # The margin covers the rounding of the number, and the change that it makes to the recipe.
         fix = f"raise max_bytes to {format_bytes(least_bytes * 1.02 + 100)}"
         return RenderError(cause, fix, self.place("max_bytes"))
+
+
+def _has_text(picture: Picture) -> bool:
+    """Return whether the picture has words of its own, which the page's title must not cover."""
+    return any(isinstance(shape, Text) for group in picture.groups for shape in group.shapes)
 
 
 def _panel_data(panel: PanelView) -> dict[str, Any]:

@@ -10,6 +10,7 @@ Chunks are taken in rings from the middle outwards, so what fits in a budget is 
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -52,10 +53,14 @@ def pack_owners(run: Run, most_bytes: float) -> PackedOwners:
         listener().progress("packing the board", len(chunk_counts) - 1, packer.ring_count)
         packer.add_ring(len(chunk_counts))
         chunk_counts.append(len(packer.chunks))
-    for rings in reversed(range(len(chunk_counts))):
-        data = packer.data(rings, chunk_counts[rings])
-        if size_of(data) <= most_bytes:
-            break
+
+    def is_too_large(rings: int) -> bool:
+        return size_of(packer.data(rings, chunk_counts[rings])) > most_bytes
+
+    rings = len(chunk_counts) - 1
+    if is_too_large(rings):
+        rings = max(0, bisect_left(range(rings), True, key=is_too_large) - 1)
+    data = packer.data(rings, chunk_counts[rings])
     kept = packer.box_of(rings).finer(packer.level).within(packer.hull)
     return PackedOwners(data, None if kept == packer.hull else kept, rings < len(chunk_counts) - 1)
 

@@ -36,7 +36,9 @@ const home = () => view.fitting([0, 0, picture.width, picture.height]);
 
 let map = null;
 let isFrameRequested = false;
-let addressTimer;
+let addressTimer = null;
+// The view and the size of the last frame, as text.
+let lastDrawn = "";
 // Whether the reader has left the view as it opened. It then keeps fitting a window that changes.
 let isAtHome = true;
 // What the readout follows: a `point` of the screen, or else a `panel` and a `cell` that were chosen.
@@ -73,8 +75,6 @@ function redraw() {
   if (!isFrameRequested) requestAnimationFrame(drawFrame);
   isFrameRequested = true;
 }
-
-let lastDrawn = "";
 
 function drawFrame(now) {
   view.advance(now);
@@ -202,6 +202,16 @@ function setUpButtons() {
   if (data.film) setUpFilm(data.film);
 }
 
+// Shrinks the title to its icon, if it would lie on a picture that has words of its own.
+function fitTitle() {
+  const about = byId("about");
+  if (about.open) return;
+  about.classList.remove("compact");
+  const {right, bottom} = about.getBoundingClientRect();
+  const corner = view.toPicture({x: right, y: bottom}, home());
+  about.classList.toggle("compact", data.hasText && corner.x > 0 && corner.y > 0);
+}
+
 function openAddress() {
   const asked = address.read(home());
   isAtHome = !asked;
@@ -222,6 +232,7 @@ async function start() {
     if (!hadSize) openAddress();
     else if (isAtHome) view.jumpTo(home());
     hadSize ||= canvas.clientWidth > 0 && canvas.clientHeight > 0;
+    fitTitle();
     map.draw(view);
     redraw();
   }).observe(canvas);
