@@ -12,6 +12,7 @@ from pathlib import Path
 from colourings import colouring
 from films import efforts, encoder, films
 from large_games import armies, game_pieces, hundred_trillion, trillion
+from plugins import plugins
 from portraits import portrait
 from presses import grainy_pdf
 from processes import (
@@ -348,6 +349,7 @@ JOBS = [
     walk,
     rules,
     walk_pieces,
+    plugins,
     huge,
     trillion,
     hundred_trillion,

@@ -9,19 +9,45 @@ from render.base.errors import RenderError, SceneError
 from render.version import VERSION
 
 if TYPE_CHECKING:
-    from render.api import Run, Scene, frame, load, simulate, write
+    from render.api import Film, Scene, film, frame, load, simulate, write
+    from render.decorators import field, function, mark
+    from render.sim.public_run import Run
+    from render.style.plugin_marks.drawing import Color, Drawing
 
-__all__ = ["RenderError", "Run", "Scene", "SceneError", "frame", "load", "simulate", "write"]
+__all__ = [
+    "Color",
+    "Drawing",
+    "Film",
+    "RenderError",
+    "Run",
+    "Scene",
+    "SceneError",
+    "field",
+    "film",
+    "frame",
+    "function",
+    "load",
+    "mark",
+    "simulate",
+    "write",
+]
 __version__ = VERSION
+
+# The module of each name that is not in `api`.
+_MODULES = {
+    **dict.fromkeys(("field", "function", "mark"), "decorators"),
+    **dict.fromkeys(("Color", "Drawing"), "style.plugin_marks.drawing"),
+    "Run": "sim.public_run",
+}
 
 
 def __getattr__(name: str) -> Any:
     """The API is imported on first use, so that the command's --help does not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'render' has no attribute {name!r}")
-    from render import api
+    from importlib import import_module
 
-    return getattr(api, name)
+    return getattr(import_module(f"render.{_MODULES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -21,19 +21,24 @@ from render.draw.pixels import unpremultiply
 from render.draw.raster.painter import paint_strips
 from render.engine.export import require_room_to_draw
 from render.engine.scene import SceneRenderer
-from render.export.formats import OUTPUT
-from render.export.sizes import SizeType
+from render.export.formats import OUTPUT, first_picture
+from render.export.sizes import SizeType, scale_sides
 from render.export.still import Still
+from render.plugins import registry
 from render.scene.dump import scene_yaml
 from render.scene.lint import Linter
 from render.scene.loader import Source, load_named, load_tree
+from render.scene.plugin_use import definitions_of
+from render.scene.scene import SCENE
+from render.scene.sweep import SWEEP_KEYS
 from render.schema.nodes import to_node
 from render.schema.paths import Change
-from render.sim import run
-from render.sim.analysis.complexity import complexity_of
-from render.sim.tables.numbers import with_tables
+from render.sim.public_run import Run
+from render.sim.tables.arrays import with_tables
 
 _PYTHON = SourceLocation("")
+# The longer side of a film in a notebook, in pixels.
+_FILM_SIDE = 720
 
 Loadable = str | os.PathLike[str] | Mapping[str, Any]
 SizeLike = int | str | tuple[int, int]
@@ -46,6 +51,16 @@ class Scene:
         self._source = source
         self._scene = source.scene()
         self._renderer = SceneRenderer(self._scene)
+        self._definitions = definitions_of(self._scene)
+        # The same source, as it was read after one of those was defined again.
+        self._reread: Scene | None = None
+
+    def _current(self) -> Scene:
+        """Return the scene with the latest code of the marks, fields and functions that it uses."""
+        latest = self._reread or self
+        if any(registry.find(each.kind, each.name) != each for each in latest._definitions):
+            self._reread = latest = latest.set({})
+        return latest
 
     @property
     def name(self) -> str:
@@ -68,7 +83,7 @@ class Scene:
 
     def to_yaml(self) -> str:
         """Return the whole scene as YAML, defaults included."""
-        return scene_yaml(self._scene)
+        return scene_yaml(self._current()._scene)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scene) and self._scene == other._scene
@@ -89,50 +104,27 @@ class Scene:
         stills = (output for output in self._scene.outputs if isinstance(output, Still))
         still = next(stills, _still(720, None)).drafted()
         model = _still(still.size.text, still.time).replace(dpi=still.dpi, scale=still.scale)
-        return imageio.imwrite("<bytes>", _frame(self, model), extension=".png")
+        return imageio.imwrite("<bytes>", _frame(self._current(), model), extension=".png")
 
 
-class Run:
-    """A simulation's result, which `simulate` makes. Its arrays have one entry for each step, in
-    order.
-    """
+class Film:
+    """A scene as a small video, which `film` makes. It plays at the end of a notebook's cell."""
 
-    def __init__(self, result: run.Run) -> None:
-        self._run = result
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        """The facts that the JSON export holds, such as how the simulation stopped."""
-        return dict(self._run.facts)
-
-    @property
-    def labels(self) -> Array:
-        """The label of each step's square."""
-        return self._run.table.labels.copy()
-
-    @property
-    def cells(self) -> Array:
-        """The x and y of each step's square, as an array of steps × 2."""
-        return self._run.table.cells.copy()
-
-    @property
-    def factions(self) -> Array:
-        """The index of each step's faction or walker. For a lone walker they are all 0."""
-        return self._run.table.players.copy()
-
-    @property
-    def values(self) -> Array | None:
-        """The number that a colouring gives each step's square. Other games give None."""
-        values = self._run.values
-        return None if values is None else values.copy()
-
-    @property
-    def complexity(self) -> float:
-        """A score from 0 to 1. Plain boards and noise score low, and structure scores high."""
-        return complexity_of(self._run)
+    def __init__(self, name: str, mp4: bytes, loops: bool) -> None:
+        self._name = name
+        self._mp4 = mp4
+        self._loops = loops
 
     def __repr__(self) -> str:
-        return f"<render.Run {self._run.summary}>"
+        return f"<render.Film {self._name}>"
+
+    def _repr_html_(self) -> str:
+        """Return a player that holds the whole video, so that it is saved with the notebook."""
+        from base64 import b64encode
+
+        source = f"data:video/mp4;base64,{b64encode(self._mp4).decode()}"
+        options = "controls autoplay muted playsinline" + (" loop" if self._loops else "")
+        return f'<video {options} style="max-width: 100%" src="{source}"></video>'
 
 
 def _changes(values: Mapping[str, Any]) -> list[Change]:
@@ -153,7 +145,7 @@ def load(scene: Loadable, set: Mapping[str, Any] = {}) -> Scene:
 
 
 def _loaded(scene: Scene | Loadable) -> Scene:
-    return scene if isinstance(scene, Scene) else load(scene)
+    return scene._current() if isinstance(scene, Scene) else load(scene)
 
 
 @contextmanager
@@ -212,6 +204,27 @@ def _frame(scene: Scene, still: Still) -> Array:
     return rgba
 
 
+def film(scene: Scene | Loadable, size: SizeLike | None = None) -> Film:
+    """Render a scene's film, for a notebook to play. No file is left behind.
+
+    Without a `size`, it has the shape of the scene's first picture, and a longer side of 720.
+    """
+    from tempfile import TemporaryDirectory
+
+    loaded = _loaded(scene)
+    if size is None:
+        outputs = loaded._scene.outputs
+        model = first_picture([each for each in outputs if each.format == "mp4"] or outputs)
+        sides = model.page.size if model else (1, 1)
+        width, height = scale_sides(sides, _FILM_SIDE / 2 / max(sides))
+        size = (2 * width, 2 * height)  # An MP4's sides are even.
+    unswept = SCENE.mapping_of(loaded._source.tree, "").without(*SWEEP_KEYS)
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "film.mp4")
+        _write(loaded._source._replace(tree=unswept), Request(str(path)), size)
+        return Film(loaded.name, path.read_bytes(), loaded._scene.timeline.loops)
+
+
 def write(
     scene: Scene | Loadable,
     output: str | os.PathLike[str] | None = None,
@@ -225,10 +238,14 @@ def write(
     request = Request(formats=(formats,) if isinstance(formats, str) else tuple(formats))
     if output is not None:
         request = request._replace(output=os.fspath(output))
+    return _write(_loaded(scene)._source, request, size)
+
+
+def _write(source: Source, request: Request, size: SizeLike | None) -> list[Path]:
     if size is not None:
         request = request._replace(size=SizeType().read(to_node(size, _PYTHON), "the size").text)
-    with _issuing_warnings() as recorder:
-        failures = run_plan(plan([_loaded(scene)._source], request), LocalExecutor(cores()))
+    with _issuing_warnings(depth=5) as recorder:
+        failures = run_plan(plan([source], request), LocalExecutor(cores()))
     if failures:
         raise failures[0].error
     return recorder.said("wrote")

@@ -201,24 +201,29 @@ def command():
     return f"## The command\n\n{table(['argument', 'meaning'], rows)}\n{streams}\n"
 
 
+# A type alias has no docstring of its own.
+_COLOR = "The annotation that makes a mark's parameter a colour setting."
+
+
 def api():
     """Return the part about the Python API."""
 
     def entry(name, item):
         shape = str(inspect.signature(item)) if inspect.isfunction(item) else ""
         bare = re.sub(r": '[^']*'| -> '[^']*'|self,? ?", "", shape).replace(" = ", "=")
-        return [f"`{name}{bare}`", " ".join(inspect.getdoc(item).split())]
+        about = _COLOR if item is render.Color else inspect.getdoc(item)
+        return [f"`{name}{bare}`", " ".join(about.split())]
 
     rows = []
     for name in render.__all__:
         rows.append(entry(f"render.{name}", item := getattr(render, name)))
-        members = vars(item).items() if name in ("Run", "Scene") else ()
+        members = vars(item).items() if name in ("Drawing", "Run", "Scene") else ()
         rows += [
             entry(f"{name}.{attribute}", member)
             for attribute, member in members
             if attribute[0] != "_"
         ]
-    return f"## Python\n\n{table(['name', 'meaning'], rows)}"
+    return f"## Python\n\n[Python](python.md) explains these.\n\n{table(['name', 'meaning'], rows)}"
 
 
 def parts():

@@ -18,6 +18,7 @@ from types import FunctionType
 from typing import Any, cast
 
 from render.base.bits import bit_count
+from render.base.callbacks import call_at, compile_call_at
 from render.base.lazy import Array, np
 
 Function = Callable[..., Any]
@@ -87,6 +88,8 @@ def _without_reference_counts(
     for helper in set(_helpers(kernel)) - _registered:
         if helper is bit_count:
             _compile_bit_count_natively()
+        elif helper is call_at:
+            compile_call_at()
         else:
             register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
         _registered.add(helper)
@@ -130,7 +133,8 @@ def _with_public_options(kernel: Function, arithmetic: dict[str, Any]) -> Functi
     """
     import numba
 
-    functions = [kernel, *_helpers(kernel)]
+    compile_call_at()
+    functions = [kernel, *(helper for helper in _helpers(kernel) if helper is not call_at)]
     namespaces = {function: dict(function.__globals__) for function in functions}
     copies = {}
     for function, namespace in namespaces.items():
@@ -138,7 +142,7 @@ def _with_public_options(kernel: Function, arithmetic: dict[str, Any]) -> Functi
         copies[function] = numba.njit(copy, nogil=True, **arithmetic)
     for function, namespace in namespaces.items():
         for name, value in _globals_of(function).items():
-            if isinstance(value, FunctionType):
+            if isinstance(value, FunctionType) and value in copies:
                 namespace[name] = copies[value]
     return cast(Function, copies[kernel])
 

@@ -37,7 +37,8 @@ def identity_of(recipe: dict[str, Any]) -> str:
     if fact_names_in(json.dumps(scene)).isdisjoint(EDITION_FACTS):
         # The file is then still good after the sweep has grown and its variants are renumbered.
         scene["edition"] = None
-    parts = json.loads(json.dumps([recipe["version"], scene]), parse_float=_whole_if_possible)
+    deciding = [recipe["version"], recipe.get("plugins"), scene]
+    parts = json.loads(json.dumps(deciding), parse_float=_whole_if_possible)
     return json.dumps(parts, sort_keys=True)
 
 

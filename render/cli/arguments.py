@@ -13,7 +13,17 @@ from render.base.errors import SceneError, near_miss
 from render.version import VERSION
 
 # What --list accepts. `LISTS` in `reference.py` has an entry for each.
-_LIST_NAMES = ("presets", "pieces", "palettes", "fields", "formats", "games")
+_LIST_NAMES = (
+    "presets",
+    "pieces",
+    "palettes",
+    "marks",
+    "fields",
+    "functions",
+    "formats",
+    "plugins",
+    "games",
+)
 # At most one of these options may be given.
 _MODES = ("check", "print", "studio", "list", "new", "schema")
 _EPILOGUE = """\
@@ -92,6 +102,7 @@ def parser() -> argparse.ArgumentParser:
         "size applies only to stills",
     )
     repeated("--format", "EXT", "write only this format, even if the scene does not list it")
+    repeated("--plugin", "FILE", "run a Python file that defines marks, fields or functions")
     flag("--draft", help="write a small, quick version of each output, as NAME.draft.ext")
     add(
         "--range",
@@ -127,7 +138,7 @@ def parser() -> argparse.ArgumentParser:
         type=str.lower,
         choices=_LIST_NAMES,
         metavar="WHAT",
-        help=f"list the built-in {', '.join(_LIST_NAMES[:-1])}, or the saved games",
+        help=f"list the {', '.join(_LIST_NAMES[:-1])}, or the saved games",
     )
     add("--new", metavar="NAME", help="write a starter scene with comments, as NAME.yaml")
     flag("--schema", help="print a JSON Schema for scene files, which text editors can use")

@@ -11,11 +11,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from render.base.errors import RenderError, SceneError, as_render_errors, distinct_errors
+from render.base.errors import RenderError, SceneError, as_render_errors, distinct_errors, printable
 from render.base.progress import listener
 from render.batch.plan.outputs import Request, choose_outputs
 from render.batch.plan.planner import Plan, plan
 from render.cli.console import Console
+from render.plugins import registry
 from render.scene.loader import Source, change_from, find, load_named
 from render.scene.watcher import Watcher
 from render.sim.factions.game_folder import saving_games_in
@@ -30,7 +31,7 @@ _MOST_NAMES = 10
 
 def run_command(options: Namespace, console: Console) -> int:
     """Do what the parsed command line asks, and return the exit status."""
-    with saving_games_in(options.games):
+    with saving_games_in(options.games), registry.forgetting_files():
         return _dispatch(options, console)
 
 
@@ -38,6 +39,7 @@ def _dispatch(options: Namespace, console: Console) -> int:
     if options.list or options.new or options.schema:
         from render.cli.reference import run_reference_command
 
+        registry.load_files(_plugin_files(options))
         if text := run_reference_command(options):
             console.print(text)
         return 0
@@ -51,11 +53,16 @@ def _dispatch(options: Namespace, console: Console) -> int:
     return _process_scenes(options, console)
 
 
+def _plugin_files(options: Namespace) -> list[Path]:
+    return [Path(os.path.expanduser(name)) for name in options.plugin]
+
+
 def _process_scenes(options: Namespace, console: Console) -> int:
     """Print, check or render each named scene once, and return the exit status.
 
     If there are several scenes, a bad one is reported at the end, and the others go ahead.
     """
+    registry.load_files(_plugin_files(options))
     request = Request(
         output=options.output,
         size=options.size,
@@ -141,6 +148,7 @@ def _report_checked(full_plan: Plan, console: Console) -> None:
 def _print_scene(source: Source, request: Request, console: Console, with_separator: bool) -> None:
     """Print a scene as YAML, with the outputs that the request would write."""
     from render.scene.dump import scene_yaml
+    from render.scene.plugin_use import definitions_of
 
     for warning in source.warnings:
         console.warn(warning)
@@ -155,6 +163,8 @@ def _print_scene(source: Source, request: Request, console: Console, with_separa
         lines.append(f"# Made by render {source.made_by}")
     if source.pages:
         lines.append(f"# This is the first of {len(source.pages)} pages.")
+    if plugins := dict.fromkeys(definition.plugin for definition in definitions_of(scene)):
+        lines.append(printable(f"# Needs the plugin {' and '.join(plugins)}"))
     lines.append(scene_yaml(scene).removesuffix("\n"))
     console.print("\n".join(lines))
 
@@ -218,11 +228,13 @@ def _open_studio(options: Namespace, console: Console) -> None:
     from render.studio.edit.operations import with_changes
     from render.studio.server.document import Document
     from render.studio.server.listener import serve
+    from render.studio.server.plugin_files import PluginFiles
     from render.studio.server.state import Studio
 
     if len(options.scenes) > 1:
         cause = "the studio opens one scene at a time"
         raise SceneError(cause, "name one, or none for the gallery")
+    plugins = PluginFiles(_plugin_files(options))
     document = Document(options.scenes[0]) if options.scenes else None
     if changes := [change_from(text) for text in options.set]:
         if document is None:
@@ -236,7 +248,7 @@ def _open_studio(options: Namespace, console: Console) -> None:
         _open_browser(address)
 
     export_folder = options.output and f"{options.output}/"
-    serve(Studio(document, export_folder), options.port, announce)
+    serve(Studio(document, export_folder, plugins), options.port, announce)
 
 
 def _open_browser(address: str) -> None:

@@ -7,16 +7,21 @@ import os
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import get_args
 
-from render.base.errors import SceneError, counted
+from render.base.errors import SceneError, counted, printable
 from render.base.progress import listener
 from render.export.files.atomic import atomic
 from render.export.formats import FORMATS
+from render.formulas.operations import FUNCTIONS
+from render.plugins import registry
+from render.plugins.definitions import Definition, Kind
 from render.scene.presets import about, presets
 from render.scene.scene import SCENE
 from render.schema.json_schema import with_shared_definitions
 from render.sim.factions.game_folder import chosen_folder
 from render.sim.pieces import PIECES, Moves
+from render.style.marks import MARKS
 from render.style.scales.fields import FIELDS
 from render.style.scales.palettes import PALETTES
 
@@ -70,6 +75,25 @@ def _docstrings(table: Mapping[str, object]) -> dict[str, str]:
     return {name: " ".join((item.__doc__ or "").split()) for name, item in table.items()}
 
 
+def _with_plugins(kind: Kind, built_in: dict[str, str]) -> dict[str, str]:
+    """Return the descriptions of some built-in things, and then those of the plugins' own."""
+    registry.load_all_installed()
+    return built_in | {
+        name: printable(f"{definition.help} (from {definition.plugin})".strip())
+        for name, definition in registry.defined(kind).items()
+    }
+
+
+def _plugins() -> dict[str, str]:
+    """Return what each plugin defines."""
+    registry.load_all_installed()
+    plugins: dict[str, list[Definition]] = {}
+    for kind in get_args(Kind):
+        for definition in registry.defined(kind).values():
+            plugins.setdefault(definition.plugin, []).append(definition)
+    return {name: ", ".join(each.title for each in found) for name, found in plugins.items()}
+
+
 def _saved_games() -> dict[str, str]:
     from render.sim.factions.saved_games import describe_games
 
@@ -87,7 +111,14 @@ LISTS: dict[str, Callable[[], dict[str, str]]] = {
     "presets": lambda: {name: about(path) for name, path in presets().items()},
     "pieces": lambda: {name: _describe_moves(moves) for name, moves in PIECES.items()},
     "palettes": lambda: {name: palette.about for name, palette in PALETTES.items()},
-    "fields": lambda: _docstrings({name: field.read for name, field in FIELDS.items()}),
+    "marks": lambda: _with_plugins("mark", _docstrings(MARKS)),
+    "fields": lambda: _with_plugins(
+        "field", _docstrings({name: field.read for name, field in FIELDS.items()})
+    ),
+    "functions": lambda: _with_plugins(
+        "function", {name: function.help for name, function in FUNCTIONS.items()}
+    ),
+    "plugins": _plugins,
     "formats": lambda: _docstrings(FORMATS),
     "games": _saved_games,
 }
@@ -105,6 +136,7 @@ def run_reference_command(options: Namespace) -> str:
 
 
 def _json_schema() -> str:
+    registry.load_all_installed()
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A render scene",

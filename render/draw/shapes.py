@@ -121,6 +121,8 @@ class Instances(NamedTuple):
     turns: float = 0
     # If true, later copies replace earlier ones. In a vector file, that can cost a mask.
     may_overlap: bool = False
+    # If true, later copies are painted over earlier ones, even once the shape has been repeated.
+    builds_up: bool = False
 
     @classmethod
     def of(cls, outline: Outline, points: Points, sizes: Any, colours: Any) -> Instances:
@@ -215,6 +217,8 @@ class Lines(NamedTuple):
     width: float
     # See `Strokes.stays_bright`.
     stays_bright: bool = True
+    # If true, later figures are painted over earlier ones, so that translucent ones add up.
+    builds_up: bool = False
 
 
 class Fills(NamedTuple):

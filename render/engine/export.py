@@ -22,6 +22,7 @@ from render.export.recipe import make_recipe
 from render.export.still import Still
 from render.export.video.film import Film
 from render.scene.panel import Panel
+from render.scene.plugin_use import recipe_entries
 from render.scene.scene import Scene
 from render.scene.timeline import Timeline
 from render.schema.value_type import Affects
@@ -57,7 +58,10 @@ def recipe_contents(scene: Scene, output: Output) -> dict[str, Any]:
     """Return all that decides a file's contents, with no path from this machine."""
     outputs = scene.outputs if output in scene.outputs else (*scene.outputs, output)
     plain = scene.replace(outputs=outputs).unswept().portable()
-    return {"version": VERSION, "output": outputs.index(output), "scene": plain}
+    contents = {"version": VERSION, "output": outputs.index(output), "scene": plain}
+    if plugins := recipe_entries(scene):
+        contents["plugins"] = plugins
+    return contents
 
 
 def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: int) -> None:
@@ -133,7 +137,8 @@ def encoder_hints_for(timeline: Timeline) -> EncoderHints:
         for path, formula in layer.formulas.items()
         if formula.names & CLOCK_FIELDS
     ]
-    clock_reshapes = not all(clock_recolours)
+    marks_move = any(layer.traits.takes_time and layer.fields & CLOCK_FIELDS for layer in layers)
+    clock_reshapes = marks_move or not all(clock_recolours)
     only_recolours = bool(tracks or clock_recolours) and not (reshaping or clock_reshapes)
     return EncoderHints(
         only_recolours=only_recolours and len(shots) == 1,

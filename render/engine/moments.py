@@ -58,6 +58,7 @@ class PanelMoments:
         versions = switched_versions(panel, tracks)
         self._layers = [layer for version in versions for layer in version.visible_layers]
         self._fields = frozenset(name for layer in self._layers for name in layer.fields)
+        self._takes_time = any(layer.traits.takes_time for layer in self._layers)
 
     def at(self, now: Instant | None) -> Panel:
         """Return the panel at a time. With None, no track is applied."""
@@ -77,6 +78,9 @@ class PanelMoments:
     def _timed(self, tracks: Sequence[KeyframeTrack], clock: Clock, now: Instant | None) -> Panel:
         """Return the panel with some tracks applied, and with its formulas at that moment."""
         panel = self._panel if now is None else apply_tracks(self._panel, tracks, now)
+        if self._takes_time:
+            seconds, _ = clock.read(now)
+            panel = panel.replace(layers=tuple(layer.at_time(seconds) for layer in panel.layers))
         if TIME_FIELDS.isdisjoint(self._fields):
             return panel
 

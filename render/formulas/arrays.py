@@ -71,7 +71,7 @@ class _Evaluation:
         for argument in term.arguments:  # a comprehension would double the depth of the stack
             arguments.append(self.evaluate(argument, named))
         apply = self._function(term.operation)
-        if not self.has_gaps:
+        if not (self.has_gaps and arguments):
             return np.asarray(apply(*arguments), np.float64)
         arguments = list(np.broadcast_arrays(*arguments))
         known = ~reduce(np.logical_or, map(np.isnan, arguments))
@@ -92,6 +92,10 @@ class _Evaluation:
 
     def _function(self, operation: Operation) -> Callable[..., Array]:
         """Return the function that applies an operation to arrays."""
+        if operation.definition:
+            from render.formulas.plugin_calls import apply_to_arrays
+
+            return partial(apply_to_arrays, operation.definition)
         if operation == NOISE:
             return self._noise
         function: Callable[..., Array]

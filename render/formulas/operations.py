@@ -10,6 +10,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from render.plugins.definitions import Definition
+
 CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e, "true": 1.0, "false": 0.0}
 # Up to here, a 64-bit float holds every whole number.
 LARGEST_WHOLE = 2.0**53
@@ -27,7 +29,7 @@ class Operation(NamedTuple):
     function: str = ""
     # The name of its syntax node in Python's `ast` module, if it is an operator.
     operator: str = ""
-    # How many of its last arguments may be left out, and are then 0.
+    # How many of its last arguments may be left out, and are then 0, or a plugin's defaults.
     optional: int = 0
     # The signs and fractions of its arguments are dropped.
     takes_integers: bool = False
@@ -37,11 +39,26 @@ class Operation(NamedTuple):
     # Its instruction in a compiled program. `_with_opcodes` assigns this. A function that is not in
     # `OPERATIONS` has none, and the kernel that runs the program must work it out.
     opcode: int = -1
+    # The user's code that works it out, if it is from a plugin.
+    definition: Definition | None = None
 
     @property
     def arguments(self) -> int:
         """How many arguments it takes, including the optional ones."""
         return len(self.parameters.split())
+
+
+def operation_of(definition: Definition) -> Operation:
+    """Return the operation that calls a plugin's field or function."""
+    parameters = definition.parameters
+    return Operation(
+        definition.name,
+        " ".join(parameter.name for parameter in parameters),
+        definition.help,
+        function=definition.name,
+        optional=sum(parameter.default is not None for parameter in parameters),
+        definition=definition,
+    )
 
 
 def _function(name: str, parameters: str, help: str) -> Operation:

@@ -13,9 +13,12 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation, counted, quoted, suggestion
-from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation
+from render.base.errors import SceneError, SourceLocation, counted, quoted
+from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation, operation_of
 from render.formulas.terms import Call, Formula, Term, terms_in
+from render.plugins import registry
+from render.plugins.definitions import Definition
+from render.plugins.faults import place_of
 from render.schema.nodes import Node, Plain, normalise
 from render.schema.value_type import ValueType
 
@@ -59,6 +62,8 @@ class FormulaType(ValueType[Formula]):
 
     # The functions that it may call, by name.
     functions: Mapping[str, Operation] = FUNCTIONS
+    # Whether its names are fields, so that it may read those of plugins too.
+    reads_fields = True
 
     noun = "a field, or a formula of fields"
     example = 'manhattan or "abs(x*y) / 40"'
@@ -90,7 +95,12 @@ class FormulaType(ValueType[Formula]):
         return value.text
 
     def schema(self) -> dict[str, Any]:
-        return {"anyOf": [{"enum": list(self.names)}, {"type": ["string", "number"]}]}
+        return {"anyOf": [{"enum": self._all_names}, {"type": ["string", "number"]}]}
+
+    @property
+    def _all_names(self) -> list[str]:
+        """Its names, and then the fields of the plugins that are loaded."""
+        return [*self.names, *(registry.defined("field") if self.reads_fields else ())]
 
     def _term(self, node: ast.AST, where: str, place: SourceLocation) -> Term:
         """Convert a syntax node to a term. Raises ValueError for syntax that is not allowed."""
@@ -100,13 +110,7 @@ class FormulaType(ValueType[Formula]):
             case ast.Constant(int() | float() as number) if math.isfinite(number):
                 return float(number)
             case ast.Name(name):
-                if name in self.functions and name not in self.names:
-                    cause = f"{name} is a function, and is given no values in {where}"
-                    raise SceneError(cause, f"write {_usage(self.functions[name])}", place)
-                if name not in self.names and name not in CONSTANTS:
-                    cause = f"unknown field {quoted(name)} in {where}"
-                    raise SceneError(cause, suggestion(name, self.names), place)
-                return CONSTANTS.get(name, name)
+                return self._named(name, where, place)
             case ast.UnaryOp(_, operand):
                 operands = [operand]
             case ast.BinOp(left, _, right):
@@ -122,7 +126,8 @@ class FormulaType(ValueType[Formula]):
             terms.append(self._term(operand, where, place))
         match node:
             case ast.Call(ast.Name(name)):
-                return _call("if" if name == _IF else name, self.functions, terms, where, place)
+                function = self._function("if" if name == _IF else name, where, place)
+                return _call(function, terms, place)
             case ast.Compare(_, operators):
                 pairs = zip(operators, pairwise(terms), strict=True)
                 return _conjunction([Call(_operator(operator), pair) for operator, pair in pairs])
@@ -133,6 +138,59 @@ class FormulaType(ValueType[Formula]):
             case ast.UnaryOp(sign) | ast.BinOp(_, sign):
                 return Call(_operator(sign), tuple(terms))
         raise ValueError(node)
+
+    def _named(self, name: str, where: str, place: SourceLocation) -> Term:
+        """Return the term for a name that stands alone."""
+        if name in self.names or name in CONSTANTS:
+            return CONSTANTS.get(name, name)
+        definition = None if name in self.functions else registry.find("field", name)
+        if definition and definition.kind == "field":
+            if self.reads_fields:
+                return self._field_call((definition,), where, place)
+            cause = f"{name} is a plugin's field, and {where} can read only its own names"
+            raise SceneError(cause, "define it with @render.function, and give it values", place)
+        if definition or name in self.functions:
+            cause = f"{name} is a function, and is given no values in {where}"
+            raise SceneError(cause, f"write {_usage(self._function(name, where, place))}", place)
+        cause = f"unknown field {quoted(name)} in {where}"
+        raise SceneError(cause, registry.fix_for_unknown(name, self._all_names), place)
+
+    def _field_call(self, chain: tuple[Definition, ...], where: str, place: SourceLocation) -> Call:
+        """Return a plugin's field as a call on built-in ones, whose traits it then has.
+
+        The field is the last of `chain`, in which each is a parameter of the one before.
+        """
+        field = chain[-1]
+        arguments: list[Term] = []
+        for name, *_ in field.parameters:
+            if name in self.names:
+                arguments.append(name)
+                continue
+            inner = registry.find("field", name)
+            if not inner or inner.kind != "field":
+                cause = f"{field.title} reads {name}, which is not a field that {where} can read"
+                fix = f"name its parameters after fields: {', '.join(self._all_names)}"
+            elif any(outer.name == name for outer in chain):
+                cause = f"the field {name} reads itself"
+                fix = f"remove {name} from the parameters of {field.name}"
+            else:
+                arguments.append(self._field_call((*chain, inner), where, place))
+                continue
+            raise SceneError(cause, fix, place_of(registry.function_of(field)))
+        return Call(operation_of(field), tuple(arguments))
+
+    def _function(self, name: str, where: str, place: SourceLocation) -> Operation:
+        """Return the function with a name, which may be a plugin's."""
+        if name in self.functions:
+            return self.functions[name]
+        definition = registry.find("function", name)
+        if definition is None:
+            fix = registry.fix_for_unknown(name, [*self.functions, *registry.defined("function")])
+            raise SceneError(f"unknown function {quoted(name)} in {where}", fix, place)
+        if definition.kind == "field":
+            fix = f"write just {name}, or define it with @render.function"
+            raise SceneError(f"{name} is a field, and takes no values in {where}", fix, place)
+        return operation_of(definition)
 
 
 def _unreadable(text: str, functions: Collection[str], place: SourceLocation) -> SceneError:
@@ -155,26 +213,19 @@ def _usage(function: Operation) -> str:
     return f"{function.function}({', '.join(function.parameters.split())})"
 
 
-def _call(
-    name: str,
-    functions: Mapping[str, Operation],
-    given: Sequence[Term],
-    where: str,
-    place: SourceLocation,
-) -> Call:
-    """Check a function's name and number of arguments, and fill in the optional ones with 0."""
-    if name not in functions:
-        cause = f"unknown function {quoted(name)} in {where}"
-        raise SceneError(cause, suggestion(name, functions), place)
-    operation = functions[name]
+def _call(operation: Operation, given: Sequence[Term], place: SourceLocation) -> Call:
+    """Check a function's number of arguments, and fill in the optional ones."""
     missing = operation.arguments - len(given)
     if not 0 <= missing <= operation.optional:
         count = counted(operation.arguments, "value")
         if operation.optional:
             count = f"{operation.arguments - operation.optional} to {count}"
-        cause = f"{name} takes {count}, and is given {len(given)}"
+        cause = f"{operation.function} takes {count}, and is given {len(given)}"
         raise SceneError(cause, f"write {_usage(operation)}", place)
-    return Call(operation, (*given, *[0.0] * missing))
+    defaults = [0.0] * missing
+    if operation.definition:
+        defaults = [float(each.default) for each in operation.definition.parameters[len(given) :]]
+    return Call(operation, (*given, *defaults))
 
 
 # `and` and `or` are rewritten with `if`, so that only `if` has to short-circuit.

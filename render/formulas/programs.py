@@ -8,6 +8,9 @@ stack's first entries. An `if` jumps over the branch that it does not need.
 A function that needs a kernel's own memory, such as `times_at`, is a CALL. `resume` stops at it, so
 that the kernel can replace its arguments by its result and then resume.
 
+A plugin's function is a PLUGIN, which calls it by its address. So no kernel is compiled again for
+a plugin.
+
 `run`, and all that it calls, keep to the subset of Python that numba compiles. An operation returns
 NaN where it has no value.
 """
@@ -18,6 +21,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from render.base.callbacks import call_at
 from render.base.lazy import np
 from render.formulas.integers import (
     count_divisors,
@@ -28,7 +32,9 @@ from render.formulas.integers import (
 )
 from render.formulas.noise import noise
 from render.formulas.operations import IF, LARGEST_WHOLE, OPERATIONS
+from render.formulas.plugin_calls import user_function
 from render.formulas.terms import Call, Formula, Term
+from render.plugins.definitions import Definition
 
 # The opcodes, as plain integers, which numba compiles in as constants.
 ABS = OPERATIONS["abs"].opcode
@@ -69,9 +75,12 @@ EQUAL = OPERATIONS["equal"].opcode
 NOISE = OPERATIONS["noise"].opcode
 SHARED = OPERATIONS["shared"].opcode
 # The instructions that are not operations. The two jumps must have the highest opcodes.
-NUMBER, NAME, CALL, SKIP, SKIP_IF_FALSE = range(len(OPERATIONS), len(OPERATIONS) + 5)
+NUMBER, NAME, CALL, PLUGIN, SKIP, SKIP_IF_FALSE = range(len(OPERATIONS), len(OPERATIONS) + 6)
 # Why `resume` stopped.
 DONE, FAILED, CALLING = range(3)
+# The entries of `Program.callees` for one function: how many arguments it takes, the address of its
+# compiled code or 0, and the address of its Python code.
+ARGUMENTS, COMPILED, IN_PYTHON = range(3)
 
 # Where each group of consecutive opcodes starts.
 _RECORDS = OPERATIONS.values()
@@ -92,18 +101,25 @@ class Program(NamedTuple):
 
     # The opcode of each instruction.
     codes: Any
-    # The operand of each: a number, an index into `named`, a distance to skip, or the seed.
+    # The operand of each: a number, an index into `named` or `callees`, a distance to skip, or
+    # the seed.
     operands: Any
     # The value of each name, which the kernel fills in before it calls `run`.
     named: Any
     stack: Any
     # The index of each formula's first instruction, and then the end of the last formula.
     starts: Any
+    # Three entries for each function of a plugin.
+    callees: Any
 
 
 def compile_formulas(formulas: Sequence[Formula], names: Sequence[str]) -> Program:
     """Compile formulas into one program, whose `named` has a slot for each of `names`."""
-    compiled = [_postfix(formula.term, names, formula.seed) for formula in formulas]
+    definitions = _definitions_of(formulas)
+    compiled = [_postfix(formula.term, names, definitions, formula.seed) for formula in formulas]
+    callees = [
+        (len(each.parameters), 0, user_function(each).python_address) for each in definitions
+    ]
     instructions = [step for steps in compiled for step in steps]
     return Program(
         codes=np.array([code for code, _ in instructions], np.int64),
@@ -111,10 +127,31 @@ def compile_formulas(formulas: Sequence[Formula], names: Sequence[str]) -> Progr
         named=np.zeros(len(names)),
         stack=np.zeros(len(instructions)),
         starts=np.cumsum([0, *map(len, compiled)], dtype=np.int64),
+        callees=np.array(callees, np.int64).reshape(-1),
     )
 
 
-def _postfix(term: Term, names: Sequence[str], seed: int) -> list[tuple[int, float]]:
+def _definitions_of(formulas: Sequence[Formula]) -> list[Definition]:
+    """Return the plugins' functions in some formulas, in the order of `Program.callees`."""
+    return list(dict.fromkeys(each for formula in formulas for each in formula.definitions))
+
+
+def link_compiled(program: Program, formulas: Sequence[Formula]) -> None:
+    """Compile the plugins' functions in a program, and warn of any that must stay in Python.
+
+    `formulas` are those that the program was made from. Only a compiled kernel gains by this.
+    """
+    for callee, definition in zip(
+        program.callees.reshape(-1, 3), _definitions_of(formulas), strict=True
+    ):
+        function = user_function(definition)
+        callee[COMPILED] = function.compiled_address()
+        function.warn_if_plain()
+
+
+def _postfix(
+    term: Term, names: Sequence[str], definitions: Sequence[Definition], seed: int
+) -> list[tuple[int, float]]:
     """Return the (opcode, operand) instructions that push a term's value."""
     if isinstance(term, str):
         return [(NAME, names.index(term))]
@@ -122,12 +159,14 @@ def _postfix(term: Term, names: Sequence[str], seed: int) -> list[tuple[int, flo
         return [(NUMBER, term)]
     arguments = []
     for argument in term.arguments:  # a comprehension would double the depth of the stack
-        arguments.append(_postfix(argument, names, seed))
+        arguments.append(_postfix(argument, names, definitions, seed))
     if term.operation == IF:
         condition, if_true, if_false = arguments
         if_true.append((SKIP, len(if_false)))
         return [*condition, (SKIP_IF_FALSE, len(if_true)), *if_true, *if_false]
     steps = [step for argument in arguments for step in argument]
+    if term.operation.definition:
+        return [*steps, (PLUGIN, 3 * definitions.index(term.operation.definition))]
     return [*steps, (term.operation.opcode if term.operation.opcode >= 0 else CALL, seed)]
 
 
@@ -167,6 +206,8 @@ def resume(program: Program, step: int, end: int, top: int) -> tuple[int, int, i
         elif code == SHARED:
             top -= 2
             stack[top] = shared(stack[top], stack[top + 1], stack[top + 2])
+        elif code == PLUGIN:
+            top = call_plugin(program.callees, int(operand), stack, top)
         elif code < SKIP:  # a CALL, or an operation that has no implementation here
             return CALLING if code == CALL else FAILED, step, top
         else:
@@ -178,6 +219,21 @@ def resume(program: Program, step: int, end: int, top: int) -> tuple[int, int, i
         if not math.isfinite(stack[top]):
             return FAILED, step, top
     return DONE, step, top
+
+
+def call_plugin(callees: Any, callee: int, stack: Any, top: int) -> int:
+    """Replace a plugin function's arguments on the stack by its result, and return the new top.
+
+    The function writes its result just past its arguments, or leaves the NaN there if it has none.
+    """
+    first: int = top + 1 - callees[callee + ARGUMENTS]
+    stack[top + 1] = math.nan
+    if callees[callee + COMPILED]:
+        call_at(callees[callee + COMPILED], stack, first)
+    if math.isnan(stack[top + 1]):
+        call_at(callees[callee + IN_PYTHON], stack, first)
+    stack[first] = stack[top + 1]
+    return first
 
 
 def unary(code: int, a: float) -> float:

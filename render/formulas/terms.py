@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from render.formulas.operations import IF, Operation
+from render.plugins.definitions import Definition
 
 
 class Call(NamedTuple):
@@ -38,11 +39,16 @@ def terms_in(whole: Term, with_branches: bool = True) -> Iterator[Term]:
             terms += term.arguments
 
 
+def _definitions_in(whole: Term) -> tuple[Definition, ...]:
+    operations = (term.operation for term in terms_in(whole) if isinstance(term, Call))
+    return tuple(dict.fromkeys(each.definition for each in operations if each.definition))
+
+
 class Formula:
     """A formula's text, its tree of terms, and the seed of its random values.
 
     `moment` has a number for each of its names that changes during a film. Formulas are compared
-    and hashed by their text, seed and moment, which is quicker than by a deep tree.
+    and hashed by their text, seed, moment and plugins, which is quicker than by a deep tree.
     """
 
     def __init__(
@@ -52,7 +58,9 @@ class Formula:
         self.term = term
         self.seed = seed
         self.moment = moment
-        self._key = (text, seed, moment)
+        # The fields and functions of plugins that it calls.
+        self.definitions = _definitions_in(term)
+        self._key = (text, seed, moment, self.definitions)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula) and self._key == other._key

@@ -34,6 +34,7 @@ from render.scene.changes import (
     without_orphans,
 )
 from render.scene.parts import changes_in
+from render.scene.plugin_use import check_recipe_entries
 from render.scene.presets import presets
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import SWEEP, SWEEP_KEYS, changes_of
@@ -270,9 +271,11 @@ def _recipe_source(recipe: dict[str, Any], path: Path) -> Source:
     with _reading_recipe(path) as place:
         tree = to_node(dict(recipe["scene"]), place)
         made_as = int(recipe["output"])
+        warnings = check_recipe_entries(recipe.get("plugins", []), place)
     # No true recipe has these. They could name files, and --print would pass a sweep on unread.
     tree = SCENE.mapping_of(tree, "").without("extends", "set", *SWEEP_KEYS)
-    return Source(tree, path.stem, (path,), made_as, printable(str(recipe.get("version"))))
+    version = printable(str(recipe.get("version")))
+    return Source(tree, path.stem, (path,), made_as, version, warnings=warnings)
 
 
 @contextmanager

@@ -18,7 +18,6 @@ from render.schema.nodes import MappingNode, Node, Plain, SequenceNode, word_of
 from render.schema.scalars import Amount, AmountType, Choice, Integer, Number
 from render.schema.sections import (
     InterpolatedRecord,
-    OneOf,
     Record,
     S,
     Section,
@@ -26,7 +25,6 @@ from render.schema.sections import (
     setting,
 )
 from render.schema.value_type import Affects, Assignment
-from render.schema.version1 import MARK_KEYS
 from render.sim.games import SIMULATION
 from render.sim.run import Feature, Simulation
 from render.sim.tables.data import Data, DataSource
@@ -37,11 +35,11 @@ from render.style.layers.effects import Grain
 from render.style.layers.layer import Layer, bind
 from render.style.layers.targets import check_target
 from render.style.margins import CanvasSides, MarginType, Sides
-from render.style.marks import MARKS
+from render.style.plugin_marks.layer import LayerType
 from render.style.scales.channels import POINT
 from render.style.text.fonts import Font, FontSettings, FontType
 
-LAYER = OneOf("mark", MARKS, MARK_KEYS)
+LAYER = LayerType()
 LAYERS = ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
 
 # The span, in cells, of a camera that follows the walker and has no span of its own.

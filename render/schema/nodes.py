@@ -108,6 +108,8 @@ def word_of(node: Node | None) -> str:
 
 def to_node(value: Plain, place: SourceLocation) -> Node:
     """Convert plain data, a range or a numpy array to nodes, as if it were typed at `place`."""
+    if isinstance(value, Scalar):
+        return value
     if isinstance(value, range) or hasattr(value, "tolist"):  # the second is numpy's
         size = len(value) if isinstance(value, range) else getattr(value, "size", 1)
         limits.VALUES.enforce(size, "use fewer values", place)

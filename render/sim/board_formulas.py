@@ -24,6 +24,7 @@ class WhereType(FormulaType):
 
     noun = "a formula of x, y, label, the distances, random and data"
     example = '"euclidean < 40"'
+    reads_fields = False
 
     def __init__(self) -> None:
         super().__init__(WHERE_NAMES)
@@ -34,6 +35,7 @@ class LabelType(FormulaType):
 
     noun = "a formula of x, y and the distances"
     example = '"x + 1001 * y"'
+    reads_fields = False
 
     def __init__(self) -> None:
         super().__init__(POSITION_NAMES)

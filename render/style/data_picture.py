@@ -150,7 +150,7 @@ class DataType(Either):
         if _has_picture_settings(node):
             return self.rich.read(node, where)
         table = self.simple.read(node, where)
-        if isinstance(table, Asset) and is_picture(table.data):
+        if type(table) is Asset and is_picture(table.data):
             return self.rich.read(MappingNode({}, node.place).put("image", node), where)
         return table
 

@@ -18,6 +18,7 @@ from tests.support.helpers import (
     ROOT,
     files,
     folder_of_frames,
+    pixels,
     run,
     run_process,
     save,
@@ -25,6 +26,7 @@ from tests.support.helpers import (
     video,
     wait_until,
 )
+from tests.support.plugins import RINGS, install_rings
 from tests.support.sounds import heard, sine, wav_file
 
 pytestmark = pytest.mark.slow
@@ -258,3 +260,18 @@ def test_a_scheduler_that_dies_is_named_alone(doomed_cluster, work):
         "  restart it, and use --resume",
     ]
     assert not list(Path("output").rglob(".render-*"))
+
+
+def test_a_plugin_works_where_it_is_installed_and_is_otherwise_named_once(cluster):
+    sweep = {"layers.ripples.size": [0.2, 0.4]}
+    save({"extends": str(RINGS / "rings.yaml"), "sweep": sweep, "outputs": [{"size": 40}]})
+    arguments = ("scene.yaml", "--plugin", RINGS / "render_rings.py")
+    cluster.add_worker("bare")
+    message = run_process(*arguments, "--scheduler", cluster.address, status=1).stderr
+    assert message.count("needs the plugin render_rings.py, which a worker does not have") == 1
+    cluster.remove_workers()
+    cluster.add_worker("equipped", {"PYTHONPATH": install_rings("site")})
+    run_process(*arguments, "--scheduler", cluster.address, "-o", "there/")
+    run(*arguments, "-o", "here/", "--jobs", 1)
+    here, there = (Path(folder, "scene/size=0.4.png") for folder in ("here", "there"))
+    assert np.array_equal(pixels(here), pixels(there))

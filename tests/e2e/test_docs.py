@@ -96,10 +96,12 @@ def test_the_examples_run(page):
     save("1\n00:00:00,200 --> 00:00:00,900\nHello\n", "talk.srt")
     for language, block in BLOCK.findall(page.read_text()):
         if language == "yaml":
-            name = block.split("\n")[0].removeprefix("# ")
-            assert "warning" not in run_small(save(block, name))
+            name, *options = block.split("\n")[0].removeprefix("# ").split()
+            assert "warning" not in run_small(save(block, name), *options)
         elif language == "sh":
             run_commands(block.replace("scripts/render", f"{ROOT}/scripts/render"))
+        elif plugin := re.match(r"# (\S+\.py)\n", block):
+            save(block, plugin[1])
         else:
             subprocess.run([sys.executable, "-c", block], check=True)
 

@@ -17,6 +17,7 @@ import sys
 import time
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -26,6 +27,7 @@ from render.batch.executors.local import RemoteExecutor
 from render.batch.jobs import Job
 from render.batch.run_job import Outcome, run_job_in_worker
 from render.export.video import ffmpeg
+from render.plugins import registry
 from render.sim.factions.game_folder import PLAYING_TASK
 from render.sim.run import Run
 
@@ -115,7 +117,8 @@ def _start_worker() -> Any:
     context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
     our_end, worker_end = context.Pipe()
     signals = context.RawArray("d", 2)
-    worker = context.Process(target=_serve, args=(worker_end, signals), daemon=True)
+    plugin_files = () if can_fork else registry.loaded_files()
+    worker = context.Process(target=_serve, args=(worker_end, signals, plugin_files), daemon=True)
     worker.start()
     _signals[worker] = signals
     worker_end.close()
@@ -175,9 +178,12 @@ def _let_games_be_saved(workers: list[Any]) -> None:
 # The rest runs in the workers.
 
 
-def _serve(pipe: Any, signals: Any) -> None:
-    """Run the jobs that arrive on a pipe, until it closes."""
+def _serve(pipe: Any, signals: Any, plugin_files: tuple[Path, ...]) -> None:
+    """Load any plugins that were not inherited, and run the jobs on a pipe until it closes."""
     _tie_to_parent()
+    if plugin_files:
+        with suppress(RenderError):  # Each job that needs the plugin then says that it is missing.
+            registry.load_files(plugin_files)
 
     def on_progress(task: str, is_done: bool) -> None:
         is_playing = task == PLAYING_TASK and not is_done

@@ -414,7 +414,9 @@ def _box(rect: Rect) -> shapely.Polygon:
 
 def _area_of(outline: Outline, size: float) -> Geometries:
     """Return an outline as a shapely area, flattened finely enough to be drawn at `size` pixels."""
-    return _areas(outline.paths().flattened(TOLERANCE / size), even_odd=True)[0]
+    rings = outline.paths().flattened(TOLERANCE / size)
+    # Further rings are holes. A lone one that crosses itself, as a pentagram does, is all filled.
+    return _areas(rings, even_odd=len(rings.figures) > 1)[0]
 
 
 def _areas(rings: Polylines, even_odd: bool) -> Geometries:

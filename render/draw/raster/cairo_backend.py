@@ -103,7 +103,10 @@ class CairoBackend(Backend[Brush]):
         return self._replacing(ribbon_parts(shape, self.view, RIBBON_ARCS))
 
     def lines(self, shape: Lines) -> Brush:
-        return self._replacing([project_lines(shape, self.view)])
+        page_paths = project_lines(shape, self.view)
+        if shape.builds_up:
+            return lambda cr, tile: cairo_context.draw_page_paths(cr, page_paths.within(tile))
+        return self._replacing([page_paths])
 
     def fills(self, shape: Fills) -> Brush:
         page_paths = project_fills(shape, self.view)

@@ -113,7 +113,8 @@ def _joined_instances(instances: Instances, placements: Sequence[Placement]) -> 
         points=_placed(instances.points, placements),
         sizes=_repeated(instances.sizes, placements),
         colours=_repeated(instances.colours, placements),
-        may_overlap=True,
+        may_overlap=not instances.builds_up,
+        builds_up=instances.builds_up,
     )
 
 

@@ -125,7 +125,7 @@ class Tiling(NamedTuple):
             points=instances.points[items] + vectors,
             sizes=instances.sizes[items],
             colours=instances.colours[items],
-            may_overlap=True,
+            may_overlap=not instances.builds_up,
         )
 
 

@@ -137,7 +137,11 @@ class _PdfBackend(Backend[None]):
         self._replacing(ribbon_parts(shape, self.view, _RIBBON_ARCS, _MOST_GRADIENTS))
 
     def lines(self, shape: Lines) -> None:
-        self._replacing([project_lines(shape, self.view).within(self.view.visible)])
+        page_paths = project_lines(shape, self.view).within(self.view.visible)
+        if shape.builds_up:
+            cairo_context.draw_page_paths(self.cr, page_paths)
+        else:
+            self._replacing([page_paths])
 
     def fills(self, shape: Fills) -> None:
         page_paths = project_fills(shape, self.view).within(self.view.visible)

@@ -140,7 +140,10 @@ class _SvgBackend(Backend[Iterator[str]]):
         return self._masked(solid, parts(np.repeat(alphas, 4, axis=-1)))
 
     def lines(self, shape: Lines) -> Iterator[str]:
-        return self._replacing([project_lines(shape, self.view).within(self.view.visible)])
+        page_paths = project_lines(shape, self.view).within(self.view.visible)
+        if shape.builds_up:
+            return self._traces(page_paths, self.prefix)
+        return self._replacing([page_paths])
 
     def fills(self, shape: Fills) -> Iterator[str]:
         """Write fills in cell coordinates, in which a large board's patches have short numbers."""
@@ -171,7 +174,7 @@ class _SvgBackend(Backend[Iterator[str]]):
     def _traces(
         self, page_paths: PagePaths, prefix: str, inherits_stroke: bool = False
     ) -> Iterator[str]:
-        """Yield a path for each opaque figure, with its gradient and its casing's clip.
+        """Yield a path for each figure, with its gradient and its casing's clip.
 
         With `inherits_stroke`, a filled figure is also stroked, at the width that its parent sets.
         """
@@ -185,7 +188,10 @@ class _SvgBackend(Backend[Iterator[str]]):
                 continue
             segments = page_paths.segments(figure)
             attributes = f'd="{path_data(verbs[segments], points[segments], decimals)}"'
-            colour = Colour(*ink.colours[0]).hex
+            *rgb, alpha = ink.colours[0]
+            colour = Colour(*rgb).hex
+            if alpha < 255:
+                attributes += f' stroke-opacity="{alpha / 255:.3g}"'
             if len(ink.colours) > 1:
                 yield self._gradient(f"{prefix}{figure}", ink.ends, ink.colours, ink.offsets)
                 colour = f"url(#{prefix}{figure})"

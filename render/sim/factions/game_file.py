@@ -80,6 +80,8 @@ def _formulas_as_json(board: Region) -> dict[str, Any]:
     for name, typed in formulas.items():
         if typed:
             plain[name] = typed.formula.text
+            for definition in typed.formula.definitions:
+                plain[f"function {definition.name}"] = definition.digest
             if typed.formula.is_random:
                 plain["seed"] = typed.formula.seed
             if "label" in typed.formula.names:

@@ -205,9 +205,11 @@ def squares_in(numbers: Numbers) -> DataRows:
         if "x" in roles:
             return DataRows(table, cells_in(table, roles["x"], roles["y"]), None, values)
         if "label" in roles:
-            _refuse_decimal_commas(table)
+            if table.lines:
+                _refuse_decimal_commas(table)
             return DataRows(table, None, labels_in(table, roles["label"]), values)
-        _refuse_gaps(table)
+        if table.lines:  # An array has none.
+            _refuse_gaps(table)
         return DataRows(table, None, None, values)
 
 
@@ -234,7 +236,7 @@ def data_on(labelling: Labelling, first_label: int, numbers: Numbers) -> Data:
     if len(repeats):
         # Report the repeat that comes first in the file.
         first = repeats[rows[repeats + 1].argmin()]
-        earlier = table.line_numbers[rows[first]]
+        earlier = table.line_of(rows[first])
         cause = f"square {labels[rows[first]]} has a value already, on line {earlier}"
         raise table.error(rows[first + 1], cause, "remove one of the two")
     return TableData(numbers, labels[rows], values[rows])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +13,7 @@ from render.schema.assets import Asset, AssetType
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
 from render.schema.scalars import parse_number
 from render.schema.text_cleanup import decode
+from render.sim.tables.arrays import ARRAY_NAME, ArrayAsset, ArrayScalar
 
 if TYPE_CHECKING:
     from render.sim.tables.reader import NumberTable
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x93NUMPY", b"\x1f\x8b", b"%PDF", b"RIFF")
 # How a PNG, a JPEG, a GIF, a WebP, a TIFF of either byte order and a BMP begin.
 _PICTURE = rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}"
-# The settings whose values are tables.
-_TABLE_SETTINGS = ("data", "labels", "cells")
 
 
 class InlineTable(NamedTuple):
@@ -57,6 +56,12 @@ class NumbersType(AssetType):
         return f"{asset.name} is a picture, and not a table of numbers", fix
 
     def read(self, node: Node, where: str) -> Any:
+        if isinstance(node, ArrayScalar):
+            return node.asset
+        if isinstance(node, MappingNode) and word_of(node.get("name")) == ARRAY_NAME.lower():
+            cause = f"{where} was an array from Python, and was too large to be stored"
+            fix = f"give it again, with --set {where}=PATH or with the set of render.load"
+            raise SceneError(cause, fix, node.place)
         rows: list[Sequence[Node]]
         if isinstance(node, SequenceNode):
             rows = [item.items if isinstance(item, SequenceNode) else [item] for item in node.items]
@@ -71,6 +76,8 @@ class NumbersType(AssetType):
         return InlineTable("".join(lines))
 
     def write(self, value: Any) -> Plain:
+        if isinstance(value, ArrayAsset):
+            return {"name": value.name, "sha256": value.sha256}
         return value.text if isinstance(value, InlineTable) else super().write(value)
 
     def schema(self) -> dict[str, Any]:
@@ -93,8 +100,10 @@ def _refuse_title(first_row: Sequence[Node], where: str) -> None:
 @lru_cache(maxsize=1)
 def table_of(numbers: Numbers, name: str) -> NumberTable:
     """Split numbers into columns. `name` is what errors call them, if they are not in a file."""
-    from render.sim.tables.reader import NumberTable
+    from render.sim.tables.reader import ArrayTable, NumberTable
 
+    if isinstance(numbers, ArrayAsset):
+        return ArrayTable(numbers.array, name)
     if isinstance(numbers, InlineTable):
         return NumberTable(numbers.text, name, is_file=False)
     return NumberTable(decode(numbers.data), str(numbers.path), is_file=True)
@@ -102,49 +111,7 @@ def table_of(numbers: Numbers, name: str) -> NumberTable:
 
 def within_scene(error: SceneError, numbers: Numbers, place: SourceLocation) -> SceneError:
     """Point an error in an inline table at its setting. An error in a file is left as it is."""
-    if isinstance(numbers, Asset) or error.place is None:
+    if type(numbers) is Asset or error.place is None:
         return error
     which = f", at item {error.place.line}" if error.place.line else ""
     return SceneError(f"in {error.place.source}{which}: {error.cause}", error.fix, place)
-
-
-def with_tables(value: Any, name: str = "") -> Any:
-    """Return a scene given from Python, with each table of numbers turned into text.
-
-    A table may hold far more values than a list in a scene is allowed to. `name` is the setting
-    that `value` belongs to.
-    """
-    if name in _TABLE_SETTINGS and (text := _as_text(value)):
-        return text
-    if isinstance(value, Mapping):
-        return {key: with_tables(item, str(key).rpartition(".")[2]) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [with_tables(item) for item in value]
-    return value
-
-
-def _as_text(value: Any) -> str:
-    """Return rows of numbers as text, or "" if `value` is anything else."""
-    from numbers import Real
-
-    fix = "save it as a file, such as with numpy.savetxt, and name that"
-    if isinstance(value, range) or getattr(value, "shape", None):
-        limits.ARRAY_BYTES.enforce(2 * len(value), fix)
-        value = list(value) if isinstance(value, range) else value.tolist()
-    if isinstance(value, Mapping):
-        rows = [[*_row(key), item] for key, item in value.items()]
-    elif isinstance(value, list | tuple):
-        rows = list(map(_row, value))
-    else:
-        return ""
-    if not all(isinstance(cell, Real) for row in rows for cell in row):
-        return ""
-    text = "".join(" ".join(f"{cell:.17g}" for cell in row) + "\n" for row in rows)
-    limits.ARRAY_BYTES.enforce(len(text), fix)
-    return text
-
-
-def _row(item: Any) -> list[Any]:
-    """Return a number, a sequence or an array as a list."""
-    item = item.tolist() if hasattr(item, "tolist") else item
-    return list(item) if isinstance(item, list | tuple) else [item]

@@ -94,6 +94,10 @@ class NumberTable:
         self.headings = [name for index, name in enumerate(self.headings) if index in kept]
         self.width = len(kept)
 
+    def line_of(self, row: int) -> int:
+        """Return the line of the source that a row starts on, counted from 1."""
+        return self.line_numbers[row]
+
     def error(self, row: int, cause: str, fix: str, cell: str = "") -> SceneError:
         """Return an error that points at a row's line, or at the text `cell` within it."""
         number = self.line_numbers[row]
@@ -149,6 +153,37 @@ class NumberTable:
             cause = f"the {'comma' if commas else 'point'} could mark thousands or decimals"
             fix = f"for thousands, remove it in each row; for decimals, write {marked[0]}0"
             raise self.error(cells.index(marked[0]), cause, fix, marked[0])
+        return values
+
+
+class ArrayTable(NumberTable):
+    """A table that is already rows × columns of floats. It has no lines, and no headings."""
+
+    def __init__(self, array: Array, source: str) -> None:
+        self._items_in_row = array.shape[1] if array.shape[1] > _WIDEST else 1
+        self._array = array.reshape(-1, 1) if array.shape[1] > _WIDEST else array
+        self.source = source
+        self.width = self._array.shape[1]
+        self.preamble = 0
+        self.headings = []
+        self.lines = []
+
+    def line_of(self, row: int) -> int:
+        return int(row) % len(self._array) // self._items_in_row + 1
+
+    def error(self, row: int, cause: str, fix: str, cell: str = "") -> SceneError:
+        return SceneError(cause, fix, SourceLocation(self.source, self.line_of(row)))
+
+    def words(self, column: int) -> list[str]:
+        return [f"{number:.17g}" for number in self._array[:, column].tolist()]
+
+    def numbers(self, column: int) -> Array:
+        values = self._array[:, column].copy()
+        if not np.isfinite(values).all():
+            row = int(np.isfinite(values).argmin())
+            raise self.error(
+                row, f'"{values[row]}" is not a number', "replace it, or remove the row"
+            )
         return values
 
 

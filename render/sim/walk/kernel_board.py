@@ -13,10 +13,11 @@ import math
 from typing import Any, NamedTuple
 
 from render.base import limits
+from render.base.callbacks import take_fault
 from render.base.errors import SceneError
 from render.base.lazy import np
 from render.formulas.noise import random_at
-from render.formulas.programs import Program, compile_formulas, run
+from render.formulas.programs import Program, compile_formulas, link_compiled, run
 from render.formulas.terms import Formula
 from render.sim.board_formulas import WHERE_NAMES
 from render.sim.custom_labelling import CustomLabelling
@@ -86,11 +87,23 @@ def board_fields(region: Region, has_edge: bool = True) -> dict[str, Any]:
     }
 
 
+def _formulas_of(region: Region) -> list[Formula]:
+    """Return a board's WHERE and LABEL. One that it lacks is 1."""
+    labelling = region.labelling
+    label = labelling.rules.label if isinstance(labelling, CustomLabelling) else None
+    return [typed.formula if typed else Formula("1", 1.0) for typed in (region.where, label)]
+
+
+def link_board(board: KernelBoard | None, region: Region) -> None:
+    """Compile any functions of plugins that a board's kernel calls for each cell."""
+    # A custom board's cells are in its grid, so its formulas are needed only past its edge.
+    if board and board.form != CUSTOM:
+        link_compiled(board.formulas, _formulas_of(region))
+
+
 def _kernel_board(region: Region, first_label: int, has_edge: bool) -> KernelBoard:
     custom = region.labelling if isinstance(region.labelling, CustomLabelling) else None
-    always = Formula("1", 1.0)
-    where = region.where.formula if region.where else always
-    label = custom.rules.label.formula if custom else always
+    where, label = _formulas_of(region)
     data = region.data
     return KernelBoard(
         form=_FORMS[type(region.labelling)],
@@ -110,9 +123,15 @@ def _kernel_board(region: Region, first_label: int, has_edge: bool) -> KernelBoa
     )
 
 
-def refuse_fault(board: KernelBoard | None, region: Region) -> None:
-    """Raise an error if the board's `where` has had no value on a cell that a walk looked at."""
-    if board and region.where and board.notes[HAS_FAULT]:
+def refuse_fault(board: KernelBoard | None, region: Region, rule_failed: bool = False) -> None:
+    """Raise an error if the board's `where` has had no value on a cell that a walk looked at.
+
+    If that or a rule failed in a plugin's function, the error is the plugin's own.
+    """
+    where_failed = bool(board and board.notes[HAS_FAULT])
+    if (fault := take_fault()) and (where_failed or rule_failed):
+        raise fault
+    if board and region.where and where_failed:
         cause = f"where has no value on the square ({board.notes[FAULT_X]}, {board.notes[FAULT_Y]})"
         raise SceneError(cause, "guard it, like if(x == 0, 0, 1 / x)", region.where.place)
 

@@ -18,7 +18,7 @@ from render.sim import kernel_support
 from render.sim.region import Region
 from render.sim.walk import plain_kernel as kernel
 from render.sim.walk import visited
-from render.sim.walk.kernel_board import board_fields, has_met_edge, refuse_fault
+from render.sim.walk.kernel_board import board_fields, has_met_edge, link_board, refuse_fault
 from render.sim.walk.tally import RouteTally
 from render.sim.walk.walkers import CHOICES, WalkRules
 
@@ -60,11 +60,15 @@ def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> Wa
     walk_kernel = _WALK.variant(game.board)
     leaps = max(len(game.leaps) // len(game.phases), _LEAST_MOVE_COST)
     counts = game.counts
+    is_linked = False
     while True:
         held = int(counts[kernel.MOVES])
         moves = walk.limit - game.limit + held
         report_progress(walk, moves)
         big, batch = pace(walk_kernel, moves, leaps)
+        if big and not is_linked:
+            link_board(game.board, region)
+            is_linked = True
         status = walk_kernel(game, held + batch, big=big)
         refuse_fault(game.board, region)
         if status == kernel_support.NEEDS_ROOM:

@@ -5,19 +5,21 @@ from __future__ import annotations
 from typing import Any
 
 from render.base import limits
+from render.base.callbacks import take_fault
 from render.base.errors import SceneError, located
 from render.base.jit import Kernel, contiguous_array
 from render.base.lattices import Box, Cells, Lattice
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.base.resources import require_memory
-from render.formulas.programs import Program, compile_formulas
+from render.formulas.programs import Program, compile_formulas, link_compiled
+from render.formulas.terms import Formula
 from render.sim import kernel_support
 from render.sim.pieces import Piece
 from render.sim.region import Region
 from render.sim.tables.data import PictureData
 from render.sim.walk import crossings, rule_kernel, visited
-from render.sim.walk.kernel_board import board_fields, has_met_edge, refuse_fault
+from render.sim.walk.kernel_board import board_fields, has_met_edge, link_board, refuse_fault
 from render.sim.walk.plain_driver import (
     STRETCH_ROWS,
     WalkResult,
@@ -58,13 +60,18 @@ def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> Wa
     rules = _compile_rules(walk)
     cost = max(_move_cost(mover, walk.board.lattice) for mover in walk.movers)
     counts = game.counts
+    is_linked = False
     while True:
         rows = int(counts[rule_kernel.ROWS])
         moves = game.dropped + rows - len(game.walkers)
         report_progress(walk, moves)
         big, batch = pace(walk_kernel, moves, cost)
+        if big and not is_linked:
+            link_board(game.board, region)
+            link_compiled(rules, _formulas_of(walk))
+            is_linked = True
         status = walk_kernel(game, rows + batch, rules, big=big)
-        refuse_fault(game.board, region)
+        refuse_fault(game.board, region, rule_failed=status == kernel_support.NO_VALUE)
         path = game.path[: counts[rule_kernel.ROWS]]
         if status == kernel_support.NEEDS_ROOM:
             game = _with_room(game, tally, moves, big)
@@ -76,6 +83,7 @@ def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> Wa
             if has_edge:
                 _warn_of_missing_data(walk, game)
                 _warn_of_short_reach(walk, game, rules)
+                take_fault()  # That trial went where the walk did not.
             squares = int(counts[rule_kernel.SQUARES])
             at_limit = status == kernel_support.AT_LIMIT
             return WalkResult(path, squares, at_limit, has_met_edge(game.board))
@@ -112,6 +120,7 @@ def open_cells(
     is_open = np.zeros(len(cells), bool)
     mark_open = _MARK_OPEN.variant(game.board)
     mark_open(game, _compile_rules(walk), walker, contiguous_array(cells), is_open, big=False)
+    take_fault()  # A square on which a rule has no value is not open.
     return is_open
 
 
@@ -162,10 +171,14 @@ def _bucket_sizes(movers: tuple[Mover, ...], lattice: Lattice) -> tuple[int, int
     return shift, crossings.most_buckets(max(moves), shift)
 
 
+def _formulas_of(walk: WalkRules) -> list[Formula]:
+    """Return the formulas of all the movers, with their seed."""
+    return [formula.seeded(walk.seed) for mover in walk.movers for formula in mover.formulas]
+
+
 def _compile_rules(walk: WalkRules) -> Program:
     """Return the formulas of all the movers as one program."""
-    formulas = [formula.seeded(walk.seed) for mover in walk.movers for formula in mover.formulas]
-    return compile_formulas(formulas, list(RULE_VARIABLES))
+    return compile_formulas(_formulas_of(walk), list(RULE_VARIABLES))
 
 
 def _move_cost(mover: Mover, lattice: Lattice) -> int:

@@ -34,6 +34,7 @@ class RuleType(FormulaType):
     noun = "a formula of the names in rules"
     example = '"not prime(label)"'
     functions = FUNCTIONS | {TIMES_AT.function: TIMES_AT}
+    reads_fields = False
 
     def __init__(self) -> None:
         super().__init__(RULE_NAMES)

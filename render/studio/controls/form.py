@@ -54,6 +54,7 @@ from render.studio.trees import (
 from render.style.data_picture import DataPicture, DataType
 from render.style.layers.layer import Layer
 from render.style.margins import MarginType
+from render.style.plugin_marks.layer import PluginLayer
 from render.style.scales.channels import ColourScale, Scale, Theme
 from render.style.scales.palettes import PALETTES, PaletteType
 from render.style.text.fonts import FontSettings
@@ -201,6 +202,12 @@ def _group(value_type: SectionType[Any], section: Any, context: _FormContext) ->
         else:
             control = _control(declared.value_type, value, inner)
         title, rank = title_and_rank(owners, name)
+        if isinstance(section, PluginLayer) and name in vars(type(section)):
+            # The built-in titles and menus are for other settings of the same names.
+            title = name.replace("_", " ").capitalize()
+            rank = (title_and_rank(owners, "mark")[1] or 0) + 1
+            if isinstance(declared.value_type, Choice):
+                control["options"] = list(declared.value_type.words)
         control.update(label=name, title=title, rank=rank, help=declared.help, unit=declared.unit)
         children.append(control)
     return {"type": "group", "children": children}

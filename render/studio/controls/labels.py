@@ -6,10 +6,13 @@ A menu offers only the choices that are valid in the scene at hand.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 
 from render.base.errors import SceneError
 from render.export.formats import OUTPUT
+from render.formulas.parser import FormulaType
+from render.plugins import registry
 from render.scene.panel import LAYER, Panel
 from render.schema.nodes import Scalar
 from render.sim.board_formulas import SPIRAL_LABEL
@@ -205,6 +208,8 @@ def usable_marks(
 
 
 def _can_draw(panel: Panel, mark: str, other_layers: Sequence[Layer]) -> bool:
+    if mark in registry.defined("mark"):
+        return not panel.camera.lens
     layer = _default_layer(mark)
     if layer is None:
         return False
@@ -242,11 +247,22 @@ def menu_options(
         return []
     if setting == "by":
         fields = {"fill": plane_fields(), "": TIMELESS_FIELDS}.get(mark, list(FIELDS))
-        words = [*fields, "noise(x / 16, y / 16)"]
+        words = [*fields, *_plugin_fields(fields, panels), "noise(x / 16, y / 16)"]
     invalid: set[str] = set()
     for panel in panels:
         invalid.update(_invalid_words(panel, setting, mark))
     return [word for word in (*_EXAMPLES.get(setting, ()), *words) if word not in invalid]
+
+
+def _plugin_fields(usable: Sequence[str], panels: Sequence[Panel]) -> list[str]:
+    """Return the plugins' fields that read only `usable` ones, which suit all the panels."""
+    invalid = {word for panel in panels for word in _invalid_words(panel, "by", "")}
+    reader = FormulaType([name for name in usable if name not in invalid])
+    found = []
+    for name in registry.defined("field"):
+        with suppress(SceneError):
+            found.append(reader.read(Scalar(name, NOWHERE), "by").text)
+    return found
 
 
 def _invalid_words(panel: Panel, setting: str, mark: str) -> list[str]:

@@ -55,6 +55,8 @@ class Document:
         self.first_text: str | None = None
         self.dropped_files: list[Path] = []
         self._is_new = is_new
+        # Why a plugin could not be loaded again, after its file was changed.
+        self._plugin_error: RenderError | None = None
 
         origin = Path(name) if is_new else find(name)
         is_preset = origin == presets().get(name.lower())
@@ -108,6 +110,13 @@ class Document:
         if not self.is_copy and self.watcher.changed():
             self._read()
 
+    def note_new_plugins(self, error: RenderError | None) -> None:
+        """Have every text read afresh, since the plugins have changed or have failed."""
+        self._plugin_error = error
+        self.revision += 1
+        if not self.is_copy:
+            self._read()
+
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Within this context, a scene that names a file which the page may not read is refused."""
@@ -135,6 +144,8 @@ class Document:
 
     def load(self, text: str) -> tuple[Source, Scene]:
         """Read a text from the page as if it were this file. Return it as typed and as checked."""
+        if self._plugin_error:
+            raise self._plugin_error.with_traceback(None)
         with self.guarded():
             return self._load_cached(text, self.path, self.revision)
 

@@ -79,6 +79,7 @@ def check_disk(studio: Studio, body: Body) -> Body:
 
 def _describe_file(studio: Studio, document: Document) -> Body:
     with studio.lock:
+        studio.refresh_plugins()
         document.refresh()
         return {
             "id": document.id,

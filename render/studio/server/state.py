@@ -9,6 +9,7 @@ from render.base.errors import SceneError
 from render.studio.preview.painter import Preview
 from render.studio.server.document import Document
 from render.studio.server.export import Export
+from render.studio.server.plugin_files import PluginFiles
 
 # The JSON object of a request or a response.
 Body = dict[str, Any]
@@ -31,7 +32,10 @@ class Studio:
     `document` is the scene that the command named, if any. `output` is the folder that `-o` gave.
     """
 
-    def __init__(self, document: Document | None, output: str | None) -> None:
+    def __init__(
+        self, document: Document | None, output: str | None, plugins: PluginFiles | None = None
+    ) -> None:
+        self.plugins = plugins or PluginFiles(())
         self.first_document = document
         self.latest_document = document
         self.output = output
@@ -52,6 +56,12 @@ class Studio:
         if document is None:
             raise SceneError("no scene is open", "pick one from the gallery")
         return document
+
+    def refresh_plugins(self) -> None:
+        """Load the plugins' files again if any has changed, and have every scene read afresh."""
+        if self.plugins.refresh():
+            for document in self.documents.values():
+                document.note_new_plugins(self.plugins.error)
 
     def open(self, name: str, is_new: bool = False) -> Document:
         """Open a file or a preset as a new document. The arguments are those of `Document`."""

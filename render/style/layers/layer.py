@@ -94,6 +94,8 @@ class Traits(NamedTuple):
     # It reads `context.layers`, or `context.under`. A film redraws it whenever those change.
     reads_other_layers: bool = True
     reads_picture_under: bool = True
+    # It must be given each frame's time, with `Layer.at_time`, even if it reads no field of time.
+    takes_time: bool = False
 
     @property
     def shows_board(self) -> bool:
@@ -121,7 +123,7 @@ class Layer(Section):
 
     To write a mark, declare its settings and implement `shapes`. The other methods that a mark
     may override all have defaults: `traits`, `fitted_to`, `check_references`, `check_under_lens`,
-    `room`, `workload`, `symbol` and `drawn_squares`.
+    `room`, `workload`, `legend_symbol` and `drawn_squares`.
     docs/architecture.md has a worked example.
     """
 
@@ -243,7 +245,7 @@ class Layer(Section):
         yield from ()
 
     @property
-    def symbol(self) -> Symbol:
+    def legend_symbol(self) -> Symbol:
         """What a legend draws beside its `label`. The default is a line, or else a cell."""
         if self.traits.draws_lines:
             return Symbol()
@@ -255,6 +257,10 @@ class Layer(Section):
         This is None if it does not draw on squares.
         """
         return None
+
+    def at_time(self, seconds: float) -> Self:
+        """Return the layer as it is at a time in its shot. See `Traits.takes_time`."""
+        return self
 
     # What follows from its settings.
 

@@ -80,7 +80,7 @@ class ArrowsMark(SelectiveLayer):
         return unused
 
     @property
-    def symbol(self) -> Symbol:
+    def legend_symbol(self) -> Symbol:
         return Symbol(has_arrow=True)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:

@@ -124,7 +124,7 @@ class DotsMark(SquaresLayer):
         yield dots._replace(may_overlap=may_overlap(context.run, reaches))
 
     @property
-    def symbol(self) -> Symbol:
+    def legend_symbol(self) -> Symbol:
         return Symbol(SHAPES[self.shape])
 
     def drawn_squares(self, context: MarkContext) -> tuple[Samples, Array] | None:

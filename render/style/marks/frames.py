@@ -79,7 +79,7 @@ class FramesMark(FontSettings, Layer):
         return self
 
     @property
-    def symbol(self) -> Symbol:
+    def legend_symbol(self) -> Symbol:
         return Symbol()
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:

@@ -185,7 +185,7 @@ class LegendMark(FontSettings, PageLayer):
         counts = count_squares(layer, context) if self.counts else None
         colours = colours_of_layer(layer, context.theme)
         return Entry(
-            self._wording(layer.label), colours, layer.symbol, counts[0] if counts else None
+            self._wording(layer.label), colours, layer.legend_symbol, counts[0] if counts else None
         )
 
     def _explain_scale(

@@ -105,7 +105,7 @@ class LineMark(Layer):
         return self
 
     @property
-    def symbol(self) -> Symbol:
+    def legend_symbol(self) -> Symbol:
         return Symbol(is_dashed=bool(self.dash), has_arrow=self.arrow != "none")
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:

@@ -72,7 +72,7 @@ class PiecesMark(DataLayer):
         yield from self._items(costs.INSTANCE, min(context.rows.stop, context.board_in_view.area))
 
     @property
-    def symbol(self) -> Symbol:
+    def legend_symbol(self) -> Symbol:
         return Symbol(symbol(self.simulation.players[0].piece.phases[0].glyph))
 
     def drawn_squares(self, context: MarkContext) -> tuple[Samples, Array] | None:

@@ -41,7 +41,7 @@ class RuleMark(PageLayer):
         return self.points is None
 
     @property
-    def symbol(self) -> Symbol:
+    def legend_symbol(self) -> Symbol:
         return Symbol()
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:

@@ -1,0 +1,221 @@
+"""The `Layer` of a plugin's mark, and the value type that reads any layer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from types import GeneratorType
+from typing import Any, ClassVar, Self
+
+from render.base.colour import Colour
+from render.base.errors import SceneError, SourceLocation, quoted
+from render.draw.shapes import Shape
+from render.draw.text.glyphs import built_in_typeface
+from render.plugins import registry
+from render.plugins.definitions import Definition, Parameter
+from render.plugins.faults import FAULTS, fault_in, place_of
+from render.schema.colours import ColourType
+from render.schema.nodes import Node, normalise, to_node
+from render.schema.scalars import Choice, Flag, Number, SteppedInteger, String
+from render.schema.sections import OneOf, setting
+from render.schema.value_type import ValueType
+from render.schema.version1 import MARK_KEYS
+from render.sim.public_run import LentRun
+from render.sim.run import Run
+from render.style.layers import costs
+from render.style.layers.costs import Workload
+from render.style.layers.layer import Layer, MarkContext, TableUse, Traits
+from render.style.marks import MARKS
+from render.style.plugin_marks.drawing import Drawing
+from render.style.plugin_marks.items import Words, shapes_of
+from render.style.text.fonts import FontSettings
+
+# A slider reaches this many times a setting's default.
+_SLIDER_REACH = 3
+_LARGEST_INTEGER = 10**15
+
+
+class _Memo:
+    """Holds a mark's shapes once it is known that they do not depend on the time."""
+
+    shapes: tuple[Shape | Words, ...] | None = None
+
+
+def _new_memo(layer: PluginLayer, run: Run, first: int, shown: int) -> _Memo:
+    """Return an empty memo. The arguments are there only to be the cache's key."""
+    return _Memo()
+
+
+class PluginLayer(Layer):
+    """The base class of the marks that `layer_class` makes from users' functions."""
+
+    definition: ClassVar[Definition]
+    # The value of `draw.time`. `at_time` sets this.
+    _seconds = 0.0
+
+    def _values(self) -> tuple[Any, ...]:
+        return *super()._values(), self._seconds
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _blank_layer, (self.definition,), vars(self)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(
+            walker_rank=1,
+            table_use=TableUse.ALWAYS,
+            reads_other_layers=False,
+            reads_picture_under=False,
+            takes_time=True,
+        )
+
+    @property
+    def fields(self) -> frozenset[str]:
+        """The field `time`, if its code reads that. A scene with such a layer is then a film."""
+        return self.definition.attributes_read & {"time"}
+
+    def at_time(self, seconds: float) -> Self:
+        return self.replace(_seconds=seconds)
+
+    def unused_settings(self) -> dict[str, str]:
+        own = [parameter.name for parameter in self.definition.parameters]
+        return {name: why for name, why in super().unused_settings().items() if name not in own}
+
+    def workload(self, context: MarkContext) -> Workload:
+        yield costs.TABLE_ROW, context.run.unbuilt_rows
+
+    def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        rows = context.rows
+        memo = context.cached(_new_memo, self.at_time(0), context.run, rows.start, rows.stop)
+        shapes = memo.shapes
+        if shapes is None:
+            drawing = Drawing(float(self._seconds), rows.start, rows.stop)
+            self._call(drawing, context.run)
+            shapes = shapes_of(drawing._batches)
+            if not drawing._was_time_read:
+                memo.shapes = shapes
+        for shape in shapes:
+            if isinstance(shape, Words):
+                face = self.typeface if isinstance(self, FontSettings) else built_in_typeface()
+                yield shape.shape_in(context.view, face)
+            else:
+                yield shape
+
+    def _call(self, drawing: Drawing, run: Run) -> None:
+        """Call the user's function with this layer's settings."""
+        definition = self.definition
+        function = registry.function_of(definition)
+        settings = {
+            parameter.python_name: _python_value(parameter, getattr(self, parameter.name))
+            for parameter in definition.parameters
+        }
+        lent_run = LentRun(run)
+        try:
+            result = function(drawing, lent_run, **settings)
+        except FAULTS as error:
+            raise fault_in(function, error, f"{definition.title} failed") from error
+        if isinstance(result, GeneratorType):
+            cause = f"{definition.title} yields, so none of it is run"
+            raise SceneError(cause, "call the methods of draw instead", place_of(function))
+
+
+def _blank_layer(definition: Definition) -> PluginLayer:
+    """Return a layer for `pickle` to fill. This works where the plugin is missing too."""
+    return object.__new__(layer_class(definition))
+
+
+@lru_cache(maxsize=256)
+def layer_class(definition: Definition) -> type[PluginLayer]:
+    """Return the mark of a definition, with a setting for each of its parameters.
+
+    One that writes text also gets the settings of a font, unless it has taken any of their names.
+    """
+    members: dict[str, Any] = {"definition": definition, "__doc__": definition.help}
+    for parameter in definition.parameters:
+        members[parameter.name] = setting(value_type(parameter), parameter.default, parameter.help)
+    takes_a_font_name = any(hasattr(FontSettings, each.name) for each in definition.parameters)
+    if "text" in definition.attributes_read and not takes_a_font_name:
+        return type(definition.name, (FontSettings, PluginLayer), members)
+    return type(definition.name, (PluginLayer,), members)
+
+
+def word_for(choice: object) -> str:
+    """Return what is typed in a scene for one value of a `Literal`."""
+    return normalise(str(choice))
+
+
+def value_type(parameter: Parameter) -> ValueType[Any]:
+    """Return the value type of a parameter's setting."""
+    match parameter.type:
+        case "float":
+            return Number(usual=_slider_range(parameter.default, span=1))
+        case "int":
+            low, high = _slider_range(parameter.default, span=10)
+            usual = (int(low), max(10, int(high)))
+            return SteppedInteger(-_LARGEST_INTEGER, _LARGEST_INTEGER, usual)
+        case "choice":
+            return Choice(parameter.name, list(map(word_for, parameter.choices)))
+    types: dict[str, type[ValueType[Any]]] = {"bool": Flag, "str": String, "colour": ColourType}
+    return types[parameter.type]()
+
+
+def _slider_range(default: float, span: float) -> tuple[float, float]:
+    """Guess a slider's range from its default. `span` is how far it reaches from a default of 0."""
+    reach = float(f"{_SLIDER_REACH * abs(default):.3g}") or span
+    return -reach if default < 0 else 0, reach
+
+
+def _python_value(parameter: Parameter, value: Any) -> Any:
+    """Return a setting's value as the user's function expects it."""
+    if isinstance(value, Colour):
+        return value.hex
+    if parameter.type == "choice":
+        return next(choice for choice in parameter.choices if word_for(choice) == value)
+    return value
+
+
+def checked_default(parameter: Parameter, place: SourceLocation) -> Any:
+    """Return a parameter's default as plain data, or raise an error if its type refuses it."""
+    default = word_for(parameter.default) if parameter.type == "choice" else parameter.default
+    reader = value_type(parameter._replace(default=0))
+    where = f"the default of {parameter.python_name}"
+    return reader.write(reader.read(to_node(default, place), where))
+
+
+class _AllMarks(Mapping[str, type[Layer]]):
+    """The built-in marks, and then those of plugins. Asking for any other name may load plugins."""
+
+    def __getitem__(self, name: str) -> type[Layer]:
+        if name in MARKS:
+            return MARKS[name]
+        if definition := registry.find("mark", name):
+            return layer_class(definition)
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*MARKS, *registry.defined("mark")])
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+
+ALL_MARKS = _AllMarks()
+
+
+class _MarkChoice(Choice):
+    """The name of a mark. The error for an unknown one says how to load a plugin."""
+
+    def read(self, node: Node, where: str) -> str:
+        text = self.text_of(node, where)
+        if normalise(text) not in self.words:
+            fix = registry.fix_for_unknown(normalise(text), list(self.words))
+            raise SceneError(f"unknown mark {quoted(text)} in {where}", fix, node.place)
+        return normalise(text)
+
+
+class LayerType(OneOf[Layer]):
+    """The value type of a layer, whose mark may be built in or a plugin's."""
+
+    def __init__(self) -> None:
+        super().__init__("mark", ALL_MARKS, MARK_KEYS)
+        self.tags = _MarkChoice("mark", ALL_MARKS)

@@ -1,0 +1,1 @@
+"""Tests of users' own marks, fields and functions."""
