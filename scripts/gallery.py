@@ -20,7 +20,7 @@ CHAPTERS = {
     "Looks": "ribbons ink neon woodcut contours silk embroidery islands primes melt",
     "Pictures and lettering": "portrait lettering",
     "Symmetry and repeats": "mandala wallpaper",
-    "The page": "triptych atlas riso plotter edition",
+    "The page": "triptych atlas riso plotter edition worksheet",
     "Films": "trapped-film red-black-film reel tide comet",
     "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
     "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps proof",
@@ -45,7 +45,7 @@ MOMENTS = {
 }
 SHAPES = {
     **dict.fromkeys(["poster", "atlas", "riso", "queens", "all-scales", "trillion"], (420, 594)),
-    **dict.fromkeys(["portrait", "lettering"], (420, 594)),
+    **dict.fromkeys(["portrait", "lettering", "worksheet"], (420, 594)),
     **dict.fromkeys(["story", "reel"], (9, 16)),
     **dict.fromkeys(["trapped-film", "red-black-film"], (16, 9)),
     "powers-of-ten": (5, 6),

@@ -55,6 +55,15 @@ def test_each_shot_is_a_page_at_its_last_moment():
     assert Path("again.pdf").read_bytes() == BOOK.read_bytes()
 
 
+def test_the_worksheet_has_its_answers_on_the_second_page():
+    run("worksheet")
+    questions, answers = texts("output/worksheet.pdf")
+    # The knight's second to twelfth moves, from OEIS A316667.
+    route = "3, 6, 9, 4, 7, 2, 5, 8, 11, 14, 29"
+    assert "next eleven moves" in questions and route not in questions
+    assert route in answers
+
+
 def test_each_plate_is_a_document():
     inks = {"blue": "#0000ff", "black": "black"}
     run(storyboard(plates=inks), "-o", "shots.pdf")

@@ -22,6 +22,8 @@ BLACK_DETAIL = [
     {"mark": "text", "text": "Knight", "color": "black", "size": "15%"},
     {"mark": "rule", "color": "black", "width": "2%"},
 ]
+FORMULA = {**BLACK_DETAIL[3], "text": r"$\frac{a}{\sqrt{2}}$", "markup": True, "position": "top"}
+ARROW = {"mark": "line", "through": [1, 9], "arrow": "both", "dash": 0.2, "color": "black"}
 GRADIENT = {"by": "x", "at": "along", "palette": ["#d02020", "#f0e040", "#2050c0"]}
 TAN_CELLS = {"mark": "cells", "color": "#e0b060"}
 # Layers, and the mean difference in levels that is allowed between their PDF and their TIFF.
@@ -59,7 +61,7 @@ def images_in(path):
 
 @pytest.mark.parametrize("ending", ["pdf", "tiff", "jpg"])
 def test_black_text_and_lines_use_only_the_black_ink(real_profile, ending):
-    plates = inks(written(BLACK_DETAIL, ending))
+    plates = inks(written([*BLACK_DETAIL, FORMULA, ARROW], ending))
     assert plates[..., :3].max() == 0
     assert (plates[..., 3] > 250).mean() > 0.1
 
@@ -117,7 +119,9 @@ def test_a_pdf_has_a_tiffs_inks_and_no_more_images_than_in_rgb(real_profile, lay
     assert images_in(path) == images_in(written(layers, background="#d8e0d0", profile=None))
 
 
-@pytest.mark.parametrize("light", [{"glow": 2}, {"blend": "add", "opacity": 0.4}])
+@pytest.mark.parametrize(
+    "light", [{"glow": 2}, pytest.param({"blend": "add", "opacity": 0.4}, marks=pytest.mark.long)]
+)
 def test_light_on_a_dark_page_keeps_its_colour(real_profile, light):
     layers = [{"mark": "path", "width": 0.5, "color": "#ff20a0", **light}]
     from_pdf, from_tiff = (inks(written(layers, ending, "#080810")) for ending in ("pdf", "tiff"))
