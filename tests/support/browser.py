@@ -133,9 +133,20 @@ def control(page, path):
     return page.locator(f'[id="{path}"]')
 
 
+def reveal(page, path):
+    """Bring the control at a dotted path into view, as a user would, and return it."""
+    target = control(page, path)
+    target.wait_for(state="attached")
+    page.evaluate(
+        "id => import('./controls.js').then(m => m.revealElement(document.getElementById(id)))",
+        path,
+    )
+    return target
+
+
 def enter(page, path, words):
     """Type into a control, and press Enter."""
-    control(page, path).fill(words)
+    reveal(page, path).fill(words)
     page.keyboard.press("Enter")
 
 

@@ -57,10 +57,12 @@ export const redo = () => settled().then(() => stepThroughHistory(redoStack, und
 
 // Queues one edit, or a list that is made as one step. A gesture's edit replaces its last one, if
 // that is still waiting. Resolves to null, or to the refusal, which is also shown unless `isQuiet`.
+// `edits` may be a function. It is called once the earlier edits are done, so it can look up where
+// its item is by then.
 export function edit(edits, {gesture = null, isQuiet = false} = {}) {
   return new Promise((resolve) => {
     if (gesture && queue.at(-1)?.gesture === gesture) queue.pop().resolve(null);
-    queue.push({edits: [edits].flat(), gesture, isQuiet, resolve});
+    queue.push({edits, gesture, isQuiet, resolve});
     drainQueue();
   });
 }
@@ -78,7 +80,8 @@ const refreshSoon = debounced(refresh, 250);
 const drainQueue = coalesced(async () => {
   while (queue.length) {
     const job = queue.shift();
-    job.resolve(await send(job));
+    const edits = typeof job.edits === "function" ? job.edits() : job.edits;
+    job.resolve(await send({...job, edits: [edits].flat()}));
   }
 });
 

@@ -20,11 +20,15 @@ import {chooseFile, setUpUploads} from "./uploads.js";
 import {setUpViewer} from "./viewer.js";
 
 // The id of each tab's element in the side panel, by the tab's name.
-const TABS = {pictures: "pictures", controls: "settings", yaml: "editor"};
+// The layer list is a tab only in a narrow window, so layout.css decides whether it shows.
+const TABS = {layers: null, controls: "settings", pictures: "pictures", yaml: "editor"};
+const narrowWindow = matchMedia("(max-width: 999px)");
 
-function showTab(chosen) {
+function showTab(wanted) {
+  const chosen = wanted === "layers" && !narrowWindow.matches ? "controls" : wanted;
+  byId("studio").dataset.tab = chosen;
   for (const [name, id] of Object.entries(TABS)) {
-    byId(id).hidden = name !== chosen;
+    if (id) byId(id).hidden = name !== chosen;
     byId(`show-${name}`).ariaPressed = name === chosen;
   }
   emit("tab shown");
@@ -33,6 +37,7 @@ function showTab(chosen) {
 function setUpTabs(first) {
   for (const name of Object.keys(TABS)) byId(`show-${name}`).onclick = () => showTab(name);
   on("show tab", showTab);
+  narrowWindow.onchange = () => showTab(byId("studio").dataset.tab);
   showTab(first);
 }
 
