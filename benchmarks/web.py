@@ -7,11 +7,15 @@ from pathlib import Path
 from processes import CHECKOUT, render
 from table import row, scene, under, within
 
+import render as api
+
 _SIDE = 31_623
 _GAME = {"kind": "factions", "window": _SIDE}
 _WINDOW = {"width": 1280, "height": 800}
 # From the whole board down to a few squares.
 _SPANS = (40_000, 10_000, 5_000, 2_500, 1_000, 400, 100, 20, 4)
+# The middle, and borders near two of the board's edges.
+_EXACT_CENTERS = ((0, 0), (-15_780, 200), (200, 15_780))
 # Resolves to the milliseconds from the start of the load until the map's first frame is drawn.
 _FIRST_PICTURE = """window.firstPicture = new Promise((done) => {
     const check = () => document.body?.classList.contains("ready")
@@ -38,6 +42,7 @@ def web_page():
     """Red and black on 10^9 squares as a page: its size, its first picture, and panning."""
     sys.path.insert(0, str(CHECKOUT))
     from tests.support.browser import chromium
+    from tests.support.web_pages import Reader
 
     cost = render(scene("billion.json", simulation=_GAME), "-o", "billion.html")
     megabytes = Path("billion.html").stat().st_size / 1e6
@@ -55,6 +60,17 @@ def web_page():
         with opened() as tab:
             seconds = tab.evaluate("firstPicture") / 1000
         row("its first picture", "", "", "", f"{seconds:.2f} s", "under 1 s", seconds < 1)
+        with opened() as tab:
+            wrong, total = _wrong_squares(Reader(tab, "billion.html"))
+        row(
+            "its squares, against stills",
+            "",
+            "",
+            "",
+            f"{wrong} of {total:,} differ",
+            "0",
+            not wrong,
+        )
         for span in _SPANS:
             # The pan runs along the x axis, where the factions meet and no tile is of one colour.
             with opened(f"#center={min(span, 5000)},0&span={span}") as tab:
@@ -62,6 +78,19 @@ def web_page():
                 rate, slowest = tab.evaluate(_PAN)
             figure = f"{rate:.0f} frames a second, the slowest in {slowest:.0f} ms"
             row(f"panning it at a span of {span:,}", "", "", "", figure, "30 a second", rate >= 30)
+
+
+def _wrong_squares(reader):
+    """Compare the middle of every square in some views with a still. Count faults, and all."""
+    wrong = total = 0
+    for x, y in _EXACT_CENTERS:
+        reader.go((x + 0.5, y + 0.5), 100)
+        camera = {"center": [x + 0.5, y + 0.5], "span": 100}
+        still = api.frame(api.load({"simulation": _GAME, "camera": camera}), (160, 100))
+        differs = (reader.picture()[4::8, 4::8] != still[..., :3]).any(axis=-1)
+        wrong += int(differs.sum())
+        total += differs.size
+    return wrong, total
 
 
 def deep_zoom():
