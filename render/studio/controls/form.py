@@ -405,7 +405,8 @@ def _yaml_box(value_type: ValueType[Any], value: Any, context: _FormContext) -> 
     if isinstance(plain, list) and len(plain) == 1 and isinstance(plain[0], str):
         plain = plain[0]
     text = plain if isinstance(plain, str) else format_flow(to_node(plain, NOWHERE))
-    words = _accepted_words(value_type)
+    needs_several = isinstance(value_type, ListOf) and value_type.fewest > 1
+    words = [] if needs_several else _accepted_words(value_type)
     options = menu_options(context.setting, words, context.panels, context.mark)
     control: Control = {"type": "yaml", "text": text, "options": options}
     if isinstance(value_type, PieceType):
