@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from threading import Lock
 
 from render.engine.layers import context_for
 from render.style.layers.callouts import Callout, Shift, arrange
@@ -71,15 +72,10 @@ class CalloutPlan:
         self._end = end
         self._loops = loops and end > 0
         self._intervals = min(math.ceil(end * _SAMPLES_PER_SECOND), _MOST_SAMPLES)
-        times = [end * index / max(1, self._intervals) for index in range(self._intervals + 1)]
-        if self._loops:
-            times.pop()
-        samples = [callouts_at(Instant.at(time)) for time in times]
-        # A loop is played twice, so that its start follows on from its end.
-        arrangements: list[Shifts] = [{}]
-        for callouts in samples * (2 if self._loops else 1):
-            arrangements.append(arrange(callouts, arrangements[-1]))
-        self._arrangements = arrangements[-len(samples) :]
+        self._callouts_at = callouts_at
+        # The arrangement at each sample so far. A still needs none that is later than its own time.
+        self._arrangements: list[Shifts] = []
+        self._lock = Lock()
 
     def at(self, seconds: float) -> Shifts:
         """Return each callout's shift at a time."""
@@ -99,9 +95,16 @@ class CalloutPlan:
         return shifts
 
     def _arrangement(self, index: int) -> Shifts:
-        if self._loops:
-            return self._arrangements[index % self._intervals]
-        return self._arrangements[min(max(index, 0), self._intervals)]
+        """Return the arrangement at a sample, which may be before the start or after the end."""
+        period = self._intervals + (0 if self._loops else 1)
+        # A loop is played twice and its second lap is used, so that its start follows from its end.
+        wanted = period + index % period if self._loops else min(max(index, 0), period - 1)
+        with self._lock:
+            while (count := len(self._arrangements)) <= wanted:
+                time = self._end * (count % period) / max(1, self._intervals)
+                previous = self._arrangements[-1] if count else {}
+                self._arrangements.append(arrange(self._callouts_at(Instant.at(time)), previous))
+            return self._arrangements[wanted]
 
 
 def _mean(weighted: list[tuple[Shift, float]]) -> Shift:

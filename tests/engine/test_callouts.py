@@ -95,6 +95,14 @@ def test_callouts_glide_and_stay_apart_as_the_camera_moves(track):
     assert np.abs(np.diff(boxes, 2, axis=0)).max() < 8
 
 
+def test_callouts_do_not_jump_where_a_loop_starts_again():
+    timing = {"duration": 4, "loop": True, "tracks": {"camera.center": [[0, 0], [2, 1], [0, 0]]}}
+    film = scene(*callouts([0, 0], [0.4, 0.1], [0, 0]), animation=timing)
+    first, last = (boxes_in(frame(film, time=time), 3) for time in (0, 3.99))
+    assert np.abs(first - last).max() <= 1
+    assert_clear(first)
+
+
 def test_a_callout_whose_target_is_off_the_page_is_left_out_with_a_warning():
     away = scene(*callouts([9, 0]))
     assert "points beyond the edge" in run(save(away), "-o", "away.png", "--size", "50").stderr

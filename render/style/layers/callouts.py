@@ -25,7 +25,7 @@ RING_RADIUS = 0.4
 _LINE_WIDTH = 0.07
 # The space that a callout keeps from the page's edge, and from whatever it has given way to.
 EDGE_GAP = 1
-_GAP = 0.6
+_GAP = 1
 # How far beyond the page's edge a target is when its callout has faded away.
 _FADE_DISTANCE = 2
 # How much further a callout will go, so that one leader does not pass under one text.
