@@ -50,6 +50,7 @@ def convert_to_inks(document: Pdf, press: Press, is_on_light_paper: bool) -> Non
     page = document.pages[0].obj
     converter = _Converter(document, press, is_on_light_paper)
     converter.drawing(page, page.Contents)
+    converter.convert_ramps()
 
 
 def set_output_intent(document: Pdf, press: Press) -> None:
@@ -82,6 +83,8 @@ class _Converter:
         self._is_on_light_paper = is_on_light_paper
         self._space = DEVICE_SPACES[press.channels]
         self._converted: set[tuple[int, int]] = set()
+        # Each ramp of a gradient, with evenly spaced colours along it.
+        self._ramps: list[tuple[Object, list[list[int]]]] = []
 
     def _is_new(self, item: Object) -> bool:
         """Return whether an object is met for the first time."""
@@ -140,7 +143,7 @@ class _Converter:
         return _COLOUR_OPERATOR.sub(lambda match: operands[match[1]] + operators[match[2]], content)
 
     def _function(self, function: Object) -> None:
-        """Convert a gradient's function: a ramp between two colours, or several end to end."""
+        """Collect the ramps of a gradient's function, which is one ramp or several end to end."""
         if not self._is_new(function):
             return
         if Name.Functions in function:
@@ -149,19 +152,14 @@ class _Converter:
             return
         start, end = (255 * np.array(list(function[key]), float) for key in (Name.C0, Name.C1))
         count = max(1, math.ceil(np.abs(end - start).max() / _LEVELS_PER_STOP))
-        stops = self._inks(np.rint(np.linspace(start, end, count + 1)).tolist())
-        ramps = [
-            Dictionary(FunctionType=2, Domain=[0, 1], N=1, C0=_fractions(low), C1=_fractions(high))
-            for low, high in pairwise(stops)
-        ]
-        if count == 1:
-            function.C0, function.C1 = ramps[0].C0, ramps[0].C1
-            return
-        del function.C0, function.C1, function.N
-        function.FunctionType = 3
-        function.Functions = ramps
-        function.Bounds = [round(index / count, 6) for index in range(1, count)]
-        function.Encode = [0, 1] * count
+        self._ramps.append((function, np.rint(np.linspace(start, end, count + 1)).tolist()))
+
+    def convert_ramps(self) -> None:
+        """Convert all the collected ramps at once, since each conversion is slow to start."""
+        colours = [colour for _, stops in self._ramps for colour in stops]
+        inks = iter(self._inks(colours) if colours else ())
+        for function, stops in self._ramps:
+            _set_stops(function, [_fractions(next(inks)) for _ in stops])
 
     def _image(self, image: Object) -> None:
         if image.get(Name.ImageMask):  # A stencil takes the colour of the fill.
@@ -193,6 +191,22 @@ class _Converter:
             palette[0] = list(_BLACK_INK)
         table = bytes(level for inks in palette for level in inks)
         image.ColorSpace = Array([Name.Indexed, self._space, highest, pikepdf.String(table)])
+
+
+def _set_stops(function: Object, stops: list[list[float]]) -> None:
+    """Make a ramp pass through evenly spaced colours."""
+    count = len(stops) - 1
+    if count == 1:
+        function.C0, function.C1 = stops
+        return
+    del function.C0, function.C1, function.N
+    function.FunctionType = 3
+    function.Functions = [
+        Dictionary(FunctionType=2, Domain=[0, 1], N=1, C0=low, C1=high)
+        for low, high in pairwise(stops)
+    ]
+    function.Bounds = [round(index / count, 6) for index in range(1, count)]
+    function.Encode = [0, 1] * count
 
 
 def _blend_differences_in_rgb(document: Pdf, owner: Object, stream: Object) -> None:
