@@ -274,6 +274,8 @@ def _default_title(simulations: list[Simulation]) -> str:
     if simulations[0].offers(Feature.FACTIONS):
         return _capitalised(_listed([player.name or player.piece.name for player in players]))
     pieces = _listed([player.piece.name for player in players])
+    if "(" in pieces:  # Some piece has no name, and its leaps would make a poor title.
+        return f"A {simulations[0].kind}"
     if simulations[0].offers(Feature.MOVES):
         return f"The {'walks' if len(players) > 1 else 'walk'} of the {pieces}"
     return f"The {simulations[0].kind} of the {pieces}"
