@@ -12,6 +12,7 @@ from pathlib import Path
 from colourings import colouring
 from films import efforts, encoder, films
 from large_games import armies, game_pieces, hundred_trillion, trillion
+from motion_blur import motion_blur
 from plugins import plugins
 from portraits import portrait
 from presses import grainy_pdf
@@ -360,6 +361,7 @@ JOBS = [
     looks,
     page,
     shots,
+    motion_blur,
     zoom,
     web_page,
     deep_zoom,

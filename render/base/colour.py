@@ -87,6 +87,11 @@ def to_srgb(linear: Array) -> Array:
     return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
+def with_full_alpha(colours: Rgba) -> Rgba:
+    """Return the same colours, all opaque."""
+    return np.asarray(colours | np.array([0, 0, 0, 255], np.uint8))
+
+
 def to_bytes(channels: Array) -> Array:
     """Round channels that run from 0 to 1 to bytes."""
     return np.asarray((channels * 255 + 0.5).astype(np.uint8))

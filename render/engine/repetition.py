@@ -11,6 +11,7 @@ from render.draw.picture import Drawable, Group
 from render.draw.placement import cut_polygon
 from render.draw.repeats.symmetry import Rosette
 from render.draw.repeats.tiling import Tiling
+from render.draw.repeats.translucency import with_alpha_as_opacity
 from render.draw.repeats.views import tile_around, view_of_tile
 from render.scene.panel import Panel
 from render.style.layers import costs
@@ -84,6 +85,7 @@ class Repetition(NamedTuple):
         """Return a layer's group with all its copies, and with the glow of them all."""
         if not (self.repeats and original.shapes):
             return original
+        original = with_alpha_as_opacity(original)
         view = original.view
         shapes = original.shapes
         is_cut = layer.covers_endless_board

@@ -28,6 +28,7 @@ _EMPTY_SEAL = "00000000"
 # which changes with the seal.
 _UNSEALED_BYTES = 4
 _BLOCK_BYTES = 2**20
+_PHOTOGRAPH_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 
 
 class Chunking(NamedTuple):
@@ -106,6 +107,8 @@ def read_recipe(path: Path, chunkings: Iterable[Chunking]) -> str:
     location = SourceLocation(str(path))
     if header is None:
         fix = "render from its scene file; an editor or a website may have stripped the recipe"
+        if path.suffix.lower() in _PHOTOGRAPH_ENDINGS:
+            fix += ". To draw a photograph, use render portrait --set data.image=FILE"
         raise SceneError("this file holds no recipe", fix, location)
     # Twice the length is ample room for the gaps.
     stop = header.start + min(2 * header.length, 10**7)

@@ -135,6 +135,42 @@ def test_translucent_sectors_meet_evenly():
     assert np.ptp(picture(walk(board, symmetry=KALEIDOSCOPE), 60)[..., 0]) <= 2
 
 
+@pytest.mark.parametrize("ending", ["pdf", "svg"])
+def test_translucent_sectors_meet_evenly_in_a_vector_file(ending):
+    board = {"mark": "cells", "of": "board", "shades": ["#ffffff80", "#ffffff80"]}
+    image = drawn_as(ending, walk(board, symmetry={"copies": 5, "wedge": True}), 60)
+    assert np.abs(image[1:-1, 1:-1, 0] - 128).max() <= 4
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"layers": [{"mark": "cells", "color": "#ffffff80"}]},
+        {"layers": [{"mark": "cells", "color": "#ffffff80"}], "symmetry": 1, "wrap": True},
+        {"layers": [{"mark": "fill", "color": "#ffffff80"}]},
+        {
+            "simulation": {"kind": "factions", "board": {"size": 9}},
+            "layers": [{"mark": "cells", "color": "#ffffff80"}],
+        },
+    ],
+)
+def test_a_colours_alpha_does_not_build_up_between_copies(settings):
+    settings = {"symmetry": 5} | settings
+    scene = walk(span=4, canvas={"wrap": settings.pop("wrap", False)}) | settings
+    assert picture(scene, 40)[..., 0].max() == pytest.approx(128, abs=1)
+
+
+@pytest.mark.parametrize(
+    "layer", [WHITE_LINE, WHITE_LINE | {"curve": 1}, WHITE_LINE | {"mark": "dots"}]
+)
+def test_the_faded_part_of_a_tail_does_not_erase_other_copies(layer):
+    # A half turn puts the transparent start of the line on its opaque end.
+    line = [(x, 0) for x in range(-6, 7)]
+    fading = layer | {"opacity": {"by": "step", "domain": [5, 7], "range": [0, 1]}}
+    image = picture(route(*line, layer=fading, symmetry=2), 96)
+    assert [at(image, x, 0, 16)[0] for x in (-4, 4)] == [255, 255]
+
+
 def test_a_copy_shows_what_is_out_of_view_in_the_original():
     pieces = {"mark": "pieces", "color": "white"}
     seen = picture(walk(pieces, span=2, center=(-20, 0), symmetry=2) | route_to(20), 30)

@@ -99,6 +99,7 @@ def test_a_missing_or_damaged_recipe_is_explained():
     Path("empty.mp4").touch()
     for name in ("photo.png", "empty.mp4"):
         assert run(name, status=2).stderr.startswith(f"{name}: this file holds no recipe")
+    assert "render portrait --set data.image=" in run("photo.png", status=2).stderr
     data = render.write(load(SCENE))[0].read_bytes()
     for damaged in (data.replace(b"camel", b"zebra"), data[:400]):
         Path("bad.png").write_bytes(damaged)

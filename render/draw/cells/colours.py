@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple, Protocol
 
 from render.base.cache import cached_method
-from render.base.colour import Colour, Rgba, to_bytes, to_linear, to_srgb
+from render.base.colour import Colour, Rgba, to_bytes, to_linear, to_srgb, with_full_alpha
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
 from render.draw.cells.pyramid import FULL, Fractions, Pyramid, Texels
@@ -67,6 +67,14 @@ class ColouredPyramid(NamedTuple):
 class Colouring(Protocol):
     """A way of giving colours to a grid's cells."""
 
+    @property
+    def colours(self) -> Rgba:
+        """All the colours that it uses."""
+
+    @property
+    def opaque(self) -> Colouring:
+        """The same colouring, with every colour at full alpha."""
+
     def on(self, background: Colour | None) -> ColouredPyramid:
         """Return the cells' colours. `background` is the one opaque colour underneath, if known."""
 
@@ -76,6 +84,11 @@ class ByChannel(NamedTuple):
 
     pyramid: Pyramid
     colours: Rgba
+
+    @property
+    def opaque(self) -> ByChannel:
+        """The same colouring, with every colour at full alpha."""
+        return self._replace(colours=with_full_alpha(self.colours))
 
     def on(self, background: Colour | None) -> ColouredPyramid:
         """Return the pyramid, with its colours as they appear over `background`."""
@@ -88,6 +101,11 @@ class ByCell:
     def __init__(self, cells: Cells, colours: Rgba) -> None:
         self.cells = cells
         self.colours = colours
+
+    @cached_property
+    def opaque(self) -> ByCell:
+        """The same colouring, with every colour at full alpha."""
+        return ByCell(self.cells, with_full_alpha(self.colours))
 
     def on(self, background: Colour | None) -> ColouredPyramid:
         """Return a pyramid of the cells' colours, as they appear over `background`."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from render.base.colour import with_full_alpha
 from render.base.lazy import np
 from render.draw.projection.page_paths import PagePaths
 from render.draw.projection.ribbons import project_ribbon
@@ -48,4 +49,4 @@ def alphas_of(parts: ProjectedParts) -> list[int]:
 
 def opaque(part: ProjectedPart) -> ProjectedPart:
     """Return the part with every alpha set to 255."""
-    return part._replace(colours=part.colours | np.array([0, 0, 0, 255], np.uint8))
+    return part._replace(colours=with_full_alpha(part.colours))

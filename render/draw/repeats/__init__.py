@@ -2,5 +2,6 @@
 
 `symmetry` and `tiling` make the repeated shapes. Where copies must interact, item by item, they are
 joined into one shape by `joining`. Otherwise they become a `Copies`, which holds the original once.
-`views` works out how the backends draw that.
+`views` works out how the backends draw that. Before any of this, `translucency` moves an alpha that
+all the shapes share into the opacity of their group.
 """

@@ -1,6 +1,7 @@
 """Joins the copies of a shape into one shape, in which they act on each other as its items do.
 
-Translucent copies are then no darker where they overlap, and a casing cuts earlier copies.
+Translucent copies are then no darker where they overlap, and a casing cuts earlier copies. Items
+that are wholly transparent are left out, or the faded end of a tail would erase the other copies.
 """
 
 from __future__ import annotations
@@ -11,25 +12,14 @@ from typing import TypeAlias
 
 from render.base.lattices import Points
 from render.base.lazy import Array, np
-from render.draw.picture import Drawable
 from render.draw.placement import Placement
 from render.draw.projection.segments import colours_at
-from render.draw.shapes import DISC, Arcs, Fills, Instances, Lines, Outline, Ribbon, Strokes
+from render.draw.repeats.translucency import is_translucent
+from render.draw.shapes import DISC, Arcs, Instances, Outline, Ribbon, Strokes
 from render.draw.viewport import rotate_points
 
 # The shapes that are plain lists of items.
 Joinable: TypeAlias = Strokes | Ribbon | Instances
-
-
-def is_translucent(shape: Drawable) -> bool:
-    """Return whether a shape lists any colour that is less than opaque."""
-    if isinstance(shape, Ribbon):
-        colours = shape.arcs.colours
-    elif isinstance(shape, Strokes | Instances | Lines | Fills):
-        colours = shape.colours
-    else:
-        return False
-    return bool(colours[..., 3].min(initial=255) < 255)
 
 
 def erases(shape: Joinable) -> bool:
@@ -55,7 +45,10 @@ def _repeated(column: Array, placements: Sequence[Placement]) -> Array:
 
 
 def _joined_strokes(strokes: Strokes, placements: Sequence[Placement]) -> Strokes:
-    starts, ends, colours, widths, *_ = _only_shown(strokes)
+    shown = _only_shown(strokes)
+    is_visible = shown.colours[..., 3].any(axis=1)
+    starts, ends = shown.starts[is_visible], shown.ends[is_visible]
+    colours, widths = shown.colours[is_visible], shown.widths[is_visible]
     return strokes._replace(
         starts=_placed(starts, placements),
         ends=_placed(ends, placements),
@@ -84,7 +77,7 @@ def _only_shown(strokes: Strokes) -> Strokes:
 
 
 def _joined_ribbon(ribbon: Ribbon, placements: Sequence[Placement]) -> Ribbon:
-    arcs = ribbon.arcs
+    arcs = ribbon.arcs.only(ribbon.arcs.colours[..., 3].max(axis=1) > 0)
     # A gap in the steps keeps one copy's end from counting as a neighbour of the next one's start.
     stride = 2 * (int(arcs.steps.max(initial=0)) + 1)
     all_arcs = Arcs(
@@ -107,6 +100,7 @@ def _joined_instances(instances: Instances, placements: Sequence[Placement]) -> 
         for outline in instances.outlines
     ]
     firsts = range(0, len(outlines), len(instances.outlines) or 1)
+    instances = instances.only(instances.colours[:, 3] > 0)
     return Instances(
         outlines=outlines,
         which=np.add.outer(np.array(firsts, int), instances.which).ravel(),

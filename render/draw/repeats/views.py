@@ -15,7 +15,7 @@ from render.base.lattices import Points
 from render.base.lazy import np
 from render.draw.picture import Copies, Group, Picture
 from render.draw.placement import HalfPlane, Placement, cut_polygon
-from render.draw.repeats.joining import is_translucent
+from render.draw.repeats.translucency import is_translucent
 from render.draw.shapes import Fills, Grid, Outline
 from render.draw.viewport import Page, PagePoints, Rect, Tile, Viewport
 

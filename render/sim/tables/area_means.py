@@ -20,7 +20,7 @@ _SLABS_IN_POINT = 16
 _MOST_PAIRS = 1_000_000
 
 
-class Placement(NamedTuple):
+class Footprint(NamedTuple):
     """Where a picture lies in the plane, in cells, and how many pixels it has."""
 
     left: float
@@ -85,9 +85,9 @@ def _add_to_rows(totals: Array, rows: Array, values: Array) -> None:
 class GridMeans:
     """Resamples a picture to `rows` × `columns` blocks, each the mean of what it covers."""
 
-    def __init__(self, placement: Placement, rows: int, columns: int, channels: int) -> None:
-        self._row_edges = np.linspace(0, placement.rows, rows + 1)
-        self._column_edges = np.linspace(0, placement.columns, columns + 1)
+    def __init__(self, footprint: Footprint, rows: int, columns: int, channels: int) -> None:
+        self._row_edges = np.linspace(0, footprint.rows, rows + 1)
+        self._column_edges = np.linspace(0, footprint.columns, columns + 1)
         self.means = np.zeros((rows, columns, channels), np.float32)
 
     def add(self, band: Band) -> None:
@@ -103,10 +103,10 @@ class GridMeans:
 class CellMeans:
     """Averages a picture under each cell of `box`, which covers it."""
 
-    def __init__(self, placement: Placement, lattice: Lattice, channels: int) -> None:
-        self._placement = placement
+    def __init__(self, footprint: Footprint, lattice: Lattice, channels: int) -> None:
+        self._footprint = footprint
         self._lattice = lattice
-        self.box: Box = lattice.box_over(placement.corners)
+        self.box: Box = lattice.box_over(footprint.corners)
         self._totals = np.zeros((*self.box.shape, channels))
         self._areas = np.zeros((*self.box.shape, 1))
         # How far a cell's upright sides reach above its centre, and how far its top does.
@@ -115,13 +115,13 @@ class CellMeans:
         above_centre = np.unique(np.linspace(self._shoulder, self._peak, _SLABS_IN_POINT + 1))
         centres = np.arange(self.box.bottom, self.box.top) * lattice.row_height
         heights = np.add.outer(centres, above_centre).ravel()
-        self._cuts = (placement.top - heights) * (placement.rows / placement.height)
+        self._cuts = (footprint.top - heights) * (footprint.rows / footprint.height)
 
     def add(self, band: Band) -> None:
         """Take in one band of the picture."""
         depths, heights = band.slabs(self._cuts)
-        placement = self._placement
-        y = placement.top - depths * (placement.height / placement.rows)
+        footprint = self._footprint
+        y = footprint.top - depths * (footprint.height / footprint.rows)
         row_below = np.floor(y / self._lattice.row_height).astype(np.intp)
         for rows in (row_below, row_below + 1):
             from_centre = np.abs(y - rows * self._lattice.row_height)
@@ -136,15 +136,15 @@ class CellMeans:
         self, band: Band, depths: Array, heights: Array, rows: Array, from_centre: Array
     ) -> None:
         """Add slabs to the cells of their `rows`, whose centres are `from_centre` cells away."""
-        placement = self._placement
+        footprint = self._footprint
         half_widths = np.full(len(rows), 0.5)
         if self._peak > self._shoulder:
             half_widths *= np.minimum((self._peak - from_centre) / (self._peak - self._shoulder), 1)
         centres = np.arange(self.box.left, self.box.right) + self._lattice.skew * rows[:, None] / 2
 
         def in_pixels(x: Array) -> Array:
-            fractions = np.clip((x - placement.left) / placement.width, 0, 1)
-            return np.asarray(fractions * placement.columns)
+            fractions = np.clip((x - footprint.left) / footprint.width, 0, 1)
+            return np.asarray(fractions * footprint.columns)
 
         lefts = in_pixels(centres - half_widths[:, None])
         rights = in_pixels(centres + half_widths[:, None])
@@ -156,7 +156,7 @@ class CellMeans:
     @property
     def means(self) -> Array:
         """Rows × columns × channels over `box`. It is NaN where a cell's centre is outside."""
-        is_inside = self._placement.holds(self._lattice.to_plane(self.box.cells()))
+        is_inside = self._footprint.holds(self._lattice.to_plane(self.box.cells()))
         means = self._totals / np.maximum(self._areas, 1e-300)
         return np.where(is_inside[..., None], means, np.nan)
 

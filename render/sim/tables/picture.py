@@ -15,7 +15,7 @@ from render.base.lazy import Array, np
 from render.schema.containers import Pair
 from render.schema.scalars import Flag, Number
 from render.schema.sections import Section, optional_setting, setting
-from render.sim.tables.area_means import Band, CellMeans, GridMeans, Placement
+from render.sim.tables.area_means import Band, CellMeans, Footprint, GridMeans
 
 # Between the squares, a picture is read from a grid of blocks. Its longer side has a few blocks for
 # each cell, within these bounds. A finer grid would only pass a photograph's noise on to a line.
@@ -69,12 +69,12 @@ class BoardPicture(Section):
         raise NotImplementedError
 
     @property
-    def placement(self) -> Placement:
+    def footprint(self) -> Footprint:
         """Where it lies in the plane."""
         columns, rows = self.pixel_size
         width, height = (self.span * side / max(columns, rows) for side in (columns, rows))
         x, y = self.center
-        return Placement(x - width / 2, y + height / 2, width, height, columns, rows)
+        return Footprint(x - width / 2, y + height / 2, width, height, columns, rows)
 
     def values(self, lattice: Lattice, in_colour: bool = False) -> PictureValues:
         """Return its luminance or its colours on a lattice. Recent results are reused."""
@@ -85,14 +85,14 @@ class PictureValues:
     """A picture's means, encoded as sRGB from 0 to 1. Each has one channel, or three for colour."""
 
     def __init__(self, picture: BoardPicture, lattice: Lattice, in_colour: bool) -> None:
-        self._placement = placement = picture.placement
+        self._footprint = footprint = picture.footprint
         self._has_white_surround = picture.has_white_surround
         channels = 3 if in_colour else 1
         across = min(max(_BLOCKS_IN_CELL * picture.span, _FEWEST_BLOCKS), _MOST_BLOCKS)
-        sides = (placement.height, placement.width)
+        sides = (footprint.height, footprint.width)
         rows, columns = (max(1, round(across * side / picture.span)) for side in sides)
-        grid = GridMeans(placement, rows, columns, channels)
-        cells = CellMeans(placement, lattice, channels)
+        grid = GridMeans(footprint, rows, columns, channels)
+        cells = CellMeans(footprint, lattice, channels)
         top = 0
         for light in picture.light(in_colour):
             band = Band(top, light)
@@ -125,7 +125,7 @@ class PictureValues:
     def at_points(self, points: Points) -> Array:
         """Return N × channels, interpolated bilinearly. Points outside it have values too."""
         rows, columns, channels = self._blocks.shape
-        across, down = self._placement.fractions(points).T
+        across, down = self._footprint.fractions(points).T
         left, right, rightward = _neighbours(across, columns)
         upper, lower, downward = _neighbours(down, rows)
         blocks = self._blocks.reshape(-1, channels)
@@ -138,7 +138,7 @@ class PictureValues:
         above = along(upper)
         values: Array = above + (along(lower) - above) * downward
         if self._has_white_surround:
-            values[~self._placement.holds(points)] = 1
+            values[~self._footprint.holds(points)] = 1
         return values.round(_DECIMALS)
 
 
