@@ -20,15 +20,18 @@ def is_translucent(shape: Drawable) -> bool:
 
 
 def with_alpha_as_opacity(group: Group) -> Group:
-    """Return a group with any alpha that all its colours share moved into its own opacity."""
-    if not all(map(_can_fade_as_one, group.shapes)):
+    """Return a group with any alpha that all its colours share moved into its own opacity.
+
+    A group of several shapes is left alone, since they show through each other.
+    """
+    shape, *others = group.shapes
+    if others or not _can_fade_as_one(shape):
         return group
-    listed = [alphas for shape in group.shapes for alphas in _alphas(shape) if alphas.size]
+    listed = [alphas for alphas in _alphas(shape) if alphas.size]
     alpha = int(listed[0].flat[0]) if listed else 255
     if alpha == 255 or any((alphas != alpha).any() for alphas in listed):
         return group
-    shapes = tuple(map(_opaque, group.shapes))
-    return group._replace(shapes=shapes, opacity=group.opacity * alpha / 255)
+    return group._replace(shapes=(_opaque(shape),), opacity=group.opacity * alpha / 255)
 
 
 def _can_fade_as_one(shape: Drawable) -> bool:
