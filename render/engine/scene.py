@@ -16,7 +16,7 @@ from render.draw.effects.dissolve import Dissolve, mix_in
 from render.draw.effects.motion_blur import PROBE, exposed
 from render.draw.frame_cache.compositor import Compositor, PendingFrame
 from render.draw.frame_cache.workload import choose_rasteriser
-from render.draw.picture import Picture
+from render.draw.picture import Picture, same
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.engine.page import PageRenderer, prepare_shot
@@ -235,10 +235,17 @@ class SceneRenderer:
     def _new_compositor(self, index: int, page: Page, fps: float) -> Compositor:
         renderer = self.shot(index, fps)
         end = min(renderer.last_change, self.timeline.span(index).duration)
-        times = (Instant.at(fraction * end) for fraction in SAMPLED_FRACTIONS)
-        samples = [renderer.picture(page, now) for now in times]
+        exposure = self.timeline.shutter(index) / fps
+        samples = []
+        is_blurred = False
+        for time in (fraction * end for fraction in SAMPLED_FRACTIONS):
+            samples.append(renderer.picture(page, Instant.at(time)))
+            if exposure and not is_blurred:
+                # A picture that only jumps from frame to frame is still while the shutter is open.
+                closing = renderer.picture(page, Instant.at(min(time + exposure, end)))
+                is_blurred = not same(samples[-1], closing)
         _warn_of_notices(samples)
-        pictures_per_frame = _PICTURES_PER_EXPOSURE if self.timeline.shutter(index) else 1
+        pictures_per_frame = _PICTURES_PER_EXPOSURE if is_blurred else 1
         rasteriser = choose_rasteriser(
             samples, round(self.timeline.duration * fps) * pictures_per_frame
         )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from render.draw.frame_cache import compositor
+from render.engine import scene as scene_module
 from tests.support.helpers import run, save
 from tests.support.small_films import LINE, film
 
@@ -86,6 +87,20 @@ def test_frames_in_which_nothing_moves_are_painted_once(monkeypatch):
     scene["animation"]["shutter"] = 1
     assert np.array_equal(film(scene, 8), sharp)
     assert len(painted) == 2
+
+
+@pytest.mark.parametrize(("ease", "is_more"), [("step", False), ("linear", True)])
+def test_only_motion_in_an_exposure_counts_towards_loading_the_compiler(monkeypatch, ease, is_more):
+    counts = []
+    choose = scene_module.choose_rasteriser
+    monkeypatch.setattr(
+        scene_module,
+        "choose_rasteriser",
+        lambda samples, pictures: counts.append(pictures) or choose(samples, pictures),
+    )
+    tracks = {"reveal": {0: 3, 0.5: 4, 1: 6, "ease": ease}}
+    film({**LINE, "animation": {"duration": 1, "shutter": 0.25, "tracks": tracks}}, 4)
+    assert (max(counts) > 4) == is_more
 
 
 def test_a_shutter_with_no_film_gets_a_warning():
