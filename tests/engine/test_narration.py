@@ -189,6 +189,23 @@ def test_changes_from_outside_meet_a_track():
     assert "is dropped" in run("scene.yaml", "--check", "--set", "sound=none").stderr
 
 
+def test_the_studio_adds_notes_and_renames_a_sound_in_every_shot():
+    text = """
+sound: {name: music, file: music.wav, duck: voice}
+shots:
+  - sound: {name: voice, file: voice.wav}
+    animation: {tracks: {sound.music.volume: [0, 1]}}
+"""
+    loaded = loader(Path("scene.yaml").absolute())
+    edits = [
+        {"path": "sound.music.name", "value": "song"},
+        {"path": "shots.0.sound.voice.name", "value": "me"},
+        {"path": "shots.0.sound", "add": "notes"},
+    ]
+    text = apply_edits(text, edits, loaded).text
+    assert "duck: me" in text and "sound.song.volume" in text and "notes: pentatonic" in text
+
+
 def test_the_studio_keys_a_volume_and_follows_a_new_name():
     save("1\n00:00:00,100 --> 00:00:00,300\nHello", "talk.srt")
     text = """

@@ -104,6 +104,15 @@ def test_words_stay_words(words):
     assert read(entry(1, 2, words) + entry(2, 3, "End")) == [(1, 2, words), (2, 3, "End")]
 
 
+def test_with_markup_a_file_has_mathematics_but_still_no_facts():
+    save(entry(1, 2, r"<i>The</i> *set* {moves} has $a_{n+1} \neq 2$"), "talk.srt")
+    captions = exported(animation={"captions": "talk.srt"}, caption_style={"markup": True})
+    assert captions == [(1, 2, "The set {moves} has aₙ₊₁ ≠ 2")]
+    save(entry(1, 2, r"$\nonsense$"), "bad.srt")
+    refusal = run("scene.yaml", "--set", "animation.captions=bad.srt", "--check", status=2).stderr
+    assert "bad.srt:1" in refusal
+
+
 def test_overlapping_subtitles_are_stacked_in_order_of_time():
     text = entry(2, 4, "B") + entry(1, 3, "A") + entry(5, 5, "Never") + entry(4, 5, "")
     assert read(text) == [(1, 2, "A"), (2, 3, "A\nB"), (3, 4, "B")]

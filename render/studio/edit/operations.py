@@ -22,7 +22,7 @@ from render.schema.paths import Change, locate
 from render.schema.value_type import Steps
 from render.schema.yaml_reader import read_value
 from render.studio.edit import keyframes, looks, starters
-from render.studio.edit.references import update_names, update_paths
+from render.studio.edit.references import update_names, update_paths, update_sound_name
 from render.studio.edit.repair import repair
 from render.studio.edit.revision import Revision, SceneLoader, load_scene_text
 from render.studio.trees import (
@@ -142,7 +142,9 @@ def _follow_renaming(revision: Revision, steps: Steps, value: Node) -> None:
     old_name = old_items[steps[-2]].name
     if steps[-1] == "name" and old_name and isinstance(value, Scalar):
         has_new_name = bool(value.text.strip()) and not is_null(value)
-        if has_new_name:
+        if has_new_name and list_steps[-1] == "sound":
+            update_sound_name(revision, list_steps, old_name, value.text)
+        elif has_new_name:
             update_names(revision, list_steps, old_name, value.text)
 
 

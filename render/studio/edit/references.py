@@ -17,7 +17,7 @@ from render.scene.scene import SCENE
 from render.schema.containers import Either, ListOf, Nullable
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normalise, word_of
 from render.schema.paths import steps_of
-from render.schema.sections import SectionType
+from render.schema.sections import Record, SectionType
 from render.schema.value_type import Steps, ValueType
 from render.studio.edit.revision import Revision
 from render.studio.trees import (
@@ -168,7 +168,8 @@ def update_names(revision: Revision, list_steps: Steps, old: str, new: str | Non
     """
     list_name = "layers" if list_steps[-1] in LAYER_LISTS else str(list_steps[-1])
     referring = set(_settings_that_refer_to(list_name, SCENE, revision.tree, ()))
-    scope = enclosing_part(list_steps)
+    # A sound may be named from anywhere in the film.
+    scope = () if list_name == "sound" else enclosing_part(list_steps)
     page = revision.node(scope)
     assert page is not None
     # Going backwards means that removing an item moves none that is still to come.
@@ -188,6 +189,30 @@ def update_names(revision: Revision, list_steps: Steps, old: str, new: str | Non
             _rename_fact(revision, steps, node, old, new)
 
 
+def update_sound_name(revision: Revision, list_steps: Steps, old: str, new: str) -> None:
+    """Rewrite the ducks and the tracks that name a sound, in the scene and in every shot.
+
+    Nothing changes if another sound still has the old name.
+    """
+    scene = revision.scene
+    if sum(sound.is_called(old) for sound in scene.all_sounds) > 1:
+        return
+    update_names(revision, list_steps, old, new)
+    for page in [(), *(("shots", index) for index in range(len(scene.shots)))]:
+        steps = (*page, "animation", "tracks")
+        tracks = revision.node(steps)
+        if not isinstance(tracks, MappingNode):
+            continue
+        entries = []
+        for key, value in tracks.entries.values():
+            top, *rest = steps_of(key.text, NOWHERE)
+            if top == "sound" and rest[0] == normalise(old):
+                key = key._replace(text=dotted((top, new, *rest[1:])))
+            entries.append(Entry(key, value))
+        if entries != list(tracks.entries.values()):
+            revision.put(steps, mapping_from(entries, tracks.place))
+
+
 def _settings_that_refer_to(
     list_name: str, value_type: ValueType[Any], node: Node, steps: Steps
 ) -> Iterator[Steps]:
@@ -201,6 +226,9 @@ def _settings_that_refer_to(
             yield from _settings_that_refer_to(list_name, value_type.item, item, (*steps, index))
     elif isinstance(value_type, ListOf):  # A lone item stands for a list of one.
         yield from _settings_that_refer_to(list_name, value_type.item, node, steps)
+    elif isinstance(value_type, Record) and value_type.shorthand and isinstance(node, Scalar):
+        if value_type.section.settings[value_type.shorthand].refers_to == list_name:
+            yield steps
     elif isinstance(value_type, SectionType) and isinstance(node, MappingNode):
         for name, declared in value_type.section_for(node, dotted(steps)).settings.items():
             inner = node.get(name)

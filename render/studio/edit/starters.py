@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from render.scene.panel import Panel
+from render.scene.sound import SOUNDS
 from render.schema.containers import ListOf
 from render.schema.nodes import Node, Plain, SequenceNode, normalise, word_of
 from render.schema.scalars import tidy_number
@@ -46,7 +47,7 @@ def new_items(
     item is given a name if it needs one, so that paths to the other items keep their meaning.
     """
     first_settings = _FIRST_SETTINGS.get(tag, {})
-    if not value_type.naming:
+    if value_type is SOUNDS or not value_type.naming:
         return [settings or first_settings]
     names = _free_names(revision, list_steps, value_type, tag)
     name = next(names)
