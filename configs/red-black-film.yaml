@@ -4,16 +4,18 @@ simulation:
   kind: factions
   window: 41
   factions: [{name: black, color: "#1d1d24"}, {name: red, color: "#c22f27"}]
+font: Source Sans 3
+caption_style: {size: 5.4%, background: transparent, position: [0.5, 0.095], width: 94%, markup: true}
 canvas:   # the board stops above a band for the captions
   background: "#f4efe4"
-  margin: {top: 0, left: 0, right: 0, bottom: 19%}
+  margin: {top: 5%, left: 5.3%, right: 5.3%, bottom: 19%}
   clip: margin
-camera: {center: [0, 0], span: 6.17}
+camera: {center: [0, 0], span: 6.58}
 layers:
   - {mark: cells, name: board, of: board, shades: ["#fbf8f1", "#e2d8c3"]}
-  - {mark: labels, at: corner, size: 0.44, color: "#3b352c"}
-  - {mark: pieces, width: 0.5}
-  - {mark: arrows, width: 0.04}
+  - {mark: labels, at: corner, size: 0.38, color: "#3b352c"}
+  - {mark: pieces, width: 0.46}
+  - {mark: arrows, width: 0.028, ring: 0.26}
 shots:
   - name: numbers
     duration: 6
@@ -30,26 +32,25 @@ shots:
       tracks:
         reveal: {3: 0, 9: 4, 16: 4, 17: 5, 21: 5, 27: 11}
       captions:
-        1: Black and Red take turns to place knights.
+        1: "[**Black**](black) and [**Red**](red) take turns to place knights."
         4.5: Each takes the lowest empty square…
-        9: …unless an enemy knight attacks it.
-        12.5: So Black must pass over square 4.
-        17: "Red may take it: friends are no threat."
+        9: …unless an *enemy* knight attacks it.
+        12.5: So [**Black**](black) must pass over square 4.
+        17: "[**Red**](red) may take it: friends are no threat."
         21.5: That is the whole rule.
   - name: noise
     duration: 7
-    caption: At first it looks like noise.
+    caption: Play on, and the knights fall into columns.
     set: {layers.arrows.until: 2, layers.arrows.fade: 1}
     animation:
       tracks:
         reveal: {0: 11, 6.5: {value: 100%, ease: exponential}}
-        camera.span: {0: 6.17, 7: 22}
+        camera.span: {0: 6.58, 7: 22}
         layers.labels.opacity: {1: 1, 3: 0}
   - name: order
     duration: 20
     dissolve: 1.5
     simulation: {window: 1501}
-    canvas: {margin: {top: 5%}}
     layers:
       - {mark: cells}
       - {mark: text, text: Red and Black Knights, font: serif, size: 5.5%, from: 16, fade: 1}
@@ -58,7 +59,7 @@ shots:
         camera.span: {1: 22, 12: 830, 15.5: {value: auto, ease: in-out}}
       captions:
         1.5: Now step back.
-        4.5: Stripes and islands appear…
-        9: …and then each colour wins whole countries.
+        4.5: Each colour wins whole countries…
+        9: …with stripes and islands along their borders.
         14: ""
 outputs: [{format: mp4, size: 1920x1080}, {format: srt}]

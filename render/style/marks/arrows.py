@@ -16,7 +16,8 @@ from render.draw.shapes import Instances, Outline, Shape
 from render.draw.text.glyphs import symbol
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
-from render.schema.sections import setting
+from render.schema.lengths import LengthType
+from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Feature, SkippedSquare
 from render.style.layers.data_layer import SelectiveLayer
@@ -33,10 +34,10 @@ _CHOSEN_WIDTH = 1.8
 # A piece with more leaps than this shows only the one that it makes.
 _MOST_ARROWS = 400
 _RING_CORNERS = 96
-# These three are in cells.
-_RING_RADIUS = 0.33
+# In cells.
 _CROSS_ARM = 0.2
-_PREVIEW_SIZE = 0.42
+# The height of the piece that is about to be placed, in radii of its ring.
+_PREVIEW_SIZE = 0.42 / 0.33
 
 
 class ArrowsMark(SelectiveLayer):
@@ -64,6 +65,13 @@ class ArrowsMark(SelectiveLayer):
         affects=Affects.COLOUR,
     )
     width: float = setting(WIDTH, 0.045, "The width of the arrows' shafts.", "cells")
+    ring: float = optional_setting(
+        LengthType(0, 10, usual=(0.2, 0.5), unit="cells"),
+        0.33,
+        "The radius of the rings. Make it larger to go round a long number, or smaller to leave a "
+        "number in the corner clear.",
+        "cells",
+    )
 
     @property
     def traits(self) -> Traits:
@@ -120,7 +128,7 @@ class ArrowsMark(SelectiveLayer):
             yield _arrow(route.points[moves], run.lattice.to_plane(targets[index]), width, colour)
         is_trapped = not is_chosen.any() and (run.stop == "trapped" or is_closed.all())
         if is_trapped:
-            yield _rings(run.lattice.to_plane(targets[is_closed]), self.width, self.chosen)
+            yield _rings(run.lattice.to_plane(targets[is_closed]), self.ring, self.width, self.chosen)
 
     def _explain_placement(
         self, context: MarkContext, skipped: list[SkippedSquare]
@@ -145,12 +153,13 @@ class ArrowsMark(SelectiveLayer):
         player = player_of_row[next_row]
         colour = player_colours[player]
         points = run.points[next_row][None]
-        yield _rings(points, self.width, colour)
+        yield _rings(points, self.ring, self.width, colour)
         piece = run.simulation.players[player].piece
         if piece.cycle:
             piece = piece.phase(int(run.turn_numbers[next_row]))
         glyph = symbol(piece.glyph)
-        preview = Instances.of(glyph, points, _PREVIEW_SIZE, colour.faded(_PREVIEW_OPACITY))
+        size = _PREVIEW_SIZE * self.ring
+        preview = Instances.of(glyph, points, size, colour.faded(_PREVIEW_OPACITY))
         yield preview._replace(turns=-context.view.turns)
 
     def _explain_value(self, context: MarkContext, deciding_rows: Array) -> Iterator[Shape]:
@@ -161,7 +170,7 @@ class ArrowsMark(SelectiveLayer):
         points = context.run.points
         for row in deciding_rows:
             yield _arrow(points[next_row], points[row], self.width, self.color or self.chosen)
-        yield _rings(points[next_row][None], self.width, self.chosen)
+        yield _rings(points[next_row][None], self.ring, self.width, self.chosen)
 
 
 def _move_targets(context: MarkContext, walker: int, route: Samples, moves: int) -> Cells:
@@ -181,12 +190,12 @@ def _move_targets(context: MarkContext, walker: int, route: Samples, moves: int)
     return np.asarray(targets[run.region.contains(targets)])
 
 
-def _rings(points: Points, width: float, colour: Colour) -> Instances:
+def _rings(points: Points, radius: float, width: float, colour: Colour) -> Instances:
     """Return a ring around each point, with a line `width` cells wide."""
     unit_circle = np.exp(1j * np.linspace(0, math.tau, _RING_CORNERS, endpoint=False))
-    outer = _polygon(unit_circle * (_RING_RADIUS + width / 2))
+    outer = _polygon(unit_circle * (radius + width / 2))
     # The inner circle winds the other way, which makes it a hole.
-    inner = _polygon(unit_circle[::-1] * max(0, _RING_RADIUS - width / 2))
+    inner = _polygon(unit_circle[::-1] * max(0, radius - width / 2))
     return Instances.of(Outline(outer.commands + inner.commands), points, 1.0, colour)
 
 
