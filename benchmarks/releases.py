@@ -29,8 +29,10 @@ def _jobs():
     for ending in ("pdf", "svg"):
         yield f"`ribbons` as {ending.upper()}", ["ribbons", "-o", f"vector.{ending}"], 3
     yield "`plotter`", ["plotter"], 3
-    for name in ("wavy-draw", "silk", "melt", "red-black-9", "red-black-zoom", "story", "reel"):
+    for name in ("wavy-draw", "silk", "melt", "red-black-9", "red-black-zoom", "story"):
         yield f"`{name}` as MP4", [name, "-o", "film.mp4"], 3
+    # The preset has changed since the release, so both draw the released one.
+    yield "`reel` as MP4", [CHECKOUT / "tests/frozen/0.2.0/presets/reel.yaml", "-o", "film.mp4"], 3
 
 
 def last_release():

@@ -128,7 +128,9 @@ class ArrowsMark(SelectiveLayer):
             yield _arrow(route.points[moves], run.lattice.to_plane(targets[index]), width, colour)
         is_trapped = not is_chosen.any() and (run.stop == "trapped" or is_closed.all())
         if is_trapped:
-            yield _rings(run.lattice.to_plane(targets[is_closed]), self.ring, self.width, self.chosen)
+            yield _rings(
+                run.lattice.to_plane(targets[is_closed]), self.ring, self.width, self.chosen
+            )
 
     def _explain_placement(
         self, context: MarkContext, skipped: list[SkippedSquare]
