@@ -214,6 +214,7 @@ class Scene(PageSettings, _Origin):
 
     def unused_settings(self) -> dict[str, str]:
         unused = super().unused_settings()
+        unused |= self.sound_plan.unused_settings()
         sounds = self.all_sounds
         if any(page.has_text_in(self.font) for page in self.shots) or self._has_captions:
             unused.pop("font", None)

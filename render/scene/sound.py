@@ -58,8 +58,11 @@ class Duck(Section):
     0.2 s before, and rises over 0.5 s after.
     """
 
-    under: str = setting(
-        Name(), "voice", "The name of the sound to make room for.", refers_to="sound"
+    under: str | None = setting(
+        Nullable(Name(), ""),
+        None,
+        "The name of the sound to make room for. With no name, it is every sound that has no duck.",
+        refers_to="sound",
     )
     by: float = setting(
         _DepthType(-120, 120, usual=(0, 30), unit="decibels"),
@@ -67,6 +70,10 @@ class Duck(Section):
         "How much quieter it becomes.",
         "decibels",
     )
+
+    def yields_to(self, other: Sound) -> bool:
+        """Return whether another sound is one that it makes room for."""
+        return other.is_called(self.under) if self.under else other.duck is None
 
 
 class Sound(Section):

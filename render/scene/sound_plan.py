@@ -20,7 +20,7 @@ from render.scene.timeline import Timeline
 from render.schema.containers import MissingItemError
 from render.schema.nodes import Scalar, normalise
 from render.schema.paths import locate, steps_of
-from render.schema.value_type import Affects, ValueRef
+from render.schema.value_type import Affects, Steps, ValueRef
 
 
 class VolumeTrack(NamedTuple):
@@ -41,8 +41,8 @@ class PlacedSound(NamedTuple):
     sound: Sound
     start: float
     end: float
-    # The index of its shot, or None if it belongs to the whole film.
-    shot: int | None
+    # Its path from the scene.
+    steps: Steps
     # Where two of these hold at once, the later one wins.
     tracks: Sequence[VolumeTrack]
 
@@ -58,25 +58,33 @@ class SoundPlan:
         self.sounds = list(self._placed_sounds())
 
     def ducked_under(self, placed: PlacedSound) -> list[int]:
-        """Return the indices of the other sounds that have the name which a sound ducks under."""
+        """Return the indices of the other sounds that a sound ducks under."""
         duck = placed.sound.duck
         return [
             index
             for index, other in enumerate(self.sounds)
-            if duck and other is not placed and other.sound.is_called(duck.under)
+            if duck and other is not placed and duck.yields_to(other.sound)
         ]
 
     def check(self) -> None:
         """Refuse a sound that does not fit its film or its shot, or that ducks under nothing."""
         for placed in self.sounds:
-            owner = "film" if placed.shot is None else "shot"
+            owner = "shot" if placed.steps[0] == "shots" else "film"
             placed.sound.check_duration(placed.end - placed.start, owner)
             duck = placed.sound.duck
-            if duck and not self.ducked_under(placed):
+            if duck and duck.under and not self.ducked_under(placed):
                 others = (other.sound.name for other in self.sounds if other is not placed)
                 fix = suggestion(duck.under, dict.fromkeys(filter(None, others)))
                 fix = fix or f"add name: {duck.under} to the sound that it should make room for"
                 raise duck.error("under", f"no other sound is called {quoted(duck.under)}", fix)
+
+    def unused_settings(self) -> dict[str, str]:
+        """Return each `duck` that has nothing to make room for, by its path from the scene."""
+        return {
+            ".".join(map(str, (*placed.steps, "duck"))): "no other sound plays without a duck"
+            for placed in self.sounds
+            if placed.sound.duck and not self.ducked_under(placed)
+        }
 
     def _owners(self) -> Iterator[tuple[int | None, PageSettings, float, float]]:
         """Yield the scene and then each shot, with its index, its start and its end."""
@@ -96,9 +104,9 @@ class SoundPlan:
     def _placed_sounds(self) -> Iterator[PlacedSound]:
         for shot, page, start, end in self._owners():
             for index, sound in enumerate(page.sounds):
-                steps = (*_steps_to(shot), "sound", index, "volume")
-                tracks = [track for track in self.tracks if track.keyframes.steps == steps]
-                yield PlacedSound(sound, start, end, shot, tracks)
+                steps = (*_steps_to(shot), "sound", index)
+                tracks = [track for track in self.tracks if track.keyframes.steps[:-1] == steps]
+                yield PlacedSound(sound, start, end, steps, tracks)
 
 
 def volume_targets(
@@ -128,5 +136,5 @@ def volume_targets(
     raise SceneError(f"there is no sound {quoted(steps[1])}", fix, path.place)
 
 
-def _steps_to(shot: int | None) -> tuple[str | int, ...]:
+def _steps_to(shot: int | None) -> Steps:
     return () if shot is None else ("shots", shot)

@@ -89,7 +89,7 @@ def test_only_a_voice_above_the_threshold_ducks(dbfs, ducked):
 
 
 def test_ducking_goes_through_the_seam_of_a_loop():
-    sound = [{**MUSIC, "duck": "voice"}, VOICE]
+    sound = [{**MUSIC, "duck": {"by": 12}}, "voice.wav"]
     samples = heard(filmed({"sound": sound, "animation": {"duration": 2, "loop": True}}))
     assert decibels(samples, 1.5, 1.875, 1.98) == pytest.approx([0, -6, -12], abs=0.15)
 
@@ -180,6 +180,11 @@ def test_a_part_has_the_gain_of_the_whole_film():
 def test_a_loudness_with_nothing_to_measure_is_warned_of(sound, words):
     scene = {"sound": sound, "animation": {"duration": 0.2}}
     assert words in " ".join(warnings_of(lambda: filmed(scene, loudness=-14)))
+
+
+def test_a_duck_with_nothing_to_make_room_for_is_warned_of():
+    scene = save({"shots": [{"sound": {**MUSIC, "duck": {}}}]})
+    assert "sound.music.duck has no effect" in run(scene, "--check").stderr
 
 
 def test_changes_from_outside_meet_a_track():
