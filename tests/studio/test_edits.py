@@ -367,6 +367,12 @@ def test_avoids_and_captions_follow_a_faction():
     assert "avoided rose" in notes
 
 
+def test_a_colour_in_markup_follows_a_faction():
+    text = preset("hex-chase") + "layers: [cells, {text: '[a](rose) (rose)', markup: true}]"
+    renamed, _ = after(text, {"path": "simulation.factions.rose.name", "value": "ruby"})
+    assert renamed["layers"][1]["text"] == "[a](ruby) (rose)"
+
+
 TRACKED = """
 layers: [{mark: dots, name: a}, dots, path, {text: A, name: head}, {text: B, below: head}]
 animation: {tracks: {layers.1.width: [0, 1], layers.a.width: [1, 2], layers.path.width: [2, 3]}}

@@ -2,7 +2,7 @@
 
 There are two sorts of reference. A *path* is the YAML key of a track, of an entry of `set`, or of
 an axis of a sweep. A *name* is the value of a setting that declares `refers_to`, such as a text's
-`below`, or is a faction's fact in a text.
+`below`, or is a faction's fact or colour in a text.
 """
 
 from __future__ import annotations
@@ -186,7 +186,7 @@ def update_names(revision: Revision, list_steps: Steps, old: str, new: str | Non
                 revision.put(steps, None)
             revision.note(_renaming_note(list_name, old, new))
         elif new and list_name == "factions":
-            _rename_fact(revision, steps, node, old, new)
+            _rename_in_text(revision, steps, node, old, new)
 
 
 def update_sound_name(revision: Revision, list_steps: Steps, old: str, new: str) -> None:
@@ -247,10 +247,17 @@ def _renaming_note(list_name: str, old: str, new: str | None) -> str:
     return f"Those that avoided {old} no longer do."
 
 
-def _rename_fact(revision: Revision, steps: Steps, node: Scalar, old: str, new: str) -> None:
-    """Rename a faction's count, such as {red} or {red:,}, in one text. {{red}} is not a fact."""
+def _rename_in_text(revision: Revision, steps: Steps, node: Scalar, old: str, new: str) -> None:
+    """Rename a faction in one text: its count, as in {red:,}, and its colour, as in [words](red).
+
+    {{red}} is not a fact.
+    """
     fact = rf"(?i)(?<!\{{)\{{ *{re.escape(old)} *(?=[:}}])"
-    text, count = re.subn(fact, lambda _: "{" + new, node.text)
-    if count:
+    text, facts = re.subn(fact, lambda _: "{" + new, node.text)
+    text, colours = re.subn(rf"(?i)\]\( *{re.escape(old)} *\)", lambda _: f"]({new})", text)
+    if facts or colours:
         revision.put(steps, node._replace(text=text))
+    if facts:
         revision.note(f"The texts that showed {{{old}}} show {{{new}}}.")
+    if colours:
+        revision.note(f"The words in the colour of {old} are in that of {new}.")
