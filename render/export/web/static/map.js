@@ -20,13 +20,13 @@ export class MapCanvas {
     return this.stored.isBusy || this.panels.some((panel) => panel.layer?.isBusy);
   }
 
-  draw(view) {
+  draw(view, isRough = false) {
     const {context} = this;
     const {canvas} = context;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
     const {x: left, y: top} = view.toPicture({x: 0, y: 0});
-    const frame = {left, top, scale: view.scale * devicePixelRatio, width, height};
+    const frame = {left, top, scale: view.scale * devicePixelRatio, width, height, isRough};
     context.fillStyle = this.background;
     context.fillRect(0, 0, width, height);
     const opacities = this.panels.map((panel) => clamp(Math.log2(frame.scale / panel.exactFrom) / FADE, 0, 1));

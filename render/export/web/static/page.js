@@ -20,8 +20,11 @@ const LARGEST_STORED_PIXEL = 4;
 const POINTABLE_CELL = 32;
 // A label is gone to with its cell at least this many CSS pixels wide, if it is sharp there.
 const FOUND_CELL = 28;
-// Browsers limit how often an address may change.
-const ADDRESS_DELAY = 120;
+// The view is at rest after this many milliseconds. Browsers limit how often an address may change.
+const REST_DELAY = 120;
+// After this many frames of a move that each took over this many milliseconds, the rest of the move
+// is drawn roughly. That is for browsers that draw with no graphics processor.
+const SLOW_FRAMES = {count: 3, time: 25};
 // Two taps within this many milliseconds and pixels are a double tap.
 const DOUBLE_TAP = {time: 300, distance: 24};
 
@@ -36,7 +39,8 @@ const home = () => view.fitting([0, 0, picture.width, picture.height]);
 
 let map = null;
 let isFrameRequested = false;
-let addressTimer = null;
+let restTimer = null;
+let slowFrames = 0;
 // The view and the size of the last frame, as text.
 let lastDrawn = "";
 // Whether the reader has left the view as it opened. It then keeps fitting a window that changes.
@@ -79,29 +83,32 @@ function redraw() {
 function drawFrame(now) {
   view.advance(now);
   isFrameRequested = false;
-  map.draw(view);
+  map.draw(view, slowFrames >= SLOW_FRAMES.count);
   document.body.classList.add("ready");
   const panel = nearestPanel(view);
   showScale(panel.cellSizeAt(view) * view.scale, panel.board.isHexagonal, Boolean(panel.camera.lens));
   updateReadout();
   const drawn = `${view.x} ${view.y} ${view.scale} ${canvas.width} ${canvas.height}`;
   if (drawn !== lastDrawn) {
-    clearTimeout(addressTimer);
-    addressTimer = setTimeout(writeAddress, ADDRESS_DELAY);
+    clearTimeout(restTimer);
+    restTimer = setTimeout(comeToRest, REST_DELAY);
+    requestAnimationFrame((next) => restTimer && (slowFrames += next - now > SLOW_FRAMES.time));
   }
   lastDrawn = drawn;
   if (view.isMoving) redraw();
   updateBusy();
 }
 
-function writeAddress() {
-  addressTimer = null;
+function comeToRest() {
+  restTimer = null;
+  if (slowFrames >= SLOW_FRAMES.count) redraw();
+  slowFrames = 0;
   if (canvas.clientWidth && canvas.clientHeight) address.write();
   updateBusy();
 }
 
 function updateBusy() {
-  canvas.setAttribute("aria-busy", Boolean(isFrameRequested || map.isBusy || addressTimer));
+  canvas.setAttribute("aria-busy", Boolean(isFrameRequested || map.isBusy || restTimer));
 }
 
 // The readout

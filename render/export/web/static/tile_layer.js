@@ -4,8 +4,9 @@
 // so a negative level is finer than the picture. While a tile loads, part of a coarser one stands
 // in for it, and as a zoom nears the next level, that one fades in. So nothing flashes or jumps.
 //
-// A frame is {left, top, scale, width, height}: the position at the canvas's top left corner, the
-// canvas's pixels for each of the picture's, and the canvas's size.
+// A frame is {left, top, scale, width, height, isRough}: the position at the canvas's top left
+// corner, the canvas's pixels for each of the picture's, the canvas's size, and whether to save time
+// by neither filtering the tiles nor mixing two levels.
 
 // The part of each doubling of the zoom in which two levels are mixed.
 const BLEND = 0.25;
@@ -40,7 +41,7 @@ export class TileLayer {
   draw(context, frame, opacity = 1) {
     const {level, blend} = this.#levelFor(frame);
     this.#drawLevel(context, frame, level, opacity);
-    if (blend > 0) this.#drawLevel(context, frame, level + 1, opacity * blend);
+    if (blend > 0 && !frame.isRough) this.#drawLevel(context, frame, level + 1, opacity * blend);
     // A few coarse tiles cover the view soonest, and are also ready for a pan or a zoom out.
     const levels = [level + 2, level, level + 1, level + 4].filter((other) => other <= this.source.coarsest);
     this.#want(levels.flatMap((other) => this.#placesIn(frame, other)));
@@ -94,6 +95,7 @@ export class TileLayer {
   #drawLevel(context, frame, level, opacity) {
     const [minX, minY, maxX, maxY] = this.source.bounds;
     context.globalAlpha = opacity;
+    context.imageSmoothingEnabled = !frame.isRough;
     for (const place of this.#placesIn(frame, level)) {
       const tile = this.#bestFor(place);
       if (!tile.image && !tile.colour) continue;
