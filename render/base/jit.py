@@ -11,7 +11,7 @@ from __future__ import annotations
 import time
 from _thread import allocate_lock
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -20,6 +20,7 @@ from typing import Any, cast
 from render.base.bits import bit_count
 from render.base.callbacks import call_at, compile_call_at
 from render.base.lazy import Array, np
+from render.base.progress import listener
 
 Function = Callable[..., Any]
 # A kernel is compiled once it has spent this long as plain Python, since many small jobs, as in a
@@ -83,19 +84,8 @@ def _without_reference_counts(
     Kernels allocate nothing, and counting references to their arrays would double their time.
     """
     import numba
-    from numba.extending import register_jitable
 
-    for helper in set(_helpers(kernel)) - _registered:
-        if helper is bit_count:
-            _compile_bit_count_natively()
-        elif helper is call_at:
-            compile_call_at()
-        else:
-            register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
-        _registered.add(helper)
-    # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
-    renamed = FunctionType(kernel.__code__, kernel.__globals__)
-    renamed.__qualname__ = f"{kernel.__name__}_{_fingerprint(kernel)}"
+    renamed = _prepared(kernel, arithmetic)
     options = {"nogil": True, "_nrt": False, **arithmetic}
     compiled: Any
     # numba falls back to the user's cache folder when the install is read-only.
@@ -110,6 +100,42 @@ def _without_reference_counts(
     compiled = numba.njit(renamed, **options)
     compiled.compile(types)
     return cast(Function, compiled)
+
+
+def _prepared(kernel: Function, arithmetic: dict[str, Any]) -> Function:
+    """Tell numba about a kernel's helpers, and return a copy of it that is safe to cache."""
+    from numba.extending import register_jitable
+
+    for helper in set(_helpers(kernel)) - _registered:
+        if helper is bit_count:
+            _compile_bit_count_natively()
+        elif helper is call_at:
+            compile_call_at()
+        else:
+            register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
+        _registered.add(helper)
+    # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
+    renamed = FunctionType(kernel.__code__, kernel.__globals__)
+    renamed.__qualname__ = f"{kernel.__name__}_{_fingerprint(kernel)}"
+    return renamed
+
+
+def compiled_address(callback: Function) -> int:
+    """Compile a function for `call_at`, and return its address, or 0 if numba cannot."""
+    compiled = _c_function(callback)
+    return int(compiled.address) if compiled else 0
+
+
+@cache
+def _c_function(callback: Function) -> Any:
+    """Return a callback as a C function. Its code lasts only as long as this object."""
+    import numba
+
+    for is_cached in (True, False):  # The cache may be damaged, or have nowhere to write.
+        with suppress(Exception):
+            compiler = numba.cfunc("void(CPointer(float64))", cache=is_cached)
+            return compiler(_prepared(callback, {}))
+    return None
 
 
 def _compile_bit_count_natively() -> None:
@@ -186,11 +212,13 @@ def _as_memory_views(value: Any) -> Any:
 class Kernel:
     """A kernel that runs as plain Python at first, and is compiled once that is worth while.
 
-    Every call must pass arguments of the same types. For other types, ask for a `variant`.
+    Every call must pass arguments of the same types. For other types, ask for a `variant`. If it
+    has a `title`, the user is told while it is being compiled, since that takes a while.
     """
 
-    def __init__(self, function: Callable[..., int]) -> None:
+    def __init__(self, function: Callable[..., int], title: str = "") -> None:
         self.function = function
+        self._title = title
         # Whether it has switched to compiled code. It never switches back.
         self.loaded = False
         self._plain_seconds = 0.0
@@ -199,7 +227,7 @@ class Kernel:
 
     def variant(self, optional: object) -> Kernel:
         """Return the kernel for calls in which one value that may be None is `optional`."""
-        return self._variants.setdefault(type(optional), Kernel(self.function))
+        return self._variants.setdefault(type(optional), Kernel(self.function, self._title))
 
     def __call__(self, *arguments: Any, big: bool) -> int:
         """Run the kernel and return its status. `big` says that the job is worth compiling."""
@@ -212,5 +240,24 @@ class Kernel:
         if self._compiled is None:
             import numba
 
-            self._compiled = _compiled(self.function, tuple(map(numba.typeof, arguments)))
+            with _announced(self._title) if self._title else nullcontext():
+                self._compiled = _compiled(self.function, tuple(map(numba.typeof, arguments)))
         return int(self._compiled(*arguments))
+
+
+def _announced(title: str) -> AbstractContextManager[None]:
+    """Return a context in which the user is told if numba compiles, and does not just load."""
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        has_spoken = False
+
+        def on_start(self, _: object) -> None:
+            if not self.has_spoken:
+                self.has_spoken = True
+                listener().note(f"compiling {title}, which happens only once")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    return cast(AbstractContextManager[None], event.install_listener("numba:compile", Announcer()))

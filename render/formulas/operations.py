@@ -1,8 +1,9 @@
 """The functions, operators and constants of formulas.
 
 Each function or operator is one record in `OPERATIONS`, and the order of the records matters only
-to the lists that users see. To add one, declare it here and give it a branch in `programs`. It also
-needs an entry in `arrays`, unless numpy has a function of its name.
+to the lists that users see. To add one, declare it here and give it a branch in `programs`, or
+a function in `linked_operations` if it is long. It also needs an entry in `arrays`, unless numpy
+has a function of its name.
 """
 
 from __future__ import annotations
@@ -78,11 +79,11 @@ def _with_opcodes(*operations: Operation) -> dict[str, Operation]:
 
     Operations with the same traits get consecutive opcodes, so that a kernel can tell what sort of
     operation it has by one comparison. Opcodes rise with the number of arguments. Among operations
-    with the same number, the ordinary ones come first, then those of integers, then comparisons.
+    with the same number, the comparisons come last.
     """
 
-    def group(operation: Operation) -> tuple[int, bool, bool]:
-        return operation.arguments, operation.is_comparison, operation.takes_integers
+    def group(operation: Operation) -> tuple[int, bool]:
+        return operation.arguments, operation.is_comparison
 
     by_opcode = sorted(operations, key=group)
     return {

@@ -8,8 +8,8 @@ stack's first entries. An `if` jumps over the branch that it does not need.
 A function that needs a kernel's own memory, such as `times_at`, is a CALL. `resume` stops at it, so
 that the kernel can replace its arguments by its result and then resume.
 
-A plugin's function is a PLUGIN, which calls it by its address. So no kernel is compiled again for
-a plugin.
+A plugin's function, or one of the long `linked_operations`, is a *callee*. The instruction LINK
+calls it by its address, so it is never compiled into a kernel.
 
 `run`, and all that it calls, keep to the subset of Python that numba compiles. An operation returns
 NaN where it has no value.
@@ -21,20 +21,13 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from render.base.callbacks import call_at
+from render.base.callbacks import address_of, call_at
+from render.base.jit import compiled_address
 from render.base.lazy import np
-from render.formulas.integers import (
-    count_divisors,
-    digit_sum,
-    greatest_common_divisor,
-    is_prime,
-    shared_digits,
-)
-from render.formulas.noise import noise
-from render.formulas.operations import IF, LARGEST_WHOLE, OPERATIONS
+from render.formulas.linked_operations import LINKED
+from render.formulas.operations import IF, LARGEST_WHOLE, OPERATIONS, Operation
 from render.formulas.plugin_calls import user_function
 from render.formulas.terms import Call, Formula, Term
-from render.plugins.definitions import Definition
 
 # The opcodes, as plain integers, which numba compiles in as constants.
 ABS = OPERATIONS["abs"].opcode
@@ -52,9 +45,6 @@ SIGN = OPERATIONS["sign"].opcode
 NEGATIVE = OPERATIONS["negative"].opcode
 POSITIVE = OPERATIONS["positive"].opcode
 NOT = OPERATIONS["logical_not"].opcode
-PRIME = OPERATIONS["prime"].opcode
-DIVISORS = OPERATIONS["divisors"].opcode
-DIGITSUM = OPERATIONS["digitsum"].opcode
 ADD = OPERATIONS["add"].opcode
 SUBTRACT = OPERATIONS["subtract"].opcode
 MULTIPLY = OPERATIONS["multiply"].opcode
@@ -66,16 +56,13 @@ MINIMUM = OPERATIONS["minimum"].opcode
 MAXIMUM = OPERATIONS["maximum"].opcode
 HYPOT = OPERATIONS["hypot"].opcode
 ARCTAN2 = OPERATIONS["arctan2"].opcode
-GCD = OPERATIONS["gcd"].opcode
 LESS = OPERATIONS["less"].opcode
 LESS_EQUAL = OPERATIONS["less_equal"].opcode
 GREATER = OPERATIONS["greater"].opcode
 GREATER_EQUAL = OPERATIONS["greater_equal"].opcode
 EQUAL = OPERATIONS["equal"].opcode
-NOISE = OPERATIONS["noise"].opcode
-SHARED = OPERATIONS["shared"].opcode
 # The instructions that are not operations. The two jumps must have the highest opcodes.
-NUMBER, NAME, CALL, PLUGIN, SKIP, SKIP_IF_FALSE = range(len(OPERATIONS), len(OPERATIONS) + 6)
+NUMBER, NAME, CALL, LINK, SKIP, SKIP_IF_FALSE = range(len(OPERATIONS), len(OPERATIONS) + 6)
 # Why `resume` stopped.
 DONE, FAILED, CALLING = range(3)
 # The entries of `Program.callees` for one function: how many arguments it takes, the address of its
@@ -84,7 +71,6 @@ ARGUMENTS, COMPILED, IN_PYTHON = range(3)
 
 # Where each group of consecutive opcodes starts.
 _RECORDS = OPERATIONS.values()
-FIRST_INTEGER_UNARY = min(record.opcode for record in _RECORDS if record.takes_integers)
 FIRST_BINARY = min(record.opcode for record in _RECORDS if record.arguments == 2)
 FIRST_COMPARISON = min(record.opcode for record in _RECORDS if record.is_comparison)
 FIRST_TERNARY = min(record.opcode for record in _RECORDS if record.arguments == 3)
@@ -101,25 +87,22 @@ class Program(NamedTuple):
 
     # The opcode of each instruction.
     codes: Any
-    # The operand of each: a number, an index into `named` or `callees`, a distance to skip, or
-    # the seed.
+    # The operand of each: a number, an index into `named` or `callees`, or a distance to skip.
     operands: Any
     # The value of each name, which the kernel fills in before it calls `run`.
     named: Any
     stack: Any
     # The index of each formula's first instruction, and then the end of the last formula.
     starts: Any
-    # Three entries for each function of a plugin.
+    # Three entries for each callee.
     callees: Any
 
 
 def compile_formulas(formulas: Sequence[Formula], names: Sequence[str]) -> Program:
     """Compile formulas into one program, whose `named` has a slot for each of `names`."""
-    definitions = _definitions_of(formulas)
-    compiled = [_postfix(formula.term, names, definitions, formula.seed) for formula in formulas]
-    callees = [
-        (len(each.parameters), 0, user_function(each).python_address) for each in definitions
-    ]
+    operations = _callees_of(formulas)
+    compiled = [_postfix(formula.term, names, operations, formula.seed) for formula in formulas]
+    callees = [(each.arguments + each.is_random, 0, _python_address(each)) for each in operations]
     instructions = [step for steps in compiled for step in steps]
     return Program(
         codes=np.array([code for code, _ in instructions], np.int64),
@@ -131,26 +114,40 @@ def compile_formulas(formulas: Sequence[Formula], names: Sequence[str]) -> Progr
     )
 
 
-def _definitions_of(formulas: Sequence[Formula]) -> list[Definition]:
-    """Return the plugins' functions in some formulas, in the order of `Program.callees`."""
-    return list(dict.fromkeys(each for formula in formulas for each in formula.definitions))
+def _callees_of(formulas: Sequence[Formula]) -> list[Operation]:
+    """Return the callees in some formulas, in the order of `Program.callees`."""
+    terms = [formula.term for formula in formulas]
+    callees: dict[Operation, None] = {}
+    for term in terms:
+        if isinstance(term, Call):
+            terms += term.arguments
+            if term.operation.definition or term.operation.name in LINKED:
+                callees[term.operation] = None
+    return list(callees)
+
+
+def _python_address(callee: Operation) -> int:
+    if callee.definition:
+        return user_function(callee.definition).python_address
+    return address_of(LINKED[callee.name])
 
 
 def link_compiled(program: Program, formulas: Sequence[Formula]) -> None:
-    """Compile the plugins' functions in a program, and warn of any that must stay in Python.
+    """Compile the callees of a program, and warn of any plugin's that must stay in Python.
 
     `formulas` are those that the program was made from. Only a compiled kernel gains by this.
     """
-    for callee, definition in zip(
-        program.callees.reshape(-1, 3), _definitions_of(formulas), strict=True
-    ):
-        function = user_function(definition)
-        callee[COMPILED] = function.compiled_address()
-        function.warn_if_plain()
+    for entries, callee in zip(program.callees.reshape(-1, 3), _callees_of(formulas), strict=True):
+        if callee.definition:
+            function = user_function(callee.definition)
+            entries[COMPILED] = function.compiled_address()
+            function.warn_if_plain()
+        else:
+            entries[COMPILED] = compiled_address(LINKED[callee.name])
 
 
 def _postfix(
-    term: Term, names: Sequence[str], definitions: Sequence[Definition], seed: int
+    term: Term, names: Sequence[str], callees: Sequence[Operation], seed: int
 ) -> list[tuple[int, float]]:
     """Return the (opcode, operand) instructions that push a term's value."""
     if isinstance(term, str):
@@ -159,15 +156,17 @@ def _postfix(
         return [(NUMBER, term)]
     arguments = []
     for argument in term.arguments:  # a comprehension would double the depth of the stack
-        arguments.append(_postfix(argument, names, definitions, seed))
+        arguments.append(_postfix(argument, names, callees, seed))
     if term.operation == IF:
         condition, if_true, if_false = arguments
         if_true.append((SKIP, len(if_false)))
         return [*condition, (SKIP_IF_FALSE, len(if_true)), *if_true, *if_false]
     steps = [step for argument in arguments for step in argument]
-    if term.operation.definition:
-        return [*steps, (PLUGIN, 3 * definitions.index(term.operation.definition))]
-    return [*steps, (term.operation.opcode if term.operation.opcode >= 0 else CALL, seed)]
+    if term.operation.is_random:
+        steps.append((NUMBER, seed))
+    if term.operation in callees:
+        return [*steps, (LINK, 3 * callees.index(term.operation))]
+    return [*steps, (term.operation.opcode if term.operation.opcode >= 0 else CALL, 0)]
 
 
 def run(program: Program, first: int, count: int) -> bool:
@@ -199,15 +198,8 @@ def resume(program: Program, step: int, end: int, top: int) -> tuple[int, int, i
         elif code < FIRST_TERNARY:
             top -= 1
             stack[top] = binary(code, stack[top], stack[top + 1])
-        elif code == NOISE:
-            top -= 3
-            d = stack[top + 3]
-            stack[top] = noise(stack[top], stack[top + 1], stack[top + 2], d, int(operand), d != 0)
-        elif code == SHARED:
-            top -= 2
-            stack[top] = shared(stack[top], stack[top + 1], stack[top + 2])
-        elif code == PLUGIN:
-            top = call_plugin(program.callees, int(operand), stack, top)
+        elif code == LINK:
+            top = call_linked(program.callees, int(operand), stack, top)
         elif code < SKIP:  # a CALL, or an operation that has no implementation here
             return CALLING if code == CALL else FAILED, step, top
         else:
@@ -221,8 +213,8 @@ def resume(program: Program, step: int, end: int, top: int) -> tuple[int, int, i
     return DONE, step, top
 
 
-def call_plugin(callees: Any, callee: int, stack: Any, top: int) -> int:
-    """Replace a plugin function's arguments on the stack by its result, and return the new top.
+def call_linked(callees: Any, callee: int, stack: Any, top: int) -> int:
+    """Replace a callee's arguments on the stack by its result, and return the new top.
 
     The function writes its result just past its arguments, or leaves the NaN there if it has none.
     """
@@ -246,8 +238,6 @@ def unary(code: int, a: float) -> float:
         return a
     if code == NOT:
         return 0.0 if a else 1.0
-    if code >= FIRST_INTEGER_UNARY:
-        return integer_unary(code, abs(a))
     if code == FLOOR:
         return a // 1.0
     if code == CEIL:
@@ -271,26 +261,6 @@ def unary(code: int, a: float) -> float:
     if code == LOG and a > 0:
         return math.log(a)
     return math.nan
-
-
-def integer_unary(code: int, n: float) -> float:
-    """Apply an operation of one integer to n, which is not negative."""
-    if n > LARGEST_WHOLE:
-        return math.nan
-    if code == PRIME:
-        return 1.0 if is_prime(int(n)) else 0.0
-    if code == DIVISORS:
-        return count_divisors(int(n))
-    if code == DIGITSUM:
-        return digit_sum(int(n))
-    return math.nan
-
-
-def shared(a: float, b: float, base: float) -> float:
-    """Count the digits that a and b have in common, with signs and fractions dropped."""
-    if abs(base) < 2 or max(abs(a), abs(b), abs(base)) > LARGEST_WHOLE:
-        return math.nan
-    return shared_digits(int(abs(a)), int(abs(b)), int(abs(base)))
 
 
 def compare(code: int, a: float, b: float) -> bool:
@@ -328,10 +298,6 @@ def binary(code: int, a: float, b: float) -> float:
         return math.atan2(a, b)
     if code == POWER:
         return power(a, b)
-    if code == GCD:
-        if max(abs(a), abs(b)) > LARGEST_WHOLE:
-            return math.nan
-        return greatest_common_divisor(int(abs(a)), int(abs(b)))
     if b == 0:
         return math.nan
     if code == DIVIDE:

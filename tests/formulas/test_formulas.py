@@ -52,6 +52,9 @@ def test_programs_agree_with_arrays(compiled):
         values = {name: np.array([float(chance.randint(-4, 6))]) for name in NAMES}
         program = programs.compile_formulas([formula], NAMES)
         program.named[:] = [values[name][0] for name in NAMES]
+        if compiled:
+            programs.link_compiled(program, [formula])
+            assert program.callees[programs.COMPILED :: 3].all()
         has_value = kernel(program, 0, 1, big=compiled)
         try:
             expected = evaluate(formula, values.get, NOWHERE)
@@ -85,6 +88,8 @@ def in_a_kernel(compiled):
 
     def values(text, a, b=0):
         program = programs.compile_formulas([parsed(text)], NAMES)
+        if compiled:
+            programs.link_compiled(program, [parsed(text)])
         results = []
         for pair in np.broadcast(a, b):
             program.named[:] = pair

@@ -95,7 +95,7 @@ def _formulas_of(region: Region) -> list[Formula]:
 
 
 def link_board(board: KernelBoard | None, region: Region) -> None:
-    """Compile any functions of plugins that a board's kernel calls for each cell."""
+    """Compile the functions that a board's kernel calls by their addresses for each cell."""
     # A custom board's cells are in its grid, so its formulas are needed only past its edge.
     if board and board.form != CUSTOM:
         link_compiled(board.formulas, _formulas_of(region))

@@ -35,7 +35,7 @@ from render.sim.walk.rule_variables import RULE_VARIABLES, mask_of
 from render.sim.walk.tally import WALKER, RouteTally
 from render.sim.walk.walkers import CHOICES, Mover, WalkRules
 
-_WALK = Kernel(rule_kernel.walk)
+_WALK = Kernel(rule_kernel.walk, "the code for walks with rules")
 _MARK_OPEN = Kernel(rule_kernel.mark_open)
 _REPLAY = Kernel(rule_kernel.replay)
 # A trapped piece is tried again with twice its reach, and this much more.

@@ -53,6 +53,8 @@ ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED, BUCKETS, SEGMENTS = range(
 # Two more: the row of the first move that missing data may have changed, or 0, and the label that
 # had no value.
 MISSING_ROW, MISSING_LABEL = range(9, 11)
+# Whether `allow` accepts a cell.
+SHUT, OPEN = range(2)
 # These stand in for a cell's index when `allow` or `rank` has no value on the cell.
 NO_ALLOW = -2
 NO_RANK = -3
@@ -226,28 +228,37 @@ def fill_variables(
     return True
 
 
-def note_missing_data(game: RuleWalkState, rules: Program, walker: int, label: int) -> None:
+def apply_rules(game: RuleWalkState, rules: Program, walker: int, ranks: int) -> int:
+    """Run a walker's `allow`, and then `ranks` of its ranks, on the cell that was filled in last.
+
+    Returns OPEN, with the ranks on the stack, or else SHUT, NO_ALLOW or NO_RANK. The two stages
+    share one call of `evaluate`, since each call adds seconds to the time that compiling takes.
+    """
+    first = game.walkers[walker, FORMULA]
+    count = game.walkers[walker, ALLOWS]
+    failure = NO_ALLOW
+    while not count or evaluate(game, rules, first, count):
+        if failure == NO_RANK:
+            return OPEN
+        if count and rules.stack[0] == 0:
+            return SHUT
+        first += count
+        count = ranks
+        failure = NO_RANK
+    return failure
+
+
+def note_missing_data(game: RuleWalkState, walker: int, label: int) -> None:
     """Record the first square that is closed only because it has no data.
 
     A gap inside a table that `allow` reads is taken to be a wall on purpose.
     """
-    if game.counts[MISSING_ROW]:
+    rows = len(game.data_labels)
+    if game.walkers[walker, ALLOW_ASKS] & ASKS_DATA and rows and label < game.data_labels[rows - 1]:
         return
-    if game.walkers[walker, ALLOW_ASKS] & ASKS_DATA:
-        rows = len(game.data_labels)
-        if rows and label < game.data_labels[rows - 1]:
-            return
-    elif not is_allowed(game, rules, walker):
-        return
-    game.counts[MISSING_ROW] = game.dropped + game.counts[ROWS]
-    game.counts[MISSING_LABEL] = label
-
-
-def is_allowed(game: RuleWalkState, rules: Program, walker: int) -> bool:
-    """Return whether a walker's `allow` accepts the cell whose variables were filled in last."""
-    if not game.walkers[walker, ALLOWS]:
-        return True
-    return bool(evaluate(game, rules, game.walkers[walker, FORMULA], 1) and rules.stack[0] != 0)
+    if not game.counts[MISSING_ROW]:
+        game.counts[MISSING_ROW] = game.dropped + game.counts[ROWS]
+        game.counts[MISSING_LABEL] = label
 
 
 def mark_open(game: RuleWalkState, rules: Program, walker: int, cells: Buffer, out: Buffer) -> int:
@@ -260,7 +271,7 @@ def mark_open(game: RuleWalkState, rules: Program, walker: int, cells: Buffer, o
             and fill_variables(
                 rules.named, game, walker, x, y, index_on(game.board, game.sides, x, y)
             )
-            and is_allowed(game, rules, walker)
+            and apply_rules(game, rules, walker, 0) == OPEN
         )
     return FINISHED
 
@@ -281,7 +292,6 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
     The index is NO_MOVE if no cell is open. It is NO_ALLOW or NO_RANK if that formula has no value
     on the cell (x, y).
     """
-    formula = game.walkers[walker, FORMULA]
     allows = game.walkers[walker, ALLOWS]
     ranks = game.walkers[walker, RANKS]
     jumps = game.walkers[walker, JUMP]
@@ -302,15 +312,17 @@ def best_move(game: RuleWalkState, rules: Program, walker: int) -> tuple[int, in
                     continue
                 break
             index = index_on(game.board, game.sides, x, y)
-            if allows + ranks and not fill_variables(rules.named, game, walker, x, y, index):
-                note_missing_data(game, rules, walker, game.first_label + index)
-                continue
-            if allows and not evaluate(game, rules, formula, 1):
-                return x, y, NO_ALLOW
-            if allows and rules.stack[0] == 0:
-                continue
-            if ranks and not evaluate(game, rules, formula + allows, ranks):
-                return x, y, NO_RANK
+            if allows + ranks:
+                has_data = fill_variables(rules.named, game, walker, x, y, index)
+                verdict = OPEN
+                if has_data or not game.walkers[walker, ALLOW_ASKS] & ASKS_DATA:
+                    verdict = apply_rules(game, rules, walker, ranks if has_data else 0)
+                if verdict == OPEN and not has_data:
+                    note_missing_data(game, walker, game.first_label + index)
+                if verdict == SHUT or not has_data:
+                    continue
+                if verdict != OPEN:
+                    return x, y, verdict
             distance, squared = distances(game.walkers[walker, CHOOSE], game.skew, x, y)
             order = (distance, squared, index)
             by_rank = compare_ranks(rules.stack, game.lowest, ranks)
