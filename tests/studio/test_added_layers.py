@@ -113,7 +113,7 @@ def test_a_dropped_image_is_an_added_layer(parts):
     png = io.BytesIO()
     Image.new("RGB", (4, 4), "red").save(png, "png")
     file_routes.receive_file(client.studio, {"name": "logo.png", "data": png.getvalue()})
-    (use,) = client.call("uses", name="logo.png", focus=f"{parts}.1")["uses"]
+    _, use = client.call("uses", name="logo.png", focus=f"{parts}.1")["uses"]
     second = client.edit(*use["edits"])[parts][1]
     assert second == {"add_layers": [{"mark": "image", "file": "logo.png"}]}
 

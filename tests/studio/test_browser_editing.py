@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 from playwright.sync_api import expect
 
 import render
@@ -14,6 +13,7 @@ from tests.support.browser import (
     drop,
     enter,
     opened,
+    reveal,
     shown,
     studio,
     studio_process,
@@ -21,7 +21,7 @@ from tests.support.browser import (
     wait_for_picture_of_the_yaml,
     wait_for_yaml,
 )
-from tests.support.helpers import files, load, pixels, run, save, wait_until
+from tests.support.helpers import files, pixels, run, save, wait_until
 
 SCENE = """\
 # My first piece.
@@ -70,7 +70,7 @@ def test_dragging_the_phase_changes_the_picture_and_can_be_undone(page):
 
 
 def test_another_piece_changes_the_facts_and_a_heavy_one_is_overtaken(page):
-    control(page, "simulation.piece").select_option("camel")
+    reveal(page, "simulation.piece").select_option("camel")
     expect(page.locator("#facts")).to_have_text("trapped at 7081 after 3722 moves")
     control(page, "simulation.piece").select_option("wazir")  # two million moves
     page.wait_for_selector("#preview.busy")
@@ -94,7 +94,7 @@ def test_an_error_shows_at_its_line_and_the_last_picture_stays(page):
 
 def test_save_writes_only_what_changed_and_respects_the_disk(page):
     def set_width(width):
-        control(page, "layers.path.width:box").fill(width)
+        reveal(page, "layers.path.width:box").fill(width)
         page.keyboard.press("Control+s")
 
     set_width("0.15")
@@ -103,8 +103,7 @@ def test_save_writes_only_what_changed_and_respects_the_disk(page):
     theirs = SCENE.replace("knight", "camel")
     save(theirs)
     expect(page.locator("#facts")).to_contain_text("7081")
-    control(page, "simulation:more").click()
-    control(page, "simulation.backtrack").check()
+    reveal(page, "simulation.backtrack").check()
     wait_for_yaml(page, "backtrack: true")
     control(page, "simulation.backtrack").uncheck()
     expect(page.locator("#saved")).to_have_text("edited")
@@ -134,26 +133,12 @@ def test_an_export_equals_the_commands_and_can_be_cancelled_after_a_reload(page)
     assert files("output") == ["scene.png"]
 
 
-def test_layers_are_added_reordered_and_removed(page):
-    def marks():
-        return [layer["mark"] for layer in yaml.safe_load(typed(page))["layers"]]
-
-    control(page, "layers:new").select_option("cells")
-    control(page, "layers:add").click()
-    control(page, "layers.cells:raise").click()
-    wait_until(lambda: marks() == ["cells", "path"])
-    control(page, "layers.cells:remove").click()
-    wait_until(lambda: marks() == ["path"])
-    assert load(typed(page)) == load(SCENE)
-    assert "# bold" in typed(page)
-
-
 def test_a_preset_from_the_gallery_is_saved_as_a_copy(tab):
     with studio() as address:
         tab.goto(address)
         tab.click('[name="red-black-99"]')
         tab.click("#show-controls")
-        control(tab, "simulation.factions:add").click()
+        reveal(tab, "simulation.factions:add").click()
         expect(tab.locator("#facts")).to_contain_text("faction")
         tab.click("#save")
         expect(tab.locator("#name")).to_have_text("red-black-99-copy.yaml")
@@ -167,9 +152,6 @@ def test_a_preset_from_the_gallery_is_saved_as_a_copy(tab):
 def test_each_change_of_kind_gives_a_picture_says_what_went_and_is_one_undo(tab):
     with opened(tab, "wavy"):
         wavy = typed(tab)
-        control(tab, "layers.path:more").click()
-        control(tab, "outputs:title").click()
-        control(tab, "outputs.mp4:title").click()
         for path, option, lost in (
             ("simulation.kind", "factions", "the layer path"),
             ("layers.path.mark", "labels", "width"),
@@ -177,7 +159,7 @@ def test_each_change_of_kind_gives_a_picture_says_what_went_and_is_one_undo(tab)
             ("layers.path.color:fix", None, "the track of layers.path.color.wave.phase"),
             ("layers.path.color.wave:clear", None, "the track of layers.path.color.wave.phase"),
         ):
-            control(tab, path).select_option(option) if option else control(tab, path).click()
+            reveal(tab, path).select_option(option) if option else reveal(tab, path).click()
             expect(tab.locator("#notes")).to_contain_text(lost)
             wait_for_picture_of_the_yaml(tab)
             expect(tab.locator("#problem")).to_be_hidden()
@@ -194,7 +176,7 @@ def test_names_follow_a_faction_and_tracks_their_layer(tab):
     with opened(tab, save(scene)):
         enter(tab, "simulation.factions.rose.name", "pink")
         wait_for_yaml(tab, r'avoids: \[pink\].*\n.*"{pink}"')
-        control(tab, "layers.cells:lower").click()
+        control(tab, "layers.cells:row").press("Alt+ArrowUp")
         wait_for_yaml(tab, "layers.cells.width")
         control(tab, "simulation.factions.pink:remove").click()
         wait_for_yaml(tab, r"name: blue, avoids: \[\]")
@@ -204,7 +186,9 @@ def test_names_follow_a_faction_and_tracks_their_layer(tab):
 def test_random_presses_are_all_undone_byte_for_byte(page):
     chance, texts = random.Random(1), [SCENE]
     while len(texts) < 12:
-        buttons = page.locator("#controls .small:visible:not([id$=':file'], [id$=':pictures'])")
+        buttons = page.locator(
+            "#studio :is(#controls, #tree) .small:visible:not(.file-tool, .pictures-tool)"
+        )
         buttons.nth(chance.randrange(buttons.count())).click()
         page.evaluate("import('./edits.js').then(({settled}) => settled())")
         texts += [typed(page)] * (typed(page) != texts[-1])
@@ -234,14 +218,12 @@ layers:
 outputs: png
 """
     with opened(tab, save(scene)):
-        control(tab, "layers.path:title").click()
         tab.locator('[aria-label="ember palette"]').first.click()
-        control(tab, "layers.dots:remove").click()
-        control(tab, "layers.text:title").click()
+        control(tab, "layers.dots:row").press("Delete")
+        control(tab, "layers.text:row").click()
         control(tab, "layers.text.text").fill("10\xa0km")
-        control(tab, "canvas:title").click()
         enter(tab, "canvas.background:box", "teal")
-        control(tab, "layers.path.color.wave.length:box").click()
+        reveal(tab, "layers.path.color.wave.length:box").click()
         tab.keyboard.press("Control+s")
         expect(tab.locator("#saved")).to_have_text("saved")
     for old, new in (("navy", "teal"), ("hue: [0, 1]", "palette: ember"), ("  - dots\n", "")):
@@ -264,6 +246,7 @@ def test_typing_goes_on_after_a_layer_is_named(page):
 
 def test_a_double_click_removes_one_item(tab):
     with opened(tab, save("simulation: {limit: 5}\nlayers: [path, dots, labels, pieces]")):
+        control(tab, "layers.dots:row").hover()
         box = control(tab, "layers.dots:remove").bounding_box()
         tab.mouse.dblclick(box["x"] + 5, box["y"] + 5, delay=120)
         tab.click("#save")

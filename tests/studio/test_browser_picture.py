@@ -115,7 +115,6 @@ def test_a_heavy_scene_shows_progress_and_can_be_stopped(tab):
         expect(tab.locator("#working")).to_be_hidden()
         expect(tab.locator("#offer")).to_contain_text("Stopped")
         expect(tab.locator("#timeline")).to_be_hidden()
-        control(tab, "simulation.board:title").click()
         enter(tab, "simulation.board.size:box", "9")
         expect(tab.locator("#facts")).to_contain_text("the board is full")
 
@@ -184,7 +183,7 @@ def test_a_captioned_print_from_nothing(tab):
         tab.click("#choices button")
         expect(tab.locator("#choices img").first).not_to_have_attribute("src", first)
         assert typed(tab) != before
-        tab.click("#show-controls")
+        control(tab, "@page:row").click()
         tab.select_option("#shape", "A2 upright")
         tab.click("#add-text")
         expect(control(tab, "layers.text.text")).to_be_focused()
@@ -219,7 +218,7 @@ def test_a_film_of_two_shots_from_nothing(tab):
         tab.click("#show-controls")
         tab.click("#add-film")
         tab.click("#add-shot")
-        expect(tab.locator("#focus-name")).to_have_text("Editing only shot2")
+        expect(tab.locator("#selected-name")).to_have_text("Shot 2")
         control(tab, "shots.shot2.canvas:title").click()
         control(tab, "shots.shot2.canvas.background:key").click()
         wait_for_yaml(tab, "canvas.background")

@@ -202,7 +202,7 @@ def test_each_use_of_each_sort_of_file_draws():
             assert drop(address, name, data) == (200, {"name": name})
             for text in ("simulation: {limit: 9}", "simulation: {window: 9}"):
                 uses = ask(address, "uses", name=name, text=text)["uses"]
-                assert len(uses) == 1 + (name == "b.txt")
+                assert len(uses) == 1 + (name in ("b.txt", "logo.png"))
                 for use in uses:
                     used = ask(address, "scene", text=text, edits=use["edits"])["text"]
                     assert name in used

@@ -134,14 +134,14 @@ def control(page, path):
 
 
 def reveal(page, path):
-    """Bring the control at a dotted path into view, as a user would, and return it."""
-    target = control(page, path)
-    target.wait_for(state="attached")
-    page.evaluate(
-        "id => import('./controls.js').then(m => m.revealElement(document.getElementById(id)))",
-        path,
-    )
-    return target
+    """Select the row that has the control at a dotted path, unfold its groups, and return it."""
+    page.wait_for_selector("#tree .name", state="attached")
+    script = """async (id) => {
+        await (await import("./edits.js")).settled();
+        await (await import("./inspector.js")).revealControl(id);
+    }"""
+    page.evaluate(script, path)
+    return control(page, path)
 
 
 def enter(page, path, words):

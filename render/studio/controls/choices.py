@@ -1,4 +1,4 @@
-"""The looks, palettes, pieces and variations that the Pictures tab offers.
+"""The looks, palettes, pieces and variations that the Ideas tab offers.
 
 Each choice is a name and some edits. The page shows it as a thumbnail of the user's own scene with
 those edits made.
@@ -19,8 +19,8 @@ from render.sim.pieces import PIECES
 from render.sim.run import Feature
 from render.studio.controls.form import Control, controls
 from render.studio.edit.looks import looks_for
-from render.studio.edit.operations import EditRequest, apply_edits
-from render.studio.edit.revision import SceneLoader
+from render.studio.edit.operations import apply_edits
+from render.studio.edit.revision import EditRequest, SceneLoader
 from render.studio.trees import dotted, editable_layers, value_at
 from render.style.layers.data_layer import DataLayer
 from render.style.layers.layer import Layer

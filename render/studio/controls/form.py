@@ -9,6 +9,8 @@ The result is a tree of JSON objects, which page/controls.js turns into elements
 - `label`, `title` and `rank`: the setting's name, its plain title, and its order if it is common.
 - `canKey`: whether it can have keyframes. If it has some, `track.key` is the index of the one at
   the playhead, or null.
+
+An item of a list also has what `summaries.py` says about it, for its row in the layer list.
 """
 
 from __future__ import annotations
@@ -40,7 +42,8 @@ from render.schema.sections import OneOf, Record, Section, SectionType
 from render.schema.value_type import Affects, Steps, ValueType, join_path
 from render.sim.pieces import PieceType
 from render.studio.controls.labels import menu_options, title_and_rank, usable_formats, usable_marks
-from render.studio.edit import keyframes
+from render.studio.controls.summaries import summary
+from render.studio.edit import braces, keyframes, moves
 from render.studio.edit.yaml_text import format_flow
 from render.studio.trees import (
     NOWHERE,
@@ -201,6 +204,9 @@ def _group(value_type: SectionType[Any], section: Any, context: _FormContext) ->
             control["options"] = list(dict.fromkeys([*_usable_tags(value_type, context), value]))
         else:
             control = _control(declared.value_type, value, inner)
+        if braces.shows_facts(section, name):
+            notation = braces.notation_in(context.panels[0], section)
+            control.update(type="words", text=braces.unescaped(value, notation))
         title, rank = title_and_rank(owners, name)
         if isinstance(section, PluginLayer) and name in vars(type(section)):
             # The built-in titles and menus are for other settings of the same names.
@@ -273,6 +279,7 @@ def _list(value_type: ListOf[Any], items: Any, context: _FormContext) -> Control
         control["label"] = name or str(index)
         control["title"] = name or f"{noun} {index + 1}"
         control["isPart"] = isinstance(value_type, PartList)
+        control.update(summary(item, index, context.panels[0]))
         children.append(control)
 
     if len(items) >= value_type.most.most:
@@ -371,7 +378,10 @@ def _number(value_type: Number | Integer, value: Any, context: _FormContext) -> 
         text = f"{value:.6g}"
     else:
         text = "" if value is None else str(value)
-    return {"type": "number", "text": text, "value": value, "range": [low, high, step]}
+    control = {"type": "number", "text": text, "value": value, "range": [low, high, step]}
+    # Such a slider gives each power of ten the same room.
+    control["isLogarithmic"] = number.geometric and low > 0 and high / low > 50
+    return control
 
 
 def _amount(value_type: AmountType, value: Any, context: _FormContext) -> Control:
@@ -411,6 +421,7 @@ def _yaml_box(value_type: ValueType[Any], value: Any, context: _FormContext) -> 
     control: Control = {"type": "yaml", "text": text, "options": options}
     if isinstance(value_type, PieceType):
         control["pictures"] = "pieces"
+        control["grid"] = moves.describe_grid(value, context.panels[0].simulation.board.lattice)
     return control
 
 

@@ -1,5 +1,29 @@
 # The looks that the studio offers. Each replaces a scene's background and the layers on its board.
 # They are grouped by the feature that a simulation must offer. `other` is for one that offers none.
+# `portraits` are offered as well to a walk whose data is a picture.
+portraits:
+  Engraving:
+    canvas: {background: "#f6efdf"}
+    layers:
+      - mark: path
+        smooth: 0.4
+        curve: 1
+        color: "#141826"
+        width: {by: data, domain: [0.03, 0.92], range: [0.44, 0.015], at: along}
+  Scratchboard:
+    canvas: {background: "#0d0e14"}
+    layers:
+      - mark: path
+        smooth: 0.4
+        curve: 1
+        color: "#f6efdf"
+        width: {by: data, domain: [0.08, 0.97], range: [0.015, 0.42], at: along}
+  Threads:
+    canvas: {background: "#14141a"}
+    layers: [{mark: path, smooth: 0.4, curve: 1, width: 0.36, color: picture}]
+  Halftone:
+    canvas: {background: "#f6efdf"}
+    layers: [{mark: dots, color: "#141826", width: {by: data, domain: [0, 1], range: [1.15, 0.1]}}]
 moves:
   Night:
     canvas: {background: "#0b0d17"}

@@ -10,35 +10,42 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from render.base.errors import SceneError
 from render.export.still import Still
 from render.export.video.film import Film
-from render.scene.panel import PANEL
-from render.schema.containers import ListOf
-from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, is_null, to_node, to_plain
-from render.schema.paths import Change, locate
+from render.schema.nodes import (
+    MappingNode,
+    Node,
+    Scalar,
+    is_null,
+    to_node,
+    to_plain,
+    word_of,
+)
+from render.schema.paths import Change
 from render.schema.value_type import Steps
 from render.schema.yaml_reader import read_value
-from render.studio.edit import keyframes, looks, starters
+from render.studio.edit import braces, keyframes, lists, looks, moves, overrides, players, starters
 from render.studio.edit.references import update_names, update_paths, update_sound_name
 from render.studio.edit.repair import repair
-from render.studio.edit.revision import Revision, SceneLoader, load_scene_text
+from render.studio.edit.revision import (
+    EditRequest,
+    Revision,
+    SceneLoader,
+    StartRevision,
+    load_scene_text,
+)
 from render.studio.trees import (
     ITEM_LISTS,
     NOWHERE,
     TAGS,
     canonical_steps,
-    dotted,
     enclosing_part,
     where_typed,
 )
 
-# One edit, as JSON: a `path`, and one of the names in `_OPERATIONS` with its argument.
-EditRequest = dict[str, Any]
-# Starts a revision of the scene, given its scope.
-StartRevision = Callable[[Steps], Revision]
 # Makes one edit, given the steps of its path, and returns the revision before any repair.
 EditOperation = Callable[[StartRevision, Steps, EditRequest], Revision]
 
@@ -61,7 +68,8 @@ def apply_edits(text: str, edits: Iterable[EditRequest], load: SceneLoader) -> E
             raise SceneError("this edit says nothing to do")
         revision = operation(partial(Revision, text, source, scene), steps, edit)
         wanted = repair(revision)
-        if wanted != scene:
+        # An override that equals the inherited value is reset too, though the scene is the same.
+        if wanted != scene or "reset" in edit:
             text = revision.new_text(wanted, load)
         notes += revision.notes
     return EditResult(text, notes)
@@ -104,6 +112,8 @@ def _set_value(start: StartRevision, steps: Steps, edit: EditRequest) -> Revisio
     steps = where_typed(start(()).scene, steps)
     revision = start(enclosing_part(steps))
     revision.edited = steps
+    if steps[-1] == "name" and len(steps) > 2 and steps[-3] in ITEM_LISTS:
+        lists.refuse_taken_name(revision, steps[:-1], word_of(value))
     old_parent = revision.node(steps[:-1])
     revision.assign(steps, revision.located(value))
     if is_null(value) and isinstance(steps[-1], str) and revision.node(steps):
@@ -119,7 +129,15 @@ def _set_value(start: StartRevision, steps: Steps, edit: EditRequest) -> Revisio
         starters.adapt_to_new_board(revision, steps[:-1])
     elif steps[-1] == "duration" and not is_null(value):
         keyframes.fit_to_duration(revision, steps, value)
+    elif steps[-1] == "markup":
+        braces.follow_markup(revision, steps[:-1], value)
     return revision
+
+
+def _set_words(start: StartRevision, steps: Steps, edit: EditRequest) -> Revision:
+    """Set a text to some words, in which a brace is just a brace unless it encloses a fact."""
+    typed = braces.escaped(str(edit["words"]), braces.notation_at(start(()).scene, steps))
+    return _set_value(start, steps, {"value": typed or None, "at": edit.get("at")})
 
 
 def _note_lost_settings(revision: Revision, tag_steps: Steps, old_parent: Node | None) -> None:
@@ -137,8 +155,8 @@ def _follow_renaming(revision: Revision, steps: Steps, value: Node) -> None:
     old_items = revision.old_value(list_steps)
     count = len(old_items)
     if list_steps[-1] == "add_layers":
-        count = len(_typed_items(revision, list_steps))
-    update_paths(revision, list_steps, _list_type(revision, list_steps), range(count))
+        count = len(lists.typed_items(revision, list_steps))
+    update_paths(revision, list_steps, lists.list_type(revision, list_steps), range(count))
     old_name = old_items[steps[-2]].name
     if steps[-1] == "name" and old_name and isinstance(value, Scalar):
         has_new_name = bool(value.text.strip()) and not is_null(value)
@@ -146,136 +164,15 @@ def _follow_renaming(revision: Revision, steps: Steps, value: Node) -> None:
             update_sound_name(revision, list_steps, old_name, value.text)
         elif has_new_name:
             update_names(revision, list_steps, old_name, value.text)
+    players.keep_colours(revision, list_steps, range(count))
 
 
-# Changing a list.
-
-
-def _list_type(revision: Revision, list_steps: Steps) -> ListOf[Any]:
-    value_type = locate(PANEL, revision.scene, dotted(list_steps), NOWHERE).value_type
-    if not isinstance(value_type, ListOf):
-        raise SceneError(f"{dotted(list_steps)} is not a list")
-    return value_type
-
-
-def _typed_items(revision: Revision, list_steps: Steps) -> tuple[Node, ...]:
-    typed = revision.node(list_steps) or revision.new_node([])
-    return _list_type(revision, list_steps).items_of(typed)
-
-
-def _write_out(revision: Revision, list_steps: Steps) -> list[int | Node]:
-    """Make a list explicit in the tree, if it is a default or a lone item.
-
-    Returns the indices of its items, as an order that can be changed and given to `_rearrange`.
-    """
-    value_type = _list_type(revision, list_steps)
-
-    def as_sequence(node: Node) -> Node:
-        return revision.located(SequenceNode(value_type.items_of(node), node.place))
-
-    if not isinstance(revision.node(list_steps), SequenceNode):
-        revision.assign(list_steps, revision.new_node(None), as_sequence)
-    return list(range(len(_typed_items(revision, list_steps))))
-
-
-def _rearrange(revision: Revision, list_steps: Steps, order: list[int | Node]) -> None:
-    """Rebuild a list that is written out, and update the paths that lead into it.
-
-    `order` has the old index of each item that stays, and the node of each item that is new.
-    """
-    typed = revision.node(list_steps)
-    assert isinstance(typed, SequenceNode)
-    value_type = _list_type(revision, list_steps)
-    items = []
-    new_by_name = {}
-    for index, entry in enumerate(order):
-        if isinstance(entry, int):
-            items.append(typed.items[entry])
-        else:
-            items.append(entry)
-            if names := value_type.names_of(entry):
-                new_by_name[names[0]] = index
-    revision.put(list_steps, typed._replace(items=tuple(items)))
-
-    new_indices: list[int | None] = []
-    for index, item in enumerate(typed.items):
-        if index in order:
-            new_indices.append(order.index(index))
-        else:
-            # A new item of the same name, such as a look's path, takes over the old one's tracks.
-            name = next(iter(value_type.names_of(item)), "")
-            new_indices.append(new_by_name.get(name))
-    update_paths(revision, list_steps, value_type, new_indices)
-    if list_steps[-1] == "add_layers" and not items:
-        revision.put(list_steps, None)
-
-
-def _add_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Revision:
-    """Append an item to a list. The edit's `with` has any settings for it.
-
-    A layer for a part that inherits its `layers` goes into `add_layers`, so that later changes to
-    the scene's layers still reach that part. It also goes there if the part has added layers
-    already, so that it is drawn on top.
-    """
-    revision = start(enclosing_part(list_steps))
-    if list_steps == (*revision.scope, "layers") and revision.scope:
-        added_steps = (*revision.scope, "add_layers")
-        if revision.inherits("layers") or _typed_items(revision, added_steps):
-            list_steps = added_steps
-    order = _write_out(revision, list_steps)
-    value_type = _list_type(revision, list_steps)
-    settings = dict(edit.get("with", {}))
-    for item in starters.new_items(revision, list_steps, value_type, str(edit["add"]), settings):
-        order.append(revision.new_node(item))
-    _rearrange(revision, list_steps, order)
-    revision.edited = (*list_steps, len(order) - 1)
-    return revision
-
-
-def _remove_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Revision:
-    revision = start(enclosing_part(list_steps))
-    order = _write_out(revision, list_steps)
-    removed = revision.old_value(list_steps)[edit["remove"]]
-    del order[edit["remove"]]
-    _rearrange(revision, list_steps, order)
-    if list_steps[-1] == "factions":
-        update_names(revision, list_steps, removed.name, None)
-    elif list_steps[-1] == "shots":
-        keyframes.fit_to_shots(revision, -removed.duration)
-    return revision
-
-
-def _move_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Revision:
-    revision = start(enclosing_part(list_steps))
-    order = _write_out(revision, list_steps)
-    old_index, new_index = edit["move"]
-    order.insert(new_index, order.pop(old_index))
-    _rearrange(revision, list_steps, order)
-    return revision
-
-
-def _set_look(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Revision:
-    """Replace a panel's background, and its layers on the board. Text and the like stay on top."""
-    revision = start(enclosing_part(list_steps))
-    panel_steps = list_steps[:-1]
-
-    def off_the_board(steps: Steps) -> list[int | Node]:
-        count = len(_write_out(revision, steps))
-        layers = revision.old_value(steps)[:count]
-        return [index for index, layer in enumerate(layers) if not layer.traits.is_on_board]
-
-    kept = off_the_board(list_steps)
-    new_layers = looks.apply_look(revision, panel_steps, str(edit["look"]))
-    added_steps = (*panel_steps, "add_layers")
-    if revision.node(added_steps):
-        _rearrange(revision, added_steps, off_the_board(added_steps))
-    _rearrange(revision, list_steps, [*new_layers, *kept])
-    return revision
+# Changing the page's shape.
 
 
 def _set_shape(start: StartRevision, steps: Steps, edit: EditRequest) -> Revision:
     revision = start(())
-    _write_out(revision, ("outputs",))
+    lists.write_out(revision, ("outputs",))
     resize_outputs(revision, str(edit["shape"]))
     return revision
 
@@ -293,10 +190,14 @@ def _edit_timeline(name: str, start: StartRevision, steps: Steps, edit: EditRequ
 _OPERATIONS: dict[str, EditOperation] = {
     "value": _set_value,
     "yaml": _set_value,
-    "add": _add_item,
-    "remove": _remove_item,
-    "move": _move_item,
-    "look": _set_look,
+    "words": _set_words,
+    "add": lists.add_item,
+    "remove": lists.remove_item,
+    "move": lists.move_item,
+    "duplicate": lists.duplicate_item,
+    "reset": overrides.reset,
+    "toggle move": moves.toggle_move,
+    "look": looks.set_look,
     "shape": _set_shape,
     **{name: partial(_edit_timeline, name) for name in keyframes.OPERATIONS},
 }

@@ -38,6 +38,10 @@ def load_scene_text(text: str, file: Path) -> tuple[Source, Scene]:
     return source, source.scene()
 
 
+# One edit, as JSON: a `path`, and the name of an operation with its argument.
+EditRequest = dict[str, Any]
+
+
 class _ExpandedPart(NamedTuple):
     """A shot or a panel that has been given its own copy of all that it inherits."""
 
@@ -167,3 +171,7 @@ class Revision:
         changed = node_at(tree, steps) or expanded
         for candidate in candidates(typed, expanded, changed, self.old_value(steps)):
             yield from self._with_parts_collapsed(with_node(tree, steps, candidate), depth - 1)
+
+
+# Starts a revision of the scene, given its scope.
+StartRevision = Callable[[Steps], Revision]

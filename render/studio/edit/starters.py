@@ -46,10 +46,12 @@ def new_items(
     `tag` is a mark, a format, or a noun such as "shot". `settings` are any that the page chose. An
     item is given a name if it needs one, so that paths to the other items keep their meaning.
     """
-    first_settings = _FIRST_SETTINGS.get(tag, {})
+    first_settings = dict(_FIRST_SETTINGS.get(tag, {}))
+    if revision.old_value(revision.scope).font:  # A new text then takes the scene's font.
+        first_settings.pop("font", None)
     if value_type is SOUNDS or not value_type.naming:
         return [settings or first_settings]
-    names = _free_names(revision, list_steps, value_type, tag)
+    names = free_names(revision, list_steps, value_type, tag)
     name = next(names)
     if isinstance(value_type.item, OneOf):
         item = {value_type.item.shorthand: tag}
@@ -64,7 +66,7 @@ def new_items(
     return items
 
 
-def _free_names(
+def free_names(
     revision: Revision, list_steps: Steps, value_type: ListOf[Any], tag: str
 ) -> Iterator[str]:
     """Yield the names that a new item could have, such as text, text2 and text3."""

@@ -1,4 +1,4 @@
-// The Pictures tab: looks, palettes, pieces and variations, as thumbnails of the user's own scene.
+// The Ideas tab: looks, palettes, pieces and variations, as thumbnails of the user's own scene.
 
 import {button, byId, coalesced, element, showImage} from "./dom.js";
 import {edit} from "./edits.js";
@@ -39,7 +39,7 @@ async function pick(tile, choice) {
   // The query is new after a variation, or if another category was opened while the edit was made.
   if (query !== pickedFrom || refusal) return fillGrid();
   picked.validFor = currentRequest();
-  for (const other of grid.children) other.ariaPressed = other === tile;
+  for (const other of grid.children) other.ariaPressed = other === tile && state.hadEffect;
 }
 
 function makeTile(choice) {
@@ -72,7 +72,7 @@ const fillGrid = coalesced(async () => {
   while (tiles.pending.length && areTilesCurrent()) await loadThumbnail(tiles.pending.shift(), tiles.source);
 });
 
-// Opens the Pictures tab at a category. With a `path`, the choices change only that value.
+// Opens the Ideas tab at a category. With a `path`, the choices change only that value.
 export function chooseFromPictures(category, path = null) {
   query = {of: category, path, seed: newSeed()};
   for (const chip of byId("kinds").children) chip.ariaPressed = chip.name === category;

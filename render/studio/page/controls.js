@@ -1,14 +1,17 @@
-// The Controls tab: builds the tree of controls that the server describes in controls/form.py.
+// Builds the views of the groups and lists of controls that the server describes in controls/form.py.
 // It knows the types of control, and almost nothing about particular settings.
 //
 // A "control" is one node of that description. A "view" is {node, update}: an element, and a
 // function that shows a newer control on it. Views are updated and not rebuilt, so an input that is
 // being dragged or typed in stays as it is.
 
-import {button, byId, element, setChildren} from "./dom.js";
-import {edit, setFocus} from "./edits.js";
-import {keyframeTool, rowView, switchTool, tool} from "./row.js";
-import {emit, on, state} from "./state.js";
+import {addItem, moveItem, removeItem} from "./actions.js";
+import {button, element, setChildren} from "./dom.js";
+import {pathOf} from "./items.js";
+import {editControl, keyframeTool, resetTool, rowView, switchTool, tool} from "./row.js";
+
+// Whether each group that the user has folded or unfolded is open, by its uid.
+const openGroups = new Map();
 
 const isGroup = (control) => ["group", "list", "pair"].includes(control.type);
 const isCommon = (control) => control.rank !== null;
@@ -20,15 +23,15 @@ function layoutOf(control) {
 }
 
 // Returns a function that turns a list of controls into elements, and reuses its views from one call
-// to the next. A view is reused for a control with the same layout and the same `identify` result.
-function viewCache(makeView, identify) {
+// to the next. A view is reused for a control with the same layout and the same uid.
+function viewCache(makeView) {
   let views = new Map();
   return (controls) => {
     const earlier = views;
     views = new Map();
-    return controls.map((control, index) => {
-      const id = `${identify(control, index)} ${layoutOf(control)}`;
-      const view = earlier.get(id) ?? makeView(control, index);
+    return controls.map((control) => {
+      const id = `${control.uid} ${layoutOf(control)}`;
+      const view = earlier.get(id) ?? makeView(control);
       views.set(id, view);
       view.update(control);
       return view.node;
@@ -37,24 +40,28 @@ function viewCache(makeView, identify) {
 }
 
 // Makes a title fold and unfold a body when it is clicked. Returns a function that sets its state.
-function makeFoldable(title, body, startsOpen) {
-  const setOpen = (isOpen) => {
+// The state is remembered under `uid`, for when the same thing is selected again.
+function makeFoldable(title, body, uid, startsOpen) {
+  const show = (isOpen) => {
     body.hidden = !isOpen;
     title.ariaExpanded = isOpen;
   };
+  const setOpen = (isOpen) => {
+    openGroups.set(uid, isOpen);
+    show(isOpen);
+  };
   title.onclick = () => setOpen(body.hidden);
-  setOpen(startsOpen);
+  show(openGroups.get(uid) ?? startsOpen);
   return setOpen;
 }
 
-// The view of a section's settings: the common ones by rank, and then the rest under "More".
-function settingsView() {
-  const makeView = (control) => (isGroup(control) ? groupView(control) : rowView(control));
-  const elementsFor = viewCache(makeView, (control) => control.label);
+// Returns the view of a section's settings: the common ones by rank, and then the rest under "More".
+export function settingsView(uid) {
+  const elementsFor = viewCache((control) => (isGroup(control) ? groupView(control) : rowView(control)));
   const inView = element("div");
   const folded = element("div", {className: "folded"});
   const more = element("button", {className: "title more"}, "More");
-  makeFoldable(more, folded, false);
+  makeFoldable(more, folded, `${uid}:more`, false);
 
   function update({path, children}) {
     const common = children.filter(isCommon).sort((a, b) => a.rank - b.rank);
@@ -71,30 +78,24 @@ function settingsView() {
 }
 
 // The buttons of one item of a list. `getList` and `getItem` return those controls as they are now.
-function itemTools(getList, getItem, index) {
-  const listTool = (name, text, verb, isAllowed, change) =>
-    tool(name, getItem,
-      (item) => isAllowed(getList()) && {text, help: `${verb} ${item.title}`},
-      () => edit({path: getList().at, ...change}));
+function itemTools(getList, getItem) {
+  const itemTool = (name, text, verb, isAllowed, action) =>
+    tool(name, getItem, (item) => isAllowed(item, getList().children) && {text, help: `${verb} ${item.title}`}, action);
   return [
-    tool("focus", getItem,
-      (item) => item.isPart && {text: "edit", help: `Edit ${item.title} alone`},
-      (item) => setFocus(item.at)),
-    listTool("raise", "↑", "Move up", () => index > 0, {move: [index, index - 1]}),
-    listTool("lower", "↓", "Move down", (list) => index < list.children.length - 1, {move: [index, index + 1]}),
-    listTool("remove", "✕", "Remove", (list) => list.children.length > list.fewest, {remove: index}),
+    itemTool("raise", "↑", "Move up", (item, all) => item !== all[0], (item) => moveItem(item, (index) => index - 1)),
+    itemTool("lower", "↓", "Move down", (item, all) => item !== all.at(-1), (item) => moveItem(item, (index) => index + 1)),
+    itemTool("remove", "✕", "Remove", (_, all) => all.length > getList().fewest, removeItem),
   ];
 }
 
-// The view of a list: a group for each item, and then a menu and a button that add another.
+// The view of a list, such as the factions: a group for each item, and a way to add another.
 function listView() {
   let list;
-  const makeView = (control, index) =>
-    groupView(control, (getItem) => itemTools(() => list, getItem, index), list.children.length < 3);
-  const elementsFor = viewCache(makeView, (_, index) => index);
-  const items = element("div");
+  const elementsFor = viewCache((control) =>
+    groupView(control, (getItem) => itemTools(() => list, getItem), list.children.length < 4));
+  const items = element("div", {className: "items"});
   const menu = element("select", {ariaLabel: "What to add"});
-  const add = button("Add", () => addItem(list.at, menu.value));
+  const add = button("Add", () => addItem(() => pathOf(list.uid), menu.value));
   const adder = element("div", {className: "row adder"}, menu, add);
 
   function update(control) {
@@ -113,11 +114,10 @@ function listView() {
   return {node: element("div", {}, items, adder), update};
 }
 
-// The layers and the game start unfolded, apart from the board and an empty list of added layers.
-function startsOpen({at, type, isUnset, label, children}) {
-  if (isUnset || type === "pair" || label === "board") return false;
-  if (label === "add_layers") return children.length > 0;
-  return /(^|\.)(layers|add_layers|simulation)(\.|$)/.test(at);
+// A group starts folded if it is seldom wanted, or is one of the many sections of a shot or a panel.
+function startsOpen({at, type, label, rank}) {
+  if (type === "pair" || label === "board" || label === "caption_style" || rank === null) return false;
+  return label === "simulation" || !/^((shots|panels)\.\d+\.)+\w+$/.test(at);
 }
 
 // The view of a section, a pair or a list, under a title that folds it. `moreTools` is given a
@@ -125,21 +125,22 @@ function startsOpen({at, type, isUnset, label, children}) {
 function groupView(initial, moreTools = () => [], isOpen = startsOpen(initial)) {
   let control = initial;
   const getControl = () => control;
-  const contents = initial.type === "list" ? listView() : settingsView();
+  const contents = initial.type === "list" ? listView() : settingsView(initial.uid);
   const body = element("div", {className: "body folded"}, contents.node);
   const title = element("button", {className: "title"});
-  const setOpen = makeFoldable(title, body, isOpen);
+  const setOpen = makeFoldable(title, body, initial.uid, isOpen);
   const tools = [
+    resetTool(getControl),
     tool("add", getControl,
-      (group) => group.isUnset && {text: "add", help: `Add ${group.title}`},
+      (group) => group.isUnset && {text: "+ Add", help: `Add ${group.title}`},
       (group) => {
         setOpen(true);
-        edit({path: group.at, value: {}});
+        editControl(group, {value: {}});
       }),
     switchTool(getControl),
     tool("clear", getControl,
-      (group) => group.unset && !group.isUnset && !group.switch && {text: "clear", help: `Remove ${group.title}`},
-      (group) => edit({path: group.at, value: null})),
+      (group) => group.unset && !group.isUnset && !group.switch && {text: "remove", help: `Remove ${group.title}`},
+      (group) => editControl(group, {value: null})),
     keyframeTool(getControl),
     ...moreTools(getControl),
   ];
@@ -148,7 +149,8 @@ function groupView(initial, moreTools = () => [], isOpen = startsOpen(initial)) 
 
   function update(latest) {
     control = latest;
-    node.dataset.at = control.at;
+    node.classList.toggle("unset", Boolean(control.isUnset));
+    node.classList.toggle("pair", control.type === "pair");
     title.id = `${control.path}:title`;
     title.textContent = control.title;
     title.title = control.help ?? "";
@@ -158,66 +160,11 @@ function groupView(initial, moreTools = () => [], isOpen = startsOpen(initial)) 
   return {node, update};
 }
 
-// Returns the control at a path of names and indices, or undefined if there is none.
-export function findControl(at, controls = state.controls) {
-  const ancestor = controls.find((control) => `${at}.`.startsWith(`${control.at}.`));
-  if (!ancestor || ancestor.at === at) return ancestor;
-  return findControl(at, ancestor.children ?? []);
-}
-
-// Brings an element of the Controls tab into view, unfolding every group around it.
-export function revealElement(node) {
-  emit("show tab", "controls");
+// Unfolds every group that an element is inside.
+export function unfoldAround(node) {
   for (let ancestor = node; ancestor; ancestor = ancestor.parentElement) {
     if (!ancestor.matches(".folded[hidden]")) continue;
     const heading = ancestor.previousElementSibling;
     (heading.querySelector(".title") ?? heading).click();
   }
-  node.scrollIntoView({block: "nearest"});
-}
-
-// Unfolds the group at a path and brings it into view. Returns its body, or null if there is none.
-export function revealGroup(at) {
-  const body = document.querySelector(`[data-at="${at}"] > .body`);
-  if (body) revealElement(body);
-  return body;
-}
-
-// Adds an item, such as a mark, to the list at a path, and shows its controls. A new text's words
-// are selected, ready to be typed over.
-export async function addItem(at, what) {
-  if (await edit({path: at, add: what})) return;
-  // The server may have put a shot's or a panel's new layer among its added layers, which are on top.
-  const added = at.endsWith(".layers") && findControl(at.replace(/layers$/, "add_layers"));
-  const list = added?.children?.length ? added : findControl(at);
-  const body = revealGroup(list.children.at(-1).at);
-  if (what === "text") body?.querySelector("textarea").select();
-}
-
-const FOCUS_HINTS = {
-  shots: "Editing all shots. Click one to edit it alone.",
-  panels: "Editing all panels. Click a ✥ to edit one alone.",
-};
-
-// Says which shot or panel the controls are for. `part` is its control, or null for the whole scene.
-function showFocus(part) {
-  const listName = Object.keys(FOCUS_HINTS).find((name) => findControl(name)?.children.length);
-  byId("focus").hidden = !part && !listName;
-  byId("unfocus").hidden = !part;
-  byId("focus-name").textContent = part ? `Editing only ${part.title}` : (FOCUS_HINTS[listName] ?? "");
-}
-
-// Keeps the Controls tab up to date. It is built afresh only when the focus changes.
-export function setUpControls() {
-  let root = settingsView();
-  let focus = "";
-  on("controls", () => {
-    if (focus !== state.focus) root = settingsView();
-    focus = state.focus;
-    const part = focus ? findControl(focus) : null;
-    root.update(part ?? {path: "", children: state.controls});
-    setChildren(byId("controls"), [root.node]);
-    showFocus(part);
-  });
-  byId("unfocus").onclick = () => setFocus("");
 }

@@ -4,6 +4,7 @@
 // and each answer brings a new text. The controls, the timeline and the picture follow from that.
 
 import {coalesced, debounced} from "./dom.js";
+import {identify} from "./items.js";
 import {showError, showNotes} from "./messages.js";
 import {ask} from "./server.js";
 import {emit, state} from "./state.js";
@@ -109,12 +110,15 @@ async function send({edits, gesture, isQuiet}) {
   const isNew = state.validText !== answer.text;
   state.validText = answer.text;
   state.timeline = answer.timeline;
+  if (edits.length) state.hadEffect = answer.hasEffect;
+  if (answer.controls) identify(answer.controls);
   emit("scene", {isNew, inGesture: Boolean(gesture)});
   if (gesture) {
     refreshSoon();
   } else if (state.focus === focus) {
     state.focus = answer.focus;
     state.controls = answer.controls;
+    state.overrides = answer.overrides;
     emit("controls");
   }
   return null;

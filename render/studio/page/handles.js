@@ -1,18 +1,23 @@
-// Handles: the boxes over the picture by which texts, legends, images and panels are dragged.
+// Handles: the boxes over the picture by which texts, legends, images and panels are selected
+// and dragged.
 // The server describes them in preview/handles.py. Their boxes, and the offsets {x, y} here, are in
 // fractions of the page from its top left. A scene's own positions count from the bottom left.
 
-import {findControl, revealGroup} from "./controls.js";
 import {byId, clamp, element, followDrag, round} from "./dom.js";
-import {edit, Gesture, setFocus} from "./edits.js";
-import {on, shotAt, shotOfPath, state, timeFor} from "./state.js";
+import {edit, Gesture} from "./edits.js";
+import {selectAt, selectedRow} from "./selection.js";
+import {emit, on, shotAt, shotOfPath, state, timeFor} from "./state.js";
 
 const container = byId("handles");
 // How far the arrows on the keyboard move a handle.
 const NUDGES = {ArrowLeft: [-0.01, 0], ArrowRight: [0.01, 0], ArrowUp: [0, -0.01], ArrowDown: [0, 0.01]};
 // A layer that is dragged this close to the middle of its frame, from side to side, snaps to it.
 const SNAP_FRACTION = 0.012;
+// A press that moves fewer pixels than this is a click.
+const CLICK_PIXELS = 5;
 let handles = [];
+// A run of nudges of one handle, as {handle, handles, isResizing, offset, gesture}, or null.
+let nudging = null;
 
 // Returns the path that a handle edits. That is in the shot on screen, if the shot is in focus or the
 // handle is its own. Otherwise it is the scene's, so that the change reaches every shot.
@@ -60,17 +65,48 @@ function panelEdits(allHandles, handle, offset, isResizing) {
   return edits;
 }
 
-// Shows a handle's controls, and first puts its shot or panel in focus if they need that.
-async function select(handle) {
-  const path = editedPath(handle).replace(/\.box$/, "");
-  // The shot and the panel at the start of the path, such as "shots.1.panels.0".
-  const part = path.match(/^((shots|panels)\.\d+\.?)+/)?.[0].replace(/\.$/, "") ?? "";
-  if (part !== state.focus && (part || !findControl(path))) await setFocus(part);
-  revealGroup(path);
+// Returns the path of the layer or the panel that a handle is for.
+const itemPath = (handle) => editedPath(handle).replace(/\.box$/, "");
+
+function select(handle) {
+  emit("show tab", "controls");
+  return selectAt(itemPath(handle));
+}
+
+// Selects the top panel at a point of the screen, if there is one.
+function selectPanelAt({clientX, clientY}) {
+  const sheet = container.getBoundingClientRect();
+  const x = (clientX - sheet.left) / sheet.width;
+  const y = (clientY - sheet.top) / sheet.height;
+  const isHit = ({kind, box: [left, top, width, height]}) =>
+    kind === "panel" && x >= left && x <= left + width && y >= top && y <= top + height;
+  const panel = handles.findLast(isHit);
+  if (panel) select(panel);
+}
+
+// A click on a panel selects it. A drag is left to pan the view.
+function listenForClicks(preview) {
+  let press = null;
+  preview.addEventListener("pointerdown", (event) => (press = event.isPrimary ? event : null));
+  preview.addEventListener("pointerup", (event) => {
+    const distance = press ? Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) : Infinity;
+    if (distance < CLICK_PIXELS) selectPanelAt(event);
+    press = null;
+  });
+}
+
+function markSelected() {
+  const at = selectedRow()?.control?.at;
+  handles.forEach((handle, index) => {
+    // One of the scene's layers has a handle in each panel.
+    const paths = [itemPath(handle), itemPath(handle).replace(/panels\.\d+\./, "")];
+    container.children[index].classList.toggle("selected", paths.includes(at));
+  });
 }
 
 function beginDrag(handle, event, isResizing) {
   event.stopPropagation();
+  nudging = null;
   const sheet = container.getBoundingClientRect();
   const gesture = new Gesture();
   // Each new picture replaces the handles, but every edit of a gesture starts from these.
@@ -93,9 +129,16 @@ function handleKeyboard(handle, event) {
   if (event.key === "Enter") return select(handle);
   if (!(event.key in NUDGES)) return;
   event.preventDefault();
-  const [x, y] = NUDGES[event.key];
-  if (handle.kind === "panel") edit(panelEdits(handles, handle, {x, y}, event.shiftKey));
-  else edit(layerEdits(handle, {x, y}, false));
+  // The handles lag behind quick presses, so a run of nudges adds up from where the first one began.
+  const isResizing = event.shiftKey;
+  if (nudging?.handle.path !== handle.path || nudging.isResizing !== isResizing) {
+    nudging = {handle, handles, isResizing, offset: {x: 0, y: 0}, gesture: new Gesture()};
+  }
+  const {offset, gesture} = nudging;
+  offset.x += NUDGES[event.key][0];
+  offset.y += NUDGES[event.key][1];
+  if (handle.kind === "panel") edit(panelEdits(nudging.handles, nudging.handle, offset, isResizing), {gesture});
+  else edit(layerEdits(nudging.handle, offset, false), {gesture});
 }
 
 // Makes a handle's element. A layer is dragged by its whole box, and a panel by a small grip.
@@ -122,5 +165,11 @@ export function setUpHandles() {
     const focusedId = container.contains(document.activeElement) && document.activeElement.id;
     container.replaceChildren(...handles.map(handleElement));
     if (focusedId) byId(focusedId)?.focus();
+    markSelected();
   });
+  on("selection", markSelected);
+  on("text", () => {
+    if (state.text !== nudging?.gesture.after) nudging = null;
+  });
+  listenForClicks(byId("preview"));
 }

@@ -22,25 +22,26 @@ export async function commitTyping() {
   return refusal;
 }
 
-// Puts back the words that were being typed before a reload. `reveal` brings their box into view.
-export function resumeTyping(reveal) {
+// Puts back the words that were being typed before a reload. `reveal` takes the id of their box, and
+// resolves to that box once it is in view.
+export async function resumeTyping(reveal) {
   const {id, words} = JSON.parse(sessionStorage.getItem(storageName())) ?? {};
-  const box = id && document.getElementById(id);
+  const box = id && (await reveal(id));
   if (!box) return;
-  reveal(box);
   box.focus();
   box.value = words;
   box.dispatchEvent(new Event("input"));
 }
 
 // Makes a box for text. An "input" calls `change` on Enter or when it is left, and a "textarea" calls
-// it as the user types. Only what the user typed is ever sent. Words that are refused stay in the
-// box until the user leaves it.
+// it as the user types. Only what the user typed is ever sent. Words that are refused stay in an
+// input until the user leaves it, and in a textarea until they are mended or Escape is pressed.
 export function textBox(change, tag = "input") {
   const box = element(tag, {spellcheck: false, autocomplete: "off"});
   // The value that the scene has.
   let sceneText = "";
   let gesture = null;
+  let keepsRefusedWords = false;
   const hasPendingWords = () => pendingCommit === commit;
 
   function stopTyping() {
@@ -53,11 +54,12 @@ export function textBox(change, tag = "input") {
     const words = box.value;
     const refusal = await change(words, inGesture);
     if (box.value !== words) return refusal;
+    keepsRefusedWords = Boolean(refusal) && tag === "textarea";
     const hasLeftBox = document.activeElement !== box;
     if (refusal && !hasLeftBox) return refusal;
     stopTyping();
     // In a gesture the controls are not refreshed, so `sceneText` is older than what was typed.
-    if (refusal || !inGesture) box.value = sceneText;
+    if (!keepsRefusedWords && (refusal || !inGesture)) box.value = sceneText;
     return refusal;
   }
 
@@ -77,13 +79,14 @@ export function textBox(change, tag = "input") {
     if (event.key === "Enter" && tag === "input" && hasPendingWords()) commit();
     if (event.key !== "Escape") return;
     stopTyping();
+    keepsRefusedWords = false;
     box.value = sceneText;
   };
 
   function show({text, unset}) {
     sceneText = text ?? "";
     box.placeholder = unset ?? "";
-    if (!hasPendingWords() && box.value !== sceneText) box.value = sceneText;
+    if (!hasPendingWords() && !keepsRefusedWords && box.value !== sceneText) box.value = sceneText;
   }
   return {input: box, show};
 }
@@ -110,7 +113,11 @@ function draggedInput(properties, change, valueOf) {
   return {input, show};
 }
 
-// Makes a menu of a control's options. With `allowsCustom`, any other value shows as "custom".
+// The words that a menu shows for the values that would read oddly.
+const OPTION_WORDS = {true: "on", false: "off"};
+
+// Makes a menu of a control's options. With `allowsCustom`, its last option stands for any other
+// value, and is chosen as "".
 function menu(choose, allowsCustom) {
   const select = element("select");
   let shownNames = "";
@@ -120,8 +127,8 @@ function menu(choose, allowsCustom) {
     const names = [...new Set([unset, ...options].filter(Boolean))];
     if (names.join() !== shownNames) {
       shownNames = names.join();
-      const other = element("option", {value: "", hidden: true}, allowsCustom ? "custom" : "");
-      select.replaceChildren(other, ...names.map((name) => new Option(name)));
+      const other = element("option", {value: "", hidden: !allowsCustom}, allowsCustom ? "your own…" : "");
+      select.replaceChildren(...names.map((name) => new Option(OPTION_WORDS[name] ?? name, name)), other);
     }
     const chosen = isUnset ? unset : text;
     select.value = names.includes(chosen) ? chosen : "";
@@ -129,19 +136,43 @@ function menu(choose, allowsCustom) {
   return {input: select, show};
 }
 
+// Makes a menu, and a box for one line of YAML that shows only for a value which the menu lacks.
+function menuWithBox(send) {
+  const box = textBox((yaml) => send({yaml}));
+  // Whether the user has asked for the box.
+  let wantsBox = false;
+  const choices = menu((value) => {
+    wantsBox = !value;
+    box.input.hidden = !wantsBox;
+    if (value) send({value});
+    else box.input.select();
+  }, true);
+
+  function showMenu(control) {
+    choices.show(control);
+    if (wantsBox) choices.input.value = "";
+    box.input.hidden = choices.input.value !== "";
+  }
+  return [{...choices, show: showMenu}, box];
+}
+
+// Makes a slider and a box for a number.
+function sliderWithBox({range: [min, max, step], suffix = "", isLogarithmic}, send) {
+  const box = textBox((yaml) => send({yaml}));
+  const slide = (position, gesture) => {
+    const yaml = (isLogarithmic ? Number((10 ** position).toPrecision(3)) : position) + suffix;
+    box.show({text: yaml});
+    send({yaml}, gesture);
+  };
+  const positionOf = (value) => (isLogarithmic ? Math.log10(value) : value);
+  const limits = {min: positionOf(min), max: positionOf(max), step: isLogarithmic ? 0.005 : step};
+  return [draggedInput({type: "range", ...limits}, slide, ({value}) => positionOf(value ?? min)), box];
+}
+
 // For each type of control, a function that returns its inputs. It is given the control, and `send`,
 // which takes an edit without its path.
 export const INPUTS = {
-  number(control, send) {
-    const [min, max, step] = control.range;
-    const box = textBox((yaml) => send({yaml}));
-    const slide = (value, gesture) => {
-      const yaml = value + (control.suffix ?? "");
-      box.show({text: yaml});
-      send({yaml}, gesture);
-    };
-    return [draggedInput({type: "range", min, max, step}, slide, ({value}) => value ?? min), box];
-  },
+  number: sliderWithBox,
   colour(control, send) {
     const pick = (value, gesture) => send({value}, gesture);
     // The picker takes no alpha, and needs some colour even when the setting has none.
@@ -149,7 +180,7 @@ export const INPUTS = {
     return [picker, textBox((words) => send({value: words || null}))];
   },
   flag(control, send) {
-    const input = element("input", {type: "checkbox", onchange: () => send({value: input.checked})});
+    const input = element("input", {type: "checkbox", className: "switch", onchange: () => send({value: input.checked})});
     return [{input, show: ({value}) => (input.checked = Boolean(value))}];
   },
   menu(control, send) {
@@ -159,11 +190,10 @@ export const INPUTS = {
     const change = (words, gesture) => send({value: words || null}, gesture);
     return [textBox(change, control.unset ? "input" : "textarea")];
   },
+  words(control, send) {
+    return [textBox((words, gesture) => send({words}, gesture), "textarea")];
+  },
   yaml(control, send) {
-    const box = textBox((yaml) => send({yaml}));
-    if (!control.options.length) return [box];
-    // A value that the menu shows is not repeated in the box.
-    const show = ({text, options}) => box.show({text: options.includes(text) ? "" : text, unset: "or type"});
-    return [menu((value) => send({value}), true), {...box, show}];
+    return control.options.length ? menuWithBox(send) : [textBox((yaml) => send({yaml}))];
   },
 };

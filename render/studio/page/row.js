@@ -5,9 +5,20 @@ import {chooseFromPictures} from "./choices.js";
 import {button, element, setChildren} from "./dom.js";
 import {edit} from "./edits.js";
 import {INPUTS} from "./inputs.js";
+import {pathOf} from "./items.js";
+import {markupButtons} from "./markup.js";
+import {showNotes} from "./messages.js";
+import {movesView} from "./moves.js";
+import {hasOverrides, isOverridden, reset} from "./overrides.js";
 import {setTime} from "./playback.js";
+import {repeatView} from "./repeat.js";
 import {state, timeFor} from "./state.js";
 import {chooseFile} from "./uploads.js";
+
+// Queues an edit of a control, wherever that is by the time it is sent. `change` lacks only a path.
+export function editControl({uid}, change, options) {
+  return edit(() => (pathOf(uid) ? {path: pathOf(uid), ...change} : []), options);
+}
 
 // Returns the view of a small button beside a control.
 //   name        The end of the button's id.
@@ -15,7 +26,7 @@ import {chooseFile} from "./uploads.js";
 //   describe    Takes the control, and returns {text, help, name, isLit}, or a falsy value to hide it.
 //   action      Takes the control, when the button is clicked.
 export function tool(name, getControl, describe, action) {
-  const node = button("", () => action(getControl()), {className: "small"});
+  const node = button("", () => action(getControl()), {className: `small ${name}-tool`});
   function update(control) {
     const description = describe(control);
     node.hidden = !description;
@@ -39,7 +50,16 @@ const SWITCH_HELP = {
 export function switchTool(getControl) {
   return tool("switch", getControl,
     ({switch: other}) => other && {name: other.label, text: other.label, help: SWITCH_HELP[other.label]},
-    ({at, switch: other}) => edit({path: at, value: other.value}));
+    (control) => editControl(control, {value: control.switch.value}));
+}
+
+// Returns whether a control is marked as an override. A group is only if all of it is one.
+const showsOverride = ({at, children}) => (children ? isOverridden(at) : hasOverrides(at));
+
+// Returns the tool that marks an override, and resets it.
+export function resetTool(getControl) {
+  const describe = (control) => showsOverride(control) && {text: "↺", help: `Reset ${control.title} to the inherited value`};
+  return tool("reset", getControl, describe, reset);
 }
 
 // Returns the index of a control's keyframe at the playhead, or null if it has none there.
@@ -54,8 +74,8 @@ function describeKeyframeTool(control) {
 
 async function toggleKeyframe(control) {
   const index = keyframeAtPlayhead(control);
-  if (index !== null) return edit({path: control.at, unkey: index});
-  await edit({path: control.at, key: Math.max(0, timeFor(control.at) ?? 0)});
+  if (index !== null) return editControl(control, {unkey: index});
+  await editControl(control, {key: Math.max(0, timeFor(control.at) ?? 0)});
   if (state.time === null) setTime(0);
 }
 
@@ -86,6 +106,15 @@ function paletteSwatches(control, send) {
   });
 }
 
+// Returns the views that go under a control's line: a piece's moves, a tile's repeat, or markup.
+function viewsBelow(control, inputs, send) {
+  if (control.pictures === "pieces") return [movesView(send)];
+  if (control.label === "wrap") return [repeatView()];
+  if (control.type !== "words" || control.label !== "text") return [];
+  const turnOnMarkup = () => editControl({uid: control.uid.replace(/text$/, "markup")}, {value: true});
+  return [{node: markupButtons(inputs[0].input, turnOnMarkup), update() {}}];
+}
+
 // Returns the view of a control that has one value. A refused change is explained right below it.
 export function rowView(initial) {
   let control = initial;
@@ -93,9 +122,11 @@ export function rowView(initial) {
   const error = element("p", {className: "refusal", role: "alert", hidden: true});
 
   async function send(change, gesture) {
-    const refusal = await edit({path: control.at, at: timeFor(control.at), ...change}, {gesture, isQuiet: true});
+    const refusal = await editControl(control, {at: timeFor(control.at), ...change}, {gesture, isQuiet: true});
     error.hidden = !refusal;
     error.textContent = refusal ? `Not changed: ${refusal.fullMessage}` : "";
+    // If something else has been selected meanwhile, the row is no longer there to say it.
+    if (refusal && !error.isConnected) showNotes([error.textContent]);
     if (refusal) update(control);
     return refusal;
   }
@@ -103,8 +134,10 @@ export function rowView(initial) {
   const label = element("label");
   const inputs = INPUTS[initial.type](initial, send);
   const swatches = paletteSwatches(initial, send);
-  const tools = [picturesTool, fileTool, switchTool, keyframeTool].map((makeTool) => makeTool(getControl));
-  const line = element("div", {className: "row"}, label, ...inputs.map(({input}) => input), ...tools.map(({node}) => node));
+  const below = viewsBelow(initial, inputs, send);
+  const tools = [resetTool, picturesTool, fileTool, switchTool, keyframeTool].map((makeTool) => makeTool(getControl));
+  const field = element("div", {className: "field"}, ...inputs.map(({input}) => input));
+  const line = element("div", {className: `row ${initial.type}`}, label, field, ...tools.map(({node}) => node));
   const swatchStrip = element("div", {className: "swatches", hidden: !swatches.length});
   setChildren(swatchStrip, swatches.map(({input}) => input));
 
@@ -116,12 +149,13 @@ export function rowView(initial) {
     label.htmlFor = path;
     label.title = `${control.label}: ${help}${unit ? ` In ${unit}.` : ""}`;
     line.classList.toggle("unset", Boolean(control.isUnset));
+    line.classList.toggle("overridden", showsOverride(control));
     inputs.forEach(({input}, index) => {
       input.id = index ? `${path}:box` : path;
       input.ariaLabel = title;
     });
     for (const {show} of [...inputs, ...swatches]) show(control);
-    for (const view of tools) view.update(control);
+    for (const view of [...tools, ...below]) view.update(control);
   }
-  return {node: element("div", {}, line, swatchStrip, error), update};
+  return {node: element("div", {}, line, error, swatchStrip, ...below.map(({node}) => node)), update};
 }

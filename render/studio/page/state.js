@@ -5,6 +5,7 @@
 //   scene         The server has accepted the text. The detail is {isNew, inGesture}.
 //   controls      There is a new description of the controls.
 //   focus         Another shot or panel has been put in focus.
+//   selection     Another row of the layer list is selected, or the rows have changed.
 //   time          The playhead has moved.
 //   picture       A picture is on screen. The detail is its facts, cameras and handles.
 //   no picture    A picture has failed, or has been stopped.
@@ -21,6 +22,10 @@ export const state = {
   disk: null,
   timeline: null,
   controls: [],
+  // The paths of the values that shots and panels override.
+  overrides: [],
+  // False if the last edit shows nowhere in the picture.
+  hadEffect: true,
   // The path of the shot or panel that the controls are for, or "" for the whole scene.
   focus: "",
   // The playhead, in seconds. null shows the scene's own values.

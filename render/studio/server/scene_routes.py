@@ -31,8 +31,10 @@ from render.schema.value_type import Steps
 from render.sim.run import Feature
 from render.studio.controls.choices import CHOICES, ChoiceRequest
 from render.studio.controls.form import controls
+from render.studio.controls.reach import reach_of
 from render.studio.controls.timeline import timeline
 from render.studio.edit.operations import apply_edits
+from render.studio.edit.overrides import find_overrides
 from render.studio.preview.inspection import describe_square, with_view
 from render.studio.preview.painter import Preview
 from render.studio.server.state import Body, Studio
@@ -95,16 +97,20 @@ def edit_scene(studio: Studio, body: Body) -> Body:
     document = studio.document(body)
     with document.guarded():
         text, notes = apply_edits(str(body["text"]), body.get("edits", ()), document.load)
-    _, scene = document.load(text)
+    source, scene = document.load(text)
+    overrides = list(find_overrides(source.tree, scene))
+    reach = reach_of(body.get("edits", ()), scene, overrides)
     answer: Body = {
         "text": text,
-        "notes": notes,
+        "notes": [*notes, *reach.notes],
+        "hasEffect": reach.has_effect,
         "duration": scene.duration if scene.changes_in_time else 0,
         "timeline": timeline(scene),
     }
     if not body.get("brief"):
         focus = _requested_focus(scene, body)
         answer["focus"] = dotted(focus)
+        answer["overrides"] = [dotted(override.target) for override in overrides]
         answer["controls"] = controls(scene, focus, requested_time(body))
     return answer
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -13,37 +13,59 @@ from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.export.files.atomic import atomic, staging
 from render.export.profiles import ProfileType
+from render.scene.loader import load_file
 from render.scene.page import PageSettings
+from render.scene.presets import presets
 from render.scene.sound import SoundType
 from render.scene.subtitles import SubtitleFileType
-from render.schema.nodes import Scalar
-from render.schema.value_type import ValueType
+from render.schema.nodes import Scalar, to_plain
+from render.schema.sections import Section
+from render.schema.value_type import Steps, ValueType
 from render.sim.tables.numbers import NumbersType, table_of
 from render.studio.controls.choices import ChoiceRequest, NamedEdits, palette_edits
-from render.studio.edit.operations import EditRequest
-from render.studio.trees import dotted, editable_layers
+from render.studio.edit.revision import EditRequest
+from render.studio.trees import dotted, editable_layers, parts_inside
 from render.style.data_picture import DataPicture
 from render.style.image_files import IMAGE_ENDINGS, ImageType
+from render.style.layers.layer import Layer
 from render.style.scales.palettes import PaletteType
-from render.style.text.fonts import FontType
+from render.style.text.fonts import FontSettings, FontType
 
 # Windows keeps these names for devices, whatever their ending.
 _DEVICE_NAMES = r"(?i)con|prn|aux|nul|(com|lpt)\d"
-# The marks that a dropped font is offered to.
-_LETTERED_MARKS = ("text", "legend", "scale", "frames")
 
 
 def _font_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
-    """Offer to set the words of a scene in a font. If none is visible, a text is added."""
-    layers = editable_layers(request.scene, request.focus)
-    for index, layer in enumerate(getattr(request.panel, "overlay", ())):
-        layers[*request.focus, "overlay", index] = layer
-    texts = {steps: layer for steps, layer in layers.items() if layer.mark in _LETTERED_MARKS}
-    edits: list[EditRequest] = [{"path": f"{dotted(steps)}.font", "value": name} for steps in texts]
-    if all(layer.hidden for layer in texts.values()):
-        path = request.path_in_focus("layers")
-        edits.append({"path": path, "add": "text", "with": {"font": name}})
+    """Offer to set all the words in a font, captions included. If there are none, a text is added.
+
+    The font becomes the scene's, and each text that names a font of its own gives that up.
+    """
+    edits: list[EditRequest] = [{"path": request.path_in_focus("font"), "value": name}]
+    has_words = any(page.own_captions for page in (request.scene, *request.scene.shots))
+    typed_fonts = set()
+    for steps, section in _lettered_sections(request):
+        has_words = has_words or (isinstance(section, Layer) and not section.hidden)
+        # The parts that inherit a text all have it from one place, where it is changed once.
+        if "font" not in section.unset and section.place("font") not in typed_fonts:
+            typed_fonts.add(section.place("font"))
+            edits.append({"path": dotted((*steps, "font")), "value": None})
+    if not has_words:
+        edits.append({"path": request.path_in_focus("layers"), "add": "text"})
     return [NamedEdits("Set the words in it", edits)]
+
+
+def _lettered_sections(request: ChoiceRequest) -> Iterator[tuple[Steps, FontSettings]]:
+    """Yield the layers and caption styles that have a font, in and inside the part in focus."""
+    focus = request.focus
+    for part_steps, part in ((focus, request.panel), *parts_inside(request.panel, focus)):
+        sections: dict[Steps, Section] = {**editable_layers(request.scene, part_steps)}
+        if isinstance(part, PageSettings):
+            sections[*part_steps, "caption_style"] = part.caption_style
+            for index, layer in enumerate(part.overlay):
+                sections[*part_steps, "overlay", index] = layer
+        for steps, section in sections.items():
+            if isinstance(section, FontSettings):
+                yield steps, section
 
 
 def _palette_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
@@ -83,20 +105,34 @@ def _subtitle_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
 
 
 def _image_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
-    """Offer to place an image: over the page, or as an added layer of the part in focus.
+    """Offer to draw a portrait from an image, or to place it on the page or the part in focus.
 
     A shot that has panels uses its overlay, since an added layer would show in every panel.
-    If the scene's data is a picture, the image may take its place instead.
+    If the scene's data is a picture, the image takes its place and the look stays.
     """
     panel = request.panel
     has_panels = isinstance(panel, PageSettings) and bool(panel.panels)
     list_name = "layers" if request.focus and not has_panels else "overlay"
     edit = {"path": request.path_in_focus(list_name), "add": "image", "with": {"file": name}}
-    uses = [NamedEdits("Place it", [edit])]
+    placing = NamedEdits("Place it", [edit])
     if isinstance(panel.data, DataPicture):
         as_data = {"path": request.path_in_focus("data", "image"), "value": name}
-        uses.insert(0, NamedEdits("Draw from it", [as_data]))
-    return uses
+        return [NamedEdits("Draw from it", [as_data]), placing]
+    return [NamedEdits("Draw a portrait", _portrait_edits(request, name)), placing]
+
+
+def _portrait_edits(request: ChoiceRequest, name: str) -> list[EditRequest]:
+    """Return edits that engrave an image with the walk of the preset `portrait`."""
+    preset = to_plain(load_file(presets()["portrait"]).tree)
+    path = request.path_in_focus
+    return [
+        {"path": path("data"), "value": {**preset["data"], "image": name}},
+        {"path": path("simulation", "kind"), "value": "walk"},
+        {"path": path("simulation"), "value": {"kind": "walk", **preset["simulation"]}},
+        {"path": path("layers"), "look": "Engraving"},
+        {"path": path("camera", "span"), "value": None},
+        {"path": path("camera", "center"), "value": None},
+    ]
 
 
 def _no_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:

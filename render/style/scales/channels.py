@@ -406,6 +406,14 @@ class ColourScale(Scale):
             return np.asarray(np.array(theme.players, np.uint8)[values.astype(int)])
         return self.colours_at(self.t_function(samples)(values), theme)
 
+    def extremes(self, samples: Samples) -> tuple[float, float]:
+        low, high = super().extremes(samples)
+        is_cyclic = isinstance(self.palette, str) and named_palette(self.palette).is_cyclic
+        if is_cyclic and self.follows_players and not (self.domain or self.wave):
+            # The last player stops short of the palette's end, which is the first player's colour.
+            return low, high + 1
+        return low, high
+
     def levels(self, samples: Samples, theme: Theme) -> Array:
         return self.values(samples, theme)
 

@@ -37,6 +37,12 @@ class Palette(NamedTuple):
         """Its colours, which are evenly spaced from t = 0 to t = 1."""
         return tuple(map(Colour.from_hex, self.hex_colours.split()))
 
+    @property
+    def is_cyclic(self) -> bool:
+        """Whether it ends with the colour that it starts with."""
+        colours = self.hex_colours.split()
+        return bool(colours) and colours[0] == colours[-1]
+
 
 PALETTES = {
     "night": Palette(
