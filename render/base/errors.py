@@ -81,6 +81,16 @@ class MeaninglessError(SceneError):
     """
 
 
+class InternalError(RenderError):
+    """An unexpected exception, which is a fault in render and not in the user's input."""
+
+    @classmethod
+    def of(cls, error: Exception) -> Self:
+        """Describe an exception."""
+        cause = f"internal error: {type(error).__name__}: {error}"
+        return cls(cause, "please report it; RENDER_DEBUG=1 shows where it happened")
+
+
 def distinct_errors(errors: Iterable[RenderError]) -> list[RenderError]:
     """Return the first of the errors that have each problem."""
     firsts: dict[str, RenderError] = {}
@@ -106,10 +116,7 @@ def as_render_errors() -> Iterator[None]:
     except Exception as error:
         if os.environ.get("RENDER_DEBUG"):
             raise
-        cause = f"internal error: {type(error).__name__}: {error}"
-        raise RenderError(
-            cause, "please report it; RENDER_DEBUG=1 shows where it happened"
-        ) from error
+        raise InternalError.of(error) from error
 
 
 def printable(text: str) -> str:

@@ -115,7 +115,7 @@ def test_save_writes_only_what_changed_and_respects_the_disk(page):
     expect(page.locator("#yaml")).to_have_value(theirs + "# later\n")
 
 
-def test_an_export_equals_the_commands_and_can_be_cancelled_after_a_reload(page):
+def test_an_export_equals_the_commands_and_can_be_cancelled(page):
     page.click('[aria-label="paper palette"]')
     page.click("#open-export")
     page.click("#start-export")
@@ -125,8 +125,6 @@ def test_an_export_equals_the_commands_and_can_be_cancelled_after_a_reload(page)
     page.select_option("#format", "tiff")
     page.fill("#size", "150000")
     page.click("#start-export")
-    expect(page.locator("#exported")).to_contain_text("Drawing")
-    page.reload()
     expect(page.locator("#exported")).to_contain_text("Drawing")
     page.click("#cancel-export")
     expect(page.locator("#exported")).to_have_text("Cancelled")
@@ -156,8 +154,8 @@ def test_each_change_of_kind_gives_a_picture_says_what_went_and_is_one_undo(tab)
             ("simulation.kind", "factions", "the layer path"),
             ("layers.path.mark", "labels", "width"),
             ("outputs.mp4.format", "svg", "fps"),
-            ("layers.path.color:fix", None, "the track of layers.path.color.wave.phase"),
-            ("layers.path.color.wave:clear", None, "the track of layers.path.color.wave.phase"),
+            ("layers.path.color:fix", None, "the track of Path › Colour › Waves › Shift"),
+            ("layers.path.color.wave:clear", None, "the track of Path › Colour › Waves › Shift"),
         ):
             reveal(tab, path).select_option(option) if option else reveal(tab, path).click()
             expect(tab.locator("#notes")).to_contain_text(lost)

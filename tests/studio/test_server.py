@@ -64,7 +64,8 @@ def test_it_reads_and_writes_only_the_scenes_files_and_the_output_folder():
             "layers: [{mark: text, font: notes.yaml}]",
         ):
             for route in ("scene", "picture", "save", "export"):
-                status, answer = call(address, f"api/{route}", {"text": text, "version": version})
+                body = {"text": text, "version": version, "room": [16, 16]}
+                status, answer = call(address, f"api/{route}", body)
                 assert (status, b"only the scene's own files" in answer) == (422, True)
         assert call(address, "api/export", {"text": "outputs: [{name: ../up}]"})[0] == 422
         assert call(address, "api/open", {"preset": "art/notes.yaml"})[0] == 422

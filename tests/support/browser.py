@@ -187,16 +187,17 @@ def wait_for_yaml(page, pattern):
     return yaml.safe_load(typed(page))
 
 
-def shown(page):
-    """The RGBA pixels of the picture on the page, at its natural size."""
-    data = page.evaluate("""async () => {
-        const image = document.getElementById("picture");
+def shown(page, image_id="picture"):
+    """The RGBA pixels of a picture on the page, at its natural size."""
+    script = """async (id) => {
+        const image = document.getElementById(id);
         const canvas = new OffscreenCanvas(image.naturalWidth || 1, image.naturalHeight || 1);
         canvas.getContext("2d").drawImage(image, 0, 0);
         const reader = new FileReader();
         reader.readAsDataURL(await canvas.convertToBlob());
         return new Promise((resolve) => (reader.onload = () => resolve(reader.result)));
-    }""")
+    }"""
+    data = page.evaluate(script, image_id)
     return pixels(io.BytesIO(base64.b64decode(data.partition(",")[2])), "RGBA")
 
 

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from render.base.errors import SceneError
+from render.base.errors import SceneError, suggestion
 from render.export.still import Still
 from render.export.video.film import Film
 from render.schema.nodes import (
@@ -124,6 +124,8 @@ def _set_value(start: StartRevision, steps: Steps, edit: EditRequest) -> Revisio
     if steps[-1] in ("name", *TAGS) and len(steps) > 2 and steps[-3] in ITEM_LISTS:
         _follow_renaming(revision, steps, value)
     elif steps[-2:] == ("simulation", "kind"):
+        for name, setting in edit.get("with", {}).items():
+            revision.put((*steps[:-1], name), revision.new_node(setting))
         starters.adapt_to_new_game(revision, steps[:-2])
     elif steps[-2:] == ("board", "kind"):
         starters.adapt_to_new_board(revision, steps[:-1])
@@ -172,6 +174,8 @@ def _follow_renaming(revision: Revision, steps: Steps, value: Node) -> None:
 
 def _set_shape(start: StartRevision, steps: Steps, edit: EditRequest) -> Revision:
     revision = start(())
+    if edit["shape"] not in SHAPES:
+        raise SceneError("there is no such shape", suggestion(edit["shape"], SHAPES))
     lists.write_out(revision, ("outputs",))
     resize_outputs(revision, str(edit["shape"]))
     return revision

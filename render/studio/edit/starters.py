@@ -124,10 +124,12 @@ def adapt_to_new_board(revision: Revision, steps: Steps) -> None:
 
 
 def _give_sample_route(revision: Revision, steps: Steps) -> None:
-    """If the new kind of game follows a list of labels, give it a short one."""
+    """If the new kind of game follows a list of labels, and has no file, give it a short one."""
     old = revision.old_value(steps)
     new_type = SIMULATIONS.get(word_of(revision.node((*steps, "kind"))))
     if new_type is None or "labels" not in new_type.settings or "labels" in old.settings:
+        return
+    if revision.node((*steps, "file")):
         return
     first = old.board.first if revision.node((*steps, "board", "first")) else 1
     labels = [first + offset for offset in _SAMPLE_ROUTE]

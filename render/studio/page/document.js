@@ -1,6 +1,7 @@
-// The scene's file: saving it, noticing that it has changed on disk, and keeping unsaved work.
+// The scene's file: saving it, noticing that it has changed on disk, and recovering unsaved work.
 
-import {byId, coalesced, debounced} from "./dom.js";
+import {byId, coalesced} from "./dom.js";
+import {draftDate, isAtRisk, isUnsaved, replaceLostDraft, restoreDraft, storeUnsavedText, takeStoredText} from "./drafts.js";
 import {canRedo, canUndo, redo, refresh, setText, undo} from "./edits.js";
 import {commitTyping, isTyping} from "./inputs.js";
 import {showError, showNotes, showOffer} from "./messages.js";
@@ -8,19 +9,25 @@ import {ask, identity} from "./server.js";
 import {emit, on, state} from "./state.js";
 
 const POLL_MILLISECONDS = 600;
+// The document that the address named. A duplicated tab may be given another, with the same text.
+const requestedDocument = identity.document;
 
 // The file as it is on disk, while the user has yet to choose between that and their own text.
 let conflictingFile = null;
 let isSaving = false;
-// The last text that the server stored as a draft.
-let draftText = null;
+
+function savedState() {
+  if (state.disk.isMissing) return "not saved";
+  if (isUnsaved()) return "edited";
+  return state.disk.isCopy ? "" : "saved";
+}
 
 function showHeader() {
-  const {text, disk} = state;
+  const {disk} = state;
   document.title = disk.name;
   byId("name").textContent = disk.name;
-  const whenUnchanged = disk.isCopy ? "" : "saved";
-  byId("saved").textContent = text === disk.text ? whenUnchanged : "edited";
+  byId("saved").textContent = savedState();
+  byId("missing").hidden = !disk.isMissing;
   byId("undo").disabled = !canUndo();
   byId("redo").disabled = !canRedo();
 }
@@ -31,6 +38,7 @@ function acceptFile(file) {
   conflictingFile = null;
   byId("conflict").hidden = true;
   showHeader();
+  storeUnsavedText();
 }
 
 // Replaces the page's text with the file's.
@@ -47,12 +55,12 @@ function showConflict(file) {
 
 // Follows a change on disk. If the page has unsaved changes too, the user is asked which to keep.
 function handleDiskChange(file) {
-  if (file.revision <= (conflictingFile ?? state.disk).revision) return;
+  if (file.id !== state.disk.id || file.revision <= (conflictingFile ?? state.disk).revision) return;
   if (file.version === state.disk.version) {
     // The text is the same, so a file that it names has changed. The picture must be drawn again.
     acceptFile(file);
     state.validText = null;
-  } else if (state.text === state.disk.text || state.text === file.text) {
+  } else if (!isUnsaved() || state.text === file.text) {
     acceptFile(file);
     setText(file.text);
   } else {
@@ -61,77 +69,53 @@ function handleDiskChange(file) {
   refresh();
 }
 
-async function save() {
+// Makes the address name the document, without the reload that a change of document usually causes.
+function showDocumentInAddress(id) {
+  identity.document = id;
+  history.replaceState(null, "", `#${id}`);
+}
+
+// Saves the text to its file, or with `copy` to a new file, which this tab then goes on editing.
+async function saveText({copy}) {
   isSaving = true;
   try {
     if (await commitTyping()) return showNotes(["Not saved, since the value that you typed was refused."]);
-    const answer = await ask("save", {text: state.text, version: state.disk.version});
-    if (answer.saved) acceptFile(answer.disk);
-    else showConflict(answer.disk);
-    storeUnsavedText();
+    const answer = await ask("save", {text: state.text, version: state.disk.version, copy});
+    if (!answer.saved) return showConflict(answer.disk);
+    takeStoredText(identity.document);
+    showDocumentInAddress(answer.disk.id);
+    acceptFile(answer.disk);
+    showNotes([]);
+    emit("saved");
   } catch (refusal) {
-    showError(refusal);
+    showNotes([`Not saved: ${refusal.fullMessage}`]);
   } finally {
     isSaving = false;
   }
 }
 
-const storageName = () => `text of ${identity.document}`;
-
-// Unsaved text is kept twice: at once in the tab, for a reload, and soon on the server, for a restart.
-function storeUnsavedText() {
-  const {text, disk} = state;
-  if (text === disk.text) sessionStorage.removeItem(storageName());
-  else sessionStorage.setItem(storageName(), JSON.stringify({text, version: disk.version}));
-  keepDraftSoon();
-}
-
-// Stores the text on the server as this tab's draft.
-export const keepDraft = coalesced(async () => {
-  const {text, disk} = state;
-  try {
-    await ask("draft", {text, version: disk.version});
-    draftText = text;
-  } catch (refusal) {
-    showNotes([`Unsaved work cannot be kept: ${refusal.fullMessage}`]);
-  }
-});
-
-const keepDraftSoon = debounced(keepDraft, 400);
-
-// Switches this tab to another of the server's documents, which reloads the page.
-export function openDocument(id) {
-  location.hash = id;
-}
-
-// Returns the date and time at which a draft was written, in the user's locale.
-export function draftDate(draft) {
-  return new Date(1000 * draft.time).toLocaleString([], {dateStyle: "medium", timeStyle: "short"});
-}
-
-// Opens a draft in this tab, after keeping the tab's own unsaved work.
-export async function restoreDraft(draft) {
-  if (state.disk) await keepDraft();
-  const {disk} = await ask("restore", {draft: draft.id});
-  openDocument(disk.id);
-}
+// A second press while the first is on its way waits for it, so that it has the file's new version.
+const save = coalesced(() => saveText({copy: false}));
 
 // Brings back this tab's unsaved text. If it has none, offers any earlier draft of the same scene.
 function recoverUnsavedWork(start) {
-  const unsaved = JSON.parse(sessionStorage.getItem(storageName())) ?? start.draft;
-  const earlier = start.drafts.find((draft) => draft.origin === start.disk.origin);
+  const unsaved = takeStoredText(requestedDocument || start.disk.id) ?? start.draft;
+  const earlier = start.drafts.find((draft) => draft.origin === start.disk.origin && !draft.isOpen);
   if (unsaved && unsaved.text !== state.text) {
     if (unsaved.version !== start.disk.version && !start.disk.isCopy) {
       state.disk = {...start.disk, version: unsaved.version};
       showConflict(start.disk);
     }
     setText(unsaved.text);
-    showOffer("Your unsaved changes are back.", {"Keep them": () => {}, "Discard": () => loadFile(start.disk)});
+    // Once the user has edited again, Discard would throw away more than it says.
+    const answers = {"Keep them": () => {}, "Discard": () => loadFile(conflictingFile ?? state.disk)};
+    showOffer("Your unsaved changes are back.", answers, {until: ["text", "saved"]});
   } else if (earlier) {
+    const showRefusal = (refusal) => showNotes([refusal.fullMessage]);
     showOffer(`There is unsaved work on this scene, from ${draftDate(earlier)}.`, {
-      "Restore": () => restoreDraft(earlier).catch(showError),
-      "Discard": () => ask("drafts", {discard: earlier.id}),
-    });
+      "Restore": () => restoreDraft(earlier).catch(showRefusal),
+      "Discard": () => ask("drafts", {discard: earlier.id}).catch(showRefusal),
+    }, {until: ["saved"]});
   }
 }
 
@@ -140,8 +124,9 @@ function handleShortcut(event) {
   const actions = {s: save, y: redo, z: event.shiftKey ? redo : undo};
   const action = actions[event.key?.toLowerCase()];
   if (!action || !(event.ctrlKey || event.metaKey)) return;
-  const isInBox = isTyping() || event.target.matches("dialog input");
-  if (action !== save && isInBox) return;
+  // Undo is kept from changing a scene that is out of sight, behind the dialog or the gallery.
+  const isElsewhere = isTyping() || byId("export").open || byId("studio").hidden;
+  if (action !== save && isElsewhere) return;
   event.preventDefault();
   action();
 }
@@ -149,24 +134,27 @@ function handleShortcut(event) {
 // Loads the text from the answer to the route `start`, wires up the header, and watches the file.
 export function setUpDocument(start) {
   state.text = start.text ?? start.disk.text;
-  acceptFile(start.disk);
-  draftText = state.text;
+  state.disk = start.disk;
   emit("text");
+  recoverUnsavedWork(start);
+  showHeader();
+  if (isUnsaved()) storeUnsavedText();
   on("text", showHeader);
   on("text", storeUnsavedText);
-  recoverUnsavedWork(start);
   byId("undo").onclick = undo;
   byId("redo").onclick = redo;
   byId("save").onclick = save;
   byId("keep-mine").onclick = () => acceptFile(conflictingFile);
+  byId("save-copy").onclick = () => saveText({copy: true});
   byId("take-theirs").onclick = () => loadFile(conflictingFile);
   addEventListener("keydown", handleShortcut);
   addEventListener("beforeunload", (event) => {
-    const isAtRisk = state.text !== state.disk.text && state.text !== draftText;
-    if (isAtRisk || isTyping()) event.preventDefault();
+    if (isAtRisk() || isTyping()) event.preventDefault();
   });
   const followDisk = (file) => {
-    if (!isSaving) handleDiskChange(file);
+    if (isSaving) return;
+    handleDiskChange(file);
+    replaceLostDraft(file);
   };
   setInterval(coalesced(() => ask("disk").then(followDisk, showError)), POLL_MILLISECONDS);
 }

@@ -97,8 +97,12 @@ async function send({edits, gesture, isQuiet}) {
   } catch (refusal) {
     // The fault is in the text itself, and not in the edit, if the text was not valid before.
     const isErrorInText = !edits.length || state.text !== state.validText;
-    if (state.text === textWhenSent && isErrorInText) showError(refusal);
-    else if (!isQuiet) showNotes([`Not changed: ${refusal.fullMessage}`]);
+    if (isErrorInText) {
+      // If the user has typed more meanwhile, the error may be mended already.
+      if (state.text === textWhenSent) showError(refusal);
+    } else if (!isQuiet) {
+      showNotes([`Not changed: ${refusal.fullMessage}`]);
+    }
     return refusal;
   }
   // The user may have typed in the YAML meanwhile, which makes this answer stale.

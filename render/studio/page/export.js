@@ -1,59 +1,69 @@
-// The export dialog. It shows what an export would write, starts it, and follows its progress.
+// The export dialog: its choices, starting the export, and the export's progress and result.
 
-import {button, byId, coalesced, element, showImage, sleep} from "./dom.js";
+import {button, byId, element} from "./dom.js";
+import {showPlan, showWarnings, turnPicture} from "./export-plan.js";
+import {cancelExport, describeExport, downloadLinks, follow, forgetExport, outcomeOf, showInDialog} from "./exports.js";
 import {commitTyping} from "./inputs.js";
+import {capitalised} from "./messages.js";
 import {setTime} from "./playback.js";
-import {addressOf, ask, request, wasCancelled} from "./server.js";
-import {state} from "./state.js";
+import {ask} from "./server.js";
+import {on, state} from "./state.js";
 
-// The most files that are listed before an export, and after it.
-const MOST_PLANNED_FILES = 4;
-const MOST_WRITTEN_FILES = 24;
 const dialog = byId("export");
 // Whether the chosen destination is a pen plotter.
 let pens = false;
-let plannedWarnings = [];
+// What the user chose a PDF to have a page for, or "" to leave that to the scene.
+let pages = "";
+// The request that the dialog is showing, which is exactly the one that Export sends.
+let shownRequest = null;
+// The status of the export that was started from that request, if one was.
+let current = null;
 
-// Returns the dialog's choices, as the export routes take them.
-function exportRequest() {
+function readChoices() {
   const [name, format, size] = ["export-name", "format", "size"].map((id) => byId(id).value);
-  return {text: state.text, time: state.time, name, format, size, pens};
+  const time = byId("moment").value === "still" ? null : state.time;
+  return {text: state.text, time, name, format, size, pens, pages};
 }
 
-function showMessage(text) {
+// Shows a message and the buttons that go with it. `outcome` is as `outcomeOf` gives it, or else
+// "taken" for the question about replacing files, "starting", or "" for no message.
+function showResult(outcome, text = "") {
+  const isBusy = outcome === "running" || outcome === "starting";
+  byId("export-result").hidden = !outcome;
+  byId("export-result").className = outcome;
   byId("exported").textContent = text;
-}
-
-function showWarnings(warnings) {
-  const aboutView = state.view ? ["Your zoom is not exported. Close this, and press Keep this view first."] : [];
-  byId("export-warnings").textContent = [...new Set([...aboutView, ...warnings])].join("\n");
-}
-
-// Shows the files, the warnings and the picture that the present choices would give.
-const showPlan = coalesced(async () => {
-  const body = exportRequest();
-  byId("replace").hidden = true;
-  try {
-    const {files, count, warnings} = await ask("export-plan", body);
-    const lines = files.slice(0, MOST_PLANNED_FILES).map(({path, size}) => (size ? `${path}\n${size}` : path));
-    if (count > MOST_PLANNED_FILES) lines.push(`and ${count - MOST_PLANNED_FILES} more`);
-    byId("export-plan").textContent = lines.join("\n");
-    plannedWarnings = warnings;
-    showWarnings(warnings);
-    const response = await request("export-picture", body);
-    if (!wasCancelled(response)) await showImage(byId("export-picture"), response);
-  } catch (refusal) {
-    byId("export-plan").textContent = "";
-    showWarnings([refusal.fullMessage]);
-  }
-});
-
-// Clears the results of the last export, and plans the next, when a choice changes.
-function replan() {
-  showMessage("");
   byId("export-notes").textContent = "";
   byId("downloads").replaceChildren();
-  showPlan();
+  byId("progress").hidden = byId("cancel-export").hidden = outcome !== "running";
+  byId("replace").hidden = outcome !== "taken";
+  byId("start-export").disabled = isBusy;
+  byId("close-export").textContent = isBusy ? "Keep working" : "Close";
+}
+
+function showStatus(status) {
+  const {running, warnings = [], notes = []} = status;
+  current = status;
+  showResult(outcomeOf(status), describeExport(status));
+  byId("progress").value = status.share;
+  if (running) return;
+  byId("export-notes").textContent = notes.slice(0, 3).join("\n");
+  byId("downloads").replaceChildren(...downloadLinks(status));
+  showWarnings(warnings);
+}
+
+// Hands a running export over to the list of exports. One whose end was shown here is done with.
+function releaseExport() {
+  if (current && !current.running) forgetExport(current.id);
+  current = shownRequest = null;
+  showInDialog(null);
+}
+
+// Clears the last result, and shows what the present choices would write.
+function replan() {
+  releaseExport();
+  showResult("");
+  shownRequest = readChoices();
+  showPlan(shownRequest);
 }
 
 function markDestination(chosen) {
@@ -71,52 +81,28 @@ function chooseDestination(destination, chip) {
   replan();
 }
 
-function downloadLink(path, index) {
-  const name = path.split(/[/\\]/).at(-1);
-  return element("a", {href: addressOf("download", {file: index}), download: name}, `Download ${name}`);
-}
-
-// Shows an export's progress while it runs, and its results once it has ended.
-function showStatus(status) {
-  const {running, share: fraction = 0, cancelled, errors = [], warnings = [], notes = [], files = [], downloads = []} = status;
-  const percentage = `${Math.round(100 * fraction)}%`;
-  byId("progress").hidden = byId("cancel-export").hidden = !running;
-  byId("progress").value = fraction;
-  byId("start-export").disabled = running;
-  byId("open-export").textContent = running ? `Export ${percentage}` : "Export";
-  byId("export-notes").textContent = notes.slice(0, 3).join("\n");
-
-  const results = [...files.slice(0, MOST_WRITTEN_FILES).map((file) => `Wrote ${file}`), ...errors];
-  if (cancelled) results.push("Cancelled");
-  showMessage(running ? `Drawing… ${percentage}` : results.join("\n"));
-  const links = downloads.slice(0, MOST_WRITTEN_FILES).map((index) => downloadLink(files[index], index));
-  byId("downloads").replaceChildren(...links);
-  showWarnings([...plannedWarnings, ...warnings]);
-}
-
-// Polls an export until it ends.
-async function followExport(status) {
-  showStatus(status);
-  while (status.running) {
-    await sleep(150);
-    status = await ask("export-status");
-    showStatus(status);
-  }
+function askToReplace([first, ...others]) {
+  const subject = others.length ? `${first} and ${others.length} more are` : `${first} is`;
+  showResult("taken", `${subject} there already. Give another name, or replace ${others.length ? "them" : "it"}.`);
 }
 
 // Starts the export. Without `replace`, it asks first if any of its files exists.
 async function beginExport(replace) {
-  byId("replace").hidden = true;
+  const asked = shownRequest;
+  if (current) forgetExport(current.id);
+  current = null;
+  showResult("starting", "Starting…");
   try {
-    const status = await ask("export", {...exportRequest(), replace});
-    if (!status.taken) return await followExport(status);
-    const [first, ...others] = status.taken;
-    const subject = others.length ? `${first} and ${others.length} more are` : `${first} is`;
-    showMessage(`${subject} there already. Give another name, or replace it.`);
-    byId("downloads").replaceChildren();
-    byId("replace").hidden = false;
+    const status = await ask("export", {...asked, replace});
+    const isStillShown = asked === shownRequest;
+    if (status.taken) return isStillShown && askToReplace(status.taken);
+    if (isStillShown) {
+      showInDialog(status.id);
+      showStatus(status);
+    }
+    follow(status);
   } catch (refusal) {
-    showStatus({running: false, errors: [refusal.fullMessage]});
+    if (asked === shownRequest) showResult("failed", `Nothing was exported.\n${capitalised(refusal.fullMessage)}`);
   }
 }
 
@@ -124,28 +110,52 @@ async function beginExport(replace) {
 async function openDialog() {
   if (state.isPlaying) setTime(state.time);
   await commitTyping();
-  byId("export-name").value ||= state.disk.stem;
+  byId("export-title").textContent = `Export ${state.disk.stem}`;
+  byId("moment").options[0].text = `At the playhead, ${state.time?.toFixed(1)} s`;
+  pages = "";
+  replan();
   dialog.showModal();
-  showPlan();
 }
 
-// Wires up the dialog. If an export is running, as it may be after a reload, it is followed again.
-export async function setUpExport({formats, destinations}) {
-  byId("format").append(...formats.map((format) => new Option(format)));
+function fillFormatMenu(formatMenu) {
+  for (const [label, titles] of Object.entries(formatMenu)) {
+    const options = Object.entries(titles).map(([name, title]) => new Option(title, name));
+    byId("format").append(element("optgroup", {label}, ...options));
+  }
+}
+
+// Wires up the dialog. `start` is the answer to the route of that name.
+export function setUpExport({formatMenu, destinations}) {
+  fillFormatMenu(formatMenu);
   byId("destinations").append(...destinations.map((destination) =>
     button(destination.name, (event) => chooseDestination(destination, event.target))));
-  byId("export-name").oninput = byId("size").oninput = replan;
+  byId("export-name").oninput = byId("moment").onchange = replan;
+  byId("size").oninput = () => {
+    if (!pens) markDestination(null);
+    replan();
+  };
   byId("format").onchange = () => {
     pens = false;
     markDestination(null);
     replan();
   };
+  byId("pages").onchange = () => {
+    pages = byId("pages").value;
+    replan();
+  };
+  byId("previous-picture").onclick = () => turnPicture(-1);
+  byId("next-picture").onclick = () => turnPicture(1);
   byId("open-export").onclick = openDialog;
   byId("close-export").onclick = () => dialog.close();
-  byId("cancel-export").onclick = () => ask("export-status", {cancel: true});
+  dialog.onclose = () => dialog.open || releaseExport();
+  byId("cancel-export").onclick = () => cancelExport(current.id);
   byId("start-export").onclick = () => beginExport(false);
   byId("replace").onclick = () => beginExport(true);
-  const status = await ask("export-status");
-  if (status.running) await openDialog();
-  await followExport(status);
+  on("export", (status) => {
+    if (status.id === current?.id && current.running) showStatus(status);
+  });
+  // The scene can change behind the dialog, as when its file does.
+  on("scene", ({isNew}) => {
+    if (isNew && dialog.open) replan();
+  });
 }

@@ -1,7 +1,9 @@
 // The gallery: a screen of presets to start from, with any unsaved work above them.
 
-import {draftDate, keepDraft, openDocument, restoreDraft} from "./document.js";
 import {button, byId, element, showImage} from "./dom.js";
+import {draftDate, restoreDraft, switchDocument} from "./drafts.js";
+import {showList} from "./exports.js";
+import {capitalised} from "./messages.js";
 import {ask, request} from "./server.js";
 import {emit, state} from "./state.js";
 
@@ -13,21 +15,17 @@ let pending = [];
 
 function showProblem(refusal) {
   byId("gallery-problem").hidden = false;
-  byId("gallery-problem").textContent = refusal.fullMessage;
+  byId("gallery-problem").textContent = capitalised(refusal.fullMessage);
 }
 
-// Opens {preset: NAME} or {plain: true} in this tab, after keeping the tab's unsaved work.
-async function openScene(choice) {
-  if (state.disk) await keepDraft();
-  const {disk} = await ask("open", choice);
-  openDocument(disk.id);
-}
-
+// Work that another tab has open stays with that tab, so only a copy of it can be opened here.
 function draftRow(draft) {
   const restore = () => restoreDraft(draft).catch(showProblem);
-  const discard = async () => showDrafts(await ask("drafts", {discard: draft.id}));
-  const title = element("span", {}, `Unsaved work on ${draft.name}, from ${draftDate(draft)}`);
-  return element("div", {}, title, button("Restore", restore), button("Discard", discard));
+  const discard = () => ask("drafts", {discard: draft.id}).then(showDrafts, showProblem);
+  const when = draft.isOpen ? "open in another tab" : `from ${draftDate(draft)}`;
+  const title = element("span", {}, `Unsaved work on ${draft.name}, ${when}`);
+  const buttons = draft.isOpen ? [button("Open a copy", restore)] : [button("Restore", restore), button("Discard", discard)];
+  return element("div", {}, title, ...buttons);
 }
 
 function showDrafts({drafts}) {
@@ -49,6 +47,8 @@ export async function showGallery(isShown) {
   gallery.hidden = !isShown;
   byId("studio").hidden = isShown;
   byId("close-gallery").hidden = !state.disk;
+  byId("gallery-problem").hidden = true;
+  showList();
   if (!isShown) return emit("tab shown");
   showDrafts(await ask("drafts"));
   await loadThumbnails();
@@ -59,12 +59,12 @@ export function setUpGallery({presets}) {
   const rank = ({name}) => (FEATURED.includes(name) ? FEATURED.indexOf(name) : FEATURED.length);
   pending = presets.toSorted((a, b) => rank(a) - rank(b)).map(({name, about}) => {
     const image = element("img", {alt: ""});
-    const tile = button(image, () => openScene({preset: name}).catch(showProblem), {name});
+    const tile = button(image, () => switchDocument("open", {preset: name}).catch(showProblem), {name});
     tile.append(name, element("small", {}, about));
     byId("presets").append(tile);
     return {name, image};
   });
-  byId("start-plain").onclick = () => openScene({plain: true}).catch(showProblem);
+  byId("start-plain").onclick = () => switchDocument("open", {plain: true}).catch(showProblem);
   byId("open-gallery").onclick = () => showGallery(true).catch(showProblem);
   byId("close-gallery").onclick = () => showGallery(false);
 }

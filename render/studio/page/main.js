@@ -7,6 +7,7 @@ import {byId} from "./dom.js";
 import {setUpEditor} from "./editor.js";
 import {refresh} from "./edits.js";
 import {setUpExport} from "./export.js";
+import {setUpExportList} from "./exports.js";
 import {setUpGallery, showGallery} from "./gallery.js";
 import {setUpHandles} from "./handles.js";
 import {resumeTyping} from "./inputs.js";
@@ -49,11 +50,13 @@ identity.document = start.disk?.id ?? "";
 // The address ends in the document's id, so opening another document starts the page afresh.
 addEventListener("hashchange", () => location.reload());
 setUpGallery(start);
+setUpExportList();
 if (start.disk) {
   history.replaceState(null, "", `#${identity.document}`);
   byId("studio").hidden = false;
   setUpEditor();
   setUpDocument(start);
+  setUpExport(start);
   setUpPlayback();
   setUpPicture();
   setUpViewer();
@@ -68,7 +71,6 @@ if (start.disk) {
   setUpTabs(start.disk.isCopy ? "pictures" : "controls");
   await refresh();
   await resumeTyping(revealControl);
-  await setUpExport(start);
 } else {
   await showGallery(true);
 }

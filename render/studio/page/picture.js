@@ -88,7 +88,10 @@ async function watchProgress(number) {
 async function stopDrawing() {
   emit("no picture");
   await ask("progress", {stop: true});
-  showOffer("Stopped, so this is not the scene's picture.", {"Draw it": redraw, "Undo the change": undo});
+  await latestFetch;
+  if (shownNumber === latestNumber) return; // It was finished before it could be stopped.
+  const answers = {"Draw it": redraw, "Undo the change": undo};
+  showOffer("Stopped, so this is not the scene's picture.", answers, {until: ["picture"]});
 }
 
 const fetchNewest = coalesced(() => {

@@ -1,9 +1,22 @@
 // Requests to the studio's server. docs/studio.md lists the routes.
 
-sessionStorage.tab ??= crypto.randomUUID();
+// A tab keeps its id through a reload. A duplicated tab starts with a copy of sessionStorage, in
+// which the original is still marked as showing, and so it makes up an id of its own.
+if (!sessionStorage.tab || sessionStorage.isShowing) sessionStorage.tab = crypto.randomUUID();
+sessionStorage.isShowing = "yes";
 
-// The ids of this browser tab and of its document. Every request has them, so that tabs never mix.
-export const identity = {tab: sessionStorage.tab, document: location.hash.slice(1)};
+// The ids of this browser tab, of this load of the page, and of its document. Every request has
+// them, so that tabs never mix.
+export const identity = {tab: sessionStorage.tab, visit: crypto.randomUUID(), document: location.hash.slice(1)};
+
+addEventListener("pagehide", () => {
+  sessionStorage.removeItem("isShowing");
+  navigator.sendBeacon("api/leave", JSON.stringify(identity));
+});
+// A page that the browser brings back from its history has ended its visit, so it starts another.
+addEventListener("pageshow", (event) => {
+  if (event.persisted) location.reload();
+});
 
 // The error that a request throws when the server refuses it, or cannot be reached.
 export class Refusal extends Error {

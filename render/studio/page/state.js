@@ -1,6 +1,8 @@
 // The state that the page's modules have in common, and the events by which they hear of changes.
 //
 //   text          The scene's text has changed.
+//   saved         The text has been saved.
+//   export        An export has made progress, or has ended. The detail is its status.
 //   history       An undo or a redo has happened.
 //   scene         The server has accepted the text. The detail is {isNew, inGesture}.
 //   controls      There is a new description of the controls.

@@ -2,7 +2,7 @@
 // then put to use.
 
 import {byId} from "./dom.js";
-import {edit} from "./edits.js";
+import {edit, settled} from "./edits.js";
 import {showNotes, showOffer} from "./messages.js";
 import {ask, Refusal, upload} from "./server.js";
 import {state} from "./state.js";
@@ -25,16 +25,33 @@ async function receiveFile(file, path) {
   }
 }
 
+async function usesOf(name) {
+  await settled();
+  const {uses} = await ask("uses", {name, text: state.validText, focus: state.focus});
+  return uses;
+}
+
+// Applies the use that was chosen. Its edits are asked for again, as the scene may have changed.
+async function applyUse(name, useName) {
+  try {
+    const use = (await usesOf(name)).find((use) => use.name === useName);
+    await (use ? edit(use.edits) : putToUse(name));
+  } catch (refusal) {
+    showNotes([`Not changed: ${refusal.fullMessage}`]);
+  }
+}
+
 // Applies a file's only use at once. If it has several, the user is asked to choose.
 async function putToUse(name) {
-  const {uses} = await ask("uses", {name, text: state.validText, focus: state.focus});
+  const uses = await usesOf(name);
   const copied = `${name} is now beside the scene.`;
   if (uses.length === 1 && uses[0].edits.length) {
     const refusal = await edit(uses[0].edits);
     if (!refusal && byId("notes").hidden) showNotes([copied]);
   } else if (uses.length > 1) {
     showNotes([]);
-    showOffer(copied, Object.fromEntries(uses.map((use) => [use.name, () => edit(use.edits)])));
+    const answers = uses.map((use) => [use.name, () => applyUse(name, use.name)]);
+    showOffer(`What should the scene do with ${name}?`, Object.fromEntries(answers));
   } else {
     showNotes([copied]);
   }

@@ -6,6 +6,7 @@ presets, the files that the scene on disk names, and the files that the user has
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import os
 import re
@@ -28,10 +29,14 @@ from render.schema.assets import observing_files, read_file
 from render.schema.nodes import to_plain
 from render.schema.text_cleanup import decode, encoding_of
 from render.studio.edit.revision import load_scene_text
+from render.studio.server.export_plan import ExportChoices, PreparedExport
+from render.studio.server.line_ends import with_line_ends_of, with_unix_line_ends
 
 # How many texts stay loaded. An edit reads the text before and after it, and the picture then asks
 # for the same one.
 _CACHED_TEXTS = 6
+# The dialog asks for a plan, its pictures and its export in turn, and a sweep is slow to plan.
+_CACHED_EXPORTS = 2
 _PLAIN_WALK = b"version: 1\nsimulation: walk\n"
 
 
@@ -54,6 +59,10 @@ class Document:
         # The text that the page starts with, if `--set` has made that differ from the file's.
         self.first_text: str | None = None
         self.dropped_files: list[Path] = []
+        # The tab that first showed it.
+        self.first_tab: str | None = None
+        # Whether its file has been deleted or moved since it was read.
+        self.is_missing = False
         self._is_new = is_new
         # Why a plugin could not be loaded again, after its file was changed.
         self._plugin_error: RenderError | None = None
@@ -81,6 +90,17 @@ class Document:
         # The copy is not beside the preset that it extends, so it names that one with no ending.
         return re.sub(r"(?m)^(extends: \S+)\.yaml", r"\1", origin.read_text(encoding="utf-8"))
 
+    def new_copy(self) -> Document:
+        """Return another document that starts as this one, and is saved to a file of its own."""
+        duplicate = copy.copy(self)
+        duplicate.id = secrets.token_hex(8)
+        duplicate.watcher = Watcher()
+        duplicate.watcher.files = dict(self.watcher.files)
+        duplicate.dropped_files = list(self.dropped_files)
+        duplicate.is_copy = True
+        duplicate.is_missing = False
+        return duplicate
+
     @property
     def name(self) -> str:
         """The name that the page shows. A copy's has no ending, since it is not yet a file."""
@@ -89,7 +109,7 @@ class Document:
     @property
     def text(self) -> str:
         """The file's text, with Unix line ends."""
-        return decode(self.data).replace("\r\n", "\n")
+        return with_unix_line_ends(decode(self.data))
 
     @property
     def version(self) -> str:
@@ -100,6 +120,7 @@ class Document:
         """Read the file. It is loaded too, so that the watcher learns which files it names."""
         self.watcher.refresh()
         self.revision += 1
+        self.is_missing = not os.path.exists(self.path)
         with self.watcher.recording(), suppress(RenderError, OSError):
             self.watcher.add(self.path.absolute())
             self.data = read_file(self.path, limits.FILE_BYTES)
@@ -147,12 +168,26 @@ class Document:
         if self._plugin_error:
             raise self._plugin_error.with_traceback(None)
         with self.guarded():
-            return self._load_cached(text, self.path, self.revision)
+            return self._load_cached(text, self.path, (self.id, self.revision))
 
     @cached_method(_CACHED_TEXTS)
     def _load_cached(self, text: str, path: Path, revision: object) -> tuple[Source, Scene]:
         """Load a text. `revision` stands for the files that it names, which may have changed."""
         return load_scene_text(text, path)
+
+    def prepare_export(
+        self, text: str, choices: ExportChoices, folder: str | None
+    ) -> PreparedExport:
+        """Plan the export of a text from the page into `folder`."""
+        with self.guarded():
+            return self._prepare_cached(text, choices, folder, (self.id, self.revision))
+
+    @cached_method(_CACHED_EXPORTS)
+    def _prepare_cached(
+        self, text: str, choices: ExportChoices, folder: str | None, revision: object
+    ) -> PreparedExport:
+        source, _ = self.load(text)
+        return PreparedExport(source, choices, folder)
 
     def allow_dropped_file(self, path: Path) -> None:
         """Let the page's text name a file that the user has dropped."""
@@ -197,8 +232,7 @@ class Document:
 
     def _encode(self, text: str) -> bytes:
         """Encode a text with the file's line ends, and in its encoding if that is able to."""
-        if "\r\n" in decode(self.data):
-            text = text.replace("\n", "\r\n")
+        text = with_line_ends_of(decode(self.data), text)
         try:
             return text.encode(encoding_of(self.data))
         except UnicodeEncodeError:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from starlette.responses import Response
 
 from render.base import limits
-from render.base.errors import as_render_errors
+from render.base.errors import SceneError, as_render_errors, suggestion
 from render.base.lazy import np
 from render.engine.export import require_room, require_room_for_table
 from render.engine.scene import SceneRenderer
@@ -33,10 +33,22 @@ from render.studio.controls.choices import CHOICES, ChoiceRequest
 from render.studio.controls.form import controls
 from render.studio.controls.reach import reach_of
 from render.studio.controls.timeline import timeline
+from render.studio.controls.wording import in_control_words, rewording_errors
 from render.studio.edit.operations import apply_edits
 from render.studio.edit.overrides import find_overrides
 from render.studio.preview.inspection import describe_square, with_view
 from render.studio.preview.painter import Preview
+from render.studio.server.requests import (
+    ChoicesRequest,
+    EditsRequest,
+    MalformedRequestError,
+    PictureRequest,
+    ProgressRequest,
+    SceneRequest,
+    SquareRequest,
+    SuggestionsRequest,
+    ThumbnailRequest,
+)
 from render.studio.server.state import Body, Studio
 from render.studio.trees import PART_LISTS, canonical_steps, dotted, enclosing_part
 
@@ -58,30 +70,30 @@ _SOUND_FPS = 30
 _gallery_lock = Lock()
 
 
-def requested_time(body: Body) -> float | None:
+def requested_time(body: SceneRequest | ThumbnailRequest) -> float | None:
     """Return a request's time in the film, in seconds, or None for the scene's own values."""
-    if body.get("time") is None:
-        return None
-    return max(0, float(body["time"]))
+    time = body.get("time")
+    return None if time is None else max(0, float(time))
 
 
-def _requested_scene(studio: Studio, body: Body) -> Scene:
+def _requested_scene(studio: Studio, body: SceneRequest) -> Scene:
     _, scene = studio.document(body).load(body["text"])
     return scene
 
 
-def _requested_focus(scene: Scene, body: Body) -> Steps:
+def _requested_focus(scene: Scene, body: SceneRequest) -> Steps:
     """Return the part that a request has in focus, or as much of its path as still exists."""
-    if not body.get("focus"):
+    focus = body.get("focus")
+    if not focus:
         return ()
-    return enclosing_part((*canonical_steps(scene, body["focus"]), ""))
+    return enclosing_part((*canonical_steps(scene, focus), ""))
 
 
-def choice_request(studio: Studio, body: Body) -> ChoiceRequest:
+def choice_request(studio: Studio, body: SuggestionsRequest) -> ChoiceRequest:
     """Read a request for choices, or for the uses of a dropped file."""
     focus = _requested_focus(_requested_scene(studio, body), body)
     load = studio.document(body).load
-    return ChoiceRequest(body["text"], load, focus, body.get("path"), int(body.get("seed", 0)))
+    return ChoiceRequest(body["text"], load, focus, body.get("path"), body.get("seed", 0))
 
 
 def _bounded(value: float) -> float:
@@ -89,20 +101,22 @@ def _bounded(value: float) -> float:
     return max(-1e9, min(1e9, float(value)))
 
 
-def edit_scene(studio: Studio, body: Body) -> Body:
+def edit_scene(studio: Studio, body: EditsRequest) -> Body:
     """Make any edits, and return the new text with its timeline and controls.
 
     A `brief` request, as the page sends during a drag, gets no controls.
     """
     document = studio.document(body)
-    with document.guarded():
-        text, notes = apply_edits(str(body["text"]), body.get("edits", ()), document.load)
+    document.load(body["text"])  # An error in the text itself keeps the words of the YAML.
+    edits = [dict(edit) for edit in body.get("edits", ())]
+    with document.guarded(), rewording_errors(in_control_words):
+        text, notes = apply_edits(body["text"], edits, document.load)
     source, scene = document.load(text)
     overrides = list(find_overrides(source.tree, scene))
-    reach = reach_of(body.get("edits", ()), scene, overrides)
+    reach = reach_of(edits, scene, overrides)
     answer: Body = {
         "text": text,
-        "notes": [*notes, *reach.notes],
+        "notes": [in_control_words(note) for note in (*notes, *reach.notes)],
         "hasEffect": reach.has_effect,
         "duration": scene.duration if scene.changes_in_time else 0,
         "timeline": timeline(scene),
@@ -115,7 +129,7 @@ def edit_scene(studio: Studio, body: Body) -> Body:
     return answer
 
 
-def paint_picture(studio: Studio, body: Body) -> Response:
+def paint_picture(studio: Studio, body: PictureRequest) -> Response:
     """Return the main picture as a PNG that fits in `room`. `look` is the user's pan and zoom."""
     scene = _requested_scene(studio, body)
     if view := body.get("look"):
@@ -124,10 +138,11 @@ def paint_picture(studio: Studio, body: Body) -> Response:
     width, height = (max(16, min(_LARGEST_PICTURE, int(side))) for side in body["room"])
     preview = studio.tab(body).picture
     image = preview.paint(scene, (width, height), requested_time(body), bool(body.get("hurry")))
-    return Response(image.png, media_type="image/png", headers={"X-About": json.dumps(image.about)})
+    about = {**image.about, "warnings": list(map(in_control_words, image.about["warnings"]))}
+    return Response(image.png, media_type="image/png", headers={"X-About": json.dumps(about)})
 
 
-def picture_progress(studio: Studio, body: Body) -> Body:
+def picture_progress(studio: Studio, body: ProgressRequest) -> Body:
     """Return how far the tab's picture has got. With `stop`, cancel it."""
     preview = studio.tab(body).picture
     if body.get("stop"):
@@ -135,7 +150,7 @@ def picture_progress(studio: Studio, body: Body) -> Body:
     return preview.status
 
 
-def read_square(studio: Studio, body: Body) -> Body:
+def read_square(studio: Studio, body: SquareRequest) -> Body:
     """Describe the square at a point of the tab's last picture."""
     shown = studio.tab(body).picture.shown
     x, y = map(_bounded, body["point"])
@@ -144,7 +159,7 @@ def read_square(studio: Studio, body: Body) -> Body:
     return describe_square(shown, int(body.get("panel", 0)), x, y)
 
 
-def mix_sound(studio: Studio, body: Body) -> Response:
+def mix_sound(studio: Studio, body: SceneRequest) -> Response:
     """Return the film's whole soundtrack as a WAV, for the page to play."""
     with as_render_errors():
         return Response(_soundtrack_wav(_requested_scene(studio, body)), media_type="audio/wav")
@@ -170,20 +185,27 @@ def _soundtrack_wav(scene: Scene) -> bytes:
     return data.getvalue()
 
 
-def list_choices(studio: Studio, body: Body) -> Body:
+def list_choices(studio: Studio, body: ChoicesRequest) -> Body:
     """Return the looks, palettes, pieces or variations for a scene, each with its edits."""
+    if body["of"] not in CHOICES:
+        raise SceneError("there are no such choices", suggestion(body["of"], CHOICES))
     with studio.document(body).guarded():
         choices = CHOICES[body["of"]](choice_request(studio, body))
         return {"choices": [choice._asdict() for choice in choices]}
 
 
-def paint_thumbnail(studio: Studio, body: Body) -> Response:
+def paint_thumbnail(studio: Studio, body: ThumbnailRequest) -> Response:
     """Return a small PNG of a preset, or of the page's own scene with some edits made."""
     if "preset" in body:
+        if body["preset"] not in presets():
+            raise SceneError("there is no such preset")
         return Response(_preset_thumbnail(presets()[body["preset"]]), media_type="image/png")
+    if "text" not in body:
+        raise MalformedRequestError("it has neither `preset` nor `text`")
     document = studio.document(body)
-    with document.guarded():
-        source, scene = document.load(apply_edits(body["text"], body["edits"], document.load).text)
+    edits = [dict(edit) for edit in body.get("edits", ())]
+    with document.guarded(), rewording_errors(in_control_words):
+        source, scene = document.load(apply_edits(body["text"], edits, document.load).text)
         if _needs_long_game(scene, studio.tab(body).picture):
             require_room_for_table(scene.first_panel)  # So it shows nothing that cannot be picked.
             scene = _with_small_game(source)

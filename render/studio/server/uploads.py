@@ -16,7 +16,7 @@ from render.export.profiles import ProfileType
 from render.scene.loader import load_file
 from render.scene.page import PageSettings
 from render.scene.presets import presets
-from render.scene.sound import SoundType
+from render.scene.sound import Recording, SoundType
 from render.scene.subtitles import SubtitleFileType
 from render.schema.nodes import Scalar, to_plain
 from render.schema.sections import Section
@@ -77,7 +77,7 @@ def _table_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
     path = request.path_in_focus
     as_route: list[EditRequest] = [
         # Setting the kind by itself is what adapts the layers to the new game.
-        {"path": path("simulation", "kind"), "value": "route"},
+        {"path": path("simulation", "kind"), "value": "route", "with": {"file": name}},
         {"path": path("simulation"), "value": {"kind": "route", "file": name}},
     ]
     as_data: list[EditRequest] = [
@@ -91,12 +91,26 @@ def _table_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
 
 
 def _sound_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:
-    """Offer to play a sound. A scene that is a still becomes a film."""
-    edits: list[EditRequest] = []
-    if not request.scene.animation:
-        edits.append({"path": "animation", "value": {}})
-    edits.append({"path": "sound", "add": "file", "with": {"file": name}})
-    return [NamedEdits("Play it", edits)]
+    """Offer to play a sound. A scene that is a still becomes a film.
+
+    If the film has sound already, the new one may replace any of it, or be mixed in.
+    """
+    scene = request.scene
+    becoming_film: list[EditRequest] = []
+    if not scene.animation:
+        becoming_film.append({"path": "animation", "value": {}})
+    adding: EditRequest = {"path": "sound", "add": "file", "with": {"file": name}}
+    uses = []
+    for index, sound in enumerate(scene.sound):
+        if isinstance(sound, Recording):
+            # It keeps the old one's timing and volume.
+            replacing: EditRequest = {"path": f"sound.{index}.file", "value": name}
+            uses.append(NamedEdits(f"Replace {sound.file.name}", [replacing]))
+        else:
+            removing: EditRequest = {"path": "sound", "remove": index}
+            uses.append(NamedEdits("Replace the notes", [adding, removing]))
+    has_sound = bool(scene.sound) or any(shot.sound for shot in scene.shots)
+    return [*uses, NamedEdits("Mix it in" if has_sound else "Play it", [*becoming_film, adding])]
 
 
 def _subtitle_uses(request: ChoiceRequest, name: str) -> list[NamedEdits]:

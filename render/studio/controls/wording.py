@@ -1,0 +1,107 @@
+"""Rewords the scene's messages for someone who sees the controls, and neither YAML nor options.
+
+A message that is about the YAML tab's own text is not passed through here.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from render.base.errors import RenderError
+from render.export.formats import FORMATS
+from render.scene.scene import Scene
+from render.studio.controls.labels import title_and_rank
+from render.studio.trees import ITEM_LISTS, LAYER_LISTS
+
+_TOP_SETTINGS = "|".join(Scene.settings)
+# Either the user's own words, which are in quotes and are left alone, or a path. A single word is
+# taken for a path only where a message names a setting.
+_PATH = re.compile(
+    rf"""
+    "[^"]*"
+    | (?<![\w./\\{{-]) (?P<dotted> (?:{_TOP_SETTINGS}) (?:\.[\w-]+)+ )
+    | (?: ^ | (?<=track\ of\ ) | (?<=Removed\ ) ) (?P<word> {_TOP_SETTINGS} )
+      (?= \ must\b | \ has\ no\b | \ too\b | \ is\ now\b | : )
+    """,
+    re.VERBOSE,
+)
+# What a file's name ends in. sound.wav and data.csv are not paths.
+_FILE_ENDING = re.compile(r"\.(ya?ml|[ct]sv|txt|wav|mp3|m4a|flac|ogg|opus|aac|[ot]tf|hex|gpl)$")
+# The file and line with which a warning starts.
+_LOCATION = re.compile(r"^.*?\.(?:ya?ml|json):\d+: ")
+# The folders of an absolute path.
+_FOLDERS = re.compile(r"(?<![\w.:/\\])(?:[A-Z]:)?[/\\](?:[^\s/\\\"]+[/\\])+(?=[^\s/\\])")
+# The phrases of the command's hints that have a counterpart in the export dialog.
+_OPTION_PHRASES = {
+    r"(choose (a|another) name with -o|rename the scene, or choose a folder with -o)": (
+        "give another Name"
+    ),
+    r"; -o chooses the folder": "",
+    r"add --set outputs\.\d+\.scale=([\d.e+-]+), or for a preview .*": r"set its Scale to \1",
+    r",? (and use|and run the sweep again with) --resume": ", and export again",
+    r"--size": "Size",
+    r"--format": "Format",
+}
+
+
+def in_control_words(message: str) -> str:
+    """Return a message with the controls' titles in place of paths, and files by name alone."""
+    return _PATH.sub(_reword_path, _FOLDERS.sub("", _LOCATION.sub("", message)))
+
+
+def for_export_dialog(message: str) -> str:
+    """Return a message in the words of the export dialog. It may name where a file would go."""
+    for phrase, replacement in _OPTION_PHRASES.items():
+        message = re.sub(phrase, replacement, message)
+    return _PATH.sub(_reword_path, _LOCATION.sub("", message))
+
+
+@contextmanager
+def rewording_errors(reword: Callable[[str], str]) -> Iterator[None]:
+    """Reword the cause and the fix of any error that is raised inside the block."""
+    try:
+        yield
+    except RenderError as error:
+        error.cause = reword(error.cause)
+        error.fix = reword(error.fix)
+        raise
+
+
+def _reword_path(match: re.Match[str]) -> str:
+    path = match["dotted"] or match["word"]
+    if not path:
+        return match[0]
+    is_output = path.startswith("outputs.")
+    ends_in_format = path.rpartition(".")[2] in FORMATS
+    is_file = _FILE_ENDING.search(path) or (ends_in_format and path.count(".") == 1)
+    return path if is_file and not is_output else title_of_path(path)
+
+
+def title_of_path(path: str) -> str:
+    """Return the way to a setting through the page, such as "Path › Colour › Waves › Shift"."""
+    words = path.split(".")
+    titles: list[str] = []
+    owners = ["scene"]
+    for index, word in enumerate(words):
+        before = words[index - 1] if index else ""
+        if before in ITEM_LISTS:
+            # An item says enough without the title of its list.
+            titles[-1:] = [_item_title(before, word)]
+            owners = [word, before]
+        else:
+            titles.append(str(int(word) + 1) if word.isdigit() else title_and_rank(owners, word)[0])
+            owners = [word]
+    return " › ".join(titles)
+
+
+def _item_title(list_name: str, word: str) -> str:
+    """Return what the page calls an item of a list, given its name or its index."""
+    if word.isdigit():
+        noun = "layer" if list_name in LAYER_LISTS else list_name.removesuffix("s")
+        noun = {"faction": "side", "output": "file"}.get(noun, noun)
+        return f"{noun.capitalize()} {int(word) + 1}"
+    if list_name == "outputs" and word in FORMATS:
+        return word.upper()
+    return re.sub(r"^(Shot|Panel)(\d+)$", r"\1 \2", word[0].upper() + word[1:])
