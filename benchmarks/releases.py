@@ -1,7 +1,10 @@
 """Measures a wide range of whole commands against the last release, to catch any slowing down."""
 
+import os
+from unittest import mock
+
 from processes import CHECKOUT, LAST_RELEASE, release_folder, render_from
-from table import scene, within
+from table import faster, scene, within
 
 # Two runs of one command can differ by this much on a shared machine.
 NOISE = 1.1
@@ -42,3 +45,32 @@ def last_release():
         turns = [[render_from(folder, *arguments) for folder in folders] for _ in range(runs)]
         ours, theirs = map(min, zip(*turns, strict=True))
         within(job, ours, "0.2", theirs, NOISE)
+
+
+def _sped_up_jobs():
+    """Yield each job's name, its arguments, and how many times as fast it should be."""
+    drawing = {"duration": 4, "tracks": {"reveal": [0, "100%"]}}
+    ribbons = scene("ribbons.json", extends="ribbons", animation=drawing, outputs="mp4")
+    yield "`ribbons` drawing itself, as MP4", [ribbons], 2
+
+    zoom = {"animation": {"duration": 3, "tracks": {"camera.span": [20, 401]}}, "outputs": "mp4"}
+    for name, kind, turn in (("hexagonal", "hex", 0), ("turned", "spiral", "30deg")):
+        game = {"kind": "factions", "board": {"kind": kind, "size": 401}}
+        film = scene(f"{name}.json", simulation=game, camera={"rotate": turn}, **zoom)
+        yield f"a zoom on a {name} board", [film], 2
+    yield "the search in `armies`", ["armies"], 1.7
+
+
+def speed_ups():
+    """The jobs that should be faster than in the last release."""
+    folders = (CHECKOUT, release_folder(LAST_RELEASE))
+    for job, arguments, least in _sped_up_jobs():
+        turns = [[render_from(folder, *arguments) for folder in folders] for _ in range(2)]
+        ours, theirs = map(min, zip(*turns, strict=True))
+        faster(job, ours, "0.2", theirs, least)
+
+    rules = {"rank": ["exits", "euclidean"], "backtrack": True, "limit": 200_000}
+    ruled = scene("first.json", simulation=rules, outputs="json")
+    with mock.patch.dict(os.environ, NUMBA_CACHE_DIR="empty-cache"):
+        ours, theirs = (render_from(folder, ruled) for folder in folders)
+    faster("the first walk with a rule, compiling included", ours, "0.2", theirs, 2)

@@ -25,7 +25,7 @@ from processes import (
     seconds_to_stop,
     task,
 )
-from releases import last_release
+from releases import last_release, speed_ups
 from repeats import repeats
 from table import faster, row, scene, under, within
 from walks import walk_pieces
@@ -337,6 +337,7 @@ def interrupts():
 
 JOBS = [
     last_release,
+    speed_ups,
     films,
     efforts,
     encoder,

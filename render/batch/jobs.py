@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,11 +58,22 @@ class Job:
         # --resume reads these two from an earlier recipe, for a job that need not run again.
         self.facts: dict[str, Any] = {}
         self.fingerprint = ""
+        # In a search, the one fact that is wanted in place of any files.
+        self.searched_fact = ""
+
+    def for_search(self, fact: str) -> Job:
+        """Return a job that writes nothing, and only finds one fact of the simulation."""
+        job = copy.copy(self)
+        job.targets = job.todo = []
+        job.searched_fact = fact
+        return job
 
     @property
     def simulation(self) -> Simulation:
         """The scene's main simulation, set to keep no more of its result than the targets read."""
         simulation = self.scene.main_simulation
+        if self.searched_fact == "complexity":
+            return simulation
         if all(target.output.reads_only_facts for target in self.targets):
             return simulation.for_facts_only()
         return simulation

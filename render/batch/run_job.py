@@ -11,6 +11,7 @@ from render.batch.jobs import Job
 from render.engine.export import LocalExportContext, export, require_room
 from render.engine.fingerprint import fingerprint_of
 from render.engine.scene import SceneRenderer
+from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import Run
 
 
@@ -42,6 +43,8 @@ def run_job(
     """
     try:
         with as_render_errors():
+            if job.searched_fact:
+                return _search(job)
             require_room(job.scene, [(target.output, target.path) for target in job.todo], threads)
             renderer = SceneRenderer(job.scene, run or job.simulation.run())
             summary = renderer.run.summary
@@ -58,6 +61,13 @@ def run_job(
             return Outcome(renderer.run.facts, fingerprint=fingerprint)
     except RenderError as error:
         return Outcome({}, error)
+
+
+def _search(job: Job) -> Outcome:
+    """Play a job's simulation for its facts, with no word to the user."""
+    with listening(Listener()):
+        run = job.simulation.run()
+        return Outcome(facts_with_complexity(run, [job.searched_fact], run.steps))
 
 
 class _WorkerListener(Listener):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -92,7 +93,7 @@ def _process_scenes(options: Namespace, console: Console) -> int:
                 raise
             errors.append((str(path), error))
     if sources and not options.print:
-        full_plan = plan(sources, request)
+        full_plan = plan(sources, request, partial(_start_executor, options, console))
         is_batch = is_batch or full_plan.job_count > 1
         if options.check:
             _report_checked(full_plan, console)
@@ -172,12 +173,10 @@ def _print_scene(source: Source, request: Request, console: Console, with_separa
 def _render(full_plan: Plan, options: Namespace, console: Console) -> list[Failure]:
     """Write all the files of a plan, and return the failures."""
     from render.batch.run_plan import run_plan
-    from render.cli.watchdog import start_watchdog
 
-    start_watchdog(console)
     console.skipped_files = 0
     try:
-        failures = run_plan(full_plan, _choose_executor(full_plan, options))
+        failures = run_plan(full_plan, _start_executor(options, console, full_plan.job_count))
     finally:
         console.end_progress()
     if options.resume:
@@ -185,19 +184,21 @@ def _render(full_plan: Plan, options: Namespace, console: Console) -> list[Failu
     return failures
 
 
-def _choose_executor(full_plan: Plan, options: Namespace) -> LocalExecutor:
+def _start_executor(options: Namespace, console: Console, job_count: int) -> LocalExecutor:
     """Choose a cluster if one was named, a pool for several jobs and cores, or this process."""
     from render.base.resources import cores
     from render.batch.executors.local import LocalExecutor
+    from render.cli.watchdog import start_watchdog
 
+    start_watchdog(console)
     threads = options.jobs or cores()
     if options.scheduler:
         from render.batch.executors.cluster import Cluster
 
         if options.games:
             listener().warn("--games does not reach a cluster: set RENDER_GAMES on its workers")
-        return Cluster(options.scheduler, threads, full_plan.job_count)
-    processes = min(threads, full_plan.job_count)
+        return Cluster(options.scheduler, threads, job_count)
+    processes = min(threads, job_count)
     if processes > 1:
         from render.batch.executors.pool import Pool
 

@@ -129,7 +129,8 @@ def test_a_sweep_and_a_film_survive_the_loss_of_a_worker(cluster):
         "simulation.piece": ["knight", "camel"],
         "layers.path.width": {"from": 0.1, "to": 0.3, "steps": 6},
     }
-    save({"layers": layers, "sweep": axes, "sheet": True, "outputs": [{"size": 500}, "json"]})
+    sweep = {"sweep": axes, "sort": "complexity", "sheet": True}
+    save({"layers": layers, **sweep, "outputs": [{"size": 500}, "json"]})
     run("scene.yaml", "-o", "here/")
     run_losing_a_worker(
         cluster,

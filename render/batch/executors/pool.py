@@ -102,9 +102,11 @@ class Pool(RemoteExecutor):
 
     def close(self) -> None:
         self._is_closed = True
-        stop_workers(may_be_busy=self._free_pipes.qsize() != self.slots)
+        is_idle = self._free_pipes.qsize() == self.slots
+        stop_workers(may_be_busy=not is_idle)
         if self._dispatchers:
-            self._dispatchers.shutdown(wait=False, cancel_futures=True)
+            # Once these threads have gone, a later pool can fork its workers.
+            self._dispatchers.shutdown(wait=is_idle, cancel_futures=True)
 
 
 def _start_worker() -> Any:

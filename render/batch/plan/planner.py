@@ -19,7 +19,8 @@ from render.base.progress import listener
 from render.batch.jobs import PAGE_ENDING, Job, OutputFile, pages_folder
 from render.batch.plan.collisions import CollisionChecker, catalogue_conflict
 from render.batch.plan.outputs import Request, choose_outputs
-from render.batch.plan.variants import VariantPicker, score_variants, shorten_paths, variant_name
+from render.batch.plan.search import ExecutorFactory, in_this_process, score_variants
+from render.batch.plan.variants import VariantPicker, shorten_paths, variant_name
 from render.draw.viewport import Page
 from render.export.formats import OUTPUT, first_picture, format_of
 from render.export.formats.pdf import Pdf
@@ -49,7 +50,7 @@ class PlannedScene:
     sweep's axes. Jobs are made on demand and not kept, so a large sweep takes little memory.
     """
 
-    def __init__(self, source: Source, request: Request) -> None:
+    def __init__(self, source: Source, request: Request, executor_for: ExecutorFactory) -> None:
         self.source = source
         self._request = request
         self.scene = source.scene()
@@ -71,9 +72,9 @@ class PlannedScene:
         self.scores: dict[int, float] = {}
         if self.axes:
             self.folder /= self.name
-            self._choose_variants()
+            self._choose_variants(executor_for)
 
-    def _choose_variants(self) -> None:
+    def _choose_variants(self, executor_for: ExecutorFactory) -> None:
         """Pick the sweep's combinations, and then apply its `sort` and `top`."""
         # --check must neither play nor draw anything.
         is_real_run = not self._request.checking
@@ -81,7 +82,8 @@ class PlannedScene:
         self._edition = picker.pick(may_draw=is_real_run)
         self.combinations = self._edition
         if self.scene.sort and is_real_run:
-            self.scores = score_variants(self._edition, self.job, self.scene.sort.fact)
+            fact = self.scene.sort.fact
+            self.scores = score_variants(self._edition, self.job, fact, executor_for)
             ranked = self.scene.sort.ranked(self._edition, self.scores)
             self.combinations = ranked[: self.scene.top]
 
@@ -252,13 +254,18 @@ class Plan(NamedTuple):
         return sum(map(len, self.groups))
 
 
-def plan(sources: Sequence[Source], request: Request) -> Plan:
-    """Plan the rendering of some scenes. Warnings go to the listener, and faults are raised."""
+def plan(
+    sources: Sequence[Source], request: Request, executor_for: ExecutorFactory = in_this_process
+) -> Plan:
+    """Plan the rendering of some scenes. Warnings go to the listener, and faults are raised.
+
+    A sweep with a `sort` is searched now, on an executor from `executor_for`.
+    """
     checker = CollisionChecker()
     checker.add_inputs(path for source in sources for path in source.files)
     # Every font, palette or other file that is opened while the scenes are read is an input too.
     with observing_files(lambda path: checker.add_inputs([path])):
-        scenes = [PlannedScene(source, request) for source in sources]
+        scenes = [PlannedScene(source, request, executor_for) for source in sources]
         if request.file and len(scenes) > 1:
             raise _one_file_for_many(request.file, "several scenes")
         documents: dict[Path, PlannedDocument] = {}

@@ -1,7 +1,7 @@
-"""Chooses, scores and names the variants of a sweep.
+"""Chooses and names the variants of a sweep.
 
-A sweep need not render every combination of its values. Some combinations have no meaning, a sample
-may ask for variants that look different, and a sorted sweep may keep only those that score best.
+A sweep need not render every combination of its values. Some combinations have no meaning, and a
+sample may ask for variants that look different.
 """
 
 from __future__ import annotations
@@ -10,14 +10,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from render.base.errors import MeaninglessError, RenderError, as_render_errors, counted
-from render.base.progress import Listener, listener, listening
-from render.batch.jobs import Job
+from render.base.errors import MeaninglessError, counted
+from render.base.progress import listener
 from render.scene.scene import Scene
 from render.scene.sweep import Axis, at_random, combinations
 from render.schema.nodes import Node, SequenceNode, to_text
-from render.sim.analysis.complexity import facts_with_complexity
-from render.sim.run import Simulation
 
 # Combinations, each with its scene.
 _Candidates = Iterator[tuple[int, Scene]]
@@ -105,37 +102,6 @@ def _skip_duplicates(candidates: _Candidates, wanted: int) -> _Candidates:
         f"only {found} variants that look different were found, of the {wanted} asked for: "
         "sweep more values"
     )
-
-
-def score_variants(
-    picked: Sequence[int], job_of: Callable[[int], Job], fact: str
-) -> dict[int, float]:
-    """Play each combination's simulation, and return the value of one fact for each.
-
-    A combination that cannot be played gets a warning and no score. It fails again if it is drawn.
-    """
-    by_simulation: dict[Simulation, float] = {}
-    scores = {}
-    # The names of the variants that cannot be played, by the reason.
-    unplayable: dict[str, list[str]] = {}
-    for done, combination in enumerate(picked):
-        listener().progress("searching", done, len(picked))
-        job = job_of(combination)
-        simulation = job.scene.main_simulation
-        if fact != "complexity":
-            simulation = simulation.for_facts_only()
-        try:
-            if simulation not in by_simulation:
-                with as_render_errors(), listening(Listener()):
-                    run = simulation.run()
-                    by_simulation[simulation] = facts_with_complexity(run, [fact], run.steps)[fact]
-            scores[combination] = by_simulation[simulation]
-        except RenderError as error:
-            unplayable.setdefault(error.cause, []).append(job.name)
-    for cause, (name, *others) in unplayable.items():
-        likewise = f" (likewise {counted(len(others), 'other variant')})" if others else ""
-        listener().warn(f"{name} comes last, since it cannot be played: {cause}{likewise}")
-    return scores
 
 
 # Naming

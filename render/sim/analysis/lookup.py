@@ -100,9 +100,12 @@ class BoardLookup:
             region = self.run.region
             indices = np.where(region.contains(cells), region.numbering.indices(cells), NONE)
             return self.run.territory.owners(indices)
-        x, y = (cells - (box.left, box.bottom)).T
-        pieces = self._pieces(box)[:, y, x]
-        return np.where(pieces.any(axis=0), pieces.argmax(axis=0), NONE)
+        owners = np.full(box.shape, NONE, np.int8)
+        for faction, has_piece in enumerate(self._pieces(box)):
+            owners += has_piece.view(np.int8) * (faction - NONE)
+        x = cells[:, 0] - box.left
+        y = cells[:, 1] - box.bottom
+        return np.asarray(owners.take(y * box.shape[1] + x), np.int64)
 
     def attackers(self, cells: Cells) -> Array:
         """Return how many factions attack each cell, from inside a window or from outside it."""

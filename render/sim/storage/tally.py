@@ -66,6 +66,9 @@ class Tally(NamedTuple):
 
     def add_cells(self, pieces: Array, start: int, stretches: Stretches) -> None:
         """Do as `add_runs`, for a byte of 0 or 1 for each index from `start`."""
+        if self.level == 0:
+            self._add_single_cells(pieces, start, stretches)
+            return
         columns = (stretches.starts - start, stretches.lengths, stretches.x, stretches.y)
         for first, length, x, y in np.stack(columns, axis=-1).tolist():
             stretch = pieces[first : first + length]
@@ -84,6 +87,16 @@ class Tally(NamedTuple):
             counts = counts[::2] + counts[1::2]
             counts = counts[:, ::2] + counts[:, 1::2]
         self.counts[coarse.slices(self.box)] += counts
+
+    def _add_single_cells(self, pieces: Array, start: int, stretches: Stretches) -> None:
+        """Do as `add_cells`, where each bin is one cell. No two stretches share a cell."""
+        width = self.box.shape[1]
+        stride = stretches.step_y * width + stretches.step_x or 1
+        corners = (stretches.y - self.box.bottom) * width + stretches.x - self.box.left
+        bins = self.counts.reshape(-1)
+        columns = (stretches.starts - start, stretches.lengths, corners)
+        for first, length, corner in np.stack(columns, axis=-1).tolist():
+            bins[corner::stride][:length] = pieces[first : first + length]
 
     def _add_stretch(self, pieces: Array, x: int, y: int, step_x: int, step_y: int) -> None:
         """Add the pieces of one stretch, which starts at (x, y), to the bins that it crosses."""
