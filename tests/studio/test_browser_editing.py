@@ -152,8 +152,8 @@ def test_each_change_of_kind_gives_a_picture_says_what_went_and_is_one_undo(tab)
         wavy = typed(tab)
         for path, option, lost in (
             ("simulation.kind", "factions", "the layer path"),
-            ("layers.path.mark", "labels", "width"),
-            ("outputs.mp4.format", "svg", "fps"),
+            ("layers.path.mark", "labels", "Path › Thickness"),
+            ("outputs.mp4.format", "svg", "MP4 › "),
             ("layers.path.color:fix", None, "the track of Path › Colour › Waves › Shift"),
             ("layers.path.color.wave:clear", None, "the track of Path › Colour › Waves › Shift"),
         ):

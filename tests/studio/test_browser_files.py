@@ -236,13 +236,22 @@ def test_the_dialog_shows_what_gets_written(tab):
         assert render.simulate(render.load("output/mine.html")).facts["moves"] == 30
         assert Path("output/mine_files/0/0_0.png").exists()
 
+        with tab.expect_response(lambda r: "svg" in r.headers.get("content-type", "")) as plot:
+            tab.click("#destinations >> text=Plotter")
+        export(tab, "Wrote output/mine.svg")
+        lines = re.findall(r"<(?:path|polyline) .*", Path("output/mine.svg").read_text())
+        assert lines
+        expect(tab.locator("#export-picture")).to_be_visible()
+        shown_svg = tab.request.fetch(plot.value.request).text()
+        assert re.findall(r"<(?:path|polyline) .*", shown_svg) == lines
+
         tab.fill("#export-name", "a/b")
         expect(tab.locator("#export-plan .refused")).to_have_text(re.compile("digits and dashes$"))
         expect(tab.locator("#start-export")).to_be_disabled()
 
 
 SEARCH = """\
-sweep: {simulation.limit: [3, 4, 5, 6, 7]}
+sweep: {simulation.limit: {from: 1, to: 30, steps: 30}}
 sort: moves
 top: 2
 sheet: true
@@ -257,7 +266,7 @@ def test_a_sweep_is_summed_up_and_a_running_export_shows_from_another_scene(tab)
         tab.wait_for_selector("#picture[src]")
         tab.click("#open-export")
         expect(tab.locator("#export-plan")).to_contain_text(
-            "5 files 2 variants, picked from 5", use_inner_text=True
+            "5 files 2 variants, picked from 30", use_inner_text=True
         )
         export(tab, "Wrote 5 files in output/scene")
         for variant in Path("output/scene").glob("*=*"):
@@ -271,7 +280,7 @@ def test_a_sweep_is_summed_up_and_a_running_export_shows_from_another_scene(tab)
         export(tab, "Drawing")
         tab.click("#close-export")
         tab.click("#open-gallery")
-        expect(tab.locator("#gallery #exports")).to_contain_text("Exporting long · Drawing")
+        expect(tab.locator("#gallery #exports")).to_contain_text("Exporting long Drawing")
         tab.click('[name="walk-5"]')
         expect(tab.locator("#name")).to_have_text("walk-5")
         tab.click("#open-export")

@@ -43,6 +43,7 @@ from render.studio.trees import (
     TAGS,
     canonical_steps,
     enclosing_part,
+    readable_path,
     where_typed,
 )
 
@@ -148,7 +149,8 @@ def _note_lost_settings(revision: Revision, tag_steps: Steps, old_parent: Node |
     if not (isinstance(old_parent, MappingNode) and isinstance(new_parent, MappingNode)):
         return
     if lost := [name for name in old_parent.entries if name not in new_parent.entries]:
-        revision.note(f"Removed what the new {tag_steps[-1]} does not have: {', '.join(lost)}.")
+        paths = (readable_path(revision.scene, (*tag_steps[:-1], name)) for name in lost)
+        revision.note(f"Removed what no longer applies: {', '.join(paths)}.")
 
 
 def _follow_renaming(revision: Revision, steps: Steps, value: Node) -> None:

@@ -138,7 +138,9 @@ export function setUpDocument(start) {
   emit("text");
   recoverUnsavedWork(start);
   showHeader();
-  if (isUnsaved()) storeUnsavedText();
+  // What --set changed can be had again from the command, so it needs no draft.
+  const isOwnWork = () => isUnsaved() && state.text !== start.text;
+  if (isOwnWork()) storeUnsavedText();
   on("text", showHeader);
   on("text", storeUnsavedText);
   byId("undo").onclick = undo;
@@ -149,7 +151,7 @@ export function setUpDocument(start) {
   byId("take-theirs").onclick = () => loadFile(conflictingFile);
   addEventListener("keydown", handleShortcut);
   addEventListener("beforeunload", (event) => {
-    if (isAtRisk() || isTyping()) event.preventDefault();
+    if ((isOwnWork() && isAtRisk()) || isTyping()) event.preventDefault();
   });
   const followDisk = (file) => {
     if (isSaving) return;

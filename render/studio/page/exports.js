@@ -81,7 +81,7 @@ function rowOf(status) {
     rows.set(id, element("div", {className}, element("span", {role: running ? null : "status"}), ...parts));
   }
   const row = rows.get(id);
-  row.firstChild.textContent = running ? `Exporting ${name} · ${describeExport(status)}` : `${name}: ${describeExport(status)}`;
+  row.firstChild.textContent = running ? `Exporting ${name}\n${describeExport(status)}` : `${name}: ${describeExport(status)}`;
   if (running) row.lastChild.value = status.share;
   return row;
 }

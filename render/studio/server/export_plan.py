@@ -23,6 +23,7 @@ from render.export.still import Still
 from render.export.video.film import Film
 from render.scene.loader import Source
 from render.scene.scene import Scene
+from render.scene.sweep import combinations
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.schema.scalars import tidy_number
@@ -61,8 +62,10 @@ class ExportPreview(NamedTuple):
     scene: Scene
     time: float | None
     caption: str
-    # The colour that the file has in place of transparency, if it cannot keep that.
+    # The colour that the file has in place of transparency, or for a plot that of the paper.
     matte: str | None
+    # Whether it is drawn by a pen plotter.
+    is_plot: bool
 
 
 class PreparedExport:
@@ -78,7 +81,10 @@ class PreparedExport:
         recorder = Recorder()
         with listening(recorder):
             self.source = _with_choices(source, choices)
-            (self._planned,) = planner.plan([self.source], Request(folder, checking=True)).scenes
+            scene = self.source.scene()
+            self._candidate_count = len(combinations(scene.axes(), scene.sample))
+            checked = _with_fewer_candidates(self.source, self._candidate_count)
+            (self._planned,) = planner.plan([checked], Request(folder, checking=True)).scenes
             jobs = map(self._planned.job, self._planned.combinations)
             # The files, each with its output. The pages of a document all list that one file.
             self._outputs: dict[Path, OutputFile] = {}
@@ -102,7 +108,10 @@ class PreparedExport:
             for path, target in self._outputs.items()
             for folder in target.output.folders(path)
         ]
-        return [*self._outputs, *folders, *self._planned.catalogue_paths]
+        # A search may pick the same variant as an earlier one did, and so replace its file.
+        earlier = sorted(self._planned.folder.glob("*=*")) if self._is_search else []
+        paths = [*self._planned.catalogue_paths, *self._outputs, *folders, *earlier]
+        return list(dict.fromkeys(paths))
 
     @property
     def taken(self) -> list[str]:
@@ -153,7 +162,7 @@ class PreparedExport:
         scene = planned.scene
         variants = counted(self._variant_count, "variant")
         if scene.sort and self._variant_count < len(planned.combinations):
-            variants += f", picked from {len(planned.combinations)} by {scene.sort.fact}"
+            variants += f", picked from {self._candidate_count} by {scene.sort.fact}"
         lines = [f"{variants}."]
         job = self._first_jobs[0]
         for target in _real_targets(job):
@@ -166,21 +175,14 @@ class PreparedExport:
     @cached_property
     def previews(self) -> list[ExportPreview]:
         """The pictures that the dialog can show: each file's, and each page's."""
-        previews = []
+        previews: list[ExportPreview] = []
         for job in self._first_jobs:
             values = zip(self._planned.short_paths, job.swept_values, strict=True)
             variant = ", ".join(f"{path.rpartition('.')[2]} {value}" for path, value in values)
             if self._is_search:
                 variant = "one of the candidates"
             for target in _real_targets(job):
-                output = target.output
-                if not isinstance(output, Still | Film):
-                    continue
-                scene = job.scene.replace(outputs=(output,))
-                matte = output.page.matte.hex if output.page.matte else None
-                for time, moment in _moments(output, scene, self._choices.time):
-                    caption = ", ".join(filter(None, [output.format.upper(), variant, moment]))
-                    previews.append(ExportPreview(scene, time, caption, matte))
+                previews += _previews_of(target.output, job.scene, variant, self._choices.time)
         return previews
 
 
@@ -216,6 +218,23 @@ def _with_choices(source: Source, choices: ExportChoices) -> Source:
             f"each colour that flows is cut into {_PEN_COUNT} pens: set its Bands to choose"
         )
     return source
+
+
+def _with_fewer_candidates(source: Source, candidate_count: int) -> Source:
+    """Return a scene whose search, if it has one, is among only as many as the dialog needs.
+
+    To check hundreds of candidates would take seconds, each time that a choice changed. The export
+    itself checks them all, before it writes anything.
+    """
+    scene = source.scene()
+    if not (scene.sort and scene.top):
+        return source
+    needed = max(scene.top + 1, _MOST_VARIANTS_SHOWN)
+    if candidate_count <= needed:
+        return source
+    place = SourceLocation(str(source.path))
+    path = "sample.count" if scene.sample else "sample"
+    return source.changed([Change(path, to_node(needed, place), place)])
 
 
 def _chosen_settings(
@@ -279,6 +298,23 @@ def _page_choices(outputs: list[Output], scene: Scene) -> dict[str, Any] | None:
     if not (documents and offered):
         return None
     return {"chosen": getattr(documents[0], "pages", None) or "one", "offered": ["one", *offered]}
+
+
+def _previews_of(
+    output: Output, scene: Scene, variant: str, playhead: float | None
+) -> Iterator[ExportPreview]:
+    """Yield the pictures that one output holds. `variant` says which of a sweep's it is, if any."""
+    if not isinstance(output, Still | Film):
+        return
+    is_plot = bool(getattr(output, "pens", False))
+    matte = scene.canvas.background if is_plot else output.page.matte
+    kind = "Pen lines" if is_plot else output.format.upper()
+    if getattr(output, "plates", None):
+        kind += ", before it is split into plates"
+    alone = scene.replace(outputs=(output,))
+    for time, moment in _moments(output, scene, playhead):
+        caption = ", ".join(filter(None, [kind, variant, moment]))
+        yield ExportPreview(alone, time, caption, matte.hex if matte else None, is_plot)
 
 
 def _moments(

@@ -42,11 +42,17 @@ def plan_export(studio: Studio, body: ExportRequest) -> Body:
 
 
 def preview_export(studio: Studio, body: ExportRequest) -> Response:
-    """Return a small PNG of one of an export's pictures, or of the scene if it has none."""
+    """Return a small PNG of one of an export's pictures, or of the scene if it has none.
+
+    A plotter file that is asked for by its `preview` number is returned as an SVG.
+    """
     prepared = _requested_export(studio, body)
     scene, time = prepared.source.scene(), requested_time(body)
     if previews := prepared.previews:
-        scene, time, _, _ = previews[body.get("preview", 0) % len(previews)]
+        preview = previews[body.get("preview", 0) % len(previews)]
+        scene, time = preview.scene, preview.time
+        if preview.is_plot and "preview" in body:
+            return Response(studio.tab(body).pens.plot(scene), media_type="image/svg+xml")
     image = studio.tab(body).export.paint(scene, _PREVIEW_SIZE, time)
     return Response(image.png, media_type="image/png")
 

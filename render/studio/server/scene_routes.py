@@ -137,7 +137,8 @@ def paint_picture(studio: Studio, body: PictureRequest) -> Response:
         scene = with_view(scene, int(view["panel"]), (x, y), max(0.1, _bounded(view["span"])))
     width, height = (max(16, min(_LARGEST_PICTURE, int(side))) for side in body["room"])
     preview = studio.tab(body).picture
-    image = preview.paint(scene, (width, height), requested_time(body), bool(body.get("hurry")))
+    with rewording_errors(in_control_words):
+        image = preview.paint(scene, (width, height), requested_time(body), bool(body.get("hurry")))
     about = {**image.about, "warnings": list(map(in_control_words, image.about["warnings"]))}
     return Response(image.png, media_type="image/png", headers={"X-About": json.dumps(about)})
 
@@ -161,7 +162,7 @@ def read_square(studio: Studio, body: SquareRequest) -> Body:
 
 def mix_sound(studio: Studio, body: SceneRequest) -> Response:
     """Return the film's whole soundtrack as a WAV, for the page to play."""
-    with as_render_errors():
+    with rewording_errors(in_control_words), as_render_errors():
         return Response(_soundtrack_wav(_requested_scene(studio, body)), media_type="audio/wav")
 
 

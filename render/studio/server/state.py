@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
 from render.studio.preview.painter import Preview
+from render.studio.preview.pens import PenPreview
 from render.studio.server import drafts
 from render.studio.server.document import Document
 from render.studio.server.export import Export
@@ -29,6 +30,7 @@ class Tab(NamedTuple):
     picture: Preview
     thumbnails: Preview
     export: Preview
+    pens: PenPreview
 
 
 class Studio:
@@ -86,7 +88,10 @@ class Studio:
         name = str(body.get("tab"))
         with self._tabs_lock:
             tab = self._tabs.pop(name, None) or Tab(
-                Preview(), Preview(_THUMBNAIL_SECONDS), Preview(_EXPORT_PREVIEW_SECONDS)
+                Preview(),
+                Preview(_THUMBNAIL_SECONDS),
+                Preview(_EXPORT_PREVIEW_SECONDS),
+                PenPreview(_EXPORT_PREVIEW_SECONDS),
             )
             self._tabs[name] = tab
             if len(self._tabs) > _MOST_TABS:
