@@ -90,7 +90,9 @@ def mixed_sound(
     player = _Player(renderer, fps, folder)
     with scratch_file(folder) as file:
         mix = _Mix(file, player.length)
-        _add_sounds(mix, player)
+        for _, blocks in _ducked_sounds(player):
+            for start, samples in blocks:
+                mix.add(start, samples)
         if loudness:
             gains = gains_to_reach(loudness, file, player.loops, folder)
         else:
@@ -103,22 +105,31 @@ def mixed_sound(
             yield samples * factors.astype(np.float32)[:, None]
 
 
-def _add_sounds(mix: _Mix, player: _Player) -> None:
-    """Add every sound of the film to the mix, ducked where it asks to be."""
+def separate_sounds(
+    renderer: SceneRenderer, fps: float
+) -> Iterator[tuple[PlacedSound, Iterator[_Block]]]:
+    """Yield each sound of the film, with the blocks that it adds to the mix."""
+    return _ducked_sounds(_Player(renderer, fps, None))
+
+
+def _ducked_sounds(player: _Player) -> Iterator[tuple[PlacedSound, Iterator[_Block]]]:
+    """Yield every sound of the film with its blocks, ducked where it asks to be."""
     plan = player.renderer.scene.sound_plan
 
     @cache
     def depths_under(indices: tuple[int, ...]) -> Array:
         return _duck_depths(player, [plan.sounds[index] for index in indices])
 
-    for placed in plan.sounds:
+    def blocks(placed: PlacedSound) -> Iterator[_Block]:
         gains = None
         if duck := placed.sound.duck:
             gains = envelopes.amplitude(-duck.by * depths_under(tuple(plan.ducked_under(placed))))
         for start, samples in player.blocks(placed):
             if gains is not None:
                 samples = samples * envelopes.at_samples(gains, start, len(samples))[:, None]
-            mix.add(start, samples)
+            yield start, samples
+
+    return ((placed, blocks(placed)) for placed in plan.sounds)
 
 
 def _duck_depths(player: _Player, voices: Sequence[PlacedSound]) -> Array:

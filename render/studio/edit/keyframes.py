@@ -1,7 +1,7 @@
-"""Edits on the timeline: the keyframes of tracks, and captions.
+"""Edits of keyframes, and the table of all the edits that the timeline makes.
 
-Both are typed as mappings from a time to a value. Each belongs to the `animation` of a shot or of
-the scene, which is the scope of the revision. Times are in seconds from the start of that scope.
+A track belongs to the `animation` of a shot or of the scene, which is the scope of the revision.
+Times are in seconds from the start of that scope.
 """
 
 from __future__ import annotations
@@ -11,17 +11,33 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
+from render.engine.camera import CAMERA_TRACKS
 from render.scene.animation import Animation, SoundLength, Track
 from render.scene.keyframes import KeyframeTrack, evenly_spaced
 from render.scene.page import PageSettings, ShotSettings
 from render.scene.panel import PANEL
 from render.scene.sound import length_of
-from render.schema.assets import Asset
-from render.schema.nodes import Entry, MappingNode, Node, Scalar, is_null
+from render.schema.nodes import MappingNode, Node, Plain, is_null
 from render.schema.paths import locate
 from render.schema.scalars import tidy_number
 from render.schema.value_type import Affects, Steps
+from render.studio.edit import captions
+from render.studio.edit.camera_views import view_at
 from render.studio.edit.revision import Revision
+from render.studio.edit.timed_entries import TIME_TOLERANCE as TIME_TOLERANCE
+from render.studio.edit.timed_entries import (
+    TimedEntry,
+    clamp_time,
+    destination,
+    free_time,
+    mapping_by_time,
+    new_entry,
+    remove_if_empty,
+    scope_timing,
+    shot_name,
+    start_of,
+    working_in,
+)
 from render.studio.trees import (
     NOWHERE,
     canonical_steps,
@@ -32,8 +48,8 @@ from render.studio.trees import (
     with_node,
 )
 
-# Two times that are closer than this, in seconds, count as the same.
-TIME_TOLERANCE = 0.005
+# A camera's centre and span move together, so each is the other's partner.
+_PARTNERS = {"center": "span", "span": "center"}
 
 
 class KeyframeTiming(NamedTuple):
@@ -41,21 +57,6 @@ class KeyframeTiming(NamedTuple):
 
     time: float
     ease: str
-
-
-class _TimedEntry(NamedTuple):
-    """A keyframe or a caption as typed, with its time as a number."""
-
-    time: float
-    entry: Entry
-
-    def is_at(self, time: float) -> bool:
-        """Return whether it is at a time, to within `TIME_TOLERANCE`."""
-        return abs(self.time - time) < TIME_TOLERANCE
-
-    def with_value(self, value: Node) -> _TimedEntry:
-        """Return it with another value, and with its time still spelled as it was typed."""
-        return _TimedEntry(self.time, Entry(self.entry.key, value))
 
 
 # Reading tracks.
@@ -126,16 +127,16 @@ def _track_steps(revision: Revision, track: Track) -> Steps:
     return (*steps, name)
 
 
-def _typed_keyframes(revision: Revision, track: Track) -> list[_TimedEntry]:
+def _typed_keyframes(revision: Revision, track: Track) -> list[TimedEntry]:
     """Return a track's keyframes, by rising time. A list of values gets the times it stood for."""
     typed = revision.node(_track_steps(revision, track))
-    timing = revision.old_value(revision.scope).timing
+    timing = scope_timing(revision)
     times = [keyframe.time for keyframe in keyframe_timings(track, timing)]
     if track.stops and isinstance(typed, MappingNode):
         entries = typed.without("ease").entries.values()
-        return [_TimedEntry(*pair) for pair in zip(times, entries, strict=True)]
+        return [TimedEntry(*pair) for pair in zip(times, entries, strict=True)]
     pairs = zip(times, track.values, strict=True)
-    return [_new_entry(revision, time, value.node) for time, value in pairs]
+    return [new_entry(revision, time, value.node) for time, value in pairs]
 
 
 def _present_value(revision: Revision, steps: Steps, track: Track | None, time: float) -> Node:
@@ -157,49 +158,11 @@ def _rounded(plain: Any) -> Any:
     return plain
 
 
-# What keyframes and captions have in common.
-
-
-def _new_entry(revision: Revision, time: float, value: Node) -> _TimedEntry:
-    """Return an entry at a time, which is rounded to a millisecond."""
-    time = round(max(0, time), 3)
-    key = Scalar(str(tidy_number(time)), revision.new_node(0).place)
-    return _TimedEntry(time, Entry(key, value))
-
-
-def _clamp_time(revision: Revision, time: float) -> float:
-    """Return the nearest time that is inside the shot or the film."""
-    return float(min(max(0, time), revision.old_value(revision.scope).timing.duration))
-
-
-def _with_entry_moved(
-    revision: Revision, entries: list[_TimedEntry], index: int, time: float
-) -> list[_TimedEntry]:
-    """Move one entry to a new time. It stops just short of any other, which it would replace."""
-    moved = entries[index]
-    others = entries[:index] + entries[index + 1 :]
-    time = _clamp_time(revision, float(time))
-    while any(other.is_at(time) for other in others):
-        if moved.time > time:
-            time += 2 * TIME_TOLERANCE
-        else:
-            time -= 2 * TIME_TOLERANCE
-    return [*others, _new_entry(revision, time, moved.entry.value)]
-
-
-def _mapping_by_time(revision: Revision, entries: list[_TimedEntry]) -> MappingNode | None:
-    """Return entries as a mapping, by rising time; or None if there are none."""
-    if not entries:
-        return None
-    ordered = sorted(entries, key=lambda timed: timed.time)
-    return mapping_from([timed.entry for timed in ordered], revision.new_node(0).place)
-
-
 # Keyframes.
 
 
 def _write_track(
-    revision: Revision, steps: Steps, track: Track | None, keyframes: list[_TimedEntry]
+    revision: Revision, steps: Steps, track: Track | None, keyframes: list[TimedEntry]
 ) -> None:
     """Write the track for `steps`, in place of `track`. With no keyframes, remove the track."""
     all_tracks = (*revision.scope, "animation", "tracks")
@@ -208,20 +171,18 @@ def _write_track(
     else:
         path = readable_path(revision.old_value(revision.scope), steps[len(revision.scope) :])
         track_steps = (*all_tracks, path)
-    mapping = _mapping_by_time(revision, keyframes)
+    mapping = mapping_by_time(revision, keyframes)
     if mapping and track and track.ease != "linear":
         ease = revision.node((*track_steps, "ease")) or revision.new_node(track.ease)
         mapping = mapping.put("ease", ease)
     revision.edited = track_steps
     revision.put(track_steps, mapping)
-    remaining = revision.node(all_tracks)
-    if isinstance(remaining, MappingNode) and not remaining.entries:
-        revision.put(all_tracks, None)
+    remove_if_empty(revision, all_tracks)
 
 
 def _set_keyframe(revision: Revision, steps: Steps, time: float, value: Node | None = None) -> None:
     """Add a keyframe, or change the one at that time. Its default value is the present one."""
-    time = _clamp_time(revision, float(time))
+    time = clamp_time(revision, float(time))
     track = _find_track(revision, steps)
     keyframes = _typed_keyframes(revision, track) if track else []
     value = value or _present_value(revision, steps, track, time)
@@ -233,7 +194,7 @@ def _set_keyframe(revision: Revision, steps: Steps, time: float, value: Node | N
             keyframes[index] = keyframe.with_value(value)
             break
     else:
-        keyframes.append(_new_entry(revision, time, value))
+        keyframes.append(new_entry(revision, time, value))
     _write_track(revision, steps, track, keyframes)
 
 
@@ -265,10 +226,61 @@ def _remove_keyframe(revision: Revision, steps: Steps, index: int | None) -> Non
 
 
 def _move_keyframe(revision: Revision, steps: Steps, move: tuple[int, float]) -> None:
-    """Move a keyframe. `move` is its index and its new time."""
+    """Move a keyframe. `move` is its index and its new time, which may be in another shot."""
+    index, time = move
     track = _require_track(revision, steps)
-    keyframes = _with_entry_moved(revision, _typed_keyframes(revision, track), *move)
+    keyframes = _typed_keyframes(revision, track)
+    moved = keyframes.pop(index)
+    scope, new_time = destination(revision, float(time), keeps_end=True)
+    if scope == revision.scope:
+        _write_track(revision, steps, track, _with_moved(revision, keyframes, moved, new_time))
+        return
+
+    new_steps = _same_setting_in(revision, scope, steps)
     _write_track(revision, steps, track, keyframes)
+    with working_in(revision, scope):
+        new_track = _find_track(revision, new_steps)
+        keyframes = _typed_keyframes(revision, new_track) if new_track else []
+        usual_ease = new_track.ease if new_track else "linear"
+        value = _with_ease(revision, track.values[index].node, track.eases[index], usual_ease)
+        old_time = moved.time + new_time - time
+        moved = TimedEntry(old_time, moved.with_value(revision.located(value)).entry)
+        keyframes = _with_moved(revision, keyframes, moved, new_time)
+        _write_track(revision, new_steps, new_track, keyframes)
+    revision.note(f"The keyframe is now in {shot_name(revision.scene, int(scope[1]))}.")
+
+
+def _with_moved(
+    revision: Revision, others: list[TimedEntry], moved: TimedEntry, time: float
+) -> list[TimedEntry]:
+    """Add a keyframe at a new time. It stops just short of any other, which it would replace."""
+    taken = [other.time for other in others]
+    wanted = clamp_time(revision, time)
+    sides = (moved.time, -1, math.inf)
+    for free in (free_time(taken, wanted, side, 2 * TIME_TOLERANCE) for side in sides):
+        if free == clamp_time(revision, free):
+            return [*others, new_entry(revision, free, moved.entry.value)]
+    raise SceneError("there is no room for another keyframe here", "make the shot longer")
+
+
+def _same_setting_in(revision: Revision, shot: Steps, steps: Steps) -> Steps:
+    """Return the steps in another shot of the scope's setting at `steps`. Items go by name."""
+    path = readable_path(revision.old_value(revision.scope), steps[len(revision.scope) :])
+    page = revision.old_value(shot)
+    try:
+        locate(PANEL, page, canonical_steps(page, path), NOWHERE)
+    except SceneError:
+        name = shot_name(revision.scene, int(shot[1]))
+        cause = f"{name} does not have the setting that this keyframe is for"
+        raise SceneError(cause, "keep the keyframe inside its own shot") from None
+    return (*shot, *canonical_steps(page, path))
+
+
+def _with_ease(revision: Revision, value: Node, ease: str, usual_ease: str) -> Node:
+    """Return a keyframe's value, in its long form if its ease is not that of its track."""
+    if ease == usual_ease:
+        return value
+    return MappingNode({}, value.place).put("value", value).put("ease", revision.new_node(ease))
 
 
 def _set_ease(revision: Revision, steps: Steps, choice: tuple[int, str]) -> None:
@@ -276,50 +288,73 @@ def _set_ease(revision: Revision, steps: Steps, choice: tuple[int, str]) -> None
     index, ease = choice
     track = _require_track(revision, steps)
     keyframes = _typed_keyframes(revision, track)
-    value = track.values[index].node
-    if ease != track.ease:
-        value = MappingNode({}, value.place).put("value", value)
-        value = value.put("ease", revision.new_node(ease))
+    value = _with_ease(revision, track.values[index].node, ease, track.ease)
     keyframes[index] = keyframes[index].with_value(value)
     _write_track(revision, steps, track, keyframes)
 
 
-# Captions.
+# The camera.
 
 
-def _typed_captions(revision: Revision) -> list[_TimedEntry]:
-    captions = revision.old_value(revision.scope).timing.captions
-    if isinstance(captions, Asset):
-        raise SceneError(f"these captions come from {captions.name}", "edit them in that file")
-    typed = revision.node((*revision.scope, "animation", "captions"))
-    entries = typed.entries.values() if isinstance(typed, MappingNode) else ()
-    times = [caption.time for caption in captions]
-    return [_TimedEntry(*pair) for pair in zip(times, entries, strict=True)]
+def _add_keyframe(revision: Revision, steps: Steps, time: float) -> None:
+    """Add a keyframe that leaves the picture at that time as it is."""
+    time = clamp_time(revision, float(time))
+    if not _needs_measuring(revision, steps, time):
+        _set_keyframe(revision, steps, time)
+        return
+    camera = steps[:-1]
+    view = view_at(revision.scene, camera, start_of(revision.scene, revision.scope) + time)
+    # A centre of auto is the middle of the run, or the first square once there is a span.
+    has_auto_center = revision.old_value(camera).center is None
+    if steps[-1] == "span" and has_auto_center and any(view.center):
+        _set_camera_keyframe(revision, (*camera, "center"), time, view.center)
+    _set_keyframe(revision, steps, time, revision.new_node(_rounded(getattr(view, str(steps[-1])))))
 
 
-def _write_captions(revision: Revision, captions: list[_TimedEntry]) -> None:
-    steps = (*revision.scope, "animation", "captions")
-    revision.edited = steps
-    revision.put(steps, _mapping_by_time(revision, captions))
+def _needs_measuring(revision: Revision, steps: Steps, time: float) -> bool:
+    """Return whether only the camera itself knows the value of a setting at a time."""
+    if steps[-2:] not in CAMERA_TRACKS:
+        return False
+    for tracked, _, keyframes in resolved_tracks(revision.old_value(revision.scope)):
+        if tracked == steps[len(revision.scope) :]:
+            before, after, fraction = keyframes.gap_at(time)
+            are_numbers = all(isinstance(end.value, float | int) for end in (before, after))
+            return bool(fraction) and before.value != after.value and not are_numbers
+    return False
 
 
-def _set_caption(revision: Revision, steps: Steps, change: tuple[float, str | None]) -> None:
-    """Add or change a caption. `change` is its time and its words, which are None to remove it."""
-    time, words = change
-    old_captions = _typed_captions(revision)
-    replaced = [caption for caption in old_captions if caption.is_at(time)]
-    captions = [caption for caption in old_captions if not caption.is_at(time)]
-    if words is not None:
-        value = revision.new_node(str(words))
-        captions += [caption.with_value(value) for caption in replaced]
-        if not replaced:
-            captions.append(_new_entry(revision, _clamp_time(revision, time), value))
-    _write_captions(revision, captions)
+def _set_view(revision: Revision, camera: Steps, view: tuple[float, list[float], float]) -> None:
+    """Give a camera that has a track a keyframe of both its centre and its span.
+
+    `view` is the time, the centre and the span.
+    """
+    time, center, span = view
+    _set_camera_keyframe(revision, (*camera, "center"), time, center)
+    _set_camera_keyframe(revision, (*camera, "span"), time, span)
 
 
-def _move_caption(revision: Revision, steps: Steps, move: tuple[int, float]) -> None:
-    """Move a caption. `move` is its index and its new time."""
-    _write_captions(revision, _with_entry_moved(revision, _typed_captions(revision), *move))
+def _set_camera_keyframe(revision: Revision, steps: Steps, time: float, value: Plain) -> None:
+    """Set a keyframe of a camera's centre or span, and leave the other keyframes' views alone.
+
+    If only its partner has a track, it first gets its present value at each of the partner's
+    keyframes. One keyframe alone would hold for the whole film.
+    """
+    node = revision.new_node(value)
+    if _find_track(revision, steps):
+        _set_keyframe(revision, steps, time, node)
+        return
+    partner = _require_track(revision, (*steps[:-1], _PARTNERS[str(steps[-1])]))
+    added = new_entry(revision, clamp_time(revision, time), node)
+    keyframes = [added]
+    for timing in keyframe_timings(partner, scope_timing(revision)):
+        if added.is_at(timing.time):
+            keyframes[0] = added.with_value(_with_ease(revision, node, timing.ease, "linear"))
+            continue
+        present = _present_value(revision, steps, None, timing.time)
+        eased = _with_ease(revision, present, timing.ease, "linear")
+        keyframes.append(new_entry(revision, timing.time, eased))
+    _write_track(revision, steps, None, keyframes)
+    revision.note("The camera's centre and span now both have keyframes.")
 
 
 # Changes of duration.
@@ -358,7 +393,10 @@ def _compress_times(revision: Revision, page: Steps, seconds: float) -> None:
             matching = (track.stops for track in timing.tracks if track.path.place == key.place)
             stops = next(matching, ())
             times_by_mapping[*animation, "tracks", name] = [stop.time for stop in stops]
-    if all(time <= seconds for times in times_by_mapping.values() for time in times):
+    # A caption that starts at the very end would never show.
+    last_start = max((caption.time for caption in timing.typed_captions if caption.text), default=0)
+    is_cut = seconds < timing.duration and last_start > max(0, seconds - captions.SHORTEST_CAPTION)
+    if not is_cut and all(time <= seconds for times in times_by_mapping.values() for time in times):
         return
 
     for steps, times in times_by_mapping.items():
@@ -369,7 +407,7 @@ def _compress_times(revision: Revision, page: Steps, seconds: float) -> None:
         for time, entry in zip(times, mapping.without("ease").entries.values(), strict=True):
             # Rounding down keeps the last one from landing after the end.
             scaled = math.floor(1000 * time * seconds / timing.duration) / 1000
-            entries.append(_new_entry(revision, scaled, entry.value).entry)
+            entries.append(new_entry(revision, scaled, entry.value).entry)
         if "ease" in mapping.entries:
             entries.append(mapping.entries["ease"])
         revision.put(steps, mapping_from(entries, mapping.place))
@@ -378,10 +416,11 @@ def _compress_times(revision: Revision, page: Steps, seconds: float) -> None:
 
 # By their names in an edit. Each is given the steps of the edit's path, and the edit's argument.
 OPERATIONS: dict[str, Callable[[Revision, Steps, Any], None]] = {
-    "key": _set_keyframe,
+    "key": _add_keyframe,
     "unkey": _remove_keyframe,
     "move key": _move_keyframe,
     "ease": _set_ease,
-    "caption": _set_caption,
-    "move caption": _move_caption,
+    "view": _set_view,
+    "caption": captions.set_caption,
+    "move caption": captions.move_caption,
 }

@@ -11,6 +11,11 @@ import {emit, on, state} from "./state.js";
 const WAIT_MILLISECONDS = 400;
 // A hurried picture can be a level or two off, so the exact one follows after this long a rest.
 const REST_MILLISECONDS = 300;
+// While the view moves, a picture that took longer than this is first drawn with fewer pixels across.
+const SLUGGISH_MILLISECONDS = 120;
+const COARSENESS = 3;
+// The exact picture follows a coarse one once the view has rested for this long.
+const COARSE_REST_MILLISECONDS = 100;
 // A picture that takes longer than this shows its progress.
 const SLOW_MILLISECONDS = 600;
 
@@ -22,11 +27,17 @@ let shownNumber = 0;
 let latestFetch;
 let hurry = false;
 let restTimer;
+// The view of the latest request, and how long the server took over the last picture at full size.
+let latestView = null;
+let fullMilliseconds = 0;
 
 async function fetchPicture() {
   const number = ++latestNumber;
-  const room = [preview.clientWidth, preview.clientHeight].map((side) => side * devicePixelRatio);
   const {validText: text, time, view} = state;
+  const isCoarse = hurry && view !== latestView && fullMilliseconds > SLUGGISH_MILLISECONDS;
+  const scale = isCoarse ? 1 / COARSENESS : devicePixelRatio;
+  const room = [preview.clientWidth, preview.clientHeight].map((side) => side * scale);
+  latestView = view;
   clearTimeout(restTimer);
   preview.classList.add("busy");
   watchProgress(number);
@@ -36,8 +47,10 @@ async function fetchPicture() {
     shownNumber = number;
     await showImage(image, response);
     const about = JSON.parse(response.headers.get("X-About"));
-    showAbout(about);
-    if (about.hurried && number === latestNumber) restTimer = setTimeout(redraw, REST_MILLISECONDS);
+    if (!isCoarse) fullMilliseconds = 1000 * about.seconds;
+    showAbout({...about, isCoarse, look: view, subject: `${time} ${text}`});
+    const rest = isCoarse ? COARSE_REST_MILLISECONDS : REST_MILLISECONDS;
+    if ((about.hurried || isCoarse) && number === latestNumber) restTimer = setTimeout(redraw, rest);
   } catch (refusal) {
     if (number === latestNumber) showError(refusal);
     emit("no picture");
@@ -56,7 +69,7 @@ function fitSheet() {
 
 // Shows what the server said about a new picture, and passes that on to the other modules.
 function showAbout(about) {
-  fitSheet();
+  if (!about.isCoarse) fitSheet();
   image.classList.toggle("clear", about.transparent);
   image.alt = about.facts;
   byId("facts").textContent = about.facts;
@@ -102,7 +115,7 @@ const fetchNewest = coalesced(() => {
 // Asks for the picture of the present state, and resolves once it has come. In a gesture, the server
 // may hurry by reusing the layers that have not changed.
 export async function redraw(inGesture = false) {
-  if (state.validText === null) return;
+  if (state.validText === null || byId("studio").hidden) return;
   hurry = inGesture;
   await fetchNewest();
   await latestFetch;

@@ -1,7 +1,7 @@
 // The playhead, and playing the film in real time with its sound.
-// Playing follows the clock, so frames that cannot be drawn quickly enough are skipped.
+// The playhead and the sound follow the clock, so frames that cannot be drawn in time are skipped.
 
-import {byId, debounced, round} from "./dom.js";
+import {byId, clamp, debounced, round} from "./dom.js";
 import {refresh, setFocus} from "./edits.js";
 import {showNotes} from "./messages.js";
 import {redraw} from "./picture.js";
@@ -57,6 +57,7 @@ async function loadSound() {
     URL.revokeObjectURL(audio.src);
     audio.src = URL.createObjectURL(blob);
   } catch (refusal) {
+    soundText = null;
     audio.removeAttribute("src");
     showNotes([`There is no sound: ${refusal.fullMessage}`]);
   }
@@ -76,19 +77,43 @@ async function play() {
   if (!state.isPlaying) return;
   const origin = performance.now() - 1000 * (state.time ?? 0);
   playbackOrigin = origin;
+  let picture = null;
   while (playbackOrigin === origin) {
     const seconds = ((performance.now() - origin) / 1000) % state.timeline.duration;
     showTime(seconds);
     syncSound(seconds);
-    await redraw(true);
+    picture ??= redraw(true).finally(() => (picture = null));
     await new Promise(requestAnimationFrame);
   }
 }
 
 // Plays the film if it is paused, and pauses it if it is playing.
 export function togglePlaying() {
-  if (state.isPlaying) setTime(round(state.time ?? 0, 2));
+  if (state.isPlaying) pause();
   else if (state.timeline) play();
+}
+
+function pause() {
+  if (state.isPlaying) setTime(round(state.time ?? 0, 2));
+}
+
+// Pauses when the film goes out of sight: behind the gallery, a dialog or another browser tab.
+function pauseWhenCovered() {
+  const check = () => {
+    if (document.hidden || byId("studio").hidden || document.querySelector("dialog[open]")) pause();
+  };
+  document.addEventListener("visibilitychange", check);
+  const observer = new MutationObserver(check);
+  for (const node of document.querySelectorAll("#studio, dialog")) observer.observe(node, {attributeFilter: ["hidden", "open"]});
+}
+
+// On the time slider, an arrow key moves by a tenth of a second, or with Shift by a whole one.
+function handleSliderKey(event) {
+  const direction = {ArrowLeft: -1, ArrowRight: 1}[event.key];
+  if (direction) setTime(clamp((state.time ?? 0) + direction * (event.shiftKey ? 1 : 0.1), 0, state.timeline.duration), true);
+  else if (event.key === " ") togglePlaying();
+  else return;
+  event.preventDefault();
 }
 
 // Shows the timeline only for a film, and keeps the playhead inside that film.
@@ -117,6 +142,8 @@ export function setUpPlayback() {
   on("scene", reloadSoundSoon);
   on("focus", showShotInFocus);
   on("no picture", stopPlaying);
+  pauseWhenCovered();
+  byId("scrub").onkeydown = handleSliderKey;
   byId("play").onclick = togglePlaying;
   byId("still").onclick = () => setTime(null);
   byId("scrub").oninput = (event) => setTime(Number(event.target.value), true);

@@ -9,6 +9,7 @@
 //   focus         Another shot or panel has been put in focus.
 //   selection     Another row of the layer list is selected, or the rows have changed.
 //   time          The playhead has moved.
+//   timeline selection  Another item, or none, is selected on the timeline.
 //   picture       A picture is on screen. The detail is its facts, cameras and handles.
 //   no picture    A picture has failed, or has been stopped.
 //   error line    The detail is the line of the YAML that has an error, or null.

@@ -4,12 +4,15 @@
 // The gestures and the geometry are shared with the format html. They are in
 // export/web/static/pan_zoom.js, which also says what points and cameras are.
 
-import {byId, clamp, coalesced, round} from "./dom.js";
+import {byId, clamp, coalesced} from "./dom.js";
 import {edit} from "./edits.js";
+import {editsToKeep} from "./kept_view.js";
+import {showNotes} from "./messages.js";
 import {redraw} from "./picture.js";
 import {togglePlaying} from "./playback.js";
 import {ask} from "./server.js";
-import {on, shotOfPath, state, timeFor} from "./state.js";
+import {hideStandIn, notePicture, showStandIn} from "./stand_in.js";
+import {on, state} from "./state.js";
 import {listenForGestures, offsetFromCenter, pageToPlane, panelAt, withSpan} from "./web/pan_zoom.js";
 
 const preview = byId("preview");
@@ -52,24 +55,32 @@ function moveView({from, to, zoom, origin, by}) {
 function setView(view, inGesture = false) {
   state.view = view;
   byId("fit").hidden = byId("keep-view").hidden = !view;
-  redraw(inGesture);
+  if (view) showStandIn(view.panel, cameraOf(view.panel));
+  else hideStandIn();
+  return redraw(inGesture);
 }
 
-// Writes the user's view into the camera of its panel, in the shot that is in focus.
+// Writes the user's view into the scene, and says so if the scene then shows something else.
 async function keepView() {
-  const {panel, center, span} = state.view;
-  // This keeps four significant figures of the span.
-  const digits = Math.max(0, 3 - Math.floor(Math.log10(span)));
-  const shot = shotOfPath(state.focus);
-  let camera = "camera";
-  if (cameras.length > 1) camera = `panels.${panel}.${camera}`;
-  if (shot >= 0) camera = `shots.${shot}.${camera}`;
-  const at = timeFor(camera);
-  const refusal = await edit([
-    {path: `${camera}.center`, value: center.map((cells) => round(cells, digits)), at},
-    {path: `${camera}.span`, value: round(span, digits), at},
-  ]);
-  if (!refusal) setView(null);
+  const {view, time} = state;
+  const refusal = await edit(() => editsToKeep(view, time, cameras.length > 1));
+  if (refusal || state.view !== view) return;
+  await setView(null);
+  const shown = cameras[view.panel];
+  if (!shown || state.view || state.time !== time) return;
+  const error = Math.hypot(shown.span - view.span, ...shown.center.map((cells, axis) => cells - view.center[axis]));
+  if (error > view.span / 50) showNotes(["The view was kept, but this panel or shot has a camera of its own, which wins."]);
+}
+
+// Takes up a new picture. The stand-in stays over one that is coarse, or of an earlier view.
+function followPicture({look, isCoarse, subject, ...about}) {
+  cameras = about.cameras;
+  notePicture(cameras, subject);
+  const {view} = state;
+  if (view?.panel >= cameras.length) return setView(null);
+  if (view && (isCoarse || look !== view)) showStandIn(view.panel, cameraOf(view.panel));
+  else hideStandIn();
+  if (pointer && !isCoarse) describeSquare();
 }
 
 // Shows the label, coordinates, faction, value and step of the square under the pointer.
@@ -107,11 +118,8 @@ function playOnSpace(event) {
 
 // Lets the picture be panned, zoomed and pointed at, by mouse, touch and keyboard.
 export function setUpViewer() {
-  on("picture", (about) => {
-    cameras = about.cameras;
-    if (state.view?.panel >= cameras.length) setView(null);
-    if (pointer) describeSquare();
-  });
+  on("picture", followPicture);
+  on("no picture", hideStandIn);
   listenForGestures(preview, {move: moveView, point: pointAt, reset: () => setView(null), middle});
   preview.onkeydown = playOnSpace;
   byId("fit").onclick = () => setView(null);

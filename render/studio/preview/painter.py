@@ -194,11 +194,13 @@ class Preview:
         png = b"".join(png_parts(page.whole.size, alpha, strips))
 
         self._last_picture = picture
-        self._was_quick = time.monotonic() - began < _QUICK_SECONDS
+        elapsed = time.monotonic() - began
+        self._was_quick = elapsed < _QUICK_SECONDS
         self.shown = ShownFrame(*renderer.showing(seconds))
         about = {
             "transparent": alpha,
             "hurried": pixels is not None,
+            "seconds": round(elapsed, 3),
             "warnings": recorder.said("warn"),
             **_describe_picture(renderer.scene, seconds, picture, self.shown),
         }
