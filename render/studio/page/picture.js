@@ -30,6 +30,8 @@ let restTimer;
 // The view of the latest request, and how long the server took over the last picture at full size.
 let latestView = null;
 let fullMilliseconds = 0;
+// Lets the next request go at once, if the one under way is for an exact picture.
+let stopWaiting = null;
 
 async function fetchPicture() {
   const number = ++latestNumber;
@@ -37,12 +39,15 @@ async function fetchPicture() {
   const isCoarse = hurry && view !== latestView && fullMilliseconds > SLUGGISH_MILLISECONDS;
   const scale = isCoarse ? 1 / COARSENESS : devicePixelRatio;
   const room = [preview.clientWidth, preview.clientHeight].map((side) => side * scale);
+  const began = performance.now();
   latestView = view;
   clearTimeout(restTimer);
   preview.classList.add("busy");
   watchProgress(number);
   try {
     const response = await request("picture", {text, time, look: view, room, hurry});
+    // A picture that was too slow ever to be finished must count as slow too.
+    if (wasCancelled(response) && !isCoarse) fullMilliseconds = Math.max(fullMilliseconds, performance.now() - began);
     if (wasCancelled(response) || number < shownNumber) return;
     shownNumber = number;
     await showImage(image, response);
@@ -109,7 +114,8 @@ async function stopDrawing() {
 
 const fetchNewest = coalesced(() => {
   latestFetch = fetchPicture();
-  return Promise.race([latestFetch, sleep(WAIT_MILLISECONDS)]);
+  const overtaken = new Promise((resolve) => (stopWaiting = hurry ? null : resolve));
+  return Promise.race([latestFetch, sleep(WAIT_MILLISECONDS), overtaken]);
 });
 
 // Asks for the picture of the present state, and resolves once it has come. In a gesture, the server
@@ -117,6 +123,7 @@ const fetchNewest = coalesced(() => {
 export async function redraw(inGesture = false) {
   if (state.validText === null || byId("studio").hidden) return;
   hurry = inGesture;
+  if (state.view !== latestView) stopWaiting?.();
   await fetchNewest();
   await latestFetch;
 }

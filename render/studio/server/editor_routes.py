@@ -9,13 +9,14 @@ from render.export.files.scratch import reporting_scratch_errors
 from render.scene.scene import SCENE
 from render.schema.json_schema import with_shared_definitions
 from render.studio.preview.waveforms import waveforms
+from render.studio.server.requests import Request, SceneRequest
 from render.studio.server.state import Body, Studio
 
 # The frame rate of the film whose sounds are measured.
 _FPS = 30
 
 
-def measure_sounds(studio: Studio, body: Body) -> Body:
+def measure_sounds(studio: Studio, body: SceneRequest) -> Body:
     """Return the `peaks` of each of the timeline's sounds."""
     _, scene = studio.document(body).load(body["text"])
     with as_render_errors(), reporting_scratch_errors():
@@ -24,6 +25,6 @@ def measure_sounds(studio: Studio, body: Body) -> Body:
         return {"peaks": waveforms(scene, _FPS)}
 
 
-def describe_schema(studio: Studio, body: Body) -> Body:
+def describe_schema(studio: Studio, body: Request) -> Body:
     """Return the JSON Schema of a scene, with the plugins that are loaded."""
     return with_shared_definitions(SCENE.schema())

@@ -58,6 +58,7 @@ Edit = TypedDict(
         "unkey": int,
         "ease": tuple[int, str | None],
         "caption": tuple[Finite, str | None],
+        "view": tuple[Finite, Point, Finite],
     },
     total=False,
 )
