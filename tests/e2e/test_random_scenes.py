@@ -1,6 +1,7 @@
 """Every way of drawing a random valid scene gives the same picture. FUZZ=long tries more scenes."""
 
 import math
+import re
 from functools import reduce
 
 import numpy as np
@@ -18,11 +19,10 @@ from tests.support.random_scenes import Generator, keys_within, random_scene
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
 
 ALL_SEEDS = range(150)
-# The seeds whose scene uses a setting that no earlier one does. Together they use every setting.
+# A few seeds whose scenes together use every setting.
 COVERING_SEEDS = [
-    *(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23),
-    *(24, 25, 26, 27, 28, 30, 31, 32, 34, 35, 36, 37, 38, 39, 40, 41, 43, 44, 45, 46, 47, 48),
-    *(53, 61, 67, 70, 75, 81, 86, 87, 89, 94),
+    *(0, 2, 3, 5, 11, 12, 14, 18, 36, 44, 46, 48, 53, 56, 58, 60, 81, 85),
+    *(92, 93, 95, 96, 98, 99, 106, 108, 112, 115, 133, 134, 139, 142, 148),
 ]
 SEEDS = ALL_SEEDS if IS_LONG else COVERING_SEEDS
 SIDE = 300
@@ -52,14 +52,30 @@ def drawable_scene(seed):
     raise AssertionError("no scene could be drawn")
 
 
+def has_details_below_a_pixel(scene):
+    """Whether pixels widen its lines and dots, or leave out labels that a vector file has."""
+    spans = map(float, re.findall(r"'span': ([\d.]+)", str(scene)))
+    has_glowing_labels = "'labels'" in str(scene) and "glow" in str(scene)
+    return max(spans, default=0) > SIDE / 3 or has_glowing_labels
+
+
+def frames_may_differ(scene):
+    """Whether a few pixels of a frame are expected to differ from the still.
+
+    A film clips a cached layer once, and a still clips each line, which differs on the clip's rim.
+    A scale bar fades at the speed of the zoom, and three frames zoom faster than a whole film.
+    """
+    return "'clip'" in str(scene) or "'mark': 'scale'" in str(scene)
+
+
 def covering_seeds():
     """Work out `COVERING_SEEDS` afresh, as is needed after a change to the settings."""
-    seeds, used = [], set()
-    for seed in ALL_SEEDS:
-        if new := set(keys_within(SCENE, drawable_scene(seed))) - used:
-            seeds.append(seed)
-            used |= new
-    return seeds
+    unused = {seed: set(keys_within(SCENE, drawable_scene(seed))) for seed in ALL_SEEDS}
+    seeds = []
+    while any(unused.values()):
+        seeds.append(max(unused, key=lambda seed: len(unused[seed])))
+        unused = {seed: keys - unused[seeds[-1]] for seed, keys in unused.items()}
+    return sorted(seeds)
 
 
 def over_squares(extreme, image, side):
@@ -96,11 +112,13 @@ def test_png_svg_pdf_film_and_recipe_agree(seed):
     expected = pixels(png, "RGBA")
     # A line that pixels widen gives more light than its true width does in a vector file.
     levels = 20 if "glow" in str(scene) else 12
+    if has_details_below_a_pixel(scene):
+        levels = 60
     assert worst_patch(svg_pixels(svg, SIDE), expected, PATCH) <= levels, scene
     assert worst_patch(pdf_pixels(pdf, SIDE), expected, PATCH) <= levels, scene
     frame = pixels(sorted(frames.iterdir())[1], "RGBA")
     errors = np.abs(premultiplied(frame) - premultiplied(expected)).max(axis=-1)
-    assert (errors <= 2).mean() >= 0.999, scene
+    assert (errors <= 2).mean() >= (0.985 if frames_may_differ(scene) else 0.999), scene
     (again,) = render.write(render.load(png), "again.png")
     assert again.read_bytes() == png.read_bytes()
 

@@ -221,8 +221,10 @@ class Generator:
             board.pop("first", None)
         else:
             board.pop("label", None)
-        if simulation["kind"] == "colouring" and not simulation.get("board", {}).get("size"):
-            simulation.setdefault("window", 21)  # The default is slow to draw as vectors.
+        for part in (scene, *scene.get("panels", ())):
+            game = part.get("simulation", {})
+            if game.get("kind") == "colouring" and not game.get("board", {}).get("size"):
+                game.setdefault("window", 21)  # The default is slow to draw as vectors.
         for faction in simulation.get("factions", ()):
             if board.get("kind", "spiral") != "spiral":
                 faction.pop("rotate", None)
