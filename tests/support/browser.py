@@ -168,12 +168,13 @@ def drag(page, path, right, down=0):
 
 def drop(page, name, data):
     """Drop a file with this name and these bytes on the page."""
-    script = """([name, bytes]) => {
+    script = """([name, base64]) => {
+        const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
         const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+        dataTransfer.items.add(new File([bytes], name));
         document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
     }"""
-    page.evaluate(script, [name, list(data)])
+    page.evaluate(script, [name, base64.b64encode(data).decode()])
 
 
 def typed(page):

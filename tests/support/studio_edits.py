@@ -37,10 +37,12 @@ def pressed(control):
         count = len(control["children"])
         changes += [{"add": option} for option in control["options"]]
         changes += [{"remove": row} for row in range(count) if count > control["fewest"]]
+        has_rows = any("heading" in child for child in control["children"])
+        changes += [{"duplicate": row} for row in range(count) if has_rows]
         changes += [{"move": [row, row + 1]} for row in range(count - 1)]
     elif control["type"] == "group":
         if "unset" in control and "switch" not in control:
-            changes.append({"value": {} if control["isUnset"] else None})
+            changes.append({"value": control["firstValue"] if control["isUnset"] else None})
     elif control["type"] == "flag":
         changes.append({"value": not control["value"]})
     elif control.get("options"):

@@ -44,6 +44,7 @@ from render.sim.pieces import PieceType
 from render.studio.controls.labels import menu_options, title_and_rank, usable_formats, usable_marks
 from render.studio.controls.summaries import summary
 from render.studio.edit import braces, keyframes, moves
+from render.studio.edit.starters import FIRST_SECTIONS
 from render.studio.edit.yaml_text import format_flow
 from render.studio.trees import (
     NOWHERE,
@@ -313,6 +314,8 @@ def _pair(value_type: Pair[Any], pair: Any, context: _FormContext) -> Control:
 def _nullable(value_type: Nullable[Any], value: Any, context: _FormContext) -> Control:
     """Describe a value that may be unset. `unset` is the word for that, such as auto."""
     control = _describe(value_type.inner, value, context)
+    if control["type"] == "group":
+        control["firstValue"] = FIRST_SECTIONS.get(context.setting, {})
     return {**control, "unset": value_type.word or "none", "isUnset": value is None}
 
 

@@ -85,7 +85,7 @@ def _require_item(order: list[int | Node], index: int) -> None:
         raise SceneError("that item is no longer in its list")
 
 
-def _list_for_new_items(revision: Revision, list_steps: Steps) -> Steps:
+def list_for_new_items(revision: Revision, list_steps: Steps) -> Steps:
     """Return the list that a new item really goes in.
 
     A layer for a part that inherits its `layers` goes into `add_layers`, so that later changes to
@@ -102,7 +102,7 @@ def _list_for_new_items(revision: Revision, list_steps: Steps) -> Steps:
 def add_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Revision:
     """Add an item to a list, where it covers no other. The edit's `with` has any settings."""
     revision = start(enclosing_part(list_steps))
-    list_steps = _list_for_new_items(revision, list_steps)
+    list_steps = list_for_new_items(revision, list_steps)
     order = write_out(revision, list_steps)
     value_type = list_type(revision, list_steps)
     tag = str(edit["add"])
@@ -129,12 +129,12 @@ def duplicate_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -
     original = scratch.old_value(list_steps)[index]
 
     revision = start(enclosing_part(list_steps))
-    new_steps = _list_for_new_items(revision, list_steps)
+    new_steps = list_for_new_items(revision, list_steps)
     order = write_out(revision, new_steps)
     changes = placement.for_copy(revision, list_steps, original)
-    if "name" in value_type.naming:
-        names = filter(None, (getattr(original, setting) for setting in value_type.naming))
-        stem = next(names, str(list_steps[-1]).removesuffix("s")).rstrip("0123456789")
+    names = [name for setting in value_type.naming if (name := getattr(original, setting))]
+    if names and "name" in value_type.naming:
+        stem = names[0].rstrip("0123456789") or names[0]
         changes["name"] = next(starters.free_names(revision, new_steps, value_type, stem))
     for name, value in changes.items():
         copy = copy.put(name, revision.new_node(value))

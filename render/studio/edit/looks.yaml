@@ -17,7 +17,7 @@ portraits:
         smooth: 0.4
         curve: 1
         color: "#f6efdf"
-        width: {by: data, domain: [0.08, 0.97], range: [0.015, 0.42], at: along}
+        width: {by: data, domain: [0.08, 0.97], range: [0.005, 0.3], at: along}
   Threads:
     canvas: {background: "#14141a"}
     layers: [{mark: path, smooth: 0.4, curve: 1, width: 0.36, color: picture}]

@@ -27,7 +27,17 @@ from render.schema.nodes import (
 from render.schema.paths import Change
 from render.schema.value_type import Steps
 from render.schema.yaml_reader import read_value
-from render.studio.edit import braces, keyframes, lists, looks, moves, overrides, players, starters
+from render.studio.edit import (
+    braces,
+    keyframes,
+    lens,
+    lists,
+    looks,
+    moves,
+    overrides,
+    players,
+    starters,
+)
 from render.studio.edit.references import update_names, update_paths, update_sound_name
 from render.studio.edit.repair import repair
 from render.studio.edit.revision import (
@@ -132,6 +142,8 @@ def _set_value(start: StartRevision, steps: Steps, edit: EditRequest) -> Revisio
         starters.adapt_to_new_board(revision, steps[:-1])
     elif steps[-1] == "duration" and not is_null(value):
         keyframes.fit_to_duration(revision, steps, value)
+    elif steps[-2:] == ("camera", "lens") and not is_null(value):
+        lens.adapt_to_lens(revision, steps[:-2])
     elif steps[-1] == "markup":
         braces.follow_markup(revision, steps[:-1], value)
     return revision
@@ -140,7 +152,11 @@ def _set_value(start: StartRevision, steps: Steps, edit: EditRequest) -> Revisio
 def _set_words(start: StartRevision, steps: Steps, edit: EditRequest) -> Revision:
     """Set a text to some words, in which a brace is just a brace unless it encloses a fact."""
     typed = braces.escaped(str(edit["words"]), braces.notation_at(start(()).scene, steps))
-    return _set_value(start, steps, {"value": typed or None, "at": edit.get("at")})
+    revision = _set_value(start, steps, {"value": typed or None, "at": edit.get("at")})
+    if revision.edited and steps[-1] == "text":
+        # Words that are bad markup are refused. A repair would turn the layer's markup off.
+        revision.edited = revision.edited[:-1]
+    return revision
 
 
 def _note_lost_settings(revision: Revision, tag_steps: Steps, old_parent: Node | None) -> None:

@@ -6,12 +6,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from render.base.errors import SceneError
+from render.scene.panel import PANEL
 from render.scene.parts import PartList
 from render.scene.scene import Scene
 from render.schema.nodes import MappingNode, Node, SequenceNode, is_null
+from render.schema.paths import locate
+from render.schema.sections import Section, SectionType
 from render.schema.value_type import Steps
 from render.studio.edit.revision import EditRequest, Revision, StartRevision
-from render.studio.trees import PART_LISTS, canonical_steps, node_at, starts_with, value_at
+from render.studio.trees import (
+    NOWHERE,
+    PART_LISTS,
+    canonical_steps,
+    dotted,
+    node_at,
+    starts_with,
+    value_at,
+)
 
 
 class Override(NamedTuple):
@@ -33,9 +44,8 @@ def find_overrides(tree: Node, scene: Scene, page: Steps = ()) -> Iterator[Overr
             steps = (*page, list_name, index)
             part = value_at(scene, steps)
             for name in parts.inherited:
-                if value := node_at(typed, (name,)):
-                    leaves = _leaves(value, (*steps, name))
-                    yield from (Override(leaf, leaf) for leaf in leaves)
+                if node := node_at(typed, (name,)):
+                    yield from _overrides_in(node, scene, steps, (name,))
             changes = node_at(typed, ("set",))
             for path in changes.entries if isinstance(changes, MappingNode) else ():
                 target = canonical_steps(part, path)
@@ -50,13 +60,31 @@ def _part_list(name: str | int) -> PartList:
     return value_type
 
 
-def _leaves(node: Node, steps: Steps) -> Iterator[Steps]:
-    """Yield the steps of the values inside a node that are not merged, but replace another."""
-    if not (isinstance(node, MappingNode) and node.entries):
-        yield steps
-        return
-    for name, entry in node.entries.items():
-        yield from _leaves(entry.value, (*steps, name))
+def _overrides_in(node: Node, scene: Scene, part: Steps, inside: Steps) -> Iterator[Override]:
+    """Yield the overrides in a node that is typed at `inside` a part.
+
+    A section is merged with the inherited one, so only its settings are overrides.
+    """
+    steps = (*part, *inside)
+    found = locate(PANEL, scene, dotted(steps), NOWHERE)
+    is_merged = isinstance(found.value, Section) and _inherits_section(scene, part, inside)
+    shorthand = found.value_type.shorthand if isinstance(found.value_type, SectionType) else ""
+    if is_merged and isinstance(node, MappingNode):
+        for name, entry in node.entries.items():
+            if name in found.value.settings:
+                yield from _overrides_in(entry.value, scene, part, (*inside, name))
+    elif is_merged and shorthand:
+        yield Override((*steps, shorthand), steps)
+    else:
+        yield Override(steps, steps)
+
+
+def _inherits_section(scene: Scene, part: Steps, inside: Steps) -> bool:
+    """Return whether the page around a part has a section at a path, for the part to merge with."""
+    try:
+        return isinstance(value_at(scene, (*part[:-2], *inside)), Section)
+    except SceneError:
+        return False
 
 
 def reset(start: StartRevision, steps: Steps, edit: EditRequest) -> Revision:

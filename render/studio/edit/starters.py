@@ -27,6 +27,8 @@ _FIRST_SETTINGS: dict[str, dict[str, Plain]] = {
     "text": {"text": "Your words", "font": "serif", "size": "4%"},
     "notes": {"notes": "pentatonic"},
 }
+# The settings that an optional section starts with, where its defaults would change nothing.
+FIRST_SECTIONS: dict[str, dict[str, Plain]] = {"symmetry": {"copies": 6}}
 # A list of one of these would look the same as an empty list, so the first addition makes two.
 _ADDED_IN_PAIRS = ("shots", "panels", "walkers")
 _SHOT_SECONDS = 3
@@ -71,6 +73,7 @@ def free_names(
 ) -> Iterator[str]:
     """Yield the names that a new item could have, such as text, text2 and text3."""
     neighbours = list(revision.old_value(list_steps))
+    is_always_numbered = list_steps[-1] in _ADDED_IN_PAIRS
     if list_steps[-1] in ("layers", "add_layers"):
         # A panel's two lists of layers are drawn as one, so they need distinct names.
         panel: Panel = revision.old_value(list_steps[:-1])
@@ -82,9 +85,9 @@ def free_names(
         for item in neighbours
         for setting in value_type.naming
     }
-    for number in count(1):
-        is_numbered = number > 1 or list_steps[-1] in _ADDED_IN_PAIRS
-        name = f"{tag}{number}" if is_numbered else tag
+    # A shot or a panel with no name goes by its number, so the lower numbers are passed over.
+    for number in count(len(neighbours) + 1 if is_always_numbered else 1):
+        name = f"{tag}{number}" if number > 1 or is_always_numbered else tag
         if name not in taken:
             yield name
 

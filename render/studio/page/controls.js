@@ -135,7 +135,7 @@ function groupView(initial, moreTools = () => [], isOpen = startsOpen(initial)) 
       (group) => group.isUnset && {text: "+ Add", help: `Add ${group.title}`},
       (group) => {
         setOpen(true);
-        editControl(group, {value: {}});
+        editControl(group, {value: group.firstValue});
       }),
     switchTool(getControl),
     tool("clear", getControl,
@@ -163,6 +163,7 @@ function groupView(initial, moreTools = () => [], isOpen = startsOpen(initial)) 
 // Unfolds every group that an element is inside.
 export function unfoldAround(node) {
   for (let ancestor = node; ancestor; ancestor = ancestor.parentElement) {
+    if (ancestor.matches("details")) ancestor.open = true;
     if (!ancestor.matches(".folded[hidden]")) continue;
     const heading = ancestor.previousElementSibling;
     (heading.querySelector(".title") ?? heading).click();

@@ -116,6 +116,7 @@ async function send({edits, gesture, isQuiet}) {
   state.timeline = answer.timeline;
   if (edits.length) state.hadEffect = answer.hasEffect;
   if (answer.controls) identify(answer.controls);
+  if (isNew && edits.length && !gesture) emit("edited", {edits, notes: answer.notes});
   emit("scene", {isNew, inGesture: Boolean(gesture)});
   if (gesture) {
     refreshSoon();

@@ -20,6 +20,7 @@ import {emit, on} from "./state.js";
 import {setUpTimeline} from "./timeline.js";
 import {setUpToolbar} from "./toolbar.js";
 import {setUpTree} from "./tree.js";
+import {setUpUnchangedNote} from "./unchanged.js";
 import {setUpUploads} from "./uploads.js";
 import {setUpViewer} from "./viewer.js";
 
@@ -67,6 +68,7 @@ if (start.disk) {
   setUpInspector(start);
   setUpChoices();
   setUpToolbar();
+  setUpUnchangedNote();
   setUpUploads(start);
   setUpTabs(start.disk.isCopy ? "pictures" : "controls");
   await refresh();

@@ -7,7 +7,7 @@ const STYLES = {
   bold: {text: "B", help: "Bold", before: "**", after: "**", sample: "bold"},
   italic: {text: "I", help: "Italic", before: "*", after: "*", sample: "italic"},
   colour: {text: "A", help: "Another colour", before: "[", after: "](#e0452f)", sample: "colour"},
-  mathematics: {text: "x²", help: "Mathematics, in TeX", before: "$", after: "$", sample: "x^2"},
+  mathematics: {text: "∑", help: "Mathematics, in TeX", before: "$", after: "$", sample: "x^2"},
   list: {text: "•", help: "An item of a list", before: "\n- ", after: "", sample: "item"},
 };
 

@@ -10,13 +10,15 @@ const MOST_REACH = 4;
 const distance = ([dx, dy], isHexagonal) => Math.max(Math.abs(dx), Math.abs(dy), isHexagonal ? Math.abs(dx + dy) : 0);
 const range = (reach) => Array.from({length: 2 * reach + 1}, (_, index) => index - reach);
 
-// Returns the view of the grid. `send` takes an edit without its path.
-export function movesView(send) {
+// Returns the view of the grid. `send` takes an edit without its path. Where there are several
+// players, each one's grid starts folded.
+export function movesView({at}, send) {
   const board = element("div", {className: "board", role: "group", ariaLabel: "The piece's moves"});
   const symmetric = element("input", {type: "checkbox", className: "switch"});
   const hint = element("p", {className: "hint"});
   const option = element("label", {className: "row"}, element("span", {}, "In every direction"), symmetric);
-  const node = element("div", {className: "moves"}, board, option, hint);
+  const open = /simulation\.piece$/.test(at);
+  const node = element("details", {className: "moves", open}, element("summary", {}, "Moves"), board, option, hint);
   // The button of each square, by "dx,dy", and the reach and the lattice that they were made for.
   let squares = new Map();
   let shownLayout = "";

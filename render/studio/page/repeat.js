@@ -18,11 +18,12 @@ function drawTiles() {
   // Tiles lie on whole pixels, or else the preview itself would have seams.
   const [width, height] = [picture.naturalWidth, picture.naturalHeight].map((side) => 2 * Math.ceil((side * scale) / 2));
   Object.assign(canvas, {width: TILES * width, height: TILES * height});
+  const tile = new OffscreenCanvas(width, height);
+  Object.assign(tile.getContext("2d"), {imageSmoothingQuality: "high"}).drawImage(picture, 0, 0, width, height);
   const context = canvas.getContext("2d");
-  context.imageSmoothingQuality = "high";
   for (let column = 0; column < TILES; column++) {
     const shift = column % 2 ? 0 : drop;
-    for (let row = 0; row <= TILES; row++) context.drawImage(picture, column * width, (row - shift) * height, width, height);
+    for (let row = 0; row <= TILES; row++) context.drawImage(tile, column * width, (row - shift) * height);
   }
 }
 

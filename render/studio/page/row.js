@@ -32,7 +32,9 @@ export function tool(name, getControl, describe, action) {
     node.hidden = !description;
     node.id = description ? `${control.path}:${description.name ?? name}` : "";
     node.textContent = description?.text ?? "";
-    node.title = node.ariaLabel = description?.help ?? "";
+    node.title = description?.help ?? "";
+    // A button that has a word on it must have that word in its name, for those who speak to it.
+    node.ariaLabel = /^[a-z]/.test(node.textContent) ? `${node.textContent}: ${node.title}` : node.title;
     node.classList.toggle("lit", Boolean(description?.isLit));
   }
   return {node, update};
@@ -108,7 +110,7 @@ function paletteSwatches(control, send) {
 
 // Returns the views that go under a control's line: a piece's moves, a tile's repeat, or markup.
 function viewsBelow(control, inputs, send) {
-  if (control.pictures === "pieces") return [movesView(send)];
+  if (control.pictures === "pieces") return [movesView(control, send)];
   if (control.label === "wrap") return [repeatView()];
   if (control.type !== "words" || control.label !== "text") return [];
   const turnOnMarkup = () => editControl({uid: control.uid.replace(/text$/, "markup")}, {value: true});

@@ -4,6 +4,7 @@
 //   saved         The text has been saved.
 //   export        An export has made progress, or has ended. The detail is its status.
 //   history       An undo or a redo has happened.
+//   edited        Some edits that are no gesture have changed it. The detail is {edits, notes}.
 //   scene         The server has accepted the text. The detail is {isNew, inGesture}.
 //   controls      There is a new description of the controls.
 //   focus         Another shot or panel has been put in focus.
