@@ -214,10 +214,12 @@ def slider_move(source=None):
         return [(performance.now() - began) / 1000, image.naturalWidth];
     }"""
     with studio("wavy") as address, chromium() as browser:
-        page = browser.new_page(viewport={"width": 900 + 412, "height": 1200})
+        page = browser.new_page(viewport={"width": 2400, "height": 1400})
         page.goto(address)
         page.wait_for_selector("#picture[src]")
         page.click("#show-controls")
+        # Each version leaves the picture a different part of the window.
+        page.evaluate("document.getElementById('preview').style.width = '900px'")
         page.wait_for_timeout(1000)
         moves = [page.wait_for_timeout(150) or page.evaluate(move, i / 22) for i in range(1, 22)]
     assert {width for _, width in moves} == {900}
@@ -234,7 +236,6 @@ def studio_waits(until):
 
     Path("heavy.yaml").write_text("simulation: {kind: factions, board: {size: 9}}")
     with chromium() as browser, opened(page := browser.new_page(), "heavy.yaml"):
-        page.click('[id="simulation.board:title"]')
         enter(page, "simulation.board.size:box", "150001")
         shown = timed(lambda: page.wait_for_selector("#working:visible"))
         page.wait_for_timeout(3000)
