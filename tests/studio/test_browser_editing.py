@@ -1,6 +1,5 @@
 """The studio, driven in a real Chromium."""
 
-import random
 from pathlib import Path
 
 import numpy as np
@@ -144,58 +143,6 @@ def test_a_preset_from_the_gallery_is_saved_as_a_copy(tab):
     assert (list(counts), files()) == (["black", "red", "faction"], ["red-black-99-copy.yaml"])
 
 
-# An edit carries along what depends on it.
-
-
-def test_each_change_of_kind_gives_a_picture_says_what_went_and_is_one_undo(tab):
-    with opened(tab, "wavy"):
-        wavy = typed(tab)
-        for path, option, lost in (
-            ("simulation.kind", "factions", "the layer path"),
-            ("layers.path.mark", "labels", "Path › Thickness"),
-            ("outputs.mp4.format", "svg", "MP4 › "),
-            ("layers.path.color:fix", None, "the track of Path › Colour › Waves › Shift"),
-            ("layers.path.color.wave:clear", None, "the track of Path › Colour › Waves › Shift"),
-        ):
-            reveal(tab, path).select_option(option) if option else reveal(tab, path).click()
-            expect(tab.locator("#notes")).to_contain_text(lost)
-            wait_for_picture_of_the_yaml(tab)
-            expect(tab.locator("#problem")).to_be_hidden()
-            tab.click("#undo")
-            expect(tab.locator("#yaml")).to_have_value(wavy)
-
-
-def test_names_follow_a_faction_and_tracks_their_layer(tab):
-    scene = """
-    simulation: {window: 21, factions: [{name: rose, avoids: [blue]}, {name: blue, avoids: [rose]}]}
-    layers: [cells, {text: "{rose}"}]
-    animation: {tracks: {layers.0.width: [0.5, 1]}}
-    """
-    with opened(tab, save(scene)):
-        enter(tab, "simulation.factions.rose.name", "pink")
-        wait_for_yaml(tab, r'avoids: \[pink\].*\n.*"{pink}"')
-        control(tab, "layers.cells:row").press("Alt+ArrowUp")
-        wait_for_yaml(tab, "layers.cells.width")
-        control(tab, "simulation.factions.pink:remove").click()
-        wait_for_yaml(tab, r"name: blue, avoids: \[\]")
-        expect(tab.locator("#problem")).to_be_hidden()
-
-
-def test_random_presses_are_all_undone_byte_for_byte(page):
-    chance, texts = random.Random(1), [SCENE]
-    while len(texts) < 12:
-        buttons = page.locator(
-            "#studio :is(#controls, #tree) .small:visible:not(.file-tool, .pictures-tool)"
-        )
-        buttons.nth(chance.randrange(buttons.count())).click()
-        page.evaluate("import('./edits.js').then(({settled}) => settled())")
-        texts += [typed(page)] * (typed(page) != texts[-1])
-    for text in reversed(texts[:-1]):
-        page.click("#undo")
-        expect(page.locator("#yaml")).to_have_value(text)
-    expect(page.locator("#undo")).to_be_disabled()
-
-
 # Saving changes only the value.
 
 
@@ -230,26 +177,6 @@ outputs: png
 
 
 # The page is not rebuilt under the user's hands.
-
-
-def test_typing_goes_on_after_a_layer_is_named(page):
-    page.click("#add-text")
-    control(page, "layers.text:more").click()
-    control(page, "layers.text.name").fill("title")
-    control(page, "layers.text.text").click()
-    page.keyboard.press("Control+a")
-    page.keyboard.type("Still here", delay=40)
-    wait_for_yaml(page, 'text: "Still here".*name: title')
-
-
-def test_a_double_click_removes_one_item(tab):
-    with opened(tab, save("simulation: {limit: 5}\nlayers: [path, dots, labels, pieces]")):
-        control(tab, "layers.dots:row").hover()
-        box = control(tab, "layers.dots:remove").bounding_box()
-        tab.mouse.dblclick(box["x"] + 5, box["y"] + 5, delay=120)
-        tab.click("#save")
-        expect(tab.locator("#saved")).to_have_text("saved")
-        assert typed(tab).endswith("[path, labels, pieces]")
 
 
 def test_a_box_keeps_its_own_undo_its_refusal_and_its_words_through_a_reload(page):

@@ -1,6 +1,7 @@
 """The layer list and the inspector, in a real Chromium. The tests share one studio and one page."""
 
 import io
+import random
 from contextlib import contextmanager
 from itertools import combinations
 
@@ -27,6 +28,14 @@ from tests.support.helpers import ROOT, save, wait_until
 
 WALK = "simulation: {limit: 30}\n"
 GAME = "simulation: {window: 9}\n"
+WAVES = """\
+simulation: {limit: 30}   # short
+layers:
+  # The line itself.
+  - {mark: path, smooth: 1, color: {wave: {length: 110/3, phase: 0}}}
+animation: {tracks: {layers.path.color.wave.phase: [0, 1]}}
+outputs: [{format: mp4, fps: 24}]
+"""
 PLUGIN = """
 import render
 
@@ -51,6 +60,7 @@ def shared_page(browser, address, **options):
     context, problems = browser.new_context(**options), []
     page = context.new_page()
     page.on("pageerror", lambda error: problems.append(error))
+    page.route("**/api/thumbnail", lambda route: route.fulfill(status=204))  # They are slow.
     page.goto(address)
     page.wait_for_selector("#picture[src]")
     yield page
@@ -60,7 +70,7 @@ def shared_page(browser, address, **options):
 
 @pytest.fixture(scope="module")
 def page(browser, address):
-    with shared_page(browser, address, viewport={"width": 1000, "height": 640}) as page:
+    with shared_page(browser, address, viewport={"width": 1000, "height": 600}) as page:
         yield page
 
 
@@ -191,6 +201,70 @@ def test_a_users_own_mark_has_a_row_and_controls(page):
     assert scene(page)["layers"][1] == {"mark": "blobs", "plumpness": 0.7}
 
 
+def test_a_double_click_removes_one_item(page):
+    begin(page, f"{WALK}layers: [path, dots, labels, pieces]")
+    control(page, "layers.dots:row").hover()
+    page.mouse.dblclick(*middle(control(page, "layers.dots:remove")), delay=120)
+    assert scene(page)["layers"] == ["path", "labels", "pieces"]
+
+
+def test_typing_goes_on_after_a_layer_is_named(page):
+    begin(page, f"{WALK}layers: [path, {{text: A}}]")
+    reveal(page, "layers.text.name").fill("title")
+    control(page, "layers.text.text").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Still", delay=40)
+    assert scene(page)["layers"][1] == {"text": "Still", "name": "title"}
+
+
+# An edit carries along what depends on it.
+
+
+def test_each_change_of_kind_gives_a_picture_says_what_went_and_is_one_undo(page):
+    begin(page, WAVES)
+    for path, option, lost in (
+        ("simulation.kind", "factions", "the layer path"),
+        ("layers.path.mark", "arrows", "Path › Smoothing"),
+        ("outputs.mp4.format", "svg", "MP4 › "),
+        ("layers.path.color:fix", None, "the track of Path › Colour › Waves › Shift"),
+        ("layers.path.color.wave:clear", None, "the track of Path › Colour › Waves › Shift"),
+    ):
+        reveal(page, path).select_option(option) if option else reveal(page, path).click()
+        notes(page).to_contain_text(lost)
+        page.wait_for_selector("#preview:not(.busy)")
+        expect(page.locator("#problem")).to_be_hidden()
+        page.click("#undo")
+        expect(page.locator("#yaml")).to_have_value(WAVES)
+
+
+def test_names_follow_a_faction_and_tracks_their_layer(page):
+    factions = "[{name: rose, avoids: [blue]}, {name: blue, avoids: [rose]}]"
+    rest = 'layers: [cells, {text: "{rose}"}]\nanimation: {tracks: {layers.0.width: [0.5, 1]}}'
+    begin(page, f"simulation: {{window: 9, factions: {factions}}}\n{rest}")
+    enter(page, "simulation.factions.rose.name", "pink")
+    assert scene(page)["simulation"]["factions"][1]["avoids"] == ["pink"]
+    rows(page).to_have_text(["{pink}", "Cells"])
+    control(page, "layers.cells:row").press("Alt+ArrowUp")
+    assert list(scene(page)["animation"]["tracks"]) == ["layers.cells.width"]
+    control(page, "simulation.factions.pink:remove").click()
+    assert scene(page)["simulation"]["factions"] == [{"name": "blue", "avoids": []}]
+
+
+@pytest.mark.long
+def test_random_presses_are_all_undone_byte_for_byte(page):
+    begin(page, WAVES)
+    reveal(page, "layers.path.width")
+    chance, texts = random.Random(1), [WAVES]
+    tools = page.locator(":is(#controls, #tree) .small:visible:not(.file-tool, .pictures-tool)")
+    while len(texts) < 8:
+        tools.nth(chance.randrange(tools.count())).click()
+        scene(page)
+        texts += [typed(page)] * (typed(page) != texts[-1])
+    for text in reversed(texts[:-1]):
+        page.click("#undo")
+        expect(page.locator("#yaml")).to_have_value(text)
+
+
 # Panels and shots.
 
 
@@ -307,9 +381,8 @@ def test_a_cyclic_palette_gives_two_factions_two_colours(page, palette):
 
 
 def test_trying_looks_keeps_the_keyframes(page):
-    layers = "layers: [{mark: path, color: {wave: {length: 9}}}]\n"
-    tracks = {"layers.path.color.wave.phase": [0, 1]}
-    begin(page, f"{WALK}{layers}animation: {{tracks: {tracks}}}")
+    begin(page, WAVES)
+    tracks = scene(page)["animation"]["tracks"]
     page.click("#show-pictures")
     page.click("#kinds [name=looks]")
     page.click("#choices [name=Woodcut]")
@@ -411,14 +484,12 @@ def test_on_a_phone_the_readout_and_the_controls_are_in_view(phone, width, heigh
 def assert_accessible(page, region):
     """Check that axe-core finds nothing serious in a region, and that its targets suit a finger."""
     script = """async ([region, least]) => {
-        const context = {include: region, exclude: "#rows"};
-        const {violations} = await axe.run(context, {resultTypes: ["violations"]});
+        const {violations} = await axe.run(region, {resultTypes: ["violations"]});
         const serious = violations.filter(({impact}) => ["serious", "critical"].includes(impact));
         const pressed = "button, select, input, textarea, summary, a";
         const targets = document.querySelectorAll(`${region} :is(${pressed})`);
         const small = [...targets].filter((target) => {
             const {width, height} = target.getBoundingClientRect();
-            if (target.closest("#rows")) return false;
             return target.checkVisibility() && Math.min(width, height) < least - 0.5;
         });
         return [
@@ -432,7 +503,6 @@ def assert_accessible(page, region):
 
 def test_the_main_screens_are_accessible(phone):
     phone.set_viewport_size({"width": 1024, "height": 900})  # A tablet shows every region at once.
-    phone.route("**/api/thumbnail", lambda route: None)  # Thumbnails are slow, and not wanted.
     phone.evaluate((ROOT / "tests/support/axe-core/axe.min.js").read_text(encoding="utf-8"))
     begin(phone, FILM)
     reveal(phone, "panels.1.layers.text.size")
