@@ -7,7 +7,7 @@ the same however the path was spelled. A "part" is a shot or a panel.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -115,6 +115,12 @@ def with_unique_locations(node: Node, file: Path) -> Node:
 def starts_with(steps: Steps, prefix: Steps) -> bool:
     """Return whether `steps` lead to `prefix`, or to something inside it."""
     return steps[: len(prefix)] == prefix
+
+
+def require_index(items: Sized, index: int) -> None:
+    """Refuse an edit whose index is outside its list."""
+    if not -len(items) <= index < len(items):
+        raise SceneError("that item is no longer there")
 
 
 def dotted(steps: Steps) -> str:

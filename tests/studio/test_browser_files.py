@@ -188,7 +188,9 @@ def test_the_dialog_shows_what_gets_written(tab):
         assert dialog_colour(tab) == BLUE
         tab.click("#next-picture")
         assert dialog_colour(tab) == GREEN
+        seen = shown(tab, "export-picture")
         export(tab, "Wrote 2 files in output")
+        assert np.array_equal(pixels("output/opening.png", "RGBA"), seen)
         expect(tab.locator("#export-result")).to_have_class("done")
         assert pixels("output/big.png")[1, 1].tolist() == BLUE
         assert pixels("output/opening.png")[1, 1].tolist() == GREEN
@@ -244,6 +246,12 @@ def test_the_dialog_shows_what_gets_written(tab):
         expect(tab.locator("#export-picture")).to_be_visible()
         shown_svg = tab.request.fetch(plot.value.request).text()
         assert re.findall(r"<(?:path|polyline) .*", shown_svg) == lines
+
+        Path("output").rename("earlier")
+        Path("output").touch()
+        tab.click("#start-export")
+        expect(tab.locator("#export-result")).to_have_class("failed")
+        expect(tab.locator("#downloads a")).to_have_count(0)
 
         tab.fill("#export-name", "a/b")
         expect(tab.locator("#export-plan .refused")).to_have_text(re.compile("digits and dashes$"))

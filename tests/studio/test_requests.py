@@ -75,10 +75,18 @@ def test_a_request_for_something_that_is_not_there_is_not_our_fault(post):
         ("scene", edit(path="layers", move=[7, 0])),
         ("scene", edit(path="layers", look="nothing")),
         ("scene", edit(path="outputs", shape="nothing")),
+        ("scene", edit(path="layers.path.width", ease=[7, "linear"])),
+        ("scene", edit(path="layers.path.width", **{"move key": [7, 1]})),
+        ("scene", edit(path="animation.captions", **{"move caption": [7, 1]})),
         ("scene", edit(path="", value=1)),
     ):
         status, answer = post(route, body)
         assert status == 422, (body, answer)
+
+
+def test_a_null_index_removes_a_whole_track(post):
+    _, answer = post("scene", edit(path="layers.path.width", unkey=None))
+    assert "0.2" not in answer["text"]
 
 
 def test_an_internal_exception_is_logged_and_reported_as_ours(post, monkeypatch, caplog):
@@ -128,6 +136,7 @@ def test_an_edit_is_answered_in_the_words_of_the_controls_and_the_yaml_in_its_ow
         ("simulation.factions.red.piece is", "Game › Red › Piece is"),
         ("reveal must be a number", "Shown must be a number"),
         ("/home/me/a.yaml:3: outputs.svg.dpi has no effect", "SVG › Dpi has no effect"),
+        ("raise max_bytes for my_film.mp4", "raise Size limit for my_film.mp4"),
         ("cannot read /home/me/art/photo.png", "cannot read photo.png"),
         ('sound.wav, data.csv, canvas.png and "canvas.margin" at 110/3', None),
     ],

@@ -16,12 +16,15 @@ from render.studio.controls.labels import title_and_rank
 from render.studio.trees import ITEM_LISTS, LAYER_LISTS
 
 _TOP_SETTINGS = "|".join(Scene.settings)
+# The settings whose names are not English words, and so cannot be mistaken for any.
+_JOINED_NAMES = ("max_bytes", "crop_marks", "add_layers", "caption_style")
 # Either the user's own words, which are in quotes and are left alone, or a path. A single word is
 # taken for a path only where a message names a setting.
 _PATH = re.compile(
     rf"""
     "[^"]*"
     | (?<![\w./\\{{-]) (?P<dotted> (?:{_TOP_SETTINGS}) (?:\.[\w-]+)+ )
+    | (?<![\w./\\{{-]) (?P<joined> {"|".join(_JOINED_NAMES)} ) (?![\w-]|\.\w)
     | (?: ^ | (?<=track\ of\ ) | (?<=Removed\ ) ) (?P<word> {_TOP_SETTINGS} )
       (?= \ must\b | \ has\ no\b | \ too\b | \ is\ now\b | : )
     """,
@@ -33,14 +36,15 @@ _FILE_ENDING = re.compile(r"\.(ya?ml|[ct]sv|txt|wav|mp3|m4a|flac|ogg|opus|aac|[o
 _LOCATION = re.compile(r"^.*?\.(?:ya?ml|json):\d+: ")
 # The folders of an absolute path.
 _FOLDERS = re.compile(r"(?<![\w.:/\\])(?:[A-Z]:)?[/\\](?:[^\s/\\\"]+[/\\])+(?=[^\s/\\])")
-# The phrases of the command's hints that have a counterpart in the export dialog.
-_OPTION_PHRASES = {
+# The phrases of the command's hints that have a counterpart in the page.
+_HINT_PHRASES = {
     r"(choose (a|another) name with -o|rename the scene, or choose a folder with -o)": (
         "give another Name"
     ),
     r"; -o chooses the folder": "",
     r"add --set outputs\.\d+\.scale=([\d.e+-]+), or for a preview .*": r"set its Scale to \1",
     r",? (and use|and run the sweep again with) --resume": ", and export again",
+    r"add tracks under animation": "press ◇ beside a control to add a keyframe",
     r"--size": "Size",
     r"--format": "Format",
 }
@@ -53,7 +57,7 @@ def in_control_words(message: str) -> str:
 
 def for_export_dialog(message: str) -> str:
     """Return a message in the words of the export dialog. It may name where a file would go."""
-    for phrase, replacement in _OPTION_PHRASES.items():
+    for phrase, replacement in _HINT_PHRASES.items():
         message = re.sub(phrase, replacement, message)
     return _PATH.sub(_reword_path, _LOCATION.sub("", message))
 
@@ -70,7 +74,7 @@ def rewording_errors(reword: Callable[[str], str]) -> Iterator[None]:
 
 
 def _reword_path(match: re.Match[str]) -> str:
-    path = match["dotted"] or match["word"]
+    path = match["dotted"] or match["joined"] or match["word"]
     if not path:
         return match[0]
     is_output = path.startswith("outputs.")

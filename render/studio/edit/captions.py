@@ -26,7 +26,7 @@ from render.studio.edit.timed_entries import (
     shot_name,
     working_in,
 )
-from render.studio.trees import NOWHERE
+from render.studio.trees import NOWHERE, require_index
 from render.style.text.facts import check_facts
 
 # No edit leaves a caption less time than this, in seconds, so it is in some frame of the film.
@@ -62,6 +62,7 @@ def move_caption(revision: Revision, steps: Steps, move: tuple[int, float]) -> N
     """Move a caption. `move` is its index and its new time, which may be in another shot."""
     index, time = move
     captions = _typed_captions(revision)
+    require_index(captions, index)
     caption = _lift(revision, captions, index)
     scope, new_time = destination(revision, float(time), keeps_end=False)
     if scope == revision.scope:

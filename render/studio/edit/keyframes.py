@@ -45,6 +45,7 @@ from render.studio.trees import (
     mapping_from,
     node_at,
     readable_path,
+    require_index,
     with_node,
 )
 
@@ -230,6 +231,7 @@ def _move_keyframe(revision: Revision, steps: Steps, move: tuple[int, float]) ->
     index, time = move
     track = _require_track(revision, steps)
     keyframes = _typed_keyframes(revision, track)
+    require_index(keyframes, index)
     moved = keyframes.pop(index)
     scope, new_time = destination(revision, float(time), keeps_end=True)
     if scope == revision.scope:
@@ -288,6 +290,7 @@ def _set_ease(revision: Revision, steps: Steps, choice: tuple[int, str]) -> None
     index, ease = choice
     track = _require_track(revision, steps)
     keyframes = _typed_keyframes(revision, track)
+    require_index(keyframes, index)
     value = _with_ease(revision, track.values[index].node, ease, track.ease)
     keyframes[index] = keyframes[index].with_value(value)
     _write_track(revision, steps, track, keyframes)

@@ -14,7 +14,7 @@ from render.schema.value_type import Steps
 from render.studio.edit import keyframes, placement, players, starters
 from render.studio.edit.references import update_names, update_paths
 from render.studio.edit.revision import EditRequest, Revision, StartRevision
-from render.studio.trees import LAYER_LISTS, NOWHERE, dotted, enclosing_part
+from render.studio.trees import LAYER_LISTS, NOWHERE, dotted, enclosing_part, require_index
 
 
 def list_type(revision: Revision, list_steps: Steps) -> ListOf[Any]:
@@ -79,12 +79,6 @@ def rearrange(revision: Revision, list_steps: Steps, order: list[int | Node]) ->
         revision.put(list_steps, None)
 
 
-def _require_item(order: list[int | Node], index: int) -> None:
-    """Refuse an index that is outside a list."""
-    if not -len(order) <= index < len(order):
-        raise SceneError("that item is no longer in its list")
-
-
 def list_for_new_items(revision: Revision, list_steps: Steps) -> Steps:
     """Return the list that a new item really goes in.
 
@@ -121,7 +115,7 @@ def duplicate_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -
     """Put a copy of an item after it, under a new name, and beside it if it has a place."""
     index = int(edit["duplicate"])
     scratch = start(enclosing_part(list_steps))
-    _require_item(write_out(scratch, list_steps), index)
+    require_index(write_out(scratch, list_steps), index)
     value_type = list_type(scratch, list_steps)
     if not isinstance(value_type.item, SectionType):
         raise SceneError(f"the items of {dotted(list_steps)} cannot be duplicated")
@@ -164,7 +158,7 @@ def remove_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> R
     """Remove an item from a list, along with whatever refers to it."""
     revision = start(enclosing_part(list_steps))
     order = write_out(revision, list_steps)
-    _require_item(order, edit["remove"])
+    require_index(order, edit["remove"])
     removed = revision.old_value(list_steps)[edit["remove"]]
     del order[edit["remove"]]
     rearrange(revision, list_steps, order)
@@ -180,7 +174,7 @@ def move_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Rev
     revision = start(enclosing_part(list_steps))
     order = write_out(revision, list_steps)
     old_index, new_index = edit["move"]
-    _require_item(order, old_index)
+    require_index(order, old_index)
     order.insert(new_index, order.pop(old_index))
     rearrange(revision, list_steps, order)
     return revision

@@ -46,7 +46,7 @@ function showStatus(status) {
   showResult(outcomeOf(status), describeExport(status));
   byId("progress").value = status.share;
   if (running) return;
-  byId("export-notes").textContent = notes.slice(0, 3).join("\n");
+  if (outcomeOf(status) === "done") byId("export-notes").textContent = notes.slice(0, 3).join("\n");
   byId("downloads").replaceChildren(...downloadLinks(status));
   showWarnings(warnings);
 }

@@ -46,6 +46,8 @@ def describe_square(shown: ShownFrame, panel_index: int, x: float, y: float) -> 
     It has the square's `label`, `x` and `y`. If the game has reached the square by the moment that
     is shown, it also has the `step` and any `faction` or `value`.
     """
+    if panel_index >= len(shown.page_renderer.panels):  # The page may still show an older picture.
+        return {}
     panel_renderer = shown.page_renderer.panels[panel_index]
     run = panel_renderer.run_samples.run
     point = np.array([x, y])

@@ -67,6 +67,13 @@ class ExportPreview(NamedTuple):
     # Whether it is drawn by a pen plotter.
     is_plot: bool
 
+    def size_within(self, longest: int) -> tuple[int, int]:
+        """Return the room to draw it in. A small file lacks detail, so it is never enlarged."""
+        (output,) = self.scene.outputs
+        if isinstance(output, Still | Film) and not output.page.is_vector:
+            longest = min(longest, round(max(output.page.size)))
+        return longest, longest
+
 
 class PreparedExport:
     """An export into `folder` that is checked, and has not begun.

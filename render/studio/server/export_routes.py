@@ -14,7 +14,7 @@ from render.studio.server.state import Body, Studio
 
 _MOST_FILES_LISTED = 50
 # The greatest width and height of the picture in the export dialog, in pixels.
-_PREVIEW_SIZE = (560, 560)
+_PREVIEW_SIDE = 560
 
 
 def _requested_export(studio: Studio, body: ExportRequest) -> PreparedExport:
@@ -48,12 +48,13 @@ def preview_export(studio: Studio, body: ExportRequest) -> Response:
     """
     prepared = _requested_export(studio, body)
     scene, time = prepared.source.scene(), requested_time(body)
+    room = (_PREVIEW_SIDE, _PREVIEW_SIDE)
     if previews := prepared.previews:
         preview = previews[body.get("preview", 0) % len(previews)]
-        scene, time = preview.scene, preview.time
+        scene, time, room = preview.scene, preview.time, preview.size_within(_PREVIEW_SIDE)
         if preview.is_plot and "preview" in body:
             return Response(studio.tab(body).pens.plot(scene), media_type="image/svg+xml")
-    image = studio.tab(body).export.paint(scene, _PREVIEW_SIZE, time)
+    image = studio.tab(body).export.paint(scene, room, time)
     return Response(image.png, media_type="image/png")
 
 
