@@ -30,6 +30,18 @@ def set_yaml(page, text):
     page.evaluate(script, text)
 
 
+def hold(page, name):
+    """Hold back the next request to a route. Return a function that waits for it and gives it."""
+    held = []
+    page.route(f"**/api/{name}", lambda route: held.append(route), times=1)
+
+    def held_route():
+        wait_until(lambda: page.evaluate("true") and held)  # Only a call lets events arrive.
+        return held[0]
+
+    return held_route
+
+
 def duplicate(page):
     """Open a second tab with a copy of the first one's sessionStorage, as Duplicate Tab does."""
     with page.expect_popup() as popup:
@@ -120,11 +132,10 @@ def test_saving_keeps_each_line_end_and_notices_go_when_they_are_no_longer_true(
         assert path.read_text().startswith("# from another tab")
         assert Path("scene-copy.yaml").read_text() == "simulation: {limit: 40}\n"
 
-        held = []
-        tab.route("**/api/picture", lambda route: held.append(route), times=1)
+        held_picture = hold(tab, "picture")
         set_yaml(tab, SHORT)
         tab.click("#stop")
-        held[0].fulfill(status=204)
+        held_picture().fulfill(status=204)
         expect(tab.locator("#offer")).to_contain_text("Stopped")
         set_yaml(tab, "simulation: {limit: 32}\n")
         expect(tab.locator("#facts")).to_contain_text("32 moves")
@@ -208,13 +219,12 @@ def test_the_dialog_shows_what_gets_written(tab):
         # Nothing of that export is left, even while the next plan is still on its way.
         tab.click("#close-export")
         set_yaml(tab, SHOTS.replace("#0000ff", "#ffffff"))
-        held = []
-        tab.route("**/api/export-plan", lambda route: held.append(route), times=1)
+        held_plan = hold(tab, "export-plan")
         tab.click("#open-export")
         expect(tab.locator("#export-plan")).to_have_text("Checking…")
         for gone in ("#export-picture", "#export-result", "#exports"):
             expect(tab.locator(gone)).to_be_hidden()
-        held[0].continue_()
+        held_plan().continue_()
 
         tab.select_option("#format", "pdf")
         tab.select_option("#pages", "shots")

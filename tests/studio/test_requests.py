@@ -99,19 +99,21 @@ def test_an_internal_exception_is_logged_and_reported_as_ours(post, monkeypatch,
 
 
 def test_a_search_shows_its_progress_and_keeps_its_files_from_other_exports(post, monkeypatch):
-    may_go_on = threading.Event()
+    has_searched, may_go_on = threading.Event(), threading.Event()
     score_variants = planner.score_variants
 
     def held(*arguments):
         scores = score_variants(*arguments)
+        has_searched.set()
         may_go_on.wait(30)
         return scores
 
     monkeypatch.setattr(planner, "score_variants", held)
     text = "sweep: {simulation.limit: [3, 4, 5, 6]}\nsort: moves\ntop: 1\noutputs: json"
     _, started = post("export", {"text": text})
-    wait_until(lambda: post("exports", {})[1]["exports"][0]["share"] == 0.75)
-    assert post("export-status", {})[1]["task"] == "Searching"
+    assert has_searched.wait(30)
+    (running,) = post("exports", {})[1]["exports"]
+    assert (running["task"], running["share"]) == ("Searching", 0.75)
     assert "another export" in post("export", {"text": text})[1]["error"]["cause"]
     may_go_on.set()
     wait_until(lambda: not post("export-status", {"export": started["id"]})[1]["running"])
