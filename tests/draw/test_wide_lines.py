@@ -69,6 +69,28 @@ def test_a_line_whose_width_varies_covers_what_it_does_in_a_picture(wide, curve)
     assert (shapely.contains_xy(area, x, -y) != is_dark).sum() < 0.03 * is_dark.sum()
 
 
+def test_a_fill_that_is_made_in_tiles_has_the_same_strokes(monkeypatch):
+    thin = [{**PATH, "width": 0.2}]
+    (whole,) = plotted(thin, "fill", simulation={"limit": 14})[0].values()
+    monkeypatch.setattr("render.draw.plotter.wide_lines._MOST_CORNERS", 20)
+    (tiled,) = plotted(thin, "fill", simulation={"limit": 14})[0].values()
+    assert len(tiled) == len(whole)
+    assert shapely.hausdorff_distance(*map(shapely.MultiLineString, (whole, tiled))) < 0.01
+
+
+@pytest.mark.parametrize("wide", ["center", "outline"])
+def test_mathematics_is_written_in_single_strokes(wide):
+    def lines_of(tex):
+        text = {"mark": "text", "text": f"${tex}$", "markup": True, "size": 0.3, "color": "black"}
+        return plotted([{**text, "position": "center"}], wide)[0]["#000000"]
+
+    # An equals sign is two level bars, a zero is one loop, and a solid square keeps its edge.
+    bars = lines_of("=")
+    assert [np.ptp(bar.xy[1]) < 0.05 < 1.3 < bar.length < 2 for bar in bars] == [True, True]
+    assert [loop.is_closed for loop in lines_of("0")] == [True]
+    assert enclosed(lines_of(r"\blacksquare")).area > 1
+
+
 def test_a_filled_line_leaves_room_for_a_later_one():
     pens, _ = plotted([{**PATH, "width": 0.9}, {**PATH, "color": "red"}], "fill")
     black = shapely.MultiLineString(pens["#000000"]).buffer(0.05)

@@ -8,6 +8,7 @@ paper's own colour is not drawn, but still hides what is under it.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import shapely
 
@@ -22,10 +23,11 @@ from render.draw.geometry.polygons import Geometries
 from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
 from render.draw.plotter import wide_lines
 from render.draw.plotter.items import HATCHED, PAPER, TOLERANCE, PenItems, segments_of, uncovered
+from render.draw.plotter.skeletons import skeleton
 from render.draw.plotter.stroke_font import single_strokes
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines
 from render.draw.projection.ribbons import arc_widths, project_ribbon
-from render.draw.projection.segments import project_instances, project_strokes
+from render.draw.projection.segments import PageInstances, project_instances, project_strokes
 from render.draw.repeats.views import matrix_of, tile_around, view_of_tile, windows
 from render.draw.shapes import (
     Fills,
@@ -51,6 +53,8 @@ _MOST_NIBS = 2.5
 _ONE_STROKE = 1.05
 # A line with this opacity or less is faint, and gets a paler pen.
 _FAINT = 0.5
+# The size in pixels at which a glyph is flattened, to find its skeleton.
+_SKELETON_EM = 200
 _TOO_MANY_COLOURS = "give each colour a few steps, like color: {by: step, steps: 4}"
 
 
@@ -331,31 +335,32 @@ class _PenBackend(Backend[None]):
         limits.PEN_LINES.enforce(20 * len(figures.which), "draw fewer squares")
         largest = figures.sizes.max(initial=1)
         outline_areas = [_area_of(outline, largest) for outline in figures.outlines]
-        areas = np.array(outline_areas, object)[figures.which]
-        points, owners = shapely.get_coordinates(areas, return_index=True)
-        cos, sin = figures.axis
-        points = points @ np.array([[cos, sin], [sin, -cos]]) * figures.sizes[owners, None]
-        self._add_fills(
-            shapely.set_coordinates(areas, points + figures.points[owners]), figures.colours
-        )
+        self._add_fills(_placed(outline_areas, figures), figures.colours)
 
     def text(self, shape: Text) -> None:
         """Add the text in a single-stroke font, in place of its glyphs' outlines.
 
-        That font has no mathematics, so formulas are drawn as filled shapes.
+        That font has no mathematics, so a formula follows the middles of its own glyphs.
         """
         if shape.formulas:
             is_formula = np.isin(shape.line_of_glyph, shape.formulas)
-            self.instances(shape.glyphs.only(is_formula))
+            self._add_skeletons(shape.glyphs.only(is_formula))
             words = shape.glyphs.only(~is_formula)
             shape = shape._replace(glyphs=words, line_of_glyph=shape.line_of_glyph[~is_formula])
         strokes = single_strokes(shape, self.view)
         colours = np.zeros((len(shape.strings), 4), np.uint8)
         colours[shape.line_of_glyph] = shape.glyphs.colours
-        lines = polygons.shapely_lines(strokes)
+        self._add_lettering(polygons.shapely_lines(strokes), colours[strokes.figures])
+
+    def _add_skeletons(self, glyphs: Instances) -> None:
+        figures = project_instances(glyphs, self.view).within(self.view.visible)
+        used, which = np.unique(figures.which, return_inverse=True)
+        skeletons = [_skeleton_of(figures.outlines[index]) for index in used.tolist()]
+        self._add_lettering(_placed(skeletons, figures._replace(which=which)), figures.colours)
+
+    def _add_lettering(self, lines: Geometries, colours: Rgba) -> None:
         widths = np.full(len(lines), 2 * self.collector.nib)
-        times = _sequential_times(len(lines))
-        self._add_strokes(lines, times, colours[strokes.figures], widths, is_text=True)
+        self._add_strokes(lines, _sequential_times(len(lines)), colours, widths, is_text=True)
 
     def grid(self, shape: Grid) -> None:
         raise AssertionError("cells are shapes on a plotter's page")
@@ -410,6 +415,20 @@ def _sequential_times(count: int) -> Array:
 
 def _box(rect: Rect) -> shapely.Polygon:
     return shapely.box(rect.left, rect.top, rect.right, rect.bottom)
+
+
+def _placed(geometries: list[Geometries], figures: PageInstances) -> Geometries:
+    """Return each figure on the page, given a geometry for each of their outlines."""
+    copies = np.array(geometries, object)[figures.which]
+    points, owners = shapely.get_coordinates(copies, return_index=True)
+    cos, sin = figures.axis
+    points = points @ np.array([[cos, sin], [sin, -cos]]) * figures.sizes[owners, None]
+    return shapely.set_coordinates(copies, points + figures.points[owners])
+
+
+@lru_cache(maxsize=1024)
+def _skeleton_of(glyph: Outline) -> Geometries:
+    return skeleton(_area_of(glyph, _SKELETON_EM))
 
 
 def _area_of(outline: Outline, size: float) -> Geometries:

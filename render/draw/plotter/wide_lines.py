@@ -19,9 +19,12 @@ from render.draw.geometry.paths import group_starts, repeat_indices
 from render.draw.geometry.polygons import Geometries
 from render.draw.plotter.items import PAPER, TOLERANCE, PenItems, uncovered
 from render.draw.plotter.routing import order_lines
+from render.draw.viewport import Rect
 
 # A gap that is narrower than this fraction of the nib is left for the ink to spread into.
 _SPREAD = 0.02
+# An area with more corners than this is filled one tile at a time.
+_MOST_CORNERS = 3000
 
 
 def stroked(lines: Geometries, widths: Array) -> Geometries:
@@ -55,8 +58,8 @@ def filled(areas: PenItems, covers: PenItems, nib: float) -> PenItems:
         area = _merged(own, covers.only(covers.pens != pen))
         pieces = shapely.get_num_coordinates(area) * area.area / max(area.length, nib) / nib
         limits.PEN_LINES.enforce(pieces, "draw less, or use a wider pen")
-        rings = np.array(list(_contours(area, nib)), object)
-        strokes.append(PenItems(rings, np.full(len(rings), own.times[0]), np.full(len(rings), pen)))
+        lines = np.array(list(_tiled_contours(area, nib)), object)
+        strokes.append(PenItems(lines, np.full(len(lines), own.times[0]), np.full(len(lines), pen)))
     return PenItems.joined(strokes)
 
 
@@ -96,8 +99,47 @@ def _by_pen(areas: PenItems) -> Iterator[tuple[int, PenItems]]:
 def _merged(areas: PenItems, covers: PenItems) -> Any:
     """Return the union of what the later covers leave of some areas."""
     # A buffer of 0 drops the loose lines that a clip can leave.
-    union = shapely.union_all(shapely.buffer(uncovered(areas, covers).geometries, 0))
+    showing = shapely.buffer(uncovered(areas, covers).geometries, 0)
+    listener().drawn(0, 1)
+    union = shapely.union_all(showing)
     return shapely.simplify(union, TOLERANCE / 10)
+
+
+def _tiled_contours(area: Any, nib: float) -> Iterator[Any]:
+    """Yield an area's contours, in pieces that the routing joins again.
+
+    Offsetting a polygon takes far longer than offsetting its two halves. So a large one is cut into
+    tiles. Each has a border that is wider than the deepest contour, which makes the contours inside
+    the tile the same as those of the whole area.
+    """
+    if shapely.get_num_coordinates(area) <= _MOST_CORNERS:
+        yield from _contours(area, nib)
+        return
+    deepest = shapely.maximum_inscribed_circle(area, nib).length + nib
+    whole = Rect(*area.bounds[:2], *np.ptp(np.reshape(area.bounds, (2, 2)), axis=0).tolist())
+    done = 0.0
+    for tile, part in _tiles(area, whole, border=deepest + 2 * nib):
+        listener().drawn(done, whole.width * whole.height)
+        lines = np.array(list(_contours(part, nib)), object)
+        yield from shapely.clip_by_rect(lines, tile.left, tile.top, tile.right, tile.bottom)
+        done += tile.width * tile.height
+
+
+def _tiles(area: Any, box: Rect, border: float) -> Iterator[tuple[Rect, Any]]:
+    """Halve a box until its tiles are simple, and yield each with the area in it and its border."""
+    if shapely.get_num_coordinates(area) <= _MOST_CORNERS or max(box.size) < 12 * border:
+        yield box, area
+        return
+    # The cut is off centre, or it could lie along a contour of a symmetrical picture.
+    if box.width > box.height:
+        first = box._replace(width=box.width * 0.4871)
+        second = box._replace(left=first.right, width=box.width - first.width)
+    else:
+        first = box._replace(height=box.height * 0.4871)
+        second = box._replace(top=first.bottom, height=box.height - first.height)
+    for half in (first, second):
+        part = shapely.intersection(area, shapely.Polygon(half.grown(border).corners))
+        yield from _tiles(part, half, border)
 
 
 def _contours(area: Any, nib: float) -> Iterator[Any]:
@@ -115,7 +157,6 @@ def _contours(area: Any, nib: float) -> Iterator[Any]:
     # A later line may have left a part that is too narrow for any contour.
     slivers = [shapely.difference(offset(area, -nib / 4), offset(inner, nib / 2))]
     while not inner.is_empty:
-        listener().drawn(area.area - inner.area, area.area)
         yield inner.boundary
         bare = offset(area, -depth - nib * (0.5 + _SPREAD))
         depth += nib
