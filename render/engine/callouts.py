@@ -18,7 +18,8 @@ from render.style.layers.layer import Layer, MarkContext
 from render.style.layers.visibility import Instant, ShotSpan, Visibility
 from render.style.marks.text import TextMark
 
-# A callout's panel, or None in the overlay, and its index among the layers there.
+# A callout's panel, or None in the overlay, and its index among the layers there. Captions are
+# numbered after the overlay's layers.
 CalloutId = tuple[int | None, int]
 Shifts = Mapping[CalloutId, Shift]
 
@@ -31,7 +32,7 @@ _SMOOTHING_RADIUS = 2
 def callouts_among(
     layers: Sequence[Layer], context: MarkContext, now: Instant | None, span: ShotSpan
 ) -> Iterator[tuple[int, Callout]]:
-    """Yield each callout of a list of layers, with its index there."""
+    """Yield each callout or fixed text of a list of layers, with its index there."""
     for index, layer in enumerate(layers):
         if not isinstance(layer, TextMark):
             continue
@@ -42,14 +43,19 @@ def callouts_among(
 def _timed(
     callout: Callout, visibility: Visibility, now: Instant | None, span: ShotSpan
 ) -> Callout:
-    """Return a callout with its times. It is in the way from just before them until just after."""
+    """Return a callout with the times at which it shows."""
     if now is None:
         return callout._replace(is_visible=callout.is_visible and not visibility.until)
     start = max(0, span.local(visibility.start))
     end = span.local(visibility.until) if visibility.until else math.inf
+    is_visible = callout.is_visible and is_due(start, end, now)
+    return callout._replace(is_visible=is_visible, times=(start, end))
+
+
+def is_due(start: float, end: float, now: Instant) -> bool:
+    """Return whether callouts should make room now, for a text that shows between these seconds."""
     lead = 2 * _SMOOTHING_RADIUS / _SAMPLES_PER_SECOND
-    is_due = end > 0 and start - lead <= now.film <= end + lead
-    return callout._replace(is_visible=callout.is_visible and is_due, times=(start, end))
+    return end > 0 and start - lead <= now.film <= end + lead
 
 
 def with_shifts(context: MarkContext, shifts: Shifts, panel: int | None) -> MarkContext:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -12,7 +13,14 @@ from render.base.colour import TRANSPARENT
 from render.base.lazy import np
 from render.draw.picture import Group, Inset, Picture
 from render.draw.viewport import Page, Rect, Viewport
-from render.engine.callouts import CalloutId, CalloutPlan, Shifts, callouts_among, with_shifts
+from render.engine.callouts import (
+    CalloutId,
+    CalloutPlan,
+    Shifts,
+    callouts_among,
+    is_due,
+    with_shifts,
+)
 from render.engine.layers import LayerRenderer
 from render.engine.moments import PanelMoments
 from render.engine.panel import PanelRenderer, PanelState, resolve_lengths
@@ -108,7 +116,7 @@ class PageRenderer:
         return CalloutPlan(partial(self._callouts, page), end, loops)
 
     def _callouts(self, page: Page, now: Instant | None) -> dict[CalloutId, Callout]:
-        """Return the callouts of every panel and of the overlay, in the whole page's pixels."""
+        """Return the callouts, and the other texts that they avoid, in the whole page's pixels."""
         placements = self.placements(page, now)
         callouts: dict[CalloutId, Callout] = {}
         for panel, placement in enumerate(placements):
@@ -116,13 +124,37 @@ class PageRenderer:
             corner = np.subtract(placement.box[:2], placement.page.bleed).tolist()
             for index, callout in callouts_among(context.layers, context, now, self.shot.span):
                 callouts[panel, index] = callout.moved(*corner)
-        context = self._context(0, placements[0], now)
         page_level = self.page_level_at(page, now)
+        context = self._overlay_context(page, now, page_level, placements[0])
         overlay = resolve_lengths(page_level, ("overlay",), page, context.view.cell_size).overlay
-        context = context._replace(view=_view_over_page(placements[0], page), layers=overlay)
+        context = context._replace(layers=overlay)
         for index, callout in callouts_among(overlay, context, now, self.shot.span):
             callouts[None, index] = callout
+        if now is not None:
+            captions = self._due_captions(page_level, page, context, now)
+            for index, callout in enumerate(captions, len(overlay)):
+                callouts[None, index] = callout
         return callouts
+
+    def _overlay_context(
+        self, page: Page, now: Instant | None, page_level: PageLevelSettings, first: PanelPlacement
+    ) -> MarkContext:
+        """Return the first panel's context, with the view and the margins of the whole page."""
+        return self._context(0, first, now)
+
+    def _due_captions(
+        self, page_level: PageLevelSettings, page: Page, context: MarkContext, now: Instant
+    ) -> Iterator[Callout]:
+        """Yield the place of each caption that callouts should keep clear of at a time."""
+        captions = self.shot.captions
+        ends = [*(caption.time for caption in captions[1:]), math.inf]
+        for caption, end in zip(captions, ends, strict=False):
+            if not is_due(caption.time, end, now):
+                continue
+            words = caption.wording(page_level.caption_style.markup)
+            layer = self._caption_layer(words, page_level, page)
+            if place := layer.callout(context._replace(layers=(layer,), notices=[])):
+                yield place._replace(times=(caption.time, end))
 
     def _draw_panel(
         self, index: int, placement: PanelPlacement, shifts: Shifts, now: Instant | None
@@ -156,9 +188,13 @@ class PageRenderer:
         if now is None or not captions:
             return []
         begun = bisect_right([caption.time for caption in captions], now.film + INSTANT)
-        style = page_level.caption_style
-        words = captions[begun - 1].wording(style.markup) if begun else Wording("")
-        return [caption_layer(words, style, page.trimmed, self.panels[0].panel.simulation)]
+        has_markup = page_level.caption_style.markup
+        words = captions[begun - 1].wording(has_markup) if begun else Wording("")
+        return [self._caption_layer(words, page_level, page)]
+
+    def _caption_layer(self, words: Wording, page_level: PageLevelSettings, page: Page) -> TextMark:
+        simulation = self.panels[0].panel.simulation
+        return caption_layer(words, page_level.caption_style, page.trimmed, simulation)
 
 
 def prepare_shot(
@@ -200,12 +236,11 @@ class _PanelGrid(PageRenderer):
     """A page with a `layout`. Each panel is a whole picture, set into the page's own background."""
 
     def placements(self, page: Page, now: Instant | None) -> list[PanelPlacement]:
-        _, placements = self._lay_out(page, now, self.page_level_at(page, now))
-        return placements
+        return self._lay_out(page, now, self.page_level_at(page, now))
 
     def picture(self, page: Page, now: Instant | None) -> Picture:
         page_level = self.page_level_at(page, now)
-        margins, placements = self._lay_out(page, now, page_level)
+        placements = self._lay_out(page, now, page_level)
         view = _view_over_page(placements[0], page)
         background = page.behind(page_level.canvas.background)
         picture = _with_grain(Picture(page, background), page_level, view, "page")
@@ -213,19 +248,31 @@ class _PanelGrid(PageRenderer):
         for index, placement in enumerate(placements):
             picture = picture.with_group(self._inset(index, placement, shifts, picture, now))
 
-        context = with_shifts(self._context(0, placements[0], now), shifts, None)
-        theme = context.theme._replace(background=background)
-        context = context._replace(view=view, theme=theme, margins=margins)
-        return self._draw_overlay(picture, page_level, context, now)
+        context = self._overlay_context(page, now, page_level, placements[0])
+        context = context._replace(theme=context.theme._replace(background=background))
+        return self._draw_overlay(picture, page_level, with_shifts(context, shifts, None), now)
 
-    def _lay_out(
-        self, page: Page, now: Instant | None, page_level: PageLevelSettings
-    ) -> tuple[Margins, list[PanelPlacement]]:
-        """Return the page's margins, and where each panel goes."""
+    def _overlay_context(
+        self, page: Page, now: Instant | None, page_level: PageLevelSettings, first: PanelPlacement
+    ) -> MarkContext:
+        return self._context(0, first, now)._replace(
+            view=_view_over_page(first, page), margins=self._margins(page, now, page_level)
+        )
+
+    def _margins(self, page: Page, now: Instant | None, page_level: PageLevelSettings) -> Margins:
+        """Return the margins round all the panels."""
         layout = page_level.layout
         assert layout is not None
         first = self.panels[0]
-        margins = first.margins(page, first.settings_at(now), layout.margin, page_level.overlay)
+        return first.margins(page, first.settings_at(now), layout.margin, page_level.overlay)
+
+    def _lay_out(
+        self, page: Page, now: Instant | None, page_level: PageLevelSettings
+    ) -> list[PanelPlacement]:
+        """Return where each panel goes."""
+        layout = page_level.layout
+        assert layout is not None
+        margins = self._margins(page, now, page_level)
         boxes = layout.boxes(page_level.boxes, page.trimmed, margins)
         pages = [_page_for(box, page) for box in boxes]
         pairs = list(zip(self.panels, pages, strict=True))
@@ -233,7 +280,7 @@ class _PanelGrid(PageRenderer):
         if "scale" in layout.share:
             smallest = min(state.view.cell_size for state in states)
             states = [panel.state_at(panel_page, now, (), smallest) for panel, panel_page in pairs]
-        return margins, list(map(PanelPlacement, pages, boxes, states))
+        return list(map(PanelPlacement, pages, boxes, states))
 
     def _inset(
         self,

@@ -57,6 +57,26 @@ def test_an_overlays_callout_keeps_clear_of_a_panels():
         assert_clear(boxes_in(image, 2))
 
 
+@pytest.mark.parametrize("home", ["layers", "overlay", "overlay of panels", "caption"])
+def test_a_callout_keeps_clear_of_a_title_or_a_caption(home):
+    (callout,) = callouts([0, 2])
+    style = {"position": "top", "size": 0.1, "color": "transparent", "background": "#00ff00"}
+    title = {"mark": "text", "text": "A long title", **style}
+    page = {
+        "layers": scene(callout, title),
+        "overlay": scene(callout, overlay=[title]),
+        "overlay of panels": scene(callout, overlay=[title], panels=[{"box": [0, 0, 1, 1]}]),
+        "caption": scene(callout, caption_style=style, animation={"captions": {2: "A long title"}}),
+    }[home]
+    alone = where(frame(scene(callout)), COLOURS[0])
+    moved, fixed = boxes_in(frame(page, time=2 if home == "caption" else None), 2)
+    assert (np.array(alone[:2]) < fixed[2:]).all() and (fixed[:2] < alone[2:]).all()
+    assert (moved[2:] <= fixed[:2]).any() or (fixed[2:] <= moved[:2]).any()
+    assert moved[2:] - moved[:2] == pytest.approx(np.subtract(alone[2:], alone[:2]), abs=1)
+    if home == "caption":
+        assert where(frame(page, time=0), COLOURS[0]) == alone
+
+
 def test_an_offset_places_the_middle_and_the_others_give_way():
     automatic, by_hand = callouts(1, 1)
     image = frame(scene(automatic, by_hand | {"offset": [0.2, 0.15]}))

@@ -172,7 +172,7 @@ class TextMark(FontSettings, PageLayer):
         Nullable(Pair(LengthType(-2, 2, fraction=True, usual=(-0.3, 0.3)), "[across, up]"), "auto"),
         None,
         "Where the middle of a callout is from what it points at, as fractions of the page's "
-        "shorter side. auto keeps it clear of other callouts and of the page's edge.",
+        "shorter side. auto keeps it clear of other texts and of the page's edge.",
     )
     ring: float | None = optional_setting(
         Nullable(LengthType(0, 1e9, usual=(0, 1), unit="cells"), "auto"),
@@ -261,15 +261,23 @@ class TextMark(FontSettings, PageLayer):
         return head.room_for(width, height, context)
 
     def callout(self, context: MarkContext) -> Callout | None:
-        """Return where its stack would go if it were the only callout, or None if it is not one."""
-        stack = self._stack(context) if self._is_callout else []
+        """Return where its stack would go if it were alone, or None if it heads no stack.
+
+        A stack that is fixed to the page is returned too, as something for callouts to avoid.
+        """
+        stack = [] if self.below else self._stack(context)
         if not stack:
             return None
         blocks = [text._lay_out(context, self) for text in stack]
         is_visible = any(
             text.opacity and block.has_words for text, block in zip(stack, blocks, strict=True)
         )
-        return self._callout(context, blocks)._replace(is_visible=is_visible)
+        if self._is_callout:
+            callout = self._callout(context, blocks)
+        else:
+            rect = self._place_stack(context, *_stack_size(blocks))
+            callout = Callout.fixed_text(rect, context.view.box)
+        return callout._replace(is_visible=is_visible)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         view = context.view
@@ -468,14 +476,16 @@ class TextMark(FontSettings, PageLayer):
         """Return where its callout goes among the others, and add a notice of any problem."""
         shifts = (shift for index, shift in context.callout_shifts if context.layers[index] is self)
         shift = Shift(*next(shifts, ()))
+        # Several callouts may have the same path, so their words tell them apart.
+        name = f"{self.path}, which says {quoted(self.text)},"
         if callout.opacity < 1:
             context.notices.append(
-                f"{self.path} points beyond the edge of the page, so it fades away: "
+                f"{name} points beyond the edge of the page, so it fades away: "
                 "move the camera, or give it a from or an until"
             )
         elif shift.is_crowded:
             context.notices.append(
-                f"{self.path} has no room clear of the other callouts: "
+                f"{name} has no room clear of the other callouts and texts: "
                 "use a smaller size, or place it with an offset"
             )
         return callout.shifted(shift)
