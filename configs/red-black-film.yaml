@@ -5,7 +5,7 @@ simulation:
   window: 41
   factions: [{name: black, color: "#1d1d24"}, {name: red, color: "#c22f27"}]
 font: Source Sans 3
-caption_style: {size: 5.4%, background: transparent, position: [0.5, 0.095], width: 94%, markup: true}
+caption_style: {size: 5.4%, background: transparent, position: [0.5, 0.095], width: 94%}
 canvas:   # the board stops above a band for the captions
   background: "#f4efe4"
   margin: {top: 5%, left: 5.3%, right: 5.3%, bottom: 19%}
@@ -15,7 +15,7 @@ layers:
   - {mark: cells, name: board, of: board, shades: ["#fbf8f1", "#e2d8c3"]}
   - {mark: labels, at: corner, size: 0.38, color: "#3b352c"}
   - {mark: pieces, width: 0.46}
-  - {mark: arrows, width: 0.028, ring: 0.26}
+  - {mark: arrows, width: 0.028, ring: 0.26, blend: multiply}   # the numbers show through
 shots:
   - name: numbers
     duration: 6
@@ -32,11 +32,11 @@ shots:
       tracks:
         reveal: {3: 0, 9: 4, 16: 4, 17: 5, 21: 5, 27: 11}
       captions:
-        1: "[**Black**](black) and [**Red**](red) take turns to place knights."
+        1: {text: "[**Black**](black) and [**Red**](red) take turns to place knights.", markup: true}
         4.5: Each takes the lowest empty square…
-        9: …unless an *enemy* knight attacks it.
-        12.5: So [**Black**](black) must pass over square 4.
-        17: "[**Red**](red) may take it: friends are no threat."
+        9: {text: "…unless an *enemy* knight attacks it.", markup: true}
+        12.5: {text: "So [**Black**](black) must pass over square 4.", markup: true}
+        17: {text: "[**Red**](red) may take it: friends are no threat.", markup: true}
         21.5: That is the whole rule.
   - name: noise
     duration: 7

@@ -2,7 +2,7 @@
 version: 1
 simulation: walk
 font: Source Sans 3
-caption_style: {size: 5.6%, background: transparent, position: [0.5, 0.235], width: 84%, markup: true}
+caption_style: {size: 5.6%, background: transparent, position: [0.5, 0.235], width: 84%}
 canvas: {background: "#0b0d17", margin: {top: 29%, bottom: 50%, left: 2%, right: 2%}, clip: margin}
 camera: {center: start, span: shown}
 layers:
@@ -25,7 +25,9 @@ shots:
         add_layers.squares.opacity: &fade {2.4: 1, 3.1: 0}
         add_layers.used.opacity: *fade
         add_layers.numbers.opacity: *fade
-      captions: {0: Jump to the **lowest** new square., 5.4: "Trapped after **{moves:,}** moves."}
+      captions:
+        0: {text: "Jump to the **lowest** new square.", markup: true}
+        5.4: {text: "Trapped after **{moves:,}** moves.", markup: true}
   - name: zebra
     duration: 4
     simulation: {piece: zebra}
@@ -33,7 +35,8 @@ shots:
     caption: The same rule, with a longer leap.
     animation:
       tracks: {reveal: {0: 8, 1: {value: 200, ease: in}, 2.5: 100%}}
-      captions: {2.5: "Trapped after **{moves:,}**."}
+      captions:
+        2.5: {text: "Trapped after **{moves:,}**.", markup: true}
   - name: antelope
     duration: 4
     simulation: {piece: antelope}
@@ -41,6 +44,7 @@ shots:
     caption: And a longer one still.
     animation:
       tracks: {reveal: {0: 8, 1: {value: 200, ease: in}, 2.3: 100%}}
-      captions: {2.3: "Trapped after **{moves:,}**."}
+      captions:
+        2.3: {text: "Trapped after **{moves:,}**.", markup: true}
 sound: notes
 outputs: [{format: mp4, size: 1080x1920}]

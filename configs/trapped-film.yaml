@@ -2,7 +2,7 @@
 version: 1
 simulation: walk
 font: Source Sans 3
-caption_style: {size: 5.4%, background: transparent, position: [0.5, 0.095], width: 94%, markup: true}
+caption_style: {size: 5.4%, background: transparent, position: [0.5, 0.095], width: 94%}
 canvas:   # the board stops above a band for the captions
   background: "#0b0d17"
   margin: {top: 0, left: 0, right: 0, bottom: 19%}
@@ -28,7 +28,9 @@ shots:
       tracks:
         layers.path.reveal: {0.5: 0, 8: {value: 220, ease: in}}
         camera.span: {0: 4.5, 8: {value: 8.64, ease: in-out}}
-      captions: {0: Take an endless chessboard., 3.5: "Number its squares in a [spiral](#f0c86e)."}
+      captions:
+        0: Take an endless chessboard.
+        3.5: {text: "Number its squares in a [spiral](#f0c86e).", markup: true}
   - name: rule
     duration: 20
     dissolve: 1
@@ -39,8 +41,8 @@ shots:
       captions:
         1: A knight starts on square 1.
         3.5: It has eight moves to choose from.
-        7: It always takes [the lowest number](#ff7a5c)…
-        11: …but never a square that it has [visited](#7fb0ff).
+        7: {text: "It always takes [the lowest number](#ff7a5c)…", markup: true}
+        11: {text: "…but never a square that it has [visited](#7fb0ff).", markup: true}
         16: That is the whole rule.
   - name: wandering
     duration: 12
@@ -54,7 +56,10 @@ shots:
         layers.labels.opacity: {2: 1, 4: 0}
         layers.visited.opacity: {2: 1, 6: 0}
         layers.board.opacity: {4: 1, 9: 0}
-      captions: {0: "It winds outward, ring after ring.", 5.5: "Can it go on *for ever?*", 10: ""}
+      captions:
+        0: "It winds outward, ring after ring."
+        5.5: {text: "Can it go on *for ever?*", markup: true}
+        10: ""
   - name: trap
     duration: 11
     dissolve: 1
@@ -68,9 +73,9 @@ shots:
     animation:
       tracks: {reveal: {2.5: 2014, 3.5: 100%}}
       captions:
-        1: "No. After {moves:,} moves, it lands on [**{last}**](#f0c86e)."
-        5: It has already visited [all eight squares](#ff7a5c) in reach.
-        8.5: It is **trapped**.
+        1: {text: "No. After {moves:,} moves, it lands on [**{last}**](#f0c86e).", markup: true}
+        5: {text: "It has already visited [all eight squares](#ff7a5c) in reach.", markup: true}
+        8.5: {text: "It is **trapped**.", markup: true}
   - name: picture
     duration: 9
     dissolve: 1

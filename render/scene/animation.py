@@ -27,7 +27,16 @@ from render.schema.nodes import (
     word_of,
 )
 from render.schema.paths import steps_of
-from render.schema.scalars import Choice, Flag, Number, String, tidy_number
+from render.schema.scalars import (
+    UNITS,
+    Choice,
+    Flag,
+    Number,
+    String,
+    parse_number,
+    split_unit,
+    tidy_number,
+)
 from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import ValueRef, ValueType
 from render.style.layers.visibility import SECONDS
@@ -242,15 +251,41 @@ class Caption(NamedTuple):
     words: Verbatim
     # Braces in a subtitle file are words, and name no facts.
     has_facts: bool = True
+    # Its own `markup` setting, if it has one.
+    markup: bool | None = None
 
-    def wording(self, has_markup: bool) -> Wording:
-        """Return its words, to be read with markup or without."""
+    def wording(self, style_has_markup: bool) -> Wording:
+        """Return its words. They have markup if it says so, or else if the captions' style does."""
+        has_markup = style_has_markup if self.markup is None else self.markup
         return Wording(self.text, has_markup, self.has_facts)
 
     @property
     def text(self) -> str:
         """Its words, with their facts not yet filled in. An empty text clears the caption."""
         return "" if is_null(self.words.node) else to_text(self.words.node)
+
+
+class _TypedCaption(Section):
+    """A caption in its long form, {text, markup}."""
+
+    text: Verbatim = setting(VerbatimType(), "", "")
+    markup: bool | None = setting(Nullable(Flag(), "auto"), None, "")
+
+
+def _read_caption(time: float, node: Node, where: str) -> Caption:
+    """Read a caption that is just its words, or is in the long form."""
+    caption = Caption(time, Verbatim(node))
+    if isinstance(node, MappingNode) and node.entries.keys() & {"text", "markup"}:
+        typed = Record(_TypedCaption).read(node, f"{where}.{tidy_number(time)}")
+        caption = Caption(time, typed.text, markup=typed.markup)
+    String().read(caption.words.node, where)
+    return caption
+
+
+def _write_caption(caption: Caption) -> Plain:
+    if caption.markup is None:
+        return caption.text
+    return {"text": caption.text, "markup": caption.markup}
 
 
 @lru_cache(maxsize=8)
@@ -283,16 +318,18 @@ class CaptionsType(ValueType[tuple[Caption, ...] | Asset]):
             if is_null(value) and not _starts_like_a_number(typed.text):
                 cause = "this caption is cut at a comma, since it is inside brackets"
                 raise SceneError(cause, "put its words in quotes", typed.place)
-            String().read(value, where)
-        return tuple(Caption(stop.time, Verbatim(words)) for stop, words in _in_order(node, where))
+        return tuple(_read_caption(stop.time, each, where) for stop, each in _in_order(node, where))
 
     def write(self, value: tuple[Caption, ...] | Asset) -> Plain:
         if isinstance(value, Asset):
             return self.file_type.write(value)
-        return {tidy_number(caption.time): caption.text for caption in value}
+        return {tidy_number(caption.time): _write_caption(caption) for caption in value}
 
     def schema(self) -> dict[str, Any]:
-        typed = {"type": "object", "additionalProperties": {"type": ["string", "number", "null"]}}
+        caption = {
+            "anyOf": [{"type": ["string", "number", "null"]}, Record(_TypedCaption).schema()]
+        }
+        typed = {"type": "object", "additionalProperties": caption}
         return {"anyOf": [typed, self.file_type.schema()]}
 
 
@@ -322,6 +359,26 @@ class DurationType(Number):
         return "sound" if isinstance(value, SoundLength) else super().write(value)
 
 
+class _ShutterType(Number):
+    """The value type of `shutter`. Film makers know it as an angle, so its hint converts one."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 1, fraction=True, usual=(0, 1))
+
+    def read(self, node: Node, where: str) -> float:
+        try:
+            return super().read(node, where)
+        except SceneError as error:
+            digits, unit = split_unit(word_of(node))
+            angle = parse_number(digits) or 0
+            if not 1 < angle <= 360 or (unit and UNITS[unit] != UNITS["deg"]):
+                raise
+            fix = f"for a shutter angle of {digits}°, write {angle / 360:.3g}"
+            if angle <= 100 and not unit:
+                fix = f"{error.fix} Or {fix}"
+            raise SceneError(error.cause, fix, error.place) from None
+
+
 class Animation(Section):
     """What changes over time. A film has round(duration × fps) frames."""
 
@@ -343,7 +400,7 @@ class Animation(Section):
         "seconds",
     )
     shutter: float | None = optional_setting(
-        Nullable(Number(0, 1, fraction=True, usual=(0, 1)), "auto"),
+        Nullable(_ShutterType(), "auto"),
         None,
         "Motion blur, from 0 to 1. Each frame is the mean, in linear light, over this fraction of "
         "the time until the next one. auto is 0, or in a shot is the scene's shutter.",
@@ -358,8 +415,9 @@ class Animation(Section):
     captions: tuple[Caption, ...] | Asset = optional_setting(
         CaptionsType(),
         {},
-        "Captions, as a mapping from seconds to words. Each shows until the next one. It may "
-        "also be an SRT or WebVTT file, whose captions end when it says.",
+        "Captions, as a mapping from seconds to words. Each shows until the next one. One that is "
+        "written as {text, markup} has its own markup setting. This may also be an SRT or WebVTT "
+        "file, whose captions end when it says.",
     )
 
     @property

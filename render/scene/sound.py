@@ -15,7 +15,7 @@ from render.scene.keyframes import INSTANT
 from render.schema.assets import Asset, AssetType
 from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import MappingNode, Node, Scalar, normalise, word_of
-from render.schema.scalars import Choice, Name, Number, tidy_number
+from render.schema.scalars import Choice, Name, Number, parse_number, split_unit, tidy_number
 from render.schema.sections import Record, Section, SectionType, optional_setting, setting
 from render.schema.value_type import Affects
 from render.style.layers.visibility import SECONDS
@@ -51,6 +51,20 @@ class _DepthType(Number):
 
     def read(self, node: Node, where: str) -> float:
         return abs(super().read(node, where))
+
+
+class _VolumeType(Number):
+    """The value type of a volume. It is a factor, and its hint converts decibels to one."""
+
+    def read(self, node: Node, where: str) -> float:
+        try:
+            return super().read(node, where)
+        except SceneError as error:
+            digits, unit = split_unit(word_of(node))
+            decibels = parse_number(digits)
+            if unit == "db" and decibels is not None and -60 <= decibels <= 20:
+                error.fix = f"for {digits} dB, write {10 ** (decibels / 20):.3g}"
+            raise
 
 
 class Duck(Section):
@@ -90,7 +104,7 @@ class Sound(Section):
         Nullable(SECONDS, "end"), None, "The time at which it stops.", "seconds"
     )
     volume: float = setting(
-        Number(0, 10, fraction=True, usual=(0, 1)),
+        _VolumeType(0, 10, fraction=True, usual=(0, 1)),
         1,
         "A factor for its loudness, which can have a track. At 1 a file plays as it was recorded.",
         affects=Affects.SOUND,

@@ -7,6 +7,7 @@ printing, the reference, the JSON Schema and the studio's controls all follow fr
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
@@ -205,6 +206,27 @@ def names_that_affect(affects: Affects, section: type[Section] = Section) -> set
     return names
 
 
+class _StrayKeyError(SceneError):
+    """A key that is nothing like its section's settings. It may belong in an outer section."""
+
+    name: str
+    # The path of the section that it was typed in.
+    where: str
+
+
+@contextmanager
+def _claiming_stray_keys(settings: Collection[str], where: str) -> Iterator[None]:
+    """If a key inside the block is one of `settings`, say that it belongs at the path `where`."""
+    try:
+        yield
+    except _StrayKeyError as error:
+        if error.name not in settings:
+            raise
+        home = where or "the top level of the scene"
+        fix = f"move it out of {error.where}, to {home}"
+        raise SceneError(error.cause, fix, error.place) from None
+
+
 class SectionType(ValueType[S]):
     """The base class of the value types that read a mapping as a `Section`.
 
@@ -230,16 +252,23 @@ class SectionType(ValueType[S]):
             for parent, declared in settings.items()
             if _has_setting(declared.value_type, name)
         ]
-        fix = suggestion(name, settings)
+        cause = f"unknown key {quoted(name)} in {where or 'the scene'}"
         if ":" in name or "=" in name:
             fix = 'write "key: value", with a space after the colon'
         elif "." in name and where and name.partition(".")[0] in settings:
             fix = f"a dotted path belongs under set: or tracks:, in full, as {where}.{name}"
         elif "." in name:
             fix = "a dotted path belongs under set: or tracks:"
-        elif parents and not near_miss(name, settings, likeness=0.8):
+        elif near_miss(name, settings, likeness=0.8):
+            fix = suggestion(name, settings)
+        elif parents:
             fix = f"indent it under {' or '.join(parents)}"
-        return SceneError(f"unknown key {quoted(name)} in {where or 'the scene'}", fix, place)
+        else:
+            stray = _StrayKeyError(cause, suggestion(name, settings), place)
+            stray.name = name
+            stray.where = where
+            return stray
+        return SceneError(cause, fix, place)
 
     def mapping_of(self, node: Node, where: str) -> MappingNode:
         """Return a node as a mapping, expanding the shorthand. A null is an empty mapping."""
@@ -254,6 +283,10 @@ class SectionType(ValueType[S]):
     def read(self, node: Node, where: str) -> S:
         mapping = self.mapping_of(node, where)
         section = self.section_for(mapping, where)
+        with _claiming_stray_keys(section.settings, where):
+            return self._read_settings(section, mapping, where)
+
+    def _read_settings(self, section: type[S], mapping: MappingNode, where: str) -> S:
         for name, entry in mapping.entries.items():
             if name not in section.settings:
                 raise self.unknown_key(name, mapping, where, entry.key.place)
@@ -316,11 +349,13 @@ class SectionType(ValueType[S]):
         if len(steps) == 1:
             changes = MappingNode({}, edit.place).put(name, edit.value)
             mapping = self.adapted(mapping, changes, where)
-        declared = self.section_for(mapping, where).settings.get(name)
+        settings = self.section_for(mapping, where).settings
+        declared = settings.get(name)
         if declared is None:
             raise self.unknown_key(name, mapping, where, edit.place)
         current = mapping.get(name) or declared.default_node(mapping)
-        value = declared.value_type.assign(current, steps[1:], edit, join_path(where, name))
+        with _claiming_stray_keys(settings, where):
+            value = declared.value_type.assign(current, steps[1:], edit, join_path(where, name))
         if not is_null(value) and word_of(value) != "none":
             mapping = mapping.without(declared.replaces)
         return mapping.put(name, value, edit.place)

@@ -1,5 +1,7 @@
 """The three example films keep the paths of release 0.2.0, and show what their captions say."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ import render
 from render.scene.lint import _tracks
 from render.scene.scene import SCENE
 from render.schema.paths import locate, walk
-from tests.support.helpers import FROZEN, at, pixels, save
+from tests.support.helpers import FROZEN, at, pixels, run, save
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -49,6 +51,15 @@ def test_every_released_path_leads_to_the_same_setting(name):
 
     assert tracked(old) <= tracked(new)
     assert {steps for _, steps in tracked(new) - tracked(old)}.isdisjoint(paths.values())
+
+
+@pytest.mark.parametrize("name", ["trapped-film", "red-black-film", "reel"])
+def test_the_captions_of_a_scene_that_extends_one_are_literal(name):
+    words = r"Win $5, *or* [more](soon) \!"
+    changes = {"shots.0.animation.captions": {0: words}, "shots.1.caption": f"2 {words}"}
+    run(save({"extends": name, "set": changes}), "-o", "a.srt")
+    lines = Path("a.srt").read_text().splitlines()
+    assert [line for line in lines if "*" in line or "](" in line] == [words, f"2 {words}"]
 
 
 def frame(name, size, time):

@@ -38,6 +38,10 @@ VALUES = [
     ("canvas:\n  background: @", "#ff0000", r'write ("#\w+")'),
     ("layers: [{mark: path, opacity: @}]", "50", r"did you mean (\d+%)"),
     ("layers: [{mark: path, opacity: @}]", "3deg", r"like (\S+) or (\S+)"),
+    ("animation: {shutter: @, tracks: {reveal: [0, 1]}}", "180", r"angle of 180°, write (0\.5)$"),
+    ("animation: {shutter: @, tracks: {reveal: [0, 1]}}", "90deg", r"write (0\.25)$"),
+    ("animation: {shutter: @, tracks: {reveal: [0, 1]}}", "45", r"mean (45%).* write (0\.125)$"),
+    ("sound: {file: music.mp3, volume: @}", "-20dB", r"write (0\.1)$"),
     ("layers: [{mark: path, width: @}]", "-1", rf"use {NUMBER} at least"),
     ("layers: [{mark: path, width: @}]", "-1mm", r"such as (\w\S+), (\S+) or (\S+)"),
     ("layers: [{mark: path, color: {by: step, domain: @}}]", "[1, 1]", r"like (\[.*\])"),
@@ -98,6 +102,11 @@ VALUES = [
 # Hints that say what to do. Each row is a bad scene, words of its hint, and the scene once mended.
 ADVICE = [
     ("duration: 9", "indent it under animation", "animation: {duration: 9}"),
+    ("canvas: {symmetry: 6}", "out of canvas, to the top level", "symmetry: 6"),
+    ("set: {camera.symmetry: 6}", "out of camera, to the top level", "set: {symmetry: 6}"),
+    ("animation: {captions: {0: a}, caption_style: {size: 5%}}", "to the top level", "{animation: {captions: {0: a}}, caption_style: {size: 5%}}"),
+    ("layers: [{mark: path, color: {by: step, taper: 9}}]", "to layers.path", "layers: [{mark: path, color: {by: step}, taper: 9}]"),
+    ("layers: [{mark: text, text: '$a_{10}$'}]", "add markup: true", "layers: [{mark: text, text: '$a_{10}$', markup: true}]"),
     ("simulation: {size: 9}", "indent it under board", "simulation: {board: {size: 9}}"),
     ("layers: [{mark: path, glow.radius: 1}]", "as layers.path.glow.radius", "{layers: [path], set: {layers.path.glow.radius: 1}}"),
     ("data: signature.png", "color: {by: data}", f"data: signature.png\n{BY_DATA}"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,12 +14,14 @@ from render.schema.nodes import Scalar, normalise
 from render.schema.scalars import Flag
 from render.schema.sections import optional_setting
 from render.sim.run import Simulation
-from render.style.text.facts import check_facts, fact_names_in, fill_in_facts
+from render.style.text.facts import UnknownFactError, check_facts, fact_names_in, fill_in_facts
 from render.style.text.markup import Role, Span, Style, parse_markup
 
 # The character that holds the place of a formula among words: the object replacement character.
 FORMULA = "\ufffc"
 _MATH_ROLES = (Role.INLINE_MATH, Role.DISPLAY_MATH)
+# Dollar signs around a command or a script, and then a brace.
+_LOOKS_LIKE_TEX = re.compile(r"\$[^$]*[\\^_][a-zA-Z]*\{[^$]*\$")
 # The control characters that YAML makes of commands such as \frac and \times in double quotes.
 _YAML_ESCAPES = {"\a": "a", "\b": "b", "\t": "t", "\v": "v", "\f": "f", "\r": "r", "\x1b": "e"}
 _YAML_ESCAPES |= {"\x85": "N", "\u2028": "L", "\u2029": "P"}
@@ -84,7 +87,12 @@ class Wording(NamedTuple):
                 markup_colour(name, simulation)
         except SceneError as error:
             raise SceneError(error.cause, error.fix, place) from None
-        check_facts(self._typed_facts, facts, place)
+        try:
+            check_facts(self._typed_facts, facts, place)
+        except UnknownFactError as error:
+            if not self.has_markup and _LOOKS_LIKE_TEX.search(self.text):
+                error.fix = "for mathematics, add markup: true"
+            raise
 
     def _colour_names(self) -> Iterator[str]:
         """Yield each colour that its markup names. This also checks its formulas."""
