@@ -25,6 +25,7 @@ from render.draw.viewport import Rect
 _SPREAD = 0.02
 # An area with more corners than this is filled one tile at a time.
 _MOST_CORNERS = 3000
+_AREAS_PER_STRIP = 10_000
 
 
 def stroked(lines: Geometries, widths: Array) -> Geometries:
@@ -100,9 +101,14 @@ def _merged(areas: PenItems, covers: PenItems) -> Any:
     """Return the union of what the later covers leave of some areas."""
     # A buffer of 0 drops the loose lines that a clip can leave.
     showing = shapely.buffer(uncovered(areas, covers).geometries, 0)
-    listener().drawn(0, 1)
-    union = shapely.union_all(showing)
-    return shapely.simplify(union, TOLERANCE / 10)
+    # A long union is made in strips from left to right, so that it can report its progress.
+    by_left_edge = showing[np.argsort(shapely.bounds(showing)[:, 0], kind="stable")]
+    strips = np.array_split(by_left_edge, 1 + len(showing) // _AREAS_PER_STRIP)
+    unions: list[Any] = []
+    for strip in strips:
+        listener().drawn(len(unions), 1.5 * len(strips))  # Joining them takes the last third.
+        unions.append(shapely.union_all(strip))
+    return shapely.simplify(shapely.union_all(unions), TOLERANCE / 10)
 
 
 def _tiled_contours(area: Any, nib: float) -> Iterator[Any]:
