@@ -15,7 +15,7 @@ layers:
   - {mark: cells, name: board, of: board, shades: ["#fbf8f1", "#e2d8c3"]}
   - {mark: labels, at: corner, size: 0.38, color: "#3b352c"}
   - {mark: pieces, width: 0.46}
-  - {mark: arrows, width: 0.028, ring: 0.26, blend: multiply}   # the numbers show through
+  - {mark: arrows, width: 0.028, ring: 0.26}
 shots:
   - name: numbers
     duration: 6

@@ -397,6 +397,13 @@ class ShotSettings(PageSettings):
         unused.pop("font", None)  # The scene's captions may be set in it.
         return unused
 
+    def warnings(self) -> dict[str, str]:
+        warnings = super().warnings()
+        if self.caption.lower().endswith((".srt", ".vtt")):
+            fix = f"for the captions in that file, write animation: {{captions: {self.caption}}}"
+            warnings["caption"] = f"shows the name of a file: {fix}"
+        return warnings
+
     @property
     def own_captions(self) -> tuple[Caption, ...]:
         if not self.caption:

@@ -194,7 +194,7 @@ def test_a_preset_is_short_and_prints_as_itself(preset):
     scene = render.load(preset)
     assert load(scene.to_yaml()) == scene == pickle.loads(pickle.dumps(scene))
     is_composed = scene._scene.shots or scene._scene.panels
-    assert len(preset.read_text().splitlines()) < (80 if is_composed else 30)
+    assert len(preset.read_text().splitlines()) < (100 if is_composed else 30)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import render
-from tests.support.helpers import folder_of_frames
+from tests.support.helpers import folder_of_frames, run, save
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -28,6 +28,11 @@ def test_captions_are_on_a_plate_clear_of_a_phones_buttons():
     rows, columns = np.nonzero(frames[1] < 60)
     assert rows.max() < 0.8 * 480 and columns.min() > 0.12 * 270 and columns.max() < 0.88 * 270
     assert frames[1, rows.min() : rows.max(), columns.min() : columns.max()].max() > 200
+
+
+def test_a_subtitle_file_as_a_shots_caption_gets_a_warning():
+    said = run(save({"shots": [{"caption": "talk.srt"}]}), "--check").stderr
+    assert "animation: {captions: talk.srt}" in said
 
 
 def test_subtitles():

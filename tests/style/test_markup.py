@@ -170,6 +170,21 @@ def test_an_installed_family_supplies_its_bold_face(monkeypatch):
     assert np.abs(frame(scene) - frame(page("a **b** *c*"))).max() == 0
 
 
+@pytest.mark.parametrize("markup", [True, False])
+def test_a_captions_own_markup_setting_wins_over_the_styles(markup, monkeypatch):
+    files = sorted((ROOT / "render/fonts").glob("DejaVu*.ttf"))
+    monkeypatch.setattr("render.draw.text.faces.installed_files", lambda: files)
+
+    def captioned(caption, markup):
+        style = {"markup": markup, "font": "DejaVuSans"}
+        film = {"layers": [], "caption_style": style, "animation": {"captions": {0: caption}}}
+        return frame(film, time=0)
+
+    own = captioned({"text": "a **b**", "markup": markup}, not markup)
+    assert (own == captioned("a **b**", markup)).all()
+    assert (own != captioned("a **b**", not markup)).any()
+
+
 def test_a_plain_text_imports_no_library_for_markup():
     save(page("*a* $b$", markup=False))
     program = (

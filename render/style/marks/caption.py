@@ -17,7 +17,7 @@ from render.sim.run import Simulation
 from render.style.layers.layer import MarkContext
 from render.style.layers.page_layer import POSITION, POSITIONS, page_point
 from render.style.marks.text import TextMark
-from render.style.text.fonts import FontSettings
+from render.style.text.fonts import FontSettings, InstalledFont
 from render.style.text.wording import Wording, markup_setting
 
 # The size, the width, and the fraction of the page below a caption, on each shape of page. On a
@@ -68,7 +68,8 @@ class CaptionStyle(FontSettings):
 
     @property
     def uses_emphasis(self) -> bool:
-        return self.markup
+        # One caption may turn markup on for itself, so an installed family's faces are all read.
+        return self.markup or isinstance(self.font, InstalledFont)
 
 
 class _CaptionMark(TextMark):
@@ -119,5 +120,9 @@ def caption_layer(
     settings = {"mark": "text", "name": "captions", "leading": 1.3, "position": [0.5, 0.5]}
     caption = Record(_CaptionMark).read(to_node(settings, SourceLocation("")), "")
     return caption.styled(style, page).replace(
-        text=words.text, has_facts=words.has_facts, home="animation", simulation=simulation
+        text=words.text,
+        markup=words.has_markup,
+        has_facts=words.has_facts,
+        home="animation",
+        simulation=simulation,
     )
