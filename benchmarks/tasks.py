@@ -210,7 +210,7 @@ def slider_move(source=None):
         slider.value = phase;
         slider.dispatchEvent(new Event("input"));
         await loaded;
-        await image.decode();
+        await image.decode().catch(() => {});  // It fails if the next picture has come already.
         return [(performance.now() - began) / 1000, image.naturalWidth];
     }"""
     with studio("wavy") as address, chromium() as browser:
