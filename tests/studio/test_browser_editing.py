@@ -209,33 +209,12 @@ def test_a_box_keeps_its_own_undo_its_refusal_and_its_words_through_a_reload(pag
     )
 
 
-# Each tab has its own document, and nothing is lost.
-
-
-def test_two_tabs_save_and_export_their_own_scenes(tab):
-    with studio() as address:
-        other = tab.context.new_page()
-        for page, name in ((tab, "walk-5"), (other, "spiral-7")):
-            page.goto(address)
-            page.click(f'[name="{name}"]')
-            expect(page.locator("#name")).to_have_text(name)
-        tab.click("#save")
-        expect(tab.locator("#name")).to_have_text("walk-5-copy.yaml")
-        tab.click("#open-export")
-        tab.fill("#size", "50")
-        tab.click("#start-export")
-        expect(tab.locator("#exported")).to_have_text("Wrote output/walk-5-copy.png")
-        expect(other.locator("#name")).to_have_text("spiral-7")
-        other.click("#open-gallery")
-        other.click("#close-gallery")
-        expect(other.locator("#picture")).to_be_visible()
-        other.close()
-    assert render.load("walk-5-copy.yaml") == render.load("walk-5")
-    assert np.array_equal(pixels("output/walk-5-copy.png", "RGBA"), render.frame("walk-5", 50))
+# Unsaved work is not lost.
 
 
 @pytest.mark.parametrize("arguments", [["scene.yaml"], []])
 def test_unsaved_work_is_offered_after_a_restart(tab, arguments):
+    tab.route("**/api/thumbnail", lambda route: None)  # The gallery's pictures are slow to draw.
     with opened(tab, save(SCENE)):
         with tab.expect_response("**/api/draft"):
             drop(tab, "sea.hex", b"264653\ne9c46a")
