@@ -9,7 +9,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from tests.support.browser import control, drag, middle, opened, typed, wait_for_yaml
+from tests.support.browser import control, drag, middle, opened, reveal, typed, wait_for_yaml
 from tests.support.helpers import save, wait_until
 
 FILM = """\
@@ -78,6 +78,9 @@ def test_the_timeline_does_what_it_shows_or_says_why_not(tab):
             tab.click("#undo")
             assert wait_for_yaml(tab, "Hello") == moved
 
+        drag(tab, "shots.1:edge", -2 * second)
+        shortened = wait_for_yaml(tab, "two, duration: 2")["shots"][1]
+        assert shortened["animation"]["captions"] == {1: "Hello", 1.75: ""}
         drag(tab, "shots.0:block", second / 2)
         notes.to_contain_text("Shots follow one another")
         drag(tab, "shots.2.animation.captions.0:block", -second / 2)
@@ -93,7 +96,7 @@ def test_the_timeline_does_what_it_shows_or_says_why_not(tab):
         expect(sound.locator("polygon")).to_be_visible()
         drag(tab, "sound.0:edge", second)
         notes.to_contain_text("the end of its file")
-        drag(tab, "sound.0:block", 2 * second)
+        drag(tab, "sound.0:block", 2 * second * 10 / 8)  # The film now lasts 8 s.
         assert wait_for_yaml(tab, "from: 2")["sound"]
 
         tab.fill("#scrub", "0")
@@ -105,8 +108,10 @@ def test_the_timeline_does_what_it_shows_or_says_why_not(tab):
 
 
 def test_a_moving_view_is_shown_at_once_and_kept_for_one_moment_of_a_zoom(tab):
-    zoom = "animation: {duration: 4, tracks: {camera.span: {0: 5, 4: 20}}}\n"
-    with opened(tab, save("simulation: {window: 21}\noutputs: [{size: 60}]\n" + zoom)):
+    zoom = "animation: {duration: 4, tracks: {camera.span: {0: auto, 2: 10, 4: 20}}}\n"
+    with opened(
+        tab, save("simulation: {window: 21}\ncanvas: {margin: 0}\noutputs: [{size: 60}]\n" + zoom)
+    ):
         with tab.expect_response("**/api/picture"):
             tab.fill("#scrub", "2")
         expect(tab.locator("#preview")).not_to_have_class(re.compile("busy"))
@@ -120,14 +125,21 @@ def test_a_moving_view_is_shown_at_once_and_kept_for_one_moment_of_a_zoom(tab):
 
         black, red = colour(0), colour(1)
         drag(tab, "picture", -cell)
+        expect(tab.locator("#stand-in")).to_be_visible()
         assert (colour(-1), colour(0)) == (black, red) and black != red
         tab.unroute("**/api/picture")
         expect(tab.locator("#stand-in")).to_be_hidden()
 
         tab.click("#keep-view")
         tracks = wait_for_yaml(tab, "camera.center")["animation"]["tracks"]
-        assert tracks["camera.span"] == {0: 5, 2: 10, 4: 20}
+        assert tracks["camera.span"] == {0: "auto", 2: 10, 4: 20}
         assert tracks["camera.center"] == {0: "auto", 2: pytest.approx([1, 0], abs=0.03), 4: "auto"}
+
+        # With no margin, auto is the 21 squares of the window. Half-way is the geometric mean.
+        tab.fill("#scrub", "1")
+        reveal(tab, "camera.span:key").click()
+        tracks = wait_for_yaml(tab, r"auto, 1: ")["animation"]["tracks"]
+        assert tracks["camera.span"][1] == pytest.approx((21 * 10) ** 0.5, abs=0.01)
 
 
 def test_the_yaml_tab_is_an_editor(tab):

@@ -53,7 +53,7 @@ async function fetchPicture() {
     await showImage(image, response);
     const about = JSON.parse(response.headers.get("X-About"));
     if (!isCoarse) fullMilliseconds = 1000 * about.seconds;
-    showAbout({...about, isCoarse, look: view, subject: `${time} ${text}`});
+    showAbout({...about, isCoarse, milliseconds: performance.now() - began, look: view, subject: `${time} ${text}`});
     const rest = isCoarse ? COARSE_REST_MILLISECONDS : REST_MILLISECONDS;
     if ((about.hurried || isCoarse) && number === latestNumber) restTimer = setTimeout(redraw, rest);
   } catch (refusal) {

@@ -45,7 +45,11 @@ function updatedLane([key, laneItems]) {
   name.textContent = name.title = lane.ariaLabel = laneItems[0].laneTitle;
   const cuts = state.timeline.shots.slice(1).map(({start}) => mark("cut", start, start));
   const links = laneItems.filter(({lead}) => lead).map(({from, lead}) => mark("link", from - lead, from));
-  setChildren(track, [...laneItems.toSorted((a, b) => a.from - b.from).map(updatedBlock), ...cuts, ...links]);
+  const inOrder = laneItems.toSorted((a, b) => a.from - b.from);
+  const blocks = inOrder.map(updatedBlock);
+  // One shot's last keyframe and the next one's first may be at one time, and each gets half of it.
+  blocks.forEach((block, index) => block.classList.toggle("left-half", inOrder[index + 1]?.from === inOrder[index].from));
+  setChildren(track, [...blocks, ...cuts, ...links]);
   return lane;
 }
 

@@ -22,12 +22,13 @@ const shot = {
   move({index, duration}, time) {
     const middleOf = (other) => other.start + other.duration / 2;
     const earlier = state.timeline.shots.filter((other, place) => place !== index && middleOf(other) < time + duration / 2);
-    if (earlier.length !== index) return {path: "shots", move: [index, earlier.length]};
+    if (earlier.length !== index) return shot.step({index}, earlier.length - index);
     return "Shots follow one another with no gaps. Drag a shot past another to reorder them, or drag its end.";
   },
-  step({index}, direction) {
-    if (state.timeline.shots[index + direction]) return {path: "shots", move: [index, index + direction]};
-    return `This shot is already the ${direction < 0 ? "first" : "last"}.`;
+  step({index}, places) {
+    const {shots} = state.timeline;
+    if (!shots[index + places]) return `This shot is already the ${places < 0 ? "first" : "last"}.`;
+    return {path: "shots", move: [index, index + places]};
   },
   resize(item, time) {
     const shortest = Math.max(SHORTEST, item.dissolve);
@@ -120,8 +121,10 @@ export function whyIdle({kind, isHidden, count}) {
 // called only when the earlier edits are done.
 export async function act(item, name, argument) {
   let reason = null;
+  let textBefore;
   const wasHidden = item.isHidden;
   const refusal = await edit(() => {
+    textBefore = state.text;
     const given = typeof argument === "function" ? argument() : argument;
     const edits = items.includes(item) ? ACTIONS[item.kind][name](item, given) : `That ${item.kind} is no longer there.`;
     if (typeof edits !== "string") return edits;
@@ -129,6 +132,7 @@ export async function act(item, name, argument) {
     return [];
   });
   if (item.isHidden && !wasHidden) reason = whyIdle(item);
+  if (name === "move" && !refusal && state.text === textBefore) reason ??= `Another ${item.kind} is in the way.`;
   if (reason) showNotes([reason]);
   return refusal;
 }

@@ -65,6 +65,10 @@ function startDrag(item, action, event) {
   const origin = item[ENDS[action]] + block[action];
   const clock = byId("drag-time");
   let distance = 0;
+  // The browser takes over a finger that goes up or down, to scroll the lanes.
+  let isCancelled = false;
+  block.node.addEventListener("pointercancel", () => (isCancelled = true), {capture: true, once: true});
+  block.node.focus({preventScroll: true});
   followDrag(event.currentTarget, event, {
     move({x}) {
       const time = snapped(item, action, origin + x / pixelsPerSecond());
@@ -76,6 +80,7 @@ function startDrag(item, action, event) {
     drop(offset) {
       block.node.classList.remove("dragged");
       clock.value = "";
+      if (isCancelled) return shift(item, action, -distance);
       if (!offset || !distance) return selectItem(item);
       const leavesShot = item.kind === "sound" && shotOfPath(item.path) >= 0 && Math.abs(offset.x / pixelsPerSecond() - distance) > 0.25;
       commit(item, action, distance).then(() => leavesShot && showNotes(["A shot's sound stays inside that shot."]));
@@ -109,6 +114,7 @@ function handleKey(item, event) {
   }[event.key];
   if (!action || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
+  event.stopPropagation();
   action();
 }
 

@@ -11,13 +11,15 @@ import {showNotes} from "./messages.js";
 import {redraw} from "./picture.js";
 import {togglePlaying} from "./playback.js";
 import {ask} from "./server.js";
-import {hideStandIn, notePicture, showStandIn} from "./stand_in.js";
+import {hideStandIn, notePicture, PATIENCE_MILLISECONDS, showStandIn} from "./stand_in.js";
 import {on, state} from "./state.js";
 import {listenForGestures, offsetFromCenter, pageToPlane, panelAt, withSpan} from "./web/pan_zoom.js";
 
 const preview = byId("preview");
 // The camera of each panel of the latest picture.
 let cameras = [];
+// Whether that picture was coarse, or slow to come.
+let isSlow = false;
 // The point of the screen whose square is described, or null.
 let pointer = null;
 
@@ -55,7 +57,7 @@ function moveView({from, to, zoom, origin, by}) {
 function setView(view, inGesture = false) {
   state.view = view;
   byId("fit").hidden = byId("keep-view").hidden = !view;
-  if (view) showStandIn(view.panel, cameraOf(view.panel));
+  if (view) showStandIn(view.panel, cameraOf(view.panel), isSlow);
   else hideStandIn();
   return redraw(inGesture);
 }
@@ -72,13 +74,14 @@ async function keepView() {
   if (error > view.span / 50) showNotes(["The view was kept, but this panel or shot has a camera of its own, which wins."]);
 }
 
-// Takes up a new picture. The stand-in stays over one that is coarse, or of an earlier view.
-function followPicture({look, isCoarse, subject, ...about}) {
+// Takes up a new picture. The stand-in stays over a coarse one, or a slow one of an earlier view.
+function followPicture({look, isCoarse, milliseconds, subject, ...about}) {
   cameras = about.cameras;
+  isSlow = isCoarse || milliseconds > PATIENCE_MILLISECONDS;
   notePicture(cameras, subject);
   const {view} = state;
   if (view?.panel >= cameras.length) return setView(null);
-  if (view && (isCoarse || look !== view)) showStandIn(view.panel, cameraOf(view.panel));
+  if (view && isSlow && (isCoarse || look !== view)) showStandIn(view.panel, cameraOf(view.panel), isSlow);
   else hideStandIn();
   if (pointer && !isCoarse) describeSquare();
 }

@@ -43,7 +43,7 @@ export function contextAt(text, start, end) {
     tokens.forEach((token, index) => {
       if (token.text !== CARET || !["word", "key"].includes(token.type)) return follow(frames, token);
       const before = tokens[index - 1]?.type;
-      const startsEntry = !isFlow(frames.at(-1)) && before !== "colon";
+      const startsEntry = !frames.length || (!isFlow(frames.at(-1)) && before !== "colon");
       if (startsEntry) enterBlock(frames, false, token.column);
       if (startsEntry || token.type === "key") frames.at(-1).key = null;
       // The copies keep their keys, and share their values with the lines that follow.

@@ -6,6 +6,7 @@ from render.base import limits
 from render.base.errors import as_render_errors
 from render.engine.export import require_room
 from render.export.files.scratch import reporting_scratch_errors
+from render.scene.presets import presets
 from render.scene.scene import SCENE
 from render.schema.json_schema import with_shared_definitions
 from render.studio.preview.waveforms import waveforms
@@ -26,5 +27,13 @@ def measure_sounds(studio: Studio, body: SceneRequest) -> Body:
 
 
 def describe_schema(studio: Studio, body: Request) -> Body:
-    """Return the JSON Schema of a scene, with the plugins that are loaded."""
-    return with_shared_definitions(SCENE.schema())
+    """Return the JSON Schema of a scene, with the loaded plugins and the names of the presets."""
+    schema = SCENE.schema()
+    extends = schema["properties"]["extends"]
+    with_presets = {
+        "anyOf": [{"enum": list(presets())}, extends],
+        "description": extends["description"],
+    }
+    return with_shared_definitions(
+        {**schema, "properties": {**schema["properties"], "extends": with_presets}}
+    )
