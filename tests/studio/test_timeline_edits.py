@@ -105,6 +105,21 @@ def test_a_new_keyframe_leaves_the_camera_where_it_was(tracks, path):
         assert difference(yaml.safe_load(text), edited, time) < 0.1
 
 
+@pytest.mark.parametrize(
+    ("parts", "camera"),
+    [
+        ("", "camera"),
+        ("shots: [{duration: 1}, {duration: 3}]", "camera"),
+        ("panels: [{}, {}]", "panels.1.camera"),
+    ],
+)
+def test_a_kept_view_leaves_the_other_keyframes_views_alone(parts, camera):
+    text = GAME + f"animation: {{tracks: {{{camera}.span: {{0: auto, 4: 5}}}}}}\n{parts}"
+    edited = after(text, {"path": camera, "view": [2, [3, 1], 8]})
+    differences = [difference(yaml.safe_load(text), edited, time) for time in (0, 2, 4)]
+    assert differences[0] == differences[2] == 0 < differences[1]
+
+
 def test_a_waveform_is_the_sound_as_it_is_heard():
     with wave.open("tone.wav", "wb") as file:
         file.setparams((1, 2, 48_000, 0, "NONE", ""))
