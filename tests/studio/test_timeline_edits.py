@@ -120,6 +120,14 @@ def test_a_kept_view_leaves_the_other_keyframes_views_alone(parts, camera):
     assert differences[0] == differences[2] == 0 < differences[1]
 
 
+def test_notes_are_measured_again_only_if_the_moves_land_otherwise():
+    def version(end, width):
+        film = f"sound: notes\nanimation: {{tracks: {{reveal: [0, {end}]}}}}\n"
+        return timeline(scene_of(film + f"layers: {{mark: path, width: {width}}}"))["soundVersion"]
+
+    assert version(9, 0.1) == version(9, 0.5) != version(20, 0.5)
+
+
 def test_a_waveform_is_the_sound_as_it_is_heard():
     with wave.open("tone.wav", "wb") as file:
         file.setparams((1, 2, 48_000, 0, "NONE", ""))

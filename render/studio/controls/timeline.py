@@ -137,8 +137,17 @@ def _sound_version(scene: Scene) -> str:
     parts: list[object] = [(placed.sound, placed.start, placed.end) for placed in plan.sounds]
     parts += [track.typed for track in plan.tracks]
     if not all(isinstance(placed.sound, Recording) for placed in plan.sounds):
-        parts.append(scene)  # Notes follow the picture.
+        parts += map(_what_notes_follow, (scene, *scene.shots))
     return str(hash(tuple(parts)))
+
+
+def _what_notes_follow(page: PageSettings) -> tuple[object, ...]:
+    """Return the settings that decide when a page's moves land. Its colours and such do not."""
+    panel = page.first_panel
+    tracks = tuple(track for track in page.timing.tracks if track.path.text.endswith("reveal"))
+    layers = tuple((layer.mark, layer.reveal) for layer in panel.visible_layers)
+    timing = page.timing.replace(tracks=tracks, captions=())
+    return panel.simulation, panel.seed, panel.reveal, layers, timing
 
 
 def _tracks(page: PageSettings, prefix: str, start: float) -> list[TimelineItem]:
