@@ -1,6 +1,6 @@
 """The timeline, the YAML tab and the moving view, in a real Chromium."""
 
-import re
+import io
 import wave
 from pathlib import Path
 
@@ -9,8 +9,17 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from tests.support.browser import control, drag, middle, opened, reveal, typed, wait_for_yaml
-from tests.support.helpers import save, wait_until
+from tests.support.browser import (
+    control,
+    drag,
+    middle,
+    opened,
+    reveal,
+    typed,
+    wait_for_picture_of_the_yaml,
+    wait_for_yaml,
+)
+from tests.support.helpers import pixels, save, wait_until
 
 FILM = """\
 simulation: {limit: 40}
@@ -112,21 +121,16 @@ def test_a_moving_view_is_shown_at_once_and_kept_for_one_moment_of_a_zoom(tab):
     with opened(
         tab, save("simulation: {window: 21}\ncanvas: {margin: 0}\noutputs: [{size: 60}]\n" + zoom)
     ):
-        with tab.expect_response("**/api/picture"):
-            tab.fill("#scrub", "2")
-        expect(tab.locator("#preview")).not_to_have_class(re.compile("busy"))
+        tab.fill("#scrub", "2")
+        wait_for_picture_of_the_yaml(tab, time=2)
         cell = tab.locator("#picture").bounding_box()["width"] / 10
         tab.route("**/api/picture", lambda route: None)
         x, y = middle(control(tab, "picture"))
-
-        def colour(right):
-            square = {"x": x + right * cell, "y": y, "width": 1, "height": 1}
-            return tab.screenshot(clip=square)
-
-        black, red = colour(0), colour(1)
         drag(tab, "picture", -cell)
         expect(tab.locator("#stand-in")).to_be_visible()
-        assert (colour(-1), colour(0)) == (black, red) and black != red
+        # Black's first square, and red's to the right of it, have moved left by one.
+        strip = tab.screenshot(clip={"x": x - cell, "y": y, "width": cell, "height": 1})
+        assert pixels(io.BytesIO(strip))[0, [0, -1]].tolist() == [[0, 0, 0], [255, 0, 0]]
         tab.unroute("**/api/picture")
         expect(tab.locator("#stand-in")).to_be_hidden()
 
