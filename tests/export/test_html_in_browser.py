@@ -172,6 +172,26 @@ def test_labels_are_found_on_every_kind_of_board(new_tab):
     assert reader.readout("No square") == "No square of this board has the label 1."
 
 
+def test_the_keyboard_alone_moves_the_view_finds_squares_and_reaches_every_control(new_tab):
+    path, _ = page_of(GAME, 40)
+    tab = new_tab()
+    reader = Reader(tab, path, "#center=0,0&span=36")
+    tab.keyboard.press("ArrowRight")
+    assert reader.view() == pytest.approx((4, 0, 36), abs=0.01)
+    # The spiral has (2n + 1)² - 1 at (n, -n), and (2n)² at (-n, n).
+    for typed, words in (
+        ("3,-3", "square 48 (3, -3)"),
+        ("1,024", "square 1024 (-16, 16)"),
+        ("(−2, 2)", "square 16 (-2, 2)"),
+        ("1, 240", "This board has no square at (1, 240)."),
+    ):
+        reader.search(typed)
+        assert reader.readout(words).startswith(words)
+    for control in ("go", "zoom-in", "zoom-out", "home"):
+        tab.keyboard.press("Tab")
+        assert tab.evaluate("document.activeElement.id") == control
+
+
 def test_over_budget_the_middle_is_still_exact(new_tab):
     simulation = {"kind": "factions", "board": {"size": 131, "where": "random < 0.6"}}
     scene = {"simulation": simulation}

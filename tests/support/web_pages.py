@@ -73,6 +73,7 @@ class Reader:
         return self.readout(f"({cell[0]}, {cell[1]})")
 
     def search(self, text):
-        """Type into the box for a label, and press Enter."""
-        self.frame.fill("#label", str(text))
+        """Type into the box for a square, key by key, and press Enter."""
+        self.frame.fill("#label", "")
+        self.tab.keyboard.type(str(text))
         self.frame.press("#label", "Enter")

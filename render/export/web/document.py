@@ -16,6 +16,7 @@ from render.export.web import STATIC
 from render.export.web.columns import to_base64, to_json
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
+_DECLARED_NAME = re.compile(r"^(?:const|let|class|(?:async )?function\*?) (\w+)", re.MULTILINE)
 
 
 class Document(NamedTuple):
@@ -85,7 +86,11 @@ def _joined(entry: str) -> str:
             modules[name] = re.sub(r"(?m)^export ", "", _IMPORT.sub("", source))
 
     add(entry)
-    return "\n" + "\n".join(modules.values())
+    script = "\n" + "\n".join(modules.values())
+    names = _DECLARED_NAME.findall(script)
+    repeated = {name for name in names if names.count(name) > 1}
+    assert not repeated, f"two of the page's modules declare {', '.join(sorted(repeated))}"
+    return script
 
 
 def _hash(text: str) -> str:

@@ -3,6 +3,7 @@
 //   view.js     what the window shows, and how that moves      map.js      paints it
 //   panel.js    where each board is in the picture             board.js    what is on its squares
 //   readout.js  the square under the pointer, and the scale    address.js  the view in the address
+//   search.js   the square that was typed in the box           film.js     the film and its button
 //
 // document.py joins the modules into one script, so no two may declare the same name.
 
@@ -10,9 +11,10 @@ import {Address} from "./address.js";
 import {Board} from "./board.js";
 import {setUpFilm} from "./film.js";
 import {MapCanvas} from "./map.js";
-import {listenForGestures, panelAt} from "./pan_zoom.js";
+import {handleKey, listenForGestures, panelAt} from "./pan_zoom.js";
 import {Panel} from "./panel.js";
 import {byId, outlineSquare, showMessage, showScale, showSquare} from "./readout.js";
+import {findSquare} from "./search.js";
 import {View} from "./view.js";
 
 // How far the reader can zoom in, in CSS pixels: for a stored pixel, and failing that for a cell.
@@ -149,18 +151,15 @@ function zoomBy(zoom, point = view.middle) {
   view.glide(point, point, zoom);
 }
 
-async function goToLabel(text) {
-  const digits = text.replace("−", "-").replaceAll(/[\s,_']/g, "");
-  const label = /^[-+]?\d+(\.\d+)?(e\d+)?$/i.test(digits) ? Number(digits) : NaN;
+async function goToTypedSquare() {
   const refuse = (words) => {
     pointer = shown = null;
     outlineSquare([]);
     showMessage(words);
   };
-  if (!Number.isInteger(label)) return refuse("Type a square’s label, such as 100.");
   const panel = nearestPanel(view);
-  const cell = Number.isSafeInteger(label) ? await panel.board.cellOf(label) : null;
-  if (!cell) return refuse(`No square of this board has the label ${digits}.`);
+  const {cell, label, refusal} = await findSquare(byId("label").value, panel.board);
+  if (refusal) return refuse(refusal);
   const position = panel.fromPlane(panel.board.centerOf(cell));
   if (!panel.reaches(position)) return refuse(`Square ${label} is at (${cell.join(", ")}), outside the picture.`);
   const scale = Math.min(limitsAt(position).largest, Math.max(view.scale, FOUND_CELL / panel.cellSizeAt(position)));
@@ -173,7 +172,7 @@ async function goToLabel(text) {
 
 function setUpGestures() {
   let lastTap = null;
-  listenForGestures(canvas, {
+  const handlers = {
     middle: () => view.middle,
     reset: goHome,
     press: () => view.stop(),
@@ -193,6 +192,12 @@ function setUpGestures() {
       if (hasMoved) view.coast();
       else if (isDouble) zoomBy(1 / 3, point);
     },
+  };
+  listenForGestures(canvas, handlers);
+  // The keys also work before the map has had the focus, and after a click on a button.
+  addEventListener("keydown", (event) => {
+    const isUnclaimed = event.target.matches("body, button");
+    if (isUnclaimed && !document.body.classList.contains("showing-film")) handleKey(event, handlers);
   });
 }
 
@@ -201,8 +206,8 @@ function setUpButtons() {
   byId("zoom-out").onclick = () => zoomBy(2);
   byId("home").onclick = goHome;
   // A sandboxed iframe does not submit forms, so the box is not in one.
-  byId("go").onclick = () => goToLabel(byId("label").value);
-  byId("label").onkeydown = (event) => event.key === "Enter" && goToLabel(byId("label").value);
+  byId("go").onclick = goToTypedSquare;
+  byId("label").addEventListener("keydown", (event) => event.key === "Enter" && goToTypedSquare());
   byId("download").href = URL.createObjectURL(new Blob([byId("scene").textContent], {type: "application/yaml"}));
   addEventListener("keydown", (event) => event.key === "Escape" && (byId("about").open = false));
   canvas.addEventListener("pointerdown", () => (byId("about").open = false));

@@ -143,7 +143,7 @@ function handleWheel(event, {move}) {
 }
 
 // Pans, zooms or resets, and then points at the middle. With Shift, an arrow goes five times as far.
-function handleKey(event, {move, point, reset, middle}) {
+export function handleKey(event, {move, point, reset, middle}) {
   const here = middle();
   if (event.ctrlKey || event.metaKey || event.altKey || !here) return;
   if (Object.hasOwn(KEYBOARD_MOVES, event.key)) {
