@@ -26,6 +26,11 @@ from render.schema.scalars import tidy_number
 _PLAIN_SECONDS = 2.0
 # How many calls are made between two looks at the clock.
 _BATCH = 1024
+# What numpy says when an array is used as one number, as in `if x > 0` or `math.sin(x)`.
+_ARRAY_AS_NUMBER = ("truth value of an array", "converted to Python scalars")
+_USE_ARRAYS = (
+    "a field is given arrays, so use np.where, np.sin and the like, or make it a @render.function"
+)
 
 
 def apply_to_arrays(definition: Definition, *arguments: Array) -> Array:
@@ -55,7 +60,9 @@ def _field_values(definition: Definition, columns: Sequence[Array]) -> Array:
             result = function(*(column.copy() for column in columns))
             values = np.asanyarray(result)
     except FAULTS as error:
-        raise fault_in(function, error, f"{definition.title} failed") from error
+        wants_one_number = any(words in str(error) for words in _ARRAY_AS_NUMBER)
+        fix = _USE_ARRAYS if wants_one_number else ""
+        raise fault_in(function, error, f"{definition.title} failed", fix) from error
     fix = "return an array with one number for each square, like its arguments"
     if values.dtype.kind not in "biuf":
         what = "None" if result is None else f"values of the type {values.dtype}"

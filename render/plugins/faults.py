@@ -45,13 +45,18 @@ def place_of(function: Callable[..., Any]) -> SourceLocation:
     return _location(code.co_filename, line)
 
 
-def fault_in(function: Callable[..., Any], error: BaseException, what: str) -> BaseException:
-    """Return what to raise for an exception in a user's function. `what` names the call."""
+def fault_in(
+    function: Callable[..., Any], error: BaseException, what: str, fix: str = ""
+) -> BaseException:
+    """Return what to raise for an exception in a user's function.
+
+    `what` names the call. `fix` is for an exception that has none of its own.
+    """
     import inspect
 
     namespace = getattr(inspect.unwrap(function), "__globals__", {})
     place = _last_line_run(error, namespace.get("__name__", ""), namespace.get("__file__"))
-    return _reported(error, what, place or place_of(function))
+    return _reported(error, what, place or place_of(function), fix)
 
 
 def fault_in_import(error: BaseException, what: str, module: str, file: str = "") -> BaseException:
@@ -61,17 +66,21 @@ def fault_in_import(error: BaseException, what: str, module: str, file: str = ""
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         place = _location(error.filename, error.lineno, max(0, (error.offset or 1) - 1))
         return SceneError(f"{what}: {type(error).__name__}: {error.msg}", "", place)
-    return _reported(error, what, _last_line_run(error, module, file))
+    has_brackets = str(error).endswith("positional argument: 'definition'")  # As in @render.mark()
+    fix = "remove the brackets after the decorator" if has_brackets else ""
+    return _reported(error, what, _last_line_run(error, module, file), fix)
 
 
-def _reported(error: BaseException, what: str, place: SourceLocation | None) -> BaseException:
+def _reported(
+    error: BaseException, what: str, place: SourceLocation | None, fix: str
+) -> BaseException:
     if isinstance(error, MemoryError) or os.environ.get("RENDER_DEBUG"):
         return error
     if isinstance(error, RenderError):
         reported = SceneError(f"{what}: {error.cause}", error.fix, place)
     else:
         details = ": ".join(filter(None, [type(error).__name__, " ".join(str(error).split())]))
-        reported = SceneError(f"{what}: {details}", "", place)
+        reported = SceneError(f"{what}: {details}", fix, place)
     # In a notebook, this shows the whole traceback.
     reported.__cause__ = error
     return reported

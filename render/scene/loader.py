@@ -205,7 +205,13 @@ def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
         raise SceneError(
             f"cannot read it: {os_error_reason(error)}", fix, SourceLocation(str(path))
         ) from None
-    return load_text(text, path, chain)
+    try:
+        return load_text(text, path, chain)
+    except SceneError:
+        if path.suffix.lower() != ".py":
+            raise
+        fix = f"to use it as a plugin, name a scene and add --plugin {path}"
+        raise SceneError("this is Python, not a scene", fix, SourceLocation(str(path))) from None
 
 
 def load_text(text: str, path: Path, chain: tuple[Path, ...] = ()) -> Source:

@@ -37,9 +37,10 @@ from render.style.layers.layer import Layer, attach, bind
 from render.style.layers.visibility import SECONDS, ShotSpan, on_the_films_clock
 from render.style.marks import OVERLAY_MARKS
 from render.style.marks.caption import CaptionStyle
+from render.style.plugin_marks.layer import HasText
 from render.style.scales.fields import CLOCK_FIELDS
 from render.style.text.facts import VIEW_FACTS
-from render.style.text.fonts import Font, FontSettings
+from render.style.text.fonts import Font
 
 # An overlay layer with no `mark` is a text.
 _OVERLAY_LAYER = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})
@@ -161,7 +162,7 @@ class PageSettings(Panel):
     def has_text_in(self, font: Font | None) -> bool:
         """Return whether any layer of the whole page takes this font from the scene."""
         layers = self.layers_of_whole_page
-        return any(isinstance(layer, FontSettings) and layer.takes_font(font) for layer in layers)
+        return any(isinstance(layer, HasText) and layer.takes_font(font) for layer in layers)
 
     def unused_settings(self) -> dict[str, str]:
         if self.panels:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from render.base import limits
 from render.base.colour import Colour
@@ -35,9 +35,9 @@ from render.style.layers.effects import Grain
 from render.style.layers.layer import Layer, bind
 from render.style.layers.targets import check_target
 from render.style.margins import CanvasSides, MarginType, Sides
-from render.style.plugin_marks.layer import LayerType
+from render.style.plugin_marks.layer import HasText, LayerType
 from render.style.scales.channels import POINT
-from render.style.text.fonts import Font, FontSettings, FontType
+from render.style.text.fonts import Font, FontType
 
 LAYER = LayerType()
 LAYERS = ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
@@ -326,9 +326,9 @@ class Panel(Section):
 
     def with_font(self, section: S) -> S:
         """Return a layer or a style, with the panel's font if it has text and names no font."""
-        if not isinstance(section, FontSettings):
+        if not isinstance(section, HasText):
             return section
-        return section.with_default_font(self.font, self.place("font"))
+        return cast(S, section.with_default_font(self.font, self.place("font")))
 
     @property
     def all_layers(self) -> tuple[Layer, ...]:
@@ -431,9 +431,7 @@ class Panel(Section):
             unused["seed"] = "nothing here uses noise, random or grain"
 
         layers = self._layers_and_overlay
-        if not any(
-            isinstance(layer, FontSettings) and layer.takes_font(self.font) for layer in layers
-        ):
+        if not any(isinstance(layer, HasText) and layer.takes_font(self.font) for layer in layers):
             unused["font"] = "no text is left to take it"
         for name in ("reveal", "trail"):
             inheritors = (layer for layer in layers if getattr(layer, name) is None)

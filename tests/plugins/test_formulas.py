@@ -214,6 +214,8 @@ def test_a_track_may_switch_to_a_field_and_a_legend_shows_it():
         ("field", "1 / x", "returned inf where x is 0"),
         ("field", "None", "returned None"),
         ("field", "x.nope", "bad.py:4:12: the field bad failed: AttributeError"),
+        ("field", "x if x > 0 else 0", "a field is given arrays"),
+        ("field", "float(x)", "a field is given arrays"),
         ("function", "float('nan')", "bad(0) returned nan"),
         ("function", "'a'", "returned a str"),
         ("function", "10**400", "too large"),

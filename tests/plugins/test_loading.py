@@ -184,7 +184,7 @@ def test_the_truchet_examples_arcs_meet_at_the_middles_of_the_sides():
         ("@render.mark\ndef a(d, r, *, ink: render.Color = 'glod'): ...", 'mean "gold"'),
         ("@render.field\ndef a(*x): ...", "fixed list"),
         ("render.function(lambda x: x)", "use def"),
-        ("@render.mark()\ndef a(draw, run): ...", "a.py:2"),
+        ("@render.mark()\ndef a(draw, run): ...", "remove the brackets"),
         ("def a(:", "a.py:2:7: cannot load the plugin a.py: SyntaxError"),
         ("import nothing_of_the_kind", "a.py:2:1: cannot load the plugin a.py: ModuleNotFound"),
     ],
@@ -192,6 +192,10 @@ def test_the_truchet_examples_arcs_meet_at_the_middles_of_the_sides():
 def test_a_plugin_that_cannot_work_is_refused_at_its_own_line(source, words):
     plugin = save(f"import render\n{source}\n", "a.py")
     assert words in run("wavy", "--check", "--plugin", plugin, status=2).stderr
+
+
+def test_a_plugin_that_is_given_as_a_scene_is_explained():
+    assert "add --plugin stars.py" in run(save(STARS, "stars.py"), status=2).stderr
 
 
 def test_a_missing_file_and_an_empty_one_are_explained():

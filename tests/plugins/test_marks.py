@@ -241,7 +241,10 @@ def test_defining_a_name_again_replaces_it_even_in_a_loaded_scene():
         ("line(np.zeros((2, 5)), 'red', 1)", r"not (2, 5)"),
         ("line(np.zeros((5, 2)), 'red', [1, 2])", "2 values for 4 segments"),
         ("line(np.zeros((5, 2)), 'red', np.inf)", "inf in width"),
-        ("polygon([[1j, 0]] * 3, 'red')", "real numbers"),
+        ("polygon([[1j, 0]] * 3, 'red')", "z.real, z.imag"),
+        ("circles([0, 0], 'red', 1)", "radius must be real numbers, and not text"),
+        ("circle([0, 0], 1, 'red')", 'did you mean "circles"'),
+        ("line(run.steps, 'red', 1)", "labels, points"),
         ("text(None, [0, 0], 1, 'red')", "words must be a text"),
         ("square(1 / 0)", "AttributeError"),
         ("time / 0", "ZeroDivisionError"),
@@ -278,6 +281,19 @@ def test_text_is_set_in_the_scenes_font():
         serif, picture({**scene, "layers": [{"mark": "sketch", "font": "serif"}]}, 40)
     )
     assert not np.array_equal(serif, picture(scene, 40))
+
+
+def test_a_mark_with_a_weight_of_its_own_also_takes_the_scenes_font():
+    @render.mark
+    def heavy(draw, run, *, weight: float = 3):
+        draw.text("Ag", (0, 0), weight, "black")
+
+    plain = scene_of(lambda draw: draw.text("Ag", (0, 0), 3, "black"))
+    for font in ({"font": "serif"}, {}, {"panels": [{}, {"font": "serif"}]}):
+        scene = {**WALK, "layers": ["heavy"], **font}
+        loaded = pickle.loads(pickle.dumps(render.load(scene)))
+        assert np.array_equal(render.frame(loaded, 40), render.frame({**plain, **font}, 40))
+        assert warnings_of(lambda scene=scene: picture(scene, 8)) == []
 
 
 def test_the_names_that_users_would_choose_stay_free_for_their_settings():

@@ -60,7 +60,9 @@ class NumbersType(AssetType):
             return node.asset
         if isinstance(node, MappingNode) and word_of(node.get("name")) == ARRAY_NAME.lower():
             cause = f"{where} was an array from Python, and was too large to be stored"
-            fix = f"give it again, with --set {where}=PATH or with the set of render.load"
+            fix = (
+                f'give it again, with --set {where}=PATH or render.load(FILE, {{"{where}": ARRAY}})'
+            )
             raise SceneError(cause, fix, node.place)
         rows: list[Sequence[Node]]
         if isinstance(node, SequenceNode):

@@ -17,6 +17,11 @@ from render.schema.nodes import to_node
 # The largest coordinate or length, in cells. No board reaches a thousandth as far.
 _FARTHEST = 1e12
 _COLOUR_FIX = 'write it like "gold", "#ffd700" or (255, 215, 0), or give one for each item'
+# What to call the values of an array, and the fix, by numpy's letter for their kind.
+_NOT_REAL = {
+    "U": ("text", "check the order of the arguments"),
+    "c": ("complex ones", "for points, use np.stack([z.real, z.imag], axis=-1)"),
+}
 
 
 def numbers(values: Any, name: str) -> Array:
@@ -28,7 +33,8 @@ def numbers(values: Any, name: str) -> Array:
         raise SceneError(cause, "draw figures of different lengths in separate calls") from None
     if given.dtype.kind not in "biuf":
         what = "None" if values is None else f"values of the type {given.dtype}"
-        raise SceneError(f"{name} must be real numbers, and not {what}", "")
+        what, fix = _NOT_REAL.get(given.dtype.kind, (what, ""))
+        raise SceneError(f"{name} must be real numbers, and not {what}", fix)
     array = given.astype(np.float64)
     if not np.abs(array).max(initial=0) < _FARTHEST:
         wrong = array[~(np.abs(array) < _FARTHEST)][0]

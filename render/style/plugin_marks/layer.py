@@ -8,16 +8,16 @@ from types import GeneratorType
 from typing import Any, ClassVar, Self
 
 from render.base.colour import Colour
-from render.base.errors import SceneError, SourceLocation, quoted
+from render.base.errors import SceneError, SourceLocation, quoted, suggestion
 from render.draw.shapes import Shape
-from render.draw.text.glyphs import built_in_typeface
+from render.draw.text.glyphs import Typeface, built_in_typeface
 from render.plugins import registry
 from render.plugins.definitions import Definition, Parameter
 from render.plugins.faults import FAULTS, fault_in, place_of
 from render.schema.colours import ColourType
 from render.schema.nodes import Node, normalise, to_node
 from render.schema.scalars import Choice, Flag, Number, SteppedInteger, String
-from render.schema.sections import OneOf, setting
+from render.schema.sections import OneOf, Record, setting
 from render.schema.value_type import ValueType
 from render.schema.version1 import MARK_KEYS
 from render.sim.public_run import LentRun
@@ -28,7 +28,7 @@ from render.style.layers.layer import Layer, MarkContext, TableUse, Traits
 from render.style.marks import MARKS
 from render.style.plugin_marks.drawing import Drawing
 from render.style.plugin_marks.items import Words, shapes_of
-from render.style.text.fonts import FontSettings
+from render.style.text.fonts import Font, FontSettings
 
 # A slider reaches this many times a setting's default.
 _SLIDER_REACH = 3
@@ -95,11 +95,13 @@ class PluginLayer(Layer):
             if not drawing._was_time_read:
                 memo.shapes = shapes
         for shape in shapes:
-            if isinstance(shape, Words):
-                face = self.typeface if isinstance(self, FontSettings) else built_in_typeface()
-                yield shape.shape_in(context.view, face)
-            else:
-                yield shape
+            yield (
+                shape.shape_in(context.view, self._typeface) if isinstance(shape, Words) else shape
+            )
+
+    @property
+    def _typeface(self) -> Typeface:
+        return self.typeface if isinstance(self, FontSettings) else built_in_typeface()
 
     def _call(self, drawing: Drawing, run: Run) -> None:
         """Call the user's function with this layer's settings."""
@@ -113,10 +115,48 @@ class PluginLayer(Layer):
         try:
             result = function(drawing, lent_run, **settings)
         except FAULTS as error:
-            raise fault_in(function, error, f"{definition.title} failed") from error
+            fix = _fix_for_misspelling(error)
+            raise fault_in(function, error, f"{definition.title} failed", fix) from error
         if isinstance(result, GeneratorType):
             cause = f"{definition.title} yields, so none of it is run"
             raise SceneError(cause, "call the methods of draw instead", place_of(function))
+
+
+class SceneFontLayer(PluginLayer):
+    """A mark that writes text, and has a setting of its own called `font`, `weight` or `italic`.
+
+    That leaves no room for the settings of a font, so its text is always in the scene's.
+    """
+
+    # `with_default_font` sets this.
+    _scene_font: FontSettings = Record(FontSettings).default()
+
+    def _values(self) -> tuple[Any, ...]:
+        return *super()._values(), self._scene_font
+
+    def with_default_font(self, font: Font | None, place: SourceLocation) -> Self:
+        """Return it with the scene's font, which was typed at `place`."""
+        return self.replace(_scene_font=SceneFontLayer._scene_font.with_default_font(font, place))
+
+    def takes_font(self, font: Font | None) -> bool:
+        """Return True, since it cannot name another font than the scene's."""
+        return True
+
+    @property
+    def _typeface(self) -> Typeface:
+        return self._scene_font.typeface
+
+
+# Whatever has text that the scene's `font` can reach.
+HasText = FontSettings | SceneFontLayer
+
+
+def _fix_for_misspelling(error: BaseException) -> str:
+    """Return the fix if a mark has asked its drawing or its run for what they lack, or else ""."""
+    if not (isinstance(error, AttributeError) and isinstance(error.obj, Drawing | LentRun)):
+        return ""
+    offered = (name for name in dir(error.obj) if not name.startswith("_"))
+    return suggestion(error.name or "", offered)
 
 
 def _blank_layer(definition: Definition) -> PluginLayer:
@@ -133,10 +173,11 @@ def layer_class(definition: Definition) -> type[PluginLayer]:
     members: dict[str, Any] = {"definition": definition, "__doc__": definition.help}
     for parameter in definition.parameters:
         members[parameter.name] = setting(value_type(parameter), parameter.default, parameter.help)
-    takes_a_font_name = any(hasattr(FontSettings, each.name) for each in definition.parameters)
-    if "text" in definition.attributes_read and not takes_a_font_name:
-        return type(definition.name, (FontSettings, PluginLayer), members)
-    return type(definition.name, (PluginLayer,), members)
+    if "text" not in definition.attributes_read:
+        return type(definition.name, (PluginLayer,), members)
+    if any(hasattr(FontSettings, each.name) for each in definition.parameters):
+        return type(definition.name, (SceneFontLayer,), members)
+    return type(definition.name, (FontSettings, PluginLayer), members)
 
 
 def word_for(choice: object) -> str:
