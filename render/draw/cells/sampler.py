@@ -92,6 +92,19 @@ class SampledBand(NamedTuple):
     columns: Array
 
 
+class SlantedTexels(NamedTuple):
+    """The texels that a patch of the page is mixed from, when the cells are not upright."""
+
+    fractions: Fractions
+    # The texels that `fractions` holds. Their centres are at whole numbers.
+    box: Box
+    # The number of texels to a cell, along each axis of the lattice.
+    density: float
+    are_hexagons: bool
+    # Two texels fade into each other over one part in this many of the way between their centres.
+    sharpness: float
+
+
 def is_upright(lattice: Lattice, view: Viewport) -> bool:
     """Return whether the cells are squares that are aligned with the page."""
     return not lattice.skew and view.turns % 1 == 0 and not view.is_distorted
@@ -121,8 +134,7 @@ def grid_pixels(lattice: Lattice, coloured: ColouredPyramid, view: Viewport, til
             words = to_words(coloured.pixels(fractions)).take(columns, axis=1)
             words.take(rows, axis=0, out=to_words(pixels)[band.slices(tile)], mode="wrap")
         return pixels
-    room_to_zoom = _room_to_zoom(_SLANTED_SIZE * view.cell_size)
-    pyramid = coloured.pyramid.showing(cells_in_view(lattice, view), room_to_zoom)
+    pyramid = showing_slanted(lattice, coloured.pyramid, view)
     for patch in tile.split(_PATCH, _PATCH):
         pixels[patch.slices(tile)] = coloured.pixels(
             _slanted_fractions(lattice, pyramid, view, patch)
@@ -289,38 +301,64 @@ def _filter_between(edges: Array, covered: Array) -> AxisFilter:
     return AxisFilter(firsts[is_new], weights[is_new], np.cumsum(is_new) - 1)
 
 
+def showing_slanted(lattice: Lattice, pyramid: Pyramid, view: Viewport) -> Pyramid:
+    """Return the pyramid, ready to be asked for the `slanted_texels` of a view."""
+    room_to_zoom = _room_to_zoom(_SLANTED_SIZE * view.cell_size)
+    return pyramid.showing(cells_in_view(lattice, view), room_to_zoom)
+
+
+def slanted_texels(
+    lattice: Lattice,
+    pyramid: Pyramid,
+    view: Viewport,
+    patch: Tile,
+    sampler_type: type[LevelSampler] = LevelSampler,
+) -> SlantedTexels | None:
+    """Return the texels around one patch of the page, or None if it is clear of the board.
+
+    Large cells are their own texels. Small ones are first filtered along the lattice, to a little
+    finer than the pixels.
+    """
+    corners = view.to_plane(patch.corners)
+    near = lattice.box_over(corners).grown(math.ceil(4 / view.cell_size))
+    if not near.within(pyramid.box).area:
+        return None
+    is_sharp = view.cell_size >= SHARP_FROM
+    density = 1 if is_sharp else 1.5 * view.cell_size
+    # A pixel reads the next texel too. One more allows for rounding, as a kernel checks no index.
+    box = Box.around(np.floor(lattice.from_plane(corners) * density)).grown(2)
+    if is_sharp:
+        return SlantedTexels(pyramid.fractions(0, box), box, 1, bool(lattice.skew), view.cell_size)
+    x = np.arange(box.left, box.right) / density
+    y = np.arange(box.bottom, box.top) / density
+    level, across, up = _filters(pyramid, x, y, _SLANTED_SIZE * view.cell_size)
+    fractions = sampler_type(pyramid, level, across).fractions(up)
+    if len(across.firsts) < len(x):
+        fractions = fractions.take(across.row_of_pixel, axis=2)
+    if len(up.firsts) < len(y):
+        fractions = fractions.take(up.row_of_pixel, axis=1)
+    return SlantedTexels(fractions, box, density, are_hexagons=False, sharpness=1)
+
+
 def _slanted_fractions(
     lattice: Lattice, pyramid: Pyramid, view: Viewport, patch: Tile
 ) -> Fractions:
     """Sample hexagons, or squares under a rotated camera, on one patch of the page."""
-    near = lattice.box_over(view.to_plane(patch.corners)).grown(math.ceil(4 / view.cell_size))
-    if not near.within(pyramid.box).area:
+    texels = slanted_texels(lattice, pyramid, view, patch)
+    if texels is None:
         return np.zeros((pyramid.channels, 1, 1), np.float32)
     centres = Box(patch.left, patch.top, patch.right, patch.bottom).cells() + 0.5
     positions = lattice.from_plane(view.to_plane(centres))
-    is_sharp = view.cell_size >= SHARP_FROM
-    # Small cells are first filtered along the lattice, to a little finer than the pixels.
-    density = 1 if is_sharp else 1.5 * view.cell_size
-    whole, part = np.divmod(positions * density, 1)
-    box = Box.around(whole.reshape(-1, 2)).grown(1)
+    whole, part = np.divmod(positions * texels.density, 1)
     a = part[..., 0].astype(np.float32)
     b = part[..., 1].astype(np.float32)
-    if is_sharp:
-        fractions = pyramid.fractions(0, box)
-        find_taps = _hexagon_taps if lattice.skew else _square_taps
-        taps = find_taps(a, b, view.cell_size)
-    else:
-        x = np.arange(box.left, box.right) / density
-        y = np.arange(box.bottom, box.top) / density
-        level, across, up = _filters(pyramid, x, y, _SLANTED_SIZE * view.cell_size)
-        fractions = LevelSampler(pyramid, level, across).fractions(up)
-        fractions = fractions[:, up.row_of_pixel][:, :, across.row_of_pixel]
-        taps = _square_taps(a, b, 1)
+    find_taps = _hexagon_taps if texels.are_hexagons else _square_taps
+    box = texels.box
     stride = box.shape[1]
-    flattened = fractions.reshape(len(fractions), -1)
+    flattened = texels.fractions.reshape(pyramid.channels, -1)
     corner = ((whole[..., 1] - box.bottom) * stride + whole[..., 0] - box.left).astype(np.intp)
-    total = np.zeros((len(fractions), *corner.shape), np.float32)
-    for tap in taps:
+    total = np.zeros((pyramid.channels, *corner.shape), np.float32)
+    for tap in find_taps(a, b, texels.sharpness):
         total += flattened.take(corner + tap.up * stride + tap.right, axis=1) * tap.weight
     return total
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from render.draw.cells.sampler import is_upright
 from render.draw.picture import Copies, Drawable, Group, Inset, Picture, same
 from render.draw.raster.rasteriser import COMPILED, PLAIN, Rasteriser
 from render.draw.shapes import Grid, Instances, Ribbon, Strokes, Text
@@ -22,6 +23,8 @@ _SECONDS_PER_ARC = 10e-6
 _SECONDS_PER_COPY = 20e-6
 _SECONDS_PER_PIXEL = 6e-9
 _SECONDS_PER_EFFECT_PIXEL = 8e-9
+# The same for a pixel of hexagons or rotated squares.
+_SECONDS_PER_SLANTED_PIXEL = 60e-9
 
 
 def choose_rasteriser(samples: Sequence[Picture], frames: int) -> Rasteriser:
@@ -96,6 +99,8 @@ def _seconds_saved_on_shape(shape: Drawable, view: Viewport) -> float:
             return len(shape.arcs.steps) * _SECONDS_PER_ARC
         case Instances(which=which) | Text(glyphs=Instances(which=which)):
             return len(which) * _SECONDS_PER_COPY
+        case Grid() if not (is_upright(shape.lattice, view) or view.is_distorted):
+            return view.box.width * view.box.height * _SECONDS_PER_SLANTED_PIXEL
         case Grid():
             return view.box.width * view.box.height * _SECONDS_PER_PIXEL
     return 0

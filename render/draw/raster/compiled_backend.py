@@ -1,4 +1,4 @@
-"""The backend that draws strokes, ribbons, repeated outlines and upright cells with kernels.
+"""The backend that draws strokes, ribbons, repeated outlines and grids with kernels.
 
 These are the shapes that are slow in cairo, which still draws the rest. This module lays out the
 arrays that the kernels read, and lends them cairo's pixels. The kernels release the GIL, so frames
@@ -16,13 +16,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from render.base.colour import Rgba
 from render.base.jit import contiguous_array, run_compiled
-from render.base.lattices import Box
 from render.base.lazy import Array, cairo, np
 from render.base.progress import listener
-from render.draw.cells.colours import ColouredPyramid, MixWeights
-from render.draw.cells.pyramid import FULL, Fractions
-from render.draw.cells.sampler import AxisFilter, LevelSampler, is_upright, sample_upright
-from render.draw.kernels import arcs, cells
+from render.draw.kernels import arcs
 from render.draw.kernels.blend import PixelBuffer
 from render.draw.kernels.lines import draw_strokes, new_pixel_batch
 from render.draw.kernels.stamps import StampColumns, Stamps, draw_stamps
@@ -36,8 +32,9 @@ from render.draw.projection.segments import (
 )
 from render.draw.raster import cairo_context
 from render.draw.raster.cairo_backend import RIBBON_ARCS, Brush, CairoBackend
+from render.draw.raster.compiled_cells import draw_cells
 from render.draw.shapes import Grid, Instances, Outline, Ribbon, Strokes
-from render.draw.viewport import Rect, Tile, Viewport
+from render.draw.viewport import Rect, Tile
 
 if TYPE_CHECKING:
     from render.draw.raster.cairo_context import Context
@@ -114,11 +111,10 @@ class CompiledBackend(CairoBackend):
         return self._brush(partial(_run_stamp_kernel, stamps, replaces), replaces)
 
     def grid(self, shape: Grid) -> Brush:
-        if not is_upright(shape.lattice, self.view):
+        if self.view.is_distorted:
             return super().grid(shape)
-        return self._brush(
-            partial(draw_cells, shape.colouring.on(self.setup.background), self.view)
-        )
+        coloured = shape.colouring.on(self.setup.background)
+        return self._brush(partial(draw_cells, shape.lattice, coloured, self.view))
 
 
 def _run_stamp_kernel(stamps: Stamps, replaces: bool, canvas: PixelBuffer) -> None:
@@ -196,6 +192,12 @@ def draw_passes(passes: Passes, canvas: PixelBuffer) -> None:
     _run_arc_kernel(passes, canvas, _empty_fragments(0))
 
 
+def draw_passes_within(passes: Passes, pixels: Pixels, tile: Tile) -> None:
+    """Draw the part of a projected ribbon that is inside a tile, on the whole page's pixels."""
+    canvas = PixelBuffer(to_words(pixels), 0, 0, tile.left, tile.top, tile.right, tile.bottom)
+    draw_passes(passes, canvas)
+
+
 class RibbonRecording(NamedTuple):
     """The pixels that a ribbon covers, from which it can be drawn again in other colours."""
 
@@ -244,57 +246,6 @@ def _run_arc_kernel(passes: Passes, canvas: PixelBuffer, recorded: arcs.ArcFragm
         np.zeros(size, np.int64), np.empty(size, np.float32), np.empty(size, np.uint32)
     )
     run_compiled(arcs.draw_arcs, canvas, arrays, band, new_pixel_batch(canvas), recorded)
-
-
-def draw_cells(coloured: ColouredPyramid, view: Viewport, canvas: PixelBuffer) -> None:
-    """Draw upright square cells as `cells.sampler` does, but with no large temporary arrays."""
-    area = Tile(canvas.left, canvas.top, canvas.right - canvas.left, canvas.bottom - canvas.top)
-    mixing = MixWeights(*map(contiguous_array, coloured.mixing()))
-    bands = sample_upright(coloured.pyramid, view, area, _CompiledSampler)
-    for band, fractions, rows, columns in bands:
-        words = np.empty(fractions.shape[1:], np.uint32)
-        lights = np.empty((4, fractions.shape[-1]), np.float32)
-        entries = np.empty(lights.shape, np.uint16)
-        run_compiled(cells.colour_fractions, words, fractions, mixing, lights, entries)
-        band_canvas = canvas._replace(top=band.top)
-        run_compiled(cells.composite_gathered, band_canvas, words, contiguous_array(rows), columns)
-
-
-class _CompiledSampler(LevelSampler):
-    """A sampler that filters texels with a kernel, in place of matrix products."""
-
-    def fractions(self, up: AxisFilter) -> Fractions:
-        shape = (self.pyramid.channels, len(up.firsts), len(self.across.firsts))
-        box = Box(
-            self.left, int(up.firsts[0]), self.right, int(up.firsts[-1]) + up.weights.shape[1]
-        )
-        texels = self.pyramid.texels(self.level, box)
-        if texels is None:
-            return np.zeros(shape, np.float32)
-        overlap = box.within(texels.box)
-        fractions = np.empty(shape, np.float32)
-        run_compiled(
-            cells.filter_texels,
-            fractions,
-            contiguous_array(texels.values),
-            (
-                overlap.left - texels.box.left,
-                overlap.right - texels.box.left,
-                overlap.left - self.left,
-            ),
-            cells.Taps(up.firsts - texels.box.bottom, _in_fours(up.weights * (FULL / texels.full))),
-            cells.Taps(self.across.firsts - self.left, _in_fours(self.across.weights)),
-            np.zeros((4, self.right - self.left + 4), np.float32),
-        )
-        return fractions
-
-
-def _in_fours(weights: Array) -> Array:
-    """Pad each row of weights with zeros to a multiple of four, as the kernel requires."""
-    rows, taps = weights.shape
-    padded = np.zeros((rows, 4 * math.ceil(taps / 4)), np.float32)
-    padded[:, :taps] = weights
-    return padded
 
 
 class _StampDesign(NamedTuple):
