@@ -22,6 +22,7 @@ from render.draw.frame_cache.group_cache import (
     common_geometry,
     composite_group,
 )
+from render.draw.frame_cache.growing_ribbon import GrowingRibbonCache
 from render.draw.frame_cache.recolour import RecolourCache
 from render.draw.frame_cache.ribbon import RibbonCache
 from render.draw.picture import Copies, Group, Inset, Picture, same
@@ -108,9 +109,15 @@ class Compositor:
         if not last or last.background != picture.background or len(last.groups) != len(groups):
             return [False] * len(groups)
         return [
-            same(group, last.groups[index]) and picture.is_lowest(index) == last.is_lowest(index)
+            self._look_the_same(index, last.groups[index], group)
+            and picture.is_lowest(index) == last.is_lowest(index)
             for index, group in enumerate(groups)
         ]
+
+    def _look_the_same(self, index: int, before: Group, after: Group) -> bool:
+        """Return whether a group is unchanged, or its cache knows that the change cannot show."""
+        cache = self.caches.get(index)
+        return same(before, after) or bool(cache and cache.looks_the_same(before, after))
 
     def _on_backdrop(self, picture: Picture, groups: int) -> PendingFrame:
         """Plan the background with its lowest `groups` groups, from the highest backdrop."""
@@ -233,6 +240,7 @@ CACHES: tuple[type[GroupCache], ...] = (
     AppendCache,
     RecolourCache,
     RibbonCache,
+    GrowingRibbonCache,
     CopiesCache,
 )
 

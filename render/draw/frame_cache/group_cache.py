@@ -46,6 +46,10 @@ class GroupCache:
         """
         raise NotImplementedError
 
+    def looks_the_same(self, before: Group, after: Group) -> bool:
+        """Return whether two unequal groups are sure to give the same pixels. It must be quick."""
+        return False
+
     def indexed(self, picture: Picture) -> Indexed | None:
         """Return the background with this group on it in indexed colour, if the cache can do so."""
         return None

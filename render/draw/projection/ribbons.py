@@ -16,7 +16,13 @@ from render.draw.geometry.envelope import Course, outlines
 from render.draw.geometry.paths import Paths, as_points, repeat_indices
 from render.draw.pixels import to_words
 from render.draw.projection.page_paths import PagePaths
-from render.draw.projection.segments import Bounds, count_flat_steps, page_widths, touching
+from render.draw.projection.segments import (
+    Bounds,
+    count_flat_steps,
+    page_widths,
+    project_instances,
+    touching,
+)
 from render.draw.shapes import Arcs, Ribbon
 from render.draw.viewport import Viewport
 
@@ -82,6 +88,12 @@ def arc_widths(ribbon: Ribbon, view: Viewport) -> Array:
     return _visible_arcs(ribbon.arcs, view, casing)[0].widths
 
 
+def is_out_of_view(ribbon: Ribbon, view: Viewport) -> bool:
+    """Return whether projecting a ribbon would leave out all of its arcs and arrowheads."""
+    heads = (project_instances(head, view).within(view.visible) for head in ribbon.heads)
+    return not (len(arc_widths(ribbon, view)) or any(len(head.which) for head in heads))
+
+
 class Passes(NamedTuple):
     """A ribbon's arcs on the page, for the kernel that follows arcs itself.
 
@@ -97,6 +109,16 @@ class Passes(NamedTuple):
     order: Array
     # Each arc's index in the original ribbon. A casing has the index past the ribbon's last arc.
     rows: Array
+
+    def only(self, kept: Array) -> Passes:
+        """Return the arcs that the mask `kept` selects, breaking lines where some are missing."""
+        indices = np.flatnonzero(kept)
+        joined = self.joined[indices] & kept[indices - 1]
+        order = np.searchsorted(indices, self.order[kept[self.order]])
+        points = self.points[indices]
+        return Passes(
+            points, self.colours[indices], self.widths[indices], joined, order, self.rows[indices]
+        )
 
 
 def ribbon_passes(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:

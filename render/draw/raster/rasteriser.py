@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # Records which pixels of a page a ribbon covers, or gives None past a limit on the fragments.
 RibbonRecorder: TypeAlias = Callable[[Passes, Tile, int], "RibbonRecording | None"]
+# Draws the part of a ribbon that is inside a tile, on the whole page's pixels.
+RibbonPainter: TypeAlias = Callable[[Passes, Pixels, Tile], None]
 
 # Grain is applied to this many pixels at a time, which keeps the temporary arrays small.
 _GRAIN_BATCH = 250_000
@@ -62,6 +64,10 @@ class Rasteriser:
 
     def ribbon_recorder(self) -> RibbonRecorder | None:
         """Return the function that records a ribbon for replaying, or None if there is none."""
+        return None
+
+    def ribbon_painter(self) -> RibbonPainter | None:
+        """Return the function that draws part of a projected ribbon, or None if there is none."""
         return None
 
     def gather_light(
@@ -131,6 +137,11 @@ class CompiledRasteriser(Rasteriser):
         from render.draw.raster.compiled_backend import record_ribbon
 
         return record_ribbon
+
+    def ribbon_painter(self) -> RibbonPainter:
+        from render.draw.raster.compiled_backend import draw_passes_within
+
+        return draw_passes_within
 
     def gather_light(
         self, light: Array, top: int, pixels: Pixels, oversampling: int, table: Array

@@ -19,6 +19,7 @@ which a channel is read, and a *gap* is the stretch between two stops. A scale m
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -51,6 +52,8 @@ _MOST_UNMERGED_ARCS = 16
 _MOST_CACHED_MOVES = 50_000
 # Several layers may draw the same route, each with its own cut.
 _CACHED_CUTS = 3
+# A shorter part of a route is quick enough to cut afresh in every frame.
+_FEWEST_TRIMMED_MOVES = 100
 # The error in t, in levels out of 255, that is small enough to find the edge of a step by.
 _STEP_TOLERANCE = 0.5
 # The most that a width may grow, in cells for each cell of length. A line that swelled faster would
@@ -156,7 +159,7 @@ class LineStyle(NamedTuple):
         arcs = Arcs(points, colours, widths, drawing_order, follows_previous, had_gradient)
         return arcs.only(section.is_drawn[moves])
 
-    def _cut(self, section: RouteSection, theme: Theme) -> _CutLine:
+    def _cut(self, section: RouteSection, theme: Theme) -> _CutLine | _TrimmedCut:
         """Cut a section into arcs, or reuse the cut of an earlier frame."""
         route, first, last, _ = section
         # A wave's phase and the clock move the knots only if the scale has steps.
@@ -165,12 +168,19 @@ class LineStyle(NamedTuple):
             for scale in self._scales_along
             for version in ((scale,) if scale.steps else at_phase(scale, 0).through_shot())
         )
-        settings = (self.bend, theme, scales, (first, last), self.taper)
-        if last - first < _MOST_CACHED_MOVES:
-            return route.cache.subcache("cuts", _CACHED_CUTS).call(route, _cut_into_arcs, *settings)
-        return _cut_into_arcs(route, *settings)
+        style = (self.bend, theme, scales)
+        shown = (first, last)
+        taper = min(self.taper, (last - first) / 2)
+        taper_ends = (first + taper, last - taper) if taper else ()
+        if last - first >= _MOST_CACHED_MOVES:
+            return _cut_into_arcs(route, *style, shown, taper_ends)
+        cuts = route.cache.subcache("cuts", _CACHED_CUTS)
+        if last - first < _FEWEST_TRIMMED_MOVES or shown == (0, len(route) - 1):
+            return cuts.call(route, _cut_into_arcs, *style, shown, taper_ends)
+        longer = cuts.call(route, _cut_into_arcs, *style, _rounded_outwards(section), ())
+        return _TrimmedCut(longer, shown, taper_ends)
 
-    def _arc_widths(self, cut: _CutLine) -> Array:
+    def _arc_widths(self, cut: _CutLine | _TrimmedCut) -> Array:
         """Return arcs × 2: the width at both ends of each arc, in cells."""
         widths = cut.read(self.width)
         if varies_along(self.width) and not self.width.steps:
@@ -207,22 +217,29 @@ def _move_widths(route: Samples, width: float | Scale) -> Array:
     return read_on_moves(width, route, _ANY_THEME, 0)[:, 0]
 
 
+def _rounded_outwards(section: RouteSection) -> tuple[float, float]:
+    """Return a range of moves around a section, which many frames of a reveal have in common."""
+    route, first, last, _ = section
+    # A power of two, from a quarter to a half of the section.
+    unit = 1 << max(0, int(last - first).bit_length() - 2)
+    return unit * math.floor(first / unit), min(unit * math.ceil(last / unit), len(route) - 1)
+
+
 def _cut_into_arcs(
     route: Samples,
     bend: Bend,
     theme: Theme,
     scales: Sequence[Scale],
     shown: tuple[float, float],
-    taper: float,
+    taper_ends: tuple[float, ...],
 ) -> _CutLine:
     """Cut the `shown` moves of a route at enough knots to follow each of `scales`."""
     first, last = shown
     line = _RouteCurve(route, route.bent(bend), theme)
     gaps = max((gaps_needed(scale, route, theme) for scale in scales), default=1)
     knots = line.curve.knots(first, last, gaps)
-    if taper:
-        length = min(taper, (last - first) / 2)
-        knots = with_knots(knots, np.array([first + length, last - length]))
+    if taper_ends:
+        knots = with_knots(knots, np.array(taper_ends))
     for scale in scales:
         knots = line.refine(knots, scale)
     for scale in scales:
@@ -300,6 +317,7 @@ class _CutLine:
 
     def __init__(self, line: _RouteCurve, knots: Array) -> None:
         self.line = line
+        self.knots = knots
         self.spans = _spans_between(knots)
         # Arcs × 3 × 2: the start, the control point and the end of each arc.
         self.points = line.curve.arcs(knots)
@@ -315,6 +333,41 @@ class _CutLine:
         fractions = (0.5, 0.5) if channel.steps else (0.0, 1.0)
         values = channel.values(self._samples_at(fractions), theme)
         return values.reshape(len(self.spans), 2, *values.shape[1:])
+
+
+class _TrimmedCut:
+    """The `shown` part of a longer cut, with more knots at `taper_ends`.
+
+    Channels are linear between knots, so an arc that a new knot splits is interpolated, and no
+    field is read again.
+    """
+
+    def __init__(
+        self, longer: _CutLine, shown: tuple[float, float], taper_ends: tuple[float, ...]
+    ) -> None:
+        self._longer = longer
+        self.line = longer.line
+        knots = with_knots(np.array(shown), np.append(longer.knots, taper_ends))
+        self.spans = _spans_between(knots)
+        # For each arc, the arc of the longer cut that it lies in.
+        self._owners = np.searchsorted(longer.knots, knots[:-1], "right") - 1
+        starts = longer.knots[self._owners]
+        ends = longer.knots[self._owners + 1]
+        # The arcs that are only part of their owner, and how far along it they start and end.
+        self._split = split = np.flatnonzero((starts != knots[:-1]) | (ends != knots[1:]))
+        self._fractions = (self.spans[split] - starts[split, None]) / (ends - starts)[split, None]
+        self.points = longer.points.take(self._owners, axis=0)
+        # Every other arc between these knots is the gap from one split arc to the next.
+        self.points[split] = self.line.curve.arcs(self.spans[split].ravel())[::2]
+
+    def read(self, channel: Channel) -> Array:
+        """Return a channel at both ends of each arc, as `_CutLine.read` does."""
+        values = self._longer.read(channel).take(self._owners, axis=0)
+        whole = values[self._split].astype(float)
+        fractions = self._fractions[..., None] if values.ndim == 3 else self._fractions
+        parts = whole[:, :1] + (whole[:, 1:] - whole[:, :1]) * fractions
+        values[self._split] = np.rint(parts) if values.dtype == np.uint8 else parts
+        return values
 
 
 def _limit_swelling(widths: Array, arcs: Array, steepest: float) -> Array:
