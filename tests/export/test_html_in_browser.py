@@ -248,6 +248,12 @@ def test_on_a_phone_a_tap_reads_and_a_pinch_zooms(new_tab):
     assert reader.view() == pytest.approx((0, 0, 4), abs=0.05)
     for box in (element.bounding_box() for element in tab.locator(".card:visible").all()):
         assert 0 <= box["x"] <= box["x"] + box["width"] <= 360
+    # The box lies under its icon. A second label replaces the first.
+    for row in (table[7], table[3]):
+        tab.touchscreen.tap(328, 32)
+        tab.keyboard.type(row["label"])
+        tab.tap("#go")
+        assert reader.readout(f"square {row['label']} ") == words_for(row)
 
 
 def test_with_scripts_off_it_shows_the_picture(new_tab):

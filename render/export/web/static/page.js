@@ -166,8 +166,8 @@ async function goToTypedSquare() {
   isAtHome = false;
   view.flyTo({...position, scale});
   pointAt({panel, cell});
-  // A phone's keyboard would hide the square.
-  if (matchMedia("(pointer: coarse)").matches) byId("label").blur();
+  // A phone's keyboard would hide the square, and its open box would crowd the title.
+  if (matchMedia("(pointer: coarse)").matches) document.activeElement.blur();
 }
 
 function setUpGestures() {
@@ -208,6 +208,7 @@ function setUpButtons() {
   // A sandboxed iframe does not submit forms, so the box is not in one.
   byId("go").onclick = goToTypedSquare;
   byId("label").addEventListener("keydown", (event) => event.key === "Enter" && goToTypedSquare());
+  byId("label").addEventListener("focus", (event) => event.target.select());
   byId("download").href = URL.createObjectURL(new Blob([byId("scene").textContent], {type: "application/yaml"}));
   addEventListener("keydown", (event) => event.key === "Escape" && (byId("about").open = false));
   canvas.addEventListener("pointerdown", () => (byId("about").open = false));
