@@ -251,9 +251,8 @@ def test_two_renders_into_one_folder():
     ]
     processes = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for command in commands]
     assert [process.wait() for process in processes] == [0, 0]
-    assert sorted(path.name for path in Path("output").iterdir()) == sorted(
-        "wavy.txt" if e == "bfile" else f"wavy.{e}" for e in OF_A_WALK
-    )
+    names = {"wavy.txt" if e == "bfile" else f"wavy.{e}" for e in OF_A_WALK}
+    assert {path.name for path in Path("output").iterdir()} == {*names, "wavy_files"}
     assert pixels("output/wavy.png")[0, 0].tolist() in ([255, 0, 0], [0, 0, 255])
     assert len(video("output/wavy.mp4")) == len(files("output/wavy.frames")) == 6
 
