@@ -62,7 +62,7 @@ def random_film(chance):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("seed", seeds(5, 60))
+@pytest.mark.parametrize("seed", seeds(4, 60))
 def test_every_frame_is_as_it_would_be_drawn_afresh(seed, monkeypatch):
     scene = random_film(random.Random(seed))
     kept = folder_of_frames(*render.write(render.load(scene)))

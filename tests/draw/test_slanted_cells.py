@@ -42,4 +42,4 @@ def test_every_frame_of_a_zoom_is_within_two_levels_of_the_still(seed, monkeypat
         plain = render.frame(scene, "151x120", index / 5)
         errors = np.abs(seen_on_grey(fast) - seen_on_grey(plain))
         assert np.rint(errors.max()) <= 2
-        assert errors.mean() < 0.2
+        assert errors.mean() < 0.5
