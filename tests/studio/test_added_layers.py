@@ -16,7 +16,7 @@ from render.sim.run import Player, Simulation
 from render.studio.server import file_routes
 from render.studio.server.app import ROUTES
 from render.studio.server.document import Document
-from render.studio.server.export import ExportRequest, prepare_export
+from render.studio.server.export_plan import ExportChoices, PreparedExport
 from render.studio.server.state import Studio
 from tests.support.helpers import save
 from tests.support.studio_edits import flattened, loader, made, presses
@@ -237,8 +237,8 @@ def test_a_look_replaces_a_parts_added_marks_and_keeps_added_words_legible():
 def test_a_plotter_gets_pens_for_added_layers():
     dots = "[{mark: dots, color: {by: x}}]"
     text = f"{WALK}shots: [{{add_layers: {dots}, panels: [{{}}, {{add_layers: {dots}}}]}}]"
-    request = ExportRequest("svg", "A4", time=1, pens=True)
-    scene = prepare_export(load_text(text, Path("scene.yaml")), request, None, True).scene
+    choices = ExportChoices("svg", "A4", time=1, pens=True)
+    scene = PreparedExport(load_text(text, Path("scene.yaml")), choices, None).source.scene()
     assert [layer.color.steps for layer in scene.shots[0].panels[1].all_layers] == [4, 4, 4]
 
 
