@@ -10,8 +10,10 @@ import io
 import os
 import signal
 import sys
-from _thread import RLock
+import time
+from _thread import RLock, start_new_thread
 from contextlib import suppress
+from types import FrameType
 from typing import TextIO
 
 from render.base.errors import RenderError, printable
@@ -20,6 +22,9 @@ from render.cli.progress import ProgressMeter
 
 # The exit status after an interruption. By the shells' convention it is 128 + SIGINT.
 INTERRUPTED = 130
+# A signal that comes at a bad moment is sent again this much later, up to so many times.
+_DELAY_SECONDS = 0.02
+_MOST_DELAYS = 40
 
 
 class _Interrupted(KeyboardInterrupt):
@@ -28,6 +33,23 @@ class _Interrupted(KeyboardInterrupt):
     If a plain KeyboardInterrupt passes through an `exec`, Python ends the process by the signal,
     and ignores our exit status. A subclass does not have that effect.
     """
+
+
+def _is_importing(frame: FrameType | None) -> bool:
+    """Return whether a frame, or any that called it, is inside an import."""
+    while frame and "importlib" not in frame.f_code.co_filename:
+        frame = frame.f_back
+    return frame is not None
+
+
+def _interrupt_soon() -> None:
+    """Send this process Ctrl-C's signal in a moment, from another thread."""
+
+    def send() -> None:
+        time.sleep(_DELAY_SECONDS)
+        signal.raise_signal(signal.SIGINT)
+
+    start_new_thread(send, ())
 
 
 def _write(stream: TextIO | None, text: str) -> bool:
@@ -87,19 +109,24 @@ class Console(Listener):
     def handle_signals(self) -> None:
         """Make Ctrl-C, SIGTERM and SIGHUP raise a KeyboardInterrupt in the main thread."""
 
-        def interrupt(*_: object) -> None:
-            if not self._is_unwinding:  # A second signal must not cut the tidying short.
-                self.interrupted = True
-                self._is_unwinding = True
-                raise _Interrupted
+        delays = iter(range(_MOST_DELAYS))
+
+        def interrupt(_: int, frame: FrameType | None) -> None:
+            if self._is_unwinding:  # A second signal must not cut the tidying short.
+                return
+            self.interrupted = True
+            # An exception inside the start-up of a C++ library, such as pikepdf, aborts Python.
+            if _is_importing(frame) and next(delays, None) is not None:
+                _interrupt_soon()
+                return
+            self._is_unwinding = True
+            raise _Interrupted
 
         def on_unraisable(failure: sys.UnraisableHookArgs) -> None:
             """Send the signal again if its exception came in a finaliser, where Python drops it."""
             if isinstance(failure.exc_value, _Interrupted):
-                import threading
-
                 self._is_unwinding = False
-                threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
+                _interrupt_soon()
             else:
                 sys.__unraisablehook__(failure)
 

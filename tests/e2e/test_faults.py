@@ -336,3 +336,19 @@ sys.exit(main(["wavy", "-q", "-o", "out/art.json"]))
     done = subprocess.run([COMMAND[0], "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (130, "interrupted; earlier files are untouched\n")
     earlier.assert_whole()
+
+
+def test_an_interruption_waits_for_an_import_to_finish():
+    save("import signal\nsignal.raise_signal(signal.SIGINT)\nprint('imported')", "library.py")
+    script = """
+import sys, time
+from render.cli import main
+from render.export.formats.data import Json
+
+Json.write = lambda self, art, path: (__import__("library"), time.sleep(0.1), time.sleep(30))
+sys.exit(main(["wavy", "-q", "-o", "out/art.json"]))
+"""
+    earlier = Earlier("json")
+    done = subprocess.run([COMMAND[0], "-uc", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (130, "imported\n")
+    earlier.assert_whole()
