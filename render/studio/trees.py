@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from render.base.errors import SceneError, SourceLocation
+from render.scene.page import ShotSettings
 from render.scene.panel import PANEL, Panel
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normalise
 from render.schema.paths import locate, steps_of
@@ -245,3 +246,11 @@ def parts_inside(page: Panel, steps: Steps = ()) -> Iterator[tuple[Steps, Panel]
         for index, part in enumerate(getattr(page, name, ())):
             yield (*steps, name, index), part
             yield from parts_inside(part, (*steps, name, index))
+
+
+def part_title(part: Panel, index: int) -> str:
+    """Return a shot's or a panel's name, or else its number, as in "Panel 2"."""
+    noun = "shot" if isinstance(part, ShotSettings) else "panel"
+    name: str = getattr(part, "name", None) or f"{noun}{index + 1}"
+    number = name.removeprefix(noun)
+    return f"{noun.capitalize()} {number}" if number.isdigit() else name

@@ -116,6 +116,20 @@ def test_the_timeline_does_what_it_shows_or_says_why_not(tab):
         assert tab.evaluate("sound.paused")
 
 
+def test_a_caption_that_is_cut_off_joins_the_next_shot_and_a_short_block_is_zoomed_to(tab):
+    shots = "shots: [{duration: 4, animation: {captions: {3: Late, 3.1: ''}}}, {duration: 6}]"
+    with opened(tab, save(f"simulation: {{limit: 40}}\noutputs: [{{size: 60}}]\n{shots}")):
+        expect(tab.locator("#rows .shot")).to_have_text(["Shot 1", "Shot 2"])
+        drag(tab, "shots.0:edge", -2 * tab.locator("#ticks").bounding_box()["width"] / 10)
+        expect(tab.locator("#notes")).to_contain_text("A caption is now in Shot 2.")
+        caption = control(tab, "shots.1.animation.captions.0:block")
+        expect(caption).to_have_accessible_name("Late (3 s to 3.1 s)")
+        assert caption.bounding_box()["width"] < 20
+        caption.click(position={"x": 1, "y": 10})
+        assert caption.bounding_box()["width"] > 40
+        expect(caption).to_be_in_viewport(ratio=1)
+
+
 def test_a_moving_view_is_shown_at_once_and_kept_for_one_moment_of_a_zoom(tab):
     zoom = "animation: {duration: 4, tracks: {camera.span: {0: auto, 2: 10, 4: 20}}}\n"
     with opened(

@@ -54,6 +54,25 @@ def test_a_shot_that_ends_where_a_caption_starts_still_shows_it():
     assert edited["shots"][0]["animation"]["captions"] == {0: "A", 1: "B"}
 
 
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        ("{0: A, 1: B, 3: ''}", [{0: "A", 1: "B"}, {1.5: "Z"}, None]),
+        ("{0: A, 2: B}", [{0: "A"}, {0: "B", 1.5: "Z"}, None]),
+        ("{1: A, 2.5: B, 3: ''}", [{1: "A"}, {0.5: "B", 1: "", 1.5: "Z"}, None]),
+        ("{2.5: A, 3: B, 4.5: C}", [None, {0.5: "A", 1: "B", 1.5: "Z"}, {0.5: "C"}]),
+        ("{2: A, 7: B}", [{0.5: "A", 1.75: "B"}, {1.5: "Z"}, None]),  # The film now ends at 6 s.
+    ],
+)
+def test_captions_keep_their_moments_of_the_film_when_their_shot_is_cut_short(before, expected):
+    text = f"""shots:
+      - {{duration: 8, animation: {{captions: {before}}}}}
+      - {{duration: 2, animation: {{captions: {{1.5: Z}}}}}}
+      - {{duration: 2}}"""
+    shots = after(text, {"path": "shots.0.duration", "value": 2})["shots"]
+    assert [shot.get("animation", {}).get("captions") for shot in shots] == expected
+
+
 SHOTS = """\
 shots:
   - duration: 2
@@ -72,7 +91,7 @@ def test_a_keyframe_joins_another_shots_track_with_its_ease_or_is_refused():
     assert (
         after(SHOTS, {**move, "move key": [1, 2]})["shots"][1] == yaml.safe_load(SHOTS)["shots"][1]
     )
-    with pytest.raises(SceneError, match="shot 3 does not have the setting"):
+    with pytest.raises(SceneError, match="Shot 3 does not have the setting"):
         after(SHOTS, {**move, "move key": [1, 5]})
 
 

@@ -10,7 +10,6 @@ from render.base.errors import SceneError
 from render.scene.scene import Scene
 from render.schema.sections import Section
 from render.schema.value_type import Steps
-from render.studio.controls.summaries import part_title
 from render.studio.edit import keyframes
 from render.studio.edit.overrides import Override
 from render.studio.edit.revision import EditRequest
@@ -19,6 +18,7 @@ from render.studio.trees import (
     canonical_steps,
     dotted,
     enclosing_part,
+    part_title,
     parts_inside,
     starts_with,
     value_at,

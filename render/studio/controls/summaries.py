@@ -11,6 +11,7 @@ from render.schema.assets import Asset
 from render.schema.scalars import tidy_number
 from render.schema.sections import Section
 from render.studio.edit import braces
+from render.studio.trees import part_title
 from render.style.layers.layer import Layer
 from render.style.marks.text import TextMark
 from render.style.scales.channels import ColourScale
@@ -32,14 +33,6 @@ def summary(item: Section, index: int, panel: Panel) -> dict[str, Any]:
     elif isinstance(item, Panel):
         described.update(heading=part_title(item, index), detail=_part_detail(item))
     return described
-
-
-def part_title(part: Panel, index: int) -> str:
-    """Return a shot's or a panel's name, or else its number, as in "Panel 2"."""
-    noun = "shot" if isinstance(part, ShotSettings) else "panel"
-    name: str = getattr(part, "name", None) or f"{noun}{index + 1}"
-    number = name.removeprefix(noun)
-    return f"{noun.capitalize()} {number}" if number.isdigit() else name
 
 
 def _layer_heading(layer: Layer, panel: Panel) -> str:

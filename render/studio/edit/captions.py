@@ -77,6 +77,51 @@ def move_caption(revision: Revision, steps: Steps, move: tuple[int, float]) -> N
     revision.note(f"The caption is now in {shot_name(revision.scene, int(scope[1]))}.")
 
 
+def is_cut_off(start: float, duration: float) -> bool:
+    """Return whether a caption starts too late to be seen in a shot or a film of some duration."""
+    return start > max(0, duration - SHORTEST_CAPTION) + 1e-9
+
+
+def cut_short(revision: Revision, seconds: float) -> bool:
+    """Fit the captions of the scope's shot to a shorter duration, at their moments of the film.
+
+    Those that are cut off join the shots that will then be there. Return False, and change
+    nothing, if one of them would be past the film's end, or in a shot that has a subtitle file.
+    """
+    if not scope_timing(revision).typed_captions:
+        return True
+    captions = _typed_captions(revision)
+    leaving: dict[Steps, list[_Lifted]] = {}
+    # From the last, so that the indices of the others stay right.
+    for index in reversed(range(len(captions))):
+        if not (_has_words(captions[index]) and is_cut_off(captions[index].time, seconds)):
+            continue
+        caption = _lift(revision, captions, index)
+        # The later shots will start earlier, by as much as this one loses.
+        old_time = scope_timing(revision).duration + max(0, caption.time - seconds)
+        shot, time = destination(revision, old_time, keeps_end=False)
+        timing = revision.old_value(shot).timing
+        is_past_film = shot == revision.scope or time >= timing.duration
+        if is_past_film or isinstance(timing.captions, Asset):
+            return False
+        leaving.setdefault(shot, []).insert(0, caption._replace(time=time))
+
+    edited = revision.edited
+    staying = [caption for caption in captions if caption.time <= seconds]
+    if leaving or staying != captions:
+        _write(revision, staying)
+    for shot, arrivals in reversed(leaving.items()):
+        with working_in(revision, shot):
+            captions = _typed_captions(revision)
+            for caption in arrivals:
+                _insert(revision, captions, caption, caption.time)
+            _write(revision, captions)
+        subject = "A caption is" if len(arrivals) == 1 else f"{len(arrivals)} captions are"
+        revision.note(f"{subject} now in {shot_name(revision.scene, int(shot[1]))}.")
+    revision.edited = edited
+    return True
+
+
 def _words_node(revision: Revision, words: str) -> Node:
     """Return a node for a caption's words. If a brace encloses no fact, it is taken literally."""
     page = revision.old_value(revision.scope)

@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
 from render.engine.camera import CAMERA_TRACKS
-from render.scene.animation import Animation, SoundLength, Track
+from render.scene.animation import Animation, Track
 from render.scene.keyframes import KeyframeTrack, evenly_spaced
-from render.scene.page import PageSettings, ShotSettings
+from render.scene.page import PageSettings
 from render.scene.panel import PANEL
-from render.scene.sound import length_of
 from render.schema.nodes import MappingNode, Node, Plain, is_null
 from render.schema.paths import locate
 from render.schema.scalars import tidy_number
@@ -42,7 +41,6 @@ from render.studio.trees import (
     NOWHERE,
     canonical_steps,
     dotted,
-    mapping_from,
     node_at,
     readable_path,
     require_index,
@@ -358,63 +356,6 @@ def _set_camera_keyframe(revision: Revision, steps: Steps, time: float, value: P
         keyframes.append(new_entry(revision, timing.time, eased))
     _write_track(revision, steps, None, keyframes)
     revision.note("The camera's centre and span now both have keyframes.")
-
-
-# Changes of duration.
-
-
-def fit_to_duration(revision: Revision, steps: Steps, value: Node) -> None:
-    """Keep keyframes and captions inside a shot or film whose duration, at `steps`, is `value`."""
-    duration_type = Animation.settings["duration"].value_type
-    seconds = duration_type.read(revision.located(value), dotted(steps))
-    shot = enclosing_shot(steps)
-    page = revision.old_value(shot)
-    if isinstance(seconds, SoundLength):
-        seconds = length_of(page.sounds, "shot" if shot else "scene", NOWHERE)
-    _compress_times(revision, shot, seconds)
-    if isinstance(page, ShotSettings):
-        fit_to_shots(revision, seconds - page.duration)
-
-
-def fit_to_shots(revision: Revision, added_seconds: float) -> None:
-    """Keep the scene's own keyframes and captions inside a film whose shots have changed length."""
-    seconds = revision.scene.timeline.duration + added_seconds
-    if seconds <= 0:  # The last shot was removed.
-        seconds = Animation.settings["duration"].default
-    _compress_times(revision, (), seconds)
-
-
-def _compress_times(revision: Revision, page: Steps, seconds: float) -> None:
-    """If a keyframe or a caption of a page would be past its new end, scale all their times."""
-    timing: Animation = revision.old_value(page).timing
-    animation = (*page, "animation")
-    caption_times = [caption.time for caption in timing.typed_captions]
-    times_by_mapping = {(*animation, "captions"): caption_times}
-    tracks = revision.node((*animation, "tracks"))
-    if isinstance(tracks, MappingNode):
-        for name, (key, _) in tracks.entries.items():
-            matching = (track.stops for track in timing.tracks if track.path.place == key.place)
-            stops = next(matching, ())
-            times_by_mapping[*animation, "tracks", name] = [stop.time for stop in stops]
-    # A caption that starts at the very end would never show.
-    last_start = max((caption.time for caption in timing.typed_captions if caption.text), default=0)
-    is_cut = seconds < timing.duration and last_start > max(0, seconds - captions.SHORTEST_CAPTION)
-    if not is_cut and all(time <= seconds for times in times_by_mapping.values() for time in times):
-        return
-
-    for steps, times in times_by_mapping.items():
-        mapping = revision.node(steps)
-        if not (times and isinstance(mapping, MappingNode)):
-            continue
-        entries = []
-        for time, entry in zip(times, mapping.without("ease").entries.values(), strict=True):
-            # Rounding down keeps the last one from landing after the end.
-            scaled = math.floor(1000 * time * seconds / timing.duration) / 1000
-            entries.append(new_entry(revision, scaled, entry.value).entry)
-        if "ease" in mapping.entries:
-            entries.append(mapping.entries["ease"])
-        revision.put(steps, mapping_from(entries, mapping.place))
-    revision.note("Moved the keyframes and captions closer, to fit the shorter time.")
 
 
 # By their names in an edit. Each is given the steps of the edit's path, and the edit's argument.

@@ -11,7 +11,7 @@ from render.schema.nodes import Node, SequenceNode, normalise
 from render.schema.paths import locate
 from render.schema.sections import SectionType
 from render.schema.value_type import Steps
-from render.studio.edit import keyframes, placement, players, starters
+from render.studio.edit import durations, placement, players, starters
 from render.studio.edit.references import update_names, update_paths
 from render.studio.edit.revision import EditRequest, Revision, StartRevision
 from render.studio.trees import LAYER_LISTS, NOWHERE, dotted, enclosing_part, require_index
@@ -165,7 +165,7 @@ def remove_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> R
     if list_steps[-1] == "factions":
         update_names(revision, list_steps, removed.name, None)
     elif list_steps[-1] == "shots":
-        keyframes.fit_to_shots(revision, -removed.duration)
+        durations.fit_to_shots(revision, -removed.duration)
     return revision
 
 

@@ -29,6 +29,7 @@ from render.schema.value_type import Steps
 from render.schema.yaml_reader import read_value
 from render.studio.edit import (
     braces,
+    durations,
     keyframes,
     lens,
     lists,
@@ -141,11 +142,13 @@ def _set_value(start: StartRevision, steps: Steps, edit: EditRequest) -> Revisio
     elif steps[-2:] == ("board", "kind"):
         starters.adapt_to_new_board(revision, steps[:-1])
     elif steps[-1] == "duration" and not is_null(value):
-        keyframes.fit_to_duration(revision, steps, value)
+        durations.fit_to_duration(revision, steps, value)
     elif steps[-2:] == ("camera", "lens") and not is_null(value):
         lens.adapt_to_lens(revision, steps[:-2])
     elif steps[-1] == "markup":
         braces.follow_markup(revision, steps[:-1], value)
+        # If the words are bad markup, the edit is refused. A repair would remove the words.
+        revision.edited = steps[:-1]
     return revision
 
 
@@ -251,4 +254,4 @@ def resize_outputs(revision: Revision, shape_name: str) -> None:
         if isinstance(output, Still | Film):
             size = shape.still if isinstance(output, Still) else shape.film
             revision.assign(("outputs", index, "size"), revision.new_node(size))
-            revision.note(f"The {output.format} is now {size}.")
+            revision.note(f"The {output.format.upper()} is now {size}.")

@@ -16,7 +16,7 @@ from render.schema.nodes import Entry, MappingNode, Node, Scalar
 from render.schema.scalars import tidy_number
 from render.schema.value_type import Steps
 from render.studio.edit.revision import Revision
-from render.studio.trees import mapping_from
+from render.studio.trees import mapping_from, part_title
 
 # Two times that are closer than this, in seconds, count as the same.
 TIME_TOLERANCE = 0.005
@@ -77,8 +77,8 @@ def start_of(scene: Scene, scope: Steps) -> float:
 
 
 def shot_name(scene: Scene, index: int) -> str:
-    """Return what the timeline calls a shot."""
-    return scene.shots[index].name or f"shot {index + 1}"
+    """Return what the page calls a shot."""
+    return part_title(scene.shots[index], index)
 
 
 def destination(revision: Revision, time: float, keeps_end: bool) -> tuple[Steps, float]:

@@ -7,7 +7,7 @@ import {shotOfPath, state} from "./state.js";
 import {act, SHORTEST} from "./timeline_actions.js";
 import {items} from "./timeline_items.js";
 import {editSelected, selectItem} from "./timeline_selection.js";
-import {asPercentage, formatTime, pixelsPerSecond} from "./timeline_ruler.js";
+import {asPercentage, formatTime, pixelsPerSecond, zoomToGrip} from "./timeline_ruler.js";
 
 // A dragged time is rounded to a multiple of this, unless it is within some pixels of a cut.
 const SNAP_SECONDS = 0.05;
@@ -81,6 +81,7 @@ function startDrag(item, action, event) {
       block.node.classList.remove("dragged");
       clock.value = "";
       if (isCancelled) return shift(item, action, -distance);
+      if (!offset && item.to !== undefined) zoomToGrip(item.from, Math.max(item.to, item.from + SHORTEST));
       if (!offset || !distance) return selectItem(item);
       const leavesShot = item.kind === "sound" && shotOfPath(item.path) >= 0 && Math.abs(offset.x / pixelsPerSecond() - distance) > 0.25;
       commit(item, action, distance).then(() => leavesShot && showNotes(["A shot's sound stays inside that shot."]));

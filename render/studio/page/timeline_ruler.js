@@ -8,6 +8,7 @@ const ticks = byId("ticks");
 // The seconds that may lie between two labels, each with the number of parts that it is divided into.
 const STEPS = [[0.1, 2], [0.2, 2], [0.5, 5], [1, 4], [2, 4], [5, 5], [10, 5], [30, 3], [60, 4], [300, 5], [600, 5], [3600, 4]];
 const LEAST_LABEL_PIXELS = 56;
+const LEAST_GRIP_PIXELS = 40;
 const MOST_PIXELS_A_SECOND = 600;
 const MOST_ZOOM = 64;
 // How many times wider the film is than its window.
@@ -57,6 +58,12 @@ function zoomBy(factor, seconds = state.time ?? 0) {
   lanes.style.setProperty("--zoom", zoom);
   lanes.scrollLeft += screenX(seconds) - before;
   drawRuler();
+}
+
+// Zooms in on the part of the film between two times, if it is too short to drag and resize.
+export function zoomToGrip(from, to) {
+  const factor = LEAST_GRIP_PIXELS / ((to - from) * pixelsPerSecond());
+  if (factor > 1) zoomBy(1.25 * factor, (from + to) / 2);
 }
 
 // Moves the playhead's line, and scrolls to it if it has left the window.
