@@ -192,6 +192,18 @@ outputs: [{name: big, size: 40}, {name: opening, size: 30, time: 0}]
 """
 
 
+def test_the_dialog_shows_the_bleed_and_crop_marks(tab):
+    output = "{format: png, size: 2x3in, dpi: 60, bleed: 0.1in, crop_marks: true}"
+    with opened(tab, save(f"{SHORT}outputs: [{output}]")):
+        tab.click("#open-export")
+        # Each side has 6 pixels of bleed, and 9 mm for the marks, which round up to 22 pixels.
+        expect(tab.locator("#export-plan")).to_contain_text("176 × 236 pixels")
+        tab.wait_for_selector("#export-picture[src]")
+        export(tab, "Wrote")
+        (written,) = Path("output").iterdir()
+        assert np.array_equal(shown(tab, "export-picture"), pixels(written, "RGBA"))
+
+
 def test_the_dialog_shows_what_gets_written(tab):
     with opened(tab, save(SHOTS)):
         tab.evaluate("import('./playback.js').then(({setTime}) => setTime(4))")

@@ -109,7 +109,7 @@ def test_on_a_phone_a_tap_reads_and_a_pinch_zooms(tab):
 def test_a_heavy_scene_shows_progress_and_can_be_stopped(tab):
     with studio_process(save("simulation: {kind: factions, board: {size: 150001}}")) as address:
         tab.goto(address)
-        expect(tab.locator("#task")).to_have_text("Playing…")
+        expect(tab.locator("#task")).to_have_text("Playing the game…")
         wait_until(lambda: tab.evaluate("document.getElementById('share').value") > 0)
         tab.click("#stop")
         expect(tab.locator("#working")).to_be_hidden()
@@ -157,6 +157,7 @@ def test_an_export_is_what_is_on_screen_is_named_and_asks_first(tab):
 
 def test_a_category_that_is_opened_while_a_pick_is_on_its_way_is_shown(tab):
     with studio() as address:
+        tab.route("**/api/thumbnail", lambda route: None)  # No category waits for a thumbnail.
         tab.goto(address)
         tab.click("#start-plain")
         tab.wait_for_selector("#choices [name=Gallery]")

@@ -59,7 +59,12 @@ async function loadThumbnail({tile, image, choice}, {text, time}) {
   }
 }
 
-// Makes new tiles if they are needed, and then loads their thumbnails one at a time.
+// Loads the tiles' thumbnails one at a time. New tiles do not wait for a slow one.
+const loadThumbnails = coalesced(async () => {
+  while (tiles?.pending.length && areTilesCurrent()) await loadThumbnail(tiles.pending.shift(), tiles.source);
+});
+
+// Makes new tiles if they are needed, and starts to load their thumbnails.
 const fillGrid = coalesced(async () => {
   if (!isTabShown() || state.validText === null || state.isPlaying) return;
   if (!areTilesCurrent()) {
@@ -69,11 +74,13 @@ const fillGrid = coalesced(async () => {
     grid.replaceChildren(...tiles.pending.map(({tile}) => tile));
     if (!choices.length) grid.append(element("p", {className: "hint"}, "This scene has none to choose."));
   }
-  while (tiles.pending.length && areTilesCurrent()) await loadThumbnail(tiles.pending.shift(), tiles.source);
+  loadThumbnails();
 });
 
 // Opens the Ideas tab at a category. With a `path`, the choices change only that value.
 export function chooseFromPictures(category, path = null) {
+  // Another category's tiles must not be picked by mistake while the new ones are on their way.
+  if (category !== query.of) grid.replaceChildren();
   query = {of: category, path, seed: newSeed()};
   for (const chip of byId("kinds").children) chip.ariaPressed = chip.name === category;
   emit("show tab", "pictures");

@@ -27,6 +27,7 @@ from render.engine.scene import SceneRenderer
 from render.export.formats import first_picture
 from render.export.png_stream import Deflated, deflate, png_parts
 from render.export.sizes import scale_sides
+from render.export.still import Still
 from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
 from render.studio.preview.handles import belongs_to_shot, find_handles
@@ -89,11 +90,13 @@ class ShownFrame(NamedTuple):
 class Preview:
     """Paints one picture at a time, and keeps its simulations and caches for the next.
 
-    A picture that takes longer than `timeout` seconds is cancelled.
+    A picture that takes longer than `timeout` seconds is cancelled. An `untrimmed` picture has the
+    bleed and the crop marks of its output.
     """
 
-    def __init__(self, timeout: float = math.inf) -> None:
+    def __init__(self, timeout: float = math.inf, untrimmed: bool = False) -> None:
         self.timeout = timeout
+        self.untrimmed = untrimmed
         # The last picture that was finished.
         self.shown: ShownFrame | None = None
         self._lock = threading.Lock()
@@ -146,12 +149,12 @@ class Preview:
             )
             drawing.raise_if_cancelled()
             try:
-                self._task = "Playing", playing
+                self._task = "Playing the game", playing
                 with listening(playing):
                     renderer = self._play(scene, seconds)
                 self._task = "Drawing", drawing
                 with listening(drawing):
-                    page = _preview_page(scene, max_size)
+                    page = _preview_page(scene, max_size, self.untrimmed)
                     return self._draw(renderer, page, seconds, hurry, drawing)
             finally:
                 self._task = None
@@ -183,17 +186,18 @@ class Preview:
         picture = renderer.still(page, seconds)
         alpha = not picture.background.opaque
         encode = partial(deflate, alpha=alpha, level=1)
-        pixels = self._composite_from_cache(picture) if hurry else None
+        sheet = _with_crop_marks(picture, renderer.scene) if self.untrimmed else picture
+        pixels = self._composite_from_cache(sheet) if hurry else None
         strips: Iterable[Deflated]
         if pixels is None:
             self._compositor = None
-            strip_height = math.ceil(page.whole.height / self._strip_count())
-            strips = paint_strips(picture, strip_height, encode, 1, partial(recorder.progress, ""))
+            strip_height = math.ceil(sheet.page.whole.height / self._strip_count())
+            strips = paint_strips(sheet, strip_height, encode, 1, partial(recorder.progress, ""))
         else:
             strips = [encode(pixels)]
-        png = b"".join(png_parts(page.whole.size, alpha, strips))
+        png = b"".join(png_parts(sheet.page.whole.size, alpha, strips))
 
-        self._last_picture = picture
+        self._last_picture = sheet
         elapsed = time.monotonic() - began
         self._was_quick = elapsed < _QUICK_SECONDS
         self.shown = ShownFrame(*renderer.showing(seconds))
@@ -221,14 +225,25 @@ class Preview:
         return self._compositor.begin(picture)()
 
 
-def _preview_page(scene: Scene, max_size: tuple[int, int]) -> Page:
+def _preview_page(scene: Scene, max_size: tuple[int, int], untrimmed: bool) -> Page:
     """Return the page of the scene's first picture output, scaled to fit; or else a square one."""
     output = first_picture(scene.outputs)
     sides = output.page.size if output else (1, 1)
-    zoom = min(max_size[0] / sides[0], max_size[1] / sides[1])
+    outer = output.sheet.size_with_bleed if untrimmed and isinstance(output, Still) else sides
+    zoom = min(max_size[0] / outer[0], max_size[1] / outer[1])
     width, height = scale_sides(sides, zoom)
     full = output.page if output else Page(width, height)
-    return Page(width, height, dpi=full.dpi, scale=full.scale * width / full.width)
+    bleed = round(full.bleed * zoom) if untrimmed else 0
+    return Page(width, height, bleed, dpi=full.dpi, scale=full.scale * width / full.width)
+
+
+def _with_crop_marks(picture: Picture, scene: Scene) -> Picture:
+    """Return a picture with crop marks around it, if the scene's first picture output has them."""
+    output = first_picture(scene.outputs)
+    if isinstance(output, Still) and output.crop_marks:
+        # An output for a press adds its marks later, to each plate. These are the plain ones.
+        return Still.with_crop_marks(output, picture)
+    return picture
 
 
 def _describe_picture(

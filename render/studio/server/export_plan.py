@@ -71,7 +71,7 @@ class ExportPreview(NamedTuple):
         """Return the room to draw it in. A small file lacks detail, so it is never enlarged."""
         (output,) = self.scene.outputs
         if isinstance(output, Still | Film) and not output.page.is_vector:
-            longest = min(longest, round(max(output.page.size)))
+            longest = min(longest, max(_whole_size(output)))
         return longest, longest
 
 
@@ -292,6 +292,12 @@ def _seconds(time: float) -> str:
     return f"{tidy_number(round(time, 2))} s"
 
 
+def _whole_size(output: Still | Film) -> tuple[int, int]:
+    """Return the size of a file in pixels, with any bleed and crop marks."""
+    page = output.sheet if isinstance(output, Still) else output.page
+    return page.whole.size
+
+
 def _has_moment(output: Output, scene: Scene) -> bool:
     """Return whether an output is one picture of a scene that changes in time."""
     has_every_shot = getattr(output, "pages", None) == "shots"
@@ -353,7 +359,7 @@ def _describe_output(output: Output, variant_count: int, scene: Scene) -> str:
     if output.size.physical:
         details.append(output.size.text)
     if not (output.size.physical and output.page.is_vector):
-        width, height = output.page.whole.size
+        width, height = _whole_size(output)
         details.append(f"{width} × {height} pixels")
     if isinstance(output, Film):
         details.append(_seconds(output.seconds(scene.timeline.duration)))

@@ -90,7 +90,7 @@ class Studio:
             tab = self._tabs.pop(name, None) or Tab(
                 Preview(),
                 Preview(_THUMBNAIL_SECONDS),
-                Preview(_EXPORT_PREVIEW_SECONDS),
+                Preview(_EXPORT_PREVIEW_SECONDS, untrimmed=True),
                 PenPreview(_EXPORT_PREVIEW_SECONDS),
             )
             self._tabs[name] = tab
