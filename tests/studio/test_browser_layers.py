@@ -338,6 +338,18 @@ def test_a_brace_is_a_brace_and_refused_words_stay(page):
     expect(page.locator(".refusal:visible")).to_contain_text("nope")
     expect(box).to_have_value(r"Half $\nope$")
     box.press("Escape")
+    expect(page.locator(".refusal:visible")).to_have_count(0)
+
+
+def test_turning_markup_on_keeps_the_words(page):
+    begin(page, f"{WALK}layers: [path, {{text: '2 * 3 for $5 or x^2'}}]")
+    reveal(page, "layers.text.markup").click()
+    expect(page.locator(".refusal:visible")).to_contain_text("never closed")
+    reveal(page, "layers.text.text").evaluate("box => box.setSelectionRange(16, 19)")
+    page.click(".markup [name=mathematics]")
+    text = scene(page)["layers"][1]
+    assert (text["text"], text["markup"]) == (r"2 \* 3 for \$5 or $x^2$", True)
+    expect(page.locator(".refusal:visible")).to_have_count(0)
 
 
 def test_a_dropped_font_reaches_texts_and_captions(page):

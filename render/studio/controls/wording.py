@@ -48,18 +48,33 @@ _HINT_PHRASES = {
     r"--size": "Size",
     r"--format": "Format",
 }
+# The hints that spell out YAML, each with the same advice in the words of the controls. The last
+# is for any other hint that gives a setting a plain value.
+_YAML_HINTS: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"add layers: \[cells\]": "add a Cells layer",
+    r"use kind: custom, or remove label": "set Numbering to custom, or empty Each label",
+    r"use board: spiral": "set Numbering to spiral",
+    r"add board: \{first: (-?\d+)\}": r"set the board's Counts from to \1",
+    r"add image: face\.jpg or text: Hello": "give it a Photo or some Words",
+    r"use data: (\S+)": r"choose \1 as the Photo or table",
+    r"or at: middle": "or set Read at to middle",
+    r"set film: false": "turn Film off",
+    r"\b(?:use|set|add) ([a-z_]+): ([\w%-]+(?:\.\d+)?)(?![\w.]*[.:/]\w)": lambda match: (
+        f"set {title_and_rank([], match[1])[0]} to {match[2]}"
+    ),
+}
 
 
 def in_control_words(message: str) -> str:
     """Return a message with the controls' titles in place of paths, and files by name alone."""
-    return _PATH.sub(_reword_path, _FOLDERS.sub("", _LOCATION.sub("", message)))
+    return _without_yaml(_FOLDERS.sub("", _LOCATION.sub("", message)))
 
 
 def for_export_dialog(message: str) -> str:
     """Return a message in the words of the export dialog. It may name where a file would go."""
     for phrase, replacement in _HINT_PHRASES.items():
         message = re.sub(phrase, replacement, message)
-    return _PATH.sub(_reword_path, _LOCATION.sub("", message))
+    return _without_yaml(_LOCATION.sub("", message))
 
 
 @contextmanager
@@ -71,6 +86,14 @@ def rewording_errors(reword: Callable[[str], str]) -> Iterator[None]:
         error.cause = reword(error.cause)
         error.fix = reword(error.fix)
         raise
+
+
+def _without_yaml(message: str) -> str:
+    """Reword a message's paths, and its hints about what to type. Words in quotes are kept."""
+    pieces = re.split(r'("[^"]*")', message)
+    for hint, replacement in _YAML_HINTS.items():
+        pieces[::2] = [re.sub(hint, replacement, piece) for piece in pieces[::2]]
+    return _PATH.sub(_reword_path, "".join(pieces))
 
 
 def _reword_path(match: re.Match[str]) -> str:

@@ -108,7 +108,7 @@ function listView() {
     menu.id = `${list.path}:new`;
     menu.hidden = list.options.length < 2;
     add.id = `${list.path}:add`;
-    add.textContent = menu.hidden ? `Add ${list.options[0]}` : "Add";
+    add.textContent = menu.hidden ? `Add ${list.options[0].replace("faction", "side")}` : "Add";
     adder.hidden = !list.options.length;
   }
   return {node: element("div", {}, items, adder), update};

@@ -115,7 +115,7 @@ function recoverUnsavedWork(start) {
     showOffer(`There is unsaved work on this scene, from ${draftDate(earlier)}.`, {
       "Restore": () => restoreDraft(earlier).catch(showRefusal),
       "Discard": () => ask("drafts", {discard: earlier.id}).catch(showRefusal),
-    }, {until: ["saved"]});
+    }, {until: ["edited", "saved"]});
   }
 }
 

@@ -11,6 +11,14 @@ const STYLES = {
   list: {text: "•", help: "An item of a list", before: "\n- ", after: "", sample: "item"},
 };
 
+// Puts a backslash before each character that markup would read, and keeps the selection on its words.
+function escapeMarkup(box) {
+  const escaped = (words) => words.replace(/[*$]|\](?=\()|\\(?=\p{P}|\p{S})/gu, "\\$&");
+  const {value, selectionStart: start, selectionEnd: end} = box;
+  box.value = escaped(value);
+  box.setSelectionRange(escaped(value.slice(0, start)).length, escaped(value.slice(0, end)).length);
+}
+
 function applyStyle(box, {before, after, sample}) {
   // A marker must touch its words, so any spaces at the ends of the selection stay outside.
   const selected = box.value.slice(box.selectionStart, box.selectionEnd);
@@ -23,13 +31,20 @@ function applyStyle(box, {before, after, sample}) {
   box.dispatchEvent(new Event("input"));
 }
 
-// Makes the row of buttons for a text area. `turnOnMarkup` is called before each change.
-export function markupButtons(box, turnOnMarkup) {
+// Makes the row of buttons for a text area. The first press turns markup on, and keeps the words that
+// are there looking as they did. `turnOnMarkup` resolves once the scene has that change.
+export function markupButtons(box, {hasMarkup, turnOnMarkup}) {
+  let isTurningOn = false;
+  async function press(style) {
+    if (isTurningOn || hasMarkup()) return applyStyle(box, style);
+    isTurningOn = true;
+    escapeMarkup(box);
+    applyStyle(box, style);
+    await turnOnMarkup();
+    isTurningOn = false;
+  }
   const buttons = Object.entries(STYLES).map(([name, style]) => {
-    const onclick = () => {
-      turnOnMarkup();
-      applyStyle(box, style);
-    };
+    const onclick = () => press(style);
     return element("button", {name, className: "small", title: style.help, ariaLabel: style.help, onclick}, style.text);
   });
   return element("div", {className: "markup"}, ...buttons);

@@ -5,7 +5,7 @@ import {chooseFromPictures} from "./choices.js";
 import {button, element, setChildren} from "./dom.js";
 import {edit} from "./edits.js";
 import {INPUTS} from "./inputs.js";
-import {pathOf} from "./items.js";
+import {findIn, pathOf} from "./items.js";
 import {markupButtons} from "./markup.js";
 import {showNotes} from "./messages.js";
 import {movesView} from "./moves.js";
@@ -113,8 +113,10 @@ function viewsBelow(control, inputs, send) {
   if (control.pictures === "pieces") return [movesView(control, send)];
   if (control.label === "wrap") return [repeatView()];
   if (control.type !== "words" || control.label !== "text") return [];
-  const turnOnMarkup = () => editControl({uid: control.uid.replace(/text$/, "markup")}, {value: true});
-  return [{node: markupButtons(inputs[0].input, turnOnMarkup), update() {}}];
+  const uid = control.uid.replace(/text$/, "markup");
+  const hasMarkup = () => findIn(state.controls, "uid", uid)?.value;
+  const turnOnMarkup = () => editControl({uid}, {value: true});
+  return [{node: markupButtons(inputs[0].input, {hasMarkup, turnOnMarkup}), update() {}}];
 }
 
 // Returns the view of a control that has one value. A refused change is explained right below it.
@@ -122,9 +124,12 @@ export function rowView(initial) {
   let control = initial;
   const getControl = () => control;
   const error = element("p", {className: "refusal", role: "alert", hidden: true});
+  // The scene's text when a change was last refused.
+  let refusedIn = null;
 
   async function send(change, gesture) {
     const refusal = await editControl(control, {at: timeFor(control.at), ...change}, {gesture, isQuiet: true});
+    refusedIn = state.text;
     error.hidden = !refusal;
     error.textContent = refusal ? `Not changed: ${refusal.fullMessage}` : "";
     // If something else has been selected meanwhile, the row is no longer there to say it.
@@ -140,11 +145,16 @@ export function rowView(initial) {
   const tools = [resetTool, picturesTool, fileTool, switchTool, keyframeTool].map((makeTool) => makeTool(getControl));
   const field = element("div", {className: "field"}, ...inputs.map(({input}) => input));
   const line = element("div", {className: `row ${initial.type}`}, label, field, ...tools.map(({node}) => node));
+  field.onkeydown = ({key}) => {
+    if (key === "Escape") error.hidden = true;
+  };
   const swatchStrip = element("div", {className: "swatches", hidden: !swatches.length});
   setChildren(swatchStrip, swatches.map(({input}) => input));
 
   function update(latest) {
-    if (latest.text !== control.text) error.hidden = true;
+    // A text's box keeps its refused words, and so keeps the reason. Any other goes when the scene changes.
+    const isOutdated = latest.type !== "words" && state.text !== refusedIn;
+    if (isOutdated || latest.text !== control.text) error.hidden = true;
     control = latest;
     const {path, title, help = "", unit} = control;
     label.textContent = title;
