@@ -333,6 +333,7 @@ def test_a_brace_is_a_brace_and_refused_words_stay(page):
     page.click(".markup [name=bold]")
     text = scene(page)["layers"][1]
     assert (text["text"][:14], text["markup"]) == ("**Knights** of", True)
+    rows(page).to_have_text([words, "Path"])
     box.fill(r"Half $\nope$")
     page.click("#name")
     expect(page.locator(".refusal:visible")).to_contain_text("nope")

@@ -120,8 +120,11 @@ def test_a_caption_that_is_cut_off_joins_the_next_shot_and_a_short_block_is_zoom
     shots = "shots: [{duration: 4, animation: {captions: {3: Late, 3.1: ''}}}, {duration: 6}]"
     with opened(tab, save(f"simulation: {{limit: 40}}\noutputs: [{{size: 60}}]\n{shots}")):
         expect(tab.locator("#rows .shot")).to_have_text(["Shot 1", "Shot 2"])
+        control(tab, "shots.0:block").click()
+        tab.fill("#scrub", "3")
         drag(tab, "shots.0:edge", -2 * tab.locator("#ticks").bounding_box()["width"] / 10)
         expect(tab.locator("#notes")).to_contain_text("A caption is now in Shot 2.")
+        expect(tab.locator("#clock")).to_have_text("0.0 s")  # The selected shot stays in view.
         caption = control(tab, "shots.1.animation.captions.0:block")
         expect(caption).to_have_accessible_name("Late (3 s to 3.1 s)")
         assert caption.bounding_box()["width"] < 20

@@ -15,6 +15,7 @@ from render.studio.trees import part_title
 from render.style.layers.layer import Layer
 from render.style.marks.text import TextMark
 from render.style.scales.channels import ColourScale
+from render.style.text.markup import Role, parse_markup
 
 _MOST_CHARACTERS = 80
 
@@ -38,13 +39,20 @@ def summary(item: Section, index: int, panel: Panel) -> dict[str, Any]:
 def _layer_heading(layer: Layer, panel: Panel) -> str:
     """Return a text's words, an image's file, or else a layer's name, label or mark."""
     if isinstance(layer, TextMark) and layer.text.strip():
-        words = braces.unescaped(layer.text, braces.notation_in(panel, layer))
-        return " ".join(words.split())[:_MOST_CHARACTERS]
+        return " ".join(_bare_words(layer, panel).split())[:_MOST_CHARACTERS]
     file = getattr(layer, "file", None)
     if isinstance(file, Asset):
         return file.name
     name = layer.name or getattr(layer, "label", None) or layer.mark
     return name[0].upper() + name[1:]
+
+
+def _bare_words(layer: TextMark, panel: Panel) -> str:
+    """Return a text without its markup. Its facts and its mathematics stay as they were typed."""
+    if not layer.markup:
+        return braces.unescaped(layer.text, braces.notation_in(panel, layer))
+    forms = {Role.FACT: "{{{}}}", Role.LIST_MARKER: "{} "}
+    return "".join(forms.get(role, "{}").format(text) for role, text, _ in parse_markup(layer.text))
 
 
 def _layer_detail(layer: Layer) -> str:

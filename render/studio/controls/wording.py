@@ -59,6 +59,7 @@ _YAML_HINTS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"use data: (\S+)": r"choose \1 as the Photo or table",
     r"or at: middle": "or set Read at to middle",
     r"set film: false": "turn Film off",
+    r"add markup: true": "turn Markup on",
     r"\b(?:use|set|add) ([a-z_]+): ([\w%-]+(?:\.\d+)?)(?![\w.]*[.:/]\w)": lambda match: (
         f"set {title_and_rank([], match[1])[0]} to {match[2]}"
     ),

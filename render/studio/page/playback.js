@@ -15,6 +15,8 @@ const audio = Object.assign(new Audio(), {id: "sound"});
 let soundText = null;
 // The value of performance.now() at which the film that is playing was at 0, or null.
 let playbackOrigin = null;
+// The name of the shot that the playhead is in.
+let shownShotName;
 
 // Once the playhead rests, brings the controls to its time. A shot's focus moves along with it.
 const updateControlsSoon = debounced(() => {
@@ -26,6 +28,7 @@ const updateControlsSoon = debounced(() => {
 
 function showTime(seconds) {
   state.time = seconds;
+  shownShotName = state.timeline?.shots[shotAt(seconds)]?.name;
   byId("scrub").value = seconds ?? 0;
   byId("clock").value = seconds === null ? "still" : `${seconds.toFixed(1)} s`;
   byId("still").disabled = seconds === null;
@@ -116,13 +119,16 @@ function handleSliderKey(event) {
   event.preventDefault();
 }
 
-// Shows the timeline only for a film, and keeps the playhead inside that film.
+// Shows the timeline only for a film, and keeps the playhead inside that film. If the shot in focus
+// was showing, it goes on showing when its length changes.
 function fitToScene() {
   const {timeline, time} = state;
+  const wasShowingFocus = shownShotName && shownShotName === timeline?.shots[shotOfPath(state.focus)]?.name;
   byId("timeline").hidden = !timeline;
   byId("scrub").max = timeline?.duration ?? 0;
   if (!timeline) stopPlaying();
   showTime(timeline && time !== null ? Math.min(time, timeline.duration) : null);
+  if (wasShowingFocus && !state.isPlaying) showShotInFocus();
 }
 
 // Moves the playhead into the shot that is in focus, so that the user can see what they edit.
