@@ -39,6 +39,11 @@ def after(text, *edits):
         ("{0: A, 1: '', 2: B, 3: ''}", {"caption": [2, None]}, {0: "A", 1: ""}),
         ("{0: A, 2: B, 3: ''}", {"caption": [2, None]}, {0: "A", 3: ""}),
         ("{1: A, 2: ''}", {"caption": [1, None]}, None),
+        (
+            "{1: {text: '*A*', markup: true}}",
+            {"caption": [1, "$a_{n}$"]},
+            {1: {"text": "$a_{n}$", "markup": True}},
+        ),
         ("{}", {"caption": [4, "{moves} of {1, 2}"]}, {3.9: "{moves} of {{1, 2}}"}),
     ],
 )

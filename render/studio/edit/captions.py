@@ -50,7 +50,7 @@ def set_caption(revision: Revision, steps: Steps, change: tuple[float, str | Non
         if index is not None:
             _lift(revision, captions, index)
     elif index is not None:
-        captions[index] = captions[index].with_value(_words_node(revision, str(words)))
+        captions[index] = _reworded(revision, captions, index, str(words))
     elif words:
         _insert(revision, captions, _Lifted(time, _words_node(revision, str(words)), None), time)
     else:
@@ -122,10 +122,25 @@ def cut_short(revision: Revision, seconds: float) -> bool:
     return True
 
 
-def _words_node(revision: Revision, words: str) -> Node:
-    """Return a node for a caption's words. If a brace encloses no fact, it is taken literally."""
+def _reworded(revision: Revision, captions: list[TimedEntry], index: int, words: str) -> TimedEntry:
+    """Return a caption with new words. One that is written as {text, markup} keeps its markup."""
+    caption = captions[index]
+    typed = caption.entry.value
+    node = _words_node(revision, words, scope_timing(revision).typed_captions[index].markup)
+    if words and isinstance(typed, MappingNode):
+        node = typed.put("text", node)
+    return caption.with_value(node)
+
+
+def _words_node(revision: Revision, words: str, has_markup: bool | None = None) -> Node:
+    """Return a node for a caption's words. If a brace encloses no fact, it is taken literally.
+
+    `has_markup` is the caption's own setting, if it has one.
+    """
     page = revision.old_value(revision.scope)
     notation = braces.notation_in(page, page)
+    if has_markup is not None:
+        notation = notation._replace(has_markup=has_markup)
     try:
         check_facts(words, notation.facts, NOWHERE)
     except SceneError:
