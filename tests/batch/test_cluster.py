@@ -228,6 +228,7 @@ def test_without_dask_the_message_says_what_to_install():
     assert '".[cluster]"' in done.stderr
 
 
+@pytest.mark.long
 def test_a_worker_or_a_scheduler_with_another_dask_is_named(cluster):
     pretence = """
 import distributed.versions as versions

@@ -12,6 +12,7 @@ from render.draw.frame_cache import workload
 from render.draw.frame_cache.ribbon import RibbonCache
 from render.draw.raster import cairo_backend
 from render.export import still
+from tests.support.effort import seeds
 from tests.support.helpers import folder_of_frames, pixels, save, seen_on_grey
 
 pytestmark = pytest.mark.slow
@@ -71,7 +72,7 @@ def random_film(chance):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(24, 120))
 def test_frames_are_within_two_levels_of_cairo(seed, compiled):
     scene = render.load(random_film(random.Random(seed)))
     for index, fast in enumerate(folder_of_frames(*render.write(scene))):

@@ -11,6 +11,7 @@ import vpype_cli
 from PIL import Image
 
 import render
+from tests.support.effort import only_if_long
 from tests.support.helpers import files, run, save, svg_pixels, warnings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
@@ -36,7 +37,10 @@ def lines_of(path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("scene", "pens"), [(WALK, 3), (GAME, 2), ({**GAME, "layers": "dots"}, 2)])
+@pytest.mark.parametrize(
+    ("scene", "pens"),
+    [(WALK, 3), only_if_long(GAME, 2), only_if_long({**GAME, "layers": "dots"}, 2)],
+)
 def test_vpype_reads_each_pen_and_finds_little_travel_to_save(scene, pens):
     path = plotted(scene)
     ours = vpype_cli.execute(f"read {path.as_posix()}")

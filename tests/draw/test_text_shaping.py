@@ -70,6 +70,8 @@ def test_a_wrapped_line_keeps_the_direction_of_its_paragraph(typed, lines):
 
 def test_directional_runs_give_the_order_of_the_bidi_algorithm():
     def visible(text):
+        # From 0.7, python-bidi also mirrors brackets and moves accents. We leave those to shaping.
+        text = text.replace(")", "(").replace("\u0301", "")
         return [character for character in text if character.isprintable()]
 
     chance = random.Random(0)

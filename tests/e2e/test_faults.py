@@ -132,7 +132,10 @@ def obey_permissions():
         assert ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) == 0
 
 
-@pytest.mark.parametrize("ending", FORMATS)
+# Every format is staged in the same way, so the usual run takes a file, a film and two folders.
+@pytest.mark.parametrize(
+    "ending", [it if it in ("png", "mp4", "frames", "dzi") else only_if_long(it) for it in FORMATS]
+)
 def test_a_read_only_folder(ending):
     earlier = Earlier(ending)
     Path("out").chmod(0o555)

@@ -20,6 +20,7 @@ from tests.support.browser import (
     wait_for_picture_of_the_yaml,
     wait_for_yaml,
 )
+from tests.support.effort import only_if_long
 from tests.support.helpers import files, pixels, run, save, wait_until
 
 SCENE = """\
@@ -212,7 +213,7 @@ def test_a_box_keeps_its_own_undo_its_refusal_and_its_words_through_a_reload(pag
 # Unsaved work is not lost.
 
 
-@pytest.mark.parametrize("arguments", [["scene.yaml"], []])
+@pytest.mark.parametrize("arguments", [["scene.yaml"], only_if_long([])])
 def test_unsaved_work_is_offered_after_a_restart(tab, arguments):
     tab.route("**/api/thumbnail", lambda route: None)  # The gallery's pictures are slow to draw.
     with opened(tab, save(SCENE)):

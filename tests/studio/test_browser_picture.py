@@ -171,6 +171,7 @@ def test_a_category_that_is_opened_while_a_pick_is_on_its_way_is_shown(tab):
         expect(tab.locator("#choices [name=camel]")).to_be_visible()
 
 
+@pytest.mark.long
 def test_a_captioned_print_from_nothing(tab):
     with studio() as address:
         tab.goto(address)

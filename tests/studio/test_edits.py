@@ -12,7 +12,7 @@ import render
 from render.base.errors import SceneError
 from render.studio.controls.form import controls
 from render.studio.edit.operations import apply_edit, apply_edits
-from tests.support.effort import IS_LONG, seeds
+from tests.support.effort import IS_LONG, only_if_long, seeds
 from tests.support.helpers import ROOT, save
 from tests.support.studio_edits import (
     LOADER,
@@ -59,7 +59,7 @@ def offered_edits(scene):
 def edits_by_preset():
     """Give each distinct edit to just one of the presets that offer it, chosen at random.
 
-    The usual run keeps one edit in five.
+    The usual run keeps one edit in eight.
     """
     offers = defaultdict(list)
     for name in PRESETS:
@@ -73,7 +73,7 @@ def edits_by_preset():
     for candidates in offers.values():
         # Short scenes are quicker to edit.
         name, edit = min(chance.choices(candidates, k=2), key=lambda offer: len(preset(offer[0])))
-        if chance.random() < 0.2 or IS_LONG:
+        if chance.random() < 1 / 8 or IS_LONG:
             chosen[name].append(edit)
     return chosen
 
@@ -286,7 +286,8 @@ def test_an_edit_touches_only_its_own_line(before, edit, expected):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "name", ["wavy-euclidean", "wavy-draw", "walk-5", "red-black-zoom", "poster"]
+    "name",
+    ["wavy-draw", "red-black-zoom", *map(only_if_long, ["wavy-euclidean", "walk-5", "poster"])],
 )
 def test_a_slider_does_what_set_does(name):
     text = preset(name)
