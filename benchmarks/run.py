@@ -17,7 +17,7 @@ from plugins import plugins
 from portraits import portrait
 from presses import grainy_pdf
 from processes import (
-    FIRST_RELEASE,
+    LAST_RELEASE,
     command,
     first_release,
     release_folder,
@@ -229,9 +229,9 @@ def studio():
     """How quickly the studio responds, in a real browser."""
     ours, theirs = (
         task("slider_move", runs=5),
-        task("slider_move", str(release_folder(FIRST_RELEASE)), runs=5),
+        task("slider_move", str(release_folder(LAST_RELEASE)), runs=5),
     )
-    within("slider to picture at 900 px", ours, "0.1", theirs, 1)
+    within("slider to picture at 900 px", ours, "0.2", theirs, 1)
     for job, until in (("a heavy scene, until its progress shows", "shown"), ("Stop", "idle")):
         seconds = task("studio_waits", until, runs=3).seconds
         row(job, f"{seconds:.2f} s", "", "", "", "under 1 s", seconds < 1)

@@ -177,7 +177,7 @@ class _Match:
         singles, locksteps = counts[[turns.SINGLES, turns.LOCKSTEPS]] / placed
         counts[[turns.SINGLES, turns.LOCKSTEPS]] = 0
         self._placed_at_review = driver.placed
-        recent = RecentPlay(driver.word_length, singles, locksteps)
+        recent = RecentPlay(driver.word_length, singles, locksteps, is_late=cells_left < 3 * final)
         phases = [len(faction.phases) for faction in self._rules.factions]
         is_mostly_archived = driver.archived > final / 2
         sample = (

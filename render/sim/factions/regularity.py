@@ -32,6 +32,8 @@ _SINGLES_FOR_A_RUN = 60
 # use are less certain than those of another word length.
 _WORTH_ANOTHER_KERNEL = 0.65
 _WORTH_ANOTHER_LENGTH = 0.8
+# Late in a game there is little to gain, and no later review to undo a mistake.
+_WORTH_A_LATE_CHANGE = 0.5
 
 
 class RecentPlay(NamedTuple):
@@ -42,6 +44,8 @@ class RecentPlay(NamedTuple):
     # The fractions of the pieces that were placed one at a time, and in lockstep.
     singles: float
     locksteps: float
+    # Whether at least a quarter of the game has been played.
+    is_late: bool = False
 
 
 def best_word_length(territory: Territory, phases: Sequence[int], recent: RecentPlay) -> int:
@@ -73,7 +77,8 @@ def best_word_length(territory: Territory, phases: Sequence[int], recent: Recent
     run_length_cost = _RUN * runs[length] + _RUN_LENGTH_SINGLE * singles + _CORNERS * len(factions)
 
     if recent.word_length == BITMAP_WORD:
-        return length if run_length_cost < _WORTH_ANOTHER_KERNEL * bitmap_cost else BITMAP_WORD
+        worth = _WORTH_A_LATE_CHANGE if recent.is_late else _WORTH_ANOTHER_KERNEL
+        return length if run_length_cost < worth * bitmap_cost else BITMAP_WORD
     if bitmap_cost < _WORTH_ANOTHER_KERNEL * run_length_cost:
         return BITMAP_WORD
     if runs[length] + _CORNERS < _WORTH_ANOTHER_LENGTH * (runs[recent.word_length] + _CORNERS):
