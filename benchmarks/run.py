@@ -227,10 +227,10 @@ def batch():
 
 def studio():
     """How quickly the studio responds, in a real browser."""
-    ours, theirs = (
-        task("slider_move", runs=5),
-        task("slider_move", str(release_folder(LAST_RELEASE)), runs=5),
-    )
+    # The two take turns, since the machine's speed drifts by more than they differ.
+    release = str(release_folder(LAST_RELEASE))
+    turns = [(task("slider_move"), task("slider_move", release)) for _ in range(5)]
+    ours, theirs = map(min, zip(*turns, strict=True))
     within("slider to picture at 900 px", ours, "0.2", theirs, 1)
     for job, until in (("a heavy scene, until its progress shows", "shown"), ("Stop", "idle")):
         seconds = task("studio_waits", until, runs=3).seconds

@@ -14,7 +14,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from render.base.errors import as_render_errors
+from render.base.lazy import np
 from render.base.progress import Recorder, listening
+from render.base.resources import cores, map_in_threads
 from render.draw.frame_cache.compositor import Compositor
 from render.draw.picture import Picture
 from render.draw.pixels import Pixels
@@ -37,6 +39,8 @@ from render.style.layers.visibility import Instant
 # more strip for each `_STEPS_PER_STRIP` steps of its run.
 _STEPS_PER_STRIP = 20_000
 _MOST_STRIPS = 16
+# The most threads that compress a picture during a drag.
+_MOST_BANDS = 4
 # After a picture that took less time than this, the next one is drawn in one piece.
 _QUICK_SECONDS = 0.25
 
@@ -194,7 +198,9 @@ class Preview:
             strip_height = math.ceil(sheet.page.whole.height / self._strip_count())
             strips = paint_strips(sheet, strip_height, encode, 1, partial(recorder.progress, ""))
         else:
-            strips = [encode(pixels)]
+            # Compressing is now most of the work, so the cores share it.
+            bands = np.array_split(pixels, min(cores(), _MOST_BANDS, len(pixels)))
+            strips = map_in_threads(encode, bands, len(bands))
         png = b"".join(png_parts(sheet.page.whole.size, alpha, strips))
 
         self._last_picture = sheet
