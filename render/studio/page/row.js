@@ -74,7 +74,10 @@ function describeKeyframeTool(control) {
   return {text: "◇", help: `Give ${control.title} a keyframe at the playhead`, isLit};
 }
 
-async function toggleKeyframe(control) {
+async function toggleKeyframe(getControl) {
+  // The controls follow the playhead after a delay, so they may still describe an earlier moment.
+  if (getControl().track) await edit([]);
+  const control = getControl();
   const index = keyframeAtPlayhead(control);
   if (index !== null) return editControl(control, {unkey: index});
   await editControl(control, {key: Math.max(0, timeFor(control.at) ?? 0)});
@@ -84,7 +87,7 @@ async function toggleKeyframe(control) {
 // Returns the tool that adds a keyframe at the playhead, or removes the one that is there.
 // Its id ends in the name of the edit that it sends.
 export function keyframeTool(getControl) {
-  return tool("key", getControl, describeKeyframeTool, toggleKeyframe);
+  return tool("key", getControl, describeKeyframeTool, () => toggleKeyframe(getControl));
 }
 
 function picturesTool(getControl) {
