@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from render.base.jit import Kernel
-from tests.support.effort import only_if_long
 from tests.support.helpers import (
     run_process,
 )
@@ -35,7 +34,8 @@ def filled_cache(tmp_path_factory):
     return folder / "cache"
 
 
-@pytest.mark.parametrize("damage", ["emptied", only_if_long("a folder")])
+@pytest.mark.parametrize("damage", ["emptied", "a folder"])
+@pytest.mark.long
 def test_a_damaged_cache_of_compiled_code_is_no_obstacle(damage, filled_cache):
     shutil.copytree(filled_cache, "cache")
     cached = list(Path("cache").rglob("*.nb?"))
@@ -47,6 +47,7 @@ def test_a_damaged_cache_of_compiled_code_is_no_obstacle(damage, filled_cache):
     assert "limit of 50000 moves" in done.stderr
 
 
+@pytest.mark.long
 def test_compiled_code_is_not_kept_when_a_helper_or_a_constant_elsewhere_changes():
     Path("my_kernel.py").write_text(
         "from my_helper import helper\ndef kernel(n):\n    return helper(n)\n"

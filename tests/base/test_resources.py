@@ -86,6 +86,7 @@ def test_free_memory_is_a_groups_limit_less_its_use(cgroups, membership, numbers
         ),
     ],
 )
+@pytest.mark.long
 def test_what_would_not_fit_is_refused_before_it_is_drawn(cgroups, scene, name):
     # Each of these peaks at over 600 MB.
     cgroups("0::/", {"memory.max": 350_000_000})

@@ -161,6 +161,7 @@ def test_a_sweep_and_a_film_survive_the_loss_of_a_worker(cluster):
     assert [name for name in files(cluster.folder) if name.endswith((".png", ".mp4"))] == []
 
 
+@pytest.mark.long
 def test_workers_draw_shots_and_panels_from_tables_that_they_do_not_have(cluster):
     for name in "ab":
         cluster.add_worker(name)
@@ -210,6 +211,7 @@ def test_a_scheduler_with_another_version_is_named():
     assert f"the scheduler at {cluster.address} has render version 0.0.1" in done.stderr
 
 
+@pytest.mark.long
 def test_an_unreachable_scheduler():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held but not listening, so that it is nobody else's

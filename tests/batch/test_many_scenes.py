@@ -69,6 +69,7 @@ def test_resume_skips_exactly_what_is_whole_and_current(ending, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_killed_batch_resumes_to_the_same_result():
     outputs = [{"format": "png", "size": 500}, {"format": "gif", "size": 40}, "json"]
     axes = {"layers.path.width": {"from": 0.1, "to": 0.4, "steps": 10}}

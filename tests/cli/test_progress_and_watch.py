@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.effort import only_if_long
 from tests.support.helpers import (
     COMMAND,
     files,
@@ -101,7 +100,8 @@ def test_progress_and_ctrl_c_work_even_deep_in_a_library():
     assert files() == []
 
 
-@pytest.mark.parametrize("ending", ["png", only_if_long("pdf"), only_if_long("svg")])
+@pytest.mark.parametrize("ending", ["png", "pdf", "svg"])
+@pytest.mark.long
 def test_a_picture_of_one_piece_shows_its_progress(ending):
     arguments = [
         "--size",

@@ -146,6 +146,7 @@ def loads_numba(*arguments):
     return {"True": True, "False": False}[done.stdout.split()[-1]]
 
 
+@pytest.mark.long
 def test_only_a_film_with_much_to_redraw_loads_it():
     turning = {"animation": {"duration": 4, "tracks": {"camera.rotate": [0, 1]}}}
     save({**turning, "outputs": [{"format": "mp4", "size": 100}]}, "long.yaml")

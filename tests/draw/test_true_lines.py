@@ -95,6 +95,7 @@ def test_vectors_keep_true_widths(width):
         {"simulation": {"limit": 99}, "layers": [{"color": {"wave": 5, "at": "along"}}, "axes"]},
     ],
 )
+@pytest.mark.long
 def test_vectors_are_the_same_at_any_dpi(scene, ending, read):
     images = []
     for dpi in (9, 1200):
@@ -105,6 +106,7 @@ def test_vectors_are_the_same_at_any_dpi(scene, ending, read):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_pdf_of_many_moves_has_their_colours_with_no_gradient_for_each():
     scene = {"simulation": {"choose": "manhattan", "limit": 4000}, "layers": [{"width": 0.4}]}
     scene["layers"][0]["color"] = {"by": "x", "wave": 20, "at": "along"}

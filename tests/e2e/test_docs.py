@@ -15,10 +15,13 @@ import pytest
 
 from render.scene.presets import presets
 from render.style.marks import MARKS
+from tests.support.effort import only_if_long
 from tests.support.helpers import ROOT, at, drawn_as, run, run_process, save
 from tests.support.sounds import sine, wav_file
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These start a cluster, and play large games.
+SLOW_PAGES = ("cookbook", "large-games")
 BLOCK = re.compile(r"^```(yaml|sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 OPTIONS = {"shell": True, "text": True, "env": {**os.environ, "PATH": PATH, "BROWSER": "true"}}
@@ -86,7 +89,9 @@ def run_commands(block):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.stem
+    "page",
+    [only_if_long(p) if p.stem in SLOW_PAGES else p for p in PAGES if BLOCK.search(p.read_text())],
+    ids=lambda p: p.stem,
 )
 def test_the_examples_run(page):
     Path("configs").symlink_to(ROOT / "configs")

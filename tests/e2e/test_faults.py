@@ -33,6 +33,9 @@ FILMS = [name for name, kind in FORMATS.items() if issubclass(kind, Film)]
 ENCODED = [name for name in FILMS if name != "frames"]
 # Only a game of factions has a table of rings.
 OF_A_WALK = [name for name in FORMATS if name != "rings"]
+# Every format is staged in the same way, so the usual run takes one of each sort.
+USUAL_FORMATS = ("png", "pdf", "mp4", "frames", "dzi")
+SAMPLED_FORMATS = [name if name in USUAL_FORMATS else only_if_long(name) for name in FORMATS]
 QUICK = ["wavy", "--size", 200, "--set", "animation.duration=0.2"]
 QUICK += ["--set", "animation.captions={0: A knight that is trapped at last.}"]
 
@@ -80,7 +83,7 @@ def under_way(ending, target):
     return process, wait_until(lambda: encoders_of(process)) if ending in ENCODED else []
 
 
-@pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.parametrize("ending", SAMPLED_FORMATS)
 def test_a_disk_that_fills(ending):
     earlier = Earlier(ending)
     # A limit on file size fails a write part way, just as a full disk does, and needs no mount.
@@ -132,10 +135,7 @@ def obey_permissions():
         assert ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) == 0
 
 
-# Every format is staged in the same way, so the usual run takes a file, a film and two folders.
-@pytest.mark.parametrize(
-    "ending", [it if it in ("png", "mp4", "frames", "dzi") else only_if_long(it) for it in FORMATS]
-)
+@pytest.mark.parametrize("ending", SAMPLED_FORMATS)
 def test_a_read_only_folder(ending):
     earlier = Earlier(ending)
     Path("out").chmod(0o555)
@@ -169,11 +169,11 @@ def test_an_encoder_that_fails_at_the_end_or_writes_nothing(script):
 
 
 def signalled_formats():
-    """Yield each slow format with each signal. The usual run takes the signals in rotation."""
+    """Yield each slow format with each signal. The usual run takes a few, in rotation."""
     slow_formats = [name for name in OF_A_WALK if name not in ("json", "srt")]
     for row, ending in enumerate(slow_formats):
         for column, sent in enumerate([signal.SIGINT, signal.SIGTERM, signal.SIGKILL]):
-            is_usual = row % 3 == column or ending == "mp4"
+            is_usual = ending == "mp4" or (ending in USUAL_FORMATS and row % 3 == column)
             yield (ending, sent) if is_usual else only_if_long(ending, sent)
 
 
@@ -309,6 +309,7 @@ def test_a_batch_goes_on_when_one_encoder_dies():
     assert files("output/wavy") == ["duration=0.2.mp4", "index.html", "manifest.csv"]
 
 
+@pytest.mark.long
 def test_a_batch_of_every_format_with_stdout_closed():
     every = ["--format", ",".join(OF_A_WALK)]
     run_process(*QUICK, *SWEEP, *every, status=1, preexec_fn=lambda: os.close(1))

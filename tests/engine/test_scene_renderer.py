@@ -107,7 +107,7 @@ def film_frames(renderer, times):
     return [frame.copy() for frame in renderer.frames(Page(SIDE, SIDE), 4, times, threads=1)]
 
 
-@pytest.mark.parametrize("seed", seeds(12, 200))
+@pytest.mark.parametrize("seed", seeds(6, 200))
 @pytest.mark.slow
 def test_a_used_renderer_draws_the_same_frame_as_a_fresh_one(seed):
     session = RandomSession(seed)

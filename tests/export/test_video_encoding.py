@@ -63,8 +63,9 @@ def psnr(path):
     return float(re.search(r"average:([\d.]+)", said)[1])
 
 
-@pytest.mark.parametrize("quality", [55, only_if_long(80)])
+@pytest.mark.parametrize("quality", [55, 80])
 @pytest.mark.parametrize("kind", FILMS)
+@pytest.mark.long
 def test_more_effort_gives_fewer_bytes_at_the_released_quality(kind, quality):
     efforts = ("fast", "normal", "small")
     videos = (
@@ -124,6 +125,7 @@ def test_an_unknown_effort_is_answered_with_the_choices():
 @pytest.mark.parametrize(
     "tracks", [{"camera.rotate": [0, 0.01]}, {"layers.path.color": ["red", "#fe0000"]}]
 )
+@pytest.mark.long
 def test_thin_red_lines_stay_redder_than_a_plain_mean_leaves_them(ground, tracks):
     scene = film(tracks, {"format": "frames"}, {"format": "mp4"})
     scene["layers"] = [{"mark": "path", "color": "red", "width": 0.1}]
@@ -138,6 +140,7 @@ def test_thin_red_lines_stay_redder_than_a_plain_mean_leaves_them(ground, tracks
     assert redness(path) > redness(as_released(frames)) + 15
 
 
+@pytest.mark.long
 def test_a_dark_glow_has_less_banding_than_it_had():
     scene = film({"camera.rotate": [0, 0.01]}, {"format": "frames"}, {"format": "mp4"})
     scene["layers"] = [{"mark": "path", "width": 0.09, "color": "#7a5cff", "glow": {"radius": 1.2}}]
@@ -208,6 +211,7 @@ def test_an_arrowhead_changes_colour_with_its_line(ending):
 
 
 @pytest.mark.parametrize("budget", ["none", "5MB"])
+@pytest.mark.long
 def test_the_seam_of_an_mp4_loop_is_like_any_other_step(budget):
     outputs = [{"format": "mp4", "size": 480, "max_bytes": budget}]
     scene = render.load("wavy-euclidean", {"animation.duration": 3, "outputs": outputs})

@@ -8,7 +8,7 @@ import yaml
 
 import render
 from render.scene.presets import presets
-from tests.support.effort import seeds
+from tests.support.effort import IS_LONG, seeds
 from tests.support.helpers import load, run, save, warnings_of
 from tests.support.random_scenes import random_scene
 
@@ -112,7 +112,7 @@ def test_what_has_an_effect_is_not_warned_of(text):
 
 @pytest.mark.slow
 def test_no_preset_warns_and_nor_does_it_when_printed_or_in_a_recipe():
-    for name in presets():
+    for name in list(presets())[:: 1 if IS_LONG else 6]:
         save(render.load(name).to_yaml(), f"printed/{name}.yaml")
     assert run(*presets(), "--check", "-q").stderr == ""
     assert run("printed", "--check", "-q").stderr == ""

@@ -104,6 +104,7 @@ def test_factions_that_drift_too_far_apart_for_bitmaps_go_on_in_runs(monkeypatch
     assert word_lengths(assert_same_game("spiral", sides, limit=6000)) == {32, 60}
 
 
+@pytest.mark.long
 def test_a_trillion_squares():
     # These two counts come from a separate implementation, in C.
     scene = save({"simulation": {"kind": "factions", "window": 1_000_001}})

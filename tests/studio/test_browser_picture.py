@@ -41,6 +41,7 @@ def cell_size(page, span=50):
     return page.locator("#picture").bounding_box()["height"] / span
 
 
+@pytest.mark.long
 def test_looking_changes_nothing_until_the_view_is_kept(tab):
     with opened(tab, save(FILM)):
         tab.fill("#scrub", "2")
@@ -213,6 +214,7 @@ def test_a_captioned_print_from_nothing(tab):
     assert place == pytest.approx([0.25, 0.9], abs=0.015)
 
 
+@pytest.mark.long
 def test_a_film_of_two_shots_from_nothing(tab):
     with studio() as address:
         tab.goto(address)

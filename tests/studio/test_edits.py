@@ -186,7 +186,7 @@ shots:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", seeds(2, 12))
+@pytest.mark.parametrize("seed", seeds(1, 12))
 @pytest.mark.parametrize("style", STYLES)
 def test_random_runs_of_edits(style, seed):
     chance, text, load = random.Random(seed), STYLES[style], loader(FILE)

@@ -16,7 +16,6 @@ from render.scene.loader import load_file
 from render.studio.server import scene_routes
 from render.studio.server.app import ROUTES
 from tests.support.browser import studio
-from tests.support.effort import only_if_long
 from tests.support.helpers import FFMPEG, ROOT, files, run, save, wait_until
 
 
@@ -227,7 +226,8 @@ def test_only_what_an_export_wrote_can_be_downloaded():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["wavy", "red-black-9", only_if_long("triptych")])
+@pytest.mark.parametrize("name", ["wavy", "red-black-9", "triptych"])
+@pytest.mark.long
 def test_every_choice_has_a_picture_and_variations_differ(name):
     with studio(name) as address:
         text = ask(
