@@ -469,6 +469,8 @@ def test_a_finger_drags_a_row_by_its_icon(phone):
     link = phone.context.new_cdp_session(phone)
     for kind, down in (("touchStart", 0), ("touchMove", 25), ("touchMove", 55), ("touchEnd", None)):
         points = [] if down is None else [{"x": x, "y": y + down}]
+        # An instant swipe is a fling, after which Chromium may take a tap only as a stop.
+        phone.wait_for_timeout(150)
         link.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     assert scene(phone)["layers"] == ["dots", "path"]
     control(phone, "layers.dots:row").tap()

@@ -29,7 +29,8 @@ function rememberPicture({edits, notes}) {
 function comparePictures() {
   const earlier = before;
   before = null;
-  if (earlier?.text !== state.text) return;
+  // The image has no pixels if a newer picture has already begun to load.
+  if (earlier?.text !== state.text || !byId("picture").naturalWidth) return;
   const pixels = shownPixels();
   if (pixels.length !== earlier.pixels.length || pixels.some((pixel, index) => pixel !== earlier.pixels[index])) return;
   const when = state.timeline ? " at this moment" : "";
