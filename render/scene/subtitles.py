@@ -7,7 +7,6 @@ words, drop a last line that is a number, and turn line breaks into `\\N`, which
 
 from __future__ import annotations
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -137,6 +136,8 @@ def _read_times(place: SourceLocation, is_webvtt: bool) -> tuple[float, float]:
 
 def _plain_words(typed: str) -> str:
     """Return an entry's words with no tags, and with entities such as &amp; decoded."""
+    import html
+
     text = _TAG.sub("", _LINE_BREAK.sub("\n", typed))
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     lines = (line.strip() for line in _UNPRINTABLE.sub("", text).split("\n"))
