@@ -22,7 +22,7 @@ from render.cli.progress import ProgressMeter
 
 # The exit status after an interruption. By the shells' convention it is 128 + SIGINT.
 INTERRUPTED = 130
-# A signal that comes at a bad moment is sent again this much later, up to so many times.
+# A signal that comes during an import is sent again after this long, at most this many times.
 _DELAY_SECONDS = 0.02
 _MOST_DELAYS = 40
 
@@ -109,14 +109,16 @@ class Console(Listener):
     def handle_signals(self) -> None:
         """Make Ctrl-C, SIGTERM and SIGHUP raise a KeyboardInterrupt in the main thread."""
 
-        delays = iter(range(_MOST_DELAYS))
+        delays = 0
 
         def interrupt(_: int, frame: FrameType | None) -> None:
+            nonlocal delays
             if self._is_unwinding:  # A second signal must not cut the tidying short.
                 return
             self.interrupted = True
             # An exception inside the start-up of a C++ library, such as pikepdf, aborts Python.
-            if _is_importing(frame) and next(delays, None) is not None:
+            if _is_importing(frame) and delays < _MOST_DELAYS:
+                delays += 1
                 _interrupt_soon()
                 return
             self._is_unwinding = True

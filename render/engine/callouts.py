@@ -60,10 +60,10 @@ def is_due(start: float, end: float, now: Instant) -> bool:
 
 def with_shifts(context: MarkContext, shifts: Shifts, panel: int | None) -> MarkContext:
     """Return a context with the shifts of one panel's callouts, or of the overlay's."""
-    own = (
+    in_panel = (
         (index, shift) for (owner, index), shift in shifts.items() if owner == panel and any(shift)
     )
-    return context._replace(callout_shifts=tuple(sorted(own)))
+    return context._replace(callout_shifts=tuple(sorted(in_panel)))
 
 
 class CalloutPlan:

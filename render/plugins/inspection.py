@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import dis
 import hashlib
+import os
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
@@ -20,7 +21,7 @@ from typing import Any
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range)
 _LIBRARY_FOLDERS = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    str(Path(__file__).parents[1] / "_")[:-1],
+    f"{Path(__file__).parents[1]}{os.sep}",  # This program's own package.
 )
 
 

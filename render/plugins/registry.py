@@ -129,7 +129,8 @@ def function_of(definition: Definition) -> Callable[..., Any]:
 
 
 def _has_same_code(one: Definition, other: Definition) -> bool:
-    return one.digest == other.digest or "" != one.source_hash == other.source_hash
+    has_same_source = bool(one.source_hash) and one.source_hash == other.source_hash
+    return has_same_source or one.digest == other.digest
 
 
 def fix_for_unknown(typed: str, choices: Sequence[str]) -> str:

@@ -180,7 +180,8 @@ class Cluster(RemoteExecutor):
 
 def _save(job: Job, target: OutputFile, contents: _FileContents) -> None:
     """Write the files that a worker sent back for one target."""
-    output, path, _, _ = target
+    output = target.output
+    path = target.path
     duration = job.seconds_of(target)
     with staging(path) as staged:
         for file, data in zip(output.files(staged, duration), contents, strict=True):

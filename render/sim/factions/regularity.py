@@ -45,7 +45,7 @@ class RecentPlay(NamedTuple):
     singles: float
     locksteps: float
     # Whether at least a quarter of the game has been played.
-    is_late: bool = False
+    is_late: bool
 
 
 def best_word_length(territory: Territory, phases: Sequence[int], recent: RecentPlay) -> int:

@@ -78,8 +78,9 @@ class PluginLayer(Layer):
         return self.replace(_seconds=seconds)
 
     def unused_settings(self) -> dict[str, str]:
-        own = [parameter.name for parameter in self.definition.parameters]
-        return {name: why for name, why in super().unused_settings().items() if name not in own}
+        parameters = [parameter.name for parameter in self.definition.parameters]
+        unused = super().unused_settings()
+        return {name: why for name, why in unused.items() if name not in parameters}
 
     def workload(self, context: MarkContext) -> Workload:
         yield costs.TABLE_ROW, context.run.unbuilt_rows

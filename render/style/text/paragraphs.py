@@ -199,8 +199,8 @@ class _Paragraphs(NamedTuple):
                 if fact_end > first and fact_start < last
             )
             spacing = TextSpacing(self.spacing, word_spacing, tabular)
-            own = directions_within(directions, first - paragraph_start, last - paragraph_start)
-            line = set_line(words[first:last], face, spacing, own)
+            runs = directions_within(directions, first - paragraph_start, last - paragraph_start)
+            line = set_line(words[first:last], face, spacing, runs)
             row = row._replace(
                 pieces=(*row.pieces, Piece(line, x, style.colour)), width=x + line.width
             )
