@@ -1,13 +1,45 @@
-"""Heavy libraries, imported on first use.
+"""Heavy libraries, and tables of classes, that are imported on first use.
 
-A mark or a format declares its settings and does its work in one file. Checking a scene reads
-those files, and must not wait for numpy or cairo.
+A mark or a format declares its settings and does its work in one file. Checking a scene imports
+only the files of those that it names, and must not wait for numpy or cairo.
 """
 
+from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-__all__ = ["Array", "cairo", "np"]
+__all__ = ["Array", "LazyTable", "cairo", "np"]
+
+T = TypeVar("T")
+
+
+class LazyTable(Mapping[str, T]):
+    """A table of classes by name, each of which is imported when it is first looked up.
+
+    Each of `paths` is a module inside `package` and a class in that module, as in "images.Png".
+    """
+
+    def __init__(self, package: str, paths: Mapping[str, str]) -> None:
+        self._package = package
+        # A path is replaced by its class once that is imported.
+        self.entries: dict[str, str | T] = dict(paths)
+
+    def __getitem__(self, name: str) -> T:
+        entry = self.entries[name]
+        if isinstance(entry, str):
+            module_name, _, class_name = entry.rpartition(".")
+            module = import_module(f"{self._package}.{module_name}")
+            self.entries[name] = getattr(module, class_name)
+        return cast(T, self.entries[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
 
 
 class _LazyModule:

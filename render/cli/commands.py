@@ -19,7 +19,6 @@ from render.batch.plan.planner import Plan, plan
 from render.cli.console import Console
 from render.plugins import registry
 from render.scene.loader import Source, change_from, find, load_named
-from render.scene.watcher import Watcher
 from render.sim.factions.game_folder import saving_games_in
 
 if TYPE_CHECKING:
@@ -208,6 +207,8 @@ def _start_executor(options: Namespace, console: Console, job_count: int) -> Loc
 
 def _watch(options: Namespace, console: Console) -> NoReturn:
     """Process the scenes again whenever a file that they read changes, until interrupted."""
+    from render.scene.watcher import Watcher
+
     while True:
         watcher = Watcher()
         console.shown_warnings.clear()

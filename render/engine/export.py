@@ -15,7 +15,6 @@ from render.draw.viewport import Page
 from render.engine.inspection import panel_views
 from render.engine.scene import SceneRenderer
 from render.export.files.atomic import commit, staging
-from render.export.formats.pdf import Pdf
 from render.export.output import EncoderHints, ExportContext, LoudnessTarget, Output
 from render.export.panel_view import PanelView
 from render.export.recipe import make_recipe
@@ -73,7 +72,7 @@ def require_room(scene: Scene, files: Sequence[tuple[Output, Path]], threads: in
             has_rings = scene.main_simulation.offers(Feature.FACTIONS)
             other_format = ", or the format rings or json" if has_rings else ""
             require_rows(steps, f"use a smaller simulation{other_format}")
-        elif isinstance(output, Pdf) and output.pages == "shots":
+        elif output.pages == "shots":
             for page in timeline.pages:
                 require_room_for_table(page.first_panel)
         elif isinstance(output, Still):
@@ -102,7 +101,7 @@ def require_room_for_table(panel: Panel) -> None:
 def require_room_to_draw(renderer: SceneRenderer, output: Output, threads: int, task: str) -> None:
     """Refuse a picture that is too large for memory, now that its simulation's size is known."""
     times: list[float | None]
-    if isinstance(output, Pdf) and output.pages == "shots":
+    if isinstance(output, Still) and output.pages == "shots":
         times = [max(0, renderer.timeline.span(0).duration - 1e-6)]
     elif isinstance(output, Still):
         times = [output.time]

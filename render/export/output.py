@@ -17,20 +17,22 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, NamedTuple, Protocol, Self
 
 from render.base.colour import Colour
 from render.base.errors import SourceLocation, quoted
 from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
-from render.export.panel_view import PanelView
 from render.export.recipe import Chunking, is_sealed, read_recipe
 from render.formulas.terms import Formula
 from render.schema.containers import Nullable
 from render.schema.scalars import Integer, Name, Number, String
 from render.schema.sections import Section, optional_setting, setting
 from render.sim.run import Run, Simulation
+
+if TYPE_CHECKING:
+    from render.export.panel_view import PanelView
 
 _FORBIDDEN_CHARACTERS = frozenset('/\\:*?"<>|')
 # Windows reserves these names, whatever ending follows. "com" and "lpt" also take a digit.
@@ -177,6 +179,10 @@ class Output(Section):
     # Sealing changes the recipe's bytes. If the format keeps a checksum of them, this function
     # corrects it, given the open file and the recipe's offset and length.
     update_checksum: ClassVar[Callable[[BinaryIO, int, int], None] | None] = None
+
+    # What each page shows, in a format that has several: "shots" or "variants". Such a format
+    # declares this as a setting.
+    pages: str | None = None
 
     format: str = setting(String(), None, "The file format, such as png or mp4.")
     name: str | None = setting(

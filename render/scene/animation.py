@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from render.base.errors import SceneError, SourceLocation, counted
 from render.export.sizes import round_half_up
@@ -40,7 +40,9 @@ from render.schema.scalars import (
 from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import ValueRef, ValueType
 from render.style.layers.visibility import SECONDS
-from render.style.text.wording import Wording
+
+if TYPE_CHECKING:
+    from render.style.text.wording import Wording
 
 # Other spellings that people use, such as ease-in and in_out.
 _EASE_NAMES = {
@@ -256,6 +258,8 @@ class Caption(NamedTuple):
 
     def wording(self, style_has_markup: bool) -> Wording:
         """Return its words. They have markup if it says so, or else if the captions' style does."""
+        from render.style.text.wording import Wording
+
         has_markup = style_has_markup if self.markup is None else self.markup
         return Wording(self.text, has_markup, self.has_facts)
 

@@ -8,6 +8,7 @@ moves. That track is then an orphan, and is dropped with a warning.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from render.base.errors import SceneError, located
@@ -18,11 +19,10 @@ from render.schema.nodes import Entry, MappingNode, Node, Scalar, to_node
 from render.schema.paths import Change, assign, steps_of
 from render.schema.sections import names_that_affect
 from render.schema.value_type import Affects
+from render.style.marks import MARKS
 
 # The default layers depend on the simulation, and the default outputs on the animation.
 _DEPENDENT = [name for name, declared in Scene.settings.items() if callable(declared.default)]
-# The settings that decide what a layer is called, or which other settings it has.
-_RESHAPING = names_that_affect(Affects.PATHS)
 
 
 class Changed(NamedTuple):
@@ -83,15 +83,24 @@ def _defaults_last(before: Changed, changes: Sequence[Change]) -> Changed:
     return Changed(_in_order(tree, early + late), in_defaults)
 
 
+@cache
+def _reshaping_settings() -> set[str]:
+    """Return the settings that decide what a layer is called, or which other settings it has."""
+    list(MARKS.values())  # This imports every mark, since only imported sections are searched.
+    return names_that_affect(Affects.PATHS)
+
+
 def may_orphan(tree: Node, changes: Sequence[Change]) -> bool:
     """Return whether the changes might take away a value that a track moves.
 
     This is a quick, cautious test. When it is false, a sweep need not read each variant twice.
     """
     tracks = [steps_of(track.text, track.place) for track, _ in _tracks(tree).values()]
+    if not tracks:
+        return False
     for change in changes:
         steps = steps_of(change.path, change.place)
-        if steps[0] == "simulation" or steps[-1] in _RESHAPING:
+        if steps[0] == "simulation" or steps[-1] in _reshaping_settings():
             return True
         # The change may replace something that holds a track's value. The first two steps are not
         # compared, since a layer can be named by its name, its mark or its index.

@@ -23,7 +23,6 @@ from render.base.errors import (
     quoted,
 )
 from render.export.formats import FORMATS, format_of
-from render.export.page_recipes import page_recipes
 from render.export.recipe import read_recipe
 from render.scene.changes import (
     Changed,
@@ -34,7 +33,6 @@ from render.scene.changes import (
     without_orphans,
 )
 from render.scene.parts import changes_in
-from render.scene.plugin_use import check_recipe_entries
 from render.scene.presets import presets
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import SWEEP, SWEEP_KEYS, changes_of
@@ -265,6 +263,8 @@ def _from_recipe(path: Path, file: Path) -> Source:
     """Load the scene inside an output. `file` is the output, or one file of its folder."""
     import json
 
+    from render.export.page_recipes import page_recipes
+
     chunkings = dict.fromkeys(f.chunking for f in FORMATS.values() if f.chunking)
     with _reading_recipe(path):
         recipe = dict(json.loads(read_recipe(file, chunkings)))
@@ -274,6 +274,8 @@ def _from_recipe(path: Path, file: Path) -> Source:
 
 def _recipe_source(recipe: dict[str, Any], path: Path) -> Source:
     """Return the scene in the contents of a recipe, which came from the output at `path`."""
+    from render.scene.plugin_use import check_recipe_entries
+
     with _reading_recipe(path) as place:
         tree = to_node(dict(recipe["scene"]), place)
         made_as = int(recipe["output"])

@@ -36,11 +36,10 @@ from render.schema.version1 import MARK_KEYS
 from render.style.layers.layer import Layer, attach, bind
 from render.style.layers.visibility import SECONDS, ShotSpan, on_the_films_clock
 from render.style.marks import OVERLAY_MARKS
-from render.style.marks.caption import CaptionStyle
-from render.style.plugin_marks.layer import HasText
 from render.style.scales.fields import CLOCK_FIELDS
 from render.style.text.facts import VIEW_FACTS
-from render.style.text.fonts import Font
+from render.style.text.fonts import Font, HasText
+from render.style.text.settings import CaptionStyle
 
 # An overlay layer with no `mark` is a text.
 _OVERLAY_LAYER = OneOf("mark", OVERLAY_MARKS, {"text": MARK_KEYS["text"]})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from render.base import limits
 from render.base.colour import Colour
@@ -31,13 +31,13 @@ from render.sim.tables.data import Data, DataSource
 from render.sim.tables.numbers import within_scene
 from render.sim.tables.picture import BoardPicture
 from render.style.data_picture import DataType
+from render.style.layer_type import LayerType
 from render.style.layers.effects import Grain
 from render.style.layers.layer import Layer, bind
 from render.style.layers.targets import check_target
 from render.style.margins import CanvasSides, MarginType, Sides
-from render.style.plugin_marks.layer import HasText, LayerType
 from render.style.scales.channels import POINT
-from render.style.text.fonts import Font, FontType
+from render.style.text.fonts import Font, FontType, HasText
 
 LAYER = LayerType()
 LAYERS = ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
@@ -132,11 +132,8 @@ class _SpanType(Nullable[Any]):
         word = word_of(node)
         if word == SHOWN:
             return SHOWN
-        if (
-            word.isalpha()
-            and (meant := near_miss(word, (self.word, SHOWN)))
-            and not self.is_unset(node)
-        ):
+        is_other_word = word.isalpha() and not self.is_unset(node)
+        if is_other_word and (meant := near_miss(word, (self.word, SHOWN))):
             raise self.mismatch(node, where, meant)
         return super().read(node, where)
 
@@ -328,7 +325,7 @@ class Panel(Section):
         """Return a layer or a style, with the panel's font if it has text and names no font."""
         if not isinstance(section, HasText):
             return section
-        return cast(S, section.with_default_font(self.font, self.place("font")))
+        return section.with_default_font(self.font, self.place("font"))
 
     @property
     def all_layers(self) -> tuple[Layer, ...]:

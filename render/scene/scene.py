@@ -10,7 +10,6 @@ from typing import Self
 from render.base import limits
 from render.base.errors import SceneError
 from render.export.formats import OUTPUT, format_of
-from render.export.formats.pdf import Pdf
 from render.export.output import Output
 from render.scene.animation import Animation, SoundLength, Track
 from render.scene.page import SHOTS, PageSettings, ShotSettings
@@ -243,11 +242,10 @@ class Scene(PageSettings, _Origin):
                 unused[f"outputs.{index}.loudness"] = "this scene has no sound"
             if "time" in output.settings and not self.changes_in_time:
                 unused[f"outputs.{index}.time"] = "this scene has no animation with tracks"
-            pages = output.pages if isinstance(output, Pdf) else None
-            if pages == "shots" and not self.changes_in_time:
+            if output.pages == "shots" and not self.changes_in_time:
                 unused[f"outputs.{index}.pages"] = "this scene has no shots"
             # A variant has no sweep of its own, but has its number in the edition.
-            if pages == "variants" and not (self.sweep or self.edition):
+            if output.pages == "variants" and not (self.sweep or self.edition):
                 unused[f"outputs.{index}.pages"] = "this scene has no sweep"
         return unused
 

@@ -23,8 +23,8 @@ from render.schema.sections import S, Section, setting
 from render.schema.value_type import Steps
 from render.style.layers.layer import Layer
 from render.style.layers.visibility import ShotSpan
-from render.style.marks.caption import CaptionStyle
 from render.style.scales.fields import CLOCK_FIELDS
+from render.style.text.settings import CaptionStyle
 
 
 class ShotPanel(NamedTuple):

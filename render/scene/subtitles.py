@@ -21,18 +21,16 @@ from render.schema.text_cleanup import INVISIBLE, LINE_END, decode, encoding_of
 
 # A line that is meant to hold times, even if it is mistyped: a time and then an arrow, or nothing
 # but two times.
-_TIMES = re.compile(r"-?\d+:[\d:.,; ]+[-–—=]* ?[>→]|(\d+:)+\d+[.,]\d+[-–— ]+(\d+:)+\d+[.,]\d+$")
+_TIMES = r"-?\d+:[\d:.,; ]+[-–—=]* ?[>→]|(\d+:)+\d+[.,]\d+[-–— ]+(\d+:)+\d+[.,]\d+$"
 # The tags that subtitle editors write. Anything else in brackets is words, as in "a<b and c>d".
-_TAG = re.compile(
-    r"""(?xi) < /? (?: [ibusc] | ruby | rt | v | lang | font | span ) (?: \.[\w.-]+ )? \ ? >
+_TAG = r"""(?xi) < /? (?: [ibusc] | ruby | rt | v | lang | font | span ) (?: \.[\w.-]+ )? \ ? >
     | < (?: v | lang ) (?: \.[\w.-]+ )? \ [^<>]+ >
     | < (?: font | span ) \ [^<>=]+ = [^<>]+ >
     | < (?: \d+: )+ \d+ \. \d+ >
     | \{ \\ (?: an?\d | [ibus][01] | pos\( | fad\( | \d?c&H ) [^{}]* \}"""
-)
-_LINE_BREAK = re.compile(r"(?i)<br ?/?>")
-_ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
-_UNPRINTABLE = re.compile(f"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f{INVISIBLE}]")
+_LINE_BREAK = r"(?i)<br ?/?>"
+_ENTITY = r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});"
+_UNPRINTABLE = f"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f{INVISIBLE}]"
 
 
 class Subtitle(NamedTuple):
@@ -54,7 +52,7 @@ class SubtitleFileType(AssetType):
     limit = limits.SUBTITLE_BYTES
 
     def accepts(self, data: bytes) -> bool:
-        return any(_TIMES.match(line) for line in _lines_of(data))
+        return any(re.match(_TIMES, line) for line in _lines_of(data))
 
     def refusal(self, asset: Asset) -> tuple[str, str]:
         cause = f"{asset.name} has no subtitles in it"
@@ -88,13 +86,21 @@ def is_in_unknown_encoding(asset: Asset) -> bool:
 def _lines_of(data: bytes) -> list[str]:
     """Return a file's lines, trimmed. A line of nothing but spaces keeps one, as WebVTT needs."""
     lines = re.split(f"\r+\n|{LINE_END}", re.sub("\r{3,}", "\r\r", decode(data)))
-    return [" ".join(_UNPRINTABLE.sub("", line).split()) or (line[:1] and " ") for line in lines]
+    return [_trimmed(line) for line in lines]
+
+
+def _trimmed(line: str) -> str:
+    """Return a line with single spaces between its words. A line of spaces keeps one."""
+    words = re.sub(_UNPRINTABLE, "", line).split()
+    if line and not words:
+        return " "
+    return " ".join(words)
 
 
 def _entries(lines: Sequence[str], source: str) -> Iterator[Subtitle]:
     """Yield each entry that has words, in the file's order."""
     is_webvtt = next(filter(str.strip, lines)).startswith("WEBVTT")
-    rows = [row for row, line in enumerate(lines) if _TIMES.match(line)]
+    rows = [row for row, line in enumerate(lines) if re.match(_TIMES, line)]
     limits.SUBTITLES.enforce(len(rows), "split the film and the file", SourceLocation(source))
     # SubRip puts a number before each line of times, though some files leave all of them out.
     before_first = [line for line in lines[: rows[0]] if line.strip()]
@@ -138,9 +144,9 @@ def _plain_words(typed: str) -> str:
     """Return an entry's words with no tags, and with entities such as &amp; decoded."""
     import html
 
-    text = _TAG.sub("", _LINE_BREAK.sub("\n", typed))
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    lines = (line.strip() for line in _UNPRINTABLE.sub("", text).split("\n"))
+    text = re.sub(_TAG, "", re.sub(_LINE_BREAK, "\n", typed))
+    text = re.sub(_ENTITY, lambda entity: html.unescape(entity[0]), text)
+    lines = (line.strip() for line in re.sub(_UNPRINTABLE, "", text).split("\n"))
     return "\n".join(filter(None, lines))
 
 

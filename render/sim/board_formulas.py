@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from render.base.errors import SourceLocation
 from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
-from render.formulas.arrays import evaluate
 from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
 from render.sim.tables.data import Data
@@ -61,6 +60,7 @@ class BoardFormula:
 
     def values(self, lattice: Lattice, cells: Cells, known: Mapping[str, Array]) -> Array:
         """Return its value on each of N × 2 cells. `known` has any `label` and `data` it reads."""
+        from render.formulas.arrays import evaluate
 
         def values_of(name: str) -> Array:
             return known[name] if name in known else self._value_of(name, lattice, cells)

@@ -4,5 +4,5 @@
 classes and the geometry that marks are built from. `scales` turns fields, such as the distance from
 the centre, into colours, widths and opacities. `text` chooses fonts and sets type. `samples` and
 `run_samples` describe the points at which fields are read, and `margins` the space around the art.
-`image_files` decodes the pictures that a scene places.
+`image_files` decodes the pictures that a scene places, and `layer_type` reads a layer of any mark.
 """

@@ -18,14 +18,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from functools import cached_property
-from typing import TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 
 from render.base.cache import Cache, cached_method
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
 from render.draw.geometry.curve import STRAIGHT, Bend, Curve
-from render.sim.analysis.lookup import BoardLookup
 from render.sim.run import Feature, Rows, Run
+
+if TYPE_CHECKING:
+    from render.sim.analysis.lookup import BoardLookup
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")

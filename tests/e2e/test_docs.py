@@ -114,7 +114,9 @@ def test_the_examples_run(page):
 def test_the_worked_example_of_a_mark_draws_stars(monkeypatch):
     blocks = BLOCK.findall((ROOT / "docs/architecture.md").read_text())
     (source,) = (block for language, block in blocks if language == "python")
-    monkeypatch.setitem(MARKS, "stars", runpy.run_path(save(source, "stars.py"))["StarsMark"])
+    monkeypatch.setitem(
+        MARKS.entries, "stars", runpy.run_path(save(source, "stars.py"))["StarsMark"]
+    )
     scene = {
         "simulation": {"limit": 0},
         "camera": {"span": 1},

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -216,6 +217,14 @@ def test_check_writes_nothing_and_needs_no_heavy_library():
     done = subprocess.run([sys.executable, "-c", script, *plain], capture_output=True, text=True)
     assert done.stdout == "0 []\n"
     assert files() == []
+
+
+@pytest.mark.slow
+def test_check_imports_only_the_marks_and_formats_that_the_scene_names():
+    script = "import sys, render.cli; render.cli.main(['--check', 'wavy']); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    imported = re.findall(r"render\.(?:style\.marks|export\.formats)\.(\w+)", done.stdout)
+    assert sorted(imported) == ["gif", "images", "path", "videos"]
 
 
 @pytest.mark.slow

@@ -59,7 +59,7 @@ class OddSquaresRun(Run):
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
-    monkeypatch.setitem(SIMULATIONS, "odd", OddSquares)
+    monkeypatch.setitem(SIMULATIONS.entries, "odd", OddSquares)
 
 
 @pytest.mark.parametrize("mark", ["cells", "dots", "regions", "pieces"])

@@ -294,7 +294,7 @@ class PlainGame(Simulation):
 
 
 def test_a_third_kind_of_game_has_controls_and_choices(monkeypatch):
-    monkeypatch.setitem(SIMULATIONS, "plain", PlainGame)
+    monkeypatch.setitem(SIMULATIONS.entries, "plain", PlainGame)
     client = Client("simulation: plain\nlayers: [cells]\n")
     controls = client.controls()
     assert "path" not in controls["layers"]["options"]

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from render.base.errors import SceneError
-from render.export.files.atomic import real_path, require_short_enough
 from render.export.files.ownership import read_head
+from render.export.files.paths import real_path, require_short_enough
 from render.export.output import Output
 from render.export.png_stream import OPENING_LENGTH, SRGB_CHUNK
 from render.scene.loader import Source

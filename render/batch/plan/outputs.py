@@ -95,7 +95,8 @@ class Request(NamedTuple):
             return list(dict.fromkeys(asked))
         file_format = _read_format(self.file.suffix, f"-o {self.file}")
         # A format may have a longer ending, such as rings.csv, which is still a csv file.
-        for name in asked or FORMATS:
+        has_longer_ending = len(self.file.suffixes) > 1
+        for name in asked or (FORMATS if has_longer_ending else ()):
             ending = str(FORMATS[name].ending)
             is_named = name in asked or self.file.name.lower().endswith(f".{ending}")
             if is_named and ending.endswith(f".{file_format}"):

@@ -11,7 +11,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
@@ -23,7 +23,6 @@ from render.batch.plan.search import ExecutorFactory, in_this_process, score_var
 from render.batch.plan.variants import VariantPicker, shorten_paths, variant_name
 from render.draw.viewport import Page
 from render.export.formats import OUTPUT, first_picture, format_of
-from render.export.formats.pdf import Pdf
 from render.export.output import Output
 from render.export.sizes import Size, scale_sides
 from render.export.still import Still
@@ -34,6 +33,9 @@ from render.scene.sweep import SWEEP, Axis, changes_of, combinations
 from render.schema.assets import observing_files
 from render.schema.nodes import to_node, to_text
 from render.schema.paths import Change
+
+if TYPE_CHECKING:
+    from render.export.formats.pdf import Pdf
 
 # The longer side of a variant's preview, in pixels, and the folder that holds a sweep's previews.
 PREVIEW_SIDE = 480
@@ -171,7 +173,7 @@ class PlannedScene:
 
     def _variant_target(self, output: Output, stem: str) -> OutputFile:
         """Return an output's file, or its page of a document, in the variant named `stem`."""
-        if isinstance(output, Pdf) and output.pages == "variants":
+        if output.pages == "variants":
             document = self._plain_path(output)
             page = pages_folder(document) / f"{stem}{PAGE_ENDING}"
             return OutputFile(output, page, document=document)
@@ -268,8 +270,7 @@ def plan(
         scenes = [PlannedScene(source, request, executor_for) for source in sources]
         if request.file and len(scenes) > 1:
             raise _one_file_for_many(request.file, "several scenes")
-        documents: dict[Path, PlannedDocument] = {}
-        groups = _check_and_group(scenes, request, checker, documents)
+        groups, documents = _check_and_group(scenes, request, checker)
     is_draft_or_range = bool(request.name_suffix)
     if is_draft_or_range and request.file and os.path.exists(request.file):
         what = "draft" if request.draft else "range"
@@ -287,20 +288,15 @@ def _one_file_for_many(file: Path, what: str) -> SceneError:
 
 
 def _check_and_group(
-    scenes: Sequence[PlannedScene],
-    request: Request,
-    checker: CollisionChecker,
-    documents: dict[Path, PlannedDocument],
-) -> list[list[JobId]]:
-    """Make each job once, to lint it and check its paths, and group the jobs by simulation.
-
-    The documents that their pages belong to are added to `documents`.
-    """
+    scenes: Sequence[PlannedScene], request: Request, checker: CollisionChecker
+) -> tuple[list[list[JobId]], dict[Path, PlannedDocument]]:
+    """Make each job once, to lint it and check its paths. Return a plan's groups and documents."""
     job_ids = [
         JobId(planned, combination) for planned in scenes for combination in planned.combinations
     ]
     linters = {planned: Linter() for planned in scenes}
     groups: dict[object, list[JobId]] = {}
+    documents: dict[Path, PlannedDocument] = {}
     begun: set[tuple[PlannedScene, Path]] = set()
     for done, job_id in enumerate(job_ids, 1):
         planned, combination = job_id
@@ -329,13 +325,13 @@ def _check_and_group(
             listener().warn(warning)
         if planned.axes and planned.scene.sheet and request.file:
             listener().warn("the sheet is left out, since -o names one file: give it a folder")
-    return list(groups.values())
+    return list(groups.values()), documents
 
 
 def _add_page(documents: dict[Path, PlannedDocument], page: OutputFile, combination: int) -> None:
     """Add a variant's page to its document. Refuse a page that is for another press."""
-    output = page.output
-    assert isinstance(output, Pdf) and page.document
+    output = cast("Pdf", page.output)
+    assert page.document
     document = documents.setdefault(page.document, PlannedDocument(output, page.document, []))
     document.combinations.append(combination)
     fix = "use fewer values, add sample: 100, or remove pages"

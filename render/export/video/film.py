@@ -40,7 +40,7 @@ from render.export.sizes import (
     even_size,
     round_half_up,
 )
-from render.export.video import audio, ffmpeg, loudness
+from render.export.video import audio, ffmpeg
 from render.schema.containers import Nullable, Pair
 from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import optional_setting, setting
@@ -241,6 +241,8 @@ class Film(Output):
 
     def _sound_options(self, sound: Path) -> list[str]:
         """Return ffmpeg's options for encoding the soundtrack, so that its peaks stay in bounds."""
+        from render.export.video import loudness
+
         if self.loudness_target is None:
             return audio.encoding_options(sound, self.sound_codec)
         if self.range is None:  # It has been through the codec on trial already.

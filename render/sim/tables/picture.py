@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from render.base import limits
 from render.base.colour import to_srgb
@@ -15,7 +16,9 @@ from render.base.lazy import Array, np
 from render.schema.containers import Pair
 from render.schema.scalars import Flag, Number
 from render.schema.sections import Section, optional_setting, setting
-from render.sim.tables.area_means import Band, CellMeans, Footprint, GridMeans
+
+if TYPE_CHECKING:
+    from render.sim.tables.area_means import Footprint
 
 # Between the squares, a picture is read from a grid of blocks. Its longer side has a few blocks for
 # each cell, within these bounds. A finer grid would only pass a photograph's noise on to a line.
@@ -71,6 +74,8 @@ class BoardPicture(Section):
     @property
     def footprint(self) -> Footprint:
         """Where it lies in the plane."""
+        from render.sim.tables.area_means import Footprint
+
         columns, rows = self.pixel_size
         width, height = (self.span * side / max(columns, rows) for side in (columns, rows))
         x, y = self.center
@@ -85,6 +90,8 @@ class PictureValues:
     """A picture's means, encoded as sRGB from 0 to 1. Each has one channel, or three for colour."""
 
     def __init__(self, picture: BoardPicture, lattice: Lattice, in_colour: bool) -> None:
+        from render.sim.tables.area_means import Band, CellMeans, GridMeans
+
         self._footprint = footprint = picture.footprint
         self._has_white_surround = picture.has_white_surround
         channels = 3 if in_colour else 1

@@ -16,7 +16,7 @@ from render.schema.value_type import Steps
 from render.studio.edit.revision import Revision
 from render.studio.trees import LAYER_LISTS, parts_inside
 from render.style.layers.layer import Layer
-from render.style.layers.page_layer import POSITIONS
+from render.style.layers.positions import POSITIONS
 from render.style.marks import MARKS
 
 Point = tuple[float, float]

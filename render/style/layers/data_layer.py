@@ -6,7 +6,7 @@ that can follow fields, and `SquaresLayer` can draw on the empty squares of the 
 
 from __future__ import annotations
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from render.base import limits
 from render.base.colour import Colour, Rgba
@@ -23,11 +23,13 @@ from render.sim.run import Rows, Run
 from render.style.layers import costs
 from render.style.layers.costs import Cost, Workload
 from render.style.layers.layer import DrawnOn, Layer, MarkContext, TableUse, Traits
-from render.style.run_samples import BoardSamples, RunSamples
 from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, Scale, Theme, WidthScale
 from render.style.scales.fields import FIELDS, FieldFormula
+
+if TYPE_CHECKING:
+    from render.style.run_samples import BoardSamples, RunSamples
 
 
 class SelectiveLayer(Layer):

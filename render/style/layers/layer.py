@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import Any, NamedTuple, NoReturn, Self, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, TypeVar, TypeVarTuple
 
 from render.base.cache import require_plain_function
 from render.base.colour import Rgba
@@ -26,15 +26,17 @@ from render.schema.scalars import Amount, AmountType, Choice, Flag, Name, String
 from render.schema.sections import InterpolatedRecord, Section, optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Feature, Run, Simulation
-from render.style.camera_state import CameraState
 from render.style.layers.costs import Workload
 from render.style.layers.effects import Glow
 from render.style.layers.visibility import FadeType, Time, TimeType, Visibility
 from render.style.margins import Margins
-from render.style.run_samples import RunSamples
 from render.style.samples import Samples
 from render.style.scales.channels import FRACTION, ColourScale, PictureColour, Scale, Theme
 from render.style.scales.fields import FIELDS, TIME_FIELDS
+
+if TYPE_CHECKING:
+    from render.style.camera_state import CameraState
+    from render.style.run_samples import RunSamples
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")

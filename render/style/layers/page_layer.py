@@ -16,48 +16,17 @@ from render.draw.geometry.paths import Paths, Polylines
 from render.draw.shapes import Fills, Lines, Text
 from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect, Viewport
-from render.schema.containers import Either, Pair
-from render.schema.lengths import PageCoordinateType
-from render.schema.nodes import SequenceNode
-from render.schema.scalars import Choice
-from render.schema.sections import setting
 from render.sim.run import Simulation
 from render.style.layers.layer import Layer, MarkContext, Traits
+from render.style.layers.positions import POSITIONS
 from render.style.text.paragraphs import Row
 from render.style.text.typesetting import upright_text
 from render.style.text.wording import Wording, markup_colour
-
-# The named positions, as fractions of the page: across from its left, and up from its bottom.
-POSITIONS = {
-    "center": (0.5, 0.5),
-    "top": (0.5, 1),
-    "top-left": (0, 1),
-    "top-right": (1, 1),
-    "bottom": (0.5, 0),
-    "bottom-left": (0, 0),
-    "bottom-right": (1, 0),
-    "left": (0, 0.5),
-    "right": (1, 0.5),
-}
-# The value type of any such pair of fractions.
-PAGE_POINT = Pair(PageCoordinateType(), "[across, up]")
-# The value type of a named position, or such a pair.
-POSITION = Either(Choice("position", POSITIONS), str, PAGE_POINT, SequenceNode)
 
 # The space that is kept clear at the page's edges, as a fraction of its shorter side.
 EDGE_CLEARANCE = 0.04
 # The space on each side of a block in an automatic margin, as a fraction of the shorter side.
 _MARGIN_PADDING = 0.04
-
-
-def position_setting(default: str) -> Any:
-    """Declare a mark's `position` setting."""
-    return setting(
-        POSITION,
-        default,
-        "Where it goes on the page: a named position such as top-left, or [across, up] as "
-        "fractions of the page from its bottom left corner.",
-    )
 
 
 class PageLayer(Layer):

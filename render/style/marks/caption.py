@@ -1,24 +1,21 @@
-"""How a film's captions look: the settings under `caption_style`, and the layer that draws one."""
+"""The layer that draws one of a film's captions, in the scene's `caption_style`."""
 
 from __future__ import annotations
 
 from functools import lru_cache
 from typing import Any, Self
 
-from render.base.colour import Colour
 from render.base.errors import SourceLocation
 from render.draw.viewport import Rect
-from render.schema.colours import ColourType
-from render.schema.containers import Nullable
 from render.schema.nodes import to_node
-from render.schema.sections import Record, optional_setting, setting
-from render.schema.value_type import Affects
+from render.schema.sections import Record
 from render.sim.run import Simulation
 from render.style.layers.layer import MarkContext
-from render.style.layers.page_layer import POSITION, POSITIONS, page_point
+from render.style.layers.page_layer import page_point
+from render.style.layers.positions import POSITIONS
 from render.style.marks.text import TextMark
-from render.style.text.fonts import FontSettings, InstalledFont
-from render.style.text.wording import Wording, markup_setting
+from render.style.text.settings import CaptionStyle
+from render.style.text.wording import Wording
 
 # The size, the width, and the fraction of the page below a caption, on each shape of page. On a
 # phone held upright, buttons cover a fifth at the bottom and an eighth at the sides.
@@ -27,49 +24,6 @@ _PORTRAIT = (0.046, 0.68, 0.22)
 # The space between the page's edge and a caption at a named position, as a fraction of the shorter
 # side.
 _INSET = 0.07
-
-
-class CaptionStyle(FontSettings):
-    """How the captions of a film look."""
-
-    size: float | None = setting(
-        Nullable(TextMark.settings["size"].value_type, "auto"),
-        None,
-        "The font size, as a fraction of the page's shorter side. auto is 4.2%, or 4.6% on a tall "
-        "page.",
-    )
-    color: Colour | None = setting(
-        Nullable(ColourType(), "auto"),
-        None,
-        "The colour of the words. auto is dark or light, to suit their backing.",
-        affects=Affects.COLOUR,
-    )
-    # It is nearly opaque, so that the board's own numbers do not show through the words.
-    background: Colour = setting(
-        ColourType(),
-        "#101118f5",
-        "The colour of the backing behind the words, which may be transparent.",
-        affects=Affects.COLOUR,
-    )
-    position: str | tuple[float, float] | None = setting(
-        Nullable(POSITION, "auto"),
-        None,
-        "Where captions go: a named position such as top, or their middle as [across, up]. auto is "
-        "near the bottom, and on a tall page is clear of a phone's buttons.",
-    )
-    markup: bool = markup_setting("captions")
-    width: float | None = optional_setting(
-        Nullable(TextMark.settings["width"].value_type.inner, "auto"),  # type: ignore[attr-defined]
-        None,
-        "The width at which captions wrap, as a fraction of the page's width. auto is 76%, or 68% "
-        "on a tall page.",
-    )
-    padding: float | None = TextMark.settings["padding"]  # type: ignore[assignment]
-
-    @property
-    def uses_emphasis(self) -> bool:
-        # One caption may turn markup on for itself, so an installed family's faces are all read.
-        return self.markup or isinstance(self.font, InstalledFont)
 
 
 class _CaptionMark(TextMark):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from render.base import limits
 from render.base.colour import Colour, Rgba
@@ -22,7 +22,6 @@ from render.sim.run import Simulation
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer
 from render.style.layers.layer import DrawnOn, MarkContext, TableUse, Traits, require_moves
-from render.style.layers.lines import LineStyle, RouteSection, join_arcs
 from render.style.samples import Samples
 from render.style.scales.channels import (
     COLOUR_CHANNEL,
@@ -32,6 +31,9 @@ from render.style.scales.channels import (
     Scale,
     Theme,
 )
+
+if TYPE_CHECKING:
+    from render.style.layers.lines import LineStyle, RouteSection
 
 # A triangle of length 1 that points to the right.
 _ARROWHEAD = Outline.polygon([(0.62, 0), (-0.38, 0.5), (-0.38, -0.5)])
@@ -155,6 +157,8 @@ class PathMark(DataLayer):
 
     @property
     def _style(self) -> LineStyle:
+        from render.style.layers.lines import LineStyle
+
         colour = self.color
         if isinstance(colour, Colour):
             colour = colour._replace(alpha=255)  # Its alpha is applied by `traits`.
@@ -164,6 +168,8 @@ class PathMark(DataLayer):
 
     def _shown_sections(self, context: MarkContext) -> Iterator[RouteSection]:
         """Yield the part of each route that this frame shows."""
+        from render.style.layers.lines import RouteSection
+
         shown: Iterable[tuple[Samples, float, float]]
         if self.of == "spiral":
             spiral = context.run_samples.spiral
@@ -177,6 +183,8 @@ class PathMark(DataLayer):
 
     def _ribbon(self, sections: list[RouteSection], theme: Theme, is_vector: bool) -> Ribbon:
         """Return all the sections as one ribbon, so that later moves lie over earlier ones."""
+        from render.style.layers.lines import join_arcs
+
         arcs = join_arcs([self._style.arcs(section, theme, is_vector) for section in sections])
         heads = (self._arrowhead(section, theme) for section in sections)
         return Ribbon(arcs, self.casing, tuple(head for head in heads if head is not None))

@@ -19,7 +19,7 @@ from render.draw.shapes import Shape, Text
 from render.draw.viewport import Rect
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable, Pair
-from render.schema.lengths import LengthType, PageWidthType
+from render.schema.lengths import LengthType
 from render.schema.nodes import normalise
 from render.schema.scalars import Choice, Name, String
 from render.schema.sections import optional_setting, setting
@@ -31,20 +31,20 @@ from render.style.layers.callouts import Callout, Shift
 from render.style.layers.layer import Layer, MarkContext, Traits
 from render.style.layers.page_layer import (
     EDGE_CLEARANCE,
-    POSITIONS,
     PageLayer,
     least_inset,
     page_point,
     page_rects,
     page_rows,
-    position_setting,
 )
+from render.style.layers.positions import POSITIONS, position_setting
 from render.style.layers.targets import TARGET, Target, check_target, target_point
 from render.style.text.facts import VIEW_FACTS
 from render.style.text.fonts import FontSettings
 from render.style.text.paragraphs import Row, height_of, set_rows
+from render.style.text.settings import FONT_SIZE, WRAPPING_WIDTH, markup_setting, padding_setting
 from render.style.text.typesetting import ILLEGIBLE_EM
-from render.style.text.wording import Wording, markup_setting
+from render.style.text.wording import Wording
 
 # For each alignment, the fraction of a line that is to the left of its anchor.
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1, "justify": 0}
@@ -109,7 +109,7 @@ class TextMark(FontSettings, PageLayer):
         affects=Affects.COLOUR,
     )
     size: float = setting(
-        LengthType(0, 2, fraction=True, usual=(0.008, 0.1)),
+        FONT_SIZE,
         "2.4%",
         "The font size, as a fraction of the page's shorter side. Without a width, text that is "
         "too long shrinks to fit.",
@@ -127,7 +127,7 @@ class TextMark(FontSettings, PageLayer):
         "ems",
     )
     width: float | None = optional_setting(
-        Nullable(PageWidthType(0.01, 2, fraction=True, usual=(0.2, 0.9))),
+        Nullable(WRAPPING_WIDTH),
         None,
         "The width at which the text wraps, as a fraction of the page's width.",
     )
@@ -155,12 +155,7 @@ class TextMark(FontSettings, PageLayer):
         "The colour of a backing behind the words. With auto, only a callout has a backing.",
         affects=Affects.COLOUR,
     )
-    padding: float | None = optional_setting(
-        Nullable(LengthType(0, 1, fraction=True, usual=(0, 0.05)), "auto"),
-        None,
-        "The space between the words and the edge of their backing, as a fraction of the page's "
-        "shorter side. auto is half an em.",
-    )
+    padding: float | None = padding_setting()
     at: Target | None = optional_setting(
         Nullable(TARGET),
         None,

@@ -1,6 +1,6 @@
 """The marks that users write in Python, with `render.mark`.
 
-`layer` makes a `Layer` class from such a function, and the table that holds those beside the
-built-in marks. `drawing` is the public `Drawing` that the function is given. It checks each call
-with `arguments`, and keeps it as `items`, which become the engine's shapes.
+`layer` makes a `Layer` class from such a function. `drawing` is the public `Drawing` that the
+function is given. It checks each call with `arguments`, and keeps it as `items`, which become the
+engine's shapes.
 """

@@ -1,34 +1,32 @@
-"""The `Layer` of a plugin's mark, and the value type that reads any layer."""
+"""The `Layer` of a plugin's mark."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from types import GeneratorType
 from typing import Any, ClassVar, Self
 
 from render.base.colour import Colour
-from render.base.errors import SceneError, SourceLocation, quoted, suggestion
+from render.base.errors import SceneError, SourceLocation, suggestion
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import Typeface, built_in_typeface
 from render.plugins import registry
 from render.plugins.definitions import Definition, Parameter
 from render.plugins.faults import FAULTS, fault_in, place_of
 from render.schema.colours import ColourType
-from render.schema.nodes import Node, normalise, to_node
+from render.schema.nodes import normalise, to_node
 from render.schema.scalars import Choice, Flag, Number, SteppedInteger, String
-from render.schema.sections import OneOf, Record, setting
+from render.schema.sections import Record, setting
 from render.schema.value_type import ValueType
-from render.schema.version1 import MARK_KEYS
 from render.sim.public_run import LentRun
 from render.sim.run import Run
 from render.style.layers import costs
 from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext, TableUse, Traits
-from render.style.marks import MARKS
 from render.style.plugin_marks.drawing import Drawing
 from render.style.plugin_marks.items import Words, shapes_of
-from render.style.text.fonts import Font, FontSettings
+from render.style.text.fonts import Font, FontSettings, HasText
 
 # A slider reaches this many times a setting's default.
 _SLIDER_REACH = 3
@@ -123,7 +121,7 @@ class PluginLayer(Layer):
             raise SceneError(cause, "call the methods of draw instead", place_of(function))
 
 
-class SceneFontLayer(PluginLayer):
+class SceneFontLayer(HasText, PluginLayer):
     """A mark that writes text, and has a setting of its own called `font`, `weight` or `italic`.
 
     That leaves no room for the settings of a font, so its text is always in the scene's.
@@ -146,10 +144,6 @@ class SceneFontLayer(PluginLayer):
     @property
     def _typeface(self) -> Typeface:
         return self._scene_font.typeface
-
-
-# Whatever has text that the scene's `font` can reach.
-HasText = FontSettings | SceneFontLayer
 
 
 def _fix_for_misspelling(error: BaseException) -> str:
@@ -222,42 +216,3 @@ def checked_default(parameter: Parameter, place: SourceLocation) -> Any:
     reader = value_type(parameter._replace(default=0))
     where = f"the default of {parameter.python_name}"
     return reader.write(reader.read(to_node(default, place), where))
-
-
-class _AllMarks(Mapping[str, type[Layer]]):
-    """The built-in marks, and then those of plugins. Asking for any other name may load plugins."""
-
-    def __getitem__(self, name: str) -> type[Layer]:
-        if name in MARKS:
-            return MARKS[name]
-        if definition := registry.find("mark", name):
-            return layer_class(definition)
-        raise KeyError(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter([*MARKS, *registry.defined("mark")])
-
-    def __len__(self) -> int:
-        return len(list(iter(self)))
-
-
-ALL_MARKS = _AllMarks()
-
-
-class _MarkChoice(Choice):
-    """The name of a mark. The error for an unknown one says how to load a plugin."""
-
-    def read(self, node: Node, where: str) -> str:
-        text = self.text_of(node, where)
-        if normalise(text) not in self.words:
-            fix = registry.fix_for_unknown(normalise(text), list(self.words))
-            raise SceneError(f"unknown mark {quoted(text)} in {where}", fix, node.place)
-        return normalise(text)
-
-
-class LayerType(OneOf[Layer]):
-    """The value type of a layer, whose mark may be built in or a plugin's."""
-
-    def __init__(self) -> None:
-        super().__init__("mark", ALL_MARKS, MARK_KEYS)
-        self.tags = _MarkChoice("mark", ALL_MARKS)

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import snap_to_exact
 from render.base.lazy import Array, np
-from render.formulas.arrays import evaluate
 from render.formulas.terms import Formula
 from render.sim.run import Feature, Simulation
 from render.sim.tables.picture import BoardPicture
@@ -363,6 +362,8 @@ class FieldFormula(NamedTuple):
 
 
 def _evaluate(samples: Samples, field: FieldFormula) -> Array:
+    from render.formulas.arrays import evaluate
+
     formula = field.formula
     inputs = field.inputs(samples)
     if ages := formula.names & REVEAL_FIELDS:

@@ -153,7 +153,19 @@ class WeightType(Number):
         return float(_NAMED_WEIGHTS.get(word_of(node)) or super().read(node, where))
 
 
-class FontSettings(Section):
+class HasText(Section):
+    """The base class of whatever has text that the scene's `font` can reach."""
+
+    def with_default_font(self, font: Font | None, place: SourceLocation) -> Self:
+        """Return it with the scene's font, which was typed at `place`, if it names none itself."""
+        raise NotImplementedError
+
+    def takes_font(self, font: Font | None) -> bool:
+        """Return whether it is set in the scene's font, because it names no other."""
+        raise NotImplementedError
+
+
+class FontSettings(HasText):
     """The settings that choose a typeface, which every mark with text has."""
 
     font: Font | None = setting(
@@ -179,14 +191,12 @@ class FontSettings(Section):
         return section if self.font is None else section._with_checked_font()
 
     def with_default_font(self, font: Font | None, place: SourceLocation) -> Self:
-        """Return it with the scene's font, which was typed at `place`, if it names none itself."""
         if self.font is not None:
             return self
         section = self if font is None else self.replace(font=font).moved("font", place)
         return self.replace(font=section._with_checked_font().font)
 
     def takes_font(self, font: Font | None) -> bool:
-        """Return whether it is set in the scene's font, because it names no other."""
         names = {FontType().write(each) for each in (font, self.font) if each is not None}
         return "font" in self.unset or len(names) == 1
 

@@ -11,8 +11,6 @@ from render.base.errors import SceneError, SourceLocation, near_miss, quoted
 from render.draw.text.mathematics import typeset
 from render.schema.colours import ColourType
 from render.schema.nodes import Scalar, normalise
-from render.schema.scalars import Flag
-from render.schema.sections import optional_setting
 from render.sim.run import Simulation
 from render.style.text.facts import UnknownFactError, check_facts, fact_names_in, fill_in_facts
 from render.style.text.markup import Role, Span, Style, parse_markup
@@ -25,16 +23,6 @@ _LOOKS_LIKE_TEX = re.compile(r"\$[^$]*[\\^_][a-zA-Z]*\{[^$]*\$")
 # The control characters that YAML makes of commands such as \frac and \times in double quotes.
 _YAML_ESCAPES = {"\a": "a", "\b": "b", "\t": "t", "\v": "v", "\f": "f", "\r": "r", "\x1b": "e"}
 _YAML_ESCAPES |= {"\x85": "N", "\u2028": "L", "\u2029": "P"}
-
-
-def markup_setting(what: str) -> Any:
-    """Declare a section's `markup` setting. `what` names the words that it applies to."""
-    return optional_setting(
-        Flag(),
-        False,
-        f"Whether {what} may have italic, bold and coloured words, mathematics in TeX, and lists, "
-        "in a notation like Markdown's. Without it, every character is literal.",
-    )
 
 
 class StyledText(NamedTuple):
