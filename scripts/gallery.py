@@ -1,8 +1,9 @@
-"""Rebuilds docs/gallery.md and its pictures, the README's picture, and the studio's screenshot.
+"""Rebuilds docs/gallery.md, its pictures, and the manual's other pictures except web.webp.
 
 Names pick some of the pictures.
 """
 
+import runpy
 import sys
 import tempfile
 from pathlib import Path
@@ -12,26 +13,11 @@ from PIL import Image
 
 import render
 from render.base.colour import to_bytes, to_linear, to_srgb
-from render.scene.presets import about, presets
+from render.scene.presets import about, presets, presets_by_purpose
 
 ROOT = Path(__file__).parent.parent
 IMAGES = ROOT / "docs/images"
-CHAPTERS = {
-    "Looks": "ribbons ink neon woodcut contours silk embroidery islands primes melt",
-    "Pictures and lettering": "portrait lettering",
-    "Symmetry and repeats": "mandala wallpaper",
-    "The page": "triptych atlas riso plotter edition worksheet",
-    "Films": "trapped-film red-black-film reel tide comet",
-    "The trapped knight": "wavy wavy-euclidean wavy-draw poster story trapped-plot",
-    "How the walk works": "spiral-7 spiral-arrow walk-5 first-move second-move steps proof",
-    "Red and black knights": "red-black red-black-99 red-black-9 red-black-corner red-black-zoom",
-    "Large games": "trillion all-scales powers-of-ten",
-    "Other walks": "antelope long-leaper hex-walk euclidean-walk",
-    "Other rules": "rose prime-rook agate labyrinth pinwheel tour",
-    "Other factions": "pawns shards three-factions knight-zebra alfil-dromedary hex-chase",
-    "Colourings": "queens hilbert",
-    "Sweeps": "explore leapers armies",
-}
+# The second at which a film is shown. Any other is shown as its still.
 MOMENTS = {
     "wavy-draw": 11,
     "story": 10,
@@ -43,6 +29,7 @@ MOMENTS = {
     "red-black-film": 19,
     "reel": 6.5,
 }
+# The proportions of the pages that are not shown as squares.
 SHAPES = {
     **dict.fromkeys(["poster", "atlas", "riso", "queens", "all-scales", "trillion"], (420, 594)),
     **dict.fromkeys(["portrait", "lettering", "worksheet"], (420, 594)),
@@ -54,19 +41,34 @@ SHAPES = {
     "triptych": (2, 1),
     "plotter": (420, 297),
 }
-COVER = ["ribbons", "ink", "neon", "woodcut", "silk", "contours"]
-FILMS = [*MOMENTS, "melt", "silk", "tide", "comet"]
-SIDE, COLUMNS, FINER = 440, 3, 3
+FILMS = [*MOMENTS, "wavy", "wavy-euclidean", "melt", "silk", "tide", "comet"]
+# The README's picture has the portrait, and beside it these rows of presets, each with its changes.
+BOARD_ONLY = {"canvas.margin": 0, "layers": ["cells"]}
+COVER = [
+    {
+        "ribbons": {},
+        "all-scales": {**BOARD_ONLY, "camera.span": 30001},
+        "mandala": {},
+    },
+    {
+        "shards": {"canvas.margin": 0},
+        "queens": {"canvas.margin": 0},
+        "ink": {},
+    },
+]
+SIDE, COVER_SIDE, COLUMNS, FINER = 440, 360, 3, 3
+OTHER_PICTURES = ["cover", "studio", "truchet"]
 
 
 def page():
     """Return the text of docs/gallery.md."""
     lines = [
         "# Gallery\n",
-        "Each is a preset: `render NAME` makes it. `scripts/docs` rebuilds this page.",
+        "Each picture is a preset, and `render NAME` makes it. Its name links to its scene, which "
+        "you can copy or [extend](scenes.md#starting-from-another-scene).\n",
+        " · ".join(f"[{title}](#{anchor(title)})" for title in presets_by_purpose()),
     ]
-    for title, chapter in CHAPTERS.items():
-        names = chapter.split()
+    for title, names in presets_by_purpose().items():
         lines += [f"\n## {title}\n", "|" + " |" * COLUMNS, "|" + "---|" * COLUMNS]
         for start in range(0, len(names), COLUMNS):
             cells = (
@@ -79,6 +81,11 @@ def page():
     return "\n".join(lines) + "\n"
 
 
+def anchor(title):
+    """Return the anchor that Markdown gives a heading."""
+    return title.lower().replace(",", "").replace(" ", "-")
+
+
 def picture(scene, side, shape=(1, 1), time=None):
     """Draw a scene finer than `side` and average it in linear light, as the eye sees a print."""
     width, height = (round(side * part / max(shape)) for part in shape)
@@ -88,10 +95,19 @@ def picture(scene, side, shape=(1, 1), time=None):
 
 
 def cover():
-    """Return the README's picture of six presets."""
-    tiles = [np.asarray(picture(render.load(name), 480)) for name in COVER]
-    rows = [np.concatenate(tiles[start : start + 3], axis=1) for start in (0, 3)]
-    return Image.fromarray(np.concatenate(rows))
+    """Return the README's picture of several presets."""
+    rows = []
+    for row in COVER:
+        tiles = [picture(render.load(name, changes), COVER_SIDE) for name, changes in row.items()]
+        rows.append(np.hstack(tiles))
+    portrait = picture(render.load("portrait"), len(rows) * COVER_SIDE, SHAPES["portrait"])
+    return Image.fromarray(np.hstack([portrait, np.vstack(rows)]))
+
+
+def truchet():
+    """Return the picture that the example of a plugin draws."""
+    runpy.run_path(str(ROOT / "examples/truchet/truchet.py"))
+    return picture(render.load(ROOT / "examples/truchet/truchet.yaml"), 720)
 
 
 def screenshot(path):
@@ -125,11 +141,13 @@ def pictures(folder, names):
         yield "cover", cover()
     if "studio" in names:
         yield "studio", screenshot(f"{folder}/studio.png")
+    if "truchet" in names:
+        yield "truchet", truchet()
 
 
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        for title, image in pictures(scratch, sys.argv[1:] or [*presets(), "cover", "studio"]):
+        for title, image in pictures(scratch, sys.argv[1:] or [*presets(), *OTHER_PICTURES]):
             image.save(IMAGES / f"{title}.webp", quality=80, method=6, use_sharp_yuv=True)
     (ROOT / "docs/gallery.md").write_text(page(), encoding="utf-8")

@@ -8,10 +8,35 @@ _PACKAGE = Path(__file__).parent.parent
 # There is one copy: a wheel has the checkout's configs/ inside the package.
 FOLDER = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "configs"
 
+# The presets for each purpose, in the order that the manual's gallery and the studio's show them.
+# A test checks that every preset is here once.
+_BY_PURPOSE = {
+    "Prints for the wall": """
+        ribbons ink portrait mandala queens neon woodcut contours lettering embroidery hilbert
+        pawns poster all-scales trillion atlas triptych islands""",
+    "Loops and short films": """
+        wavy wavy-euclidean silk melt tide comet story reel powers-of-ten""",
+    "Explaining and teaching": "trapped-film red-black-film steps proof worksheet tour",
+    "Plotters, presses and patterns": "plotter riso edition wallpaper",
+    "Exploring walks": """
+        antelope long-leaper hex-walk euclidean-walk pinwheel agate rose prime-rook labyrinth
+        primes leapers explore""",
+    "Exploring games of factions": """
+        red-black three-factions knight-zebra alfil-dromedary hex-chase shards armies""",
+    "The classic figures": """
+        spiral-7 spiral-arrow walk-5 first-move second-move trapped-plot wavy-draw red-black-9
+        red-black-99 red-black-corner red-black-zoom""",
+}
+
 
 def presets() -> dict[str, Path]:
     """Return each preset's file, by its name, in alphabetical order."""
     return {path.stem: path for path in sorted(FOLDER.glob("*.yaml"), key=lambda path: path.stem)}
+
+
+def presets_by_purpose() -> dict[str, list[str]]:
+    """Return the presets' names in groups, by each group's title."""
+    return {purpose: names.split() for purpose, names in _BY_PURPOSE.items()}
 
 
 def about(path: Path) -> str:

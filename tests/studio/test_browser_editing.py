@@ -134,6 +134,7 @@ def test_an_export_equals_the_commands_and_can_be_cancelled(page):
 def test_a_preset_from_the_gallery_is_saved_as_a_copy(tab):
     with studio() as address:
         tab.goto(address)
+        expect(tab.locator("#presets h2").first).to_have_text("Prints for the wall")
         tab.click('[name="red-black-99"]')
         tab.click("#show-controls")
         reveal(tab, "simulation.factions:add").click()

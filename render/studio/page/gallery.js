@@ -7,11 +7,9 @@ import {capitalised} from "./messages.js";
 import {ask, request} from "./server.js";
 import {emit, state} from "./state.js";
 
-// These presets come first, since they best show what can be made. The rest follow by name.
-const FEATURED = ["wavy", "ink", "ribbons", "neon", "red-black", "poster", "woodcut", "embroidery", "story", "triptych"];
 const gallery = byId("gallery");
 // The {name, image} of each preset that has no thumbnail yet.
-let pending = [];
+const pending = [];
 
 function showProblem(refusal) {
   byId("gallery-problem").hidden = false;
@@ -54,16 +52,21 @@ export async function showGallery(isShown) {
   await loadThumbnails();
 }
 
-// Makes a tile for each preset, and wires up the buttons that open and close the gallery.
-export function setUpGallery({presets}) {
-  const rank = ({name}) => (FEATURED.includes(name) ? FEATURED.indexOf(name) : FEATURED.length);
-  pending = presets.toSorted((a, b) => rank(a) - rank(b)).map(({name, about}) => {
-    const image = element("img", {alt: ""});
-    const tile = button(image, () => switchDocument("open", {preset: name}).catch(showProblem), {name});
-    tile.append(name, element("small", {}, about));
-    byId("presets").append(tile);
-    return {name, image};
-  });
+// Returns a preset's button, and queues its thumbnail.
+function presetTile({name, about}) {
+  const image = element("img", {alt: ""});
+  const tile = button(image, () => switchDocument("open", {preset: name}).catch(showProblem), {name});
+  tile.append(name, element("small", {}, about));
+  pending.push({name, image});
+  return tile;
+}
+
+// Lists the presets under their purposes, and wires up the buttons that open and close the gallery.
+export function setUpGallery({presets, purposes}) {
+  for (const [purpose, names] of Object.entries(purposes)) {
+    const tiles = names.map(name => presetTile(presets.find(preset => preset.name === name)));
+    byId("presets").append(element("h2", {}, purpose), ...tiles);
+  }
   byId("start-plain").onclick = () => switchDocument("open", {plain: true}).catch(showProblem);
   byId("open-gallery").onclick = () => showGallery(true).catch(showProblem);
   byId("close-gallery").onclick = () => showGallery(false);

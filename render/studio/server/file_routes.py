@@ -7,7 +7,7 @@ from pathlib import Path
 from render.base import limits
 from render.base.errors import SceneError
 from render.export.formats import FORMATS
-from render.scene.presets import about, presets
+from render.scene.presets import about, presets, presets_by_purpose
 from render.studio.edit.operations import SHAPES
 from render.studio.server import drafts, uploads
 from render.studio.server.document import Document
@@ -50,6 +50,7 @@ def _starting_state(studio: Studio, body: Request, document: Document | None) ->
     """Return the page's menus, and a document's file and drafts if there is a document."""
     state: Body = {
         "presets": [{"name": name, "about": about(path)} for name, path in presets().items()],
+        "purposes": presets_by_purpose(),
         "formats": list(FORMATS),
         "formatMenu": format_menu(),
         "destinations": [destination._asdict() for destination in DESTINATIONS],
