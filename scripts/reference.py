@@ -63,20 +63,7 @@ A **colour** is a CSS name, `"#rgb"`, `"#rrggbb"`, `"#rrggbbaa"`, a CSS function
 list of colours is short for `{palette: ...}`, and `picture` is the colour of the picture that is
 the scene's [data](#data).
 
-A **path** such as `layers.path.width` names one setting, even one that is left at its default.
-In a path, an item of a list is named by its `name`, by its `mark` or `format`, or by its index
-from 0. A path can also reach inside a track, as in `animation.tracks.reveal.ease`.
-
-A scene's values are decided in this order: `extends`, then `set`, then `--set`, then `sweep`.
-The scene is then checked, and last of all its `tracks` are applied. If one of those changes
-removes a value that a track moves, the track is dropped with a warning.
-
-A setting that has no effect gets a warning. So does a value that was probably mistyped, such as
-`rotate: 90`, which means 90 whole turns. `--check` gives those warnings without playing the
-simulation. It does not evaluate formulas, so a division by zero shows only in a real render.
-
-`--print` writes out every setting. To keep that short, optional settings that are turned off share
-one line, which starts with `<<:` and is marked `# unused`. It is ordinary YAML, and can be edited.
+[Scenes](scenes.md) explains the **paths** that name settings, and the order in which changes apply.
 """
 CHANNELS = """\
 A **channel** is a colour, a width or an opacity that follows a field, as in `color: {by:
@@ -271,14 +258,15 @@ def parts():
     kinds = ("walk", "factions", "colouring")
     walk, game, colouring = (render.load({"simulation": kind})._scene.simulation for kind in kinds)
     yield (
-        "### Facts\n\nA text or a caption shows a fact when you write its name in braces, as in "
-        f"`{{last}}`. A walk has the facts {code(walk.fact_names)}, and each named walker has its "
+        "### Facts\n\nA text or a caption can show a [fact](scenes.md#facts) by its name. "
+        f"A walk has the facts {code(walk.fact_names)}, and each named walker has its "
         "own, such as `black.moves` and `black.last`. A game of factions has "
         f"{code(game.fact_names[:-2])}, and each faction's name gives its number of pieces. A "
-        f"colouring has {code(colouring.fact_names)}. `step`, `label` and a colouring's `value` "
-        "change with the reveal, and the others describe the finished simulation. Any "
+        f"colouring has {code(colouring.fact_names)}.\n\n`start`, `piece`, `board` and `size` are "
+        "the simulation's settings. `step`, `label` and a colouring's `value` are those of the "
+        "newest step that is revealed, and the others describe the finished simulation. Any "
         "text can also show an [edition's](#edition) `n` and `count`, and the camera's "
-        "[`span` and `in_view`](large-games.md#showing-the-scale).\n"
+        "[`span` and `in_view`](camera.md#showing-the-scale).\n"
     )
     yield part(2, "Channels", Scale, about=CHANNELS)
     for title, section in (
@@ -300,8 +288,8 @@ def parts():
         "With `of: board`, the fields `step`, `direction` and `faction` come from the finished "
         "simulation, and a square that has no value is left undrawn. On a path with `of: spiral`, "
         "`step` and `direction` describe the spiral itself. `faction` and `attacked` mean nothing "
-        "in a walk, and `direction` and `walker` mean nothing for factions. `attacked` and "
-        "`island` count only the pieces inside a `window`. If only whole squares have a field, "
+        "in a walk, and `direction` and `walker` mean nothing for factions. `island` "
+        "counts only the pieces inside a `window`. If only whole squares have a field, "
         "then along a move it changes evenly from one square's value to the next's. The "
         "exception is a picture as `data`, which `at: along` reads on the line itself.\n"
     )

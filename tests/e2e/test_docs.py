@@ -20,8 +20,8 @@ from tests.support.helpers import ROOT, at, drawn_as, run, run_process, save
 from tests.support.sounds import sine, wav_file
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These start a cluster, and play large games.
-SLOW_PAGES = ("cookbook", "large-games")
+# These start a cluster, play large games and render sweeps.
+SLOW_PAGES = ("cookbook", "large-games", "sweeps")
 BLOCK = re.compile(r"^```(yaml|sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 OPTIONS = {"shell": True, "text": True, "env": {**os.environ, "PATH": PATH, "BROWSER": "true"}}
@@ -137,11 +137,27 @@ def test_the_reference_is_current():
 def test_the_gallery_is_current_and_has_every_preset():
     fresh = runpy.run_path(str(ROOT / "scripts/gallery.py"))["page"]()
     assert (ROOT / "docs/gallery.md").read_text() == fresh, "run scripts/docs"
-    assert sorted(re.findall(r"configs/(.*?)\.yaml", fresh)) == sorted(presets())
+    shown = re.findall(r"configs/(.*?)\.yaml", fresh)
+    assert sorted(shown) == sorted(presets()), "give each preset a purpose in scene/presets.py"
+
+
+def anchors(page):
+    """Return the anchors that Markdown gives a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text()))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]+`", "", BLOCK.sub("", page.read_text()))
-    links = re.findall(r'(?:\]\(|src=")([^)"#]+)', prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, anchor in re.findall(r'(?:\]\(|src=")([^)"#]*)#?([^)"]*)', prose):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{file} has no heading #{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme, *pages = PAGES
+    listed = re.findall(r"(?m)^\| \[(.*?)\]\(docs/(.*?)\)", readme.read_text())
+    titles = [(page.read_text().partition("\n")[0].removeprefix("# "), page.name) for page in pages]
+    assert sorted(listed) == sorted(titles)

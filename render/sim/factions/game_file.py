@@ -2,7 +2,7 @@
 
 A saved game is an uncompressed ZIP archive, whose CRC-32s are its checksums. The member `game.json`
 holds the format's version, the rules, the position and a list of the blocks. Each block is a member
-of its own, which holds its compressed streams one after another. `docs/large-games.md` describes
+of its own, which holds its compressed streams one after another. `docs/interfaces.md` describes
 it for other programs.
 """
 

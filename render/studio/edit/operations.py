@@ -1,4 +1,4 @@
-"""The edits that the page can ask for. docs/studio.md lists them, under Routes.
+"""The edits that the page can ask for. docs/interfaces.md lists them.
 
 Each takes a scene's text and gives a new one, which is always valid, with notes on what else had to
 change.

@@ -1,4 +1,4 @@
-// Requests to the studio's server. docs/studio.md lists the routes.
+// Requests to the studio's server. docs/interfaces.md lists the routes.
 
 // A tab keeps its id through a reload. A duplicated tab starts with a copy of sessionStorage, in
 // which the original is still marked as showing, and so it makes up an id of its own.

@@ -1,6 +1,6 @@
 """The studio's web application: the table of routes, and how a request reaches one.
 
-docs/studio.md lists what each route takes and gives.
+docs/interfaces.md lists what each route takes and gives.
 """
 
 from __future__ import annotations
@@ -92,7 +92,9 @@ def _endpoint(
             return Response(status_code=204)
         except MalformedRequestError as error:
             cause = f"the studio cannot read this request: {error}"
-            return _refusal(RenderError(cause, "docs/studio.md lists what each route takes"), 400)
+            return _refusal(
+                RenderError(cause, "docs/interfaces.md lists what each route takes"), 400
+            )
         except InternalError as error:
             return _own_fault(error, handler)
         except RenderError as error:

@@ -1,4 +1,4 @@
-"""The type of each route's request. docs/studio.md says what the entries mean.
+"""The type of each route's request. docs/interfaces.md says what the entries mean.
 
 A route declares its type by annotating its `body`, and `app` checks each request against that
 before the route runs. Entries that a type does not list are ignored.
