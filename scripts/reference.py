@@ -14,7 +14,7 @@ from render.formulas.operations import CONSTANTS, FUNCTIONS
 from render.scene.animation import Animation, Track
 from render.scene.layout import Layout, PlacedPanel
 from render.scene.page import PageSettings, ShotSettings
-from render.scene.panel import Camera, Canvas, Panel
+from render.scene.panel import Camera, CameraLens, Canvas, Panel, SpanType
 from render.scene.scene import Edition, Scene
 from render.scene.sound import Duck, Notes, Recording, Sound
 from render.scene.sweep import EvenSteps, Sheet, SweepSample
@@ -51,8 +51,9 @@ board's first square is at (0, 0), with x growing to the right and y growing upw
 The names of settings, and fixed words such as `auto`, may be in any letter case. `colour` and
 `centre` work too. `null` asks for a setting's default. A list of one item may be written as
 just that item. A simulation, board, faction, layer or output may be written as just its kind,
-name, mark or format, as in `layers: [path, dots]`. A top-level name that starts with `x-` is
-ignored, so it can hold YAML anchors.
+name, mark or format, as in `layers: [path, dots]`. If a `kind`, `mark` or `format` is left out,
+it is guessed from the settings beside it, so `{text: Hello}` is a text and `{limit: 300}` is a
+walk. A top-level name that starts with `x-` is ignored, so it can hold YAML anchors.
 
 A **number** may be a fraction such as `110/3`, and may have a unit that fits it: `3s`, `250ms`,
 `90deg`, `90°`, `30fps` or `300dpi`. A **length** is in `mm`, `cm`, `in`, `pt` or `px`.
@@ -102,6 +103,8 @@ def code(words):
 def takes(value_type):
     """Return, in words, what a value type accepts."""
     match value_type:
+        case SpanType():
+            return f"{takes(value_type.inner)}, `auto` or `shown`"
         case Nullable():
             return takes(value_type.inner) + (
                 f", or `{value_type.word}`" if value_type.word else ""
@@ -245,6 +248,7 @@ def parts():
     yield part(3, "margin", CanvasSides)
     yield part(3, "grain", Grain)
     yield part(2, "camera", Camera)
+    yield part(3, "lens", CameraLens)
     yield part(2, "symmetry", Symmetry)
     yield part(2, "layers", Layer, about="Every layer has these settings, whatever its mark.")
     yield part(3, "glow", Glow)

@@ -55,7 +55,7 @@ class Canvas(Section):
         Nullable(ColourType(), "auto"),
         None,
         "The background's colour, which may be transparent. auto is #0b0d17 for a walk and #f4efe4 "
-        "for factions.",
+        "for factions or a colouring.",
         affects=Affects.COLOUR,
     )
     margin: float | Sides = setting(
@@ -125,7 +125,7 @@ class _CenterType(Either):
         return self.simple.assign_inside(node, steps, edit, where)
 
 
-class _SpanType(Nullable[Any]):
+class SpanType(Nullable[Any]):
     """A camera's span: a number of cells, auto or shown."""
 
     def read(self, node: Node, where: str) -> Any:
@@ -177,7 +177,7 @@ class Camera(Section):
         "cells",
     )
     span: float | str | None = setting(
-        _SpanType(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
+        SpanType(Number(0.1, 1e9, usual=(3, 200), geometric=True, unit="cells"), "auto"),
         None,
         "How much of the board fits across the page's shorter side, with no margin added. auto "
         f"fits the finished simulation, or is {FOLLOWING_SPAN} when the camera follows. "
@@ -242,7 +242,7 @@ class Panel(Section):
     # Only an item of `panels` or `shots` declares this as a setting.
     add_layers: tuple[Layer, ...] = ()
 
-    simulation: Simulation = setting(SIMULATION, "walk", "The game that is drawn.")
+    simulation: Simulation = setting(SIMULATION, "walk", "The walk, game or colouring to draw.")
     canvas: Canvas = setting(
         Record(Canvas), None, "The background and the margin.", affects=Affects.PICTURE
     )

@@ -132,10 +132,8 @@ class Simulation(Section):
     data: Data | None = None
     seed = 0
 
-    kind: str = setting(String(), None, "The kind of game that is played.")
-    board: Board = setting(
-        Record(Board, "kind"), None, "The numbered board that the game is played on."
-    )
+    kind: str = setting(String(), None, "The kind of simulation, such as walk or factions.")
+    board: Board = setting(Record(Board, "kind"), None, "The numbered board that it is played on.")
 
     def _values(self) -> tuple[Any, ...]:
         return *super()._values(), self.data, self.seed

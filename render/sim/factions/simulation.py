@@ -7,7 +7,7 @@ from render.sim.run import Run
 
 
 class Factions(FactionSettings):
-    """Factions take turns, each on the lowest free square that no faction it avoids attacks."""
+    """Factions take turns to place a piece on the lowest empty square that no enemy attacks."""
 
     def run(self) -> Run:
         # The result is imported late, so that checking a scene does not wait for the kernels.

@@ -54,7 +54,8 @@ class ArrowsMark(SelectiveLayer):
         Nullable(ColourType(), "auto"),
         None,
         "The colour of the arrows and the crosses. auto is the attacker's colour if there is an "
-        "attacker, chosen in a colouring, and otherwise dark or light, to suit the background.",
+        "attacker, the same as chosen in a colouring, and otherwise dark or light, to suit the "
+        "background.",
         affects=Affects.COLOUR,
     )
     chosen: Colour = setting(

@@ -172,7 +172,8 @@ class FontSettings(HasText):
         Nullable(FontType(), "auto"),
         None,
         "The font: sans (DejaVu Sans), serif (Source Serif 4), Source Sans 3, an installed family, "
-        "or a TTF, OTF, TTC or WOFF2 file, relative to the scene. auto is the scene's font.",
+        "or a TTF, OTF, TTC or WOFF2 file, relative to the scene. auto is the scene's font, "
+        "except in data, where it is sans.",
     )
     weight: float | None = optional_setting(
         Nullable(WeightType(), "auto"),
