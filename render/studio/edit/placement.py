@@ -16,8 +16,8 @@ from render.schema.value_type import Steps
 from render.studio.edit.revision import Revision
 from render.studio.trees import LAYER_LISTS, parts_inside
 from render.style.layers.layer import Layer
-from render.style.layers.positions import POSITIONS
 from render.style.marks import MARKS
+from render.style.positions import POSITIONS
 
 Point = tuple[float, float]
 # The places that are tried for a new layer, in order, after its mark's default.

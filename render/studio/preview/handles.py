@@ -20,7 +20,7 @@ from render.scene.shot import PageLevelSettings
 from render.schema.nodes import normalise
 from render.studio.trees import typed_added_layers
 from render.style.layers.layer import Layer
-from render.style.layers.positions import POSITIONS
+from render.style.positions import POSITIONS
 
 Handle = dict[str, Any]
 # For each `align`, the fraction of a text's width at which its `position` lies.

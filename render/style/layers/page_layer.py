@@ -18,7 +18,7 @@ from render.draw.text.glyphs import TextLine
 from render.draw.viewport import Rect, Viewport
 from render.sim.run import Simulation
 from render.style.layers.layer import Layer, MarkContext, Traits
-from render.style.layers.positions import POSITIONS
+from render.style.positions import POSITIONS
 from render.style.text.paragraphs import Row
 from render.style.text.typesetting import upright_text
 from render.style.text.wording import Wording, markup_colour

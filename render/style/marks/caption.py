@@ -12,8 +12,8 @@ from render.schema.sections import Record
 from render.sim.run import Simulation
 from render.style.layers.layer import MarkContext
 from render.style.layers.page_layer import page_point
-from render.style.layers.positions import POSITIONS
 from render.style.marks.text import TextMark
+from render.style.positions import POSITIONS
 from render.style.text.settings import CaptionStyle
 from render.style.text.wording import Wording
 

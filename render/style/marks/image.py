@@ -17,7 +17,7 @@ from render.schema.sections import setting
 from render.style.image_files import ImageType, decode_image
 from render.style.layers.layer import MarkContext
 from render.style.layers.page_layer import EDGE_CLEARANCE, PageLayer
-from render.style.layers.positions import position_setting
+from render.style.positions import position_setting
 
 # An image with a side of no more than this many pixels is left out.
 _SMALLEST_SIDE = 0.01

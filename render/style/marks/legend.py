@@ -36,7 +36,7 @@ from render.style.layers.legend_entries import (
     count_squares,
 )
 from render.style.layers.page_layer import PageLayer, page_lines, page_rects, page_rows, page_text
-from render.style.layers.positions import position_setting
+from render.style.positions import position_setting
 from render.style.text.fonts import FontSettings
 from render.style.text.paragraphs import Piece, Row, set_rows
 from render.style.text.settings import markup_setting

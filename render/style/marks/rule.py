@@ -13,7 +13,7 @@ from render.schema.sections import setting
 from render.schema.value_type import Affects
 from render.style.layers.layer import MarkContext, Symbol
 from render.style.layers.page_layer import PageLayer, page_lines, page_point
-from render.style.layers.positions import PAGE_POINT
+from render.style.positions import PAGE_POINT
 
 
 class RuleMark(PageLayer):

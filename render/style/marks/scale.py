@@ -21,7 +21,7 @@ from render.schema.value_type import Affects
 from render.sim.run import Simulation
 from render.style.layers.layer import MarkContext
 from render.style.layers.page_layer import PageLayer, page_lines, page_rects, page_text
-from render.style.layers.positions import POSITIONS, position_setting
+from render.style.positions import POSITIONS, position_setting
 from render.style.text.facts import check_facts
 from render.style.text.fonts import FontSettings
 from render.style.text.labels import label_line

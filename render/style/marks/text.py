@@ -37,8 +37,8 @@ from render.style.layers.page_layer import (
     page_rects,
     page_rows,
 )
-from render.style.layers.positions import POSITIONS, position_setting
 from render.style.layers.targets import TARGET, Target, check_target, target_point
+from render.style.positions import POSITIONS, position_setting
 from render.style.text.facts import VIEW_FACTS
 from render.style.text.fonts import FontSettings
 from render.style.text.paragraphs import Row, height_of, set_rows

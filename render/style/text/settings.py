@@ -14,7 +14,7 @@ from render.schema.lengths import LengthType, PageWidthType
 from render.schema.scalars import Flag
 from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
-from render.style.layers.positions import POSITION
+from render.style.positions import POSITION
 from render.style.text.fonts import FontSettings, InstalledFont
 
 FONT_SIZE = LengthType(0, 2, fraction=True, usual=(0.008, 0.1))
