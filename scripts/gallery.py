@@ -1,6 +1,6 @@
 """Rebuilds docs/gallery.md, its pictures, and the manual's other pictures except web.webp.
 
-Names pick some of the pictures.
+The studio's gallery shows the presets' pictures too. Names pick some of the pictures.
 """
 
 import runpy

@@ -12,7 +12,7 @@ import time
 from _thread import allocate_lock
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
@@ -238,11 +238,14 @@ class Kernel:
             self._plain_seconds += time.perf_counter() - began
             return status
         if self._compiled is None:
-            import numba
-
-            with _announced(self._title) if self._title else nullcontext():
-                self._compiled = _compiled(self.function, tuple(map(numba.typeof, arguments)))
+            self._compiled = listener().wait_for_compiler(partial(self._compile, arguments))
         return int(self._compiled(*arguments))
+
+    def _compile(self, arguments: tuple[Any, ...]) -> Function:
+        import numba
+
+        with _announced(self._title) if self._title else nullcontext():
+            return _compiled(self.function, tuple(map(numba.typeof, arguments)))
 
 
 def _announced(title: str) -> AbstractContextManager[None]:

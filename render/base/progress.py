@@ -6,11 +6,13 @@ install a `Listener` of their own with `listening`. Nothing here prints.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 class Listener:
@@ -25,6 +27,13 @@ class Listener:
 
     def drawn(self, done: float, total: float) -> None:
         """Report progress through one shape. It is worth showing only in an untiled picture."""
+
+    def wait_for_compiler(self, compile_code: Callable[[], T]) -> T:
+        """Return `compile_code()`, which may take seconds, and reports no progress.
+
+        An override may call it on another thread, and raise to stop waiting.
+        """
+        return compile_code()
 
     def hear(self, event: str, value: object) -> None:
         """Receive an event from one of the methods below. `event` is that method's name."""

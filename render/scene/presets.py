@@ -5,8 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
-# There is one copy: a wheel has the checkout's configs/ inside the package.
-FOLDER = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "configs"
+# There is one copy: a wheel has the checkout's configs/ and docs/images/ inside the package.
+_IS_WHEEL = (_PACKAGE / "presets").is_dir()
+FOLDER = _PACKAGE / "presets" if _IS_WHEEL else _PACKAGE.parent / "configs"
+# Each preset's picture is NAME.webp here. scripts/docs draws them.
+PICTURES = FOLDER / "pictures" if _IS_WHEEL else _PACKAGE.parent / "docs/images"
 
 # The presets for each purpose, in the order that the manual's gallery and the studio's show them.
 # A test checks that every preset is here once.

@@ -33,6 +33,7 @@ def test_the_wheel_carries_the_presets_the_font_and_the_studio():
     assert {
         "render/fonts/LICENSE",
         "render/studio/edit/looks.yaml",
+        *(f"render/presets/pictures/{p.stem}.webp" for p in (ROOT / "configs").iterdir()),
         *(f"render/studio/page/{p.name}" for p in (ROOT / "render/studio/page").iterdir()),
         *(f"render/export/web/static/{p.name}" for p in STATIC.iterdir()),
     } <= names

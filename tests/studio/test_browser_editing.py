@@ -135,6 +135,7 @@ def test_a_preset_from_the_gallery_is_saved_as_a_copy(tab):
     with studio() as address:
         tab.goto(address)
         expect(tab.locator("#presets h2").first).to_have_text("Prints for the wall")
+        wait_until(lambda: tab.locator("#presets img").first.evaluate("(it) => it.naturalWidth"))
         tab.click('[name="red-black-99"]')
         tab.click("#show-controls")
         reveal(tab, "simulation.factions:add").click()
@@ -216,7 +217,7 @@ def test_a_box_keeps_its_own_undo_its_refusal_and_its_words_through_a_reload(pag
 
 @pytest.mark.parametrize("arguments", [["scene.yaml"], only_if_long([])])
 def test_unsaved_work_is_offered_after_a_restart(tab, arguments):
-    tab.route("**/api/thumbnail", lambda route: None)  # The gallery's pictures are slow to draw.
+    tab.route("**/api/thumbnail", lambda route: None)  # These are slow to draw.
     with opened(tab, save(SCENE)):
         with tab.expect_response("**/api/draft"):
             drop(tab, "sea.hex", b"264653\ne9c46a")

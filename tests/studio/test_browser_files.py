@@ -69,7 +69,6 @@ def test_a_duplicated_tab_has_its_own_draft_picture_and_copy(tab):
         wait_until(lambda: other.evaluate(square).get("step") is None)
         assert tab.evaluate(square)["step"] == 1  # The knight's first move.
 
-        other.route("**/api/thumbnail", lambda route: None)
         other.click("#open-gallery")
         expect(other.locator("#unsaved div")).to_contain_text(["open in another tab"])
         expect(other.locator("#unsaved button")).to_have_text(["Open a copy"])

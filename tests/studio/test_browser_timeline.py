@@ -111,7 +111,6 @@ def test_the_timeline_does_what_it_shows_or_says_why_not(tab):
         tab.fill("#scrub", "0")
         tab.click("#play")
         wait_until(lambda: not tab.evaluate("sound.paused"))
-        tab.route("**/api/thumbnail", lambda route: None)
         tab.click("#open-gallery")
         assert tab.evaluate("sound.paused")
 

@@ -3,13 +3,22 @@
 import asyncio
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from render.base.jit import Kernel
 from render.batch.plan import planner
+from render.sim.walk import rule_driver, rule_kernel
 from render.studio.controls.wording import for_export_dialog, in_control_words
+from render.studio.edit.revision import load_scene_text
+from render.studio.preview import cancellation
+from render.studio.preview.cancellation import CancellableRecorder, Cancelled
+from render.studio.preview.painter import Preview
 from render.studio.server import scene_routes
 from render.studio.server.app import application
 from render.studio.server.document import Document
@@ -155,6 +164,38 @@ def test_the_export_dialog_names_its_own_fields():
     assert for_export_dialog("move that, or choose another name with -o") == (
         "move that, or give another Name"
     )
+
+
+def test_a_newer_picture_does_not_wait_for_the_compiler(monkeypatch):
+    release = threading.Event()
+
+    def compile_slowly(*_):
+        release.wait(60)
+
+    monkeypatch.setattr(Kernel, "_compile", compile_slowly)
+    monkeypatch.setattr(rule_driver, "_WALK", Kernel(rule_kernel.walk))
+    monkeypatch.setattr(rule_driver, "pace", lambda *_: (True, 100))
+    preview = Preview()
+    with_rule, plain = (
+        load_scene_text(f"simulation: {{limit: 9, {rule}}}", Path("scene.yaml"))[1]
+        for rule in ("rank: exits", "")
+    )
+    with ThreadPoolExecutor() as threads:
+        try:
+            slow = threads.submit(preview.paint, with_rule, (16, 16), None)
+            wait_until(lambda: "Compiling" in preview.status.get("task", ""))
+            assert preview.paint(plain, (16, 16), None).png.startswith(b"\x89PNG")
+            assert isinstance(slow.exception(), Cancelled)
+        finally:
+            release.set()
+
+
+def test_compiling_does_not_count_towards_a_timeout(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr(cancellation, "time", clock)
+    recorder = CancellableRecorder(lambda: False, timeout=6)
+    recorder.wait_for_compiler(lambda: setattr(clock, "monotonic", lambda: 10))
+    assert recorder.seconds_left == 6
 
 
 @given(st.lists(st.sampled_from(["\n", "\r\n", "\r"]), min_size=1, max_size=8), st.data())

@@ -12,8 +12,6 @@ import psutil
 import pytest
 from PIL import Image
 
-from render.scene.loader import load_file
-from render.studio.server import scene_routes
 from render.studio.server.app import ROUTES
 from tests.support.browser import studio
 from tests.support.helpers import FFMPEG, ROOT, files, run, save, wait_until
@@ -132,12 +130,6 @@ def test_the_readout_gives_a_custom_boards_labels():
         assert status == 200, answer
         assert ask(address, "square", point=[2, -1]) == {"label": 120, "x": 2, "y": -1}
         assert ask(address, "square", point=[1, 0]) == {}
-
-
-def test_the_gallery_plays_only_the_middle_of_a_huge_game(monkeypatch):
-    monkeypatch.setattr(scene_routes, "_THUMBNAIL_WINDOW", 101)
-    scene = scene_routes._with_small_game(load_file(ROOT / "configs/all-scales.yaml"))
-    assert scene.main_simulation.window == 101
 
 
 def test_a_choice_for_a_huge_game_is_sketched_on_its_middle():

@@ -13,7 +13,7 @@ from render.base.errors import SceneError
 from render.studio.controls.timeline import timeline
 from render.studio.edit.operations import apply_edits
 from render.studio.edit.revision import load_scene_text
-from render.studio.preview.waveforms import waveforms
+from render.studio.preview.sound import waveforms
 
 GAME = "simulation: {limit: 40}\n"
 
@@ -158,6 +158,6 @@ def test_a_waveform_is_the_sound_as_it_is_heard():
         file.writeframes(np.repeat(np.int16([16384, 0]), 24_000).tobytes())
     text = "shots: [{duration: 1}, {duration: 3, sound: {file: tone.wav, from: 1, volume: 0.5}}]"
     scene = scene_of(text)
-    assert waveforms(scene, 30) == [[0.25] * 50 + [0] * 50]
+    assert waveforms(scene) == [[0.25] * 50 + [0] * 50]
     (sound,) = timeline(scene)["sounds"]
     assert (sound["name"], sound["start"], sound["time"], sound["end"]) == ("tone.wav", 1, 1, 2)

@@ -123,7 +123,8 @@ def opened(page, *arguments):
     """Start a studio, and open it in `page` with its picture and its controls showing."""
     with studio(*arguments) as address:
         page.goto(address)
-        page.wait_for_selector("#picture[src]")
+        # It gets its `alt` once it is decoded, and has its final size on the page.
+        page.wait_for_selector('#picture:not([alt=""])')
         page.click("#show-controls")
         yield
 

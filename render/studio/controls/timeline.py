@@ -23,7 +23,7 @@ from render.studio.controls.labels import title_and_rank
 from render.studio.edit import braces
 from render.studio.edit.keyframes import keyframe_timings
 from render.studio.edit.timed_entries import shot_name
-from render.studio.preview.waveforms import sound_times
+from render.studio.preview.sound import sound_times
 from render.studio.trees import LAYER_LISTS, canonical_steps, dotted, readable_path
 
 # One shot, caption, sound or track.

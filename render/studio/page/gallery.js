@@ -1,15 +1,13 @@
 // The gallery: a screen of presets to start from, with any unsaved work above them.
 
-import {button, byId, element, showImage} from "./dom.js";
+import {button, byId, element} from "./dom.js";
 import {draftDate, restoreDraft, switchDocument} from "./drafts.js";
 import {showList} from "./exports.js";
 import {capitalised} from "./messages.js";
-import {ask, request} from "./server.js";
+import {ask} from "./server.js";
 import {emit, state} from "./state.js";
 
 const gallery = byId("gallery");
-// The {name, image} of each preset that has no thumbnail yet.
-const pending = [];
 
 function showProblem(refusal) {
   byId("gallery-problem").hidden = false;
@@ -30,16 +28,6 @@ function showDrafts({drafts}) {
   byId("unsaved").replaceChildren(...drafts.map(draftRow));
 }
 
-// Loads the thumbnails one at a time, starting with those that are in or near the window.
-async function loadThumbnails() {
-  const isNearView = ({image}) => Math.abs(image.getBoundingClientRect().top - innerHeight / 2) < innerHeight;
-  while (pending.length && !gallery.hidden) {
-    const next = Math.max(0, pending.findIndex(isNearView));
-    const [{name, image}] = pending.splice(next, 1);
-    await showImage(image, await request("thumbnail", {preset: name}));
-  }
-}
-
 // Shows the gallery in place of the editor, or the editor in place of the gallery.
 export async function showGallery(isShown) {
   gallery.hidden = !isShown;
@@ -49,22 +37,20 @@ export async function showGallery(isShown) {
   showList();
   if (!isShown) return emit("tab shown");
   showDrafts(await ask("drafts"));
-  await loadThumbnails();
 }
 
-// Returns a preset's button, and queues its thumbnail.
+// Returns a preset's button. Its picture comes with the program, so the gallery plays no game.
 function presetTile({name, about}) {
-  const image = element("img", {alt: ""});
+  const image = element("img", {alt: "", loading: "lazy", src: `presets/${name}.webp`});
   const tile = button(image, () => switchDocument("open", {preset: name}).catch(showProblem), {name});
   tile.append(name, element("small", {}, about));
-  pending.push({name, image});
   return tile;
 }
 
 // Lists the presets under their purposes, and wires up the buttons that open and close the gallery.
 export function setUpGallery({presets, purposes}) {
   for (const [purpose, names] of Object.entries(purposes)) {
-    const tiles = names.map(name => presetTile(presets.find(preset => preset.name === name)));
+    const tiles = names.map((name) => presetTile(presets.find((preset) => preset.name === name)));
     byId("presets").append(element("h2", {}, purpose), ...tiles);
   }
   byId("start-plain").onclick = () => switchDocument("open", {plain: true}).catch(showProblem);

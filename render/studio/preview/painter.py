@@ -9,13 +9,13 @@ from __future__ import annotations
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
 from render.base.errors import as_render_errors
 from render.base.lazy import np
-from render.base.progress import Recorder, listening
+from render.base.progress import listening
 from render.base.resources import cores, map_in_threads
 from render.draw.frame_cache.compositor import Compositor
 from render.draw.picture import Picture
@@ -32,6 +32,7 @@ from render.export.sizes import scale_sides
 from render.export.still import Still
 from render.scene.scene import Scene
 from render.sim.run import Run, Simulation
+from render.studio.preview.cancellation import CancellableRecorder, Cancelled
 from render.studio.preview.handles import belongs_to_shot, find_handles
 from render.style.layers.visibility import Instant
 
@@ -43,38 +44,6 @@ _MOST_STRIPS = 16
 _MOST_BANDS = 4
 # After a picture that took less time than this, the next one is drawn in one piece.
 _QUICK_SECONDS = 0.25
-
-
-class Cancelled(BaseException):
-    """Stops work that is no longer wanted.
-
-    It is not an `Exception`, so that no handler on the way mistakes it for a failure.
-    """
-
-
-class CancellableRecorder(Recorder):
-    """A listener that remembers the progress of some work, and can cancel that work.
-
-    At each report of progress, it raises `Cancelled` if `should_cancel()` is true.
-    """
-
-    def __init__(self, should_cancel: Callable[[], bool]) -> None:
-        super().__init__()
-        self.should_cancel = should_cancel
-        # How much of the present task is done, from 0 to 1.
-        self.fraction = 0.0
-
-    def progress(self, task: str, done: float, total: float) -> None:
-        self.fraction = done / total if total else 0
-        self.raise_if_cancelled()
-
-    def drawn(self, done: float, total: float) -> None:
-        self.raise_if_cancelled()
-
-    def raise_if_cancelled(self) -> None:
-        """Raise `Cancelled` if the work is no longer wanted."""
-        if self.should_cancel():
-            raise Cancelled
 
 
 class PreviewImage(NamedTuple):
@@ -125,6 +94,8 @@ class Preview:
         if task is None:
             return {}
         name, recorder = task
+        if recorder.is_compiling:
+            return {"task": "Compiling, which is slow only the first time", "share": 0}
         return {"task": name, "share": recorder.fraction}
 
     def paint(
@@ -143,19 +114,17 @@ class Preview:
         request = [simulation]
         self._newest = request
         with self._lock, as_render_errors():
-            deadline = time.monotonic() + self.timeout
-            # A simulation that the newer request needs too is left to finish.
-            playing = CancellableRecorder(
-                lambda: self._newest != request or time.monotonic() > deadline
-            )
-            drawing = CancellableRecorder(
-                lambda: self._newest is not request or time.monotonic() > deadline
-            )
-            drawing.raise_if_cancelled()
+            if self._newest is not request:
+                raise Cancelled
             try:
+                # A simulation that the newer request needs too is left to finish.
+                playing = CancellableRecorder(lambda: self._newest != request, self.timeout)
                 self._task = "Playing the game", playing
                 with listening(playing):
                     renderer = self._play(scene, seconds)
+                drawing = CancellableRecorder(
+                    lambda: self._newest is not request, playing.seconds_left
+                )
                 self._task = "Drawing", drawing
                 with listening(drawing):
                     page = _preview_page(scene, max_size, self.untrimmed)

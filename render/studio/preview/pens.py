@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import tempfile
 import threading
-import time
 from pathlib import Path
 
 from render.base.errors import as_render_errors
@@ -15,7 +14,7 @@ from render.base.progress import listening
 from render.engine.export import LocalExportContext, require_room
 from render.engine.scene import SceneRenderer
 from render.scene.scene import Scene
-from render.studio.preview.painter import CancellableRecorder
+from render.studio.preview.cancellation import CancellableRecorder
 
 
 class PenPreview:
@@ -35,10 +34,7 @@ class PenPreview:
         """Return the SVG of a scene's only output, or raise `Cancelled`."""
         (output,) = scene.outputs
         request = self._newest = object()
-        deadline = time.monotonic() + self._timeout
-        recorder = CancellableRecorder(
-            lambda: self._newest is not request or time.monotonic() > deadline
-        )
+        recorder = CancellableRecorder(lambda: self._newest is not request, self._timeout)
         with self._lock, listening(recorder), as_render_errors():
             recorder.raise_if_cancelled()
             with tempfile.TemporaryDirectory() as folder:

@@ -19,8 +19,9 @@ from starlette.staticfiles import StaticFiles
 
 from render.base.errors import InternalError, RenderError
 from render.export.web import STATIC
-from render.studio.preview.painter import Cancelled
-from render.studio.server import editor_routes, export_routes, file_routes, scene_routes
+from render.scene.presets import PICTURES
+from render.studio.preview.cancellation import Cancelled
+from render.studio.server import export_routes, file_routes, scene_routes
 from render.studio.server.faults import log_if_internal
 from render.studio.server.requests import MalformedRequestError, check_request
 from render.studio.server.state import Body, Studio
@@ -45,8 +46,8 @@ ROUTES: dict[str, Handler] = {
     "progress": scene_routes.picture_progress,
     "square": scene_routes.read_square,
     "sound": scene_routes.mix_sound,
-    "waveforms": editor_routes.measure_sounds,
-    "schema": editor_routes.describe_schema,
+    "waveforms": scene_routes.measure_sounds,
+    "schema": scene_routes.describe_schema,
     "choices": scene_routes.list_choices,
     "thumbnail": scene_routes.paint_thumbnail,
     "export-plan": export_routes.plan_export,
@@ -68,7 +69,8 @@ def application(studio: Studio, token: str) -> Starlette:
     api += [Route("/api/drop", upload, methods=["POST"]), Route("/api/download", download)]
     page = Mount("/", StaticFiles(directory=Path(__file__).parents[1] / "page", html=True))
     shared = Mount("/web", StaticFiles(directory=STATIC))
-    return Starlette(routes=[Mount(f"/{token}", routes=[*api, shared, page])])
+    gallery = Mount("/presets", StaticFiles(directory=PICTURES))
+    return Starlette(routes=[Mount(f"/{token}", routes=[*api, shared, gallery, page])])
 
 
 def _endpoint(

@@ -15,7 +15,7 @@ from render.batch.plan import planner
 from render.batch.plan.outputs import Request
 from render.batch.run_plan import run_plan
 from render.studio.controls.wording import for_export_dialog
-from render.studio.preview.painter import CancellableRecorder, Cancelled
+from render.studio.preview.cancellation import CancellableRecorder, Cancelled
 from render.studio.server.document import Document
 from render.studio.server.export_plan import PreparedExport
 from render.studio.server.faults import log_if_internal

@@ -113,6 +113,7 @@ def serve(studio: Studio, port: int | None, announce: Callable[[str], None]) -> 
 
     # Windows may give JavaScript another type, and a browser would then refuse to run it.
     mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("image/webp", ".webp")  # Python knows this one only from 3.13.
     port = listener.getsockname()[1]
     token = secrets.token_urlsafe(18)
     app = RequestGuard(application(studio, token), port, token)

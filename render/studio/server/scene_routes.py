@@ -4,27 +4,17 @@ from __future__ import annotations
 
 import io
 import json
-import wave
-from functools import cache
-from pathlib import Path
-from threading import Lock
 from typing import Any, TypeVar
 
 from starlette.responses import Response
 
-from render.base import limits
-from render.base.errors import SceneError, as_render_errors, suggestion
-from render.base.lazy import np
-from render.engine.export import require_room, require_room_for_table
-from render.engine.scene import SceneRenderer
-from render.engine.soundtrack import mixed_sound
-from render.export.files.scratch import reporting_scratch_errors
-from render.export.video.audio import SAMPLE_RATE
-from render.export.video.film import Film, frame_count
-from render.scene.loader import Source, load_file
+from render.base.errors import SceneError, suggestion
+from render.engine.export import require_room_for_table
+from render.scene.loader import Source
 from render.scene.panel import Panel
-from render.scene.presets import presets
-from render.scene.scene import Scene
+from render.scene.presets import PICTURES, presets
+from render.scene.scene import SCENE, Scene
+from render.schema.json_schema import with_shared_definitions
 from render.schema.nodes import to_node
 from render.schema.paths import Change
 from render.schema.value_type import Steps
@@ -38,12 +28,14 @@ from render.studio.edit.operations import apply_edits
 from render.studio.edit.overrides import find_overrides
 from render.studio.preview.inspection import describe_square, with_view
 from render.studio.preview.painter import Preview
+from render.studio.preview.sound import soundtrack_wav, waveforms
 from render.studio.server.requests import (
     ChoicesRequest,
     EditsRequest,
     MalformedRequestError,
     PictureRequest,
     ProgressRequest,
+    Request,
     SceneRequest,
     SquareRequest,
     SuggestionsRequest,
@@ -54,20 +46,16 @@ from render.studio.trees import PART_LISTS, canonical_steps, dotted, enclosing_p
 
 AnyPanel = TypeVar("AnyPanel", bound=Panel)
 
-# The longest side, in pixels, of the main picture, of a preset in the gallery, and of a choice.
+# The longest side, in pixels, of the main picture, of a preset's thumbnail, and of a choice.
 _LARGEST_PICTURE = 2400
 _PRESET_THUMBNAIL = 360
 _CHOICE_THUMBNAIL = 260
 # The most moves in the thumbnail of a walk that has no limit of its own.
 _THUMBNAIL_MOVES = 25_000
-# The window of a huge game in the gallery, and in a choice that would have to play it.
+# The window of a huge game in the thumbnail of a choice that would have to play it.
 _THUMBNAIL_WINDOW = 4001
 # A choice's game that has more steps than this could never be played in the time allowed.
 _MOST_SKETCHED_STEPS = 10**10
-# The frame rate of the film that the page's sound is mixed for.
-_SOUND_FPS = 30
-# The gallery's thumbnails are painted one at a time.
-_gallery_lock = Lock()
 
 
 def requested_time(body: SceneRequest | ThumbnailRequest) -> float | None:
@@ -162,28 +150,27 @@ def read_square(studio: Studio, body: SquareRequest) -> Body:
 
 def mix_sound(studio: Studio, body: SceneRequest) -> Response:
     """Return the film's whole soundtrack as a WAV, for the page to play."""
-    with rewording_errors(in_control_words), as_render_errors():
-        return Response(_soundtrack_wav(_requested_scene(studio, body)), media_type="audio/wav")
+    with rewording_errors(in_control_words):
+        return Response(soundtrack_wav(_requested_scene(studio, body)), media_type="audio/wav")
 
 
-def _soundtrack_wav(scene: Scene) -> bytes:
-    """Mix a scene's sound, and encode it as 16-bit stereo."""
-    seconds = scene.timeline.duration
-    limits.STUDIO_SOUND_SECONDS.enforce(seconds, "export it to hear it")
-    require_room(scene, [], 1)
-    frames = range(frame_count(seconds, _SOUND_FPS))
-    renderer = SceneRenderer(scene)
-    # It is as loud as the first film that has a loudness, though it goes through no codec.
-    targets = (output.loudness_target for output in scene.outputs if isinstance(output, Film))
-    loudness = next((target._replace(codec="") for target in targets if target), None)
-    data = io.BytesIO()
-    with reporting_scratch_errors(), wave.open(data, "wb") as file:
-        file.setnchannels(2)
-        file.setsampwidth(2)
-        file.setframerate(SAMPLE_RATE)
-        for block in mixed_sound(renderer, _SOUND_FPS, frames, None, loudness):
-            file.writeframes(np.rint(block * 32767).astype(np.int16).tobytes())
-    return data.getvalue()
+def measure_sounds(studio: Studio, body: SceneRequest) -> Body:
+    """Return the `peaks` of each of the timeline's sounds."""
+    with rewording_errors(in_control_words):
+        return {"peaks": waveforms(_requested_scene(studio, body))}
+
+
+def describe_schema(studio: Studio, body: Request) -> Body:
+    """Return the JSON Schema of a scene, with the loaded plugins and the names of the presets."""
+    schema = SCENE.schema()
+    extends = schema["properties"]["extends"]
+    with_presets = {
+        "anyOf": [{"enum": list(presets())}, extends],
+        "description": extends["description"],
+    }
+    return with_shared_definitions(
+        {**schema, "properties": {**schema["properties"], "extends": with_presets}}
+    )
 
 
 def list_choices(studio: Studio, body: ChoicesRequest) -> Body:
@@ -200,7 +187,7 @@ def paint_thumbnail(studio: Studio, body: ThumbnailRequest) -> Response:
     if "preset" in body:
         if body["preset"] not in presets():
             raise SceneError("there is no such preset")
-        return Response(_preset_thumbnail(presets()[body["preset"]]), media_type="image/png")
+        return Response(_preset_thumbnail(body["preset"]), media_type="image/png")
     if "text" not in body:
         raise MalformedRequestError("it has neither `preset` nor `text`")
     document = studio.document(body)
@@ -242,19 +229,18 @@ def _with_short_walks(panel: AnyPanel) -> AnyPanel:
 
 
 def _with_small_game(source: Source) -> Scene:
-    """Return a scene, with a huge game cut down so that its thumbnail need not wait."""
-    scene = source.scene()
-    if scene.main_simulation.fewest_steps <= _THUMBNAIL_WINDOW**2:
-        return scene
-    place = scene.place()
+    """Return a scene, with its huge game cut down so that its thumbnail need not wait."""
+    place = source.scene().place()
     window = Change("simulation.window", to_node(_THUMBNAIL_WINDOW, place), place)
     return source.changed([window]).scene()
 
 
-@cache
-def _preset_thumbnail(path: Path) -> bytes:
-    """Return a preset's picture as a PNG. A film of shots is shown near its end."""
-    with _gallery_lock:
-        scene = _with_small_game(load_file(path))
-        time = 0.9 * scene.timeline.duration if scene.shots else None
-        return Preview().paint(scene, (_PRESET_THUMBNAIL, _PRESET_THUMBNAIL), time).png
+def _preset_thumbnail(name: str) -> bytes:
+    """Return a preset's stored picture as a PNG."""
+    import PIL.Image
+
+    data = io.BytesIO()
+    with PIL.Image.open(PICTURES / f"{name}.webp") as image:
+        image.thumbnail((_PRESET_THUMBNAIL, _PRESET_THUMBNAIL))
+        image.save(data, "PNG")
+    return data.getvalue()
