@@ -1,6 +1,10 @@
 # A piece that jumps to the lowest prime within four squares draws a rose (OEIS A336494).
 version: 1
-simulation: {piece: anywhere, reach: 4, allow: prime(label)}
+simulation:
+  piece: anywhere
+  reach: 4
+  # The rule repeats the reach, or there would be a warning that a longer one has a move.
+  allow: prime(label) and max(abs(dx), abs(dy)) <= 4
 canvas: {background: "#f6efe6", margin: 10%}
 layers:
   - mark: path
