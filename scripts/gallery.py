@@ -43,17 +43,13 @@ SHAPES = {
 }
 FILMS = [*MOMENTS, "wavy", "wavy-euclidean", "melt", "silk", "tide", "comet"]
 # The README's picture has the portrait, and beside it these rows of presets, each with its changes.
-BOARD_ONLY = {"canvas.margin": 0, "layers": ["cells"]}
+QUEENS_WORDS = ("title", "caption", "legend", "entry")
 COVER = [
+    {"ribbons": {}, "ink": {"canvas.margin": "5%"}, "mandala": {}},
     {
-        "ribbons": {},
-        "all-scales": {**BOARD_ONLY, "camera.span": 30001},
-        "mandala": {},
-    },
-    {
+        "all-scales": {"canvas.margin": 0, "layers": ["cells"], "simulation.window": 30001},
+        "queens": {"canvas.margin": 0} | {f"layers.{name}.hidden": True for name in QUEENS_WORDS},
         "shards": {"canvas.margin": 0},
-        "queens": {"canvas.margin": 0},
-        "ink": {},
     },
 ]
 SIDE, COVER_SIDE, COLUMNS, FINER = 440, 360, 3, 3
@@ -115,7 +111,7 @@ def screenshot(path):
     sys.path.insert(0, str(ROOT))  # First, as a library ships a `tests` too.
     from tests.support.browser import chromium, studio
 
-    with studio("wavy-euclidean") as address, chromium() as browser:
+    with studio("comet") as address, chromium() as browser:
         tab = browser.new_page(viewport={"width": 1280, "height": 760})
         tab.goto(address)
         tab.wait_for_selector("#choices img")
@@ -149,5 +145,6 @@ if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         for title, image in pictures(scratch, sys.argv[1:] or [*presets(), *OTHER_PICTURES]):
-            image.save(IMAGES / f"{title}.webp", quality=80, method=6, use_sharp_yuv=True)
+            quality = 62 if title == "cover" else 80  # It is the largest, and is loaded most.
+            image.save(IMAGES / f"{title}.webp", quality=quality, method=6, use_sharp_yuv=True)
     (ROOT / "docs/gallery.md").write_text(page(), encoding="utf-8")
