@@ -32,12 +32,17 @@ _SMOOTHING_RADIUS = 2
 def callouts_among(
     layers: Sequence[Layer], context: MarkContext, now: Instant | None, span: ShotSpan
 ) -> Iterator[tuple[int, Callout]]:
-    """Yield each callout or fixed text of a list of layers, with its index there."""
+    """Yield each callout of a list of layers, and each thing that callouts avoid, by its index."""
     for index, layer in enumerate(layers):
-        if not isinstance(layer, TextMark):
-            continue
-        if callout := layer.callout(context_for(layer, context)):
+        if callout := _callout_of(layer, context_for(layer, context)):
             yield index, _timed(callout, layer.visibility, now, span)
+
+
+def _callout_of(layer: Layer, context: MarkContext) -> Callout | None:
+    if isinstance(layer, TextMark):
+        return layer.callout(context)
+    block = layer.page_block(context) if layer.opacity and not layer.hidden else None
+    return Callout.obstacle(block, context.view.box) if block else None
 
 
 def _timed(

@@ -116,7 +116,7 @@ class PageRenderer:
         return CalloutPlan(partial(self._callouts, page), end, loops)
 
     def _callouts(self, page: Page, now: Instant | None) -> dict[CalloutId, Callout]:
-        """Return the callouts, and the other texts that they avoid, in the whole page's pixels."""
+        """Return the callouts, and the things that they avoid, in the whole page's pixels."""
         placements = self.placements(page, now)
         callouts: dict[CalloutId, Callout] = {}
         for panel, placement in enumerate(placements):
@@ -127,7 +127,7 @@ class PageRenderer:
         page_level = self.page_level_at(page, now)
         context = self._overlay_context(page, now, page_level, placements[0])
         overlay = resolve_lengths(page_level, ("overlay",), page, context.view.cell_size).overlay
-        context = context._replace(layers=overlay)
+        context = context._replace(layers=(*overlay, *context.layers))
         for index, callout in callouts_among(overlay, context, now, self.shot.span):
             callouts[None, index] = callout
         if now is not None:

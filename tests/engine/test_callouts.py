@@ -77,6 +77,29 @@ def test_a_callout_keeps_clear_of_a_title_or_a_caption(home):
         assert where(frame(page, time=0), COLOURS[0]) == alone
 
 
+@pytest.mark.parametrize("home", ["layers", "overlay"])
+@pytest.mark.parametrize(
+    "block",
+    [{"mark": "legend", "title": "MMMMMMMMMM"}, {"mark": "scale", "background": "#00ff00"}],
+    ids=["legend", "scale"],
+)
+def test_a_callout_keeps_clear_of_a_legend_or_a_scale_bar(block, home):
+    (callout,) = callouts([0, 0])
+    dots = {"mark": "dots", "width": 0, "color": {"by": "step"}}
+    alone = where(frame(scene(dots, callout)), COLOURS[0])
+    middle = [(alone[0] + alone[2]) / 2 / SIZE, 1 - (alone[1] + alone[3]) / 2 / SIZE]
+
+    def image(**settings):
+        layer = {**block, "position": middle, "size": 0.07, "color": "#00ff00", **settings}
+        if home == "layers":
+            return frame(scene(dots, callout, layer))
+        return frame(scene(dots, callout, overlay=[layer]))
+
+    moved, fixed = boxes_in(image(), 2)
+    assert (moved[2:] <= fixed[:2]).any() or (fixed[2:] <= moved[:2]).any()
+    assert where(image(hidden=True), COLOURS[0]) == alone
+
+
 def test_an_offset_places_the_middle_and_the_others_give_way():
     automatic, by_hand = callouts(1, 1)
     image = frame(scene(automatic, by_hand | {"offset": [0.2, 0.15]}))

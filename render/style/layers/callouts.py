@@ -1,8 +1,8 @@
 """Callouts: texts that point at a place on the board, with a ring and a leader line.
 
 Each callout has a *home*, where it would be if it were alone. `arrange` finds how far each must
-shift from there to keep clear of the others, and of the page's titles and captions. All lengths are
-in page pixels, with y down.
+shift from there to keep clear of the others, and of the page's titles, captions, legends and scale
+bars. All lengths are in page pixels, with y down.
 """
 
 from __future__ import annotations
@@ -70,12 +70,12 @@ class Callout(NamedTuple):
     times: tuple[float, float] = (-math.inf, math.inf)
 
     @classmethod
-    def fixed_text(cls, text: Rect, page: Rect) -> Callout:
-        """Return a stand-in for a title or a caption, so that callouts keep clear of it.
+    def obstacle(cls, block: Rect, page: Rect) -> Callout:
+        """Return a stand-in for a title, a legend or the like, so that callouts keep clear of it.
 
         It never moves, and it points at its own middle, so it has no ring or leader to avoid.
         """
-        return cls(text.middle, text, em=0, radius=0, page=page, is_by_hand=True)
+        return cls(block.middle, block, em=0, radius=0, page=page, is_by_hand=True)
 
     def shifted(self, shift: Shift) -> Rect:
         """Return where its text is after a shift, which never takes it off the page."""

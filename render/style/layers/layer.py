@@ -19,8 +19,9 @@ from render.draw.geometry.curve import Bend
 from render.draw.picture import BLENDS, ByValue, Picture
 from render.draw.pixels import Pixels, from_words, to_words, unpremultiply
 from render.draw.shapes import Outline, Shape
-from render.draw.viewport import Page, Viewport
+from render.draw.viewport import Page, Rect, Viewport
 from render.formulas.terms import Formula
+from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.scalars import Amount, AmountType, Choice, Flag, Name, String
 from render.schema.sections import InterpolatedRecord, Section, optional_setting, setting
@@ -125,7 +126,7 @@ class Layer(Section):
 
     To write a mark, declare its settings and implement `shapes`. The other methods that a mark
     may override all have defaults: `traits`, `fitted_to`, `check_references`, `check_under_lens`,
-    `room`, `workload`, `legend_symbol` and `drawn_squares`.
+    `room`, `page_block`, `workload`, `legend_symbol` and `drawn_squares`.
     docs/architecture.md has a worked example.
     """
 
@@ -242,6 +243,10 @@ class Layer(Section):
         """Return the size of margin in which it leaves `depth` clear, on one side of the page."""
         return depth
 
+    def page_block(self, context: MarkContext) -> Rect | None:
+        """Return the part of the page that it fills, in pixels, if callouts should keep off it."""
+        return None
+
     def workload(self, context: MarkContext) -> Workload:
         """Count what `shapes` would draw, without drawing it. Only a large mark needs to."""
         yield from ()
@@ -325,6 +330,16 @@ class Layer(Section):
 
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
+
+
+def ink_setting(what: str) -> Any:
+    """Declare the `color` of a mark that is drawn in one colour. `what` names the parts in it."""
+    return setting(
+        Nullable(ColourType(), "auto"),
+        None,
+        f"The colour of {what}. auto is dark or light, to suit the background.",
+        affects=Affects.COLOUR,
+    )
 
 
 def _scales_in(section: Section) -> Iterator[tuple[str, Scale]]:

@@ -11,13 +11,11 @@ from render.base.lazy import Array, np
 from render.draw.shapes import Shape, Strokes
 from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport
-from render.schema.colours import ColourType
-from render.schema.containers import Nullable, Pair
+from render.schema.containers import Pair
 from render.schema.lengths import LengthType
 from render.schema.scalars import Flag, String
 from render.schema.sections import setting
-from render.schema.value_type import Affects
-from render.style.layers.layer import Layer, MarkContext, Traits, refuse_lens
+from render.style.layers.layer import Layer, MarkContext, Traits, ink_setting, refuse_lens
 from render.style.margins import Margins
 from render.style.text.fonts import FontSettings
 from render.style.text.typesetting import upright_text
@@ -48,12 +46,7 @@ class _AxesLayout(NamedTuple):
 class AxesMark(FontSettings, Layer):
     """A frame with numbered ticks, a grid and the axes' names. The numbers go in the margin."""
 
-    color: Colour | None = setting(
-        Nullable(ColourType(), "auto"),
-        None,
-        "The colour of the lines and the text. auto is dark or light, to suit the background.",
-        affects=Affects.COLOUR,
-    )
+    color: Colour | None = ink_setting("the lines and the text")
     names: tuple[str, str] = setting(
         Pair(String(), "[across, up]"),
         ["x", "y"],

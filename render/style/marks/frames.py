@@ -16,7 +16,7 @@ from render.schema.scalars import Number, String
 from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Simulation
-from render.style.layers.layer import Layer, MarkContext, Symbol, Traits
+from render.style.layers.layer import Layer, MarkContext, Symbol, Traits, ink_setting
 from render.style.layers.page_layer import page_lines, page_rects, page_text
 from render.style.scales.channels import POINT
 from render.style.text.facts import check_facts
@@ -49,12 +49,7 @@ class FramesMark(FontSettings, Layer):
         10,
         "How many times wider each frame is than the last. Widths are rounded to whole squares.",
     )
-    color: Colour | None = setting(
-        Nullable(ColourType(), "auto"),
-        None,
-        "The colour of the lines and the words. auto is dark or light, to suit the background.",
-        affects=Affects.COLOUR,
-    )
+    color: Colour | None = ink_setting("the lines and the words")
     width: float = setting(
         LengthType(0, 1, fraction=True, usual=(0, 0.01)),
         "0.2%",

@@ -21,14 +21,13 @@ from render.base.lazy import Array, np
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import TextSpacing, set_line
 from render.draw.viewport import Rect, Viewport
-from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.lengths import LengthType
 from render.schema.nodes import normalise
 from render.schema.scalars import Flag, Name, String
 from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
-from render.style.layers.layer import Layer, MarkContext, Traits, domain_samples
+from render.style.layers.layer import Layer, MarkContext, Traits, domain_samples, ink_setting
 from render.style.layers.legend_entries import (
     Entry,
     colour_scale_of,
@@ -86,12 +85,7 @@ class LegendMark(FontSettings, PageLayer):
         "The font size, as a fraction of the page's shorter side. The rest of the legend is in "
         "proportion to it.",
     )
-    color: Colour | None = setting(
-        Nullable(ColourType(), "auto"),
-        None,
-        "The colour of the words and the ticks. auto is dark or light, to suit the background.",
-        affects=Affects.COLOUR,
-    )
+    color: Colour | None = ink_setting("the words and the ticks")
     counts: bool = optional_setting(
         Flag(),
         False,
@@ -121,12 +115,17 @@ class LegendMark(FontSettings, PageLayer):
         block = self._lay_out(context)
         return self.room_for(block.width, block.height, context)
 
+    def page_block(self, context: MarkContext) -> Rect | None:
+        return self._place(self._lay_out(context), context) if self.size else None
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        if not self.size:
-            return
-        block = self._lay_out(context)
+        if self.size:
+            block = self._lay_out(context)
+            yield from block.draw(self._place(block, context))
+
+    def _place(self, block: _LegendBlock, context: MarkContext) -> Rect:
         em = self.size * context.view.box.shorter
-        yield from block.draw(self.place_block(context, block.width, block.height, gap=em))
+        return self.place_block(context, block.width, block.height, gap=em)
 
     def _find_subjects(self, layers: Sequence[Layer]) -> tuple[Layer | None, list[Layer]]:
         """Return the layer whose scale it explains, if any, and those whose labels it lists."""

@@ -15,7 +15,6 @@ from render.base import limits
 from render.base.colour import Colour
 from render.base.lazy import Array, np
 from render.draw.shapes import Instances, Outline, Shape, Strokes
-from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable, Pair
 from render.schema.lengths import LengthType, PageLength
 from render.schema.nodes import SequenceNode
@@ -23,7 +22,7 @@ from render.schema.scalars import Choice, Number
 from render.schema.sections import optional_setting, setting
 from render.schema.value_type import Affects
 from render.sim.run import Simulation
-from render.style.layers.layer import Layer, MarkContext, Symbol, Traits
+from render.style.layers.layer import Layer, MarkContext, Symbol, Traits, ink_setting
 from render.style.layers.targets import TARGET, Target, check_target, target_point
 from render.style.scales.channels import FRACTION, WIDTH
 
@@ -52,12 +51,7 @@ class LineMark(Layer):
         "none",
         "Which ends have an arrowhead: the last, both or none.",
     )
-    color: Colour | None = setting(
-        Nullable(ColourType(), "auto"),
-        None,
-        "The colour of the line. auto is dark or light, to suit the background.",
-        affects=Affects.COLOUR,
-    )
+    color: Colour | None = ink_setting("the line")
     width: float = setting(
         WIDTH, 0.06, "The width of the line. Arrowheads are in proportion.", "cells"
     )

@@ -6,12 +6,10 @@ from collections.abc import Iterator
 
 from render.base.colour import Colour
 from render.draw.shapes import Shape
-from render.schema.colours import ColourType
 from render.schema.containers import ListOf, Nullable
 from render.schema.lengths import LengthType
 from render.schema.sections import setting
-from render.schema.value_type import Affects
-from render.style.layers.layer import MarkContext, Symbol
+from render.style.layers.layer import MarkContext, Symbol, ink_setting
 from render.style.layers.page_layer import PageLayer, page_lines, page_point
 from render.style.positions import PAGE_POINT
 
@@ -25,12 +23,7 @@ class RuleMark(PageLayer):
         "The points that the line joins, each [across, up] as fractions of the page from its "
         "bottom left corner. With no points, the rule is a frame.",
     )
-    color: Colour | None = setting(
-        Nullable(ColourType(), "auto"),
-        None,
-        "The colour of the line. auto is dark or light, to suit the background.",
-        affects=Affects.COLOUR,
-    )
+    color: Colour | None = ink_setting("the line")
     width: float = setting(
         LengthType(0, 1, fraction=True, usual=(0, 0.01)),
         "0.12%",

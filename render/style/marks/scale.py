@@ -80,12 +80,16 @@ class ScaleMark(FontSettings, PageLayer):
     def room(self, context: MarkContext) -> dict[str, float]:
         return self.room_for(*self._block_size(context), context)
 
+    def page_block(self, context: MarkContext) -> Rect | None:
+        em = self.size * context.view.box.shorter
+        return self.place_block(context, *self._block_size(context), gap=em) if em else None
+
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
+        block = self.page_block(context)
+        if block is None:
+            return
         view = context.view
         em = self.size * view.box.shorter
-        if not em:
-            return
-        block = self.place_block(context, *self._block_size(context), gap=em)
         if self.background is not None:
             yield page_rects(view, [block], self.background)
             block = block.grown(-_PADDING * em)

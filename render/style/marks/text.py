@@ -28,7 +28,7 @@ from render.sim.analysis.complexity import facts_with_complexity
 from render.sim.run import Simulation
 from render.style.layers import callouts
 from render.style.layers.callouts import Callout, Shift
-from render.style.layers.layer import Layer, MarkContext, Traits
+from render.style.layers.layer import Layer, MarkContext, Traits, ink_setting
 from render.style.layers.page_layer import (
     EDGE_CLEARANCE,
     PageLayer,
@@ -102,12 +102,7 @@ class TextMark(FontSettings, PageLayer):
         "for a brace.",
     )
     markup: bool = markup_setting("the text")
-    color: Colour | None = setting(
-        Nullable(ColourType(), "auto"),
-        None,
-        "The colour of the words. auto is dark or light, to suit the background.",
-        affects=Affects.COLOUR,
-    )
+    color: Colour | None = ink_setting("the words")
     size: float = setting(
         FONT_SIZE,
         "2.4%",
@@ -271,7 +266,7 @@ class TextMark(FontSettings, PageLayer):
             callout = self._callout(context, blocks)
         else:
             rect = self._place_stack(context, *_stack_size(blocks))
-            callout = Callout.fixed_text(rect, context.view.box)
+            callout = Callout.obstacle(rect, context.view.box)
         return callout._replace(is_visible=is_visible)
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
