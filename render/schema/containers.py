@@ -159,6 +159,25 @@ class Either(ValueType[Any]):
         return self.type_of(value).children(value)
 
 
+class WordOrNumber(Either):
+    """A word such as `cover`, or a number. Whatever is typed in letters alone is read as a word.
+
+    Either of `first` and `second` may be the type of the words. `first` reads values of `holds`.
+    """
+
+    def __init__(
+        self, first: ValueType[Any], holds: Any, second: ValueType[Any], noun: str
+    ) -> None:
+        super().__init__(first, holds, second, Scalar)
+        self.noun = noun
+
+    def read(self, node: Node, where: str) -> Any:
+        are_words_first = issubclass(str, self.holds)
+        is_word = word_of(node).isalpha()
+        value_type = self.simple if is_word == are_words_first else self.rich
+        return value_type.read(node, where)
+
+
 class MissingItemError(SceneError):
     """A path names an item that its list does not have. Make one with `among`."""
 

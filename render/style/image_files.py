@@ -213,7 +213,9 @@ class _ColourConverter:
         rgba = part.convert("RGBA")
         if self._transform:
             alpha = rgba.getchannel("A")
-            rgba = self._transform.apply(part.convert(self._profile_mode))
+            # Pillow warns if a palette's alphas are dropped in one step.
+            source = rgba if part.mode == "P" else part
+            rgba = self._transform.apply(source.convert(self._profile_mode))
             rgba.putalpha(alpha)
         elif self._curve is not None:
             rgba = rgba.point(3 * self._curve.tolist() + list(range(256)))

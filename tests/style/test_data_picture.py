@@ -282,3 +282,10 @@ def test_the_studio_has_controls_for_a_picture_and_takes_a_dropped_one():
     use, _ = client.call("uses", name="me.png")["uses"]
     assert client.edit(*use["edits"])["data"] == {"image": "me.png", "span": 9}
     assert "data.font" in controls and "data.font" not in client.controls()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_palette_with_alphas_and_a_profile_is_read_without_a_warning():
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.new("RGBA", (1, 1), (0, 0, 0, 102)).quantize().save("own.png", icc_profile=profile)
+    assert data_by_cell({"image": "own.png", "span": 1}) == pytest.approx({(0, 0): 0.6}, abs=0.005)

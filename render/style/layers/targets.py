@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import Points
 from render.base.lazy import np
-from render.schema.containers import Either
-from render.schema.nodes import Node, Scalar, SequenceNode, word_of
+from render.schema.containers import Either, WordOrNumber
+from render.schema.nodes import SequenceNode
 from render.schema.scalars import Choice, Integer
 from render.sim.run import Run, Simulation
 from render.style.scales.channels import POINT
@@ -17,23 +15,14 @@ from render.style.scales.channels import POINT
 # "start", "end", a label, or a point in cells.
 Target = str | int | tuple[float, float]
 
-
-class _EndOrLabelType(Either):
-    """The value type of `start`, `end` or a square's label."""
-
-    def __init__(self) -> None:
-        ends = Choice("place", ("start", "end"), {"trap": "end"})
-        label = Integer(-limits.LABEL.most, limits.LABEL, usual=(1, 9))
-        super().__init__(ends, str, label, Scalar)
-        self.noun = "start, end, a label"
-
-    def read(self, node: Node, where: str) -> Any:
-        value_type = self.simple if word_of(node).isalpha() else self.rich
-        return value_type.read(node, where)
-
-
+_END_OR_LABEL = WordOrNumber(
+    Choice("place", ("start", "end"), {"trap": "end"}),
+    str,
+    Integer(-limits.LABEL.most, limits.LABEL, usual=(1, 9)),
+    "start, end, a label",
+)
 # The value type of a `Target`.
-TARGET = Either(_EndOrLabelType(), str | int, POINT, SequenceNode)
+TARGET = Either(_END_OR_LABEL, str | int, POINT, SequenceNode)
 
 
 def check_target(target: Target | None, simulation: Simulation, place: SourceLocation) -> None:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 from render.base.lazy import np
 from render.draw.pixels import Pixels
 from render.draw.shapes import Photo, Shape
 from render.schema.assets import Asset
-from render.schema.containers import Either, Nullable
+from render.schema.containers import Nullable, WordOrNumber
 from render.schema.lengths import LengthType, PageLength
-from render.schema.nodes import Node, Scalar, word_of
 from render.schema.scalars import Choice
 from render.schema.sections import setting
 from render.style.image_files import ImageType, decode_image
@@ -22,18 +21,12 @@ from render.style.positions import position_setting
 # An image with a side of no more than this many pixels is left out.
 _SMALLEST_SIDE = 0.01
 
-
-class _ImageSizeType(Either):
-    """The value type of an image's size: a width, or the word `cover`."""
-
-    def __init__(self) -> None:
-        width = LengthType(0, 10, fraction=True, usual=(0.02, 0.6))
-        super().__init__(width, float | PageLength, Choice("size", ("cover",)), Scalar)
-        self.noun = "a fraction, a length, or cover"
-
-    def read(self, node: Node, where: str) -> Any:
-        value_type = self.rich if word_of(node).isalpha() else self.simple
-        return value_type.read(node, where)
+_SIZE = WordOrNumber(
+    LengthType(0, 10, fraction=True, usual=(0.02, 0.6)),
+    float | PageLength,
+    Choice("size", ("cover",)),
+    "a fraction, a length, or cover",
+)
 
 
 class ImageMark(PageLayer):
@@ -49,7 +42,7 @@ class ImageMark(PageLayer):
     )
     position = position_setting("bottom-right")
     size: float | str = setting(
-        _ImageSizeType(),
+        _SIZE,
         "12%",
         "The image's width, as a fraction of the page's shorter side. cover fills the whole page.",
     )

@@ -18,9 +18,9 @@ from render.base.lazy import Array, np
 from render.draw.geometry import polygons
 from render.draw.geometry.paths import Paths, Polylines, round_corners
 from render.draw.shapes import Fills, Lines, Shape
-from render.schema.containers import Either, ListOf, Nullable, Pair
+from render.schema.containers import Either, ListOf, Nullable, Pair, WordOrNumber
 from render.schema.lengths import LengthType, PageLength
-from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, word_of
+from render.schema.nodes import MappingNode, Node, SequenceNode
 from render.schema.scalars import Choice, Number
 from render.schema.sections import InterpolatedRecord, Record, Section, setting
 from render.schema.value_type import Affects, Assignment
@@ -46,25 +46,13 @@ class AngleScale(NumberScale):
     )
 
 
-class _OneAngleType(Either):
-    """The value type of a number of turns, or the word `contour`."""
-
-    def __init__(self) -> None:
-        super().__init__(_ANGLE, float, Choice("angle", (_CONTOUR,)), Scalar)
-        self.noun = f"an angle, {_CONTOUR}"
-
-    def read(self, node: Node, where: str) -> float | str:
-        value_type = self.rich if word_of(node).isalpha() else self.simple
-        angle: float | str = value_type.read(node, where)
-        return angle
-
-
 class _HatchAngleType(Either):
     """The value type of a hatch's angle: one angle, a list of them, or a scale."""
 
     def __init__(self) -> None:
         several = ListOf(_ANGLE, most=limits.HATCH_ANGLES)
-        constant = Either(_OneAngleType(), float | str, several, SequenceNode)
+        one = WordOrNumber(_ANGLE, float, Choice("angle", (_CONTOUR,)), f"an angle, {_CONTOUR}")
+        constant = Either(one, float | str, several, SequenceNode)
         super().__init__(constant, float | str | tuple, Record(AngleScale), MappingNode)
         self.noun = f"an angle, a list of angles, {_CONTOUR}, or a mapping that follows a field"
 

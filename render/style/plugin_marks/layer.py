@@ -184,9 +184,10 @@ def value_type(parameter: Parameter) -> ValueType[Any]:
     """Return the value type of a parameter's setting."""
     match parameter.type:
         case "float":
-            return Number(usual=_slider_range(parameter.default, span=1))
+            # A default of 0 is often that of an angle or an offset, which may go either way.
+            return Number(usual=_slider_range(parameter.default) if parameter.default else (-1, 1))
         case "int":
-            low, high = _slider_range(parameter.default, span=10)
+            low, high = _slider_range(parameter.default)
             usual = (int(low), max(10, int(high)))
             return SteppedInteger(-_LARGEST_INTEGER, _LARGEST_INTEGER, usual)
         case "choice":
@@ -195,9 +196,9 @@ def value_type(parameter: Parameter) -> ValueType[Any]:
     return types[parameter.type]()
 
 
-def _slider_range(default: float, span: float) -> tuple[float, float]:
-    """Guess a slider's range from its default. `span` is how far it reaches from a default of 0."""
-    reach = float(f"{_SLIDER_REACH * abs(default):.3g}") or span
+def _slider_range(default: float) -> tuple[float, float]:
+    """Guess a slider's range from its default."""
+    reach = float(f"{_SLIDER_REACH * abs(default):.3g}")
     return -reach if default < 0 else 0, reach
 
 

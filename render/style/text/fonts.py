@@ -347,8 +347,6 @@ def _comparable(name: str) -> str:
 
 def _installed_faces_of(family: str, place: SourceLocation) -> list[tuple[Path, Face]]:
     """Return the installed faces of a family with their files, or raise an error at `place`."""
-    from difflib import get_close_matches
-
     files = faces.installed_files()
     wanted = _comparable(family)
     # Reading every file can be slow, so the files that are named like the family are tried first.
@@ -360,6 +358,8 @@ def _installed_faces_of(family: str, place: SourceLocation) -> list[tuple[Path, 
         ]
         if members:
             return members
+
+    from difflib import get_close_matches
 
     known = {normalise(name): name for _, face in found for name in face.families[:1]}
     known |= {normalise(word): word for word in BUILT_IN}
