@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 import pikepdf
@@ -22,9 +21,9 @@ from pikepdf import Array, Dictionary, Name, Object, Pdf
 from render.base.colour import Colour
 from render.base.lazy import np
 from render.base.progress import listener
-from render.export.pdf_objects import DEVICE_SPACES, add_stream, compressed
+from render.export.pdf_difference import blend_differences_in_rgb
+from render.export.pdf_objects import DEVICE_SPACES, add_stream, compressed, resources_of
 from render.export.profiles import Press
-from render.export.still import srgb_profile
 
 # cairo cannot label a colour. So black text and lines are drawn in this one, which looks the same,
 # and it becomes the black ink alone.
@@ -40,9 +39,6 @@ _FILL_OPERATORS = {1: b"g", 3: b"rg", 4: b"k"}
 _LEVELS_PER_STOP = 12
 # An image is converted this many pixels at a time.
 _BAND_PIXELS = 2_000_000
-
-_PATH_OPERATORS = frozenset(["m", "l", "c", "h", "re", "W", "W*"])
-_PAINTING_OPERATORS = frozenset(["f", "f*", "S", "B", "B*", "n", "Do", "sh"])
 
 
 def convert_to_inks(document: Pdf, press: Press, is_on_light_paper: bool) -> None:
@@ -67,11 +63,6 @@ def set_output_intent(document: Pdf, press: Press) -> None:
 
 def _fractions(levels: list[int]) -> list[float]:
     return [round(level / 255, 4) for level in levels]
-
-
-def _resources(owner: Object, kind: Name) -> Iterator[tuple[str, Object]]:
-    """Yield the names and the values of one kind of resource of a page, a form or a pattern."""
-    yield from owner.Resources.get(kind, Dictionary()).items()
 
 
 class _Converter:
@@ -105,15 +96,15 @@ class _Converter:
         if Name.Group in owner:
             owner.Group.CS = self._space
         for kind in (Name.XObject, Name.Pattern, Name.Shading):
-            for _, resource in _resources(owner, kind):
+            for resource in resources_of(owner, kind).values():
                 if self._is_new(resource):
                     self._resource(resource)
-        for _, state in _resources(owner, Name.ExtGState):
+        for state in resources_of(owner, Name.ExtGState).values():
             mask = state.get(Name.SMask)
             if isinstance(mask, Dictionary) and Name.Alpha == mask.S and self._is_new(mask.G):
                 self._resource(mask.G)
         if self._press.is_cmyk:
-            _blend_differences_in_rgb(self._document, owner, stream)
+            blend_differences_in_rgb(self._document, owner, stream)
 
     def _resource(self, resource: Object) -> None:
         if resource.get(Name.Subtype) == Name.Image:
@@ -207,49 +198,3 @@ def _set_stops(function: Object, stops: list[list[float]]) -> None:
     ]
     function.Bounds = [round(index / count, 6) for index in range(1, count)]
     function.Encode = [0, 1] * count
-
-
-def _blend_differences_in_rgb(document: Pdf, owner: Object, stream: Object) -> None:
-    """Move a drawing, up to its last use of the Difference mode, into a group that blends in sRGB.
-
-    In inks that mode gives solid black wherever two colours have the same amount of black. The
-    group's colours are still inks, and whatever is drawn after it is untouched.
-    """
-    states = _resources(owner, Name.ExtGState)
-    modes = {name for name, state in states if state.get(Name.BM) == Name.Difference}
-    if not modes:
-        return
-    steps = [(list(step.operands), step.operator) for step in pikepdf.parse_content_stream(stream)]
-    operators = [str(operator) for _, operator in steps]
-    uses = (n for n, name in enumerate(operators) if name == "gs" and str(steps[n][0][0]) in modes)
-    last_use = max(uses)
-    end = 1 + next(n for n in range(last_use, len(steps)) if operators[n] in ("Do", "f", "f*"))
-    unclosed = operators[:end].count("q") - operators[:end].count("Q")
-    srgb = Array([Name.ICCBased, add_stream(document, srgb_profile(), N=3)])
-    group = add_stream(
-        document,
-        pikepdf.unparse_content_stream(steps[:end]) + b"\nQ" * unclosed,
-        Type=Name.XObject,
-        Subtype=Name.Form,
-        BBox=owner.get(Name.BBox) or pikepdf.Page(owner).mediabox,
-        Group=Dictionary(S=Name.Transparency, I=True, CS=srgb),
-        Resources=owner.Resources,
-    )
-    resources = Dictionary(dict(owner.Resources.items()))
-    resources.XObject = Dictionary({**dict(_resources(owner, Name.XObject)), "/InRgb": group})
-    owner.Resources = resources
-
-    # The rest of the drawing needs the graphics state that the moved part left behind.
-    state = []
-    path = []
-    for step, name in zip(steps[:end], operators, strict=False):
-        if name in _PATH_OPERATORS:
-            path.append(step)
-        elif name not in _PAINTING_OPERATORS:
-            state.append(step)
-        else:
-            if name == "n":  # This ends a clipping path.
-                state += [*path, step]
-            path = []
-    content = b"/InRgb Do\n" + pikepdf.unparse_content_stream(state + steps[end:])
-    stream.write(compressed(content), filter=Name.FlateDecode)

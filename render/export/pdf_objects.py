@@ -52,6 +52,11 @@ def add_stream(document: Pdf, data: bytes, **entries: Any) -> Stream:
     return document.make_stream(compressed(data), Filter=Name.FlateDecode, **entries)
 
 
+def resources_of(owner: Object, kind: Name) -> dict[str, Object]:
+    """Return one kind of resource of a page, a form or a pattern, by name."""
+    return dict(owner.Resources.get(kind, Dictionary()).items())
+
+
 def _append_drawing(document: Pdf, page: Page, drawing: str) -> None:
     """Draw on top of a page."""
     # The earlier drawing may leave the coordinates changed, so wrap it in a save and a restore.

@@ -142,6 +142,19 @@ def test_a_difference_is_taken_in_rgb_and_later_text_is_still_black(real_profile
     assert (plates == (0, 0, 0, 255)).all(axis=-1).any()
 
 
+@pytest.mark.parametrize("crop_marks", [False, True])
+def test_black_text_under_a_difference_keeps_to_one_ink_where_it_is_not_covered(
+    real_profile, crop_marks
+):
+    text = {**BLACK_DETAIL[3], "position": "top"}
+    dot = {"mark": "dots", "where": "step == 0", "width": 2, "color": "white"}
+    layers = [text, {**dot, "blend": "difference", "opacity": 0.25}]
+    plates = inks(written(layers, background="#b08860", crop_marks=crop_marks))
+    assert (plates == (0, 0, 0, 255)).all(axis=-1).any()
+    # A quarter of the way from the background to its inverse, #4f779f.
+    assert (np.abs(plates - converted("#988470")).max(axis=-1) <= 10).sum() > 500
+
+
 def test_a_pdf_names_its_profile_and_keeps_its_text(real_profile):
     path = written(BLACK_DETAIL, background="none")
     assert pdf_text(path) == "Knight"
