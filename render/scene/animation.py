@@ -255,12 +255,18 @@ class Caption(NamedTuple):
     has_facts: bool = True
     # Its own `markup` setting, if it has one.
     markup: bool | None = None
+    # Its words as markup, if a subtitle file's tags make some of them italic or bold.
+    emphasised: str = ""
 
     def wording(self, style_has_markup: bool) -> Wording:
         """Return its words. They have markup if it says so, or else if the captions' style does."""
         from render.style.text.wording import Wording
 
         has_markup = style_has_markup if self.markup is None else self.markup
+        # Words that have markup of their own could clash with that of their tags.
+        has_own_markup = has_markup and re.search(r"[*$\\]|\]\(", self.text)
+        if self.emphasised and not has_own_markup:
+            return Wording(self.emphasised, has_markup=True, has_facts=False)
         return Wording(self.text, has_markup, self.has_facts)
 
     @property
@@ -296,9 +302,11 @@ def _write_caption(caption: Caption) -> Plain:
 def _captions_from(subtitles: tuple[Subtitle, ...], duration: float) -> tuple[Caption, ...]:
     """Return the captions for those of a file's subtitles that start within `duration` seconds."""
     captions = {}
-    for start, end, words, place in subtitles:
+    for subtitle in subtitles:
+        start, end, words, place, marked_up = subtitle
+        emphasised = marked_up if subtitle.has_emphasis else ""
         typed = Verbatim(Scalar(words, place, quoted=True))
-        captions[start] = Caption(start, typed, has_facts=False)
+        captions[start] = Caption(start, typed, has_facts=False, emphasised=emphasised)
         captions[end] = Caption(end, Verbatim(Scalar("", place, quoted=True)))
     return tuple(caption for time, caption in captions.items() if time < duration - INSTANT)
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from render.base import limits
@@ -28,6 +28,11 @@ _TAG = r"""(?xi) < /? (?: [ibusc] | ruby | rt | v | lang | font | span ) (?: \.[
     | < (?: font | span ) \ [^<>=]+ = [^<>]+ >
     | < (?: \d+: )+ \d+ \. \d+ >
     | \{ \\ (?: an?\d | [ibus][01] | pos\( | fad\( | \d?c&H ) [^{}]* \}"""
+# Those of the tags that turn italics or bold on or off, as in <i>, </b> and {\i1}.
+_EMPHASIS_TAG = r"(?i)(?:</?|\{\\)([ib])(?![a-z])"
+_PUNCTUATION = r"[!-/:-@\[-`{-~]"
+# A line without the spaces at its ends.
+_INSIDE_OF_LINE = r"\S(?:.*\S)?"
 _LINE_BREAK = r"(?i)<br ?/?>"
 _ENTITY = r"&(?:[A-Za-z]{2,8}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});"
 _UNPRINTABLE = f"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f{INVISIBLE}]"
@@ -40,6 +45,13 @@ class Subtitle(NamedTuple):
     end: float
     words: str
     place: SourceLocation
+    # The same words in the notation of `markup: true`, with the italics and bold of their tags.
+    marked_up: str
+
+    @property
+    def has_emphasis(self) -> bool:
+        """Whether tags make any of its words italic or bold."""
+        return "[*" in self.marked_up
 
 
 class SubtitleFileType(AssetType):
@@ -121,7 +133,7 @@ def _entries(lines: Sequence[str], source: str) -> Iterator[Subtitle]:
         typed = "\n".join(body)
         limits.SUBTITLE_LENGTH.enforce(len(typed), "split this subtitle", place)
         if words := _plain_words(typed):
-            yield Subtitle(start, end, words, place)
+            yield Subtitle(start, end, words, place, _marked_up(typed))
 
 
 def _read_times(place: SourceLocation, is_webvtt: bool) -> tuple[float, float]:
@@ -142,12 +154,36 @@ def _read_times(place: SourceLocation, is_webvtt: bool) -> tuple[float, float]:
 
 def _plain_words(typed: str) -> str:
     """Return an entry's words with no tags, and with entities such as &amp; decoded."""
+    return _trimmed(_decoded(re.sub(_TAG, "", re.sub(_LINE_BREAK, "\n", typed))))
+
+
+def _marked_up(typed: str) -> str:
+    """Return an entry's words as markup, in which every character of theirs is literal."""
+    text = re.sub(_LINE_BREAK, "\n", typed)
+    is_on = {"i": False, "b": False}
+    pieces = []
+    for words, tag in zip_longest(re.split(_TAG, text), re.findall(_TAG, text), fillvalue=""):
+        piece = re.sub(_PUNCTUATION, r"\\\g<0>", _decoded(words))
+        if stars := "*" * (is_on["i"] + 2 * is_on["b"]):
+            # Markdown ignores stars between a letter and a punctuation mark, as in a*(b)*c. Inside
+            # the brackets of a colour, here an empty one, they always count.
+            piece = re.sub(_INSIDE_OF_LINE, rf"[{stars}\g<0>{stars}]()", piece)
+        pieces.append(piece)
+        if emphasis := re.match(_EMPHASIS_TAG, tag):
+            is_on[emphasis[1].lower()] = not (tag[1] == "/" or tag[3:4] == "0")
+    return _trimmed("".join(pieces))
+
+
+def _decoded(text: str) -> str:
+    """Return a text with each entity replaced by its character, unless that is unprintable."""
     import html
 
-    text = re.sub(_TAG, "", re.sub(_LINE_BREAK, "\n", typed))
-    text = re.sub(_ENTITY, lambda entity: html.unescape(entity[0]), text)
-    lines = (line.strip() for line in re.sub(_UNPRINTABLE, "", text).split("\n"))
-    return "\n".join(filter(None, lines))
+    return re.sub(_UNPRINTABLE, "", re.sub(_ENTITY, lambda entity: html.unescape(entity[0]), text))
+
+
+def _trimmed(text: str) -> str:
+    """Return a text with no blank lines, and no spaces at the ends of its lines."""
+    return "\n".join(re.findall(_INSIDE_OF_LINE, text))
 
 
 def _stacked(entries: list[Subtitle]) -> Iterator[Subtitle]:
@@ -164,4 +200,5 @@ def _stacked(entries: list[Subtitle]) -> Iterator[Subtitle]:
             limits.SUBTITLES_AT_ONCE.enforce(len(showing), "correct their times", place)
             words = "\n".join(dict.fromkeys(entry.words for entry in showing))
             limits.TEXT_LENGTH.enforce(len(words), "split this subtitle", place)
-            yield Subtitle(start, end, words, place)
+            marked_up = "\n".join({entry.words: entry.marked_up for entry in showing}.values())
+            yield Subtitle(start, end, words, place, marked_up)

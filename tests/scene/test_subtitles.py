@@ -7,7 +7,7 @@ import pytest
 
 import render
 from render.scene.watcher import Watcher
-from tests.support.helpers import folder_of_frames, load, run, save, warnings_of
+from tests.support.helpers import folder_of_frames, load, pixels, run, save, warnings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -111,6 +111,35 @@ def test_with_markup_a_file_has_mathematics_but_still_no_facts():
     save(entry(1, 2, r"$\nonsense$"), "bad.srt")
     refusal = run("scene.yaml", "--set", "animation.captions=bad.srt", "--check", status=2).stderr
     assert "bad.srt:1" in refusal
+
+
+@pytest.mark.parametrize(
+    ("tagged", "typed"),
+    [
+        ("A <i>lone </i>knight <B>stops</B>", "A *lone* knight **stops**"),
+        ("<i.soft>One\n<b>two</b></i>, {\\b1}three{\\b0}!", "*One*\n***two***, **three**!"),
+        ("<i>- 2*3 [a](b) $5 {x}", "*\\- 2\\*3 \\[a](b) \\$5 {{x}}*"),
+    ],
+    ids=range(3),
+)
+def test_italic_and_bold_tags_are_drawn_as_markup_would_be(tagged, typed):
+    def picture(captions):
+        output = {"size": 240, "time": 1.5}
+        scene = {**BARE, "font": "Source Sans 3", "animation": {"captions": captions}}
+        return render.write(load({**scene, "outputs": output}))[0]
+
+    save(entry(1, 2, tagged), "talk.srt")
+    expected = pixels(picture({1: {"text": typed, "markup": True}, 2: ""}))
+    assert expected.any()
+    assert (pixels(picture("talk.srt")) == expected).all()
+
+
+def test_emphasis_changes_no_word():
+    words = "a<i>(b)</i>c <b> * </b>\\ <i></i>&amp; <i>1. [x</i>]"
+    assert read(entry(1, 3, words) + entry(2, 3, "$5")) == [
+        (1, 2, "a(b)c  * \\ & 1. [x]"),
+        (2, 3, "a(b)c  * \\ & 1. [x]\n$5"),
+    ]
 
 
 def test_overlapping_subtitles_are_stacked_in_order_of_time():
