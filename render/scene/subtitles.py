@@ -154,7 +154,7 @@ def _read_times(place: SourceLocation, is_webvtt: bool) -> tuple[float, float]:
 
 def _plain_words(typed: str) -> str:
     """Return an entry's words with no tags, and with entities such as &amp; decoded."""
-    return _trimmed(_decoded(re.sub(_TAG, "", re.sub(_LINE_BREAK, "\n", typed))))
+    return _without_blanks(_decoded(re.sub(_TAG, "", re.sub(_LINE_BREAK, "\n", typed))))
 
 
 def _marked_up(typed: str) -> str:
@@ -171,7 +171,7 @@ def _marked_up(typed: str) -> str:
         pieces.append(piece)
         if emphasis := re.match(_EMPHASIS_TAG, tag):
             is_on[emphasis[1].lower()] = not (tag[1] == "/" or tag[3:4] == "0")
-    return _trimmed("".join(pieces))
+    return _without_blanks("".join(pieces))
 
 
 def _decoded(text: str) -> str:
@@ -181,7 +181,7 @@ def _decoded(text: str) -> str:
     return re.sub(_UNPRINTABLE, "", re.sub(_ENTITY, lambda entity: html.unescape(entity[0]), text))
 
 
-def _trimmed(text: str) -> str:
+def _without_blanks(text: str) -> str:
     """Return a text with no blank lines, and no spaces at the ends of its lines."""
     return "\n".join(re.findall(_INSIDE_OF_LINE, text))
 
