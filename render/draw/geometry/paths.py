@@ -9,6 +9,8 @@ from render.base.lazy import Array, np
 
 # The verbs of a path's segments, as in SVG's M, L, C and Z.
 MOVE, LINE, CURVE, CLOSE = range(4)
+# A curve looks straight at any size if its handles stray by less than this fraction of its chord.
+_UNSEEN_BEND = 0.02
 
 
 class Paths(NamedTuple):
@@ -63,6 +65,26 @@ class Paths(NamedTuple):
         cubics[is_curve, 1:] = self.points[is_curve]
         cubics[:, 3] = ends
         return np.asarray(cubics)
+
+    def straightened(self, tolerance: float) -> Paths:
+        """Return the paths with a line in place of each curve that is within `tolerance` of one.
+
+        A curve that bends noticeably for its size is kept, however small it is.
+        """
+        curves = np.flatnonzero(self.verbs == CURVE)
+        points = self.points[curves] - self.points[curves - 1, 2:]
+        # As complex numbers: the two handles, and the chord from the start to the end.
+        handles, chords = np.split(points[..., 0] + 1j * points[..., 1], [2], axis=1)
+        lengths = np.abs(chords)
+        # In these coordinates the chord runs along the real axis, from 0 to its length.
+        handles = handles * np.conj(chords) / np.maximum(lengths, 1e-12)
+        is_near = np.abs(handles.imag) < np.minimum(tolerance, _UNSEEN_BEND * lengths)
+        is_between_ends = (handles.real >= 0) & (handles.real <= lengths)
+        lines = curves[(is_near & is_between_ends).all(axis=1)]
+        straight = self._replace(verbs=self.verbs.copy(), points=self.points.copy())
+        straight.verbs[lines] = LINE
+        straight.points[lines] = self.points[lines, 2:]
+        return straight
 
     def flattened(self, tolerance: float) -> Polylines:
         """Return polylines that stray no further than `tolerance` from the paths.

@@ -7,8 +7,9 @@ import math
 from typing import NamedTuple
 
 from render.base.colour import Colour
-from render.base.lazy import cairo
+from render.base.lazy import cairo, np
 from render.base.progress import Listener, listener, listening
+from render.draw.geometry.paths import CLOSE, Paths
 from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
 from render.draw.pixels import downscaled, is_opaque
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
@@ -51,6 +52,8 @@ _MASK_CELL_SIZE = 24
 _MOST_GRADIENTS = 2500
 # The most arcs in one figure of a ribbon.
 _RIBBON_ARCS = 30_000
+# A curve is written as a line if it is within this many pixels of one.
+_STRAIGHTNESS = 0.05
 
 
 class _Document(NamedTuple):
@@ -115,6 +118,17 @@ def _draw_page(cr: cairo_context.Context, picture: Picture, document: _Document)
             add_grain(cr, picture, index, document.jpegs)
 
 
+def _compacted(page_paths: PagePaths) -> PagePaths:
+    """Return the same figures in fewer bytes, since a ribbon of many colours may have a million."""
+    paths = page_paths.paths.straightened(_STRAIGHTNESS)
+    if not (page_paths.widths.any() or page_paths.spread):
+        # A fill closes its path anyway, and cairo writes a needless move after each close.
+        is_kept = paths.verbs != CLOSE
+        firsts = np.append(0, np.cumsum(is_kept))[paths.firsts]
+        paths = Paths(paths.verbs[is_kept], paths.points[is_kept], firsts)
+    return page_paths._replace(paths=paths)
+
+
 class _PdfBackend(Backend[None]):
     """A `Backend` that draws each shape at once on a PDF context."""
 
@@ -170,7 +184,7 @@ class _PdfBackend(Backend[None]):
             if isinstance(part, PageInstances):
                 cairo_context.draw_instances(self.cr, part)
             elif isinstance(part, PagePaths):
-                cairo_context.draw_page_paths(self.cr, part, casing_clips(part))
+                cairo_context.draw_page_paths(self.cr, _compacted(part), casing_clips(part))
             elif part.colours.shape[1] > 1 and len(part.widths) > _MOST_GRADIENTS:
                 for first in range(0, len(part.widths), _MOST_GRADIENTS):
                     listener().drawn(first, len(part.widths))
