@@ -162,6 +162,12 @@ def test_a_dark_glow_has_less_banding_than_it_had():
     assert banding(path) < 0.8 * banding(as_released(frames))
 
 
+@pytest.mark.parametrize("ending", ["mp4", "webm"])
+def test_a_video_says_that_its_chroma_is_centred(ending):
+    run("wavy", "--size", 16, "--set", "animation.duration=0.1", "-o", f"a.{ending}")
+    assert " cl:center " in ffmpeg(f"-i a.{ending} -vf showinfo -f null -").stderr
+
+
 def test_planes_have_the_levels_of_bt709():
     bars = {
         (255, 255, 255): [235, 128, 128],
@@ -172,7 +178,8 @@ def test_planes_have_the_levels_of_bt709():
     }
     for (red, green, blue), levels in bars.items():
         frame = np.full((2, 2, 4), (blue, green, red, 255), np.uint8)
-        assert yuv.by_numpy(frame, is_dithered=False)[3:].tolist() == levels
+        (planes,) = yuv.planes_of([frame], 1, EncoderHints(False, False, False), threads=1)
+        assert planes[3:].tolist() == levels
 
 
 @pytest.mark.parametrize("seed", range(8))

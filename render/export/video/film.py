@@ -51,6 +51,9 @@ T = TypeVar("T")
 # converts with BT.601 and tags nothing, and players show the wrong colours.
 TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=area"
 TAG_BT709 = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
+# In 4:2:0, each chroma sample is the mean of 2 × 2 pixels. Unless a video says so, H.264 puts the
+# sample at the left of those pixels, and the colours are shown half a pixel out of place.
+_CENTRED_CHROMA = "-chroma_sample_location center"
 
 # The longer side of a draft, in pixels, and its highest frame rate.
 _DRAFT_SIDE = 360
@@ -217,7 +220,7 @@ class Film(Output):
         # The recipe goes in a file, since it can be too long for a command line.
         metadata = path.with_name("tags.txt")
         escaped_recipe = re.sub(r"[=;#\\]", r"\\\g<0>", context.recipe)
-        metadata.write_text(f";FFMETADATA1\ncomment={escaped_recipe}\n")
+        metadata.write_text(f";FFMETADATA1\ncomment={escaped_recipe}\n", newline="\n")
         if not (context.background.opaque or self.has_alpha):
             listener().warn(f"{self.format} has no transparency, so the background is on black")
         inputs = ["-f", "ffmetadata", "-i", ffmpeg.file_argument(metadata)]
@@ -227,7 +230,8 @@ class Film(Output):
             inputs += self._sound_options(sound)
 
         def arguments(filters: str) -> list[str]:
-            options = f"-map_metadata 1 -vf {filters} {codec}".split()
+            siting = _CENTRED_CHROMA if "420" in pixel_format else ""
+            options = f"-map_metadata 1 -vf {filters} {siting} {codec}".split()
             return [*inputs, *options, ffmpeg.file_argument(path)]
 
         # Our own conversion keeps thin red lines and dark gradients better than ffmpeg's does, but
