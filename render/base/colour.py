@@ -13,6 +13,8 @@ from render.base.lazy import Array, np
 # ... × 4 bytes: red, green, blue and straight alpha, in sRGB.
 Rgba: TypeAlias = Array
 
+# How much of the luminance each of red, green and blue gives, in sRGB.
+LUMINANCE_WEIGHTS = (0.2126, 0.7152, 0.0722)
 # OKLab's two matrices, as published by Björn Ottosson (2020).
 _LINEAR_TO_CONES = (
     (0.4122214708, 0.5363325363, 0.0514459929),
@@ -148,5 +150,5 @@ def ink_for(backgrounds: Rgba) -> Rgba:
     """
     alpha = backgrounds[..., 3:] / 255
     on_paper = backgrounds[..., :3] / 255 * alpha + (1 - alpha)
-    luminance = to_linear(on_paper) @ np.array([0.2126, 0.7152, 0.0722])
+    luminance = to_linear(on_paper) @ np.array(LUMINANCE_WEIGHTS)
     return np.where(luminance[..., None] > 0.19, DARK_INK, LIGHT_INK).astype(np.uint8)

@@ -34,6 +34,9 @@ from render.sim.run import Run, Simulation
 if TYPE_CHECKING:
     from render.export.panel_view import PanelView
 
+# Even the smallest file takes one block of the disk.
+LEAST_BYTES_PER_FILE = 4096
+
 _FORBIDDEN_CHARACTERS = frozenset('/\\:*?"<>|')
 # Windows reserves these names, whatever ending follows. "com" and "lpt" also take a digit.
 _WINDOWS_DEVICES = ("con", "prn", "aux", "nul", "com", "lpt")

@@ -23,7 +23,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from render.base.colour import WHITE, Colour
+from render.base.colour import LUMINANCE_WEIGHTS, WHITE, Colour
 from render.base.lazy import Array, np
 from render.draw.pixels import Pixels, to_words
 
@@ -34,8 +34,6 @@ _COLOURS_AT_ONCE = 50_000
 _ROUNDING_ERROR = 3 * (0.8 / 255) ** 2
 # The most solid inks that a tint is tried over.
 _MOST_SOLIDS = 2
-# The weights of red, green and blue in a colour's lightness.
-_LUMA = (0.2126, 0.7152, 0.0722)
 
 
 class _Tints(NamedTuple):
@@ -114,7 +112,7 @@ class Separation:
 
 
 def _lightness(colour: Colour) -> float:
-    return float(np.dot(colour[:3], _LUMA))
+    return float(np.dot(colour[:3], LUMINANCE_WEIGHTS))
 
 
 class _InkModel:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import io
 import os
-import re
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from render.export.files.ownership import (
     is_other_document,
     is_our_level,
 )
-from render.export.output import ExportContext, quality_setting
+from render.export.output import LEAST_BYTES_PER_FILE, ExportContext, quality_setting
 from render.export.png_stream import deflate, png_parts
 from render.export.still import Still
 from render.export.web.tiles import (
@@ -42,8 +41,6 @@ TileSize="{side}">
   <Recipe xmlns="urn:knight-render" Tiles="{checksum:08x}">{recipe}</Recipe>
 </Image>
 """
-# Even the smallest file takes one block of the disk.
-_LEAST_BYTES_PER_FILE = 4096
 
 
 class Dzi(Still):
@@ -81,7 +78,7 @@ class Dzi(Still):
         return super().memory_bytes(threads) + pyramid_memory_bytes(self.sheet.whole.width)
 
     def least_bytes(self, duration: float, steps: int) -> float:
-        return _LEAST_BYTES_PER_FILE * sum(level.rows * level.columns for level in self._levels)
+        return LEAST_BYTES_PER_FILE * sum(level.rows * level.columns for level in self._levels)
 
     def folders(self, path: Path) -> list[Path]:
         return [path.with_name(f"{path.stem}_files")]
@@ -114,7 +111,7 @@ class Dzi(Still):
                     if not file.is_file():
                         return None
                     checksum = _with_tile(checksum, index, file.read_bytes())
-        return recipe if re.search(b'Tiles="%08x"' % checksum, path.read_bytes()) else None
+        return recipe if b'Tiles="%08x"' % checksum in path.read_bytes() else None
 
     def write(self, context: ExportContext, path: Path) -> None:
         picture = self.picture(context)

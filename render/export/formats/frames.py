@@ -8,12 +8,9 @@ from pathlib import Path
 
 from render.base.resources import map_in_threads
 from render.export.files.ownership import is_clutter, is_our_frame
-from render.export.output import ExportContext
+from render.export.output import LEAST_BYTES_PER_FILE, ExportContext
 from render.export.png_stream import deflate, png_parts, update_recipe_crc, write_parts
 from render.export.video.film import Film, frame_count
-
-# Even the smallest file takes one block of the disk.
-_LEAST_BYTES_PER_FILE = 4096
 
 
 class Frames(Film):
@@ -23,7 +20,7 @@ class Frames(Film):
     update_checksum = update_recipe_crc
 
     def least_bytes(self, duration: float, steps: int) -> float:
-        return frame_count(duration, self.fps) * _LEAST_BYTES_PER_FILE
+        return frame_count(duration, self.fps) * LEAST_BYTES_PER_FILE
 
     def files(self, path: Path, duration: float) -> list[Path]:
         count = frame_count(duration, self.fps)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from render.base import limits
-from render.base.colour import WHITE, Colour
+from render.base.colour import LUMINANCE_WEIGHTS, WHITE, Colour
 from render.base.errors import RenderError
 from render.base.lazy import np
 from render.base.progress import Listener, listener, listening
@@ -158,7 +158,7 @@ class Html(Still):
         with listening(Listener()):
             pixels = Painter(context.picture(small, self.time)).paint()
         blue, green, red, alpha = pixels.sum(axis=(0, 1), dtype=np.float64)
-        is_light = 255 * (0.21 * red + 0.72 * green + 0.07 * blue) > _LIGHT_INK * alpha
+        is_light = 255 * np.dot((red, green, blue), LUMINANCE_WEIGHTS) > _LIGHT_INK * alpha
         name, backdrop = ("near black", _DARK_BACKDROP) if is_light else ("white", WHITE)
         listener().note(f"the page shows the transparent background as {name}")
         return picture._replace(background=picture.background.over(backdrop))

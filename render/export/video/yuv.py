@@ -110,11 +110,6 @@ def by_kernel(frame: Pixels, is_dithered: bool) -> Array:
 # With numpy
 
 
-def by_numpy(frame: Pixels, is_dithered: bool) -> Array:
-    """Convert one frame with numpy."""
-    return _IncrementalConverter(is_dithered).convert(frame)
-
-
 class _IncrementalConverter:
     """Converts each frame only in the 2 × 2 blocks where it differs from the one before."""
 
@@ -164,9 +159,8 @@ def _changed_blocks(before: Pixels, after: Pixels) -> Array:
     """Return the flat indices of the 2 × 2 blocks in which two frames differ."""
     height = len(after)
     # Each 64-bit word is two neighbouring pixels, which make one row of a block.
-    differs = after.reshape(height, -1).view(np.uint64) != before.reshape(height, -1).view(
-        np.uint64
-    )
+    old, new = (frame.reshape(height, -1).view(np.uint64) for frame in (before, after))
+    differs = old != new
     return np.flatnonzero(differs[::2] | differs[1::2])
 
 

@@ -67,7 +67,7 @@ def _copy_row(plane: Array, source: int, target: int) -> None:
         row[x] = earlier[x]
 
 
-def convert(words: Array, thresholds: Array, luma: Array, chroma: Array, sums: Array) -> None:
+def convert(words: Array, offsets: Array, luma: Array, chroma: Array, sums: Array) -> None:
     """Convert one frame with even sides, a row of 2 × 2 blocks at a time.
 
     Args:
@@ -79,8 +79,8 @@ def convert(words: Array, thresholds: Array, luma: Array, chroma: Array, sums: A
     """
     height, width = words.shape
     weights = sums[2]
-    # Without dithering, all the thresholds are equal.
-    is_dithered = thresholds[0, 0] != thresholds[1, 0]
+    # Without dithering, all the offsets are equal.
+    is_dithered = offsets[0, 0] != offsets[1, 0]
     for block_row in range(height // 2):
         # Rows often repeat, as in a margin or across a row of large squares.
         if block_row and not is_dithered and _repeats_rows_above(words, 2 * block_row):
@@ -93,7 +93,7 @@ def convert(words: Array, thresholds: Array, luma: Array, chroma: Array, sums: A
         for y in range(2 * block_row, 2 * block_row + 2):
             row = words[y]
             levels = luma[y]
-            rounding = thresholds[y % 4]
+            rounding = offsets[y % 4]
             for x in range(width):
                 levels[x] = uint8(int32(_apply_row(LUMA, row[x]) + (rounding[x] << 7)) >> 15)
         # Sum the weighted chromas down each column.
@@ -109,7 +109,7 @@ def convert(words: Array, thresholds: Array, luma: Array, chroma: Array, sums: A
             weights[x] = _chroma_weight(above) + _chroma_weight(below)
         # Add each pair of columns, and divide by their weight. The extra half keeps a quotient
         # that should be whole from being truncated to the number below.
-        rounding = thresholds[block_row % 4]
+        rounding = offsets[block_row % 4]
         for plane in range(2):
             totals = sums[plane]
             levels = chroma[plane, block_row]

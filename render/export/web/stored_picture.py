@@ -34,13 +34,14 @@ class StoredPicture:
         self._levels = levels_down_to(*picture.page.whole.size, _POSTER_SIDE)
         self._levels[-1] = self._levels[-1]._replace(tile_side=_POSTER_SIDE)
         self._poster_level = len(self._levels) - 1
-        for self.is_lossy in (False, True):
+        for is_lossy in (False, True):
+            self.is_lossy = is_lossy
             # The finest level that is kept.
             self._finest = 0
             # Each tile's image in base 64. Equal images are one string in the page.
             self._tiles: dict[TileIndex, str] = {}
             strips = still.painted_strips(context, picture, lambda pixels: pixels)
-            encode = partial(_to_webp, may_be_lossy=self.is_lossy)
+            encode = partial(_to_webp, may_be_lossy=is_lossy)
             tiles = encoded_tiles(picture, strips, self._levels, encode, context.threads)
             if self._collect(tiles, most_bytes):
                 break
@@ -59,7 +60,11 @@ class StoredPicture:
                 return False
             while total > most_bytes and self._finest < self._poster_level:
                 self._finest += 1
-                self._tiles = {at: it for at, it in self._tiles.items() if at.level >= self._finest}
+                self._tiles = {
+                    place: tile
+                    for place, tile in self._tiles.items()
+                    if place.level >= self._finest
+                }
                 seen = set(self._tiles.values())
                 total = _BYTES_PER_ENTRY * len(self._tiles) + sum(map(len, seen))
         return True
