@@ -13,7 +13,7 @@ import pytest
 from render.plugins import registry
 from tests.studio.test_server import call
 from tests.support.browser import studio
-from tests.support.helpers import ROOT, pixels, run, save, start, wait_until
+from tests.support.helpers import ROOT, not_on_windows, pixels, run, save, start, wait_until
 from tests.support.plugins import RINGS, STARS, install, install_rings
 
 SCENE = {"simulation": {"limit": 0}, "layers": ["blot"], "outputs": [{"size": 9}]}
@@ -91,6 +91,7 @@ def test_a_sweep_runs_in_workers(monkeypatch, threads):
 
 
 @pytest.mark.slow
+@not_on_windows
 def test_watch_loads_a_plugin_again_and_survives_its_mistakes():
     process = start(save(SCENE), *save_blot(), "--watch")
     try:

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
@@ -25,7 +24,17 @@ from tests.support.games import (
     play_in_small_blocks,
     random_sides,
 )
-from tests.support.helpers import FROZEN, files, rows, run, run_process, save, start, wait_until
+from tests.support.helpers import (
+    FROZEN,
+    files,
+    not_on_windows,
+    rows,
+    run,
+    run_process,
+    save,
+    start,
+    wait_until,
+)
 
 BOARDS = ["spiral", "diamond", "diagonal", "hex"]
 KNIGHTS = [(["knight"], [1]), (["knight"], [0])]
@@ -267,7 +276,10 @@ def test_games_in_the_first_format_still_open(turns_played):
 
 
 @pytest.mark.slow
+@not_on_windows
 def test_a_full_disk_keeps_the_earlier_game_and_the_render_goes_on():
+    import resource
+
     run(knights(11), "--games", "games")
     earlier = the_game().read_bytes()
     done = run_process(
@@ -296,6 +308,7 @@ def assert_continues_correctly():
     assert Path("continued.json").read_text() == Path("straight.json").read_text()
 
 
+@not_on_windows
 @pytest.mark.slow
 def test_ctrl_c_saves_the_game():
     process = start(knights(9_000_001), "--games", "games", "-o", "a.json")
@@ -308,6 +321,7 @@ def test_ctrl_c_saves_the_game():
     assert_continues_correctly()
 
 
+@not_on_windows
 @pytest.mark.slow
 def test_ctrl_c_saves_the_games_of_a_sweep():
     sweep = "sweep={simulation.factions.0.piece: [knight, camel]}"

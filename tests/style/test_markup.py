@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pikepdf
+import pypdf
 import pytest
 
 from tests.support.helpers import ROOT, drawn_as, run, save
@@ -108,8 +108,7 @@ def test_vector_files_match_the_picture_and_keep_their_words():
     assert " ".join(pdf_text("words.pdf").split()) == words
     assert f"<title>{words}</title>" in Path("words.svg").read_text()
     assert "<image" not in Path("words.svg").read_text()
-    with pikepdf.open("words.pdf") as document:
-        assert not document.pages[0].get_images()
+    assert not pypdf.PdfReader("words.pdf").pages[0].images
 
 
 def test_a_pen_draws_mathematics_where_the_picture_has_it():
