@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from operator import methodcaller
 
 from render.base.errors import RenderError
 from render.export.formats import FORMATS
@@ -36,34 +38,54 @@ _FILE_ENDING = re.compile(r"\.(ya?ml|[ct]sv|txt|wav|mp3|m4a|flac|ogg|opus|aac|[o
 _LOCATION = re.compile(r"^.*?\.(?:ya?ml|json):\d+: ")
 # The folders of an absolute path.
 _FOLDERS = re.compile(r"(?<![\w.:/\\])(?:[A-Z]:)?[/\\](?:[^\s/\\\"]+[/\\])+(?=[^\s/\\])")
-# The phrases of the command's hints that have a counterpart in the page.
-_HINT_PHRASES = {
+# The phrases of the command's hints that have a counterpart in the export dialog.
+_EXPORT_HINTS = {
     r"(choose (a|another) name with -o|rename the scene, or choose a folder with -o)": (
         "give another Name"
     ),
     r"; -o chooses the folder": "",
     r"add --set outputs\.\d+\.scale=([\d.e+-]+), or for a preview .*": r"set its Scale to \1",
     r",? (and use|and run the sweep again with) --resume": ", and export again",
-    r"add tracks under animation": "press ◇ beside a control to add a keyframe",
+    r"run it again with --resume and fewer --jobs": "export again, at a smaller Size",
     r"--size": "Size",
     r"--format": "Format",
 }
-# The hints that spell out YAML, each with the same advice in the words of the controls. The last
-# is for any other hint that gives a setting a plain value.
-_YAML_HINTS: dict[str, str | Callable[[re.Match[str]], str]] = {
+# The hints that spell out YAML or an option, each with its advice in the words of the controls.
+_YAML_HINTS = {
+    r",? or fewer --jobs": "",
+    r"add tracks under animation": "press ◇ beside a control to add a keyframe",
+    r"under animation\.tracks": "on the timeline",
     r"add layers: \[cells\]": "add a Cells layer",
     r"use kind: custom, or remove label": "set Numbering to custom, or empty Each label",
+    r'write it like board: \{kind: custom, label: "(.*)"\}': r"give Each label a formula, like \1",
     r"use board: spiral": "set Numbering to spiral",
     r"add board: \{first: (-?\d+)\}": r"set the board's Counts from to \1",
+    r"write \{name: .*, piece: (.*)\}": r"set its Piece to \1",
+    r"add columns: \[": "set Columns to [",
+    r"like columns: \[": "with Columns set to [",
     r"add image: face\.jpg or text: Hello": "give it a Photo or some Words",
     r"use data: (\S+)": r"choose \1 as the Photo or table",
+    r"(?:add it|give one) at the top level, like data: \S+": "choose a Photo or table, under Game",
+    r"as color: \{by: data\} would": "as a colour that follows data would",
+    r"a colour like \{by: step\}": "a colour that varies",
+    r"a few steps, like color: \{.*\}": "a few Bands",
     r"or at: middle": "or set Read at to middle",
+    r"add width: 60%": "set Wraps at to 60%",
+    r"put the text in 'single quotes', with each": "keep each",
+    r"write animation: \{captions: .*\}": "drop it on the page",
+    r"use (?:sweep: or )?shots:": "use shots",
+    r"use sweep:": "add a sweep in the YAML tab",
+    r"give the output wide: fill or wide: outline": "set the file's Wide to fill or outline",
     r"set film: false": "turn Film off",
     r"add markup: true": "turn Markup on",
-    r"\b(?:use|set|add) ([a-z_]+): ([\w%-]+(?:\.\d+)?)(?![\w.]*[.:/]\w)": lambda match: (
-        f"set {title_and_rank([], match[1])[0]} to {match[2]}"
-    ),
+    r"(pens|vector): true": r"\1 turned on",
+    r"like (?:name|text|file|sound|sort): ": "like ",
 }
+# Any other hint that gives a setting a plain value, and any mention of one of a few such values.
+_SETTING_HINT = r"\b(?:use|set|add) ([a-z_]+): ([\w%-]+(?:\.\d+)?)(?![\w.]*[.:/]\w)"
+_SETTING_MENTION = (
+    r"\b(?=of: board|tiles: jpg|reach: \d|sound: none|duration: sound|blend: add)(\w+): (\w+)"
+)
 
 
 def in_control_words(message: str) -> str:
@@ -73,7 +95,7 @@ def in_control_words(message: str) -> str:
 
 def for_export_dialog(message: str) -> str:
     """Return a message in the words of the export dialog. It may name where a file would go."""
-    for phrase, replacement in _HINT_PHRASES.items():
+    for phrase, replacement in _EXPORT_HINTS.items():
         message = re.sub(phrase, replacement, message)
     return _without_yaml(_LOCATION.sub("", message))
 
@@ -90,11 +112,28 @@ def rewording_errors(reword: Callable[[str], str]) -> Iterator[None]:
 
 
 def _without_yaml(message: str) -> str:
-    """Reword a message's paths, and its hints about what to type. Words in quotes are kept."""
-    pieces = re.split(r'("[^"]*")', message)
+    """Reword a message's paths, and its hints about what to type."""
     for hint, replacement in _YAML_HINTS.items():
-        pieces[::2] = [re.sub(hint, replacement, piece) for piece in pieces[::2]]
-    return _PATH.sub(_reword_path, "".join(pieces))
+        message = _replace_unquoted(hint, methodcaller("expand", replacement), message)
+    message = _replace_unquoted(_SETTING_HINT, partial(_in_words, "set {} to {}"), message)
+    message = _replace_unquoted(_SETTING_MENTION, partial(_in_words, "{} set to {}"), message)
+    return _PATH.sub(_reword_path, message)
+
+
+def _replace_unquoted(pattern: str, replace: Callable[[re.Match[str]], str], message: str) -> str:
+    """Replace each match of a pattern, unless it starts inside quotes, among the user's words."""
+
+    def replace_hint(match: re.Match[str]) -> str:
+        return match[0] if match[0].startswith('"') else replace(match)
+
+    return re.sub(f'"[^"]*"|{pattern}', replace_hint, message)
+
+
+def _in_words(form: str, match: re.Match[str]) -> str:
+    """Fill a form with the title of the setting that was matched, and with its value."""
+    name, value = match.groups()
+    title, _ = title_and_rank([], name)
+    return form.format(title, value)
 
 
 def _reword_path(match: re.Match[str]) -> str:
