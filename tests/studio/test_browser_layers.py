@@ -40,7 +40,7 @@ PLUGIN = """
 import render
 
 @render.mark
-def blobs(draw: render.Drawing, run: render.Run, *, plumpness: float = 0.4) -> None:
+def blobs(draw: render.Drawing, run: render.Run, *, plumpness: float = 0.4, twist: float = 0):
     "It draws nothing."
 """
 SMALLEST_TARGET = 40
@@ -199,6 +199,10 @@ def test_a_users_own_mark_has_a_row_and_controls(page):
     notes(page).to_contain_text("the picture looks the same")
     enter(page, "layers.blobs.plumpness:box", "0.7")
     assert scene(page)["layers"][1] == {"mark": "blobs", "plumpness": 0.7}
+    twist = reveal(page, "layers.blobs.twist")
+    assert (twist.get_attribute("min"), twist.get_attribute("max")) == ("-1", "1")
+    enter(page, "layers.blobs.twist:box", "30")
+    expect(twist).to_have_value("30")
 
 
 def test_a_double_click_removes_one_item(page):
@@ -451,6 +455,40 @@ def test_a_dropped_photograph_becomes_a_portrait(page):
     left, right = np.hsplit(shown(page)[:, : len(shown(page)) // 2 * 2, 0], 2)
     band = slice(round(0.46 * len(left)), round(0.54 * len(left)))
     assert left[band].mean() < right[band].mean() - 50
+
+
+def test_a_button_acts_on_the_value_that_a_slider_has_just_set(page):
+    begin(page, WALK)
+    reveal(page, "canvas.margin")
+    script = """() => {
+        const slider = document.getElementById("canvas.margin");
+        slider.value = 0.2;
+        slider.dispatchEvent(new Event("input"));
+        slider.dispatchEvent(new Event("change"));
+        document.getElementById("canvas.margin:sides").click();
+    }"""
+    page.evaluate(script)
+    assert scene(page)["canvas"]["margin"] == dict.fromkeys(("top", "right", "bottom", "left"), 0.2)
+
+
+def test_a_text_for_one_shots_whole_page_is_typed_and_a_right_button_does_not_drag_it(page):
+    begin(page, f"{WALK}panels: [{{}}, {{}}]\nshots: [{{}}, {{}}]")
+    control(page, "shots.1:row").click()
+    selected(page).to_have_text("Shot 2")
+    page.click("#add-text")
+    selected(page).to_have_text("Your words")
+    page.keyboard.type("Hi")
+    page.keyboard.press("Tab")
+    typed_in = scene(page)
+    assert typed_in["shots"][1]["set"]["overlay.text.text"] == "Hi"
+    assert typed_in["overlay"] == [{"mark": "text", "hidden": True}]
+    page.wait_for_selector("#preview:not(.busy)")
+    x, y = middle(control(page, "overlay.0:handle"))
+    page.mouse.move(x, y)
+    page.mouse.down(button="right")
+    page.mouse.move(x, y - 50)
+    page.mouse.up(button="right")
+    assert scene(page) == typed_in
 
 
 # Small screens, and access for everyone.

@@ -211,13 +211,3 @@ def test_the_yaml_tab_is_an_editor(tab):
         tab.keyboard.press("Escape")
         tab.keyboard.press("Tab")
         expect(area).not_to_be_focused()
-
-        ends = "import('./text_changes.js').then(m => m.withLineEnds(...texts))"
-        for old, edited, expected in [
-            ("a\r\nb\nc\r\n", "a\nb\nc!\n", "a\r\nb\nc!\r\n"),
-            ("a\r\nb\nc\r\n", " a\n b\n c\n", " a\r\n b\n c\r\n"),
-            ("a\nb\r\nc\n", "a\nb\nnew\nc\n", "a\nb\r\nnew\nc\n"),
-            ("a\nb\r\nc", "b\nc", "b\r\nc"),
-            ("a\r\nb", "a\nb\n", "a\r\nb\r\n"),
-        ]:
-            assert tab.evaluate(f"texts => {ends}", [old, edited]) == expected

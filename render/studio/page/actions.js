@@ -1,6 +1,7 @@
 // What can be done to an item of a list: adding, duplicating, hiding, moving and removing it.
 // Each takes the item's control, and finds its index only when the edit is sent. See items.js.
 
+import {clamp} from "./dom.js";
 import {edit} from "./edits.js";
 import {findIn, markLeaving, pathOf, placeOf} from "./items.js";
 import {showNotes} from "./messages.js";
@@ -73,5 +74,5 @@ export function moveItem(item, newIndex) {
   if (isInherited(item)) {
     return showNotes(["This layer belongs to the whole scene. Drag it in the scene's own list of layers."]);
   }
-  return editList(item, (index, length) => ({move: [index, Math.max(0, Math.min(length - 1, newIndex(index)))]}));
+  return editList(item, (index, length) => ({move: [index, clamp(newIndex(index), 0, length - 1)]}));
 }

@@ -10,6 +10,14 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
+// Makes an SVG element.
+export function svgElement(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
 // Makes a button. It ignores the second click of a double click, which would otherwise land on
 // whatever the first has just moved under the pointer.
 export function button(content, action, properties = {}) {
@@ -41,13 +49,17 @@ export async function showImage(image, response) {
 // A press that moves fewer pixels than this is a click.
 const DRAG_THRESHOLD = 3;
 
-// Follows the drag that a pointerdown event starts. `move` is given the offset {x, y} in pixels each
-// time that it changes. At the end `drop` is given the last offset, or null if it was only a click.
+// Follows the drag that a pointerdown event starts, unless that is of another button than the main
+// one. `move` is given the offset {x, y} in pixels each time that it changes. At the end `drop` is
+// given the last offset, or null if it was only a click, and whether the browser cancelled the drag.
 export function followDrag(target, event, {move, drop}) {
+  if (event.button !== 0) return;
   const start = {x: event.clientX, y: event.clientY};
   const ended = new AbortController();
   let offset = null;
-  const listen = (name, listener) => target.addEventListener(name, listener, {signal: ended.signal});
+  // A second finger is ignored.
+  const listen = (name, listener) =>
+    target.addEventListener(name, (later) => later.pointerId === event.pointerId && listener(later), {signal: ended.signal});
   listen("pointermove", (moved) => {
     const latest = {x: moved.clientX - start.x, y: moved.clientY - start.y};
     if (!offset && Math.hypot(latest.x, latest.y) < DRAG_THRESHOLD) return;
@@ -57,7 +69,7 @@ export function followDrag(target, event, {move, drop}) {
   for (const name of ["pointerup", "pointercancel"]) {
     listen(name, () => {
       ended.abort();
-      drop(offset);
+      drop(offset, name === "pointercancel");
     });
   }
   target.setPointerCapture(event.pointerId);

@@ -8,7 +8,7 @@ import {Gesture, redo, refresh, setText, undo} from "./edits.js";
 import {breakLine, shiftLines} from "./indenting.js";
 import {showNotes} from "./messages.js";
 import {on, state} from "./state.js";
-import {asShown, positionOf, sharedEnds, withLineEnds} from "./text_changes.js";
+import {positionOf, sharedEnds} from "./text_changes.js";
 
 const area = byId("yaml");
 // A run of typing is one step to undo. A pause, or a move of the caret, starts the next.
@@ -49,14 +49,14 @@ function selectionIn(text) {
     return selection().map((offset) => (offset <= head ? offset : Math.max(changeEnd, offset + text.length - old.length)));
   }
   for (const [{before, after}, {first, last}] of [...selections].reverse()) {
-    if (before === state.text && asShown(after) === old) return first;
-    if (after === state.text && asShown(before) === old) return last;
+    if (before === state.text && after === old) return first;
+    if (after === state.text && before === old) return last;
   }
   return [changeEnd, changeEnd];
 }
 
 function showText() {
-  const text = asShown(state.text);
+  const {text} = state;
   if (area.value !== text) {
     const [start, end] = selectionIn(text);
     area.value = text;
@@ -80,7 +80,7 @@ function beforeInput(event) {
 }
 
 function takeTyping() {
-  const text = withLineEnds(state.text, area.value);
+  const text = area.value;
   if (text === state.text) return;
   const hasCaretMoved = `${selections.get(typing)?.last}` !== `${selectionBeforeInput}`;
   if (hasCaretMoved || typing.after !== state.text) typing = new Gesture();

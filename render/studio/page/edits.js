@@ -13,6 +13,8 @@ import {emit, state} from "./state.js";
 const undoStack = [];
 const redoStack = [];
 const queue = [];
+// The text and the playhead that the controls describe.
+let described = {};
 
 // Returns whether there is a change to undo.
 export const canUndo = () => undoStack.length > 0;
@@ -59,7 +61,7 @@ export const redo = () => settled().then(() => stepThroughHistory(redoStack, und
 // Queues one edit, or a list that is made as one step. A gesture's edit replaces its last one, if
 // that is still waiting. Resolves to null, or to the refusal, which is also shown unless `isQuiet`.
 // `edits` may be a function. It is called once the earlier edits are done, so it can look up where
-// its item is by then.
+// its item is by then. If it returns null, nothing is sent.
 export function edit(edits, {gesture = null, isQuiet = false} = {}) {
   return new Promise((resolve) => {
     if (gesture && queue.at(-1)?.gesture === gesture) queue.pop().resolve(null);
@@ -73,6 +75,12 @@ export function refresh() {
   return queue.length ? settled() : edit([]);
 }
 
+// Refreshes the controls if the queued edits leave them behind, as a drag does for a moment, or if
+// the playhead has moved. An edit that is queued next finds them up to date.
+export function refreshIfStale() {
+  edit(() => (described.text === state.text && described.time === state.time ? null : []));
+}
+
 // Resolves once every queued edit is done.
 export const settled = () => drainQueue();
 
@@ -82,7 +90,7 @@ const drainQueue = coalesced(async () => {
   while (queue.length) {
     const job = queue.shift();
     const edits = typeof job.edits === "function" ? job.edits() : job.edits;
-    job.resolve(await send({...job, edits: [edits].flat()}));
+    job.resolve(edits && (await send({...job, edits: [edits].flat()})));
   }
 });
 
@@ -123,6 +131,7 @@ async function send({edits, gesture, isQuiet}) {
   } else if (state.focus === focus) {
     state.focus = answer.focus;
     state.controls = answer.controls;
+    described = {text: answer.text, time};
     state.overrides = answer.overrides;
     emit("controls");
   }

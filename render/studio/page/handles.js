@@ -7,6 +7,7 @@ import {byId, clamp, element, followDrag, round} from "./dom.js";
 import {edit, Gesture} from "./edits.js";
 import {selectAt, selectedRow} from "./selection.js";
 import {emit, on, shotAt, shotOfPath, state, timeFor} from "./state.js";
+import {panelAt} from "./web/pan_zoom.js";
 
 const container = byId("handles");
 // How far the arrows on the keyboard move a handle.
@@ -76,11 +77,9 @@ function select(handle) {
 // Selects the top panel at a point of the screen, if there is one.
 function selectPanelAt({clientX, clientY}) {
   const sheet = container.getBoundingClientRect();
-  const x = (clientX - sheet.left) / sheet.width;
-  const y = (clientY - sheet.top) / sheet.height;
-  const isHit = ({kind, box: [left, top, width, height]}) =>
-    kind === "panel" && x >= left && x <= left + width && y >= top && y <= top + height;
-  const panel = handles.findLast(isHit);
+  const point = {x: (clientX - sheet.left) / sheet.width, y: (clientY - sheet.top) / sheet.height};
+  const panels = handles.filter(({kind}) => kind === "panel");
+  const panel = panels[panelAt(panels, point)];
   if (panel) select(panel);
 }
 

@@ -1,5 +1,7 @@
 // The page's icons. Each is one stroked path on a square of 16 units.
 
+import {svgElement} from "./dom.js";
+
 const circle = (x, y, radius) => `M${x - radius} ${y}a${radius} ${radius} 0 1 0 ${2 * radius} 0a${radius} ${radius} 0 1 0 ${-2 * radius} 0`;
 const FRAME = "M2.5 3.5h11v9h-11z";
 const EYE = `M1.5 8Q8 0 14.5 8Q8 16 1.5 8z${circle(8, 8, 1.5)}`;
@@ -44,13 +46,6 @@ const PATHS = {
 
 // Makes an icon, which a screen reader skips.
 export function icon(name) {
-  const namespace = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(namespace, "svg");
-  const path = document.createElementNS(namespace, "path");
-  path.setAttribute("d", PATHS[name] ?? PATHS.mark);
-  svg.setAttribute("viewBox", "0 0 16 16");
-  svg.classList.add("icon");
-  svg.ariaHidden = true;
-  svg.append(path);
-  return svg;
+  const path = svgElement("path", {d: PATHS[name] ?? PATHS.mark});
+  return svgElement("svg", {viewBox: "0 0 16 16", class: "icon", "aria-hidden": true}, path);
 }

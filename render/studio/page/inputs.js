@@ -166,7 +166,18 @@ function sliderWithBox({range: [min, max, step], suffix = "", isLogarithmic}, se
   };
   const positionOf = (value) => (isLogarithmic ? Math.log10(value) : value);
   const limits = {min: positionOf(min), max: positionOf(max), step: isLogarithmic ? 0.005 : step};
-  return [draggedInput({type: "range", ...limits}, slide, ({value}) => positionOf(value ?? min)), box];
+  const slider = draggedInput({type: "range", ...limits}, slide, ({value}) => positionOf(value ?? min));
+
+  // The slider grows to take in a value that was typed beyond its ends.
+  function show(control) {
+    const position = positionOf(control.value ?? min);
+    if (Number.isFinite(position)) {
+      slider.input.min = Math.min(slider.input.min, position);
+      slider.input.max = Math.max(slider.input.max, position);
+    }
+    slider.show(control);
+  }
+  return [{...slider, show}, box];
 }
 
 // For each type of control, a function that returns its inputs. It is given the control, and `send`,

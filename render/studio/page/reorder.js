@@ -35,13 +35,13 @@ export function dragToReorder(item, handle, event, drop) {
       item.style.translate = `0 ${y + scroller.scrollTop - scrollAtStart}px`;
       markTarget();
     },
-    drop(offset) {
+    drop(offset, isCancelled) {
       const landedOn = target;
       target = item;
       markTarget();
       item.classList.remove("dragged");
       item.style.translate = "";
-      if (offset && landedOn !== item) drop(landedOn);
+      if (offset && !isCancelled && landedOn !== item) drop(landedOn);
     },
   });
 }

@@ -3,7 +3,7 @@
 
 import {chooseFromPictures} from "./choices.js";
 import {button, element, setChildren} from "./dom.js";
-import {edit} from "./edits.js";
+import {edit, refreshIfStale} from "./edits.js";
 import {INPUTS} from "./inputs.js";
 import {findIn, pathOf} from "./items.js";
 import {markupButtons} from "./markup.js";
@@ -16,17 +16,27 @@ import {state, timeFor} from "./state.js";
 import {chooseFile} from "./uploads.js";
 
 // Queues an edit of a control, wherever that is by the time it is sent. `change` lacks only a path.
+// It may be a function, which is called at that time, and may return null for no edit.
 export function editControl({uid}, change, options) {
-  return edit(() => (pathOf(uid) ? {path: pathOf(uid), ...change} : []), options);
+  return edit(() => {
+    const path = pathOf(uid);
+    const entries = path && (typeof change === "function" ? change() : change);
+    return entries ? {path, ...entries} : [];
+  }, options);
 }
 
 // Returns the view of a small button beside a control.
 //   name        The end of the button's id.
 //   getControl  Returns the control as it is now.
 //   describe    Takes the control, and returns {text, help, name, isLit}, or a falsy value to hide it.
-//   action      Takes the control, when the button is clicked.
+//   action      Takes the control, when the button is clicked. That control may be out of date, but
+//               by the time that an edit is sent, `getControl` returns a fresh one.
 export function tool(name, getControl, describe, action) {
-  const node = button("", () => action(getControl()), {className: `small ${name}-tool`});
+  function press() {
+    refreshIfStale();
+    action(getControl());
+  }
+  const node = button("", press, {className: `small ${name}-tool`});
   function update(control) {
     const description = describe(control);
     node.hidden = !description;
@@ -52,7 +62,10 @@ const SWITCH_HELP = {
 export function switchTool(getControl) {
   return tool("switch", getControl,
     ({switch: other}) => other && {name: other.label, text: other.label, help: SWITCH_HELP[other.label]},
-    (control) => editControl(control, {value: control.switch.value}));
+    (pressed) => editControl(pressed, () => {
+      const other = getControl().switch;
+      return other?.label === pressed.switch.label ? {value: other.value} : null;
+    }));
 }
 
 // Returns whether a control is marked as an override. A group is only if all of it is one.
@@ -75,12 +88,14 @@ function describeKeyframeTool(control) {
 }
 
 async function toggleKeyframe(getControl) {
-  // The controls follow the playhead after a delay, so they may still describe an earlier moment.
-  if (getControl().track) await edit([]);
   const control = getControl();
-  const index = keyframeAtPlayhead(control);
-  if (index !== null) return editControl(control, {unkey: index});
-  await editControl(control, {key: Math.max(0, timeFor(control.at) ?? 0)});
+  const pressedAt = state.time;
+  const key = Math.max(0, timeFor(control.at) ?? 0);
+  await editControl(control, () => {
+    // If the playhead has moved on since the press, the control describes another moment.
+    const index = state.time === pressedAt ? keyframeAtPlayhead(getControl()) : null;
+    return index === null ? {key} : {unkey: index};
+  });
   if (state.time === null) setTime(0);
 }
 

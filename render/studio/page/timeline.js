@@ -1,7 +1,7 @@
 // The timeline: lays out the lanes of shots, captions, sounds and keyframes, and adds to them.
 // The modules named timeline_* have its items, their blocks and edits, the selection and the ruler.
 
-import {byId, element, round, setChildren} from "./dom.js";
+import {byId, clamp, element, round, setChildren} from "./dom.js";
 import {edit, setFocus} from "./edits.js";
 import {setTime} from "./playback.js";
 import {on, shotAt, shotOfPath, state} from "./state.js";
@@ -26,7 +26,7 @@ function newLane() {
   track.onclick = (event) => {
     if (event.target !== track) return;
     deselect();
-    setTime(Math.min(state.timeline.duration, Math.max(0, round(event.offsetX / pixelsPerSecond(), 2))));
+    setTime(clamp(round(event.offsetX / pixelsPerSecond(), 2), 0, state.timeline.duration));
   };
   return element("div", {className: "lane", role: "group"}, element("span"), track);
 }

@@ -60,14 +60,10 @@ function snapped(item, action, time) {
 
 function startDrag(item, action, event) {
   event.stopPropagation();
-  if (event.button !== 0) return;
   const block = blocks.get(item);
   const origin = item[ENDS[action]] + block[action];
   const clock = byId("drag-time");
   let distance = 0;
-  // The browser takes over a finger that goes up or down, to scroll the lanes.
-  let isCancelled = false;
-  block.node.addEventListener("pointercancel", () => (isCancelled = true), {capture: true, once: true});
   block.node.focus({preventScroll: true});
   followDrag(event.currentTarget, event, {
     move({x}) {
@@ -77,9 +73,10 @@ function startDrag(item, action, event) {
       block.node.classList.add("dragged");
       clock.value = formatTime(Math.max(0, time), 2);
     },
-    drop(offset) {
+    drop(offset, isCancelled) {
       block.node.classList.remove("dragged");
       clock.value = "";
+      // The browser takes over a finger that goes up or down, to scroll the lanes.
       if (isCancelled) return shift(item, action, -distance);
       if (!offset && item.to !== undefined) zoomToGrip(item.from, Math.max(item.to, item.from + SHORTEST));
       if (!offset || !distance) return selectItem(item);

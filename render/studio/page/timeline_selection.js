@@ -1,6 +1,6 @@
 // The item that is selected on the timeline, and its inputs in the bar above the lanes.
 
-import {button, byId, element} from "./dom.js";
+import {button, byId, element, round} from "./dom.js";
 import {setFocus} from "./edits.js";
 import {textBox} from "./inputs.js";
 import {setTime} from "./playback.js";
@@ -47,7 +47,7 @@ function keyframeInputs(item) {
 
 function plainInputs(item) {
   const name = element("span", {className: "hint"});
-  const show = () => (name.textContent = `${item.title}, ${Number((item.to - item.from).toFixed(2))} s`);
+  const show = () => (name.textContent = `${item.title}, ${round(item.to - item.from, 2)} s`);
   return {nodes: [name, removeButton(item)], show};
 }
 

@@ -88,7 +88,7 @@ function itemRowView(initial) {
   name.onpointerdown = (event) => {
     wasDragged = false;
     // A finger drags a row by its icon, since elsewhere it scrolls the list.
-    if (event.button || (event.pointerType === "touch" && !grip.contains(event.target))) return;
+    if (event.pointerType === "touch" && !grip.contains(event.target)) return;
     dragToReorder(node, name, event, (target) => {
       wasDragged = true;
       moveItem(row.control, (index) => placeOf(target.dataset.uid)?.index ?? index);

@@ -1,23 +1,15 @@
 // Draws each sound's waveform on its block, from the peaks that the server measures.
 
-import {coalesced, debounced} from "./dom.js";
+import {coalesced, debounced, svgElement} from "./dom.js";
 import {showNotes} from "./messages.js";
 import {ask} from "./server.js";
 import {state} from "./state.js";
 import {blockOf} from "./timeline_blocks.js";
 import {items} from "./timeline_items.js";
 
-const SVG = "http://www.w3.org/2000/svg";
 // The timeline's `soundVersion` that the waveforms are of, and the last reason for having none.
 let drawnVersion = "";
 let lastProblem = "";
-
-function svgElement(tag, attributes, ...children) {
-  const node = document.createElementNS(SVG, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
 
 // The height is the square root of the peak, so that a quiet sound still has a shape.
 function waveform(peaks) {
@@ -37,6 +29,7 @@ const fetchWaveforms = coalesced(async () => {
     return {};
   });
   drawnVersion = version;
+  if (peaks) lastProblem = "";
   for (const [block, order] of sounds) {
     block.querySelector("svg")?.remove();
     if (peaks) block.prepend(waveform(peaks[order]));

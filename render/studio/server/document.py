@@ -232,7 +232,7 @@ class Document:
 
     def _encode(self, text: str) -> bytes:
         """Encode a text with the file's line ends, and in its encoding if that is able to."""
-        text = with_line_ends_of(decode(self.data), text)
+        text = with_line_ends_of(decode(self.data), with_unix_line_ends(text))
         try:
             return text.encode(encoding_of(self.data))
         except UnicodeEncodeError:
