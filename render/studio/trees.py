@@ -25,9 +25,10 @@ from render.style.layers.layer import Layer
 TAGS = ("mark", "kind", "format")
 PART_LISTS = ("shots", "panels")
 LAYER_LISTS = ("layers", "add_layers", "overlay")
+PLAYER_LISTS = ("factions", "walkers")
 # The lists whose items are added, removed and edited one by one. Any other list, such as a pair of
 # coordinates, is a single value.
-ITEM_LISTS = (*LAYER_LISTS, *PART_LISTS, "outputs", "factions", "walkers", "sound")
+ITEM_LISTS = (*LAYER_LISTS, *PART_LISTS, *PLAYER_LISTS, "outputs", "sound")
 # The location of a value that comes from the page, and not from a file.
 NOWHERE = SourceLocation("")
 _serial_numbers = count(1)

@@ -74,6 +74,25 @@ def marks(layers):
     return [layer.mark for layer in layers]
 
 
+@pytest.mark.parametrize("addition", [{"add": "text"}, {"duplicate": 0}])
+def test_a_shot_that_adds_to_the_overlay_goes_on_inheriting_it(addition):
+    client = Client(f"{WALK}overlay: [{{text: Old}}]\npanels: [{{}}, {{}}]\nshots: [{{}}, {{}}]\n")
+    client.edit(
+        {"path": "shots.1.overlay", **addition},
+        {"path": "shots.1.overlay.1.text", "words": "Second"},
+        {"path": "overlay.0.text", "words": "New"},
+        {"path": "overlay", "add": "text"},
+    )
+    shown = [[text.text for text in shot.overlay if not text.hidden] for shot in client.scene.shots]
+    assert shown == [["New", "Your words"], ["New", "Second", "Your words"]]
+
+
+def test_a_legend_that_only_one_shot_can_have_goes_into_that_shots_own_overlay():
+    client = Client(f"{WALK}shots: [{{layers: [{{color: red}}]}}, {{panels: [{{}}, {{}}]}}]\n")
+    client.edit({"path": "shots.1.overlay", "add": "legend"})
+    assert [marks(shot.overlay) for shot in client.scene.shots] == [[], ["legend"]]
+
+
 @each_part
 def test_a_new_layer_is_added_and_the_scenes_edits_still_reach_the_part(parts):
     client = with_second(parts, "{set: {layers.path.opacity: 0.5}}")

@@ -374,6 +374,34 @@ def test_a_colour_in_markup_follows_a_faction():
     assert renamed["layers"][1]["text"] == "[a](ruby) (rose)"
 
 
+WALKERS = "simulation: {limit: 9, walkers: [{name: a}, {name: bob}, {name: cy}]}\n"
+
+
+def test_a_text_follows_a_walker_and_outlasts_one():
+    text = WALKERS + r"layers: [path, {text: '[A](a) {a.moves} $\frac{a}{2}$', markup: true}]"
+    renamed, _ = after(text, {"path": "simulation.walkers.0.name", "value": "di"})
+    assert renamed["layers"][1]["text"] == r"[A](di) {di.moves} $\frac{a}{2}$"
+    fewer, _ = after(text, {"path": "simulation.walkers", "remove": 0})
+    assert fewer["layers"][1]["text"] == r"A … $\frac{a}{2}$"
+
+
+def test_a_new_name_leaves_alone_what_refers_to_a_namesake():
+    text = "layers: [{text: A, name: t}, {text: B, below: t}]\noverlay: [{text: C, name: t}]"
+    scene, _ = after(text, {"path": "overlay.0.name", "value": "u"})
+    assert scene["layers"][1]["below"] == "t"
+    panel = "{simulation: {factions: [ann, cy]}, add_layers: [{text: '{ann}'}]}"
+    text = f"simulation: {{window: 9, factions: [ann, bob]}}\npanels: [{{}}, {panel}]"
+    scene, _ = after(text, {"path": "simulation.factions.0.name", "value": "di"})
+    assert scene["panels"][1]["add_layers"] == [{"text": "{ann}"}]
+
+
+def test_a_lens_hides_an_overlays_layer_and_a_shots_and_removes_neither():
+    text = "simulation: {window: 9}\noverlay: [scale]\nshots: [{}, {add_layers: [labels]}]"
+    scene, _ = after(text, {"path": "camera.lens", "value": {}})
+    assert scene["overlay"] == [{"mark": "scale", "hidden": True}]
+    assert scene["shots"][1]["add_layers"] == [{"mark": "labels", "hidden": True}]
+
+
 TRACKED = """
 layers: [{mark: dots, name: a}, dots, path, {text: A, name: head}, {text: B, below: head}]
 animation: {tracks: {layers.1.width: [0, 1], layers.a.width: [1, 2], layers.path.width: [2, 3]}}

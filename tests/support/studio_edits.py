@@ -13,7 +13,8 @@ from render.studio.controls.form import controls
 from render.studio.controls.timeline import timeline
 from render.studio.edit.keyframes import resolved_tracks
 from render.studio.edit.looks import looks_for
-from render.studio.edit.operations import SHAPES, apply_edits
+from render.studio.edit.operations import apply_edits
+from render.studio.edit.page_shapes import SHAPES
 from render.studio.edit.revision import load_scene_text
 from render.studio.trees import NOWHERE
 

@@ -57,7 +57,7 @@ from render.studio.trees import (
 )
 from render.style.data_picture import DataPicture, DataType
 from render.style.layers.layer import Layer
-from render.style.margins import MarginType
+from render.style.margins import SIDES, MarginType
 from render.style.plugin_marks.layer import PluginLayer
 from render.style.scales.channels import ColourScale, Scale, Theme
 from render.style.scales.palettes import PALETTES, PaletteType
@@ -353,7 +353,7 @@ def _margin(value_type: MarginType, value: Any, context: _FormContext) -> Contro
     control = _describe(value_type.type_of(value), value, context)
     if value_type.type_of(value) is value_type.rich:
         return {**control, "switch": {"label": "even", "value": "10%"}}
-    sides = dict.fromkeys(("top", "right", "bottom", "left"), value_type.write(value))
+    sides = dict.fromkeys(SIDES, value_type.write(value))
     return {**control, "switch": {"label": "sides", "value": sides}}
 
 

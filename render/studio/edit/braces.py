@@ -22,7 +22,7 @@ from render.style.marks.text import TextMark
 from render.style.text.facts import VIEW_FACTS, check_facts
 
 # An escaped dollar sign, or mathematics. With markup, the braces in these belong to TeX.
-_MATHEMATICS = r"\\\$|\$\$?(?:\\.|[^\\$])+\$\$?"
+MATHEMATICS = r"\\\$|\$\$?(?:\\.|[^\\$])+\$\$?"
 # Something in double braces, something in single braces, or a lone brace.
 _BRACES = r"\{\{(?P<doubled>[^{}]+)\}\}|\{(?P<single>[^{}]+)\}|[{}]"
 
@@ -64,7 +64,7 @@ def escaped(words: str, notation: Notation) -> str:
             return match[0]
         return match[0].replace("{", "{{").replace("}", "}}")
 
-    pattern = f"{_MATHEMATICS}|{_BRACES}" if notation.has_markup else _BRACES
+    pattern = f"{MATHEMATICS}|{_BRACES}" if notation.has_markup else _BRACES
     return re.sub(pattern, escape, words)
 
 
@@ -78,7 +78,7 @@ def unescaped(typed: str, notation: Notation) -> str:
         return match[0].replace("{{", "{").replace("}}", "}")
 
     pattern = r"\{\{(?P<doubled>[^{}]+)\}\}|\{\{|\}\}|\{[^{}]+\}"
-    return re.sub(f"{_MATHEMATICS}|{pattern}" if notation.has_markup else pattern, unescape, typed)
+    return re.sub(f"{MATHEMATICS}|{pattern}" if notation.has_markup else pattern, unescape, typed)
 
 
 def _is_fact(name: str, notation: Notation) -> bool:

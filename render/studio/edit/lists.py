@@ -7,14 +7,23 @@ from typing import Any
 from render.base.errors import SceneError
 from render.scene.panel import PANEL
 from render.schema.containers import ListOf
-from render.schema.nodes import Node, SequenceNode, normalise
+from render.schema.nodes import MappingNode, Node, SequenceNode, normalise, word_of
 from render.schema.paths import locate
 from render.schema.sections import SectionType
 from render.schema.value_type import Steps
 from render.studio.edit import durations, placement, players, starters
 from render.studio.edit.references import update_names, update_paths
+from render.studio.edit.repair import repair
 from render.studio.edit.revision import EditRequest, Revision, StartRevision
-from render.studio.trees import LAYER_LISTS, NOWHERE, dotted, enclosing_part, require_index
+from render.studio.trees import (
+    LAYER_LISTS,
+    NOWHERE,
+    PLAYER_LISTS,
+    dotted,
+    enclosing_part,
+    is_usable_in_path,
+    require_index,
+)
 
 
 def list_type(revision: Revision, list_steps: Steps) -> ListOf[Any]:
@@ -108,7 +117,7 @@ def add_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Revi
     order[index:index] = map(revision.new_node, items)
     rearrange(revision, list_steps, order)
     revision.edited = (*list_steps, index + len(items) - 1)
-    return revision
+    return _with_overlay_inherited(start, revision)
 
 
 def duplicate_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> Revision:
@@ -136,6 +145,37 @@ def duplicate_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -
     order.insert(new_index, revision.located(copy))
     rearrange(revision, new_steps, order)
     revision.edited = (*new_steps, new_index)
+    return _with_overlay_inherited(start, revision)
+
+
+def _with_overlay_inherited(start: StartRevision, added: Revision) -> Revision:
+    """Redo an addition to a shot's inherited overlay, so that the shot goes on inheriting.
+
+    An overlay has nothing like `add_layers`. So the scene's overlay gets a hidden layer, which the
+    shot shows and fills in under its `set`. Any other addition is returned as it is.
+    """
+    assert added.edited is not None
+    if added.edited[-2] != "overlay" or not added.inherits("overlay"):
+        return added
+    layer = added.node(added.edited)
+    assert isinstance(layer, MappingNode)
+    revision = start(())
+    revision.notes = list(added.notes)
+    changes = layer.without("mark", "name", "file")
+    hidden = layer.without(*changes.entries).put("hidden", revision.new_node(True))
+    order = write_out(revision, ("overlay",))
+    rearrange(revision, ("overlay",), [*order, hidden])
+    revision.edited = ("overlay", len(order))
+    name = word_of(layer.get("name") or layer.get("mark"))
+    steps = (*added.scope, "overlay", name if is_usable_in_path(name) else len(order))
+    revision.assign((*steps, "hidden"), revision.new_node(False))
+    for setting, (_, value) in changes.entries.items():
+        revision.assign((*steps, setting), value)
+    try:
+        repair(revision)
+    except SceneError:  # Another shot cannot have it, as if it is a legend with nothing to explain.
+        return added
+    revision.note("The new layer shows in this shot alone. The scene lists it too, as hidden.")
     return revision
 
 
@@ -162,7 +202,7 @@ def remove_item(start: StartRevision, list_steps: Steps, edit: EditRequest) -> R
     removed = revision.old_value(list_steps)[edit["remove"]]
     del order[edit["remove"]]
     rearrange(revision, list_steps, order)
-    if list_steps[-1] == "factions":
+    if list_steps[-1] in PLAYER_LISTS and removed.name:
         update_names(revision, list_steps, removed.name, None)
     elif list_steps[-1] == "shots":
         durations.fit_to_shots(revision, -removed.duration)

@@ -12,9 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from render.base.errors import SceneError, suggestion
-from render.export.still import Still
-from render.export.video.film import Film
+from render.base.errors import SceneError
 from render.schema.nodes import (
     MappingNode,
     Node,
@@ -36,6 +34,7 @@ from render.studio.edit import (
     looks,
     moves,
     overrides,
+    page_shapes,
     players,
     starters,
 )
@@ -190,18 +189,6 @@ def _follow_renaming(revision: Revision, steps: Steps, value: Node) -> None:
     players.keep_colours(revision, list_steps, range(count))
 
 
-# Changing the page's shape.
-
-
-def _set_shape(start: StartRevision, steps: Steps, edit: EditRequest) -> Revision:
-    revision = start(())
-    if edit["shape"] not in SHAPES:
-        raise SceneError("there is no such shape", suggestion(edit["shape"], SHAPES))
-    lists.write_out(revision, ("outputs",))
-    resize_outputs(revision, str(edit["shape"]))
-    return revision
-
-
 # Changing keyframes and captions.
 
 
@@ -223,35 +210,6 @@ _OPERATIONS: dict[str, EditOperation] = {
     "reset": overrides.reset,
     "toggle move": moves.toggle_move,
     "look": looks.set_look,
-    "shape": _set_shape,
+    "shape": page_shapes.set_shape,
     **{name: partial(_edit_timeline, name) for name in keyframes.OPERATIONS},
 }
-
-
-class PageShape(NamedTuple):
-    """The `size` that one shape gives to a still, and to a film."""
-
-    still: str
-    film: str
-
-
-SHAPES = {
-    "Square": PageShape("4320", "1080"),
-    "A2 upright": PageShape("A2", "1080x1528"),
-    "A2 on its side": PageShape("A2 landscape", "1528x1080"),
-    "4:5 post": PageShape("3456x4320", "1080x1350"),
-    "9:16 reel": PageShape("2160x3840", "1080x1920"),
-    "16:9 screen": PageShape("3840x2160", "1920x1080"),
-}
-
-
-def resize_outputs(revision: Revision, shape_name: str) -> None:
-    """Give every still and film among the scene's outputs the size of one of `SHAPES`."""
-    if shape_name not in SHAPES:
-        raise SceneError("there is no such shape")
-    shape = SHAPES[shape_name]
-    for index, output in enumerate(revision.scene.outputs):
-        if isinstance(output, Still | Film):
-            size = shape.still if isinstance(output, Still) else shape.film
-            revision.assign(("outputs", index, "size"), revision.new_node(size))
-            revision.note(f"The {output.format.upper()} is now {size}.")

@@ -12,6 +12,7 @@ from render.schema.colours import named_colour
 from render.schema.nodes import Node, normalise, word_of
 from render.schema.value_type import Steps
 from render.studio.edit.revision import Revision
+from render.studio.trees import PLAYER_LISTS
 
 
 def keep_colours(revision: Revision, list_steps: Steps, order: Sequence[int | Node]) -> None:
@@ -20,7 +21,7 @@ def keep_colours(revision: Revision, list_steps: Steps, order: Sequence[int | No
     `order` has the old index of each player that the list has now, or the node of a new one. A
     player that is named after a colour has that colour.
     """
-    if list_steps[-1] not in ("factions", "walkers"):
+    if list_steps[-1] not in PLAYER_LISTS:
         return
     old_items = revision.old_value(list_steps)
     old_players = revision.old_value(list_steps[:-1]).players

@@ -2,7 +2,7 @@
 
 There are two sorts of reference. A *path* is the YAML key of a track, of an entry of `set`, or of
 an axis of a sweep. A *name* is the value of a setting that declares `refers_to`, such as a text's
-`below`, or is a faction's fact or colour in a text.
+`below`, or is a player's fact or colour in a text.
 """
 
 from __future__ import annotations
@@ -12,18 +12,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from render.base.errors import SceneError
+from render.base.errors import SceneError, SourceLocation
 from render.scene.scene import SCENE
+from render.schema.colours import named_colour
 from render.schema.containers import Either, ListOf, Nullable
 from render.schema.nodes import Entry, MappingNode, Node, Scalar, SequenceNode, normalise, word_of
 from render.schema.paths import steps_of
 from render.schema.sections import Record, SectionType
 from render.schema.value_type import Steps, ValueType
+from render.studio.edit.braces import MATHEMATICS
 from render.studio.edit.revision import Revision
 from render.studio.trees import (
     LAYER_LISTS,
     NOWHERE,
     PART_LISTS,
+    PLAYER_LISTS,
     canonical_steps,
     descendants,
     dotted,
@@ -34,6 +37,7 @@ from render.studio.trees import (
     node_at,
     starts_with,
 )
+from render.style.layers.layer import Layer
 
 # Where a scene or a part has mappings whose keys are paths. `panels` may be written like a sweep.
 _PATH_MAPPINGS: tuple[Steps, ...] = (("animation", "tracks"), ("set",), ("sweep",), ("panels",))
@@ -164,7 +168,7 @@ def _kept_on_added_layer(revision: Revision, changed: _ChangedList, page: Steps,
 def update_names(revision: Revision, list_steps: Steps, old: str, new: str | None) -> None:
     """Rewrite the values that name an item of a list, which was called `old` and is called `new`.
 
-    If `new` is None the item is a faction that was removed, and it leaves the lists that named it.
+    If `new` is None the item is a player that was removed, and it leaves the lists that named it.
     """
     list_name = "layers" if list_steps[-1] in LAYER_LISTS else str(list_steps[-1])
     referring = set(_settings_that_refer_to(list_name, SCENE, revision.tree, ()))
@@ -174,7 +178,9 @@ def update_names(revision: Revision, list_steps: Steps, old: str, new: str | Non
     assert page is not None
     # Going backwards means that removing an item moves none that is still to come.
     for steps, _, node in reversed(list(descendants(page, scope))):
-        if not isinstance(node, Scalar):
+        if not isinstance(node, Scalar) or normalise(old) not in normalise(node.text):
+            continue
+        if _means_another_item(revision, list_steps, old, steps):
             continue
         is_reference = steps in referring or steps[:-1] in referring
         if is_reference and word_of(node) == normalise(old):
@@ -185,8 +191,33 @@ def update_names(revision: Revision, list_steps: Steps, old: str, new: str | Non
             else:
                 revision.put(steps, None)
             revision.note(_renaming_note(list_name, old, new))
-        elif new and list_name == "factions":
+        elif new and list_name in PLAYER_LISTS:
             _rename_in_text(revision, steps, node, old, new)
+        elif list_name in PLAYER_LISTS and not named_colour(normalise(old)):
+            _remove_colour_from_text(revision, steps, node, old)
+
+
+def _means_another_item(revision: Revision, list_steps: Steps, name: str, steps: Steps) -> bool:
+    """Return whether, in the value at `steps`, a name means its namesake in some other list.
+
+    A part may have layers or players of its own, and an overlay may have layers of its own.
+    """
+    part = revision.old_value(enclosing_part(steps))
+    list_name = str(list_steps[-1])
+    if list_name in PLAYER_LISTS:
+        changed_at = revision.old_value(list_steps[:-1]).places.get(list_name)
+        return part.simulation.places.get(list_name) not in (None, changed_at)
+    if list_name not in LAYER_LISTS:
+        return False
+
+    def place_of_first(layers: Sequence[Layer]) -> SourceLocation | None:
+        named = (layer for layer in layers if normalise(layer.name or "") == normalise(name))
+        return next((layer.place("name") for layer in named), None)
+
+    in_reach = part.all_layers
+    if "overlay" in steps:
+        in_reach = (*part.overlay, *part.first_panel.all_layers)
+    return place_of_first(in_reach) not in (None, place_of_first(revision.old_value(list_steps)))
 
 
 def update_sound_name(revision: Revision, list_steps: Steps, old: str, new: str) -> None:
@@ -248,16 +279,36 @@ def _renaming_note(list_name: str, old: str, new: str | None) -> str:
 
 
 def _rename_in_text(revision: Revision, steps: Steps, node: Scalar, old: str, new: str) -> None:
-    """Rename a faction in one text: its count, as in {red:,}, and its colour, as in [words](red).
+    """Rename a player in one text: its facts, as in {red:,}, and its colour, as in [words](red).
 
-    {{red}} is not a fact.
+    {{red}} is not a fact, and nor is anything in the mathematics of a text that has markup.
     """
-    fact = rf"(?i)(?<!\{{)\{{ *{re.escape(old)} *(?=[:}}])"
-    text, facts = re.subn(fact, lambda _: "{" + new, node.text)
-    text, colours = re.subn(rf"(?i)\]\( *{re.escape(old)} *\)", lambda _: f"]({new})", text)
+    has_markup = word_of(revision.node((*steps[:-1], "markup"))) == "true"
+    # The pieces at odd indices are mathematics.
+    pieces = re.split(f"({MATHEMATICS})", node.text) if has_markup else [node.text]
+    facts = colours = 0
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            colour = rf"(?i)(color *\{{){re.escape(old)}(?=\}})"
+        else:
+            colour = rf"(?i)(\]\() *{re.escape(old)} *(?=\))"
+            fact = rf"(?i)(?<!\{{)\{{ *{re.escape(old)} *(?=[.:}}])"
+            piece, count = re.subn(fact, lambda _: "{" + new, piece)
+            facts += count
+        pieces[index], count = re.subn(colour, lambda match: match[1] + new, piece)
+        colours += count
+    text = "".join(pieces)
     if facts or colours:
         revision.put(steps, node._replace(text=text))
     if facts:
         revision.note(f"The texts that showed {{{old}}} show {{{new}}}.")
     if colours:
         revision.note(f"The words in the colour of {old} are in that of {new}.")
+
+
+def _remove_colour_from_text(revision: Revision, steps: Steps, node: Scalar, name: str) -> None:
+    """Turn [words](name) into plain words, since the player that had this name is gone."""
+    text = re.sub(rf"(?i)\[([^\[\]]*)\]\( *{re.escape(name)} *\)", r"\1", node.text)
+    if text != node.text:
+        revision.put(steps, node._replace(text=text))
+        revision.note(f"The words that were in the colour of {name} are now plain.")

@@ -8,10 +8,11 @@ from render.base import limits
 from render.base.errors import SceneError
 from render.export.formats import FORMATS
 from render.scene.presets import about, presets, presets_by_purpose
-from render.studio.edit.operations import SHAPES
+from render.studio.edit.page_shapes import SHAPES
 from render.studio.server import drafts, uploads
 from render.studio.server.document import Document
 from render.studio.server.export_menu import DESTINATIONS, format_menu
+from render.studio.server.line_ends import with_unix_line_ends
 from render.studio.server.requests import (
     DraftRequest,
     DraftsRequest,
@@ -64,7 +65,7 @@ def _starting_state(studio: Studio, body: Request, document: Document | None) ->
         state["disk"] = _describe_file(studio, body, document)
         state["text"] = document.first_text
         if draft := drafts.read(_draft_id(body, document)):
-            state["draft"] = {"text": draft.text, "version": draft.version}
+            state["draft"] = {"text": with_unix_line_ends(draft.text), "version": draft.version}
     return {**state, "drafts": _other_drafts(studio, body, document)}
 
 
