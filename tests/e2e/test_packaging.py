@@ -10,46 +10,40 @@ from pathlib import Path
 
 import pytest
 
-from render.export.web import STATIC
 from tests.support.helpers import ROOT, pixels, save
 
 pytestmark = pytest.mark.slow
 
 
-def test_the_wheel_carries_the_presets_the_font_and_the_studio():
-    build = [
-        sys.executable,
-        "-m",
-        "hatchling",
-        "build",
-        "-t",
-        "wheel",
-        "-d",
-        Path("dist").absolute(),
-    ]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    (wheel,) = Path("dist").glob("knight_render-*.whl")
+def built(target, source):
+    """Build a "wheel" or an "sdist" from a folder, and return the file."""
+    folder = Path(target).absolute()
+    command = [sys.executable, "-m", "hatchling", "build", "-t", target, "-d", folder]
+    subprocess.run(command, cwd=source, check=True, capture_output=True)
+    (path,) = folder.iterdir()
+    return path
+
+
+def files_in(folder):
+    paths = (path.relative_to(ROOT / folder) for path in (ROOT / folder).rglob("*.*"))
+    return {path.as_posix() for path in paths if "__pycache__" not in path.parts}
+
+
+def test_a_wheel_from_the_sdist_has_every_file_and_works_away_from_the_checkout():
+    subprocess.run(["tar", "-xf", built("sdist", ROOT)], check=True)
+    wheel = built("wheel", next(Path().glob("knight_render-*")))
     names = set(zipfile.ZipFile(wheel).namelist())
-    assert {
-        "render/fonts/LICENSE",
-        "render/studio/edit/looks.yaml",
-        *(f"render/presets/pictures/{p.stem}.webp" for p in (ROOT / "configs").iterdir()),
-        *(f"render/studio/page/{p.name}" for p in (ROOT / "render/studio/page").iterdir()),
-        *(f"render/export/web/static/{p.name}" for p in STATIC.iterdir()),
-    } <= names
+    assert {f"render/{name}" for name in files_in("render")} <= names
+    assert {f"render/presets/{name}" for name in files_in("configs")} <= names
+    pictures = {f"render/presets/pictures/{Path(name).stem}.webp" for name in files_in("configs")}
+    assert pictures <= names
+    licences = {name.partition(".dist-info/licenses/")[2] for name in names}
+    font_licences = (path.relative_to(ROOT) for path in ROOT.glob("render/**/LICENSE*"))
+    assert {"LICENSE", *map(str, font_licences)} <= licences
+
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "env"], check=True)
-    install = [
-        "-m",
-        "pip",
-        "--python",
-        "env/bin/python",
-        "install",
-        "-q",
-        "--no-deps",
-        "--no-index",
-        wheel,
-    ]
-    subprocess.run([sys.executable, *install], check=True)
+    install = "-m pip --python env/bin/python install -q --no-deps --no-index --no-compile"
+    subprocess.run([sys.executable, *install.split(), wheel], check=True)
     # Dependencies are borrowed. Their folder's .pth file, which leads to the checkout, is not read.
     (packages,) = Path("env").glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
@@ -57,11 +51,15 @@ def test_the_wheel_carries_the_presets_the_font_and_the_studio():
         ["env/bin/python", "-c", "import render; print(render.__file__)"], text=True
     )
     assert Path(where.strip()).is_relative_to(packages.absolute())
-    done = subprocess.run(
-        ["env/bin/render", "wavy", "spiral-7", "--size", "200"], capture_output=True, text=True
-    )
+    fonts = ("DejaVu Sans", "Source Sans 3", "Source Serif 4")
+    texts = [{"mark": "text", "text": "a *b*", "markup": True, "font": font} for font in fonts]
+    layers = [{"mark": "image", "file": "carved-knight"}, *texts]
+    scene = save({"simulation": {"limit": 5}, "layers": layers, "outputs": ["html"]})
+    command = ["env/bin/render", "wavy", scene, "--size", "100"]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert pixels("output/wavy.gif").shape == pixels("output/spiral-7.png").shape == (200, 200, 3)
+    assert pixels("output/wavy.gif").shape == (100, 100, 3)
+    assert "function listenForGestures" in Path("output/scene.html").read_text(encoding="utf-8")
 
 
 def test_setup_prints_the_commands_where_it_cannot_install():

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -114,6 +115,19 @@ def test_what_a_killed_render_left_is_removed_by_the_next():
     process.communicate()
     run("wavy", "--format", "json")
     assert os.listdir("output") == ["wavy.json"]  # noqa: PTH208
+
+
+@only_on_windows
+def test_the_studio_serves_its_scripts_as_scripts():
+    process = start("wavy", "--studio", "--port", 0, "-q", env={"BROWSER": "true"})
+    try:
+        address = process.stdout.readline().strip()
+        for script in ("main.js", "web/pan_zoom.js"):
+            with urlopen(address + script, timeout=60) as response:
+                assert response.headers.get_content_type() == "text/javascript"
+    finally:
+        process.kill()
+        process.communicate()
 
 
 def test_an_encoder_that_dies_is_quoted(monkeypatch):
