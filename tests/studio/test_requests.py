@@ -169,6 +169,11 @@ def test_paths_become_titles_and_the_users_own_words_stay(message, reworded):
     assert in_control_words(message) == (reworded or message)
 
 
+def test_the_gallery_describes_every_preset_with_no_options(post):
+    for preset in post("start", {})[1]["presets"]:
+        assert preset["about"] and "--" not in preset["about"]
+
+
 def test_the_export_dialog_names_its_own_fields():
     assert for_export_dialog("move that, or choose another name with -o") == (
         "move that, or give another Name"

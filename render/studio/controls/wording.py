@@ -100,6 +100,12 @@ def for_export_dialog(message: str) -> str:
     return _without_yaml(_LOCATION.sub("", message))
 
 
+def without_options(description: str) -> str:
+    """Return a preset's description without the sentences that are about the command's options."""
+    sentences = re.split(r"(?<=\.) ", description)
+    return " ".join(sentence for sentence in sentences if " --" not in sentence)
+
+
 @contextmanager
 def rewording_errors(reword: Callable[[str], str]) -> Iterator[None]:
     """Reword the cause and the fix of any error that is raised inside the block."""

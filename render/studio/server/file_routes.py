@@ -8,6 +8,7 @@ from render.base import limits
 from render.base.errors import SceneError
 from render.export.formats import FORMATS
 from render.scene.presets import about, presets, presets_by_purpose
+from render.studio.controls.wording import without_options
 from render.studio.edit.page_shapes import SHAPES
 from render.studio.server import drafts, uploads
 from render.studio.server.document import Document
@@ -50,7 +51,10 @@ def start(studio: Studio, body: Request) -> Body:
 def _starting_state(studio: Studio, body: Request, document: Document | None) -> Body:
     """Return the page's menus, and a document's file and drafts if there is a document."""
     state: Body = {
-        "presets": [{"name": name, "about": about(path)} for name, path in presets().items()],
+        "presets": [
+            {"name": name, "about": without_options(about(path))}
+            for name, path in presets().items()
+        ],
         "purposes": presets_by_purpose(),
         "formats": list(FORMATS),
         "formatMenu": format_menu(),
