@@ -47,6 +47,7 @@ PICTURE_SPAN = Limit(2001, "cells along a picture that is used as data")
 PROFILE_BYTES = Limit(32_000_000, "bytes in a colour profile")
 TABLE_BYTES = Limit(200_000_000, "bytes in a table's file")
 TABLE_ROWS = Limit(5_000_000, "lines in a table")
+TABLE_CELLS = Limit(100_000_000, "cells in a table, which is its lines times its columns")
 ARRAY_NUMBERS = Limit(25_000_000, "numbers in an array from Python")
 
 # Panels, shots, sounds and subtitles.

@@ -95,10 +95,11 @@ def is_in_unknown_encoding(asset: Asset) -> bool:
     return 2 * sum(not letter.isascii() for letter in letters) > len(letters)
 
 
-def _lines_of(data: bytes) -> list[str]:
+@lru_cache(maxsize=1)  # A file is looked at again each time that a scene or a shot is read.
+def _lines_of(data: bytes) -> tuple[str, ...]:
     """Return a file's lines, trimmed. A line of nothing but spaces keeps one, as WebVTT needs."""
     lines = re.split(f"\r+\n|{LINE_END}", re.sub("\r{3,}", "\r\r", decode(data)))
-    return [_trimmed(line) for line in lines]
+    return tuple(map(_trimmed, lines))
 
 
 def _trimmed(line: str) -> str:

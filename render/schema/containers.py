@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -257,9 +258,10 @@ class ListOf(ValueType[tuple[T, ...]]):
         refuse_decimal_commas(items)
         values = []
         names = [next(iter(self.names_of(item)), "") for item in items]
+        uses = Counter(names)
         for index, (name, item) in enumerate(zip(names, items, strict=True)):
             # A message's path must work in --set, where a name that two items share is refused.
-            step = name if name and names.count(name) == 1 else str(index)
+            step = name if name and uses[name] == 1 else str(index)
             values.append(self.item.read(item, join_path(where, step)))
         return tuple(values)
 
@@ -328,10 +330,11 @@ class ListOf(ValueType[tuple[T, ...]]):
 
     def children(self, value: tuple[T, ...]) -> Iterator[Child]:
         names = [next(iter(self._names_of_value(item)), "") for item in value]
+        uses = Counter(names)
         for index, (name, item) in enumerate(zip(names, value, strict=True)):
             # A name that was made up, such as walker1, is not in the scene as typed.
             is_made_up = self.naming == ("name",) and "name" in getattr(item, "unset", ())
-            is_usable = not is_made_up and names.count(name) == 1
+            is_usable = not is_made_up and uses[name] == 1
             yield Child(index, self.item, item, name if is_usable else "")
 
     def _names_of_value(self, item: T) -> list[str]:

@@ -106,22 +106,27 @@ def word_of(node: Node | None) -> str:
     return normalise(node.text) if isinstance(node, Scalar) else ""
 
 
-def to_node(value: Plain, place: SourceLocation) -> Node:
-    """Convert plain data, a range or a numpy array to nodes, as if it were typed at `place`."""
+def to_node(value: Plain, place: SourceLocation, depth: int = 0) -> Node:
+    """Convert plain data, a range or a numpy array to nodes, as if it were typed at `place`.
+
+    `depth` is the number of lists and mappings that it is inside.
+    """
     if isinstance(value, Scalar):
         return value
+    limits.NESTING.enforce(depth, "a scene needs only a few", place)
     if isinstance(value, range) or hasattr(value, "tolist"):  # the second is numpy's
         size = len(value) if isinstance(value, range) else getattr(value, "size", 1)
         limits.VALUES.enforce(size, "use fewer values", place)
         value = list(value) if isinstance(value, range) else value.tolist()
     if isinstance(value, Mapping):
         nodes = {
-            _whole_characters(str(key), place): to_node(item, place) for key, item in value.items()
+            _whole_characters(str(key), place): to_node(item, place, depth + 1)
+            for key, item in value.items()
         }
         entries = {normalise(key): Entry(Scalar(key, place), node) for key, node in nodes.items()}
         return MappingNode(entries, place)
     if isinstance(value, list | tuple):
-        return SequenceNode(tuple(to_node(item, place) for item in value), place)
+        return SequenceNode(tuple(to_node(item, place, depth + 1) for item in value), place)
     if value is None or isinstance(value, bool):
         return Scalar({None: "null", True: "true", False: "false"}[value], place)
     return Scalar(_whole_characters(str(value), place), place, quoted=isinstance(value, str))

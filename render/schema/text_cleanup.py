@@ -21,6 +21,8 @@ _ODD_SPACES = "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
 LINE_END = "\r\n|[\n\r\x85\u2028\u2029]"
 # Characters with no width, which are deleted.
 INVISIBLE = "\ufeff\u200b\u2060\x1a"
+# A longer line was written by a program. It is not searched for slips, which could take long.
+LONGEST_TYPED_LINE = 4000
 # A noncharacter, which Unicode reserves for a program's own use.
 QUESTION_MARK = "\ufdd0"
 _PLAIN_CHARACTERS = str.maketrans(_ODD_SPACES, " " * len(_ODD_SPACES), INVISIBLE)
@@ -111,7 +113,7 @@ def clean_lines(text: str, source: str) -> list[str]:
         if line.startswith("```"):  # a Markdown fence
             line = ""
         line = line.replace("\t", " ")
-        if not line.isascii() and len(line) < 4000:
+        if not line.isascii() and len(line) <= LONGEST_TYPED_LINE:
             line = re.sub(r"^( *)[–—•] ", r"\1- ", line)
             line = re.sub(_QUOTED_VALUE, _straighten, line)
         lines[index] = line

@@ -7,6 +7,7 @@ This reads the parser's events rather than calling `safe_load`, which guesses ty
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -25,7 +26,12 @@ from render.schema.nodes import (
     normalise,
     word_of,
 )
-from render.schema.text_cleanup import QUESTION_MARK, clean_lines, mask_question_marks
+from render.schema.text_cleanup import (
+    LONGEST_TYPED_LINE,
+    QUESTION_MARK,
+    clean_lines,
+    mask_question_marks,
+)
 
 # A colour such as #f00 without quotes, which YAML takes for a comment.
 _BARE_COLOUR = r"(?:[:\-\[,] *|^ *)(#(?:[0-9a-fA-F]{3,4}){1,2})(?= *(?:$|[,\]}#]))"
@@ -193,7 +199,7 @@ class _Reader:
                 if (
                     key.text[:1].isdigit()
                     and is_null(value)
-                    and re.search(r"\d,$", _text_before(key))
+                    and re.fullmatch(r"\d,", _text_before(key)[-2:])
                 ):
                     raise decimal_comma(key.place)
         return MappingNode({**merged, **entries}, place)
@@ -201,7 +207,9 @@ class _Reader:
     def refuse_bare_colour(self, line: int, column: int = 0) -> None:
         """Raise an error if a line has a #colour without quotes, at or after `column`."""
         text = self.lines[min(line, len(self.lines) - 1)]
-        match = re.compile(_BARE_COLOUR).search(text, column) if "#" in text else None
+        if len(text) > LONGEST_TYPED_LINE or "#" not in text:
+            return
+        match = re.compile(_BARE_COLOUR).search(text, column)
         if match and text[: match.start(1)].count('"') % 2 == 0:
             raise SceneError(
                 f"the colour {match[1]} needs quotes, because # starts a comment in YAML",
@@ -223,7 +231,7 @@ class _Reader:
         fixes = (fix for sign, fix in _SYNTAX_FIXES.items() if sign in problem)
         fix = next(fixes, "check the brackets here, or put the value in quotes")
         suspects = "\n".join(self.lines[line : last + 1])
-        if re.search(_BARE_FACT, suspects):
+        if re.search(_BARE_FACT, suspects[:LONGEST_TYPED_LINE]):
             fix = 'put text that has { } in quotes, like "{last} is the end"'
         return SceneError(f"this is not valid YAML: {problem}", fix, self.at(line, column))
 
@@ -239,12 +247,22 @@ def _refuse_cut_call(children: list[Node], opening: str, is_mapping: bool = Fals
 
     That happens inside { } or [ ]. `opening` is the pattern that the start of the call must match.
     """
+    # In a mapping, the pieces become keys with no values, and so every other child is one.
+    stride = 2 if is_mapping else 1
+    closing_indices = [
+        [
+            index
+            for index in range(start, len(children), stride)
+            if _open_brackets(children[index]) < 0
+        ]
+        for start in range(stride)
+    ]
     for index, first in enumerate(children):
         if _open_brackets(first) <= 0 or not re.match(opening, word_of(first)):
             continue
-        # In a mapping, the pieces become keys with no values.
-        later = children[index + 1 :: 2] if is_mapping else children[index + 1 :]
-        last = next((node for node in later if _open_brackets(node) < 0), None)
+        closers = closing_indices[(index + 1) % stride]
+        following = bisect(closers, index)
+        last = children[closers[following]] if following < len(closers) else None
         if last and last.place.line == first.place.line:
             start = first.place.column - 1
             whole = first.place.text[start : last.place.column - 1 + last.place.length]

@@ -13,11 +13,14 @@ from typing import Any
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
 from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.schema.assets import Asset
 from render.schema.nodes import Scalar
 
 # What a recipe calls a large array, in place of a file's name.
 ARRAY_NAME = "an array from Python"
+# With no header, rows that are wider than this are one long list, as the OEIS prints it.
+WIDEST_TABLE = 5
 # The most characters of a table that is kept as text.
 _MOST_CHARACTERS = 2_000_000
 # The settings whose values are tables.
@@ -49,18 +52,22 @@ class ArrayScalar(Scalar):
     asset: ArrayAsset
 
 
-def with_tables(value: Any, name: str = "") -> Any:
+def with_tables(value: Any, name: str = "", depth: int = 0) -> Any:
     """Return a scene given from Python, with each table of numbers as text or an `ArrayScalar`.
 
     A table may hold far more values than a list in a scene is allowed to. `name` is the setting
-    that `value` belongs to.
+    that `value` belongs to, and `depth` is the number of lists and mappings that it is inside.
     """
+    limits.NESTING.enforce(depth, "a scene needs only a few")
     if name in _TABLE_SETTINGS and (table := _as_table(value, name)):
         return table
     if isinstance(value, Mapping):
-        return {key: with_tables(item, str(key).rpartition(".")[2]) for key, item in value.items()}
+        return {
+            key: with_tables(item, str(key).rpartition(".")[2], depth + 1)
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
-        return [with_tables(item) for item in value]
+        return [with_tables(item, "", depth + 1) for item in value]
     return value
 
 
@@ -76,7 +83,14 @@ def _as_table(value: Any, name: str) -> str | ArrayScalar:
     elif isinstance(value, Mapping):
         value = [[*_row(key), item] for key, item in value.items()]
     text = _as_text(map(_row, value))
-    return _as_array(value, name) if text is None else text
+    table = _as_array(value, name) if text is None else text
+    if table and len(value) > 1 and (width := len(_row(value[0]))) > WIDEST_TABLE:
+        listener().warn(
+            f"{name} has {len(value):,} rows of {width:,} numbers, which are read as one long list "
+            "and not as a picture of the board: give a mapping from (x, y) to each value, or "
+            "flatten it first if a list is what you mean"
+        )
+    return table
 
 
 def _as_text(rows: Iterable[list[Any]]) -> str | None:

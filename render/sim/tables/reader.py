@@ -12,6 +12,7 @@ from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lazy import Array, np
 from render.schema.nodes import normalise
+from render.sim.tables.arrays import WIDEST_TABLE
 
 HEADINGS = {"label", "x", "y", "value", "walker", "step", "n"}
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
@@ -22,12 +23,8 @@ _VALUE = re.compile(rf"[$€£<>]?{_NUMBER.pattern}[a-z%]?[a-z]?|{_MISSING}", re
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 # A spreadsheet's errors, such as #N/A, start like a comment. So does a column that is called #.
 _COMMENT = re.compile(r"(?<![,;])#(?!N/A|[A-Z/0]+[!?]|[,;\t]).*")
-# In a row of a CSV, # is text, unless it stands alone in the last cell.
-_CSV_COMMENT = re.compile(r' # [^,;\t"]*$')
 # Turns typographic dashes and spaces into plain ones, and deletes invisible characters.
 _PLAIN_CHARACTERS = str.maketrans("−–\u00a0\u202f\u2009", "--   ", "\ufeff\u200b\x1a")
-# With no header, rows that are wider than this are one long list, as the OEIS prints it.
-_WIDEST = 5
 # A line with nothing else is blank. The backtick is for Markdown's fences.
 _FILLERS = ' \t,;"`'
 
@@ -59,7 +56,7 @@ class NumberTable:
         for number, line in lines:
             if "#" in line:
                 is_row = line.lstrip()[0] != "#" or (starts_with_text and line[1:2].isalnum())
-                line = (_CSV_COMMENT if is_csv and is_row else _COMMENT).sub("", line)
+                line = _without_csv_comment(line) if is_csv and is_row else _COMMENT.sub("", line)
             try:
                 if line.strip(_FILLERS):
                     yield number, _split(line, self.separator, lines)
@@ -75,9 +72,11 @@ class NumberTable:
             raise SceneError("this table has no rows of numbers", fix, SourceLocation(self.source))
         width = len(self.headings or opening[0][1])
         rows = chain(opening, rows)
-        if not self.headings and (width > _WIDEST or (width > 3 and len(opening) == 1)):
+        if not self.headings and (width > WIDEST_TABLE or (width > 3 and len(opening) == 1)):
             rows = ((number, [cell]) for number, cells in rows for cell in cells)
             width = 1
+        fix = "remove the columns that are not needed"
+        limits.TABLE_CELLS.enforce(width * len(self.lines), fix, SourceLocation(self.source))
         columns: list[list[str]] = [[] for _ in range(width)]
         for number, cells in rows:
             self.line_numbers.append(number)
@@ -160,8 +159,8 @@ class ArrayTable(NumberTable):
     """A table that is already rows × columns of floats. It has no lines, and no headings."""
 
     def __init__(self, array: Array, source: str) -> None:
-        self._items_in_row = array.shape[1] if array.shape[1] > _WIDEST else 1
-        self._array = array.reshape(-1, 1) if array.shape[1] > _WIDEST else array
+        self._items_in_row = array.shape[1] if array.shape[1] > WIDEST_TABLE else 1
+        self._array = array.reshape(-1, 1) if array.shape[1] > WIDEST_TABLE else array
         self.source = source
         self.width = self._array.shape[1]
         self.preamble = 0
@@ -185,6 +184,13 @@ class ArrayTable(NumberTable):
                 row, f'"{values[row]}" is not a number', "replace it, or remove the row"
             )
         return values
+
+
+def _without_csv_comment(row: str) -> str:
+    """Remove a CSV row's comment. # is text, unless it stands alone in the last cell."""
+    last_cell = max(map(row.rfind, ',;\t"')) + 1
+    start = row.find(" # ", last_cell)
+    return row if start < 0 else row[:start]
 
 
 def _without_thousands_marks(cells: list[str]) -> list[str]:
