@@ -69,7 +69,7 @@ class Scene:
 
     def set(self, values: Mapping[str, Any]) -> Scene:
         """Return a copy with some settings changed, such as {"layers.path.width": 0.2}."""
-        changes = _changes(values)
+        changes = _changes(_with_tables(values))
         changed = Scene(self._source.changed(changes))
         changed._renderer = self._renderer.for_edited(changed._scene)
         return changed
@@ -127,9 +127,14 @@ class Film:
         return f'<video {options} style="max-width: 100%" src="{source}"></video>'
 
 
+def _with_tables(values: Mapping[str, Any]) -> Any:
+    """Do as `with_tables`, and issue its warnings at the line that called the API."""
+    with _issuing_warnings(depth=5):
+        return with_tables(values)
+
+
 def _changes(values: Mapping[str, Any]) -> list[Change]:
-    tabulated = with_tables(values)
-    return [Change(path, to_node(value, _PYTHON), _PYTHON) for path, value in tabulated.items()]
+    return [Change(path, to_node(value, _PYTHON), _PYTHON) for path, value in values.items()]
 
 
 def load(scene: Loadable, set: Mapping[str, Any] = {}) -> Scene:
@@ -138,10 +143,10 @@ def load(scene: Loadable, set: Mapping[str, Any] = {}) -> Scene:
     `set` holds paths and new values, as `--set` does.
     """
     if isinstance(scene, Mapping):
-        source = load_tree(to_node(with_tables(scene), _PYTHON), Path("scene"))
+        source = load_tree(to_node(_with_tables(scene), _PYTHON), Path("scene"))
     else:
         source = load_named(os.fspath(scene))
-    return Scene(source.changed(_changes(set)))
+    return Scene(source.changed(_changes(_with_tables(set))))
 
 
 def _loaded(scene: Scene | Loadable) -> Scene:

@@ -29,7 +29,6 @@ def test_a_million_values_are_read_and_a_recipe_knows_them_by_hash():
     [
         {"data": np.arange(30.0)},
         {"data": {(0, 0): 1, (1, 0): 2, (1, 1): 3}},
-        {"data": np.arange(36).reshape(6, 6)},
         {"simulation": {"kind": "route", "labels": range(1, 20)}},
         {"simulation": {"kind": "route", "cells": [(0, 0), (2, 1), (3, 3)]}},
     ],
@@ -59,3 +58,13 @@ def test_a_fault_in_an_array_is_found(monkeypatch, data, words):
     monkeypatch.setattr(arrays, "_MOST_CHARACTERS", 0)
     with pytest.raises(render.SceneError, match=words):
         render.load({"data": data})
+
+
+@pytest.mark.parametrize("most_characters", [0, 1000])
+def test_a_wide_array_is_one_long_list_with_a_warning(monkeypatch, most_characters):
+    monkeypatch.setattr(arrays, "_MOST_CHARACTERS", most_characters)
+    labels = np.arange(1, 13)
+    with pytest.warns(UserWarning, match="labels has 2 rows of 6 numbers") as caught:
+        scene = render.load({"simulation": {"kind": "route", "labels": labels.reshape(2, 6)}})
+    assert caught[0].filename == __file__
+    assert render.simulate(scene).labels.tolist() == labels.tolist()
