@@ -10,6 +10,7 @@ from __future__ import annotations
 import errno
 import os
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -23,8 +24,12 @@ from render.schema.nodes import MappingNode, Node, Plain, Scalar, word_of
 from render.schema.text_cleanup import as_it_looks, has_control_characters
 from render.schema.value_type import Steps, ValueType
 
+# The most characters in a path, which is Linux's limit.
+_LONGEST_PATH = 4096
 # A path with more parts than this is not searched for look-alikes, which is done by recursion.
 _DEEPEST_PATH = 100
+# The times of files come from a clock that advances in ticks, which are shorter than this.
+_CLOCK_TICK_SECONDS = 0.05
 _observers: ContextVar[tuple[Callable[[Path], None], ...]] = ContextVar("observers", default=())
 
 
@@ -58,6 +63,8 @@ def resolve_path(place: SourceLocation, typed: str) -> Path:
         cause = f"its recipe asks for the file {quoted(typed)}, with no hash to identify it"
         fix = "render never writes such a recipe, so ask for the scene file and read that first"
         raise SceneError(cause, fix, place)
+    if len(typed) > _LONGEST_PATH:
+        raise SceneError(f"{quoted(typed)} is too long to be a file's name", "correct it", place)
     if has_control_characters(typed):
         raise SceneError("this file name holds a control character", "retype it", place)
     path = _folder_of(place) / os.path.expanduser(typed.replace("\\", "/"))
@@ -90,12 +97,18 @@ def _as_spelled_on_disk(path: Path) -> Path:
 
 
 def read_file(path: Path, limit: Limit) -> bytes:
-    """Return a file's bytes. A file over the limit is refused without reading the rest of it."""
+    """Return a file's bytes. A file over the limit is refused without being read."""
     if path.is_dir():
         raise OSError(errno.EISDIR, "It is a folder")
+    fix = "check that this is the right file"
+    place = SourceLocation(str(path))
+    size = path.stat().st_size
+    limit.enforce(size, fix, place)
     with path.open("rb") as file:
-        data = file.read(limit.most + 1)
-    limit.enforce(len(data), "check that this is the right file", SourceLocation(str(path)))
+        data = file.read(size + 1)
+        if len(data) > size:  # It is a pipe or a device, whose size is not known.
+            data += file.read(limit.most - size)
+    limit.enforce(len(data), fix, place)
     return data
 
 
@@ -115,7 +128,11 @@ class Asset:
     @staticmethod
     def read(path: Path, limit: Limit) -> Asset:
         """Read a file, or reuse a recent reading if it has not been modified since."""
-        return _read_version(path, limit, path.stat().st_mtime_ns)
+        status = path.stat()
+        if abs(time.time() - status.st_mtime) < _CLOCK_TICK_SECONDS:
+            # It could be written again, and still have the same time.
+            return Asset(path, read_file(path, limit), limit)
+        return _read_version(path, limit, (status.st_mtime_ns, status.st_size))
 
     @property
     def data(self) -> bytes:
@@ -152,8 +169,8 @@ class Asset:
 
 
 @lru_cache(maxsize=8)
-def _read_version(path: Path, limit: Limit, modified_at: int) -> Asset:
-    """Read an asset. `modified_at` is there only to be part of the cache's key."""
+def _read_version(path: Path, limit: Limit, stamp: tuple[int, int]) -> Asset:
+    """Read an asset. `stamp`, its time and size, is there only to be part of the cache's key."""
     return Asset(path, read_file(path, limit), limit)
 
 
@@ -196,7 +213,11 @@ class AssetType(ValueType[Asset]):
             cause = f"cannot read the {self.what} {path}: {os_error_reason(error)}"
             fix = f"give the path of a {self.endings} file, relative to the scene"
             raise SceneError(cause, fix, place) from None
-        if not self.accepts(asset.data):
+        try:
+            is_accepted = self.accepts(asset.data)
+        except SceneError as error:  # Its contents are over a limit.
+            raise SceneError(error.cause, error.fix, error.place or place) from None
+        if not is_accepted:
             raise SceneError(*self.refusal(asset), place)
         return asset
 

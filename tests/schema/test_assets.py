@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -78,3 +79,11 @@ def test_a_file_with_unusual_characters_in_its_name_loads(on_disk, typed):
 def test_a_lone_surrogate_is_a_scene_error(scene):
     with pytest.raises(render.SceneError, match="lone surrogate"):
         render.load(scene)
+
+
+def test_a_file_that_is_written_again_within_one_tick_of_the_clock_is_read_again(monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1e9)
+    for label in (5, 7):
+        os.utime(save(f"1\n{label}\n", "route.txt"), (1e9, 1e9))
+        scene = render.load({"simulation": {"kind": "route", "file": "route.txt"}})
+        assert render.simulate(scene).labels.tolist() == [1, label]
