@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Self
 
 from render.base.colour import to_linear
-from render.base.errors import near_miss
+from render.base.errors import near_miss, quoted
 from render.base.lazy import Array, np
 from render.draw.pixels import Pixels, is_opaque
 from render.draw.text.lettering import Lettering, lettering
@@ -68,6 +68,10 @@ class DataPicture(FontSettings, BoardPicture):
     @property
     def has_white_surround(self) -> bool:
         return self.image is None
+
+    @property
+    def name(self) -> str:
+        return self.image.name if self.image else quoted(self.text or "")
 
     @property
     def pixel_size(self) -> tuple[int, int]:

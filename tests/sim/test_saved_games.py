@@ -162,6 +162,15 @@ def test_a_game_with_a_limit_is_the_same_however_it_was_saved(sides, limit, wind
             assert Path("saved", name).read_text() == Path("played", name).read_text()
 
 
+def test_the_list_tells_apart_games_on_different_letterings():
+    game = {"kind": "factions", "board": {"where": "data < 0.5"}}
+    for letter in "AB":
+        scene = {"simulation": game, "data": {"text": letter, "span": 9}, "outputs": ["json"]}
+        run(save(scene), "--games", "games")
+    listed = run("--list", "games", "--games", "games").stdout
+    assert ['data "A"' in listed, 'data "B"' in listed] == [True, True]
+
+
 def test_a_saved_game_is_not_mistaken_for_a_scene():
     run(knights(5), "--games", "games")
     assert "add --games games" in run(the_game(), status=2).stderr

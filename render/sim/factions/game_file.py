@@ -135,7 +135,10 @@ def read(path: Path, rules: Rules, end: int) -> Snapshot:
         _require(header["rules"] == rules_as_json(rules), "it holds another game")
         _require(len(position.cursors) == len(rules.factions))
         _require(position.placed <= (rules.limit or position.placed))
+        _require(position.placed == rules.limit or not position.is_at_limit)
+        _require(position.placed == sum(sum(entry["counts"]) for entry in header["blocks"]))
         last = header["blocks"][-1]["stop"]
+        _require_integers([last], 1, _FURTHEST_INDEX)
         needed = last
         if rules.follows_rings:
             _require(last == min(max(position.cursors), rules.board.end))
@@ -164,6 +167,7 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Any]]:
             header = json.loads(_read_parts(archive, _HEADER, [size])[0])
             if header["version"] > VERSION:
                 raise NewerFile
+            _require(header["version"] == VERSION)
             yield archive, header
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
             raise DamagedFile("it is cut short, or its checksum is wrong") from error
@@ -242,7 +246,10 @@ def _describe_rules(rules: Rules) -> str:
             notes.append(f"rotated {90 * faction.order.quarter_turns}deg")
         parts.append(faction.piece_name + (f" ({', '.join(notes)})" if notes else ""))
     formulas = _formulas_as_json(rules.board)
-    board = [f"{name} {formulas[name]}" for name in ("label", "where") if name in formulas]
+    if rules.board.data:
+        formulas["data"] = f"{rules.board.data.source.name} ({formulas['data'][:6]})"
+    names = ("label", "where", "data", "seed", "first")
+    board = [f"{name} {formulas[name]}" for name in names if name in formulas]
     return f"{', '.join(parts)} on {', '.join([rules.board_kind, *board])}"
 
 

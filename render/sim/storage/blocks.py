@@ -106,7 +106,9 @@ class Block(NamedTuple):
         size = 4 * -((self.start - self.stop) // BITMAP_WORD)
         data = _decompress(self.pieces[faction], size)
         _require(len(data) == size)
-        return np.frombuffer(data, "<u4")
+        bitmap = np.frombuffer(data, "<u4")
+        _require(np.bitwise_count(bitmap).sum() == self.counts[faction])
+        return bitmap
 
     def runs(self, faction: int) -> RunLengths:
         """Return a faction's pieces from a block of either form."""
@@ -123,7 +125,10 @@ class Block(NamedTuple):
         np.cumsum(starts, out=starts)
         # The kernels check no bounds, so a file must not be able to lead them astray.
         _require(lengths.min() > 0 and lengths.max() <= end_word and starts[-1] == end_word)
-        return RunLengths(self.word_length, starts, words)
+        _require(np.bitwise_or.reduce(words) >> self.word_length == 0)
+        runs = RunLengths(self.word_length, starts, words)
+        _require(runs.size == self.counts[faction])
+        return runs
 
     def overview(self, faction: int, level: int, numbering: Numbering) -> Iterator[Tally]:
         """Yield a faction's pieces on each side of the block, at one of `overview_levels`."""
@@ -201,4 +206,5 @@ def _require(is_sound: bool) -> None:
 
 def _damage() -> RenderError:
     """Return the error for a block that makes no sense, though its file's checksum was right."""
-    return RenderError("a saved game holds impossible data", "delete it, or use --games none")
+    fix = "find its file with --list games and delete it, or use --games none"
+    return RenderError("a saved game holds impossible data", fix)

@@ -30,6 +30,11 @@ class InlineTable(NamedTuple):
 
     text: str
 
+    @property
+    def name(self) -> str:
+        """What to call it where a file would have its name."""
+        return "in the scene"
+
 
 # A table that has not been split into columns yet.
 Numbers = Asset | InlineTable

@@ -33,10 +33,10 @@ _EQUALISING_POWER = 0.6
 
 
 class BoardPicture(Section):
-    """A picture that lies on the board. A subclass implements `pixel_size` and `light`."""
+    """A picture that lies on the board. A subclass implements `name`, `pixel_size` and `light`."""
 
     span: float = setting(
-        Number(1, limits.PICTURE_SPAN.most, usual=(21, 301), unit="cells"),
+        Number(1, limits.PICTURE_SPAN, usual=(21, 301), unit="cells"),
         101,
         "How much of the board the picture's longer side covers.",
         "cells",
@@ -58,6 +58,11 @@ class BoardPicture(Section):
     def has_white_surround(self) -> bool:
         """Whether a line that leaves it reads white. Otherwise it reads the nearest edge."""
         return False
+
+    @property
+    def name(self) -> str:
+        """What to call it in a list, such as its file's name."""
+        raise NotImplementedError
 
     @property
     def pixel_size(self) -> tuple[int, int]:
