@@ -38,6 +38,13 @@ def _format_duration(seconds: float) -> str:
     return f"{minutes}:{whole_seconds:02}"
 
 
+def _format_fraction(fraction: float) -> str:
+    """Spell a fraction as a percentage. A small one gets decimals, to show that it is rising."""
+    if 0 < fraction < 0.01:
+        return f"{fraction:.2%}"
+    return f"{fraction:4.0%}"
+
+
 class ProgressMeter:
     """Follows the current task, estimates its time left, and decides when to show that.
 
@@ -92,7 +99,7 @@ class ProgressMeter:
             return ""
         elapsed = now - self._started_at
         earlier, earlier_fraction = self._history[0]
-        status = f"{self._fraction:4.0%}"
+        status = _format_fraction(self._fraction)
         if now - self._advanced_at > _STALLED_SECONDS:
             status += f", {_format_duration(elapsed)} so far"
         elif self._fraction > earlier_fraction:

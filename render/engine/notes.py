@@ -8,7 +8,6 @@ from functools import cache
 from typing import NamedTuple
 
 from render.base.lazy import Array, np
-from render.base.progress import listener
 from render.engine.panel import PanelRenderer
 from render.engine.scene import SceneRenderer
 from render.export.video.audio import SAMPLE_RATE
@@ -75,7 +74,6 @@ def _landings(
         if cue.shot != shot:
             shot = cue.shot
             heights = None
-            listener().progress("sound", frame, count)
         elif math.floor(steps) > math.floor(before):
             if heights is None:
                 heights = _heights(panel_renderer, sound)

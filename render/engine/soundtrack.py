@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from render.base.lazy import Array, np
+from render.base.progress import listener
 from render.engine.notes import tones
 from render.engine.scene import SceneRenderer
 from render.export.files.scratch import scratch_file
@@ -90,9 +91,11 @@ def mixed_sound(
     player = _Player(renderer, fps, folder)
     with scratch_file(folder) as file:
         mix = _Mix(file, player.length)
-        for _, blocks in _ducked_sounds(player):
+        count = len(renderer.scene.sound_plan.sounds)
+        for done, (_, blocks) in enumerate(_ducked_sounds(player)):
             for start, samples in blocks:
                 mix.add(start, samples)
+                listener().progress("mixing the sound", done + start / mix.length, count)
         if loudness:
             gains = gains_to_reach(loudness, file, player.loops, folder)
         else:
@@ -102,6 +105,7 @@ def mixed_sound(
         for start in range(first, end, BLOCK):
             samples = mix.read(start, min(BLOCK, end - start))
             factors = envelopes.at_samples(gains, start, len(samples))
+            listener().progress("writing the sound", start - first, end - first)
             yield samples * factors.astype(np.float32)[:, None]
 
 

@@ -78,6 +78,7 @@ def levels_of(file: IO[bytes]) -> Levels:
     powers = []
     peaks = []
     for start in range(0, length, _PIECE):
+        listener().progress("measuring the sound", start, length)
         hops = envelopes.hop_count(min(_PIECE, length - start))
         wanted = slice(_MARGIN, _MARGIN + hops * HOP)
         piece = _piece_around(file, start)

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from render.base import limits
 from render.base.errors import SceneError
 from render.base.jit import Kernel
 from render.base.lazy import Array, np
@@ -83,8 +82,7 @@ def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> Wa
 
 def report_progress(walk: WalkRules, moves: int) -> None:
     """Report how near a walk is to its limit. Nobody can tell when it will be trapped."""
-    is_long = walk.limit > limits.MOVES.most
-    listener().progress("walking until the limit" if is_long else "walking", moves, walk.limit)
+    listener().progress("walking until the limit", moves, walk.limit)
 
 
 def too_far(walk: WalkRules, moves: int) -> SceneError:
