@@ -139,13 +139,19 @@ def arrange(callouts: Mapping[Key, Callout], previous: Mapping[Key, Shift]) -> d
     Those that are placed by hand go first, and then those that appear first.
     """
     order = sorted(callouts, key=lambda key: (not callouts[key].is_by_hand, callouts[key].times[0]))
+    # A callout stays on its own page, so those of other panels are seldom in its way.
+    neighbours = {
+        page: {key: other for key, other in callouts.items() if _overlap(other.page, page)}
+        for page in {callout.page for callout in callouts.values()}
+    }
     shifts: dict[Key, Shift] = {}
     for key in order:
         callout = callouts[key]
         if callout.is_by_hand:
             shifts[key] = Shift()
             continue
-        rivals = {name: other for name, other in callouts.items() if _is_in_way(other, callout)}
+        nearby = neighbours[callout.page]
+        rivals = {name: other for name, other in nearby.items() if _is_in_way(other, callout)}
         placed = [
             (other, other.shifted(shifts[name])) for name, other in rivals.items() if name in shifts
         ]
@@ -216,7 +222,8 @@ def _free_corners(callout: Callout, wanted: Rect, obstacles: Sequence[Rect]) -> 
         values = np.clip(values, room[axis], max(room[axis], room[axis] + room.size[axis] - size))
         choices.append(values)
         is_barred.append((lows < values[:, None]) & (values[:, None] < highs))
-    columns, rows = np.nonzero(~(is_barred[0] @ is_barred[1].T))
+    # The product counts the obstacles that bar each corner. It is far quicker in floats.
+    columns, rows = np.nonzero(is_barred[0].astype(np.float32) @ is_barred[1].T == 0)
     return np.stack([choices[0][columns], choices[1][rows]], axis=1)
 
 
