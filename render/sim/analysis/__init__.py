@@ -1,5 +1,6 @@
 """What can be worked out from a finished run.
 
-`lookup` answers questions about any square, `patches` finds the connected areas of one owner, and
-`complexity` scores how varied the picture is.
+`lookup` answers questions about any square, `patches` finds the connected areas of one owner,
+`extent` says how much of the board goes with the run, and `complexity` scores how varied its
+picture is.
 """
