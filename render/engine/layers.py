@@ -13,6 +13,7 @@ from render.style.layers.costs import Workload
 from render.style.layers.layer import Layer, MarkContext
 from render.style.layers.visibility import Instant, ShotSpan
 from render.style.scales.channels import Scale
+from render.style.scales.fields import FIELDS
 
 
 class _Drawn(NamedTuple):
@@ -87,6 +88,7 @@ def layer_workload(layer: Layer, context: MarkContext, repetition: Repetition) -
     """Count what drawing a layer holds in memory, with its copies, its glow and its blend."""
     if not _opacity(layer):
         return
+    _refuse_limited_fields(layer, context.run.steps)
     own = repetition.for_layer(layer)
     yield from own.workload(layer.workload(own.context_of_original(layer, context)))
     if layer.glow:
@@ -94,6 +96,14 @@ def layer_workload(layer: Layer, context: MarkContext, repetition: Repetition) -
     page = context.under.page
     if page.is_vector and (layer.glow or layer.blend == "add"):
         yield costs.EMBEDDED_PIXEL, page.width * page.height
+
+
+def _refuse_limited_fields(layer: Layer, steps: int) -> None:
+    """Refuse a run that is too large for a field of the layer, before its table is built."""
+    for name in layer.fields:
+        if limit := FIELDS[name].limit:
+            fix = f"use a smaller board, or leave out the field {name}"
+            limit.enforce(steps, fix, layer.place())
 
 
 def _opacity(layer: Layer) -> float:

@@ -4,53 +4,85 @@ import pytest
 
 import render
 from render.base import limits
-from tests.support.helpers import files, load, run, run_process, save
+from tests.support.helpers import files, not_on_windows, run, run_process, save
+from tests.support.past_limits import AFTER_A_LARGE_RUN, WHEN_CHECKED, WHEN_RENDERED, scene_text
 
 ALIASES = "x-0: &a0 [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
     f"x-{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
 )
-PAST = {
-    "FILE_BYTES": "# " + "x" * 300_000,
+FAR_PAST = {
     "NESTING": "layers: " + "[" * 5000,
     "VALUES": ALIASES,
-    "FORMULA_LENGTH": f"layers: [{{color: {{by: {'x + ' * 200}x}}}}]",
-    "TEXT_LENGTH": f"layers: [{{mark: text, text: {'a' * 3000}}}]",
-    "LAYERS": f"layers: [{'dots, ' * 65}]",
-    "OUTPUTS": f"outputs: [{'png, ' * 65}]",
-    "LEAP": "simulation: {piece: [1, 1001]}",
-    "LEAPS": f"simulation: {{piece: [{'king, ' * 33}]}}",
-    "LABEL": "simulation: {start: 1e16}",
     "MOVES": "simulation: {limit: 1e9, backtrack: true}",
-    "COUNTED_MOVES": "simulation: {limit: 1e11}",
-    "FACTIONS": f"simulation: {{factions: [{', '.join('abcdefghijklmnopq')}]}}",
-    "BOARD_SIZE": "simulation: {kind: factions, window: 10000003}",
-    "OTHER_BOARD_SIZE": "simulation: {kind: factions, board: hex, window: 200003}",
-    "OTHER_SQUARES": "simulation: {factions: [{piece: rook}], limit: 1e12}",
-    "SQUARES": "simulation: {kind: factions, limit: 1e15}",
     "STILL_SIDE": "outputs: [{size: A0, dpi: 9600}]",
-    "FILM_SIDE": "outputs: [{format: mp4, size: 16384}]",
-    "FRAMES": "animation: {duration: 1e5}",
+    "VARIANTS": "sweep: {canvas.margin: &a {to: 0.4, steps: 1e6}, camera.rotate: *a}",
+}
+JUST_PAST = WHEN_CHECKED | WHEN_RENDERED | AFTER_A_LARGE_RUN
+# These are not met by a scene's text, or give a warning and no error. Other files test them.
+OTHER_LIMITS = {
+    *["ARRAY_NUMBERS", "DROPPED_BYTES", "STUDIO_SOUND_SECONDS", "DOCUMENT_RECIPE"],
+    *["LABELS_OFF_BOARD", "SQUARES_IN_PLAY", "LABELS", "BOARD_CELLS"],
 }
 
 
-@pytest.mark.parametrize("name", PAST)
-def test_a_limit_is_named(name):
+def message_of(name):
     limit = getattr(limits, name)
-    with pytest.raises(render.SceneError) as caught:
-        load(PAST[name])
-    assert f"limit of {limit.most:,} {limit.what}" in str(caught.value)
+    return f"limit of {limit.most:,} {limit.what}"
 
 
-def test_too_many_variants():
-    axis = {"from": 0, "to": 0.4, "steps": 10**6}
-    scene = save({"sweep": {"canvas.margin": axis, "camera.rotate": axis}})
-    assert "limit of 100,000 variants" in run(scene, status=2).stderr
+def test_every_limit_has_a_case():
+    stated = {name for name, value in vars(limits).items() if isinstance(value, limits.Limit)}
+    assert stated == {*JUST_PAST, *OTHER_LIMITS}
 
 
-def test_too_long_a_chain_of_extends():
-    for number in range(20):
-        save(f"extends: {number + 1}.yaml", f"{number}.yaml")
-    assert "limit of 16 files" in run("0.yaml", status=2).stderr
+@pytest.mark.parametrize(
+    ("name", "case"), [*WHEN_CHECKED.items(), *FAR_PAST.items()], ids=[*WHEN_CHECKED, *FAR_PAST]
+)
+def test_checking_a_scene_names_the_limit_that_it_is_past(name, case):
+    assert message_of(name) in run(save(scene_text(case)), "--check", status=2).stderr
+
+
+@pytest.mark.parametrize("name", WHEN_RENDERED)
+def test_a_render_names_the_limit_that_it_passes_and_writes_nothing(name):
+    assert message_of(name) in run(save(WHEN_RENDERED[name]), status=2).stderr
+    assert files() == ["scene.yaml"]
+
+
+@pytest.mark.long
+@not_on_windows
+@pytest.mark.parametrize("name", JUST_PAST)
+def test_a_refusal_needs_little_memory_and_time(name):
+    import resource
+
+    gigabytes, seconds = (4, 60) if name in AFTER_A_LARGE_RUN else (2, 10)
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (gigabytes << 30, gigabytes << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+
+    scene = save(scene_text(JUST_PAST[name]))
+    assert message_of(name) in run_process(scene, "--jobs", 1, status=2, preexec_fn=cap).stderr
+
+
+def test_the_limit_on_pages_counts_only_the_top_of_a_sweep(monkeypatch):
+    monkeypatch.setattr(limits, "PAGES", limits.PAGES._replace(most=2))
+    scene = {"sweep": {"reveal": [1, 2, 3]}, "sort": "moves", "outputs": {"pages": "variants"}}
+    scene["outputs"]["format"] = "pdf"
+    assert "limit of 2 pages" in run(save(scene), "--check", status=2).stderr
+    run(save({**scene, "top": 2}), "--check")
+
+
+def test_too_many_pens_are_blamed_on_a_layer():
+    layers = [{"color": "red"}, {"mark": "dots", "name": "beads", "color": {"by": "step"}}]
+    scene = {"simulation": {"limit": 30}, "layers": layers, "outputs": {"format": "svg", "pens": 1}}
+    assert "give the layer beads a few steps" in run(save(scene), status=2).stderr
+
+
+def test_a_scene_from_python_that_holds_itself_is_refused():
+    layers = []
+    layers.append(layers)
+    with pytest.raises(render.SceneError, match=message_of("NESTING")):
+        render.load({"layers": layers})
 
 
 @pytest.mark.parametrize(

@@ -314,7 +314,7 @@ def _check_and_group(
                 begun.add((planned, target.document))
             checker.add_output(target.path, planned.source, target.output, is_named)
             if target.document:
-                _add_page(documents, target, combination)
+                _add_page(documents, target, job_id)
         listener().progress("checking", done, len(job_ids))
     for planned in scenes:
         for path in planned.catalogue_paths:
@@ -328,14 +328,19 @@ def _check_and_group(
     return list(groups.values()), documents
 
 
-def _add_page(documents: dict[Path, PlannedDocument], page: OutputFile, combination: int) -> None:
+def _add_page(documents: dict[Path, PlannedDocument], page: OutputFile, job_id: JobId) -> None:
     """Add a variant's page to its document. Refuse a page that is for another press."""
     output = cast("Pdf", page.output)
     assert page.document
     document = documents.setdefault(page.document, PlannedDocument(output, page.document, []))
+    planned, combination = job_id
     document.combinations.append(combination)
+    # Unless the sweep changes the outputs, every variant will have a page here.
+    sweeps_outputs = any("outputs" in path for axis in planned.axes for path in axis.paths)
+    count = len(document.combinations if sweeps_outputs else planned.combinations)
     fix = "use fewer values, add sample: 100, or remove pages"
-    limits.PAGES.enforce(len(document.combinations), fix, output.place("pages"))
+    # --check plays nothing, and so has not applied `top`.
+    limits.PAGES.enforce(min(count, planned.scene.top or count), fix, output.place("pages"))
     fix = "remove pages, so that each variant has its own file"
     if output.profile != document.output.profile:
         raise output.error("pages", "the pages of one PDF cannot have different profiles", fix)

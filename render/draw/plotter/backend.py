@@ -55,7 +55,6 @@ _ONE_STROKE = 1.05
 _FAINT = 0.5
 # The size in pixels at which a glyph is flattened, to find its skeleton.
 _SKELETON_EM = 200
-_TOO_MANY_COLOURS = "give each colour a few steps, like color: {by: step, steps: 4}"
 
 
 def _pen_codes(colours: Rgba) -> Array:
@@ -103,12 +102,16 @@ class LineCollector:
                 if backend.widest > _ONE_STROKE * self.nib:
                     self._give_one_pen(first_area, group.name)
                 for areas in self.areas[first_area:]:
-                    self.count_pens(areas.pens)
+                    self.count_pens(areas.pens, group.name)
 
-    def count_pens(self, pens: Array) -> None:
-        """Note some pens that are needed, and refuse a picture that needs too many."""
-        self.pens |= set(np.unique(pens).tolist())
-        limits.PENS.enforce(len(self.pens), _TOO_MANY_COLOURS)
+    def count_pens(self, pens: Array, layer_name: str) -> None:
+        """Note some pens that a layer needs, and refuse a picture that needs too many."""
+        its_pens = np.unique(pens).tolist()
+        self.pens.update(its_pens)
+        fix = f"use fewer colours in the layer {layer_name}, or in those below it"
+        if len(its_pens) > limits.PENS.most:
+            fix = f"give the layer {layer_name} a few steps, like color: {{by: step, steps: 4}}"
+        limits.PENS.enforce(len(self.pens), fix)
 
     def _give_one_pen(self, first_area: int, name: str) -> None:
         """Give a layer's areas the colour that covers most, so that they are cut as one piece."""
@@ -162,7 +165,7 @@ class _PenBackend(Backend[None]):
     def _count_pens(self, colours: Rgba) -> None:
         """Refuse too many colours before any slow work. An outline may yet merge them into one."""
         if self.collector.wide != "outline":
-            self.collector.count_pens(_pen_codes(colours)[self._is_inked(colours)])
+            self.collector.count_pens(_pen_codes(colours)[self._is_inked(colours)], self.group.name)
 
     def _pens(self, colours: Rgba) -> Array:
         """Return the pen for each colour. A pen has no opacity, so a faint colour gets a pale pen.
@@ -184,7 +187,7 @@ class _PenBackend(Backend[None]):
 
     def _add_lines(self, lines: Geometries, times: Array, colours: Rgba, pens: Array) -> None:
         """Add lines whose colours all take ink."""
-        self.collector.count_pens(_pen_codes(colours))
+        self.collector.count_pens(_pen_codes(colours), self.group.name)
         self.collector.lines.append(self._clipped(lines, times, pens))
 
     def _add_covers(self, areas: Geometries, times: Array, pens: Array | int) -> None:

@@ -87,9 +87,8 @@ class Jpeg(PrintableStill):
     profile = profile_setting()
 
     def resolved(self) -> Self:
-        if max(self.sheet.whole) > limits.JPEG_SIDE.most:
-            cause = f"a JPEG is at most {limits.JPEG_SIDE.most:,} pixels a side"
-            raise self.error("size", cause, "use png or tiff, or a smaller size")
+        fix = "use png or tiff, or a smaller size"
+        limits.JPEG_SIDE.enforce(max(self.sheet.whole), fix, self.place("size"))
         return super().resolved()
 
     def write(self, context: ExportContext, path: Path) -> None:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from render.base import limits
 from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import snap_to_exact
 from render.base.lazy import Array, np
@@ -207,6 +208,8 @@ class FieldDefinition(NamedTuple):
     needs_occupant: bool = False
     # It is read from the run's table, which a huge game has no room for.
     needs_table: bool = False
+    # The most steps of a run that it can be read on.
+    limit: limits.Limit | None = None
     # Its value is a player's index, so by default it is drawn in the players' own colours.
     is_player_index: bool = False
     # It depends on the square's owner alone, so it can be read once for each player.
@@ -263,7 +266,7 @@ FIELDS: dict[str, FieldDefinition] = {
     "attacked": FieldDefinition(
         attacked, feature=Feature.FACTIONS, warning_ending="where it is always 0: try visited"
     ),
-    "island": FieldDefinition(island, needs_table=True),
+    "island": FieldDefinition(island, needs_table=True, limit=limits.PATCH_SQUARES),
     "data": FieldDefinition(data),
     "value": FieldDefinition(
         value,
