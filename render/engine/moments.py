@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 
 from render.base.lazy import np
-from render.engine.camera import CAMERA_TRACKS
+from render.engine.camera_moves import CAMERA_TRACKS
 from render.scene.clock import Clock
 from render.scene.keyframes import KeyframeTrack, apply_tracks, switched_versions
 from render.scene.panel import Panel

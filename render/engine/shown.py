@@ -135,9 +135,8 @@ class Reaches:
         # A direction is a sum of its two neighbours, so their reaches bound its own.
         gap = math.tau / count
         past = (position - before) * gap
-        bounds = reach[before % count] * np.sin(gap - past) + reach[(before + 1) % count] * np.sin(
-            past
-        )
+        earlier, later = reach[before % count], reach[(before + 1) % count]
+        bounds = earlier * np.sin(gap - past) + later * np.sin(past)
         right, top, left, bottom = bounds / math.sin(gap)
         return np.array([[-left, -bottom], [right, top]])
 

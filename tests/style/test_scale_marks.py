@@ -89,6 +89,14 @@ def test_nothing_jumps_in_a_zoom_and_nothing_is_left_half_drawn(layer):
     assert abs(film[-1] - picture(scene_of(layer, 101), 100)).mean() < 0.1
 
 
+def test_a_bar_fades_as_in_a_still_whatever_the_frame_rate():
+    # The middle frame of three is half way through the zoom, where a new bar is fading in.
+    scene = scene_of(BAR, animation={"duration": 1, "tracks": {"camera.span": [30, 60]}})
+    run(save({**scene, "outputs": [{"format": "frames", "size": 100, "fps": 3}]}))
+    frame = folder_of_frames("output/scene.frames")[1]
+    assert abs(frame - picture(scene, 100, 0.5)).max() <= 1
+
+
 def test_a_pen_draws_them_in_one_colour_in_the_middle_of_a_fade():
     animation = {"duration": 1, "tracks": {"camera.span": [30, 60]}}
     outputs = [{"format": "svg", "size": "A6", "pens": True, "time": 0.45}]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from render.base.errors import SceneError
-from render.engine.camera import CAMERA_TRACKS
+from render.engine.camera_moves import CAMERA_TRACKS
 from render.scene.animation import Animation, Track
 from render.scene.keyframes import KeyframeTrack, evenly_spaced
 from render.scene.page import PageSettings

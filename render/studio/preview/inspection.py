@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from render.base.lattices import Box
 from render.base.lazy import np
-from render.engine.camera import CAMERA_TRACKS
+from render.engine.camera_moves import CAMERA_TRACKS
 from render.scene.page import PageSettings
 from render.sim.run import Feature
 from render.studio.preview.painter import ShownFrame
