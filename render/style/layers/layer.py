@@ -14,12 +14,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, TypeVar, Type
 from render.base.cache import require_plain_function
 from render.base.colour import Rgba
 from render.base.lattices import Box, Points
-from render.base.lazy import Array, np
+from render.base.lazy import Array
 from render.draw.geometry.curve import Bend
 from render.draw.picture import BLENDS, ByValue, Picture
-from render.draw.pixels import Pixels, from_words, to_words, unpremultiply
 from render.draw.shapes import Outline, Shape
-from render.draw.viewport import Page, Rect, Viewport
+from render.draw.viewport import Rect, Viewport
 from render.formulas.terms import Formula
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
@@ -29,6 +28,7 @@ from render.schema.value_type import Affects
 from render.sim.run import Feature, Run, Simulation
 from render.style.layers.costs import Workload
 from render.style.layers.effects import Glow
+from render.style.layers.underlay import colours_under
 from render.style.layers.visibility import FadeType, Time, TimeType, Visibility
 from render.style.margins import Margins
 from render.style.samples import Samples
@@ -41,10 +41,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
-
-# The largest that a cell, and the whole picture, are drawn in `colours_under`, in pixels.
-_PROBE_CELL_SIZE = 8
-_PROBE_SIDE = 2048
 
 
 class DrawnOn(Enum):
@@ -499,31 +495,10 @@ class MarkContext(NamedTuple):
     def colours_under(self, points: Points) -> Rgba:
         """Return N × 4 bytes: the colour that is drawn so far at each of N points of the plane.
 
-        The picture is drawn small, and each colour is the mean of 3 × 3 of its pixels.
+        Hairlines and tiny type do not count.
         """
-        view = self.view
-        if not any(group.shapes for group in self.under.groups):
-            return np.broadcast_to(np.array(self.under.background, np.uint8), (len(points), 4))
-        size = view.visible.size
-        zoom = min(1, _PROBE_CELL_SIZE / view.cell_size, _PROBE_SIDE / max(size))
-        width, height = (max(4, math.ceil(side * zoom)) for side in size)
-        page = Page(width, height)
-        small = Viewport(page.trimmed, view.center, view.cell_size * zoom, view.turns)
-        groups = (group._replace(view=small, effects=(), clip=None) for group in self.under.groups)
-        pixels = self.cached(_painted, Picture(page, self.under.background, tuple(groups)))
-
-        x, y = np.clip(small.to_page(points), 1.5, np.array(page.size) - 1.5).astype(int).T
-        neighbours = np.add.outer([-width, 0, width], [-1, 0, 1]).reshape(9, 1)
-        around = from_words(to_words(pixels).take(y * width + x + neighbours))
-        means = (around.sum(axis=0, dtype=np.uint16) // 9).astype(np.uint8)
-        return unpremultiply(means, alpha=True)
+        return colours_under(self.under, self.view, points, self.cached)
 
 
 def _call_with(function: Callable[..., Any], arguments: ByValue) -> Any:
     return function(*arguments.value)
-
-
-def _painted(picture: Picture) -> Pixels:
-    from render.draw.raster.painter import Painter
-
-    return Painter(picture).paint()

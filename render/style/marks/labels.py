@@ -28,11 +28,8 @@ from render.style.samples import Samples
 from render.style.scales.channels import COLOUR_CHANNEL, Scale, faded
 from render.style.scales.fields import FIELDS, FieldFormula
 from render.style.text.fonts import FontSettings
-from render.style.text.typesetting import ILLEGIBLE_EM, upright_text
+from render.style.text.typesetting import ILLEGIBLE_EM, LEGIBLE_EM, upright_text
 
-# A label fades out as its em shrinks from this many pixels to `ILLEGIBLE_EM`, so that there is no
-# sudden change in a zoom.
-_LEGIBLE_EM = 7
 # A hexagon has no room in the corners that a square has, so offsets shrink by this factor.
 _HEXAGON_OFFSET = 0.7
 
@@ -181,7 +178,7 @@ def _legibility(sizes: Array, view: Viewport) -> Array:
     if view.is_vector:  # A reader can zoom in, so any size above 0 shows.
         return np.asarray(np.sign(sizes))
     pixels = sizes * view.cell_size
-    return np.asarray(np.clip((pixels - ILLEGIBLE_EM) / (_LEGIBLE_EM - ILLEGIBLE_EM), 0, 1))
+    return np.asarray(np.clip((pixels - ILLEGIBLE_EM) / (LEGIBLE_EM - ILLEGIBLE_EM), 0, 1))
 
 
 def _check_count(count: int) -> bool:

@@ -13,6 +13,8 @@ from render.draw.viewport import Viewport, rotate_points
 
 # Type with an em of this many pixels, or fewer, cannot be read.
 ILLEGIBLE_EM = 4.5
+# Labels fade out as their em shrinks from this many pixels to that, so that nothing pops in a zoom.
+LEGIBLE_EM = 7
 
 
 def upright_text(
