@@ -153,20 +153,22 @@ def _contours(area: Any, nib: float) -> Iterator[Any]:
 
     Where the area runs out between one contour and the next, a sliver would stay bare. That sliver
     is narrower than the nib, so its own edge is drawn too.
+
+    Each contour is an offset of the one before. A deep offset of the area itself would be far
+    slower, since its edges all cross each other.
     """
 
     def offset(shape: Any, by: float) -> Any:
         return shapely.buffer(shape, by, quad_segs=4)
 
-    depth = nib / 2
-    inner = offset(area, -depth)
+    inner = offset(area, -nib / 2)
     # A later line may have left a part that is too narrow for any contour.
     slivers = [shapely.difference(offset(area, -nib / 4), offset(inner, nib / 2))]
     while not inner.is_empty:
         yield inner.boundary
-        bare = offset(area, -depth - nib * (0.5 + _SPREAD))
-        depth += nib
-        inner = offset(area, -depth)
+        bare = offset(inner, -nib * (0.5 + _SPREAD))
+        # Each offset adds corners to the curves of the last, which would otherwise multiply.
+        inner = shapely.simplify(offset(inner, -nib), nib * _SPREAD / 2)
         slivers.append(shapely.difference(bare, offset(inner, nib * (0.5 + _SPREAD))))
     for parts in map(shapely.get_parts, slivers):
         yield from shapely.boundary(parts[shapely.area(parts) > (5 * _SPREAD * nib) ** 2])
