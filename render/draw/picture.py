@@ -53,7 +53,7 @@ class Inset(NamedTuple):
     top: float
     # The part of the outer page in which the picture shows.
     window: Rect
-    # Images whose alphas fade the picture. Only `vectors_only` adds them, for PDF and SVG.
+    # Images whose alphas fade the picture. Only `vector.overlays` adds them, for PDF and SVG.
     mask: tuple[Image, ...] = ()
 
 

@@ -9,7 +9,8 @@ from render.draw.cells.colours import ByCell
 from render.draw.frame_cache.compositor import Compositor
 from render.draw.picture import Group, Picture
 from render.draw.raster.painter import Painter
-from render.draw.shapes import DISC, Grid, Instances, Strokes
+from render.draw.raster.rasteriser import COMPILED, PLAIN
+from render.draw.shapes import DISC, Grid, Instances, Outline, Strokes
 from render.draw.viewport import Page, Viewport
 
 PAGE = Page(60, 60)
@@ -44,3 +45,15 @@ def test_a_frame_unlike_the_samples_equals_the_still(case):
     samples, surprise = SURPRISES[case]
     frame = Compositor(samples).begin(surprise)()
     assert np.abs(frame.astype(int) - Painter(surprise).paint()).max() <= 1
+
+
+@pytest.mark.parametrize("rasteriser", [PLAIN, COMPILED])
+@pytest.mark.parametrize("blend", ["normal", "screen"])
+def test_lines_do_not_build_up_on_the_rim_of_a_clip(rasteriser, blend):
+    # Five white lines lie on each other, and the clip takes in half of column 30.
+    ends = np.tile([[9.0, 0]], (5, 1))
+    lines = Strokes.plain(-ends, ends, Colour(255, 255, 255), 4)
+    clip = Outline.polygon([(0, 0), (30.5, 0), (30.5, 60), (0, 60)])
+    group = Group("0", "layer", VIEW, (lines,), blend=blend, clip=clip)
+    pixels = Painter(Picture(PAGE, Colour(0, 0, 0), (group,)), rasteriser).paint()
+    assert pixels[30, 29:32, 0].tolist() == pytest.approx([255, 128, 0], abs=1)

@@ -160,6 +160,25 @@ def test_a_colours_alpha_does_not_build_up_between_copies(settings):
     assert picture(scene, 40)[..., 0].max() == pytest.approx(128, abs=1)
 
 
+@pytest.mark.parametrize("ending", ["png", "pdf", "svg"])
+@pytest.mark.parametrize("vector", [False, True])
+def test_a_copy_of_cells_whose_alpha_varies_replaces_those_under_it(ending, vector):
+    # A half turn puts the cell at -x on the one at x. Their alphas are 0, 1/4, 1/2, 3/4 and 1.
+    opacity = {"by": "x", "range": [0, 1]}
+    cells = {"mark": "cells", "color": "white", "opacity": opacity, "vector": vector}
+    line = [(x, 0) for x in range(-2, 3)]
+    image = drawn_as(ending, route(*line, layer=cells, span=6, symmetry=2), 48)
+    levels = [at(image, x, 0, 6)[0] for x, _ in line]
+    assert levels == pytest.approx([255, 191, 128, 64, 255], abs=2)
+
+
+@pytest.mark.parametrize("ending", ["pdf", "svg"])
+def test_no_line_shows_between_sectors_whose_alpha_varies(ending):
+    board = {"mark": "cells", "of": "board", "shades": ["#ffffff80", "#ffffff82"]}
+    image = drawn_as(ending, walk(board, symmetry={"copies": 5, "wedge": True}), 60)
+    assert np.abs(image[1:-1, 1:-1, 0] - 129).max() <= 4
+
+
 @pytest.mark.parametrize(
     "layer", [WHITE_LINE, WHITE_LINE | {"curve": 1}, WHITE_LINE | {"mark": "dots"}]
 )

@@ -72,8 +72,8 @@ class Colouring(Protocol):
         """All the colours that it uses."""
 
     @property
-    def opaque(self) -> Colouring:
-        """The same colouring, with every colour at full alpha."""
+    def solid(self) -> Colouring:
+        """The same colouring, with full alpha for every colour that is not clear."""
 
     def on(self, background: Colour | None) -> ColouredPyramid:
         """Return the cells' colours. `background` is the one opaque colour underneath, if known."""
@@ -86,9 +86,9 @@ class ByChannel(NamedTuple):
     colours: Rgba
 
     @property
-    def opaque(self) -> ByChannel:
-        """The same colouring, with every colour at full alpha."""
-        return self._replace(colours=with_full_alpha(self.colours))
+    def solid(self) -> ByChannel:
+        """The same colouring, with full alpha for every colour that is not clear."""
+        return self._replace(colours=solid_or_clear(self.colours))
 
     def on(self, background: Colour | None) -> ColouredPyramid:
         """Return the pyramid, with its colours as they appear over `background`."""
@@ -103,9 +103,9 @@ class ByCell:
         self.colours = colours
 
     @cached_property
-    def opaque(self) -> ByCell:
-        """The same colouring, with every colour at full alpha."""
-        return ByCell(self.cells, with_full_alpha(self.colours))
+    def solid(self) -> ByCell:
+        """The same colouring, with full alpha for every colour that is not clear."""
+        return ByCell(self.cells, solid_or_clear(self.colours))
 
     def on(self, background: Colour | None) -> ColouredPyramid:
         """Return a pyramid of the cells' colours, as they appear over `background`."""
@@ -114,6 +114,11 @@ class ByCell:
     @cached_method(1)
     def _pyramid_on(self, background: Colour | None) -> Pyramid:
         return _pyramid_of_cells(self.cells, _linear_inks(self.colours, background))
+
+
+def solid_or_clear(colours: Rgba) -> Rgba:
+    """Return the same colours, all opaque but for those that are wholly transparent."""
+    return np.where(colours[..., 3:] > 0, with_full_alpha(colours), colours)
 
 
 def _pyramid_of_cells(cells: Cells, inks: Array) -> Pyramid:

@@ -91,9 +91,8 @@ class _Paper(NamedTuple):
         """Return rows × columns of random words, for these columns and rows of one lattice."""
 
         def row_words(rows: Array) -> Array:
-            return np.asarray(hashed(hashed(seed_word(self.seed), octave), rows), np.uint32)[
-                :, None
-            ]
+            lattice = hashed(seed_word(self.seed), octave)
+            return np.asarray(hashed(lattice, rows), np.uint32)[:, None]
 
         if self.drop is None:
             return _scrambled(row_words(y) ^ hashed(octave, x).astype(np.uint32))

@@ -31,6 +31,7 @@ from render.draw.raster import cairo_context
 from render.draw.raster.copies import composite_copies
 from render.draw.raster.painter import EffectsPainter, GroupPainter
 from render.draw.raster.rasteriser import PLAIN, Rasteriser
+from render.draw.repeats.translucency import solid_copies
 from render.draw.repeats.views import RasterCopy, raster_copies
 from render.draw.viewport import Tile
 
@@ -227,8 +228,7 @@ class CopiesCache(GroupCache):
 
         def step(pixels: Pixels) -> None:
             cr = cairo_context.context_on(pixels)
-            composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
-            with cairo_context.clipped(cr, group.clip), composited:
+            with cairo_context.composited_as(cr, group):
                 composite_copies(copies, painters, cr, self.tile)
 
         return step
@@ -246,9 +246,11 @@ CACHES: tuple[type[GroupCache], ...] = (
 
 
 def _layout_of_copies(group: Group) -> Geometry | None:
-    """Return all that decides where a group's copies are, or None if it is not just copies."""
+    """Return all that decides where a group's copies are, or None if this cache cannot draw it."""
     copies = group.only_shape(Copies)
-    return (group.view, copies.placements, copies.clip) if copies else None
+    if copies is None or solid_copies(copies):
+        return None
+    return group.view, copies.placements, copies.clip
 
 
 def _raster_copies_in(group: Group) -> list[RasterCopy]:

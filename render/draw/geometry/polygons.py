@@ -80,8 +80,8 @@ def shrunk(areas: Geometries, by: float, keeps_corners: bool = True) -> Geometri
 def hatched(areas: Geometries, spacing: float, turns: float | Array) -> Polylines:
     """Fill areas with parallel lines, at one angle of `turns` or at an angle for each area.
 
-    Lines at the same angle are aligned across all the areas, and lie half a spacing away from (0,
-    0).
+    Lines at the same angle are aligned across all the areas. The two that are nearest to the origin
+    are half a spacing from it.
     """
     import shapely
 

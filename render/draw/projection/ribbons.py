@@ -205,7 +205,7 @@ def _cuts(arcs: Arcs, course: Course, most_arcs: int, casing: float, in_turn: bo
     gradient, and around each arc whose gradient is too steep to follow a bend. With a casing, every
     move starts a figure. If several lines are drawn `in_turn`, so does each turn.
     """
-    words = np.ascontiguousarray(arcs.colours).view(np.uint32)[..., 0]
+    words = to_words(np.ascontiguousarray(arcs.colours))
     new_move = arcs.steps != np.roll(arcs.steps, 1)
     move = np.cumsum(new_move)
     colour_change = _colour_change(arcs)

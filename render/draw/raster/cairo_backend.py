@@ -19,7 +19,8 @@ from render.draw.projection.page_paths import project_fills, project_lines, shad
 from render.draw.projection.parts import ProjectedParts, ribbon_parts, stroke_parts
 from render.draw.projection.segments import page_widths, project_instances, touching
 from render.draw.raster import cairo_context
-from render.draw.raster.copies import composite_copies
+from render.draw.raster.copies import composite_copies, replace_copies
+from render.draw.repeats.translucency import solid_copies
 from render.draw.repeats.views import raster_copies
 from render.draw.shapes import (
     Fills,
@@ -27,7 +28,6 @@ from render.draw.shapes import (
     Image,
     Instances,
     Lines,
-    Outline,
     Photo,
     Ribbon,
     Strokes,
@@ -57,7 +57,6 @@ class BrushSetup(NamedTuple):
     view: Viewport
     # The one opaque colour under the group, if there is one.
     background: Colour | None
-    clip: Outline | None
     # Whether the shape has a transparent layer to itself, on which it may erase.
     is_alone: bool
     # Given an inset's picture, this returns the function that paints any tile of it.
@@ -174,4 +173,10 @@ class CairoBackend(Backend[Brush]):
     def copies(self, shape: Copies) -> Brush:
         copies = raster_copies(shape, self.view)
         painters = [self.setup.prepare_inset(copy.picture) for copy in copies]
-        return partial(composite_copies, copies, painters)
+        solid = None if shape.clip else solid_copies(shape)
+        if solid is None:
+            return partial(composite_copies, copies, painters)
+        solids = [
+            self.setup.prepare_inset(copy.picture) for copy in raster_copies(solid, self.view)
+        ]
+        return partial(replace_copies, copies, painters, solids)

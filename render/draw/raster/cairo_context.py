@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from render.base.lazy import Array, cairo, np
 from render.base.progress import listener
 from render.draw.geometry.paths import CURVE, LINE, MOVE, Paths
+from render.draw.picture import Group
 from render.draw.pixels import Pixels
 from render.draw.projection.page_paths import PagePaths
 from render.draw.projection.parts import ProjectedParts
@@ -99,6 +100,18 @@ def temporary_layer(
     set_blend(cr, blend)
     cr.paint_with_alpha(opacity)
     cr.set_operator(cairo.OPERATOR_OVER)
+
+
+@contextmanager
+def composited_as(cr: Context, group: Group) -> Iterator[None]:
+    """Apply a group's opacity, blend mode and clip to all the pixels that the block draws, as one.
+
+    If each shape were clipped by itself, they would build up on the clip's soft rim.
+    """
+    layer = temporary_layer(cr, group.opacity, isolated=bool(group.clip), blend=group.blend)
+    with clipped(cr, group.clip), layer:
+        cr.reset_clip()  # A layer inherits the clip, which would then apply twice.
+        yield
 
 
 def set_blend(cr: Context, blend: str) -> None:

@@ -22,7 +22,7 @@ from render.draw.kernels import arcs
 from render.draw.kernels.blend import PixelBuffer
 from render.draw.kernels.lines import draw_strokes, new_pixel_batch
 from render.draw.kernels.stamps import StampColumns, Stamps, draw_stamps
-from render.draw.pixels import Pixels, from_words, to_words
+from render.draw.pixels import Pixels, to_words
 from render.draw.projection.ribbons import Passes, ribbon_passes
 from render.draw.projection.segments import (
     PageInstances,
@@ -34,7 +34,7 @@ from render.draw.raster import cairo_context
 from render.draw.raster.cairo_backend import RIBBON_ARCS, Brush, CairoBackend
 from render.draw.raster.compiled_cells import draw_cells
 from render.draw.shapes import Grid, Instances, Outline, Ribbon, Strokes
-from render.draw.viewport import Rect, Tile
+from render.draw.viewport import Tile
 
 if TYPE_CHECKING:
     from render.draw.raster.cairo_context import Context
@@ -74,8 +74,7 @@ class CompiledBackend(CairoBackend):
 
         def paint(cr: Context, tile: Tile) -> None:
             with cairo_context.temporary_layer(cr, 1, isolated=is_isolated):
-                # An isolated shape is clipped later, when its layer is composited.
-                with borrow_pixels(cr, None if is_isolated else self.setup.clip) as canvas:
+                with borrow_pixels(cr) as canvas:
                     if canvas:
                         work(canvas)
                 cairo_context.draw_replacing(cr, [head.within(tile) for head in figures])
@@ -136,55 +135,23 @@ def _for_kernel(segments: Segments) -> Segments:
 
 
 @contextmanager
-def borrow_pixels(cr: Context, clip: Outline | None) -> Iterator[PixelBuffer | None]:
-    """Lend the pixels behind a cairo context to a kernel. It yields None if all are clipped away.
+def borrow_pixels(cr: Context) -> Iterator[PixelBuffer | None]:
+    """Lend the pixels behind a cairo context to a kernel, or yield None if there are none.
 
-    `clip` is the context's clip, which a kernel cannot see. A rectangle is applied by limiting the
-    buffer and blending its partly covered edges afterwards. Any other outline needs a temporary
-    layer, which cairo then clips.
+    A kernel cannot see a clip, so the context must have none. See `cairo_context.composited_as`.
     """
-    left, top, right, bottom = map(round, cr.clip_extents())
-    if left >= right or top >= bottom:
+    surface = cr.get_group_target()
+    assert isinstance(surface, cairo.ImageSurface)
+    width, height = surface.get_width(), surface.get_height()
+    if not (width and height):
         yield None
         return
-    rect = _as_rect(clip) if clip else None
-    with cairo_context.temporary_layer(cr, 1, isolated=bool(clip and not rect)):
-        surface = cr.get_group_target()
-        assert isinstance(surface, cairo.ImageSurface)
-        surface.flush()
-        words = np.frombuffer(surface.get_data(), np.uint32).reshape(surface.get_height(), -1)
-        x, y = np.add(cr.user_to_device(0, 0), surface.get_device_offset()).tolist()
-        canvas = PixelBuffer(words, -round(x), -round(y), left, top, right, bottom)
-        edges = [(line, line.copy(), fraction) for line, fraction in _cut_edges(canvas, rect)]
-        yield canvas
-        for line, before, fraction in edges:
-            line[:] = line * fraction + before * (1 - fraction) + 0.5
-        surface.mark_dirty()
-
-
-def _as_rect(outline: Outline) -> Rect | None:
-    """Return the outline as a rectangle, if it is one that is aligned with the axes."""
-    numbers = outline.numbers
-    across = sorted(set(numbers[::2]))
-    down = sorted(set(numbers[1::2]))
-    if len(across) != 2 or len(down) != 2 or len(numbers) != 8:
-        return None
-    return Rect(across[0], down[0], across[1] - across[0], down[1] - down[0])
-
-
-def _cut_edges(canvas: PixelBuffer, clip: Rect | None) -> Iterator[tuple[Array, float]]:
-    """Yield each row and column that is only partly inside the clip, with the fraction inside."""
-    if clip is None:
-        return
-    pixels = from_words(canvas.words)
-    for lines, origin, drawn, low, high in (
-        (pixels, canvas.y, range(canvas.top, canvas.bottom), clip.top, clip.bottom),
-        (pixels.swapaxes(0, 1), canvas.x, range(canvas.left, canvas.right), clip.left, clip.right),
-    ):
-        for index in {math.floor(low), math.floor(high)}:
-            fraction = min(high, index + 1) - max(low, index)
-            if index in drawn and fraction < 1:
-                yield lines[index - origin], fraction
+    surface.flush()
+    words = np.frombuffer(surface.get_data(), np.uint32).reshape(height, -1)
+    x, y = np.add(cr.user_to_device(0, 0), surface.get_device_offset()).tolist()
+    left, top = -round(x), -round(y)
+    yield PixelBuffer(words, left, top, left, top, left + width, top + height)
+    surface.mark_dirty()
 
 
 def draw_passes(passes: Passes, canvas: PixelBuffer) -> None:

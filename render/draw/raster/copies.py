@@ -44,6 +44,23 @@ def composite_copies(
             cr.mask_surface(_take(copy.clip, part, taken))
 
 
+def replace_copies(
+    copies: Sequence[RasterCopy],
+    painters: Sequence[Callable[[Tile], Pixels]],
+    solid_painters: Sequence[Callable[[Tile], Pixels]],
+    cr: Context,
+    tile: Tile,
+) -> None:
+    """Draw translucent copies, each of which replaces the others wherever its solid form is."""
+    pairs = zip(*(_painted(copies, each, tile) for each in (painters, solid_painters)), strict=True)
+    with cairo_context.temporary_layer(cr, 1, isolated=True):
+        for (_, part, pixels), (_, _, solid) in pairs:
+            cr.set_operator(cairo.OPERATOR_DEST_OUT)
+            cairo_context.composite(cr, solid, part)
+            cr.set_operator(cairo.OPERATOR_ADD)
+            cairo_context.composite(cr, pixels, part)
+
+
 def _painted(
     copies: Sequence[RasterCopy], painters: Sequence[Callable[[Tile], Pixels]], tile: Tile
 ) -> Iterator[tuple[RasterCopy, Tile, Pixels]]:

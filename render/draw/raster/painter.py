@@ -78,7 +78,6 @@ class GroupPainter:
         setup = BrushSetup(
             view=group.view,
             background=background,
-            clip=group.clip,
             is_alone=is_apart and len(group.shapes) == 1,
             prepare_inset=lambda picture: Painter(picture, rasteriser).paint,
         )
@@ -88,10 +87,8 @@ class GroupPainter:
         """Draw the group on `pixels`, which cover `tile`."""
         if not self._brushes:
             return
-        group = self.group
         cr = cairo_context.context_over(pixels, tile)
-        composited = cairo_context.temporary_layer(cr, group.opacity, blend=group.blend)
-        with cairo_context.clipped(cr, group.clip), composited:
+        with cairo_context.composited_as(cr, self.group):
             for brush in self._brushes:
                 brush(cr, tile)
 

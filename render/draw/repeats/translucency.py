@@ -1,7 +1,8 @@
 """Finds the alphas of a layer's shapes, and takes out an alpha that they all share.
 
 Opaque copies that are faded together are no darker where they overlap. In a vector file, they also
-let the sectors of a kaleidoscope overlap a little, which hides the lines between them.
+let the sectors of a kaleidoscope overlap a little, which hides the lines between them. Areas whose
+alpha varies cannot be faded together, so the backends draw those with the help of `solid_copies`.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 
 from render.base.colour import Rgba, with_full_alpha
 from render.base.lazy import Array
+from render.draw.cells.colours import solid_or_clear
 from render.draw.picture import Copies, Drawable, Group
 from render.draw.shapes import Fills, Grid, Instances, Lines, Ribbon, Strokes
 
@@ -32,6 +34,26 @@ def with_alpha_as_opacity(group: Group) -> Group:
     if alpha == 255 or any((alphas != alpha).any() for alphas in listed):
         return group
     return group._replace(shapes=(_opaque(shape),), opacity=group.opacity * alpha / 255)
+
+
+def solid_copies(copies: Copies) -> Copies | None:
+    """Return the same copies with each colour opaque or clear, if they are of translucent areas.
+
+    That is what each copy takes away from those under it, as it replaces them.
+    """
+    shape, *others = copies.shapes
+    is_partial = (((alphas > 0) & (alphas < 255)).any() for alphas in _alphas(shape))
+    if others or not any(is_partial):
+        return None
+    solid: Drawable | None = None
+    match shape:
+        case Copies():
+            solid = solid_copies(shape)
+        case Grid():
+            solid = shape._replace(colouring=shape.colouring.solid)
+        case Fills(shading=None):
+            solid = shape._replace(colours=solid_or_clear(shape.colours))
+    return None if solid is None else copies._replace(shapes=(solid,))
 
 
 def _can_fade_as_one(shape: Drawable) -> bool:
@@ -75,7 +97,7 @@ def _opaque(shape: Drawable) -> Drawable:
         case Instances() | Lines() | Fills():
             return shape._replace(colours=with_full_alpha(shape.colours))
         case Grid():
-            return shape._replace(colouring=shape.colouring.opaque)
+            return shape._replace(colouring=shape.colouring.solid)
     raise AssertionError(f"a {type(shape).__name__} lists no colours")
 
 

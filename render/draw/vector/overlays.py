@@ -17,16 +17,18 @@ from render.base.colour import TRANSPARENT
 from render.base.lazy import Array, np
 from render.base.limits import EMBEDDED_PIXELS
 from render.base.progress import listener
-from render.draw.picture import Group, Inset, Picture
+from render.draw.picture import Copies, Group, Inset, Picture
 from render.draw.pixels import Pixels, is_opaque, least_alphas, solid_pixels, unpremultiply
 from render.draw.raster.painter import LONGEST_SIDE, Painter
+from render.draw.repeats.translucency import solid_copies
 from render.draw.shapes import Image
-from render.draw.viewport import Rect, Tile, Viewport
+from render.draw.viewport import Page, Rect, Tile, Viewport
 
 # The picture is painted this many pixels at a time.
 _STRIP_PIXELS = 2_000_000
 # An overlay may leave a pixel this many levels too opaque, as rounding does, and need no mask.
 _ALPHA_TOLERANCE = 2
+_USE_FEWER_PIXELS = "lower the output's dpi, or use png or tiff"
 
 
 class _Overlay(NamedTuple):
@@ -50,8 +52,7 @@ def vectors_only(picture: Picture, kept: Container[int] = ()) -> Picture:
         if _needs_image(group) and index not in kept
     ]
     if image_indices or picture.post_effects:
-        fix = "lower the output's dpi, or use png or tiff"
-        EMBEDDED_PIXELS.enforce(whole.width * whole.height, fix)
+        EMBEDDED_PIXELS.enforce(whole.width * whole.height, _USE_FEWER_PIXELS)
     if picture.post_effects:
         images = _images(Painter(picture).paint(), whole)
         return Picture(picture.page, TRANSPARENT, (Group("picture", "picture", view, images),))
@@ -88,6 +89,43 @@ def _faded(picture: Picture, fading: Array, view: Viewport) -> Picture:
     inset = Inset(picture, 0, 0, Rect(*whole), mask)
     groups = (Group("picture", "picture", view, (inset,)),) if mask else ()
     return Picture(picture.page, TRANSPARENT, groups)
+
+
+def masked_copies(copies: Copies, view: Viewport) -> Inset | None:
+    """Return translucent areas as solid copies behind a mask, or None if these are no such areas.
+
+    The formats cannot let one copy replace another, or let translucent sectors meet with no line.
+    """
+    solid = solid_copies(copies)
+    if solid is None:
+        return None
+    page = Page(view.visible.right, view.visible.bottom, is_vector=True)
+    whole = page.whole
+    EMBEDDED_PIXELS.enforce(whole.width * whole.height, _USE_FEWER_PIXELS)
+    faint, covered = (
+        Picture(page, TRANSPARENT, (Group("copies", "copies", view, (each,)),))
+        for each in (copies, solid)
+    )
+    painters = Painter(faint), Painter(covered)
+    alphas = np.empty((whole.height, whole.width), np.uint8)
+    for strip in whole.split(LONGEST_SIDE, _STRIP_PIXELS // min(whole.width, LONGEST_SIDE)):
+        listener().drawn(strip.top, whole.height)
+        alpha, coverage = (painter.paint(strip.grown(1))[..., 3] for painter in painters)
+        alphas[strip.slices(whole)] = _inner_alphas(alpha, coverage)
+    mask = _images(np.broadcast_to(alphas[..., None], (*alphas.shape, 4)), whole)
+    # With nothing in view there is no mask, and then nothing is drawn.
+    return Inset(covered if mask else covered._replace(groups=()), 0, 0, Rect(*whole), mask)
+
+
+def _inner_alphas(alpha: Array, coverage: Array) -> Array:
+    """Return the alpha of the part of each pixel that is covered, less a rim of one pixel.
+
+    The alphas are spread a pixel outwards, so that a mask's own soft edge is outside the shapes.
+    """
+    own = np.minimum(alpha * np.uint16(255) // np.maximum(coverage, 1), 255)
+    tall = np.maximum.reduce([own[:-2], own[1:-1], own[2:]])
+    around = np.maximum.reduce([tall[:, :-2], tall[:, 1:-1], tall[:, 2:]])
+    return np.where(coverage[1:-1, 1:-1] > 0, own[1:-1, 1:-1], around)
 
 
 def _overlays(picture: Picture, image_indices: list[int]) -> dict[int, _Overlay]:

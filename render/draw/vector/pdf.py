@@ -11,7 +11,7 @@ from render.base.lazy import cairo, np
 from render.base.progress import Listener, listener, listening
 from render.draw.geometry.paths import CLOSE, Paths
 from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
-from render.draw.pixels import downscaled, is_opaque
+from render.draw.pixels import Pixels, downscaled, is_opaque
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines, shading_image
 from render.draw.projection.parts import (
     ProjectedParts,
@@ -37,7 +37,7 @@ from render.draw.shapes import (
 from render.draw.vector.compact_grain import add_grain, is_compact_grain
 from render.draw.vector.ink_overlays import Inks, add_light, is_light
 from render.draw.vector.jpegs import Jpegs
-from render.draw.vector.overlays import shade_and_light, vectors_only
+from render.draw.vector.overlays import masked_copies, shade_and_light, vectors_only
 from render.draw.vector.substitutes import casing_clips, vector_cells
 from render.draw.viewport import Viewport
 
@@ -127,6 +127,13 @@ def _compacted(page_paths: PagePaths) -> PagePaths:
         firsts = np.append(0, np.cumsum(is_kept))[paths.firsts]
         paths = Paths(paths.verbs[is_kept], paths.points[is_kept], firsts)
     return page_paths._replace(paths=paths)
+
+
+def _crisp(pixels: Pixels) -> cairo.SurfacePattern:
+    """Return an image as a pattern that asks viewers not to smooth it."""
+    pattern = cairo.SurfacePattern(cairo_context.surface_on(pixels))
+    pattern.set_filter(cairo.FILTER_NEAREST)
+    return pattern
 
 
 class _PdfBackend(Backend[None]):
@@ -227,9 +234,12 @@ class _PdfBackend(Backend[None]):
             return
         cr.save()
         cr.transform(cairo.Matrix(*cells.matrix))
-        cr.set_source_surface(cairo_context.surface_on(cells.image))
-        cr.get_source().set_filter(cairo.FILTER_NEAREST)
-        cr.paint()
+        if is_opaque(cells.texels):
+            cr.set_source(_crisp(cells.image()))
+            cr.paint()
+        else:
+            cr.set_source(_crisp(cells.colours()))
+            cr.mask(_crisp(cells.image()))
         cr.restore()
         for colour, outline in cells.fills:
             cairo_context.set_paint(cr, [colour])
@@ -275,6 +285,9 @@ class _PdfBackend(Backend[None]):
 
     def copies(self, shape: Copies) -> None:
         """Record the original, which cairo writes as one form, and paint that for each copy."""
+        if masked := masked_copies(shape, self.view):
+            self.inset(masked)
+            return
         cr = self.cr
         for source, copies in vector_copies(shape, self.view):
             extents = cairo.Rectangle(*source.box)

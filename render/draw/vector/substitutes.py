@@ -98,11 +98,42 @@ def _grown(bodies: Any, by: Array) -> Any:
 class VectorCells(NamedTuple):
     """A grid as a vector file draws it: an image, with any hexagons as outlines on top."""
 
-    image: Pixels
+    texels: Pixels
+    # The image has this many pixels across each texel.
+    zoom: int
     # The transform from the image's pixels to the page.
     matrix: Matrix
     # An outline for each colour of hexagon, in page coordinates.
     fills: list[tuple[Colour, Outline]]
+
+    def image(self) -> Pixels:
+        """Return the image."""
+        return _enlarged(self.texels, self.zoom)
+
+    def colours(self) -> Pixels:
+        """Return the image's colours alone, as opaque pixels.
+
+        A PDF viewer scales them apart from the alphas. So a clear texel takes a neighbour's colour,
+        or else the mean colour. If it were left black, the cells would have a dark fringe.
+        """
+        texels = self.texels
+        colours = np.ascontiguousarray(unpremultiply(texels, alpha=True)[..., [2, 1, 0, 3]])
+        is_clear = texels[..., 3] == 0
+        if self.zoom > 1:  # An alpha is a word's highest byte, so this picks the most opaque.
+            padded = np.pad(to_words(colours), 1)
+            tall = np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]])
+            around = np.maximum.reduce([tall[:, :-2], tall[:, 1:-1], tall[:, 2:]])
+            to_words(colours)[is_clear] = around[is_clear]
+        totals = texels.sum(axis=0, dtype=np.int64).sum(axis=0)
+        colours[colours[..., 3] == 0] = 255 * totals // max(totals[3], 1)
+        colours[..., 3] = 255
+        return _enlarged(colours, self.zoom)
+
+
+def _enlarged(texels: Pixels, zoom: int) -> Pixels:
+    if zoom == 1:
+        return texels
+    return from_words(np.repeat(np.repeat(to_words(texels), zoom, axis=0), zoom, axis=1))
 
 
 def vector_cells(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) -> VectorCells | None:
@@ -133,7 +164,7 @@ def vector_cells(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) ->
         fills = _hexagon_fills(words, box, lattice, view)
         words = np.where(_surrounded(words), words, 0)
     zoom = max(1, _ENLARGED_SIDE // max(box.shape))
-    image = from_words(np.repeat(np.repeat(words[::-1], zoom, axis=0), zoom, axis=1))
+    texels = from_words(np.ascontiguousarray(words[::-1]))
 
     # The image's top left corner, and the corners one pixel across and one down from it.
     texel_side = 2**level
@@ -141,7 +172,7 @@ def vector_cells(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) ->
     steps = np.array([(0, 0), (1, 0), (0, -1)]) * texel_side / zoom
     origin, across, down = view.to_page(lattice.to_plane(corner + steps))
     matrix = np.ravel([across - origin, down - origin, origin])
-    return VectorCells(image, tuple(matrix.tolist()), fills)
+    return VectorCells(texels, zoom, tuple(matrix.tolist()), fills)
 
 
 def _cells_through_lens(lattice: Lattice, coloured: ColouredPyramid, view: Viewport) -> VectorCells:
@@ -165,7 +196,7 @@ def _cells_through_lens(lattice: Lattice, coloured: ColouredPyramid, view: Viewp
     for strip, pixels in zip(strips, map_in_threads(pixels_of, strips, cores()), strict=True):
         listener().drawn(strip.top, whole.height)
         image[strip.slices(whole)] = pixels
-    return VectorCells(image, (1 / zoom, 0, 0, 1 / zoom, area.left, area.top), [])
+    return VectorCells(image, 1, (1 / zoom, 0, 0, 1 / zoom, area.left, area.top), [])
 
 
 def _texel_colours(lattice: Lattice, coloured: ColouredPyramid, level: int, box: Box) -> Words:

@@ -38,7 +38,7 @@ from render.draw.shapes import (
     Strokes,
     Text,
 )
-from render.draw.vector.overlays import vectors_only
+from render.draw.vector.overlays import masked_copies, vectors_only
 from render.draw.vector.substitutes import casing_clips, vector_cells
 from render.draw.vector.svg_syntax import (
     escape_text,
@@ -335,6 +335,9 @@ class _SvgBackend(Backend[Iterator[str]]):
         yield "</g></g>"
 
     def copies(self, shape: Copies) -> Iterator[str]:
+        if masked := masked_copies(shape, self.view):
+            yield from self.inset(masked)
+            return
         for batch, (source, copies) in enumerate(vector_copies(shape, self.view)):
             name = f"{self.prefix}original{batch}"
             yield f'<defs><g id="{name}">'
@@ -361,7 +364,7 @@ class _SvgBackend(Backend[Iterator[str]]):
         cells = vector_cells(shape.lattice, shape.colouring.on(self.background), self.view)
         if cells is None:
             return
-        yield from image_elements(cells.image, cells.matrix)
+        yield from image_elements(cells.image(), cells.matrix)
         for colour, outline in cells.fills:
             for piece in outline.split(_LONGEST_PATH):
                 data = outline_data(piece, self.decimals - 1)
