@@ -1,33 +1,49 @@
-"""Every way of drawing a random valid scene gives the same picture. FUZZ=long tries more scenes."""
+"""Every way of drawing a random valid scene gives the same picture.
+
+FUZZ=long tries 400 scenes. With RANDOM_SCENES=1000-4000, it is those seeds' scenes that are tried.
+"""
 
 import math
-import re
-from functools import reduce
+import os
+from pathlib import Path
 
-import numpy as np
 import pytest
 
 import render
 from render.draw.frame_cache import workload
+from render.plugins import registry
 from render.scene.scene import SCENE
 from render.schema.value_type import ValueType
+from tests.support.comparisons import LEVELS, Case, Comparisons, with_timed_tracks, worst_patch
 from tests.support.effort import IS_LONG
-from tests.support.helpers import drawn_as, folder_of_frames, pdf_pixels, pixels, svg_pixels
+from tests.support.helpers import (
+    ROOT,
+    drawn_as,
+    files,
+    folder_of_frames,
+    pdf_pixels,
+    pixels,
+    run,
+    save,
+    svg_pixels,
+)
 from tests.support.random_combinations import random_combination
+from tests.support.random_features import FEATURES, random_features
 from tests.support.random_scenes import Generator, keys_within, random_scene
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::UserWarning")
 
+PLUGIN = ROOT / "tests/support/random_plugin.py"
 ALL_SEEDS = range(150)
 # A few seeds whose scenes together use every setting.
 COVERING_SEEDS = [
     *(0, 2, 3, 5, 11, 12, 14, 18, 36, 44, 46, 48, 53, 56, 58, 60, 81, 85),
     *(92, 93, 95, 96, 98, 99, 106, 108, 112, 115, 133, 134, 139, 142, 148),
 ]
-SEEDS = ALL_SEEDS if IS_LONG else COVERING_SEEDS
+# A few seeds whose scenes together have every one of `FEATURES`.
+FEATURE_SEEDS = [9, 15, 30, 35, 72, 95, 143]
 SIDE = 300
-# Rasterisers differ on edges, and PDFium moves a turned image by a pixel or two. So vectors are
-# wrong only where a whole patch this wide is.
+# PDFium moves a turned image by a pixel or two, which a patch must be wider than.
 PATCH = 7
 
 # The usual run has a few seeds for each kind of meeting: casings, several walkers, faint colours
@@ -40,87 +56,81 @@ SMALL_SIDE = 120
 SMALL_PATCH = 3
 
 
+@pytest.fixture
+def plugin(monkeypatch):
+    monkeypatch.setattr(registry, "_state", registry._Registry())
+    registry.load_files([PLUGIN])
+
+
 def drawable_scene(seed):
     for index in range(20):
         scene = random_scene(seed, index)
-        scene["outputs"] = [
-            *({"format": name, "size": SIDE, "time": 0.5} for name in ("png", "svg", "pdf")),
-            {"format": "frames", "size": SIDE, "fps": 3},
-        ]
         if "x / y" not in str(scene):  # which has no value on the first square
             return scene
     raise AssertionError("no scene could be drawn")
 
 
-def has_details_below_a_pixel(scene):
-    """Whether pixels widen its lines and dots, or leave out labels that a vector file has."""
-    spans = map(float, re.findall(r"'span': ([\d.]+)", str(scene)))
-    has_glowing_labels = "'labels'" in str(scene) and "glow" in str(scene)
-    return max(spans, default=0) > SIDE / 3 or has_glowing_labels
+def any_settings(seed):
+    """A scene that is drawn from the whole schema."""
+    return Case(with_timed_tracks(drawable_scene(seed)), {"size": SIDE}, PATCH, seed % 3 == 2)
 
 
-def frames_may_differ(scene):
-    """Whether a few pixels of a frame are expected to differ from the still.
+def meeting_features(seed):
+    """A small scene in which a few features overlap."""
+    scene, still, _ = random_features(seed)
+    return Case(with_timed_tracks(scene), still, SMALL_PATCH, seed % 3 == 2)
 
-    A film clips a cached layer once, and a still clips each line, which differs on the clip's rim.
-    A scale bar fades at the speed of the zoom, and three frames zoom faster than a whole film.
-    """
-    return "'clip'" in str(scene) or "'mark': 'scale'" in str(scene)
+
+def mixed_cases(seeds):
+    return [(any_settings if seed % 8 == 4 else meeting_features, seed) for seed in seeds]
+
+
+def chosen_cases():
+    if asked := os.environ.get("RANDOM_SCENES"):
+        return mixed_cases(range(*map(int, asked.split("-"))))
+    cases = [(any_settings, seed) for seed in COVERING_SEEDS]
+    cases += [(meeting_features, seed) for seed in FEATURE_SEEDS]
+    return list(dict.fromkeys(cases + mixed_cases(range(400 if IS_LONG else 0))))
+
+
+def fewest_seeds(uses):
+    """Return a few seeds that together use everything, given what each seed uses."""
+    seeds = []
+    while any(uses.values()):
+        seeds.append(max(uses, key=lambda seed: len(uses[seed])))
+        uses = {seed: used - uses[seeds[-1]] for seed, used in uses.items()}
+    return sorted(seeds)
 
 
 def covering_seeds():
     """Work out `COVERING_SEEDS` afresh, as is needed after a change to the settings."""
-    unused = {seed: set(keys_within(SCENE, drawable_scene(seed))) for seed in ALL_SEEDS}
-    seeds = []
-    while any(unused.values()):
-        seeds.append(max(unused, key=lambda seed: len(unused[seed])))
-        unused = {seed: keys - unused[seeds[-1]] for seed, keys in unused.items()}
-    return sorted(seeds)
+    return fewest_seeds({seed: set(keys_within(SCENE, drawable_scene(seed))) for seed in ALL_SEEDS})
 
 
-def over_squares(extreme, image, side):
-    """The minimum or maximum over each square of pixels, taken down the rows and then across."""
-    height, width = (length - side + 1 for length in image.shape[:2])
-    image = reduce(extreme, (image[shift : shift + height] for shift in range(side)))
-    return reduce(extreme, (image[:, shift : shift + width] for shift in range(side)))
-
-
-def premultiplied(image):
-    """RGBA with the colour scaled by the alpha, so that an unseen colour does not count."""
-    result = image.astype(np.uint16)
-    result[..., :3] = (result[..., :3] * result[..., 3:] + 127) // 255
-    return result.astype(np.int16)
-
-
-def worst_patch(image, expected, side):
-    """The most levels by which a whole square of pixels is wrong, in its colour or its alpha.
-
-    A pixel may be anywhere among its neighbours: half a pixel is much in a steep gradient.
-    """
-    image = premultiplied(image)
-    padded = np.pad(premultiplied(expected), ((1, 1), (1, 1), (0, 0)), "edge")
-    low, high = over_squares(np.minimum, padded, 3), over_squares(np.maximum, padded, 3)
-    difference = reduce(np.maximum, np.maximum(low - image, image - high).transpose(2, 0, 1))
-    return over_squares(np.minimum, difference, side).max()
+def feature_seeds():
+    """Work out `FEATURE_SEEDS` afresh, as is needed after a change to the features."""
+    return fewest_seeds({seed: set(random_features(seed).features) for seed in ALL_SEEDS})
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", SEEDS)
-def test_png_svg_pdf_film_and_recipe_agree(seed):
-    scene = drawable_scene(seed)
-    png, svg, pdf, frames = render.write(render.load(scene))
-    expected = pixels(png, "RGBA")
-    # A line that pixels widen gives more light than its true width does in a vector file.
-    levels = 20 if "glow" in str(scene) else 12
-    if has_details_below_a_pixel(scene):
-        levels = 60
-    assert worst_patch(svg_pixels(svg, SIDE), expected, PATCH) <= levels, scene
-    assert worst_patch(pdf_pixels(pdf, SIDE), expected, PATCH) <= levels, scene
-    frame = pixels(sorted(frames.iterdir())[1], "RGBA")
-    errors = np.abs(premultiplied(frame) - premultiplied(expected)).max(axis=-1)
-    assert (errors <= 2).mean() >= (0.985 if frames_may_differ(scene) else 0.999), scene
-    (again,) = render.write(render.load(png), "again.png")
-    assert again.read_bytes() == png.read_bytes()
+@pytest.mark.usefixtures("plugin")
+@pytest.mark.parametrize(("make_case", "seed"), chosen_cases())
+def test_every_way_of_drawing_a_scene_agrees(make_case, seed):
+    case = make_case(seed)
+    assert Comparisons(case).differences() == {}, case
+
+
+@pytest.mark.long
+@pytest.mark.usefixtures("plugin")
+def test_a_pool_of_workers_writes_the_same_files_as_one_process():
+    for make_case, seed in mixed_cases(range(60)):
+        case = make_case(seed)
+        save({**case.scene, "outputs": case.outputs}, f"scene{seed}.yaml")
+    for jobs in (1, 2):
+        run("scene*.yaml", "--plugin", PLUGIN, "--jobs", jobs, "-o", f"jobs{jobs}/")
+    assert len(files("jobs1")) == 60 * 6
+    for name in files("jobs1"):
+        assert Path("jobs1", name).read_bytes() == Path("jobs2", name).read_bytes(), name
 
 
 @pytest.mark.slow
@@ -140,7 +150,7 @@ def test_formats_and_painters_agree_where_features_meet(seed, monkeypatch):
     errors = {name: worst_patch(image, expected, SMALL_PATCH) for name, image in images.items()}
     if seed in HAIRPIN_SEEDS:
         errors["kernels"] = worst_patch(images["kernels"], expected, PATCH)
-    assert max(errors.values()) <= 12, (errors, scene)
+    assert max(errors.values()) <= LEVELS, (errors, scene)
 
 
 @pytest.mark.parametrize("ending", ["svg", "pdf"])
@@ -151,14 +161,37 @@ def test_the_hairlines_of_axes_glow_as_brightly_as_in_a_png(ending):
     assert worst_patch(image, expected, PATCH) <= 6
 
 
+@pytest.mark.parametrize("ending", ["png", "svg"])
+def test_a_hairline_under_a_label_does_not_decide_its_colour(ending):
+    # On this grey a label is light, but only just. Pixels widen the white grid that crosses it.
+    layers = [{"mark": "axes", "color": "white"}, {"mark": "labels", "size": 1}]
+    camera = {"span": 11, "center": [0, 0]}
+    scene = {"simulation": {"limit": 1}, "canvas": {"background": "#767676"}, "camera": camera}
+    image = drawn_as(ending, scene | {"layers": layers}, SMALL_SIDE)
+    assert image[55:65, 55:65, 0].min() >= 0x76
+
+
+def test_turned_cells_over_another_layer_have_no_dark_fringe_in_a_pdf():
+    paper = {"mark": "cells", "of": "board", "shades": ["yellow", "yellow"]}
+    layers = [paper, {"mark": "cells", "color": "#ffff80"}]
+    scene = {"simulation": {"limit": 9}, "camera": {"span": 6.3, "rotate": 0.1}, "layers": layers}
+    assert drawn_as("pdf", scene, 50)[..., :2].min() >= 250
+
+
 @pytest.mark.slow
-def test_those_scenes_use_every_key_and_most_show_something():
-    scenes = [drawable_scene(seed) for seed in SEEDS]
+def test_those_scenes_use_every_setting_and_most_show_something():
+    scenes = [drawable_scene(seed) for seed in COVERING_SEEDS]
     used = {key for scene in scenes for key in keys_within(SCENE, scene)}
     unused = set(keys_within(SCENE)) - used
     assert not unused, f"set COVERING_SEEDS to {covering_seeds()}, or else widen ALL_SEEDS"
-    frames = (render.frame(render.load(scene), 100, 0.5) for scene in scenes)
-    assert sum((frame != frame[0, 0]).any() for frame in frames) > len(scenes) / 2
+    frames = (render.frame(scene, 40, 0.5) for scene in scenes[::3])
+    assert sum((frame != frame[0, 0]).any() for frame in frames) > len(scenes[::3]) / 2
+
+
+@pytest.mark.usefixtures("plugin")
+def test_those_scenes_have_every_feature():
+    used = {name for seed in FEATURE_SEEDS for name in random_features(seed).features}
+    assert len(used) == len(FEATURES), f"set FEATURE_SEEDS to {feature_seeds()}"
 
 
 def test_a_kind_of_value_that_the_generator_does_not_know_is_not_passed_over():

@@ -47,7 +47,7 @@ def random_combination(seed):
     return scene
 
 
-def _sometimes(chance, odds, **choices):
+def sometimes(chance, odds, **choices):
     """Give each setting one of its choices, with these odds, or else leave it out."""
     return {key: chance.choice(values) for key, values in choices.items() if chance.random() < odds}
 
@@ -55,8 +55,8 @@ def _sometimes(chance, odds, **choices):
 def _canvas(chance):
     return {
         "background": chance.choice(BACKGROUNDS),
-        **_sometimes(chance, 0.45, clip=["circle", "margin"]),
-        **_sometimes(chance, 0.25, grain=[0.5, {"amount": 0.8, "size": "3%"}]),
+        **sometimes(chance, 0.45, clip=["circle", "margin"]),
+        **sometimes(chance, 0.25, grain=[0.5, {"amount": 0.8, "size": "3%"}]),
     }
 
 
@@ -72,19 +72,19 @@ def _tracks(chance, layers):
 def _layer(chance, mark, number):
     return {
         "name": f"layer{number}",
-        **_sometimes(chance, 0.25, opacity=[0.6]),
-        **_sometimes(chance, 0.4, blend=["multiply", "multiply", *BLENDS]),
-        **_sometimes(chance, 0.15, glow=[0.4]),
+        **sometimes(chance, 0.25, opacity=[0.6]),
+        **sometimes(chance, 0.4, blend=["multiply", "multiply", *BLENDS]),
+        **sometimes(chance, 0.15, glow=[0.4]),
         **mark(chance),
     }
 
 
-def _paint(chance, **reading):
+def paint(chance, **reading):
     """Return a colour and an opacity, each constant or following a field, or else left out."""
     scale = {"by": chance.choice(["x", "y"]), "palette": chance.choice(PALETTES), **reading}
     return {
-        **_sometimes(chance, 0.75, color=[chance.choice(COLOURS), scale]),
-        **_sometimes(chance, 0.15, opacity=[{"by": "y", "range": [0.1, 1], **reading}]),
+        **sometimes(chance, 0.75, color=[chance.choice(COLOURS), scale]),
+        **sometimes(chance, 0.15, opacity=[{"by": "y", "range": [0.1, 1], **reading}]),
     }
 
 
@@ -94,43 +94,43 @@ def _path(chance):
     return {
         "mark": "path",
         "width": chance.choice([0.45, 0.7, {"by": "x", "range": [0.3, 0.8], **reading}]),
-        **_paint(chance, **reading),
-        **_sometimes(chance, 0.1, color=[jumping]),
-        **_sometimes(chance, 0.5, curve=[0.5, 1]),
-        **_sometimes(chance, 0.2, smooth=[0.5], taper=[3], casing=[0.3], arrow=[True]),
+        **paint(chance, **reading),
+        **sometimes(chance, 0.1, color=[jumping]),
+        **sometimes(chance, 0.5, curve=[0.5, 1]),
+        **sometimes(chance, 0.2, smooth=[0.5], taper=[3], casing=[0.3], arrow=[True]),
     }
 
 
 def _fill(chance):
     scale = {"by": "x", "palette": chance.choice(PALETTES)}
     colour = chance.choice([chance.choice(COLOURS), scale])
-    return {"mark": "fill", "color": colour, **_sometimes(chance, 0.5, curve=[1])}
+    return {"mark": "fill", "color": colour, **sometimes(chance, 0.5, curve=[1])}
 
 
 def _dots(chance):
-    return {"mark": "dots", "width": chance.choice([0.8, 1.7]), **_paint(chance)}
+    return {"mark": "dots", "width": chance.choice([0.8, 1.7]), **paint(chance)}
 
 
 def _cells(chance):
-    return {"mark": "cells", **_paint(chance), **_sometimes(chance, 0.3, width=[0.7, 1.5])}
+    return {"mark": "cells", **paint(chance), **sometimes(chance, 0.3, width=[0.7, 1.5])}
 
 
 def _pieces(chance):
-    return {"mark": "pieces", "width": chance.choice([1, 2.5]), **_paint(chance)}
+    return {"mark": "pieces", "width": chance.choice([1, 2.5]), **paint(chance)}
 
 
 def _labels(chance):
-    return {"mark": "labels", "size": 1.2, **_paint(chance)}
+    return {"mark": "labels", "size": 1.2, **paint(chance)}
 
 
 def _regions(chance):
     outline = {"width": 0.4, "color": chance.choice(COLOURS)}
-    looks = _sometimes(chance, 0.3, outline=[outline], round=[0.4], inset=[0.1], hatch=[1])
-    return {"mark": "regions", **_paint(chance), **looks}
+    looks = sometimes(chance, 0.3, outline=[outline], round=[0.4], inset=[0.1], hatch=[1])
+    return {"mark": "regions", **paint(chance), **looks}
 
 
 def _links(chance):
-    return {"mark": "links", "width": 0.5, **_paint(chance)}
+    return {"mark": "links", "width": 0.5, **paint(chance)}
 
 
 def _text(chance):
@@ -140,5 +140,5 @@ def _text(chance):
         "size": "40%",
         "position": "center",
         "color": chance.choice(COLOURS),
-        **_sometimes(chance, 0.3, background=COLOURS),
+        **sometimes(chance, 0.3, background=COLOURS),
     }

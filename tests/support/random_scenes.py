@@ -26,7 +26,9 @@ from render.sim.tables.numbers import NumbersType
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import RuleType
 from render.style.data_picture import DataType
+from render.style.layer_type import ALL_MARKS
 from render.style.layers.visibility import FadeType, TimeType
+from render.style.marks import MARKS
 from render.style.marks.image import ImageType
 from render.style.scales.fields import FIELDS
 from render.style.text.fonts import FontType, WeightType
@@ -116,7 +118,7 @@ class Generator:
             case Record():
                 return self.section(value_type.section.settings)
             case OneOf():
-                tag = chance.choice(list(value_type.table))
+                tag = chance.choice(list(_built_in(value_type.table)))
                 return {**self.section(value_type.table[tag].settings), value_type.shorthand: tag}
             case Integer():
                 low, high = value_type.number.usual or (
@@ -252,6 +254,11 @@ class Generator:
                 render.load({**scene, "animation": {"duration": 1, "tracks": trial}})
                 tracks.update(trial)
                 return
+
+
+def _built_in(table):
+    """Leave plugins out of a table of marks, so that loading one changes no seed's scene."""
+    return MARKS if table is ALL_MARKS else table
 
 
 def _is_of_the_picture(steps):
