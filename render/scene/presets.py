@@ -12,11 +12,10 @@ FOLDER = _PACKAGE / "presets" if _IS_WHEEL else _PACKAGE.parent / "configs"
 PICTURES = FOLDER / "pictures" if _IS_WHEEL else _PACKAGE.parent / "docs/images"
 
 # The presets for each purpose, in the order that the manual's gallery and the studio's show them.
-# The first few need no compiled code, so that their thumbnails come at once after an install.
 # A test checks that every preset is here once.
 _BY_PURPOSE = {
     "Prints for the wall": """
-        ribbons ink neon woodcut contours portrait mandala queens lettering embroidery hilbert
+        ribbons ink portrait mandala queens neon woodcut contours lettering embroidery hilbert
         pawns poster all-scales trillion atlas triptych islands""",
     "Loops and short films": """
         wavy wavy-euclidean silk melt tide comet story reel powers-of-ten""",
