@@ -25,7 +25,7 @@ from render.base.progress import listener
 Function = Callable[..., Any]
 # A kernel is compiled once it has spent this long as plain Python, since many small jobs, as in a
 # sweep, also repay the loading of numba.
-_PLAIN_SECONDS = 3.0
+_PLAIN_SECONDS = 1.0
 # The helper functions that numba has been told about.
 _registered: set[Function] = set()
 # The compiled kernels of `run_compiled`, by the kernel and its arguments' dtypes.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from render.base import limits
@@ -81,6 +82,7 @@ class MappingNode(NamedTuple):
 Node: TypeAlias = Scalar | SequenceNode | MappingNode
 
 
+@lru_cache(maxsize=1024)  # Reading a scene asks about the same few words hundreds of times.
 def normalise(word: str) -> str:
     """Return the form of a word in which keys, names and choices are compared.
 
@@ -113,11 +115,16 @@ def to_node(value: Plain, place: SourceLocation, depth: int = 0) -> Node:
     """
     if isinstance(value, Scalar):
         return value
+    if value is None:
+        return Scalar("null", place)
+    if isinstance(value, bool):
+        return Scalar(str(value).lower(), place)
     limits.NESTING.enforce(depth, "a scene needs only a few", place)
     if isinstance(value, range) or hasattr(value, "tolist"):  # the second is numpy's
         size = len(value) if isinstance(value, range) else getattr(value, "size", 1)
         limits.VALUES.enforce(size, "use fewer values", place)
-        value = list(value) if isinstance(value, range) else value.tolist()
+        plain = list(value) if isinstance(value, range) else value.tolist()
+        return to_node(plain, place, depth)
     if isinstance(value, Mapping):
         nodes = {
             _whole_characters(str(key), place): to_node(item, place, depth + 1)
@@ -127,8 +134,6 @@ def to_node(value: Plain, place: SourceLocation, depth: int = 0) -> Node:
         return MappingNode(entries, place)
     if isinstance(value, list | tuple):
         return SequenceNode(tuple(to_node(item, place, depth + 1) for item in value), place)
-    if value is None or isinstance(value, bool):
-        return Scalar({None: "null", True: "true", False: "false"}[value], place)
     return Scalar(_whole_characters(str(value), place), place, quoted=isinstance(value, str))
 
 

@@ -43,6 +43,8 @@ PREVIEW_FOLDER = ".previews"
 # A film's preview shows the moment this far through its motion. By then a path that is being drawn
 # has much to show, and a loop is well under way.
 _PREVIEW_FRACTION = 0.8
+# The most jobs that are held in memory between picking a sweep's variants and searching them.
+_MOST_JOBS_KEPT = 1000
 
 
 class PlannedScene:
@@ -80,18 +82,29 @@ class PlannedScene:
         """Pick the sweep's combinations, and then apply its `sort` and `top`."""
         # --check must neither play nor draw anything.
         is_real_run = not self._request.checking
-        picker = VariantPicker(self.name, self.scene, self.axes, self._unnumbered_scene)
+        sort = self.scene.sort if is_real_run else None
+        # Reading a variant can take as long as playing it, so the search reuses the picker's jobs.
+        kept_jobs: dict[int, Job] = {}
+
+        def scene_of(combination: int) -> Scene:
+            job = self._unnumbered_job(combination)
+            if sort and len(kept_jobs) < _MOST_JOBS_KEPT:
+                kept_jobs[combination] = job
+            return job.scene
+
+        def job_of(combination: int) -> Job:
+            return kept_jobs.pop(combination, None) or self._unnumbered_job(combination)
+
+        picker = VariantPicker(self.name, self.scene, self.axes, scene_of)
         self._edition = picker.pick(may_draw=is_real_run)
         self.combinations = self._edition
-        if self.scene.sort and is_real_run:
-            fact = self.scene.sort.fact
-            self.scores = score_variants(self._edition, self.job, fact, executor_for)
-            ranked = self.scene.sort.ranked(self._edition, self.scores)
-            self.combinations = ranked[: self.scene.top]
+        if sort:
+            self.scores = score_variants(self._edition, job_of, sort.fact, executor_for)
+            self.combinations = sort.ranked(self._edition, self.scores)[: self.scene.top]
 
-    def _unnumbered_scene(self, combination: int) -> Scene:
-        """Return a variant's scene as number 1, for use before the numbers are known."""
-        return self._variant_job(changes_of(self.axes, combination), number=1).scene
+    def _unnumbered_job(self, combination: int) -> Job:
+        """Make a variant's job as number 1, for use before the numbers are known."""
+        return self._variant_job(changes_of(self.axes, combination), number=1)
 
     @property
     def is_full_grid(self) -> bool:

@@ -17,7 +17,7 @@ from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from render.base.lattices import Box, Cells
+from render.base.lattices import Box
 from render.base.lazy import Array, np
 from render.sim.analysis.lookup import BoardLookup
 from render.sim.run import Run
@@ -64,16 +64,12 @@ def _measure(run: Run) -> float:
     blocks = min(_BLOCKS, side // block)
 
     def sampled(low: int, high: int) -> Array:
-        """Return blocks × (block + 1) coordinates, for blocks spread evenly along one axis."""
+        """Return block + 1 coordinates for each of the blocks, which spread evenly on one axis."""
         starts = np.linspace(low, high - block - 1, blocks).astype(np.int64)
-        return starts[:, None] + np.arange(block + 1)
+        return (starts[:, None] + np.arange(block + 1)).ravel()
 
-    x, y = np.broadcast_arrays(
-        sampled(box.left, box.right)[None, :, None, :],
-        sampled(box.bottom, box.top)[:, None, :, None],
-    )
-    kinds = _classify_cells(run, np.stack([x, y], axis=-1))
-    counts = _pattern_counts(kinds)
+    kinds = _classify_cells(run, sampled(box.left, box.right), sampled(box.bottom, box.top))
+    counts = _pattern_counts(kinds.reshape(blocks, block + 1, blocks, block + 1).swapaxes(1, 2))
     pairs = ((counts[_APART:], counts[:-_APART]), (counts[:, _APART:], counts[:, :-_APART]))
     excesses = []
     for first, second in pairs:
@@ -83,14 +79,15 @@ def _measure(run: Run) -> float:
     return round(float(np.mean(excesses)), 4)
 
 
-def _classify_cells(run: Run, cells: Cells) -> Array:
-    """Classify each cell: 0 if it is empty, or else its owner or its heading, counted from 1.
+def _classify_cells(run: Run, xs: Array, ys: Array) -> Array:
+    """Classify a grid of cells, with a row for each of `ys` and a column for each of `xs`.
 
-    A cell's heading is the direction in which the walk left it.
+    A cell gets 0 if it is empty, or else its owner or its heading, counted from 1. Its heading is
+    the direction in which the walk left it.
     """
     lookup = BoardLookup(run)
     if run.territory:
-        return lookup.owners(cells.reshape(-1, 2)).reshape(cells.shape[:-1]).astype(np.int64) + 1
+        return lookup.owners_on_grid(xs, ys) + 1
     # An unvisited square has the row -1, and so gets the 0 at the end.
     classes = np.append(run.owners.astype(np.int64) + 1, 0)
     for rows in run.routes:
@@ -98,7 +95,7 @@ def _classify_cells(run: Run, cells: Cells) -> Array:
         dx, dy = np.diff(points, axis=0, append=points[-1:]).T
         turns = np.arctan2(dy, dx) / math.tau
         classes[:-1][rows] += np.floor(turns * _HEADINGS).astype(int) % _HEADINGS
-    labels = run.board.labels_of(cells)
+    labels = run.board.labels_of(np.stack(np.meshgrid(xs, ys), axis=-1))
     return np.asarray(classes[lookup.first_rows(labels)])
 
 
@@ -106,15 +103,21 @@ def _pattern_counts(kinds: Array) -> Array:
     """Count the 2 × 2 patterns in each block.
 
     `kinds` is block rows × block columns × rows × columns of squares. The result is block rows ×
-    block columns × patterns.
+    block columns × the patterns that occur anywhere.
     """
+    # A search measures hundreds of runs, and most of its time would go on filling wider arrays.
     base = int(kinds.max()) + 1
+    kinds = kinds.astype(np.int32)
     pairs = kinds[..., 1:] * base + kinds[..., :-1]
-    patterns = (pairs[..., 1:, :] * base**2 + pairs[..., :-1, :]) % _PATTERNS
+    patterns = pairs[..., 1:, :] * base**2 + pairs[..., :-1, :]
+    if base**4 > _PATTERNS:
+        patterns %= _PATTERNS
     count = min(_PATTERNS, base**4)
-    rows, columns = kinds.shape[:2]
-    bins = np.arange(rows * columns).reshape(rows, columns, 1, 1) * count + patterns
-    return np.bincount(bins.ravel(), minlength=rows * columns * count).reshape(rows, columns, -1)
+    columns = kinds.shape[1]
+    first_bins = count * np.arange(columns, dtype=np.int32)[:, None, None]
+    rows = [np.bincount((row + first_bins).ravel(), minlength=columns * count) for row in patterns]
+    counts = np.array(rows, np.int16).reshape(-1, columns, count)
+    return np.compress(counts.any(axis=(0, 1)), counts, axis=-1)
 
 
 @cache

@@ -100,12 +100,24 @@ class BoardLookup:
             region = self.run.region
             indices = np.where(region.contains(cells), region.numbering.indices(cells), NONE)
             return self.run.territory.owners(indices)
+        x = cells[:, 0] - box.left
+        y = cells[:, 1] - box.bottom
+        return np.asarray(self._owners_in(box).take(y * box.shape[1] + x), np.int64)
+
+    def owners_on_grid(self, xs: Array, ys: Array) -> Array:
+        """Return `owners` with a row for each of `ys` and a column for each of `xs`."""
+        box = Box.around(np.array([(xs.min(), ys.min()), (xs.max(), ys.max())]))
+        if box.area > _SCATTERED * len(xs) * len(ys):
+            cells = np.stack(np.meshgrid(xs, ys), axis=-1)
+            return self.owners(cells.reshape(-1, 2)).reshape(len(ys), len(xs))
+        return self._owners_in(box).take(ys - box.bottom, axis=0).take(xs - box.left, axis=1)
+
+    def _owners_in(self, box: Box) -> Array:
+        """Return the owner of every cell of a box, or NONE, as rows × columns."""
         owners = np.full(box.shape, NONE, np.int8)
         for faction, has_piece in enumerate(self._pieces(box)):
             owners += has_piece.view(np.int8) * (faction - NONE)
-        x = cells[:, 0] - box.left
-        y = cells[:, 1] - box.bottom
-        return np.asarray(owners.take(y * box.shape[1] + x), np.int64)
+        return owners
 
     def attackers(self, cells: Cells) -> Array:
         """Return how many factions attack each cell, from inside a window or from outside it."""
