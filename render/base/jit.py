@@ -19,13 +19,17 @@ from typing import Any, cast
 
 from render.base.bits import bit_count
 from render.base.callbacks import call_at, compile_call_at
-from render.base.lazy import Array, np
+from render.base.lazy import Array, collector_paused, np
 from render.base.progress import listener
 
 Function = Callable[..., Any]
 # A kernel is compiled once it has spent this long as plain Python, since many small jobs, as in a
 # sweep, also repay the loading of numba.
 _PLAIN_SECONDS = 1.0
+# Options that numba does not promise to keep. Kernels allocate nothing, and counting references to
+# their arrays would double their time. No C code calls them, and a wrapper for that would be
+# compiled for every helper.
+_PRIVATE_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}
 # The helper functions that numba has been told about.
 _registered: set[Function] = set()
 # The compiled kernels of `run_compiled`, by the kernel and its arguments' dtypes.
@@ -64,6 +68,16 @@ def _fingerprint(kernel: Function) -> str:
     return digest.hexdigest()[:12]
 
 
+def _compiled_for(
+    kernel: Function, arguments: tuple[Any, ...], fast_math: bool = False
+) -> Function:
+    """Return a kernel that is compiled for arguments like these."""
+    with collector_paused():
+        import numba
+
+        return _compiled(kernel, tuple(map(numba.typeof, arguments)), fast_math)
+
+
 @cache
 def _compiled(kernel: Function, types: tuple[Any, ...], fast_math: bool = False) -> Function:
     """Compile a kernel for arguments of the numba `types`, or load it from the disk cache.
@@ -72,21 +86,18 @@ def _compiled(kernel: Function, types: tuple[Any, ...], fast_math: bool = False)
     """
     arithmetic = {"fastmath": True, "error_model": "numpy"} if fast_math else {}
     with suppress(Exception):  # numba does not say how it would refuse an option that it dropped.
-        return _without_reference_counts(kernel, types, arithmetic)
+        return _with_private_options(kernel, types, arithmetic)
     return _with_public_options(kernel, arithmetic)
 
 
-def _without_reference_counts(
+def _with_private_options(
     kernel: Function, types: tuple[Any, ...], arithmetic: dict[str, Any]
 ) -> Function:
-    """Compile a kernel with `_nrt=False`, an option that numba does not promise to keep.
-
-    Kernels allocate nothing, and counting references to their arrays would double their time.
-    """
+    """Compile a kernel with `_PRIVATE_OPTIONS`, and cache it on the disk if that is possible."""
     import numba
 
     renamed = _prepared(kernel, arithmetic)
-    options = {"nogil": True, "_nrt": False, **arithmetic}
+    options = {"nogil": True, **_PRIVATE_OPTIONS, **arithmetic}
     compiled: Any
     # numba falls back to the user's cache folder when the install is read-only.
     with suppress(Exception):  # nowhere at all to write
@@ -112,7 +123,7 @@ def _prepared(kernel: Function, arithmetic: dict[str, Any]) -> Function:
         elif helper is call_at:
             compile_call_at()
         else:
-            register_jitable(_nrt=False, forceinline=True, **arithmetic)(helper)
+            register_jitable(forceinline=True, **_PRIVATE_OPTIONS, **arithmetic)(helper)
         _registered.add(helper)
     # numba's cache watches only the kernel's own file, but it names its entries after the kernel.
     renamed = FunctionType(kernel.__code__, kernel.__globals__)
@@ -147,7 +158,7 @@ def _compile_bit_count_natively() -> None:
         return builder.ctpop(arguments[0])
 
     instruction = intrinsic(lambda context, word: (int64(int64), generate))
-    options = {"_nrt": False, "forceinline": True}
+    options = {"forceinline": True, **_PRIVATE_OPTIONS}
     overload(bit_count, jit_options=options)(lambda word: lambda word: instruction(word))
 
 
@@ -181,10 +192,7 @@ def run_compiled(kernel: Function, *arguments: Any) -> None:
     variant = (kernel, *(getattr(argument, "dtype", None) for argument in arguments))
     with _loading:
         if variant not in _loaded:
-            import numba
-
-            types = tuple(map(numba.typeof, arguments))
-            _loaded[variant] = _compiled(kernel, types, fast_math=True)
+            _loaded[variant] = _compiled_for(kernel, arguments, fast_math=True)
     _loaded[variant](*arguments)
 
 
@@ -242,10 +250,8 @@ class Kernel:
         return int(self._compiled(*arguments))
 
     def _compile(self, arguments: tuple[Any, ...]) -> Function:
-        import numba
-
-        with _announced(self._title) if self._title else nullcontext():
-            return _compiled(self.function, tuple(map(numba.typeof, arguments)))
+        with collector_paused(), _announced(self._title) if self._title else nullcontext():
+            return _compiled_for(self.function, arguments)
 
 
 def _announced(title: str) -> AbstractContextManager[None]:

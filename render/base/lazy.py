@@ -4,13 +4,30 @@ A mark or a format declares its settings and does its work in one file. Checking
 only the files of those that it names, and must not wait for numpy or cairo.
 """
 
+import gc
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-__all__ = ["Array", "LazyTable", "cairo", "np"]
+__all__ = ["Array", "LazyTable", "cairo", "collector_paused", "np"]
 
 T = TypeVar("T")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pause the garbage collector, for an import or a compilation.
+
+    Those make very many objects and little garbage, so the collector would search in vain.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class LazyTable(Mapping[str, T]):
@@ -51,7 +68,8 @@ class _LazyModule:
     def __getattr__(self, attribute: str) -> Any:
         if attribute.startswith("__"):
             raise AttributeError(attribute)
-        value = getattr(import_module(self._module_name), attribute)
+        with collector_paused():
+            value = getattr(import_module(self._module_name), attribute)
         setattr(self, attribute, value)
         return value
 

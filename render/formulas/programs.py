@@ -67,7 +67,8 @@ NUMBER, NAME, CALL, LINK, SKIP, SKIP_IF_FALSE = range(len(OPERATIONS), len(OPERA
 DONE, FAILED, CALLING = range(3)
 # The entries of `Program.callees` for one function: how many arguments it takes, the address of its
 # compiled code or 0, and the address of its Python code.
-ARGUMENTS, COMPILED, IN_PYTHON = range(3)
+CALLEE_ENTRIES = 3
+ARGUMENTS, COMPILED, IN_PYTHON = range(CALLEE_ENTRIES)
 
 # Where each group of consecutive opcodes starts.
 _RECORDS = OPERATIONS.values()
@@ -94,7 +95,7 @@ class Program(NamedTuple):
     stack: Any
     # The index of each formula's first instruction, and then the end of the last formula.
     starts: Any
-    # Three entries for each callee.
+    # ARGUMENTS, COMPILED and IN_PYTHON for each callee in turn.
     callees: Any
 
 
@@ -137,7 +138,8 @@ def link_compiled(program: Program, formulas: Sequence[Formula]) -> None:
 
     `formulas` are those that the program was made from. Only a compiled kernel gains by this.
     """
-    for entries, callee in zip(program.callees.reshape(-1, 3), _callees_of(formulas), strict=True):
+    rows = program.callees.reshape(-1, CALLEE_ENTRIES)
+    for entries, callee in zip(rows, _callees_of(formulas), strict=True):
         if callee.definition:
             function = user_function(callee.definition)
             entries[COMPILED] = function.compiled_address()
@@ -165,7 +167,7 @@ def _postfix(
     if term.operation.is_random:
         steps.append((NUMBER, seed))
     if term.operation in callees:
-        return [*steps, (LINK, 3 * callees.index(term.operation))]
+        return [*steps, (LINK, CALLEE_ENTRIES * callees.index(term.operation))]
     return [*steps, (term.operation.opcode if term.operation.opcode >= 0 else CALL, 0)]
 
 
