@@ -231,11 +231,14 @@ class Kernel:
         self.loaded = False
         self._plain_seconds = 0.0
         self._compiled: Function | None = None
-        self._variants: dict[type, Kernel] = {type(None): self}
+        self._variants: dict[tuple[bool, ...], Kernel] = {}
 
-    def variant(self, optional: object) -> Kernel:
-        """Return the kernel for calls in which one value that may be None is `optional`."""
-        return self._variants.setdefault(type(optional), Kernel(self.function, self._title))
+    def variant(self, *optional: object) -> Kernel:
+        """Return the kernel for calls in which the values that may be None are `optional`."""
+        key = tuple(value is None for value in optional)
+        if all(key):
+            return self
+        return self._variants.setdefault(key, Kernel(self.function, self._title))
 
     def __call__(self, *arguments: Any, big: bool) -> int:
         """Run the kernel and return its status. `big` says that the job is worth compiling."""

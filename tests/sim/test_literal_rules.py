@@ -32,6 +32,7 @@ def engine(request, monkeypatch):
     for kernel in (
         plain_driver._WALK,
         rule_driver._WALK,
+        rule_driver._WALK.variant(None, "an index of moves"),
         plain_driver._REHASH,
         playing.BitmapDriver.play,
     ):

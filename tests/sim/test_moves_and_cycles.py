@@ -144,20 +144,24 @@ def test_crossings_are_counted_exactly_however_long_the_moves(shift, span):
     chance = random.Random(span)
     buckets = np.zeros((2**14, 3), np.int64).data
     segments = np.zeros((2**14, crossings.COLUMNS), np.int64).data
+    used = np.zeros(2, np.int64).data
+    index = crossings.MoveIndex(shift, 0, buckets, segments, used)
     far = 10**7
     points = [(chance.randint(-span, span) - far, chance.randint(-span, span)) for _ in range(90)]
     moves = [(start, end) for start, end in pairwise(points + points[:9]) if start != end]
-    used = 0
     for count, ((x, y), (to_x, to_y)) in enumerate(moves):
         move = x, y, to_x - x, to_y - y
         expected = sum(literal.crosses(moves[count], earlier) for earlier in moves[:count])
-        assert crossings.count_crossings(buckets, segments, shift, *move) == expected
-        added = crossings.add_move(buckets, segments, shift, used, *move)[1]
+        assert crossings.count_crossings(index, *move) == expected
+        before = used[crossings.SEGMENTS]
+        crossings.add_move(index, *move)
+        added = used[crossings.SEGMENTS] - before
         assert added <= crossings.most_buckets(max(map(abs, move[2:])), shift)
-        used += added
     # A move that is made again takes no more room, so a walk in circles does not slow down.
     way_back = to_x, to_y, x - to_x, y - to_y
-    assert crossings.add_move(buckets, segments, shift, used, *way_back) == (0, 0)
+    before = list(used)
+    crossings.add_move(index, *way_back)
+    assert list(used) == before
 
 
 # Marks

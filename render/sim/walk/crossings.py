@@ -17,6 +17,9 @@ a row holds the row of `segments` where its list begins. Row 0 of `segments` end
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
+from render.base.lazy import np
 from render.sim.kernel_support import Buffer
 from render.sim.walk.visited import BITS, CHUNK_X, CHUNK_Y, chunk_row
 
@@ -24,6 +27,43 @@ from render.sim.walk.visited import BITS, CHUNK_X, CHUNK_Y, chunk_row
 # it, and the next row of the same list.
 START_X, START_Y, SPAN_X, SPAN_Y, TIMES, NEXT = range(6)
 COLUMNS = NEXT + 1
+# The entries of `MoveIndex.used`.
+BUCKETS, SEGMENTS = range(2)
+
+
+class MoveIndex(NamedTuple):
+    """The moves so far. A walk that never reads `crosses` has None in its place.
+
+    numba drops whatever follows a test for None, so such a walk compiles none of this module.
+    """
+
+    shift: int  # the size of the buckets, from `bucket_shift`
+    most_buckets: int  # the most that one move passes through
+    buckets: Buffer
+    segments: Buffer
+    used: Buffer  # how many rows of `buckets` and of `segments` are taken
+
+
+def empty_index(shift: int, longest_move: int) -> MoveIndex:
+    """Return an index with no moves in it."""
+    buckets = np.zeros((64, 3), np.int64)
+    segments = np.zeros((64, COLUMNS), np.int64)
+    used = np.zeros(2, np.int64)
+    return MoveIndex(shift, most_buckets(longest_move, shift), buckets, segments, used)
+
+
+def lacks_buckets(index: MoveIndex | None) -> bool:
+    """Return whether one more move might leave the table of buckets over half full."""
+    if index is None:
+        return False
+    return bool(2 * (index.used[BUCKETS] + index.most_buckets) > len(index.buckets))
+
+
+def lacks_segments(index: MoveIndex | None) -> bool:
+    """Return whether one more move might not fit in `segments`."""
+    if index is None:
+        return False
+    return bool(index.used[SEGMENTS] + index.most_buckets >= len(index.segments))
 
 
 def bucket_shift(longest_leap: int) -> int:
@@ -57,15 +97,14 @@ def bucket_rows(shift: int, column: int, x: int, y: int, dx: int, dy: int) -> tu
     return y + min(enters, leaves) >> shift, (y + max(enters, leaves) >> shift) + 1
 
 
-def add_move(
-    buckets: Buffer, segments: Buffer, shift: int, used: int, x: int, y: int, dx: int, dy: int
-) -> tuple[int, int]:
-    """Add the move from (x, y) by (dx, dy), when the rows of `segments` up to `used` are taken.
-
-    Returns how many new rows that took in `buckets` and in `segments`.
-    """
+def add_move(index: MoveIndex | None, x: int, y: int, dx: int, dy: int) -> None:
+    """Add the move from (x, y) by (dx, dy)."""
+    if index is None:
+        return
+    shift = index.shift
+    buckets = index.buckets
+    segments = index.segments
     x, y, dx, dy = rightwards(x, y, dx, dy)
-    new_buckets = new_segments = 0
     for column in range(x >> shift, (x + dx >> shift) + 1):
         low, high = bucket_rows(shift, column, x, y, dx, dy)
         for row in range(low, high):
@@ -73,9 +112,9 @@ def add_move(
             head = buckets[bucket, BITS]
             segment = find_segment(segments, head, x, y, dx, dy)
             if not segment:
-                new_buckets += head == 0
-                new_segments += 1
-                segment = used + new_segments
+                index.used[BUCKETS] += head == 0
+                index.used[SEGMENTS] += 1
+                segment = index.used[SEGMENTS]
                 segments[segment, START_X] = x
                 segments[segment, START_Y] = y
                 segments[segment, SPAN_X] = dx
@@ -85,7 +124,6 @@ def add_move(
                 buckets[bucket, CHUNK_Y] = row
                 buckets[bucket, BITS] = segment
             segments[segment, TIMES] += 1
-    return new_buckets, new_segments
 
 
 def find_segment(segments: Buffer, head: int, x: int, y: int, dx: int, dy: int) -> int:
@@ -124,10 +162,13 @@ def crossing_at(
     return 0, 0
 
 
-def count_crossings(
-    buckets: Buffer, segments: Buffer, shift: int, x: int, y: int, dx: int, dy: int
-) -> int:
+def count_crossings(index: MoveIndex | None, x: int, y: int, dx: int, dy: int) -> int:
     """Count the earlier moves that the move from (x, y) by (dx, dy) would cross."""
+    if index is None:
+        return 0
+    shift = index.shift
+    buckets = index.buckets
+    segments = index.segments
     x, y, dx, dy = rightwards(x, y, dx, dy)
     count = 0
     for column in range(x >> shift, (x + dx >> shift) + 1):

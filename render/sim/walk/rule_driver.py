@@ -56,7 +56,7 @@ def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> Wa
     """Play any walk to its end. The arguments are those of `plain_driver.play`."""
     region = walk.board.region
     game = _new_game(walk, region, has_edge)
-    walk_kernel = _WALK.variant(game.board)
+    walk_kernel = _WALK.variant(game.board, game.move_index)
     rules = _compile_rules(walk)
     cost = max(_move_cost(mover, walk.board.lattice) for mover in walk.movers)
     counts = game.counts
@@ -107,7 +107,7 @@ def open_cells(
     if "crosses" in mover.names:
         segments = _moves_near(walk, path[:rows], Box.around(np.vstack([cells, here[:2]])))
     game = _new_game(walk, walk.board.region)
-    replay = _REPLAY.variant(game.board)
+    replay = _REPLAY.variant(game.board, game.move_index)
     done = np.zeros(2, np.int64)
     big, _ = pace(replay, len(visits) + len(segments), _CANDIDATE_COST)
     while replay(game, visits, segments, done, big=big) == kernel_support.NEEDS_ROOM:
@@ -118,7 +118,7 @@ def open_cells(
     game.walkers[walker, [rule_kernel.LAST_DX, rule_kernel.LAST_DY]] = (here - before)[:2]
     game.counts[rule_kernel.ROWS] = route[moves + 1] if moves + 1 < len(route) else rows
     is_open = np.zeros(len(cells), bool)
-    mark_open = _MARK_OPEN.variant(game.board)
+    mark_open = _MARK_OPEN.variant(game.board, game.move_index)
     mark_open(game, _compile_rules(walk), walker, contiguous_array(cells), is_open, big=False)
     take_fault()  # A square on which a rule has no value is not open.
     return is_open
@@ -159,16 +159,16 @@ def _longest_leap(mover: Mover, lattice: Lattice) -> int:
     return max([piece.reach, *(max(abs(x), abs(y)) for x, y in piece.listed_steps(lattice))])
 
 
-def _bucket_sizes(movers: tuple[Mover, ...], lattice: Lattice) -> tuple[int, int]:
-    """Return a state's `bucket_shift` and `most_buckets`."""
+def _empty_index(movers: tuple[Mover, ...], lattice: Lattice) -> crossings.MoveIndex | None:
+    """Return an index that suits the movers' moves, or None if no rule reads `crosses`."""
     if not any("crosses" in mover.names for mover in movers):
-        return 0, 0
+        return None
     shift = crossings.bucket_shift(max(_longest_leap(mover, lattice) for mover in movers))
     moves = (
         _longest_leap(mover, lattice) * (mover.reach if mover.piece.rides else 1)
         for mover in movers
     )
-    return shift, crossings.most_buckets(max(moves), shift)
+    return crossings.empty_index(shift, max(moves))
 
 
 def _formulas_of(walk: WalkRules) -> list[Formula]:
@@ -183,7 +183,8 @@ def _compile_rules(walk: WalkRules) -> Program:
 
 def _move_cost(mover: Mover, lattice: Lattice) -> int:
     """Estimate the time that one move takes, in plain leaps."""
-    _, buckets = _bucket_sizes((mover,), lattice)
+    index = _empty_index((mover,), lattice)
+    buckets = index.most_buckets if index else 0
     candidate_cost = _CANDIDATE_COST + _BUCKET_COST * buckets
     return candidate_cost * mover.count_candidates(lattice) + mover.count_looks_ahead(lattice)
 
@@ -240,7 +241,7 @@ def _warn_of_short_reach(walk: WalkRules, game: RuleWalkState, rules: Program) -
             counts=game.counts.copy(),
             limit=game.dropped + rows - len(walkers),
         )
-        walk_kernel = _WALK.variant(game.board)
+        walk_kernel = _WALK.variant(game.board, game.move_index)
         big, _ = pace(walk_kernel, 0, _move_cost(further, lattice))
         if walk_kernel(trial, rows + 1, rules, big=big) == kernel_support.AT_LIMIT:
             who = walk.walkers[walker].name if walk.walkers else "the piece"
@@ -300,7 +301,6 @@ def _new_game(walk: WalkRules, region: Region, has_edge: bool = True) -> RuleWal
         [_leap_rows(phase, mover.reach, region.lattice) for phase in mover.piece_with_reach.phases]
         for mover in walk.movers
     ]
-    bucket_shift, most_buckets = _bucket_sizes(walk.movers, region.lattice)
     # With one visit to a square, only a start that walkers share can have a count above 1.
     counts_starts = len(walk.movers) > 1 and any(mover.reads_any_square for mover in walk.movers)
     data = walk.data
@@ -316,8 +316,6 @@ def _new_game(walk: WalkRules, region: Region, has_edge: bool = True) -> RuleWal
         # Walkers that share a start may give it more visits than are allowed.
         count_shift=visited.count_shift(max(walk.visits, len(walk.movers))),
         keeps_counts=walk.visits > 1 or counts_starts,
-        bucket_shift=bucket_shift,
-        most_buckets=most_buckets,
         walkers=_walker_rows(walk.movers),
         phases=phase_rows(cycles),
         leaps=np.concatenate([leaps for cycle in cycles for leaps in cycle]),
@@ -328,8 +326,7 @@ def _new_game(walk: WalkRules, region: Region, has_edge: bool = True) -> RuleWal
         visited=np.zeros((1024, 3), np.int64),
         closed=np.zeros((closed_rows, 3), np.int64),
         counted=np.zeros((1024, 3), np.int64),
-        buckets=np.zeros((64, 3), np.int64),
-        segments=np.zeros((64, crossings.COLUMNS), np.int64),
+        move_index=_empty_index(walk.movers, region.lattice),
         counts=np.zeros(rule_kernel.MISSING_LABEL + 1, np.int64),  # That is the last entry.
         lowest=np.zeros(max(len(mover.rank) for mover in walk.movers)),
     )
@@ -352,14 +349,16 @@ def _with_room(
         if 2 * game.counts[used] > len(table):
             larger: dict[str, Any] = {name: rehashed(table, moves, big)}
             return game._replace(**larger)
-    if 2 * (game.counts[rule_kernel.BUCKETS] + game.most_buckets) > len(game.buckets):
-        return game._replace(buckets=rehashed(game.buckets, moves, big))
-    if game.counts[rule_kernel.SEGMENTS] + game.most_buckets >= len(game.segments):
+    index = game.move_index
+    if index and crossings.lacks_buckets(index):
+        buckets = rehashed(index.buckets, moves, big)
+        return game._replace(move_index=index._replace(buckets=buckets))
+    if index and crossings.lacks_segments(index):
         fix = f"lower simulation.limit to {moves}"
-        require_memory(2 * game.segments.nbytes, "the moves that crosses looks at", fix)
-        segments = np.zeros((2 * len(game.segments), crossings.COLUMNS), np.int64)
-        segments[: len(game.segments)] = game.segments
-        return game._replace(segments=segments)
+        require_memory(2 * index.segments.nbytes, "the moves that crosses looks at", fix)
+        segments = np.zeros((2 * len(index.segments), crossings.COLUMNS), np.int64)
+        segments[: len(index.segments)] = index.segments
+        return game._replace(move_index=index._replace(segments=segments))
     if tally and len(game.path) >= STRETCH_ROWS:
         game.counts[rule_kernel.ROWS] = len(game.walkers)
         game.walkers[:, rule_kernel.ROW] = range(len(game.walkers))

@@ -24,7 +24,13 @@ from render.sim.kernel_support import (
     Buffer,
     value_of_label,
 )
-from render.sim.walk.crossings import add_move, count_crossings
+from render.sim.walk.crossings import (
+    MoveIndex,
+    add_move,
+    count_crossings,
+    lacks_buckets,
+    lacks_segments,
+)
 from render.sim.walk.distances import CHEBYSHEV, EUCLIDEAN, MANHATTAN, distances
 from render.sim.walk.kernel_board import KernelBoard, index_on, is_on
 from render.sim.walk.plain_kernel import (
@@ -47,12 +53,11 @@ ROW, PHASE, LAST_DX, LAST_DY, IS_MOVING = range(7, 12)
 # The columns of `RuleWalkState.leaps`. A leaper's MOST is 1, and a rider's is its reach.
 DX, DY, MOST = range(3)
 # The entries of `RuleWalkState.counts`: the rows of the path, the walker whose turn is next, the
-# length of `way_back`, the distinct squares visited, and the rows in use in each of the four hash
-# tables and in `segments`.
-ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED, BUCKETS, SEGMENTS = range(9)
+# length of `way_back`, the distinct squares visited, and the rows in use in each hash table.
+ROWS, TURN, DEPTH, SQUARES, VISITED, CLOSED, COUNTED = range(7)
 # Two more: the row of the first move that missing data may have changed, or 0, and the label that
 # had no value.
-MISSING_ROW, MISSING_LABEL = range(9, 11)
+MISSING_ROW, MISSING_LABEL = range(7, 9)
 # Whether `allow` accepts a cell.
 SHUT, OPEN = range(2)
 # These stand in for a cell's index when `allow` or `rank` has no value on the cell.
@@ -111,8 +116,6 @@ class RuleWalkState(NamedTuple):
     dropped: int  # the moves that have been dropped from `path`
     count_shift: int  # the packing of `counted`, from `visited.count_shift`
     keeps_counts: bool  # whether `counted` is in use
-    bucket_shift: int  # the size of the buckets, from `crossings.bucket_shift`
-    most_buckets: int  # the most that one move passes through, or 0 if no rule reads `crosses`
     walkers: Buffer  # a row for each walker
     phases: Buffer  # a row for each phase of each walker's piece, as in `plain_kernel`
     leaps: Buffer  # a row for each leap of each phase
@@ -123,8 +126,7 @@ class RuleWalkState(NamedTuple):
     visited: Buffer  # the cells that have had a visit
     closed: Buffer  # the cells that are blocked, or have no visits left
     counted: Buffer  # each cell's visits, if it may have more than one
-    buckets: Buffer  # with `segments`, the moves so far, as in the module `crossings`
-    segments: Buffer
+    move_index: MoveIndex | None  # the moves so far, if a rule reads `crosses`
     counts: Buffer
     lowest: Buffer  # the rank of the best candidate so far
 
@@ -215,9 +217,7 @@ def fill_variables(
     if asks & ASKS_CROSSES:
         back_x = game.path[row, X] - x
         back_y = game.path[row, Y] - y
-        named[CROSSES_SLOT] = count_crossings(
-            game.buckets, game.segments, game.bucket_shift, x, y, back_x, back_y
-        )
+        named[CROSSES_SLOT] = count_crossings(game.move_index, x, y, back_x, back_y)
     if asks & ASKS_RANDOM:
         named[RANDOM_SLOT] = random_at(x, y, game.seed)
     if asks & ASKS_DATA:
@@ -350,15 +350,6 @@ def record_visit(game: RuleWalkState, x: int, y: int) -> None:
         game.counts[CLOSED] += visit(game.closed, x, y)
 
 
-def record_move(game: RuleWalkState, x: int, y: int, dx: int, dy: int) -> None:
-    """Keep the move from (x, y) by (dx, dy), for `crosses`."""
-    new_buckets, new_segments = add_move(
-        game.buckets, game.segments, game.bucket_shift, game.counts[SEGMENTS], x, y, dx, dy
-    )
-    game.counts[BUCKETS] += new_buckets
-    game.counts[SEGMENTS] += new_segments
-
-
 def replay(game: RuleWalkState, visits: Buffer, moves: Buffer, done: Buffer) -> int:
     """Record N × 2 visits, and N × 4 moves as x, y, dx and dy. This is a kernel.
 
@@ -372,7 +363,7 @@ def replay(game: RuleWalkState, visits: Buffer, moves: Buffer, done: Buffer) -> 
     for row in range(done[1], len(moves)):
         if needs_room(game):
             return NEEDS_ROOM
-        record_move(game, moves[row, 0], moves[row, 1], moves[row, 2], moves[row, 3])
+        add_move(game.move_index, moves[row, 0], moves[row, 1], moves[row, 2], moves[row, 3])
         done[1] += 1
     return FINISHED
 
@@ -404,8 +395,7 @@ def move(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
             game.counts[DEPTH] += 1
     dx = x - game.path[row, X]
     dy = y - game.path[row, Y]
-    if game.most_buckets:
-        record_move(game, x - dx, y - dy, dx, dy)
+    add_move(game.move_index, x - dx, y - dy, dx, dy)
     game.walkers[walker, LAST_DX] = dx
     game.walkers[walker, LAST_DY] = dy
     game.walkers[walker, PHASE] = game.phases[game.walkers[walker, PHASE], NEXT_PHASE]
@@ -413,15 +403,15 @@ def move(game: RuleWalkState, walker: int, x: int, y: int, index: int) -> None:
 
 
 def needs_room(game: RuleWalkState) -> bool:
-    """Return whether the path or `segments` is full, or a hash table is over half full."""
+    """Return whether the path or the index of moves is full, or a hash table is half full."""
     counts = game.counts
     return bool(
         counts[ROWS] == len(game.path)
         or 2 * counts[VISITED] > len(game.visited)
         or 2 * counts[CLOSED] > len(game.closed)
         or 2 * counts[COUNTED] > len(game.counted)
-        or 2 * (counts[BUCKETS] + game.most_buckets) > len(game.buckets)
-        or counts[SEGMENTS] + game.most_buckets >= len(game.segments)
+        or lacks_buckets(game.move_index)
+        or lacks_segments(game.move_index)
     )
 
 
