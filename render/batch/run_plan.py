@@ -9,11 +9,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from render.base.errors import RenderError, as_render_errors, counted
 from render.base.progress import Listener, listener, listening
-from render.batch.catalogue.manifest import Variant, write_catalogue
 from render.batch.documents import Document
 from render.batch.executors.local import LocalExecutor, Task
 from render.batch.jobs import PAGE_ENDING, Job
@@ -22,6 +21,9 @@ from render.batch.resume import recipe_if_current
 from render.batch.run_job import Outcome
 from render.engine.fingerprint import delivery
 from render.export.files.temporary import clear_leftovers
+
+if TYPE_CHECKING:
+    from render.batch.catalogue.manifest import Variant
 
 
 class Failure(NamedTuple):
@@ -105,14 +107,20 @@ class _PlanRunner:
         for document in self._documents.values():
             self._write_document(document)
         for planned, variants in self._variants.items():
-            if not (planned.catalogue_paths and any(one.files for one in variants.values())):
-                continue
-            try:
-                with as_render_errors():
-                    in_order = [variants[combination] for combination in planned.combinations]
-                    write_catalogue(planned, in_order, self._executor.threads)
-            except RenderError as error:
-                self.failures.append(Failure(planned.name, error))
+            if planned.catalogue_paths and any(one.files for one in variants.values()):
+                self._write_catalogue(planned)
+
+    def _write_catalogue(self, planned: PlannedScene) -> None:
+        """Write a sweep's catalogue, or else record why not."""
+        from render.batch.catalogue.manifest import write_catalogue
+
+        variants = self._variants[planned]
+        try:
+            with as_render_errors():
+                in_order = [variants[combination] for combination in planned.combinations]
+                write_catalogue(planned, in_order, self._executor.threads)
+        except RenderError as error:
+            self.failures.append(Failure(planned.name, error))
 
     def _write_document(self, document: Document) -> None:
         """Write a document, or else record why not, and take it out of the catalogue."""
@@ -207,6 +215,8 @@ class _PlanRunner:
         self, planned: PlannedScene, combination: int, job: Job, outcome: Outcome
     ) -> Variant:
         """Return the catalogue's entry for a finished job of a sweep."""
+        from render.batch.catalogue.manifest import Variant
+
         files: list[str] = []
         pages: dict[str, int] = {}
         preview = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakValueDictionary
 
 from render.base.cache import Once
@@ -14,8 +14,6 @@ from render.base.progress import listener
 from render.base.resources import map_in_threads
 from render.draw.effects.dissolve import Dissolve, mix_in
 from render.draw.effects.motion_blur import PROBE, exposed
-from render.draw.frame_cache.compositor import Compositor, PendingFrame
-from render.draw.frame_cache.workload import choose_rasteriser
 from render.draw.picture import Picture, same
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
@@ -28,6 +26,9 @@ from render.sim.run import Run, Simulation
 from render.style.layers.visibility import Instant
 from render.style.run_samples import RunSamples
 from render.style.scales.channels import SAMPLED_FRACTIONS
+
+if TYPE_CHECKING:
+    from render.draw.frame_cache.compositor import Compositor, PendingFrame
 
 # What a frame shows: one cue, or two in a dissolve.
 Moment = tuple[Cue, ...]
@@ -233,6 +234,9 @@ class SceneRenderer:
         return self._compositors[wanted]
 
     def _new_compositor(self, index: int, page: Page, fps: float) -> Compositor:
+        from render.draw.frame_cache.compositor import Compositor
+        from render.draw.frame_cache.workload import choose_rasteriser
+
         renderer = self.shot(index, fps)
         end = min(renderer.last_change, self.timeline.span(index).duration)
         exposure = self.timeline.shutter(index) / fps

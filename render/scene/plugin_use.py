@@ -12,7 +12,7 @@ from render.plugins.definitions import Definition
 from render.scene.scene import SCENE, Scene
 from render.schema.nodes import Plain
 from render.schema.value_type import ValueType
-from render.style.plugin_marks.layer import PluginLayer
+from render.style.layers.layer import Layer
 
 
 def definitions_of(scene: Scene) -> list[Definition]:
@@ -30,10 +30,8 @@ def definitions_of(scene: Scene) -> list[Definition]:
 
 def _definitions_in(value_type: ValueType[Any], value: Any) -> Iterator[Definition]:
     """Yield the plugins' fields, functions and marks in a value that is already read."""
-    if isinstance(value, Formula):
+    if isinstance(value, Formula | Layer):
         yield from value.definitions
-    elif isinstance(value, PluginLayer):
-        yield value.definition
     elif value is None:
         return
     for child in value_type.children(value):

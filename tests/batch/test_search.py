@@ -91,8 +91,8 @@ def test_structure_comes_before_both_the_plain_and_the_noisy(monkeypatch):
     plain = [score("wazir", "wazir"), score("ferz", "ferz"), score("king", "king")]
 
     def noise_of(kinds):
-        def scattered(run, cells):
-            return np.random.default_rng(1).integers(0, kinds, cells.shape[:-1])
+        def scattered(run, xs, ys):
+            return np.random.default_rng(1).integers(0, kinds, (len(ys), len(xs)))
 
         monkeypatch.setattr(complexity, "_classify_cells", scattered)
         return score("knight", "knight")

@@ -13,9 +13,6 @@ from render.base import limits
 from render.base.errors import SceneError, quoted
 from render.draw.shapes import Outline
 from render.draw.text.glyphs import Glyph, OutlinePen
-from render.draw.text.mathml_text import plain_text
-from render.draw.text.tex import malformed, read_tex
-from render.draw.text.tex_spacing import respace
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -47,6 +44,10 @@ class Equation(NamedTuple):
 def typeset(tex: str, is_display: bool) -> Equation:
     """Typeset a formula, for a line of its own or else for use among words."""
     from ziamath.zmath import Math
+
+    from render.draw.text.mathml_text import plain_text
+    from render.draw.text.tex import malformed, read_tex
+    from render.draw.text.tex_spacing import respace
 
     mathml = read_tex(tex, is_display)
     text = plain_text(mathml)

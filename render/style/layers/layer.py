@@ -20,6 +20,7 @@ from render.draw.picture import BLENDS, ByValue, Picture
 from render.draw.shapes import Outline, Shape
 from render.draw.viewport import Rect, Viewport
 from render.formulas.terms import Formula
+from render.plugins.definitions import Definition
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.scalars import Amount, AmountType, Choice, Flag, Name, String
@@ -198,6 +199,11 @@ class Layer(Section):
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
         """Yield what the layer draws in one frame, from the bottom up. Lengths are in cells."""
         raise NotImplementedError
+
+    @property
+    def definitions(self) -> Sequence[Definition]:
+        """The plugins' code that it is drawn by, which a built-in mark has none of."""
+        return ()
 
     @property
     def traits(self) -> Traits:

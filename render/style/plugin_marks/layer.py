@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from types import GeneratorType
 from typing import Any, ClassVar, Self
@@ -56,6 +56,10 @@ class PluginLayer(Layer):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _blank_layer, (self.definition,), vars(self)
+
+    @property
+    def definitions(self) -> Sequence[Definition]:
+        return [self.definition]
 
     @property
     def traits(self) -> Traits:
