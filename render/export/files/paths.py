@@ -8,8 +8,8 @@ from render.base.errors import SceneError
 
 # The most characters in a path on Windows, unless long paths are enabled.
 _LONGEST_WINDOWS_PATH = 259
-# The most characters that staging adds to the path of the output's folder.
-_STAGING_LENGTH = len("\\.render-0123456789ab.part\\new.frames\\0000000.png")
+# The most characters that staging adds to the path of the output's folder, as it does for a tile.
+_STAGING_LENGTH = len("\\.render-0123456789ab.part\\new_files\\17\\100_100.png")
 
 
 def real_path(path: Path) -> Path:
