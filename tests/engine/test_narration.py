@@ -12,7 +12,7 @@ import render
 from render.studio.controls.form import controls
 from render.studio.controls.timeline import timeline
 from render.studio.edit.operations import apply_edits
-from render.studio.server.scene_routes import _soundtrack_wav
+from render.studio.preview.sound import soundtrack_wav
 from tests.support.helpers import load, resolved, run, save, warnings_of
 from tests.support.sounds import RATE, during, heard, metered, sine, wav_file
 from tests.support.studio_edits import flattened, loader
@@ -146,7 +146,7 @@ def test_a_tone_is_as_loud_as_the_standard_says_and_the_studio_plays_it_so():
     tone = 1e-3 * np.sin(2 * np.pi * 1000 * np.arange(RATE) / RATE)
     scene = {**BARE, "sound": wav_file("a.wav", 500 * tone), "animation": {"duration": 1}}
     scene["outputs"] = ["png", {"format": "mp4", "loudness": "-23 LUFS"}]
-    with wave.open(io.BytesIO(_soundtrack_wav(load(scene)._scene))) as file:
+    with wave.open(io.BytesIO(soundtrack_wav(load(scene)._scene))) as file:
         samples = np.frombuffer(file.readframes(RATE), "<i2") / 32767
     assert 20 * np.log10(samples.max()) == pytest.approx(-23, abs=0.1)
 
