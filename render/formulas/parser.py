@@ -76,7 +76,9 @@ class FormulaType(ValueType[Formula]):
         text = " ".join(normalise(typed).split())
         if text in self.names:
             return Formula.named(text)
-        import ast  # which most scenes, naming only fields, do without
+        if text in ("0", "1"):
+            return Formula(text, float(text))
+        import ast  # Most scenes have only the formulas above, and so do without this.
 
         limits.FORMULA_LENGTH.enforce(len(text), "shorten it", node.place)
         source = re.sub(r"\bif(?= ?\()", _IF, text.translate(_SPELLINGS))

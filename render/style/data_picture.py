@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from render.base.colour import to_linear
 from render.base.errors import near_miss, quoted
 from render.base.lazy import Array, np
 from render.draw.pixels import Pixels, is_opaque
-from render.draw.text.lettering import Lettering, lettering
 from render.schema.assets import Asset
 from render.schema.containers import Either, Nullable
 from render.schema.nodes import MappingNode, Node, Scalar, word_of
@@ -22,6 +21,9 @@ from render.sim.tables.numbers import Numbers, NumbersType
 from render.sim.tables.picture import BoardPicture
 from render.style.image_files import IMAGE_ENDINGS, ImageType, decode_bands, is_picture, size_of
 from render.style.text.fonts import FontSettings
+
+if TYPE_CHECKING:
+    from render.draw.text.lettering import Lettering
 
 # How much of the luminance each of red, green and blue gives, in sRGB.
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
@@ -87,6 +89,8 @@ class DataPicture(FontSettings, BoardPicture):
 
     @property
     def _lettering(self) -> Lettering:
+        from render.draw.text.lettering import lettering
+
         assert self.text is not None
         found = lettering(self.text, self.typeface)
         if found is None:

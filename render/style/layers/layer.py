@@ -29,7 +29,6 @@ from render.schema.value_type import Affects
 from render.sim.run import Feature, Run, Simulation
 from render.style.layers.costs import Workload
 from render.style.layers.effects import Glow
-from render.style.layers.underlay import colours_under
 from render.style.layers.visibility import FadeType, Time, TimeType, Visibility
 from render.style.margins import Margins
 from render.style.samples import Samples
@@ -503,6 +502,8 @@ class MarkContext(NamedTuple):
 
         Hairlines and tiny type do not count.
         """
+        from render.style.layers.underlay import colours_under
+
         return colours_under(self.under, self.view, points, self.cached)
 
 
