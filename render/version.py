@@ -1,3 +1,3 @@
 """The program's version, which also goes in every recipe."""
 
-VERSION = "0.2.2"
+VERSION = "0.3.0"
