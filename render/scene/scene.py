@@ -88,6 +88,8 @@ class Scene(PageSettings, _Origin):
 
     # The animation as it was typed, before its duration became that of all the shots.
     typed_animation: Animation | None = None
+    # Whether it was typed with a film among its outputs, even if only a still is wanted now.
+    lists_film: bool = False
 
     shots: tuple[ShotSettings, ...] = optional_setting(
         SHOTS,
@@ -166,7 +168,7 @@ class Scene(PageSettings, _Origin):
         if scene.timing.tracks:
             scene = scene._with_checked_tracks()
         scene._check_switches()
-        return scene
+        return scene.replace(lists_film=scene._writes_film)
 
     def _sound_length(self) -> float:
         """Return the seconds that `animation.duration: sound` stands for."""
@@ -235,7 +237,7 @@ class Scene(PageSettings, _Origin):
             unused["shots.0.dissolve"] = "no shot comes before the first"
         if self.animation and not self.changes_in_time:
             unused["animation.shutter"] = "nothing moves"
-        elif self.animation and not any(output.has_film for output in self.outputs):
+        elif self.animation and not (self.lists_film or self._writes_film):
             unused["animation.shutter"] = "it blurs the frames of a film, and no output is one"
         for index, output in enumerate(self.outputs):
             if "loudness" in output.settings and not sounds:
@@ -278,6 +280,10 @@ class Scene(PageSettings, _Origin):
             for name in style.settings:
                 if name != "font" or not style.takes_font(page.font):
                     yield f"{prefix}caption_style.{name}"
+
+    @property
+    def _writes_film(self) -> bool:
+        return any(output.has_film for output in self.outputs)
 
     @property
     def _has_captions(self) -> bool:

@@ -106,3 +106,8 @@ def test_only_motion_in_an_exposure_counts_towards_loading_the_compiler(monkeypa
 def test_a_shutter_with_no_film_gets_a_warning():
     done = run(save({**flashing("time > 0.5"), "outputs": ["png"]}), "--check")
     assert "animation.shutter has no effect" in done.stderr
+
+
+def test_a_still_of_a_scene_that_has_a_film_gets_no_warning_of_its_shutter():
+    done = run("wavy", "--set", "animation.shutter=0.5", "--format", "png", "--check")
+    assert "shutter" not in done.stderr
