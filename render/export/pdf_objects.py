@@ -196,6 +196,7 @@ def _add_blank_font(document: Pdf, characters: list[str]) -> Object:
     )
     to_unicode = (
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n/CMapName /Words def\n"
+        "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def\n"
         f"/CMapType 2 def\n1 begincodespacerange\n<00> <ff>\nendcodespacerange\n{mappings}"
         "endcmap CMapName currentdict /CMap defineresource pop end end"
     )
