@@ -76,11 +76,8 @@ def test_variants_are_pages_in_the_order_of_the_manifest():
     title = {**TITLE, "text": "{n}/{count}: {moves}"}
     said = run(edition(title=title, extra={"sort": "moves"}), "--jobs", 1)
     assert texts() == ["2/3: 9", "3/3: 6", "1/3: 3"]
-    assert said.stdout.split() == [
-        str(BOOK),
-        "output/scene/manifest.csv",
-        "output/scene/index.html",
-    ]
+    written = [BOOK, Path("output/scene/manifest.csv"), Path("output/scene/index.html")]
+    assert list(map(Path, said.stdout.split())) == written
     assert "warning" not in said.stderr
     assert sorted(path.name for path in Path("output").iterdir()) == ["scene", "scene.pdf"]
     listed = [(row["file"], row["page"], row["moves"]) for row in rows("output/scene/manifest.csv")]

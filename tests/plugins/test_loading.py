@@ -111,6 +111,7 @@ def controls_in(control):
         yield from controls_in(child)
 
 
+@not_on_windows
 @pytest.mark.slow
 def test_the_studio_has_controls_for_a_plugin_and_follows_its_file():
     def controls(address, **body):

@@ -181,7 +181,7 @@ def test_only_slow_games_go_in_the_cache_and_none_saves_nothing(monkeypatch, tmp
     monkeypatch.delenv("RENDER_GAMES")
     monkeypatch.setattr(saved_games, "_WORTH_SAVING_SECONDS", 1000)
     run(knights(11))
-    monkeypatch.setattr(saved_games, "_WORTH_SAVING_SECONDS", 0)
+    monkeypatch.setattr(saved_games, "_WORTH_SAVING_SECONDS", -1)
     run("scene.yaml", "--games", "none")
     run("scene.yaml", env={"RENDER_GAMES": "none"})
     assert files() == ["output/scene.csv", "scene.yaml"]
@@ -195,7 +195,7 @@ def test_the_cache_drops_the_least_recently_used_and_a_named_folder_drops_none(
 ):
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.delenv("RENDER_GAMES")
-    monkeypatch.setattr(saved_games, "_WORTH_SAVING_SECONDS", 0)
+    monkeypatch.setattr(saved_games, "_WORTH_SAVING_SECONDS", -1)
     run(knights(11))
     monkeypatch.setattr(saved_games, "CACHE_BYTES", 2.5 * the_game("cache/games").stat().st_size)
     for piece in ("camel", "knight", "zebra"):
