@@ -49,7 +49,7 @@ def site(monkeypatch):
 def test_only_the_flag_loads_a_file_and_a_recipe_names_what_it_lacks():
     plugin = save_blot()
     assert "add --plugin" in run(save(SCENE), status=2).stderr
-    assert run("scene.yaml", *plugin).stdout == "output/scene.png\n"
+    assert run("scene.yaml", *plugin).stdout.splitlines() == [str(Path("output/scene.png"))]
     message = run("output/scene.png", "-o", "again.png", status=2).stderr
     assert 'the mark "blot", from the plugin "random.py"' in message
     assert "warning" not in run("output/scene.png", *plugin, "-o", "again.png").stderr
