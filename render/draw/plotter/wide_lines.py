@@ -108,7 +108,9 @@ def _merged(areas: PenItems, covers: PenItems) -> Any:
     for strip in strips:
         listener().drawn(len(unions), 1.5 * len(strips))  # Joining them takes the last third.
         unions.append(shapely.union_all(strip))
-    return shapely.simplify(shapely.union_all(unions), TOLERANCE / 10)
+    # Preserving the topology takes a time that grows with the square of the number of holes. The
+    # plain method also gives a valid area.
+    return shapely.simplify(shapely.union_all(unions), TOLERANCE / 10, preserve_topology=False)
 
 
 def _tiled_contours(area: Any, nib: float) -> Iterator[Any]:
