@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from render.base.lattices import HEXAGONAL, SQUARE, Box, Cell, Lattice
 from render.base.lazy import Array, np
-from render.sim.labelling import Labelling
+from render.sim.labelling import NO_INDEX, Labelling
 
 # The columns of `Numbering.sides`, which has a row for each side of a ring. On ring r, a side
 # starts at r × CORNER, advances by STEP, is r × LENGTH cells long, and has r × BEFORE cells before
@@ -58,6 +58,10 @@ class Numbering(Labelling):
         """Return the number of cells in rings 0 to `ring`."""
         extra_ends = ring if self.is_open else 0
         return 1 + extra_ends + self.perimeter * ring * (ring + 1) // 2
+
+    def start_of(self, ring: int) -> int:
+        """Return the first index of a ring, which is the number of cells inside it."""
+        return self.count(ring - 1) if ring > 0 else 0
 
     def ring_of(self, index: int) -> int:
         """Return the ring that an index is on."""
@@ -134,7 +138,8 @@ class Numbering(Labelling):
         before = self.perimeter * ring * (ring - 1) // 2
         around = self.perimeter * ring
         if self.is_open:
-            return np.where((position >= 0) & (position <= around), ring + before + position, -1)
+            is_numbered = (position >= 0) & (position <= around)
+            return np.where(is_numbered, ring + before + position, NO_INDEX)
         return np.asarray(before + np.where(position == 0, around, position))
 
 

@@ -188,7 +188,7 @@ class GridDriver(Driver[kernel.GridState]):
             ring = board.numbering.ring_of(count - 1)
             count = usable = board.numbering.count(ring)
             if not listing.is_whole:
-                usable = board.numbering.count(ring - 1) if ring else 0
+                usable = board.numbering.start_of(ring)
         positions = np.full((len(orders), count), _NOWHERE, np.int32)
         for indices, cells in listing.batches:
             for row, order in zip(positions, orders, strict=True):

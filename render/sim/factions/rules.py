@@ -81,8 +81,7 @@ class Rules(NamedTuple):
         numbering = self.board.numbering
         leaps = (leap for faction in self.factions for leap in faction.leaps)
         rings = max((numbering.ring_through(x, y) for x, y in leaps), default=0)
-        last_ring_out_of_reach = numbering.ring_of(index) - rings - 1
-        return numbering.count(last_ring_out_of_reach) if last_ring_out_of_reach >= 0 else 0
+        return numbering.start_of(numbering.ring_of(index) - rings)
 
 
 class Position(NamedTuple):

@@ -32,8 +32,7 @@ def ring_rows(territory: Territory, ring_count: int, threads: int) -> Iterator[A
     owner differs from that of the cell before them in the ring.
     """
     numbering = territory.numbering
-    end = numbering.count(ring_count - 1) if ring_count else 0
-    blocks = territory.blocks_between(0, end)
+    blocks = territory.blocks_between(0, numbering.start_of(ring_count))
     counted = map_in_threads(partial(_count_block, numbering), blocks, threads)
     # The counts so far of the ring that the last block ended in, unless it ended with that ring.
     unfinished = None
@@ -67,6 +66,6 @@ def _count_block(numbering: Numbering, block: Block) -> _BlockRings:
 
 
 def _ring_starts(numbering: Numbering, rings: Array) -> Array:
-    """Return the first index of each ring."""
+    """Return the first index of each ring. This is `Numbering.start_of` for arrays."""
     later = 1 + numbering.is_open * (rings - 1) + numbering.perimeter * rings * (rings - 1) // 2
     return np.where(rings == 0, 0, later)

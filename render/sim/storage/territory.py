@@ -136,8 +136,8 @@ class Territory:
         if not cells.area:
             return counts
         rings = self.numbering.rings_crossing(cells)
-        start = self.numbering.count(rings.start - 1) if rings.start else 0
-        blocks = self.blocks_between(start, self.numbering.count(rings.stop - 1))
+        start_of = self.numbering.start_of
+        blocks = self.blocks_between(start_of(rings.start), start_of(rings.stop))
         # A thread too many costs less than a core that waits for the last faction.
         threads = min(2 * cores() - 1, self.factions) if self.end >= _LARGE else 1
 
