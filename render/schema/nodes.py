@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -121,7 +121,7 @@ def to_node(value: Plain, place: SourceLocation, depth: int = 0) -> Node:
         return Scalar(str(value).lower(), place)
     limits.NESTING.enforce(depth, "a scene needs only a few", place)
     if isinstance(value, range) or hasattr(value, "tolist"):  # the second is numpy's
-        size = len(value) if isinstance(value, range) else getattr(value, "size", 1)
+        size = length_of(value) if isinstance(value, range) else getattr(value, "size", 1)
         limits.VALUES.enforce(size, "use fewer values", place)
         plain = list(value) if isinstance(value, range) else value.tolist()
         return to_node(plain, place, depth)
@@ -135,6 +135,14 @@ def to_node(value: Plain, place: SourceLocation, depth: int = 0) -> Node:
     if isinstance(value, list | tuple):
         return SequenceNode(tuple(to_node(item, place, depth + 1) for item in value), place)
     return Scalar(_whole_characters(str(value), place), place, quoted=isinstance(value, str))
+
+
+def length_of(values: Sized) -> float:
+    """Return the length of a collection, or infinity for a range that is too long to have one."""
+    try:
+        return len(values)
+    except OverflowError:
+        return float("inf")
 
 
 def _whole_characters(text: str, place: SourceLocation) -> str:

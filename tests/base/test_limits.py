@@ -18,7 +18,7 @@ FAR_PAST = {
     "VARIANTS": "sweep: {canvas.margin: &a {to: 0.4, steps: 1e6}, camera.rotate: *a}",
 }
 JUST_PAST = WHEN_CHECKED | WHEN_RENDERED | AFTER_A_LARGE_RUN
-# These are not met by a scene's text, or give a warning and no error. Other files test them.
+# These are not met by a scene's text, or give a warning and no error.
 OTHER_LIMITS = {
     *["ARRAY_NUMBERS", "DROPPED_BYTES", "STUDIO_SOUND_SECONDS", "DOCUMENT_RECIPE"],
     *["LABELS_OFF_BOARD", "SQUARES_IN_PLAY", "LABELS", "BOARD_CELLS"],
@@ -70,6 +70,25 @@ def test_the_limit_on_pages_counts_only_the_top_of_a_sweep(monkeypatch):
     scene["outputs"]["format"] = "pdf"
     assert "limit of 2 pages" in run(save(scene), "--check", status=2).stderr
     run(save({**scene, "top": 2}), "--check")
+
+
+def test_a_document_whose_recipe_is_too_long_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_RECIPE", limits.DOCUMENT_RECIPE._replace(most=500))
+    output = {"format": "pdf", "size": 20, "pages": "variants"}
+    scene = save({"simulation": {"limit": 3}, "sweep": {"reveal": [1, 2]}, "outputs": output})
+    assert message_of("DOCUMENT_RECIPE") in run(scene, "--jobs", 1, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("layer", "span", "words"),
+    [
+        ({"mark": "labels", "size": 1}, 502, "more than 250,000 squares are in view"),
+        ({"mark": "dots", "of": "board"}, 2001, "more than 4,000,000 squares are in view"),
+    ],
+)
+def test_too_many_squares_in_view_are_left_out_with_a_warning(layer, span, words):
+    scene = {"simulation": {"limit": 1}, "camera": {"span": span}, "layers": [layer]}
+    assert words in run(save(scene), "--format", "svg").stderr
 
 
 def test_too_many_pens_are_blamed_on_a_layer():

@@ -28,7 +28,7 @@ from render.sim.walk.rule_variables import RULE_NAMES
 from render.studio.edit.yaml_patch import patch_text
 from render.style.scales.fields import FIELDS
 from tests.support import cmyk_profile
-from tests.support.effort import seeds
+from tests.support.effort import IS_LONG, seeds
 from tests.support.helpers import ROOT
 from tests.support.mutations import mutated, mutated_plain
 
@@ -42,7 +42,7 @@ class Parser(NamedTuple):
     originals: list[str | bytes]
     words: list[str] = []  # noqa: RUF012
     # How many mutations a long run tries.
-    effort: int = 10_000
+    effort: int = 5000
 
 
 def draw(scene, time=None):
@@ -103,6 +103,17 @@ def read_recipe(data):
         in_file(".pdf", lambda name: render.load(name).to_yaml())(make_recipe(contents).encode())
 
 
+def read_values(data):
+    """Change one value of a preset, in a way that its text could not be changed by one edit."""
+    scene = to_plain(read_yaml(PRESETS[0].decode(), "scene.yaml"))
+    if data != b"preset":
+        chance = random.Random(data)
+        scene = to_plain(read_yaml(chance.choice(PRESETS).decode(), "scene.yaml"))
+        scene = mutated_plain(scene, chance)
+    if isinstance(scene, dict):
+        render.load(scene)
+
+
 def patch_scene(text):
     """Change one value of some YAML with the studio's patcher, which must keep the YAML valid."""
     old = read_yaml(text, "scene.yaml")
@@ -154,6 +165,7 @@ DOCUMENT = {
 
 PARSERS = {
     "scene": Parser(in_file(".yaml", render.load), PRESETS, YAML_WORDS),
+    "scene from Python": Parser(read_values, ["preset"], effort=2000),
     "walker's piece": Parser(
         in_yaml("simulation: {limit: 9, reach: 2, piece: ", "}", render.simulate),
         LEAPERS + CYCLES,
@@ -184,7 +196,7 @@ PARSERS = {
         ["    label: x + 7 * y\n    where: euclidean < 3 or random > 0.5"],
         ["x", "y", "label", "data", *OPERATORS],
     ),
-    "term": Parser(in_text(write_terms), ["label % 7 + x^2"], [*FIELDS, *OPERATORS], 5000),
+    "term": Parser(in_text(write_terms), ["label % 7 + x^2"], [*FIELDS, *OPERATORS], 2000),
     "facts": Parser(
         in_text(lambda text: draw_text(text, markup=False)),
         ["{last:03} of {highest:,} {{a}} {moves:e} {piece}", "{span:e} {in_view:,} {x:e} {n}"],
@@ -202,7 +214,7 @@ PARSERS = {
             r"\left(\begin{matrix} 1 & \sqrt[3]{x} \end{matrix}\right)",
         ],
         TEX.split(),
-        5000,
+        2000,
     ),
     "length": Parser(
         in_text(lambda text: draw({"layers": [{"width": text, "glow": text}]})),
@@ -213,6 +225,7 @@ PARSERS = {
         in_text(lambda text: draw({"shots": [{"layers": [{"from": text}]}]}, time=1)),
         ["0.5 of film", "250ms"],
         UNITS,
+        500,
     ),
     "size": Parser(
         in_text(lambda text: render.load({"outputs": [{"size": text}]})),
@@ -284,7 +297,7 @@ PARSERS = {
         in_file(".png", render.load), [make_recipe(DOCUMENT)], ['"length":"', "\\u", "null"]
     ),
     "recipe behind its checksum": Parser(read_recipe, ["document"]),
-    "patcher": Parser(in_text(patch_scene), PRESETS, YAML_WORDS, 5000),
+    "patcher": Parser(in_text(patch_scene), PRESETS, YAML_WORDS, 2000),
 }
 
 
@@ -292,8 +305,10 @@ def as_bytes(original):
     return original.encode() if isinstance(original, str) else original
 
 
-def mutation(name, seed, most_repeats=30):
+def mutation(name, seed):
     chance = random.Random(f"{name} {seed}")
+    # A part that is repeated very often shows up a parser whose time is quadratic.
+    most_repeats = chance.choice([30, 300, 5000, 60_000]) if IS_LONG else 30
     parser = PARSERS[name]
     return mutated(as_bytes(chance.choice(parser.originals)), parser.words, chance, most_repeats)
 

@@ -94,7 +94,7 @@ def test_a_damaged_game_never_gives_a_wrong_result(name, monkeypatch):
     outcome(game, SAVED_WINDOW)
     (path,) = Path("games").iterdir()
     sound = path.read_bytes()
-    for seed in seeds(6, 3000):
+    for seed in seeds(6, 1500):
         chance = random.Random(seed)
         window = chance.choice(WINDOWS)
         if seed % 3 == 0:

@@ -51,7 +51,9 @@ def test_a_table_kept_as_an_array_means_what_its_text_does(monkeypatch, table):
         (np.array([1, 2, np.nan]), 'at item 3: "nan" is not a number'),
         ([(1, 5), (2, 5), (1, 6)], "at item 3: square 1 has a value already"),
         ([(1, 5), (2,)], "same count in every row"),
-        (range(10**12), "over the limit of 5,000,000"),
+        (range(10**30), "over the limit of 5,000,000"),
+        (np.broadcast_to(0, (2_500_001, 10)), "over the limit of 25,000,000"),
+        ([10**400], "too large"),
     ],
 )
 def test_a_fault_in_an_array_is_found(monkeypatch, data, words):

@@ -11,7 +11,7 @@ EXTREME_BYTES = [b"\0", b"\xff", b"\x7f\xff\xff\xff", b"\xff\xff\xff\xff", b"\0\
 
 
 def mutated(data, words, chance, most_repeats=30):
-    """Return some bytes after a few random edits, which may insert `words`."""
+    """Return some bytes after a few random edits, which may insert `words` or repeat a part."""
     for _ in range(chance.choice([1, 1, 1, 2, 2, 4])):
         start = chance.randint(0, len(data))
         stop = start + chance.choice([0, 0, 1, 1, 2, 4, 9])

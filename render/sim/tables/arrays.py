@@ -15,7 +15,7 @@ from render.base.errors import SceneError, SourceLocation
 from render.base.lazy import Array, np
 from render.base.progress import listener
 from render.schema.assets import Asset
-from render.schema.nodes import Scalar
+from render.schema.nodes import Scalar, length_of
 
 # What a recipe calls a large array, in place of a file's name.
 ARRAY_NAME = "an array from Python"
@@ -76,13 +76,16 @@ def _as_table(value: Any, name: str) -> str | ArrayScalar:
     is_array = bool(getattr(value, "shape", None))
     if not (is_array or isinstance(value, range | list | tuple | Mapping)):
         return ""
-    limits.TABLE_ROWS.enforce(len(value), "use a shorter table")
+    limits.TABLE_ROWS.enforce(length_of(value), "use a shorter table")
     if is_array:
         limits.ARRAY_NUMBERS.enforce(value.size, "use a smaller array")
         value = np.asanyarray(value)
     elif isinstance(value, Mapping):
         value = [[*_row(key), item] for key, item in value.items()]
-    text = _as_text(map(_row, value))
+    try:
+        text = _as_text(map(_row, value))
+    except OverflowError:
+        raise SceneError(f"{name} has a number that is too large", "remove it") from None
     table = _as_array(value, name) if text is None else text
     if table and len(value) > 1 and (width := len(_row(value[0]))) > WIDEST_TABLE:
         listener().warn(
