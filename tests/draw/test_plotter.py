@@ -1,18 +1,22 @@
 """An SVG for a pen plotter holds only lines, each drawn once and in a good order."""
 
 import re
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import shapely
-import vpype
-import vpype_cli
 from PIL import Image
 
 import render
 from tests.support.effort import only_if_long
 from tests.support.helpers import files, run, save, svg_pixels, warnings_of
+
+if sys.version_info >= (3, 14):
+    pytest.importorskip("vpype", reason="it does not support this version of Python")
+import vpype
+import vpype_cli
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 
