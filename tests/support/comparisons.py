@@ -240,20 +240,21 @@ class Comparisons:
     def _vectors(self, draw, output):
         """Compare a vector file, which `draw` turns into pixels at any width, with the PNG.
 
-        If it has details that are too fine for pixels, the two differ by design. The file is then
-        drawn larger and averaged down, and must match its own shapes as our painter draws them.
+        PDFium moves the edges of rectangles to whole pixels, so a file that seems wrong is drawn
+        again, larger, and averaged down. If it has details that are too fine for pixels, it differs
+        from the PNG by design. It must then match its own shapes, as our painter draws them.
         """
         height, width, _ = self._png.shape
-        found = self._patches(draw(width), self._png)
-        if not found:
+        if not self._patches(draw(width), self._png):
             return None
+        larger = Image.fromarray(draw(_ZOOM * width)[: _ZOOM * height].astype(np.uint8))
+        image = np.asarray(larger.reduce(_ZOOM))
+        found = self._patches(image, self._png)
         picture = self._picture_for(output)
-        if not has_fine_detail(picture):
+        if not (found and has_fine_detail(picture)):
             return found
         self.used_allowance = True
-        larger = Image.fromarray(draw(_ZOOM * width)[: _ZOOM * height].astype(np.uint8))
-        true_widths = _rgba(Painter(picture).paint())[:height, :width]
-        return self._patches(np.asarray(larger.reduce(_ZOOM)), true_widths)
+        return self._patches(image, _rgba(Painter(picture).paint())[:height, :width])
 
     def frame(self):
         """The film's frame against a still. Motion blur is turned off, since a still has none."""

@@ -11,6 +11,7 @@ from PIL import Image
 
 import render
 from render.formulas.parser import FormulaType
+from render.plugins import registry
 from render.scene.layout import PlacedPanel
 from render.scene.parts import PanelList
 from render.scene.scene import SCENE
@@ -26,9 +27,7 @@ from render.sim.tables.numbers import NumbersType
 from render.sim.walk.rule_variables import RULE_NAMES
 from render.sim.walk.walkers import RuleType
 from render.style.data_picture import DataType
-from render.style.layer_type import ALL_MARKS
 from render.style.layers.visibility import FadeType, TimeType
-from render.style.marks import MARKS
 from render.style.marks.image import ImageType
 from render.style.scales.fields import FIELDS
 from render.style.text.fonts import FontType, WeightType
@@ -118,7 +117,7 @@ class Generator:
             case Record():
                 return self.section(value_type.section.settings)
             case OneOf():
-                tag = chance.choice(list(_built_in(value_type.table)))
+                tag = chance.choice(_built_in(value_type.table))
                 return {**self.section(value_type.table[tag].settings), value_type.shorthand: tag}
             case Integer():
                 low, high = value_type.number.usual or (
@@ -257,8 +256,8 @@ class Generator:
 
 
 def _built_in(table):
-    """Leave plugins out of a table of marks, so that loading one changes no seed's scene."""
-    return MARKS if table is ALL_MARKS else table
+    """Return a table's names without plugins' marks, so that those change no seed's scene."""
+    return [name for name in table if name not in registry.defined("mark")]
 
 
 def _is_of_the_picture(steps):
