@@ -178,6 +178,23 @@ def test_turned_cells_over_another_layer_have_no_dark_fringe_in_a_pdf():
     assert drawn_as("pdf", scene, 50)[..., :2].min() >= 250
 
 
+def test_a_second_blend_inside_crop_marks_is_kept_in_a_pdf():
+    # cairo clips these two layers differently. Multiplied with black, neither of them can show.
+    labels = {"mark": "labels", "size": 1.2, "opacity": 0.6}
+    layers = [layer | {"blend": "multiply"} for layer in ({"mark": "path"}, labels)]
+    scene = {"simulation": {"board": "hex", "limit": 14}, "camera": {"span": 4}, "layers": layers}
+    output = {"format": "pdf", "size": "50x60mm", "dpi": 50.8, "crop_marks": True}
+    (path,) = render.write(scene | {"canvas": {"background": "black"}, "outputs": output})
+    assert pdf_pixels(path, 136)[20:-20, 20:-20, :3].max() == 0
+
+
+def test_each_walker_keeps_its_own_arrowheads_in_the_copies_of_an_svg():
+    path = {"mark": "path", "width": 0.5, "casing": 0.1, "arrow": True}
+    scene = {"simulation": {"limit": 6, "walkers": [{}, {}]}, "symmetry": 2, "layers": [path]}
+    image, expected = (drawn_as(each, scene, SMALL_SIDE) for each in ("svg", "png"))
+    assert worst_patch(image, expected, SMALL_PATCH) <= LEVELS
+
+
 @pytest.mark.slow
 def test_those_scenes_use_every_setting_and_most_show_something():
     scenes = [drawable_scene(seed) for seed in COVERING_SEEDS]

@@ -128,6 +128,8 @@ def with_timed_tracks(scene):
         animation["tracks"][path] = {n / (len(values) - 1): each for n, each in enumerate(values)}
     if "progress" in str(scene):
         animation["loop"] = True
+        for shot, frames in zip(scene.get("shots", ()), (2, 1), strict=False):
+            shot["duration"] = frames / FPS  # A shot's progress starts on its first frame.
     if re.search("progress|time|bunting", str(scene)):
         for shot in scene.get("shots", ()):
             shot["animation"] = {"loop": True}

@@ -280,6 +280,8 @@ class _PdfBackend(Backend[None]):
             has_blends = any(group.blend != "normal" or group.effects for group in picture.groups)
             is_isolated = has_blends or not picture.background.opaque
             with cairo_context.temporary_layer(cr, 1, isolated=is_isolated):
+                if is_isolated:  # A layer inherits the clip, which is applied to it later anyway.
+                    cr.reset_clip()
                 _draw_page(cr, picture, self.document)
         cr.restore()
 
@@ -311,6 +313,7 @@ class _PdfBackend(Backend[None]):
             self.image(image)
         alphas = cr.pop_group()
         cr.push_group()
+        cr.reset_clip()  # As in `inset`.
         _draw_page(cr, picture, self.document)
         cr.pop_group_to_source()
         cr.mask(alphas)

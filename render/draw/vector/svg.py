@@ -254,13 +254,13 @@ class _SvgBackend(Backend[Iterator[str]]):
 
     def _opaque(self, parts: ProjectedParts, prefix: str) -> Iterator[str]:
         """Yield the parts with their alphas ignored."""
-        for part in map(opaque, parts):
+        for number, part in enumerate(map(opaque, parts)):
             if isinstance(part, Segments):
                 yield from self._polylines(part, prefix)
             elif isinstance(part, PagePaths):
                 yield from self._traces(part, prefix)
             else:
-                yield from self._figures(part, prefix + "figure")
+                yield from self._figures(part, f"{prefix}figure{number}.")
 
     def _polylines(self, segments: Segments, prefix: str) -> Iterator[str]:
         yield f"<g {_ROUND_STROKE}>"
