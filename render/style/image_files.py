@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -43,6 +43,10 @@ _DISPLAY_GAMMA = 2.2
 # About how many pixels are converted at once.
 _BAND_PIXELS = 500_000
 _ORIENTATION_TAG = 0x0112
+# The tags of a TIFF that say what its samples mean, and two of their values.
+_BITS_TAG, _PHOTOMETRIC_TAG, _SAMPLE_FORMAT_TAG = 258, 262, 339
+_WHITE_IS_ZERO = 0
+_UNSIGNED = (1,)
 
 
 class _Orientation(NamedTuple):
@@ -137,7 +141,7 @@ def is_picture(data: bytes) -> bool:
 def size_of(file: Asset) -> tuple[int, int]:
     """Return an image file's numbers of columns and of rows, once it is the right way up."""
     image = _open_image(file.data)
-    if _orientation_of(image).swaps_axes:
+    if _orientation_of(file.data).swaps_axes:
         return image.height, image.width
     return image.width, image.height
 
@@ -159,7 +163,7 @@ def decode_bands(file: Asset) -> Iterator[Pixels]:
     import PIL.Image
 
     image = _open_image(file.data)
-    orientation = _orientation_of(image)
+    orientation = _orientation_of(file.data)
     converter = _ColourConverter(image, file.data)
     columns, rows = size_of(file)
     band_rows = 1 + _BAND_PIXELS // columns
@@ -174,8 +178,13 @@ def decode_bands(file: Asset) -> Iterator[Pixels]:
         yield converter.pixels_of(band)
 
 
-def _orientation_of(image: Any) -> _Orientation:
-    with suppress(Exception):  # Damaged tags fail in many ways, and leave the pixels as they are.
+@lru_cache(maxsize=2)
+def _orientation_of(data: bytes) -> _Orientation:
+    import warnings
+
+    image = _open_image(data)
+    # Damaged tags warn or fail in many ways, and leave the pixels as they are.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
         return _ORIENTATIONS[image.getexif()[_ORIENTATION_TAG]]
     return _Orientation("")
 
@@ -190,6 +199,7 @@ class _ColourConverter:
         has_colour_key = image.format == "PNG" and image.mode != "P" and "transparency" in info
         self._key_bits = data[_PNG_BIT_DEPTH] if has_colour_key else 0
         self._profile_mode = "L" if _is_deep_grey(image) else _PROFILE_MODES.get(image.mode, "RGB")
+        self._tiff_tags = image.tag_v2 if image.format == "TIFF" else {}
         self._transform = None
         self._curve = None
         if profile := info.get("icc_profile"):
@@ -208,8 +218,7 @@ class _ColourConverter:
 
         is_clear = _matches_colour_key(part, self._key_bits) if self._key_bits else None
         if _is_deep_grey(part):  # Pillow would clip this.
-            levels = np.asarray(part) * 255 + 0.5 if part.mode == "F" else np.asarray(part) >> 8
-            part = PIL.Image.fromarray(np.nan_to_num(levels).clip(0, 255).astype(np.uint8))
+            part = PIL.Image.fromarray(_eight_bit_grey(np.asarray(part), self._tiff_tags))
         rgba = part.convert("RGBA")
         if self._transform:
             alpha = rgba.getchannel("A")
@@ -228,6 +237,22 @@ class _ColourConverter:
 def _is_deep_grey(image: Any) -> bool:
     """Return whether an image is grey, with more than 8 bits to a pixel."""
     return bool(image.mode.startswith(("I", "F")))
+
+
+def _eight_bit_grey(samples: Array, tiff_tags: Mapping[int, Any]) -> Array:
+    """Return the samples of a deep grey image as bytes, from black to white.
+
+    Pillow gives them as they are stored, whatever a TIFF's tags say of their depth and direction.
+    """
+    if samples.dtype.kind == "f":
+        levels = np.nan_to_num(samples * 255 + 0.5)
+    elif tiff_tags and tiff_tags.get(_SAMPLE_FORMAT_TAG, _UNSIGNED) == _UNSIGNED:
+        # Pillow holds 32 bits as signed numbers, even if they have no sign.
+        levels = samples.astype(np.uint32) >> (tiff_tags[_BITS_TAG][0] - 8)
+    else:
+        levels = samples >> 8
+    levels = levels.clip(0, 255).astype(np.uint8)
+    return np.asarray(255 - levels if tiff_tags.get(_PHOTOMETRIC_TAG) == _WHITE_IS_ZERO else levels)
 
 
 def _matches_colour_key(image: Any, bits: int) -> Array:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 import render
@@ -77,6 +78,34 @@ def test_other_formats(ending):
 def test_a_deep_grey_tiff(grey):
     Image.fromarray(np.full((16, 16), grey)).save("a.tif")
     assert shown("a.tif")[0] == [64] * 3
+
+
+@pytest.mark.parametrize(
+    ("grey", "photometric", "level"),
+    [
+        (np.uint32(0x4040_4040), "minisblack", 64),
+        (np.uint32(0xC0C0_C0C0), "minisblack", 192),
+        (np.uint16(0x4040), "miniswhite", 191),
+        (np.float32(64 / 255), "miniswhite", 191),
+    ],
+)
+def test_a_tiffs_tags_say_which_value_is_white(grey, photometric, level):
+    tifffile.imwrite("a.tif", np.full((16, 16), grey), photometric=photometric)
+    assert shown("a.tif")[0] == [level] * 3
+
+
+def test_a_tiff_of_twelve_bits():
+    tifffile.imwrite("a.tif", np.full((16, 24), 0x44, np.uint8))
+    with tifffile.TiffFile("a.tif", mode="r+") as file:
+        file.pages[0].tags["BitsPerSample"].overwrite(12)
+        file.pages[0].tags["ImageWidth"].overwrite(16)
+    assert shown("a.tif")[0] == [0x44] * 3
+
+
+def test_damaged_exif_is_passed_over_in_silence(recwarn):
+    cut_short = b"eXIfII*\0\x08\0\0\0\x05\0\x12\x01\x03\0"
+    assert shown(png(8, [10], [20], cut_short)) == [[10] * 3, [20] * 3]
+    assert not recwarn
 
 
 @pytest.mark.parametrize(
