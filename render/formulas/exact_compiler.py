@@ -4,6 +4,9 @@ numba's integers wrap round at 64 bits, and its arithmetic gives NaN where Pytho
 pass of the compiler puts a guard around each operation and call, which raises as soon as a number
 is not within ±2^53. In that range, Python's integers, 64-bit integers and floats all agree. After
 any exception, the compiled function leaves its result unwritten, and its caller runs the original.
+
+Other guards raise where numba has a meaning of its own: for `~` on a bool, for `round` to some
+digits, and for a variable that is read before it has a value.
 """
 
 from __future__ import annotations
@@ -17,7 +20,7 @@ from typing import Any
 
 import numba
 from numba import types
-from numba.core import ir
+from numba.core import analysis, ir
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.untyped_passes import InlineClosureLikes
@@ -66,7 +69,7 @@ def _guarded(function: Any, callers: tuple[FunctionType, ...]) -> Any:
     codes = list(codes_in(function.__code__))
     if any(step.opname == "PUSH_EXC_INFO" for c in codes for step in dis.get_instructions(c)):
         raise TypeError("it has a try or a with")  # which could catch a guard's exception
-    namespace = {"pow": _power, **function.__globals__}
+    namespace = {"pow": _power, "round": _round, **function.__globals__}
     for name in {name for code in codes for name in code.co_names} & namespace.keys():
         namespace[name] = _guarded(namespace[name], (*callers, function))
     copy = FunctionType(
@@ -80,7 +83,17 @@ def _power(base: Any, exponent: Any) -> Any:
     return base**exponent
 
 
-# The guards. Each does nothing to values that are not numbers.
+_built_in_round = round
+
+
+def _round(number: Any, ndigits: Any = None) -> Any:
+    """Stands in for the built-in `round`. To two digits, 2.675 is 2.67, and numba gives 2.68."""
+    if ndigits is not None:
+        raise ValueError
+    return _built_in_round(number)
+
+
+# The guards. Each does nothing to values of other kinds than it is meant for.
 
 
 def _require_exact(value: Any) -> None:
@@ -108,6 +121,15 @@ def _require_right_shift(a: Any, b: Any) -> None:
         raise OverflowError
 
 
+def _refuse_inversion(value: Any) -> None:
+    raise TypeError  # ~True is -2 in Python, and False in numba.
+
+
+def _require_assigned(is_assigned: Any) -> None:
+    if not is_assigned:
+        raise UnboundLocalError
+
+
 def _teach_numba(guard: Callable[..., None], kinds: Any) -> None:
     """Compile a guard for arguments of some kinds, and as nothing for any others."""
 
@@ -120,6 +142,8 @@ def _teach_numba(guard: Callable[..., None], kinds: Any) -> None:
 
 
 _teach_numba(_require_exact, _NUMBERS)
+_teach_numba(_refuse_inversion, types.Boolean)
+_teach_numba(_require_assigned, types.Boolean)
 # The operators whose result can wrap round to a small number, and what is checked before each.
 _GUARDS = {
     operator.mul: _require_product,
@@ -163,7 +187,58 @@ class _AddGuards(FunctionPass):  # type: ignore[misc]
     def run_pass(self, state: Any) -> bool:
         for block in state.func_ir.blocks.values():
             block.body = [new for old in block.body for new in _with_guards(old, block.scope)]
+        _guard_unassigned_variables(state.func_ir.blocks)
         return True
+
+
+def _guard_call(guard: Callable[..., None], arguments: Any, scope: Any, place: Any) -> list[Any]:
+    """Return the statements that call a guard."""
+    function = scope.make_temp(place)
+    result = ir.Expr.call(function, arguments, (), place)
+    return [
+        ir.Assign(ir.Global(guard.__name__, guard, place), function, place),
+        ir.Assign(result, scope.make_temp(place), place),
+    ]
+
+
+def _live_at_entry(blocks: dict[int, Any]) -> set[str]:
+    """Return the variables that some path through a function reads before it assigns them."""
+    uses, assignments = analysis.compute_use_defs(blocks)
+    live: dict[int, set[str]] = {}
+    latest = uses
+    while latest != live:
+        live = latest
+        latest = {}
+        for label, block in blocks.items():
+            afterwards = set().union(*(live[each] for each in block.terminator.get_targets()))
+            latest[label] = uses[label] | (afterwards - assignments[label])
+    return live[min(blocks)]
+
+
+def _guard_unassigned_variables(blocks: dict[int, Any]) -> None:
+    """Guard each variable that might be read before it has a value, which numba does not notice.
+
+    Each gets a flag, which is set by every assignment to it, and checked before every use.
+    """
+    entry = blocks[min(blocks)]
+    flags = {name: entry.scope.make_temp(entry.loc) for name in sorted(_live_at_entry(blocks))}
+
+    def set_flag(name: str, value: bool) -> Any:
+        return ir.Assign(ir.Const(value, entry.loc), flags[name], entry.loc)
+
+    for block in blocks.values():
+        body = [set_flag(name, False) for name in flags] if block is entry else []
+        for statement in block.body:
+            names = [variable.name for variable in statement.list_vars()]
+            target = statement.target.name if isinstance(statement, ir.Assign) else ""
+            if target:
+                names.remove(target)
+            for name in filter(flags.__contains__, names):
+                body += _guard_call(_require_assigned, [flags[name]], block.scope, statement.loc)
+            body.append(statement)
+            if target in flags:
+                body.append(set_flag(target, True))
+        block.body = body
 
 
 def _with_guards(statement: Any, scope: Any) -> list[Any]:
@@ -171,20 +246,16 @@ def _with_guards(statement: Any, scope: Any) -> list[Any]:
     if not isinstance(statement, ir.Assign):
         return [statement]
     value = statement.value
-    place = statement.loc
 
     def call(guard: Callable[..., None], *arguments: Any) -> list[Any]:
-        function = scope.make_temp(place)
-        result = ir.Expr.call(function, arguments, (), place)
-        return [
-            ir.Assign(ir.Global(guard.__name__, guard, place), function, place),
-            ir.Assign(result, scope.make_temp(place), place),
-        ]
+        return _guard_call(guard, arguments, scope, statement.loc)
 
     if isinstance(value, ir.Const | ir.Global | ir.FreeVar):
         is_large = isinstance(value.value, int) and abs(value.value) >= LARGEST_WHOLE
         return [statement, *(call(_require_exact, statement.target) if is_large else [])]
     kind = value.op if isinstance(value, ir.Expr) else ""
+    if kind == "unary" and value.fn is operator.invert:
+        return [*call(_refuse_inversion, value.value), statement]
     before = []
     if kind in ("binop", "inplace_binop"):
         guard = _GUARDS.get(value.fn if kind == "binop" else value.immutable_fn)

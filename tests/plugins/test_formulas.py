@@ -123,6 +123,31 @@ def test_compiled_code_gives_pythons_result_or_leaves_the_call_to_python():
     assert answered == {0, 1, 2, 3}
 
 
+def unlike_in_numba(case: int, n: int) -> float:
+    """Only with an n of 0 is each case the same in numba as in Python."""
+    if case == 0:
+        return ~(n > 0) if n else ~n
+    if case == 1:
+        return round(2.675 * n, 2) if n else round(2.5)
+    for step in range(1 - n):
+        last = step + 3
+    return last
+
+
+def test_what_numba_defines_in_another_way_is_left_to_python():
+    from render.formulas.exact_compiler import compile_function
+
+    compiled = compile_function(unlike_in_numba, ["int", "int"])
+
+    def result(case, n):
+        values = (ctypes.c_double * 3)(case, n, math.nan)
+        compiled.ctypes(values)
+        return values[2]
+
+    assert [result(case, 0) for case in range(3)] == [-1, 2, 3]
+    assert [math.isnan(result(case, 1)) for case in range(3)] == [True] * 3
+
+
 def test_many_squares_are_compiled_with_the_same_results(monkeypatch):
     @render.function
     def wraps(n: int) -> int:
