@@ -219,8 +219,10 @@ def _load_installed() -> None:
             _state.failures = {}
             for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda e: e.value):
                 plugin = entry.dist.name if entry.dist else entry.name
+                # The value is "module:object [extras]". `entry.module` would crash on a bad name.
+                module = entry.value.partition("[")[0].partition(":")[0].strip()
                 try:
-                    _install(entry.value.partition(":")[0].strip(), plugin)
+                    _install(module, plugin)
                 except RenderError as error:
                     _state.failures[plugin] = error
 

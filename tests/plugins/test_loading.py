@@ -149,6 +149,12 @@ def test_installed_plugins_are_not_touched_until_a_name_is_missing(site):
     assert "cannot load the installed plugin broken" in listed.stderr
 
 
+def test_an_entry_point_may_name_extras(site):
+    source = (RINGS / "render_rings.py").read_text()
+    install(site, "with-extras", {"with_extras.py": source}, {"a": "with_extras [fast]"})
+    run(save({"layers": ["ripples"]}), "--check")
+
+
 def test_two_installed_plugins_with_one_name_are_not_chosen_between(site):
     install_rings(site)
     install(site, "rival", {"rival.py": (RINGS / "render_rings.py").read_text()}, {"a": "rival"})
