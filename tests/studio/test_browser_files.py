@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pypdfium2
+import pytest
 from playwright.sync_api import expect
 
 import render
-from tests.support.browser import drop, opened, shown, studio, wait_for_yaml
+from tests.support.browser import drop, opened, reveal, shown, studio, wait_for_yaml
 from tests.support.helpers import files, pixels, save, wait_until
 
 SHORT = "simulation: {limit: 30}\n"
@@ -319,3 +320,45 @@ def test_a_sweep_is_summed_up_and_a_running_export_shows_from_another_scene(tab)
         press(tab, "Cancel the export of long")
         expect(tab.locator("#messages #exports")).to_contain_text("long: Cancelled")
     assert not Path("output/long.tiff").exists()
+
+
+def test_other_scripts_keyboards_and_a_dropped_folder(tab):
+    with opened(tab, save(SHORT)):
+        devtools = tab.context.new_cdp_session(tab)
+
+        def press_with_control(key, code):
+            event = {"type": "rawKeyDown", "key": key, "code": code, "modifiers": 2}
+            devtools.send("Input.dispatchKeyEvent", event)
+
+        # Escape only closes an input method's list of words.
+        box = reveal(tab, "simulation.limit").locator("+ input")
+        box.fill("4")
+        composition = {"text": "0", "selectionStart": 1, "selectionEnd": 1}
+        devtools.send("Input.imeSetComposition", composition)
+        devtools.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Escape"})
+        assert box.input_value() == "40"
+        devtools.send("Input.insertText", {"text": "0"})
+        tab.keyboard.press("Enter")
+        wait_for_yaml(tab, "limit: 40")
+
+        press_with_control("ы", "KeyS")  # On a Russian keyboard.
+        wait_until(lambda: tab.evaluate("true") and "limit: 40" in Path("scene.yaml").read_text())
+        box.blur()
+        press_with_control("z", "KeyY")  # On a German one.
+        wait_for_yaml(tab, "limit: 30")
+
+        Path("photos").mkdir()
+        data = {"items": [], "files": [str(Path("photos").absolute())], "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            devtools.send(
+                "Input.dispatchDragEvent", {"type": step, "x": 500, "y": 300, "data": data}
+            )
+        expect(tab.locator("#notes")).to_contain_text("Photos was not taken: it is a folder")
+
+
+@pytest.mark.long
+def test_a_page_with_more_handles_than_a_header_can_hold(tab):
+    layers = [{"text": f"Words {number}"} for number in range(8)]
+    scene = {"simulation": {"limit": 3}, "panels": [{} for _ in range(144)], "layers": layers}
+    with opened(tab, save(scene)):
+        expect(tab.locator(".handle.panel")).to_have_count(144)

@@ -11,8 +11,10 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 import pytest
 from PIL import Image
+from starlette.responses import Response
 
 from render.studio.server.app import ROUTES
+from render.studio.server.listener import RequestGuard
 from tests.support.browser import studio
 from tests.support.helpers import FFMPEG, ROOT, files, run, save, wait_until
 
@@ -209,6 +211,8 @@ def test_only_what_an_export_wrote_can_be_downloaded():
         finished(address)
         download = f"api/download?document={document}&file="
         assert call(address, download + "0") == (200, Path("output/mine.csv").read_bytes())
+        assert call(address, download + "0.0")[0] == 200
+        assert call(address, "api/disk", {"\ud800": 1})[0] == 400
         assert {call(address, download + other)[0] for other in ("1", "-1", "scene.yaml")} == {
             400,
             422,
@@ -238,3 +242,18 @@ def test_every_choice_has_a_picture_and_variations_differ(name):
             assert len(set(answers)) == len(choices) >= 6
         assert len(choices) == 9
         assert choices != ask(address, "choices", text=text, of="variations", seed=2)["choices"]
+
+
+@pytest.mark.parametrize(("port", "status"), [(80, 200), (8416, 403)])
+def test_a_browser_names_no_port_if_that_is_80(port, status):
+    headers = [(b"host", b"localhost"), (b"origin", b"http://localhost")]
+    scope = {"type": "http", "path": "/token/", "raw_path": b"/token/", "headers": headers}
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    # Nothing in it waits, so the first step of the coroutine is also its last.
+    with pytest.raises(StopIteration):
+        RequestGuard(Response(), port, "token")(scope, None, send).send(None)
+    assert sent[0]["status"] == status

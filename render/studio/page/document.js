@@ -1,6 +1,6 @@
 // The scene's file: saving it, noticing that it has changed on disk, and recovering unsaved work.
 
-import {byId, coalesced} from "./dom.js";
+import {byId, coalesced, shortcutKey} from "./dom.js";
 import {draftDate, isAtRisk, isUnsaved, replaceLostDraft, restoreDraft, storeUnsavedText, takeStoredText} from "./drafts.js";
 import {canRedo, canUndo, redo, refresh, setText, undo} from "./edits.js";
 import {commitTyping, isTyping} from "./inputs.js";
@@ -122,7 +122,7 @@ function recoverUnsavedWork(start) {
 // Handles Ctrl+S, Ctrl+Z and Ctrl+Y. A box that is being typed in keeps its own undo and redo.
 function handleShortcut(event) {
   const actions = {s: save, y: redo, z: event.shiftKey ? redo : undo};
-  const action = actions[event.key?.toLowerCase()];
+  const action = actions[shortcutKey(event)];
   if (!action || !(event.ctrlKey || event.metaKey)) return;
   // Undo is kept from changing a scene that is out of sight, behind the dialog or the gallery.
   const isElsewhere = isTyping() || byId("export").open || byId("studio").hidden;

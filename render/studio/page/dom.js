@@ -1,4 +1,4 @@
-// General helpers for elements, dragging, numbers and timing. None of them knows about scenes.
+// General helpers for elements, keys, dragging, numbers and timing. None of them knows about scenes.
 
 // Returns the element that has an id.
 export const byId = (id) => document.getElementById(id);
@@ -44,6 +44,17 @@ export async function showImage(image, response) {
   image.src = URL.createObjectURL(await response.blob());
   await image.decode().catch(() => {});
   URL.revokeObjectURL(old);
+}
+
+// Returns whether a key is pressed for an input method, as in typing Japanese. Safari ends the
+// composition before it sends the last key, and then only the key's code shows this.
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
+// Returns the key of a shortcut, in lower case. On a keyboard for another script than Latin, that
+// is the letter which a US keyboard has in the same place.
+export function shortcutKey({key = "", code = "", altKey}) {
+  const isOtherScript = /^[\p{L}\p{M}]+$/u.test(key) && !/\p{Script=Latin}/u.test(key);
+  return (isOtherScript && !altKey ? code.replace("Key", "") : key).toLowerCase();
 }
 
 // A press that moves fewer pixels than this is a click.

@@ -3,7 +3,7 @@
 
 import {drawText} from "./colouring.js";
 import {closeSuggestions, handleSuggestionKey, loadSchema, openSuggestions, setUpCompletion} from "./completion.js";
-import {byId, debounced} from "./dom.js";
+import {byId, debounced, isComposing} from "./dom.js";
 import {Gesture, redo, refresh, setText, undo} from "./edits.js";
 import {breakLine, shiftLines} from "./indenting.js";
 import {showNotes} from "./messages.js";
@@ -100,7 +100,7 @@ async function offerSuggestions() {
 
 function handleKey(event) {
   const {key, shiftKey, ctrlKey, metaKey, altKey} = event;
-  if (event.isComposing || key === "Shift") return;
+  if (isComposing(event) || key === "Shift") return;
   const mayLeave = letsTabLeave;
   letsTabLeave = false;
   const isPlain = !(ctrlKey || metaKey || altKey);

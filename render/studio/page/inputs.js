@@ -3,7 +3,7 @@
 // Each is {input, show}: an element, and a function that shows a control's value on it. They report
 // a change through a function that also takes its gesture, if any, and resolves to any refusal.
 
-import {element} from "./dom.js";
+import {element, isComposing} from "./dom.js";
 import {Gesture, settled} from "./edits.js";
 import {identity} from "./server.js";
 
@@ -76,6 +76,7 @@ export function textBox(change, tag = "input") {
     if (hasPendingWords() && document.hasFocus()) commit();
   };
   box.onkeydown = (event) => {
+    if (isComposing(event)) return;
     if (event.key === "Enter" && tag === "input" && hasPendingWords()) commit();
     if (event.key !== "Escape") return;
     stopTyping();

@@ -2,7 +2,7 @@
 // A row's element is kept for as long as its item exists, so it keeps the keyboard's focus.
 
 import {duplicateItem, moveItem, removeItem, toggleHidden} from "./actions.js";
-import {button, byId, element, setChildren} from "./dom.js";
+import {button, byId, element, setChildren, shortcutKey} from "./dom.js";
 import {icon} from "./icons.js";
 import {placeOf} from "./items.js";
 import {showNotes} from "./messages.js";
@@ -55,8 +55,8 @@ function handleKey(row, event) {
   if (rowsDown && event.altKey) moveItem(row.control, (index) => index + step);
   else if (rowsDown) focusNeighbour(event.target, rowsDown);
   else if (event.key === "Delete" || event.key === "Backspace") remove(row);
-  else if (event.key === "d" && hasCommandKey) duplicateItem(row.control);
-  else if (event.key === "h" && !hasCommandKey && row.control.mark) toggleHidden(row.control);
+  else if (shortcutKey(event) === "d" && !event.shiftKey && hasCommandKey) duplicateItem(row.control);
+  else if (shortcutKey(event) === "h" && !hasCommandKey && row.control.mark) toggleHidden(row.control);
   else return;
   event.preventDefault();
 }

@@ -81,6 +81,12 @@ export function setUpUploads(start) {
     document.body.classList.remove("dropping");
     if (!hasFiles(event)) return;
     event.preventDefault();
-    for (const file of [...event.dataTransfer.files]) await receiveFile(file, null);
+    // The items can be read only until the first `await`. A folder is among them as a file.
+    const items = [...event.dataTransfer.items].filter(({kind}) => kind === "file");
+    const dropped = items.map((item) => [item.getAsFile(), item.webkitGetAsEntry()?.isDirectory]);
+    for (const [file, isFolder] of dropped) {
+      if (isFolder) showNotes([`${file.name} was not taken: it is a folder\ndrop the files that are in it`]);
+      else await receiveFile(file, null);
+    }
   });
 }

@@ -23,7 +23,7 @@ from render.scene.presets import PICTURES
 from render.studio.preview.cancellation import Cancelled
 from render.studio.server import export_routes, file_routes, scene_routes
 from render.studio.server.faults import log_if_internal
-from render.studio.server.requests import MalformedRequestError, check_request
+from render.studio.server.requests import MalformedRequestError, checked_request
 from render.studio.server.state import Body, Studio
 
 # Answers one request, with JSON or with a whole response. It runs on a worker thread. The
@@ -87,8 +87,7 @@ def _endpoint(
     def answer(query: Body, data: bytes) -> Response:
         try:
             body = _parse_json(data) if is_json else {**query, "data": data}
-            check_request(body, request_type, is_query=not is_json)
-            result = handler(studio, body)
+            result = handler(studio, checked_request(body, request_type, is_query=not is_json))
             return result if isinstance(result, Response) else _json_response(result)
         except Cancelled:
             return Response(status_code=204)

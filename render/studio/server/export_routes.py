@@ -107,5 +107,5 @@ def download(studio: Studio, body: DownloadRequest) -> Response:
     export = _named_export(studio, body)
     if export is None:
         raise SceneError("there is no such export")
-    path = export.written_file(int(body["file"]))
+    path = export.written_file(body["file"])
     return FileResponse(path, filename=path.name, media_type="application/octet-stream")

@@ -21,6 +21,8 @@ from render.studio.server.app import application
 from render.studio.server.state import Studio
 
 DEFAULT_PORT = 8416
+# A browser leaves this port out of an address.
+_HTTP_PORT = 80
 # The limit for every request but a dropped file.
 _MOST_REQUEST_BYTES = 4_000_000
 # Every response has these. They keep the page from loading or leaking anything across sites.
@@ -42,7 +44,10 @@ class RequestGuard:
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self.app = app
         self.token = token.encode()
-        self.hosts = [f"{name}:{port}" for name in ("127.0.0.1", "localhost")]
+        names = ["127.0.0.1", "localhost"]
+        self.hosts = [f"{name}:{port}" for name in names]
+        if port == _HTTP_PORT:
+            self.hosts += names
 
     def _reason_to_refuse(self, scope: Scope) -> str:
         """Return why a request must be refused, or "" if it may go ahead."""

@@ -19,12 +19,16 @@ class MalformedRequestError(Exception):
     """A request is not of its route's type. The message says which entry is wrong."""
 
 
-def check_request(body: object, request_type: type, is_query: bool = False) -> None:
-    """Raise `MalformedRequestError` unless a request has a type. A query's numbers are text."""
+def checked_request(body: object, request_type: type, is_query: bool = False) -> Any:
+    """Return a request, or raise `MalformedRequestError` if it is not of a type.
+
+    A query's numbers are text, and are converted. JSON is returned as it is.
+    """
     try:
-        msgspec.convert(body, request_type, strict=not is_query)
-    except msgspec.ValidationError as error:
+        converted: object = msgspec.convert(body, request_type, strict=not is_query)
+    except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise MalformedRequestError(str(error)) from None
+    return converted if is_query else body
 
 
 class Request(TypedDict, total=False):

@@ -56,6 +56,8 @@ _THUMBNAIL_MOVES = 25_000
 _THUMBNAIL_WINDOW = 4001
 # A choice's game that has more steps than this could never be played in the time allowed.
 _MOST_SKETCHED_STEPS = 10**10
+# Chromium drops a response whose headers are over 256 KiB.
+_MOST_HEADER_BYTES = 250_000
 
 
 def requested_time(body: SceneRequest | ThumbnailRequest) -> float | None:
@@ -128,7 +130,16 @@ def paint_picture(studio: Studio, body: PictureRequest) -> Response:
     with rewording_errors(in_control_words):
         image = preview.paint(scene, (width, height), requested_time(body), bool(body.get("hurry")))
     about = {**image.about, "warnings": list(map(in_control_words, image.about["warnings"]))}
-    return Response(image.png, media_type="image/png", headers={"X-About": json.dumps(about)})
+    return Response(image.png, media_type="image/png", headers={"X-About": _as_header(about)})
+
+
+def _as_header(about: Body) -> str:
+    """Return a picture's description as JSON. If that is too long, the layers get no handles."""
+    text = json.dumps(about)
+    if len(text) <= _MOST_HEADER_BYTES:
+        return text
+    handles = [handle for handle in about["handles"] if handle["kind"] == "panel"]
+    return json.dumps({**about, "handles": handles})
 
 
 def picture_progress(studio: Studio, body: ProgressRequest) -> Body:
