@@ -116,6 +116,10 @@ def as_render_errors() -> Iterator[None]:
     except Exception as error:
         if os.environ.get("RENDER_DEBUG"):
             raise
+        if isinstance(error, ModuleNotFoundError):
+            cause = f"this needs the module {error.name}, which is not installed"
+            fix = "install render again, which brings the libraries that it needs"
+            raise RenderError(cause, fix) from error
         raise InternalError.of(error) from error
 
 

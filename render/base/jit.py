@@ -187,7 +187,8 @@ def _with_public_options(kernel: Function, arithmetic: dict[str, Any]) -> Functi
 def run_compiled(kernel: Function, *arguments: Any) -> None:
     """Compile a kernel if necessary, and run it. This is safe on any thread.
 
-    It is for work on pixels, which plain Python could never do in time.
+    It is for work on pixels, which plain Python could never do in time. It uses `fast_math`, so its
+    floats may be off in their last bits.
     """
     variant = (kernel, *(getattr(argument, "dtype", None) for argument in arguments))
     with _loading:
@@ -234,7 +235,7 @@ class Kernel:
         self._variants: dict[tuple[bool, ...], Kernel] = {}
 
     def variant(self, *optional: object) -> Kernel:
-        """Return the kernel for calls in which the values that may be None are `optional`."""
+        """Return a separate kernel for each pattern of None among the `optional` arguments."""
         key = tuple(value is None for value in optional)
         if all(key):
             return self

@@ -7,9 +7,9 @@ To add a format:
    description that `--list formats` and the reference show.
 2. Declare its own settings with `setting`, and override the class attributes that differ.
 3. Implement `write`. Embed `context.recipe` in the file, or else set `chunking = None`.
-4. Add it to `FORMATS` in `formats/__init__.py`.
+4. Add its name and its class to the table in `formats/__init__.py`.
 
-Import heavy libraries inside `write`, because `--check` imports every format.
+Import heavy libraries inside `write`, because `--check` imports each format that a scene names.
 """
 
 from __future__ import annotations

@@ -37,7 +37,7 @@ from render.style.layers.layer import Layer, attach, bind
 from render.style.layers.visibility import SECONDS, ShotSpan, on_the_films_clock
 from render.style.marks import OVERLAY_MARKS
 from render.style.scales.fields import CLOCK_FIELDS
-from render.style.text.facts import VIEW_FACTS
+from render.style.text.facts import VIEW_FACTS, fact_names_in
 from render.style.text.fonts import Font, HasText
 from render.style.text.settings import CaptionStyle
 
@@ -167,6 +167,19 @@ class PageSettings(Panel):
         if self.panels:
             return {}  # Each panel answers for the settings that it inherits.
         return {**super().unused_settings(), "layout": "there are no panels"}
+
+    def warnings(self) -> dict[str, str]:
+        warnings = super().warnings()
+        subtitles = (caption for caption in self.timing.timed_captions if not caption.has_facts)
+        named = {name for caption in subtitles for name in fact_names_in(caption.text)}
+        # One letter in braces is more likely to be a set.
+        facts = [name for name in self.first_panel.simulation.fact_names if len(name) > 1]
+        if fact := next((name for name in facts if name in named), None):
+            warnings["animation.captions"] = (
+                f"has {{{fact}}}, which is shown as it is typed, since a subtitle file has no "
+                "facts: write its value there, or type the captions in the scene"
+            )
+        return warnings
 
     def check_times(self, span: ShotSpan) -> None:
         """Refuse a keyframe, a caption or a layer whose time is outside the shot."""

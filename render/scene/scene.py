@@ -28,6 +28,7 @@ from render.schema.sections import Record, Section, optional_setting, restore_un
 from render.sim.run import Simulation
 
 NEWEST_VERSION = 1
+OUTPUTS = ListOf(OUTPUT, most=limits.OUTPUTS, naming=("name", "format"))
 _FILM_OUTPUTS = [{"format": "png"}, {"format": "mp4"}]
 
 
@@ -106,7 +107,7 @@ class Scene(PageSettings, _Origin):
         Nullable(Record(Edition, "n")), None, "The number of a print in a series."
     )
     outputs: tuple[Output, ...] = setting(
-        ListOf(OUTPUT, most=limits.OUTPUTS, naming=("name", "format")),
+        OUTPUTS,
         _default_outputs,
         "The files to write. The default is a PNG, with an MP4 too if there is an animation.",
     )

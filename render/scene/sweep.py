@@ -177,6 +177,9 @@ def _read_axis(name: Scalar, node: Node, where: str) -> Axis:
         raise SceneError(f"a sweep cannot vary {fixed[0]}", "remove this line", name.place)
     label = Verbatim(name._replace(text=", ".join(paths), quoted=True))
     if isinstance(node, MappingNode):
+        if "step" in node.entries:
+            fix = "give the number of values in its place, with both ends counted, like steps: 11"
+            raise SceneError("a range has no step", fix, node.entries["step"].key.place)
         return Axis(paths, STEPS.read(node, where), label)
     if not isinstance(node, SequenceNode) or not node.items:
         fix = "write it like [knight, camel] or {from: 0.1, to: 0.4, steps: 4}"

@@ -15,7 +15,16 @@ from render.base.errors import MeaninglessError, SceneError, SourceLocation, quo
 from render.base.lattices import SQUARE, Box, Cell, Cells, Lattice
 from render.base.lazy import Array, np
 from render.schema.containers import ListOf, Pair
-from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, is_null, to_node
+from render.schema.nodes import (
+    MappingNode,
+    Node,
+    Plain,
+    Scalar,
+    SequenceNode,
+    is_null,
+    to_node,
+    word_of,
+)
 from render.schema.scalars import Choice, Integer, parse_number
 from render.schema.value_type import Assignment, ValueRef, ValueType, join_path
 
@@ -248,6 +257,16 @@ class _CycleType(ListOf[Piece]):
         return phases
 
 
+class _PieceName(Choice):
+    """The value type of a piece's name. People look for a pawn, so it says how to write one."""
+
+    def read(self, node: Node, where: str) -> str:
+        if word_of(node) == "pawn":
+            fix = "list its moves, like {moves: [[1, 1], [-1, 1]]} for those that capture"
+            raise SceneError("a pawn has no one way of moving", fix, node.place)
+        return super().read(node, where)
+
+
 class PieceType(ValueType[Piece]):
     """The value type of a piece.
 
@@ -256,12 +275,14 @@ class PieceType(ValueType[Piece]):
 
     noun = "a piece's name, a leap [m, n], a list of those, or a mapping with moves or cycle"
     example = "knight, [1, 3], [knight, [0, 2]], {moves: [[1, 1]]} or {cycle: [knight, zebra]}"
-    names = Choice("piece", PIECES)
+    names = _PieceName("piece", PIECES)
     leap = Pair(Integer(-limits.LEAP.most, limits.LEAP), "[1, 2]")
 
     def __init__(self, walks: bool = False, in_cycle: bool = False) -> None:
         if not (walks or in_cycle):
-            self.names = Choice("piece", [name for name in PIECES if not PIECES[name].is_anywhere])
+            self.names = _PieceName(
+                "piece", [name for name in PIECES if not PIECES[name].is_anywhere]
+            )
         # The keys that its mapping may have, each with its value type.
         self.forms: dict[str, ValueType[Any]] = {"moves": _MovesType()}
         if not in_cycle:

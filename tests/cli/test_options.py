@@ -1,9 +1,11 @@
 """The command's options write the right files, and bad usage is refused."""
 
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
+import pypdf
 import pytest
 import yaml
 
@@ -150,3 +152,27 @@ def test_a_tilde_is_the_home_folder(monkeypatch):
     run("~/mine.yaml", "--output=~/a.json")
     render.write(render.load("~/mine.yaml"), "~/art/", formats="json")
     assert files() == ["home/a.json", "home/art/mine.json", "home/mine.yaml"]
+
+
+def test_set_reaches_an_output_that_only_the_options_add():
+    scene = save({"simulation": {"limit": 3}, "shots": [{}, {}], "outputs": {"size": 40}})
+    assert "add --set outputs.pdf.pages=shots" in run(scene, "-o", "one.pdf", "--check").stderr
+    done = run(scene, "-o", "two.pdf", "--set", "outputs.pdf.pages=shots")
+    assert "warning" not in done.stderr
+    assert len(pypdf.PdfReader("two.pdf").pages) == 2
+    assert "no item" in run(scene, "-o", "a.svg", "--set", "outputs.pdf.time=1", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "hint"),
+    [("simulation.piece=Pawn", "{moves: "), ("sweep={seed: {to: 9, step: 1}}", "number of values")],
+)
+def test_a_natural_guess_gets_a_hint_of_its_own(change, hint):
+    assert hint in run("wavy", "--check", "--set", change, status=2).stderr
+
+
+def test_a_missing_library_is_named(monkeypatch):
+    monkeypatch.delenv("RENDER_DEBUG", raising=False)
+    monkeypatch.setitem(sys.modules, "tifffile", None)
+    done = run("wavy", "--size", 20, "-o", "a.tiff", status=1)
+    assert "tifffile, which is not installed" in done.stderr

@@ -209,3 +209,10 @@ def test_the_file_is_watched_guarded_swept_and_known_by_its_hash():
     Path("talk.srt").unlink()
     with pytest.raises(render.SceneError, match=r"made with the subtitle file \"talk\.srt"):
         render.load(still)
+
+
+@pytest.mark.parametrize(("words", "is_fact"), [("{moves} moves", True), ("the set {x}", False)])
+def test_a_fact_in_a_subtitle_file_gets_a_warning(words, is_fact):
+    save(f"1\n00:00:00,000 --> 00:00:01,000\n{words}\n", "talk.srt")
+    done = run(save({"animation": {"captions": "talk.srt"}}), "--check")
+    assert ("a subtitle file has no facts" in done.stderr) == is_fact

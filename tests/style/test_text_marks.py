@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
+import render
 from tests.support.helpers import ROOT, picture, run, save
 from tests.support.marks import ink, scene
 
@@ -43,3 +44,9 @@ def test_a_font_of_the_users_own():
     assert np.array_equal(caption("Will", font="same.ttf"), caption("Will"))
     narrow, wide = (ink(caption(f"|{letter * 4}|", font="mono.ttf")) for letter in "iW")
     assert narrow[::2] == wide[::2]
+
+
+def test_a_fact_can_have_a_number_of_decimals():
+    scene = {"animation": {"captions": {0: "{moves:,.2f}"}}, "outputs": "srt"}
+    (file,) = render.write(scene)
+    assert "2,015.00" in file.read_text(encoding="utf-8")

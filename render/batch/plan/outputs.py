@@ -16,10 +16,12 @@ from render.export.output import Output
 from render.export.sizes import SizeType, even_size
 from render.export.still import Still
 from render.export.video.film import Film
-from render.scene.scene import SCENE, Scene
+from render.scene.loader import Source
+from render.scene.scene import OUTPUTS, SCENE, Scene
+from render.schema.containers import MissingItemError
 from render.schema.lengths import PageLength
-from render.schema.nodes import Scalar
-from render.schema.paths import walk
+from render.schema.nodes import Scalar, SequenceNode, to_node
+from render.schema.paths import Change, steps_of, walk
 from render.schema.scalars import tidy_number
 from render.style.layers.visibility import SECONDS
 
@@ -121,10 +123,10 @@ def choose_outputs(
     that file. Only that output is then written again, unless the request names a format.
     """
     outputs = list(scene.outputs)
-    original = None
-    if made_as is not None and 0 <= made_as < len(outputs):
-        original = outputs[made_as]
+    original = _original(outputs, made_as)
     indices = _select(outputs, request, original)
+    if scene.shots and not original:
+        _warn_of_unseen_shots(outputs[len(scene.outputs) :])
     if request.size:
         _resize(outputs, indices, request.size, is_recipe=original is not None)
         for index in indices:
@@ -146,6 +148,36 @@ def choose_outputs(
         outputs[index].check_duration(scene.duration)
         outputs[index].check_simulation(scene.main_simulation)
     return scene.replace(outputs=tuple(outputs)), [outputs[index] for index in indices]
+
+
+def changed_for(source: Source, changes: Sequence[Change], request: Request) -> Source:
+    """Apply the changes of --set, which may name an output that only -o or --format adds."""
+    try:
+        return source.changed(changes)
+    except MissingItemError as error:
+        if error.where != "outputs" or error.step not in request.format_names:
+            raise
+        name = error.step
+    # The new output is modelled on the others, so those are changed first.
+    later = [each for each in changes if steps_of(each.path, each.place)[:2] == ["outputs", name]]
+    earlier = [change for change in changes if change not in later]
+    source = changed_for(source, earlier, request)
+
+    outputs = source.scene().outputs
+    original = _original(outputs, source.made_as)
+    added = _default_output(name, [original] if original else outputs)
+    place = later[0].place
+    tree = SCENE.mapping_of(source.tree, "")
+    typed = tree.get("outputs") or Scene.settings["outputs"].default_node(tree)
+    items = (*OUTPUTS.items_of(typed), to_node(OUTPUT.write_briefly(added), place))
+    return source.changed([Change("outputs", SequenceNode(items, place), place), *later])
+
+
+def _original(outputs: Sequence[Output], made_as: int | None) -> Output | None:
+    """Return the output that made the file whose recipe the scene is, if it is one."""
+    if made_as is not None and 0 <= made_as < len(outputs):
+        return outputs[made_as]
+    return None
 
 
 def _select(outputs: list[Output], request: Request, original: Output | None) -> list[int]:
@@ -191,6 +223,17 @@ def _default_output(name: str, others: Sequence[Output]) -> Output:
     default_side = output.page.trimmed.shorter
     zoom = min(default_side / min(sides), _MOST_ELONGATION * default_side / max(sides))
     return output.replace(size=even_size(sides, zoom)).resolved()
+
+
+def _warn_of_unseen_shots(added: Sequence[Output]) -> None:
+    """Warn if a still that was added to a scene with shots would show none of them."""
+    for output in added:
+        if isinstance(output, Still) and output.time is None and not output.has_film:
+            path = f"outputs.{output.format}"
+            fix = f"for a moment of the film, add --set {path}.time=1"
+            if "pages" in output.settings:
+                fix += f", or for a page of each shot, add --set {path}.pages=shots"
+            listener().warn(f"the {output.format} shows the scene without its shots: {fix}")
 
 
 def _model_for(output: Still, stills: Sequence[Still]) -> Still:

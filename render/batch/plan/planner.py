@@ -164,18 +164,18 @@ class PlannedScene:
 
     def _require_tables(self, scene: Scene, outputs: Sequence[Output]) -> None:
         """Refuse a simulation that is too long for anything but its facts, if more is needed."""
-        sweep = self.scene
+        swept_scene = self.scene
         is_drawn = {
-            "sheet": sweep.sheet,
-            "sort": sweep.sort and sweep.sort.fact == "complexity",
-            "sample.distinct": sweep.sample and sweep.sample.distinct,
+            "sheet": swept_scene.sheet,
+            "sort": swept_scene.sort and swept_scene.sort.fact == "complexity",
+            "sample.distinct": swept_scene.sample and swept_scene.sample.distinct,
         }
-        steps = [f"remove {name}" for name, draws in is_drawn.items() if draws and self.axes]
+        fixes = [f"remove {name}" for name, draws in is_drawn.items() if draws and self.axes]
         if not all(output.reads_only_facts for output in outputs):
-            steps.append("write only the facts, with --format json")
-        if steps:
+            fixes.append("write only the facts, with --format json")
+        if fixes:
             for simulation in (scene.main_simulation, *scene.simulations):
-                simulation.require_table(" and ".join(steps))
+                simulation.require_table(" and ".join(fixes))
 
     def _plain_path(self, output: Output) -> Path:
         """Return an output's path, if it is the only file of its kind that the scene makes."""

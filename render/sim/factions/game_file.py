@@ -158,7 +158,7 @@ def read(path: Path, rules: Rules, end: int) -> Snapshot:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Any]]:
-    """Yield a file's archive and header. Any sign of damage in the block is a `DamagedFile`."""
+    """Yield a file's archive and header. Damage found while it is open is a `DamagedFile`."""
     with path.open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)

@@ -23,7 +23,7 @@ from render.base.lazy import np
 from render.sim.kernel_support import Buffer
 from render.sim.walk.visited import BITS, CHUNK_X, CHUNK_Y, chunk_row
 
-# The columns of `segments`: the lower end, the way to the other end, how many moves have followed
+# The columns of `segments`: the left end, the way to the other end, how many moves have followed
 # it, and the next row of the same list.
 START_X, START_Y, SPAN_X, SPAN_Y, TIMES, NEXT = range(6)
 COLUMNS = NEXT + 1
@@ -93,8 +93,14 @@ def bucket_rows(shift: int, column: int, x: int, y: int, dx: int, dy: int) -> tu
     leaves = dy
     if dx:
         enters = dy * max(0, (column << shift) - x) // dx
-        leaves = dy * min(dx, (column + 1 << shift) - x) // dx
-    return y + min(enters, leaves) >> shift, (y + max(enters, leaves) >> shift) + 1
+        leaves = dy * min(dx, ((column + 1) << shift) - x) // dx
+    return (y + min(enters, leaves)) >> shift, ((y + max(enters, leaves)) >> shift) + 1
+
+
+def table_row(buckets: Buffer, column: int, row: int) -> int:
+    """Return the row of the hash table that holds a bucket, or the free row where it would go."""
+    # `chunk_row` takes a cell, and divides by the 8 × 4 cells of a chunk.
+    return chunk_row(buckets, column << 3, row << 2)
 
 
 def add_move(index: MoveIndex | None, x: int, y: int, dx: int, dy: int) -> None:
@@ -105,10 +111,10 @@ def add_move(index: MoveIndex | None, x: int, y: int, dx: int, dy: int) -> None:
     buckets = index.buckets
     segments = index.segments
     x, y, dx, dy = rightwards(x, y, dx, dy)
-    for column in range(x >> shift, (x + dx >> shift) + 1):
+    for column in range(x >> shift, ((x + dx) >> shift) + 1):
         low, high = bucket_rows(shift, column, x, y, dx, dy)
         for row in range(low, high):
-            bucket = chunk_row(buckets, column << 3, row << 2)
+            bucket = table_row(buckets, column, row)
             head = buckets[bucket, BITS]
             segment = find_segment(segments, head, x, y, dx, dy)
             if not segment:
@@ -171,16 +177,16 @@ def count_crossings(index: MoveIndex | None, x: int, y: int, dx: int, dy: int) -
     segments = index.segments
     x, y, dx, dy = rightwards(x, y, dx, dy)
     count = 0
-    for column in range(x >> shift, (x + dx >> shift) + 1):
+    for column in range(x >> shift, ((x + dx) >> shift) + 1):
         low, high = bucket_rows(shift, column, x, y, dx, dy)
         for row in range(low, high):
-            segment = buckets[chunk_row(buckets, column << 3, row << 2), BITS]
+            segment = buckets[table_row(buckets, column, row), BITS]
             while segment:
                 along, whole = crossing_at(segments, segment, x, y, dx, dy)
                 if (
                     whole
-                    and x + dx * along // whole >> shift == column
-                    and y + dy * along // whole >> shift == row
+                    and (x + dx * along // whole) >> shift == column
+                    and (y + dy * along // whole) >> shift == row
                 ):
                     count += segments[segment, TIMES]
                 segment = segments[segment, NEXT]

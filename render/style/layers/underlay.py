@@ -52,9 +52,10 @@ def colours_under(
 
 
 def _without_fine_detail(shape: Drawable, cell_size: float) -> Drawable:
-    """Leave out the hairlines that marks widen for pixels, and the type that they fade out.
+    """Return a shape without its hairlines or its tiny text.
 
-    A vector file has those as they are, so they would give it other colours than a PNG.
+    Pixels show those wider or fainter than a vector file does, so the two would get different
+    automatic colours.
     """
     match shape:
         case Strokes(stays_bright=False) if shape.widths.max(initial=0) * cell_size < _HAIRLINE:

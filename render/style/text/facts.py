@@ -17,8 +17,9 @@ VIEW_FACTS = ("span", "in_view")
 # A doubled brace, or else a fact in braces, which is captured.
 _PLACEHOLDER = r"\{\{|\}\}|\{([^{}]*)\}"
 _ESCAPES = {"{{": "{", "}}": "}"}
-# The formats that may follow a colon: leading zeros, commas for thousands, both, or scientific.
-_FORMAT = r"(0[1-9]\d?)?,?|e"
+# The formats that may follow a colon: any of leading zeros, commas for thousands and a number of
+# decimals, or else scientific.
+_FORMAT = r"(0[1-9]\d?)?,?(\.\df)?|e"
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -55,8 +56,8 @@ def check_facts(text: str, run_facts: Collection[str], place: SourceLocation) ->
             raise error
         if not re.fullmatch(_FORMAT, format_spec):
             fix = (
-                f"write {{{name}:,}} for thousands, {{{name}:03}} for leading zeros, or "
-                f"{{{name}:e}} for a power of ten"
+                f"write {{{name}:,}} for thousands, {{{name}:03}} for leading zeros, "
+                f"{{{name}:.2f}} for two decimals, or {{{name}:e}} for a power of ten"
             )
             raise SceneError(f"{quoted(format_spec)} is not a way to write a fact", fix, place)
 
