@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
-from render.base.colour import to_linear
+from render.base.colour import LUMINANCE_WEIGHTS, to_linear
 from render.base.errors import near_miss, quoted
 from render.base.lazy import Array, np
 from render.draw.pixels import Pixels, is_opaque
@@ -24,9 +24,6 @@ from render.style.text.fonts import FontSettings
 
 if TYPE_CHECKING:
     from render.draw.text.lettering import Lettering
-
-# How much of the luminance each of red, green and blue gives, in sRGB.
-_LUMINANCE = (0.2126, 0.7152, 0.0722)
 
 
 class DataPicture(FontSettings, BoardPicture):
@@ -107,7 +104,7 @@ def _linear_levels() -> Array:
 @cache
 def _blue_and_green_luminance() -> Array:
     """Return the luminance of each pair of levels, at the index green × 256 + blue."""
-    _, green, blue = _LUMINANCE
+    _, green, blue = LUMINANCE_WEIGHTS
     return np.add.outer(green * _linear_levels(), blue * _linear_levels()).ravel()
 
 
@@ -118,7 +115,7 @@ def _light_of(pixels: Pixels, in_colour: bool) -> Array:
     if in_colour:
         return np.asarray(_linear_levels().take(pixels[..., 2::-1]))
     luminance = _blue_and_green_luminance().take(pixels.view("<u2")[..., 0])
-    luminance += (_LUMINANCE[0] * _linear_levels()).take(pixels[..., 2])
+    luminance += (LUMINANCE_WEIGHTS[0] * _linear_levels()).take(pixels[..., 2])
     return np.asarray(luminance[..., None])
 
 
