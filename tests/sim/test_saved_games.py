@@ -250,6 +250,14 @@ def test_a_damaged_game_is_played_again_with_a_warning(damage):
     assert the_game().read_bytes() == sound
 
 
+def test_a_wild_cursor_does_not_make_a_game_list_a_huge_board():
+    scene = save({"simulation": {"board": "hilbert", "window": 8}, "outputs": ["csv"]})
+    run(scene, "--games", "games")
+    rewritten(the_game(), lambda header: header["position"].update(cursors=[64, 10**7]))
+    larger = run(scene, "--games", "games", "--set", "simulation.window=16")
+    assert "is damaged" in larger.stderr
+
+
 def test_no_changed_byte_gives_another_result(monkeypatch):
     monkeypatch.setenv("RENDER_GAMES", "games")
     scene = render.load(knights(9))

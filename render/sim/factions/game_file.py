@@ -15,6 +15,7 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -145,6 +146,9 @@ def read(path: Path, rules: Rules, end: int) -> Snapshot:
             _require(last <= 4 * limits.OTHER_SQUARES.most or not rules.has_riders)
             if min(position.cursors) >= end:
                 needed = end
+        else:
+            # The blocks cover every square that was listed, and a cursor stays among those.
+            _require(max(compress(position.cursors, position.playing), default=0) <= last)
         blocks: list[Block] = []
         start = 0
         for number, entry in enumerate(header["blocks"]):
@@ -218,7 +222,7 @@ def _block(rules: Rules, start: int, entry: Any, streams: tuple[bytes, ...]) -> 
     if block.is_bitmap:
         _require(start % BITMAP_WORD == 0 and block.stop - start <= BITMAP_CELLS)
     else:
-        _require(not rules.has_riders and rules.board.solid)
+        _require(rules.allows_runs)
     return block
 
 

@@ -145,7 +145,10 @@ class _Match:
         driver = self._driver
         if driver.word_length == BITMAP_WORD:
             cursors = driver.cursors
-            if self._allows_runs and cursors.max() - cursors.min() > limits.SQUARES_IN_PLAY.most:
+            if (
+                self._rules.allows_runs
+                and cursors.max() - cursors.min() > limits.SQUARES_IN_PLAY.most
+            ):
                 self._change_kernel(USUAL_WORD_LENGTH)
                 return
             refuse_runaway(driver)
@@ -154,14 +157,9 @@ class _Match:
         self._size.update(self._driver, self._extent)
         self._saved.warn_once(self._size.disk_warning(self._driver, self._saved.room))
         final = int(self._driver.cursors.min())
-        if self._allows_runs and final >= self._next_review:
+        if self._rules.allows_runs and final >= self._next_review:
             self._next_review = 2 * final
             self._choose_kernel(final)
-
-    @property
-    def _allows_runs(self) -> bool:
-        """Whether the run-length kernel can play this game."""
-        return self._rules.follows_rings and self._rules.board.solid and not self._rules.has_riders
 
     def _choose_kernel(self, final: int) -> None:
         """Change to the fastest kernel, judging by the cells below the index `final`."""

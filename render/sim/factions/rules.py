@@ -63,6 +63,11 @@ class Rules(NamedTuple):
         """Whether every faction searches whole rings in the order in which cells are stored."""
         return self.board.has_rings and not self.board.where and not self.has_turned_factions
 
+    @property
+    def allows_runs(self) -> bool:
+        """Whether the run-length kernel can play the game."""
+        return self.follows_rings and self.board.solid and not self.has_riders
+
     def end_of(self, region: Region) -> int:
         """Return the index that every cursor must reach, for a finite region to be final."""
         if self.has_turned_factions:
