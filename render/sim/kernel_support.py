@@ -1,8 +1,8 @@
 """What the games' kernels have in common: their statuses, and the way from a cell to its index.
 
 A kernel is an inner loop in the subset of Python that numba compiles. It allocates nothing: it
-returns a status, and its *driver* makes room and calls it again. Bits are packed 32 to a word, so
-that Python's integers and numba's signed ones behave alike.
+returns a status, and its *driver* makes room and calls it again. A word of bits never fills all
+64, so that Python's integers and numba's signed ones behave alike.
 """
 
 from __future__ import annotations

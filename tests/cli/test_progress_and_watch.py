@@ -7,9 +7,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from render.cli.progress import ProgressMeter
 from tests.support.helpers import (
     COMMAND,
     files,
@@ -134,3 +136,14 @@ def test_watching_survives_a_name_that_is_not_utf_8():
     finally:
         process.kill()
         process.communicate()
+
+
+def test_the_time_left_forgets_a_slow_start(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr("render.cli.progress.time", clock)
+    meter = ProgressMeter()
+    # Twenty seconds with next to no progress, as while compiling, and then 2% a second.
+    for second in range(41):
+        clock.monotonic = lambda second=second: second
+        meter.update("walking", second / 10**6 + max(0, second - 20) * 0.02)
+    assert meter.text_if_due().endswith("40%, 0:30 left")

@@ -81,8 +81,14 @@ def play(walk: WalkRules, tally: RouteTally | None, has_edge: bool = True) -> Wa
 
 
 def report_progress(walk: WalkRules, moves: int) -> None:
-    """Report how near a walk is to its limit. Nobody can tell when it will be trapped."""
-    listener().progress("walking until the limit", moves, walk.limit)
+    """Report how near a walk is to its longest. Nobody can tell when it will be trapped."""
+    region = walk.board.region
+    # With `backtrack`, each visit may be followed by a retreat.
+    moves_to_fill = region.bounds.area * walk.visits * (2 if walk.backtrack else 1)
+    if region.finite and moves_to_fill < walk.limit:
+        listener().progress("walking the board", moves, moves_to_fill)
+    else:
+        listener().progress("walking until the limit", moves, walk.limit)
 
 
 def too_far(walk: WalkRules, moves: int) -> SceneError:
