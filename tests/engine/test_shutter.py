@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from render.draw.frame_cache import compositor
-from render.engine import scene as scene_module
+from render.draw.frame_cache import compositor, workload
 from tests.support.helpers import run, save
 from tests.support.small_films import LINE, film
 
@@ -92,9 +91,9 @@ def test_frames_in_which_nothing_moves_are_painted_once(monkeypatch):
 @pytest.mark.parametrize(("ease", "is_more"), [("step", False), ("linear", True)])
 def test_only_motion_in_an_exposure_counts_towards_loading_the_compiler(monkeypatch, ease, is_more):
     counts = []
-    choose = scene_module.choose_rasteriser
+    choose = workload.choose_rasteriser
     monkeypatch.setattr(
-        scene_module,
+        workload,
         "choose_rasteriser",
         lambda samples, pictures: counts.append(pictures) or choose(samples, pictures),
     )
