@@ -172,6 +172,13 @@ def test_a_copy_of_cells_whose_alpha_varies_replaces_those_under_it(ending, vect
     assert levels == pytest.approx([255, 191, 128, 64, 255], abs=2)
 
 
+def test_a_clipped_wrap_of_cells_whose_alpha_varies_is_whole_in_an_svg():
+    cells = {"mark": "cells", "color": {"palette": ["#ff000030", "blue"]}}
+    scene = walk(cells, span=4, canvas={"clip": "margin", "wrap": "half-drop"})
+    scene["simulation"] = {"board": "hex", "limit": 14}
+    assert np.abs(drawn_as("svg", scene, 96) - picture(scene, 96)).mean() < 1
+
+
 @pytest.mark.parametrize("ending", ["pdf", "svg"])
 def test_no_line_shows_between_sectors_whose_alpha_varies(ending):
     board = {"mark": "cells", "of": "board", "shades": ["#ffffff80", "#ffffff82"]}

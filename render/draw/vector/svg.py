@@ -336,7 +336,13 @@ class _SvgBackend(Backend[Iterator[str]]):
 
     def copies(self, shape: Copies) -> Iterator[str]:
         if masked := masked_copies(shape, self.view):
-            yield from self.inset(masked)
+            # `inset` would add a clip, and resvg cuts off wide content that is so deeply nested.
+            name = f"{self.prefix}fade"
+            yield from _mask(name, masked.picture.page.whole, self._in_greys(masked.mask))
+            yield f'<g mask="url(#{name})">'
+            for group in masked.picture.groups:
+                yield from draw(group.shapes[0], self)
+            yield "</g>"
             return
         for batch, (source, copies) in enumerate(vector_copies(shape, self.view)):
             name = f"{self.prefix}original{batch}"
