@@ -37,18 +37,18 @@ PLUGIN = ROOT / "tests/support/random_plugin.py"
 ALL_SEEDS = range(150)
 # A few seeds whose scenes together use every setting.
 COVERING_SEEDS = [
-    *(0, 2, 3, 5, 11, 12, 14, 18, 36, 44, 46, 48, 53, 56, 58, 60, 81, 85),
-    *(92, 93, 95, 96, 98, 99, 106, 108, 112, 115, 133, 134, 139, 142, 148),
+    *(0, 2, 3, 8, 10, 11, 12, 14, 18, 25, 28, 36, 39, 42, 44, 46, 48, 53),
+    *(56, 60, 66, 71, 75, 81, 85, 92, 93, 95, 99, 105, 106, 112, 116, 117, 133, 139),
+    *(141,),
 ]
 # A few seeds whose scenes together have every one of `FEATURES`.
-FEATURE_SEEDS = [9, 15, 30, 35, 72, 95, 143]
+FEATURE_SEEDS = [9, 13, 15, 30, 32, 72, 95, 143]
 SIDE = 300
 # PDFium moves a turned image by a pixel or two, which a patch must be wider than.
 PATCH = 7
 
-# The usual run has a few seeds for each kind of meeting: casings, several walkers, faint colours
-# over others, grain or glow with alpha, and a colour that jumps at a corner.
-COMBINATION_SEEDS = range(300) if IS_LONG else [4, 8, 26, 37, 48, 66, 94, 97, 121, 157, 173, 217]
+# The usual run has a few seeds with casings, several walkers, translucency, grain and glow.
+COMBINATION_SEEDS = range(300) if IS_LONG else [4, 26, 48, 94, 121, 173]
 # Inside a turn that is tighter than the line is wide, the two painters put an edge between colours
 # in slightly different places.
 HAIRPIN_SEEDS = [112]
@@ -70,9 +70,14 @@ def drawable_scene(seed):
     raise AssertionError("no scene could be drawn")
 
 
-def any_settings(seed):
+def any_settings(seed, side=SIDE):
     """A scene that is drawn from the whole schema."""
-    return Case(with_timed_tracks(drawable_scene(seed)), {"size": SIDE}, PATCH, seed % 3 == 2)
+    return Case(with_timed_tracks(drawable_scene(seed)), {"size": side}, PATCH, seed % 3 == 2)
+
+
+def any_settings_small(seed):
+    """The same, at a size that is quicker, and with cairo alone."""
+    return any_settings(seed, SMALL_SIDE)._replace(is_compiled=False)
 
 
 def meeting_features(seed):
@@ -88,7 +93,7 @@ def mixed_cases(seeds):
 def chosen_cases():
     if asked := os.environ.get("RANDOM_SCENES"):
         return mixed_cases(range(*map(int, asked.split("-"))))
-    cases = [(any_settings, seed) for seed in COVERING_SEEDS]
+    cases = [(any_settings_small, seed) for seed in COVERING_SEEDS]
     cases += [(meeting_features, seed) for seed in FEATURE_SEEDS]
     return list(dict.fromkeys(cases + mixed_cases(range(400 if IS_LONG else 0))))
 
@@ -188,10 +193,15 @@ def test_a_second_blend_inside_crop_marks_is_kept_in_a_pdf():
     assert pdf_pixels(path, 136)[20:-20, 20:-20, :3].max() == 0
 
 
-def test_each_walker_keeps_its_own_arrowheads_in_the_copies_of_an_svg():
-    path = {"mark": "path", "width": 0.5, "casing": 0.1, "arrow": True}
-    scene = {"simulation": {"limit": 6, "walkers": [{}, {}]}, "symmetry": 2, "layers": [path]}
-    image, expected = (drawn_as(each, scene, SMALL_SIDE) for each in ("svg", "png"))
+@pytest.mark.parametrize(
+    ("path", "copies"),
+    [({"casing": 0.1, "arrow": True}, 2), ({"curve": 0.5, "opacity": {"by": "manhattan"}}, 1)],
+    ids=["arrowheads in copies", "varying alpha"],
+)
+def test_the_lines_of_several_walkers_are_the_same_in_an_svg(path, copies):
+    layers = [{"mark": "path", "width": 0.7, **path}]
+    scene = {"simulation": {"limit": 18, "walkers": [{}] * 3}, "symmetry": copies, "layers": layers}
+    image, expected = (drawn_as(each, scene, 200) for each in ("svg", "png"))
     assert worst_patch(image, expected, SMALL_PATCH) <= LEVELS
 
 

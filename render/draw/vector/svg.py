@@ -131,8 +131,10 @@ class _SvgBackend(Backend[Iterator[str]]):
 
         colours = shape.arcs.colours
         alphas = colours[..., 3:]
-        # With a casing, the paint and its mask must be cut alike, or their gaps would differ.
-        if shape.casing or (alphas == alphas[:1, :1]).all():
+        # With a casing, or lines that take turns, the paint and its mask must be cut alike.
+        # Otherwise they would disagree about which line is on top.
+        takes_turns = (np.diff(shape.arcs.steps) < 0).any()
+        if shape.casing or takes_turns or (alphas == alphas[:1, :1]).all():
             return self._replacing(parts(colours))
         # Projected apart, the paint is cut only where its colour changes, and the mask only where
         # its alpha does.
