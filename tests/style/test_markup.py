@@ -10,6 +10,7 @@ import numpy as np
 import pypdf
 import pytest
 
+from render.draw.text.mathematics import typeset
 from tests.support.helpers import ROOT, drawn_as, run, save
 from tests.support.pages import bounds, frame, pdf_text, where
 
@@ -61,6 +62,21 @@ def test_mathematics_has_the_baseline_the_height_and_the_colour_of_its_words(fon
     left, math_top, _, math_bottom = bounds(redness < -100)
     assert (math_top, math_bottom) == pytest.approx((top, bottom), abs=1)
     assert left > right
+
+
+@pytest.mark.parametrize(
+    ("tex", "plain"),
+    [
+        (r"\binom{n}{k_{1}}", "(n, k₁)"),
+        (r"\binom{\frac{a}{b}}{\binom{n}{k}}", "(a/b, (n, k))"),
+        (r"\binom n2 + \frac{a}{b}", "(n, 2) + a/b"),
+        (r"|a||b| + \|x\||y| + \text{a||b}", "|a||b| + ‖x‖|y| + a||b"),
+        (r"\begin{array}{c||c} a & b \end{array}", "a b"),
+        (r"\begin {aligned} a &= b \end {aligned}", "a = b"),
+    ],
+)
+def test_formulas_are_read_as_tex_reads_them(tex, plain):
+    assert typeset(tex, False).text == plain
 
 
 def test_a_displayed_formula_is_centred_and_clear_of_the_lines_around_it():
@@ -124,6 +140,7 @@ def test_a_pen_draws_mathematics_where_the_picture_has_it():
         (r"$\alpah$", r"unknown TeX command \alpah", r"did you mean \alpha?"),
         (r"$\frac{a}{b$", "a brace that is never closed", "add the }"),
         ("$a}$", "closes a brace that is not open", "remove the }"),
+        (r"$\binom{a}$", "a part that is missing", r"like \frac{a}{b}"),
         (r"$\frac{a}$", "a part that is missing", r"like \frac{a}{b}"),
         (r"$\begin{table}a\end{table}$", 'environment "table"', "aligned"),
         ("It costs $5.", "is never closed", r"write \$"),

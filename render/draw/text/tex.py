@@ -7,6 +7,7 @@ environment. The checks here turn those into errors. They have no place, which t
 from __future__ import annotations
 
 import re
+from itertools import accumulate, dropwhile
 from typing import TYPE_CHECKING
 
 from render.base import limits
@@ -50,10 +51,8 @@ def read_tex(tex: str, is_display: bool) -> Element:
     limits.MATHEMATICS_LENGTH.enforce(len(tex), "split it into shorter formulas")
     _check_tokens(tex)
     _check_environments(tex)
-    # A comment would swallow the rest of the formula, so % is just a percent sign.
-    escaped = "".join(r"\%" if token == "%" else token for token in re.findall(_TOKEN, tex))
     try:
-        root = fromstring(tex2mml(re.sub(_WORDS, _escape_words, escaped), inline=not is_display))
+        root = fromstring(tex2mml(_respelt(tex), inline=not is_display))
     except RecursionError:
         raise _too_deep() from None
     except Exception as error:
@@ -73,6 +72,38 @@ def malformed(tex: str, error: Exception) -> SceneError:
     """Return the error to show for an exception that a formula caused in a library."""
     fault, fix = _FAULTS.get(type(error).__name__, _OTHER_FAULT)
     return SceneError(f"the formula {quoted(tex)} has {fault}", fix)
+
+
+def _respelt(tex: str) -> str:
+    """Return the same formula, without the spellings that ziamath would misread."""
+    # A comment would swallow the rest of the formula, so % is just a percent sign.
+    tokens = [r"\%" if token == "%" else token for token in re.findall(_TOKEN, tex)]
+    tex = re.sub(_WORDS, _escape_words, "".join(_without_binomials(tokens)))
+    tex = re.sub(r"(\\begin|\\end)\s+", r"\1", tex)
+    # ziamath makes one sign of any two bars that touch, even those of |a||b|.
+    return re.sub(r"\|(?=\|)", "| ", tex)
+
+
+def _without_binomials(tokens: list[str]) -> list[str]:
+    """Write out each \\binom. ziamath does so too, but ends an argument at its first brace."""
+    while r"\binom" in tokens:
+        start = tokens.index(r"\binom")
+        above, rest = _split_argument(tokens[start + 1 :])
+        below, rest = _split_argument(rest)
+        tokens = [*tokens[:start], r"\left( ", *above, r" \atop ", *below, r" \right)", *rest]
+    return tokens
+
+
+def _split_argument(tokens: list[str]) -> tuple[list[str], list[str]]:
+    """Return the first token or the contents of the first group, and the tokens after that."""
+    tokens = list(dropwhile(str.isspace, tokens))
+    if not tokens or tokens[0] == "}":
+        raise ValueError("an argument is missing")
+    if tokens[0] != "{":
+        return tokens[:1], tokens[1:]
+    depths = list(accumulate((token == "{") - (token == "}") for token in tokens))
+    end = depths.index(0)
+    return tokens[1:end], tokens[end + 1 :]
 
 
 def _check_tokens(tex: str) -> None:
@@ -142,7 +173,7 @@ def _too_deep() -> SceneError:
 def _escape_words(match: re.Match[str]) -> str:
     """Escape the argument of a command like \\text, which the reader copies straight into XML."""
     words = re.sub(r"\\([%$&#_ ])", r"\1", match[2])
-    words = re.sub("[&<>]", lambda character: f"&#x{ord(character[0]):05X};", words)
+    words = re.sub("[&<>|]", lambda character: f"&#x{ord(character[0]):05X};", words)
     return f"{match[1]}{{{words}}}"
 
 
