@@ -117,6 +117,22 @@ def test_animated_images_last_as_long_as_asked(ending, fps, hold, repeat):
     assert loop == (0 if repeat else None if ending == "gif" else 1)
 
 
+@pytest.mark.parametrize("quality", [90, 100])
+@pytest.mark.parametrize(("background", "alpha"), [("black", 255), ("transparent", 0)])
+def test_a_webp_of_one_frame_has_the_header_that_its_recipe_needs(quality, background, alpha):
+    scene = {**BLOCK, "canvas": {"background": background}, "animation": {**FADE, "duration": 0.1}}
+    path = write(scene, format="webp", size="32x20", fps=10, quality=quality)
+    data = path.read_bytes()
+    # The layout is that of "Extended File Format" in the WebP container specification.
+    assert data[12:20] == b"VP8X\x0a\0\0\0"
+    assert data[20] & 0x10 == (0 if alpha else 0x10)
+    assert list(data[24:30]) == [31, 0, 0, 19, 0, 0]
+    assert int.from_bytes(data[4:8], "little") == len(data) - 8
+    (image,) = decoded(path)
+    assert np.abs(image[10, 16] - (0, 0, 255, 255)).max() <= 12
+    assert image[0, 0, 3] == alpha
+
+
 def test_a_gif_lasts_exactly_even_between_frames():
     scene = {**BLOCK, "animation": {**FADE, "duration": 1.03}}
     assert sum(animated_image(write(scene, format="gif", size=16))[1]) == 1030

@@ -24,6 +24,11 @@ _CHUNK_HEADER_BYTES = 8
 # A frame's duration, in milliseconds, is a 24-bit number at this offset in its ANMF chunk.
 _DURATION_OFFSET = 20
 _DURATION_BYTES = 3
+# A lossless image says that it has transparency in this bit of this byte of its VP8L chunk.
+_LOSSLESS_ALPHA_OFFSET = 12
+_LOSSLESS_ALPHA_BIT = 0x10
+# The flag of the VP8X chunk that says the same.
+_ALPHA_FLAG = 0x10
 
 
 class Apng(Film):
@@ -71,6 +76,7 @@ class Webp(LossyFilm):
         milliseconds = round_half_up(frame_count(context.duration, self.fps) * 1000 / self.fps)
         with path.open("r+b") as file:
             _correct_last_duration(file, milliseconds)
+            _make_extended(file, self.page.whole.size)
             _append_riff_chunk(file, b"RCPE", context.recipe.encode())
 
 
@@ -94,6 +100,25 @@ def _correct_last_duration(webp: BinaryIO, total_milliseconds: int) -> None:
     remaining = total_milliseconds - sum(durations.values())
     webp.seek(last_offset)
     webp.write(min(2**24 - 1, max(1, remaining)).to_bytes(_DURATION_BYTES, "little"))
+
+
+def _make_extended(webp: BinaryIO, size: tuple[int, int]) -> None:
+    """Begin a WebP with a VP8X chunk, without which it may hold nothing but one image.
+
+    The encoder leaves that chunk out when all the frames are the same.
+    """
+    webp.seek(_RIFF_HEADER_BYTES)
+    name = webp.read(4)
+    if name == b"VP8X":
+        return
+    image = name + webp.read()
+    has_alpha = name == b"VP8L" and image[_LOSSLESS_ALPHA_OFFSET] & _LOSSLESS_ALPHA_BIT
+    flags = _ALPHA_FLAG if has_alpha else 0
+    sides = b"".join((side - 1).to_bytes(3, "little") for side in size)
+    webp.truncate(_RIFF_HEADER_BYTES)
+    _append_riff_chunk(webp, b"VP8X", flags.to_bytes(4, "little") + sides)
+    webp.seek(0, os.SEEK_END)
+    webp.write(image)
 
 
 def _append_riff_chunk(file: BinaryIO, name: bytes, data: bytes) -> None:
