@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import render
+from render.sim.tables.reader import NumberTable
 from render.style.marks import MARKS
 from tests.support.helpers import FIRST_SQUARES, at, load, resolved, run, save, start, wait_until
 
@@ -284,3 +285,8 @@ def test_workers_get_the_tables_and_a_changed_file_is_made_again():
     save("1 5\n", "data.txt")
     assert run(*arguments).stdout.count(".png") == 2
     assert "data.txt" in run(save({**scene, "sweep": {}}), "-o", "data.txt", status=2).stderr
+
+
+def test_a_doubled_quote_in_a_cell_keeps_the_space_after_it():
+    table = NumberTable('label,walker,value\n1,"the ""red"" one" ,"2" \n', "t.csv", is_file=True)
+    assert table.columns == [["1"], ['the "red" one'], ["2"]]

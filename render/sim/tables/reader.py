@@ -215,7 +215,8 @@ def _split(line: str, separator: str, later: Iterable[tuple[int, str]] = ()) -> 
     cells = line.split(separator)
     if '"' in line:
         # The csv module allows spaces before a quoted cell, but not after it.
-        lines = (re.sub('" +', '"', text) + "\n" for _, text in chain([(0, line)], later))
+        padded_end = f'" +(?={separator}|$)'
+        lines = (re.sub(padded_end, '"', text) + "\n" for _, text in chain([(0, line)], later))
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=bool(later))
         cells = next(reader)
     while cells and not cells[-1].strip():
