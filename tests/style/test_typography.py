@@ -1,7 +1,9 @@
 """Text wraps, finds its font, gets its backing or callout, and stays text in vector files."""
 
+import random
 import shutil
 import sys
+from itertools import accumulate
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,8 +11,10 @@ import pypdfium2
 import pytest
 from fontTools.subset import Subsetter
 from fontTools.ttLib import TTCollection, TTFont
+from uniseg.linebreak import line_break_units
 
 import render
+from render.style.text.paragraphs import _break_opportunities
 from tests.support.helpers import ROOT, at, load, pixels, run, save
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -76,6 +80,14 @@ def test_lines_break_where_unicode_allows():
         "10 000",
     ]
     assert lines_of_pdf({**text, "text": "aaaaaa/bbbbbb"}) == ["aaaaaa/", "bbbbbb"]
+
+
+def test_runs_of_spaces_allow_the_same_breaks_as_in_uniseg():
+    chance = random.Random(1)
+    for _ in range(100):
+        words = "".join(chance.choices([*"a1.(-)«»—!\u0301\u200b\u00a0字", *["  ", " "] * 4], k=10))
+        expected = accumulate(map(len, line_break_units(words)), initial=0)
+        assert _break_opportunities(words) == list(expected)
 
 
 def test_weights_of_a_variable_font_grow_darker():

@@ -272,7 +272,6 @@ def _line_breaks(paragraphs: _Paragraphs, start: int, end: int, width: float) ->
     line breaking algorithm allows.
     """
     from uniseg.graphemecluster import grapheme_clusters
-    from uniseg.linebreak import line_break_units
 
     def fits(first: int, last: int) -> bool:
         with listening(Listener()):  # A trial row gives no warnings.
@@ -282,7 +281,7 @@ def _line_breaks(paragraphs: _Paragraphs, start: int, end: int, width: float) ->
     if paragraphs.text.formulas:
         words = words.replace(FORMULA, "x")  # A formula breaks as a letter does, as in "$n$th".
     breaks = [start]
-    allowed_breaks = accumulate(map(len, line_break_units(words[start:end])), initial=start)
+    allowed_breaks = [start + index for index in _break_opportunities(words[start:end])]
     for first, last in pairwise(allowed_breaks):
         if fits(breaks[-1], last):
             continue
@@ -297,3 +296,17 @@ def _line_breaks(paragraphs: _Paragraphs, start: int, end: int, width: float) ->
             if before > breaks[-1] and not fits(breaks[-1], after):
                 breaks.append(before)
     return [*breaks, end]
+
+
+def _break_opportunities(words: str) -> list[int]:
+    """Return each index at which a row may start, from 0, and then the length of the words.
+
+    Unicode's rules treat a run of spaces as they treat one space. uniseg takes quadratic time over
+    a run, so it is shown only the first space of each.
+    """
+    from uniseg.linebreak import line_break_units
+
+    kept = [match.start() for match in re.finditer("(?s) +|.", words)]
+    units = line_break_units("".join(words[index] for index in kept))
+    indices = [*kept, len(words)]
+    return [indices[count] for count in accumulate(map(len, units), initial=0)]
