@@ -322,15 +322,18 @@ class _SvgBackend(Backend[Iterator[str]]):
         return image_elements(pixels, matrix, level=3, is_crisp=False)
 
     def inset(self, shape: Inset) -> Iterator[str]:
-        window = " ".join(numbers(*corner) for corner in shape.window.corners)
-        yield f'<clipPath id="{self.prefix}box"><polygon points="{window}"/></clipPath>'
-        yield f'<g clip-path="url(#{self.prefix}box)" style="isolation:isolate">'
-        attributes = f'transform="translate({numbers(shape.left, shape.top)})"'
         whole = shape.picture.page.whole
+        # A masked inset fills its page, and so needs no clip. With both, resvg would cut off any
+        # content that is much wider than the page, as that of a wrap is.
         if shape.mask:
             yield from _mask(f"{self.prefix}kept", whole, self._in_greys(shape.mask))
-            attributes += f' mask="url(#{self.prefix}kept)"'
-        yield f"<g {attributes}>"
+            limit = f'mask="url(#{self.prefix}kept)"'
+        else:
+            window = " ".join(numbers(*corner) for corner in shape.window.corners)
+            yield f'<clipPath id="{self.prefix}box"><polygon points="{window}"/></clipPath>'
+            limit = f'clip-path="url(#{self.prefix}box)"'
+        yield f'<g {limit} style="isolation:isolate">'
+        yield f'<g transform="translate({numbers(shape.left, shape.top)})">'
         yield from _picture_lines(
             shape.picture, self.prefix, f'width="{whole.width}" height="{whole.height}"'
         )
@@ -338,13 +341,7 @@ class _SvgBackend(Backend[Iterator[str]]):
 
     def copies(self, shape: Copies) -> Iterator[str]:
         if masked := masked_copies(shape, self.view):
-            # `inset` would add a clip, and resvg cuts off wide content that is so deeply nested.
-            name = f"{self.prefix}fade"
-            yield from _mask(name, masked.picture.page.whole, self._in_greys(masked.mask))
-            yield f'<g mask="url(#{name})">'
-            for group in masked.picture.groups:
-                yield from draw(group.shapes[0], self)
-            yield "</g>"
+            yield from self.inset(masked)
             return
         for batch, (source, copies) in enumerate(vector_copies(shape, self.view)):
             name = f"{self.prefix}original{batch}"
