@@ -1,7 +1,6 @@
 """A walk whose only outputs are json keeps no route, and may go on for much longer."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -113,9 +112,12 @@ def test_a_long_limit_is_refused_at_once_if_the_route_is_needed(scene, fix):
 @pytest.mark.long
 def test_the_knight_with_five_visits_ends_as_published_in_under_a_gigabyte():
     path = save({"simulation": {"visits": 5, **LONG}, "outputs": ["json"]})
-    process = subprocess.Popen([*COMMAND, path])
-    *_, usage = os.wait4(process.pid, 0)
-    process.wait()
+    # A process inherits its parent's peak memory, so a small one must start the command.
+    launcher = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-c", launcher, *COMMAND, path]))
     facts = json.loads(Path("output/scene.json").read_text())
     assert (facts["moves"], facts["last"]) == (258_063_290, 48_176_535)  # OEIS A306421
-    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 10**9
+    assert peak * (1 if sys.platform == "darwin" else 1024) < 10**9
