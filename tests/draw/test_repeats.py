@@ -5,6 +5,7 @@ import math
 import re
 
 import numpy as np
+import pikepdf
 import pytest
 
 import render
@@ -13,7 +14,18 @@ from render.draw.raster.painter import Painter
 from render.draw.raster.rasteriser import COMPILED, PLAIN
 from render.draw.viewport import Page
 from render.engine.scene import SceneRenderer
-from tests.support.helpers import at, drawn_as, load, picture, run, save, warnings_of
+from tests.support.helpers import (
+    at,
+    drawn_as,
+    load,
+    pdf_pixels,
+    picture,
+    pixels,
+    run,
+    save,
+    svg_pixels,
+    warnings_of,
+)
 
 BLACK = {"background": "black"}
 WHITE_LINE = {"mark": "path", "color": "white", "width": 0.6}
@@ -195,6 +207,27 @@ def test_the_faded_part_of_a_tail_does_not_erase_other_copies(layer):
     fading = layer | {"opacity": {"by": "step", "domain": [5, 7], "range": [0, 1]}}
     image = picture(route(*line, layer=fading, symmetry=2), 96)
     assert [at(image, x, 0, 16)[0] for x in (-4, 4)] == [255, 255]
+
+
+def test_a_transparent_stretch_of_a_copied_curve_keeps_its_straight_ends():
+    line = [(x, 3) for x in range(-7, 8)]
+    gap = {"by": "abs(x) > 1", "range": [0, 1], "at": "along"}
+    layer = WHITE_LINE | {"width": 4, "curve": 1, "opacity": gap}
+    (file,) = render.write(route(*line, layer=layer, symmetry=2), "gap.svg", size=96)
+    image = svg_pixels(file, 96)
+    assert [at(image, x, y, 16)[0] for y in (3, -3) for x in (-3, 0, 3)] == [255, 0, 255] * 2
+
+
+@pytest.mark.parametrize("symmetry", [3, KALEIDOSCOPE])
+def test_copies_of_thin_lines_stay_vectors_in_a_pdf(symmetry):
+    links = {"mark": "links", "width": 0.08, "color": "white"}
+    scene = walk(links, span=12, symmetry=symmetry) | {"simulation": "factions"}
+    scene["outputs"] = [{"format": name, "size": 192, "dpi": 300} for name in ("png", "pdf")]
+    png, pdf = render.write(scene)
+    with pikepdf.open(pdf) as document:
+        streams = [each for each in document.objects if isinstance(each, pikepdf.Stream)]
+        assert not any(stream.get("/Subtype") == "/Image" for stream in streams)
+    assert differing(pdf_pixels(pdf, 192)[..., :3], pixels(png), 96) < 0.01
 
 
 def test_a_copy_shows_what_is_out_of_view_in_the_original():

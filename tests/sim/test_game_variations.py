@@ -154,7 +154,8 @@ def assert_follows_the_rule(game):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", seeds(10, 60))
+# With seed 37, the kernel changes when no earlier piece can attack a square that is left.
+@pytest.mark.parametrize("seed", sorted({*seeds(10, 60), 37}))
 def test_moves_and_cycles_in_bitmaps_and_in_runs(seed, monkeypatch):
     chance = random.Random(seed)
     monkeypatch.setattr(playing, "_SQUARES_BEFORE_COMPILING", 0)

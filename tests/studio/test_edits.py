@@ -200,7 +200,10 @@ def test_random_runs_of_edits(style, seed):
         for edit in presses(scene, focus):
             by_kind.setdefault(tuple(edit), []).append(edit)
         edit = chance.choice(chance.choice([*by_kind.values(), by_kind["path", "value"]]))
-        text = made(text, edit, load, has_aliases="*line" in text)
+        try:
+            text = made(text, edit, load, has_aliases="*line" in text)
+        except SceneError as error:  # The studio refuses this rather than lose the user's work.
+            assert error.cause == "this look would delete keyframes"
 
 
 def test_a_panel_can_be_edited_when_a_shot_changes_what_it_inherits():

@@ -2,6 +2,7 @@
 
 Translucent copies are then no darker where they overlap, and a casing cuts earlier copies. Items
 that are wholly transparent are left out, or the faded end of a tail would erase the other copies.
+A ribbon loses only those at its ends.
 """
 
 from __future__ import annotations
@@ -77,7 +78,7 @@ def _only_shown(strokes: Strokes) -> Strokes:
 
 
 def _joined_ribbon(ribbon: Ribbon, placements: Sequence[Placement]) -> Ribbon:
-    arcs = ribbon.arcs.only(ribbon.arcs.colours[..., 3].max(axis=1) > 0)
+    arcs = _without_clear_ends(ribbon.arcs)
     # A gap in the steps keeps one copy's end from counting as a neighbour of the next one's start.
     stride = 2 * (int(arcs.steps.max(initial=0)) + 1)
     all_arcs = Arcs(
@@ -90,6 +91,23 @@ def _joined_ribbon(ribbon: Ribbon, placements: Sequence[Placement]) -> Ribbon:
     )
     heads = tuple(_joined_instances(head, placements) for head in ribbon.heads)
     return Ribbon(all_arcs, ribbon.casing, heads)
+
+
+def _without_clear_ends(arcs: Arcs) -> Arcs:
+    """Return arcs without those that are wholly transparent at either end of each line.
+
+    A transparent stretch within a line stays, or the pieces beside it would gain round ends.
+    """
+    is_visible = arcs.colours[..., 3].max(axis=1) > 0
+    # One transparent arc stays beside each visible end, for the same reason.
+    is_joined = arcs.follows[1:] & (is_visible[1:] | is_visible[:-1])
+    is_visible[1:] |= is_joined
+    is_visible[:-1] |= is_joined
+    line = np.cumsum(~arcs.follows)
+    # The line of the nearest visible arc on each side, counting the arc itself.
+    before = np.maximum.accumulate(np.where(is_visible, line, -1))
+    after = np.minimum.accumulate(np.where(is_visible, line, len(line) + 1)[::-1])[::-1]
+    return arcs.only(before == after)
 
 
 def _joined_instances(instances: Instances, placements: Sequence[Placement]) -> Instances:

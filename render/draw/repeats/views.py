@@ -81,10 +81,10 @@ class RasterCopy(NamedTuple):
         return _tile_holding(corners).within(part) if len(corners) else Tile(0, 0, 0, 0)
 
 
-def raster_copies(copies: Copies, view: Viewport) -> list[RasterCopy]:
-    """Return the copies that are in view, in their order of drawing."""
+def raster_copies(copies: Copies, view: Viewport, overlap: float = 0) -> list[RasterCopy]:
+    """Return the copies that are in view, in their order of drawing. See `windows`."""
     found = []
-    for placement, window in windows(copies, view):
+    for placement, window in windows(copies, view, overlap):
         placed = placement.apply(window)
         tile = tile_around(placed, view).within(view.visible)
         if not (tile.width and tile.height):
@@ -113,7 +113,7 @@ def vector_copies(copies: Copies, view: Viewport) -> Iterator[tuple[Viewport, li
 
     One drawing serves them all, unless they show parts of the original that are very far apart.
     """
-    shown = list(windows(copies, view, _overlap(copies, view)))
+    shown = list(windows(copies, view, vector_overlap(copies, view)))
     if not shown:
         return
     whole = tile_around(np.concatenate([window for _, window in shown]), view)
@@ -137,7 +137,7 @@ def matrix_of(placement: Placement, source: Viewport, view: Viewport) -> tuple[f
     return tuple(np.ravel([(across - origin) / step, (down - origin) / step, origin]).tolist())
 
 
-def _overlap(copies: Copies, view: Viewport) -> float:
+def vector_overlap(copies: Copies, view: Viewport) -> float:
     """Return how far each copy reaches past its clip in a vector file, in pixels."""
     if any(map(is_translucent, copies.shapes)):
         return 0  # An overlap would show more than a hairline does.

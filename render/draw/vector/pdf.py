@@ -22,7 +22,7 @@ from render.draw.projection.parts import (
 )
 from render.draw.projection.segments import PageInstances, project_instances
 from render.draw.raster import cairo_context
-from render.draw.repeats.views import vector_copies
+from render.draw.repeats.views import raster_copies, vector_copies, vector_overlap
 from render.draw.shapes import (
     Fills,
     Grid,
@@ -54,6 +54,8 @@ _MOST_GRADIENTS = 2500
 _RIBBON_ARCS = 30_000
 # A curve is written as a line if it is within this many pixels of one.
 _STRAIGHTNESS = 0.05
+# cairo writes a knockout group only when it has replaced some vectors by an image.
+_RASTERISED = b"/K true"
 
 
 class _Document(NamedTuple):
@@ -62,6 +64,8 @@ class _Document(NamedTuple):
     # The inks that its colours will be converted to, if they will be.
     inks: Inks | None
     jpegs: Jpegs
+    # Whether the copies of a symmetry or a wrap all refer to one drawing.
+    shares_originals: bool
 
 
 def pdf_bytes(picture: Picture, points_per_pixel: float, inks: Inks | None = None) -> bytes:
@@ -70,7 +74,18 @@ def pdf_bytes(picture: Picture, points_per_pixel: float, inks: Inks | None = Non
     If its colours will be converted to some `inks`, its effects are drawn to suit those.
     """
     picture = _drawable(picture, inks)
-    document = _Document(inks, Jpegs())
+    document = _Document(inks, Jpegs(), shares_originals=True)
+    data = _page_bytes(picture, points_per_pixel, document)
+    # cairo rasterises a shared drawing if a line under 1 pt wide ends just outside the page.
+    # A copy that is drawn by itself leaves such lines out.
+    if _RASTERISED in data:
+        document = _Document(inks, Jpegs(), shares_originals=False)
+        data = _page_bytes(picture, points_per_pixel, document)
+    return document.jpegs.put_into(data)
+
+
+def _page_bytes(picture: Picture, points_per_pixel: float, document: _Document) -> bytes:
+    """Return the PDF as cairo writes it."""
     file = io.BytesIO()
     width, height = picture.page.size_with_bleed
     surface = cairo.PDFSurface(file, width * points_per_pixel, height * points_per_pixel)
@@ -85,7 +100,7 @@ def pdf_bytes(picture: Picture, points_per_pixel: float, inks: Inks | None = Non
         # the watchdog can still end the process.
         surface.show_page()
         surface.finish()
-    return document.jpegs.put_into(file.getvalue())
+    return file.getvalue()
 
 
 def _drawable(picture: Picture, inks: Inks | None) -> Picture:
@@ -290,6 +305,9 @@ class _PdfBackend(Backend[None]):
         if masked := masked_copies(shape, self.view):
             self.inset(masked)
             return
+        if not self.document.shares_originals:
+            self._separate_copies(shape)
+            return
         cr = self.cr
         for source, copies in vector_copies(shape, self.view):
             extents = cairo.Rectangle(*source.box)
@@ -304,6 +322,21 @@ class _PdfBackend(Backend[None]):
                     cr.set_source_surface(original)
                     cr.paint()
                 cr.restore()
+
+    def _separate_copies(self, shape: Copies) -> None:
+        """Draw each copy afresh through a view of its own, as the painters do."""
+        cr = self.cr
+        for copy in raster_copies(shape, self.view, vector_overlap(shape, self.view)):
+            (group,) = copy.picture.groups
+            cr.save()
+            with cairo_context.clipped(cr, copy.clip):
+                cr.translate(copy.tile.left, copy.tile.top)
+                if copy.is_mirrored:
+                    cr.translate(0, copy.tile.height)
+                    cr.scale(1, -1)
+                for inner in group.shapes:
+                    draw(inner, _PdfBackend(cr, group.view, None, self.document))
+            cr.restore()
 
     def _masked(self, picture: Picture, mask: tuple[Image, ...]) -> None:
         """Draw a picture, faded by the alphas of some images."""
