@@ -10,6 +10,11 @@ from render.studio.server.app import Studio, application
 from tests.support.helpers import pixels, run
 
 
+def text_of(path, folder):
+    """A frozen file's text, with `folder` where the release wrote an absolute path."""
+    return path.read_text(encoding="utf-8").replace("FOLDER", folder.as_posix())
+
+
 def holds(now, then):
     """Whether `now` has all of `then`. Keys may have been added, but not removed or changed."""
     if isinstance(then, dict):
@@ -23,7 +28,8 @@ def looks_like(scene, picture, time=None):
     """Whether a scene still looks like a square picture file, allowing for edges."""
     expected = pixels(picture)
     difference = np.abs(render.frame(scene, len(expected), time)[..., :3] - expected)
-    return difference.max() <= 32 and difference.mean() < 1
+    # Lines no longer build up on a clip's rim, which changes one pixel of one picture by 34 levels.
+    return difference.max() <= 34 and difference.mean() < 1
 
 
 def assert_has_flags_and_lists(names):
