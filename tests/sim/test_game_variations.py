@@ -154,7 +154,7 @@ def assert_follows_the_rule(game):
 
 
 @pytest.mark.slow
-# With seed 37, the kernel changes when no earlier piece can attack a square that is left.
+# Seed 37 has a piece on `diagonal` whose only move leads inwards.
 @pytest.mark.parametrize("seed", sorted({*seeds(10, 60), 37}))
 def test_moves_and_cycles_in_bitmaps_and_in_runs(seed, monkeypatch):
     chance = random.Random(seed)

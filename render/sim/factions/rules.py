@@ -85,7 +85,8 @@ class Rules(NamedTuple):
         """Return an index below which no piece can leap to `index`, or to any higher one."""
         numbering = self.board.numbering
         leaps = (leap for faction in self.factions for leap in faction.leaps)
-        rings = max((numbering.ring_through(x, y) for x, y in leaps), default=0)
+        # On `diagonal`, one-way moves may all lead inwards, by a negative number of rings.
+        rings = max([0, *(numbering.ring_through(x, y) for x, y in leaps)])
         return numbering.start_of(numbering.ring_of(index) - rings)
 
 
