@@ -71,6 +71,9 @@ def speed_ups():
 
     rules = {"rank": ["exits", "euclidean"], "backtrack": True, "limit": 200_000}
     ruled = scene("first.json", simulation=rules, outputs="json")
-    with mock.patch.dict(os.environ, NUMBA_CACHE_DIR="empty-cache"):
-        ours, theirs = (render_from(folder, ruled) for folder in folders)
+    turns = []
+    for turn in range(2):
+        with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=f"empty-cache-{turn}"):
+            turns.append([render_from(folder, ruled) for folder in folders])
+    ours, theirs = map(min, zip(*turns, strict=True))
     faster("the first walk with a rule, compiling included", ours, "0.2", theirs, 2)

@@ -25,7 +25,7 @@ from render.base.progress import listener
 Function = Callable[..., Any]
 # A kernel is compiled once it has spent this long as plain Python, since many small jobs, as in a
 # sweep, also repay the loading of numba.
-_PLAIN_SECONDS = 1.0
+_PLAIN_SECONDS = 2.0
 # Options that numba does not promise to keep. Kernels allocate nothing, and counting references to
 # their arrays would double their time. No C code calls them, and a wrapper for that would be
 # compiled for every helper.
