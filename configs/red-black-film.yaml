@@ -13,9 +13,9 @@ canvas:   # the board stops above a band for the captions
 camera: {center: [0, 0], span: 6.58}
 layers:
   - {mark: cells, name: board, of: board, shades: ["#fbf8f1", "#e2d8c3"]}
-  - {mark: pieces, width: 0.46}
-  - {mark: arrows, width: 0.028, ring: 0.26, opacity: 0.55}
   - {mark: labels, at: corner, size: 0.38, color: "#1d1d24", weight: 600}
+  - {mark: pieces, width: 0.46}
+  - {mark: arrows, width: 0.028, ring: 0.26, opacity: 0.65}   # pale, since they cross the numbers
 shots:
   - name: numbers
     duration: 6
@@ -31,7 +31,6 @@ shots:
     animation:
       tracks:
         reveal: {3: 0, 9: 4, 16: 4, 17: 5, 21: 5, 27: 11}
-        layers.arrows.opacity: {21: 1, 22: 0.55}   # later ones pass under the numbers
       captions:
         1: {text: "[**Black**](black) and [**Red**](red) take turns to place knights.", markup: true}
         4.5: Each takes the lowest empty square…

@@ -48,7 +48,7 @@ VALUES = [
     ("layers: [{mark: dots, color: {by: '@'}}]", "1 / x", r"as in (.+)"),
     ("layers: [{mark: dots, color: {by: '@'}}]", "log(x)", r"as in (.+)"),
     ("layers: [{mark: fill, color: {by: @}}]", "step", r"use (\w+), (\w+)"),
-    ("layers: [{mark: text, text: '@'}]", "{moves:q}", r"write (\S+) for thousands, (\S+) for leading zeros, or (\S+)"),
+    ("layers: [{mark: text, text: '@'}]", "{moves:q}", r"write (\S+) for thousands, (\S+) for leading zeros, (\S+) for two decimals, or (\S+)"),
     ("layers: [{mark: text, text: a, font: sans, weight: @}]", "300", r"has (\d+), (\d+)"),
     ("layers: [{mark: text, text: a, at: @}]", "0", r"use (\d+) or higher"),
     ("layers: [{mark: text, name: a, text: a, below: @}, {mark: text, name: b, text: b}]", "z", r"of: (\w+)"),

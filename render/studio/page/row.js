@@ -144,11 +144,14 @@ export function rowView(initial) {
   const error = element("p", {className: "refusal", role: "alert", hidden: true});
   // The scene's text when a change was last refused.
   let refusedIn = null;
+  // How often Escape has been pressed. It also dismisses a refusal that is still on its way.
+  let dismissals = 0;
 
   async function send(change, gesture) {
+    const dismissalsBefore = dismissals;
     const refusal = await editControl(control, {at: timeFor(control.at), ...change}, {gesture, isQuiet: true});
     refusedIn = state.text;
-    error.hidden = !refusal;
+    error.hidden = !refusal || dismissals > dismissalsBefore;
     error.textContent = refusal ? `Not changed: ${refusal.fullMessage}` : "";
     // If something else has been selected meanwhile, the row is no longer there to say it.
     if (refusal && !error.isConnected) showNotes([error.textContent]);
@@ -164,7 +167,9 @@ export function rowView(initial) {
   const field = element("div", {className: "field"}, ...inputs.map(({input}) => input));
   const line = element("div", {className: `row ${initial.type}`}, label, field, ...tools.map(({node}) => node));
   field.onkeydown = ({key}) => {
-    if (key === "Escape") error.hidden = true;
+    if (key !== "Escape") return;
+    dismissals += 1;
+    error.hidden = true;
   };
   const swatchStrip = element("div", {className: "swatches", hidden: !swatches.length});
   setChildren(swatchStrip, swatches.map(({input}) => input));
