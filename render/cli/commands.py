@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from render.base.errors import RenderError, SceneError, as_render_errors, distinct_errors, printable
 from render.base.progress import listener
-from render.batch.plan.outputs import Request, changed_for, choose_outputs
+from render.batch.plan.outputs import Request, apply_set_options, choose_outputs
 from render.batch.plan.planner import Plan, plan
 from render.cli.console import Console
 from render.plugins import registry
@@ -80,7 +80,7 @@ def _process_scenes(options: Namespace, console: Console) -> int:
     errors: list[tuple[str, RenderError]] = []
     for path, name in names.items():
         try:
-            source = changed_for(load_named(name), changes, request)
+            source = apply_set_options(load_named(name), changes, request)
             if options.print:
                 _print_scene(source, request, console, with_separator=is_batch)
             elif is_batch:

@@ -114,3 +114,9 @@ def downscaled(pixels: Pixels, width: float, height: float) -> Pixels:
     smaller = np.array(image.resize(size, Image.Resampling.LANCZOS))
     # The Lanczos filter can overshoot, but a premultiplied colour must not exceed its alpha.
     return np.asarray(np.minimum(smaller, smaller[..., 3:]))
+
+
+def neighbourhood_max(values: Array) -> Array:
+    """Return the largest of each 3 × 3 values. The result lacks the outermost rows and columns."""
+    tall = np.maximum.reduce([values[:-2], values[1:-1], values[2:]])
+    return np.asarray(np.maximum.reduce([tall[:, :-2], tall[:, 1:-1], tall[:, 2:]]))

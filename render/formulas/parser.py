@@ -76,9 +76,9 @@ class FormulaType(ValueType[Formula]):
         text = " ".join(normalise(typed).split())
         if text in self.names:
             return Formula.named(text)
-        if text in ("0", "1"):
+        if text in ("0", "1"):  # The default of `allow` is 1, so every walk reads this.
             return Formula(text, float(text))
-        import ast  # Most scenes have only the formulas above, and so do without this.
+        import ast  # It is slow to import, and most scenes have only the formulas above.
 
         limits.FORMULA_LENGTH.enforce(len(text), "shorten it", node.place)
         source = re.sub(r"\bif(?= ?\()", _IF, text.translate(_SPELLINGS))

@@ -150,7 +150,7 @@ def choose_outputs(
     return scene.replace(outputs=tuple(outputs)), [outputs[index] for index in indices]
 
 
-def changed_for(source: Source, changes: Sequence[Change], request: Request) -> Source:
+def apply_set_options(source: Source, changes: Sequence[Change], request: Request) -> Source:
     """Apply the changes of --set, which may name an output that only -o or --format adds."""
     try:
         return source.changed(changes)
@@ -161,11 +161,10 @@ def changed_for(source: Source, changes: Sequence[Change], request: Request) -> 
     # The new output is modelled on the others, so those are changed first.
     later = [each for each in changes if steps_of(each.path, each.place)[:2] == ["outputs", name]]
     earlier = [change for change in changes if change not in later]
-    source = changed_for(source, earlier, request)
+    source = apply_set_options(source, earlier, request)
 
     outputs = source.scene().outputs
-    original = _original(outputs, source.made_as)
-    added = _default_output(name, [original] if original else outputs)
+    added = _default_output(name, outputs, _original(outputs, source.made_as))
     place = later[0].place
     tree = SCENE.mapping_of(source.tree, "")
     typed = tree.get("outputs") or Scene.settings["outputs"].default_node(tree)
@@ -174,7 +173,7 @@ def changed_for(source: Source, changes: Sequence[Change], request: Request) -> 
 
 
 def _original(outputs: Sequence[Output], made_as: int | None) -> Output | None:
-    """Return the output that made the file whose recipe the scene is, if it is one."""
+    """Return the output that made a recipe's file, or None if the scene is not a recipe."""
     if made_as is not None and 0 <= made_as < len(outputs):
         return outputs[made_as]
     return None
@@ -198,16 +197,18 @@ def _select_format(name: str, outputs: list[Output], original: Output | None) ->
         return [outputs.index(original)]
     if indices := [index for index, output in enumerate(outputs) if output.format == name]:
         return indices
-    outputs.append(_default_output(name, [original] if original else outputs))
+    outputs.append(_default_output(name, outputs, original))
     return [len(outputs) - 1]
 
 
-def _default_output(name: str, others: Sequence[Output]) -> Output:
+def _default_output(name: str, outputs: Sequence[Output], original: Output | None) -> Output:
     """Make an output in a format that the scene does not list, modelled on its other outputs.
 
     A still copies the size, bleed and other page settings of another still, if it can. Otherwise
-    the output takes only the proportions of the first film, or else of the first still.
+    the output takes only the proportions of the first film, or else of the first still. For a
+    recipe, the only model is the `original` output that made its file.
     """
+    others = [original] if original else outputs
     output: Output = OUTPUT.read(Scalar(name, SourceLocation(f"--format {name}")), name)
     if not isinstance(output, Still | Film):
         return output

@@ -99,14 +99,16 @@ def _without_clear_ends(arcs: Arcs) -> Arcs:
     A transparent stretch within a line stays, or the pieces beside it would gain round ends.
     """
     is_visible = arcs.colours[..., 3].max(axis=1) > 0
-    # One transparent arc stays beside each visible end, for the same reason.
-    is_joined = arcs.follows[1:] & (is_visible[1:] | is_visible[:-1])
-    is_visible[1:] |= is_joined
-    is_visible[:-1] |= is_joined
+    # The transparent arc next to each visible one is needed too, for the same reason.
+    joint_touches_visible = arcs.follows[1:] & (is_visible[1:] | is_visible[:-1])
+    is_needed = is_visible.copy()
+    is_needed[1:] |= joint_touches_visible
+    is_needed[:-1] |= joint_touches_visible
+    # The lines are numbered. An arc stays if the nearest needed arcs before and after it, counting
+    # itself, are on the same line.
     line = np.cumsum(~arcs.follows)
-    # The line of the nearest visible arc on each side, counting the arc itself.
-    before = np.maximum.accumulate(np.where(is_visible, line, -1))
-    after = np.minimum.accumulate(np.where(is_visible, line, len(line) + 1)[::-1])[::-1]
+    before = np.maximum.accumulate(np.where(is_needed, line, -1))
+    after = np.minimum.accumulate(np.where(is_needed, line, len(line) + 1)[::-1])[::-1]
     return arcs.only(before == after)
 
 

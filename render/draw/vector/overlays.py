@@ -18,7 +18,14 @@ from render.base.lazy import Array, np
 from render.base.limits import EMBEDDED_PIXELS
 from render.base.progress import listener
 from render.draw.picture import Copies, Group, Inset, Picture
-from render.draw.pixels import Pixels, is_opaque, least_alphas, solid_pixels, unpremultiply
+from render.draw.pixels import (
+    Pixels,
+    is_opaque,
+    least_alphas,
+    neighbourhood_max,
+    solid_pixels,
+    unpremultiply,
+)
 from render.draw.raster.painter import LONGEST_SIDE, Painter
 from render.draw.repeats.translucency import solid_copies
 from render.draw.shapes import Image
@@ -122,10 +129,8 @@ def _inner_alphas(alpha: Array, coverage: Array) -> Array:
 
     The alphas are spread a pixel outwards, so that a mask's own soft edge is outside the shapes.
     """
-    own = np.minimum(alpha * np.uint16(255) // np.maximum(coverage, 1), 255)
-    tall = np.maximum.reduce([own[:-2], own[1:-1], own[2:]])
-    around = np.maximum.reduce([tall[:, :-2], tall[:, 1:-1], tall[:, 2:]])
-    return np.where(coverage[1:-1, 1:-1] > 0, own[1:-1, 1:-1], around)
+    inner = np.minimum(alpha * np.uint16(255) // np.maximum(coverage, 1), 255)
+    return np.where(coverage[1:-1, 1:-1] > 0, inner[1:-1, 1:-1], neighbourhood_max(inner))
 
 
 def _overlays(picture: Picture, image_indices: list[int]) -> dict[int, _Overlay]:

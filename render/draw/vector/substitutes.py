@@ -23,6 +23,7 @@ from render.draw.pixels import (
     Pixels,
     Words,
     from_words,
+    neighbourhood_max,
     to_words,
     unpremultiply,
 )
@@ -120,9 +121,7 @@ class VectorCells(NamedTuple):
         colours = np.ascontiguousarray(unpremultiply(texels, alpha=True)[..., [2, 1, 0, 3]])
         is_clear = texels[..., 3] == 0
         if self.zoom > 1:  # An alpha is a word's highest byte, so this picks the most opaque.
-            padded = np.pad(to_words(colours), 1)
-            tall = np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]])
-            around = np.maximum.reduce([tall[:, :-2], tall[:, 1:-1], tall[:, 2:]])
+            around = neighbourhood_max(np.pad(to_words(colours), 1))
             to_words(colours)[is_clear] = around[is_clear]
         totals = texels.sum(axis=0, dtype=np.int64).sum(axis=0)
         colours[colours[..., 3] == 0] = 255 * totals // max(totals[3], 1)

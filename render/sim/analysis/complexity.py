@@ -105,7 +105,7 @@ def _pattern_counts(kinds: Array) -> Array:
     `kinds` is block rows × block columns × rows × columns of squares. The result is block rows ×
     block columns × the patterns that occur anywhere.
     """
-    # A search measures hundreds of runs, and most of its time would go on filling wider arrays.
+    # The arrays have small integer types, since 64-bit ones would slow a search of many runs.
     base = int(kinds.max()) + 1
     kinds = kinds.astype(np.int32)
     pairs = kinds[..., 1:] * base + kinds[..., :-1]

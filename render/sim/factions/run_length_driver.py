@@ -34,7 +34,7 @@ class RunLengthDriver(Driver[kernel.RunLengthState]):
         self.word_length = word_length
         players, leaps, counts = player_arrays(rules, snapshot, kernel.PLAYER_COLUMNS)
         players[:, kernel.SEEN] = position.cursors
-        # A list needs at least one cell, even if no earlier piece can attack any that is left.
+        # `Territory.runs` needs a range of at least one cell.
         start = min(rules.first_attacker(lowest), territory.end - 1)
         factions = range(len(players))
         lists = [territory.runs(faction, start, territory.end, word_length) for faction in factions]
