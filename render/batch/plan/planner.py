@@ -68,6 +68,8 @@ class PlannedScene:
         # The paths of the swept settings, in full and as file names and captions show them.
         self.swept_paths = [path for axis in self.axes for path in axis.paths]
         self.short_paths = shorten_paths(self.swept_paths)
+        # Whether its variants may differ in which files they write.
+        self.sweeps_outputs = any("outputs" in path for path in self.swept_paths)
         self.name = source.name + request.name_suffix
         self.folder = request.folder
         # The combinations that have edition numbers, in rising order. `top` may render fewer.
@@ -349,8 +351,7 @@ def _add_page(documents: dict[Path, PlannedDocument], page: OutputFile, job_id: 
     planned, combination = job_id
     document.combinations.append(combination)
     # Unless the sweep changes the outputs, every variant will have a page here.
-    sweeps_outputs = any("outputs" in path for axis in planned.axes for path in axis.paths)
-    count = len(document.combinations if sweeps_outputs else planned.combinations)
+    count = len(document.combinations if planned.sweeps_outputs else planned.combinations)
     fix = "use fewer values, add sample: 100, or remove pages"
     # --check plays nothing, and so has not applied `top`.
     limits.PAGES.enforce(min(count, planned.scene.top or count), fix, output.place("pages"))
