@@ -8,12 +8,15 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
+from string import ascii_letters
 from typing import NamedTuple
 
 from render.draw.text.directions import Directions
 
 # Spaces, digits, punctuation and accents, which take the script of the letters beside them.
 _SHARED_SCRIPTS = ("Zyyy", "Zinh", "Zzzz")
+# Every character up to this one is Latin, or has one of those shared scripts.
+_LAST_LATIN = "\u024f"
 # The zero-width joiner.
 _JOINER = "\u200d"
 
@@ -62,6 +65,9 @@ def _clusters(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def _scripts(text: str) -> list[str]:
     """Return each character's script. One that has none takes the script of the previous letter."""
+    # Loading the table of scripts would take far longer than setting a title such as "Café · 1".
+    if max(text) <= _LAST_LATIN and any(letter in text for letter in ascii_letters):
+        return ["Latn"] * len(text)
     from fontTools.unicodedata import script
 
     declared = [script(character) for character in text]

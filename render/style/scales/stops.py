@@ -118,7 +118,8 @@ def _most_gaps(route: Samples, scales: tuple[Scale, ...], theme: Theme) -> int:
 def _search_for_gaps(route: Samples, scale: Scale, theme: Theme) -> int:
     """Double the gaps until they follow the scale closely enough, or warn that they cannot."""
     move_count = len(route) - 1
-    moves = np.unique(np.linspace(0, move_count - 1, _PROBED_MOVES).astype(int))
+    probed_count = min(max(1, move_count), _PROBED_MOVES)
+    moves = np.linspace(0, move_count - 1, probed_count).astype(int)
 
     gaps = FEWEST_GAPS
     if _interpolation_error(scale.t_levels, route, moves, gaps) <= _FIVE_STOP_TOLERANCE:
