@@ -30,9 +30,6 @@ from render.draw.viewport import Page, Rect, Tile, Viewport
 
 # A function that changes the pixels of a tile in place.
 PostEffect: TypeAlias = Callable[[Pixels, Tile], None]
-# The blend modes, as in CSS, where `add` is called plus-lighter. All but `normal` are also the
-# names of cairo's operators.
-BLENDS = ("normal", "multiply", "screen", "add", "darken", "lighten", "overlay", "difference")
 
 
 class Effect(Protocol):

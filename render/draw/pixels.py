@@ -12,6 +12,9 @@ from render.base.lazy import Array, np
 Pixels: TypeAlias = Array
 # The same memory, with each pixel as one 32-bit word.
 Words: TypeAlias = Array
+# The blend modes, as in CSS, where `add` is called plus-lighter. All but `normal` are also the
+# names of cairo's operators.
+BLENDS = ("normal", "multiply", "screen", "add", "darken", "lighten", "overlay", "difference")
 
 
 class Indexed(NamedTuple):

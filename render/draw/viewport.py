@@ -7,12 +7,14 @@ of the bleed, with y down.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from render.base.colour import Colour
 from render.base.lattices import Points
 from render.base.lazy import Array, np
-from render.draw.lens import Lens
+
+if TYPE_CHECKING:
+    from render.draw.lens import Lens
 
 # ... × 2 floats, in page coordinates.
 PagePoints: TypeAlias = Array

@@ -11,14 +11,13 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from render.base import limits
 from render.base.colour import WHITE, Colour
 from render.base.errors import SceneError, quoted
 from render.base.lazy import Array, np
 from render.base.progress import listener
-from render.draw.picture import Picture
 from render.draw.pixels import unpremultiply
 from render.draw.viewport import Tile
 from render.export.output import ExportContext
@@ -29,6 +28,9 @@ from render.schema.colours import ColourType
 from render.schema.containers import ByPath, Nullable
 from render.schema.nodes import Node, Scalar
 from render.schema.sections import optional_setting
+
+if TYPE_CHECKING:
+    from render.draw.picture import Picture
 
 T = TypeVar("T")
 
@@ -161,6 +163,7 @@ class PrintableStill(Still):
     def _marks_painter(self, with_targets: bool) -> Callable[[Tile], Array]:
         """Return a function that paints the crop marks alone, from 0 (solid) to 255."""
         from render.draw import crop_marks
+        from render.draw.picture import Picture
         from render.draw.raster.painter import Painter
 
         marks = crop_marks.marks(self.page, with_targets)

@@ -5,17 +5,19 @@ from __future__ import annotations
 import io
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from render.base import limits
 from render.base.colour import WHITE
 from render.base.errors import SceneError
 from render.base.lazy import Array, np
-from render.draw.picture import Picture, same
 from render.draw.pixels import Pixels, unpremultiply
 from render.draw.viewport import Tile
 from render.schema.assets import Asset, AssetType
 from render.schema.nodes import Node
+
+if TYPE_CHECKING:
+    from render.draw.picture import Picture
 
 # Where the fields are in an ICC profile's header.
 _ICC_DEVICE_CLASS = slice(12, 16)
@@ -123,6 +125,7 @@ class Press(NamedTuple):
         difference is how much of each pixel they cover, under whatever was drawn over them.
         """
         from render.draw.black_lines import with_black_lines_in, without_effects
+        from render.draw.picture import same
         from render.draw.raster.painter import Painter
 
         paint = Painter(picture).paint

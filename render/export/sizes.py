@@ -32,6 +32,7 @@ _UNIT_ALIASES = {
 }
 # Two groups: a number and its unit. Most units may not contain an x, which separates two sides.
 _LENGTH_PATTERN = r"([\d._]+(?:e\+?\d+)?) ?([a-wyz]*|pixels|px|[\"”″])"
+_TIMES_SIGNS = str.maketrans("×✕*", "xxx")
 _COMMA_IN_NUMBER = r"\d,\d"
 # The usual abbreviations of NTSC frame rates, which are really 1000/1001 of a whole number.
 _NTSC_RATES = (23.976, 23.98, 29.97, 59.94)
@@ -155,7 +156,7 @@ class SizeType(ValueType[Size]):
             typed = "x".join(map(to_text, node.items))
         else:
             typed = self.text_of(node, where)
-        words = re.sub("[×✕*]", "x", typed.lower()).split()
+        words = typed.lower().translate(_TIMES_SIGNS).split()
         orientation = next((word for word in words if word in ("landscape", "portrait")), "")
         name = " ".join(word for word in words if word != orientation)
         sides = _parse_sides(NAMED_SIZES.get(name, name))

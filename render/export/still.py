@@ -13,12 +13,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 from render.base import limits
 from render.base.colour import TRANSPARENT, WHITE, Colour
 from render.base.progress import listener
-from render.draw.picture import Picture
 from render.draw.pixels import Pixels
 from render.draw.viewport import Page
 from render.export.output import ExportContext, Output, scale_setting
@@ -26,6 +25,9 @@ from render.export.sizes import Length, PrintLengthType, Size, SizeType, round_h
 from render.schema.containers import Nullable
 from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import optional_setting, setting
+
+if TYPE_CHECKING:
+    from render.draw.picture import Picture
 
 T = TypeVar("T")
 

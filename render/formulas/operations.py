@@ -9,9 +9,10 @@ has a function of its name.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from render.plugins.definitions import Definition
+if TYPE_CHECKING:
+    from render.plugins.definitions import Definition
 
 CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e, "true": 1.0, "false": 0.0}
 # Up to here, a 64-bit float holds every whole number.

@@ -6,24 +6,20 @@ syntax node are accepted, and nothing is ever executed.
 
 from __future__ import annotations
 
+import ast
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Protocol
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, counted, quoted
-from render.formulas.operations import CONSTANTS, FUNCTIONS, IF, OPERATORS, Operation, operation_of
-from render.formulas.terms import Call, Formula, Term, terms_in
+from render.formulas.operations import CONSTANTS, IF, OPERATORS, Operation, operation_of
+from render.formulas.terms import Call, Term, terms_in
 from render.plugins import registry
 from render.plugins.definitions import Definition
 from render.plugins.faults import place_of
-from render.schema.nodes import Node, Plain, normalise
-from render.schema.value_type import ValueType
-
-if TYPE_CHECKING:
-    import ast
 
 # Mathematical signs, and how Python writes them.
 _SPELLINGS = str.maketrans(
@@ -57,62 +53,47 @@ _NUMBER_THEN_NAME = r"(?<![a-z_\d])[\d.]++(?! (and|or)\b) ?(?!e[-+]?\d)[a-z(]"
 _IF = "if_"
 
 
-class FormulaType(ValueType[Formula]):
-    """The value type of a formula that may read the given `names`."""
+class Vocabulary(Protocol):
+    """The names and the functions that a formula may use. `FormulaType` describes each part."""
 
-    # The functions that it may call, by name.
-    functions: Mapping[str, Operation] = FUNCTIONS
-    # Whether its names are fields, so that it may read those of plugins too.
-    reads_fields = True
-
-    noun = "a field, or a formula of fields"
-    example = 'manhattan or "abs(x*y) / 40"'
-
-    def __init__(self, names: Collection[str]) -> None:
-        self.names = names
-
-    def read(self, node: Node, where: str) -> Formula:
-        typed = self.text_of(node, where).replace("²", "^2")
-        text = " ".join(normalise(typed).split())
-        if text in self.names:
-            return Formula.named(text)
-        if text in ("0", "1"):  # The default of `allow` is 1, so every walk reads this.
-            return Formula(text, float(text))
-        import ast  # It is slow to import, and most scenes have only the formulas above.
-
-        limits.FORMULA_LENGTH.enforce(len(text), "shorten it", node.place)
-        source = re.sub(r"\bif(?= ?\()", _IF, text.translate(_SPELLINGS))
-        if re.search(f"{_STRAY_CHARACTER}|{_NUMBER_THEN_NAME}", source):
-            raise _unreadable(text, self.functions, node.place)
-        try:
-            term = self._term(ast.parse(source, mode="eval").body, where, node.place)
-        except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
-            raise _unreadable(text, self.functions, node.place) from None
-        # The middle of a chain such as a < b < c is evaluated twice, so nested chains multiply.
-        steps = sum(1 for _ in islice(terms_in(term), limits.FORMULA_STEPS.most + 1))
-        limits.FORMULA_STEPS.enforce(steps, "write a < b < c as a < b and b < c", node.place)
-        return Formula(text, term)
-
-    def write(self, value: Formula) -> Plain:
-        return value.text
-
-    def schema(self) -> dict[str, Any]:
-        return {"anyOf": [{"enum": self._all_names}, {"type": ["string", "number"]}]}
+    names: Collection[str]
+    functions: Mapping[str, Operation]
+    reads_fields: bool
 
     @property
-    def _all_names(self) -> list[str]:
-        """Its names, and then the fields of the plugins that are loaded."""
-        return [*self.names, *(registry.defined("field") if self.reads_fields else ())]
+    def all_names(self) -> list[str]: ...
 
-    def _term(self, node: ast.AST, where: str, place: SourceLocation) -> Term:
+
+class Parser:
+    """Parses the formula of the setting at the path `where`, which was typed at `place`."""
+
+    def __init__(self, vocabulary: Vocabulary, where: str, place: SourceLocation) -> None:
+        self.vocabulary = vocabulary
+        self.where = where
+        self.place = place
+
+    def parse(self, text: str) -> Term:
+        """Return the term for a formula's normalised text, or raise a `SceneError`."""
+        limits.FORMULA_LENGTH.enforce(len(text), "shorten it", self.place)
+        source = re.sub(r"\bif(?= ?\()", _IF, text.translate(_SPELLINGS))
+        if re.search(f"{_STRAY_CHARACTER}|{_NUMBER_THEN_NAME}", source):
+            raise _unreadable(text, self.vocabulary.functions, self.place)
+        try:
+            term = self._term(ast.parse(source, mode="eval").body)
+        except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+            raise _unreadable(text, self.vocabulary.functions, self.place) from None
+        # The middle of a chain such as a < b < c is evaluated twice, so nested chains multiply.
+        steps = sum(1 for _ in islice(terms_in(term), limits.FORMULA_STEPS.most + 1))
+        limits.FORMULA_STEPS.enforce(steps, "write a < b < c as a < b and b < c", self.place)
+        return term
+
+    def _term(self, node: ast.AST) -> Term:
         """Convert a syntax node to a term. Raises ValueError for syntax that is not allowed."""
-        import ast
-
         match node:
             case ast.Constant(int() | float() as number) if math.isfinite(number):
                 return float(number)
             case ast.Name(name):
-                return self._named(name, where, place)
+                return self._named(name)
             case ast.UnaryOp(_, operand):
                 operands = [operand]
             case ast.BinOp(left, _, right):
@@ -125,11 +106,11 @@ class FormulaType(ValueType[Formula]):
                 raise ValueError(node)
         terms = []
         for operand in operands:  # a comprehension would double the depth of the stack
-            terms.append(self._term(operand, where, place))
+            terms.append(self._term(operand))
         match node:
             case ast.Call(ast.Name(name)):
-                function = self._function("if" if name == _IF else name, where, place)
-                return _call(function, terms, place)
+                function = self._function("if" if name == _IF else name)
+                return _call(function, terms, self.place)
             case ast.Compare(_, operators):
                 pairs = zip(operators, pairwise(terms), strict=True)
                 return _conjunction([Call(_operator(operator), pair) for operator, pair in pairs])
@@ -141,23 +122,25 @@ class FormulaType(ValueType[Formula]):
                 return Call(_operator(sign), tuple(terms))
         raise ValueError(node)
 
-    def _named(self, name: str, where: str, place: SourceLocation) -> Term:
+    def _named(self, name: str) -> Term:
         """Return the term for a name that stands alone."""
-        if name in self.names or name in CONSTANTS:
+        if name in self.vocabulary.names or name in CONSTANTS:
             return CONSTANTS.get(name, name)
-        definition = None if name in self.functions else registry.find("field", name)
+        definition = None if name in self.vocabulary.functions else registry.find("field", name)
         if definition and definition.kind == "field":
-            if self.reads_fields:
-                return self._field_call((definition,), where, place)
-            cause = f"{name} is a plugin's field, and {where} can read only its own names"
-            raise SceneError(cause, "define it with @render.function, and give it values", place)
-        if definition or name in self.functions:
-            cause = f"{name} is a function, and is given no values in {where}"
-            raise SceneError(cause, f"write {_usage(self._function(name, where, place))}", place)
-        cause = f"unknown field {quoted(name)} in {where}"
-        raise SceneError(cause, registry.fix_for_unknown(name, self._all_names), place)
+            if self.vocabulary.reads_fields:
+                return self._field_call((definition,))
+            cause = f"{name} is a plugin's field, and {self.where} can read only its own names"
+            fix = "define it with @render.function, and give it values"
+            raise SceneError(cause, fix, self.place)
+        if definition or name in self.vocabulary.functions:
+            cause = f"{name} is a function, and is given no values in {self.where}"
+            raise SceneError(cause, f"write {_usage(self._function(name))}", self.place)
+        cause = f"unknown field {quoted(name)} in {self.where}"
+        fix = registry.fix_for_unknown(name, self.vocabulary.all_names)
+        raise SceneError(cause, fix, self.place)
 
-    def _field_call(self, chain: tuple[Definition, ...], where: str, place: SourceLocation) -> Call:
+    def _field_call(self, chain: tuple[Definition, ...]) -> Call:
         """Return a plugin's field as a call on built-in ones, whose traits it then has.
 
         The field is the last of `chain`, in which each is a parameter of the one before.
@@ -165,33 +148,37 @@ class FormulaType(ValueType[Formula]):
         field = chain[-1]
         arguments: list[Term] = []
         for name, *_ in field.parameters:
-            if name in self.names:
+            if name in self.vocabulary.names:
                 arguments.append(name)
                 continue
             inner = registry.find("field", name)
             if not inner or inner.kind != "field":
-                cause = f"{field.title} reads {name}, which is not a field that {where} can read"
-                fix = f"name its parameters after fields: {', '.join(self._all_names)}"
+                cause = (
+                    f"{field.title} reads {name}, which is not a field that {self.where} can read"
+                )
+                fix = f"name its parameters after fields: {', '.join(self.vocabulary.all_names)}"
             elif any(outer.name == name for outer in chain):
                 cause = f"the field {name} reads itself"
                 fix = f"remove {name} from the parameters of {field.name}"
             else:
-                arguments.append(self._field_call((*chain, inner), where, place))
+                arguments.append(self._field_call((*chain, inner)))
                 continue
             raise SceneError(cause, fix, place_of(registry.function_of(field)))
         return Call(operation_of(field), tuple(arguments))
 
-    def _function(self, name: str, where: str, place: SourceLocation) -> Operation:
+    def _function(self, name: str) -> Operation:
         """Return the function with a name, which may be a plugin's."""
-        if name in self.functions:
-            return self.functions[name]
+        if name in self.vocabulary.functions:
+            return self.vocabulary.functions[name]
         definition = registry.find("function", name)
         if definition is None:
-            fix = registry.fix_for_unknown(name, [*self.functions, *registry.defined("function")])
-            raise SceneError(f"unknown function {quoted(name)} in {where}", fix, place)
+            known = [*self.vocabulary.functions, *registry.defined("function")]
+            fix = registry.fix_for_unknown(name, known)
+            raise SceneError(f"unknown function {quoted(name)} in {self.where}", fix, self.place)
         if definition.kind == "field":
             fix = f"write just {name}, or define it with @render.function"
-            raise SceneError(f"{name} is a field, and takes no values in {where}", fix, place)
+            cause = f"{name} is a field, and takes no values in {self.where}"
+            raise SceneError(cause, fix, self.place)
         return operation_of(definition)
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from render.formulas.operations import IF, Operation
-from render.plugins.definitions import Definition
+
+if TYPE_CHECKING:
+    from render.plugins.definitions import Definition
 
 
 class Call(NamedTuple):

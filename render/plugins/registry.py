@@ -13,11 +13,13 @@ from _thread import RLock
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from render.base.errors import RenderError, SceneError, near_miss, suggestion
 from render.base.progress import listener
-from render.plugins.definitions import Definition, Kind
+
+if TYPE_CHECKING:
+    from render.plugins.definitions import Definition, Kind
 
 ENTRY_POINT_GROUP = "render.plugins"
 # Fields and functions are both names in formulas, so one replaces the other. Marks are apart.

@@ -33,7 +33,7 @@ from render.scene.changes import (
     without_orphans,
 )
 from render.scene.parts import changes_in
-from render.scene.presets import presets
+from render.scene.presets import preset_file, presets
 from render.scene.scene import SCENE, Scene
 from render.scene.sweep import SWEEP, SWEEP_KEYS, changes_of
 from render.schema import version1
@@ -139,7 +139,7 @@ def find(name: str, place: SourceLocation | None = None) -> Path:
     an old command draws.
     """
     typed = resolve_path(place, name) if place else Path(os.path.expanduser(name))
-    preset = presets().get(normalise(name))
+    preset = preset_file(normalise(name))
     completed = [Path(f"{typed}{ending}") for ending in YAML_ENDINGS]
     if preset and place:  # ink.yaml may extend the preset ink
         completed = [path for path in completed if path.resolve() != Path(place.source).resolve()]
@@ -176,7 +176,7 @@ def load_named(
     """
     path = find(name, place)
     source = load_file(path, chain)
-    if path != presets().get(normalise(name)):
+    if path != preset_file(normalise(name)):
         return source
     folder = Path(place.source).parent if place else Path()
     for users_file in (folder / f"{name}{ending}" for ending in YAML_ENDINGS):

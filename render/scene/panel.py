@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from render.base import limits
 from render.base.colour import Colour
 from render.base.errors import SceneError, SourceLocation, near_miss
 from render.draw.geometry.curve import STRAIGHT, Bend
-from render.draw.shapes import DISC, Outline
 from render.draw.viewport import Rect
 from render.scene.symmetry import Symmetry, WrapType
 from render.schema.colours import ColourType
@@ -38,6 +37,9 @@ from render.style.layers.targets import check_target
 from render.style.margins import CanvasSides, MarginType, Sides
 from render.style.scales.channels import POINT
 from render.style.text.fonts import Font, FontType, HasText
+
+if TYPE_CHECKING:
+    from render.draw.shapes import Outline
 
 LAYER = LayerType()
 LAYERS = ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
@@ -89,6 +91,8 @@ class Canvas(Section):
 
     def clip_outline(self, inner: Rect) -> Outline | None:
         """Return the outline that `clip` cuts at. `inner` is the page inside its margins."""
+        from render.draw.shapes import DISC, Outline
+
         if self.clip == "margin":
             return Outline.polygon(inner.corners)
         if self.clip == "circle":

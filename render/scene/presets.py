@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
@@ -35,6 +36,12 @@ _BY_PURPOSE = {
 def presets() -> dict[str, Path]:
     """Return each preset's file, by its name, in alphabetical order."""
     return {path.stem: path for path in sorted(FOLDER.glob("*.yaml"), key=lambda path: path.stem)}
+
+
+def preset_file(name: str) -> Path | None:
+    """Return the file of the preset with exactly this name, if there is one."""
+    file = f"{name}.yaml"
+    return FOLDER / file if file in os.listdir(FOLDER) else None  # noqa: PTH208
 
 
 def presets_by_purpose() -> dict[str, list[str]]:

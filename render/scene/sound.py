@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
-from render.export.video import audio
-from render.formulas.parser import FormulaType
+from render.formulas.formula_type import FormulaType
 from render.formulas.terms import Formula
 from render.scene.animation import MAKE_IT_LONGER, DurationType, SoundLength
 from render.scene.keyframes import INSTANT
@@ -39,6 +39,8 @@ class SoundType(AssetType):
     limit = limits.SOUND_BYTES
 
     def accepts(self, data: bytes) -> bool:
+        from render.export.video import audio
+
         return audio.measure(data) is not None
 
     def refusal(self, asset: Asset) -> tuple[str, str]:
@@ -122,6 +124,10 @@ class Sound(Section):
         """Return the second at which it is cut, in a film or a shot of this duration."""
         return duration if self.until is None else min(self.until, duration)
 
+    def end(self, duration: float = math.inf) -> float:
+        """Return the second at which it falls silent, because it is cut or has run out."""
+        return self.stop(duration)
+
     def is_called(self, name: str) -> bool:
         """Return whether it has a name, as a path would spell it."""
         return self.name is not None and normalise(self.name) == normalise(name)
@@ -152,8 +158,13 @@ class Recording(Sound):
     @property
     def file_seconds(self) -> float:
         """How long the whole file lasts."""
+        from render.export.video import audio
+
         measurements = audio.measure(self.file.data)
         return measurements.seconds if measurements else 0
+
+    def end(self, duration: float = math.inf) -> float:
+        return min(self.stop(duration), self.entrance + self.file_seconds - self.skip)
 
     def resolved(self) -> Self:
         if self.file is None:
@@ -194,11 +205,7 @@ def length_of(sounds: Sequence[Sound], owner: str, place: SourceLocation) -> Sou
 
     `place` is where `duration: sound` was typed.
     """
-    ends = [
-        sound.stop(sound.entrance + sound.file_seconds - sound.skip)
-        for sound in sounds
-        if isinstance(sound, Recording)
-    ]
+    ends = [sound.end() for sound in sounds if isinstance(sound, Recording)]
     if not ends:
         cause = f"the duration is that of the sound, and this {owner} has no sound file"
         fix = f"give the {owner} one, like sound: voice.wav, or give the duration in seconds"

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from render.base.errors import SceneError
 from render.export.sizes import round_half_up
@@ -16,8 +16,10 @@ from render.scene.animation import Caption
 from render.scene.clock import Clock
 from render.scene.keyframes import INSTANT, KeyframeTrack
 from render.scene.page import PageSettings, ShotSettings
-from render.scene.shot import Shot, build_shot
 from render.style.layers.visibility import Instant, ShotSpan
+
+if TYPE_CHECKING:
+    from render.scene.shot import Shot
 
 # The shutter closes this many seconds early, so that it sees nothing that is due on the next frame.
 _SHUTTER_LEAD = 1e-7
@@ -50,12 +52,16 @@ class Timeline:
 
     def shot(self, index: int, fps: float | None = None) -> Shot:
         """Return a shot, with keyframes that suit a film at `fps`, or stills if that is None."""
+        from render.scene.shot import build_shot
+
         tracks = self._tracks(index, fps)
         clock = self._clock(index, fps)
         return build_shot(self.pages[index], self.span(index), clock, tracks, self.captions(index))
 
     def untimed_shot(self) -> Shot:
         """Return what a still with no `time` shows: the scene's own values, with no track."""
+        from render.scene.shot import build_shot
+
         clock = Clock.of(self._scene.timing)
         return build_shot(self._scene, ShotSpan(0, self.duration, self.duration), clock)
 

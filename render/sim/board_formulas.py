@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from render.base.errors import SourceLocation
 from render.base.lattices import Cells, Lattice
 from render.base.lazy import Array, np
-from render.formulas.parser import FormulaType
+from render.formulas.formula_type import FormulaType
 from render.formulas.terms import Formula
 from render.sim.tables.data import Data
 

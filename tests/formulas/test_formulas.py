@@ -10,8 +10,8 @@ from render.base.errors import SceneError, SourceLocation
 from render.base.jit import Kernel
 from render.formulas import programs
 from render.formulas.arrays import evaluate
+from render.formulas.formula_type import FormulaType
 from render.formulas.operations import FUNCTIONS
-from render.formulas.parser import FormulaType
 from render.schema.nodes import Scalar
 
 NAMES = ["a", "b"]

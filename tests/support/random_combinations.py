@@ -6,7 +6,7 @@ Here the view is close and the marks are wide, so that they overlap in patches o
 
 import random
 
-from render.draw.picture import BLENDS
+from render.draw.pixels import BLENDS
 
 BACKGROUNDS = ["#0b0d17", "#f4efe4", "#20406080", "#ffffff30", "transparent", "transparent"]
 COLOURS = ["navy", "gold", "#27c4c4", "#ff000040", "#ffffff80", "#00ff0010"]

@@ -10,7 +10,7 @@ import random
 from typing import NamedTuple
 
 import render
-from render.draw.picture import BLENDS
+from render.draw.pixels import BLENDS
 from render.sim.board_formulas import SPIRAL_LABEL
 from tests.support.random_combinations import (
     BACKGROUNDS,

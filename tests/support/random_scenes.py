@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 import render
-from render.formulas.parser import FormulaType
+from render.formulas.formula_type import FormulaType
 from render.plugins import registry
 from render.scene.layout import PlacedPanel
 from render.scene.parts import PanelList

@@ -16,6 +16,10 @@ from render.base import limits
 ENDINGS = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")
 # The weight of ordinary text, on the scale of CSS and OpenType.
 REGULAR = 400
+# The height of capitals and digits in the default font, in ems. Text is centred on it.
+CAP_HEIGHT = 0.73
+# The folder of the built-in fonts.
+FONTS = Path(__file__).parents[2] / "fonts"
 _WEB_SIGNATURES = (b"wOFF", b"wOF2")
 # The bytes that a font file can start with.
 SIGNATURES = (b"\0\1\0\0", b"OTTO", b"true", b"ttcf", *_WEB_SIGNATURES)

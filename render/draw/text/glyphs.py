@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from functools import cache, cached_property, lru_cache
 from itertools import filterfalse
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from render.base.errors import RenderError
 from render.base.progress import listener
 from render.draw.shapes import Outline
 from render.draw.text.directions import Directions, directions_of
+from render.draw.text.faces import CAP_HEIGHT, FONTS
 
 if TYPE_CHECKING:
     from render.draw.text.runs import TextRun
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
 _JOINED_SCRIPTS = "Arab Syrc Nkoo Mand Mong Phag Adlm Rohg Deva Beng Guru Sylo Tirh".split()  # noqa: SIM905
 
 
-# The height of capitals and digits, in ems. Text is centred on it.
-CAP_HEIGHT = 0.73
-# The folder of the built-in fonts.
-FONTS = Path(__file__).parents[2] / "fonts"
 # The tag and the value of each variation axis of a variable font.
 FontAxes = tuple[tuple[str, float], ...]
 

@@ -22,7 +22,7 @@ from render.export.files.ownership import read_head
 from render.export.output import ExportContext, Output
 from render.export.sequences import Batch, SquareSeries
 from render.formulas.arrays import evaluate
-from render.formulas.parser import FormulaType
+from render.formulas.formula_type import FormulaType
 from render.formulas.terms import Formula
 from render.schema.containers import Nullable
 from render.schema.nodes import normalise

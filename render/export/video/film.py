@@ -40,7 +40,7 @@ from render.export.sizes import (
     even_size,
     round_half_up,
 )
-from render.export.video import audio, ffmpeg
+from render.export.video import ffmpeg
 from render.schema.containers import Nullable, Pair
 from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import optional_setting, setting
@@ -217,6 +217,8 @@ class Film(Output):
             pixel_format: ffmpeg's name for the pixel format that the video is stored in.
             codec: ffmpeg's options for the video codec and the container.
         """
+        from render.export.video import audio
+
         # The recipe goes in a file, since it can be too long for a command line.
         metadata = path.with_name("tags.txt")
         escaped_recipe = re.sub(r"[=;#\\]", r"\\\g<0>", context.recipe)
@@ -245,7 +247,7 @@ class Film(Output):
 
     def _sound_options(self, sound: Path) -> list[str]:
         """Return ffmpeg's options for encoding the soundtrack, so that its peaks stay in bounds."""
-        from render.export.video import loudness
+        from render.export.video import audio, loudness
 
         if self.loudness_target is None:
             return audio.encoding_options(sound, self.sound_codec)
@@ -351,6 +353,8 @@ class LossyFilm(Film):
 
     def _too_large(self, context: ExportContext, written: Path, max_bytes: int) -> RenderError:
         """Return the error for when even this version, which is at `written`, is over budget."""
+        from render.export.video import audio
+
         size = written.stat().st_size
         cause = (
             f"no {self.format} of this scene fits in {format_bytes(max_bytes)}: the smallest, at "

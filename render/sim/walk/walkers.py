@@ -11,8 +11,8 @@ from typing import Any
 from render.base import limits
 from render.base.colour import Colour
 from render.base.lattices import Lattice
+from render.formulas.formula_type import FormulaType
 from render.formulas.operations import FUNCTIONS
-from render.formulas.parser import FormulaType
 from render.formulas.terms import Formula
 from render.schema.colours import ColourType
 from render.schema.containers import ListOf, Nullable

@@ -11,7 +11,7 @@ from functools import cache
 
 from render.base.errors import SceneError
 from render.export.formats import OUTPUT
-from render.formulas.parser import FormulaType
+from render.formulas.formula_type import FormulaType
 from render.plugins import registry
 from render.scene.panel import LAYER, Panel
 from render.schema.nodes import Scalar

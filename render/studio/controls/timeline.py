@@ -23,7 +23,6 @@ from render.studio.controls.labels import title_and_rank
 from render.studio.edit import braces
 from render.studio.edit.keyframes import keyframe_timings
 from render.studio.edit.timed_entries import shot_name
-from render.studio.preview.sound import sound_times
 from render.studio.trees import LAYER_LISTS, canonical_steps, dotted, readable_path
 
 # One shot, caption, sound or track.
@@ -114,8 +113,10 @@ def _captions(scene: Scene, page: PageSettings, prefix: str, start: float) -> li
 def _sound(placed: PlacedSound) -> TimelineItem:
     """Describe a sound. `latestEnd` is where it would stop if it had no `until`."""
     sound = placed.sound
-    time, end = sound_times(placed)
-    _, latest_end = sound_times(placed._replace(sound=sound.replace(until=None)))
+    duration = placed.end - placed.start
+    time = sound.entrance
+    end = sound.end(duration)
+    latest_end = sound.replace(until=None).end(duration)
     source = Path(sound.file.name).name if isinstance(sound, Recording) else "notes"
     return {
         "path": dotted(placed.steps[:-1]),

@@ -18,22 +18,12 @@ from render.export.files.scratch import reporting_scratch_errors
 from render.export.video.audio import SAMPLE_RATE
 from render.export.video.film import Film, frame_count
 from render.scene.scene import Scene
-from render.scene.sound import Recording
 from render.scene.sound_plan import PlacedSound
 
 # The frame rate of the film that the sound is mixed for.
 _FPS = 30
 _PEAKS_A_SECOND = 100
 _MOST_PEAKS = 4000
-
-
-def sound_times(placed: PlacedSound) -> tuple[float, float]:
-    """Return when a sound starts and stops, in seconds from the start of its shot or film."""
-    sound = placed.sound
-    end = sound.stop(placed.end - placed.start)
-    if isinstance(sound, Recording):
-        end = min(end, sound.entrance + sound.file_seconds - sound.skip)
-    return sound.entrance, end
 
 
 @contextmanager
@@ -72,7 +62,8 @@ def waveforms(scene: Scene) -> list[list[float]]:
 
 def _peaks(placed: PlacedSound, blocks: Iterable[tuple[int, Array]]) -> list[float]:
     """Return a sound's peaks. Each block is a position in the film, and the samples from there."""
-    start, end = sound_times(placed)
+    start = placed.sound.entrance
+    end = placed.sound.end(placed.end - placed.start)
     count = min(max(1, math.ceil(round((end - start) * _PEAKS_A_SECOND, 6))), _MOST_PEAKS)
     edges = np.rint((placed.start + np.linspace(start, end, count + 1)) * SAMPLE_RATE).astype(int)
     peaks = np.zeros(count)

@@ -13,7 +13,7 @@ from render.base.colour import Colour, Rgba
 from render.base.lattices import Box
 from render.base.lazy import Array, np
 from render.base.resources import require_memory
-from render.formulas.parser import FormulaType
+from render.formulas.formula_type import FormulaType
 from render.formulas.terms import Formula
 from render.schema.containers import Nullable
 from render.schema.nodes import to_node
@@ -23,13 +23,13 @@ from render.sim.run import Rows, Run
 from render.style.layers import costs
 from render.style.layers.costs import Cost, Workload
 from render.style.layers.layer import DrawnOn, Layer, MarkContext, TableUse, Traits
-from render.style.samples import Samples
 from render.style.scales import channels
 from render.style.scales.channels import COLOUR_CHANNEL, OPACITY_CHANNEL, Scale, Theme, WidthScale
 from render.style.scales.fields import FIELDS, FieldFormula
 
 if TYPE_CHECKING:
     from render.style.run_samples import BoardSamples, RunSamples
+    from render.style.samples import Samples
 
 
 class SelectiveLayer(Layer):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from render.draw.picture import Drawable, Group
+from typing import TYPE_CHECKING
+
 from render.draw.viewport import Viewport
 from render.schema.lengths import LengthType
 from render.schema.scalars import Number
@@ -10,6 +11,9 @@ from render.schema.sections import Section, setting
 from render.schema.value_type import Affects
 from render.style.layers import costs
 from render.style.layers.costs import Workload
+
+if TYPE_CHECKING:
+    from render.draw.picture import Drawable, Group
 
 
 class Glow(Section):
@@ -67,6 +71,7 @@ class Grain(Section):
         `drop` is as in `Canvas`.
         """
         from render.draw.effects import grain
+        from render.draw.picture import Group
 
         effect = grain.GrainEffect(self.amount, self.size, seed, drop)
         return Group(group_id, "grain", view, (), effects=(effect,) if self.amount else ())

@@ -16,11 +16,9 @@ from render.base.colour import Rgba
 from render.base.lattices import Box, Points
 from render.base.lazy import Array
 from render.draw.geometry.curve import Bend
-from render.draw.picture import BLENDS, ByValue, Picture
-from render.draw.shapes import Outline, Shape
+from render.draw.pixels import BLENDS
 from render.draw.viewport import Rect, Viewport
 from render.formulas.terms import Formula
-from render.plugins.definitions import Definition
 from render.schema.colours import ColourType
 from render.schema.containers import Nullable
 from render.schema.scalars import Amount, AmountType, Choice, Flag, Name, String
@@ -31,13 +29,16 @@ from render.style.layers.costs import Workload
 from render.style.layers.effects import Glow
 from render.style.layers.visibility import FadeType, Time, TimeType, Visibility
 from render.style.margins import Margins
-from render.style.samples import Samples
 from render.style.scales.channels import FRACTION, ColourScale, PictureColour, Scale, Theme
 from render.style.scales.fields import FIELDS, TIME_FIELDS
 
 if TYPE_CHECKING:
+    from render.draw.picture import ByValue, Picture
+    from render.draw.shapes import Outline, Shape
+    from render.plugins.definitions import Definition
     from render.style.camera_state import CameraState
     from render.style.run_samples import RunSamples
+    from render.style.samples import Samples
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -255,6 +256,8 @@ class Layer(Section):
     @property
     def legend_symbol(self) -> Symbol:
         """What a legend draws beside its `label`. The default is a line, or else a cell."""
+        from render.draw.shapes import Outline
+
         if self.traits.draws_lines:
             return Symbol()
         return Symbol(Outline.polygon(self.simulation.board.lattice.corners))
@@ -493,6 +496,8 @@ class MarkContext(NamedTuple):
         This is for costly work that most frames of a film share. The function must take all that
         it reads as arguments. Arrays are compared by value.
         """
+        from render.draw.picture import ByValue
+
         require_plain_function(function)
         latest = self.run_samples.cache.subcache((self.group_id, function), 1)
         return latest.call(function, _call_with, ByValue(arguments))  # type: ignore[no-any-return]

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, Self
 from render.base import limits
 from render.base.colour import Colour, Rgba
 from render.draw.geometry.curve import Bend
-from render.draw.shapes import Instances, Outline, Ribbon, Shape
 from render.schema.containers import Nullable
 from render.schema.scalars import Choice, Flag, Number
 from render.schema.sections import optional_setting, setting
@@ -22,7 +21,6 @@ from render.sim.run import Simulation
 from render.style.layers.costs import Workload
 from render.style.layers.data_layer import DataLayer
 from render.style.layers.layer import DrawnOn, MarkContext, TableUse, Traits, require_moves
-from render.style.samples import Samples
 from render.style.scales.channels import (
     COLOUR_CHANNEL,
     FRACTION,
@@ -33,10 +31,12 @@ from render.style.scales.channels import (
 )
 
 if TYPE_CHECKING:
+    from render.draw.shapes import Instances, Ribbon, Shape
     from render.style.layers.lines import LineStyle, RouteSection
+    from render.style.samples import Samples
 
-# A triangle of length 1 that points to the right.
-_ARROWHEAD = Outline.polygon([(0.62, 0), (-0.38, 0.5), (-0.38, -0.5)])
+# The corners of a triangle of length 1 that points to the right.
+_ARROWHEAD = ((0.62, 0), (-0.38, 0.5), (-0.38, -0.5))
 # A part of a route that is no longer than this, in moves, is not drawn.
 SHORTEST_LINE = 1e-6
 
@@ -183,6 +183,7 @@ class PathMark(DataLayer):
 
     def _ribbon(self, sections: list[RouteSection], theme: Theme, is_vector: bool) -> Ribbon:
         """Return all the sections as one ribbon, so that later moves lie over earlier ones."""
+        from render.draw.shapes import Ribbon
         from render.style.layers.lines import join_arcs
 
         arcs = join_arcs([self._style.arcs(section, theme, is_vector) for section in sections])
@@ -191,6 +192,8 @@ class PathMark(DataLayer):
 
     def _arrowhead(self, section: RouteSection, theme: Theme) -> Instances | None:
         """Return the arrowhead of a section, or None if it has none or its last move is undrawn."""
+        from render.draw.shapes import Instances, Outline
+
         route, first, last, is_drawn = section
         last_move = math.ceil(last) - 1
         if not (self.arrow and first < last and is_drawn[last_move]):
@@ -199,7 +202,7 @@ class PathMark(DataLayer):
         curve = route.bent(self._style.bend)
         x, y = curve.tangent(last, arriving=True)
         size = 0.25 + 2.2 * width
-        head = Instances.of(_ARROWHEAD, curve.point(last)[None], size, colour)
+        head = Instances.of(Outline.polygon(_ARROWHEAD), curve.point(last)[None], size, colour)
         return head._replace(turns=math.atan2(y, x) / math.tau)
 
     def _colour_and_width_at_end(self, section: RouteSection, theme: Theme) -> tuple[Rgba, float]:

@@ -12,11 +12,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 from render.base.colour import LIGHT_INK, WHITE, Colour, Rgba, blend, from_hsv, gradient, ink_for
 from render.base.lazy import Array, np
-from render.formulas.parser import FormulaType
+from render.formulas.formula_type import FormulaType
 from render.formulas.terms import Formula
 from render.schema.colours import ColourType, is_channel_list
 from render.schema.containers import Either, Nullable, Pair
@@ -27,7 +27,6 @@ from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import Affects, ValueType
 from render.sim.run import Simulation
 from render.sim.tables.picture import BoardPicture
-from render.style.samples import Samples
 from render.style.scales.fields import (
     CLOCK_FIELDS,
     FIELDS,
@@ -38,6 +37,9 @@ from render.style.scales.fields import (
     positional_fields,
 )
 from render.style.scales.palettes import PaletteBlend, PaletteType, is_palette, named_palette
+
+if TYPE_CHECKING:
+    from render.style.samples import Samples
 
 # Value types that many settings use.
 FRACTION = Number(0, 1, fraction=True, usual=(0, 1))

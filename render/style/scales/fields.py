@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
@@ -18,7 +18,9 @@ from render.base.lazy import Array, np
 from render.formulas.terms import Formula
 from render.sim.run import Feature, Simulation
 from render.sim.tables.picture import BoardPicture
-from render.style.samples import Samples, SquareSamples
+
+if TYPE_CHECKING:
+    from render.style.samples import Samples, SquareSamples
 
 
 class PictureReading(NamedTuple):

@@ -10,12 +10,12 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, os_error_reason, quoted
 from render.base.progress import listener
-from render.draw.text import faces, glyphs
+from render.draw.text import faces
 from render.draw.text.faces import REGULAR, Face
 from render.schema.assets import Asset, AssetType, resolve_path
 from render.schema.containers import Nullable
@@ -23,6 +23,9 @@ from render.schema.nodes import Node, Plain, Scalar, normalise, word_of
 from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import Section, optional_setting, setting
 from render.schema.value_type import Child
+
+if TYPE_CHECKING:
+    from render.draw.text import glyphs
 
 _BOLD = 700
 _NAMED_WEIGHTS = {"regular": REGULAR, "normal": REGULAR, "bold": _BOLD}
@@ -44,7 +47,7 @@ class _BuiltInFamily(NamedTuple):
 BUILT_IN = {
     "sans": _BuiltInFamily(
         "DejaVu Sans",
-        glyphs.CAP_HEIGHT,
+        faces.CAP_HEIGHT,
         {
             "DejaVuSans.ttf": Face(0, REGULAR, REGULAR),
             "DejaVuSans-Bold.ttf": Face(0, _BOLD, _BOLD),
@@ -252,6 +255,8 @@ class FontSettings(HasText):
 
         A track may pass through weights that the font lacks, and then the nearest is used.
         """
+        from render.draw.text import glyphs
+
         font = self.font or "sans"
         italic = bool(self.italic)
 
@@ -328,7 +333,7 @@ class FontSettings(HasText):
 
 @cache
 def _read_built_in(file: str) -> bytes:
-    return (glyphs.FONTS / file).read_bytes()
+    return (faces.FONTS / file).read_bytes()
 
 
 def _describe_weights(offered: Sequence[Face]) -> str:
