@@ -290,3 +290,9 @@ def test_workers_get_the_tables_and_a_changed_file_is_made_again():
 def test_a_doubled_quote_in_a_cell_keeps_the_space_after_it():
     table = NumberTable('label,walker,value\n1,"the ""red"" one" ,"2" \n', "t.csv", is_file=True)
     assert table.columns == [["1"], ['the "red" one'], ["2"]]
+
+
+def test_a_quoted_cell_may_be_very_long():
+    note = "a, b " * 30_000
+    table = NumberTable(f'label,value,note\n1,5,"{note}"\n2,6,c\n', "t.csv", is_file=True)
+    assert table.columns == [["1", "2"], ["5", "6"], [note.strip(), "c"]]

@@ -37,6 +37,8 @@ class NumberTable:
         self._is_file = is_file
         breaks = max(text.count("\n"), text.count("\r"))
         limits.TABLE_ROWS.enforce(breaks, "use a shorter table", SourceLocation(source))
+        # The csv module's own limit on a cell is 131,072 characters, for the whole process.
+        csv.field_size_limit(max(csv.field_size_limit(), limits.TABLE_BYTES.most))
         self.lines = re.split("\r\r\n|\r\n|[\r\n]", text.translate(_PLAIN_CHARACTERS))
         self.preamble, self.separator, self.headings = _layout(self.lines)
         # The line of the source that each row starts on, counted from 1.
