@@ -6,7 +6,8 @@ is not within ±2^53. In that range, Python's integers, 64-bit integers and floa
 any exception, the compiled function leaves its result unwritten, and its caller runs the original.
 
 Other guards raise where numba has a meaning of its own: for `~` on a bool, for `round` to some
-digits, and for a variable that is read before it has a value.
+digits, for the text of a float, and for a variable that is read before it has a value. A function
+that asks for a value's type is not compiled, since numba gives each variable one type throughout.
 """
 
 from __future__ import annotations
@@ -30,6 +31,7 @@ from render.formulas.operations import LARGEST_WHOLE
 from render.plugins.inspection import codes_in
 
 _NUMBERS = (types.Integer, types.Float)
+_TYPE_TESTS = ("isinstance", "type", "hasattr")
 
 
 def compile_function(function: Callable[..., Any], parameter_types: Sequence[str]) -> Any:
@@ -67,8 +69,11 @@ def _guarded(function: Any, callers: tuple[FunctionType, ...]) -> Any:
     if function in callers:  # Python stops a runaway recursion, and compiled code would crash.
         raise TypeError("it is recursive")
     codes = list(codes_in(function.__code__))
-    if any(step.opname == "PUSH_EXC_INFO" for c in codes for step in dis.get_instructions(c)):
-        raise TypeError("it has a try or a with")  # which could catch a guard's exception
+    for step in (step for code in codes for step in dis.get_instructions(code)):
+        if step.opname == "PUSH_EXC_INFO":  # It could catch a guard's exception.
+            raise TypeError("it has a try or a with")
+        if step.opname == "LOAD_GLOBAL" and step.argval in _TYPE_TESTS:
+            raise TypeError(f"it asks for a value's type, with {step.argval}")
     namespace = {"pow": _power, "round": _round, **function.__globals__}
     for name in {name for code in codes for name in code.co_names} & namespace.keys():
         namespace[name] = _guarded(namespace[name], (*callers, function))
@@ -125,6 +130,10 @@ def _refuse_inversion(value: Any) -> None:
     raise TypeError  # ~True is -2 in Python, and False in numba.
 
 
+def _refuse_text(value: Any) -> None:
+    raise TypeError  # numba writes every float as "<object type:float64>".
+
+
 def _require_assigned(is_assigned: Any) -> None:
     if not is_assigned:
         raise UnboundLocalError
@@ -143,6 +152,7 @@ def _teach_numba(guard: Callable[..., None], kinds: Any) -> None:
 
 _teach_numba(_require_exact, _NUMBERS)
 _teach_numba(_refuse_inversion, types.Boolean)
+_teach_numba(_refuse_text, types.Float)
 _teach_numba(_require_assigned, types.Boolean)
 # The operators whose result can wrap round to a small number, and what is checked before each.
 _GUARDS = {
@@ -185,8 +195,11 @@ class _AddGuards(FunctionPass):  # type: ignore[misc]
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
+        writers = _names_of_str_and_repr(state.func_ir.blocks)
         for block in state.func_ir.blocks.values():
-            block.body = [new for old in block.body for new in _with_guards(old, block.scope)]
+            block.body = [
+                new for old in block.body for new in _with_guards(old, block.scope, writers)
+            ]
         _guard_unassigned_variables(state.func_ir.blocks)
         return True
 
@@ -199,6 +212,17 @@ def _guard_call(guard: Callable[..., None], arguments: Any, scope: Any, place: A
         ir.Assign(ir.Global(guard.__name__, guard, place), function, place),
         ir.Assign(result, scope.make_temp(place), place),
     ]
+
+
+def _names_of_str_and_repr(blocks: dict[int, Any]) -> set[str]:
+    """Return the variables that hold `str` or `repr`. An f-string also calls `str`."""
+    return {
+        statement.target.name
+        for block in blocks.values()
+        for statement in block.find_insts(ir.Assign)
+        if isinstance(statement.value, ir.Global)
+        and (statement.value.value is str or statement.value.value is repr)
+    }
 
 
 def _live_at_entry(blocks: dict[int, Any]) -> set[str]:
@@ -241,8 +265,8 @@ def _guard_unassigned_variables(blocks: dict[int, Any]) -> None:
         block.body = body
 
 
-def _with_guards(statement: Any, scope: Any) -> list[Any]:
-    """Return a statement, with the calls of any guards that it needs."""
+def _with_guards(statement: Any, scope: Any, writers: set[str]) -> list[Any]:
+    """Return a statement, with any guards that it needs. `writers` hold `str` or `repr`."""
     if not isinstance(statement, ir.Assign):
         return [statement]
     value = statement.value
@@ -256,6 +280,8 @@ def _with_guards(statement: Any, scope: Any) -> list[Any]:
     kind = value.op if isinstance(value, ir.Expr) else ""
     if kind == "unary" and value.fn is operator.invert:
         return [*call(_refuse_inversion, value.value), statement]
+    if kind == "call" and value.func.name in writers and len(value.args) == 1:
+        return [*call(_refuse_text, *value.args), statement]
     before = []
     if kind in ("binop", "inplace_binop"):
         guard = _GUARDS.get(value.fn if kind == "binop" else value.immutable_fn)

@@ -129,6 +129,8 @@ def unlike_in_numba(case: int, n: int) -> float:
         return ~(n > 0) if n else ~n
     if case == 1:
         return round(2.675 * n, 2) if n else round(2.5)
+    if case == 2:
+        return len(f"{n / 2}") if n else len(str(10))
     for step in range(1 - n):
         last = step + 3
     return last
@@ -144,8 +146,22 @@ def test_what_numba_defines_in_another_way_is_left_to_python():
         compiled.ctypes(values)
         return values[2]
 
-    assert [result(case, 0) for case in range(3)] == [-1, 2, 3]
-    assert [math.isnan(result(case, 1)) for case in range(3)] == [True] * 3
+    assert [result(case, 0) for case in range(4)] == [-1, 2, 2, 3]
+    assert [math.isnan(result(case, 1)) for case in range(4)] == [True] * 4
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda n: isinstance(n / 2 if n % 2 else n // 2, int),
+        lambda n: type(n / 2 if n % 2 else n // 2) is int,
+    ],
+)
+def test_a_function_that_tests_a_type_is_not_compiled(function):
+    from render.formulas.exact_compiler import compile_function
+
+    with pytest.raises(TypeError, match="asks for a value's type"):
+        compile_function(function, ["int"])
 
 
 def test_many_squares_are_compiled_with_the_same_results(monkeypatch):
