@@ -221,6 +221,23 @@ def test_a_signal_to_a_batch_stops_its_workers_and_their_encoders(sent):
     assert [name for name in files() if sent != signal.SIGKILL or "/.render-" not in name] == []
 
 
+def test_ctrl_c_while_spawned_workers_are_starting_prints_no_traceback():
+    # A spawned worker imports this file under another name, before it runs any code of ours.
+    script = """
+import os, signal, sys, threading
+from render.cli import main
+
+if __name__ == "__main__":
+    threading.active_count = lambda: 2
+    sys.exit(main(["wavy", "-q", "--set", "sweep={seed: [1, 2]}", "--jobs", "2"]))
+os.kill(os.getpid(), signal.SIGINT)
+os.kill(os.getppid(), signal.SIGINT)
+"""
+    done = subprocess.run([COMMAND[0], save(script, "main.py")], capture_output=True, text=True)
+    assert done.returncode == 130
+    assert "Traceback" not in done.stderr
+
+
 def test_a_batch_on_a_disk_that_fills():
     sweep = ["--set", "sweep={outputs.png.size: [8, 900]}", "--format", "png", "--jobs", 2]
     limit = (20_000, 20_000)

@@ -92,6 +92,24 @@ def test_a_sweep_runs_in_workers(monkeypatch, threads):
 
 @pytest.mark.slow
 @not_on_windows
+def test_a_plugin_may_start_a_process_of_its_own_in_a_worker():
+    plugin = """
+import multiprocessing, os, render
+
+@render.field
+def elsewhere(x):
+    helper = multiprocessing.get_context("fork").Process(target=os._exit, args=(3,))
+    helper.start()
+    helper.join()
+    return x * helper.exitcode
+"""
+    scene = {"simulation": {"limit": 3}, "layers": [{"color": {"by": "elsewhere"}}]}
+    save({**scene, "sweep": {"simulation.start": [1, 2]}, "outputs": {"size": 8}})
+    run("scene.yaml", "--plugin", save(plugin, "helper.py"), "--jobs", 2)
+
+
+@pytest.mark.slow
+@not_on_windows
 def test_watch_loads_a_plugin_again_and_survives_its_mistakes():
     process = start(save(SCENE), *save_blot(), "--watch")
     try:

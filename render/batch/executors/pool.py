@@ -15,7 +15,8 @@ from __future__ import annotations
 import os
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -121,10 +122,34 @@ def _start_worker() -> Any:
     signals = context.RawArray("d", 2)
     plugin_files = () if can_fork else registry.loaded_files()
     worker = context.Process(target=_serve, args=(worker_end, signals, plugin_files), daemon=True)
-    worker.start()
+    with _holding_back_ctrl_c(is_spawning=not can_fork):
+        worker.start()
     _signals[worker] = signals
     worker_end.close()
     return our_end
+
+
+@contextmanager
+def _holding_back_ctrl_c(is_spawning: bool) -> Iterator[None]:
+    """Block SIGINT in this thread, and so in any worker that the `with` block starts.
+
+    A spawned worker imports for a while before it can ignore Ctrl-C, and would print a traceback.
+    Windows cannot block a signal.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    import signal
+
+    if is_spawning:
+        from multiprocessing import resource_tracker
+
+        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 def stop_workers(may_be_busy: bool = True) -> None:
@@ -220,5 +245,9 @@ def _tie_to_parent() -> None:
 
     signal.set_wakeup_fd(-1)  # A fork inherits the socket that wakes its parent's watchdog.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     signal.signal(signal.SIGTERM, exit_at_once)
+    # The parent still takes it for a daemon. A daemon may start no processes, and a plugin might.
+    multiprocessing.current_process().daemon = False
     threading.Thread(target=watch_parent, args=(os.getppid(),), daemon=True).start()
