@@ -89,6 +89,8 @@ def test_mathematics_is_written_in_single_strokes(wide):
     assert [np.ptp(bar.xy[1]) < 0.05 < 1.3 < bar.length < 2 for bar in bars] == [True, True]
     assert [loop.is_closed for loop in lines_of("0")] == [True]
     assert enclosed(lines_of(r"\blacksquare")).area > 1
+    # GEOS cannot make the Voronoi diagram of this glyph.
+    assert shapely.MultiLineString(lines_of(r"\boxdiag")).convex_hull.area > 1
 
 
 def test_a_filled_line_leaves_room_for_a_later_one():

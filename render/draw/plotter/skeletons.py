@@ -19,6 +19,8 @@ from render.draw.geometry.polygons import Geometries
 _SPACING = 0.4
 # The most samples of one glyph's edge, give or take its own corners.
 _MOST_SAMPLES = 4000
+# The corners of the Voronoi diagram are rounded to this many decimal places of an em.
+_CENTRE_DIGITS = 9
 # A spur ends within this many half-thicknesses of its stroke's middle. A right angle's is at √2.
 _SPUR_LENGTH = 1.7
 # Pruning a forked spur leaves its stem, which the next pass takes.
@@ -46,8 +48,7 @@ def _medial_axis(polygon: Any) -> Geometries:
     spacing = max(_SPACING * polygon.area / polygon.length, polygon.length / _MOST_SAMPLES)
     edge = polygon.boundary
     samples = shapely.extract_unique_points(shapely.segmentize(edge, spacing))
-    diagram = shapely.voronoi_polygons(samples, tolerance=spacing / 10, only_edges=True)
-    lines = shapely.get_parts(diagram)
+    lines = _voronoi_edges(samples, tolerance=spacing / 10)
     shapely.prepare(polygon)
     lines = _joined(lines[shapely.contains_properly(polygon, lines)])
     for _ in range(_PASSES):
@@ -55,6 +56,31 @@ def _medial_axis(polygon: Any) -> Geometries:
     if not len(lines):
         lines = np.array([polygon.point_on_surface().buffer(spacing, quad_segs=2).boundary])
     return shapely.simplify(lines, spacing / 4)
+
+
+def _voronoi_edges(samples: Any, tolerance: float) -> Geometries:
+    """Return the finite edges of a Voronoi diagram. Samples within `tolerance` count as one.
+
+    Each joins the circumcentres of two Delaunay triangles that share a side. shapely's own
+    `voronoi_polygons` raises an error on about one glyph in a hundred.
+    """
+    triangles = shapely.delaunay_triangles(samples, tolerance=tolerance)
+    corners = (shapely.get_coordinates(triangles) @ (1, 1j)).reshape(-1, 4)[:, :3]
+    a, b = (corners[:, 1:] - corners[:, :1]).T
+    with np.errstate(all="ignore"):  # A flat triangle has no circumcentre.
+        centres = corners[:, 0] + (abs(a) ** 2 * b - abs(b) ** 2 * a) / (2j * (a.conj() * b).imag)
+        # Triangles on one circle must get the very same centre.
+        centres = centres.round(_CENTRE_DIGITS)
+
+    # A side is known by the numbers of its two corners. Sorting brings a shared one together.
+    _, starts = np.unique(corners.ravel(), return_inverse=True)
+    ends = np.roll(starts.reshape(-1, 3), 1, axis=1).ravel()
+    sides = np.minimum(starts, ends) * len(starts) + np.maximum(starts, ends)
+    order = np.argsort(sides, kind="stable")
+    shared = np.flatnonzero(np.diff(sides[order]) == 0)
+    edges = centres[np.stack([order[shared], order[shared + 1]], axis=1) // 3]
+    edges = edges[np.isfinite(edges).all(axis=1) & (edges[:, 0] != edges[:, 1])]
+    return shapely.linestrings(np.stack([edges.real, edges.imag], axis=-1))
 
 
 def _joined(lines: Geometries) -> Geometries:
