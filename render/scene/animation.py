@@ -37,8 +37,8 @@ from render.schema.scalars import (
     split_unit,
     tidy_number,
 )
-from render.schema.sections import Record, Section, optional_setting, setting
-from render.schema.value_type import ValueRef, ValueType
+from render.schema.sections import Record, Section, names_that_affect, optional_setting, setting
+from render.schema.value_type import Affects, ValueRef, ValueType
 from render.style.layers.visibility import SECONDS
 
 if TYPE_CHECKING:
@@ -194,7 +194,9 @@ def _in_order(mapping: MappingNode, where: str) -> Iterator[tuple[Stop, Node]]:
 def _read_track(path: Scalar, node: Node, where: str) -> Track:
     """Read a track that is a list, a mapping of `values` and `ease`, or a mapping from seconds."""
     if not isinstance(node, SequenceNode | MappingNode):
-        fix = "write it like [0, 1], or with seconds, like {0: 0, 2.5: 1}"
+        amounts = names_that_affect(Affects.REVEAL) | names_that_affect(Affects.TRAIL)
+        end = "100%" if path.text.rpartition(".")[2] in amounts else "1"
+        fix = f"write it like [0, {end}], or with seconds, like {{0: 0, 2.5: {end}}}"
         raise SceneError(f"the track {path.text} needs a list of values", fix, node.place)
     path = path._replace(text=".".join(steps_of(path.text, path.place)))
     if isinstance(node, SequenceNode) or not any(map(_starts_like_a_number, node.entries)):

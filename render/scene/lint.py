@@ -11,7 +11,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 
-from render.base.errors import SceneError, SourceLocation, located
+from render.base.errors import SceneError, SourceLocation, counted, located
 from render.scene.animation import Track
 from render.scene.keyframes import KeyframeTrack
 from render.scene.page import PANEL_SETTINGS
@@ -19,7 +19,7 @@ from render.scene.scene import SCENE, Scene
 from render.schema.containers import Either, Nullable
 from render.schema.nodes import Node, word_of
 from render.schema.paths import Change, Visit, locate, walk
-from render.schema.scalars import Number
+from render.schema.scalars import AmountType, Number, parse_number
 from render.schema.sections import Section
 from render.schema.value_type import Steps, ValueType, join_path
 
@@ -193,14 +193,29 @@ def _owner(visits: dict[Steps, Visit], start: Steps, path: str) -> tuple[Visit, 
 def _track_warning(typed: Track, track: KeyframeTrack) -> str:
     """Return why a track's values may have been mistyped, or ""."""
     nodes = [value.node for value in typed.values]
-    warnings = (track.value_type.warning(node, in_list=True) for node in nodes)
-    return next(filter(None, warnings), "") or _decimal_comma_warning(track.value_type, nodes)
+    value_type = track.value_type
+    warnings = (value_type.warning(node, in_list=True) for node in nodes)
+    if warning := next(filter(None, warnings), ""):
+        return warning
+    while isinstance(value_type, Nullable | Either):
+        value_type = value_type.inner if isinstance(value_type, Nullable) else value_type.simple
+    if isinstance(value_type, AmountType):
+        return _percentage_warning(nodes)
+    return _decimal_comma_warning(value_type, nodes)
+
+
+def _percentage_warning(nodes: Sequence[Node]) -> str:
+    """Warn that moves with no unit, which run from 0 to just 100 or 1, may mean 0 to 100%."""
+    numbers = [parse_number(word_of(node)) for node in nodes]
+    plain = [number for number in numbers if number is not None]
+    if len(plain) < len(numbers) or min(plain) != 0 or max(plain) not in (1, 100):
+        return ""
+    moves = counted(int(max(plain)), "move")
+    return f"goes only as far as {moves}: for all of them write 100%, or else write {moves}"
 
 
 def _decimal_comma_warning(value_type: ValueType[object], nodes: Sequence[Node]) -> str:
     """Warn that [0,1,0,4] may mean [0.1, 0.4], if only the decimals are usual values."""
-    while isinstance(value_type, Nullable | Either):
-        value_type = value_type.inner if isinstance(value_type, Nullable) else value_type.simple
     texts = list(map(word_of, nodes))
     is_unspaced = ",".join(texts) in nodes[0].place.text
     if not (isinstance(value_type, Number) and value_type.usual and is_unspaced):

@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, quoted, suggestion
-from render.schema.nodes import CarriedCount, MappingNode, Node, Plain, Scalar, normalise, word_of
+from render.schema.nodes import (
+    CarriedCount,
+    MappingNode,
+    Node,
+    Plain,
+    Scalar,
+    SequenceNode,
+    normalise,
+    word_of,
+)
 from render.schema.text_cleanup import has_control_characters
 from render.schema.value_type import ValueType
 from render.schema.yaml_reader import decimal_comma
@@ -342,9 +351,13 @@ class AmountType(ValueType[Amount]):
     """The value type of an `Amount`, which is typed as either a number or a percentage."""
 
     noun = "a number of moves, or a percentage"
+    example = "200 or 50%"
     interpolates = True
 
     def read(self, node: Node, where: str) -> Amount:
+        if isinstance(node, SequenceNode):
+            fix = "write it like 200 or 50%; a list like [0, 100%] belongs under animation.tracks"
+            raise self.mismatch(node, where, fix)
         if self.text_of(node, where).endswith("%"):
             return Amount(0, self._read_as(Number(0, 1, fraction=True), node, where))
         return Amount(self._read_as(Number(0, unit="moves"), node, where))
@@ -352,7 +365,7 @@ class AmountType(ValueType[Amount]):
     def _read_as(self, number: Number, node: Node, where: str) -> float:
         """Read a node as a `Number`, but with this type's wording in any error."""
         number.noun = self.noun
-        number.example = "200 or 50%"
+        number.example = self.example
         return number.read(node, where)
 
     def warning(self, node: Node, in_list: bool = False) -> str:
