@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from render.base.errors import RenderError, as_render_errors
 from render.base.progress import Listener, Recorder, listener, listening
 from render.batch.jobs import Job
-from render.engine.export import LocalExportContext, export, require_room
+from render.engine.export import LocalExportContext, export, require_few_pens, require_room
 from render.engine.fingerprint import fingerprint_of
 from render.engine.scene import SceneRenderer
 from render.sim.analysis.complexity import facts_with_complexity
@@ -50,6 +50,8 @@ def run_job(
             summary = renderer.run.summary
             if not job.swept_values:
                 listener().note(f"{job.name}: {summary}")
+            for target in job.todo:
+                require_few_pens(renderer, target.output, threads, target.path.name)
             edition = job.scene.edition
             can_draw = job.simulation == job.scene.main_simulation
             is_compared = can_draw and edition and edition.count > 1

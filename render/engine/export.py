@@ -120,6 +120,17 @@ def require_room_to_draw(renderer: SceneRenderer, output: Output, threads: int, 
     require_memory(drawing + output.memory_bytes(threads), task, fix)
 
 
+def require_few_pens(renderer: SceneRenderer, output: Output, threads: int, task: str) -> None:
+    """Refuse a plotter's picture with too many colours, now that its simulation has been played."""
+    if not (isinstance(output, Still) and output.limits_colours):
+        return
+    from render.draw.plotter.pen_count import PenCount
+
+    require_room_to_draw(renderer, output, threads, task)
+    with listening(ShapeProgress(listener(), task)):
+        PenCount(output.place("pens")).add_picture(renderer.still(output.page, output.time))
+
+
 def encoder_hints_for(timeline: Timeline) -> EncoderHints:
     """Say what kind of film a timeline makes, from its settings alone, with no game played."""
     shots = [timeline.shot(index) for index in range(len(timeline))]

@@ -207,6 +207,11 @@ class Output(Section):
         """Refuse settings that do not suit the scene's simulation."""
 
     @property
+    def limits_colours(self) -> bool:
+        """Whether each colour in its picture needs one of a few pens."""
+        return False
+
+    @property
     def formulas(self) -> list[Formula]:
         """The formulas of fields that it reads."""
         return []

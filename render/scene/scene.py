@@ -26,6 +26,8 @@ from render.schema.paths import locate
 from render.schema.scalars import Flag, Integer, String
 from render.schema.sections import Record, Section, optional_setting, restore_unset, setting
 from render.sim.run import Simulation
+from render.style.layers.layer import Layer
+from render.style.scales.channels import ColourScale
 
 NEWEST_VERSION = 1
 OUTPUTS = ListOf(OUTPUT, most=limits.OUTPUTS, naming=("name", "format"))
@@ -260,6 +262,11 @@ class Scene(PageSettings, _Origin):
             if format_of(name) not in (None, type(output)) and not has_its_ending:
                 fix = f"for that format, add format: {name.suffix[1:]}"
                 warnings[f"outputs.{index}.name"] = f"is written as {name}.{output.ending}: {fix}"
+            if output.limits_colours and (layer := self._layer_with_gradient(output)):
+                warnings[f"outputs.{index}.pens"] = (
+                    f"allows {limits.PENS.most} colours, and {layer.path} has a gradient that may "
+                    "need more: give it a few steps, like color: {by: step, steps: 4}"
+                )
         typed = self.typed_animation
         if typed and "duration" in typed.places and typed.duration != self.duration:
             warnings["animation.duration"] = (
@@ -268,6 +275,17 @@ class Scene(PageSettings, _Origin):
         if self.animation is None and self.has_timed_layers:
             warnings["animation"] = "is missing, though a layer has a from, until or fade: add one"
         return warnings
+
+    def _layer_with_gradient(self, output: Output) -> Layer | None:
+        """Return the first layer in a still that is likely to have too many colours for pens."""
+        page = self.timeline.page_at(getattr(output, "time", None))
+        for layer in page.layers_of_whole_page:
+            colour = getattr(layer, "color", None)
+            if layer.hidden or not (isinstance(colour, ColourScale) and colour.has_many_values):
+                continue
+            if colour.steps is None or colour.steps > limits.PENS.most:
+                return layer
+        return None
 
     @property
     def changes_in_time(self) -> bool:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import shapely
+import yaml
 from PIL import Image
 
 import render
@@ -100,6 +101,54 @@ def test_too_many_colours_are_refused_with_advice():
     save({"outputs": [PENS]})
     assert re.search(r"(?s)16.*steps", run("scene.yaml", status=2).stderr)
     assert files() == ["scene.yaml"]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"layers": ["dots"]},
+        {"layers": [{"curve": 1}], "symmetry": 3},
+        {"layers": [{"mark": "cells", "color": {"by": "x", "steps": 17}}], "panels": [{}, {}]},
+    ],
+)
+def test_too_many_colours_are_foreseen_and_then_refused_before_any_file_is_written(keys):
+    save({"outputs": [{"size": 20}, PENS], **keys})
+    assert "pens allows 16 colours" in run("scene.yaml", "--check").stderr
+    assert re.search(
+        r"scene.yaml:\d+:\d+: over the limit of 16", run("scene.yaml", status=2).stderr
+    )
+    assert files() == ["scene.yaml"]
+
+
+def test_a_few_steps_or_an_outline_get_no_warning_about_pens():
+    for scene in ({**WALK, "outputs": [PENS]}, {"outputs": [{**PENS, "wide": "outline"}]}):
+        assert run(save(scene), "--check", "-q").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        """
+        simulation: {piece: wazir, limit: 60}
+        canvas: {background: white, clip: circle}
+        camera: {span: 5, rotate: 0.1, center: [0, 0]}
+        symmetry: {copies: 4, wedge: true}
+        layers: [{mark: fill, color: red}]
+        """,
+        """
+        simulation: {limit: 24}
+        canvas: {background: white}
+        camera: {span: 7, rotate: 0.125, center: [0, 0]}
+        symmetry: {copies: 3, wedge: true, mirror: true}
+        layers: [{mark: dots, shape: cross, color: red, width: 2}]
+        """,
+    ],
+    ids=["slivers", "loose lines"],
+)
+def test_areas_that_only_touch_a_wedge_can_be_outlined(scene):
+    (lines,) = lines_of(plotted(yaml.safe_load(scene), size=100, wide="outline"))
+    assert all(line.is_closed for line in lines.geoms)
+    assert lines.length > 25  # This is about the page's width, in millimetres.
 
 
 def test_only_a_line_much_wider_than_the_nib_gets_a_warning():

@@ -41,10 +41,23 @@ def areas_of(rings: Polylines, figures: int) -> Geometries:
     is_shell[group_starts(rings.figures)[:-1]] = True
     polygons = shapely.polygons(closed, indices=np.cumsum(is_shell) - 1)
     shapely.multipolygons(polygons, indices=rings.figures[is_shell], out=areas)
-    # A patch may touch itself at a corner.
-    invalid = ~shapely.is_valid(areas)
-    areas[invalid] = shapely.make_valid(areas[invalid], method="structure", keep_collapsed=False)
-    return areas
+    return made_valid(areas)  # A patch may touch itself at a corner.
+
+
+def made_valid(geometries: Geometries) -> Geometries:
+    """Repair any invalid areas among the geometries, in place, and return the geometries.
+
+    Even a rotation can make an area invalid, if rounding moves a corner across a nearby edge.
+    shapely may then refuse to intersect it with anything.
+    """
+    import shapely
+
+    areas = np.flatnonzero(shapely.get_dimensions(geometries) == 2)
+    invalid = areas[~shapely.is_valid(geometries[areas])]
+    geometries[invalid] = shapely.make_valid(
+        geometries[invalid], method="structure", keep_collapsed=False
+    )
+    return geometries
 
 
 def lines_of(geometries: Geometries) -> Polylines:

@@ -23,6 +23,7 @@ from render.draw.geometry.polygons import Geometries
 from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
 from render.draw.plotter import wide_lines
 from render.draw.plotter.items import HATCHED, PAPER, TOLERANCE, PenItems, segments_of, uncovered
+from render.draw.plotter.pen_count import RIBBON_ARCS, PenCount, is_inked, pen_codes
 from render.draw.plotter.skeletons import skeleton
 from render.draw.plotter.stroke_font import single_strokes
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines
@@ -55,24 +56,20 @@ _ONE_STROKE = 1.05
 _FAINT = 0.5
 # The size in pixels at which a glyph is flattened, to find its skeleton.
 _SKELETON_EM = 200
-
-
-def _pen_codes(colours: Rgba) -> Array:
-    """Return the colours as numbers of the form 0xRRGGBB."""
-    return np.asarray(colours[..., :3] @ np.array([1 << 16, 1 << 8, 1]))
+_COLLECTION = shapely.GeometryType.GEOMETRYCOLLECTION
 
 
 class LineCollector:
     """Collects the lines, the areas and the covers of a whole picture."""
 
-    def __init__(self, picture: Picture, wide: str) -> None:
+    def __init__(self, picture: Picture, wide: str, pens: PenCount) -> None:
         self.wide = wide
         self.nib = picture.page.pen
         self.lines: list[PenItems] = []
         # What `wide_lines` will fill or outline.
         self.areas: list[PenItems] = []
         self.covers: list[PenItems] = []
-        self.pens: set[int] = set()
+        self.pens = pens
         self.time = 0.0
         self.add(picture, 0, 0, _box(picture.page.trimmed.grown(picture.page.bleed)))
 
@@ -102,16 +99,7 @@ class LineCollector:
                 if backend.widest > _ONE_STROKE * self.nib:
                     self._give_one_pen(first_area, group.name)
                 for areas in self.areas[first_area:]:
-                    self.count_pens(areas.pens, group.name)
-
-    def count_pens(self, pens: Array, layer_name: str) -> None:
-        """Note some pens that a layer needs, and refuse a picture that needs too many."""
-        its_pens = np.unique(pens).tolist()
-        self.pens.update(its_pens)
-        fix = f"use fewer colours in the layer {layer_name}, or in those below it"
-        if len(its_pens) > limits.PENS.most:
-            fix = f"give the layer {layer_name} a few steps, like color: {{by: step, steps: 4}}"
-        limits.PENS.enforce(len(self.pens), fix)
+                    self.pens.add(areas.pens, group.name)
 
     def _give_one_pen(self, first_area: int, name: str) -> None:
         """Give a layer's areas the colour that covers most, so that they are cut as one piece."""
@@ -146,7 +134,6 @@ class _PenBackend(Backend[None]):
         )
         self.clip = clip
         self._paper_colour = paper
-        self.paper = int(_pen_codes(np.array(paper))) if paper.alpha else None
         # The greatest width of a stroke that takes ink, in pixels.
         self.widest = 0.0
         shapely.prepare(clip)
@@ -155,17 +142,21 @@ class _PenBackend(Backend[None]):
         """Return geometries cut to the clip, with their times counted from the picture's start."""
         geometries = geometries.copy()
         crossing = ~shapely.contains(self.clip, geometries)
+        are_areas = crossing & (shapely.get_dimensions(geometries) == 2)
         geometries[crossing] = shapely.intersection(geometries[crossing], self.clip)
+        # An area that touches the clip leaves loose lines, and GEOS can fail on such a mixture.
+        are_mixed = are_areas & (shapely.get_type_id(geometries) == _COLLECTION)
+        geometries[are_mixed] = shapely.buffer(geometries[are_mixed], 0)
         return PenItems(geometries, self.collector.time + times, pens)
 
     def _is_inked(self, colours: Rgba) -> Array:
         """Return a mask of the colours that are neither transparent nor the paper's."""
-        return np.asarray((colours[..., 3] > 0) & (_pen_codes(colours) != self.paper))
+        return is_inked(colours, self._paper_colour)
 
     def _count_pens(self, colours: Rgba) -> None:
         """Refuse too many colours before any slow work. An outline may yet merge them into one."""
         if self.collector.wide != "outline":
-            self.collector.count_pens(_pen_codes(colours)[self._is_inked(colours)], self.group.name)
+            self.collector.pens.add(pen_codes(colours)[self._is_inked(colours)], self.group.name)
 
     def _pens(self, colours: Rgba) -> Array:
         """Return the pen for each colour. A pen has no opacity, so a faint colour gets a pale pen.
@@ -175,7 +166,7 @@ class _PenBackend(Backend[None]):
         opacities = colours[:, 3] / 255 * self.group.opacity
         is_faint = opacities.round(2) <= _FAINT
         if not is_faint.any():
-            return _pen_codes(colours)
+            return pen_codes(colours)
         listener().warn(
             f"{self.group.name} has faint lines, and a pen has no opacity, so they have a paler "
             "pen of their own: skip that layer of the file to leave them out"
@@ -183,11 +174,11 @@ class _PenBackend(Backend[None]):
         opacity = opacities[is_faint].mean()
         paper = np.array(self._paper_colour.over(WHITE))
         pale = np.rint(opacity * colours + (1 - opacity) * paper).astype(np.uint8)
-        return _pen_codes(np.where(is_faint[:, None], pale, colours))
+        return pen_codes(np.where(is_faint[:, None], pale, colours))
 
     def _add_lines(self, lines: Geometries, times: Array, colours: Rgba, pens: Array) -> None:
         """Add lines whose colours all take ink."""
-        self.collector.count_pens(_pen_codes(colours), self.group.name)
+        self.collector.pens.add(pen_codes(colours), self.group.name)
         self.collector.lines.append(self._clipped(lines, times, pens))
 
     def _add_covers(self, areas: Geometries, times: Array, pens: Array | int) -> None:
@@ -242,7 +233,7 @@ class _PenBackend(Backend[None]):
             return
         self._add_lines(shapely.boundary(areas), times, colours, self._pens(colours))
         # Hatching shows an opacity by its spacing, and so keeps the full colour.
-        pens = _pen_codes(colours)
+        pens = pen_codes(colours)
         for alpha in np.unique(colours[:, 3]).tolist():
             matching = np.flatnonzero(colours[:, 3] == alpha)
             hatching = self._hatching(areas[matching], alpha / 255)
@@ -276,7 +267,7 @@ class _PenBackend(Backend[None]):
         """Add the ribbon's centre lines, and then its arrowheads."""
         # If its true edge is needed and its width varies, each arc is a figure of its own.
         by_arc = self.collector.wide != "center" and len(np.unique(shape.arcs.widths)) > 1
-        most_arcs = 1 if by_arc else 48
+        most_arcs = 1 if by_arc else RIBBON_ARCS
         if page_paths := project_ribbon(shape, self.view, most_arcs, float("inf"), as_strokes=True):
             self._count_pens(page_paths.colours)
             self._add_paths(page_paths, arc_widths(shape, self.view) if by_arc else None)
@@ -408,6 +399,7 @@ class _PenBackend(Backend[None]):
     def _moved(self, items: PenItems, matrix: Array) -> PenItems:
         """Return items under an affine transform, which is 3 × 2, and cut to the clip."""
         moved = shapely.transform(items.geometries, lambda points: points @ matrix[:2] + matrix[2])
+        moved = polygons.made_valid(moved)
         return self._clipped(moved, items.times, items.pens)._replace(times=items.times)
 
 

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import shapely
 
 from render.base import limits
+from render.base.errors import SourceLocation
 from render.base.lazy import Array, np
 from render.draw.geometry import polygons
 from render.draw.picture import Picture
 from render.draw.plotter import wide_lines
 from render.draw.plotter.backend import LineCollector
 from render.draw.plotter.items import TOLERANCE, PenItems, segments_of, uncovered
+from render.draw.plotter.pen_count import PenCount
 from render.draw.plotter.routing import order_lines, trails, travel, without_overlaps
 from render.draw.vector.svg_syntax import numbers
 
@@ -38,12 +40,15 @@ class Pen(NamedTuple):
         return travel(self.lines)
 
 
-def pens_for(picture: Picture, wide: str = "center") -> list[Pen]:
+def pens_for(
+    picture: Picture, wide: str = "center", place: SourceLocation | None = None
+) -> list[Pen]:
     """Return the pens that draw a picture, in the order in which their colours first appear.
 
-    `wide` is what becomes of lines that are wider than the nib: center, fill or outline.
+    `wide` is what becomes of lines that are wider than the nib: center, fill or outline. `place` is
+    where the pens were asked for.
     """
-    collector = LineCollector(picture, wide)
+    collector = LineCollector(picture, wide, PenCount(place))
     areas = PenItems.joined(collector.areas)
     covers = PenItems.joined(collector.covers)
     lines = uncovered(PenItems.joined(collector.lines), covers)

@@ -58,6 +58,10 @@ class Svg(Still):
         return unused
 
     @property
+    def limits_colours(self) -> bool:
+        return self.pens and self.wide != "outline"  # An outline merges its layer's colours.
+
+    @property
     def _plotted_dpi(self) -> float:
         """How many of the page's pixels a plotter draws to an inch."""
         return self.dpi if self.size.physical else _CSS_DPI
@@ -99,7 +103,7 @@ class Svg(Still):
         from render.draw.plotter.plot import pens_for, svg_layers
         from render.draw.vector.svg_syntax import svg_header
 
-        pens = pens_for(self.picture(context), self.wide)
+        pens = pens_for(self.picture(context), self.wide, self.place("pens"))
         metres_per_pixel = MM_PER_INCH / 1000 / self._plotted_dpi
         ink = metres_per_pixel * sum(pen.ink for pen in pens)
         travel = metres_per_pixel * sum(pen.travel for pen in pens)

@@ -399,6 +399,11 @@ class ColourScale(Scale):
         return isinstance(term, str) and FIELDS[term].is_class
 
     @property
+    def has_many_values(self) -> bool:
+        """Whether its field is just one that changes steadily across the board or along a run."""
+        return self.by.term in ("step", "label", *positional_fields())
+
+    @property
     def takes_players_colours(self) -> bool:
         """Whether each faction or walker is drawn in its own colour, in place of a palette's."""
         return self.follows_players and not (self.hue or self.palette)
