@@ -21,7 +21,6 @@ from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, NamedTuple, Protocol,
 
 from render.base.colour import Colour
 from render.base.errors import SourceLocation, quoted
-from render.draw.picture import Picture
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.export.recipe import Chunking, is_sealed, read_recipe
@@ -32,6 +31,7 @@ from render.schema.sections import Section, optional_setting, setting
 from render.sim.run import Run, Simulation
 
 if TYPE_CHECKING:
+    from render.draw.picture import Picture
     from render.export.panel_view import PanelView
 
 # Even the smallest file takes one block of the disk.

@@ -150,7 +150,8 @@ def _interpolation_error(
     interpolated = _interpolate_stops(read_at(_stop_fractions(gaps)), np.array(_PROBES))
     errors = np.abs(interpolated - read_at(_PROBES))
     error_of_move = errors.max(axis=2).mean(axis=1)
-    return float(np.percentile(error_of_move, _PERCENTILE))
+    # This is `np.percentile`, which would cost every small picture the import of numpy.ma.
+    return float(np.interp(_PERCENTILE, np.linspace(0, 100, len(moves)), np.sort(error_of_move)))
 
 
 def _interpolate_stops(values: Array, fractions: Array) -> Array:
