@@ -204,6 +204,14 @@ def test_every_converter_gives_the_same_planes(seed):
     assert np.array_equal(next(yuv.planes_of_tables([Indexed(table, entries)], 1)), expected)
 
 
+def test_a_gif_is_the_same_whether_its_frames_are_kept_or_drawn_again(monkeypatch):
+    scene = render.load(film(FILMS["recolouring"], {"format": "gif", "fps": 10, "size": 64}))
+    kept = render.write(scene)[0].read_bytes()
+    # There is room for the entries of 64 × 64 pixels, and for only some of the tables.
+    monkeypatch.setattr("render.export.formats.gif._KEPT_BYTES", 64 * 64 * 8 + 40_000)
+    assert render.write(scene)[0].read_bytes() == kept
+
+
 @pytest.mark.parametrize("ending", ["mp4", "gif"])
 def test_an_arrowhead_changes_colour_with_its_line(ending):
     scene = film({"layers.path.color": ["cyan", "yellow"]}, {"format": ending, "fps": 5})

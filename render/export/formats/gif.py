@@ -3,14 +3,14 @@
 A GIF is made in two passes, because holding every frame until the palette is known would take too
 much memory. The first pass samples all the frames, and ffmpeg's `palettegen` chooses a palette from
 the sample. The second draws the frames again, matches each pixel to the palette, and streams the
-indices to ffmpeg.
+indices to ffmpeg. Frames that are only small tables of colours are kept, and not drawn again.
 """
 
 from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from render.base.colour import Colour
@@ -50,6 +50,8 @@ _BACKGROUND_TOLERANCE = 12
 # of a line three pixels wide come to about 0.2.
 _BEARABLE_ALPHA_ERROR = 0.3
 _COLOURS_MATCHED_AT_ONCE = 2048
+# The most memory for the frames that are kept between the passes.
+_KEPT_BYTES = 40_000_000
 
 
 class Gif(LossyFilm):
@@ -74,19 +76,21 @@ class Gif(LossyFilm):
         return f"{self.colour_count} colours"
 
     def write(self, context: ExportContext, path: Path) -> None:
-        palette, alpha_counts = self._choose_palette(context, path.with_name("palette"))
+        store = _FrameStore()
+        first_pass = self.with_progress(context, store.keep(self._draw(context)), 0, passes=2)
+        palette, alpha_counts = self._choose_palette(context, first_pass, path.with_name("palette"))
         thresholds = self._alpha_thresholds(alpha_counts)
         quantiser = _Quantiser(palette, self.is_transparent(context), thresholds)
         loop = 0 if self.repeat else -1
         options = f"-loop {loop} -final_delay {self._last_delay(context.duration)} -f gif".split()
-        frames = map(quantiser.quantise, self._frames_of_pass(context, 1))
+        second_pass = self.with_progress(context, store.frames or self._draw(context), 1, passes=2)
+        frames = map(quantiser.quantise, second_pass)
         ffmpeg.encode([*self.source(context, "pal8"), *options, ffmpeg.file_argument(path)], frames)
         _append_comment(path, context.recipe)
 
-    def _frames_of_pass(self, context: ExportContext, number: int) -> Iterator[Array | Indexed]:
-        """Draw the frames for pass 0 or pass 1."""
-        frames = context.indexed_frames(self.page, self.fps) or context.frames(self.page, self.fps)
-        return self.with_progress(context, frames, pass_number=number, passes=2)
+    def _draw(self, context: ExportContext) -> Iterator[Array | Indexed]:
+        """Draw the frames, as tables of colours if that is possible."""
+        return context.indexed_frames(self.page, self.fps) or context.frames(self.page, self.fps)
 
     def _last_delay(self, duration: float) -> int:
         """Return the delay for the last frame that makes the GIF last `duration` seconds."""
@@ -111,7 +115,9 @@ class Gif(LossyFilm):
         width, height = self.page.whole.size
         return np.asarray(bayer(0, width)[np.arange(height) % 4].ravel())
 
-    def _choose_palette(self, context: ExportContext, scratch: Path) -> tuple[Array, Array]:
+    def _choose_palette(
+        self, context: ExportContext, frames: Iterable[Array | Indexed], scratch: Path
+    ) -> tuple[Array, Array]:
         """Choose a palette from an equal sample of every frame.
 
         Return the palette, as 256 × RGBA, and how many sampled pixels have each of the 256 alphas.
@@ -126,7 +132,7 @@ class Gif(LossyFilm):
         alpha_counts = np.zeros(256, np.int64)
 
         def samples() -> Iterator[Array]:
-            for number, frame in enumerate(self._frames_of_pass(context, 0)):
+            for number, frame in enumerate(frames):
                 shift = number * _SAMPLE_SHIFT % min(stride, area)
                 rgba = _pixels_at(frame, np.arange(count) * stride + shift)
                 alpha_counts[:] += np.bincount(rgba[:, 3], minlength=256)
@@ -145,6 +151,31 @@ class Gif(LossyFilm):
         if context.background.opaque:
             _make_background_exact(palette, context.background)
         return palette, alpha_counts
+
+
+class _FrameStore:
+    """Keeps all of a film's frames if they are indexed and fit in `_KEPT_BYTES`, or else none."""
+
+    def __init__(self) -> None:
+        self.frames: list[Array | Indexed] = []
+
+    def keep(self, frames: Iterable[Array | Indexed]) -> Iterator[Array | Indexed]:
+        """Yield the frames, and keep them on the way."""
+        room: float = _KEPT_BYTES
+        entries = None
+        for frame in frames:
+            if isinstance(frame, Indexed):
+                room -= frame.table.nbytes
+                if frame.entries is not entries:  # Usually, one array serves every frame.
+                    entries = frame.entries
+                    room -= entries.nbytes
+            else:
+                room = -math.inf
+            if room >= 0:
+                self.frames.append(frame)
+            else:
+                self.frames.clear()
+            yield frame
 
 
 def _pixels_at(frame: Array | Indexed, indices: Array) -> Array:
@@ -183,10 +214,10 @@ class _Quantiser:
         self._is_transparent = is_transparent
         self._palette_bgra = palette[:, [2, 1, 0, 3]].ravel()
         # The squared distance from a colour c to an entry p is |c|² − 2 c·p + |p|². The first term
-        # is the same for every entry, so one matrix product is enough to find the nearest.
+        # is the same for every entry, so one matrix product is enough to find the nearest: that of
+        # the colours, each with a fourth channel of 1, and a column (−2p, |p|²) for each entry.
         bgr = palette[:_TRANSPARENT_INDEX, 2::-1].astype(np.float32)
-        self._minus_twice_entries = -2 * bgr.T
-        self._squared_lengths = (bgr * bgr).sum(axis=1)
+        self._distance_matrix = np.vstack([-2 * bgr.T, (bgr * bgr).sum(axis=1)])
         # For each 24-bit colour, 1 + its index, or 0 until it is seen. The parts of this table that
         # are never written take no memory.
         self._matches = np.zeros(2**24, np.uint8)
@@ -225,6 +256,7 @@ class _Quantiser:
         distinct = colours[np.diff(colours, append=np.uint32(2**24)) != 0]
         for start in range(0, len(distinct), _COLOURS_MATCHED_AT_ONCE):
             batch = distinct[start : start + _COLOURS_MATCHED_AT_ONCE]
-            distances = from_words(batch)[:, :3].astype(np.float32) @ self._minus_twice_entries
-            distances += self._squared_lengths
+            channels = from_words(batch).astype(np.float32)
+            channels[:, 3] = 1
+            distances = channels @ self._distance_matrix
             self._matches[batch] = 1 + distances.argmin(axis=1)

@@ -167,7 +167,8 @@ def _changed_blocks(before: Pixels, after: Pixels) -> Array:
 def _unrounded_yuv(pixels: Pixels) -> tuple[Array, Array, Array]:
     """Convert n × BGRA to luma, in 256ths of a level, and blue and red chroma, in 32nds."""
     matrix = np.array([LUMA, BLUE_CHROMA, RED_CHROMA], np.float32)
-    sums = matrix[:, :3] @ pixels[:, :3].astype(np.float32).T
+    # Converting the unused alpha too is quicker than stepping over it.
+    sums = matrix[:, :3] @ pixels.astype(np.float32)[:, :3].T
     sums += matrix[:, 3:]
     luma, blue, red = sums.astype(np.uint32)
     return luma >> 7, blue >> 10, red >> 10
@@ -219,18 +220,19 @@ def planes_of_tables(frames: Iterable[Indexed], threads: int) -> Iterator[Array]
 class _TableConverter:
     """Converts frames whose pixels always show the same `entries` of a changing colour table.
 
-    Most blocks show a single entry, and take its chroma. Only the mixed blocks need a mean.
+    Few of a frame's 2 × 2 blocks are distinct, and nor are the pairs of pixels that make their
+    rows. So the luma is found for each distinct pair and the chroma for each distinct block, and
+    the planes are filled by looking those up.
     """
 
     def __init__(self, entries: Array) -> None:
         self.entries = entries
-        corners = [entries[row::2, column::2].ravel() for row in (0, 1) for column in (0, 1)]
-        top_left = corners[0]
-        mixed = np.flatnonzero(np.any([corner != top_left for corner in corners[1:]], axis=0))
-        self._mixed_corners = [corner.take(mixed) for corner in corners]
-        # Each block's index in a list of chromas: the means of the mixed blocks, then the table's.
-        self._chroma_indices = top_left + len(mixed)
-        self._chroma_indices[mixed] = np.arange(len(mixed))
+        self._pairs, self._pair_indices = _distinct_pairs(entries[:, ::2], entries[:, 1::2])
+        blocks, self._block_indices = _distinct_pairs(
+            self._pair_indices[::2], self._pair_indices[1::2]
+        )
+        # The entries of the distinct blocks, with a row for each of the four corners.
+        self._corners = np.ascontiguousarray(self._pairs[blocks].reshape(-1, 4).T)
 
     def convert(self, table: Words) -> Array:
         """Return the planes of the frame that has this colour table."""
@@ -238,17 +240,27 @@ class _TableConverter:
         luma, blue, red = _unrounded_yuv(colours)
         area = self.entries.size
         planes = np.empty(area * 3 // 2, np.uint8)
+
+        # Each pair's two bytes are moved as one 16-bit word. No index is out of range, and "wrap"
+        # only spares numpy from buffering its output.
         levels = ((luma + 128) >> 8).astype(np.uint8)
-        # No index is out of range. "wrap" only spares numpy from buffering its output.
-        levels.take(self.entries.ravel(), out=planes[:area], mode="wrap")
+        pair_levels = levels.take(self._pairs, mode="wrap").view(np.uint16)
+        luma_plane = planes[:area].view(np.uint16)
+        pair_levels.take(self._pair_indices.ravel(), out=luma_plane, mode="wrap")
+
         packed = _pack_weighted(blue, red, _chroma_weights(colours))
-        sums = packed.take(self._mixed_corners[0], mode="wrap")
-        for corner in self._mixed_corners[1:]:
-            sums += packed.take(corner, mode="wrap")
-        chroma_planes = planes[area:].reshape(2, -1)
-        for plane, means, table_chroma in zip(
-            chroma_planes, _mean_chromas(sums), (blue, red), strict=True
-        ):
-            levels = ((np.concatenate([means, table_chroma]) + 16) >> 5).astype(np.uint8)
-            levels.take(self._chroma_indices, out=plane, mode="wrap")
+        means = _mean_chromas(packed.take(self._corners, mode="wrap").sum(axis=0))
+        chromas = ((means + 16) >> 5).astype(np.uint8)
+        for plane, block_levels in zip(planes[area:].reshape(2, -1), chromas, strict=True):
+            block_levels.take(self._block_indices.ravel(), out=plane, mode="wrap")
         return planes
+
+
+def _distinct_pairs(firsts: Array, seconds: Array) -> tuple[Array, Array]:
+    """Return the n × 2 distinct pairs in two arrays of indices, and which one is at each place."""
+    base = int(seconds.max()) + 1
+    codes = firsts * base + seconds
+    # With so many repeats, this is several times as fast as `np.unique` with `return_inverse`.
+    ordered = np.sort(codes, axis=None)
+    distinct = ordered[np.diff(ordered, prepend=-1) != 0]
+    return np.stack(np.divmod(distinct, base), axis=1), np.searchsorted(distinct, codes)
