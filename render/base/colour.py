@@ -6,9 +6,10 @@ An array of colours holds its channels on its last axis.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 # ... × 4 bytes: red, green, blue and straight alpha, in sRGB.
 Rgba: TypeAlias = Array

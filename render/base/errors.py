@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, Self
+from typing import Self
+
+from render.base.named_tuple import NamedTuple
 
 # The most characters of a source line that an error quotes.
 _SHOWN_COLUMNS = 100

@@ -6,9 +6,10 @@ How the cells are numbered is a separate matter, for `render.sim.numberings`.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 Cell = tuple[int, int]
 # ... × 2 whole numbers: x and y on the lattice, which on hexagons are axial coordinates.

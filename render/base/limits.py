@@ -5,9 +5,8 @@ The table in the reference is generated from this file, in this order.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.errors import SceneError, SourceLocation
+from render.base.named_tuple import NamedTuple
 
 
 class Limit(NamedTuple):

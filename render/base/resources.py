@@ -11,9 +11,10 @@ from _thread import RLock
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from render.base.errors import RenderError
+from render.base.named_tuple import NamedTuple
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

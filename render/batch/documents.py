@@ -12,8 +12,9 @@ import json
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.batch.jobs import PAGE_ENDING, Job, OutputFile, pages_folder
 from render.batch.plan.planner import PlannedDocument

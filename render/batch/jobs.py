@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import copy
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from render.base.named_tuple import NamedTuple
 from render.export.output import Output
 from render.scene.loader import Source
 from render.scene.scene import Scene

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import RenderError, as_render_errors
+from render.base.named_tuple import NamedTuple
 from render.base.progress import Listener, Recorder, listener, listening
 from render.batch.jobs import Job
 from render.engine.export import LocalExportContext, export, require_few_pens, require_room

@@ -9,9 +9,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from render.base.errors import RenderError, as_render_errors, counted
+from render.base.named_tuple import NamedTuple
 from render.base.progress import Listener, listener, listening
 from render.batch.documents import Document
 from render.batch.executors.local import LocalExecutor, Task

@@ -11,10 +11,10 @@ So squares around the centre stay square, and the one that is `span` across stay
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 # The far corners of a long page may show points beyond any board, or beyond any float. They are
 # taken to be this many cells away.

@@ -7,10 +7,11 @@ passes each of these to the matching method of a `Backend`.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, assert_never
+from typing import Any, Protocol, TypeAlias, TypeVar, assert_never
 
 from render.base.colour import Colour
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.pixels import Pixels
 from render.draw.placement import HalfPlane, Placement
 from render.draw.shapes import (

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 # Rows × columns × 4 bytes, in cairo's order: premultiplied blue, green, red and alpha.
 Pixels: TypeAlias = Array

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from render.base.lattices import Points
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.viewport import rotate_points
 
 

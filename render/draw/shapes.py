@@ -10,11 +10,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from render.base.colour import Colour, Rgba
 from render.base.lattices import Lattice, Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.paths import Paths
 from render.draw.pixels import Pixels
 from render.draw.viewport import Rect, Tile, Viewport

@@ -7,11 +7,12 @@ of the bleed, with y down.
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from render.base.colour import Colour
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from render.draw.lens import Lens

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from render.base.named_tuple import NamedTuple
 from render.draw.picture import Group, Picture, same
 from render.draw.shapes import Outline, Shape
 from render.engine.repetition import NO_REPETITION, Repetition

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.engine.panel import PanelRenderer
 from render.engine.scene import SceneRenderer
 from render.export.video.audio import SAMPLE_RATE

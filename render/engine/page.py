@@ -6,11 +6,11 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from render.base.cache import cached_method
 from render.base.colour import TRANSPARENT
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.picture import Group, Inset, Picture
 from render.draw.viewport import Page, Rect, Viewport
 from render.engine.callouts import (

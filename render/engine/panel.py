@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from render.base.cache import cached_method
 from render.base.colour import Colour
 from render.base.lattices import Box
+from render.base.named_tuple import NamedTuple
 from render.draw.picture import Picture
 from render.draw.viewport import Page, Viewport
 from render.engine.camera import CameraRig

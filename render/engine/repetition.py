@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.lattices import Box, Points
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.frame_cache.workload import repays_compiling_alone
 from render.draw.picture import Drawable, Group
 from render.draw.placement import cut_polygon

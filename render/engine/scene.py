@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from render.base.cache import Once
 from render.base.colour import Colour
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.base.resources import map_in_threads
 from render.draw.effects.dissolve import Dissolve, mix_in

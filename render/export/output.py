@@ -17,10 +17,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Protocol, Self
 
 from render.base.colour import Colour
 from render.base.errors import SourceLocation, quoted
+from render.base.named_tuple import NamedTuple
 from render.draw.pixels import Indexed, Pixels
 from render.draw.viewport import Page
 from render.export.recipe import Chunking, is_sealed, read_recipe

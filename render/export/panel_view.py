@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.colour import Colour
+from render.base.named_tuple import NamedTuple
 from render.sim.run import Run
 
 

@@ -13,9 +13,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.pixels import unpremultiply
 from render.export.sizes import MM_PER_INCH
 

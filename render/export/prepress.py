@@ -11,12 +11,13 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from render.base import limits
 from render.base.colour import WHITE, Colour
 from render.base.errors import SceneError, quoted
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.pixels import unpremultiply
 from render.draw.viewport import Tile

@@ -5,12 +5,13 @@ from __future__ import annotations
 import io
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from render.base import limits
 from render.base.colour import WHITE
 from render.base.errors import SceneError
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.pixels import Pixels, unpremultiply
 from render.draw.viewport import Tile
 from render.schema.assets import Asset, AssetType

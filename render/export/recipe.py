@@ -15,9 +15,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from render.base.errors import SceneError, SourceLocation
+from render.base.named_tuple import NamedTuple
 
 # Every recipe begins with these bytes.
 MARKER = b'{"generator":"knight-render","seal":"'

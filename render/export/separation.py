@@ -21,10 +21,10 @@ from __future__ import annotations
 from _thread import allocate_lock
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from render.base.colour import LUMINANCE_WEIGHTS, WHITE, Colour
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.pixels import Pixels, to_words
 
 _ITERATIONS = 16

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from render.base import limits
 from render.base.errors import SourceLocation, located
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.formulas.terms import Formula
 from render.schema.nodes import normalise

@@ -9,10 +9,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.errors import SceneError, near_miss, quoted
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode, to_text, word_of
 from render.schema.scalars import Number, parse_number, thousands_warning, tidy_number
 from render.schema.value_type import ValueType

@@ -9,7 +9,9 @@ has a function of its name.
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from render.base.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from render.plugins.definitions import Definition

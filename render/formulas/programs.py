@@ -19,11 +19,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.callbacks import address_of, call_at
 from render.base.jit import compiled_address
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.formulas.linked_operations import LINKED
 from render.formulas.operations import IF, LARGEST_WHOLE, OPERATIONS, Operation
 from render.formulas.plugin_calls import user_function

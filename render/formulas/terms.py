@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
+from render.base.named_tuple import NamedTuple
 from render.formulas.operations import IF, Operation
 
 if TYPE_CHECKING:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
+
+from render.base.named_tuple import NamedTuple
 
 Kind = Literal["field", "function", "mark"]
 

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from render.base.errors import SceneError, SourceLocation, counted
+from render.base.named_tuple import NamedTuple
 from render.export.sizes import round_half_up
 from render.export.video.film import frame_count
 from render.scene.keyframes import EASES, INSTANT, Keyframe, KeyframeTrack, evenly_spaced

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 from render.base.errors import SceneError, located
+from render.base.named_tuple import NamedTuple
 from render.scene.animation import DurationType
 from render.scene.scene import SCENE, Scene
 from render.scene.sound_plan import volume_targets

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from render.base.named_tuple import NamedTuple
 from render.scene.animation import Animation
 from render.scene.keyframes import INSTANT
 from render.style.layers.visibility import Instant

@@ -6,9 +6,10 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SourceLocation
+from render.base.named_tuple import NamedTuple
 from render.schema.paths import locate, with_value
 from render.schema.sections import Record, S
 from render.schema.value_type import Steps, ValueRef

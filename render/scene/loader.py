@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.errors import (
@@ -22,6 +22,7 @@ from render.base.errors import (
     printable,
     quoted,
 )
+from render.base.named_tuple import NamedTuple
 from render.export.formats import FORMATS, format_of
 from render.export.recipe import read_recipe
 from render.scene.changes import (

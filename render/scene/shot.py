@@ -10,8 +10,8 @@ has a single list of layers, and each track belongs either to one panel or to th
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from render.base.named_tuple import NamedTuple
 from render.scene.animation import Animation, Caption
 from render.scene.clock import Clock
 from render.scene.keyframes import KeyframeTrack, switched_versions

@@ -8,9 +8,9 @@ reaches the scene's sound for as long as the shot lasts.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from render.base.errors import SceneError, quoted, suggestion
+from render.base.named_tuple import NamedTuple
 from render.scene.animation import Track
 from render.scene.keyframes import KeyframeTrack
 from render.scene.page import PageSettings, ShotSettings

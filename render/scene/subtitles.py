@@ -11,10 +11,10 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, takewhile, zip_longest
-from typing import NamedTuple
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
+from render.base.named_tuple import NamedTuple
 from render.schema.assets import Asset, AssetType
 from render.schema.nodes import Node
 from render.schema.text_cleanup import INVISIBLE, LINE_END, decode, encoding_of

@@ -8,10 +8,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, counted, quoted, suggestion
+from render.base.named_tuple import NamedTuple
 from render.scene.weights import WEIGHTS, Weights, weighted_order
 from render.schema.containers import ByPath, Verbatim, VerbatimType, refuse_decimal_commas
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normalise, to_text

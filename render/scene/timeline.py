@@ -7,9 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.export.sizes import round_half_up
 from render.export.video.film import frame_count
 from render.scene.animation import Caption

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.schema.containers import ByPath, ListOf, Verbatim
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode
 from render.schema.paths import steps_of

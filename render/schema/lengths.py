@@ -6,9 +6,10 @@ size of the page.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SceneError, quoted
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import Node, Plain
 from render.schema.scalars import Number, parse_number, split_unit, tidy_number
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sized
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
+from render.base.named_tuple import NamedTuple
 
 # What JSON can hold.
 Plain: TypeAlias = Any

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import Node, normalise, to_node
 from render.schema.sections import Record, S
 from render.schema.value_type import Affects, Assignment, Steps, ValueRef, ValueType, join_path

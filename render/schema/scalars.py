@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.errors import SceneError, quoted, suggestion
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import (
     CarriedCount,
     MappingNode,

@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from render.base.errors import SceneError, SourceLocation, near_miss, quoted, suggestion
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import (
     CarriedScalar,
     MappingNode,

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Flag, auto
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from render.base.errors import SceneError, SourceLocation, quoted
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import Node, Plain, Scalar, SequenceNode
 
 T = TypeVar("T")

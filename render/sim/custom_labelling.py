@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from render.base import limits
 from render.base.errors import MeaninglessError, SceneError
 from render.base.lattices import SQUARE, Box, Cell, Cells
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.resources import require_memory
 from render.sim.board_formulas import BoardFormula
 from render.sim.labelling import NO_INDEX, NO_LABEL, Labelling

@@ -8,12 +8,13 @@ its *exact moves*, to which no images are added, or be a *cycle* of leapers, cal
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.errors import MeaninglessError, SceneError, SourceLocation, quoted, suggestion
 from render.base.lattices import SQUARE, Box, Cell, Cells, Lattice
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.schema.containers import ListOf, Pair
 from render.schema.nodes import (
     MappingNode,

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.errors import SceneError
 from render.base.lattices import Box, Cell, Cells, Lattice
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.sim.board_formulas import BoardFormula, passes
 from render.sim.custom_labelling import CustomLabelling

@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 from render.base.colour import Colour
 from render.base.errors import quoted
 from render.base.lattices import Cells, Lattice, Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.resources import require_memory
 from render.schema.nodes import Plain, normalise
 from render.schema.scalars import String

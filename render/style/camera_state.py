@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
-from typing import NamedTuple
 
 from render.base.lattices import Points
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Outline
 from render.draw.viewport import Viewport
 from render.sim.region import Region

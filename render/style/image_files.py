@@ -9,11 +9,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.errors import RenderError
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.pixels import Pixels
 from render.schema.assets import Asset, AssetType, resolve_path
 from render.schema.nodes import MappingNode, Node, Plain, word_of

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
+from render.base.named_tuple import NamedTuple
 from render.draw.viewport import Rect
 from render.schema.containers import Either, Nullable
 from render.schema.lengths import LengthType, PageLength

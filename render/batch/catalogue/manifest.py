@@ -9,9 +9,10 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import RenderError
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.batch.catalogue.sheet import Card, choose_columns, write_sheet
 from render.batch.plan.collisions import INDEX_SIGNATURE, catalogue_conflict

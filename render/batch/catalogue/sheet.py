@@ -9,10 +9,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from render.base.colour import WHITE, Colour, ink_for
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.base.resources import map_in_threads
 from render.batch.plan.planner import PREVIEW_SIDE

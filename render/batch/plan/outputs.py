@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from render.base.errors import SceneError, SourceLocation, quoted
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.export.formats import FORMATS, OUTPUT, format_of
 from render.export.output import Output

@@ -11,10 +11,11 @@ import os
 from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, cast
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.batch.jobs import PAGE_ENDING, Job, OutputFile, pages_folder
 from render.batch.plan.collisions import CollisionChecker, catalogue_conflict

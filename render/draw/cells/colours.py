@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import cache, cached_property
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from render.base.cache import cached_method
 from render.base.colour import Colour, Rgba, to_bytes, to_linear, to_srgb, with_full_alpha
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.cells.pyramid import FULL, Fractions, Pyramid, Texels
 from render.draw.pixels import Pixels, premultiply
 

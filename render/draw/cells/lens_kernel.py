@@ -8,11 +8,11 @@ texture filtering. A tap is the exact mean of the texels under a small box.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from render.base.lazy import Array
+from render.base.named_tuple import NamedTuple
 
 # A sample would need more taps than this only if it were larger than the whole board.
 MOST_TAPS = 64

@@ -11,12 +11,12 @@ Reading a fine level of a huge board is costly, so each level is read once, as o
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from render.base.jit import contiguous_array
 from render.base.lattices import Box, Lattice
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.base.resources import require_memory
 from render.draw.cells.pyramid import Pyramid, Texels

@@ -8,11 +8,10 @@ the blur in `sampler` does.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.jit import run_compiled
 from render.base.lattices import Lattice, Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.cells.colours import ColouredPyramid
 from render.draw.cells.lens_kernel import LensLevel, SampleGrid, add_level
 from render.draw.cells.lens_levels import SAMPLE_REACH, LevelBand, read_levels

@@ -15,10 +15,11 @@ import math
 from _thread import RLock
 from collections.abc import Callable
 from copy import copy
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from render.base.lattices import Box
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 # Fractions are held as whole numbers up to this. With 10-bit weights every sum is exact in float32,
 # so pixels cannot depend on the order in which a matrix product adds.

@@ -17,10 +17,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
 
 from render.base.lattices import SQUARE, Box, Lattice
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.cells.colours import ColouredPyramid
 from render.draw.cells.pyramid import Fractions, Pyramid
 from render.draw.cells.softness import SHARP_FROM, softness

@@ -12,11 +12,11 @@ import math
 from _thread import allocate_lock
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from render.base.cache import Cache
 from render.base.colour import TRANSPARENT, to_linear, to_srgb
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.effects import gaussian
 from render.draw.picture import Drawable, Group, Picture, PostEffect
 from render.draw.pixels import Pixels, bayer

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.effects import gaussian
 from render.draw.picture import Group, PostEffect
 from render.draw.pixels import Pixels

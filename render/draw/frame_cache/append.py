@@ -12,10 +12,11 @@ import math
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Self
 
 from render.base.cache import Once
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.frame_cache.group_cache import DrawStep, GroupCache, composite_group
 from render.draw.picture import Drawable, Group, Picture, same
 from render.draw.pixels import Pixels, to_words

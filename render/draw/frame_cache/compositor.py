@@ -10,10 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple, Self
+from typing import Self
 
 from render.base.cache import Once
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.frame_cache.append import AppendCache
 from render.draw.frame_cache.group_cache import (
     DrawStep,

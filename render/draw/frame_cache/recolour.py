@@ -14,11 +14,12 @@ then looks up an entry for each pixel. Edges and crossings come out as the plain
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Self
 
 from render.base.cache import cached_method
 from render.base.colour import TRANSPARENT, Rgba
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.frame_cache.group_cache import (
     DrawStep,
     Geometry,

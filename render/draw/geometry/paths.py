@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 # The verbs of a path's segments, as in SVG's M, L, C and Z.
 MOVE, LINE, CURVE, CLOSE = range(4)

@@ -9,11 +9,12 @@ that signed arithmetic never overflows, and the compiler drops that bit where it
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from render.base.lazy import Array
+from render.base.named_tuple import NamedTuple
 
 # A mask of the low byte of each lane.
 _LANES = 0x00FF00FF00FF00FF

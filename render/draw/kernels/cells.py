@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from render.base.lazy import Array
+from render.base.named_tuple import NamedTuple
 from render.draw.cells.colours import MixWeights
 from render.draw.cells.pyramid import FULL
 from render.draw.kernels.blend import PixelBuffer, over, packed, premultiplied, spread

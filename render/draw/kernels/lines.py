@@ -8,11 +8,12 @@ exact in a few operations. Round ends use the same formula, with the distance to
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy import float32, int32, uint32, uint64, zeros
 
 from render.base.lazy import Array
+from render.base.named_tuple import NamedTuple
 from render.draw.kernels.blend import PixelBuffer, mixed, packed, premultiplied, spread, spread_rgba
 
 # The number of values that the processor's vector instructions handle at once.

@@ -7,11 +7,12 @@ it. The second sums the texels of each channel.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy import float32, int32, uint32
 
 from render.base.lazy import Array
+from render.base.named_tuple import NamedTuple
 
 
 class PatchMapping(NamedTuple):

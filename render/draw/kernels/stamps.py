@@ -7,11 +7,12 @@ coverage is then the difference of the sums at its four corners, wherever it fal
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from render.base.lazy import Array
+from render.base.named_tuple import NamedTuple
 from render.draw.kernels.blend import (
     PixelBuffer,
     alpha_of,

@@ -6,11 +6,10 @@ the lines whose times are earlier.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import shapely
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.geometry import polygons
 from render.draw.geometry.paths import Polylines

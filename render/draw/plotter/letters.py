@@ -9,8 +9,8 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
 
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 
 PenStroke = list[tuple[float, float]]

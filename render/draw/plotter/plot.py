@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import shapely
 
 from render.base import limits
 from render.base.errors import SourceLocation
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry import polygons
 from render.draw.picture import Picture
 from render.draw.plotter import wide_lines

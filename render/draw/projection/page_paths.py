@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from render.base.colour import Rgba
 from render.base.lattices import Box, Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.geometry.paths import CURVE, LINE, Paths
 from render.draw.pixels import premultiply

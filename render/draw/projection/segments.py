@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.geometry.paths import repeat_indices
 from render.draw.geometry.simplification import needed_points

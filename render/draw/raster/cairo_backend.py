@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from render.base.colour import Colour
 from render.base.lazy import cairo
+from render.base.named_tuple import NamedTuple
 from render.draw.cells.sampler import grid_sampler
 from render.draw.picture import Backend, Copies, Drawable, Inset, Picture
 from render.draw.pixels import Pixels, downscaled

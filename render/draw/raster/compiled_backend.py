@@ -12,11 +12,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from render.base.colour import Rgba
 from render.base.jit import contiguous_array, run_compiled
 from render.base.lazy import Array, cairo, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.kernels import arcs
 from render.draw.kernels.blend import PixelBuffer

@@ -7,10 +7,11 @@ is chosen for a whole shot, and painters, effects and caches ask it for each ope
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from render.base.jit import contiguous_array, run_compiled
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.picture import Drawable, draw
 from render.draw.pixels import Pixels, is_opaque, least_alphas, premultiply, to_words, unpremultiply
 from render.draw.projection.ribbons import Passes

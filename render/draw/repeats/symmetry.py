@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.lattices import Points
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.picture import Copies, Drawable
 from render.draw.placement import HalfPlane, Placement, cut_polygon
 from render.draw.repeats.joining import Joinable, erases, joined

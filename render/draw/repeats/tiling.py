@@ -8,11 +8,10 @@ an order that is the same from every tile, so that their overlaps agree across t
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base import limits
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.paths import repeat_indices
 from render.draw.picture import Copies, Drawable
 from render.draw.placement import HalfPlane, Placement, cut_polygon

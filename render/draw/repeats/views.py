@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from render.base.colour import TRANSPARENT
 from render.base.lattices import Points
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.picture import Copies, Group, Picture
 from render.draw.placement import HalfPlane, Placement, cut_polygon
 from render.draw.repeats.translucency import is_translucent

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from functools import cache, cached_property, lru_cache
 from itertools import filterfalse
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from render.base.errors import RenderError
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.shapes import Outline
 from render.draw.text.directions import Directions, directions_of

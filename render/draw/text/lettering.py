@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Outline
 from render.draw.text.glyphs import Typeface, set_line
 

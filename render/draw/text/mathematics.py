@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from render.base import limits
 from render.base.errors import SceneError, quoted
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Outline
 from render.draw.text.glyphs import Glyph, OutlinePen
 

@@ -9,8 +9,8 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
 from string import ascii_letters
-from typing import NamedTuple
 
+from render.base.named_tuple import NamedTuple
 from render.draw.text.directions import Directions
 
 # Spaces, digits, punctuation and accents, which take the script of the letters beside them.

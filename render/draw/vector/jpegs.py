@@ -8,9 +8,10 @@ data.
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from render.base.lazy import cairo, np
+from render.base.named_tuple import NamedTuple
 from render.draw.raster import cairo_context
 from render.draw.viewport import Tile
 

@@ -11,11 +11,11 @@ alpha alone. There a mask first fades the layers below, by as much as the overla
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import NamedTuple
 
 from render.base.colour import TRANSPARENT
 from render.base.lazy import Array, np
 from render.base.limits import EMBEDDED_PIXELS
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.picture import Copies, Group, Inset, Picture
 from render.draw.pixels import (

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import io
 import math
-from typing import NamedTuple
 
 from render.base.colour import Colour
 from render.base.lazy import cairo, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import Listener, listener, listening
 from render.draw.geometry.paths import CLOSE, Paths
 from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw

@@ -7,12 +7,13 @@ on top (`vector_cells`).
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.colour import Colour
 from render.base.lattices import Box, Lattice
 from render.base.lazy import Array, np
 from render.base.limits import EMBEDDED_PIXELS
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.base.resources import cores, map_in_threads
 from render.draw.cells.colours import ColouredPyramid

@@ -9,10 +9,11 @@ from __future__ import annotations
 import io
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from render.base import limits
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.export.output import ExportContext, quality_setting
 from render.export.png_stream import (
     deflate,

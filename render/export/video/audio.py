@@ -14,9 +14,10 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.export.files.scratch import reporting_scratch_errors, scratch_file
 from render.export.video import ffmpeg
 

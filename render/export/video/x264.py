@@ -10,8 +10,7 @@ with no offset. `scripts/bench efforts` measures this.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from render.base.named_tuple import NamedTuple
 from render.export.output import EncoderHints
 
 _WORST_CRF = 51

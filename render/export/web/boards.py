@@ -8,9 +8,10 @@ far smaller than its table. A part that is over the budget is cut short, with a 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.export.panel_view import PanelView
 from render.export.web.columns import pack_column, size_of
 from render.export.web.owners import pack_owners

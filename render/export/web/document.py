@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.colour import WHITE, Colour, ink_for
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.export.web import STATIC
 from render.export.web.columns import to_base64, to_json
 

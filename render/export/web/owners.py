@@ -12,10 +12,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.lattices import Box
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.export.web.columns import pack_bytes, pack_column, size_of
 from render.sim.run import Run

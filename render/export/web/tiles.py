@@ -13,10 +13,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from render.base.colour import to_bytes, to_linear, to_srgb
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.resources import map_in_threads
 from render.draw.picture import Copies, Drawable, Inset, Picture
 from render.draw.pixels import Pixels, from_words, to_words

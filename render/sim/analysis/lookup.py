@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
 
 from render.base import limits
 from render.base.lattices import Box, Cells
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.base.resources import require_memory
 from render.sim.analysis.patches import NONE, patches_of

@@ -8,9 +8,8 @@ search skips the words at the start of any of those lines that are already full.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.bits import trailing_zeros
+from render.base.named_tuple import NamedTuple
 from render.sim.kernel_support import FINISHED, Buffer
 
 WORD_BITS = 32

@@ -14,9 +14,8 @@ and in games with riders, pieces go one at a time.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.bits import bit_count, every_nth_bit, low_bits, nth_bit, trailing_zeros
+from render.base.named_tuple import NamedTuple
 from render.sim.factions.turns import (
     CURSOR,
     DX,

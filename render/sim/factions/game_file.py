@@ -17,9 +17,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import compress
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from render.base import limits
+from render.base.named_tuple import NamedTuple
 from render.sim.custom_labelling import CustomLabelling
 from render.sim.factions import turns
 from render.sim.factions.rules import Position, Rules, Snapshot

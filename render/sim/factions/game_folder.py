@@ -10,7 +10,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+
+from render.base.named_tuple import NamedTuple
 
 VARIABLE = "RENDER_GAMES"
 # The task in the progress reports of a game that may be saved.

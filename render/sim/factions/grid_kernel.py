@@ -8,8 +8,7 @@ at a time, and a leap is a constant difference of positions, since the grid has 
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from render.base.named_tuple import NamedTuple
 from render.sim.factions.turns import (
     CURSOR,
     FEARED_BY,

@@ -9,9 +9,9 @@ resume from it, just as a saved game is resumed.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from render.base import limits
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.base.resources import tidying_up
 from render.sim import kernel_support

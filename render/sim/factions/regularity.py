@@ -11,9 +11,9 @@ The choice depends on counts and never on a clock, and it does not affect the re
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.sim.storage.run_lengths import BITMAP_WORD, RunLengths
 from render.sim.storage.territory import Territory
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.lattices import Cell
+from render.base.named_tuple import NamedTuple
 from render.sim.factions.search_orders import SearchOrder
 from render.sim.region import Region
 from render.sim.storage.territory import Territory

@@ -24,9 +24,8 @@ Turns are played in three ways, with the same result:
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.bits import bit_count, every_nth_bit, low_bits, nth_bit, trailing_zeros
+from render.base.named_tuple import NamedTuple
 from render.sim.factions.turns import (
     COMMON_COLUMNS,
     CURSOR,

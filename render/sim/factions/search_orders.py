@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.sim.labelling import Labelling
 
 

@@ -13,11 +13,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from render.base.errors import RenderError
 from render.base.lattices import Box
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.sim.numberings import Numbering
 from render.sim.region import Region
 from render.sim.storage.run_lengths import BITMAP_WORD, RunLengths

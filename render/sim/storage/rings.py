@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.resources import map_in_threads
 from render.sim.numberings import Numbering
 from render.sim.storage.blocks import Block

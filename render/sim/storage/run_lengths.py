@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from render.base.bits import low_bits
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 # The length of a word in a *bitmap*, which is an array of uint32 with a bit for each index, lowest
 # first.

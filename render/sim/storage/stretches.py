@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from render.base.lattices import Box
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.sim.numberings import BEFORE, CORNER_X, CORNER_Y, LENGTH, STEP_X, STEP_Y, Numbering
 from render.sim.region import Region
 

@@ -7,11 +7,11 @@ by numpy, which spares a small game the time that numba takes to load, or from a
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from render.base.jit import run_compiled
 from render.base.lattices import Box
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.sim.storage.run_lengths import RunLengths
 from render.sim.storage.stretches import Stretches
 from render.sim.storage.tally_kernel import Bins, tally_runs

@@ -11,9 +11,8 @@ with a stride of `period` then recovers all the runs of a line of bins at once.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.bits import bit_count, low_bits
+from render.base.named_tuple import NamedTuple
 from render.sim.kernel_support import Buffer
 
 # The columns of `stretches`.

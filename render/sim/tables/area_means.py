@@ -9,10 +9,9 @@ That is exact where the cell's sides are upright. Where a hexagon's sides slope,
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.lattices import Box, Lattice, Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 
 # The slabs into which the pointed end of a hexagon is cut, at least.
 _SLABS_IN_POINT = 16

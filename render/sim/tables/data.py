@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.base.lattices import Cells
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.schema.scalars import parse_number
 from render.sim.labelling import NO_LABEL, Labelling
 from render.sim.tables.numbers import Numbers, table_of

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
+from render.base.named_tuple import NamedTuple
 from render.schema.assets import Asset, AssetType
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
 from render.schema.scalars import parse_number

@@ -17,9 +17,8 @@ a row holds the row of `segments` where its list begins. Row 0 of `segments` end
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.sim.kernel_support import Buffer
 from render.sim.walk.visited import BITS, CHUNK_X, CHUNK_Y, chunk_row
 

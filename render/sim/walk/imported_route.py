@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import Cell, Cells, Lattice
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.schema.containers import ListOf, Nullable
 from render.schema.nodes import normalise
 from render.schema.scalars import Choice

@@ -10,12 +10,13 @@ that has gaps wherever the labels do.
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.callbacks import take_fault
 from render.base.errors import SceneError
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.formulas.noise import random_at
 from render.formulas.programs import Program, compile_formulas, link_compiled, run
 from render.formulas.terms import Formula

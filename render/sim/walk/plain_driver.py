@@ -6,11 +6,12 @@ The helpers that pace a kernel and enlarge its arrays also serve `rule_driver`.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SceneError
 from render.base.jit import Kernel
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.base.resources import require_memory
 from render.sim import kernel_support

@@ -5,8 +5,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from render.base.named_tuple import NamedTuple
 from render.formulas.operations import LARGEST_WHOLE
 from render.sim.kernel_support import (
     AT_LIMIT,

@@ -9,8 +9,8 @@ This is a separate kernel so that the plain walk neither compiles nor tests for 
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
+from render.base.named_tuple import NamedTuple
 from render.formulas.noise import random_at
 from render.formulas.operations import LARGEST_WHOLE
 from render.formulas.programs import CALLING, DONE, Program, resume

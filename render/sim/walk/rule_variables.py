@@ -7,8 +7,8 @@ one, declare it here, and give it its value in `rule_kernel.fill_variables`.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from render.base.named_tuple import NamedTuple
 from render.formulas.operations import Operation
 
 

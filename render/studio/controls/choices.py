@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.scene.panel import Panel
 from render.scene.scene import Scene
 from render.schema.sections import Section

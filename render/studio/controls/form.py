@@ -19,11 +19,12 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from render.base.colour import Colour
 from render.base.errors import SceneError
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.export.formats import OUTPUT
 from render.scene.animation import Animation, CaptionsType, SoundLength
 from render.scene.page import PageSettings, ShotSettings, can_animate

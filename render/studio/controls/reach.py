@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.scene.scene import Scene
 from render.schema.sections import Section
 from render.schema.value_type import Steps

@@ -7,9 +7,9 @@ a brace unless it encloses a fact that the scene has.
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.scene.page import ShotSettings
 from render.scene.panel import Panel
 from render.schema.nodes import Node, is_null

@@ -6,8 +6,7 @@ the zoom, so the engine's own camera is asked.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from render.base.named_tuple import NamedTuple
 from render.draw.viewport import Page
 from render.engine.inspection import describe_camera
 from render.engine.scene import SceneRenderer

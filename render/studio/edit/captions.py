@@ -6,9 +6,8 @@ caption before it, so it is moved and removed along with that caption.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.schema.assets import Asset
 from render.schema.nodes import MappingNode, Node, is_null, to_text
 from render.schema.value_type import Steps

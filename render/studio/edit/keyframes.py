@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.engine.camera_moves import CAMERA_TRACKS
 from render.scene.animation import Animation, Track
 from render.scene.keyframes import KeyframeTrack, evenly_spaced

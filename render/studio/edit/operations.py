@@ -10,9 +10,9 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import (
     MappingNode,
     Node,

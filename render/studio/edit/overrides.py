@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.scene.panel import PANEL
 from render.scene.parts import PartList
 from render.scene.scene import Scene

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.errors import SceneError, suggestion
+from render.base.named_tuple import NamedTuple
 from render.export.still import Still
 from render.export.video.film import Film
 from render.schema.value_type import Steps

@@ -10,9 +10,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SceneError, SourceLocation
+from render.base.named_tuple import NamedTuple
 from render.scene.scene import SCENE
 from render.schema.colours import named_colour
 from render.schema.containers import Either, ListOf, Nullable

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.scene.loader import Source, load_text
 from render.scene.parts import PartList
 from render.scene.scene import SCENE, Scene

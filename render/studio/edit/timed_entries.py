@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
+from render.base.named_tuple import NamedTuple
 from render.scene.animation import Animation
 from render.scene.scene import Scene
 from render.schema.nodes import Entry, MappingNode, Node, Scalar

@@ -14,8 +14,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normalise
 from render.studio.edit.yaml_text import (
     TextSpan,

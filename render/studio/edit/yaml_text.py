@@ -10,10 +10,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import MappingNode, Node, Scalar, SequenceNode, normalise
 from render.schema.text_cleanup import (
     INVISIBLE,

@@ -11,10 +11,11 @@ import threading
 import time
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import as_render_errors
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listening
 from render.base.resources import cores, map_in_threads
 from render.draw.frame_cache.compositor import Compositor

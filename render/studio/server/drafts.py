@@ -15,12 +15,12 @@ import re
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import platformdirs
 import psutil
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.export.files.atomic import atomic
 
 _MOST_DRAFTS = 200

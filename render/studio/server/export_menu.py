@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from render.base.named_tuple import NamedTuple
 from render.export.formats import FORMATS
 from render.export.still import Still
 from render.export.video.film import Film

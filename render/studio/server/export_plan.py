@@ -10,9 +10,10 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SourceLocation, counted
+from render.base.named_tuple import NamedTuple
 from render.base.progress import Recorder, listener, listening
 from render.batch.jobs import Job, OutputFile
 from render.batch.plan import planner

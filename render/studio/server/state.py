@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SceneError
+from render.base.named_tuple import NamedTuple
 from render.studio.preview.painter import Preview
 from render.studio.preview.pens import PenPreview
 from render.studio.server import drafts

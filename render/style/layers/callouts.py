@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from render.base.colour import Colour
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Shape
 from render.draw.viewport import Rect, Viewport
 from render.style.layers.page_layer import page_lines

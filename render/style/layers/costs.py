@@ -7,8 +7,9 @@ a PDF costs more. `scripts/bench estimates` checks the totals against measured p
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from render.base.named_tuple import NamedTuple
 from render.sim.run import BYTES_PER_ROW
 
 

@@ -9,12 +9,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, TypeVarTuple
 
 from render.base.cache import require_plain_function
 from render.base.colour import Rgba
 from render.base.lattices import Box, Points
 from render.base.lazy import Array
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.curve import Bend
 from render.draw.pixels import BLENDS
 from render.draw.viewport import Rect, Viewport

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from render.base.colour import Colour, Rgba
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Instances, Outline, Shape
 from render.draw.viewport import Rect, Viewport
 from render.schema.scalars import Amount

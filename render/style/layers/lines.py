@@ -22,10 +22,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cache, partial
-from typing import NamedTuple
 
 from render.base.colour import BLACK, Colour, Rgba
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.curve import STRAIGHT, Bend, Curve, with_knots
 from render.draw.geometry.paths import repeat_indices
 from render.draw.shapes import Arcs, Strokes

@@ -6,10 +6,9 @@ that the jump's place is known. In a vector file, only a cut at the jump itself 
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.curve import Curve
 from render.draw.geometry.simplification import needed_points
 

@@ -6,8 +6,9 @@ like "8 of film", and then it counts from the start of the film.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, normalise, word_of
 from render.schema.scalars import Number, tidy_number
 from render.schema.value_type import ValueType

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from render.base.colour import Colour
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Shape, Strokes
 from render.draw.text.glyphs import set_line
 from render.draw.viewport import Viewport

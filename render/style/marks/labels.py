@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import Self
 
 from render.base import limits
 from render.base.colour import Colour, ink_for
 from render.base.lattices import Box
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import set_line

@@ -12,12 +12,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, repeat
-from typing import NamedTuple
 
 from render.base.colour import Colour, Rgba
 from render.base.errors import quoted, suggestion
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Shape
 from render.draw.text.glyphs import TextSpacing, set_line
 from render.draw.viewport import Rect, Viewport

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from render.base.colour import Colour, Rgba, ink_for
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Instances, Shape
 from render.draw.text.glyphs import symbol
 from render.schema.containers import Nullable

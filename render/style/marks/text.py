@@ -10,11 +10,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Self
 
 from render.base.colour import TRANSPARENT, Colour
 from render.base.errors import quoted, suggestion
 from render.base.lazy import np
+from render.base.named_tuple import NamedTuple
 from render.draw.shapes import Shape, Text
 from render.draw.viewport import Rect
 from render.schema.colours import ColourType

@@ -11,11 +11,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from render.base.colour import Rgba
 from render.base.lattices import Points
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.paths import Paths, Polylines
 from render.draw.shapes import DISC, Fills, Instances, Lines, Outline, Shape, Strokes
 from render.draw.text.glyphs import Typeface, set_line

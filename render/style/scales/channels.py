@@ -12,10 +12,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from render.base.colour import LIGHT_INK, WHITE, Colour, Rgba, blend, from_hsv, gradient, ink_for
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.formulas.formula_type import FormulaType
 from render.formulas.terms import Formula
 from render.schema.colours import ColourType, is_channel_list

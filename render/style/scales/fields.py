@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation
 from render.base.lattices import snap_to_exact
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.formulas.terms import Formula
 from render.sim.run import Feature, Simulation
 from render.sim.tables.picture import BoardPicture

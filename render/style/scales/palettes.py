@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base import limits
 from render.base.colour import Colour
 from render.base.errors import SceneError, os_error_reason, quoted
+from render.base.named_tuple import NamedTuple
 from render.schema.assets import read_file, resolve_path
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf

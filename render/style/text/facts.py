@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.errors import SceneError, SourceLocation, quoted, suggestion
+from render.base.named_tuple import NamedTuple
 from render.schema.nodes import normalise
 
 # The facts of a numbered print, which any text can show.

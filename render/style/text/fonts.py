@@ -10,10 +10,11 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from render.base import limits
 from render.base.errors import SceneError, SourceLocation, os_error_reason, quoted
+from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.draw.text import faces
 from render.draw.text.faces import REGULAR, Face

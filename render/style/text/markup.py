@@ -10,10 +10,11 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from render.base import limits
 from render.base.errors import SceneError, quoted
+from render.base.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

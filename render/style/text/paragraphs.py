@@ -10,8 +10,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
-from typing import NamedTuple
 
+from render.base.named_tuple import NamedTuple
 from render.base.progress import Listener, listening
 from render.draw.text.directions import directions_of, directions_within, runs_right_to_left
 from render.draw.text.glyphs import TextLine, TextSpacing, Typeface, set_line

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from render.base.colour import Colour
 from render.base.errors import SceneError, SourceLocation, near_miss, quoted
+from render.base.named_tuple import NamedTuple
 from render.draw.text.mathematics import typeset
 from render.schema.colours import ColourType
 from render.schema.nodes import Scalar, normalise
