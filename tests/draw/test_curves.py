@@ -11,7 +11,8 @@ import pytest
 import shapely
 
 import render
-from tests.support.helpers import FIRST_SQUARES, at, drawn_as, picture, rows
+from render.draw.frame_cache import workload
+from tests.support.helpers import FIRST_SQUARES, at, drawn_as, folder_of_frames, picture, rows
 
 SPAN, SIDE = 7, 560
 SQUARES = np.array(FIRST_SQUARES, float)
@@ -127,6 +128,61 @@ def test_colour_is_read_on_the_curve_and_direction_is_its_tangent(ending):
         assert [at(image, *point, SPAN)[0] for point in points] == pytest.approx(
             255 * expected, abs=6
         )
+
+
+def by_every_painter(painter, scene, monkeypatch):
+    """Draw a scene as a still in some format, or as a film's frame with the kernels."""
+    if painter != "kernels":
+        return drawn_as(painter, scene, SIDE)
+    monkeypatch.setattr(workload, "_LOADING_SECONDS", -1)
+    animation = {"duration": 1, "tracks": {"camera.span": [SPAN, 2 * SPAN]}}
+    film = {"animation": animation, "outputs": {"format": "frames", "size": SIDE, "fps": 2}}
+    return folder_of_frames(*render.write(scene | film))[0]
+
+
+every_painter = pytest.mark.parametrize("painter", ["png", "svg", "pdf", "kernels"])
+
+
+@pytest.mark.slow
+@every_painter
+@pytest.mark.parametrize("steps", [None, 5])
+def test_a_bulge_has_the_colour_of_the_line_that_is_level_with_it(painter, steps, monkeypatch):
+    opacity = {"by": "x", "domain": [-1, 1], "range": [0, 1], "at": "along"}
+    width = {"by": "abs(x) < 1", "domain": [0, 1], "range": [0.2, 3], "at": "along"}
+    layer = path(opacity=opacity | {"steps": steps or "none"}, width=width)
+    route = {"kind": "route", "cells": [[-3, 0], [3, 0]]}
+    image = by_every_painter(painter, scene(layer, simulation=route), monkeypatch)[::2, ::2, 0]
+    x, y = places().transpose(2, 0, 1)
+    t = (x + 1) / 2
+    expected = 255 * (np.floor(t * steps) / (steps - 1) if steps else t)
+    # The radius is 0.1 at x = -1, and may grow by 0.9 for each cell. So it is 1 in the middle.
+    is_inside = np.hypot(x, y) < 0.96
+    is_between_steps = np.abs(5 * t - np.rint(5 * t)) < 0.07
+    assert np.abs(image - expected)[is_inside & ~is_between_steps].max() <= 5
+
+
+@pytest.mark.slow
+@every_painter
+@pytest.mark.parametrize("curve", [0, 0.3])
+def test_inside_a_tight_turn_the_later_colour_lies_over_the_earlier(painter, curve, monkeypatch):
+    # The colour changes on the way into a turn, at x = 1.5. The way out is all blue.
+    field = "x > 1.5 or y > 0"
+    colour = {"by": field, "domain": [0, 1], "palette": ["red", "blue"], "steps": 2, "at": "along"}
+    route = {"kind": "route", "cells": [[-3, 0], [2, 0], [-2, 3]]}
+    layer = path(color=colour, width=2, curve=curve)
+    image = by_every_painter(painter, scene(layer, simulation=route), monkeypatch)
+    assert tuple(at(image, -1, 0, SPAN)[:3]) == (255, 0, 0)
+    for point in ((1.2, 0.1), (1.1, 0.1), (0.9, 0), (0.7, 0.1)):
+        assert tuple(at(image, *point, SPAN)[:3]) == (0, 0, 255), point
+
+
+def test_a_wide_curve_whose_middle_is_off_the_page_shows_in_a_pdf():
+    # A turn beyond the right edge wraps to just outside the left one.
+    layer = path(width=0.45, curve=1, casing=0.3)
+    beside = scene(layer, canvas={"background": "black", "wrap": "half-drop"}, camera={"span": 3.5})
+    image, expected = (drawn_as(ending, beside, 96)[:24, :6, 0] for ending in ("pdf", "png"))
+    assert expected.sum() > 40 * 255
+    assert image.sum() == pytest.approx(expected.sum(), rel=0.1)
 
 
 @pytest.mark.parametrize("curve", [0, 1])

@@ -36,11 +36,12 @@ def film(path, reveal, fps, **settings):
 
 def random_film(chance):
     along = {"by": "euclidean", "wave": {"length": 9}, "at": "along"}
+    beads = {"by": "x % 1", "range": [0.02, 1.5], "at": "along"}
     path = {
         "color": chance.choice(
             ["white", along, {**along, "steps": 3}, {**along, "palette": ["#f004", "cyan"]}]
         ),
-        "width": chance.choice([0.03, 0.3, 0.7, {"by": "x", "at": "along"}]),
+        "width": chance.choice([0.03, 0.3, 0.7, {"by": "x", "at": "along"}, beads]),
         "arrow": chance.random() < 0.3,
         "blend": chance.choice(["normal", "normal", "screen"]),
         **chance.choice([{"curve": 1}, {"smooth": 1.5, "curve": 0.5}, {"casing": 0.2}]),

@@ -27,7 +27,7 @@ from tests.support.helpers import (
     save,
     svg_pixels,
 )
-from tests.support.random_combinations import random_combination
+from tests.support.random_combinations import random_combination, random_wide_line
 from tests.support.random_features import FEATURES, random_features
 from tests.support.random_scenes import Generator, keys_within, random_scene
 
@@ -48,10 +48,7 @@ SIDE = 300
 PATCH = 7
 
 # The usual run has a few seeds with casings, several walkers, translucency, grain and glow.
-COMBINATION_SEEDS = range(300) if IS_LONG else [4, 26, 48, 94, 121, 173]
-# Inside a turn that is tighter than the line is wide, the two painters put an edge between colours
-# in slightly different places.
-HAIRPIN_SEEDS = [112]
+COMBINATION_SEEDS = range(300) if IS_LONG else [4, 26, 48, 94, 112, 121, 173]
 SMALL_SIDE = 120
 SMALL_PATCH = 3
 
@@ -122,7 +119,20 @@ def feature_seeds():
 @pytest.mark.parametrize(("make_case", "seed"), chosen_cases())
 def test_every_way_of_drawing_a_scene_agrees(make_case, seed):
     case = make_case(seed)
-    assert Comparisons(case).differences() == {}, case
+    try:
+        comparisons = Comparisons(case)
+    except render.RenderError as error:
+        if "the margins leave no room" in str(error):
+            pytest.skip("this seed's text fills its small page")
+        raise
+    assert comparisons.differences() == {}, case
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(500) if IS_LONG else [0, 19, 42, 62, 150, 152])
+def test_formats_and_painters_colour_a_wide_line_alike(seed):
+    case = Case(random_wide_line(seed), {"size": 128, "dpi": 72}, SMALL_PATCH, is_compiled=True)
+    assert Comparisons(case).differences(["svg", "pdf", "frame"]) == {}, case
 
 
 @pytest.mark.long
@@ -153,8 +163,6 @@ def test_formats_and_painters_agree_where_features_meet(seed, monkeypatch):
         images[painter] = folder_of_frames(*render.write(film))[1]
     expected = pixels(png, "RGBA")
     errors = {name: worst_patch(image, expected, SMALL_PATCH) for name, image in images.items()}
-    if seed in HAIRPIN_SEEDS:
-        errors["kernels"] = worst_patch(images["kernels"], expected, PATCH)
     assert max(errors.values()) <= LEVELS, (errors, scene)
 
 

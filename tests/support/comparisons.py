@@ -5,7 +5,7 @@ import math
 import pickle
 import re
 from contextlib import contextmanager
-from functools import cached_property, partial, reduce
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -40,6 +40,9 @@ _HERE = SourceLocation("")
 # The most levels by which a whole patch may differ, where two programs draw the same shapes.
 LEVELS = 12
 _ZOOM = 4
+# The levels by which two ways of rounding may differ. Near black and white, grain stretches them.
+_ROUNDING = 2
+_ROUNDING_IN_GRAIN = 6
 
 
 class Case(NamedTuple):
@@ -161,6 +164,23 @@ class _Executor(LocalExecutor):
         return recorder.said("wrote")
 
 
+def _svg_on_sheet(path, width):
+    """Draw an SVG at the top left of a sheet that is three pages across.
+
+    resvg keeps each layer within two sheets of the one that it is nested in. It measures that from
+    the wrong corner, and so cuts off nested layers whose shapes reach far beyond the page.
+    """
+    sizes = re.compile(r'viewBox="0 0 (\S+) (\S+)" width="[^"]*" height="[^"]*"')
+
+    def tripled(match):
+        across, down = (3 * float(side) for side in match.groups())
+        return f'viewBox="0 0 {across} {down}" width="{across}" height="{down}"'
+
+    sheet = Path("sheet.svg")
+    sheet.write_text(sizes.sub(tripled, path.read_text("utf-8"), count=1), "utf-8")
+    return svg_pixels(sheet, 3 * width)
+
+
 def _contents(folder):
     return [file.read_bytes() for file in sorted(folder.iterdir())]
 
@@ -187,7 +207,6 @@ class Comparisons:
         self._frames = folder_of_frames(self._film)
         # The expected image and the other one, from the latest comparison.
         self.pair = None
-        self.used_allowance = False
 
     def differences(self, names=ALL):
         """Return how each of these comparisons fails, for those that do."""
@@ -213,8 +232,9 @@ class Comparisons:
     def _pixels(self, image, expected):
         self.pair = expected, image
         errors = pixel_errors(image, expected)
-        if (errors > 2).mean() > 0.001:
-            return f"{(errors > 2).sum()} pixels are up to {errors.max()} levels out"
+        is_wrong = errors > (_ROUNDING_IN_GRAIN if "grain" in str(self.case.scene) else _ROUNDING)
+        if is_wrong.mean() > 0.001:
+            return f"{is_wrong.sum()} pixels are up to {errors.max()} levels out"
         return None
 
     def _exactly(self, image, expected):
@@ -233,30 +253,34 @@ class Comparisons:
 
     def svg(self):
         """The SVG, as resvg draws it, against the PNG."""
-        return self._vectors(partial(svg_pixels, self._svg), self._renderer.scene.outputs[1])
+        return self._vectors(
+            self._svg, [svg_pixels, _svg_on_sheet], self._renderer.scene.outputs[1]
+        )
 
     def pdf(self):
         """The PDF, as PDFium draws it, against the PNG."""
-        return self._vectors(partial(pdf_pixels, self._pdf), self._renderer.scene.outputs[2])
+        return self._vectors(self._pdf, [pdf_pixels], self._renderer.scene.outputs[2])
 
-    def _vectors(self, draw, output):
-        """Compare a vector file, which `draw` turns into pixels at any width, with the PNG.
+    def _vectors(self, path, viewers, output):
+        """Compare a vector file with the PNG. Each of `viewers` turns it into pixels at any width.
 
         PDFium moves the edges of rectangles to whole pixels, so a file that seems wrong is drawn
         again, larger, and averaged down. If it has details that are too fine for pixels, it differs
         from the PNG by design. It must then match its own shapes, as our painter draws them.
         """
         height, width, _ = self._png.shape
-        if not self._patches(draw(width), self._png):
+        if not self._patches(viewers[0](path, width), self._png):
             return None
-        larger = Image.fromarray(draw(_ZOOM * width)[: _ZOOM * height].astype(np.uint8))
-        image = np.asarray(larger.reduce(_ZOOM))
-        found = self._patches(image, self._png)
         picture = self._picture_for(output)
-        if not (found and has_fine_detail(picture)):
-            return found
-        self.used_allowance = True
-        return self._patches(image, _rgba(Painter(picture).paint())[:height, :width])
+        for viewer in viewers:
+            larger = viewer(path, _ZOOM * width)[: _ZOOM * height, : _ZOOM * width]
+            image = np.asarray(Image.fromarray(larger.astype(np.uint8)).reduce(_ZOOM))
+            found = self._patches(image, self._png)
+            if found and has_fine_detail(picture):
+                found = self._patches(image, _rgba(Painter(picture).paint())[:height, :width])
+            if not found:
+                return None
+        return found
 
     def frame(self):
         """The film's frame against a still. Motion blur is turned off, since a still has none."""

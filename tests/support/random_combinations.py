@@ -47,6 +47,32 @@ def random_combination(seed):
     return scene
 
 
+def random_wide_line(seed):
+    """Return a film of one line, whose colour and width change abruptly, even in tight turns."""
+    chance = random.Random(seed)
+    data = {"at": "along", "by": "data"}
+    colours = [data, data, "picture", {"at": "along"}, {"by": "step"}]
+    colours += [{"at": "along", "by": "prime(label)"}, data | {"steps": 4}]
+    nib = {"at": "along", "by": "direction", "range": [0.2, 0.8]}
+    widths = [*[data | {"range": [0.9, 0.3]}] * 3, 0.7, {"range": [0.3, 0.8]}, nib]
+    path = {"mark": "path", "color": chance.choice(colours), "width": chance.choice(widths)}
+    if chance.random() < 0.5:
+        path["curve"] = chance.choice([0.5, 1])
+    for key, value in (("taper", 2), ("casing", 0.1), ("smooth", 0.6)):
+        if chance.random() < 0.15:
+            path[key] = value
+    pictures = [
+        picture | {"span": chance.choice([5, 9])}
+        for picture in ({"image": "carved-knight"}, {"text": "♞"})
+    ]
+    return {
+        "data": chance.choice(pictures),
+        "simulation": {"limit": 14, "board": chance.choice(["hex", "spiral"])},
+        "layers": [path],
+        "animation": {"duration": 1},
+    }
+
+
 def sometimes(chance, odds, **choices):
     """Give each setting one of its choices, with these odds, or else leave it out."""
     return {key: chance.choice(values) for key, values in choices.items() if chance.random() < odds}

@@ -196,6 +196,8 @@ def _squares_touched(passes: Passes, page: Tile, arcs: Array | slice = slice(Non
     """Return a box of squares around each arc: its left and top, and past its right and bottom."""
     start, control, end = passes.points[arcs].swapaxes(0, 1)
     reach = np.maximum(*passes.widths[arcs].T)[:, None] / 2 + 1
+    if np.diff(passes.widths).any():  # An arc then lends its colour to wider arcs near it.
+        reach = passes.widths.max() + 1
     low = np.minimum(np.minimum(start, control), end) - reach
     high = np.maximum(np.maximum(start, control), end) + reach
     boxes = np.concatenate([np.floor(low / _SQUARE), np.ceil(high / _SQUARE)], axis=1)

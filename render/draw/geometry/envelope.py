@@ -25,6 +25,8 @@ from render.draw.geometry.paths import CLOSE, CURVE, LINE, MOVE, Paths, as_point
 _STEEPEST = 0.95
 # A smaller change of direction than this, in radians, does not count as a corner.
 _SLIGHTEST_CORNER = 1e-3
+# A smaller change of slope than this is smoothed over. A larger one is the edge of a bulge.
+_SLIGHTEST_KINK = 0.4
 
 
 class Course(NamedTuple):
@@ -50,6 +52,11 @@ class Course(NamedTuple):
         last = first + np.angle(tangents[:, 1] * np.conj(tangents[:, 0]))
         lengths = (2 * np.abs(chords[:, 0]) + np.abs(legs).sum(axis=1)) / 3
         return cls(points, radii, np.stack([first, last], axis=1), lengths)
+
+    @property
+    def turns(self) -> Array:
+        """The change of heading along each arc."""
+        return np.asarray(self.headings[:, 1] - self.headings[:, 0])
 
     @property
     def corner_turns(self) -> Array:
@@ -122,10 +129,28 @@ def outlines(course: Course, joined: Array, opens_figure: Array) -> Paths:
     return Paths(verbs, as_points(points), np.append(starts, len(verbs)))
 
 
+def contact_shifts(course: Course, joined: Array) -> Array:
+    """Return arcs × 3: how far ahead of its centre the disc touches the outline.
+
+    The columns are for each arc's start before and after any pivot, and then for its end.
+    """
+    pivots = _has_pivot(course, joined)
+    shifts = -course.radii * _slopes(course, joined & ~pivots)
+    before = np.where(pivots, np.roll(shifts[:, 1], 1), shifts[:, 0])
+    return np.column_stack([before, shifts])
+
+
+def _has_pivot(course: Course, joined: Array) -> Array:
+    """Return whether the outline turns on the spot where each arc continues the one before it."""
+    slope = _mean_slopes(course).clip(-_STEEPEST, _STEEPEST)
+    has_kink = np.abs(slope - np.roll(slope, 1)) > _SLIGHTEST_KINK
+    return np.asarray(joined & (course.has_corner | has_kink))
+
+
 def _stretches(course: Course, joined: Array) -> _Stretches:
     """Return the arcs in order, with the round starts, corners and ends between them."""
     points, radii, headings, _ = course
-    corners = joined & course.has_corner
+    corners = _has_pivot(course, joined)
     slopes = _slopes(course, joined & ~corners)
     start, control, end = points.T
     arcs = _Stretches(
@@ -177,13 +202,19 @@ def _pivots(
     ]
 
 
+def _mean_slopes(course: Course) -> Array:
+    """Return the growth of the radius per unit of length, over the whole of each arc."""
+    growths = course.radii[:, 1] - course.radii[:, 0]
+    return np.asarray((growths / np.maximum(course.lengths, 1e-9)).clip(-1e6, 1e6))
+
+
 def _slopes(course: Course, is_smooth: Array) -> Array:
     """Return the growth of the radius per unit of length, at both ends of each arc.
 
     At a smooth join, both arcs take the harmonic mean of their slopes, which never overshoots. This
     is as in monotone cubic interpolation.
     """
-    slope = (np.diff(course.radii)[:, 0] / np.maximum(course.lengths, 1e-9)).clip(-1e6, 1e6)
+    slope = _mean_slopes(course)
     earlier = np.roll(slope, 1)
     agree = slope * earlier > 0
     safe_sum = np.where(agree, slope + earlier, 1)

@@ -30,6 +30,8 @@ from render.draw.kernels.lines import (
 
 # How far a piece may stray from its arc, in pixels.
 _TOLERANCE = 0.04
+# The most pixels by which the rim may open between two pieces. The wedge there has one colour.
+_WIDEST_WEDGE = 3
 # Pieces overlap by this many pixels, so that rounding leaves no crack between them.
 _OVERLAP = 0.02
 # The most pieces in one arc.
@@ -63,6 +65,22 @@ class ArcFragments(NamedTuple):
     total: Array
 
 
+class ArcArrays(NamedTuple):
+    """A ribbon's quadratic Béziers, in the form that the kernel reads."""
+
+    points: Array
+    # Arcs × 2 RGBA words, for the two ends. `radii` has the same shape.
+    colours: Array
+    radii: Array
+    # Whether each arc continues the one that is listed before it.
+    joined: Array
+    # The indices of the arcs, in drawing order.
+    order: Array
+    # Scratch space for the number and the direction of each arc's last piece.
+    last_pieces: Array
+    headings: Array
+
+
 class ArcSegment(NamedTuple):
     """One straight piece of an arc."""
 
@@ -85,38 +103,71 @@ class ArcSegment(NamedTuple):
     end: float
 
 
-def nearest_disc_lead(piece: ArcSegment) -> float:
-    """Return how far ahead of a pixel the nearest disc of a widening line is centred.
-
-    The result is a multiple of the pixel's distance from the centre line.
-    """
+def slope_of(piece: ArcSegment) -> float:
+    """Return how much the radius of a piece grows for each pixel of its length."""
     slope = (piece.end_radius - piece.radius) / max(piece.line.length, 1e-6)
-    slope = min(max(slope, -_STEEPEST), _STEEPEST)
-    return slope / math.sqrt(1 - slope * slope)
+    return min(max(slope, -_STEEPEST), _STEEPEST)
 
 
 def measure_piece(batch: PixelBatch, count: int, piece: ArcSegment, canvas: PixelBuffer) -> None:
-    """Fill in a batch's depths, coverages and fractions, which are in 256ths of the arc."""
+    """Fill in a batch's depths, coverages and fractions, which are in 256ths of the arc.
+
+    A piece is a row of discs, and a pixel is measured against the one that it is deepest in. Depth
+    is the square of the radius less the square of the distance, so all the pixels that are
+    level with each other choose the same disc.
+
+    A fraction is that of the pixel's foot on the centre line. Where the width changes, the foot may
+    be beyond the piece, or even beyond the arc. See `render.draw.projection.cuts`.
+    """
     line = piece.line
-    lead = float32(nearest_disc_lead(piece))
+    slope = slope_of(piece)
+    lead = float32(slope * piece.radius)
+    stretch = float32(1 / (1 - slope * slope))
+    first_foot = float32(min(-slope * piece.radius, 0.0))
+    last_foot = float32(line.length + max(-slope * piece.radius, 0.0))
     per_length = 1 / max(line.length, 1e-6)
     growth = float32((piece.end_radius - piece.radius) * per_length)
     fraction_per_pixel = float32(256 * (piece.end - piece.start) * per_length)
     for member in range(round_up_to_lanes(count)):
         along, aside = offsets(batch.codes[member], line, canvas)
-        nearest = min(max(along + lead * aside, float32(0)), float32(line.length))
-        radius = float32(piece.radius) + growth * nearest
-        distance = math.sqrt(aside * aside + (along - nearest) * (along - nearest))
-        batch.depths[member] = radius - distance
-        batch.coverages[member] = coverage(distance, radius, line)
-        batch.fractions[member] = int32(
-            float32(256 * piece.start + 0.5) + nearest * fraction_per_pixel
-        )
+        centre = min(max((along + lead) * stretch, float32(0)), float32(line.length))
+        radius = float32(piece.radius) + growth * centre
+        squared_distance = aside * aside + (along - centre) * (along - centre)
+        batch.depths[member] = radius * radius - squared_distance
+        batch.coverages[member] = coverage(math.sqrt(squared_distance), radius, line)
+        foot = min(max(along, first_foot), last_foot)
+        fraction = float32(256 * piece.start + 0.5) + foot * fraction_per_pixel
+        batch.fractions[member] = int32(min(max(fraction, float32(-1e9)), float32(1e9)))
+
+
+def chord_length(arcs: ArcArrays, arc: int) -> float:
+    """Return the distance between the ends of an arc, which is never quite 0."""
+    across = arcs.points[arc, 2, 0] - arcs.points[arc, 0, 0]
+    down = arcs.points[arc, 2, 1] - arcs.points[arc, 0, 1]
+    return max(math.sqrt(across * across + down * down), 1e-6)
+
+
+def find_foot(arcs: ArcArrays, arc: int, fraction: int) -> tuple[int, int]:
+    """Follow the line to a fraction that is beyond an arc, and return its arc and fraction."""
+    distance = fraction / 256 * chord_length(arcs, arc)
+    while distance < 0 and arc > 0 and arcs.joined[arc]:
+        arc -= 1
+        distance += chord_length(arcs, arc)
+    while distance > chord_length(arcs, arc) and is_continued(arcs, arc):
+        distance -= chord_length(arcs, arc)
+        arc += 1
+    return arc, int(256 * min(max(distance / chord_length(arcs, arc), 0.0), 1.0) + 0.5)
+
+
+def is_continued(arcs: ArcArrays, arc: int) -> bool:
+    """Return whether the line carries on from an arc into the next one."""
+    return bool(arc + 1 < len(arcs.joined) and arcs.joined[arc + 1])
 
 
 def draw_piece(
     band: PixelBuffer,
     passes: PassBuffer,
+    arcs: ArcArrays,
     piece: ArcSegment,
     batch: PixelBatch,
     recorded: ArcFragments,
@@ -124,8 +175,8 @@ def draw_piece(
     """Draw one piece on a band of rows, or record its fragments if `recorded` has any room."""
     line = piece.line
     reach = max(piece.radius, piece.end_radius) + line.fringe
-    behind = reach * min(piece.behind + max(nearest_disc_lead(piece), 0.0), 1.0)
-    ahead = reach * min(piece.ahead - min(nearest_disc_lead(piece), 0.0), 1.0)
+    behind = reach * min(piece.behind + max(slope_of(piece), 0.0), 1.0)
+    ahead = reach * min(piece.ahead - min(slope_of(piece), 0.0), 1.0)
     patch = LinePatch(reach, -behind - _OVERLAP, line.length + ahead + _OVERLAP)
     width = band.words.shape[1]
     y, bottom = rows_in(patch, line, band.top, band.bottom)
@@ -143,47 +194,44 @@ def draw_piece(
             if is_same_pass and batch.depths[member] <= passes.depths[in_band]:
                 continue
             passes.depths[in_band] = batch.depths[member]
+            arc, fraction = piece.arc, int(batch.fractions[member])
+            colour, end_colour = piece.colour, piece.end_colour
+            if not 0 <= fraction <= 256:
+                arc, fraction = find_foot(arcs, arc, fraction)
+                colour = spread_rgba(arcs.colours[arc, 0])
+                end_colour = spread_rgba(arcs.colours[arc, 1])
             if len(recorded.pixels):
                 if not is_same_pass:
                     passes.unders[in_band] = min(recorded.total[0], len(recorded.pixels) - 1)
                     recorded.total[0] += 1
-                record_fragment(recorded, passes.unders[in_band], pixel, piece.arc, batch, member)
+                slot = passes.unders[in_band]
+                recorded.pixels[slot] = pixel
+                recorded.arcs[slot] = arc
+                recorded.fractions[slot] = fraction
+                recorded.coverages[slot] = batch.coverages[member]
                 continue
             under = passes.unders[in_band] if is_same_pass else band.words[row, column]
             passes.unders[in_band] = under
-            ink = premultiplied(mixed(piece.colour, piece.end_colour, batch.fractions[member]))
+            ink = premultiplied(mixed(colour, end_colour, fraction))
             band.words[row, column] = packed(mixed(spread(under), ink, batch.coverages[member]))
-
-
-def record_fragment(
-    recorded: ArcFragments, slot: int, pixel: Any, arc: int, batch: PixelBatch, member: int
-) -> None:
-    """Store one measured pixel of a batch as the fragment at index `slot`."""
-    recorded.pixels[slot] = pixel
-    recorded.arcs[slot] = arc
-    recorded.fractions[slot] = batch.fractions[member]
-    recorded.coverages[slot] = batch.coverages[member]
-
-
-class ArcArrays(NamedTuple):
-    """A ribbon's quadratic Béziers, in the form that the kernel reads."""
-
-    points: Array
-    # Arcs × 2 RGBA words, for the two ends. `radii` has the same shape.
-    colours: Array
-    radii: Array
-    # Whether each arc continues the one that is listed before it.
-    joined: Array
-    # The indices of the arcs, in drawing order.
-    order: Array
-    # Scratch space for the number and the direction of each arc's last piece.
-    last_pieces: Array
-    headings: Array
 
 
 def bezier(points: Array, axis: int, t: float) -> Any:
     """Return one coordinate of a quadratic Bézier at the parameter `t`."""
     return (1 - t) * ((1 - t) * points[0, axis] + 2 * t * points[1, axis]) + t * t * points[2, axis]
+
+
+def count_pieces(points: Array, radius: float) -> int:
+    """Return how many straight pieces an arc needs, for both its centre line and its rim."""
+    first_x, first_y = points[1, 0] - points[0, 0], points[1, 1] - points[0, 1]
+    second_x, second_y = points[2, 0] - points[1, 0], points[2, 1] - points[1, 1]
+    # The bow is how far the arc strays from its chord. Each of n pieces strays 1/n² as far.
+    bow = math.sqrt((second_x - first_x) ** 2 + (second_y - first_y) ** 2) / 4
+    # An arc turns fastest at about its shorter leg. This is in radians for the whole arc.
+    shorter_squared = min(first_x**2 + first_y**2, second_x**2 + second_y**2)
+    turn_rate = abs(first_x * second_y - first_y * second_x) / max(shorter_squared, 1e-6)
+    count = max(math.sqrt(bow / _TOLERANCE), turn_rate * radius / _WIDEST_WEDGE)
+    return 1 + int(min(count, _MOST_PIECES - 1))
 
 
 def draw_arcs(
@@ -213,15 +261,11 @@ def draw_arcs(
                 continue
             if min(points[0, 1], points[1, 1], points[2, 1]) - reach > bottom:
                 continue
-            # The bow is how far the arc strays from its chord. Each of n pieces strays 1/n² as far.
-            bow_x = points[0, 0] - 2 * points[1, 0] + points[2, 0]
-            bow_y = points[0, 1] - 2 * points[1, 1] + points[2, 1]
-            bow = math.sqrt(bow_x * bow_x + bow_y * bow_y) / 4
-            count = min(1 + int(math.sqrt(bow / _TOLERANCE)), _MOST_PIECES)
+            count = count_pieces(points, reach)
             first = spread_rgba(arcs.colours[arc, 0])
             last = spread_rgba(arcs.colours[arc, 1])
             previous = arcs.last_pieces[arc - 1] if arcs.joined[arc] else _NO_PIECE
-            is_last = arc + 1 == len(arcs.joined) or not arcs.joined[arc + 1]
+            is_last = not is_continued(arcs, arc)
             heading_x, heading_y = arcs.headings[arc - 1]
             for index in range(count):
                 start = index / count
@@ -250,7 +294,7 @@ def draw_arcs(
                     start,
                     end,
                 )
-                draw_piece(band, passes, piece, batch, recorded)
+                draw_piece(band, passes, arcs, piece, batch, recorded)
                 previous = number
                 heading_x = line.along_x
                 heading_y = line.along_y

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
 from render.draw.geometry.envelope import Course, outlines
-from render.draw.geometry.paths import Paths, as_points, repeat_indices
+from render.draw.geometry.paths import Paths, as_points, group_starts, repeat_indices
 from render.draw.pixels import to_words
+from render.draw.projection.cuts import Cuts, colour_change, find_cuts, keeps_width
 from render.draw.projection.page_paths import PagePaths
 from render.draw.projection.segments import (
     Bounds,
@@ -29,21 +30,13 @@ from render.draw.viewport import Viewport
 # An arc is halved while the square of its turn, in radians, times the line's radius, in pixels, is
 # above this.
 _ROUGHEST = 2.0
+# The most pixels by which the rim of an arc that leans may move as it turns.
+_MOST_SLANT = 2.0
 _MOST_HALVINGS = 5
 # The most pieces of flat colour that stand in for one arc's gradient.
 _MOST_FLAT_STEPS = 16
-# A gradient is straight, so across a bent line it is wrong by up to this many levels.
-_GRADIENT_ERROR = 4
-
-
-class _Cuts(NamedTuple):
-    """Where a ribbon is cut into figures, as three masks with a value for each arc."""
-
-    # Whether the outline continues into the arc from the previous one, with no round ends between.
-    joined: Array
-    opens_figure: Array
-    # Whether the arc's colour, and that of every other arc in its move, is the same at both ends.
-    is_flat: Array
+# A figure that is shorter than this many pixels is too short to have a gradient of its own.
+_SPECK = 0.01
 
 
 def project_ribbon(
@@ -59,20 +52,22 @@ def project_ribbon(
     arcs, _ = _visible_arcs(ribbon.arcs, view, casing)
     if not len(arcs.steps):
         return None
-    # A pen hides nothing, so for a plotter the lines need not take turns.
-    find_cuts = partial(_cuts, most_arcs=most_arcs, casing=casing, in_turn=not as_strokes)
+    cut = partial(find_cuts, most_arcs=most_arcs, casing=casing)
+    if as_strokes:  # A pen hides nothing, and has no outline that could lean.
+        cut = partial(cut, in_turn=False, may_lean=False)
     course = _course(arcs)
-    cuts = find_cuts(arcs, course)
-    if (cuts.opens_figure & ~cuts.is_flat).sum() > most_gradients:
+    cuts = cut(arcs, course)
+    if _count_gradients(course, cuts) > most_gradients:
         arcs = _in_flat_steps(arcs)
+        cut = partial(cut, may_lean=False)
         course = _course(arcs)
-        cuts = find_cuts(arcs, course)
+        cuts = cut(arcs, course)
     if as_strokes or _can_be_stroked(arcs, cuts):
         paths = Paths.of_arcs(arcs.points, cuts.opens_figure)
         widths = np.maximum.reduceat(arcs.widths.max(axis=1), np.flatnonzero(cuts.opens_figure))
     else:
-        arcs, course = _gently_turning(arcs, course)
-        cuts = find_cuts(arcs, course)
+        arcs, course = _gently_turning(arcs, course, cuts.feet.leans)
+        cuts = cut(arcs, course)
         paths = outlines(course, cuts.joined, cuts.opens_figure)
         widths = np.zeros(paths.figures)
     page_paths = PagePaths.plain(paths, arcs.colours[cuts.opens_figure, 0], widths, view)
@@ -130,7 +125,7 @@ def ribbon_passes(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
     if not (len(arcs.steps) and (casing or takes_turns)):
         return Passes(arcs.points, arcs.colours, arcs.widths, _joined_arcs(arcs), order, rows)
     course = _course(arcs)
-    cuts = _cuts(arcs, course, most_arcs, casing)
+    cuts = find_cuts(arcs, course, most_arcs, casing)
     joined = cuts.joined
     if _can_be_stroked(arcs, cuts):  # Then cairo gives each figure round ends.
         joined = joined & ~cuts.opens_figure
@@ -149,12 +144,13 @@ def ribbon_passes(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
 
 
 def _joined_arcs(arcs: Arcs) -> Array:
-    """Return a quick form of `_Cuts.joined`, which seeks corners only where colour changes."""
+    """Return a quick form of `Cuts.joined`, which seeks corners only where colour changes."""
     words = to_words(np.ascontiguousarray(arcs.colours))
-    joined = arcs.follows & _keeps_width(arcs)
+    joined = arcs.follows & keeps_width(arcs)
     may_open = words[:, 0] != np.roll(words[:, 1], 1)
-    if (words[:, 0] != words[:, 1]).any():  # Each move has a gradient of its own.
-        may_open |= arcs.steps != np.roll(arcs.steps, 1)
+    new_move = arcs.steps != np.roll(arcs.steps, 1)
+    if (words[:, 0] != words[:, 1]).any() or (may_open & ~new_move).any():
+        may_open |= new_move  # A move of more than one colour has round ends.
     rows = np.flatnonzero(joined & may_open)
     pair_rows = np.stack([rows - 1, rows], axis=1).ravel()
     pairs = Arcs(*(column[pair_rows] for column in arcs))
@@ -162,12 +158,7 @@ def _joined_arcs(arcs: Arcs) -> Array:
     return np.asarray(joined)
 
 
-def _keeps_width(arcs: Arcs) -> Array:
-    """Return whether each arc starts at the width at which the previous one ends."""
-    return np.asarray(np.abs(arcs.widths[:, 0] - np.roll(arcs.widths[:, 1], 1)) < 1e-6)
-
-
-def _drawing_times(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) -> tuple[Array, Array]:
+def _drawing_times(arcs: Arcs, course: Course, cuts: Cuts, casing: float) -> tuple[Array, Array]:
     """Return `PagePaths.drawn` and `PagePaths.cleared` for the figures."""
     drawn = np.argsort(np.argsort(arcs.steps[cuts.opens_figure], kind="stable"))
     return drawn, drawn[_first_uncut_figure(arcs, course, cuts, casing)]
@@ -192,50 +183,7 @@ def _course(arcs: Arcs) -> Course:
     return Course.of(np.ascontiguousarray(arcs.points).view(complex)[..., 0], arcs.widths / 2)
 
 
-def _colour_change(arcs: Arcs) -> Array:
-    """Return the most levels by which any channel changes along each arc."""
-    change = np.abs(arcs.colours[:, 1].astype(np.int16) - arcs.colours[:, 0])
-    return np.asarray(np.maximum.reduce(list(change.T)))
-
-
-def _cuts(arcs: Arcs, course: Course, most_arcs: int, casing: float, in_turn: bool = True) -> _Cuts:
-    """Decide where figures start, so that one colour or one linear gradient suits each of them.
-
-    A figure starts at a break in the line or a jump in its colour, around each move that has a
-    gradient, and around each arc whose gradient is too steep to follow a bend. With a casing, every
-    move starts a figure. If several lines are drawn `in_turn`, so does each turn.
-    """
-    words = to_words(np.ascontiguousarray(arcs.colours))
-    new_move = arcs.steps != np.roll(arcs.steps, 1)
-    move = np.cumsum(new_move)
-    colour_change = _colour_change(arcs)
-    is_flat = np.bincount(move, colour_change)[move] == 0
-    joined = arcs.follows & _keeps_width(arcs)
-
-    opens = ~joined | (words[:, 0] != np.roll(words[:, 1], 1))
-    opens |= new_move & ~(is_flat & np.roll(is_flat, 1))
-    # Merging a move's arcs must not take away its round ends.
-    opens |= new_move & course.has_corner & (arcs.had_gradient | np.roll(arcs.had_gradient, 1))
-    change_across = colour_change * np.minimum(course.radii[:, 0], course.lengths)
-    is_steep = change_across > _GRADIENT_ERROR * course.lengths
-    is_bent = np.bincount(move, np.abs(np.diff(course.headings)[:, 0]))[move] > 0.1
-    opens |= is_bent & (is_steep | np.roll(is_steep, 1))
-    if casing:
-        opens |= new_move
-    if in_turn and (words != words[0, 0]).any():  # In a single colour, the order does not show.
-        opens |= _is_drawn_after_another_line(arcs)
-    opens[::most_arcs] = True
-    # At a corner, two round ends meet more neatly than two square ones.
-    return _Cuts(joined & ~(opens & course.has_corner), opens, is_flat)
-
-
-def _is_drawn_after_another_line(arcs: Arcs) -> Array:
-    """Return whether some other line's move is drawn between each arc and the previous one."""
-    places = np.argsort(np.argsort(arcs.steps, kind="stable"))
-    return np.asarray(places != np.roll(places, 1) + 1)
-
-
-def _can_be_stroked(arcs: Arcs, cuts: _Cuts) -> bool:
+def _can_be_stroked(arcs: Arcs, cuts: Cuts) -> bool:
     """Return whether plain strokes will do, which plotters can follow and editors restyle."""
     recoloured = (arcs.colours[:, 0] != np.roll(arcs.colours[:, 1], 1, axis=0)).any(axis=1)
     swells = np.diff(arcs.widths).any()
@@ -260,50 +208,107 @@ def _split(arcs: Arcs, counts: Array) -> Arcs:
     return Arcs(points, colours, widths, arcs.steps[owners], follows, arcs.had_gradient[owners])
 
 
-def _gently_turning(arcs: Arcs, course: Course) -> tuple[Arcs, Course]:
-    """Halve the arcs that turn too sharply for one cubic to fit each side of their outline."""
+def _gently_turning(arcs: Arcs, course: Course, leans: Array) -> tuple[Arcs, Course]:
+    """Halve the arcs that turn too sharply for one cubic to fit each side of their outline.
+
+    An arc that `leans` must be straighter still, or its gradient would show an edge at a slant.
+    """
     for _ in range(_MOST_HALVINGS):
-        turns = np.diff(course.headings)[:, 0]
-        is_rough = turns**2 * np.maximum(*course.radii.T).clip(1, 200) > _ROUGHEST
+        radii = np.maximum(*course.radii.T).clip(1, 200)
+        is_rough = course.turns**2 * radii > _ROUGHEST
+        is_rough |= leans & (np.abs(course.turns) * radii > _MOST_SLANT)
         if not is_rough.any():
             break
-        arcs = _split(arcs, np.where(is_rough, 2, 1))
+        counts = np.where(is_rough, 2, 1)
+        arcs = _split(arcs, counts)
+        leans = np.repeat(leans, counts)
         course = _course(arcs)
     return arcs, course
 
 
+def _count_gradients(course: Course, cuts: Cuts) -> float:
+    """Estimate how many figures will have a gradient, once the arcs that lean have been halved."""
+    slants = np.abs(course.turns) * course.radii[:, 0].clip(1, 200)
+    extra_parts = np.minimum(2 * slants // _MOST_SLANT, 2**_MOST_HALVINGS)[cuts.feet.leans]
+    return float((cuts.opens_figure & ~cuts.is_flat).sum() + extra_parts.sum())
+
+
 def _in_flat_steps(arcs: Arcs) -> Arcs:
     """Replace each gradient with short arcs of flat colour."""
-    arcs = _split(arcs, count_flat_steps(_colour_change(arcs), _MOST_FLAT_STEPS))
+    arcs = _split(arcs, count_flat_steps(colour_change(arcs), _MOST_FLAT_STEPS))
     middles = (arcs.colours.mean(axis=1, keepdims=True) + 0.5).astype(np.uint8)
     return arcs._replace(colours=np.repeat(middles, 2, axis=1))
 
 
-def _with_gradients(page_paths: PagePaths, arcs: Arcs, course: Course, cuts: _Cuts) -> PagePaths:
-    """Give each figure a gradient along its chord, with a stop level with the end of each arc."""
+def _with_gradients(page_paths: PagePaths, arcs: Arcs, course: Course, cuts: Cuts) -> PagePaths:
+    """Give each figure a gradient along its chord, with a stop level with the end of each arc.
+
+    The arcs that a figure leans over are laid straight along that chord, before and after it.
+    """
     firsts = np.flatnonzero(cuts.opens_figure)
-    counts = np.diff(firsts, append=len(cuts.is_flat))
+    lasts = np.append(firsts[1:], len(cuts.opens_figure)) - 1
     starts = course.points[firsts, 0]
-    chords = course.points[firsts + counts - 1, 2] - starts
-    is_speck = np.abs(chords) < 0.01
-    counts[cuts.is_flat[firsts] | is_speck] = 0
-    figures, numbers = repeat_indices(counts + 1)
-    rows = firsts[figures] + np.maximum(numbers - 1, 0)
-    # A speck that continues a line can show only as a round end, which has its later colour.
-    which_end = np.where((is_speck & cuts.joined[firsts])[figures], 1, np.minimum(numbers, 1))
-    offsets = (course.points[rows, 2 * which_end] - starts[figures]) * np.conj(chords[figures])
-    offsets = offsets.real / np.maximum(np.abs(chords[figures]) ** 2, 1e-12)
+    chords = course.points[lasts, 2] - starts
+    is_speck = np.abs(chords) < _SPECK
+    directions = np.exp(1j * np.where(is_speck, course.headings[firsts, 0], np.angle(chords)))
+    figures, rows, which_end, is_jump = _stops(arcs, cuts, firsts, is_speck)
+
+    # How far along the chord each stop is. Knot k is where arc k starts, and arc k - 1 ends.
+    knots = rows + which_end
+    own_knots = knots.clip(firsts[figures], lasts[figures] + 1)
+    own_offsets = course.points[own_knots - 1, 2] - starts[figures]
+    own_offsets[own_knots == firsts[figures]] = 0
+    along = (own_offsets * np.conj(directions[figures])).real.clip(0, np.abs(chords)[figures])
+    distances = np.append(0, np.cumsum(course.lengths))
+    along += distances[knots] - distances[own_knots]
+    # A jump is spread over a pixel, since nothing antialiases a gradient.
+    along += 0.5 * is_jump - 0.5 * np.roll(is_jump, -1)
+
+    stops = group_starts(figures)
+    # A round start has the first stop's colour, so no other stop may be level with that one.
+    low = np.minimum.reduceat(along, stops[:-1]) - _SPECK
+    high = np.maximum.reduceat(along, stops[:-1])
+    along[stops[:-1]] = low
+    offsets = (along - low[figures]) / (high - low)[figures]
     # Offsets must not fall within a figure. Adding 2 for each figure keeps the figures apart.
-    offsets = np.maximum.accumulate(offsets.clip(0, 1) + 2 * figures) - 2 * figures
+    offsets = np.maximum.accumulate(offsets + 2 * figures) - 2 * figures
+    ends = [as_points(starts + directions * distance) for distance in (low, high)]
     return page_paths._replace(
         colours=arcs.colours[rows, which_end],
-        stops=np.append(0, np.cumsum(counts + 1)),
+        stops=stops,
         offsets=offsets,
-        ends=np.concatenate([as_points(starts), as_points(starts + chords)], axis=1),
+        ends=np.concatenate(ends, axis=1),
     )
 
 
-def _first_uncut_figure(arcs: Arcs, course: Course, cuts: _Cuts, casing: float) -> Array:
+class _Stops(NamedTuple):
+    """The stops of all the figures' gradients, in order. Each is at one end of an arc."""
+
+    figures: Array
+    arcs: Array
+    # 0 for the arc's start, or 1 for its end.
+    which_end: Array
+    # Whether it is in the same place as the stop before it, but has another colour.
+    is_jump: Array
+
+
+def _stops(arcs: Arcs, cuts: Cuts, firsts: Array, is_speck: Array) -> _Stops:
+    """List the stops of the figures that start at the arcs `firsts`. A flat figure has one."""
+    lowest = np.minimum.reduceat(cuts.feet.first, firsts)
+    highest = np.maximum.reduceat(cuts.feet.last, firsts)
+    is_flat = cuts.is_flat[firsts] | is_speck & ~np.logical_or.reduceat(cuts.feet.leans, firsts)
+    figures, numbers = repeat_indices(np.where(is_flat, 1, 2 * (highest - lowest + 1)))
+    rows = lowest[figures] + numbers // 2
+    # A speck that continues a line can show only as a round end, which has its later colour.
+    which_end = np.where((is_flat & cuts.joined[firsts])[figures], 1, numbers % 2)
+    words = to_words(np.ascontiguousarray(arcs.colours))[rows, which_end]
+    shares_place = (numbers > 0) & (which_end == 0)
+    is_jump = shares_place & (words != np.roll(words, 1))
+    kept = ~shares_place | is_jump
+    return _Stops(figures[kept], rows[kept], which_end[kept], is_jump[kept])
+
+
+def _first_uncut_figure(arcs: Arcs, course: Course, cuts: Cuts, casing: float) -> Array:
     """Return, for each figure, the earliest figure on its line that its casing must not cut.
 
     The casing spares all of the previous move, and more where moves are short. It is erased before

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from _thread import allocate_lock
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -29,8 +30,8 @@ _BATCH = 20_000
 # compress or encode.
 _SHORT_STROKE = 40
 _short_strokes_lock = allocate_lock()
-# A gradient ends abruptly if its last two stops are within this fraction of its length.
-_LAST_GAP = 0.04
+# PDFium never draws the last 256th of a gradient. That may lose at most this many levels.
+_MOST_LOST_LEVELS = 4
 
 
 def surface_on(pixels: Array) -> cairo.ImageSurface:
@@ -132,11 +133,27 @@ def set_paint(
         red, green, blue, alpha = stops[0]
         cr.set_source_rgba(red / 255, green / 255, blue / 255, alpha / 255)
         return
+    if len(offsets) > 2 and _ends_abruptly(stops, offsets):
+        # A round end must have the last colour, so that colour is held for a little longer.
+        stretch = 1.02
+        x1, y1, x2, y2 = ends
+        ends = (x1, y1, x1 + stretch * (x2 - x1), y1 + stretch * (y2 - y1))
+        offsets = [*(offset / stretch for offset in offsets), 1]
+        stops = [*stops, stops[-1]]
     gradient = cairo.LinearGradient(*ends)
     for index, (red, green, blue, alpha) in enumerate(stops):
         offset = offsets[index] if offsets else index / (len(stops) - 1)
         gradient.add_color_stop_rgba(offset, red / 255, green / 255, blue / 255, alpha / 255)
     cr.set_source(gradient)
+
+
+def _ends_abruptly(stops: Sequence[Sequence[int]], offsets: Sequence[float]) -> bool:
+    """Return whether a gradient's colour changes visibly within the last 256th of its length."""
+    before = bisect_left(offsets, 255 / 256) - 1
+    if any(stop != stops[-1] for stop in stops[before + 1 :]):
+        return True
+    change = max(abs(old - new) for old, new in zip(stops[before], stops[-1], strict=True))
+    return change > _MOST_LOST_LEVELS * 256 * (offsets[before + 1] - offsets[before])
 
 
 def draw_segments(cr: Context, segments: Segments) -> None:
@@ -199,15 +216,7 @@ def _stroke_each(cr: Context, segments: Segments) -> None:
 def draw_polylines(cr: Context, segments: Segments) -> None:
     """Stroke segments joined into polylines, which keeps a vector file small."""
     for points, stops, offsets, width in segments.polylines():
-        end = points[-1]
-        if len(stops) > 2 and offsets[-2] > 1 - _LAST_GAP:
-            # PDFium stops short of a gradient's last colour, which a round end must have. So that
-            # colour is held for a little longer.
-            stretch = 1 + _LAST_GAP
-            end = [first + stretch * (last - first) for first, last in zip(*points, strict=True)]
-            offsets = [*(offset / stretch for offset in offsets), 1]
-            stops = [*stops, stops[-1]]
-        set_paint(cr, stops, *points[0], *end, offsets=offsets)
+        set_paint(cr, stops, *points[0], *points[-1], offsets=offsets)
         cr.set_line_width(width)
         for point in points:
             cr.line_to(*point)
@@ -263,12 +272,15 @@ def trace_paths(cr: Context, paths: Paths, segments: slice = slice(None)) -> Non
 
 
 def draw_page_paths(
-    cr: Context, page_paths: PagePaths, clips: Mapping[int, Paths | None] | None = None
+    cr: Context,
+    page_paths: PagePaths,
+    clips: Mapping[int, Paths | None] | None = None,
+    flattened: Container[int] = (),
 ) -> None:
     """Stroke or fill each figure in its order, and erase its casing if it has one.
 
     PDF cannot erase, so it passes `clips` instead: the region that is left of each figure that a
-    casing cuts, or None where nothing is left.
+    casing cuts, or None where nothing is left. The figures in `flattened` are drawn as polylines.
     """
     operator = cr.get_operator()
     for figure, ink in page_paths.each():
@@ -280,20 +292,26 @@ def draw_page_paths(
             continue
         set_paint(cr, ink.colours, *ink.ends, offsets=ink.offsets)
         if not clips or figure not in clips:
-            _paint_figure(cr, page_paths, figure, page_paths.spread)
+            _paint_figure(cr, page_paths, figure, page_paths.spread, figure in flattened)
         elif clip := clips[figure]:
             cr.save()
             trace_paths(cr, clip)
             cr.set_fill_rule(cairo.FILL_RULE_EVEN_ODD)
             cr.clip()
-            _paint_figure(cr, page_paths, figure, page_paths.spread)
+            _paint_figure(cr, page_paths, figure, page_paths.spread, figure in flattened)
             cr.restore()
     cr.set_fill_rule(cairo.FILL_RULE_WINDING)
 
 
-def _paint_figure(cr: Context, page_paths: PagePaths, figure: int, spread: float) -> None:
+def _paint_figure(
+    cr: Context, page_paths: PagePaths, figure: int, spread: float, is_flattened: bool = False
+) -> None:
     """Stroke one figure, or fill it if it has no width, grown by `spread` pixels on each side."""
     trace_paths(cr, page_paths.paths, page_paths.segments(figure))
+    if is_flattened:
+        polyline = cr.copy_path_flat()
+        cr.new_path()
+        cr.append_path(polyline)
     width = page_paths.widths.item(figure)
     if not width:
         cr.set_fill_rule(

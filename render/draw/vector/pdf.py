@@ -20,7 +20,7 @@ from render.draw.projection.parts import (
     ribbon_parts,
     stroke_parts,
 )
-from render.draw.projection.segments import PageInstances, project_instances
+from render.draw.projection.segments import PageInstances, project_instances, touching
 from render.draw.raster import cairo_context
 from render.draw.repeats.views import raster_copies, vector_copies, vector_overlap
 from render.draw.shapes import (
@@ -39,7 +39,7 @@ from render.draw.vector.ink_overlays import Inks, add_light, is_light
 from render.draw.vector.jpegs import Jpegs
 from render.draw.vector.overlays import masked_copies, shade_and_light, vectors_only
 from render.draw.vector.substitutes import casing_clips, vector_cells
-from render.draw.viewport import Viewport
+from render.draw.viewport import Tile, Viewport
 
 # A soft mask is at most this many pixels a side. Within that, it has at least `_MASK_CELL_SIZE`
 # pixels across a cell.
@@ -144,6 +144,17 @@ def _compacted(page_paths: PagePaths) -> PagePaths:
     return page_paths._replace(paths=paths)
 
 
+def _strokes_beside(page_paths: PagePaths, tile: Tile) -> set[int]:
+    """Return the stroked figures that reach a tile with their width alone.
+
+    PDFium underestimates how far a wide curve reaches, and so it would skip these. It does not
+    skip them as polylines.
+    """
+    touch = page_paths.within(tile).figures
+    beside = np.setdiff1d(touch, touching(page_paths.boxes, tile.grown(-2)))
+    return set(beside[page_paths.widths[beside] > 0].tolist())
+
+
 def _crisp(pixels: Pixels) -> cairo.SurfacePattern:
     """Return an image as a pattern that asks viewers not to smooth it."""
     pattern = cairo.SurfacePattern(cairo_context.surface_on(pixels))
@@ -206,7 +217,10 @@ class _PdfBackend(Backend[None]):
             if isinstance(part, PageInstances):
                 cairo_context.draw_instances(self.cr, part)
             elif isinstance(part, PagePaths):
-                cairo_context.draw_page_paths(self.cr, _compacted(part), casing_clips(part))
+                flattened = _strokes_beside(part, self.view.visible)
+                cairo_context.draw_page_paths(
+                    self.cr, _compacted(part), casing_clips(part), flattened
+                )
             elif part.colours.shape[1] > 1 and len(part.widths) > _MOST_GRADIENTS:
                 for first in range(0, len(part.widths), _MOST_GRADIENTS):
                     listener().drawn(first, len(part.widths))
