@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-__all__ = ["Array", "LazyTable", "cairo", "collector_paused", "np"]
+__all__ = ["Array", "LazyTable", "cairo", "collector_paused", "np", "starting_up"]
 
 T = TypeVar("T")
 
@@ -28,6 +28,17 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def starting_up() -> Iterator[None]:
+    """Pause the garbage collector, and then hide every existing object from it for good.
+
+    This is for the command's first imports, whose objects last as long as the process does.
+    """
+    with collector_paused():
+        yield
+        gc.freeze()
 
 
 class LazyTable(Mapping[str, T]):

@@ -13,7 +13,7 @@ import os
 from collections.abc import Sequence
 
 from render.base.errors import RenderError, as_render_errors
-from render.base.lazy import collector_paused
+from render.base.lazy import starting_up
 from render.base.progress import listening
 from render.cli.arguments import parse
 from render.cli.console import INTERRUPTED, Console
@@ -30,10 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with listening(console), as_render_errors():
             options = parse(arguments)
             console.quiet = options.quiet
-            with collector_paused():
+            with starting_up():
                 from render.cli.commands import run_command
-
-                gc.freeze()  # The collector need never look at what has been imported.
             status = run_command(options, console)
             console.require_stdout()
             return status

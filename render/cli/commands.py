@@ -8,11 +8,13 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from render.base.errors import RenderError, SceneError, as_render_errors, distinct_errors, printable
+from render.base.lazy import starting_up
 from render.base.progress import listener
 from render.batch.plan.outputs import Request, apply_set_options, choose_outputs
 from render.batch.plan.planner import Plan, plan
@@ -171,6 +173,7 @@ def _print_scene(source: Source, request: Request, console: Console, with_separa
 
 def _render(full_plan: Plan, options: Namespace, console: Console) -> list[Failure]:
     """Write all the files of a plan, and return the failures."""
+    _import_engine()
     from render.batch.run_plan import run_plan
 
     console.skipped_files = 0
@@ -181,6 +184,14 @@ def _render(full_plan: Plan, options: Namespace, console: Console) -> list[Failu
     if options.resume:
         console.note(f"skipped {console.skipped_files} files that were whole and up to date")
     return failures
+
+
+@cache
+def _import_engine() -> None:
+    """Import what every render needs. It is done once, or --watch would keep its garbage."""
+    with starting_up():
+        import_module("numpy")
+        import_module("render.batch.run_plan")
 
 
 def _start_executor(options: Namespace, console: Console, job_count: int) -> LocalExecutor:

@@ -81,6 +81,11 @@ class PageRenderer:
 
     def page_level_at(self, page: Page, now: Instant | None) -> PageLevelSettings:
         """Return the page's own settings, with their tracks applied and their lengths resolved."""
+        # Without tracks, every frame of a film has the same ones.
+        return self._page_level_at(page, now if self.shot.page_tracks else None)
+
+    @cached_method(1)
+    def _page_level_at(self, page: Page, now: Instant | None) -> PageLevelSettings:
         page_level = self.shot.page_level
         if now is not None:
             page_level = apply_tracks(page_level, self.shot.page_tracks, now)
