@@ -7,17 +7,21 @@ stream's Adler-32 checksum is combined from those of the strips.
 
 Flat art compresses best and soonest with no row filter. A picture with glow or grain does so with
 the Up filter, at a lower compression level.
+
+A margin is many rows that are all alike. With the Up filter, any band of such rows is the same run
+of zeros. So that is compressed only once, and its pixels are never converted.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import BinaryIO
 
 from render.base.lazy import Array, np
 from render.base.named_tuple import NamedTuple
-from render.draw.pixels import unpremultiply
+from render.draw.pixels import to_words, unpremultiply
 from render.export.sizes import MM_PER_INCH
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -34,8 +38,11 @@ _COLOUR_BIT = 2
 _ALPHA_BIT = 4
 
 _USUAL_LEVEL = 6
+_BEST_LEVEL = 9
 # The highest compression level that is worth its time for a picture with glow or grain.
 _EFFECTS_LEVEL = 3
+# The size of a band of repeated rows. In a smaller one, starting afresh would cost too many bytes.
+_BAND_BYTES = 500_000
 _ZLIB_HEADER = b"\x78\x9c"
 _EMPTY_LAST_BLOCK = b"\x03\x00"
 _ADLER_MODULUS = 65521
@@ -57,9 +64,52 @@ def deflate(
     """Compress a strip of premultiplied BGRA pixels, as RGBA with `alpha` or else as RGB."""
     height, width = pixels.shape[:2]
     channels = 4 if alpha else 3
-    rows = np.empty((height, 1 + width * channels), np.uint8)
-    unpremultiply(pixels, alpha, out=rows[:, 1:].reshape(height, width, -1))
-    return _filter_and_deflate(rows, level, has_effects)
+    row_bytes = 1 + width * channels
+
+    def compress(part: Array) -> Deflated:
+        rows = np.empty((len(part), row_bytes), np.uint8)
+        unpremultiply(part, alpha, out=rows[:, 1:].reshape(len(part), width, -1))
+        return _filter_and_deflate(rows, level, has_effects)
+
+    # A black, white or clear margin is a run of one byte already, and bands would make it larger.
+    blue, green, red, _ = pixels[0, 0]
+    if has_effects or blue == green == red:
+        return compress(pixels)
+    band_rows = 1 + _BAND_BYTES // row_bytes
+    pieces = []
+    done = 0
+    for top in range(1, height - band_rows + 1, band_rows):
+        if _are_alike(pixels[top - 1 : top + band_rows]):
+            if done < top:
+                pieces.append(compress(pixels[done:top]))
+            pieces.append(_repeated_rows(band_rows, row_bytes))
+            done = top + band_rows
+    if done < height:
+        pieces.append(compress(pixels[done:]))
+    return _joined(pieces)
+
+
+def _are_alike(pixels: Array) -> bool:
+    """Return whether all the rows are the same. The last one usually shows that they are not."""
+    rows = to_words(pixels)
+    return np.array_equal(rows[0], rows[-1]) and bool((rows == rows[0]).all())
+
+
+@lru_cache(maxsize=4)
+def _repeated_rows(count: int, row_bytes: int) -> Deflated:
+    """Compress rows that each repeat the one above."""
+    rows = np.zeros((count, row_bytes), np.uint8)
+    rows[:, 0] = _UP_FILTER
+    return _deflate_rows(rows, _BEST_LEVEL)
+
+
+def _joined(pieces: list[Deflated]) -> Deflated:
+    """Join the pieces of a strip, from the top down."""
+    return Deflated(
+        data=b"".join(piece.data for piece in pieces),
+        adler=reduce(_combine_adler, pieces, 1),
+        length=sum(piece.length for piece in pieces),
+    )
 
 
 def deflate_values(values: Array, has_effects: bool) -> Deflated:
@@ -70,14 +120,19 @@ def deflate_values(values: Array, has_effects: bool) -> Deflated:
 
 def _filter_and_deflate(rows: Array, level: int, has_effects: bool) -> Deflated:
     """Filter rows in place and compress them. The first byte of each is free for its filter."""
-    from zlib_ng import zlib_ng
-
     rows[:, 0] = _NO_FILTER
     if has_effects:
         # The first row stays unfiltered, since the row above it is in another strip.
         rows[1:, 1:] -= rows[:-1, 1:].copy()
         rows[1:, 0] = _UP_FILTER
         level = min(level, _EFFECTS_LEVEL)
+    return _deflate_rows(rows, level)
+
+
+def _deflate_rows(rows: Array, level: int) -> Deflated:
+    """Compress rows that are filtered already."""
+    from zlib_ng import zlib_ng
+
     compressor = zlib_ng.compressobj(level, wbits=-15)
     data = compressor.compress(rows.data) + compressor.flush(zlib_ng.Z_SYNC_FLUSH)
     return Deflated(data, zlib_ng.adler32(rows.data), rows.size)

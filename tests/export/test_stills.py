@@ -1,6 +1,7 @@
 """Each still format is correct when a library other than its writer reads it."""
 
 import io
+import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ import pytest
 from PIL import Image, ImageCms
 
 import render
+from render.export import png_stream
 from tests.support.helpers import (
     at,
     load,
@@ -211,6 +213,21 @@ def test_the_same_scene_gives_the_same_bytes(ending):
             env=environment,
         )
     assert Path(f"1/a.{ending}").read_bytes() == Path(f"2/a.{ending}").read_bytes()
+
+
+@pytest.mark.parametrize("alpha", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_repeated_rows_of_a_png_decode_as_they_were(alpha, seed, monkeypatch):
+    monkeypatch.setattr(png_stream, "_BAND_BYTES", 100)
+    chance = np.random.default_rng(seed)
+    # Only three rows are distinct, so a band may also end as it began, and differ in between.
+    distinct = chance.integers(0, 256, (3, 9, 4), np.uint8)
+    distinct[..., 3] = 255
+    bgra = distinct[np.repeat(chance.integers(0, 3, 40), chance.choice([1, 1, 4, 13], 40))]
+    strips = [png_stream.deflate(strip, alpha) for strip in np.array_split(bgra, 3)]
+    png = b"".join(png_stream.png_parts((9, len(bgra)), alpha, strips))
+    assert np.array_equal(np.array(Image.open(io.BytesIO(png)))[..., :3], bgra[..., 2::-1])
+    zlib.decompress(b"".join(png_stream.zlib_parts(strips)))  # This checks the Adler-32 checksum.
 
 
 @pytest.mark.parametrize("size", ["16385x1", "16390x184", "33000x2", "1x16385"])
