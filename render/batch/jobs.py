@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +63,9 @@ class Job:
 
     def for_search(self, fact: str) -> Job:
         """Return a job that writes nothing, and only finds one fact of the simulation."""
-        job = copy.copy(self)
+        from copy import copy
+
+        job = copy(self)
         job.targets = job.todo = []
         job.searched_fact = fact
         return job

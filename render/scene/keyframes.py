@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from typing import Any
 
 from render.base.errors import SourceLocation
@@ -104,7 +103,7 @@ class KeyframeTrack:
 
     def at_steps(self, steps: Steps) -> KeyframeTrack:
         """Return the same track, for a value that is now found by another path."""
-        track = copy(self)
+        track = self._copy()
         track.steps = steps
         return track
 
@@ -127,11 +126,16 @@ class KeyframeTrack:
 
     def in_shot_from(self, start: float) -> KeyframeTrack:
         """Return a track of the whole film, timed from a shot that starts at this second."""
-        track = copy(self)
+        track = self._copy()
         track.of_film = True
         track.keyframes = [frame._replace(time=frame.time - start) for frame in self.keyframes]
         track.times = [keyframe.time for keyframe in track.keyframes]
         return track
+
+    def _copy(self) -> KeyframeTrack:
+        from copy import copy
+
+        return copy(self)
 
     def seconds(self, now: Instant) -> float:
         """Return the time on the clock that this track follows: the film's, or the shot's."""

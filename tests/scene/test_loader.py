@@ -225,6 +225,16 @@ def test_check_imports_only_the_marks_and_formats_that_the_scene_names():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     imported = re.findall(r"render\.(?:style\.marks|export\.formats)\.(\w+)", done.stdout)
     assert sorted(imported) == ["gif", "images", "path", "videos"]
+    only_for_drawing = {
+        "render.draw.picture",
+        "render.draw.shapes",
+        "render.draw.text.glyphs",
+        "render.engine",
+        "render.export.video.ffmpeg",
+        "render.style.samples",
+    }
+    slow_and_unused = {"ast", "dataclasses", "inspect", "json", "subprocess"}
+    assert not (only_for_drawing | slow_and_unused) & set(done.stdout.split())
 
 
 @pytest.mark.slow

@@ -16,10 +16,11 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Self
 
 from render.base.cache import Once
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.frame_cache.group_cache import DrawStep, GroupCache, composite_group
 from render.draw.picture import Group, Picture, same
 from render.draw.pixels import Pixels

@@ -15,9 +15,9 @@ Points here are complex numbers, in pixels.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.paths import CLOSE, CURVE, LINE, MOVE, Paths, as_points, repeat_indices
 
 # The limit on the change of radius per unit of length. A disc that grows faster than it moves has

@@ -9,11 +9,12 @@ the line over that pixel, and only the piece that the pixel lies deepest in is d
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy import float32, int32, int64, uint64
 
 from render.base.lazy import Array
+from render.base.named_tuple import NamedTuple
 from render.draw.kernels.blend import PixelBuffer, mixed, packed, premultiplied, spread, spread_rgba
 from render.draw.kernels.lines import (
     LinePatch,

@@ -12,10 +12,10 @@ then have their feet on other figures, and so its gradient takes in their colour
 from __future__ import annotations
 
 from functools import partial
-from typing import NamedTuple
 
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.envelope import Course, contact_shifts
 from render.draw.shapes import Arcs
 

@@ -8,10 +8,10 @@ takes them from `ribbon_passes`.
 from __future__ import annotations
 
 from functools import partial
-from typing import NamedTuple
 
 from render.base.colour import Rgba
 from render.base.lazy import Array, np
+from render.base.named_tuple import NamedTuple
 from render.draw.geometry.envelope import Course, outlines
 from render.draw.geometry.paths import Paths, as_points, group_starts, repeat_indices
 from render.draw.pixels import to_words

@@ -20,7 +20,6 @@ from render.draw.pixels import Indexed, bayer, from_words, to_words, unpremultip
 from render.export.output import ExportContext, quality_setting
 from render.export.recipe import Chunking
 from render.export.sizes import round_half_up
-from render.export.video import ffmpeg
 from render.export.video.film import (
     LossyFilm,
     fps_setting,
@@ -76,6 +75,8 @@ class Gif(LossyFilm):
         return f"{self.colour_count} colours"
 
     def write(self, context: ExportContext, path: Path) -> None:
+        from render.export.video import ffmpeg
+
         store = _FrameStore()
         first_pass = self.with_progress(context, store.keep(self._draw(context)), 0, passes=2)
         palette, alpha_counts = self._choose_palette(context, first_pass, path.with_name("palette"))
@@ -122,6 +123,8 @@ class Gif(LossyFilm):
 
         Return the palette, as 256 × RGBA, and how many sampled pixels have each of the 256 alphas.
         """
+        from render.export.video import ffmpeg
+
         width, height = self.page.whole.size
         area = width * height
         wanted_per_frame = max(2000, _SAMPLED_PIXELS // frame_count(context.duration, self.fps))

@@ -40,7 +40,6 @@ from render.export.sizes import (
     even_size,
     round_half_up,
 )
-from render.export.video import ffmpeg
 from render.schema.containers import Nullable, Pair
 from render.schema.scalars import Flag, Number, tidy_number
 from render.schema.sections import optional_setting, setting
@@ -199,6 +198,8 @@ class Film(Output):
 
     def encode(self, context: ExportContext, arguments: Sequence[str]) -> None:
         """Run ffmpeg with the RGB frames as its first input, followed by `arguments`."""
+        from render.export.video import ffmpeg
+
         frames = self.frames(context)
         pixel_format = "bgr0"
         if self.is_transparent(context):
@@ -217,7 +218,7 @@ class Film(Output):
             pixel_format: ffmpeg's name for the pixel format that the video is stored in.
             codec: ffmpeg's options for the video codec and the container.
         """
-        from render.export.video import audio
+        from render.export.video import audio, ffmpeg
 
         # The recipe goes in a file, since it can be too long for a command line.
         metadata = path.with_name("tags.txt")
