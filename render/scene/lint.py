@@ -15,7 +15,9 @@ from render.base.errors import SceneError, SourceLocation, counted, located
 from render.scene.animation import Track
 from render.scene.keyframes import KeyframeTrack
 from render.scene.page import PANEL_SETTINGS
+from render.scene.panel import LAYERS
 from render.scene.scene import SCENE, Scene
+from render.scene.shared_layers import sharing_layers
 from render.schema.containers import Either, Nullable
 from render.schema.nodes import Node, word_of
 from render.schema.paths import Change, Visit, locate, walk
@@ -75,12 +77,13 @@ class Linter:
         """Add a warning, unless there is one already with the same text or the same `once_as`."""
         self._warnings.setdefault(once_as or located(place, text), located(place, text))
 
+    @sharing_layers()
     def _survey(self, scene: Scene, tracked: set[Steps]) -> set[SettingId]:
         """Add the warnings of every section, and return the settings that have no effect.
 
         `tracked` are the paths of the values that tracks move.
         """
-        visits = {visit.steps: visit for visit in [Visit((), SCENE, scene), *walk(SCENE, scene)]}
+        visits = _visits(scene, tracked)
         has_parts = bool(scene.panels or scene.shots)
 
         def identity(owner: Visit, name: str) -> SettingId:
@@ -140,6 +143,25 @@ class Linter:
                         f"{path} has a track, which overrides it in films and at a time: "
                         "change the track, under animation.tracks",
                     )
+
+
+def _visits(scene: Scene, tracked: set[Steps]) -> dict[Steps, Visit]:
+    """Return every value in a scene, by its path.
+
+    Panels and shots may share one list of layers. That is entered once, and again wherever a track
+    leads into it.
+    """
+    on_a_track = {steps[:length] for steps in tracked for length in range(len(steps) + 1)}
+    seen: set[int] = set()
+
+    def enters(visit: Visit) -> bool:
+        if visit.value_type is not LAYERS or visit.steps in on_a_track:
+            return True
+        is_new = id(visit.value) not in seen
+        seen.add(id(visit.value))
+        return is_new
+
+    return {visit.steps: visit for visit in [Visit((), SCENE, scene), *walk(SCENE, scene, enters)]}
 
 
 def _tracks(scene: Scene) -> Iterator[tuple[Track, Steps, KeyframeTrack]]:

@@ -10,6 +10,8 @@ from render.base.colour import Colour
 from render.base.errors import SceneError, SourceLocation, near_miss
 from render.draw.geometry.curve import STRAIGHT, Bend
 from render.draw.viewport import Rect
+from render.formulas.terms import Formula
+from render.scene.shared_layers import ByIdentity, shared
 from render.scene.symmetry import Symmetry, WrapType
 from render.schema.colours import ColourType
 from render.schema.containers import Either, ListOf, Nullable
@@ -41,8 +43,21 @@ from render.style.text.fonts import Font, FontType, HasText
 if TYPE_CHECKING:
     from render.draw.shapes import Outline
 
+
+class _LayerList(ListOf[Layer]):
+    """The value type of `layers`. A list that several panels or shots inherit is read once."""
+
+    def read(self, node: Node, where: str) -> tuple[Layer, ...]:
+        return shared(where, _read_layers, ByIdentity(node))
+
+
+def _read_layers(where: str, node: ByIdentity[Node]) -> tuple[Layer, ...]:
+    """Read a list of layers. `where` is only for errors, and so is no part of the cache's key."""
+    return ListOf.read(LAYERS, node.value, where)
+
+
 LAYER = LayerType()
-LAYERS = ListOf(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
+LAYERS = _LayerList(LAYER, fewest=0, most=limits.LAYERS, naming=("name", "mark"))
 
 # The span, in cells, of a camera that follows the walker and has no span of its own.
 FOLLOWING_SPAN = 15
@@ -240,6 +255,36 @@ def redirect_to_added_layers(
     return steps
 
 
+def _with_font(section: S, font: Font | None, place: SourceLocation | None) -> S:
+    """Return a section with a panel's font, which was typed at `place`, if it has text."""
+    if not isinstance(section, HasText):
+        return section
+    return section.with_default_font(font, place or section.place())
+
+
+def _bind_all(
+    _: None,
+    layers: ByIdentity[tuple[Layer, ...]],
+    simulation: Simulation,
+    seed: int,
+    font: Font | None,
+    font_place: SourceLocation | None,
+) -> tuple[Layer, ...]:
+    return tuple(
+        bind(_with_font(layer, font, font_place), simulation, seed) for layer in layers.value
+    )
+
+
+def _formulas_in(
+    _: None, layers: ByIdentity[tuple[Layer, ...]]
+) -> list[tuple[Formula, SourceLocation]]:
+    return [
+        (formula, layer.place(path.partition(".")[0]))
+        for layer in layers.value
+        for path, formula in layer.formulas.items()
+    ]
+
+
 class Panel(Section):
     """The settings that decide one picture of one simulation."""
 
@@ -308,12 +353,8 @@ class Panel(Section):
         panel = self.replace(
             simulation=simulation,
             canvas=self.canvas.replace(background=background),
-            layers=tuple(
-                bind(self.with_font(layer), simulation, self.seed) for layer in self.layers
-            ),
-            add_layers=tuple(
-                bind(self.with_font(layer), simulation, self.seed) for layer in self.add_layers
-            ),
+            layers=self._bound(self.layers, simulation),
+            add_layers=self._bound(self.add_layers, simulation),
         )
         for layer in panel.all_layers:
             layer.check_references(panel.all_layers)
@@ -325,11 +366,16 @@ class Panel(Section):
             raise SceneError(cause, "add it at the top level, like data: values.csv", reader)
         return panel
 
+    def _bound(self, layers: tuple[Layer, ...], simulation: Simulation) -> tuple[Layer, ...]:
+        """Return layers that are ready to draw. Panels that are alike get the very same tuple."""
+        font_place = self.places.get("font")
+        return shared(
+            None, _bind_all, ByIdentity(layers), simulation, self.seed, self.font, font_place
+        )
+
     def with_font(self, section: S) -> S:
         """Return a layer or a style, with the panel's font if it has text and names no font."""
-        if not isinstance(section, HasText):
-            return section
-        return section.with_default_font(self.font, self.place("font"))
+        return _with_font(section, self.font, self.places.get("font"))
 
     @property
     def all_layers(self) -> tuple[Layer, ...]:
@@ -392,10 +438,15 @@ class Panel(Section):
             yield self.simulation.place()
         if self.simulation.board.reads_data:
             yield self.simulation.board.place("where")
-        for layer in self.all_layers:
-            for path, formula in layer.formulas.items():
-                if "data" in formula.names:
-                    yield layer.place(path.partition(".")[0])
+        for formula, place in self._formulas_of_layers:
+            if "data" in formula.names:
+                yield place
+
+    @property
+    def _formulas_of_layers(self) -> Iterator[tuple[Formula, SourceLocation]]:
+        """Every formula that its layers read, with the place of the setting that holds it."""
+        for layers in (self.layers, self.add_layers):
+            yield from shared(None, _formulas_in, ByIdentity(layers))
 
     @property
     def _layers_and_overlay(self) -> tuple[Layer, ...]:
@@ -426,7 +477,7 @@ class Panel(Section):
         if not any(self._readers_of_data()):
             unused["data"] = "no formula reads it, as color: {by: data} would"
 
-        formulas = (formula for layer in self.all_layers for formula in layer.formulas.values())
+        formulas = (formula for formula, _ in self._formulas_of_layers)
         is_random = self.simulation.is_random or any(formula.is_random for formula in formulas)
         if not (self.canvas.grain or is_random or self.simulation.board.is_random):
             unused["seed"] = "nothing here uses noise, random or grain"

@@ -16,6 +16,7 @@ from render.base import limits
 from render.base.errors import SceneError, SourceLocation, quoted
 from render.scene.carried_counts import counts_to_repeat, with_carried_counts
 from render.scene.panel import LAYERS, redirect_to_added_layers
+from render.scene.shared_layers import sharing_layers
 from render.scene.sweep import SWEEP, SWEEP_KEYS, changes_of
 from render.schema.containers import ByPath, ListOf, MissingItemError
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
@@ -63,9 +64,11 @@ class WithParts(Record[S]):
         return isinstance(node, MappingNode) and any(map(node.get, self.parts))
 
     def read(self, node: Node, where: str) -> S:
-        if self.has_parts(node):
-            node = self._with_added_layers_in_panels(self.with_expanded_parts(node))
-        return super().read(self.mapping_of(node, where).without(_EXPANDED), where)
+        if not self.has_parts(node):
+            return super().read(self.mapping_of(node, where).without(_EXPANDED), where)
+        mapping = self._with_added_layers_in_panels(self.with_expanded_parts(node))
+        with sharing_layers():
+            return super().read(mapping.without(_EXPANDED), where)
 
     def _with_added_layers_in_panels(self, shot: MappingNode) -> MappingNode:
         """Append a shot's `add_layers` to those of each of its panels.
@@ -128,16 +131,7 @@ class WithParts(Record[S]):
             if typed := mapping.get(name):
                 items = (parts.expanded(item, mapping, name) for item in parts.items_of(typed))
                 mapping = mapping.put(name, SequenceNode(tuple(items), typed.place))
-        self._limit_panels_in_shots(mapping)
         return mapping
-
-    def _limit_panels_in_shots(self, mapping: MappingNode) -> None:
-        """Refuse too many panels, before each shot's copy of each is read."""
-        count = 0
-        for shot in self._listed(mapping, "shots"):
-            count += len(self._listed(self.mapping_of(shot, "shots"), "panels"))
-            fix = "use fewer shots or panels, or split the film into several scenes"
-            limits.PANELS_IN_SHOTS.enforce(count, fix, shot.place)
 
     def changed(self, node: Node, change: Change) -> MappingNode:
         """Make a change from `--set` or a sweep, here and in every part that has its path.

@@ -104,15 +104,20 @@ class Visit(NamedTuple):
         return ".".join(map(str, self.steps))
 
 
-def walk(value_type: ValueType[Any], value: Any) -> Iterator[Visit]:
-    """Yield every value inside one that is already read, each before its own children."""
-    return _walk(Visit((), value_type, value))
+def walk(
+    value_type: ValueType[Any], value: Any, enters: Callable[[Visit], bool] = lambda visit: True
+) -> Iterator[Visit]:
+    """Yield every value inside one that is already read, each before its own children.
+
+    A value's children are left out unless `enters` is true of it.
+    """
+    return _walk(Visit((), value_type, value), enters)
 
 
-def _walk(parent: Visit) -> Iterator[Visit]:
+def _walk(parent: Visit, enters: Callable[[Visit], bool]) -> Iterator[Visit]:
     for child in parent.value_type.children(parent.value):
         where = join_path(parent.where, child.name or str(child.step))
         visit = Visit((*parent.steps, child.step), child.value_type, child.value, where)
         yield visit
-        if not child.is_leaf:
-            yield from _walk(visit)
+        if not child.is_leaf and enters(visit):
+            yield from _walk(visit, enters)

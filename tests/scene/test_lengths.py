@@ -55,8 +55,3 @@ def test_a_length_draws_the_same_in_any_unit(name):
 
 def test_a_box_with_no_width_is_refused_in_any_unit():
     assert "above 0" in run(save("panels: [{box: [0, 0, 0mm, 1cm]}]"), status=2).stderr
-
-
-def test_the_panels_of_all_shots_have_a_stated_limit():
-    scene = {"panels": {"seed": list(range(144))}, "shots": [{"duration": 1}] * 200}
-    assert "5,000 panels in all the shots" in run(save(scene), "--check", status=2).stderr

@@ -169,3 +169,11 @@ def test_a_misplaced_setting_or_a_missing_file_is_named_plainly(change, words):
 def test_only_the_first_shots_dissolve_has_no_effect():
     (warning,) = warned("shots: [{dissolve: 1}, {dissolve: 1}]")
     assert "shots.0.dissolve has no effect" in warning
+
+
+def test_panels_that_share_their_layers_are_each_still_checked_in_their_own_way():
+    shots = "shots: [{}, {animation: {tracks: {panels.1.layers.dots.color.p: [1, 3]}}}]"
+    panels = "panels: [{}, {seed: 1}, {simulation: {kind: factions, window: 9}}]"
+    said = warned(f"{colour('by: direction, at: middle', 'dots')}\n{panels}\n{shots}")
+    for words in ("direction has no meaning", "at has no effect", "remove its track"):
+        assert sum(words in warning for warning in said) == 1

@@ -5,7 +5,7 @@ import pytest
 
 import render
 from render.sim.walk.simulation import Walk
-from tests.support.helpers import folder_of_frames, resolved
+from tests.support.helpers import folder_of_frames, resolved, run, save
 from tests.support.pages import BARE, BLUE, RED, SHORT, bounds, frame, where
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -111,3 +111,17 @@ def test_panels_come_back_from_a_recipe_and_from_print():
     (again,) = render.write(render.load(path), "b.png")
     assert again.read_bytes() == path.read_bytes()
     assert resolved(scene.to_yaml()) == resolved(scene)
+
+
+def test_panels_that_are_alike_share_their_layers_until_the_scene_has_been_read():
+    source = render.load({"layers": ["dots"], "panels": [{}, {"reveal": 3}, {"seed": 1}]})._source
+    first, alike, seeded = source.scene().panels
+    assert first.layers is alike.layers
+    assert first.layers is not seeded.layers
+    assert first.layers is not source.scene().panels[0].layers
+
+
+@pytest.mark.long
+def test_thousands_of_panels_with_every_layer_are_accepted():
+    scene = {"layers": ["dots"] * 64, "panels": {"reveal": list(range(122))}}
+    run(save({**scene, "shots": [{"duration": 1} for _ in range(41)]}), "--check")
