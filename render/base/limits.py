@@ -52,7 +52,6 @@ ARRAY_NUMBERS = Limit(25_000_000, "numbers in an array from Python")
 # Panels, shots, sounds and subtitles.
 PANELS = Limit(144, "panels")
 SHOTS = Limit(200, "shots")
-PANELS_IN_SHOTS = Limit(5_000, "panels in all the shots together")
 SOUNDS = Limit(32, "sounds in a scene, or in a shot")
 SOUND_BYTES = Limit(500_000_000, "bytes in a sound file")
 SUBTITLE_BYTES = Limit(4_000_000, "bytes in a subtitle file")
@@ -123,8 +122,13 @@ VECTOR_MOVES = Limit(100_000, "moves of a fill, or of a path with a casing, in P
 
 # Symmetry and repeats.
 COPIES = Limit(360, "copies in a symmetry")
+SYMMETRY_ITEMS = Limit(50_000_000, "lines, arcs or dots in all the copies of a layer's symmetry")
 WRAPPED_ITEMS = Limit(5_000_000, "extra lines or dots, as a layer wraps round the page")
 WRAPPED_COPIES = Limit(1_000, "pages that a wrapped layer of cells, fills or labels spreads over")
+WRAPPED_SYMMETRY = Limit(
+    3_000, "copies of a wedge, cells or a fill, times the pages they wrap over"
+)
+OVERDRAW = Limit(1_000, "times that the lines or dots of a wrapped layer cover the page")
 
 # Stills, films and sweeps.
 STILL_SIDE = Limit(200_000, "pixels along a side of a still")

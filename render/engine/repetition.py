@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from render.base import limits
 from render.base.lattices import Box, Points
 from render.base.lazy import np
 from render.base.named_tuple import NamedTuple
 from render.draw.frame_cache.workload import repays_compiling_alone
 from render.draw.picture import Drawable, Group
 from render.draw.placement import cut_polygon
+from render.draw.repeats.amounts import count_copies, count_items, painted_area
 from render.draw.repeats.symmetry import Rosette
 from render.draw.repeats.tiling import Tiling
 from render.draw.repeats.translucency import with_alpha_as_opacity
@@ -88,12 +90,18 @@ class Repetition(NamedTuple):
         view = original.view
         shapes = original.shapes
         is_cut = layer.covers_endless_board
+        self._limit_items(original, layer)
         if self.rosette:
             shapes = self.rosette.repeated(shapes, as_items=self.wraps and not is_cut)
 
         def tiled(margin: float) -> tuple[Drawable, ...]:
-            tiling = Tiling(view, self.drop or 0, margin)
-            return tiling.cut_and_repeated(shapes) if is_cut else tuple(map(tiling.wrapped, shapes))
+            tiling = Tiling(view, self.drop or 0, margin, layer.place())
+            if is_cut:
+                return tiling.cut_and_repeated(shapes)
+            wrapped = tuple(map(tiling.wrapped, shapes))
+            fix = "use fewer symmetry.copies, or a larger camera.span"
+            limits.WRAPPED_SYMMETRY.enforce(max(map(count_copies, wrapped)), fix, layer.place())
+            return wrapped
 
         group = original._replace(shapes=tiled(0) if self.wraps else shapes)
         if self.wraps and layer.glow and original.effects:
@@ -101,6 +109,24 @@ class Repetition(NamedTuple):
             reach = min(_GLOW_REACH * layer.glow.radius * view.cell_size, max(view.visible.size))
             group = layer.glow.apply_to(group, tiled(reach))
         return group._replace(is_heavy=repays_compiling_alone(group))
+
+    def _limit_items(self, original: Group, layer: Layer) -> None:
+        """Refuse a layer whose copies would be far too slow to draw, before they are made."""
+        copies = 1
+        if self.rosette:
+            copies = len(self.rosette.placements)
+            items = copies * sum(map(count_items, original.shapes))
+            fix = f"use fewer symmetry.copies, or draw fewer moves or squares in {layer.path}"
+            limits.SYMMETRY_ITEMS.enforce(items, fix, layer.place())
+            if self.rosette.sector:
+                copies = 1  # All the wedges together hold about as much as the original.
+        if self.wraps and not layer.covers_endless_board:
+            # Every point of the art lands on the page exactly once.
+            view = original.view
+            page_area = view.box.width * view.box.height / view.cell_size**2
+            overdraw = copies * sum(map(painted_area, original.shapes)) / page_area
+            fix = f"use a larger camera.span, or give {layer.path} a smaller width or a short trail"
+            limits.OVERDRAW.enforce(overdraw, fix, layer.place())
 
     def workload(self, of_original: Workload) -> Workload:
         """Count what a layer's copies hold in memory, from what its original does."""

@@ -113,7 +113,6 @@ WHEN_CHECKED = {
     ),
     "PANELS": f"panels: {repeated('PANELS', '{}')}",
     "SHOTS": f"shots: {repeated('SHOTS', '{}')}",
-    "PANELS_IN_SHOTS": f"panels: [{'{}, ' * 122}]\nshots: [{'{}, ' * 41}]",
     "SOUNDS": f"sound: {repeated('SOUNDS', '{notes: major}')}",
     "SOUND_BYTES": with_long_file("sound: a.wav", "a.wav", "SOUND_BYTES"),
     "SUBTITLE_BYTES": with_long_file(CAPTIONS, "a.srt", "SUBTITLE_BYTES"),
@@ -182,7 +181,13 @@ WHEN_RENDERED = {
     ),
     "DASHES": "layers: [{mark: line, through: [[0, 0], [2001, 0]], dash: 0.01}]" + SMALL,
     "WRAPPED_COPIES": "simulation: {limit: 999}\nlayers: [fill]" + WRAPPED,
-    "WRAPPED_ITEMS": "simulation: {piece: [99, 100], limit: 999}" + WRAPPED,
+    "WRAPPED_ITEMS": "simulation: {piece: [99, 100], limit: 999}\nlayers: [{width: 0.001}]"
+    + WRAPPED,
+    "WRAPPED_SYMMETRY": "simulation: {limit: 9}\nlayers: [fill]\nsymmetry: 360" + WRAPPED,
+    "OVERDRAW": "symmetry: 6" + WRAPPED,
+    "SYMMETRY_ITEMS": LONG_WALK % 69_445
+    + "layers: [{color: red}]\nsymmetry: {copies: 360, mirror: true}"
+    + SMALL,
     "EMBEDDED_PIXELS": "layers: [{glow: 1}]\noutputs: [{format: pdf, size: 14143}]",
 }
 

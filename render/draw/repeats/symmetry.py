@@ -11,6 +11,9 @@ from render.draw.repeats.joining import Joinable, erases, joined
 from render.draw.repeats.views import windows
 from render.draw.viewport import Viewport
 
+# Copying more points than this takes longer than loading shapely to find their hull.
+_MANY_POINTS = 1_000_000
+
 
 class Rosette(NamedTuple):
     """A symmetry about one point. The fields are the settings of a scene's `symmetry`."""
@@ -63,10 +66,11 @@ class Rosette(NamedTuple):
 
         If the wedge misses that hull, it is as if there were no wedge.
         """
-        if self.sector:
+        if self.sector or len(points) * self.copies > _MANY_POINTS:
             import shapely
 
-            hull = shapely.get_coordinates(shapely.multipoints(points).convex_hull)
-            inside = cut_polygon(hull, self.sector)
+            points = shapely.get_coordinates(shapely.linestrings(points).convex_hull)
+        if self.sector:
+            inside = cut_polygon(points, self.sector)
             points = inside if len(inside) and np.ptp(inside, axis=0).all() else points
         return np.concatenate([placement.apply(points) for placement in self.placements])

@@ -9,6 +9,7 @@ an order that is the same from every tile, so that their overlaps agree across t
 from __future__ import annotations
 
 from render.base import limits
+from render.base.errors import SourceLocation
 from render.base.lattices import Points
 from render.base.lazy import Array, np
 from render.base.named_tuple import NamedTuple
@@ -42,6 +43,8 @@ class Tiling(NamedTuple):
     drop: float
     # How far beyond the view's bleed the repeat is needed, in pixels.
     margin: float = 0
+    # Where the layer was typed, for errors.
+    place: SourceLocation | None = None
 
     def wrapped(self, shape: Drawable) -> Drawable:
         """Return a shape with all that leaves the page by one edge coming in at the other."""
@@ -84,7 +87,8 @@ class Tiling(NamedTuple):
         # The least and the greatest shift, in tiles, at which each item touches the area.
         least = ((area.left, area.top) - pixels.max(axis=1) - rims[:, None]) / (width, height)
         most = ((area.right, area.bottom) - pixels.min(axis=1) + rims[:, None]) / (width, height)
-        limit.enforce(np.ceil((most - least).prod(axis=1).sum() - len(points)), _SHOW_MORE)
+        extra = np.ceil((most - least).prod(axis=1).sum() - len(points))
+        limit.enforce(extra, _SHOW_MORE, self.place)
         items, columns = _whole_numbers_between(least[:, 0], most[:, 0])
         drops = columns % 2 * self.drop
         owners, rows = _whole_numbers_between(least[items, 1] - drops, most[items, 1] - drops)
