@@ -12,7 +12,6 @@ from collections.abc import Hashable
 
 from render.base.lazy import Array, np
 from render.base.progress import Listener, listening
-from render.draw.raster.painter import Painter
 from render.engine.scene import SceneRenderer
 from render.export.formats import first_picture
 from render.export.sizes import scale_sides
@@ -36,6 +35,8 @@ def fingerprint_of(renderer: SceneRenderer) -> str:
     import base64
 
     from PIL import Image
+
+    from render.draw.raster.painter import Painter
 
     scene = renderer.scene
     model = first_picture(scene.outputs)

@@ -6,7 +6,6 @@ from render.base import limits
 from render.base.lattices import Box, Points
 from render.base.lazy import np
 from render.base.named_tuple import NamedTuple
-from render.draw.frame_cache.workload import repays_compiling_alone
 from render.draw.picture import Drawable, Group
 from render.draw.placement import cut_polygon
 from render.draw.repeats.amounts import count_copies, count_items, painted_area
@@ -86,6 +85,8 @@ class Repetition(NamedTuple):
         """Return a layer's group with all its copies, and with the glow of them all."""
         if not (self.repeats and original.shapes):
             return original
+        from render.draw.frame_cache.workload import repays_compiling_alone
+
         original = with_alpha_as_opacity(original)
         view = original.view
         shapes = original.shapes

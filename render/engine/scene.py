@@ -13,7 +13,6 @@ from render.base.colour import Colour
 from render.base.named_tuple import NamedTuple
 from render.base.progress import listener
 from render.base.resources import map_in_threads
-from render.draw.effects.dissolve import Dissolve, mix_in
 from render.draw.effects.motion_blur import PROBE, exposed
 from render.draw.picture import Picture, same
 from render.draw.pixels import Indexed, Pixels
@@ -120,6 +119,8 @@ class SceneRenderer:
         pictures = [self.shot(cue.shot, None).picture(page, cue.now) for cue in moment]
         if len(pictures) == 1:
             return pictures[0]
+        from render.draw.effects.dissolve import Dissolve
+
         earlier, later = pictures
         dissolve = Dissolve(earlier, moment[0].weight)
         return later._replace(post_effects=(*later.post_effects, dissolve))
@@ -213,6 +214,8 @@ class SceneRenderer:
             frames.append(self._compositor(_FilmShot(cue.shot, page, fps)).begin(picture))
         if len(frames) == 1:
             return frames[0]
+        from render.draw.effects.dissolve import mix_in
+
         earlier, later = frames
 
         def dissolved() -> Pixels:

@@ -32,7 +32,7 @@ _UNIT_ALIASES = {
     "": "px",
 }
 # Two groups: a number and its unit. Most units may not contain an x, which separates two sides.
-_LENGTH_PATTERN = r"([\d._]+(?:e\+?\d+)?) ?([a-wyz]*|pixels|px|[\"”″])"
+_LENGTH_PATTERN = r"([\d._]+(?:e\+?\d+)?) ?([a-wyz]*|pixels|px|\"|”|″)"
 _TIMES_SIGNS = str.maketrans("×✕*", "xxx")
 _COMMA_IN_NUMBER = r"\d,\d"
 # The usual abbreviations of NTSC frame rates, which are really 1000/1001 of a whole number.

@@ -192,7 +192,7 @@ def load_file(path: Path, chain: tuple[Path, ...] = ()) -> Source:
     """Load a scene file, or the recipe inside an output."""
     announce(path)
     output_format = format_of(path)
-    if re.fullmatch(r"[0-9a-f]{20}\.game", path.name):
+    if path.suffix == ".game" and re.fullmatch("[0-9a-f]{20}", path.stem):
         fix = f"render a scene with the same rules, and add --games {path.parent}"
         raise SceneError("this is a saved game, not a scene", fix, SourceLocation(str(path)))
     try:

@@ -69,6 +69,7 @@ _UNIT_EXAMPLES = {
 }
 # The default bound on a number. A float holds every whole number up to here.
 _HUGE = 1e15
+_THOUSANDS_SEPARATORS = " '’"
 
 
 def split_unit(text: str) -> tuple[str, str]:
@@ -85,7 +86,8 @@ def parse_number(text: str) -> float | None:
     Thousands may be separated by spaces or apostrophes, and a dash is taken for a minus sign.
     """
     text = text.replace("−", "-").replace("–", "-")
-    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text)
+    if any(separator in text for separator in _THOUSANDS_SEPARATORS):
+        text = re.sub(rf"(?<=\d)[{_THOUSANDS_SEPARATORS}](?=\d{{3}}(?!\d))", "", text)
     numerator, slash, denominator = text.partition("/")
     try:
         value = float(numerator) / float(denominator) if slash else float(numerator)
