@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from render.base.cache import cached_method
-from render.base.colour import TRANSPARENT
+from render.base.colour import TRANSPARENT, Colour
 from render.base.lazy import np
 from render.base.named_tuple import NamedTuple
 from render.draw.picture import Group, Inset, Picture
@@ -279,7 +279,9 @@ class _PanelGrid(PageRenderer):
         assert layout is not None
         margins = self._margins(page, now, page_level)
         boxes = layout.boxes(page_level.boxes, page.trimmed, margins)
-        pages = [_page_for(box, page) for box in boxes]
+        backgrounds = [panel.settings_at(now).canvas.background for panel in self.panels]
+        mattes = [_matte_under(own, page_level.canvas.background, page) for own in backgrounds]
+        pages = [_page_for(box, page, matte) for box, matte in zip(boxes, mattes, strict=True)]
         pairs = list(zip(self.panels, pages, strict=True))
         states = [panel.state_at(panel_page, now) for panel, panel_page in pairs]
         if "scale" in layout.share:
@@ -331,10 +333,18 @@ def _with_bleed(box: Rect, page: Page) -> Rect:
     return Rect(left, top, right - left, bottom - top)
 
 
-def _page_for(box: Rect, page: Page) -> Page:
+def _page_for(box: Rect, page: Page, matte: Colour | None) -> Page:
     """Return the page of the panel in `box`. It has a bleed only if it touches the edge."""
     bleed = page.bleed if _with_bleed(box, page) != box else 0
-    return page._replace(width=box.width, height=box.height, bleed=bleed)
+    return page._replace(width=box.width, height=box.height, bleed=bleed, matte=matte)
+
+
+def _matte_under(panel_background: Colour, page_background: Colour, page: Page) -> Colour | None:
+    """Return the matte of a panel's own page, which is what shows through its background."""
+    if page.matte is None or page_background.opaque:
+        return None
+    # A panel that has the page's own background does not apply it a second time.
+    return page.matte if panel_background == page_background else page.behind(page_background)
 
 
 def _view_over_page(placement: PanelPlacement, page: Page) -> Viewport:

@@ -16,6 +16,7 @@ from render.scene.scene import SCENE
 from render.schema.value_type import ValueType
 from tests.support.comparisons import LEVELS, Case, Comparisons, with_timed_tracks, worst_patch
 from tests.support.effort import IS_LONG
+from tests.support.format_comparisons import FormatComparisons
 from tests.support.helpers import (
     ROOT,
     drawn_as,
@@ -87,9 +88,14 @@ def mixed_cases(seeds):
     return [(any_settings if seed % 8 == 4 else meeting_features, seed) for seed in seeds]
 
 
+def asked_seeds():
+    asked = os.environ.get("RANDOM_SCENES")
+    return range(*map(int, asked.split("-"))) if asked else ()
+
+
 def chosen_cases():
-    if asked := os.environ.get("RANDOM_SCENES"):
-        return mixed_cases(range(*map(int, asked.split("-"))))
+    if asked_seeds():
+        return mixed_cases(asked_seeds())
     cases = [(any_settings_small, seed) for seed in COVERING_SEEDS]
     cases += [(meeting_features, seed) for seed in FEATURE_SEEDS]
     return list(dict.fromkeys(cases + mixed_cases(range(400 if IS_LONG else 0))))
@@ -126,6 +132,27 @@ def test_every_way_of_drawing_a_scene_agrees(make_case, seed):
             pytest.skip("this seed's text fills its small page")
         raise
     assert comparisons.differences() == {}, case
+
+
+@pytest.mark.slow
+@pytest.mark.ghostscript
+@pytest.mark.usefixtures("plugin")
+@pytest.mark.parametrize(
+    "seed", asked_seeds() or (range(100) if IS_LONG else [30002, 30030, 30031])
+)
+def test_every_other_format_shows_the_scene(seed):
+    case = meeting_features(seed)
+    assert FormatComparisons(case, seed).differences() == {}, case
+
+
+@pytest.mark.parametrize(
+    ("page", "panel", "expected"),
+    [("navy", "transparent", (0, 0, 128)), ("#0000ff80", "#ff000080", (191, 63, 127))],
+)
+def test_the_page_shows_through_a_panel_in_a_format_with_no_alpha(page, panel, expected):
+    panels = [{"canvas": {"background": panel}}] * 2
+    scene = {"canvas": {"background": page}, "layers": [{"opacity": 0}], "panels": panels}
+    assert drawn_as("jpg", scene, 80)[40, 20, :3] == pytest.approx(expected, abs=3)
 
 
 @pytest.mark.slow
