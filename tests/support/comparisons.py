@@ -43,6 +43,8 @@ _ZOOM = 4
 # The levels by which two ways of rounding may differ. Near black and white, grain stretches them.
 _ROUNDING = 2
 _ROUNDING_IN_GRAIN = 6
+# cairo samples each pixel on this many rows. An edge that a strip cuts may move by one of them.
+_SAMPLED_ROWS = 15
 
 
 class Case(NamedTuple):
@@ -79,14 +81,25 @@ def premultiplied(image):
     return result.astype(np.int16)
 
 
+def _range_nearby(image):
+    """The lowest and the highest premultiplied levels among each pixel and its neighbours."""
+    padded = np.pad(premultiplied(image), ((1, 1), (1, 1), (0, 0)), "edge")
+    return over_squares(np.minimum, padded, 3), over_squares(np.maximum, padded, 3)
+
+
+def _contrast(image):
+    """The most levels between any two of each pixel and its neighbours."""
+    low, high = _range_nearby(image)
+    return (high - low).max(axis=-1)
+
+
 def worst_patch(image, expected, side):
     """The most levels by which a whole square of pixels is wrong, in its colour or its alpha.
 
     A pixel may be anywhere among its neighbours: half a pixel is much in a steep gradient.
     """
     image = premultiplied(image)
-    padded = np.pad(premultiplied(expected), ((1, 1), (1, 1), (0, 0)), "edge")
-    low, high = over_squares(np.minimum, padded, 3), over_squares(np.maximum, padded, 3)
+    low, high = _range_nearby(expected)
     difference = reduce(np.maximum, np.maximum(low - image, image - high).transpose(2, 0, 1))
     return int(over_squares(np.minimum, difference, side).max())
 
@@ -232,7 +245,8 @@ class Comparisons:
     def _pixels(self, image, expected):
         self.pair = expected, image
         errors = pixel_errors(image, expected)
-        is_wrong = errors > (_ROUNDING_IN_GRAIN if "grain" in str(self.case.scene) else _ROUNDING)
+        rounding = _ROUNDING_IN_GRAIN if "grain" in str(self.case.scene) else _ROUNDING
+        is_wrong = errors > rounding + _contrast(expected) / _SAMPLED_ROWS
         if is_wrong.mean() > 0.001:
             return f"{is_wrong.sum()} pixels are up to {errors.max()} levels out"
         return None

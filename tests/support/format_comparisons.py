@@ -115,4 +115,6 @@ class FormatComparisons:
         if path.suffix in (".mp4", ".mov", ".webm"):
             return video(path)
         frames, delays, _ = animated_image(path)
+        if len(frames) == 1:  # libwebp writes a film in which nothing moves as a still.
+            delays = [1000]
         return np.repeat(frames, np.rint(np.array(delays) * FPS / 1000).astype(int), axis=0)
