@@ -23,6 +23,9 @@ class _NamedTupleType(type):
         if not bases:  # This is `NamedTuple` itself.
             return super().__new__(cls, name, bases, body)
         fields = body["__annotations__"]
+        has_default = [field in body for field in fields]
+        if has_default != sorted(has_default):
+            raise TypeError(f"in {name}, a field with no default follows one that has a default")
         defaults = [body.pop(field) for field in fields if field in body]
         tuple_class = namedtuple(name, fields, defaults=defaults)  # type: ignore[misc]
         for attribute, value in body.items():

@@ -44,3 +44,11 @@ def test_it_keeps_its_defaults_methods_and_types():
     assert (Ours(1).y, Ours(1).length, Ours.diagonal(3)) == (2, 3, (3, 3))
     assert typing.get_type_hints(Ours) == {"x": int, "y": int}
     assert repr(pickle.loads(pickle.dumps(Ours(1)))) == "Ours(x=1, y=2)"
+
+
+def test_a_field_with_no_default_may_not_follow_one_that_has_one():
+    with pytest.raises(TypeError, match="no default follows"):
+
+        class Move(NamedTuple):
+            x: int = 1
+            y: int
