@@ -229,7 +229,8 @@ class Fills(NamedTuple):
     colours: Rgba
     # The fill rule: even-odd if true, and otherwise non-zero.
     even_odd: bool = True
-    # If given, this returns the colours at any points of the plane, and `colours` is ignored.
+    # If given, this returns the colours at any points of the plane. `colours` is then not drawn,
+    # but it must be translucent if any of those are.
     shading: Callable[[Points], Rgba] | None = None
 
 

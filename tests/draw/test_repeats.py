@@ -137,6 +137,13 @@ def test_no_hairline_shows_between_sectors(ending, copies):
     assert image[1:-1, 1:-1].min() >= (255 if ending == "png" else 250)
 
 
+@pytest.mark.parametrize("ending", ["svg", "pdf"])
+def test_a_narrow_wedge_shows_nothing_of_what_lies_behind_its_pivot(ending):
+    scene = route((-1, 0), (-5, 0), (-5, 5), (5, 5), (5, 0), symmetry={"copies": 90, "wedge": True})
+    image = drawn_as(ending, scene, 160)[..., :3]
+    assert image[55:105, 55:105].max() == 0 < image.max()
+
+
 def test_a_wedge_that_misses_the_art_gets_a_warning():
     with pytest.warns(UserWarning, match="the wedge holds none of layers.path"):
         picture(route((-5, -5), (-7, -4), symmetry=KALEIDOSCOPE), 20)
@@ -196,6 +203,14 @@ def test_no_line_shows_between_sectors_whose_alpha_varies(ending):
     board = {"mark": "cells", "of": "board", "shades": ["#ffffff80", "#ffffff82"]}
     image = drawn_as(ending, walk(board, symmetry={"copies": 5, "wedge": True}), 60)
     assert np.abs(image[1:-1, 1:-1, 0] - 129).max() <= 4
+
+
+@pytest.mark.parametrize("ending", ["pdf", "svg"])
+def test_the_sectors_of_a_translucent_shaded_fill_do_not_build_up(ending):
+    fill = {"mark": "fill", "color": {"by": "x", "palette": ["#ffffff40", "#ffffff42"]}}
+    square = [(-9, -9), (9, -9), (9, 9), (-9, 9)]
+    scene = route(*square, layer=fill, span=8, symmetry={"copies": 4, "wedge": True})
+    assert drawn_as(ending, scene, 60)[..., 0].max() <= 0x44
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,14 @@ from PIL import Image
 
 import render
 from tests.support.comparisons import FPS, TIME, pixel_errors
-from tests.support.helpers import animated_image, folder_of_frames, pixels, seen_on_grey, video
+from tests.support.helpers import (
+    animated_image,
+    folder_of_frames,
+    pixels,
+    resolved,
+    seen_on_grey,
+    video,
+)
 from tests.support.separations import inks, profile_path
 
 _FILM = {"size": [96, 64], "fps": FPS}
@@ -56,15 +63,21 @@ class FormatComparisons:
     def _png(self):
         return pixels(*self._still("png"), "RGBA")
 
+    def _is_translucent(self, image):
+        """Whether a format with no alpha shows another picture, with other colours and blends."""
+        background = resolved(self.case.scene)["canvas"]["background"]
+        is_opaque = re.fullmatch("#......", background)
+        return not is_opaque or image[..., 3].min() < 255
+
     def tiff(self):
         """The TIFF against the PNG."""
         errors = pixel_errors(pixels(*self._still("tiff"), "RGBA"), self._png)
         return f"{np.count_nonzero(errors)} pixels differ" if errors.any() else None
 
     def jpg(self):
-        """The JPEG against the PNG. On white paper, a translucent scene chooses other colours."""
+        """The JPEG against the PNG."""
         image = pixels(*self._still("jpg"), "RGBA")
-        if self._png[..., 3].min() < 255:
+        if self._is_translucent(self._png):
             return None
         error = _block_error(image, self._png)
         return f"a block is {error:.0f} levels out" if error > _LEVELS else None
@@ -103,8 +116,8 @@ class FormatComparisons:
             frames = self._decoded(*self._write(format=ending, **_FILM))
             if frames.shape != expected.shape:
                 return f"the {ending} is {frames.shape}"
-            if ending in ("mp4", "gif") and expected[..., 3].min() < 255:
-                continue  # They cannot hold a translucent picture.
+            if ending in ("mp4", "gif") and self._is_translucent(expected):
+                continue
             error = max(map(_block_error, frames, expected))
             if error > _LEVELS:
                 return f"a block of the {ending} is {error:.0f} levels out"

@@ -41,7 +41,11 @@ class Rosette(NamedTuple):
         first_edge = HalfPlane(self.center, 0)
         if sectors == 2:
             return (first_edge,)
-        return first_edge, HalfPlane(self.center, 1 / sectors + 0.5)
+        second_edge = HalfPlane(self.center, 1 / sectors + 0.5)
+        # This cuts nothing from the sector itself. But a vector file widens each sector a little,
+        # and the tip would then reach far beyond the pivot.
+        across_tip = HalfPlane(self.center, 1 / (2 * sectors) - 0.25)
+        return first_edge, second_edge, across_tip
 
     def repeated(self, shapes: tuple[Drawable, ...], as_items: bool) -> tuple[Drawable, ...]:
         """Return shapes with all their copies.

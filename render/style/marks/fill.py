@@ -70,7 +70,7 @@ class FillMark(Layer):
             yield costs.EMBEDDED_PIXEL, context.view.box.width * context.view.box.height
 
     def shapes(self, context: MarkContext) -> Iterator[Shape]:
-        colour = self.color if isinstance(self.color, Colour) else context.theme.ink
+        colour = self._faintest_colour(context)
         for route, first, last in context.shown_routes():
             if last - first <= SHORTEST_LINE:
                 continue
@@ -83,6 +83,13 @@ class FillMark(Layer):
                 even_odd=self.inside == "even-odd",
                 shading=self._shading(context),
             )
+
+    def _faintest_colour(self, context: MarkContext) -> Colour:
+        """Return the flat colour, or the most transparent of a scale's colours."""
+        if isinstance(self.color, ColourScale):
+            shades = self.color.colours_at(np.linspace(0, 1, _SHADES), context.theme)
+            return Colour(*shades[shades[:, 3].argmin()].tolist())
+        return self.color if isinstance(self.color, Colour) else context.theme.ink
 
     def _shading(self, context: MarkContext) -> Callable[[Points], Rgba] | None:
         """Return a function from points of the plane to colours, or None for a flat colour."""
