@@ -22,7 +22,9 @@ class _NamedTupleType(type):
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> Any:
         if not bases:  # This is `NamedTuple` itself.
             return super().__new__(cls, name, bases, body)
-        fields = body["__annotations__"]
+        fields = body.get("__annotations__")
+        if len(bases) > 1 or not fields:
+            raise TypeError(f"{name} needs annotated fields, and no base class but NamedTuple")
         has_default = [field in body for field in fields]
         if has_default != sorted(has_default):
             raise TypeError(f"in {name}, a field with no default follows one that has a default")

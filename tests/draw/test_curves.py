@@ -12,6 +12,7 @@ import shapely
 
 import render
 from render.draw.frame_cache import workload
+from render.draw.vector import pdf
 from tests.support.helpers import FIRST_SQUARES, at, drawn_as, folder_of_frames, picture, rows
 
 SPAN, SIDE = 7, 560
@@ -146,7 +147,7 @@ every_painter = pytest.mark.parametrize("painter", ["png", "svg", "pdf", "kernel
 @pytest.mark.slow
 @every_painter
 @pytest.mark.parametrize("steps", [None, 5])
-def test_a_bulge_has_the_colour_of_the_line_that_is_level_with_it(painter, steps, monkeypatch):
+def test_a_bulge_has_the_colours_of_the_centre_line_beside_it(painter, steps, monkeypatch):
     opacity = {"by": "x", "domain": [-1, 1], "range": [0, 1], "at": "along"}
     width = {"by": "abs(x) < 1", "domain": [0, 1], "range": [0.2, 3], "at": "along"}
     layer = path(opacity=opacity | {"steps": steps or "none"}, width=width)
@@ -174,6 +175,16 @@ def test_inside_a_tight_turn_the_later_colour_lies_over_the_earlier(painter, cur
     assert tuple(at(image, -1, 0, SPAN)[:3]) == (255, 0, 0)
     for point in ((1.2, 0.1), (1.1, 0.1), (0.9, 0), (0.7, 0.1)):
         assert tuple(at(image, *point, SPAN)[:3]) == (0, 0, 255), point
+
+
+def test_a_pdf_keeps_more_gradients_for_a_line_with_bulges(monkeypatch):
+    monkeypatch.setattr(pdf, "_MOST_GRADIENTS", 1)
+    colour = {"by": "x", "domain": [-1, 1], "palette": ["black", "white"], "at": "along"}
+    width = {"by": "abs(x) < 1", "domain": [0, 1], "range": [0.2, 3], "at": "along"}
+    route = {"kind": "route", "cells": [[-3, 0], [0, 0], [3, 0]]}
+    bulge = scene(path(color=colour, width=width), simulation=route)
+    image, expected = (drawn_as(ending, bulge, 140)[62:78, 60:80] for ending in ("pdf", "png"))
+    assert np.abs(image - expected).max() <= 12
 
 
 def test_a_wide_curve_whose_middle_is_off_the_page_shows_in_a_pdf():

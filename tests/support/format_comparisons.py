@@ -125,7 +125,8 @@ class FormatComparisons:
 
     @staticmethod
     def _decoded(path):
-        if path.suffix in (".mp4", ".mov", ".webm"):
+        # ffmpeg reads an APNG, because Pillow blends a translucent frame wrongly over a clear one.
+        if path.suffix in (".mp4", ".mov", ".webm", ".apng"):
             return video(path)
         frames, delays, _ = animated_image(path)
         if len(frames) == 1:  # libwebp writes a film in which nothing moves as a still.

@@ -2,9 +2,10 @@
 
 The disc touches its outline at two points: to its left and right, and a little behind while it
 grows. So each side is the centre line plus an offset that turns and changes length, and over a
-short arc one cubic Bézier fits that. A round end or corner is an arc of no length, whose offsets
-alone turn. Such an outline may cross itself, but it winds once round a point for each time that the
-disc passes over it. Filled by the non-zero rule, it has no holes.
+short arc one cubic Bézier fits that. A *pivot* is an arc of no length, whose offsets alone turn.
+It makes a round end, a round corner, or the rim of a bulge. Such an outline may cross itself, but
+it winds once round a point for each time that the disc passes over it. Filled by the non-zero rule,
+it has no holes.
 
 Where one figure is continued by the next, it ends square, with a pointed tip that reaches under the
 next figure. So no hairline shows between them, and no round end shows in another colour.
@@ -22,11 +23,13 @@ from render.draw.geometry.paths import CLOSE, CURVE, LINE, MOVE, Paths, as_point
 
 # The limit on the change of radius per unit of length. A disc that grows faster than it moves has
 # no envelope.
-_STEEPEST = 0.95
+STEEPEST_SLOPE = 0.95
 # A smaller change of direction than this, in radians, does not count as a corner.
 _SLIGHTEST_CORNER = 1e-3
 # A smaller change of slope than this is smoothed over. A larger one is the edge of a bulge.
 _SLIGHTEST_KINK = 0.4
+# See `_Stretches.sort_keys`.
+_STRETCHES_PER_ARC = 5
 
 
 class Course(NamedTuple):
@@ -91,6 +94,7 @@ class _Stretches(NamedTuple):
         normals = np.exp(1j * angles)
         bow = 4 / 3 * np.tan(np.diff(angles) / 4)
         ends = self.radii * normals
+        # The first handle leads forwards from its end, and the second one backwards.
         handles = ends + (self.growths / 3 * normals + 1j * bow * ends) * (1, -1)
         return np.asarray(self.centres + np.concatenate([ends[:, :1], handles, ends[:, 1:]], 1))
 
@@ -104,7 +108,7 @@ def outlines(course: Course, joined: Array, opens_figure: Array) -> Paths:
     stretches = _stretches(course, joined)
     left = stretches.side(1)
     right = stretches.side(-1)
-    firsts = np.searchsorted(stretches.sort_keys, 5 * np.flatnonzero(opens_figure))
+    firsts = np.searchsorted(stretches.sort_keys, _STRETCHES_PER_ARC * np.flatnonzero(opens_figure))
     counts = np.diff(firsts, append=len(left))
     lasts = firsts + counts - 1
     figures, numbers = repeat_indices(counts)
@@ -142,7 +146,7 @@ def contact_shifts(course: Course, joined: Array) -> Array:
 
 def _has_pivot(course: Course, joined: Array) -> Array:
     """Return whether the outline turns on the spot where each arc continues the one before it."""
-    slope = _mean_slopes(course).clip(-_STEEPEST, _STEEPEST)
+    slope = _mean_slopes(course).clip(-STEEPEST_SLOPE, STEEPEST_SLOPE)
     has_kink = np.abs(slope - np.roll(slope, 1)) > _SLIGHTEST_KINK
     return np.asarray(joined & (course.has_corner | has_kink))
 
@@ -150,8 +154,8 @@ def _has_pivot(course: Course, joined: Array) -> Array:
 def _stretches(course: Course, joined: Array) -> _Stretches:
     """Return the arcs in order, with the round starts, corners and ends between them."""
     points, radii, headings, _ = course
-    corners = _has_pivot(course, joined)
-    slopes = _slopes(course, joined & ~corners)
+    pivots = _has_pivot(course, joined)
+    slopes = _slopes(course, joined & ~pivots)
     start, control, end = points.T
     arcs = _Stretches(
         centres=np.stack([start, (start + 2 * control) / 3, (end + 2 * control) / 3, end], axis=1),
@@ -159,18 +163,18 @@ def _stretches(course: Course, joined: Array) -> _Stretches:
         growths=slopes * 2 * np.abs(np.diff(points, axis=1)),
         headings=headings,
         openings=math.pi / 2 + np.arcsin(slopes),
-        sort_keys=5 * np.arange(len(points)) + 2,
+        sort_keys=_STRETCHES_PER_ARC * np.arange(len(points)) + 2,
     )
-    # A round start opens out from straight behind, and a corner from the arc before it.
-    turned = np.flatnonzero(corners | ~joined)
-    from_heading = headings[:, 0] - np.where(corners, course.corner_turns, 0)
-    from_opening = np.where(corners, np.roll(arcs.openings[:, 1], 1), math.pi)
+    # A round start opens out from straight behind, and any other pivot from the arc before it.
+    turned = np.flatnonzero(pivots | ~joined)
+    from_heading = headings[:, 0] - np.where(pivots, course.corner_turns, 0)
+    from_opening = np.where(pivots, np.roll(arcs.openings[:, 1], 1), math.pi)
     before = _pivots(
         start[turned],
         radii[turned, 0],
         np.linspace(from_heading[turned], headings[turned, 0], 3),
         np.linspace(from_opening[turned], arcs.openings[turned, 0], 3),
-        5 * turned,
+        _STRETCHES_PER_ARC * turned,
     )
     ended = np.flatnonzero(~np.append(joined[1:], False))
     after = _pivots(
@@ -178,7 +182,7 @@ def _stretches(course: Course, joined: Array) -> _Stretches:
         radii[ended, 1],
         np.tile(headings[ended, 1], (3, 1)),
         np.linspace(arcs.openings[ended, 1], 0, 3),
-        5 * ended + 3,
+        _STRETCHES_PER_ARC * ended + 3,
     )
     together = _Stretches(*map(np.concatenate, zip(arcs, *before, *after, strict=True)))
     order = np.argsort(together.sort_keys, kind="stable")
@@ -221,4 +225,4 @@ def _slopes(course: Course, is_smooth: Array) -> Array:
     mean = np.where(agree, 2 * slope * earlier / safe_sum, 0)
     at_start = np.where(is_smooth, mean, slope)
     at_end = np.where(np.roll(is_smooth, -1), np.roll(mean, -1), slope)
-    return np.asarray(np.stack([at_start, at_end], axis=1).clip(-_STEEPEST, _STEEPEST))
+    return np.asarray(np.stack([at_start, at_end], axis=1).clip(-STEEPEST_SLOPE, STEEPEST_SLOPE))

@@ -15,6 +15,7 @@ from numpy import float32, int32, int64, uint64
 
 from render.base.lazy import Array
 from render.base.named_tuple import NamedTuple
+from render.draw.geometry.envelope import STEEPEST_SLOPE
 from render.draw.kernels.blend import PixelBuffer, mixed, packed, premultiplied, spread, spread_rgba
 from render.draw.kernels.lines import (
     LinePatch,
@@ -37,8 +38,6 @@ _WIDEST_WEDGE = 3
 _OVERLAP = 0.02
 # The most pieces in one arc.
 _MOST_PIECES = 256
-# The limit on the change of radius per unit of length.
-_STEEPEST = 0.95
 _NO_PIECE = -1
 
 
@@ -77,12 +76,12 @@ class ArcArrays(NamedTuple):
     joined: Array
     # The indices of the arcs, in drawing order.
     order: Array
-    # Scratch space for the number and the direction of each arc's last piece.
+    # Scratch space for the number and the unit direction of each arc's last piece.
     last_pieces: Array
-    headings: Array
+    directions: Array
 
 
-class ArcSegment(NamedTuple):
+class Piece(NamedTuple):
     """One straight piece of an arc."""
 
     number: int
@@ -95,7 +94,7 @@ class ArcSegment(NamedTuple):
     ahead: float
     radius: float
     end_radius: float
-    # The spread colours at the two ends of the whole arc.
+    # The colours, as `blend.spread` gives them, at the two ends of the whole arc.
     colour: int
     end_colour: int
     # The index of the arc, and the range of its parameter that this piece covers.
@@ -104,26 +103,27 @@ class ArcSegment(NamedTuple):
     end: float
 
 
-def slope_of(piece: ArcSegment) -> float:
+def slope_of(piece: Piece) -> float:
     """Return how much the radius of a piece grows for each pixel of its length."""
     slope = (piece.end_radius - piece.radius) / max(piece.line.length, 1e-6)
-    return min(max(slope, -_STEEPEST), _STEEPEST)
+    return min(max(slope, -STEEPEST_SLOPE), STEEPEST_SLOPE)
 
 
-def measure_piece(batch: PixelBatch, count: int, piece: ArcSegment, canvas: PixelBuffer) -> None:
+def measure_piece(batch: PixelBatch, count: int, piece: Piece, canvas: PixelBuffer) -> None:
     """Fill in a batch's depths, coverages and fractions, which are in 256ths of the arc.
 
     A piece is a row of discs, and a pixel is measured against the one that it is deepest in. Depth
-    is the square of the radius less the square of the distance, so all the pixels that are
-    level with each other choose the same disc.
+    is the square of the radius less the square of the distance, so all the pixels with
+    one foot on the centre line choose the same disc.
 
     A fraction is that of the pixel's foot on the centre line. Where the width changes, the foot may
     be beyond the piece, or even beyond the arc. See `render.draw.projection.cuts`.
     """
     line = piece.line
     slope = slope_of(piece)
-    lead = float32(slope * piece.radius)
-    stretch = float32(1 / (1 - slope * slope))
+    # The deepest disc is centred at (along + slope × radius) / (1 − slope²).
+    shift = float32(slope * piece.radius)
+    factor = float32(1 / (1 - slope * slope))
     first_foot = float32(min(-slope * piece.radius, 0.0))
     last_foot = float32(line.length + max(-slope * piece.radius, 0.0))
     per_length = 1 / max(line.length, 1e-6)
@@ -131,7 +131,7 @@ def measure_piece(batch: PixelBatch, count: int, piece: ArcSegment, canvas: Pixe
     fraction_per_pixel = float32(256 * (piece.end - piece.start) * per_length)
     for member in range(round_up_to_lanes(count)):
         along, aside = offsets(batch.codes[member], line, canvas)
-        centre = min(max((along + lead) * stretch, float32(0)), float32(line.length))
+        centre = min(max((along + shift) * factor, float32(0)), float32(line.length))
         radius = float32(piece.radius) + growth * centre
         squared_distance = aside * aside + (along - centre) * (along - centre)
         batch.depths[member] = radius * radius - squared_distance
@@ -169,7 +169,7 @@ def draw_piece(
     band: PixelBuffer,
     passes: PassBuffer,
     arcs: ArcArrays,
-    piece: ArcSegment,
+    piece: Piece,
     batch: PixelBatch,
     recorded: ArcFragments,
 ) -> None:
@@ -267,7 +267,7 @@ def draw_arcs(
             last = spread_rgba(arcs.colours[arc, 1])
             previous = arcs.last_pieces[arc - 1] if arcs.joined[arc] else _NO_PIECE
             is_last = not is_continued(arcs, arc)
-            heading_x, heading_y = arcs.headings[arc - 1]
+            direction_x, direction_y = arcs.directions[arc - 1]
             for index in range(count):
                 start = index / count
                 end = (index + 1) / count
@@ -277,11 +277,14 @@ def draw_arcs(
                     bezier(points, 0, end),
                     bezier(points, 1, end),
                 )
-                behind = abs(heading_x * line.along_y - heading_y * line.along_x)
-                if previous == _NO_PIECE or heading_x * line.along_x + heading_y * line.along_y < 0:
+                behind = abs(direction_x * line.along_y - direction_y * line.along_x)
+                if (
+                    previous == _NO_PIECE
+                    or direction_x * line.along_x + direction_y * line.along_y < 0
+                ):
                     behind = 1.0
                 number += 1
-                piece = ArcSegment(
+                piece = Piece(
                     number,
                     previous,
                     line,
@@ -297,11 +300,11 @@ def draw_arcs(
                 )
                 draw_piece(band, passes, arcs, piece, batch, recorded)
                 previous = number
-                heading_x = line.along_x
-                heading_y = line.along_y
+                direction_x = line.along_x
+                direction_y = line.along_y
             arcs.last_pieces[arc] = number
-            arcs.headings[arc, 0] = heading_x
-            arcs.headings[arc, 1] = heading_y
+            arcs.directions[arc, 0] = direction_x
+            arcs.directions[arc, 1] = direction_y
 
 
 def replay(words: Array, recorded: ArcFragments, colours: Array) -> None:

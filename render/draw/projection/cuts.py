@@ -1,8 +1,8 @@
 """Where a ribbon is cut into figures, each of which has one colour or one linear gradient.
 
 The picture must not depend on the cuts, since stills, films and vector files all cut differently.
-So each pass of the line gives a point the colour of its *foot*: the place on the centre line that
-is level with it. If a tight turn gives it several feet, the last one counts.
+So each pass of the line gives a point the colour of its *foot*: the foot of the perpendicular from
+it to the centre line. If a tight turn gives it several feet, the last one counts.
 
 Where the width changes, an arc's outline *leans* over its neighbours, because a growing disc
 touches the outline behind its centre, and a shrinking one ahead of it. Some of a figure's points
@@ -21,6 +21,8 @@ from render.draw.shapes import Arcs
 
 # A gradient is straight, so across a bent line it is wrong by up to this many levels.
 _GRADIENT_ERROR = 4
+# A move that turns by fewer radians than this counts as straight.
+_SLIGHTEST_BEND = 0.1
 # An arc's lean is ignored if it is within this many pixels, or this many levels of colour.
 _SLIGHTEST_LEAN = 0.75
 _SLIGHTEST_CHANGE = 2
@@ -28,6 +30,8 @@ _SLIGHTEST_CHANGE = 2
 # changes by more than `_HAIRPIN_CHANGE` levels in that distance.
 _HAIRPIN_RADII = 4
 _HAIRPIN_CHANGE = 8
+# Such a hairpin is cut each time that its rim has moved by this many pixels.
+_HAIRPIN_STEP = 2
 
 
 class Feet(NamedTuple):
@@ -45,18 +49,19 @@ class Feet(NamedTuple):
     def of(cls, course: Course, joined: Array, levels: Array) -> Feet:
         """Find the arcs that each one leans over, given the line's `_summed_levels`."""
         own = np.arange(len(joined))
-        # A lean stops at the ends of its run, which is a stretch of the line with no corner.
-        opens_run = ~joined | course.has_corner | (own == 0)
-        run_edges = np.append(np.flatnonzero(opens_run), len(own))
-        run = np.cumsum(opens_run) - 1
+        # A lean stops at a break in the line, and at a corner.
+        opens_stretch = ~joined | course.has_corner | (own == 0)
+        edges = np.append(np.flatnonzero(opens_stretch), len(own))
+        stretch = np.cumsum(opens_stretch) - 1
 
         knots = np.append(0, np.cumsum(course.lengths))
         ends = np.stack([knots[:-1], knots[1:]], axis=1)
-        contacts = ends[:, [0, 0, 1]] + contact_shifts(course, joined)
+        shifts = contact_shifts(course, joined)
+        contacts = np.column_stack([ends[:, :1] + shifts[:, :2], ends[:, 1] + shifts[:, 2]])
         leans_back = ends[:, 0] - contacts.min(axis=1) > _SLIGHTEST_LEAN
         leans_ahead = contacts.max(axis=1) - ends[:, 1] > _SLIGHTEST_LEAN
-        behind = np.maximum(contacts.min(axis=1), knots[run_edges[run]])
-        ahead = np.minimum(contacts.max(axis=1), knots[run_edges[run + 1]])
+        behind = np.maximum(contacts.min(axis=1), knots[edges[stretch]])
+        ahead = np.minimum(contacts.max(axis=1), knots[edges[stretch + 1]])
         level_at = partial(np.interp, xp=ends.ravel(), fp=levels.ravel())
         leans_back &= levels[:, 0] - level_at(behind) > _SLIGHTEST_CHANGE
         leans_ahead &= level_at(ahead) - levels[:, 1] > _SLIGHTEST_CHANGE
@@ -87,7 +92,7 @@ def find_cuts(
     course: Course,
     most_arcs: int,
     casing: float,
-    in_turn: bool = True,
+    takes_turns: bool = True,
     may_lean: bool = True,
 ) -> Cuts:
     """Decide where figures start.
@@ -100,7 +105,7 @@ def find_cuts(
         course: Their measurements.
         most_arcs: The most arcs in a figure of one colour.
         casing: The width of the casing. If there is one, every move starts a figure.
-        in_turn: Whether several lines take turns, so that each turn starts a figure.
+        takes_turns: Whether several walkers' lines are drawn move by move, in alternation.
         may_lean: Whether a figure may take in the colours of the arcs that it leans over.
     """
     joined = arcs.follows & keeps_width(arcs)
@@ -118,18 +123,20 @@ def find_cuts(
         return np.asarray(np.bincount(move, mask)[move] > 0)
 
     is_flat = ~in_same_move((changes > 0) | feet.leans)
-    # Merging a move's arcs must not take away the cuts around it.
+    # A vector file's arcs are merged, which can leave a move flat. It keeps its cuts all the same.
     is_varied = ~is_flat | arcs.had_gradient | in_same_move((jumps > 0) & ~new_move)
     opens = ~joined | (jumps > 0) | new_move & (is_varied | np.roll(is_varied, 1))
 
     change_across = changes * np.minimum(course.radii[:, 0], course.lengths)
     is_steep = change_across > _GRADIENT_ERROR * course.lengths
-    is_bent = np.bincount(move, np.abs(course.turns))[move] > 0.1
+    is_bent = np.bincount(move, np.abs(course.turns))[move] > _SLIGHTEST_BEND
     stands_alone = is_bent & (is_steep | feet.leans) | _is_hairpin_after_change(course, levels)
     opens |= stands_alone | np.roll(stands_alone, 1)
     if casing:
         opens |= new_move
-    if in_turn and (changes.any() or jumps.any()):  # In a single colour, the order does not show.
+    if takes_turns and (
+        changes.any() or jumps.any()
+    ):  # In a single colour, the order does not show.
         opens |= _is_drawn_after_another_line(arcs)
     opens[::most_arcs] |= is_flat[::most_arcs]
     opens[0] = True
@@ -169,7 +176,10 @@ def _is_hairpin_after_change(course: Course, levels: Array) -> Array:
     is_hairpin = 2 * np.abs(course.turns) * radii > course.lengths
     distances = np.cumsum(course.lengths)
     earlier = np.searchsorted(distances, distances - course.lengths - _HAIRPIN_RADII * radii)
-    return np.asarray(is_hairpin & (levels[:, 1] - levels[earlier, 1] > _HAIRPIN_CHANGE))
+    is_after_change = levels[:, 1] - levels[earlier, 1] > _HAIRPIN_CHANGE
+    # Of many tiny arcs, only a few need a cut.
+    rim_steps = np.cumsum(np.abs(course.turns) * radii) // _HAIRPIN_STEP
+    return np.asarray(is_hairpin & is_after_change & (np.diff(rim_steps, prepend=0) > 0))
 
 
 def _is_drawn_after_another_line(arcs: Arcs) -> Array:

@@ -35,6 +35,8 @@ _MOST_SLANT = 2.0
 _MOST_HALVINGS = 5
 # The most pieces of flat colour that stand in for one arc's gradient.
 _MOST_FLAT_STEPS = 16
+# Flat steps cannot follow arcs that lean, so such a ribbon may have this many times the gradients.
+_MORE_GRADIENTS_FOR_LEANS = 8
 # A figure that is shorter than this many pixels is too short to have a gradient of its own.
 _SPECK = 0.01
 
@@ -44,9 +46,9 @@ def project_ribbon(
 ) -> PagePaths | None:
     """Project a ribbon as stroked centre lines or filled outlines, or None if it is unseen.
 
-    A figure has at most `most_arcs` arcs. If more than `most_gradients` figures would need a
-    gradient, the colours change in small flat steps instead. `as_strokes` asks for centre lines
-    even where the width varies.
+    A figure of one colour has at most `most_arcs` arcs. If more than `most_gradients` figures would
+    need a gradient, the colours change in small flat steps instead. `as_strokes` asks for centre
+    lines even where the width varies.
     """
     casing = float(page_widths(np.array(ribbon.casing), view, stays_bright=False))
     arcs, _ = _visible_arcs(ribbon.arcs, view, casing)
@@ -54,9 +56,11 @@ def project_ribbon(
         return None
     cut = partial(find_cuts, most_arcs=most_arcs, casing=casing)
     if as_strokes:  # A pen hides nothing, and has no outline that could lean.
-        cut = partial(cut, in_turn=False, may_lean=False)
+        cut = partial(cut, takes_turns=False, may_lean=False)
     course = _course(arcs)
     cuts = cut(arcs, course)
+    if cuts.feet.leans.any():
+        most_gradients *= _MORE_GRADIENTS_FOR_LEANS
     if _count_gradients(course, cuts) > most_gradients:
         arcs = _in_flat_steps(arcs)
         cut = partial(cut, may_lean=False)
@@ -161,7 +165,7 @@ def _joined_arcs(arcs: Arcs) -> Array:
 def _drawing_times(arcs: Arcs, course: Course, cuts: Cuts, casing: float) -> tuple[Array, Array]:
     """Return `PagePaths.drawn` and `PagePaths.cleared` for the figures."""
     drawn = np.argsort(np.argsort(arcs.steps[cuts.opens_figure], kind="stable"))
-    return drawn, drawn[_first_uncut_figure(arcs, course, cuts, casing)]
+    return drawn, drawn[_first_spared_figure(arcs, course, cuts, casing)]
 
 
 def _visible_arcs(arcs: Arcs, view: Viewport, casing: float) -> tuple[Arcs, Array]:
@@ -241,7 +245,7 @@ def _in_flat_steps(arcs: Arcs) -> Arcs:
 
 
 def _with_gradients(page_paths: PagePaths, arcs: Arcs, course: Course, cuts: Cuts) -> PagePaths:
-    """Give each figure a gradient along its chord, with a stop level with the end of each arc.
+    """Give each figure a gradient along its chord, with a stop for the end of each arc.
 
     The arcs that a figure leans over are laid straight along that chord, before and after it.
     """
@@ -253,19 +257,21 @@ def _with_gradients(page_paths: PagePaths, arcs: Arcs, course: Course, cuts: Cut
     directions = np.exp(1j * np.where(is_speck, course.headings[firsts, 0], np.angle(chords)))
     figures, rows, which_end, is_jump = _stops(arcs, cuts, firsts, is_speck)
 
-    # How far along the chord each stop is. Knot k is where arc k starts, and arc k - 1 ends.
+    # Find how far along its figure's chord each stop is. Knot k is where arc k starts.
     knots = rows + which_end
+    # A stop on the figure itself is projected onto the chord.
     own_knots = knots.clip(firsts[figures], lasts[figures] + 1)
-    own_offsets = course.points[own_knots - 1, 2] - starts[figures]
-    own_offsets[own_knots == firsts[figures]] = 0
-    along = (own_offsets * np.conj(directions[figures])).real.clip(0, np.abs(chords)[figures])
+    from_start = course.points[own_knots - 1, 2] - starts[figures]
+    from_start[own_knots == firsts[figures]] = 0
+    along = (from_start * np.conj(directions[figures])).real.clip(0, np.abs(chords)[figures])
+    # A stop on another figure lies beyond the chord's end, by its distance along the line.
     distances = np.append(0, np.cumsum(course.lengths))
     along += distances[knots] - distances[own_knots]
     # A jump is spread over a pixel, since nothing antialiases a gradient.
     along += 0.5 * is_jump - 0.5 * np.roll(is_jump, -1)
 
     stops = group_starts(figures)
-    # A round start has the first stop's colour, so no other stop may be level with that one.
+    # A round start has the first stop's colour, so no other stop may be in the same place.
     low = np.minimum.reduceat(along, stops[:-1]) - _SPECK
     high = np.maximum.reduceat(along, stops[:-1])
     along[stops[:-1]] = low
@@ -308,11 +314,11 @@ def _stops(arcs: Arcs, cuts: Cuts, firsts: Array, is_speck: Array) -> _Stops:
     return _Stops(figures[kept], rows[kept], which_end[kept], is_jump[kept])
 
 
-def _first_uncut_figure(arcs: Arcs, course: Course, cuts: Cuts, casing: float) -> Array:
-    """Return, for each figure, the earliest figure on its line that its casing must not cut.
+def _first_spared_figure(arcs: Arcs, course: Course, cuts: Cuts, casing: float) -> Array:
+    """Return, for each figure, the earliest figure on its line that its casing must not erase.
 
     The casing spares all of the previous move, and more where moves are short. It is erased before
-    that earliest figure is drawn, so a line never cuts itself at a bend.
+    that earliest figure is drawn, so a line never erases itself at a bend.
     """
     if not casing:
         return np.arange(cuts.opens_figure.sum())
@@ -321,10 +327,10 @@ def _first_uncut_figure(arcs: Arcs, course: Course, cuts: Cuts, casing: float) -
     firsts = np.flatnonzero(opens_move)
     moves = np.arange(len(firsts))
     distances = (np.cumsum(course.lengths) - course.lengths)[firsts]
-    joint = 2 * (arcs.widths[firsts, 0] + casing)
-    behind = np.minimum(np.searchsorted(distances, distances - joint), moves) - 1
+    spared_length = 2 * (arcs.widths[firsts, 0] + casing)
+    behind = np.minimum(np.searchsorted(distances, distances - spared_length), moves) - 1
     line_starts = np.maximum.accumulate(np.where(arcs.follows[firsts], 0, moves))
-    first_uncut_arcs = firsts[np.maximum(behind, line_starts)]
+    first_spared_arcs = firsts[np.maximum(behind, line_starts)]
     figure_of_arc = np.cumsum(cuts.opens_figure) - 1
     move_of_figure = (np.cumsum(opens_move) - 1)[cuts.opens_figure]
-    return np.asarray(figure_of_arc[first_uncut_arcs[move_of_figure]])
+    return np.asarray(figure_of_arc[first_spared_arcs[move_of_figure]])

@@ -25,7 +25,7 @@ _BATCH = 20_000
 # A line this many cells wide is never drawn thinner than a pixel. Thinner lines are scaled down
 # from that minimum, and wider lines grow from it at their true rate.
 _HAIRLINE = 0.25
-# A gradient shorter than this many pixels cannot be told from its middle colour.
+# A move shorter than this many pixels gets its middle colour, which is much quicker to draw.
 _SHORTEST_GRADIENT = 8
 # A step in colour of this many levels is too small to see.
 _UNSEEN_STEP = 3
@@ -232,7 +232,7 @@ def _inside_guard(
 
 
 def _without_short_gradients(colours: Rgba, moves: Array) -> Rgba:
-    """Replace the gradients that are too short to see with their middle colours."""
+    """Replace the gradients of very short moves with their middle colours."""
     stops = colours.shape[1]
     if stops == 1:
         return colours

@@ -207,7 +207,7 @@ def _run_arc_kernel(passes: Passes, canvas: PixelBuffer, recorded: arcs.ArcFragm
         joined=passes.joined,
         order=passes.order,
         last_pieces=np.empty(count, np.int64),
-        headings=np.zeros((count, 2)),
+        directions=np.zeros((count, 2)),
     )
     size = max(_RIBBON_BAND_PIXELS, canvas.words.shape[1])
     band = arcs.PassBuffer(
