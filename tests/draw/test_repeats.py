@@ -316,6 +316,13 @@ def test_a_wrap_has_no_seam(name, wrap):
     assert differing(moved, repeat[40:120, 40:120], levels=12) < 0.002
 
 
+def test_a_wrapped_line_of_very_many_tiny_arcs_is_not_refused():
+    colour = {"by": "prime(label)", "at": "along", "palette": ["red", "blue"]}
+    layer = {"mark": "path", "width": 3, "curve": 1, "color": colour}
+    scene = walk(layer, span=2, canvas={"wrap": True}) | {"simulation": {"limit": 6}}
+    assert picture(scene, 20).sum(axis=-1).min() > 100
+
+
 def test_what_leaves_by_one_edge_comes_in_at_the_other():
     dot = {"mark": "dots", "at": "end", "width": 1, "color": "white"}
     for wrap, y in ((True, 1), ("half-drop", -4)):

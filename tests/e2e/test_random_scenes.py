@@ -44,6 +44,8 @@ COVERING_SEEDS = [
 ]
 # A few seeds whose scenes together have every one of `FEATURES`.
 FEATURE_SEEDS = [9, 13, 15, 30, 32, 72, 95, 143]
+# In this one, a line's width changes as it goes through a cusp.
+RARE_SEEDS = [22712]
 SIDE = 300
 # PDFium moves a turned image by a pixel or two, which a patch must be wider than.
 PATCH = 7
@@ -97,7 +99,7 @@ def chosen_cases():
     if asked_seeds():
         return mixed_cases(asked_seeds())
     cases = [(any_settings_small, seed) for seed in COVERING_SEEDS]
-    cases += [(meeting_features, seed) for seed in FEATURE_SEEDS]
+    cases += [(meeting_features, seed) for seed in FEATURE_SEEDS + RARE_SEEDS]
     return list(dict.fromkeys(cases + mixed_cases(range(400 if IS_LONG else 0))))
 
 

@@ -101,6 +101,8 @@ class Piece(NamedTuple):
     arc: int
     start: float
     end: float
+    # The length of the whole arc.
+    arc_length: float
 
 
 def slope_of(piece: Piece) -> float:
@@ -129,6 +131,8 @@ def measure_piece(batch: PixelBatch, count: int, piece: Piece, canvas: PixelBuff
     per_length = 1 / max(line.length, 1e-6)
     growth = float32((piece.end_radius - piece.radius) * per_length)
     fraction_per_pixel = float32(256 * (piece.end - piece.start) * per_length)
+    # Near a cusp a piece is far shorter than its share of the arc, so its rate holds only on it.
+    fraction_per_outer_pixel = float32(256 / piece.arc_length)
     for member in range(round_up_to_lanes(count)):
         along, aside = offsets(batch.codes[member], line, canvas)
         centre = min(max((along + shift) * factor, float32(0)), float32(line.length))
@@ -137,7 +141,9 @@ def measure_piece(batch: PixelBatch, count: int, piece: Piece, canvas: PixelBuff
         batch.depths[member] = radius * radius - squared_distance
         batch.coverages[member] = coverage(math.sqrt(squared_distance), radius, line)
         foot = min(max(along, first_foot), last_foot)
-        fraction = float32(256 * piece.start + 0.5) + foot * fraction_per_pixel
+        inner_foot = min(max(along, float32(0)), float32(line.length))
+        fraction = float32(256 * piece.start + 0.5) + inner_foot * fraction_per_pixel
+        fraction += (foot - inner_foot) * fraction_per_outer_pixel
         batch.fractions[member] = int32(min(max(fraction, float32(-1e9)), float32(1e9)))
 
 
@@ -297,6 +303,7 @@ def draw_arcs(
                     arc,
                     start,
                     end,
+                    chord_length(arcs, arc),
                 )
                 draw_piece(band, passes, arcs, piece, batch, recorded)
                 previous = number

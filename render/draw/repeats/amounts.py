@@ -38,7 +38,8 @@ def painted_area(shape: Drawable) -> float:
             return _area_of_lines(shape.ends[rows] - shape.starts[rows], shape.widths[rows])
         case Ribbon():
             chords = shape.arcs.points[:, -1] - shape.arcs.points[:, 0]
-            return _area_of_lines(chords, shape.arcs.widths.mean(axis=1) + 2 * shape.casing)
+            widths = shape.arcs.widths.mean(axis=1) + 2 * shape.casing
+            return float((widths * np.hypot(*chords.T)).sum())  # Arcs meet with no round ends.
         case Instances():
             return math.pi / 4 * float(np.square(shape.sizes).sum())
     return 0
