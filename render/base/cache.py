@@ -44,6 +44,11 @@ class Cache:
         require_plain_function(function)
         return self._get((function, arguments), partial(function, owner, *arguments))
 
+    def result_of(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Return `function(*arguments)`, from the cache if it is there."""
+        require_plain_function(function)
+        return self._get((function, arguments), partial(function, *arguments))
+
     def subcache(self, name: Hashable, size: int) -> Cache:
         """Return a smaller cache inside this one, for results too large to keep many of."""
         return self._get(name, partial(Cache, size))

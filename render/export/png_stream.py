@@ -71,7 +71,8 @@ def deflate(
         unpremultiply(part, alpha, out=rows[:, 1:].reshape(len(part), width, -1))
         return _filter_and_deflate(rows, level, has_effects)
 
-    # A black, white or clear margin is a run of one byte already, and bands would make it larger.
+    # A margin of any grey, from black to white, or a clear one, is mostly runs of one byte already.
+    # Bands would make it larger.
     blue, green, red, _ = pixels[0, 0]
     if has_effects or blue == green == red:
         return compress(pixels)

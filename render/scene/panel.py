@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 from render.base import limits
@@ -48,12 +49,14 @@ class _LayerList(ListOf[Layer]):
     """The value type of `layers`. A list that several panels or shots inherit is read once."""
 
     def read(self, node: Node, where: str) -> tuple[Layer, ...]:
-        return shared(where, _read_layers, ByIdentity(node))
+        with suppress(SceneError):
+            return shared(_read_layers, ByIdentity(node))
+        # The list is at fault. It is read again, so that the error has this list's own path.
+        return super().read(node, where)
 
 
-def _read_layers(where: str, node: ByIdentity[Node]) -> tuple[Layer, ...]:
-    """Read a list of layers. `where` is only for errors, and so is no part of the cache's key."""
-    return ListOf.read(LAYERS, node.value, where)
+def _read_layers(node: ByIdentity[Node]) -> tuple[Layer, ...]:
+    return ListOf.read(LAYERS, node.value, "layers")
 
 
 LAYER = LayerType()
@@ -263,7 +266,6 @@ def _with_font(section: S, font: Font | None, place: SourceLocation | None) -> S
 
 
 def _bind_all(
-    _: None,
     layers: ByIdentity[tuple[Layer, ...]],
     simulation: Simulation,
     seed: int,
@@ -275,9 +277,7 @@ def _bind_all(
     )
 
 
-def _formulas_in(
-    _: None, layers: ByIdentity[tuple[Layer, ...]]
-) -> list[tuple[Formula, SourceLocation]]:
+def _formulas_in(layers: ByIdentity[tuple[Layer, ...]]) -> list[tuple[Formula, SourceLocation]]:
     return [
         (formula, layer.place(path.partition(".")[0]))
         for layer in layers.value
@@ -369,9 +369,7 @@ class Panel(Section):
     def _bound(self, layers: tuple[Layer, ...], simulation: Simulation) -> tuple[Layer, ...]:
         """Return layers that are ready to draw. Panels that are alike get the very same tuple."""
         font_place = self.places.get("font")
-        return shared(
-            None, _bind_all, ByIdentity(layers), simulation, self.seed, self.font, font_place
-        )
+        return shared(_bind_all, ByIdentity(layers), simulation, self.seed, self.font, font_place)
 
     def with_font(self, section: S) -> S:
         """Return a layer or a style, with the panel's font if it has text and names no font."""
@@ -446,7 +444,7 @@ class Panel(Section):
     def _formulas_of_layers(self) -> Iterator[tuple[Formula, SourceLocation]]:
         """Every formula that its layers read, with the place of the setting that holds it."""
         for layers in (self.layers, self.add_layers):
-            yield from shared(None, _formulas_in, ByIdentity(layers))
+            yield from shared(_formulas_in, ByIdentity(layers))
 
     @property
     def _layers_and_overlay(self) -> tuple[Layer, ...]:

@@ -15,7 +15,6 @@ from render.base import limits
 from render.base.cache import Cache
 
 T = TypeVar("T")
-Owner = TypeVar("Owner")
 Arguments = TypeVarTuple("Arguments")
 
 _cache: ContextVar[Cache | None] = ContextVar("shared layers", default=None)
@@ -45,7 +44,7 @@ def sharing_layers() -> Iterator[None]:
         _cache.reset(token)
 
 
-def shared(owner: Owner, function: Callable[[Owner, *Arguments], T], *arguments: *Arguments) -> T:
-    """Do as `Cache.call` inside `sharing_layers`, and otherwise just call the function."""
+def shared(function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    """Return `function(*arguments)`. Inside `sharing_layers`, equal calls share one result."""
     cache = _cache.get()
-    return cache.call(owner, function, *arguments) if cache else function(owner, *arguments)
+    return cache.result_of(function, *arguments) if cache else function(*arguments)

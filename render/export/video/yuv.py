@@ -220,9 +220,9 @@ def planes_of_tables(frames: Iterable[Indexed], threads: int) -> Iterator[Array]
 class _TableConverter:
     """Converts frames whose pixels always show the same `entries` of a changing colour table.
 
-    Few of a frame's 2 × 2 blocks are distinct, and nor are the pairs of pixels that make their
-    rows. So the luma is found for each distinct pair and the chroma for each distinct block, and
-    the planes are filled by looking those up.
+    A frame is made of 2 × 2 blocks, and each row of a block is a pair of pixels. The same few
+    blocks and pairs occur again and again. So the luma is found once for each distinct pair, and
+    the chroma once for each distinct block, and the planes are filled by looking those up.
     """
 
     def __init__(self, entries: Array) -> None:
