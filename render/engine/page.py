@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from render.base.cache import cached_method
-from render.base.colour import TRANSPARENT, Colour
+from render.base.colour import TRANSPARENT, WHITE, Colour
 from render.base.lazy import np
 from render.base.named_tuple import NamedTuple
 from render.draw.picture import Group, Inset, Picture
@@ -49,6 +49,8 @@ class PanelPlacement(NamedTuple):
     page: Page
     box: Rect
     state: PanelState
+    # As in `Theme`.
+    backdrop: Colour | None = None
 
 
 class PageRenderer:
@@ -103,7 +105,7 @@ class PageRenderer:
             yield from panel.workload(placement.page, now)
 
     def _context(self, index: int, placement: PanelPlacement, now: Instant | None) -> MarkContext:
-        return self.panels[index].context(placement.page, placement.state, now)
+        return self.panels[index].context(placement.page, placement.state, now, placement.backdrop)
 
     def _callout_shifts(self, page: Page, now: Instant | None) -> Shifts:
         """Return how far each callout of the page gives way to the others."""
@@ -254,7 +256,8 @@ class _PanelGrid(PageRenderer):
             picture = picture.with_group(self._inset(index, placement, shifts, picture, now))
 
         context = self._overlay_context(page, now, page_level, placements[0])
-        context = context._replace(theme=context.theme._replace(background=background))
+        theme = context.theme._replace(background=background, backdrop=None)
+        context = context._replace(theme=theme)
         return self._draw_overlay(picture, page_level, with_shifts(context, shifts, None), now)
 
     def _overlay_context(
@@ -287,7 +290,8 @@ class _PanelGrid(PageRenderer):
         if "scale" in layout.share:
             smallest = min(state.view.cell_size for state in states)
             states = [panel.state_at(panel_page, now, (), smallest) for panel, panel_page in pairs]
-        return list(map(PanelPlacement, pages, boxes, states))
+        backdrops = _backdrops(backgrounds, boxes, page_level.canvas.background)
+        return list(map(PanelPlacement, pages, boxes, states, backdrops))
 
     def _inset(
         self,
@@ -298,7 +302,7 @@ class _PanelGrid(PageRenderer):
         now: Instant | None,
     ) -> Group:
         """Return one panel's whole picture, as a group of the page's picture."""
-        page, box, state = placement
+        page, box, state, _ = placement
         picture = self._draw_panel(index, placement, shifts, now)
         picture = _with_grain(picture, state.panel, state.view, str(index))
         if picture.background == under.background and not picture.background.opaque:
@@ -345,6 +349,30 @@ def _matte_under(panel_background: Colour, page_background: Colour, page: Page) 
         return None
     # A panel that has the page's own background does not apply it a second time.
     return page.matte if panel_background == page_background else page.behind(page_background)
+
+
+def _backdrops(
+    backgrounds: Sequence[Colour], boxes: Sequence[Rect], page_background: Colour
+) -> Iterator[Colour | None]:
+    """Yield the colour that shows through each panel's background, or None if none does.
+
+    That is the page's background, with those of the earlier panels under its middle on top.
+    """
+    for index, (own, box) in enumerate(zip(backgrounds, boxes, strict=True)):
+        if own.opaque:
+            yield None
+            continue
+        x, y = box.middle
+        # A translucent background that is the page's own is applied only once.
+        below = [] if own == page_background else [page_background]
+        for other, colour in zip(boxes[:index], backgrounds, strict=False):
+            is_under = other.left < x < other.right and other.top < y < other.bottom
+            if is_under and (colour.opaque or colour != page_background):
+                below.append(colour)
+        backdrop = WHITE
+        for colour in below:
+            backdrop = colour.over(backdrop)
+        yield backdrop if any(colour.alpha for colour in below) else None
 
 
 def _view_over_page(placement: PanelPlacement, page: Page) -> Viewport:

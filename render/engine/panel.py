@@ -106,14 +106,20 @@ class PanelRenderer:
             panel = resolve_lengths(panel, _SETTINGS_WITH_LENGTHS, page, view.cell_size)
         return PanelState(panel, view, margins)
 
-    def context(self, page: Page, state: PanelState, now: Instant | None) -> MarkContext:
-        """Return what the panel's layers are given, before any of them has drawn."""
+    def context(
+        self, page: Page, state: PanelState, now: Instant | None, backdrop: Colour | None = None
+    ) -> MarkContext:
+        """Return what the panel's layers are given, before any of them has drawn.
+
+        `backdrop` is as in `Theme`.
+        """
         panel = state.panel
         background = page.behind(panel.canvas.background)
         theme = Theme(
             background=background,
             players=tuple(player.colour for player in panel.simulation.players if player.colour),
             palette=self._automatic_palette(page.matte, now is not None),
+            backdrop=backdrop,
         )
         return MarkContext(
             run_samples=self.run_samples,

@@ -510,7 +510,7 @@ class MarkContext(NamedTuple):
         """
         from render.style.layers.underlay import colours_under
 
-        return colours_under(self.under, self.view, points, self.cached)
+        return self.theme.on_backdrop(colours_under(self.under, self.view, points, self.cached))
 
 
 def _call_with(function: Callable[..., Any], arguments: ByValue) -> Any:

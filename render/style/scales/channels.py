@@ -64,17 +64,29 @@ class Theme(NamedTuple):
     players: tuple[Colour, ...]
     # The name of the palette that a scale uses if it names none.
     palette: str
+    # The opaque colour that shows through the background, if the panel lies on a coloured page.
+    backdrop: Colour | None = None
 
     @property
     def ink(self) -> Colour:
         """A dark or a light colour, whichever shows better on the background."""
-        return Colour(*ink_for(np.array(self.background)).tolist())
+        return Colour(*ink_for(self.on_backdrop(np.array(self.background))).tolist())
 
     def ink_on(self, backing: Colour | None) -> Colour:
         """Return a dark or a light colour, whichever shows better on a backing, if there is one."""
         if backing is None or not backing.alpha:
             return self.ink
-        return self._replace(background=backing.over(self.background.over(WHITE))).ink
+        behind = self.background.over(self.backdrop or WHITE)
+        return self._replace(background=backing.over(behind)).ink
+
+    def on_backdrop(self, colours: Rgba) -> Rgba:
+        """Return colours of the panel as they are seen, with the backdrop showing through them."""
+        if self.backdrop is None:
+            return colours
+        alphas = colours[..., 3:] / 255
+        seen = np.rint(colours * alphas + np.array(self.backdrop) * (1 - alphas)).astype(np.uint8)
+        seen[..., 3] = 255
+        return seen
 
     def player_colours(self, count: int) -> tuple[Colour, ...]:
         """Return a colour for each of `count` players: their own, or else the ink."""
