@@ -88,6 +88,8 @@ class Group(NamedTuple):
     notices: tuple[str, ...] = ()
     # Whether it has so many copies to draw that even a still should use the compiled rasteriser.
     is_heavy: bool = False
+    # On a plotter's page, what the user can do if the layer needs too many pens.
+    pen_advice: str = ""
 
     @property
     def is_plain(self) -> bool:

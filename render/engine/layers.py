@@ -135,6 +135,7 @@ def _new_group(layer: Layer, context: MarkContext, presence: float) -> Group:
         opacity=opacity,
         blend=layer.blend,
         notices=tuple(context.notices),
+        pen_advice=layer.pen_advice if context.under.page.pen else "",
     )
     if not (layer.glow and shapes):
         return group

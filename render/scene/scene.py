@@ -27,7 +27,6 @@ from render.schema.scalars import Flag, Integer, String
 from render.schema.sections import Record, Section, optional_setting, restore_unset, setting
 from render.sim.run import Simulation
 from render.style.layers.layer import Layer
-from render.style.scales.channels import ColourScale
 
 NEWEST_VERSION = 1
 OUTPUTS = ListOf(OUTPUT, most=limits.OUTPUTS, naming=("name", "format"))
@@ -262,10 +261,10 @@ class Scene(PageSettings, _Origin):
             if format_of(name) not in (None, type(output)) and not has_its_ending:
                 fix = f"for that format, add format: {name.suffix[1:]}"
                 warnings[f"outputs.{index}.name"] = f"is written as {name}.{output.ending}: {fix}"
-            if output.limits_colours and (layer := self._layer_with_gradient(output)):
+            if output.limits_colours and (layer := self._layer_with_many_colours(output)):
                 warnings[f"outputs.{index}.pens"] = (
-                    f"allows {limits.PENS.most} colours, and {layer.path} has a gradient that may "
-                    "need more: give it a few steps, like color: {by: step, steps: 4}"
+                    f"allows {limits.PENS.most} colours, and {layer.path} may need more: "
+                    f"{layer.pen_advice}"
                 )
         typed = self.typed_animation
         if typed and "duration" in typed.places and typed.duration != self.duration:
@@ -276,14 +275,12 @@ class Scene(PageSettings, _Origin):
             warnings["animation"] = "is missing, though a layer has a from, until or fade: add one"
         return warnings
 
-    def _layer_with_gradient(self, output: Output) -> Layer | None:
+    def _layer_with_many_colours(self, output: Output) -> Layer | None:
         """Return the first layer in a still that is likely to have too many colours for pens."""
         page = self.timeline.page_at(getattr(output, "time", None))
         for layer in page.layers_of_whole_page:
-            colour = getattr(layer, "color", None)
-            if layer.hidden or not (isinstance(colour, ColourScale) and colour.has_many_values):
-                continue
-            if colour.steps is None or colour.steps > limits.PENS.most:
+            colour = layer.scales.get("color")
+            if colour and colour.may_need_many_pens and not layer.hidden:
                 return layer
         return None
 

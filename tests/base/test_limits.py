@@ -94,7 +94,7 @@ def test_too_many_squares_in_view_are_left_out_with_a_warning(layer, span, words
 def test_too_many_pens_are_blamed_on_a_layer():
     layers = [{"color": "red"}, {"mark": "dots", "name": "beads", "color": {"by": "step"}}]
     scene = {"simulation": {"limit": 30}, "layers": layers, "outputs": {"format": "svg", "pens": 1}}
-    assert "give the layer beads a few steps" in run(save(scene), status=2).stderr
+    assert "in the layer beads, add steps: 4" in run(save(scene), status=2).stderr
 
 
 def test_a_scene_from_python_that_holds_itself_is_refused():

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -118,6 +119,56 @@ def test_too_many_colours_are_foreseen_and_then_refused_before_any_file_is_writt
         r"scene.yaml:\d+:\d+: over the limit of 16", run("scene.yaml", status=2).stderr
     )
     assert files() == ["scene.yaml"]
+
+
+@pytest.mark.parametrize(
+    ("layer", "keys"),
+    [
+        ({"curve": 1}, {}),
+        ({}, {"panels": [{}, {}]}),
+        ({"mark": "dots"}, {"symmetry": 3}),
+        ({"mark": "cells", "width": 0.1}, {}),
+    ],
+)
+def test_colours_that_a_clip_hides_need_no_pens(layer, keys):
+    colour = {"by": "euclidean", "steps": 64, "domain": [0, 8], "palette": "ember", "at": "along"}
+    scene = {
+        "simulation": {"limit": 150},
+        "canvas": {"background": "white", "clip": "circle", "margin": "40%"},
+        "camera": {"span": 12, "center": [0, 0]},
+        "layers": [{"color": colour, **layer}],
+        "outputs": [{**PENS, "pen": "2mm"}],
+        **keys,
+    }
+    run(save(scene), "-o", "plot.svg")
+    assert 1 <= Path("plot.svg").read_text().count("inkscape:groupmode") <= 16
+    scene["canvas"]["clip"] = "none"
+    assert "over the limit of 16" in run(save(scene), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("colour", "kept"),
+    [
+        ("{by: x, palette: ember, at: along}", "by: x"),
+        ("ember", "palette: ember"),
+        ("picture", "by: data"),
+    ],
+)
+def test_the_advice_on_pens_keeps_the_colour_and_mends_the_scene(colour, kept):
+    scene = "simulation: {limit: 300}\noutputs: [{format: svg, pens: true}]\n"
+    scene += "data: {image: carved-knight, span: 21}\n"
+    save(scene + f"layers: [{{color: {colour}}}]")
+    warned, refused = re.findall(
+        r"color: (\{.*steps: 4.*\})$", run("scene.yaml", status=2).stderr, re.M
+    )
+    assert warned == refused
+    assert kept in refused
+    assert "allows 16" not in run(save(scene + f"layers: [{{color: {refused}}}]")).stderr
+
+
+def test_too_many_steps_are_to_be_lowered():
+    save({"layers": [{"color": {"by": "step", "steps": 20}}], "outputs": [PENS]})
+    assert run("scene.yaml", status=2).stderr.count("steps from 20 to 4") == 2
 
 
 def test_a_few_steps_or_an_outline_get_no_warning_about_pens():

@@ -23,7 +23,13 @@ from render.draw.geometry.polygons import Geometries
 from render.draw.picture import Backend, Copies, Group, Inset, Picture, draw
 from render.draw.plotter import wide_lines
 from render.draw.plotter.items import HATCHED, PAPER, TOLERANCE, PenItems, segments_of, uncovered
-from render.draw.plotter.pen_count import RIBBON_ARCS, PenCount, is_inked, pen_codes
+from render.draw.plotter.pen_count import (
+    RIBBON_ARCS,
+    PenCount,
+    is_inked,
+    pen_codes,
+    shown_of_original,
+)
 from render.draw.plotter.skeletons import skeleton
 from render.draw.plotter.stroke_font import single_strokes
 from render.draw.projection.page_paths import PagePaths, project_fills, project_lines
@@ -84,7 +90,7 @@ class LineCollector:
                     _area_of(group.clip, 1), lambda points: points + np.array([left, top])
                 )
                 clip = shapely.intersection(window, outline)
-            backend = _PenBackend(self, group, (left, top), clip, picture.background)
+            backend = _PenBackend(self, group, (left, top), clip, clip, picture.background)
             first_area = len(self.areas)
             for shape in group.shapes:
                 draw(shape, backend)
@@ -99,7 +105,7 @@ class LineCollector:
                 if backend.widest > _ONE_STROKE * self.nib:
                     self._give_one_pen(first_area, group.name)
                 for areas in self.areas[first_area:]:
-                    self.pens.add(areas.pens, group.name)
+                    self.pens.add(areas.pens[~shapely.is_empty(areas.geometries)], group)
 
     def _give_one_pen(self, first_area: int, name: str) -> None:
         """Give a layer's areas the colour that covers most, so that they are cut as one piece."""
@@ -115,6 +121,8 @@ class _PenBackend(Backend[None]):
     """A `Backend` that adds the shapes of one group to a collector.
 
     The times of a shape's items run from 0 up to 1, and are added to the collector's current time.
+    The items are cut to `clip`, and need a pen if they reach `shown`. The two differ only inside a
+    copy, which is cut again once it is in place.
     """
 
     def __init__(
@@ -123,6 +131,7 @@ class _PenBackend(Backend[None]):
         group: Group,
         offset: tuple[float, float],
         clip: shapely.Polygon,
+        shown: shapely.Polygon,
         paper: Colour,
     ) -> None:
         self.collector = collector
@@ -133,10 +142,11 @@ class _PenBackend(Backend[None]):
             box=box._replace(left=box.left + offset[0], top=box.top + offset[1])
         )
         self.clip = clip
+        self._shown = shown
         self._paper_colour = paper
         # The greatest width of a stroke that takes ink, in pixels.
         self.widest = 0.0
-        shapely.prepare(clip)
+        shapely.prepare([clip, shown])
 
     def _clipped(self, geometries: Geometries, times: Array, pens: Array) -> PenItems:
         """Return geometries cut to the clip, with their times counted from the picture's start."""
@@ -153,10 +163,10 @@ class _PenBackend(Backend[None]):
         """Return a mask of the colours that are neither transparent nor the paper's."""
         return is_inked(colours, self._paper_colour)
 
-    def _count_pens(self, colours: Rgba) -> None:
-        """Refuse too many colours before any slow work. An outline may yet merge them into one."""
-        if self.collector.wide != "outline":
-            self.collector.pens.add(pen_codes(colours)[self._is_inked(colours)], self.group.name)
+    def _count_pens(self, geometries: Geometries, colours: Rgba) -> None:
+        """Note the pens of the geometries that show, whose colours all take ink."""
+        shows = shapely.intersects(self._shown, geometries)
+        self.collector.pens.add(pen_codes(colours)[shows], self.group)
 
     def _pens(self, colours: Rgba) -> Array:
         """Return the pen for each colour. A pen has no opacity, so a faint colour gets a pale pen.
@@ -178,7 +188,7 @@ class _PenBackend(Backend[None]):
 
     def _add_lines(self, lines: Geometries, times: Array, colours: Rgba, pens: Array) -> None:
         """Add lines whose colours all take ink."""
-        self.collector.pens.add(pen_codes(colours), self.group.name)
+        self._count_pens(lines, colours)
         self.collector.lines.append(self._clipped(lines, times, pens))
 
     def _add_covers(self, areas: Geometries, times: Array, pens: Array | int) -> None:
@@ -212,7 +222,8 @@ class _PenBackend(Backend[None]):
                 wide = mean_widths > 0  # A tapered end belongs to the same piece.
         self._add_lines(lines[~wide], times[~wide], colours[~wide], pens[~wide])
 
-        self._count_pens(colours)
+        if self.collector.wide != "outline":  # An outline may yet merge its colours into one.
+            self._count_pens(lines[wide], colours[wide])
         limits.WIDE_LINES.enforce(wide.sum(), "draw fewer moves, or use wide: center")
         areas = wide_lines.stroked(lines[wide], widths[wide])
         self.collector.areas.append(self._clipped(areas, times[wide], pens[wide]))
@@ -222,7 +233,6 @@ class _PenBackend(Backend[None]):
 
     def _add_fills(self, areas: Geometries, colours: Rgba) -> None:
         """Add each area's outline and hatching, and a cover if it is opaque."""
-        self._count_pens(colours)
         times = _sequential_times(len(areas))
         hides = self._hides(colours)
         inked = self._is_inked(colours)
@@ -253,7 +263,6 @@ class _PenBackend(Backend[None]):
     def strokes(self, shape: Strokes) -> None:
         """Add each stroke's centre line, in the first colour of its gradient."""
         segments = project_strokes(shape, self.view).within(self.view.visible)
-        self._count_pens(segments.colours)
         limits.PEN_LINES.enforce(len(segments.widths), "draw fewer moves")
         lines = shapely.linestrings(np.stack([segments.starts, segments.ends], axis=1))
         self._add_strokes(
@@ -269,7 +278,6 @@ class _PenBackend(Backend[None]):
         by_arc = self.collector.wide != "center" and len(np.unique(shape.arcs.widths)) > 1
         most_arcs = 1 if by_arc else RIBBON_ARCS
         if page_paths := project_ribbon(shape, self.view, most_arcs, float("inf"), as_strokes=True):
-            self._count_pens(page_paths.colours)
             self._add_paths(page_paths, arc_widths(shape, self.view) if by_arc else None)
         for head in shape.heads:
             self.collector.time += 1
@@ -325,7 +333,6 @@ class _PenBackend(Backend[None]):
 
     def instances(self, shape: Instances) -> None:
         figures = project_instances(shape, self.view).within(self.view.visible)
-        self._count_pens(figures.colours)
         limits.PEN_LINES.enforce(20 * len(figures.which), "draw fewer squares")
         largest = figures.sizes.max(initial=1)
         outline_areas = [_area_of(outline, largest) for outline in figures.outlines]
@@ -382,7 +389,8 @@ class _PenBackend(Backend[None]):
             matrix = np.reshape(matrix_of(placement, source, self.view), (3, 2))
             clip = shapely.Polygon(source.to_page(window))
             group = self.group._replace(view=source)
-            backend = _PenBackend(collector, group, (0, 0), clip, self._paper_colour)
+            shown = shown_of_original(self._shown, placement, window, source, self.view)
+            backend = _PenBackend(collector, group, (0, 0), clip, shown, self._paper_colour)
             kinds = (collector.lines, collector.areas, collector.covers)
             firsts = list(map(len, kinds))
             for inner in shape.shapes:

@@ -282,6 +282,12 @@ class Layer(Section):
         return f"{self.home}.{self.name or self.mark}"
 
     @property
+    def pen_advice(self) -> str:
+        """What to do if it has too many colours for a plotter, or "" if its colour is no scale."""
+        colour = self.scales.get("color")
+        return colour.pen_advice if colour else ""
+
+    @property
     def covers_endless_board(self) -> bool:
         """Whether it draws on every square of a board that has no edge."""
         return self.traits.drawn_on is DrawnOn.BOARD and self.simulation.board.size is None

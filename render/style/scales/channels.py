@@ -10,10 +10,12 @@ A channel that follows a field is a `Scale`, which works in three stages:
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, cast
 
+from render.base import limits
 from render.base.colour import LIGHT_INK, WHITE, Colour, Rgba, blend, from_hsv, gradient, ink_for
 from render.base.lazy import Array, np
 from render.base.named_tuple import NamedTuple
@@ -22,7 +24,7 @@ from render.formulas.terms import Formula
 from render.schema.colours import ColourType, is_channel_list
 from render.schema.containers import Either, Nullable, Pair
 from render.schema.lengths import LengthType, PageLength
-from render.schema.nodes import MappingNode, Node, Plain, SequenceNode, to_node, word_of
+from render.schema.nodes import MappingNode, Node, Plain, SequenceNode, to_node, to_text, word_of
 from render.schema.scalars import Choice, Number, SteppedInteger
 from render.schema.sections import Record, Section, optional_setting, setting
 from render.schema.value_type import Affects, ValueType
@@ -51,6 +53,10 @@ POINT = Pair(Number(-1e9, 1e9, usual=(-40, 40), unit="cells"), "[x, y]")
 _CHUNK_SIZE = 100_000
 # The length of the classic walk, on which the automatic wavelength was tuned.
 _TRAPPED_KNIGHT_SQUARES = 2016
+# The steps that are suggested for a plotter, and what a colour must be like to be quoted with them.
+_FEW_STEPS = 4
+_LONGEST_EXAMPLE = 100
+_NEEDS_NO_QUOTES = r"[\w\s{}\[\]:,.-]*"
 # The fractions of a shot that stand for all of it. No two are a simple fraction apart, so that
 # something which repeats does not seem to hold still.
 SAMPLED_FRACTIONS = (0, 0.137, 0.382, 0.571, 0.809, 1)
@@ -216,6 +222,18 @@ class Scale(Section):
         population = max(scale._domain_samples(samples).population for scale, samples in uses)
         length = _auto_wavelength(high - low, population)
         return self.replace(domain=(low, high), wave=self.wave.replace(length=length))
+
+    # Pens.
+
+    @property
+    def may_need_many_pens(self) -> bool:
+        """Whether it is likely to give more colours than a plotter has pens."""
+        return False
+
+    @property
+    def pen_advice(self) -> str:
+        """What the user can do to get fewer colours from it, or "" if it gives none."""
+        return ""
 
     # Time.
 
@@ -412,9 +430,23 @@ class ColourScale(Scale):
         return isinstance(term, str) and FIELDS[term].is_class
 
     @property
-    def has_many_values(self) -> bool:
-        """Whether its field is just one that changes steadily across the board or along a run."""
-        return self.by.term in ("step", "label", *positional_fields())
+    def may_need_many_pens(self) -> bool:
+        changes_steadily = self.by.term in ("step", "label", *positional_fields())
+        is_photograph = self.by.term == "data" and self.picture is not None
+        has_few_steps = self.steps is not None and self.steps <= limits.PENS.most
+        return (changes_steadily or is_photograph) and not has_few_steps
+
+    @property
+    def pen_advice(self) -> str:
+        if self.steps:
+            return f"lower its colour's steps from {self.steps} to {_FEW_STEPS}"
+        # The colour may be a default or a shorthand, with no braces to add the steps to.
+        stepped = Record(ColourScale).write_briefly(self) | {"steps": _FEW_STEPS}
+        example = to_text(to_node(stepped, self.place()))
+        advice = f"add steps: {_FEW_STEPS} to its colour"
+        if len(example) > _LONGEST_EXAMPLE or not re.fullmatch(_NEEDS_NO_QUOTES, example):
+            return advice
+        return f"{advice}, as in color: {example}"
 
     @property
     def takes_players_colours(self) -> bool:
@@ -460,6 +492,14 @@ class PictureColour(Scale):
 
     def unused_settings(self) -> dict[str, str]:
         return {}
+
+    @property
+    def may_need_many_pens(self) -> bool:
+        return True
+
+    @property
+    def pen_advice(self) -> str:
+        return f"replace color: picture with color: {{by: data, steps: {_FEW_STEPS}}}"
 
     def require_picture(self) -> None:
         """Refuse this colour, once it is fitted, if the scene has no picture."""
