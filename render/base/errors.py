@@ -125,6 +125,20 @@ def as_render_errors() -> Iterator[None]:
         raise InternalError.of(error) from error
 
 
+@contextmanager
+def naming_part(name: str) -> Iterator[None]:
+    """Say which panel or shot an error inside the block arose in, unless it says so already.
+
+    The line that it points at may be one that several of them inherit.
+    """
+    try:
+        yield
+    except SceneError as error:
+        if name and not ("." in name and name in error.cause):
+            error.cause = f"in {name}, {error.cause}"
+        raise
+
+
 def printable(text: str) -> str:
     """Replace the control characters in `text`, so that a file cannot control the terminal."""
     return "".join(map(_printable_character, text))

@@ -5,6 +5,8 @@ The table in the reference is generated from this file, in this order.
 
 from __future__ import annotations
 
+import math
+
 from render.base.errors import SceneError, SourceLocation
 from render.base.named_tuple import NamedTuple
 
@@ -15,11 +17,26 @@ class Limit(NamedTuple):
     most: int
     # What is counted. It completes the message "over the limit of 16 ...".
     what: str
+    # Whether the message gives the amount too, since the user cannot tell it from the scene.
+    tells_amount: bool = False
 
     def enforce(self, amount: float, fix: str, place: SourceLocation | None = None) -> None:
-        """Raise a `SceneError` that suggests `fix`, if `amount` is over the limit."""
+        """Raise a `LimitError` that suggests `fix`, if `amount` is over the limit."""
         if amount > self.most:
-            raise SceneError(f"over the limit of {self.most:,} {self.what}", fix, place)
+            cause = f"over the limit of {self.most:,} {self.what}"
+            if self.tells_amount:
+                cause += f": this layer needs {math.ceil(amount):,}"
+            error = LimitError(cause, fix, place)
+            error.limit = self
+            error.amount = amount
+            raise error
+
+
+class LimitError(SceneError):
+    """An error for an `amount` that is over a `limit`."""
+
+    limit: Limit
+    amount: float
 
 
 # The text of a scene.
@@ -122,13 +139,23 @@ VECTOR_MOVES = Limit(100_000, "moves of a fill, or of a path with a casing, in P
 
 # Symmetry and repeats.
 COPIES = Limit(360, "copies in a symmetry")
-SYMMETRY_ITEMS = Limit(50_000_000, "lines, arcs or dots in all the copies of a layer's symmetry")
-WRAPPED_ITEMS = Limit(5_000_000, "extra lines or dots, as a layer wraps round the page")
-WRAPPED_COPIES = Limit(1_000, "pages that a wrapped layer of cells, fills or labels spreads over")
-WRAPPED_SYMMETRY = Limit(
-    3_000, "copies of a wedge, cells or a fill, times the pages they wrap over"
+SYMMETRY_ITEMS = Limit(
+    50_000_000, "lines, arcs or dots in all the copies of a layer's symmetry", tells_amount=True
 )
-OVERDRAW = Limit(1_000, "times that the lines or dots of a wrapped layer cover the page")
+WRAPPED_ITEMS = Limit(
+    5_000_000, "extra lines or dots, as a layer wraps round the page", tells_amount=True
+)
+WRAPPED_COPIES = Limit(
+    1_000, "pages that a wrapped layer of cells, fills or labels spreads over", tells_amount=True
+)
+WRAPPED_SYMMETRY = Limit(
+    3_000,
+    "copies that symmetry and wrap together make of a fill, cells or a wedge",
+    tells_amount=True,
+)
+OVERDRAW = Limit(
+    1_000, "times that the lines or dots of a wrapped layer cover the page", tells_amount=True
+)
 
 # Stills, films and sweeps.
 STILL_SIDE = Limit(200_000, "pixels along a side of a still")

@@ -9,7 +9,9 @@ from functools import partial
 
 from render.base.cache import cached_method
 from render.base.colour import TRANSPARENT, WHITE, Colour
+from render.base.errors import naming_part
 from render.base.lazy import np
+from render.base.limits import LimitError
 from render.base.named_tuple import NamedTuple
 from render.draw.picture import Group, Inset, Picture
 from render.draw.viewport import Page, Rect, Viewport
@@ -24,7 +26,8 @@ from render.engine.callouts import (
 from render.engine.layers import LayerRenderer
 from render.engine.moments import PanelMoments
 from render.engine.panel import PanelRenderer, PanelState, resolve_lengths
-from render.engine.repetition import Repetition
+from render.engine.repetition import Repetition, rosette_of
+from render.engine.wrap_advice import WRAP_LIMITS, fix_for_wrap
 from render.scene.keyframes import INSTANT, apply_tracks
 from render.scene.panel import Panel
 from render.scene.shot import PageLevelSettings, Shot, ShotPanel
@@ -167,11 +170,30 @@ class PageRenderer:
         self, index: int, placement: PanelPlacement, shifts: Shifts, now: Instant | None
     ) -> Picture:
         """Return one panel's background and layers, on its own page."""
-        context = with_shifts(self._context(index, placement, now), shifts, index)
-        layers = placement.state.panel.layers
-        clip = context.camera.clip
-        repetition = Repetition.of(placement.state.panel)
-        return self._layers.draw(context.under, layers, context, now, str(index), clip, repetition)
+
+        def draw(state: PanelState, is_trial: bool = False) -> Picture:
+            context = self._context(index, placement._replace(state=state), now)
+            context = with_shifts(context, shifts, index)
+            layers = state.panel.layers
+            clip = context.camera.clip
+            repetition = Repetition.of(state.panel)._replace(is_trial=is_trial)
+            return self._layers.draw(
+                context.under, layers, context, now, str(index), clip, repetition
+            )
+
+        def try_span(span: float) -> None:
+            draw(
+                self.panels[index].zoomed(placement.page, placement.state, now, span), is_trial=True
+            )
+
+        try:
+            return draw(placement.state)
+        except LimitError as error:
+            if error.limit in WRAP_LIMITS:
+                panel, view, _ = placement.state
+                span = view.box.shorter / view.cell_size
+                error.fix = fix_for_wrap(error, span, try_span, rosette_of(panel) is not None)
+            raise
 
     def _draw_overlay(
         self,
@@ -303,14 +325,15 @@ class _PanelGrid(PageRenderer):
     ) -> Group:
         """Return one panel's whole picture, as a group of the page's picture."""
         page, box, state, _ = placement
-        picture = self._draw_panel(index, placement, shifts, now)
+        name = self.shot.panels[index].name
+        with naming_part(name):
+            picture = self._draw_panel(index, placement, shifts, now)
         picture = _with_grain(picture, state.panel, state.view, str(index))
         if picture.background == under.background and not picture.background.opaque:
             # A translucent background would otherwise be applied twice.
             picture = picture._replace(background=TRANSPARENT)
         window = _with_bleed(box, under.page)
         inset = Inset(picture, box.left - page.bleed, box.top - page.bleed, window)
-        name = self.shot.panels[index].name
         notices = tuple(f"in {name}, {text}" for group in picture.groups for text in group.notices)
         view = Viewport(under.page.trimmed, (0, 0), 1, is_vector=page.is_vector)
         return Group(f"panel.{index}", name, view, (inset,), notices=notices)

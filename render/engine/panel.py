@@ -106,6 +106,12 @@ class PanelRenderer:
             panel = resolve_lengths(panel, _SETTINGS_WITH_LENGTHS, page, view.cell_size)
         return PanelState(panel, view, margins)
 
+    def zoomed(self, page: Page, state: PanelState, now: Instant | None, span: float) -> PanelState:
+        """Return a state as it would be if the camera had this span."""
+        view = state.view._replace(cell_size=state.view.box.shorter / span)
+        panel = resolve_lengths(self.settings_at(now), _SETTINGS_WITH_LENGTHS, page, view.cell_size)
+        return PanelState(panel, view, state.margins)
+
     def context(
         self, page: Page, state: PanelState, now: Instant | None, backdrop: Colour | None = None
     ) -> MarkContext:

@@ -13,6 +13,8 @@ from render.draw.repeats.symmetry import Rosette
 from render.draw.repeats.tiling import Tiling
 from render.draw.repeats.translucency import with_alpha_as_opacity
 from render.draw.repeats.views import tile_around, view_of_tile
+from render.draw.shapes import Instances, Ribbon, Strokes
+from render.engine.wrap_advice import LARGER_SPAN
 from render.scene.panel import Panel
 from render.style.layers import costs
 from render.style.layers.costs import Workload
@@ -20,6 +22,11 @@ from render.style.layers.layer import DrawnOn, Layer, MarkContext
 
 # A glow reaches this many times its radius.
 _GLOW_REACH = 14
+# A trial of more lines or dots than this makes only a few of a symmetry's copies, and multiplies up
+# what they need, with a margin for error. Seven copies all lie differently on the page's axes.
+_MOST_TRIAL_ITEMS = 200_000
+_SAMPLE_COPIES = 7
+_SAMPLE_MARGIN = 1.1
 
 
 def rosette_of(panel: Panel) -> Rosette | None:
@@ -36,6 +43,8 @@ class Repetition(NamedTuple):
     rosette: Rosette | None = None
     # As in `Canvas`.
     drop: float | None = None
+    # Whether only the limits are being tried, so that the picture need not be complete.
+    is_trial: bool = False
 
     @classmethod
     def of(cls, panel: Panel) -> Repetition:
@@ -92,16 +101,23 @@ class Repetition(NamedTuple):
         shapes = original.shapes
         is_cut = layer.covers_endless_board
         self._limit_items(original, layer)
+        share = 1.0
         if self.rosette:
-            shapes = self.rosette.repeated(shapes, as_items=self.wraps and not is_cut)
+            rosette = _sample_of(self.rosette, shapes) if self.is_trial else self.rosette
+            share = rosette.copies / self.rosette.copies
+            shapes = rosette.repeated(shapes, as_items=self.wraps and not is_cut)
 
         def tiled(margin: float) -> tuple[Drawable, ...]:
             tiling = Tiling(view, self.drop or 0, margin, layer.place())
             if is_cut:
                 return tiling.cut_and_repeated(shapes)
             wrapped = tuple(map(tiling.wrapped, shapes))
-            fix = "use fewer symmetry.copies, or a larger camera.span"
-            limits.WRAPPED_SYMMETRY.enforce(max(map(count_copies, wrapped)), fix, layer.place())
+            copies = max(map(count_copies, wrapped))
+            limits.WRAPPED_SYMMETRY.enforce(copies, LARGER_SPAN, layer.place())
+            if share < 1:
+                extra = max(map(count_items, wrapped)) - max(map(count_items, shapes))
+                estimate = _SAMPLE_MARGIN * extra / share
+                limits.WRAPPED_ITEMS.enforce(estimate, LARGER_SPAN, layer.place())
             return wrapped
 
         group = original._replace(shapes=tiled(0) if self.wraps else shapes)
@@ -117,7 +133,9 @@ class Repetition(NamedTuple):
         if self.rosette:
             copies = len(self.rosette.placements)
             items = copies * sum(map(count_items, original.shapes))
-            fix = f"use fewer symmetry.copies, or draw fewer moves or squares in {layer.path}"
+            fix = f"draw fewer moves or squares in {layer.path}"
+            if most := self.rosette.copies * limits.SYMMETRY_ITEMS.most // max(items, 1):
+                fix = f"use fewer symmetry.copies, {most} at most, or {fix}"
             limits.SYMMETRY_ITEMS.enforce(items, fix, layer.place())
             if self.rosette.sector:
                 copies = 1  # All the wedges together hold about as much as the original.
@@ -126,7 +144,7 @@ class Repetition(NamedTuple):
             view = original.view
             page_area = view.box.width * view.box.height / view.cell_size**2
             overdraw = copies * sum(map(painted_area, original.shapes)) / page_area
-            fix = f"use a larger camera.span, or give {layer.path} a smaller width or a short trail"
+            fix = f"{LARGER_SPAN}, or give {layer.path} a smaller width or a short trail"
             limits.OVERDRAW.enforce(overdraw, fix, layer.place())
 
     def workload(self, of_original: Workload) -> Workload:
@@ -137,6 +155,16 @@ class Repetition(NamedTuple):
 
 
 NO_REPETITION = Repetition()
+
+
+def _sample_of(rosette: Rosette, shapes: tuple[Drawable, ...]) -> Rosette:
+    """Return a symmetry with fewer copies, if all of them would make a trial slow."""
+    # Only then are the copies joined into one list of items, whose cost grows in step with them.
+    are_items = len(shapes) == 1 and isinstance(shapes[0], Strokes | Ribbon | Instances)
+    items = len(rosette.placements) * sum(map(count_items, shapes))
+    if rosette.wedge or not are_items or items <= _MOST_TRIAL_ITEMS:
+        return rosette
+    return rosette._replace(copies=min(rosette.copies, _SAMPLE_COPIES))
 
 
 def _all_that_is_drawn(layer: Layer, context: MarkContext) -> Points:

@@ -362,7 +362,7 @@ class Panel(Section):
         if self.camera.lens:
             panel._check_lens()
         if self.data is None and (reader := next(panel._readers_of_data(), None)):
-            cause = "this formula reads data, and the scene has none"
+            cause = "this formula reads data, and none is given"
             raise SceneError(cause, "add it at the top level, like data: values.csv", reader)
         return panel
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from render.base import limits
-from render.base.errors import SceneError, SourceLocation, quoted
+from render.base.errors import SceneError, SourceLocation, naming_part, quoted
 from render.scene.carried_counts import counts_to_repeat, with_carried_counts
 from render.scene.panel import LAYERS, redirect_to_added_layers
 from render.scene.shared_layers import sharing_layers
@@ -21,7 +21,7 @@ from render.scene.sweep import SWEEP, SWEEP_KEYS, changes_of
 from render.schema.containers import ByPath, ListOf, MissingItemError
 from render.schema.nodes import MappingNode, Node, Plain, Scalar, SequenceNode, to_text, word_of
 from render.schema.paths import Change, assign, steps_of
-from render.schema.sections import Record, S
+from render.schema.sections import MissingStepError, Record, S
 from render.schema.value_type import Assignment, join_path
 
 # A path and its new value. `set` has been applied before a scene is read, so none is written back.
@@ -64,6 +64,10 @@ class WithParts(Record[S]):
         return isinstance(node, MappingNode) and any(map(node.get, self.parts))
 
     def read(self, node: Node, where: str) -> S:
+        with naming_part(where):
+            return self._read_with_parts(node, where)
+
+    def _read_with_parts(self, node: Node, where: str) -> S:
         if not self.has_parts(node):
             return super().read(self.mapping_of(node, where).without(_EXPANDED), where)
         mapping = self._with_added_layers_in_panels(self.with_expanded_parts(node))
@@ -184,7 +188,11 @@ class WithParts(Record[S]):
         parts = self.parts[top]
         items = list(typed.items)
         index = parts.find(list(map(parts.names_of, items)), rest[0], top, change.place)
-        items[index] = parts.record.changed(items[index], change._replace(path=".".join(rest[1:])))
+        inner = change._replace(path=".".join(rest[1:]))
+        try:
+            items[index] = parts.record.changed(items[index], inner)
+        except MissingStepError as error:
+            raise error.with_paths([f"{top}.{rest[0]}.{path}" for path in error.paths]) from None
         return mapping.put(top, SequenceNode(tuple(items), typed.place))
 
     def drop_inherited(self, plain: Plain) -> None:

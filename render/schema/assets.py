@@ -198,6 +198,10 @@ class AssetType(ValueType[Asset]):
             fix = "it is damaged, or is another kind of file with this ending: export it again"
         return f"{asset.name} is not a {self.what}", fix
 
+    def fix_for_unreadable(self, path: Path) -> str:
+        """Return the fix for a path at which no file can be read."""
+        return f"give the path of a {self.endings} file, relative to the scene"
+
     def read(self, node: Node, where: str) -> Asset:
         if isinstance(node, MappingNode):
             return self._find(node, where)
@@ -211,8 +215,7 @@ class AssetType(ValueType[Asset]):
             asset = Asset.read(path, self.limit)
         except OSError as error:
             cause = f"cannot read the {self.what} {path}: {os_error_reason(error)}"
-            fix = f"give the path of a {self.endings} file, relative to the scene"
-            raise SceneError(cause, fix, place) from None
+            raise SceneError(cause, self.fix_for_unreadable(path), place) from None
         try:
             is_accepted = self.accepts(asset.data)
         except SceneError as error:  # Its contents are over a limit.

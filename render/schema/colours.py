@@ -14,6 +14,7 @@ from render.schema.yaml_reader import COLOUR_FUNCTION
 
 _HEX = r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[0-9a-f]{6}"
 _CHANNEL = r"\d{1,3}(\.\d+)?|\.\d+"
+_WORDS_FOR_TRANSPARENT = ("clear", "invisible", "see-through", "empty", "blank", "alpha")
 
 
 def named_colour(word: str) -> Colour | None:
@@ -54,6 +55,8 @@ class ColourType(ValueType[Colour]):
             return self._from_css(text, node, where)
         if colour := named_colour(text):
             return colour
+        if text in _WORDS_FOR_TRANSPARENT:
+            raise self.mismatch(node, where, 'did you mean "transparent"?')
         import webcolors
 
         raise self.mismatch(node, where, near_miss(text, [*webcolors.names(), "transparent"]))

@@ -215,6 +215,20 @@ class _StrayKeyError(SceneError):
     where: str
 
 
+class MissingStepError(SceneError):
+    """A key that belongs one level further in, under any of the settings `parents`."""
+
+    parents: Sequence[str]
+    # If the key is a step of a dotted path: that path, with each of the parents put in.
+    paths: Sequence[str] = ()
+
+    def with_paths(self, paths: Sequence[str]) -> Self:
+        """Make the error suggest these dotted paths, and return it."""
+        self.paths = paths
+        self.fix = f"use the path {' or '.join(paths)}"
+        return self
+
+
 @contextmanager
 def _claiming_stray_keys(settings: Collection[str], where: str) -> Iterator[None]:
     """If a key inside the block is one of `settings`, say that it belongs at the path `where`."""
@@ -248,11 +262,7 @@ class SectionType(ValueType[S]):
     ) -> SceneError:
         """Return the error for a key that names no setting, with the likeliest fix."""
         settings = self.section_for(mapping, where).settings
-        parents = [
-            parent
-            for parent, declared in settings.items()
-            if _has_setting(declared.value_type, name)
-        ]
+        parents = _parents_of(name, settings)
         cause = f"unknown key {quoted(name)} in {where or 'the scene'}"
         if ":" in name or "=" in name:
             fix = 'write "key: value", with a space after the colon'
@@ -263,7 +273,9 @@ class SectionType(ValueType[S]):
         elif near_miss(name, settings, likeness=0.8):
             fix = suggestion(name, settings)
         elif parents:
-            fix = f"indent it under {' or '.join(parents)}"
+            error = MissingStepError(cause, f"indent it under {' or '.join(parents)}", place)
+            error.parents = parents
+            return error
         else:
             stray = _StrayKeyError(cause, suggestion(name, settings), place)
             stray.name = name
@@ -353,7 +365,10 @@ class SectionType(ValueType[S]):
         settings = self.section_for(mapping, where).settings
         declared = settings.get(name)
         if declared is None:
-            raise self.unknown_key(name, mapping, where, edit.place)
+            error = self.unknown_key(name, mapping, where, edit.place)
+            if isinstance(error, MissingStepError):
+                raise error.with_paths(_paths_through(error.parents, where, steps))
+            raise error
         current = mapping.get(name) or declared.default_node(mapping)
         with _claiming_stray_keys(settings, where):
             value = declared.value_type.assign(current, steps[1:], edit, join_path(where, name))
@@ -365,6 +380,10 @@ class SectionType(ValueType[S]):
         step = str(step)
         if step not in value.settings:
             cause = f"unknown key {quoted(step)} in {where or 'the scene'}"
+            parents = _parents_of(step, value.settings)
+            if parents and not near_miss(step, value.settings, likeness=0.8):
+                paths = _paths_through(parents, where, [step])
+                raise MissingStepError(cause, "", place).with_paths(paths)
             raise SceneError(cause, suggestion(step, value.settings), place)
         declared = value.settings[step]
         cleared = {declared.replaces: None} if declared.replaces else {}
@@ -538,6 +557,18 @@ def restore_unset(value_type: ValueType[Any], value: Any, plain: Plain) -> None:
 
 # Settings that several sections have, but with a different meaning in each.
 _NEVER_CARRIED_OVER = ("of", "at")
+
+
+def _parents_of(name: str, settings: Mapping[str, Setting]) -> list[str]:
+    """Return the names of those `settings` that have a setting `name` of their own."""
+    return [
+        parent for parent, declared in settings.items() if _has_setting(declared.value_type, name)
+    ]
+
+
+def _paths_through(parents: Sequence[str], where: str, steps: Sequence[str]) -> list[str]:
+    """Return the dotted path from `where`, through each of `parents`, and on along `steps`."""
+    return [join_path(where, ".".join([parent, *steps])) for parent in parents]
 
 
 def _has_setting(value_type: ValueType[Any], name: str) -> bool:

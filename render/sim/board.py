@@ -129,7 +129,7 @@ class Board(Section):
     def given(self, table: DataSource | None, seed: int) -> Board:
         """Return the board with the scene's data and seed, as far as its formulas read them."""
         if self.reads_data and table is None:
-            cause = "this formula reads data, and the scene has none"
+            cause = "this formula reads data, and none is given"
             raise self.error("where", cause, "add it at the top level, like data: values.csv")
         return self.replace(
             table=table if self.reads_data else None, seed=seed if self.is_random else 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from render.base.colour import LUMINANCE_WEIGHTS, to_linear
@@ -19,7 +20,14 @@ from render.schema.sections import Record, setting
 from render.schema.value_type import Assignment
 from render.sim.tables.numbers import Numbers, NumbersType
 from render.sim.tables.picture import BoardPicture
-from render.style.image_files import IMAGE_ENDINGS, ImageType, decode_bands, is_picture, size_of
+from render.style.image_files import (
+    IMAGE_ENDINGS,
+    ImageType,
+    built_in_name_like,
+    decode_bands,
+    is_picture,
+    size_of,
+)
 from render.style.text.fonts import FontSettings
 
 if TYPE_CHECKING:
@@ -143,6 +151,11 @@ class DataFileType(NumbersType):
 
     def accepts(self, data: bytes) -> bool:
         return is_picture(data) or super().accepts(data)
+
+    def fix_for_unreadable(self, path: Path) -> str:
+        if name := built_in_name_like(path):
+            return f"for the built-in picture, write {{image: {name}}}"
+        return super().fix_for_unreadable(path)
 
 
 class DataType(Either):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from render.base import limits
-from render.base.errors import RenderError
+from render.base.errors import RenderError, near_miss
 from render.base.lazy import Array, np
 from render.base.named_tuple import NamedTuple
 from render.draw.pixels import Pixels
@@ -72,6 +72,11 @@ _ORIENTATIONS = {
 }
 
 
+def built_in_name_like(path: Path) -> str:
+    """Return the built-in picture's name if a file's is nearly that, or else ""."""
+    return _BUILT_IN.stem if near_miss(path.stem, [_BUILT_IN.stem], likeness=0.8) else ""
+
+
 class ImageType(AssetType):
     """The value type of an image file."""
 
@@ -88,6 +93,11 @@ class ImageType(AssetType):
 
     def write(self, value: Asset) -> Plain:
         return _BUILT_IN.stem if value.path == _BUILT_IN else super().write(value)
+
+    def fix_for_unreadable(self, path: Path) -> str:
+        if name := built_in_name_like(path):
+            return f'did you mean "{name}"?'
+        return super().fix_for_unreadable(path)
 
     def _is_built_in(self, node: Node, where: str) -> bool:
         """Return whether a node names the built-in picture. A file of that name comes first."""

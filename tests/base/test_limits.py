@@ -1,10 +1,12 @@
 """A scene that exceeds a limit is refused with a message that names the limit."""
 
+import re
+
 import pytest
 
 import render
 from render.base import limits
-from tests.support.helpers import files, not_on_windows, run, run_process, save
+from tests.support.helpers import files, not_on_windows, picture, run, run_process, save
 from tests.support.past_limits import AFTER_A_LARGE_RUN, WHEN_CHECKED, WHEN_RENDERED, scene_text
 
 ALIASES = "x-0: &a0 [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
@@ -126,3 +128,42 @@ def test_a_job_too_large_for_the_disk_is_refused_with_an_estimate(monkeypatch):
     with pytest.raises(render.RenderError, match=r"needs about 4.8 MB of disk, and 1 MB is free"):
         render.write(render.load("wavy"), "big.png", size=40_000)
     assert files() == []
+
+
+@pytest.mark.parametrize(
+    "layers",
+    [
+        [{"width": 0.8}],
+        [{"width": "5px"}],
+        ["fill"],
+        [{"width": 0.8}, {"mark": "dots", "width": 9}],
+    ],
+)
+def test_a_refused_wrap_says_by_how_much_and_names_a_span_that_works(layers):
+    def scene(span):
+        keys = {"symmetry": 12, "canvas": {"wrap": True}, "camera": {"span": span}}
+        return {"simulation": {"limit": 40}, "layers": layers, **keys}
+
+    with pytest.raises(render.SceneError) as refusal:
+        picture(scene(0.2), 20)
+    most, needed = re.search(r"of ([\d,]+) .* needs ([\d,]+)", refusal.value.cause).groups()
+    assert int(needed.replace(",", "")) > int(most.replace(",", ""))
+    span = float(re.search(r"such as ([\d.]+), or fewer symmetry.copies", refusal.value.fix)[1])
+    picture(scene(span), 20)
+    with pytest.raises(render.SceneError):
+        picture(scene(span / 2), 20)
+
+
+def test_a_span_that_is_found_from_a_sample_of_the_copies_works_for_them_all(monkeypatch):
+    monkeypatch.setattr("render.engine.repetition._MOST_TRIAL_ITEMS", 0)
+    few = limits.WRAPPED_ITEMS._replace(most=30_000)
+    monkeypatch.setattr(limits, "WRAPPED_ITEMS", few)
+    monkeypatch.setattr("render.engine.wrap_advice.WRAP_LIMITS", (few,))
+    monkeypatch.setattr("render.engine.page.WRAP_LIMITS", (few,))
+    scene = (
+        "simulation: {limit: 500}\nsymmetry: 40\ncanvas: {wrap: true}\nlayers: [{width: 0.01}]\n"
+    )
+    with pytest.raises(render.SceneError) as refusal:
+        picture(scene + "camera: {span: 1}", 100)
+    span = re.search(r"such as ([\d.]+)", refusal.value.fix)[1]
+    assert picture(scene + f"camera: {{span: {span}}}", 100).shape == (100, 100, 4)

@@ -100,7 +100,7 @@ def test_a_sum_is_exact_beyond_64_bits(monkeypatch):
         ("walk", {"term": "step", "of": "squares"}, "reads step, and square 961 has none"),
         ("walk", {"term": "value"}, "no meaning in a walk"),
         ("walk", {"term": "if(step, faction, 0)"}, "no meaning in a walk"),
-        ("walk", {"term": "data"}, "the scene has none"),
+        ("walk", {"term": "data"}, "none is given"),
         (GAME, {"term": "faction", "of": "squares"}, "reads faction, and square 7 has none"),
     ],
 )

@@ -156,7 +156,8 @@ def test_a_waves_domain_is_used_by_a_legend():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ("canvas.outer=5mm", "indent it under margin"),
+        ("canvas.outer=5mm", "use the path canvas.margin.outer"),
+        ("shots.1.background=red", "use the path shots.1.canvas.background"),
         ("shots.1.outputs=gif", 'unknown key "outputs" in a panel or a shot'),
         ("sound=lost.wav", "cannot read the sound PATH"),
     ],
@@ -177,3 +178,26 @@ def test_panels_that_share_their_layers_are_each_still_checked_in_their_own_way(
     said = warned(f"{colour('by: direction, at: middle', 'dots')}\n{panels}\n{shots}")
     for words in ("direction has no meaning", "at has no effect", "remove its track"):
         assert sum(words in warning for warning in said) == 1
+
+
+@pytest.mark.parametrize(
+    ("scene", "words"),
+    [
+        (
+            "layers: [{color: {by: data}}]\npanels: [{data: [1, 2]}, {name: c}]",
+            "in panels.c, this formula reads data, and none is given",
+        ),
+        ("layers: [path]\npanels: [{}, {simulation: factions}]", ": in panels.1, a path of moves"),
+        (
+            "layers: [path]\nshots: [{}, {panels: [{simulation: factions}]}]",
+            ": in shots.1.panels.0, a path of moves",
+        ),
+        (
+            "simulation: {limit: 3}\nlayers: [{color: {by: 1 / (x - 50)}}]\n"
+            "panels: [{}, {name: far, set: {layers.0.color.by: 1 / x}}]",
+            ": in far, ",
+        ),
+    ],
+)
+def test_an_error_in_an_inherited_layer_names_the_panel(scene, words):
+    assert words in run(save(scene), "--size", "20", status=2).stderr

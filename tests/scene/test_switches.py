@@ -94,7 +94,7 @@ def test_a_switch_reaches_every_panel_through_every_shot():
     [
         ("layers.spots.shape", ["disc", "dics"], 'did you mean "disc"'),
         ("layers.spots.mark", ["dots", "dost"], 'did you mean "dots"'),
-        ("layers.path.color.by", ["x", "data"], "reads data, and the scene has none"),
+        ("layers.path.color.by", ["x", "data"], "reads data, and none is given"),
         ("layers.path.color.domain", ["auto", [1, 1]], "two different ends"),
         ("overlay.text.text", ["One", "{movse}"], "movse"),
         ("overlay.text.below", ["none", "title"], "title"),

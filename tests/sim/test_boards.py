@@ -216,7 +216,7 @@ CUSTOM = "kind: custom, size: 3, label: "
         ("board: custom", "a custom board needs a label"),
         ("board: {label: x}", "only a custom board"),
         ("board: {size: 5, where: x > 2}", "the board is empty"),
-        ("board: {where: data}", "reads data, and the scene has none"),
+        ("board: {where: data}", "reads data, and none is given"),
         ("board: {where: x < 1}, start: 2", "the start 2, at (1, 0), is left off the board"),
         ("board: {kind: hilbert, size: 2}, start: 5", "at (0, 2), is off a board of size 2"),
     ],

@@ -102,7 +102,7 @@ def test_random_in_a_rule_is_the_field_and_follows_the_seed():
         ("{walkers: [a, {name: b, allow: 1 / (x + 1)}]}", "allow has no value on square"),
         ("{allow: lable > 3}", "label"),
         ("{allow: __import__('os')}", "cannot read the formula"),
-        ("{rank: data}", "the scene has none"),
+        ("{rank: data}", "none is given"),
         ("{blocked: [1]}", "start 1 is blocked"),
         ("{walkers: [a, b], backtrack: true}", "cannot backtrack"),
         ("{visits: 2, backtrack: true}", "cannot backtrack"),

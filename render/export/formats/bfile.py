@@ -77,7 +77,7 @@ class BFile(Output):
         if self.term is None:
             return
         if "data" in self.term.names and simulation.data is None:
-            cause = "this formula reads data, and the scene has none"
+            cause = "this formula reads data, and none is given"
             raise self.error("term", cause, "add it at the top level, like data: values.csv")
         for name in sorted(self.term.needed_names):
             if not FIELDS[name].has_meaning_in(simulation):

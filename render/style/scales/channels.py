@@ -92,7 +92,7 @@ class Theme(NamedTuple):
         alphas = colours[..., 3:] / 255
         seen = np.rint(colours * alphas + np.array(self.backdrop) * (1 - alphas)).astype(np.uint8)
         seen[..., 3] = 255
-        return seen
+        return np.asarray(seen)
 
     def player_colours(self, count: int) -> tuple[Colour, ...]:
         """Return a colour for each of `count` players: their own, or else the ink."""
@@ -504,7 +504,7 @@ class PictureColour(Scale):
     def require_picture(self) -> None:
         """Refuse this colour, once it is fitted, if the scene has no picture."""
         if self.picture is None:
-            cause = "this colour is read from a picture, and the scene's data is not one"
+            cause = "this colour is read from a picture, and none is given as data"
             raise self.error("", cause, "give one at the top level, like data: face.jpg")
 
     @property
