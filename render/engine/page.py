@@ -275,7 +275,9 @@ class _PanelGrid(PageRenderer):
         picture = _with_grain(Picture(page, background), page_level, view, "page")
         shifts = self._callout_shifts(page, now)
         for index, placement in enumerate(placements):
-            picture = picture.with_group(self._inset(index, placement, shifts, picture, now))
+            picture = picture.with_group(
+                self._inset(index, placement, shifts, picture, page_level, now)
+            )
 
         context = self._overlay_context(page, now, page_level, placements[0])
         theme = context.theme._replace(background=background, backdrop=None)
@@ -305,7 +307,7 @@ class _PanelGrid(PageRenderer):
         margins = self._margins(page, now, page_level)
         boxes = layout.boxes(page_level.boxes, page.trimmed, margins)
         backgrounds = [panel.settings_at(now).canvas.background for panel in self.panels]
-        mattes = [_matte_under(own, page_level.canvas.background, page) for own in backgrounds]
+        mattes = list(_mattes(backgrounds, boxes, page_level.canvas.background, page))
         pages = [_page_for(box, page, matte) for box, matte in zip(boxes, mattes, strict=True)]
         pairs = list(zip(self.panels, pages, strict=True))
         states = [panel.state_at(panel_page, now) for panel, panel_page in pairs]
@@ -321,6 +323,7 @@ class _PanelGrid(PageRenderer):
         placement: PanelPlacement,
         shifts: Shifts,
         under: Picture,
+        page_level: PageLevelSettings,
         now: Instant | None,
     ) -> Group:
         """Return one panel's whole picture, as a group of the page's picture."""
@@ -329,7 +332,7 @@ class _PanelGrid(PageRenderer):
         with naming_part(name):
             picture = self._draw_panel(index, placement, shifts, now)
         picture = _with_grain(picture, state.panel, state.view, str(index))
-        if picture.background == under.background and not picture.background.opaque:
+        if picture.background == page_level.canvas.background and not picture.background.opaque:
             # A translucent background would otherwise be applied twice.
             picture = picture._replace(background=TRANSPARENT)
         window = _with_bleed(box, under.page)
@@ -366,12 +369,26 @@ def _page_for(box: Rect, page: Page, matte: Colour | None) -> Page:
     return page._replace(width=box.width, height=box.height, bleed=bleed, matte=matte)
 
 
-def _matte_under(panel_background: Colour, page_background: Colour, page: Page) -> Colour | None:
-    """Return the matte of a panel's own page, which is what shows through its background."""
-    if page.matte is None or page_background.opaque:
-        return None
-    # A panel that has the page's own background does not apply it a second time.
-    return page.matte if panel_background == page_background else page.behind(page_background)
+def _mattes(
+    backgrounds: Sequence[Colour], boxes: Sequence[Rect], page_background: Colour, page: Page
+) -> Iterator[Colour | None]:
+    """Yield the matte of each panel's own page, which makes its background opaque.
+
+    A panel needs none on an opaque page, and must have none where it would hide an earlier panel.
+    """
+    for index, (own, box) in enumerate(zip(backgrounds, boxes, strict=True)):
+        is_inset = any(_holds_middle(other, box) for other in boxes[:index])
+        if page.matte is None or page_background.opaque or is_inset:
+            yield None
+        elif own == page_background:  # It is not applied a second time.
+            yield page.matte
+        else:
+            yield page.behind(page_background)
+
+
+def _holds_middle(outer: Rect, box: Rect) -> bool:
+    x, y = box.middle
+    return outer.left < x < outer.right and outer.top < y < outer.bottom
 
 
 def _backdrops(
@@ -385,12 +402,10 @@ def _backdrops(
         if own.opaque:
             yield None
             continue
-        x, y = box.middle
         # A translucent background that is the page's own is applied only once.
         below = [] if own == page_background else [page_background]
         for other, colour in zip(boxes[:index], backgrounds, strict=False):
-            is_under = other.left < x < other.right and other.top < y < other.bottom
-            if is_under and (colour.opaque or colour != page_background):
+            if _holds_middle(other, box) and (colour.opaque or colour != page_background):
                 below.append(colour)
         backdrop = WHITE
         for colour in below:

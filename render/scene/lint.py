@@ -62,11 +62,13 @@ class Linter:
         for typed, _, track in tracks:
             if warning := _track_warning(typed, track):
                 self._warn(typed.path.place, f"the track {typed.path.text} {warning}")
-        unused = self._survey(scene, tracked)
+        with sharing_layers():
+            unused = self._survey(scene, tracked)
         most_switches = max([0, *(len(track.values) for *_, track in tracks if track.switches)])
         if most_switches or (tracks and self._unused_but_set):
             for index in range(min(max(most_switches, 1), _MOST_SURVEYED_SWITCHES)):
-                unused &= self._survey(_with_keyframe(scene, tracks, index), tracked)
+                with sharing_layers():
+                    unused &= self._survey(_with_keyframe(scene, tracks, index), tracked)
         if tracks:
             self._check_overrides(scene, overrides, tracked)
         if self._unused_everywhere is None:
@@ -77,7 +79,6 @@ class Linter:
         """Add a warning, unless there is one already with the same text or the same `once_as`."""
         self._warnings.setdefault(once_as or located(place, text), located(place, text))
 
-    @sharing_layers()
     def _survey(self, scene: Scene, tracked: set[Steps]) -> set[SettingId]:
         """Add the warnings of every section, and return the settings that have no effect.
 

@@ -157,6 +157,13 @@ def test_the_page_shows_through_a_panel_in_a_format_with_no_alpha(page, panel, e
     assert drawn_as("jpg", scene, 80)[40, 20, :3] == pytest.approx(expected, abs=3)
 
 
+def test_a_clear_inset_shows_the_panel_under_it_in_a_format_with_no_alpha():
+    inset = {"box": [0.25, 0.25, 0.5, 0.5]}
+    panels = [{"box": [0, 0, 1, 1], "canvas": {"background": "navy"}}, inset]
+    scene = {"canvas": {"background": "transparent"}, "layers": [{"opacity": 0}], "panels": panels}
+    assert drawn_as("jpg", scene, 80)[40, 40, :3] == pytest.approx((0, 0, 128), abs=3)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(500) if IS_LONG else [0, 19, 42, 62, 150, 152])
 def test_formats_and_painters_colour_a_wide_line_alike(seed):
