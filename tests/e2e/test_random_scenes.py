@@ -44,8 +44,8 @@ COVERING_SEEDS = [
 ]
 # A few seeds whose scenes together have every one of `FEATURES`.
 FEATURE_SEEDS = [9, 13, 15, 30, 32, 72, 95, 143]
-# In this one, a line's width changes as it goes through a cusp.
-RARE_SEEDS = [22712]
+# A line whose width changes at a cusp, and a move whose casing starts just past a crossing.
+RARE_SEEDS = [22712, 24341]
 SIDE = 300
 # PDFium moves a turned image by a pixel or two, which a patch must be wider than.
 PATCH = 7

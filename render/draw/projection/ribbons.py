@@ -138,13 +138,24 @@ def ribbon_passes(ribbon: Ribbon, view: Viewport, most_arcs: int) -> Passes:
     figures = np.cumsum(cuts.opens_figure) - 1
     drawn, cleared = _drawing_times(arcs, course, cuts, casing)
     return Passes(
-        np.concatenate([arcs.points, arcs.points]),
+        np.concatenate([arcs.points, _casing_points(arcs, course, joined, casing)]),
         np.concatenate([arcs.colours, np.zeros_like(arcs.colours)]),
         np.concatenate([arcs.widths, arcs.widths + 2 * casing]),
         np.tile(joined, 2),
         np.argsort(np.concatenate([drawn[figures], cleared[figures] - 0.5]), kind="stable"),
         np.concatenate([rows, np.full_like(rows, len(ribbon.arcs.steps))]),
     )
+
+
+def _casing_points(arcs: Arcs, course: Course, joined: Array, casing: float) -> Array:
+    """Return the arcs' points, with each move that has a square start lengthened backwards.
+
+    cairo grows a figure by the casing all round, and so also behind such a start.
+    """
+    rows = np.flatnonzero(joined & (arcs.steps != np.roll(arcs.steps, 1)))
+    points = arcs.points.copy()
+    points[rows, 0] -= as_points(casing * np.exp(1j * course.headings[rows, 0]))
+    return points
 
 
 def _joined_arcs(arcs: Arcs) -> Array:
