@@ -44,6 +44,8 @@ from render.draw.viewport import Tile, Viewport
 # A soft mask is at most this many pixels a side. Within that, it has at least `_MASK_CELL_SIZE`
 # pixels across a cell.
 _MASK_SIDE = 4096
+# A small page is seen enlarged, so its mask has at least this many pixels along its longer side.
+_LEAST_MASK_SIDE = 512
 # How much wider than the paths a mask is, in its own pixels.
 _MASK_BLEED = 3
 _MASK_CELL_SIZE = 24
@@ -233,7 +235,8 @@ class _PdfBackend(Backend[None]):
     def _alpha_mask(self, parts: ProjectedParts) -> cairo.SurfacePattern:
         """Rasterise the parts' alphas, as a soft mask."""
         tile = self.view.visible
-        zoom = min(max(1, _MASK_CELL_SIZE / self.view.cell_size), _MASK_SIDE / max(tile.size))
+        zoom = max(1, _MASK_CELL_SIZE / self.view.cell_size, _LEAST_MASK_SIDE / max(tile.size))
+        zoom = min(zoom, _MASK_SIDE / max(tile.size))
         width, height = (math.ceil(side * zoom) for side in tile.size)
         mask = cairo.ImageSurface(cairo.FORMAT_A8, width, height)
         to_mask = cairo.Matrix(xx=zoom, yy=zoom, x0=-tile.left * zoom, y0=-tile.top * zoom)
