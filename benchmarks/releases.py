@@ -19,15 +19,13 @@ def _jobs():
     sweep = scene("sweep.json", extends="wavy", sweep=phases, sheet=True, outputs=[{"size": 1080}])
 
     yield "`--help`", ["--help"], 15
-    yield "`--check`", ["wavy", "--check"], 15
     yield "the knight, as JSON", ["wavy", "-o", "knight.json"], 11
-    yield "the main job, `wavy`", ["wavy"], 3
     yield "a walk with a rule, as JSON", [ruled], 3
     yield "a still of a million moves", [scene("million.json", simulation=long_walk)], 3
     yield "red and black, 20,001²", [scene("game.json", simulation=large_game)], 3
     yield "10,000² PNG", ["wavy", "--size", 10_000, "-o", "large.png"], 3
     yield "24 variants and a sheet", [sweep], 3
-    for name in ("poster", "ink", "neon", "islands", "atlas"):
+    for name in ("ink", "neon", "islands", "atlas"):
         yield f"`{name}` as PNG", [name, "-o", "still.png"], 3
     for ending in ("pdf", "svg"):
         yield f"`ribbons` as {ending.upper()}", ["ribbons", "-o", f"vector.{ending}"], 3
@@ -45,6 +43,29 @@ def last_release():
         turns = [[render_from(folder, *arguments) for folder in folders] for _ in range(runs)]
         ours, theirs = map(min, zip(*turns, strict=True))
         within(job, ours, "0.2", theirs, NOISE)
+
+
+def everyday_jobs():
+    """The commonest commands, which must be no slower than in the last release.
+
+    The differences are smaller than the noise in one run. So the two take many turns, in
+    alternating order, and the turn with the median ratio counts.
+    """
+    folders = (CHECKOUT, release_folder(LAST_RELEASE))
+    for job, arguments, runs in (
+        ("`--check`", ["wavy", "--check"], 41),
+        ("the main job, `wavy`", ["wavy"], 15),
+        ("`poster`", ["poster"], 5),
+        ("`poster`, only as PNG", ["poster", "-o", "still.png"], 21),
+    ):
+        turns = []
+        for turn in range(runs):
+            order = folders if turn % 2 else folders[::-1]
+            costs = {folder: render_from(folder, *arguments) for folder in order}
+            turns.append([costs[folder] for folder in folders])
+        turns.sort(key=lambda pair: pair[0].seconds / pair[1].seconds)
+        ours, theirs = turns[runs // 2]
+        within(job, ours, "0.2", theirs, 1)
 
 
 def _sped_up_jobs():

@@ -25,7 +25,7 @@ from processes import (
     seconds_to_stop,
     task,
 )
-from releases import last_release, speed_ups
+from releases import everyday_jobs, last_release, speed_ups
 from repeats import repeats
 from table import faster, row, scene, under, within
 from walks import walk_pieces
@@ -336,6 +336,7 @@ def interrupts():
 
 
 JOBS = [
+    everyday_jobs,
     last_release,
     speed_ups,
     films,
