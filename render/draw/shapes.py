@@ -192,6 +192,11 @@ class Arcs(NamedTuple):
     # Whether each arc's move had gradients before its arcs were merged, which may leave it none.
     had_gradient: Array
 
+    @property
+    def starts_move(self) -> Array:
+        """Whether each arc belongs to another move than the arc that is listed before it."""
+        return np.asarray(self.steps != np.roll(self.steps, 1))
+
     def only(self, kept: Array) -> Arcs:
         """Return the arcs that the mask `kept` selects, breaking lines where some are missing."""
         if kept.all():

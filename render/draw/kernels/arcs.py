@@ -131,7 +131,7 @@ def measure_piece(batch: PixelBatch, count: int, piece: Piece, canvas: PixelBuff
     per_length = 1 / max(line.length, 1e-6)
     growth = float32((piece.end_radius - piece.radius) * per_length)
     fraction_per_pixel = float32(256 * (piece.end - piece.start) * per_length)
-    # Near a cusp a piece is far shorter than its share of the arc, so its rate holds only on it.
+    # Beyond the piece, use the whole arc's rate. Near a cusp, the piece's own is far too high.
     fraction_per_outer_pixel = float32(256 / piece.arc_length)
     for member in range(round_up_to_lanes(count)):
         along, aside = offsets(batch.codes[member], line, canvas)
@@ -269,6 +269,7 @@ def draw_arcs(
             if min(points[0, 1], points[1, 1], points[2, 1]) - reach > bottom:
                 continue
             count = count_pieces(points, reach)
+            arc_length = chord_length(arcs, arc)
             first = spread_rgba(arcs.colours[arc, 0])
             last = spread_rgba(arcs.colours[arc, 1])
             previous = arcs.last_pieces[arc - 1] if arcs.joined[arc] else _NO_PIECE
@@ -284,10 +285,8 @@ def draw_arcs(
                     bezier(points, 1, end),
                 )
                 behind = abs(direction_x * line.along_y - direction_y * line.along_x)
-                if (
-                    previous == _NO_PIECE
-                    or direction_x * line.along_x + direction_y * line.along_y < 0
-                ):
+                turns_back = direction_x * line.along_x + direction_y * line.along_y < 0
+                if previous == _NO_PIECE or turns_back:
                     behind = 1.0
                 number += 1
                 piece = Piece(
@@ -303,7 +302,7 @@ def draw_arcs(
                     arc,
                     start,
                     end,
-                    chord_length(arcs, arc),
+                    arc_length,
                 )
                 draw_piece(band, passes, arcs, piece, batch, recorded)
                 previous = number

@@ -1,8 +1,8 @@
 """Where a ribbon is cut into figures, each of which has one colour or one linear gradient.
 
 The picture must not depend on the cuts, since stills, films and vector files all cut differently.
-So each pass of the line gives a point the colour of its *foot*: the foot of the perpendicular from
-it to the centre line. If a tight turn gives it several feet, the last one counts.
+So each pass of the line gives a point the colour of its *foot*, which is where a perpendicular from
+it meets the centre line. If a tight turn gives it several feet, the last one counts.
 
 Where the width changes, an arc's outline *leans* over its neighbours, because a growing disc
 touches the outline behind its centre, and a shrinking one ahead of it. Some of a figure's points
@@ -47,7 +47,10 @@ class Feet(NamedTuple):
 
     @classmethod
     def of(cls, course: Course, joined: Array, levels: Array) -> Feet:
-        """Find the arcs that each one leans over, given the line's `_summed_levels`."""
+        """Find the arcs that each one leans over.
+
+        `levels` is arcs × 2: the total change of colour along the line, up to each end of each arc.
+        """
         own = np.arange(len(joined))
         # A lean stops at a break in the line, and at a corner.
         opens_stretch = ~joined | course.has_corner | (own == 0)
@@ -109,7 +112,7 @@ def find_cuts(
         may_lean: Whether a figure may take in the colours of the arcs that it leans over.
     """
     joined = arcs.follows & keeps_width(arcs)
-    new_move = arcs.steps != np.roll(arcs.steps, 1)
+    new_move = arcs.starts_move
     move = np.cumsum(new_move)
     changes = colour_change(arcs)
     jumps = _levels_between(np.roll(arcs.colours[:, 1], 1, axis=0), arcs.colours[:, 0])
@@ -134,9 +137,8 @@ def find_cuts(
     opens |= stands_alone | np.roll(stands_alone, 1)
     if casing:
         opens |= new_move
-    if takes_turns and (
-        changes.any() or jumps.any()
-    ):  # In a single colour, the order does not show.
+    has_several_colours = changes.any() or jumps.any()
+    if takes_turns and has_several_colours:  # In a single colour, the order does not show.
         opens |= _is_drawn_after_another_line(arcs)
     opens[::most_arcs] |= is_flat[::most_arcs]
     opens[0] = True

@@ -32,6 +32,8 @@ from render.draw.viewport import Viewport
 _ROUGHEST = 2.0
 # The most pixels by which the rim of an arc that leans may move as it turns.
 _MOST_SLANT = 2.0
+# For both of those tests, a radius is kept within this range of pixels.
+_RADIUS_RANGE = (1, 200)
 _MOST_HALVINGS = 5
 # The most pieces of flat colour that stand in for one arc's gradient.
 _MOST_FLAT_STEPS = 16
@@ -152,7 +154,7 @@ def _casing_points(arcs: Arcs, course: Course, joined: Array, casing: float) -> 
 
     cairo grows a figure by the casing all round, and so also behind such a start.
     """
-    rows = np.flatnonzero(joined & (arcs.steps != np.roll(arcs.steps, 1)))
+    rows = np.flatnonzero(joined & arcs.starts_move)
     points = arcs.points.copy()
     points[rows, 0] -= as_points(casing * np.exp(1j * course.headings[rows, 0]))
     return points
@@ -163,7 +165,7 @@ def _joined_arcs(arcs: Arcs) -> Array:
     words = to_words(np.ascontiguousarray(arcs.colours))
     joined = arcs.follows & keeps_width(arcs)
     may_open = words[:, 0] != np.roll(words[:, 1], 1)
-    new_move = arcs.steps != np.roll(arcs.steps, 1)
+    new_move = arcs.starts_move
     if (words[:, 0] != words[:, 1]).any() or (may_open & ~new_move).any():
         may_open |= new_move  # A move of more than one colour has round ends.
     rows = np.flatnonzero(joined & may_open)
@@ -229,7 +231,7 @@ def _gently_turning(arcs: Arcs, course: Course, leans: Array) -> tuple[Arcs, Cou
     An arc that `leans` must be straighter still, or its gradient would show an edge at a slant.
     """
     for _ in range(_MOST_HALVINGS):
-        radii = np.maximum(*course.radii.T).clip(1, 200)
+        radii = np.maximum(*course.radii.T).clip(*_RADIUS_RANGE)
         is_rough = course.turns**2 * radii > _ROUGHEST
         is_rough |= leans & (np.abs(course.turns) * radii > _MOST_SLANT)
         if not is_rough.any():
@@ -243,7 +245,7 @@ def _gently_turning(arcs: Arcs, course: Course, leans: Array) -> tuple[Arcs, Cou
 
 def _count_gradients(course: Course, cuts: Cuts) -> float:
     """Estimate how many figures will have a gradient, once the arcs that lean have been halved."""
-    slants = np.abs(course.turns) * course.radii[:, 0].clip(1, 200)
+    slants = np.abs(course.turns) * course.radii[:, 0].clip(*_RADIUS_RANGE)
     extra_parts = np.minimum(2 * slants // _MOST_SLANT, 2**_MOST_HALVINGS)[cuts.feet.leans]
     return float((cuts.opens_figure & ~cuts.is_flat).sum() + extra_parts.sum())
 
@@ -334,7 +336,7 @@ def _first_spared_figure(arcs: Arcs, course: Course, cuts: Cuts, casing: float) 
     if not casing:
         return np.arange(cuts.opens_figure.sum())
     # Only whole moves count, since backends differ in how they cut a move into figures.
-    opens_move = ~arcs.follows | (arcs.steps != np.roll(arcs.steps, 1))
+    opens_move = ~arcs.follows | arcs.starts_move
     firsts = np.flatnonzero(opens_move)
     moves = np.arange(len(firsts))
     distances = (np.cumsum(course.lengths) - course.lengths)[firsts]
